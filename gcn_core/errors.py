@@ -1,0 +1,5 @@
+"""The one exception that is meant for the user's eyes."""
+
+
+class ExplorerError(ValueError):
+    """Bad input or an impossible request. The message names the cause and, if there is one, the way out."""

@@ -1,0 +1,209 @@
+"""The graph: a drawing, a file and Cora are all this one type."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import ArrayLike, NDArray
+
+from gcn_core.errors import ExplorerError
+
+Array = NDArray[Any]
+
+MAX_NODES = 200_000
+MAX_EDGES = 2_000_000
+NO_LABEL = -1
+
+
+class Role(IntEnum):
+    """What a node's label is used for."""
+
+    UNUSED = 0
+    TRAIN = 1
+    VALIDATION = 2
+    TEST = 3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An immutable graph of n nodes. Two graphs with the same content are equal, whatever their names.
+
+    Attributes:
+        ids: The nodes' names, in matrix order.
+        adjacency: A, n×n. Entry (i, j) is the weight with which j sends to i.
+        directed: If false, A is symmetric.
+        features: X, n×f, or None. Without features the GCN starts from X = I.
+        feature_names: One name a column of X, or empty.
+        labels: An index into ``classes`` for each node (-1 where unknown), or None.
+        classes: The names of the classes.
+        split: For each node 0 (unused), 1 (training), 2 (validation) or 3 (test), or None.
+        attributes: Further node columns, as text, from which labels and features can be taken.
+        name: What to call the graph on screen.
+    """
+
+    ids: tuple[str, ...]
+    adjacency: sp.csr_array
+    directed: bool = False
+    features: sp.csr_array | None = None
+    feature_names: tuple[str, ...] = ()
+    labels: Array | None = None
+    classes: tuple[str, ...] = ()
+    split: Array | None = None
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    name: str = "graph"
+
+    def __post_init__(self) -> None:
+        n = len(self.ids)
+        object.__setattr__(self, "adjacency", _frozen_matrix(self.adjacency))
+        if self.features is not None:
+            object.__setattr__(self, "features", _frozen_matrix(self.features))
+        for part, dtype in (("labels", np.int64), ("split", np.int8)):
+            if getattr(self, part) is not None:
+                values = np.array(getattr(self, part), dtype=dtype)
+                values.flags.writeable = False
+                object.__setattr__(self, part, values)
+        if len(set(self.ids)) != n:
+            raise ExplorerError("Two nodes have the same name.")
+        per_node = [part.shape[0] for part in (self.features, self.labels, self.split) if part is not None]
+        if {*self.adjacency.shape, *per_node, *map(len, self.attributes.values())} != {n}:
+            raise ExplorerError(f"The graph has {n} nodes, but its parts have other numbers of rows.")
+        if not (np.isfinite(self.adjacency.data) & (self.adjacency.data > 0)).all():
+            raise ExplorerError("Edge weights must be positive and finite.")
+        if not self.directed and (self.adjacency != self.adjacency.T).nnz:
+            raise ExplorerError("The adjacency matrix of an undirected graph must be symmetric.")
+        if self.features is not None and not np.isfinite(self.features.data).all():
+            raise ExplorerError("Features must be finite numbers.")
+        if self.labels is not None and ((self.labels < NO_LABEL) | (self.labels >= len(self.classes))).any():
+            raise ExplorerError("A label is not one of the graph's classes.")
+
+    @classmethod
+    def from_edges(
+        cls, edges: Iterable[Sequence[Any]], *, nodes: Iterable[Any] = (), directed: bool = False
+    ) -> Graph:
+        """Build a graph from (source, target) or (source, target, weight) rows.
+
+        Nodes stand in the order of ``nodes``, then as first met. Repeated edges become one, with the
+        largest weight.
+
+        >>> Graph.from_edges([("a", "b"), ("b", "c", 2.0)]).adjacency.toarray()
+        array([[0., 1., 0.],
+               [1., 0., 2.],
+               [0., 2., 0.]])
+        """
+        rows = list(edges)
+        ids = tuple(dict.fromkeys([*map(str, nodes), *(str(end) for row in rows for end in row[:2])]))
+        index = {node: i for i, node in enumerate(ids)}
+        senders, receivers = ([index[str(row[end])] for row in rows] for end in (0, 1))
+        weights = [row[2] if len(row) > 2 else 1.0 for row in rows]
+        return cls(ids, adjacency_matrix(len(ids), senders, receivers, weights, directed), directed)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def n_edges(self) -> int:
+        """Unordered pairs of different nodes that are joined, in either direction."""
+        return int(sp.triu(self.adjacency + self.adjacency.T, k=1).nnz)
+
+    @cached_property
+    def n_self_loops(self) -> int:
+        return int(np.count_nonzero(self.adjacency.diagonal()))
+
+    @cached_property
+    def weighted(self) -> bool:
+        return bool((self.adjacency.data != 1).any())
+
+    @cached_property
+    def degrees(self) -> Array:
+        """Row sums of A: in-degrees, with a loop counted once."""
+        return self.adjacency.sum(axis=1)
+
+    @cached_property
+    def inputs(self) -> sp.csr_array:
+        """H⁽⁰⁾: the features, or the identity where there are none."""
+        return sp.eye_array(self.n_nodes, format="csr") if self.features is None else self.features
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything but the name."""
+        text = [self.ids, self.directed, self.feature_names, self.classes, sorted(self.attributes.items())]
+        digest = hashlib.sha256(json.dumps(text).encode())
+        for matrix in (self.adjacency, self.features):
+            digest.update(b"|")
+            if matrix is not None:
+                for part in (matrix.shape, matrix.indptr, matrix.indices):
+                    digest.update(np.asarray(part, dtype=np.int64).tobytes())
+                digest.update(matrix.data.tobytes())
+        for column in (self.labels, self.split):
+            digest.update(b"|" if column is None else b"+" + column.tobytes())
+        return digest.hexdigest()[:32]
+
+    def edge_list(self) -> tuple[Array, Array, Array]:
+        """Senders, receivers and weights, with each undirected edge once."""
+        by_sender = sp.csr_array(self.adjacency.T)
+        entries = by_sender.tocoo() if self.directed else sp.triu(by_sender, format="coo")
+        return entries.row, entries.col, entries.data
+
+    def subgraph(self, nodes: Array) -> Graph:
+        """The graph on the nodes at these positions, in that order."""
+        return replace(
+            self,
+            ids=tuple(self.ids[i] for i in nodes),
+            adjacency=self.adjacency[nodes][:, nodes],
+            features=None if self.features is None else self.features[nodes],
+            labels=None if self.labels is None else self.labels[nodes],
+            split=None if self.split is None else self.split[nodes],
+            attributes={key: tuple(column[i] for i in nodes) for key, column in self.attributes.items()},
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __repr__(self) -> str:
+        return f"Graph({self.name!r}, {self.n_nodes} nodes, {self.n_edges} edges)"
+
+
+def adjacency_matrix(
+    n: int, senders: ArrayLike, receivers: ArrayLike, weights: ArrayLike | None = None, directed: bool = False
+) -> sp.csr_array:
+    """A from lists of edge ends. An edge given more than once keeps its largest weight."""
+    columns, rows = np.asarray(senders, dtype=np.int64), np.asarray(receivers, dtype=np.int64)
+    values = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=float)
+    if not len(rows):
+        return sp.csr_array((n, n))
+    if not directed:
+        rows, columns = np.maximum(rows, columns), np.minimum(rows, columns)
+    cells = rows * n + columns
+    order = np.argsort(cells)
+    cells = cells[order]
+    starts = np.flatnonzero(np.diff(cells, prepend=-1))
+    largest = np.maximum.reduceat(values[order], starts)
+    matrix = sp.csr_array((largest, np.divmod(cells[starts], n)), shape=(n, n))
+    return matrix if directed else sp.csr_array(matrix + sp.tril(matrix, k=-1).T)
+
+
+def check_size(nodes: int, edges: int = 0) -> None:
+    """Refuse a graph that is past the limits, before anything of that size is built."""
+    for count, limit, what in ((nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")):
+        if count > limit:
+            raise ExplorerError(f"This graph has {count:,} {what}; the limit is {limit:,}.")
+
+
+def _frozen_matrix(matrix: Any) -> sp.csr_array:
+    result = sp.csr_array(matrix, dtype=float, copy=True)
+    result.sum_duplicates()
+    result.eliminate_zeros()
+    result.data.flags.writeable = False
+    return result

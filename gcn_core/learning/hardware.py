@@ -1,0 +1,48 @@
+"""Which device trains, and how much fits on it."""
+
+import torch
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graph import Graph
+from gcn_core.learning.setup import MODELS, Setup
+
+#: Main memory that one run may take. A laptop that swaps is worse than a refusal.
+_CPU_BYTES = 3 * 2**30
+#: Seeds trained together on the CPU. Past this their tensors fall out of the cache, and time per seed rises.
+_CPU_BATCH_BYTES = 96 * 2**20
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise ExplorerError(f"Unknown device {name!r}. Choose from auto, cpu, cuda.")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ExplorerError(
+            "CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu."
+        )
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def describe(device: torch.device) -> str:
+    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
+
+
+def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
+    """How many seeds to train together. Refuses a model of which even one would not fit."""
+    needed = _bytes_per_seed(graph, setup)
+    available = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else _CPU_BYTES
+    if needed > available:
+        raise ExplorerError(
+            f"This model would need about {needed / 2**30:.1f} GB, and {available / 2**30:.1f} GB are "
+            "available to it. Use fewer layers or a smaller hidden width."
+        )
+    # Indices are 32 bits wide, which bounds a batch on a large card.
+    return max(1, (min(available // 4, 8 * 2**30) if device.type == "cuda" else _CPU_BATCH_BYTES) // needed)
+
+
+def _bytes_per_seed(graph: Graph, setup: Setup) -> int:
+    """Floats kept for the backward pass, parameters with Adam's state, and the matrices' indices."""
+    terms = MODELS[setup.model].reach + 1
+    rows = graph.n_nodes * (terms + 3) + (3 * graph.adjacency.nnz if setup.model == "gat" else 0)
+    activations = rows * (setup.hidden * setup.layers + len(graph.classes))
+    parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
+    return 4 * (activations + 5 * parameters + 8 * (graph.inputs.nnz + graph.adjacency.nnz)) + 1

@@ -1,0 +1,58 @@
+"""The record of one training run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gcn_core.graph import Array
+from gcn_core.learning.setup import Setup
+
+HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The model at one step: a sample of the nodes in 2-D, and the norm of each layer's gradient."""
+
+    step: int
+    nodes: Array
+    points: Array
+    gradients: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One model trained from one seed.
+
+    Attributes:
+        fingerprint: That of the graph it was trained on. A run is stale once the graph's differs.
+        setup: The model and the recipe.
+        seed: Decides the first weights and the dropout.
+        history: ``train_loss``, ``train_accuracy``, ``validation_loss`` and ``validation_accuracy``, without
+            dropout. Item t is the value after t steps. NaN where the graph has no validation nodes.
+        test_accuracy: A fraction, or None if the graph has no test nodes or the run is not over.
+        probabilities: nodes × classes, or None if the run is not over.
+        weights: The parameters that were tested, by name.
+        kept_step: The step that those parameters are from.
+        diverged: Whether the loss stopped being finite.
+        seconds: Time spent in training steps. Seeds that trained together share it equally.
+        device: ``cpu``, or ``cuda`` with the card's name.
+        snapshots: A bounded number of looks inside the model, if they were asked for.
+    """
+
+    fingerprint: str
+    setup: Setup
+    seed: int
+    history: Mapping[str, Array]
+    test_accuracy: float | None = None
+    probabilities: Array | None = None
+    weights: Mapping[str, Array] = field(default_factory=dict)
+    kept_step: int = 0
+    diverged: bool = False
+    seconds: float = 0.0
+    device: str = "cpu"
+    snapshots: tuple[Snapshot, ...] = ()
+
+    @property
+    def steps(self) -> int:
+        """How many steps were taken."""
+        return len(self.history["train_loss"]) - 1

@@ -1,0 +1,215 @@
+"""Full-batch training, a step at a time, of one seed or of many side by side."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graph import Array, Graph, Role
+from gcn_core.learning.field import Field, Problem
+from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
+from gcn_core.learning.network import Network
+from gcn_core.learning.randomness import Randomness
+from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.setup import Setup
+from gcn_core.learning.stopping import Stopper
+from gcn_core.node_data import with_split
+from gcn_core.remedies import REMEDIES
+
+#: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
+_LOOK_EVERY = 10
+
+
+class Trainer:
+    """Call ``step`` until ``done``, then ``finish``.
+
+    With ``curves`` off, nothing is evaluated between steps unless the recipe stops early.
+    """
+
+    def __init__(
+        self, graph: Graph, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
+    ) -> None:
+        if graph.labels is None or not (graph.labels >= 0).any():
+            raise ExplorerError(
+                "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
+                "node table with a class column."
+            )
+        self.fingerprint, self.seeds = graph.fingerprint, list(seeds)
+        self.setup = setup = setup.resolved()
+        self.device = pick_device(device)
+        seeds_at_once(graph, setup, self.device)
+        self.problem = Problem.of(with_split(graph), setup)
+        self.steps, self.seconds, self.done = 0, 0.0, False
+
+        split = np.asarray(self.problem.graph.split)
+        train, validation = np.flatnonzero(split == Role.TRAIN), np.flatnonzero(split == Role.VALIDATION)
+        self._n_train = len(train)
+        rule = setup.stopping if len(validation) else "never"
+        self._watched = np.concatenate([train, validation]) if curves or rule != "never" else train
+        self._labels = torch.tensor(graph.labels[self._watched], device=self.device).expand(len(seeds), -1)
+        self._watched_field = self._field(self._watched)
+        # Without noise, the pass that evaluates one step is also the forward pass of the next.
+        self._noisy = bool(setup.dropout) or REMEDIES[setup.remedy].drops_edges
+        self._train_field = self._field(train) if self._noisy else self._watched_field
+        self._evaluates = curves or rule != "never"
+
+        random = Randomness(seeds, self.device)
+        self.network = Network(setup, graph.inputs.shape[1], len(graph.classes), random).to(self.device)
+        self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
+        self._stopper = Stopper(rule, list(self.network.parameters()))
+        self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
+        self._next_loss: Tensor | None = None
+        with self._working():
+            self._evaluate()
+
+    def step(self) -> None:
+        """One step of Adam, then the losses and accuracies."""
+        with self._working():
+            loss = self._next_loss
+            if loss is None:
+                scores = self.network(self._train_field, noisy=self._noisy)
+                loss = self._losses(scores.transpose(1, 2)).mean(dim=1).sum()
+            self._optimiser.step(loss)
+            self.steps += 1
+            self.done = self.steps == self.setup.steps
+            if self._evaluates or self.done:
+                self._evaluate()
+                if self.steps % _LOOK_EVERY == 0:
+                    alive = self._stopper.active & self._history[self.steps, 0].isfinite()
+                    self.done |= not alive.any()
+
+    def progress(self) -> list[Run]:
+        """The runs as far as they have come, with no test result."""
+        history = self._history[: self.steps + 1].cpu().numpy()
+        last_steps, kept_steps = self._stopper.last_step.tolist(), self._stopper.kept_step.tolist()
+        return [
+            Run(
+                self.fingerprint,
+                self.setup,
+                seed,
+                dict(zip(HISTORY, history[: last + 1, :, i].T.astype(float), strict=True)),
+                kept_step=kept,
+                diverged=not np.isfinite(history[last, 0, i]),
+                seconds=self.seconds / len(self.seeds),
+                device=describe(self.device),
+            )
+            for i, (seed, last, kept) in enumerate(zip(self.seeds, last_steps, kept_steps, strict=True))
+        ]
+
+    @torch.no_grad()
+    def finish(self) -> list[Run]:
+        """End the training, and test each seed's kept weights."""
+        self.done, self._next_loss = True, None
+        self._stopper.restore()
+        graph = self.problem.graph
+        probabilities = self.network(self._whole_field).softmax(dim=-1).cpu().numpy()
+        correct = (probabilities.argmax(axis=-1) == graph.labels)[:, graph.split == Role.TEST]
+        weights = {name: p.detach().cpu().numpy() for name, p in self.network.named_parameters()}
+        return [
+            replace(
+                run,
+                test_accuracy=float(correct[i].mean()) if correct.size else None,
+                probabilities=probabilities[i],
+                weights={name: values[i].copy() for name, values in weights.items()},
+            )
+            for i, run in enumerate(self.progress())
+        ]
+
+    @torch.no_grad()
+    def embeddings(self) -> list[Array]:
+        """Every graph layer's output for all nodes, for the first seed."""
+        seen: list[Tensor] = []
+        self.network(self._whole_field, seen=seen)
+        return [h[0].cpu().numpy() for h in seen]
+
+    def gradient_norms(self) -> Array:
+        """The size of the last step's gradient for each graph layer's weights, for the first seed."""
+        gradients = [self._optimiser.gradients.get(layer.weight) for layer in self.network.layers]
+        return np.array([np.nan if g is None else float(g[0].double().norm()) for g in gradients])
+
+    @torch.no_grad()
+    def load(self, run: Run) -> None:
+        """Take over a run's weights."""
+        for name, parameter in self.network.named_parameters():
+            parameter.copy_(torch.tensor(run.weights[name]))
+
+    @cached_property
+    def _whole_field(self) -> Field:
+        return self._field(np.arange(self.problem.graph.n_nodes))
+
+    def _field(self, targets: Array) -> Field:
+        return Field(self.problem, targets, len(self.seeds), self.device)
+
+    def _losses(self, scores: Tensor) -> Tensor:
+        """Cross-entropy of each node. Scores are (seeds, classes, nodes): softmax is quicker that way round."""
+        return torch.nn.functional.cross_entropy(scores, self._labels[:, : scores.shape[2]], reduction="none")
+
+    def _evaluate(self) -> None:
+        reuse = self._evaluates and not self._noisy
+        with torch.set_grad_enabled(reuse):
+            scores = self.network(self._watched_field).transpose(1, 2).contiguous()
+            losses = self._losses(scores)
+            self._next_loss = losses[:, : self._n_train].mean(dim=1).sum() if reuse else None
+        with torch.no_grad():
+            both = torch.stack([losses, scores.max(dim=1).indices == self._labels])
+            torch.mean(both[..., : self._n_train], dim=-1, out=self._history[self.steps, :2])
+            torch.mean(both[..., self._n_train :], dim=-1, out=self._history[self.steps, 2:])
+        self._stopper.update(self._history[: self.steps + 1, 2])
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Counts the time. Flushes subnormal floats, which decayed weights become and CPUs are slow at."""
+        start = time.perf_counter()
+        torch.set_flush_denormal(True)
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise ExplorerError(
+                "The device ran out of memory. Use fewer layers or a smaller width."
+            ) from None
+        finally:
+            torch.set_flush_denormal(False)
+            if self.done and self.device.type == "cuda":
+                torch.cuda.synchronize(self.device)
+            self.seconds += time.perf_counter() - start
+
+
+class _Adam:
+    """torch's fused Adam, called as a function: ``torch.optim.Adam`` takes seconds to import the compiler."""
+
+    def __init__(self, groups: list[tuple[list[Tensor], float]], learning_rate: float) -> None:
+        self.groups, self.learning_rate = groups, learning_rate
+        self.parameters = [p for group, _ in groups for p in group]
+        self.state = {p: (torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in self.parameters}
+        self.gradients: dict[object, Tensor] = {}
+
+    def step(self, loss: Tensor) -> None:
+        self.gradients = dict(zip(self.parameters, torch.autograd.grad(loss, self.parameters), strict=True))
+        with torch.no_grad():
+            for group, decay in self.groups:
+                means, squares, counts = map(list, zip(*(self.state[p] for p in group), strict=True))
+                gradients = [self.gradients[p].contiguous() for p in group]
+                adam(
+                    group, gradients, means, squares, [], counts, fused=True, lr=self.learning_rate,
+                    weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False,
+                )  # fmt: skip
+
+
+def train_seeds(
+    graph: Graph, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
+) -> Iterator[list[Run]]:
+    """Train the seeds in batches. Yields after every step: the runs that have just ended, usually none."""
+    size = seeds_at_once(graph, setup.resolved(), pick_device(device))
+    for start in range(0, len(seeds), size):
+        trainer = Trainer(graph, setup, seeds[start : start + size], device, curves)
+        while not trainer.done:
+            trainer.step()
+            yield []
+        yield trainer.finish()

@@ -1,0 +1,9 @@
+"""Where the files that ship with the product are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+#: Holds app.py, pages/ and assets/: the checkout, or the folder that the wheel copies them to.
+HOME = _PACKAGE / "installed" if (_PACKAGE / "installed").is_dir() else _PACKAGE.parent
+ASSETS = HOME / "assets"

@@ -1,0 +1,1 @@
+"""Streamlit glue: the shell, the state, shared controls and the components."""
