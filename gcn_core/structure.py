@@ -20,6 +20,8 @@ def components(adjacency: sp.csr_array) -> Array:
 
 def hops_to(matrix: sp.csr_array, targets: Array, limit: int) -> Array:
     """How many steps a node's message needs to reach one of the targets; inf beyond the limit."""
+    if not len(targets):
+        return np.full(matrix.shape[0], np.inf)
     pattern = sp.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
     return csgraph.dijkstra(pattern, indices=targets, unweighted=True, limit=limit, min_only=True)
 
@@ -52,3 +54,17 @@ def sample_nodes(nodes: Array, most: int) -> Array:
     if len(nodes) <= most:
         return nodes
     return np.sort(np.random.default_rng(0).choice(nodes, most, replace=False))
+
+
+def bipartite_nodes(adjacency: sp.csr_array) -> Array:
+    """Whether each node's component has no odd cycle: then its two copies in the double cover never meet."""
+    if not adjacency.shape[0]:
+        return np.zeros(0, dtype=bool)
+    cover = sp.block_array([[None, adjacency], [adjacency, None]], format="csr")
+    one, other = csgraph.connected_components(cover, directed=False)[1].reshape(2, -1)
+    return one != other
+
+
+def by_class(graph: Graph, nodes: Array) -> Array:
+    """The order that brings nodes of one class together."""
+    return np.arange(len(nodes)) if graph.labels is None else np.argsort(graph.labels[nodes], kind="stable")

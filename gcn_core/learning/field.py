@@ -47,9 +47,12 @@ class Problem:
 
 
 class Field:
-    """Features and one block of Â a layer. Row r of the model's output belongs to ``targets[r]``."""
+    """Features and one block of Â a layer. Row r of the model's output belongs to ``targets[r]``.
 
-    def __init__(self, problem: Problem, targets: Array, seeds: int, device: torch.device) -> None:
+    ``learners`` are the targets that enter the loss. Gradients are right only for a loss on those.
+    """
+
+    def __init__(self, problem: Problem, targets: Array, learners: Array, seeds: int, device: torch.device) -> None:
         setup, remedy = problem.setup, REMEDIES[problem.setup.remedy]
         reach = MODELS[setup.model].reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)
@@ -66,15 +69,24 @@ class Field:
         matrix.sort_indices()
         # A layer that reaches several hops multiplies again and again, so its block must be square.
         shapes = list(zip(self.sizes[1:] if reach == 1 else self.sizes, self.sizes[:-1], strict=False))
-        blocks = {shape: SparseMatrix(matrix[: shape[0], : shape[1]], seeds, device) for shape in set(shapes)}
-        self.blocks: list[SparseMatrix | None] = [blocks[shape] for shape in shapes]
+        to_loss = hops_to(problem.matrix, learners, setup.layers * reach)[nodes]
+        if remedy.is_global:
+            to_loss[:] = 0 if len(learners) else np.inf
+        furthest = to_loss[np.isfinite(to_loss)].max(initial=0)
+        reaches = [min(left * reach + reach - 1, furthest) for left in range(setup.layers - 1, -1, -1)]
+        wanted = list(zip(shapes, reaches, strict=True))
+        blocks = {
+            (shape, hops): SparseMatrix(matrix[: shape[0], : shape[1]], to_loss <= hops, seeds, device)
+            for shape, hops in set(wanted)
+        }
+        self.blocks: list[SparseMatrix | None] = [blocks[key] for key in wanted]
 
         # With nothing random between them, Â(XW) = (ÂX)W, and ÂX can be computed once for all steps.
         is_fixed = not (setup.dropout or setup.has_stem or remedy.drops_edges)
         if setup.model in ("gcn", "gnn") and is_fixed and is_full(features):
             features = sp.csr_array(matrix[: self.sizes[1]] @ features.toarray())
             self.blocks[0] = None
-        self.features = feature_matrix(features, seeds, device)
+        self.features = feature_matrix(features, np.isfinite(to_loss), seeds, device)
 
         entries = matrix.tocoo()
         self.edge_index = torch.tensor(np.array([entries.col, entries.row]), dtype=torch.long, device=device)

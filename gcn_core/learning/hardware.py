@@ -1,5 +1,7 @@
 """Which device trains, and how much fits on it."""
 
+import platform
+
 import torch
 
 from gcn_core.errors import ExplorerError
@@ -24,6 +26,13 @@ def pick_device(name: str = "auto") -> torch.device:
 
 def describe(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
+
+
+def describe_machine(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
+    threads = torch.get_num_threads()
+    return f"{platform.machine()} CPU, {threads} thread{'s' * (threads > 1)}, torch {torch.__version__}"
 
 
 def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:

@@ -17,15 +17,20 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcn_core.graph import Array
+
 
 class SparseMatrix:
-    def __init__(self, matrix: sp.csr_array, seeds: int, device: torch.device) -> None:
+    """``live`` marks the rows that a gradient can come back through. The backward pass skips the others."""
+
+    def __init__(self, matrix: sp.csr_array, live: Array, seeds: int, device: torch.device) -> None:
         self.shape = matrix.shape
         self.seeds = seeds
         self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device).repeat(seeds, 1)
         self.layout = _block_diagonal(matrix, seeds, device)
-        numbered = sp.csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
-        transposed = sp.csr_array(numbered.T)
+        entries = matrix.tocoo()
+        numbers = np.flatnonzero(live[entries.row])
+        transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
         self.transposed_layout = _block_diagonal(transposed, seeds, device)
         order = transposed.data + matrix.nnz * np.arange(seeds)[:, None]
         self._transposed_order = torch.tensor(order.ravel(), dtype=torch.int32, device=device)
@@ -67,9 +72,9 @@ def is_full(matrix: sp.csr_array) -> bool:
     return bool(matrix.nnz > 0.25 * matrix.shape[0] * matrix.shape[1])
 
 
-def feature_matrix(features: sp.csr_array, seeds: int, device: torch.device) -> Matrix:
+def feature_matrix(features: sp.csr_array, live: Array, seeds: int, device: torch.device) -> Matrix:
     if not is_full(features):
-        return SparseMatrix(features, seeds, device)
+        return SparseMatrix(features, live, seeds, device)
     return DenseMatrix(
         torch.tensor(features.astype(np.float32).toarray(), device=device).expand(seeds, -1, -1)
     )

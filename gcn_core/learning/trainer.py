@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 from torch.optim.adam import adam
 
 from gcn_core.errors import ExplorerError
@@ -54,10 +55,10 @@ class Trainer:
         rule = setup.stopping if len(validation) else "never"
         self._watched = np.concatenate([train, validation]) if curves or rule != "never" else train
         self._labels = torch.tensor(graph.labels[self._watched], device=self.device).expand(len(seeds), -1)
-        self._watched_field = self._field(self._watched)
+        self._watched_field = self._field(self._watched, train)
         # Without noise, the pass that evaluates one step is also the forward pass of the next.
         self._noisy = bool(setup.dropout) or REMEDIES[setup.remedy].drops_edges
-        self._train_field = self._field(train) if self._noisy else self._watched_field
+        self._train_field = self._field(train, train) if self._noisy else self._watched_field
         self._evaluates = curves or rule != "never"
 
         random = Randomness(seeds, self.device)
@@ -66,6 +67,7 @@ class Trainer:
         self._stopper = Stopper(rule, list(self.network.parameters()))
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
         self._next_loss: Tensor | None = None
+        self._unrecorded: list[Tensor] = []
         with self._working():
             self._evaluate()
 
@@ -74,8 +76,7 @@ class Trainer:
         with self._working():
             loss = self._next_loss
             if loss is None:
-                scores = self.network(self._train_field, noisy=self._noisy)
-                loss = self._losses(scores.transpose(1, 2)).mean(dim=1).sum()
+                loss = self._loss(self.network(self._train_field, noisy=self._noisy))
             self._optimiser.step(loss)
             self.steps += 1
             self.done = self.steps == self.setup.steps
@@ -87,6 +88,7 @@ class Trainer:
 
     def progress(self) -> list[Run]:
         """The runs as far as they have come, with no test result."""
+        self._record()
         history = self._history[: self.steps + 1].cpu().numpy()
         last_steps, kept_steps = self._stopper.last_step.tolist(), self._stopper.kept_step.tolist()
         return [
@@ -107,6 +109,7 @@ class Trainer:
     def finish(self) -> list[Run]:
         """End the training, and test each seed's kept weights."""
         self.done, self._next_loss = True, None
+        self._record()
         self._stopper.restore()
         graph = self.problem.graph
         probabilities = self.network(self._whole_field).softmax(dim=-1).cpu().numpy()
@@ -142,25 +145,36 @@ class Trainer:
 
     @cached_property
     def _whole_field(self) -> Field:
-        return self._field(np.arange(self.problem.graph.n_nodes))
+        return self._field(np.arange(self.problem.graph.n_nodes), np.arange(0))
 
-    def _field(self, targets: Array) -> Field:
-        return Field(self.problem, targets, len(self.seeds), self.device)
+    def _field(self, targets: Array, learners: Array) -> Field:
+        return Field(self.problem, targets, learners, len(self.seeds), self.device)
 
-    def _losses(self, scores: Tensor) -> Tensor:
-        """Cross-entropy of each node. Scores are (seeds, classes, nodes): softmax is quicker that way round."""
-        return torch.nn.functional.cross_entropy(scores, self._labels[:, : scores.shape[2]], reduction="none")
+    def _loss(self, scores: Tensor) -> Tensor:
+        """Mean cross-entropy of the training nodes, summed over seeds. Softmax is quicker with nodes last."""
+        own = scores[:, : self._n_train].transpose(1, 2)
+        return cross_entropy(own, self._labels[:, : self._n_train], reduction="sum") / self._n_train
 
     def _evaluate(self) -> None:
         reuse = self._evaluates and not self._noisy
         with torch.set_grad_enabled(reuse):
-            scores = self.network(self._watched_field).transpose(1, 2).contiguous()
-            losses = self._losses(scores)
-            self._next_loss = losses[:, : self._n_train].mean(dim=1).sum() if reuse else None
-        with torch.no_grad():
-            both = torch.stack([losses, scores.max(dim=1).indices == self._labels])
-            torch.mean(both[..., : self._n_train], dim=-1, out=self._history[self.steps, :2])
-            torch.mean(both[..., self._n_train :], dim=-1, out=self._history[self.steps, 2:])
+            scores = self.network(self._watched_field)
+            self._next_loss = self._loss(scores) if reuse else None
+        self._unrecorded.append(scores.detach().transpose(1, 2))
+        if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
+            self._record()
+
+    def _record(self) -> None:
+        """Turn the latest steps' scores into history. Ten at a time cost little more than one."""
+        if not (count := len(self._unrecorded)):
+            return
+        scores, labels = torch.cat(self._unrecorded), self._labels.repeat(count, 1)
+        measured = [cross_entropy(scores, labels, reduction="none"), scores.max(dim=1).indices == labels]
+        both = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
+        rows = self._history[self.steps + 1 - count : self.steps + 1]
+        rows[:, :2] = both[..., : self._n_train].mean(dim=-1)
+        rows[:, 2:] = both[..., self._n_train :].mean(dim=-1)
+        self._unrecorded.clear()
         self._stopper.update(self._history[: self.steps + 1, 2])
 
     @contextmanager
@@ -213,3 +227,10 @@ def train_seeds(
             trainer.step()
             yield []
         yield trainer.finish()
+
+
+def layer_outputs(graph: Graph, run: Run) -> list[Array]:
+    """Every graph layer's output under a finished run's weights."""
+    trainer = Trainer(graph, run.setup, [run.seed], "cpu", curves=False)
+    trainer.load(run)
+    return trainer.embeddings()

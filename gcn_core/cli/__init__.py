@@ -1,0 +1,26 @@
+"""The ``gcn-explorer`` subcommands. Results go to standard output, and all else to standard error."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+from gcn_core.cli import commands
+from gcn_core.cli.arguments import make_parser
+from gcn_core.errors import ExplorerError
+
+
+def main(argv: Sequence[str]) -> int:
+    arguments = make_parser().parse_args(argv)
+    try:
+        data, text = getattr(commands, arguments.command)(arguments)
+    except ExplorerError as error:
+        commands.tell(f"gcn-explorer: {error}")
+        return 1
+    except OSError as error:
+        commands.tell(f"gcn-explorer: {error.filename}: {error.strerror}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    output = json.dumps(data, ensure_ascii=False, allow_nan=False) if arguments.json else text.rstrip("\n")
+    sys.stdout.buffer.write(f"{output}\n".encode())
+    return 0

@@ -1,0 +1,101 @@
+"""The command line's grammar."""
+
+import argparse
+from collections.abc import Callable
+
+from gcn_core.datasets import DATASETS
+from gcn_core.datasets.downloads import SOURCES
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.setup import MODELS, RECIPES
+from gcn_core.operators import NORMALISATIONS
+from gcn_core.readers.options import FORMATS, SEPARATORS, SIGN_RULES
+from gcn_core.remedies import REMEDIES
+
+Parser = argparse.ArgumentParser
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        prog="gcn-explorer",
+        description="See how graph convolutional networks work. With no command it starts the app: "
+        "--classroom opens it to your network, and other options go to Streamlit.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *groups: Callable[[Parser], None]) -> Parser:
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        for group in groups:
+            group(sub)
+        return sub
+
+    command("info", "say what a graph or a file holds", _graph)
+
+    matrix = command("matrix", "print the propagation matrix", _graph, _operator)
+    matrix.add_argument("--format", choices=["csv", "latex"], default="csv")
+
+    smooth = command("smooth", "measure over-smoothing by layer", _graph, _operator)
+    smooth.add_argument("--layers", type=_whole(0, 1024), default=64, metavar="K")
+
+    train = command("train", "train a model and test it", _graph, _operator, _training)
+    train.add_argument("--model", choices=MODELS, help="default: the recipe's, which is gcn for most")
+    train.add_argument("--recipe", choices=RECIPES, default="tutorial")
+    train.add_argument("--remedy", choices=REMEDIES)
+    for setting in ("layers", "hidden", "steps"):
+        train.add_argument(f"--{setting}", type=_whole(1, 100_000), metavar="N", help="default: the recipe's")
+
+    experiment = command("experiment", "fill a table of accuracies over many seeds", _training)
+    experiment.add_argument("name", choices=EXPERIMENTS)
+    experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
+
+    export = command("export", "write every figure of a deck")
+    export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1 or lecture-2")
+    export.add_argument("--out", required=True, metavar="DIR")
+    export.add_argument("--format", choices=["pdf", "svg", "png"], default="pdf")
+    export.add_argument("--size", choices=["slide", "paper"], default="slide")
+
+    command("download", "fetch a data set that is not bundled").add_argument("name", choices=SOURCES)
+    return parser
+
+
+def _graph(parser: Parser) -> None:
+    parser.add_argument("graph", metavar="GRAPH", help=f"a file, or one of {', '.join(DATASETS)}")
+    group = parser.add_argument_group("reading a file", "Each option replaces a guess.")
+    group.add_argument("--nodes", metavar="FILE", help="a node table of features and labels")
+    direction = group.add_mutually_exclusive_group()
+    direction.add_argument("--directed", action="store_true", default=None)
+    direction.add_argument("--undirected", action="store_false", dest="directed", default=None)
+    group.add_argument("--reverse", action="store_true", help="turn every arrow round")
+    group.add_argument("--input-format", choices=FORMATS)
+    group.add_argument("--encoding", help="such as utf-8, cp1252 or gb18030")
+    group.add_argument("--sheet")
+    group.add_argument("--separator", choices=SEPARATORS)
+    group.add_argument("--decimal", choices=["point", "comma"])
+    group.add_argument("--header", action=argparse.BooleanOptionalAction, help="the first row names columns")
+    group.add_argument("--skip-rows", type=_whole(0, 10_000), metavar="N", help="lines above the table")
+    for column in ("source", "target"):
+        group.add_argument(f"--{column}", metavar="COLUMN", help="a name, or a number from 1")
+    group.add_argument("--weight", metavar="COLUMN", help="a name, a number from 1, or none")
+    group.add_argument("--negative", choices=SIGN_RULES, help="use absolute values, or ignore all weights")
+    group.add_argument("--node-id", metavar="COLUMN", help="the node table's column of names")
+    group.add_argument("--label", metavar="COLUMN", help="the node column of classes, or none")
+    group.add_argument("--features", nargs="*", metavar="COLUMN", help="the node columns of features")
+
+
+def _operator(parser: Parser) -> None:
+    parser.add_argument("--norm", choices=NORMALISATIONS, default="sym")
+    parser.add_argument("--no-self-loops", action="store_false", dest="self_loops")
+
+
+def _training(parser: Parser) -> None:
+    parser.add_argument("--seeds", type=_whole(1, 10_000), metavar="N", help="train with seeds 0 to N − 1")
+    parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+
+
+def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and lowest <= int(text) <= highest):
+            raise argparse.ArgumentTypeError(f"must be a whole number from {lowest} to {highest:,}")
+        return int(text)
+
+    return parse

@@ -1,0 +1,168 @@
+"""One function a subcommand. Each returns its result twice: for ``--json``, and as text."""
+
+import sys
+from argparse import Namespace
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gcn_core.datasets import DATASETS, built_in, downloads, missing_download
+from gcn_core.errors import ExplorerError
+from gcn_core.graph import Graph
+from gcn_core.operators import build_operator
+from gcn_core.readers.options import Options
+
+Output = tuple[dict[str, Any], str]
+
+#: A printed matrix is dense.
+_MAX_PRINTED_NODES = 5000
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def info(arguments: Namespace) -> Output:
+    graph, notices, understood = _open(arguments, needs_weights=False)
+    data = {
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "self_loops": graph.n_self_loops,
+        "directed": graph.directed,
+        "weighted": graph.weighted or understood.pop("signed", False),
+        "features": 0 if graph.features is None else graph.features.shape[1],
+        "classes": len(graph.classes),
+    }
+    understood.pop("signed", None)
+    text = "\n".join(f"{key.replace('_', ' '):<13}{value}" for key, value in (data | understood).items())
+    return data | {"notices": notices, "understood": understood}, text
+
+
+def matrix(arguments: Namespace) -> Output:
+    from gcn_core.export.tables import Table
+
+    graph = _open(arguments)[0]
+    if graph.n_nodes > _MAX_PRINTED_NODES:
+        raise ExplorerError(
+            f"This graph has {graph.n_nodes:,} nodes; a matrix is printed for up to {_MAX_PRINTED_NODES:,}."
+        )
+    values = build_operator(graph, arguments.norm, self_loops=arguments.self_loops).matrix.toarray()
+    if arguments.json:
+        return {"nodes": graph.ids, "matrix": values.tolist()}, ""
+    table = Table.of_matrix(values, graph.ids)
+    return {}, table.latex() if arguments.format == "latex" else table.csv()
+
+
+def smooth(arguments: Namespace) -> Output:
+    from gcn_core.smoothing import PROJECTED_WIDTH, energy_curve
+    from gcn_core.spectrum import find_limit
+
+    graph = _open(arguments)[0]
+    operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
+    limit = find_limit(graph, arguments.norm, arguments.self_loops)
+    curve, exact = energy_curve(graph, operator, limit, arguments.layers)
+    if not exact:
+        tell(f"X is too large to propagate whole, so it was projected to {PROJECTED_WIDTH} random columns.")
+    if graph.directed:
+        tell("The theory is for undirected graphs: there is no rate, and the energy ignores the arrows.")
+    energies = [float(value) if np.isfinite(value) else None for value in curve]
+    lines = [f"{k:>5}  {'undefined' if e is None else f'{e:.6g}'}" for k, e in enumerate(energies)]
+    rate = "unknown" if limit.rate is None else f"{limit.rate:.6g}"
+    return {"rate": limit.rate, "energy": energies}, "\n".join([f"rate {rate}", "layer  energy", *lines])
+
+
+def train(arguments: Namespace) -> Output:
+    from gcn_core.learning.setup import make_setup
+    from gcn_core.learning.trainer import train_seeds
+
+    names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
+    setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
+    graph, seeds = _open(arguments)[0], range(arguments.seeds or 1)
+    runs = [run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended]
+    if any(run.diverged for run in runs):
+        raise ExplorerError("Training diverged: the loss stopped being finite. Try fewer layers, or --norm sym.")
+    accuracies = [run.test_accuracy for run in runs if run.test_accuracy is not None]
+    if not accuracies:
+        raise ExplorerError("This graph has too few labelled nodes to keep any for testing.")
+    seconds, device = sum(run.seconds for run in runs), runs[0].device
+    return {"test_accuracy": accuracies, "seconds": seconds, "device": device}, (
+        f"{setup.title} on {graph.name}: test accuracy {np.mean(accuracies):.2%} ± {np.std(accuracies):.2%} "
+        f"over {len(runs)} seed{'s' * (len(runs) > 1)}, in {seconds:.2f} s on {device}"
+    )
+
+
+def experiment(arguments: Namespace) -> Output:
+    from gcn_core.experiments.result import stored_result
+
+    if arguments.stored:
+        result = stored_result(arguments.name)
+        tell(f"Stored result of `{result.command}` on {result.hardware}")
+    else:
+        from gcn_core.experiments.runner import run_experiment
+
+        shown = 0.0
+        for result in run_experiment(arguments.name, arguments.seeds, arguments.device):
+            if result.progress >= shown + 0.05:
+                shown = result.progress
+                tell(f"{shown:.0%} after {result.seconds:.0f} s")
+        for name in result.skipped:
+            tell(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
+    if arguments.json:
+        return asdict(result), ""
+    from gcn_core.experiments.report import result_table
+
+    return {}, result_table(result).markdown()
+
+
+def export(arguments: Namespace) -> Output:
+    from gcn_core.export.decks import deck_files
+    from gcn_core.lectures import LECTURES, lecture
+    from gcn_core.scenes import read_deck
+
+    name = arguments.deck
+    deck = lecture(name) if name in LECTURES else read_deck(Path(name).read_bytes())
+    folder, written = Path(arguments.out), []
+    for filename, content in deck_files(deck, arguments.format, arguments.size, tell):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / filename).write_bytes(content)
+        written.append(str(folder / filename))
+    return {"files": written}, "\n".join(written)
+
+
+def download(arguments: Namespace) -> Output:
+    folder = str(_fetch(arguments.name))
+    return {"folder": folder}, folder
+
+
+def _fetch(name: str) -> Path:
+    announced = set()
+
+    def progress(filename: str, done: int, total: int) -> None:
+        if filename not in announced:
+            announced.add(filename)
+            tell(f"Downloading {filename}" + (f" ({total / 1000:,.0f} kB)" if total else ""))
+
+    return downloads.fetch(name, progress)
+
+
+def _open(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph, list[str], dict[str, Any]]:
+    """The graph, the notices about reading it, and the choices that it was read with."""
+    options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+    if arguments.graph in DATASETS:
+        if arguments.nodes or replace(options, directed=None) != Options():
+            raise ExplorerError(f"{arguments.graph} is built in; the options for reading files do not apply.")
+        if source := missing_download(arguments.graph):
+            _fetch(source)
+        return replace(built_in(arguments.graph), directed=bool(options.directed)), [], {}
+
+    from gcn_core.readers import read_path
+
+    reading = read_path(arguments.graph, arguments.nodes, options)
+    if needs_weights:
+        reading.check_weights()
+    for notice in reading.notices:
+        tell(notice)
+    understood = {key: value for key, value in asdict(reading.understood).items() if value is not None}
+    return reading.graph, list(reading.notices), understood | {"signed": bool(reading.weight_problem)}

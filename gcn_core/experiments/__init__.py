@@ -1,0 +1,1 @@
+"""Tables of accuracy over many seeds, beside the published ones."""

@@ -1,0 +1,167 @@
+"""The experiments: what each trains, and what has been published for it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gcn_core.datasets import built_in
+from gcn_core.datasets.generators import Order, block_model
+from gcn_core.graph import Graph
+from gcn_core.learning.setup import Setup, make_setup
+from gcn_core.operators import NORMALISATIONS
+from gcn_core.remedies import REMEDIES
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One cell of a table. ``published`` is in per cent, as printed in the source."""
+
+    row: str
+    column: str
+    setup: Setup
+    dataset: str = "cora"
+    published: str = ""
+    #: For a generated graph: its homophily, and the unevenness of its degrees.
+    blocks: tuple[float, float | None] | None = None
+
+    def graph(self) -> Graph:
+        if self.blocks is None:
+            return built_in(self.dataset)
+        return block_model(Order(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    question: str
+    protocol: str
+    trials: tuple[Trial, ...]
+    seeds: int
+    #: What the columns are, if they are steps along a scale and so are drawn as lines.
+    axis: str = ""
+    #: Where the published figures are from.
+    source: str = ""
+    #: Likely reasons for results that differ from the published ones.
+    differences: str = ""
+    measures_energy: bool = False
+
+
+_COMPARED = {"MLP": "mlp", "Sum-GNN": "gnn", "GCN": "gcn"}
+_TUTORIAL = {
+    ("Cora", "cora"): ("53.47 ± 1.95", "74.99 ± 1.60", "80.26 ± 0.59"),
+    ("Facebook", "facebook"): ("75.22 ± 0.39", "84.91 ± 1.88", "91.78 ± 0.31"),
+    ("Facebook, all features", "facebook-full"): ("", "", ""),
+}
+_CITATIONS = {"Cora": "cora", "CiteSeer": "citeseer", "PubMed": "pubmed"}
+_TABLE_3: dict[str, tuple[dict[str, Any], str]] = {
+    "Chebyshev, K = 3": ({"model": "chebyshev3"}, "79.5 69.8 74.4"),
+    "Chebyshev, K = 2": ({"model": "chebyshev2"}, "81.2 69.6 73.8"),
+    "First order": ({"model": "first-order"}, "80.0 68.3 77.5"),
+    "Single parameter": ({"model": "single"}, "79.2 69.3 77.4"),
+    "Renormalised (GCN)": ({}, "81.5 70.3 79.0"),
+    "First-order term only": ({"self_loops": False}, "80.5 68.7 77.8"),
+    "MLP": ({"model": "mlp"}, "55.1 46.5 71.4"),
+}
+_DEPTHS = (2, 4, 8, 16, 32, 64)
+_DEEP = {
+    **{
+        remedy.title: make_setup("deep", remedy=name, norm="row" if name == "pairnorm" else "sym")
+        for name, remedy in REMEDIES.items()
+    },
+    "GCNII": make_setup("gcnii"),
+}
+_BY_DEPTH = {
+    "Plain GCN": ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
+    "Jumping knowledge": ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
+    "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
+}
+_ON_BLOCKS = {
+    **{title: Setup(model=model) for title, model in _COMPARED.items()},
+    "GraphSAGE": Setup(model="sage"),
+}
+_BLOCKS = (
+    "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and noisy "
+    "features. A fifth of the nodes train. Recipe tutorial."
+)
+
+EXPERIMENTS = {
+    "models": Experiment(
+        "MLP, sum-GNN, GCN",
+        "What do the edges add, and what does normalising add?",
+        "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. Facebook is split by "
+        "node id, with a 128-component SVD of its features or with all 4,714.",
+        tuple(
+            Trial(row, column, Setup(model=model), dataset, figure)
+            for (column, dataset), figures in _TUTORIAL.items()
+            for (row, model), figure in zip(_COMPARED.items(), figures, strict=True)
+        ),
+        seeds=100,
+        source="The tutorial 图神经网络实战 7, after chapter 6 of Labonne's Hands-On Graph Neural Networks Using Python",
+        differences="The recipe behind the tutorial's 128 Facebook features is not published. Ours are close "
+        "but not the same, which matters most to the MLP.",
+    ),
+    "propagation": Experiment(
+        "Kipf's Table 3",
+        "Which propagation rule learns best?",
+        "Recipe kipf: 2 layers, 16 hidden, dropout 0.5, up to 200 steps with early stopping; public splits.",
+        tuple(
+            Trial(row, column, make_setup("kipf", **changes), dataset, figures.split()[i])
+            for i, (column, dataset) in enumerate(_CITATIONS.items())
+            for row, (changes, figures) in _TABLE_3.items()
+        ),
+        seeds=20,
+        source="Kipf and Welling 2017, Table 3",
+    ),
+    "operators": Experiment(
+        "Five operators",
+        "How much do the normalisation and the self-loops matter?",
+        "Cora with its public split, recipe tutorial. Only Â changes.",
+        tuple(
+            Trial(norm, column, Setup(norm=norm, self_loops=loops))
+            for column, loops in (("With self-loops", True), ("Without", False))
+            for norm in NORMALISATIONS
+        ),
+        seeds=20,
+    ),
+    "depth": Experiment(
+        "Depth",
+        "What happens to accuracy as layers are added?",
+        "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of up to 400 steps by "
+        "validation loss) at every depth; PairNorm with row; GCNII with its authors' recipe. Energy is that of "
+        "the last hidden layer, under sym.",
+        tuple(
+            Trial(row, str(depth), replace(setup, layers=depth), published=_BY_DEPTH.get(row, ("",) * 6)[i])
+            for i, depth in enumerate(_DEPTHS)
+            for row, setup in _DEEP.items()
+        ),
+        seeds=3,
+        axis="Layers",
+        source="Chen et al. 2020, Table 3",
+        differences="The published GCN and jumping-knowledge figures were tuned for each depth; ours use one "
+        "recipe throughout, so compare the shape and not the digits.",
+        measures_energy=True,
+    ),
+    "degrees": Experiment(
+        "Uneven degrees",
+        "Does normalising help because degrees are uneven?",
+        f"{_BLOCKS} Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular.",
+        tuple(
+            Trial(row, f"{spread:g}", setup, "blocks", blocks=(0.7, spread))
+            for spread in (0, 0.5, 1, 1.5, 2)
+            for row, setup in _ON_BLOCKS.items()
+        ),
+        seeds=10,
+        axis="Spread σ of the degrees",
+    ),
+    "homophily": Experiment(
+        "Homophily",
+        "When do neighbours stop helping?",
+        f"{_BLOCKS} Homophily is the share of edges inside a class; at 0.25 edges say nothing about class.",
+        tuple(
+            Trial(row, f"{share:g}", setup, "blocks", blocks=(share, None))
+            for share in (0.9, 0.75, 0.6, 0.45, 0.3, 0.15, 0)
+            for row, setup in _ON_BLOCKS.items()
+        ),
+        seeds=10,
+        axis="Homophily",
+    ),
+}

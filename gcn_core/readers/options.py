@@ -1,0 +1,42 @@
+"""The guesses that reading a file involves. Each can be replaced by a choice."""
+
+from dataclasses import dataclass
+
+MAX_BYTES = 50 * 2**20
+FORMATS = {
+    "edges": "Edge list",
+    "matrix": "Adjacency matrix",
+    "graphml": "GraphML",
+    "gexf": "GEXF",
+    "gml": "GML",
+    "pajek": "Pajek",
+    "mtx": "Matrix Market",
+    "json": "JSON",
+    "dot": "DOT",
+}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+SIGN_RULES = {"abs": "Use absolute values", "ignore": "Ignore all weights"}
+#: As a choice of ``weight`` or ``label``: there is no such column.
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves a matter to the reader. A column is given by its name, or by its number from 1."""
+
+    input_format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    source: str | None = None
+    target: str | None = None
+    weight: str | None = None
+    directed: bool | None = None
+    reverse: bool = False
+    negative: str | None = None
+    node_id: str | None = None
+    label: str | None = None
+    features: tuple[str, ...] | None = None
