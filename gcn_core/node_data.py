@@ -13,6 +13,8 @@ from gcn_core.structure import undirected
 
 MAX_CLASSES = 200
 MAX_COMMUNITY_EDGES = 200_000
+#: Each `Role` as it is written in files and tables.
+ROLE_NAMES = ("", "train", "validation", "test")
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ def _open(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph, list
             _fetch(source)
         return replace(built_in(arguments.graph), directed=bool(options.directed)), [], {}
 
-    from gcn_core.readers import read_path
+    from gcn_core.readers.files import read_path
 
     reading = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:

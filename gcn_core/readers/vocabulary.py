@@ -1,0 +1,63 @@
+"""What people call their columns."""
+
+import re
+from collections.abc import Sequence
+
+from gcn_core.errors import ExplorerError
+
+SOURCE = "source from src origin sender start head citing quelle von origen fuente origem 源 起点 源节点"
+TARGET = "target to dst dest destination tgt trg receiver recipient end tail cited ziel nach cible destino 目标 终点 目标节点"
+WEIGHT = "weight weights wt w value strength count freq frequency score flow gewicht poids peso 权重 вес"
+NODE_ID = "id node name key"
+LABEL = "class classe klasse 类别 label 标签 category group community cluster club type gt target value y"
+_NODE_WORDS = "node vertex id name person user character actor author protein gene friend item 节点"
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "-", "?"})
+
+
+def words(name: str) -> list[str]:
+    """ "FromNodeId", "from_node_id" and " (from node id)" give the same three words."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def find(names: Sequence[str], vocabulary: str, partly: bool = True) -> list[int]:
+    """The columns with such a name: whole names first, then names that hold the word, best word first."""
+    known, split = vocabulary.split(), [words(name) for name in names]
+    found = [i for word in known for i, own in enumerate(split) if own == [word]]
+    if partly:
+        for word in (word for word in known if len(word) > 1):
+            plain = (word, f"{word}id", f"{word}node", f"{word}nodeid", f"{word}nid")
+            found += [i for i, own in enumerate(split) if len(own) <= 3 and set(own) & set(plain)]
+    return list(dict.fromkeys(found))
+
+
+def find_weight(names: Sequence[str]) -> list[int]:
+    holding = [i for i, name in enumerate(names) if "weight" in name.casefold()]
+    return list(dict.fromkeys([*find(names, "weight", False), *holding, *find(names, WEIGHT, False)]))
+
+
+def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The two columns that a header gives as an edge's ends: source and target, or a pair such as id_1, id_2."""
+    for source in find(names, SOURCE):
+        for target in find(names, TARGET):
+            if source != target:
+                return source, target
+    seen: dict[tuple[str, ...], int] = {}
+    for i, own in enumerate(map(words, names)):
+        if len(own) > 1 and own[-1] in ("1", "a"):
+            seen[tuple(own[:-1])] = i
+        elif len(own) > 1 and own[-1] in ("2", "b") and tuple(own[:-1]) in seen:
+            return seen[tuple(own[:-1])], i
+    plain = [name.casefold() for name in names[:2]]
+    both_nodes = len(plain) == 2 and all(name in _NODE_WORDS.split() for name in plain)
+    return (0, 1) if both_nodes or plain in (["u", "v"], ["i", "j"]) else None
+
+
+def choose(names: Sequence[str], wanted: str) -> int:
+    """The column that the user asked for, by name or by number from 1."""
+    for spelled in (list(names), [name.casefold() for name in names]):
+        for form in (wanted, wanted.casefold()):
+            if form in spelled:
+                return spelled.index(form)
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise ExplorerError(f"There is no column “{wanted}”. The columns are: {', '.join(names[:30]) or 'none'}.")
