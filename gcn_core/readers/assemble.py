@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import Array, Graph, adjacency_matrix, check_size
 from gcn_core.node_data import MAX_CLASSES, ROLE_NAMES, numeric_attributes, with_feature_columns, with_labels
+from gcn_core.notation import count
 from gcn_core.readers.options import NONE, Options
-from gcn_core.readers.parsed import Log, Parsed, count
+from gcn_core.readers.parsed import Log, Parsed
 from gcn_core.readers.vocabulary import LABEL, MISSING, choose, find
 
 _ROLES = {name: role for role, name in enumerate(ROLE_NAMES)} | {"training": 1, "val": 2, "valid": 2}
@@ -101,6 +103,7 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
     for key in [key for key in columns if key.casefold() == "split"]:
         if all(value.casefold() in _ROLES for value in set(columns[key])):
             split = np.array([_ROLES[value.casefold()] for value in columns.pop(key)])
+    wide = _wide_features(columns)
     saved = [key for key in columns if key.startswith("feature:")]
     names = [key for key in columns if key not in saved]
 
@@ -116,7 +119,7 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
         features = [list(columns)[choose(list(columns), key)] for key in options.features]
     log.choices |= {"label": names, "features": [] if saved else numeric_attributes(graph)}
     log.understood |= {"label": label} | ({} if saved else {"features": tuple(features)})
-    graph = with_feature_columns(graph, features)
+    graph = with_feature_columns(graph, features) if features else replace(graph, features=wide)
     if label != NONE:
         own = label == "class"  # as saved here, where a class may well be called "None"
         graph = with_labels(graph, ["" if not own and v.casefold() in MISSING else v for v in columns[label]])
@@ -125,6 +128,16 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
     unnamed = feature_names == tuple(f"#{i + 1}" for i in range(len(features)))
     rest = {key.removeprefix("attribute:"): graph.attributes[key] for key in names if key != "class" or label != key}
     return replace(graph, split=split, attributes=rest, feature_names=() if unnamed else feature_names), positions
+
+
+def _wide_features(columns: dict[str, list[str]]) -> sp.csr_array | None:
+    """Take out the column "features:WIDTH" of a saved graph, whose cells list "column:value"."""
+    for key in [key for key in columns if re.fullmatch(r"features:[0-9]{1,6}", key)]:
+        rows = [cell.replace(":", " ").split() for cell in columns.pop(key)]
+        places, values = np.array([part for row in rows for part in row], dtype=float).reshape(-1, 2).T
+        nodes = np.repeat(np.arange(len(rows)), [len(row) // 2 for row in rows])
+        return sp.csr_array((values, (nodes, places.astype(int))), shape=(len(rows), int(key.split(":")[1])))
+    return None
 
 
 def _could_label(key: str, columns: dict[str, list[str]], taken: set[str]) -> bool:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import Array, check_size
+from gcn_core.notation import count
 from gcn_core.readers.grid import Grid
 from gcn_core.readers.numbers import is_number
 from gcn_core.readers.options import NONE, Options
-from gcn_core.readers.parsed import Log, Parsed, count
+from gcn_core.readers.parsed import Log, Parsed
 from gcn_core.readers.titles import is_foreign
 from gcn_core.readers.vocabulary import choose, find, find_ends, find_weight
 

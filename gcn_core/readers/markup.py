@@ -12,8 +12,8 @@ import networkx as nx
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import check_size
-from gcn_core.readers.options import Options
-from gcn_core.readers.parsed import OWN_MARK, Log, Parsed, from_records
+from gcn_core.readers.options import OWN_MARK, Options
+from gcn_core.readers.parsed import Log, Parsed, from_records
 
 _GEXF = "http://www.gexf.net/1.2draft"
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"

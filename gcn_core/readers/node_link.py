@@ -5,8 +5,8 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import check_size
-from gcn_core.readers.options import Options
-from gcn_core.readers.parsed import OWN_MARK, Log, Parsed, Record, from_records
+from gcn_core.readers.options import OWN_MARK, Options
+from gcn_core.readers.parsed import Log, Parsed, Record, from_records
 
 
 def read_json(text: str, options: Options, log: Log) -> Parsed:

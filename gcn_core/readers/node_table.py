@@ -6,10 +6,11 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import check_size
+from gcn_core.notation import count
 from gcn_core.readers.grid import Grid
 from gcn_core.readers.numbers import is_number
 from gcn_core.readers.options import Options
-from gcn_core.readers.parsed import Log, Parsed, count
+from gcn_core.readers.parsed import Log, Parsed
 from gcn_core.readers.titles import without_title
 from gcn_core.readers.vocabulary import MISSING, NODE_ID, choose, find
 

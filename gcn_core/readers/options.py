@@ -18,6 +18,9 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 SIGN_RULES = {"abs": "Use absolute values", "ignore": "Ignore all weights"}
 #: As a choice of ``weight`` or ``label``: there is no such column.
 NONE = "none"
+#: Marks the files that this product saves, whose node order and names are to be kept as they are.
+OWN_MARK = "gcn_explorer_format"
+OWN_VERSION = 1
 
 
 @dataclass(frozen=True)

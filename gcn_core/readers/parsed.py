@@ -8,13 +8,11 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graph import Array, check_size
+from gcn_core.notation import count
 from gcn_core.readers.numbers import parse_numbers
-from gcn_core.readers.options import NONE, Options
+from gcn_core.readers.options import NONE, OWN_VERSION, Options
 from gcn_core.readers.vocabulary import choose, find, find_weight
 
-#: Marks the files that this product saves, whose node order and names are to be kept as they are.
-OWN_MARK = "gcn_explorer_format"
-OWN_VERSION = 1
 
 
 @dataclass
@@ -96,10 +94,6 @@ def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Lo
         log.notices.append(f"{count(blank, 'edge')} without a weight got the weight 1.")
         texts[texts == ""] = "1"
     return parse_numbers(texts, options.decimal, lambda i: f"The “{name}” of edge {i + 1}")[0]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _keys(records: Iterable[Record]) -> list[str]:

@@ -2,10 +2,11 @@
 
 from gcn_core.errors import ExplorerError
 from gcn_core.readers import matrix
+from gcn_core.notation import count
 from gcn_core.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.readers.grid import Grid
 from gcn_core.readers.options import Options
-from gcn_core.readers.parsed import Log, Parsed, count
+from gcn_core.readers.parsed import Log, Parsed
 from gcn_core.readers.titles import without_title
 from gcn_core.readers.vocabulary import find, find_ends
 

@@ -1,0 +1,79 @@
+"""The public functions. Each imports its heavy libraries when it is first called."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from gcn_core.graph import Graph
+from gcn_core.learning.run import Run
+from gcn_core.learning.setup import make_setup
+
+
+def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options: Any) -> Graph:
+    """A built-in graph by name, or a file with an optional node table.
+
+    The options are the command line's, such as ``directed=True`` or ``weight="km"``. What the reader had to
+    guess or merge is given as warnings.
+    """
+    import warnings
+
+    from gcn_core.datasets import DATASETS, built_in
+
+    if isinstance(source, str) and source in DATASETS and nodes is None and not options:
+        return built_in(source)
+    from gcn_core.readers.files import read_path
+    from gcn_core.readers.options import Options
+
+    reading = read_path(source, nodes, Options(**options))
+    reading.check_weights()
+    for notice in reading.notices:
+        warnings.warn(notice, stacklevel=2)
+    return reading.graph
+
+
+def train(
+    graph: Graph, *, recipe: str = "tutorial", seeds: Iterable[int] = (0,), device: str = "auto", **settings: Any
+) -> list[Run]:
+    """Train once for each seed, and test.
+
+    The settings replace the recipe's: ``model``, ``norm``, ``self_loops``, ``remedy``, ``layers``, ``hidden``,
+    ``learning_rate``, ``dropout`` and ``steps``.
+    """
+    from gcn_core.learning.trainer import train_seeds
+
+    setup = make_setup(recipe, **settings)
+    return [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]
+
+
+def from_networkx(network: Any) -> Graph:
+    """Weights and classes are found among the attributes as they are in a GraphML file."""
+    from gcn_core.readers.assemble import assemble
+    from gcn_core.readers.markup import from_networkx_graph
+    from gcn_core.readers.options import Options
+    from gcn_core.readers.parsed import Log
+
+    log = Log()
+    reading = assemble(from_networkx_graph(network, Options(), log), Options(), log, str(network.name))
+    reading.check_weights()
+    return reading.graph
+
+
+def to_networkx(graph: Graph) -> Any:
+    """A ``Graph`` or ``DiGraph``, with the node attributes of a saved file."""
+    from gcn_core.export import graph_files
+
+    return graph_files.to_networkx(graph)
+
+
+def from_pyg(data: Any) -> Graph:
+    """From a PyG ``Data``. It is directed unless every edge is there both ways."""
+    from gcn_core.learning.pyg import from_data
+
+    return from_data(data)
+
+
+def to_pyg(graph: Graph) -> Any:
+    """A PyG ``Data``, with ``x``, ``y``, ``edge_weight`` and the masks where the graph has them."""
+    from gcn_core.learning.pyg import to_data
+
+    return to_data(graph)

@@ -1,0 +1,1 @@
+"""Files to take away. Nothing here runs until it is asked for."""

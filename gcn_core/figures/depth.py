@@ -1,0 +1,120 @@
+"""Embeddings layer by layer: as an animation, as a strip for slides, and beside their limit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcn_core.figures import plots, theme
+from gcn_core.figures.network import NetworkPanel, class_legend, node_cloud
+from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
+from gcn_core.graph import Array, Graph
+from gcn_core.layout import Placement
+
+_FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT, "fixedrange": True}
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What is drawn of each layer. ``sampled`` are positions in the placement."""
+
+    graph: Graph
+    placement: Placement
+    sampled: Array
+    points: Sequence[Array]
+    similarities: Sequence[Array]
+
+    @property
+    def nodes(self) -> Array:
+        return self.placement.nodes[self.sampled]
+
+    def shading(self, k: int) -> Spec:
+        """By the first coordinate, on one scale for all layers, whose middle is where most nodes end."""
+        firsts = np.array([points[:, 0] for points in self.points])
+        middle = float(np.median(firsts[-1]))
+        reach = float(np.percentile(abs(firsts - middle), 85, axis=1).max())
+        reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
+        return {"color": listed(firsts[k], 3), "colorscale": theme.BLUE_TO_ORANGE, "cmin": middle - reach, "cmax": middle + reach}
+
+    def cloud(self, sheet: Sheet, points: Array, x: tuple[float, float], y: tuple[float, float], title: str) -> tuple[Panel, int]:
+        """On axes that hold every layer, so that collapse is seen as collapse."""
+        panel = sheet.panel(x, y, title, _FRAMED, _FRAMED, square=True)
+        every = np.concatenate(self.points)
+        panel.fit(np.concatenate([every, every + 1e-6 * abs(every).max()]), 14)
+        return panel, node_cloud(panel, self.graph, self.nodes, points)
+
+
+def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
+    sheet = Sheet(1, 430, (62, 8, 28, 58))
+    top, graph = (0.32, 1), pictures.graph
+    network = NetworkPanel.on(sheet, graph, pictures.placement, (0, 0.35), top, "Graph, coloured by embedding")
+    network.edges(faint=len(pictures.placement.nodes) > 300)
+    shading = pictures.shading(0) | {"size": max(network.size, 6)}
+    shaded = network.nodes(shading=shading, only=pictures.sampled)
+    panel, cloud = pictures.cloud(sheet, pictures.points[0], (0.365, 0.665), top, "Embeddings in 2-D")
+    class_legend(panel, graph)
+
+    signed = any((each < -0.05).any() for each in pictures.similarities)
+    similar = sheet.panel((0.68, 0.97), top, "Cosine similarity", HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
+    bar = {"x": 0.965, "y": sum(top) / 2, "len": top[1] - top[0], "thickness": 9, "outlinewidth": 0, "tickvals": [-1, 0, 1]}
+    heat = similar.add(
+        "heatmap", name="similarity", z=[], zmin=-int(signed), zmax=1, colorscale=theme.DIVERGING if signed else theme.SEQUENTIAL,
+        colorbar=bar | {"tickfont": {"size": 12}}, hovertemplate="%{z:.2f}<extra></extra>",
+    )  # fmt: skip
+
+    last = len(pictures.points) - 1
+    xaxis = {"range": [-0.01 * last - 0.05, 1.01 * last + 0.05], "dtick": max(1, last // 8), "tickprefix": "layer ", "showtickprefix": "first"}
+    strip = sheet.panel(y=(0, 0.26), xaxis=xaxis, yaxis=plots.axis("Energy", True))
+    plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
+    dot = strip.add(x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False)
+    for k, points in enumerate(pictures.points):
+        x, y = (listed(column, 4) for column in points.T)
+        changes: dict[int, Spec] = {
+            shaded: {"marker": {"color": x}},
+            cloud: {"x": x, "y": y},
+            heat: {"z": pictures.similarities[k].round(2).tolist()},
+            dot: {"x": [k], "y": listed([energy[k]])},
+        }
+        # Most of the change comes early, so those layers are given longer.
+        sheet.frame(f"Layer {k}", changes, round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2), captions[k])
+    return sheet.figure()
+
+
+def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
+    sheet = Sheet(1, 420, (8, 8, 30, 34))
+    for column, k in enumerate(layers):
+        x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
+        network = NetworkPanel.on(sheet, pictures.graph, pictures.placement, x, (0.52, 1), f"Layer {k}")
+        network.edges(faint=True)
+        network.nodes(shading=pictures.shading(k), only=pictures.sampled)
+        panel, cloud = pictures.cloud(sheet, pictures.points[k], x, (0, 0.5), "")
+        sheet.data[cloud]["marker"]["size"] *= 0.7
+        sheet.data[cloud]["name"] = f"layer {k}"
+    class_legend(panel, pictures.graph)
+    return sheet.figure()
+
+
+def beside_limit(pictures: Pictures, limit: Array, share: float) -> Spec:
+    sheet = Sheet(share, 400, (8, 8, 30, 8))
+    pictures.cloud(sheet, pictures.points[-1], (0, 1), (0.55, 1), f"Layer {len(pictures.points) - 1}")
+    pictures.cloud(sheet, limit, (0, 1), (0, 0.45), "Predicted limit")
+    return sheet.figure()
+
+
+def by_layer(panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1, height: int = 400, columns: int = 1) -> Spec:
+    """A grid of measures, each a title, whether it is logarithmic, and its curves."""
+    sheet, rows = Sheet(share, height, (58, 14, 30, 74)), -(-len(panels) // columns)
+    sheet.legend()
+    gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
+    wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows
+    last = max(max(len(values) for *_, curves in panels for values in curves.values()) - 1, 1)
+    for number, (title, logarithmic, curves) in enumerate(panels):
+        row, column = divmod(number, columns)
+        xaxis = {"range": [0, last], "dtick": max(1, last // (4 if columns > 1 else 8))} | ({"title": "Layer"} if row == rows - 1 else {})
+        yaxis = {"type": "log"} if logarithmic else {"rangemode": "tozero"}
+        x, y = (column * wide, min(1, (column + 1) * wide - gap_x)), (max(0, 1 - (row + 1) * high + gap_y), 1 - row * high)
+        panel = sheet.panel(x, y, title, xaxis, yaxis)
+        plots.layer_curves(panel, curves, colours, logarithmic, legend=number == 0)
+        if not any(np.isfinite(values).any() for values in curves.values()):
+            panel.text([last / 2], [1], ["0 or undefined throughout"], 13, colour=theme.MUTED)
+    return sheet.figure()

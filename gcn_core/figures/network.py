@@ -1,0 +1,151 @@
+"""A graph as nodes and lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.figures import theme
+from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
+from gcn_core.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.layout import Placement
+from gcn_core.notation import decimal, shortened
+from gcn_core.structure import sample_nodes
+
+MAX_LINES = 6000
+_MAX_NAMED = 60
+
+
+@dataclass(frozen=True)
+class NetworkPanel:
+    """Draws in layers, from the first call up. Nodes are given by their position in the placement."""
+
+    panel: Panel
+    graph: Graph
+    placement: Placement
+
+    @classmethod
+    def on(cls, sheet: Sheet, graph: Graph, placement: Placement, x: tuple[float, float] = (0, 1), y: tuple[float, float] = (0, 1), title: str = "") -> "NetworkPanel":
+        network = cls(sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True), graph, placement)
+        network.panel.fit(network.points, 0.9 * network.size + (4 if network.names_fit or network.size < 12 else 24))
+        return network
+
+    @cached_property
+    def points(self) -> Array:
+        return self.placement.points * (1, -1)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.graph.ids[node] for node in self.placement.nodes]
+
+    @cached_property
+    def size(self) -> float:
+        """A node's diameter in pixels."""
+        room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
+        return float(np.clip(0.33 * room, 3.5, 38).round(1))
+
+    @property
+    def names_fit(self) -> bool:
+        return self.size >= 14 and all(len(name.encode()) <= 3 for name in self.names)
+
+    def edges(self, adjacency: sp.csr_array | None = None, faint: bool = False) -> None:
+        """The graph's edges, or those of another matrix over the same nodes."""
+        nodes = self.placement.nodes
+        block = (self.graph.adjacency if adjacency is None else adjacency)[nodes][:, nodes]
+        entries = block.tocoo() if self.graph.directed else sp.triu(block, format="coo")
+        shown = sample_nodes(np.arange(entries.nnz), MAX_LINES)
+        width = 1.6 if len(shown) < 150 else 0.9 if len(shown) < 1000 else 0.4
+        self.lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
+
+    def lines(self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False) -> None:
+        loops = senders == receivers
+        start, end = self.points[senders[~loops]], self.points[receivers[~loops]]
+        x, y = np.stack([start, end, np.full_like(start, np.nan)], axis=1).reshape(-1, 2).T
+        line = {"width": width, "color": colour}
+        self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="lines", line=line)
+        if (arrows or self.graph.directed) and 0 < len(start) < 600:
+            angles = np.degrees(np.arctan2(*(end - start).T))
+            head = {"symbol": "arrow", "size": 8 + 1.8 * width, "color": colour, "angle": listed(angles, 4)}
+            self._markers(0.35 * start + 0.65 * end, head)
+        if loops.any() and self.size >= 12:
+            ring = {"symbol": "circle-open", "size": 0.7 * self.size, "color": colour, "line": {"width": width}}
+            self._markers(self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.size})
+
+    def incoming(self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()) -> None:
+        """Light up edges into a node, each as thick as its weight."""
+        for sender, weight in zip(senders, weights, strict=True):
+            width = round(1 + min(7, 0.25 * self.size) * weight / weights.max(), 2)
+            self.lines(np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, arrows=len(senders) <= 8)
+        if 0 < len(texts) <= 6:
+            for sender, text in zip(senders, texts, strict=True):
+                x, y = 0.58 * self.points[sender] + 0.42 * self.points[receiver]
+                shift = 0.85 * self.size * (sender == receiver)
+                self.panel.sheet.layout["annotations"].append(
+                    {"x": x, "y": y, "xref": self.panel.x, "yref": self.panel.y, "xshift": 1.5 * shift, "yshift": shift}
+                    | {"text": text, "showarrow": False, "bgcolor": theme.PAPER, "font": {"color": theme.HIGHLIGHT}}
+                )
+
+    def nodes(self, chosen: int | None = None, pick: str = "", shading: Spec | None = None, only: Array | None = None) -> int:
+        """Coloured by class, or by ``shading``. A click sets the setting ``pick``. Returns the trace's number."""
+        graph, some = self.graph, np.arange(len(self.names)) if only is None else only
+        nodes, names = self.placement.nodes[some], [self.names[i] for i in some]
+        colours = class_colours(graph, nodes)
+        marked = np.zeros(len(nodes), bool) if graph.split is None or shading else graph.split[nodes] == Role.TRAIN
+        marked &= self.size >= 12
+        outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.size >= 8)).tolist()}
+        if chosen is not None:
+            halo = {"size": self.size + 12, "color": theme.HIGHLIGHT}
+            self._markers(self.points[[chosen]], halo)
+        trace: Spec = {"mode": "markers", "hoverinfo": "text", "hovertext": describe_nodes(graph, nodes)}
+        if self.names_fit:
+            font = {"size": min(17, round(0.56 * self.size)), "color": theme.ON_LIGHT if shading else theme.text_on(colours)}
+            trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
+        elif len(names) <= _MAX_NAMED and self.size >= 16:
+            trace |= {"mode": "markers+text", "text": [safe(shortened(name, 12)) for name in names]}
+            trace |= {"textposition": "bottom center", "textfont": {"size": 13 if len(names) <= 20 else 10}}
+        if pick:
+            trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
+        marker = {"size": self.size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
+        x, y = self.points[some].T
+        return self.panel.add(name="nodes", x=listed(x, 5), y=listed(y, 5), marker=marker, cliponaxis=False, **trace)
+
+    def _markers(self, points: Array, marker: Spec) -> None:
+        x, y = points.T
+        self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=marker, cliponaxis=False)
+
+
+def class_colours(graph: Graph, nodes: Array) -> list[str]:
+    labels = np.full(len(nodes), NO_LABEL) if graph.labels is None else graph.labels[nodes]
+    return [theme.colour(label) for label in labels.tolist()]
+
+
+def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
+    def describe(node: int) -> str:
+        known = graph.labels is not None and graph.labels[node] != NO_LABEL
+        label = f"{graph.classes[np.asarray(graph.labels)[node]]}, " if known else ""
+        return safe(f"{graph.ids[node]}: {label}degree {decimal(graph.degrees[node])}")
+
+    return [describe(node) for node in nodes.tolist()]
+
+
+def class_legend(panel: Panel, graph: Graph) -> None:
+    """Left out where there are more classes than colours."""
+    if 0 < len(graph.classes) <= len(theme.PALETTE):
+        panel.sheet.legend()
+        for number, name in enumerate(graph.classes):
+            marker = {"size": 11, "color": theme.colour(number)}
+            label = safe(shortened(name, 22))
+            panel.add(x=[None], y=[None], mode="markers", marker=marker, name=label, showlegend=True, legendrank=2000)
+
+
+def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
+    """Nodes as points in an embedding, coloured by class. Training nodes have a ring."""
+    size = 15 if len(nodes) <= 50 else 9 if len(nodes) <= 300 else 6
+    marked = np.zeros(len(nodes), bool) if graph.split is None else graph.split[nodes] == Role.TRAIN
+    line = {"color": theme.INK, "width": np.where(marked & (size > 9), 2.5, 0.5 * (size > 6)).tolist()}
+    marker = {"size": size, "color": class_colours(graph, nodes), "opacity": 0.85, "line": line}
+    x, y = (listed(column, 4) for column in points.T)
+    hover = describe_nodes(graph, nodes)
+    return panel.add(name="nodes", x=x, y=y, mode="markers", marker=marker, hoverinfo="text", hovertext=hover)

@@ -1,0 +1,126 @@
+"""Message passing: one node's layer worked through, its receptive field, and its computation tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.figures import theme
+from gcn_core.figures.network import NetworkPanel, class_colours
+from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
+from gcn_core.graph import Array, Graph
+from gcn_core.layout import Placement
+from gcn_core.notation import shortened
+
+STAGES = ("Start", "Message", "Aggregate", "Update")
+_MOST_LEAVES = 32
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """One node's layer as text. A line is a sender's name, its h, its message, the coefficient and the term."""
+
+    lines: Sequence[tuple[str, str, str, str, str]]
+    coefficient_title: str
+    aggregate: str
+    update: Sequence[str]
+    captions: Sequence[str]
+
+
+def steps_figure(graph: Graph, placement: Placement, node: int, senders: Array, weights: Array, work: Worksheet) -> Spec:
+    """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
+    sheet = Sheet(1, 380)
+    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4))
+    network.edges(faint=True)
+    network.incoming(node, senders, np.maximum(weights, 1e-9))
+    network.nodes(node, pick="node")
+    start, end = network.points[senders], network.points[node]
+    marker = {"symbol": "square", "size": 13, "color": "#f2b134", "line": {"color": theme.INK, "width": 1}, "opacity": 0}
+    tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
+
+    board = sheet.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
+    n = len(work.lines)
+    rows = max(n + 2.2 + len(work.update), 9)
+    board.limits((0, 1), (rows - 0.3, -0.7))
+    size, xs = 17 if n <= 5 else 15, (0.0, 0.14, 0.38, 0.62, 0.76)
+    titles = ("From j", "h<sub>j</sub>", "m<sub>ij</sub>", work.coefficient_title, "Term")
+    board.text(xs, np.zeros(5), [f"<b>{title}</b>" for title in titles], size, "middle right")
+    board.add(x=[0, 1, None, 0, 1], y=[0.5, 0.5, None, n + 0.6, n + 0.6], mode="lines", line={"color": theme.EDGE, "width": 1})
+    #: Each piece of text with the stage at which it appears.
+    pieces = [
+        (stage, board.text(np.full(n, x), np.arange(1, n + 1), [safe(line[c]) for line in work.lines], size, "middle right"))
+        for c, (x, stage) in enumerate(zip(xs, (0, 0, 1, 2, 2), strict=True))
+    ]
+    pieces.append((2, board.text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
+    places = n + 2.4 + np.arange(len(work.update))
+    pieces.append((3, board.text(np.zeros(len(places)), places, list(work.update), size, "middle right", theme.HIGHLIGHT)))
+
+    for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 1, 1), strict=True)):
+        x, y = (start + way * (end - start)).T
+        changes: dict[int, Spec] = {tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}}
+        changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
+        sheet.frame(name, changes, 1.4, work.captions[stage])
+    return sheet.figure()
+
+
+def reach_figure(graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]) -> Spec:
+    """Each node shaded by its share in the chosen node's value, layer by layer."""
+    sheet = Sheet(0.46, 380, (8, 8, 30, 8))
+    network = NetworkPanel.on(sheet, graph, placement, title="Receptive field")
+    network.edges()
+    scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
+    shaded = network.nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
+    for hop, (share, caption) in enumerate(zip(shares, captions, strict=True)):
+        shown = share[placement.nodes]
+        shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
+        hover = [f"{safe(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)]
+        name = f"{hop} layer{'s' * (hop != 1)}"
+        sheet.frame(name, {shaded: {"marker": {"color": listed(shades, 3)}, "hovertext": hover}}, 1.1, caption)
+    return sheet.figure()
+
+
+def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) -> tuple[Spec, bool]:
+    """Whose values a node's value is computed from, unfolded; and whether branches had to be left out."""
+
+    def unfold(most: int) -> list[tuple[int, int, int]]:
+        """Each branch as its node, level and parent. −k stands for k nodes that are left out."""
+        branches = [(root, 0, -1)]
+        for number, (node, level, _) in enumerate(branches):
+            if level < depth and node >= 0:
+                senders = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]].tolist()
+                shown = senders if len(senders) <= most else [*senders[: most - 1], most - 1 - len(senders)]
+                branches += [(sender, level + 1, number) for sender in shown]
+        return branches
+
+    branches = next(b for most in (12, 8, 6, 5, 4, 3, 2) if sum(each[1] == depth for each in (b := unfold(most))) <= _MOST_LEAVES)
+    children: dict[int, list[int]] = {}
+    for number, (*_, parent) in enumerate(branches):
+        children.setdefault(parent, []).append(number)
+    xs, leaves = np.zeros(len(branches)), 0
+
+    def spread(number: int) -> None:
+        nonlocal leaves
+        for child in children.get(number, []):
+            spread(child)
+        xs[number] = xs[children[number]].mean() if number in children else (leaves := leaves + 1)
+
+    spread(0)
+    nodes, levels, parents = np.array(branches).T
+    sheet = Sheet(0.54, 380, (46, 8, 30, 8))
+    ticks = {"tickvals": list(range(depth + 1)), "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)]}
+    yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
+    panel = sheet.panel(title="Computation tree", xaxis=HIDDEN, yaxis=yaxis)
+    panel.limits((0.3, leaves + 0.7), (depth + 0.3, -0.3))
+    x, y = (np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels))
+    panel.add(x=listed(x), y=listed(y), mode="lines", line={"color": theme.EDGE, "width": 1.3})
+    colours = [own if node >= 0 else "#e6e6e6" for own, node in zip(class_colours(graph, nodes.clip(0)), nodes, strict=True)]
+    names = [graph.ids[node] if node >= 0 else f"+{-node}" for node in nodes]
+    sizes = np.where(levels == depth, min(34, 0.95 * panel.pixels[0] / (leaves + 0.4)), 34 if leaves < 16 else 26)
+    panel.add(
+        name="tree", x=listed(xs), y=levels.tolist(), mode="markers+text", hoverinfo="text", hovertext=list(map(safe, names)),
+        marker={"size": listed(sizes), "color": colours, "opacity": 1, "line": {"color": theme.INK, "width": 0.8}},
+        text=[safe(shortened(name, 4)) if len(name) <= 2 or size > 22 else "" for name, size in zip(names, sizes, strict=True)],
+        textfont={"size": listed(np.clip(sizes * (0.5 if max(map(len, names)) < 4 else 0.36), 9, 17)), "color": theme.text_on(colours)},
+    )  # fmt: skip
+    return sheet.figure(), bool((nodes < 0).any())

@@ -1,0 +1,78 @@
+"""From the figure on screen to the same figure for a file."""
+
+import copy
+from collections.abc import Mapping
+
+import numpy as np
+
+from gcn_core.figures.sheet import Spec, safe
+
+#: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
+SIZES = {"slide": (2560, 1280), "paper": (1950, 624)}
+MAX_VECTOR_CELLS = 50 * 50
+
+
+def at_frame(figure: Spec, frame: int) -> Spec:
+    """A copy with that frame's values in its traces."""
+    data = list(figure["data"])
+    if figure["frames"]:
+        chosen = figure["frames"][frame]
+        for number, changes in zip(chosen["traces"], chosen["data"], strict=True):
+            data[number] = _merged(data[number], changes)
+    return figure | {"data": data, "layout": copy.deepcopy(figure["layout"])}
+
+
+def for_print(figure: Spec, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False) -> Spec:
+    """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
+    still = at_frame(figure, frame)
+    layout = still["layout"]
+    for axis, ends in ranges.items():
+        if axis in layout:
+            layout[axis] |= {"range": ends, "autorange": False}
+    width, height, margin = layout["meta"]["width"], layout["meta"]["height"], layout["margin"]
+    if figure["frames"] and not animated:
+        title = {"text": safe(figure["frames"][frame]["name"]), "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
+        layout["title"], margin["t"], height = title, margin["t"] + 34, height + 34
+    if size == "slide":
+        # A slide is filled by making the figure's own margins wider, which changes nothing inside it.
+        unit = int(np.ceil(max((width + 20) / 16, (height + 20) / 9)))
+        spare = {"l": 16 * unit - width, "r": 16 * unit - width, "t": 9 * unit - height, "b": 9 * unit - height}
+        layout["margin"] = {side: margin[side] + room / 2 for side, room in spare.items()}
+        width, height = 16 * unit, 9 * unit
+        if "legend" in layout:
+            layout["legend"]["y"] = spare["b"] / 2 / height
+        if "title" in layout:
+            layout["title"]["pad"]["t"] += spare["t"] / 2
+    layout |= {"width": width, "height": height}
+    if animated:
+        return still
+    traces = [_as_vectors(trace, layout) for trace in still["data"]]
+    return {"data": traces, "layout": layout, "frames": []}
+
+
+def _merged(base: Spec, changes: Spec) -> Spec:
+    return base | {key: _merged(base.get(key, {}), v) if isinstance(v, dict) else v for key, v in changes.items()}
+
+
+def _as_vectors(trace: Spec, layout: Spec) -> Spec:
+    """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
+    if trace["type"] != "heatmap" or not 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
+        return trace
+    rows, columns = np.indices(np.shape(trace["z"])).reshape(2, -1)
+    dx, dy = trace.get("dx", 1), trace.get("dy", 1)
+    filled = 0.95 if trace.get("xgap") else 1.02  # without a gap, overlap: seams would show
+    layout["barmode"] = "overlay"
+    marker = {"color": np.ravel(trace["z"]).tolist(), "cmin": trace["zmin"], "cmax": trace["zmax"], "line": {"width": 0}}
+    marker |= {"colorscale": trace["colorscale"], "showscale": "colorbar" in trace, "colorbar": trace.get("colorbar", {})}
+    bars = {key: trace[key] for key in ("xaxis", "yaxis", "name", "showlegend")} | {
+        "type": "bar",
+        "x": (trace.get("x0", 0) + dx * columns).tolist(),
+        "base": (trace.get("y0", 0) + dy * (rows - filled / 2)).tolist(),
+        "y": [dy * filled] * len(rows),
+        "width": dx * filled,
+        "marker": marker,
+    }
+    if "text" in trace:
+        bars |= {"text": np.ravel(trace["text"]).tolist(), "textposition": "inside", "insidetextanchor": "middle"}
+        bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": trace["textfont"]}
+    return bars

@@ -1,0 +1,162 @@
+"""A figure under construction: panels, traces and animation frames."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gcn_core.figures import theme
+
+Spec = dict[str, Any]
+
+#: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
+PAGE_WIDTH = 960
+HIDDEN: Spec = {"visible": False, "fixedrange": True}
+_AXIS: Spec = {
+    "gridcolor": theme.GRID,
+    "linecolor": theme.EDGE,
+    "showline": True,
+    "zeroline": False,
+    "exponentformat": "power",
+    "minorloglabels": "complete",
+    "tickfont": {"size": 13, "color": theme.MUTED},
+    "constrain": "domain",
+}
+
+
+def safe(text: str) -> str:
+    """Plotly reads tags and entities in every label. Users' text goes through here."""
+    return html.escape(text, quote=False)
+
+
+def listed(values: ArrayLike, digits: int = 6) -> Any:
+    """For JSON: so many significant digits, and None where there is no finite number."""
+    array = np.asarray(values, dtype=float)
+    finite = np.isfinite(array)
+    array = np.where(finite & (abs(array) > 1e-300), array, 0)
+    places = digits - 1 - np.floor(np.log10(np.where(array == 0, 1, abs(array))))
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    rounded = (array * up / down).round() * down / up
+    return rounded.tolist() if finite.all() else np.where(finite, rounded.astype(object), np.array(None)).tolist()
+
+
+class Sheet:
+    """``share`` is the part of the page's width that the figure is designed for."""
+
+    def __init__(self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)) -> None:
+        self.width, self.height = round(share * PAGE_WIDTH), height
+        self.data: list[Spec] = []
+        self.frames: list[Spec] = []
+        self.layout: Spec = {
+            "font": {"family": theme.FONT, "size": 15, "color": theme.INK},
+            "paper_bgcolor": theme.PAPER,
+            "plot_bgcolor": theme.PAPER,
+            "margin": dict(zip("lrtb", margin, strict=True)),
+            "showlegend": False,
+            "hovermode": "closest",
+            "hoverlabel": {"bgcolor": theme.PAPER, "bordercolor": theme.EDGE, "font": {"color": theme.INK}},
+            "annotations": [],
+            "shapes": [],
+            "meta": {"width": self.width, "height": height, "frames": []},
+        }
+        self._panels = 0
+
+    def panel(
+        self,
+        x: tuple[float, float] = (0, 1),
+        y: tuple[float, float] = (0, 1),
+        title: str = "",
+        xaxis: Spec | None = None,
+        yaxis: Spec | None = None,
+        square: bool = False,
+    ) -> "Panel":
+        """A pair of axes in part of the sheet. With ``square``, a unit is as long on both."""
+        self._panels += 1
+        panel = Panel(self, "" if self._panels == 1 else str(self._panels))
+        for letter, other, domain, own in (("x", panel.y, x, xaxis), ("y", panel.x, y, yaxis)):
+            axis = _AXIS | {"domain": list(domain), "anchor": other} | (own or {})
+            if "title" in axis:
+                axis["title"] = {"text": axis["title"], "standoff": 6, "font": {"size": 14}}
+            self.layout[f"{letter}axis{panel.number}"] = axis
+        if square:
+            self.layout[f"yaxis{panel.number}"]["scaleanchor"] = panel.x
+        if title:
+            place = {"x": sum(x) / 2, "y": y[1], "xref": "paper", "yref": "paper", "xanchor": "center"}
+            self.layout["annotations"].append(
+                {"text": f"<b>{title}</b>", "yanchor": "bottom", "showarrow": False, "name": panel.x} | place
+            )
+        return panel
+
+    def legend(self) -> None:
+        """Along the bottom edge."""
+        self.layout["showlegend"] = True
+        self.layout["legend"] = {
+            "orientation": "h",
+            "x": 0.5,
+            "xanchor": "center",
+            "y": 0,
+            "yref": "container",
+            "yanchor": "bottom",
+            "font": {"size": 13},
+            "itemsizing": "constant",
+            "traceorder": "normal",
+        }
+
+    def frame(self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "") -> None:
+        """A state of some traces, by their numbers, and how long playing takes to reach it."""
+        self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
+        self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption})
+
+    def figure(self) -> Spec:
+        return {"data": self.data, "layout": self.layout, "frames": self.frames}
+
+
+@dataclass(frozen=True)
+class Panel:
+    sheet: Sheet
+    number: str
+
+    @property
+    def x(self) -> str:
+        return f"x{self.number}"
+
+    @property
+    def y(self) -> str:
+        return f"y{self.number}"
+
+    @property
+    def pixels(self) -> tuple[float, float]:
+        """Its designed width and height."""
+        layout, margin = self.sheet.layout, self.sheet.layout["margin"]
+        across, up = (float(np.ptp(layout[f"{letter}axis{self.number}"]["domain"])) for letter in "xy")
+        return across * (self.sheet.width - margin["l"] - margin["r"]), up * (self.sheet.height - margin["t"] - margin["b"])
+
+    def add(self, kind: str = "scatter", **trace: Any) -> int:
+        """Add a trace and return its number. One with a ``name`` is data; the others are decoration."""
+        defaults = {"type": kind, "xaxis": self.x, "yaxis": self.y, "showlegend": False}
+        quiet = {} if {"hoverinfo", "hovertemplate"} & trace.keys() else {"hoverinfo": "skip"}
+        self.sheet.data.append(defaults | quiet | trace)
+        return len(self.sheet.data) - 1
+
+    def text(self, x: ArrayLike, y: ArrayLike, texts: list[str], size: float = 14, at: str = "middle center", colour: str = theme.INK) -> int:
+        font = {"size": size, "color": colour}
+        return self.add(x=listed(x), y=listed(y), text=texts, mode="text", textposition=at, textfont=font, cliponaxis=False)
+
+    def box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
+        corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.x, "yref": self.y}
+        line = {"color": theme.HIGHLIGHT, "width": width}
+        self.sheet.layout["shapes"].append({"type": "rect", "line": line} | corners)
+
+    def limits(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        for letter, ends in (("x", x), ("y", y)):
+            self.sheet.layout[f"{letter}axis{self.number}"]["range"] = [float(end) for end in ends]
+
+    def fit(self, points: Any, padding: float) -> None:
+        """Show these points at one scale on both axes, with so many pixels to spare, and fill the panel."""
+        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
+        room = np.array(self.pixels)
+        per_pixel = ((high - low) / np.maximum(room - 2 * padding, 20)).max() or 0.01
+        centre, half = (low + high) / 2, per_pixel * room / 2
+        self.limits(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))

@@ -1,0 +1,55 @@
+"""Colours. Figures are built in the light ones; the browser swaps in ``DARK`` when its theme is dark."""
+
+from collections.abc import Iterable
+
+PAPER = "#ffffff"
+INK = "#1b2433"
+MUTED = "#586377"
+GRID = "#e2e7ef"
+EDGE = "#9aa6b8"
+FAINT = "#d3d9e3"
+EMPTY = "#f1f4f9"
+NODE = "#cfe0f7"
+ACCENT = "#1d5fc2"
+DEEP = "#0b3478"
+HIGHLIGHT = "#d9480f"
+#: Text on a node's own colour, which is the same in both themes.
+ON_LIGHT, ON_DARK = "#101722", "#fefefe"
+
+DARK = {
+    PAPER: "#11161f",
+    INK: "#e8edf5",
+    MUTED: "#a3aec0",
+    GRID: "#28303e",
+    EDGE: "#667389",
+    FAINT: "#364051",
+    EMPTY: "#1c2431",
+    ACCENT: "#6aa7ff",
+    DEEP: "#cfe4ff",
+    HIGHLIGHT: "#ff8a4c",
+}
+
+#: Okabe and Ito's palette for colour-blind readers, then some of Paul Tol's.
+PALETTE = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#8c8c8c", "#e3d43a", "#882255", "#7766cc", "#999933", "#44aa99",
+)  # fmt: skip
+SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
+DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
+#: For nodes, whose middle value must still stand out from the paper.
+BLUE_TO_ORANGE = [[0, "#0a58b8"], [0.25, "#5fa3e0"], [0.5, "#c4c4c4"], [0.75, "#f2a444"], [1, "#c44a00"]]
+
+FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
+
+
+def colour(number: int) -> str:
+    """Of a class or a curve. A node without a class has the number −1."""
+    return NODE if number < 0 else PALETTE[number % len(PALETTE)]
+
+
+def text_on(colours: Iterable[str]) -> list[str]:
+    def is_light(code: str) -> bool:
+        red, green, blue = bytes.fromhex(code[1:])
+        return 0.3 * red + 0.59 * green + 0.11 * blue > 135
+
+    return [ON_LIGHT if is_light(code) else ON_DARK for code in colours]

@@ -1,0 +1,53 @@
+"""Training as the Train page watches it: several models in step, with looks inside the first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gcn_core.graph import Array, Graph
+from gcn_core.learning.run import Run, Snapshot
+from gcn_core.learning.setup import Setup
+from gcn_core.learning.trainer import Trainer
+from gcn_core.projection import aligned
+from gcn_core.structure import sample_nodes
+
+MAX_SNAPSHOTS = 60
+_SHOWN_NODES = 700
+
+
+def live_training(
+    graph: Graph, setups: Sequence[Setup], seed: int, device: str, should_stop: Callable[[], bool] = bool
+) -> Iterator[tuple[Run, ...]]:
+    """Yields the runs before the first step, after each step, and once more when they have been tested."""
+    trainers = [Trainer(graph, setup, [seed], device) for setup in setups]
+    first, nodes = trainers[0], sample_nodes(np.arange(graph.n_nodes), _SHOWN_NODES)
+    snapshots: list[Snapshot] = []
+    every = -(-first.setup.steps // (MAX_SNAPSHOTS - 2))
+
+    def reported(runs: list[Run]) -> tuple[Run, ...]:
+        return (replace(runs[0], snapshots=tuple(snapshots)), *runs[1:])
+
+    while not (should_stop() or all(trainer.done for trainer in trainers)):
+        if first.steps % every == 0 and not first.done:
+            snapshots.append(_snapshot(first, first.steps, nodes, snapshots))
+        yield reported([trainer.progress()[0] for trainer in trainers])
+        for trainer in trainers:
+            if not (trainer.done or should_stop()):
+                trainer.step()
+    runs = [trainer.finish()[0] for trainer in trainers]
+    snapshots = [each for each in snapshots if each.step < runs[0].kept_step]
+    snapshots.append(_snapshot(first, runs[0].kept_step, nodes, snapshots))
+    yield reported(runs)
+
+
+def drawn_layer(setup: Setup) -> int:
+    """Which layer's output is called the embedding: the last before the class scores, if there is one."""
+    return -1 if setup.has_head or setup.layers == 1 else -2
+
+
+def _snapshot(trainer: Trainer, step: int, nodes: Array, earlier: list[Snapshot]) -> Snapshot:
+    h = trainer.embeddings()[drawn_layer(trainer.setup)][nodes].astype(float)
+    h = np.nan_to_num(h, nan=0, posinf=0, neginf=0)
+    points = h if h.shape[1] == 2 else aligned(h, earlier[-1].points if earlier else None)
+    return Snapshot(step, nodes, points, trainer.gradient_norms())

@@ -1,0 +1,13 @@
+"""The decks that ship with the product."""
+
+from functools import cache
+
+from gcn_core.paths import ASSETS
+from gcn_core.scenes import Deck, read_deck
+
+LECTURES = {"lecture-1": "What one layer does", "lecture-2": "Learning and depth"}
+
+
+@cache
+def lecture(name: str) -> Deck:
+    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes())

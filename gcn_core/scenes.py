@@ -1,0 +1,196 @@
+"""Scenes, and the two ways to keep them: a deck file and a link."""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gcn_core.errors import ExplorerError
+from gcn_core.export.graph_files import graph_document
+from gcn_core.graph import Array, Graph
+from gcn_core.memo import remember
+from gcn_core.readers.options import MAX_BYTES
+from gcn_core.settings import OWN, PAGES, Settings, explain, one_of
+
+DECK_FORMAT = "gcn-explorer-deck"
+DECK_VERSION = 1
+MAX_SCENES = 200
+#: Longer addresses are cut off by mail programs and proxies.
+MAX_LINK = 6000
+_Place = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One page as it was seen. A ``question`` is answered by the figure once ``reveal`` has been applied."""
+
+    page: str = "home"
+    settings: Settings = field(default_factory=Settings)
+    #: The user's graph, if the setting ``graph`` says so.
+    own: Graph | None = None
+    positions: Array | None = None
+    title: str = ""
+    notes: str = ""
+    question: str = ""
+    reveal: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Deck:
+    title: str = "My lecture"
+    scenes: tuple[Scene, ...] = ()
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _SceneRecord(_Strict):
+    title: str = ""
+    notes: str = ""
+    page: Annotated[str, one_of(PAGES)]
+    settings: Settings
+    own: str | None = None
+    positions: list[tuple[_Place, _Place]] | None = None
+    question: str = ""
+    reveal: dict[str, Any] = {}
+
+
+class _DeckRecord(_Strict):
+    format: Literal["gcn-explorer-deck"]
+    version: Literal[1]
+    title: str
+    scenes: list[_SceneRecord] = Field(max_length=MAX_SCENES)
+    graphs: dict[str, dict[str, Any]] = {}
+
+
+class _Packed(_Strict):
+    graph: dict[str, Any] | None = None
+    positions: list[tuple[_Place, _Place]] | None = None
+
+
+def write_deck(deck: Deck) -> str:
+    """Every setting is written, so that a later change of defaults cannot change a saved scene."""
+    scenes = [
+        {
+            **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
+            "reveal": dict(scene.reveal),
+            "settings": scene.settings.model_dump(),
+            "own": scene.own and scene.own.fingerprint,
+            "positions": None if scene.positions is None else scene.positions.tolist(),
+        }
+        for scene in deck.scenes
+    ]
+    owns = {scene.own for scene in deck.scenes if scene.own is not None}
+    graphs = {graph.fingerprint: graph_document(graph) for graph in sorted(owns, key=lambda g: g.fingerprint)}
+    record = {"format": DECK_FORMAT, "version": DECK_VERSION, "title": deck.title, "scenes": scenes}
+    text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
+    if len(text.encode()) > MAX_BYTES:
+        raise ExplorerError(f"With its graphs this deck would pass the limit of {MAX_BYTES // 2**20} MB.")
+    return text
+
+
+def read_deck(data: bytes) -> Deck:
+    if len(data) > MAX_BYTES:
+        raise ExplorerError(f"This file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ExplorerError(f"This is not a deck: it is not valid JSON ({error}).") from None
+    if not isinstance(document, dict) or document.get("format") != DECK_FORMAT:
+        raise ExplorerError("This is not a GCN Explorer deck. A graph file is opened on the Graph page.")
+    if isinstance(version := document.get("version"), int) and version > DECK_VERSION:
+        raise ExplorerError(f"This deck is in format {version}, from a newer GCN Explorer. Please upgrade.")
+    try:
+        record = _DeckRecord.model_validate(document)
+        graphs = {key: _read_graph(graph) for key, graph in record.graphs.items()}
+        return Deck(record.title, tuple(_scene(each, graphs) for each in record.scenes))
+    except (ValidationError, ExplorerError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else error
+        raise ExplorerError(f"This deck is damaged. {cause}") from None
+
+
+def link_query(scene: Scene) -> str | None:
+    """The part of an address after "?", or None if the graph is too big for one."""
+    values = scene.settings.model_dump(exclude_defaults=True)
+    query = {key: ",".join(map(str, v)) if isinstance(v, tuple) else str(v) for key, v in values.items()}
+    query |= {key: str(value).lower() for key, value in values.items() if isinstance(value, bool)}
+    if scene.own is not None or scene.positions is not None:
+        if scene.own is not None and scene.own.adjacency.nnz + scene.own.inputs.nnz > MAX_LINK:
+            return None
+        query["drawing"] = pack(scene.own, scene.positions)
+    text = urlencode(query)
+    return text if len(text) <= MAX_LINK else None
+
+
+def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
+    """The scene, and what in the link had to be ignored. Keys that are no setting are not ours to judge."""
+    values: dict[str, Any] = {}
+    problems = []
+    for key in (key for key in Settings.model_fields if key in query):
+        value = [part for part in query[key].split(",") if part] if key == "strip" else query[key]
+        try:
+            Settings().changed({key: value})
+            values[key] = value
+        except ExplorerError as error:
+            problems.append(f"Part of the link was ignored. {error}")
+    own = positions = None
+    if "drawing" in query:
+        try:
+            own, positions = unpack(query["drawing"])
+        except ExplorerError as error:
+            problems.append(str(error))
+    return Scene(page, Settings().changed(values), own, positions), problems
+
+
+def pack(graph: Graph | None, positions: Array | None) -> str:
+    """A graph and its positions as text that can stand in an address."""
+
+    def make() -> str:
+        places = None if positions is None else positions.round(1).tolist()
+        record = {"graph": graph and graph_document(graph), "positions": places}
+        return base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode().rstrip("=")
+
+    return remember(("pack", graph and graph.fingerprint, None if positions is None else positions.tobytes()), make)
+
+
+def unpack(text: str) -> tuple[Graph | None, Array | None]:
+    try:
+        inflater = zlib.decompressobj()
+        record = _Packed.model_validate_json(inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES))
+        if not inflater.eof:
+            raise ValueError("cut short")
+        graph = None if record.graph is None else _read_graph(record.graph)
+        return graph, _positions(record.positions, graph)
+    except (ValueError, zlib.error):
+        raise ExplorerError("The drawing in this link is damaged; perhaps the link was cut short.") from None
+
+
+def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
+    own = graphs.get(record.own or "")
+    if OWN in (record.settings.graph, record.settings.changed(record.reveal).graph) and own is None:
+        raise ExplorerError(f"The graph of the scene “{record.title}” is missing.")
+    texts = (record.title, record.notes, record.question)
+    return Scene(record.page, record.settings, own, _positions(record.positions, own), *texts, record.reveal)
+
+
+def _positions(places: list[tuple[float, float]] | None, graph: Graph | None) -> Array | None:
+    if places is not None and graph is not None and len(places) != graph.n_nodes:
+        raise ExplorerError(f"There are {len(places)} positions for {graph.n_nodes} nodes.")
+    return None if places is None else np.array(places).reshape(-1, 2)
+
+
+def _read_graph(document: dict[str, Any]) -> Graph:
+    from gcn_core.readers.files import read_bytes
+
+    about = document.get("graph")
+    name = about.get("name", "graph") if isinstance(about, dict) else "graph"
+    reading = read_bytes(json.dumps(document).encode(), f"{name}.json")
+    reading.check_weights()
+    return reading.graph
