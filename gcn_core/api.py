@@ -32,7 +32,12 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
 
 
 def train(
-    graph: Graph, *, recipe: str = "tutorial", seeds: Iterable[int] = (0,), device: str = "auto", **settings: Any
+    graph: Graph,
+    *,
+    recipe: str = "tutorial",
+    seeds: Iterable[int] = (0,),
+    device: str = "auto",
+    **settings: Any,
 ) -> list[Run]:
     """Train once for each seed, and test.
 

@@ -70,7 +70,9 @@ def apply_stroke(drawing: Drawing, stroke: Row) -> Drawing:
     nodes, edges = node_rows(drawing), edge_rows(graph)
     ends = (stroke.get("source"), stroke.get("target"))
     chosen = [row for row in nodes if row["name"] == stroke.get("node")]
-    joined = [e for e in edges if (e["source"], e["target"]) in (ends, ends if graph.directed else ends[::-1])]
+    joined = [
+        e for e in edges if (e["source"], e["target"]) in (ends, ends if graph.directed else ends[::-1])
+    ]
     if action == "add-node":
         nodes.append({"name": stroke["node"], "x": stroke["x"], "y": stroke["y"]})
     elif action == "add-edge":
@@ -91,7 +93,9 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
 
     Edges follow a renamed node and go with a deleted one. An edge to a new name adds that node.
     """
-    rows = [{**row, "name": _clean(row.get("name"))} for row in nodes if _clean(row.get("name")) or _was(row) >= 0]
+    rows = [
+        {**row, "name": _clean(row.get("name"))} for row in nodes if _clean(row.get("name")) or _was(row) >= 0
+    ]
     names = [row["name"] for row in rows]
     if "" in names or len(set(names)) < len(names):
         raise ExplorerError("Every node needs a name of its own.")
@@ -99,7 +103,9 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
     now |= {name: name for name in names} | {old.graph.ids[_was(r)]: r["name"] for r in rows if _was(r) >= 0}
     triples = []
     for edge in edges:
-        source, target = (now.get(name, name) for name in (_clean(edge.get(end)) for end in ("source", "target")))
+        source, target = (
+            now.get(name, name) for name in (_clean(edge.get(end)) for end in ("source", "target"))
+        )
         if source == "" or target == "":
             if source != target:
                 raise ExplorerError("An edge needs both a source and a target.")
@@ -119,7 +125,9 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
         split=np.array(roles) if any(roles) else None,
         features=features,
         feature_names=old.graph.feature_names if same_width else (),
-        attributes={key: tuple((*column, "")[i] for i in was) for key, column in old.graph.attributes.items()},
+        attributes={
+            key: tuple((*column, "")[i] for i in was) for key, column in old.graph.attributes.items()
+        },
     )
     return Drawing(graph, _positions(rows))
 
@@ -127,7 +135,9 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
 def _features(old: Graph, rows: list[dict[str, Any]], was: Array) -> Any:
     """As typed, if the rows have that column; otherwise as before, with zeros for a new node."""
     if not any("features" in row for row in rows):
-        return None if old.features is None else old.features[np.maximum(was, 0)].multiply((was >= 0)[:, None])
+        return (
+            None if old.features is None else old.features[np.maximum(was, 0)].multiply((was >= 0)[:, None])
+        )
     typed = []
     for row in rows:
         try:

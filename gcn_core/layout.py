@@ -109,7 +109,9 @@ def _forces(pattern: sp.csr_array) -> Array:
     start -= np.median(start.real) + 1j * np.median(start.imag)
     z = 12 * start / abs(start) * np.sqrt(abs(start).argsort().argsort() / n)
     entries, steps = pattern.tocoo(), 250
-    gather = sp.csr_array((mean.diagonal()[entries.row] ** 0.6, (entries.row, np.arange(entries.nnz))), (n, entries.nnz))
+    gather = sp.csr_array(
+        (mean.diagonal()[entries.row] ** 0.6, (entries.row, np.arange(entries.nnz))), (n, entries.nnz)
+    )
     for step in range(steps):
         along = z[entries.col] - z[entries.row]
         away = z - z[rng.integers(n, size=(5, n))]

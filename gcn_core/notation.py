@@ -47,7 +47,9 @@ def exact(value: float, latex: bool = False) -> str:
 
     for power, write in ((1, str), (2, root)):
         if 0 < value < 1e5:
-            ratio = Fraction(value**power).limit_denominator(int(_LARGEST_DENOMINATOR / max(value**power, 1) ** 0.5))
+            ratio = Fraction(value**power).limit_denominator(
+                int(_LARGEST_DENOMINATOR / max(value**power, 1) ** 0.5)
+            )
             if math.isclose(ratio, value**power, rel_tol=4e-15):
                 top = write(ratio.numerator)
                 return top if ratio.denominator == 1 else over.format(top, write(ratio.denominator))

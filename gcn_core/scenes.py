@@ -157,13 +157,17 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
         record = {"graph": graph and graph_document(graph), "positions": places}
         return base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode().rstrip("=")
 
-    return remember(("pack", graph and graph.fingerprint, None if positions is None else positions.tobytes()), make)
+    return remember(
+        ("pack", graph and graph.fingerprint, None if positions is None else positions.tobytes()), make
+    )
 
 
 def unpack(text: str) -> tuple[Graph | None, Array | None]:
     try:
         inflater = zlib.decompressobj()
-        record = _Packed.model_validate_json(inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES))
+        record = _Packed.model_validate_json(
+            inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES)
+        )
         if not inflater.eof:
             raise ValueError("cut short")
         graph = None if record.graph is None else _read_graph(record.graph)

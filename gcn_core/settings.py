@@ -135,12 +135,19 @@ class Settings(BaseModel):
     def stack(self) -> Stack:
         if self.source != "untrained":
             return Stack(self.depth, self.remedy, seed=self.seed)
-        return Stack(self.depth, self.remedy, True, self.width, self.activation, self.scale, self.seed, self.bottleneck)
+        return Stack(
+            self.depth, self.remedy, True, self.width, self.activation, self.scale, self.seed, self.bottleneck
+        )
 
     def setups(self) -> tuple[Setup, ...]:
         """The chosen model, and with ``baselines`` also an MLP and a sum-GNN."""
-        own = self.model_dump(include={"model", "layers", "hidden", "learning_rate", "weight_decay", "dropout", "steps"})
-        if self.weight_decay is not None and RECIPES[self.recipe].inner_decay == RECIPES[self.recipe].weight_decay:
+        own = self.model_dump(
+            include={"model", "layers", "hidden", "learning_rate", "weight_decay", "dropout", "steps"}
+        )
+        if (
+            self.weight_decay is not None
+            and RECIPES[self.recipe].inner_decay == RECIPES[self.recipe].weight_decay
+        ):
             own["inner_decay"] = self.weight_decay
         own |= {"norm": self.norm, "self_loops": self.loops, "remedy": self.train_remedy}
         others = [own | {"model": model} for model in ("mlp", "gnn") if self.baselines]

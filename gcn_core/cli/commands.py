@@ -80,9 +80,13 @@ def train(arguments: Namespace) -> Output:
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
     graph, seeds = _open(arguments)[0], range(arguments.seeds or 1)
-    runs = [run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended]
+    runs = [
+        run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
+    ]
     if any(run.diverged for run in runs):
-        raise ExplorerError("Training diverged: the loss stopped being finite. Try fewer layers, or --norm sym.")
+        raise ExplorerError(
+            "Training diverged: the loss stopped being finite. Try fewer layers, or --norm sym."
+        )
     accuracies = [run.test_accuracy for run in runs if run.test_accuracy is not None]
     if not accuracies:
         raise ExplorerError("This graph has too few labelled nodes to keep any for testing.")

@@ -20,7 +20,9 @@ def published(result: Result) -> dict[tuple[str, str], str]:
 def result_table(result: Result) -> Table:
     """Test accuracy in per cent, as mean ± standard deviation over seeds. Published figures get own columns."""
     rows, columns = axes_of(result)
-    ours = {(c.row, c.column): f"{100 * np.mean(c.test):.1f} ± {100 * np.std(c.test):.1f}" for c in result.cells}
+    ours = {
+        (c.row, c.column): f"{100 * np.mean(c.test):.1f} ± {100 * np.std(c.test):.1f}" for c in result.cells
+    }
     theirs, header = published(result), [EXPERIMENTS[result.experiment].axis]
     body = [[row] for row in rows]
     for column in columns:
@@ -41,8 +43,12 @@ def finding(result: Result) -> str:
     for column in dict.fromkeys([columns[0], columns[-1]] if axis else columns):
         own = {row: mean for (row, each), mean in means.items() if each == column}
         best, worst = max(own, key=own.__getitem__), min(own, key=own.__getitem__)
-        parts.append(f"{axis} {column}: {best} leads with {own[best]:.1f}%, {worst} is last with {own[worst]:.1f}%.".strip())
-    gaps = {key: means[key] - float(text.split()[0]) for key, text in published(result).items() if key in means}
+        parts.append(
+            f"{axis} {column}: {best} leads with {own[best]:.1f}%, {worst} is last with {own[worst]:.1f}%.".strip()
+        )
+    gaps = {
+        key: means[key] - float(text.split()[0]) for key, text in published(result).items() if key in means
+    }
     if gaps and not axis:
         near = sum(abs(gap) <= 1 for gap in gaps.values())
         parts = [*parts[:1], f"{near} of {len(gaps)} results are within 1 point of the published figure."]

@@ -27,8 +27,12 @@ def node_columns(graph: Graph, positions: Array | None = None) -> dict[str, list
     if (features := graph.features) is not None:
         width = features.shape[1]
         if width > _WIDEST_AS_COLUMNS and not graph.feature_names:
-            cells = [f"{c}:{v!r}" for c, v in zip(features.indices.tolist(), features.data.tolist(), strict=True)]
-            columns[f"features:{width}"] = [" ".join(cells[a:b]) or "0:0" for a, b in pairwise(features.indptr)]
+            cells = [
+                f"{c}:{v!r}" for c, v in zip(features.indices.tolist(), features.data.tolist(), strict=True)
+            ]
+            columns[f"features:{width}"] = [
+                " ".join(cells[a:b]) or "0:0" for a, b in pairwise(features.indptr)
+            ]
         else:
             names = graph.feature_names or [f"#{i + 1}" for i in range(width)]
             columns |= {f"feature:{n}": v for n, v in zip(names, features.T.toarray().tolist(), strict=True)}
@@ -48,7 +52,10 @@ def graph_document(graph: Graph, positions: Array | None = None) -> dict[str, An
         "multigraph": False,
         "graph": {OWN_MARK: OWN_VERSION, "name": graph.name},
         "nodes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
-        "edges": [{"source": s, "target": t} | ({"weight": w} if graph.weighted else {}) for s, t, w in _edges(graph)],
+        "edges": [
+            {"source": s, "target": t} | ({"weight": w} if graph.weighted else {})
+            for s, t, w in _edges(graph)
+        ],
     }
 
 

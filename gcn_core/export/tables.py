@@ -30,7 +30,9 @@ class Table:
         cls, values: Array, names: Sequence[str], columns: Sequence[str] | None = None, exact: bool = True
     ) -> "Table":
         header = [CORNER, *names] if columns is None else ["node", *columns]
-        return cls(header, [[name, *row] for name, row in zip(names, values.tolist(), strict=True)], values, exact)
+        return cls(
+            header, [[name, *row] for name, row in zip(names, values.tolist(), strict=True)], values, exact
+        )
 
     def csv(self) -> str:
         return csv_text([self.header, *self.rows])
@@ -66,7 +68,9 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> str:
     def cell(value: Any) -> Any:
         if isinstance(value, float):
             return repr(float(value)).removesuffix(".0")
-        risky = isinstance(value, str) and re.match(r"'*[-=+@]", value) and not re.fullmatch(r"-[\d.]+", value)
+        risky = (
+            isinstance(value, str) and re.match(r"'*[-=+@]", value) and not re.fullmatch(r"-[\d.]+", value)
+        )
         return f"'{value}" if risky else value
 
     buffer = io.StringIO()

@@ -11,7 +11,13 @@ from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
 from gcn_core.graph import Array, Graph
 from gcn_core.layout import Placement
 
-_FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT, "fixedrange": True}
+_FRAMED: Spec = {
+    "showticklabels": False,
+    "showgrid": False,
+    "mirror": True,
+    "linecolor": theme.FAINT,
+    "fixedrange": True,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +40,16 @@ class Pictures:
         middle = float(np.median(firsts[-1]))
         reach = float(np.percentile(abs(firsts - middle), 85, axis=1).max())
         reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
-        return {"color": listed(firsts[k], 3), "colorscale": theme.BLUE_TO_ORANGE, "cmin": middle - reach, "cmax": middle + reach}
+        return {
+            "color": listed(firsts[k], 3),
+            "colorscale": theme.BLUE_TO_ORANGE,
+            "cmin": middle - reach,
+            "cmax": middle + reach,
+        }
 
-    def cloud(self, sheet: Sheet, points: Array, x: tuple[float, float], y: tuple[float, float], title: str) -> tuple[Panel, int]:
+    def cloud(
+        self, sheet: Sheet, points: Array, x: tuple[float, float], y: tuple[float, float], title: str
+    ) -> tuple[Panel, int]:
         """On axes that hold every layer, so that collapse is seen as collapse."""
         panel = sheet.panel(x, y, title, _FRAMED, _FRAMED, square=True)
         every = np.concatenate(self.points)
@@ -47,7 +60,9 @@ class Pictures:
 def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
     sheet = Sheet(1, 430, (62, 8, 28, 58))
     top, graph = (0.32, 1), pictures.graph
-    network = NetworkPanel.on(sheet, graph, pictures.placement, (0, 0.35), top, "Graph, coloured by embedding")
+    network = NetworkPanel.on(
+        sheet, graph, pictures.placement, (0, 0.35), top, "Graph, coloured by embedding"
+    )
     network.edges(faint=len(pictures.placement.nodes) > 300)
     shading = pictures.shading(0) | {"size": max(network.size, 6)}
     shaded = network.nodes(shading=shading, only=pictures.sampled)
@@ -55,18 +70,34 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
     class_legend(panel, graph)
 
     signed = any((each < -0.05).any() for each in pictures.similarities)
-    similar = sheet.panel((0.68, 0.97), top, "Cosine similarity", HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
-    bar = {"x": 0.965, "y": sum(top) / 2, "len": top[1] - top[0], "thickness": 9, "outlinewidth": 0, "tickvals": [-1, 0, 1]}
+    similar = sheet.panel(
+        (0.68, 0.97), top, "Cosine similarity", HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True
+    )
+    bar = {
+        "x": 0.965,
+        "y": sum(top) / 2,
+        "len": top[1] - top[0],
+        "thickness": 9,
+        "outlinewidth": 0,
+        "tickvals": [-1, 0, 1],
+    }
     heat = similar.add(
         "heatmap", name="similarity", z=[], zmin=-int(signed), zmax=1, colorscale=theme.DIVERGING if signed else theme.SEQUENTIAL,
         colorbar=bar | {"tickfont": {"size": 12}}, hovertemplate="%{z:.2f}<extra></extra>",
     )  # fmt: skip
 
     last = len(pictures.points) - 1
-    xaxis = {"range": [-0.01 * last - 0.05, 1.01 * last + 0.05], "dtick": max(1, last // 8), "tickprefix": "layer ", "showtickprefix": "first"}
+    xaxis = {
+        "range": [-0.01 * last - 0.05, 1.01 * last + 0.05],
+        "dtick": max(1, last // 8),
+        "tickprefix": "layer ",
+        "showtickprefix": "first",
+    }
     strip = sheet.panel(y=(0, 0.26), xaxis=xaxis, yaxis=plots.axis("Energy", True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
-    dot = strip.add(x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False)
+    dot = strip.add(
+        x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
+    )
     for k, points in enumerate(pictures.points):
         x, y = (listed(column, 4) for column in points.T)
         changes: dict[int, Spec] = {
@@ -94,14 +125,21 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
     return sheet.figure()
 
 
-def beside_limit(pictures: Pictures, limit: Array, share: float) -> Spec:
-    sheet = Sheet(share, 400, (8, 8, 30, 8))
-    pictures.cloud(sheet, pictures.points[-1], (0, 1), (0.55, 1), f"Layer {len(pictures.points) - 1}")
+def beside_limit(pictures: Pictures, share: float) -> Spec:
+    """The last of the pictures is the limit."""
+    sheet, (*layers, limit) = Sheet(share, 400, (8, 8, 30, 8)), pictures.points
+    pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), f"Layer {len(layers) - 1}")
     pictures.cloud(sheet, limit, (0, 1), (0, 0.45), "Predicted limit")
     return sheet.figure()
 
 
-def by_layer(panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1, height: int = 400, columns: int = 1) -> Spec:
+def by_layer(
+    panels: Sequence[tuple[str, bool, Mapping[str, Array]]],
+    colours: Sequence[str],
+    share: float = 1,
+    height: int = 400,
+    columns: int = 1,
+) -> Spec:
     """A grid of measures, each a title, whether it is logarithmic, and its curves."""
     sheet, rows = Sheet(share, height, (58, 14, 30, 74)), -(-len(panels) // columns)
     sheet.legend()
@@ -110,9 +148,14 @@ def by_layer(panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: S
     last = max(max(len(values) for *_, curves in panels for values in curves.values()) - 1, 1)
     for number, (title, logarithmic, curves) in enumerate(panels):
         row, column = divmod(number, columns)
-        xaxis = {"range": [0, last], "dtick": max(1, last // (4 if columns > 1 else 8))} | ({"title": "Layer"} if row == rows - 1 else {})
+        xaxis = {"range": [0, last], "dtick": max(1, last // (4 if columns > 1 else 8))} | (
+            {"title": "Layer"} if row == rows - 1 else {}
+        )
         yaxis = {"type": "log"} if logarithmic else {"rangemode": "tozero"}
-        x, y = (column * wide, min(1, (column + 1) * wide - gap_x)), (max(0, 1 - (row + 1) * high + gap_y), 1 - row * high)
+        x, y = (
+            (column * wide, min(1, (column + 1) * wide - gap_x)),
+            (max(0, 1 - (row + 1) * high + gap_y), 1 - row * high),
+        )
         panel = sheet.panel(x, y, title, xaxis, yaxis)
         plots.layer_curves(panel, curves, colours, logarithmic, legend=number == 0)
         if not any(np.isfinite(values).any() for values in curves.values()):

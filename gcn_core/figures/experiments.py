@@ -19,35 +19,73 @@ def _seed_by_seed(result: Result) -> Spec:
     theirs = published(result)
     sheet = Sheet(1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(len, rows)), 14, 30, 66))
     sheet.legend()
-    values = [100 * v for cell in result.cells for v in cell.test] + [float(t.split()[0]) for t in theirs.values()]
+    values = [100 * v for cell in result.cells for v in cell.test] + [
+        float(t.split()[0]) for t in theirs.values()
+    ]
     span = [min(values, default=0) - 2, max(values, default=98) + 2]
     for c, column in enumerate(columns):
-        yaxis = {"tickvals": list(range(len(rows))), "ticktext": rows, "showticklabels": c == 0, "range": [len(rows) - 0.5, -0.5]}
+        yaxis = {
+            "tickvals": list(range(len(rows))),
+            "ticktext": rows,
+            "showticklabels": c == 0,
+            "range": [len(rows) - 0.5, -0.5],
+        }
         x = ((c + 0.02) / len(columns), (c + 0.98) / len(columns))
         panel = sheet.panel(x, title=column, xaxis=plots.axis("Test accuracy (%)", range=span), yaxis=yaxis)
         dots = np.array(
-            [(100 * v, rows.index(cell.row) + 0.5 * ((i * 0.618 + 0.5) % 1 - 0.5)) for cell in result.cells if cell.column == column for i, v in enumerate(cell.test)]
+            [
+                (100 * v, rows.index(cell.row) + 0.5 * ((i * 0.618 + 0.5) % 1 - 0.5))
+                for cell in result.cells
+                if cell.column == column
+                for i, v in enumerate(cell.test)
+            ]
         ).reshape(-1, 2)
-        diamonds = np.array([(float(t.split()[0]), rows.index(row)) for (row, own), t in theirs.items() if own == column]).reshape(-1, 2)
+        diamonds = np.array(
+            [(float(t.split()[0]), rows.index(row)) for (row, own), t in theirs.items() if own == column]
+        ).reshape(-1, 2)
         for name, points, marker in (
             ("One seed", dots, {"size": 6, "color": theme.ACCENT, "opacity": 0.55}),
-            ("Published", diamonds, {"size": 13, "symbol": "diamond-open", "color": theme.HIGHLIGHT, "line": {"width": 2.5}}),
+            (
+                "Published",
+                diamonds,
+                {"size": 13, "symbol": "diamond-open", "color": theme.HIGHLIGHT, "line": {"width": 2.5}},
+            ),
         ):
             x_values, y_values = map(listed, points.T)
-            panel.add(name=name, x=x_values, y=y_values, mode="markers", marker=marker, showlegend=c == 0, hoverinfo="x")
+            panel.add(
+                name=name,
+                x=x_values,
+                y=y_values,
+                mode="markers",
+                marker=marker,
+                showlegend=c == 0,
+                hoverinfo="x",
+            )
     return sheet.figure()
 
 
 def _along_a_scale(result: Result) -> Spec:
     """A line for each row, with bars of one standard deviation."""
     experiment, (rows, columns) = EXPERIMENTS[result.experiment], axes_of(result)
-    panels = {"test": "Test accuracy"} | ({"train": "Training accuracy", "energy": "Energy"} if experiment.measures_energy else {})
+    panels = {"test": "Test accuracy"} | (
+        {"train": "Training accuracy", "energy": "Energy"} if experiment.measures_energy else {}
+    )
     sheet = Sheet(1, 300, (52, 14, 30, 72))
     sheet.legend()
-    xaxis = plots.axis(experiment.axis, tickvals=list(range(len(columns))), ticktext=columns, range=[-0.3, len(columns) - 0.7])
+    xaxis = plots.axis(
+        experiment.axis,
+        tickvals=list(range(len(columns))),
+        ticktext=columns,
+        range=[-0.3, len(columns) - 0.7],
+    )
     for number, (measure, title) in enumerate(panels.items()):
         x = (0.15, 0.85) if len(panels) == 1 else (number * 0.357, number * 0.357 + 0.285)
-        panel = sheet.panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if measure == "energy" else {"tickformat": ".0%"})
+        panel = sheet.panel(
+            x,
+            title=title,
+            xaxis=xaxis,
+            yaxis={"type": "log"} if measure == "energy" else {"tickformat": ".0%"},
+        )
         for r, row in enumerate(rows):
             cells = [cell for cell in result.cells if cell.row == row]
             centres, spreads = np.array([_summary(cell, measure) for cell in cells]).reshape(-1, 2).T

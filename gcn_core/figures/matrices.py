@@ -73,7 +73,12 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
         if block.sums is not None:
             _draw_sums(panel, block, place, cell * margin)
         if block.before:
-            panel.text([x - gap / 2], [top + cell * tallest / 2], [block.before], 24 if len(block.before) == 1 else 15)
+            panel.text(
+                [x - gap / 2],
+                [top + cell * tallest / 2],
+                [block.before],
+                24 if len(block.before) == 1 else 15,
+            )
         x += cell * (width + extra) + gap
     return sheet.figure()
 
@@ -111,7 +116,11 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     signed = bool((block.values < 0).any())
     line = 2 if place.down >= 20 else 0.5 if place.down >= 7 else 0
     trace: Spec = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
-    trace |= {"zmin": -largest * signed, "zmax": largest, "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL}
+    trace |= {
+        "zmin": -largest * signed,
+        "zmax": largest,
+        "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL,
+    }
     trace |= {"xgap": line, "ygap": line, "showscale": False, "hovertemplate": "%{z:.4~g}<extra></extra>"}
     if place.across >= _LABELLED_CELL and place.down >= 11:
         texts = [[_written(block, value, place.across) for value in row] for row in block.values.tolist()]
@@ -124,7 +133,13 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
     if block.clicks:
         setting, values = ("sender", block.rows) if block.clicks == "cell" else ("column", range(columns))
-        trace["meta"] = {"row": "node", "rows": list(block.rows), "column": setting, "columns": list(values), "also": _SELECTION}
+        trace["meta"] = {
+            "row": "node",
+            "rows": list(block.rows),
+            "column": setting,
+            "columns": list(values),
+            "also": _SELECTION,
+        }
     panel.add("heatmap", name=block.title, z=listed(block.values), **trace)
 
     def outline(row: int | None, column: int | None) -> None:
@@ -149,9 +164,20 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
     short = [str(i + 1) if numbered else safe(name) for i, name in enumerate(block.rows)]
     if with_rows:
         every = int(np.ceil(10 / place.down))
-        texts = [f"{safe(shortened(name, 12))}  {i + 1}" for i, name in enumerate(block.rows)] if numbered else short
+        texts = (
+            [f"{safe(shortened(name, 12))}  {i + 1}" for i, name in enumerate(block.rows)]
+            if numbered
+            else short
+        )
         ys = place.ys(n)[::every]
-        panel.text(np.full(len(ys), place.x - 5), ys, texts[::every], min(size, 13 if numbered else 15), "middle left", theme.MUTED)
+        panel.text(
+            np.full(len(ys), place.x - 5),
+            ys,
+            texts[::every],
+            min(size, 13 if numbered else 15),
+            "middle left",
+            theme.MUTED,
+        )
     if block.square and n:
         every = int(np.ceil((6 * max(map(len, short)) + 4) / place.across))
         xs = place.xs(n)[::every]
@@ -175,28 +201,38 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
             size = min(16, 0.36 * place.across + 3)
             panel.text(*((out, along) if beside else (along, out)), texts, size, colour=theme.ACCENT)
         else:
-            bars: Spec = {"y" if beside else "x": listed(along), "x" if beside else "y": listed(0.65 * room * sums / longest)}
+            bars: Spec = {
+                "y" if beside else "x": listed(along),
+                "x" if beside else "y": listed(0.65 * room * sums / longest),
+            }
             hover = [f"{'Row' if beside else 'Column'} sum {decimal(value)}" for value in sums]
             bars |= {"base": edge + 3, "width": 0.75 * place.down, "orientation": "h" if beside else "v"}
             panel.add("bar", marker={"color": theme.EDGE}, hoverinfo="text", hovertext=hover, **bars)
             panel.sheet.layout["barmode"] = "overlay"
 
 
-def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int) -> tuple[Spec, float]:
+def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str) -> tuple[Spec, float]:
     """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""
     n, bins = graph.n_nodes, min(_BINS, graph.n_nodes)
     rank = np.argsort(by_class(graph, np.arange(n)))
     entries, place = matrix.tocoo(), rank * bins // n
-    counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(bins, bins)
+    counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(
+        bins, bins
+    )
     axis: Spec = {"showgrid": False, "showline": False, "fixedrange": True}
     named = graph.labels is not None and 0 < len(graph.classes) <= len(theme.PALETTE)
     sheet = Sheet(share, height, (8, 8, 30, 8))
     ticks: Spec = {"automargin": True}
     if named:
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
-        ticks |= {"tickvals": listed((sizes.cumsum() - sizes / 2)[1:]), "ticktext": [safe(shortened(c)) for c in graph.classes]}
+        ticks |= {
+            "tickvals": listed((sizes.cumsum() - sizes / 2)[1:]),
+            "ticktext": [safe(shortened(c)) for c in graph.classes],
+        }
     xaxis = axis | {"showticklabels": False}
-    panel = sheet.panel(title="Entries of Â", xaxis=xaxis, yaxis=axis | ticks | {"autorange": "reversed"}, square=True)
+    panel = sheet.panel(
+        title=f"Entries of {name}", xaxis=xaxis, yaxis=axis | ticks | {"autorange": "reversed"}, square=True
+    )
     off_diagonal = counts[~np.eye(bins, dtype=bool) & (counts > 0)]
     fullest = float(np.percentile(off_diagonal, 95)) if len(off_diagonal) else 1.0
     step = n / bins

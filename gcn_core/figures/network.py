@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
 from gcn_core.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.layout import Placement
 from gcn_core.notation import decimal, shortened
@@ -27,9 +27,19 @@ class NetworkPanel:
     placement: Placement
 
     @classmethod
-    def on(cls, sheet: Sheet, graph: Graph, placement: Placement, x: tuple[float, float] = (0, 1), y: tuple[float, float] = (0, 1), title: str = "") -> "NetworkPanel":
+    def on(
+        cls,
+        sheet: Sheet,
+        graph: Graph,
+        placement: Placement,
+        x: tuple[float, float] = (0, 1),
+        y: tuple[float, float] = (0, 1),
+        title: str = "",
+    ) -> "NetworkPanel":
         network = cls(sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True), graph, placement)
-        network.panel.fit(network.points, 0.9 * network.size + (4 if network.names_fit or network.size < 12 else 24))
+        network.panel.fit(
+            network.points, 0.9 * network.size + (4 if network.names_fit or network.size < 12 else 24)
+        )
         return network
 
     @cached_property
@@ -59,7 +69,9 @@ class NetworkPanel:
         width = 1.6 if len(shown) < 150 else 0.9 if len(shown) < 1000 else 0.4
         self.lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
 
-    def lines(self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False) -> None:
+    def lines(
+        self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False
+    ) -> None:
         loops = senders == receivers
         start, end = self.points[senders[~loops]], self.points[receivers[~loops]]
         x, y = np.stack([start, end, np.full_like(start, np.nan)], axis=1).reshape(-1, 2).T
@@ -70,29 +82,56 @@ class NetworkPanel:
             head = {"symbol": "arrow", "size": 8 + 1.8 * width, "color": colour, "angle": listed(angles, 4)}
             self._markers(0.35 * start + 0.65 * end, head)
         if loops.any() and self.size >= 12:
-            ring = {"symbol": "circle-open", "size": 0.7 * self.size, "color": colour, "line": {"width": width}}
+            ring = {
+                "symbol": "circle-open",
+                "size": 0.7 * self.size,
+                "color": colour,
+                "line": {"width": width},
+            }
             self._markers(self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.size})
 
     def incoming(self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()) -> None:
         """Light up edges into a node, each as thick as its weight."""
         for sender, weight in zip(senders, weights, strict=True):
             width = round(1 + min(7, 0.25 * self.size) * weight / weights.max(), 2)
-            self.lines(np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, arrows=len(senders) <= 8)
+            self.lines(
+                np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, arrows=len(senders) <= 8
+            )
         if 0 < len(texts) <= 6:
             for sender, text in zip(senders, texts, strict=True):
                 x, y = 0.58 * self.points[sender] + 0.42 * self.points[receiver]
                 shift = 0.85 * self.size * (sender == receiver)
                 self.panel.sheet.layout["annotations"].append(
-                    {"x": x, "y": y, "xref": self.panel.x, "yref": self.panel.y, "xshift": 1.5 * shift, "yshift": shift}
-                    | {"text": text, "showarrow": False, "bgcolor": theme.PAPER, "font": {"color": theme.HIGHLIGHT}}
+                    {
+                        "x": x,
+                        "y": y,
+                        "xref": self.panel.x,
+                        "yref": self.panel.y,
+                        "xshift": 1.5 * shift,
+                        "yshift": shift,
+                    }
+                    | {
+                        "text": text,
+                        "showarrow": False,
+                        "bgcolor": theme.PAPER,
+                        "font": {"color": theme.HIGHLIGHT},
+                    }
                 )
 
-    def nodes(self, chosen: int | None = None, pick: str = "", shading: Spec | None = None, only: Array | None = None) -> int:
+    def nodes(
+        self,
+        chosen: int | None = None,
+        pick: str = "",
+        shading: Spec | None = None,
+        only: Array | None = None,
+    ) -> int:
         """Coloured by class, or by ``shading``. A click sets the setting ``pick``. Returns the trace's number."""
         graph, some = self.graph, np.arange(len(self.names)) if only is None else only
         nodes, names = self.placement.nodes[some], [self.names[i] for i in some]
         colours = class_colours(graph, nodes)
-        marked = np.zeros(len(nodes), bool) if graph.split is None or shading else graph.split[nodes] == Role.TRAIN
+        marked = (
+            np.zeros(len(nodes), bool) if graph.split is None or shading else graph.split[nodes] == Role.TRAIN
+        )
         marked &= self.size >= 12
         outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.size >= 8)).tolist()}
         if chosen is not None:
@@ -100,7 +139,10 @@ class NetworkPanel:
             self._markers(self.points[[chosen]], halo)
         trace: Spec = {"mode": "markers", "hoverinfo": "text", "hovertext": describe_nodes(graph, nodes)}
         if self.names_fit:
-            font = {"size": min(17, round(0.56 * self.size)), "color": theme.ON_LIGHT if shading else theme.text_on(colours)}
+            font = {
+                "size": min(17, round(0.56 * self.size)),
+                "color": theme.ON_LIGHT if shading else theme.text_on(colours),
+            }
             trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
         elif len(names) <= _MAX_NAMED and self.size >= 16:
             trace |= {"mode": "markers+text", "text": [safe(shortened(name, 12)) for name in names]}
@@ -109,7 +151,9 @@ class NetworkPanel:
             trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
         marker = {"size": self.size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
         x, y = self.points[some].T
-        return self.panel.add(name="nodes", x=listed(x, 5), y=listed(y, 5), marker=marker, cliponaxis=False, **trace)
+        return self.panel.add(
+            name="nodes", x=listed(x, 5), y=listed(y, 5), marker=marker, cliponaxis=False, **trace
+        )
 
     def _markers(self, points: Array, marker: Spec) -> None:
         x, y = points.T
@@ -137,7 +181,23 @@ def class_legend(panel: Panel, graph: Graph) -> None:
         for number, name in enumerate(graph.classes):
             marker = {"size": 11, "color": theme.colour(number)}
             label = safe(shortened(name, 22))
-            panel.add(x=[None], y=[None], mode="markers", marker=marker, name=label, showlegend=True, legendrank=2000)
+            panel.add(
+                x=[None],
+                y=[None],
+                mode="markers",
+                marker=marker,
+                name=label,
+                showlegend=True,
+                legendrank=2000,
+            )
+
+
+def legend_height(graph: Graph, share: float) -> int:
+    """The room that ``class_legend`` needs. Plotly gives every entry the width of the longest."""
+    if not 0 < len(graph.classes) <= len(theme.PALETTE):
+        return 0
+    entry = 45 + 6.5 * min(22, max(map(len, graph.classes)))
+    return 6 + 21 * int(np.ceil(len(graph.classes) / max(1, share * PAGE_WIDTH // entry)))
 
 
 def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:

@@ -27,7 +27,9 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
         async with kaleido.Kaleido(mathjax=False, timeout=_SECONDS_A_FIGURE) as renderer:
             for figure in figures:
                 size = {key: figure["layout"][key] for key in ("width", "height")}
-                files.append(await renderer.calc_fig(figure, size | {"format": kind, "scale": width / size["width"]}))
+                files.append(
+                    await renderer.calc_fig(figure, size | {"format": kind, "scale": width / size["width"]})
+                )
         return files
 
     try:
@@ -38,7 +40,9 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
             "Install one or set BROWSER_PATH, or take PNG or SVG from a figure's Export menu, which need nothing."
         ) from None
     except (TimeoutError, RuntimeError, OSError) as error:
-        raise ExplorerError(f"The browser that renders figures failed: {error or 'it did not answer'}") from error
+        raise ExplorerError(
+            f"The browser that renders figures failed: {error or 'it did not answer'}"
+        ) from error
 
 
 def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
@@ -46,7 +50,9 @@ def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
 
     first, *rest = (Image.open(io.BytesIO(picture)).convert("RGB") for picture in pictures)
     buffer = io.BytesIO()
-    first.save(buffer, "GIF", save_all=True, append_images=rest, duration=[round(1000 * s) for s in seconds], loop=0)
+    first.save(
+        buffer, "GIF", save_all=True, append_images=rest, duration=[round(1000 * s) for s in seconds], loop=0
+    )
     return buffer.getvalue()
 
 
@@ -68,7 +74,9 @@ def web_page(figure: Spec, frame: int) -> str:
         layout["updatemenus"] = [under | {"type": "buttons", "x": 0, "xanchor": "left", "buttons": [play]}]
         layout["margin"] = layout["margin"] | {"b": layout["margin"]["b"] + 130}
         layout["height"] += 130
-    return plotly.io.to_html(figure | {"layout": layout}, config={"displaylogo": False}, validate=False, auto_play=False)
+    return plotly.io.to_html(
+        figure | {"layout": layout}, config={"displaylogo": False}, validate=False, auto_play=False
+    )
 
 
 def network_page(graph: Graph, placement: Placement) -> str:
@@ -79,8 +87,14 @@ def network_page(graph: Graph, placement: Placement) -> str:
     # No titles: one that holds "href" makes pyvis treat them all as HTML. And add_edge is quadratic.
     colours, shown = class_colours(graph, placement.nodes), graph.subgraph(placement.nodes)
     for i, (name, (x, y)) in enumerate(zip(shown.ids, placement.points.tolist(), strict=True)):
-        page.nodes.append({"id": i, "label": name, "x": x, "y": y, "color": colours[i], "shape": "dot", "size": 16})
+        page.nodes.append(
+            {"id": i, "label": name, "x": x, "y": y, "color": colours[i], "shape": "dot", "size": 16}
+        )
     for sender, receiver, _ in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_LINES]:
-        page.edges.append({"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""})
+        page.edges.append(
+            {"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""}
+        )
     page.set_options(json.dumps({"physics": False, "edges": {"smooth": False, "color": theme.EDGE}}))
-    return re.sub(r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?', "", page.generate_html())
+    return re.sub(
+        r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?', "", page.generate_html()
+    )

@@ -28,7 +28,9 @@ class Worksheet:
     captions: Sequence[str]
 
 
-def steps_figure(graph: Graph, placement: Placement, node: int, senders: Array, weights: Array, work: Worksheet) -> Spec:
+def steps_figure(
+    graph: Graph, placement: Placement, node: int, senders: Array, weights: Array, work: Worksheet
+) -> Spec:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     sheet = Sheet(1, 380)
     network = NetworkPanel.on(sheet, graph, placement, (0, 0.4))
@@ -36,7 +38,13 @@ def steps_figure(graph: Graph, placement: Placement, node: int, senders: Array, 
     network.incoming(node, senders, np.maximum(weights, 1e-9))
     network.nodes(node, pick="node")
     start, end = network.points[senders], network.points[node]
-    marker = {"symbol": "square", "size": 13, "color": "#f2b134", "line": {"color": theme.INK, "width": 1}, "opacity": 0}
+    marker = {
+        "symbol": "square",
+        "size": 13,
+        "color": "#f2b134",
+        "line": {"color": theme.INK, "width": 1},
+        "opacity": 0,
+    }
     tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
 
     board = sheet.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
@@ -46,25 +54,50 @@ def steps_figure(graph: Graph, placement: Placement, node: int, senders: Array, 
     size, xs = 17 if n <= 5 else 15, (0.0, 0.14, 0.38, 0.62, 0.76)
     titles = ("From j", "h<sub>j</sub>", "m<sub>ij</sub>", work.coefficient_title, "Term")
     board.text(xs, np.zeros(5), [f"<b>{title}</b>" for title in titles], size, "middle right")
-    board.add(x=[0, 1, None, 0, 1], y=[0.5, 0.5, None, n + 0.6, n + 0.6], mode="lines", line={"color": theme.EDGE, "width": 1})
+    board.add(
+        x=[0, 1, None, 0, 1],
+        y=[0.5, 0.5, None, n + 0.6, n + 0.6],
+        mode="lines",
+        line={"color": theme.EDGE, "width": 1},
+    )
     #: Each piece of text with the stage at which it appears.
     pieces = [
-        (stage, board.text(np.full(n, x), np.arange(1, n + 1), [safe(line[c]) for line in work.lines], size, "middle right"))
+        (
+            stage,
+            board.text(
+                np.full(n, x),
+                np.arange(1, n + 1),
+                [safe(line[c]) for line in work.lines],
+                size,
+                "middle right",
+            ),
+        )
         for c, (x, stage) in enumerate(zip(xs, (0, 0, 1, 2, 2), strict=True))
     ]
     pieces.append((2, board.text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
     places = n + 2.4 + np.arange(len(work.update))
-    pieces.append((3, board.text(np.zeros(len(places)), places, list(work.update), size, "middle right", theme.HIGHLIGHT)))
+    pieces.append(
+        (
+            3,
+            board.text(
+                np.zeros(len(places)), places, list(work.update), size, "middle right", theme.HIGHLIGHT
+            ),
+        )
+    )
 
     for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 1, 1), strict=True)):
         x, y = (start + way * (end - start)).T
-        changes: dict[int, Spec] = {tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}}
+        changes: dict[int, Spec] = {
+            tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}
+        }
         changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
         sheet.frame(name, changes, 1.4, work.captions[stage])
     return sheet.figure()
 
 
-def reach_figure(graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]) -> Spec:
+def reach_figure(
+    graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]
+) -> Spec:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
     sheet = Sheet(0.46, 380, (8, 8, 30, 8))
     network = NetworkPanel.on(sheet, graph, placement, title="Receptive field")
@@ -76,7 +109,9 @@ def reach_figure(graph: Graph, placement: Placement, node: int, shares: Sequence
         shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
         hover = [f"{safe(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)]
         name = f"{hop} layer{'s' * (hop != 1)}"
-        sheet.frame(name, {shaded: {"marker": {"color": listed(shades, 3)}, "hovertext": hover}}, 1.1, caption)
+        sheet.frame(
+            name, {shaded: {"marker": {"color": listed(shades, 3)}, "hovertext": hover}}, 1.1, caption
+        )
     return sheet.figure()
 
 
@@ -93,7 +128,11 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
                 branches += [(sender, level + 1, number) for sender in shown]
         return branches
 
-    branches = next(b for most in (12, 8, 6, 5, 4, 3, 2) if sum(each[1] == depth for each in (b := unfold(most))) <= _MOST_LEAVES)
+    branches = next(
+        b
+        for most in (12, 8, 6, 5, 4, 3, 2)
+        if sum(each[1] == depth for each in (b := unfold(most))) <= _MOST_LEAVES
+    )
     children: dict[int, list[int]] = {}
     for number, (*_, parent) in enumerate(branches):
         children.setdefault(parent, []).append(number)
@@ -108,15 +147,25 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
     spread(0)
     nodes, levels, parents = np.array(branches).T
     sheet = Sheet(0.54, 380, (46, 8, 30, 8))
-    ticks = {"tickvals": list(range(depth + 1)), "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)]}
+    ticks = {
+        "tickvals": list(range(depth + 1)),
+        "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)],
+    }
     yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
     panel = sheet.panel(title="Computation tree", xaxis=HIDDEN, yaxis=yaxis)
     panel.limits((0.3, leaves + 0.7), (depth + 0.3, -0.3))
-    x, y = (np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels))
+    x, y = (
+        np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels)
+    )
     panel.add(x=listed(x), y=listed(y), mode="lines", line={"color": theme.EDGE, "width": 1.3})
-    colours = [own if node >= 0 else "#e6e6e6" for own, node in zip(class_colours(graph, nodes.clip(0)), nodes, strict=True)]
+    colours = [
+        own if node >= 0 else "#e6e6e6"
+        for own, node in zip(class_colours(graph, nodes.clip(0)), nodes, strict=True)
+    ]
     names = [graph.ids[node] if node >= 0 else f"+{-node}" for node in nodes]
-    sizes = np.where(levels == depth, min(34, 0.95 * panel.pixels[0] / (leaves + 0.4)), 34 if leaves < 16 else 26)
+    sizes = np.where(
+        levels == depth, min(34, 0.95 * panel.pixels[0] / (leaves + 0.4)), 34 if leaves < 16 else 26
+    )
     panel.add(
         name="tree", x=listed(xs), y=levels.tolist(), mode="markers+text", hoverinfo="text", hovertext=list(map(safe, names)),
         marker={"size": listed(sizes), "color": colours, "opacity": 1, "line": {"color": theme.INK, "width": 0.8}},

@@ -24,10 +24,26 @@ def percent_axis(title: str) -> Spec:
     return axis(title, tickformat=".0%", range=[0, 1.03])
 
 
-def curve(panel: Panel, name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", width: float = 3, **more: Any) -> int:
+def curve(
+    panel: Panel,
+    name: str,
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: str,
+    dash: str = "solid",
+    width: float = 3,
+    **more: Any,
+) -> int:
     """``name`` must be ``safe``."""
-    trace = {"mode": "lines", "showlegend": True, "legendgroup": name, "hovertemplate": "%{x}: %{y:.4~g}"} | more
-    return panel.add(name=name, x=listed(x), y=listed(y), line={"color": colour, "dash": dash, "width": width}, **trace)
+    trace = {
+        "mode": "lines",
+        "showlegend": True,
+        "legendgroup": name,
+        "hovertemplate": "%{x}: %{y:.4~g}",
+    } | more
+    return panel.add(
+        name=name, x=listed(x), y=listed(y), line={"color": colour, "dash": dash, "width": width}, **trace
+    )
 
 
 def log_range(panel: Panel, curves: Sequence[Array]) -> None:
@@ -36,25 +52,55 @@ def log_range(panel: Panel, curves: Sequence[Array]) -> None:
     logs = np.log10(values[np.isfinite(values) & (values > 0)])
     low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 0.0)
     spare = max(0.04 * (high - low), (1 - (high - low)) / 2)
-    ticks = {"dtick": "D2"} if high - low < 1.5 else {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
+    ticks = (
+        {"dtick": "D2"} if high - low < 1.5 else {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
+    )
     panel.sheet.layout[f"yaxis{panel.number}"] |= {"range": [float(low - spare), float(high + spare)]} | ticks
 
 
-def layer_curves(panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool, legend: bool = True) -> None:
+def layer_curves(
+    panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool, legend: bool = True
+) -> None:
     """One value a layer. Curves differ in dash as well as colour, so those that coincide can be seen."""
     for number, ((name, values), colour) in enumerate(zip(curves.items(), colours, strict=True)):
         values = np.where(values > 0, values, np.nan) if logarithmic else values
         mode = "lines+markers" if np.isfinite(values).sum() < 10 else "lines"
-        curve(panel, name, np.arange(len(values)), values, colour, _DASHES[number % 5], showlegend=legend, mode=mode)
+        curve(
+            panel,
+            name,
+            np.arange(len(values)),
+            values,
+            colour,
+            _DASHES[number % 5],
+            showlegend=legend,
+            mode=mode,
+        )
     if logarithmic:
         log_range(panel, list(curves.values()))
 
 
-def bars(panel: Panel, name: str, labels: Sequence[str], values: ArrayLike, colour: Any, texts: Sequence[str] = (), **more: Any) -> int:
+def bars(
+    panel: Panel,
+    name: str,
+    labels: Sequence[str],
+    values: ArrayLike,
+    colour: Any,
+    texts: Sequence[str] = (),
+    **more: Any,
+) -> int:
     """Labels are ``safe`` text, and are never taken for numbers."""
     places = list(range(len(labels)))
-    panel.sheet.layout[f"xaxis{panel.number}"] |= {"tickvals": places, "ticktext": list(labels), "showgrid": False, "automargin": True}
-    trace = {"text": list(texts), "textposition": "outside", "cliponaxis": False, "textfont": {"size": 13}} if texts else {}
+    panel.sheet.layout[f"xaxis{panel.number}"] |= {
+        "tickvals": places,
+        "ticktext": list(labels),
+        "showgrid": False,
+        "automargin": True,
+    }
+    trace = (
+        {"text": list(texts), "textposition": "outside", "cliponaxis": False, "textfont": {"size": 13}}
+        if texts
+        else {}
+    )
     return panel.add(
         "bar", name=name, x=places, y=listed(values), marker={"color": colour}, hovertemplate="%{y:.4~g}<extra></extra>", **trace, **more
     )  # fmt: skip
@@ -67,22 +113,43 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
     numbers, counts = np.unique((degrees / step).astype(int), return_counts=True)
     logarithmic = counts.max(initial=0) > 200
     sheet = Sheet(share, height, MARGIN)
-    xaxis = axis("In-degree" if directed else "Degree", showgrid=False, **({"dtick": 1} if whole and highest < 20 else {}))
-    yaxis = axis("Nodes (log scale)" if logarithmic else "Nodes", logarithmic, **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}))
+    xaxis = axis(
+        "In-degree" if directed else "Degree",
+        showgrid=False,
+        **({"dtick": 1} if whole and highest < 20 else {}),
+    )
+    yaxis = axis(
+        "Nodes (log scale)" if logarithmic else "Nodes",
+        logarithmic,
+        **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}),
+    )
     panel = sheet.panel(title="Degree histogram", xaxis=xaxis, yaxis=yaxis)
     centres = numbers * step + (step - whole) / 2
     marker = {"color": theme.ACCENT, "line": {"width": 0.5, "color": theme.ACCENT}}
     hover = "Degree %{x}: %{y} nodes<extra></extra>"
-    panel.add("bar", name="nodes", x=listed(centres), y=counts.tolist(), width=0.85 * step, marker=marker, hovertemplate=hover)
+    panel.add(
+        "bar",
+        name="nodes",
+        x=listed(centres),
+        y=counts.tolist(),
+        width=0.85 * step,
+        marker=marker,
+        hovertemplate=hover,
+    )
     return sheet.figure()
 
 
 def spectrum(values: Array, share: float, height: int) -> Spec:
     """Real eigenvalues in order, or complex ones in the plane; with the magnitude 1 marked."""
-    sheet, marker = Sheet(share, height, MARGIN), {"size": 11 if len(values) <= 60 else 5, "color": theme.ACCENT}
+    sheet, marker = (
+        Sheet(share, height, MARGIN),
+        {"size": 11 if len(values) <= 60 else 5, "color": theme.ACCENT},
+    )
     one = {"color": theme.HIGHLIGHT, "dash": "dash", "width": 1.5}
     if np.iscomplexobj(values):
-        panel = sheet.panel(title="Eigenvalues of Â", xaxis=axis("Real part"), yaxis=axis("Imaginary part"), square=True)
+        panel = sheet.panel(
+            title="Eigenvalues of Â", xaxis=axis("Real part"), yaxis=axis("Imaginary part"), square=True
+        )
         circle = np.exp(2j * np.pi * np.linspace(0, 1, 90))
         panel.add(x=listed(circle.real), y=listed(circle.imag), mode="lines", line=one)
         x, y = values.real, values.imag
@@ -107,11 +174,18 @@ def table_figure(table: Table, share: float = 1.0) -> Spec:
     size, ends = min(17, 2.05 * sheet.width / total), widths.cumsum() + (total - widths.sum()) / 2
     panel.limits((0, total), (len(rows) - 0.5, -0.5))
     for y, colour in [(y + 0.5, theme.GRID if y else theme.INK) for y in range(len(rows) - 1)]:
-        panel.add(x=listed([ends[0] - widths[0], ends[-1]]), y=[y, y], mode="lines", line={"color": colour, "width": 1})
+        panel.add(
+            x=listed([ends[0] - widths[0], ends[-1]]),
+            y=[y, y],
+            mode="lines",
+            line={"color": colour, "width": 1},
+        )
     for c, column in enumerate(zip(*rows, strict=True)):
         theirs = column[0] == "published"
         texts = [f"<i>{safe(cell)}</i>" if theirs else safe(cell) for cell in column]
         texts[0] = texts[0] if theirs else f"<b>{texts[0]}</b>"
         x, at = (ends[0] - widths[0] + 0.3, "middle right") if c == 0 else (ends[c] - 0.3, "middle left")
-        panel.text(np.full(len(rows), x), range(len(rows)), texts, size, at, theme.MUTED if theirs else theme.INK)
+        panel.text(
+            np.full(len(rows), x), range(len(rows)), texts, size, at, theme.MUTED if theirs else theme.INK
+        )
     return sheet.figure()

@@ -1,6 +1,8 @@
 """From the figure on screen to the same figure for a file."""
 
 import copy
+import html
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -22,7 +24,9 @@ def at_frame(figure: Spec, frame: int) -> Spec:
     return figure | {"data": data, "layout": copy.deepcopy(figure["layout"])}
 
 
-def for_print(figure: Spec, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False) -> Spec:
+def for_print(
+    figure: Spec, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False
+) -> Spec:
     """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
     still = at_frame(figure, frame)
     layout = still["layout"]
@@ -31,12 +35,23 @@ def for_print(figure: Spec, frame: int, size: str, ranges: Mapping[str, list[flo
             layout[axis] |= {"range": ends, "autorange": False}
     width, height, margin = layout["meta"]["width"], layout["meta"]["height"], layout["margin"]
     if figure["frames"] and not animated:
-        title = {"text": safe(figure["frames"][frame]["name"]), "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
+        title = {
+            "text": safe(figure["frames"][frame]["name"]),
+            "x": 0.5,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 10},
+        }
         layout["title"], margin["t"], height = title, margin["t"] + 34, height + 34
     if size == "slide":
         # A slide is filled by making the figure's own margins wider, which changes nothing inside it.
         unit = int(np.ceil(max((width + 20) / 16, (height + 20) / 9)))
-        spare = {"l": 16 * unit - width, "r": 16 * unit - width, "t": 9 * unit - height, "b": 9 * unit - height}
+        spare = {
+            "l": 16 * unit - width,
+            "r": 16 * unit - width,
+            "t": 9 * unit - height,
+            "b": 9 * unit - height,
+        }
         layout["margin"] = {side: margin[side] + room / 2 for side, room in spare.items()}
         width, height = 16 * unit, 9 * unit
         if "legend" in layout:
@@ -50,8 +65,15 @@ def for_print(figure: Spec, frame: int, size: str, ranges: Mapping[str, list[flo
     return {"data": traces, "layout": layout, "frames": []}
 
 
+def plain_text(label: str) -> str:
+    """A figure's label without its tags, and with users' text as they typed it."""
+    return html.unescape(re.sub(r"<[^>]*>", "", label.replace("<br>", " ").replace("<sup>", "^")))
+
+
 def _merged(base: Spec, changes: Spec) -> Spec:
-    return base | {key: _merged(base.get(key, {}), v) if isinstance(v, dict) else v for key, v in changes.items()}
+    return base | {
+        key: _merged(base.get(key, {}), v) if isinstance(v, dict) else v for key, v in changes.items()
+    }
 
 
 def _as_vectors(trace: Spec, layout: Spec) -> Spec:
@@ -62,8 +84,17 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
     dx, dy = trace.get("dx", 1), trace.get("dy", 1)
     filled = 0.95 if trace.get("xgap") else 1.02  # without a gap, overlap: seams would show
     layout["barmode"] = "overlay"
-    marker = {"color": np.ravel(trace["z"]).tolist(), "cmin": trace["zmin"], "cmax": trace["zmax"], "line": {"width": 0}}
-    marker |= {"colorscale": trace["colorscale"], "showscale": "colorbar" in trace, "colorbar": trace.get("colorbar", {})}
+    marker = {
+        "color": np.ravel(trace["z"]).tolist(),
+        "cmin": trace["zmin"],
+        "cmax": trace["zmax"],
+        "line": {"width": 0},
+    }
+    marker |= {
+        "colorscale": trace["colorscale"],
+        "showscale": "colorbar" in trace,
+        "colorbar": trace.get("colorbar", {}),
+    }
     bars = {key: trace[key] for key in ("xaxis", "yaxis", "name", "showlegend")} | {
         "type": "bar",
         "x": (trace.get("x0", 0) + dx * columns).tolist(),
@@ -73,6 +104,10 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
         "marker": marker,
     }
     if "text" in trace:
-        bars |= {"text": np.ravel(trace["text"]).tolist(), "textposition": "inside", "insidetextanchor": "middle"}
+        bars |= {
+            "text": np.ravel(trace["text"]).tolist(),
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+        }
         bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": trace["textfont"]}
     return bars

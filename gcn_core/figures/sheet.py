@@ -39,13 +39,19 @@ def listed(values: ArrayLike, digits: int = 6) -> Any:
     places = digits - 1 - np.floor(np.log10(np.where(array == 0, 1, abs(array))))
     up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
     rounded = (array * up / down).round() * down / up
-    return rounded.tolist() if finite.all() else np.where(finite, rounded.astype(object), np.array(None)).tolist()
+    return (
+        rounded.tolist()
+        if finite.all()
+        else np.where(finite, rounded.astype(object), np.array(None)).tolist()
+    )
 
 
 class Sheet:
     """``share`` is the part of the page's width that the figure is designed for."""
 
-    def __init__(self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)) -> None:
+    def __init__(
+        self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)
+    ) -> None:
         self.width, self.height = round(share * PAGE_WIDTH), height
         self.data: list[Spec] = []
         self.frames: list[Spec] = []
@@ -131,7 +137,9 @@ class Panel:
         """Its designed width and height."""
         layout, margin = self.sheet.layout, self.sheet.layout["margin"]
         across, up = (float(np.ptp(layout[f"{letter}axis{self.number}"]["domain"])) for letter in "xy")
-        return across * (self.sheet.width - margin["l"] - margin["r"]), up * (self.sheet.height - margin["t"] - margin["b"])
+        return across * (self.sheet.width - margin["l"] - margin["r"]), up * (
+            self.sheet.height - margin["t"] - margin["b"]
+        )
 
     def add(self, kind: str = "scatter", **trace: Any) -> int:
         """Add a trace and return its number. One with a ``name`` is data; the others are decoration."""
@@ -140,9 +148,25 @@ class Panel:
         self.sheet.data.append(defaults | quiet | trace)
         return len(self.sheet.data) - 1
 
-    def text(self, x: ArrayLike, y: ArrayLike, texts: list[str], size: float = 14, at: str = "middle center", colour: str = theme.INK) -> int:
+    def text(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        texts: list[str],
+        size: float = 14,
+        at: str = "middle center",
+        colour: str = theme.INK,
+    ) -> int:
         font = {"size": size, "color": colour}
-        return self.add(x=listed(x), y=listed(y), text=texts, mode="text", textposition=at, textfont=font, cliponaxis=False)
+        return self.add(
+            x=listed(x),
+            y=listed(y),
+            text=texts,
+            mode="text",
+            textposition=at,
+            textfont=font,
+            cliponaxis=False,
+        )
 
     def box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
         corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.x, "yref": self.y}

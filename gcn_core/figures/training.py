@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.network import class_legend, node_cloud
+from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import Sheet, Spec, listed, safe
 from gcn_core.graph import Array, Graph
 from gcn_core.learning.run import Run
@@ -26,7 +26,9 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
     # A sum-GNN's loss can start a thousand times higher than the rest.
     ceiling = 1.6 * np.log(max(len(graph.classes), 2))
     loss = sheet.panel((0, 0.27), title="Loss", xaxis=xaxis, yaxis={"range": [0, float(ceiling)]})
-    accuracy = sheet.panel((0.335, 0.605), title="Accuracy", xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
+    accuracy = sheet.panel(
+        (0.335, 0.605), title="Accuracy", xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]}
+    )
     for number, (run, name) in reversed(list(enumerate(zip(runs, names, strict=True)))):
         colour, steps = _RUN_COLOURS[number % len(_RUN_COLOURS)], np.arange(run.steps + 1)
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
@@ -44,10 +46,15 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
     cloud = node_cloud(cloud_panel, graph, snapshots[-1].nodes, snapshots[-1].points)
     if over:
         line = {"color": theme.MUTED, "width": 1}
-        cursors = [panel.add(x=[], y=[0, top], mode="lines", line=line) for panel, top in ((loss, float(ceiling)), (accuracy, 1.03))]
+        cursors = [
+            panel.add(x=[], y=[0, top], mode="lines", line=line)
+            for panel, top in ((loss, float(ceiling)), (accuracy, 1.03))
+        ]
         for each in snapshots:
             x, y = (listed(column, 4) for column in each.points.T)
-            changes: dict[int, Spec] = {cloud: {"x": x, "y": y}} | {cursor: {"x": [each.step] * 2} for cursor in cursors}
+            changes: dict[int, Spec] = {cloud: {"x": x, "y": y}} | {
+                cursor: {"x": [each.step] * 2} for cursor in cursors
+            }
             sheet.frame(f"Step {each.step}", changes, 0.12)
     return sheet.figure()
 
@@ -55,11 +62,30 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
 def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spec:
     sheet, n = Sheet(share, 400, (8, 8, 30, 46)), len(classes)
     shown = list(range(0, n, -(-n // 20)))
-    plain: Spec = {"tickvals": shown, "showgrid": False, "showline": False, "automargin": True, "fixedrange": True}
+    plain: Spec = {
+        "tickvals": shown,
+        "showgrid": False,
+        "showline": False,
+        "automargin": True,
+        "fixedrange": True,
+    }
     xaxis = plots.axis("Predicted class", ticktext=[str(i + 1) for i in shown], tickangle=0, **plain)
-    yaxis = plots.axis("True class", ticktext=[f"{safe(shortened(classes[i]))}  {i + 1}" for i in shown], autorange="reversed", **plain)
+    yaxis = plots.axis(
+        "True class",
+        ticktext=[f"{safe(shortened(classes[i]))}  {i + 1}" for i in shown],
+        autorange="reversed",
+        **plain,
+    )
     panel = sheet.panel(title="Confusion matrix", xaxis=xaxis, yaxis=yaxis, square=True)
-    texts = {"text": [list(map(str, row)) for row in counts.tolist()], "texttemplate": "%{text}", "textfont": {"size": 14 if n <= 8 else 10}} if n <= 16 else {}
+    texts = (
+        {
+            "text": [list(map(str, row)) for row in counts.tolist()],
+            "texttemplate": "%{text}",
+            "textfont": {"size": 14 if n <= 8 else 10},
+        }
+        if n <= 16
+        else {}
+    )
     panel.add(
         "heatmap", name="nodes", z=counts.tolist(), zmin=0, zmax=int(counts.max()), colorscale=theme.SEQUENTIAL, showscale=False,
         xgap=1, ygap=1, hovertemplate="%{z} nodes<extra></extra>", **texts,
@@ -67,9 +93,15 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
     return sheet.figure()
 
 
-def degree_figure(labels: Sequence[str], accuracies: Sequence[float], sizes: Sequence[int], share: float) -> Spec:
+def degree_figure(
+    labels: Sequence[str], accuracies: Sequence[float], sizes: Sequence[int], share: float
+) -> Spec:
     sheet = Sheet(share, 400, (52, 8, 30, 60))
-    panel = sheet.panel(title="Accuracy by degree", xaxis=plots.axis("Degree (and nodes)", tickangle=0), yaxis={"tickformat": ".0%", "range": [0, 1.08]})
+    panel = sheet.panel(
+        title="Accuracy by degree",
+        xaxis=plots.axis("Degree (and nodes)", tickangle=0),
+        yaxis={"tickformat": ".0%", "range": [0, 1.08]},
+    )
     ticks = [f"{label}<br>({size})" for label, size in zip(labels, sizes, strict=True)]
     plots.bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, [f"{value:.0%}" for value in accuracies])
     return sheet.figure()
@@ -79,21 +111,37 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
     sheet = Sheet(share, 400, (58, 12, 30, 76))
     sheet.legend()
     layers = max(map(len, gradients.values()), default=1)
-    panel = sheet.panel(title="Gradient size", xaxis=plots.axis("Layer", dtick=max(1, layers // 4)), yaxis={"type": "log"})
+    panel = sheet.panel(
+        title="Gradient size", xaxis=plots.axis("Layer", dtick=max(1, layers // 4)), yaxis={"type": "log"}
+    )
     for (name, values), colour in zip(gradients.items(), (theme.HIGHLIGHT, theme.ACCENT), strict=False):
-        plots.curve(panel, name, np.arange(1, layers + 1), np.where(values > 0, values, np.nan), colour, mode="lines+markers")
+        plots.curve(
+            panel,
+            name,
+            np.arange(1, layers + 1),
+            np.where(values > 0, values, np.nan),
+            colour,
+            mode="lines+markers",
+        )
     plots.log_range(panel, list(gradients.values()))
     return sheet.figure()
 
 
 def tsne_figure(graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, share: float) -> Spec:
-    sheet = Sheet(share, 420, (8, 8, 30, 50))
+    sheet = Sheet(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
     panel = sheet.panel(title="t-SNE of the embedding", xaxis=_FRAMED, yaxis=_FRAMED, square=True)
     panel.fit(points, 12)
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
     trace = sheet.data[node_cloud(panel, graph, nodes, points)]
-    trace["marker"] |= {"symbol": ["x" if each else "circle" for each in wrong], "size": max(trace["marker"]["size"], 8)}
-    trace["meta"] = {"row": "node", "rows": [graph.ids[node] for node in nodes], "also": {"sender": "", "column": None}}
+    trace["marker"] |= {
+        "symbol": ["x" if each else "circle" for each in wrong],
+        "size": max(trace["marker"]["size"], 8),
+    }
+    trace["meta"] = {
+        "row": "node",
+        "rows": [graph.ids[node] for node in nodes],
+        "also": {"sender": "", "column": None},
+    }
     x, y = points[nodes == chosen].T
     panel.add(x=listed(x), y=listed(y), mode="markers", marker=ring)
     class_legend(panel, graph)
@@ -103,7 +151,16 @@ def tsne_figure(graph: Graph, nodes: Array, points: Array, wrong: Array, chosen:
 def belief_figure(classes: Sequence[str], probabilities: Array, share: float) -> Spec:
     likely = np.argsort(-probabilities, kind="stable")[:5]
     sheet = Sheet(share, 420, (44, 8, 30, 50))
-    panel = sheet.panel(title="Prediction", xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]})
+    panel = sheet.panel(
+        title="Prediction", xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]}
+    )
     names, colours = [safe(shortened(classes[i])) for i in likely], [theme.colour(i) for i in likely]
-    plots.bars(panel, "probability", names, probabilities[likely], colours, [f"{p:.0%}" for p in probabilities[likely]])
+    plots.bars(
+        panel,
+        "probability",
+        names,
+        probabilities[likely],
+        colours,
+        [f"{p:.0%}" for p in probabilities[likely]],
+    )
     return sheet.figure()

@@ -52,7 +52,9 @@ class Field:
     ``learners`` are the targets that enter the loss. Gradients are right only for a loss on those.
     """
 
-    def __init__(self, problem: Problem, targets: Array, learners: Array, seeds: int, device: torch.device) -> None:
+    def __init__(
+        self, problem: Problem, targets: Array, learners: Array, seeds: int, device: torch.device
+    ) -> None:
         setup, remedy = problem.setup, REMEDIES[problem.setup.remedy]
         reach = MODELS[setup.model].reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)

@@ -56,3 +56,8 @@ class Run:
     def steps(self) -> int:
         """How many steps were taken."""
         return len(self.history["train_loss"]) - 1
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for runs that give the same result."""
+        return (self.fingerprint, self.setup, self.seed, self.steps, self.device, self.probabilities is None)

@@ -39,15 +39,21 @@ def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
     graph, positions = _node_data(replace(graph, name=name) if name else graph, parsed, options, log)
     if not parsed.keep_order and (order := _numeric_order(graph.ids)) is not None:
         graph, positions = graph.subgraph(order), None if positions is None else positions[order]
-    return Reading(graph, positions, tuple(log.notices), replace(options, **log.understood), log.choices, problem)
+    return Reading(
+        graph, positions, tuple(log.notices), replace(options, **log.understood), log.choices, problem
+    )
 
 
 def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
-    senders, receivers = (parsed.receivers, parsed.senders) if options.reverse else (parsed.senders, parsed.receivers)
+    senders, receivers = (
+        (parsed.receivers, parsed.senders) if options.reverse else (parsed.senders, parsed.receivers)
+    )
     weights, problem = _usable_weights(parsed, options, log)
     if parsed.directed is None and options.directed is None:
         log.notices.append("The file does not say whether edges have a direction; they were read without.")
-    arrows = np.broadcast_to(bool(options.directed) if parsed.directed is None else parsed.directed, len(senders))
+    arrows = np.broadcast_to(
+        bool(options.directed) if parsed.directed is None else parsed.directed, len(senders)
+    )
     stated = bool(np.any(False if parsed.directed is None else parsed.directed))
     directed = log.understood["directed"] = stated if options.directed is None else options.directed
 
@@ -108,7 +114,9 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
     names = [key for key in columns if key not in saved]
 
     if options.label is None:
-        label = next((key for key in (names[i] for i in find(names, LABEL)) if _could_label(key, columns, taken)), NONE)
+        label = next(
+            (key for key in (names[i] for i in find(names, LABEL)) if _could_label(key, columns, taken)), NONE
+        )
     else:
         label = NONE if options.label == NONE else names[choose(names, options.label)]
     graph = replace(graph, attributes={key: tuple(values) for key, values in columns.items()})
@@ -126,8 +134,14 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
 
     feature_names = tuple(key.removeprefix("feature:") for key in features)
     unnamed = feature_names == tuple(f"#{i + 1}" for i in range(len(features)))
-    rest = {key.removeprefix("attribute:"): graph.attributes[key] for key in names if key != "class" or label != key}
-    return replace(graph, split=split, attributes=rest, feature_names=() if unnamed else feature_names), positions
+    rest = {
+        key.removeprefix("attribute:"): graph.attributes[key]
+        for key in names
+        if key != "class" or label != key
+    }
+    return replace(
+        graph, split=split, attributes=rest, feature_names=() if unnamed else feature_names
+    ), positions
 
 
 def _wide_features(columns: dict[str, list[str]]) -> sp.csr_array | None:

@@ -19,7 +19,9 @@ _PARSER = threading.Lock()
 
 def read_dot(text: str, options: Options, log: Log) -> Parsed:
     if len(text) > _MAX_CHARACTERS:
-        raise ExplorerError(f"DOT files are read up to {_MAX_CHARACTERS // 1000} kB. Save this graph as an edge list.")
+        raise ExplorerError(
+            f"DOT files are read up to {_MAX_CHARACTERS // 1000} kB. Save this graph as an edge list."
+        )
     with _PARSER:  # pydot's own entry points print their errors in place of raising them
         top = GraphParser.parser.parse_string(text, parse_all=True)[0].obj_dict
     nodes: dict[str, dict[str, str]] = {}
@@ -34,7 +36,9 @@ def read_dot(text: str, options: Options, log: Log) -> Parsed:
     def walk(graph: Mapping[str, Any], defaults: dict[str, str]) -> list[str]:
         """Collect a graph's statements in their order, and return the nodes that they name."""
         named = []
-        statements = [s for part in ("nodes", "edges", "subgraphs") for same in graph[part].values() for s in same]
+        statements = [
+            s for part in ("nodes", "edges", "subgraphs") for same in graph[part].values() for s in same
+        ]
         for statement in sorted(statements, key=lambda s: s["sequence"] or 0):
             attributes = {key: _unquoted(str(value)) for key, value in statement["attributes"].items()}
             if statement["type"] == "edge":
@@ -47,7 +51,11 @@ def read_dot(text: str, options: Options, log: Log) -> Parsed:
                 defaults = defaults | attributes
             elif statement["name"].casefold() not in ("node", "graph"):
                 named += end(statement["name"], defaults)
-                place = zip(("position:x", "position:y"), attributes.pop("pos", "").rstrip("!").split(","), strict=False)
+                place = zip(
+                    ("position:x", "position:y"),
+                    attributes.pop("pos", "").rstrip("!").split(","),
+                    strict=False,
+                )
                 nodes[named[-1]] |= attributes | dict(place)
         return list(dict.fromkeys(named))
 

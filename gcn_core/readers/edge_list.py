@@ -50,7 +50,10 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
 
     first = int(bool(titles) and not titles[0] and width > 2)
     guess = find_ends(titles) or (first, first + 1)
-    ends = [guess[i] if own is None else choose(names, own) for i, own in enumerate((options.source, options.target))]
+    ends = [
+        guess[i] if own is None else choose(names, own)
+        for i, own in enumerate((options.source, options.target))
+    ]
     if ends[0] == ends[1]:
         raise ExplorerError(f"Source and target are the same column, “{names[ends[0]]}”.")
     _check_rows(grid, codes, lines, ends, titles)
@@ -69,7 +72,9 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
         weights = grid.numbers(codes[:, weight], lines, options.decimal, 1.0, log)
         if blank := int((codes[:, weight] == 0).sum()):
             log.notices.append(f"{count(blank, 'row')} without a weight got the weight 1.")
-    return Parsed(list(words[used]), nodes[::2], nodes[1::2], weights, _direction(grid, codes, titles), lines=lines)
+    return Parsed(
+        list(words[used]), nodes[::2], nodes[1::2], weights, _direction(grid, codes, titles), lines=lines
+    )
 
 
 def _has_header(grid: Grid, log: Log) -> bool:

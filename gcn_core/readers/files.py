@@ -54,7 +54,9 @@ def read_path(path: str | Path, nodes: str | Path | None = None, options: Option
     return read_bytes(content(Path(path)), Path(path).name, content(Path(nodes)) if nodes else None, options)
 
 
-def read_bytes(data: bytes, filename: str, nodes: bytes | None = None, options: Options | None = None) -> Reading:
+def read_bytes(
+    data: bytes, filename: str, nodes: bytes | None = None, options: Options | None = None
+) -> Reading:
     """Read a graph and, optionally, a node table. Any fault in them is an ``ExplorerError``."""
     options, log = options or Options(), Log()
     for content in (data, nodes or b""):
@@ -76,7 +78,9 @@ def read_bytes(data: bytes, filename: str, nodes: bytes | None = None, options: 
         raise
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
         kind = FORMATS.get(log.understood.get("input_format", ""), "a graph")
-        detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200] or type(error).__name__
+        detail = (
+            f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200] or type(error).__name__
+        )
         raise ExplorerError(f"This file could not be read as {kind}: {detail}") from error
 
 
@@ -89,7 +93,9 @@ def _parse(data: bytes, extension: str, options: Options, log: Log) -> tuple[Par
     if kind in READERS:
         log.understood["input_format"] = kind
         module, function = READERS[kind].function.split(".")
-        return getattr(importlib.import_module(f"gcn_core.readers.{module}"), function)(text, options, log), None
+        return getattr(importlib.import_module(f"gcn_core.readers.{module}"), function)(
+            text, options, log
+        ), None
     grid = text_grid(text, options)
     log.understood["separator"] = grid.separator
     return read_table(grid, options, log), None
@@ -107,7 +113,11 @@ def _recognise(text: str, extension: str) -> str | None:
 
 def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
     text, encoding = decode(data, options.encoding)
-    if not options.encoding and not encoding.startswith("utf") and (odd := re.search(r"\w*[^\0-~]+\w*", text)):
+    if (
+        not options.encoding
+        and not encoding.startswith("utf")
+        and (odd := re.search(r"\w*[^\0-~]+\w*", text))
+    ):
         log.notices.append(
             f"The encoding was guessed as {encoding}. If “{odd[0][:20]}” looks wrong, choose another (--encoding)."
         )

@@ -133,7 +133,9 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     try:
         return list(csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=True))
     except csv.Error:
-        raise ExplorerError("This is not a table: one of its cells is over 130,000 characters long.") from None
+        raise ExplorerError(
+            "This is not a table: one of its cells is over 130,000 characters long."
+        ) from None
 
 
 def _guess_separator(lines: list[str]) -> str:

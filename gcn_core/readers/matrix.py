@@ -19,7 +19,9 @@ def has_names(grid: Grid) -> bool:
     """Whether the same names stand above the columns and beside the rows."""
     rows, width = grid.codes.shape
     above, beside = [_plain(name) for name in _column_names(grid)], grid.words[grid.codes[1:width, 0]]
-    return rows == width > 2 and sorted(above) == sorted(map(_plain, beside)) and not is_number(grid.row(0)[0])
+    return (
+        rows == width > 2 and sorted(above) == sorted(map(_plain, beside)) and not is_number(grid.row(0)[0])
+    )
 
 
 def looks_like_matrix(grid: Grid, log: Log) -> bool:
@@ -82,9 +84,13 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
         return Parsed(ids, senders[once], receivers[once], weights[once], False, lines=lines[once])
     if above and beside and _ROWS_RECEIVE.search(grid.row(0)[0]):
         senders, receivers = receivers, senders
-        log.notices.append("The matrix is not symmetric, so it is directed: from column to row, as its corner says.")
+        log.notices.append(
+            "The matrix is not symmetric, so it is directed: from column to row, as its corner says."
+        )
     else:
-        log.notices.append("The matrix is not symmetric, so it is directed: from row to column (see --reverse).")
+        log.notices.append(
+            "The matrix is not symmetric, so it is directed: from row to column (see --reverse)."
+        )
     return Parsed(ids, senders, receivers, weights, True, lines=lines)
 
 
@@ -92,7 +98,9 @@ def _margins(grid: Grid, header: bool | None) -> tuple[int, int]:
     """Whether there is a row of names above, and a column of names beside."""
     rows, width = grid.codes.shape
     top = grid.row(0)
-    unnamed_corner = (not top[0] and all(top[1:])) or (not top[-1] and all(top[:-1]) and grid.codes[1:, -1].all())
+    unnamed_corner = (not top[0] and all(top[1:])) or (
+        not top[-1] and all(top[:-1]) and grid.codes[1:, -1].all()
+    )
     if header is not False and rows > 1 and (has_names(grid) or (unnamed_corner and len(set(top)) == width)):
         return 1, 1
     if header is None:

@@ -14,13 +14,17 @@ from gcn_core.readers.parsed import Log, Parsed
 
 def read_matrix_market(text: str, options: Options, log: Log) -> Parsed:
     text = re.sub(r"^\s*%+matrixmarket", "%%MatrixMarket", text, flags=re.I)
-    if re.search(r"^[^%\n]*\d", text, re.M) and not re.match(r"(%.*\n|\s*\n)*+\s*\d+[ \t]+\d+[ \t]+\d+\s*\n", text):
+    if re.search(r"^[^%\n]*\d", text, re.M) and not re.match(
+        r"(%.*\n|\s*\n)*+\s*\d+[ \t]+\d+[ \t]+\d+\s*\n", text
+    ):
         text = re.sub(r"^%\s*(\d+\s+\d+\s+\d+\s*)$", r"\1", text, count=1, flags=re.M)
     data = text.encode() + b"\n"
     rows, columns, entries, _, kind, symmetry = scipy.io.mminfo(io.BytesIO(data))
     check_size(max(rows, columns), entries)
     if rows != columns or kind == "complex":
-        raise ExplorerError(f"This is a {rows}×{columns} {kind} matrix; an adjacency matrix is square and real.")
+        raise ExplorerError(
+            f"This is a {rows}×{columns} {kind} matrix; an adjacency matrix is square and real."
+        )
     matrix = sp.coo_array(scipy.io.mmread(io.BytesIO(data)))
     by_rows = matrix.tocsr()
     directed = symmetry != "symmetric" and bool((by_rows != by_rows.T).nnz)

@@ -41,7 +41,10 @@ def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
     holder = top.get("elements", top)
     if isinstance(holder, list):  # nodes and edges in one list
         records = list(map(_flat, holder))
-        holder = {"nodes": [r for r in records if "source" not in r], "edges": [r for r in records if "source" in r]}
+        holder = {
+            "nodes": [r for r in records if "source" not in r],
+            "edges": [r for r in records if "source" in r],
+        }
     edges = holder.get("links", holder.get("edges")) if isinstance(holder, dict) else None
     if edges is None and "elements" in top and isinstance(holder, dict) and "nodes" in holder:
         edges = []
@@ -60,7 +63,11 @@ def _flat(item: Any) -> Record:
     place = item.get("position", item.get("pos"))
     if isinstance(place, dict):
         place = [place.get("x"), place.get("y")]
-    return record | dict(zip(("position:x", "position:y"), place, strict=False)) if isinstance(place, list) else record
+    return (
+        record | dict(zip(("position:x", "position:y"), place, strict=False))
+        if isinstance(place, list)
+        else record
+    )
 
 
 def _key(node: Record, position: int) -> str:

@@ -40,7 +40,9 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
     index: dict[str, int] = {}
     for line, node in zip(lines, grid.words[codes[:, column]], strict=True):
         if not node or node in index:
-            raise ExplorerError(f"Line {line} of the node table " + (f"repeats “{node}”." if node else "has no id."))
+            raise ExplorerError(
+                f"Line {line} of the node table " + (f"repeats “{node}”." if node else "has no id.")
+            )
         index[node] = len(index)
     if absent := [node for node in parsed.ids if node not in index]:
         log.notices.append(f"The node table lacks {count(len(absent), 'node')}, such as “{absent[0]}”.")

@@ -23,7 +23,9 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
 
     def node(token: str) -> int:
         if not (token.isdecimal() and int(token) in nodes):
-            raise ExplorerError(f"Line {number}: “{token[:30]}” is not a vertex number from 1 to {len(nodes)}.")
+            raise ExplorerError(
+                f"Line {number}: “{token[:30]}” is not a vertex number from 1 to {len(nodes)}."
+            )
         return int(token)
 
     for number, line in enumerate(text.split("\n"), 1):
@@ -59,9 +61,15 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
             cells = enumerate(tokens, 1)
             edges += [(node(str(matrix_row)), j, {"weight": cell}) for j, cell in cells if cell.strip("0.")]
         else:
-            raise ExplorerError(f"Line {number} is in no section that is read: *Vertices, *Arcs, *Edges, *Matrix.")
+            raise ExplorerError(
+                f"Line {number} is in no section that is read: *Vertices, *Arcs, *Edges, *Matrix."
+            )
         arrows += [not section.startswith("edges")] * (len(edges) - len(arrows))
         check_size(0, len(edges))
-    weights = {(source, target): record.get("weight") for source, target, record in edges if section == "matrix"}
+    weights = {
+        (source, target): record.get("weight") for source, target, record in edges if section == "matrix"
+    }
     symmetric = weights and all(weights.get(ends[::-1]) == weight for ends, weight in weights.items())
-    return from_records(list(nodes.items()), edges, False if symmetric else np.array(arrows, bool), options, log)
+    return from_records(
+        list(nodes.items()), edges, False if symmetric else np.array(arrows, bool), options, log
+    )

@@ -14,7 +14,6 @@ from gcn_core.readers.options import NONE, OWN_VERSION, Options
 from gcn_core.readers.vocabulary import choose, find, find_weight
 
 
-
 @dataclass
 class Log:
     """What a reading has to tell: notices, the choices that it made, and what else could be chosen."""

@@ -1,8 +1,8 @@
 """Decide what a table is, and which sheet of a workbook holds the graph."""
 
 from gcn_core.errors import ExplorerError
-from gcn_core.readers import matrix
 from gcn_core.notation import count
+from gcn_core.readers import matrix
 from gcn_core.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.readers.grid import Grid
 from gcn_core.readers.options import Options

@@ -21,7 +21,9 @@ def read_sheets(data: bytes) -> dict[str, Grid]:
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise ExplorerError("This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
+            raise ExplorerError(
+                "This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
+            )
         unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > MAX_BYTES:
         raise ExplorerError(

@@ -1,0 +1,110 @@
+"""A chart in each format that it can be taken away in."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcn_core.export.graph_files import write_edge_table
+from gcn_core.export.tables import csv_text
+from gcn_core.figures import offline
+from gcn_core.figures.printing import SIZES, at_frame, for_print, plain_text
+from gcn_core.figures.sheet import Spec
+from gcn_core.views.base import Chart
+
+#: Format → its name in the menu, and the end of its file's name.
+FORMATS = {
+    "png": ("PNG", ".png"),
+    "svg": ("SVG", ".svg"),
+    "pdf": ("PDF", ".pdf"),
+    "html": ("HTML", ".html"),
+    "gif": ("GIF", ".gif"),
+    "csv": ("CSV", ".csv"),
+    "latex": ("LaTeX", ".tex"),
+    "npy": ("NumPy", ".npy"),
+    "pyvis": ("pyvis", "-pyvis.html"),
+}
+_MOST_GIF_FRAMES = 30
+_GIF_WIDTH = 1280
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to export, and how the figure stood on screen."""
+
+    format: str
+    size: str = "slide"
+    frame: int = 0
+    ranges: Mapping[str, list[float]] | None = None
+    #: The traces that were switched off in the legend.
+    hidden: tuple[int, ...] = ()
+
+
+def formats_of(chart: Chart) -> list[str]:
+    is_matrix = bool(chart.tables) and chart.tables[-1][1].values is not None
+    offered = {"gif": chart.n_frames > 1, "latex": chart.tables, "npy": is_matrix, "pyvis": chart.network}
+    return [name for name in FORMATS if offered.get(name, True)]
+
+
+def printed(chart: Chart, request: Request, frame: int | None = None) -> Spec:
+    figure = chart.figure
+    for number in set(request.hidden) & set(range(len(figure["data"]))):
+        figure["data"][number]["visible"] = False
+    frame = request.frame if frame is None else frame
+    return for_print(figure, frame, request.size, request.ranges or {}, animated=request.format == "html")
+
+
+def export_chart(chart: Chart, request: Request) -> bytes:
+    """The file. For png and svg: the figure as JSON with its scale, for the browser to render."""
+    kind = request.format
+    if kind in ("png", "svg"):
+        figure = printed(chart, request)
+        return json.dumps(figure | {"scale": SIZES[request.size][0] / figure["layout"]["width"]}).encode()
+    if kind == "pdf":
+        return offline.render([printed(chart, request)], "pdf", SIZES[request.size][1])[0]
+    if kind == "html":
+        return offline.web_page(printed(chart, request), request.frame).encode()
+    if kind == "gif":
+        return _gif(chart, request)
+    if kind == "pyvis" and chart.network:
+        return offline.network_page(*chart.network).encode()
+    if kind == "latex":
+        return (
+            "\n".join(f"{before}\n{table.latex()}".strip() for before, table in chart.tables).encode() + b"\n"
+        )
+    if kind == "npy":
+        return chart.tables[-1][1].npy()
+    if chart.tables:
+        return chart.tables[-1][1].csv().encode("utf-8-sig")
+    if chart.network and not chart.n_frames:
+        return write_edge_table(chart.network[0])
+    return _points_csv(at_frame(chart.figure, request.frame)).encode("utf-8-sig")
+
+
+def _gif(chart: Chart, request: Request) -> bytes:
+    """A long animation keeps its early frames, where most happens, and thins the later ones."""
+    n, timing = chart.n_frames, chart.figure["layout"]["meta"]["frames"]
+    frames = np.unique((np.linspace(0, 1, _MOST_GIF_FRAMES) ** 1.6 * (n - 1)).round().astype(int))
+    pictures = offline.render([printed(chart, request, int(k)) for k in frames], "png", _GIF_WIDTH)
+    return offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])
+
+
+def _points_csv(figure: Spec) -> str:
+    """Every point of every named trace. For a heatmap, x and y are a cell's column and row."""
+    titles = {
+        note["name"]: plain_text(note["text"]) for note in figure["layout"]["annotations"] if "name" in note
+    }
+    rows: list[tuple[object, ...]] = [("panel", "series", "label", "x", "y", "value")]
+    for trace in (trace for trace in figure["data"] if "name" in trace):
+        start = (titles.get(trace["xaxis"], ""), plain_text(trace["name"]))
+        if "z" in trace:
+            rows += [(*start, "", c, r, v) for r, line in enumerate(trace["z"]) for c, v in enumerate(line)]
+            continue
+        axis = figure["layout"][trace["xaxis"].replace("x", "xaxis")]
+        ticks = dict(zip(axis.get("tickvals", ()), axis.get("ticktext", ()), strict=False))
+        colours = trace.get("marker", {}).get("color") if "colorscale" in trace.get("marker", {}) else None
+        for i, (x, y) in enumerate(zip(trace["x"], trace["y"], strict=True)):
+            label = trace["hovertext"][i] if "hovertext" in trace else ticks.get(x, "")
+            rows += [(*start, plain_text(label), x, y, colours[i] if colours else "")] * (y is not None)
+    return csv_text(rows)

@@ -1,0 +1,63 @@
+"""Every figure of a deck, as files."""
+
+import io
+import re
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from gcn_core.errors import ExplorerError
+from gcn_core.export.charts import Request, printed
+from gcn_core.figures import offline
+from gcn_core.figures.printing import SIZES
+from gcn_core.scenes import Deck, Scene
+from gcn_core.views.base import Subject, View
+from gcn_core.views.catalogue import build_view
+
+
+def slug(text: str) -> str:
+    """Fit for a file's name on every system."""
+    return re.sub(r"[\W_]+", "-", text.casefold()).strip("-")[:48].strip("-")
+
+
+def view_of(scene: Scene) -> tuple[View, Subject]:
+    """The scene as it ends up: with its model trained, if it shows one."""
+    subject = Subject.of(scene)
+    settings = subject.settings
+    if subject.graph.classes and (
+        scene.page == "train" or (scene.page, settings.source) == ("depth", "trained")
+    ):
+        from gcn_core.learning.live import live_training
+
+        steps = live_training(subject.graph, settings.setups(), settings.seed, settings.device)
+        subject = replace(subject, runs=deque(steps, maxlen=1)[0])
+    return build_view(scene.page, subject), subject
+
+
+def deck_files(deck: Deck, kind: str, size: str, tell: Callable[[str], None]) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. A scene with a question comes twice: before and after the answer."""
+    names, figures = [], []
+    for number, scene in enumerate(deck.scenes, 1):
+        states = {"": scene}
+        if scene.reveal:
+            states["-answer"] = replace(scene, settings=scene.settings.changed(scene.reveal))
+        for suffix, state in states.items():
+            view, subject = view_of(state)
+            if subject.note:
+                tell(f"Scene {number}: {subject.note}")
+            for chart in view.charts if subject.graph.n_nodes else ():
+                names.append(f"{number:02}-{slug(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
+                figures.append(printed(chart, Request(kind, size, chart.frame(subject.settings))))
+    if not figures:
+        raise ExplorerError("This deck has no figures.")
+    tell(f"Rendering {len(figures)} figures")
+    yield from zip(names, offline.render(figures, kind, SIZES[size][kind != "png"]), strict=True)
+
+
+def deck_zip(deck: Deck, kind: str, size: str, tell: Callable[[str], None]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in deck_files(deck, kind, size, tell):
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -1,0 +1,164 @@
+"""What a view is made from, and what it is made of."""
+
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gcn_core.datasets import DATASETS, built_in, missing_download
+from gcn_core.datasets.generators import GENERATORS, generate
+from gcn_core.export.tables import Table
+from gcn_core.figures.sheet import Spec
+from gcn_core.graph import Array, Graph
+from gcn_core.layout import Placement, layout_of, place
+from gcn_core.learning.run import Run
+from gcn_core.memo import remember
+from gcn_core.node_data import with_communities, with_features
+from gcn_core.operators import Operator, build_operator
+from gcn_core.scenes import Scene
+from gcn_core.settings import OWN, Settings
+from gcn_core.structure import neighbourhood
+
+if TYPE_CHECKING:
+    from gcn_core.experiments.result import Result
+
+
+class Chart:
+    """A figure with its caption, which is plain text, and what else can be exported from it.
+
+    ``tables`` pairs each with the LaTeX that stands before it; the last is the result. ``frame_setting`` is
+    the setting that says which frame is showing.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        figure: Spec,
+        caption: str = "",
+        tables: tuple[tuple[str, Table], ...] = (),
+        network: tuple[Graph, Placement] | None = None,
+        frame_setting: str = "",
+    ) -> None:
+        self.name, self.caption, self.tables, self.frame_setting = name, caption, tables, frame_setting
+        # Only what is drawn is kept, since a cached chart would keep a whole graph alive.
+        self.network = network and (
+            _drawn_part(*network),
+            Placement(np.arange(len(network[1].nodes)), network[1].points),
+        )
+        self.width, self.height = (figure["layout"]["meta"][key] for key in ("width", "height"))
+        self.n_frames = len(figure["frames"])
+        #: As text, a figure is a fifth of the size, and ready to send.
+        self.json = json.dumps(figure, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+
+    @property
+    def figure(self) -> Spec:
+        return json.loads(self.json)
+
+    def frame(self, settings: Settings) -> int:
+        wanted = getattr(settings, self.frame_setting) if self.frame_setting else 0
+        return max(0, self.n_frames - 1 if wanted is None else min(wanted, self.n_frames - 1))
+
+
+@dataclass(frozen=True)
+class View:
+    """``formula`` is LaTeX. ``notes`` are plain text, and ``listings`` source code by title."""
+
+    rows: list[list[Chart]] = field(default_factory=list)
+    formula: str = ""
+    notes: list[str] = field(default_factory=list)
+    listings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for row in self.rows for chart in row]
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A scene with its graph loaded, and the training runs and experiment result that go with it."""
+
+    settings: Settings
+    #: The graph before the settings gave it other features.
+    base: Graph
+    graph: Graph
+    positions: Array | None = None
+    note: str = ""
+    runs: tuple[Run, ...] = ()
+    result: "Result | None" = None
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Subject":
+        settings, note = scene.settings, ""
+        if settings.graph == OWN and scene.own is not None:
+            base = scene.own
+        elif settings.graph == OWN:
+            base = built_in("karate")
+            note = "The graph of this link is not in this browser, so the karate club is shown. Ask for its file."
+        elif settings.graph in GENERATORS:
+            base = remember(
+                (settings.graph, settings.order()), lambda: generate(settings.graph, settings.order())
+            )
+        elif missing_download(settings.graph):
+            base = built_in("cora")
+            note = f"{DATASETS[settings.graph].title} is not downloaded, so Cora is shown in its place."
+        else:
+            base = built_in(settings.graph)
+        if settings.communities and base.n_nodes:
+            plain = base
+            base = remember(
+                ("communities", plain.fingerprint, plain.name, settings.graph_seed),
+                lambda: with_communities(plain, settings.graph_seed),
+            )
+        graph = base
+        if settings.features != "own":
+            key = ("features", base.fingerprint, base.name, settings.features, settings.graph_seed)
+            graph = remember(key, lambda: with_features(base, settings.features, settings.graph_seed))
+        fits = scene.positions is not None and len(scene.positions) == graph.n_nodes and not note
+        return cls(settings, base, graph, scene.positions if fits else None, note)
+
+    @property
+    def operator(self) -> Operator:
+        return self.operator_for(self.settings.norm, self.settings.loops)
+
+    def operator_for(self, norm: str, loops: bool) -> Operator:
+        return remember(
+            ("operator", self.graph.fingerprint, norm, loops),
+            lambda: build_operator(self.graph, norm, self_loops=loops),
+        )
+
+    @cached_property
+    def placement(self) -> Placement:
+        return place(self.graph, self.positions)
+
+    def index(self, name: str) -> int | None:
+        """Where a node stands in the matrix, if there is one of that name."""
+        return self.graph.ids.index(name) if name and name in self.graph.ids else None
+
+    def node_or_default(self, name: str) -> int:
+        """By default a node with enough neighbours to be interesting, and few enough to be read."""
+        found = self.index(name)
+        return int(abs(np.diff(self.graph.adjacency.indptr) - 3).argmin()) if found is None else found
+
+    def around(self, centre: int, hops: int, whole_up_to: int, most: int) -> Placement:
+        """The whole of a small graph, and of a large one the nodes nearest to the centre."""
+        if self.graph.n_nodes <= whole_up_to:
+            return self.placement
+        nodes = neighbourhood(self.graph, centre, hops, most)[0]
+        return Placement(nodes, layout_of(self.graph, nodes))
+
+    def using(self, **changes: object) -> "Subject":
+        return replace(self, settings=self.settings.changed(changes))
+
+
+def position_in(placement: Placement, node: int | None) -> int | None:
+    found = np.flatnonzero(placement.nodes == node)
+    return int(found[0]) if len(found) else None
+
+
+def _drawn_part(graph: Graph, placement: Placement) -> Graph:
+    nodes = placement.nodes
+    labels = None if graph.labels is None else graph.labels[nodes]
+    ids = tuple(graph.ids[node] for node in nodes)
+    return Graph(ids, graph.adjacency[nodes][:, nodes], graph.directed, labels=labels, classes=graph.classes)

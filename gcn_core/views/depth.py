@@ -1,0 +1,324 @@
+"""The Depth page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+
+import numpy as np
+
+from gcn_core.export.tables import Table
+from gcn_core.figures import depth as figures
+from gcn_core.figures import theme
+from gcn_core.figures.matrices import Block
+from gcn_core.figures.plots import table_figure
+from gcn_core.graph import Array
+from gcn_core.learning.run import Run
+from gcn_core.measures import MEASURES, unit_rows
+from gcn_core.memo import remember
+from gcn_core.notation import count, decimal
+from gcn_core.operators import NORMALISATIONS
+from gcn_core.projection import aligned, shared_view
+from gcn_core.remedies import REMEDIES
+from gcn_core.smoothing import (
+    PROJECTED_WIDTH,
+    Profile,
+    Stack,
+    embeddings,
+    follow,
+    is_projected,
+    predicted_distance,
+    starting_point,
+)
+from gcn_core.spectrum import Limit, find_limit
+from gcn_core.structure import by_class, sample_nodes
+from gcn_core.views import verdict
+from gcn_core.views.base import Chart, Subject, View
+from gcn_core.views.network import matrix_chart
+
+MAX_NODES, MAX_EDGES = 50_000, 500_000
+_DRAWN, _COMPARED = 600, 40
+
+
+@dataclass(frozen=True)
+class Study:
+    """One stack on one graph under one operator."""
+
+    subject: Subject
+
+    @cached_property
+    def run(self) -> Run | None:
+        finished = (run for run in self.subject.runs if run.probabilities is not None)
+        return next(finished, None) if self.subject.settings.source == "trained" else None
+
+    @property
+    def stack(self) -> Stack:
+        return self.subject.settings.stack()
+
+    @property
+    def choice(self) -> tuple[str, bool]:
+        """A trained model brings its own operator. Those that fix none are measured as `sym` would be."""
+        if self.run is None:
+            return self.subject.settings.norm, self.subject.settings.loops
+        setup = self.run.setup
+        return (setup.norm, setup.self_loops) if setup.model in ("gcn", "gnn", "gcnii") else ("sym", True)
+
+    @property
+    def is_pure(self) -> bool:
+        return self.run is None and not self.stack.weights and self.stack.remedy == "none"
+
+    @cached_property
+    def limit(self) -> Limit:
+        graph = self.subject.graph
+        return remember(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
+
+    @cached_property
+    def sampled(self) -> Array:
+        return sample_nodes(np.arange(len(self.subject.placement.nodes)), _DRAWN)
+
+    @cached_property
+    def profile(self) -> Profile:
+        graph, nodes = self.subject.graph, self.subject.placement.nodes[self.sampled]
+
+        def make() -> Profile:
+            start = starting_point(graph)
+            if self.run is None:
+                return follow(graph, self.limit, embeddings(self.subject.operator, start, self.stack), nodes)
+            from gcn_core.learning.trainer import layer_outputs
+
+            found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes)
+            # A model computes in single precision, whose noise starts higher.
+            quiet = {
+                key: np.where(found.curves[key] > 1e-12, found.curves[key], np.nan)
+                for key in ("energy", "cosine")
+            }
+            return replace(found, curves=found.curves | quiet)
+
+        return remember(
+            ("profile", graph.fingerprint, self.choice, self.run.key if self.run else self.stack), make
+        )
+
+    @property
+    def by_direction(self) -> bool:
+        """Rows of one number have no direction to speak of."""
+        return self.subject.settings.unit_rows and self.profile.rows[0].shape[1] > 1
+
+    @property
+    def is_rescaled(self) -> bool:
+        return not self.is_pure or abs(self.limit.radius - 1) > 1e-9
+
+    def pictures(self, also: Array | None = None) -> figures.Pictures:
+        """``also`` is drawn in the same way as one more layer."""
+        rows = [*self.profile.rows, *([] if also is None else [also])]
+        if self.by_direction:
+            rows = [unit_rows(h) for h in rows]
+        elif self.is_rescaled:
+            rows = [h / (np.linalg.norm(h) or 1) for h in rows]
+        if self.run is None and not self.stack.weights:
+            points = shared_view(rows, show_ray=not self.by_direction)
+        else:
+            points = []
+            for h in rows:
+                points.append(aligned(h, points[-1] if points else None))
+        graph, placement = self.subject.graph, self.subject.placement
+        some = sample_nodes(np.arange(len(self.sampled)), _COMPARED)
+        some = some[by_class(graph, placement.nodes[self.sampled[some]])]
+        similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
+        return figures.Pictures(graph, placement, self.sampled, points, similarities)
+
+    @property
+    def formula(self) -> str:
+        if self.run is not None:
+            return ""
+        if self.is_pure:
+            return r"H^{(k)} = \hat A^k X"
+        return REMEDIES[self.stack.remedy].formula + r"\qquad W = I,\ \text{no } \sigma" * (
+            not self.stack.weights
+        )
+
+    def notes(self, pictured: bool = False) -> list[str]:
+        graph, notes = self.subject.graph, verdict.ending(self.profile)
+        if self.run is not None:
+            notes.append(f"The layers of the trained model “{self.run.setup.title}”.")
+        elif self.subject.settings.source == "trained":
+            notes.append(
+                "No model has been trained on this graph yet, so this is pure propagation. Train one on the Train page."
+            )
+        if is_projected(graph):
+            notes.append(
+                f"X is projected from {graph.inputs.shape[1]:,} to {PROJECTED_WIDTH} random columns."
+            )
+        if pictured and graph.n_nodes > _COMPARED:
+            drawn = f"{len(self.sampled):,} nodes are drawn, and " * (len(self.sampled) < graph.n_nodes)
+            notes.append(
+                f"A sample of {drawn}{_COMPARED} are in the similarity matrix; the measures use all {graph.n_nodes:,}."
+            )
+        if pictured and not self.by_direction and self.is_rescaled:
+            notes.append(
+                "Each layer is drawn at the same overall size, so that growth or shrinking hides nothing."
+            )
+        return [" ".join(notes)] if notes else []
+
+    @property
+    def outlook(self) -> str:
+        if self.is_pure:
+            return verdict.prediction(self.subject.graph, self.limit, self.choice[0], self.stack.layers)
+        return "With weights or a remedy, Â alone no longer decides the limit."
+
+
+def _studied(build: Callable[[Study], View]) -> Callable[[Subject], View]:
+    @wraps(build)
+    def checked(subject: Subject) -> View:
+        if subject.graph.n_nodes > MAX_NODES or subject.graph.n_edges > MAX_EDGES:
+            return View(notes=[
+                f"This page's limit is {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. Take a neighbourhood on the Graph page, "
+                "or use the command gcn-explorer smooth."
+            ])  # fmt: skip
+        study = Study(subject)
+        if not study.profile.rows:
+            return View(
+                notes=[
+                    "The features are all 0, or too large or small to measure. Choose others on the Graph page."
+                ]
+            )
+        return build(study)
+
+    return checked
+
+
+@_studied
+def watch(study: Study) -> View:
+    profile = study.profile
+    captions = [verdict.at_layer(profile, k) for k in range(profile.last + 1)]
+    figure = figures.animation(study.pictures(), profile.curves["energy"], captions)
+    return View(
+        [[Chart("layers", figure, study.outlook if study.is_pure else "", frame_setting="layer")]],
+        study.formula,
+        study.notes(pictured=True),
+    )
+
+
+@_studied
+def strip(study: Study) -> View:
+    layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
+    caption = f"All layers share their axes and colours. At layer {layers[-1]}: {verdict.at_layer(study.profile, layers[-1])}"
+    return View(
+        [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
+        study.formula,
+        study.notes(pictured=True),
+    )
+
+
+@_studied
+def raw(study: Study) -> View:
+    graph, k = study.subject.graph, min(study.subject.settings.layer, study.profile.last)
+    h, nodes = study.profile.rows[k], study.subject.placement.nodes[study.sampled]
+    names = [graph.ids[node] for node in nodes[:_COMPARED]]
+    block = Block(f"H<sup>({k})</sup>", h[:_COMPARED, :_COMPARED], names, square=False, exact=False)
+    caption = verdict.at_layer(study.profile, k)
+    if block.values.shape != (graph.n_nodes, h.shape[1]):
+        caption += f" Shown: {len(names)} of {graph.n_nodes:,} rows, and {block.values.shape[1]} of {h.shape[1]} columns."
+    return View([[matrix_chart(f"h-{k}", [block], 1, 440, caption)]], study.formula, study.notes())
+
+
+@_studied
+def measure(study: Study) -> View:
+    studies = _overlaid(study)
+    shown = [key for key in MEASURES if key != "separation" or len(study.subject.graph.classes) > 1]
+    panels = [
+        (
+            MEASURES[key].title,
+            MEASURES[key].logarithmic,
+            {name: each.profile.curves[key] for name, each in studies.items()},
+        )
+        for key in shown
+    ]
+    figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))], 1, 470, 3)
+    curves = study.profile.curves
+
+    def change(key: str) -> str:
+        ratio = curves[key][-1] / curves[key][0]
+        return f"{decimal(ratio, 2)} times its start" if np.isfinite(ratio) else "0 to within rounding"
+
+    caption = (
+        f"With the current choice, after {count(study.profile.last, 'layer')} the Dirichlet energy is {change('energy')}, and the plain "
+        f"energy {change('plain')}. Only the first ignores the size of H. A curve ends where it would be rounding noise."
+    )
+    return View([[Chart("measures", figure, caption)]], notes=study.notes())
+
+
+@_studied
+def predict(study: Study) -> View:
+    limit, profile, graph = study.limit, study.profile, study.subject.graph
+    start = starting_point(graph)
+    distance, steps = profile.curves["distance"], np.arange(profile.last + 1)
+    curves = {"Measured": np.exp(np.log(distance / distance[0]) - steps * np.log(limit.radius or 1))}
+    with np.errstate(over="ignore"):
+        bound = None if study.run else predicted_distance(limit, study.stack, start.shape[1])
+    caption = study.outlook
+    if bound is not None and np.isfinite(distance[0]):
+        curves["Predicted: λ<sup>k</sup>" if study.is_pure else "Bound: (sλ)<sup>k</sup>"] = np.where(
+            bound > 1e-13, bound, np.nan
+        )[: len(steps)]
+        if not study.is_pure:
+            caption = f"With weights of top singular value s, the distance changes at most by sλ a layer, with λ = {limit.rate:.4f} (Oono and Suzuki 2020)."
+    elif not study.is_pure:
+        caption = "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does not apply here."
+    title = "Distance to the limit, relative to layer 0" + " and to ρ<sup>k</sup>" * (
+        abs(limit.radius - 1) > 1e-9
+    )
+    settles = study.is_pure and limit.rate is not None and limit.rate < 1 - 1e-9 and not profile.ended
+    figure = figures.by_layer(
+        [(title, True, curves)], [theme.ACCENT, theme.HIGHLIGHT][: len(curves)], 0.68 if settles else 1
+    )
+    charts = [Chart("rate", figure, caption)]
+    if settles:
+        both = study.pictures(limit.after(start, profile.last)[study.subject.placement.nodes[study.sampled]])
+        charts.append(Chart("limit", figures.beside_limit(both, 0.32), "On the axes of the Watch view."))
+    formula = r"\mathrm{dist}(H^{(k)}, \text{limit}) \le \lambda^k\, \mathrm{dist}(X, \text{limit})"
+    return View([charts], formula if study.is_pure else study.formula, study.notes())
+
+
+@_studied
+def cure(study: Study) -> View:
+    settings, measured = study.subject.settings, MEASURES[study.subject.settings.measure]
+    names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
+    source = "untrained" if settings.source == "trained" else settings.source
+    curves = {
+        REMEDIES[name].title: Study(study.subject.using(remedy=name, source=source)).profile.curves[
+            settings.measure
+        ]
+        for name in names
+    }
+    colours = [theme.colour(list(REMEDIES).index(name)) for name in names]
+    figure = figures.by_layer([(measured.title, measured.logarithmic, curves)], colours, 0.64)
+    ends = [
+        [name, decimal(values[-1], 2) if np.isfinite(values[-1]) else "–"] for name, values in curves.items()
+    ]
+    table = Table(["", "Last layer"], ends)
+    caption = (
+        f"{measured.meaning} All curves use the same weights."
+        if settings.remedy == "none"
+        else REMEDIES[settings.remedy].idea
+    )
+    charts = [
+        Chart("remedies", figure, caption),
+        Chart("remedies-table", table_figure(table, 0.36), tables=(("", table),)),
+    ]
+    return View([charts], Study(study.subject.using(source=source)).formula, study.notes())
+
+
+def _overlaid(study: Study) -> dict[str, Study]:
+    settings = study.subject.settings
+    if study.run is not None:
+        return {study.run.setup.title: study}
+    variants: dict[str, dict[str, dict[str, object]]] = {
+        "none": {settings.norm: {}},
+        "operators": {norm: {"norm": norm} for norm in NORMALISATIONS},
+        "loops": {"With self-loops": {"loops": True}, "Without": {"loops": False}},
+        "remedies": {remedy.title: {"remedy": name} for name, remedy in REMEDIES.items()},
+    }
+    if study.stack.weights and settings.scale != 1:
+        variants["none"] = {"Weights × 1": {"scale": 1}, f"Weights × {settings.scale:g}": {}}
+    return {
+        name: Study(study.subject.using(**changes)) for name, changes in variants[settings.overlay].items()
+    }

@@ -1,0 +1,35 @@
+"""The Experiments page."""
+
+from gcn_core.datasets import DATASETS
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.experiments.report import finding, result_table
+from gcn_core.experiments.result import stored_result
+from gcn_core.figures.experiments import result_figure
+from gcn_core.figures.plots import table_figure
+from gcn_core.notation import count
+from gcn_core.views.base import Chart, Subject, View
+
+
+def show(subject: Subject) -> View:
+    """The subject's own result, or else the stored one."""
+    name = subject.settings.view if subject.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
+    result, experiment = subject.result or stored_result(name), EXPERIMENTS[name]
+    origin = f"Stored result of “{result.command}”" if subject.result is None else "Computed just now"
+    seeds = (
+        count(result.seeds, "seed")
+        if result.progress == 1
+        else f"{result.progress:.0%} of the work for {count(result.seeds, 'seed')}"
+    )
+    origin += f": {seeds} in {result.seconds:,.0f} s on {result.hardware}. Test accuracy in %, mean ± standard deviation."
+    table = result_table(result)
+    notes = [f"Protocol: {experiment.protocol}"]
+    notes += [f"Published: {experiment.source}. {experiment.differences}".strip()] * bool(experiment.source)
+    if result.skipped:
+        notes.insert(
+            0, f"Left out, as not downloaded: {'; '.join(DATASETS[each].title for each in result.skipped)}."
+        )
+    rows = [
+        [Chart(f"{name}-table", table_figure(table), origin, (("", table),))],
+        [Chart(name, result_figure(result), finding(result))],
+    ]
+    return View(rows[::-1] if experiment.axis else rows, notes=notes)

@@ -1,0 +1,270 @@
+"""The Matrices page: Â, the product that makes it, and one layer, each linked to the graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.figures.matrices import Block, sparsity
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.sheet import Sheet
+from gcn_core.graph import Array
+from gcn_core.layout import Placement
+from gcn_core.learning.setup import ACTIVATIONS
+from gcn_core.message_passing import Rule, small_weights
+from gcn_core.notation import count, decimal, exact, shortened, superscript
+from gcn_core.operators import NORMALISATIONS, inverse_power
+from gcn_core.projection import readable
+from gcn_core.trace import trace_layers
+from gcn_core.views import formulas, remarks
+from gcn_core.views.base import Chart, Subject, View, position_in
+from gcn_core.views.network import MAX_WHOLE, matrix_chart
+
+_WINDOW = 8
+_MOST_TERMS = 6
+
+
+@dataclass(frozen=True)
+class Window:
+    """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
+
+    subject: Subject
+
+    @cached_property
+    def placement(self) -> Placement:
+        subject = self.subject
+        return subject.around(subject.node_or_default(subject.settings.centre), 3, MAX_WHOLE, _WINDOW)
+
+    @property
+    def nodes(self) -> Array:
+        return self.placement.nodes
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.subject.graph.ids[node] for node in self.nodes]
+
+    @cached_property
+    def chosen(self) -> tuple[int | None, int | None]:
+        """The selected node and sender, as positions in the window."""
+        subject = self.subject
+        node, sender = (
+            position_in(self.placement, subject.index(name))
+            for name in (subject.settings.node, subject.settings.sender)
+        )
+        return node, None if node is None else sender
+
+    @property
+    def notes(self) -> list[str]:
+        subject = self.subject
+        partial = (
+            f"The numbers are those of the {count(len(self.nodes), 'node')} nearest to {shortened(self.names[0])}. "
+            "Degrees and sums are those of the whole graph."
+        )
+        return [partial] * (subject.graph.n_nodes > MAX_WHOLE) + remarks.on_operator(
+            subject.graph, subject.operator
+        )
+
+    def block(
+        self,
+        title: str,
+        matrix: sp.csr_array,
+        before: str = "",
+        sums: bool = False,
+        linked: bool = True,
+        largest: float | None = None,
+    ) -> Block:
+        node, sender = self.chosen if linked else (None, None)
+        return Block(
+            title,
+            matrix[self.nodes][:, self.nodes].toarray(),
+            self.names,
+            before,
+            exact=self.subject.settings.exact,
+            sums=(matrix.sum(axis=1)[self.nodes], matrix.sum(axis=0)[self.nodes]) if sums else None,
+            clicks="cell" if linked else "",
+            marked=(node, sender),
+            cross=sender is None,
+            largest=largest,
+        )
+
+    def diagonal(self, title: str, values: Array, marked: int | None = None, before: str = "") -> Block:
+        return Block(
+            title,
+            np.diag(values[self.nodes]),
+            self.names,
+            before,
+            exact=self.subject.settings.exact,
+            marked=(marked, marked),
+        )
+
+    def network(self, share: float, height: int) -> Chart:
+        """With the selected edge, or all edges into the selected node, lit up."""
+        subject, (node, sender) = self.subject, self.chosen
+        sheet = Sheet(share, height)
+        network = NetworkPanel.on(sheet, subject.graph, self.placement)
+        network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
+        caption = "Click a node, or a cell of the matrix."
+        if node is not None:
+            row = subject.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
+            senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
+            write = exact if subject.settings.exact else decimal
+            network.incoming(node, senders, row[senders], [write(weight) for weight in row[senders]])
+            caption = f"What arrives at {shortened(self.names[node])}, each edge as thick as its weight."
+            if sender is not None:
+                ends = f"from {shortened(self.names[sender])} to {shortened(self.names[node])}"
+                caption = (
+                    f"The weight {ends} is {write(row[sender])}."
+                    if row[sender]
+                    else f"Nothing is sent {ends}."
+                )
+        network.nodes(node, pick="node")
+        return Chart("network", sheet.figure(), caption, network=(subject.graph, self.placement))
+
+    def formula(self) -> str:
+        (node, sender), operator = self.chosen, self.subject.operator
+        if node is None or sender is None:
+            return formulas.operator_formula(operator)
+        definition = formulas.product(operator.norm, operator.self_loops, latex=True)
+        arithmetic = formulas.cell_arithmetic(
+            operator, self.nodes[node], self.nodes[sender], self.subject.graph.ids
+        )
+        return rf"\hat A = {definition} \qquad {arithmetic}"
+
+
+def operator(subject: Subject) -> View:
+    window, built, graph = Window(subject), subject.operator, subject.graph
+    adjacency, degree = formulas.symbols(built.self_loops)
+    a_hat = matrix_chart(
+        "a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, 430, remarks.on_sums(built)
+    )
+    parts = [
+        window.block("A", graph.adjacency),
+        *[window.block("Ã = A + I", built.adjacency)] * built.self_loops,
+    ]
+    parts.append(window.diagonal(degree, built.degrees, window.chosen[0]))
+    caption = f"{degree} holds the row sums of {adjacency} on its diagonal."
+    rows = [[window.network(0.44, 430), a_hat], [matrix_chart("ingredients", parts, 1, 330, caption)]]
+    if graph.n_nodes > MAX_WHOLE:
+        figure, per_bin = sparsity(graph, built.matrix, 0.44, 430, "Â")
+        caption = f"{built.matrix.nnz:,} of {graph.n_nodes**2:,} entries are not 0. Nodes are"
+        caption += " ordered by class, and" * bool(graph.classes) + f" about {per_bin:.0f} to a bin."
+        rows[0][0], rows = Chart("sparsity", figure, caption), [*rows, [window.network(1, 330)]]
+    return View(rows, window.formula(), window.notes)
+
+
+def product(subject: Subject) -> View:
+    window, built, kind = Window(subject), subject.operator, NORMALISATIONS[subject.settings.norm]
+    (node, sender), blocks, effects = window.chosen, [], []
+    if power := kind.receiver_power:
+        blocks.append(
+            window.diagonal(
+                formulas.factor(power, built.self_loops), inverse_power(built.degrees, power), node
+            )
+        )
+        effects.append("The left factor scales each row by its receiver's degree.")
+    blocks.append(window.block(formulas.symbols(built.self_loops)[0], built.adjacency, "·" * len(blocks)))
+    if power := kind.sender_power:
+        title = formulas.factor(power, built.self_loops)
+        blocks.append(window.diagonal(title, inverse_power(built.sender_degrees, power), sender, "·"))
+        effects.append("The right factor scales each column by its sender's degree.")
+    blocks.append(window.block("Â", built.matrix, "=", sums=True))
+    board = matrix_chart("product", blocks, 1, 260, " ".join(effects) or "With sum, nothing is scaled.")
+    return View(
+        [[board], [window.network(1, 200 if len(window.nodes) <= 10 else 300)]],
+        window.formula(),
+        window.notes,
+    )
+
+
+def layer(subject: Subject) -> View:
+    window, settings = Window(subject), subject.settings
+    h, note = readable(subject.graph.inputs, 6)
+    weight = small_weights(Rule(seed=settings.seed), h.shape[1])["W"]
+    traced = trace_layers(subject.operator, h, [weight], settings.activation).layers[0]
+    node = window.chosen[0]
+    column = None if node is None else min(settings.column or 0, h.shape[1] - 1)
+
+    def block(
+        title: str, values: Array, before: str, marked: tuple[int | None, int | None], clicks: str = ""
+    ) -> Block:
+        return Block(
+            title, values[window.nodes], window.names, before, False, False, clicks=clicks, marked=marked
+        )
+
+    a_hat = window.block("Â", subject.operator.matrix)
+    gather = [
+        Block(a_hat.title, a_hat.values, a_hat.rows, exact=a_hat.exact, clicks="cell", marked=(node, None)),
+        block("H", h, "·", (None, column)),
+        block("ÂH", traced.aggregate, "=", (node, column), "entry"),
+    ]
+    transform = [
+        block("ÂH", traced.aggregate, "", (node, None), "entry"),
+        Block("W", weight, before="·", square=False, exact=False),
+        block("ÂHW", traced.transformed, "=", (node, None)),
+        block("H′", traced.output, "σ→", (node, None)),
+    ]
+    formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = \text{{{ACTIVATIONS[settings.activation]}}}"
+    if node is not None and column is not None:
+        formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
+    first = matrix_chart(
+        "aggregate",
+        gather,
+        0.68,
+        330,
+        "Â mixes rows: each node gathers from its neighbours. Click a result to see its terms.",
+    )
+    second = matrix_chart(
+        "transform",
+        transform,
+        1,
+        330,
+        "W mixes columns, in the same way for every node. These weights are random and untrained.",
+    )
+    network = Window(subject.using(sender="")).network(0.32, 330)
+    return View([[network, first], [second]], formula, [note] * bool(note) + window.notes)
+
+
+def powers(subject: Subject) -> View:
+    window, k, n = Window(subject), subject.settings.power, subject.graph.n_nodes
+    rows = np.zeros((len(window.nodes), n))
+    rows[np.arange(len(rows)), window.nodes] = 1
+    with np.errstate(all="ignore"):
+        for _ in range(k):
+            rows = rows @ subject.operator.matrix
+    name = f"Â{superscript(k)}"
+    if not np.isfinite(rows).all():
+        return View(notes=[f"The entries of {name} are too large for floating point. Choose a lower power."])
+    block = Block(
+        name,
+        rows[:, window.nodes],
+        window.names,
+        exact=subject.settings.exact and k <= 3,
+        sums=(rows.sum(axis=1), None),
+    )
+    caption = f"After {count(k, 'layer')} a node shown here hears from {np.mean(rows > 0):.0%} of all nodes, on average."
+    chart = matrix_chart(
+        "power", [window.block("Â", subject.operator.matrix, linked=False), block], 1, 430, caption
+    )
+    return View(
+        [[chart]],
+        rf"H^{{({k})}} = \hat A^{{{k}}} X \qquad \text{{without weights and activation}}",
+        window.notes,
+    )
+
+
+def _terms(subject: Subject, node: int, column: int, h: Array, aggregate: Array) -> str:
+    row, write = subject.operator.matrix[[node]], exact if subject.settings.exact else decimal
+
+    def value(number: float) -> str:
+        text = decimal(number, latex=True)
+        return f"({text})" if number < 0 else text
+
+    shown = list(zip(row.data, h[row.indices, column], strict=True))
+    terms = [rf"{write(weight, latex=True)} \cdot {value(x)}" for weight, x in shown[:_MOST_TERMS]]
+    if rest := shown[_MOST_TERMS:]:
+        terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{len(rest)} \text{{ more}}}}")
+    entry = rf"(\hat A H)_{{{formulas.node_symbol(subject.graph.ids[node])},{column + 1}}}"
+    return " = ".join(
+        [entry, *[" + ".join(terms)] * bool(terms), decimal(aggregate[node, column], 4, latex=True)]
+    )

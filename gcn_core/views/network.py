@@ -1,0 +1,127 @@
+"""The Home and Graph pages."""
+
+import numpy as np
+
+from gcn_core.export.tables import Table
+from gcn_core.figures import plots
+from gcn_core.figures.matrices import Block, blackboard, sparsity
+from gcn_core.figures.network import MAX_LINES, NetworkPanel, class_legend, legend_height
+from gcn_core.figures.sheet import Sheet
+from gcn_core.graph import Graph
+from gcn_core.layout import MAX_EDITED, Placement, layout_of
+from gcn_core.notation import count, decimal, shortened
+from gcn_core.structure import neighbourhood
+from gcn_core.views import formulas
+from gcn_core.views.base import Chart, Subject, View
+
+#: Up to this many nodes, matrices are shown whole.
+MAX_WHOLE = 50
+
+
+def network_chart(
+    graph: Graph,
+    placement: Placement,
+    share: float,
+    height: int,
+    caption: str = "",
+    chosen: int | None = None,
+    pick: str = "",
+    legend: bool = True,
+) -> Chart:
+    sheet = Sheet(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
+    network = NetworkPanel.on(sheet, graph, placement)
+    network.edges()
+    network.nodes(chosen, pick)
+    if legend:
+        class_legend(network.panel, graph)
+    if len(placement.nodes) < graph.n_nodes and not caption:
+        caption = f"The {len(placement.nodes):,} best-connected of {graph.n_nodes:,} nodes, and up to {MAX_LINES:,} of their edges."
+    return Chart("network", sheet.figure(), caption, network=(graph, placement))
+
+
+def matrix_chart(name: str, blocks: list[Block], share: float, height: int, caption: str = "") -> Chart:
+    signs = {"": r"\qquad", "·": "", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
+
+    def table(block: Block) -> Table:
+        columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
+        return Table.of_matrix(
+            block.values, block.rows or [str(r + 1) for r in range(len(block.values))], columns, block.exact
+        )
+
+    tables = tuple((signs[block.before] if i else "", table(block)) for i, block in enumerate(blocks))
+    return Chart(name, blackboard(blocks, share, height), caption, tables)
+
+
+def home(subject: Subject) -> View:
+    formula = rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
+    return View([[network_chart(subject.graph, subject.placement, 0.45, 290)]], formula)
+
+
+def overview(subject: Subject) -> View:
+    graph, degrees = subject.graph, subject.graph.degrees
+    if graph.n_nodes > MAX_EDITED:
+        drawn = network_chart(graph, subject.placement, 0.56, 470)
+        return View([[drawn, _histogram(graph, 0.44, 440)]])
+    drawn = network_chart(graph, subject.placement, 0.54, 440)
+    if not graph.n_nodes:
+        return View([[drawn]])
+    if graph.n_nodes > MAX_WHOLE:
+        figure = sparsity(graph, graph.adjacency, 0.46, 440, "A")[0]
+        matrix = Chart(
+            "adjacency",
+            figure,
+            "Where the entries of A lie.",
+            (("", Table.of_matrix(graph.adjacency.toarray(), graph.ids)),),
+        )
+    else:
+        blocks = [Block("A", graph.adjacency.toarray(), graph.ids, exact=False, sums=(degrees, None))]
+        if graph.n_nodes <= 7:
+            blocks = [
+                Block("A", blocks[0].values, graph.ids, exact=False),
+                Block("D", np.diag(degrees), graph.ids, exact=False),
+            ]
+        matrix = matrix_chart(
+            "adjacency",
+            blocks,
+            0.46,
+            440,
+            "Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D.",
+        )
+    return View([[drawn, matrix], [_histogram(graph, 1, 260)]])
+
+
+def near(subject: Subject) -> View:
+    graph, hops = subject.graph, subject.settings.hops
+    centre = subject.node_or_default(subject.settings.centre)
+    nodes, total = neighbourhood(graph, centre, hops, MAX_EDITED)
+    caption = f"{count(total, 'node')} within {count(hops, 'hop')} of {shortened(graph.ids[centre], 40)}"
+    caption += f"; the nearest {len(nodes)} are shown." if len(nodes) < total else "."
+    placement = Placement(nodes, layout_of(graph, nodes))
+    return View(
+        [[network_chart(graph, placement, 1, 450, f"{caption} Click a node to move there.", 0, "centre")]]
+    )
+
+
+def node_data(subject: Subject) -> View:
+    graph, rows, columns = subject.graph, min(subject.graph.n_nodes, 34), 34
+    if graph.features is not None:
+        columns = 12
+    values = graph.inputs[:rows, :columns].toarray()
+    caption = (
+        f"X has {count(graph.n_nodes, 'row')}, one a node, and {count(graph.inputs.shape[1], 'column')}."
+    )
+    caption += " This is its top left corner." * (values.shape != graph.inputs.shape)
+    x = matrix_chart(
+        "features", [Block("X", values, graph.ids[:rows], square=False, exact=False)], 0.5, 330, caption
+    )
+    return View([[network_chart(graph, subject.placement, 0.5, 330), x]])
+
+
+def _histogram(graph: Graph, share: float, height: int) -> Chart:
+    low, middle, high = (decimal(value) for value in np.percentile(graph.degrees, [0, 50, 100]))
+    caption = f"Every node has degree {low}."
+    if low != high:
+        caption = f"Degrees run from {low} to {high}, with a median of {middle}."
+        if graph.degrees.max() >= 2 * (median := np.median(graph.degrees)) > 0:
+            caption += f" Summing neighbours would give the hub {decimal(graph.degrees.max() / median, 2)} times a typical node's total."
+    return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
