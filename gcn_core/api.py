@@ -41,8 +41,8 @@ def train(
 ) -> list[Run]:
     """Train once for each seed, and test.
 
-    The settings replace the recipe's: ``model``, ``norm``, ``self_loops``, ``remedy``, ``layers``, ``hidden``,
-    ``learning_rate``, ``dropout`` and ``steps``.
+    The settings replace the recipe's: ``model``, ``norm``, ``self_loops``, ``remedy``, ``layers``,
+    ``hidden``, ``learning_rate``, ``dropout`` and ``steps``.
     """
     from gcn_core.learning.trainer import train_seeds
 

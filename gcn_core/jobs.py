@@ -14,6 +14,8 @@ from gcn_core.errors import ExplorerError
 T = TypeVar("T")
 
 WORKERS = 4
+#: After this long a job goes to the back of the queue, so that an hour's experiment holds nobody up.
+_TURN_SECONDS = 5
 
 _pool = ThreadPoolExecutor(WORKERS, "gcn-job")
 _lock = threading.RLock()
@@ -74,6 +76,12 @@ class Job(Generic[T]):
         with _lock:
             self.done, self._allowed, self._steps = True, 0, iter(())
 
+    def wait(self, seconds: float) -> None:
+        """Until it has no more to do for now, or the time is up."""
+        deadline = time.perf_counter() + seconds
+        while self.busy and time.perf_counter() < deadline:
+            time.sleep(0.005)
+
     def _allow(self, steps: float) -> None:
         with _lock:
             self._allowed = 0 if self.done else steps
@@ -85,10 +93,12 @@ class Job(Generic[T]):
     def _run(self) -> None:
         with _lock:
             _waiting.remove(self)
+        turn_ends = time.perf_counter() + _TURN_SECONDS
         while True:
             with _lock:
-                if self._allowed < 1:
+                if self._allowed < 1 or (_waiting and time.perf_counter() > turn_ends):
                     self._has_worker = False
+                    self._allow(self._allowed)
                     return
                 self._allowed -= 1
             start = time.perf_counter()

@@ -100,7 +100,10 @@ def _apart(points: Array) -> Array:
 
 
 def _forces(pattern: sp.csr_array) -> Array:
-    """Edges pull, and a few random nodes a step push, as in LargeVis. NetworkX takes 30 times as long on Cora."""
+    """Edges pull, and a few random nodes a step push, as in LargeVis.
+
+    NetworkX takes 30 times as long on Cora.
+    """
     n, rng = pattern.shape[0], np.random.default_rng(0)
     mean = sp.diags_array(1 / (pattern.sum(axis=1) + 1)) @ (pattern + sp.eye_array(n))
     start = rng.normal(size=n) + 1j * rng.normal(size=n)

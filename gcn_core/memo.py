@@ -1,4 +1,7 @@
-"""One bounded cache for everything computed from a graph. Keys hold its fingerprint, so users can share it."""
+"""One bounded cache for everything computed from a graph.
+
+Keys hold its fingerprint, so users can share it.
+"""
 
 import sys
 import threading

@@ -114,7 +114,10 @@ class Settings(BaseModel):
     seeds: int | None = Field(None, ge=1, le=100)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        """With these values, which may be text as in a link. Another graph or recipe drops what went with the old."""
+        """With these values, which may be text as in a link.
+
+        Another graph or recipe drops what went with the old.
+        """
         dropped: tuple[str, ...] = ()
         if changes.get("graph", self.graph) != self.graph:
             dropped += ("size", "features", "communities", "node", "sender", "column", "centre")

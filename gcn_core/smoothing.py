@@ -114,7 +114,8 @@ def follow(graph: Graph, limit: Limit, layers: Iterable[Array], keep: Array) -> 
 def predicted_distance(limit: Limit, stack: Stack, n_features: int) -> Array | None:
     """The bound on distance ÷ first distance by layer, with ρᵏ divided out; None where there is no theorem.
 
-    It is λᵏ, and with ReLU or no activation, times the largest singular value of each W (Oono and Suzuki 2020).
+    It is λᵏ, and with ReLU or no activation, times the largest singular value of each W (Oono and Suzuki
+    2020).
     """
     if limit.rate is None or stack.remedy != "none":
         return None

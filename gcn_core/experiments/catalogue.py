@@ -87,7 +87,8 @@ EXPERIMENTS = {
     "models": Experiment(
         "MLP, sum-GNN, GCN",
         "What do the edges add, and what does normalising add?",
-        "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. Facebook is split by "
+        "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. "
+        "Facebook is split by "
         "node id, with a 128-component SVD of its features or with all 4,714.",
         tuple(
             Trial(row, column, Setup(model=model), dataset, figure)
@@ -95,7 +96,10 @@ EXPERIMENTS = {
             for (row, model), figure in zip(_COMPARED.items(), figures, strict=True)
         ),
         seeds=100,
-        source="The tutorial 图神经网络实战 7, after chapter 6 of Labonne's Hands-On Graph Neural Networks Using Python",
+        source=(
+            "The tutorial 图神经网络实战 7, after chapter 6 of Labonne's Hands-On Graph Neural Networks "
+            "Using Python"
+        ),
         differences="The recipe behind the tutorial's 128 Facebook features is not published. Ours are close "
         "but not the same, which matters most to the MLP.",
     ),
@@ -126,7 +130,8 @@ EXPERIMENTS = {
         "Depth",
         "What happens to accuracy as layers are added?",
         "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of up to 400 steps by "
-        "validation loss) at every depth; PairNorm with row; GCNII with its authors' recipe. Energy is that of "
+        "validation loss) at every depth; PairNorm with row; GCNII with its authors' recipe. "
+        "Energy is that of "
         "the last hidden layer, under sym.",
         tuple(
             Trial(row, str(depth), replace(setup, layers=depth), published=_BY_DEPTH.get(row, ("",) * 6)[i])

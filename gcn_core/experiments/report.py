@@ -18,7 +18,10 @@ def published(result: Result) -> dict[tuple[str, str], str]:
 
 
 def result_table(result: Result) -> Table:
-    """Test accuracy in per cent, as mean ± standard deviation over seeds. Published figures get own columns."""
+    """Test accuracy in per cent, as mean ± standard deviation over seeds.
+
+    Published figures get own columns.
+    """
     rows, columns = axes_of(result)
     ours = {
         (c.row, c.column): f"{100 * np.mean(c.test):.1f} ± {100 * np.std(c.test):.1f}" for c in result.cells
@@ -44,7 +47,10 @@ def finding(result: Result) -> str:
         own = {row: mean for (row, each), mean in means.items() if each == column}
         best, worst = max(own, key=own.__getitem__), min(own, key=own.__getitem__)
         parts.append(
-            f"{axis} {column}: {best} leads with {own[best]:.1f}%, {worst} is last with {own[worst]:.1f}%.".strip()
+            (
+                f"{axis} {column}: {best} leads with {own[best]:.1f}%, "
+                f"{worst} is last with {own[worst]:.1f}%."
+            ).strip()
         )
     gaps = {
         key: means[key] - float(text.split()[0]) for key, text in published(result).items() if key in means

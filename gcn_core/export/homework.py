@@ -65,7 +65,8 @@ def homework_script(graph: Graph, setup: Setup, seed: int) -> str:
     lines = {
         "loops": "edges, weights = add_remaining_self_loops(edges, weights, 1.0, n)" * setup.self_loops,
         "drop_edges": (
-            f"edges, kept = dropout_edge(edges, {DROPPED_SHARE}, force_undirected={not graph.directed}, training=training)\n"
+            f"edges, kept = dropout_edge(edges, {DROPPED_SHARE}, "
+            f"force_undirected={not graph.directed}, training=training)\n"
             "weights = weights[kept]"
         )
         * (setup.remedy == "dropedge"),

@@ -82,9 +82,15 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         "tickvals": [-1, 0, 1],
     }
     heat = similar.add(
-        "heatmap", name="similarity", z=[], zmin=-int(signed), zmax=1, colorscale=theme.DIVERGING if signed else theme.SEQUENTIAL,
-        colorbar=bar | {"tickfont": {"size": 12}}, hovertemplate="%{z:.2f}<extra></extra>",
-    )  # fmt: skip
+        "heatmap",
+        name="similarity",
+        z=[],
+        zmin=-int(signed),
+        zmax=1,
+        colorscale=theme.DIVERGING if signed else theme.SEQUENTIAL,
+        colorbar=bar | {"tickfont": {"size": 12}},
+        hovertemplate="%{z:.2f}<extra></extra>",
+    )
 
     last = len(pictures.points) - 1
     xaxis = {

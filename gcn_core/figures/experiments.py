@@ -91,14 +91,26 @@ def _along_a_scale(result: Result) -> Spec:
             centres, spreads = np.array([_summary(cell, measure) for cell in cells]).reshape(-1, 2).T
             bars = {"array": listed(spreads), "thickness": 1.2, "width": 3, "visible": measure != "energy"}
             plots.curve(
-                panel, row, [columns.index(cell.column) for cell in cells], centres, theme.colour(r), width=2.5, error_y=bars,
-                mode="lines+markers", marker={"symbol": r, "size": 8}, showlegend=number == 0, hovertemplate="%{y:.3~g}",
-            )  # fmt: skip
+                panel,
+                row,
+                [columns.index(cell.column) for cell in cells],
+                centres,
+                theme.colour(r),
+                width=2.5,
+                error_y=bars,
+                mode="lines+markers",
+                marker={"symbol": r, "size": 8},
+                showlegend=number == 0,
+                hovertemplate="%{y:.3~g}",
+            )
     return sheet.figure()
 
 
 def _summary(cell: Cell, measure: str) -> tuple[float, float]:
-    """Energies span many powers of ten, so theirs is the median. In single precision, under 10⁻¹² is noise."""
+    """Energies span many powers of ten, so theirs is the median.
+
+    In single precision, under 10⁻¹² is noise.
+    """
     values = [value for value in getattr(cell, measure) if value is not None]
     if measure == "energy":
         return (float(np.median(values)) if values and np.median(values) > 1e-12 else np.nan), 0.0

@@ -237,7 +237,17 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
     fullest = float(np.percentile(off_diagonal, 95)) if len(off_diagonal) else 1.0
     step = n / bins
     panel.add(
-        "heatmap", name="entries", z=counts.tolist(), x0=step / 2, dx=step, y0=step / 2, dy=step, zmin=0, zmax=fullest,
-        colorscale=theme.SEQUENTIAL, showscale=False, hovertemplate="%{z} entries<extra></extra>",
-    )  # fmt: skip
+        "heatmap",
+        name="entries",
+        z=counts.tolist(),
+        x0=step / 2,
+        dx=step,
+        y0=step / 2,
+        dy=step,
+        zmin=0,
+        zmax=fullest,
+        colorscale=theme.SEQUENTIAL,
+        showscale=False,
+        hovertemplate="%{z} entries<extra></extra>",
+    )
     return sheet.figure(), step

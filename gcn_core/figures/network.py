@@ -125,7 +125,10 @@ class NetworkPanel:
         shading: Spec | None = None,
         only: Array | None = None,
     ) -> int:
-        """Coloured by class, or by ``shading``. A click sets the setting ``pick``. Returns the trace's number."""
+        """Coloured by class, or by ``shading``.
+
+        A click sets the setting ``pick``. Returns the trace's number.
+        """
         graph, some = self.graph, np.arange(len(self.names)) if only is None else only
         nodes, names = self.placement.nodes[some], [self.names[i] for i in some]
         colours = class_colours(graph, nodes)

@@ -37,7 +37,8 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
     except ChromeNotFoundError:
         raise ExplorerError(
             "This needs Chrome, Chromium or Edge on the machine that runs GCN Explorer, and none was found. "
-            "Install one or set BROWSER_PATH, or take PNG or SVG from a figure's Export menu, which need nothing."
+            "Install one or set BROWSER_PATH, or take PNG or SVG from a figure's Export menu, "
+            "which need nothing."
         ) from None
     except (TimeoutError, RuntimeError, OSError) as error:
         raise ExplorerError(

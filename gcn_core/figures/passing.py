@@ -19,7 +19,10 @@ _MOST_LEAVES = 32
 
 @dataclass(frozen=True)
 class Worksheet:
-    """One node's layer as text. A line is a sender's name, its h, its message, the coefficient and the term."""
+    """One node's layer as text.
+
+    A line is a sender's name, its h, its message, the coefficient and the term.
+    """
 
     lines: Sequence[tuple[str, str, str, str, str]]
     coefficient_title: str
@@ -128,11 +131,10 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
                 branches += [(sender, level + 1, number) for sender in shown]
         return branches
 
-    branches = next(
-        b
-        for most in (12, 8, 6, 5, 4, 3, 2)
-        if sum(each[1] == depth for each in (b := unfold(most))) <= _MOST_LEAVES
-    )
+    for most in (12, 8, 6, 5, 4, 3, 2):
+        branches = unfold(most)
+        if sum(level == depth for _, level, _ in branches) <= _MOST_LEAVES:
+            break
     children: dict[int, list[int]] = {}
     for number, (*_, parent) in enumerate(branches):
         children.setdefault(parent, []).append(number)
@@ -167,9 +169,25 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
         levels == depth, min(34, 0.95 * panel.pixels[0] / (leaves + 0.4)), 34 if leaves < 16 else 26
     )
     panel.add(
-        name="tree", x=listed(xs), y=levels.tolist(), mode="markers+text", hoverinfo="text", hovertext=list(map(safe, names)),
-        marker={"size": listed(sizes), "color": colours, "opacity": 1, "line": {"color": theme.INK, "width": 0.8}},
-        text=[safe(shortened(name, 4)) if len(name) <= 2 or size > 22 else "" for name, size in zip(names, sizes, strict=True)],
-        textfont={"size": listed(np.clip(sizes * (0.5 if max(map(len, names)) < 4 else 0.36), 9, 17)), "color": theme.text_on(colours)},
-    )  # fmt: skip
+        name="tree",
+        x=listed(xs),
+        y=levels.tolist(),
+        mode="markers+text",
+        hoverinfo="text",
+        hovertext=list(map(safe, names)),
+        marker={
+            "size": listed(sizes),
+            "color": colours,
+            "opacity": 1,
+            "line": {"color": theme.INK, "width": 0.8},
+        },
+        text=[
+            safe(shortened(name, 4)) if len(name) <= 2 or size > 22 else ""
+            for name, size in zip(names, sizes, strict=True)
+        ],
+        textfont={
+            "size": listed(np.clip(sizes * (0.5 if max(map(len, names)) < 4 else 0.36), 9, 17)),
+            "color": theme.text_on(colours),
+        },
+    )
     return sheet.figure(), bool((nodes < 0).any())

@@ -102,8 +102,15 @@ def bars(
         else {}
     )
     return panel.add(
-        "bar", name=name, x=places, y=listed(values), marker={"color": colour}, hovertemplate="%{y:.4~g}<extra></extra>", **trace, **more
-    )  # fmt: skip
+        "bar",
+        name=name,
+        x=places,
+        y=listed(values),
+        marker={"color": colour},
+        hovertemplate="%{y:.4~g}<extra></extra>",
+        **trace,
+        **more,
+    )
 
 
 def degree_histogram(degrees: Array, directed: bool, share: float, height: int) -> Spec:

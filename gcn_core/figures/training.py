@@ -35,9 +35,18 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
             for part, dash, width in (("train", "dot", 2), ("validation", "solid", 3)):
                 label = name if part == "validation" else f"{name}, training"
                 plots.curve(
-                    panel, label, steps, run.history[f"{part}_{measure}"], colour, dash, width, legendgroup=name, legendrank=number,
-                    showlegend=(part, measure) == ("validation", "loss"), mode="lines" if run.steps else "markers",
-                )  # fmt: skip
+                    panel,
+                    label,
+                    steps,
+                    run.history[f"{part}_{measure}"],
+                    colour,
+                    dash,
+                    width,
+                    legendgroup=name,
+                    legendrank=number,
+                    showlegend=(part, measure) == ("validation", "loss"),
+                    mode="lines" if run.steps else "markers",
+                )
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
 
     snapshots = first.snapshots
@@ -87,9 +96,18 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         else {}
     )
     panel.add(
-        "heatmap", name="nodes", z=counts.tolist(), zmin=0, zmax=int(counts.max()), colorscale=theme.SEQUENTIAL, showscale=False,
-        xgap=1, ygap=1, hovertemplate="%{z} nodes<extra></extra>", **texts,
-    )  # fmt: skip
+        "heatmap",
+        name="nodes",
+        z=counts.tolist(),
+        zmin=0,
+        zmax=int(counts.max()),
+        colorscale=theme.SEQUENTIAL,
+        showscale=False,
+        xgap=1,
+        ygap=1,
+        hovertemplate="%{z} nodes<extra></extra>",
+        **texts,
+    )
     return sheet.figure()
 
 

@@ -92,7 +92,8 @@ def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, 
     kind = "negative, non-finite or extreme" if unusable.any() else "negative"
     way_out = "" if unusable.any() else "to use absolute values (--negative abs) or "
     problem = (
-        f"Found {count(len(bad), f'{kind} weight')}, first {weights[first]:g}{where}, from {ends}. A GCN needs "
+        f"Found {count(len(bad), f'{kind} weight')}, first {weights[first]:g}{where}, from {ends}. "
+        "A GCN needs "
         f"positive degrees: choose {way_out}to ignore the weights (--negative ignore)."
     )
     log.notices.append(problem)

@@ -1,4 +1,7 @@
-"""Graphviz's DOT, parsed by pydot. NetworkX's conversion loses subgraphs' defaults, and keeps ports in names."""
+"""Graphviz's DOT, parsed by pydot.
+
+NetworkX's conversion loses subgraphs' defaults, and keeps ports in names.
+"""
 
 import re
 import threading

@@ -116,7 +116,8 @@ def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles:
         usual = max(int(filled.max(initial=1)) + 1, 3 if grid.numeric_share(codes[:, 2:3]) == 1 else 2)
     if grid.separator and len(long := np.flatnonzero(codes[:, usual:].any(axis=1))):
         raise ExplorerError(
-            f"Line {lines[long[0]]} has more than the {usual} cells of {'the header' if titles else 'other lines'}. "
+            f"Line {lines[long[0]]} has more than the {usual} cells of "
+            f"{'the header' if titles else 'other lines'}. "
             f"Put quotation marks round any name or number that holds a {grid.separator}."
         )
 

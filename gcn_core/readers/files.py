@@ -40,7 +40,9 @@ _REFUSED = {
     b"\xd0\xcf\x11\xe0": "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.",
     b"\x1f\x8b": "This file is compressed. Unpack it first.",
     b"%PDF": "This is a PDF, not a graph file.",
-    b"\x80": "This looks like a Python pickle, which is never opened. Save the graph as GraphML or an edge list.",
+    b"\x80": (
+        "This looks like a Python pickle, which is never opened. Save the graph as GraphML or an edge list."
+    ),
 }
 
 
@@ -119,7 +121,8 @@ def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
         and (odd := re.search(r"\w*[^\0-~]+\w*", text))
     ):
         log.notices.append(
-            f"The encoding was guessed as {encoding}. If “{odd[0][:20]}” looks wrong, choose another (--encoding)."
+            f"The encoding was guessed as {encoding}. If “{odd[0][:20]}” looks wrong, "
+            "choose another (--encoding)."
         )
     return text, encoding
 

@@ -24,7 +24,10 @@ _GUARD = re.compile(r"'(?='*[-=+@])")
 
 @dataclass(frozen=True)
 class Grid:
-    """Cell (r, c) is ``words[codes[r, c]]``, and code 0 is the empty cell. Work on words is done once each."""
+    """Cell (r, c) is ``words[codes[r, c]]``, and code 0 is the empty cell.
+
+    Work on words is done once each.
+    """
 
     codes: Array
     words: Array

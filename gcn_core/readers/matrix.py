@@ -121,7 +121,8 @@ def _matching_columns(rows: list[str], columns: list[str]) -> Array:
     for row, column in zip(rows, columns, strict=True):
         if _plain(row) != _plain(column) and not re.fullmatch(r"V\d+", column):
             raise ExplorerError(
-                f"The matrix has a row “{row}” where it has a column “{column}”. Both must name the same nodes."
+                f"The matrix has a row “{row}” where it has a column “{column}”. "
+                "Both must name the same nodes."
             )
     return np.arange(len(rows))
 

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from gcn_core.errors import ExplorerError
 
 SOURCE = "source from src origin sender start head citing quelle von origen fuente origem 源 起点 源节点"
-TARGET = "target to dst dest destination tgt trg receiver recipient end tail cited ziel nach cible destino 目标 终点 目标节点"
+TARGET = (
+    "target to dst dest destination tgt trg receiver recipient end tail cited ziel nach cible destino 目标 "
+    "终点 目标节点"
+)
 WEIGHT = "weight weights wt w value strength count freq frequency score flow gewicht poids peso 权重 вес"
 NODE_ID = "id node name key"
 LABEL = "class classe klasse 类别 label 标签 category group community cluster club type gt target value y"

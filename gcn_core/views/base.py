@@ -95,7 +95,10 @@ class Subject:
             base = scene.own
         elif settings.graph == OWN:
             base = built_in("karate")
-            note = "The graph of this link is not in this browser, so the karate club is shown. Ask for its file."
+            note = (
+                "The graph of this link is not in this browser, so the karate club is shown. "
+                "Ask for its file."
+            )
         elif settings.graph in GENERATORS:
             base = remember(
                 (settings.graph, settings.order()), lambda: generate(settings.graph, settings.order())

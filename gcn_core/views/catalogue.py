@@ -20,7 +20,7 @@ VIEWS: dict[str, dict[str, tuple[str, Builder]]] = {
     "graph": {
         "network": ("Network", network.overview),
         "near": ("Neighbourhood", network.near),
-        "tables": ("Tables", _controls_only),
+        "tables": ("Tables", network.overview),
         "data": ("Features and labels", network.node_data),
         "load": ("Load", _controls_only),
         "save": ("Save", _controls_only),

@@ -36,6 +36,34 @@ from gcn_core.views.base import Chart, Subject, View
 from gcn_core.views.network import matrix_chart
 
 MAX_NODES, MAX_EDGES = 50_000, 500_000
+SOURCES = {
+    "propagation": "Pure propagation",
+    "untrained": "An untrained GCN",
+    "trained": "The Train page's model",
+}
+OVERLAYS = {
+    "operators": "Operators",
+    "loops": "Self-loops on and off",
+    "remedies": "Remedies",
+    "none": "Nothing",
+}
+#: The settings of Figure 3 in Kipf and Welling 2017.
+KIPF_KARATE = {
+    "graph": "karate",
+    "features": "own",
+    "norm": "sym",
+    "loops": True,
+    "view": "watch",
+    "source": "untrained",
+    "depth": 3,
+    "layer": 3,
+    "width": 4,
+    "activation": "tanh",
+    "scale": 1,
+    "bottleneck": True,
+    "remedy": "none",
+    "unit_rows": False,
+}
 _DRAWN, _COMPARED = 600, 40
 
 
@@ -141,7 +169,8 @@ class Study:
             notes.append(f"The layers of the trained model “{self.run.setup.title}”.")
         elif self.subject.settings.source == "trained":
             notes.append(
-                "No model has been trained on this graph yet, so this is pure propagation. Train one on the Train page."
+                "No model has been trained on this graph yet, so this is pure propagation. "
+                "Train one on the Train page."
             )
         if is_projected(graph):
             notes.append(
@@ -150,7 +179,8 @@ class Study:
         if pictured and graph.n_nodes > _COMPARED:
             drawn = f"{len(self.sampled):,} nodes are drawn, and " * (len(self.sampled) < graph.n_nodes)
             notes.append(
-                f"A sample of {drawn}{_COMPARED} are in the similarity matrix; the measures use all {graph.n_nodes:,}."
+                f"A sample of {drawn}{_COMPARED} are in the similarity matrix; "
+                f"the measures use all {graph.n_nodes:,}."
             )
         if pictured and not self.by_direction and self.is_rescaled:
             notes.append(
@@ -169,15 +199,19 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject], View]:
     @wraps(build)
     def checked(subject: Subject) -> View:
         if subject.graph.n_nodes > MAX_NODES or subject.graph.n_edges > MAX_EDGES:
-            return View(notes=[
-                f"This page's limit is {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. Take a neighbourhood on the Graph page, "
-                "or use the command gcn-explorer smooth."
-            ])  # fmt: skip
+            return View(
+                notes=[
+                    f"This page's limit is {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. "
+                    "Take a neighbourhood on the Graph page, "
+                    "or use the command gcn-explorer smooth."
+                ]
+            )
         study = Study(subject)
         if not study.profile.rows:
             return View(
                 notes=[
-                    "The features are all 0, or too large or small to measure. Choose others on the Graph page."
+                    "The features are all 0, or too large or small to measure. "
+                    "Choose others on the Graph page."
                 ]
             )
         return build(study)
@@ -200,7 +234,10 @@ def watch(study: Study) -> View:
 @_studied
 def strip(study: Study) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
-    caption = f"All layers share their axes and colours. At layer {layers[-1]}: {verdict.at_layer(study.profile, layers[-1])}"
+    caption = (
+        f"All layers share their axes and colours. At layer {layers[-1]}: "
+        f"{verdict.at_layer(study.profile, layers[-1])}"
+    )
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
         study.formula,
@@ -216,7 +253,10 @@ def raw(study: Study) -> View:
     block = Block(f"H<sup>({k})</sup>", h[:_COMPARED, :_COMPARED], names, square=False, exact=False)
     caption = verdict.at_layer(study.profile, k)
     if block.values.shape != (graph.n_nodes, h.shape[1]):
-        caption += f" Shown: {len(names)} of {graph.n_nodes:,} rows, and {block.values.shape[1]} of {h.shape[1]} columns."
+        caption += (
+            f" Shown: {len(names)} of {graph.n_nodes:,} rows, "
+            f"and {block.values.shape[1]} of {h.shape[1]} columns."
+        )
     return View([[matrix_chart(f"h-{k}", [block], 1, 440, caption)]], study.formula, study.notes())
 
 
@@ -240,8 +280,10 @@ def measure(study: Study) -> View:
         return f"{decimal(ratio, 2)} times its start" if np.isfinite(ratio) else "0 to within rounding"
 
     caption = (
-        f"With the current choice, after {count(study.profile.last, 'layer')} the Dirichlet energy is {change('energy')}, and the plain "
-        f"energy {change('plain')}. Only the first ignores the size of H. A curve ends where it would be rounding noise."
+        f"With the current choice, after {count(study.profile.last, 'layer')} the Dirichlet energy is "
+        f"{change('energy')}, and the plain "
+        f"energy {change('plain')}. Only the first ignores the size of H. "
+        "A curve ends where it would be rounding noise."
     )
     return View([[Chart("measures", figure, caption)]], notes=study.notes())
 
@@ -260,9 +302,15 @@ def predict(study: Study) -> View:
             bound > 1e-13, bound, np.nan
         )[: len(steps)]
         if not study.is_pure:
-            caption = f"With weights of top singular value s, the distance changes at most by sλ a layer, with λ = {limit.rate:.4f} (Oono and Suzuki 2020)."
+            caption = (
+                "With weights of top singular value s, the distance changes at most by sλ a layer, "
+                f"with λ = {limit.rate:.4f} (Oono and Suzuki 2020)."
+            )
     elif not study.is_pure:
-        caption = "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does not apply here."
+        caption = (
+            "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. "
+            "It does not apply here."
+        )
     title = "Distance to the limit, relative to layer 0" + " and to ρ<sup>k</sup>" * (
         abs(limit.radius - 1) > 1e-9
     )

@@ -56,7 +56,8 @@ def derive(subject: Subject) -> View:
 
     kind, (at_hub, at_leaf), current = NORMALISATIONS[settings.norm], collected[-1], subject.operator.matrix
     measured = (
-        f"From inputs of 1, the hub collects {decimal(at_hub)} and the leaf {decimal(at_leaf)}. After {_LAYERS} "
+        f"From inputs of 1, the hub collects {decimal(at_hub)} and the leaf {decimal(at_leaf)}. "
+        f"After {_LAYERS} "
         f"layers H is {decimal(list(sizes.values())[-1][-1])} times its first size."
     )
     forgets = not current.diagonal().any()
@@ -92,7 +93,10 @@ def compare(subject: Subject) -> View:
         if same:
             same.append(norm)
     alike = [f"{', '.join(group[:-1])} and {group[-1]} coincide here." for group in groups if len(group) > 1]
-    caption = f"One colour scale for all, from 0 to {decimal(largest)}. {' '.join(alike) or 'No two are the same here.'}"
+    caption = (
+        f"One colour scale for all, from 0 to {decimal(largest)}. "
+        f"{' '.join(alike) or 'No two are the same here.'}"
+    )
     return View(
         [
             [matrix_chart("five-operators", blocks, 1, 330, caption)],

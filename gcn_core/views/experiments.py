@@ -20,7 +20,10 @@ def show(subject: Subject) -> View:
         if result.progress == 1
         else f"{result.progress:.0%} of the work for {count(result.seeds, 'seed')}"
     )
-    origin += f": {seeds} in {result.seconds:,.0f} s on {result.hardware}. Test accuracy in %, mean ± standard deviation."
+    origin += (
+        f": {seeds} in {result.seconds:,.0f} s on {result.hardware}. Test accuracy in %, "
+        "mean ± standard deviation."
+    )
     table = result_table(result)
     notes = [f"Protocol: {experiment.protocol}"]
     notes += [f"Published: {experiment.source}. {experiment.differences}".strip()] * bool(experiment.source)

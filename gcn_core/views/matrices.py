@@ -58,7 +58,8 @@ class Window:
     def notes(self) -> list[str]:
         subject = self.subject
         partial = (
-            f"The numbers are those of the {count(len(self.nodes), 'node')} nearest to {shortened(self.names[0])}. "
+            f"The numbers are those of the {count(len(self.nodes), 'node')} nearest to "
+            f"{shortened(self.names[0])}. "
             "Degrees and sums are those of the whole graph."
         )
         return [partial] * (subject.graph.n_nodes > MAX_WHOLE) + remarks.on_operator(
@@ -242,7 +243,10 @@ def powers(subject: Subject) -> View:
         exact=subject.settings.exact and k <= 3,
         sums=(rows.sum(axis=1), None),
     )
-    caption = f"After {count(k, 'layer')} a node shown here hears from {np.mean(rows > 0):.0%} of all nodes, on average."
+    caption = (
+        f"After {count(k, 'layer')} a node shown here hears from {np.mean(rows > 0):.0%} of all nodes, "
+        "on average."
+    )
     chart = matrix_chart(
         "power", [window.block("Â", subject.operator.matrix, linked=False), block], 1, 430, caption
     )

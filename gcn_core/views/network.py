@@ -7,7 +7,7 @@ from gcn_core.figures import plots
 from gcn_core.figures.matrices import Block, blackboard, sparsity
 from gcn_core.figures.network import MAX_LINES, NetworkPanel, class_legend, legend_height
 from gcn_core.figures.sheet import Sheet
-from gcn_core.graph import Graph
+from gcn_core.graph import Array, Graph
 from gcn_core.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.notation import count, decimal, shortened
 from gcn_core.structure import neighbourhood
@@ -35,7 +35,10 @@ def network_chart(
     if legend:
         class_legend(network.panel, graph)
     if len(placement.nodes) < graph.n_nodes and not caption:
-        caption = f"The {len(placement.nodes):,} best-connected of {graph.n_nodes:,} nodes, and up to {MAX_LINES:,} of their edges."
+        caption = (
+            f"The {len(placement.nodes):,} best-connected of {graph.n_nodes:,} nodes, "
+            f"and up to {MAX_LINES:,} of their edges."
+        )
     return Chart("network", sheet.figure(), caption, network=(graph, placement))
 
 
@@ -53,7 +56,10 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
 
 
 def home(subject: Subject) -> View:
-    formula = rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
+    formula = (
+        rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, "
+        rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
+    )
     return View([[network_chart(subject.graph, subject.placement, 0.45, 290)]], formula)
 
 
@@ -90,11 +96,16 @@ def overview(subject: Subject) -> View:
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]])
 
 
+def neighbourhood_of(subject: Subject) -> tuple[Array, int]:
+    """The nodes that are shown, from the centre outwards, and how many there are within reach."""
+    centre = subject.node_or_default(subject.settings.centre)
+    return neighbourhood(subject.graph, centre, subject.settings.hops, MAX_EDITED)
+
+
 def near(subject: Subject) -> View:
     graph, hops = subject.graph, subject.settings.hops
-    centre = subject.node_or_default(subject.settings.centre)
-    nodes, total = neighbourhood(graph, centre, hops, MAX_EDITED)
-    caption = f"{count(total, 'node')} within {count(hops, 'hop')} of {shortened(graph.ids[centre], 40)}"
+    nodes, total = neighbourhood_of(subject)
+    caption = f"{count(total, 'node')} within {count(hops, 'hop')} of {shortened(graph.ids[nodes[0]], 40)}"
     caption += f"; the nearest {len(nodes)} are shown." if len(nodes) < total else "."
     placement = Placement(nodes, layout_of(graph, nodes))
     return View(
@@ -123,5 +134,8 @@ def _histogram(graph: Graph, share: float, height: int) -> Chart:
     if low != high:
         caption = f"Degrees run from {low} to {high}, with a median of {middle}."
         if graph.degrees.max() >= 2 * (median := np.median(graph.degrees)) > 0:
-            caption += f" Summing neighbours would give the hub {decimal(graph.degrees.max() / median, 2)} times a typical node's total."
+            caption += (
+                f" Summing neighbours would give the hub {decimal(graph.degrees.max() / median, 2)} times "
+                "a typical node's total."
+            )
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)

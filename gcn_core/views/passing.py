@@ -57,7 +57,8 @@ def steps(subject: Subject) -> View:
         "These three choices make a GCN layer."
         if rule.is_gcn
         else (
-            "This is not a GCN layer. That one sends the neighbour's features, aggregates with Â, and updates linearly."
+            "This is not a GCN layer. That one sends the neighbour's features, aggregates with Â, "
+            "and updates linearly."
         )
     )
     return View(
@@ -104,12 +105,14 @@ def worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rul
         sigma = "" if rule.activation == "none" else ACTIVATIONS[rule.activation]
         update = [
             f"W = [{', '.join(map(vector, weight))}]",
-            f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {sigma}({vector(total @ weight)}) = <b>{output}</b>",
+            f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {sigma}({vector(total @ weight)}) = "
+            f"<b>{output}</b>",
         ]
     itself = ", itself among them" * bool((passing.edges.senders[edges] == node).any())
     captions = [
         f"Node {name} hears from {count(len(edges), 'node')}{itself}. Step on, or click another node.",
-        f"Each of them makes a message: {MESSAGES[rule.message].title[0].lower()}{MESSAGES[rule.message].title[1:]}.",
+        "Each of them makes a message: "
+        f"{MESSAGES[rule.message].title[0].lower()}{MESSAGES[rule.message].title[1:]}.",
         f"The messages become one vector, {vector(total)}, whatever their number or order.",
         f"Node {name} now holds {output}. Every node does the same at once, with the same weights.",
     ]
@@ -129,7 +132,10 @@ def reach(subject: Subject) -> View:
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(subject.operator, node, _HOPS)]
     captions = [
-        f"After {count(k, 'layer')}, node {name} depends on {(row > 0).sum():,} of {count(graph.n_nodes, 'node')}. Darker ones count more."
+        (
+            f"After {count(k, 'layer')}, node {name} depends on {(row > 0).sum():,} of "
+            f"{count(graph.n_nodes, 'node')}. Darker ones count more."
+        )
         + f" The nearest {len(placement.nodes)} are drawn."
         * bool((row[placement.nodes] > 0).sum() < (row > 0).sum())
         for k, row in enumerate(shares)
@@ -178,8 +184,10 @@ def race(subject: Subject) -> View:
     size = min(largest for _, largest in RUNNERS.values())
     loop, dense, sparse = (lap.seconds for lap in laps if lap.nodes == size)
     caption = (
-        f"Measured on this machine, on random graphs of mean degree 8 with {WIDTH} features. At {size:,} nodes, where the slow two "
-        f"stop, the loop takes {loop / sparse:.0f} times as long as the sparse product, and the dense product {dense / sparse:.0f} times. "
+        f"Measured on this machine, on random graphs of mean degree 8 with {WIDTH} features. "
+        f"At {size:,} nodes, where the slow two "
+        f"stop, the loop takes {loop / sparse:.0f} times as long as the sparse product, "
+        f"and the dense product {dense / sparse:.0f} times. "
         f"The results differ by at most {decimal(max(lap.difference for lap in laps), 1)}."
     )
     return View(

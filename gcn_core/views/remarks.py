@@ -35,7 +35,8 @@ def on_operator(graph: Graph, operator: Operator) -> list[str]:
     notes, degrees = [], operator.degrees
     if len(empty := np.flatnonzero(degrees == 0)):
         notes.append(
-            f"{name_some(graph, empty)}: nothing arrives, so the degree is 0 and the row is empty. The inverse of "
+            f"{name_some(graph, empty)}: nothing arrives, so the degree is 0 and the row is empty. "
+            "The inverse of "
             "0 is taken as 0. A self-loop would keep the node's own value."
         )
     if operator.self_loops and len(looped := np.flatnonzero(graph.adjacency.diagonal())):
@@ -56,7 +57,8 @@ def on_operator(graph: Graph, operator: Operator) -> list[str]:
         and (bipartite_nodes(operator.adjacency) & (degrees > 0)).sum() > len(degrees) / 2
     ):
         notes.append(
-            "Most nodes lie in a bipartite component. Without self-loops, values there swap sides at every layer."
+            "Most nodes lie in a bipartite component. Without self-loops, "
+            "values there swap sides at every layer."
         )
     if graph.weighted:
         notes.append("Edges have weights, so a degree is a sum of weights and not a number of neighbours.")

@@ -19,7 +19,8 @@ from gcn_core.views.base import Chart, Subject, View, position_in
 from gcn_core.views.network import network_chart
 
 NO_LABELS = (
-    "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the tables, "
+    "This graph has no labels to learn. On the Graph page, "
+    "give nodes a class on the canvas or in the tables, "
     "take the classes from a node column, or detect communities."
 )
 _DIVERGED = (
@@ -107,11 +108,29 @@ def results(subject: Subject) -> View:
     looks = [each for each in run.snapshots if np.isfinite(each.gradients).any()]
     gradients = {f"Step {each.step}": each.gradients for each in looks[:1] + looks[-1:]}
     ratio = looks[0].gradients[0] / looks[0].gradients[-1] if looks and looks[0].gradients[-1] else np.nan
-    return View([[
-        Chart("confusion", figures.confusion_figure(graph.classes, counts, 0.41), caption, (("", table),)),
-        Chart("by-degree", figures.degree_figure(ranges, accuracies, sizes, 0.34), f"Accuracy is highest at degree {ranges[int(np.argmax(accuracies))]}."),
-        Chart("gradients", figures.gradient_figure(gradients, 0.25), f"Early on, layer 1's is {decimal(ratio, 2)} times the last layer's." * bool(np.isfinite(ratio))),
-    ]])  # fmt: skip
+    return View(
+        [
+            [
+                Chart(
+                    "confusion",
+                    figures.confusion_figure(graph.classes, counts, 0.41),
+                    caption,
+                    (("", table),),
+                ),
+                Chart(
+                    "by-degree",
+                    figures.degree_figure(ranges, accuracies, sizes, 0.34),
+                    f"Accuracy is highest at degree {ranges[int(np.argmax(accuracies))]}.",
+                ),
+                Chart(
+                    "gradients",
+                    figures.gradient_figure(gradients, 0.25),
+                    f"Early on, layer 1's is {decimal(ratio, 2)} times the last layer's."
+                    * bool(np.isfinite(ratio)),
+                ),
+            ]
+        ]
+    )
 
 
 def nodes(subject: Subject) -> View:
@@ -136,12 +155,32 @@ def nodes(subject: Subject) -> View:
     sample = f"A sample of {len(shown)} nodes. " * (len(shown) < graph.n_nodes)
     near = subject.around(node, 1, 12, 30)
     name, truth = shortened(graph.ids[node]), (*graph.classes, "unlabelled")[labels[node]]
-    belief = f"Node {name} is {shortened(truth, 24)}, and was taken for {shortened(graph.classes[predicted[node]], 24)}."
-    return View([[
-        Chart("t-sne", cloud, f"{sample}Crosses are mistakes. Click a node to look at it."),
-        network_chart(graph, near, 0.3, 420, _on_neighbours(graph, node), position_in(near, node), "node", legend=False),
-        Chart("prediction", figures.belief_figure(graph.classes, np.asarray(run.probabilities)[node], 0.24), belief),
-    ]])  # fmt: skip
+    belief = (
+        f"Node {name} is {shortened(truth, 24)}, "
+        f"and was taken for {shortened(graph.classes[predicted[node]], 24)}."
+    )
+    return View(
+        [
+            [
+                Chart("t-sne", cloud, f"{sample}Crosses are mistakes. Click a node to look at it."),
+                network_chart(
+                    graph,
+                    near,
+                    0.3,
+                    420,
+                    _on_neighbours(graph, node),
+                    position_in(near, node),
+                    "node",
+                    legend=False,
+                ),
+                Chart(
+                    "prediction",
+                    figures.belief_figure(graph.classes, np.asarray(run.probabilities)[node], 0.24),
+                    belief,
+                ),
+            ]
+        ]
+    )
 
 
 def _on_neighbours(graph: Graph, node: int) -> str:

@@ -39,7 +39,10 @@ def prediction(graph: Graph, limit: Limit, norm: str, layers: int) -> str:
     if not graph.n_edges:
         return "No edge joins two nodes, so nothing is mixed and nothing is smoothed."
     if graph.directed:
-        return "The theory is for undirected graphs, so no limit or rate is predicted. The energy ignores the arrows."
+        return (
+            "The theory is for undirected graphs, so no limit or rate is predicted. "
+            "The energy ignores the arrows."
+        )
     if limit.rate is None:
         return "The eigenvalues lie too close together for the solver, so no rate is predicted."
     sentences, radius, parts = [], limit.radius, len(limit.radii)
@@ -57,7 +60,8 @@ def prediction(graph: Graph, limit: Limit, norm: str, layers: int) -> str:
         return " ".join(
             [
                 *sentences,
-                f"{where} bipartite without self-loops, so λ = 1: values there swap sides at every layer, and in general never settle.",
+                f"{where} bipartite without self-loops, so λ = 1: "
+                "values there swap sides at every layer, and in general never settle.",
             ]
         )
     shape = _SHAPES.get(norm, "rows line up with the top eigenvector of Â")
@@ -75,6 +79,7 @@ def prediction(graph: Graph, limit: Limit, norm: str, layers: int) -> str:
     left = limit.rate**layers
     share = f"{left:.0%}" if left >= 0.01 else decimal(left, 2)
     sentences.append(
-        f"The distance to it shrinks by λ = {limit.rate:.4f} a layer{relative}: after {count(layers, 'layer')} the slowest part keeps {share}."
+        f"The distance to it shrinks by λ = {limit.rate:.4f} a layer{relative}: "
+        f"after {count(layers, 'layer')} the slowest part keeps {share}."
     )
     return " ".join(sentences)

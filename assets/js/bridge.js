@@ -1,0 +1,62 @@
+// The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
+import { isTyping } from "./dom.js";
+import { receive } from "./deliveries.js";
+
+let component = null;
+let outbox = [];
+let count = 0;
+const received = new Set();
+let connect;
+const connected = new Promise((resolve) => (connect = resolve));
+
+/** The address that the page had before this server's first word. */
+export let arrival = location.search;
+
+/** Returns the message's number, which Python gives back as `heard`. */
+export function send(kind, content = {}) {
+  const number = ++count;
+  connected.then(() => {
+    const { token, items } = component.data;
+    outbox.push({ kind, number, token, received: Object.keys(items), ...content });
+    component.setStateValue("outbox", [...outbox]);
+  });
+  return number;
+}
+
+export default function (latest) {
+  const { token, heard, query, items } = latest.data;
+  if (component && component.data.token !== token) {
+    [outbox, arrival] = [[], component.data.query];
+  }
+  component = latest;
+  count = Math.max(count, heard);
+  // The outbox goes to the server with every rerun, so a large message must not stay in it.
+  let mustAnswer = outbox.some((message) => message.kind === "hello" && message.number <= heard);
+  outbox = outbox.filter((message) => message.number > heard);
+  for (const [id, item] of Object.entries(items)) {
+    if (received.has(id)) continue;
+    received.add(id);
+    receive(item);
+    mustAnswer = true;
+  }
+  history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
+  connect();
+  if (mustAnswer) send("received");
+}
+
+const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+
+// A clicker's keys always work. Arrows are left to a field or a slider that has the focus.
+addEventListener(
+  "keydown",
+  (event) => {
+    if (!component?.data.presenting || !(event.key in STEPS)) return;
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
+    if (event.key.startsWith("Arrow") && needsArrows) return;
+    event.preventDefault();
+    event.stopPropagation();
+    send("advance", { by: STEPS[event.key] });
+  },
+  true,
+);

@@ -1,0 +1,71 @@
+// One Plotly figure. A trace's `meta` says which settings a click on it sets.
+import { send } from "./bridge.js";
+import { element, plotly, recoloured } from "./dom.js";
+import { Player, between } from "./player.js";
+
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
+
+export class Chart {
+  constructor() {
+    this.plot = element("div", { className: "gcn-plot" });
+    this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot);
+    this.player = new Player(() => this.paint());
+    this.elements = [this.stage, this.player.element];
+  }
+
+  async draw(data, look, inSight) {
+    this.stage.style.height = `${data.height * look.zoom}px`;
+    const wanted = JSON.stringify([look, data.cue]);
+    if (data.json === this.json && wanted === this.drawn) return;
+    // What is out of date must not be glimpsed.
+    this.plot.style.visibility = inSight ? "" : "hidden";
+    [this.json, this.drawn] = inSight ? [data.json, wanted] : [];
+    if (!inSight) return;
+    this.zoomed &&= look.scope === this.look.scope;
+    this.look = look;
+    this.figure = recoloured(JSON.parse(data.json), look.colours);
+    this.stage.ariaLabel = `${data.name}. ${data.caption}`;
+    this.player.load(this.figure, data);
+    this.Plotly = await plotly();
+    this.paint();
+  }
+
+  paint() {
+    if (!this.Plotly || this.destroyed) return;
+    const { width, zoom, scope } = this.look;
+    const size = { width: width / zoom, height: this.figure.layout.meta.height };
+    const layout = { ...structuredClone(this.figure.layout), ...size, uirevision: scope };
+    this.plot.style.cssText = `width: ${size.width}px; height: ${size.height}px; transform: scale(${zoom})`;
+    const isNew = !this.plot.data;
+    this.Plotly.react(this.plot, between(this.figure, this.player.position), layout, CONFIG);
+    if (!isNew) return;
+    this.plot.on("plotly_click", ({ points }) => pick(points[0]));
+    this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-pointing", !!points[0].data.meta));
+    this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-pointing"));
+    this.plot.on("plotly_relayout", () => (this.zoomed = true));
+  }
+
+  /** How the figure stands on screen, for export. */
+  state() {
+    const axes = Object.entries(this.plot.layout ?? {}).filter(([key]) => this.zoomed && /^[xy]axis/.test(key));
+    return {
+      frame: Math.round(this.player.position),
+      ranges: Object.fromEntries(axes.map(([key, axis]) => [key, axis.range])),
+      hidden: (this.plot.data ?? []).flatMap((trace, i) => (trace.visible === "legendonly" ? [i] : [])),
+    };
+  }
+
+  destroy() {
+    this.destroyed = true;
+    this.player.pause();
+    this.Plotly?.purge(this.plot);
+  }
+}
+
+function pick({ data: { meta }, pointNumber }) {
+  if (!meta) return;
+  const [row, column] = [pointNumber].flat();
+  const changes = { ...meta.also, [meta.row]: meta.rows[row] };
+  if (meta.column) changes[meta.column] = meta.columns[column];
+  send("pick", { changes });
+}

@@ -1,0 +1,37 @@
+// The fields under the canvas for the selected node or edge.
+import { button, element } from "./dom.js";
+
+/** `selection` names the thing as a stroke does, `item` is its row, and `act` sends a stroke. */
+export function inspector(selection, item, graph, act) {
+  let target = selection;
+
+  function field(label, key, properties, read = (input) => input.value) {
+    const input = element("input", properties);
+    input.onchange = () => {
+      const value = read(input);
+      act({ do: "set", ...target, values: { [key]: value } });
+      const isFree = key === "name" && value.trim() && !graph.nodes.some((node) => node.name === value.trim());
+      if (isFree) target = { node: value.trim() };
+    };
+    return element("label", {}, label, input);
+  }
+
+  const remove = button("Delete", () => act({ do: "delete", ...target }));
+  if (selection.node === undefined) {
+    const ends = element("span", {}, `${item.source} ${graph.directed ? "→" : "–"} ${item.target}`);
+    const weight = { type: "number", step: "any", min: 0, value: item.weight };
+    return [ends, field("Weight", "weight", weight, (input) => Number(input.value)), remove];
+  }
+  const classes = element("datalist", { id: "gcn-classes" }, ...graph.classes.map((name) => new Option(name)));
+  const label = field("Class", "class", { value: item.class });
+  label.lastChild.setAttribute("list", classes.id);
+  const trains = { type: "checkbox", checked: item.split === "train" };
+  return [
+    field("Name", "name", { value: item.name }),
+    label,
+    classes,
+    field("Trains", "split", trains, (input) => (input.checked ? "train" : "")),
+    button("Loop", () => act({ do: "add-edge", source: target.node, target: target.node }), "Join it to itself"),
+    remove,
+  ];
+}

@@ -1,0 +1,110 @@
+// Plays and scrubs a figure's frames in the browser. Python only hears, afterwards, where it stopped.
+import { send } from "./bridge.js";
+import { button, element } from "./dom.js";
+
+/** Setting → the frame that the user went to, and the cue from Python that was in force. */
+const chosen = {};
+
+export class Player {
+  constructor(paint) {
+    this.paint = paint;
+    this.position = 0;
+    this.toggle = button("Play", () => (this.playing ? this.settle() : this.play()));
+    this.toggle.className = "gcn-primary";
+    const oninput = () => this.jump(Number(this.slider.value));
+    this.slider = element("input", { type: "range", min: 0, ariaLabel: "Frame", oninput });
+    this.name = element("output");
+    this.caption = element("span");
+    const back = button("‹", () => this.jump(Math.ceil(this.position) - 1), "One back");
+    const on = button("›", () => this.play(Math.floor(this.position) + 1), "One on");
+    const parts = [this.toggle, back, on, this.slider, this.name, this.caption];
+    this.element = element("div", { className: "gcn-player", hidden: true }, ...parts);
+  }
+
+  load(figure, { setting, cue, frame }) {
+    const own = chosen[setting]?.cue === cue ? chosen[setting].frame : frame;
+    const goesOn = this.playing && cue === this.cue && setting === this.setting;
+    Object.assign(this, { setting, cue, frames: figure.frames, timing: figure.layout.meta.frames });
+    this.last = Math.max(0, this.frames.length - 1);
+    this.element.hidden = !this.frames.length;
+    this.element.classList.toggle("gcn-captioned", this.timing.some(({ caption }) => caption));
+    this.slider.max = this.last;
+    if (!goesOn || this.position >= this.last) this.pause();
+    this.position = Math.min(goesOn ? this.position : own, this.last);
+    this.label();
+  }
+
+  label() {
+    const frame = Math.round(this.position);
+    this.slider.value = frame;
+    this.name.textContent = this.slider.ariaValueText = this.frames[frame]?.name ?? "";
+    this.caption.textContent = this.timing[frame]?.caption ?? "";
+  }
+
+  play(until = Infinity) {
+    if (until === Infinity && this.position >= this.last) this.position = 0;
+    this.pause();
+    this.toggle.textContent = "Pause";
+    const speed = until === Infinity ? 1 : 2.5;
+    let before = performance.now();
+    const tick = () => {
+      const [now, end] = [performance.now(), Math.min(until, this.last)];
+      const next = this.timing[Math.min(Math.floor(this.position) + 1, this.last)];
+      this.position = Math.min(end, this.position + (speed * Math.min(now - before, 300)) / 1000 / next.seconds);
+      before = now;
+      if (this.position >= end || !this.element.isConnected) return this.settle();
+      this.label();
+      this.paint();
+      this.playing = requestAnimationFrame(tick);
+    };
+    this.playing = requestAnimationFrame(tick);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.playing);
+    this.playing = 0;
+    this.toggle.textContent = "Play";
+  }
+
+  jump(frame) {
+    this.position = Math.max(0, Math.min(frame, this.last));
+    this.settle();
+  }
+
+  settle() {
+    this.pause();
+    const [frame, setting] = [(this.position = Math.round(this.position)), this.setting];
+    chosen[setting] = { frame, cue: this.cue };
+    this.label();
+    cancelAnimationFrame(this.painting);
+    this.painting = requestAnimationFrame(this.paint);
+    clearTimeout(this.reporting);
+    const report = () => chosen[setting].cue === this.cue && send("frame", { changes: { [setting]: frame } });
+    this.reporting = setTimeout(report, 400);
+  }
+}
+
+/** The figure's traces at a position that may lie between two frames. */
+export function between({ data, frames }, position) {
+  const traces = data.map((trace) => ({ ...trace }));
+  const [from, to] = [frames[Math.floor(position)], frames[Math.ceil(position)]];
+  from?.traces.forEach((number, i) => {
+    traces[number] = merged(traces[number], mixed(from.data[i], to.data[i], position % 1));
+  });
+  return traces;
+}
+
+const isRecord = (value) => value?.constructor === Object;
+
+function mixed(from, to, share) {
+  if (!share) return from;
+  if (typeof from === "number" && typeof to === "number") return from + share * (to - from);
+  if (Array.isArray(from)) return from.map((item, i) => mixed(item, to[i], share));
+  if (!isRecord(from)) return share < 0.5 ? from : to;
+  return Object.fromEntries(Object.keys(from).map((key) => [key, mixed(from[key], to[key], share)]));
+}
+
+function merged(base, changes) {
+  const entries = Object.entries(changes).map(([key, v]) => [key, isRecord(v) ? merged(base?.[key], v) : v]);
+  return { ...base, ...Object.fromEntries(entries) };
+}

@@ -1,0 +1,92 @@
+// A view: rows of figures, each with its caption and Export menu, and the notes. Figures are updated in
+// place, so that nothing flickers and a zoom survives.
+import { Canvas } from "./canvas.js";
+import { Chart } from "./chart.js";
+import { element, isDark, onThemeChange, plotly } from "./dom.js";
+import { exportMenu } from "./exporting.js";
+
+plotly();
+
+/** So much of a figure, in pixels, may be in the window before it counts as in sight. */
+const MARGIN = 30;
+const root = element("div", { className: "gcn-view" });
+const warning = element("p", { className: "gcn-note gcn-warning" });
+const notes = element("div", { className: "gcn-notes" });
+const rows = [];
+let shown = null;
+
+class Slot {
+  constructor(Kind) {
+    this.content = new Kind();
+    this.caption = element("span");
+    this.menu = exportMenu(() => ({ chart: this.data.name, ...this.content.state() }));
+    const footer = element("figcaption", {}, this.caption, this.menu.element);
+    this.element = element("figure", {}, ...this.content.elements, footer);
+    // Plotly is slow, so a figure that is out of sight waits until it is scrolled to.
+    this.observers = [
+      new IntersectionObserver(() => this.draw(), { rootMargin: `0px 0px -${MARGIN + 1}px` }),
+      new ResizeObserver(() => this.draw()),
+    ];
+    this.observers.forEach((observer) => observer.observe(this.element));
+  }
+
+  update(data) {
+    this.data = data;
+    this.element.dataset.name = data.name;
+    this.element.style.flex = `${data.width} 1 ${0.7 * data.width}px`;
+    this.caption.textContent = data.caption;
+    this.menu.offer(data.formats);
+  }
+
+  draw() {
+    const width = this.element.clientWidth;
+    if (!width) return;
+    // Figures are designed for a 1280×720 window, and grow with a larger one or in a talk.
+    const zoom = Math.min(width / this.data.width, Math.max(1, innerHeight / (shown.large ? 620 : 720)));
+    const look = { width, zoom, colours: isDark() ? shown.dark : {}, scope: shown.scope };
+    this.content.draw(this.data, look, this.element.getBoundingClientRect().top < innerHeight - MARGIN);
+  }
+
+  remove() {
+    this.observers.forEach((observer) => observer.disconnect());
+    this.content.destroy();
+    this.element.remove();
+  }
+}
+
+function fill(row, charts) {
+  charts.forEach((data, i) => {
+    const Kind = data.canvas ? Canvas : Chart;
+    if (!(row.slots[i]?.content instanceof Kind)) {
+      row.slots[i]?.remove();
+      row.slots[i] = new Slot(Kind);
+      row.element.insertBefore(row.slots[i].element, row.slots[i + 1]?.element ?? null);
+    }
+    row.slots[i].update(data);
+  });
+  row.slots.splice(charts.length).forEach((slot) => slot.remove());
+}
+
+const drawAll = () => rows.forEach((row) => row.slots.forEach((slot) => slot.draw()));
+onThemeChange(drawAll);
+addEventListener("resize", drawAll);
+root.append(warning, notes);
+
+export default function ({ data, parentElement }) {
+  shown = data;
+  if (root.parentElement !== parentElement) parentElement.append(root);
+  while (rows.length < data.rows.length) {
+    rows.push({ element: element("div", { className: "gcn-row" }), slots: [] });
+    root.append(rows.at(-1).element);
+  }
+  rows.forEach((row, i) => {
+    fill(row, data.rows[i] ?? []);
+    row.element.style.order = 2 * i + 2;
+  });
+  root.classList.toggle("gcn-large", data.large);
+  warning.textContent = data.warning;
+  notes.replaceChildren(...data.notes.map((text) => element("p", { className: "gcn-note" }, text)));
+  // Notes follow the first row, unless that is so low that the second belongs with it.
+  notes.style.order = data.rows[0]?.[0].height >= 320 ? 3 : 99;
+  drawAll();
+}

@@ -1,0 +1,89 @@
+"""Controls that are bound to a setting. The session's settings are the truth, and the controls follow."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from gcn_core.graph import Graph
+from gcn_core.layout import MAX_EDITED
+from gcn_ui.session import Session, current
+
+_AS_SET: Any = object()
+
+
+def absorb(session: Session) -> None:
+    """Take over what the user has done to the controls since the last run."""
+    now = {name: (key, st.session_state.get(key, value)) for name, (key, value) in session.controls.items()}
+    changes = {name: value for name, (_, value) in now.items() if value != session.controls[name][1]}
+    session.controls = now
+    session.chose_graph |= "graph" in changes
+    session.change(changes)
+
+
+def _bind(name: str, shown: Any = _AS_SET) -> tuple[str, Any]:
+    """A setting that changed by other means gets a new control, so a late report from the old is ignored."""
+    session = current()
+    value = getattr(session.bench.settings, name) if shown is _AS_SET else shown
+    if name not in session.controls or session.controls[name][1] != value:
+        session.controls[name] = (f"{name}-{secrets.token_hex(4)}", value)
+    return session.controls[name][0], value
+
+
+def _title(entry: Any) -> str:
+    return entry if isinstance(entry, str) else entry.title
+
+
+def select(name: str, label: str, table: Mapping[Any, Any], shown: Any = _AS_SET, **more: Any) -> None:
+    """The table's values are titles, or have one."""
+    key, value = _bind(name, shown)
+    st.selectbox(label, list(table), list(table).index(value), lambda each: _title(table[each]), key, **more)
+
+
+def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_SET, **more: Any) -> None:
+    key, value = _bind(name, shown)
+    st.segmented_control(
+        label, list(table), default=value, required=True, format_func=table.__getitem__, key=key, **more
+    )
+
+
+def toggle(name: str, label: str, **more: Any) -> None:
+    key, value = _bind(name)
+    st.toggle(label, value, key, **more)
+
+
+def slider(
+    name: str, label: str, low: Any, high: Any, step: Any = 1, shown: Any = _AS_SET, **more: Any
+) -> None:
+    key, value = _bind(name, shown)
+    st.slider(label, min(low, value), max(high, value), value, step, key=key, **more)
+
+
+def number(
+    name: str, label: str, low: Any, high: Any, step: Any = 1, shown: Any = _AS_SET, **more: Any
+) -> None:
+    key, value = _bind(name, shown)
+    st.number_input(label, min(low, value), max(high, value), value, step, key=key, **more)
+
+
+def layers(name: str, label: str, highest: int, most: int) -> None:
+    key, value = _bind(name, list(getattr(current().bench.settings, name)))
+    st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)
+
+
+def seed(name: str = "seed", label: str = "Seed") -> None:
+    number(name, label, 0, 999_999, help="The same seed gives the same random numbers.")
+
+
+def node(name: str, label: str, graph: Graph) -> None:
+    """From a list, or in a large graph by typing its name."""
+    chosen = getattr(current().bench.settings, name)
+    known = not chosen or chosen in graph.ids
+    if graph.n_nodes <= MAX_EDITED:
+        select(name, label, {"": "Automatic"} | {each: each for each in graph.ids}, chosen if known else "")
+        return
+    key, value = _bind(name)
+    st.text_input(label, value, key=key, placeholder="A node's name")
+    if not known:
+        st.caption("No node has that name.")

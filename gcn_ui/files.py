@@ -1,0 +1,175 @@
+"""Loading a graph, with a look at what was understood, and saving one."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from gcn_core.editing import Drawing
+from gcn_core.errors import ExplorerError
+from gcn_core.export.decks import slug
+from gcn_core.export.graph_files import WRITERS
+from gcn_core.layout import at_canvas_scale
+from gcn_core.notation import shortened
+from gcn_core.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
+from gcn_core.views.base import Subject
+from gcn_core.views.remarks import facts
+from gcn_ui import frame
+from gcn_ui.bridge import is_kept
+from gcn_ui.session import Session
+
+if TYPE_CHECKING:
+    from gcn_core.readers.assemble import Reading
+
+_ENCODINGS = [
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp949",
+    "mac-roman",
+]
+#: Option → its label, and its choices unless the file decides them.
+_GUESSES: dict[str, tuple[str, dict[Any, str] | None]] = {
+    "input_format": ("Format", FORMATS),
+    "directed": ("Direction", {False: "Undirected", True: "Directed"}),
+    "negative": ("Negative weights", SIGN_RULES),
+    "sheet": ("Sheet", None),
+    "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
+    "separator": ("Separator", {name: name for name in SEPARATORS}),
+    "header": ("First row", {True: "Names the columns", False: "Is data"}),
+    "skip_rows": ("Lines to skip", {number: str(number) for number in range(21)}),
+    "decimal": ("Decimal mark", {"point": "point", "comma": "comma"}),
+    "source": ("Source column", None),
+    "target": ("Target column", None),
+    "weight": ("Weight", None),
+    "node_id": ("Node names", None),
+    "label": ("Labels", None),
+}
+
+
+def load(session: Session) -> None:
+    left, right = st.columns([0.36, 0.64], gap="medium")
+    with left:
+        upload = st.file_uploader(
+            "Graph file",
+            help="An edge list or adjacency matrix (CSV, TSV, text, xlsx), GraphML, GEXF, GML, Pajek, "
+            "Matrix Market, JSON or DOT.",
+        )
+        pasted = st.text_area(
+            "Or paste it", placeholder="Ann Bob\nBob Cy 2.5", height=130, disabled=bool(upload)
+        )
+        nodes = st.file_uploader(
+            "Node table (optional)", help="One row a node: its name, class and features."
+        )
+    with right:
+        if upload is None and not pasted.strip():
+            st.markdown(
+                "Choose a file or paste some edges. You will see what was understood, and can change each "
+                "guess, before it replaces the current graph.\n\n"
+                "- **Tables:** edge lists and adjacency matrices as CSV, TSV, text or xlsx\n"
+                "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON and DOT\n"
+                "- **Limits:** 50 MB, 200,000 nodes, 2,000,000 edges"
+            )
+            return
+        source = f"{upload.file_id if upload else hash(pasted)}-{nodes and nodes.file_id}"
+        content = (upload.getvalue(), upload.name) if upload else (pasted.encode(), "pasted")
+        _preview(session, source, (*content, nodes.getvalue() if nodes else None))
+
+
+def _preview(session: Session, source: str, files: tuple[bytes, str, bytes | None]) -> None:
+    chosen = {name: st.session_state.get(f"{name}-{source}") for name in _GUESSES}
+    features, reverse = (st.session_state.get(f"{name}-{source}") for name in ("features", "reverse"))
+    features = None if not features else tuple(name for name in features if name != NONE)
+    options = Options(**chosen, features=features, reverse=bool(reverse))
+    reading = _read(source, options, files)
+    if isinstance(reading, str):
+        frame.problem(reading)
+    else:
+        st.session_state["offered"] = (source, reading.choices)
+        with st.container(key="understood"):
+            st.text(facts(reading.graph))
+        names = ", ".join(shortened(name, 20) for name in reading.graph.ids[:8])
+        st.text("\n".join([f"Nodes: {names}{', …' * (reading.graph.n_nodes > 8)}", *reading.notices]))
+        st.button(
+            "Use this graph",
+            type="primary",
+            disabled=bool(reading.weight_problem),
+            on_click=_use,
+            args=(session, reading),
+        )
+    # After a choice that the file cannot be read with, the same choices must still be on offer.
+    offered_for, choices = st.session_state.get("offered", ("", {}))
+    _guesses(
+        source,
+        options,
+        None if isinstance(reading, str) else reading,
+        choices if offered_for == source else {},
+    )
+
+
+def _guesses(source: str, chosen: Options, reading: "Reading | None", choices: dict[str, list[str]]) -> None:
+    understood = reading.understood if reading else chosen
+    is_table = understood.input_format in (None, "edges", "matrix")
+    applies = dict.fromkeys(("header", "skip_rows", "decimal"), is_table) | {
+        "separator": is_table and "sheet" not in choices,
+        "encoding": "sheet" not in choices,
+        "negative": bool(chosen.negative or (reading and reading.weight_problem)),
+    }
+    with st.container(horizontal=True):
+        for name, (label, fixed) in _GUESSES.items():
+            table = fixed or {each: each for each in choices.get(name, ())}
+            if table and applies.get(name, True):
+                table = table | ({NONE: "None"} if name in ("weight", "label") else {})
+                guess = getattr(understood, name)
+                hint = "Automatic" if guess is None else table.get(guess, str(guess))
+                st.selectbox(
+                    label,
+                    list(table),
+                    None,
+                    table.__getitem__,
+                    f"{name}-{source}",
+                    placeholder=hint,
+                    width=186,
+                )
+    if choices.get("features"):
+        hint = shortened(", ".join(understood.features or ()), 70) or "None"
+        st.multiselect("Features", [NONE, *choices["features"]], key=f"features-{source}", placeholder=hint)
+    if understood.directed:
+        st.toggle("Turn every arrow round", key=f"reverse-{source}")
+
+
+@st.cache_resource(scope="session", max_entries=1, show_spinner="Reading")
+def _read(source: str, options: Options, _files: tuple[bytes, str, bytes | None]) -> "Reading | str":
+    from gcn_core.readers.files import read_bytes
+
+    try:
+        return read_bytes(*_files, options)
+    except ExplorerError as error:
+        return str(error)
+
+
+def _use(session: Session, reading: "Reading") -> None:
+    positions = None if reading.positions is None else at_canvas_scale(reading.positions)
+    session.bench.take(Drawing(reading.graph, positions), fresh=True)
+    session.change({"view": "network"})
+    if not is_kept(reading.graph):
+        session.warn("This graph is too big for the browser to keep. After a refresh, load its file again.")
+
+
+def save(subject: Subject) -> None:
+    graph = subject.graph
+    whole = len(subject.placement.nodes) == graph.n_nodes
+    positions = subject.placement.points if whole else None
+    st.markdown(
+        "Each holds the edges, weights, features, labels and positions, "
+        "and loads back as the same graph. The two CSV tables go together."
+    )
+    with st.container(horizontal=True):
+        for label, (ending, write) in WRITERS.items():
+            filename = (slug(graph.name) or "graph") + ending
+            st.download_button(label, partial(write, graph, positions), filename, icon=":material/download:")

@@ -1,0 +1,97 @@
+"""What the pages share: the row of views with Share, and the formula and figures under it."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urljoin
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gcn_core.export.charts import FORMATS, formats_of
+from gcn_core.figures.theme import DARK
+from gcn_core.scenes import MAX_SCENES, Deck, link_query, write_deck
+from gcn_core.settings import PAGES
+from gcn_core.views.base import Subject, View
+from gcn_core.views.catalogue import VIEWS, build_view, view_name
+from gcn_ui import controls
+from gcn_ui.components import mount
+from gcn_ui.session import Session, current
+
+
+def begin() -> tuple[Session, Subject, str, DeltaGenerator]:
+    """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
+    session = current()
+    page, subject = session.bench.page, session.subject()
+    name = view_name(page, subject.settings)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key="views", width="content"):
+            titles = {view: title for view, (title, _) in VIEWS[page].items()}
+            controls.segments("view", "View", titles, name, label_visibility="collapsed")
+        room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        if session.talk is None:
+            with st.popover("Share"):
+                _share(session, f"{PAGES[page]}: {titles[name]}")
+    return session, subject, name, room
+
+
+def show(subject: Subject, canvas: dict[str, Any] | None = None) -> None:
+    """The current view. ``canvas`` takes the place of its first figure."""
+    draw(build_view(current().bench.page, subject), subject, canvas)
+
+
+def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, formula: bool = True) -> None:
+    session = current()
+    session.view, (cue, cued) = view, session.bench.cue
+    with st.container(key="formula"):
+        if view.formula and formula:
+            st.latex(view.formula)
+    rows = [
+        [
+            {
+                "name": chart.name,
+                "json": chart.json,
+                "width": chart.width,
+                "height": chart.height,
+                "caption": chart.caption,
+                "formats": {kind: FORMATS[kind][0] for kind in formats_of(chart)},
+                "setting": chart.frame_setting,
+                "cue": f"{session.token} {cue}",
+                "frame": chart.frame(cued),
+            }
+            for chart in row
+        ]
+        for row in view.rows
+    ]
+    if canvas is not None:
+        rows[0][0] |= {"canvas": canvas, "json": ""}
+    data = {"rows": rows, "notes": view.notes, "warning": subject.note, "dark": DARK}
+    scope = f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}"
+    mount("view", data | {"scope": scope, "large": session.talk is not None})
+    if view.listings:
+        for column, (title, source) in zip(
+            st.columns(len(view.listings)), view.listings.items(), strict=True
+        ):
+            column.markdown(f"**{title}**")
+            column.code(source, wrap_lines=True)
+
+
+def problem(error: object, key: str = "problem") -> None:
+    """As plain text: a message may quote a file, and Markdown would act on that."""
+    with st.container(key=key):
+        st.text(str(error))
+
+
+def _share(session: Session, title: str) -> None:
+    scene = replace(session.bench.scene(), title=title)
+    if (query := link_query(scene)) is None:
+        st.caption("This graph is too big for a link. Hand out this file, which opens on the Deck page.")
+        st.download_button("Scene as a file", lambda: write_deck(Deck(title, (scene,))), "scene.json")
+    else:
+        st.caption("This link opens what you see, a drawn graph included.")
+        st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
+
+    def add() -> None:
+        if session.set_deck(replace(session.deck, scenes=(*session.deck.scenes, scene))):
+            session.send(notice=f"Added to your deck as scene {len(session.deck.scenes)}.")
+
+    st.button("Add to my deck", on_click=add, disabled=len(session.deck.scenes) >= MAX_SCENES)

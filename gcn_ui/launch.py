@@ -1,0 +1,29 @@
+"""The ``gcn-explorer`` command: a subcommand, or else the app."""
+
+import socket
+import sys
+
+from gcn_core import cli
+from gcn_core.paths import HOME
+
+CLASSROOM = "--classroom"
+
+
+def streamlit_arguments(options: list[str]) -> list[str]:
+    """The address is always given, so that no Streamlit setting of the user's opens the app unasked."""
+    address = ["--server.address", "127.0.0.1"]
+    if CLASSROOM in options:
+        # With an address to show, Streamlit does not ask an outside host for this machine's.
+        address = ["--server.address", "0.0.0.0", "--browser.serverAddress", socket.gethostname()]
+    return ["run", str(HOME / "app.py"), *address, *(each for each in options if each != CLASSROOM)]
+
+
+def main() -> int:
+    options = sys.argv[1:]
+    if options and (not options[0].startswith("-") or options[0] in ("-h", "--help")):
+        return cli.main(options)
+    if CLASSROOM in options:
+        print("Anyone who can reach this machine can use the app. It has no login.", file=sys.stderr)
+    from streamlit.web.cli import main as streamlit
+
+    return streamlit(streamlit_arguments(options), prog_name="streamlit")

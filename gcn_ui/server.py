@@ -1,0 +1,79 @@
+"""What the server does beside running pages: serve scripts, load libraries early, and stop cleanly."""
+
+import gc
+import importlib
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from gcn_core.paths import ASSETS
+
+#: The browser gets this long to draw the first picture before torch competes for the processor.
+_QUIET_SECONDS = 2.0
+
+
+def routes() -> list[Mount]:
+    """The browser's libraries come from the installed Python packages, so none is fetched or copied."""
+
+    def package(name: str) -> Path:
+        spec = find_spec(name)
+        assert spec is not None and spec.origin is not None
+        return Path(spec.origin).parent
+
+    folders = {
+        "js": ASSETS / "js",
+        "plotly": package("plotly") / "package_data",
+        "vis": package("pyvis") / "lib" / "vis-9.1.2",
+    }
+    return [Mount(f"/gcn/{name}", StaticFiles(directory=folder)) for name, folder in folders.items()]
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    """The pages' code loads while the browser is still fetching Streamlit's own."""
+    threading.Thread(target=_shell, daemon=True).start()
+    try:
+        yield
+    finally:
+        from gcn_core.jobs import cancel_all
+
+        cancel_all()
+
+
+def run_script() -> None:
+    with _importing:
+        from gcn_ui.shell import run
+    run()
+    _warm_up_soon()
+
+
+#: Two threads that import one cycle of modules from different ends can each see it half made.
+_importing = threading.Lock()
+
+
+def _shell() -> None:
+    with _importing:
+        for module in ("gcn_ui.shell", "networkx", "scipy.optimize"):
+            importlib.import_module(module)
+
+
+@cache
+def _warm_up_soon() -> None:
+    timer = threading.Timer(_QUIET_SECONDS, _warm_up)
+    timer.daemon = True
+    timer.start()
+
+
+def _warm_up() -> None:
+    from gcn_core import load_graph, train
+
+    train(load_graph("karate"), steps=1)
+    for module in ("gcn_core.learning.live", "gcn_core.readers.files", "sklearn.manifold"):
+        importlib.import_module(module)
+    gc.freeze()

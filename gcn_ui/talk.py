@@ -1,0 +1,37 @@
+"""The bar above a scene while a deck is being presented."""
+
+import streamlit as st
+
+from gcn_ui.session import Session
+
+_WITHOUT_SIDEBAR = '[data-testid="stSidebar"] { display: none }'
+_PRESENTING = """
+[data-testid="stHeader"], [data-testid="stSidebarCollapseButton"] { display: none }
+.stApp [data-testid="stMainBlockContainer"] { padding-top: 0.6rem }
+"""
+
+
+def bar(session: Session) -> None:
+    if (talk := session.talk) is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="talk"):
+        with st.container(key="talk-title"):
+            st.text(talk.scene.title or talk.deck.title)
+        st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
+        st.button("Back", on_click=session.advance, args=(-1,), disabled=talk.moved(-1) == talk)
+        st.button(
+            "Reveal" if talk.asks else "Next",
+            type="primary",
+            on_click=session.advance,
+            args=(1,),
+            disabled=talk.moved(1) == talk,
+        )
+        with st.popover("Notes", disabled=not talk.scene.notes):
+            st.text(talk.scene.notes)
+        shown = st.toggle("Controls", key="talk-controls")
+        st.button("End", on_click=session.end_talk)
+    if talk.scene.question:
+        with st.container(key="question"):
+            st.text(talk.scene.question)
+    hidden = "" if shown else f"{_WITHOUT_SIDEBAR} .st-key-views {{ display: none }}"
+    st.html(f"<style>{_PRESENTING}{hidden}</style>")

@@ -1,0 +1,59 @@
+"""Over-smoothing: seen, measured, predicted and cured."""
+
+import streamlit as st
+
+from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
+from gcn_core.measures import MEASURES
+from gcn_core.node_data import FEATURES
+from gcn_core.remedies import REMEDIES
+from gcn_core.views.depth import KIPF_KARATE, OVERLAYS, SOURCES
+from gcn_ui import controls, frame, watching
+
+session, subject, view, room = frame.begin()
+settings = subject.settings
+trained = settings.source == "trained" and bool(subject.graph.classes) and view != "cure"
+
+with st.sidebar:
+    controls.select("source", "Layers of", SOURCES)
+    if view == "raw":
+        controls.slider("layer", "Layer", 0, MAX_LAYERS)
+    elif view == "strip":
+        controls.layers("strip", "Layers shown", MAX_LAYERS, 6)
+    elif view == "measure" and not trained:
+        controls.select("overlay", "Compare", OVERLAYS)
+    elif view == "cure":
+        controls.select("measure", "Measure", MEASURES)
+    if not trained:
+        controls.select(
+            "remedy", "Remedy", REMEDIES, help="A change to the layer that resists over-smoothing."
+        )
+    if view in ("watch", "strip", "predict"):
+        controls.toggle(
+            "unit_rows",
+            "Unit-length rows",
+            help=(
+                "Draw only each embedding's direction. Under sym, "
+                "nodes end with one direction but many lengths."
+            ),
+        )
+    with st.expander("Settings"):
+        controls.select("features", "Features", FEATURES)
+        if not trained:
+            controls.slider("depth", "Layers", 1, MAX_LAYERS)
+        if settings.source == "untrained":
+            controls.slider("scale", "Weight scale", 0.05, 4.0, 0.05)
+            controls.slider("width", "Width", 2, 64)
+            controls.select("activation", "Activation σ", ACTIVATIONS)
+            controls.toggle("bottleneck", "Last layer of width 2")
+        controls.seed()
+    st.button(
+        "Kipf's karate picture",
+        help="An untrained three-layer GCN on the karate club.",
+        on_click=session.change,
+        args=(KIPF_KARATE,),
+    )
+
+if trained:
+    watching.show_training(session, subject, watching.finished_training(session, subject), live=False)
+else:
+    frame.show(subject)

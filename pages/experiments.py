@@ -1,0 +1,44 @@
+"""Accuracy over many seeds, beside the published figures."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.views.catalogue import build_view
+from gcn_ui import controls, frame, training, watching
+
+session, subject, name, room = frame.begin()
+settings, job = subject.settings, session.runs.experiments.get(name)
+
+with st.sidebar:
+    st.caption("Experiments bring their own graphs and operators; the controls above do not change them.")
+    controls.number("seeds", "Seeds", 1, 100, shown=settings.seeds or EXPERIMENTS[name].seeds)
+    training.device_control()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(f"**{EXPERIMENTS[name].question}**", width="stretch")
+    if job is not None and job.busy:
+        st.button("Cancel", on_click=job.cancel)
+    else:
+        if job is not None:
+            st.button("Stored result", on_click=session.runs.experiments.pop, args=(name, None))
+        st.button(
+            "Run it here",
+            type="primary",
+            on_click=session.runs.start_experiment,
+            args=(name, settings.seeds, settings.device),
+        )
+
+
+def paint() -> None:
+    result = job.latest if job else None
+    with st.container():
+        if job is not None and job.busy:
+            st.progress(result.progress if result else 0.0)
+        if job is not None and (lines := watching.status(job)):
+            frame.problem(lines[0])
+    frame.draw(build_view("experiments", replace(subject, result=result)), replace(subject, note=""))
+
+
+watching.follow(lambda: job is not None and job.busy, paint, seconds=0.5)

@@ -1,0 +1,33 @@
+"""Draw, generate, load and save a graph."""
+
+import streamlit as st
+
+from gcn_core.views.remarks import facts
+from gcn_ui import controls, editing, files, frame
+
+session, subject, view, room = frame.begin()
+
+with st.container(key="facts"):
+    if view != "load":
+        st.text(facts(subject.graph))
+
+with st.container():
+    if view == "load":
+        files.load(session)
+    elif view == "save":
+        files.save(subject)
+    elif view == "tables":
+        editing.tables(session)
+    elif view == "data":
+        editing.node_data(session, subject)
+
+with st.sidebar:
+    if view == "near" and subject.graph.n_nodes:
+        controls.node("centre", "Centre", subject.graph)
+        controls.slider("hops", "Hops", 1, 3, help="A hop is one step along an edge.")
+        st.button("Take as my graph", on_click=editing.take_neighbourhood, args=(session, subject))
+    elif view == "data" and subject.settings.graph not in ("blocks", "regular", "barabasi-albert"):
+        controls.seed("graph_seed", "Graph seed")
+
+if view != "load":
+    frame.show(subject, editing.canvas_data(session, subject) if view == "network" else None)

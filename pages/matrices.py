@@ -1,0 +1,38 @@
+"""Â, how it is made, and why it is made so."""
+
+import streamlit as st
+
+from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
+from gcn_core.node_data import FEATURES
+from gcn_core.views.derivation import STEPS
+from gcn_core.views.network import MAX_WHOLE
+from gcn_ui import controls, frame
+
+session, subject, view, room = frame.begin()
+settings = subject.settings
+
+with st.sidebar:
+    if view != "spectrum":
+        controls.toggle("exact", "Exact values", help="Fractions and roots, such as 1/√12, or decimals.")
+        if subject.graph.n_nodes > MAX_WHOLE:
+            controls.node("centre", "Show numbers near", subject.graph)
+        elif view != "powers":
+            controls.node("node", "Selected node", subject.graph)
+    if view == "layer":
+        controls.select("features", "Features", FEATURES)
+        controls.select("activation", "Activation σ", ACTIVATIONS)
+        controls.seed(label="Seed of W")
+    elif view == "powers":
+        controls.slider("power", "Power k", 1, MAX_LAYERS)
+
+with st.container(horizontal=True, horizontal_alignment="center", gap="xsmall"):
+    if view == "derive":
+        for number, (title, (norm, loops)) in enumerate(STEPS.items(), 1):
+            st.button(
+                f"{number} · {title}",
+                type="primary" if (norm, loops) == (settings.norm, settings.loops) else "secondary",
+                on_click=session.change,
+                args=({"norm": norm, "loops": loops},),
+            )
+
+frame.show(subject)

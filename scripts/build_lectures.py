@@ -1,0 +1,293 @@
+"""Write the two lectures to assets/lectures. Run it after editing them here.
+
+Notes and questions state no results: the figures compute them.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from gcn_core.editing import blank
+from gcn_core.graph import Graph
+from gcn_core.lectures import LECTURES
+from gcn_core.paths import ASSETS
+from gcn_core.scenes import Deck, Scene, write_deck
+from gcn_core.settings import Settings
+from gcn_core.views.depth import KIPF_KARATE
+
+
+def scene(
+    title: str,
+    where: str,
+    notes: str,
+    question: str = "",
+    reveal: dict[str, Any] | None = None,
+    own: Graph | None = None,
+    **settings: Any,
+) -> Scene:
+    page, view = where.split("/")
+    chosen = Settings().changed({"graph": "own"} if own else {}).changed(settings | {"view": view})
+    return Scene(page, chosen, own, None, title, notes, question, reveal or {})
+
+
+FOUR: dict[str, Any] = {
+    "graph": "four-node",
+    "features": "number",
+    "norm": "sum",
+    "loops": False,
+    "activation": "none",
+}
+STAR: dict[str, Any] = {"graph": "star", "loops": False}
+SIX: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
+DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 150, "pace": "full"}
+BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
+LONELY = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
+
+FIRST = (
+    scene(
+        "Draw a graph",
+        "graph/network",
+        "Click four nodes, then join 1–2, 1–3, 1–4 and 3–4. A and D follow each stroke.",
+        own=blank().graph,
+    ),
+    scene(
+        "Give each node a number",
+        "matrices/layer",
+        "A times X sums each node's neighbours. Click a result: its terms appear and its edges light up.",
+        node="1",
+        column=0,
+        **FOUR,
+    ),
+    scene(
+        "Self-loops",
+        "matrices/layer",
+        "Without a loop, a node's own number is lost after one layer.",
+        "What will self-loops change in this product?",
+        {"loops": True},
+        node="1",
+        column=0,
+        **FOUR,
+    ),
+    scene(
+        "Sum: the hub dominates",
+        "matrices/derive",
+        "Compare what the hub and a leaf collect, and how H grows.",
+        norm="sum",
+        **STAR,
+    ),
+    scene(
+        "Row: take the mean",
+        "matrices/derive",
+        "Rows sum to 1. But the hub's message counts as much as a leaf's.",
+        norm="row",
+        **STAR,
+    ),
+    scene(
+        "Col: share what you send",
+        "matrices/derive",
+        "Columns sum to 1. But the hub still collects a large sum.",
+        norm="col",
+        **STAR,
+    ),
+    scene(
+        "Divide at both ends",
+        "matrices/derive",
+        "Dividing by both degrees is too much.",
+        "If we divide by both degrees, what happens to H with depth?",
+        {"norm": "both"},
+        norm="col",
+        **STAR,
+    ),
+    scene(
+        "Sym: half the power at each end",
+        "matrices/derive",
+        "Square roots keep the spectral radius at 1. They do not keep the variance.",
+        **STAR,
+    ),
+    scene(
+        "The GCN's operator",
+        "matrices/product",
+        "With self-loops this is the matrix of Kipf and Welling. Click a cell for its arithmetic.",
+        graph="star",
+        node="0",
+        sender="1",
+    ),
+    scene(
+        "All five",
+        "matrices/compare",
+        "One colour scale for all.",
+        "On a ring, which of these will coincide?",
+        {"graph": "ring"},
+        graph="star",
+    ),
+    scene(
+        "Break it: an isolated node",
+        "matrices/operator",
+        "Its degree is 0, and the inverse of 0 is taken as 0.",
+        "What is left of node 4 without self-loops?",
+        {"loops": False},
+        own=LONELY,
+    ),
+    scene(
+        "Break it: a bipartite graph",
+        "depth/watch",
+        "Press Play: values swap sides for ever. Then switch self-loops on under Controls.",
+        graph="bipartite",
+        loops=False,
+        features="number",
+        unit_rows=False,
+        depth=12,
+        layer=0,
+    ),
+    scene(
+        "Message, aggregate, update",
+        "message-passing/steps",
+        "Step through with ›. Hub C counts less than leaf D.",
+        **SIX,
+    ),
+    scene(
+        "Other aggregators: max",
+        "message-passing/steps",
+        "Under Controls, try sum and mean too.",
+        aggregate="max",
+        stage=3,
+        **SIX,
+    ),
+    scene(
+        "Other aggregators: attention",
+        "message-passing/steps",
+        "The weights now depend on the features, not on the degrees.",
+        aggregate="attention",
+        stage=3,
+        **SIX,
+    ),
+    scene(
+        "Two layers, two hops",
+        "message-passing/reach",
+        "A layer is one hop of neighbours, not a layer of an MLP.",
+        "Whom does A hear from after two layers?",
+        {"hop": 2, "hops": 2},
+        hops=1,
+        **SIX,
+    ),
+    scene(
+        "Loop against matrix",
+        "message-passing/race",
+        "The same layer three ways, timed on this machine. The code shown is the code that ran.",
+    ),
+    scene(
+        "No training yet",
+        "depth/watch",
+        "Three layers of random weights already group the club. Try other seeds under Controls.",
+        **KIPF_KARATE,
+    ),
+    scene(
+        "Train on four labels",
+        "train/live",
+        "Only the four ringed nodes have a label. Afterwards: End, then Share hands the room a link.",
+        "Are four labels enough to part the four groups?",
+        recipe="karate",
+    ),
+)
+SECOND = (
+    scene(
+        "Cora: degrees are uneven",
+        "graph/network",
+        "Papers and their citations. A plain sum would let the hubs drown the rest.",
+        graph="cora",
+    ),
+    scene(
+        "Facebook: more so",
+        "graph/network",
+        "Pages that like each other. Download it beforehand with: gcn-explorer download facebook",
+        graph="facebook",
+    ),
+    scene(
+        "MLP, sum-GNN and GCN",
+        "train/live",
+        "The MLP sees no edges. The sum-GNN sees them without normalising.",
+        "In which order will the three finish?",
+        graph="cora",
+        baselines=True,
+        pace="slow",
+    ),
+    scene(
+        "One run proves little",
+        "experiments/models",
+        "This opens on a stored result. Run it here to watch the table fill in.",
+    ),
+    scene("Sixty-four layers", "depth/watch", "Press Play. The nodes end with one direction.", layer=0),
+    scene(
+        "The spectrum predicted it",
+        "depth/predict",
+        "The second eigenvalue sets the rate, and the degrees set the limit.",
+    ),
+    scene(
+        "Cut the bridge",
+        "depth/watch",
+        "Each component has a limit of its own.",
+        "Where do the nodes end if the bridge is cut?",
+        {"bridge": False},
+        graph="barbell",
+        size=8,
+        layer=64,
+    ),
+    scene(
+        "A measure that misleads",
+        "depth/measure",
+        "ReLU commutes with scaling, so nothing gets smoother. Only the plain energy says otherwise.",
+        "If all weights are halved, which measures fall?",
+        {"scale": 0.5},
+        source="untrained",
+        depth=16,
+        overlay="none",
+    ),
+    scene(
+        "Accuracy against depth",
+        "experiments/depth",
+        "Training accuracy falls too, so the deep GCN is not overfitting. Nor is energy the whole story.",
+    ),
+    scene("Remedies", "depth/cure", "Choose one under Controls to see its formula.", source="untrained"),
+    scene(
+        "Rescue a deep GCN",
+        "train/live",
+        "Sixteen layers. Under Controls, try jumping knowledge or the recipe gcnii too.",
+        "Will residual connections rescue it?",
+        {"train_remedy": "residual"},
+        **DEEP,
+    ),
+    scene(
+        "A misclassified paper",
+        "train/nodes",
+        "Crosses are mistakes. Click one and look at its neighbours.",
+        graph="cora",
+    ),
+    scene(
+        "When neighbours mislead",
+        "train/live",
+        "Homophily is the share of edges inside a class. Here it starts at 0.9.",
+        "Who wins when homophily drops to 0.2?",
+        {"homophily": 0.2},
+        **BLOCKS,
+    ),
+    scene(
+        "Homophily, high to low",
+        "experiments/homophily",
+        "GraphSAGE keeps a node's own features apart from its neighbours'.",
+    ),
+    scene(
+        "Take it home",
+        "train/results",
+        "Export is under every figure, with LaTeX for matrices. Under Controls, "
+        "Download has a PyG script. The Deck page exports a whole lecture.",
+        graph="cora",
+    ),
+)
+
+
+def main() -> None:
+    for (name, title), scenes in zip(LECTURES.items(), (FIRST, SECOND), strict=True):
+        (ASSETS / "lectures" / f"{name}.json").write_text(write_deck(Deck(title, scenes)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
