@@ -121,5 +121,8 @@ def _forces(pattern: sp.csr_array) -> Array:
         pull = gather @ (along / (1 + 0.3 * abs(along)))
         move = 0.5 * pull + 0.3 * (away / (0.2 + abs(away) ** 2)).sum(axis=0) - 0.008 * z
         z = z + (1 - step / steps) * move / np.maximum(1, abs(move) / 2)
+    # Small components drift far out, and would leave the rest little room.
+    rim = np.percentile(abs(z), 88)
+    z *= np.minimum(1, 0.35 + 0.65 * rim / abs(z))
     points = np.column_stack([z.real, z.imag])
     return (points * _SPACING / _spacing(points)).round()

@@ -88,7 +88,7 @@ REMEDIES = {
         "DropEdge",
         rf"\hat A \leftarrow \text{{normalise}}(A \text{{ without a random {DROPPED_SHARE * 100:g}\% "
         r"of its edges})",
-        "Fewer edges mix more slowly.",
+        "Fewer edges mix more slowly, and a node that is cut off not at all. One draw serves all layers.",
         drops_edges=True,
         is_global=True,
     ),

@@ -6,6 +6,9 @@ import streamlit as st
 
 
 def mount(name: str, data: dict[str, Any], **events: Any) -> None:
-    loader = f"export default (await import(`${{location.origin}}/gcn/js/{name}.js`)).default;\n"
+    # On one line, Streamlit would take this for a path.
+    loader = (
+        f"const code = await import(`${{location.origin}}/gcn/js/{name}.js`);\nexport default code.default;"
+    )
     component = st.components.v2.component(f"gcn_{name}", js=loader, isolate_styles=False)
     component(key=name, data=data, **events)

@@ -77,8 +77,8 @@ def load(session: Session) -> None:
             )
             return
         source = f"{upload.file_id if upload else hash(pasted)}-{nodes and nodes.file_id}"
-        content = (upload.getvalue(), upload.name) if upload else (pasted.encode(), "pasted")
-        _preview(session, source, (*content, nodes.getvalue() if nodes else None))
+        content, name = (upload.getvalue(), upload.name) if upload else (pasted.encode(), "pasted")
+        _preview(session, source, (content, name, nodes.getvalue() if nodes else None))
 
 
 def _preview(session: Session, source: str, files: tuple[bytes, str, bytes | None]) -> None:

@@ -23,12 +23,13 @@ def begin() -> tuple[Session, Subject, str, DeltaGenerator]:
     session = current()
     page, subject = session.bench.page, session.subject()
     name = view_name(page, subject.settings)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="views", width="content"):
             titles = {view: title for view, (title, _) in VIEWS[page].items()}
             controls.segments("view", "View", titles, name, label_visibility="collapsed")
-        room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None:
+            st.space("stretch")
             with st.popover("Share"):
                 _share(session, f"{PAGES[page]}: {titles[name]}")
     return session, subject, name, room
@@ -68,11 +69,9 @@ def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, for
     scope = f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}"
     mount("view", data | {"scope": scope, "large": session.talk is not None})
     if view.listings:
-        for column, (title, source) in zip(
-            st.columns(len(view.listings)), view.listings.items(), strict=True
-        ):
-            column.markdown(f"**{title}**")
-            column.code(source, wrap_lines=True)
+        left, right = st.columns(2)
+        for number, (title, source) in enumerate(view.listings.items()):
+            (right if number else left).code(f"# {title}\n{source}")
 
 
 def problem(error: object, key: str = "problem") -> None:
@@ -91,7 +90,7 @@ def _share(session: Session, title: str) -> None:
         st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
 
     def add() -> None:
-        if session.set_deck(replace(session.deck, scenes=(*session.deck.scenes, scene))):
-            session.send(notice=f"Added to your deck as scene {len(session.deck.scenes)}.")
+        scenes = (*session.deck.scenes, scene)
+        session.set_deck(replace(session.deck, scenes=scenes), f"Added to your deck as scene {len(scenes)}.")
 
     st.button("Add to my deck", on_click=add, disabled=len(session.deck.scenes) >= MAX_SCENES)

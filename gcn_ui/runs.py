@@ -69,6 +69,9 @@ class Runs:
         self.experiments[name] = Job(work)
         self.experiments[name].play()
 
+    def forget_experiment(self, name: str) -> None:
+        self.experiments.pop(name, None)
+
     @property
     def busy(self) -> bool:
         return any(job.busy for job in self.trainings.values())

@@ -69,15 +69,16 @@ class Session:
         self.destination = scene.page
         self.runs.autoplay = self.talk is not None and (self.talk.revealed or not scene.question)
 
-    def set_deck(self, deck: Deck) -> bool:
+    def set_deck(self, deck: Deck, done: str = "") -> None:
         """A deck that could not be saved is refused."""
         try:
             self.deck_file = write_deck(deck)
         except ExplorerError as error:
             self.warn(error)
-            return False
+            return
         self.earlier_deck, self.deck = self.deck, deck
-        return True
+        if done:
+            self.send(notice=done)
 
     def present(self, talk: Talk) -> None:
         self.before_talk = self.before_talk or self.bench.scene()

@@ -48,7 +48,7 @@ with st.sidebar:
         controls.seed()
     st.button(
         "Kipf's karate picture",
-        help="An untrained three-layer GCN on the karate club.",
+        help="An untrained three-layer GCN on the karate club, with a seed picked for a clear picture.",
         on_click=session.change,
         args=(KIPF_KARATE,),
     )

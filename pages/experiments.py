@@ -22,7 +22,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Cancel", on_click=job.cancel)
     else:
         if job is not None:
-            st.button("Stored result", on_click=session.runs.experiments.pop, args=(name, None))
+            st.button("Stored result", on_click=session.runs.forget_experiment, args=(name,))
         st.button(
             "Run it here",
             type="primary",

@@ -24,7 +24,7 @@ WAY = {
     "matrices": "Build Â, a repair at a time.",
     "message-passing": "Follow one node through a layer.",
     "depth": "Watch the nodes become alike.",
-    "train": "Learn on Cora, live.",
+    "train": "Watch a GCN learn on Cora, live.",
     "experiments": "Reproduce published tables.",
 }
 

@@ -177,7 +177,8 @@ FIRST = (
     scene(
         "No training yet",
         "depth/watch",
-        "Three layers of random weights already group the club. Try other seeds under Controls.",
+        "Three layers of random weights already group the club. "
+        "This seed was picked for a clear picture: try others under Controls.",
         **KIPF_KARATE,
     ),
     scene(

@@ -114,6 +114,12 @@ EXPERIMENTS = {
         ),
         seeds=20,
         source="Kipf and Welling 2017, Table 3",
+        differences=(
+            "The published figures are means of 100 seeds. The authors' early stopping adds the weight "
+            "decay to the validation loss and ours does not, which is the likely cause of gaps of a "
+            "point or two. It may also explain their much lower MLP on CiteSeer, "
+            "if that stopped before it had learned."
+        ),
     ),
     "operators": Experiment(
         "Five operators",

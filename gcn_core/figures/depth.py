@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.network import NetworkPanel, class_legend, node_cloud
+from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
 from gcn_core.graph import Array, Graph
 from gcn_core.layout import Placement
@@ -58,8 +58,8 @@ class Pictures:
 
 
 def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
-    sheet = Sheet(1, 430, (62, 8, 28, 58))
-    top, graph = (0.32, 1), pictures.graph
+    sheet = Sheet(1, 460, (4, 8, 28, 36 + legend_height(pictures.graph, 1)))
+    top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
         sheet, graph, pictures.placement, (0, 0.35), top, "Graph, coloured by embedding"
     )
@@ -99,7 +99,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         "tickprefix": "layer ",
         "showtickprefix": "first",
     }
-    strip = sheet.panel(y=(0, 0.26), xaxis=xaxis, yaxis=plots.axis("Energy", True))
+    strip = sheet.panel((0.065, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis("Energy", True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
     dot = strip.add(
         x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
@@ -118,7 +118,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
 
 
 def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
-    sheet = Sheet(1, 420, (8, 8, 30, 34))
+    sheet = Sheet(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
         network = NetworkPanel.on(sheet, pictures.graph, pictures.placement, x, (0.52, 1), f"Layer {k}")
@@ -133,7 +133,7 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
 
 def beside_limit(pictures: Pictures, share: float) -> Spec:
     """The last of the pictures is the limit."""
-    sheet, (*layers, limit) = Sheet(share, 400, (8, 8, 30, 8)), pictures.points
+    sheet, (*layers, limit) = Sheet(share, 440, (8, 8, 30, 8)), pictures.points
     pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), f"Layer {len(layers) - 1}")
     pictures.cloud(sheet, limit, (0, 1), (0, 0.45), "Predicted limit")
     return sheet.figure()
@@ -143,11 +143,12 @@ def by_layer(
     panels: Sequence[tuple[str, bool, Mapping[str, Array]]],
     colours: Sequence[str],
     share: float = 1,
-    height: int = 400,
+    height: int = 440,
     columns: int = 1,
 ) -> Spec:
     """A grid of measures, each a title, whether it is logarithmic, and its curves."""
-    sheet, rows = Sheet(share, height, (58, 14, 30, 74)), -(-len(panels) // columns)
+    below = 74 + 22 * (len(colours) > 7 * share)  # the legend takes a second line
+    sheet, rows = Sheet(share, height, (58, 14, 30, below)), -(-len(panels) // columns)
     sheet.legend()
     gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
     wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows

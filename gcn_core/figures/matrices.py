@@ -126,7 +126,12 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         texts = [[_written(block, value, place.across) for value in row] for row in block.values.tolist()]
         longest = max(len(text) for row in texts for text in row)
         size = min(20, 0.8 * place.down, 0.42 * place.across + 3, 1.65 * place.across / longest)
-        trace |= {"text": texts, "texttemplate": "%{text}", "textfont": {"size": round(size, 1)}}
+        trace |= {
+            "text": texts,
+            "texttemplate": "%{text}",
+            "textfont": {"size": round(size, 1), "color": theme.INK},
+        }
+        trace["colorscale"] = theme.BEHIND_TEXT[signed]
     if block.square and block.rows:
         names = [safe(shortened(name, 24)) for name in block.rows]
         trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]

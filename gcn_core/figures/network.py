@@ -92,14 +92,19 @@ class NetworkPanel:
 
     def incoming(self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()) -> None:
         """Light up edges into a node, each as thick as its weight."""
+        labelled = 0 < len(texts) <= 6
         for sender, weight in zip(senders, weights, strict=True):
             width = round(1 + min(7, 0.25 * self.size) * weight / weights.max(), 2)
             self.lines(
-                np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, arrows=len(senders) <= 8
+                np.array([sender]),
+                np.array([receiver]),
+                width,
+                theme.HIGHLIGHT,
+                arrows=len(senders) <= 8 and not labelled,
             )
-        if 0 < len(texts) <= 6:
+        if labelled:
             for sender, text in zip(senders, texts, strict=True):
-                x, y = 0.58 * self.points[sender] + 0.42 * self.points[receiver]
+                x, y = 0.53 * self.points[sender] + 0.47 * self.points[receiver]
                 shift = 0.85 * self.size * (sender == receiver)
                 self.panel.sheet.layout["annotations"].append(
                     {

@@ -13,6 +13,7 @@ NODE = "#cfe0f7"
 ACCENT = "#1d5fc2"
 DEEP = "#0b3478"
 HIGHLIGHT = "#d9480f"
+COOL, WARM = "#6aa5ee", "#f3a668"
 #: Text on a node's own colour, which is the same in both themes.
 ON_LIGHT, ON_DARK = "#101722", "#fefefe"
 
@@ -27,6 +28,8 @@ DARK = {
     ACCENT: "#6aa7ff",
     DEEP: "#cfe4ff",
     HIGHLIGHT: "#ff8a4c",
+    COOL: "#2a62b8",
+    WARM: "#a04c12",
 }
 
 #: Okabe and Ito's palette for colour-blind readers, then some of Paul Tol's.
@@ -36,6 +39,8 @@ PALETTE = (
 )  # fmt: skip
 SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
+#: For cells with a number in them, which must be legible on every shade. Without and with negative values.
+BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
 #: For nodes, whose middle value must still stand out from the paper.
 BLUE_TO_ORANGE = [[0, "#0a58b8"], [0.25, "#5fa3e0"], [0.5, "#c4c4c4"], [0.75, "#f2a444"], [1, "#c44a00"]]
 

@@ -18,7 +18,7 @@ _RUN_COLOURS = (theme.ACCENT, theme.HIGHLIGHT, "#8a5cd0", "#8c8c8c", "#0f9488", 
 
 def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec:
     """Loss, accuracy and the first run's embedding. Once that run is over, its snapshots are frames."""
-    sheet, first = Sheet(1, 400, (58, 8, 30, 76)), runs[0]
+    sheet, first = Sheet(1, 440, (44, 8, 30, 76)), runs[0]
     sheet.legend()
     over = first.probabilities is not None
     span = max(run.steps if run.probabilities is not None else run.setup.steps for run in runs)
@@ -44,6 +44,7 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
                     width,
                     legendgroup=name,
                     legendrank=number,
+                    cliponaxis=bool(run.steps),
                     showlegend=(part, measure) == ("validation", "loss"),
                     mode="lines" if run.steps else "markers",
                 )
@@ -90,7 +91,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         {
             "text": [list(map(str, row)) for row in counts.tolist()],
             "texttemplate": "%{text}",
-            "textfont": {"size": 14 if n <= 8 else 10},
+            "textfont": {"size": 14 if n <= 8 else 10, "color": theme.INK},
         }
         if n <= 16
         else {}
@@ -101,7 +102,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         z=counts.tolist(),
         zmin=0,
         zmax=int(counts.max()),
-        colorscale=theme.SEQUENTIAL,
+        colorscale=theme.BEHIND_TEXT[0],
         showscale=False,
         xgap=1,
         ygap=1,

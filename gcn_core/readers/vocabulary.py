@@ -39,7 +39,7 @@ def find_weight(names: Sequence[str]) -> list[int]:
 
 
 def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
-    """The two columns that a header gives as an edge's ends: source and target, or a pair such as id_1, id_2."""
+    """The columns of an edge's ends: source and target, or a pair such as id_1 and id_2."""
     for source in find(names, SOURCE):
         for target in find(names, TARGET):
             if source != target:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
+from typing import Any
 
 import numpy as np
 
@@ -47,8 +48,8 @@ OVERLAYS = {
     "remedies": "Remedies",
     "none": "Nothing",
 }
-#: The settings of Figure 3 in Kipf and Welling 2017.
-KIPF_KARATE = {
+#: The untrained GCN of Kipf and Welling 2017. Of the first 30 seeds, this one parts the groups most clearly.
+KIPF_KARATE: dict[str, Any] = {
     "graph": "karate",
     "features": "own",
     "norm": "sym",
@@ -63,6 +64,7 @@ KIPF_KARATE = {
     "bottleneck": True,
     "remedy": "none",
     "unit_rows": False,
+    "seed": 9,
 }
 _DRAWN, _COMPARED = 600, 40
 

@@ -58,7 +58,7 @@ def derive(subject: Subject) -> View:
     measured = (
         f"From inputs of 1, the hub collects {decimal(at_hub)} and the leaf {decimal(at_leaf)}. "
         f"After {_LAYERS} "
-        f"layers H is {decimal(list(sizes.values())[-1][-1])} times its first size."
+        f"layers the size of H has gone from 1 to {decimal(list(sizes.values())[-1][-1])}."
     )
     forgets = not current.diagonal().any()
     if len(steps) == len(STEPS):
@@ -70,7 +70,7 @@ def derive(subject: Subject) -> View:
         repaired, wrong = kind.repairs, "The diagonal is 0: a node forgets its own value."
     else:
         repaired, wrong = kind.repairs, kind.still_wrong
-    verdict = f"Repaired: {repaired} " * bool(repaired) + f"Still wrong in general: {wrong}"
+    verdict = f"Repaired: {repaired} " * bool(repaired) + f"Still wrong: {wrong}"
     matrix = matrix_chart("a-hat", [window.block("Â", current, sums=True)], 0.4, 370, verdict)
     return View([[matrix, Chart("measurements", sheet.figure(), measured)]], window.formula(), window.notes)
 
@@ -92,7 +92,7 @@ def compare(subject: Subject) -> View:
         groups += [] if same else [[norm]]
         if same:
             same.append(norm)
-    alike = [f"{', '.join(group[:-1])} and {group[-1]} coincide here." for group in groups if len(group) > 1]
+    alike = [f"Here {', '.join(group[:-1])} and {group[-1]} coincide." for group in groups if len(group) > 1]
     caption = (
         f"One colour scale for all, from 0 to {decimal(largest)}. "
         f"{' '.join(alike) or 'No two are the same here.'}"
@@ -100,7 +100,7 @@ def compare(subject: Subject) -> View:
     return View(
         [
             [matrix_chart("five-operators", blocks, 1, 330, caption)],
-            [window.network(1, 200 if len(window.nodes) <= 10 else 280)],
+            [window.network(1, 260 if len(window.nodes) <= 10 else 280)],
         ],
         window.formula(),
         window.notes,

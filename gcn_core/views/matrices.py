@@ -172,7 +172,7 @@ def product(subject: Subject) -> View:
     blocks.append(window.block("Â", built.matrix, "=", sums=True))
     board = matrix_chart("product", blocks, 1, 260, " ".join(effects) or "With sum, nothing is scaled.")
     return View(
-        [[board], [window.network(1, 200 if len(window.nodes) <= 10 else 300)]],
+        [[board], [window.network(1, 220 if len(window.nodes) <= 10 else 300)]],
         window.formula(),
         window.notes,
     )
@@ -208,21 +208,22 @@ def layer(subject: Subject) -> View:
     formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = \text{{{ACTIVATIONS[settings.activation]}}}"
     if node is not None and column is not None:
         formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
+    height = 255 if len(window.nodes) <= 6 else 400
     first = matrix_chart(
         "aggregate",
         gather,
-        0.68,
-        330,
+        0.64,
+        height,
         "Â mixes rows: each node gathers from its neighbours. Click a result to see its terms.",
     )
     second = matrix_chart(
         "transform",
         transform,
         1,
-        330,
+        height - 20,
         "W mixes columns, in the same way for every node. These weights are random and untrained.",
     )
-    network = Window(subject.using(sender="")).network(0.32, 330)
+    network = Window(subject.using(sender="")).network(0.36, height)
     return View([[network, first], [second]], formula, [note] * bool(note) + window.notes)
 
 

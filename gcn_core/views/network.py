@@ -60,7 +60,7 @@ def home(subject: Subject) -> View:
         rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, "
         rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
     )
-    return View([[network_chart(subject.graph, subject.placement, 0.45, 290)]], formula)
+    return View([[network_chart(subject.graph, subject.placement, 0.45, 310)]], formula)
 
 
 def overview(subject: Subject) -> View:

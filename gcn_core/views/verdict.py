@@ -19,6 +19,10 @@ _ENDINGS = {
 }
 
 
+def _share(fraction: float) -> str:
+    return f"{decimal(100 * fraction, 2)}%" if fraction >= 1e-4 else decimal(fraction, 2)
+
+
 def ending(profile: Profile) -> list[str]:
     return [_ENDINGS[profile.ended].format(profile.last + 1)] if profile.ended else []
 
@@ -29,7 +33,7 @@ def at_layer(profile: Profile, k: int) -> str:
         text = "The energy is 0, to within rounding."
     else:
         text = f"The energy is {decimal(energy[k])}"
-        text += f", {decimal(100 * energy[k] / energy[0], 2)}% of its start." if k and energy[0] > 0 else "."
+        text += f", which is {_share(energy[k] / energy[0])} of its start." if k and energy[0] > 0 else "."
     growth = norm[k] / norm[0]
     return text + f" H is {decimal(growth, 2)} times its first size." * (not 0.01 < growth < 100)
 
@@ -76,8 +80,7 @@ def prediction(graph: Graph, limit: Limit, norm: str, layers: int) -> str:
     if limit.rate < 1e-9:
         return " ".join([*sentences, "λ = 0: one layer is enough to get there."])
     relative = ", relative to that factor" * (abs(radius - 1) > 1e-9)
-    left = limit.rate**layers
-    share = f"{left:.0%}" if left >= 0.01 else decimal(left, 2)
+    share = _share(limit.rate**layers)
     sentences.append(
         f"The distance to it shrinks by λ = {limit.rate:.4f} a layer{relative}: "
         f"after {count(layers, 'layer')} the slowest part keeps {share}."

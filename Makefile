@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint browser
+
+run: .venv/installed
+	$(BIN)/streamlit run app.py
+
+test: .venv/developing browser
+	$(BIN)/pytest --cov
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Uses the Chromium or Chrome that is there. Otherwise Playwright fetches one.
+browser: .venv/developing
+	$(BIN)/python -m tests.browsers || $(BIN)/playwright install chromium
+
+.venv/installed: requirements.txt constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/developing: .venv/installed pyproject.toml
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.browsers import find_browser
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+
+FOUND = find_browser()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_downloaded(tmp_path_factory):
+    """The user's own cache and data folder play no part."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("GCN_EXPLORER_DATA", raising=False)
+        yield
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs other people's files in ../shared, which are not part of the project")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def browser_path():
+    path = FOUND
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome was found")
+    os.environ.setdefault("BROWSER_PATH", path)
+    return path

@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gcn_core.cli import main
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.experiments.result import stored_result
+from gcn_ui.launch import streamlit_arguments
+
+
+@pytest.fixture
+def run(capfd):
+    def call(line):
+        assert main(line.split()) == 0
+        printed = capfd.readouterr().out
+        return json.loads(printed) if "--json" in line else printed
+
+    return call
+
+
+def test_info(run):
+    facts = {"nodes": 34, "edges": 78, "self_loops": 0, "directed": False, "weighted": False, "notices": []}
+    assert facts.items() <= run("info karate --json").items()
+
+
+def test_matrix(run):
+    assert run("matrix four-node --norm row --format latex").splitlines()[1:4] == [
+        r"\frac{1}{4} & \frac{1}{4} & \frac{1}{4} & \frac{1}{4} \\",
+        r"\frac{1}{2} & \frac{1}{2} & 0 & 0 \\",
+        r"\frac{1}{3} & 0 & \frac{1}{3} & \frac{1}{3} \\",
+    ]
+    printed = run("matrix four-node --norm sum --no-self-loops --json")
+    assert (printed["nodes"], printed["matrix"][0]) == (["1", "2", "3", "4"], [0, 1, 1, 1])
+
+
+def test_smooth(run):
+    printed = run("smooth karate --layers 64 --json")
+    assert printed["rate"] == pytest.approx(0.8961, abs=5e-5) and len(printed["energy"]) == 65
+    assert printed["energy"][::32] == pytest.approx([0.763688, 9.29502e-5, 8.33061e-8], rel=1e-5)
+
+
+def test_train(run):
+    printed = run("train cora --seeds 3 --model mlp --device cpu --json")
+    assert len(printed["test_accuracy"]) == 3 and printed["device"] == "cpu"
+    assert np.mean(printed["test_accuracy"]) == pytest.approx(0.5347, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "trials"), [("models", slice(2, 4)), ("homophily", slice(2)), ("depth", slice(1))]
+)
+def test_a_stored_result_can_be_made_again(run, monkeypatch, name, trials):
+    monkeypatch.setitem(
+        EXPERIMENTS, name, replace(EXPERIMENTS[name], trials=EXPERIMENTS[name].trials[trials])
+    )
+    printed, stored = (
+        run(f"experiment {name} --seeds 2 --device cpu --json"),
+        stored_result(name).cells[trials],
+    )
+    assert printed["skipped"] == ["facebook"] * (name == "models") and printed["cells"]
+    for cell, expected in zip(printed["cells"], stored, strict=False):
+        assert cell["test"] == pytest.approx(expected.test[:2], abs=0.011)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("info nowhere.csv", "no file or built-in graph"),
+        ("info .", "directory"),
+        ("info karate --sheet 1", "built in"),
+        ("train four-node", "no labels"),
+        ("export README.md --out unused", "not a deck"),
+    ],
+)
+def test_bad_input_is_one_message(capfd, line, message):
+    assert main(line.split()) == 1
+    printed = capfd.readouterr()
+    assert not printed.out and message in printed.err and printed.err.count("\n") == 1
+
+
+def test_the_app_listens_on_loopback_unless_opened_to_the_room():
+    assert streamlit_arguments(["--server.port", "1"])[2:] == [
+        "--server.address",
+        "127.0.0.1",
+        "--server.port",
+        "1",
+    ]
+    assert streamlit_arguments(["--classroom"])[2:5] == [
+        "--server.address",
+        "0.0.0.0",
+        "--browser.serverAddress",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import gcn_ui.shell", "torch sklearn"),
+        (
+            "from gcn_core.cli import main; main(['train', 'cora'])",
+            "streamlit plotly pandas pydantic pooch cachetools",
+        ),
+    ],
+)
+def test_heavy_libraries_stay_out(code, absent):
+    check = f"{code}; import sys; sys.exit(' '.join(set({absent.split()}) & set(sys.modules)) or 0)"
+    done = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

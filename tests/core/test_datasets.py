@@ -1,0 +1,116 @@
+import hashlib
+import threading
+from collections import Counter
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from gcn_core import ExplorerError, from_networkx, from_pyg, load_graph, to_networkx, to_pyg
+from gcn_core.datasets import downloads
+from gcn_core.datasets.generators import GENERATORS, Order, generate
+from gcn_core.learning.pyg import read_planetoid
+from gcn_core.node_data import with_communities, with_split
+from gcn_core.structure import components, homophily
+
+
+def facts(graph):
+    return graph.n_nodes, graph.n_edges, graph.inputs.shape[1], np.bincount(graph.split)[1:].tolist()
+
+
+def test_bundled_graphs_have_their_published_sizes():
+    cora, citeseer = load_graph("cora"), load_graph("citeseer")
+    assert facts(cora) == (2708, 5278, 1433, [140, 500, 1000])
+    assert facts(citeseer) == (3327, 4552, 3703, [120, 500, 1000])
+    assert (cora.inputs.nnz, citeseer.inputs.nnz) == (49_216, 105_165)
+    assert (cora.degrees.max(), components(cora.adjacency).max() + 1) == (168, 78)
+    assert "Neural Networks" in cora.classes
+
+
+def test_cora_equals_planetoid_up_to_node_order(shared):
+    def coloured(graph):
+        network, sizes = nx.from_scipy_sparse_array(graph.adjacency), Counter(graph.labels.tolist())
+        assert len(set(sizes.values())) == 7, "a class is known by its size"
+        for node, words in enumerate(graph.inputs.tolil().rows):
+            network.nodes[node]["all"] = (tuple(words), sizes[graph.labels[node]], int(graph.split[node]))
+        return network
+
+    theirs = read_planetoid(shared / "datasets/test-only/Cora/raw", "cora")
+    assert nx.vf2pp_is_isomorphic(coloured(load_graph("cora")), coloured(theirs), node_label="all")
+
+
+def test_large_graphs_come_from_the_data_folder(shared, monkeypatch):
+    from gcn_core.datasets import DATASETS
+    from gcn_core.datasets.facebook import reduced
+
+    monkeypatch.setenv("GCN_EXPLORER_DATA", str(shared / "datasets/test-only"))
+    assert facts(DATASETS["pubmed"].load()) == (19_717, 44_324, 500, [60, 500, 1000])
+    facebook = DATASETS["facebook-full"].load()
+    assert facts(facebook) == (22_470, 170_823, 4714, [18_000, 1999, 2469])
+    assert (facebook.n_self_loops, facebook.inputs.nnz) == (179, 314_583)
+    assert np.allclose(reduced(facebook.subgraph(np.arange(600))).inputs.toarray().std(axis=0), 1)
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A data set of one file, on a loopback server."""
+    (tmp_path / "edges.csv").write_bytes(b"1,2\n")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    files = {"edges.csv": hashlib.sha256(b"1,2\n").hexdigest()}
+    source = downloads.Source("tiny", f"http://127.0.0.1:{server.server_port}/", files, 1)
+    monkeypatch.setitem(downloads.SOURCES, "tiny", source)
+    monkeypatch.setattr(downloads, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield tmp_path / "edges.csv"
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_reports_progress_and_happens_once(served):
+    seen = []
+    folder = downloads.fetch("tiny", lambda *report: seen.append(report))
+    assert ("edges.csv", 4, 4) in seen and (folder / "edges.csv").read_bytes() == b"1,2\n"
+    served.unlink()
+    assert downloads.fetch("tiny") == folder
+    (folder / "edges.csv").write_bytes(b"other")
+    with pytest.raises(ExplorerError, match="not the published file"):
+        downloads.fetch("tiny")
+
+
+@pytest.mark.parametrize("cause", ["arrived damaged", "could not be downloaded"])
+def test_a_broken_download_leaves_nothing(served, cause):
+    served.write_bytes(b"1,") if "damaged" in cause else served.unlink()
+    with pytest.raises(ExplorerError, match=f"(?s){cause}.*put these files into.*GCN_EXPLORER_DATA"):
+        downloads.fetch("tiny")
+    assert not [path for path in downloads.cache_folder().rglob("*") if path.is_file()]
+
+
+def test_generators_make_what_they_are_called():
+    edges = {name: generate(name, Order(12)).n_edges for name in GENERATORS if name != "blocks"}
+    assert edges == {
+        "star": 11, "path": 11, "ring": 12, "grid": 17, "complete": 66, "barbell": 31, "bipartite": 36,
+        "tree": 11, "regular": 18, "barabasi-albert": 27,
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize("wanted", [0, 0.5, 0.9])
+def test_block_model_has_the_homophily_asked_for(wanted):
+    assert homophily(generate("blocks", Order(2000, homophily=wanted))) == pytest.approx(wanted, abs=0.03)
+
+
+def test_communities_and_a_stratified_split():
+    graph = with_split(with_communities(generate("barbell", Order(20))))
+    assert len(set(graph.labels[:10])) == len(set(graph.labels[10:])) == 1 < len(graph.classes)
+    assert [np.bincount(half).tolist() for half in graph.split.reshape(2, -1)] == [[0, 2, 3, 5]] * 2
+
+
+def test_to_and_from_networkx_and_pyg():
+    karate = load_graph("karate")
+    assert from_networkx(to_networkx(karate)) == karate
+    assert from_networkx(nx.karate_club_graph()).adjacency.sum() == 2 * 231
+    arc = from_networkx(nx.DiGraph([(0, 1)]))
+    assert to_pyg(arc).edge_index.tolist() == [[0], [1]] and from_pyg(to_pyg(arc)) == arc
+    assert facts(from_pyg(to_pyg(load_graph("cora")))) == facts(load_graph("cora"))

@@ -1,0 +1,107 @@
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gcn_core import ExplorerError, load_graph
+from gcn_core.lectures import LECTURES, lecture
+from gcn_core.presenting import Talk
+from gcn_core.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
+from gcn_core.settings import Settings
+from scripts import build_lectures
+from tests.damage import damaged, damaged_json
+from tests.graphs import AWKWARD
+
+SAVED = Path(__file__).parents[1] / "saved"
+GRAPH = AWKWARD["odd labels"]
+SCENE = Scene(
+    "depth",
+    Settings(graph="own", norm="row", loops=False, seed=7, strip=(1, 5), node="=1+1", scale=0.35),
+    GRAPH,
+    np.arange(2.0 * GRAPH.n_nodes).reshape(-1, 2),
+    "贾 <b>",
+    "Notes",
+)
+DECK = write_deck(Deck("Title", (SCENE, Scene())))
+
+
+def assert_same(one, other):
+    assert (one.page, one.settings, one.own) == (other.page, other.settings, other.own)
+    assert np.array_equal(one.positions, other.positions)
+
+
+def test_a_deck_and_a_link_give_the_scene_back():
+    opened = read_deck(DECK.encode())
+    assert_same(opened.scenes[0], SCENE)
+    assert (opened.title, opened.scenes[0].title, opened.scenes[0].notes) == ("Title", "贾 <b>", "Notes")
+    linked, problems = read_link("depth", dict(parse_qsl(link_query(SCENE))))
+    assert_same(linked, SCENE)
+    assert not problems
+
+
+def test_files_of_format_1_still_open():
+    assert_same(read_deck((SAVED / "deck-1.json").read_bytes()).scenes[0], SCENE)
+    assert_same(read_link("depth", dict(parse_qsl((SAVED / "link-1.txt").read_text())))[0], SCENE)
+    assert load_graph(SAVED / "graph-1.json") == load_graph(SAVED / "graph-1.graphml") == GRAPH
+    assert load_graph(SAVED / "graph-1-edges.csv", nodes=SAVED / "graph-1-nodes.csv") == GRAPH
+
+
+def test_a_large_graph_has_no_link():
+    assert link_query(replace(SCENE, own=load_graph("cora"), positions=None)) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (DECK[:-9], "not valid JSON"),
+        ("[1]", "not a GCN Explorer deck"),
+        (DECK.replace('"version": 1', '"version": 2'), "newer"),
+        (DECK.replace('"norm": "row"', '"norm": "rows"'), "damaged.*norm"),
+        (json.dumps(json.loads(DECK) | {"graphs": {}}), "graph of the scene.*missing"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_deck_says_what_is_wrong(text, message):
+    with pytest.raises(ExplorerError, match=message):
+        read_deck(text.encode())
+
+
+def test_a_bad_part_of_a_link_spares_the_rest():
+    scene, problems = read_link("home", {"norm": "row", "layer": "99", "drawing": "abc", "utm": "x"})
+    assert scene.settings == Settings(norm="row") and len(problems) == 2
+
+
+@given(damaged(DECK.encode()) | damaged_json(json.loads(DECK)))
+def test_a_damaged_deck_opens_whole_or_is_refused(data):
+    with suppress(ExplorerError):
+        deck = read_deck(data)
+        assert len(read_deck(write_deck(deck).encode()).scenes) == len(deck.scenes)
+
+
+@given(
+    damaged(link_query(SCENE).encode()),
+    st.dictionaries(st.sampled_from(list(Settings.model_fields)), st.text()),
+)
+def test_a_damaged_link_still_gives_a_scene(query, more):
+    scene, _ = read_link("graph", dict(parse_qsl(query.decode("latin-1"))) | more)
+    assert Settings.model_validate(scene.settings.model_dump()) == scene.settings
+
+
+def test_the_shipped_lectures_are_what_their_script_writes():
+    for (name, title), scenes in zip(
+        LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND), strict=True
+    ):
+        assert write_deck(lecture(name)) == write_deck(Deck(title, scenes))
+
+
+def test_a_question_takes_two_steps():
+    talk = Talk("deck", Deck("", (replace(SCENE, question="?", reveal={"loops": True}), Scene())))
+    assert talk.moved(-1) == talk and not talk.scene.settings.loops
+    assert talk.moved(1).scene.settings.loops and talk.moved(1).moved(-1) == talk
+    assert talk.moved(1).moved(1).moved(1).index == 1

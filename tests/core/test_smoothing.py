@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from gcn_core import Graph, build_operator, load_graph
+from gcn_core.measures import Meter, energy
+from gcn_core.projection import aligned
+from gcn_core.scenes import Scene
+from gcn_core.settings import Settings
+from gcn_core.smoothing import Stack, embeddings, follow, predicted_distance
+from gcn_core.spectrum import find_limit
+from gcn_core.views.base import Subject
+from gcn_core.views.depth import Study
+from gcn_core.views.verdict import prediction
+from tests.graphs import AWKWARD, OPERATORS, features, graphs
+
+KARATE = load_graph("karate")
+
+
+def profile(graph, choice=("sym", True), start=None, **stack):
+    start = np.eye(graph.n_nodes) if start is None else start
+    layers = embeddings(build_operator(graph, choice[0], self_loops=choice[1]), start, Stack(**stack))
+    return follow(graph, find_limit(graph, *choice), layers, np.arange(graph.n_nodes))
+
+
+def test_karate_reference_values():
+    curves, layers = profile(KARATE).curves, [0, 1, 2, 4, 8, 16, 32, 64]
+    expected = [0.763688, 0.422107, 0.194189, 0.063322, 0.019112, 3.08093e-3, 9.29502e-5, 8.33061e-8]
+    assert_allclose(curves["energy"][layers], expected, rtol=3e-5)
+    assert_allclose(
+        curves["plain"][layers], [156, 15.588, 4.512, 1.892, 1.228, 1.009, 0.970, 0.969], atol=5e-4
+    )
+
+
+def test_coras_rate():
+    assert find_limit(load_graph("cora"), "sym", True).rate == pytest.approx(0.9964, abs=5e-5)
+
+
+@given(graphs(directed=False, connected=True), st.sampled_from([("sym", 0.5), ("row", 0), ("col", 1)]))
+def test_the_limit_is_proportional_to_a_power_of_the_degree(graph, case):
+    operator, x = build_operator(graph, case[0]), features(graph)
+    far = np.linalg.matrix_power(operator.matrix.toarray(), 2**14) @ x
+    assert_allclose(find_limit(graph, case[0], True).after(x, 64), far, atol=1e-8)
+    assert_allclose(np.ptp(far / operator.degrees[:, None] ** case[1], axis=0), 0, atol=1e-8)
+
+
+@given(graphs(directed=False), st.sampled_from(OPERATORS), st.booleans())
+def test_distance_to_the_limit_obeys_the_bound(graph, choice, weights):
+    limit, stack = find_limit(graph, *choice), {"layers": 12, "weights": weights}
+    distance = profile(graph, choice, features(graph), **stack).curves["distance"]
+    bound = predicted_distance(limit, Stack(**stack), 3)
+    if bound is None:
+        assert not limit.radius
+    else:
+        allowed = distance[0] * (bound * limit.radius ** np.arange(13))[: len(distance)]
+        assert not (distance > allowed * (1 + 1e-6) + 1e-12).any()
+
+
+@given(graphs(directed=False), st.floats(-100, 100))
+def test_energy_is_the_sum_over_edges_and_ignores_scale(graph, exponent):
+    h, degrees = features(graph), build_operator(graph).degrees
+    scaled, (i, j, weights) = h / np.sqrt(degrees)[:, None], graph.edge_list()
+    expected = weights @ ((scaled[i] - scaled[j]) ** 2).sum(axis=1) / (h**2).sum()
+    assert energy(find_limit(graph, "sym", True), h * 10**exponent) == pytest.approx(expected, abs=1e-12)
+
+
+def test_other_measures_by_brute_force():
+    h = features(KARATE)
+    reading, units = (
+        Meter(KARATE, find_limit(KARATE, "sym", True)).read(h),
+        h / np.linalg.norm(h, axis=1)[:, None],
+    )
+    shares = np.linalg.svdvals(h) / np.linalg.svdvals(h).sum()
+    within = sum(units[KARATE.labels == c].var(axis=0).sum() * (KARATE.labels == c).sum() for c in range(4))
+    assert reading["cosine"] == pytest.approx((1 - units @ units.T).sum() / (34 * 33))
+    assert reading["rank"] == pytest.approx(np.exp(-shares @ np.log(shares)))
+    assert reading["separation"] == pytest.approx(1 - within / (34 * units.var(axis=0).sum()))
+
+
+def test_small_weights_lower_only_the_plain_energy():
+    full, half = (profile(KARATE, layers=8, weights=True, scale=scale).curves for scale in (1, 0.5))
+    assert_allclose(half["energy"], full["energy"])
+    assert_allclose(half["plain"], full["plain"] / 4.0 ** np.arange(9))
+
+
+@pytest.mark.parametrize("remedy", ["jumping", "initial", "pairnorm"])
+def test_remedies_hold_the_energy_up(remedy):
+    assert profile(KARATE, remedy=remedy).curves["energy"][-1] > 1e4 * profile(KARATE).curves["energy"][-1]
+
+
+def test_noise_and_overflow_are_not_signal():
+    assert np.isnan(profile(load_graph("complete")).curves["energy"][1:]).all()
+    blown = profile(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
+    assert blown.ended == "overflow" and np.isfinite(blown.curves["norm"]).all()
+
+
+@pytest.mark.parametrize(
+    ("graph", "norm", "loops", "words"),
+    [
+        (KARATE, "sym", True, "√degree.*λ = 0.8961"),
+        (KARATE, "row", True, "all rows become equal"),
+        (KARATE, "sum", True, "explode, by a factor of 7.726"),
+        (KARATE, "both", True, "vanish, by a factor of 0.2538"),
+        (AWKWARD["disconnected"], "sym", True, "each of the 3 components"),
+        (AWKWARD["bipartite"], "sym", False, "bipartite.*never settle"),
+        (AWKWARD["directed"], "sym", True, "for undirected graphs"),
+        (Graph.from_edges([], nodes="ab"), "sym", True, "nothing is smoothed"),
+    ],
+)
+def test_the_caption_fits_the_graph(graph, norm, loops, words):
+    import re
+
+    assert re.search(words, prediction(graph, find_limit(graph, norm, loops), norm, 64))
+
+
+def test_the_default_picture_collapses_and_never_flips():
+    points = Study(Subject.of(Scene("depth", Settings()))).pictures().points
+    assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
+    assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
+    first = aligned(features(KARATE), None)
+    assert_allclose(aligned(-0.5 * features(KARATE), first), 0.5 * first, atol=1e-12)

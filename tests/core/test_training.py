@@ -1,0 +1,167 @@
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from numpy.testing import assert_allclose, assert_array_equal
+from torch_geometric.nn import ChebConv, GCNConv, PairNorm, SAGEConv
+
+from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
+from gcn_core.datasets.generators import Order, generate
+from gcn_core.learning.layers import GCNLayer
+from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
+from gcn_core.learning.products import SparseMatrix
+from gcn_core.learning.setup import MODELS, Setup
+from gcn_core.learning.trainer import layer_outputs
+from gcn_core.node_data import with_split
+from gcn_core.remedies import REMEDIES
+from gcn_core.trace import forward
+from tests.graphs import features, graphs
+
+BLOCKS = with_split(generate("blocks", Order(120, noise=0.5)))
+VARIANTS = [{"model": name} for name in MODELS] + [{"remedy": name, "layers": 3} for name in REMEDIES]
+cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+
+@given(graphs())
+def test_layer_and_gradients_equal_gcnconv(graph):
+    data, theirs = to_pyg(graph), GCNConv(3, 2)
+    torch.manual_seed(0)
+    for parameter in theirs.parameters():
+        torch.nn.init.normal_(parameter)
+    ours = GCNLayer(theirs.lin.weight.detach().T[None].clone(), theirs.bias.detach()[None, None].clone())
+    a_hat = SparseMatrix(build_operator(graph).matrix, np.ones(graph.n_nodes, bool), 1, torch.device("cpu"))
+    x, direction = torch.tensor(features(graph)).float().requires_grad_(), torch.randn(graph.n_nodes, 2)
+    got, expected = ours(x[None], a_hat)[0], theirs(x, data.edge_index, data.edge_weight)
+    assert_allclose(got.detach(), expected.detach(), atol=1e-5)
+    dx, dw, db = torch.autograd.grad(got, [x, ours.weight, ours.bias], direction)
+    wanted = torch.autograd.grad(expected, [x, theirs.lin.weight, theirs.bias], direction)
+    for own, other in zip((dx, dw[0].T, db[0, 0]), wanted, strict=True):
+        assert_allclose(own, other, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["blocks", "cora"])
+def test_a_whole_run_follows_pyg_from_the_same_start(name):
+    graph = BLOCKS if name == "blocks" else load_graph(name)
+    start = deque(live_training(graph, [Setup()], 0, "cpu", lambda: True))[-1][0].weights
+    data, layers = (
+        to_pyg(graph),
+        torch.nn.ModuleList([GCNConv(graph.inputs.shape[1], 16), GCNConv(16, len(graph.classes))]),
+    )
+    for k, layer in enumerate(layers):
+        layer.lin.weight.data = torch.tensor(start[f"layers.{k}.weight"].T.copy())
+    optimiser, losses = torch.optim.Adam(layers.parameters(), 0.01, weight_decay=5e-4), []
+    for _ in range(16):
+        scores = layers[1](layers[0](data.x, data.edge_index).relu(), data.edge_index)
+        loss, held_out = (
+            torch.nn.functional.cross_entropy(scores[m], data.y[m]) for m in (data.train_mask, data.val_mask)
+        )
+        losses.append((loss.item(), held_out.item()))
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    history = train(graph, steps=15, device="cpu")[0].history
+    assert_allclose(np.c_[history["train_loss"], history["validation_loss"]], losses, atol=1e-3)
+
+
+@pytest.mark.parametrize("model", ["sage", "chebyshev3"])
+def test_other_layers_equal_pyg(model):
+    run, data = train(BLOCKS, model=model, layers=1, steps=3, device="cpu")[0], to_pyg(BLOCKS)
+    parts, bias = (
+        torch.tensor(run.weights["layers.0.weight"]).T.split(4),
+        torch.tensor(run.weights["layers.0.bias"][0]),
+    )
+    if model == "sage":
+        layer, more = SAGEConv(8, 4), {}
+        layer.lin_r.weight.data, layer.lin_l.weight.data, layer.lin_l.bias.data = *parts, bias
+    else:
+        largest = 1 - np.linalg.eigvalsh(build_operator(BLOCKS, self_loops=False).matrix.toarray())[0]
+        layer, more = ChebConv(8, 4, K=4), {"lambda_max": float(largest)}
+        layer.bias.data = bias
+        for linear, part in zip(layer.lins, parts, strict=True):
+            linear.weight.data = part
+    assert_allclose(layer_outputs(BLOCKS, run)[0], layer(data.x, data.edge_index, **more).detach(), atol=5e-3)
+
+
+def test_pairnorm_equals_pyg():
+    h = torch.tensor(features(BLOCKS))
+    assert_allclose(REMEDIES["pairnorm"].finish(h.numpy(), None), PairNorm(eps=1e-12)(h))
+
+
+@pytest.mark.parametrize("remedy", ["none", "residual", "pairnorm"])
+def test_depth_page_and_trainer_compute_the_same_layers(remedy):
+    run = train(BLOCKS, remedy=remedy, layers=4, plain_glorot=True, steps=2, device="cpu")[0]
+    weights = [run.weights[f"layers.{k}.weight"] for k in range(3)]
+    *_, last = forward(build_operator(BLOCKS), BLOCKS.inputs.toarray(), weights, "relu", remedy)
+    assert_allclose(layer_outputs(BLOCKS, run)[2], last.output, atol=1e-4)
+
+
+@pytest.mark.parametrize("changes", VARIANTS, ids=str)
+def test_every_model_learns_and_a_seed_ignores_its_neighbours(changes):
+    options = changes | {"dropout": 0.2, "steps": 40, "learning_rate": 0.03, "device": "cpu"}
+    alone, among = train(BLOCKS, seeds=[5], **options)[0], train(BLOCKS, seeds=[1, 5, 2], **options)[1]
+    assert alone.test_accuracy > 0.55
+    assert_allclose(alone.history["train_loss"][:15], among.history["train_loss"][:15], atol=2e-3)
+
+
+def test_users_training_at_once_get_their_solo_results():
+    def probabilities(seed):
+        return train(BLOCKS, recipe="kipf", seeds=[seed], steps=30, device="cpu")[0].probabilities
+
+    with ThreadPoolExecutor(4) as pool:
+        assert_array_equal(list(pool.map(probabilities, range(4))), list(map(probabilities, range(4))))
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
+@pytest.mark.parametrize(("recipe", "published"), [("tutorial", 0.8026), ("kipf", 0.815)])
+def test_cora_reaches_the_published_accuracy(recipe, published, device):
+    runs = train(load_graph("cora"), recipe=recipe, seeds=range(10), device=device)
+    assert np.mean([run.test_accuracy for run in runs]) == pytest.approx(published, abs=0.01)
+    assert runs[0].device.startswith(device)
+
+
+@cuda
+@pytest.mark.parametrize("changes", [each for each in VARIANTS if each.get("remedy") != "dropedge"], ids=str)
+def test_cuda_follows_the_cpu(changes):
+    cpu, gpu = (
+        train(BLOCKS, seeds=[0, 1], steps=10, device=device, **changes)[1] for device in ("cpu", "cuda")
+    )
+    assert_allclose(gpu.history["train_loss"], cpu.history["train_loss"], atol=2e-3)
+
+
+def test_early_stopping_follows_its_rule():
+    noisy = with_split(generate("blocks", Order(120, noise=3, homophily=0.3)))
+    losses = train(noisy, stopping="mean", steps=300, device="cpu")[0].history["validation_loss"]
+    rises = [t for t in range(11, len(losses)) if losses[t] > losses[t - 10 : t].mean()]
+    assert rises == [len(losses) - 1]
+    run = train(noisy, stopping="patience", steps=300, device="cpu")[0]
+    assert run.kept_step == run.history["validation_loss"].argmin() == run.steps - 100
+
+
+def test_test_labels_do_not_reach_the_model():
+    blinded = replace(BLOCKS, labels=np.where(BLOCKS.split == 3, 0, BLOCKS.labels))
+    assert_array_equal(
+        *(train(g, recipe="kipf", steps=20, device="cpu")[0].probabilities for g in (BLOCKS, blinded))
+    )
+
+
+def test_watching_changes_nothing_and_snapshots_are_bounded():
+    run = deque(live_training(BLOCKS, [Setup(steps=300)], 3, "cpu"), maxlen=1)[0][0]
+    assert 30 < len(run.snapshots) <= MAX_SNAPSHOTS and run.snapshots[-1].step == 300
+    assert_array_equal(run.probabilities, train(BLOCKS, seeds=[3], steps=300, device="cpu")[0].probabilities)
+
+
+def test_what_cannot_be_trained_says_why(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert train(BLOCKS, learning_rate=1e30, steps=20)[0].diverged
+    for graph, options, message in [
+        (load_graph("four-node"), {}, "no labels"),
+        (BLOCKS, {"device": "cuda"}, "finds no CUDA device"),
+        (load_graph("cora"), {"layers": 64, "hidden": 4096}, "would need about"),
+        (BLOCKS, {"model": "svm"}, "Unknown model"),
+    ]:
+        with pytest.raises(ExplorerError, match=message):
+            train(graph, **options)

@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import pytest
+
+from gcn_core.datasets import DATASETS
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.export.decks import view_of
+from gcn_core.scenes import Scene
+from gcn_core.settings import Settings
+from gcn_core.views.base import Subject
+from gcn_core.views.catalogue import VIEWS, build_view
+from tests.graphs import AWKWARD, OPERATORS
+
+#: The views that show the current graph.
+SHOWING = [
+    (page, view)
+    for page, views in VIEWS.items()
+    for view in views
+    if page != "experiments" and view not in ("race", "load", "save")
+]
+
+
+def view(page, own=None, **settings):
+    chosen = Settings(graph="own" if own is not None else "karate", steps=3).changed(settings)
+    return view_of(Scene(page, chosen, own))[0]
+
+
+def words(built):
+    return " ".join([built.formula, *built.notes, *(chart.caption for chart in built.charts)])
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_view_of_every_awkward_graph_with_every_operator(name, monkeypatch):
+    monkeypatch.setattr("gcn_core.learning.diagnosis.tsne", lambda h: h[:, :2] * 0 + 1)
+    graph = AWKWARD[name]
+    for page, each in SHOWING:
+        for norm, loops in OPERATORS if page != "graph" else OPERATORS[:1]:
+            built = view(page, graph, view=each, norm=norm, loops=loops, depth=4, node="".join(graph.ids[:1]))
+            assert built.charts or built.notes, (page, each, norm, loops)
+            assert not {"nan", "inf", "undefined"} & set(words(built).replace(".", " ").split()), words(built)
+
+
+@pytest.mark.parametrize("name", [name for name, each in DATASETS.items() if not each.source])
+def test_every_view_of_every_built_in_graph(name):
+    for page, each in SHOWING:
+        built = view(page, graph=name, view=each, depth=4)
+        assert built.charts or "no labels" in words(built), (page, each)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"source": "untrained", "scale": 4, "norm": "sum", "overlay": "none"},
+        {"source": "untrained", "scale": 0.05, "width": 2, "activation": "tanh", "bottleneck": True},
+        {"source": "untrained", "remedy": "initial", "overlay": "remedies", "unit_rows": False},
+        {"source": "trained", "layers": 3, "train_remedy": "jumping"},
+        {"remedy": "dropedge", "features": "constant", "overlay": "loops"},
+    ],
+    ids=str,
+)
+def test_depth_with_other_sources(settings):
+    assert all(view("depth", view=each, **settings).charts for each in VIEWS["depth"])
+
+
+def test_a_cell_shows_its_arithmetic():
+    formula = view("matrices", graph="four-node", node="1", sender="3").formula
+    assert formula.endswith(r"\dfrac{1}{\sqrt{4} \cdot \sqrt{3}} = \dfrac{1}{\sqrt{12}} \approx 0.2887")
+    terms = view("matrices", graph="four-node", view="layer", features="number", norm="row", node="2").formula
+    assert terms.endswith(r"\frac{1}{2} \cdot 1 + \frac{1}{2} \cdot 2 = 1.5")
+
+
+@pytest.mark.parametrize(
+    ("graph", "settings", "expected"),
+    [
+        ("disconnected", {"loops": False}, "Node 5: nothing arrives"),
+        ("only loops", {}, "not doubled"),
+        ("no labels", {"view": "compare"}, "Here row, col and sym coincide"),
+        ("directed", {}, "follow the arrows"),
+        ("weighted", {}, "sum of weights"),
+    ],
+)
+def test_matrices_explain_what_they_meet(graph, settings, expected):
+    assert expected in words(view("matrices", AWKWARD[graph], **settings))
+
+
+def test_the_derivation_measures_the_hub_against_a_leaf():
+    assert "hub collects 5 and the leaf 0.2" in words(
+        view("matrices", graph="star", view="derive", norm="col", loops=False)
+    )
+
+
+def test_a_window_on_cora_has_the_degrees_of_the_whole_graph():
+    built = view("matrices", graph="cora", centre="35", norm="row")
+    values = next(chart for chart in built.charts if chart.name == "a-hat").tables[-1][1].values
+    assert values.shape == (8, 8) and values[0, 0] == pytest.approx(1 / 169)
+
+
+def test_cora_stands_in_for_facebook():
+    subject = Subject.of(Scene("graph", Settings(graph="facebook")))
+    assert subject.graph.name == "cora" and "not downloaded" in subject.note
+
+
+def test_divergence_is_named():
+    assert all("diverged" in words(view("train", view=each, learning_rate=1e30)) for each in VIEWS["train"])
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_a_stored_result_is_whole_and_says_that_it_is_stored(name):
+    from gcn_core.experiments.result import stored_result
+
+    result = stored_result(name)
+    assert [(c.row, c.column, len(c.test)) for c in result.cells] == [
+        (trial.row, trial.column, result.seeds) for trial in EXPERIMENTS[name].trials
+    ]
+    assert f"Stored result of “gcn-explorer experiment {name}" in words(view("experiments", view=name))
+    begun = replace(Subject.of(Scene("experiments", Settings(view=name))), result=replace(result, cells=()))
+    assert "No run has finished yet" in words(build_view("experiments", begun))

@@ -1,0 +1,141 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gcn_core import load_graph
+from gcn_core.cli import main
+from gcn_core.export.graph_files import WRITERS
+from gcn_core.readers.files import read_bytes
+from gcn_core.readers.options import Options
+from tests.conftest import SHARED
+from tests.graphs import AWKWARD, features
+from tests.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook
+
+MANIFEST = SHARED / "graph-files" / "manifest.json"
+EXPECTED = {frozenset(ends): weight for ends, weight in EDGES.items()}
+
+
+def read(text, nodes=None, **options):
+    data = text.encode() if isinstance(text, str) else text
+    return read_bytes(data, "file", nodes and nodes.encode(), Options(**options))
+
+
+def edges_of(graph):
+    return {frozenset((graph.ids[a], graph.ids[b])): w for a, b, w in zip(*graph.edge_list(), strict=True)}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_graph_whatever_the_file_is_called(name):
+    for graph in (read_bytes(FILES[name], name).graph, read(FILES[name]).graph):
+        assert (edges_of(graph), graph.directed) == (EXPECTED, False)
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_encodings_and_line_ends_change_nothing(name):
+    for encoding, end in (("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")):
+        assert edges_of(read(TEXTS[name].replace("\n", end).encode(encoding)).graph) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gb18030", ["贾宝玉", "林黛玉", "薛宝钗"]),
+        ("cp1252", ["José", "Müller", "Zoë"]),
+        ("utf-8", ["NA", "null", "007"]),
+    ],
+)
+def test_names_stay_as_typed(encoding, names):
+    assert list(read(table([ROWS[0][:2], names[:2], names[1:]]).encode(encoding)).graph.ids) == names
+
+
+def test_numeric_names_sort_as_numbers_and_repeats_keep_the_largest_weight():
+    reading = read("10 2 1\n2 10 4\n1 2 1\n1 2 1\n")
+    assert reading.graph.ids == ("1", "2", "10") and reading.graph.adjacency[1, 2] == 4
+    assert any("Merged 2" in notice for notice in reading.notices)
+
+
+def test_matrices_without_names():
+    assert read(table(MATRIX)).graph.adjacency.toarray().tolist() == MATRIX
+    assert read(MARKET).graph.adjacency.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source,Target,Type\n1,2,Directed\n",
+        "digraph { 1 -> 2 }",
+        "*Vertices 2\n*Arcslist\n1 2\n",
+        ",1,2\n1,0,1\n2,0,0\n",
+    ],
+)
+def test_a_stated_direction_is_kept(text):
+    assert read(text).graph.adjacency.toarray().tolist() == [[0, 0], [1, 0]]
+    assert read(text, reverse=True).graph.adjacency.toarray().tolist() == [[0, 1], [0, 0]]
+    assert not read(text, directed=False).graph.directed
+
+
+def test_a_node_table_gives_order_features_and_labels():
+    nodes = "id,age,class\nCy,30,b\nAnn,20,a\n007,1.5,\nBob,40,a\nEve,5,b\n"
+    graph = read(TEXTS["plain.csv"], nodes).graph
+    assert graph.ids == ("Cy", "Ann", "007", "Bob", "Eve") and edges_of(graph) == EXPECTED
+    assert graph.features.toarray().ravel().tolist() == [30, 20, 1.5, 40, 5]
+    assert graph.labels.tolist() == [1, 0, -1, 0, 1]
+    plain = read(TEXTS["plain.csv"], nodes, label="none", features=()).graph
+    assert plain.labels is None and plain.features is None
+
+
+def test_each_guess_can_be_replaced():
+    text = "junk\nx|p|q|km\n9|a|b|1,5\n"
+    options = {
+        "skip_rows": 1,
+        "separator": "bar",
+        "header": True,
+        "source": "p",
+        "target": "3",
+        "weight": "km",
+    }
+    assert edges_of(read(text, decimal="comma", **options).graph) == {frozenset("ab"): 1.5}
+
+
+def test_several_likely_sheets_are_named():
+    book = workbook(Spring=ROWS, Autumn=ROWS[:2])
+    assert any("“Spring”, “Autumn”" in notice for notice in read(book).notices)
+    assert read(book, sheet="Autumn").graph.n_edges == 1
+
+
+def test_negative_weights_are_a_choice():
+    text = "a b -2\nb c 3\n"
+    assert "-2 on line 1" in read(text).weight_problem
+    assert read(text, negative="abs").graph.adjacency[0, 1] == 2
+    assert not read(text, negative="ignore").graph.weighted
+
+
+SAVED = AWKWARD | {
+    "karate": load_graph("karate"),
+    "features": replace(AWKWARD["directed"], features=features(AWKWARD["directed"])),
+    "wide": load_graph("cora").subgraph(np.arange(40)),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in SAVED if name != "empty"])
+def test_a_saved_graph_reads_back_the_same(name):
+    graph = SAVED[name]
+    positions = np.arange(2.0 * graph.n_nodes).reshape(-1, 2)
+    graphml, as_json, edges, nodes = (write(graph, positions) for _, write in WRITERS.values())
+    for reading in (read(graphml), read(as_json), read_bytes(edges, "edges.csv", nodes)):
+        assert reading.graph == graph and np.array_equal(reading.positions, positions)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    json.loads(MANIFEST.read_bytes()) if MANIFEST.exists() else [None],
+    ids=lambda e: e and e["files"][0],
+)
+def test_real_files_match_their_manifest(shared, entry, capfd):
+    first, *nodes = (str(MANIFEST.parent / name) for name in sorted(entry["files"]))
+    assert main(["info", first, "--json", *(["--nodes", *nodes] if nodes else [])]) == 0
+    found = json.loads(capfd.readouterr().out)
+    for key in ("nodes", "edges", "self_loops", "weighted", "directed"):
+        assert found[key] == (entry[key] or False), key
