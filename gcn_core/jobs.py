@@ -93,10 +93,10 @@ class Job(Generic[T]):
     def _run(self) -> None:
         with _lock:
             _waiting.remove(self)
-        turn_ends = time.perf_counter() + _TURN_SECONDS
+        began = start = time.perf_counter()
         while True:
             with _lock:
-                if self._allowed < 1 or (_waiting and time.perf_counter() > turn_ends):
+                if self._allowed < 1 or (_waiting and start - began > _TURN_SECONDS):
                     self._has_worker = False
                     self._allow(self._allowed)
                     return

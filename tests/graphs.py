@@ -48,5 +48,7 @@ AWKWARD = {
     "one class": labelled(RING, "a"),
     "a class of one": labelled(RING, "aaaaaab"),
     "zero features": replace(labelled(RING), features=np.zeros((7, 2))),
-    "odd labels": labelled(list(zip(NASTY, [*NASTY[1:], "a very long name " * 9], strict=True)), NASTY[:7]),
+    "odd labels": labelled(
+        list(zip(NASTY, [*NASTY[1:], " ".join(["a very long name"] * 9)], strict=True)), NASTY[:7]
+    ),
 }

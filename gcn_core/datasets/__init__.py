@@ -20,20 +20,24 @@ class Dataset:
     source: str | None = None
 
 
+def _facebook() -> Graph:
+    return reduced(built_in("facebook-full"))
+
+
 def _pubmed() -> Graph:
     from gcn_core.learning.pyg import read_planetoid
 
     return read_planetoid(downloads.fetch("pubmed"), "pubmed")
 
 
-DATASETS = {
+DATASETS: dict[str, Dataset] = {
     "four-node": Dataset("Four nodes", small.four_node),
     "six-node": Dataset("Six nodes", small.six_node),
     "karate": Dataset("Karate club", small.karate),
     "cora": Dataset("Cora", partial(read_bundled, "cora")),
     "citeseer": Dataset("CiteSeer", partial(read_bundled, "citeseer")),
     "pubmed": Dataset("PubMed", _pubmed, "pubmed"),
-    "facebook": Dataset("Facebook", lambda: reduced(built_in("facebook-full")), "facebook"),
+    "facebook": Dataset("Facebook", _facebook, "facebook"),
     "facebook-full": Dataset(
         "Facebook, all features", lambda: read_facebook(downloads.fetch("facebook")), "facebook"
     ),

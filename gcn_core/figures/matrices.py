@@ -204,7 +204,8 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
         if place.across >= _LABELLED_CELL:
             out = np.full(n, edge + room * (0.5 if beside else 0.35))
             size = min(16, 0.36 * place.across + 3)
-            panel.text(*((out, along) if beside else (along, out)), texts, size, colour=theme.ACCENT)
+            x, y = (out, along) if beside else (along, out)
+            panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:
             bars: Spec = {
                 "y" if beside else "x": listed(along),

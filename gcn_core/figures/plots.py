@@ -35,7 +35,7 @@ def curve(
     **more: Any,
 ) -> int:
     """``name`` must be ``safe``."""
-    trace = {
+    trace: Spec = {
         "mode": "lines",
         "showlegend": True,
         "legendgroup": name,
@@ -123,7 +123,7 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
     xaxis = axis(
         "In-degree" if directed else "Degree",
         showgrid=False,
-        **({"dtick": 1} if whole and highest < 20 else {}),
+        dtick=1 if whole and highest < 20 else None,
     )
     yaxis = axis(
         "Nodes (log scale)" if logarithmic else "Nodes",
@@ -161,7 +161,7 @@ def spectrum(values: Array, share: float, height: int) -> Spec:
         panel.add(x=listed(circle.real), y=listed(circle.imag), mode="lines", line=one)
         x, y = values.real, values.imag
     else:
-        xaxis = axis("In order, largest first", **({"dtick": 1} if len(values) <= 12 else {}))
+        xaxis = axis("In order, largest first", dtick=1 if len(values) <= 12 else None)
         panel = sheet.panel(title="Eigenvalues of Â", xaxis=xaxis, yaxis=axis("Eigenvalue"))
         ends = [0.5, len(values) + 0.5]
         panel.add(x=[*ends, None, *ends], y=[1, 1, None, -1, -1], mode="lines", line=one)

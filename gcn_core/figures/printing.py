@@ -33,7 +33,8 @@ def for_print(
     for axis, ends in ranges.items():
         if axis in layout:
             layout[axis] |= {"range": ends, "autorange": False}
-    width, height, margin = layout["meta"]["width"], layout["meta"]["height"], layout["margin"]
+    meta = layout.pop("meta")
+    width, height, margin = meta["width"], meta["height"], layout["margin"]
     if figure["frames"] and not animated:
         title = {
             "text": safe(figure["frames"][frame]["name"]),

@@ -98,7 +98,9 @@ class Field:
             self._weights = torch.tensor(
                 sp.csr_array(adjacency.multiply(matrix != 0)).sorted_indices().data, device=device
             ).float()
-            numbers = edge_numbers(*self.edge_index.cpu().numpy()[::-1], len(nodes), problem.graph.directed)
+            numbers = edge_numbers(
+                entries.row.astype(np.int64), entries.col.astype(np.int64), len(nodes), problem.graph.directed
+            )
             self._edge_of_entry = torch.tensor(np.unique(numbers, return_inverse=True)[1], device=device)
 
     def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:

@@ -74,6 +74,8 @@ def from_records(
         if "" not in column and len(set(column)) == len(column):
             ids = columns.pop(names[i])
             break
+    if len({name.strip() for name in ids}) == len(ids):  # as in a table
+        ids = [name.strip() for name in ids]
     ends = np.array([(index[source], index[target]) for source, target, _ in edges], dtype=int).reshape(-1, 2)
     weights = _weights(edges, options, log)
     return Parsed(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=version is not None)

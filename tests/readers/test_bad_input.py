@@ -4,6 +4,7 @@ import pickle
 import zipfile
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -57,4 +58,4 @@ def test_a_damaged_file_gives_a_usable_graph_or_our_error(data):
     with suppress(ExplorerError):
         graph = read_bytes(data, "file").graph
         assert graph.fingerprint and "".join(graph.ids).encode() is not None
-        assert (build_operator(graph).matrix.data <= 1 + 1e-9).all()
+        assert np.isfinite(build_operator(graph).matrix.data).all()

@@ -1,0 +1,133 @@
+"""The pages' Python, without a browser."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from gcn_core import Graph
+from gcn_core.graph import MAX_NODES, adjacency_matrix
+from gcn_core.scenes import Scene
+from gcn_core.settings import Settings
+from gcn_core.views.catalogue import VIEWS
+from gcn_ui.session import Session
+from tests.graphs import AWKWARD, OPERATORS
+
+EVERY_VIEW = [(page, view) for page, views in VIEWS.items() for view in views if view != "race"]
+
+
+def opened(page, own=None, app=None, **settings):
+    if app is None:
+        app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=120)
+        app.session_state["session"] = Session()
+    chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).changed(settings)
+    app.session_state["session"].show(Scene(page, chosen, own))
+    app.run()
+    assert not app.exception, (page, settings)
+    return app
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def shown(app):
+    session = app.session_state["session"]
+    for job in [*session.runs.trainings.values(), *session.runs.experiments.values()]:
+        job.wait(60)
+    app.run()
+    assert not app.exception
+    return " ".join([*session.view.notes, *(chart.caption for chart in session.view.charts)])
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_page_takes_every_awkward_graph(name):
+    app = None
+    for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
+        norm, loops = OPERATORS[(i + len(name)) % len(OPERATORS)]
+        app = opened(page, AWKWARD[name], app, view=view, norm=norm, loops=loops)
+        assert app.session_state["session"].bench.page == page
+
+
+def test_at_the_size_limit_every_page_answers_or_names_its_limit():
+    rng = np.random.default_rng(0)
+    adjacency = adjacency_matrix(MAX_NODES, *rng.integers(MAX_NODES, size=(2, 2 * MAX_NODES)))
+    graph = Graph(
+        tuple(map(str, range(MAX_NODES))), adjacency, labels=np.arange(MAX_NODES) % 2, classes=("a", "b")
+    )
+    app = None
+    for page, view in (
+        each for each in EVERY_VIEW if each[0] != "experiments" and each[1] not in ("load", "save")
+    ):
+        app = opened(page, graph, app, view=view, steps=1)
+        assert "limit" in shown(app) or app.session_state["session"].view.charts, (page, view, shown(app))
+
+
+def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
+    app = opened("train")
+    labelled(app.button, "Train").click().run()
+    assert "Test accuracy: GCN " in shown(app)
+    labelled(app.toggle, "Self-loops").set_value(False).run()
+    labelled(app.button, "Train").click().run()
+    assert "GCN, no loops" in shown(app) and "; GCN " in shown(app)
+    labelled(app.selectbox, "Graph").set_value("barbell").run()
+    assert (
+        "Step 0 of" in shown(app)
+        and len(json.loads(app.session_state["session"].view.charts[0].json)["data"]) == 5
+    )
+
+
+def test_a_step_is_one_step_and_stop_tests():
+    app = opened("train", steps=50)
+    for _ in range(2):
+        shown(app)
+        labelled(app.button, "Step").click().run()
+    assert "Step 2 of 50" in shown(app)
+    labelled(app.button, "Stop").click().run()
+    assert "2 steps took" in shown(app)
+
+
+def test_a_model_that_cannot_train_leaves_the_page_usable():
+    app = opened("train", graph="cora", layers=64, hidden=4096)
+    assert "would need about" in shown(app)
+    labelled(app.number_input, "Hidden width").set_value(4).run()
+    assert "Step 0 of" in shown(app)
+
+
+def test_an_experiment_runs_and_can_be_cancelled():
+    app = opened("experiments", view="depth")
+    labelled(app.button, "Run it here").click().run()
+    labelled(app.button, "Cancel").click().run()
+    shown(app)
+    assert app.session_state["session"].runs.experiments["depth"].done
+    app = opened("experiments", app=app, view="homophily", seeds=1)
+    labelled(app.button, "Run it here").click().run()
+    assert "Computed just now: 1 seed" in shown(app)
+
+
+def test_pasted_text_replaces_the_graph_only_when_asked():
+    app = opened("graph", view="load")
+    bench = app.session_state["session"].bench
+    app.text_area[0].set_value("source,target,weight\na,b,1\nb,c,heavy").run()
+    assert any("heavy" in text.value for text in app.text) and bench.settings.graph == "karate"
+    labelled(app.text_area, "Or paste it").set_value("a b -2\nb c 1").run()
+    assert labelled(app.button, "Use this graph").disabled
+    labelled(app.selectbox, "Negative weights").set_value("abs").run()
+    labelled(app.selectbox, "Direction").set_value(True).run()
+    labelled(app.button, "Use this graph").click().run()
+    assert bench.subject().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
+
+
+def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
+    graph = replace(AWKWARD["no labels"], attributes={"age": tuple("1234567"), "side": tuple("aaabbbb")})
+    app = opened("graph", graph, view="data")
+    bench = app.session_state["session"].bench
+    labelled(app.selectbox, "Labels from a node column").set_value("side").run()
+    app.multiselect[0].set_value(["age"]).run()
+    assert bench.own.graph.classes == ("a", "b") and bench.own.graph.features.sum() == 28
+    labelled(
+        opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
+    ).click().run()
+    assert bench.subject().graph.n_nodes == 169

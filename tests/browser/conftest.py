@@ -1,0 +1,34 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.visitor import Visitor
+from tests.server import Server
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser(browser_path):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=browser_path)
+
+
+@pytest.fixture(scope="package")
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens an address in a fresh browser. No script error, traceback or outside request may follow."""
+    visitors = []
+
+    def open_address(address, at=server, **options):
+        visitors.append(Visitor(browser, at.url, **options))
+        visitors[-1].page.goto(address)
+        return visitors[-1]
+
+    yield open_address
+    for visitor in visitors:
+        visitor.leave()

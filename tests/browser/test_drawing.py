@@ -1,0 +1,98 @@
+from playwright.sync_api import expect
+
+from tests.readers.samples import FILES
+from tests.server import Server
+
+PLACES = "(frame) => Object.values(frame.network.getPositions()).map((p) => frame.network.canvasToDOM(p))"
+
+
+def test_drawing_the_four_node_graph(visit):
+    user = visit("/graph")
+    places = user.draw_four_nodes()
+    user.until("adjacency", "traces[0].z.join(' ') === '0,1,1,1 1,0,0,0 1,0,0,1 1,0,1,0'")
+    user.page.mouse.move(*places[1])
+    user.page.mouse.down()
+    user.page.mouse.move(places[1][0], places[1][1] + 90, steps=5)
+    user.page.mouse.up()
+    before = user.page.locator(".gcn-canvas").evaluate(PLACES)
+    assert abs(before[1]["y"] - 260) < 25
+    user.go("Matrices")
+    assert user.until("a-hat", "traces[0].text[0]") == ["1/4", "1/√8", "1/√12", "1/√12"]
+    user.go("Graph")
+    user.until("adjacency", "true")
+    assert user.page.locator(".gcn-canvas").evaluate(PLACES) == before
+
+
+def test_ten_rapid_clicks_give_ten_nodes(visit):
+    user = visit("/graph")
+    user.press("Clear")
+    user.sees("0 nodes")
+    for place in [user.canvas(50 + 90 * (i % 5), 80 + 120 * (i // 5)) for i in range(10)]:
+        user.page.mouse.click(*place)
+    user.sees("10 nodes")
+    user.page.keyboard.press("Control+z")
+    user.sees("9 nodes")
+    user.press("Redo")
+    user.sees("10 nodes")
+
+
+def test_renaming_weighing_labelling_and_deleting(visit):
+    user = visit("/graph")
+    places, page = user.draw_four_nodes(), user.page
+    page.mouse.click(*places[0])
+    page.get_by_label("Name").fill("hub")
+    page.get_by_label("Class").fill("x")
+    page.get_by_label("Trains").check()
+    user.sees("1 class")
+    user.until("adjacency", "traces[0].customdata[0][0] === 'hub → hub'")
+    page.mouse.click(*user.canvas(130, 170))
+    page.get_by_label("Weight").fill("2.5")
+    page.keyboard.press("Enter")
+    user.until("adjacency", "traces[0].z[0][1] === 2.5")
+    page.mouse.click(*places[3])
+    page.keyboard.press("Delete")
+    user.sees("3 nodes · 2 edges")
+
+
+def test_editing_the_tables_from_the_keyboard(visit):
+    user = visit("/graph?graph=four-node&view=tables")
+    user.until("adjacency", "true")
+    user.page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 52})
+    user.page.keyboard.press("Enter")
+    user.page.locator("#portal input").fill("7")
+    user.page.keyboard.press("Enter")
+    expect(user.page.locator("#portal input")).to_have_count(0)
+    user.page.wait_for_timeout(500)  # Streamlit's editor reports after a pause
+    user.press("Apply")
+    user.until("adjacency", "traces[0].z[0][1] === 7")
+
+
+def test_uploading_and_saving(visit):
+    user = visit("/graph?view=load")
+    user.page.locator("input[type=file]").first.set_input_files(
+        {"name": "a.xlsx", "mimeType": "", "buffer": FILES["a.xlsx"]}
+    )
+    user.sees("Nodes: Ann, Bob, Cy, 007")
+    user.press("Use this graph")
+    user.until("adjacency", "traces[0].z[0][1] === 2.5")
+    user.press("Save", "radio")
+    assert b"Undirected,Cy,007,3" in user.download(lambda: user.press("Edge table (CSV)"))
+
+
+def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
+    with Server() as first:
+        user = visit("/graph", first)
+        user.draw_four_nodes()
+        user.press("Share")
+        user.press("Add to my deck")
+        user.sees("as scene 1")
+        user.page.goto("/matrices?graph=own&norm=row")
+        user.until("a-hat", "traces[0].text[0].join() === '1/4,1/4,1/4,1/4'")
+    with Server(port=first.port):
+        expect(user.page.get_by_role("radio", name="col")).to_be_enabled()
+        user.page.wait_for_timeout(2000)
+        user.until("a-hat", "traces[0].text[0].join() === '1/4,1/4,1/4,1/4'")
+        user.press("col", "radio")
+        user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")
+        user.go("Deck")
+        expect(user.page.get_by_label("Title of scene 1")).to_have_value("Graph: Network")

@@ -1,0 +1,90 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.server import Server
+
+GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
+
+
+def test_the_main_job_on_a_cold_server(visit):
+    with Server() as cold:
+        user = visit("/matrices?graph=four-node&norm=row", cold)
+        assert user.until("a-hat", "traces[0].text[1]") == ["1/2", "1/2", "0", "0"]
+        user.press("sym", "radio")
+        user.until("a-hat", "traces[0].text[1][0] === '1/√8'")
+        user.page.get_by_text("Self-loops", exact=True).click()
+        user.page.get_by_role("combobox", name="Graph").click()
+        user.page.get_by_role("option", name="Cora").click()
+        user.go("Train")
+        user.sees("Step 0 of 101")
+        expect(user.page).to_have_url(re.compile(r"/train\?graph=cora&loops=false$"))
+        user.page.get_by_text("Self-loops", exact=True).click()
+        user.until("training", GROWN)
+        user.press("Slow", "radio")
+        user.page.evaluate("""() => {
+            const plot = document.querySelector(".gcn-plot");
+            window.blanks = 0;
+            window.watch = setInterval(() => (blanks += !plot.isConnected || !plot.querySelector(".point")), 10);
+        }""")
+        user.press("Train")
+        early = user.until("training", f"{GROWN} > 2 && {GROWN}")
+        user.until("training", f"{GROWN} > {early}")
+        assert early < 101 and user.page.evaluate("clearInterval(watch) ?? blanks") == 0
+        user.press("Pause")
+        user.go("Depth")
+        user.until("layers", "true")
+        user.go("Train")
+        user.until("training", f"{GROWN} > {early}")
+        user.press("Full", "radio")
+        user.press("Train")
+        user.sees(re.compile(r"Test accuracy: GCN (79|80|81)\.\d%"))
+        last = user.until("training", "traces.at(-1).x")
+        user.page.get_by_role("slider", name="Frame").fill("0")
+        user.until("training", f"traces.at(-1).x[0] !== {last[0]}")
+
+
+def test_clicking_a_cell_and_a_node(visit):
+    user = visit("/matrices?graph=four-node", viewport={"width": 1600, "height": 900}, color_scheme="dark")
+    assert user.until("a-hat", "plot.layout.paper_bgcolor") == "#11161f"
+    user.click_point("a-hat", "traces[0].x0 + 2 * traces[0].dx", "traces[0].y0")
+    user.sees("The weight from 3 to 1 is 1/√12.")
+    expect(user.page.locator(".st-key-formula")).to_contain_text("0.2887")
+    user.click_point("network", "traces[0].x[1]", "traces[0].y[1]")
+    user.sees("What arrives at 2")
+    user.until("a-hat", "plot.layout.shapes.length === 2")
+
+
+def test_stepping_through_a_layer(visit):
+    user = visit("/message-passing?graph=six-node&features=number&node=A&norm=row")
+    user.sees("Node A hears from 4 nodes")
+    for text in ("Each of them makes a message", "one vector, [2.5]", "Node A now holds [1, 0]"):
+        user.press("›")
+        user.sees(text)
+        expect(user.page.locator(".gcn-primary")).to_have_text("Play")
+
+
+def test_scrubbing_layers_needs_no_server(visit):
+    spread = "(Math.max(...traces[1].x) - Math.min(...traces[1].x))"
+    with Server() as own:
+        user = visit("/depth", own)
+        before = user.until("layers", spread)
+        user.page.get_by_role("slider", name="Frame").fill("20")
+        expect(user.page).to_have_url(re.compile("layer=20"))
+    user.page.get_by_role("slider", name="Frame").evaluate("(s) => { s.value = 64; s.oninput(); }")
+    user.until("layers", f"{spread} < {before / 100}")
+
+
+def test_nothing_is_wider_than_a_tablet(visit):
+    user = visit("/matrices", viewport={"width": 820, "height": 1100})
+    user.until("a-hat", "true")
+    assert user.page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth <= main.clientWidth")
+
+
+def test_ctrl_c_in_the_middle_of_training(visit, capfd):
+    server = Server()
+    user = visit("/train?graph=cora&steps=5000&layers=8&pace=full", server)
+    user.sees("Step 0 of")
+    user.press("Train")
+    user.sees(re.compile(r"Step [1-9]\d* of"))
+    assert server.interrupt() == 0 and "Traceback" not in capfd.readouterr().err

@@ -1,0 +1,86 @@
+"""A user at a 1280×720 browser."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+class Visitor:
+    def __init__(self, browser, url, **options):
+        self.faults = []
+        self.context = browser.new_context(
+            base_url=url, **{"viewport": {"width": 1280, "height": 720}} | options
+        )
+        self.context.route(
+            lambda address: address.startswith("http") and not address.startswith(url), self._refuse
+        )
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def leave(self):
+        tracebacks = [] if self.page.is_closed() else self.page.locator(".stException").all_inner_texts()
+        self.context.close()
+        assert not self.faults + tracebacks
+
+    def press(self, name, role="button"):
+        self.page.get_by_role(role, name=name).and_(
+            self.page.locator(f":has(:text-is('{name}')), :text-is('{name}')")
+        ).first.click()
+
+    def go(self, title):
+        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def figure(self, name):
+        return self.page.locator(f"figure[data-name='{name}']")
+
+    def until(self, name, test):
+        """Waits until a JavaScript expression of a figure's named ``traces`` is truthy, and returns it."""
+        script = f"""() => {{
+            const plot = document.querySelector("figure[data-name='{name}'] .gcn-plot");
+            const traces = plot?.data?.filter((trace) => trace.name);
+            try {{ return traces?.length && ({test}); }} catch {{ return false; }}
+        }}"""
+        return self.page.wait_for_function(script).json_value()
+
+    def click_point(self, name, x, y):
+        """``x`` and ``y`` are JavaScript expressions in the figure's own coordinates."""
+        place = self.until(
+            name,
+            f"""(() => {{
+            const {{ xaxis, yaxis, width }} = plot._fullLayout, box = plot.getBoundingClientRect();
+            const zoom = box.width / width;
+            return [box.x + zoom * (xaxis._offset + xaxis.l2p({x})), box.y + zoom * (yaxis._offset + yaxis.l2p({y}))];
+        }})()""",
+        )
+        self.page.mouse.move(*place)
+        expect(self.figure(name).locator(".gcn-pointing")).to_be_visible()
+        self.page.mouse.click(*place)
+
+    def download(self, click):
+        with self.page.expect_download(timeout=90_000) as event:
+            click()
+        return Path(event.value.path()).read_bytes()
+
+    def export(self, name, label):
+        self.figure(name).get_by_text("Export").click()
+        return self.download(self.figure(name).get_by_role("button", name=label).click)
+
+    def canvas(self, x, y):
+        box = self.page.locator(".gcn-surface canvas").bounding_box()
+        return box["x"] + x, box["y"] + y
+
+    def draw_four_nodes(self):
+        self.press("Clear")
+        self.sees("0 nodes")
+        places = [self.canvas(*place) for place in ((200, 170), (60, 170), (380, 70), (380, 270))]
+        for node in (0, 1, 2, 3, 0, 1, 0, 2, 0, 3, 2, 3):
+            self.page.mouse.click(*places[node])
+        self.sees("4 nodes · 4 edges")
+        return places

@@ -1,0 +1,43 @@
+"""The real app in a process of its own, on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+
+
+class Server:
+    def __init__(self, command=APP, port=None, **options):
+        with socket.create_server(("127.0.0.1", port or 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        flags = f"--server.address 127.0.0.1 --server.port {self.port} --server.headless true"
+        flags += " --browser.gatherUsageStats false"
+        self.process = subprocess.Popen([*command, *flags.split()], stdout=subprocess.DEVNULL, **options)
+        while not self._answers():
+            assert self.process.poll() is None, "the server did not start"
+            time.sleep(0.02)
+
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def interrupt(self):
+        """As Ctrl-C does. Returns the exit status."""
+        self.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        try:
+            return self.process.wait(20)
+        finally:
+            self.process.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.interrupt()
