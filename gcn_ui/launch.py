@@ -1,5 +1,6 @@
 """The ``gcn-explorer`` command: a subcommand, or else the app."""
 
+import signal
 import socket
 import sys
 
@@ -24,6 +25,8 @@ def main() -> int:
         return cli.main(options)
     if CLASSROOM in options:
         print("Anyone who can reach this machine can use the app. It has no login.", file=sys.stderr)
+    # The server shuts down on Ctrl-C and then passes the signal on, which would count as a failure.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     from streamlit.web.cli import main as streamlit
 
     return streamlit(streamlit_arguments(options), prog_name="streamlit")

@@ -38,7 +38,7 @@ FOUR: dict[str, Any] = {
 }
 STAR: dict[str, Any] = {"graph": "star", "loops": False}
 SIX: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
-DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 150, "pace": "full"}
+DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
 BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
 LONELY = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
 
@@ -251,9 +251,9 @@ SECOND = (
     scene(
         "Rescue a deep GCN",
         "train/live",
-        "Sixteen layers. Under Controls, try jumping knowledge or the recipe gcnii too.",
-        "Will residual connections rescue it?",
-        {"train_remedy": "residual"},
+        "Sixteen layers. Under Controls, try residual connections or the recipe gcnii too.",
+        "Will jumping knowledge rescue it?",
+        {"train_remedy": "jumping"},
         **DEEP,
     ),
     scene(

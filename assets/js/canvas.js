@@ -24,6 +24,7 @@ export class Canvas {
     this.buttons = Object.fromEntries(
       Object.entries(titles).map(([action, label]) => [action, button(label, () => this.stroke({ do: action }))]),
     );
+    for (const each of Object.values(this.buttons)) each.disabled = true;
     this.bar = element("div", { className: "gcn-inspector" }, HINT);
     const tools = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons));
     this.frame = element("div", { className: "gcn-canvas" }, tools, this.surface, this.bar);
@@ -44,9 +45,9 @@ export class Canvas {
     if (wanted === this.drawn) return;
     const resized = this.look && (look.width !== this.look.width || look.zoom !== this.look.zoom);
     [this.drawn, this.look, this.graph] = [wanted, look, structuredClone(data.canvas)];
-    this.buttons.undo.disabled = !this.graph.undo;
-    this.buttons.redo.disabled = !this.graph.redo;
+    for (const [action, each] of Object.entries(this.buttons)) each.disabled = this.graph[action] === false;
     this.select(this.selection && this.find(this.selection) ? this.selection : null);
+    if (this.pinned) [viewport.framing, this.pinned] = [this.graph.framing, false];
     this.place(resized);
   }
 
@@ -102,13 +103,14 @@ export class Canvas {
         borderWidth: node === selected ? 7 : node.split === "train" ? 5 : 1,
       };
     });
+    const weighed = (edge) => edge.weight !== 1 && edges.length <= 40;
     const drawnEdges = edges.map((edge) => ({
       id: JSON.stringify([edge.source, edge.target]),
       from: edge.source,
       to: edge.target,
       arrows: { to: { enabled: directed, scaleFactor: 0.7 } },
-      label: edge.weight === 1 || edges.length > 40 ? " " : String(Number(edge.weight.toPrecision(3))),
-      font: { size: 15 * pixel, color: themed(INK), strokeWidth: 5, strokeColor: themed(PAPER) },
+      label: weighed(edge) ? String(Number(edge.weight.toPrecision(3))) : " ",
+      font: { size: 15 * pixel, color: themed(INK), strokeWidth: 0, background: weighed(edge) ? themed(PAPER) : "none" },
       width: pixel * (edge === selected ? 5 : heaviest === 1 ? 1.6 : 1 + (4 * edge.weight) / heaviest),
       color: themed(edge === selected ? HIGHLIGHT : EDGE),
     }));
@@ -138,6 +140,12 @@ export class Canvas {
   stroke(stroke) {
     this.sent = send("stroke", { stroke });
     this.drawn = null;
+    // After a stroke at some place, an answer that is still on its way must not move the picture.
+    this.pinned = !(stroke.do in this.buttons);
+    if (stroke.do === "clear") {
+      Object.assign(this.graph, { nodes: [], edges: [] });
+      this.place(true);
+    }
     if (stroke.values?.name) this.selection = { node: stroke.values.name.trim() };
     else if (stroke.do !== "set") this.select(null);
   }
@@ -190,7 +198,7 @@ export class Canvas {
 
   key(event) {
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-    if (isTyping(event)) return;
+    if (isTyping(event) || !this.graph) return;
     if (command && (key === "z" || key === "y")) this.stroke({ do: key === "y" || event.shiftKey ? "redo" : "undo" });
     else if (["delete", "backspace"].includes(key) && this.selection) this.stroke({ do: "delete", ...this.selection });
     else if (key === "escape") this.select(null);

@@ -135,8 +135,8 @@ EXPERIMENTS = {
     "depth": Experiment(
         "Depth",
         "What happens to accuracy as layers are added?",
-        "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of up to 400 steps by "
-        "validation loss) at every depth; PairNorm with row; GCNII with its authors' recipe. "
+        "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, 400 steps at 0.005) "
+        "at every depth; PairNorm with row; GCNII with its authors' recipe. "
         "Energy is that of "
         "the last hidden layer, under sym.",
         tuple(

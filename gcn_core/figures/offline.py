@@ -95,7 +95,9 @@ def network_page(graph: Graph, placement: Placement) -> str:
         page.edges.append(
             {"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""}
         )
-    page.set_options(json.dumps({"physics": False, "edges": {"smooth": False, "color": theme.EDGE}}))
+    page.set_options(
+        json.dumps({"physics": {"enabled": False}, "edges": {"smooth": False, "color": theme.EDGE}})
+    )
     return re.sub(
         r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?', "", page.generate_html()
     )

@@ -137,7 +137,9 @@ _KIPF = Setup(
 RECIPES = {
     "tutorial": Setup(),
     "kipf": _KIPF,
-    "deep": replace(_KIPF, hidden=32, steps=400, stopping="patience"),
+    # Chosen by validation accuracy on Cora at 8 layers. Stopping by validation loss ends deep models too
+    # soon.
+    "deep": Setup(hidden=32, learning_rate=0.005, inner_decay=0, dropout=0.5, steps=400),
     "gcnii": replace(
         _KIPF, model="gcnii", layers=16, hidden=64, dropout=0.6, inner_decay=0.01, steps=1500,
         stopping="patience", plain_glorot=False,

@@ -74,6 +74,8 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
         body = body[:, _matching_columns(ids, _column_names(grid))]
     if grid.separator == "space" and not body.all():
         raise ExplorerError(f"Line {lines[body.all(axis=1).argmin()]} has fewer numbers than the other rows.")
+    if n > 2 and body[:-1].all() and not body[-1, -2:].any():
+        raise ExplorerError(f"Line {lines[-1]} has fewer numbers than the other rows. Is the file cut short?")
     check_size(n, int((~np.isin(body, np.flatnonzero(np.isin(grid.words, ["", "0", "0.0"])))).sum()) // 2)
     values = grid.numbers(body, lines, options.decimal, 0.0, log)
     log.understood["header"] = bool(above)

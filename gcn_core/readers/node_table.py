@@ -64,10 +64,10 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
             if absent or len(filled) < len(used):
                 log.notices.append(f"The node column “{name}” has gaps, so it is no feature.")
             else:
-                values = grid.numbers(codes[:, c], lines, options.decimal, 0.0, log)
+                numbers = grid.numbers(codes[:, c], lines, options.decimal, 0.0, log)
                 measured.append(name)
                 if not all(word.isdecimal() for word in used):
-                    cells = values.astype(str)
+                    cells = numbers.astype(str)
         elif len(used) > 2 and sum(map(is_number, filled)) > len(filled) / 2 and ":" not in name:
             log.notices.append(f"The node column “{name}” holds some text, so it is no feature.")
         columns[name] = [*map(str, cells), *[""] * len(absent)]

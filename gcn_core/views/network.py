@@ -69,8 +69,6 @@ def overview(subject: Subject) -> View:
         drawn = network_chart(graph, subject.placement, 0.56, 470)
         return View([[drawn, _histogram(graph, 0.44, 440)]])
     drawn = network_chart(graph, subject.placement, 0.54, 440)
-    if not graph.n_nodes:
-        return View([[drawn]])
     if graph.n_nodes > MAX_WHOLE:
         figure = sparsity(graph, graph.adjacency, 0.46, 440, "A")[0]
         matrix = Chart(
@@ -93,7 +91,7 @@ def overview(subject: Subject) -> View:
             440,
             "Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D.",
         )
-    return View([[drawn, matrix], [_histogram(graph, 1, 260)]])
+    return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 
 
 def neighbourhood_of(subject: Subject) -> tuple[Array, int]:
@@ -133,7 +131,7 @@ def _histogram(graph: Graph, share: float, height: int) -> Chart:
     caption = f"Every node has degree {low}."
     if low != high:
         caption = f"Degrees run from {low} to {high}, with a median of {middle}."
-        if graph.degrees.max() >= 2 * (median := np.median(graph.degrees)) > 0:
+        if graph.degrees.max() >= 3 * (median := np.median(graph.degrees)) > 0:
             caption += (
                 f" Summing neighbours would give the hub {decimal(graph.degrees.max() / median, 2)} times "
                 "a typical node's total."

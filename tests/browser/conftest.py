@@ -4,7 +4,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.visitor import Visitor
 from tests.server import Server
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")

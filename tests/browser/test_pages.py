@@ -1,4 +1,6 @@
 import re
+import sys
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -25,7 +27,8 @@ def test_the_main_job_on_a_cold_server(visit):
         user.page.evaluate("""() => {
             const plot = document.querySelector(".gcn-plot");
             window.blanks = 0;
-            window.watch = setInterval(() => (blanks += !plot.isConnected || !plot.querySelector(".point")), 10);
+            const isBlank = () => !plot.isConnected || !plot.querySelector(".point");
+            window.watch = setInterval(() => (blanks += isBlank()), 10);
         }""")
         user.press("Train")
         early = user.until("training", f"{GROWN} > 2 && {GROWN}")
@@ -82,7 +85,7 @@ def test_nothing_is_wider_than_a_tablet(visit):
 
 
 def test_ctrl_c_in_the_middle_of_training(visit, capfd):
-    server = Server()
+    server = Server([Path(sys.executable).with_name("gcn-explorer")])
     user = visit("/train?graph=cora&steps=5000&layers=8&pace=full", server)
     user.sees("Step 0 of")
     user.press("Train")

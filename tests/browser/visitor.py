@@ -56,7 +56,8 @@ class Visitor:
             f"""(() => {{
             const {{ xaxis, yaxis, width }} = plot._fullLayout, box = plot.getBoundingClientRect();
             const zoom = box.width / width;
-            return [box.x + zoom * (xaxis._offset + xaxis.l2p({x})), box.y + zoom * (yaxis._offset + yaxis.l2p({y}))];
+            const along = (axis, value) => zoom * (axis._offset + axis.l2p(value));
+            return [box.x + along(xaxis, {x}), box.y + along(yaxis, {y})];
         }})()""",
         )
         self.page.mouse.move(*place)

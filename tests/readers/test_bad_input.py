@@ -34,6 +34,7 @@ CASES = {
     "half an edge": (lambda: b"source,target\na,b\nc,\n", "[Ll]ine 3"),
     "pickle": (lambda: pickle.dumps([1]), "pickle"),
     "web page": (lambda: b"<!DOCTYPE html><html></html>", "web page"),
+    "cut matrix": (lambda: FILES["matrix.csv"][:-7], "Line 5.*cut short"),
     "cut XML": (lambda: FILES["a.graphml"][:-30], "GraphML.*line 1"),
     "unknown end": (lambda: b'{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": "z"}]}', "z"),
     "too many bytes": (lambda: b"a" * (50 * 2**20 + 1), "50 MB"),
