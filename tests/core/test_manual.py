@@ -1,0 +1,44 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+
+from gcn_core.cli import main
+from gcn_core.scenes import read_deck
+from tests.server import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def block(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.search(rf"```{language}\n(.*?)```", text, re.S)[1]
+
+
+@pytest.mark.parametrize(
+    "example", block("commands.md", "console").split("$ gcn-explorer ")[1:], ids=lambda text: text.split()[0]
+)
+def test_a_command(example, capfd):
+    line, expected = example.split("\n", 1)
+    assert main(shlex.split(line)) == 0
+    printed = capfd.readouterr().out
+    assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+
+
+def test_the_python_session():
+    session = doctest.DocTestParser().get_doctest(block("commands.md", "pycon"), {}, "commands.md", None, 0)
+    outcome = doctest.DocTestRunner().run(session)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_the_deck():
+    assert read_deck(block("formats.md", "json").encode()).scenes[0].reveal == {"norm": "row"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
