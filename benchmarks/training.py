@@ -1,6 +1,6 @@
 """Training time against PyG, on the same data, recipe and evaluation, side by side in one run.
 
-    python benchmarks/training.py [--device cuda] [--only cora-tutorial ...]
+    python -m benchmarks.training [--device cuda] [--only cora-tutorial ...]
 
 A single run evaluates training and validation nodes, without dropout, after every step. The 100-seed case
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
@@ -21,6 +21,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
+from benchmarks.measuring import alone
 from gcn_core.datasets import built_in, missing_download
 from gcn_core.graph import Graph
 from gcn_core.learning.hardware import describe, pick_device
@@ -101,6 +102,10 @@ def best_of(repeats: int, work: Callable[[], list[float]]) -> tuple[float, float
     return min(seconds), accuracy
 
 
+def train_facebook() -> None:
+    our_seeds(built_in("facebook"), Setup(), 1, "cpu")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
@@ -129,6 +134,8 @@ def main() -> None:
             f"| {ours[1]:.1%} / {plain[1]:.1%} / {tuned[1]:.1%} |",
             flush=True,
         )
+    if "facebook" in arguments.only and not missing_download("facebook") and device.type == "cpu":
+        print(f"Loading Facebook and training on it peaks at {alone(train_facebook)[1]}.")
 
 
 if __name__ == "__main__":

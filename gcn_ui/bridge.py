@@ -138,6 +138,5 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
     "export": _export,
     "advance": lambda session, message: session.advance(message["by"]),
-    "leave": lambda session, message: session.end_talk(),
     "received": _nothing,
 }

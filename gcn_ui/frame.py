@@ -67,7 +67,8 @@ def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, for
         rows[0][0] |= {"canvas": canvas, "json": ""}
     data = {"rows": rows, "notes": view.notes, "warning": subject.note, "dark": DARK}
     scope = f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}"
-    mount("view", data | {"scope": scope, "large": session.talk is not None})
+    scene = session.talk.index + 1 if session.talk else 0
+    mount("view", data | {"scope": scope, "scene": scene, "reserved": 215 * bool(view.listings)})
     if view.listings:
         left, right = st.columns(2)
         for number, (title, source) in enumerate(view.listings.items()):

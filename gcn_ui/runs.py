@@ -52,8 +52,9 @@ class Runs:
                 runs += [run for run in other.latest or () if run.key not in {each.key for each in runs}]
         return replace(subject, runs=tuple(runs[:_KEPT]))
 
-    def forget_earlier(self) -> None:
-        for key in list(self.trainings)[:-1]:
+    def forget(self, keep: int) -> None:
+        """Drop all trainings but so many of the latest."""
+        for key in list(self.trainings)[::-1][keep:]:
             self.trainings.pop(key).cancel()
 
     def start_experiment(self, name: str, seeds: int | None, device: str) -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from gcn_core.jobs import WORKERS, cancel_all
 from gcn_core.paths import ASSETS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
@@ -37,12 +39,12 @@ def routes() -> list[Mount]:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """The pages' code loads while the browser is still fetching Streamlit's own."""
+    # Workers that each spread over all cores would spend their time waiting for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // WORKERS)))
     threading.Thread(target=_shell, daemon=True).start()
     try:
         yield
     finally:
-        from gcn_core.jobs import cancel_all
-
         cancel_all()
 
 

@@ -67,7 +67,8 @@ class Session:
     def show(self, scene: Scene) -> None:
         self.bench.adopt(scene)
         self.destination = scene.page
-        self.runs.autoplay = self.talk is not None and (self.talk.revealed or not scene.question)
+        # Where the training itself is the answer to a question, it waits.
+        self.runs.autoplay = self.talk is not None and (bool(scene.reveal) or not self.talk.asks)
 
     def set_deck(self, deck: Deck, done: str = "") -> None:
         """A deck that could not be saved is refused."""
@@ -83,6 +84,7 @@ class Session:
     def present(self, talk: Talk) -> None:
         self.before_talk = self.before_talk or self.bench.scene()
         self.talk = talk
+        self.runs.forget(keep=0)
         self.show(talk.scene)
 
     def advance(self, by: int) -> None:

@@ -82,7 +82,7 @@ def downloads(session: Session, subject: Subject, job: Training) -> None:
             st.download_button("Weights (.npz)", lambda: _weights(run), "weights.npz")
             st.download_button("History (CSV)", lambda: history_table(run).csv(), "history.csv")
     if len(session.runs.trainings) > 1:
-        st.button("Forget earlier runs", on_click=session.runs.forget_earlier)
+        st.button("Forget earlier runs", on_click=session.runs.forget, args=(1,))
 
 
 def _weights(run: Run) -> bytes:

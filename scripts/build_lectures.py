@@ -133,8 +133,6 @@ FIRST = (
         "Press Play: values swap sides for ever. Then switch self-loops on under Controls.",
         graph="bipartite",
         loops=False,
-        features="number",
-        unit_rows=False,
         depth=12,
         layer=0,
     ),

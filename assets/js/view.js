@@ -14,6 +14,24 @@ const warning = element("p", { className: "gcn-note gcn-warning" });
 const notes = element("div", { className: "gcn-notes" });
 const rows = [];
 let shown = null;
+let fit = Infinity;
+
+/** A first row this low has the second for company. */
+const mainRows = () => (shown.rows[0]?.[0].height >= 320 ? 1 : 2);
+
+/** In a talk: the zoom at which the main rows, their captions and the notes end within the window. */
+function fitted() {
+  const scrolled = root.closest("[data-testid=stMain]").scrollTop;
+  const top = root.getBoundingClientRect().top + scrolled + warning.offsetHeight;
+  let [room, height] = [innerHeight - top - shown.reserved - 14, 0];
+  for (const { slots } of rows.slice(0, mainRows()).filter((row) => row.slots.length)) {
+    room -= Math.max(...slots.map((slot) => slot.underneath)) + 6;
+    height += Math.max(...slots.map((slot) => slot.data.height));
+  }
+  if (mainRows() === 1) room -= notes.offsetHeight;
+  // It only ever shrinks within a scene, so that a caption of changing length does not make it pulse.
+  return (fit = Math.min(fit, Math.max(0.8, Math.floor((50 * room) / height) / 50)));
+}
 
 class Slot {
   constructor(Kind) {
@@ -38,11 +56,17 @@ class Slot {
     this.menu.offer(data.formats);
   }
 
+  /** The height of the player and the caption. */
+  get underneath() {
+    const [picture, footer] = [this.element.firstChild, this.element.lastChild];
+    return footer.getBoundingClientRect().bottom - picture.getBoundingClientRect().bottom;
+  }
+
   draw() {
     const width = this.element.clientWidth;
     if (!width) return;
-    // Figures are designed for a 1280×720 window, and grow with a larger one or in a talk.
-    const zoom = Math.min(width / this.data.width, Math.max(1, innerHeight / (shown.large ? 620 : 720)));
+    // Figures are designed for a 1280×720 window, and grow with a larger one.
+    const zoom = Math.min(width / this.data.width, shown.scene ? fitted() : Math.max(1, innerHeight / 720));
     const look = { width, zoom, colours: isDark() ? shown.dark : {}, scope: shown.scope };
     this.content.draw(this.data, look, this.element.getBoundingClientRect().top < innerHeight - MARGIN);
   }
@@ -69,10 +93,16 @@ function fill(row, charts) {
 
 const drawAll = () => rows.forEach((row) => row.slots.forEach((slot) => slot.draw()));
 onThemeChange(drawAll);
-addEventListener("resize", drawAll);
+addEventListener("resize", () => {
+  fit = Infinity;
+  drawAll();
+});
+// What stands above the figures arrives in its own time.
+new ResizeObserver(drawAll).observe(document.querySelector("[data-testid=stMainBlockContainer]"));
 root.append(warning, notes);
 
 export default function ({ data, parentElement }) {
+  if (data.scope !== shown?.scope || data.scene !== shown.scene) fit = Infinity;
   shown = data;
   if (root.parentElement !== parentElement) parentElement.append(root);
   while (rows.length < data.rows.length) {
@@ -83,10 +113,9 @@ export default function ({ data, parentElement }) {
     fill(row, data.rows[i] ?? []);
     row.element.style.order = 2 * i + 2;
   });
-  root.classList.toggle("gcn-large", data.large);
+  root.classList.toggle("gcn-large", Boolean(data.scene));
   warning.textContent = data.warning;
   notes.replaceChildren(...data.notes.map((text) => element("p", { className: "gcn-note" }, text)));
-  // Notes follow the first row, unless that is so low that the second belongs with it.
-  notes.style.order = data.rows[0]?.[0].height >= 320 ? 3 : 99;
+  notes.style.order = mainRows() === 1 ? 3 : 99;
   drawAll();
 }

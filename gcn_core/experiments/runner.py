@@ -11,7 +11,6 @@ from gcn_core.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.experiments.result import Cell, Result
 from gcn_core.graph import Graph
 from gcn_core.learning.hardware import describe_machine, pick_device
-from gcn_core.learning.live import drawn_layer
 from gcn_core.learning.run import Run
 from gcn_core.learning.trainer import layer_outputs, train_seeds
 from gcn_core.measures import energy
@@ -44,7 +43,7 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
 def _extended(cell: Cell, trial: Trial, graph: Graph, runs: list[Run], with_energy: bool) -> Cell:
     energies = []
     if with_energy:
-        limit, last_hidden = find_limit(graph, "sym", True), drawn_layer(trial.setup)
+        limit, last_hidden = find_limit(graph, "sym", True), -1 if trial.setup.has_head else -2
         energies = [energy(limit, layer_outputs(graph, run)[last_hidden]) for run in runs]
     return replace(
         cell,

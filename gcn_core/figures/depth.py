@@ -37,7 +37,7 @@ class Pictures:
     def shading(self, k: int) -> Spec:
         """By the first coordinate, on one scale for all layers, whose middle is where most nodes end."""
         firsts = np.array([points[:, 0] for points in self.points])
-        middle = float(np.median(firsts[-1]))
+        middle = float(np.median(firsts[-2:]))  # two layers, since a bipartite graph swings
         reach = float(np.percentile(abs(firsts - middle), 85, axis=1).max())
         reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
         return {

@@ -103,6 +103,8 @@ def _along_a_scale(result: Result) -> Spec:
                 showlegend=number == 0,
                 hovertemplate="%{y:.3~g}",
             )
+        if measure == "energy":
+            plots.log_range(panel, [np.array([_summary(cell, measure)[0] for cell in result.cells])])
     return sheet.figure()
 
 

@@ -105,21 +105,22 @@ class NetworkPanel:
         if labelled:
             for sender, text in zip(senders, texts, strict=True):
                 x, y = 0.53 * self.points[sender] + 0.47 * self.points[receiver]
-                shift = 0.85 * self.size * (sender == receiver)
+                shift = self.size * (sender == receiver)
                 self.panel.sheet.layout["annotations"].append(
                     {
                         "x": x,
                         "y": y,
                         "xref": self.panel.x,
                         "yref": self.panel.y,
-                        "xshift": 1.5 * shift,
-                        "yshift": shift,
+                        "xshift": 0.3 * shift,
+                        "yshift": 1.15 * shift,
                     }
                     | {
                         "text": text,
                         "showarrow": False,
                         "bgcolor": theme.PAPER,
-                        "font": {"color": theme.HIGHLIGHT},
+                        "borderpad": 2,
+                        "font": {"color": theme.HIGHLIGHT, "size": 17 if self.size > 30 else 14},
                     }
                 )
 

@@ -41,8 +41,8 @@ SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
 #: For cells with a number in them, which must be legible on every shade. Without and with negative values.
 BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
-#: For nodes, whose middle value must still stand out from the paper.
-BLUE_TO_ORANGE = [[0, "#0a58b8"], [0.25, "#5fa3e0"], [0.5, "#c4c4c4"], [0.75, "#f2a444"], [1, "#c44a00"]]
+#: For nodes: the middle must stand out from the paper, and dark text from both ends.
+BLUE_TO_ORANGE = [[0, "#3585e8"], [0.25, "#80b5ea"], [0.5, "#cccccc"], [0.75, "#f5b25e"], [1, "#ea6a12"]]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 

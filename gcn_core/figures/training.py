@@ -51,8 +51,13 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
 
     snapshots = first.snapshots
-    cloud_panel = sheet.panel((0.63, 1), title="Embedding in 2-D", xaxis=_FRAMED, yaxis=_FRAMED, square=True)
-    cloud_panel.fit(np.concatenate([each.points for each in snapshots]), 12)
+    cloud_panel = sheet.panel(
+        (0.63, 1), title="Last embedding in 2-D", xaxis=_FRAMED, yaxis=_FRAMED, square=True
+    )
+    # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
+    spared = 1 if len(snapshots[0].nodes) > 200 else 0
+    extents = [np.percentile(each.points, [spared, 100 - spared], axis=0) for each in snapshots]
+    cloud_panel.fit(np.concatenate(extents), 12 + 16 * spared)
     cloud = node_cloud(cloud_panel, graph, snapshots[-1].nodes, snapshots[-1].points)
     if over:
         line = {"color": theme.MUTED, "width": 1}
@@ -148,7 +153,7 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
 
 def tsne_figure(graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, share: float) -> Spec:
     sheet = Sheet(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
-    panel = sheet.panel(title="t-SNE of the embedding", xaxis=_FRAMED, yaxis=_FRAMED, square=True)
+    panel = sheet.panel(title="t-SNE of the last embedding", xaxis=_FRAMED, yaxis=_FRAMED, square=True)
     panel.fit(points, 12)
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
     trace = sheet.data[node_cloud(panel, graph, nodes, points)]

@@ -41,13 +41,9 @@ def live_training(
     yield reported(runs)
 
 
-def drawn_layer(setup: Setup) -> int:
-    """Which layer's output is called the embedding: the last before the class scores, if there is one."""
-    return -1 if setup.has_head or setup.layers == 1 else -2
-
-
 def _snapshot(trainer: Trainer, step: int, nodes: Array, earlier: list[Snapshot]) -> Snapshot:
-    h = trainer.embeddings()[drawn_layer(trainer.setup)][nodes].astype(float)
+    """Of the last graph layer. An earlier one's principal axes show mostly the nodes' sizes."""
+    h = trainer.embeddings()[-1][nodes].astype(float)
     h = np.nan_to_num(h, nan=0, posinf=0, neginf=0)
     points = h if h.shape[1] == 2 else aligned(h, earlier[-1].points if earlier else None)
     return Snapshot(step, nodes, points, trainer.gradient_norms())

@@ -14,7 +14,7 @@ def read_json(text: str, options: Options, log: Log) -> Parsed:
     document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)  # ids stay as typed
     top = document if isinstance(document, dict) else {"elements": document}
     if "scenes" in top:
-        raise ExplorerError("This is a deck of scenes, not a graph. Open it on the Lecture page.")
+        raise ExplorerError("This is a deck of scenes, not a graph. Open it on the Deck page.")
     nodes, edges = _lists(top)
     keys = [_key(node, position) for position, node in enumerate(nodes)]
     ends = [_ends(edge, number) for number, edge in enumerate(edges, 1)]

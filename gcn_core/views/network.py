@@ -89,7 +89,9 @@ def overview(subject: Subject) -> View:
             blocks,
             0.46,
             440,
-            "Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D.",
+            "Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D."
+            if graph.n_nodes
+            else "Add a node, and its row and column appear here.",
         )
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 

@@ -178,6 +178,7 @@ def race(subject: Subject) -> View:
                 [lap.nodes for lap in own],
                 values,
                 theme.colour(number),
+                "dash" if runner == "Sparse product" else "solid",
                 mode="lines+markers",
                 showlegend=x[0] == 0,
             )

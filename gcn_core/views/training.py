@@ -146,10 +146,9 @@ def nodes(subject: Subject) -> View:
         node = int(shown[np.argmin(abs(np.diff(graph.adjacency.indptr)[shown] - 5) + 1000 * ~wrong[shown])])
 
     def embed() -> Array:
-        from gcn_core.learning.live import drawn_layer
         from gcn_core.learning.trainer import layer_outputs
 
-        return diagnosis.tsne(layer_outputs(graph, run)[drawn_layer(run.setup)][shown])
+        return diagnosis.tsne(layer_outputs(graph, run)[-1][shown])
 
     cloud = figures.tsne_figure(graph, shown, remember(("tsne", run.key), embed), wrong[shown], node, 0.46)
     sample = f"A sample of {len(shown)} nodes. " * (len(shown) < graph.n_nodes)

@@ -1,0 +1,78 @@
+"""Loading a weighted edge list, against ``pandas.read_csv`` reading the same file as text.
+
+    python -m benchmarks.reading
+
+Each size is measured in a process of its own, as the best of three.
+"""
+
+import io
+import tempfile
+import zipfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measuring import alone, best_seconds, print_table
+from gcn_core.errors import ExplorerError
+from gcn_core.readers.files import read_path
+
+
+def write_edges(path: Path, edges: int) -> None:
+    rng = np.random.default_rng(0)
+    source, target = rng.integers(edges // 10, size=(2, edges))
+    weight = rng.uniform(0.1, 9, edges).round(2)
+    pd.DataFrame({"source": source, "target": target, "weight": weight}).to_csv(path, index=False)
+
+
+def load(path: Path) -> tuple[float, float]:
+    return best_seconds(partial(read_path, path)), best_seconds(partial(pd.read_csv, path, dtype=str))
+
+
+def refuse(path: Path) -> float:
+    def attempt() -> None:
+        with suppress(ExplorerError):
+            read_path(path)
+            raise AssertionError(f"{path.name} was not refused")
+
+    return best_seconds(attempt, repeats=1)
+
+
+def too_large() -> dict[str, bytes]:
+    workbook = io.BytesIO()
+    with zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", b" " * 200_000_000)
+    return {
+        "60 MB.csv": b"a,b\n" * 15_000_000,
+        "2,100,000 edges.csv": b"".join(b"%d,%d\n" % divmod(i, 1500) for i in range(2_100_000)),
+        "300,000 nodes.csv": b"".join(b"a%d,b%d\n" % (i, i) for i in range(150_000)),
+        "3,000,000 nodes.csv": b"".join(b"a%d,b%d\n" % (i, i) for i in range(1_500_000)),
+        "declares 10⁹ nodes.mtx": b"%%MatrixMarket matrix coordinate pattern general\n"
+        b"1000000000 1000000000 1\n1 2\n",
+        "declares 10⁹ nodes.net": b"*Vertices 1000000000\n",
+        "unpacks to 200 MB.xlsx": workbook.getvalue(),
+    }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        rows = []
+        for edges in (100_000, 300_000, 1_000_000):
+            write_edges(path := Path(folder, "edges.csv"), edges)
+            (ours, plain), peak = alone(load, path)
+            rows.append(
+                [f"{edges:,}", f"{ours:.2f} s", f"{ours / plain:.1f}×", f"{ours / edges * 1e6:.2f} µs", peak]
+            )
+        print_table(["Edges", "Time", "Against pandas", "An edge", "Peak memory"], rows)
+        rows = []
+        for name, content in too_large().items():
+            (path := Path(folder, name)).write_bytes(content)
+            seconds, peak = alone(refuse, path)
+            rows.append([name, f"{seconds:.2f} s", peak])
+        print_table(["Refused file", "Time", "Peak memory"], rows)
+
+
+if __name__ == "__main__":
+    main()

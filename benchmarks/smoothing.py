@@ -1,0 +1,55 @@
+"""All of the Depth page's measures for 64 layers, with the limit and the rate.
+
+    python -m benchmarks.smoothing
+
+The baseline is the 64 sparse products alone. Each graph is measured in a process of its own.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from benchmarks.measuring import alone, best_seconds, print_table
+from gcn_core.datasets import built_in, missing_download
+from gcn_core.datasets.generators import Order, block_model
+from gcn_core.operators import build_operator
+from gcn_core.projection import random_columns
+from gcn_core.smoothing import PROJECTED_WIDTH, Stack, embeddings, follow
+from gcn_core.spectrum import find_limit
+
+
+def measure(source: str | int) -> tuple[int, float, float]:
+    graph = built_in(source) if isinstance(source, str) else block_model(Order(source))
+    start = random_columns(graph.inputs, PROJECTED_WIDTH)
+
+    def everything() -> None:
+        limit, layers = find_limit(graph, "sym", True), embeddings(build_operator(graph), start, Stack())
+        assert follow(graph, limit, layers, np.arange(600)).last == 64 and limit.rate is not None
+
+    def products() -> None:
+        deque(embeddings(build_operator(graph), start, Stack()), maxlen=0)
+
+    return graph.n_edges, best_seconds(everything), best_seconds(products)
+
+
+def main() -> None:
+    rows = []
+    sources: list[str | int] = [name for name in ("cora", "facebook") if not missing_download(name)]
+    for source in [*sources, 5000, 15_000, 45_000]:
+        (edges, ours, plain), peak = alone(measure, source)
+        name = source if isinstance(source, str) else f"block model of {source:,}"
+        rows.append(
+            [
+                name,
+                f"{edges:,}",
+                f"{ours:.2f} s",
+                f"{ours / plain:.1f}×",
+                f"{ours / edges * 1e6:.0f} µs",
+                peak,
+            ]
+        )
+    print_table(["Graph", "Edges", "Time", "Against the products", "An edge", "Peak memory"], rows)
+
+
+if __name__ == "__main__":
+    main()
