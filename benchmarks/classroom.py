@@ -51,7 +51,8 @@ async def browse(port: int, number: int, end: float) -> list[float]:
 
 async def train(port: int, seed: int, end: float = 0) -> list[Any]:
     """Again and again until the end, polling as the page does. Returns each run's curves."""
-    student, curves = await Student.arrive(port, "train", f"graph=cora&seed={seed}"), []
+    student = await Student.arrive(port, "train", f"graph=cora&seed={seed}")
+    curves: list[Any] = []
     while not curves or time.perf_counter() < end:
         await student.rerun("Again" if curves else "Train", trigger_value=True)
         while student.polled:
@@ -81,9 +82,8 @@ async def lesson(server: Server) -> None:
         for name, times in (("In class", np.concatenate(waits)), ("Alone", np.array(alone)))
     ]
     print_table(["", "Changes", "Median", "95th percentile", "Longest"], rows)
-    print(
-        f"{sum(equal)} of {len(equal)} runs equal their solo run. Peak memory {peak_memory(server.process.pid)}."
-    )
+    print(f"{sum(equal)} of {len(equal)} runs equal their solo run.")
+    print(f"The server's peak memory: {peak_memory(server.process.pid)}.")
 
 
 async def endurance(server: Server) -> None:

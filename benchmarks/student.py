@@ -17,7 +17,7 @@ class Student:
         self.controls: dict[str, str] = {}
         #: The figures on screen, and the fragment that asks to be polled.
         self.charts: list[dict[str, Any]] = []
-        self.polled = ""
+        self.polled = self.page_hash = ""
         self.errors: list[str] = []
 
     @classmethod
@@ -30,21 +30,24 @@ class Student:
     async def rerun(self, label: str = "", fragment: str = "", **value: Any) -> float:
         """Set the control of this label, if any. Returns the seconds until the page is complete."""
         message, start = BackMsg(), time.perf_counter()
-        state = message.rerun_script
+        state, self.polled = message.rerun_script, fragment
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
+        state.page_script_hash = self.page_hash
         if label:
             state.widget_states.widgets.add(id=self.controls[label], **value)
         await self.socket.send(message.SerializeToString())
         while True:
             reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(decode=False), 120))
             kind = reply.WhichOneof("type")
-            if kind == "new_session" and not reply.new_session.fragment_ids_this_run:
-                self.polled = ""
-            elif kind == "auto_rerun":
+            if kind == "auto_rerun":
                 self.polled = reply.auto_rerun.fragment_id
+            elif kind == "navigation":
+                self.page_hash = reply.navigation.page_script_hash
             elif kind == "delta" and (name := reply.delta.new_element.WhichOneof("type")):
                 self._see(name, getattr(reply.delta.new_element, name))
-            elif kind == "script_finished" and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            elif kind == "script_finished" and reply.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                self.polled = ""
+            elif kind == "script_finished":
                 return time.perf_counter() - start
 
     def _see(self, name: str, element: Any) -> None:

@@ -167,8 +167,8 @@ def _could_label(key: str, columns: dict[str, list[str]], taken: set[str]) -> bo
 def _positions(columns: dict[str, list[str]]) -> tuple[Array | None, set[str]]:
     """Every node's place, if the columns give it, and the names of those columns."""
     own = {key: columns.pop(key) for key in ("position:x", "position:y") if key in columns}
-    plain = [{key: columns[key] for key in keys if key in columns} for keys in ("xy", "XY")]
-    for pair in [own, *plain]:
+    pairs = [own] + [{key: columns[key] for key in keys if key in columns} for keys in ("xy", "XY")]
+    for pair in pairs:
         try:
             places = np.array(list(pair.values()), dtype=float).T
         except ValueError:

@@ -2,6 +2,7 @@ import re
 import sys
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect
 
 from tests.server import Server
@@ -91,3 +92,14 @@ def test_ctrl_c_in_the_middle_of_training(visit, capfd):
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
     assert server.interrupt() == 0 and "Traceback" not in capfd.readouterr().err
+
+
+def test_closing_the_tab_stops_its_training(visit, server):
+    user = visit("/train?graph=cora&steps=5000&layers=32&pace=full")
+    user.sees("Step 0 of")
+    user.press("Train")
+    user.sees(re.compile(r"Step [1-9]\d* of"))
+    process = psutil.Process(server.process.pid)
+    assert process.cpu_percent(0.5) > 5
+    user.page.close()
+    assert any(process.cpu_percent(0.5) < 5 for _ in range(30))
