@@ -44,6 +44,12 @@ export default function (latest) {
   if (mustAnswer) send("received");
 }
 
+// Streamlit reconnects to a restarted server in silence, and the next click would be spent on waking it.
+new MutationObserver(([{ target }]) => target.dataset.testConnectionState === "CONNECTED" && send("received")).observe(
+  document.querySelector(".stApp"),
+  { attributeFilter: ["data-test-connection-state"] },
+);
+
 const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 
 // A clicker's keys always work. Arrows are left to a field or a slider that has the focus.

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.readers.samples import FILES
@@ -89,9 +91,9 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
         user.page.goto("/matrices?graph=own&norm=row")
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/4,1/4,1/4'")
     expect(user.page.get_by_role("radio", name="col")).to_be_disabled()
+    user.page.evaluate("history.replaceState(history.state, '', '/matrices')")
     with Server(port=first.port):
-        expect(user.page.get_by_role("radio", name="col")).to_be_enabled()
-        user.page.wait_for_timeout(4000)  # the page shows no sign of being answered by the new server
+        user.page.wait_for_url(re.compile("drawing="))  # the new server has written the address again
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/4,1/4,1/4'")
         user.press("col", "radio")
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")

@@ -63,13 +63,13 @@ def test_building_saving_and_opening_a_deck(visit):
         )
 
     upload(write_deck(Deck("Mine", scenes)))
-    expect(user.page.get_by_label("Title of scene 2")).to_have_value("*Two* <b>")
+    expect(user.page.get_by_label("Title of scene 2").first).to_have_value("*Two* <b>")
     user.page.keyboard.press("Escape")
     upload("{")
     user.sees("This is not a deck")
     user.page.keyboard.press("Escape")
     user.press("Down")
-    expect(user.page.get_by_label("Title of scene 2")).to_have_value("One")
+    expect(user.page.get_by_label("Title of scene 2").first).to_have_value("One")
     saved = json.loads(user.download(lambda: user.press("Save")))
     assert [scene["page"] for scene in saved["scenes"]] == ["matrices", "depth"]
     user.press("Present")

@@ -73,7 +73,7 @@ def test_labels_stay_text_in_every_export():
             cells = [cell for row in rows_of(export_chart(each, Request("csv"))) for cell in row]
             assert not any(cell.startswith("=") for cell in cells)
             if "latex" in formats_of(each):
-                assert not re.search(rb"(?<!\\)[%_]|\$x", export_chart(each, Request("latex")))
+                assert not re.search(rb"(?<!\\)([%_]|\$x)", export_chart(each, Request("latex")))
 
 
 def test_pdfs_are_vectors_with_their_text(browser_path):

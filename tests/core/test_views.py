@@ -31,7 +31,7 @@ def words(built):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_view_of_every_awkward_graph_with_every_operator(name, monkeypatch):
-    monkeypatch.setattr("gcn_core.learning.diagnosis.tsne", lambda h: h[:, :2] * 0 + 1)
+    monkeypatch.setattr("gcn_core.learning.diagnosis.tsne", lambda h: h[:, [0, -1]])
     graph = AWKWARD[name]
     for page, each in SHOWING:
         for norm, loops in OPERATORS if page != "graph" else OPERATORS[:1]:
