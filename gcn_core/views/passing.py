@@ -37,7 +37,7 @@ def steps(subject: Subject) -> View:
     h, note = readable(graph.inputs, 3)
     passing = pass_messages(subject.operator, h, rule)
     edges = np.flatnonzero(passing.edges.receivers == node)
-    placement = subject.around(node, 2, MAX_WHOLE, 24)
+    placement = subject.around(node, 2, MAX_WHOLE, 12)
     drawn = edges[np.isin(passing.edges.senders[edges], placement.nodes)]
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
     work = worksheet(graph.ids, node, h, passing, rule)
