@@ -57,14 +57,16 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     margin = max(0.95, tallest / 9)
     extras = [margin * (block.sums is not None) for block in blocks]
     below = margin * 0.75 * any(block.sums is not None and block.sums[1] is not None for block in blocks)
-    gap, top = 34, 52
+    gap, top = 34 + 8 * any(len(block.before) > 1 for block in blocks), 52
     across = share * 960 - left - 8 - gap * (len(blocks) - 1)
     cell = min(across / (sum(widths) + sum(extras)), (height - top - 6) / (tallest + below), _LARGEST_CELL)
 
     sheet = Sheet(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
     panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN, square=True)
     panel.limits((0, sheet.width), (sheet.height, 0))
-    x = left + (across - cell * (sum(widths) + sum(extras))) / 2
+    blank = across - cell * (sum(widths) + sum(extras))
+    panel.leaves_empty(blank - 40)
+    x = left + blank / 2
     for number, (block, width, extra) in enumerate(zip(blocks, widths, extras, strict=True)):
         rows, columns = block.values.shape
         place = _Place(x, top + cell * (tallest - rows) / 2, cell * width / max(columns, 1), cell)
@@ -77,7 +79,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
                 [x - gap / 2],
                 [top + cell * tallest / 2],
                 [block.before],
-                24 if len(block.before) == 1 else 15,
+                24 if len(block.before) == 1 else 14,
             )
         x += cell * (width + extra) + gap
     return sheet.figure()

@@ -54,7 +54,14 @@ class NetworkPanel:
     def size(self) -> float:
         """A node's diameter in pixels."""
         room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
-        return float(np.clip(0.33 * room, 3.5, 38).round(1))
+        return float(np.clip(min(0.33 * room, min(self.panel.pixels) / 7.5), 3.5, 38).round(1))
+
+    @property
+    def blank(self) -> float:
+        """The pixels of the panel's width that the graph and its labels do not need."""
+        width = self.panel.pixels[0]
+        low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
+        return width * (1 - np.ptp(self.points[:, 0]) / (high - low)) - 140 if self.names else 0
 
     @property
     def names_fit(self) -> bool:

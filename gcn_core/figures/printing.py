@@ -30,11 +30,15 @@ def for_print(
     """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
     still = at_frame(figure, frame)
     layout = still["layout"]
+    meta = layout.pop("meta")
+    width, height, margin = meta["width"], meta["height"], layout["margin"]
     for axis, ends in ranges.items():
         if axis in layout:
             layout[axis] |= {"range": ends, "autorange": False}
-    meta = layout.pop("meta")
-    width, height, margin = meta["width"], meta["height"], layout["margin"]
+    if blank := meta.get("blank"):
+        low, high = layout["xaxis"]["range"]
+        cut = (high - low) * blank / (width - margin["l"] - margin["r"]) / 2
+        layout["xaxis"]["range"], width = [low + cut, high - cut], width - blank
     if figure["frames"] and not animated:
         title = {
             "text": safe(figure["frames"][frame]["name"]),

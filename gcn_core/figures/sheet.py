@@ -184,3 +184,7 @@ class Panel:
         per_pixel = ((high - low) / np.maximum(room - 2 * padding, 20)).max() or 0.01
         centre, half = (low + high) / 2, per_pixel * room / 2
         self.limits(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))
+
+    def leaves_empty(self, pixels: float) -> None:
+        """Say how much of its width is blank, half on each side. A file leaves that out."""
+        self.sheet.layout["meta"]["blank"] = max(0, int(pixels))

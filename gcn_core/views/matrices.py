@@ -120,6 +120,7 @@ class Window:
                     else f"Nothing is sent {ends}."
                 )
         network.nodes(node, pick="node")
+        network.panel.leaves_empty(network.blank)
         return Chart("network", sheet.figure(), caption, network=(subject.graph, self.placement))
 
     def formula(self) -> str:
@@ -172,7 +173,7 @@ def product(subject: Subject) -> View:
     blocks.append(window.block("Â", built.matrix, "=", sums=True))
     board = matrix_chart("product", blocks, 1, 260, " ".join(effects) or "With sum, nothing is scaled.")
     return View(
-        [[board], [window.network(1, 220 if len(window.nodes) <= 10 else 300)]],
+        [[board], [window.network(1, 240 if len(window.nodes) <= 10 else 300)]],
         window.formula(),
         window.notes,
     )

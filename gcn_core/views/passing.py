@@ -28,7 +28,7 @@ from gcn_core.views.network import MAX_WHOLE
 
 _MOST_LINES = 8
 _HOPS = 4
-_COEFFICIENTS = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": "Largest?"}
+_COEFFICIENTS = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": "Max?"}
 
 
 def steps(subject: Subject) -> View:
