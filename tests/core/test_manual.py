@@ -7,6 +7,8 @@ import shlex
 import pytest
 
 from gcn_core.cli import main
+from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.experiments.result import stored_result
 from gcn_core.scenes import read_deck
 from tests.server import ROOT
 
@@ -32,6 +34,13 @@ def test_the_python_session():
     session = doctest.DocTestParser().get_doctest(block("commands.md", "pycon"), {}, "commands.md", None, 0)
     outcome = doctest.DocTestRunner().run(session)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_the_tables_of_results_are_the_stored_ones(name, capfd):
+    assert main(["experiment", name, "--stored"]) == 0
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    assert capfd.readouterr().out in page and f"`{stored_result(name).command}`" in page
 
 
 def test_the_deck():
