@@ -1,6 +1,7 @@
 """From what a file states to a Graph, by the same rules for every format."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from gcn_core.readers.parsed import Log, Parsed
 from gcn_core.readers.vocabulary import LABEL, MISSING, choose, find
 
 _ROLES = {name: role for role, name in enumerate(ROLE_NAMES)} | {"training": 1, "val": 2, "valid": 2}
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Reading:
 def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
     check_size(len(parsed.ids), 0)
     graph, problem = _edges(parsed, options, log)
+    _notice_twins(graph.ids, log)
     graph, positions = _node_data(replace(graph, name=name) if name else graph, parsed, options, log)
     if not parsed.keep_order and (order := _numeric_order(graph.ids)) is not None:
         graph, positions = graph.subgraph(order), None if positions is None else positions[order]
@@ -72,6 +75,22 @@ def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
         how = "repeated" if directed else "repeated or reversed"
         log.notices.append(f"Merged {count(int(merged), f'{how} edge')}, keeping the largest weight.")
     return Graph(tuple(parsed.ids), adjacency, directed), problem
+
+
+def _notice_twins(ids: tuple[str, ...], log: Log) -> None:
+    """Names that a reader would take for the same are most likely one node, typed in two ways."""
+    typed = "\0".join([*ids, ""])
+    plain = unicodedata.normalize("NFKC", typed).casefold().translate(_PLAIN_PUNCTUATION).replace(".\0", "\0")
+    if plain == typed:
+        return
+    first: dict[str, str] = {}
+    keyed = zip(ids, plain.split("\0"), strict=False)
+    if twins := [(first[key], name) for name, key in keyed if first.setdefault(key, name) != name]:
+        more = f" So are {count(len(twins) - 1, 'more pair')}." if len(twins) > 1 else ""
+        log.notices.append(
+            f"“{twins[0][0]}” and “{twins[0][1]}” are two nodes: they differ in letter case, punctuation or "
+            f"the way a character is stored.{more}"
+        )
 
 
 def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, str]:

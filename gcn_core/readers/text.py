@@ -17,7 +17,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else _USUAL
     except LookupError:
         raise ExplorerError(f"There is no encoding called “{encoding}”.") from None
-    match = from_bytes(data, cp_isolation=candidates, threshold=10 if encoding else 0.5).best()
+    # The library ranks by how like prose a reading is, which names are not. Valid UTF-8 is no accident.
+    matches = from_bytes(data, cp_isolation=candidates, threshold=10)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise ExplorerError(
             f"This file is not {encoding or 'recognisable'} text. Choose its encoding, or save it as UTF-8."

@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 from dataclasses import replace
 
 import numpy as np
@@ -44,10 +45,33 @@ def test_encodings_and_line_ends_change_nothing(name):
         ("gb18030", ["贾宝玉", "林黛玉", "薛宝钗"]),
         ("cp1252", ["José", "Müller", "Zoë"]),
         ("utf-8", ["NA", "null", "007"]),
+        ("utf-8", ["Nuë Bénä-Moçbäbä", "Zoë", "a"]),
+        ("utf-8", ["é", "µ", "x²"]),
     ],
 )
 def test_names_stay_as_typed(encoding, names):
     assert list(read(table([ROWS[0][:2], names[:2], names[1:]]).encode(encoding)).graph.ids) == names
+
+
+def test_utf_8_is_never_taken_for_another_encoding():
+    names = ["Nuë Bénä-Moçbäbä", "Café", "Ångström", "Éloïse", "α", "β→γ", "№ 8", "29 ℃", "é", "北京", "a"]
+    for pair in permutations(names, 2):
+        assert read(f"source,target\n{','.join(pair)}\n").graph.ids == pair
+
+
+def test_a_guessed_encoding_is_mentioned():
+    data = "source,target\nJosé,Müller\n".encode("cp1252")
+    assert any("guessed as cp1252" in notice for notice in read(data).notices)
+    assert not any("cp1252" in notice for notice in read(data, encoding="cp1252").notices)
+
+
+@pytest.mark.parametrize(
+    "twin", ["zoë o'neil", "Zoe\u0308 O'Neil", "Zoë\xa0O'Neil", "Zoë O’Neil", "Zoë O'Neil."]
+)
+def test_names_that_look_the_same_stay_apart_with_a_notice(twin):
+    reading = read(f"source,target\nZoë O'Neil,Bob\nBob,{twin}\n")
+    assert reading.graph.ids == ("Zoë O'Neil", "Bob", twin)
+    assert [notice for notice in reading.notices if "two nodes" in notice and twin in notice]
 
 
 def test_numeric_names_sort_as_numbers_and_repeats_keep_the_largest_weight():
