@@ -49,6 +49,7 @@ def too_large() -> dict[str, bytes]:
         "2,100,000 edges.csv": b"".join(b"%d,%d\n" % divmod(i, 1500) for i in range(2_100_000)),
         "300,000 nodes.csv": b"".join(b"a%d,b%d\n" % (i, i) for i in range(150_000)),
         "3,000,000 nodes.csv": b"".join(b"a%d,b%d\n" % (i, i) for i in range(1_500_000)),
+        "237,000 nodes, met slowly.csv": b"".join(b"%d,%d\n" % (i // 8, i // 7) for i in range(1_659_000)),
         "declares 10⁹ nodes.mtx": b"%%MatrixMarket matrix coordinate pattern general\n"
         b"1000000000 1000000000 1\n1 2\n",
         "declares 10⁹ nodes.net": b"*Vertices 1000000000\n",

@@ -14,7 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
-from gcn_core.errors import ExplorerError
+from gcn_core.errors import ExplorerError, TooLargeError
 
 Array = NDArray[Any]
 
@@ -198,7 +198,7 @@ def check_size(nodes: int, edges: int = 0) -> None:
     """Refuse a graph that is past the limits, before anything of that size is built."""
     for count, limit, what in ((nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")):
         if count > limit:
-            raise ExplorerError(f"This graph has {count:,} {what}; the limit is {limit:,}.")
+            raise TooLargeError(f"This graph has at least {count:,} {what}; the limit is {limit:,}.")
 
 
 def _frozen_matrix(matrix: Any) -> sp.csr_array:

@@ -249,7 +249,7 @@ SECOND = (
     scene(
         "Rescue a deep GCN",
         "train/live",
-        "Sixteen layers. Under Controls, try residual connections or the recipe gcnii too.",
+        "Sixteen layers. Under Controls, try the initial residual or the recipe gcnii too.",
         "Will jumping knowledge rescue it?",
         {"train_remedy": "jumping"},
         **DEEP,

@@ -1,11 +1,13 @@
 """Recognise a file by its content, and hand it to its reader."""
 
 import importlib
+import io
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from gcn_core.errors import ExplorerError
+from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.readers.assemble import Reading, assemble
 from gcn_core.readers.grid import Grid, text_grid
 from gcn_core.readers.node_table import join_node_table
@@ -15,6 +17,8 @@ from gcn_core.readers.tables import choose_sheets, read_table
 from gcn_core.readers.text import decode
 from gcn_core.readers.vocabulary import find
 from gcn_core.readers.workbook import read_sheets
+
+_OPENING_LINES = 150_000
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,22 @@ def _parse(data: bytes, extension: str, options: Options, log: Log) -> tuple[Par
         return getattr(importlib.import_module(f"gcn_core.readers.{module}"), function)(
             text, options, log
         ), None
+    if text.count("\n") > 4 * _OPENING_LINES:
+        _check_opening(text, options)
     grid = text_grid(text, options)
     log.understood["separator"] = grid.separator
     return read_table(grid, options, log), None
+
+
+def _check_opening(text: str, options: Options) -> None:
+    """Millions of different names take seconds to read, and the first lines show that they are too many."""
+    opening = "".join(islice(io.StringIO(text[: 50 * _OPENING_LINES]), _OPENING_LINES)).rpartition("\n")[0]
+    try:
+        read_table(text_grid(opening, options), options, Log())
+    except TooLargeError:
+        raise
+    except ExplorerError:
+        pass  # the cut may be its cause; if not, the whole file will show it
 
 
 def _recognise(text: str, extension: str) -> str | None:

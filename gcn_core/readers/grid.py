@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -126,8 +127,8 @@ def _line_numbers(cells: Array, text: str) -> Array:
 
 def _sample(text: str) -> list[str]:
     lines = (line for line in io.StringIO(text[:1_000_000]) if line.strip(" \n\t,;"))
-    plain = [line.rstrip("\n") for line in lines if not re.match(r"\s*(#+|%+|//)\s", line)]
-    return plain[:_SAMPLE_LINES]
+    plain = (line.rstrip("\n") for line in lines if not re.match(r"\s*(#+|%+|//)\s", line))
+    return list(islice(plain, _SAMPLE_LINES))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

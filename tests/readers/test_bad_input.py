@@ -42,6 +42,7 @@ CASES = {
     "declared matrix": (lambda: MARKET.replace(b"3 3 2", b"900000000 900000000 2"), "limit is 200,000"),
     "declared entries": (lambda: MARKET.replace(b"3 3 2", b"3 3 90000000000"), "limit"),
     "too many nodes": (lambda: "".join(f"a{i},b{i}\n" for i in range(100_001)).encode(), "limit is 200,000"),
+    "far too many nodes": (lambda: b"".join(b"a%d,b%d\n" % (i, i) for i in range(700_000)), "least 300,000"),
     "swollen workbook": (swollen_workbook, "unpack"),
 }
 
