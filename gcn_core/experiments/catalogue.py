@@ -148,7 +148,8 @@ EXPERIMENTS = {
         axis="Layers",
         source="Chen et al. 2020, Table 3",
         differences="The published GCN and jumping-knowledge figures were tuned for each depth; ours use one "
-        "recipe throughout, so compare the shape and not the digits.",
+        "recipe throughout, so compare the shape and not the digits. Very deep stacks also start badly: "
+        "with Glorot weights the plain GCN's H shrinks at every layer, and the residual one's grows.",
         measures_energy=True,
     ),
     "degrees": Experiment(
