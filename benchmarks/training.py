@@ -4,7 +4,8 @@
 
 A single run evaluates training and validation nodes, without dropout, after every step. The 100-seed case
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
-include building the model and the final test, and exclude loading the graph. Each is the best of its repeats.
+include building the model and the final test, and exclude loading the graph. The three take turns, so that a
+slow spell of the machine falls on all of them. A single run's time is the best of five turns.
 """
 
 import argparse
@@ -93,13 +94,10 @@ def our_seeds(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float
     return [run.test_accuracy or 0.0 for batch in batches for run in batch]
 
 
-def best_of(repeats: int, work: Callable[[], list[float]]) -> tuple[float, float]:
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        accuracy = mean(work())
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), accuracy
+def timed(work: Callable[[], list[float]]) -> tuple[float, float]:
+    start = time.perf_counter()
+    accuracy = mean(work())
+    return time.perf_counter() - start, accuracy
 
 
 def train_facebook() -> None:
@@ -125,9 +123,13 @@ def main() -> None:
             print(f"| {case} | skipped: run `gcn-explorer download {name}` |")
             continue
         graph, setup = built_in(name), make_setup(recipe, stopping="never")
-        data, repeats = to_data(graph).to(device), 3 if seeds == 1 else 1
-        ours = best_of(3, partial(our_seeds, graph, setup, seeds, arguments.device))
-        plain, tuned = (best_of(repeats, partial(pyg_seeds, data, setup, seeds, t)) for t in (False, True))
+        data, repeats = to_data(graph).to(device), 5 if seeds == 1 else 1
+        rivals = [
+            partial(our_seeds, graph, setup, seeds, arguments.device),
+            *(partial(pyg_seeds, data, setup, seeds, is_tuned) for is_tuned in (False, True)),
+        ]
+        rounds = [[timed(work) for work in rivals] for _ in range(repeats)]
+        ours, plain, tuned = map(min, zip(*rounds, strict=True))
         print(
             f"| {case} | {ours[0]:.2f} s | {plain[0]:.2f} s | {plain[0] / ours[0]:.1f}× ({target}×) "
             f"| {tuned[0]:.2f} s | {tuned[0] / ours[0]:.1f}× (3×) "
