@@ -13,12 +13,15 @@ import torch
 from scipy.sparse.linalg import eigsh
 
 from gcn_core.graph import Array, Graph
-from gcn_core.learning.products import SparseMatrix, feature_matrix, is_full
+from gcn_core.learning.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.randomness import Randomness
 from gcn_core.learning.setup import MODELS, Setup
 from gcn_core.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.remedies import REMEDIES, drop_edges, edge_numbers
 from gcn_core.structure import hops_to
+
+#: Features with more than this share of entries are stored densely.
+_FULL = 0.25
 
 
 @dataclass(frozen=True)
@@ -85,10 +88,14 @@ class Field:
 
         # With nothing random between them, Â(XW) = (ÂX)W, and ÂX can be computed once for all steps.
         is_fixed = not (setup.dropout or setup.has_stem or remedy.drops_edges)
-        if setup.model in ("gcn", "gnn") and is_fixed and is_full(features):
-            features = sp.csr_array(matrix[: self.sizes[1]] @ features.toarray())
-            self.blocks[0] = None
-        self.features = feature_matrix(features, np.isfinite(to_loss), seeds, device)
+        self.features: SparseMatrix | DenseMatrix
+        if features.nnz <= _FULL * features.shape[0] * features.shape[1]:
+            self.features = SparseMatrix(features, np.isfinite(to_loss), seeds, device)
+        else:
+            values = features.astype(np.float32).toarray()
+            if setup.model in ("gcn", "gnn") and is_fixed:
+                values, self.blocks[0] = matrix[: self.sizes[1]].astype(np.float32) @ values, None
+            self.features = DenseMatrix(torch.from_numpy(values).to(device).expand(seeds, -1, -1))
 
         entries = matrix.tocoo()
         self.edge_index = torch.tensor(np.array([entries.col, entries.row]), dtype=torch.long, device=device)

@@ -65,21 +65,6 @@ class DenseMatrix:
         return torch.bmm(self.values, dense)
 
 
-Matrix = SparseMatrix | DenseMatrix
-
-
-def is_full(matrix: sp.csr_array) -> bool:
-    return bool(matrix.nnz > 0.25 * matrix.shape[0] * matrix.shape[1])
-
-
-def feature_matrix(features: sp.csr_array, live: Array, seeds: int, device: torch.device) -> Matrix:
-    if not is_full(features):
-        return SparseMatrix(features, live, seeds, device)
-    return DenseMatrix(
-        torch.tensor(features.astype(np.float32).toarray(), device=device).expand(seeds, -1, -1)
-    )
-
-
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, matrix: SparseMatrix, dense: Tensor) -> Tensor:

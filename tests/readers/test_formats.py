@@ -1,6 +1,6 @@
 import json
-from itertools import permutations
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
