@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: .venv/developing browser
-	$(BIN)/pytest --cov
+	OMP_NUM_THREADS=1 $(BIN)/pytest --cov -n 2 --dist loadgroup
 
 lint: .venv/developing
 	$(BIN)/ruff check .
