@@ -101,6 +101,11 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
     }
     strip = sheet.panel((0.065, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis("Energy", True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
+    shown = np.flatnonzero(energy > 0)
+    gone = int(shown[-1]) + 1 if len(shown) else 0
+    if gone <= last / 2:  # a logarithmic axis has no place for 0
+        middle = 10 ** np.mean(sheet.layout[f"yaxis{strip.number}"]["range"])
+        strip.text([0.75 * last], [middle], [f"0 or undefined from layer {gone} on"], colour=theme.MUTED)
     dot = strip.add(
         x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
     )
@@ -149,7 +154,7 @@ def by_layer(
     """A grid of measures, each a title, whether it is logarithmic, and its curves."""
     below = 74 + 22 * (len(colours) > 7 * share)  # the legend takes a second line
     sheet, rows = Sheet(share, height, (58, 14, 30, below)), -(-len(panels) // columns)
-    sheet.legend()
+    sheet.legend(dashes=True)
     gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
     wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows
     last = max(max(len(values) for *_, curves in panels for values in curves.values()) - 1, 1)

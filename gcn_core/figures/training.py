@@ -49,6 +49,8 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
                     mode="lines" if run.steps else "markers",
                 )
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
+    key = ["dotted: training", "solid: validation"]
+    accuracy.text([0.98 * max(span, 1)] * 2, [0.1, 0.04], key, 13, "middle left", theme.MUTED)
 
     snapshots = first.snapshots
     cloud_panel = sheet.panel(

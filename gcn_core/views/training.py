@@ -57,7 +57,7 @@ def live(subject: Subject) -> View:
             else "No node was left for testing." * (not run.diverged)
         )
         caption += f" {count(run.steps, 'step')} took {run.seconds:.2f} s of computing."
-    caption += f" Device: {run.device}. Solid lines are validation, dotted ones training."
+    caption += f" Device: {run.device}."
     formula = rf"H' = {MODELS[run.setup.model].formula}"
     return View(
         [[Chart("training", figure, caption.strip(), frame_setting="epoch")]],
