@@ -45,7 +45,7 @@ def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, for
     session.view, (cue, cued) = view, session.bench.cue
     with st.container(key="formula"):
         if view.formula and formula:
-            st.latex(view.formula)
+            equations(view.formula)
     rows = [
         [
             {
@@ -73,6 +73,11 @@ def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, for
         left, right = st.columns(2)
         for number, (title, source) in enumerate(view.listings.items()):
             (right if number else left).code(f"# {title}\n{source}")
+
+
+def equations(formula: str) -> None:
+    """Each is a group, so that a narrow window breaks the line between equations and not inside one."""
+    st.latex(r"\qquad\allowbreak".join(f"{{{each}}}" for each in formula.split(r"\qquad")))
 
 
 def problem(error: object, key: str = "problem") -> None:

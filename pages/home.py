@@ -38,7 +38,7 @@ st.markdown(
     "neighbours' numbers:"
 )
 if view.formula:
-    st.latex(view.formula)
+    frame.equations(view.formula)
 symbols, picture = st.columns([0.55, 0.45])
 symbols.markdown(SYMBOLS)
 with picture:
