@@ -20,10 +20,6 @@ def axis(title: str, logarithmic: bool = False, **more: Any) -> Spec:
     return {"title": title} | ({"type": "log"} if logarithmic else {}) | more
 
 
-def percent_axis(title: str) -> Spec:
-    return axis(title, tickformat=".0%", range=[0, 1.03])
-
-
 def curve(
     panel: Panel,
     name: str,
