@@ -73,10 +73,10 @@ def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
     labelled(app.button, "Train").click().run()
     assert "GCN, no loops" in shown(app) and "; GCN " in shown(app)
     labelled(app.selectbox, "Graph").set_value("barbell").run()
-    assert (
-        "Step 0 of" in shown(app)
-        and len(json.loads(app.session_state["session"].view.charts[0].json)["data"]) == 5
-    )
+    assert "Step 0 of" in shown(app)
+    traces = json.loads(app.session_state["session"].view.charts[0].json)["data"]
+    curves = [(trace["name"], trace["x"]) for trace in traces if "legendgroup" in trace]
+    assert curves == [("GCN, no loops, training", [0]), ("GCN, no loops", [0])] * 2
 
 
 def test_a_step_is_one_step_and_stop_tests():
