@@ -28,6 +28,7 @@ def test_the_installed_command_serves_every_page_and_trains(visit, tmp_path):
         "--python",
         python,
         "install",
+        "--compile",
         "--no-deps",
         "--no-index",
         *tmp_path.glob("*.whl"),
