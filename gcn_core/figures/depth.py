@@ -154,7 +154,7 @@ def by_layer(
     """A grid of measures, each a title, whether it is logarithmic, and its curves."""
     below = 74 + 22 * (len(colours) > 7 * share)  # the legend takes a second line
     sheet, rows = Sheet(share, height, (58, 14, 30, below)), -(-len(panels) // columns)
-    sheet.legend(dashes=True)
+    sheet.legend()
     gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
     wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows
     last = max(max(len(values) for *_, curves in panels for values in curves.values()) - 1, 1)

@@ -95,8 +95,8 @@ class Sheet:
             )
         return panel
 
-    def legend(self, dashes: bool = False) -> None:
-        """Along the bottom edge. ``dashes`` keeps the lines thin enough for their patterns to show."""
+    def legend(self) -> None:
+        """Along the bottom edge."""
         self.layout["showlegend"] = True
         self.layout["legend"] = {
             "orientation": "h",
@@ -106,7 +106,6 @@ class Sheet:
             "yref": "container",
             "yanchor": "bottom",
             "font": {"size": 13},
-            "itemsizing": "trace" if dashes else "constant",
             "traceorder": "normal",
         }
 
