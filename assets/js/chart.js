@@ -36,6 +36,8 @@ export class Chart {
     const size = { width: width / zoom, height: this.figure.layout.meta.height };
     const layout = { ...structuredClone(this.figure.layout), ...size, uirevision: scope };
     this.plot.style.cssText = `width: ${size.width}px; height: ${size.height}px; transform: scale(${zoom})`;
+    // Plotly would keep the room that it reserved for a legend which is gone.
+    if (this.plot.layout?.showlegend && !layout.showlegend) this.Plotly.purge(this.plot);
     const isNew = !this.plot.data;
     this.Plotly.react(this.plot, between(this.figure, this.player.position), layout, CONFIG);
     if (!isNew) return;

@@ -103,3 +103,11 @@ def test_closing_the_tab_stops_its_training(visit, server):
     assert process.cpu_percent(0.5) > 5
     user.page.close()
     assert any(process.cpu_percent(0.5) < 5 for _ in range(30))
+
+
+def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):
+    user = visit("/?graph=cora")
+    expect(user.figure("network").locator(".legend")).to_be_visible()
+    user.go("Matrices")
+    user.press("Product", "radio")
+    assert user.until("product", "[plot._fullLayout._size.b]") == [0]
