@@ -344,7 +344,7 @@ def cure(study: Study) -> View:
     ends = [
         [name, decimal(values[-1], 2) if np.isfinite(values[-1]) else "–"] for name, values in curves.items()
     ]
-    table = Table([measured.title, f"Layer {len(next(iter(curves.values()))) - 1}"], ends)
+    table = Table([measured.title, "Last layer"], ends)
     caption = (
         f"{measured.meaning} All curves use the same weights."
         if settings.remedy == "none"
