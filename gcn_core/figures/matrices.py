@@ -205,7 +205,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
         texts = [_written(block, value, place.across) for value in sums.tolist()]
         if place.across >= _LABELLED_CELL:
             out = np.full(n, edge + room * (0.5 if beside else 0.35))
-            size = min(16, 0.36 * place.across + 3)
+            size = min(16, 0.36 * place.across + 3, 1.8 * place.across / max(map(len, texts)))
             x, y = (out, along) if beside else (along, out)
             panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:
