@@ -17,7 +17,7 @@ import pandas as pd
 
 from benchmarks.measuring import alone, best_seconds, print_table
 from gcn_core.errors import ExplorerError
-from gcn_core.readers.files import read_path
+from gcn_core.files.readers.files import read_path
 
 
 def write_edges(path: Path, edges: int) -> None:

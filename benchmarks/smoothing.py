@@ -10,12 +10,12 @@ from collections import deque
 import numpy as np
 
 from benchmarks.measuring import alone, best_seconds, print_table
-from gcn_core.datasets import built_in, missing_download
-from gcn_core.datasets.generators import Order, block_model
-from gcn_core.operators import build_operator
-from gcn_core.projection import random_columns
-from gcn_core.smoothing import PROJECTED_WIDTH, Stack, embeddings, follow
-from gcn_core.spectrum import find_limit
+from gcn_core.graphs.datasets import built_in, missing_download
+from gcn_core.graphs.datasets.generators import Order, block_model
+from gcn_core.graphs.projection import random_columns
+from gcn_core.maths.operators import build_operator
+from gcn_core.maths.smoothing import PROJECTED_WIDTH, Stack, embeddings, follow
+from gcn_core.maths.spectrum import find_limit
 
 
 def measure(source: str | int) -> tuple[int, float, float]:

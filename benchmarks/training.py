@@ -23,10 +23,10 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
 from benchmarks.measuring import alone
-from gcn_core.datasets import built_in, missing_download
-from gcn_core.graph import Graph
+from gcn_core.graphs.datasets import built_in, missing_download
+from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.hardware import describe, pick_device
-from gcn_core.learning.pyg import to_data
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.trainer import train_seeds
 

@@ -2,10 +2,10 @@
 
 from gcn_core.api import from_networkx, from_pyg, load_graph, to_networkx, to_pyg, train
 from gcn_core.errors import ExplorerError
-from gcn_core.graph import Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
-from gcn_core.operators import Operator, build_operator
-from gcn_core.trace import Trace, trace_layers
+from gcn_core.maths.operators import Operator, build_operator
+from gcn_core.maths.trace import Trace, trace_layers
 
 __all__ = [
     "ExplorerError",

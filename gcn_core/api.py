@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gcn_core.graph import Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import make_setup
 
@@ -17,12 +17,12 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     """
     import warnings
 
-    from gcn_core.datasets import DATASETS, built_in
+    from gcn_core.graphs.datasets import DATASETS, built_in
 
     if isinstance(source, str) and source in DATASETS and nodes is None and not options:
         return built_in(source)
-    from gcn_core.readers.files import read_path
-    from gcn_core.readers.options import Options
+    from gcn_core.files.readers.files import read_path
+    from gcn_core.files.readers.options import Options
 
     reading = read_path(source, nodes, Options(**options))
     reading.check_weights()
@@ -52,10 +52,10 @@ def train(
 
 def from_networkx(network: Any) -> Graph:
     """Weights and classes are found among the attributes as they are in a GraphML file."""
-    from gcn_core.readers.assemble import assemble
-    from gcn_core.readers.markup import from_networkx_graph
-    from gcn_core.readers.options import Options
-    from gcn_core.readers.parsed import Log
+    from gcn_core.files.readers.assemble import assemble
+    from gcn_core.files.readers.markup import from_networkx_graph
+    from gcn_core.files.readers.options import Options
+    from gcn_core.files.readers.parsed import Log
 
     log = Log()
     reading = assemble(from_networkx_graph(network, Options(), log), Options(), log, str(network.name))
@@ -65,20 +65,20 @@ def from_networkx(network: Any) -> Graph:
 
 def to_networkx(graph: Graph) -> Any:
     """A ``Graph`` or ``DiGraph``, with the node attributes of a saved file."""
-    from gcn_core.export import graph_files
+    from gcn_core.files import graph_files
 
     return graph_files.to_networkx(graph)
 
 
 def from_pyg(data: Any) -> Graph:
     """From a PyG ``Data``. It is directed unless every edge is there both ways."""
-    from gcn_core.learning.pyg import from_data
+    from gcn_core.graphs.pyg import from_data
 
     return from_data(data)
 
 
 def to_pyg(graph: Graph) -> Any:
     """A PyG ``Data``, with ``x``, ``y``, ``edge_weight`` and the masks where the graph has them."""
-    from gcn_core.learning.pyg import to_data
+    from gcn_core.graphs.pyg import to_data
 
     return to_data(graph)

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.graph import Array, Graph, adjacency_matrix
-from gcn_core.operators import build_operator
+from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
+from gcn_core.maths.operators import build_operator
 
 SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
 WIDTH = 16

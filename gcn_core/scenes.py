@@ -12,10 +12,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.graph_files import graph_document
-from gcn_core.graph import Array, Graph
-from gcn_core.memo import remember
-from gcn_core.readers.options import MAX_BYTES
+from gcn_core.files.graph_files import graph_document
+from gcn_core.files.readers.options import MAX_BYTES
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.runtime.memo import remember
 from gcn_core.settings import OWN, PAGES, Settings, explain, one_of
 
 DECK_FORMAT = "gcn-explorer-deck"
@@ -191,7 +191,7 @@ def _positions(places: list[tuple[float, float]] | None, graph: Graph | None) ->
 
 
 def _read_graph(document: dict[str, Any]) -> Graph:
-    from gcn_core.readers.files import read_bytes
+    from gcn_core.files.readers.files import read_bytes
 
     about = document.get("graph")
     name = about.get("name", "graph") if isinstance(about, dict) else "graph"

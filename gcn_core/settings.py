@@ -5,16 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from gcn_core.datasets import DATASETS
-from gcn_core.datasets.generators import GENERATORS, Order
 from gcn_core.errors import ExplorerError
+from gcn_core.graphs.datasets import DATASETS
+from gcn_core.graphs.datasets.generators import GENERATORS, Order
+from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS, MODELS, RECIPES, Setup, make_setup
-from gcn_core.measures import MEASURES
-from gcn_core.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
-from gcn_core.node_data import FEATURES
-from gcn_core.operators import NORMALISATIONS
-from gcn_core.remedies import REMEDIES
-from gcn_core.smoothing import Stack
+from gcn_core.maths.measures import MEASURES
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.smoothing import Stack
 
 #: As the setting ``graph``: the one that the user drew or loaded.
 OWN = "own"

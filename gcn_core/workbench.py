@@ -6,10 +6,10 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from gcn_core.datasets.generators import GENERATORS
-from gcn_core.editing import Drawing, Row, apply_stroke, blank
-from gcn_core.graph import Array
-from gcn_core.layout import MAX_EDITED
+from gcn_core.graphs.datasets.generators import GENERATORS
+from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.scenes import Scene
 from gcn_core.settings import FRAMES, OWN, Settings
 from gcn_core.views.base import Subject

@@ -12,11 +12,11 @@ from urllib.parse import parse_qsl
 
 import streamlit as st
 
-from gcn_core.editing import Drawing
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import FORMATS, Request, export_chart
 from gcn_core.export.decks import slug
-from gcn_core.graph import Graph
+from gcn_core.graphs.editing import Drawing
+from gcn_core.graphs.graph import Graph
 from gcn_core.lectures import LECTURES, lecture
 from gcn_core.presenting import Talk
 from gcn_core.scenes import Scene, link_query, pack, read_deck, read_link, unpack

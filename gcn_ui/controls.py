@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.graph import Graph
-from gcn_core.layout import MAX_EDITED
+from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.layout import MAX_EDITED
 from gcn_ui.session import Session, current
 
 _AS_SET: Any = object()

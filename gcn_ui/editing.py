@@ -6,13 +6,19 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
 from gcn_core.errors import ExplorerError
 from gcn_core.figures import theme
 from gcn_core.figures.network import class_colours
-from gcn_core.graph import Graph
-from gcn_core.layout import MAX_EDITED
-from gcn_core.node_data import FEATURES, ROLE_NAMES, numeric_attributes, with_feature_columns, with_labels
+from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
+from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.graphs.node_data import (
+    FEATURES,
+    ROLE_NAMES,
+    numeric_attributes,
+    with_feature_columns,
+    with_labels,
+)
 from gcn_core.views.base import Subject
 from gcn_core.views.network import neighbourhood_of
 from gcn_ui import controls, frame

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from gcn_core.editing import Drawing
 from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import slug
-from gcn_core.export.graph_files import WRITERS
-from gcn_core.layout import at_canvas_scale
-from gcn_core.notation import shortened
-from gcn_core.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
+from gcn_core.files.graph_files import WRITERS
+from gcn_core.files.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
+from gcn_core.graphs.editing import Drawing
+from gcn_core.graphs.layout import at_canvas_scale
+from gcn_core.text.notation import shortened
 from gcn_core.views.base import Subject
 from gcn_core.views.remarks import facts
 from gcn_ui import frame
@@ -19,7 +19,7 @@ from gcn_ui.bridge import is_kept
 from gcn_ui.session import Session
 
 if TYPE_CHECKING:
-    from gcn_core.readers.assemble import Reading
+    from gcn_core.files.readers.assemble import Reading
 
 _ENCODINGS = [
     "utf-8",
@@ -145,7 +145,7 @@ def _guesses(source: str, chosen: Options, reading: "Reading | None", choices: d
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Reading")
 def _read(source: str, options: Options, _files: tuple[bytes, str, bytes | None]) -> "Reading | str":
-    from gcn_core.readers.files import read_bytes
+    from gcn_core.files.readers.files import read_bytes
 
     try:
         return read_bytes(*_files, options)

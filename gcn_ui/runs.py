@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from gcn_core.experiments.result import Result
-from gcn_core.jobs import Job
 from gcn_core.learning.run import Run
+from gcn_core.runtime.jobs import Job
 from gcn_core.views.base import Subject
 
 #: Pace → steps a second.

@@ -13,8 +13,8 @@ from pathlib import Path
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from gcn_core.jobs import WORKERS, cancel_all
 from gcn_core.paths import ASSETS
+from gcn_core.runtime.jobs import WORKERS, cancel_all
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
 _QUIET_SECONDS = 2.0
@@ -76,6 +76,6 @@ def _warm_up() -> None:
     from gcn_core import load_graph, train
 
     train(load_graph("karate"), steps=1)
-    for module in ("gcn_core.learning.live", "gcn_core.readers.files", "sklearn.manifold"):
+    for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
         importlib.import_module(module)
     gc.freeze()

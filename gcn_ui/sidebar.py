@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from gcn_core.datasets import DATASETS, downloads, missing_download
-from gcn_core.datasets.generators import GENERATORS
 from gcn_core.errors import ExplorerError
-from gcn_core.operators import NORMALISATIONS
+from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
+from gcn_core.graphs.datasets.generators import GENERATORS
+from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.settings import OWN
 from gcn_ui import controls
 from gcn_ui.session import Session

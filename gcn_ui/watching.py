@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.jobs import Job
+from gcn_core.runtime.jobs import Job
 from gcn_core.views.base import Subject, View
 from gcn_core.views.catalogue import build_view
 from gcn_ui import frame

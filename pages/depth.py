@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
-from gcn_core.measures import MEASURES
-from gcn_core.node_data import FEATURES
-from gcn_core.remedies import REMEDIES
+from gcn_core.maths.measures import MEASURES
+from gcn_core.maths.remedies import REMEDIES
 from gcn_core.views.depth import KIPF_KARATE, OVERLAYS, SOURCES
 from gcn_ui import controls, frame, watching
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
-from gcn_core.node_data import FEATURES
 from gcn_core.views.derivation import STEPS
 from gcn_core.views.network import MAX_WHOLE
 from gcn_ui import controls, frame

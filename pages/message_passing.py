@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
-from gcn_core.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
-from gcn_core.node_data import FEATURES
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
 from gcn_ui import controls, frame
 
 session, subject, view, room = frame.begin()

@@ -6,8 +6,8 @@ Notes and questions state no results: the figures compute them.
 from dataclasses import replace
 from typing import Any
 
-from gcn_core.editing import blank
-from gcn_core.graph import Graph
+from gcn_core.graphs.editing import blank
+from gcn_core.graphs.graph import Graph
 from gcn_core.lectures import LECTURES
 from gcn_core.paths import ASSETS
 from gcn_core.scenes import Deck, Scene, write_deck

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gcn_core.datasets.bundled import write_bundled
-from gcn_core.graph import Graph, Role
-from gcn_core.learning.pyg import read_planetoid
-from gcn_core.node_data import with_labels
+from gcn_core.graphs.datasets.bundled import write_bundled
+from gcn_core.graphs.graph import Graph, Role
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.graphs.pyg import read_planetoid
 from gcn_core.paths import ASSETS
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gcn_core import Graph
-from gcn_core.node_data import with_labels
-from gcn_core.operators import NORMALISATIONS
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.maths.operators import NORMALISATIONS
 
 NASTY = ["</script>", "<a href=x>", "=1+1", "$x_1$", "50%", "*a*", "贾宝玉", "007", "NA", 'a,"b"; c']
 OPERATORS = [(norm, loops) for norm in NORMALISATIONS for loops in (True, False)]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.datasets import DATASETS, built_in, downloads, missing_download
 from gcn_core.errors import ExplorerError
-from gcn_core.graph import Graph
-from gcn_core.operators import build_operator
-from gcn_core.readers.options import Options
+from gcn_core.files.readers.options import Options
+from gcn_core.graphs.datasets import DATASETS, built_in, downloads, missing_download
+from gcn_core.graphs.graph import Graph
+from gcn_core.maths.operators import build_operator
 
 Output = tuple[dict[str, Any], str]
 
@@ -41,7 +41,7 @@ def info(arguments: Namespace) -> Output:
 
 
 def matrix(arguments: Namespace) -> Output:
-    from gcn_core.export.tables import Table
+    from gcn_core.files.tables import Table
 
     graph = _open(arguments)[0]
     if graph.n_nodes > _MAX_PRINTED_NODES:
@@ -56,8 +56,8 @@ def matrix(arguments: Namespace) -> Output:
 
 
 def smooth(arguments: Namespace) -> Output:
-    from gcn_core.smoothing import PROJECTED_WIDTH, energy_curve
-    from gcn_core.spectrum import find_limit
+    from gcn_core.maths.smoothing import PROJECTED_WIDTH, energy_curve
+    from gcn_core.maths.spectrum import find_limit
 
     graph = _open(arguments)[0]
     operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
@@ -161,7 +161,7 @@ def _open(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph, list
             _fetch(source)
         return replace(built_in(arguments.graph), directed=bool(options.directed)), [], {}
 
-    from gcn_core.readers.files import read_path
+    from gcn_core.files.readers.files import read_path
 
     reading = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gcn_core.datasets import built_in
-from gcn_core.datasets.generators import Order, block_model
-from gcn_core.graph import Graph
+from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets.generators import Order, block_model
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup, make_setup
-from gcn_core.operators import NORMALISATIONS
-from gcn_core.remedies import REMEDIES
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.maths.remedies import REMEDIES
 
 
 @dataclass(frozen=True)

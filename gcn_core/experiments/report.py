@@ -4,7 +4,7 @@ import numpy as np
 
 from gcn_core.experiments.catalogue import EXPERIMENTS
 from gcn_core.experiments.result import Result
-from gcn_core.export.tables import Table
+from gcn_core.files.tables import Table
 
 
 def axes_of(result: Result) -> tuple[list[str], list[str]]:

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcn_core.datasets import missing_download
 from gcn_core.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.experiments.result import Cell, Result
-from gcn_core.graph import Graph
+from gcn_core.graphs.datasets import missing_download
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.hardware import describe_machine, pick_device
 from gcn_core.learning.run import Run
 from gcn_core.learning.trainer import layer_outputs, train_seeds
-from gcn_core.measures import energy
-from gcn_core.spectrum import find_limit
+from gcn_core.maths.measures import energy
+from gcn_core.maths.spectrum import find_limit
 
 
 def run_experiment(name: str, seeds: int | None = None, device: str = "auto") -> Iterator[Result]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcn_core.export.graph_files import write_edge_table
-from gcn_core.export.tables import csv_text
 from gcn_core.figures import offline
 from gcn_core.figures.printing import SIZES, at_frame, for_print, plain_text
 from gcn_core.figures.sheet import Spec
+from gcn_core.files.graph_files import write_edge_table
+from gcn_core.files.tables import csv_text
 from gcn_core.views.base import Chart
 
 #: Format → its name in the menu, and the end of its file's name.

@@ -7,12 +7,12 @@ from textwrap import indent
 
 import numpy as np
 
-from gcn_core.graph import Graph
+from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.setup import ATTENTION_HEADS, Setup
-from gcn_core.node_data import with_split
-from gcn_core.operators import NORMALISATIONS
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
 from gcn_core.paths import ASSETS
-from gcn_core.remedies import DROPPED_SHARE, INITIAL_SHARE
 
 #: Model → how layer k from width a to width b is made, and how it is called.
 _WEIGHTED = "layer(h, edges, weights)"

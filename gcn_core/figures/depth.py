@@ -8,8 +8,8 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
-from gcn_core.graph import Array, Graph
-from gcn_core.layout import Placement
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import Placement
 
 _FRAMED: Spec = {
     "showticklabels": False,

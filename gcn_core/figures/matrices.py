@@ -8,9 +8,9 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
-from gcn_core.graph import Array, Graph
-from gcn_core.notation import decimal, exact, shortened
-from gcn_core.structure import by_class
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import by_class
+from gcn_core.text.notation import decimal, exact, shortened
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
 _LABELLED_CELL = 23

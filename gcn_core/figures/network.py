@@ -9,10 +9,10 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
-from gcn_core.graph import NO_LABEL, Array, Graph, Role
-from gcn_core.layout import Placement
-from gcn_core.notation import decimal, shortened
-from gcn_core.structure import sample_nodes
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.layout import Placement
+from gcn_core.graphs.structure import sample_nodes
+from gcn_core.text.notation import decimal, shortened
 
 MAX_LINES = 6000
 _MAX_NAMED = 60

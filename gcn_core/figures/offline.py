@@ -10,8 +10,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.figures import theme
 from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
-from gcn_core.graph import Graph
-from gcn_core.layout import Placement
+from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.layout import Placement
 
 _SECONDS_A_FIGURE = 60
 

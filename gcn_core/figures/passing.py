@@ -9,9 +9,9 @@ import scipy.sparse as sp
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel, class_colours
 from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
-from gcn_core.graph import Array, Graph
-from gcn_core.layout import Placement
-from gcn_core.notation import shortened
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import Placement
+from gcn_core.text.notation import shortened
 
 STAGES = ("Start", "Message", "Aggregate", "Update")
 _MOST_LEAVES = 32

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcn_core.export.tables import Table
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
-from gcn_core.graph import Array
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array
 
 #: Room for tick labels, axis titles and a panel's title.
 MARGIN = (62, 14, 30, 46)

@@ -7,9 +7,9 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import Sheet, Spec, listed, safe
-from gcn_core.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.run import Run
-from gcn_core.notation import shortened
+from gcn_core.text.notation import shortened
 
 _FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
 #: Runs are told apart by other colours than classes are.

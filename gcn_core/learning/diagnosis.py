@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gcn_core.graph import NO_LABEL, Array, Graph, Role
-from gcn_core.node_data import with_split
-from gcn_core.projection import aligned
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.node_data import with_split
+from gcn_core.graphs.projection import aligned
 
 _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
 

@@ -12,13 +12,13 @@ import scipy.sparse as sp
 import torch
 from scipy.sparse.linalg import eigsh
 
-from gcn_core.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.randomness import Randomness
 from gcn_core.learning.setup import MODELS, Setup
-from gcn_core.operators import NORMALISATIONS, Operator, build_operator, inverse_power
-from gcn_core.remedies import REMEDIES, drop_edges, edge_numbers
-from gcn_core.structure import hops_to
+from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
+from gcn_core.maths.remedies import REMEDIES, drop_edges, edge_numbers
 
 #: Features with more than this share of entries are stored densely.
 _FULL = 0.25

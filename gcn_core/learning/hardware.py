@@ -5,7 +5,7 @@ import platform
 import torch
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graph import Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import MODELS, Setup
 
 #: Main memory that one run may take. A laptop that swaps is worse than a refusal.

@@ -12,7 +12,7 @@ from gcn_core.learning.field import Field
 from gcn_core.learning.layers import ChebyshevLayer, FirstOrderLayer, GCNLayer, IdentityMappedLayer
 from gcn_core.learning.randomness import Randomness
 from gcn_core.learning.setup import ATTENTION_HEADS, MODELS, Setup
-from gcn_core.remedies import REMEDIES
+from gcn_core.maths.remedies import REMEDIES
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,

@@ -17,7 +17,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gcn_core.graph import Array
+from gcn_core.graphs.graph import Array
 
 
 class SparseMatrix:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gcn_core.graph import Array
+from gcn_core.graphs.graph import Array
 from gcn_core.learning.setup import Setup
 
 HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")

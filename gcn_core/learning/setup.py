@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.operators import NORMALISATIONS
-from gcn_core.remedies import REMEDIES
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.maths.remedies import REMEDIES
 
 MAX_LAYERS = 64
 ATTENTION_HEADS = 8

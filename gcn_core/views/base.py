@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gcn_core.datasets import DATASETS, built_in, missing_download
-from gcn_core.datasets.generators import GENERATORS, generate
-from gcn_core.export.tables import Table
 from gcn_core.figures.sheet import Spec
-from gcn_core.graph import Array, Graph
-from gcn_core.layout import Placement, layout_of, place
+from gcn_core.files.tables import Table
+from gcn_core.graphs.datasets import DATASETS, built_in, missing_download
+from gcn_core.graphs.datasets.generators import GENERATORS, generate
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import Placement, layout_of, place
+from gcn_core.graphs.node_data import with_communities, with_features
+from gcn_core.graphs.structure import neighbourhood
 from gcn_core.learning.run import Run
-from gcn_core.memo import remember
-from gcn_core.node_data import with_communities, with_features
-from gcn_core.operators import Operator, build_operator
+from gcn_core.maths.operators import Operator, build_operator
+from gcn_core.runtime.memo import remember
 from gcn_core.scenes import Scene
 from gcn_core.settings import OWN, Settings
-from gcn_core.structure import neighbourhood
 
 if TYPE_CHECKING:
     from gcn_core.experiments.result import Result

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gcn_core.experiments.catalogue import EXPERIMENTS
-from gcn_core.memo import remember
+from gcn_core.runtime.memo import remember
 from gcn_core.settings import FRAMES, Settings
 from gcn_core.views import depth, derivation, experiments, matrices, network, passing, training
 from gcn_core.views.base import Subject, View

@@ -7,20 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.export.tables import Table
 from gcn_core.figures import depth as figures
 from gcn_core.figures import theme
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.plots import table_figure
-from gcn_core.graph import Array
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.projection import aligned, shared_view
+from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
-from gcn_core.measures import MEASURES, unit_rows
-from gcn_core.memo import remember
-from gcn_core.notation import count, decimal
-from gcn_core.operators import NORMALISATIONS
-from gcn_core.projection import aligned, shared_view
-from gcn_core.remedies import REMEDIES
-from gcn_core.smoothing import (
+from gcn_core.maths.measures import MEASURES, unit_rows
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.smoothing import (
     PROJECTED_WIDTH,
     Profile,
     Stack,
@@ -30,8 +29,9 @@ from gcn_core.smoothing import (
     predicted_distance,
     starting_point,
 )
-from gcn_core.spectrum import Limit, find_limit
-from gcn_core.structure import by_class, sample_nodes
+from gcn_core.maths.spectrum import Limit, find_limit
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import count, decimal
 from gcn_core.views import verdict
 from gcn_core.views.base import Chart, Subject, View
 from gcn_core.views.network import matrix_chart

@@ -4,12 +4,12 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.sheet import Sheet, safe
-from gcn_core.graph import Array
-from gcn_core.memo import remember
-from gcn_core.notation import decimal, shortened
-from gcn_core.operators import NORMALISATIONS, Operator
-from gcn_core.spectrum import DENSE_UP_TO, eigenvalues
-from gcn_core.structure import hub_and_leaf
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.structure import hub_and_leaf
+from gcn_core.maths.operators import NORMALISATIONS, Operator
+from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import decimal, shortened
 from gcn_core.views import formulas
 from gcn_core.views.base import Chart, Subject, View
 from gcn_core.views.matrices import Window

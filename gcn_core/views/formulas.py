@@ -1,7 +1,7 @@
 """The operator's formula, and one entry's arithmetic."""
 
-from gcn_core.notation import decimal, exact, latex_text, shortened
-from gcn_core.operators import NORMALISATIONS, Operator
+from gcn_core.maths.operators import NORMALISATIONS, Operator
+from gcn_core.text.notation import decimal, exact, latex_text, shortened
 
 _POWERS = {0.5: ("-1/2", "−½"), 1: ("-1", "−1")}
 

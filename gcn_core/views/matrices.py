@@ -9,14 +9,14 @@ import scipy.sparse as sp
 from gcn_core.figures.matrices import Block, sparsity
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.figures.sheet import Sheet
-from gcn_core.graph import Array
-from gcn_core.layout import Placement
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.layout import Placement
+from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
-from gcn_core.message_passing import Rule, small_weights
-from gcn_core.notation import count, decimal, exact, shortened, superscript
-from gcn_core.operators import NORMALISATIONS, inverse_power
-from gcn_core.projection import readable
-from gcn_core.trace import trace_layers
+from gcn_core.maths.message_passing import Rule, small_weights
+from gcn_core.maths.operators import NORMALISATIONS, inverse_power
+from gcn_core.maths.trace import trace_layers
+from gcn_core.text.notation import count, decimal, exact, shortened, superscript
 from gcn_core.views import formulas, remarks
 from gcn_core.views.base import Chart, Subject, View, position_in
 from gcn_core.views.network import MAX_WHOLE, matrix_chart

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from gcn_core.export.tables import Table
 from gcn_core.figures import plots
 from gcn_core.figures.matrices import Block, blackboard, sparsity
 from gcn_core.figures.network import MAX_LINES, NetworkPanel, class_legend, legend_height
 from gcn_core.figures.sheet import Sheet
-from gcn_core.graph import Array, Graph
-from gcn_core.layout import MAX_EDITED, Placement, layout_of
-from gcn_core.notation import count, decimal, shortened
-from gcn_core.structure import neighbourhood
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
+from gcn_core.graphs.structure import neighbourhood
+from gcn_core.text.notation import count, decimal, shortened
 from gcn_core.views import formulas
 from gcn_core.views.base import Chart, Subject, View
 

@@ -7,10 +7,10 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.passing import Worksheet, reach_figure, steps_figure, tree_figure
 from gcn_core.figures.sheet import Sheet
-from gcn_core.graph import Array
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
-from gcn_core.memo import remember
-from gcn_core.message_passing import (
+from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
     UPDATES,
@@ -20,9 +20,9 @@ from gcn_core.message_passing import (
     influence,
     pass_messages,
 )
-from gcn_core.notation import count, decimal, exact, shortened, vector
-from gcn_core.projection import readable
 from gcn_core.race import RUNNERS, WIDTH, run_race
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import count, decimal, exact, shortened, vector
 from gcn_core.views.base import Chart, Subject, View, position_in
 from gcn_core.views.network import MAX_WHOLE
 

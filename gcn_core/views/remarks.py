@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gcn_core.graph import Array, Graph
-from gcn_core.memo import remember
-from gcn_core.notation import count, decimal, shortened
-from gcn_core.operators import Operator
-from gcn_core.structure import bipartite_nodes, components, homophily
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import bipartite_nodes, components, homophily
+from gcn_core.maths.operators import Operator
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import count, decimal, shortened
 
 
 def name_some(graph: Graph, nodes: Array) -> str:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gcn_core.graph import Graph
-from gcn_core.notation import count, decimal
-from gcn_core.smoothing import Profile
-from gcn_core.spectrum import Limit
+from gcn_core.graphs.graph import Graph
+from gcn_core.maths.smoothing import Profile
+from gcn_core.maths.spectrum import Limit
+from gcn_core.text.notation import count, decimal
 
 _SHAPES = {
     "sym": "rows become proportional to √degree: one direction, with different lengths",

@@ -8,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from gcn_core import Graph
-from gcn_core.graph import MAX_NODES, adjacency_matrix
+from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.scenes import Scene
 from gcn_core.settings import Settings
 from gcn_core.views.catalogue import VIEWS

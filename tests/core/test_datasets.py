@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from gcn_core import ExplorerError, from_networkx, from_pyg, load_graph, to_networkx, to_pyg
-from gcn_core.datasets import downloads
-from gcn_core.datasets.generators import GENERATORS, Order, generate
-from gcn_core.learning.pyg import read_planetoid
-from gcn_core.node_data import with_communities, with_split
-from gcn_core.structure import components, homophily
+from gcn_core.graphs.datasets import downloads
+from gcn_core.graphs.datasets.generators import GENERATORS, Order, generate
+from gcn_core.graphs.node_data import with_communities, with_split
+from gcn_core.graphs.pyg import read_planetoid
+from gcn_core.graphs.structure import components, homophily
 
 
 def facts(graph):
@@ -42,8 +42,8 @@ def test_cora_equals_planetoid_up_to_node_order(shared):
 
 
 def test_large_graphs_come_from_the_data_folder(shared, monkeypatch):
-    from gcn_core.datasets import DATASETS
-    from gcn_core.datasets.facebook import reduced
+    from gcn_core.graphs.datasets import DATASETS
+    from gcn_core.graphs.datasets.facebook import reduced
 
     monkeypatch.setenv("GCN_EXPLORER_DATA", str(shared / "datasets/test-only"))
     assert facts(DATASETS["pubmed"].load()) == (19_717, 44_324, 500, [60, 500, 1000])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from gcn_core import ExplorerError, load_graph
-from gcn_core.editing import Drawing, edge_rows, from_rows, node_rows
-from gcn_core.layout import place
+from gcn_core.graphs.editing import Drawing, edge_rows, from_rows, node_rows
+from gcn_core.graphs.layout import place
 from gcn_core.scenes import Scene
 from gcn_core.settings import Settings
 from gcn_core.workbench import Workbench

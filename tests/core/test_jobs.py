@@ -1,8 +1,9 @@
 import itertools
 import threading
 
-from gcn_core import ExplorerError, jobs
-from gcn_core.jobs import Job
+from gcn_core import ExplorerError
+from gcn_core.runtime import jobs
+from gcn_core.runtime.jobs import Job
 
 
 def counting(should_stop):

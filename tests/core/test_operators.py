@@ -8,8 +8,8 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_dense_adj
 
 from gcn_core import ExplorerError, Graph, build_operator, load_graph, to_pyg, trace_layers
-from gcn_core.notation import decimal, exact
-from gcn_core.spectrum import eigenvalues
+from gcn_core.maths.spectrum import eigenvalues
+from gcn_core.text.notation import decimal, exact
 from tests.graphs import graphs
 
 

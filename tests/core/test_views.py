@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from gcn_core.datasets import DATASETS
 from gcn_core.experiments.catalogue import EXPERIMENTS
 from gcn_core.export.decks import view_of
+from gcn_core.graphs.datasets import DATASETS
 from gcn_core.scenes import Scene
 from gcn_core.settings import Settings
 from gcn_core.views.base import Subject

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, build_operator
-from gcn_core.readers.files import read_bytes
+from gcn_core.files.readers.files import read_bytes
 from tests.damage import damaged, damaged_json
 from tests.readers.samples import FILES, MARKET, ROWS, TEXTS, workbook
 

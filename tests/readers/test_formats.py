@@ -7,9 +7,9 @@ import pytest
 
 from gcn_core import load_graph
 from gcn_core.cli import main
-from gcn_core.export.graph_files import WRITERS
-from gcn_core.readers.files import read_bytes
-from gcn_core.readers.options import Options
+from gcn_core.files.graph_files import WRITERS
+from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.options import Options
 from tests.conftest import SHARED
 from tests.graphs import AWKWARD, features
 from tests.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook

@@ -1,0 +1,33 @@
+"""Matrix Market, by SciPy, after mending the header that networkrepository.com writes."""
+
+import io
+import re
+
+import scipy.io
+import scipy.sparse as sp
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.graphs.graph import check_size
+
+
+def read_matrix_market(text: str, options: Options, log: Log) -> Parsed:
+    text = re.sub(r"^\s*%+matrixmarket", "%%MatrixMarket", text, flags=re.I)
+    if re.search(r"^[^%\n]*\d", text, re.M) and not re.match(
+        r"(%.*\n|\s*\n)*+\s*\d+[ \t]+\d+[ \t]+\d+\s*\n", text
+    ):
+        text = re.sub(r"^%\s*(\d+\s+\d+\s+\d+\s*)$", r"\1", text, count=1, flags=re.M)
+    data = text.encode() + b"\n"
+    rows, columns, entries, _, kind, symmetry = scipy.io.mminfo(io.BytesIO(data))
+    check_size(max(rows, columns), entries)
+    if rows != columns or kind == "complex":
+        raise ExplorerError(
+            f"This is a {rows}×{columns} {kind} matrix; an adjacency matrix is square and real."
+        )
+    matrix = sp.coo_array(scipy.io.mmread(io.BytesIO(data)))
+    by_rows = matrix.tocsr()
+    directed = symmetry != "symmetric" and bool((by_rows != by_rows.T).nnz)
+    once = slice(None) if directed else matrix.row >= matrix.col
+    ids = [str(i + 1) for i in range(rows)]
+    return Parsed(ids, matrix.row[once], matrix.col[once], matrix.data[once].astype(float), directed)

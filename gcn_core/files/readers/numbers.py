@@ -1,0 +1,56 @@
+"""Numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Array
+
+_GAPS = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "'": " ", "’": " "})
+_STYLES = {
+    name: re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+        r"|[-+]?(?i:inf|infinity|nan)",
+        re.ASCII,
+    )
+    for name, mark, group in (("point", ".", ","), ("comma", ",", "."))
+}
+
+
+def is_number(text: str) -> bool:
+    return any(style.fullmatch(text.translate(_GAPS)) for style in _STYLES.values())
+
+
+def parse_numbers(
+    texts: Array, decimal: str | None, where: Callable[[int], str], european: bool = False
+) -> tuple[Array, str]:
+    """The texts as floats, and their decimal mark. ``where`` says where the text at a position stands.
+
+    The mark is the one under which all of them are numbers. 1,234 alone could be either and is refused.
+    So is 1.234 in a ``european`` file, one that has semicolons between its cells.
+    """
+    if decimal != "comma" and not european and "_" not in "".join(texts):
+        try:
+            return texts.astype(float), "point"
+        except ValueError:
+            pass  # some are written another way, or are not numbers
+    cells = pd.Series([text.translate(_GAPS) for text in texts], dtype=object)
+    fits = {name: cells.str.fullmatch(style).to_numpy(bool) for name, style in _STYLES.items()}
+    mark = decimal or max(fits, key=lambda name: fits[name].sum())
+    if not fits[mark].all():
+        bad = int(fits[mark].argmin())
+        how = f" with a decimal {mark}" if is_number(texts[bad]) else ""
+        raise ExplorerError(f"{where(bad)}: “{texts[bad][:40]}” is not a number{how}.")
+    marked = cells.str.contains("[.,]").to_numpy(bool)
+    if decimal is None and marked.any() and all(fit.all() for fit in fits.values()):
+        first = int(marked.argmax())
+        if european or "," in texts[first]:
+            raise ExplorerError(
+                f"{where(first)}: “{texts[first]}” could have a decimal mark or a thousands separator. "
+                "Choose the decimal mark: point or comma (--decimal)."
+            )
+    plain = cells.str.replace("[, ]" if mark == "point" else "[. ]", "", regex=True).str.replace(",", ".")
+    return np.array(plain, dtype=float), mark

@@ -1,0 +1,75 @@
+"""Pajek's .net. NetworkX misreads its lists, and its files that have both arcs and edges."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.numbers import is_number
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import Log, Parsed, from_records
+from gcn_core.graphs.graph import check_size
+
+_TOKEN = re.compile(r'"([^"]*)"|(\S+)')
+
+
+def read_pajek(text: str, options: Options, log: Log) -> Parsed:
+    nodes: dict[int, dict[str, Any]] = {}
+    edges: list[tuple[int, int, dict[str, Any]]] = []
+    arrows: list[bool] = []
+    section, matrix_row = "", 0
+    check_size(0, text.count("\n") - 200_100)
+
+    def node(token: str) -> int:
+        if not (token.isdecimal() and int(token) in nodes):
+            raise ExplorerError(
+                f"Line {number}: “{token[:30]}” is not a vertex number from 1 to {len(nodes)}."
+            )
+        return int(token)
+
+    for number, line in enumerate(text.split("\n"), 1):
+        tokens = [quoted or bare for quoted, bare in _TOKEN.findall(line)]
+        if not tokens or line.lstrip().startswith("%"):
+            continue
+        if tokens[0].startswith("*"):
+            section, matrix_row = tokens[0][1:].casefold(), 0
+            if nodes and section in ("network", "vertices", "partition", "vector"):
+                log.notices.append(f"Only the first network was read; the rest starts on line {number}.")
+                break
+            if section == "vertices":
+                if len(tokens) < 2 or not tokens[1].isdecimal():
+                    raise ExplorerError(f"Line {number}: *Vertices must be followed by their number.")
+                check_size(int(tokens[1]))
+                nodes = {i: {"label": str(i)} for i in range(1, int(tokens[1]) + 1)}
+        elif section == "vertices":
+            record = nodes[node(tokens[0])]
+            record["label"] = tokens[min(1, len(tokens) - 1)]
+            if len(tokens) > 3 and is_number(tokens[2]) and is_number(tokens[3]):
+                record |= {"position:x": tokens[2], "position:y": tokens[3]}
+        elif section in ("arcs", "edges"):
+            if len(tokens) < 2:
+                raise ExplorerError(f"Line {number} lacks one end of its edge.")
+            weight = {"weight": tokens[2]} if len(tokens) > 2 and not tokens[2].isalpha() else {}
+            edges.append((node(tokens[0]), node(tokens[1]), weight))
+        elif section in ("arcslist", "edgeslist"):
+            edges += [(node(tokens[0]), node(token), {}) for token in tokens[1:]]
+        elif section == "matrix":
+            matrix_row += 1
+            if len(tokens) != len(nodes):
+                raise ExplorerError(f"Line {number} has {len(tokens)} numbers, for {len(nodes)} vertices.")
+            cells = enumerate(tokens, 1)
+            edges += [(node(str(matrix_row)), j, {"weight": cell}) for j, cell in cells if cell.strip("0.")]
+        else:
+            raise ExplorerError(
+                f"Line {number} is in no section that is read: *Vertices, *Arcs, *Edges, *Matrix."
+            )
+        arrows += [not section.startswith("edges")] * (len(edges) - len(arrows))
+        check_size(0, len(edges))
+    weights = {
+        (source, target): record.get("weight") for source, target, record in edges if section == "matrix"
+    }
+    symmetric = weights and all(weights.get(ends[::-1]) == weight for ends, weight in weights.items())
+    return from_records(
+        list(nodes.items()), edges, False if symmetric else np.array(arrows, bool), options, log
+    )

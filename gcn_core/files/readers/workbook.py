@@ -1,0 +1,58 @@
+"""The sheets of an .xlsx file."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.options import MAX_BYTES
+
+_MAX_CELLS = 5_000_000
+
+
+def read_sheets(data: bytes) -> dict[str, Grid]:
+    """Each sheet that holds anything, by name."""
+    import openpyxl
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise ExplorerError(
+                "This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
+            )
+        unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MAX_BYTES:
+        raise ExplorerError(
+            f"This workbook unpacks to {unpacked / 2**20:,.0f} MB; the limit is {MAX_BYTES // 2**20} MB. "
+            "Save the sheet as CSV, which is much smaller."
+        )
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        grids = {sheet.title: _grid(sheet) for sheet in book.worksheets}
+    return {name: grid for name, grid in grids.items() if grid.codes.size}
+
+
+def _grid(sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # the size that a sheet declares cannot be trusted
+    rows, width = {}, 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        if row:
+            rows[line], width = [_text(cell) for cell in row], max(width, len(row))
+        if len(rows) * width > _MAX_CELLS or line > 2**20:
+            raise ExplorerError(f"The sheet “{sheet.title}” is too large: the limit is {_MAX_CELLS:,} cells.")
+    cells = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
+    return Grid.of(cells.reshape(len(rows), width), np.array(list(rows), dtype=int))
+
+
+def _text(cell: Any) -> str:
+    """As the cell is shown: 7 in the format 000 is the id 007."""
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
+        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value)

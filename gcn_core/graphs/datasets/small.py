@@ -1,0 +1,38 @@
+"""The three graphs that fit on a blackboard."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gcn_core.graphs.graph import Graph, Role
+from gcn_core.graphs.node_data import with_labels, with_split
+
+#: The partition of the karate club with the highest modularity, 0.4198.
+_KARATE_GROUPS = (
+    (0, 1, 2, 3, 7, 11, 12, 13, 17, 19, 21),
+    (4, 5, 6, 10, 16),
+    (8, 9, 14, 15, 18, 20, 22, 26, 29, 30, 32, 33),
+    (23, 24, 25, 27, 28, 31),
+)
+
+
+def four_node() -> Graph:
+    return replace(Graph.from_edges([(1, 2), (1, 3), (1, 4), (3, 4)]), name="four-node")
+
+
+def six_node() -> Graph:
+    return replace(Graph.from_edges(["AB", "AC", "AD", "BC", "CE", "CF"]), name="six-node")
+
+
+def karate() -> Graph:
+    """Zachary's karate club, unweighted. The best-connected member of each group is labelled for training."""
+    import networkx as nx
+
+    club = nx.karate_club_graph()
+    graph = Graph.from_edges(club.edges, nodes=club.nodes)
+    group = {node: f"Group {i}" for i, members in enumerate(_KARATE_GROUPS, 1) for node in members}
+    split = np.zeros(graph.n_nodes)
+    split[[max(members, key=lambda node: graph.degrees[node]) for members in _KARATE_GROUPS]] = Role.TRAIN
+    graph = with_labels(graph, [group[node] for node in club])
+    sides = tuple(side for _, side in club.nodes(data="club"))
+    return with_split(replace(graph, split=split, attributes={"club": sides}, name="karate"))

@@ -1,0 +1,126 @@
+"""Give a graph features, labels and a split."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.structure import undirected
+
+MAX_CLASSES = 200
+MAX_COMMUNITY_EDGES = 200_000
+#: Each `Role` as it is written in files and tables.
+ROLE_NAMES = ("", "train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class FeatureKind:
+    title: str
+    make: Callable[[Graph, int], Array | None]
+
+
+FEATURES = {
+    "own": FeatureKind("The graph's own", lambda graph, seed: graph.features),
+    "one-hot": FeatureKind("One-hot (X = I)", lambda graph, seed: None),
+    "constant": FeatureKind("Constant 1", lambda graph, seed: np.ones((graph.n_nodes, 1))),
+    "number": FeatureKind("1, 2, 3, …", lambda graph, seed: np.arange(1.0, graph.n_nodes + 1)[:, None]),
+    "degree": FeatureKind("Degree", lambda graph, seed: graph.degrees[:, None]),
+    "random": FeatureKind(
+        "Random", lambda graph, seed: np.random.default_rng(seed).normal(size=(graph.n_nodes, 4)).round(2)
+    ),
+}
+
+
+def with_features(graph: Graph, kind: str, seed: int = 0) -> Graph:
+    if kind == "own":
+        return graph
+    return replace(graph, features=FEATURES[kind].make(graph, seed), feature_names=())
+
+
+def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
+    """Take the features from numeric attributes."""
+    for column in columns:
+        if column not in numeric_attributes(graph):
+            offer = ", ".join(numeric_attributes(graph)) or "none"
+            raise ExplorerError(f"“{column}” is not a node column of numbers. Those that are: {offer}.")
+    values = np.array([graph.attributes[column] for column in columns], dtype=float).T
+    return replace(graph, features=sp.csr_array(values) if columns else None, feature_names=tuple(columns))
+
+
+def numeric_attributes(graph: Graph) -> list[str]:
+    """The attributes that hold a finite number for every node."""
+
+    def is_numeric(column: Sequence[str]) -> bool:
+        try:
+            return bool(np.isfinite(np.array(column, dtype=float)).all())
+        except ValueError:
+            return False
+
+    return [name for name, column in graph.attributes.items() if is_numeric(column)]
+
+
+def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
+    """Label the nodes with these class names; an empty name leaves a node unlabelled. Drops the split."""
+    classes = tuple(sorted(set(names) - {""}, key=natural_order))
+    if len(classes) > MAX_CLASSES:
+        raise ExplorerError(f"That would make {len(classes):,} classes; the limit is {MAX_CLASSES}.")
+    index = {name: i for i, name in enumerate(classes)}
+    labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
+    return replace(graph, labels=labels, classes=classes, split=None)
+
+
+def class_names(graph: Graph) -> list[str]:
+    """Each node's class by name, empty where it has none."""
+    if graph.labels is None:
+        return [""] * graph.n_nodes
+    return [(*graph.classes, "")[label] for label in graph.labels]
+
+
+def with_communities(graph: Graph, seed: int = 0) -> Graph:
+    """Label the nodes by their Louvain community, largest first. Past the class limit the rest get none."""
+    import networkx as nx
+
+    if graph.n_edges > MAX_COMMUNITY_EDGES:
+        raise ExplorerError(f"Communities are detected in graphs of up to {MAX_COMMUNITY_EDGES:,} edges.")
+    found = nx.community.louvain_communities(nx.from_scipy_sparse_array(undirected(graph)), seed=seed)
+    names = np.full(graph.n_nodes, "", dtype=object)
+    for number, members in enumerate(sorted(found, key=lambda c: (-len(c), min(c)))[:MAX_CLASSES], 1):
+        names[list(members)] = f"Community {number}"
+    return with_labels(graph, list(names))
+
+
+def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
+    """Complete the split with a seeded, stratified one.
+
+    Nodes already marked for training stay so; otherwise each class gives ``train_share`` of its nodes,
+    and at least one. Of each class's other nodes a third validate and the rest test.
+    """
+    if graph.labels is None:
+        return graph
+    marked = np.zeros(graph.n_nodes, np.int8) if graph.split is None else graph.split
+    marked = np.where(graph.labels == NO_LABEL, Role.UNUSED, marked)
+    if (marked == Role.TRAIN).any() and (marked > Role.TRAIN).any():
+        return graph if np.array_equal(marked, np.asarray(graph.split)) else replace(graph, split=marked)
+    split = np.where(marked == Role.TRAIN, Role.TRAIN, Role.UNUSED)
+    chosen = split.any()
+    rng = np.random.default_rng(seed)
+    for label in range(len(graph.classes)):
+        members = rng.permutation(np.flatnonzero((graph.labels == label) & (split == Role.UNUSED)))
+        train = 0 if chosen else max(1, round(train_share * len(members)))
+        validation = train + round((len(members) - train) / 3)
+        split[members] = Role.TEST
+        split[members[:validation]] = Role.VALIDATION
+        split[members[:train]] = Role.TRAIN
+    return replace(graph, split=split)
+
+
+def natural_order(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts "class 2" before "class 10"."""
+    parts = re.split(r"([0-9]+)", text)
+    return [
+        (len(part.lstrip("0")), part.lstrip("0")) if i % 2 else (0, part) for i, part in enumerate(parts)
+    ] + [(0, text)]

@@ -1,0 +1,167 @@
+"""A layer in three steps, each with its choices:
+
+message     mᵢⱼ = M(hᵢ, hⱼ, wᵢⱼ)      for each edge j → i
+aggregate   aᵢ = Σⱼ cᵢⱼ ⊙ mᵢⱼ          every aggregator is a choice of the coefficients c
+update      hᵢ′ = U(hᵢ, aᵢ)
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from gcn_core.graphs.graph import Array
+from gcn_core.maths.operators import Operator
+from gcn_core.maths.trace import ACTIVATE, glorot
+
+Weights = dict[str, Array]
+_WIDTH = 2
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The defaults make a GCN layer."""
+
+    message: str = "copy"
+    aggregate: str = "operator"
+    update: str = "linear"
+    activation: str = "relu"
+    seed: int = 0
+
+    @property
+    def is_gcn(self) -> bool:
+        return (self.message, self.aggregate, self.update) == ("copy", "operator", "linear")
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """The entries of Ã, with what travels along them. ``own`` is each node's message to itself."""
+
+    operator: Operator
+    receivers: Array
+    senders: Array
+    messages: Array
+    own: Array
+
+    def over_receivers(self, how: np.ufunc, values: Array, start: float) -> Array:
+        totals = np.full((len(self.own), *values.shape[1:]), start, dtype=float)
+        how.at(totals, self.receivers, values)
+        return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Passing:
+    """One layer, with a row of ``coefficients`` and ``terms`` for each edge."""
+
+    edges: Edges
+    coefficients: Array
+    terms: Array
+    aggregate: Array
+    output: Array
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    formula: str
+    compute: Callable[..., Any]
+
+
+def _mlp(receiver: Array, sender: Array, edge: Array, w: Weights) -> Array:
+    return ACTIVATE["relu"](np.column_stack([receiver, sender, edge]) @ w["M1"]) @ w["M2"]
+
+
+def _mean(edges: Edges, w: Weights) -> Array:
+    return 1 / np.bincount(edges.receivers)[edges.receivers, None]
+
+
+def _max(edges: Edges, w: Weights) -> Array:
+    """In each column, 1 for the first edge that brings the largest value, and 0 for the others."""
+    largest = edges.over_receivers(np.maximum, edges.messages, -np.inf)[edges.receivers]
+    numbers = np.where(edges.messages == largest, np.arange(len(largest))[:, None], len(largest))
+    return (numbers == edges.over_receivers(np.minimum, numbers, np.inf)[edges.receivers]).astype(float)
+
+
+def _attention(edges: Edges, w: Weights) -> Array:
+    """As in GAT: a softmax over each node's edges of LeakyReLU(a·mᵢⱼ + b·mᵢᵢ)."""
+    scores = edges.messages @ w["a"] + (edges.own @ w["b"])[edges.receivers]
+    scores = np.maximum(scores, 0.2 * scores)
+    powers = np.exp(scores - edges.over_receivers(np.maximum, scores, -np.inf)[edges.receivers])
+    return powers / edges.over_receivers(np.add, powers, 0)[edges.receivers]
+
+
+def _operator(edges: Edges, w: Weights) -> Array:
+    if not len(edges.senders):
+        return np.zeros((0, 1))
+    return edges.operator.matrix[edges.receivers, edges.senders][:, None]
+
+
+def gru_gates(h: Array, aggregate: Array, w: Weights) -> tuple[Array, Array]:
+    """How much of h is kept, z, and the candidate n that replaces the rest. As ``torch.nn.GRUCell``."""
+    (reset_a, keep_a, new_a), (reset_h, keep_h, new_h) = (
+        np.split(product, 3, axis=-1) for product in (aggregate @ w["Ga"], h @ w["Gh"])
+    )
+    return expit(keep_a + keep_h), np.tanh(new_a + expit(reset_a + reset_h) * new_h)
+
+
+def _gru(h: Array, aggregate: Array, w: Weights, activation: str) -> Array:
+    keep, candidate = gru_gates(h, aggregate, w)
+    return keep * h + (1 - keep) * candidate
+
+
+MESSAGES = {
+    "copy": Step("The neighbour's features", "h_j", lambda receiver, sender, edge, w: sender),
+    "linear": Step("A linear map", "h_j M", lambda receiver, sender, edge, w: sender @ w["M"]),
+    "mlp": Step("An MLP of both ends", r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp),
+}
+AGGREGATORS = {
+    "operator": Step("The operator Â", r"\sum_j \hat A_{ij}\, m_{ij}", _operator),
+    "sum": Step("Sum", r"\sum_j m_{ij}", lambda edges, w: np.ones((len(edges.senders), 1))),
+    "mean": Step("Mean", r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean),
+    "max": Step("Max", r"\max_j\, m_{ij}", _max),
+    "attention": Step("Attention", r"\sum_j \alpha_{ij}\, m_{ij}", _attention),
+}
+UPDATES = {
+    "linear": Step("Linear, then σ", r"\sigma(a_i W)", lambda h, a, w, name: ACTIVATE[name](a @ w["W"])),
+    "gru": Step("GRU", r"\mathrm{GRU}(a_i, h_i)", _gru),
+}
+
+
+def small_weights(rule: Rule, n_features: int) -> Weights:
+    """Seeded weights with one decimal, so that the room can check the arithmetic."""
+    width = n_features if rule.message == "copy" else _WIDTH
+    shapes = {
+        "W": (width, _WIDTH),
+        "M": (n_features, _WIDTH),
+        "M1": (2 * n_features + 1, 4),
+        "M2": (4, _WIDTH),
+        "a": (width, 1),
+        "b": (width, 1),
+        "Ga": (width, 3 * n_features),
+        "Gh": (n_features, 3 * n_features),
+    }
+    rng = np.random.default_rng(rule.seed)
+    return {name: glorot(rng, *shape).round(1) for name, shape in shapes.items()}
+
+
+def pass_messages(operator: Operator, h: Array, rule: Rule) -> Passing:
+    weights, entries = small_weights(rule, h.shape[1]), operator.adjacency.tocoo()
+    message = MESSAGES[rule.message].compute
+    messages = message(h[entries.row], h[entries.col], entries.data, weights)
+    edges = Edges(operator, entries.row, entries.col, messages, message(h, h, np.ones(len(h)), weights))
+    coefficients = AGGREGATORS[rule.aggregate].compute(edges, weights)
+    terms = coefficients * messages
+    aggregate = edges.over_receivers(np.add, terms, 0)
+    output = UPDATES[rule.update].compute(h, aggregate, weights, rule.activation)
+    return Passing(edges, coefficients, terms, aggregate, output, weights)
+
+
+def influence(operator: Operator, node: int, hops: int) -> list[Array]:
+    """Row ``node`` of Â⁰, Â¹, …: how much of each node's input is in this node after so many layers."""
+    rows = [np.eye(1, len(operator.degrees), node)[0]]
+    for _ in range(hops):
+        rows.append(rows[-1] @ operator.matrix)
+    return rows

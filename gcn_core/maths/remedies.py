@@ -1,0 +1,113 @@
+"""Cures for over-smoothing, written once for NumPy (the Depth page) and torch (training).
+
+Embeddings have the shape (..., nodes, width). ``xp`` is the module, numpy or torch, that they belong to.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gcn_core.maths.operators import Normalisation
+
+#: The share α of H⁽⁰⁾ that an initial residual mixes back in, as in GCNII.
+INITIAL_SHARE = 0.1
+#: The share of edges that DropEdge removes.
+DROPPED_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """The plain GCN, which changes nothing. Each cure overrides one step of the layer."""
+
+    title: str
+    formula: str
+    idea: str
+    drops_edges: bool = False
+    #: A node's result depends on all other nodes, not only on those within reach.
+    is_global: bool = False
+
+    def mix(self, aggregate: Any, first: Any) -> Any:
+        """Between Â and W."""
+        return aggregate
+
+    def finish(self, output: Any, previous: Any) -> Any:
+        """After the activation."""
+        return output
+
+    def read(self, xp: Any, output: Any, read_so_far: Any) -> Any:
+        """What a classifier on top of this layer would see."""
+        return output
+
+
+class Residual(Remedy):
+    def finish(self, output: Any, previous: Any) -> Any:
+        return output + previous if output.shape == previous.shape else output
+
+
+class JumpingKnowledge(Remedy):
+    def read(self, xp: Any, output: Any, read_so_far: Any) -> Any:
+        return output if read_so_far is None else xp.maximum(output, read_so_far)
+
+
+class InitialResidual(Remedy):
+    def mix(self, aggregate: Any, first: Any) -> Any:
+        return (1 - INITIAL_SHARE) * aggregate + INITIAL_SHARE * first
+
+
+class PairNorm(Remedy):
+    def finish(self, output: Any, previous: Any) -> Any:
+        centred = output - output.mean(axis=-2, keepdims=True)
+        mean_square = (centred**2).sum(axis=-1, keepdims=True).mean(axis=-2, keepdims=True)
+        return centred / (mean_square + 1e-12) ** 0.5
+
+
+REMEDIES = {
+    "none": Remedy("Plain GCN", r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)})", "No remedy."),
+    "residual": Residual(
+        "Residual",
+        r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)}) + H^{(k)}",
+        "Each layer adds to what the node already had.",
+    ),
+    "jumping": JumpingKnowledge(
+        "Jumping knowledge",
+        r"Z^{(k)} = \max(H^{(1)}, \dots, H^{(k)})",
+        "The classifier reads every layer, so the early ones are never lost.",
+    ),
+    "initial": InitialResidual(
+        "Initial residual",
+        rf"H^{{(k+1)}} = \sigma\big(({1 - INITIAL_SHARE:g}\,\hat A H^{{(k)}}"
+        rf" + {INITIAL_SHARE:g}\,H^{{(0)}})\,W^{{(k)}}\big)",
+        "Every layer mixes the starting point back in, as GCNII does.",
+    ),
+    "pairnorm": PairNorm(
+        "PairNorm",
+        r"h_i \leftarrow (h_i - \bar h) \big/ \sqrt{\tfrac1n \textstyle\sum_j \lVert h_j - \bar h \rVert^2}",
+        "After each layer the nodes are centred and pushed back to the same spread.",
+        is_global=True,
+    ),
+    "dropedge": Remedy(
+        "DropEdge",
+        rf"\hat A \leftarrow \text{{normalise}}(A \text{{ without a random {DROPPED_SHARE * 100:g}\% "
+        r"of its edges})",
+        "Fewer edges mix more slowly, and a node that is cut off not at all. One draw serves all layers.",
+        drops_edges=True,
+        is_global=True,
+    ),
+}
+
+
+def edge_numbers(receivers: Any, senders: Any, n: int, directed: bool) -> Any:
+    """A number for each entry of Ã that both directions of an undirected edge share."""
+    if directed:
+        return receivers * n + senders
+    gap = abs(receivers - senders)
+    return (receivers + senders - gap) // 2 * n + gap
+
+
+def drop_edges(
+    xp: Any, kind: Normalisation, weights: Any, receivers: Any, senders: Any, n: int, draws: Any
+) -> Any:
+    """DropEdge: the entries of Â after removing the edges whose uniform draw is low. Loops stay."""
+    kept = weights * ((draws >= DROPPED_SHARE) | (receivers == senders))
+    degrees = xp.bincount(receivers, kept, n)
+    sender_degrees = xp.bincount(senders, kept, n) if kind.by_out_degree else degrees
+    return kind.weigh(kept, degrees[receivers], sender_degrees[senders])

@@ -1,0 +1,159 @@
+"""What repeated multiplication by Â tends to, and how fast, from the spectrum of each component.
+
+On an undirected graph every Â = D̃⁻ᵃ Ã D̃⁻ᵇ is a symmetric matrix S in disguise: S = T Â T⁻¹, with the diagonal
+T = D̃^((a − b)/2). So its eigenvalues are real, and T H tends in each component to a multiple of the top
+eigenvector u of S. Where a + b = 1 (`row`, `col`, `sym`), u ∝ √d̃ and its eigenvalue is 1.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import bipartite_nodes, components, undirected
+from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator
+
+#: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
+DENSE_UP_TO = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """The space that propagation ends in: one direction for each component.
+
+    Attributes:
+        symmetric: S.
+        scaling: The diagonal of T.
+        component: Each node's component, numbered from the largest.
+        direction: u, of length 1 within each component.
+        radii: Each component's largest eigenvalue.
+        bipartite: For each component, whether it is bipartite and has no loop, and so oscillates.
+        known: False for a directed graph, whose arrows were ignored here, or if the solver gave up.
+    """
+
+    symmetric: sp.csr_array
+    scaling: Array
+    component: Array
+    direction: Array
+    radii: Array
+    bipartite: Array
+    known: bool
+
+    @property
+    def radius(self) -> float:
+        """ρ: the factor by which H grows a step in the long run."""
+        return float(self.radii.max(initial=0))
+
+    def split(self, h: Array) -> tuple[Array, Array]:
+        """T H as the part that lies in the limit's space, and the rest."""
+        scaled = self.scaling[:, None] * h
+        inside = self._basis @ (self._basis.T @ scaled)
+        return inside, scaled - inside
+
+    def after(self, h: Array, steps: int) -> Array:
+        """What is left of (Â/ρ)ᵏ H once the rest has died away."""
+        growth = (self.radii / (self.radius or 1)) ** steps
+        return self.split(h)[0] * (growth[self.component] / self.scaling)[:, None]
+
+    @cached_property
+    def runners_up(self) -> Array:
+        """Each component's largest eigenvalue magnitude after the top one. NaN where the solver gave up."""
+        found = np.where(self.bipartite, self.radii, 0.0)
+        for numbers, _, blocks in _small_components(self.symmetric, self.component):
+            found[numbers] = abs(np.linalg.eigvalsh(blocks)[:, :-1]).max(axis=1, initial=0)
+        for number, nodes, block in _large_components(self.symmetric, self.component):
+            if not self.bipartite[number]:
+                found[number] = _deflated_radius(block, self.direction[nodes], self.radii[number])
+        found = np.where(self.bipartite, self.radii, np.minimum(found, self.radii))
+        return np.where(found < 1e-12 * self.radii, 0.0, found)
+
+    @property
+    def rate(self) -> float | None:
+        """λ: relative to ρᵏ, the distance to the limit shrinks at least by this factor a step."""
+        if not self.known or not self.radius or np.isnan(self.runners_up).any():
+            return None
+        return float(self.runners_up.max() / self.radius)
+
+    @cached_property
+    def _basis(self) -> sp.csr_array:
+        n = len(self.component)
+        return sp.csr_array((self.direction, (np.arange(n), self.component)), shape=(n, len(self.radii)))
+
+
+def find_limit(graph: Graph, norm: str, self_loops: bool) -> Limit:
+    plain = Graph(graph.ids, undirected(graph)) if graph.directed else graph
+    operator, kind = build_operator(plain, norm, self_loops=self_loops), NORMALISATIONS[norm]
+    degrees = np.where(operator.degrees > 0, operator.degrees, 1.0)
+    scaling = degrees ** ((kind.receiver_power - kind.sender_power) / 2)
+    symmetric = sp.csr_array(sp.diags_array(scaling) @ operator.matrix @ sp.diags_array(1 / scaling))
+    component = components(operator.adjacency)
+    direction = np.sqrt(degrees / np.bincount(component, degrees)[component])
+    radii = (np.bincount(component, operator.degrees) > 0).astype(float)
+    known = not graph.directed
+    if kind.receiver_power + kind.sender_power != 1:
+        for numbers, nodes, blocks in _small_components(symmetric, component):
+            values, vectors = np.linalg.eigh(blocks)
+            radii[numbers], direction[nodes] = values[:, -1], _positive(vectors[..., -1])
+        for number, nodes, block in _large_components(symmetric, component):
+            try:
+                values, vectors = eigsh(block, 1, which="LA", v0=direction[nodes], ncv=40, maxiter=60)
+                radii[number], direction[nodes] = values[0], _positive(vectors[:, 0])
+            except ArpackError:
+                known, radii[number] = False, block.sum(axis=1).max()
+    bipartite = (np.bincount(component, bipartite_nodes(operator.adjacency)) > 0) & (radii > 0)
+    return Limit(symmetric, scaling, component, direction, radii, bipartite, known)
+
+
+def eigenvalues(graph: Graph, operator: Operator) -> tuple[Array, bool]:
+    """Eigenvalues of Â, largest first, and whether they are all of them. Complex for a directed graph.
+
+    Of a large undirected graph: the ten at each end of its largest component. Empty where none can be had.
+    """
+    if graph.directed:
+        if graph.n_nodes > DENSE_UP_TO:
+            return np.empty(0), False
+        return np.sort_complex(np.linalg.eigvals(operator.matrix.toarray()))[::-1], True
+    limit = find_limit(graph, operator.norm, operator.self_loops)
+    for _, nodes, block in _large_components(limit.symmetric, limit.component):
+        start = np.random.default_rng(0).normal(size=len(nodes))
+        try:
+            ends = eigsh(block, 20, which="BE", v0=start, ncv=80, tol=1e-5, maxiter=40)[0]
+        except ArpackError:
+            return np.empty(0), False
+        return np.sort(ends)[::-1], False
+    parts = [np.linalg.eigvalsh(b).ravel() for *_, b in _small_components(limit.symmetric, limit.component)]
+    return np.sort(np.concatenate([np.empty(0), *parts]))[::-1], True
+
+
+def _positive(vectors: Array) -> Array:
+    return vectors * np.where(vectors.sum(axis=-1, keepdims=True) < 0, -1, 1)
+
+
+def _deflated_radius(block: sp.csr_array, top: Array, value: float) -> float:
+    rest = LinearOperator(block.shape, lambda x: block @ x - value * top * (top @ x), dtype=float)
+    start = np.random.default_rng(0).normal(size=len(top))
+    try:
+        return float(abs(eigsh(rest, 1, v0=start, ncv=40, tol=1e-5, maxiter=100)[0][0]))
+    except ArpackError:
+        return np.nan
+
+
+def _small_components(matrix: sp.csr_array, component: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Components of one size at a time, stacked: their numbers, their nodes and their dense blocks."""
+    sizes, order = np.bincount(component), np.argsort(component, kind="stable")
+    for size in np.unique(sizes[sizes <= DENSE_UP_TO]):
+        nodes = order[sizes[component[order]] == size]
+        entries = matrix[nodes][:, nodes].tocoo()
+        blocks = np.zeros((len(nodes), size))
+        blocks[entries.row, entries.col % size] = entries.data
+        yield np.flatnonzero(sizes == size), nodes.reshape(-1, size), blocks.reshape(-1, size, size)
+
+
+def _large_components(matrix: sp.csr_array, component: Array) -> Iterator[tuple[int, Array, sp.csr_array]]:
+    for number in np.flatnonzero(np.bincount(component) > DENSE_UP_TO):
+        nodes = np.flatnonzero(component == number)
+        yield int(number), nodes, matrix[nodes][:, nodes]
