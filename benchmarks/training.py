@@ -26,9 +26,9 @@ from benchmarks.measuring import alone
 from gcn_core.graphs.datasets import built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
+from gcn_core.learning.fast.trainer import train_seeds
 from gcn_core.learning.hardware import describe, pick_device
 from gcn_core.learning.setup import Setup, make_setup
-from gcn_core.learning.trainer import train_seeds
 
 #: Name → graph, recipe, seeds, and the target against the tutorial's code. Against tuned PyG it is 3.
 CASES = {

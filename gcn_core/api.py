@@ -44,7 +44,7 @@ def train(
     The settings replace the recipe's: ``model``, ``norm``, ``self_loops``, ``remedy``, ``layers``,
     ``hidden``, ``learning_rate``, ``dropout`` and ``steps``.
     """
-    from gcn_core.learning.trainer import train_seeds
+    from gcn_core.learning.fast.trainer import train_seeds
 
     setup = make_setup(recipe, **settings)
     return [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]

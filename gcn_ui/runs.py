@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from gcn_core.experiments.result import Result
+from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
 from gcn_core.runtime.jobs import Job
 from gcn_core.views.base import Subject
@@ -61,7 +61,7 @@ class Runs:
         """One at a time. What the others have found so far stays."""
 
         def work(should_stop: Callable[[], bool]) -> Iterator[Result]:
-            from gcn_core.experiments.runner import run_experiment
+            from gcn_core.learning.experiments.runner import run_experiment
 
             yield from run_experiment(name, seeds, device)
 

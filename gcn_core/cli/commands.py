@@ -74,8 +74,8 @@ def smooth(arguments: Namespace) -> Output:
 
 
 def train(arguments: Namespace) -> Output:
+    from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
-    from gcn_core.learning.trainer import train_seeds
 
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
@@ -98,13 +98,13 @@ def train(arguments: Namespace) -> Output:
 
 
 def experiment(arguments: Namespace) -> Output:
-    from gcn_core.experiments.result import stored_result
+    from gcn_core.learning.experiments.result import stored_result
 
     if arguments.stored:
         result = stored_result(arguments.name)
         tell(f"Stored result of `{result.command}` on {result.hardware}")
     else:
-        from gcn_core.experiments.runner import run_experiment
+        from gcn_core.learning.experiments.runner import run_experiment
 
         shown = 0.0
         for result in run_experiment(arguments.name, arguments.seeds, arguments.device):
@@ -115,7 +115,7 @@ def experiment(arguments: Namespace) -> Output:
             tell(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
     if arguments.json:
         return asdict(result), ""
-    from gcn_core.experiments.report import result_table
+    from gcn_core.learning.experiments.report import result_table
 
     return {}, result_table(result).markdown()
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv
 
-from gcn_core.learning.randomness import Randomness
+from gcn_core.learning.fast.randomness import Randomness
 
 
 class AttentionLayer(nn.Module):

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gcn_core.learning.products import SparseMatrix
+from gcn_core.learning.fast.products import SparseMatrix
 
 
 class GCNLayer(nn.Module):

@@ -8,9 +8,9 @@ import numpy as np
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import aligned
 from gcn_core.graphs.structure import sample_nodes
+from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
-from gcn_core.learning.trainer import Trainer
 
 MAX_SNAPSHOTS = 60
 _SHOWN_NODES = 700

@@ -22,7 +22,7 @@ from gcn_core.scenes import Scene
 from gcn_core.settings import OWN, Settings
 
 if TYPE_CHECKING:
-    from gcn_core.experiments.result import Result
+    from gcn_core.learning.experiments.result import Result
 
 
 class Chart:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gcn_core.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.runtime.memo import remember
 from gcn_core.settings import FRAMES, Settings
 from gcn_core.views import depth, derivation, experiments, matrices, network, passing, training

@@ -113,7 +113,7 @@ class Study:
             start = starting_point(graph)
             if self.run is None:
                 return follow(graph, self.limit, embeddings(self.subject.operator, start, self.stack), nodes)
-            from gcn_core.learning.trainer import layer_outputs
+            from gcn_core.learning.fast.trainer import layer_outputs
 
             found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes)
             # A model computes in single precision, whose noise starts higher.

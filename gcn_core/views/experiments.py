@@ -1,11 +1,11 @@
 """The Experiments page."""
 
-from gcn_core.experiments.catalogue import EXPERIMENTS
-from gcn_core.experiments.report import finding, result_table
-from gcn_core.experiments.result import stored_result
 from gcn_core.figures.experiments import result_figure
 from gcn_core.figures.plots import table_figure
 from gcn_core.graphs.datasets import DATASETS
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.report import finding, result_table
+from gcn_core.learning.experiments.result import stored_result
 from gcn_core.text.notation import count
 from gcn_core.views.base import Chart, Subject, View
 

@@ -146,7 +146,7 @@ def nodes(subject: Subject) -> View:
         node = int(shown[np.argmin(abs(np.diff(graph.adjacency.indptr)[shown] - 5) + 1000 * ~wrong[shown])])
 
     def embed() -> Array:
-        from gcn_core.learning.trainer import layer_outputs
+        from gcn_core.learning.fast.trainer import layer_outputs
 
         return diagnosis.tsne(layer_outputs(graph, run)[-1][shown])
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from gcn_core.cli import main
-from gcn_core.experiments.catalogue import EXPERIMENTS
-from gcn_core.experiments.result import stored_result
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.result import stored_result
 from gcn_ui.launch import streamlit_arguments
 
 

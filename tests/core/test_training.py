@@ -12,11 +12,11 @@ from torch_geometric.nn import ChebConv, GCNConv, PairNorm, SAGEConv
 from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
 from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.node_data import with_split
+from gcn_core.learning.fast.products import SparseMatrix
+from gcn_core.learning.fast.trainer import layer_outputs
 from gcn_core.learning.layers import GCNLayer
 from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
-from gcn_core.learning.products import SparseMatrix
 from gcn_core.learning.setup import MODELS, Setup
-from gcn_core.learning.trainer import layer_outputs
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
 from tests.graphs import features, graphs

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from gcn_core.experiments.catalogue import EXPERIMENTS
 from gcn_core.export.decks import view_of
 from gcn_core.graphs.datasets import DATASETS
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.scenes import Scene
 from gcn_core.settings import Settings
 from gcn_core.views.base import Subject
@@ -106,7 +106,7 @@ def test_divergence_is_named():
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_a_stored_result_is_whole_and_says_that_it_is_stored(name):
-    from gcn_core.experiments.result import stored_result
+    from gcn_core.learning.experiments.result import stored_result
 
     result = stored_result(name)
     assert [(c.row, c.column, len(c.test)) for c in result.cells] == [

@@ -15,13 +15,13 @@ from torch.optim.adam import adam
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
-from gcn_core.learning.field import Field, Problem
+from gcn_core.learning.fast.field import Field, Problem
+from gcn_core.learning.fast.network import Network
+from gcn_core.learning.fast.randomness import Randomness
+from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
-from gcn_core.learning.network import Network
-from gcn_core.learning.randomness import Randomness
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
-from gcn_core.learning.stopping import Stopper
 from gcn_core.maths.remedies import REMEDIES
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcn_core.experiments.catalogue import EXPERIMENTS, Trial
-from gcn_core.experiments.result import Cell, Result
 from gcn_core.graphs.datasets import missing_download
 from gcn_core.graphs.graph import Graph
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
+from gcn_core.learning.experiments.result import Cell, Result
+from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
 from gcn_core.learning.hardware import describe_machine, pick_device
 from gcn_core.learning.run import Run
-from gcn_core.learning.trainer import layer_outputs, train_seeds
 from gcn_core.maths.measures import energy
 from gcn_core.maths.spectrum import find_limit
 

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gcn_core.learning.field import Field
+from gcn_core.learning.fast.field import Field
+from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.layers import ChebyshevLayer, FirstOrderLayer, GCNLayer, IdentityMappedLayer
-from gcn_core.learning.randomness import Randomness
 from gcn_core.learning.setup import ATTENTION_HEADS, MODELS, Setup
 from gcn_core.maths.remedies import REMEDIES
 

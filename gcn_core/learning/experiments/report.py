@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gcn_core.experiments.catalogue import EXPERIMENTS
-from gcn_core.experiments.result import Result
 from gcn_core.files.tables import Table
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.result import Result
 
 
 def axes_of(result: Result) -> tuple[list[str], list[str]]:

@@ -14,8 +14,8 @@ from scipy.sparse.linalg import eigsh
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import hops_to
-from gcn_core.learning.products import DenseMatrix, SparseMatrix
-from gcn_core.learning.randomness import Randomness
+from gcn_core.learning.fast.products import DenseMatrix, SparseMatrix
+from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.setup import MODELS, Setup
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.maths.remedies import REMEDIES, drop_edges, edge_numbers
