@@ -17,9 +17,9 @@ from gcn_core.export.charts import FORMATS, Request, export_chart
 from gcn_core.export.decks import slug
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
-from gcn_core.lectures import LECTURES, lecture
-from gcn_core.presenting import Talk
-from gcn_core.scenes import Scene, link_query, pack, read_deck, read_link, unpack
+from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.presenting import Talk
+from gcn_core.state.scenes import Scene, link_query, pack, read_deck, read_link, unpack
 from gcn_ui.components import mount
 from gcn_ui.session import Session
 

@@ -7,10 +7,10 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import deck_zip, slug
-from gcn_core.lectures import LECTURES, lecture
-from gcn_core.presenting import Talk
-from gcn_core.scenes import read_deck, write_deck
-from gcn_core.settings import PAGES
+from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.presenting import Talk
+from gcn_core.state.scenes import read_deck, write_deck
+from gcn_core.state.settings import PAGES
 from gcn_ui.bridge import deliver
 from gcn_ui.session import Session
 

@@ -19,8 +19,8 @@ from gcn_core.graphs.node_data import (
     with_feature_columns,
     with_labels,
 )
-from gcn_core.views.base import Subject
-from gcn_core.views.network import neighbourhood_of
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 

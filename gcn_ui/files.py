@@ -11,9 +11,9 @@ from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.layout import at_canvas_scale
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.notation import shortened
-from gcn_core.views.base import Subject
-from gcn_core.views.remarks import facts
 from gcn_ui import frame
 from gcn_ui.bridge import is_kept
 from gcn_ui.session import Session

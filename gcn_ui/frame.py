@@ -9,10 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.export.charts import FORMATS, formats_of
 from gcn_core.figures.theme import DARK
-from gcn_core.scenes import MAX_SCENES, Deck, link_query, write_deck
-from gcn_core.settings import PAGES
-from gcn_core.views.base import Subject, View
-from gcn_core.views.catalogue import VIEWS, build_view, view_name
+from gcn_core.lessons.catalogue import VIEWS, build_view, view_name
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
+from gcn_core.state.scenes import MAX_SCENES, Deck, link_query, write_deck
+from gcn_core.state.settings import PAGES
 from gcn_ui import controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
+from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.jobs import Job
-from gcn_core.views.base import Subject
 
 #: Pace → steps a second.
 PACES = {"slow": 10, "steady": 30, "full": math.inf}

@@ -8,10 +8,11 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.presenting import Talk
-from gcn_core.scenes import Deck, Scene, write_deck
-from gcn_core.views.base import Subject, View
-from gcn_core.workbench import Workbench
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
+from gcn_core.state.presenting import Talk
+from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.workbench import Workbench
 from gcn_ui.runs import Runs
 
 

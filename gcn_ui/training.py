@@ -8,9 +8,9 @@ import streamlit as st
 from gcn_core.export.homework import homework_script
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, MODELS, RECIPES
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train.views import history_table
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.views.base import Subject
-from gcn_core.views.training import history_table
 from gcn_ui import controls
 from gcn_ui.runs import PACES, Training
 from gcn_ui.session import Session

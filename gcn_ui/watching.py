@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
-from gcn_core.views.base import Subject, View
-from gcn_core.views.catalogue import build_view
 from gcn_ui import frame
 from gcn_ui.runs import PACES, Training
 from gcn_ui.session import Session

@@ -4,9 +4,9 @@ import streamlit as st
 
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
+from gcn_core.lessons.depth.views import KIPF_KARATE, OVERLAYS, SOURCES
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.views.depth import KIPF_KARATE, OVERLAYS, SOURCES
 from gcn_ui import controls, frame, watching
 
 session, subject, view, room = frame.begin()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.views.catalogue import build_view
+from gcn_core.lessons.catalogue import build_view
 from gcn_ui import controls, frame, training, watching
 
 session, subject, name, room = frame.begin()

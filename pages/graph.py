@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcn_core.views.remarks import facts
+from gcn_core.lessons.graph.sentences import facts
 from gcn_ui import controls, editing, files, frame
 
 session, subject, view, room = frame.begin()

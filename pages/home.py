@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from gcn_core.lectures import LECTURES, lecture
-from gcn_core.presenting import Talk
-from gcn_core.settings import PAGES
-from gcn_core.views.catalogue import build_view
+from gcn_core.lessons.catalogue import build_view
+from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.presenting import Talk
+from gcn_core.state.settings import PAGES
 from gcn_ui import frame
 from gcn_ui.session import current
 from gcn_ui.shell import page_file

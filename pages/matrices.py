@@ -4,8 +4,8 @@ import streamlit as st
 
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
-from gcn_core.views.derivation import STEPS
-from gcn_core.views.network import MAX_WHOLE
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.matrices.derivation import STEPS
 from gcn_ui import controls, frame
 
 session, subject, view, room = frame.begin()

@@ -115,15 +115,15 @@ def experiment(arguments: Namespace) -> Output:
             tell(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
     if arguments.json:
         return asdict(result), ""
-    from gcn_core.learning.experiments.report import result_table
+    from gcn_core.lessons.experiments.report import result_table
 
     return {}, result_table(result).markdown()
 
 
 def export(arguments: Namespace) -> Output:
     from gcn_core.export.decks import deck_files
-    from gcn_core.lectures import LECTURES, lecture
-    from gcn_core.scenes import read_deck
+    from gcn_core.state.lectures import LECTURES, lecture
+    from gcn_core.state.scenes import read_deck
 
     name = arguments.deck
     deck = lecture(name) if name in LECTURES else read_deck(Path(name).read_bytes())

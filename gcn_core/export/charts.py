@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcn_core.figures import offline
-from gcn_core.figures.printing import SIZES, at_frame, for_print, plain_text
+from gcn_core.export import offline
+from gcn_core.export.printing import SIZES, at_frame, for_print, plain_text
 from gcn_core.figures.sheet import Spec
 from gcn_core.files.graph_files import write_edge_table
 from gcn_core.files.tables import csv_text
-from gcn_core.views.base import Chart
+from gcn_core.lessons.common.view import Chart
 
 #: Format → its name in the menu, and the end of its file's name.
 FORMATS = {

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export import offline
 from gcn_core.export.charts import Request, printed
-from gcn_core.figures import offline
-from gcn_core.figures.printing import SIZES
-from gcn_core.scenes import Deck, Scene
-from gcn_core.views.base import Subject, View
-from gcn_core.views.catalogue import build_view
+from gcn_core.export.printing import SIZES
+from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
+from gcn_core.state.scenes import Deck, Scene
 
 
 def slug(text: str) -> str:

@@ -9,9 +9,9 @@ from streamlit.testing.v1 import AppTest
 
 from gcn_core import Graph
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
-from gcn_core.scenes import Scene
-from gcn_core.settings import Settings
-from gcn_core.views.catalogue import VIEWS
+from gcn_core.lessons.catalogue import VIEWS
+from gcn_core.state.scenes import Scene
+from gcn_core.state.settings import Settings
 from gcn_ui.session import Session
 from tests.graphs import AWKWARD, OPERATORS
 

@@ -9,7 +9,7 @@ import venv
 
 from playwright.sync_api import expect
 
-from gcn_core.settings import PAGES
+from gcn_core.state.settings import PAGES
 from tests.server import ROOT, Server
 
 

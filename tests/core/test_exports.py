@@ -16,8 +16,8 @@ from gcn_core.export.charts import Request, export_chart, formats_of, printed
 from gcn_core.export.decks import deck_zip
 from gcn_core.export.homework import homework_script
 from gcn_core.learning.setup import make_setup
-from gcn_core.scenes import Deck, Scene, write_deck
-from gcn_core.settings import Settings
+from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.settings import Settings
 from tests.core.test_training import BLOCKS, VARIANTS
 from tests.core.test_views import SHOWING, view
 from tests.graphs import AWKWARD, NASTY

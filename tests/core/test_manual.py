@@ -9,7 +9,7 @@ import pytest
 from gcn_core.cli import main
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
-from gcn_core.scenes import read_deck
+from gcn_core.state.scenes import read_deck
 from tests.server import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from torch_geometric.nn import GATConv, SimpleConv
 
-from gcn_core import build_operator, load_graph, race, trace_layers
+from gcn_core import build_operator, load_graph, trace_layers
+from gcn_core.lessons.message_passing import race
+from gcn_core.lessons.message_passing.views import worksheet
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, Rule, influence, pass_messages
-from gcn_core.views.passing import worksheet
 from tests.graphs import OPERATORS, features, graphs
 
 

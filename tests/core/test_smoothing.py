@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose
 
 from gcn_core import Graph, build_operator, load_graph
 from gcn_core.graphs.projection import aligned
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.depth.sentences import prediction
+from gcn_core.lessons.depth.study import Study
 from gcn_core.maths.measures import Meter, energy
 from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distance
 from gcn_core.maths.spectrum import find_limit
-from gcn_core.scenes import Scene
-from gcn_core.settings import Settings
-from gcn_core.views.base import Subject
-from gcn_core.views.depth import Study
-from gcn_core.views.verdict import prediction
+from gcn_core.state.scenes import Scene
+from gcn_core.state.settings import Settings
 from tests.graphs import AWKWARD, OPERATORS, features, graphs
 
 KARATE = load_graph("karate")

@@ -5,10 +5,10 @@ import pytest
 from gcn_core.export.decks import view_of
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.scenes import Scene
-from gcn_core.settings import Settings
-from gcn_core.views.base import Subject
-from gcn_core.views.catalogue import VIEWS, build_view
+from gcn_core.lessons.catalogue import VIEWS, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.state.scenes import Scene
+from gcn_core.state.settings import Settings
 from tests.graphs import AWKWARD, OPERATORS
 
 #: The views that show the current graph.
@@ -31,7 +31,7 @@ def words(built):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_view_of_every_awkward_graph_with_every_operator(name, monkeypatch):
-    monkeypatch.setattr("gcn_core.learning.diagnosis.tsne", lambda h: h[:, [0, -1]])
+    monkeypatch.setattr("gcn_core.lessons.train.diagnosis.tsne", lambda h: h[:, [0, -1]])
     graph = AWKWARD[name]
     for page, each in SHOWING:
         for norm, loops in OPERATORS if page != "graph" else OPERATORS[:1]:

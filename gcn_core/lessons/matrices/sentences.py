@@ -3,32 +3,14 @@
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import bipartite_nodes, components, homophily
+from gcn_core.graphs.structure import bipartite_nodes
 from gcn_core.maths.operators import Operator
-from gcn_core.runtime.memo import remember
-from gcn_core.text.notation import count, decimal, shortened
+from gcn_core.text.notation import decimal, shortened
 
 
 def name_some(graph: Graph, nodes: Array) -> str:
     names = ", ".join(shortened(graph.ids[node]) for node in nodes[:3])
     return f"Node {names}" if len(nodes) == 1 else f"{len(nodes):,} nodes ({names}{', …' * (len(nodes) > 3)})"
-
-
-def facts(graph: Graph) -> str:
-    def make() -> str:
-        parts = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge")]
-        parts += [count(graph.n_self_loops, "loop")] * bool(graph.n_self_loops)
-        parts += ["directed" if graph.directed else "undirected", *["weighted"] * graph.weighted]
-        parts.append(count(len(np.unique(components(graph.adjacency))), "component"))
-        parts.append(
-            "no features (X = I)" if graph.features is None else count(graph.features.shape[1], "feature")
-        )
-        parts.append(count(len(graph.classes), "class") if graph.classes else "no labels")
-        if (share := homophily(graph)) is not None:
-            parts.append(f"homophily {share:.2f}")
-        return " · ".join(parts)
-
-    return remember(("facts", graph.fingerprint), make)
 
 
 def on_operator(graph: Graph, operator: Operator) -> list[str]:

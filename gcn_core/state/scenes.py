@@ -16,7 +16,7 @@ from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.runtime.memo import remember
-from gcn_core.settings import OWN, PAGES, Settings, explain, one_of
+from gcn_core.state.settings import OWN, PAGES, Settings, explain, one_of
 
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 1

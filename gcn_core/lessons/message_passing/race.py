@@ -77,9 +77,9 @@ def laps(norm: str, self_loops: bool) -> Iterator[Lap]:
 
 def run_race(norm: str, self_loops: bool) -> list[Lap]:
     """In a process of its own: tracemalloc would count, and slow, everything else that a server does."""
-    command = [sys.executable, "-m", "gcn_core.race", norm, str(int(self_loops))]
+    command = [sys.executable, "-m", "gcn_core.lessons.message_passing.race", norm, str(int(self_loops))]
     one_thread = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    printed = subprocess.check_output(command, cwd=Path(__file__).parents[1], env=one_thread)
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[3], env=one_thread)
     return [Lap(**lap) for lap in json.loads(printed)]
 
 

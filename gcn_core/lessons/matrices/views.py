@@ -13,13 +13,15 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
+from gcn_core.lessons.common import formulas
+from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart
+from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.matrices import sentences as remarks
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
 from gcn_core.text.notation import count, decimal, exact, shortened, superscript
-from gcn_core.views import formulas, remarks
-from gcn_core.views.base import Chart, Subject, View, position_in
-from gcn_core.views.network import MAX_WHOLE, matrix_chart
 
 _WINDOW = 8
 _MOST_TERMS = 6

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gcn_core.figures import training as figures
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.structure import sample_nodes
-from gcn_core.learning import diagnosis
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MODELS
+from gcn_core.lessons.common.charts import network_chart
+from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.train import diagnosis, figures
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import count, decimal, shortened
-from gcn_core.views.base import Chart, Subject, View, position_in
-from gcn_core.views.network import network_chart
 
 NO_LABELS = (
     "This graph has no labels to learn. On the Graph page, "

@@ -10,9 +10,9 @@ from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
-from gcn_core.scenes import Scene
-from gcn_core.settings import FRAMES, OWN, Settings
-from gcn_core.views.base import Subject
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.state.scenes import Scene
+from gcn_core.state.settings import FRAMES, OWN, Settings
 
 _UNDO_STEPS = 100
 #: The settings that say which graph is shown.

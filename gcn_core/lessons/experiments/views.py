@@ -1,13 +1,14 @@
 """The Experiments page."""
 
-from gcn_core.figures.experiments import result_figure
 from gcn_core.figures.plots import table_figure
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.learning.experiments.report import finding, result_table
 from gcn_core.learning.experiments.result import stored_result
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.experiments.figures import result_figure
+from gcn_core.lessons.experiments.report import finding, result_table
 from gcn_core.text.notation import count
-from gcn_core.views.base import Chart, Subject, View
 
 
 def show(subject: Subject) -> View:

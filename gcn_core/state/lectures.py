@@ -3,7 +3,7 @@
 from functools import cache
 
 from gcn_core.paths import ASSETS
-from gcn_core.scenes import Deck, read_deck
+from gcn_core.state.scenes import Deck, read_deck
 
 LECTURES = {"lecture-1": "What one layer does", "lecture-2": "Learning and depth"}
 

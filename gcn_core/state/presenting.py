@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from gcn_core.scenes import Deck, Scene
+from gcn_core.state.scenes import Deck, Scene
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,15 @@ import inspect
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.passing import Worksheet, reach_figure, steps_figure, tree_figure
 from gcn_core.figures.sheet import Sheet
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.message_passing.figures import Worksheet, reach_figure, steps_figure, tree_figure
+from gcn_core.lessons.message_passing.race import RUNNERS, WIDTH, run_race
 from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
@@ -20,11 +24,8 @@ from gcn_core.maths.message_passing import (
     influence,
     pass_messages,
 )
-from gcn_core.race import RUNNERS, WIDTH, run_race
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import count, decimal, exact, shortened, vector
-from gcn_core.views.base import Chart, Subject, View, position_in
-from gcn_core.views.network import MAX_WHOLE
 
 _MOST_LINES = 8
 _HOPS = 4

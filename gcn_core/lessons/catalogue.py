@@ -3,10 +3,17 @@
 from collections.abc import Callable
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
+from gcn_core.lessons.depth import views as depth
+from gcn_core.lessons.experiments import views as experiments
+from gcn_core.lessons.graph import views as network
+from gcn_core.lessons.matrices import derivation
+from gcn_core.lessons.matrices import views as matrices
+from gcn_core.lessons.message_passing import views as passing
+from gcn_core.lessons.train import views as training
 from gcn_core.runtime.memo import remember
-from gcn_core.settings import FRAMES, Settings
-from gcn_core.views import depth, derivation, experiments, matrices, network, passing, training
-from gcn_core.views.base import Subject, View
+from gcn_core.state.settings import FRAMES, Settings
 
 Builder = Callable[[Subject], View]
 

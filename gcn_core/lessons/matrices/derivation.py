@@ -6,14 +6,15 @@ from gcn_core.figures import plots, theme
 from gcn_core.figures.sheet import Sheet, safe
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hub_and_leaf
+from gcn_core.lessons.common import formulas
+from gcn_core.lessons.common.charts import matrix_chart
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.matrices.views import Window
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import decimal, shortened
-from gcn_core.views import formulas
-from gcn_core.views.base import Chart, Subject, View
-from gcn_core.views.matrices import Window
-from gcn_core.views.network import matrix_chart
 
 #: The steps by title: each normalisation without self-loops, then the last with them.
 STEPS = {norm: (norm, False) for norm in NORMALISATIONS} | {"+ self-loops": ("sym", True)}

@@ -5,8 +5,8 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.sheet import Sheet, Spec, listed
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.learning.experiments.report import axes_of, published
 from gcn_core.learning.experiments.result import Cell, Result
+from gcn_core.lessons.experiments.report import axes_of, published
 
 
 def result_figure(result: Result) -> Spec:

@@ -3,56 +3,16 @@
 import numpy as np
 
 from gcn_core.figures import plots
-from gcn_core.figures.matrices import Block, blackboard, sparsity
-from gcn_core.figures.network import MAX_LINES, NetworkPanel, class_legend, legend_height
-from gcn_core.figures.sheet import Sheet
+from gcn_core.figures.matrices import Block, sparsity
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
+from gcn_core.lessons.common import formulas
+from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.text.notation import count, decimal, shortened
-from gcn_core.views import formulas
-from gcn_core.views.base import Chart, Subject, View
-
-#: Up to this many nodes, matrices are shown whole.
-MAX_WHOLE = 50
-
-
-def network_chart(
-    graph: Graph,
-    placement: Placement,
-    share: float,
-    height: int,
-    caption: str = "",
-    chosen: int | None = None,
-    pick: str = "",
-    legend: bool = True,
-) -> Chart:
-    sheet = Sheet(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
-    network = NetworkPanel.on(sheet, graph, placement)
-    network.edges()
-    network.nodes(chosen, pick)
-    if legend:
-        class_legend(network.panel, graph)
-    if len(placement.nodes) < graph.n_nodes and not caption:
-        caption = (
-            f"The {len(placement.nodes):,} best-connected of {graph.n_nodes:,} nodes, "
-            f"and up to {MAX_LINES:,} of their edges."
-        )
-    return Chart("network", sheet.figure(), caption, network=(graph, placement))
-
-
-def matrix_chart(name: str, blocks: list[Block], share: float, height: int, caption: str = "") -> Chart:
-    signs = {"": r"\qquad", "·": "", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
-
-    def table(block: Block) -> Table:
-        columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
-        return Table.of_matrix(
-            block.values, block.rows or [str(r + 1) for r in range(len(block.values))], columns, block.exact
-        )
-
-    tables = tuple((signs[block.before] if i else "", table(block)) for i, block in enumerate(blocks))
-    return Chart(name, blackboard(blocks, share, height), caption, tables)
 
 
 def home(subject: Subject) -> View:

@@ -1,0 +1,157 @@
+"""The layers that the Depth page shows, computed once for all its views."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.projection import aligned, shared_view
+from gcn_core.graphs.structure import by_class, sample_nodes
+from gcn_core.learning.run import Run
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.depth import figures
+from gcn_core.lessons.depth import sentences as verdict
+from gcn_core.maths.measures import unit_rows
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.smoothing import (
+    PROJECTED_WIDTH,
+    Profile,
+    Stack,
+    embeddings,
+    follow,
+    is_projected,
+    starting_point,
+)
+from gcn_core.maths.spectrum import Limit, find_limit
+from gcn_core.runtime.memo import remember
+
+_DRAWN, COMPARED = 600, 40
+
+
+@dataclass(frozen=True)
+class Study:
+    """One stack on one graph under one operator."""
+
+    subject: Subject
+
+    @cached_property
+    def run(self) -> Run | None:
+        finished = (run for run in self.subject.runs if run.probabilities is not None)
+        return next(finished, None) if self.subject.settings.source == "trained" else None
+
+    @property
+    def stack(self) -> Stack:
+        return self.subject.settings.stack()
+
+    @property
+    def choice(self) -> tuple[str, bool]:
+        """A trained model brings its own operator. Those that fix none are measured as `sym` would be."""
+        if self.run is None:
+            return self.subject.settings.norm, self.subject.settings.loops
+        setup = self.run.setup
+        return (setup.norm, setup.self_loops) if setup.model in ("gcn", "gnn", "gcnii") else ("sym", True)
+
+    @property
+    def is_pure(self) -> bool:
+        return self.run is None and not self.stack.weights and self.stack.remedy == "none"
+
+    @cached_property
+    def limit(self) -> Limit:
+        graph = self.subject.graph
+        return remember(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
+
+    @cached_property
+    def sampled(self) -> Array:
+        return sample_nodes(np.arange(len(self.subject.placement.nodes)), _DRAWN)
+
+    @cached_property
+    def profile(self) -> Profile:
+        graph, nodes = self.subject.graph, self.subject.placement.nodes[self.sampled]
+
+        def make() -> Profile:
+            start = starting_point(graph)
+            if self.run is None:
+                return follow(graph, self.limit, embeddings(self.subject.operator, start, self.stack), nodes)
+            from gcn_core.learning.fast.trainer import layer_outputs
+
+            found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes)
+            # A model computes in single precision, whose noise starts higher.
+            quiet = {
+                key: np.where(found.curves[key] > 1e-12, found.curves[key], np.nan)
+                for key in ("energy", "cosine")
+            }
+            return replace(found, curves=found.curves | quiet)
+
+        return remember(
+            ("profile", graph.fingerprint, self.choice, self.run.key if self.run else self.stack), make
+        )
+
+    @property
+    def by_direction(self) -> bool:
+        """Rows of one number have no direction to speak of."""
+        return self.subject.settings.unit_rows and self.profile.rows[0].shape[1] > 1
+
+    @property
+    def is_rescaled(self) -> bool:
+        return not self.is_pure or abs(self.limit.radius - 1) > 1e-9
+
+    def pictures(self, also: Array | None = None) -> figures.Pictures:
+        """``also`` is drawn in the same way as one more layer."""
+        rows = [*self.profile.rows, *([] if also is None else [also])]
+        if self.by_direction:
+            rows = [unit_rows(h) for h in rows]
+        elif self.is_rescaled:
+            rows = [h / (np.linalg.norm(h) or 1) for h in rows]
+        if self.run is None and not self.stack.weights:
+            points = shared_view(rows, show_ray=not self.by_direction)
+        else:
+            points = []
+            for h in rows:
+                points.append(aligned(h, points[-1] if points else None))
+        graph, placement = self.subject.graph, self.subject.placement
+        some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
+        some = some[by_class(graph, placement.nodes[self.sampled[some]])]
+        similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
+        return figures.Pictures(graph, placement, self.sampled, points, similarities)
+
+    @property
+    def formula(self) -> str:
+        if self.run is not None:
+            return ""
+        if self.is_pure:
+            return r"H^{(k)} = \hat A^k X"
+        return REMEDIES[self.stack.remedy].formula + r"\qquad W = I,\ \text{no } \sigma" * (
+            not self.stack.weights
+        )
+
+    def notes(self, pictured: bool = False) -> list[str]:
+        graph, notes = self.subject.graph, verdict.ending(self.profile)
+        if self.run is not None:
+            notes.append(f"The layers of the trained model “{self.run.setup.title}”.")
+        elif self.subject.settings.source == "trained":
+            notes.append(
+                "No model has been trained on this graph yet, so this is pure propagation. "
+                "Train one on the Train page."
+            )
+        if is_projected(graph):
+            notes.append(
+                f"X is projected from {graph.inputs.shape[1]:,} to {PROJECTED_WIDTH} random columns."
+            )
+        if pictured and graph.n_nodes > COMPARED:
+            drawn = f"{len(self.sampled):,} nodes are drawn, and " * (len(self.sampled) < graph.n_nodes)
+            notes.append(
+                f"A sample of {drawn}{COMPARED} are in the similarity matrix; "
+                f"the measures use all {graph.n_nodes:,}."
+            )
+        if pictured and not self.by_direction and self.is_rescaled:
+            notes.append(
+                "Each layer is drawn at the same overall size, so that growth or shrinking hides nothing."
+            )
+        return [" ".join(notes)] if notes else []
+
+    @property
+    def outlook(self) -> str:
+        if self.is_pure:
+            return verdict.prediction(self.subject.graph, self.limit, self.choice[0], self.stack.layers)
+        return "With weights or a remedy, Â alone no longer decides the limit."

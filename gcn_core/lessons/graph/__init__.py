@@ -1,0 +1,1 @@
+"""The Graph page, and Home's picture of the graph."""

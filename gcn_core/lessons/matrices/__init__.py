@@ -1,0 +1,1 @@
+"""The Matrices page: Â, and why it is made so."""

@@ -1,0 +1,1 @@
+"""The Message passing page: one layer, from one node's point of view."""
