@@ -5,7 +5,8 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.paths import ASSETS, HOME
 from gcn_core.state.settings import PAGES
-from gcn_ui import bridge, controls, frame, sidebar, talk
+from gcn_ui import bridge, controls, frame
+from gcn_ui.panels import sidebar, talk
 from gcn_ui.runs import Runs
 from gcn_ui.session import Session, current
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcn_ui import decks
+from gcn_ui.panels import decks
 from gcn_ui.session import current
 
 session = current()

@@ -7,7 +7,8 @@ from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
 from gcn_core.lessons.depth.views import KIPF_KARATE, OVERLAYS, SOURCES
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
-from gcn_ui import controls, frame, watching
+from gcn_ui import controls, frame
+from gcn_ui.panels import watching
 
 session, subject, view, room = frame.begin()
 settings = subject.settings

@@ -6,7 +6,8 @@ import streamlit as st
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import build_view
-from gcn_ui import controls, frame, training, watching
+from gcn_ui import controls, frame
+from gcn_ui.panels import training, watching
 
 session, subject, name, room = frame.begin()
 settings, job = subject.settings, session.runs.experiments.get(name)

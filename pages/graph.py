@@ -3,7 +3,8 @@
 import streamlit as st
 
 from gcn_core.lessons.graph.sentences import facts
-from gcn_ui import controls, editing, files, frame
+from gcn_ui import controls, frame
+from gcn_ui.panels import editing, files
 
 session, subject, view, room = frame.begin()
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from gcn_ui import controls, frame, training, watching
+from gcn_ui import controls, frame
+from gcn_ui.panels import training, watching
 
 session, subject, view, room = frame.begin()
 

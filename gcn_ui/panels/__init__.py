@@ -1,0 +1,1 @@
+"""Groups of controls, from which the shell and the pages are put together."""
