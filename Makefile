@@ -17,7 +17,7 @@ lint: .venv/developing
 
 # Uses the Chromium or Chrome that is there. Otherwise Playwright fetches one.
 browser: .venv/developing
-	$(BIN)/python -m tests.browsers || $(BIN)/playwright install chromium
+	$(BIN)/python -m tests.support.browsers || $(BIN)/playwright install chromium
 
 .venv/installed: requirements.txt constraints.txt
 	$(PYTHON) -m venv .venv

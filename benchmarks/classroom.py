@@ -18,7 +18,7 @@ import psutil
 from benchmarks.measuring import peak_memory, print_table
 from benchmarks.student import Student
 from gcn_core.maths.operators import NORMALISATIONS
-from tests.server import Server
+from tests.support.server import Server
 
 USERS, TRAINERS, SECONDS = 30, 5, 90
 _PAGES = ("matrices", "message-passing", "depth", "graph", "matrices")

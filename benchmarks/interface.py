@@ -14,8 +14,8 @@ from statistics import median
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 from benchmarks.measuring import print_table
-from tests.browsers import find_browser
-from tests.server import APP, Server
+from tests.support.browsers import find_browser
+from tests.support.server import APP, Server
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
 _WINDOW: ViewportSize = {"width": 1280, "height": 720}

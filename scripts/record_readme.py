@@ -6,8 +6,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from tests.browser.visitor import Visitor
-from tests.browsers import find_browser
-from tests.server import ROOT, Server
+from tests.support.browsers import find_browser
+from tests.support.server import ROOT, Server
 
 LAYERS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 24, 28, 34, 42, 52, 64)
 

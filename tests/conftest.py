@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.browsers import find_browser
+from tests.support.browsers import find_browser
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import Visitor
-from tests.server import Server
+from tests.support.server import Server
 
 expect.set_options(timeout=20_000)
 

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.readers.samples import FILES
-from tests.server import Server
+from tests.files.readers.samples import FILES
+from tests.support.server import Server
 
 PLACES = "(frame) => Object.values(frame.network.getPositions()).map((p) => frame.network.canvasToDOM(p))"
 

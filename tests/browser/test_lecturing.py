@@ -10,7 +10,7 @@ from gcn_core.export.decks import view_of
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
 from gcn_core.state.settings import Settings
-from tests.graphs import AWKWARD, NASTY
+from tests.support.graphs import AWKWARD, NASTY
 
 ODD = AWKWARD["odd labels"]
 

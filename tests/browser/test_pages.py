@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from tests.server import Server
+from tests.support.server import Server
 
 GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
 

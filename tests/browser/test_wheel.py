@@ -10,7 +10,7 @@ import venv
 from playwright.sync_api import expect
 
 from gcn_core.state.settings import PAGES
-from tests.server import ROOT, Server
+from tests.support.server import ROOT, Server
 
 
 def test_the_installed_command_serves_every_page_and_trains(visit, tmp_path):

@@ -13,7 +13,7 @@ from gcn_core.lessons.catalogue import VIEWS
 from gcn_core.state.scenes import Scene
 from gcn_core.state.settings import Settings
 from gcn_ui.session import Session
-from tests.graphs import AWKWARD, OPERATORS
+from tests.support.graphs import AWKWARD, OPERATORS
 
 EVERY_VIEW = [(page, view) for page, views in VIEWS.items() for view in views if view != "race"]
 

@@ -10,17 +10,14 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from gcn_core import ExplorerError, load_graph, train
+from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.export.charts import Request, export_chart, formats_of, printed
 from gcn_core.export.decks import deck_zip
-from gcn_core.export.homework import homework_script
-from gcn_core.learning.setup import make_setup
 from gcn_core.state.scenes import Deck, Scene, write_deck
 from gcn_core.state.settings import Settings
-from tests.core.test_training import BLOCKS, VARIANTS
-from tests.core.test_views import SHOWING, view
-from tests.graphs import AWKWARD, NASTY
+from tests.lessons.test_views import SHOWING, view
+from tests.support.graphs import AWKWARD, NASTY
 
 ODD = AWKWARD["odd labels"]
 
@@ -109,21 +106,3 @@ def test_without_a_browser_pdf_says_what_to_do(monkeypatch, tmp_path):
     monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "absent"))
     with pytest.raises(ExplorerError, match="Chrome, Chromium or Edge"):
         export_chart(chart("graph", "network"), Request("pdf"))
-
-
-def homework_accuracy(graph, setup, capsys):
-    exec(homework_script(graph, setup, 0), {})
-    return float(capsys.readouterr().out.split()[-1])
-
-
-def test_the_homework_script_reaches_our_accuracy_on_cora(capsys):
-    cora = load_graph("cora")
-    ours = [run.test_accuracy for run in train(cora, seeds=range(10))]
-    assert homework_accuracy(cora, make_setup(), capsys) == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
-
-
-@pytest.mark.parametrize("changes", [*VARIANTS, {"stopping": "patience", "bottleneck": True}], ids=str)
-def test_the_homework_script_trains_every_model(changes, capsys):
-    setup = make_setup(steps=40, learning_rate=0.03, **changes)
-    ours = train(BLOCKS, steps=40, learning_rate=0.03, **changes)[0].test_accuracy
-    assert homework_accuracy(BLOCKS, setup, capsys) == pytest.approx(ours, abs=0.25)

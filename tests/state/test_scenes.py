@@ -15,8 +15,8 @@ from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
 from gcn_core.state.settings import Settings
 from scripts import build_lectures
-from tests.damage import damaged, damaged_json
-from tests.graphs import AWKWARD
+from tests.support.damage import damaged, damaged_json
+from tests.support.graphs import AWKWARD
 
 SAVED = Path(__file__).parents[1] / "saved"
 GRAPH = AWKWARD["odd labels"]

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 
 

@@ -9,7 +9,7 @@ from gcn_core.lessons.catalogue import VIEWS, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.state.scenes import Scene
 from gcn_core.state.settings import Settings
-from tests.graphs import AWKWARD, OPERATORS
+from tests.support.graphs import AWKWARD, OPERATORS
 
 #: The views that show the current graph.
 SHOWING = [

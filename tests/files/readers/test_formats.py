@@ -11,8 +11,8 @@ from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.files import read_bytes
 from gcn_core.files.readers.options import Options
 from tests.conftest import SHARED
-from tests.graphs import AWKWARD, features
-from tests.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook
+from tests.files.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook
+from tests.support.graphs import AWKWARD, features
 
 MANIFEST = SHARED / "graph-files" / "manifest.json"
 EXPECTED = {frozenset(ends): weight for ends, weight in EDGES.items()}

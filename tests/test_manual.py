@@ -10,7 +10,7 @@ from gcn_core.cli import main
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.state.scenes import read_deck
-from tests.server import ROOT
+from tests.support.server import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

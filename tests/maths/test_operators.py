@@ -10,7 +10,7 @@ from torch_geometric.utils import to_dense_adj
 from gcn_core import ExplorerError, Graph, build_operator, load_graph, to_pyg, trace_layers
 from gcn_core.maths.spectrum import eigenvalues
 from gcn_core.text.notation import decimal, exact
-from tests.graphs import graphs
+from tests.support.graphs import graphs
 
 
 def dense(graph, norm="sym", loops=True):

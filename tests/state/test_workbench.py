@@ -3,7 +3,6 @@ import pytest
 
 from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing, edge_rows, from_rows, node_rows
-from gcn_core.graphs.layout import place
 from gcn_core.state.scenes import Scene
 from gcn_core.state.settings import Settings
 from gcn_core.state.workbench import Workbench
@@ -71,12 +70,3 @@ def test_a_scene_does_not_cost_the_user_their_drawing(bench):
     bench.adopt(Scene())
     bench.change({"graph": "own"})
     assert bench.subject().graph == mine.graph
-
-
-def test_layouts_keep_nodes_apart_and_neighbours_near():
-    for name in ("karate", "cora"):
-        graph = load_graph(name)
-        points, (senders, receivers, _) = place(graph).points, graph.edge_list()
-        along = np.linalg.norm(points[senders] - points[receivers], axis=1).mean()
-        assert along < 0.7 * np.linalg.norm(points - points[::-1], axis=1).mean()
-        assert len(np.unique(points, axis=0)) > 0.99 * graph.n_nodes

@@ -10,7 +10,7 @@ from gcn_core import build_operator, load_graph, trace_layers
 from gcn_core.lessons.message_passing import race
 from gcn_core.lessons.message_passing.views import worksheet
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, Rule, influence, pass_messages
-from tests.graphs import OPERATORS, features, graphs
+from tests.support.graphs import OPERATORS, features, graphs
 
 
 def passed(graph, choice=("sym", True), **rule):

@@ -19,7 +19,7 @@ from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
 from gcn_core.learning.setup import MODELS, Setup
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
-from tests.graphs import features, graphs
+from tests.support.graphs import features, graphs
 
 BLOCKS = with_split(generate("blocks", Order(120, noise=0.5)))
 VARIANTS = [{"model": name} for name in MODELS] + [{"remedy": name, "layers": 3} for name in REMEDIES]

@@ -16,7 +16,7 @@ from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distan
 from gcn_core.maths.spectrum import find_limit
 from gcn_core.state.scenes import Scene
 from gcn_core.state.settings import Settings
-from tests.graphs import AWKWARD, OPERATORS, features, graphs
+from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
 
 KARATE = load_graph("karate")
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, build_operator
 from gcn_core.files.readers.files import read_bytes
-from tests.damage import damaged, damaged_json
-from tests.readers.samples import FILES, MARKET, ROWS, TEXTS, workbook
+from tests.files.readers.samples import FILES, MARKET, ROWS, TEXTS, workbook
+from tests.support.damage import damaged, damaged_json
 
 
 def swollen_workbook():

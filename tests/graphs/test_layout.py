@@ -1,0 +1,13 @@
+import numpy as np
+
+from gcn_core import load_graph
+from gcn_core.graphs.layout import place
+
+
+def test_layouts_keep_nodes_apart_and_neighbours_near():
+    for name in ("karate", "cora"):
+        graph = load_graph(name)
+        points, (senders, receivers, _) = place(graph).points, graph.edge_list()
+        along = np.linalg.norm(points[senders] - points[receivers], axis=1).mean()
+        assert along < 0.7 * np.linalg.norm(points - points[::-1], axis=1).mean()
+        assert len(np.unique(points, axis=0)) > 0.99 * graph.n_nodes
