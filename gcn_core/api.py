@@ -1,5 +1,6 @@
 """The public functions. Each imports its heavy libraries when it is first called."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,6 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     The options are the command line's, such as ``directed=True`` or ``weight="km"``. What the reader had to
     guess or merge is given as warnings.
     """
-    import warnings
-
     from gcn_core.graphs.datasets import DATASETS, built_in
 
     if isinstance(source, str) and source in DATASETS and nodes is None and not options:
@@ -47,6 +46,8 @@ def train(
     from gcn_core.learning.fast.trainer import train_seeds
 
     setup = make_setup(recipe, **settings)
+    for notice in setup.notices:
+        warnings.warn(notice, stacklevel=2)
     return [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]
 
 

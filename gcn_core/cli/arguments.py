@@ -7,7 +7,8 @@ from gcn_core.files.readers.options import FORMATS, SEPARATORS, SIGN_RULES
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.downloads import SOURCES
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.learning.setup import MODELS, RECIPES
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.setup import RECIPES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
 

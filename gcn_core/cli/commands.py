@@ -80,6 +80,8 @@ def train(arguments: Namespace) -> Output:
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
     graph, seeds = _open(arguments)[0], range(arguments.seeds or 1)
+    for notice in setup.notices:
+        tell(notice)
     runs = [
         run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
     ]

@@ -1,1 +1,1 @@
-"""Models and training. torch and PyG are imported only here, and not by `setup` or `run`."""
+"""Models and training. Read `reference` first. `models`, `setup` and `run` load without torch."""

@@ -6,7 +6,7 @@ import torch
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
-from gcn_core.learning.setup import MODELS, Setup
+from gcn_core.learning.setup import Setup
 
 #: Main memory that one run may take. A laptop that swaps is worse than a refusal.
 _CPU_BYTES = 3 * 2**30
@@ -50,8 +50,8 @@ def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
 
 def _bytes_per_seed(graph: Graph, setup: Setup) -> int:
     """Floats kept for the backward pass, parameters with Adam's state, and the matrices' indices."""
-    terms = MODELS[setup.model].reach + 1
-    rows = graph.n_nodes * (terms + 3) + (3 * graph.adjacency.nnz if setup.model == "gat" else 0)
+    terms = setup.kind.reach + 1
+    rows = graph.n_nodes * (terms + 3) + setup.kind.per_edge * graph.adjacency.nnz
     activations = rows * (setup.hidden * setup.layers + len(graph.classes))
     parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
     return 4 * (activations + 5 * parameters + 8 * (graph.inputs.nnz + graph.adjacency.nnz)) + 1

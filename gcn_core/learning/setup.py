@@ -1,51 +1,14 @@
-"""What to train and how: the models and recipes by name. Imports no torch, so menus are quick."""
+"""What to train and how: the recipes by name. Imports no torch, so menus are quick."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
+from gcn_core.learning.models import MODELS, Model
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.remedies import REMEDIES, Remedy
 
 MAX_LAYERS = 64
-ATTENTION_HEADS = 8
-
-
-@dataclass(frozen=True)
-class ModelKind:
-    title: str
-    formula: str
-    #: The normalisation that the model always uses; None where the user's choice counts.
-    norm: str | None = None
-    #: Likewise for self-loops.
-    self_loops: bool | None = None
-    #: How many hops one layer reaches.
-    reach: int = 1
-    takes_remedies: bool = True
-
-
-MODELS = {
-    "mlp": ModelKind("MLP", r"\sigma(H W)", "sum", True, reach=0, takes_remedies=False),
-    "gnn": ModelKind("Sum-GNN", r"\sigma(\tilde A H W)", "sum"),
-    "gcn": ModelKind("GCN", r"\sigma(\hat A H W)"),
-    "gat": ModelKind("GAT", r"\sigma(\alpha(H)\, H W)", "sum", takes_remedies=False),
-    "sage": ModelKind("GraphSAGE", r"\sigma(H W_0 + D^{-1} A H W_1)", "row", False),
-    "gcnii": ModelKind(
-        "GCNII",
-        r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
-        takes_remedies=False,
-    ),
-    # The other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
-    "chebyshev3": ModelKind(
-        "Chebyshev, K = 3", r"\sigma(\sum_{k=0}^{3} T_k(\tilde L) H W_k)", "sym", False, 3, False
-    ),
-    "chebyshev2": ModelKind(
-        "Chebyshev, K = 2", r"\sigma(\sum_{k=0}^{2} T_k(\tilde L) H W_k)", "sym", False, 2, False
-    ),
-    "first-order": ModelKind("First order", r"\sigma(H W_0 + S H W_1)", "sym", False),
-    "single": ModelKind("Single parameter", r"\sigma((I + S) H W)", "sym", False),
-}
-
 STOPPING = {
     "never": "Take every step",
     "mean": "When validation loss exceeds its mean of the last 10 steps",
@@ -98,37 +61,57 @@ class Setup:
             if not holds:
                 raise ExplorerError(f"Cannot train with these settings: {rule}.")
 
+    @property
+    def kind(self) -> Model:
+        return MODELS[self.model]
+
+    @property
+    def cure(self) -> Remedy:
+        """The remedy at work: the chosen one, or the model's own."""
+        return REMEDIES[self.kind.own_remedy if self.remedy == "none" else self.remedy]
+
     def resolved(self) -> "Setup":
         """The same, with the choices that this model makes for itself filled in."""
-        kind = MODELS[self.model]
         return replace(
             self,
-            norm=kind.norm or self.norm,
-            self_loops=self.self_loops if kind.self_loops is None else kind.self_loops,
-            remedy=self.remedy if kind.takes_remedies else "none",
+            norm=self.kind.norm or self.norm,
+            self_loops=self.self_loops if self.kind.self_loops is None else self.kind.self_loops,
+            remedy=self.remedy if self.remedy in self.kind.remedies else "none",
         )
+
+    @property
+    def notices(self) -> list[str]:
+        """What was asked for and cannot be done."""
+        if self.remedy in self.kind.remedies:
+            return []
+        return [f"{self.kind.title} does not take the remedy “{self.cure.title}”, so it trains without it."]
 
     @property
     def has_stem(self) -> bool:
         """Whether dense layers stand before and after the graph layers, which then all have one width."""
-        return self.model == "gcnii" or self.remedy == "initial"
+        return self.cure is REMEDIES["initial"]
 
     @property
     def has_head(self) -> bool:
         return self.has_stem or self.bottleneck or self.remedy == "jumping"
 
+    def widths(self, n_features: int, n_classes: int) -> list[int]:
+        """Of what enters each graph layer, and of what leaves the last."""
+        last = self.hidden if self.has_stem or self.remedy == "jumping" else 2 if self.has_head else n_classes
+        return [self.hidden if self.has_stem else n_features, *[self.hidden] * (self.layers - 1), last]
+
     @property
     def title(self) -> str:
-        kind, parts = MODELS[self.model], []
-        if kind.norm is None and self.norm != "sym":
+        parts = [self.kind.title]
+        if self.kind.norm is None and self.norm != "sym":
             parts.append(self.norm)
-        if kind.self_loops is None and not self.self_loops:
+        if self.kind.self_loops is None and not self.self_loops:
             parts.append("no loops")
         if self.layers != 2:
             parts.append(f"{self.layers} layer{'s' * (self.layers > 1)}")
-        if kind.takes_remedies and self.remedy != "none":
-            parts.append(REMEDIES[self.remedy].title)
-        return ", ".join([kind.title, *parts])
+        if self.resolved().remedy != "none":
+            parts.append(self.cure.title)
+        return ", ".join(parts)
 
 
 _KIPF = Setup(

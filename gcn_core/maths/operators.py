@@ -119,4 +119,4 @@ def inverse_power(degrees: Any, power: float) -> Any:
     """d⁻ᵖ, and 0 where d is 0."""
     if power == 0:
         return 1.0
-    return (degrees > 0) * (degrees + (degrees == 0)) ** -power
+    return (degrees > 0) * (degrees + (degrees == 0)) ** -float(power)

@@ -9,7 +9,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS, Order
 from gcn_core.graphs.node_data import FEATURES
-from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS, MODELS, RECIPES, Setup, make_setup
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS, RECIPES, Setup, make_setup
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
 from gcn_core.maths.operators import NORMALISATIONS

@@ -6,8 +6,9 @@ import numpy as np
 import streamlit as st
 
 from gcn_core.export.homework import homework_script
+from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import MAX_LAYERS, MODELS, RECIPES
+from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.views import history_table
 from gcn_core.maths.remedies import REMEDIES
@@ -27,12 +28,13 @@ def model_controls(subject: Subject) -> None:
     setup = subject.settings.setups()[0]
     controls.select("recipe", "Recipe", {name: name for name in RECIPES}, help=_RECIPES)
     controls.select("model", "Model", MODELS, setup.model)
-    if MODELS[setup.model].norm:
+    if setup.kind.norm:
         st.caption("This model does not use the normalisation above.")
     controls.toggle("baselines", "Also an MLP and a sum-GNN")
     with st.expander("Settings"):
         controls.slider("layers", "Layers", 1, MAX_LAYERS, shown=setup.layers)
-        controls.select("train_remedy", "Remedy", REMEDIES, disabled=not MODELS[setup.model].takes_remedies)
+        if len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
+            controls.select("train_remedy", "Remedy", remedies, setup.remedy)
         controls.number("hidden", "Hidden width", 1, 4096, shown=setup.hidden)
         controls.number(
             "steps", "Steps", 1, 5000, shown=setup.steps, help="A step is one pass over the graph: an epoch."

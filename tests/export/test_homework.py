@@ -1,25 +1,80 @@
+"""The script is each model's PyG twin: from the same weights, it must take the same steps."""
+
+from itertools import product
+
 import numpy as np
 import pytest
+import torch
+from numpy.testing import assert_allclose
 
 from gcn_core import load_graph, train
 from gcn_core.export.homework import homework_script
-from gcn_core.learning.setup import make_setup
-from tests.learning.test_training import BLOCKS, VARIANTS
+from gcn_core.learning.fast.trainer import Trainer
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.setup import RECIPES, make_setup
+from tests.learning.test_training import BLOCKS
 
 
-def homework_accuracy(graph, setup, capsys):
-    exec(homework_script(graph, setup, 0), {})
-    return float(capsys.readouterr().out.split()[-1])
+def script(graph, setup, name="homework"):
+    names = {"__name__": name}
+    exec(homework_script(graph, setup, 0), names)
+    return names
 
 
-def test_the_homework_script_reaches_our_accuracy_on_cora(capsys):
+def twin_of(trainer, names):
+    """The script's model, holding the trainer's first weights."""
+    twin, network = names["Model"](), trainer.network
+    parts = [(getattr(twin, "stem", None), network.stem), (getattr(twin, "head", None), network.head)]
+    for layer, ours in [*zip(twin.layers, network.layers, strict=True), *(p for p in parts if p[0])]:
+        theirs = dict(layer.named_parameters())
+        # GraphConv has the neighbours' matrix first, and we the node's own.
+        matrices = sorted((key for key in theirs if "weight" in key), key=lambda key: "rel" in key)
+        values = dict(zip(matrices, ours["weight"][0].chunk(len(matrices), dim=-1), strict=True))
+        values = {key: each if key == "weight1" else each.T for key, each in values.items()}
+        others = {
+            "bias": "bias",
+            "lin_rel.bias": "bias",
+            "att_src": "attend_sender",
+            "att_dst": "attend_receiver",
+        }
+        values |= {key: ours[others[key]].view(theirs[key].shape) for key in theirs.keys() - values}
+        assert len(ours) - 1 == len(values) - len(matrices)
+        layer.load_state_dict(values)
+    return twin
+
+
+CASES = [
+    {"model": model, "remedy": remedy, "layers": 3}
+    for model, kind in MODELS.items()
+    for remedy in kind.remedies
+    if remedy != "dropedge"
+] + [{"norm": norm, "self_loops": loops} for norm, loops in product(("row", "col", "both"), (True, False))]
+
+
+@pytest.mark.parametrize("changes", [*CASES, *({"recipe": name, "dropout": 0} for name in RECIPES)], ids=str)
+def test_the_script_takes_our_steps_from_our_weights(changes):
+    trainer = Trainer(BLOCKS, make_setup(steps=12, **changes), [0], "cpu")
+    names = script(BLOCKS, trainer.setup)
+    twin = twin_of(trainer, names)
+    while not trainer.done:
+        trainer.step()
+    [run] = trainer.finish()
+    assert_allclose(names["fit"](twin), run.history["validation_loss"], rtol=2e-3)
+    assert_allclose(twin.eval()(names["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.01)
+
+
+@pytest.mark.parametrize("changes", [{"remedy": "dropedge"}, {"dropout": 0.5}, {"model": "gnn"}], ids=str)
+def test_with_its_own_random_numbers_it_learns_as_fast(changes):
+    seeds, names = range(8), script(BLOCKS, make_setup(steps=20, **changes))
+    ours = [run.history["validation_loss"][-1] for run in train(BLOCKS, seeds=seeds, steps=20, **changes)]
+    theirs = [torch.manual_seed(seed) and names["fit"](names["Model"]())[-1] for seed in seeds]
+    error = np.sqrt((np.var(ours) + np.var(theirs)) / len(seeds))
+    assert np.mean(theirs) == pytest.approx(np.mean(ours), abs=3 * error)
+
+
+def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     cora = load_graph("cora")
     ours = [run.test_accuracy for run in train(cora, seeds=range(10))]
-    assert homework_accuracy(cora, make_setup(), capsys) == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
-
-
-@pytest.mark.parametrize("changes", [*VARIANTS, {"stopping": "patience", "bottleneck": True}], ids=str)
-def test_the_homework_script_trains_every_model(changes, capsys):
-    setup = make_setup(steps=40, learning_rate=0.03, **changes)
-    ours = train(BLOCKS, steps=40, learning_rate=0.03, **changes)[0].test_accuracy
-    assert homework_accuracy(BLOCKS, setup, capsys) == pytest.approx(ours, abs=0.25)
+    script(cora, make_setup(), "__main__")
+    printed = float(capsys.readouterr().out.split()[-1])
+    assert printed == pytest.approx(np.mean(ours), abs=3 * np.std(ours))

@@ -1,25 +1,28 @@
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
-from torch_geometric.nn import ChebConv, GCNConv, PairNorm, SAGEConv
+from torch_geometric.nn import GCNConv, PairNorm
 
 from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
 from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.fast.products import SparseMatrix
-from gcn_core.learning.fast.trainer import layer_outputs
-from gcn_core.learning.layers import GCNLayer
+from gcn_core.learning.fast.trainer import Trainer, layer_outputs
 from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
-from gcn_core.learning.setup import MODELS, Setup
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.reference import GCN, fit
+from gcn_core.learning.setup import Setup
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
-from tests.support.graphs import features, graphs
+from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
 
 BLOCKS = with_split(generate("blocks", Order(120, noise=0.5)))
 VARIANTS = [{"model": name} for name in MODELS] + [{"remedy": name, "layers": 3} for name in REMEDIES]
@@ -27,20 +30,44 @@ cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA de
 
 
 @given(graphs())
-def test_layer_and_gradients_equal_gcnconv(graph):
-    data, theirs = to_pyg(graph), GCNConv(3, 2)
-    torch.manual_seed(0)
-    for parameter in theirs.parameters():
-        torch.nn.init.normal_(parameter)
-    ours = GCNLayer(theirs.lin.weight.detach().T[None].clone(), theirs.bias.detach()[None, None].clone())
+def test_the_sparse_product_and_its_gradients_equal_gcnconv(graph):
+    data, theirs = to_pyg(graph), GCNConv(3, 2, bias=False)
     a_hat = SparseMatrix(build_operator(graph).matrix, np.ones(graph.n_nodes, bool), 1, torch.device("cpu"))
-    x, direction = torch.tensor(features(graph)).float().requires_grad_(), torch.randn(graph.n_nodes, 2)
-    got, expected = ours(x[None], a_hat)[0], theirs(x, data.edge_index, data.edge_weight)
+    x, direction = torch.tensor(features(graph)).float().requires_grad_(), torch.tensor(features(graph, 2))
+    got, expected = (a_hat @ theirs.lin(x)[None])[0], theirs(x, data.edge_index, data.edge_weight)
     assert_allclose(got.detach(), expected.detach(), atol=1e-5)
-    dx, dw, db = torch.autograd.grad(got, [x, ours.weight, ours.bias], direction)
-    wanted = torch.autograd.grad(expected, [x, theirs.lin.weight, theirs.bias], direction)
-    for own, other in zip((dx, dw[0].T, db[0, 0]), wanted, strict=True):
+    for own, other in zip(
+        *(torch.autograd.grad(each, [x, theirs.lin.weight], direction) for each in (got, expected)),
+        strict=True,
+    ):
         assert_allclose(own, other, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["karate", "blocks", "cora"])
+def test_the_fast_trainer_equals_the_reference_step_by_step(name):
+    graph = BLOCKS if name == "blocks" else load_graph(name)
+    fast, plain = Trainer(graph, Setup(), [3, 4], "cpu"), GCN(graph.inputs.shape[1], len(graph.classes))
+    plain.load_state_dict({key: p[1].squeeze(0) for key, p in fast.network.parameters.items()})
+    for loss, scores in fit(plain, graph, 40):
+        assert fast.progress()[1].history["train_loss"][-1] == pytest.approx(loss, abs=1e-4)
+        for key, parameter in plain.named_parameters():
+            assert_allclose(
+                fast.network.parameters[key][1].detach().squeeze(0), parameter.detach(), atol=1e-3
+            )
+        last = scores
+        fast.step()
+    assert (fast.finish()[1].probabilities.argmax(axis=1) == last.argmax(dim=1).numpy()).mean() > 0.97
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_with_every_remedy_trains_or_says_that_it_takes_none(model):
+    for remedy, graph in product(REMEDIES, [BLOCKS, *(AWKWARD[name] for name in ("no edges", "directed"))]):
+        taken = remedy in MODELS[model].remedies
+        for norm, loops in OPERATORS if model == "gcn" else [("row", False)]:
+            with nullcontext() if taken else pytest.warns(match="does not take the remedy"):
+                options = {"model": model, "remedy": remedy, "norm": norm, "self_loops": loops}
+                [run] = train(graph, layers=3, steps=2, dropout=0.1, device="cpu", **options)
+            assert np.isfinite(run.probabilities).all() and run.setup.remedy == (remedy if taken else "none")
 
 
 @pytest.mark.parametrize("name", ["blocks", "cora"])
@@ -65,25 +92,6 @@ def test_a_whole_run_follows_pyg_from_the_same_start(name):
         optimiser.step()
     history = train(graph, steps=15, device="cpu")[0].history
     assert_allclose(np.c_[history["train_loss"], history["validation_loss"]], losses, atol=1e-3)
-
-
-@pytest.mark.parametrize("model", ["sage", "chebyshev3"])
-def test_other_layers_equal_pyg(model):
-    run, data = train(BLOCKS, model=model, layers=1, steps=3, device="cpu")[0], to_pyg(BLOCKS)
-    parts, bias = (
-        torch.tensor(run.weights["layers.0.weight"]).T.split(4),
-        torch.tensor(run.weights["layers.0.bias"][0]),
-    )
-    if model == "sage":
-        layer, more = SAGEConv(8, 4), {}
-        layer.lin_r.weight.data, layer.lin_l.weight.data, layer.lin_l.bias.data = *parts, bias
-    else:
-        largest = 1 - np.linalg.eigvalsh(build_operator(BLOCKS, self_loops=False).matrix.toarray())[0]
-        layer, more = ChebConv(8, 4, K=4), {"lambda_max": float(largest)}
-        layer.bias.data = bias
-        for linear, part in zip(layer.lins, parts, strict=True):
-            linear.weight.data = part
-    assert_allclose(layer_outputs(BLOCKS, run)[0], layer(data.x, data.edge_index, **more).detach(), atol=5e-3)
 
 
 def test_pairnorm_equals_pyg():

@@ -10,15 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 import torch
-from scipy.sparse.linalg import eigsh
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.fast.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.setup import MODELS, Setup
+from gcn_core.learning.setup import Setup
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
-from gcn_core.maths.remedies import REMEDIES, drop_edges, edge_numbers
+from gcn_core.maths.remedies import drop_edges, edge_numbers
 
 #: Features with more than this share of entries are stored densely.
 _FULL = 0.25
@@ -38,12 +37,7 @@ class Problem:
     @classmethod
     def of(cls, graph: Graph, setup: Setup) -> "Problem":
         operator = build_operator(graph, setup.norm, self_loops=setup.self_loops)
-        matrix, features = operator.matrix, graph.inputs
-        identity = sp.eye_array(graph.n_nodes, format="csr")
-        if setup.model == "single":
-            matrix = identity + matrix
-        elif setup.model.startswith("chebyshev"):
-            matrix = 2 / _largest_eigenvalue(identity - matrix) * (identity - matrix) - identity
+        matrix, features = setup.kind.matrix(operator.matrix), graph.inputs
         if setup.normalise_features:
             features = sp.diags_array(inverse_power(abs(features).sum(axis=1), 1)) @ features
         return cls(graph, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
@@ -58,15 +52,15 @@ class Field:
     def __init__(
         self, problem: Problem, targets: Array, learners: Array, seeds: int, device: torch.device
     ) -> None:
-        setup, remedy = problem.setup, REMEDIES[problem.setup.remedy]
-        reach = MODELS[setup.model].reach
+        setup, remedy = problem.setup, problem.setup.cure
+        reach = setup.kind.reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)
         others = np.argsort(distance, kind="stable")[len(targets) :]
         order = np.concatenate([targets, others])
         #: How many nodes enter each layer, and how many leave the last.
         self.sizes = [int((distance <= left * reach).sum()) for left in range(setup.layers, -1, -1)]
-        if remedy.is_global or setup.model == "gat":
-            self.sizes = [len(order) if remedy.is_global else self.sizes[0]] * len(self.sizes)
+        if remedy.is_global:
+            self.sizes = [len(order)] * len(self.sizes)
         self.n_targets = len(targets)
 
         nodes = order[: self.sizes[0]]
@@ -93,39 +87,25 @@ class Field:
             self.features = SparseMatrix(features, np.isfinite(to_loss), seeds, device)
         else:
             values = features.astype(np.float32).toarray()
-            if setup.model in ("gcn", "gnn") and is_fixed:
+            if setup.kind.by_a_hat_alone and is_fixed:
                 values, self.blocks[0] = matrix[: self.sizes[1]].astype(np.float32) @ values, None
             self.features = DenseMatrix(torch.from_numpy(values).to(device).expand(seeds, -1, -1))
 
-        entries = matrix.tocoo()
-        self.edge_index = torch.tensor(np.array([entries.col, entries.row]), dtype=torch.long, device=device)
         if remedy.drops_edges:
-            self._kind = NORMALISATIONS[setup.norm]
+            # Degrees count all of Ã, also the entries that Â has lost to a degree of 0.
             adjacency = problem.operator.adjacency[nodes][:, nodes]
-            self._weights = torch.tensor(
-                sp.csr_array(adjacency.multiply(matrix != 0)).sorted_indices().data, device=device
-            ).float()
-            numbers = edge_numbers(
-                entries.row.astype(np.int64), entries.col.astype(np.int64), len(nodes), problem.graph.directed
+            self._whole = SparseMatrix(adjacency.sorted_indices(), to_loss <= 0, seeds, device)
+            numbers = edge_numbers(*self._whole.entries, len(nodes), problem.graph.directed)
+            self._kind, self._edge_of_entry = (
+                NORMALISATIONS[setup.norm],
+                numbers.unique(return_inverse=True)[1],
             )
-            self._edge_of_entry = torch.tensor(np.unique(numbers, return_inverse=True)[1], device=device)
 
     def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:
         """The blocks after DropEdge: each seed draws its own edges, the same for all layers."""
-        senders, receivers = self.edge_index
+        whole, weights = self._whole, self._whole.values[0]
         values = [
-            drop_edges(torch, self._kind, self._weights, receivers, senders, self.sizes[0], draws)
-            for draws in random.uniform(len(self._weights))[:, self._edge_of_entry]
+            drop_edges(torch, self._kind, weights, *whole.entries, self.sizes[0], draws)
+            for draws in random.uniform(len(weights))[:, self._edge_of_entry]
         ]
-        whole = self.blocks[0]
-        assert whole is not None
         return [whole.with_values(torch.stack(values).float())] * len(self.blocks)
-
-
-def _largest_eigenvalue(laplacian: sp.csr_array) -> float:
-    """Of a normalised Laplacian. Its upper bound, 2, serves where the graph is too small for the solver."""
-    n = laplacian.shape[0]
-    if n < 3 or not laplacian.count_nonzero():
-        return 2.0
-    start = np.random.default_rng(0).normal(size=n)
-    return float(eigsh((laplacian + laplacian.T) / 2, 1, which="LA", v0=start, tol=1e-3)[0][0])

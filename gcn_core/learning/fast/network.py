@@ -1,67 +1,64 @@
-"""A stack of layers from features to class scores, for every model in ``MODELS``."""
+"""A stack of any model's layers, from features to class scores."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from gcn_core.learning.fast.field import Field
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.layers import ChebyshevLayer, FirstOrderLayer, GCNLayer, IdentityMappedLayer
-from gcn_core.learning.setup import ATTENTION_HEADS, MODELS, Setup
-from gcn_core.maths.remedies import REMEDIES
+from gcn_core.learning.models import MODELS, Model, Site, Weights
+from gcn_core.learning.setup import Setup
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
     "tanh": torch.tanh,
-    "elu": nn.functional.elu,
+    "elu": torch.nn.functional.elu,
     "none": lambda h: h,
 }
-#: GCNII's λ: layer k's weights count for β = log(λ/k + 1).
-_GCNII_LAMBDA = 0.5
 
 
-class Network(nn.Module):
+class Network:
     """[dense stem] → graph layers → [dense head]. Without a head, the last graph layer gives the scores."""
 
     def __init__(self, setup: Setup, n_features: int, n_classes: int, random: Randomness) -> None:
-        super().__init__()
         self.setup, self.random = setup, random
-        self.remedy = REMEDIES["initial" if setup.model == "gcnii" else setup.remedy]
-        widths = [setup.hidden if setup.has_stem else n_features] + [setup.hidden] * setup.layers
-        if not setup.has_head:
-            widths[-1] = n_classes
-        elif not setup.has_stem and setup.remedy != "jumping":
-            widths[-1] = 2
-        self.stem = self._dense(n_features, setup.hidden) if setup.has_stem else None
-        self.layers = nn.ModuleList(self._layer(k, *sizes) for k, sizes in enumerate(pairwise(widths), 1))
-        self.head = self._dense(widths[-1], n_classes) if setup.has_head else None
+        widths = setup.widths(n_features, n_classes)
+        self.stem = self._start(MODELS["mlp"], n_features, setup.hidden) if setup.has_stem else {}
+        self.layers = [self._start(setup.kind, *sizes, k) for k, sizes in enumerate(pairwise(widths), 1)]
+        self.head = self._start(MODELS["mlp"], widths[-1], n_classes) if setup.has_head else {}
+        parts = {
+            "stem": self.stem,
+            **{f"layers.{k}": w for k, w in enumerate(self.layers)},
+            "head": self.head,
+        }
+        self.parameters = {f"{part}.{name}": p for part, w in parts.items() for name, p in w.items()}
 
-    def forward(self, field: Field, noisy: bool = False, seen: list[Tensor] | None = None) -> Tensor:
+    def __call__(self, field: Field, noisy: bool = False, seen: list[Tensor] | None = None) -> Tensor:
         """Class scores, (seeds, targets, classes). ``noisy`` turns dropout on; ``seen`` collects each H."""
-        setup, remedy = self.setup, self.remedy
+        setup, remedy = self.setup, self.setup.cure
         activate = _ACTIVATIONS[setup.activation]
-        rate = setup.dropout if noisy else 0.0
         blocks = field.thinned_blocks(self.random) if noisy and remedy.drops_edges else field.blocks
 
         def drop(h: Any) -> Any:
-            return self.random.dropout(h, rate) if rate else h
+            return self.random.dropout(h, setup.dropout) if noisy and setup.dropout else h
+
+        def spread(a_hat: Any, h: Any, weight: Tensor) -> Tensor:
+            if self.stem:
+                return remedy.mix(a_hat @ h, _top(first, a_hat.shape[0])) @ weight
+            return h @ weight if a_hat is None else a_hat @ (h @ weight)
 
         h: Any = field.features
-        if self.stem is not None:
-            h = activate(self.stem(drop(h)))
+        if self.stem:
+            h = activate(_biased(drop(h) @ self.stem["weight"], self.stem))
         first, read = h, None
-        for layer, a_hat, rows in zip(self.layers, blocks, field.sizes[1:], strict=True):
-            if setup.model == "gat":
-                output = layer(drop(h), field.edge_index, rate)
-            elif setup.has_stem:
-                output = layer(remedy.mix(a_hat @ drop(h), _top(first, rows)))
-            else:
-                output = _top(layer(drop(h), None if setup.model == "mlp" else a_hat), rows)
-            if self.head is not None or layer is not self.layers[-1]:
+        for k, (w, a_hat, rows) in enumerate(zip(self.layers, blocks, field.sizes[1:], strict=True), 1):
+            site = Site(k, rows, a_hat, partial(spread, a_hat), drop)
+            output = _biased(setup.kind.layer(drop(h), w, site), w)
+            if self.head or k < setup.layers:
                 output = activate(output)
                 # Sparse features are no embedding to add to; an empty tensor's shape matches none.
                 output = remedy.finish(output, _top(h, rows) if isinstance(h, Tensor) else output[:0])
@@ -71,45 +68,29 @@ class Network(nn.Module):
                 seen.append(read)
         assert read is not None
         read = _top(read, field.n_targets)
-        return read if self.head is None else self.head(drop(read))
+        return _biased(drop(read) @ self.head["weight"], self.head) if self.head else read
 
     def parameter_groups(self) -> list[tuple[list[Tensor], float]]:
         """The parameters with their weight decay."""
-        outer = [part for part in (self.stem or self.layers[0], self.head) if part is not None]
-        inner = [layer for layer in self.layers if layer not in outer]
-        groups = [(outer, self.setup.weight_decay), (inner, self.setup.inner_decay)]
-        return [([p for part in parts for p in part.parameters()], decay) for parts, decay in groups if parts]
+        first, *inner = filter(None, [self.stem, *self.layers])
+        groups = [([first, self.head], self.setup.weight_decay), (inner, self.setup.inner_decay)]
+        return [([p for w in parts for p in w.values()], decay) for parts, decay in groups if parts]
 
-    def _layer(self, k: int, size_in: int, size_out: int) -> nn.Module:
-        model, random = self.setup.model, self.random
-        if model == "gat":
-            from gcn_core.learning.attention import AttentionLayer
+    def _start(self, model: Model, size_in: int, size_out: int, k: int = 0) -> Weights:
+        random, plain = self.random, self.setup.plain_glorot
+        linear = model.linear_start and not plain
+        bound = size_in**-0.5 if linear else (6 / (size_in + size_out)) ** 0.5
+        w = {"weight": torch.cat([random.weights(size_in, size_out, bound) for _ in range(model.terms)], -1)}
+        for name, shape in model.more_weights(size_out, k == self.setup.layers).items():
+            w[name] = random.weights(*shape, (6 / sum(shape)) ** 0.5)
+        if model.bias and not plain:
+            zeros = w["weight"].new_zeros(len(w["weight"]), 1, size_out)
+            w["bias"] = random.weights(1, size_out, bound) if linear else zeros
+        return {name: each.requires_grad_() for name, each in w.items()}
 
-            is_hidden = k < self.setup.layers
-            heads = math.gcd(ATTENTION_HEADS, size_out) if is_hidden else 1
-            return AttentionLayer(size_in, size_out, heads, not self.setup.plain_glorot, random)
-        if model == "gcnii":
-            weight = random.weights(size_in, size_out, size_out**-0.5)
-            return IdentityMappedLayer(weight, math.log(_GCNII_LAMBDA / k + 1))
-        if model == "mlp":
-            return self._dense(size_in, size_out)
-        if model == "gnn" and not self.setup.plain_glorot:
-            return GCNLayer(random.weights(size_in, size_out, size_in**-0.5), None)
 
-        terms = 1 if model in ("gcn", "gnn", "single") else MODELS[model].reach + 1
-        weight = torch.cat([random.glorot(size_in, size_out) for _ in range(terms)], dim=-1)
-        bias = None if self.setup.plain_glorot else torch.zeros_like(weight[:, :1, :size_out]).contiguous()
-        if terms > 2:
-            return ChebyshevLayer(weight, bias, terms - 1)
-        return FirstOrderLayer(weight, bias) if terms == 2 else GCNLayer(weight, bias)
-
-    def _dense(self, size_in: int, size_out: int) -> GCNLayer:
-        if self.setup.plain_glorot:
-            return GCNLayer(self.random.glorot(size_in, size_out), None)
-        bound = size_in**-0.5  # as nn.Linear starts
-        return GCNLayer(
-            self.random.weights(size_in, size_out, bound), self.random.weights(1, size_out, bound)
-        )
+def _biased(h: Tensor, w: Weights) -> Tensor:
+    return h + w["bias"] if "bias" in w else h
 
 
 def _top(h: Tensor, rows: int) -> Tensor:

@@ -25,7 +25,6 @@ class SparseMatrix:
 
     def __init__(self, matrix: sp.csr_array, live: Array, seeds: int, device: torch.device) -> None:
         self.shape = matrix.shape
-        self.seeds = seeds
         self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device).repeat(seeds, 1)
         self.layout = _block_diagonal(matrix, seeds, device)
         entries = matrix.tocoo()
@@ -38,6 +37,13 @@ class SparseMatrix:
     @cached_property
     def transposed_values(self) -> Tensor:
         return self.values.view(-1).index_select(0, self._transposed_order)
+
+    @cached_property
+    def entries(self) -> tuple[Tensor, Tensor]:
+        """The row and the column of each stored value."""
+        columns, offsets = self.layout
+        rows = torch.repeat_interleave(offsets[: self.shape[0] + 1].diff().long())
+        return rows, columns[: len(rows)].long()
 
     def with_values(self, values: Tensor) -> SparseMatrix:
         """The same pattern with other stored values, of shape (seeds, entries)."""

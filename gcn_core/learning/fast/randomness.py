@@ -27,9 +27,6 @@ class Randomness:
         draws = torch.stack([torch.rand(rows, columns, generator=g) for g in self._for_weights])
         return ((2 * draws - 1) * bound).to(self.device)
 
-    def glorot(self, rows: int, columns: int) -> Tensor:
-        return self.weights(rows, columns, (6 / (rows + columns)) ** 0.5)
-
     def uniform(self, count: int) -> Tensor:
         """Uniform in [0, 1), of shape (seeds, count)."""
         return self._draw(count) / _LEVELS + 0.5

@@ -22,7 +22,6 @@ from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
-from gcn_core.maths.remedies import REMEDIES
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
 _LOOK_EVERY = 10
@@ -57,14 +56,14 @@ class Trainer:
         self._labels = torch.tensor(graph.labels[self._watched], device=self.device).expand(len(seeds), -1)
         self._watched_field = self._field(self._watched, train)
         # Without noise, the pass that evaluates one step is also the forward pass of the next.
-        self._noisy = bool(setup.dropout) or REMEDIES[setup.remedy].drops_edges
+        self._noisy = bool(setup.dropout) or setup.cure.drops_edges
         self._train_field = self._field(train, train) if self._noisy else self._watched_field
         self._evaluates = curves or rule != "never"
 
         random = Randomness(seeds, self.device)
-        self.network = Network(setup, graph.inputs.shape[1], len(graph.classes), random).to(self.device)
+        self.network = Network(setup, graph.inputs.shape[1], len(graph.classes), random)
         self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
-        self._stopper = Stopper(rule, list(self.network.parameters()))
+        self._stopper = Stopper(rule, list(self.network.parameters.values()))
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
         self._next_loss: Tensor | None = None
         self._unrecorded: list[Tensor] = []
@@ -114,7 +113,7 @@ class Trainer:
         graph = self.problem.graph
         probabilities = self.network(self._whole_field).softmax(dim=-1).cpu().numpy()
         correct = (probabilities.argmax(axis=-1) == graph.labels)[:, graph.split == Role.TEST]
-        weights = {name: p.detach().cpu().numpy() for name, p in self.network.named_parameters()}
+        weights = {name: p.detach().cpu().numpy() for name, p in self.network.parameters.items()}
         return [
             replace(
                 run,
@@ -134,13 +133,13 @@ class Trainer:
 
     def gradient_norms(self) -> Array:
         """The size of the last step's gradient for each graph layer's weights, for the first seed."""
-        gradients = [self._optimiser.gradients.get(layer.weight) for layer in self.network.layers]
+        gradients = [self._optimiser.gradients.get(w["weight"]) for w in self.network.layers]
         return np.array([np.nan if g is None else float(g[0].double().norm()) for g in gradients])
 
     @torch.no_grad()
     def load(self, run: Run) -> None:
         """Take over a run's weights."""
-        for name, parameter in self.network.named_parameters():
+        for name, parameter in self.network.parameters.items():
             parameter.copy_(torch.tensor(run.weights[name]))
 
     @cached_property

@@ -50,7 +50,7 @@ class Study:
         if self.run is None:
             return self.subject.settings.norm, self.subject.settings.loops
         setup = self.run.setup
-        return (setup.norm, setup.self_loops) if setup.model in ("gcn", "gnn", "gcnii") else ("sym", True)
+        return (setup.norm, setup.self_loops) if setup.kind.by_a_hat_alone else ("sym", True)
 
     @property
     def is_pure(self) -> bool:

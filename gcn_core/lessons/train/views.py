@@ -10,7 +10,6 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import MODELS
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, View
@@ -58,7 +57,7 @@ def live(subject: Subject) -> View:
         )
         caption += f" {count(run.steps, 'step')} took {run.seconds:.2f} s of computing."
     caption += f" Device: {run.device}."
-    formula = rf"H' = {MODELS[run.setup.model].formula}"
+    formula = rf"H' = {run.setup.kind.formula}"
     return View(
         [[Chart("training", figure, caption.strip(), frame_setting="epoch")]],
         formula,

@@ -1,0 +1,186 @@
+"""The models. Each is one object: its layer, its formula, the remedies that it takes, and its PyG twin.
+
+Layers use only the methods of the tensors that they are handed, so this module loads without torch and menus
+are quick. Every tensor has a leading axis of seeds: H is (seeds, nodes, width), and W is (seeds, in, out).
+"""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.linalg import eigsh
+
+from gcn_core.maths.remedies import INITIAL_SHARE, REMEDIES
+
+Weights = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Site:
+    """What layer ``k`` is handed. It computes only the first ``rows`` nodes: those that the next needs."""
+
+    k: int
+    rows: int
+    a_hat: Any
+    #: Takes H and W to Â H W, with whatever a remedy mixes in between.
+    spread: Callable[[Any, Any], Any]
+    drop: Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Model:
+    """Â H W, or for one node:  hᵢ′ = Σⱼ Â[i, j] hⱼ W.  The network adds the bias and the activation."""
+
+    title: str
+    formula: str
+    #: PyG's layer k from width a to width b, and its call, in the names of ``assets/homework.py.jinja``.
+    twin: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
+    call: str = "layer(h, edges, weights)"
+    #: The normalisation and self-loops that it always uses; None where the user's choice counts.
+    norm: str | None = None
+    self_loops: bool | None = None
+    remedies: Collection[str] = tuple(REMEDIES)
+    #: The remedy that it has when none is chosen.
+    own_remedy: str = "none"
+    #: How many hops a layer reaches, and how many weight matrices stand side by side in its W.
+    reach: int = 1
+    terms: int = 1
+    #: Whether W starts as ``nn.Linear``'s does, and not as Glorot's.
+    linear_start: bool = False
+    bias: bool = True
+
+    #: Whether one product with Â is all that mixes the nodes.
+    by_a_hat_alone = True
+    #: Vectors kept for each edge, to judge the memory needed.
+    per_edge = 0
+
+    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        """What the layers multiply by."""
+        return a_hat
+
+    def more_weights(self, width: int, is_last: bool) -> dict[str, tuple[int, int]]:
+        """The shapes of a layer's parameters other than W and the bias."""
+        return {}
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        return at.spread(h, w["weight"])
+
+
+class MLP(Model):
+    """H W: each node by itself."""
+
+    by_a_hat_alone = False
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        return h @ w["weight"]
+
+
+class FirstOrder(Model):
+    """H W₀ + Â H W₁, with W = [W₀ W₁]; or with one term, W₀ = W₁. With a mean as Â, this is GraphSAGE."""
+
+    by_a_hat_alone = False
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        parts = w["weight"].chunk(self.terms, dim=-1)
+        return (h @ parts[0])[:, : at.rows] + at.spread(h, parts[-1])
+
+
+class Chebyshev(Model):
+    """Σₖ Tₖ(L̃) H Wₖ, with W = [W₀ … W_K] and L̃ = 2 L / λ_max − I. Clenshaw's recurrence takes K products."""
+
+    by_a_hat_alone = False
+
+    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        """λ_max's upper bound, 2, serves where the graph is too small for the solver."""
+        n, largest = a_hat.shape[0], 2.0
+        laplacian = sp.eye_array(n) - a_hat
+        if n >= 3 and laplacian.count_nonzero():
+            start = np.random.default_rng(0).normal(size=n)
+            largest = eigsh((laplacian + laplacian.T) / 2, 1, which="LA", v0=start, tol=1e-3)[0][0]
+        return sp.csr_array(2 / largest * laplacian - sp.eye_array(n))
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        first, *middle, current = (h @ w["weight"]).chunk(self.terms, dim=-1)
+        previous = 0
+        for term in reversed(middle):
+            current, previous = term + 2 * (at.a_hat @ current) - previous, current
+        return (first + at.a_hat @ current - previous)[:, : at.rows]
+
+
+class GCNII(Model):
+    """An initial residual, times (1 − β) I + β W with β = log(0.5/k + 1): weights near the identity."""
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        identity = w["weight"].new_ones(h.shape[-1]).diag()
+        return at.spread(h, identity.lerp(w["weight"], math.log(0.5 / at.k + 1)))
+
+
+class GAT(Model):
+    """Σⱼ α[i, j] hⱼ W for each head, side by side. α is a softmax of LeakyReLU(a·hⱼW + b·hᵢW) over j."""
+
+    by_a_hat_alone = False
+    per_edge = 3
+
+    def more_weights(self, width: int, is_last: bool) -> dict[str, tuple[int, int]]:
+        heads = 1 if is_last else math.gcd(8, width)
+        return dict.fromkeys(("attend_sender", "attend_receiver"), (heads, width // heads))
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        from torch_geometric.utils import scatter, softmax
+
+        receivers, senders = at.a_hat.entries
+        messages = (h @ w["weight"]).unflatten(-1, w["attend_sender"].shape[1:])
+        scores: Any = sum(
+            (messages * w[name][:, None]).sum(dim=-1).index_select(1, ends)
+            for name, ends in (("attend_sender", senders), ("attend_receiver", receivers))
+        )
+        alpha = softmax(scores.maximum(0.2 * scores), receivers, num_nodes=at.rows, dim=1)
+        terms = at.drop(alpha)[..., None] * messages.index_select(1, senders)
+        return scatter(terms, receivers, 1, at.rows).flatten(2)
+
+
+def _chebyshev(order: int) -> Model:
+    return Chebyshev(
+        f"Chebyshev, K = {order}", rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
+        f"gnn.ChebConv(a, b, K={order + 1}, bias=BIAS)",
+        "layer(h, edge_index, edge_weight, lambda_max=laplacian_radius())",
+        "sym", False, ("none",), reach=order, terms=order + 1,
+    )  # fmt: skip
+
+
+_TWO_TERMS = "gnn.GraphConv(a, b, bias=BIAS)"
+MODELS: dict[str, Model] = {
+    "mlp": MLP(
+        "MLP", r"\sigma(H W)", "nn.Linear(a, b, bias=BIAS)", "layer(h)", "sum", True, ("none",),
+        reach=0, linear_start=True,
+    ),
+    "gnn": Model("Sum-GNN", r"\sigma(\tilde A H W)", norm="sum", linear_start=True, bias=False),
+    "gcn": Model("GCN", r"\sigma(\hat A H W)"),
+    "gat": GAT(
+        "GAT", r"\sigma(\alpha(H)\, H W)",
+        "gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, dropout=DROPOUT, "
+        "add_self_loops=False, bias=BIAS)",
+        "layer(h, edges)", "sum", remedies=("none",),
+    ),
+    "sage": FirstOrder(
+        "GraphSAGE", r"\sigma(H W_0 + D^{-1} A H W_1)", _TWO_TERMS, norm="row", self_loops=False, terms=2
+    ),
+    "gcnii": GCNII(
+        "GCNII", r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
+        f"gnn.GCN2Conv(a, {INITIAL_SHARE}, 0.5, k, normalize=False)", "layer(h, first, edges, weights)",
+        remedies=("none",), own_remedy="initial", linear_start=True, bias=False,
+    ),
+    # The other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
+    "chebyshev3": _chebyshev(3),
+    "chebyshev2": _chebyshev(2),
+    "first-order": FirstOrder(
+        "First order", r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
+    ),
+    "single": FirstOrder(
+        "Single parameter", r"\sigma((I + S) H W)", call="layer(h, edges, weights) + layer.lin(h)",
+        norm="sym", self_loops=False,
+    ),
+}  # fmt: skip
