@@ -9,39 +9,40 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.export.charts import FORMATS, formats_of
 from gcn_core.figures.theme import DARK
-from gcn_core.lessons.catalogue import VIEWS, build_view, view_name
+from gcn_core.lessons.catalogue import PAGES, Settings, build_view, view_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import MAX_SCENES, Deck, link_query, write_deck
-from gcn_core.state.settings import PAGES
 from gcn_ui import controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
 
-def begin() -> tuple[Session, Subject, str, DeltaGenerator]:
+def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
     """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
     session = current()
     page, subject = session.bench.page, session.subject()
     name = view_name(page, subject.settings)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="views", width="content"):
-            titles = {view: title for view, (title, _) in VIEWS[page].items()}
+            titles = {view: tab.title for view, tab in PAGES[page].views.items()}
             controls.segments("view", "View", titles, name, label_visibility="collapsed")
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None:
             st.space("stretch")
             with st.popover("Share"):
-                _share(session, f"{PAGES[page]}: {titles[name]}")
+                _share(session, f"{PAGES[page].title}: {titles[name]}")
     return session, subject, name, room
 
 
-def show(subject: Subject, canvas: dict[str, Any] | None = None) -> None:
+def show(subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> None:
     """The current view. ``canvas`` takes the place of its first figure."""
     draw(build_view(current().bench.page, subject), subject, canvas)
 
 
-def draw(view: View, subject: Subject, canvas: dict[str, Any] | None = None, formula: bool = True) -> None:
+def draw(
+    view: View, subject: Subject[Settings], canvas: dict[str, Any] | None = None, formula: bool = True
+) -> None:
     session = current()
     session.view, (cue, cued) = view, session.bench.cue
     with st.container(key="formula"):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.jobs import Job
 
@@ -22,7 +23,7 @@ class Runs:
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
 
-    def training(self, subject: Subject, anew: bool = False) -> Training:
+    def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
         """The job for exactly this graph and these settings. A new one stands ready before its first step."""
         settings, setups = subject.settings, subject.settings.setups()
         key = (subject.graph.fingerprint, setups, settings.seed, settings.device)
@@ -44,7 +45,7 @@ class Runs:
         self.trainings[key] = job
         return job
 
-    def attach(self, subject: Subject, job: Training, with_earlier: bool) -> Subject:
+    def attach(self, subject: Subject[Settings], job: Training, with_earlier: bool) -> Subject[Settings]:
         """The job's runs come first. Runs on another graph are never among them."""
         runs = list(job.latest or ())
         for (fingerprint, *_), other in reversed(self.trainings.items()):

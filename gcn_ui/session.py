@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.presenting import Talk
@@ -54,7 +55,7 @@ class Session:
         except ExplorerError as error:
             self.warn(error)
 
-    def subject(self) -> Subject:
+    def subject(self) -> Subject[Settings]:
         """If the chosen graph cannot be had, says why and falls back to one that can."""
         try:
             return self.bench.subject()

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
+from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
-from gcn_core.state.settings import PAGES
 from gcn_ui import bridge, controls, frame
 from gcn_ui.panels import sidebar, talk
 from gcn_ui.runs import Runs
@@ -18,7 +18,7 @@ def run() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     pages = {
         name: st.Page(page_file(name), title=title, url_path=name, default=name == "home")
-        for name, title in (PAGES | {"deck": "Deck"}).items()
+        for name, title in ({name: page.title for name, page in PAGES.items()} | {"deck": "Deck"}).items()
     }
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "home"

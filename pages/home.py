@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.catalogue import PAGES, build_view
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
-from gcn_core.state.settings import PAGES
 from gcn_ui import frame
 from gcn_ui.session import current
 from gcn_ui.shell import page_file
@@ -47,7 +46,7 @@ with picture:
 with st.container(horizontal=True, key="way", gap="xsmall"):
     for name, purpose in WAY.items():
         with st.container(border=True, gap=None):
-            st.page_link(page_file(name), label=f"**{PAGES[name]}**")
+            st.page_link(page_file(name), label=f"**{PAGES[name].title}**")
             st.caption(purpose)
 with st.container(horizontal=True):
     for number, (name, title) in enumerate(LECTURES.items(), 1):

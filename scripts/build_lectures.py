@@ -8,11 +8,11 @@ from typing import Any
 
 from gcn_core.graphs.editing import blank
 from gcn_core.graphs.graph import Graph
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
 from gcn_core.paths import ASSETS
 from gcn_core.state.lectures import LECTURES
 from gcn_core.state.scenes import Deck, Scene, write_deck
-from gcn_core.state.settings import Settings
 
 
 def scene(

@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export import offline
 from gcn_core.export.charts import Request, printed
 from gcn_core.export.printing import SIZES
-from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import Deck, Scene
@@ -22,9 +22,9 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text.casefold()).strip("-")[:48].strip("-")
 
 
-def view_of(scene: Scene) -> tuple[View, Subject]:
+def view_of(scene: Scene) -> tuple[View, Subject[Settings]]:
     """The scene as it ends up: with its model trained, if it shows one."""
-    subject = Subject.of(scene)
+    subject = scene.subject()
     settings = subject.settings
     if subject.graph.classes and (
         scene.page == "train" or (scene.page, settings.source) == ("depth", "trained")

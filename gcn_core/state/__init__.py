@@ -1,1 +1,1 @@
-"""What a user has made or chosen: settings, scenes, decks and links, and the workbench."""
+"""What a user has made or chosen: scenes, decks and links, and the workbench."""

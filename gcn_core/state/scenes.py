@@ -15,8 +15,10 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.common.settings import OWN, explain, one_of
+from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.memo import remember
-from gcn_core.state.settings import OWN, PAGES, Settings, explain, one_of
 
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 1
@@ -39,6 +41,9 @@ class Scene:
     notes: str = ""
     question: str = ""
     reveal: Mapping[str, Any] = field(default_factory=dict)
+
+    def subject(self) -> Subject[Settings]:
+        return Subject.of(self.settings, self.own, self.positions)
 
 
 @dataclass(frozen=True)

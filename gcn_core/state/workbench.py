@@ -10,9 +10,10 @@ from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.settings import FRAME, OWN
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import FRAMES, OWN, Settings
 
 _UNDO_STEPS = 100
 #: The settings that say which graph is shown.
@@ -54,8 +55,8 @@ class Workbench:
             return Scene(self.page, self.settings, self.own.graph, self.own.positions)
         return Scene(self.page, self.settings, None, self._dragged.get(self._built_in))
 
-    def subject(self) -> Subject:
-        return Subject.of(self.scene())
+    def subject(self) -> Subject[Settings]:
+        return self.scene().subject()
 
     def drawing(self) -> Drawing:
         subject = self.subject()
@@ -67,7 +68,7 @@ class Workbench:
         self.framing += self._built_in != before
         if changes.get("graph") == OWN and self.own is None:
             self.own = self.kept or blank()
-        if cue and changes.keys() & set(FRAMES):
+        if cue and changes.keys() & Settings.marked(FRAME):
             self.cue = (self.cue[0] + 1, self.settings)
 
     def turn_to(self, page: str) -> None:

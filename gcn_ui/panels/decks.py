@@ -7,10 +7,10 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import deck_zip, slug
+from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import read_deck, write_deck
-from gcn_core.state.settings import PAGES
 from gcn_ui.bridge import deliver
 from gcn_ui.session import Session
 
@@ -44,7 +44,7 @@ def scene_list(session: Session) -> None:
     for i, scene in enumerate(scenes):
         others = [j for j in range(len(scenes)) if j != i]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.button(f"{i + 1} · {PAGES[scene.page]}", on_click=session.show, args=(scene,), width=170)
+            st.button(f"{i + 1} · {PAGES[scene.page].title}", on_click=session.show, args=(scene,), width=170)
             _text(session, f"Title of scene {i + 1}", scene.title, i, "title", width=220)
             _text(session, f"Notes of scene {i + 1}", scene.notes, i, "notes", placeholder="Notes")
             for label, place in (("Up", i - 1), ("Down", i + 1)):

@@ -19,13 +19,14 @@ from gcn_core.graphs.node_data import (
     with_feature_columns,
     with_labels,
 )
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
 
-def canvas_data(session: Session, subject: Subject) -> dict[str, Any] | None:
+def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] | None:
     if subject.graph.n_nodes > MAX_EDITED:
         return None
     bench, graph = session.bench, subject.base
@@ -86,7 +87,7 @@ def tables(session: Session) -> None:
             st.rerun()
 
 
-def node_data(session: Session, subject: Subject) -> None:
+def node_data(session: Session, subject: Subject[Settings]) -> None:
     graph = subject.base
 
     def rebuild(key: str, make: Callable[[Any], Graph], **settings: Any) -> None:
@@ -125,7 +126,7 @@ def node_data(session: Session, subject: Subject) -> None:
         controls.toggle("communities", "Labels from detected communities", help="By the Louvain method.")
 
 
-def take_neighbourhood(session: Session, subject: Subject) -> None:
+def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:
     nodes = neighbourhood_of(subject)[0]
     part = replace(subject.graph.subgraph(nodes), name=f"part of {subject.graph.name}"[:60])
     session.bench.take(Drawing(part), fresh=True)

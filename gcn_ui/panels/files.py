@@ -11,6 +11,7 @@ from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.layout import at_canvas_scale
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.notation import shortened
@@ -161,7 +162,7 @@ def _use(session: Session, reading: "Reading") -> None:
         session.warn("This graph is too big for the browser to keep. After a refresh, load its file again.")
 
 
-def save(subject: Subject) -> None:
+def save(subject: Subject[Settings]) -> None:
     graph = subject.graph
     whole = len(subject.placement.nodes) == graph.n_nodes
     positions = subject.placement.points if whole else None

@@ -5,8 +5,8 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
+from gcn_core.lessons.common.settings import OWN
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.state.settings import OWN
 from gcn_ui import controls
 from gcn_ui.session import Session
 

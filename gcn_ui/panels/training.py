@@ -9,6 +9,7 @@ from gcn_core.export.homework import homework_script
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.views import history_table
 from gcn_core.maths.remedies import REMEDIES
@@ -24,7 +25,7 @@ _RECIPES = (
 )
 
 
-def model_controls(subject: Subject) -> None:
+def model_controls(subject: Subject[Settings]) -> None:
     setup = subject.settings.setups()[0]
     controls.select("recipe", "Recipe", {name: name for name in RECIPES}, help=_RECIPES)
     controls.select("model", "Model", MODELS, setup.model)
@@ -54,7 +55,7 @@ def device_control() -> None:
     controls.segments("device", "Device", {"auto": "auto", "cpu": "CPU", "cuda": "CUDA"})
 
 
-def transport(session: Session, subject: Subject, job: Training) -> None:
+def transport(session: Session, subject: Subject[Settings], job: Training) -> None:
     def start() -> None:
         session.change({"epoch": None})
         started = session.runs.training(subject, anew=job.done)
@@ -72,7 +73,7 @@ def transport(session: Session, subject: Subject, job: Training) -> None:
     controls.segments("pace", "Pace", paces, label_visibility="collapsed")
 
 
-def downloads(session: Session, subject: Subject, job: Training) -> None:
+def downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
     setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
     with st.expander("Download"):
         st.download_button(

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
@@ -39,7 +39,7 @@ def status(job: Job[Any]) -> list[str]:
     )
 
 
-def live_training(session: Session, subject: Subject) -> Training:
+def live_training(session: Session, subject: Subject[Settings]) -> Training:
     job = session.runs.training(subject)
     job.pace = PACES[subject.settings.pace]
     if not job.playing:
@@ -50,7 +50,7 @@ def live_training(session: Session, subject: Subject) -> Training:
     return job
 
 
-def finished_training(session: Session, subject: Subject) -> Training:
+def finished_training(session: Session, subject: Subject[Settings]) -> Training:
     """For views of a trained model: what is left of the training runs at full speed."""
     job = session.runs.training(subject)
     job.pace = PACES["full"]
@@ -59,7 +59,7 @@ def finished_training(session: Session, subject: Subject) -> Training:
     return job
 
 
-def show_training(session: Session, subject: Subject, job: Training, live: bool) -> None:
+def show_training(session: Session, subject: Subject[Settings], job: Training, live: bool) -> None:
     def paint() -> None:
         trained = session.runs.attach(subject, job, with_earlier=live)
         if job.error or not trained.runs or not (live or job.done):

@@ -7,9 +7,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gcn_core.export.decks import view_of
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
-from gcn_core.state.settings import Settings
 from tests.support.graphs import AWKWARD, NASTY
 
 ODD = AWKWARD["odd labels"]

@@ -9,7 +9,7 @@ import venv
 
 from playwright.sync_api import expect
 
-from gcn_core.state.settings import PAGES
+from gcn_core.lessons.catalogue import PAGES
 from tests.support.server import ROOT, Server
 
 
@@ -41,7 +41,7 @@ def test_the_installed_command_serves_every_page_and_trains(visit, tmp_path):
     before = set(folder.rglob("*"))
     with Server([scripts / "gcn-explorer"], cwd=tmp_path) as installed:
         user = visit("/?graph=cora&pace=full", installed)
-        for title in sorted(PAGES.values(), key=lambda title: title == "Train"):
+        for title in sorted((page.title for page in PAGES.values()), key=lambda title: title == "Train"):
             user.go(title)
             expect(user.page).to_have_title(re.compile(title))
             expect(user.page.locator(".gcn-plot .main-svg").first).to_be_visible()

@@ -14,8 +14,8 @@ from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.export.charts import Request, export_chart, formats_of, printed
 from gcn_core.export.decks import deck_zip
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Deck, Scene, write_deck
-from gcn_core.state.settings import Settings
 from tests.lessons.test_views import SHOWING, view
 from tests.support.graphs import AWKWARD, NASTY
 

@@ -5,17 +5,16 @@ import pytest
 from gcn_core.export.decks import view_of
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.lessons.catalogue import VIEWS, build_view
+from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import Settings
 from tests.support.graphs import AWKWARD, OPERATORS
 
 #: The views that show the current graph.
 SHOWING = [
     (page, view)
-    for page, views in VIEWS.items()
-    for view in views
+    for page in PAGES
+    for view in PAGES[page].views
     if page != "experiments" and view not in ("race", "load", "save")
 ]
 
@@ -59,7 +58,7 @@ def test_every_view_of_every_built_in_graph(name):
     ids=str,
 )
 def test_depth_with_other_sources(settings):
-    assert all(view("depth", view=each, **settings).charts for each in VIEWS["depth"])
+    assert all(view("depth", view=each, **settings).charts for each in PAGES["depth"].views)
 
 
 def test_a_cell_shows_its_arithmetic():
@@ -96,12 +95,14 @@ def test_a_window_on_cora_has_the_degrees_of_the_whole_graph():
 
 
 def test_cora_stands_in_for_facebook():
-    subject = Subject.of(Scene("graph", Settings(graph="facebook")))
+    subject = Subject.of(Settings(graph="facebook"))
     assert subject.graph.name == "cora" and "not downloaded" in subject.note
 
 
 def test_divergence_is_named():
-    assert all("diverged" in words(view("train", view=each, learning_rate=1e30)) for each in VIEWS["train"])
+    assert all(
+        "diverged" in words(view("train", view=each, learning_rate=1e30)) for each in PAGES["train"].views
+    )
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -113,5 +114,5 @@ def test_a_stored_result_is_whole_and_says_that_it_is_stored(name):
         (trial.row, trial.column, result.seeds) for trial in EXPERIMENTS[name].trials
     ]
     assert f"Stored result of “gcn-explorer experiment {name}" in words(view("experiments", view=name))
-    begun = replace(Subject.of(Scene("experiments", Settings(view=name))), result=replace(result, cells=()))
+    begun = replace(Subject.of(Settings(view=name)), result=replace(result, cells=()))
     assert "No run has finished yet" in words(build_view("experiments", begun))

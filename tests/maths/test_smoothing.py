@@ -8,14 +8,13 @@ from numpy.testing import assert_allclose
 
 from gcn_core import Graph, build_operator, load_graph
 from gcn_core.graphs.projection import aligned
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth.sentences import prediction
 from gcn_core.lessons.depth.study import Study
 from gcn_core.maths.measures import Meter, energy
 from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distance
 from gcn_core.maths.spectrum import find_limit
-from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import Settings
 from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
 
 KARATE = load_graph("karate")
@@ -118,7 +117,7 @@ def test_the_caption_fits_the_graph(graph, norm, loops, words):
 
 
 def test_the_default_picture_collapses_and_never_flips():
-    points = Study(Subject.of(Scene("depth", Settings()))).pictures().points
+    points = Study(Subject.of(Settings())).pictures().points
     assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
     assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
     first = aligned(features(KARATE), None)

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, load_graph
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
-from gcn_core.state.settings import Settings
 from scripts import build_lectures
 from tests.support.damage import damaged, damaged_json
 from tests.support.graphs import AWKWARD

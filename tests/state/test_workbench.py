@@ -3,8 +3,8 @@ import pytest
 
 from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing, edge_rows, from_rows, node_rows
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import Settings
 from gcn_core.state.workbench import Workbench
 
 

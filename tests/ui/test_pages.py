@@ -9,13 +9,12 @@ from streamlit.testing.v1 import AppTest
 
 from gcn_core import Graph
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
-from gcn_core.lessons.catalogue import VIEWS
+from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import Settings
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, OPERATORS
 
-EVERY_VIEW = [(page, view) for page, views in VIEWS.items() for view in views if view != "race"]
+EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views if view != "race"]
 
 
 def opened(page, own=None, app=None, **settings):

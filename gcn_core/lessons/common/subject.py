@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -12,34 +12,33 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement, layout_of, place
 from gcn_core.graphs.node_data import with_communities, with_features
 from gcn_core.graphs.structure import neighbourhood
+from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
+from gcn_core.lessons.common.settings import OWN, Common
 from gcn_core.maths.operators import Operator, build_operator
 from gcn_core.runtime.memo import remember
-from gcn_core.state.scenes import Scene
-from gcn_core.state.settings import OWN, Settings
 
-if TYPE_CHECKING:
-    from gcn_core.learning.experiments.result import Result
+S = TypeVar("S", bound=Common, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
-    """A scene with its graph loaded, and the training runs and experiment result that go with it."""
+class Subject(Generic[S]):
+    """A page's settings with their graph, and the training runs and experiment result that go with them."""
 
-    settings: Settings
+    settings: S
     #: The graph before the settings gave it other features.
     base: Graph
     graph: Graph
     positions: Array | None = None
     note: str = ""
     runs: tuple[Run, ...] = ()
-    result: "Result | None" = None
+    result: Result | None = None
 
     @classmethod
-    def of(cls, scene: Scene) -> "Subject":
-        settings, note = scene.settings, ""
-        if settings.graph == OWN and scene.own is not None:
-            base = scene.own
+    def of(cls, settings: Any, own: Graph | None = None, positions: Array | None = None) -> Self:
+        note = ""
+        if settings.graph == OWN and own is not None:
+            base = own
         elif settings.graph == OWN:
             base = built_in("karate")
             note = (
@@ -65,8 +64,8 @@ class Subject:
         if settings.features != "own":
             key = ("features", base.fingerprint, base.name, settings.features, settings.graph_seed)
             graph = remember(key, lambda: with_features(base, settings.features, settings.graph_seed))
-        fits = scene.positions is not None and len(scene.positions) == graph.n_nodes and not note
-        return cls(settings, base, graph, scene.positions if fits else None, note)
+        fits = positions is not None and len(positions) == graph.n_nodes and not note
+        return cls(settings, base, graph, positions if fits else None, note)
 
     @property
     def operator(self) -> Operator:
@@ -98,7 +97,7 @@ class Subject:
         nodes = neighbourhood(self.graph, centre, hops, most)[0]
         return Placement(nodes, layout_of(self.graph, nodes))
 
-    def using(self, **changes: object) -> "Subject":
+    def using(self, **changes: object) -> Self:
         return replace(self, settings=self.settings.changed(changes))
 
 

@@ -1,7 +1,9 @@
 """What a view is made of."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,8 @@ from gcn_core.figures.sheet import Spec
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.state.settings import Settings
+from gcn_core.lessons.common.settings import Common
+from gcn_core.lessons.common.subject import Subject
 
 
 class Chart:
@@ -43,7 +46,7 @@ class Chart:
     def figure(self) -> Spec:
         return json.loads(self.json)
 
-    def frame(self, settings: Settings) -> int:
+    def frame(self, settings: Common) -> int:
         wanted = getattr(settings, self.frame_setting) if self.frame_setting else 0
         return max(0, self.n_frames - 1 if wanted is None else min(wanted, self.n_frames - 1))
 
@@ -60,6 +63,23 @@ class View:
     @property
     def charts(self) -> list[Chart]:
         return [chart for row in self.rows for chart in row]
+
+
+@dataclass(frozen=True)
+class Tab:
+    """One view of a page. ``still_of`` names a frame setting of which it draws only the chosen frame."""
+
+    title: str
+    build: Callable[[Subject[Any]], View] = lambda subject: View()
+    needs_nodes: bool = True
+    cached: bool = True
+    still_of: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    views: dict[str, Tab]
 
 
 def _drawn_part(graph: Graph, placement: Placement) -> Graph:

@@ -10,8 +10,8 @@ from gcn_core.graphs.projection import aligned, shared_view
 from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.depth import figures
-from gcn_core.lessons.depth import sentences as verdict
+from gcn_core.lessons.depth import figures, sentences
+from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.maths.measures import unit_rows
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import (
@@ -33,7 +33,7 @@ _DRAWN, COMPARED = 600, 40
 class Study:
     """One stack on one graph under one operator."""
 
-    subject: Subject
+    subject: Subject[DepthSettings]
 
     @cached_property
     def run(self) -> Run | None:
@@ -126,7 +126,7 @@ class Study:
         )
 
     def notes(self, pictured: bool = False) -> list[str]:
-        graph, notes = self.subject.graph, verdict.ending(self.profile)
+        graph, notes = self.subject.graph, sentences.ending(self.profile)
         if self.run is not None:
             notes.append(f"The layers of the trained model “{self.run.setup.title}”.")
         elif self.subject.settings.source == "trained":
@@ -153,5 +153,5 @@ class Study:
     @property
     def outlook(self) -> str:
         if self.is_pure:
-            return verdict.prediction(self.subject.graph, self.limit, self.choice[0], self.stack.layers)
+            return sentences.prediction(self.subject.graph, self.limit, self.choice[0], self.stack.layers)
         return "With weights or a remedy, Â alone no longer decides the limit."

@@ -12,9 +12,9 @@ from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.depth import figures
-from gcn_core.lessons.depth import sentences as verdict
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.depth import figures, sentences
+from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import COMPARED, Study
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
@@ -57,9 +57,9 @@ KIPF_KARATE: dict[str, Any] = {
 }
 
 
-def _studied(build: Callable[[Study], View]) -> Callable[[Subject], View]:
+def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]], View]:
     @wraps(build)
-    def checked(subject: Subject) -> View:
+    def checked(subject: Subject[DepthSettings]) -> View:
         if subject.graph.n_nodes > MAX_NODES or subject.graph.n_edges > MAX_EDGES:
             return View(
                 notes=[
@@ -84,7 +84,7 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject], View]:
 @_studied
 def watch(study: Study) -> View:
     profile = study.profile
-    captions = [verdict.at_layer(profile, k) for k in range(profile.last + 1)]
+    captions = [sentences.at_layer(profile, k) for k in range(profile.last + 1)]
     figure = figures.animation(study.pictures(), profile.curves["energy"], captions)
     return View(
         [[Chart("layers", figure, study.outlook if study.is_pure else "", frame_setting="layer")]],
@@ -98,7 +98,7 @@ def strip(study: Study) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
     caption = (
         f"All layers share their axes and colours. At layer {layers[-1]}: "
-        f"{verdict.at_layer(study.profile, layers[-1])}"
+        f"{sentences.at_layer(study.profile, layers[-1])}"
     )
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
@@ -113,7 +113,7 @@ def raw(study: Study) -> View:
     h, nodes = study.profile.rows[k], study.subject.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
     block = Block(f"H<sup>({k})</sup>", h[:COMPARED, :COMPARED], names, square=False, exact=False)
-    caption = verdict.at_layer(study.profile, k)
+    caption = sentences.at_layer(study.profile, k)
     if block.values.shape != (graph.n_nodes, h.shape[1]):
         caption += (
             f" Shown: {len(names)} of {graph.n_nodes:,} rows, "
@@ -232,3 +232,16 @@ def _overlaid(study: Study) -> dict[str, Study]:
     return {
         name: Study(study.subject.using(**changes)) for name, changes in variants[settings.overlay].items()
     }
+
+
+PAGE = Page(
+    "Depth",
+    {
+        "watch": Tab("Watch", watch),
+        "strip": Tab("Strip", strip),
+        "raw": Tab("Raw H", raw, still_of="layer"),
+        "measure": Tab("Measure", measure),
+        "predict": Tab("Predict", predict),
+        "cure": Tab("Cure", cure),
+    },
+)

@@ -5,13 +5,14 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.experiments.figures import result_figure
 from gcn_core.lessons.experiments.report import finding, result_table
+from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.notation import count
 
 
-def show(subject: Subject) -> View:
+def show(subject: Subject[ExperimentsSettings]) -> View:
     """The subject's own result, or else the stored one."""
     name = subject.settings.view if subject.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
     result, experiment = subject.result or stored_result(name), EXPERIMENTS[name]
@@ -37,3 +38,9 @@ def show(subject: Subject) -> View:
         [Chart(name, result_figure(result), finding(result))],
     ]
     return View(rows[::-1] if experiment.axis else rows, notes=notes)
+
+
+PAGE = Page(
+    "Experiments",
+    {name: Tab(each.title, show, needs_nodes=False, cached=False) for name, each in EXPERIMENTS.items()},
+)

@@ -10,12 +10,13 @@ from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
+from gcn_core.lessons.common.settings import Common
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.text.notation import count, decimal, shortened
 
 
-def home(subject: Subject) -> View:
+def home(subject: Subject[Common]) -> View:
     formula = (
         rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, "
         rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
@@ -23,7 +24,7 @@ def home(subject: Subject) -> View:
     return View([[network_chart(subject.graph, subject.placement, 0.45, 310)]], formula)
 
 
-def overview(subject: Subject) -> View:
+def overview(subject: Subject[Common]) -> View:
     graph, degrees = subject.graph, subject.graph.degrees
     if graph.n_nodes > MAX_EDITED:
         drawn = network_chart(graph, subject.placement, 0.56, 470)
@@ -56,13 +57,13 @@ def overview(subject: Subject) -> View:
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 
 
-def neighbourhood_of(subject: Subject) -> tuple[Array, int]:
+def neighbourhood_of(subject: Subject[Common]) -> tuple[Array, int]:
     """The nodes that are shown, from the centre outwards, and how many there are within reach."""
     centre = subject.node_or_default(subject.settings.centre)
     return neighbourhood(subject.graph, centre, subject.settings.hops, MAX_EDITED)
 
 
-def near(subject: Subject) -> View:
+def near(subject: Subject[Common]) -> View:
     graph, hops = subject.graph, subject.settings.hops
     nodes, total = neighbourhood_of(subject)
     caption = f"{count(total, 'node')} within {count(hops, 'hop')} of {shortened(graph.ids[nodes[0]], 40)}"
@@ -73,7 +74,7 @@ def near(subject: Subject) -> View:
     )
 
 
-def node_data(subject: Subject) -> View:
+def node_data(subject: Subject[Common]) -> View:
     graph, rows, columns = subject.graph, min(subject.graph.n_nodes, 34), 34
     if graph.features is not None:
         columns = 12
@@ -99,3 +100,19 @@ def _histogram(graph: Graph, share: float, height: int) -> Chart:
                 "a typical node's total."
             )
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
+
+
+HOME = Page("Home", {"home": Tab("Home", home)})
+
+
+PAGE = Page(
+    "Graph",
+    {
+        "network": Tab("Network", overview, needs_nodes=False),
+        "near": Tab("Neighbourhood", near),
+        "tables": Tab("Tables", overview),
+        "data": Tab("Features and labels", node_data),
+        "load": Tab("Load"),
+        "save": Tab("Save"),
+    },
+)

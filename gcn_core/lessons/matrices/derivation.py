@@ -10,7 +10,8 @@ from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.matrices.views import Window
+from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.lessons.matrices.window import Window
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues
 from gcn_core.runtime.memo import remember
@@ -22,7 +23,7 @@ _LAYERS = 10
 MAX_SPECTRUM_EDGES = 500_000
 
 
-def derive(subject: Subject) -> View:
+def derive(subject: Subject[MatricesSettings]) -> View:
     window, graph, settings = Window(subject), subject.graph, subject.settings
     order = list(NORMALISATIONS)
     steps = {norm: (norm, settings.loops) for norm in order[: order.index(settings.norm) + 1]}
@@ -76,7 +77,7 @@ def derive(subject: Subject) -> View:
     return View([[matrix, Chart("measurements", sheet.figure(), measured)]], window.formula(), window.notes)
 
 
-def compare(subject: Subject) -> View:
+def compare(subject: Subject[MatricesSettings]) -> View:
     window, loops = Window(subject), subject.settings.loops
     matrices = {norm: subject.operator_for(norm, loops).matrix for norm in NORMALISATIONS}
     largest = max(float(matrix[window.nodes][:, window.nodes].max()) for matrix in matrices.values())
@@ -108,7 +109,7 @@ def compare(subject: Subject) -> View:
     )
 
 
-def spectrum(subject: Subject) -> View:
+def spectrum(subject: Subject[MatricesSettings]) -> View:
     graph, operator = subject.graph, subject.operator
     formula = formulas.operator_formula(operator) + r"\qquad \hat A v = \lambda v"
     if graph.n_edges > MAX_SPECTRUM_EDGES or (graph.directed and graph.n_nodes > DENSE_UP_TO):

@@ -11,9 +11,10 @@ from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.common.subject import Subject, position_in
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.message_passing.figures import Worksheet, reach_figure, steps_figure, tree_figure
 from gcn_core.lessons.message_passing.race import RUNNERS, WIDTH, run_race
+from gcn_core.lessons.message_passing.settings import PassingSettings
 from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
@@ -32,7 +33,7 @@ _HOPS = 4
 _COEFFICIENTS = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": "Max?"}
 
 
-def steps(subject: Subject) -> View:
+def steps(subject: Subject[PassingSettings]) -> View:
     graph, rule = subject.graph, subject.settings.rule()
     node = subject.node_or_default(subject.settings.node)
     h, note = readable(graph.inputs, 3)
@@ -126,7 +127,7 @@ def worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rul
     )
 
 
-def reach(subject: Subject) -> View:
+def reach(subject: Subject[PassingSettings]) -> View:
     graph, depth = subject.graph, subject.settings.hops
     node = subject.node_or_default(subject.settings.node)
     name, placement = shortened(graph.ids[node]), subject.around(node, _HOPS, 300, 120)
@@ -155,7 +156,7 @@ def reach(subject: Subject) -> View:
     )
 
 
-def race(subject: Subject) -> View:
+def race(subject: Subject[PassingSettings]) -> View:
     settings = subject.settings
     laps = remember(
         ("race", settings.norm, settings.loops, settings.heat),
@@ -196,3 +197,13 @@ def race(subject: Subject) -> View:
         [[Chart("race", sheet.figure(), caption)]],
         listings={name: inspect.getsource(function) for name, (function, _) in RUNNERS.items()},
     )
+
+
+PAGE = Page(
+    "Message passing",
+    {
+        "steps": Tab("Three steps", steps),
+        "reach": Tab("Receptive field", reach),
+        "race": Tab("Loop against matrix", race, needs_nodes=False),
+    },
+)

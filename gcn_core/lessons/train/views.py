@@ -12,8 +12,9 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.subject import Subject, position_in
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.train import diagnosis, figures
+from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import count, decimal, shortened
 
@@ -28,7 +29,7 @@ _DIVERGED = (
 _TSNE_NODES = 500
 
 
-def live(subject: Subject) -> View:
+def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
         return View(notes=[NO_LABELS] * (not subject.graph.classes))
     runs, run = subject.runs, subject.runs[0]
@@ -82,7 +83,7 @@ def history_table(run: Run) -> Table:
     return Table(["step", *run.history], rows)
 
 
-def results(subject: Subject) -> View:
+def results(subject: Subject[TrainSettings]) -> View:
     if (problem := _not_ready(subject)) is not None:
         return problem
     graph, run = subject.graph, subject.runs[0]
@@ -132,7 +133,7 @@ def results(subject: Subject) -> View:
     )
 
 
-def nodes(subject: Subject) -> View:
+def nodes(subject: Subject[TrainSettings]) -> View:
     if (problem := _not_ready(subject)) is not None:
         return problem
     graph, run = subject.graph, subject.runs[0]
@@ -194,9 +195,19 @@ def _predicted(run: Run) -> Array:
     return np.asarray(run.probabilities).argmax(axis=1)
 
 
-def _not_ready(subject: Subject) -> View | None:
+def _not_ready(subject: Subject[TrainSettings]) -> View | None:
     if not subject.runs or subject.runs[0].probabilities is None:
         return View(notes=[NO_LABELS] * (not subject.graph.classes))
     if subject.runs[0].diverged or not np.isfinite(subject.runs[0].probabilities).all():
         return View(notes=[_DIVERGED])
     return None
+
+
+PAGE = Page(
+    "Train",
+    {
+        "live": Tab("Training", live, cached=False),
+        "results": Tab("Results", results),
+        "nodes": Tab("Nodes", nodes),
+    },
+)

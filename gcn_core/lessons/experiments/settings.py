@@ -1,0 +1,9 @@
+"""The Experiments page's settings."""
+
+from pydantic import Field
+
+from gcn_core.lessons.common.settings import Common
+
+
+class ExperimentsSettings(Common):
+    seeds: int | None = Field(None, ge=1, le=100)

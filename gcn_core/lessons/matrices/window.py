@@ -1,0 +1,131 @@
+"""The part of a graph whose matrices are shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.figures.matrices import Block
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.sheet import Sheet
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.layout import Placement
+from gcn_core.lessons.common import formulas
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.view import Chart
+from gcn_core.lessons.matrices import sentences
+from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.text.notation import count, decimal, exact, shortened
+
+_WINDOW = 8
+
+
+@dataclass(frozen=True)
+class Window:
+    """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
+
+    subject: Subject[MatricesSettings]
+
+    @cached_property
+    def placement(self) -> Placement:
+        subject = self.subject
+        return subject.around(subject.node_or_default(subject.settings.centre), 3, MAX_WHOLE, _WINDOW)
+
+    @property
+    def nodes(self) -> Array:
+        return self.placement.nodes
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.subject.graph.ids[node] for node in self.nodes]
+
+    @cached_property
+    def chosen(self) -> tuple[int | None, int | None]:
+        """The selected node and sender, as positions in the window."""
+        subject = self.subject
+        node, sender = (
+            position_in(self.placement, subject.index(name))
+            for name in (subject.settings.node, subject.settings.sender)
+        )
+        return node, None if node is None else sender
+
+    @property
+    def notes(self) -> list[str]:
+        subject = self.subject
+        partial = (
+            f"The numbers are those of the {count(len(self.nodes), 'node')} nearest to "
+            f"{shortened(self.names[0])}. "
+            "Degrees and sums are those of the whole graph."
+        )
+        return [partial] * (subject.graph.n_nodes > MAX_WHOLE) + sentences.on_operator(
+            subject.graph, subject.operator
+        )
+
+    def block(
+        self,
+        title: str,
+        matrix: sp.csr_array,
+        before: str = "",
+        sums: bool = False,
+        linked: bool = True,
+        largest: float | None = None,
+    ) -> Block:
+        node, sender = self.chosen if linked else (None, None)
+        return Block(
+            title,
+            matrix[self.nodes][:, self.nodes].toarray(),
+            self.names,
+            before,
+            exact=self.subject.settings.exact,
+            sums=(matrix.sum(axis=1)[self.nodes], matrix.sum(axis=0)[self.nodes]) if sums else None,
+            clicks="cell" if linked else "",
+            marked=(node, sender),
+            cross=sender is None,
+            largest=largest,
+        )
+
+    def diagonal(self, title: str, values: Array, marked: int | None = None, before: str = "") -> Block:
+        return Block(
+            title,
+            np.diag(values[self.nodes]),
+            self.names,
+            before,
+            exact=self.subject.settings.exact,
+            marked=(marked, marked),
+        )
+
+    def network(self, share: float, height: int) -> Chart:
+        """With the selected edge, or all edges into the selected node, lit up."""
+        subject, (node, sender) = self.subject, self.chosen
+        sheet = Sheet(share, height)
+        network = NetworkPanel.on(sheet, subject.graph, self.placement)
+        network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
+        caption = "Click a node, or a cell of the matrix."
+        if node is not None:
+            row = subject.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
+            senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
+            write = exact if subject.settings.exact else decimal
+            network.incoming(node, senders, row[senders], [write(weight) for weight in row[senders]])
+            caption = f"What arrives at {shortened(self.names[node])}, each edge as thick as its weight."
+            if sender is not None:
+                ends = f"from {shortened(self.names[sender])} to {shortened(self.names[node])}"
+                caption = (
+                    f"The weight {ends} is {write(row[sender])}."
+                    if row[sender]
+                    else f"Nothing is sent {ends}."
+                )
+        network.nodes(node, pick="node")
+        network.panel.leaves_empty(network.blank)
+        return Chart("network", sheet.figure(), caption, network=(subject.graph, self.placement))
+
+    def formula(self) -> str:
+        (node, sender), operator = self.chosen, self.subject.operator
+        if node is None or sender is None:
+            return formulas.operator_formula(operator)
+        definition = formulas.product(operator.norm, operator.self_loops, latex=True)
+        arithmetic = formulas.cell_arithmetic(
+            operator, self.nodes[node], self.nodes[sender], self.subject.graph.ids
+        )
+        return rf"\hat A = {definition} \qquad {arithmetic}"
