@@ -10,6 +10,7 @@ from gcn_ui.panels import sidebar, talk
 from gcn_ui.runs import Runs
 from gcn_ui.session import Session, current
 
+TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": "Deck"}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
 _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 
@@ -18,7 +19,7 @@ def run() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     pages = {
         name: st.Page(page_file(name), title=title, url_path=name, default=name == "home")
-        for name, title in ({name: page.title for name, page in PAGES.items()} | {"deck": "Deck"}).items()
+        for name, title in TITLES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "home"
