@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from gcn_core.files.readers.options import Options
+from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import make_setup
@@ -16,12 +18,10 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     The options are the command line's, such as ``directed=True`` or ``weight="km"``. What the reader had to
     guess or merge is given as warnings.
     """
-    from gcn_core.graphs.datasets import DATASETS, built_in
-
-    if isinstance(source, str) and source in DATASETS and nodes is None and not options:
-        return built_in(source)
+    means_file = (nodes or options) and Path(source).is_file()
+    if isinstance(source, str) and source in DATASETS and not means_file:
+        return Options(**options).built_in(source, nodes)
     from gcn_core.files.readers.files import read_path
-    from gcn_core.files.readers.options import Options
 
     reading = read_path(source, nodes, Options(**options))
     reading.check_weights()
@@ -55,7 +55,6 @@ def from_networkx(network: Any) -> Graph:
     """Weights and classes are found among the attributes as they are in a GraphML file."""
     from gcn_core.files.readers.assemble import assemble
     from gcn_core.files.readers.markup import from_networkx_graph
-    from gcn_core.files.readers.options import Options
     from gcn_core.files.readers.parsed import Log
 
     log = Log()

@@ -1,5 +1,6 @@
 """The ``gcn-explorer`` subcommands. Results go to standard output, and all else to standard error."""
 
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from gcn_core.errors import ExplorerError
 
 
 def main(argv: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for help, on a console whose encoding is not Unicode
     arguments = make_parser().parse_args(argv)
     try:
         data, text = getattr(commands, arguments.command)(arguments)

@@ -89,7 +89,7 @@ def _operator(parser: Parser) -> None:
 
 
 def _training(parser: Parser) -> None:
-    parser.add_argument("--seeds", type=_whole(1, 10_000), metavar="N", help="train with seeds 0 to N − 1")
+    parser.add_argument("--seeds", type=_whole(1, 10_000), metavar="N", help="train with seeds 0 to N - 1")
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import Options
-from gcn_core.graphs.datasets import DATASETS, built_in, downloads, missing_download
+from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import build_operator
 
@@ -157,11 +157,9 @@ def _open(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph, list
     """The graph, the notices about reading it, and the choices that it was read with."""
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
     if arguments.graph in DATASETS:
-        if arguments.nodes or replace(options, directed=None) != Options():
-            raise ExplorerError(f"{arguments.graph} is built in; the options for reading files do not apply.")
         if source := missing_download(arguments.graph):
             _fetch(source)
-        return replace(built_in(arguments.graph), directed=bool(options.directed)), [], {}
+        return options.built_in(arguments.graph, arguments.nodes), [], {}
 
     from gcn_core.files.readers.files import read_path
 

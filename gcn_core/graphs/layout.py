@@ -106,9 +106,10 @@ def _forces(pattern: sp.csr_array) -> Array:
     """
     n, rng = pattern.shape[0], np.random.default_rng(0)
     mean = sp.diags_array(1 / (pattern.sum(axis=1) + 1)) @ (pattern + sp.eye_array(n))
-    start = rng.normal(size=n) + 1j * rng.normal(size=n)
+    start = noise = rng.normal(size=n) + 1j * rng.normal(size=n)
     for _ in range(40):
         start = mean @ start
+    start += 1e-12 * noise  # averaging takes a well-connected graph to a single point
     start -= np.median(start.real) + 1j * np.median(start.imag)
     z = 12 * start / abs(start) * np.sqrt(abs(start).argsort().argsort() / n)
     entries, steps = pattern.tocoo(), 250

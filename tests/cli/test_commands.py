@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -109,3 +110,13 @@ def test_heavy_libraries_stay_out(code, absent):
     check = f"{code}; import sys; sys.exit(' '.join(set({absent.split()}) & set(sys.modules)) or 0)"
     done = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp936", "ascii"])
+def test_help_is_whole_on_any_console(encoding, monkeypatch):
+    for command in ("", "info", "matrix", "smooth", "train", "experiment", "export", "download"):
+        monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), encoding))
+        with pytest.raises(SystemExit, match="0"):
+            main([*command.split(), "--help"])
+        console.flush()
+        assert b"usage" in console.buffer.getvalue() and b"?" not in console.buffer.getvalue()

@@ -114,3 +114,12 @@ def test_to_and_from_networkx_and_pyg():
     arc = from_networkx(nx.DiGraph([(0, 1)]))
     assert to_pyg(arc).edge_index.tolist() == [[0], [1]] and from_pyg(to_pyg(arc)) == arc
     assert facts(from_pyg(to_pyg(load_graph("cora")))) == facts(load_graph("cora"))
+
+
+def test_a_built_in_graph_takes_a_direction_and_names_the_options_that_it_does_not():
+    arrows = load_graph("karate", directed=True)
+    assert arrows.directed and len(arrows.edge_list()[0]) == 2 * 78
+    assert load_graph("karate", directed=False) == load_graph("karate")
+    for options in ({"weight": "km"}, {"nodes": "nodes.csv"}):
+        with pytest.raises(ExplorerError, match="karate is built in"):
+            load_graph("karate", **options)

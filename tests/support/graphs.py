@@ -1,11 +1,13 @@
 """Graphs for tests: random ones, and awkward ones."""
 
 from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 from hypothesis import strategies as st
 
 from gcn_core import Graph
+from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.maths.operators import NORMALISATIONS
 
@@ -51,4 +53,10 @@ AWKWARD = {
     "odd labels": labelled(
         list(zip(NASTY, [*NASTY[1:], " ".join(["a very long name"] * 9)], strict=True)), NASTY[:7]
     ),
+}
+#: Too large to edit, and so well connected that a few steps of averaging leave nothing but rounding error.
+DENSE = {
+    "hubs": with_labels(generate("barabasi-albert", Order(301, 12)), ["ab"[i % 2] for i in range(301)]),
+    "complete": labelled(combinations(range(301), 2)),
+    "complete bipartite": labelled(product(range(150), range(150, 310))),
 }

@@ -12,7 +12,7 @@ from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.scenes import Scene
 from gcn_ui.session import Session
-from tests.support.graphs import AWKWARD, OPERATORS
+from tests.support.graphs import AWKWARD, DENSE, OPERATORS
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views if view != "race"]
 
@@ -41,12 +41,12 @@ def shown(app):
     return " ".join([*session.view.notes, *(chart.caption for chart in session.view.charts)])
 
 
-@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize("name", [*AWKWARD, *DENSE])
 def test_every_page_takes_every_awkward_graph(name):
     app = None
     for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
         norm, loops = OPERATORS[(i + len(name)) % len(OPERATORS)]
-        app = opened(page, AWKWARD[name], app, view=view, norm=norm, loops=loops)
+        app = opened(page, (AWKWARD | DENSE)[name], app, view=view, norm=norm, loops=loops)
         assert app.session_state["session"].bench.page == page
 
 

@@ -1,6 +1,10 @@
 """The guesses that reading a file involves. Each can be replaced by a choice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.graph import Graph
 
 MAX_BYTES = 50 * 2**20
 FORMATS = {
@@ -43,3 +47,9 @@ class Options:
     node_id: str | None = None
     label: str | None = None
     features: tuple[str, ...] | None = None
+
+    def built_in(self, name: str, nodes: object = None) -> Graph:
+        """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""
+        if nodes or replace(self, directed=None) != Options():
+            raise ExplorerError(f"{name} is built in; the options for reading files do not apply.")
+        return replace(built_in(name), directed=True) if self.directed else built_in(name)
