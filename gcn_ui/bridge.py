@@ -29,7 +29,7 @@ Message = Mapping[str, Any]
 def listen(session: Session) -> None:
     for message in st.session_state.get("bridge", {}).get("outbox") or ():
         if message["token"] == session.token and message["number"] > session.heard:
-            session.heard = message["number"]
+            session.heard, session.turns_heard = message["number"], message["turns"]
             for received in message["received"]:
                 session.outgoing.pop(received, None)
             try:
@@ -45,12 +45,8 @@ def speak(session: Session) -> None:
         query = link_query(replace(scene, own=None, positions=None)) or ""
     if talk is not None:
         query = f"present={talk.name}&scene={talk.index + 1}"
-    data = {"token": session.token, "heard": session.heard, "query": query, "page": scene.page}
-    mount(
-        "bridge",
-        data | {"presenting": talk is not None, "items": session.outgoing},
-        on_outbox_change=_nothing,
-    )
+    data = {"token": session.token, "heard": session.heard, "query": query, "turns": session.turns}
+    mount("bridge", data | {"items": session.outgoing}, on_outbox_change=_nothing)
     mount("storage", {"token": session.token} | _to_keep(session))
 
 

@@ -32,6 +32,9 @@ class Session:
     before_talk: Scene | None = None
     #: The page that the browser must be sent to.
     destination: str | None = None
+    #: How often it has been sent to a page, and how many of those times it is known to have heard of.
+    turns: int = 0
+    turns_heard: int = 0
     #: What is on screen, for export.
     view: View = field(default_factory=View)
     #: Setting → the key of its control, and the value that the control was last known to have.

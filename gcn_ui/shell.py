@@ -32,8 +32,11 @@ def run() -> None:
     controls.absorb(session)
     bridge.listen(session)
     if session.destination not in (None, name):
+        session.turns += 1
         st.switch_page(pages[session.destination])
-    session.destination = None
+    # Until the browser has heard, each of its requests names the page before, and would turn back to it.
+    if session.turns_heard == session.turns:
+        session.destination = None
     session.bench.turn_to(name)
 
     st.html(f"<style>{_STYLE}</style>")

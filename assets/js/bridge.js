@@ -16,22 +16,23 @@ export let arrival = location.search;
 export function send(kind, content = {}) {
   const number = ++count;
   connected.then(() => {
-    const { token, items } = component.data;
-    outbox.push({ kind, number, token, received: Object.keys(items), ...content });
+    const { token, turns, items } = component.data;
+    outbox.push({ kind, number, token, turns, received: Object.keys(items), ...content });
     component.setStateValue("outbox", [...outbox]);
   });
   return number;
 }
 
 export default function (latest) {
-  const { token, heard, query, items } = latest.data;
+  const { token, heard, turns, query, items } = latest.data;
   if (component && component.data.token !== token) {
     [outbox, arrival] = [[], component.data.query];
   }
+  let mustAnswer = turns !== (component?.data.turns ?? 0);
   component = latest;
   count = Math.max(count, heard);
   // The outbox goes to the server with every rerun, so a large message must not stay in it.
-  let mustAnswer = outbox.some((message) => message.kind === "hello" && message.number <= heard);
+  mustAnswer ||= outbox.some((message) => message.kind === "hello" && message.number <= heard);
   outbox = outbox.filter((message) => message.number > heard);
   for (const [id, item] of Object.entries(items)) {
     if (received.has(id)) continue;
@@ -56,7 +57,7 @@ const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 addEventListener(
   "keydown",
   (event) => {
-    if (!component?.data.presenting || !(event.key in STEPS)) return;
+    if (!document.querySelector(".st-key-talk") || !(event.key in STEPS)) return;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
     if (event.key.startsWith("Arrow") && needsArrows) return;

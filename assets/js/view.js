@@ -113,6 +113,7 @@ export default function ({ data, parentElement }) {
     fill(row, data.rows[i] ?? []);
     row.element.style.order = 2 * i + 2;
   });
+  root.dataset.scene = data.scene;
   root.classList.toggle("gcn-large", Boolean(data.scene));
   warning.textContent = data.warning;
   notes.replaceChildren(...data.notes.map((text) => element("p", { className: "gcn-note" }, text)));

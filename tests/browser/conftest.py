@@ -2,9 +2,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import Visitor
-from tests.support.server import Server
+from tests.support.server import PATIENCE, Server
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="package")

@@ -64,7 +64,8 @@ def test_editing_the_tables_from_the_keyboard(visit):
     user.page.locator("#portal input").fill("7")
     user.page.keyboard.press("Enter")
     expect(user.page.locator("#portal input")).to_have_count(0)
-    user.page.wait_for_timeout(500)  # Streamlit's editor reports after a pause
+    # The editor reports on a timer of the page's own. A longer one fires after it, however busy the machine.
+    user.page.evaluate("new Promise((done) => setTimeout(done, 500))")
     user.press("Apply")
     user.until("adjacency", "traces[0].z[0][1] === 7")
 

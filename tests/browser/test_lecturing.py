@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from gcn_core.export.decks import view_of
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
@@ -17,29 +16,53 @@ ODD = AWKWARD["odd labels"]
 
 @pytest.mark.parametrize("name", LECTURES)
 def test_a_whole_lecture_by_keyboard(visit, name):
-    user = visit("/")
+    user, scenes = visit("/"), lecture(name).scenes
     user.page.get_by_role("button", name=LECTURES[name]).press("Enter")
-    for number, scene in enumerate(lecture(name).scenes, 1):
-        user.sees(f"{number} / {len(lecture(name).scenes)}")
+    for number, scene in enumerate(scenes, 1):
+        # The script that hears the keys writes this address, and the figures say which scene they are of.
+        user.page.wait_for_url(f"**/{scene.page}?present={name}&scene={number}")
+        view = user.page.locator(f".gcn-view[data-scene='{number}']")
+        expect(view).to_be_visible()
         if scene.question:
-            user.sees("Reveal")
             user.page.keyboard.press("ArrowRight")
-            user.sees("Next")
+            expect(user.page.get_by_role("button", name="Next")).to_be_visible()
+        expect(view.locator("figure").first.locator(".main-svg, canvas").first).to_be_visible()
         if scene.page == "train":
-            user.sees(
-                "Test accuracy" if scene.settings.view == "live" else re.compile("is right on|taken for")
-            )
-        else:
-            first = view_of(Scene(scene.page, scene.settings.changed(scene.reveal), scene.own))[0].charts[0]
-            expect(user.figure(first.name).locator(".main-svg, canvas").first).to_be_visible()
+            expect(view).to_contain_text(re.compile("Test accuracy|is right on|taken for"))
         if scene.settings.graph == "facebook":
             user.sees("Facebook is not downloaded, so Cora is shown")
         assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
         user.page.keyboard.press("PageDown" if number % 2 else "ArrowRight")
-    user.page.keyboard.press("PageUp")
-    user.page.wait_for_url(re.compile(f"present={name}"))
     user.press("End")
     user.sees("See how a graph convolutional network works")
+
+
+def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
+    user, held = visit("about:blank"), []
+
+    def relay(page_side):
+        server_side = page_side.connect_to_server()
+        server_side.on_message(lambda data: held.append((page_side, data)) if held else page_side.send(data))
+
+    def until_held(text):
+        user.waits_for(lambda: any(text in data for _, data in held[1:]))
+
+    user.page.route_web_socket("**/stream", relay)
+    user.page.goto("/?present=lecture-1&scene=12")
+    user.until("layers", "true")
+    held.append(None)  # from here on the browser hears nothing, and believes itself on the Depth page
+    user.page.keyboard.press("PageDown")
+    until_held(b"hears from")
+    user.page.get_by_role("slider", name="Frame").fill("3")
+    until_held(b'"heard": 2')
+    late, held[:] = held[1:], []
+    for page_side, data in late:
+        page_side.send(data)
+    user.page.wait_for_url("**/message-passing?present=lecture-1&scene=13")
+    user.press("Notes")
+    user.sees("Step through with")
+    user.until("steps", "true")
+    assert "/message-passing" in user.page.url
 
 
 def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):

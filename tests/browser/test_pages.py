@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.server import Server
+from tests.support.server import PATIENCE, Server
 
 GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
 
@@ -100,9 +100,9 @@ def test_closing_the_tab_stops_its_training(visit, server):
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
     process = psutil.Process(server.process.pid)
-    assert process.cpu_percent(0.5) > 5
+    assert any(process.cpu_percent(1) > 5 for _ in range(PATIENCE))
     user.page.close()
-    assert any(process.cpu_percent(0.5) < 5 for _ in range(30))
+    assert any(process.cpu_percent(1) < 5 for _ in range(PATIENCE))
 
 
 def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):

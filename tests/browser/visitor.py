@@ -1,8 +1,11 @@
 """A user at a 1280×720 browser."""
 
+import time
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.support.server import PATIENCE
 
 
 class Visitor:
@@ -14,6 +17,7 @@ class Visitor:
         self.context.route(
             lambda address: address.startswith("http") and not address.startswith(url), self._refuse
         )
+        self.context.set_default_timeout(1000 * PATIENCE)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
 
@@ -36,6 +40,13 @@ class Visitor:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def waits_for(self, condition):
+        """For state that the page does not show. Playwright's events are handled meanwhile."""
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(20)
 
     def figure(self, name):
         return self.page.locator(f"figure[data-name='{name}']")
@@ -65,7 +76,7 @@ class Visitor:
         self.page.mouse.click(*place)
 
     def download(self, click):
-        with self.page.expect_download(timeout=90_000) as event:
+        with self.page.expect_download() as event:
             click()
         return Path(event.value.path()).read_bytes()
 

@@ -4,6 +4,7 @@ import threading
 from gcn_core import ExplorerError
 from gcn_core.runtime import jobs
 from gcn_core.runtime.jobs import Job
+from tests.support.server import PATIENCE
 
 
 def counting(should_stop):
@@ -15,14 +16,14 @@ def test_step_pause_and_stop():
     job = Job(counting)
     for expected in (0, 1):
         job.step()
-        job.wait(10)
+        job.wait(PATIENCE)
         assert job.latest == expected
     job.play()
     job.pause()
-    job.wait(10)
+    job.wait(PATIENCE)
     assert not (job.busy or job.done)
     job.stop()
-    job.wait(10)
+    job.wait(PATIENCE)
     assert job.done and job.latest == "tested"
 
 
@@ -33,7 +34,7 @@ def test_a_failure_becomes_a_message():
 
     job = Job(failing)
     job.play()
-    job.wait(10)
+    job.wait(PATIENCE)
     assert (job.latest, job.error, job.done) == (1, "No room.", True)
 
 
@@ -43,19 +44,19 @@ def test_the_pool_is_bounded_and_long_jobs_take_turns(monkeypatch):
 
     def endless(should_stop):
         started.release()
-        release.wait(10)
+        release.wait(PATIENCE)
         yield from itertools.count()
 
     long_ones = [Job(endless) for _ in range(jobs.WORKERS)]
     for job in long_ones:
         job.play()
-        assert started.acquire(timeout=10)
+        assert started.acquire(timeout=PATIENCE)
     late = [Job(counting), Job(counting)]
     for job in late:
         job.step()
     assert [job.place for job in late] == [1, 2]
     release.set()
-    late[1].wait(10)
+    late[1].wait(PATIENCE)
     assert late[1].latest == 0 and not any(job.done for job in long_ones)
     jobs.cancel_all()
     assert all(job.done for job in long_ones)

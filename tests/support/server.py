@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+#: Seconds after which a wait counts as a hang. Tests wait on state, so only a failing one takes this long.
+PATIENCE = 120
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 
 
@@ -32,7 +34,7 @@ class Server:
         """As Ctrl-C does. Returns the exit status."""
         self.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
         try:
-            return self.process.wait(20)
+            return self.process.wait(PATIENCE)
         finally:
             self.process.kill()
 

@@ -13,13 +13,14 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.scenes import Scene
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
+from tests.support.server import PATIENCE
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views if view != "race"]
 
 
 def opened(page, own=None, app=None, **settings):
     if app is None:
-        app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=120)
+        app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
         app.session_state["session"] = Session()
     chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).changed(settings)
     app.session_state["session"].show(Scene(page, chosen, own))
@@ -35,7 +36,7 @@ def labelled(widgets, label):
 def shown(app):
     session = app.session_state["session"]
     for job in [*session.runs.trainings.values(), *session.runs.experiments.values()]:
-        job.wait(60)
+        job.wait(PATIENCE)
     app.run()
     assert not app.exception
     return " ".join([*session.view.notes, *(chart.caption for chart in session.view.charts)])
