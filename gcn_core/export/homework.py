@@ -6,7 +6,7 @@ import io
 import numpy as np
 from jinja2 import StrictUndefined, Template
 
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.setup import Setup
 from gcn_core.maths.operators import NORMALISATIONS
@@ -14,9 +14,10 @@ from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
 from gcn_core.paths import ASSETS
 
 
-def homework_script(graph: Graph, setup: Setup, seed: int) -> str:
-    """No text of the user's is in it: nodes and classes go by number."""
+def homework_script(graph: Graph, setup: Setup, seed: int, steps: int | None = None) -> str:
+    """No text of the user's is in it: nodes and classes go by number. ``steps`` are a stopped run's."""
     setup, graph = setup.resolved(), with_split(graph)
+    validates = (graph.split == Role.VALIDATION).any()
     source = (ASSETS / "homework.py.jinja").read_text(encoding="utf-8")
     return Template(source, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined).render(
         setup=setup,
@@ -26,6 +27,9 @@ def homework_script(graph: Graph, setup: Setup, seed: int) -> str:
         graph=graph,
         data=_packed(graph),
         seed=seed,
+        steps=setup.steps if steps is None else steps,
+        watched="validation" if validates else "train",
+        stopping=setup.stopping if validates else "never",
         share=INITIAL_SHARE,
         dropped=DROPPED_SHARE,
     )

@@ -54,6 +54,8 @@ class Model:
 
     #: Whether one product with Â is all that mixes the nodes.
     by_a_hat_alone = True
+    #: Code that the twin needs.
+    helper = ""
     #: Vectors kept for each edge, to judge the memory needed.
     per_edge = 0
 
@@ -92,6 +94,12 @@ class Chebyshev(Model):
     """Σₖ Tₖ(L̃) H Wₖ, with W = [W₀ … W_K] and L̃ = 2 L / λ_max − I. Clenshaw's recurrence takes K products."""
 
     by_a_hat_alone = False
+    helper = """@functools.cache
+def laplacian_radius():
+    from scipy.sparse.linalg import eigsh
+
+    s = utils.to_scipy_sparse_matrix(*normalised(edge_index, edge_weight, False), n)
+    return 1 - float(eigsh(s + s.T, 1, which="SA")[0][0]) / 2 if n >= 3 and s.count_nonzero() else 2.0"""
 
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
         """λ_max's upper bound, 2, serves where the graph is too small for the solver."""
@@ -123,6 +131,13 @@ class GAT(Model):
 
     by_a_hat_alone = False
     per_edge = 3
+    helper = """def dropping_messages(layer):  # GAT's authors drop out H W too; GATConv, only the attention
+    def drop(layer, inputs):
+        inputs[-1]["x"] = tuple(F.dropout(side, DROPOUT, layer.training) for side in inputs[-1]["x"])
+        return inputs
+
+    layer.register_propagate_forward_pre_hook(drop)
+    return layer"""
 
     def more_weights(self, width: int, is_last: bool) -> dict[str, tuple[int, int]]:
         heads = 1 if is_last else math.gcd(8, width)
@@ -138,7 +153,7 @@ class GAT(Model):
             for name, ends in (("attend_sender", senders), ("attend_receiver", receivers))
         )
         alpha = softmax(scores.maximum(0.2 * scores), receivers, num_nodes=at.rows, dim=1)
-        terms = at.drop(alpha)[..., None] * messages.index_select(1, senders)
+        terms = at.drop(alpha)[..., None] * at.drop(messages).index_select(1, senders)
         return scatter(terms, receivers, 1, at.rows).flatten(2)
 
 
@@ -161,8 +176,8 @@ MODELS: dict[str, Model] = {
     "gcn": Model("GCN", r"\sigma(\hat A H W)"),
     "gat": GAT(
         "GAT", r"\sigma(\alpha(H)\, H W)",
-        "gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, dropout=DROPOUT, "
-        "add_self_loops=False, bias=BIAS)",
+        "dropping_messages(gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, "
+        "dropout=DROPOUT, add_self_loops=False, bias=BIAS))",
         "layer(h, edges)", "sum", remedies=("none",),
     ),
     "sage": FirstOrder(

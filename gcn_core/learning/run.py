@@ -37,6 +37,7 @@ class Run:
         seconds: Time spent in training steps. Seeds that trained together share it equally.
         device: ``cpu``, or ``cuda`` with the card's name.
         snapshots: A bounded number of looks inside the model, if they were asked for.
+        stopped: Whether the user ended it before its recipe did.
     """
 
     fingerprint: str
@@ -51,6 +52,7 @@ class Run:
     seconds: float = 0.0
     device: str = "cpu"
     snapshots: tuple[Snapshot, ...] = ()
+    stopped: bool = False
 
     @property
     def steps(self) -> int:

@@ -9,11 +9,13 @@ from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
 
 MAX_LAYERS = 64
-STOPPING = {
-    "never": "Take every step",
-    "mean": "When validation loss exceeds its mean of the last 10 steps",
-    "patience": "After 100 steps without a better validation loss, keeping the best",
-}
+STOPPING = (
+    "never",
+    "mean",  # Kipf's: when validation loss plus weight decay exceeds its mean of the last 10 steps
+    "patience",  # after 100 steps without a lower validation loss, keeping the lowest
+    "both",  # GAT's: after 100 steps without a record in loss or accuracy, keeping the last record in both
+    "best",  # never, but keeping the step of highest validation accuracy
+)
 ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": "None"}
 
 
@@ -120,16 +122,15 @@ _KIPF = Setup(
 RECIPES = {
     "tutorial": Setup(),
     "kipf": _KIPF,
-    # Chosen by validation accuracy on Cora at 8 layers. Stopping by validation loss ends deep models too
-    # soon.
-    "deep": Setup(hidden=32, learning_rate=0.005, inner_decay=0, dropout=0.5, steps=400),
+    # Chosen by validation accuracy on Cora. Stopping by validation loss ends deep models too soon.
+    "deep": Setup(hidden=32, learning_rate=0.005, inner_decay=0, dropout=0.5, steps=400, stopping="best"),
     "gcnii": replace(
         _KIPF, model="gcnii", layers=16, hidden=64, dropout=0.6, inner_decay=0.01, steps=1500,
         stopping="patience", plain_glorot=False,
     ),
     "gat": replace(
         _KIPF, model="gat", hidden=64, activation="elu", learning_rate=0.005, inner_decay=5e-4, dropout=0.6,
-        steps=1000, stopping="patience", plain_glorot=False,
+        steps=1000, stopping="both", plain_glorot=False,
     ),
     "karate": Setup(
         layers=3, hidden=4, activation="tanh", weight_decay=0, inner_decay=0, steps=300, bottleneck=True

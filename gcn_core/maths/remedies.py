@@ -25,9 +25,17 @@ class Remedy:
     #: A node's result depends on all other nodes, not only on those within reach.
     is_global: bool = False
 
+    def inner_gain(self, layers: int) -> float:
+        """What training scales the first weights by, in the layers from one hidden width to the same."""
+        return 1.0
+
     def mix(self, aggregate: Any, first: Any) -> Any:
         """Between Â and W."""
         return aggregate
+
+    def rescale(self, transformed: Any) -> Any:
+        """Between W and the activation."""
+        return transformed
 
     def finish(self, output: Any, previous: Any) -> Any:
         """After the activation."""
@@ -39,6 +47,10 @@ class Remedy:
 
 
 class Residual(Remedy):
+    def inner_gain(self, layers: int) -> float:
+        """With Glorot's weights H would grow at every layer, and a deep stack would not learn."""
+        return 1 / layers
+
     def finish(self, output: Any, previous: Any) -> Any:
         return output + previous if output.shape == previous.shape else output
 
@@ -54,8 +66,8 @@ class InitialResidual(Remedy):
 
 
 class PairNorm(Remedy):
-    def finish(self, output: Any, previous: Any) -> Any:
-        centred = output - output.mean(axis=-2, keepdims=True)
+    def rescale(self, transformed: Any) -> Any:
+        centred = transformed - transformed.mean(axis=-2, keepdims=True)
         mean_square = (centred**2).sum(axis=-1, keepdims=True).mean(axis=-2, keepdims=True)
         return centred / (mean_square + 1e-12) ** 0.5
 
@@ -80,7 +92,8 @@ REMEDIES = {
     ),
     "pairnorm": PairNorm(
         "PairNorm",
-        r"h_i \leftarrow (h_i - \bar h) \big/ \sqrt{\tfrac1n \textstyle\sum_j \lVert h_j - \bar h \rVert^2}",
+        r"Z = \hat A H W \qquad h_i' = \sigma\big((z_i - \bar z) \big/ "
+        r"\sqrt{\tfrac1n \textstyle\sum_j \lVert z_j - \bar z \rVert^2}\big)",
         "After each layer the nodes are centred and pushed back to the same spread.",
         is_global=True,
     ),

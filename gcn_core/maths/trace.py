@@ -73,7 +73,7 @@ def forward(
     for weight in weights:
         aggregate = cure.mix(a_hat @ h, first)
         transformed = aggregate if weight is None else aggregate @ np.asarray(weight, dtype=float)
-        output = cure.finish(ACTIVATE[activation](transformed), h)
+        output = cure.finish(ACTIVATE[activation](cure.rescale(transformed)), h)
         yield Layer(h, aggregate, transformed, output)
         h = output
 

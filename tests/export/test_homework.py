@@ -11,8 +11,9 @@ from gcn_core import load_graph, train
 from gcn_core.export.homework import homework_script
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.setup import RECIPES, make_setup
-from tests.learning.test_training import BLOCKS
+from gcn_core.learning.setup import RECIPES, STOPPING, make_setup
+from tests.learning.test_training import BLOCKS, NOISY
+from tests.support.graphs import labelled
 
 
 def script(graph, setup, name="homework"):
@@ -63,7 +64,17 @@ def test_the_script_takes_our_steps_from_our_weights(changes):
     assert_allclose(twin.eval()(names["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.01)
 
 
-@pytest.mark.parametrize("changes", [{"remedy": "dropedge"}, {"dropout": 0.5}, {"model": "gnn"}], ids=str)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"remedy": "dropedge"},
+        {"dropout": 0.5},
+        {"model": "gnn"},
+        {"model": "gat", "dropout": 0.6},
+        {"remedy": "residual", "layers": 12},
+    ],
+    ids=str,
+)
 def test_with_its_own_random_numbers_it_learns_as_fast(changes):
     seeds, names = range(8), script(BLOCKS, make_setup(steps=20, **changes))
     ours = [run.history["validation_loss"][-1] for run in train(BLOCKS, seeds=seeds, steps=20, **changes)]
@@ -78,3 +89,21 @@ def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     script(cora, make_setup(), "__main__")
     printed = float(capsys.readouterr().out.split()[-1])
     assert printed == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
+
+
+@pytest.mark.parametrize("rule", STOPPING)
+def test_it_stops_where_we_do(rule):
+    trainer = Trainer(NOISY, make_setup(steps=130, stopping=rule), [0], "cpu")
+    names = script(NOISY, trainer.setup)
+    twin = twin_of(trainer, names)
+    [run] = train(NOISY, steps=130, stopping=rule, device="cpu")
+    assert len(names["fit"](twin)) == run.steps + 1
+    assert_allclose(twin.eval()(names["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.02)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_with_one_label_a_class_it_says_that_nothing_can_be_tested(recipe, capsys):
+    script(labelled([(0, 1), (1, 2)], ["a", "", "b"]), make_setup(recipe, steps=15), "__main__")
+    printed = capsys.readouterr().out
+    assert "Training accuracy on 2 nodes" in printed and "Test accuracy cannot" in printed
+    assert "nan" not in printed

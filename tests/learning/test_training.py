@@ -96,7 +96,7 @@ def test_a_whole_run_follows_pyg_from_the_same_start(name):
 
 def test_pairnorm_equals_pyg():
     h = torch.tensor(features(BLOCKS))
-    assert_allclose(REMEDIES["pairnorm"].finish(h.numpy(), None), PairNorm(eps=1e-12)(h))
+    assert_allclose(REMEDIES["pairnorm"].rescale(h.numpy()), PairNorm(eps=1e-12)(h))
 
 
 @pytest.mark.parametrize("remedy", ["none", "residual", "pairnorm"])
@@ -140,13 +140,41 @@ def test_cuda_follows_the_cpu(changes):
     assert_allclose(gpu.history["train_loss"], cpu.history["train_loss"], atol=2e-3)
 
 
-def test_early_stopping_follows_its_rule():
-    noisy = with_split(generate("blocks", Order(120, noise=3, homophily=0.3)))
-    losses = train(noisy, stopping="mean", steps=300, device="cpu")[0].history["validation_loss"]
-    rises = [t for t in range(11, len(losses)) if losses[t] > losses[t - 10 : t].mean()]
-    assert rises == [len(losses) - 1]
-    run = train(noisy, stopping="patience", steps=300, device="cpu")[0]
-    assert run.kept_step == run.history["validation_loss"].argmin() == run.steps - 100
+NOISY = with_split(generate("blocks", Order(120, noise=3, homophily=0.3)))
+
+
+def test_kipfs_stopping_counts_the_weight_decay():
+    plain, costs = Trainer(NOISY, Setup(weight_decay=0.05, inner_decay=0, steps=300), [0], "cpu"), []
+    while len(costs) < 12 or costs[-1] <= np.mean(costs[-11:-1]):
+        squares = sum(p.detach().square().sum().item() for p in plain.network.layers[0].values())
+        costs.append(plain.progress()[0].history["validation_loss"][-1] + 0.05 / 2 * squares)
+        plain.step()
+    [run] = train(NOISY, weight_decay=0.05, inner_decay=0, stopping="mean", steps=300, device="cpu")
+    losses = run.history["validation_loss"]
+    assert run.steps == len(costs) - 1 and not run.stopped
+    assert any(losses[t] > losses[t - 10 : t].mean() for t in range(11, run.steps)), (
+        "the loss alone stops sooner"
+    )
+
+
+def test_the_other_stopping_rules_keep_the_step_that_they_say():
+    patient, best, both = (
+        train(NOISY, stopping=rule, steps=400, device="cpu")[0] for rule in ("patience", "best", "both")
+    )
+    loss, accuracy = best.history["validation_loss"], best.history["validation_accuracy"]
+    assert patient.kept_step == loss.argmin() == patient.steps - 100
+    assert (best.kept_step, best.steps) == (accuracy.argmax(), 400)
+    lower, higher = loss == np.minimum.accumulate(loss), accuracy == np.maximum.accumulate(accuracy)
+    assert both.kept_step == np.flatnonzero((lower & higher)[: both.steps])[-1]
+    assert both.steps == np.flatnonzero((lower | higher)[: both.steps])[-1] + 100
+
+
+def test_a_deep_residual_stack_starts_at_a_steady_size_and_learns():
+    trainer = Trainer(BLOCKS, Setup(remedy="residual", layers=48, steps=40), [0], "cpu")
+    sizes = [np.linalg.norm(h) for h in trainer.embeddings()]
+    while not trainer.done:
+        trainer.step()
+    assert sizes[-2] < 2 * sizes[0] and trainer.finish()[0].test_accuracy > 0.8
 
 
 def test_test_labels_do_not_reach_the_model():

@@ -63,6 +63,8 @@ _TABLE_3: dict[str, tuple[dict[str, Any], str]] = {
 }
 _DEPTHS = (2, 4, 8, 16, 32, 64)
 _DEEP = {
+    "Plain GCN": make_setup("deep"),
+    "Plain, no dropout": make_setup("deep", dropout=0.0),
     **{
         remedy.title: make_setup("deep", remedy=name, norm="row" if name == "pairnorm" else "sym")
         for name, remedy in REMEDIES.items()
@@ -71,6 +73,7 @@ _DEEP = {
 }
 _BY_DEPTH = {
     "Plain GCN": ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
+    "Residual": ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
     "Jumping knowledge": ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
     "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
 }

@@ -43,7 +43,8 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
 def _extended(cell: Cell, trial: Trial, graph: Graph, runs: list[Run], with_energy: bool) -> Cell:
     energies = []
     if with_energy:
-        limit, last_hidden = find_limit(graph, "sym", True), -1 if trial.setup.has_head else -2
+        limit = find_limit(graph, trial.setup.norm, trial.setup.self_loops)
+        last_hidden = -1 if trial.setup.has_head else -2
         energies = [energy(limit, layer_outputs(graph, run)[last_hidden]) for run in runs]
     return replace(
         cell,

@@ -59,7 +59,7 @@ class Network:
             site = Site(k, rows, a_hat, partial(spread, a_hat), drop)
             output = _biased(setup.kind.layer(drop(h), w, site), w)
             if self.head or k < setup.layers:
-                output = activate(output)
+                output = activate(remedy.rescale(output))
                 # Sparse features are no embedding to add to; an empty tensor's shape matches none.
                 output = remedy.finish(output, _top(h, rows) if isinstance(h, Tensor) else output[:0])
             h = output
@@ -80,6 +80,8 @@ class Network:
         random, plain = self.random, self.setup.plain_glorot
         linear = model.linear_start and not plain
         bound = size_in**-0.5 if linear else (6 / (size_in + size_out)) ** 0.5
+        if size_in == size_out and 1 < k < self.setup.layers + self.setup.has_head:
+            bound *= self.setup.cure.inner_gain(self.setup.layers)
         w = {"weight": torch.cat([random.weights(size_in, size_out, bound) for _ in range(model.terms)], -1)}
         for name, shape in model.more_weights(size_out, k == self.setup.layers).items():
             w[name] = random.weights(*shape, (6 / sum(shape)) ** 0.5)

@@ -63,7 +63,7 @@ class Trainer:
         random = Randomness(seeds, self.device)
         self.network = Network(setup, graph.inputs.shape[1], len(graph.classes), random)
         self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
-        self._stopper = Stopper(rule, list(self.network.parameters.values()))
+        self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
         self._next_loss: Tensor | None = None
         self._unrecorded: list[Tensor] = []
@@ -107,6 +107,7 @@ class Trainer:
     @torch.no_grad()
     def finish(self) -> list[Run]:
         """End the training, and test each seed's kept weights."""
+        stopped = (self._stopper.active & (not self.done)).tolist()
         self.done, self._next_loss = True, None
         self._record()
         self._stopper.restore()
@@ -119,6 +120,7 @@ class Trainer:
                 run,
                 test_accuracy=float(correct[i].mean()) if correct.size else None,
                 probabilities=probabilities[i],
+                stopped=stopped[i],
                 weights={name: values[i].copy() for name, values in weights.items()},
             )
             for i, run in enumerate(self.progress())
@@ -174,7 +176,7 @@ class Trainer:
         rows[:, :2] = both[..., : self._n_train].mean(dim=-1)
         rows[:, 2:] = both[..., self._n_train :].mean(dim=-1)
         self._unrecorded.clear()
-        self._stopper.update(self._history[: self.steps + 1, 2])
+        self._stopper.update(self.steps, *self._history[self.steps, 2:])
 
     @contextmanager
     def _working(self) -> Iterator[None]:
