@@ -1,1 +1,1 @@
-"""Numbers and names as text."""
+"""Numbers and names as text, and the way to a translation."""
