@@ -9,6 +9,7 @@ from gcn_core.files.readers.options import OWN_MARK, OWN_VERSION
 from gcn_core.files.tables import csv_text
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names
+from gcn_core.text.translation import N_
 
 #: Wider features without names are saved in one column, as "column:value" for each value that is not 0.
 _WIDEST_AS_COLUMNS = 32
@@ -89,10 +90,10 @@ def write_node_table(graph: Graph, positions: Array | None = None) -> bytes:
     return csv_text([list(columns), *zip(*columns.values(), strict=True)]).encode("utf-8-sig")
 
 
-#: Button → the end of the file's name, and its writer.
+#: The end of the file's name → the format's title, and its writer.
 WRITERS = {
-    "GraphML": (".graphml", write_graphml),
-    "JSON": (".json", write_json),
-    "Edge table (CSV)": ("-edges.csv", write_edge_table),
-    "Node table (CSV)": ("-nodes.csv", write_node_table),
+    ".graphml": ("GraphML", write_graphml),
+    ".json": ("JSON", write_json),
+    "-edges.csv": (N_("Edge table (CSV)"), write_edge_table),
+    "-nodes.csv": (N_("Node table (CSV)"), write_node_table),
 }

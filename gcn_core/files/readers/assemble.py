@@ -19,7 +19,7 @@ from gcn_core.graphs.node_data import (
     with_feature_columns,
     with_labels,
 )
-from gcn_core.text.notation import count
+from gcn_core.text.translation import _, ngettext, paragraph
 
 _ROLES = {name: role for role, name in enumerate(ROLE_NAMES)} | {"training": 1, "val": 2, "valid": 2}
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
@@ -59,7 +59,7 @@ def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
     )
     weights, problem = _usable_weights(parsed, options, log)
     if parsed.directed is None and options.directed is None:
-        log.notices.append("The file does not say whether edges have a direction; they were read without.")
+        log.notices.append(_("The file does not say whether edges have a direction; they were read without."))
     arrows = np.broadcast_to(
         bool(options.directed) if parsed.directed is None else parsed.directed, len(senders)
     )
@@ -67,10 +67,20 @@ def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
     directed = log.understood["directed"] = stated if options.directed is None else options.directed
 
     if not (kept := weights != 0).all():
-        log.notices.append(f"Left out {count(int((~kept).sum()), 'edge')} of weight 0.")
+        log.notices.append(
+            ngettext(
+                "Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", int((~kept).sum())
+            )
+        )
         senders, receivers, weights, arrows = senders[kept], receivers[kept], weights[kept], arrows[kept]
     if directed and (back := ~arrows & (senders != receivers)).any():
-        log.notices.append(f"{count(int(back.sum()), 'undirected edge')} became two arrows each.")
+        log.notices.append(
+            ngettext(
+                "{n:,} undirected edge became two arrows.",
+                "{n:,} undirected edges became two arrows each.",
+                int(back.sum()),
+            )
+        )
         senders, receivers = np.append(senders, receivers[back]), np.append(receivers, senders[back])
         weights = np.append(weights, weights[back])
     adjacency = adjacency_matrix(len(parsed.ids), senders, receivers, weights, directed)
@@ -78,9 +88,22 @@ def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
     distinct = adjacency.nnz if directed else (adjacency.nnz + loops) // 2
     check_size(0, distinct)
     if merged := len(senders) - distinct:
-        how = "repeated" if directed else "repeated or reversed"
-        log.notices.append(f"Merged {count(int(merged), f'{how} edge')}, keeping the largest weight.")
+        log.notices.append(_merged(int(merged), directed))
     return Graph(tuple(parsed.ids), adjacency, directed), problem
+
+
+def _merged(n: int, directed: bool) -> str:
+    if directed:
+        return ngettext(
+            "Merged {n:,} repeated edge, keeping the largest weight.",
+            "Merged {n:,} repeated edges, keeping the largest weight.",
+            n,
+        )
+    return ngettext(
+        "Merged {n:,} repeated or reversed edge, keeping the largest weight.",
+        "Merged {n:,} repeated or reversed edges, keeping the largest weight.",
+        n,
+    )
 
 
 def _notice_twins(ids: tuple[str, ...], log: Log) -> None:
@@ -92,11 +115,14 @@ def _notice_twins(ids: tuple[str, ...], log: Log) -> None:
     first: dict[str, str] = {}
     keyed = zip(ids, plain.split("\0"), strict=False)
     if twins := [(first[key], name) for name, key in keyed if first.setdefault(key, name) != name]:
-        more = f" So are {count(len(twins) - 1, 'more pair')}." if len(twins) > 1 else ""
-        log.notices.append(
-            f"“{twins[0][0]}” and “{twins[0][1]}” are two nodes: they differ in letter case, punctuation or "
-            f"the way a character is stored.{more}"
+        found = _(
+            "“{one}” and “{other}” are two nodes: they differ in letter case, punctuation or "
+            "the way a character is stored.",
+            one=twins[0][0],
+            other=twins[0][1],
         )
+        more = ngettext("So is {n:,} more pair.", "So are {n:,} more pairs.", len(twins) - 1)
+        log.notices.append(paragraph(found, more if len(twins) > 1 else ""))
 
 
 def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, str]:
@@ -111,18 +137,59 @@ def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, 
     unusable = ~np.isfinite(weights) | (sizes > 1e100) | ((sizes < 1e-100) & (sizes > 0))
     if not len(bad := np.flatnonzero(unusable | (weights < 0))):
         return weights, ""
-    first = bad[0]
-    where = "" if parsed.lines is None else f" on line {parsed.lines[first]}"
-    ends = f"“{parsed.ids[parsed.senders[first]]}” to “{parsed.ids[parsed.receivers[first]]}”"
-    kind = "negative, non-finite or extreme" if unusable.any() else "negative"
-    way_out = "" if unusable.any() else "to use absolute values (--negative abs) or "
-    problem = (
-        f"Found {count(len(bad), f'{kind} weight')}, first {weights[first]:g}{where}, from {ends}. "
-        "A GCN needs "
-        f"positive degrees: choose {way_out}to ignore the weights (--negative ignore)."
-    )
+    problem = _weight_problem(parsed, weights, bad, only_negative=not unusable.any())
     log.notices.append(problem)
     return ones * (weights != 0), problem
+
+
+def _weight_problem(parsed: Parsed, weights: Array, bad: Array, only_negative: bool) -> str:
+    first = {
+        "weight": weights[bad[0]],
+        "line": None if parsed.lines is None else parsed.lines[bad[0]],
+        "source": parsed.ids[parsed.senders[bad[0]]],
+        "target": parsed.ids[parsed.receivers[bad[0]]],
+    }
+    if only_negative and parsed.lines is None:
+        found = ngettext(
+            "Found {n:,} negative weight: {weight:g}, from “{source}” to “{target}”.",
+            "Found {n:,} negative weights, first {weight:g}, from “{source}” to “{target}”.",
+            len(bad),
+            **first,
+        )
+    elif only_negative:
+        found = ngettext(
+            "Found {n:,} negative weight: {weight:g} on line {line}, from “{source}” to “{target}”.",
+            "Found {n:,} negative weights, first {weight:g} on line {line}, from “{source}” to “{target}”.",
+            len(bad),
+            **first,
+        )
+    elif parsed.lines is None:
+        found = ngettext(
+            "Found {n:,} negative, non-finite or extreme weight: {weight:g}, from “{source}” to “{target}”.",
+            "Found {n:,} negative, non-finite or extreme weights, first {weight:g}, "
+            "from “{source}” to “{target}”.",
+            len(bad),
+            **first,
+        )
+    else:
+        found = ngettext(
+            "Found {n:,} negative, non-finite or extreme weight: {weight:g} on line {line}, "
+            "from “{source}” to “{target}”.",
+            "Found {n:,} negative, non-finite or extreme weights, first {weight:g} on line {line}, "
+            "from “{source}” to “{target}”.",
+            len(bad),
+            **first,
+        )
+    if only_negative:
+        way_out = _(
+            "A GCN needs positive degrees: choose to use absolute values (--negative abs) or "
+            "to ignore the weights (--negative ignore)."
+        )
+    else:
+        way_out = _(
+            "A weight must be from 1e-100 to 1e100: choose to ignore the weights (--negative ignore)."
+        )
+    return paragraph(found, way_out)
 
 
 def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tuple[Graph, Array | None]:

@@ -14,6 +14,7 @@ from pydot.dot_parser import GraphParser
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log, Parsed, from_records
+from gcn_core.text.translation import _
 
 #: pydot parses some tens of kilobytes a second.
 _MAX_CHARACTERS = 500_000
@@ -23,7 +24,10 @@ _PARSER = threading.Lock()
 def read_dot(text: str, options: Options, log: Log) -> Parsed:
     if len(text) > _MAX_CHARACTERS:
         raise ExplorerError(
-            f"DOT files are read up to {_MAX_CHARACTERS // 1000} kB. Save this graph as an edge list."
+            _(
+                "DOT files are read up to {limit} kB. Save this graph as an edge list.",
+                limit=_MAX_CHARACTERS // 1000,
+            )
         )
     with _PARSER:  # pydot's own entry points print their errors in place of raising them
         top = GraphParser.parser.parse_string(text, parse_all=True)[0].obj_dict

@@ -13,7 +13,15 @@ from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.files.readers.titles import is_foreign
 from gcn_core.files.readers.vocabulary import choose, find, find_ends, find_weight
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.notation import count
+from gcn_core.text.translation import N_, _, ngettext, paragraph
+
+_QUOTING = {
+    "tab": N_("Put quotation marks round any name or number that holds a tab."),
+    "semicolon": N_("Put quotation marks round any name or number that holds a semicolon."),
+    "comma": N_("Put quotation marks round any name or number that holds a comma."),
+    "bar": N_("Put quotation marks round any name or number that holds a bar."),
+    "space": N_("Put quotation marks round any name or number that holds a space."),
+}
 
 
 def starts_with_header(grid: Grid) -> bool:
@@ -34,14 +42,18 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
     width = grid.codes.shape[1]
     if width < 2:
         raise ExplorerError(
-            f"Line {grid.lines[0]} has one cell, “{grid.row(0)[0][:40]}”, but an edge needs two: its ends. "
-            "Separate them with commas, semicolons, tabs or spaces."
+            _(
+                "Line {line} has one cell, “{cell}”, but an edge needs two: its ends. "
+                "Separate them with commas, semicolons, tabs or spaces.",
+                line=grid.lines[0],
+                cell=grid.row(0)[0][:40],
+            )
         )
     header = _has_header(grid, log) if options.header is None else options.header
     titles = grid.row(0) if header else _names_in_comment(grid)
     codes, lines = grid.codes[int(header) :], grid.lines[int(header) :]
     if header and (again := (codes == grid.codes[0]).all(axis=1)).any():
-        log.notices.append(f"The header is repeated on line {lines[again][0]}, and was skipped.")
+        log.notices.append(_("The header is repeated on line {line}, and was skipped.", line=lines[again][0]))
         codes, lines = codes[~again], lines[~again]
     if header and not titles[-1] and len(codes) and codes[:, -1].all() and _counts_rows(grid, codes[:, 0]):
         titles = ["", *titles[:-1]]  # R writes no name above its row numbers
@@ -55,7 +67,7 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
         for i, own in enumerate((options.source, options.target))
     ]
     if ends[0] == ends[1]:
-        raise ExplorerError(f"Source and target are the same column, “{names[ends[0]]}”.")
+        raise ExplorerError(_("Source and target are the same column, “{column}”.", column=names[ends[0]]))
     _check_rows(grid, codes, lines, ends, titles)
     weight = _weight_column(grid, codes, names, titles, ends, options, log)
     log.understood |= {"header": header, "source": names[ends[0]], "target": names[ends[1]]}
@@ -64,14 +76,20 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
     pairs, words = codes[:, ends], grid.words
     if re.match(r"%\s*bip\b", "".join(grid.comments[:1])):  # KONECT numbers the two sides separately
         pairs, words = pairs + np.array([0, len(words)]), np.concatenate(["L" + words, "R" + words])
-        log.notices.append("The two sides of this bipartite graph are named L… and R….")
+        log.notices.append(_("The two sides of this bipartite graph are named L… and R…."))
     nodes, used = pd.factorize(pairs.ravel())
     check_size(len(used), len(pairs))
     weights = None
     if weight is not None:
         weights = grid.numbers(codes[:, weight], lines, options.decimal, 1.0, log)
         if blank := int((codes[:, weight] == 0).sum()):
-            log.notices.append(f"{count(blank, 'row')} without a weight got the weight 1.")
+            log.notices.append(
+                ngettext(
+                    "{n:,} row without a weight got the weight 1.",
+                    "{n:,} rows without a weight got the weight 1.",
+                    blank,
+                )
+            )
     return Parsed(
         list(words[used]), nodes[::2], nodes[1::2], weights, _direction(grid, codes, titles), lines=lines
     )
@@ -89,8 +107,13 @@ def _has_header(grid: Grid, log: Log) -> bool:
         return True
     if is_foreign(grid, 0):
         log.notices.append(
-            f"Line {grid.lines[0]}, “{row[0][:30]}” and “{row[1][:30]}”, was read as an edge. "
-            "If it names the columns, say so (--header)."
+            _(
+                "Line {line}, “{source}” and “{target}”, was read as an edge. "
+                "If it names the columns, say so (--header).",
+                line=grid.lines[0],
+                source=row[0][:30],
+                target=row[1][:30],
+            )
         )
     return False
 
@@ -108,18 +131,30 @@ def _counts_rows(grid: Grid, column: Array) -> bool:
 def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles: list[str]) -> None:
     if len(short := np.flatnonzero(~codes[:, ends].all(axis=1))):
         text = " ".join(grid.words[codes[short[0]]]).strip()
-        raise ExplorerError(f"Line {lines[short[0]]}, “{text[:40]}”, lacks one end of its edge.")
+        raise ExplorerError(
+            _("Line {line}, “{text}”, lacks one end of its edge.", line=lines[short[0]], text=text[:40])
+        )
     # Cells past the header, or past the other rows' end, mean that a separator stands inside a value.
     usual = max(i for i, title in enumerate(titles) if title) + 1 if titles else 2
     if not titles:
         filled = np.flatnonzero((codes[:1000] > 0).mean(axis=0) >= 0.75)
         usual = max(int(filled.max(initial=1)) + 1, 3 if grid.numeric_share(codes[:, 2:3]) == 1 else 2)
     if grid.separator and len(long := np.flatnonzero(codes[:, usual:].any(axis=1))):
-        raise ExplorerError(
-            f"Line {lines[long[0]]} has more than the {usual} cells of "
-            f"{'the header' if titles else 'other lines'}. "
-            f"Put quotation marks round any name or number that holds a {grid.separator}."
-        )
+        if titles:
+            fault = ngettext(
+                "Line {line} has more than the {n} cell of the header.",
+                "Line {line} has more than the {n} cells of the header.",
+                usual,
+                line=lines[long[0]],
+            )
+        else:
+            fault = ngettext(
+                "Line {line} has more than the {n} cell of other lines.",
+                "Line {line} has more than the {n} cells of other lines.",
+                usual,
+                line=lines[long[0]],
+            )
+        raise ExplorerError(paragraph(fault, _(_QUOTING[grid.separator])))
 
 
 def _weight_column(
@@ -132,11 +167,13 @@ def _weight_column(
     numeric = [c for c in range(max(ends) + 1, min(len(names), 20)) if grid.numeric_share(codes[:, c]) >= 0.5]
     unweighted = re.match(r"%.*\bunweighted", "".join(grid.comments[:1]))
     if numeric and numeric[0] == max(ends) + 1 and not find_ends(titles) and not unweighted:
-        log.notices.append(f"The numbers in “{names[numeric[0]]}” were read as weights.")
+        log.notices.append(_("The numbers in “{column}” were read as weights.", column=names[numeric[0]]))
         return numeric[0]
     if numeric:
         unused = ", ".join(f"“{names[c]}”" for c in numeric)
-        log.notices.append(f"No column is named as a weight. {unused} could be chosen (--weight).")
+        log.notices.append(
+            _("No column is named as a weight. {columns} could be chosen (--weight).", columns=unused)
+        )
     return None
 
 

@@ -17,6 +17,7 @@ from gcn_core.files.readers.tables import choose_sheets, read_table
 from gcn_core.files.readers.text import decode
 from gcn_core.files.readers.vocabulary import find
 from gcn_core.files.readers.workbook import read_sheets
+from gcn_core.text.translation import N_, _
 
 _OPENING_LINES = 150_000
 
@@ -41,10 +42,10 @@ READERS = {
 }
 _COMMENTS = re.compile(r"(\s+|#.*|//.*|%(?!%?MatrixMarket).*|/\*[^\0]*?\*/)*+", re.I)
 _REFUSED = {
-    b"\xd0\xcf\x11\xe0": "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.",
-    b"\x1f\x8b": "This file is compressed. Unpack it first.",
-    b"%PDF": "This is a PDF, not a graph file.",
-    b"\x80": (
+    b"\xd0\xcf\x11\xe0": N_("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV."),
+    b"\x1f\x8b": N_("This file is compressed. Unpack it first."),
+    b"%PDF": N_("This is a PDF, not a graph file."),
+    b"\x80": N_(
         "This looks like a Python pickle, which is never opened. Save the graph as GraphML or an edge list."
     ),
 }
@@ -52,11 +53,13 @@ _REFUSED = {
 
 def read_path(path: str | Path, nodes: str | Path | None = None, options: Options | None = None) -> Reading:
     def content(file: Path) -> bytes:
-        if not file.exists():
-            raise ExplorerError(f"There is no file or built-in graph called “{file}”.")
         with file.open("rb") as stream:
             return stream.read(MAX_BYTES + 1)
 
+    if not Path(path).exists():
+        raise ExplorerError(_("There is no file or built-in graph called “{name}”.", name=Path(path)))
+    if nodes and not Path(nodes).exists():
+        raise ExplorerError(_("There is no file called “{name}”.", name=Path(nodes)))
     return read_bytes(content(Path(path)), Path(path).name, content(Path(nodes)) if nodes else None, options)
 
 
@@ -67,10 +70,12 @@ def read_bytes(
     options, log = options or Options(), Log()
     for content in (data, nodes or b""):
         if len(content) > MAX_BYTES:
-            raise ExplorerError(f"This file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+            raise ExplorerError(
+                _("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
+            )
         for magic, message in _REFUSED.items():
             if content.startswith(magic):
-                raise ExplorerError(message)
+                raise ExplorerError(_(message))
     try:
         parsed, node_grid = _parse(data, Path(filename).suffix.casefold(), options, log)
         if nodes is not None:
@@ -78,16 +83,24 @@ def read_bytes(
         if node_grid is not None:
             parsed = join_node_table(parsed, node_grid, options, log)
         if not (parsed.ids or parsed.keep_order):
-            raise ExplorerError("This file holds no nodes and no edges.")
+            raise ExplorerError(_("This file holds no nodes and no edges."))
         return assemble(parsed, options, log, Path(filename).stem[:60])
     except ExplorerError:
         raise
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
-        kind = FORMATS.get(log.understood.get("input_format", ""), "a graph")
-        detail = (
-            f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200] or type(error).__name__
-        )
-        raise ExplorerError(f"This file could not be read as {kind}: {detail}") from error
+        raise ExplorerError(_unreadable(log.understood.get("input_format", ""), error)) from error
+
+
+def _unreadable(kind: str, error: Exception) -> str:
+    detail = str(error)[:200] or type(error).__name__
+    if kind not in FORMATS:
+        if isinstance(error, KeyError):
+            return _("This file could not be read as a graph: it lacks {key}", key=detail)
+        return _("This file could not be read as a graph: {detail}", detail=detail)
+    title = _(FORMATS[kind])
+    if isinstance(error, KeyError):
+        return _("This file could not be read as {format}: it lacks {key}", format=title, key=detail)
+    return _("This file could not be read as {format}: {detail}", format=title, detail=detail)
 
 
 def _parse(data: bytes, extension: str, options: Options, log: Log) -> tuple[Parsed, Grid | None]:
@@ -126,7 +139,7 @@ def _recognise(text: str, extension: str) -> str | None:
         if re.match(reader.opening, head, re.I):
             return kind
     if re.match(r"<(\?xml|!doctype|html)", head, re.I) and extension not in (".graphml", ".gexf"):
-        raise ExplorerError("This is a web page or XML of another kind, not GraphML or GEXF.")
+        raise ExplorerError(_("This is a web page or XML of another kind, not GraphML or GEXF."))
     return next((kind for kind, reader in READERS.items() if extension in reader.extensions.split()), None)
 
 
@@ -138,8 +151,12 @@ def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
         and (odd := re.search(r"\w*[^\0-~]+\w*", text))
     ):
         log.notices.append(
-            f"The encoding was guessed as {encoding}. If “{odd[0][:20]}” looks wrong, "
-            "choose another (--encoding)."
+            _(
+                "The encoding was guessed as {encoding}. If “{word}” looks wrong, "
+                "choose another (--encoding).",
+                encoding=encoding,
+                word=odd[0][:20],
+            )
         )
     return text, encoding
 
@@ -149,5 +166,5 @@ def _node_grid(data: bytes, options: Options, log: Log) -> Grid:
         return text_grid(_text(data, options, log)[0], Options())
     sheets = read_sheets(data)
     if not sheets:
-        raise ExplorerError("The node table is empty.")
+        raise ExplorerError(_("The node table is empty."))
     return list(sheets.values())[(find(list(sheets), "nodes vertices") or [0])[0]]

@@ -15,6 +15,7 @@ from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import SEPARATORS, Options
 from gcn_core.files.readers.parsed import Log
 from gcn_core.graphs.graph import MAX_EDGES, Array, check_size
+from gcn_core.text.translation import _
 
 MAX_CELLS = 26_000_000
 _MAX_COLUMNS = 20_000
@@ -61,11 +62,12 @@ class Grid:
         """Some of the cells as numbers. ``lines`` goes with the first axis of ``codes``."""
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1)[1:]) + 1
 
-        def where(position: int) -> str:
-            return f"Line {lines[np.argwhere(codes == used[position])[0][0]]}"
+        def locate(position: int, problem: str) -> str:
+            line = lines[np.argwhere(codes == used[position])[0][0]]
+            return _("Line {line}: {problem}", line=line, problem=problem)
 
         values = np.full(len(self.words), blank)
-        values[used], mark = parse_numbers(self.words[used], decimal, where, self.separator == "semicolon")
+        values[used], mark = parse_numbers(self.words[used], decimal, locate, self.separator == "semicolon")
         log.understood.setdefault("decimal", mark)
         return values[codes]
 
@@ -95,7 +97,13 @@ def text_grid(text: str, options: Options) -> Grid:
     width = max(map(len, _split(_sample(text), separator)), default=1)
     while True:
         if width > _MAX_COLUMNS or width * text.count("\n") > MAX_CELLS:
-            raise ExplorerError(f"This table is too large: the limit is {MAX_CELLS:,} cells.")
+            raise ExplorerError(
+                _(
+                    "This table is too large: the limit is {cells:,} cells, in up to {columns:,} columns.",
+                    cells=MAX_CELLS,
+                    columns=_MAX_COLUMNS,
+                )
+            )
         try:
             # The first line fixes the width, so that pandas takes no column for an index.
             cells = pd.read_csv(
@@ -112,8 +120,13 @@ def text_grid(text: str, options: Options) -> Grid:
             if wider := re.search(r"saw (\d+)", str(error)):
                 width = max(int(wider[1]), 2 * width)
                 continue
-            row = re.search(r"row (\d+)", str(error))
-            raise ExplorerError(f"Line {row[1] if row else '?'}: a quotation mark is never closed.") from None
+            if row := re.search(r"row (\d+)", str(error)):
+                raise ExplorerError(
+                    _("Line {line}: a quotation mark is never closed.", line=row[1])
+                ) from None
+            raise ExplorerError(
+                _("This table could not be read: {detail}", detail=str(error).strip())
+            ) from None
     return Grid.of(cells, _line_numbers(cells, text), comments, separator)
 
 
@@ -138,7 +151,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
         return list(csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=True))
     except csv.Error:
         raise ExplorerError(
-            "This is not a table: one of its cells is over 130,000 characters long."
+            _("This is not a table: one of its cells is over 130,000 characters long.")
         ) from None
 
 

@@ -14,6 +14,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import OWN_MARK, Options
 from gcn_core.files.readers.parsed import Log, Parsed, from_records
 from gcn_core.graphs.graph import check_size
+from gcn_core.text.translation import _, ngettext
 
 _GEXF = "http://www.gexf.net/1.2draft"
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
@@ -61,28 +62,40 @@ def _mended(
     root = ElementTree.fromstring(text.lstrip())
     own = root.tag.rpartition("}")[0]
     for element in root.iter():
-        space, _, name = element.tag.rpartition("}")
+        space, _brace, name = element.tag.rpartition("}")
         if space == own or space.endswith("/viz"):
             element.tag = f"{{{namespace}{'/viz' * (space != own)}}}{name}"
     graphs = root.findall("{*}graph")
     if not graphs:
-        raise ExplorerError("This file holds no <graph> element.")
+        raise ExplorerError(_("This file holds no <graph> element."))
     if len(graphs) > 1:
-        log.notices.append(f"The file holds {len(graphs)} graphs; the first was read.")
+        log.notices.append(
+            ngettext(
+                "The file holds {n} graph; the first was read.",
+                "The file holds {n} graphs; the first was read.",
+                len(graphs),
+            )
+        )
 
     nodes = [node.get("id") for node in graphs[0].iterfind(".//{*}node")]
     listed, default = set(nodes), graphs[0].get(default_key) == "directed"
     if len(listed) < len(nodes) or None in listed:
-        raise ExplorerError("Every node needs an id, and no two the same.")
+        raise ExplorerError(_("Every node needs an id, and no two the same."))
     edges = [(parent, edge, arrow(edge)) for parent in graphs[0].iter() for edge in parent.findall("{*}edge")]
-    arrows = [default if stated is None else stated for *_, stated in edges]
+    arrows = [default if stated is None else stated for *_elements, stated in edges]
     directed = any(arrows) if edges else default
     for graph in root.iterfind(".//{*}graph"):
         graph.set(default_key, "directed" if directed else "undirected")
-    for number, ((parent, edge, _), is_arrow) in enumerate(zip(edges, arrows, strict=True)):
+    for number, ((parent, edge, _stated), is_arrow) in enumerate(zip(edges, arrows, strict=True)):
         source, target = edge.get("source", ""), edge.get("target", "")
         if not {source, target} <= listed:
-            raise ExplorerError(f"The edge from “{source}” to “{target}” names a node that is not listed.")
+            raise ExplorerError(
+                _(
+                    "The edge from “{source}” to “{target}” names a node that is not listed.",
+                    source=source,
+                    target=target,
+                )
+            )
         edge.set("id", f"e{number}")
         if directed and not is_arrow:
             back = copy.deepcopy(edge)

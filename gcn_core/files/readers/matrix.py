@@ -10,6 +10,7 @@ from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.graphs.graph import Array, check_size
+from gcn_core.text.translation import _, ngettext, paragraph
 
 #: A corner cell which says that rows receive. Otherwise rows send, as in NetworkX, igraph and Gephi.
 _ROWS_RECEIVE = re.compile(r"^(to|receiver|target)s?\W+(from|sender|source)|rows?\W+(targets?|to)\b", re.I)
@@ -47,10 +48,19 @@ def looks_like_matrix(grid: Grid, log: Log) -> bool:
     zero_weight = len(body) > 2 and "0" in grid.words[body[:, 2]]
     is_matrix = binary or empty_diagonal or zero_weight or not whole_ends or bool((body == body.T).all())
     if not beside:
-        log.notices.append(
-            f"These {rows} rows could be a matrix or a list of edges, and were read as "
-            f"{'a matrix' if is_matrix else 'edges'}. The format can be chosen (--input-format)."
-        )
+        if is_matrix:
+            read_as = ngettext(
+                "This {n} row could be a matrix or a list of edges, and was read as a matrix.",
+                "These {n} rows could be a matrix or a list of edges, and were read as a matrix.",
+                rows,
+            )
+        else:
+            read_as = ngettext(
+                "This {n} row could be a matrix or a list of edges, and was read as edges.",
+                "These {n} rows could be a matrix or a list of edges, and were read as edges.",
+                rows,
+            )
+        log.notices.append(paragraph(read_as, _("The format can be chosen (--input-format).")))
     return is_matrix and len(body) > 2
 
 
@@ -60,8 +70,12 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
     n = len(body)
     if body.shape[1] != n:
         raise ExplorerError(
-            f"This looks like a matrix, but it has {n} rows and {body.shape[1]} columns of numbers; an "
-            "adjacency matrix is square. If each row is an edge, choose the format edges (--input-format)."
+            _(
+                "This looks like a matrix, but its numbers form a {rows}×{columns} table; an adjacency "
+                "matrix is square. If each row is an edge, choose the format edges (--input-format).",
+                rows=n,
+                columns=body.shape[1],
+            )
         )
     ids = [str(i) for i in range(n)]
     if beside:
@@ -69,13 +83,17 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
     elif above:
         ids = grid.row(0)
     if len(set(ids) - {""}) < n:
-        raise ExplorerError("The matrix's names must all be there, and all be different.")
+        raise ExplorerError(_("The matrix's names must all be there, and all be different."))
     if above and beside:
         body = body[:, _matching_columns(ids, _column_names(grid))]
     if grid.separator == "space" and not body.all():
-        raise ExplorerError(f"Line {lines[body.all(axis=1).argmin()]} has fewer numbers than the other rows.")
+        raise ExplorerError(
+            _("Line {line} has fewer numbers than the other rows.", line=lines[body.all(axis=1).argmin()])
+        )
     if n > 2 and body[:-1].all() and not body[-1, -2:].any():
-        raise ExplorerError(f"Line {lines[-1]} has fewer numbers than the other rows. Is the file cut short?")
+        raise ExplorerError(
+            _("Line {line} has fewer numbers than the other rows. Is the file cut short?", line=lines[-1])
+        )
     check_size(n, int((~np.isin(body, np.flatnonzero(np.isin(grid.words, ["", "0", "0.0"])))).sum()) // 2)
     values = grid.numbers(body, lines, options.decimal, 0.0, log)
     log.understood["header"] = bool(above)
@@ -84,16 +102,21 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
     if np.array_equal(values, values.T, equal_nan=True):
         once = senders <= receivers
         return Parsed(ids, senders[once], receivers[once], weights[once], False, lines=lines[once])
-    if above and beside and _ROWS_RECEIVE.search(grid.row(0)[0]):
+    rows_receive = bool(above and beside and _ROWS_RECEIVE.search(grid.row(0)[0]))
+    if rows_receive:
         senders, receivers = receivers, senders
-        log.notices.append(
-            "The matrix is not symmetric, so it is directed: from column to row, as its corner says."
-        )
-    else:
-        log.notices.append(
-            "The matrix is not symmetric, so it is directed: from row to column (see --reverse)."
-        )
+    log.notices.append(_direction_notice(rows_receive, options))
     return Parsed(ids, senders, receivers, weights, True, lines=lines)
+
+
+def _direction_notice(rows_receive: bool, options: Options) -> str:
+    if options.directed is False:
+        return _("The matrix is not symmetric, but was read as undirected, as chosen.")
+    if rows_receive == options.reverse:
+        return _("The matrix is not symmetric, so it is directed: from row to column (see --reverse).")
+    if rows_receive:
+        return _("The matrix is not symmetric, so it is directed: from column to row, as its corner says.")
+    return _("The matrix is not symmetric, so it is directed: from column to row, as chosen.")
 
 
 def _margins(grid: Grid, header: bool | None) -> tuple[int, int]:
@@ -123,8 +146,12 @@ def _matching_columns(rows: list[str], columns: list[str]) -> Array:
     for row, column in zip(rows, columns, strict=True):
         if _plain(row) != _plain(column) and not re.fullmatch(r"V\d+", column):
             raise ExplorerError(
-                f"The matrix has a row “{row}” where it has a column “{column}”. "
-                "Both must name the same nodes."
+                _(
+                    "The matrix has a row “{row}” where it has a column “{column}”. "
+                    "Both must name the same nodes.",
+                    row=row,
+                    column=column,
+                )
             )
     return np.arange(len(rows))
 

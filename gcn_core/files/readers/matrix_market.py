@@ -10,6 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.graphs.graph import check_size
+from gcn_core.text.translation import _
 
 
 def read_matrix_market(text: str, options: Options, log: Log) -> Parsed:
@@ -19,12 +20,14 @@ def read_matrix_market(text: str, options: Options, log: Log) -> Parsed:
     ):
         text = re.sub(r"^%\s*(\d+\s+\d+\s+\d+\s*)$", r"\1", text, count=1, flags=re.M)
     data = text.encode() + b"\n"
-    rows, columns, entries, _, kind, symmetry = scipy.io.mminfo(io.BytesIO(data))
+    rows, columns, entries, _layout, kind, symmetry = scipy.io.mminfo(io.BytesIO(data))
     check_size(max(rows, columns), entries)
-    if rows != columns or kind == "complex":
+    if rows != columns:
         raise ExplorerError(
-            f"This is a {rows}×{columns} {kind} matrix; an adjacency matrix is square and real."
+            _("This is a {rows}×{columns} matrix; an adjacency matrix is square.", rows=rows, columns=columns)
         )
+    if kind == "complex":
+        raise ExplorerError(_("This is a complex matrix; an adjacency matrix is real."))
     matrix = sp.coo_array(scipy.io.mmread(io.BytesIO(data)))
     by_rows = matrix.tocsr()
     directed = symmetry != "symmetric" and bool((by_rows != by_rows.T).nnz)

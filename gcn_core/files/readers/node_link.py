@@ -7,6 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import OWN_MARK, Options
 from gcn_core.files.readers.parsed import Log, Parsed, Record, from_records
 from gcn_core.graphs.graph import check_size
+from gcn_core.text.translation import _
 
 
 def read_json(text: str, options: Options, log: Log) -> Parsed:
@@ -14,17 +15,17 @@ def read_json(text: str, options: Options, log: Log) -> Parsed:
     document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)  # ids stay as typed
     top = document if isinstance(document, dict) else {"elements": document}
     if "scenes" in top:
-        raise ExplorerError("This is a deck of scenes, not a graph. Open it on the Deck page.")
+        raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))
     nodes, edges = _lists(top)
     keys = [_key(node, position) for position, node in enumerate(nodes)]
     ends = [_ends(edge, number) for number, edge in enumerate(edges, 1)]
     used = {end for pair in ends for end in pair}
     if not nodes:
         keys = list(dict.fromkeys(end for pair in ends for end in pair))
-        nodes = [{} for _ in keys]
+        nodes = [{} for key in keys]
     elif not used <= set(keys) and used <= set(map(str, range(len(keys)))):
         ends = [(keys[int(source)], keys[int(target)]) for source, target in ends]
-        log.notices.append("The links refer to nodes by their position in the list.")
+        log.notices.append(_("The links refer to nodes by their position in the list."))
     stated = top.get("directed")
     about = top.get("graph")
     return from_records(
@@ -49,7 +50,7 @@ def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
     if edges is None and "elements" in top and isinstance(holder, dict) and "nodes" in holder:
         edges = []
     if not isinstance(edges, list) or not isinstance(holder.get("nodes", []), list):
-        raise ExplorerError("This JSON has no list of “links” or “edges” beside its list of “nodes”.")
+        raise ExplorerError(_("This JSON has no list of “links” or “edges” beside its list of “nodes”."))
     return list(map(_flat, holder.get("nodes", []))), list(map(_flat, edges))
 
 
@@ -79,7 +80,7 @@ def _key(node: Record, position: int) -> str:
 def _ends(edge: Record, number: int) -> tuple[str, str]:
     source, target = edge.get("source", edge.get("from")), edge.get("target", edge.get("to"))
     if source is None or target is None:
-        raise ExplorerError(f"Edge {number} lacks its “source” or its “target”.")
+        raise ExplorerError(_("Edge {number} lacks its “source” or its “target”.", number=number))
     if isinstance(source, dict) and isinstance(target, dict):  # as D3 leaves them after a simulation
         return _key(source, -1), _key(target, -1)
     return str(source), str(target)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array
+from gcn_core.text.translation import _
 
 _GAPS = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "'": " ", "’": " "})
 _STYLES = {
@@ -25,9 +26,9 @@ def is_number(text: str) -> bool:
 
 
 def parse_numbers(
-    texts: Array, decimal: str | None, where: Callable[[int], str], european: bool = False
+    texts: Array, decimal: str | None, locate: Callable[[int, str], str], european: bool = False
 ) -> tuple[Array, str]:
-    """The texts as floats, and their decimal mark. ``where`` says where the text at a position stands.
+    """The texts as floats, and their decimal mark. ``locate`` adds to a problem where its text stands.
 
     The mark is the one under which all of them are numbers. 1,234 alone could be either and is refused.
     So is 1.234 in a ``european`` file, one that has semicolons between its cells.
@@ -42,15 +43,24 @@ def parse_numbers(
     mark = decimal or max(fits, key=lambda name: fits[name].sum())
     if not fits[mark].all():
         bad = int(fits[mark].argmin())
-        how = f" with a decimal {mark}" if is_number(texts[bad]) else ""
-        raise ExplorerError(f"{where(bad)}: “{texts[bad][:40]}” is not a number{how}.")
+        raise ExplorerError(locate(bad, _not_a_number(texts[bad], mark)))
     marked = cells.str.contains("[.,]").to_numpy(bool)
     if decimal is None and marked.any() and all(fit.all() for fit in fits.values()):
         first = int(marked.argmax())
         if european or "," in texts[first]:
-            raise ExplorerError(
-                f"{where(first)}: “{texts[first]}” could have a decimal mark or a thousands separator. "
-                "Choose the decimal mark: point or comma (--decimal)."
+            problem = _(
+                "“{text}” could have a decimal mark or a thousands separator. "
+                "Choose the decimal mark: point or comma (--decimal).",
+                text=texts[first],
             )
+            raise ExplorerError(locate(first, problem))
     plain = cells.str.replace("[, ]" if mark == "point" else "[. ]", "", regex=True).str.replace(",", ".")
     return np.array(plain, dtype=float), mark
+
+
+def _not_a_number(text: str, mark: str) -> str:
+    if not is_number(text):
+        return _("“{text}” is not a number.", text=text[:40])
+    if mark == "point":
+        return _("“{text}” is not a number with a decimal point.", text=text[:40])
+    return _("“{text}” is not a number with a decimal comma.", text=text[:40])

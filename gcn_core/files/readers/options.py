@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.graph import Graph
+from gcn_core.text.translation import N_, _
 
 MAX_BYTES = 50 * 2**20
 FORMATS = {
-    "edges": "Edge list",
-    "matrix": "Adjacency matrix",
+    "edges": N_("Edge list"),
+    "matrix": N_("Adjacency matrix"),
     "graphml": "GraphML",
     "gexf": "GEXF",
     "gml": "GML",
@@ -19,7 +20,7 @@ FORMATS = {
     "dot": "DOT",
 }
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
-SIGN_RULES = {"abs": "Use absolute values", "ignore": "Ignore all weights"}
+SIGN_RULES = {"abs": N_("Use absolute values"), "ignore": N_("Ignore all weights")}
 #: As a choice of ``weight`` or ``label``: there is no such column.
 NONE = "none"
 #: Marks the files that this product saves, whose node order and names are to be kept as they are.
@@ -51,5 +52,7 @@ class Options:
     def built_in(self, name: str, nodes: object = None) -> Graph:
         """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""
         if nodes or replace(self, directed=None) != Options():
-            raise ExplorerError(f"{name} is built in; the options for reading files do not apply.")
+            raise ExplorerError(
+                _("{name} is built in; the options for reading files do not apply.", name=name)
+            )
         return replace(built_in(name), directed=True) if self.directed else built_in(name)

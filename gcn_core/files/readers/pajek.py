@@ -10,6 +10,7 @@ from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log, Parsed, from_records
 from gcn_core.graphs.graph import check_size
+from gcn_core.text.translation import _, ngettext
 
 _TOKEN = re.compile(r'"([^"]*)"|(\S+)')
 
@@ -24,7 +25,12 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
     def node(token: str) -> int:
         if not (token.isdecimal() and int(token) in nodes):
             raise ExplorerError(
-                f"Line {number}: “{token[:30]}” is not a vertex number from 1 to {len(nodes)}."
+                _(
+                    "Line {line}: “{text}” is not a vertex number from 1 to {last}.",
+                    line=number,
+                    text=token[:30],
+                    last=len(nodes),
+                )
             )
         return int(token)
 
@@ -35,11 +41,15 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
         if tokens[0].startswith("*"):
             section, matrix_row = tokens[0][1:].casefold(), 0
             if nodes and section in ("network", "vertices", "partition", "vector"):
-                log.notices.append(f"Only the first network was read; the rest starts on line {number}.")
+                log.notices.append(
+                    _("Only the first network was read; the rest starts on line {line}.", line=number)
+                )
                 break
             if section == "vertices":
                 if len(tokens) < 2 or not tokens[1].isdecimal():
-                    raise ExplorerError(f"Line {number}: *Vertices must be followed by their number.")
+                    raise ExplorerError(
+                        _("Line {line}: *Vertices must be followed by their number.", line=number)
+                    )
                 check_size(int(tokens[1]))
                 nodes = {i: {"label": str(i)} for i in range(1, int(tokens[1]) + 1)}
         elif section == "vertices":
@@ -49,7 +59,7 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
                 record |= {"position:x": tokens[2], "position:y": tokens[3]}
         elif section in ("arcs", "edges"):
             if len(tokens) < 2:
-                raise ExplorerError(f"Line {number} lacks one end of its edge.")
+                raise ExplorerError(_("Line {line} lacks one end of its edge.", line=number))
             weight = {"weight": tokens[2]} if len(tokens) > 2 and not tokens[2].isalpha() else {}
             edges.append((node(tokens[0]), node(tokens[1]), weight))
         elif section in ("arcslist", "edgeslist"):
@@ -57,12 +67,24 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
         elif section == "matrix":
             matrix_row += 1
             if len(tokens) != len(nodes):
-                raise ExplorerError(f"Line {number} has {len(tokens)} numbers, for {len(nodes)} vertices.")
+                raise ExplorerError(
+                    ngettext(
+                        "Line {line} has {n} number, but the number of vertices is {vertices}.",
+                        "Line {line} has {n} numbers, but the number of vertices is {vertices}.",
+                        len(tokens),
+                        line=number,
+                        vertices=len(nodes),
+                    )
+                )
             cells = enumerate(tokens, 1)
             edges += [(node(str(matrix_row)), j, {"weight": cell}) for j, cell in cells if cell.strip("0.")]
         else:
             raise ExplorerError(
-                f"Line {number} is in no section that is read: *Vertices, *Arcs, *Edges, *Matrix."
+                _(
+                    "Line {line} is in no section that is read: "
+                    "*Vertices, *Arcs, *Edges, *Arcslist, *Edgeslist, *Matrix.",
+                    line=number,
+                )
             )
         arrows += [not section.startswith("edges")] * (len(edges) - len(arrows))
         check_size(0, len(edges))

@@ -11,7 +11,7 @@ from gcn_core.files.readers.numbers import parse_numbers
 from gcn_core.files.readers.options import NONE, OWN_VERSION, Options
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.notation import count
+from gcn_core.text.translation import _, ngettext
 
 
 @dataclass
@@ -53,21 +53,39 @@ def from_records(
 ) -> Parsed:
     """For the formats that list nodes and edges with attributes. ``version`` is the value of ``OWN_MARK``."""
     if version is not None and str(version) != str(OWN_VERSION):
-        raise ExplorerError(f"This file is in format {version}, from a newer GCN Explorer. Please upgrade.")
+        raise ExplorerError(
+            _(
+                "This file is in format {version}, which is unknown here. "
+                "If it is from a newer GCN Explorer, please upgrade.",
+                version=version,
+            )
+        )
     check_size(len(nodes), len(edges))
     index: dict[Any, int] = {}
-    for key, _ in nodes:
+    for key, _record in nodes:
         if key in index:
-            raise ExplorerError(f"The node “{key}” is listed twice.")
+            raise ExplorerError(_("The node “{name}” is listed twice.", name=key))
         index[key] = len(index)
-    for source, target, _ in edges:
+    for source, target, _record in edges:
         if source not in index or target not in index:
-            raise ExplorerError(f"The edge from “{source}” to “{target}” names a node that is not listed.")
+            raise ExplorerError(
+                _(
+                    "The edge from “{source}” to “{target}” names a node that is not listed.",
+                    source=source,
+                    target=target,
+                )
+            )
 
-    names = _keys(record for _, record in nodes)
+    names = _keys(record for _key, record in nodes)
     if len(names) * len(nodes) > 20_000_000:
-        raise ExplorerError(f"The nodes have {len(names):,} attributes, too many for a graph of this size.")
-    columns = {name: [_text(record.get(name)) for _, record in nodes] for name in names}
+        raise ExplorerError(
+            ngettext(
+                "The nodes have {n:,} attribute, too many for a graph of this size.",
+                "The nodes have {n:,} attributes, too many for a graph of this size.",
+                len(names),
+            )
+        )
+    columns = {name: [_text(record.get(name)) for _key, record in nodes] for name in names}
     ids = [str(key) for key in index]
     for i in find(names, "label name", partly=False) if version is None else ():
         column = columns[names[i]]
@@ -76,13 +94,15 @@ def from_records(
             break
     if len({name.strip() for name in ids}) == len(ids):  # as in a table
         ids = [name.strip() for name in ids]
-    ends = np.array([(index[source], index[target]) for source, target, _ in edges], dtype=int).reshape(-1, 2)
+    ends = np.array([(index[source], index[target]) for source, target, _record in edges], dtype=int).reshape(
+        -1, 2
+    )
     weights = _weights(edges, options, log)
     return Parsed(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=version is not None)
 
 
 def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Log) -> Array | None:
-    names = log.choices["weight"] = _keys(record for *_, record in edges)
+    names = log.choices["weight"] = _keys(record for *_ends, record in edges)
     if options.weight is None:
         found = find_weight(names)
     else:
@@ -90,11 +110,21 @@ def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Lo
     name = log.understood["weight"] = names[found[0]] if found else NONE
     if not found:
         return None
-    texts = np.array([_text(record.get(name)) for *_, record in edges], dtype=object)
+    texts = np.array([_text(record.get(name)) for *_ends, record in edges], dtype=object)
     if blank := int((texts == "").sum()):
-        log.notices.append(f"{count(blank, 'edge')} without a weight got the weight 1.")
+        log.notices.append(
+            ngettext(
+                "{n:,} edge without a weight got the weight 1.",
+                "{n:,} edges without a weight got the weight 1.",
+                blank,
+            )
+        )
         texts[texts == ""] = "1"
-    return parse_numbers(texts, options.decimal, lambda i: f"The “{name}” of edge {i + 1}")[0]
+
+    def locate(position: int, problem: str) -> str:
+        return _("The “{name}” of edge {number}: {problem}", name=name, number=position + 1, problem=problem)
+
+    return parse_numbers(texts, options.decimal, locate)[0]
 
 
 def _keys(records: Iterable[Record]) -> list[str]:

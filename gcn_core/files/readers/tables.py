@@ -8,14 +8,23 @@ from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.files.readers.titles import without_title
 from gcn_core.files.readers.vocabulary import find, find_ends
-from gcn_core.text.notation import count
+from gcn_core.text.translation import _, ngettext
 
 
 def read_table(grid: Grid, options: Options, log: Log) -> Parsed:
+    if not grid.codes.size and options.skip_rows:
+        raise ExplorerError(_("There are no edges after the lines that were skipped (--skip-rows)."))
     if not grid.codes.size:
-        raise ExplorerError("There are no edges here: the file is empty, or holds only comments.")
+        raise ExplorerError(_("There are no edges here: the file is empty, or holds only comments."))
     if grid.comments:
-        log.notices.append(f"Skipped {count(len(grid.comments), 'comment line')}: “{grid.comments[0][:60]}”.")
+        log.notices.append(
+            ngettext(
+                "Skipped {n:,} comment line: “{text}”.",
+                "Skipped {n:,} comment lines: “{text}”.",
+                len(grid.comments),
+                text=grid.comments[0][:60],
+            )
+        )
     if options.skip_rows is None:
         grid = without_title(grid, lambda row: find_ends(row) is not None, log)
     kind = options.input_format
@@ -30,7 +39,7 @@ def choose_sheets(sheets: dict[str, Grid], options: Options, log: Log) -> tuple[
     """The sheet of edges, and the sheet of nodes if one is called so."""
     names = log.choices["sheet"] = list(sheets)
     if not names:
-        raise ExplorerError("This workbook is empty.")
+        raise ExplorerError(_("This workbook is empty."))
     of_nodes = [names[i] for i in find(names, "nodes vertices", partly=False) if len(names) > 1]
     if options.sheet is None:
         others = [name for name in names if name not in of_nodes] or names
@@ -39,11 +48,17 @@ def choose_sheets(sheets: dict[str, Grid], options: Options, log: Log) -> tuple[
         name = likely[0]
         if len(likely) > 1:
             log.notices.append(
-                f"Several sheets could be the graph: {', '.join(f'“{each}”' for each in likely)}. "
-                f"“{name}” was read; another can be chosen (--sheet)."
+                _(
+                    "Several sheets could be the graph: {sheets}. "
+                    "“{name}” was read; another can be chosen (--sheet).",
+                    sheets=", ".join(f"“{each}”" for each in likely),
+                    name=name,
+                )
             )
     elif (name := options.sheet) not in sheets:
-        raise ExplorerError(f"There is no sheet “{name}”. The sheets are: {', '.join(names)}.")
+        raise ExplorerError(
+            _("There is no sheet “{name}”. The sheets are: {sheets}.", name=name, sheets=", ".join(names))
+        )
     log.understood["sheet"] = name
     grid = sheets[name].take(sheets[name].lines > (options.skip_rows or 0))
     return grid, sheets[of_nodes[0]] if of_nodes and of_nodes[0] != name else None

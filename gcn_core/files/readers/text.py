@@ -5,6 +5,7 @@ import codecs
 import chardet
 
 from gcn_core.errors import ExplorerError
+from gcn_core.text.translation import _
 
 #: What Excel and text editors write in Western Europe, the Americas, China and Japan. Each further candidate
 #: makes short files likelier to be taken for it: with cp1251, "Café" is read as Cyrillic.
@@ -15,12 +16,17 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with \\n line ends, and the name of its encoding."""
     data = data.removesuffix(b"\x1a")  # how DOS ends a file
     name = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
-    refusal = f"This file is not {encoding or 'recognisable'} text. Choose its encoding, or save it as UTF-8."
+    if encoding:
+        refusal = _(
+            "This file is not {encoding} text. Choose its encoding, or save it as UTF-8.", encoding=encoding
+        )
+    else:
+        refusal = _("This file is not recognisable text. Choose its encoding, or save it as UTF-8.")
     try:
         if name is None or "\0" in (text := data.decode(name).removeprefix("\ufeff")):
             raise ExplorerError(refusal)
     except LookupError:
-        raise ExplorerError(f"There is no encoding called “{encoding}”.") from None
+        raise ExplorerError(_("There is no encoding called “{encoding}”.", encoding=encoding)) from None
     except UnicodeError:
         raise ExplorerError(refusal) from None
     return text.replace("\r\n", "\n").replace("\r", "\n"), codecs.lookup(name).name.removesuffix("-sig")

@@ -7,6 +7,7 @@ import numpy as np
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.parsed import Log
+from gcn_core.text.translation import _
 
 _MOST_TITLE_ROWS = 20
 
@@ -27,7 +28,9 @@ def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: Log) 
             start += 1
     for r in range(start):
         text = " ".join(cell for cell in grid.row(r) if cell)
-        log.notices.append(f"Line {grid.lines[r]} was taken for a title and skipped: “{text[:60]}”.")
+        log.notices.append(
+            _("Line {line} was taken for a title and skipped: “{text}”.", line=grid.lines[r], text=text[:60])
+        )
     return grid.take(slice(start, None)) if start else grid
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
+from gcn_core.text.translation import _
 
 SOURCE = "source from src origin sender start head citing quelle von origen fuente origem 源 起点 源节点"
 TARGET = (
@@ -63,4 +64,12 @@ def choose(names: Sequence[str], wanted: str) -> int:
                 return spelled.index(form)
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
-    raise ExplorerError(f"There is no column “{wanted}”. The columns are: {', '.join(names[:30]) or 'none'}.")
+    if not names:
+        raise ExplorerError(_("There is no column “{name}”, nor any other.", name=wanted))
+    raise ExplorerError(
+        _(
+            "There is no column “{name}”. The columns are: {columns}.",
+            name=wanted,
+            columns=", ".join(names[:30]),
+        )
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.options import MAX_BYTES
+from gcn_core.text.translation import _
 
 _MAX_CELLS = 5_000_000
 
@@ -22,13 +23,17 @@ def read_sheets(data: bytes) -> dict[str, Grid]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise ExplorerError(
-                "This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
+                _("This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
             )
         unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > MAX_BYTES:
         raise ExplorerError(
-            f"This workbook unpacks to {unpacked / 2**20:,.0f} MB; the limit is {MAX_BYTES // 2**20} MB. "
-            "Save the sheet as CSV, which is much smaller."
+            _(
+                "This workbook unpacks to {size:,.0f} MB; the limit is {limit} MB. "
+                "Save the sheet as CSV, which is much smaller.",
+                size=unpacked / 2**20,
+                limit=MAX_BYTES // 2**20,
+            )
         )
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
@@ -43,7 +48,13 @@ def _grid(sheet: Any) -> Grid:
         if row:
             rows[line], width = [_text(cell) for cell in row], max(width, len(row))
         if len(rows) * width > _MAX_CELLS or line > 2**20:
-            raise ExplorerError(f"The sheet “{sheet.title}” is too large: the limit is {_MAX_CELLS:,} cells.")
+            raise ExplorerError(
+                _(
+                    "The sheet “{name}” is too large: the limit is {limit:,} cells.",
+                    name=sheet.title,
+                    limit=_MAX_CELLS,
+                )
+            )
     cells = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
     return Grid.of(cells.reshape(len(rows), width), np.array(list(rows), dtype=int))
 

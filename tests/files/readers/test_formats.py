@@ -163,3 +163,24 @@ def test_real_files_match_their_manifest(shared, entry, capfd):
     found = json.loads(capfd.readouterr().out)
     for key in ("nodes", "edges", "self_loops", "weighted", "directed"):
         assert found[key] == (entry[key] or False), key
+
+
+@pytest.mark.parametrize(
+    ("corner", "options", "said", "arrow"),
+    [
+        ("", {}, "from row to column", True),
+        ("", {"reverse": True}, "from column to row", False),
+        ("to/from", {}, "from column to row", False),
+        ("to/from", {"reverse": True}, "from row to column", True),
+        ("", {"directed": False}, "read as undirected", True),
+    ],
+)
+def test_the_notice_on_a_matrix_names_the_direction_that_was_read(corner, options, said, arrow):
+    reading = read(f"{corner},a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n", **options)
+    assert said in reading.notices[0]
+    assert bool(reading.graph.adjacency[1, 0]) == arrow
+
+
+def test_classes_that_are_numbers_are_not_said_to_hold_text():
+    reading = read("a,b\nb,c\n", "id,class\na,1\nb,2\nc,3\n", directed=False)
+    assert (reading.graph.classes, reading.notices) == (("1", "2", "3"), ())
