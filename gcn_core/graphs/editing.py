@@ -11,6 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, place
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_labels
+from gcn_core.text.translation import _, ngettext
 
 Row = Mapping[str, Any]
 #: Features up to this many columns can be typed in.
@@ -98,7 +99,7 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
     ]
     names = [row["name"] for row in rows]
     if "" in names or len(set(names)) < len(names):
-        raise ExplorerError("Every node needs a name of its own.")
+        raise ExplorerError(_("Every node needs a name of its own."))
     now: dict[str, str | None] = dict.fromkeys(old.graph.ids)
     now |= {name: name for name in names} | {old.graph.ids[_was(r)]: r["name"] for r in rows if _was(r) >= 0}
     triples = []
@@ -108,12 +109,16 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
         )
         if source == "" or target == "":
             if source != target:
-                raise ExplorerError("An edge needs both a source and a target.")
+                raise ExplorerError(_("An edge needs both a source and a target."))
         elif source is not None and target is not None:
             triples.append((source, target, _weight(edge.get("weight"))))
     graph = replace(Graph.from_edges(triples, nodes=names, directed=directed), name=old.graph.name)
     if graph.n_nodes > MAX_EDITED:
-        raise ExplorerError(f"A graph can be edited up to {MAX_EDITED} nodes.")
+        raise ExplorerError(
+            ngettext(
+                "A graph can be edited up to {n} node.", "A graph can be edited up to {n} nodes.", MAX_EDITED
+            )
+        )
     rows += [{"name": name} for name in graph.ids[len(rows) :]]
 
     was = np.array([_was(row) for row in rows], dtype=int)
@@ -144,11 +149,14 @@ def _features(old: Graph, rows: list[dict[str, Any]], was: Array) -> Any:
             typed.append([float(part) for part in _clean(row.get("features")).replace(", ", " ").split()])
         except ValueError:
             raise ExplorerError(
-                f"The features of “{row['name']}” must be numbers with spaces between, such as 1 0.5."
+                _(
+                    "The features of “{name}” must be numbers with spaces between, such as 1 0.5.",
+                    name=row["name"],
+                )
             ) from None
     widths = {len(values) for values in typed} - {0}
     if len(widths) > 1:
-        raise ExplorerError("Every node needs the same number of features. An empty cell means zeros.")
+        raise ExplorerError(_("Every node needs the same number of features. An empty cell means zeros."))
     return np.array([values or [0.0] * max(widths) for values in typed]) if widths else None
 
 
@@ -179,5 +187,7 @@ def _was(row: Row) -> int:
 
 def _weight(value: Any) -> float:
     if not _is_empty(value) and not (isinstance(value, int | float) and 1e-100 <= value <= 1e100):
-        raise ExplorerError("A weight must be a positive number. To remove an edge, delete it.")
+        raise ExplorerError(
+            _("A weight must be a positive number, from 1e-100 to 1e100. To remove an edge, delete it.")
+        )
     return 1.0 if _is_empty(value) else float(value)

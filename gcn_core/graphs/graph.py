@@ -15,6 +15,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.text.translation import _, ngettext
 
 Array = NDArray[Any]
 
@@ -71,18 +72,24 @@ class Graph:
                 values.flags.writeable = False
                 object.__setattr__(self, part, values)
         if len(set(self.ids)) != n:
-            raise ExplorerError("Two nodes have the same name.")
+            raise ExplorerError(_("Two nodes have the same name."))
         per_node = [part.shape[0] for part in (self.features, self.labels, self.split) if part is not None]
         if {*self.adjacency.shape, *per_node, *map(len, self.attributes.values())} != {n}:
-            raise ExplorerError(f"The graph has {n} nodes, but its parts have other numbers of rows.")
+            raise ExplorerError(
+                ngettext(
+                    "The graph has {n} node, but its parts have other numbers of rows.",
+                    "The graph has {n} nodes, but its parts have other numbers of rows.",
+                    n,
+                )
+            )
         if not (np.isfinite(self.adjacency.data) & (self.adjacency.data > 0)).all():
-            raise ExplorerError("Edge weights must be positive and finite.")
+            raise ExplorerError(_("Edge weights must be positive and finite."))
         if not self.directed and (self.adjacency != self.adjacency.T).nnz:
-            raise ExplorerError("The adjacency matrix of an undirected graph must be symmetric.")
+            raise ExplorerError(_("The adjacency matrix of an undirected graph must be symmetric."))
         if self.features is not None and not np.isfinite(self.features.data).all():
-            raise ExplorerError("Features must be finite numbers.")
+            raise ExplorerError(_("Features must be finite numbers."))
         if self.labels is not None and ((self.labels < NO_LABEL) | (self.labels >= len(self.classes))).any():
-            raise ExplorerError("A label is not one of the graph's classes.")
+            raise ExplorerError(_("A label is not one of the graph's classes."))
 
     @classmethod
     def from_edges(
@@ -196,9 +203,24 @@ def adjacency_matrix(
 
 def check_size(nodes: int, edges: int = 0) -> None:
     """Refuse a graph that is past the limits, before anything of that size is built."""
-    for count, limit, what in ((nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")):
-        if count > limit:
-            raise TooLargeError(f"This graph has at least {count:,} {what}; the limit is {limit:,}.")
+    if nodes > MAX_NODES:
+        raise TooLargeError(
+            ngettext(
+                "This graph has at least {n:,} node; the limit is {limit:,}.",
+                "This graph has at least {n:,} nodes; the limit is {limit:,}.",
+                int(nodes),
+                limit=MAX_NODES,
+            )
+        )
+    if edges > MAX_EDGES:
+        raise TooLargeError(
+            ngettext(
+                "This graph has at least {n:,} edge; the limit is {limit:,}.",
+                "This graph has at least {n:,} edges; the limit is {limit:,}.",
+                int(edges),
+                limit=MAX_EDGES,
+            )
+        )
 
 
 def _frozen_matrix(matrix: Any) -> sp.csr_array:

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.structure import undirected
+from gcn_core.text.translation import N_, _, ngettext
 
 MAX_CLASSES = 200
 MAX_COMMUNITY_EDGES = 200_000
@@ -24,13 +25,13 @@ class FeatureKind:
 
 
 FEATURES = {
-    "own": FeatureKind("The graph's own", lambda graph, seed: graph.features),
-    "one-hot": FeatureKind("One-hot (X = I)", lambda graph, seed: None),
-    "constant": FeatureKind("Constant 1", lambda graph, seed: np.ones((graph.n_nodes, 1))),
+    "own": FeatureKind(N_("The graph's own"), lambda graph, seed: graph.features),
+    "one-hot": FeatureKind(N_("One-hot (X = I)"), lambda graph, seed: None),
+    "constant": FeatureKind(N_("Constant 1"), lambda graph, seed: np.ones((graph.n_nodes, 1))),
     "number": FeatureKind("1, 2, 3, …", lambda graph, seed: np.arange(1.0, graph.n_nodes + 1)[:, None]),
-    "degree": FeatureKind("Degree", lambda graph, seed: graph.degrees[:, None]),
+    "degree": FeatureKind(N_("Degree"), lambda graph, seed: graph.degrees[:, None]),
     "random": FeatureKind(
-        "Random", lambda graph, seed: np.random.default_rng(seed).normal(size=(graph.n_nodes, 4)).round(2)
+        N_("Random"), lambda graph, seed: np.random.default_rng(seed).normal(size=(graph.n_nodes, 4)).round(2)
     ),
 }
 
@@ -45,8 +46,17 @@ def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
     """Take the features from numeric attributes."""
     for column in columns:
         if column not in numeric_attributes(graph):
-            offer = ", ".join(numeric_attributes(graph)) or "none"
-            raise ExplorerError(f"“{column}” is not a node column of numbers. Those that are: {offer}.")
+            if not (offer := ", ".join(numeric_attributes(graph))):
+                raise ExplorerError(
+                    _("“{name}” is not a node column of numbers, nor is any other.", name=column)
+                )
+            raise ExplorerError(
+                _(
+                    "“{name}” is not a node column of numbers. Those that are: {columns}.",
+                    name=column,
+                    columns=offer,
+                )
+            )
     values = np.array([graph.attributes[column] for column in columns], dtype=float).T
     return replace(graph, features=sp.csr_array(values) if columns else None, feature_names=tuple(columns))
 
@@ -67,7 +77,14 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     """Label the nodes with these class names; an empty name leaves a node unlabelled. Drops the split."""
     classes = tuple(sorted(set(names) - {""}, key=natural_order))
     if len(classes) > MAX_CLASSES:
-        raise ExplorerError(f"That would make {len(classes):,} classes; the limit is {MAX_CLASSES}.")
+        raise ExplorerError(
+            ngettext(
+                "That would make {n:,} class; the limit is {limit}.",
+                "That would make {n:,} classes; the limit is {limit}.",
+                len(classes),
+                limit=MAX_CLASSES,
+            )
+        )
     index = {name: i for i, name in enumerate(classes)}
     labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
     return replace(graph, labels=labels, classes=classes, split=None)
@@ -85,7 +102,13 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
     import networkx as nx
 
     if graph.n_edges > MAX_COMMUNITY_EDGES:
-        raise ExplorerError(f"Communities are detected in graphs of up to {MAX_COMMUNITY_EDGES:,} edges.")
+        raise ExplorerError(
+            ngettext(
+                "Communities are detected in graphs of up to {n:,} edge.",
+                "Communities are detected in graphs of up to {n:,} edges.",
+                MAX_COMMUNITY_EDGES,
+            )
+        )
     found = nx.community.louvain_communities(nx.from_scipy_sparse_array(undirected(graph)), seed=seed)
     names = np.full(graph.n_nodes, "", dtype=object)
     for number, members in enumerate(sorted(found, key=lambda c: (-len(c), min(c)))[:MAX_CLASSES], 1):

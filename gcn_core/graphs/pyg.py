@@ -12,6 +12,7 @@ from torch_geometric.io import read_planetoid_data
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role, adjacency_matrix
+from gcn_core.text.translation import _
 
 _MASKS = {"train_mask": Role.TRAIN, "val_mask": Role.VALIDATION, "test_mask": Role.TEST}
 
@@ -39,11 +40,11 @@ def from_data(data: Any) -> Graph:
 
     n, ends, labels = data.num_nodes, array("edge_index"), array("y")
     if ends is None:
-        raise ExplorerError("This Data object has no edge_index.")
+        raise ExplorerError(_("This Data object has no edge_index."))
     if labels is not None and (labels.size != n or (labels != labels.round()).any()):
-        raise ExplorerError("Data.y must hold one class number for each node.")
+        raise ExplorerError(_("Data.y must hold one class number for each node."))
     if any(mask in data and array(mask).shape != (n,) for mask in _MASKS):
-        raise ExplorerError("This Data object has several splits; keep one column of each mask.")
+        raise ExplorerError(_("This Data object has several splits; keep one column of each mask."))
     adjacency = adjacency_matrix(n, ends[0], ends[1], array("edge_weight"), directed=True)
     split = np.zeros(n)
     for mask, role in _MASKS.items():

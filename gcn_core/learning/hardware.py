@@ -7,6 +7,7 @@ import torch
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup
+from gcn_core.text.translation import _, ngettext
 
 #: Main memory that one run may take. A laptop that swaps is worse than a refusal.
 _CPU_BYTES = 3 * 2**30
@@ -16,10 +17,10 @@ _CPU_BATCH_BYTES = 96 * 2**20
 
 def pick_device(name: str = "auto") -> torch.device:
     if name not in ("auto", "cpu", "cuda"):
-        raise ExplorerError(f"Unknown device {name!r}. Choose from auto, cpu, cuda.")
+        raise ExplorerError(_("Unknown device {name!r}. Choose from auto, cpu, cuda.", name=name))
     if name == "cuda" and not torch.cuda.is_available():
         raise ExplorerError(
-            "CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu."
+            _("CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu.")
         )
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
@@ -31,8 +32,13 @@ def describe(device: torch.device) -> str:
 def describe_machine(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
-    threads = torch.get_num_threads()
-    return f"{platform.machine()} CPU, {threads} thread{'s' * (threads > 1)}, torch {torch.__version__}"
+    return ngettext(
+        "{machine} CPU, {n} thread, torch {version}",
+        "{machine} CPU, {n} threads, torch {version}",
+        torch.get_num_threads(),
+        machine=platform.machine(),
+        version=torch.__version__,
+    )
 
 
 def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
@@ -41,8 +47,12 @@ def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
     available = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else _CPU_BYTES
     if needed > available:
         raise ExplorerError(
-            f"This model would need about {needed / 2**30:.1f} GB, and {available / 2**30:.1f} GB are "
-            "available to it. Use fewer layers or a smaller hidden width."
+            _(
+                "This model would need about {needed:.1f} GB, and {available:.1f} GB are "
+                "available to it. Use fewer layers or a smaller hidden width.",
+                needed=needed / 2**30,
+                available=available / 2**30,
+            )
         )
     # Indices are 32 bits wide, which bounds a batch on a large card.
     return max(1, (min(available // 4, 8 * 2**30) if device.type == "cuda" else _CPU_BATCH_BYTES) // needed)

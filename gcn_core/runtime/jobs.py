@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from gcn_core.errors import ExplorerError
+from gcn_core.text.translation import _
 
 T = TypeVar("T")
 
@@ -116,7 +117,9 @@ class Job(Generic[T]):
             self.error = str(error)
         except Exception as error:  # a worker has no page to raise it on
             logging.getLogger(__name__).exception("A background job failed")
-            self.error = f"The work stopped unexpectedly: {error or type(error).__name__}"
+            self.error = _(
+                "The work stopped unexpectedly: {detail}", detail=str(error) or type(error).__name__
+            )
         self.cancel()
 
 

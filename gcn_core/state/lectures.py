@@ -4,8 +4,9 @@ from functools import cache
 
 from gcn_core.paths import ASSETS
 from gcn_core.state.scenes import Deck, read_deck
+from gcn_core.text.translation import N_
 
-LECTURES = {"lecture-1": "What one layer does", "lecture-2": "Learning and depth"}
+LECTURES = {"lecture-1": N_("What one layer does"), "lecture-2": N_("Learning and depth")}
 
 
 @cache

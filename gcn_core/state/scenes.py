@@ -19,6 +19,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 1
@@ -48,7 +49,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Deck:
-    title: str = "My lecture"
+    title: str = field(default_factory=lambda: _("My lecture"))
     scenes: tuple[Scene, ...] = ()
 
 
@@ -97,28 +98,32 @@ def write_deck(deck: Deck) -> str:
     record = {"format": DECK_FORMAT, "version": DECK_VERSION, "title": deck.title, "scenes": scenes}
     text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:
-        raise ExplorerError(f"With its graphs this deck would pass the limit of {MAX_BYTES // 2**20} MB.")
+        raise ExplorerError(
+            _("With its graphs this deck would pass the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
+        )
     return text
 
 
 def read_deck(data: bytes) -> Deck:
     if len(data) > MAX_BYTES:
-        raise ExplorerError(f"This file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+        raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20))
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise ExplorerError(f"This is not a deck: it is not valid JSON ({error}).") from None
+        raise ExplorerError(_("This is not a deck: it is not valid JSON ({detail}).", detail=error)) from None
     if not isinstance(document, dict) or document.get("format") != DECK_FORMAT:
-        raise ExplorerError("This is not a GCN Explorer deck. A graph file is opened on the Graph page.")
+        raise ExplorerError(_("This is not a GCN Explorer deck. A graph file is opened on the Graph page."))
     if isinstance(version := document.get("version"), int) and version > DECK_VERSION:
-        raise ExplorerError(f"This deck is in format {version}, from a newer GCN Explorer. Please upgrade.")
+        raise ExplorerError(
+            _("This deck is in format {version}, from a newer GCN Explorer. Please upgrade.", version=version)
+        )
     try:
         record = _DeckRecord.model_validate(document)
         graphs = {key: _read_graph(graph) for key, graph in record.graphs.items()}
         return Deck(record.title, tuple(_scene(each, graphs) for each in record.scenes))
     except (ValidationError, ExplorerError) as error:
-        cause = explain(error) if isinstance(error, ValidationError) else error
-        raise ExplorerError(f"This deck is damaged. {cause}") from None
+        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        raise ExplorerError(paragraph(_("This deck is damaged."), cause)) from None
 
 
 def link_query(scene: Scene) -> str | None:
@@ -144,7 +149,7 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             Settings().changed({key: value})
             values[key] = value
         except ExplorerError as error:
-            problems.append(f"Part of the link was ignored. {error}")
+            problems.append(paragraph(_("Part of the link was ignored."), str(error)))
     own = positions = None
     if "drawing" in query:
         try:
@@ -178,20 +183,29 @@ def unpack(text: str) -> tuple[Graph | None, Array | None]:
         graph = None if record.graph is None else _read_graph(record.graph)
         return graph, _positions(record.positions, graph)
     except (ValueError, zlib.error):
-        raise ExplorerError("The drawing in this link is damaged; perhaps the link was cut short.") from None
+        raise ExplorerError(
+            _("The drawing in this link is damaged; perhaps the link was cut short.")
+        ) from None
 
 
 def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
     own = graphs.get(record.own or "")
     if OWN in (record.settings.graph, record.settings.changed(record.reveal).graph) and own is None:
-        raise ExplorerError(f"The graph of the scene “{record.title}” is missing.")
+        raise ExplorerError(_("The graph of the scene “{title}” is missing.", title=record.title))
     texts = (record.title, record.notes, record.question)
     return Scene(record.page, record.settings, own, _positions(record.positions, own), *texts, record.reveal)
 
 
 def _positions(places: list[tuple[float, float]] | None, graph: Graph | None) -> Array | None:
     if places is not None and graph is not None and len(places) != graph.n_nodes:
-        raise ExplorerError(f"There are {len(places)} positions for {graph.n_nodes} nodes.")
+        raise ExplorerError(
+            ngettext(
+                "There is {n} position, but the number of nodes is {nodes}.",
+                "There are {n} positions, but the number of nodes is {nodes}.",
+                len(places),
+                nodes=graph.n_nodes,
+            )
+        )
     return None if places is None else np.array(places).reshape(-1, 2)
 
 

@@ -10,6 +10,7 @@ from gcn_core.graphs.datasets.bundled import read_bundled
 from gcn_core.graphs.datasets.facebook import read_facebook, reduced
 from gcn_core.graphs.datasets.generators import GENERATORS, generate
 from gcn_core.graphs.graph import Graph
+from gcn_core.text.translation import N_, _
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,15 @@ def _pubmed() -> Graph:
 
 
 DATASETS: dict[str, Dataset] = {
-    "four-node": Dataset("Four nodes", small.four_node),
-    "six-node": Dataset("Six nodes", small.six_node),
-    "karate": Dataset("Karate club", small.karate),
+    "four-node": Dataset(N_("Four nodes"), small.four_node),
+    "six-node": Dataset(N_("Six nodes"), small.six_node),
+    "karate": Dataset(N_("Karate club"), small.karate),
     "cora": Dataset("Cora", partial(read_bundled, "cora")),
     "citeseer": Dataset("CiteSeer", partial(read_bundled, "citeseer")),
     "pubmed": Dataset("PubMed", _pubmed, "pubmed"),
     "facebook": Dataset("Facebook", _facebook, "facebook"),
     "facebook-full": Dataset(
-        "Facebook, all features", lambda: read_facebook(downloads.fetch("facebook")), "facebook"
+        N_("Facebook, all features"), lambda: read_facebook(downloads.fetch("facebook")), "facebook"
     ),
     **{name: Dataset(generator.title, partial(generate, name)) for name, generator in GENERATORS.items()},
 }
@@ -49,7 +50,13 @@ DATASETS: dict[str, Dataset] = {
 def built_in(name: str) -> Graph:
     """A built-in graph. Those that need a download fetch it."""
     if name not in DATASETS:
-        raise ExplorerError(f"There is no built-in graph “{name}”. Choose from {', '.join(DATASETS)}.")
+        raise ExplorerError(
+            _(
+                "There is no built-in graph “{name}”. Choose from {names}.",
+                name=name,
+                names=", ".join(DATASETS),
+            )
+        )
     return DATASETS[name].load()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError
+from gcn_core.text.translation import _, paragraph
 
 #: Called with a file's name, the bytes that have come, and their total (0 if unknown).
 Progress = Callable[[str, int, int], None]
@@ -76,7 +77,11 @@ def fetch(name: str, progress: Progress | None = None) -> Path:
         path = folder / Path(file).name
         if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
             raise ExplorerError(
-                f"{path} is not the published file. Delete it, or get it from {source.url}{file}"
+                _(
+                    "{path} is not the published file. Delete it, or get it from {address}",
+                    path=path,
+                    address=source.url + file,
+                )
             )
     return folder
 
@@ -94,12 +99,18 @@ def _download(name: str, progress: Progress | None) -> Path:
         try:
             pooch.retrieve(source.url + file, checksum, filename, folder, downloader=downloader)
         except (OSError, ValueError) as error:
-            cause = "arrived damaged" if type(error) is ValueError else "could not be downloaded"
-            addresses = "\n".join(source.url + file for file in source.files)
-            raise ExplorerError(
-                f"{filename} {cause}. Without a network, put these files into {folder}, or into "
-                f"{source.folder}/ inside a folder that GCN_EXPLORER_DATA names:\n{addresses}"
-            ) from error
+            if type(error) is ValueError:
+                cause = _("{file} arrived damaged.", file=filename)
+            else:
+                cause = _("{file} could not be downloaded.", file=filename)
+            way_out = _(
+                "Without a network, put these files into {cache}, or into "
+                "{folder}/ inside a folder that GCN_EXPLORER_DATA names:\n{addresses}",
+                cache=folder,
+                folder=source.folder,
+                addresses="\n".join(source.url + file for file in source.files),
+            )
+            raise ExplorerError(paragraph(cause, way_out)) from error
     return folder
 
 

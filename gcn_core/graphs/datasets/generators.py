@@ -8,6 +8,7 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.graphs.node_data import with_labels
+from gcn_core.text.translation import N_
 
 BLOCKS = 4
 _BLOCK_FEATURES = 8
@@ -92,26 +93,29 @@ def _pair_up(stubs: Array) -> Array:
 
 
 GENERATORS = {
-    "star": Generator("Star", lambda nx, o: nx.star_graph(o.size - 1), 6),
-    "path": Generator("Path", lambda nx, o: nx.path_graph(o.size), 6),
-    "ring": Generator("Ring", lambda nx, o: nx.cycle_graph(o.size), 6),
-    "grid": Generator("Grid", _grid, 16),
-    "complete": Generator("Complete", lambda nx, o: nx.complete_graph(o.size), 5, (3, 60)),
-    "barbell": Generator("Barbell", _barbell, 12, (4, 80), ("bridge",)),
+    "star": Generator(N_("Star"), lambda nx, o: nx.star_graph(o.size - 1), 6),
+    "path": Generator(N_("Path"), lambda nx, o: nx.path_graph(o.size), 6),
+    "ring": Generator(N_("Ring"), lambda nx, o: nx.cycle_graph(o.size), 6),
+    "grid": Generator(N_("Grid"), _grid, 16),
+    "complete": Generator(N_("Complete"), lambda nx, o: nx.complete_graph(o.size), 5, (3, 60)),
+    "barbell": Generator(N_("Barbell"), _barbell, 12, (4, 80), ("bridge",)),
     "bipartite": Generator(
-        "Bipartite", lambda nx, o: nx.complete_bipartite_graph(o.size // 2, o.size - o.size // 2), 5, (3, 80)
+        N_("Bipartite"),
+        lambda nx, o: nx.complete_bipartite_graph(o.size // 2, o.size - o.size // 2),
+        5,
+        (3, 80),
     ),
-    "tree": Generator("Tree", lambda nx, o: nx.full_rary_tree(2, o.size), 15),
-    "regular": Generator("Random regular", _regular, 16, (4, 2000), ("degree", "seed")),
+    "tree": Generator(N_("Tree"), lambda nx, o: nx.full_rary_tree(2, o.size), 15),
+    "regular": Generator(N_("Random regular"), _regular, 16, (4, 2000), ("degree", "seed")),
     "barabasi-albert": Generator(
-        "Barabási–Albert",
+        N_("Barabási–Albert"),
         lambda nx, o: nx.barabasi_albert_graph(o.size, min(o.degree, o.size - 1), seed=o.seed),
         50,
         (4, 2000),
         ("degree", "seed"),
     ),
     "blocks": Generator(
-        "Block model", lambda nx, o: block_model(o), 200, (12, 2000), ("homophily", "noise", "seed")
+        N_("Block model"), lambda nx, o: block_model(o), 200, (12, 2000), ("homophily", "noise", "seed")
     ),
 }
 
