@@ -8,7 +8,7 @@ import streamlit as st
 def mount(name: str, data: dict[str, Any], **events: Any) -> None:
     # On one line, Streamlit would take this for a path.
     loader = (
-        f"const code = await import(`${{location.origin}}/gcn/js/{name}.js`);\nexport default code.default;"
+        f"const Part = await import(`${{location.origin}}/gcn/js/{name}.js`);\nexport default Part.default;"
     )
     component = st.components.v2.component(f"gcn_{name}", js=loader, isolate_styles=False)
     component(key=name, data=data, **events)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.text.translation import _
 from gcn_ui.session import Session, current
 
 _AS_SET: Any = object()
@@ -31,20 +32,30 @@ def _bind(name: str, shown: Any = _AS_SET) -> tuple[str, Any]:
     return session.controls[name][0], value
 
 
-def _title(entry: Any) -> str:
-    return entry if isinstance(entry, str) else entry.title
+def _titles(table: Mapping[Any, Any]) -> dict[Any, str]:
+    return {each: _(entry) if isinstance(entry, str) else _(entry.title) for each, entry in table.items()}
+
+
+def _select(name: str, label: str, shown_as: Mapping[Any, str], shown: Any, **more: Any) -> None:
+    key, value = _bind(name, shown)
+    st.selectbox(label, list(shown_as), list(shown_as).index(value), shown_as.__getitem__, key, **more)
 
 
 def select(name: str, label: str, table: Mapping[Any, Any], shown: Any = _AS_SET, **more: Any) -> None:
-    """The table's values are titles, or have one."""
-    key, value = _bind(name, shown)
-    st.selectbox(label, list(table), list(table).index(value), lambda each: _title(table[each]), key, **more)
+    """The table's values are titles, or have one. They are translated here."""
+    _select(name, label, _titles(table), shown, **more)
 
 
 def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_SET, **more: Any) -> None:
     key, value = _bind(name, shown)
     st.segmented_control(
-        label, list(table), default=value, required=True, format_func=table.__getitem__, key=key, **more
+        label,
+        list(table),
+        default=value,
+        required=True,
+        format_func=_titles(table).__getitem__,
+        key=key,
+        **more,
     )
 
 
@@ -72,8 +83,8 @@ def layers(name: str, label: str, highest: int, most: int) -> None:
     st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)
 
 
-def seed(name: str = "seed", label: str = "Seed") -> None:
-    number(name, label, 0, 999_999, help="The same seed gives the same random numbers.")
+def seed(name: str = "seed", label: str = "") -> None:
+    number(name, label or _("Seed"), 0, 999_999, help=_("The same seed gives the same random numbers."))
 
 
 def node(name: str, label: str, graph: Graph) -> None:
@@ -81,9 +92,10 @@ def node(name: str, label: str, graph: Graph) -> None:
     chosen = getattr(current().bench.settings, name)
     known = not chosen or chosen in graph.ids
     if graph.n_nodes <= MAX_EDITED:
-        select(name, label, {"": "Automatic"} | {each: each for each in graph.ids}, chosen if known else "")
+        names = {"": _("Automatic")} | {each: each for each in graph.ids}
+        _select(name, label, names, chosen if known else "")
         return
     key, value = _bind(name)
-    st.text_input(label, value, key=key, placeholder="A node's name")
+    st.text_input(label, value, key=key, placeholder=_("A node's name"))
     if not known:
-        st.caption("No node has that name.")
+        st.caption(_("No node has that name."))

@@ -13,6 +13,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, build_view, view_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import MAX_SCENES, Deck, link_query, write_deck
+from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
@@ -26,12 +27,12 @@ def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="views", width="content"):
             titles = {view: tab.title for view, tab in PAGES[page].views.items()}
-            controls.segments("view", "View", titles, name, label_visibility="collapsed")
+            controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None:
             st.space("stretch")
-            with st.popover("Share"):
-                _share(session, f"{PAGES[page].title}: {titles[name]}")
+            with st.popover(_("Share")):
+                _share(session, _("{page}: {view}", page=_(PAGES[page].title), view=_(titles[name])))
     return session, subject, name, room
 
 
@@ -91,14 +92,15 @@ def problem(error: object, key: str = "problem") -> None:
 def _share(session: Session, title: str) -> None:
     scene = replace(session.bench.scene(), title=title)
     if (query := link_query(scene)) is None:
-        st.caption("This graph is too big for a link. Hand out this file, which opens on the Deck page.")
-        st.download_button("Scene as a file", lambda: write_deck(Deck(title, (scene,))), "scene.json")
+        st.caption(_("This graph is too big for a link. Hand out this file, which opens on the Deck page."))
+        st.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
-        st.caption("This link opens what you see, a drawn graph included.")
+        st.caption(_("This link opens what you see, a drawn graph included."))
         st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
 
     def add() -> None:
         scenes = (*session.deck.scenes, scene)
-        session.set_deck(replace(session.deck, scenes=scenes), f"Added to your deck as scene {len(scenes)}.")
+        done = _("Added to your deck as scene {number}.", number=len(scenes))
+        session.set_deck(replace(session.deck, scenes=scenes), done)
 
-    st.button("Add to my deck", on_click=add, disabled=len(session.deck.scenes) >= MAX_SCENES)
+    st.button(_("Add to my deck"), on_click=add, disabled=len(session.deck.scenes) >= MAX_SCENES)

@@ -5,12 +5,13 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
+from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
 from gcn_ui.panels import sidebar, talk
 from gcn_ui.runs import Runs
 from gcn_ui.session import Session, current
 
-TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": "Deck"}
+TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
 _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 
@@ -18,7 +19,7 @@ _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 def run() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     pages = {
-        name: st.Page(page_file(name), title=title, url_path=name, default=name == "home")
+        name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in TITLES.items()
     }
     page = st.navigation(list(pages.values()), position="top")

@@ -7,6 +7,7 @@ from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
 from gcn_core.lessons.depth.views import KIPF_KARATE, OVERLAYS, SOURCES
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import watching
 
@@ -15,41 +16,41 @@ settings = subject.settings
 trained = settings.source == "trained" and bool(subject.graph.classes) and view != "cure"
 
 with st.sidebar:
-    controls.select("source", "Layers of", SOURCES)
+    controls.select("source", _("Layers of"), SOURCES)
     if view == "raw":
-        controls.slider("layer", "Layer", 0, MAX_LAYERS)
+        controls.slider("layer", _("Layer"), 0, MAX_LAYERS)
     elif view == "strip":
-        controls.layers("strip", "Layers shown", MAX_LAYERS, 6)
+        controls.layers("strip", _("Layers shown"), MAX_LAYERS, 6)
     elif view == "measure" and not trained:
-        controls.select("overlay", "Compare", OVERLAYS)
+        controls.select("overlay", _("Compare"), OVERLAYS)
     elif view == "cure":
-        controls.select("measure", "Measure", MEASURES)
+        controls.select("measure", _("Measure"), MEASURES)
     if not trained:
         controls.select(
-            "remedy", "Remedy", REMEDIES, help="A change to the layer that resists over-smoothing."
+            "remedy", _("Remedy"), REMEDIES, help=_("A change to the layer that resists over-smoothing.")
         )
     if view in ("watch", "strip", "predict"):
         controls.toggle(
             "unit_rows",
-            "Unit-length rows",
-            help=(
+            _("Unit-length rows"),
+            help=_(
                 "Draw only each embedding's direction. Under sym, "
                 "nodes end with one direction but many lengths."
             ),
         )
-    with st.expander("Settings"):
-        controls.select("features", "Features", FEATURES)
+    with st.expander(_("Settings")):
+        controls.select("features", _("Features"), FEATURES)
         if not trained:
-            controls.slider("depth", "Layers", 1, MAX_LAYERS)
+            controls.slider("depth", _("Layers"), 1, MAX_LAYERS)
         if settings.source == "untrained":
-            controls.slider("scale", "Weight scale", 0.05, 4.0, 0.05)
-            controls.slider("width", "Width", 2, 64)
-            controls.select("activation", "Activation σ", ACTIVATIONS)
-            controls.toggle("bottleneck", "Last layer of width 2")
+            controls.slider("scale", _("Weight scale"), 0.05, 4.0, 0.05)
+            controls.slider("width", _("Width"), 2, 64)
+            controls.select("activation", _("Activation σ"), ACTIVATIONS)
+            controls.toggle("bottleneck", _("Last layer of width 2"))
         controls.seed()
     st.button(
-        "Kipf's karate picture",
-        help="An untrained three-layer GCN on the karate club, with a seed picked for a clear picture.",
+        _("Kipf's karate picture"),
+        help=_("An untrained three-layer GCN on the karate club, with a seed picked for a clear picture."),
         on_click=session.change,
         args=(KIPF_KARATE,),
     )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gcn_core.lessons.graph.sentences import facts
+from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import editing, files
 
@@ -24,11 +25,11 @@ with st.container():
 
 with st.sidebar:
     if view == "near" and subject.graph.n_nodes:
-        controls.node("centre", "Centre", subject.graph)
-        controls.slider("hops", "Hops", 1, 3, help="A hop is one step along an edge.")
-        st.button("Take as my graph", on_click=editing.take_neighbourhood, args=(session, subject))
+        controls.node("centre", _("Centre"), subject.graph)
+        controls.slider("hops", _("Hops"), 1, 3, help=_("A hop is one step along an edge."))
+        st.button(_("Take as my graph"), on_click=editing.take_neighbourhood, args=(session, subject))
     elif view == "data" and subject.settings.graph not in ("blocks", "regular", "barabasi-albert"):
-        controls.seed("graph_seed", "Graph seed")
+        controls.seed("graph_seed", _("Graph seed"))
 
 if view != "load":
     frame.show(subject, editing.canvas_data(session, subject) if view == "network" else None)

@@ -11,6 +11,7 @@ from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import read_deck, write_deck
+from gcn_core.text.translation import _
 from gcn_ui.bridge import deliver
 from gcn_ui.session import Session
 
@@ -18,21 +19,23 @@ from gcn_ui.session import Session
 def toolbar(session: Session) -> None:
     deck, empty = session.deck, not session.deck.scenes
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _text(session, "Title of the deck", deck.title, None, "title")
+        _text(session, _("Title of the deck"), deck.title, None, "title")
         st.button(
-            "Present", type="primary", disabled=empty, on_click=session.present, args=(Talk("deck", deck),)
+            _("Present"), type="primary", disabled=empty, on_click=session.present, args=(Talk("deck", deck),)
         )
         st.download_button(
-            "Save", lambda: write_deck(deck), f"{slug(deck.title) or 'deck'}.json", disabled=empty
+            _("Save"), lambda: write_deck(deck), f"{slug(deck.title) or 'deck'}.json", disabled=empty
         )
-        with st.popover("Open"):
-            st.file_uploader("Deck file", key="deck-file", on_change=_open, args=(session,))
+        with st.popover(_("Open")):
+            st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
             for name, title in LECTURES.items():
-                st.button(f"A copy of “{title}”", on_click=session.set_deck, args=(lecture(name),))
-        with st.popover("Export", disabled=empty):
+                st.button(
+                    _("A copy of “{title}”", title=_(title)), on_click=session.set_deck, args=(lecture(name),)
+                )
+        with st.popover(_("Export"), disabled=empty):
             _export(session)
         earlier = session.earlier_deck
-        st.button("Undo", disabled=earlier is None, on_click=session.set_deck, args=(earlier,))
+        st.button(_("Undo"), disabled=earlier is None, on_click=session.set_deck, args=(earlier,))
 
 
 def scene_list(session: Session) -> None:
@@ -44,13 +47,15 @@ def scene_list(session: Session) -> None:
     for i, scene in enumerate(scenes):
         others = [j for j in range(len(scenes)) if j != i]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.button(f"{i + 1} · {PAGES[scene.page].title}", on_click=session.show, args=(scene,), width=170)
-            _text(session, f"Title of scene {i + 1}", scene.title, i, "title", width=220)
-            _text(session, f"Notes of scene {i + 1}", scene.notes, i, "notes", placeholder="Notes")
-            for label, place in (("Up", i - 1), ("Down", i + 1)):
+            page = _(PAGES[scene.page].title)
+            st.button(f"{i + 1} · {page}", on_click=session.show, args=(scene,), width=170)
+            _text(session, _("Title of scene {number}", number=i + 1), scene.title, i, "title", width=220)
+            notes = _("Notes of scene {number}", number=i + 1)
+            _text(session, notes, scene.notes, i, "notes", placeholder=_("Notes"))
+            for way, label, place in (("up", _("Up"), i - 1), ("down", _("Down"), i + 1)):
                 order, possible = [*others[:place], i, *others[place:]], 0 <= place < len(scenes)
-                st.button(label, key=f"{label}-{i}", disabled=not possible, on_click=arrange, args=(order,))
-            st.button("Delete", key=f"delete-{i}", on_click=arrange, args=(others,))
+                st.button(label, key=f"{way}-{i}", disabled=not possible, on_click=arrange, args=(order,))
+            st.button(_("Delete"), key=f"delete-{i}", on_click=arrange, args=(others,))
 
 
 def _text(session: Session, label: str, value: str, index: int | None, field: str, **more: Any) -> None:
@@ -78,12 +83,15 @@ def _open(session: Session) -> None:
 
 def _export(session: Session) -> None:
     kind = st.segmented_control(
-        "Format", ["pdf", "svg", "png"], default="pdf", required=True, format_func=str.upper
+        _("Format"), ["pdf", "svg", "png"], default="pdf", required=True, format_func=str.upper
     )
-    size = st.segmented_control("Size", ["slide", "paper"], default="slide", required=True)
-    if st.button("All figures as a ZIP"):
+    sizes = {"slide": _("slide"), "paper": _("paper")}
+    size = st.segmented_control(
+        _("Size"), list(sizes), default="slide", required=True, format_func=sizes.__getitem__
+    )
+    if st.button(_("All figures as a ZIP")):
         try:
-            with st.spinner("Training the models and drawing the figures"):
+            with st.spinner(_("Training the models and drawing the figures")):
                 content = deck_zip(session.deck, kind, size, lambda text: session.send(notice=text))
             deliver(session, f"{slug(session.deck.title) or 'deck'}-{kind}.zip", content)
         except ExplorerError as error:

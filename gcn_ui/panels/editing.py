@@ -22,6 +22,7 @@ from gcn_core.graphs.node_data import (
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.views import neighbourhood_of
+from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
@@ -52,7 +53,11 @@ def tables(session: Session) -> None:
     graph = drawing.graph
     if graph.n_nodes > MAX_EDITED:
         st.info(
-            f"A graph can be edited up to {MAX_EDITED} nodes. Take a neighbourhood of this one to edit it."
+            ngettext(
+                "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
+                "A graph can be edited up to {n} nodes. Take a neighbourhood of this one to edit it.",
+                MAX_EDITED,
+            )
         )
         return
     kinds = {"name": str, "class": str, "split": str, "x": float, "y": float, "was": float}
@@ -61,19 +66,26 @@ def tables(session: Session) -> None:
         nodes["features"] = pd.Series(texts, dtype=str)
     kinds = {"source": str, "target": str, "weight": float}
     edges = pd.DataFrame(edge_rows(graph), columns=list(kinds)).astype(kinds)
-    columns = dict.fromkeys(("x", "y", "was")) | {
-        "split": st.column_config.SelectboxColumn(options=ROLE_NAMES[1:]),
-        "features": st.column_config.TextColumn(help="Numbers with spaces between, such as 1 0.5"),
+    columns: dict[str, Any] = dict.fromkeys(("x", "y", "was")) | {
+        "name": _("name"),
+        "class": _("class"),
+        "split": st.column_config.SelectboxColumn(_("split"), options=ROLE_NAMES[1:]),
+        "features": st.column_config.TextColumn(
+            _("features"), help=_("Numbers with spaces between, such as 1 0.5")
+        ),
     }
+    edge_columns = {"source": _("source"), "target": _("target"), "weight": _("weight")}
     shared: dict[str, Any] = {"num_rows": "dynamic", "hide_index": True, "height": 285}
     with st.form("tables", border=False):
         left, right = st.columns([0.56, 0.44])
         nodes = left.data_editor(nodes, column_config=columns, key=f"nodes-{graph.fingerprint}", **shared)
-        edges = right.data_editor(edges, key=f"edges-{graph.fingerprint}", **shared)
+        edges = right.data_editor(
+            edges, column_config=edge_columns, key=f"edges-{graph.fingerprint}", **shared
+        )
         with st.container(horizontal=True, vertical_alignment="center"):
-            applied = st.form_submit_button("Apply", type="primary")
-            directed = st.toggle("Directed", graph.directed, key=f"directed-{graph.fingerprint}")
-            st.caption("Enter edits a cell. The last row adds one; an edge to a new name adds that node.")
+            applied = st.form_submit_button(_("Apply"), type="primary")
+            directed = st.toggle(_("Directed"), graph.directed, key=f"directed-{graph.fingerprint}")
+            st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
     if applied:
         try:
             session.bench.take(
@@ -99,11 +111,13 @@ def node_data(session: Session, subject: Subject[Settings]) -> None:
 
     left, right = st.columns(2)
     with left:
-        controls.select("features", "Features", FEATURES, help="To type in your own, use the Tables view.")
+        controls.select(
+            "features", _("Features"), FEATURES, help=_("To type in your own, use the Tables view.")
+        )
         if numeric := numeric_attributes(graph):
             key = f"columns-{graph.fingerprint}"
             st.multiselect(
-                "Its own are these columns",
+                _("Its own are these columns"),
                 numeric,
                 [name for name in graph.feature_names if name in numeric],
                 key=key,
@@ -114,20 +128,23 @@ def node_data(session: Session, subject: Subject[Settings]) -> None:
     with right:
         key = f"labels-{graph.fingerprint}"
         st.selectbox(
-            "Labels from a node column",
+            _("Labels from a node column"),
             list(graph.attributes),
             None,
             key=key,
-            placeholder="Choose a column" if graph.attributes else "This graph has no node columns",
+            placeholder=_("Choose a column") if graph.attributes else _("This graph has no node columns"),
             disabled=not graph.attributes,
             on_change=rebuild,
             args=(key, lambda name: with_labels(graph, graph.attributes[name]) if name else graph),
         )
-        controls.toggle("communities", "Labels from detected communities", help="By the Louvain method.")
+        controls.toggle(
+            "communities", _("Labels from detected communities"), help=_("By the Louvain method.")
+        )
 
 
 def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:
     nodes = neighbourhood_of(subject)[0]
-    part = replace(subject.graph.subgraph(nodes), name=f"part of {subject.graph.name}"[:60])
+    name = _("part of {graph}", graph=subject.graph.name)
+    part = replace(subject.graph.subgraph(nodes), name=name[:60])
     session.bench.take(Drawing(part), fresh=True)
     session.change({"view": "network"})

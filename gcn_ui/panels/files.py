@@ -8,13 +8,15 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import slug
 from gcn_core.files.graph_files import WRITERS
-from gcn_core.files.readers.options import FORMATS, NONE, SEPARATORS, SIGN_RULES, Options
+from gcn_core.files.readers.options import FORMATS, MAX_BYTES, NONE, SEPARATORS, SIGN_RULES, Options
 from gcn_core.graphs.editing import Drawing
+from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.notation import shortened
+from gcn_core.text.translation import N_, _, paragraph
 from gcn_ui import frame
 from gcn_ui.bridge import is_kept
 from gcn_ui.session import Session
@@ -34,22 +36,29 @@ _ENCODINGS = [
     "cp949",
     "mac-roman",
 ]
+_SEPARATORS = {
+    "tab": N_("tab"),
+    "semicolon": N_("semicolon"),
+    "comma": N_("comma"),
+    "bar": N_("bar"),
+    "space": N_("space"),
+}
 #: Option → its label, and its choices unless the file decides them.
 _GUESSES: dict[str, tuple[str, dict[Any, str] | None]] = {
-    "input_format": ("Format", FORMATS),
-    "directed": ("Direction", {False: "Undirected", True: "Directed"}),
-    "negative": ("Negative weights", SIGN_RULES),
-    "sheet": ("Sheet", None),
-    "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
-    "separator": ("Separator", {name: name for name in SEPARATORS}),
-    "header": ("First row", {True: "Names the columns", False: "Is data"}),
-    "skip_rows": ("Lines to skip", {number: str(number) for number in range(21)}),
-    "decimal": ("Decimal mark", {"point": "point", "comma": "comma"}),
-    "source": ("Source column", None),
-    "target": ("Target column", None),
-    "weight": ("Weight", None),
-    "node_id": ("Node names", None),
-    "label": ("Labels", None),
+    "input_format": (N_("Format"), FORMATS),
+    "directed": (N_("Direction"), {False: N_("Undirected"), True: N_("Directed")}),
+    "negative": (N_("Negative weights"), SIGN_RULES),
+    "sheet": (N_("Sheet"), None),
+    "encoding": (N_("Encoding"), {name: name for name in _ENCODINGS}),
+    "separator": (N_("Separator"), {name: _SEPARATORS[name] for name in SEPARATORS}),
+    "header": (N_("First row"), {True: N_("Names the columns"), False: N_("Is data")}),
+    "skip_rows": (N_("Lines to skip"), {number: str(number) for number in range(21)}),
+    "decimal": (N_("Decimal mark"), {"point": N_("point"), "comma": N_("comma")}),
+    "source": (N_("Source column"), None),
+    "target": (N_("Target column"), None),
+    "weight": (N_("Weight"), None),
+    "node_id": (N_("Node names"), None),
+    "label": (N_("Labels"), None),
 }
 
 
@@ -57,24 +66,31 @@ def load(session: Session) -> None:
     left, right = st.columns([0.36, 0.64], gap="medium")
     with left:
         upload = st.file_uploader(
-            "Graph file",
-            help="An edge list or adjacency matrix (CSV, TSV, text, xlsx), GraphML, GEXF, GML, Pajek, "
-            "Matrix Market, JSON or DOT.",
+            _("Graph file"),
+            help=_(
+                "An edge list or adjacency matrix (CSV, TSV, text, xlsx), GraphML, GEXF, GML, Pajek, "
+                "Matrix Market, JSON or DOT."
+            ),
         )
         pasted = st.text_area(
-            "Or paste it", placeholder="Ann Bob\nBob Cy 2.5", height=130, disabled=bool(upload)
+            _("Or paste it"), placeholder=_("Ann Bob\nBob Cy 2.5"), height=130, disabled=bool(upload)
         )
         nodes = st.file_uploader(
-            "Node table (optional)", help="One row a node: its name, class and features."
+            _("Node table (optional)"), help=_("One row a node: its name, class and features.")
         )
     with right:
         if upload is None and not pasted.strip():
             st.markdown(
-                "Choose a file or paste some edges. You will see what was understood, and can change each "
-                "guess, before it replaces the current graph.\n\n"
-                "- **Tables:** edge lists and adjacency matrices as CSV, TSV, text or xlsx\n"
-                "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON and DOT\n"
-                "- **Limits:** 50 MB, 200,000 nodes, 2,000,000 edges"
+                _(
+                    "Choose a file or paste some edges. You will see what was understood, and can change "
+                    "each guess, before it replaces the current graph.\n\n"
+                    "- **Tables:** edge lists and adjacency matrices as CSV, TSV, text or xlsx\n"
+                    "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON and DOT\n"
+                    "- **Limits:** {megabytes} MB, {nodes:,} nodes, {edges:,} edges",
+                    megabytes=MAX_BYTES // 2**20,
+                    nodes=MAX_NODES,
+                    edges=MAX_EDGES,
+                )
             )
             return
         source = f"{upload.file_id if upload else hash(pasted)}-{nodes and nodes.file_id}"
@@ -87,17 +103,18 @@ def _preview(session: Session, source: str, files: tuple[bytes, str, bytes | Non
     features, reverse = (st.session_state.get(f"{name}-{source}") for name in ("features", "reverse"))
     features = None if not features else tuple(name for name in features if name != NONE)
     options = Options(**chosen, features=features, reverse=bool(reverse))
-    reading = _read(source, options, files)
+    with st.spinner(_("Reading")):
+        reading = _read(source, options, files)
     if isinstance(reading, str):
         frame.problem(reading)
     else:
         st.session_state["offered"] = (source, reading.choices)
         with st.container(key="understood"):
             st.text(facts(reading.graph))
-        names = ", ".join(shortened(name, 20) for name in reading.graph.ids[:8])
-        st.text("\n".join([f"Nodes: {names}{', …' * (reading.graph.n_nodes > 8)}", *reading.notices]))
+        names = [shortened(name, 20) for name in reading.graph.ids[:8]] + ["…"] * (reading.graph.n_nodes > 8)
+        st.text("\n".join([_("Nodes: {names}", names=", ".join(names)), *reading.notices]))
         st.button(
-            "Use this graph",
+            _("Use this graph"),
             type="primary",
             disabled=bool(reading.weight_problem),
             on_click=_use,
@@ -123,13 +140,16 @@ def _guesses(source: str, chosen: Options, reading: "Reading | None", choices: d
     }
     with st.container(horizontal=True):
         for name, (label, fixed) in _GUESSES.items():
-            table = fixed or {each: each for each in choices.get(name, ())}
+            if fixed:
+                table = {each: _(title) for each, title in fixed.items()}
+            else:
+                table = {each: each for each in choices.get(name, ())}
             if table and applies.get(name, True):
-                table = table | ({NONE: "None"} if name in ("weight", "label") else {})
+                table = table | ({NONE: _("None")} if name in ("weight", "label") else {})
                 guess = getattr(understood, name)
-                hint = "Automatic" if guess is None else table.get(guess, str(guess))
+                hint = _("Automatic") if guess is None else table.get(guess, str(guess))
                 st.selectbox(
-                    label,
+                    _(label),
                     list(table),
                     None,
                     table.__getitem__,
@@ -138,13 +158,15 @@ def _guesses(source: str, chosen: Options, reading: "Reading | None", choices: d
                     width=186,
                 )
     if choices.get("features"):
-        hint = shortened(", ".join(understood.features or ()), 70) or "None"
-        st.multiselect("Features", [NONE, *choices["features"]], key=f"features-{source}", placeholder=hint)
+        hint = shortened(", ".join(understood.features or ()), 70) or _("None")
+        st.multiselect(
+            _("Features"), [NONE, *choices["features"]], key=f"features-{source}", placeholder=hint
+        )
     if understood.directed:
-        st.toggle("Turn every arrow round", key=f"reverse-{source}")
+        st.toggle(_("Turn every arrow round"), key=f"reverse-{source}")
 
 
-@st.cache_resource(scope="session", max_entries=1, show_spinner="Reading")
+@st.cache_resource(scope="session", max_entries=1, show_spinner=False)
 def _read(source: str, options: Options, _files: tuple[bytes, str, bytes | None]) -> "Reading | str":
     from gcn_core.files.readers.files import read_bytes
 
@@ -159,18 +181,29 @@ def _use(session: Session, reading: "Reading") -> None:
     session.bench.take(Drawing(reading.graph, positions), fresh=True)
     session.change({"view": "network"})
     if not is_kept(reading.graph):
-        session.warn("This graph is too big for the browser to keep. After a refresh, load its file again.")
+        session.warn(
+            _("This graph is too big for the browser to keep. After a refresh, load its file again.")
+        )
 
 
 def save(subject: Subject[Settings]) -> None:
     graph = subject.graph
     whole = len(subject.placement.nodes) == graph.n_nodes
     positions = subject.placement.points if whole else None
-    st.markdown(
-        "Each holds the edges, weights, features, labels and positions, "
-        "and loads back as the same graph. The two CSV tables go together."
-    )
+    if whole:
+        held = _(
+            "GraphML and JSON each hold the edges, weights, features, labels and positions, "
+            "and load back as the same graph."
+        )
+    else:
+        held = _(
+            "GraphML and JSON each hold the edges, weights, features and labels, "
+            "and load back as the same graph."
+        )
+    st.markdown(paragraph(held, _("The two CSV tables do so together.")))
     with st.container(horizontal=True):
-        for label, (ending, write) in WRITERS.items():
+        for ending, (title, write) in WRITERS.items():
             filename = (slug(graph.name) or "graph") + ending
-            st.download_button(label, partial(write, graph, positions), filename, icon=":material/download:")
+            st.download_button(
+                _(title), partial(write, graph, positions), filename, icon=":material/download:"
+            )

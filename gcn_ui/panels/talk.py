@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gcn_core.text.translation import _
 from gcn_ui.session import Session
 
 _WITHOUT_SIDEBAR = '[data-testid="stSidebar"] { display: none }'
@@ -18,18 +19,18 @@ def bar(session: Session) -> None:
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)
         st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
-        st.button("Back", on_click=session.advance, args=(-1,), disabled=talk.moved(-1) == talk)
+        st.button(_("Back"), on_click=session.advance, args=(-1,), disabled=talk.moved(-1) == talk)
         st.button(
-            "Reveal" if talk.asks else "Next",
+            _("Reveal") if talk.asks else _("Next"),
             type="primary",
             on_click=session.advance,
             args=(1,),
             disabled=talk.moved(1) == talk,
         )
-        with st.popover("Notes", disabled=not talk.scene.notes):
+        with st.popover(_("Notes"), disabled=not talk.scene.notes):
             st.text(talk.scene.notes)
-        shown = st.toggle("Controls", key="talk-controls")
-        st.button("End", on_click=session.end_talk)
+        shown = st.toggle(_("Controls"), key="talk-controls")
+        st.button(_("End"), on_click=session.end_talk)
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
