@@ -13,13 +13,14 @@ from urllib.parse import parse_qsl
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import FORMATS, Request, export_chart
+from gcn_core.export.charts import Request, ending_of, export_chart
 from gcn_core.export.decks import slug
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import Scene, link_query, pack, read_deck, read_link, unpack
+from gcn_core.text.translation import _
 from gcn_ui.components import mount
 from gcn_ui.session import Session
 
@@ -46,6 +47,7 @@ def speak(session: Session) -> None:
     if talk is not None:
         query = f"present={talk.name}&scene={talk.index + 1}"
     data = {"token": session.token, "heard": session.heard, "query": query, "turns": session.turns}
+    data["page"] = scene.page  # Streamlit clears the address at a new page, so it must be written again
     mount("bridge", data | {"items": session.outgoing}, on_outbox_change=_nothing)
     mount("storage", {"token": session.token} | _to_keep(session))
 
@@ -112,12 +114,19 @@ def _pick(session: Session, message: Message) -> None:
 def _export(session: Session, message: Message) -> None:
     chart = next((chart for chart in session.view.charts if chart.name == message["chart"]), None)
     if chart is None:
-        raise ExplorerError("That figure is no longer on screen.")
+        raise ExplorerError(_("That figure is no longer on screen."))
     frame = min(message["frame"], max(chart.n_frames - 1, 0))
-    request = Request(message["format"], message["size"], frame, message["ranges"], tuple(message["hidden"]))
+    request = Request(
+        message["format"],
+        message["size"],
+        frame,
+        message["ranges"],
+        tuple(message["hidden"]),
+        tuple(message.get("selected", ())),
+    )
     subject = session.bench.subject()
     parts = [] if session.bench.page == "experiments" else [subject.graph.name, subject.settings.norm]
-    filename = slug(" ".join([*(part[:20] for part in parts), chart.name])) + FORMATS[request.format][1]
+    filename = slug(" ".join([*(part[:20] for part in parts), chart.name])) + ending_of(chart, request.format)
     deliver(
         session, filename, export_chart(chart, request), request.format * (request.format in ("png", "svg"))
     )

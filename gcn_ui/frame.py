@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.export.charts import FORMATS, formats_of
 from gcn_core.figures.theme import DARK
-from gcn_core.lessons.catalogue import PAGES, Settings, build_view, view_name
+from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import MAX_SCENES, Deck, link_query, write_deck
@@ -38,7 +38,7 @@ def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
 
 def show(subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> None:
     """The current view. ``canvas`` takes the place of its first figure."""
-    draw(build_view(current().bench.page, subject), subject, canvas)
+    draw(current().build(subject), subject, canvas)
 
 
 def draw(

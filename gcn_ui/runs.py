@@ -1,4 +1,4 @@
-"""One user's background work: their latest training runs, and an experiment."""
+"""One user's background work: their training runs, and an experiment."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,10 +8,12 @@ from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train.ledger import Entry, Ledger, identity
 from gcn_core.runtime.jobs import Job
 
 #: Pace → steps a second.
 PACES = {"slow": 10, "steady": 30, "full": math.inf}
+#: So many trainings keep their model. Of older ones, the table keeps the curves and the result.
 _KEPT = 6
 Training = Job[tuple[Run, ...]]
 
@@ -19,6 +21,7 @@ Training = Job[tuple[Run, ...]]
 class Runs:
     def __init__(self) -> None:
         self.trainings: dict[tuple[object, ...], Training] = {}
+        self.ledger = Ledger()
         self.experiments: dict[str, Job[Result]] = {}
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
@@ -27,6 +30,7 @@ class Runs:
         """The job for exactly this graph and these settings. A new one stands ready before its first step."""
         settings, setups = subject.settings, subject.settings.setups()
         key = (subject.graph.fingerprint, setups, settings.seed, settings.device)
+        self._note()
         job = self.trainings.pop(key, None)
         if job is not None and anew:
             job.cancel()
@@ -39,7 +43,7 @@ class Runs:
 
             job = Job(work)
             job.step()
-        used = [other for other, each in self.trainings.items() if each.playing or _has_trained(each)]
+        used = [other for other, each in self.trainings.items() if each.playing or has_trained(each)]
         for other in set(self.trainings) - set(used[1 - _KEPT :]):
             self.trainings.pop(other).cancel()
         self.trainings[key] = job
@@ -47,16 +51,31 @@ class Runs:
 
     def attach(self, subject: Subject[Settings], job: Training, with_earlier: bool) -> Subject[Settings]:
         """The job's runs come first. Runs on another graph are never among them."""
-        runs = list(job.latest or ())
-        for (fingerprint, *_), other in reversed(self.trainings.items()):
-            if runs and with_earlier and fingerprint == subject.graph.fingerprint and _has_trained(other):
-                runs += [run for run in other.latest or () if run.key not in {each.key for each in runs}]
-        return replace(subject, runs=tuple(runs[:_KEPT]))
+        runs = job.latest or ()
+        self._note(runs)
+        if not (runs and with_earlier):
+            return replace(subject, runs=runs)
+        runs, colours = self.ledger.beside(runs)
+        return replace(subject, runs=runs, colours=colours)
 
-    def forget(self, keep: int) -> None:
-        """Drop all trainings but so many of the latest."""
-        for key in list(self.trainings)[::-1][keep:]:
-            self.trainings.pop(key).cancel()
+    def entries(self, subject: Subject[Settings]) -> list[Entry]:
+        self._note()
+        return self.ledger.entries(subject.graph.fingerprint)
+
+    def delete(self, run: Run) -> None:
+        self._note()
+        for key, job in list(self.trainings.items()):
+            if identity(run) in map(identity, job.latest or ()):
+                self.trainings.pop(key).cancel()
+        self.ledger.delete(run)
+
+    def forget(self) -> None:
+        for job in self.trainings.values():
+            job.cancel()
+        self.trainings, self.ledger = {}, Ledger()
+
+    def _note(self, current: tuple[Run, ...] = ()) -> None:
+        self.ledger.note([*(run for job in self.trainings.values() for run in job.latest or ()), *current])
 
     def start_experiment(self, name: str, seeds: int | None, device: str) -> None:
         """One at a time. What the others have found so far stays."""
@@ -85,5 +104,5 @@ class Runs:
             experiment.cancel()
 
 
-def _has_trained(job: Training) -> bool:
+def has_trained(job: Training) -> bool:
     return job.latest is not None and job.latest[0].steps > 0

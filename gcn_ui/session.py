@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import Settings, build_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.state.presenting import Talk
@@ -37,6 +37,8 @@ class Session:
     turns_heard: int = 0
     #: What is on screen, for export.
     view: View = field(default_factory=View)
+    #: The view that was last built, and its key. It holds words, so it is this tab's and in no shared cache.
+    _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
     #: Whether the user has just chosen the graph, which allows a download.
@@ -69,6 +71,12 @@ class Session:
             )
             st.rerun()
 
+    def build(self, subject: Subject[Settings]) -> View:
+        key = view_key(self.bench.page, subject)
+        if self._built is None or self._built[0] != key:
+            self._built = key, build_view(self.bench.page, subject)
+        return self._built[1]
+
     def show(self, scene: Scene) -> None:
         self.bench.adopt(scene)
         self.destination = scene.page
@@ -89,7 +97,7 @@ class Session:
     def present(self, talk: Talk) -> None:
         self.before_talk = self.before_talk or self.bench.scene()
         self.talk = talk
-        self.runs.forget(keep=0)
+        self.runs.forget()
         self.show(talk.scene)
 
     def advance(self, by: int) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import PAGES, build_view
+from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.presenting import Talk
 from gcn_core.text.translation import N_, _
@@ -30,7 +30,7 @@ WAY = {
 
 session = current()
 subject = session.subject()
-view = build_view("home", subject)
+view = session.build(subject)
 
 st.title("GCN Explorer", anchor=False)
 st.markdown(

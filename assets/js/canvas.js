@@ -204,8 +204,12 @@ export class Canvas {
     else if (key === "escape") this.select(null);
   }
 
+  /** How the canvas stands, for export. A figure's y runs upwards. */
   state() {
-    return { frame: 0, ranges: {}, hidden: [] };
+    const corners = [{ x: 0, y: 0 }, { x: this.surface.clientWidth, y: this.surface.clientHeight }];
+    const [from, to] = corners.map((corner) => this.network.DOMtoCanvas(corner));
+    const ranges = { xaxis: [from.x, to.x], yaxis: [-to.y, -from.y] };
+    return { frame: 0, ranges, hidden: [], selected: Object.values(this.selection ?? {}) };
   }
 
   destroy() {

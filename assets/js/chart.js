@@ -9,7 +9,7 @@ export class Chart {
   constructor() {
     this.plot = element("div", { className: "gcn-plot" });
     this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot);
-    this.player = new Player(() => this.paint());
+    this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
     this.elements = [this.stage, this.player.element];
   }
 

@@ -1,13 +1,13 @@
 // Plays and scrubs a figure's frames in the browser. Python only hears, afterwards, where it stopped.
-import { send } from "./bridge.js";
+// An exported page has this file inside it, after dom.js and without the imports.
 import { button, element } from "./dom.js";
 
 /** Setting → the frame that the user went to, and the cue from Python that was in force. */
 const chosen = {};
 
 export class Player {
-  constructor(paint) {
-    this.paint = paint;
+  constructor(paint, report) {
+    Object.assign(this, { paint, report });
     this.position = 0;
     this.toggle = button("Play", () => (this.playing ? this.settle() : this.play()));
     this.toggle.className = "gcn-primary";
@@ -79,7 +79,7 @@ export class Player {
     cancelAnimationFrame(this.painting);
     this.painting = requestAnimationFrame(this.paint);
     clearTimeout(this.reporting);
-    const report = () => chosen[setting].cue === this.cue && send("frame", { changes: { [setting]: frame } });
+    const report = () => chosen[setting].cue === this.cue && this.report({ [setting]: frame });
     this.reporting = setTimeout(report, 400);
   }
 }

@@ -13,6 +13,7 @@ from gcn_core.files.readers.options import Options
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import build_operator
+from gcn_core.text.translation import paragraph
 
 Output = tuple[dict[str, Any], str]
 
@@ -76,6 +77,8 @@ def smooth(arguments: Namespace) -> Output:
 def train(arguments: Namespace) -> Output:
     from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
+    from gcn_core.lessons.train import sentences
+    from gcn_core.lessons.train.findings import Split
 
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
@@ -86,16 +89,17 @@ def train(arguments: Namespace) -> Output:
         run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
     ]
     if any(run.diverged for run in runs):
-        raise ExplorerError(
-            "Training diverged: the loss stopped being finite. Try fewer layers, or --norm sym."
-        )
+        raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     accuracies = [run.test_accuracy for run in runs if run.test_accuracy is not None]
     if not accuracies:
         raise ExplorerError("This graph has too few labelled nodes to keep any for testing.")
     seconds, device = sum(run.seconds for run in runs), runs[0].device
+    split = Split.of(graph)
+    tell(paragraph(sentences.split(split, graph), sentences.caution(split)))
+    spread = f" ± {np.std(accuracies):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
     return {"test_accuracy": accuracies, "seconds": seconds, "device": device}, (
-        f"{setup.title} on {graph.name}: test accuracy {np.mean(accuracies):.2%} ± {np.std(accuracies):.2%} "
-        f"over {len(runs)} seed{'s' * (len(runs) > 1)}, in {seconds:.2f} s on {device}"
+        f"{setup.title} on {graph.name}: test accuracy {np.mean(accuracies):.2%}{spread}, "
+        f"in {seconds:.2f} s on {device}"
     )
 
 
@@ -119,7 +123,7 @@ def experiment(arguments: Namespace) -> Output:
         return asdict(result), ""
     from gcn_core.lessons.experiments.report import result_table
 
-    return {}, result_table(result).markdown()
+    return {}, result_table(result)[0].markdown()
 
 
 def export(arguments: Namespace) -> Output:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.export import offline
-from gcn_core.export.printing import SIZES, at_frame, for_print, plain_text
-from gcn_core.figures.sheet import Spec
+from gcn_core.export.printing import SIZES, at_frame, for_print
+from gcn_core.figures.network import with_selection
+from gcn_core.figures.sheet import Spec, plain_text
 from gcn_core.files.graph_files import write_edge_table
-from gcn_core.files.tables import csv_text
+from gcn_core.files.tables import csv_text, tables_csv, tables_latex, tables_numpy
 from gcn_core.lessons.common.view import Chart
 
 #: Format → its name in the menu, and the end of its file's name.
@@ -39,18 +40,26 @@ class Request:
     ranges: Mapping[str, list[float]] | None = None
     #: The traces that were switched off in the legend.
     hidden: tuple[int, ...] = ()
+    #: What is selected on the canvas: a node, or the two ends of an edge.
+    selected: tuple[str, ...] = ()
 
 
 def formats_of(chart: Chart) -> list[str]:
-    is_matrix = bool(chart.tables) and chart.tables[-1][1].values is not None
+    is_matrix = bool(chart.tables) and chart.tables[0].values is not None
     offered = {"gif": chart.n_frames > 1, "latex": chart.tables, "npy": is_matrix, "pyvis": chart.network}
     return [name for name in FORMATS if offered.get(name, True)]
+
+
+def ending_of(chart: Chart, kind: str) -> str:
+    return ".npz" if kind == "npy" and len(chart.tables) > 1 else FORMATS[kind][1]
 
 
 def printed(chart: Chart, request: Request, frame: int | None = None) -> Spec:
     figure = chart.figure
     for number in set(request.hidden) & set(range(len(figure["data"]))):
         figure["data"][number]["visible"] = False
+    if request.selected and chart.network:
+        figure["data"] = with_selection(figure["data"], *chart.network, request.selected)
     frame = request.frame if frame is None else frame
     return for_print(figure, frame, request.size, request.ranges or {}, animated=request.format == "html")
 
@@ -64,29 +73,41 @@ def export_chart(chart: Chart, request: Request) -> bytes:
     if kind == "pdf":
         return offline.render([printed(chart, request)], "pdf", SIZES[request.size][1])[0]
     if kind == "html":
-        return offline.web_page(printed(chart, request), request.frame).encode()
+        return offline.web_page(
+            printed(chart, request), chart.figure["layout"]["meta"]["frames"], request.frame
+        ).encode()
     if kind == "gif":
         return _gif(chart, request)
     if kind == "pyvis" and chart.network:
         return offline.network_page(*chart.network).encode()
     if kind == "latex":
-        return (
-            "\n".join(f"{before}\n{table.latex()}".strip() for before, table in chart.tables).encode() + b"\n"
-        )
+        return tables_latex(chart.tables).encode()
     if kind == "npy":
-        return chart.tables[-1][1].npy()
+        return tables_numpy(chart.tables)
     if chart.tables:
-        return chart.tables[-1][1].csv().encode("utf-8-sig")
+        return tables_csv(chart.tables).encode("utf-8-sig")
     if chart.network and not chart.n_frames:
         return write_edge_table(chart.network[0])
-    return _points_csv(at_frame(chart.figure, request.frame)).encode("utf-8-sig")
+    figure = at_frame(chart.figure, request.frame)
+    figure["data"] = [trace for number, trace in enumerate(figure["data"]) if number not in request.hidden]
+    return _points_csv(figure).encode("utf-8-sig")
+
+
+def gif_frames(n: int) -> list[int]:
+    """A long animation keeps its early frames, where most happens, and thins the later ones.
+
+    Every stride is odd, so that what swings from side to side at each frame still does.
+    """
+    frames = [n - 1]
+    for wanted in (np.linspace(1, 0, _MOST_GIF_FRAMES - 1) ** 1.6 * (n - 1)).round().astype(int).tolist():
+        if wanted < frames[-1]:
+            frames.append(wanted + (frames[-1] - wanted + 1) % 2)
+    return sorted({0, *frames})
 
 
 def _gif(chart: Chart, request: Request) -> bytes:
-    """A long animation keeps its early frames, where most happens, and thins the later ones."""
-    n, timing = chart.n_frames, chart.figure["layout"]["meta"]["frames"]
-    frames = np.unique((np.linspace(0, 1, _MOST_GIF_FRAMES) ** 1.6 * (n - 1)).round().astype(int))
-    pictures = offline.render([printed(chart, request, int(k)) for k in frames], "png", _GIF_WIDTH)
+    frames, timing = gif_frames(chart.n_frames), chart.figure["layout"]["meta"]["frames"]
+    pictures = offline.render([printed(chart, request, k) for k in frames], "png", _GIF_WIDTH)
     return offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])
 
 

@@ -17,7 +17,7 @@ from gcn_core.paths import ASSETS
 def homework_script(graph: Graph, setup: Setup, seed: int, steps: int | None = None) -> str:
     """No text of the user's is in it: nodes and classes go by number. ``steps`` are a stopped run's."""
     setup, graph = setup.resolved(), with_split(graph)
-    validates = (graph.split == Role.VALIDATION).any()
+    validates = Role.VALIDATION in np.asarray(graph.split)
     source = (ASSETS / "homework.py.jinja").read_text(encoding="utf-8")
     return Template(source, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined).render(
         setup=setup,

@@ -6,14 +6,21 @@ import json
 import re
 from collections.abc import Sequence
 
+from jinja2 import Template
+
 from gcn_core.errors import ExplorerError
 from gcn_core.figures import theme
 from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.paths import ASSETS
+from gcn_core.text.translation import _
 
 _SECONDS_A_FIGURE = 60
+#: Kaleido prints with margins of 0.1 inch, which push a wide figure's bottom edge off the page. On a page
+#: this large they come to nothing, and it is scaled down afterwards.
+_PRINTED_PIXELS = 14_400
 
 
 def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
@@ -27,23 +34,35 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
         async with kaleido.Kaleido(mathjax=False, timeout=_SECONDS_A_FIGURE) as renderer:
             for figure in figures:
                 size = {key: figure["layout"][key] for key in ("width", "height")}
-                files.append(
-                    await renderer.calc_fig(figure, size | {"format": kind, "scale": width / size["width"]})
-                )
+                scale = _PRINTED_PIXELS / max(size.values()) if kind == "pdf" else width / size["width"]
+                made = await renderer.calc_fig(figure, size | {"format": kind, "scale": scale})
+                files.append(_scaled_pdf(made, width) if kind == "pdf" else made)
         return files
 
     try:
         return asyncio.run(asyncio.wait_for(all_of_them(), _SECONDS_A_FIGURE + 5 * len(figures)))
     except ChromeNotFoundError:
         raise ExplorerError(
-            "This needs Chrome, Chromium or Edge on the machine that runs GCN Explorer, and none was found. "
-            "Install one or set BROWSER_PATH, or take PNG or SVG from a figure's Export menu, "
-            "which need nothing."
+            _(
+                "This needs Chrome, Chromium or Edge on the machine that runs GCN Explorer, and none was "
+                "found. Install one or set BROWSER_PATH, or take PNG or SVG from a figure's Export menu, "
+                "which need nothing."
+            )
         ) from None
-    except (TimeoutError, RuntimeError, OSError) as error:
-        raise ExplorerError(
-            f"The browser that renders figures failed: {error or 'it did not answer'}"
-        ) from error
+    except TimeoutError:
+        raise ExplorerError(_("The browser that renders figures did not answer.")) from None
+    except (RuntimeError, OSError) as error:
+        raise ExplorerError(_("The browser that renders figures failed: {error!r}", error=error)) from error
+
+
+def _scaled_pdf(pdf: bytes, pixels: int) -> bytes:
+    from pypdf import PdfWriter
+
+    writer, buffer = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
+    writer.pages[0].scale_by(0.75 * pixels / writer.pages[0].mediabox.width)
+    writer.pages[0].compress_content_streams()
+    writer.write(buffer)
+    return buffer.getvalue()
 
 
 def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
@@ -57,26 +76,16 @@ def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
     return buffer.getvalue()
 
 
-def web_page(figure: Spec, frame: int) -> str:
-    """With Plotly inside it, and with a slider and a Play button where there are frames."""
-    import plotly.io
+def web_page(figure: Spec, timing: list[Spec], frame: int) -> str:
+    """With Plotly inside it, and the app's own player for the frames."""
+    from plotly.offline import get_plotlyjs
 
-    layout = dict(figure["layout"])
-    if frames := figure["frames"]:
-
-        def go(names: list[str] | None, milliseconds: int) -> Spec:
-            timing = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}
-            return {"method": "animate", "args": [names, timing | {"mode": "immediate"}]}
-
-        under = {"y": 0, "yanchor": "top", "pad": {"t": layout["margin"]["b"]}}
-        steps = [go([each["name"]], 0) | {"label": each["name"]} for each in frames]
-        layout["sliders"] = [under | {"x": 0.08, "len": 0.9, "steps": steps, "active": frame}]
-        play = go(None, 200 if len(frames) > 8 else 1200) | {"label": "Play"}
-        layout["updatemenus"] = [under | {"type": "buttons", "x": 0, "xanchor": "left", "buttons": [play]}]
-        layout["margin"] = layout["margin"] | {"b": layout["margin"]["b"] + 130}
-        layout["height"] += 130
-    return plotly.io.to_html(
-        figure | {"layout": layout}, config={"displaylogo": False}, validate=False, auto_play=False
+    scripts = [(ASSETS / "js" / name).read_text(encoding="utf-8") for name in ("dom.js", "player.js")]
+    return Template((ASSETS / "figure.html.jinja").read_text(encoding="utf-8")).render(
+        plotly=get_plotlyjs(),
+        player=re.sub(r"(?m)^import .*", "", "\n".join(scripts)),
+        figure=figure | {"layout": figure["layout"] | {"meta": {"frames": timing}}},
+        frame=frame,
     )
 
 
@@ -91,7 +100,7 @@ def network_page(graph: Graph, placement: Placement) -> str:
         page.nodes.append(
             {"id": i, "label": name, "x": x, "y": y, "color": colours[i], "shape": "dot", "size": 16}
         )
-    for sender, receiver, _ in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_LINES]:
+    for sender, receiver, _weight in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_LINES]:
         page.edges.append(
             {"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""}
         )

@@ -1,8 +1,6 @@
 """From the figure on screen to the same figure for a file."""
 
 import copy
-import html
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -35,6 +33,10 @@ def for_print(
     for axis, ends in ranges.items():
         if axis in layout:
             layout[axis] |= {"range": ends, "autorange": False}
+    if ranges:  # what the user has zoomed out of sight must not be drawn into the margins
+        still["data"] = [
+            trace | {"cliponaxis": True} if "marker" in trace else trace for trace in still["data"]
+        ]
     if blank := meta.get("blank"):
         low, high = layout["xaxis"]["range"]
         cut = (high - low) * blank / (width - margin["l"] - margin["r"]) / 2
@@ -68,11 +70,6 @@ def for_print(
         return still
     traces = [_as_vectors(trace, layout) for trace in still["data"]]
     return {"data": traces, "layout": layout, "frames": []}
-
-
-def plain_text(label: str) -> str:
-    """A figure's label without its tags, and with users' text as they typed it."""
-    return html.unescape(re.sub(r"<[^>]*>", "", label.replace("<br>", " ").replace("<sup>", "^")))
 
 
 def _merged(base: Spec, changes: Spec) -> Spec:

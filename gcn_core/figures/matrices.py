@@ -1,7 +1,7 @@
 """Matrices side by side, as on a blackboard."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,6 +11,7 @@ from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
 from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.translation import _
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
 _LABELLED_CELL = 23
@@ -31,6 +32,7 @@ class Block:
         clicks: What a click selects: ``cell`` of Â, ``entry`` of ÂH, or nothing.
         marked: A row and a column to outline; either may be None.
         largest: The value of the fullest colour, where it is shared with other blocks.
+        also: Settings that a click changes besides.
     """
 
     title: str
@@ -44,6 +46,7 @@ class Block:
     marked: tuple[int | None, int | None] = (None, None)
     largest: float | None = None
     cross: bool = False
+    also: Mapping[str, str] = field(default_factory=dict)
 
 
 def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> Spec:
@@ -145,7 +148,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
             "rows": list(block.rows),
             "column": setting,
             "columns": list(values),
-            "also": _SELECTION,
+            "also": {**_SELECTION, **block.also},
         }
     panel.add("heatmap", name=block.title, z=listed(block.values), **trace)
 
@@ -213,7 +216,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
                 "y" if beside else "x": listed(along),
                 "x" if beside else "y": listed(0.65 * room * sums / longest),
             }
-            hover = [f"{'Row' if beside else 'Column'} sum {decimal(value)}" for value in sums]
+            hover = [f"Σ = {decimal(value)}" for value in sums]
             bars |= {"base": edge + 3, "width": 0.75 * place.down, "orientation": "h" if beside else "v"}
             panel.add("bar", marker={"color": theme.EDGE}, hoverinfo="text", hovertext=hover, **bars)
             panel.sheet.layout["barmode"] = "overlay"
@@ -239,7 +242,10 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
         }
     xaxis = axis | {"showticklabels": False}
     panel = sheet.panel(
-        title=f"Entries of {name}", xaxis=xaxis, yaxis=axis | ticks | {"autorange": "reversed"}, square=True
+        title=_("Entries of {name}", name=name),
+        xaxis=xaxis,
+        yaxis=axis | ticks | {"autorange": "reversed"},
+        square=True,
     )
     off_diagonal = counts[~np.eye(bins, dtype=bool) & (counts > 0)]
     fullest = float(np.percentile(off_diagonal, 95)) if len(off_diagonal) else 1.0
@@ -256,6 +262,6 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
         zmax=fullest,
         colorscale=theme.SEQUENTIAL,
         showscale=False,
-        hovertemplate="%{z} entries<extra></extra>",
+        hovertemplate="%{z}<extra></extra>",
     )
     return sheet.figure(), step

@@ -13,6 +13,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.text.notation import decimal, shortened
+from gcn_core.text.translation import _
 
 MAX_LINES = 6000
 _MAX_NAMED = 60
@@ -176,6 +177,18 @@ class NetworkPanel:
         self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=marker, cliponaxis=False)
 
 
+def with_selection(
+    traces: list[Spec], graph: Graph, placement: Placement, names: Sequence[str]
+) -> list[Spec]:
+    """A network's traces, with one node or the edge between two lit up under the nodes."""
+    top = next(number for number, trace in enumerate(traces) if trace.get("name") == "nodes")
+    x, y = (placement.points[[graph.ids.index(name) for name in names if name in graph.ids]] * (1, -1)).T
+    halo = {"size": traces[top]["marker"]["size"] + 12, "color": theme.HIGHLIGHT}
+    lit = {"type": "scatter", "x": listed(x), "y": listed(y), "showlegend": False, "marker": halo}
+    lit |= {"mode": "lines" if len(names) > 1 else "markers", "line": {"width": 5, "color": theme.HIGHLIGHT}}
+    return [*traces[:top], lit, *traces[top:]]
+
+
 def class_colours(graph: Graph, nodes: Array) -> list[str]:
     labels = np.full(len(nodes), NO_LABEL) if graph.labels is None else graph.labels[nodes]
     return [theme.colour(label) for label in labels.tolist()]
@@ -183,17 +196,19 @@ def class_colours(graph: Graph, nodes: Array) -> list[str]:
 
 def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe(node: int) -> str:
-        known = graph.labels is not None and graph.labels[node] != NO_LABEL
-        label = f"{graph.classes[np.asarray(graph.labels)[node]]}, " if known else ""
-        return safe(f"{graph.ids[node]}: {label}degree {decimal(graph.degrees[node])}")
+        holes = {"name": graph.ids[node], "degree": decimal(graph.degrees[node])}
+        if graph.labels is None or graph.labels[node] == NO_LABEL:
+            return safe(_("{name}: degree {degree}", **holes))
+        return safe(_("{name}: {label}, degree {degree}", label=graph.classes[graph.labels[node]], **holes))
 
     return [describe(node) for node in nodes.tolist()]
 
 
-def class_legend(panel: Panel, graph: Graph) -> None:
+def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     """Left out where there are more classes than colours."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         panel.sheet.legend()
+        panel.sheet.layout["legend"]["title"] = {"text": title, "font": {"size": 13}}
         for number, name in enumerate(graph.classes):
             marker = {"size": 11, "color": theme.colour(number)}
             label = safe(shortened(name, 22))

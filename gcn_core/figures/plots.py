@@ -1,6 +1,6 @@
 """Curves, bars, histograms and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
+from gcn_core.text.translation import _
 
 #: Room for tick labels, axis titles and a panel's title.
 MARGIN = (62, 14, 30, 46)
@@ -117,19 +118,19 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
     logarithmic = counts.max(initial=0) > 200
     sheet = Sheet(share, height, MARGIN)
     xaxis = axis(
-        "In-degree" if directed else "Degree",
+        _("In-degree") if directed else _("Degree"),
         showgrid=False,
         dtick=1 if whole and highest < 20 else None,
     )
     yaxis = axis(
-        "Nodes (log scale)" if logarithmic else "Nodes",
+        _("Nodes (log scale)") if logarithmic else _("Nodes"),
         logarithmic,
         **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}),
     )
-    panel = sheet.panel(title="Degree histogram", xaxis=xaxis, yaxis=yaxis)
+    panel = sheet.panel(title=_("Degree histogram"), xaxis=xaxis, yaxis=yaxis)
     centres = numbers * step + (step - whole) / 2
     marker = {"color": theme.ACCENT, "line": {"width": 0.5, "color": theme.ACCENT}}
-    hover = "Degree %{x}: %{y} nodes<extra></extra>"
+    hover = "%{x}: %{y}<extra></extra>"
     panel.add(
         "bar",
         name="nodes",
@@ -151,14 +152,17 @@ def spectrum(values: Array, share: float, height: int) -> Spec:
     one = {"color": theme.HIGHLIGHT, "dash": "dash", "width": 1.5}
     if np.iscomplexobj(values):
         panel = sheet.panel(
-            title="Eigenvalues of Â", xaxis=axis("Real part"), yaxis=axis("Imaginary part"), square=True
+            title=_("Eigenvalues of Â"),
+            xaxis=axis(_("Real part")),
+            yaxis=axis(_("Imaginary part")),
+            square=True,
         )
         circle = np.exp(2j * np.pi * np.linspace(0, 1, 90))
         panel.add(x=listed(circle.real), y=listed(circle.imag), mode="lines", line=one)
         x, y = values.real, values.imag
     else:
-        xaxis = axis("In order, largest first", dtick=1 if len(values) <= 12 else None)
-        panel = sheet.panel(title="Eigenvalues of Â", xaxis=xaxis, yaxis=axis("Eigenvalue"))
+        xaxis = axis(_("In order, largest first"), dtick=1 if len(values) <= 12 else None)
+        panel = sheet.panel(title=_("Eigenvalues of Â"), xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
         ends = [0.5, len(values) + 0.5]
         panel.add(x=[*ends, None, *ends], y=[1, 1, None, -1, -1], mode="lines", line=one)
         x, y = np.arange(1, len(values) + 1), values
@@ -167,8 +171,8 @@ def spectrum(values: Array, share: float, height: int) -> Spec:
     return sheet.figure()
 
 
-def table_figure(table: Table, share: float = 1.0) -> Spec:
-    """A table drawn as a figure, so that it is exported like one. Published columns are set apart."""
+def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) -> Spec:
+    """A table drawn as a figure, so that it is exported like one. ``muted`` columns are set apart."""
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     sheet = Sheet(share, 31 * len(rows) + 10, (0, 0, 4, 4))
     panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
@@ -184,7 +188,7 @@ def table_figure(table: Table, share: float = 1.0) -> Spec:
             line={"color": colour, "width": 1},
         )
     for c, column in enumerate(zip(*rows, strict=True)):
-        theirs = column[0] == "published"
+        theirs = c in muted
         texts = [f"<i>{safe(cell)}</i>" if theirs else safe(cell) for cell in column]
         texts[0] = texts[0] if theirs else f"<b>{texts[0]}</b>"
         x, at = (ends[0] - widths[0] + 0.3, "middle right") if c == 0 else (ends[c] - 0.3, "middle left")

@@ -1,6 +1,7 @@
 """A figure under construction: panels, traces and animation frames."""
 
 import html
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,11 @@ _AXIS: Spec = {
 def safe(text: str) -> str:
     """Plotly reads tags and entities in every label. Users' text goes through here."""
     return html.escape(text, quote=False)
+
+
+def plain_text(label: str) -> str:
+    """A figure's label without its tags, and with users' text as they typed it."""
+    return html.unescape(re.sub(r"<[^>]*>", "", label.replace("<br>", " ").replace("<sup>", "^")))
 
 
 def listed(values: ArrayLike, digits: int = 6) -> Any:

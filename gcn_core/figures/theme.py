@@ -37,12 +37,17 @@ PALETTE = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
     "#8c8c8c", "#e3d43a", "#882255", "#7766cc", "#999933", "#44aa99",
 )  # fmt: skip
+#: Runs are told apart by other colours than classes are.
+RUN_COLOURS = (
+    ACCENT, HIGHLIGHT, "#8a5cd0", "#0f9488", "#a8841c", "#d6409f", "#5c940d", "#22a7d9", "#8d5a3b", "#7d7d7d",
+)  # fmt: skip
 SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
 #: For cells with a number in them, which must be legible on every shade. Without and with negative values.
 BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
-#: For nodes: the middle must stand out from the paper, and dark text from both ends.
-BLUE_TO_ORANGE = [[0, "#3585e8"], [0.25, "#80b5ea"], [0.5, "#cccccc"], [0.75, "#f5b25e"], [1, "#ea6a12"]]
+#: For nodes shaded by a number. One hue, which the first nine classes lack, so that it is never taken for a
+#: class; and light enough for dark text.
+SHADES = [[0, "#fbf8ff"], [0.5, "#cdb0f2"], [1, "#9658e6"]]
 
 FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
 

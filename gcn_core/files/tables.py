@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,9 +13,23 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import decimal, exact, latex_text
+from gcn_core.text.translation import _
 
 #: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
 CORNER = "to \\ from"
+_SIGNS = {"": r"\qquad", "·": "", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
+#: What pdfLaTeX has no letter for, or sets better as mathematics.
+_SYMBOLS = str.maketrans(
+    {
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "≈": r"$\approx$",
+        "−": "$-$",
+        "σ": r"$\sigma$",
+        "–": "--",
+        "…": r"\dots{}",
+    }
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +39,9 @@ class Table:
     #: For a matrix: its numbers without the names.
     values: Array | None = None
     exact: bool = True
+    #: Among several matrices: its name, and the sign that stands before it, such as · or =.
+    title: str = ""
+    sign: str = ""
 
     @classmethod
     def of_matrix(
@@ -37,20 +55,16 @@ class Table:
     def csv(self) -> str:
         return csv_text([self.header, *self.rows])
 
-    def npy(self) -> bytes:
-        buffer = io.BytesIO()
-        np.save(buffer, np.asarray(self.values), allow_pickle=False)
-        return buffer.getvalue()
-
     def latex(self) -> str:
         """A matrix needs amsmath; a table needs nothing."""
         if self.values is None:
-            head, *body = (
-                " & ".join(latex_text(str(cell)).replace("±", r"$\pm$") for cell in row) + r" \\"
-                for row in (self.header, *self.rows)
-            )
+            head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (self.header, *self.rows))
             start = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
-            return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+            text = "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+            advice = _(
+                "Some names are not in Latin-1. Compile with XeLaTeX or LuaLaTeX, and a font that has them."
+            )
+            return text if max(text) <= "\xff" else f"% {advice}\n{text}"
         write = cache(lambda value: exact(value, latex=True) if self.exact else decimal(value, 4, latex=True))
         lines = " \\\\\n".join(" & ".join(map(write, row)) for row in self.values.tolist())
         if (width := self.values.shape[1]) > 10:  # more than bmatrix takes
@@ -60,6 +74,39 @@ class Table:
     def markdown(self) -> str:
         rows = [self.header, ["---"] * len(self.header), *self.rows]
         return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
+
+
+def tables_csv(tables: Sequence[Table]) -> str:
+    """Several stand one under another, each below its name."""
+    if len(tables) == 1:
+        return tables[0].csv()
+    return "\n".join(csv_text([[table.title]]) + table.csv() for table in tables)
+
+
+def tables_latex(tables: Sequence[Table]) -> str:
+    first, *others = tables
+    return (
+        "\n".join([first.latex(), *(f"{_SIGNS[each.sign]}\n{each.latex()}".strip() for each in others)])
+        + "\n"
+    )
+
+
+def tables_numpy(tables: Sequence[Table]) -> bytes:
+    """One matrix as .npy, and several as .npz, by name."""
+    buffer = io.BytesIO()
+    if len(tables) == 1:
+        np.save(buffer, np.asarray(tables[0].values), allow_pickle=False)
+    else:
+        np.savez(buffer, allow_pickle=False, **{table.title: np.asarray(table.values) for table in tables})
+    return buffer.getvalue()
+
+
+def _latex_cell(cell: Any) -> str:
+    def power(found: re.Match[str]) -> str:
+        return f"$^{{{unicodedata.normalize('NFKC', found[0]).replace('−', '-')}}}$"
+
+    text = latex_text(decimal(cell, 4) if isinstance(cell, float) else str(cell))
+    return re.sub("[⁻⁰¹²³⁴-⁹]+", power, text.translate(_SYMBOLS))
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

@@ -14,15 +14,11 @@ def random_columns(features: sp.csr_array, width: int) -> Array:
     return features @ np.random.default_rng(0).normal(0, width**-0.5, (features.shape[1], width))
 
 
-def readable(features: sp.csr_array, widest: int) -> tuple[Array, str]:
-    """Features narrow enough to print, and a sentence on what was done to make them so."""
+def readable(features: sp.csr_array, widest: int) -> Array:
+    """Features narrow enough to print: as they are, or mixed into two columns."""
     if features.shape[1] <= widest:
-        return features.toarray(), ""
-    mixing = np.random.default_rng(1).integers(-3, 4, (features.shape[1], 2))
-    return features @ mixing.astype(float), (
-        f"X has {features.shape[1]:,} columns, too many to print, so H is X times a fixed random matrix "
-        "of two columns."
-    )
+        return features.toarray()
+    return features @ np.random.default_rng(1).integers(-3, 4, (features.shape[1], 2)).astype(float)
 
 
 def principal_axes(rows: Array, count: int = 2) -> Array:

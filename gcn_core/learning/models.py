@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import eigsh
 
 from gcn_core.maths.remedies import INITIAL_SHARE, REMEDIES
+from gcn_core.text.translation import N_
 
 Weights = dict[str, Any]
 
@@ -131,7 +132,8 @@ class GAT(Model):
 
     by_a_hat_alone = False
     per_edge = 3
-    helper = """def dropping_messages(layer):  # GAT's authors drop out H W too; GATConv, only the attention
+    #: GAT's authors drop out H W too, and GATConv only the attention.
+    helper = """def dropping_messages(layer):
     def drop(layer, inputs):
         inputs[-1]["x"] = tuple(F.dropout(side, DROPOUT, layer.training) for side in inputs[-1]["x"])
         return inputs
@@ -172,7 +174,7 @@ MODELS: dict[str, Model] = {
         "MLP", r"\sigma(H W)", "nn.Linear(a, b, bias=BIAS)", "layer(h)", "sum", True, ("none",),
         reach=0, linear_start=True,
     ),
-    "gnn": Model("Sum-GNN", r"\sigma(\tilde A H W)", norm="sum", linear_start=True, bias=False),
+    "gnn": Model(N_("Sum-GNN"), r"\sigma(\tilde A H W)", norm="sum", linear_start=True, bias=False),
     "gcn": Model("GCN", r"\sigma(\hat A H W)"),
     "gat": GAT(
         "GAT", r"\sigma(\alpha(H)\, H W)",
@@ -192,10 +194,10 @@ MODELS: dict[str, Model] = {
     "chebyshev3": _chebyshev(3),
     "chebyshev2": _chebyshev(2),
     "first-order": FirstOrder(
-        "First order", r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
+        N_("First order"), r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
     ),
     "single": FirstOrder(
-        "Single parameter", r"\sigma((I + S) H W)", call="layer(h, edges, weights) + layer.lin(h)",
+        N_("Single parameter"), r"\sigma((I + S) H W)", call="layer(h, edges, weights) + layer.lin(h)",
         norm="sym", self_loops=False,
     ),
 }  # fmt: skip

@@ -62,4 +62,5 @@ class Run:
     @property
     def key(self) -> tuple[object, ...]:
         """Equal for runs that give the same result."""
-        return (self.fingerprint, self.setup, self.seed, self.steps, self.device, self.probabilities is None)
+        over = self.probabilities is not None
+        return (self.fingerprint, self.setup, self.seed, self.steps, self.device, self.stopped, over)

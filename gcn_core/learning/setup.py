@@ -7,6 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.learning.models import MODELS, Model
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
+from gcn_core.text.translation import N_, _, ngettext, unknown
 
 MAX_LAYERS = 64
 STOPPING = (
@@ -16,7 +17,7 @@ STOPPING = (
     "both",  # GAT's: after 100 steps without a record in loss or accuracy, keeping the last record in both
     "best",  # never, but keeping the step of highest validation accuracy
 )
-ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": "None"}
+ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": N_("None")}
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,19 @@ class Setup:
         tables: dict[str, Any] = {"model": MODELS, "norm": NORMALISATIONS, "remedy": REMEDIES}
         for name, table in (tables | {"stopping": STOPPING, "activation": ACTIVATIONS}).items():
             if getattr(self, name) not in table:
-                raise ExplorerError(
-                    f"Unknown {name} {getattr(self, name)!r}. Choose from {', '.join(table)}."
-                )
+                raise unknown(name, getattr(self, name), table)
         ranges = {
-            f"layers must be from 1 to {MAX_LAYERS}": 1 <= self.layers <= MAX_LAYERS,
-            "hidden and steps must be at least 1": self.hidden >= 1 and self.steps >= 1,
-            "dropout must be from 0 to below 1": 0 <= self.dropout < 1,
-            "learning_rate must be above 0": self.learning_rate > 0,
-            "weight decay cannot be negative": self.weight_decay >= 0 and self.inner_decay >= 0,
+            f"1 ≤ layers ≤ {MAX_LAYERS}": 1 <= self.layers <= MAX_LAYERS,
+            "hidden ≥ 1, steps ≥ 1": self.hidden >= 1 and self.steps >= 1,
+            "0 ≤ dropout < 1": 0 <= self.dropout < 1,
+            "learning_rate > 0": self.learning_rate > 0,
+            "weight_decay ≥ 0": self.weight_decay >= 0 and self.inner_decay >= 0,
         }
         for rule, holds in ranges.items():
             if not holds:
-                raise ExplorerError(f"Cannot train with these settings: {rule}.")
+                raise ExplorerError(
+                    _("Cannot train with these settings. It must hold that {rule}.", rule=rule)
+                )
 
     @property
     def kind(self) -> Model:
@@ -86,7 +87,13 @@ class Setup:
         """What was asked for and cannot be done."""
         if self.remedy in self.kind.remedies:
             return []
-        return [f"{self.kind.title} does not take the remedy “{self.cure.title}”, so it trains without it."]
+        return [
+            _(
+                "{model} does not take the remedy “{remedy}”, so it trains without it.",
+                model=_(self.kind.title),
+                remedy=_(self.cure.title),
+            )
+        ]
 
     @property
     def has_stem(self) -> bool:
@@ -104,15 +111,15 @@ class Setup:
 
     @property
     def title(self) -> str:
-        parts = [self.kind.title]
+        parts = [_(self.kind.title)]
         if self.kind.norm is None and self.norm != "sym":
             parts.append(self.norm)
         if self.kind.self_loops is None and not self.self_loops:
-            parts.append("no loops")
+            parts.append(_("no loops"))
         if self.layers != 2:
-            parts.append(f"{self.layers} layer{'s' * (self.layers > 1)}")
+            parts.append(ngettext("{n} layer", "{n} layers", self.layers))
         if self.resolved().remedy != "none":
-            parts.append(self.cure.title)
+            parts.append(_(self.cure.title))
         return ", ".join(parts)
 
 
@@ -141,5 +148,5 @@ RECIPES = {
 def make_setup(recipe: str = "tutorial", **changes: Any) -> Setup:
     """A recipe with some of its settings changed. A change of None is no change."""
     if recipe not in RECIPES:
-        raise ExplorerError(f"Unknown recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
+        raise unknown("recipe", recipe, RECIPES)
     return replace(RECIPES[recipe], **{key: value for key, value in changes.items() if value is not None})

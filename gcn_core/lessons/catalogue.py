@@ -14,7 +14,7 @@ from gcn_core.lessons.message_passing import views as passing
 from gcn_core.lessons.message_passing.settings import PassingSettings
 from gcn_core.lessons.train import views as train
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _
 
 PAGES: dict[str, Page] = {
     "home": graph.HOME,
@@ -36,14 +36,18 @@ def view_name(page: str, settings: Settings) -> str:
 
 
 def build_view(page: str, subject: Subject[Settings]) -> View:
-    name = view_name(page, subject.settings)
-    tab = PAGES[page].views[name]
+    tab = PAGES[page].views[view_name(page, subject.settings)]
     if tab.needs_nodes and not subject.graph.n_nodes:
-        return View(notes=["The graph has no nodes. Draw some on the Graph page, or choose another graph."])
-    if not tab.cached:
-        return tab.build(subject)
-    settings = subject.settings.model_dump_json(exclude=Settings.marked(FRAME) - {tab.still_of})
+        return View(
+            notes=[_("The graph has no nodes. Draw some on the Graph page, or choose another graph.")]
+        )
+    return tab.build(subject)
+
+
+def view_key(page: str, subject: Subject[Settings]) -> object:
+    """Equal for two subjects that give the same view. An animation holds all its frames."""
+    tab = PAGES[page].views[view_name(page, subject.settings)]
+    settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - {tab.still_of})
     positions = None if subject.positions is None else subject.positions.tobytes()
-    runs = tuple(run.key for run in subject.runs)
-    key = ("view", page, settings, subject.graph.fingerprint, positions, runs)
-    return remember(key, lambda: tab.build(subject))
+    runs = [run.key for run in subject.runs], subject.colours
+    return page, settings, subject.graph, positions, runs, subject.result, subject.cancelled

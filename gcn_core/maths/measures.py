@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected
 from gcn_core.maths.spectrum import Limit
+from gcn_core.text.translation import N_
 
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
 NOISE = 1e-11
@@ -22,19 +23,20 @@ class Measure:
 
 MEASURES = {
     "energy": Measure(
-        "Dirichlet energy",
-        "How much neighbours differ, allowing for degree and for the size of H. 0 is fully smoothed.",
+        N_("Dirichlet energy"),
+        N_("How much neighbours differ, allowing for degree and for the size of H. 0 is fully smoothed."),
     ),
     "plain": Measure(
-        "Plain energy",
-        "The sum of squared differences along edges. It misleads: it falls when H merely shrinks, "
-        "and under sym it stalls above 0.",
+        N_("Plain energy"),
+        N_("The sum of squared differences along edges. It can mislead, as it falls when H merely shrinks."),
     ),
-    "cosine": Measure("Mean cosine distance", "How far apart the nodes' directions are, over all pairs."),
-    "rank": Measure("Effective rank", "How many independent directions H still uses.", False),
-    "norm": Measure("Norm of H", "The size of all activations together."),
+    "cosine": Measure(
+        N_("Mean cosine distance"), N_("How far apart the nodes' directions are, over all pairs.")
+    ),
+    "rank": Measure(N_("Effective rank"), N_("How many independent directions H still uses."), False),
+    "norm": Measure(N_("Norm of H"), N_("The size of all activations together.")),
     "separation": Measure(
-        "Class separation", "The share of the spread in direction that lies between classes.", False
+        N_("Class separation"), N_("The share of the spread in direction that lies between classes."), False
     ),
 }
 

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.special import expit
 
 from gcn_core.graphs.graph import Array
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.trace import ACTIVATE, glorot
+from gcn_core.text.translation import N_
 
 Weights = dict[str, Array]
 _WIDTH = 2
@@ -22,17 +24,13 @@ _WIDTH = 2
 
 @dataclass(frozen=True)
 class Rule:
-    """The defaults make a GCN layer."""
+    """The defaults make σ(ÂHW)."""
 
     message: str = "copy"
     aggregate: str = "operator"
     update: str = "linear"
     activation: str = "relu"
     seed: int = 0
-
-    @property
-    def is_gcn(self) -> bool:
-        return (self.message, self.aggregate, self.update) == ("copy", "operator", "linear")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +83,15 @@ def _max(edges: Edges, w: Weights) -> Array:
     return (numbers == edges.over_receivers(np.minimum, numbers, np.inf)[edges.receivers]).astype(float)
 
 
-def _attention(edges: Edges, w: Weights) -> Array:
-    """As in GAT: a softmax over each node's edges of LeakyReLU(a·mᵢⱼ + b·mᵢᵢ)."""
+def attention_scores(edges: Edges, w: Weights) -> Array:
+    """As in GAT: LeakyReLU(a·mᵢⱼ + b·mᵢᵢ) for each edge."""
     scores = edges.messages @ w["a"] + (edges.own @ w["b"])[edges.receivers]
-    scores = np.maximum(scores, 0.2 * scores)
+    return np.maximum(scores, 0.2 * scores)
+
+
+def _attention(edges: Edges, w: Weights) -> Array:
+    """A softmax of the scores over each node's edges."""
+    scores = attention_scores(edges, w)
     powers = np.exp(scores - edges.over_receivers(np.maximum, scores, -np.inf)[edges.receivers])
     return powers / edges.over_receivers(np.add, powers, 0)[edges.receivers]
 
@@ -113,20 +116,20 @@ def _gru(h: Array, aggregate: Array, w: Weights, activation: str) -> Array:
 
 
 MESSAGES = {
-    "copy": Step("The neighbour's features", "h_j", lambda receiver, sender, edge, w: sender),
-    "linear": Step("A linear map", "h_j M", lambda receiver, sender, edge, w: sender @ w["M"]),
-    "mlp": Step("An MLP of both ends", r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp),
+    "copy": Step(N_("The neighbour's features"), "h_j", lambda receiver, sender, edge, w: sender),
+    "linear": Step(N_("A linear map"), "h_j M", lambda receiver, sender, edge, w: sender @ w["M"]),
+    "mlp": Step(N_("An MLP of both ends"), r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp),
 }
 AGGREGATORS = {
-    "operator": Step("The operator Â", r"\sum_j \hat A_{ij}\, m_{ij}", _operator),
-    "sum": Step("Sum", r"\sum_j m_{ij}", lambda edges, w: np.ones((len(edges.senders), 1))),
-    "mean": Step("Mean", r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean),
-    "max": Step("Max", r"\max_j\, m_{ij}", _max),
-    "attention": Step("Attention", r"\sum_j \alpha_{ij}\, m_{ij}", _attention),
+    "operator": Step(N_("The operator Â"), r"\sum_j \hat A_{ij}\, m_{ij}", _operator),
+    "sum": Step(N_("Sum"), r"\sum_j m_{ij}", lambda edges, w: np.ones((len(edges.senders), 1))),
+    "mean": Step(N_("Mean"), r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean),
+    "max": Step(N_("Max"), r"\max_j\, m_{ij}", _max),
+    "attention": Step(N_("Attention"), r"\sum_j \alpha_{ij}\, m_{ij}", _attention),
 }
 UPDATES = {
-    "linear": Step("Linear, then σ", r"\sigma(a_i W)", lambda h, a, w, name: ACTIVATE[name](a @ w["W"])),
-    "gru": Step("GRU", r"\mathrm{GRU}(a_i, h_i)", _gru),
+    "linear": Step(N_("Linear, then σ"), r"\sigma(a_i W)", lambda h, a, w, name: ACTIVATE[name](a @ w["W"])),
+    "gru": Step(N_("GRU"), r"\mathrm{GRU}(a_i, h_i)", _gru),
 }
 
 
@@ -147,8 +150,14 @@ def small_weights(rule: Rule, n_features: int) -> Weights:
     return {name: glorot(rng, *shape).round(1) for name, shape in shapes.items()}
 
 
-def pass_messages(operator: Operator, h: Array, rule: Rule) -> Passing:
+def pass_messages(operator: Operator, h: Array, rule: Rule, only: Array | None = None) -> Passing:
+    """With ``only``, the results are right for those nodes alone."""
     weights, entries = small_weights(rule, h.shape[1]), operator.adjacency.tocoo()
+    if only is not None:
+        wanted = np.isin(entries.row, only)
+        entries = sp.coo_array(
+            (entries.data[wanted], (entries.row[wanted], entries.col[wanted])), entries.shape
+        )
     message = MESSAGES[rule.message].compute
     messages = message(h[entries.row], h[entries.col], entries.data, weights)
     edges = Edges(operator, entries.row, entries.col, messages, message(h, h, np.ones(len(h)), weights))

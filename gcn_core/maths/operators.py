@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
+from gcn_core.text.translation import N_, unknown
 
 
 @dataclass(frozen=True)
 class Normalisation:
-    """One way to scale Ã by degrees, and its place in the derivation."""
+    """One way to scale Ã by degrees."""
 
     title: str
     receiver_power: float
     sender_power: float
-    repairs: str
-    still_wrong: str
+    #: What it does, on any graph. What comes of that depends on the graph, and is measured.
+    idea: str
     #: On a directed graph, divide by what the sender sends out, not by what it receives.
     by_out_degree: bool = False
 
@@ -37,27 +37,14 @@ class Normalisation:
 
 
 NORMALISATIONS = {
-    "sum": Normalisation("Sum", 0, 0, "", "Hubs dominate, and values explode with depth."),
-    "row": Normalisation(
-        "Mean", 1, 0, "A mean: rows sum to 1.", "A hub's message counts as much as a leaf's."
-    ),
+    "sum": Normalisation(N_("Sum"), 0, 0, N_("Each node adds up whatever arrives.")),
+    "row": Normalisation(N_("Mean"), 1, 0, N_("Each node takes the mean of what arrives.")),
     "col": Normalisation(
-        "Share",
-        0,
-        1,
-        "Busy senders count less: columns sum to 1.",
-        "Hubs still collect large sums.",
-        by_out_degree=True,
+        N_("Share"), 0, 1, N_("Each node shares its value out among those it sends to."), by_out_degree=True
     ),
-    "both": Normalisation(
-        "Both", 1, 1, "Hubs neither collect nor send too much.", "Values shrink to 0 with depth."
-    ),
+    "both": Normalisation(N_("Both"), 1, 1, N_("Each edge is divided by the degrees at both its ends.")),
     "sym": Normalisation(
-        "Symmetric",
-        0.5,
-        0.5,
-        "Both ends count, and the spectral radius is 1.",
-        "Many layers make all nodes alike: over-smoothing.",
+        N_("Symmetric"), 0.5, 0.5, N_("Each edge is divided by the square roots of the degrees at its ends.")
     ),
 }
 
@@ -95,7 +82,7 @@ def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) 
            [0.5 , 0.  , 0.5 ]])
     """
     if norm not in NORMALISATIONS:
-        raise ExplorerError(f"Unknown normalisation {norm!r}. Choose from {', '.join(NORMALISATIONS)}.")
+        raise unknown("normalisation", norm, NORMALISATIONS)
     kind = NORMALISATIONS[norm]
     adjacency = with_self_loops(graph.adjacency) if self_loops else graph.adjacency
     degrees = adjacency.sum(axis=1)

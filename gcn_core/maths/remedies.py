@@ -3,10 +3,14 @@
 Embeddings have the shape (..., nodes, width). ``xp`` is the module, numpy or torch, that they belong to.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from gcn_core.graphs.graph import Graph, adjacency_matrix
 from gcn_core.maths.operators import Normalisation
+from gcn_core.text.translation import N_
 
 #: The share α of H⁽⁰⁾ that an initial residual mixes back in, as in GCNII.
 INITIAL_SHARE = 0.1
@@ -73,35 +77,34 @@ class PairNorm(Remedy):
 
 
 REMEDIES = {
-    "none": Remedy("Plain GCN", r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)})", "No remedy."),
+    "none": Remedy(N_("Plain GCN"), r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)})", N_("No remedy.")),
     "residual": Residual(
-        "Residual",
+        N_("Residual"),
         r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)}) + H^{(k)}",
-        "Each layer adds to what the node already had.",
+        N_("Each layer adds to what the node already had."),
     ),
     "jumping": JumpingKnowledge(
-        "Jumping knowledge",
+        N_("Jumping knowledge"),
         r"Z^{(k)} = \max(H^{(1)}, \dots, H^{(k)})",
-        "The classifier reads every layer, so the early ones are never lost.",
+        N_("The classifier reads every layer, so the early ones are never lost."),
     ),
     "initial": InitialResidual(
-        "Initial residual",
+        N_("Initial residual"),
         rf"H^{{(k+1)}} = \sigma\big(({1 - INITIAL_SHARE:g}\,\hat A H^{{(k)}}"
         rf" + {INITIAL_SHARE:g}\,H^{{(0)}})\,W^{{(k)}}\big)",
-        "Every layer mixes the starting point back in, as GCNII does.",
+        N_("Every layer mixes the starting point back in, as GCNII does."),
     ),
     "pairnorm": PairNorm(
-        "PairNorm",
+        N_("PairNorm"),
         r"Z = \hat A H W \qquad h_i' = \sigma\big((z_i - \bar z) \big/ "
         r"\sqrt{\tfrac1n \textstyle\sum_j \lVert z_j - \bar z \rVert^2}\big)",
-        "After each layer the nodes are centred and pushed back to the same spread.",
+        N_("Before each activation the nodes are centred, and pushed back to the same spread."),
         is_global=True,
     ),
     "dropedge": Remedy(
-        "DropEdge",
-        rf"\hat A \leftarrow \text{{normalise}}(A \text{{ without a random {DROPPED_SHARE * 100:g}\% "
-        r"of its edges})",
-        "Fewer edges mix more slowly, and a node that is cut off not at all. One draw serves all layers.",
+        N_("DropEdge"),
+        r"H^{(k+1)} = \sigma(\hat A_{\text{thinned}}\, H^{(k)} W^{(k)})",
+        N_("A random {share:.0%} of the edges is left out, the same in every layer."),
         drops_edges=True,
         is_global=True,
     ),
@@ -124,3 +127,11 @@ def drop_edges(
     degrees = xp.bincount(receivers, kept, n)
     sender_degrees = xp.bincount(senders, kept, n) if kind.by_out_degree else degrees
     return kind.weigh(kept, degrees[receivers], sender_degrees[senders])
+
+
+def thinned(graph: Graph, seed: int) -> Graph:
+    """The graph after one draw of DropEdge. Loops stay."""
+    senders, receivers, weights = graph.edge_list()
+    kept = (np.random.default_rng(seed).random(len(weights)) >= DROPPED_SHARE) | (senders == receivers)
+    adjacency = adjacency_matrix(graph.n_nodes, senders[kept], receivers[kept], weights[kept], graph.directed)
+    return replace(graph, adjacency=adjacency)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 from scipy.special import logsumexp
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import random_columns
-from gcn_core.maths.measures import MEASURES, Meter, energy_parts
+from gcn_core.maths.measures import MEASURES, NOISE, Meter, energy_parts
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
@@ -20,6 +20,8 @@ _EXACT_CELLS = 40_000
 PROJECTED_WIDTH = 64
 #: Past these sizes of H, its squares would leave the range of floating point.
 _SMALLEST, _LARGEST = 1e-140, 1e140
+#: A layer counts while rounding error is less than this share of it.
+_AGREEMENT = 1e-4
 #: Multiplications a layer that `energy_curve` will spend on being exact.
 _EXACT_WORK = 250_000_000
 
@@ -44,9 +46,10 @@ class Profile:
     """What was seen at layers 0, 1, 2, …
 
     Attributes:
-        curves: Each of ``MEASURES``, and ``distance``, by layer. NaN where there is only rounding noise.
+        curves: Each of ``MEASURES``, and ``distance`` and ``change``, by layer. NaN for rounding noise.
         rows: Each layer's embeddings of the nodes that were asked for.
-        ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero`` or empty.
+        ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero``,
+            ``noise``, or empty.
     """
 
     curves: dict[str, Array]
@@ -95,19 +98,39 @@ def embeddings(operator: Operator, start: Array, stack: Stack) -> Iterator[Array
         yield read
 
 
-def follow(graph: Graph, limit: Limit, layers: Iterable[Array], keep: Array) -> Profile:
-    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything."""
+def shaken(operator: Operator) -> Operator:
+    """Â, off by a few roundings. Layers on which it disagrees with Â are made of rounding error."""
+    matrix = operator.matrix.copy()
+    matrix.data = matrix.data * (1 + 1e-15 * np.random.default_rng(0).normal(size=matrix.nnz))
+    return replace(operator, matrix=matrix)
+
+
+def follow(
+    graph: Graph, limit: Limit, layers: Iterable[Array], keep: Array, doubles: Iterable[Array] = ()
+) -> Profile:
+    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything.
+
+    ``doubles`` are the same layers from a ``shaken`` operator.
+    """
     meter, readings, rows, ended = Meter(graph, limit), [], [], ""
+    before = np.empty(0)
     with np.errstate(all="ignore"):
-        for layer in layers:
+        for layer, double in zip(layers, chain(doubles, repeat(None)), strict=False):
             h = np.asarray(layer, dtype=float)
             largest = max(h.max(initial=0), -h.min(initial=0))
             if not _SMALLEST < largest < _LARGEST:
                 ended = "zero" if largest == 0 else "underflow" if largest < 1 else "overflow"
                 break
-            readings.append(meter.read(h))
+            if double is not None and not abs(h - double).max() < _AGREEMENT * largest:
+                ended = "noise"
+                break
+            reading = meter.read(h)
+            unit = h / reading["norm"]
+            change = float(np.linalg.norm(unit - before)) if unit.shape == before.shape else np.nan
+            readings.append(reading | {"change": change if change > NOISE else np.nan})
+            before = unit
             rows.append(h[keep])
-    curves = {name: np.array([each[name] for each in readings]) for name in (*MEASURES, "distance")}
+    curves = {name: np.array([each[name] for each in readings]) for name in (*MEASURES, "distance", "change")}
     return Profile(curves, tuple(rows), ended)
 
 
@@ -150,4 +173,4 @@ def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) ->
 
 
 def _outputs(operator: Operator, h: Array, weights: Iterable[Array | None], stack: Stack) -> Iterator[Array]:
-    return (each.output for each in forward(operator, h, weights, stack.activation, stack.remedy, stack.seed))
+    return (each.output for each in forward(operator, h, weights, stack.activation, stack.remedy))

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
@@ -19,6 +20,8 @@ from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator
 
 #: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
 DENSE_UP_TO = 300
+#: For ``eigenvalues`` alone, which needs no vectors. Cora's largest component takes about a second.
+WHOLE_SPECTRUM_UP_TO = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,22 +114,51 @@ def find_limit(graph: Graph, norm: str, self_loops: bool) -> Limit:
 def eigenvalues(graph: Graph, operator: Operator) -> tuple[Array, bool]:
     """Eigenvalues of Â, largest first, and whether they are all of them. Complex for a directed graph.
 
-    Of a large undirected graph: the ten at each end of its largest component. Empty where none can be had.
+    Of a very large component: the ten at each end. Empty where none can be had.
     """
     if graph.directed:
         if graph.n_nodes > DENSE_UP_TO:
             return np.empty(0), False
-        return np.sort_complex(np.linalg.eigvals(operator.matrix.toarray()))[::-1], True
-    limit = find_limit(graph, operator.norm, operator.self_loops)
+        return np.sort_complex(np.concatenate(_strong_spectra(operator.matrix)[1]))[::-1], True
+    limit, complete = find_limit(graph, operator.norm, operator.self_loops), True
+    parts = [np.linalg.eigvalsh(b).ravel() for *_, b in _small_components(limit.symmetric, limit.component)]
     for _, nodes, block in _large_components(limit.symmetric, limit.component):
-        start = np.random.default_rng(0).normal(size=len(nodes))
+        if len(nodes) <= WHOLE_SPECTRUM_UP_TO and graph.n_nodes <= 2 * WHOLE_SPECTRUM_UP_TO:
+            parts.append(np.linalg.eigvalsh(block.toarray()))
+            continue
+        start, complete = np.random.default_rng(0).normal(size=len(nodes)), False
         try:
-            ends = eigsh(block, 20, which="BE", v0=start, ncv=80, tol=1e-5, maxiter=40)[0]
+            parts.append(eigsh(block, 20, which="BE", v0=start, ncv=80, tol=1e-5, maxiter=40)[0])
         except ArpackError:
             return np.empty(0), False
-        return np.sort(ends)[::-1], False
-    parts = [np.linalg.eigvalsh(b).ravel() for *_, b in _small_components(limit.symmetric, limit.component)]
-    return np.sort(np.concatenate([np.empty(0), *parts]))[::-1], True
+    return np.sort(np.concatenate([np.empty(0), *parts]))[::-1], complete
+
+
+def growth_power(matrix: sp.csr_array) -> int:
+    """The p for which Âᵏ grows like kᵖ ρᵏ. With ρ = 0, Âᵖ is the last power that is not 0.
+
+    It is one less than the longest chain of strongly connected components that each have the radius ρ
+    (Rothblum 1975). Above 0, Â is not diagonalisable.
+    """
+    part, spectra = _strong_spectra(matrix)
+    radii = np.array([abs(values).max() for values in spectra])
+    counts, entries = (radii >= (1 - 1e-9) * radii.max()).astype(int), matrix.tocoo()
+    across = part[entries.row] != part[entries.col]
+    chain = counts.copy()
+    for _ in spectra:
+        receivers = part[entries.row[across]]
+        np.maximum.at(chain, receivers, chain[part[entries.col[across]]] + counts[receivers])
+    return int(chain.max()) - 1
+
+
+def _strong_spectra(matrix: sp.csr_array) -> tuple[Array, list[Array]]:
+    """Each node's strongly connected component, and their eigenvalues, which together are the matrix's.
+
+    Solved as a whole, rounding would scatter an eigenvalue that several of them share.
+    """
+    count, part = csgraph.connected_components(matrix, connection="strong")
+    dense = matrix.toarray()
+    return part, [np.linalg.eigvals(dense[np.ix_(part == p, part == p)]) for p in range(count)]
 
 
 def _positive(vectors: Array) -> Array:

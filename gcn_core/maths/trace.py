@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array
-from gcn_core.maths.operators import NORMALISATIONS, Operator
-from gcn_core.maths.remedies import REMEDIES, drop_edges, edge_numbers
+from gcn_core.maths.operators import Operator
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import _, unknown
 
 ACTIVATE: dict[str, Callable[[Array], Array]] = {
     "relu": lambda h: np.maximum(h, 0),
@@ -52,10 +53,12 @@ def trace_layers(
            [20.]])
     """
     if activation not in ACTIVATE:
-        raise ExplorerError(f"Unknown activation {activation!r}. Choose from {', '.join(ACTIVATE)}.")
+        raise unknown("activation", activation, ACTIVATE)
     h = np.asarray(features.toarray() if isinstance(features, sp.sparray) else features, dtype=float)
     if h.ndim != 2 or len(h) != len(operator.degrees):
-        raise ExplorerError(f"The features must be a matrix of {len(operator.degrees)} rows, one a node.")
+        raise ExplorerError(
+            _("The features must be a matrix with one row a node, {n:,} in all.", n=len(operator.degrees))
+        )
     return Trace(operator, tuple(forward(operator, h, weights, activation)))
 
 
@@ -65,13 +68,14 @@ def forward(
     weights: Iterable[ArrayLike | None],
     activation: str,
     remedy: str = "none",
-    seed: int = 0,
 ) -> Iterator[Layer]:
-    """The layers one by one, so that a deep stack on a large graph need not be held in memory."""
+    """The layers one by one, so that a deep stack on a large graph need not be held in memory.
+
+    DropEdge changes no layer. For it, hand in the operator of a ``thinned`` graph.
+    """
     cure, first = REMEDIES[remedy], h
-    a_hat = _thinned(operator, seed) if cure.drops_edges else operator.matrix
     for weight in weights:
-        aggregate = cure.mix(a_hat @ h, first)
+        aggregate = cure.mix(operator.matrix @ h, first)
         transformed = aggregate if weight is None else aggregate @ np.asarray(weight, dtype=float)
         output = cure.finish(ACTIVATE[activation](cure.rescale(transformed)), h)
         yield Layer(h, aggregate, transformed, output)
@@ -82,13 +86,3 @@ def glorot(rng: np.random.Generator, rows: int, columns: int) -> Array:
     """Weights as a GCN starts with them."""
     bound = np.sqrt(6 / (rows + columns))
     return rng.uniform(-bound, bound, (rows, columns))
-
-
-def _thinned(operator: Operator, seed: int) -> sp.csr_array:
-    entries, n = operator.adjacency.tocoo(), len(operator.degrees)
-    receivers, senders = entries.row.astype(np.int64), entries.col.astype(np.int64)
-    directed = bool((operator.adjacency != operator.adjacency.T).nnz)
-    edges, edge_of_entry = np.unique(edge_numbers(receivers, senders, n, directed), return_inverse=True)
-    draws = np.random.default_rng(seed).random(len(edges))[edge_of_entry]
-    values = drop_edges(np, NORMALISATIONS[operator.norm], entries.data, receivers, senders, n, draws)
-    return sp.csr_array((values, (receivers, senders)), shape=(n, n))

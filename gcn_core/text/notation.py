@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+from gcn_core.text.translation import _
+
 _LARGEST_DENOMINATOR = 100_000
 _LATEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -22,7 +24,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def decimal(value: float, digits: int = 3, latex: bool = False) -> str:
     """So many significant digits, with a power of ten for what is very large or small."""
     if not math.isfinite(value):
-        return "undefined"
+        return _("undefined")
     if value and not 1e-4 <= abs(value) < 1e6:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         power = rf"\times 10^{{{int(exponent)}}}" if latex else f"×10{superscript(int(exponent))}"
@@ -57,7 +59,27 @@ def exact(value: float, latex: bool = False) -> str:
 
 
 def vector(values: Iterable[float]) -> str:
-    return "[" + ", ".join(decimal(round(float(value), 2), 6) for value in values) + "]"
+    """To two decimals, but what is not 0 is never written as 0."""
+    texts = (decimal(round(v, 2), 6) if abs(v) >= 0.01 or abs(v) < 1e-13 else decimal(v, 1) for v in values)
+    return f"[{', '.join(texts)}]"
+
+
+def percent(fraction: float) -> str:
+    """To two digits, but what is not 1 is never written as 100%.
+
+    >>> percent(0.254), percent(0.9996), percent(3e-7)
+    ('25%', '99.96%', '3×10⁻⁷')
+    """
+    if 0 < fraction < 1e-4:
+        return decimal(fraction, 2)
+    return f"{apart_from(100, 100 * fraction, 2)}%"
+
+
+def apart_from(other: float, value: float, digits: int = 3) -> str:
+    """With as many more digits as it takes to tell the value from the other."""
+    while digits < 10 and decimal(value, digits) == decimal(other, digits):
+        digits += 1
+    return decimal(value, digits)
 
 
 def superscript(number: int) -> str:
@@ -71,7 +93,3 @@ def latex_text(text: str) -> str:
 
 def shortened(text: str, most: int = 14) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

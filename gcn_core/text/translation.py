@@ -8,13 +8,17 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from gettext import NullTranslations
 
+from gcn_core.errors import ExplorerError
+
 #: The language of whoever this thread is working for.
 catalogue: ContextVar[NullTranslations] = ContextVar("catalogue")
 _ENGLISH = NullTranslations()
 
 
 def _(message: str, /, **holes: object) -> str:
-    """>>> _("Node {name} is alone.", name="{0}")
+    """The message in the user's language, with its holes filled.
+
+    >>> _("Node {name} is alone.", name="{0}")
     'Node {0} is alone.'
     """
     text = catalogue.get(_ENGLISH).gettext(message) if message else ""
@@ -40,8 +44,17 @@ def paragraph(*sentences: str) -> str:
 
 
 def listing(items: Iterable[str]) -> str:
-    """>>> listing(["row", "col", "sym"])
+    """Items as a sentence names them.
+
+    >>> listing(["row", "col", "sym"])
     'row, col and sym'
     """
     *first, last = items
     return _("{first} and {last}", first=", ".join(first), last=last) if first else last
+
+
+def unknown(argument: str, value: object, choices: Iterable[str]) -> ExplorerError:
+    """For an argument of a function or a command, whose name is not translated."""
+    return ExplorerError(
+        _("Unknown {what} {value!r}. Choose from {all}.", what=argument, value=value, all=", ".join(choices))
+    )

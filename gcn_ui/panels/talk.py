@@ -34,5 +34,5 @@ def bar(session: Session) -> None:
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
-    hidden = "" if shown else f"{_WITHOUT_SIDEBAR} .st-key-views {{ display: none }}"
+    hidden = "" if shown else f"{_WITHOUT_SIDEBAR} .st-key-views, .st-key-runs {{ display: none }}"
     st.html(f"<style>{_PRESENTING}{hidden}</style>")

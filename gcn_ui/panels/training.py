@@ -6,18 +6,23 @@ import numpy as np
 import streamlit as st
 
 from gcn_core.export.homework import homework_script
+from gcn_core.figures.theme import RUN_COLOURS
+from gcn_core.graphs.graph import Role
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.train.views import history_table
+from gcn_core.lessons.train.findings import Split
+from gcn_core.lessons.train.ledger import Entry, history_table, run_name, runs_table
+from gcn_core.lessons.train.views import shown_runs
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import N_, _
 from gcn_ui import controls
-from gcn_ui.runs import PACES, Training
+from gcn_ui.runs import Training
 from gcn_ui.session import Session
 
-_RECIPES = (
+_RECIPES = N_(
     "A preset of all settings.\n\n"
     "- **tutorial**: 101 steps, no dropout\n- **kipf**: the GCN paper's, with dropout and early stopping\n"
     "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
@@ -27,32 +32,39 @@ _RECIPES = (
 
 def model_controls(subject: Subject[Settings]) -> None:
     setup = subject.settings.setups()[0]
-    controls.select("recipe", "Recipe", {name: name for name in RECIPES}, help=_RECIPES)
-    controls.select("model", "Model", MODELS, setup.model)
-    if setup.kind.norm:
-        st.caption("This model does not use the normalisation above.")
-    controls.toggle("baselines", "Also an MLP and a sum-GNN")
-    with st.expander("Settings"):
-        controls.slider("layers", "Layers", 1, MAX_LAYERS, shown=setup.layers)
+    controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
+    controls.select("model", _("Model"), MODELS, setup.model)
+    if setup.kind.self_loops is not None:
+        st.caption(_("This model uses neither the normalisation nor the self-loops above."))
+    elif setup.kind.norm:
+        st.caption(_("This model does not use the normalisation above."))
+    controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
+    with st.expander(_("Settings")):
+        controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
         if len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
-            controls.select("train_remedy", "Remedy", remedies, setup.remedy)
-        controls.number("hidden", "Hidden width", 1, 4096, shown=setup.hidden)
+            controls.select("train_remedy", _("Remedy"), remedies, setup.remedy)
+        controls.number("hidden", _("Hidden width"), 1, 4096, shown=setup.hidden)
         controls.number(
-            "steps", "Steps", 1, 5000, shown=setup.steps, help="A step is one pass over the graph: an epoch."
+            "steps",
+            _("Steps"),
+            1,
+            5000,
+            shown=setup.steps,
+            help=_("A step is one pass over the graph: an epoch."),
         )
         controls.number(
-            "learning_rate", "Learning rate", 1e-6, 1e30, 0.005, float(setup.learning_rate), format="%g"
+            "learning_rate", _("Learning rate"), 1e-6, 1e30, 0.005, float(setup.learning_rate), format="%g"
         )
         controls.number(
-            "weight_decay", "Weight decay", 0.0, 10.0, 0.0005, float(setup.weight_decay), format="%g"
+            "weight_decay", _("Weight decay"), 0.0, 10.0, 0.0005, float(setup.weight_decay), format="%g"
         )
-        controls.slider("dropout", "Dropout", 0.0, 0.95, 0.05, float(setup.dropout))
+        controls.slider("dropout", _("Dropout"), 0.0, 0.95, 0.05, float(setup.dropout))
         controls.seed()
         device_control()
 
 
 def device_control() -> None:
-    controls.segments("device", "Device", {"auto": "auto", "cpu": "CPU", "cuda": "CUDA"})
+    controls.segments("device", _("Device"), {"auto": "auto", "cpu": "CPU", "cuda": "CUDA"})
 
 
 def transport(session: Session, subject: Subject[Settings], job: Training) -> None:
@@ -63,29 +75,69 @@ def transport(session: Session, subject: Subject[Settings], job: Training) -> No
         started.play()
 
     if job.playing:
-        st.button("Pause", icon=":material/pause:", type="primary", on_click=job.pause, width=96)
+        st.button(_("Pause"), icon=":material/pause:", type="primary", on_click=job.pause, width=96)
     else:
-        label = "Again" if job.done else "Train"
+        label = _("Again") if job.done else _("Train")
         st.button(label, icon=":material/play_arrow:", type="primary", on_click=start, width=96)
-    st.button("Step", on_click=job.step, disabled=job.done)
-    st.button("Stop", on_click=job.stop, disabled=job.done, help="End the training here, and test.")
-    paces = {name: name.capitalize() for name in PACES}
-    controls.segments("pace", "Pace", paces, label_visibility="collapsed")
+    st.button(_("Step"), on_click=job.step, disabled=job.done)
+    st.button(_("Stop"), on_click=job.stop, disabled=job.done, help=_("End the training here, and test."))
+    paces = {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")}
+    controls.segments("pace", _("Pace"), paces, label_visibility="collapsed")
 
 
 def downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
     setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
-    with st.expander("Download"):
+    steps = run.steps if run is not None and run.stopped else None
+    with st.expander(_("Download")):
         st.download_button(
-            "PyG script", lambda: homework_script(subject.graph, setup, subject.settings.seed), "homework.py"
+            _("PyG script"),
+            lambda: homework_script(subject.graph, setup, subject.settings.seed, steps),
+            "homework.py",
+            help=_(
+                "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
+            ),
         )
         if run is None:
-            st.caption("Weights and history follow once the run is over.")
+            st.caption(_("Weights and history follow once the run is over."))
         else:
-            st.download_button("Weights (.npz)", lambda: _weights(run), "weights.npz")
-            st.download_button("History (CSV)", lambda: history_table(run).csv(), "history.csv")
-    if len(session.runs.trainings) > 1:
-        st.button("Forget earlier runs", on_click=session.runs.forget, args=(1,))
+            shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
+            st.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
+            st.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
+
+
+def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
+    if not (entries := session.runs.entries(subject)):
+        return
+    tested = len(Split.of(subject.graph).nodes[Role.TEST])
+    with st.container(key="runs", gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{_('Runs on this graph')}**", width="stretch")
+            st.download_button(_("Runs (CSV)"), lambda: runs_table(entries, tested).csv(), "runs.csv")
+        for entry in entries:
+            _row(session, entry)
+
+
+def _row(session: Session, entry: Entry) -> None:
+    run, name = entry.run, run_name(entry.run)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.html(f'<div class="gcn-swatch" style="background: {RUN_COLOURS[entry.colour]}"></div>', width=24)
+        st.checkbox(
+            name,
+            entry.shown,
+            key=f"show-{id(entry)}-{entry.shown}",
+            on_change=setattr,
+            args=(entry, "shown", not entry.shown),
+            width=230,
+        )
+        st.text(entry.settings_in_words, width="stretch")
+        st.text(entry.state_in_words, width=170)
+        st.text(
+            "–"
+            if run.test_accuracy is None or run.diverged
+            else _("test {accuracy:.1%}", accuracy=run.test_accuracy),
+            width=78,
+        )
+        st.button(_("Delete"), key=f"delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 
 
 def _weights(run: Run) -> bytes:

@@ -6,12 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
+from gcn_core.text.translation import _
 from gcn_ui import frame
-from gcn_ui.runs import PACES, Training
+from gcn_ui.runs import PACES, Training, has_trained
 from gcn_ui.session import Session
 
 #: Work that takes less than this is waited for, so that no message flashes up.
@@ -31,11 +32,9 @@ def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: floa
     repaint()
 
 
-def status(job: Job[Any]) -> list[str]:
-    return (
-        [job.error]
-        if job.error
-        else [f"Waiting for a turn: place {job.place} in the queue."] * bool(job.place)
+def status(job: Job[Any]) -> str:
+    return job.error or (
+        _("Waiting for a turn: place {place} in the queue.", place=job.place) if job.place else ""
     )
 
 
@@ -51,22 +50,38 @@ def live_training(session: Session, subject: Subject[Settings]) -> Training:
 
 
 def finished_training(session: Session, subject: Subject[Settings]) -> Training:
-    """For views of a trained model: what is left of the training runs at full speed."""
+    """For views of a trained model: it trains at full speed, unless the user has paused it on the way."""
     job = session.runs.training(subject)
     job.pace = PACES["full"]
-    job.play()
-    job.wait(2 * _BLINK)
+    if job.playing or not has_trained(job):
+        job.play()
+        job.wait(2 * _BLINK)
     return job
 
 
 def show_training(session: Session, subject: Subject[Settings], job: Training, live: bool) -> None:
+    paused = not (live or job.playing or job.done)
+    with st.container(horizontal=True):
+        if paused:
+            st.button(_("Train to the end"), type="primary", on_click=job.play)
+            st.button(_("Stop here and test"), on_click=job.stop)
+
     def paint() -> None:
+        over = job.done  # asked first, so that the runs taken next are the last
         trained = session.runs.attach(subject, job, with_earlier=live)
-        if job.error or not trained.runs or not (live or job.done):
-            steps = f"Training: step {trained.runs[0].steps}." if trained.runs else "Building the model."
-            frame.draw(View(notes=status(job) or [steps]), subject)
+        if trained.runs and (live or over) and not job.error:
+            view = session.build(trained)
+            frame.draw(replace(view, notes=[status(job), *view.notes]), subject)
+            return
+        if not trained.runs:
+            note = _("Building the model.")
+        elif paused:
+            note = _(
+                "Training is paused at step {step}, and this view needs a run that is over.",
+                step=trained.runs[0].steps,
+            )
         else:
-            view = build_view(session.bench.page, trained)
-            frame.draw(replace(view, notes=status(job) + view.notes), subject)
+            note = _("Training: step {step}.", step=trained.runs[0].steps)
+        frame.draw(View(notes=[status(job) or note]), subject)
 
     follow(lambda: session.runs.busy if live else job.busy, paint)

@@ -100,3 +100,18 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")
         user.go("Deck")
         expect(user.page.get_by_label("Title of scene 1")).to_have_value("Graph: Network")
+
+
+def test_the_canvas_is_exported_as_it_stands(visit):
+    def nodes_and_halos():
+        drawing = user.export("network", "SVG").decode()
+        return len(re.findall('class="point"', drawing)), drawing.count("fill: rgb(217, 72, 15)")
+
+    user = visit("/graph?graph=path")
+    user.until("adjacency", "true")
+    expect(user.page.get_by_role("button", name="Tidy")).to_be_enabled()
+    assert nodes_and_halos() == (6, 0)
+    place = user.canvas(*user.page.locator(".gcn-canvas").evaluate(PLACES)[2].values())
+    user.page.mouse.click(*place)
+    user.page.locator(".gcn-canvas").evaluate("(frame) => frame.network.moveTo({ scale: 3 })")
+    assert nodes_and_halos() == (2 + 1, 1)

@@ -28,7 +28,7 @@ def test_a_whole_lecture_by_keyboard(visit, name):
             expect(user.page.get_by_role("button", name="Next")).to_be_visible()
         expect(view.locator("figure").first.locator(".main-svg, canvas").first).to_be_visible()
         if scene.page == "train":
-            expect(view).to_contain_text(re.compile("Test accuracy|is right on|taken for"))
+            expect(view).to_contain_text(re.compile("Test accuracy:|is right on|taken for"))
         if scene.settings.graph == "facebook":
             user.sees("Facebook is not downloaded, so Cora is shown")
         assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
@@ -127,8 +127,14 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
     assert user.page.evaluate("nodes.get().map((node) => node.label)") == list(ODD.ids)
     user.page.goto((tmp_path / "steps.html").as_uri())
     user.sees("</script>")
-    user.page.locator(".updatemenu-button").click()
+    user.page.evaluate("window.drawn = document.querySelector('.scatterlayer .point')")
+    user.press("Play")
+    user.press("Pause")
+    expect(user.page.get_by_role("button", name="Play")).to_be_visible()
+    user.press("Play")
     user.page.wait_for_function("document.querySelector('.js-plotly-plot').data.at(-1).opacity === 1")
+    assert user.page.evaluate("drawn.isConnected"), "a figure that is drawn anew at each frame blinks"
+    user.sees("now holds")
 
 
 def test_an_answer_is_on_screen_without_scrolling(visit):

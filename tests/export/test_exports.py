@@ -2,22 +2,30 @@ import csv
 import io
 import json
 import re
+import shutil
+import subprocess
 import zipfile
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 from gcn_core import ExplorerError
 from gcn_core.cli import main
-from gcn_core.export.charts import Request, export_chart, formats_of, printed
-from gcn_core.export.decks import deck_zip
+from gcn_core.export import offline
+from gcn_core.export.charts import Request, ending_of, export_chart, formats_of, gif_frames, printed
+from gcn_core.export.decks import deck_files, deck_zip
+from gcn_core.export.printing import SIZES
+from gcn_core.figures.theme import RUN_COLOURS
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Deck, Scene, write_deck
 from tests.lessons.test_views import SHOWING, view
-from tests.support.graphs import AWKWARD, NASTY
+from tests.support.graphs import AWKWARD, NASTY, labelled
 
 ODD = AWKWARD["odd labels"]
 
@@ -70,7 +78,9 @@ def test_labels_stay_text_in_every_export():
             cells = [cell for row in rows_of(export_chart(each, Request("csv"))) for cell in row]
             assert not any(cell.startswith("=") for cell in cells)
             if "latex" in formats_of(each):
-                assert not re.search(rb"(?<!\\)([%_]|\$x)", export_chart(each, Request("latex")))
+                assert not re.search(
+                    rb"(?<!\\)([%_]|\$x)", export_chart(each, Request("latex")).removeprefix(b"% Some")
+                )
 
 
 def test_pdfs_are_vectors_with_their_text(browser_path):
@@ -106,3 +116,108 @@ def test_without_a_browser_pdf_says_what_to_do(monkeypatch, tmp_path):
     monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "absent"))
     with pytest.raises(ExplorerError, match="Chrome, Chromium or Edge"):
         export_chart(chart("graph", "network"), Request("pdf"))
+
+
+def test_several_matrices_are_all_in_the_file_by_name():
+    board = chart("graph", "adjacency", graph="four-node")
+    rows = rows_of(export_chart(board, Request("csv")))
+    assert (rows[0], rows[2], rows[7], rows[9]) == (["A"], list("10111"), ["D"], list("13000"))
+    saved = np.load(io.BytesIO(export_chart(board, Request("npy"))))
+    assert ending_of(board, "npy") == ".npz" and np.array_equal(np.diag(saved["A"].sum(axis=1)), saved["D"])
+    product = np.load(io.BytesIO(export_chart(chart("matrices", "product", view="product"), Request("npy"))))
+    left, middle, result = product.values()  # the two outer factors are the same
+    assert np.allclose(left @ middle @ left, result)
+
+
+def test_three_steps_exports_its_numbers():
+    steps = chart("message-passing", "steps", graph="four-node", features="number", norm="row", node="2")
+    assert rows_of(export_chart(steps, Request("csv")))[:4] == [
+        ["from", "h 1", "message 1", "weight 1", "term 1"],
+        ["1", "1", "1", "0.5", "0.5"],
+        ["2", "2", "2", "0.5", "1"],
+        ["aggregate", "", "", "", "1.5"],
+    ]
+
+
+def test_a_thinned_gif_still_swings():
+    for n in range(2, 131):
+        frames = gif_frames(n)
+        assert (frames[0], frames[-1]) == (0, n - 1) and len(frames) <= 30 and (np.diff(frames) % 2).all()
+
+
+def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_compared_with(monkeypatch):
+    monkeypatch.setattr(offline, "render", lambda figures, *_: figures)
+    rescue = Scene("train", Settings(steps=3), question="?", reveal={"train_remedy": "jumping"})
+    scenes = (
+        Scene("message-passing"),
+        Scene("depth", Settings(layer=0)),
+        Scene("depth", Settings(layer=5)),
+        rescue,
+    )
+    *stills, _, answer = dict(deck_files(Deck("", scenes), "svg", "slide", print)).values()
+    assert [each["layout"]["title"]["text"] for each in stills] == ["Update", "Layer 64", "Layer 5"]
+    curves = {trace["name"]: trace["line"]["color"] for trace in answer["data"] if trace["showlegend"]}
+    assert curves == {"GCN, steps 3": RUN_COLOURS[0], "GCN, Jumping knowledge, steps 3": RUN_COLOURS[1]}
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
+    def ink(picture):
+        """The first and last row and column that are not blank, and how dark each tenth is."""
+        dark = 1 - np.asarray(picture.convert("L").resize((600, 600), Image.Resampling.BOX)) / 255
+        ends = [np.flatnonzero(dark.max(axis=axis) > 0.04)[[0, -1]] for axis in (0, 1)]
+        return np.concatenate(ends), dark.reshape(10, -1).mean(axis=1)
+
+    charts = [
+        chart("experiments", "models-table"),
+        chart("depth", "measures", view="measure"),
+        chart("matrices", "a-hat"),
+    ]
+    figures = [printed(each, Request("pdf", size)) for each in charts]
+    for png, pdf in zip(
+        *(offline.render(figures, kind, SIZES[size][kind == "pdf"]) for kind in ("png", "pdf")), strict=True
+    ):
+        [page], picture = PdfDocument(pdf), Image.open(io.BytesIO(png))
+        assert page.get_width() == pytest.approx(0.75 * SIZES[size][1], abs=1)
+        drawn = page.render(picture.width / page.get_width()).to_pil()
+        assert drawn.height == pytest.approx(picture.height, rel=0.01)
+        (ends, bands), (wanted_ends, wanted_bands) = ink(drawn), ink(picture)
+        assert ends == pytest.approx(wanted_ends, abs=8) and bands == pytest.approx(wanted_bands, abs=0.012)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, from TeX Live")
+def test_every_kind_of_latex_compiles(tmp_path):
+    latin = labelled(
+        list(pairwise(name for name in [*NASTY, "Zoë_#&~^\\{", "[σ]"] if "贾" not in name)),
+        ["50%", "$x_1$", "[é]"],
+    )
+    views = [view("experiments", view=name) for name in EXPERIMENTS]
+    views += [
+        view(page, own, view=name, norm=norm)
+        for page, name in SHOWING
+        for own, norm in ((latin, "both"), (None, "sym"))
+    ]
+    parts = []
+    for each in (each for built in views for each in built.charts if "latex" in formats_of(each)):
+        text = export_chart(each, Request("latex")).decode()
+        parts.append(text if each.tables[0].values is None else f"\\[{text}\\]")
+    assert any(r"\sigma" in part and "tabular" in part for part in parts) and any(
+        "10$^{-" in part for part in parts
+    )
+    body = "\n\n".join(parts)
+    (tmp_path / "all.tex").write_text(
+        f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\n\\end{{document}}",
+        encoding="utf-8",
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stdout[-1500:].decode(errors="replace")
+
+
+def test_latex_with_other_scripts_says_which_engine_it_needs():
+    assert export_chart(chart("train", "confusion", ODD, view="results"), Request("latex")).startswith(
+        b"% Some names"
+    )

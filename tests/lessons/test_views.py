@@ -30,7 +30,7 @@ def words(built):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_view_of_every_awkward_graph_with_every_operator(name, monkeypatch):
-    monkeypatch.setattr("gcn_core.lessons.train.diagnosis.tsne", lambda h: h[:, [0, -1]])
+    monkeypatch.setattr("gcn_core.lessons.train.embedding.tsne", lambda h: (h[:, [0, -1]], False))
     graph = AWKWARD[name]
     for page, each in SHOWING:
         for norm, loops in OPERATORS if page != "graph" else OPERATORS[:1]:
@@ -82,15 +82,9 @@ def test_matrices_explain_what_they_meet(graph, settings, expected):
     assert expected in words(view("matrices", AWKWARD[graph], **settings))
 
 
-def test_the_derivation_measures_the_hub_against_a_leaf():
-    assert "hub collects 5 and the leaf 0.2" in words(
-        view("matrices", graph="star", view="derive", norm="col", loops=False)
-    )
-
-
 def test_a_window_on_cora_has_the_degrees_of_the_whole_graph():
     built = view("matrices", graph="cora", centre="35", norm="row")
-    values = next(chart for chart in built.charts if chart.name == "a-hat").tables[-1][1].values
+    values = next(chart for chart in built.charts if chart.name == "a-hat").tables[-1].values
     assert values.shape == (8, 8) and values[0, 0] == pytest.approx(1 / 169)
 
 

@@ -8,8 +8,9 @@ from torch_geometric.nn import GATConv, SimpleConv
 
 from gcn_core import build_operator, load_graph, trace_layers
 from gcn_core.lessons.message_passing import race
-from gcn_core.lessons.message_passing.views import worksheet
+from gcn_core.lessons.message_passing.worksheet import worksheet
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, Rule, influence, pass_messages
+from tests.support.dense import number
 from tests.support.graphs import OPERATORS, features, graphs
 
 
@@ -29,8 +30,10 @@ def edge_index(passing):
 def test_the_terms_shown_add_up_to_the_nodes_row(graph, choice, aggregate, message):
     passing = passed(graph, choice, aggregate=aggregate, message=message)
     for node in range(graph.n_nodes):
-        lines = worksheet(graph.ids, node, features(graph), passing, Rule(message, aggregate)).lines
-        terms = [[float(v) for v in line[-1].strip("[]").replace("−", "-").split(",")] for line in lines]
+        lines = (
+            worksheet(graph.ids, node, features(graph), passing, Rule(message, aggregate)).columns[-1].texts
+        )
+        terms = [[number(v, "#") for v in line.split(", ")] for line in lines]
         assert_allclose(np.sum(terms, axis=0), passing.aggregate[node], atol=0.005 * len(lines) + 1e-9)
 
 

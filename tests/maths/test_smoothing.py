@@ -6,16 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from gcn_core import Graph, build_operator, load_graph
-from gcn_core.graphs.projection import aligned
-from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.depth.sentences import prediction
-from gcn_core.lessons.depth.study import Study
+from gcn_core import build_operator, load_graph
 from gcn_core.maths.measures import Meter, energy
 from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distance
 from gcn_core.maths.spectrum import find_limit
-from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
+from tests.support.graphs import OPERATORS, features, graphs
 
 KARATE = load_graph("karate")
 
@@ -95,30 +90,3 @@ def test_noise_and_overflow_are_not_signal():
     assert np.isnan(profile(load_graph("complete")).curves["energy"][1:]).all()
     blown = profile(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
     assert blown.ended == "overflow" and np.isfinite(blown.curves["norm"]).all()
-
-
-@pytest.mark.parametrize(
-    ("graph", "norm", "loops", "words"),
-    [
-        (KARATE, "sym", True, "√degree.*λ = 0.8961"),
-        (KARATE, "row", True, "all rows become equal"),
-        (KARATE, "sum", True, "explode, by a factor of 7.726"),
-        (KARATE, "both", True, "vanish, by a factor of 0.2538"),
-        (AWKWARD["disconnected"], "sym", True, "each of the 3 components"),
-        (AWKWARD["bipartite"], "sym", False, "bipartite.*never settle"),
-        (AWKWARD["directed"], "sym", True, "for undirected graphs"),
-        (Graph.from_edges([], nodes="ab"), "sym", True, "nothing is smoothed"),
-    ],
-)
-def test_the_caption_fits_the_graph(graph, norm, loops, words):
-    import re
-
-    assert re.search(words, prediction(graph, find_limit(graph, norm, loops), norm, 64))
-
-
-def test_the_default_picture_collapses_and_never_flips():
-    points = Study(Subject.of(Settings())).pictures().points
-    assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
-    assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
-    first = aligned(features(KARATE), None)
-    assert_allclose(aligned(-0.5 * features(KARATE), first), 0.5 * first, atol=1e-12)

@@ -29,7 +29,8 @@ def called(node):
 
 def faults(node):
     name = called(node)
-    if name in INTERNAL or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+    is_code = isinstance(node, ast.Constant) and re.match(r"@|def ", str(node.value))
+    if name in INTERNAL or is_code or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
         return
     templates = node.args[: TEMPLATES[name]] if name in TEMPLATES else []
     for template in templates:

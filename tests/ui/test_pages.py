@@ -68,15 +68,15 @@ def test_at_the_size_limit_every_page_answers_or_names_its_limit():
 def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
     app = opened("train")
     labelled(app.button, "Train").click().run()
-    assert "Test accuracy: GCN " in shown(app)
+    assert "Test accuracy: GCN, steps 3 " in shown(app)
     labelled(app.toggle, "Self-loops").set_value(False).run()
     labelled(app.button, "Train").click().run()
-    assert "GCN, no loops" in shown(app) and "; GCN " in shown(app)
+    assert "GCN, no loops" in shown(app) and "; GCN, steps 3 " in shown(app)
     labelled(app.selectbox, "Graph").set_value("barbell").run()
     assert "Step 0 of" in shown(app)
     traces = json.loads(app.session_state["session"].view.charts[0].json)["data"]
     curves = [(trace["name"], trace["x"]) for trace in traces if "legendgroup" in trace]
-    assert curves == [("GCN, no loops, training", [0]), ("GCN, no loops", [0])] * 2
+    assert curves == [("GCN, no loops, steps 3, training", [0]), ("GCN, no loops, steps 3", [0])] * 2
 
 
 def test_a_step_is_one_step_and_stop_tests():
@@ -86,7 +86,38 @@ def test_a_step_is_one_step_and_stop_tests():
         labelled(app.button, "Step").click().run()
     assert "Step 2 of 50" in shown(app)
     labelled(app.button, "Stop").click().run()
-    assert "2 steps took" in shown(app)
+    assert "You stopped this run at step 2 of 50" in shown(app)
+
+
+def test_results_leave_a_paused_run_where_it_is():
+    app = opened("train", steps=50)
+    shown(app)
+    labelled(app.button, "Step").click().run()
+    shown(app)
+    assert "paused at step 1" in shown(opened("train", app=app, steps=50, view="results"))
+    labelled(app.button, "Train to the end").click().run()
+    assert "is right on" in shown(app)
+
+
+def test_the_table_keeps_every_run_and_can_hide_and_delete_them():
+    def curves():
+        traces = app.session_state["session"].view.charts[0].figure["data"]
+        return {trace["name"]: trace["line"]["color"] for trace in traces if trace["showlegend"]}
+
+    app = None
+    for width in range(2, 10):
+        app = opened("train", app=app, hidden=width)
+        labelled(app.button, "Train").click().run()
+        shown(app)
+    names, before = [f"GCN, width {width}, steps 3" for width in range(2, 10)], curves()
+    assert [box.label for box in app.checkbox] == names and len(set(before.values())) == 8
+    shown(opened("train", app=app, hidden=6))
+    assert curves() == before
+    labelled(app.checkbox, names[1]).uncheck().run()
+    labelled(app.button, "Delete").click().run()
+    assert [box.label for box in app.checkbox] == names[1:] and curves() == {
+        name: before[name] for name in names[2:]
+    }
 
 
 def test_a_model_that_cannot_train_leaves_the_page_usable():
@@ -100,11 +131,10 @@ def test_an_experiment_runs_and_can_be_cancelled():
     app = opened("experiments", view="depth")
     labelled(app.button, "Run it here").click().run()
     labelled(app.button, "Cancel").click().run()
-    shown(app)
-    assert app.session_state["session"].runs.experiments["depth"].done
+    assert "leads" not in shown(app) and any("was cancelled" in text.value for text in app.text)
     app = opened("experiments", app=app, view="homophily", seeds=1)
     labelled(app.button, "Run it here").click().run()
-    assert "Computed just now: 1 seed" in shown(app)
+    assert "Computed just now" in shown(app) and "of a single seed" in shown(app)
 
 
 def test_pasted_text_replaces_the_graph_only_when_asked():

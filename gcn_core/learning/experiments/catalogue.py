@@ -9,11 +9,15 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import N_
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One cell of a table. ``published`` is in per cent, as printed in the source."""
+    """One cell of a table. Row and column are its id in a saved result, and are translated when shown.
+
+    ``published`` is in per cent, as printed in the source.
+    """
 
     row: str
     column: str
@@ -33,38 +37,38 @@ class Trial:
 class Experiment:
     title: str
     question: str
-    protocol: str
+    protocol: tuple[str, ...]
     trials: tuple[Trial, ...]
     seeds: int
     #: What the columns are, if they are steps along a scale and so are drawn as lines.
     axis: str = ""
     #: Where the published figures are from.
     source: str = ""
-    #: Likely reasons for results that differ from the published ones.
+    #: What is known of why results differ from the published ones.
     differences: str = ""
     measures_energy: bool = False
 
 
-_COMPARED = {"MLP": "mlp", "Sum-GNN": "gnn", "GCN": "gcn"}
+_COMPARED = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
 _TUTORIAL = {
     ("Cora", "cora"): ("53.47 ± 1.95", "74.99 ± 1.60", "80.26 ± 0.59"),
     ("Facebook", "facebook"): ("75.22 ± 0.39", "84.91 ± 1.88", "91.78 ± 0.31"),
-    ("Facebook, all features", "facebook-full"): ("", "", ""),
+    (N_("Facebook, all features"), "facebook-full"): ("", "", ""),
 }
 _CITATIONS = {"Cora": "cora", "CiteSeer": "citeseer", "PubMed": "pubmed"}
 _TABLE_3: dict[str, tuple[dict[str, Any], str]] = {
     "Chebyshev, K = 3": ({"model": "chebyshev3"}, "79.5 69.8 74.4"),
     "Chebyshev, K = 2": ({"model": "chebyshev2"}, "81.2 69.6 73.8"),
-    "First order": ({"model": "first-order"}, "80.0 68.3 77.5"),
-    "Single parameter": ({"model": "single"}, "79.2 69.3 77.4"),
-    "Renormalised (GCN)": ({}, "81.5 70.3 79.0"),
-    "First-order term only": ({"self_loops": False}, "80.5 68.7 77.8"),
+    N_("First order"): ({"model": "first-order"}, "80.0 68.3 77.5"),
+    N_("Single parameter"): ({"model": "single"}, "79.2 69.3 77.4"),
+    N_("Renormalised (GCN)"): ({}, "81.5 70.3 79.0"),
+    N_("First-order term only"): ({"self_loops": False}, "80.5 68.7 77.8"),
     "MLP": ({"model": "mlp"}, "55.1 46.5 71.4"),
 }
 _DEPTHS = (2, 4, 8, 16, 32, 64)
 _DEEP = {
-    "Plain GCN": make_setup("deep"),
-    "Plain, no dropout": make_setup("deep", dropout=0.0),
+    N_("Plain GCN"): make_setup("deep"),
+    N_("Plain, no dropout"): make_setup("deep", dropout=0.0),
     **{
         remedy.title: make_setup("deep", remedy=name, norm="row" if name == "pairnorm" else "sym")
         for name, remedy in REMEDIES.items()
@@ -72,111 +76,120 @@ _DEEP = {
     "GCNII": make_setup("gcnii"),
 }
 _BY_DEPTH = {
-    "Plain GCN": ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
-    "Residual": ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
-    "Jumping knowledge": ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
+    N_("Plain GCN"): ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
+    N_("Residual"): ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
+    N_("Jumping knowledge"): ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
     "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
 }
 _ON_BLOCKS = {
     **{title: Setup(model=model) for title, model in _COMPARED.items()},
     "GraphSAGE": Setup(model="sage"),
 }
-_BLOCKS = (
+_BLOCKS = N_(
     "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and noisy "
-    "features. A fifth of the nodes train. Recipe tutorial."
+    "features. A fifth of the nodes train, with the recipe tutorial."
 )
 
 EXPERIMENTS = {
     "models": Experiment(
-        "MLP, sum-GNN, GCN",
-        "What do the edges add, and what does normalising add?",
-        "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. "
-        "Facebook is split by "
-        "node id, with a 128-component SVD of its features or with all 4,714.",
+        N_("MLP, sum-GNN, GCN"),
+        N_("What do the edges add, and what does normalising add?"),
+        (
+            N_(
+                "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. Facebook "
+                "is split by node id, with a 128-component SVD of its features or with all 4,714."
+            ),
+        ),
         tuple(
             Trial(row, column, Setup(model=model), dataset, figure)
             for (column, dataset), figures in _TUTORIAL.items()
             for (row, model), figure in zip(_COMPARED.items(), figures, strict=True)
         ),
         seeds=100,
-        source=(
-            "The tutorial 图神经网络实战 7, after chapter 6 of Labonne's Hands-On Graph Neural Networks "
-            "Using Python"
+        source=N_(
+            "The tutorial 图神经网络实战 7, after chapter 6 of Labonne's "
+            "Hands-On Graph Neural Networks Using Python"
         ),
-        differences="The recipe behind the tutorial's 128 Facebook features is not published. Ours are close "
-        "but not the same, which matters most to the MLP.",
+        differences=N_("It does not say how its 128 Facebook features were made, so ours are not the same."),
     ),
     "propagation": Experiment(
-        "Kipf's Table 3",
-        "Which propagation rule learns best?",
-        "Recipe kipf: 2 layers, 16 hidden, dropout 0.5, up to 200 steps with early stopping; public splits.",
+        N_("Kipf's Table 3"),
+        N_("Which propagation rule learns best?"),
+        (
+            N_(
+                "Recipe kipf: 2 layers, 16 hidden, dropout 0.5, up to 200 steps with early stopping; public "
+                "splits."
+            ),
+        ),
         tuple(
             Trial(row, column, make_setup("kipf", **changes), dataset, figures.split()[i])
             for i, (column, dataset) in enumerate(_CITATIONS.items())
             for row, (changes, figures) in _TABLE_3.items()
         ),
         seeds=20,
-        source="Kipf and Welling 2017, Table 3",
-        differences=(
-            "The published figures are means of 100 seeds. The authors' early stopping adds the weight "
-            "decay to the validation loss and ours does not, which is the likely cause of gaps of a "
-            "point or two. It may also explain their much lower MLP on CiteSeer, "
-            "if that stopped before it had learned."
-        ),
+        source=N_("Kipf and Welling 2017, Table 3"),
+        differences=N_("Their figures are means of 100 seeds."),
     ),
     "operators": Experiment(
-        "Five operators",
-        "How much do the normalisation and the self-loops matter?",
-        "Cora with its public split, recipe tutorial. Only Â changes.",
+        N_("Five operators"),
+        N_("How much do the normalisation and the self-loops matter?"),
+        (N_("Cora with its public split, recipe tutorial. Only Â changes."),),
         tuple(
             Trial(norm, column, Setup(norm=norm, self_loops=loops))
-            for column, loops in (("With self-loops", True), ("Without", False))
+            for column, loops in ((N_("With self-loops"), True), (N_("Without"), False))
             for norm in NORMALISATIONS
         ),
         seeds=20,
     ),
     "depth": Experiment(
-        "Depth",
-        "What happens to accuracy as layers are added?",
-        "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, 400 steps at 0.005) "
-        "at every depth; PairNorm with row; GCNII with its authors' recipe. "
-        "Energy is that of "
-        "the last hidden layer, under sym.",
+        N_("Depth"),
+        N_("What happens to accuracy as layers are added?"),
+        (
+            N_(
+                "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of 400 steps by "
+                "validation accuracy) at every depth; PairNorm with row; GCNII with its authors' recipe. "
+                "Energy is that of the last hidden layer, under the model's own Â."
+            ),
+        ),
         tuple(
             Trial(row, str(depth), replace(setup, layers=depth), published=_BY_DEPTH.get(row, ("",) * 6)[i])
             for i, depth in enumerate(_DEPTHS)
             for row, setup in _DEEP.items()
         ),
         seeds=3,
-        axis="Layers",
-        source="Chen et al. 2020, Table 3",
-        differences="The published GCN and jumping-knowledge figures were tuned for each depth; ours use one "
-        "recipe throughout, so compare the shape and not the digits. Very deep stacks also start badly: "
-        "with Glorot weights the plain GCN's H shrinks at every layer, and the residual one's grows.",
+        axis=N_("Layers"),
+        source=N_("Chen et al. 2020, Table 3, and for Residual the DropEdge repository's ResGCN"),
+        differences=N_(
+            "Those figures were tuned for each depth, and ours use one recipe throughout. The row without "
+            "dropout shows how much of the plain GCN's fall comes from dropping out half of every layer."
+        ),
         measures_energy=True,
     ),
     "degrees": Experiment(
-        "Uneven degrees",
-        "Does normalising help because degrees are uneven?",
-        f"{_BLOCKS} Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular.",
+        N_("Uneven degrees"),
+        N_("Does normalising help because degrees are uneven?"),
+        (_BLOCKS, N_("Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular.")),
         tuple(
             Trial(row, f"{spread:g}", setup, "blocks", blocks=(0.7, spread))
             for spread in (0, 0.5, 1, 1.5, 2)
             for row, setup in _ON_BLOCKS.items()
         ),
         seeds=10,
-        axis="Spread σ of the degrees",
+        axis=N_("Spread σ of the degrees"),
     ),
     "homophily": Experiment(
-        "Homophily",
-        "When do neighbours stop helping?",
-        f"{_BLOCKS} Homophily is the share of edges inside a class; at 0.25 edges say nothing about class.",
+        N_("Homophily"),
+        N_("When do neighbours stop helping?"),
+        (
+            _BLOCKS,
+            N_("Homophily is the share of edges inside a class; at 0.25 edges say nothing about class."),
+        ),
         tuple(
             Trial(row, f"{share:g}", setup, "blocks", blocks=(share, None))
             for share in (0.9, 0.75, 0.6, 0.45, 0.3, 0.15, 0)
             for row, setup in _ON_BLOCKS.items()
         ),
         seeds=10,
-        axis="Homophily",
+        axis=N_("Homophily"),
     ),
 }

@@ -22,6 +22,7 @@ from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
+from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
 _LOOK_EVERY = 10
@@ -38,8 +39,10 @@ class Trainer:
     ) -> None:
         if graph.labels is None or not (graph.labels >= 0).any():
             raise ExplorerError(
-                "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
-                "node table with a class column."
+                _(
+                    "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
+                    "node table with a class column."
+                )
             )
         self.fingerprint, self.seeds = graph.fingerprint, list(seeds)
         self.setup = setup = setup.resolved()
@@ -187,7 +190,7 @@ class Trainer:
             yield
         except torch.OutOfMemoryError:
             raise ExplorerError(
-                "The device ran out of memory. Use fewer layers or a smaller width."
+                _("The device ran out of memory. Use fewer layers or a smaller width.")
             ) from None
         finally:
             torch.set_flush_denormal(False)

@@ -1,7 +1,10 @@
 """The operator's formula, and one entry's arithmetic."""
 
+import math
+
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.text.notation import decimal, exact, latex_text, shortened
+from gcn_core.text.translation import _
 
 _POWERS = {0.5: ("-1/2", "−½"), 1: ("-1", "−1")}
 
@@ -35,32 +38,40 @@ def operator_formula(operator: Operator) -> str:
     return definition + r"\qquad \tilde A = A + I" * operator.self_loops
 
 
+def words(text: str) -> str:
+    return rf"\text{{{latex_text(text)}}}"
+
+
 def node_symbol(name: str) -> str:
-    return rf"\text{{{latex_text(shortened(name, 12))}}}"
+    return words(shortened(name, 12))
+
+
+def equals(value: float) -> str:
+    """The sign and the value to four digits: ≈ if that rounds it."""
+    sign = "=" if math.isclose(float(f"{value:.4g}"), value, rel_tol=1e-12) else r"\approx"
+    return f"{sign} {decimal(value, 4, latex=True)}"
 
 
 def cell_arithmetic(operator: Operator, i: int, j: int, names: tuple[str, ...]) -> str:
-    kind, (adjacency, _) = NORMALISATIONS[operator.norm], symbols(operator.self_loops, latex=True)
+    kind, adjacency = NORMALISATIONS[operator.norm], symbols(operator.self_loops, latex=True)[0]
     a, b = node_symbol(names[i]), node_symbol(names[j])
     d = r"\tilde d" if operator.self_loops else "d"
     ends = ((kind.receiver_power, a, operator.degrees[i]), (kind.sender_power, b, operator.sender_degrees[j]))
+    ends_used = [end for end in ends if end[0]]
     weight, value = float(operator.adjacency[i, j]), float(operator.matrix[i, j])
     steps = [rf"\hat A_{{{a},{b}}}", f"{adjacency}_{{{a},{b}}}"]
 
     def under(texts: list[str]) -> str:
-        used = [(power, text) for (power, *_), text in zip(ends, texts, strict=True) if power]
-        return r" \cdot ".join(rf"\sqrt{{{text}}}" if power == 0.5 else text for power, text in used)
+        return r" \cdot ".join(
+            rf"\sqrt{{{text}}}" if end[0] == 0.5 else text for end, text in zip(ends_used, texts, strict=True)
+        )
 
-    if any(power and not degree for power, _, degree in ends):
-        return rf"{steps[0]} = 0 \qquad \text{{the inverse of a degree of 0 is taken as 0}}"
-    if kind.receiver_power or kind.sender_power:
-        steps[1] = rf"\dfrac{{{steps[1]}}}{{{under([f'{d}_{{{name}}}' for _, name, _ in ends])}}}"
-        degrees = under([decimal(degree, 4, latex=True) for *_, degree in ends])
+    if not all(end[2] for end in ends_used):
+        return rf"{steps[0]} = 0 \qquad {words(_('the inverse of a degree of 0 is taken as 0'))}"
+    if ends_used:
+        steps[1] = rf"\dfrac{{{steps[1]}}}{{{under([f'{d}_{{{end[1]}}}' for end in ends_used])}}}"
+        degrees = under([decimal(end[2], 4, latex=True) for end in ends_used])
         steps.append(rf"\dfrac{{{decimal(weight, 4, latex=True)}}}{{{degrees}}}")
-    written, rounded = exact(value, latex=True).replace(r"\frac", r"\dfrac"), decimal(value, 4, latex=True)
-    text = " = ".join(dict.fromkeys([*steps, written]))
-    return (
-        text
-        if written == rounded
-        else rf"{text} {'=' if float(f'{value:.4g}') == value else chr(92) + 'approx'} {rounded}"
-    )
+    if (written := exact(value, latex=True)) != decimal(value, 4, latex=True):
+        steps.append(written.replace(r"\frac", r"\dfrac"))
+    return f"{' = '.join(dict.fromkeys(steps))} {equals(value)}"

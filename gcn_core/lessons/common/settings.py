@@ -12,6 +12,7 @@ from gcn_core.graphs.datasets.generators import GENERATORS, Order
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.text.translation import _
 
 #: As the setting ``graph``: the one that the user drew or loaded.
 OWN = "own"
@@ -29,7 +30,7 @@ class ResetBy:
 def one_of(table: Collection[str]) -> AfterValidator:
     def check(value: str | None) -> str | None:
         if value is not None and value not in table:
-            raise ValueError(f"choose from {', '.join(table)}")
+            raise ValueError(_("choose from {all}", all=", ".join(table)))
         return value
 
     return AfterValidator(check)
@@ -88,4 +89,5 @@ def explain(error: ValidationError) -> str:
     """The first fault, with where it is."""
     fault = error.errors()[0]
     where = " → ".join(str(part + 1 if isinstance(part, int) else part)[:40] for part in fault["loc"])
-    return f"{where}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+    cause = fault["ctx"]["error"] if fault["type"] == "value_error" else fault["msg"]
+    return f"{where}: {cause}".removeprefix(": ")

@@ -17,6 +17,7 @@ from gcn_core.learning.run import Run
 from gcn_core.lessons.common.settings import OWN, Common
 from gcn_core.maths.operators import Operator, build_operator
 from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _
 
 S = TypeVar("S", bound=Common, covariant=True)
 
@@ -32,7 +33,11 @@ class Subject(Generic[S]):
     positions: Array | None = None
     note: str = ""
     runs: tuple[Run, ...] = ()
+    #: For each run, the number of its colour; None hides its curves. Without any, they count from 0.
+    colours: tuple[int | None, ...] = ()
     result: Result | None = None
+    #: Whether the experiment behind ``result`` has been cancelled.
+    cancelled: bool = False
 
     @classmethod
     def of(cls, settings: Any, own: Graph | None = None, positions: Array | None = None) -> Self:
@@ -41,9 +46,9 @@ class Subject(Generic[S]):
             base = own
         elif settings.graph == OWN:
             base = built_in("karate")
-            note = (
-                "The graph of this link is not in this browser, so the karate club is shown. "
-                "Ask for its file."
+            note = _(
+                "The graph of this link is not in this browser, so the karate club is shown. Ask for its "
+                "file."
             )
         elif settings.graph in GENERATORS:
             base = remember(
@@ -51,7 +56,10 @@ class Subject(Generic[S]):
             )
         elif missing_download(settings.graph):
             base = built_in("cora")
-            note = f"{DATASETS[settings.graph].title} is not downloaded, so Cora is shown in its place."
+            note = _(
+                "{name} is not downloaded, so Cora is shown in its place.",
+                name=_(DATASETS[settings.graph].title),
+            )
         else:
             base = built_in(settings.graph)
         if settings.communities and base.n_nodes:
@@ -88,7 +96,10 @@ class Subject(Generic[S]):
     def node_or_default(self, name: str) -> int:
         """By default a node with enough neighbours to be interesting, and few enough to be read."""
         found = self.index(name)
-        return int(abs(np.diff(self.graph.adjacency.indptr) - 3).argmin()) if found is None else found
+        return int(self.readable_nodes(1)[0]) if found is None else found
+
+    def readable_nodes(self, most: int) -> Array:
+        return np.argsort(abs(np.diff(self.graph.adjacency.indptr) - 3), kind="stable")[:most]
 
     def around(self, centre: int, hops: int, whole_up_to: int, most: int) -> Placement:
         """The whole of a small graph, and of a large one the nodes nearest to the centre."""

@@ -18,8 +18,8 @@ from gcn_core.lessons.common.subject import Subject
 class Chart:
     """A figure with its caption, which is plain text, and what else can be exported from it.
 
-    ``tables`` pairs each with the LaTeX that stands before it; the last is the result. ``frame_setting`` is
-    the setting that says which frame is showing.
+    ``tables`` hold its numbers, where its points are not those. ``frame_setting`` is the setting that says
+    which frame is showing.
     """
 
     def __init__(
@@ -27,12 +27,12 @@ class Chart:
         name: str,
         figure: Spec,
         caption: str = "",
-        tables: tuple[tuple[str, Table], ...] = (),
+        tables: tuple[Table, ...] = (),
         network: tuple[Graph, Placement] | None = None,
         frame_setting: str = "",
     ) -> None:
         self.name, self.caption, self.tables, self.frame_setting = name, caption, tables, frame_setting
-        # Only what is drawn is kept, since a cached chart would keep a whole graph alive.
+        # Only what is drawn is kept, since a chart would otherwise keep a whole graph alive.
         self.network = network and (
             _drawn_part(*network),
             Placement(np.arange(len(network[1].nodes)), network[1].points),
@@ -60,6 +60,10 @@ class View:
     notes: list[str] = field(default_factory=list)
     listings: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        """A finding with nothing to say gives an empty sentence."""
+        object.__setattr__(self, "notes", list(filter(None, self.notes)))
+
     @property
     def charts(self) -> list[Chart]:
         return [chart for row in self.rows for chart in row]
@@ -72,7 +76,6 @@ class Tab:
     title: str
     build: Callable[[Subject[Any]], View] = lambda subject: View()
     needs_nodes: bool = True
-    cached: bool = True
     still_of: str = ""
 
 

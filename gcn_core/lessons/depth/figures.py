@@ -10,6 +10,7 @@ from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, 
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.text.translation import _
 
 _FRAMED: Spec = {
     "showticklabels": False,
@@ -42,7 +43,7 @@ class Pictures:
         reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
         return {
             "color": listed(firsts[k], 3),
-            "colorscale": theme.BLUE_TO_ORANGE,
+            "colorscale": theme.SHADES,
             "cmin": middle - reach,
             "cmax": middle + reach,
         }
@@ -61,18 +62,22 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
     sheet = Sheet(1, 460, (4, 8, 28, 36 + legend_height(pictures.graph, 1)))
     top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
-        sheet, graph, pictures.placement, (0, 0.35), top, "Graph, coloured by embedding"
+        sheet, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
     )
     network.edges(faint=len(pictures.placement.nodes) > 300)
     shading = pictures.shading(0) | {"size": max(network.size, 6)}
     shaded = network.nodes(shading=shading, only=pictures.sampled)
-    panel, cloud = pictures.cloud(sheet, pictures.points[0], (0.365, 0.665), top, "Embeddings in 2-D")
-    class_legend(panel, graph)
+    panel, cloud = pictures.cloud(sheet, pictures.points[0], (0.365, 0.665), top, _("Embeddings in 2-D"))
+    class_legend(panel, graph, _("Dots, by class:"))
 
     signed = any((each < -0.05).any() for each in pictures.similarities)
-    similar = sheet.panel(
-        (0.68, 0.97), top, "Cosine similarity", HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True
+    compared = len(pictures.similarities[0])
+    title = (
+        _("Cosine similarity")
+        if compared == graph.n_nodes
+        else _("Cosine similarity of {n} nodes", n=compared)
     )
+    similar = sheet.panel((0.68, 0.97), top, title, HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
     bar = {
         "x": 0.965,
         "y": sum(top) / 2,
@@ -96,16 +101,21 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
     xaxis = {
         "range": [-0.01 * last - 0.05, 1.01 * last + 0.05],
         "dtick": max(1, last // 8),
-        "tickprefix": "layer ",
+        "tickprefix": f"{_('layer')} ",
         "showtickprefix": "first",
     }
-    strip = sheet.panel((0.065, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis("Energy", True))
+    strip = sheet.panel((0.065, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0
     if gone <= last / 2:  # a logarithmic axis has no place for 0
         middle = 10 ** np.mean(sheet.layout[f"yaxis{strip.number}"]["range"])
-        strip.text([0.75 * last], [middle], [f"0 or undefined from layer {gone} on"], colour=theme.MUTED)
+        strip.text(
+            [0.75 * last],
+            [middle],
+            [_("0 from layer {k} on, to within rounding", k=gone)],
+            colour=theme.MUTED,
+        )
     dot = strip.add(
         x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
     )
@@ -118,7 +128,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
             dot: {"x": [k], "y": listed([energy[k]])},
         }
         # Most of the change comes early, so those layers are given longer.
-        sheet.frame(f"Layer {k}", changes, round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2), captions[k])
+        sheet.frame(_("Layer {k}", k=k), changes, round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2), captions[k])
     return sheet.figure()
 
 
@@ -126,21 +136,23 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
     sheet = Sheet(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
-        network = NetworkPanel.on(sheet, pictures.graph, pictures.placement, x, (0.52, 1), f"Layer {k}")
+        network = NetworkPanel.on(
+            sheet, pictures.graph, pictures.placement, x, (0.52, 1), _("Layer {k}", k=k)
+        )
         network.edges(faint=True)
         network.nodes(shading=pictures.shading(k), only=pictures.sampled)
         panel, cloud = pictures.cloud(sheet, pictures.points[k], x, (0, 0.5), "")
         sheet.data[cloud]["marker"]["size"] *= 0.7
-        sheet.data[cloud]["name"] = f"layer {k}"
-    class_legend(panel, pictures.graph)
+        sheet.data[cloud]["name"] = _("Layer {k}", k=k)
+    class_legend(panel, pictures.graph, _("Dots, by class:"))
     return sheet.figure()
 
 
 def beside_limit(pictures: Pictures, share: float) -> Spec:
     """The last of the pictures is the limit."""
     sheet, (*layers, limit) = Sheet(share, 440, (8, 8, 30, 8)), pictures.points
-    pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), f"Layer {len(layers) - 1}")
-    pictures.cloud(sheet, limit, (0, 1), (0, 0.45), "Predicted limit")
+    pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
+    pictures.cloud(sheet, limit, (0, 1), (0, 0.45), _("Predicted limit"))
     return sheet.figure()
 
 
@@ -157,11 +169,11 @@ def by_layer(
     sheet.legend()
     gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
     wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows
-    last = max(max(len(values) for *_, curves in panels for values in curves.values()) - 1, 1)
+    last = max(max(len(values) for *_rest, curves in panels for values in curves.values()) - 1, 1)
     for number, (title, logarithmic, curves) in enumerate(panels):
         row, column = divmod(number, columns)
         xaxis = {"range": [0, last], "dtick": max(1, last // (4 if columns > 1 else 8))} | (
-            {"title": "Layer"} if row == rows - 1 else {}
+            {"title": _("Layer")} if row == rows - 1 else {}
         )
         yaxis = {"type": "log"} if logarithmic else {"rangemode": "tozero"}
         x, y = (
@@ -171,5 +183,5 @@ def by_layer(
         panel = sheet.panel(x, y, title, xaxis, yaxis)
         plots.layer_curves(panel, curves, colours, logarithmic, legend=number == 0)
         if not any(np.isfinite(values).any() for values in curves.values()):
-            panel.text([last / 2], [1], ["0 or undefined throughout"], 13, colour=theme.MUTED)
+            panel.text([last / 2], [1], [_("0 or undefined throughout")], 13, colour=theme.MUTED)
     return sheet.figure()

@@ -1,88 +1,199 @@
-"""What a deep stack did and why, in sentences that hold for this graph."""
+"""The Depth page's findings, in words."""
 
-import numpy as np
-
-from gcn_core.graphs.graph import Graph
+from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
+from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
-from gcn_core.maths.spectrum import Limit
-from gcn_core.text.notation import count, decimal
+from gcn_core.text.notation import apart_from, decimal, percent
+from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
+#: Shape → its sentence for a connected graph, and for one of several components.
 _SHAPES = {
-    "sym": "rows become proportional to √degree: one direction, with different lengths",
-    "row": "all rows become equal",
-    "col": "rows become proportional to degree: one direction, with different lengths",
+    "equal": (N_("In the limit all rows become equal."), N_("Within a component, all rows become equal.")),
+    "root": (
+        N_("In the limit all rows point one way, with lengths that go with √degree."),
+        N_("Within a component, all rows end up pointing one way, with lengths that go with √degree."),
+    ),
+    "degree": (
+        N_("In the limit all rows point one way, with lengths that go with the degree."),
+        N_("Within a component, all rows end up pointing one way, with lengths that go with the degree."),
+    ),
+    "eigenvector": (
+        N_("In the limit all rows point one way, with lengths set by the top eigenvector of Â."),
+        N_("Within a component, all rows end up pointing one way, with lengths set by its top eigenvector."),
+    ),
+}
+_UNPREDICTED = {
+    "no edges": N_("No edge joins two nodes, so nothing is mixed and nothing is smoothed."),
+    "directed": N_("The theory is for undirected graphs, so no limit or rate is predicted."),
+    "unsolved": N_("The eigenvalues lie too close together for the solver, so no rate is predicted."),
 }
 _ENDINGS = {
-    "zero": "H is all zeros from layer {}, so nothing is drawn from there.",
-    "overflow": "From layer {} the values are too large to measure, so nothing is drawn from there.",
-    "underflow": "From layer {} the values are too small to measure, so nothing is drawn from there.",
+    "zero": N_("H is all zeros at layer {layer}, so nothing is drawn from there on."),
+    "overflow": N_(
+        "At layer {layer} the values are too large to measure, so nothing is drawn from there on."
+    ),
+    "underflow": N_(
+        "At layer {layer} the values are too small to measure, so nothing is drawn from there on."
+    ),
+    "noise": N_(
+        "At layer {layer} rounding error has grown into H itself, so nothing is drawn from there on."
+    ),
 }
 
 
-def _share(fraction: float) -> str:
-    return f"{decimal(100 * fraction, 2)}%" if fraction >= 1e-4 else decimal(fraction, 2)
-
-
-def ending(profile: Profile) -> list[str]:
-    return [_ENDINGS[profile.ended].format(profile.last + 1)] if profile.ended else []
+def ending(profile: Profile) -> str:
+    return _(_ENDINGS[profile.ended], layer=profile.last + 1) if profile.ended else ""
 
 
 def at_layer(profile: Profile, k: int) -> str:
-    energy, norm = profile.curves["energy"], profile.curves["norm"]
-    if np.isnan(energy[k]):
-        text = "The energy is 0, to within rounding."
-    else:
-        text = f"The energy is {decimal(energy[k])}"
-        text += f", which is {_share(energy[k] / energy[0])} of its start." if k and energy[0] > 0 else "."
-    growth = norm[k] / norm[0]
-    return text + f" H is {decimal(growth, 2)} times its first size." * (not 0.01 < growth < 100)
+    growth = profile.curves["norm"][k] / profile.curves["norm"][0]
+    size = "" if 0.01 < growth < 100 else _("H is {times} times its first size.", times=decimal(growth, 2))
+    return paragraph(smoothness(Change.of(profile, "energy", k)), size)
 
 
-def prediction(graph: Graph, limit: Limit, norm: str, layers: int) -> str:
-    """For pure propagation."""
-    if not graph.n_edges:
-        return "No edge joins two nodes, so nothing is mixed and nothing is smoothed."
-    if graph.directed:
-        return (
-            "The theory is for undirected graphs, so no limit or rate is predicted. "
-            "The energy ignores the arrows."
+def smoothness(energy: Change) -> str:
+    k = energy.layer
+    if energy.end is None:
+        return _(
+            "At layer {k} no difference between neighbours is left to smooth: the energy is 0, to within "
+            "rounding.",
+            k=k,
         )
-    if limit.rate is None:
-        return "The eigenvalues lie too close together for the solver, so no rate is predicted."
-    sentences, radius, parts = [], limit.radius, len(limit.radii)
-    if abs(radius - 1) > 1e-9:
-        sentences.append(
-            f"Values {'explode' if radius > 1 else 'vanish'}, by a factor of {decimal(radius, 4)} a layer."
+    value = decimal(energy.end)
+    if not k:
+        return _(
+            "Before any layer, the energy is {energy}. It measures how much neighbours differ.", energy=value
         )
-    swinging = limit.bipartite & (limit.radii > radius * (1 - 1e-9))
-    if swinging.any():
-        where = (
-            "The graph is"
-            if parts == 1
-            else f"Of {parts:,} components, {swinging.sum():,} {'is' if swinging.sum() == 1 else 'are'}"
+    if energy.start is None:
+        return _(
+            "The energy began at 0, but at layer {k} neighbours differ: it is {energy}.", k=k, energy=value
         )
-        return " ".join(
-            [
-                *sentences,
-                f"{where} bipartite without self-loops, so λ = 1: "
-                "values there swap sides at every layer, and in general never settle.",
-            ]
+    ratio = energy.end / energy.start
+    if abs(ratio - 1) < 1e-9:
+        return _(
+            "At layer {k} neighbours differ just as much as at the start (energy {energy}).",
+            k=k,
+            energy=value,
         )
-    shape = _SHAPES.get(norm, "rows line up with the top eigenvector of Â")
-    if parts == 1:
-        sentences.append(f"In the limit {shape}.")
-    elif norm in _SHAPES:
-        sentences.append(f"Within each of the {parts:,} components, {shape}.")
-    else:
-        sentences.append(
-            f"Of {parts:,} components, those with the largest eigenvalue outgrow the rest, and their {shape}."
+    if 1e-4 <= ratio < 1:
+        return _(
+            "At layer {k} neighbours differ {share} as much as at the start (energy {energy}).",
+            k=k,
+            share=percent(ratio),
+            energy=value,
         )
-    if limit.rate < 1e-9:
-        return " ".join([*sentences, "λ = 0: one layer is enough to get there."])
-    relative = ", relative to that factor" * (abs(radius - 1) > 1e-9)
-    share = _share(limit.rate**layers)
-    sentences.append(
-        f"The distance to it shrinks by λ = {limit.rate:.4f} a layer{relative}: "
-        f"after {count(layers, 'layer')} the slowest part keeps {share}."
+    return _(
+        "At layer {k} neighbours differ {times} times as much as at the start (energy {energy}).",
+        k=k,
+        times=apart_from(1, ratio, 2),
+        energy=value,
     )
-    return " ".join(sentences)
+
+
+def change(found: Change, title: str) -> str:
+    if found.start is None and found.end is None:
+        return _(
+            "{measure}: 0 at both layer 0 and layer {k}, to within rounding.", measure=title, k=found.layer
+        )
+    start, end = ("≈ 0" if value is None else decimal(value) for value in (found.start, found.end))
+    return _(
+        "{measure}: from {start} to {end} at layer {k}.", measure=title, start=start, end=end, k=found.layer
+    )
+
+
+def unrest(found: Change) -> str:
+    """Of ``change``: the distance from one layer to the next, with H scaled to length 1."""
+    if not found.layer:
+        return ""
+    if found.end is None:
+        return _("Measured: layer {k} no longer changes H, apart from its size.", k=found.layer)
+    return _(
+        "Measured: layer {k} still moves H by {share} of its length.", k=found.layer, share=percent(found.end)
+    )
+
+
+def outlook(found: Outlook, layers: int) -> str:
+    if found.kind in _UNPREDICTED:
+        return _(_UNPREDICTED[found.kind])
+    size, factor = "", apart_from(1, found.radius, 4)
+    if found.radius > 1:
+        size = _("In the long run values explode, by a factor of {factor} a layer.", factor=factor)
+    elif found.radius < 1:
+        size = _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
+    if found.kind == "swings":
+        if found.components == 1:
+            return paragraph(
+                size,
+                _(
+                    "The graph is bipartite and has no loops, so λ = 1: values swap sides at every layer, "
+                    "and in general never settle."
+                ),
+            )
+        return paragraph(
+            size,
+            ngettext(
+                "Of {all:,} components, {n:,} is bipartite, has no loops and does not fade: values there "
+                "swap sides at every layer, and in general never settle.",
+                "Of {all:,} components, {n:,} are bipartite, have no loops and do not fade: values there "
+                "swap sides at every layer, and in general never settle.",
+                found.swinging,
+                all=found.components,
+            ),
+        )
+    if found.leading < found.components:
+        parts = ngettext(
+            "Of {all:,} components, the one with the largest eigenvalue outlasts the rest.",
+            "Of {all:,} components, the {n:,} with the largest eigenvalue outlast the rest.",
+            found.leading,
+            all=found.components,
+        )
+        shape = _(_SHAPES[found.shape][1]) if found.shape == "eigenvector" else ""
+    else:
+        parts = (
+            _("Each of the {n:,} components has a limit of its own.", n=found.components)
+            if found.components > 1
+            else ""
+        )
+        shape = _(_SHAPES[found.shape][found.components > 1])
+    return paragraph(size, parts, shape, _rate(found, layers))
+
+
+def _rate(found: Outlook, layers: int) -> str:
+    if found.rate < 1e-9:
+        return _("λ = 0: one layer is enough to get there.")
+    holes = {
+        "rate": apart_from(1, found.rate, 4),
+        "k": layers,
+        "share": percent(max(found.rate**layers, 1e-300)),
+    }
+    if found.radius == 1:
+        return _(
+            "Each layer leaves at most λ = {rate} of the distance to the limit, so at layer {k} at most "
+            "{share} is left.",
+            **holes,
+        )
+    return _(
+        "Apart from that factor, each layer leaves at most λ = {rate} of the distance to the limit, so at "
+        "layer {k} at most {share} is left.",
+        **holes,
+    )
+
+
+def ranking(found: Ranking) -> str:
+    if not found.values:
+        return _("None has a value to compare at layer {k}.", k=found.layer)
+    highest = next(iter(found.values.values()))
+    leaders = [name for name, value in found.values.items() if value >= (1 - 1e-6) * highest]
+    holes = {
+        "k": found.layer,
+        "names": listing(_(REMEDIES[name].title) for name in leaders),
+        "value": decimal(highest, 2),
+    }
+    if "none" in leaders or "none" not in found.values:
+        return _("Highest at layer {k}: {names}, with {value}.", **holes)
+    plain = found.values["none"]
+    return _(
+        "Highest at layer {k}: {names}, with {value} against {plain} without a remedy.",
+        **holes | {"value": apart_from(plain, highest, 2)},
+        plain=apart_from(highest, plain, 2),
+    )

@@ -1,19 +1,23 @@
 """The layers that the Depth page shows, computed once for all its views."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import aligned, shared_view
 from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
+from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth import figures, sentences
+from gcn_core.lessons.depth.findings import Change, Outlook
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.maths.measures import unit_rows
-from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.operators import Operator
+from gcn_core.maths.remedies import REMEDIES, thinned
 from gcn_core.maths.smoothing import (
     PROJECTED_WIDTH,
     Profile,
@@ -21,10 +25,12 @@ from gcn_core.maths.smoothing import (
     embeddings,
     follow,
     is_projected,
+    shaken,
     starting_point,
 )
 from gcn_core.maths.spectrum import Limit, find_limit
 from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _, paragraph
 
 _DRAWN, COMPARED = 600, 40
 
@@ -37,7 +43,7 @@ class Study:
 
     @cached_property
     def run(self) -> Run | None:
-        finished = (run for run in self.subject.runs if run.probabilities is not None)
+        finished = (run for run in self.subject.runs[:1] if run.probabilities is not None)
         return next(finished, None) if self.subject.settings.source == "trained" else None
 
     @property
@@ -57,8 +63,20 @@ class Study:
         return self.run is None and not self.stack.weights and self.stack.remedy == "none"
 
     @cached_property
+    def graph(self) -> Graph:
+        """The one that propagates, and so is measured on. A trained model drops edges only in training."""
+        whole, seed = self.subject.graph, self.stack.seed
+        if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
+            return remember(("thinned", whole.fingerprint, seed), lambda: thinned(whole, seed))
+        return whole
+
+    @cached_property
+    def operator(self) -> Operator:
+        return replace(self.subject, graph=self.graph).operator_for(*self.choice)
+
+    @cached_property
     def limit(self) -> Limit:
-        graph = self.subject.graph
+        graph = self.graph
         return remember(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
 
     @cached_property
@@ -67,12 +85,15 @@ class Study:
 
     @cached_property
     def profile(self) -> Profile:
-        graph, nodes = self.subject.graph, self.subject.placement.nodes[self.sampled]
+        graph, nodes = self.graph, self.subject.placement.nodes[self.sampled]
 
         def make() -> Profile:
             start = starting_point(graph)
             if self.run is None:
-                return follow(graph, self.limit, embeddings(self.subject.operator, start, self.stack), nodes)
+                layers, doubles = (
+                    embeddings(each, start, self.stack) for each in (self.operator, shaken(self.operator))
+                )
+                return follow(graph, self.limit, layers, nodes, doubles)
             from gcn_core.learning.fast.trainer import layer_outputs
 
             found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes)
@@ -94,7 +115,7 @@ class Study:
 
     @property
     def is_rescaled(self) -> bool:
-        return not self.is_pure or abs(self.limit.radius - 1) > 1e-9
+        return not self.is_pure or self.graph.directed or abs(self.limit.radius - 1) > 1e-9
 
     def pictures(self, also: Array | None = None) -> figures.Pictures:
         """``also`` is drawn in the same way as one more layer."""
@@ -109,7 +130,7 @@ class Study:
             points = []
             for h in rows:
                 points.append(aligned(h, points[-1] if points else None))
-        graph, placement = self.subject.graph, self.subject.placement
+        graph, placement = self.graph, self.subject.placement
         some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
         some = some[by_class(graph, placement.nodes[self.sampled[some]])]
         similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
@@ -121,37 +142,62 @@ class Study:
             return ""
         if self.is_pure:
             return r"H^{(k)} = \hat A^k X"
-        return REMEDIES[self.stack.remedy].formula + r"\qquad W = I,\ \text{no } \sigma" * (
-            not self.stack.weights
-        )
+        formula = REMEDIES[self.stack.remedy].formula
+        return formula if self.stack.weights else rf"{formula}\qquad W = I,\ {words(_('no'))}\ \sigma"
 
     def notes(self, pictured: bool = False) -> list[str]:
-        graph, notes = self.subject.graph, sentences.ending(self.profile)
-        if self.run is not None:
-            notes.append(f"The layers of the trained model “{self.run.setup.title}”.")
-        elif self.subject.settings.source == "trained":
-            notes.append(
-                "No model has been trained on this graph yet, so this is pure propagation. "
-                "Train one on the Train page."
-            )
+        graph, notes = self.graph, [sentences.ending(self.profile), *self._on_source()]
+        if graph.directed:
+            notes.append(_("The energies ignore the arrows."))
         if is_projected(graph):
             notes.append(
-                f"X is projected from {graph.inputs.shape[1]:,} to {PROJECTED_WIDTH} random columns."
+                _(
+                    "X is projected from {all:,} to {n} random columns.",
+                    all=graph.inputs.shape[1],
+                    n=PROJECTED_WIDTH,
+                )
             )
-        if pictured and graph.n_nodes > COMPARED:
-            drawn = f"{len(self.sampled):,} nodes are drawn, and " * (len(self.sampled) < graph.n_nodes)
+        if pictured and len(self.sampled) < graph.n_nodes:
             notes.append(
-                f"A sample of {drawn}{COMPARED} are in the similarity matrix; "
-                f"the measures use all {graph.n_nodes:,}."
+                _(
+                    "Of {all:,} nodes, {drawn:,} are coloured in the pictures; the measures use all.",
+                    all=graph.n_nodes,
+                    drawn=len(self.sampled),
+                )
             )
         if pictured and not self.by_direction and self.is_rescaled:
             notes.append(
-                "Each layer is drawn at the same overall size, so that growth or shrinking hides nothing."
+                _("Each layer is drawn at the same overall size, so that growth or shrinking hides nothing.")
             )
-        return [" ".join(notes)] if notes else []
+        return [paragraph(*notes)]
+
+    def _on_source(self) -> Iterator[str]:
+        if self.run is not None:
+            yield _(
+                "These are the layers of “{name}” after training step {step}.",
+                name=self.run.setup.title,
+                step=self.run.kept_step,
+            )
+            if not self.run.setup.kind.by_a_hat_alone:
+                yield _("It has no single Â, so its energy is measured as under sym with self-loops.")
+        elif self.subject.settings.source == "trained":
+            yield _(
+                "No model has been trained on this graph, so there are no weights here. Train one on the "
+                "Train page."
+            )
+        if self.graph is not self.subject.graph:
+            yield _(
+                "DropEdge left {n:,} of the {all:,} edges, and smoothness is measured along those.",
+                n=self.graph.n_edges,
+                all=self.subject.graph.n_edges,
+            )
 
     @property
     def outlook(self) -> str:
-        if self.is_pure:
-            return sentences.prediction(self.subject.graph, self.limit, self.choice[0], self.stack.layers)
-        return "With weights or a remedy, Â alone no longer decides the limit."
+        """Of pure propagation."""
+        found = Outlook.of(self.graph, self.limit, self.operator.degrees)
+        measured = Change.of(self.profile, "change", self.profile.last)
+        return paragraph(
+            sentences.outlook(found, self.stack.layers),
+            sentences.unrest(measured) if found.kind == "directed" else "",
+        )

@@ -11,31 +11,34 @@ from gcn_core.figures.matrices import Block
 from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.charts import matrix_chart
+from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.depth import figures, sentences
+from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import COMPARED, Study
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.remedies import DROPPED_SHARE, REMEDIES
 from gcn_core.maths.smoothing import (
     predicted_distance,
     starting_point,
 )
-from gcn_core.text.notation import count, decimal
+from gcn_core.text.notation import apart_from, decimal
+from gcn_core.text.translation import N_, _, paragraph
 
 MAX_NODES, MAX_EDGES = 50_000, 500_000
 SOURCES = {
-    "propagation": "Pure propagation",
-    "untrained": "An untrained GCN",
-    "trained": "The Train page's model",
+    "propagation": N_("Pure propagation"),
+    "untrained": N_("An untrained GCN"),
+    "trained": N_("The Train page's model"),
 }
 OVERLAYS = {
-    "operators": "Operators",
-    "loops": "Self-loops on and off",
-    "remedies": "Remedies",
-    "none": "Nothing",
+    "operators": N_("Operators"),
+    "loops": N_("Self-loops on and off"),
+    "remedies": N_("Remedies"),
+    "none": N_("Nothing"),
 }
 #: The untrained GCN of Kipf and Welling 2017. Of the first 30 seeds, this one parts the groups most clearly.
 KIPF_KARATE: dict[str, Any] = {
@@ -61,19 +64,21 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
     @wraps(build)
     def checked(subject: Subject[DepthSettings]) -> View:
         if subject.graph.n_nodes > MAX_NODES or subject.graph.n_edges > MAX_EDGES:
-            return View(
-                notes=[
-                    f"This page's limit is {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. "
-                    "Take a neighbourhood on the Graph page, "
-                    "or use the command gcn-explorer smooth."
-                ]
+            note = _(
+                "This page's limit is {nodes:,} nodes and {edges:,} edges. Take a neighbourhood on the "
+                "Graph page, or use the command gcn-explorer smooth.",
+                nodes=MAX_NODES,
+                edges=MAX_EDGES,
             )
+            return View(notes=[note])
         study = Study(subject)
         if not study.profile.rows:
             return View(
                 notes=[
-                    "The features are all 0, or too large or small to measure. "
-                    "Choose others on the Graph page."
+                    _(
+                        "The features are all 0, or too large or small to measure. Choose others on the "
+                        "Graph page."
+                    )
                 ]
             )
         return build(study)
@@ -96,9 +101,8 @@ def watch(study: Study) -> View:
 @_studied
 def strip(study: Study) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
-    caption = (
-        f"All layers share their axes and colours. At layer {layers[-1]}: "
-        f"{sentences.at_layer(study.profile, layers[-1])}"
+    caption = paragraph(
+        _("All layers share their axes and colours."), sentences.at_layer(study.profile, layers[-1])
     )
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
@@ -115,10 +119,14 @@ def raw(study: Study) -> View:
     block = Block(f"H<sup>({k})</sup>", h[:COMPARED, :COMPARED], names, square=False, exact=False)
     caption = sentences.at_layer(study.profile, k)
     if block.values.shape != (graph.n_nodes, h.shape[1]):
-        caption += (
-            f" Shown: {len(names)} of {graph.n_nodes:,} rows, "
-            f"and {block.values.shape[1]} of {h.shape[1]} columns."
+        shown = _(
+            "Shown: {rows} × {columns} of its {all_rows:,} × {all_columns} entries.",
+            rows=len(names),
+            columns=block.values.shape[1],
+            all_rows=graph.n_nodes,
+            all_columns=h.shape[1],
         )
+        caption = paragraph(caption, shown)
     return View([[matrix_chart(f"h-{k}", [block], 1, 440, caption)]], study.formula, study.notes())
 
 
@@ -128,53 +136,71 @@ def measure(study: Study) -> View:
     shown = [key for key in MEASURES if key != "separation" or len(study.subject.graph.classes) > 1]
     panels = [
         (
-            MEASURES[key].title,
+            _(MEASURES[key].title),
             MEASURES[key].logarithmic,
             {name: each.profile.curves[key] for name, each in studies.items()},
         )
         for key in shown
     ]
     figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))], 1, 470, 3)
-    curves = study.profile.curves
-
-    def change(key: str) -> str:
-        ratio = curves[key][-1] / curves[key][0]
-        return f"{decimal(ratio, 2)} times its start" if np.isfinite(ratio) else "0 to within rounding"
-
-    caption = (
-        f"With the current choice, after {count(study.profile.last, 'layer')} the Dirichlet energy is "
-        f"{change('energy')}, and the plain "
-        f"energy {change('plain')}. Only the first ignores the size of H. "
-        "A curve ends where it would be rounding noise."
+    changes = {key: Change.of(study.profile, key, study.profile.last) for key in ("energy", "plain")}
+    caption = paragraph(
+        _(
+            "These numbers are for “{name}”.",
+            name=next(
+                name for name, each in studies.items() if each.subject.settings == study.subject.settings
+            ),
+        )
+        if len(studies) > 1
+        else "",
+        *(sentences.change(found, _(MEASURES[key].title)) for key, found in changes.items()),
+        _("Only the first ignores the size of H. A curve ends where it would be rounding noise."),
     )
     return View([[Chart("measures", figure, caption)]], notes=study.notes())
 
 
 @_studied
 def predict(study: Study) -> View:
-    limit, profile, graph = study.limit, study.profile, study.subject.graph
-    start = starting_point(graph)
+    limit, profile, start = study.limit, study.profile, starting_point(study.graph)
+    uncovered = _(
+        "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "
+        "not apply here."
+    )
+    if study.graph.directed or not limit.known:
+        panel = (
+            _("How far each layer moves H, scaled to length 1"),
+            True,
+            {_("Measured"): profile.curves["change"]},
+        )
+        chart = Chart(
+            "rate", figures.by_layer([panel], [theme.ACCENT]), study.outlook if study.is_pure else uncovered
+        )
+        return View([[chart]], study.formula, study.notes())
+
     distance, steps = profile.curves["distance"], np.arange(profile.last + 1)
-    curves = {"Measured": np.exp(np.log(distance / distance[0]) - steps * np.log(limit.radius or 1))}
+    curves = {_("Measured"): np.exp(np.log(distance / distance[0]) - steps * np.log(limit.radius or 1))}
     with np.errstate(over="ignore"):
         bound = None if study.run else predicted_distance(limit, study.stack, start.shape[1])
-    caption = study.outlook
-    if bound is not None and np.isfinite(distance[0]):
-        curves["Predicted: λ<sup>k</sup>" if study.is_pure else "Bound: (sλ)<sup>k</sup>"] = np.where(
-            bound > 1e-13, bound, np.nan
-        )[: len(steps)]
-        if not study.is_pure:
-            caption = (
-                "With weights of top singular value s, the distance changes at most by sλ a layer, "
-                f"with λ = {limit.rate:.4f} (Oono and Suzuki 2020)."
-            )
-    elif not study.is_pure:
-        caption = (
-            "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. "
-            "It does not apply here."
+    caption = study.outlook if study.is_pure else uncovered
+    if np.isnan(distance[0]):
+        caption = _(
+            "These features lie in the limit from the start, so there is no distance to shrink. Choose "
+            "others under Settings."
         )
-    title = "Distance to the limit, relative to layer 0" + " and to ρ<sup>k</sup>" * (
-        abs(limit.radius - 1) > 1e-9
+    elif bound is not None and limit.rate is not None:
+        name = _("At most {bound}", bound="λ<sup>k</sup>" if study.is_pure else "(sλ)<sup>k</sup>")
+        curves[name] = np.where(bound > 1e-13, bound, np.nan)[: len(steps)]
+        if not study.is_pure:
+            caption = _(
+                "A layer whose weights have the top singular value s multiplies the distance drawn here by "
+                "at most sλ, with λ = {rate} (Oono and Suzuki 2020).",
+                rate=apart_from(1, limit.rate, 4),
+            )
+    steady = abs(limit.radius - 1) < 1e-9
+    title = (
+        _("Distance to the limit of Â, relative to layer 0")
+        if steady
+        else _("Distance to the limit of Â, relative to layer 0 and to ρ<sup>k</sup>")
     )
     settles = study.is_pure and limit.rate is not None and limit.rate < 1 - 1e-9 and not profile.ended
     figure = figures.by_layer(
@@ -183,38 +209,58 @@ def predict(study: Study) -> View:
     charts = [Chart("rate", figure, caption)]
     if settles:
         both = study.pictures(limit.after(start, profile.last)[study.subject.placement.nodes[study.sampled]])
-        charts.append(Chart("limit", figures.beside_limit(both, 0.32), "On the axes of the Watch view."))
-    formula = r"\mathrm{dist}(H^{(k)}, \text{limit}) \le \lambda^k\, \mathrm{dist}(X, \text{limit})"
+        charts.append(Chart("limit", figures.beside_limit(both, 0.32), _("Both are on the same axes.")))
+    factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", words(_("limit"))
+    formula = rf"\mathrm{{dist}}(H^{{(k)}}, {to_limit}) \le {factor}\, \mathrm{{dist}}(X, {to_limit})"
     return View([charts], formula if study.is_pure else study.formula, study.notes())
 
 
 @_studied
 def cure(study: Study) -> View:
-    settings, measured = study.subject.settings, MEASURES[study.subject.settings.measure]
+    settings, measured, notes = study.subject.settings, MEASURES[study.subject.settings.measure], []
+    if settings.source == "trained":
+        study = Study(study.subject.using(source="untrained"))
+        notes.append(
+            _("Each remedy would need a training of its own, so they are compared on an untrained GCN here.")
+        )
     names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
-    source = "untrained" if settings.source == "trained" else settings.source
-    curves = {
-        REMEDIES[name].title: Study(study.subject.using(remedy=name, source=source)).profile.curves[
-            settings.measure
-        ]
-        for name in names
-    }
-    colours = [theme.colour(list(REMEDIES).index(name)) for name in names]
-    figure = figures.by_layer([(measured.title, measured.logarithmic, curves)], colours, 0.64)
-    ends = [
-        [name, decimal(values[-1], 2) if np.isfinite(values[-1]) else "–"] for name, values in curves.items()
-    ]
-    table = Table([measured.title, "Last layer"], ends)
-    caption = (
-        f"{measured.meaning} All curves use the same weights."
-        if settings.remedy == "none"
-        else REMEDIES[settings.remedy].idea
+    profiles = {name: Study(study.subject.using(remedy=name)).profile for name in names}
+    found, titles = (
+        Ranking.of(profiles, settings.measure, settings.depth),
+        {name: _(REMEDIES[name].title) for name in names},
     )
+    curves = {titles[name]: each.curves[settings.measure] for name, each in profiles.items()}
+    colours = [theme.colour(list(REMEDIES).index(name)) for name in names]
+    figure = figures.by_layer([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
+
+    def end(name: str) -> str:
+        if profiles[name].ended:
+            return _("ends at {k}", k=profiles[name].last)
+        return (
+            decimal(found.values[name], 2) if name in found.values else "≈ 0" if measured.logarithmic else "–"
+        )
+
+    table = Table(
+        [_(measured.title), _("Layer {k}", k=settings.depth)], [[titles[name], end(name)] for name in names]
+    )
+    about = measured.meaning if settings.remedy == "none" else REMEDIES[settings.remedy].idea
     charts = [
-        Chart("remedies", figure, caption),
-        Chart("remedies-table", table_figure(table, 0.36), tables=(("", table),)),
+        Chart(
+            "remedies",
+            figure,
+            paragraph(
+                _(about, share=DROPPED_SHARE),
+                _("All curves use the same weights.") if study.stack.weights else "",
+            ),
+        ),
+        Chart("remedies-table", table_figure(table, 0.36), sentences.ranking(found), (table,)),
     ]
-    return View([charts], Study(study.subject.using(source=source)).formula, study.notes())
+    notes += [
+        _("{name}: {sentence}", name=titles[name], sentence=sentences.ending(each))
+        for name, each in profiles.items()
+        if each.ended and name != settings.remedy
+    ]
+    return View([charts], study.formula, [paragraph(*notes, *study.notes())])
 
 
 def _overlaid(study: Study) -> dict[str, Study]:
@@ -224,24 +270,26 @@ def _overlaid(study: Study) -> dict[str, Study]:
     variants: dict[str, dict[str, dict[str, object]]] = {
         "none": {settings.norm: {}},
         "operators": {norm: {"norm": norm} for norm in NORMALISATIONS},
-        "loops": {"With self-loops": {"loops": True}, "Without": {"loops": False}},
-        "remedies": {remedy.title: {"remedy": name} for name, remedy in REMEDIES.items()},
+        "loops": {_("With self-loops"): {"loops": True}, _("Without"): {"loops": False}},
+        "remedies": {_(remedy.title): {"remedy": name} for name, remedy in REMEDIES.items()},
     }
-    if study.stack.weights and settings.scale != 1:
-        variants["none"] = {"Weights × 1": {"scale": 1}, f"Weights × {settings.scale:g}": {}}
+    if study.stack.weights:
+        variants["none"] = {
+            _("Weights × {scale:g}", scale=scale): {"scale": scale} for scale in (1, settings.scale)
+        }
     return {
         name: Study(study.subject.using(**changes)) for name, changes in variants[settings.overlay].items()
     }
 
 
 PAGE = Page(
-    "Depth",
+    N_("Depth"),
     {
-        "watch": Tab("Watch", watch),
-        "strip": Tab("Strip", strip),
-        "raw": Tab("Raw H", raw, still_of="layer"),
-        "measure": Tab("Measure", measure),
-        "predict": Tab("Predict", predict),
-        "cure": Tab("Cure", cure),
+        "watch": Tab(N_("Watch"), watch),
+        "strip": Tab(N_("Strip"), strip),
+        "raw": Tab(N_("Raw H"), raw, still_of="layer"),
+        "measure": Tab(N_("Measure"), measure),
+        "predict": Tab(N_("Predict"), predict),
+        "cure": Tab(N_("Cure"), cure),
     },
 )

@@ -7,6 +7,7 @@ from gcn_core.figures.sheet import Sheet, Spec, listed
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.lessons.experiments.report import axes_of, published
+from gcn_core.text.translation import _
 
 
 def result_figure(result: Result) -> Spec:
@@ -26,12 +27,14 @@ def _seed_by_seed(result: Result) -> Spec:
     for c, column in enumerate(columns):
         yaxis = {
             "tickvals": list(range(len(rows))),
-            "ticktext": rows,
+            "ticktext": list(map(_, rows)),
             "showticklabels": c == 0,
             "range": [len(rows) - 0.5, -0.5],
         }
         x = ((c + 0.02) / len(columns), (c + 0.98) / len(columns))
-        panel = sheet.panel(x, title=column, xaxis=plots.axis("Test accuracy (%)", range=span), yaxis=yaxis)
+        panel = sheet.panel(
+            x, title=_(column), xaxis=plots.axis(_("Test accuracy (%)"), range=span), yaxis=yaxis
+        )
         dots = np.array(
             [
                 (100 * v, rows.index(cell.row) + 0.5 * ((i * 0.618 + 0.5) % 1 - 0.5))
@@ -44,9 +47,9 @@ def _seed_by_seed(result: Result) -> Spec:
             [(float(t.split()[0]), rows.index(row)) for (row, own), t in theirs.items() if own == column]
         ).reshape(-1, 2)
         for name, points, marker in (
-            ("One seed", dots, {"size": 6, "color": theme.ACCENT, "opacity": 0.55}),
+            (_("One seed"), dots, {"size": 6, "color": theme.ACCENT, "opacity": 0.55}),
             (
-                "Published",
+                _("Published"),
                 diamonds,
                 {"size": 13, "symbol": "diamond-open", "color": theme.HIGHLIGHT, "line": {"width": 2.5}},
             ),
@@ -58,7 +61,7 @@ def _seed_by_seed(result: Result) -> Spec:
                 y=y_values,
                 mode="markers",
                 marker=marker,
-                showlegend=c == 0,
+                showlegend=c == 0 and bool(len(points)),
                 hoverinfo="x",
             )
     return sheet.figure()
@@ -67,13 +70,13 @@ def _seed_by_seed(result: Result) -> Spec:
 def _along_a_scale(result: Result) -> Spec:
     """A line for each row, with bars of one standard deviation."""
     experiment, (rows, columns) = EXPERIMENTS[result.experiment], axes_of(result)
-    panels = {"test": "Test accuracy"} | (
-        {"train": "Training accuracy", "energy": "Energy"} if experiment.measures_energy else {}
+    panels = {"test": _("Test accuracy")} | (
+        {"train": _("Training accuracy"), "energy": _("Energy")} if experiment.measures_energy else {}
     )
     sheet = Sheet(1, 300, (52, 14, 30, 72))
     sheet.legend()
     xaxis = plots.axis(
-        experiment.axis,
+        _(experiment.axis),
         tickvals=list(range(len(columns))),
         ticktext=columns,
         range=[-0.3, len(columns) - 0.7],
@@ -92,7 +95,7 @@ def _along_a_scale(result: Result) -> Spec:
             bars = {"array": listed(spreads), "thickness": 1.2, "width": 3, "visible": measure != "energy"}
             plots.curve(
                 panel,
-                row,
+                _(row),
                 [columns.index(cell.column) for cell in cells],
                 centres,
                 theme.colour(r),

@@ -1,10 +1,13 @@
-"""A result as a table, and in a sentence."""
+"""A result as a table."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from gcn_core.files.tables import Table
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Result
+from gcn_core.text.translation import _
 
 
 def axes_of(result: Result) -> tuple[list[str], list[str]]:
@@ -17,45 +20,22 @@ def published(result: Result) -> dict[tuple[str, str], str]:
     return {(t.row, t.column): t.published for t in EXPERIMENTS[result.experiment].trials if t.published}
 
 
-def result_table(result: Result) -> Table:
-    """Test accuracy in per cent, as mean ± standard deviation over seeds.
+def result_table(result: Result) -> tuple[Table, list[int]]:
+    """Test accuracy in per cent, as mean ± standard deviation over seeds; and the published columns."""
 
-    Published figures get own columns.
-    """
-    rows, columns = axes_of(result)
-    ours = {
-        (c.row, c.column): f"{100 * np.mean(c.test):.1f} ± {100 * np.std(c.test):.1f}" for c in result.cells
-    }
-    theirs, header = published(result), [EXPERIMENTS[result.experiment].axis]
-    body = [[row] for row in rows]
+    def written(test: Sequence[float]) -> str:
+        text = f"{100 * np.mean(test):.1f}" + (f" ± {100 * np.std(test):.1f}" if len(test) > 1 else "")
+        return text if len(test) == result.seeds else f"{text} (n = {len(test)})"
+
+    (rows, columns), theirs = axes_of(result), published(result)
+    ours = {(cell.row, cell.column): written(cell.test) for cell in result.cells}
+    header, body, quoted = [_(EXPERIMENTS[result.experiment].axis)], [[_(row)] for row in rows], []
     for column in columns:
         has_published = any((row, column) in theirs for row in rows)
-        header += [column, *["published"] * has_published]
-        for line in body:
-            line += [ours.get((line[0], column), "…"), *[theirs.get((line[0], column), "")] * has_published]
-    return Table(header, body)
-
-
-def finding(result: Result) -> str:
-    """Who leads, and how near the published figures are."""
-    if not result.cells:
-        return "No run has finished yet."
-    means = {(c.row, c.column): 100 * float(np.mean(c.test)) for c in result.cells}
-    columns, axis = list({c.column: None for c in result.cells}), EXPERIMENTS[result.experiment].axis
-    parts = []
-    for column in dict.fromkeys([columns[0], columns[-1]] if axis else columns):
-        own = {row: mean for (row, each), mean in means.items() if each == column}
-        best, worst = max(own, key=own.__getitem__), min(own, key=own.__getitem__)
-        parts.append(
-            (
-                f"{axis} {column}: {best} leads with {own[best]:.1f}%, "
-                f"{worst} is last with {own[worst]:.1f}%."
-            ).strip()
-        )
-    gaps = {
-        key: means[key] - float(text.split()[0]) for key, text in published(result).items() if key in means
-    }
-    if gaps and not axis:
-        near = sum(abs(gap) <= 1 for gap in gaps.values())
-        parts = [*parts[:1], f"{near} of {len(gaps)} results are within 1 point of the published figure."]
-    return " ".join(parts)
+        header.append(_(column))
+        if has_published:
+            quoted.append(len(header))
+            header.append(_("published"))
+        for row, line in zip(rows, body, strict=True):
+            line += [ours.get((row, column), "…"), *[theirs.get((row, column), "")] * has_published]
+    return Table(header, body), quoted

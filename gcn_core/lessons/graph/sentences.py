@@ -1,25 +1,72 @@
 """What is said about the graph itself."""
 
-import numpy as np
-
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.structure import components, homophily
-from gcn_core.runtime.memo import remember
-from gcn_core.text.notation import count
+from gcn_core.lessons.graph.findings import Degrees, Near, Shape
+from gcn_core.text.notation import apart_from, decimal, shortened
+from gcn_core.text.translation import _, ngettext, paragraph
 
 
 def facts(graph: Graph) -> str:
-    def make() -> str:
-        parts = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge")]
-        parts += [count(graph.n_self_loops, "loop")] * bool(graph.n_self_loops)
-        parts += ["directed" if graph.directed else "undirected", *["weighted"] * graph.weighted]
-        parts.append(count(len(np.unique(components(graph.adjacency))), "component"))
-        parts.append(
-            "no features (X = I)" if graph.features is None else count(graph.features.shape[1], "feature")
-        )
-        parts.append(count(len(graph.classes), "class") if graph.classes else "no labels")
-        if (share := homophily(graph)) is not None:
-            parts.append(f"homophily {share:.2f}")
-        return " · ".join(parts)
+    shape, width = Shape.of(graph), graph.inputs.shape[1]
+    parts = [
+        ngettext("{n:,} node", "{n:,} nodes", graph.n_nodes),
+        ngettext("{n:,} edge", "{n:,} edges", graph.n_edges),
+        ngettext("{n:,} loop", "{n:,} loops", graph.n_self_loops) if graph.n_self_loops else "",
+        _("directed") if graph.directed else _("undirected"),
+        _("weighted") if graph.weighted else "",
+        ngettext("{n:,} component", "{n:,} components", shape.components),
+        _("no features (X = I)")
+        if graph.features is None
+        else ngettext("{n:,} feature", "{n:,} features", width),
+        ngettext("{n:,} class", "{n:,} classes", len(graph.classes)) if graph.classes else _("no labels"),
+        "" if shape.homophily is None else _("homophily {share:.2f}", share=shape.homophily),
+    ]
+    return " · ".join(filter(None, parts))
 
-    return remember(("facts", graph.fingerprint), make)
+
+def degrees(found: Degrees) -> str:
+    if found.regular:
+        return _("Every node has degree {degree}.", degree=decimal(found.high))
+    span = _(
+        "Degrees run from {low} to {high}, with a median of {median}.",
+        low=apart_from(found.high, found.low),
+        high=apart_from(found.low, found.high),
+        median=decimal(found.median),
+    )
+    if not found.high >= 3 * found.median > 0:
+        return span
+    hub = _(
+        "If all nodes held the same number, a plain sum would give the hub {times} times what a typical "
+        "node gets.",
+        times=decimal(found.high / found.median, 2),
+    )
+    return paragraph(span, hub)
+
+
+def near(found: Near, graph: Graph) -> str:
+    within = ngettext(
+        "Other nodes within {n} hop of {name}: {others:,}.",
+        "Other nodes within {n} hops of {name}: {others:,}.",
+        found.hops,
+        name=shortened(graph.ids[found.nodes[0]], 40),
+        others=found.others,
+    )
+    shown = len(found.nodes) - 1
+    return paragraph(
+        within,
+        _("A hop may go against an arrow here.") if graph.directed else "",
+        _("The nearest {n} are shown.", n=shown) if shown < found.others else "",
+        _("Click a node to move there."),
+    )
+
+
+def features(graph: Graph, shown: tuple[int, ...]) -> str:
+    rows, columns = graph.inputs.shape
+    return paragraph(
+        _(
+            "X is {rows:,} × {columns:,}: a row for each node, and a column for each feature.",
+            rows=rows,
+            columns=columns,
+        ),
+        "" if shown == (rows, columns) else _("This is its top left corner."),
+    )

@@ -13,7 +13,9 @@ from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_char
 from gcn_core.lessons.common.settings import Common
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
-from gcn_core.text.notation import count, decimal, shortened
+from gcn_core.lessons.graph import sentences
+from gcn_core.lessons.graph.findings import Degrees, Near
+from gcn_core.text.translation import N_, _
 
 
 def home(subject: Subject[Common]) -> View:
@@ -35,8 +37,8 @@ def overview(subject: Subject[Common]) -> View:
         matrix = Chart(
             "adjacency",
             figure,
-            "Where the entries of A lie.",
-            (("", Table.of_matrix(graph.adjacency.toarray(), graph.ids)),),
+            _("Where the entries of A lie."),
+            (Table.of_matrix(graph.adjacency.toarray(), graph.ids),),
         )
     else:
         blocks = [Block("A", graph.adjacency.toarray(), graph.ids, exact=False, sums=(degrees, None))]
@@ -50,9 +52,9 @@ def overview(subject: Subject[Common]) -> View:
             blocks,
             0.46,
             440,
-            "Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D."
+            _("Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D.")
             if graph.n_nodes
-            else "Add a node, and its row and column appear here.",
+            else _("Add a node, and its row and column appear here."),
         )
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 
@@ -64,14 +66,10 @@ def neighbourhood_of(subject: Subject[Common]) -> tuple[Array, int]:
 
 
 def near(subject: Subject[Common]) -> View:
-    graph, hops = subject.graph, subject.settings.hops
-    nodes, total = neighbourhood_of(subject)
-    caption = f"{count(total, 'node')} within {count(hops, 'hop')} of {shortened(graph.ids[nodes[0]], 40)}"
-    caption += f"; the nearest {len(nodes)} are shown." if len(nodes) < total else "."
-    placement = Placement(nodes, layout_of(graph, nodes))
-    return View(
-        [[network_chart(graph, placement, 1, 450, f"{caption} Click a node to move there.", 0, "centre")]]
-    )
+    graph, settings = subject.graph, subject.settings
+    found = Near.of(graph, subject.node_or_default(settings.centre), settings.hops, MAX_EDITED)
+    placement = Placement(found.nodes, layout_of(graph, found.nodes))
+    return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
 
 
 def node_data(subject: Subject[Common]) -> View:
@@ -79,10 +77,7 @@ def node_data(subject: Subject[Common]) -> View:
     if graph.features is not None:
         columns = 12
     values = graph.inputs[:rows, :columns].toarray()
-    caption = (
-        f"X has {count(graph.n_nodes, 'row')}, one a node, and {count(graph.inputs.shape[1], 'column')}."
-    )
-    caption += " This is its top left corner." * (values.shape != graph.inputs.shape)
+    caption = sentences.features(graph, values.shape)
     x = matrix_chart(
         "features", [Block("X", values, graph.ids[:rows], square=False, exact=False)], 0.5, 330, caption
     )
@@ -90,29 +85,21 @@ def node_data(subject: Subject[Common]) -> View:
 
 
 def _histogram(graph: Graph, share: float, height: int) -> Chart:
-    low, middle, high = (decimal(value) for value in np.percentile(graph.degrees, [0, 50, 100]))
-    caption = f"Every node has degree {low}."
-    if low != high:
-        caption = f"Degrees run from {low} to {high}, with a median of {middle}."
-        if graph.degrees.max() >= 3 * (median := np.median(graph.degrees)) > 0:
-            caption += (
-                f" Summing neighbours would give the hub {decimal(graph.degrees.max() / median, 2)} times "
-                "a typical node's total."
-            )
+    caption = sentences.degrees(Degrees.of(graph))
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
 
 
-HOME = Page("Home", {"home": Tab("Home", home)})
+HOME = Page(N_("Home"), {"home": Tab(N_("Home"), home)})
 
 
 PAGE = Page(
-    "Graph",
+    N_("Graph"),
     {
-        "network": Tab("Network", overview, needs_nodes=False),
-        "near": Tab("Neighbourhood", near),
-        "tables": Tab("Tables", overview),
-        "data": Tab("Features and labels", node_data),
-        "load": Tab("Load"),
-        "save": Tab("Save"),
+        "network": Tab(N_("Network"), overview, needs_nodes=False),
+        "near": Tab(N_("Neighbourhood"), near),
+        "tables": Tab(N_("Tables"), overview),
+        "data": Tab(N_("Features and labels"), node_data),
+        "load": Tab(N_("Load")),
+        "save": Tab(N_("Save")),
     },
 )

@@ -1,56 +1,263 @@
-"""Sentences on what is special about a graph, each said only when it is true."""
+"""The Matrices page's findings, in words."""
+
+import math
 
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import bipartite_nodes
-from gcn_core.maths.operators import Operator
-from gcn_core.text.notation import decimal, shortened
+from gcn_core.lessons.matrices.findings import (
+    LAYERS,
+    Arriving,
+    Coinciding,
+    Growth,
+    Hub,
+    Oddities,
+    Spectrum,
+    Spread,
+    Sums,
+    alike,
+)
+from gcn_core.maths.operators import NORMALISATIONS, Operator
+from gcn_core.text.notation import apart_from, decimal, percent, shortened, superscript
+from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
 
-def name_some(graph: Graph, nodes: Array) -> str:
-    names = ", ".join(shortened(graph.ids[node]) for node in nodes[:3])
-    return f"Node {names}" if len(nodes) == 1 else f"{len(nodes):,} nodes ({names}{', …' * (len(nodes) > 3)})"
+def oddities(found: Oddities, graph: Graph) -> list[str]:
+    def about(nodes: Array) -> dict[str, str]:
+        return {
+            "names": ", ".join(
+                [*(shortened(graph.ids[node]) for node in nodes[:3]), *["…"] * (len(nodes) > 3)]
+            )
+        }
 
-
-def on_operator(graph: Graph, operator: Operator) -> list[str]:
-    notes, degrees = [], operator.degrees
-    if len(empty := np.flatnonzero(degrees == 0)):
+    said = {
+        "deaf": ngettext(
+            "Node {names}: nothing arrives, so its row is empty and its value becomes 0. A self-loop would "
+            "prevent that.",
+            "At {n:,} nodes ({names}) nothing arrives, so their rows are empty and their values become 0. "
+            "Self-loops would prevent that.",
+            len(found.deaf),
+            **about(found.deaf),
+        ),
+        "silenced": ngettext(
+            "Node {names} sends nothing either: Â divides by its degree of 0, whose inverse is taken as 0.",
+            "{n:,} nodes ({names}) send nothing either: Â divides by their degree of 0, whose inverse is "
+            "taken as 0.",
+            len(found.silenced),
+            **about(found.silenced),
+        ),
+        "looped": ngettext(
+            "Node {names} had a loop already. It keeps its weight and is not doubled.",
+            "{n:,} nodes ({names}) had a loop already. It keeps its weight and is not doubled.",
+            len(found.looped),
+            **about(found.looped),
+        ),
+    }
+    notes = [text for kind, text in said.items() if len(getattr(found, kind))]
+    if len(found.swapping) == graph.n_nodes:
         notes.append(
-            f"{name_some(graph, empty)}: nothing arrives, so the degree is 0 and the row is empty. "
-            "The inverse of "
-            "0 is taken as 0. A self-loop would keep the node's own value."
+            _("The graph is bipartite: without self-loops, values cross to the other side at every layer.")
         )
-    if operator.self_loops and len(looped := np.flatnonzero(graph.adjacency.diagonal())):
+    elif len(found.swapping) > graph.n_nodes / 2:
         notes.append(
-            f"{name_some(graph, looped)}: a loop was already there. It keeps its weight and is not doubled."
+            _(
+                "{n:,} nodes lie in bipartite components: without self-loops, values there cross to the "
+                "other side at every layer.",
+                n=len(found.swapping),
+            )
         )
-    if graph.n_edges and np.allclose(
-        [degrees, operator.adjacency.sum(axis=0)], degrees[0], rtol=1e-12, atol=0
-    ):
-        notes.append(f"Every node has degree {decimal(degrees[0])}, so row, col and sym are the same matrix.")
-    if graph.directed:
-        notes.append(
-            "Messages follow the arrows: entry (i, j) is what j sends to i. Degrees are in-degrees, but col "
-            "divides by the sender's out-degree."
-        )
-    elif (
-        not operator.self_loops
-        and (bipartite_nodes(operator.adjacency) & (degrees > 0)).sum() > len(degrees) / 2
-    ):
-        notes.append(
-            "Most nodes lie in a bipartite component. Without self-loops, "
-            "values there swap sides at every layer."
-        )
-    if graph.weighted:
-        notes.append("Edges have weights, so a degree is a sum of weights and not a number of neighbours.")
     return notes
 
 
-def on_sums(operator: Operator) -> str:
-    def span(sums: Array, what: str) -> str:
-        low, high = decimal(sums.min()), decimal(sums.max())
-        return f"every {what} sums to {low}" if low == high else f"{what} sums run from {low} to {high}"
+def conventions(graph: Graph, operator: Operator) -> list[str]:
+    notes = []
+    if graph.directed and NORMALISATIONS[operator.norm].by_out_degree:
+        notes.append(
+            _(
+                "Messages follow the arrows: entry (i, j) is what j sends to i. Here the degree is the "
+                "sender's out-degree, a column sum."
+            )
+        )
+    elif graph.directed:
+        notes.append(
+            _(
+                "Messages follow the arrows: entry (i, j) is what j sends to i. Degrees are in-degrees, the "
+                "row sums."
+            )
+        )
+    if graph.weighted:
+        notes.append(_("Edges have weights, so a degree is a sum of weights and not a number of neighbours."))
+    return notes
 
-    text = f"{span(operator.matrix.sum(axis=1), 'row')}, and {span(operator.matrix.sum(axis=0), 'column')}."
-    return text[0].upper() + text[1:]
+
+def sums(found: Sums) -> str:
+    def span(low: float, high: float, same: str, different: str) -> str:
+        if alike(np.array([low, high])):
+            return _(same, sum=decimal(high))
+        return _(different, low=apart_from(high, low), high=apart_from(low, high))
+
+    return paragraph(
+        span(*found.rows, N_("Every row sums to {sum}."), N_("Row sums run from {low} to {high}.")),
+        span(*found.columns, N_("Every column sums to {sum}."), N_("Column sums run from {low} to {high}.")),
+    )
+
+
+def coinciding(found: Coinciding) -> str:
+    said = (_("Here {names} coincide.", names=listing(group)) for group in found.groups)
+    return paragraph(*said) or _("No two are the same here.")
+
+
+def hub(found: Hub, graph: Graph) -> str:
+    (at_hub, at_leaf), names = (
+        found.collects,
+        [shortened(graph.ids[node]) for node in (found.hub, found.leaf)],
+    )
+    if not graph.adjacency.nnz:
+        return _("There are no edges, so no node collects anything from another.")
+    if not found.exists:
+        return _(
+            "There is no hub: all nodes that hear from any have the same degree. From inputs of 1, node "
+            "{name} collects {a}.",
+            name=names[0],
+            a=decimal(at_hub),
+        )
+    holes = {
+        "hub": names[0],
+        "leaf": names[1],
+        "a": apart_from(at_leaf, at_hub),
+        "b": apart_from(at_hub, at_leaf),
+    }
+    if alike(np.array(found.collects)):
+        collects = _(
+            "From inputs of 1, node {hub} with the highest degree collects {a}, just as node {leaf} with "
+            "the lowest does.",
+            **holes | {"a": decimal(at_hub)},
+        )
+    elif at_hub > at_leaf:
+        collects = _(
+            "From inputs of 1, node {hub} with the highest degree collects {a}, and node {leaf} with the "
+            "lowest only {b}.",
+            **holes,
+        )
+    else:
+        collects = _(
+            "From inputs of 1, node {hub} with the highest degree collects only {a}, while node {leaf} with "
+            "the lowest collects {b}.",
+            **holes,
+        )
+    if at_hub < 2 * at_leaf and found.sends[0] >= 2 * found.sends[1] > 0:
+        return paragraph(
+            collects,
+            _(
+                "But in all, the first one's value is passed on with {times} times the weight.",
+                times=decimal(found.sends[0] / found.sends[1]),
+            ),
+        )
+    return collects
+
+
+def memory(found: Hub, graph: Graph) -> str:
+    name = shortened(graph.ids[found.hub])
+    if not found.keeps:
+        return _("Node {name} forgets its own value: its entry on the diagonal is 0.", name=name)
+    return _(
+        "Node {name} keeps its own value, with the weight {weight}.", name=name, weight=decimal(found.keeps)
+    )
+
+
+def growth(found: Growth) -> str:
+    size = found.sizes[-1]
+    if not math.isfinite(size):
+        return _("Within {n} layers, values explode past what a computer can hold.", n=LAYERS)
+    if size == 0:
+        return _("After {n} layers, nothing is left of the values.", n=LAYERS)
+    if size >= 10:
+        return _(
+            "Values explode: after {n} layers they are {times} times as large.", n=LAYERS, times=decimal(size)
+        )
+    if size <= 0.1:
+        return _(
+            "Values shrink away: after {n} layers they have {share} of their size.",
+            n=LAYERS,
+            share=percent(size),
+        )
+    if abs(size - 1) < 1e-9:
+        return _("After {n} layers, values have just the size that they began with.", n=LAYERS)
+    return _(
+        "After {n} layers, values are {times} times their first size.", n=LAYERS, times=apart_from(1, size)
+    )
+
+
+def spectrum(found: Spectrum) -> str:
+    radius = apart_from(1, found.radius, 5)
+    if not found.radius:
+        fate = ngettext(
+            "Every eigenvalue is 0: no message can go round, and after {n} layer all values are 0.",
+            "Every eigenvalue is 0: no message can go round, and after {n} layers all values are 0.",
+            found.power + 1,
+        )
+    elif found.radius > 1:
+        fate = _(
+            "The spectral radius is {radius}, so in the long run values explode, by that factor a layer.",
+            radius=radius,
+        )
+    elif found.radius < 1:
+        fate = _(
+            "The spectral radius is {radius}, so in the long run values vanish, by that factor a layer.",
+            radius=radius,
+        )
+    elif found.power:
+        fate = _(
+            "The spectral radius is 1, yet over k layers values grow like {growth}. Eigenvalues alone do "
+            "not tell, as this Â is not diagonalisable.",
+            growth="k" if found.power == 1 else f"k{superscript(found.power)}",
+        )
+    else:
+        fate = _("The spectral radius is 1, so however deep the stack, values neither explode nor die out.")
+    if np.iscomplexobj(found.values) or len(found.values) < 2 or not found.radius:
+        return fate
+    second, lowest = (value if abs(value) > 1e-12 * found.radius else 0.0 for value in found.values[[1, -1]])
+    if second >= (1 - 1e-9) * found.radius:
+        return paragraph(
+            fate,
+            _(
+                "The top eigenvalue occurs more than once, and the lowest is {lowest}.",
+                lowest=decimal(lowest, 4),
+            ),
+        )
+    return paragraph(
+        fate,
+        _(
+            "The next eigenvalue is {second}, and the lowest {lowest}.",
+            second=apart_from(found.radius, second, 4),
+            lowest=decimal(lowest, 4),
+        ),
+    )
+
+
+def arriving(found: Arriving, name: str) -> str:
+    if not found.senders:
+        return _("Nothing arrives at {name}.", name=name)
+    return paragraph(
+        _("What arrives at {name}: the thicker an edge, the more it counts.", name=name),
+        _("Senders in the picture: {drawn} of {all:,}.", drawn=found.drawn, all=found.senders)
+        if found.drawn < found.senders
+        else "",
+    )
+
+
+def spread(found: Spread, power: int, nodes: int) -> str:
+    holes = {"fewest": found.fewest, "most": found.most, "all": nodes}
+    if found.fewest == found.most:
+        return ngettext(
+            "After {n} layer, each node shown depends on {most:,} of the {all:,}.",
+            "After {n} layers, each node shown depends on {most:,} of the {all:,}.",
+            power,
+            **holes,
+        )
+    return ngettext(
+        "After {n} layer, a node shown depends on between {fewest:,} and {most:,} of the {all:,}.",
+        "After {n} layers, a node shown depends on between {fewest:,} and {most:,} of the {all:,}.",
+        power,
+        **holes,
+    )

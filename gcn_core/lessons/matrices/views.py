@@ -8,15 +8,18 @@ from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart
+from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.matrices import derivation, sentences
+from gcn_core.lessons.matrices.findings import Spread, Sums
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import Window
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
-from gcn_core.text.notation import count, decimal, exact, superscript
+from gcn_core.text.notation import decimal, exact, superscript
+from gcn_core.text.translation import N_, _, paragraph
 
 _MOST_TERMS = 6
 
@@ -25,19 +28,35 @@ def operator(subject: Subject[MatricesSettings]) -> View:
     window, built, graph = Window(subject), subject.operator, subject.graph
     adjacency, degree = formulas.symbols(built.self_loops)
     a_hat = matrix_chart(
-        "a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, 430, sentences.on_sums(built)
+        "a-hat",
+        [window.block("Â", built.matrix, sums=True)],
+        0.56,
+        430,
+        sentences.sums(Sums.of(built.matrix)),
     )
     parts = [
         window.block("A", graph.adjacency),
         *[window.block("Ã = A + I", built.adjacency)] * built.self_loops,
     ]
-    parts.append(window.diagonal(degree, built.degrees, window.chosen[0]))
-    caption = f"{degree} holds the row sums of {adjacency} on its diagonal."
+    node, sender = window.chosen
+    if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
+        parts.append(window.diagonal(degree, built.sender_degrees, node if sender is None else sender))
+        caption = _(
+            "{d} holds the column sums of {a} on its diagonal: what each node sends out.",
+            d=degree,
+            a=adjacency,
+        )
+    else:
+        parts.append(window.diagonal(degree, built.degrees, node))
+        caption = _("{d} holds the row sums of {a} on its diagonal.", d=degree, a=adjacency)
     rows = [[window.network(0.44, 430), a_hat], [matrix_chart("ingredients", parts, 1, 330, caption)]]
     if graph.n_nodes > MAX_WHOLE:
         figure, per_bin = sparsity(graph, built.matrix, 0.44, 430, "Â")
-        caption = f"{built.matrix.nnz:,} of {graph.n_nodes**2:,} entries are not 0. Nodes are"
-        caption += " ordered by class, and" * bool(graph.classes) + f" about {per_bin:.0f} to a bin."
+        caption = paragraph(
+            _("Entries that are not 0: {n:,} of {all:,}.", n=built.matrix.nnz, all=graph.n_nodes**2),
+            _("Nodes are ordered by class.") if graph.classes else "",
+            _("Each square stands for about {n:.0f} × {n:.0f} entries.", n=per_bin) if per_bin >= 1.5 else "",
+        )
         rows[0][0], rows = Chart("sparsity", figure, caption), [*rows, [window.network(1, 330)]]
     return View(rows, window.formula(), window.notes)
 
@@ -51,14 +70,14 @@ def product(subject: Subject[MatricesSettings]) -> View:
                 formulas.factor(power, built.self_loops), inverse_power(built.degrees, power), node
             )
         )
-        effects.append("The left factor scales each row by its receiver's degree.")
+        effects.append(_("The left factor scales each row, according to its receiver's degree."))
     blocks.append(window.block(formulas.symbols(built.self_loops)[0], built.adjacency, "·" * len(blocks)))
     if power := kind.sender_power:
         title = formulas.factor(power, built.self_loops)
         blocks.append(window.diagonal(title, inverse_power(built.sender_degrees, power), sender, "·"))
-        effects.append("The right factor scales each column by its sender's degree.")
+        effects.append(_("The right factor scales each column, according to its sender's degree."))
     blocks.append(window.block("Â", built.matrix, "=", sums=True))
-    board = matrix_chart("product", blocks, 1, 260, " ".join(effects) or "With sum, nothing is scaled.")
+    board = matrix_chart("product", blocks, 1, 260, paragraph(*effects) or _("With sum, nothing is scaled."))
     return View(
         [[board], [window.network(1, 240 if len(window.nodes) <= 10 else 300)]],
         window.formula(),
@@ -68,7 +87,7 @@ def product(subject: Subject[MatricesSettings]) -> View:
 
 def layer(subject: Subject[MatricesSettings]) -> View:
     window, settings = Window(subject), subject.settings
-    h, note = readable(subject.graph.inputs, 6)
+    h = readable(subject.graph.inputs, 6)
     weight = small_weights(Rule(seed=settings.seed), h.shape[1])["W"]
     traced = trace_layers(subject.operator, h, [weight], settings.activation).layers[0]
     node = window.chosen[0]
@@ -93,7 +112,9 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         block("ÂHW", traced.transformed, "=", (node, None)),
         block("H′", traced.output, "σ→", (node, None)),
     ]
-    formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = \text{{{ACTIVATIONS[settings.activation]}}}"
+    formula = (
+        rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {formulas.words(_(ACTIVATIONS[settings.activation]))}"
+    )
     if node is not None and column is not None:
         formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
     height = 255 if len(window.nodes) <= 6 else 400
@@ -102,17 +123,21 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         gather,
         0.64,
         height,
-        "Â mixes rows: each node gathers from its neighbours. Click a result to see its terms.",
+        _("Â mixes rows: each node gathers from its neighbours. Click a result to see its terms."),
     )
     second = matrix_chart(
         "transform",
         transform,
         1,
         height - 20,
-        "W mixes columns, in the same way for every node. These weights are random and untrained.",
+        _("W mixes columns, in the same way for every node. These weights are random and untrained."),
     )
     network = Window(subject.using(sender="")).network(0.36, height)
-    return View([[network, first], [second]], formula, [note] * bool(note) + window.notes)
+    return View(
+        [[network, first], [second]],
+        formula,
+        [narrowed(subject.graph.inputs.shape[1], h.shape[1]), *window.notes],
+    )
 
 
 def powers(subject: Subject[MatricesSettings]) -> View:
@@ -120,11 +145,15 @@ def powers(subject: Subject[MatricesSettings]) -> View:
     rows = np.zeros((len(window.nodes), n))
     rows[np.arange(len(rows)), window.nodes] = 1
     with np.errstate(all="ignore"):
-        for _ in range(k):
+        for _layer in range(k):
             rows = rows @ subject.operator.matrix
     name = f"Â{superscript(k)}"
     if not np.isfinite(rows).all():
-        return View(notes=[f"The entries of {name} are too large for floating point. Choose a lower power."])
+        return View(
+            notes=[
+                _("The entries of {name} are too large for floating point. Choose a lower power.", name=name)
+            ]
+        )
     block = Block(
         name,
         rows[:, window.nodes],
@@ -132,16 +161,13 @@ def powers(subject: Subject[MatricesSettings]) -> View:
         exact=subject.settings.exact and k <= 3,
         sums=(rows.sum(axis=1), None),
     )
-    caption = (
-        f"After {count(k, 'layer')} a node shown here hears from {np.mean(rows > 0):.0%} of all nodes, "
-        "on average."
-    )
+    caption = sentences.spread(Spread.of(subject.operator, window.nodes, k), k, n)
     chart = matrix_chart(
         "power", [window.block("Â", subject.operator.matrix, linked=False), block], 1, 430, caption
     )
     return View(
         [[chart]],
-        rf"H^{{({k})}} = \hat A^{{{k}}} X \qquad \text{{without weights and activation}}",
+        rf"H^{{({k})}} = \hat A^{{{k}}} X \qquad {formulas.words(_('without weights and activation'))}",
         window.notes,
     )
 
@@ -156,22 +182,22 @@ def _terms(subject: Subject[MatricesSettings], node: int, column: int, h: Array,
     shown = list(zip(row.data, h[row.indices, column], strict=True))
     terms = [rf"{write(weight, latex=True)} \cdot {value(x)}" for weight, x in shown[:_MOST_TERMS]]
     if rest := shown[_MOST_TERMS:]:
-        terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{len(rest)} \text{{ more}}}}")
+        more = formulas.words(_("{n} more", n=len(rest)))
+        terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{more}}}")
     entry = rf"(\hat A H)_{{{formulas.node_symbol(subject.graph.ids[node])},{column + 1}}}"
-    return " = ".join(
-        [entry, *[" + ".join(terms)] * bool(terms), decimal(aggregate[node, column], 4, latex=True)]
-    )
+    written = f"{entry} = {' + '.join(terms)}" if terms else entry
+    return f"{written} {formulas.equals(aggregate[node, column])}"
 
 
 PAGE = Page(
-    "Matrices",
+    N_("Matrices"),
     {
         "operator": Tab("Â", operator),
-        "product": Tab("Product", product),
-        "layer": Tab("One layer", layer),
-        "derive": Tab("Derivation", derivation.derive),
-        "compare": Tab("All five", derivation.compare),
-        "spectrum": Tab("Spectrum", derivation.spectrum),
-        "powers": Tab("Powers", powers),
+        "product": Tab(N_("Product"), product),
+        "layer": Tab(N_("One layer"), layer),
+        "derive": Tab(N_("Derivation"), derivation.derive),
+        "compare": Tab(N_("All five"), derivation.compare),
+        "spectrum": Tab(N_("Spectrum"), derivation.spectrum),
+        "powers": Tab(N_("Powers"), powers),
     },
 )

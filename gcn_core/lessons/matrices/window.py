@@ -16,8 +16,10 @@ from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.matrices import sentences
+from gcn_core.lessons.matrices.findings import Arriving, Oddities
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.text.notation import count, decimal, exact, shortened
+from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.translation import _
 
 _WINDOW = 8
 
@@ -53,14 +55,21 @@ class Window:
 
     @property
     def notes(self) -> list[str]:
-        subject = self.subject
-        partial = (
-            f"The numbers are those of the {count(len(self.nodes), 'node')} nearest to "
-            f"{shortened(self.names[0])}. "
-            "Degrees and sums are those of the whole graph."
-        )
-        return [partial] * (subject.graph.n_nodes > MAX_WHOLE) + sentences.on_operator(
-            subject.graph, subject.operator
+        graph, operator, notes = self.subject.graph, self.subject.operator, []
+        if len(self.nodes) < graph.n_nodes:
+            notes.append(
+                _(
+                    "Shown: {n} of {all:,} nodes, those nearest to {name}. Degrees and sums are those of "
+                    "the whole graph.",
+                    n=len(self.nodes),
+                    all=graph.n_nodes,
+                    name=shortened(self.names[0]),
+                )
+            )
+        return (
+            notes
+            + sentences.oddities(Oddities.of(graph, operator), graph)
+            + sentences.conventions(graph, operator)
         )
 
     def block(
@@ -102,19 +111,24 @@ class Window:
         sheet = Sheet(share, height)
         network = NetworkPanel.on(sheet, subject.graph, self.placement)
         network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
-        caption = "Click a node, or a cell of the matrix."
+        caption = _("Click a node, or a cell of the matrix.")
         if node is not None:
             row = subject.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
             senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
             write = exact if subject.settings.exact else decimal
             network.incoming(node, senders, row[senders], [write(weight) for weight in row[senders]])
-            caption = f"What arrives at {shortened(self.names[node])}, each edge as thick as its weight."
+            name = shortened(self.names[node])
+            caption = sentences.arriving(Arriving.of(subject.operator, self.nodes[node], self.nodes), name)
             if sender is not None:
-                ends = f"from {shortened(self.names[sender])} to {shortened(self.names[node])}"
+                ends = {"sender": shortened(self.names[sender]), "receiver": name}
                 caption = (
-                    f"The weight {ends} is {write(row[sender])}."
+                    _(
+                        "The weight from {sender} to {receiver} is {weight}.",
+                        weight=write(row[sender]),
+                        **ends,
+                    )
                     if row[sender]
-                    else f"Nothing is sent {ends}."
+                    else _("Nothing is sent from {sender} to {receiver}.", **ends)
                 )
         network.nodes(node, pick="node")
         network.panel.leaves_empty(network.blank)

@@ -1,38 +1,32 @@
 """Message passing: one node's layer worked through, its receptive field, and its computation tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel, class_colours
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, plain_text, safe
+from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.lessons.message_passing.worksheet import Worksheet
 from gcn_core.text.notation import shortened
+from gcn_core.text.translation import N_, _, ngettext
 
-STAGES = ("Start", "Message", "Aggregate", "Update")
+STAGES = (N_("Start"), N_("Message"), N_("Aggregate"), N_("Update"))
 _MOST_LEAVES = 32
 
 
-@dataclass(frozen=True)
-class Worksheet:
-    """One node's layer as text.
-
-    A line is a sender's name, its h, its message, the coefficient and the term.
-    """
-
-    lines: Sequence[tuple[str, str, str, str, str]]
-    coefficient_title: str
-    aggregate: str
-    update: Sequence[str]
-    captions: Sequence[str]
-
-
 def steps_figure(
-    graph: Graph, placement: Placement, node: int, senders: Array, weights: Array, work: Worksheet
+    graph: Graph,
+    placement: Placement,
+    node: int,
+    senders: Array,
+    weights: Array,
+    work: Worksheet,
+    captions: Sequence[str],
 ) -> Spec:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     sheet = Sheet(1, 380)
@@ -51,12 +45,14 @@ def steps_figure(
     tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
 
     board = sheet.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
-    n = len(work.lines)
+    n = len(work.columns[0].texts)
     rows = max(n + 2.2 + len(work.update), 9)
     board.limits((0, 1), (rows - 0.3, -0.7))
-    size, xs = 17 if n <= 5 else 15, (0.0, 0.14, 0.38, 0.62, 0.76)
-    titles = ("From j", "h<sub>j</sub>", "m<sub>ij</sub>", work.coefficient_title, "Term")
-    board.text(xs, np.zeros(5), [f"<b>{title}</b>" for title in titles], size, "middle right")
+    # Each column is as wide as its longest text, and the type as large as then fits.
+    widths = np.array([max(map(len, [plain_text(c.title), *c.texts])) + 2 for c in work.columns])
+    size = min(17 if n <= 5 else 15, 2.25 * board.pixels[0] / widths.sum())
+    xs = (widths.cumsum() - widths) / widths.sum()
+    board.text(xs, np.zeros(len(xs)), [f"<b>{c.title}</b>" for c in work.columns], size, "middle right")
     board.add(
         x=[0, 1, None, 0, 1],
         y=[0.5, 0.5, None, n + 0.6, n + 0.6],
@@ -66,16 +62,16 @@ def steps_figure(
     #: Each piece of text with the stage at which it appears.
     pieces = [
         (
-            stage,
+            c.stage,
             board.text(
-                np.full(n, x),
-                np.arange(1, n + 1),
-                [safe(line[c]) for line in work.lines],
+                np.full(len(c.texts), x),
+                np.arange(len(c.texts)) + 1,
+                list(map(safe, c.texts)),
                 size,
                 "middle right",
             ),
         )
-        for c, (x, stage) in enumerate(zip(xs, (0, 0, 1, 2, 2), strict=True))
+        for c, x in zip(work.columns, xs, strict=True)
     ]
     pieces.append((2, board.text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
     places = n + 2.4 + np.arange(len(work.update))
@@ -94,7 +90,7 @@ def steps_figure(
             tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}
         }
         changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
-        sheet.frame(name, changes, 1.4, work.captions[stage])
+        sheet.frame(_(name), changes, 1.4, captions[stage])
     return sheet.figure()
 
 
@@ -103,7 +99,7 @@ def reach_figure(
 ) -> Spec:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
     sheet = Sheet(0.46, 380, (8, 8, 30, 8))
-    network = NetworkPanel.on(sheet, graph, placement, title="Receptive field")
+    network = NetworkPanel.on(sheet, graph, placement, title=_("Receptive field"))
     network.edges()
     scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
     shaded = network.nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
@@ -111,20 +107,20 @@ def reach_figure(
         shown = share[placement.nodes]
         shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
         hover = [f"{safe(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)]
-        name = f"{hop} layer{'s' * (hop != 1)}"
+        name = ngettext("{n} layer", "{n} layers", hop)
         sheet.frame(
             name, {shaded: {"marker": {"color": listed(shades, 3)}, "hovertext": hover}}, 1.1, caption
         )
     return sheet.figure()
 
 
-def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) -> tuple[Spec, bool]:
-    """Whose values a node's value is computed from, unfolded; and whether branches had to be left out."""
+def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) -> tuple[Spec, Table, bool]:
+    """What a node's value is computed from, unfolded; its branches; and whether some were left out."""
 
     def unfold(most: int) -> list[tuple[int, int, int]]:
         """Each branch as its node, level and parent. −k stands for k nodes that are left out."""
         branches = [(root, 0, -1)]
-        for number, (node, level, _) in enumerate(branches):
+        for number, (node, level, _parent) in enumerate(branches):
             if level < depth and node >= 0:
                 senders = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]].tolist()
                 shown = senders if len(senders) <= most else [*senders[: most - 1], most - 1 - len(senders)]
@@ -133,10 +129,10 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
 
     for most in (12, 8, 6, 5, 4, 3, 2):
         branches = unfold(most)
-        if sum(level == depth for _, level, _ in branches) <= _MOST_LEAVES:
+        if sum(level == depth for _node, level, _parent in branches) <= _MOST_LEAVES:
             break
     children: dict[int, list[int]] = {}
-    for number, (*_, parent) in enumerate(branches):
+    for number, (*_rest, parent) in enumerate(branches):
         children.setdefault(parent, []).append(number)
     xs, leaves = np.zeros(len(branches)), 0
 
@@ -154,7 +150,7 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
         "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)],
     }
     yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
-    panel = sheet.panel(title="Computation tree", xaxis=HIDDEN, yaxis=yaxis)
+    panel = sheet.panel(title=_("Computation tree"), xaxis=HIDDEN, yaxis=yaxis)
     panel.limits((0.3, leaves + 0.7), (depth + 0.3, -0.3))
     x, y = (
         np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels)
@@ -190,4 +186,8 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
             "color": theme.text_on(colours),
         },
     )
-    return sheet.figure(), bool((nodes < 0).any())
+    rows = [
+        [i, level, name, parent if i else ""]
+        for i, (level, name, parent) in enumerate(zip(levels.tolist(), names, parents.tolist(), strict=True))
+    ]
+    return sheet.figure(), Table(["branch", "hops", "node", "parent"], rows), bool((nodes < 0).any())

@@ -16,6 +16,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.maths.operators import build_operator
+from gcn_core.text.translation import N_
 
 SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
 WIDTH = 16
@@ -39,11 +40,11 @@ def sparse_product(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
     return np.maximum(total @ w, 0)
 
 
-#: Each with the largest graph that it is given, so that the race stays short.
+#: Each with its title, and the largest graph that it is given, so that the race stays short.
 RUNNERS = {
-    "Per-edge loop": (edge_loop, 3000),
-    "Dense product": (dense_product, 3000),
-    "Sparse product": (sparse_product, SIZES[-1]),
+    "loop": (N_("Per-edge loop"), edge_loop, 3000),
+    "dense": (N_("Dense product"), dense_product, 3000),
+    "sparse": (N_("Sparse product"), sparse_product, SIZES[-1]),
 }
 
 
@@ -65,7 +66,7 @@ def laps(norm: str, self_loops: bool) -> Iterator[Lap]:
         a_hat = build_operator(graph, norm, self_loops=self_loops).matrix.tocoo()
         inputs = (a_hat, rng.normal(size=(n, WIDTH)), rng.normal(size=(WIDTH, WIDTH)))
         expected = sparse_product(*inputs)
-        for name, (function, largest) in RUNNERS.items():
+        for name, (_title, function, largest) in RUNNERS.items():
             if n <= largest:
                 tracemalloc.start()
                 result = function(*inputs)

@@ -6,154 +6,114 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.sheet import Sheet
+from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
-from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
-from gcn_core.lessons.message_passing.figures import Worksheet, reach_figure, steps_figure, tree_figure
-from gcn_core.lessons.message_passing.race import RUNNERS, WIDTH, run_race
+from gcn_core.lessons.message_passing import sentences
+from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
+from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach, telling_node
+from gcn_core.lessons.message_passing.race import RUNNERS, run_race
 from gcn_core.lessons.message_passing.settings import PassingSettings
+from gcn_core.lessons.message_passing.worksheet import worksheet
 from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
     UPDATES,
-    Passing,
-    Rule,
-    gru_gates,
     influence,
     pass_messages,
 )
 from gcn_core.runtime.memo import remember
-from gcn_core.text.notation import count, decimal, exact, shortened, vector
+from gcn_core.text.notation import shortened, vector
+from gcn_core.text.translation import N_, _, paragraph
 
-_MOST_LINES = 8
 _HOPS = 4
-_COEFFICIENTS = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": "Max?"}
+_CANDIDATES = 40
+
+
+def kinship(subject: Subject[PassingSettings]) -> Kinship:
+    return Kinship.of(subject.settings.rule(), subject.operator, subject.operator_for("sym", True))
+
+
+def _chosen(subject: Subject[PassingSettings], h: Array) -> int:
+    node = subject.index(subject.settings.node)
+    if node is None:
+        return telling_node(subject.operator, h, subject.settings.rule(), subject.readable_nodes(_CANDIDATES))
+    return node
 
 
 def steps(subject: Subject[PassingSettings]) -> View:
-    graph, rule = subject.graph, subject.settings.rule()
-    node = subject.node_or_default(subject.settings.node)
-    h, note = readable(graph.inputs, 3)
-    passing = pass_messages(subject.operator, h, rule)
-    edges = np.flatnonzero(passing.edges.receivers == node)
-    placement = subject.around(node, 2, MAX_WHOLE, 12)
-    drawn = edges[np.isin(passing.edges.senders[edges], placement.nodes)]
+    graph, rule, h = subject.graph, subject.settings.rule(), readable(subject.graph.inputs, 3)
+    node = _chosen(subject, h)
+    passing, placement = (
+        pass_messages(subject.operator, h, rule, np.array([node])),
+        subject.around(node, 2, MAX_WHOLE, 12),
+    )
+    drawn = np.isin(passing.edges.senders, placement.nodes)
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
-    work = worksheet(graph.ids, node, h, passing, rule)
+    work, heard = (
+        worksheet(graph.ids, node, h, passing, rule),
+        Heard.of(subject.operator, node, placement.nodes),
+    )
+    captions = sentences.stages(
+        heard, rule, shortened(graph.ids[node]), passing.aggregate[node], passing.output[node]
+    )
+    weights = passing.coefficients[drawn].mean(axis=1)
     figure = steps_figure(
-        graph,
-        placement,
-        position_in(placement, node) or 0,
-        senders,
-        passing.coefficients[drawn].mean(axis=1),
-        work,
+        graph, placement, position_in(placement, node) or 0, senders, weights, work, captions
     )
-    formula = (
-        rf"m_{{ij}} = {MESSAGES[rule.message].formula} \qquad a_i = {AGGREGATORS[rule.aggregate].formula} "
-        rf"\qquad h_i' = {UPDATES[rule.update].formula}"
-    ) + r"\qquad\Longleftrightarrow\qquad H' = \sigma(\hat A H W)" * rule.is_gcn
-    verdict = (
-        "These three choices make a GCN layer."
-        if rule.is_gcn
-        else (
-            "This is not a GCN layer. That one sends the neighbour's features, aggregates with Â, "
-            "and updates linearly."
-        )
-    )
-    return View(
-        [[Chart("steps", figure, network=(graph, placement), frame_setting="stage")]],
-        formula,
-        [f"{verdict} {note}".strip()],
-    )
-
-
-def worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rule: Rule) -> Worksheet:
-    edges = np.flatnonzero(passing.edges.receivers == node)
-    shown, rest = (edges, edges[:0]) if len(edges) <= _MOST_LINES else np.split(edges, [_MOST_LINES - 1])
-
-    def coefficient(values: Array) -> str:
-        return (
-            vector(values)
-            if rule.aggregate == "max"
-            else decimal(values[0], 2)
-            if rule.aggregate == "attention"
-            else exact(values[0])
-        )
-
-    lines = [
-        (
-            shortened(names[sender], 8),
-            vector(h[sender]),
-            vector(passing.edges.messages[e]),
-            coefficient(passing.coefficients[e]),
-            vector(passing.terms[e]),
-        )
-        for e, sender in zip(shown, passing.edges.senders[shown], strict=True)
+    equations = [
+        f"m_{{ij}} = {MESSAGES[rule.message].formula}",
+        f"a_i = {AGGREGATORS[rule.aggregate].formula}",
+        f"h_i' = {UPDATES[rule.update].formula}",
     ]
-    if len(rest):
-        lines.append((f"{len(rest)} more", "", "", "", vector(passing.terms[rest].sum(axis=0))))
-    total, output, name = passing.aggregate[node], vector(passing.output[node]), shortened(names[node])
-    if rule.update == "gru":
-        keep, candidate = gru_gates(h[node], total, passing.weights)
-        update = [
-            f"gate z = {vector(keep)},  candidate n = {vector(candidate)}",
-            f"h′<sub>i</sub> = z ⊙ {vector(h[node])} + (1 − z) ⊙ n = <b>{output}</b>",
-        ]
-    else:
-        weight = passing.weights["W"]
-        sigma = "" if rule.activation == "none" else ACTIVATIONS[rule.activation]
-        update = [
-            f"W = [{', '.join(map(vector, weight))}]",
-            f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {sigma}({vector(total @ weight)}) = "
-            f"<b>{output}</b>",
-        ]
-    itself = ", itself among them" * bool((passing.edges.senders[edges] == node).any())
-    captions = [
-        f"Node {name} hears from {count(len(edges), 'node')}{itself}. Step on, or click another node.",
-        "Each of them makes a message: "
-        f"{MESSAGES[rule.message].title[0].lower()}{MESSAGES[rule.message].title[1:]}.",
-        f"The messages become one vector, {vector(total)}, whatever their number or order.",
-        f"Node {name} now holds {output}. Every node does the same at once, with the same weights.",
-    ]
-    return Worksheet(
-        lines,
-        _COEFFICIENTS.get(rule.aggregate, "× weight"),
-        f"a<sub>i</sub> = sum of the terms = <b>{vector(total)}</b>",
-        update,
-        captions,
+    if rule.aggregate == "attention":
+        equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({words(_('score'))}_{{ij}})")
+    if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
+        equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
+    note = paragraph(
+        sentences.kinship(kinship(subject)),
+        _(
+            "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
+            u=vector(passing.weights["a"][:, 0]),
+            v=vector(passing.weights["b"][:, 0]),
+        )
+        if rule.aggregate == "attention"
+        else "",
+        sentences.left_out(heard, work.listed),
+        narrowed(graph.inputs.shape[1], h.shape[1]),
     )
+    chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
+    return View([[chart]], r" \qquad ".join(equations), [note])
 
 
 def reach(subject: Subject[PassingSettings]) -> View:
-    graph, depth = subject.graph, subject.settings.hops
-    node = subject.node_or_default(subject.settings.node)
+    graph, operator = subject.graph, subject.operator
+    node = _chosen(subject, readable(graph.inputs, 3))
     name, placement = shortened(graph.ids[node]), subject.around(node, _HOPS, 300, 120)
     with np.errstate(all="ignore"):
-        shares = [np.nan_to_num(row) for row in influence(subject.operator, node, _HOPS)]
+        shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
     captions = [
-        (
-            f"After {count(k, 'layer')}, node {name} depends on {(row > 0).sum():,} of "
-            f"{count(graph.n_nodes, 'node')}. Darker ones count more."
-        )
-        + f" The nearest {len(placement.nodes)} are drawn."
-        * bool((row[placement.nodes] > 0).sum() < (row > 0).sum())
-        for k, row in enumerate(shares)
+        sentences.reach(each, name, graph.n_nodes)
+        for each in Reach.by_layer(operator, node, _HOPS, placement.nodes)
     ]
     field = reach_figure(graph, placement, position_in(placement, node) or 0, shares, captions)
-    tree, pruned = tree_figure(graph, subject.operator.adjacency, node, depth)
-    caption = (
-        "Each level is one hop of neighbours, not a layer of an MLP." + " +k stands for k more." * pruned
+    rows = [[graph.ids[j], *(float(share[j]) for share in shares)] for j in placement.nodes]
+    table = Table(["node", *(f"k={k}" for k in range(_HOPS + 1))], rows)
+    tree, branches, pruned = tree_figure(graph, operator.matrix, node, subject.settings.hops)
+    caption = paragraph(
+        _("Each level is one layer of the GCN: one more hop of neighbours."),
+        _("+k stands for k more.") if pruned else "",
     )
     charts = [
-        Chart("receptive-field", field, network=(graph, placement), frame_setting="hop"),
-        Chart("tree", tree, caption),
+        Chart("receptive-field", field, "", (table,), (graph, placement), "hop"),
+        Chart("tree", tree, caption, (branches,)),
     ]
-    return View(
-        [charts], r"\text{influence of } j \text{ on } i \text{ after } k \text{ layers} = (\hat A^k)_{ij}"
-    )
+    return View([charts], rf"{words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
 
 
 def race(subject: Subject[PassingSettings]) -> View:
@@ -165,45 +125,36 @@ def race(subject: Subject[PassingSettings]) -> View:
     sheet = Sheet(1, 300, (62, 14, 30, 72))
     sheet.legend()
     for x, title, measure, unit in (
-        ((0, 0.46), "Time (ms)", "seconds", 1e3),
-        ((0.54, 1), "Extra memory (MB)", "peak_bytes", 1e-6),
+        ((0, 0.46), _("Time (ms)"), "seconds", 1e3),
+        ((0.54, 1), _("Extra memory (MB)"), "peak_bytes", 1e-6),
     ):
         panel = sheet.panel(
-            x, title=title, xaxis=plots.axis("Nodes", True, dtick=1), yaxis={"type": "log", "dtick": 1}
+            x, title=title, xaxis=plots.axis(_("Nodes"), True, dtick=1), yaxis={"type": "log", "dtick": 1}
         )
         for number, runner in enumerate(RUNNERS):
             own = [lap for lap in laps if lap.runner == runner]
             values = [unit * getattr(lap, measure) for lap in own]
             plots.curve(
                 panel,
-                runner,
+                _(RUNNERS[runner][0]),
                 [lap.nodes for lap in own],
                 values,
                 theme.colour(number),
-                "dash" if runner == "Sparse product" else "solid",
+                "dash" if runner == "sparse" else "solid",
                 mode="lines+markers",
                 showlegend=x[0] == 0,
             )
-    size = min(largest for _, largest in RUNNERS.values())
-    loop, dense, sparse = (lap.seconds for lap in laps if lap.nodes == size)
-    caption = (
-        f"Measured on this machine, on random graphs of mean degree 8 with {WIDTH} features. "
-        f"At {size:,} nodes, where the slow two "
-        f"stop, the loop takes {loop / sparse:.0f} times as long as the sparse product, "
-        f"and the dense product {dense / sparse:.0f} times. "
-        f"The results differ by at most {decimal(max(lap.difference for lap in laps), 1)}."
-    )
+    chart = Chart("race", sheet.figure(), sentences.finish(Finish.of(laps)))
     return View(
-        [[Chart("race", sheet.figure(), caption)]],
-        listings={name: inspect.getsource(function) for name, (function, _) in RUNNERS.items()},
+        [[chart]], listings={_(title): inspect.getsource(code) for title, code, _most in RUNNERS.values()}
     )
 
 
 PAGE = Page(
-    "Message passing",
+    N_("Message passing"),
     {
-        "steps": Tab("Three steps", steps),
-        "reach": Tab("Receptive field", reach),
-        "race": Tab("Loop against matrix", race, needs_nodes=False),
+        "steps": Tab(N_("Three steps"), steps),
+        "reach": Tab(N_("Receptive field"), reach),
+        "race": Tab(N_("Loop against matrix"), race, needs_nodes=False),
     },
 )

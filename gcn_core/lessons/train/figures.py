@@ -1,39 +1,46 @@
 """A run while it trains, and afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import PAGE_WIDTH, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.run import Run
-from gcn_core.text.notation import shortened
+from gcn_core.lessons.train.findings import Band
+from gcn_core.lessons.train.ledger import run_name
+from gcn_core.text.notation import percent, shortened
+from gcn_core.text.translation import _
 
 _FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
-#: Runs are told apart by other colours than classes are.
-_RUN_COLOURS = (theme.ACCENT, theme.HIGHLIGHT, "#8a5cd0", "#8c8c8c", "#0f9488", "#a8841c")
 
 
-def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec:
-    """Loss, accuracy and the first run's embedding. Once that run is over, its snapshots are frames."""
-    sheet, first = Sheet(1, 440, (44, 8, 30, 76)), runs[0]
+def live_figure(graph: Graph, first: Run, runs: Mapping[Run, int]) -> Spec:
+    """Loss and accuracy of the runs, by colour, and the first run's embedding.
+
+    Once that run is over, its snapshots are frames.
+    """
+    names = {run: run_name(run) for run in runs}
+    # Plotly gives every entry of a legend of several lines the width of the longest.
+    lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(len, names.values()), default=0))))
+    sheet = Sheet(1, 420 + 20 * lines, (44, 8, 30, 56 + 20 * lines))
     sheet.legend()
     over = first.probabilities is not None
-    span = max(run.steps if run.probabilities is not None else run.setup.steps for run in runs)
-    xaxis = plots.axis("Step", range=[0, max(span, 1)])
+    span = max(run.steps if run.probabilities is not None else run.setup.steps for run in (first, *runs))
+    xaxis = plots.axis(_("Step"), range=[0, max(span, 1)])
     # A sum-GNN's loss can start a thousand times higher than the rest.
     ceiling = 1.6 * np.log(max(len(graph.classes), 2))
-    loss = sheet.panel((0, 0.27), title="Loss", xaxis=xaxis, yaxis={"range": [0, float(ceiling)]})
+    loss = sheet.panel((0, 0.27), title=_("Loss"), xaxis=xaxis, yaxis={"range": [0, float(ceiling)]})
     accuracy = sheet.panel(
-        (0.335, 0.605), title="Accuracy", xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]}
+        (0.335, 0.605), title=_("Accuracy"), xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]}
     )
-    for number, (run, name) in reversed(list(enumerate(zip(runs, names, strict=True)))):
-        colour, steps = _RUN_COLOURS[number % len(_RUN_COLOURS)], np.arange(run.steps + 1)
+    for run, number in reversed(list(runs.items())):
+        name, colour, steps = names[run], theme.RUN_COLOURS[number], np.arange(run.steps + 1)
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
             for part, dash, width in (("train", "dot", 2), ("validation", "solid", 3)):
-                label = name if part == "validation" else f"{name}, training"
+                label = name if part == "validation" else _("{name}, training", name=name)
                 plots.curve(
                     panel,
                     label,
@@ -49,12 +56,12 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
                     mode="lines" if run.steps else "markers",
                 )
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    key = ["dotted: training", "solid: validation"]
+    key = [_("dotted: training"), _("solid: validation")]
     accuracy.text([0.98 * max(span, 1)] * 2, [0.1, 0.04], key, 13, "middle left", theme.MUTED)
 
     snapshots = first.snapshots
     cloud_panel = sheet.panel(
-        (0.63, 1), title="Last embedding in 2-D", xaxis=_FRAMED, yaxis=_FRAMED, square=True
+        (0.63, 1), title=_("Last layer in 2-D"), xaxis=_FRAMED, yaxis=_FRAMED, square=True
     )
     # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
     spared = 1 if len(snapshots[0].nodes) > 200 else 0
@@ -72,7 +79,7 @@ def live_figure(graph: Graph, runs: Sequence[Run], names: Sequence[str]) -> Spec
             changes: dict[int, Spec] = {cloud: {"x": x, "y": y}} | {
                 cursor: {"x": [each.step] * 2} for cursor in cursors
             }
-            sheet.frame(f"Step {each.step}", changes, 0.12)
+            sheet.frame(_("Step {step}", step=each.step), changes, 0.12)
     return sheet.figure()
 
 
@@ -86,14 +93,14 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         "automargin": True,
         "fixedrange": True,
     }
-    xaxis = plots.axis("Predicted class", ticktext=[str(i + 1) for i in shown], tickangle=0, **plain)
+    xaxis = plots.axis(_("Predicted class"), ticktext=[str(i + 1) for i in shown], tickangle=0, **plain)
     yaxis = plots.axis(
-        "True class",
+        _("True class"),
         ticktext=[f"{safe(shortened(classes[i]))}  {i + 1}" for i in shown],
         autorange="reversed",
         **plain,
     )
-    panel = sheet.panel(title="Confusion matrix", xaxis=xaxis, yaxis=yaxis, square=True)
+    panel = sheet.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
     texts = (
         {
             "text": [list(map(str, row)) for row in counts.tolist()],
@@ -113,23 +120,24 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         showscale=False,
         xgap=1,
         ygap=1,
-        hovertemplate="%{z} nodes<extra></extra>",
+        hovertemplate="%{z}<extra></extra>",
         **texts,
     )
     return sheet.figure()
 
 
-def degree_figure(
-    labels: Sequence[str], accuracies: Sequence[float], sizes: Sequence[int], share: float
-) -> Spec:
+def degree_figure(bands: Sequence[Band], share: float) -> Spec:
     sheet = Sheet(share, 400, (52, 8, 30, 60))
     panel = sheet.panel(
-        title="Accuracy by degree",
-        xaxis=plots.axis("Degree (and nodes)", tickangle=0),
+        title=_("Accuracy by neighbours"),
+        xaxis=plots.axis(_("Neighbours (and nodes)"), tickangle=0),
         yaxis={"tickformat": ".0%", "range": [0, 1.08]},
     )
-    ticks = [f"{label}<br>({size})" for label, size in zip(labels, sizes, strict=True)]
-    plots.bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, [f"{value:.0%}" for value in accuracies])
+    ticks, accuracies = (
+        [f"{band.label}<br>({band.nodes})" for band in bands],
+        [band.accuracy for band in bands],
+    )
+    plots.bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(percent, accuracies)))
     return sheet.figure()
 
 
@@ -138,7 +146,9 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
     sheet.legend()
     layers = max(map(len, gradients.values()), default=1)
     panel = sheet.panel(
-        title="Gradient size", xaxis=plots.axis("Layer", dtick=max(1, layers // 4)), yaxis={"type": "log"}
+        title=_("Gradient size"),
+        xaxis=plots.axis(_("Layer"), dtick=max(1, layers // 4)),
+        yaxis={"type": "log"},
     )
     for (name, values), colour in zip(gradients.items(), (theme.HIGHLIGHT, theme.ACCENT), strict=False):
         plots.curve(
@@ -153,9 +163,11 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
     return sheet.figure()
 
 
-def tsne_figure(graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, share: float) -> Spec:
+def tsne_figure(
+    graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, title: str, share: float
+) -> Spec:
     sheet = Sheet(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
-    panel = sheet.panel(title="t-SNE of the last embedding", xaxis=_FRAMED, yaxis=_FRAMED, square=True)
+    panel = sheet.panel(title=title, xaxis=_FRAMED, yaxis=_FRAMED, square=True)
     panel.fit(points, 12)
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
     trace = sheet.data[node_cloud(panel, graph, nodes, points)]
@@ -178,7 +190,7 @@ def belief_figure(classes: Sequence[str], probabilities: Array, share: float) ->
     likely = np.argsort(-probabilities, kind="stable")[:5]
     sheet = Sheet(share, 420, (44, 8, 30, 50))
     panel = sheet.panel(
-        title="Prediction", xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]}
+        title=_("Prediction"), xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]}
     )
     names, colours = [safe(shortened(classes[i])) for i in likely], [theme.colour(i) for i in likely]
     plots.bars(

@@ -1,0 +1,91 @@
+"""What a deep stack did to this graph, and what theory says that it will do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.maths.smoothing import Profile
+from gcn_core.maths.spectrum import Limit
+
+#: Shape → the power of the degree that a row's length goes with.
+_SHAPES = {"equal": 0, "root": 0.5, "degree": 1}
+
+
+@dataclass(frozen=True)
+class Change:
+    """A measure at layer 0 and at a later one. None where it cannot be told from 0."""
+
+    layer: int
+    start: float | None
+    end: float | None
+
+    @classmethod
+    def of(cls, profile: Profile, measure: str, layer: int) -> "Change":
+        start, end = (float(v) if np.isfinite(v) else None for v in profile.curves[measure][[0, layer]])
+        return cls(layer, start, end)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Where pure propagation leads.
+
+    Attributes:
+        leading: How many of the ``components`` have the largest eigenvalue, ``radius``.
+        swinging: How many of those oscillate.
+        shape: How rows end up within those: one of ``_SHAPES``, or ``eigenvector``.
+    """
+
+    kind: Literal["no edges", "directed", "unsolved", "swings", "settles"]
+    radius: float = 1.0
+    rate: float = 0.0
+    components: int = 1
+    leading: int = 1
+    swinging: int = 0
+    shape: str = ""
+
+    @classmethod
+    def of(cls, graph: Graph, limit: Limit, degrees: Array) -> "Outlook":
+        if not graph.n_edges:
+            return cls("no edges")
+        if graph.directed or limit.rate is None:
+            return cls("directed" if graph.directed else "unsolved")
+        leads = limit.radii > (1 - 1e-9) * limit.radius
+        nodes, swinging = leads[limit.component], int((leads & limit.bipartite).sum())
+
+        def goes_with(power: float) -> bool:
+            ratios, part = (
+                (limit.direction / limit.scaling)[nodes] / degrees[nodes] ** power,
+                limit.component[nodes],
+            )
+            return np.allclose(ratios, np.bincount(part, ratios)[part] / np.bincount(part)[part], 1e-7, 0)
+
+        shape = next((name for name, power in _SHAPES.items() if goes_with(power)), "eigenvector")
+        radius = 1.0 if abs(limit.radius - 1) < 1e-9 else limit.radius
+        return cls(
+            "swings" if swinging else "settles",
+            radius,
+            limit.rate,
+            len(leads),
+            int(leads.sum()),
+            swinging,
+            shape,
+        )
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A measure at the last layer, for the stacks that got there with a value; highest first."""
+
+    layer: int
+    values: dict[str, float]
+
+    @classmethod
+    def of(cls, profiles: Mapping[str, Profile], measure: str, layer: int) -> "Ranking":
+        ends = {
+            name: float(each.curves[measure][-1]) for name, each in profiles.items() if each.last == layer
+        }
+        known = [name for name, value in ends.items() if np.isfinite(value)]
+        return cls(layer, {name: ends[name] for name in sorted(known, key=lambda name: -ends[name])})

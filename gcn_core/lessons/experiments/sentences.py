@@ -1,0 +1,72 @@
+"""The Experiments page's findings, in words."""
+
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.result import Result
+from gcn_core.lessons.experiments.findings import Agreement, Standing
+from gcn_core.lessons.experiments.report import axes_of
+from gcn_core.text.translation import _, listing, ngettext, paragraph
+
+
+def origin(result: Result, stored: bool, cancelled: bool) -> str:
+    holes = {"hardware": result.hardware, "seconds": result.seconds}
+    if stored:
+        source = _(
+            "Stored result of “{command}”, which took {seconds:,.0f} s on {hardware}.",
+            command=result.command,
+            **holes,
+        )
+    elif result.progress == 1:
+        source = _("Computed just now, in {seconds:,.0f} s on {hardware}.", **holes)
+    elif cancelled:
+        source = _(
+            "Cancelled after {share:.0%} of the cells, so the table is incomplete.", share=result.progress
+        )
+    else:
+        source = _(
+            "Running on {hardware}: {share:.0%} of the cells are done.",
+            hardware=result.hardware,
+            share=result.progress,
+        )
+    meaning = ngettext(
+        "Test accuracy in %, of a single seed: another would give other figures.",
+        "Test accuracy in %, mean ± standard deviation over {n} seeds.",
+        result.seeds,
+    )
+    return paragraph(source, meaning)
+
+
+def standing(found: Standing, axis: str) -> str:
+    rows, where = (
+        list(found.means),
+        _("{axis} {value}", axis=_(axis), value=found.column) if axis else _(found.column),
+    )
+    holes = {"where": where, "best": listing(map(_, found.close)), "high": found.means[rows[0]]}
+    if len(found.close) == len(rows):
+        return _("{where}: these runs cannot tell the rows apart.", where=where)
+    last = {"worst": _(rows[-1]), "low": found.means[rows[-1]]}
+    if len(found.close) > 1:
+        return _(
+            "{where}: {best} are too close to call, at up to {high:.1f}%; {worst} has {low:.1f}%.",
+            **holes,
+            **last,
+        )
+    return _("{where}: {best} leads with {high:.1f}%, and {worst} has {low:.1f}%.", **holes, **last)
+
+
+def conclusion(result: Result, cancelled: bool) -> str:
+    axis, columns = EXPERIMENTS[result.experiment].axis, Standing.all_of(result)
+    if len(columns) < len(axes_of(result)[1]):
+        if cancelled:
+            return _("The experiment was cancelled, so no winner is named.")
+        return (
+            _("A winner is named once all cells have run.") if result.cells else _("No run has finished yet.")
+        )
+    agreement = Agreement.of(result)
+    if agreement.compared and not axis:
+        near = _(
+            "Within 1 point of the published figure: {near} of {all} results.",
+            near=agreement.near,
+            all=agreement.compared,
+        )
+        return paragraph(standing(columns[0], axis), near)
+    return paragraph(*(standing(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)))

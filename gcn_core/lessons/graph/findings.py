@@ -1,0 +1,53 @@
+"""What holds of the graph itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import components, homophily, neighbourhood
+from gcn_core.runtime.memo import remember
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Arrows are ignored."""
+
+    components: int
+    homophily: float | None
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Shape":
+        return remember(
+            ("shape", graph.fingerprint),
+            lambda: cls(len(np.unique(components(graph.adjacency))), homophily(graph)),
+        )
+
+
+@dataclass(frozen=True)
+class Degrees:
+    low: float
+    median: float
+    high: float
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Degrees":
+        return cls(*np.percentile(graph.degrees, [0, 50, 100]).tolist())
+
+    @property
+    def regular(self) -> bool:
+        return self.low >= (1 - 1e-9) * self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Near:
+    """``nodes`` are those shown, the centre first. ``others`` lie within so many hops, whichever way."""
+
+    nodes: Array
+    hops: int
+    others: int
+
+    @classmethod
+    def of(cls, graph: Graph, centre: int, hops: int, most: int) -> "Near":
+        nodes, total = neighbourhood(graph, centre, hops, most)
+        return cls(nodes, hops, total - 1)

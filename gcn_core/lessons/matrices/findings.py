@@ -1,0 +1,161 @@
+"""What holds of Â on the graph in hand. Each is measured: none follows from the operator's name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import bipartite_nodes, hub_and_leaf
+from gcn_core.maths.operators import Operator
+from gcn_core.maths.spectrum import eigenvalues, growth_power
+from gcn_core.runtime.memo import remember
+
+LAYERS = 10
+
+
+def alike(values: Array) -> bool:
+    return bool(values.min() >= (1 - 1e-9) * values.max())
+
+
+@dataclass(frozen=True, eq=False)
+class Oddities:
+    """Nodes that a rule for an edge case applies to."""
+
+    #: Nothing arrives, so the row of Ã is empty.
+    deaf: Array
+    #: They have arrows out, but a degree of 0 that Â divides by, so their column is empty.
+    silenced: Array
+    #: They had a loop before self-loops were added.
+    looped: Array
+    #: They lie in a bipartite component of an undirected graph, with no loop in it.
+    swapping: Array
+
+    @classmethod
+    def of(cls, graph: Graph, operator: Operator) -> "Oddities":
+        deaf = operator.degrees == 0
+        silenced = deaf & (operator.adjacency.sum(axis=0) > 0) & (operator.matrix.sum(axis=0) == 0)
+        looped = operator.self_loops & (graph.adjacency.diagonal() > 0)
+        may_swap = not (graph.directed or operator.self_loops)
+        swapping = bipartite_nodes(operator.adjacency) & ~deaf if may_swap else np.zeros(0)
+        return cls(*map(np.flatnonzero, (deaf, silenced, looped, swapping)))
+
+
+@dataclass(frozen=True)
+class Sums:
+    """The least and the greatest, of Â's rows and of its columns."""
+
+    rows: tuple[float, float]
+    columns: tuple[float, float]
+
+    @classmethod
+    def of(cls, matrix: sp.csr_array) -> "Sums":
+        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
+        return cls((rows.min(), rows.max()), (columns.min(), columns.max()))
+
+
+@dataclass(frozen=True)
+class Coinciding:
+    """The groups of two or more normalisations that give the same matrix."""
+
+    groups: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def of(cls, matrices: Mapping[str, sp.csr_array]) -> "Coinciding":
+        def same(one: sp.csr_array, other: sp.csr_array) -> bool:
+            return not (abs(one - other) > 1e-12 * one).nnz
+
+        groups = {
+            tuple(n for n, other in matrices.items() if same(one, other)): 0 for one in matrices.values()
+        }
+        return cls(tuple(group for group in groups if len(group) > 1))
+
+
+@dataclass(frozen=True)
+class Hub:
+    """The node of highest degree against the one of lowest degree above 0: Â's row sums, and column sums.
+
+    ``exists`` is false where those two degrees are the same.
+    """
+
+    exists: bool
+    hub: int
+    leaf: int
+    collects: tuple[float, float]
+    sends: tuple[float, float]
+    #: The weight of the hub's own value in its next one.
+    keeps: float
+
+    @classmethod
+    def of(cls, graph: Graph, operator: Operator) -> "Hub":
+        (hub, leaf), matrix = hub_and_leaf(graph), operator.matrix
+        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
+        exists = not alike(graph.degrees[[hub, leaf]])
+        return cls(
+            exists, hub, leaf, (rows[hub], rows[leaf]), (columns[hub], columns[leaf]), matrix[hub, hub]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    """The root mean square of H by layer, from H = 1."""
+
+    sizes: Array
+
+    @classmethod
+    def of(cls, operator: Operator) -> "Growth":
+        h, sizes = np.ones(len(operator.degrees)), [1.0]
+        with np.errstate(all="ignore"):
+            for _ in range(LAYERS):
+                h = operator.matrix @ h
+                sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)
+        return cls(np.array(sizes))
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """In the long run Âᵏ grows like kᵖ ρᵏ, for p = ``power`` and ρ = ``radius``. See ``growth_power``."""
+
+    values: Array
+    complete: bool
+    radius: float
+    power: int
+
+    @classmethod
+    def of(cls, graph: Graph, operator: Operator) -> "Spectrum":
+        def make() -> Spectrum:
+            values, complete = eigenvalues(graph, operator)
+            radius = float(abs(values).max(initial=0))
+            power = growth_power(operator.matrix) if graph.directed and len(values) else 0
+            return cls(values, complete, 1.0 if abs(radius - 1) < 1e-9 else radius, power)
+
+        return remember(("spectrum", graph.fingerprint, operator.norm, operator.self_loops), make)
+
+
+@dataclass(frozen=True)
+class Arriving:
+    """How many nodes send to one node, and how many of those are in the picture."""
+
+    senders: int
+    drawn: int
+
+    @classmethod
+    def of(cls, operator: Operator, node: int, shown: Array) -> "Arriving":
+        senders = operator.matrix[[node]].indices
+        return cls(len(senders), int(np.isin(senders, shown).sum()))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The fewest and the most entries that are not 0, among some rows of Âᵏ."""
+
+    fewest: int
+    most: int
+
+    @classmethod
+    def of(cls, operator: Operator, nodes: Array, power: int) -> "Spread":
+        reached, pattern = nodes[:, None] == np.arange(len(operator.degrees)), operator.matrix.astype(bool)
+        for _ in range(power):
+            reached = reached @ pattern
+        return cls(int(reached.sum(axis=1).min()), int(reached.sum(axis=1).max()))

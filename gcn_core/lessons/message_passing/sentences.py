@@ -1,0 +1,105 @@
+"""The Message passing page's findings, in words."""
+
+from gcn_core.graphs.graph import Array
+from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
+from gcn_core.lessons.message_passing.race import WIDTH
+from gcn_core.maths.message_passing import Rule
+from gcn_core.text.notation import decimal, vector
+from gcn_core.text.translation import N_, _, ngettext, paragraph
+
+_KINSHIP = {
+    "gcn": N_("On this graph, these choices make a GCN layer."),
+    "matrix": N_(
+        "This has the form of a GCN layer, but not its weights: a GCN aggregates with sym and self-loops."
+    ),
+    "message": N_("Unlike a GCN, this makes each message from both ends of its edge."),
+    "aggregate": N_("Unlike a GCN, this lets the messages themselves decide how much each one counts."),
+    "update": N_("Unlike a GCN, this updates through gates, which decide how much of the old value stays."),
+}
+_MESSAGES = {
+    "copy": N_("Each of them makes a message: a copy of its own features."),
+    "linear": N_("Each of them makes a message: its features times a matrix M."),
+    "mlp": N_("Each of them makes a message: a small network reads both ends of the edge, and its weight."),
+}
+
+
+def kinship(found: Kinship) -> str:
+    return _(_KINSHIP[found.kind])
+
+
+def stages(found: Heard, rule: Rule, name: str, total: Array, output: Array) -> list[str]:
+    """A caption for each of the four stages."""
+    result = _("Node {name} now holds {output}.", name=name, output=vector(output))
+    clipped = rule.update == "linear" and rule.activation == "relu" and not output.any() and total.any()
+    last = (
+        _("Nothing in it was above 0, which is all that ReLU lets through.")
+        if clipped
+        else _("Every node does the same at once, with the same weights.")
+    )
+    if not found.senders:
+        start = _("Node {name} hears from no node. Click another, or switch self-loops on.", name=name)
+        return [start, _("So no message is made for it."), _("With no messages, the aggregate is 0."), result]
+    if found.itself:
+        start = ngettext(
+            "Node {name} hears only from itself.",
+            "Node {name} hears from {n:,} nodes, itself among them.",
+            found.senders,
+            name=name,
+        )
+    else:
+        start = ngettext(
+            "Node {name} hears from {n:,} node.",
+            "Node {name} hears from {n:,} nodes.",
+            found.senders,
+            name=name,
+        )
+    return [
+        paragraph(start, _("Step on, or click another node.")),
+        _(_MESSAGES[rule.message]),
+        _("The messages become one vector, {total}, whatever their order.", total=vector(total)),
+        paragraph(result, last),
+    ]
+
+
+def left_out(found: Heard, listed: int) -> str:
+    return paragraph(
+        _(
+            "The table lists {listed} of the {all:,} senders, and its last line adds up the others.",
+            listed=listed,
+            all=found.senders,
+        )
+        if listed < found.senders
+        else "",
+        _("Senders in the picture: {drawn} of {all:,}.", drawn=found.drawn, all=found.senders)
+        if found.drawn < found.senders
+        else "",
+    )
+
+
+def reach(found: Reach, name: str, nodes: int) -> str:
+    depends = ngettext(
+        "After {n} layer, node {name} depends on {some:,} of the {all:,}.",
+        "After {n} layers, node {name} depends on {some:,} of the {all:,}.",
+        found.layers,
+        name=name,
+        some=found.nodes,
+        all=nodes,
+    )
+    return paragraph(
+        depends,
+        _("Darker nodes count more.") if found.nodes > 1 else "",
+        _("In the picture: {drawn} of them.", drawn=found.drawn) if found.drawn < found.nodes else "",
+    )
+
+
+def finish(found: Finish) -> str:
+    return _(
+        "Measured on this machine, on random graphs of mean degree 8 with {width} features. At {nodes:,} "
+        "nodes, the largest size that all three run, the loop takes {loop} times as long as the sparse "
+        "product, and the dense product {dense} times. The results differ by at most {difference}.",
+        width=WIDTH,
+        nodes=found.nodes,
+        loop=decimal(found.loop, 2),
+        dense=decimal(found.dense, 2),
+        difference=decimal(found.difference, 1),
+    )

@@ -1,0 +1,103 @@
+"""What a run was measured on, and where it is right and wrong."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.node_data import with_split
+
+_DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """How the labels were shared out: as the graph gives them, round marked training nodes, or at random."""
+
+    origin: Literal["given", "marked", "random"]
+    nodes: dict[Role, Array]
+    #: The classes that some node has, but no training node.
+    untrained: tuple[int, ...]
+    #: Whether all the ``judged`` nodes have the same class.
+    one_class: bool
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Split":
+        labels, roles = np.asarray(graph.labels), np.asarray(with_split(graph).split)
+        given = set() if graph.split is None else set(graph.split[labels != NO_LABEL].tolist())
+        origin: Literal["given", "marked", "random"] = (
+            "random" if Role.TRAIN not in given else "given" if max(given) > Role.TRAIN else "marked"
+        )
+        nodes = {role: np.flatnonzero(roles == role) for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)}
+        untrained = np.setdiff1d(labels[labels != NO_LABEL], labels[nodes[Role.TRAIN]])
+        return cls(origin, nodes, tuple(untrained.tolist()), len(set(labels[roles == roles.max()])) == 1)
+
+    @property
+    def judged(self) -> Role:
+        """The test nodes; or where there are none, the next best."""
+        return max(role for role, nodes in self.nodes.items() if len(nodes))
+
+
+@dataclass(frozen=True, eq=False)
+class Mistakes:
+    """Entry (t, p) of ``counts`` is the number of nodes of class t that were taken for class p."""
+
+    counts: Array
+
+    @classmethod
+    def of(cls, labels: Array, predicted: Array, classes: int) -> "Mistakes":
+        return cls(np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, classes))
+
+    @property
+    def commonest(self) -> tuple[int, int] | None:
+        """True and predicted class of a mistake than which none is more common."""
+        wrong = self.counts - np.diag(self.counts.diagonal())
+        return divmod(int(wrong.argmax()), len(wrong)) if wrong.any() else None
+
+
+@dataclass(frozen=True)
+class Band:
+    """The judged nodes that hear from so many other nodes, and how many of them are right."""
+
+    fewest: int
+    most: int
+    nodes: int
+    right: int
+
+    @classmethod
+    def all_of(cls, graph: Graph, judged: Array, correct: Array) -> list["Band"]:
+        neighbours = (np.diff(graph.adjacency.indptr) - (graph.adjacency.diagonal() > 0))[judged]
+        bins = np.digitize(neighbours, _DEGREE_BINS)
+        members = (bins == number for number in np.unique(bins))
+        return [
+            cls(int(neighbours[m].min()), int(neighbours[m].max()), int(m.sum()), int(correct[m].sum()))
+            for m in members
+        ]
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.nodes
+
+    @property
+    def label(self) -> str:
+        return str(self.most) if self.fewest == self.most else f"{self.fewest}–{self.most}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One node: its class, what the model took it for, and the classes of the other nodes that it hears."""
+
+    label: int
+    predicted: int
+    confidence: float
+    trains: bool
+    neighbours: dict[int, int]
+
+    @classmethod
+    def of(cls, graph: Graph, probabilities: Array, node: int) -> "Verdict":
+        labels, senders, own = np.asarray(graph.labels), graph.adjacency[[node]].indices, probabilities[node]
+        classes, counts = np.unique(labels[senders[senders != node]], return_counts=True)
+        tally = {int(classes[i]): int(counts[i]) for i in np.argsort(-counts, kind="stable")}
+        trains = bool(np.asarray(with_split(graph).split)[node] == Role.TRAIN)
+        return cls(int(labels[node]), int(own.argmax()), float(own.max()), trains, tally)

@@ -1,0 +1,174 @@
+"""One user's table of runs. A run keeps its name and its colour for as long as it is there."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gcn_core.figures.theme import RUN_COLOURS
+from gcn_core.files.tables import Table
+from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.setup import RECIPES, Setup
+from gcn_core.text.translation import N_, _
+
+#: What tells the recipes apart, whatever the user has changed in them.
+_OF_A_RECIPE = ("activation", "stopping", "normalise_features", "plain_glorot", "bottleneck")
+_CHANGES = {
+    "hidden": N_("width {value}"),
+    "learning_rate": N_("rate {value:g}"),
+    "weight_decay": N_("decay {value:g}"),
+    "dropout": N_("dropout {value:g}"),
+    "steps": N_("steps {value}"),
+}
+_SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *_CHANGES)
+
+
+def recipe_of(setup: Setup) -> str:
+    return max(
+        RECIPES, key=lambda name: sum(getattr(setup, k) == getattr(RECIPES[name], k) for k in _OF_A_RECIPE)
+    )
+
+
+def run_name(run: Run) -> str:
+    """The model, and all else that differs from the first recipe. It depends on no other run."""
+    recipe, parts = recipe_of(run.setup), [run.setup.title]
+    if recipe != next(iter(RECIPES)):
+        parts.append(_("recipe {name}", name=recipe))
+    for key, template in _CHANGES.items():
+        if (value := getattr(run.setup, key)) != getattr(RECIPES[recipe], key):
+            parts.append(_(template, value=value))
+    if run.seed:
+        parts.append(_("seed {seed}", seed=run.seed))
+    return ", ".join([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
+
+
+def identity(run: Run) -> tuple[object, ...]:
+    """A stopped run is not the run that it would have become, and does not take that one's place."""
+    return run.fingerprint, run.setup, run.seed, run.steps if run.stopped else None
+
+
+@dataclass(eq=False)
+class Entry:
+    """Of a run it keeps the curves and the result, which are small."""
+
+    run: Run
+    colour: int
+    shown: bool = True
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.run.steps) or self.run.probabilities is not None
+
+    @property
+    def state(self) -> str:
+        if self.run.diverged and self.run.probabilities is not None:
+            return "diverged"
+        return (
+            "unfinished" if self.run.probabilities is None else "stopped" if self.run.stopped else "finished"
+        )
+
+    @property
+    def state_in_words(self) -> str:
+        words = {
+            "diverged": N_("diverged by step {step}"),
+            "unfinished": N_("at step {step} of {steps}"),
+            "stopped": N_("stopped at step {step} of {steps}"),
+            "finished": N_("finished at step {step}"),
+        }
+        return _(words[self.state], step=self.run.steps, steps=self.run.setup.steps)
+
+    @property
+    def settings_in_words(self) -> str:
+        setup = self.run.setup
+        return " · ".join(
+            _(template, value=getattr(setup, key)) for key, template in list(_CHANGES.items())[:-1]
+        )
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._entries: dict[tuple[object, ...], Entry] = {}
+
+    def note(self, runs: Iterable[Run]) -> None:
+        """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
+        runs = list(runs)
+        wanted = set(map(identity, runs))
+        self._entries = {key: old for key, old in self._entries.items() if old.has_begun or key in wanted}
+        for run in runs:
+            key, going = identity(run), identity(replace(run, stopped=False))
+            light = replace(
+                run,
+                probabilities=None if run.probabilities is None else np.empty(0),
+                weights={},
+                snapshots=(),
+            )
+            if (
+                key not in self._entries
+                and going in self._entries
+                and self._entries[going].state == "unfinished"
+            ):
+                self._entries = {key if old == going else old: each for old, each in self._entries.items()}
+            if key not in self._entries:
+                used = Counter(
+                    old.colour for old in self._entries.values() if old.run.fingerprint == run.fingerprint
+                )
+                self._entries[key] = Entry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
+            elif run.probabilities is not None or (self._entries[key].state == "unfinished" and run.steps):
+                self._entries[key].run = light
+
+    def entries(self, fingerprint: str) -> list[Entry]:
+        """The runs on one graph that have begun, oldest first."""
+        return [
+            each for each in self._entries.values() if each.run.fingerprint == fingerprint and each.has_begun
+        ]
+
+    def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
+        """These runs, which have been noted, and then the others on their graph; and the colours of all."""
+        own = [self._entries[identity(run)] for run in current]
+        others = [each for each in self.entries(current[0].fingerprint) if each not in own]
+        colours = (each.colour if each.shown else None for each in own + others)
+        return (*current, *(each.run for each in others)), tuple(colours)
+
+    def delete(self, run: Run) -> None:
+        self._entries.pop(identity(run), None)
+
+
+def runs_table(entries: Iterable[Entry], test_nodes: int) -> Table:
+    rows = [
+        [
+            run_name(run),
+            recipe_of(run.setup),
+            *(getattr(run.setup, key) for key in _SETTINGS),
+            run.seed,
+            run.device,
+            state,
+            run.steps,
+            "" if run.test_accuracy is None or run.diverged else run.test_accuracy,
+            test_nodes,
+        ]
+        for run, state in ((each.run, each.state) for each in entries)
+    ]
+    return Table(
+        [
+            "run",
+            "recipe",
+            *_SETTINGS,
+            "seed",
+            "device",
+            "state",
+            "steps_taken",
+            "test_accuracy",
+            "test_nodes",
+        ],
+        rows,
+    )
+
+
+def history_table(runs: Iterable[Run]) -> Table:
+    rows = [
+        [step, *(float(v) if np.isfinite(v) else "" for v in values), run_name(run)]
+        for run in runs
+        for step, values in enumerate(zip(*run.history.values(), strict=True))
+    ]
+    return Table(["step", *HISTORY, "run"], rows)

@@ -1,0 +1,46 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import ttest_ind
+
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.experiments.result import Cell, Result, stored_result
+from gcn_core.lessons.experiments import sentences
+from gcn_core.lessons.experiments.findings import Agreement, Standing
+from gcn_core.lessons.experiments.report import result_table
+from tests.support.dense import checks
+
+
+@checks(Standing, Agreement)
+@given(st.sampled_from(list(EXPERIMENTS)), st.integers(1, 4), st.integers(0, 99), st.sampled_from([0.3, 1]))
+def test_a_winner_is_named_only_if_all_ran_and_it_stands_out(name, seeds, seed, share):
+    trials, rng = EXPERIMENTS[name].trials, np.random.default_rng(seed)
+    cells = [
+        Cell(t.row, t.column, tuple(rng.normal(rng.choice([0.75, 0.8]), 0.01, seeds)), (1,)) for t in trials
+    ]
+    result = Result(name, seeds, "", "", cells=tuple(cells[: round(share * len(cells))]), progress=share)
+    said, table = sentences.conclusion(result, cancelled=True), result_table(result)[0]
+    assert ("±" in "".join(row[1] for row in table.rows)) == (seeds > 1)
+    if share < 1:
+        assert (
+            "cancelled" in said
+            and "leads" not in said
+            and "Cancelled" in sentences.origin(result, False, True)
+        )
+        return
+    first = sorted(
+        (cell for cell in cells if cell.column == cells[0].column), key=lambda cell: -np.mean(cell.test)
+    )
+    clear = seeds == 1 or all(ttest_ind(first[0].test, other.test).statistic > 2 for other in first[1:])
+    assert (f"{first[0].row} leads" in sentences.standing(Standing.all_of(result)[0], "")) == clear
+    gaps = [
+        100 * np.mean(c.test) - float(t.published.split()[0])
+        for c, t in zip(cells, trials, strict=True)
+        if t.published
+    ]
+    assert Agreement.of(result) == Agreement(sum(abs(gap) <= 1 for gap in gaps), len(gaps))
+
+
+def test_the_stored_depth_table_bears_out_what_is_said_of_it():
+    at_32 = {cell.row: np.mean(cell.test) for cell in stored_result("depth").cells if cell.column == "32"}
+    assert at_32["Residual"] >= 0.74 and at_32["Plain, no dropout"] > at_32["Plain GCN"] + 0.1

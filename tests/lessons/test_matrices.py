@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+
+from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.matrices import sentences
+from gcn_core.lessons.matrices.findings import (
+    Arriving,
+    Coinciding,
+    Growth,
+    Hub,
+    Oddities,
+    Spectrum,
+    Spread,
+    Sums,
+)
+from tests.lessons.test_views import view, words
+from tests.support.dense import (
+    BREAKERS,
+    POWERS,
+    a_hat,
+    a_tilde,
+    checks,
+    number,
+    on_awkward_graphs,
+    reached,
+    subject_of,
+)
+from tests.support.graphs import OPERATORS, graphs
+
+
+@checks(Oddities, Sums, Arriving, Spread)
+@on_awkward_graphs
+def test_rows_columns_and_edge_cases(graph, choice):
+    operator, dense, tilde = (
+        subject_of(graph, choice).operator,
+        a_hat(graph, *choice),
+        a_tilde(graph, choice[1]),
+    )
+    found = Oddities.of(graph, operator)
+    assert list(found.deaf) == list(np.flatnonzero(~tilde.any(axis=1))) and not dense[found.deaf].any()
+    assert list(found.silenced) == [j for j in found.deaf if tilde[:, j].any() and not dense[:, j].any()]
+    assert list(found.looped) == list(np.flatnonzero(graph.adjacency.diagonal() * choice[1]))
+    on_odd_cycle = reached(tilde, 2 * len(tilde) + 1).diagonal()
+    assert list(found.swapping) == list(
+        np.flatnonzero(~on_odd_cycle & tilde.any(axis=1) & (not graph.directed))
+    )
+    assert ("arrives" in "".join(sentences.oddities(found, graph))) == bool(len(found.deaf))
+
+    said = sentences.sums(Sums.of(operator.matrix))
+    for what, sums in (("row", dense.sum(axis=1)), ("column", dense.sum(axis=0))):
+        assert (f"Every {what}" in said) == np.allclose(sums, sums[0], atol=0)
+        assert number(said, f"(?i){what} sums (?:run from )?(?:to )?#") == approx(sums.min(), rel=0.01)
+    assert Arriving.of(operator, 0, np.array([0])) == Arriving(np.count_nonzero(dense[0]), dense[0, 0] > 0)
+    counts = reached(dense, 3).sum(axis=1)
+    assert Spread.of(operator, np.arange(len(dense)), 3) == Spread(counts.min(), counts.max())
+
+
+@checks(Coinciding)
+@on_awkward_graphs
+def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
+    subject = subject_of(graph, choice)
+    groups = Coinciding.of({norm: subject.operator_for(norm, choice[1]).matrix for norm in POWERS}).groups
+    for other in set(POWERS) - {choice[0]}:
+        same = np.allclose(a_hat(graph, *choice), a_hat(graph, other, choice[1]), atol=0)
+        assert any({choice[0], other} <= set(group) for group in groups) == same
+
+
+@checks(Hub, Growth)
+@on_awkward_graphs
+def test_the_derivations_verdicts(graph, choice):
+    operator, dense = subject_of(graph, choice).operator, a_hat(graph, *choice)
+    found, degrees = Hub.of(graph, operator), graph.adjacency.toarray().sum(axis=1)
+    said, rows, columns = sentences.hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
+    assert ("highest degree" in said) == (len(set(degrees[degrees > 0].round(9))) > 1)
+    if "highest degree" in said:
+        assert (degrees[found.hub], degrees[found.leaf]) == (degrees.max(), degrees[degrees > 0].min())
+        assert number(said, "collects (?:only )?#") == approx(rows[found.hub], rel=0.01)
+        assert ("just as" in said) == np.isclose(rows[found.hub], rows[found.leaf])
+        assert ("collects only" in said) == (rows[found.hub] < rows[found.leaf] - 1e-9)
+    if "passed on" in said:
+        assert number(said, "with # times") == approx(columns[found.hub] / columns[found.leaf], rel=0.01)
+    assert ("forgets" in sentences.memory(found, graph)) == (dense[found.hub, found.hub] == 0)
+
+    size = np.sqrt(np.mean(np.linalg.matrix_power(dense, 10).sum(axis=1) ** 2))
+    said = sentences.growth(Growth.of(operator))
+    assert ("explode" in said, "shrink" in said, "nothing" in said) == (
+        size >= 10,
+        0 < size <= 0.1,
+        size == 0,
+    )
+    if size:
+        assert (1 if "just the size" in said else number(said, "(?:are|have) #")) == approx(size, rel=0.05)
+
+
+def log_size_of_power(matrix, doublings):
+    """log ‖M^(2ⁿ)‖, by squaring."""
+    log = 0.0
+    for _ in range(doublings):
+        matrix = matrix @ matrix
+        log, matrix = 2 * log + np.log(matrix.max()), matrix / matrix.max()
+    return log
+
+
+@checks(Spectrum)
+@on_awkward_graphs
+def test_the_spectrum_foretells_what_high_powers_do(graph, choice):
+    dense, found = a_hat(graph, *choice), Spectrum.of(graph, subject_of(graph, choice).operator)
+    said = sentences.spectrum(found)
+    assert_allclose(np.poly(found.values), np.poly(dense), rtol=1e-6, atol=1e-6)
+    if not reached(dense, len(dense)).any():
+        layers = int(number(said, "after # layer"))
+        assert reached(dense, layers - 1).any() and not reached(dense, layers).any()
+        return
+    early, late = (log_size_of_power(dense, n) for n in (14, 24))
+    assert number(said, "radius is #") == approx(np.exp(late / 2**24), rel=1e-4)
+    assert ("values explode" in said, "vanish" in said) == (late > 300, late < -300)
+    if abs(late) < 300:
+        power = round((late - early) / np.log(2**10))
+        assert found.power == power and ("neither" in said) == (power == 0)
+    if "next eigenvalue" in said:
+        assert number(said, "next eigenvalue is #") == approx(
+            np.sort(np.linalg.eigvals(dense).real)[-2], 1e-3, 1e-7
+        )
+
+
+@pytest.mark.parametrize("name", ["cora", "citeseer"])
+def test_the_radius_of_both_may_be_set_by_a_small_component(name):
+    subject = Subject.of(Settings(graph=name, norm="both"))
+    found, h = Spectrum.of(subject.graph, subject.operator), np.ones(subject.graph.n_nodes)
+    for _ in range(3000):
+        h = subject.operator.matrix @ (h / np.linalg.norm(h))
+    assert found.radius == approx(np.linalg.norm(h)) and len(found.values) == len(h)
+
+
+def test_light_weights_turn_the_usual_verdicts_round():
+    for norm, verdict in (("sum", "shrink away"), ("both", "explode")):
+        assert verdict in words(view("matrices", BREAKERS["light"], view="derive", norm=norm, loops=False))
+
+
+@given(graphs(directed=True), st.sampled_from(OPERATORS))
+@settings(max_examples=30)
+def test_the_degrees_shown_make_the_matrix_shown(graph, choice):
+    a_hat_shown, ingredients = build_view("matrices", subject_of(graph, choice)).charts[1:]
+    *_, adjacency, degrees = (table.values for table in ingredients.tables)
+    left, right = (
+        np.diag([(d**-p if d else 0) if p else 1 for d in degrees.diagonal()]) for p in POWERS[choice[0]]
+    )
+    assert_allclose(left @ adjacency @ right, a_hat_shown.tables[0].values)
+
+
+def test_a_click_among_all_five_explains_the_cell_that_was_clicked():
+    board = view("matrices", graph="four-node", view="compare").charts[0].figure
+    for trace in (trace for trace in board["data"] if "meta" in trace):
+        click = trace["meta"]["also"] | {"node": "1", "sender": "3"}
+        after = view("matrices", graph="four-node", view="compare", **click)
+        assert float(after.formula.split()[-1]) == approx(trace["z"][0][2], rel=1e-3)
+        assert len(after.charts[0].figure["layout"]["shapes"]) == 1

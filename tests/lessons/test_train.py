@@ -1,0 +1,156 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from gcn_core import load_graph, train
+from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.learning.live import live_training
+from gcn_core.learning.run import Run
+from gcn_core.learning.setup import RECIPES, Setup
+from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train import sentences
+from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
+from gcn_core.lessons.train.ledger import Ledger, history_table, run_name, runs_table
+from tests.lessons.test_views import words
+from tests.support.dense import checks, number
+from tests.support.graphs import graphs
+
+KARATE = load_graph("karate")
+
+
+@st.composite
+def predictions(draw):
+    """A partly labelled graph, perhaps with marks, and what a model might make of it."""
+    graph = draw(graphs())
+
+    def column(values):
+        return draw(st.lists(st.sampled_from(values), min_size=graph.n_nodes, max_size=graph.n_nodes))
+
+    graph = with_labels(graph, ["a", *column(["a", "a", "b", "c", ""])[1:]])
+    graph = replace(
+        graph, split=draw(st.none() | st.just(column(draw(st.sampled_from([[0, 1], [1, 2], [0, 1, 2, 3]])))))
+    )
+    return graph, np.random.default_rng(draw(st.integers(0, 99))).dirichlet(
+        [1] * len(graph.classes), graph.n_nodes
+    )
+
+
+@checks(Split, Mistakes, Band, Verdict)
+@settings(max_examples=300)
+@given(predictions())
+def test_an_accuracy_names_what_it_was_measured_on(case):
+    (graph, probabilities), split = case, Split.of(case[0])
+    roles, labels, predicted = with_split(graph).split, graph.labels, probabilities.argmax(axis=1)
+    said = sentences.split(split, graph)
+    assert [
+        number(said, pattern)
+        for pattern in ("# (?:for training|in all)", "# for validation", "# for testing")
+    ] == [(roles == role).sum() for role in (1, 2, 3)]
+    marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
+    if "as the graph gives" in said:
+        assert list(roles) == list(marks)
+    assert ("marked" in said or "gives" in said) == (1 in marks) and (
+        1 not in marks or list(roles == 1) == list(marks == 1)
+    )
+    for label, name in enumerate(graph.classes):
+        assert (f"“{name}”" in said) == (label not in labels[roles == 1])
+
+    kind, role = next(
+        (kind, role) for kind, role in (("test", 3), ("validation", 2), ("training", 1)) if role in roles
+    )
+    judged, right = np.flatnonzero(roles == role), predicted == labels
+    found = Mistakes.of(labels[judged], predicted[judged], len(graph.classes))
+    said = sentences.mistakes(found, split, "GCN", graph)
+    assert f"right on {right[judged].sum()} of {len(judged)} {kind} node" in said
+    assert ("one class" in said) == (role > 1 and len(judged) > 1 and len(set(labels[judged])) == 1)
+    wrong = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in judged if not right[i]]
+    named = re.search("taking “(.)” for “(.)”", said)
+    assert wrong.count(named.groups()) == max(map(wrong.count, wrong)) if wrong else not named
+
+    others = graph.adjacency.toarray() * (1 - np.eye(len(labels))) > 0
+    bands, degrees = Band.all_of(graph, judged, right[judged]), others.sum(axis=1)[judged]
+    shares = [right[judged][(band.fewest <= degrees) & (degrees <= band.most)].mean() for band in bands]
+    said = sentences.by_degree(bands)
+    assert sum(band.nodes for band in bands) == len(judged) and ("runs from" in said) == (
+        len(set(shares)) > 1
+    )
+    if "runs from" in said:
+        assert [number(said, "from #"), number(said, "to #")] == approx([min(shares), max(shares)], abs=0.006)
+
+    for node, label in enumerate(labels):
+        found = Verdict.of(graph, probabilities, node)
+        said = sentences.verdict(found, "x", graph)
+        assert ("is right" in said, "was taken for" in said, "Training saw" in said) == (
+            right[node],
+            label >= 0 and not right[node],
+            roles[node] == 1,
+        )
+        assert found.neighbours == {c: list(labels[others[node]]).count(c) for c in labels[others[node]]}
+
+
+def stopped_at(step, setup):
+    runs = []
+    for (run,) in live_training(KARATE, [setup], 0, "cpu", lambda: len(runs) > step):
+        runs.append(run)
+    return runs[-1]
+
+
+def test_a_stopped_run_says_so_everywhere():
+    run, ledger = stopped_at(4, Setup()), Ledger()
+    subject = replace(Subject.of(Settings()), runs=(run,))
+    assert "Test accuracy: GCN, stopped at 4 " in words(build_view("train", subject))
+    assert "stopped this run at step 4 of 101" in words(build_view("train", subject.using(view="results")))
+    ledger.note([run])
+    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), 20).csv()
+    [finished] = train(KARATE)
+    ledger.note([finished, stopped_at(2, Setup())])
+    names = [run_name(each.run) for each in ledger.entries(KARATE.fingerprint)]
+    assert names == ["GCN, stopped at 4", "GCN", "GCN, stopped at 2"]
+    assert not stopped_at(9, Setup(steps=5)).stopped
+
+
+CHANGES = st.fixed_dictionaries(
+    {},
+    optional={
+        "recipe": st.sampled_from(list(RECIPES)),
+        "model": st.sampled_from(["gcn", "gat", "mlp"]),
+        "norm": st.just("row"),
+        "hidden": st.sampled_from([16, 32, 64]),
+        "layers": st.sampled_from([2, 16]),
+        "seed": st.integers(0, 1),
+        "weight_decay": st.sampled_from([0, 5e-4]),
+        "dropout": st.sampled_from([0, 0.5]),
+        "loops": st.booleans(),
+        "train_remedy": st.just("residual"),
+        "steps": st.just(200),
+        "learning_rate": st.just(0.005),
+    },
+)
+
+
+@given(st.lists(st.tuples(CHANGES, st.integers(0, 2), st.booleans()), min_size=8, max_size=30))
+def test_a_run_keeps_its_name_and_colour_until_it_is_deleted(actions):
+    ledger, known = Ledger(), {}
+    for changes, steps, delete in actions:
+        chosen = Settings().changed(changes)
+        run = Run("graph", chosen.setups()[0], chosen.seed, {"train_loss": np.zeros(steps + 1)})
+        ledger.note([run])
+        if steps:
+            known.setdefault((run.setup, run.seed), (run_name(run), ledger.beside([run])[1][0]))
+        if delete and steps == 2:
+            ledger.delete(run)
+            del known[run.setup, run.seed]
+        assert [(run_name(each.run), each.colour) for each in ledger.entries("graph")] == list(known.values())
+        assert len({name for name, _ in known.values()}) == len(known)
+
+
+def test_the_history_holds_every_model():
+    runs = [train(KARATE, steps=2, model=model)[0] for model in ("gcn", "mlp")]
+    assert [(row[0], row[-1]) for row in history_table(runs).rows] == [
+        (step, f"{name}, steps 2") for name in ("GCN", "MLP") for step in range(3)
+    ]
