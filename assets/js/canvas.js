@@ -104,10 +104,14 @@ export class Canvas {
       };
     });
     const weighed = (edge) => edge.weight !== 1 && edges.length <= 40;
+    const pairs = new Set(edges.map((edge) => JSON.stringify([edge.source, edge.target])));
+    const opposed = ({ source, target }) => source !== target && pairs.has(JSON.stringify([target, source]));
     const drawnEdges = edges.map((edge) => ({
       id: JSON.stringify([edge.source, edge.target]),
       from: edge.source,
       to: edge.target,
+      // Two opposite arrows bend apart, or one would hide the other.
+      smooth: { enabled: directed && opposed(edge), type: "curvedCW", roundness: 0.15 },
       arrows: { to: { enabled: directed, scaleFactor: 0.7 } },
       label: weighed(edge) ? String(Number(edge.weight.toPrecision(3))) : " ",
       font: { size: 15 * pixel, color: themed(INK), strokeWidth: 0, background: weighed(edge) ? themed(PAPER) : "none" },

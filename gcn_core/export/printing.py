@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gcn_core.figures import theme
 from gcn_core.figures.sheet import Spec, safe
 
 #: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
@@ -65,7 +66,8 @@ def for_print(
             layout["legend"]["y"] = spare["b"] / 2 / height
         if "title" in layout:
             layout["title"]["pad"]["t"] += spare["t"] / 2
-    layout |= {"width": width, "height": height}
+    # A picture cannot use the page's own font, and text measured in that one would be cut in another.
+    layout |= {"width": width, "height": height, "font": layout["font"] | {"family": theme.PRINT_FONT}}
     if animated:
         return still
     traces = [_as_vectors(trace, layout) for trace in still["data"]]
@@ -90,14 +92,10 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
         "color": np.ravel(trace["z"]).tolist(),
         "cmin": trace["zmin"],
         "cmax": trace["zmax"],
+        "colorscale": trace["colorscale"],
         "line": {"width": 0},
     }
-    marker |= {
-        "colorscale": trace["colorscale"],
-        "showscale": "colorbar" in trace,
-        "colorbar": trace.get("colorbar", {}),
-    }
-    bars = {key: trace[key] for key in ("xaxis", "yaxis", "name", "showlegend")} | {
+    bars = {key: trace[key] for key in ("xaxis", "yaxis", "showlegend")} | {
         "type": "bar",
         "x": (trace.get("x0", 0) + dx * columns).tolist(),
         "base": (trace.get("y0", 0) + dy * (rows - filled / 2)).tolist(),

@@ -108,6 +108,8 @@ def _written(block: Block, value: float, pixels: float) -> str:
     text = exact(value) if block.exact else decimal(round(value, 2) if abs(value) >= 0.01 else value, 3)
     if len(text) * 5.6 > pixels:
         text = decimal(value, 2)
+    if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
+        text += ".0"  # a bare digit would pass for exact
     return text.replace("0.", ".", 1) if pixels < 32 and abs(value) < 1 else text
 
 
@@ -130,7 +132,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     if place.across >= _LABELLED_CELL and place.down >= 11:
         texts = [[_written(block, value, place.across) for value in row] for row in block.values.tolist()]
         longest = max(len(text) for row in texts for text in row)
-        size = min(20, 0.8 * place.down, 0.42 * place.across + 3, 1.65 * place.across / longest)
+        size = min(20, 0.8 * place.down, 0.42 * place.across + 3, 1.5 * place.across / longest)
         trace |= {
             "text": texts,
             "texttemplate": "%{text}",
@@ -190,6 +192,7 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
         )
     if block.square and n:
         every = int(np.ceil((6 * max(map(len, short)) + 4) / place.across))
+        size = min(size, 1.5 * every * place.across / max(map(len, short)))
         xs = place.xs(n)[::every]
         panel.text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
 
@@ -208,7 +211,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
         texts = [_written(block, value, place.across) for value in sums.tolist()]
         if place.across >= _LABELLED_CELL:
             out = np.full(n, edge + room * (0.5 if beside else 0.35))
-            size = min(16, 0.36 * place.across + 3, 1.8 * place.across / max(map(len, texts)))
+            size = min(16, 0.36 * place.across + 3, 1.5 * place.across / max(map(len, texts)))
             x, y = (out, along) if beside else (along, out)
             panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:

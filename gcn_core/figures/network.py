@@ -17,6 +17,7 @@ from gcn_core.text.translation import _
 
 MAX_LINES = 6000
 _MAX_NAMED = 60
+_MAX_WEIGHED = 40
 
 
 @dataclass(frozen=True)
@@ -114,23 +115,29 @@ class NetworkPanel:
             for sender, text in zip(senders, texts, strict=True):
                 x, y = 0.53 * self.points[sender] + 0.47 * self.points[receiver]
                 shift = self.size * (sender == receiver)
-                self.panel.sheet.layout["annotations"].append(
-                    {
-                        "x": x,
-                        "y": y,
-                        "xref": self.panel.x,
-                        "yref": self.panel.y,
-                        "xshift": 0.3 * shift,
-                        "yshift": 1.15 * shift,
-                    }
-                    | {
-                        "text": text,
-                        "showarrow": False,
-                        "bgcolor": theme.PAPER,
-                        "borderpad": 2,
-                        "font": {"color": theme.HIGHLIGHT, "size": 17 if self.size > 30 else 14},
-                    }
-                )
+                self._label(x, y, text, theme.HIGHLIGHT, shift)
+
+    def weights(self) -> None:
+        """Write each edge's weight on it, if there are few. An arrow's stands nearer to its tail."""
+        senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
+        along = 0.38 if self.graph.directed else 0.5
+        if len(weights) <= _MAX_WEIGHED:
+            for sender, receiver, weight in zip(senders, receivers, weights, strict=True):
+                x, y = (1 - along) * self.points[sender] + along * self.points[receiver]
+                self._label(x, y, decimal(weight), theme.INK, self.size * (sender == receiver))
+
+    def _label(self, x: float, y: float, text: str, colour: str, shift: float) -> None:
+        place = {
+            "x": x,
+            "y": y,
+            "xref": self.panel.x,
+            "yref": self.panel.y,
+            "xshift": 0.3 * shift,
+            "yshift": 1.15 * shift,
+        }
+        font = {"color": colour, "size": 17 if self.size > 30 else 14}
+        look = {"showarrow": False, "bgcolor": theme.PAPER, "borderpad": 2, "font": font}
+        self.panel.sheet.layout["annotations"].append({"text": text} | place | look)
 
     def nodes(
         self,

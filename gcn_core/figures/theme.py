@@ -49,7 +49,8 @@ BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
 #: class; and light enough for dark text.
 SHADES = [[0, "#fbf8ff"], [0.5, "#cdb0f2"], [1, "#9658e6"]]
 
-FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
+PRINT_FONT = '"Segoe UI", Helvetica, Arial, sans-serif'
+FONT = f'"Source Sans", "Source Sans Pro", {PRINT_FONT}'
 
 
 def colour(number: int) -> str:

@@ -17,7 +17,7 @@ from gcn_core.text.translation import _
 
 #: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
 CORNER = "to \\ from"
-_SIGNS = {"": r"\qquad", "·": "", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
+_SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
 #: What pdfLaTeX has no letter for, or sets better as mathematics.
 _SYMBOLS = str.maketrans(
     {
@@ -84,10 +84,13 @@ def tables_csv(tables: Sequence[Table]) -> str:
 
 
 def tables_latex(tables: Sequence[Table]) -> str:
-    first, *others = tables
-    return (
-        "\n".join([first.latex(), *(f"{_SIGNS[each.sign]}\n{each.latex()}".strip() for each in others)])
-        + "\n"
+    """Several follow one another, each under a comment with its name."""
+    if len(tables) == 1:
+        return tables[0].latex() + "\n"
+    signs = ["", *(_SIGNS[table.sign] for table in tables[1:])]
+    return "".join(
+        f"{sign} % {table.title}\n{table.latex()}\n".lstrip()
+        for sign, table in zip(signs, tables, strict=True)
     )
 
 

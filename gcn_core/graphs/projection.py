@@ -18,7 +18,9 @@ def readable(features: sp.csr_array, widest: int) -> Array:
     """Features narrow enough to print: as they are, or mixed into two columns."""
     if features.shape[1] <= widest:
         return features.toarray()
-    return features @ np.random.default_rng(1).integers(-3, 4, (features.shape[1], 2)).astype(float)
+    mixing = np.random.default_rng(1).integers(-3, 4, (features.shape[1], 2))
+    mixing[~mixing.any(axis=1)] = 1  # or a node with just that feature would have nothing to send
+    return features @ mixing.astype(float)
 
 
 def principal_axes(rows: Array, count: int = 2) -> Array:

@@ -36,7 +36,12 @@ MEASURES = {
     "rank": Measure(N_("Effective rank"), N_("How many independent directions H still uses."), False),
     "norm": Measure(N_("Norm of H"), N_("The size of all activations together.")),
     "separation": Measure(
-        N_("Class separation"), N_("The share of the spread in direction that lies between classes."), False
+        N_("Class separation"),
+        N_(
+            "The share of the spread in direction that lies between classes, however small that spread has "
+            "become."
+        ),
+        False,
     ),
 }
 

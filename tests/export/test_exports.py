@@ -25,6 +25,7 @@ from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Deck, Scene, write_deck
 from tests.lessons.test_views import SHOWING, view
+from tests.support.dense import BREAKERS
 from tests.support.graphs import AWKWARD, NASTY, labelled
 
 ODD = AWKWARD["odd labels"]
@@ -78,9 +79,7 @@ def test_labels_stay_text_in_every_export():
             cells = [cell for row in rows_of(export_chart(each, Request("csv"))) for cell in row]
             assert not any(cell.startswith("=") for cell in cells)
             if "latex" in formats_of(each):
-                assert not re.search(
-                    rb"(?<!\\)([%_]|\$x)", export_chart(each, Request("latex")).removeprefix(b"% Some")
-                )
+                assert not re.search(rb"(?<!\\)(50%|_|\$x)", export_chart(each, Request("latex")))
 
 
 def test_pdfs_are_vectors_with_their_text(browser_path):
@@ -221,3 +220,8 @@ def test_latex_with_other_scripts_says_which_engine_it_needs():
     assert export_chart(chart("train", "confusion", ODD, view="results"), Request("latex")).startswith(
         b"% Some names"
     )
+
+
+def test_a_weighted_network_is_exported_with_its_weights():
+    notes = printed(chart("graph", "network", BREAKERS["light"]), Request("svg"))["layout"]["annotations"]
+    assert sorted(note["text"] for note in notes) == ["0.1", "0.2", "0.25", "0.3"]

@@ -72,6 +72,8 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
     rest = [np.sort(np.linalg.eigvals(dense[np.ix_(c, c)]).real)[:-1] for c in np.unique(together, axis=0)]
     rate = abs(np.concatenate(rest)).max() / radius
     assert number(said, "λ = #") == approx(rate, rel=1e-3, abs=1e-7)
+    if "weighs each node" not in said and found.leading == found.components:
+        assert np.linalg.norm(dense / radius - far, 2) <= rate + 1e-6
     if rate > 1e-7:
         assert number(said, "at most # is left") == approx(rate**6, rel=0.05)
 

@@ -30,7 +30,7 @@ from tests.support.dense import (
     reached,
     subject_of,
 )
-from tests.support.graphs import OPERATORS, graphs
+from tests.support.graphs import AWKWARD, OPERATORS, graphs
 
 
 @checks(Oddities, Sums, Arriving, Spread)
@@ -76,14 +76,16 @@ def test_the_derivations_verdicts(graph, choice):
     operator, dense = subject_of(graph, choice).operator, a_hat(graph, *choice)
     found, degrees = Hub.of(graph, operator), graph.adjacency.toarray().sum(axis=1)
     said, rows, columns = sentences.hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
-    assert ("highest degree" in said) == (len(set(degrees[degrees > 0].round(9))) > 1)
-    if "highest degree" in said:
+    assert ("the hub (" in said) == (len(set(degrees[degrees > 0].round(9))) > 1)
+    if "the hub (" in said:
         assert (degrees[found.hub], degrees[found.leaf]) == (degrees.max(), degrees[degrees > 0].min())
         assert number(said, "collects (?:only )?#") == approx(rows[found.hub], rel=0.01)
         assert ("just as" in said) == np.isclose(rows[found.hub], rows[found.leaf])
         assert ("collects only" in said) == (rows[found.hub] < rows[found.leaf] - 1e-9)
-    if "passed on" in said:
-        assert number(said, "with # times") == approx(columns[found.hub] / columns[found.leaf], rel=0.01)
+    if "heard far more" in said:
+        assert [number(said, "sums to #"), number(said, "against #")] == approx(
+            columns[[found.hub, found.leaf]], rel=0.01
+        )
     assert ("forgets" in sentences.memory(found, graph)) == (dense[found.hub, found.hub] == 0)
 
     size = np.sqrt(np.mean(np.linalg.matrix_power(dense, 10).sum(axis=1) ** 2))
@@ -160,3 +162,22 @@ def test_a_click_among_all_five_explains_the_cell_that_was_clicked():
         after = view("matrices", graph="four-node", view="compare", **click)
         assert float(after.formula.split()[-1]) == approx(trace["z"][0][2], rel=1e-3)
         assert len(after.charts[0].figure["layout"]["shapes"]) == 1
+
+
+def test_the_equations_in_a_window_on_a_large_graph_multiply_out():
+    gather = view("matrices", graph="cora", view="layer").charts[1]
+    a_hat_shown, h, rest, result = (table.values for table in gather.tables)
+    assert_allclose(a_hat_shown @ h + rest, result)
+    left, middle, right, result = (
+        table.values for table in view("matrices", graph="cora", view="product").charts[0].tables
+    )
+    assert_allclose(left @ middle @ right, result)
+
+
+def test_a_plus_i_is_claimed_only_where_it_holds():
+    for graph in (AWKWARD["only loops"], AWKWARD["bipartite"]):
+        built, holds = (
+            view("matrices", graph),
+            np.array_equal(a_tilde(graph, True), graph.adjacency.toarray() + np.eye(graph.n_nodes)),
+        )
+        assert ("A + I" in built.formula) == ("A + I" in built.charts[2].json) == holds

@@ -82,6 +82,6 @@ def test_attention_shows_the_scores_whose_softmax_are_its_weights():
 
 def test_a_hubs_terms_are_lumped_in_words_and_exported_whole():
     built = view("message-passing", graph="cora", node="35")
-    assert "lists 7 of the 169 senders" in words(built) and "picture: 12 of 169" in words(built)
+    assert "lists 7 of the 169 senders" in words(built) and "only 12 of the 169" in words(built)
     *terms, aggregate, _ = built.charts[0].tables[0].rows
     assert len(terms) == 169 and sum(row[-1] for row in terms) == approx(aggregate[-1])

@@ -29,6 +29,8 @@ def network_chart(
     sheet = Sheet(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
     network = NetworkPanel.on(sheet, graph, placement)
     network.edges()
+    if graph.weighted:
+        network.weights()
     network.nodes(chosen, pick)
     if legend:
         class_legend(network.panel, graph)

@@ -2,6 +2,7 @@
 
 import math
 
+from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.text.notation import decimal, exact, latex_text, shortened
 from gcn_core.text.translation import _
@@ -33,9 +34,10 @@ def product(norm: str, loops: bool, latex: bool = False) -> str:
     return (r"\," if latex else "").join(filter(None, parts))
 
 
-def operator_formula(operator: Operator) -> str:
+def operator_formula(operator: Operator, graph: Graph) -> str:
     definition = rf"\hat A = {product(operator.norm, operator.self_loops, latex=True)}"
-    return definition + r"\qquad \tilde A = A + I" * operator.self_loops
+    added = words(_("a loop wherever there is none")) if graph.n_self_loops else "I"
+    return rf"{definition}\qquad \tilde A = A + {added}" if operator.self_loops else definition
 
 
 def words(text: str) -> str:

@@ -20,6 +20,6 @@ def narrowed(columns: int, shown: int) -> str:
     if shown == columns:
         return ""
     return _(
-        "X has {n:,} columns, too many to print, so H is X times a fixed random matrix of two columns.",
+        "X has {n:,} columns, too many for this view, so H is X times a fixed random matrix of two columns.",
         n=columns,
     )

@@ -78,24 +78,24 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         else _("Cosine similarity of {n} nodes", n=compared)
     )
     similar = sheet.panel((0.68, 0.97), top, title, HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
-    bar = {
-        "x": 0.965,
-        "y": sum(top) / 2,
-        "len": top[1] - top[0],
-        "thickness": 9,
-        "outlinewidth": 0,
-        "tickvals": [-1, 0, 1],
+    scale = {
+        "zmin": -int(signed),
+        "zmax": 1,
+        "showscale": False,
+        "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL,
     }
-    heat = similar.add(
-        "heatmap",
-        name="similarity",
-        z=[],
-        zmin=-int(signed),
-        zmax=1,
-        colorscale=theme.DIVERGING if signed else theme.SEQUENTIAL,
-        colorbar=bar | {"tickfont": {"size": 12}},
-        hovertemplate="%{z:.2f}<extra></extra>",
-    )
+    heat = similar.add("heatmap", name="similarity", z=[], hovertemplate="%{z:.2f}<extra></extra>", **scale)
+    # Plotly's own colour bar is a gradient, which a PDF loses.
+    ticks = {
+        "side": "right",
+        "tickvals": [-1, 0, 1],
+        "showline": False,
+        "showgrid": False,
+        "fixedrange": True,
+    }
+    shades = np.linspace(-int(signed), 1, 41)
+    bar = sheet.panel((0.974, 0.984), top, xaxis=HIDDEN, yaxis=ticks)
+    bar.add("heatmap", z=listed(shades[:, None]), y0=shades[0], dy=shades[1] - shades[0], **scale)
 
     last = len(pictures.points) - 1
     xaxis = {
@@ -104,7 +104,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         "tickprefix": f"{_('layer')} ",
         "showtickprefix": "first",
     }
-    strip = sheet.panel((0.065, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
+    strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0

@@ -36,6 +36,7 @@ class Outlook:
         leading: How many of the ``components`` have the largest eigenvalue, ``radius``.
         swinging: How many of those oscillate.
         shape: How rows end up within those: one of ``_SHAPES``, or ``eigenvector``.
+        weighed: Whether ``rate`` bounds a distance that weighs nodes by degree, and not the ordinary one.
     """
 
     kind: Literal["no edges", "directed", "unsolved", "swings", "settles"]
@@ -45,6 +46,7 @@ class Outlook:
     leading: int = 1
     swinging: int = 0
     shape: str = ""
+    weighed: bool = False
 
     @classmethod
     def of(cls, graph: Graph, limit: Limit, degrees: Array) -> "Outlook":
@@ -64,15 +66,9 @@ class Outlook:
 
         shape = next((name for name, power in _SHAPES.items() if goes_with(power)), "eigenvector")
         radius = 1.0 if abs(limit.radius - 1) < 1e-9 else limit.radius
-        return cls(
-            "swings" if swinging else "settles",
-            radius,
-            limit.rate,
-            len(leads),
-            int(leads.sum()),
-            swinging,
-            shape,
-        )
+        weighed = not np.allclose(limit.scaling, limit.scaling[0], 1e-9, 0)
+        counts = (len(leads), int(leads.sum()), swinging)
+        return cls("swings" if swinging else "settles", radius, limit.rate, *counts, shape, weighed)
 
 
 @dataclass(frozen=True)

@@ -55,35 +55,38 @@ def smoothness(energy: Change) -> str:
     k = energy.layer
     if energy.end is None:
         return _(
-            "At layer {k} no difference between neighbours is left to smooth: the energy is 0, to within "
+            "Allowing for degree, neighbours no longer differ at layer {k}: the energy is 0, to within "
             "rounding.",
             k=k,
         )
     value = decimal(energy.end)
     if not k:
         return _(
-            "Before any layer, the energy is {energy}. It measures how much neighbours differ.", energy=value
+            "Before any layer, the energy is {energy}. It measures how much neighbours differ, allowing for "
+            "degree.",
+            energy=value,
         )
     if energy.start is None:
-        return _(
-            "The energy began at 0, but at layer {k} neighbours differ: it is {energy}.", k=k, energy=value
-        )
+        return _("The energy began at 0, and has risen to {energy} at layer {k}.", k=k, energy=value)
     ratio = energy.end / energy.start
     if abs(ratio - 1) < 1e-9:
         return _(
-            "At layer {k} neighbours differ just as much as at the start (energy {energy}).",
+            "At layer {k} neighbours differ just as much as at the start, allowing for degree (energy "
+            "{energy}).",
             k=k,
             energy=value,
         )
     if 1e-4 <= ratio < 1:
         return _(
-            "At layer {k} neighbours differ {share} as much as at the start (energy {energy}).",
+            "At layer {k} neighbours differ {share} as much as at the start, allowing for degree (energy "
+            "{energy}).",
             k=k,
             share=percent(ratio),
             energy=value,
         )
     return _(
-        "At layer {k} neighbours differ {times} times as much as at the start (energy {energy}).",
+        "At layer {k} neighbours differ {times} times as much as at the start, allowing for degree (energy "
+        "{energy}).",
         k=k,
         times=apart_from(1, ratio, 2),
         energy=value,
@@ -155,7 +158,13 @@ def outlook(found: Outlook, layers: int) -> str:
             else ""
         )
         shape = _(_SHAPES[found.shape][found.components > 1])
-    return paragraph(size, parts, shape, _rate(found, layers))
+    return paragraph(
+        size,
+        parts,
+        shape,
+        _rate(found, layers),
+        _("That distance weighs each node by its degree.") if found.weighed and found.rate else "",
+    )
 
 
 def _rate(found: Outlook, layers: int) -> str:
@@ -173,7 +182,8 @@ def _rate(found: Outlook, layers: int) -> str:
             **holes,
         )
     return _(
-        "Apart from that factor, each layer leaves at most λ = {rate} of the distance to the limit, so at "
+        "With the overall growth or decay divided out, each layer leaves at most λ = {rate} of the distance "
+        "to the limit, so at "
         "layer {k} at most {share} is left.",
         **holes,
     )

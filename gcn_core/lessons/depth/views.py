@@ -154,7 +154,10 @@ def measure(study: Study) -> View:
         if len(studies) > 1
         else "",
         *(sentences.change(found, _(MEASURES[key].title)) for key, found in changes.items()),
-        _("Only the first ignores the size of H. A curve ends where it would be rounding noise."),
+        _(
+            "Of these two, only the Dirichlet energy ignores the size of H. A curve ends where it would be "
+            "rounding noise."
+        ),
     )
     return View([[Chart("measures", figure, caption)]], notes=study.notes())
 

@@ -21,7 +21,7 @@ from gcn_core.text.translation import N_, _
 def home(subject: Subject[Common]) -> View:
     formula = (
         rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, "
-        rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator)}"
+        rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator, subject.graph)}"
     )
     return View([[network_chart(subject.graph, subject.placement, 0.45, 310)]], formula)
 

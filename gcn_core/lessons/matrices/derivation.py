@@ -76,7 +76,7 @@ def compare(subject: Subject[MatricesSettings]) -> View:
 
 def spectrum(subject: Subject[MatricesSettings]) -> View:
     graph, operator = subject.graph, subject.operator
-    formula = formulas.operator_formula(operator) + r"\qquad \hat A v = \lambda v"
+    formula = formulas.operator_formula(operator, graph) + r"\qquad \hat A v = \lambda v"
     if graph.n_edges > MAX_SPECTRUM_EDGES or (graph.directed and graph.n_nodes > DENSE_UP_TO):
         note = _(
             "The spectrum's limit is {edges:,} edges, and {nodes} nodes for a directed graph.",

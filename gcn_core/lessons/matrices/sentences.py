@@ -48,7 +48,7 @@ def oddities(found: Oddities, graph: Graph) -> list[str]:
         ),
         "looped": ngettext(
             "Node {names} had a loop already. It keeps its weight and is not doubled.",
-            "{n:,} nodes ({names}) had a loop already. It keeps its weight and is not doubled.",
+            "{n:,} nodes ({names}) had a loop already. Those loops keep their weight and are not doubled.",
             len(found.looped),
             **about(found.looped),
         ),
@@ -108,51 +108,47 @@ def coinciding(found: Coinciding) -> str:
 
 
 def hub(found: Hub, graph: Graph) -> str:
-    (at_hub, at_leaf), names = (
-        found.collects,
-        [shortened(graph.ids[node]) for node in (found.hub, found.leaf)],
-    )
+    ends, (at_hub, at_leaf) = (found.hub, found.leaf), found.collects
+    (one, other), (high, low) = (shortened(graph.ids[node]) for node in ends), graph.degrees[list(ends)]
     if not graph.adjacency.nnz:
         return _("There are no edges, so no node collects anything from another.")
     if not found.exists:
         return _(
-            "There is no hub: all nodes that hear from any have the same degree. From inputs of 1, node "
+            "There is no hub: every node that an edge leads to has the same degree. From inputs of 1, node "
             "{name} collects {a}.",
-            name=names[0],
+            name=one,
             a=decimal(at_hub),
         )
-    holes = {
-        "hub": names[0],
-        "leaf": names[1],
-        "a": apart_from(at_leaf, at_hub),
-        "b": apart_from(at_hub, at_leaf),
-    }
+    holes = {"hub": one, "leaf": other, "high": apart_from(low, high), "low": apart_from(high, low)}
+    amounts = {"a": apart_from(at_leaf, at_hub), "b": apart_from(at_hub, at_leaf)}
     if alike(np.array(found.collects)):
         collects = _(
-            "From inputs of 1, node {hub} with the highest degree collects {a}, just as node {leaf} with "
-            "the lowest does.",
-            **holes | {"a": decimal(at_hub)},
+            "From inputs of 1, the hub (node {hub}, degree {high}) collects {a}, just as node {leaf} "
+            "(degree {low}) does.",
+            a=decimal(at_hub),
+            **holes,
         )
     elif at_hub > at_leaf:
         collects = _(
-            "From inputs of 1, node {hub} with the highest degree collects {a}, and node {leaf} with the "
-            "lowest only {b}.",
+            "From inputs of 1, the hub (node {hub}, degree {high}) collects {a}, and node {leaf} (degree "
+            "{low}) only {b}.",
             **holes,
+            **amounts,
         )
     else:
         collects = _(
-            "From inputs of 1, node {hub} with the highest degree collects only {a}, while node {leaf} with "
-            "the lowest collects {b}.",
+            "From inputs of 1, the hub (node {hub}, degree {high}) collects only {a}, while node {leaf} "
+            "(degree {low}) collects {b}.",
             **holes,
+            **amounts,
         )
     if at_hub < 2 * at_leaf and found.sends[0] >= 2 * found.sends[1] > 0:
-        return paragraph(
-            collects,
-            _(
-                "But in all, the first one's value is passed on with {times} times the weight.",
-                times=decimal(found.sends[0] / found.sends[1]),
-            ),
+        sends = _(
+            "But the hub is heard far more: its column of Â sums to {a}, against {b}.",
+            a=decimal(found.sends[0]),
+            b=decimal(found.sends[1]),
         )
+        return paragraph(collects, sends)
     return collects
 
 
@@ -240,7 +236,11 @@ def arriving(found: Arriving, name: str) -> str:
         return _("Nothing arrives at {name}.", name=name)
     return paragraph(
         _("What arrives at {name}: the thicker an edge, the more it counts.", name=name),
-        _("Senders in the picture: {drawn} of {all:,}.", drawn=found.drawn, all=found.senders)
+        _(
+            "The picture holds only {drawn} of the {all:,} nodes that send to it.",
+            drawn=found.drawn,
+            all=found.senders,
+        )
         if found.drawn < found.senders
         else "",
     )
@@ -250,14 +250,16 @@ def spread(found: Spread, power: int, nodes: int) -> str:
     holes = {"fewest": found.fewest, "most": found.most, "all": nodes}
     if found.fewest == found.most:
         return ngettext(
-            "After {n} layer, each node shown depends on {most:,} of the {all:,}.",
-            "After {n} layers, each node shown depends on {most:,} of the {all:,}.",
+            "After {n} layer, each node shown depends on {most:,} of the graph's {all:,} nodes.",
+            "After {n} layers, each node shown depends on {most:,} of the graph's {all:,} nodes.",
             power,
             **holes,
         )
     return ngettext(
-        "After {n} layer, a node shown depends on between {fewest:,} and {most:,} of the {all:,}.",
-        "After {n} layers, a node shown depends on between {fewest:,} and {most:,} of the {all:,}.",
+        "After {n} layer, a node shown depends on between {fewest:,} and {most:,} of the graph's {all:,} "
+        "nodes.",
+        "After {n} layers, a node shown depends on between {fewest:,} and {most:,} of the graph's {all:,} "
+        "nodes.",
         power,
         **holes,
     )

@@ -36,7 +36,7 @@ def operator(subject: Subject[MatricesSettings]) -> View:
     )
     parts = [
         window.block("A", graph.adjacency),
-        *[window.block("Ã = A + I", built.adjacency)] * built.self_loops,
+        *[window.block("Ã" if graph.n_self_loops else "Ã = A + I", built.adjacency)] * built.self_loops,
     ]
     node, sender = window.chosen
     if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
@@ -106,6 +106,12 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         block("H", h, "·", (None, column)),
         block("ÂH", traced.aggregate, "=", (node, column), "entry"),
     ]
+    caption = _("Â mixes rows: each node gathers from its neighbours. Click a result to see its terms.")
+    outside = h.copy()
+    outside[window.nodes] = 0
+    if (rest := subject.operator.matrix @ outside)[window.nodes].any():
+        gather.insert(2, block(_("Rest"), rest, "+", (node, column)))
+        caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
     transform = [
         block("ÂH", traced.aggregate, "", (node, None), "entry"),
         Block("W", weight, before="·", square=False, exact=False),
@@ -118,13 +124,7 @@ def layer(subject: Subject[MatricesSettings]) -> View:
     if node is not None and column is not None:
         formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
     height = 255 if len(window.nodes) <= 6 else 400
-    first = matrix_chart(
-        "aggregate",
-        gather,
-        0.64,
-        height,
-        _("Â mixes rows: each node gathers from its neighbours. Click a result to see its terms."),
-    )
+    first = matrix_chart("aggregate", gather, 0.64, height, caption)
     second = matrix_chart(
         "transform",
         transform,

@@ -137,7 +137,7 @@ class Window:
     def formula(self) -> str:
         (node, sender), operator = self.chosen, self.subject.operator
         if node is None or sender is None:
-            return formulas.operator_formula(operator)
+            return formulas.operator_formula(operator, self.subject.graph)
         definition = formulas.product(operator.norm, operator.self_loops, latex=True)
         arithmetic = formulas.cell_arithmetic(
             operator, self.nodes[node], self.nodes[sender], self.subject.graph.ids

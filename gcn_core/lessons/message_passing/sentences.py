@@ -70,7 +70,7 @@ def left_out(found: Heard, listed: int) -> str:
         )
         if listed < found.senders
         else "",
-        _("Senders in the picture: {drawn} of {all:,}.", drawn=found.drawn, all=found.senders)
+        _("The picture holds only {drawn} of the {all:,} senders.", drawn=found.drawn, all=found.senders)
         if found.drawn < found.senders
         else "",
     )
@@ -78,8 +78,8 @@ def left_out(found: Heard, listed: int) -> str:
 
 def reach(found: Reach, name: str, nodes: int) -> str:
     depends = ngettext(
-        "After {n} layer, node {name} depends on {some:,} of the {all:,}.",
-        "After {n} layers, node {name} depends on {some:,} of the {all:,}.",
+        "After {n} layer, node {name} depends on {some:,} of the graph's {all:,} nodes.",
+        "After {n} layers, node {name} depends on {some:,} of the graph's {all:,} nodes.",
         found.layers,
         name=name,
         some=found.nodes,
@@ -88,7 +88,7 @@ def reach(found: Reach, name: str, nodes: int) -> str:
     return paragraph(
         depends,
         _("Darker nodes count more.") if found.nodes > 1 else "",
-        _("In the picture: {drawn} of them.", drawn=found.drawn) if found.drawn < found.nodes else "",
+        _("The picture holds only {drawn} of them.", drawn=found.drawn) if found.drawn < found.nodes else "",
     )
 
 
