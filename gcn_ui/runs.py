@@ -65,8 +65,12 @@ class Runs:
     def delete(self, run: Run) -> None:
         self._note()
         for key, job in list(self.trainings.items()):
-            if identity(run) in map(identity, job.latest or ()):
-                self.trainings.pop(key).cancel()
+            kept = tuple(each for each in job.latest or () if identity(each) != identity(run))
+            if job.latest and kept != job.latest:
+                if job.done and job.latest[0] in kept:  # a baseline goes, and the model beside it stays
+                    job.latest = kept
+                else:
+                    self.trainings.pop(key).cancel()
         self.ledger.delete(run)
 
     def forget(self) -> None:

@@ -15,8 +15,9 @@ if not subject.graph.classes:
 else:
     job = (watching.live_training if view == "live" else watching.finished_training)(session, subject)
     with st.sidebar:
-        if view == "nodes":
-            controls.node("node", _("Node"), subject.graph)
+        with st.container():
+            if view == "nodes":
+                controls.node("node", _("Node"), subject.graph)
         training.model_controls(subject)
         training.downloads(session, subject, job)
     if view == "live":

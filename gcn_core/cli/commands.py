@@ -79,6 +79,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.setup import make_setup
     from gcn_core.lessons.train import sentences
     from gcn_core.lessons.train.findings import Split
+    from gcn_core.lessons.train.ledger import run_name
 
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
@@ -98,7 +99,7 @@ def train(arguments: Namespace) -> Output:
     tell(paragraph(sentences.split(split, graph), sentences.caution(split)))
     spread = f" ± {np.std(accuracies):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
     return {"test_accuracy": accuracies, "seconds": seconds, "device": device}, (
-        f"{setup.title} on {graph.name}: test accuracy {np.mean(accuracies):.2%}{spread}, "
+        f"{run_name(runs[0])} on {graph.name}: test accuracy {np.mean(accuracies):.2%}{spread}, "
         f"in {seconds:.2f} s on {device}"
     )
 

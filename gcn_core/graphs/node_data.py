@@ -119,8 +119,9 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
 def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
     """Complete the split with a seeded, stratified one.
 
-    Nodes already marked for training stay so; otherwise each class gives ``train_share`` of its nodes,
-    and at least one. Of each class's other nodes a third validate and the rest test.
+    Marks stay, unless they would leave no node to train on. Where none is marked for training, each class
+    gives ``train_share`` of its unmarked nodes, and at least one. Of the others a third validate,
+    and the rest test.
     """
     if graph.labels is None:
         return graph
@@ -128,8 +129,8 @@ def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
     marked = np.where(graph.labels == NO_LABEL, Role.UNUSED, marked)
     if (marked == Role.TRAIN).any() and (marked > Role.TRAIN).any():
         return graph if np.array_equal(marked, np.asarray(graph.split)) else replace(graph, split=marked)
-    split = np.where(marked == Role.TRAIN, Role.TRAIN, Role.UNUSED)
-    chosen = split.any()
+    can_train = (marked[graph.labels != NO_LABEL] <= Role.TRAIN).any()
+    split, chosen = marked * can_train, (marked == Role.TRAIN).any()
     rng = np.random.default_rng(seed)
     for label in range(len(graph.classes)):
         members = rng.permutation(np.flatnonzero((graph.labels == label) & (split == Role.UNUSED)))

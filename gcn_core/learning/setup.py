@@ -84,16 +84,24 @@ class Setup:
 
     @property
     def notices(self) -> list[str]:
-        """What was asked for and cannot be done."""
-        if self.remedy in self.kind.remedies:
-            return []
-        return [
-            _(
-                "{model} does not take the remedy “{remedy}”, so it trains without it.",
-                model=_(self.kind.title),
-                remedy=_(self.cure.title),
+        """What was asked for and has no effect."""
+        names, said = {"model": _(self.kind.title), "remedy": _(self.cure.title)}, []
+        if self.remedy not in self.kind.remedies:
+            said.append(_("{model} does not take the remedy “{remedy}”, so it trains without it.", **names))
+        elif self.layers + self.has_head < self.cure.fewest_layers:
+            said.append(
+                _(
+                    "The remedy “{remedy}” changes nothing below {n} layers.",
+                    n=self.cure.fewest_layers,
+                    **names,
+                )
             )
-        ]
+        made = self.resolved()
+        if (self.norm not in ("sym", made.norm)) or (made.self_loops and not self.self_loops):
+            said.append(
+                _("{model} has its own way to weigh neighbours, so the chosen one is not used.", **names)
+            )
+        return said
 
     @property
     def has_stem(self) -> bool:

@@ -28,6 +28,8 @@ class Remedy:
     drops_edges: bool = False
     #: A node's result depends on all other nodes, not only on those within reach.
     is_global: bool = False
+    #: In a model of fewer layers, the classifier included, it finds no hidden layer to act on.
+    fewest_layers: int = 1
 
     def inner_gain(self, layers: int) -> float:
         """What training scales the first weights by, in the layers from one hidden width to the same."""
@@ -82,6 +84,7 @@ REMEDIES = {
         N_("Residual"),
         r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)}) + H^{(k)}",
         N_("Each layer adds to what the node already had."),
+        fewest_layers=3,
     ),
     "jumping": JumpingKnowledge(
         N_("Jumping knowledge"),
@@ -99,6 +102,7 @@ REMEDIES = {
         r"Z = \hat A H W \qquad h_i' = \sigma\big((z_i - \bar z) \big/ "
         r"\sqrt{\tfrac1n \textstyle\sum_j \lVert z_j - \bar z \rVert^2}\big)",
         N_("Before each activation the nodes are centred, and pushed back to the same spread."),
+        fewest_layers=2,
         is_global=True,
     ),
     "dropedge": Remedy(

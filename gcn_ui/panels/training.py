@@ -34,10 +34,11 @@ def model_controls(subject: Subject[Settings]) -> None:
     setup = subject.settings.setups()[0]
     controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
     controls.select("model", _("Model"), MODELS, setup.model)
-    if setup.kind.self_loops is not None:
-        st.caption(_("This model uses neither the normalisation nor the self-loops above."))
-    elif setup.kind.norm:
-        st.caption(_("This model does not use the normalisation above."))
+    with st.container():  # always there, or the panels below would move, and fold up
+        if setup.kind.self_loops is not None:
+            st.caption(_("This model uses neither the normalisation nor the self-loops above."))
+        elif setup.kind.norm:
+            st.caption(_("This model does not use the normalisation above."))
     controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
     with st.expander(_("Settings")):
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)

@@ -42,7 +42,7 @@ def test_the_main_job_on_a_cold_server(visit):
         user.until("training", f"{GROWN} > {early}")
         user.press("Full", "radio")
         user.press("Train")
-        user.sees(re.compile(r"Test accuracy: GCN (79|80|81)\.\d%"))
+        user.sees(re.compile(r"Test accuracy: (79|80|81)\.\d% \(GCN\)"))
         last = user.until("training", "traces.at(-1).x")
         user.page.get_by_role("slider", name="Frame").fill("0")
         user.until("training", f"traces.at(-1).x[0] !== {last[0]}")

@@ -59,6 +59,7 @@ def test_the_fast_trainer_equals_the_reference_step_by_step(name):
     assert (fast.finish()[1].probabilities.argmax(axis=1) == last.argmax(dim=1).numpy()).mean() > 0.97
 
 
+@pytest.mark.filterwarnings("ignore:.*its own way")
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_with_every_remedy_trains_or_says_that_it_takes_none(model):
     for remedy, graph in product(REMEDIES, [BLOCKS, *(AWKWARD[name] for name in ("no edges", "directed"))]):

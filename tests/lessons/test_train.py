@@ -2,6 +2,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -16,7 +17,8 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import Ledger, history_table, run_name, runs_table
-from tests.lessons.test_views import words
+from gcn_core.maths.remedies import REMEDIES
+from tests.lessons.test_views import view, words
 from tests.support.dense import checks, number
 from tests.support.graphs import graphs
 
@@ -33,7 +35,10 @@ def predictions(draw):
 
     graph = with_labels(graph, ["a", *column(["a", "a", "b", "c", ""])[1:]])
     graph = replace(
-        graph, split=draw(st.none() | st.just(column(draw(st.sampled_from([[0, 1], [1, 2], [0, 1, 2, 3]])))))
+        graph,
+        split=draw(
+            st.none() | st.just(column(draw(st.sampled_from([[0, 1], [1, 2], [0, 3], [2, 3], [0, 1, 2, 3]]))))
+        ),
     )
     return graph, np.random.default_rng(draw(st.integers(0, 99))).dirichlet(
         [1] * len(graph.classes), graph.n_nodes
@@ -54,9 +59,9 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
     marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
     if "as the graph gives" in said:
         assert list(roles) == list(marks)
-    assert ("marked" in said or "gives" in said) == (1 in marks) and (
-        1 not in marks or list(roles == 1) == list(marks == 1)
-    )
+    assert ("instead" in said) == (marks[labels >= 0] > 1).all()
+    assert "instead" in said or list(roles[marks > 0]) == list(marks[marks > 0])
+    assert 1 not in marks or list(roles == 1) == list(marks == 1)
     for label, name in enumerate(graph.classes):
         assert (f"“{name}”" in said) == (label not in labels[roles == 1])
 
@@ -69,8 +74,10 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
     assert f"right on {right[judged].sum()} of {len(judged)} {kind} node" in said
     assert ("one class" in said) == (role > 1 and len(judged) > 1 and len(set(labels[judged])) == 1)
     wrong = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in judged if not right[i]]
-    named = re.search("taking “(.)” for “(.)”", said)
-    assert wrong.count(named.groups()) == max(map(wrong.count, wrong)) if wrong else not named
+    named = re.search("take “(.)” for “(.)”, in (.)", said)
+    counts = [0, 1, *sorted(map(wrong.count, set(wrong)))]
+    assert bool(named) == (len(counts) > 2 and counts[-1] > max(counts[:-1]))
+    assert not named or wrong.count(named.groups()[:2]) == counts[-1] == int(named[3])
 
     others = graph.adjacency.toarray() * (1 - np.eye(len(labels))) > 0
     bands, degrees = Band.all_of(graph, judged, right[judged]), others.sum(axis=1)[judged]
@@ -103,8 +110,8 @@ def stopped_at(step, setup):
 def test_a_stopped_run_says_so_everywhere():
     run, ledger = stopped_at(4, Setup()), Ledger()
     subject = replace(Subject.of(Settings()), runs=(run,))
-    assert "Test accuracy: GCN, stopped at 4 " in words(build_view("train", subject))
-    assert "stopped this run at step 4 of 101" in words(build_view("train", subject.using(view="results")))
+    assert "% (GCN, stopped at 4)" in words(build_view("train", subject))
+    assert "stopped “GCN” at step 4 of 101" in words(build_view("train", subject.using(view="results")))
     ledger.note([run])
     assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), 20).csv()
     [finished] = train(KARATE)
@@ -154,3 +161,26 @@ def test_the_history_holds_every_model():
     assert [(row[0], row[-1]) for row in history_table(runs).rows] == [
         (step, f"{name}, steps 2") for name in ("GCN", "MLP") for step in range(3)
     ]
+
+
+@pytest.mark.filterwarnings("ignore:The remedy")
+@pytest.mark.parametrize("remedy", REMEDIES)
+def test_a_remedy_is_said_to_change_nothing_exactly_if_it_does_not(remedy):
+    for layers in (1, 2, 3):
+        plain, cured = (train(KARATE, layers=layers, steps=2, remedy=name)[0] for name in ("none", remedy))
+        idle = remedy != "none" and np.array_equal(plain.probabilities, cured.probabilities)
+        assert bool(cured.setup.notices) == idle
+
+
+def test_a_learning_rate_is_blamed_only_after_a_step():
+    at_once, later = words(view("train", norm="sum", layers=64)), words(view("train", learning_rate=1e30))
+    assert "before the first step" in at_once and "learning rate" not in at_once and "Test" not in at_once
+    assert "at step 1 its loss" in later
+
+
+def test_a_finished_run_stays_on_the_chart_while_it_stands_ready_again():
+    ledger, [finished] = Ledger(), train(KARATE, steps=3)
+    ready = next(live_training(KARATE, [finished.setup], 0, "cpu"))
+    ledger.note([finished, *ready])
+    runs, colours = ledger.beside(ready)
+    assert ([run.steps for run in runs], colours) == ([0, 3], (None, 0))

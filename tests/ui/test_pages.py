@@ -68,10 +68,10 @@ def test_at_the_size_limit_every_page_answers_or_names_its_limit():
 def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
     app = opened("train")
     labelled(app.button, "Train").click().run()
-    assert "Test accuracy: GCN, steps 3 " in shown(app)
+    assert "% (GCN, steps 3)" in shown(app)
     labelled(app.toggle, "Self-loops").set_value(False).run()
     labelled(app.button, "Train").click().run()
-    assert "GCN, no loops" in shown(app) and "; GCN, steps 3 " in shown(app)
+    assert "GCN, no loops" in shown(app) and "% (GCN, steps 3)" in shown(app)
     labelled(app.selectbox, "Graph").set_value("barbell").run()
     assert "Step 0 of" in shown(app)
     traces = json.loads(app.session_state["session"].view.charts[0].json)["data"]
@@ -86,7 +86,7 @@ def test_a_step_is_one_step_and_stop_tests():
         labelled(app.button, "Step").click().run()
     assert "Step 2 of 50" in shown(app)
     labelled(app.button, "Stop").click().run()
-    assert "You stopped this run at step 2 of 50" in shown(app)
+    assert "You stopped “GCN, steps 50” at step 2 of 50" in shown(app)
 
 
 def test_results_leave_a_paused_run_where_it_is():
@@ -161,3 +161,11 @@ def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
         opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
     ).click().run()
     assert bench.subject().graph.n_nodes == 169
+
+
+def test_deleting_a_baseline_leaves_the_model_beside_it():
+    app = opened("train", baselines=True)
+    labelled(app.button, "Train").click().run()
+    assert "MLP" in shown(app)
+    [button for button in app.button if button.label == "Delete"][1].click().run()
+    assert "MLP" not in shown(app) and "(GCN, steps 3)" in shown(app) and len(app.checkbox) == 2

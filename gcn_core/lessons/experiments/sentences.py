@@ -62,11 +62,14 @@ def conclusion(result: Result, cancelled: bool) -> str:
             _("A winner is named once all cells have run.") if result.cells else _("No run has finished yet.")
         )
     agreement = Agreement.of(result)
+    doubt = _("That is one seed, and another may change the order.") if result.seeds == 1 else ""
     if agreement.compared and not axis:
         near = _(
             "Within 1 point of the published figure: {near} of {all} results.",
             near=agreement.near,
             all=agreement.compared,
         )
-        return paragraph(standing(columns[0], axis), near)
-    return paragraph(*(standing(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)))
+        return paragraph(standing(columns[0], axis), doubt, near)
+    return paragraph(
+        *(standing(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)), doubt
+    )

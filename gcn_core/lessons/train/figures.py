@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import PAGE_WIDTH, Sheet, Spec, listed, safe
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.run import Run
 from gcn_core.lessons.train.findings import Band
 from gcn_core.lessons.train.ledger import run_name
@@ -36,33 +36,39 @@ def live_figure(graph: Graph, first: Run, runs: Mapping[Run, int]) -> Spec:
     accuracy = sheet.panel(
         (0.335, 0.605), title=_("Accuracy"), xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]}
     )
+    named = "validation" if Role.VALIDATION in np.asarray(graph.split) else "train"
     for run, number in reversed(list(runs.items())):
         name, colour, steps = names[run], theme.RUN_COLOURS[number], np.arange(run.steps + 1)
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
             for part, dash, width in (("train", "dot", 2), ("validation", "solid", 3)):
-                label = name if part == "validation" else _("{name}, training", name=name)
+                label = name if part == named else _("{name}, training", name=name)
                 plots.curve(
                     panel,
                     label,
                     steps,
-                    run.history[f"{part}_{measure}"],
+                    np.where(
+                        np.isfinite(run.history["train_loss"]), run.history[f"{part}_{measure}"], np.nan
+                    ),
                     colour,
                     dash,
                     width,
                     legendgroup=name,
                     legendrank=number,
                     cliponaxis=bool(run.steps),
-                    showlegend=(part, measure) == ("validation", "loss"),
+                    showlegend=(part, measure) == (named, "loss"),
                     mode="lines" if run.steps else "markers",
                 )
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    key = [_("dotted: training"), _("solid: validation")]
+    key = [_("dotted: training"), _("solid: validation") if named == "validation" else ""]
     accuracy.text([0.98 * max(span, 1)] * 2, [0.1, 0.04], key, 13, "middle left", theme.MUTED)
 
     snapshots = first.snapshots
-    cloud_panel = sheet.panel(
-        (0.63, 1), title=_("Last layer in 2-D"), xaxis=_FRAMED, yaxis=_FRAMED, square=True
+    title = (
+        _("Last layer in 2-D")
+        if list(runs) == [first]
+        else _("Last layer of {name}", name=shortened(run_name(first), 28))
     )
+    cloud_panel = sheet.panel((0.63, 1), title=title, xaxis=_FRAMED, yaxis=_FRAMED, square=True)
     # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
     spared = 1 if len(snapshots[0].nodes) > 200 else 0
     extents = [np.percentile(each.points, [spared, 100 - spared], axis=0) for each in snapshots]

@@ -1,7 +1,6 @@
 """What a run was measured on, and where it is right and wrong."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -13,9 +12,13 @@ _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """How the labels were shared out: as the graph gives them, round marked training nodes, or at random."""
+    """How the labels were shared out.
 
-    origin: Literal["given", "marked", "random"]
+    ``origin`` is ``given`` by the graph; at random round nodes ``marked`` for training, or round nodes
+    ``held`` out; all at ``random``; or at random with marks ``overruled``, as they held out every node.
+    """
+
+    origin: str
     nodes: dict[Role, Array]
     #: The classes that some node has, but no training node.
     untrained: tuple[int, ...]
@@ -26,9 +29,11 @@ class Split:
     def of(cls, graph: Graph) -> "Split":
         labels, roles = np.asarray(graph.labels), np.asarray(with_split(graph).split)
         given = set() if graph.split is None else set(graph.split[labels != NO_LABEL].tolist())
-        origin: Literal["given", "marked", "random"] = (
-            "random" if Role.TRAIN not in given else "given" if max(given) > Role.TRAIN else "marked"
-        )
+        kept = {role for role in given if role}
+        if Role.TRAIN in kept:
+            origin = "given" if len(kept) > 1 else "marked"
+        else:
+            origin = "random" if not kept else "held" if Role.UNUSED in given else "overruled"
         nodes = {role: np.flatnonzero(roles == role) for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)}
         untrained = np.setdiff1d(labels[labels != NO_LABEL], labels[nodes[Role.TRAIN]])
         return cls(origin, nodes, tuple(untrained.tolist()), len(set(labels[roles == roles.max()])) == 1)
@@ -51,9 +56,13 @@ class Mistakes:
 
     @property
     def commonest(self) -> tuple[int, int] | None:
-        """True and predicted class of a mistake than which none is more common."""
+        """True and predicted class of the commonest mistake, if one stands out and is made more than once."""
         wrong = self.counts - np.diag(self.counts.diagonal())
-        return divmod(int(wrong.argmax()), len(wrong)) if wrong.any() else None
+        return (
+            divmod(int(wrong.argmax()), len(wrong))
+            if wrong.max() > 1 and (wrong == wrong.max()).sum() == 1
+            else None
+        )
 
 
 @dataclass(frozen=True)

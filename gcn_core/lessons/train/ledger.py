@@ -43,6 +43,14 @@ def run_name(run: Run) -> str:
     return ", ".join([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
 
 
+def diverged_at(run: Run) -> int:
+    return int(np.isfinite(run.history["train_loss"]).argmin())
+
+
+def has_begun(run: Run) -> bool:
+    return bool(run.steps) or run.probabilities is not None
+
+
 def identity(run: Run) -> tuple[object, ...]:
     """A stopped run is not the run that it would have become, and does not take that one's place."""
     return run.fingerprint, run.setup, run.seed, run.steps if run.stopped else None
@@ -57,10 +65,6 @@ class Entry:
     shown: bool = True
 
     @property
-    def has_begun(self) -> bool:
-        return bool(self.run.steps) or self.run.probabilities is not None
-
-    @property
     def state(self) -> str:
         if self.run.diverged and self.run.probabilities is not None:
             return "diverged"
@@ -71,12 +75,13 @@ class Entry:
     @property
     def state_in_words(self) -> str:
         words = {
-            "diverged": N_("diverged by step {step}"),
+            "diverged": N_("diverged at step {step}"),
             "unfinished": N_("at step {step} of {steps}"),
             "stopped": N_("stopped at step {step} of {steps}"),
             "finished": N_("finished at step {step}"),
         }
-        return _(words[self.state], step=self.run.steps, steps=self.run.setup.steps)
+        step = diverged_at(self.run) if self.state == "diverged" else self.run.steps
+        return _(words[self.state], step=step, steps=self.run.setup.steps)
 
     @property
     def settings_in_words(self) -> str:
@@ -94,7 +99,9 @@ class Ledger:
         """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
         runs = list(runs)
         wanted = set(map(identity, runs))
-        self._entries = {key: old for key, old in self._entries.items() if old.has_begun or key in wanted}
+        self._entries = {
+            key: old for key, old in self._entries.items() if has_begun(old.run) or key in wanted
+        }
         for run in runs:
             key, going = identity(run), identity(replace(run, stopped=False))
             light = replace(
@@ -120,14 +127,21 @@ class Ledger:
     def entries(self, fingerprint: str) -> list[Entry]:
         """The runs on one graph that have begun, oldest first."""
         return [
-            each for each in self._entries.values() if each.run.fingerprint == fingerprint and each.has_begun
+            each
+            for each in self._entries.values()
+            if each.run.fingerprint == fingerprint and has_begun(each.run)
         ]
 
     def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
         """These runs, which have been noted, and then the others on their graph; and the colours of all."""
         own = [self._entries[identity(run)] for run in current]
-        others = [each for each in self.entries(current[0].fingerprint) if each not in own]
-        colours = (each.colour if each.shown else None for each in own + others)
+        # One that stands ready to be run again leaves the chart to its earlier self.
+        drawn = [
+            each if has_begun(run) or not has_begun(each.run) else None
+            for run, each in zip(current, own, strict=True)
+        ]
+        others = [each for each in self.entries(current[0].fingerprint) if each not in drawn]
+        colours = (each.colour if each and each.shown else None for each in [*drawn, *others])
         return (*current, *(each.run for each in others)), tuple(colours)
 
     def delete(self, run: Run) -> None:
@@ -139,7 +153,7 @@ def runs_table(entries: Iterable[Entry], test_nodes: int) -> Table:
         [
             run_name(run),
             recipe_of(run.setup),
-            *(getattr(run.setup, key) for key in _SETTINGS),
+            *(_chosen(run.setup, key) for key in _SETTINGS),
             run.seed,
             run.device,
             state,
@@ -162,6 +176,13 @@ def runs_table(entries: Iterable[Entry], test_nodes: int) -> Table:
             "test_nodes",
         ],
         rows,
+    )
+
+
+def _chosen(setup: Setup, key: str) -> object:
+    """Empty where the model leaves the user no choice."""
+    return (
+        "" if key in ("norm", "self_loops") and getattr(setup.kind, key) is not None else getattr(setup, key)
     )
 
 

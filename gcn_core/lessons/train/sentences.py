@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import run_name
+from gcn_core.lessons.train.ledger import diverged_at, run_name
 from gcn_core.text.notation import decimal, percent, shortened
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 NO_LABELS = N_(
     "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the "
     "tables, take the classes from a node column, or detect communities."
-)
-DIVERGED = N_(
-    "Training diverged: the loss stopped being finite. A lower learning rate or fewer layers may help."
 )
 _ORIGINS = {
     "given": N_(
@@ -26,6 +24,15 @@ _ORIGINS = {
         "The marked nodes train, {train:,} in all. The other labels are split at random within each class: "
         "{validation:,} for validation and {test:,} for testing."
     ),
+    "held": N_(
+        "The nodes marked for validation or testing stay so, and the other labels are split at random "
+        "within each class. That makes {train:,} for training, {validation:,} for validation and {test:,} "
+        "for testing."
+    ),
+    "overruled": N_(
+        "The graph's marks leave no node to train on, so the labels are split at random instead: {train:,} "
+        "for training, {validation:,} for validation and {test:,} for testing."
+    ),
     "random": N_(
         "The labels are split at random within each class: {train:,} for training, {validation:,} for "
         "validation and {test:,} for testing."
@@ -33,6 +40,7 @@ _ORIGINS = {
 }
 #: Below this many nodes, an accuracy is called coarse.
 _FEW = 30
+_NAMED = 4
 
 
 def split(found: Split, graph: Graph) -> str:
@@ -77,51 +85,46 @@ def progress(run: Run) -> str:
 
 
 def tested(runs: Sequence[Run], found: Split) -> str:
-    """Of the runs that are over."""
-    n = len(found.nodes[Role.TEST])
+    """Of the runs that are over. The table has those that are not named here."""
+    n, sound = len(found.nodes[Role.TEST]), [run for run in runs if not run.diverged]
     if not n:
         return _("No node is left for testing, so there is no test accuracy.")
-
-    def result(run: Run) -> str:
-        if run.diverged:
-            return _("{name} diverged", name=run_name(run))
-        return _("{name} {accuracy:.1%}", name=run_name(run), accuracy=run.test_accuracy)
-
+    if not sound:
+        return ""
+    results = "; ".join(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
     basis = ngettext(
         "That is on {n:,} node whose label training never saw.",
         "That is on {n:,} nodes whose labels training never saw.",
         n,
     )
-    return (
-        paragraph(_("Test accuracy: {results}.", results="; ".join(map(result, runs))), basis, caution(found))
-        if runs
-        else ""
-    )
+    return paragraph(_("Test accuracy: {results}.", results=results), basis, caution(found))
 
 
 def course(run: Run) -> str:
     """How a run that is over came to end."""
-    holes = {"step": run.steps, "steps": run.setup.steps, "seconds": run.seconds, "device": run.device}
+    holes = {"name": run_name(replace(run, stopped=False)), "step": run.steps, "steps": run.setup.steps}
+    cost = _("It took {seconds:.2f} s of computing on {device}.", seconds=run.seconds, device=run.device)
+    if run.diverged:
+        if step := diverged_at(run):
+            return _(
+                "“{name}” diverged: at step {step} its loss stopped being finite. A lower learning rate may "
+                "help.",
+                name=holes["name"],
+                step=step,
+            )
+        return _(
+            "“{name}” diverged before the first step: its values overflow. Use fewer layers, or a "
+            "normalisation that keeps their size.",
+            name=holes["name"],
+        )
     if run.stopped:
-        ended = _(
-            "You stopped this run at step {step} of {steps}, after {seconds:.2f} s of computing on {device}.",
-            **holes,
-        )
-    elif run.steps < run.setup.steps and not run.diverged:
-        ended = _(
-            "Early stopping ended this run at step {step} of {steps}, after {seconds:.2f} s of computing on "
-            "{device}.",
-            **holes,
-        )
+        ended = _("You stopped “{name}” at step {step} of {steps}.", **holes)
+    elif run.steps < run.setup.steps:
+        ended = _("Early stopping ended “{name}” at step {step} of {steps}.", **holes)
     else:
-        ended = _(
-            "This run ended at step {step}, after {seconds:.2f} s of computing on {device}.",
-            step=run.steps,
-            seconds=run.seconds,
-            device=run.device,
-        )
+        ended = _("“{name}” ran to step {step}.", **holes)
     kept = _("It keeps the weights of step {step}, which the validation nodes chose.", step=run.kept_step)
-    return paragraph(ended, kept if run.kept_step != run.steps else "")
+    return paragraph(ended, kept if run.kept_step != run.steps else "", cost)
 
 
 def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
@@ -151,7 +154,7 @@ def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
     if pair := found.commonest:
         true, taken = (_class(graph, label) for label in pair)
         worst = _(
-            "No mistake is more common than taking {true} for {taken} ({n:,}×).",
+            "Its commonest mistake is to take {true} for {taken}, in {n:,} cases.",
             true=true,
             taken=taken,
             n=found.counts[pair],
@@ -179,12 +182,15 @@ def by_degree(bands: Sequence[Band]) -> str:
 
 def gradients(look: Snapshot) -> str:
     first, last = look.gradients[[0, -1]]
-    if len(look.gradients) < 2 or not last:
-        return ""
+    if not (first and last):
+        return _("At step {step}, the first or the last layer gets no gradient at all.", step=look.step)
+    if len(look.gradients) < 2:
+        return _("There is only one layer, so there is nothing to compare.")
     return _(
-        "At step {step}, the first layer's gradient is {times} times the last's.",
+        "At step {step}, the first layer's gradient has the size {first}, and the last's {last}.",
         step=look.step,
-        times=decimal(first / last, 2),
+        first=decimal(first, 2),
+        last=decimal(last, 2),
     )
 
 
@@ -206,8 +212,11 @@ def verdict(found: Verdict, name: str, graph: Graph) -> str:
 def neighbours(found: Verdict, graph: Graph) -> str:
     if not found.neighbours:
         return _("It hears from no other node.")
-    parts = [f"{number} × {_class(graph, label)}" for label, number in found.neighbours.items()]
-    return _("It hears from {tally}.", tally=", ".join(parts[:3] + ["…"] * (len(parts) > 3)))
+    parts = [f"{_class(graph, label)} ({number})" for label, number in found.neighbours.items()]
+    return _(
+        "The nodes that it hears from, by class: {tally}.",
+        tally=", ".join(parts[:3] + ["…"] * (len(parts) > 3)),
+    )
 
 
 def _class(graph: Graph, label: int) -> str:

@@ -44,7 +44,7 @@ def live(subject: Subject[TrainSettings]) -> View:
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
-    notes = [_(sentences.DIVERGED) if run.diverged else "", sentences.split(split, subject.graph)]
+    notes = [*run.setup.notices, sentences.split(split, subject.graph)]
     return View([[Chart("training", figure, caption, frame_setting="epoch")]], formula, notes)
 
 
@@ -55,8 +55,12 @@ def _of_a_tested_run(
     def checked(subject: Subject[TrainSettings]) -> View:
         if not subject.runs or (probabilities := subject.runs[0].probabilities) is None:
             return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
-        if (run := subject.runs[0]).diverged or not np.isfinite(probabilities).all():
-            return View(notes=[_(sentences.DIVERGED)])
+        if (run := subject.runs[0]).diverged:
+            return View(notes=[sentences.course(run)])
+        if not np.isfinite(probabilities).all():
+            return View(
+                notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
+            )
         view = build(subject, run, probabilities)
         note = paragraph(
             sentences.course(run) if run.stopped else "",
