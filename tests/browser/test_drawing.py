@@ -1,7 +1,12 @@
+import io
 import re
 
+import numpy as np
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
+from scipy import ndimage
 
+from gcn_core.figures import theme
 from tests.files.readers.samples import FILES
 from tests.support.server import Server
 
@@ -104,8 +109,9 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
 
 def test_the_canvas_is_exported_as_it_stands(visit):
     def nodes_and_halos():
-        drawing = user.export("network", "SVG").decode()
-        return len(re.findall('class="point"', drawing)), drawing.count("fill: rgb(217, 72, 15)")
+        picture = np.array(Image.open(io.BytesIO(user.export("network", "PNG"))).convert("RGB"))
+        patches = (picture == ImageColor.getrgb(colour) for colour in (theme.NODE, theme.HIGHLIGHT))
+        return tuple(ndimage.label(ndimage.binary_fill_holes(each.all(axis=2)))[1] for each in patches)
 
     user = visit("/graph?graph=path")
     user.until("adjacency", "true")
@@ -113,5 +119,9 @@ def test_the_canvas_is_exported_as_it_stands(visit):
     assert nodes_and_halos() == (6, 0)
     place = user.canvas(*user.page.locator(".gcn-canvas").evaluate(PLACES)[2].values())
     user.page.mouse.click(*place)
-    user.page.locator(".gcn-canvas").evaluate("(frame) => frame.network.moveTo({ scale: 3 })")
-    assert nodes_and_halos() == (2 + 1, 1)
+    while user.page.locator(".gcn-canvas").evaluate("(frame) => frame.network.getScale()") < 3:
+        user.page.mouse.wheel(0, -100)
+    box = user.page.locator(".gcn-surface").bounding_box()
+    places = user.page.locator(".gcn-canvas").evaluate(PLACES)
+    in_sight = sum(0 < each["x"] < box["width"] and 0 < each["y"] < box["height"] for each in places)
+    assert 0 < in_sight < 6 and nodes_and_halos() == (in_sight, 1)
