@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.text.notation import decimal, shortened
@@ -198,7 +198,8 @@ def with_selection(
 
 def class_colours(graph: Graph, nodes: Array) -> list[str]:
     labels = np.full(len(nodes), NO_LABEL) if graph.labels is None else graph.labels[nodes]
-    return [theme.colour(label) for label in labels.tolist()]
+    colours = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
+    return [colours[label] for label in labels.tolist()]
 
 
 def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
@@ -216,7 +217,7 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         panel.sheet.legend()
         panel.sheet.layout["legend"]["title"] = {"text": title, "font": {"size": 13}}
-        for number, name in enumerate(graph.classes):
+        for number, name in zip(colour_numbers(graph), graph.classes, strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
             label = safe(shortened(name, 22))
             panel.add(

@@ -10,7 +10,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, place
-from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_labels
+from gcn_core.graphs.node_data import ROLE_NAMES, class_names, coloured_like, with_labels
 from gcn_core.text.translation import _, ngettext
 
 Row = Mapping[str, Any]
@@ -134,7 +134,7 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
             key: tuple((*column, "")[i] for i in was) for key, column in old.graph.attributes.items()
         },
     )
-    return Drawing(graph, _positions(rows))
+    return Drawing(coloured_like(graph, old.graph), _positions(rows))
 
 
 def _features(old: Graph, rows: list[dict[str, Any]], was: Array) -> Any:

@@ -48,6 +48,7 @@ class Graph:
         split: For each node 0 (unused), 1 (training), 2 (validation) or 3 (test), or None.
         attributes: Further node columns, as text, from which labels and features can be taken.
         name: What to call the graph on screen.
+        colours: A class's name → the number of its colour, where that is not its place in ``classes``.
     """
 
     ids: tuple[str, ...]
@@ -60,6 +61,7 @@ class Graph:
     split: Array | None = None
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     name: str = "graph"
+    colours: Mapping[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         n = len(self.ids)
@@ -141,7 +143,7 @@ class Graph:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of everything but the name."""
+        """A digest of everything but the name and the colours."""
         text = [self.ids, self.directed, self.feature_names, self.classes, sorted(self.attributes.items())]
         digest = hashlib.sha256(json.dumps(text).encode())
         for matrix in (self.adjacency, self.features):
@@ -180,6 +182,16 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({self.name!r}, {self.n_nodes} nodes, {self.n_edges} edges)"
+
+
+def colour_numbers(graph: Graph) -> tuple[int, ...]:
+    """One for each class."""
+    return tuple(graph.colours.get(name, place) for place, name in enumerate(graph.classes))
+
+
+def exactly(graph: Graph) -> tuple[object, ...]:
+    """The key for whatever holds the graph itself, and not only numbers computed from it."""
+    return graph.fingerprint, graph.name, colour_numbers(graph)
 
 
 def adjacency_matrix(

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.structure import undirected
 from gcn_core.text.translation import N_, _, ngettext
 
@@ -87,7 +88,20 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
         )
     index = {name: i for i, name in enumerate(classes)}
     labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
-    return replace(graph, labels=labels, classes=classes, split=None)
+    return replace(graph, labels=labels, classes=classes, split=None, colours={})
+
+
+def coloured_like(graph: Graph, old: Graph) -> Graph:
+    """A class that ``old`` has too keeps its colour, and a new one takes the first that is free."""
+    before = dict(zip(old.classes, colour_numbers(old), strict=True))
+    kept = {name: before[name] for name in graph.classes if name in before}
+    free = (number for number in count() if number not in kept.values())
+    return replace(graph, colours=kept | {name: next(free) for name in graph.classes if name not in kept})
+
+
+def as_saved(graph: Graph) -> Graph:
+    """With its classes as a file gives them back: in order, and only those that some node has."""
+    return coloured_like(replace(with_labels(graph, class_names(graph)), split=graph.split), graph)
 
 
 def class_names(graph: Graph) -> list[str]:

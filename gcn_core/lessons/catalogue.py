@@ -1,5 +1,6 @@
 """Every page with its settings and its views. A page opens on its first view."""
 
+from gcn_core.graphs.graph import exactly
 from gcn_core.lessons.common.settings import FRAME
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Page, View
@@ -50,4 +51,4 @@ def view_key(page: str, subject: Subject[Settings]) -> object:
     settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - {tab.still_of})
     positions = None if subject.positions is None else subject.positions.tobytes()
     runs = [run.key for run in subject.runs], subject.colours
-    return page, settings, subject.graph, positions, runs, subject.result, subject.cancelled
+    return page, settings, exactly(subject.graph), positions, runs, subject.result, subject.cancelled

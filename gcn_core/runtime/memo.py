@@ -1,6 +1,7 @@
 """One bounded cache for everything computed from a graph.
 
-Keys hold its fingerprint, so users can share it.
+Keys hold its fingerprint, so users can share it. A value that holds the graph's name or colours has `exactly`
+in its key instead, or one user's would reach another.
 """
 
 import sys

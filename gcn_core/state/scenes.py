@@ -4,7 +4,7 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gcn_core.errors import ExplorerError
 from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
@@ -24,6 +24,7 @@ from gcn_core.text.translation import _, ngettext, paragraph
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 1
 MAX_SCENES = 200
+MAX_NAME = 80
 #: Longer addresses are cut off by mail programs and proxies.
 MAX_LINK = 6000
 _Place = Annotated[float, Field(ge=-1e15, le=1e15)]
@@ -83,18 +84,19 @@ class _Packed(_Strict):
 
 def write_deck(deck: Deck) -> str:
     """Every setting is written, so that a later change of defaults cannot change a saved scene."""
+    owns = {exactly(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
+    keys = {key: str(number) for number, key in enumerate(owns, 1)}
     scenes = [
         {
             **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
             "reveal": dict(scene.reveal),
             "settings": scene.settings.model_dump(),
-            "own": scene.own and scene.own.fingerprint,
+            "own": scene.own and keys[exactly(scene.own)],
             "positions": None if scene.positions is None else scene.positions.tolist(),
         }
         for scene in deck.scenes
     ]
-    owns = {scene.own for scene in deck.scenes if scene.own is not None}
-    graphs = {graph.fingerprint: graph_document(graph) for graph in sorted(owns, key=lambda g: g.fingerprint)}
+    graphs = {keys[key]: graph_document(graph) for key, graph in owns.items()}
     record = {"format": DECK_FORMAT, "version": DECK_VERSION, "title": deck.title, "scenes": scenes}
     text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:
@@ -168,7 +170,7 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
         return base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode().rstrip("=")
 
     return remember(
-        ("pack", graph and graph.fingerprint, None if positions is None else positions.tobytes()), make
+        ("pack", graph and exactly(graph), None if positions is None else positions.tobytes()), make
     )
 
 
@@ -214,6 +216,6 @@ def _read_graph(document: dict[str, Any]) -> Graph:
 
     about = document.get("graph")
     name = about.get("name", "graph") if isinstance(about, dict) else "graph"
-    reading = read_bytes(json.dumps(document).encode(), f"{name}.json")
+    reading = read_bytes(json.dumps(document).encode(), "graph.json")
     reading.check_weights()
-    return reading.graph
+    return replace(reading.graph, name=str(name)[:MAX_NAME] or "graph")

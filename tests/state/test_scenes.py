@@ -105,3 +105,10 @@ def test_a_question_takes_two_steps():
     assert talk.moved(-1) == talk and not talk.scene.settings.loops
     assert talk.moved(1).scene.settings.loops and talk.moved(1).moved(-1) == talk
     assert talk.moved(1).moved(1).moved(1).index == 1
+
+
+def test_equal_graphs_keep_their_own_names_in_links_and_decks():
+    scenes = [replace(SCENE, own=replace(GRAPH, name=name)) for name in ("ann/marks.v2", "bob")]
+    linked = [read_link("depth", dict(parse_qsl(link_query(scene))))[0] for scene in scenes]
+    for opened in (linked, read_deck(write_deck(Deck("", tuple(scenes))).encode()).scenes):
+        assert [scene.own.name for scene in opened] == ["ann/marks.v2", "bob"]

@@ -202,7 +202,7 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
     for key in [key for key in columns if key.casefold() == "split"]:
         if all(value.casefold() in _ROLES for value in set(columns[key])):
             split = np.array([_ROLES[value.casefold()] for value in columns.pop(key)])
-    wide = _wide_features(columns)
+    wide, colours = _wide_features(columns), _colours(columns)
     saved = [key for key in columns if key.startswith("feature:")]
     names = [key for key in columns if key not in saved]
 
@@ -224,6 +224,7 @@ def _node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tupl
     if label != NONE:
         own = label == "class"  # as saved here, where a class may well be called "None"
         graph = with_labels(graph, ["" if not own and v.casefold() in MISSING else v for v in columns[label]])
+        graph = replace(graph, colours=colours if own else {})
 
     feature_names = tuple(key.removeprefix("feature:") for key in features)
     unnamed = feature_names == tuple(f"#{i + 1}" for i in range(len(features)))
@@ -245,6 +246,12 @@ def _wide_features(columns: dict[str, list[str]]) -> sp.csr_array | None:
         nodes = np.repeat(np.arange(len(rows)), [len(row) // 2 for row in rows])
         return sp.csr_array((values, (nodes, places.astype(int))), shape=(len(rows), int(key.split(":")[1])))
     return None
+
+
+def _colours(columns: dict[str, list[str]]) -> dict[str, int]:
+    """Take out the column "class:colour" of a saved graph, which counts from 1."""
+    cells = zip(columns.get("class", ()), columns.pop("class:colour", ()), strict=False)
+    return {name: int(cell) - 1 for name, cell in cells if re.fullmatch("[1-9][0-9]{0,2}", cell)}
 
 
 def _could_label(key: str, columns: dict[str, list[str]], taken: set[str]) -> bool:

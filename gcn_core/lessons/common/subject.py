@@ -8,7 +8,7 @@ import numpy as np
 
 from gcn_core.graphs.datasets import DATASETS, built_in, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS, generate
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.graphs.layout import Placement, layout_of, place
 from gcn_core.graphs.node_data import with_communities, with_features
 from gcn_core.graphs.structure import neighbourhood
@@ -65,12 +65,12 @@ class Subject(Generic[S]):
         if settings.communities and base.n_nodes:
             plain = base
             base = remember(
-                ("communities", plain.fingerprint, plain.name, settings.graph_seed),
+                ("communities", exactly(plain), settings.graph_seed),
                 lambda: with_communities(plain, settings.graph_seed),
             )
         graph = base
         if settings.features != "own":
-            key = ("features", base.fingerprint, base.name, settings.features, settings.graph_seed)
+            key = ("features", exactly(base), settings.features, settings.graph_seed)
             graph = remember(key, lambda: with_features(base, settings.features, settings.graph_seed))
         fits = positions is not None and len(positions) == graph.n_nodes and not note
         return cls(settings, base, graph, positions if fits else None, note)

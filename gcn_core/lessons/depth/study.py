@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.graphs.projection import aligned, shared_view
 from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
@@ -67,7 +67,7 @@ class Study:
         """The one that propagates, and so is measured on. A trained model drops edges only in training."""
         whole, seed = self.subject.graph, self.stack.seed
         if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
-            return remember(("thinned", whole.fingerprint, seed), lambda: thinned(whole, seed))
+            return remember(("thinned", exactly(whole), seed), lambda: thinned(whole, seed))
         return whole
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import PAGE_WIDTH, Sheet, Spec, listed, safe
-from gcn_core.graphs.graph import Array, Graph, Role
+from gcn_core.graphs.graph import Array, Graph, Role, colour_numbers
 from gcn_core.learning.run import Run
 from gcn_core.lessons.train.findings import Band
 from gcn_core.lessons.train.ledger import run_name
@@ -192,13 +192,14 @@ def tsne_figure(
     return sheet.figure()
 
 
-def belief_figure(classes: Sequence[str], probabilities: Array, share: float) -> Spec:
+def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
     likely = np.argsort(-probabilities, kind="stable")[:5]
     sheet = Sheet(share, 420, (44, 8, 30, 50))
     panel = sheet.panel(
         title=_("Prediction"), xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]}
     )
-    names, colours = [safe(shortened(classes[i])) for i in likely], [theme.colour(i) for i in likely]
+    names = [safe(shortened(graph.classes[i])) for i in likely]
+    colours = [theme.colour(colour_numbers(graph)[i]) for i in likely]
     plots.bars(
         panel,
         "probability",

@@ -123,7 +123,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         _("Click a node to look at it."),
     )
     near, found = subject.around(node, 1, 12, 30), Verdict.of(graph, probabilities, node)
-    belief = figures.belief_figure(graph.classes, probabilities[node], 0.24)
+    belief = figures.belief_figure(graph, probabilities[node], 0.24)
     charts = [
         Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),
         network_chart(
