@@ -6,23 +6,18 @@ overtake each other.
 
 import base64
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl
 
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, ending_of, export_chart
 from gcn_core.export.decks import slug
-from gcn_core.graphs.editing import Drawing
-from gcn_core.graphs.graph import Graph
-from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.presenting import Talk
-from gcn_core.state.scenes import Scene, link_query, pack, read_deck, read_link, unpack
 from gcn_core.text.translation import _
+from gcn_ui import controls
 from gcn_ui.components import mount
-from gcn_ui.session import Session
+from gcn_ui.session import Session, current
 
 Message = Mapping[str, Any]
 
@@ -33,75 +28,69 @@ def listen(session: Session) -> None:
             session.heard, session.turns_heard = message["number"], message["turns"]
             for received in message["received"]:
                 session.outgoing.pop(received, None)
-            try:
-                _HANDLERS[message["kind"]](session, message)
-            except ExplorerError as error:
-                session.warn(error)
+            session.attempt(partial(_HANDLERS[message["kind"]], session, message))
 
 
-def speak(session: Session) -> None:
-    scene, talk = session.bench.scene(), session.talk
-    query = link_query(scene)
-    if query is None:
-        query = link_query(replace(scene, own=None, positions=None)) or ""
-    if talk is not None:
-        query = f"present={talk.name}&scene={talk.index + 1}"
-    data = {"token": session.token, "heard": session.heard, "query": query, "turns": session.turns}
-    data["page"] = scene.page  # Streamlit clears the address at a new page, so it must be written again
-    mount("bridge", data | {"items": session.outgoing}, on_outbox_change=_nothing)
-    mount("storage", {"token": session.token} | _to_keep(session))
+def news(session: Session) -> dict[str, Any]:
+    """What the browser is to show, save and keep."""
+    desk = session.desk
+    desk.settle()
+    while desk.bench.notices:
+        session.send(notice=desk.bench.notices.pop(0))
+    while desk.library.problems:
+        session.warn(desk.library.problems.pop(0))
+    return {"items": dict(session.outgoing), "changes": desk.library.changes()}
 
 
-def open_address(session: Session, page: str, query: Mapping[str, str]) -> None:
-    scene, problems = read_link(page, query)
-    session.bench.adopt(scene)
-    for problem in problems:
-        session.warn(problem)
-    _resume_talk(session, query)
+def speak(session: Session) -> dict[str, Any]:
+    """Returns the `news` that it has told. A stroke is acknowledged together with the change that it made."""
+    desk, said = session.desk, news(session)
+    data = {
+        "token": session.token,
+        "heard": session.heard,
+        "turns": session.turns,
+        "page": desk.bench.page,  # Streamlit clears the address at a new page, so it must be written again
+        "query": desk.query() if session.greeted else None,
+        "memory": desk.memory() if session.greeted else None,
+    }
+    mount("bridge", data | said, on_outbox_change=_nothing)
+    return said
 
 
-def deliver(session: Session, filename: str, content: bytes, render: str = "") -> None:
+def deliver(session: Session, filename: str, content: bytes | str, render: str = "") -> None:
     """With ``render``, the content is a figure that the browser makes a picture of."""
-    session.send(filename=filename, content=base64.b64encode(content).decode(), render=render)
+    data = content.encode() if isinstance(content, str) else content
+    session.send(filename=filename, content=base64.b64encode(data).decode(), render=render)
 
 
-def is_kept(graph: Graph) -> bool:
-    """A browser keeps about 5 MB for a site."""
-    return graph.adjacency.nnz + graph.inputs.nnz <= 300_000
-
-
-def _resume_talk(session: Session, query: Mapping[str, str]) -> None:
-    name, number = query.get("present", ""), query.get("scene", "")
-    deck = lecture(name) if name in LECTURES else session.deck
-    if name and deck.scenes and session.talk is None:
-        numbers = {str(i + 1): i for i in range(len(deck.scenes))}
-        session.before_talk = Scene()
-        session.present(Talk(name if name in LECTURES else "deck", deck, numbers.get(number, 0)))
-
-
-def _to_keep(session: Session) -> dict[str, str]:
-    """Only what the user has changed in this tab, so that a second tab overwrites nothing by being opened."""
-    kept, bench = {}, session.bench
-    if bench.kept and is_kept(bench.kept.graph):
-        kept["drawing"] = pack(bench.kept.graph, bench.kept.positions)
-    if session.earlier_deck is not None:
-        kept["deck"] = session.deck_file
-    return kept
+def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
+    """Streamlit's own loses its file if the page runs again between the click and the download."""
+    session = current()
+    controls.button(label, lambda: deliver(session, filename, make()), **more)
 
 
 def _hello(session: Session, message: Message) -> None:
-    """What the browser had kept. After a restart, also the address that it was showing."""
-    query = dict(parse_qsl(message["query"].removeprefix("?")))
-    if message["reconnected"] and session.talk is None:
-        open_address(session, session.bench.page, query)
-    try:
-        if message["deck"] and session.earlier_deck is None:
-            session.deck = read_deck(message["deck"].encode())
-            _resume_talk(session, query)
-    finally:
-        graph, positions = unpack(message["drawing"]) if message["drawing"] else (None, None)
-        if graph is not None:
-            session.bench.restore(Drawing(graph, positions))
+    """A page's first word to a session: what the browser keeps, and where this tab was."""
+    page, opened, before = session.bench.page, session.bench.place(), message["before"]
+    heard = session.inherit(before["token"])
+    desk, unopened = session.desk, session.unopened
+    session.greeted, session.unopened = True, None
+    desk.hear(message)
+    desk.take_in(message["slots"])
+    if heard is None and message["returning"]:
+        desk.recall(message["memory"])
+    elif heard is None and message["memory"]:
+        desk.decks.choose(message["memory"]["deck"])
+    if heard is not None or message["returning"]:
+        for each in before["strokes"]:
+            if each["number"] > (heard or 0):
+                session.attempt(partial(desk.bench.stroke, each["stroke"]))
+    if message["returning"]:
+        return
+    if unopened is not None:
+        desk.open_address(page, unopened)
+    elif heard is not None:
+        desk.show(opened)
 
 
 def _pick(session: Session, message: Message) -> None:
@@ -138,10 +127,11 @@ def _nothing(*_: object) -> None:
 
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _hello,
+    "stored": lambda session, message: session.desk.hear(message),
     "pick": _pick,
     "frame": lambda session, message: session.bench.change(message["changes"], cue=False),
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
     "export": _export,
-    "advance": lambda session, message: session.advance(message["by"]),
+    "advance": lambda session, message: session.desk.advance(message["by"]),
     "received": _nothing,
 }

@@ -1,7 +1,7 @@
 """Controls that are bound to a setting. The session's settings are the truth, and the controls follow."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -19,16 +19,19 @@ def absorb(session: Session) -> None:
     now = {name: (key, st.session_state.get(key, value)) for name, (key, value) in session.controls.items()}
     changes = {name: value for name, (_, value) in now.items() if value != session.controls[name][1]}
     session.controls = now
-    session.chose_graph |= "graph" in changes
+    if "graph" in changes:
+        session.chose_graph = True
+        session.bench.choose(changes.pop("graph"))
     session.change(changes)
 
 
-def _bind(name: str, shown: Any = _AS_SET) -> tuple[str, Any]:
+def _bind(name: str, shown: Any = _AS_SET, choices: object = None) -> tuple[str, Any]:
     """A setting that changed by other means gets a new control, so a late report from the old is ignored."""
     session = current()
     value = getattr(session.bench.settings, name) if shown is _AS_SET else shown
-    if name not in session.controls or session.controls[name][1] != value:
-        session.controls[name] = (f"{name}-{secrets.token_hex(4)}", value)
+    key, known = session.controls.get(name, ("", None))
+    if not key.startswith(prefix := f"{name}-{abs(hash(choices))}-") or known != value:
+        session.controls[name] = (prefix + secrets.token_hex(4), value)
     return session.controls[name][0], value
 
 
@@ -36,14 +39,15 @@ def _titles(table: Mapping[Any, Any]) -> dict[Any, str]:
     return {each: _(entry) if isinstance(entry, str) else _(entry.title) for each, entry in table.items()}
 
 
-def _select(name: str, label: str, shown_as: Mapping[Any, str], shown: Any, **more: Any) -> None:
-    key, value = _bind(name, shown)
+def select_plain(name: str, label: str, shown_as: Mapping[Any, str], shown: Any, **more: Any) -> None:
+    """For labels that are the user's, or are translated already."""
+    key, value = _bind(name, shown, tuple(shown_as.items()))
     st.selectbox(label, list(shown_as), list(shown_as).index(value), shown_as.__getitem__, key, **more)
 
 
 def select(name: str, label: str, table: Mapping[Any, Any], shown: Any = _AS_SET, **more: Any) -> None:
     """The table's values are titles, or have one. They are translated here."""
-    _select(name, label, _titles(table), shown, **more)
+    select_plain(name, label, _titles(table), shown, **more)
 
 
 def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_SET, **more: Any) -> None:
@@ -56,6 +60,13 @@ def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_S
         format_func=_titles(table).__getitem__,
         key=key,
         **more,
+    )
+
+
+def button(label: str, action: Callable[[], object], once: str = "", **more: Any) -> None:
+    """With a key in ``once``, a double click is one click."""
+    st.button(
+        label, f"once-{once}" if once else None, on_click=current().wishes.append, args=(action,), **more
     )
 
 
@@ -93,7 +104,7 @@ def node(name: str, label: str, graph: Graph) -> None:
     known = not chosen or chosen in graph.ids
     if graph.n_nodes <= MAX_EDITED:
         names = {"": _("Automatic")} | {each: each for each in graph.ids}
-        _select(name, label, names, chosen if known else "")
+        select_plain(name, label, names, chosen if known else "")
         return
     key, value = _bind(name)
     st.text_input(label, value, key=key, placeholder=_("A node's name"))

@@ -12,9 +12,9 @@ from gcn_core.figures.theme import DARK
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
-from gcn_core.state.scenes import MAX_SCENES, Deck, link_query, write_deck
+from gcn_core.state.scenes import Deck, link_query, write_deck
 from gcn_core.text.translation import _
-from gcn_ui import controls
+from gcn_ui import bridge, controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
@@ -93,14 +93,9 @@ def _share(session: Session, title: str) -> None:
     scene = replace(session.bench.scene(), title=title)
     if (query := link_query(scene)) is None:
         st.caption(_("This graph is too big for a link. Hand out this file, which opens on the Deck page."))
-        st.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
+        bridge.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
         st.caption(_("This link opens what you see, a drawn graph included."))
         st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
 
-    def add() -> None:
-        scenes = (*session.deck.scenes, scene)
-        done = _("Added to your deck as scene {number}.", number=len(scenes))
-        session.set_deck(replace(session.deck, scenes=scenes), done)
-
-    st.button(_("Add to my deck"), on_click=add, disabled=len(session.deck.scenes) >= MAX_SCENES)
+    controls.button(_("Add to my deck"), lambda: session.desk.add_to_deck(title), once="add-scene")

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import WORKERS, cancel_all
+from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
 _QUIET_SECONDS = 2.0
@@ -30,6 +31,7 @@ def routes() -> list[Mount]:
 
     folders = {
         "js": ASSETS / "js",
+        SCRIPTS: ASSETS / "js",
         "plotly": package("plotly") / "package_data",
         "vis": package("pyvis") / "lib" / "vis-9.1.2",
     }

@@ -1,9 +1,11 @@
-"""All that one browser tab has: its settings, its graph, its deck and its runs."""
+"""One browser tab's connection: its desk, and what is under way between it and the page."""
 
 import secrets
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -11,25 +13,26 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import Settings, build_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
+from gcn_core.state.desk import Desk
 from gcn_core.state.presenting import Talk
-from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.runs import Runs
+from gcn_core.state.scenes import Deck
 from gcn_core.state.workbench import Workbench
-from gcn_ui.runs import Runs
+
+#: Seconds for which a tab's work goes on without it, in case it comes back.
+GRACE = 120
+_SESSIONS: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 
 
 @dataclass
 class Session:
-    #: Tells the browser that the server has forgotten it, after a restart.
-    token: str = field(default_factory=lambda: secrets.token_hex(6))
-    bench: Workbench = field(default_factory=Workbench)
-    runs: Runs = field(default_factory=Runs)
-    deck: Deck = field(default_factory=Deck)
-    #: The deck before its last change, and None if it has had none.
-    earlier_deck: Deck | None = None
-    deck_file: str = ""
-    talk: Talk | None = None
-    #: The scene to go back to after the talk.
-    before_talk: Scene | None = None
+    #: Tells the browser that the server has forgotten it. After a reload it is the claim to the desk.
+    token: str = field(default_factory=lambda: secrets.token_hex(16))
+    desk: Desk = field(default_factory=Desk)
+    #: Whether the browser has said what it keeps.
+    greeted: bool = False
+    #: An address that cannot be opened before that.
+    unopened: Mapping[str, str] | None = None
     #: The page that the browser must be sent to.
     destination: str | None = None
     #: How often it has been sent to a page, and how many of those times it is known to have heard of.
@@ -41,12 +44,32 @@ class Session:
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    #: The deck that the Deck page's rows show, and what their keys hold.
+    rows: tuple[Deck | None, str] = (None, "")
+    #: What buttons have asked for. It is done once the fields and the canvas have been heard.
+    wishes: list[Callable[[], object]] = field(default_factory=list)
     #: Whether the user has just chosen the graph, which allows a download.
     chose_graph: bool = False
     #: The number of the last message from the browser that has been acted on.
     heard: int = 0
     #: Notices and files for the browser, by their ids, until it says that it has them.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _absence: threading.Timer | None = None
+
+    def __post_init__(self) -> None:
+        _SESSIONS[self.token] = self
+
+    @property
+    def bench(self) -> Workbench:
+        return self.desk.bench
+
+    @property
+    def runs(self) -> Runs:
+        return self.desk.runs
+
+    @property
+    def talk(self) -> Talk | None:
+        return self.desk.talk
 
     def send(self, **item: Any) -> None:
         self.outgoing[secrets.token_hex(6)] = item
@@ -54,11 +77,18 @@ class Session:
     def warn(self, problem: object) -> None:
         self.send(notice=str(problem), lasting=True)
 
-    def change(self, changes: Mapping[str, Any]) -> None:
+    def attempt(self, action: Callable[[], object]) -> None:
+        """A refusal is shown to the user. If the action leads to another page, the browser follows."""
+        page = self.bench.page
         try:
-            self.bench.change(changes)
+            action()
         except ExplorerError as error:
             self.warn(error)
+        if self.bench.page != page:
+            self.destination = self.bench.page
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        self.attempt(lambda: self.bench.change(changes))
 
     def subject(self) -> Subject[Settings]:
         """If the chosen graph cannot be had, says why and falls back to one that can."""
@@ -77,43 +107,23 @@ class Session:
             self._built = key, build_view(self.bench.page, subject)
         return self._built[1]
 
-    def show(self, scene: Scene) -> None:
-        self.bench.adopt(scene)
-        self.destination = scene.page
-        # Where the training itself is the answer to a question, it waits.
-        self.runs.autoplay = self.talk is not None and (bool(scene.reveal) or not self.talk.asks)
+    def connect(self) -> None:
+        if self._absence is not None:
+            self._absence.cancel()
 
-    def set_deck(self, deck: Deck, done: str = "") -> None:
-        """A deck that could not be saved is refused."""
-        try:
-            self.deck_file = write_deck(deck)
-        except ExplorerError as error:
-            self.warn(error)
-            return
-        self.earlier_deck, self.deck = self.deck, deck
-        if done:
-            self.send(notice=done)
+    def disconnect(self) -> None:
+        self._absence = threading.Timer(GRACE, lambda: self.desk.pause())
+        self._absence.daemon = True
+        self._absence.start()
 
-    def present(self, talk: Talk) -> None:
-        self.before_talk = self.before_talk or self.bench.scene()
-        self.talk = talk
-        self.runs.forget()
-        self.show(talk.scene)
-
-    def advance(self, by: int) -> None:
-        """A reveal keeps what the lecturer has changed in the scene."""
-        if self.talk is None or (talk := self.talk.moved(by)) == self.talk:
-            return
-        if talk.index == self.talk.index and talk.revealed:
-            self.talk, self.runs.autoplay = talk, True
-            self.change(talk.scene.reveal)
-        else:
-            self.present(talk)
-
-    def end_talk(self) -> None:
-        before, self.talk, self.before_talk = self.before_talk, None, None
-        if before is not None:
-            self.show(before)
+    def inherit(self, token: str) -> int | None:
+        """Take over the desk of this tab's last session. Returns the last message that it had heard."""
+        if (old := _SESSIONS.get(token)) is None or not old.greeted or old is self:
+            return None
+        old.connect()
+        self.desk.pause()
+        self.desk, old.desk, old.greeted = old.desk, Desk(), False
+        return old.heard
 
 
 def current() -> Session:

@@ -5,10 +5,10 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
+from gcn_core.state.desk import names_no_graph
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
-from gcn_ui.panels import sidebar, talk
-from gcn_ui.runs import Runs
+from gcn_ui.panels import sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -28,10 +28,15 @@ def run() -> None:
     if "session" not in st.session_state:
         st.session_state["session"] = _new_session(name)
     session = current()
-    _while_connected(session.runs)
+    _while_connected(session)
 
     controls.absorb(session)
     bridge.listen(session)
+    while session.wishes:
+        session.attempt(session.wishes.pop(0))
+    if session.talk is not None and session.destination is None and name != session.bench.page:
+        session.destination = session.bench.page
+        session.send(notice=_("The talk stays where it is. Use its own Back and End."))
     if session.destination not in (None, name):
         session.turns += 1
         st.switch_page(pages[session.destination])
@@ -43,7 +48,10 @@ def run() -> None:
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
-        bridge.speak(session)
+        said = bridge.speak(session)
+        watching.mind_work(session)
+    if session.unopened is not None:
+        return
     with st.sidebar:
         sidebar.common_controls(session)
     with st.container():
@@ -52,6 +60,8 @@ def run() -> None:
         page.run()
     except ExplorerError as error:
         frame.problem(error)
+    if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
+        st.rerun()
 
 
 def page_file(name: str) -> str:
@@ -59,12 +69,17 @@ def page_file(name: str) -> str:
 
 
 def _new_session(page: str) -> Session:
-    session = Session()
-    bridge.open_address(session, page, st.query_params.to_dict())
+    session, query = Session(), st.query_params.to_dict()
+    session.bench.turn_to(page)
+    if page == "deck" or "present" in query or names_no_graph(query):
+        session.unopened = query
+    else:
+        session.desk.open_address(page, query)
     return session
 
 
-@st.cache_resource(scope="session", on_release=Runs.pause, show_spinner=False)
-def _while_connected(_runs: Runs) -> Runs:
-    """Streamlit releases this when the tab is closed, which stops its work."""
-    return _runs
+@st.cache_resource(scope="session", on_release=Session.disconnect, show_spinner=False)
+def _while_connected(_session: Session) -> Session:
+    """Streamlit releases this when the tab is closed or its connection drops."""
+    _session.connect()
+    return _session

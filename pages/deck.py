@@ -1,4 +1,4 @@
-"""The user's own deck of scenes."""
+"""The user's own decks of scenes."""
 
 import streamlit as st
 
@@ -7,12 +7,15 @@ from gcn_ui.panels import decks
 from gcn_ui.session import current
 
 session = current()
-decks.toolbar(session)
-decks.scene_list(session)
+decks.chooser(session)
+with st.container():
+    if session.desk.decks.entry:
+        decks.toolbar(session)
+        decks.scene_list(session)
 st.caption(
     _(
-        "A deck is a list of scenes to present. On any page, **Share → Add to my deck** adds what you see. "
-        "To start from one of the two lectures, open a copy. The deck stays in this browser; "
-        "**Save** makes a file of it."
+        "A deck is a list of scenes to present. On any page, **Share → Add to my deck** adds what you see "
+        "to the deck that is chosen here. To start from one of the two lectures, open a copy. Decks stay in "
+        "this browser; **Save** makes a file of one."
     )
 )

@@ -27,7 +27,9 @@ with st.sidebar:
     if view == "near" and subject.graph.n_nodes:
         controls.node("centre", _("Centre"), subject.graph)
         controls.slider("hops", _("Hops"), 1, 3, help=_("A hop is one step along an edge."))
-        st.button(_("Take as my graph"), on_click=editing.take_neighbourhood, args=(session, subject))
+        controls.button(
+            _("Take as my graph"), lambda: editing.take_neighbourhood(session, subject), "take-part"
+        )
     elif view == "data" and subject.settings.graph not in ("blocks", "regular", "barabasi-albert"):
         controls.seed("graph_seed", _("Graph seed"))
 

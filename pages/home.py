@@ -1,12 +1,13 @@
 """What this is, the layer's formula, and the way through the pages."""
 
+from functools import partial
+
 import streamlit as st
 
 from gcn_core.lessons.catalogue import PAGES
-from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.presenting import Talk
+from gcn_core.state.lectures import LECTURES
 from gcn_core.text.translation import N_, _
-from gcn_ui import frame
+from gcn_ui import controls, frame
 from gcn_ui.session import current
 from gcn_ui.shell import page_file
 
@@ -55,9 +56,8 @@ with st.container(horizontal=True, key="way", gap="xsmall"):
             st.caption(_(purpose))
 with st.container(horizontal=True):
     for number, (name, title) in enumerate(LECTURES.items(), 1):
-        st.button(
+        controls.button(
             _("Lecture {number}: {title}", number=number, title=_(title)),
+            partial(session.desk.present, name),
             icon=":material/play_arrow:",
-            on_click=session.present,
-            args=(Talk(name, lecture(name)),),
         )

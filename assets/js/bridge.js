@@ -1,38 +1,63 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isTyping } from "./dom.js";
 import { receive } from "./deliveries.js";
+import { apply, begin, note, noted } from "./storage.js";
 
 let component = null;
 let outbox = [];
-let count = 0;
+/** The first message is the hello. */
+let count = 1;
 const received = new Set();
-let connect;
-const connected = new Promise((resolve) => (connect = resolve));
+/** Messages follow the hello of their session, in order. */
+let greet;
+let greeted = new Promise((resolve) => (greet = resolve));
 
-/** The address that the page had before this server's first word. */
-export let arrival = location.search;
+const address = () => location.pathname + location.search;
+const app = document.querySelector(".stApp");
+export const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
+
+/** The tab's place, with the address that shows it. */
+let memory = noted("memory");
+/** The session before this one, with the strokes that it may not have heard. */
+let before = noted("left") ?? { token: "", strokes: [] };
+const wentBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+let returning = Boolean(memory && (memory.address === address() || (wentBack && memory.talk)));
+
+const left = () => before ?? { token: component.data.token, strokes: outbox.filter((each) => each.stroke) };
+
+function post(message) {
+  const { token, turns, items } = component.data;
+  outbox.push({ token, turns, received: Object.keys(items), ...message });
+  component.setStateValue("outbox", [...outbox]);
+}
 
 /** Returns the message's number, which Python gives back as `heard`. */
 export function send(kind, content = {}) {
   const number = ++count;
-  connected.then(() => {
-    const { token, turns, items } = component.data;
-    outbox.push({ kind, number, token, turns, received: Object.keys(items), ...content });
-    component.setStateValue("outbox", [...outbox]);
-  });
+  greeted.then(() => post({ kind, number, ...content }));
   return number;
 }
 
-export default function (latest) {
-  const { token, heard, turns, query, items } = latest.data;
-  if (component && component.data.token !== token) {
-    [outbox, arrival] = [[], component.data.query];
+function hello() {
+  const number = component ? ++count : 1;
+  if (component) {
+    returning ||= !before; // a page that has been greeted is where its memory says
+    [before, outbox, greeted] = [left(), [], new Promise((resolve) => (greet = resolve))];
   }
+  const then = greet;
+  begin(
+    (kept) => then(post({ kind: "hello", number, memory, before, returning, ...kept })),
+    (report) => send("stored", report),
+  );
+}
+
+export default function (latest) {
+  const { token, heard, turns, query, items, changes } = latest.data;
+  if (component?.data.token !== token) hello();
   let mustAnswer = turns !== (component?.data.turns ?? 0);
   component = latest;
-  count = Math.max(count, heard);
   // The outbox goes to the server with every rerun, so a large message must not stay in it.
-  mustAnswer ||= outbox.some((message) => message.kind === "hello" && message.number <= heard);
+  mustAnswer ||= outbox.some((message) => message.number <= heard && isLarge(message));
   outbox = outbox.filter((message) => message.number > heard);
   for (const [id, item] of Object.entries(items)) {
     if (received.has(id)) continue;
@@ -40,15 +65,35 @@ export default function (latest) {
     receive(item);
     mustAnswer = true;
   }
-  history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
-  connect();
+  apply(changes);
+  if (query !== null) {
+    history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
+    note("memory", (memory = { ...latest.data.memory, address: address() }));
+    note("left", (before = null));
+  }
   if (mustAnswer) send("received");
 }
 
+const isLarge = ({ records, slots }) => records?.length || slots?.drawing || slots?.deck;
+
+// Only a page that is leaving hands its session on. A duplicated tab copies the notes, and must not take it.
+addEventListener("pagehide", () => component && note("left", left()));
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+export function onConnectionChange(callback) {
+  const observer = new MutationObserver(callback);
+  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  return observer;
+}
+
 // Streamlit reconnects to a restarted server in silence, and the next click would be spent on waking it.
-new MutationObserver(([{ target }]) => target.dataset.testConnectionState === "CONNECTED" && send("received")).observe(
-  document.querySelector(".stApp"),
-  { attributeFilter: ["data-test-connection-state"] },
+onConnectionChange(() => isConnected() && send("received"));
+
+// The second half of a double click would hit whatever has moved under the pointer.
+addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest?.("[class*=st-key-once-]") && event.stopPropagation(),
+  true,
 );
 
 const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };

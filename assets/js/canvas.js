@@ -1,11 +1,14 @@
 // The drawing canvas. Python owns the graph. A stroke shows here at once, and Python's answer is taken over
 // only when it has heard every stroke, so that a late one never undoes a newer edit.
-import { send } from "./bridge.js";
+import { isConnected, onConnectionChange, send } from "./bridge.js";
 import { button, element, isTyping, library } from "./dom.js";
 import { inspector } from "./inspector.js";
 
 const HINT =
   "Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.";
+const NEXT_JOIN = "Click another node to join the two.";
+const NEXT_EDIT = "Click the next node to edit, or empty space.";
+const OFFLINE = "The server does not answer. Drawing is paused until it does.";
 const [INK, EDGE, HIGHLIGHT, PAPER] = ["#1b2433", "#9aa6b8", "#d9480f", "#ffffff"];
 const OPTIONS = {
   physics: false,
@@ -26,8 +29,15 @@ export class Canvas {
     );
     for (const each of Object.values(this.buttons)) each.disabled = true;
     this.bar = element("div", { className: "gcn-inspector" }, HINT);
-    const tools = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons));
-    this.frame = element("div", { className: "gcn-canvas" }, tools, this.surface, this.bar);
+    this.bar.addEventListener("focusin", ({ target }) => target.matches("input") && this.edits(true));
+    this.next = element("span");
+    const tools = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons), this.next);
+    const offline = element("div", { className: "gcn-offline", role: "status", hidden: true }, OFFLINE);
+    this.frame = element("div", { className: "gcn-canvas" }, tools, this.surface, this.bar, offline);
+    this.connection = onConnectionChange(() => {
+      offline.hidden = isConnected();
+      for (const part of [tools, this.surface, this.bar]) part.inert = !isConnected();
+    });
     this.elements = [this.frame];
     this.sent = 0;
     this.frame.onkeydown = (event) => this.key(event);
@@ -133,12 +143,20 @@ export class Canvas {
   select(selection) {
     const described = JSON.stringify([selection, selection && this.find(selection)]);
     this.selection = selection;
+    this.edits(this.isEditing);
     if (described !== this.described && !(selection && this.bar.contains(document.activeElement))) {
       this.described = described;
       const act = (stroke) => this.stroke(stroke);
-      this.bar.replaceChildren(...(selection ? inspector(selection, this.find(selection), this.graph, act) : [HINT]));
+      this.bar.replaceChildren(...(selection ? inspector(selection, this.find(selection), () => this.graph, act) : [HINT]));
     }
     this.paint();
+  }
+
+  /** Whoever has been in a node's fields goes from node to node to edit them, and joins none. */
+  edits(wanted) {
+    const hasNode = this.selection?.node !== undefined;
+    this.isEditing = wanted && hasNode;
+    this.next.textContent = !hasNode ? "" : this.isEditing ? NEXT_EDIT : NEXT_JOIN;
   }
 
   stroke(stroke) {
@@ -150,7 +168,7 @@ export class Canvas {
       Object.assign(this.graph, { nodes: [], edges: [] });
       this.place(true);
     }
-    if (stroke.values?.name) this.selection = { node: stroke.values.name.trim() };
+    if (stroke.values?.name) this.selection = { node: stroke.values.name };
     else if (stroke.do !== "set") this.select(null);
   }
 
@@ -166,7 +184,7 @@ export class Canvas {
     const at = this.network.DOMtoCanvas(point);
     const [node, first] = [this.nodeAt(at), this.selection?.node];
     const edge = node === undefined && this.network.getEdgeAt(point);
-    if (node !== undefined && first !== undefined && node !== first) this.join(first, node);
+    if (node !== undefined && first !== undefined && node !== first && !this.isEditing) this.join(first, node);
     else if (node !== undefined) this.select(node === first ? null : { node });
     else if (edge) this.select({ source: JSON.parse(edge)[0], target: JSON.parse(edge)[1] });
     else if (this.selection) this.select(null);
@@ -218,6 +236,7 @@ export class Canvas {
 
   destroy() {
     this.destroyed = true;
+    this.connection.disconnect();
     this.network?.destroy();
   }
 }

@@ -1,7 +1,8 @@
 // The fields under the canvas for the selected node or edge.
+import { notify } from "./deliveries.js";
 import { button, element } from "./dom.js";
 
-/** `selection` names the thing as a stroke does, `item` is its row, and `act` sends a stroke. */
+/** `selection` names the thing as a stroke does, `item` is its row, `graph` gives the latest, and `act` sends a stroke. */
 export function inspector(selection, item, graph, act) {
   let target = selection;
 
@@ -9,25 +10,33 @@ export function inspector(selection, item, graph, act) {
     const input = element("input", properties);
     input.onchange = () => {
       const value = read(input);
+      if (value === undefined) return;
       act({ do: "set", ...target, values: { [key]: value } });
-      const isFree = key === "name" && value.trim() && !graph.nodes.some((node) => node.name === value.trim());
-      if (isFree) target = { node: value.trim() };
+      if (key === "name") target = { node: value };
     };
     return element("label", {}, label, input);
   }
 
+  function freeName(input) {
+    const name = input.value.trim();
+    const isTaken = name !== target.node && graph().nodes.some((node) => node.name === name);
+    if (name && !isTaken) return name;
+    notify("Every node needs a name of its own.");
+    input.value = target.node;
+  }
+
   const remove = button("Delete", () => act({ do: "delete", ...target }));
   if (selection.node === undefined) {
-    const ends = element("span", {}, `${item.source} ${graph.directed ? "→" : "–"} ${item.target}`);
+    const ends = element("span", {}, `${item.source} ${graph().directed ? "→" : "–"} ${item.target}`);
     const weight = { type: "number", step: "any", min: 0, value: item.weight };
     return [ends, field("Weight", "weight", weight, (input) => Number(input.value)), remove];
   }
-  const classes = element("datalist", { id: "gcn-classes" }, ...graph.classes.map((name) => new Option(name)));
+  const classes = element("datalist", { id: "gcn-classes" }, ...graph().classes.map((name) => new Option(name)));
   const label = field("Class", "class", { value: item.class });
   label.lastChild.setAttribute("list", classes.id);
   const trains = { type: "checkbox", checked: item.split === "train" };
   return [
-    field("Name", "name", { value: item.name }),
+    field("Name", "name", { value: item.name }, freeName),
     label,
     classes,
     field("Trains", "split", trains, (input) => (input.checked ? "train" : "")),

@@ -1,27 +1,85 @@
-// Keeps the user's drawing and deck in the browser, and hands them to a server that does not know them.
-import { arrival, send } from "./bridge.js";
-import { notify } from "./deliveries.js";
+// What the browser keeps: the library in IndexedDB, and each tab's notes. Python decides what is written; the
+// rules are in gcn_core/state/library.py.
+const NAME = "gcn-explorer";
+const tabs = new BroadcastChannel(NAME);
+/** The versions that this session knows, and the changes that have been made for it. */
+let [told, applied] = [new Set(), new Set()];
+let report = () => {};
+/** One thing at a time, so that reports arrive in the order of what they describe. */
+let queue = Promise.resolve();
+const inTurn = (work) => (queue = queue.then(work));
 
-const KEYS = ["drawing", "deck"];
-const written = {};
-let known = null;
+let database = null;
 
-export default function ({ data }) {
-  try {
-    if (data.token !== known) {
-      const [drawing, deck] = KEYS.map((key) => (written[key] = localStorage.getItem(`gcn-explorer:${key}`)));
-      const reconnected = known !== null;
-      known = data.token;
-      if (drawing || deck || reconnected) {
-        // After the bridge has heard of the new server too.
-        setTimeout(() => send("hello", { drawing, deck, reconnected, query: arrival }));
+async function transact(mode, work) {
+  database ??= await new Promise((resolve, onerror) => {
+    const request = Object.assign(indexedDB.open(NAME, 1), { onerror, onsuccess: () => resolve(request.result) });
+    request.onupgradeneeded = () => request.result.createObjectStore("records", { keyPath: "version" });
+  });
+  database.onclose = () => (database = null);
+  const transaction = database.transaction("records", mode);
+  const ended = new Promise((oncomplete, onabort) => Object.assign(transaction, { oncomplete, onabort }));
+  work(transaction.objectStore("records"));
+  await ended;
+}
+
+/** Every version in the store, and the records that are new to the session. A shut store is an empty one. */
+async function survey(done = [], failed = []) {
+  const found = { versions: [], records: [], done, failed };
+  await transact("readonly", (store) => {
+    store.getAllKeys().onsuccess = ({ target }) => {
+      found.versions = target.result;
+      for (const version of found.versions.filter((each) => !told.has(each))) {
+        store.get(version).onsuccess = (event) => found.records.push(event.target.result);
       }
+    };
+  }).then(
+    () => (told = new Set(found.versions)),
+    () => Object.assign(found, { versions: [...told], records: [] }),
+  );
+  return found;
+}
+
+/** Start with a new session: `first` gets all that is kept, and `later` each change. */
+export function begin(first, later) {
+  report = () => {};
+  inTurn(async () => {
+    [told, report] = [new Set(), later];
+    const slot = (name) => safely(() => localStorage.getItem(`${NAME}:${name}`));
+    first({ ...(await survey()), slots: { drawing: slot("drawing"), deck: slot("deck") } });
+  });
+  applied = new Set();
+}
+
+export function apply(changes) {
+  const fresh = changes.filter(({ ticket }) => !applied.has(ticket) && applied.add(ticket));
+  if (!fresh.length) return;
+  inTurn(async () => {
+    const [done, failed] = [[], []];
+    for (const { ticket, put, replaces } of fresh) {
+      await transact("readwrite", (store) => {
+        if (put) store.put(put);
+        replaces.filter((version) => version !== ticket).forEach((version) => store.delete(version));
+      }).then(
+        () => told.add(ticket) && done.push(ticket),
+        () => failed.push(ticket),
+      );
     }
-    for (const key of KEYS.filter((each) => data[each] && data[each] !== written[each])) {
-      written[key] = data[key];
-      localStorage.setItem(`gcn-explorer:${key}`, data[key]);
-    }
+    tabs.postMessage("changed");
+    report(await survey(done, failed));
+  });
+}
+
+tabs.onmessage = () => inTurn(async () => report(await survey()));
+
+/** Storage can be switched off, and then throws. */
+function safely(work) {
+  try {
+    return work();
   } catch {
-    notify("This browser cannot keep your graph and deck. Save them as files before you close it.", true);
+    return null;
   }
 }
+
+export const noted = (name) => safely(() => JSON.parse(sessionStorage.getItem(`${NAME}:${name}`)));
+export const note = (name, value) => safely(() => sessionStorage.setItem(`${NAME}:${name}`, JSON.stringify(value)));

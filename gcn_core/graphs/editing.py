@@ -64,8 +64,6 @@ def feature_texts(graph: Graph) -> list[str] | None:
 def apply_stroke(drawing: Drawing, stroke: Row) -> Drawing:
     """One gesture. ``do`` names it; ``node`` or ``source`` and ``target`` say what it is done to."""
     graph, action = drawing.graph, stroke["do"]
-    if action == "clear":
-        return blank()
     if action == "tidy":
         return Drawing(graph)
     nodes, edges = node_rows(drawing), edge_rows(graph)

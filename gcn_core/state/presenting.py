@@ -1,31 +1,84 @@
-"""Where a talk has got to in its deck."""
+"""A talk: where it has got to in its deck, and what has happened in each scene."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from cachetools import LRUCache
+
+from gcn_core.state.places import Place
+from gcn_core.state.runs import Runs
 from gcn_core.state.scenes import Deck, Scene
+from gcn_core.state.workbench import Workbench
+
+#: So many scenes keep their training runs. An earlier one trains again.
+_WITH_RUNS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Talk:
-    #: A lecture's name, or "deck" for the user's own.
+    #: A lecture's name, or the id of one of the user's decks.
     name: str
     deck: Deck
+    bench: Workbench
+    #: Where End leads.
+    before: Place
     index: int = 0
-    revealed: bool = False
+    revealed: set[int] = field(default_factory=set)
+    #: The scenes that have been shown, as they were left.
+    left: dict[int, Place] = field(default_factory=dict)
+    #: The settings that take back a reveal, while that is the last step.
+    _hiding: Mapping[str, Any] | None = None
+    _runs: LRUCache[int, Runs] = field(default_factory=lambda: LRUCache(_WITH_RUNS))
 
     @property
     def scene(self) -> Scene:
-        scene = self.deck.scenes[self.index]
-        return replace(scene, settings=scene.settings.changed(scene.reveal)) if self.revealed else scene
+        """As the deck has it."""
+        return self.deck.scenes[self.index]
+
+    @property
+    def runs(self) -> Runs:
+        """A scene has its own, so that its chart holds neither another's curves nor the user's."""
+        return self._runs.setdefault(self.index, Runs())
 
     @property
     def asks(self) -> bool:
         """Whether a question is open, so that the next step is its answer."""
-        return bool(self.deck.scenes[self.index].question) and not self.revealed
+        return bool(self.scene.question) and self.index not in self.revealed
 
-    def moved(self, by: int) -> "Talk":
+    def can_move(self, by: int) -> bool:
+        return (self.asks if by > 0 else self._hiding is not None) or 0 <= self.index + by < len(
+            self.deck.scenes
+        )
+
+    def move(self, by: int) -> None:
         """One step on or back. At either end it stays."""
-        if self.asks if by > 0 else self.revealed:
-            return replace(self, revealed=by > 0)
-        index = self.index + by
-        return replace(self, index=index, revealed=False) if 0 <= index < len(self.deck.scenes) else self
+        if by > 0 and self.asks:
+            before = self.bench.settings.model_dump()
+            self.bench.change(self.scene.reveal)
+            self._hiding = {key: v for key, v in before.items() if v != getattr(self.bench.settings, key)}
+            self.revealed.add(self.index)
+            self.runs.autoplay = True
+        elif by < 0 and self._hiding is not None:
+            self.bench.change(self._hiding)
+            self.revealed.remove(self.index)
+            self._hiding = None
+        elif self.can_move(by):
+            self.runs.pause()
+            self.left[self.index] = self.bench.place()
+            self.index += by
+            self.enter()
+
+    def enter(self) -> None:
+        place, self._hiding = self.left.get(self.index, Place(self.scene)), None
+        self.bench.go(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
+        # Where the training itself is the answer to a question, it waits.
+        self.runs.autoplay = bool(self.scene.reveal) or not self.asks
+
+    def reset(self) -> None:
+        """The scene as the deck has it. What was drawn in it stays among the user's graphs."""
+        self.runs.pause()
+        del self._runs[self.index]
+        self.left.pop(self.index, None)
+        self.revealed.discard(self.index)
+        self.enter()

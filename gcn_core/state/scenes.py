@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -11,7 +12,7 @@ from urllib.parse import urlencode
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from gcn_core.errors import ExplorerError
+from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph, exactly
@@ -136,7 +137,10 @@ def link_query(scene: Scene) -> str | None:
     if scene.own is not None or scene.positions is not None:
         if scene.own is not None and scene.own.adjacency.nnz + scene.own.inputs.nnz > MAX_LINK:
             return None
-        query["drawing"] = pack(scene.own, scene.positions)
+        try:
+            query["drawing"] = pack(scene.own, scene.positions)
+        except TooLargeError:
+            return None
     text = urlencode(query)
     return text if len(text) <= MAX_LINK else None
 
@@ -167,7 +171,7 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
     def make() -> str:
         places = None if positions is None else positions.round(1).tolist()
         record = {"graph": graph and graph_document(graph), "positions": places}
-        return base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode().rstrip("=")
+        return deflate(json.dumps(record))
 
     return remember(
         ("pack", graph and exactly(graph), None if positions is None else positions.tobytes()), make
@@ -176,18 +180,28 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
 
 def unpack(text: str) -> tuple[Graph | None, Array | None]:
     try:
-        inflater = zlib.decompressobj()
-        record = _Packed.model_validate_json(
-            inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES)
-        )
-        if not inflater.eof:
-            raise ValueError("cut short")
+        record = _Packed.model_validate_json(inflate(text))
         graph = None if record.graph is None else _read_graph(record.graph)
         return graph, _positions(record.positions, graph)
-    except (ValueError, zlib.error):
+    except ValueError:
         raise ExplorerError(
             _("The drawing in this link is damaged; perhaps the link was cut short.")
         ) from None
+
+
+def deflate(text: str) -> str:
+    if len(data := text.encode()) > MAX_BYTES:
+        raise TooLargeError
+    return base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
+
+
+def inflate(text: str) -> bytes:
+    inflater = zlib.decompressobj()
+    with suppress(zlib.error):
+        data = inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES)
+        if inflater.eof:
+            return data
+    raise ValueError("damaged")
 
 
 def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:

@@ -2,72 +2,83 @@
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from cachetools import LRUCache
+import numpy as np
 
+from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.settings import FRAME, OWN
+from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
+from gcn_core.state.shelves import Shelf
+from gcn_core.text.translation import _
 
 _UNDO_STEPS = 100
 #: The settings that say which graph is shown.
-_OF_THE_GRAPH = {
-    "graph",
-    "size",
-    "degree",
-    "homophily",
-    "noise",
-    "bridge",
-    "graph_seed",
-    "communities",
-    "features",
-}
-_State = tuple[dict[str, Any], Drawing | None, Array | None]
+_OF_THE_GRAPH = {"graph", "size", "degree", "homophily", "noise", "bridge", "graph_seed"}
+_OF_THE_GRAPH |= {"communities", "features"}
+#: What another graph starts with.
+_AFRESH = Settings().model_dump(include=Settings.marked(ResetBy("graph")))
+#: Where an edit was made from, and what it led to.
+_Step = tuple[Place, Place]
 
 
 class Workbench:
-    """Editing a built-in graph makes a copy of it the user's own. Dragging its nodes does not."""
+    """An edit of any graph but the user's own makes a new entry of the library, and changes no other."""
 
-    def __init__(self) -> None:
-        self.page, self.settings = "home", Settings()
-        #: The graph that the user drew or loaded. It is kept while they look at others.
-        self.own: Drawing | None = None
-        #: The same as of their last edit. Opening a link or a scene leaves this as it is.
-        self.kept: Drawing | None = None
+    def __init__(self, graphs: Shelf[Drawing]) -> None:
+        self.page, self.settings, self.graphs = "home", Settings(), graphs
+        #: The graph that a link or a scene has brought. It stays at hand while the user looks at others.
+        self.guest: Drawing | None = None
         #: Goes up when the canvas should fit the graph anew.
         self.framing = 0
         #: A count of the times that animations were told which frame to show, and the settings that told
         #: them.
         self.cue = (0, self.settings)
-        self.past: deque[_State] = deque(maxlen=_UNDO_STEPS)
-        self.future: list[_State] = []
-        self._dragged: LRUCache[object, Array | None] = LRUCache(16)
+        #: For the user. They are taken from here and shown.
+        self.notices: list[str] = []
+        self._entry = ""
+        #: A built-in graph, with the positions that a link or a scene has for it.
+        self._placed: tuple[object, Array | None] = (None, None)
+        self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
+        self._future: list[_Step] = []
         self._views: dict[str, str] = {}
 
+    @property
+    def entry(self) -> str:
+        """The id of the graph on view, if that is the user's own."""
+        return self._entry if self.settings.graph == OWN and self.graphs.get(self._entry) else ""
+
     def scene(self) -> Scene:
-        if self.settings.graph == OWN and self.own is not None:
-            return Scene(self.page, self.settings, self.own.graph, self.own.positions)
-        return Scene(self.page, self.settings, None, self._dragged.get(self._built_in))
+        if self.settings.graph == OWN and (own := self.graphs.get(self._entry) or self.guest):
+            return Scene(self.page, self.settings, own.graph, own.positions)
+        placed, positions = self._placed
+        return Scene(self.page, self.settings, None, positions if placed == self._built_in else None)
+
+    def place(self) -> Place:
+        return Place(self.scene(), self.entry)
 
     def subject(self) -> Subject[Settings]:
         return self.scene().subject()
 
     def drawing(self) -> Drawing:
-        subject = self.subject()
+        """The graph to edit: with its own features and classes, whatever the settings show in their place."""
+        scene = self.scene()
+        subject = replace(scene, settings=scene.settings.changed({"communities": False})).subject()
         return Drawing(subject.base, subject.positions)
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
         """Without ``cue``, a frame is only noted: the browser is showing it already."""
         before, self.settings = self._built_in, self.settings.changed(changes)
         self.framing += self._built_in != before
-        if changes.get("graph") == OWN and self.own is None:
-            self.own = self.kept or blank()
         if cue and changes.keys() & Settings.marked(FRAME):
             self.cue = (self.cue[0] + 1, self.settings)
 
@@ -77,68 +88,140 @@ class Workbench:
             self._views[self.page], self.page = self.settings.view, page
             self.change({"view": self._views.get(page, "")})
 
-    def adopt(self, scene: Scene) -> None:
-        if scene.own is not None:
-            self._remember()
-            self.own = Drawing(scene.own, scene.positions)
-        self.page, self.settings = scene.page, scene.settings
-        if scene.settings.graph != OWN:
-            self.own, self._dragged[self._built_in] = self.kept or self.own, scene.positions
-        self.framing += 1
+    def go(self, place: Place) -> None:
+        self._stand(place)
+        self.page, self.framing = place.scene.page, self.framing + 1
         self.cue = (self.cue[0] + 1, self.settings)
 
-    def restore(self, stored: Drawing) -> None:
-        """Take what the browser had kept. If a link has brought another graph, Undo leads to this one."""
-        self.kept = self.kept or stored
-        if self.own is None:
-            self.own, self.framing = stored, self.framing + 1
-        elif self.own.graph != stored.graph:
-            self.past.append(({"graph": OWN}, stored, None))
+    def follow(self, place: Place, entry: str) -> None:
+        """The library has changed under this place. A graph that has left it stays on view, as a guest."""
+        if place.entry and self.graphs.get(entry) is None:
+            self._stand(Place(place.scene))
+        elif place.entry:
+            self._entry = entry
 
-    def take(self, drawing: Drawing, fresh: bool = False) -> None:
-        """Make this the user's graph. A ``fresh`` one has nothing to do with the graph before it."""
-        self._remember()
-        self.own = self.kept = drawing
-        features = "own" if fresh else self.settings.features
-        self.settings = self.settings.changed({"graph": OWN, "communities": False, "features": features})
-        self.framing += fresh
+    def choose(self, choice: str) -> None:
+        """A built-in graph's name, an entry's id, or ``OWN`` for the guest."""
+        if choice in DATASETS or choice == OWN or self.graphs.get(choice):
+            self._entry = "" if choice in DATASETS or choice == OWN else choice
+            self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN})
+            self.framing += 1
+
+    def add(self, drawing: Drawing, name: str) -> None:
+        """A new entry, which has nothing to do with the graph before it."""
+        self.choose(self.graphs.add(drawing, self.graphs.free_name(name)))
+
+    def new(self) -> None:
+        self.add(blank(), _("My graph"))
+
+    def duplicate(self) -> None:
+        self.add(self.drawing(), _("{name}, copy", name=self.title))
+
+    def delete(self) -> None:
+        if entry := self.entry:
+            self.graphs.delete(entry)
+            self.choose(latest.id if (latest := self.graphs.latest()) else Settings().graph)
+
+    @property
+    def title(self) -> str:
+        graph = self.settings.graph
+        return self.drawing().graph.name if graph == OWN else _(DATASETS[graph].title)
+
+    def edit(self, drawing: Drawing, settings: Mapping[str, Any] = {}, as_copy: bool = False) -> None:
+        """Put this in the place of the graph on view. New classes take the place of the communities."""
+        before, old = self.place(), self.drawing()
+        if drawing.graph == old.graph and np.array_equal(drawing.points, old.points):
+            return self.change(settings)
+        if before.entry and not as_copy:
+            self.graphs.save(before.entry, drawing)
+        else:
+            name = _("{name}, edited", name=self.title) if old.graph.n_nodes else _("My graph")
+            self._entry = self.graphs.add(drawing, name := self.graphs.free_name(name))
+            self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
+        classed = _labels(drawing) - _labels(old)
+        kept = self.settings.model_dump(include={*_AFRESH} - {"size"})
+        self.settings = self.settings.changed(
+            kept | {"graph": OWN} | ({"communities": False} if classed else {}) | dict(settings)
+        )
+        return self._remember(before)
 
     def stroke(self, stroke: Row) -> None:
         if stroke["do"] in ("undo", "redo"):
-            return self._travel(
-                *((self.past, self.future) if stroke["do"] == "undo" else (self.future, self.past))
-            )
-        before = self.drawing()
-        after = apply_stroke(before, stroke)
-        if after.graph is before.graph and self.settings.graph != OWN:
-            self._remember()
-            self._dragged[self._built_in] = after.positions
+            self._travel(back=stroke["do"] == "undo")
+        elif stroke["do"] == "clear":
+            self._clear()
+        elif self.settings.communities and stroke.get("values", {}).keys() & {"class", "split"}:
+            # The user is working on the communities. In a copy they become classes, and overwrite none.
+            subject = self.subject()
+            self.edit(apply_stroke(Drawing(subject.base, subject.positions), stroke), as_copy=True)
         else:
-            self.take(after, fresh=stroke["do"] == "clear")
-        self.framing += stroke["do"] == "tidy"
+            self.edit(apply_stroke(self.drawing(), stroke))
+            self.framing += stroke["do"] == "tidy"
+
+    def step(self, back: bool) -> _Step | None:
+        """What Undo or Redo would take. It is a step of the graph on view, as that stands now."""
+        here = self.place()
+        for step in reversed(self._past if back else self._future):
+            if (end := step[back]).entry == here.entry:
+                return step if _same_graph(end.scene, here.scene) else None
         return None
 
     @property
     def _built_in(self) -> object:
         return self.settings.graph, self.settings.order() if self.settings.graph in GENERATORS else None
 
-    def _state(self) -> _State:
-        return self.settings.model_dump(include=_OF_THE_GRAPH), self.own, self._dragged.get(self._built_in)
+    def _stand(self, place: Place) -> None:
+        scene, self.settings, self._entry = place.scene, place.scene.settings, place.entry
+        is_own = scene.settings.graph == OWN
+        is_guest = scene.own is not None and not self.entry
+        self.guest = (
+            Drawing(scene.own, scene.positions if is_own else None) if scene.own and is_guest else None
+        )
+        self._placed = self._built_in, None if is_own else scene.positions
 
-    def _remember(self) -> None:
-        """Of graphs too large to edit, only the latest is held on to."""
-        if self.own is not None and self.own.graph.n_nodes > MAX_EDITED:
-            small = [state for state in self.past if not state[1] or state[1].graph.n_nodes <= MAX_EDITED]
-            self.past = deque(small, _UNDO_STEPS)
-        self.past.append(self._state())
-        self.future.clear()
+    def _clear(self) -> None:
+        before = self.place()
+        if self.drawing().graph.n_nodes:
+            if before.entry:
+                self.notices.append(_("“{name}” is still among your graphs.", name=self.title))
+            self.new()
+            self._remember(before)
 
-    def _travel(self, source: Any, other: Any) -> None:
-        if source:
-            other.append(self._state())
-            before = self.drawing().points
-            settings, self.own, dragged = source.pop()
-            self.settings = self.settings.changed(settings)
-            self.kept, self._dragged[self._built_in] = self.own or self.kept, dragged
-            after = self.drawing().points
-            self.framing += len({*map(tuple, before)} ^ {*map(tuple, after)}) > 2
+    def _remember(self, before: Place) -> None:
+        """Of graphs too large to edit, only the latest step is held on to."""
+        if _is_large(before):
+            self._past = deque((step for step in self._past if not _is_large(step[0])), _UNDO_STEPS)
+        self._past.append((before, self.place()))
+        self._future.clear()
+
+    def _travel(self, back: bool) -> None:
+        if (step := self.step(back)) is None:
+            return
+        source, other = (self._past, self._future) if back else (self._future, self._past)
+        source.remove(step)
+        other.append(step)
+        here, there, points = step[back], step[not back], self.drawing().points
+        if there.scene.own is not None and here.entry == there.entry:
+            self.graphs.save(there.entry, Drawing(there.scene.own, there.scene.positions))
+        elif back:  # the step made this entry
+            self.graphs.library.remove(here.entry)
+        elif there.scene.own is not None:
+            self.graphs.add(
+                Drawing(there.scene.own, there.scene.positions), there.scene.own.name, there.entry
+            )
+        settings = self.settings.changed(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
+        self._stand(replace(there, scene=replace(there.scene, settings=settings)))
+        self.framing += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
+
+
+def _labels(drawing: Drawing) -> set[tuple[str, str]]:
+    return {pair for pair in zip(drawing.graph.ids, class_names(drawing.graph), strict=True) if pair[1]}
+
+
+def _is_large(place: Place) -> bool:
+    return place.scene.own is not None and place.scene.own.n_nodes > MAX_EDITED
+
+
+def _same_graph(one: Scene, other: Scene) -> bool:
+    same = (one.settings.graph, one.own) == (other.settings.graph, other.own)
+    return same and np.array_equal(np.asarray(one.positions), np.asarray(other.positions))

@@ -1,6 +1,7 @@
 """The Deck page's parts."""
 
-from dataclasses import replace
+import secrets
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,76 +10,94 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import deck_zip, slug
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.presenting import Talk
+from gcn_core.state.places import Place
 from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
+from gcn_ui import controls
 from gcn_ui.bridge import deliver
+from gcn_ui.panels import library
 from gcn_ui.session import Session
 
 
-def toolbar(session: Session) -> None:
-    deck, empty = session.deck, not session.deck.scenes
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        _text(session, _("Title of the deck"), deck.title, None, "title")
-        st.button(
-            _("Present"), type="primary", disabled=empty, on_click=session.present, args=(Talk("deck", deck),)
+def chooser(session: Session) -> None:
+    decks = session.desk.decks
+    names = library.distinct(decks.shelf.names())
+    key = f"deck-{decks.entry}-{hash(tuple(names.items()))}"
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.selectbox(
+            _("My decks"),
+            list(names),
+            list(names).index(decks.entry) if decks.entry else None,
+            names.__getitem__,
+            key,
+            on_change=lambda: decks.choose(st.session_state[key]),
+            placeholder=_("None yet"),
+            disabled=not names,
         )
-        st.download_button(
-            _("Save"), lambda: write_deck(deck), f"{slug(deck.title) or 'deck'}.json", disabled=empty
-        )
+        library.buttons(session, decks.shelf, decks, _("Delete deck"), copies=bool(decks.entry))
         with st.popover(_("Open")):
             st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
             for name, title in LECTURES.items():
-                st.button(
-                    _("A copy of “{title}”", title=_(title)), on_click=session.set_deck, args=(lecture(name),)
-                )
+                label = _("A copy of “{title}”", title=_(title))
+                controls.button(label, partial(decks.add, lecture(name)), once=name)
+
+
+def toolbar(session: Session) -> None:
+    decks, empty = session.desk.decks, not session.desk.decks.deck.scenes
+
+    def save() -> None:
+        deliver(session, f"{slug(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        library.name_field(session, decks.shelf, decks.entry, _("Title of the deck"))
+        controls.button(
+            _("Present"), lambda: session.desk.present(decks.entry), type="primary", disabled=empty
+        )
+        controls.button(_("Save"), save, disabled=empty)
         with st.popover(_("Export"), disabled=empty):
             _export(session)
-        earlier = session.earlier_deck
-        st.button(_("Undo"), disabled=earlier is None, on_click=session.set_deck, args=(earlier,))
+        controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
 
 
 def scene_list(session: Session) -> None:
-    scenes = session.deck.scenes
+    """Typing keeps the rows' controls. Any other change makes new ones, so a late click finds none."""
+    decks = session.desk.decks
+    if session.rows[0] is not decks.deck:
+        session.rows = decks.deck, secrets.token_hex(4)
+    scenes, mark = decks.deck.scenes, session.rows[1]
 
     def arrange(order: list[int]) -> None:
-        session.set_deck(replace(session.deck, scenes=tuple(session.deck.scenes[i] for i in order)))
+        if session.rows[0] is decks.deck:
+            decks.arrange(order)
+
+    def write(key: str, index: int, field: str) -> None:
+        if session.rows[0] is decks.deck:
+            session.attempt(lambda: decks.write(index, field, st.session_state[key]))
+            session.rows = decks.deck, mark
+
+    def text(label: str, index: int, field: str, **more: Any) -> None:
+        key, value = f"{field}-{index}-{mark}", getattr(scenes[index], field)
+        more |= {"on_change": write, "args": (key, index, field), "label_visibility": "collapsed"}
+        st.text_input(label, value, key=key, live=True, **more)
 
     for i, scene in enumerate(scenes):
         others = [j for j in range(len(scenes)) if j != i]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             page = _(PAGES[scene.page].title)
-            st.button(f"{i + 1} · {page}", on_click=session.show, args=(scene,), width=170)
-            _text(session, _("Title of scene {number}", number=i + 1), scene.title, i, "title", width=220)
-            notes = _("Notes of scene {number}", number=i + 1)
-            _text(session, notes, scene.notes, i, "notes", placeholder=_("Notes"))
+            controls.button(f"{i + 1} · {page}", partial(session.desk.show, Place(scene)), width=170)
+            text(_("Title of scene {number}", number=i + 1), i, "title", width=220)
+            text(_("Notes of scene {number}", number=i + 1), i, "notes", placeholder=_("Notes"))
             for way, label, place in (("up", _("Up"), i - 1), ("down", _("Down"), i + 1)):
                 order, possible = [*others[:place], i, *others[place:]], 0 <= place < len(scenes)
-                st.button(label, key=f"{way}-{i}", disabled=not possible, on_click=arrange, args=(order,))
-            st.button(_("Delete"), key=f"delete-{i}", on_click=arrange, args=(others,))
-
-
-def _text(session: Session, label: str, value: str, index: int | None, field: str, **more: Any) -> None:
-    """A field of the deck, or of one of its scenes. The key follows the value, so reordering shows."""
-    key = f"{field}-{index}-{hash(value)}"
-
-    def store() -> None:
-        deck, change = session.deck, {field: st.session_state[key]}
-        if index is not None:
-            change = {
-                "scenes": tuple(replace(s, **change) if i == index else s for i, s in enumerate(deck.scenes))
-            }
-        session.set_deck(replace(deck, **change))
-
-    st.text_input(label, value, key=key, on_change=store, label_visibility="collapsed", **more)
+                controls.button(
+                    label, partial(arrange, order), once=f"{way}-{i}-{mark}", disabled=not possible
+                )
+            controls.button(_("Delete"), partial(arrange, others), once=f"delete-{i}-{mark}")
 
 
 def _open(session: Session) -> None:
     if (upload := st.session_state["deck-file"]) is not None:
-        try:
-            session.set_deck(read_deck(upload.getvalue()))
-        except ExplorerError as error:
-            session.warn(error)
+        session.attempt(lambda: session.desk.decks.add(read_deck(upload.getvalue())))
 
 
 def _export(session: Session) -> None:
@@ -90,10 +109,10 @@ def _export(session: Session) -> None:
         _("Size"), list(sizes), default="slide", required=True, format_func=sizes.__getitem__
     )
     if st.button(_("All figures as a ZIP")):
+        deck = session.desk.decks.deck
         try:
             with st.spinner(_("Training the models and drawing the figures")):
-                content = deck_zip(session.deck, kind, size, lambda text: session.send(notice=text))
-            deliver(session, f"{slug(session.deck.title) or 'deck'}-{kind}.zip", content)
+                content = deck_zip(deck, kind, size, lambda text: session.send(notice=text))
+                deliver(session, f"{slug(deck.title) or 'deck'}-{kind}.zip", content)
         except ExplorerError as error:
             session.warn(error)
-        st.rerun()

@@ -6,15 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.errors import ExplorerError
 from gcn_core.figures import theme
 from gcn_core.figures.network import class_colours
-from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
+from gcn_core.graphs.editing import Drawing, edge_rows, node_rows
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import (
     FEATURES,
     ROLE_NAMES,
+    as_saved,
     numeric_attributes,
     with_feature_columns,
     with_labels,
@@ -22,7 +22,8 @@ from gcn_core.graphs.node_data import (
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.views import neighbourhood_of
-from gcn_core.text.translation import _, ngettext
+from gcn_core.state.tables import Table
+from gcn_core.text.translation import _, ngettext, paragraph
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
@@ -32,7 +33,7 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
         return None
     bench, graph = session.bench, subject.base
     colours = class_colours(graph, subject.placement.nodes)
-    looks = zip(node_rows(bench.drawing()), colours, theme.text_on(colours), strict=True)
+    looks = zip(node_rows(Drawing(graph, subject.positions)), colours, theme.text_on(colours), strict=True)
     return {
         "nodes": [row | {"colour": colour, "ink": ink} for row, colour, ink in looks],
         "edges": edge_rows(graph),
@@ -41,17 +42,15 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
         "fresh": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
         "heard": session.heard,
         "framing": f"{session.token} {bench.framing}",
-        "undo": bool(bench.past),
-        "redo": bool(bench.future),
+        "undo": bool(bench.step(back=True)),
+        "redo": bool(bench.step(back=False)),
     }
 
 
 def tables(session: Session) -> None:
     import pandas as pd
 
-    drawing = session.bench.drawing()
-    graph = drawing.graph
-    if graph.n_nodes > MAX_EDITED:
+    if session.bench.drawing().graph.n_nodes > MAX_EDITED:
         st.info(
             ngettext(
                 "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
@@ -60,54 +59,59 @@ def tables(session: Session) -> None:
             )
         )
         return
-    kinds = {"name": str, "class": str, "split": str, "x": float, "y": float, "was": float}
-    nodes = pd.DataFrame(node_rows(drawing), columns=list(kinds)).astype(kinds)
-    if (texts := feature_texts(graph)) is not None:
-        nodes["features"] = pd.Series(texts, dtype=str)
-    kinds = {"source": str, "target": str, "weight": float}
-    edges = pd.DataFrame(edge_rows(graph), columns=list(kinds)).astype(kinds)
-    columns: dict[str, Any] = dict.fromkeys(("x", "y", "was")) | {
+    editing, draft = session.desk.tables, session.desk.tables.draft
+    kinds: dict[str, dict[str, type]] = {
+        "nodes": {"name": str, "class": str, "split": str}
+        | ({"features": str} if draft.has_features else {}),
+        "edges": {"source": str, "target": str, "weight": float},
+    }
+    columns: dict[str, Any] = {
         "name": _("name"),
         "class": _("class"),
         "split": st.column_config.SelectboxColumn(_("split"), options=ROLE_NAMES[1:]),
         "features": st.column_config.TextColumn(
             _("features"), help=_("Numbers with spaces between, such as 1 0.5")
         ),
+        "source": _("source"),
+        "target": _("target"),
+        "weight": _("weight"),
     }
-    edge_columns = {"source": _("source"), "target": _("target"), "weight": _("weight")}
-    shared: dict[str, Any] = {"num_rows": "dynamic", "hide_index": True, "height": 285}
-    with st.form("tables", border=False):
-        left, right = st.columns([0.56, 0.44])
-        nodes = left.data_editor(nodes, column_config=columns, key=f"nodes-{graph.fingerprint}", **shared)
-        edges = right.data_editor(
-            edges, column_config=edge_columns, key=f"edges-{graph.fingerprint}", **shared
+
+    def edit(name: str, key: str) -> None:
+        if editing.draft.tables[name].key == key:
+            editing.edit(name, st.session_state[key])
+
+    for (name, table), column in zip(draft.tables.items(), st.columns([0.56, 0.44]), strict=True):
+        if table.key not in st.session_state:  # the user has been away, and the editor has forgotten
+            table = draft.tables[name] = Table(table.rows)
+        rows = pd.DataFrame(table.start, columns=list(kinds[name]))
+        column.data_editor(
+            rows.astype({key: "string" if kind is str else kind for key, kind in kinds[name].items()}),
+            column_config=columns,
+            key=table.key,
+            on_change=edit,
+            args=(name, table.key),
+            num_rows="dynamic",
+            hide_index=True,
+            height=285,
         )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            applied = st.form_submit_button(_("Apply"), type="primary")
-            directed = st.toggle(_("Directed"), graph.directed, key=f"directed-{graph.fingerprint}")
-            st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
-    if applied:
-        try:
-            session.bench.take(
-                from_rows(drawing, nodes.to_dict("records"), edges.to_dict("records"), directed)
-            )
-        except ExplorerError as error:
-            frame.problem(error)
-        else:
-            if texts is not None and list(nodes["features"].fillna(""))[: len(texts)] != texts:
-                session.change({"features": "own"})
-            st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.button(
+            _("Undo"), editing.undo, disabled=not (draft.problem or session.bench.step(back=True))
+        )
+        key = f"directed-{draft.tables['edges'].key}-{draft.directed}"
+        st.toggle(_("Directed"), draft.directed, key, on_change=editing.direct, args=(not draft.directed,))
+        st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
+    if draft.problem:
+        frame.problem(paragraph(_("The tables are not yet the graph."), draft.problem))
 
 
 def node_data(session: Session, subject: Subject[Settings]) -> None:
-    graph = subject.base
+    graph = session.bench.drawing().graph
 
     def rebuild(key: str, make: Callable[[Any], Graph], **settings: Any) -> None:
-        try:
-            session.bench.take(replace(session.bench.drawing(), graph=make(st.session_state[key])))
-            session.change(settings)
-        except ExplorerError as error:
-            session.warn(error)
+        value, bench = st.session_state[key], session.bench
+        session.attempt(lambda: bench.edit(replace(bench.drawing(), graph=make(value)), settings))
 
     left, right = st.columns(2)
     with left:
@@ -144,7 +148,6 @@ def node_data(session: Session, subject: Subject[Settings]) -> None:
 
 def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:
     nodes = neighbourhood_of(subject)[0]
-    name = _("part of {graph}", graph=subject.graph.name)
-    part = replace(subject.graph.subgraph(nodes), name=name[:60])
-    session.bench.take(Drawing(part), fresh=True)
+    bench, part = session.bench, as_saved(subject.graph.subgraph(nodes))
+    bench.add(Drawing(part), _("Part of {graph}", graph=bench.title))
     session.change({"view": "network"})

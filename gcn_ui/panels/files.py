@@ -17,8 +17,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _, paragraph
-from gcn_ui import frame
-from gcn_ui.bridge import is_kept
+from gcn_ui import bridge, controls, frame
 from gcn_ui.session import Session
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ def load(session: Session) -> None:
             st.markdown(
                 _(
                     "Choose a file or paste some edges. You will see what was understood, and can change "
-                    "each guess, before it replaces the current graph.\n\n"
+                    "each guess, before it is added to your graphs.\n\n"
                     "- **Tables:** edge lists and adjacency matrices as CSV, TSV, text or xlsx\n"
                     "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON and DOT\n"
                     "- **Limits:** {megabytes} MB, {nodes:,} nodes, {edges:,} edges",
@@ -113,12 +112,12 @@ def _preview(session: Session, source: str, files: tuple[bytes, str, bytes | Non
             st.text(facts(reading.graph))
         names = [shortened(name, 20) for name in reading.graph.ids[:8]] + ["…"] * (reading.graph.n_nodes > 8)
         st.text("\n".join([_("Nodes: {names}", names=", ".join(names)), *reading.notices]))
-        st.button(
+        controls.button(
             _("Use this graph"),
+            partial(_use, session, reading),
+            once="use-file",
             type="primary",
             disabled=bool(reading.weight_problem),
-            on_click=_use,
-            args=(session, reading),
         )
     # After a choice that the file cannot be read with, the same choices must still be on offer.
     offered_for, choices = st.session_state.get("offered", ("", {}))
@@ -178,12 +177,8 @@ def _read(source: str, options: Options, _files: tuple[bytes, str, bytes | None]
 
 def _use(session: Session, reading: "Reading") -> None:
     positions = None if reading.positions is None else at_canvas_scale(reading.positions)
-    session.bench.take(Drawing(reading.graph, positions), fresh=True)
+    session.bench.add(Drawing(reading.graph, positions), reading.graph.name)
     session.change({"view": "network"})
-    if not is_kept(reading.graph):
-        session.warn(
-            _("This graph is too big for the browser to keep. After a refresh, load its file again.")
-        )
 
 
 def save(subject: Subject[Settings]) -> None:
@@ -204,6 +199,6 @@ def save(subject: Subject[Settings]) -> None:
     with st.container(horizontal=True):
         for ending, (title, write) in WRITERS.items():
             filename = (slug(graph.name) or "graph") + ending
-            st.download_button(
+            bridge.download_button(
                 _(title), partial(write, graph, positions), filename, icon=":material/download:"
             )

@@ -7,20 +7,18 @@ from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import _
 from gcn_ui import controls
+from gcn_ui.panels import library
 from gcn_ui.session import Session
 
 
 def common_controls(session: Session) -> None:
     settings = session.bench.settings
-    controls.select(
-        "graph",
-        _("Graph"),
-        {OWN: N_("My graph")} | DATASETS,
-        help=_("Draw or load your own on the Graph page. From Star down, graphs are generated."),
-    )
+    _graph(session)
     with st.container():
+        if session.bench.page == "graph":
+            _my_graphs(session)
         _download(session)
         if settings.graph in GENERATORS:
             with st.expander(_("Generator"), expanded=session.bench.page == "graph"):
@@ -29,6 +27,33 @@ def common_controls(session: Session) -> None:
         "norm", _("Normalisation"), {norm: norm for norm in NORMALISATIONS}, help=_norms(), width="stretch"
     )
     controls.toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself."))
+
+
+def _graph(session: Session) -> None:
+    bench = session.bench
+    choice = bench.entry or bench.settings.graph
+    names = {entry: f"★ {name}" for entry, name in bench.graphs.names().items()}
+    if bench.guest is not None:
+        names[OWN] = _("{name} (from a link or scene)", name=bench.guest.graph.name)
+    elif choice == OWN:
+        names[OWN] = _("Not in this browser")
+    controls.select_plain(
+        "graph",
+        _("Graph"),
+        library.distinct(names | {name: _(each.title) for name, each in DATASETS.items()}),
+        choice,
+        help=_("Yours have a ★. Draw or load one on the Graph page. From Star down, graphs are generated."),
+    )
+
+
+def _my_graphs(session: Session) -> None:
+    bench = session.bench
+    with st.container(horizontal=True, gap="xxsmall", key="my-graphs"):
+        library.buttons(session, bench.graphs, bench, _("Delete"), copies=True)
+    if bench.entry:
+        library.name_field(session, bench.graphs, bench.entry, _("Call this graph"))
+        if not session.desk.library.is_kept(bench.entry):
+            st.caption(_("The browser cannot keep this graph. Save it as a file."))
 
 
 def _norms() -> str:

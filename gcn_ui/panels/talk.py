@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gcn_core.text.translation import _
+from gcn_ui import controls
 from gcn_ui.session import Session
 
 _WITHOUT_SIDEBAR = '[data-testid="stSidebar"] { display: none }'
@@ -19,18 +20,14 @@ def bar(session: Session) -> None:
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)
         st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
-        st.button(_("Back"), on_click=session.advance, args=(-1,), disabled=talk.moved(-1) == talk)
-        st.button(
-            _("Reveal") if talk.asks else _("Next"),
-            type="primary",
-            on_click=session.advance,
-            args=(1,),
-            disabled=talk.moved(1) == talk,
-        )
+        controls.button(_("Back"), lambda: talk.move(-1), disabled=not talk.can_move(-1))
+        label = _("Reveal") if talk.asks else _("Next")
+        controls.button(label, lambda: talk.move(1), type="primary", disabled=not talk.can_move(1))
         with st.popover(_("Notes"), disabled=not talk.scene.notes):
             st.text(talk.scene.notes)
         shown = st.toggle(_("Controls"), key="talk-controls")
-        st.button(_("End"), on_click=session.end_talk)
+        controls.button(_("Reset"), talk.reset, help=_("Show this scene as the deck has it."))
+        controls.button(_("End"), session.desk.end_talk)
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)

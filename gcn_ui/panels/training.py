@@ -17,9 +17,9 @@ from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.ledger import Entry, history_table, run_name, runs_table
 from gcn_core.lessons.train.views import shown_runs
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.state.runs import Training
 from gcn_core.text.translation import N_, _
-from gcn_ui import controls
-from gcn_ui.runs import Training
+from gcn_ui import bridge, controls
 from gcn_ui.session import Session
 
 _RECIPES = N_(
@@ -76,10 +76,12 @@ def transport(session: Session, subject: Subject[Settings], job: Training) -> No
         started.play()
 
     if job.playing:
-        st.button(_("Pause"), icon=":material/pause:", type="primary", on_click=job.pause, width=96)
+        st.button(
+            _("Pause"), "once-pause", icon=":material/pause:", type="primary", on_click=job.pause, width=96
+        )
     else:
         label = _("Again") if job.done else _("Train")
-        st.button(label, icon=":material/play_arrow:", type="primary", on_click=start, width=96)
+        st.button(label, "once-train", icon=":material/play_arrow:", type="primary", on_click=start, width=96)
     st.button(_("Step"), on_click=job.step, disabled=job.done)
     st.button(_("Stop"), on_click=job.stop, disabled=job.done, help=_("End the training here, and test."))
     paces = {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")}
@@ -90,7 +92,7 @@ def downloads(session: Session, subject: Subject[Settings], job: Training) -> No
     setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
     steps = run.steps if run is not None and run.stopped else None
     with st.expander(_("Download")):
-        st.download_button(
+        bridge.download_button(
             _("PyG script"),
             lambda: homework_script(subject.graph, setup, subject.settings.seed, steps),
             "homework.py",
@@ -102,8 +104,8 @@ def downloads(session: Session, subject: Subject[Settings], job: Training) -> No
             st.caption(_("Weights and history follow once the run is over."))
         else:
             shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
-            st.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
-            st.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
+            bridge.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
+            bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
 
 
 def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
@@ -113,7 +115,7 @@ def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
     with st.container(key="runs", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{_('Runs on this graph')}**", width="stretch")
-            st.download_button(_("Runs (CSV)"), lambda: runs_table(entries, tested).csv(), "runs.csv")
+            bridge.download_button(_("Runs (CSV)"), lambda: runs_table(entries, tested).csv(), "runs.csv")
         for entry in entries:
             _row(session, entry)
 
@@ -138,7 +140,7 @@ def _row(session: Session, entry: Entry) -> None:
             else _("test {accuracy:.1%}", accuracy=run.test_accuracy),
             width=78,
         )
-        st.button(_("Delete"), key=f"delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
+        st.button(_("Delete"), key=f"once-delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 
 
 def _weights(run: Run) -> bytes:

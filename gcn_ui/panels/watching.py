@@ -10,9 +10,9 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
+from gcn_core.state.runs import PACES, Training, has_trained
 from gcn_core.text.translation import _
 from gcn_ui import frame
-from gcn_ui.runs import PACES, Training, has_trained
 from gcn_ui.session import Session
 
 #: Work that takes less than this is waited for, so that no message flashes up.
@@ -30,6 +30,18 @@ def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: floa
         paint()
 
     repaint()
+
+
+def mind_work(session: Session) -> None:
+    """What a job finds goes to the browser, and the next experiment starts, whichever page is open."""
+    if at_work := session.desk.at_work:
+
+        @st.fragment(run_every=2)
+        def look() -> None:
+            if session.desk.at_work < at_work:
+                st.rerun()
+
+        look()
 
 
 def status(job: Job[Any]) -> str:

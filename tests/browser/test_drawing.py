@@ -68,11 +68,11 @@ def test_editing_the_tables_from_the_keyboard(visit):
     user.page.keyboard.press("Enter")
     user.page.locator("#portal input").fill("7")
     user.page.keyboard.press("Enter")
-    expect(user.page.locator("#portal input")).to_have_count(0)
-    # The editor reports on a timer of the page's own. A longer one fires after it, however busy the machine.
-    user.page.evaluate("new Promise((done) => setTimeout(done, 500))")
-    user.press("Apply")
     user.until("adjacency", "traces[0].z[0][1] === 7")
+    user.page.keyboard.press("Enter")
+    user.page.locator("#portal input").fill("8")
+    user.page.get_by_role("link", name="Matrices").click(force=True)  # with the cell still open
+    user.until("adjacency", "traces[0].z[0].join() === '0,7,8,1'")
 
 
 def test_uploading_and_saving(visit):

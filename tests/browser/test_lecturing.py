@@ -38,11 +38,14 @@ def test_a_whole_lecture_by_keyboard(visit, name):
 
 
 def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
-    user, held = visit("about:blank"), []
+    user, held, passed = visit("about:blank"), [], []
 
     def relay(page_side):
-        server_side = page_side.connect_to_server()
-        server_side.on_message(lambda data: held.append((page_side, data)) if held else page_side.send(data))
+        def forward(data):
+            passed.append(data)
+            held.append((page_side, data)) if held else page_side.send(data)
+
+        page_side.connect_to_server().on_message(forward)
 
     def until_held(text):
         user.waits_for(lambda: any(text in data for _, data in held[1:]))
@@ -50,11 +53,12 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
     user.page.route_web_socket("**/stream", relay)
     user.page.goto("/?present=lecture-1&scene=12")
     user.until("layers", "true")
+    heard = max(int(number) for data in passed for number in re.findall(rb'"heard": (\d+)', data))
     held.append(None)  # from here on the browser hears nothing, and believes itself on the Depth page
     user.page.keyboard.press("PageDown")
     until_held(b"hears from")
     user.page.get_by_role("slider", name="Frame").fill("3")
-    until_held(b'"heard": 2')
+    until_held(b'"heard": %d' % (heard + 2))
     late, held[:] = held[1:], []
     for page_side, data in late:
         page_side.send(data)

@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.server import PATIENCE, Server
+from tests.support.server import APP, PATIENCE, ROOT, Server
 
 GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
 
@@ -94,15 +94,17 @@ def test_ctrl_c_in_the_middle_of_training(visit, capfd):
     assert server.interrupt() == 0 and "Traceback" not in capfd.readouterr().err
 
 
-def test_closing_the_tab_stops_its_training(visit, server):
-    user = visit("/train?graph=cora&steps=5000&layers=32&pace=full")
-    user.sees("Step 0 of")
-    user.press("Train")
-    user.sees(re.compile(r"Step [1-9]\d* of"))
-    process = psutil.Process(server.process.pid)
-    assert any(process.cpu_percent(1) > 5 for _ in range(PATIENCE))
-    user.page.close()
-    assert any(process.cpu_percent(1) < 5 for _ in range(PATIENCE))
+def test_closing_the_tab_stops_its_training(visit):
+    impatient = "import gcn_ui.session, streamlit.web.cli as cli; gcn_ui.session.GRACE = 0.5; cli.main()"
+    with Server([sys.executable, "-c", impatient, *APP[-2:]], cwd=ROOT) as server:
+        user = visit("/train?graph=cora&steps=5000&layers=32&pace=full", server)
+        user.sees("Step 0 of")
+        user.press("Train")
+        user.sees(re.compile(r"Step [1-9]\d* of"))
+        process = psutil.Process(server.process.pid)
+        assert any(process.cpu_percent(1) > 5 for _ in range(PATIENCE))
+        user.page.close()
+        assert any(process.cpu_percent(1) < 5 for _ in range(PATIENCE))
 
 
 def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):

@@ -1,5 +1,6 @@
 """A user at a 1280×720 browser."""
 
+import copy
 import time
 from pathlib import Path
 
@@ -18,8 +19,24 @@ class Visitor:
             lambda address: address.startswith("http") and not address.startswith(url), self._refuse
         )
         self.context.set_default_timeout(1000 * PATIENCE)
+        self._open_tab()
+
+    def _open_tab(self):
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+
+    def another_tab(self, address):
+        other = copy.copy(self)
+        other._open_tab()
+        other.page.goto(address)
+        return other
+
+    def is_kept(self):
+        """Waits for the writes that the page has begun: a transaction waits for those before it."""
+        self.page.evaluate("""new Promise((done) => {
+            indexedDB.open("gcn-explorer").onsuccess = ({ target }) =>
+                (target.result.transaction("records").oncomplete = () => done());
+        })""")
 
     def _refuse(self, route):
         self.faults.append(f"outside request: {route.request.url}")
@@ -87,6 +104,10 @@ class Visitor:
     def canvas(self, x, y):
         box = self.page.locator(".gcn-surface canvas").bounding_box()
         return box["x"] + x, box["y"] + y
+
+    def add_node(self, x, y):
+        expect(self.page.get_by_role("button", name="Tidy")).to_be_enabled()
+        self.page.mouse.click(*self.canvas(x, y))
 
     def draw_four_nodes(self):
         self.press("Clear")

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from gcn_core import ExplorerError, load_graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.presenting import Talk
 from gcn_core.state.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
 from scripts import build_lectures
 from tests.support.damage import damaged, damaged_json
@@ -98,13 +97,6 @@ def test_the_shipped_lectures_are_what_their_script_writes():
         LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND), strict=True
     ):
         assert write_deck(lecture(name)) == write_deck(Deck(title, scenes))
-
-
-def test_a_question_takes_two_steps():
-    talk = Talk("deck", Deck("", (replace(SCENE, question="?", reveal={"loops": True}), Scene())))
-    assert talk.moved(-1) == talk and not talk.scene.settings.loops
-    assert talk.moved(1).scene.settings.loops and talk.moved(1).moved(-1) == talk
-    assert talk.moved(1).moved(1).moved(1).index == 1
 
 
 def test_equal_graphs_keep_their_own_names_in_links_and_decks():

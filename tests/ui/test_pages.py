@@ -2,15 +2,18 @@
 
 import json
 from dataclasses import replace
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from gcn_core import Graph
+from gcn_core.figures import theme
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.lessons.catalogue import PAGES, Settings
-from gcn_core.state.scenes import Scene
+from gcn_core.state.places import Place
+from gcn_core.state.scenes import Scene, read_link
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
 from tests.support.server import PATIENCE
@@ -23,7 +26,8 @@ def opened(page, own=None, app=None, **settings):
         app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
         app.session_state["session"] = Session()
     chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).changed(settings)
-    app.session_state["session"].show(Scene(page, chosen, own))
+    app.session_state["session"].desk.show(Place(Scene(page, chosen, own)))
+    app.session_state["session"].destination = page
     app.run()
     assert not app.exception, (page, settings)
     return app
@@ -35,7 +39,7 @@ def labelled(widgets, label):
 
 def shown(app):
     session = app.session_state["session"]
-    for job in [*session.runs.trainings.values(), *session.runs.experiments.values()]:
+    for job in [*session.runs.trainings.values(), *session.desk.experiments.jobs.values()]:
         job.wait(PATIENCE)
     app.run()
     assert not app.exception
@@ -134,10 +138,10 @@ def test_an_experiment_runs_and_can_be_cancelled():
     assert "leads" not in shown(app) and any("was cancelled" in text.value for text in app.text)
     app = opened("experiments", app=app, view="homophily", seeds=1)
     labelled(app.button, "Run it here").click().run()
-    assert "Computed just now" in shown(app) and "of a single seed" in shown(app)
+    assert "Computed here" in shown(app) and "of a single seed" in shown(app)
 
 
-def test_pasted_text_replaces_the_graph_only_when_asked():
+def test_pasted_text_is_taken_only_when_asked():
     app = opened("graph", view="load")
     bench = app.session_state["session"].bench
     app.text_area[0].set_value("source,target,weight\na,b,1\nb,c,heavy").run()
@@ -156,7 +160,7 @@ def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     bench = app.session_state["session"].bench
     labelled(app.selectbox, "Labels from a node column").set_value("side").run()
     app.multiselect[0].set_value(["age"]).run()
-    assert bench.own.graph.classes == ("a", "b") and bench.own.graph.features.sum() == 28
+    assert bench.scene().own.classes == ("a", "b") and bench.scene().own.features.sum() == 28
     labelled(
         opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
     ).click().run()
@@ -169,3 +173,32 @@ def test_deleting_a_baseline_leaves_the_model_beside_it():
     assert "MLP" in shown(app)
     [button for button in app.button if button.label == "Delete"][1].click().run()
     assert "MLP" not in shown(app) and "(GCN, steps 3)" in shown(app) and len(app.checkbox) == 2
+
+
+def test_a_second_experiment_waits_for_the_first_and_a_result_outlives_a_cancelled_start():
+    app = opened("experiments", view="depth")
+    lab = app.session_state["session"].desk.experiments
+    labelled(app.button, "Run it here").click().run()
+    assert labelled(app.button, "Run it here").disabled
+    labelled(opened("experiments", app=app, view="homophily", seeds=1).button, "Run it here").click().run()
+    assert any("waits for its turn" in text.value for text in app.text)
+    assert lab.jobs["depth"].playing and not lab.jobs["homophily"].busy
+    labelled(opened("experiments", app=app, view="depth").button, "Cancel").click().run()
+    assert "Computed here" in shown(opened("experiments", app=app, view="homophily", seeds=100))
+    labelled(app.button, "Run it here").click().run()
+    labelled(app.button, "Cancel").click().run()
+    assert [result.seeds for result in lab.results("homophily").values()] == [1]
+
+
+def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
+    """Through every cache that the pages fill."""
+    for name, colour in (("ann-private", 11), ("bob", 7)):
+        graph, app = replace(AWKWARD["disconnected"], name=name, colours={"a": colour}), None
+        for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
+            more = ({}, {"features": "degree"}, {"communities": True})[i % 3]
+            app = opened(page, graph, app, view=view, remedy="dropedge", **more)
+            session = app.session_state["session"]
+            linked = read_link(page, dict(parse_qsl(session.desk.query())))[0].own
+            assert session.subject().graph.name == linked.name == name
+            drawn = " ".join(chart.json for chart in session.view.charts)
+            assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view

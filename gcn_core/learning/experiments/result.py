@@ -35,5 +35,9 @@ class Result:
 @cache
 def stored_result(name: str) -> Result:
     """Made by ``gcn-explorer experiment NAME --json``, whose output is the file."""
-    saved = json.loads((ASSETS / "results" / f"{name}.json").read_bytes())
+    return read_result((ASSETS / "results" / f"{name}.json").read_bytes())
+
+
+def read_result(text: str | bytes) -> Result:
+    saved = json.loads(text)
     return Result(**saved | {"cells": tuple(Cell(**cell) for cell in saved["cells"])})

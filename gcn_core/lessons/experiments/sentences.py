@@ -16,7 +16,7 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
             **holes,
         )
     elif result.progress == 1:
-        source = _("Computed just now, in {seconds:,.0f} s on {hardware}.", **holes)
+        source = _("Computed here, in {seconds:,.0f} s on {hardware}.", **holes)
     elif cancelled:
         source = _(
             "Cancelled after {share:.0%} of the cells, so the table is incomplete.", share=result.progress

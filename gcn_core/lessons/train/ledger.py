@@ -93,15 +93,14 @@ class Entry:
 
 class Ledger:
     def __init__(self) -> None:
-        self._entries: dict[tuple[object, ...], Entry] = {}
+        #: By `identity`.
+        self.rows: dict[tuple[object, ...], Entry] = {}
 
     def note(self, runs: Iterable[Run]) -> None:
         """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
         runs = list(runs)
         wanted = set(map(identity, runs))
-        self._entries = {
-            key: old for key, old in self._entries.items() if has_begun(old.run) or key in wanted
-        }
+        self.rows = {key: old for key, old in self.rows.items() if has_begun(old.run) or key in wanted}
         for run in runs:
             key, going = identity(run), identity(replace(run, stopped=False))
             light = replace(
@@ -110,31 +109,27 @@ class Ledger:
                 weights={},
                 snapshots=(),
             )
-            if (
-                key not in self._entries
-                and going in self._entries
-                and self._entries[going].state == "unfinished"
-            ):
-                self._entries = {key if old == going else old: each for old, each in self._entries.items()}
-            if key not in self._entries:
+            if key not in self.rows and going in self.rows and self.rows[going].state == "unfinished":
+                self.rows = {key if old == going else old: each for old, each in self.rows.items()}
+            if key not in self.rows:
                 used = Counter(
-                    old.colour for old in self._entries.values() if old.run.fingerprint == run.fingerprint
+                    old.colour for old in self.rows.values() if old.run.fingerprint == run.fingerprint
                 )
-                self._entries[key] = Entry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
-            elif run.probabilities is not None or (self._entries[key].state == "unfinished" and run.steps):
-                self._entries[key].run = light
+                self.rows[key] = Entry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
+            elif run.probabilities is not None or (
+                self.rows[key].state == "unfinished" and run.steps >= self.rows[key].run.steps
+            ):
+                self.rows[key].run = light
 
     def entries(self, fingerprint: str) -> list[Entry]:
         """The runs on one graph that have begun, oldest first."""
         return [
-            each
-            for each in self._entries.values()
-            if each.run.fingerprint == fingerprint and has_begun(each.run)
+            each for each in self.rows.values() if each.run.fingerprint == fingerprint and has_begun(each.run)
         ]
 
     def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
         """These runs, which have been noted, and then the others on their graph; and the colours of all."""
-        own = [self._entries[identity(run)] for run in current]
+        own = [self.rows[identity(run)] for run in current]
         # One that stands ready to be run again leaves the chart to its earlier self.
         drawn = [
             each if has_begun(run) or not has_begun(each.run) else None
@@ -145,7 +140,7 @@ class Ledger:
         return (*current, *(each.run for each in others)), tuple(colours)
 
     def delete(self, run: Run) -> None:
-        self._entries.pop(identity(run), None)
+        self.rows.pop(identity(run), None)
 
 
 def runs_table(entries: Iterable[Entry], test_nodes: int) -> Table:

@@ -1,10 +1,9 @@
-"""One user's background work: their training runs, and an experiment."""
+"""Training runs: the jobs behind the page, and their table."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
@@ -22,7 +21,6 @@ class Runs:
     def __init__(self) -> None:
         self.trainings: dict[tuple[object, ...], Training] = {}
         self.ledger = Ledger()
-        self.experiments: dict[str, Job[Result]] = {}
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
 
@@ -73,29 +71,8 @@ class Runs:
                     self.trainings.pop(key).cancel()
         self.ledger.delete(run)
 
-    def forget(self) -> None:
-        for job in self.trainings.values():
-            job.cancel()
-        self.trainings, self.ledger = {}, Ledger()
-
     def _note(self, current: tuple[Run, ...] = ()) -> None:
         self.ledger.note([*(run for job in self.trainings.values() for run in job.latest or ()), *current])
-
-    def start_experiment(self, name: str, seeds: int | None, device: str) -> None:
-        """One at a time. What the others have found so far stays."""
-
-        def work(should_stop: Callable[[], bool]) -> Iterator[Result]:
-            from gcn_core.learning.experiments.runner import run_experiment
-
-            yield from run_experiment(name, seeds, device)
-
-        for job in self.experiments.values():
-            job.cancel()
-        self.experiments[name] = Job(work)
-        self.experiments[name].play()
-
-    def forget_experiment(self, name: str) -> None:
-        self.experiments.pop(name, None)
 
     @property
     def busy(self) -> bool:
@@ -104,8 +81,6 @@ class Runs:
     def pause(self) -> None:
         for training in self.trainings.values():
             training.pause()
-        for experiment in self.experiments.values():
-            experiment.cancel()
 
 
 def has_trained(job: Training) -> bool:

@@ -1,0 +1,168 @@
+"""All that one user has in one browser tab. It needs no page, and outlives a reload."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.editing import Drawing, blank
+from gcn_core.lessons.common.settings import OWN
+from gcn_core.state import kinds
+from gcn_core.state.decks import Decks
+from gcn_core.state.experiments import Experiments
+from gcn_core.state.kept_runs import KeptRuns
+from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.library import Library
+from gcn_core.state.places import Place
+from gcn_core.state.presenting import Talk
+from gcn_core.state.runs import Runs
+from gcn_core.state.scenes import MAX_SCENES, read_deck, read_link, unpack
+from gcn_core.state.shelves import Shelf
+from gcn_core.state.tables import Tables
+from gcn_core.state.workbench import Workbench
+from gcn_core.text.translation import _, paragraph
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.library = Library()
+        self.bench = Workbench(Shelf(self.library, kinds.GRAPH))
+        self.tables = Tables(self.bench)
+        self.decks = Decks(Shelf(self.library, kinds.DECK))
+        self.experiments = Experiments(Shelf(self.library, kinds.RESULT))
+        self.own_runs = KeptRuns(Shelf(self.library, kinds.RUN))
+        self.talk: Talk | None = None
+
+    @property
+    def runs(self) -> Runs:
+        return self.talk.runs if self.talk else self.own_runs
+
+    @property
+    def at_work(self) -> int:
+        """How many jobs have yet to bring something that the library is to keep."""
+        return sum(job.busy for job in self.own_runs.trainings.values()) + len(self.experiments.open)
+
+    def settle(self) -> None:
+        self.own_runs.settle()
+        self.experiments.settle()
+
+    def pause(self) -> None:
+        for work in (self.runs, self.own_runs, self.experiments):
+            work.pause()
+
+    # The browser's store
+
+    def hear(self, report: Mapping[str, Any]) -> None:
+        """Where another tab has changed the same entry, this one stays with its own version."""
+        place, deck = self.bench.place(), self.decks.entry
+        moved = self.library.hear(report)
+        self.bench.follow(place, moved.get(place.entry, place.entry))
+        self.decks.follow(moved)
+        for entry in moved.keys() & {place.entry, deck}:
+            self.library.problems.append(
+                _(
+                    "Another tab has changed “{name}” too. Both versions are kept, and this is “{other}”.",
+                    name=self.library.records[entry].name if entry in self.library.records else "",
+                    other=self.library.records[moved[entry]].name,
+                )
+            )
+
+    def take_in(self, slots: Mapping[str, str | None]) -> None:
+        """The one drawing and the one deck that the first release kept."""
+        for slot, text in slots.items():
+            entry = hashlib.sha256((text or "").encode()).hexdigest()[:16]
+            if not text or entry in self.library.records:
+                continue
+            try:
+                if slot == "deck":
+                    deck = read_deck(text.encode())
+                    self.decks.shelf.take_in(deck, deck.title or _("My lecture"), entry)
+                elif (drawn := unpack(text))[0] is not None:
+                    name = _("My graph") if drawn[0].name == blank().graph.name else drawn[0].name
+                    self.bench.graphs.take_in(Drawing(drawn[0], drawn[1]), name, entry)
+            except ExplorerError as error:
+                lead = _("What an earlier version kept in this browser cannot be read.")
+                self.library.problems.append(paragraph(lead, str(error)))
+
+    # Addresses
+
+    def query(self) -> str:
+        if self.talk is None:
+            return self.bench.place().query()
+        deck = self.talk.name if self.talk.name in LECTURES else f"deck&entry={self.talk.name}"
+        return f"present={deck}&scene={self.talk.index + 1}"
+
+    def open_address(self, page: str, query: Mapping[str, str]) -> None:
+        scene, problems = read_link(page, query)
+        self.library.problems += problems
+        entry = query.get("entry", "")
+        if name := query.get("present"):
+            numbers = {str(i + 1): i for i in range(MAX_SCENES)}
+            name = name if name in LECTURES else entry or self.decks.entry
+            if self.present(name, numbers.get(query.get("scene", ""), 0)):
+                return
+            self.library.problems.append(_("The deck of this address is not in this browser."))
+        elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):
+            entry = latest.id
+            self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
+        self.show(Place(scene, entry))
+
+    def show(self, place: Place) -> None:
+        """Outside any talk."""
+        if self.talk is not None:
+            self.talk.runs.pause()
+        self.talk = None
+        self.bench.go(place)
+
+    def memory(self) -> dict[str, Any]:
+        """What the tab keeps, to find its place again on a server that has forgotten it."""
+        memory: dict[str, Any] = {"place": self.bench.place().noted(), "deck": self.decks.entry}
+        if talk := self.talk:
+            left = [[index, place.noted()] for index, place in talk.left.items()]
+            memory["talk"] = [talk.name, talk.index, sorted(talk.revealed), left, talk.before.noted()]
+        return memory
+
+    def recall(self, memory: Mapping[str, Any]) -> None:
+        place = Place.recalled(memory["place"])
+        self.decks.choose(memory["deck"])
+        self.show(place)
+        if "talk" in memory:
+            name, index, revealed, left, before = memory["talk"]
+            if talk := self.present(name, index):
+                talk.before, talk.revealed = Place.recalled(before), set(revealed)
+                talk.left = {number: Place.recalled(note) for number, note in left} | {talk.index: place}
+                talk.enter()
+
+    # Talks
+
+    def present(self, name: str, index: int = 0) -> Talk | None:
+        """A lecture by its name, or a deck by its id. None if there is no such deck, or it has no scenes."""
+        deck = lecture(name) if name in LECTURES else self.decks.shelf.get(name)
+        if deck is None or not deck.scenes:
+            return None
+        before = self.talk.before if self.talk else self.bench.place()
+        self.show(before)
+        self.talk = Talk(name, deck, self.bench, before, index if index < len(deck.scenes) else 0)
+        self.talk.enter()
+        return self.talk
+
+    def advance(self, by: int) -> None:
+        if self.talk is not None:
+            self.talk.move(by)
+
+    def end_talk(self) -> None:
+        if self.talk is not None:
+            self.show(self.talk.before)
+
+    def add_to_deck(self, title: str) -> None:
+        self.decks.add_scene(replace(self.bench.scene(), title=title))
+        deck = self.decks.deck
+        self.bench.notices.append(
+            _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
+        )
+
+
+def names_no_graph(query: Mapping[str, str]) -> bool:
+    """Whether an address asks for a graph of the user's, and does not bring one."""
+    return query.get("graph") == OWN and "drawing" not in query

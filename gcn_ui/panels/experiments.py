@@ -1,0 +1,51 @@
+"""The Experiments page's controls."""
+
+import streamlit as st
+
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.state.experiments import STARTED, STORED
+from gcn_core.text.translation import _, ngettext
+from gcn_ui import frame
+from gcn_ui.panels import watching
+from gcn_ui.session import Session
+
+
+def chooser(session: Session, name: str) -> str:
+    """Which result to show, where the user has any of their own."""
+    lab = session.desk.experiments
+    choices, choice = lab.choices(name), lab.choice(name, in_talk=session.talk is not None)
+    titles = {STORED: _("Stored result"), STARTED: _("Latest start")} | {
+        entry: ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
+        for entry, result in lab.results(name).items()
+    }
+    key = f"result-{name}-{choice}-{hash(tuple(choices))}"
+    with st.container(width="content"):
+        if len(choices) > 1:
+            st.segmented_control(
+                _("Result"),
+                choices,
+                default=choice,
+                required=True,
+                format_func=titles.__getitem__,
+                key=key,
+                on_change=lambda: lab.chosen.update({name: st.session_state[key]}),
+                label_visibility="collapsed",
+            )
+    return choice
+
+
+def progress(session: Session, name: str, cancelled: bool) -> None:
+    lab = session.desk.experiments
+    if (job := lab.jobs.get(name)) is None:
+        return
+    if name in lab.open:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(_("Cancel"), on_click=job.cancel)
+            if (first := lab.open[0]) == name:
+                st.progress(job.latest.progress if job.latest else 0.0)
+            else:
+                st.text(_("It waits for its turn, as “{name}” is running.", name=_(EXPERIMENTS[first].title)))
+    if line := watching.status(job):
+        frame.problem(line)
+    elif cancelled:
+        frame.problem(_("This experiment was cancelled before it was done."))

@@ -1,0 +1,54 @@
+"""The controls that graphs and decks have alike: name, new, duplicate, and delete with undo."""
+
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any
+
+import streamlit as st
+
+from gcn_core.state.decks import Decks
+from gcn_core.state.shelves import Shelf
+from gcn_core.state.workbench import Workbench
+from gcn_core.text.notation import shortened
+from gcn_core.text.translation import _
+from gcn_ui import controls
+from gcn_ui.session import Session
+
+
+def distinct(names: Mapping[str, str]) -> dict[str, str]:
+    """A list's choices are told apart by their labels alone."""
+    labels: dict[str, str] = {}
+    for entry, name in names.items():
+        tries = (f"{shortened(name, 60)} ({n})" if n > 1 else shortened(name, 60) for n in count(1))
+        labels[entry] = next(label for label in tries if label not in labels.values())
+    return labels
+
+
+def name_field(session: Session, shelf: Shelf[Any], entry: str, label: str, **more: Any) -> None:
+    name = shelf.names()[entry]
+    key = f"name-{entry}-{hash(name)}"
+
+    def rename() -> None:
+        session.attempt(lambda: shelf.rename(entry, st.session_state[key]))
+
+    st.text_input(label, name, key=key, on_change=rename, **more)
+
+
+def buttons(
+    session: Session, shelf: Shelf[Any], holder: Workbench | Decks, delete: str, copies: bool
+) -> None:
+    entry = holder.entry
+
+    def remove() -> None:
+        if entry and holder.entry == entry:
+            session.send(notice=_("“{name}” is deleted.", name=shelf.names()[entry]))
+            holder.delete()
+
+    def button(label: str, key: str, action: Callable[[], None], possible: bool = True) -> None:
+        controls.button(label, action, once=f"{key}-entry", disabled=not possible)
+
+    button(_("New"), "new", holder.new)
+    button(_("Duplicate"), "duplicate", holder.duplicate, copies)
+    button(delete, "delete", remove, bool(entry))
+    if shelf.latest(deleted=True):
+        button(_("Undo delete"), "undelete", lambda: holder.choose(shelf.undelete()))

@@ -1,0 +1,200 @@
+"""No accident in a real browser costs the user their work."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from gcn_core.state.scenes import pack
+from tests.browser.test_drawing import PLACES
+from tests.support.graphs import AWKWARD
+from tests.support.server import ROOT, Server
+
+SLOTS = json.loads((ROOT / "tests" / "saved" / "storage-1.json").read_bytes())
+
+
+def listed(user):
+    user.page.get_by_role("combobox", name="Graph").click()
+    user.sees("Six nodes")
+    names = user.page.get_by_role("option").all_inner_texts()
+    user.page.keyboard.press("Escape")
+    return [name for name in names if name.startswith("★")]
+
+
+def add_scene(user, number):
+    user.press("Share")
+    user.press("Add to my deck")
+    user.sees(f"as scene {number}")
+    user.page.keyboard.press("Escape")
+
+
+def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(visit):
+    user = visit("/gcn/js/dom.js")
+    for slot, text in SLOTS.items():
+        user.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [f"gcn-explorer:{slot}", text])
+    user.page.goto("/graph?graph=own")
+    user.sees("11 nodes")
+    user.page.goto(f"/graph?graph=own&drawing={pack(AWKWARD['no labels'], None)}")
+    user.add_node(20, 20)
+    user.sees("8 nodes")
+    user.is_kept()
+    other = user.another_tab("/deck")
+    expect(other.page.get_by_label("Title of scene 1")).to_have_value("贾 <b>")
+    assert listed(other) == ["★ My graph", "★ graph, edited"]
+
+
+def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
+    first = visit("/matrices")
+    second = first.another_tab("/deck")
+    second.sees("A deck is a list")
+    add_scene(first, 1)
+    add_scene(first, 2)
+    second.sees("2 · Matrices")
+    second.go("Depth")
+    second.until("layers", "true")
+    add_scene(second, 3)
+    first.go("Deck")
+    first.sees("3 · Depth")
+    delete = first.page.get_by_role("button", name="Delete", exact=True)
+    delete.first.click()
+    first.sees("2 · Depth")
+    first.page.mouse.down(click_count=2)  # the second half of a slow double click
+    first.page.mouse.up(click_count=2)
+    for number in range(3):
+        first.page.get_by_label("Notes of scene 2").press_sequentially(f"note {number} ")
+        saved = json.loads(first.download(lambda: first.press("Save")))
+        assert f"note {number} " in saved["scenes"][1]["notes"]
+    first.press("Open")
+    first.press("A copy of “What one layer does”")
+    first.sees("12 · Depth")
+    first.page.keyboard.press("Escape")
+    first.press("Delete deck")
+    expect(delete).to_have_count(2)
+    first.press("Undo delete")
+    first.sees("12 · Depth")
+
+
+def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
+    user = visit("/graph")
+    user.add_node(20, 20)
+    user.add_node(20, 90)
+    user.sees("36 nodes")
+    user.page.reload()
+    user.press("Undo")
+    user.sees("35 nodes")
+    user.go("Train")
+    user.sees("Step 0 of")
+    user.press("Train")
+    user.sees(re.compile(r"Step [1-9]\d* of"))
+    user.page.reload()
+    user.sees("finished at step 101")
+    user.is_kept()
+    user.another_tab("/train?graph=own").sees("finished at step 101")
+
+
+def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
+    user = visit("/depth?graph=star")
+    user.until("layers", "true")
+    user.go("Home")
+    user.page.get_by_role("button", name="Lecture 1").click()
+    user.add_node(100, 100)
+    user.sees("1 node")
+    for number in (2, 3):
+        user.press("Next")
+        user.sees(f"{number} / ")
+    user.press("Reveal")
+    user.sees("Next")
+    user.page.go_back()
+    user.sees("The talk stays where it is")
+    user.page.wait_for_url("**/matrices?present=lecture-1&scene=3")
+    user.page.reload()
+    for shown in ("Next", "Reveal", "2 / "):
+        user.sees(shown)
+        user.press("Back")
+    user.sees("1 node")
+    user.press("Reset")
+    user.sees("0 nodes")
+    user.press("End")
+    user.page.wait_for_url(re.compile(r"\d/\?graph=star$"))
+    assert listed(user) == ["★ My graph"]
+
+
+def test_a_dropped_connection_stops_no_work_and_the_canvas_says_that_it_waits(visit):
+    user, line = visit("about:blank"), {"up": True}
+
+    def relay(page_side):
+        if line["up"]:
+            line["ends"] = page_side, page_side.connect_to_server()
+        else:
+            page_side.close()
+
+    def drop():
+        line["up"] = False
+        for end in line["ends"]:
+            end.close()
+
+    user.page.route_web_socket("**/stream", relay)
+    user.page.goto("/experiments?view=homophily&seeds=1")
+    user.page.get_by_role("button", name="Run it here").dblclick(delay=150)
+    user.sees("Cancel")
+    user.go("Train")
+    user.sees("Step 0 of")
+    user.press("Train")
+    user.sees(re.compile(r"Step [1-9]\d* of"))
+    user.go("Graph")
+    user.until("adjacency", "true")
+    drop()
+    user.sees("Drawing is paused")
+    line["up"] = True
+    expect(user.page.get_by_text("Drawing is paused")).to_be_hidden()
+    user.go("Train")
+    user.sees("finished at step 101")
+    user.go("Experiments")
+    user.sees("Computed here")
+
+
+def test_a_stroke_that_a_dying_server_never_heard_is_applied_by_the_next(visit):
+    line = {"up": True}
+
+    def relay(page_side):
+        server_side = page_side.connect_to_server()
+        page_side.on_message(lambda data: line["up"] and server_side.send(data))
+
+    with Server() as first:
+        user = visit("about:blank", first)
+        user.page.route_web_socket("**/stream", relay)
+        user.page.goto("/graph?graph=four-node")
+        user.add_node(20, 20)
+        user.sees("5 nodes")
+        line["up"] = False
+        user.add_node(20, 90)
+    line["up"] = True
+    with Server(port=first.port):
+        user.sees("6 nodes")
+        assert listed(user) == ["★ Four nodes, edited"]
+
+
+def test_a_browser_that_keeps_nothing_says_so(visit):
+    user = visit("about:blank")
+    user.page.add_init_script("IDBObjectStore.prototype.put = () => { throw new Error('full'); }")
+    user.page.goto("/graph")
+    user.add_node(20, 20)
+    user.sees("could not keep your latest change")
+    user.sees("35 nodes")
+
+
+def test_giving_classes_in_turn_joins_nothing_and_a_refused_name_selects_no_other(visit):
+    user = visit("/graph?graph=path")
+    user.add_node(20, 20)
+    user.sees("7 nodes · 5 edges")
+    places = [user.canvas(*each.values()) for each in user.page.locator(".gcn-canvas").evaluate(PLACES)]
+    for node, label in ((0, "a"), (2, "b"), (4, "c")):
+        user.page.mouse.click(*places[node])
+        user.page.get_by_label("Class").fill(label)
+    user.page.get_by_label("Name").fill("1")
+    user.page.keyboard.press("Enter")
+    user.sees("a name of its own")
+    user.sees(re.compile("7 nodes · 5 edges.*3 classes"))
+    expect(user.page.get_by_label("Name")).to_have_value("4")
+    user.page.locator(".gcn-inspector").get_by_role("button", name="Delete").click()
+    user.sees(re.compile("6 nodes · 3 edges.*2 classes"))
