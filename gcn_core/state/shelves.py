@@ -48,16 +48,17 @@ class Shelf(Generic[T]):
         self._values[entry] = record.content, value
         return value
 
-    def add(self, value: T, name: str, entry: str = "") -> str:
-        entry = entry or new_id()
-        self._put(Record(entry, self._kind.key, name, None, time.time()), value)
+    def add(self, value: T, name: str) -> str:
+        self.save(entry := new_id(), value, name)
         return entry
 
     def take_in(self, value: T, name: str, entry: str) -> None:
         self.library.take_in(Record(entry, self._kind.key, name, self._kind.write(value), 0.0))
 
-    def save(self, entry: str, value: T) -> None:
-        self._put(self.library.records[entry], value)
+    def save(self, entry: str, value: T, name: str = "") -> None:
+        """The name is for an entry that is not there."""
+        new = Record(entry, self._kind.key, name, None, time.time())
+        self._put(self.library.records.get(entry, new), value)
 
     def rename(self, entry: str, name: str) -> None:
         if not (name := " ".join(name.split())):
@@ -86,8 +87,8 @@ class Shelf(Generic[T]):
         if content is None and self.library.is_kept(record.id):
             self.library.problems.append(
                 _(
-                    "“{name}” is too big for the browser to keep. It stays while this tab is open; "
-                    "after that you will need its file.",
+                    "“{name}” is too big for the browser to keep. Once this tab is closed or the "
+                    "app is restarted, you will need its file.",
                     name=record.name,
                 )
             )

@@ -201,14 +201,10 @@ class Workbench:
         source.remove(step)
         other.append(step)
         here, there, points = step[back], step[not back], self.drawing().points
-        if there.scene.own is not None and here.entry == there.entry:
-            self.graphs.save(there.entry, Drawing(there.scene.own, there.scene.positions))
-        elif back:  # the step made this entry
+        if back and here.entry != there.entry:  # the step made this entry
             self.graphs.library.remove(here.entry)
-        elif there.scene.own is not None:
-            self.graphs.add(
-                Drawing(there.scene.own, there.scene.positions), there.scene.own.name, there.entry
-            )
+        elif graph := there.scene.own:
+            self.graphs.save(there.entry, Drawing(graph, there.scene.positions), graph.name)
         settings = self.settings.changed(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
         self._stand(replace(there, scene=replace(there.scene, settings=settings)))
         self.framing += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2

@@ -20,9 +20,9 @@ def bar(session: Session) -> None:
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)
         st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
-        controls.button(_("Back"), lambda: talk.move(-1), disabled=not talk.can_move(-1))
+        controls.button(_("Back"), lambda: session.desk.advance(-1), disabled=not talk.can_move(-1))
         label = _("Reveal") if talk.asks else _("Next")
-        controls.button(label, lambda: talk.move(1), type="primary", disabled=not talk.can_move(1))
+        controls.button(label, lambda: session.desk.advance(1), type="primary", disabled=not talk.can_move(1))
         with st.popover(_("Notes"), disabled=not talk.scene.notes):
             st.text(talk.scene.notes)
         shown = st.toggle(_("Controls"), key="talk-controls")

@@ -10,7 +10,10 @@ expect.set_options(timeout=1000 * PATIENCE)
 @pytest.fixture(scope="package")
 def browser(browser_path):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=browser_path)
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(
+            executable_path=browser_path, args=["--no-proxy-server", only_loopback]
+        )
 
 
 @pytest.fixture(scope="package")

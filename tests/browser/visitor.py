@@ -13,11 +13,9 @@ class Visitor:
     def __init__(self, browser, url, **options):
         self.faults = []
         self.context = browser.new_context(
-            base_url=url, **{"viewport": {"width": 1280, "height": 720}} | options
+            base_url=url, **{"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"} | options
         )
-        self.context.route(
-            lambda address: address.startswith("http") and not address.startswith(url), self._refuse
-        )
+        self.context.on("request", lambda request: self._check(request.url, url))
         self.context.set_default_timeout(1000 * PATIENCE)
         self._open_tab()
 
@@ -38,9 +36,9 @@ class Visitor:
                 (target.result.transaction("records").oncomplete = () => done());
         })""")
 
-    def _refuse(self, route):
-        self.faults.append(f"outside request: {route.request.url}")
-        route.abort()
+    def _check(self, address, server):
+        if address.startswith("http") and not address.startswith(server):
+            self.faults.append(f"outside request: {address}")
 
     def leave(self):
         tracebacks = [] if self.page.is_closed() else self.page.locator(".stException").all_inner_texts()
