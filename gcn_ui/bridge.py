@@ -66,7 +66,7 @@ def deliver(session: Session, filename: str, content: bytes | str, render: str =
 def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
     """Streamlit's own loses its file if the page runs again between the click and the download."""
     session = current()
-    controls.button(label, lambda: deliver(session, filename, make()), **more)
+    controls.button(label, lambda: deliver(session, filename, make()), f"save-{slug(label)}", **more)
 
 
 def _hello(session: Session, message: Message) -> None:
@@ -91,6 +91,7 @@ def _hello(session: Session, message: Message) -> None:
         desk.open_address(page, unopened)
     elif heard is not None:
         desk.show(opened)
+    desk.recognise_link()
 
 
 def _pick(session: Session, message: Message) -> None:

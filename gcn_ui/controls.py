@@ -1,7 +1,9 @@
 """Controls that are bound to a setting. The session's settings are the truth, and the controls follow."""
 
+import copy
 import secrets
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -16,6 +18,11 @@ _AS_SET: Any = object()
 
 def absorb(session: Session) -> None:
     """Take over what the user has done to the controls since the last run."""
+    session.fields = {key: each for key, each in session.fields.items() if key in st.session_state}
+    for key, (known, take) in session.fields.items():
+        if (value := st.session_state[key]) != known:
+            session.fields[key] = copy.deepcopy(value), take
+            session.attempt(partial(take, value))
     now = {name: (key, st.session_state.get(key, value)) for name, (key, value) in session.controls.items()}
     changes = {name: value for name, (_, value) in now.items() if value != session.controls[name][1]}
     session.controls = now
@@ -23,6 +30,13 @@ def absorb(session: Session) -> None:
         session.chose_graph = True
         session.bench.choose(changes.pop("graph"))
     session.change(changes)
+
+
+def watch(key: str, value: Any, take: Callable[[Any], object]) -> str:
+    """For a field that is no setting. Streamlit's own callback is dropped if a request interrupts it."""
+    fields = current().fields
+    fields[key] = fields.get(key, (value,))[0], take
+    return key
 
 
 def _bind(name: str, shown: Any = _AS_SET, choices: object = None) -> tuple[str, Any]:

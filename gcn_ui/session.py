@@ -16,7 +16,6 @@ from gcn_core.lessons.common.view import View
 from gcn_core.state.desk import Desk
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import Deck
 from gcn_core.state.workbench import Workbench
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
@@ -44,8 +43,10 @@ class Session:
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
-    #: The deck that the Deck page's rows show, and what their keys hold.
-    rows: tuple[Deck | None, str] = (None, "")
+    #: The key of any other field → the value that it was last known to have, and what takes a new one.
+    fields: dict[str, tuple[Any, Callable[[Any], object]]] = field(default_factory=dict)
+    #: A group of text fields → what they show, and the mark in their keys.
+    marks: dict[str, tuple[object, str]] = field(default_factory=dict)
     #: What buttons have asked for. It is done once the fields and the canvas have been heard.
     wishes: list[Callable[[], object]] = field(default_factory=list)
     #: Whether the user has just chosen the graph, which allows a download.
@@ -86,6 +87,12 @@ class Session:
             self.warn(error)
         if self.bench.page != page:
             self.destination = self.bench.page
+
+    def mark(self, group: str, shown: object, typed: bool = False) -> str:
+        """For the keys of some fields. It stays while the user types there, and is new at other changes."""
+        known, mark = self.marks.get(group, (None, ""))
+        self.marks[group] = shown, mark if typed or known == shown else secrets.token_hex(4)
+        return self.marks[group][1]
 
     def change(self, changes: Mapping[str, Any]) -> None:
         self.attempt(lambda: self.bench.change(changes))

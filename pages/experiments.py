@@ -5,6 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.lessons.common.view import View
+from gcn_core.state.experiments import STARTED
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import experiments, training, watching
@@ -32,7 +34,9 @@ def paint() -> None:
     result, cancelled = lab.shown(name, choice)
     with st.container():
         experiments.progress(session, name, cancelled)
-    frame.draw(session.build(replace(subject, result=result, cancelled=cancelled)), replace(subject, note=""))
+    has_nothing = choice == STARTED and result is None
+    view = View() if has_nothing else session.build(replace(subject, result=result, cancelled=cancelled))
+    frame.draw(view, replace(subject, note=""))
 
 
 watching.follow(lambda: name in lab.open[:1], paint, seconds=0.5)

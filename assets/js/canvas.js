@@ -54,11 +54,16 @@ export class Canvas {
     const wanted = JSON.stringify([data.canvas, look]);
     if (wanted === this.drawn) return;
     const resized = this.look && (look.width !== this.look.width || look.zoom !== this.look.zoom);
+    const grown = this.look ? look.zoom / this.look.zoom : 1;
     [this.drawn, this.look, this.graph] = [wanted, look, structuredClone(data.canvas)];
     for (const [action, each] of Object.entries(this.buttons)) each.disabled = this.graph[action] === false;
     this.select(this.selection && this.find(this.selection) ? this.selection : null);
-    if (this.pinned) [viewport.framing, this.pinned] = [this.graph.framing, false];
-    this.place(resized);
+    if (this.pinned) viewport.framing = viewport.drawnIn = this.graph.framing;
+    this.pinned = false;
+    // Nodes that the user has placed stay where they are when the canvas changes its size.
+    const isPlaced = viewport.drawnIn === this.graph.framing;
+    if (isPlaced) viewport.scale *= grown;
+    this.place(resized && !isPlaced);
   }
 
   start(vis) {

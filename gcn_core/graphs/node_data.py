@@ -45,9 +45,10 @@ def with_features(graph: Graph, kind: str, seed: int = 0) -> Graph:
 
 def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
     """Take the features from numeric attributes."""
+    numeric = dict.fromkeys(numeric_attributes(graph))
     for column in columns:
-        if column not in numeric_attributes(graph):
-            if not (offer := ", ".join(numeric_attributes(graph))):
+        if column not in numeric:
+            if not (offer := ", ".join(numeric)):
                 raise ExplorerError(
                     _("“{name}” is not a node column of numbers, nor is any other.", name=column)
                 )

@@ -17,7 +17,7 @@ from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import MAX_SCENES, read_deck, read_link, unpack
+from gcn_core.state.scenes import MAX_SCENES, pack, read_deck, read_link, unpack
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
 from gcn_core.state.workbench import Workbench
@@ -108,6 +108,25 @@ class Desk:
             self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
         self.show(Place(scene, entry))
 
+    def recognise_link(self) -> None:
+        """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
+        bench, graphs = self.bench, self.bench.graphs
+        if self.talk is not None or bench.guest is None or bench.settings.graph != OWN:
+            return
+        linked = bench.guest
+        for entry, name in graphs.names().items():
+            if name == linked.graph.name and (mine := graphs.get(entry)):
+                if mine.graph.ids == linked.graph.ids and _packed(mine) == _packed(linked):
+                    bench.go(Place(bench.scene(), entry))
+                else:
+                    bench.notices.append(
+                        _(
+                            "This is the link's graph. Your own “{name}” differs, and is in the list.",
+                            name=name,
+                        )
+                    )
+                return
+
     def show(self, place: Place) -> None:
         """Outside any talk."""
         if self.talk is not None:
@@ -161,6 +180,10 @@ class Desk:
         self.bench.notices.append(
             _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
         )
+
+
+def _packed(drawing: Drawing) -> str:
+    return pack(drawing.graph, drawing.positions)
 
 
 def names_no_graph(query: Mapping[str, str]) -> bool:

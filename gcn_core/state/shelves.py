@@ -56,14 +56,12 @@ class Shelf(Generic[T]):
         self.library.take_in(Record(entry, self._kind.key, name, self._kind.write(value), 0.0))
 
     def save(self, entry: str, value: T, name: str = "") -> None:
-        """The name is for an entry that is not there."""
+        """The name is for an entry that is not there. One that was deleted comes back."""
         new = Record(entry, self._kind.key, name, None, time.time())
         self._put(self.library.records.get(entry, new), value)
 
     def rename(self, entry: str, name: str) -> None:
-        if not (name := " ".join(name.split())):
-            raise ExplorerError(_("A name cannot be empty."))
-        self.library.put(replace(self.library.records[entry], name=name))
+        self.library.put(replace(self.library.records[entry], name=name.strip()))
 
     def delete(self, entry: str) -> None:
         self.library.put(replace(self.library.records[entry], deleted=True))
@@ -93,7 +91,7 @@ class Shelf(Generic[T]):
                 )
             )
         self._values[record.id] = content, value
-        self.library.put(replace(record, content=content))
+        self.library.put(replace(record, content=content, deleted=False))
 
     def _read(self, record: Record) -> T | None:
         try:

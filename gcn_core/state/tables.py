@@ -1,86 +1,121 @@
-"""The graph as two tables. An edit applies at once; one that describes no graph stays, to be mended."""
+"""The graph as two tables. An edit applies or is refused at once; only what is half typed waits."""
 
 import secrets
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from cachetools import LRUCache
-
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.editing import edge_rows, feature_texts, from_rows, node_rows
+from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
 from gcn_core.state.workbench import Workbench
+from gcn_core.text.translation import _, paragraph
+
+Rows = list[dict[str, Any]]
 
 
 class Table:
     """An editor reports how it differs from the rows that it started with. New rows need a new editor."""
 
-    def __init__(self, rows: list[dict[str, Any]]) -> None:
+    def __init__(self, rows: Rows) -> None:
         self.start, self.rows, self.key = rows, rows, secrets.token_hex(4)
 
     def take(self, edits: Mapping[str, Any]) -> None:
         edited = [row | edits["edited_rows"].get(i, {}) for i, row in enumerate(self.start)]
-        self.rows = [row for i, row in enumerate(edited) if i not in edits["deleted_rows"]] + edits[
-            "added_rows"
-        ]
+        kept = [row for i, row in enumerate(edited) if i not in edits["deleted_rows"]]
+        self.rows = kept + edits["added_rows"]
 
 
-class Draft:
-    def __init__(self, bench: Workbench) -> None:
-        drawing = bench.drawing()
-        nodes, texts = node_rows(drawing), feature_texts(drawing.graph)
-        if texts is not None:
-            nodes = [row | {"features": text} for row, text in zip(nodes, texts, strict=True)]
-        self.tables = {"nodes": Table(nodes), "edges": Table(edge_rows(drawing.graph))}
-        self.has_features, self.directed = texts is not None, drawing.graph.directed
-        #: Why the rows are not yet the graph.
-        self.problem = ""
+@dataclass
+class _Waiting:
+    """New rows that lack a name or an end, and features that do not yet make a matrix."""
+
+    nodes: Rows = field(default_factory=list)
+    edges: Rows = field(default_factory=list)
+    features: dict[str, str] = field(default_factory=dict)
+    reason: str = ""
 
 
 class Tables:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self._drafts: LRUCache[object, Draft] = LRUCache(8)
+        self._tables: dict[str, Table] = {}
+        #: The state of the graph that the tables show.
+        self._of: object = None
+        self._waiting: dict[str, _Waiting] = {}
 
     @property
-    def draft(self) -> Draft:
+    def tables(self) -> dict[str, Table]:
         """Of the graph on view."""
-        if (key := self._key()) not in self._drafts:
-            self._drafts[key] = Draft(self._bench)
-        return self._drafts[key]
+        if self._of != self._state():
+            drawing, waiting = self._bench.drawing(), self._waiting.get(self._which(), _Waiting())
+            nodes = node_rows(drawing)
+            for row, text in zip(nodes, feature_texts(drawing.graph) or (), strict=False):
+                row["features"] = waiting.features.get(row["name"], text)
+            edges = edge_rows(drawing.graph)
+            self._tables = {"nodes": Table(nodes + waiting.nodes), "edges": Table(edges + waiting.edges)}
+            self._of = self._state()
+        return self._tables
+
+    @property
+    def unfinished(self) -> str:
+        """Why part of the tables is not yet in the graph."""
+        return self._waiting.get(self._which(), _Waiting()).reason
 
     def edit(self, name: str, edits: Mapping[str, Any]) -> None:
-        draft, old = self.draft, self._bench.drawing().graph
-        before = [row.get("features") for row in draft.tables[name].rows]
-        draft.tables[name].take(edits)
-        typed = any(row.get("features") not in (None, *before) for row in draft.tables[name].rows)
-        if not self._apply(draft, draft.directed, {"features": "own"} if typed else {}):
-            return
-        # The editor that the user is in keeps its cursor, unless the rows of the other follow from it.
+        table, old = self.tables[name], self._bench.drawing().graph
+        before = table.rows
+        table.take(edits)
+        typed = {row.get("features") for row in table.rows} - {None, *(row.get("features") for row in before)}
+        try:
+            self._apply(old.directed, {"features": "own"} if typed else {})
+        except ExplorerError:
+            self._tables[name] = Table(before)
+            raise
+        # The editor that the user is in keeps its cursor, unless its own rows have to follow the edit.
         if self._bench.drawing().graph.ids == old.ids:
-            self._drafts[self._key()] = draft
+            self._of = self._state()
         elif name == "edges":
-            self.draft.tables[name] = draft.tables[name]
+            self.tables[name] = table
 
     def direct(self, directed: bool) -> None:
-        self._apply(self.draft, directed, {})
+        self._apply(directed, {})
 
     def undo(self) -> None:
-        if not self._drafts.pop(self._key(), self.draft).problem:
+        if self.unfinished:
+            self._waiting[self._which()], self._of = _Waiting(), None
+        else:
             self._bench.stroke({"do": "undo"})
 
-    def _apply(self, draft: Draft, directed: bool, settings: Mapping[str, Any]) -> bool:
-        nodes, edges = (table.rows for table in draft.tables.values())
-        try:
-            drawing = from_rows(self._bench.drawing(), nodes, edges, directed)
-        except ExplorerError as error:
-            draft.problem, draft.directed = str(error), directed
-            return False
-        draft.problem = ""
-        del self._drafts[self._key()]
-        self._bench.edit(drawing, settings)
-        self._drafts.pop(self._key(), None)
-        return True
+    def _apply(self, directed: bool, settings: Mapping[str, Any]) -> None:
+        nodes, edges, waiting = self.tables["nodes"].rows, self.tables["edges"].rows, _Waiting()
+        waiting.nodes = [row for row in nodes if "was" not in row and _lacks(row, "name")]
+        waiting.edges = [row for row in edges if _lacks(row, "source", "target")]
+        edges = [row for row in edges if row not in waiting.edges]
 
-    def _key(self) -> object:
+        def drawn(rows: Rows) -> Drawing:
+            return from_rows(self._bench.drawing(), rows, edges, directed)
+
+        drawing = drawn([{key: row[key] for key in row.keys() - {"features"}} for row in nodes])
+        try:
+            drawing = drawn(nodes)
+        except ExplorerError as error:
+            waiting.features = {(row.get("name") or "").strip(): row.get("features") or "" for row in nodes}
+            waiting.reason = paragraph(_("The features are not yet in the graph."), str(error))
+        if any(any(row.values()) for row in waiting.nodes + waiting.edges):
+            lack = _("A new node is waiting for its name, or an edge for one of its ends.")
+            waiting.reason = paragraph(waiting.reason, lack)
+        self._waiting.pop(self._which(), None)
+        self._bench.edit(drawing, settings)
+        if waiting.reason:
+            self._waiting[self._which()] = waiting
+
+    def _which(self) -> str:
+        return self._bench.entry or self._bench.drawing().graph.fingerprint
+
+    def _state(self) -> object:
         drawing = self._bench.drawing()
         return self._bench.entry, drawing.graph, drawing.points.tobytes()
+
+
+def _lacks(row: Mapping[str, Any], *columns: str) -> bool:
+    return not all((row.get(column) or "").strip() for column in columns)

@@ -96,7 +96,8 @@ class Workbench:
     def follow(self, place: Place, entry: str) -> None:
         """The library has changed under this place. A graph that has left it stays on view, as a guest."""
         if place.entry and self.graphs.get(entry) is None:
-            self._stand(Place(place.scene))
+            self._stand(place)
+            self.notices.append(_("“{name}” has been deleted in another tab.", name=self.title))
         elif place.entry:
             self._entry = entry
 
@@ -202,7 +203,8 @@ class Workbench:
         other.append(step)
         here, there, points = step[back], step[not back], self.drawing().points
         if back and here.entry != there.entry:  # the step made this entry
-            self.graphs.library.remove(here.entry)
+            self.notices.append(_("Undo has taken back “{name}”. Redo brings it again.", name=self.title))
+            self.graphs.delete(here.entry)
         elif graph := there.scene.own:
             self.graphs.save(there.entry, Drawing(graph, there.scene.positions), graph.name)
         settings = self.settings.changed(there.scene.settings.model_dump(include=_OF_THE_GRAPH))

@@ -1,6 +1,5 @@
 """The Deck page's parts."""
 
-import secrets
 from functools import partial
 from typing import Any
 
@@ -22,15 +21,14 @@ from gcn_ui.session import Session
 def chooser(session: Session) -> None:
     decks = session.desk.decks
     names = library.distinct(decks.shelf.names())
-    key = f"deck-{decks.entry}-{hash(tuple(names.items()))}"
+    key = f"deck-{session.mark('decks', (decks.entry, names))}"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             _("My decks"),
             list(names),
             list(names).index(decks.entry) if decks.entry else None,
             names.__getitem__,
-            key,
-            on_change=lambda: decks.choose(st.session_state[key]),
+            controls.watch(key, decks.entry or None, decks.choose),
             placeholder=_("None yet"),
             disabled=not names,
         )
@@ -53,7 +51,7 @@ def toolbar(session: Session) -> None:
         controls.button(
             _("Present"), lambda: session.desk.present(decks.entry), type="primary", disabled=empty
         )
-        controls.button(_("Save"), save, disabled=empty)
+        controls.button(_("Save"), save, "save-deck", disabled=empty)
         with st.popover(_("Export"), disabled=empty):
             _export(session)
         controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
@@ -62,23 +60,24 @@ def toolbar(session: Session) -> None:
 def scene_list(session: Session) -> None:
     """Typing keeps the rows' controls. Any other change makes new ones, so a late click finds none."""
     decks = session.desk.decks
-    if session.rows[0] is not decks.deck:
-        session.rows = decks.deck, secrets.token_hex(4)
-    scenes, mark = decks.deck.scenes, session.rows[1]
+    scenes, mark = decks.deck.scenes, session.mark("scenes", (decks.entry, decks.deck.scenes))
+
+    def is_on_view() -> bool:
+        return session.marks["scenes"] == ((decks.entry, decks.deck.scenes), mark)
 
     def arrange(order: list[int]) -> None:
-        if session.rows[0] is decks.deck:
+        if is_on_view():
             decks.arrange(order)
 
-    def write(key: str, index: int, field: str) -> None:
-        if session.rows[0] is decks.deck:
-            session.attempt(lambda: decks.write(index, field, st.session_state[key]))
-            session.rows = decks.deck, mark
+    def write(index: int, field: str, typed: str) -> None:
+        if is_on_view():
+            decks.write(index, field, typed)
+            session.mark("scenes", (decks.entry, decks.deck.scenes), typed=True)
 
     def text(label: str, index: int, field: str, **more: Any) -> None:
-        key, value = f"{field}-{index}-{mark}", getattr(scenes[index], field)
-        more |= {"on_change": write, "args": (key, index, field), "label_visibility": "collapsed"}
-        st.text_input(label, value, key=key, live=True, **more)
+        value = getattr(scenes[index], field)
+        key = controls.watch(f"{field}-{index}-{mark}", value, partial(write, index, field))
+        st.text_input(label, value, key=key, live=True, label_visibility="collapsed", **more)
 
     for i, scene in enumerate(scenes):
         others = [j for j in range(len(scenes)) if j != i]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gcn_core.figures import theme
 from gcn_core.figures.network import class_colours
-from gcn_core.graphs.editing import Drawing, edge_rows, node_rows
+from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, node_rows
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import (
@@ -23,9 +24,11 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.tables import Table
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
+
+_UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
 
 
 def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] | None:
@@ -59,10 +62,10 @@ def tables(session: Session) -> None:
             )
         )
         return
-    editing, draft = session.desk.tables, session.desk.tables.draft
+    editing, graph = session.desk.tables, session.bench.drawing().graph
     kinds: dict[str, dict[str, type]] = {
         "nodes": {"name": str, "class": str, "split": str}
-        | ({"features": str} if draft.has_features else {}),
+        | ({"features": str} if feature_texts(graph) is not None else {}),
         "edges": {"source": str, "target": str, "weight": float},
     }
     columns: dict[str, Any] = {
@@ -77,33 +80,31 @@ def tables(session: Session) -> None:
         "weight": _("weight"),
     }
 
-    def edit(name: str, key: str) -> None:
-        if editing.draft.tables[name].key == key:
-            editing.edit(name, st.session_state[key])
+    def edit(name: str, key: str, edits: dict[str, Any]) -> None:
+        if editing.tables[name].key == key:
+            editing.edit(name, edits)
 
-    for (name, table), column in zip(draft.tables.items(), st.columns([0.56, 0.44]), strict=True):
+    for (name, table), column in zip(editing.tables.items(), st.columns([0.56, 0.44]), strict=True):
         if table.key not in st.session_state:  # the user has been away, and the editor has forgotten
-            table = draft.tables[name] = Table(table.rows)
+            table = editing.tables[name] = Table(table.rows)
         rows = pd.DataFrame(table.start, columns=list(kinds[name]))
         column.data_editor(
             rows.astype({key: "string" if kind is str else kind for key, kind in kinds[name].items()}),
             column_config=columns,
-            key=table.key,
-            on_change=edit,
-            args=(name, table.key),
+            key=controls.watch(table.key, _UNEDITED, partial(edit, name, table.key)),
             num_rows="dynamic",
             hide_index=True,
             height=285,
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.button(
-            _("Undo"), editing.undo, disabled=not (draft.problem or session.bench.step(back=True))
+            _("Undo"), editing.undo, disabled=not (editing.unfinished or session.bench.step(back=True))
         )
-        key = f"directed-{draft.tables['edges'].key}-{draft.directed}"
-        st.toggle(_("Directed"), draft.directed, key, on_change=editing.direct, args=(not draft.directed,))
+        key = controls.watch(f"directed-{editing.tables['edges'].key}", graph.directed, editing.direct)
+        st.toggle(_("Directed"), graph.directed, key)
         st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
-    if draft.problem:
-        frame.problem(paragraph(_("The tables are not yet the graph."), draft.problem))
+    if editing.unfinished:
+        frame.problem(editing.unfinished)
 
 
 def node_data(session: Session, subject: Subject[Settings]) -> None:

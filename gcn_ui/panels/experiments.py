@@ -14,7 +14,7 @@ def chooser(session: Session, name: str) -> str:
     """Which result to show, where the user has any of their own."""
     lab = session.desk.experiments
     choices, choice = lab.choices(name), lab.choice(name, in_talk=session.talk is not None)
-    titles = {STORED: _("Stored result"), STARTED: _("Latest start")} | {
+    titles = {STORED: _("Stored result"), STARTED: _("This run")} | {
         entry: ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
         for entry, result in lab.results(name).items()
     }

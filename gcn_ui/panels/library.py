@@ -26,12 +26,14 @@ def distinct(names: Mapping[str, str]) -> dict[str, str]:
 
 def name_field(session: Session, shelf: Shelf[Any], entry: str, label: str, **more: Any) -> None:
     name = shelf.names()[entry]
-    key = f"name-{entry}-{hash(name)}"
 
-    def rename() -> None:
-        session.attempt(lambda: shelf.rename(entry, st.session_state[key]))
+    def rename(typed: str) -> None:
+        if typed.strip() and entry in shelf.names():
+            shelf.rename(entry, typed)
+            session.mark("name", (entry, shelf.names()[entry]), typed=True)
 
-    st.text_input(label, name, key=key, on_change=rename, **more)
+    key = controls.watch(f"name-{session.mark('name', (entry, name))}", name, rename)
+    st.text_input(label, name, key=key, live=True, placeholder=name, **more)
 
 
 def buttons(

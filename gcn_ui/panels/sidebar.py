@@ -34,7 +34,7 @@ def _graph(session: Session) -> None:
     choice = bench.entry or bench.settings.graph
     names = {entry: f"★ {name}" for entry, name in bench.graphs.names().items()}
     if bench.guest is not None:
-        names[OWN] = _("{name} (from a link or scene)", name=bench.guest.graph.name)
+        names[OWN] = _("{name} (not kept)", name=bench.guest.graph.name)
     elif choice == OWN:
         names[OWN] = _("Not in this browser")
     controls.select_plain(

@@ -14,7 +14,7 @@ from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.findings import Split
-from gcn_core.lessons.train.ledger import Entry, history_table, run_name, runs_table
+from gcn_core.lessons.train.ledger import Entry, has_begun, history_table, run_name, runs_table
 from gcn_core.lessons.train.views import shown_runs
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.runs import Training
@@ -110,6 +110,10 @@ def downloads(session: Session, subject: Subject[Settings], job: Training) -> No
 
 def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
     if not (entries := session.runs.entries(subject)):
+        if any(has_begun(each.run) for each in session.runs.ledger.rows.values()):
+            st.caption(
+                _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
+            )
         return
     tested = len(Split.of(subject.graph).nodes[Role.TEST])
     with st.container(key="runs", gap="xxsmall"):

@@ -60,10 +60,13 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
     first.sees("2 · Depth")
     first.page.mouse.down(click_count=2)  # the second half of a slow double click
     first.page.mouse.up(click_count=2)
-    for number in range(3):
-        first.page.get_by_label("Notes of scene 2").press_sequentially(f"note {number} ")
+    for number in range(2):
+        first.page.get_by_label("Title of the deck").fill(f"Week {number}")
+        first.page.get_by_label("Notes of scene 2").click()
+        expect(first.page.get_by_role("combobox", name="My decks")).to_have_value(f"Week {number}")
+        first.page.keyboard.type(f"note {number} ")
         saved = json.loads(first.download(lambda: first.press("Save")))
-        assert f"note {number} " in saved["scenes"][1]["notes"]
+        assert f"note {number} " in saved["scenes"][1]["notes"] and saved["title"] == f"Week {number}"
     first.press("Open")
     first.press("A copy of “What one layer does”")
     first.sees("12 · Depth")
@@ -99,6 +102,8 @@ def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     user.page.get_by_role("button", name="Lecture 1").click()
     user.add_node(100, 100)
     user.sees("1 node")
+    user.until("adjacency", "true")
+    assert abs(user.page.locator(".gcn-canvas").evaluate(PLACES)[0]["x"] - 100) < 60
     for number in (2, 3):
         user.press("Next")
         user.sees(f"{number} / ")

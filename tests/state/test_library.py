@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 from gcn_core import Graph, load_graph
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import exactly
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.state import kinds
 from gcn_core.state.library import TRASH
 from gcn_core.state.places import Place
@@ -171,6 +171,16 @@ def test_a_graph_that_another_tab_deletes_stays_on_view():
     assert not graphs(first.sync()) and first.bench.drawing().graph.ids[-1] == "a"
 
 
+def test_ones_own_link_opens_the_graph_itself_until_that_has_changed():
+    tab = Tab(store := {}, "graph=four-node")
+    draw(tab, "a")
+    link = tab.sync().desk.query()
+    assert Tab(store, link).bench.entry == tab.bench.entry
+    draw(tab, "b")
+    old = Tab(tab.sync().store, link).bench
+    assert not old.entry and old.drawing().graph.ids[-1] == "a" and "differs" in old.notices[0]
+
+
 def test_the_latest_deletions_can_be_undone():
     tab = Tab(store := {})
     for _ in range(TRASH + 2):
@@ -302,6 +312,12 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     assert rows(tab) == table and len(table) == 3
     kept = tab.desk.runs.entries(tab.bench.subject())[0].run
     assert np.array_equal(kept.history["train_loss"], runs[0].history["train_loss"])
+    subject = tab.bench.subject()
+    (job := tab.desk.runs.training(subject)).wait(PATIENCE)
+    assert (
+        "an earlier training"
+        in build_view("train", tab.desk.runs.attach(subject, job, True)).charts[0].caption
+    )
     other = Tab(store, "graph=own" if graph == "drawn" else "")
     other.desk.runs.delete(runs[0])
     other.sync()

@@ -7,6 +7,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.desk import Desk
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
+from gcn_core.state.tables import Tables
 
 
 @pytest.fixture
@@ -88,10 +89,14 @@ def test_undo_stays_with_the_graph_on_view_and_takes_back_the_entry_that_an_edit
         bench.stroke({"do": "undo"})
     assert bench.entry == second and not bench.drawing().graph.ids
     bench.choose(first)
+    bench.graphs.rename(first, "Week 4")
     bench.stroke({"do": "undo"})
     assert bench.settings.graph == "four-node" and list(bench.graphs.names()) == [second]
     bench.stroke({"do": "redo"})
-    assert bench.entry == first and bench.drawing().graph.n_nodes == 5
+    assert (bench.entry, bench.title, bench.drawing().graph.n_nodes) == (first, "Week 4", 5)
+    bench.stroke({"do": "undo"})
+    bench.stroke(ADD)
+    assert bench.graphs.undelete() == first
 
 
 def test_communities_never_overwrite_the_classes(bench):
@@ -111,21 +116,43 @@ def edits(edited=None, added=(), deleted=()):
     return {"edited_rows": edited or {}, "added_rows": list(added), "deleted_rows": list(deleted)}
 
 
-def test_an_edit_of_the_tables_applies_at_once_and_an_unfinished_one_waits():
-    desk = Desk()
-    bench, tables = desk.bench, desk.tables
-    bench.choose("four-node")
-    tables.edit("edges", edits({0: {"weight": 7}}))
-    mine = bench.entry
-    assert bench.drawing().graph.adjacency[0, 1] == 7
+@pytest.fixture
+def tables(bench):
+    return Tables(bench)
+
+
+def test_a_half_typed_row_waits_and_holds_up_nothing(bench, tables):
     tables.edit("edges", edits({0: {"weight": 7}}, [{"source": "x"}]))
+    tables.edit("nodes", edits({0: {"name": "hub"}}))
+    tables.edit("nodes", edits({1: {"class": "a"}}))
+    bench.stroke(ADD)
+    mine, graph = bench.entry, bench.drawing().graph
+    assert (graph.ids[0], graph.adjacency[0, 1], graph.classes) == ("hub", 7, ("a",))
     bench.choose("karate")
-    assert not tables.draft.problem
+    assert not tables.unfinished
     bench.choose(mine)
-    assert "both a source and a target" in tables.draft.problem
-    tables.edit("edges", edits({0: {"weight": 7}}, [{"source": "x", "target": "2"}]))
-    tables.edit("nodes", edits({4: {"name": "y", "features": "3"}}))
+    assert "waiting" in tables.unfinished and tables.tables["edges"].rows[-1] == {"source": "x"}
+    tables.edit("edges", edits({4: {"target": "hub"}}))
+    tables.edit("nodes", edits({5: {"name": "y"}}))
+    tables.edit("edges", edits({1: {"weight": 2}}))
     graph = bench.drawing().graph
-    assert graph.ids == ("1", "2", "3", "4", "y") and graph.adjacency[4, 1] == 1 and graph.features[4, 0] == 3
-    tables.undo()
-    assert [row["name"] for row in tables.draft.tables["nodes"].rows][-1] == "x"
+    assert graph.ids == ("hub", "2", "3", "4", "new", "y") and not tables.unfinished
+    assert graph.adjacency[[0]].toarray().tolist() == [[0, 7, 2, 1, 0, 1]]
+
+
+@pytest.mark.parametrize(("name", "cells"), [("edges", {"weight": 0}), ("nodes", {"name": "2"})])
+def test_a_wrong_cell_is_refused_and_goes_back(bench, tables, name, cells):
+    before = tables.tables[name].rows
+    with pytest.raises(ExplorerError):
+        tables.edit(name, edits({0: cells}))
+    assert tables.tables[name].start == before and not bench.entry
+
+
+def test_features_are_widened_a_node_at_a_time(bench, tables):
+    typed = {0: {"features": "1"}, 1: {"features": "2"}}
+    tables.edit("nodes", edits(typed))
+    tables.edit("nodes", edits(typed | {0: {"features": "1 3"}}))
+    bench.stroke(ADD)
+    assert "same number" in tables.unfinished and bench.drawing().graph.features.shape == (5, 1)
+    tables.edit("nodes", edits({1: {"features": "2 4"}, 4: {"features": ""}}))
+    assert bench.drawing().graph.features.toarray()[:3].tolist() == [[1, 3], [2, 4], [0, 0]]

@@ -14,6 +14,7 @@ class Tab:
         self._begin(Desk())
         self.desk.take_in(slots or {})
         self.desk.open_address(page, dict(parse_qsl(query)))
+        self.desk.recognise_link()
 
     @property
     def bench(self):

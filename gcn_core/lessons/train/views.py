@@ -16,7 +16,7 @@ from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.train import embedding, figures, sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import run_name
+from gcn_core.lessons.train.ledger import identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import shortened
@@ -37,7 +37,10 @@ def live(subject: Subject[TrainSettings]) -> View:
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
     figure = figures.live_figure(with_split(subject.graph), run, shown)
     if run.probabilities is None:
-        caption = paragraph(sentences.progress(run), _("Device: {device}.", device=run.device))
+        earlier = any(each is not run and identity(each) == identity(run) for each in shown)
+        again = _("The curves of this name are from an earlier training; press Train to get its model back.")
+        device = _("Device: {device}.", device=run.device)
+        caption = paragraph(sentences.progress(run), again if earlier else "", device)
     else:
         over = [each for each in shown if each.probabilities is not None]
         caption = paragraph(sentences.tested(over, split), sentences.course(run))
