@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -11,9 +13,9 @@ expect.set_options(timeout=1000 * PATIENCE)
 def browser(browser_path):
     with sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(
-            executable_path=browser_path, args=["--no-proxy-server", only_loopback]
-        )
+        # The same engine without a window. It is quicker, above all with two tabs.
+        path = shutil.which("chromium-headless-shell") or browser_path
+        yield playwright.chromium.launch(executable_path=path, args=["--no-proxy-server", only_loopback])
 
 
 @pytest.fixture(scope="package")
