@@ -16,12 +16,15 @@ const address = () => location.pathname + location.search;
 const app = document.querySelector(".stApp");
 export const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
 
-/** The tab's place, with the address that shows it. */
+/** The tab's place, with the last addresses that its page has had, the latest first. */
 let memory = noted("memory");
 /** The session before this one, with the strokes that it may not have heard. */
 let before = noted("left") ?? { token: "", strokes: [] };
-const wentBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-let returning = Boolean(memory && (memory.address === address() || (wentBack && memory.talk)));
+const arrival = performance.getEntriesByType("navigation")[0]?.type;
+// A page goes on working while its reload is fetched, so the reloaded address can be a few edits old.
+const awaited = memory?.addresses?.slice(0, arrival === "reload" ? Infinity : 1) ?? [];
+let returning = Boolean(awaited.includes(address()) || (arrival === "back_forward" && memory?.talk));
+let addresses = [];
 
 const left = () => before ?? { token: component.data.token, strokes: outbox.filter((each) => each.stroke) };
 
@@ -68,7 +71,8 @@ export default function (latest) {
   apply(changes);
   if (query !== null) {
     history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
-    note("memory", (memory = { ...latest.data.memory, address: address() }));
+    addresses = [...new Set([address(), ...addresses])].slice(0, 10);
+    note("memory", (memory = { ...latest.data.memory, addresses }));
     note("left", (before = null));
   }
   if (mustAnswer) send("received");

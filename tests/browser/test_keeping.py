@@ -95,6 +95,22 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.another_tab("/train?graph=own").sees("finished at step 101")
 
 
+def test_a_reload_that_an_edit_overtakes_shows_the_edit_and_an_older_link_does_not(visit):
+    user = visit("/graph")
+    user.add_node(20, 20)
+    user.waits_for(lambda: "drawing=" in user.page.url)
+    earlier = user.page.url
+    user.add_node(20, 90)
+    user.waits_for(lambda: user.page.url != earlier)
+    user.page.evaluate("(address) => history.replaceState(history.state, '', address)", earlier)
+    user.page.reload()
+    expect(user.page.get_by_role("button", name="Undo")).to_be_enabled()
+    user.sees("36 nodes")
+    user.page.goto(earlier)
+    user.sees("This is the link's graph.")
+    user.sees("35 nodes")
+
+
 def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     user = visit("/depth?graph=star")
     user.until("layers", "true")
