@@ -95,10 +95,11 @@ class Tables:
         def drawn(rows: Rows) -> Drawing:
             return from_rows(self._bench.drawing(), rows, edges, directed)
 
-        drawing = drawn([{key: row[key] for key in row.keys() - {"features"}} for row in nodes])
         try:
             drawing = drawn(nodes)
         except ExplorerError as error:
+            # A fault that is not in the features is raised again here, and refuses the edit.
+            drawing = drawn([{key: row[key] for key in row.keys() - {"features"}} for row in nodes])
             waiting.features = {(row.get("name") or "").strip(): row.get("features") or "" for row in nodes}
             waiting.reason = paragraph(_("The features are not yet in the graph."), str(error))
         if any(any(row.values()) for row in waiting.nodes + waiting.edges):
