@@ -60,10 +60,14 @@ def toolbar(session: Session) -> None:
 def scene_list(session: Session) -> None:
     """Typing keeps the rows' controls. Any other change makes new ones, so a late click finds none."""
     decks = session.desk.decks
-    scenes, mark = decks.deck.scenes, session.mark("scenes", (decks.entry, decks.deck.scenes))
+
+    def shown() -> object:
+        return decks.entry, decks.deck.scenes
+
+    scenes, mark = decks.deck.scenes, session.mark("scenes", shown())
 
     def is_on_view() -> bool:
-        return session.marks["scenes"] == ((decks.entry, decks.deck.scenes), mark)
+        return session.marks["scenes"] == (shown(), mark)
 
     def arrange(order: list[int]) -> None:
         if is_on_view():
@@ -72,7 +76,7 @@ def scene_list(session: Session) -> None:
     def write(index: int, field: str, typed: str) -> None:
         if is_on_view():
             decks.write(index, field, typed)
-            session.mark("scenes", (decks.entry, decks.deck.scenes), typed=True)
+            session.mark("scenes", shown(), typed=True)
 
     def text(label: str, index: int, field: str, **more: Any) -> None:
         value = getattr(scenes[index], field)
