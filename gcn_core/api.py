@@ -54,7 +54,7 @@ def train(
 def from_networkx(network: Any) -> Graph:
     """Weights and classes are found among the attributes as they are in a GraphML file."""
     from gcn_core.files.readers.assemble import assemble
-    from gcn_core.files.readers.markup import from_networkx_graph
+    from gcn_core.files.readers.gml import from_networkx_graph
     from gcn_core.files.readers.parsed import Log
 
     log = Log()

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
+import numpy as np
 from pydot.dot_parser import GraphParser
 
 from gcn_core.errors import ExplorerError
@@ -19,6 +20,8 @@ from gcn_core.text.translation import _
 #: pydot parses some tens of kilobytes a second.
 _MAX_CHARACTERS = 500_000
 _PARSER = threading.Lock()
+#: The attributes that a graph, a node and an edge start with.
+Defaults = dict[str, dict[str, str]]
 
 
 def read_dot(text: str, options: Options, log: Log) -> Parsed:
@@ -34,13 +37,13 @@ def read_dot(text: str, options: Options, log: Log) -> Parsed:
     nodes: dict[str, dict[str, str]] = {}
     edges: list[tuple[str, str, dict[str, str]]] = []
 
-    def end(point: Any, defaults: dict[str, str]) -> list[str]:
+    def end(point: Any, defaults: Defaults) -> list[str]:
         if isinstance(point, Mapping):
             return walk(point, defaults)
-        nodes.setdefault(_name(point), {})
+        nodes.setdefault(_name(point), dict(defaults["node"]))
         return [_name(point)]
 
-    def walk(graph: Mapping[str, Any], defaults: dict[str, str]) -> list[str]:
+    def walk(graph: Mapping[str, Any], defaults: Defaults) -> list[str]:
         """Collect a graph's statements in their order, and return the nodes that they name."""
         named = []
         statements = [
@@ -50,24 +53,27 @@ def read_dot(text: str, options: Options, log: Log) -> Parsed:
             attributes = {key: _unquoted(str(value)) for key, value in statement["attributes"].items()}
             if statement["type"] == "edge":
                 sources, targets = (end(point, defaults) for point in statement["points"])
-                edges.extend((*pair, defaults | attributes) for pair in product(sources, targets))
+                edges.extend((*pair, defaults["edge"] | attributes) for pair in product(sources, targets))
                 named += sources + targets
             elif statement["type"] != "node":
                 named += walk(statement, defaults)
-            elif statement["name"].casefold() == "edge":
-                defaults = defaults | attributes
-            elif statement["name"].casefold() not in ("node", "graph"):
+            elif (word := statement["name"].casefold()) in defaults:
+                defaults = defaults | {word: defaults[word] | attributes}
+            else:
                 named += end(statement["name"], defaults)
-                place = zip(
-                    ("position:x", "position:y"),
-                    attributes.pop("pos", "").rstrip("!").split(","),
-                    strict=False,
-                )
-                nodes[named[-1]] |= attributes | dict(place)
+                place = attributes.pop("pos", "").rstrip("!").split(",")
+                nodes[named[-1]] |= attributes | dict(zip(("position:x", "position:y"), place, strict=False))
         return list(dict.fromkeys(named))
 
-    walk(top, {})
-    return from_records(list(nodes.items()), edges, top["type"].casefold() == "digraph", options, log)
+    walk(top, {"graph": {}, "node": {}, "edge": {}})
+    for name, record in nodes.items():
+        if "label" in record:
+            record["label"] = record["label"].replace("\\N", name)
+    is_digraph = top["type"].casefold() == "digraph"
+    heads = [record.pop("dir", "forward" if is_digraph else "none") for *_ends, record in edges]
+    edges = [(b, a, r) if head == "back" else (a, b, r) for (a, b, r), head in zip(edges, heads, strict=True)]
+    directed = np.isin(heads, ("forward", "back")) if edges else is_digraph
+    return from_records(list(nodes.items()), edges, directed, options, log)
 
 
 def _name(point: str) -> str:

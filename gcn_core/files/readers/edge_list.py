@@ -8,10 +8,22 @@ import pandas as pd
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import NONE, Options
-from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.files.readers.options import NONE, OWN_HEADER, Options, control
+from gcn_core.files.readers.parsed import Log, Parsed, notice_unused, quoted
 from gcn_core.files.readers.titles import is_foreign
-from gcn_core.files.readers.vocabulary import choose, find, find_ends, find_weight
+from gcn_core.files.readers.vocabulary import (
+    CLASS,
+    NODE_ID,
+    SERIAL,
+    SOURCE,
+    TARGET,
+    choose,
+    find,
+    find_ends,
+    find_weight,
+    numbered,
+    words,
+)
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
@@ -32,7 +44,9 @@ def starts_with_header(grid: Grid) -> bool:
     codes = grid.codes[:, ends]
     others = codes[(codes != codes[0]).any(axis=1)]
     if np.isin(others, codes[0]).any():
-        return False
+        # A flow network has a node called Source. Other words, such as start and end, are likelier nodes.
+        plain = [grid.row(0)[end].casefold() for end in ends] in (["source", "target"], ["from", "to"])
+        return (plain or bool(find_weight(grid.row(0)[2:]))) and not grid.numeric_share(grid.codes[0])
     # "node1, node2" above "node3, node4" is an edge like the rest.
     stems = [re.sub(r"(\d+|(?<=[\W_])\w)$", "", word) for word in grid.words[codes[:2].ravel()]]
     return len(stems) == 2 or len(set(stems)) > 1
@@ -49,33 +63,43 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
                 cell=grid.row(0)[0][:40],
             )
         )
-    header = _has_header(grid, log) if options.header is None else options.header
+    header = options.header
+    if header is None:
+        named = {options.source, options.target, options.weight} & {
+            c for c in grid.row(0) if not is_number(c)
+        }
+        header = bool(named) or _has_header(grid, log)
     titles = grid.row(0) if header else _names_in_comment(grid)
     codes, lines = grid.codes[int(header) :], grid.lines[int(header) :]
     if header and (again := (codes == grid.codes[0]).all(axis=1)).any():
         log.notices.append(_("The header is repeated on line {line}, and was skipped.", line=lines[again][0]))
         codes, lines = codes[~again], lines[~again]
-    if header and not titles[-1] and len(codes) and codes[:, -1].all() and _counts_rows(grid, codes[:, 0]):
-        titles = ["", *titles[:-1]]  # R writes no name above its row numbers
-    names = [title or f"column {i + 1}" for i, title in enumerate(titles or [""] * width)]
+    if header and not titles[-1] and len(codes) and codes[:, -1].all() and grid.counts(codes[:, 0]):
+        titles = ["", *titles[:-1]]  # R and pandas print no name above their row numbers
+    names = numbered(titles or [""] * width)
     log.choices |= {"source": names, "target": names, "weight": names}
+    log.understood["header"] = header
 
-    first = int(bool(titles) and not titles[0] and width > 2)
-    guess = find_ends(titles) or (first, first + 1)
-    ends = [
-        guess[i] if own is None else choose(names, own)
-        for i, own in enumerate((options.source, options.target))
-    ]
+    serial = width > 2 and _is_serial(grid, codes, titles)
+    ends = _ends(names, titles, serial, options)
     if ends[0] == ends[1]:
         raise ExplorerError(_("Source and target are the same column, “{column}”.", column=names[ends[0]]))
+    log.understood |= {"source": names[ends[0]], "target": names[ends[1]]}
     _check_rows(grid, codes, lines, ends, titles)
     weight = _weight_column(grid, codes, names, titles, ends, options, log)
-    log.understood |= {"header": header, "source": names[ends[0]], "target": names[ends[1]]}
     log.understood["weight"] = NONE if weight is None else names[weight]
+    directed, stating = _direction(grid, codes, titles)
+    unused = [c for c in range(int(serial), width) if c not in (*ends, weight, stating) and codes[:, c].any()]
+    could_weigh = weight is None and any(grid.numeric_share(codes[:, c]) >= 0.5 for c in unused[:20])
+    notice_unused([names[c] for c in unused], could_weigh, log)
 
-    pairs, words = codes[:, ends], grid.words
+    own = tuple(titles) == OWN_HEADER
+    pairs = codes[:, ends]
+    if not own:
+        grid, pairs = _whole_names(grid, pairs, log)
+    known = grid.words
     if re.match(r"%\s*bip\b", "".join(grid.comments[:1])):  # KONECT numbers the two sides separately
-        pairs, words = pairs + np.array([0, len(words)]), np.concatenate(["L" + words, "R" + words])
+        pairs, known = pairs + np.array([0, len(known)]), np.concatenate(["L" + known, "R" + known])
         log.notices.append(_("The two sides of this bipartite graph are named L… and R…."))
     nodes, used = pd.factorize(pairs.ravel())
     check_size(len(used), len(pairs))
@@ -90,9 +114,72 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
                     blank,
                 )
             )
-    return Parsed(
-        list(words[used]), nodes[::2], nodes[1::2], weights, _direction(grid, codes, titles), lines=lines
+    return Parsed(list(known[used]), nodes[::2], nodes[1::2], weights, directed, lines=lines, own=own)
+
+
+def _is_serial(grid: Grid, codes: Array, titles: list[str]) -> bool:
+    """Whether the first column numbers the rows."""
+    if titles and not titles[0]:
+        return True
+    if not (len(codes) and grid.counts(codes[:, 0])):
+        return False
+    if titles:
+        return (
+            set(words(titles[0])) - {"0"} <= set(SERIAL.split())
+            and len(titles) - len(find_weight(titles)) > 2
+        )
+    return (
+        len(codes) > 1
+        and not grid.numeric_share(codes[:, 1:3])
+        and bool(np.isin(codes[:, 1], codes[:, 2]).any())
     )
+
+
+def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -> list[int]:
+    chosen = [None if own is None else choose(names, own) for own in (options.source, options.target)]
+    if guess := find_ends(titles):
+        return [guess[i] if own is None else own for i, own in enumerate(chosen)]
+    weights = [c for c in find_weight(titles) if len(titles[c]) > 1]
+    free = [c for c in range(int(serial), len(names)) if c not in (*weights, *chosen)][: chosen.count(None)]
+    if len(free) < chosen.count(None):
+        raise ExplorerError(
+            _(
+                "The columns are {names}, but an edge needs two ends beside its weight: a source and a "
+                "target. If they are there, choose them ({control}).",
+                names=quoted(names),
+                control=control("source"),
+            )
+        )
+    if len(free) == 2:
+        first, second = ([names[c]] for c in free)
+        if find(first, NODE_ID) and find(second, CLASS, partly=False):
+            raise ExplorerError(
+                _(
+                    "This is a node table, with the columns {names}. It goes beside a file of edges.",
+                    names=quoted(names),
+                )
+            )
+        if find(first, TARGET, partly=False) or find(second, SOURCE, partly=False):
+            free.reverse()
+    return [free.pop(0) if own is None else own for own in chosen]
+
+
+def _whole_names(grid: Grid, pairs: Array, log: Log) -> tuple[Grid, Array]:
+    """NumPy and pandas write ids as floats, a whole column at a time."""
+    wider, sources = grid.whole(pairs[:, 0])
+    wider, targets = wider.whole(pairs[:, 1])
+    renamed = np.column_stack([sources, targets])
+    changed = renamed != pairs
+    if not changed.any() or np.isin(pairs[changed], pairs[~changed]).any():  # 1.0 beside 1.5 is a name
+        return grid, pairs
+    log.notices.append(
+        _(
+            "A whole column of names is written as floats, so “{written}” was read as “{name}”.",
+            written=grid.words[pairs[changed][0]],
+            name=wider.words[renamed[changed][0]],
+        )
+    )
+    return wider, renamed
 
 
 def _has_header(grid: Grid, log: Log) -> bool:
@@ -103,13 +190,14 @@ def _has_header(grid: Grid, log: Log) -> bool:
         return False
     worded = [c for c, cell in enumerate(row[:10]) if cell and not is_number(cell)]
     above_numbers = [c for c in worded if grid.numeric_share(grid.codes[1:, c]) == 1]
-    if not any(map(is_number, row)) and (above_numbers or find_weight(row[2:])):
+    if not any(map(is_number, row)) and (above_numbers or find_weight(row[2:]) or _are_column_words(row)):
         return True
     if is_foreign(grid, 0):
         log.notices.append(
             _(
                 "Line {line}, “{source}” and “{target}”, was read as an edge. "
-                "If it names the columns, say so (--header).",
+                "If it names the columns, say so ({control}).",
+                control=control("header"),
                 line=grid.lines[0],
                 source=row[0][:30],
                 target=row[1][:30],
@@ -124,8 +212,9 @@ def _names_in_comment(grid: Grid) -> list[str]:
     return names if len(names) == grid.codes.shape[1] and find_ends(names) else []
 
 
-def _counts_rows(grid: Grid, column: Array) -> bool:
-    return list(grid.words[column[:50]]) == [str(i + 1) for i in range(len(column[:50]))]
+def _are_column_words(row: list[str]) -> bool:
+    known = find(row, f"{SOURCE} {TARGET} {NODE_ID} {CLASS} weight", partly=False)
+    return len(known) == len(row)
 
 
 def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles: list[str]) -> None:
@@ -154,7 +243,11 @@ def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles:
                 usual,
                 line=lines[long[0]],
             )
-        raise ExplorerError(paragraph(fault, _(_QUOTING[grid.separator])))
+        or_list = _(
+            "If a line lists a node's neighbours, choose that format ({control}).",
+            control=control("input_format", "adjlist"),
+        )
+        raise ExplorerError(paragraph(fault, _(_QUOTING[grid.separator]), "" if titles else or_list))
 
 
 def _weight_column(
@@ -169,20 +262,17 @@ def _weight_column(
     if numeric and numeric[0] == max(ends) + 1 and not find_ends(titles) and not unweighted:
         log.notices.append(_("The numbers in “{column}” were read as weights.", column=names[numeric[0]]))
         return numeric[0]
-    if numeric:
-        unused = ", ".join(f"“{names[c]}”" for c in numeric)
-        log.notices.append(
-            _("No column is named as a weight. {columns} could be chosen (--weight).", columns=unused)
-        )
     return None
 
 
-def _direction(grid: Grid, codes: Array, titles: list[str]) -> bool | Array | None:
-    """From Gephi's Type column, or from what SNAP and KONECT say in their comments."""
+def _direction(grid: Grid, codes: Array, titles: list[str]) -> tuple[bool | Array | None, int | None]:
+    """From Gephi's Type column, which is given too, or from what SNAP and KONECT say in their comments."""
     for c in find(titles, "type", partly=False):
         used = np.unique(codes[:, c])
         kinds = [word.casefold() for word in grid.words[used]]
         if set(kinds) <= {"directed", "undirected", ""} and any(kinds):
-            return np.isin(codes[:, c], used[[kind == "directed" for kind in kinds]])
+            return np.isin(codes[:, c], used[[kind == "directed" for kind in kinds]]), c
     said = set(re.findall(r"\w+", " ".join(grid.comments[:10]).casefold()))
-    return False if said & {"undirected", "sym", "bip"} else True if said & {"directed", "asym"} else None
+    if said & {"undirected", "sym", "bip"}:
+        return False, None
+    return True if said & {"directed", "asym"} else None, None

@@ -2,22 +2,33 @@
 
 import importlib
 import io
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.files.readers.array_files import load_arrays
+from gcn_core.files.readers.arrays import array_grid, read_arrays
 from gcn_core.files.readers.assemble import Reading, assemble
-from gcn_core.files.readers.grid import Grid, text_grid
+from gcn_core.files.readers.connectors import find_connector, read_connected
+from gcn_core.files.readers.delimited import after_line, sample, text_grid, with_plain_marks
+from gcn_core.files.readers.grid import SHOWN_ROWS, Grid
+from gcn_core.files.readers.literals import looks_like_code, read_code
 from gcn_core.files.readers.node_table import join_node_table
-from gcn_core.files.readers.options import FORMATS, MAX_BYTES, Options
+from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_HEADER, SEPARATORS, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
-from gcn_core.files.readers.tables import choose_sheets, read_table
+from gcn_core.files.readers.printed import as_plain_table
+from gcn_core.files.readers.sheets import graph_sheet, node_sheet
+from gcn_core.files.readers.signs import check_names
+from gcn_core.files.readers.tables import SHAPES, read_table
 from gcn_core.files.readers.text import decode
-from gcn_core.files.readers.vocabulary import find
+from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked
+from gcn_core.files.readers.values import from_code, from_value
 from gcn_core.files.readers.workbook import read_sheets
-from gcn_core.text.translation import N_, _
+from gcn_core.graphs.graph import check_size
+from gcn_core.text.translation import _
 
 _OPENING_LINES = 150_000
 
@@ -32,23 +43,17 @@ class Reader:
 
 
 READERS = {
-    "graphml": Reader(r"<[^\0]*<graphml\b|<graphml\b", ".graphml", "markup.read_graphml"),
-    "gexf": Reader(r"<[^\0]*<gexf\b|<gexf\b", ".gexf", "markup.read_gexf"),
-    "gml": Reader(r"((Creator|Version)\b.*\s*)*graph\s*\[", ".gml", "markup.read_gml"),
+    "graphml": Reader(r"<[^\0]*<graphml\b|<graphml\b", ".graphml", "xml_graphs.read_graphml"),
+    "gexf": Reader(r"<[^\0]*<gexf\b|<gexf\b", ".gexf", "xml_graphs.read_gexf"),
+    "gml": Reader(r"((Creator|Version)\b.*\s*)*graph\s*\[", ".gml", "gml.read_gml"),
     "pajek": Reader(r"\*(network|vertices)\b", ".paj", "pajek.read_pajek"),
     "mtx": Reader(r"%+MatrixMarket", "", "matrix_market.read_matrix_market"),
-    "json": Reader(r'\{\s*["}]|\[\s*[\[{]', ".json .cyjs", "node_link.read_json"),
     "dot": Reader(r'(strict\s+)?(di)?graph\s*("[^"]*"|[\w.]*)\s*\{', ".dot .gv", "dot.read_dot"),
 }
 _COMMENTS = re.compile(r"(\s+|#.*|//.*|%(?!%?MatrixMarket).*|/\*[^\0]*?\*/)*+", re.I)
-_REFUSED = {
-    b"\xd0\xcf\x11\xe0": N_("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV."),
-    b"\x1f\x8b": N_("This file is compressed. Unpack it first."),
-    b"%PDF": N_("This is a PDF, not a graph file."),
-    b"\x80": N_(
-        "This looks like a Python pickle, which is never opened. Save the graph as GraphML or an edge list."
-    ),
-}
+#: The tables whose extension says what they are.
+_LISTS = {".adjlist": "adjlist", ".sif": "sif"}
+_OWN_TABLE = re.compile("[,;\t]".join(OWN_HEADER) + "\n")
 
 
 def read_path(path: str | Path, nodes: str | Path | None = None, options: Options | None = None) -> Reading:
@@ -64,27 +69,35 @@ def read_path(path: str | Path, nodes: str | Path | None = None, options: Option
 
 
 def read_bytes(
-    data: bytes, filename: str, nodes: bytes | None = None, options: Options | None = None
+    data: bytes,
+    filename: str,
+    nodes: bytes | None = None,
+    options: Options | None = None,
+    log: Log | None = None,
 ) -> Reading:
     """Read a graph and, optionally, a node table. Any fault in them is an ``ExplorerError``."""
-    options, log = options or Options(), Log()
-    for content in (data, nodes or b""):
-        if len(content) > MAX_BYTES:
-            raise ExplorerError(
-                _("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
-            )
-        for magic, message in _REFUSED.items():
-            if content.startswith(magic):
-                raise ExplorerError(_(message))
+    options, log = options or Options(), log or Log()
+    path = Path(re.sub(r"(?i)\.gz$", "", filename))
     try:
-        parsed, node_grid = _parse(data, Path(filename).suffix.casefold(), options, log)
+        data, node_grid = unpacked(data), None
+        if (kind := container(data)) == "xlsx":
+            sheets = read_sheets(data)
+            grid = graph_sheet(sheets, options, log)
+            if nodes is None:
+                node_grid = node_sheet(sheets, log.understood["sheet"], options, log)
+            parsed = read_table(grid, options, log)
+        elif kind:
+            parsed = read_arrays(load_arrays(data, kind, log), options, log)
+        else:
+            text, log.understood["encoding"] = _text(data, options, log)
+            parsed = _parse(text, path.suffix.casefold(), options, log)
         if nodes is not None:
-            node_grid = _node_grid(nodes, options, log)
+            node_grid = _node_grid(unpacked(nodes), parsed, options, log)
         if node_grid is not None:
             parsed = join_node_table(parsed, node_grid, options, log)
         if not (parsed.ids or parsed.keep_order):
             raise ExplorerError(_("This file holds no nodes and no edges."))
-        return assemble(parsed, options, log, Path(filename).stem[:60])
+        return assemble(parsed, options, log, path.stem[:60])
     except ExplorerError:
         raise
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
@@ -103,23 +116,65 @@ def _unreadable(kind: str, error: Exception) -> str:
     return _("This file could not be read as {format}: {detail}", format=title, detail=detail)
 
 
-def _parse(data: bytes, extension: str, options: Options, log: Log) -> tuple[Parsed, Grid | None]:
-    if data.startswith(b"PK\x03\x04"):
-        grid, node_grid = choose_sheets(read_sheets(data), options, log)
-        return read_table(grid, options, log), node_grid
-    text, log.understood["encoding"] = _text(data, options, log)
+def _parse(text: str, extension: str, options: Options, log: Log) -> Parsed:
+    text = after_line(text, options.skip_rows)
+    numbered = ((i, line) for i, line in enumerate(text[:20_000].split("\n"), 1) if line.strip())
+    log.rows = {i: [line] for i, line in islice(numbered, SHOWN_ROWS)}
     kind = options.input_format or _recognise(text, extension)
     if kind in READERS:
         log.understood["input_format"] = kind
         module, function = READERS[kind].function.split(".")
         return getattr(importlib.import_module(f"gcn_core.files.readers.{module}"), function)(
             text, options, log
-        ), None
+        )
+    own, kind = bool(_OWN_TABLE.match(text)), _LISTS.get(extension)
+    if not (own or options.separator):
+        if parsed := _read_values(text, extension, options, log):
+            return parsed
+        text, dress = as_plain_table(with_plain_marks(text))
+        if not (kind := kind or dress) and (connector := find_connector(text)):
+            log.choices["separator"] = list(SEPARATORS)
+            check_names(parsed := read_connected(text, connector, options, log), log)
+            return parsed
+        if looks_like_code(sample(text), surely=True):
+            raise ExplorerError(
+                _(
+                    "This code was not understood. Code is never run: paste the values themselves, whole, "
+                    "such as [(0, 1), (1, 2)]."
+                )
+            )
     if text.count("\n") > 4 * _OPENING_LINES:
         _check_opening(text, options)
-    grid = text_grid(text, options)
+    log.choices["separator"] = list(SEPARATORS)
+    grid = text_grid(text, options, verbatim=own)
     log.understood["separator"] = grid.separator
-    return read_table(grid, options, log), None
+    return read_table(grid, options, log, kind)
+
+
+def _read_values(text: str, extension: str, options: Options, log: Log) -> Parsed | None:
+    """JSON, or else code. None if it is neither."""
+    is_json = options.input_format == "json" or extension in (".json", ".cyjs")
+    fault = None
+    if is_json or re.match(r"\s*[\[{]", text):
+        check_size(0, text.count('"source"') - 200_000)
+        try:
+            document = json.loads(
+                text, parse_int=str, parse_float=str, parse_constant=str
+            )  # ids stay as typed
+        except json.JSONDecodeError as error:
+            fault = error if is_json or re.match(r'\s*(\[\s*)?\{\s*"', text) else None
+        else:
+            return from_value(document, _as_table(options), log)
+    if (not fault or len(text) < 100_000) and looks_like_code(sample(text)) and (code := read_code(text)):
+        return from_code(code, text, _as_table(options), log)
+    if fault:
+        log.understood["input_format"] = "json"
+        raise fault
+    return None
+
+
+def _as_table(options: Options) -> Options:
+    return options if options.input_format in SHAPES else replace(options, input_format=None)
 
 
 def _check_opening(text: str, options: Options) -> None:
@@ -138,22 +193,23 @@ def _recognise(text: str, extension: str) -> str | None:
     for kind, reader in READERS.items():
         if re.match(reader.opening, head, re.I):
             return kind
+    refuse_rare(head)
     if re.match(r"<(\?xml|!doctype|html)", head, re.I) and extension not in (".graphml", ".gexf"):
         raise ExplorerError(_("This is a web page or XML of another kind, not GraphML or GEXF."))
     return next((kind for kind, reader in READERS.items() if extension in reader.extensions.split()), None)
 
 
 def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
-    text, encoding = decode(data, options.encoding)
-    if (
-        not options.encoding
-        and not encoding.startswith("utf")
-        and (odd := re.search(r"\w*[^\0-~]+\w*", text))
-    ):
+    declared = re.match(rb"""<\?xml[^>]*encoding=["']((?!(?i:utf))[\w.-]+)""", data)
+    named = options.encoding or (declared[1].decode() if declared else None)
+    text, encoding = decode(data, named)
+    guessed = not (named or encoding.startswith("utf") or text.isascii())
+    if guessed and (odd := re.search(r"\w{0,20}[^\0-~]+\w*", text)):
         log.notices.append(
             _(
                 "The encoding was guessed as {encoding}. If “{word}” looks wrong, "
-                "choose another (--encoding).",
+                "choose another ({control}).",
+                control=control("encoding"),
                 encoding=encoding,
                 word=odd[0][:20],
             )
@@ -161,10 +217,19 @@ def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
     return text, encoding
 
 
-def _node_grid(data: bytes, options: Options, log: Log) -> Grid:
-    if not data.startswith(b"PK\x03\x04"):
-        return text_grid(_text(data, options, log)[0], Options())
-    sheets = read_sheets(data)
-    if not sheets:
-        raise ExplorerError(_("The node table is empty."))
-    return list(sheets.values())[(find(list(sheets), "nodes vertices") or [0])[0]]
+def _node_grid(data: bytes, parsed: Parsed, options: Options, log: Log) -> Grid | None:
+    if (kind := container(data)) == "xlsx":
+        if not (sheets := read_sheets(data)):
+            raise ExplorerError(_("The node table is empty."))
+        return node_sheet(sheets, None, options, log)
+    if kind:
+        if len(arrays := list(load_arrays(data, kind, log).values())) != 1 or not arrays[0].ndim:
+            raise ExplorerError(_("A node table is one array, with a row for each node."))
+        return array_grid(arrays[0])
+    text = _text(data, options, log)[0]
+    if re.match(r'\s*(\{\s*"|\[\s*[\[{]|<[?!g])', text):
+        raise ExplorerError(_("The node table is JSON or XML. Save it as CSV, with a row for each node."))
+    if parsed.own and re.match(r"Id[,;\t\n]", text):
+        separator = {";": "semicolon", "\t": "tab"}.get(text[2], "comma")
+        return text_grid(text, Options(separator=separator), verbatim=True)
+    return text_grid(with_plain_marks(text), Options())

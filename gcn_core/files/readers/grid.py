@@ -1,25 +1,21 @@
 """A table of text cells, from delimited text or a sheet. It does not yet know what the table means."""
 
-import csv
-import io
 import re
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.numbers import is_number, parse_numbers
-from gcn_core.files.readers.options import SEPARATORS, Options
+from gcn_core.files.readers.numbers import as_whole, is_number, parse_numbers
 from gcn_core.files.readers.parsed import Log
-from gcn_core.graphs.graph import MAX_EDGES, Array, check_size
+from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
 MAX_CELLS = 26_000_000
+SHOWN_ROWS = 5
 _MAX_COLUMNS = 20_000
-_SAMPLE_LINES = 200
 #: The apostrophe that keeps a spreadsheet from running a cell as a formula.
 _GUARD = re.compile(r"'(?='*[-=+@])")
 
@@ -48,6 +44,13 @@ class Grid:
             codes = merged[codes]
         return cls(codes, words, lines, comments, separator).take(slice(None))
 
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Grid":
+        width = max(map(len, rows), default=0)
+        check_cells(len(rows), width)
+        cells = np.array([[*row, *[""] * (width - len(row))] for row in rows], dtype=object)
+        return cls.of(cells.reshape(len(rows), width), np.arange(1, len(rows) + 1))
+
     def take(self, rows: slice | Array) -> "Grid":
         codes, lines = self.codes[rows], self.lines[rows]
         if not codes.all():
@@ -57,6 +60,29 @@ class Grid:
 
     def row(self, r: int) -> list[str]:
         return list(self.words[self.codes[r]])
+
+    def first_rows(self) -> dict[int, list[str]]:
+        return {int(line): self.row(r) for r, line in enumerate(self.lines[:SHOWN_ROWS])}
+
+    def counts(self, codes: Array) -> bool:
+        """Whether these cells count up from 0 or 1, as row numbers do."""
+        first = list(self.words[codes[:50]])
+        return any(first == [str(i + start) for i in range(len(first))] for start in (0, 1))
+
+    def are_whole(self, codes: Array) -> bool:
+        """Whether the first of these cells are all whole numbers, from 0 up."""
+        words = self.words[codes.ravel()[:3000]]
+        return all(word.isdecimal() for word in as_whole(words) or words)
+
+    def whole(self, codes: Array) -> "tuple[Grid, Array]":
+        """These cells with 2 for 2.0, if all of them are such floats, and a grid that has the new words."""
+        if as_whole(self.words[codes[:20]]) is None:
+            return self, codes
+        used, places = np.unique(codes, return_inverse=True)
+        if (names := as_whole(self.words[used])) is None:
+            return self, codes
+        merged, words = pd.factorize(np.concatenate([self.words, np.array(names, dtype=object)]))
+        return replace(self, words=words), merged[len(self.words) :][places]
 
     def numbers(self, codes: Array, lines: Array, decimal: str | None, blank: float, log: Log) -> Array:
         """Some of the cells as numbers. ``lines`` goes with the first axis of ``codes``."""
@@ -78,117 +104,12 @@ class Grid:
         return float(np.mean([is_number(word) for word in self.words[sample]])) if len(sample) else 0.0
 
 
-def text_grid(text: str, options: Options) -> Grid:
-    skipped = options.skip_rows or 0
-    if skipped:
-        text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
-    if text.count("\n") > MAX_EDGES + _SAMPLE_LINES:
-        check_size(0, text.count("\n") - text.count("\n\n"))
-    separator = options.separator
-    if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
-        names = {mark: name for name, mark in SEPARATORS.items()}
-        text, separator = text[stated.end() - 1 :], separator or names.get(stated[1])
-    if " {" in text[:100_000]:  # NetworkX's write_edgelist puts a dictionary after each edge
-        text = re.sub(r" \{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?.*\}$", r" \1", text, flags=re.M)
-    separator = separator or _guess_separator(_sample(text))
-    text, comments = _without_comments(text, separator)
-
-    mark = SEPARATORS[separator]
-    width = max(map(len, _split(_sample(text), separator)), default=1)
-    while True:
-        if width > _MAX_COLUMNS or width * text.count("\n") > MAX_CELLS:
-            raise ExplorerError(
-                _(
-                    "This table is too large: the limit is {cells:,} cells, in up to {columns:,} columns.",
-                    cells=MAX_CELLS,
-                    columns=_MAX_COLUMNS,
-                )
-            )
-        try:
-            # The first line fixes the width, so that pandas takes no column for an index.
-            cells = pd.read_csv(
-                io.BytesIO((mark.join("x" * width) + "\n" + text).encode()),
-                sep=r"\s+" if separator == "space" else mark,
-                header=None,
-                dtype=object,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=separator != "tab",
-            ).to_numpy()[1:]
-            break
-        except pd.errors.ParserError as error:
-            if wider := re.search(r"saw (\d+)", str(error)):
-                width = max(int(wider[1]), 2 * width)
-                continue
-            if row := re.search(r"row (\d+)", str(error)):
-                raise ExplorerError(
-                    _("Line {line}: a quotation mark is never closed.", line=row[1])
-                ) from None
-            raise ExplorerError(
-                _("This table could not be read: {detail}", detail=str(error).strip())
-            ) from None
-    return Grid.of(cells, _line_numbers(cells, text), comments, separator)
-
-
-def _line_numbers(cells: Array, text: str) -> Array:
-    """Each row's first line. A quoted cell can span several."""
-    lines = np.arange(1, len(cells) + 1)
-    if len(cells) < text.count("\n") + (not text.endswith("\n")):
-        lines[1:] += np.cumsum(["".join(row).count("\n") for row in cells[:-1]], dtype=int)
-    return lines
-
-
-def _sample(text: str) -> list[str]:
-    lines = (line for line in io.StringIO(text[:1_000_000]) if line.strip(" \n\t,;"))
-    plain = (line.rstrip("\n") for line in lines if not re.match(r"\s*(#+|%+|//)\s", line))
-    return list(islice(plain, _SAMPLE_LINES))
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    if separator == "space":
-        lines = [line.strip().replace("\t", " ") for line in lines]
-    try:
-        return list(csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=True))
-    except csv.Error:
+def check_cells(rows: int, width: int) -> None:
+    if width > _MAX_COLUMNS or width * rows > MAX_CELLS:
         raise ExplorerError(
-            _("This is not a table: one of its cells is over 130,000 characters long.")
-        ) from None
-
-
-def _guess_separator(lines: list[str]) -> str:
-    """The mark that splits most lines into the same number of cells. Spaces only if no other does."""
-    scores, split = {}, {name: _split(lines, name) for name in SEPARATORS}
-    for name, rows in split.items():
-        widths = [len(row) for row in rows]
-        many = [width for width in widths if width > 1]
-        if many and (2 * len(many) > len(widths) or min(widths[-max(2, len(many)) :]) > 1):
-            scores[name] = max(Counter(many).values())
-    for name in scores.keys() - {"comma"}:
-        with_comma = [cell for row in split[name][len(lines) // 2 :] for cell in row if "," in cell]
-        if with_comma and all(map(is_number, with_comma)):  # they are decimal commas
-            scores.pop("comma", None)
-    if "tab" in scores and not all("\t" in line for line in lines[len(lines) // 2 :]):
-        alike = len({len(row) for row in split["space"][len(lines) // 2 :]}) == 1
-        scores["tab"] *= not alike  # columns lined up with tabs and spaces alike
-    marks = [name for name in scores if name != "space" and scores[name]]
-    return max(marks, key=lambda name: scores[name], default="space")
-
-
-def _without_comments(text: str, separator: str) -> tuple[str, tuple[str, ...]]:
-    """Blank the lines that start with #, % or //, unless they are rows whose first name starts so."""
-    if not any(marker in text for marker in ("#", "%", "//")):
-        return text, ()
-    mark, comments = SEPARATORS[separator], []
-    hashtags = re.search(r"^\S+ +#\w" if separator == "space" else rf"{re.escape(mark)}#\w", text, re.M)
-
-    def blank(line: re.Match[str]) -> str:
-        is_row = mark in line[0] and re.match(r" *[#%]\w", line[0]) and (hashtags or separator != "space")
-        if is_row:
-            return line[0]
-        comments.append(line[0].strip())
-        return ""
-
-    text = re.sub(r"^ *(?:#|%|// ).*", blank, text, flags=re.M)
-    if separator == "space":
-        text = re.sub(r" # .*", "", text)
-    return text, tuple(comments)
+            _(
+                "This table is too large: the limit is {cells:,} cells, in up to {columns:,} columns.",
+                cells=MAX_CELLS,
+                columns=_MAX_COLUMNS,
+            )
+        )

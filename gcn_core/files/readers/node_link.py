@@ -1,18 +1,24 @@
-"""JSON: node-link as D3 and NetworkX write it, and Cytoscape's."""
+"""Lists of nodes and links, as D3, NetworkX, Cytoscape and Graphology write them in JSON."""
 
-import json
 from typing import Any
+
+import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import OWN_MARK, Options
 from gcn_core.files.readers.parsed import Log, Parsed, Record, from_records
-from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
 
+_OF_AN_EDGE = ("source", "target", "from", "to", "undirected", "index")
 
-def read_json(text: str, options: Options, log: Log) -> Parsed:
-    check_size(0, text.count('"source"') - 200_000)
-    document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)  # ids stay as typed
+
+def is_node_link(document: Any) -> bool:
+    if isinstance(document, dict):
+        return bool(document.keys() & {"nodes", "links", "edges", "elements", "scenes"})
+    return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
+
+
+def read_node_link(document: Any, options: Options, log: Log) -> Parsed:
     top = document if isinstance(document, dict) else {"elements": document}
     if "scenes" in top:
         raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))
@@ -26,16 +32,30 @@ def read_json(text: str, options: Options, log: Log) -> Parsed:
     elif not used <= set(keys) and used <= set(map(str, range(len(keys)))):
         ends = [(keys[int(source)], keys[int(target)]) for source, target in ends]
         log.notices.append(_("The links refer to nodes by their position in the list."))
-    stated = top.get("directed")
     about = top.get("graph")
     return from_records(
-        [(key, _without(node, "id", "index")) for key, node in zip(keys, nodes, strict=True)],
-        [(*pair, _without(edge, "source", "target")) for pair, edge in zip(ends, edges, strict=True)],
-        None if stated is None else str(stated).casefold() in ("true", "1"),
+        [
+            (key, _without(node, "id", "index", *["key"] * ("id" not in node)))
+            for key, node in zip(keys, nodes, strict=True)
+        ],
+        [(*pair, _without(edge, *_OF_AN_EDGE)) for pair, edge in zip(ends, edges, strict=True)],
+        _direction(top, edges),
         options,
         log,
         about.get(OWN_MARK) if isinstance(about, dict) else None,
     )
+
+
+def _direction(top: dict[str, Any], edges: list[Record]) -> Any:
+    def holds(value: Any) -> bool:
+        return str(value).casefold() in ("true", "1")
+
+    if "directed" in top:
+        return None if top["directed"] is None else holds(top["directed"])
+    kind = top["options"].get("type") if isinstance(top.get("options"), dict) else None  # Graphology's
+    if kind == "mixed":
+        return np.array([not holds(edge.get("undirected")) for edge in edges], dtype=bool)
+    return {"directed": True, "undirected": False}.get(str(kind))
 
 
 def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
@@ -43,8 +63,8 @@ def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
     if isinstance(holder, list):  # nodes and edges in one list
         records = list(map(_flat, holder))
         holder = {
-            "nodes": [r for r in records if "source" not in r],
-            "edges": [r for r in records if "source" in r],
+            "nodes": [r for r in records if not r.keys() & {"source", "from"}],
+            "edges": [r for r in records if r.keys() & {"source", "from"}],
         }
     edges = holder.get("links", holder.get("edges")) if isinstance(holder, dict) else None
     if edges is None and "elements" in top and isinstance(holder, dict) and "nodes" in holder:
@@ -56,11 +76,13 @@ def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
 
 def _flat(item: Any) -> Record:
     """One node or edge as a plain record, however it was nested."""
-    if isinstance(item, list):
+    if isinstance(item, list | tuple):
         return dict(zip(("source", "target", "weight"), item, strict=False))
     if not isinstance(item, dict):
         return {"id": item}
     record = item | item["data"] if isinstance(item.get("data"), dict) else item
+    record = item["attributes"] | record if isinstance(item.get("attributes"), dict) else record
+    record = {key: value for key, value in record.items() if key != "id" or "key" not in item or key in item}
     place = item.get("position", item.get("pos"))
     if isinstance(place, dict):
         place = [place.get("x"), place.get("y")]
@@ -72,9 +94,8 @@ def _flat(item: Any) -> Record:
 
 
 def _key(node: Record, position: int) -> str:
-    if "id" not in node and "name" in node and isinstance(node["name"], str):
-        return node["name"]
-    return str(node.get("id", position))
+    named = (node[key] for key in ("key", "name") if isinstance(node.get(key), str))
+    return str(node["id"] if "id" in node else next(named, position))
 
 
 def _ends(edge: Record, number: int) -> tuple[str, str]:

@@ -1,12 +1,14 @@
 """Numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.options import control
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
@@ -19,10 +21,45 @@ _STYLES = {
     )
     for name, mark, group in (("point", ".", ","), ("comma", ",", "."))
 }
+_FLOAT = re.compile(r"-?(0|[1-9]\d{0,30})\.(0*|\d{1,30}[eE][-+]\d\d)", re.ASCII)
 
 
 def is_number(text: str) -> bool:
     return any(style.fullmatch(text.translate(_GAPS)) for style in _STYLES.values())
+
+
+def are_numbers(texts: Array) -> Array:
+    """``is_number`` for very many texts."""
+    plain = ~np.isnan(pd.to_numeric(texts, errors="coerce").astype(float))
+    plain[~plain] = [is_number(text) for text in texts[~plain]]
+    return plain
+
+
+def as_whole(texts: Iterable[str]) -> list[str] | None:
+    """The whole numbers that these are, if every one is written as a float. Empty ones stay so.
+
+    >>> as_whole(["2.0", "1.300e+01"]), as_whole(["2.0", "1"]), as_whole(["2.0", "2.5"])
+    (['2', '13'], None, None)
+    """
+    whole = []
+    for text in texts:
+        if text and not (_FLOAT.fullmatch(text) and (value := Decimal(text)) == int(value)):
+            return None
+        whole.append(text and str(int(value)))
+    return whole
+
+
+def worked_out(text: str) -> str:
+    """A fraction, root or power of ten as a plain number. Any other text stays.
+
+    >>> worked_out("1/4"), worked_out("1/√4"), worked_out("2×10^-3"), worked_out("1/0")
+    ('0.25', '0.5', '2e-3', '1/0')
+    """
+    found = re.fullmatch(r"(-?)(√?)(\d+\.?\d*)(?:/(√?)([1-9]\d*\.?\d*))?", text)
+    if not found or not (found[2] or found[5]):
+        return re.sub(r"(?<=\d)×10\^(?=-?\d+$)", "e", text)
+    top, bottom = (float(found[i + 1] or 1) ** (0.5 if found[i] else 1) for i in (2, 4))
+    return f"{found[1]}{top / bottom!r}"
 
 
 def parse_numbers(
@@ -50,8 +87,9 @@ def parse_numbers(
         if european or "," in texts[first]:
             problem = _(
                 "“{text}” could have a decimal mark or a thousands separator. "
-                "Choose the decimal mark: point or comma (--decimal).",
+                "Choose the decimal mark: point or comma ({control}).",
                 text=texts[first],
+                control=control("decimal"),
             )
             raise ExplorerError(locate(first, problem))
     plain = cells.str.replace("[, ]" if mark == "point" else "[. ]", "", regex=True).str.replace(",", ".")

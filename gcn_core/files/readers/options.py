@@ -1,5 +1,6 @@
 """The guesses that reading a file involves. Each can be replaced by a choice."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
@@ -11,6 +12,9 @@ MAX_BYTES = 50 * 2**20
 FORMATS = {
     "edges": N_("Edge list"),
     "matrix": N_("Adjacency matrix"),
+    "adjlist": N_("Adjacency list"),
+    "edge-index": "edge_index",
+    "sif": "SIF",
     "graphml": "GraphML",
     "gexf": "GEXF",
     "gml": "GML",
@@ -21,11 +25,46 @@ FORMATS = {
 }
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 SIGN_RULES = {"abs": N_("Use absolute values"), "ignore": N_("Ignore all weights")}
-#: As a choice of ``weight`` or ``label``: there is no such column.
+#: Each option as the app calls it.
+CONTROLS = {
+    "input_format": N_("Format"),
+    "directed": N_("Direction"),
+    "reverse": N_("Turn every arrow round"),
+    "negative": N_("Negative weights"),
+    "sheet": N_("Sheet or array"),
+    "source": N_("Source column"),
+    "target": N_("Target column"),
+    "weight": N_("Weight"),
+    "header": N_("First row"),
+    "skip_rows": N_("Lines to skip"),
+    "separator": N_("Separator"),
+    "decimal": N_("Decimal mark"),
+    "encoding": N_("Encoding"),
+    "node_sheet": N_("Node sheet"),
+    "node_id": N_("Node names"),
+    "label": N_("Labels"),
+    "features": N_("Features"),
+}
+#: Whether messages are for someone who has controls, and not flags.
+in_app = ContextVar("in_app", default=False)
+#: As a choice of ``weight``, ``label`` or ``node_sheet``: there is no such column or sheet.
 NONE = "none"
 #: Marks the files that this product saves, whose node order and names are to be kept as they are.
 OWN_MARK = "gcn_explorer_format"
 OWN_VERSION = 1
+#: The header of the edge table that this product saves.
+OWN_HEADER = ("Type", "Source", "Target", "Weight")
+
+
+def control(option: str, value: str = "") -> str:
+    """Where a message's reader can set this option.
+
+    >>> control("skip_rows"), control("negative", "abs")
+    ('--skip-rows', '--negative abs')
+    """
+    if in_app.get():
+        return _("see “{control}”", control=_(CONTROLS[option]))
+    return f"--{option.replace('_', '-')} {value}".strip()
 
 
 @dataclass(frozen=True)
@@ -48,6 +87,7 @@ class Options:
     node_id: str | None = None
     label: str | None = None
     features: tuple[str, ...] | None = None
+    node_sheet: str | None = None
 
     def built_in(self, name: str, nodes: object = None) -> Graph:
         """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""

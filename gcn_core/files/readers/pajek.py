@@ -20,6 +20,7 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
     edges: list[tuple[int, int, dict[str, Any]]] = []
     arrows: list[bool] = []
     section, matrix_row = "", 0
+    in_matrix: dict[tuple[int, int], tuple[int, str]] = {}
     check_size(0, text.count("\n") - 200_100)
 
     def node(token: str) -> int:
@@ -76,8 +77,10 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
                         vertices=len(nodes),
                     )
                 )
-            cells = enumerate(tokens, 1)
-            edges += [(node(str(matrix_row)), j, {"weight": cell}) for j, cell in cells if cell.strip("0.")]
+            for column, cell in enumerate(tokens, 1):
+                if cell.strip("0."):
+                    in_matrix[matrix_row, column] = len(edges), cell
+                    edges.append((node(str(matrix_row)), column, {"weight": cell}))
         else:
             raise ExplorerError(
                 _(
@@ -88,10 +91,7 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
             )
         arrows += [not section.startswith("edges")] * (len(edges) - len(arrows))
         check_size(0, len(edges))
-    weights = {
-        (source, target): record.get("weight") for source, target, record in edges if section == "matrix"
-    }
-    symmetric = weights and all(weights.get(ends[::-1]) == weight for ends, weight in weights.items())
-    return from_records(
-        list(nodes.items()), edges, False if symmetric else np.array(arrows, bool), options, log
-    )
+    directed = np.array(arrows, bool)
+    if all(in_matrix.get((j, i), (0, ""))[1] == cell for (i, j), (_place, cell) in in_matrix.items()):
+        directed[[place for place, _cell in in_matrix.values()]] = False
+    return from_records(list(nodes.items()), edges, directed, options, log)

@@ -1,26 +1,40 @@
 """What every format's reader hands over: nodes and edges as the file states them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.numbers import parse_numbers
-from gcn_core.files.readers.options import NONE, OWN_VERSION, Options
+from gcn_core.files.readers.numbers import is_number, parse_numbers
+from gcn_core.files.readers.options import NONE, OWN_VERSION, Options, control
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
-from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, ngettext
+from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
+from gcn_core.text.notation import shortened
+from gcn_core.text.translation import _, ngettext, paragraph
 
 
 @dataclass
 class Log:
-    """What a reading has to tell: notices, the choices that it made, and what else could be chosen."""
+    """What a reading has to tell: notices, the choices that it made, and what else could be chosen.
+
+    It is filled on the way, so after a refusal it holds what is needed to choose otherwise.
+    """
 
     notices: list[str] = field(default_factory=list)
     understood: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
+    #: The first rows of the graph's file and of the node table, as they stand: line → cells.
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    node_rows: dict[int, list[str]] = field(default_factory=dict)
+
+
+def quoted(names: Iterable[object]) -> str:
+    """The first few names, for a notice."""
+    shown = [f"“{shortened(str(name), 40)}”" for name in islice(names, 7)]
+    return ", ".join(shown if len(shown) < 7 else [*shown[:6], "…"])
 
 
 @dataclass
@@ -36,8 +50,29 @@ class Parsed:
     keep_order: bool = False
     #: The line of each edge, where there are lines.
     lines: Array | None = None
-    #: Columns of a node table that hold numbers, and so are taken as features.
-    measured: list[str] = field(default_factory=list)
+    #: What is taken as features: each a matrix, dense or sparse, with one row a node.
+    measured: dict[str, Any] = field(default_factory=dict)
+    #: Saved by this product, so that no name or class is to be interpreted.
+    own: bool = False
+    #: Whether the node columns had names.
+    headed: bool = True
+
+
+def paired(parsed: Parsed) -> Parsed:
+    """Undirected, if every edge is there both ways, as code stores an undirected graph."""
+    values = None if parsed.weights is None else np.nan_to_num(parsed.weights)
+    matrix = adjacency_matrix(len(parsed.ids), parsed.senders, parsed.receivers, values, True)
+    if (matrix != matrix.T).nnz or not matrix.nnz:
+        return parsed
+    once = parsed.senders <= parsed.receivers
+    return replace(
+        parsed,
+        senders=parsed.senders[once],
+        receivers=parsed.receivers[once],
+        weights=None if parsed.weights is None else parsed.weights[once],
+        lines=None if parsed.lines is None else parsed.lines[once],
+        directed=False,
+    )
 
 
 Record = Mapping[str, Any]
@@ -98,7 +133,33 @@ def from_records(
         -1, 2
     )
     weights = _weights(edges, options, log)
-    return Parsed(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=version is not None)
+    own = version is not None
+    return Parsed(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=own, own=own)
+
+
+def from_edges(
+    names: Iterable[str],
+    edges: Sequence[tuple[str, str, Record]],
+    directed: bool | Array | None,
+    options: Options,
+    log: Log,
+) -> Parsed:
+    """For what is typed, where an edge may name a node that is listed nowhere else."""
+    nodes = dict.fromkeys([*names, *(end for edge in edges for end in edge[:2])])
+    return from_records([(name, {}) for name in nodes], edges, directed, options, log)
+
+
+def notice_unused(names: Sequence[str], could_weigh: bool, log: Log) -> None:
+    """Name the edges' columns that the graph does not hold."""
+    if names:
+        left_out = ngettext(
+            "The edges' column {names} was left out.",
+            "The edges' columns {names} were left out.",
+            len(names),
+            names=quoted(names),
+        )
+        way_out = _("A column of numbers can be the weight ({control}).", control=control("weight"))
+        log.notices.append(paragraph(left_out, way_out if could_weigh else ""))
 
 
 def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Log) -> Array | None:
@@ -108,6 +169,9 @@ def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Lo
     else:
         found = [] if options.weight == NONE else [choose(names, options.weight)]
     name = log.understood["weight"] = names[found[0]] if found else NONE
+    unused = [key for key in names if key not in (name, "id", "key")]
+    numeric = any(is_number(_text(record.get(key))) for *_ends, record in edges[:20] for key in unused)
+    notice_unused(unused, numeric and not found, log)
     if not found:
         return None
     texts = np.array([_text(record.get(name)) for *_ends, record in edges], dtype=object)

@@ -1,70 +1,84 @@
-"""Decide what a table is, and which sheet of a workbook holds the graph."""
+"""Decide what a table is, and hand it to its reader."""
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers import matrix
+from gcn_core.files.readers import lists, matrix
 from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.options import Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
-from gcn_core.files.readers.titles import without_title
-from gcn_core.files.readers.vocabulary import find, find_ends
-from gcn_core.text.translation import _, ngettext
+from gcn_core.files.readers.signs import check_names
+from gcn_core.files.readers.titles import notice_comments, without_title
+from gcn_core.files.readers.totals import without_totals
+from gcn_core.files.readers.vocabulary import find_ends, numbered
+from gcn_core.text.translation import _
+
+SHAPES = {
+    "edges": read_edge_list,
+    "matrix": matrix.read_matrix,
+    "adjlist": lists.read_adjacency_list,
+    "sif": lists.read_sif,
+    "edge-index": lists.read_edge_index,
+}
 
 
-def read_table(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_table(grid: Grid, options: Options, log: Log, kind: str | None = None) -> Parsed:
+    """``kind`` is what the file's name or dress says that it is."""
     if not grid.codes.size and options.skip_rows:
-        raise ExplorerError(_("There are no edges after the lines that were skipped (--skip-rows)."))
+        raise ExplorerError(
+            _(
+                "There are no edges after the lines that were skipped ({control}).",
+                control=control("skip_rows"),
+            )
+        )
     if not grid.codes.size:
         raise ExplorerError(_("There are no edges here: the file is empty, or holds only comments."))
-    if grid.comments:
-        log.notices.append(
-            ngettext(
-                "Skipped {n:,} comment line: “{text}”.",
-                "Skipped {n:,} comment lines: “{text}”.",
-                len(grid.comments),
-                text=grid.comments[0][:60],
-            )
-        )
-    if options.skip_rows is None:
-        grid = without_title(grid, lambda row: find_ends(row) is not None, log)
-    kind = options.input_format
-    if kind is None:
-        listed = (starts_with_header(grid) and not matrix.has_names(grid)) or options.source
-        kind = "matrix" if not listed and matrix.looks_like_matrix(grid, log) else "edges"
-    log.understood["input_format"] = kind
-    return (matrix.read_matrix if kind == "matrix" else read_edge_list)(grid, options, log)
+    log.rows, columns = grid.first_rows(), numbered([""] * min(grid.codes.shape[1], 100))
+    log.choices |= {"source": columns, "target": columns, "weight": columns}
+    notice_comments(grid, log)
+    kind = options.input_format or ("edges" if options.source or options.target else kind)
+    if not (kind or options.header or starts_with_header(grid)):  # a list's first line is no title
+        kind = "sif" if lists.is_sif(grid) else "adjlist" if lists.is_adjacency_list(grid) else None
+    if kind not in ("adjlist", "sif"):
+        if options.skip_rows is None:
+            grid = without_title(grid, lambda row: find_ends(row) is not None, log)
+        grid = without_totals(grid, log)
+    kind = kind or shape_of(grid, log)
+    parsed = read_shaped(grid, kind, options, log)
+    told = options.input_format or options.separator or options.source or log.understood.get("header")
+    if grid.separator and kind != "matrix" and not told:
+        check_names(parsed, log)
+    return parsed
 
 
-def choose_sheets(sheets: dict[str, Grid], options: Options, log: Log) -> tuple[Grid, Grid | None]:
-    """The sheet of edges, and the sheet of nodes if one is called so."""
-    names = log.choices["sheet"] = list(sheets)
-    if not names:
-        raise ExplorerError(_("This workbook is empty."))
-    of_nodes = [names[i] for i in find(names, "nodes vertices", partly=False) if len(names) > 1]
-    if options.sheet is None:
-        others = [name for name in names if name not in of_nodes] or names
-        likely = [name for name in others if _is_clearly_a_graph(sheets[name])]
-        likely = likely or [name for name in others if sheets[name].codes.shape[1] > 1] or others
-        name = likely[0]
-        if len(likely) > 1:
+def shape_of(grid: Grid, log: Log) -> str:
+    matrix.refuse_two_mode(grid)
+    if starts_with_header(grid) and not matrix.has_names(grid):
+        return "edges"
+    if lists.could_be_edge_index(grid):
+        if grid.codes.shape[1] > 3 or (matrix.is_zero(grid, grid.codes[:, 2]) & (grid.codes[:, 2] > 0)).any():
+            return "edge-index"
+        if grid.codes.all():
             log.notices.append(
                 _(
-                    "Several sheets could be the graph: {sheets}. "
-                    "“{name}” was read; another can be chosen (--sheet).",
-                    sheets=", ".join(f"“{each}”" for each in likely),
-                    name=name,
+                    "These two rows were read as two edges, but could be an edge_index ({control}).",
+                    control=control("input_format"),
                 )
             )
-    elif (name := options.sheet) not in sheets:
+    return "matrix" if matrix.looks_like_matrix(grid, log) else "edges"
+
+
+def read_shaped(grid: Grid, kind: str, options: Options, log: Log) -> Parsed:
+    if kind not in SHAPES:
         raise ExplorerError(
-            _("There is no sheet “{name}”. The sheets are: {sheets}.", name=name, sheets=", ".join(names))
+            _(
+                "This is a table, and not in the format that was chosen ({control}).",
+                control=control("input_format"),
+            )
         )
-    log.understood["sheet"] = name
-    grid = sheets[name].take(sheets[name].lines > (options.skip_rows or 0))
-    return grid, sheets[of_nodes[0]] if of_nodes and of_nodes[0] != name else None
-
-
-def _is_clearly_a_graph(grid: Grid) -> bool:
-    grid = without_title(grid, lambda row: find_ends(row) is not None, Log())
-    named_ends = starts_with_header(grid) and grid.numeric_share(grid.codes[:1]) == 0
-    return named_ends or matrix.has_names(grid)
+    log.understood["input_format"] = kind
+    parsed = SHAPES[kind](grid, options, log)
+    if kind != "edges":
+        log.choices = {
+            key: each for key, each in log.choices.items() if key not in ("source", "target", "weight")
+        }
+    return parsed

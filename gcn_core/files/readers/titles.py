@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.parsed import Log
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, ngettext
 
 _MOST_TITLE_ROWS = 20
 
@@ -34,6 +34,18 @@ def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: Log) 
     return grid.take(slice(start, None)) if start else grid
 
 
+def notice_comments(grid: Grid, log: Log) -> None:
+    if grid.comments:
+        log.notices.append(
+            ngettext(
+                "Skipped {n:,} comment: “{text}”.",
+                "Skipped {n:,} comments, such as “{text}”.",
+                len(grid.comments),
+                text=grid.comments[0][:60],
+            )
+        )
+
+
 def is_foreign(grid: Grid, r: int) -> bool:
     """Whether a row's first cell is text that is not a name further down."""
     first = grid.codes[r][grid.codes[r] > 0][0]
@@ -55,5 +67,7 @@ def _is_title(grid: Grid, r: int, row: list[str], usual: int) -> bool:
     if len(row) > usual:
         # A header may name columns that most rows leave empty; the words of a sentence are no such names.
         return grid.separator == "space" and (stands_apart or not is_number(row[-1]) or len(row) > 3)
-    labels_columns = len(row) == usual - 1 and len(below) == len(row)  # above a matrix with row names
+    labels_columns = len(row) == usual - 1 and (
+        len(below) == len(row) or not grid.codes[r, 0]
+    )  # beside row names
     return not labels_columns and (stands_apart or grid.numeric_share(below[1:, :2]) == 1 or usual > 3)

@@ -6,14 +6,40 @@ from collections.abc import Sequence
 from gcn_core.errors import ExplorerError
 from gcn_core.text.translation import _
 
-SOURCE = "source from src origin sender start head citing quelle von origen fuente origem 源 起点 源节点"
+SOURCE = (
+    "source from src origin sender start head citing subject sources senders quelle von origen fuente origem "
+    "源 起点 源节点 起始节点 头实体"
+)
 TARGET = (
-    "target to dst dest destination tgt trg receiver recipient end tail cited ziel nach cible destino 目标 "
-    "终点 目标节点"
+    "target to dst dest destination tgt trg receiver recipient end tail cited object targets receivers ziel "
+    "nach cible destino 目标 终点 目标节点 终止节点 尾实体"
 )
 WEIGHT = "weight weights wt w value strength count freq frequency score flow gewicht poids peso 权重 вес"
-NODE_ID = "id node name key"
-LABEL = "class classe klasse 类别 label 标签 category group community cluster club type gt target value y"
+NODE_ID = "id node name key vertex 节点 编号 名称 姓名"
+SERIAL = "id no nr n num number index idx row edge unnamed 序号 编号"
+CLASS = "class classes classe klasse 类别 分类 label labels 标签"
+LABEL = f"{CLASS} category group community cluster club subject type gt target value y"
+FEATURES = "features feature feat feats attr attrs attributes attrb x fea 特征"
+#: What arrays and variables are called.
+MATRIX = "adjacency adj a network net w matrix"
+EDGES = "edges edge edgelist links e 边"
+GRAPH = f"{EDGES} {MATRIX} graph g neighbours neighbors"
+NODES = "nodes vertices v names"
+LABEL_ARRAYS = f"{CLASS} y group gnd target targets"
+MASKS = {"train": "train", "validation": "val valid validation", "test": "test"}
+NODE_SHEET = re.compile(r"node|vert(ex|ices)|knoten|n(œ|oe)uds|nodos|节点|節點|结点|顶点|^点表?$", re.I)
+TOTAL = re.compile(
+    r"((grand|row|column) )?(totals?|sum|all):?|summe|gesamt(ergebnis)?|total g[eé]n[eé]ral|合计|总计|总和",
+    re.I,
+)
+#: The relations that Cytoscape's manual lists for SIF.
+RELATIONS = frozenset(["pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"])
+#: The words of a Python session that leave the values in their brackets as they are.
+WRAPPERS = re.compile(
+    r"(as)?(array|matrix)|mat|(as_|long|float|int)?tensor|from_numpy|list|tuple|set|\w*dict|"
+    r"(multi)?(di)?graph|dataframe|from_\w+|\w*(edge|edgedata|adjacency|node)view|(u?int|float|str_|bool_?)\d*|cs[rc]_\w+",
+    re.I,
+)
 _NODE_WORDS = "node vertex id name person user character actor author protein gene friend item 节点"
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "-", "?"})
 
@@ -25,12 +51,14 @@ def words(name: str) -> list[str]:
 
 def find(names: Sequence[str], vocabulary: str, partly: bool = True) -> list[int]:
     """The columns with such a name: whole names first, then names that hold the word, best word first."""
-    known, split = vocabulary.split(), [words(name) for name in names]
-    found = [i for word in known for i, own in enumerate(split) if own == [word]]
+    known = vocabulary.split()
+    somewhere = re.compile("|".join(known))
+    split = {i: words(name) for i, name in enumerate(names) if somewhere.search(name.casefold())}
+    found = [i for word in known for i, own in split.items() if own == [word]]
     if partly:
         for word in (word for word in known if len(word) > 1):
             plain = (word, f"{word}id", f"{word}node", f"{word}nodeid", f"{word}nid")
-            found += [i for i, own in enumerate(split) if len(own) <= 3 and set(own) & set(plain)]
+            found += [i for i, own in split.items() if len(own) <= 3 and set(own) & set(plain)]
     return list(dict.fromkeys(found))
 
 
@@ -53,7 +81,12 @@ def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
             return seen[tuple(own[:-1])], i
     plain = [name.casefold() for name in names[:2]]
     both_nodes = len(plain) == 2 and all(name in _NODE_WORDS.split() for name in plain)
-    return (0, 1) if both_nodes or plain in (["u", "v"], ["i", "j"]) else None
+    return (0, 1) if both_nodes or plain in (["u", "v"], ["i", "j"], ["row", "col"]) else None
+
+
+def numbered(titles: Sequence[str]) -> list[str]:
+    """Columns without a name go by their number."""
+    return [title or f"column {i + 1}" for i, title in enumerate(titles)]
 
 
 def choose(names: Sequence[str], wanted: str) -> int:
@@ -62,8 +95,8 @@ def choose(names: Sequence[str], wanted: str) -> int:
         for form in (wanted, wanted.casefold()):
             if form in spelled:
                 return spelled.index(form)
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
+    if (number := wanted.removeprefix("column ")).isdecimal() and 1 <= int(number) <= len(names):
+        return int(number) - 1
     if not names:
         raise ExplorerError(_("There is no column “{name}”, nor any other.", name=wanted))
     raise ExplorerError(

@@ -3,14 +3,12 @@
 import datetime
 import io
 import warnings
-import zipfile
 from typing import Any
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.text.translation import _
 
 _MAX_CELLS = 5_000_000
@@ -20,21 +18,6 @@ def read_sheets(data: bytes) -> dict[str, Grid]:
     """Each sheet that holds anything, by name."""
     import openpyxl
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise ExplorerError(
-                _("This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
-            )
-        unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > MAX_BYTES:
-        raise ExplorerError(
-            _(
-                "This workbook unpacks to {size:,.0f} MB; the limit is {limit} MB. "
-                "Save the sheet as CSV, which is much smaller.",
-                size=unpacked / 2**20,
-                limit=MAX_BYTES // 2**20,
-            )
-        )
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         grids = {sheet.title: _grid(sheet) for sheet in book.worksheets}

@@ -1,26 +1,25 @@
 import json
+import re
 from dataclasses import replace
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from gcn_core import load_graph
+from gcn_core import Graph, load_graph
 from gcn_core.cli import main
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.files import read_bytes
-from gcn_core.files.readers.options import Options
+from gcn_core.graphs.node_data import with_labels
 from tests.conftest import SHARED
+from tests.files.readers.reading import read
 from tests.files.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook
 from tests.support.graphs import AWKWARD, features
 
 MANIFEST = SHARED / "graph-files" / "manifest.json"
 EXPECTED = {frozenset(ends): weight for ends, weight in EDGES.items()}
-
-
-def read(text, nodes=None, **options):
-    data = text.encode() if isinstance(text, str) else text
-    return read_bytes(data, "file", nodes and nodes.encode(), Options(**options))
 
 
 def edges_of(graph):
@@ -150,6 +149,46 @@ def test_a_saved_graph_reads_back_the_same(name):
     graphml, as_json, edges, nodes = (write(graph, positions) for _, write in WRITERS.values())
     for reading in (read(graphml), read(as_json), read_bytes(edges, "edges.csv", nodes)):
         assert reading.graph == graph and np.array_equal(reading.positions, positions)
+
+
+PIECES = [
+    *[
+        "Source",
+        "Target",
+        "Id",
+        "class",
+        "Total",
+        "Directed",
+        "sep=",
+        "1",
+        "1.0",
+        "-1",
+        "01",
+        "None",
+        "a",
+        "A",
+        "é",
+        "甲",
+    ],
+    *" ,;|\t\n\"'#%-=:，[]{}\\",
+]
+NAMES = st.one_of(
+    st.lists(st.sampled_from([*PIECES, "// ", "->", "--"]), max_size=4).map("".join), st.text(max_size=5)
+)
+NAMES = NAMES.map(str.strip).filter(lambda name: name and re.sub("[\t\n]", "", name).isprintable())
+
+
+@settings(max_examples=300)
+@given(st.lists(NAMES, min_size=1, max_size=5, unique=True), st.integers(0, 4), st.booleans(), st.booleans())
+@example(["Source", "% a", "// a", "# a", "Id"], 3, False, True)
+@example(["1.0", "2.0", "3.0"], 2, True, True)
+def test_any_names_come_back_from_every_saved_file(names, edges, directed, labelled):
+    pairs = list(pairwise(names))[:edges]
+    graph = Graph.from_edges(pairs, nodes=names, directed=directed and bool(pairs))
+    graph = with_labels(graph, names[::-1]) if labelled else graph
+    graphml, as_json, edge_table, node_table = (write(graph) for _, write in WRITERS.values())
+    for reading in (read(graphml), read(as_json), read(edge_table, node_table)):
+        assert reading.graph == graph
 
 
 @pytest.mark.parametrize(
