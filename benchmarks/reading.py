@@ -2,9 +2,10 @@
 
     python -m benchmarks.reading
 
-Each size is measured in a process of its own, as the best of three.
+Then Cora as LINQS hands it out, against ``read_csv`` on its table of nodes. Each is measured in a process of its own, as the best of three.
 """
 
+import gzip
 import io
 import tempfile
 import zipfile
@@ -16,6 +17,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import alone, best_seconds, print_table
+from gcn_core import load_graph
+from gcn_core.graphs.node_data import class_names
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.files import read_path
 
@@ -29,6 +32,16 @@ def write_edges(path: Path, edges: int) -> None:
 
 def load(path: Path) -> tuple[float, float]:
     return best_seconds(partial(read_path, path)), best_seconds(partial(pd.read_csv, path, dtype=str))
+
+
+def load_cora(folder: Path) -> tuple[float, float]:
+    cora, cites, content = load_graph("cora"), folder / "cora.cites", folder / "cora.content"
+    ids, (senders, receivers, _weights) = np.array(cora.ids), cora.edge_list()
+    table = pd.DataFrame(cora.inputs.toarray().astype(int), index=ids).assign(name=class_names(cora))
+    table.to_csv(content, sep="\t", header=False)
+    pd.DataFrame([ids[senders], ids[receivers]]).T.to_csv(cites, sep="\t", header=False, index=False)
+    plain = partial(pd.read_csv, content, sep="\t", header=None)
+    return best_seconds(partial(read_path, cites, content)), best_seconds(plain)
 
 
 def refuse(path: Path) -> float:
@@ -53,6 +66,7 @@ def too_large() -> dict[str, bytes]:
         "declares 10⁹ nodes.mtx": b"%%MatrixMarket matrix coordinate pattern general\n"
         b"1000000000 1000000000 1\n1 2\n",
         "declares 10⁹ nodes.net": b"*Vertices 1000000000\n",
+        "unpacks to 200 MB.gz": gzip.compress(b"a,b\n" * 50_000_000),
         "unpacks to 200 MB.xlsx": workbook.getvalue(),
     }
 
@@ -67,6 +81,8 @@ def main() -> None:
                 [f"{edges:,}", f"{ours:.2f} s", f"{ours / plain:.1f}×", f"{ours / edges * 1e6:.2f} µs", peak]
             )
         print_table(["Edges", "Time", "Against pandas", "An edge", "Peak memory"], rows)
+        (ours, plain), peak = alone(load_cora, Path(folder))
+        print_table(["Graph", "Time", "Against pandas", "Peak memory"], [["Cora", f"{ours:.2f} s", f"{ours / plain:.1f}×", peak]])
         rows = []
         for name, content in too_large().items():
             (path := Path(folder, name)).write_bytes(content)

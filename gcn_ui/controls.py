@@ -84,8 +84,8 @@ def button(label: str, action: Callable[[], object], once: str = "", **more: Any
     )
 
 
-def toggle(name: str, label: str, **more: Any) -> None:
-    key, value = _bind(name)
+def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:
+    key, value = _bind(name, shown)
     st.toggle(label, value, key, **more)
 
 

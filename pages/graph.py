@@ -5,7 +5,7 @@ import streamlit as st
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import editing, files
+from gcn_ui.panels import editing, loading, saving
 
 session, subject, view, room = frame.begin()
 
@@ -15,9 +15,9 @@ with st.container(key="facts"):
 
 with st.container():
     if view == "load":
-        files.load(session)
+        loading.load(session)
     elif view == "save":
-        files.save(subject)
+        saving.save(subject)
     elif view == "tables":
         editing.tables(session)
     elif view == "data":

@@ -23,6 +23,7 @@ else:
     if view == "live":
         with room:
             training.transport(session, subject, job)
+    training.warnings(session, subject)
     watching.show_training(session, subject, job, live=view == "live")
     if view == "live":
         training.table_of_runs(session, subject)

@@ -19,6 +19,12 @@ Output = tuple[dict[str, Any], str]
 
 #: A printed matrix is dense.
 _MAX_PRINTED_NODES = 5000
+_WAYS_OUT = {
+    "label": "Name the other columns with --features.",
+    "id": "Name the other columns with --features.",
+    "scale": "Standardise the columns, or name others with --features.",
+    "rows": "--recipe tutorial and --recipe deep leave the rows as they are.",
+}
 
 
 def tell(message: str) -> None:
@@ -78,6 +84,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
     from gcn_core.lessons.train import sentences
+    from gcn_core.lessons.train.concerns import column_concerns, row_concerns
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.ledger import run_name
 
@@ -86,21 +93,23 @@ def train(arguments: Namespace) -> Output:
     graph, seeds = _open(arguments)[0], range(arguments.seeds or 1)
     for notice in setup.notices:
         tell(notice)
+    found = [] if arguments.graph in DATASETS else column_concerns(graph)
+    for concern in found + (row_concerns(graph) if setup.normalise_features else []):
+        tell(paragraph(sentences.concern(concern, graph), _WAYS_OUT[concern.kind]))
     runs = [
         run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
     ]
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
-    accuracies = [run.test_accuracy for run in runs if run.test_accuracy is not None]
-    if not accuracies:
-        raise ExplorerError("This graph has too few labelled nodes to keep any for testing.")
+    accuracies = [run.test_accuracy for run in runs]
     seconds, device = sum(run.seconds for run in runs), runs[0].device
-    split = Split.of(graph)
-    tell(paragraph(sentences.split(split, graph), sentences.caution(split)))
-    spread = f" ± {np.std(accuracies):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
+    split, result = Split.of(graph), "no test accuracy"
+    if measured := [accuracy for accuracy in accuracies if accuracy is not None]:
+        spread = f" ± {np.std(measured):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
+        result = f"test accuracy {np.mean(measured):.2%}{spread}"
+    tell(paragraph(sentences.split(split, graph), sentences.caution(split) if measured else ""))
     return {"test_accuracy": accuracies, "seconds": seconds, "device": device}, (
-        f"{run_name(runs[0])} on {graph.name}: test accuracy {np.mean(accuracies):.2%}{spread}, "
-        f"in {seconds:.2f} s on {device}"
+        f"{run_name(runs[0])} on {graph.name}: {result}, in {seconds:.2f} s on {device}"
     )
 
 

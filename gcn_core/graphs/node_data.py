@@ -14,6 +14,8 @@ from gcn_core.graphs.structure import undirected
 from gcn_core.text.translation import N_, _, ngettext
 
 MAX_CLASSES = 200
+#: With fewer labels a class than this, on average, none are held out.
+FEW_LABELS = 10
 MAX_COMMUNITY_EDGES = 200_000
 #: Each `Role` as it is written in files and tables.
 ROLE_NAMES = ("", "train", "validation", "test")
@@ -131,12 +133,17 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
     return with_labels(graph, list(names))
 
 
+def has_few_labels(graph: Graph) -> bool:
+    labels = np.asarray(graph.labels)
+    return int((labels != NO_LABEL).sum()) < FEW_LABELS * len(set(labels[labels != NO_LABEL].tolist()))
+
+
 def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
     """Complete the split with a seeded, stratified one.
 
     Marks stay, unless they would leave no node to train on. Where none is marked for training, each class
     gives ``train_share`` of its unmarked nodes, and at least one. Of the others a third validate,
-    and the rest test.
+    and the rest test. Where nothing is marked and the labels are too few to share out, all of them train.
     """
     if graph.labels is None:
         return graph
@@ -144,6 +151,8 @@ def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
     marked = np.where(graph.labels == NO_LABEL, Role.UNUSED, marked)
     if (marked == Role.TRAIN).any() and (marked > Role.TRAIN).any():
         return graph if np.array_equal(marked, np.asarray(graph.split)) else replace(graph, split=marked)
+    if not marked.any() and has_few_labels(graph):
+        return replace(graph, split=Role.TRAIN * (graph.labels != NO_LABEL))
     can_train = (marked[graph.labels != NO_LABEL] <= Role.TRAIN).any()
     split, chosen = marked * can_train, (marked == Role.TRAIN).any()
     rng = np.random.default_rng(seed)

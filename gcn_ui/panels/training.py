@@ -1,6 +1,8 @@
 """The Train page's controls."""
 
 import io
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -13,9 +15,11 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train import sentences
+from gcn_core.lessons.train.concerns import Concern, mended
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.ledger import Entry, has_begun, history_table, run_name, runs_table
-from gcn_core.lessons.train.views import shown_runs
+from gcn_core.lessons.train.views import concerns, shown_runs
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.runs import Training
 from gcn_core.text.translation import N_, _
@@ -28,6 +32,12 @@ _RECIPES = N_(
     "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
     "- **karate**: three tanh layers that end in two dimensions"
 )
+_MENDS = {
+    "label": N_("Train without it"),
+    "id": N_("Train without it"),
+    "scale": N_("Standardise the features"),
+    "rows": N_("Do not scale rows"),
+}
 
 
 def model_controls(subject: Subject[Settings]) -> None:
@@ -60,8 +70,26 @@ def model_controls(subject: Subject[Settings]) -> None:
             "weight_decay", _("Weight decay"), 0.0, 10.0, 0.0005, float(setup.weight_decay), format="%g"
         )
         controls.slider("dropout", _("Dropout"), 0.0, 0.95, 0.05, float(setup.dropout))
+        controls.toggle("normalise_features", _("Scale each row of X"), setup.normalise_features)
         controls.seed()
         device_control()
+
+
+def warnings(session: Session, subject: Subject[Settings]) -> None:
+    """What would mislead this training, each with the button that mends it. The graph as loaded is kept."""
+
+    def mend(found: Concern) -> None:
+        if found.kind == "rows":
+            session.bench.change({"normalise_features": False})
+        elif session.bench.subject().graph == subject.graph:
+            drawing = session.bench.drawing()
+            session.bench.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=True)
+
+    with st.container(gap="xxsmall"):
+        for found in concerns(subject) if session.talk is None else ():
+            with st.container(key=f"concern-{found.kind}", horizontal=True, vertical_alignment="center"):
+                st.text(sentences.concern(found, subject.graph), width="stretch")
+                controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"mend-{found.kind}")
 
 
 def device_control() -> None:

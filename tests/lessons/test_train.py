@@ -52,11 +52,11 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
     (graph, probabilities), split = case, Split.of(case[0])
     roles, labels, predicted = with_split(graph).split, graph.labels, probabilities.argmax(axis=1)
     said = sentences.split(split, graph)
-    assert [
-        number(said, pattern)
-        for pattern in ("# (?:for training|in all)", "# for validation", "# for testing")
-    ] == [(roles == role).sum() for role in (1, 2, 3)]
     marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
+    assert ("no accuracy" in said) == (not marks.any())  # these graphs have fewer than ten nodes
+    patterns = ("# (?:for training|in all)", "# for validation", "# for testing")
+    for role, pattern in enumerate(patterns, 1):
+        assert (roles == role).sum() == (number(said, pattern) if role == 1 or marks.any() else 0)
     if "as the graph gives" in said:
         assert list(roles) == list(marks)
     assert ("instead" in said) == (marks[labels >= 0] > 1).all()

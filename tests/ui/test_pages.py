@@ -154,6 +154,43 @@ def test_pasted_text_is_taken_only_when_asked():
     assert bench.subject().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
 
 
+def test_a_failed_guess_offers_the_columns_that_mend_it():
+    app = opened("graph", view="load")
+    app.text_area[0].set_value("when,who,whom\n,Ann,Bob\n3 May,Bob,Cy").run()
+    assert any("lacks one end" in text.value for text in app.text)
+    labelled(app.selectbox, "First row").set_value(True).run()
+    labelled(app.selectbox, "Source column").set_value("who").run()
+    labelled(app.selectbox, "Target column").set_value("whom").run()
+    app.text_area[0].set_value(app.text_area[0].value + "\n,Cy,Di").run()
+    assert not any("--" in text.value for text in app.text)
+    labelled(app.button, "Use this graph").click().run()
+    assert app.session_state["session"].bench.subject().graph.ids == ("Ann", "Bob", "Cy", "Di")
+
+
+def test_one_click_mends_each_thing_that_would_mislead_a_training():
+    columns = {
+        "side": [0, 1] * 3 + [0],
+        "row": range(7),
+        "pay": [9e4, 2e4] * 3 + [5e4],
+        "age": [3, 1, 4, 1, 5, 9, 2],
+    }
+    graph = replace(
+        AWKWARD["a class of one"],
+        labels=columns["side"],
+        feature_names=tuple(columns),
+        features=np.array([*map(list, columns.values())]).T,
+    )
+    app = opened("train", graph, recipe="kipf")
+    bench = app.session_state["session"].bench
+    for label in ("Train without it", "Train without it", "Standardise the features", "Do not scale rows"):
+        labelled(app.button, label).click().run()
+    assert not [button for button in app.button if "mend" in (button.key or "")]
+    assert bench.subject().graph.feature_names == ("pay", "age")
+    assert np.allclose(bench.subject().graph.features.toarray().std(axis=0), 1)
+    labelled(app.button, "Train").click().run()
+    assert "rows unscaled" in shown(app) and "no accuracy can be measured" in shown(app)
+
+
 def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     graph = replace(AWKWARD["no labels"], attributes={"age": tuple("1234567"), "side": tuple("aaabbbb")})
     app = opened("graph", graph, view="data")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
-from gcn_core.graphs.node_data import with_split
+from gcn_core.graphs.node_data import has_few_labels, with_split
 
 _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
 
@@ -16,6 +16,7 @@ class Split:
 
     ``origin`` is ``given`` by the graph; at random round nodes ``marked`` for training, or round nodes
     ``held`` out; all at ``random``; or at random with marks ``overruled``, as they held out every node.
+    Or the labels were too ``few`` to share out.
     """
 
     origin: str
@@ -32,8 +33,10 @@ class Split:
         kept = {role for role in given if role}
         if Role.TRAIN in kept:
             origin = "given" if len(kept) > 1 else "marked"
+        elif kept:
+            origin = "held" if Role.UNUSED in given else "overruled"
         else:
-            origin = "random" if not kept else "held" if Role.UNUSED in given else "overruled"
+            origin = "few" if has_few_labels(graph) else "random"
         nodes = {role: np.flatnonzero(roles == role) for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)}
         untrained = np.setdiff1d(labels[labels != NO_LABEL], labels[nodes[Role.TRAIN]])
         return cls(origin, nodes, tuple(untrained.tolist()), len(set(labels[roles == roles.max()])) == 1)

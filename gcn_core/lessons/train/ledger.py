@@ -13,7 +13,7 @@ from gcn_core.learning.setup import RECIPES, Setup
 from gcn_core.text.translation import N_, _
 
 #: What tells the recipes apart, whatever the user has changed in them.
-_OF_A_RECIPE = ("activation", "stopping", "normalise_features", "plain_glorot", "bottleneck")
+_OF_A_RECIPE = ("activation", "stopping", "plain_glorot", "bottleneck")
 _CHANGES = {
     "hidden": N_("width {value}"),
     "learning_rate": N_("rate {value:g}"),
@@ -38,6 +38,8 @@ def run_name(run: Run) -> str:
     for key, template in _CHANGES.items():
         if (value := getattr(run.setup, key)) != getattr(RECIPES[recipe], key):
             parts.append(_(template, value=value))
+    if run.setup.normalise_features != RECIPES[recipe].normalise_features:
+        parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
     return ", ".join([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
+from gcn_core.graphs.node_data import FEW_LABELS
 from gcn_core.learning.run import Run, Snapshot
+from gcn_core.lessons.train.concerns import Concern
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import diverged_at, run_name
 from gcn_core.text.notation import decimal, percent, shortened
@@ -33,6 +35,10 @@ _ORIGINS = {
         "The graph's marks leave no node to train on, so the labels are split at random instead: {train:,} "
         "for training, {validation:,} for validation and {test:,} for testing."
     ),
+    "few": N_(
+        "With fewer than {few} labels a class, all of them train, {train:,} in all, so no accuracy can be "
+        "measured. To hold some out anyway, mark them for testing on the Graph page."
+    ),
     "random": N_(
         "The labels are split at random within each class: {train:,} for training, {validation:,} for "
         "validation and {test:,} for testing."
@@ -52,7 +58,60 @@ def split(found: Split, graph: Graph) -> str:
         len(names),
         names=", ".join(names[:3] + ["…"] * (len(names) > 3)),
     )
-    return paragraph(_(_ORIGINS[found.origin], **sizes), untrained if names else "")
+    return paragraph(_(_ORIGINS[found.origin], few=FEW_LABELS, **sizes), untrained if names else "")
+
+
+def inputs(graph: Graph) -> str:
+    if graph.features is None:
+        return _(
+            "This graph has no features, so the model starts from X = I and learns from the edges alone."
+        )
+    width = graph.features.shape[1]
+    if not graph.feature_names:
+        return ngettext("The model is given {n:,} feature.", "The model is given {n:,} features.", width)
+    return ngettext(
+        "The model is given {n:,} feature: {names}.",
+        "The model is given {n:,} features: {names}.",
+        width,
+        names=_features(graph, range(width)),
+    )
+
+
+def concern(found: Concern, graph: Graph) -> str:
+    n, names = len(found.columns), _features(graph, found.columns)
+    if found.kind == "label":
+        return ngettext(
+            "The feature {names} has one value in each class, so it gives the labels away, and an accuracy "
+            "would say little.",
+            "The features {names} have one value in each class, so they give the labels away, and an "
+            "accuracy would say little.",
+            n,
+            names=names,
+        )
+    if found.kind == "id":
+        return ngettext(
+            "The feature {names} only numbers the nodes. The model would take that for a measurement.",
+            "The features {names} only number the nodes. The model would take that for a measurement.",
+            n,
+            names=names,
+        )
+    if found.kind == "scale":
+        return ngettext(
+            "The feature {names} reaches a size of {large}, and {other} only {small}, so it can drown "
+            "the rest.",
+            "The features {names} reach sizes of up to {large}, and {other} only {small}, so they can drown "
+            "the rest.",
+            n,
+            names=names,
+            large=decimal(found.value),
+            other=_features(graph, [found.beside[0]]),
+            small=decimal(found.beside[1]),
+        )
+    return _(
+        "This recipe divides each node's features by their total, which suits counts of words. Here it "
+        "would divide values such as {value}, and make [1, 2] the same as [10, 20].",
+        value=decimal(found.value),
+    )
 
 
 def caution(found: Split) -> str:
@@ -216,6 +275,13 @@ def neighbours(found: Verdict, graph: Graph) -> str:
     return _(
         "The nodes that it hears from, by class: {tally}.",
         tally=", ".join(parts[:3] + ["…"] * (len(parts) > 3)),
+    )
+
+
+def _features(graph: Graph, columns: Sequence[int]) -> str:
+    names = (graph.feature_names[c] if graph.feature_names else f"#{c + 1}" for c in columns[:_NAMED])
+    return ", ".join(
+        [*(_("“{name}”", name=shortened(name, 24)) for name in names), *["…"] * (len(columns) > _NAMED)]
     )
 
 

@@ -23,6 +23,7 @@ class TrainSettings(Common):
     weight_decay: Annotated[float | None, _OF_RECIPE] = Field(None, ge=0, le=10)
     dropout: Annotated[float | None, _OF_RECIPE] = Field(None, ge=0, le=0.95)
     steps: Annotated[int | None, _OF_RECIPE] = Field(None, ge=1, le=5000)
+    normalise_features: Annotated[bool | None, _OF_RECIPE] = None
     train_remedy: Annotated[str, one_of(REMEDIES)] = "none"
     baselines: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"

@@ -12,9 +12,11 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.train import embedding, figures, sentences
+from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
@@ -29,6 +31,14 @@ def shown_runs(subject: Subject[TrainSettings]) -> dict[Run, int]:
     """Those whose curves are drawn, with their colours."""
     pairs = zip(subject.runs, subject.colours or range(len(subject.runs)), strict=True)
     return {run: colour for run, colour in pairs if colour is not None}
+
+
+def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
+    """Columns are looked at only where they are the user's own."""
+    graph, settings = subject.graph, subject.settings
+    is_own = settings.graph == OWN and settings.features == "own"
+    found = remember(("concerns", graph.fingerprint), lambda: column_concerns(graph)) if is_own else []
+    return found + (row_concerns(graph) if settings.setups()[0].normalise_features else [])
 
 
 def live(subject: Subject[TrainSettings]) -> View:
@@ -47,7 +57,8 @@ def live(subject: Subject[TrainSettings]) -> View:
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
-    notes = [*run.setup.notices, sentences.split(split, subject.graph)]
+    given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
+    notes = [*run.setup.notices, paragraph(given, sentences.split(split, subject.graph))]
     return View([[Chart("training", figure, caption, frame_setting="epoch")]], formula, notes)
 
 

@@ -1,0 +1,101 @@
+"""What in a graph's features would mislead a training, and the graph with that mended."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
+
+#: A column that reaches so many times the size of a small one is on another scale.
+FAR_LARGER = 50
+#: More columns than this, mostly 0 and none negative, are a bag of words, counted or weighted.
+_WIDE = 100
+_FEWEST_NUMBERED = 5
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Columns that are the ``label``, the ``id``, or on another ``scale``; or ``rows`` that are no counts."""
+
+    kind: str
+    columns: tuple[int, ...] = ()
+    #: The largest size in those columns; or a value that is no word count.
+    value: float = 0.0
+    #: A small column, and its largest size.
+    beside: tuple[int, float] = (0, 0.0)
+
+
+def column_concerns(graph: Graph) -> list[Concern]:
+    if graph.features is None or not graph.features.nnz:
+        return []
+    label = _of_the_label(graph, graph.features)
+    numbering = np.setdiff1d(_numbering(graph, graph.features), label)
+    found = [
+        Concern(kind, tuple(each.tolist()))
+        for kind, each in (("label", label), ("id", numbering))
+        if len(each)
+    ]
+    sizes = abs(graph.features).max(axis=0).toarray()
+    rest = np.setdiff1d(np.flatnonzero(sizes), [*label, *numbering])
+    if len(rest) > 1 and not _is_bag_of_words(graph.features):
+        small = int(rest[np.argsort(sizes[rest], kind="stable")[len(rest) // 4]])
+        if len(large := rest[sizes[rest] >= FAR_LARGER * sizes[small]]):
+            found.append(Concern("scale", tuple(large.tolist()), sizes[large].max(), (small, sizes[small])))
+    return found
+
+
+def row_concerns(graph: Graph) -> list[Concern]:
+    """For a recipe that scales each row to sum to 1."""
+    if graph.features is None or _is_bag_of_words(graph.features) or (graph.features.data == 1).all():
+        return []
+    values = graph.features.data
+    if len(odd := values[(values < 0) | (values != values.round())]):
+        return [Concern("rows", value=odd[0])]
+    return [] if _is_sparse(graph.features) else [Concern("rows", value=values.max())]
+
+
+def mended(graph: Graph, concern: Concern) -> Graph:
+    """Without the concern's columns; or, for ``scale``, with every column at mean 0 and variance 1."""
+    features = graph.inputs
+    if concern.kind == "scale":
+        values = features.toarray() / np.maximum(abs(features).max(axis=0).toarray(), 1e-300)
+        varies = np.ptp(values, axis=0) > 0
+        return replace(
+            graph, features=(values - values.mean(axis=0)) * varies / np.where(varies, values.std(axis=0), 1)
+        )
+    kept = np.setdiff1d(np.arange(features.shape[1]), concern.columns)
+    names = tuple(graph.feature_names[c] for c in kept) if graph.feature_names else ()
+    return replace(graph, features=features[:, kept] if len(kept) else None, feature_names=names)
+
+
+def _of_the_label(graph: Graph, features: sp.csr_array) -> Array:
+    """The columns that differ between classes and within none, if the labels are too many for chance."""
+    labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
+    nodes = np.flatnonzero(labels != NO_LABEL)
+    _classes, first, place = np.unique(labels[nodes], return_index=True, return_inverse=True)
+    if len(nodes) - len(first) <= np.log2(features.shape[1]) or len(nodes) - len(first) < 2:
+        return np.array([], dtype=int)
+    examples = features[nodes[first]]
+    within = (features[nodes] != examples[place]).sum(axis=0)
+    between = (examples != examples[np.zeros(len(first), int)]).sum(axis=0)
+    return np.flatnonzero((within == 0) & (between > 0))
+
+
+def _numbering(graph: Graph, features: sp.csr_array) -> Array:
+    """The columns that hold the nodes' names, or count the nodes."""
+    n = graph.n_nodes
+    full = np.flatnonzero(np.bincount(features.indices, minlength=features.shape[1]) >= n - 1)
+    values = features[:, full].toarray().T
+    names = np.array([float(name) if name.isdecimal() and len(name) < 16 else np.nan for name in graph.ids])
+    counts = (np.diff(np.sort(values), axis=1) == 1).all(axis=1) & (n >= _FEWEST_NUMBERED)
+    counts &= np.isin(values.min(axis=1), (0, 1)) | (np.diff(values, axis=1) == 1).all(axis=1)
+    return full[counts | ((values == names).all(axis=1) & (n > 2))]
+
+
+def _is_sparse(features: sp.csr_array) -> bool:
+    return 2 * features.nnz < features.shape[0] * features.shape[1]
+
+
+def _is_bag_of_words(features: sp.csr_array) -> bool:
+    return features.shape[1] > _WIDE and _is_sparse(features) and bool((features.data > 0).all())

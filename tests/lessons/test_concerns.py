@@ -1,0 +1,83 @@
+"""What is said before training on one's own features."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.preprocessing import StandardScaler
+
+from gcn_core import load_graph
+from gcn_core.cli import main
+from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.lessons.train import sentences
+from gcn_core.lessons.train.concerns import column_concerns, mended, row_concerns
+from tests.support.graphs import labelled
+
+RING = labelled([(100 + i, 100 + (i + 1) % 24) for i in range(24)], "abc")
+PLANTED = {
+    "label": [RING.labels * 2.5, RING.labels == 1],
+    "id": [np.arange(24), np.arange(24, 0, -1), np.arange(100, 124)],
+    "scale": [np.linspace(2e4, 9e4, 24), np.linspace(-3e3, 5, 24)],
+}
+
+
+@given(
+    st.sampled_from([(kind, each) for kind in PLANTED for each in PLANTED[kind]]),
+    st.integers(0, 3),
+    st.integers(0, 99),
+)
+def test_a_planted_column_is_named_and_mended_and_an_innocent_one_is_not(planted, place, seed):
+    (kind, column), innocent = planted, np.random.default_rng(seed).normal(size=(24, 3))
+    assert not column_concerns(replace(RING, features=innocent))
+    values = np.insert(innocent, place, column, axis=1)
+    graph = replace(RING, features=values, feature_names=tuple("pqrs"))
+    (found,) = column_concerns(graph)
+    said = sentences.concern(found, graph)
+    assert found.kind == kind and said.startswith(f"The feature “{'pqrs'[place]}”")
+    after = mended(graph, found)
+    assert np.allclose(
+        after.features.toarray(), StandardScaler().fit_transform(values) if kind == "scale" else innocent
+    )
+    assert not column_concerns(after)
+    if kind == "scale":
+        small = "pqrs".index(said.split("“")[2][0])
+        assert (
+            f"size of {abs(column).max():.0f}," in said and f"only {abs(values[:, small]).max():.3g}," in said
+        )
+
+
+def test_two_labels_are_too_few_to_say_that_a_feature_gives_them_away():
+    graph = with_labels(
+        replace(RING, features=np.random.default_rng(0).normal(size=(24, 2))), ["a", "b"] + [""] * 22
+    )
+    assert not column_concerns(graph)
+
+
+@pytest.mark.parametrize(
+    ("row", "value"),
+    [([1, 0, 1], None), ([3, 0, 0], None), ([2, -1, 0], "−1"), ([0.5, 0, 0], "0.5"), ([31, 180, 2], "180")],
+)
+def test_row_scaling_is_questioned_unless_the_features_are_counts(row, value):
+    graph = replace(RING, features=np.tile(row, (24, 1)))
+    said = [sentences.concern(found, graph) for found in row_concerns(graph)]
+    assert [f"such as {value}," in each for each in said] == [True] * bool(value)
+
+
+def test_cora_raises_no_concern():
+    assert column_concerns(load_graph("cora")) + row_concerns(load_graph("cora")) == []
+
+
+@pytest.mark.parametrize(("n", "roles"), [(19, {0, 1}), (20, {0, 1, 2, 3})])
+def test_below_ten_labels_a_class_all_of_them_train(n, roles):
+    graph = with_labels(RING, ["ab"[i % 2] if i < n else "" for i in range(24)])
+    assert set(with_split(graph).split) == roles
+
+
+def test_the_command_says_so_too(tmp_path, capfd):
+    (edges := tmp_path / "e.txt").write_text("a b\nb c\nc d\nd e\ne f\n")
+    (nodes := tmp_path / "n.csv").write_text("id,code,class\na,0,x\nb,0,x\nc,0,x\nd,1,y\ne,1,y\nf,1,y\n")
+    assert main(["train", str(edges), "--nodes", str(nodes), "--steps", "2", "--json"]) == 0
+    out, err = capfd.readouterr()
+    assert '"test_accuracy": [null]' in out and "“code”" in err and "no accuracy can be measured" in err
