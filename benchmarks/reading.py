@@ -18,9 +18,9 @@ import pandas as pd
 
 from benchmarks.measuring import alone, best_seconds, print_table
 from gcn_core import load_graph
-from gcn_core.graphs.node_data import class_names
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.files import read_path
+from gcn_core.graphs.node_data import class_names
 
 
 def write_edges(path: Path, edges: int) -> None:
@@ -82,7 +82,10 @@ def main() -> None:
             )
         print_table(["Edges", "Time", "Against pandas", "An edge", "Peak memory"], rows)
         (ours, plain), peak = alone(load_cora, Path(folder))
-        print_table(["Graph", "Time", "Against pandas", "Peak memory"], [["Cora", f"{ours:.2f} s", f"{ours / plain:.1f}×", peak]])
+        print_table(
+            ["Graph", "Time", "Against pandas", "Peak memory"],
+            [["Cora", f"{ours:.2f} s", f"{ours / plain:.1f}×", peak]],
+        )
         rows = []
         for name, content in too_large().items():
             (path := Path(folder, name)).write_bytes(content)

@@ -33,8 +33,8 @@ _RECIPES = N_(
     "- **karate**: three tanh layers that end in two dimensions"
 )
 _MENDS = {
-    "label": N_("Train without it"),
-    "id": N_("Train without it"),
+    "label": N_("Leave it out"),
+    "id": N_("Leave it out"),
     "scale": N_("Standardise the features"),
     "rows": N_("Do not scale rows"),
 }

@@ -55,7 +55,7 @@ def test_renaming_weighing_labelling_and_deleting(visit):
     page.mouse.click(*user.canvas(130, 170))
     page.get_by_label("Weight").fill("2.5")
     page.keyboard.press("Enter")
-    user.until("adjacency", "traces[0].z[1][0] === 2.5")
+    user.until("adjacency", "traces[0].z[0][1] === 2.5")
     page.mouse.click(*places[3])
     page.keyboard.press("Delete")
     user.sees("3 nodes · 2 edges")
@@ -89,9 +89,9 @@ def test_uploading_and_saving(visit):
     )
     user.sees("<b>x")
     user.press("Use this graph")
-    user.until("adjacency", "traces[0].z[0][1] === 2.5")
+    user.until("adjacency", "traces[0].z[1][0] === 2.5")
     user.press("Save", "radio")
-    assert b"Directed,Cy,007,3" in user.download(lambda: user.press("Edge table (CSV)"))
+    assert b"\nDirected,Cy,007,3" in user.download(lambda: user.press("Edge table (CSV)"))
 
 
 def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):

@@ -76,7 +76,7 @@ def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
     labelled(app.toggle, "Self-loops").set_value(False).run()
     labelled(app.button, "Train").click().run()
     assert "GCN, no loops" in shown(app) and "% (GCN, steps 3)" in shown(app)
-    labelled(app.selectbox, "Graph").set_value("barbell").run()
+    labelled(app.selectbox, "Graph").set_value("blocks").run()
     assert "Step 0 of" in shown(app)
     traces = json.loads(app.session_state["session"].view.charts[0].json)["data"]
     curves = [(trace["name"], trace["x"]) for trace in traces if "legendgroup" in trace]
@@ -182,7 +182,7 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
     )
     app = opened("train", graph, recipe="kipf")
     bench = app.session_state["session"].bench
-    for label in ("Train without it", "Train without it", "Standardise the features", "Do not scale rows"):
+    for label in ("Leave it out", "Leave it out", "Standardise the features", "Do not scale rows"):
         labelled(app.button, label).click().run()
     assert not [button for button in app.button if "mend" in (button.key or "")]
     assert bench.subject().graph.feature_names == ("pay", "age")

@@ -106,7 +106,7 @@ def read_connected(text: str, kind: str, options: Options, log: Log) -> Parsed:
         log.notices.append(
             ngettext("{names} has no edge.", "{names} have no edges.", len(lone), names=quoted(lone))
         )
-    if kind == "hyphen":
+    if kind == "hyphen" and any(len(name) > 2 for name in joined):
         log.notices.append(
             _(
                 "Hyphens were read as edges. If they are parts of names, choose the separator ({control}).",

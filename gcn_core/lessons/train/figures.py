@@ -36,11 +36,15 @@ def live_figure(graph: Graph, first: Run, runs: Mapping[Run, int]) -> Spec:
     accuracy = sheet.panel(
         (0.335, 0.605), title=_("Accuracy"), xaxis=xaxis, yaxis={"tickformat": ".0%", "range": [0, 1.03]}
     )
-    named = "validation" if Role.VALIDATION in np.asarray(graph.split) else "train"
+    parts = [
+        ("train", "dot", 2),
+        *[("validation", "solid", 3)] * (Role.VALIDATION in np.asarray(graph.split)),
+    ]
+    named = parts[-1][0]
     for run, number in reversed(list(runs.items())):
         name, colour, steps = names[run], theme.RUN_COLOURS[number], np.arange(run.steps + 1)
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
-            for part, dash, width in (("train", "dot", 2), ("validation", "solid", 3)):
+            for part, dash, width in parts:
                 label = name if part == named else _("{name}, training", name=name)
                 plots.curve(
                     panel,
