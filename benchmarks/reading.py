@@ -2,7 +2,8 @@
 
     python -m benchmarks.reading
 
-Then Cora as LINQS hands it out, against ``read_csv`` on its table of nodes. Each is measured in a process of its own, as the best of three.
+Then Cora as LINQS hands it out, against ``read_csv`` on its table of nodes.
+Each is measured in a process of its own, as the best of three.
 """
 
 import gzip

@@ -152,9 +152,9 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
     _switches(options, log, keys)
     shown = [rows for rows in (log.rows if failed or pasted is None else {}, log.node_rows) if rows]
     st.html(f'<div class="gcn-rows">{"".join(map(_table, shown))}</div>')
-    with st.expander(
-        _("More choices"), failed or any(getattr(options, name) is not None for name in _FOLDED)
-    ):
+    said = " ".join(log.notices)
+    wanted = (getattr(options, name) is not None or f"“{_(CONTROLS[name])}”" in said for name in _FOLDED)
+    with st.expander(_("More choices"), failed or any(wanted)):
         _selects(_FOLDED, offered, options, log, keys)
 
 

@@ -83,7 +83,8 @@ def warnings(session: Session, subject: Subject[Settings]) -> None:
             session.bench.change({"normalise_features": False})
         elif session.bench.subject().graph == subject.graph:
             drawing = session.bench.drawing()
-            session.bench.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=True)
+            is_copy = _("{name}, edited", name="") in session.bench.title
+            session.bench.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
 
     with st.container(gap="xxsmall"):
         for found in concerns(subject) if session.talk is None else ():

@@ -182,10 +182,10 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
     )
     app = opened("train", graph, recipe="kipf")
     bench = app.session_state["session"].bench
-    for label in ("Leave it out", "Leave it out", "Standardise the features", "Do not scale rows"):
+    for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not scale rows"):
         labelled(app.button, label).click().run()
     assert not [button for button in app.button if "mend" in (button.key or "")]
-    assert bench.subject().graph.feature_names == ("pay", "age")
+    assert bench.subject().graph.feature_names == ("pay", "age") and len(bench.graphs.names()) == 1
     assert np.allclose(bench.subject().graph.features.toarray().std(axis=0), 1)
     labelled(app.button, "Train").click().run()
     assert "rows unscaled" in shown(app) and "no accuracy can be measured" in shown(app)

@@ -23,11 +23,14 @@ _CONNECTORS = {
     "hyphen": re.compile(r"((?<=[^\s,;:=(\[])(?<!\d[eE](?=-\d+\b(?!-)))[-−]|(?<=\s)-(?=[^\W\d]))"),
 }
 _NUMBER = r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
-#: A weight after a name, marked as one: (3), [weight=3], : 3 or = 3.
+#: A weight after a name, marked as one: (3), [weight=3], weight 3, w=3, : 3 or = 3.
 _WEIGHT = re.compile(
-    rf"\s*(?:[(\[]\s*(?:(?:weight|w)\s*[=:]\s*)?({_NUMBER})\s*[)\]]|(?:\b(?:weight|w))?\s*[:：=]\s*({_NUMBER}))\s*$"
+    rf"\s*(?:[(\[]\s*)?(?:\b(?:weight\s*[=:]?|w\s*[=:])|[:：=(\[])\s*({_NUMBER})\s*[)\]]?\s*$"
 )
-_HEADING = re.compile(rf"^\s*(?:{'|'.join(f'{EDGES} {NODES}'.split())})\s*(?:=|(?<=\w\w)[:：])", re.I)
+_HEADING = re.compile(
+    rf"^\s*(?:{'|'.join(f'{EDGES} {NODES}'.split())})\s*(?:=|(?:(?<=\w\w)|(?<=边))[:：])", re.I
+)
+_NODE_LINE = re.compile(r"\s*(nodes|vertices|节点)\s*[:：=]|V *=", re.I)
 _BETWEEN = re.compile(r"[,;\t]")
 
 
@@ -42,7 +45,9 @@ class Name:
 
 def find_connector(text: str) -> str | None:
     """None for a table, although its names may hold dashes or colons."""
-    lines = [line for line in map(_bare, sample(text)) if line]
+    lines = [bare for line in sample(text) if not _NODE_LINE.match(line) and (bare := _bare(line))]
+    if any(re.search(r"\{'\w+': ", line) for line in lines):  # NetworkX's attributes after an edge
+        return None
     for kind, connector in _CONNECTORS.items():
         joined = [
             line for line in lines if connector.search(_BETWEEN.split(line)[0] if kind == "colon" else line)
@@ -56,6 +61,8 @@ def find_connector(text: str) -> str | None:
 
 def read_connected(text: str, kind: str, options: Options, log: Log) -> Parsed:
     check_size(0, text.count("\n") - text.count("\n\n"))
+    if (closing := re.search(r"(\w+[.。])\s*\Z", text[-200:])) and text.count(closing[1]) == 1:
+        text = text.rstrip()[:-1]  # the sentence's full stop
     lines = {number: bare for number, line in enumerate(text.split("\n"), 1) if (bare := _bare(line))}
     if remark := re.search(r"(?:^|\s)((?:#|//|%)\s.*)", text):
         log.notices.append(_("Comments were skipped, such as “{text}”.", text=remark[1][:60]))
@@ -121,7 +128,8 @@ def read_connected(text: str, kind: str, options: Options, log: Log) -> Parsed:
 def _bare(line: str) -> str:
     """Without a remark, a bullet, a heading such as "Edges:", or brackets round it all."""
     line = re.sub(r"(?:^|\s)(?:#|//|%)(?:\s.*)?$|^\s*(?:[-*•]|\d+[.)])\s+(?=\w)", "", line)
-    line = _HEADING.sub("", line).strip(" \t;,")
+    line = _HEADING.sub("", line).strip(" \t;,。")
+    line = re.sub(rf"^(.+?) -+ ?({_NUMBER}) ?(-+>?) (.+)", r"\1 \3 \4 (\2)", line)  # a weight on the arrow
     return (
         re.sub(r"^[{\[](?!.*\[)|(?<=[^\[])\}$|^\]$", "", line).strip()
         if re.match(r"[{\[\]}]|[^{]*\}$", line)
@@ -132,7 +140,10 @@ def _bare(line: str) -> str:
 def _is_table(lines: list[str], kind: str) -> bool:
     """Whether the lines split into columns, and nothing shows that the connectors join names."""
     connector = _CONNECTORS[kind]
-    rows = [[cell.strip() for cell in _BETWEEN.split(line)] for line in lines]
+    rows = [
+        [_WEIGHT.sub("", cell).strip() if kind != "colon" else cell.strip() for cell in _BETWEEN.split(line)]
+        for line in lines
+    ]
     if kind != "arrow" or not any(
         re.search(rf"\s(?:{connector.pattern})\s|{_ARROW}", line) for line in lines
     ):
@@ -149,14 +160,17 @@ def _is_table(lines: list[str], kind: str) -> bool:
         later = {name for line in lines for name in re.split(r"[\s,;:：(]+", line)[1:]}
         is_numbered = all(connector.search(cell) for row in rows for cell in row[:2])
         short = max(map(len, heads)) <= 2
-        return is_numbered or len(set(heads)) < len(heads) or not (short or later & set(heads))
-    cells = [cell for row in rows for cell in row if not is_number(cell)]
+        is_name = any(row[0] in other[1:] for row in rows for other in rows)
+        return is_numbered or is_name or len(set(heads)) < len(heads) or not (short or later & set(heads))
+    cells = [cell for row in rows for cell in row if not is_number(cell) and cell != "and"]
     ends = [[part.strip() for part in connector.split(cell)[::2]] for cell in cells]
     if all(re.search(_ARROW, row[0]) for row in rows if len(row) > 1):
         return False
     if not ends or any(len(pair) < 2 or not pair[0] for pair in ends) or len(set(cells)) < len(cells):
         return True
-    left, right = ({pair[end].split(" ")[0].rstrip(":") for pair in ends} for end in (0, -1))
+    left, right = (
+        {pair[end].removeprefix("and ").split(" ")[0].rstrip(":") for pair in ends} for end in (0, -1)
+    )
     if all(map(is_number, right)) and not any(map(is_number, left)):  # "node-1"
         return True
     return not (left & right or max(map(len, left | right)) <= 2 or len(rows) == 1 < len(cells) - 1)
@@ -198,7 +212,8 @@ def _rows(lines: dict[int, str], kind: str) -> Iterator[list[Name]]:
                 cell = cell[: marked.start()] if marked else cell
                 tokens = cell.split()
                 apart = tight or all(
-                    token in known or len(token) <= 2 or is_number(token) for token in tokens[1:]
+                    token in known or token == "and" or len(token) <= 2 or is_number(token)
+                    for token in tokens[1:]
                 )
                 if spaced:  # only a number after a known name is apart from it
                     head, _space, last = cell.rpartition(" ")
@@ -208,11 +223,15 @@ def _rows(lines: dict[int, str], kind: str) -> Iterator[list[Name]]:
                         and not any(s.startswith(f"{head} ") for s in starts)
                     )
                     tokens, apart = [head, last], bool(place and head and is_weight)
-                for token in tokens if apart else [cell] * bool(cell):
+                for token in (
+                    [each for each in tokens if each != "and" or each == cell]
+                    if apart
+                    else [cell] * bool(cell)
+                ):
                     row.append(Name(token.strip("\"'“”") or token, number, after))
                     after = ""
                 if marked and row:
-                    row[-1].weight = marked[1] or marked[2]
+                    row[-1].weight = marked[1]
         yield row
 
 

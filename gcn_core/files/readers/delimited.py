@@ -27,7 +27,11 @@ def after_line(text: str, skipped: int | None) -> str:
 
 
 def with_plain_marks(text: str) -> str:
-    """Full-width marks separate cells if some line has no other mark. Otherwise they are parts of names."""
+    """Full-width marks separate cells if some line has no other mark. Otherwise they are parts of names.
+
+    The fence that a chat puts round a table goes too.
+    """
+    text = re.sub(r"(?m)^```.*", "", text) if "```" in text[:2000] else text
     for wide, plain in _WIDE:
         if any(re.search(f"[{wide}]", line) and not re.search(r"[,;|\t]", line) for line in sample(text)):
             text = text.translate(str.maketrans(wide, plain))
@@ -43,8 +47,13 @@ def text_grid(text: str, options: Options, verbatim: bool = False) -> Grid:
         names = {mark: name for name, mark in SEPARATORS.items()}
         text, separator = text[stated.end() - 1 :], separator or names.get(stated[1])
     if not verbatim:
-        if " {" in text[:100_000]:  # NetworkX's write_edgelist puts a dictionary after each edge
-            text = re.sub(r" \{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?.*\}$", r" \1", text, flags=re.M)
+        if "{" in text[:100_000]:  # NetworkX's write_edgelist puts a dictionary after each edge
+            text = re.sub(
+                r"([ ,;\t])\{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?(?:.*':.*|.*(?<=[{\d)]))\}$",
+                r"\1\2",
+                text,
+                flags=re.M,
+            )
         if "--" in text[:2000]:  # the rules of a table in Markdown, or as a database prints it
             text = re.sub(r"(?m)^(?=.*--)[-|:+ ]+$", "", text)
     separator = separator or _guess_separator([line.split(" # ")[0] for line in sample(text)])

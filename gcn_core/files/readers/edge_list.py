@@ -80,7 +80,7 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
     log.choices |= {"source": names, "target": names, "weight": names}
     log.understood["header"] = header
 
-    serial = width > 2 and _is_serial(grid, codes, titles)
+    serial = width > 2 and _is_serial(grid, codes, titles, options, log)
     ends = _ends(names, titles, serial, options)
     if ends[0] == ends[1]:
         raise ExplorerError(_("Source and target are the same column, “{column}”.", column=names[ends[0]]))
@@ -117,7 +117,7 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
     return Parsed(list(known[used]), nodes[::2], nodes[1::2], weights, directed, lines=lines, own=own)
 
 
-def _is_serial(grid: Grid, codes: Array, titles: list[str]) -> bool:
+def _is_serial(grid: Grid, codes: Array, titles: list[str], options: Options, log: Log) -> bool:
     """Whether the first column numbers the rows."""
     if titles and not titles[0]:
         return True
@@ -128,11 +128,23 @@ def _is_serial(grid: Grid, codes: Array, titles: list[str]) -> bool:
             set(words(titles[0])) - {"0"} <= set(SERIAL.split())
             and len(titles) - len(find_weight(titles)) > 2
         )
-    return (
-        len(codes) > 1
-        and not grid.numeric_share(codes[:, 1:3])
-        and bool(np.isin(codes[:, 1], codes[:, 2]).any())
-    )
+    if not np.isin(codes[:, 1], codes[:, 2]).any():
+        return False
+    if not grid.numeric_share(codes[:, 1:3]):
+        return True
+    if len(codes) < 5 or options.source or not grid.are_whole(codes[:, 1:3]):
+        return False
+    # As the source, that column would start with a loop, or the weights would hold a 0.
+    is_serial = bool(codes[0, 0] == codes[0, 1] or "0" in grid.words[codes[:, 2]])
+    if is_serial:
+        said = _("The first column counts the rows, and was left out ({control}).", control=control("source"))
+    else:
+        said = _(
+            "The first column counts the rows, but was read as the sources ({control}).",
+            control=control("source"),
+        )
+    log.notices.append(said)
+    return is_serial
 
 
 def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -> list[int]:
@@ -186,6 +198,10 @@ def _has_header(grid: Grid, log: Log) -> bool:
     if starts_with_header(grid):
         return True
     row = grid.row(0)
+    numbers = grid.codes[0, int(not row[0]) :]  # pandas calls its columns 0, 1, …
+    counted = len(numbers) > 1 < len(grid.codes) and grid.words[numbers[0]] == "0" and grid.counts(numbers)
+    if counted and not (row[0] and grid.numeric_share(grid.codes[1:, :2])):
+        return True
     if len(grid.codes) == 1 or np.isin(grid.codes[1:, :2], grid.codes[0, :2][grid.codes[0, :2] > 0]).any():
         return False
     worded = [c for c, cell in enumerate(row[:10]) if cell and not is_number(cell)]

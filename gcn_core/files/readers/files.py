@@ -25,7 +25,7 @@ from gcn_core.files.readers.signs import check_names
 from gcn_core.files.readers.tables import SHAPES, read_table
 from gcn_core.files.readers.text import decode
 from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked
-from gcn_core.files.readers.values import from_code, from_value
+from gcn_core.files.readers.values import from_code, from_value, node_rows
 from gcn_core.files.readers.workbook import read_sheets
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
@@ -227,8 +227,16 @@ def _node_grid(data: bytes, parsed: Parsed, options: Options, log: Log) -> Grid 
             raise ExplorerError(_("A node table is one array, with a row for each node."))
         return array_grid(arrays[0])
     text = _text(data, options, log)[0]
-    if re.match(r'\s*(\{\s*"|\[\s*[\[{]|<[?!g])', text):
-        raise ExplorerError(_("The node table is JSON or XML. Save it as CSV, with a row for each node."))
+    if re.match(r"\s*<[?!g]", text):
+        raise ExplorerError(_("The node table is XML. Save it as CSV, with a row for each node."))
+    if re.match(r"\s*(\w+ *= *)?([\w.]+\()?[\[{]", text) and (code := read_code(text)):
+        if len(code.values) > 1 or not (rows := node_rows(*code.values.values())):
+            raise ExplorerError(
+                _("The node table holds no single list of labels or of features. Save it as CSV.")
+            )
+        return Grid.of_rows(rows)
+    if all(re.fullmatch(r"[^,;:\t]+: [^,;:\t]+", line) for line in sample(text)):
+        text = text.replace(": ", "\t")
     if parsed.own and re.match(r"Id[,;\t\n]", text):
         separator = {";": "semicolon", "\t": "tab"}.get(text[2], "comma")
         return text_grid(text, Options(separator=separator), verbatim=True)

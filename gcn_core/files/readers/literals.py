@@ -20,9 +20,11 @@ _PROMPTS = re.compile(r"^[ \t]*(?:>>>? |\.\.\. |(?:In |Out)\[\d+\]: ?|```.*|%.*)
 _SURELY_CODE = re.compile(
     r"\w+(: [\w\[\], ]+)? *= *([\w.]+\(|[\[({])|\w+\.add_\w+\(|[\w.]+\(\w*=?\[|\[ *[\[(]"
 )
-_MAYBE_CODE = re.compile(r"(\w+ *: *|[\w.]+\( *)?[\[({]|defaultdict\(")
+_MAYBE_CODE = re.compile(r"(\w+ *: *|[\w.]+\( *)?[\[({]|defaultdict\(|<\w+, ?\w+>")
 _HARMLESS = re.compile(r"[\w, ]+=[^=]|(?![\w.]+\.(add|remove|append|extend|insert|pop|update))[\w.]+\(")
-_WIDE = str.maketrans("（）【】［］｛｝，：‘’“”−", "()[][]{},:''\"\"-")
+#: An arc, as textbooks write it.
+ARC = r"<(\w+, ?\w+)>"
+_WIDE = str.maketrans("；（）【】［］｛｝，：‘’“”−", ";()[][]{},:''\"\"-")
 _CONSTANTS = {"True": "1", "False": "0", "true": "1", "false": "0", "None": None, "null": None}
 #: What a graph's methods add to. Those that end in _from take a list of them.
 _ADDS = {"add_edge": "edges", "add_weighted_edge": "edges", "add_node": "nodes"}
@@ -52,7 +54,8 @@ def read_code(text: str) -> Code | None:
         )
     text = _PROMPTS.sub("", text if re.search("['\"]", text) else text.translate(_WIDE))
     text = re.sub(r"<class '\w+'>, ", "", text)  # as a defaultdict prints
-    for form in (str, _with_commas, _as_dictionary):
+    text = re.sub(ARC, r"(\1)", text)
+    for form in (str.strip, _with_commas, _as_dictionary)[: 2 + (":" in text)]:
         with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
             if (code := _statements(ast.parse(source := form(text)), source)).values:
                 return code
@@ -111,6 +114,8 @@ def _statements(module: ast.Module, source: str) -> Code:
             code.skipped.append(written)
     if bare:  # one a line, they are the rows of one table
         rows = [row for each in bare for row in (each if _is_rows(each) else [each])]
+        if all(isinstance(row, list) and len(row) == 1 for row in rows) and isinstance(bare[0], tuple):
+            raise ValueError  # a table of names such as "[Fe]"
         code.values[""] = bare[0] if len(bare) == 1 else rows
     code.values = {name: value for name, value in code.values.items() if not isinstance(value, str | None)}
     return code

@@ -17,7 +17,7 @@ from gcn_core.text.translation import _, ngettext, paragraph
 
 #: A corner cell which says that rows receive. Otherwise rows send, as in NetworkX, igraph and Gephi.
 _ROWS_RECEIVE = re.compile(r"^(to|receiver|target)s?\W+(from|sender|source)|rows?\W+(targets?|to)\b", re.I)
-_ZERO = re.compile(r"(-?0([.,]0*)?(e[-+]0+)?)?")
+_ZERO = re.compile(r"(-?0([.,]0*)?(e[-+]0+)?|[-–—])?")
 
 
 def has_names(grid: Grid) -> bool:
@@ -63,6 +63,8 @@ def looks_like_matrix(grid: Grid, log: Log) -> bool:
         return False
     if has_names(grid):
         return True
+    if width < 6 and rows > width and not grid.row(0)[0] and grid.counts(codes[1:, 0]):  # a numbered list
+        return False
     above, beside = _margins(grid, None)
     body = codes[above:, beside:]
     if grid.numeric_share(body) < 0.8 or (beside and grid.numeric_share(codes[above:, 1:2]) < 0.8):
@@ -126,12 +128,14 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
     # Blanks stand for 0 in a table that writes no 0, or that leaves its diagonal or a triangle empty.
     zero, short = is_zero(grid, body), body[:, -1] == 0
     short[-1] &= grid.separator == "space" or body[:-1, :-1].diagonal().all()
-    if short.any() and (grid.separator == "space" or (2 * short.sum() < n and body[zero].any())):
+    if short.any() and (
+        grid.separator == "space" or (2 * short.sum() < n and body[zero & ~np.eye(n, dtype=bool)].any())
+    ):
         raise ExplorerError(
             _("Line {line} has fewer numbers than the other rows.", line=lines[short.argmax()])
         )
     check_size(n, int((~zero).sum()) // 2)
-    values = grid.numbers(body, lines, options.decimal, 0.0, log)
+    values = grid.numbers(np.where(zero, 0, body), lines, options.decimal, 0.0, log)
     log.understood["header"] = bool(above)
     rows_receive = bool(above and beside and _ROWS_RECEIVE.search(grid.row(0)[0]))
     return from_matrix(ids, values, options, log, rows_receive, lines)
@@ -183,6 +187,8 @@ def _margins(grid: Grid, header: bool | None) -> tuple[int, int]:
     if header is None:
         counts = rows == width + 1 and top in ([str(i + start) for i in range(width)] for start in (0, 1))
         header = (counts and width > 3) or grid.numeric_share(grid.codes[:1, 1:]) < 0.5
+    if not header and width == rows + 1 > 4 and grid.counts(grid.codes[:, 0]):  # pandas' row numbers
+        return 0, 1
     return int(header), int(grid.numeric_share(grid.codes[int(header) :, 0]) < 0.5)
 
 

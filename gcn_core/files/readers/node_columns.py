@@ -32,10 +32,28 @@ def with_node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> 
         return graph, None
     columns = dict(parsed.columns)
     positions, taken = _positions(columns)
+    if taken & parsed.measured.keys() & {"x", "X"}:
+        log.notices.append(
+            _(
+                "The node columns {names} were read as positions ({control}).",
+                names=quoted(sorted(taken)),
+                control=control("features"),
+            )
+        )
     split = None
     for key in [key for key in columns if key.casefold() == "split"]:
         if all(value.casefold() in _ROLES for value in set(columns[key])):
             split = np.array([_ROLES[value.casefold()] for value in columns.pop(key)])
+    masks = {
+        key: role
+        for key in columns
+        if (found := re.fullmatch(r"(\w+)_mask", key)) and (role := _ROLES.get(found[1]))
+    }
+    if split is None and masks:
+        split = np.zeros(graph.n_nodes, int)
+        for key, role in masks.items():
+            split[[cell.casefold() in ("1", "1.0", "true") for cell in columns.pop(key)]] = role
+        taken |= masks.keys()
     wide, colours = _wide_features(columns), _colours(columns)
     saved = [key for key in columns | parsed.measured if key.startswith("feature:")]
     names = [key for key in columns if not key.startswith("feature:")]
@@ -152,8 +170,10 @@ def _stands_apart(key: str, columns: Columns, parsed: Parsed) -> bool:
 def _classes(key: str, cells: list[str], own: bool, log: Log) -> list[str]:
     if own:
         return cells
-    if key != "class":  # as saved here, where a class may well be called "None"
-        cells = ["" if cell.casefold() in MISSING else cell for cell in cells]
+    missing = MISSING - {"none"} if key == "class" else MISSING  # a class may well be called "None"
+    if marks := sorted({cell for cell in cells if cell and cell.casefold() in missing}):
+        log.notices.append(_("Among the labels, {names} was read as no label.", names=quoted(marks)))
+        cells = ["" if cell in marks else cell for cell in cells]
     cells = as_whole(cells) or cells
     names = list(dict.fromkeys(filter(None, cells)))
     if (

@@ -67,6 +67,11 @@ def _lists(top: dict[str, Any]) -> tuple[list[Record], list[Record]]:
             "edges": [r for r in records if r.keys() & {"source", "from"}],
         }
     edges = holder.get("links", holder.get("edges")) if isinstance(holder, dict) else None
+    if edges is None and "adjacency" in top:  # NetworkX's lists of each node's links
+        listed = zip(top["nodes"], top["adjacency"], strict=True)
+        edges = [
+            link | {"source": node["id"], "target": link["id"]} for node, links in listed for link in links
+        ]
     if edges is None and "elements" in top and isinstance(holder, dict) and "nodes" in holder:
         edges = []
     if not isinstance(edges, list) or not isinstance(holder.get("nodes", []), list):

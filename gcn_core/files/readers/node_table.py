@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, NODE_ID, choose, find, numbered
+from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, NODE_ID, choose, find, numbered
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -28,6 +28,8 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
         grid = without_title(grid, lambda row: bool(find(row, "id", partly=False)), log)
         grid, parsed = without_totals(grid, log), replace(parsed, own=False)
     known = set(parsed.ids)
+    if grid.codes.shape == (1, len(known)) and len(known) > 2:  # the labels, all on one line
+        grid = replace(grid, codes=grid.codes.T, lines=np.repeat(grid.lines, len(known)))
     grid, column = _id_column(grid, known)
     if parsed.own:
         column = 0
@@ -45,6 +47,14 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
     if options.node_id is not None:
         column = choose(names, options.node_id)
     log.understood["node_id"] = names[column]
+    if options.node_id is None and column and titles[0] and not find([names[column]], NODE_ID):
+        log.notices.append(
+            _(
+                "The node column “{name}” was read as the nodes' names ({control}).",
+                name=names[column],
+                control=control("node_id"),
+            )
+        )
     if len(set(names)) < len(names):
         raise ExplorerError(_("Two columns of the node table have the same name."))
     index = _index(grid.words[codes[:, column]], lines, parsed, log)
@@ -61,6 +71,9 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
     row_numbers = header and not titles[0] and grid.counts(codes[:, 0])
     others = [c for c in range(int(row_numbers), len(names)) if c != column]
     body = replace(grid, codes=codes[:, others], lines=lines)
+    header = header and [names[c] for c in others] != list(
+        map(str, range(len(others)))
+    )  # pandas' numbers name nothing
     texts, measured = split_columns(body, [names[c] for c in others], len(index), header, options, log)
     return replace(
         parsed,
@@ -97,7 +110,15 @@ def _has_header(grid: Grid, column: int, known: set[str]) -> bool:
     top, below = grid.row(0), grid.codes[1:]
     recurs = (below == grid.codes[0]).any(axis=0)
     if top[column] in known or is_number(top[column]):
-        return bool(recurs[column] and find([top[column]], NODE_ID))
+        worded = [
+            c
+            for c, cell in enumerate(top[:20])
+            if c != column and cell.casefold() not in MISSING and not is_number(cell)
+        ]
+        above_numbers = len(below) > 1 and any(grid.numeric_share(below[:, c]) == 1 for c in worded)
+        return bool(recurs[column] and find([top[column]], NODE_ID)) or (
+            above_numbers and not is_number(top[column])
+        )
     # A first node that has no edge is not known either, but its values are like those below it.
     is_named = not top[column] or find(top, f"{NODE_ID} {LABEL}")
     return bool(is_named) or 2 * recurs.sum() < len(top) - 1 or len(top) == 1
@@ -108,11 +129,11 @@ def _row_numbers(grid: Grid, column: int, parsed: Parsed) -> list[str]:
     top = grid.row(0)
     if find(top, NODE_ID) or not all(name.isdecimal() and len(name) < 7 for name in parsed.ids):
         return []
-    cells = grid.codes[int(_titled(grid)) :, column]
+    cells = grid.codes[int(_titled(grid, len(parsed.ids))) :, column]
     names = set(grid.words[cells])
     is_single = grid.codes.shape[1] == 1
     if len(names) == len(cells):
-        if not all(is_number(name) and not name.isdecimal() for name in names):
+        if not all(map(is_number, names)) or all(map(str.isdecimal, names)):
             return []
     elif not is_single and 2 * len(names & set(parsed.ids)) > len(cells):
         return []
@@ -125,10 +146,10 @@ def _row_numbers(grid: Grid, column: int, parsed: Parsed) -> list[str]:
     )
 
 
-def _titled(grid: Grid) -> bool:
-    """Whether a table without names starts with its columns' names."""
+def _titled(grid: Grid, nodes: int) -> bool:
+    """Whether a table without names starts with its columns' names, or with the numbers that pandas gives."""
     top = grid.row(0)
-    if len(top) > 2 and top == [str(i) for i in range(len(top))]:
+    if (len(top) > 2 or len(grid.codes) == nodes + 1) and top == [str(i) for i in range(len(top))]:
         return True
     return not grid.numeric_share(grid.codes[0]) and (
         bool(grid.numeric_share(grid.codes[1:])) or bool(find(top, CLASS))
@@ -136,7 +157,7 @@ def _titled(grid: Grid) -> bool:
 
 
 def _with_ids(grid: Grid, ids: list[str]) -> Grid:
-    cells = np.array(["id"] * _titled(grid) + ids, dtype=object)
+    cells = np.array(["id"] * (len(grid.codes) - len(ids)) + ids, dtype=object)
     codes = np.column_stack([len(grid.words) + np.arange(len(cells)), grid.codes])
     return replace(grid, codes=codes, words=np.concatenate([grid.words, cells]))
 
@@ -146,7 +167,8 @@ def _index(names: Array, lines: Array, parsed: Parsed, log: Log) -> dict[str, in
         raise ExplorerError(
             _(
                 "The node table names none of the graph's nodes, such as “{name}”. "
-                "If another column does, choose it ({control}).",
+                "If a column does, choose it ({control}). "
+                "Rows without names need nodes numbered without gaps.",
                 name=parsed.ids[0],
                 control=control("node_id"),
             )

@@ -12,7 +12,9 @@ from gcn_core.files.readers.options import control
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
-_GAPS = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "'": " ", "’": " "})
+_GAPS = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "'": " ", "’": " "}) | str.maketrans(
+    "０１２３４５６７８９．－", "0123456789.-"
+)
 _STYLES = {
     name: re.compile(
         rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"

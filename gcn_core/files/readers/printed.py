@@ -3,6 +3,7 @@
 import re
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.delimited import sample
 from gcn_core.files.readers.numbers import worked_out
 from gcn_core.text.translation import _
 
@@ -17,6 +18,8 @@ _IN_A_CELL = (
     (r"\\(?:text|math)\w*|(?<!\\)[{}]", ""),
     (r"\\([%&_#])", r"\1"),
 )
+_DELIMITERS = re.compile(r"\\(left|right)\W|\\[\[\]]|\$|\\(begin|end)\{(equation|align|displaymath)\*?\}|%.*")
+_LINKED = re.compile(r" *(->|→|:) *(null|none|nil|[∧^/]) *$", re.I)
 _SPARSE = re.compile(r"^ *\((\d+), (\d+)\)\t(\S+) *$", re.M)
 
 
@@ -26,12 +29,29 @@ def shortened_print() -> ExplorerError:
     )
 
 
+def _scaled() -> ExplorerError:
+    return ExplorerError(
+        _("A factor, a power or another term stands beside this matrix. Paste its own numbers, worked out.")
+    )
+
+
 def as_plain_table(text: str) -> tuple[str, str | None]:
     """The text, and its format if the dress tells it."""
     if "\\begin{" in text[:2000] and (found := _LATEX.findall(re.sub(r"(?<!\\)%.*", "", text))):
         if len(found) > 1:
             raise ExplorerError(_("This LaTeX holds several matrices. Keep only the adjacency matrix."))
+        before, *_inside, after = (_DELIMITERS.sub("", part).strip() for part in _LATEX.split(text)[:4])
+        if found[0][0] != "tabular" and (
+            re.search(r"(^|=)[^=\n]*[\d}-]$", before) or re.match(r"[-+^\d]", after)
+        ):
+            raise _scaled()
         return _from_latex(*found[0]), None if found[0][0] == "tabular" else "matrix"
+    if re.search(r"(?m)^ *1\.0e[-+]\d+ \*$", text[:200]):
+        raise _scaled()
+    if (lines := sample(text)) and all(_LINKED.search(line) for line in lines):  # a textbook's linked lists
+        return "\n".join(
+            re.sub(r" *(?:->|→|:) *", "\t", _LINKED.sub("", line)) for line in text.split("\n")
+        ), "adjlist"
     if _SPARSE.search(text[:2000]):
         if re.search(r"^ *:\t:", text, re.M):
             raise shortened_print()

@@ -1,5 +1,7 @@
 """Which sheet of a workbook holds the graph, and which its nodes."""
 
+import numpy as np
+
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import matrix
 from gcn_core.files.readers.edge_list import starts_with_header
@@ -21,7 +23,11 @@ def graph_sheet(sheets: dict[str, Grid], options: Options, log: Log) -> Grid:
         ] or names
         likely = [name for name in others if _is_clearly_a_graph(sheets[name])]
         likely = likely or [others[i] for i in find(others, f"{GRAPH} relations 关系")]
-        likely = likely or [name for name in others if sheets[name].codes.shape[1] > 1] or others
+        tables = {name: sheets[name].codes for name in others if sheets[name].codes.shape[1] > 1}
+        joined = [
+            name for name, codes in tables.items() if np.isin(codes[codes[:, 0] > 0, 0], codes[:, 1]).any()
+        ]
+        likely = likely or joined or list(tables) or others
         name = likely[0]
         if len(likely) > 1:
             log.notices.append(

@@ -53,6 +53,8 @@ def is_foreign(grid: Grid, r: int) -> bool:
 
 
 def _is_title(grid: Grid, r: int, row: list[str], usual: int) -> bool:
+    if row == [str(usual)] and len(grid.codes) - r - 1 == usual > 2:  # a matrix under its size
+        return True
     if not is_foreign(grid, r) or np.isin(grid.codes[r][grid.codes[r] > 0], grid.codes[r + 1 :, 0]).all():
         return False
     if len(row) == 1:

@@ -1,4 +1,4 @@
-"""The row and column of totals that a spreadsheet adds to a table."""
+"""The row and column of totals or means that a spreadsheet adds to a table."""
 
 from dataclasses import replace
 
@@ -42,6 +42,7 @@ def _ends_in_totals(grid: Grid, codes: Array) -> str:
             return ""
         above = np.nan_to_num(values[:-1, stated], posinf=0, neginf=0)
         sums = [above.sum(axis=0), above[1:].sum(axis=0)]  # a header may hold numbers too
+        sums.append(sums[0] / (len(above) - 1))
         sums += [len(above), len(above) - 1] * int(stated.sum() == 1)  # or it counts the rows
         if (
             stated.any()

@@ -43,6 +43,7 @@ _RARE = {
     "RDF": r"@prefix |<http\S+> +<http\S+> .* \.\n",
     "Cypher": r"(CREATE|MERGE) *\(",
     "graph6": r">>(graph|sparse|digraph)6<<",
+    "multiline_adjlist": r"\S+ \d+\n\S+ \{.*\}\n",
     "TGF": r"(\d+( .*)?\n)+#\n\d+ \d+",
 }
 

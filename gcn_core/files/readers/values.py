@@ -10,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.lists import could_be_edge_index
-from gcn_core.files.readers.literals import Code
+from gcn_core.files.readers.literals import ARC, Code
 from gcn_core.files.readers.matrix import is_zero
 from gcn_core.files.readers.node_link import is_node_link, read_node_link
 from gcn_core.files.readers.numbers import is_number
@@ -40,6 +40,8 @@ def from_code(code: Code, text: str, options: Options, log: Log) -> Parsed:
         parsed = _with_nodes(parsed, listed[0], log.understood["input_format"] == "matrix")
     if stated := re.search(r"\b(?:Multi)?(Di|di)?[Gg]raph\(|\bOut\w+View", text):
         parsed = replace(parsed, directed=parsed.directed or bool(stated[1]) or "Out" in stated[0])
+    elif re.search(ARC, text):
+        parsed = replace(parsed, directed=True)
     if left := [*filter(None, values), *code.skipped]:
         log.notices.append(
             ngettext(
@@ -71,7 +73,9 @@ def from_value(value: Any, options: Options, log: Log, name: str = "") -> Parsed
         log.understood["input_format"] = "edges"
         return from_edges([], [_edge(*row) for row in rows], None, options, log)
     by_position = {str(i): row for i, row in enumerate(rows)}
-    is_list = len(widths) > 1 or ("list" in words(name) and not find([name], EDGES))
+    is_list = len(widths) > 1 or (
+        not find([name], EDGES) and flat and ("list" in words(name) or _are_mutual(by_position))
+    )
     if not flat or (is_list and not tuples and _are_neighbours(by_position)):
         log.notices.append(_("Each list was read as the neighbours of a node, and the first is node 0's."))
         return _from_dictionary(by_position, options, log)
@@ -106,6 +110,10 @@ def _kind(grid: Grid, name: str, tuples: bool, log: Log) -> str:
 def _from_dictionary(table: dict[Any, Any], options: Options, log: Log) -> Parsed:
     """Columns of edges, weights by edge, or each node's neighbours."""
     keys, cells = list(map(_name, table)), list(table.values())
+    if {"columns", "data"} <= table.keys() and find_ends(table["columns"]):  # two of pandas' layouts
+        keys, cells = table["columns"], list(zip(*table["data"], strict=True))
+    elif find_ends(keys) and all(isinstance(cell, dict) and cell.keys() == cells[0].keys() for cell in cells):
+        cells = [list(cell.values()) for cell in cells]
     if find_ends(keys) and all(map(_is_flat, cells)) and len(set(map(len, cells))) == 1:
         grid = Grid.of_rows([keys, *zip(*cells, strict=True)])
         if starts_with_header(grid):
@@ -122,6 +130,18 @@ def _from_dictionary(table: dict[Any, Any], options: Options, log: Log) -> Parse
             edges.append(_edge(key, item) if is_node else _edge(key, *item))
     log.understood["input_format"] = "adjlist"
     return paired(from_edges(keys, edges, None, options, log))
+
+
+def node_rows(value: Any) -> list[list[str]] | None:
+    """A node table from a list or a dictionary of labels, or of rows of features."""
+    pairs = value.items() if isinstance(value, dict) else (((), each) for each in value)
+    rows = [
+        [*([key] if key else []), *([cell] if isinstance(cell, str) else cell or [""])] for key, cell in pairs
+    ]
+    is_plain = not any(
+        isinstance(cell, dict) for cell in (value.values() if isinstance(value, dict) else value)
+    )
+    return rows if is_plain and all(map(_is_flat, rows)) else None
 
 
 def _edge(*parts: Any) -> tuple[str, str, Record]:
@@ -155,6 +175,12 @@ def _with_nodes(parsed: Parsed, names: list[str], are_rows: bool) -> Parsed:
 
 def _are_neighbours(table: dict[str, Any]) -> bool:
     return all(set(row) <= table.keys() and len(set(row)) == len(row) for row in table.values())
+
+
+def _are_mutual(table: dict[str, Any]) -> bool:
+    return len(table) > 2 and all(
+        key != each and key in table.get(each, ()) for key in table for each in table[key]
+    )
 
 
 def _is_flat(value: Any) -> bool:

@@ -24,12 +24,13 @@ FEATURES = "features feature feat feats attr attrs attributes attrb x fea 特征
 MATRIX = "adjacency adj a network net w matrix"
 EDGES = "edges edge edgelist links e 边"
 GRAPH = f"{EDGES} {MATRIX} graph g neighbours neighbors"
-NODES = "nodes vertices v names"
+NODES = "nodes vertices v names 节点"
 LABEL_ARRAYS = f"{CLASS} y group gnd target targets"
 MASKS = {"train": "train", "validation": "val valid validation", "test": "test"}
 NODE_SHEET = re.compile(r"node|vert(ex|ices)|knoten|n(œ|oe)uds|nodos|节点|節點|结点|顶点|^点表?$", re.I)
 TOTAL = re.compile(
-    r"((grand|row|column) )?(totals?|sum|all):?|summe|gesamt(ergebnis)?|total g[eé]n[eé]ral|合计|总计|总和",
+    r"((grand|row|column) )?(totals?|sum|all|mean|average|degree):?|"
+    r"summe|gesamt(ergebnis)?|total g[eé]n[eé]ral|合计|总计|总和",
     re.I,
 )
 #: The relations that Cytoscape's manual lists for SIF.

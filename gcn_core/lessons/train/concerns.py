@@ -56,14 +56,18 @@ def row_concerns(graph: Graph) -> list[Concern]:
 
 
 def mended(graph: Graph, concern: Concern) -> Graph:
-    """Without the concern's columns; or, for ``scale``, with every column at mean 0 and variance 1."""
+    """Without the concern's columns; or, for ``scale``, with each column at mean 0 and variance 1.
+
+    The columns of other concerns are not scaled, so that they are still recognised.
+    """
     features = graph.inputs
     if concern.kind == "scale":
-        values = features.toarray() / np.maximum(abs(features).max(axis=0).toarray(), 1e-300)
-        varies = np.ptp(values, axis=0) > 0
-        return replace(
-            graph, features=(values - values.mean(axis=0)) * varies / np.where(varies, values.std(axis=0), 1)
-        )
+        raw = features.toarray()
+        values, varies = raw / np.maximum(abs(raw).max(axis=0), 1e-300), np.ptp(raw, axis=0) > 0
+        values = (values - values.mean(axis=0)) * varies / np.where(varies, values.std(axis=0), 1)
+        others = [c for each in column_concerns(graph) if each.kind != "scale" for c in each.columns]
+        values[:, others] = raw[:, others]
+        return replace(graph, features=values)
     kept = np.setdiff1d(np.arange(features.shape[1]), concern.columns)
     names = tuple(graph.feature_names[c] for c in kept) if graph.feature_names else ()
     return replace(graph, features=features[:, kept] if len(kept) else None, feature_names=names)

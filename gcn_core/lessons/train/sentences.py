@@ -37,7 +37,7 @@ _ORIGINS = {
     ),
     "few": N_(
         "With fewer than {few} labels a class, all of them train, {train:,} in all, so no accuracy can be "
-        "measured. To hold some out anyway, mark them for testing on the Graph page."
+        "measured on unseen nodes. To hold some out anyway, mark them for testing on the Graph page."
     ),
     "random": N_(
         "The labels are split at random within each class: {train:,} for training, {validation:,} for "

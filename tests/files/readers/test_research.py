@@ -195,7 +195,22 @@ BITS = [[1, 0, 1], [0, 0, 1], [1, 1, 0], [0, 1, 0]]
         ("0 7\n1 7\n2 3\n3 7", None, "7737"),
         ("3,b\n2,a\n1,b\n0,b", None, "bbab"),
         ("0.0 7.0\n1.0 7.0\n2.0 3.0\n3.0 7.0", None, "7737"),
-        ("7\n7\n3\n7", None, "7737"),
+        *(
+            (text, None, "7737")
+            for text in (
+                "7\n7\n3\n7",
+                "0\n7\n7\n3\n7",
+                "7 7 3 7",
+                "y = [7, 7, 3, 7]",
+                ",0\n0,7\n1,7\n2,3\n3,7",
+            )
+        ),
+        *((text, None, "aaba") for text in ("0: a\n1: a\n2: b\n3: a", "{0: 'a', 1: 'a', 2: 'b', 3: 'a'}")),
+        ("id,class\n0,1\n1,nan\n2,0\n3,?", None, ["1", "", "0", ""]),
+        ("id,label,train_mask\n0,a,1\n1,b,0\n2,a,0\n3,b,1", None, "abab"),
+        (str(X), X.tolist(), None),
+        ("0,1\n0.5,1.5\n0.1,1\n0.2,3\n0.7,2", [[0.5, 1.5], [0.1, 1], [0.2, 3], [0.7, 2]], None),
+        ("id,age\n0,10\n1,20\n2,30\n3,40\nMean,25", [[10], [20], [30], [40]], None),
         ("label\n0\n1\n2\n0", None, "0120"),
         (saved(np.save, np.array([1, 0, 1, 1])), None, "1011"),
         (gzip.compress(b"node label\n0 1\n1 0\n2 1\n3 1", mtime=0), None, "1011"),
@@ -254,6 +269,8 @@ def test_a_wide_table_that_lacks_a_node_gives_it_zeros():
         ("id,label\n0,0\n1,-1\n2,1\n3,-1", ["2 nodes", "-1"]),
         ("id,town\n0,Rome\n1,Oslo\n2,Rome\n3,Oslo", ["“town”", "--label"]),
         ("0 7\n1 7\n2 3\n3 7", ["no header", "labels"]),
+        ("age,rank,class\n30,2,a\n31,0,a\n32,1,b\n33,3,b", ["“rank”", "names"]),
+        ("id,x,y\n0,1.5,0\n1,2.5,1\n2,3.5,0\n3,0.5,1", ["“x”, “y”", "positions"]),
         *(
             (f"id,{name}\n" + "".join(f"{i},{kind}{i % 201}\n" for i in range(rows)), ["201 classes"])
             for name, kind, rows in (("class", "c", 201), ("label", "", 402), ("group", "g", 402))

@@ -1,6 +1,7 @@
 """What people type, and paste from a Python or MATLAB session or from slides."""
 
 import io
+import json
 
 import networkx as nx
 import numpy as np
@@ -23,6 +24,13 @@ TEXTS = {
         "A -- B;\nB -- C;\nC -- D;",
         "A–B\nB—C\nC－D",
         "A-B-C-D",
+        "A-B, B-C, and C-D.",
+        "A-B and B-C and C-D",
+        "边：A-B；B-C；C-D。",
+        "Nodes: A, B, C, D\nEdges: A-B, B-C, C-D",
+        "```\nA B\nB C\nC D\n```",
+        "A -> B -> NULL\nB -> A -> C -> NULL\nC -> B -> D -> NULL\nD -> C -> NULL",
+        "0,1\nA,B\nB,C\nC,D",
         "A-B, B-C, C-D",
         "A-B B-C C-D",
         "A - B, B - C\nC - D",
@@ -91,6 +99,8 @@ TEXTS = {
         "A = [\n0 1 0\n1 0 1\n0 1 0\n];",
         "A =\n\n     0     1     0\n     1     0     1\n     0     1     0\n",
         "0 1 0; 1 0 1; 0 1 0",
+        "【0，1，0；1，0，1；0，1，0】",
+        "3\n0 1 0\n1 0 1\n0 1 0",
         r"$$A = \begin{pmatrix} 0 & 1 & 0 \\ 1 & 0 & 1 \\ 0 & 1 & 0 \\ \end{pmatrix}$$",
         r"\left[\begin{array}{ccc}0&1&0\\1&0&1\\0&1&0\end{array}\right]",
         "tensor([[0, 1, 1, 2],\n        [1, 0, 2, 1]], device='cuda:0')",
@@ -119,6 +129,12 @@ TEXTS = {
     "A~B=2 | B~C=0.5": [
         "A-B 2\nB-C 0.5",
         "A-B: 2\nB-C: 0.5",
+        "A-B=2, B-C=0.5",
+        "A-B w=2\nB-C w=0.5",
+        "A - B weight 2\nB - C weight 0.5",
+        "A -2- B\nB -0.5- C",
+        ",A,B,C\nA,-,2,0\nB,2,-,0.5\nC,0,0.5,-",
+        ",A,B,C,Degree\nA,0,2,0,2\nB,2,0,0.5,2.5\nC,0,0.5,0,0.5",
         "A-B,2\nB-C,0.5",
         "A - B (2)\nB - C (0.5)",
         "A -- B [weight=2]\nB -- C [weight=0.5]",
@@ -157,6 +173,11 @@ TEXTS = {
     "London - LHR~Paris - CDG | London - LHR~Rome": ["Paris - CDG,London - LHR\nLondon - LHR,Rome"],
     "GO:1~GO:2 | GO:2~GO:3": ["GO:1\tGO:2\nGO:2\tGO:3", "GO:1 GO:2\nGO:2 GO:3"],
     "Alien: Covenant~Ann | Ann~Tron: Legacy": ["Alien: Covenant,Ann\nTron: Legacy,Ann"],
+    "Alien: B~Star Wars: A | Alien: B~Up": ["Star Wars: A,Alien: B\nAlien: B,Up"],
+    "[Cu]~[Fe] | [Cu]~[Zn]": ["[Fe],[Cu]\n[Cu],[Zn]"],
+    "1>2 | 2>3": ["<1,2>,<2,3>", "E = {<1, 2>, <2, 3>}"],
+    "0~1 | 0~3 | 1~2 | 2~3": ["[[1, 3], [0, 2], [1, 3], [0, 2]]"],
+    "a~b=2.5": ["from,to,weight\na,b,２．５"],
     "a -> b~c": ["source,target\na -> b,c"],
     "-1~-2 | -2~3": ["-1 -2\n-2 3", "-1,-2\n-2,3"],
     "a~b=1e-05 | b~c=2": ["a b 1e-5\nb c 2"],
@@ -189,6 +210,9 @@ REFUSED = {
     "[(i, i + 1) for i in range(5)]": "not understood",
     "edges = [(0, 1), (1, 2)]\nedges.append((2, 3))": "not understood",
     "Data(x=[34, 34], edge_index=[2, 156])": "not understood",
+    r"A = \frac{1}{2}\begin{pmatrix}0&1\\1&0\end{pmatrix}": "A factor",
+    r"\begin{bmatrix}0&1\\0&0\end{bmatrix}^T": "A factor",
+    "A =\n\n 1.0e+03 *\n\n 0 1.2000\n 1.2000 0": "A factor",
     "[0, 1, 2, 3]": "holds no graph",
     '{"name": "app", "version": "1.0"}': "holds no graph",
     "A -> B\nB ->": "Line 2.*lacks one end",
@@ -266,6 +290,35 @@ def test_what_the_libraries_print_reads_back(graph):
     unweighted = [index, torch.tensor(index), index.T, network.edges, nx.to_dict_of_lists(network)]
     for printed in [*map(str, unweighted), written(np.savetxt, index), written(np.savetxt, index.T)]:
         assert brief(read(printed, directed=graph.directed).graph) == brief(plain), printed
+
+
+KARATE = nx.karate_club_graph()
+FRAME, PAIRS = nx.to_pandas_edgelist(KARATE), pd.DataFrame(list(KARATE.edges))
+
+
+def saved_by(write, **options):
+    write(KARATE, buffer := io.BytesIO(), **options)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "weighted"),
+    [
+        (lambda: saved_by(nx.write_edgelist), True),
+        (lambda: saved_by(nx.write_edgelist, delimiter=","), True),
+        (lambda: saved_by(nx.write_adjlist), False),
+        (lambda: json.dumps(nx.adjacency_data(KARATE)), True),
+        (FRAME.to_json, True),
+        (lambda: FRAME.to_json(orient="split"), True),
+        (lambda: FRAME.to_csv(header=False), True),
+        (PAIRS.to_csv, False),
+        (lambda: PAIRS.to_csv(header=False), False),
+        (lambda: nx.to_pandas_adjacency(KARATE).to_csv(header=False), True),
+    ],
+)
+def test_what_networkx_and_pandas_save_by_default_reads_back(make, weighted):
+    edges = KARATE.edges(data="weight") if weighted else KARATE.edges
+    assert brief(read(make()).graph) == brief(Graph.from_edges(edges))
 
 
 def test_the_latex_that_the_app_exports_reads_back():
