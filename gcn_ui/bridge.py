@@ -132,6 +132,7 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "pick": _pick,
     "frame": lambda session, message: session.bench.change(message["changes"], cue=False),
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
+    "entry": lambda session, message: session.bench.enter(message),
     "export": _export,
     "advance": lambda session, message: session.desk.advance(message["by"]),
     "received": _nothing,

@@ -27,7 +27,8 @@ def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="views", width="content"):
             titles = {view: tab.title for view, tab in PAGES[page].views.items()}
-            controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
+            if len(titles) > 1:
+                controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None:
             st.space("stretch")

@@ -24,6 +24,7 @@ WAY = {
     "graph": N_("Draw, generate or load one."),
     "matrices": N_("Build Â, a repair at a time."),
     "message-passing": N_("Follow one node through a layer."),
+    "model": N_("See one step of learning."),
     "depth": N_("Watch the nodes become alike."),
     "train": N_("Watch a GCN learn, live."),
     "experiments": N_("Reproduce published tables."),

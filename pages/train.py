@@ -27,3 +27,5 @@ else:
     watching.show_training(session, subject, job, live=view == "live")
     if view == "live":
         training.table_of_runs(session, subject)
+    if view != "results":
+        training.table_of_predictions(subject, job)

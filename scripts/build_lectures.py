@@ -10,6 +10,7 @@ from gcn_core.graphs.editing import blank
 from gcn_core.graphs.graph import Graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
+from gcn_core.lessons.model.stages import MADE_AT
 from gcn_core.paths import ASSETS
 from gcn_core.state.lectures import LECTURES
 from gcn_core.state.scenes import Deck, Scene, write_deck
@@ -185,6 +186,23 @@ FIRST = (
         "Only the four ringed nodes have a label. Afterwards: End, then Share hands the room a link.",
         "Are four labels enough to part the four groups?",
         recipe="karate",
+    ),
+    scene(
+        "How it learns: the whole model",
+        "model/step",
+        "Press Forward, or step with ›. Click a cell for its arithmetic, or type over X or a weight.",
+        graph="worked",
+        norm="row",
+        phase=0,
+    ),
+    scene(
+        "Who receives a gradient?",
+        "model/step",
+        "Then Update, and Run. Clear the label of node 4 to see a node that is too far away.",
+        "Only the ringed nodes have a label. Will the others receive any gradient?",
+        {"phase": MADE_AT["dh"]},
+        graph="worked",
+        norm="row",
     ),
 )
 SECOND = (

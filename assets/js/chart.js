@@ -1,7 +1,8 @@
-// One Plotly figure. A trace's `meta` says which settings a click on it sets.
+// One Plotly figure. A trace's `meta` says which settings a click on it sets, and if it can be typed over.
 import { send } from "./bridge.js";
 import { element, plotly, recoloured } from "./dom.js";
 import { Player, between } from "./player.js";
+import { typeOver } from "./typing.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 
@@ -41,7 +42,10 @@ export class Chart {
     const isNew = !this.plot.data;
     this.Plotly.react(this.plot, between(this.figure, this.player.position), layout, CONFIG);
     if (!isNew) return;
-    this.plot.on("plotly_click", ({ points }) => pick(points[0]));
+    this.plot.on("plotly_click", ({ points: [point] }) => {
+      if (point.data.meta?.edit) typeOver(this.stage, this.look.zoom, point);
+      pick(point);
+    });
     this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-pointing", !!points[0].data.meta));
     this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-pointing"));
     this.plot.on("plotly_relayout", () => (this.zoomed = true));
@@ -65,7 +69,7 @@ export class Chart {
 }
 
 function pick({ data: { meta }, pointNumber }) {
-  if (!meta) return;
+  if (!meta?.row) return;
   const [row, column] = [pointNumber].flat();
   const changes = { ...meta.also, [meta.row]: meta.rows[row] };
   if (meta.column) changes[meta.column] = meta.columns[column];

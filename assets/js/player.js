@@ -17,7 +17,10 @@ export class Player {
     this.caption = element("span");
     const back = button("‹", () => this.jump(Math.ceil(this.position) - 1), "One back");
     const on = button("›", () => this.play(Math.floor(this.position) + 1), "One on");
-    const parts = [this.toggle, back, on, this.slider, this.name, this.caption];
+    this.chapters = element("div", { className: "gcn-chapters" });
+    this.code = element("pre");
+    this.listing = element("details", { className: "gcn-code" }, element("summary", {}, "PyTorch"), this.code);
+    const parts = [this.toggle, this.chapters, back, on, this.slider, this.name, this.caption, this.listing];
     this.element = element("div", { className: "gcn-player", hidden: true }, ...parts);
   }
 
@@ -29,9 +32,27 @@ export class Player {
     this.element.hidden = !this.frames.length;
     this.element.classList.toggle("gcn-captioned", this.timing.some(({ caption }) => caption));
     this.slider.max = this.last;
+    this.listing.hidden = !this.timing.some(({ code }) => code);
+    this.offerChapters();
     if (!goesOn || this.position >= this.last) this.pause();
     this.position = Math.min(goesOn ? this.position : own, this.last);
     this.label();
+  }
+
+  /** Where frames belong to chapters, a button for each stands in place of Play. */
+  offerChapters() {
+    const names = [...new Set(this.timing.map(({ chapter }) => chapter).filter(Boolean))];
+    this.toggle.hidden = names.length > 0;
+    if (this.offered === (this.offered = names.join())) return;
+    this.chapters.replaceChildren(...names.map((name) => button(name, () => this.playChapter(name))));
+  }
+
+  playChapter(name) {
+    const isIts = ({ chapter }) => chapter === name;
+    if (this.playing && isIts(this.timing[Math.ceil(this.position)])) return this.settle();
+    const [first, last] = [this.timing.findIndex(isIts), this.timing.findLastIndex(isIts)];
+    if (this.position < first || this.position >= last) this.position = first - 1;
+    this.play(last, 1);
   }
 
   label() {
@@ -39,13 +60,14 @@ export class Player {
     this.slider.value = frame;
     this.name.textContent = this.slider.ariaValueText = this.frames[frame]?.name ?? "";
     this.caption.textContent = this.timing[frame]?.caption ?? "";
+    this.code.textContent = this.timing[frame]?.code ?? "";
+    for (const each of this.chapters.children) each.ariaCurrent = each.textContent === this.timing[frame].chapter;
   }
 
-  play(until = Infinity) {
+  play(until = Infinity, speed = until === Infinity ? 1 : 2.5) {
     if (until === Infinity && this.position >= this.last) this.position = 0;
     this.pause();
     this.toggle.textContent = "Pause";
-    const speed = until === Infinity ? 1 : 2.5;
     let before = performance.now();
     const tick = () => {
       const [now, end] = [performance.now(), Math.min(until, this.last)];
@@ -101,7 +123,7 @@ function mixed(from, to, share) {
   if (typeof from === "number" && typeof to === "number") return from + share * (to - from);
   if (Array.isArray(from)) return from.map((item, i) => mixed(item, to[i], share));
   if (!isRecord(from)) return share < 0.5 ? from : to;
-  return Object.fromEntries(Object.keys(from).map((key) => [key, mixed(from[key], to[key], share)]));
+  return Object.fromEntries(Object.keys(from).map((key) => [key, key === "meta" ? from[key] : mixed(from[key], to[key], share)]));
 }
 
 function merged(base, changes) {

@@ -38,10 +38,14 @@ def make_parser() -> Parser:
     smooth = command("smooth", "measure over-smoothing by layer", _graph, _operator)
     smooth.add_argument("--layers", type=_whole(0, 1024), default=64, metavar="K")
 
+    step = command("step", "print one training step of a two-layer GCN", _graph, _operator)
+    step.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N", help="of the weights")
+
     train = command("train", "train a model and test it", _graph, _operator, _training)
     train.add_argument("--model", choices=MODELS, help="default: the recipe's, which is gcn for most")
     train.add_argument("--recipe", choices=RECIPES, default="tutorial")
     train.add_argument("--remedy", choices=REMEDIES)
+    train.add_argument("--predictions", metavar="FILE", help="write every node's, from seed 0, as CSV")
     for setting in ("layers", "hidden", "steps"):
         train.add_argument(f"--{setting}", type=_whole(1, 100_000), metavar="N", help="default: the recipe's")
 

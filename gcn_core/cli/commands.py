@@ -80,13 +80,54 @@ def smooth(arguments: Namespace) -> Output:
     return {"rate": limit.rate, "energy": energies}, "\n".join([f"rate {rate}", "layer  energy", *lines])
 
 
+def step(arguments: Namespace) -> Output:
+    from gcn_core.lessons.common.subject import Subject
+    from gcn_core.lessons.model.settings import ModelSettings
+    from gcn_core.lessons.model.stages import BLOCKS
+    from gcn_core.lessons.model.study import Study, dense
+
+    graph = _open(arguments)[0]
+    if not graph.classes:
+        raise ExplorerError(
+            "This graph has no labels, so there is no loss. Give it some with --nodes, "
+            "or try the graph worked."
+        )
+    named = {"graph": arguments.graph} if arguments.graph in DATASETS else {"graph": "own"}
+    settings = ModelSettings().changed(
+        named | {"norm": arguments.norm, "loops": arguments.self_loops, "seed": arguments.seed}
+    )
+    study = Study(Subject(settings, graph, graph))
+    if not (steps := study.descent(study.first_weights(), [0, 1])):
+        raise ExplorerError("The numbers overflow. Scale the features or the weights of the edges down.")
+    now, training = steps[0], [graph.ids[node] for node in np.flatnonzero(study.targets >= 0)]
+    data = {
+        "nodes": graph.ids,
+        "classes": study.graph.classes,
+        "training": training,
+        "weights": [now.w0.tolist(), now.w1.tolist()],
+        "gradients": [now.dw0.tolist(), now.dw1.tolist()],
+        "probabilities": now.p.tolist(),
+        "loss": float(now.loss),
+    }
+    matrices = study.matrices(now)
+    with np.printoptions(precision=4, suppress=True, threshold=200):
+        lines = [
+            f"{BLOCKS[name].symbol} =\n{dense(matrices[name])}"
+            for name in ("w0", "z0", "h", "w1", "z1", "p", "dz1", "dw1", "dh", "dw0")
+        ]
+    after = f"; after a step of {settings.rate:g} it is {steps[1].loss:.6g}" if 1 in steps else ""
+    return data, "\n".join(
+        [*lines, f"loss {now.loss:.6g}, the mean over {len(training):,} training nodes{after}"]
+    )
+
+
 def train(arguments: Namespace) -> Output:
     from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
     from gcn_core.lessons.train import sentences
     from gcn_core.lessons.train.concerns import column_concerns, row_concerns
     from gcn_core.lessons.train.findings import Split
-    from gcn_core.lessons.train.ledger import run_name
+    from gcn_core.lessons.train.ledger import predictions_table, run_name
 
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
@@ -101,6 +142,9 @@ def train(arguments: Namespace) -> Output:
     ]
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
+    if arguments.predictions:
+        table = predictions_table(graph, np.asarray(runs[0].probabilities))
+        Path(arguments.predictions).write_bytes(table.csv().encode())
     accuracies = [run.test_accuracy for run in runs]
     seconds, device = sum(run.seconds for run in runs), runs[0].device
     split, result = Split.of(graph), "no test accuracy"

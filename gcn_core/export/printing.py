@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.sheet import Spec, safe
+from gcn_core.figures.sheet import Spec, merged, safe
 
 #: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
 SIZES = {"slide": (2560, 1280), "paper": (1950, 624)}
@@ -19,7 +19,7 @@ def at_frame(figure: Spec, frame: int) -> Spec:
     if figure["frames"]:
         chosen = figure["frames"][frame]
         for number, changes in zip(chosen["traces"], chosen["data"], strict=True):
-            data[number] = _merged(data[number], changes)
+            data[number] = merged(data[number], changes)
     return figure | {"data": data, "layout": copy.deepcopy(figure["layout"])}
 
 
@@ -74,12 +74,6 @@ def for_print(
     return {"data": traces, "layout": layout, "frames": []}
 
 
-def _merged(base: Spec, changes: Spec) -> Spec:
-    return base | {
-        key: _merged(base.get(key, {}), v) if isinstance(v, dict) else v for key, v in changes.items()
-    }
-
-
 def _as_vectors(trace: Spec, layout: Spec) -> Spec:
     """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
     if trace["type"] != "heatmap" or not 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
@@ -95,7 +89,9 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
         "colorscale": trace["colorscale"],
         "line": {"width": 0},
     }
-    bars = {key: trace[key] for key in ("xaxis", "yaxis", "showlegend")} | {
+    bars = {
+        key: trace[key] for key in ("xaxis", "yaxis", "showlegend", "visible", "opacity") if key in trace
+    } | {
         "type": "bar",
         "x": (trace.get("x0", 0) + dx * columns).tolist(),
         "base": (trace.get("y0", 0) + dy * (rows - filled / 2)).tolist(),

@@ -33,6 +33,7 @@ class Block:
         marked: A row and a column to outline; either may be None.
         largest: The value of the fullest colour, where it is shared with other blocks.
         also: Settings that a click changes besides.
+        edit: If its cells can be typed over: what they are, and its rows' places in that.
     """
 
     title: str
@@ -47,6 +48,7 @@ class Block:
     largest: float | None = None
     cross: bool = False
     also: Mapping[str, str] = field(default_factory=dict)
+    edit: tuple[Spec, Sequence[int]] | None = None
 
 
 def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> Spec:
@@ -152,6 +154,8 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
             "columns": list(values),
             "also": {**_SELECTION, **block.also},
         }
+    if block.edit:
+        trace["meta"] = {"edit": block.edit[0], "rows": list(block.edit[1]), "columns": list(range(columns))}
     panel.add("heatmap", name=block.title, z=listed(block.values), **trace)
 
     def outline(row: int | None, column: int | None) -> None:

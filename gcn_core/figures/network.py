@@ -12,10 +12,12 @@ from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, liste
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
-from gcn_core.text.notation import decimal, shortened
+from gcn_core.text.notation import decimal, shortened, vector
 from gcn_core.text.translation import _
 
 MAX_LINES = 6000
+#: Up to this many nodes, their values are written beside them.
+MAX_VALUED = 8
 _MAX_NAMED = 60
 _MAX_WEIGHED = 40
 
@@ -37,11 +39,13 @@ class NetworkPanel:
         x: tuple[float, float] = (0, 1),
         y: tuple[float, float] = (0, 1),
         title: str = "",
+        values: bool = False,
     ) -> "NetworkPanel":
+        """With ``values``, a small graph leaves room for numbers at its nodes."""
         network = cls(sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True), graph, placement)
-        network.panel.fit(
-            network.points, 0.9 * network.size + (4 if network.names_fit or network.size < 12 else 24)
-        )
+        named = not network.names_fit and network.size >= 12
+        spare = 24 if named or (values and len(network.names) <= MAX_VALUED) else 4
+        network.panel.fit(network.points, 0.9 * network.size + spare)
         return network
 
     @cached_property
@@ -64,6 +68,11 @@ class NetworkPanel:
         width = self.panel.pixels[0]
         low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
         return width * (1 - np.ptp(self.points[:, 0]) / (high - low)) - 140 if self.names else 0
+
+    @property
+    def per_pixel(self) -> float:
+        low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
+        return (high - low) / self.panel.pixels[0]
 
     @property
     def names_fit(self) -> bool:
@@ -179,6 +188,37 @@ class NetworkPanel:
             name="nodes", x=listed(x, 5), y=listed(y, 5), marker=marker, cliponaxis=False, **trace
         )
 
+    def values(self, values: Array | None) -> int:
+        """Each node's row of numbers, above or below it, wherever more room is left. Returns the trace."""
+        pixels, lift = self.points / self.per_pixel, 0.5 * self.size + 13
+        taken, sides = list(pixels), (1, -1) if self.names_fit else (1,)
+        for x, y in pixels if len(pixels) <= MAX_VALUED else ():
+            options = [(x, y + side * lift) for side in sides]
+            taken.append(
+                max(
+                    options,
+                    key=lambda at: (
+                        np.sort(abs((taken - np.array(at)) / (85, 24)).max(axis=1))[:3].round(1).tolist()
+                    ),
+                )
+            )
+        xs, ys = self.per_pixel * np.array(taken[-len(pixels) :]).T
+        return self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
+
+    def value_texts(self, values: Array) -> list[str]:
+        """Empty where there are too many nodes or numbers for the room."""
+        texts = (
+            [vector(row) for row in values.tolist()]
+            if len(values) <= MAX_VALUED and values.shape[1] <= 4
+            else []
+        )
+        fits = texts and 6 * max(map(len, texts)) * len(texts) ** 0.5 <= self.panel.pixels[0]
+        return (
+            [text.strip("[]") if values.shape[1] == 1 else text for text in texts]
+            if fits
+            else [""] * len(values)
+        )
+
     def _markers(self, points: Array, marker: Spec) -> None:
         x, y = points.T
         self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=marker, cliponaxis=False)
@@ -229,6 +269,25 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
                 showlegend=True,
                 legendrank=2000,
             )
+
+
+def class_key(panel: Panel, graph: Graph) -> None:
+    """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
+    if 0 < len(graph.classes) <= len(theme.PALETTE):
+        width, names = panel.pixels[0], [shortened(name, 22) for name in graph.classes]
+        xs, lines, x, line = list[float](), list[int](), 8.0, 0
+        for room in (26 + 6.4 * sum(1 + (ord(letter) > 0x2E80) for letter in name) for name in names):
+            x, line = (x, line) if x + room <= width else (8.0, line + 1)
+            xs, lines, x = [*xs, x], [*lines, line], x + room
+        panel.limits((0, width), (max(line + 0.5, 1.5), -0.5))
+        marker = {"size": 11, "color": list(map(theme.colour, colour_numbers(graph)))}
+        look: Spec = {
+            "mode": "markers+text",
+            "textposition": "middle right",
+            "textfont": {"size": 13},
+            "cliponaxis": False,
+        }
+        panel.add(x=xs, y=lines, marker=marker, text=list(map(safe, names)), **look)
 
 
 def legend_height(graph: Graph, share: float) -> int:

@@ -52,6 +52,12 @@ def listed(values: ArrayLike, digits: int = 6) -> Any:
     )
 
 
+def merged(base: Spec, changes: Spec) -> Spec:
+    return base | {
+        key: merged(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
+    }
+
+
 class Sheet:
     """``share`` is the part of the page's width that the figure is designed for."""
 
@@ -115,10 +121,20 @@ class Sheet:
             "traceorder": "normal",
         }
 
-    def frame(self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "") -> None:
-        """A state of some traces, by their numbers, and how long playing takes to reach it."""
+    def frame(
+        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str
+    ) -> None:
+        """A state of some traces, by their numbers, and how long playing takes to reach it.
+
+        ``more`` may name its ``chapter``, which gets a button, and give ``code`` to fold out beneath it.
+        """
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
-        self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption})
+        self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
+
+    def apply(self, changes: dict[int, Spec]) -> None:
+        """Make a state of some traces the one that they start in."""
+        for number, change in changes.items():
+            self.data[number] = merged(self.data[number], change)
 
     def figure(self) -> Spec:
         return {"data": self.data, "layout": self.layout, "frames": self.frames}

@@ -58,6 +58,11 @@ def colour(number: int) -> str:
     return NODE if number < 0 else PALETTE[number % len(PALETTE)]
 
 
+def tint(code: str, strength: float) -> str:
+    """The colour, thinned with white. It is never quite white, which the dark theme would swap."""
+    return "#" + bytes(round(254 - strength * (254 - part)) for part in bytes.fromhex(code[1:])).hex()
+
+
 def text_on(colours: Iterable[str]) -> list[str]:
     def is_light(code: str) -> bool:
         red, green, blue = bytes.fromhex(code[1:])

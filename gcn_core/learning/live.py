@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import aligned
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.fast.trainer import Trainer
+from gcn_core.learning.models import MODELS, Model
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
 
@@ -42,8 +44,30 @@ def live_training(
 
 
 def _snapshot(trainer: Trainer, step: int, nodes: Array, earlier: list[Snapshot]) -> Snapshot:
-    """Of the last graph layer. An earlier one's principal axes show mostly the nodes' sizes."""
-    h = trainer.embeddings()[-1][nodes].astype(float)
-    h = np.nan_to_num(h, nan=0, posinf=0, neginf=0)
+    layers, scores = trainer.look()
+    scores = np.nan_to_num(scores.astype(float), nan=0, posinf=0, neginf=0)
+    space, h, plane = _embedding(trainer, layers)
+    h = np.nan_to_num(h[nodes].astype(float), nan=0, posinf=0, neginf=0)
     points = h if h.shape[1] == 2 else aligned(h, earlier[-1].points if earlier else None)
-    return Snapshot(step, nodes, points, trainer.gradient_norms())
+    predicted, confidence = scores.argmax(axis=1).astype(np.int16), softmax(scores, axis=1).max(axis=1)
+    return Snapshot(
+        step, nodes, points, trainer.gradient_norms(), predicted, confidence.astype(np.float16), space, plane
+    )
+
+
+def _embedding(trainer: Trainer, layers: list[Array]) -> tuple[str, Array, Array | None]:
+    """Two hidden units as they are; else the last layer, as an earlier one's axes show mostly nodes' sizes.
+
+    With the plane that classifies them, where one does.
+    """
+    plane, last = trainer.classifier(), layers[-1]
+    if trainer.setup.has_head:
+        return "last", last, plane if last.shape[1] == 2 else None
+    if len(layers) < 2 or layers[-2].shape[1] != 2:
+        return "last", last, np.eye(3, 2) if last.shape[1] == 2 else None
+    kind = trainer.setup.kind
+    if kind is MODELS["mlp"]:
+        return "hidden", layers[-2], plane
+    if type(kind).layer is Model.layer:  # ÂHW: the classifier sees ÂH
+        return "gathered", trainer.problem.matrix @ layers[-2], plane
+    return "hidden", layers[-2], None

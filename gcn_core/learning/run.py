@@ -11,12 +11,24 @@ HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accura
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The model at one step: a sample of the nodes in 2-D, and the norm of each layer's gradient."""
+    """The model at one step: a sample of the nodes in 2-D, and the norm of each layer's gradient.
+
+    Attributes:
+        predicted: Every node's likeliest class.
+        confidence: The probability of that class.
+        space: What the points are: the ``last`` layer, projected if it is wider than two; or the ``hidden``
+            layer before it, as it is or ``gathered`` by Â.
+        plane: If [x, y, 1] times a matrix gives a point's class scores, that matrix.
+    """
 
     step: int
     nodes: Array
     points: Array
     gradients: Array
+    predicted: Array
+    confidence: Array
+    space: str = "last"
+    plane: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)

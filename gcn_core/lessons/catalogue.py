@@ -13,6 +13,8 @@ from gcn_core.lessons.matrices import views as matrices
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.message_passing import views as passing
 from gcn_core.lessons.message_passing.settings import PassingSettings
+from gcn_core.lessons.model import views as model
+from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.train import views as train
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.text.translation import _
@@ -22,13 +24,16 @@ PAGES: dict[str, Page] = {
     "graph": graph.PAGE,
     "matrices": matrices.PAGE,
     "message-passing": passing.PAGE,
+    "model": model.PAGE,
     "depth": depth.PAGE,
     "train": train.PAGE,
     "experiments": experiments.PAGE,
 }
 
 
-class Settings(ExperimentsSettings, TrainSettings, DepthSettings, PassingSettings, MatricesSettings):
+class Settings(
+    ExperimentsSettings, TrainSettings, DepthSettings, ModelSettings, PassingSettings, MatricesSettings
+):
     """Every control of every page, in one flat, immutable record. Links and decks store exactly this."""
 
 

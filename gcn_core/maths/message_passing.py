@@ -6,7 +6,7 @@ update      hᵢ′ = U(hᵢ, aᵢ)
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,8 @@ class Rule:
     update: str = "linear"
     activation: str = "relu"
     seed: int = 0
+    #: W, where it has been typed. It is used if it has a row for each column of the aggregate.
+    typed: Array | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,8 @@ def small_weights(rule: Rule, n_features: int) -> Weights:
         "Gh": (n_features, 3 * n_features),
     }
     rng = np.random.default_rng(rule.seed)
-    return {name: glorot(rng, *shape).round(1) for name, shape in shapes.items()}
+    weights = {name: glorot(rng, *shape).round(1) for name, shape in shapes.items()}
+    return weights | ({"W": rule.typed} if rule.typed is not None and len(rule.typed) == width else {})
 
 
 def pass_messages(operator: Operator, h: Array, rule: Rule, only: Array | None = None) -> Passing:

@@ -132,6 +132,8 @@ def read_deck(data: bytes) -> Deck:
 def link_query(scene: Scene) -> str | None:
     """The part of an address after "?", or None if the graph is too big for one."""
     values = scene.settings.model_dump(exclude_defaults=True)
+    if scene.page in PAGES and PAGES[scene.page].example:  # or a bare address would open that
+        values = {"graph": scene.settings.graph} | values
     query = {key: ",".join(map(str, v)) if isinstance(v, tuple) else str(v) for key, v in values.items()}
     query |= {key: str(value).lower() for key, value in values.items() if isinstance(value, bool)}
     if scene.own is not None or scene.positions is not None:
@@ -156,6 +158,8 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             values[key] = value
         except ExplorerError as error:
             problems.append(paragraph(_("Part of the link was ignored."), str(error)))
+    if page in PAGES and "graph" not in values and "drawing" not in query:
+        values = PAGES[page].example | values
     own = positions = None
     if "drawing" in query:
         try:

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.common import entries
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.state.places import Place
@@ -51,6 +53,7 @@ class Workbench:
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         self._future: list[_Step] = []
         self._views: dict[str, str] = {}
+        self._has_chosen = False
 
     @property
     def entry(self) -> str:
@@ -83,10 +86,14 @@ class Workbench:
             self.cue = (self.cue[0] + 1, self.settings)
 
     def turn_to(self, page: str) -> None:
-        """Each page opens on the view that it was left on."""
+        """Each page opens on the view that it was left on; and on its example, until a graph is chosen."""
         if page != self.page:
             self._views[self.page], self.page = self.settings.view, page
             self.change({"view": self._views.get(page, "")})
+            untouched = not self._has_chosen and self.settings.graph == Settings().graph
+            if untouched and page in PAGES and page not in self._views:
+                own = self.settings.model_dump(exclude_defaults=True)
+                self.change({key: value for key, value in PAGES[page].example.items() if key not in own})
 
     def go(self, place: Place) -> None:
         self._stand(place)
@@ -106,6 +113,7 @@ class Workbench:
         if choice in DATASETS or choice == OWN or self.graphs.get(choice):
             self._entry = "" if choice in DATASETS or choice == OWN else choice
             self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN})
+            self._has_chosen = True
             self.framing += 1
 
     def add(self, drawing: Drawing, name: str) -> None:
@@ -140,11 +148,44 @@ class Workbench:
             self._entry = self.graphs.add(drawing, name := self.graphs.free_name(name))
             self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
         classed = _labels(drawing) - _labels(old)
-        kept = self.settings.model_dump(include={*_AFRESH} - {"size"})
+        kept = self.settings.model_dump(include={*_AFRESH} - {"size"}) | self.settings.typed_weights()
         self.settings = self.settings.changed(
             kept | {"graph": OWN} | ({"communities": False} if classed else {}) | dict(settings)
         )
         return self._remember(before)
+
+    def enter(self, entry: Row) -> None:
+        """Text that was typed over a cell. ``what`` is ``x``, ``y``, ``rate``, ``w0`` or ``w1``."""
+        what, row, column, text = (entry[key] for key in ("what", "row", "column", "text"))
+        subject = self.subject()
+        if what == "rate":
+            self.change({"rate": entries.typed_number(text)})
+        elif what in ("w0", "w1"):
+            self.change(
+                entry["also"]
+                | entries.with_weight(self.settings.changed(entry["also"]), what, row, column, text)
+            )
+        elif row >= subject.graph.n_nodes or column >= subject.graph.inputs.shape[1]:
+            raise ExplorerError(_("That cell is no longer on screen."))
+        elif what == "x":
+            # Features or classes that a setting stands in for are not overwritten: the edit goes into a copy.
+            edited = entries.with_feature(
+                replace(
+                    self.drawing().graph,
+                    features=subject.graph.features,
+                    feature_names=subject.graph.feature_names,
+                ),
+                row,
+                column,
+                text,
+            )
+            replaces = self.settings.features != "own" and subject.base.features is not None
+            self.edit(Drawing(edited, subject.positions), {"features": "own"}, as_copy=replaces)
+        else:
+            edited = entries.with_training_label(subject.base, row, text)
+            self.edit(
+                Drawing(edited, subject.positions), {"communities": False}, as_copy=self.settings.communities
+            )
 
     def stroke(self, stroke: Row) -> None:
         if stroke["do"] in ("undo", "redo"):

@@ -18,9 +18,17 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import Concern, mended
 from gcn_core.lessons.train.findings import Split
-from gcn_core.lessons.train.ledger import Entry, has_begun, history_table, run_name, runs_table
+from gcn_core.lessons.train.ledger import (
+    Entry,
+    has_begun,
+    history_table,
+    predictions_table,
+    run_name,
+    runs_table,
+)
 from gcn_core.lessons.train.views import concerns, shown_runs
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.runtime.memo import remember
 from gcn_core.state.runs import Training
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls
@@ -135,6 +143,22 @@ def downloads(session: Session, subject: Subject[Settings], job: Training) -> No
             shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
             bridge.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
             bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
+
+
+def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
+    run = job.latest[0] if job.done and job.latest else None
+    if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
+        return
+    table = remember(("predictions", run.key), partial(predictions_table, subject.graph, run.probabilities))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{_('Every node, as the model takes it')}**", width="stretch")
+        bridge.download_button(
+            _("Predictions (CSV)"), lambda: table.csv().encode("utf-8-sig"), "predictions.csv"
+        )
+    titles = (_("Node"), _("Label"), _("Split"), _("Predicted"), _("Probability"))
+    columns = {title: [row[c] for row in table.rows] for c, title in enumerate(titles)}
+    share = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")
+    st.dataframe(columns, height=min(36 * len(table.rows) + 38, 300), column_config={titles[-1]: share})
 
 
 def table_of_runs(session: Session, subject: Subject[Settings]) -> None:

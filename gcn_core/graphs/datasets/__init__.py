@@ -33,6 +33,7 @@ def _pubmed() -> Graph:
 
 DATASETS: dict[str, Dataset] = {
     "four-node": Dataset(N_("Four nodes"), small.four_node),
+    "worked": Dataset(N_("Four nodes, labelled"), small.worked),
     "six-node": Dataset(N_("Six nodes"), small.six_node),
     "karate": Dataset(N_("Karate club"), small.karate),
     "cora": Dataset("Cora", partial(read_bundled, "cora")),

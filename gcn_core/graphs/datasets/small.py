@@ -1,8 +1,9 @@
-"""The three graphs that fit on a blackboard."""
+"""The graphs that fit on a blackboard."""
 
 from dataclasses import replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_labels, with_split
@@ -18,6 +19,12 @@ _KARATE_GROUPS = (
 
 def four_node() -> Graph:
     return replace(Graph.from_edges([(1, 2), (1, 3), (1, 4), (3, 4)]), name="four-node")
+
+
+def worked() -> Graph:
+    """The four nodes with two features, and a label on nodes 2 and 4: a step that can be done by hand."""
+    features = sp.csr_array([[1, 0], [3, 0], [0, 2], [0, 1]])
+    return with_labels(replace(four_node(), features=features, name="worked"), ["", "0", "", "1"])
 
 
 def six_node() -> Graph:

@@ -130,11 +130,18 @@ class Trainer:
         ]
 
     @torch.no_grad()
-    def embeddings(self) -> list[Array]:
-        """Every graph layer's output for all nodes, for the first seed."""
+    def look(self) -> tuple[list[Array], Array]:
+        """Every graph layer's output, and the class scores, for all nodes and the first seed."""
         seen: list[Tensor] = []
-        self.network(self._whole_field, seen=seen)
-        return [h[0].cpu().numpy() for h in seen]
+        scores = self.network(self._whole_field, seen=seen)
+        return [h[0].cpu().numpy() for h in seen], scores[0].cpu().numpy()
+
+    def classifier(self) -> Array:
+        """The last weights of the first seed, with their bias as one more row."""
+        last = self.network.head or self.network.layers[-1]
+        weight = last["weight"][0].detach().cpu().numpy()
+        bias = last["bias"][0].detach().cpu().numpy() if "bias" in last else 0
+        return np.vstack([weight, np.resize(bias, weight.shape[1])])
 
     def gradient_norms(self) -> Array:
         """The size of the last step's gradient for each graph layer's weights, for the first seed."""
@@ -237,4 +244,4 @@ def layer_outputs(graph: Graph, run: Run) -> list[Array]:
     """Every graph layer's output under a finished run's weights."""
     trainer = Trainer(graph, run.setup, [run.seed], "cpu", curves=False)
     trainer.load(run)
-    return trainer.embeddings()
+    return trainer.look()[0]

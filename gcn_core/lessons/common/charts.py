@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from gcn_core.figures.matrices import Block, blackboard
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
-from gcn_core.figures.sheet import Sheet, plain_text
+from gcn_core.figures.sheet import Sheet, Spec, plain_text
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common import sentences
 from gcn_core.lessons.common.findings import Drawn
+from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.common.view import Chart
 
 #: Up to this many nodes, matrices are shown whole.
@@ -36,6 +37,16 @@ def network_chart(
         class_legend(network.panel, graph)
     caption = caption or sentences.drawn(Drawn.of(graph, placement.nodes))
     return Chart("network", sheet.figure(), caption, network=(graph, placement))
+
+
+def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[Spec, list[int]] | None:
+    """For a block of features. A mixture of columns cannot be typed over, nor can a large graph's."""
+    is_whole = graph.n_nodes <= MAX_WHOLE and shown.shape == graph.inputs.shape
+    return ({"what": "x"}, nodes.tolist()) if is_whole else None
+
+
+def editing_w(weights: Array) -> tuple[Spec, list[int]]:
+    return {"what": "w0", "also": {"w0": matrix_text(weights)}}, list(range(len(weights)))
 
 
 def matrix_chart(name: str, blocks: list[Block], share: float, height: int, caption: str = "") -> Chart:

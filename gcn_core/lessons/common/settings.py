@@ -1,14 +1,17 @@
 """The settings that hold on every page. Each lesson adds its own to these."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS, Order
+from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
@@ -38,6 +41,30 @@ def one_of(table: Collection[str]) -> AfterValidator:
 
 Seed = Annotated[int, Field(ge=0, le=999_999)]
 _OF_GRAPH = ResetBy("graph")
+#: The weights that the graph ``worked`` has with seed 0.
+_WORKED = {"w0": "1,-1;0,1", "w1": "1,0;-1,1"}
+
+
+def matrix_text(values: Array) -> str:
+    """
+    >>> matrix_text(np.array([[1, -0.5], [0, 1 / 3]]))
+    '1,-0.5;0,0.333333'
+    """
+    return ";".join(",".join(f"{value + 0.0:.6g}" for value in row) for row in values.tolist())
+
+
+def _matrix(text: str) -> Array:
+    return np.array([row.split(",") for row in text.split(";")], dtype=float)
+
+
+def _is_matrix(text: str) -> str:
+    with suppress(ValueError):
+        if not text or ((values := _matrix(text)).shape[1] <= 200 and (abs(values) < 1e100).all()):
+            return text
+    raise ValueError(_("write a matrix as in 1,0;0,1"))
+
+
+_Typed = Annotated[str, Field(max_length=20_000), AfterValidator(_is_matrix), _OF_GRAPH, ResetBy("seed")]
 
 
 class Common(BaseModel):
@@ -52,6 +79,9 @@ class Common(BaseModel):
     graph_seed: Seed = 0
     seed: Seed = 0
     activation: Annotated[str, one_of(ACTIVATIONS)] = "relu"
+    #: The weights of the first and second layer, where they have been typed.
+    w0: _Typed = ""
+    w1: _Typed = ""
 
     # Generated graphs
     size: Annotated[int | None, _OF_GRAPH] = Field(None, ge=3, le=2000)
@@ -79,6 +109,14 @@ class Common(BaseModel):
             return self.model_validate(kept | dict(changes))
         except ValidationError as error:
             raise ExplorerError(explain(error)) from None
+
+    def typed_weights(self) -> dict[str, str]:
+        is_worked = self.graph == "worked" and not self.seed
+        return {name: getattr(self, name) or worked * is_worked for name, worked in _WORKED.items()}
+
+    def weights(self, name: str) -> Array | None:
+        """``w0`` or ``w1``. None leaves them to the seed."""
+        return _matrix(text) if (text := self.typed_weights()[name]) else None
 
     def order(self) -> Order:
         size = self.size or GENERATORS[self.graph].size

@@ -83,6 +83,8 @@ class Tab:
 class Page:
     title: str
     views: dict[str, Tab]
+    #: The settings that it opens with, for a user who has chosen none.
+    example: dict[str, Any] = field(default_factory=dict)
 
 
 def _drawn_part(graph: Graph, placement: Placement) -> Graph:

@@ -1,5 +1,7 @@
 """The Matrices page: Â, the product that makes it, and one layer, each linked to the graph."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gcn_core.figures.matrices import Block, sparsity
@@ -7,7 +9,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common import formulas
-from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart
+from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
 from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
@@ -88,7 +90,7 @@ def product(subject: Subject[MatricesSettings]) -> View:
 def layer(subject: Subject[MatricesSettings]) -> View:
     window, settings = Window(subject), subject.settings
     h = readable(subject.graph.inputs, 6)
-    weight = small_weights(Rule(seed=settings.seed), h.shape[1])["W"]
+    weight = small_weights(Rule(seed=settings.seed, typed=settings.weights("w0")), h.shape[1])["W"]
     traced = trace_layers(subject.operator, h, [weight], settings.activation).layers[0]
     node = window.chosen[0]
     column = None if node is None else min(settings.column or 0, h.shape[1] - 1)
@@ -103,7 +105,7 @@ def layer(subject: Subject[MatricesSettings]) -> View:
     a_hat = window.block("Â", subject.operator.matrix)
     gather = [
         Block(a_hat.title, a_hat.values, a_hat.rows, exact=a_hat.exact, clicks="cell", marked=(node, None)),
-        block("H", h, "·", (None, column)),
+        replace(block("H", h, "·", (None, column)), edit=editing_x(subject.graph, h, window.nodes)),
         block("ÂH", traced.aggregate, "=", (node, column), "entry"),
     ]
     caption = _("Â mixes rows: each node gathers from its neighbours. Click a result to see its terms.")
@@ -114,7 +116,7 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
     transform = [
         block("ÂH", traced.aggregate, "", (node, None), "entry"),
-        Block("W", weight, before="·", square=False, exact=False),
+        Block("W", weight, before="·", square=False, exact=False, edit=editing_w(weight)),
         block("ÂHW", traced.transformed, "=", (node, None)),
         block("H′", traced.output, "σ→", (node, None)),
     ]
@@ -130,9 +132,12 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         transform,
         1,
         height - 20,
-        _("W mixes columns, in the same way for every node. These weights are random and untrained."),
+        _(
+            "W mixes columns, in the same way for every node. These weights are untrained: click one, "
+            "or a cell of H, to type over it."
+        ),
     )
-    network = Window(subject.using(sender="")).network(0.36, height)
+    network = Window(subject.using(sender="")).network(0.36, height, h)
     return View(
         [[network, first], [second]],
         formula,

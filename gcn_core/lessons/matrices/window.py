@@ -105,11 +105,11 @@ class Window:
             marked=(marked, marked),
         )
 
-    def network(self, share: float, height: int) -> Chart:
-        """With the selected edge, or all edges into the selected node, lit up."""
+    def network(self, share: float, height: int, values: Array | None = None) -> Chart:
+        """With the selected edge, or all edges into the selected node, lit up; and the nodes' values."""
         subject, (node, sender) = self.subject, self.chosen
         sheet = Sheet(share, height)
-        network = NetworkPanel.on(sheet, subject.graph, self.placement)
+        network = NetworkPanel.on(sheet, subject.graph, self.placement, values=values is not None)
         network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
         caption = _("Click a node, or a cell of the matrix.")
         if node is not None:
@@ -131,6 +131,8 @@ class Window:
                     else _("Nothing is sent from {sender} to {receiver}.", **ends)
                 )
         network.nodes(node, pick="node")
+        if values is not None:
+            network.values(values[self.nodes])
         network.panel.leaves_empty(network.blank)
         return Chart("network", sheet.figure(), caption, network=(subject.graph, self.placement))
 

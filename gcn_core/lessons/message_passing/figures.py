@@ -27,13 +27,15 @@ def steps_figure(
     weights: Array,
     work: Worksheet,
     captions: Sequence[str],
+    values: Array,
 ) -> Spec:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     sheet = Sheet(1, 380)
-    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4))
+    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4), values=True)
     network.edges(faint=True)
     network.incoming(node, senders, np.maximum(weights, 1e-9))
     network.nodes(node, pick="node")
+    network.values(values)
     start, end = network.points[senders], network.points[node]
     marker = {
         "symbol": "square",

@@ -17,4 +17,4 @@ class PassingSettings(Common):
     heat: int = Field(0, ge=0)
 
     def rule(self) -> Rule:
-        return Rule(self.message, self.aggregate, self.update, self.activation, self.seed)
+        return Rule(self.message, self.aggregate, self.update, self.activation, self.seed, self.weights("w0"))

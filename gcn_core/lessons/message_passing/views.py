@@ -5,11 +5,12 @@ import inspect
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.matrices import Block
 from gcn_core.figures.sheet import Sheet
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
-from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject, position_in
@@ -33,6 +34,7 @@ from gcn_core.text.translation import N_, _, paragraph
 
 _HOPS = 4
 _CANDIDATES = 40
+_MOST_TYPED = 12
 
 
 def kinship(subject: Subject[PassingSettings]) -> Kinship:
@@ -64,7 +66,14 @@ def steps(subject: Subject[PassingSettings]) -> View:
     )
     weights = passing.coefficients[drawn].mean(axis=1)
     figure = steps_figure(
-        graph, placement, position_in(placement, node) or 0, senders, weights, work, captions
+        graph,
+        placement,
+        position_in(placement, node) or 0,
+        senders,
+        weights,
+        work,
+        captions,
+        h[placement.nodes],
     )
     equations = [
         f"m_{{ij}} = {MESSAGES[rule.message].formula}",
@@ -88,7 +97,23 @@ def steps(subject: Subject[PassingSettings]) -> View:
         narrowed(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
-    return View([[chart]], r" \qquad ".join(equations), [note])
+    return View([[chart], *_inputs(subject, h, passing.weights["W"])], r" \qquad ".join(equations), [note])
+
+
+def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> list[list[Chart]]:
+    """X and W, to be typed over."""
+    graph, nodes = subject.graph, np.arange(subject.graph.n_nodes)
+    if graph.n_nodes > _MOST_TYPED:
+        return []
+    blocks = [Block("X", h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
+    if subject.settings.update == "linear":
+        blocks.append(Block("W", weight, square=False, exact=False, edit=editing_w(weight)))
+    caption = (
+        _("Click a number to type over it. Matrices and Model have the same ones.")
+        if blocks[0].edit
+        else _("This X is mixed from wider features, so it cannot be typed over.")
+    )
+    return [[matrix_chart("inputs", blocks, 1, 70 + 30 * max(graph.n_nodes, 4), caption)]]
 
 
 def reach(subject: Subject[PassingSettings]) -> View:

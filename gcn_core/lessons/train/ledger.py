@@ -8,6 +8,8 @@ import numpy as np
 
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_split
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import RECIPES, Setup
 from gcn_core.text.translation import N_, _
@@ -180,6 +182,21 @@ def _chosen(setup: Setup, key: str) -> object:
     """Empty where the model leaves the user no choice."""
     return (
         "" if key in ("norm", "self_loops") and getattr(setup.kind, key) is not None else getattr(setup, key)
+    )
+
+
+def predictions_table(graph: Graph, probabilities: Array) -> Table:
+    """Every node, labelled or not, with what the model takes it for and the probability of each class."""
+    parts = [ROLE_NAMES[role] for role in np.asarray(with_split(graph).split)]
+    taken = [graph.classes[c] for c in probabilities.argmax(axis=1)]
+    shares = probabilities.astype(float).round(6).tolist()
+    rows = [
+        [*first, max(own), *own]
+        for *first, own in zip(graph.ids, class_names(graph), parts, taken, shares, strict=True)
+    ]
+    return Table(
+        ["node", "label", "split", "predicted", "probability", *(f"p({name})" for name in graph.classes)],
+        rows,
     )
 
 

@@ -6,7 +6,7 @@ from functools import wraps
 import numpy as np
 
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import NO_LABEL, Array
+from gcn_core.graphs.graph import NO_LABEL, Array, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
@@ -19,12 +19,15 @@ from gcn_core.lessons.train import embedding, figures, sentences
 from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import identity, run_name
+from gcn_core.lessons.train.live_figure import live_figure
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _, paragraph
 
 _TSNE_NODES = 500
+#: The live picture has a whole graph of up to so many nodes, or else a part of so many.
+_WHOLE, _PART = 150, 60
 
 
 def shown_runs(subject: Subject[TrainSettings]) -> dict[Run, int]:
@@ -45,7 +48,8 @@ def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
         return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
-    figure = figures.live_figure(with_split(subject.graph), run, shown)
+    part = subject.around(_telling_centre(subject, split), 3, _WHOLE, _PART)
+    figure = live_figure(with_split(subject.graph), part, run, shown)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
@@ -58,8 +62,19 @@ def live(subject: Subject[TrainSettings]) -> View:
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
     given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
-    notes = [*run.setup.notices, paragraph(given, sentences.split(split, subject.graph))]
+    notes = [*run.setup.notices, paragraph(_(sentences.KEY), given, sentences.split(split, subject.graph))]
     return View([[Chart("training", figure, caption, frame_setting="epoch")]], formula, notes)
+
+
+def _telling_centre(subject: Subject[TrainSettings], split: Split) -> int:
+    """The chosen node; or else a training node whose neighbours are of several classes, and are not many."""
+    graph = subject.graph
+    if (chosen := subject.index(subject.settings.node)) is not None:
+        return chosen
+    candidates, labels = split.nodes[Role.TRAIN][:200], np.asarray(graph.labels)
+    rows = graph.adjacency[candidates]
+    heard = np.split(rows.indices, rows.indptr[1:-1])
+    return int(candidates[np.argmax([len(set(labels[each])) * (len(each) <= 8) for each in heard])])
 
 
 def _of_a_tested_run(

@@ -1,0 +1,58 @@
+"""Nodes filled by what a model takes them for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcn_core.figures import theme
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.sheet import Spec, listed, safe
+from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
+from gcn_core.text.notation import percent
+from gcn_core.text.translation import _
+
+
+@dataclass(frozen=True)
+class PredictedNodes:
+    """The stronger the colour, the surer the model. Rings mark training nodes, and crosses mistakes."""
+
+    network: NetworkPanel
+    nodes: int
+    crosses: int
+
+    @classmethod
+    def on(cls, network: NetworkPanel, chosen: int | None = None, pick: str = "") -> "PredictedNodes":
+        nodes = network.nodes(chosen, pick)
+        cross = {"symbol": "x", "size": max(7, 0.4 * network.size), "color": theme.HIGHLIGHT, "angle": 0}
+        cross |= {"line": {"color": theme.PAPER, "width": 1}}
+        corner = 0.42 * network.size * network.per_pixel * (network.size >= 14)
+        x, y = (network.points + corner).T
+        crosses = network.panel.add(
+            x=listed(x, 5), y=listed(y, 5), mode="markers", marker=cross, cliponaxis=False
+        )
+        return cls(network, nodes, crosses)
+
+    def showing(self, predicted: Array, confidence: Array) -> dict[int, Spec]:
+        """The changes to its traces, for the drawn nodes' classes. −1 is no prediction."""
+        graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
+        palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
+        sureness = np.clip((confidence.astype(float) - chance) / (1 - chance), 0, 1)
+        strength = np.where(predicted == NO_LABEL, 0.4, 0.2 + 0.8 * sureness)
+        colours = [
+            theme.tint(palette[c], share)
+            for c, share in zip(predicted.tolist(), strength.tolist(), strict=True)
+        ]
+        labels = np.asarray(graph.labels)[self.network.placement.nodes]
+        wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
+        hover = [
+            safe(
+                name
+                if c == NO_LABEL
+                else _("{name}: {label}, at {share}", name=name, label=graph.classes[c], share=percent(p))
+            )
+            for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
+        ]
+        look: Spec = {"marker": {"color": colours}, "hovertext": hover}
+        if self.network.names_fit:
+            look["textfont"] = {"color": theme.text_on(colours)}
+        return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}

@@ -1,0 +1,56 @@
+"""A number or a label that is typed into a matrix on screen."""
+
+import unicodedata
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Graph, Role
+from gcn_core.graphs.node_data import class_names, coloured_like, has_few_labels, with_labels, with_split
+from gcn_core.lessons.common.settings import Common, matrix_text
+from gcn_core.text.translation import _
+
+_LARGEST = 10**6
+
+
+def typed_number(text: str) -> float:
+    """
+    >>> typed_number("−1/4"), typed_number("0,5")
+    (-0.25, 0.5)
+    """
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace(",", ".")
+    try:
+        value = float(Fraction(plain) if "/" in plain else plain)
+    except (ValueError, ArithmeticError):
+        value = np.nan
+    if not abs(value) <= _LARGEST:
+        raise ExplorerError(
+            _("“{text}” is not a number of up to a million, such as 2, −0.5 or 1/3.", text=text[:30])
+        )
+    return value
+
+
+def with_feature(graph: Graph, node: int, column: int, text: str) -> Graph:
+    features = graph.inputs.tolil()
+    features[node, column] = typed_number(text)
+    return replace(graph, features=features)
+
+
+def with_training_label(graph: Graph, node: int, text: str) -> Graph:
+    """The node trains with this class; with none, it loses its label. The other nodes keep their parts."""
+    names = class_names(graph)
+    names[node] = text.strip()
+    labelled = coloured_like(with_labels(graph, names), graph)
+    if graph.labels is None or (graph.split is None and has_few_labels(graph)):
+        return labelled
+    split = np.array(with_split(graph).split)
+    split[node] = Role.TRAIN if names[node] else Role.UNUSED
+    return replace(labelled, split=split)
+
+
+def with_weight(settings: Common, name: str, row: int, column: int, text: str) -> dict[str, str]:
+    weights = np.array(settings.weights(name))
+    weights[row, column] = typed_number(text)
+    return {name: matrix_text(weights)}

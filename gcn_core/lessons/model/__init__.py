@@ -1,0 +1,1 @@
+"""The whole model on one screen: one training step, forward and backward."""

@@ -1,0 +1,244 @@
+"""The whole model as one figure, with a frame for each stage and for some steps of Run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gcn_core.figures import theme
+from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
+from gcn_core.figures.predictions import PredictedNodes
+from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Sheet, Spec, listed, safe
+from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
+from gcn_core.lessons.common.subject import position_in
+from gcn_core.lessons.model import blocks, sentences
+from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, Board
+from gcn_core.lessons.model.findings import predictions
+from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END, MADE_AT, RUN_CODE, STAGES
+from gcn_core.lessons.model.study import Study
+from gcn_core.text.notation import decimal, shortened
+from gcn_core.text.translation import _
+
+#: A block with some of its rows, and one of its columns or all.
+Part = tuple[str, Array | int, int | None]
+_UPDATE = len(STAGES) - 1
+_MOST_TOKENS = 200
+
+
+class ModelFigure:
+    """``chosen`` is outlined boldly and ``lit`` finely, and ``working`` is written underneath."""
+
+    def __init__(
+        self,
+        study: Study,
+        node: int | None,
+        chosen: Sequence[Part],
+        lit: Sequence[Part],
+        working: tuple[str, str],
+    ) -> None:
+        self.study, graph = study, study.graph
+        matrices = study.matrices(study.now)
+        self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
+        self.names = [safe(shortened(graph.ids[each], 8)) for each in study.shown["node"]]
+        longest = (
+            dict.fromkeys(BLOCKS, 5)
+            | {
+                block: max(
+                    1,
+                    *(
+                        len(text)
+                        for row in blocks.texts(study, block, self.values[block][:12, :12])
+                        for text in row
+                    ),
+                )
+                for block in blocks.FIXED
+            }
+            | {"p": 4, "h": 4, "ah": 4, "losses": 4}
+        )
+        longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
+        self.board = board = Board.of(study.shown, longest, 10 + 7.5 * min(8, max(map(len, self.names))))
+
+        height, legend = round(board.foot + 44), legend_height(graph, 1)
+        self.sheet = sheet = Sheet(1, height + legend, (0, 0, 0, legend))
+        self.panel = panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
+        panel.limits((0, PAGE_WIDTH), (height, 0))
+        self.cells = {
+            block: blocks.add(panel, study, block, self.values[block], place)
+            for block, place in board.places.items()
+        }
+        self._draw_names()
+        self.headings = {block: self._heading(block) for block in (*TOP, *BOTTOM)}
+        self.frame = self._lines([], theme.ACCENT, 3)
+        self.selection = [
+            self._lines(lit, theme.HIGHLIGHT, 1.5),
+            self._lines(chosen, theme.HIGHLIGHT, 3.5),
+            panel.text(
+                [GRAPH_WIDTH + 8], [board.foot + 10], [safe(working[0])], 14, "middle right", theme.MUTED
+            ),
+            panel.text(
+                [GRAPH_WIDTH + 8],
+                [board.foot + 31],
+                [safe(working[1])],
+                min(17, 1480 / max(len(working[1]), 1)),
+                "middle right",
+            ),
+        ]
+        self._draw_graph(node, (0, 1 - board.middle / height))
+        class_legend(panel, graph)
+
+    def figure(self) -> Spec:
+        study, taken = self.study, self.study.subject.settings.taken
+        captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
+        for number, stage in enumerate(STAGES):
+            changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
+            self.sheet.frame(
+                _(stage.title),
+                changes,
+                seconds,
+                captions[stage.makes[0]],
+                chapter=_(stage.chapter),
+                code=stage.code,
+            )
+        for number in later:
+            changes, matrices = self._stage(None, number), study.matrices(study.steps[number])
+            for block, trace in self.cells.items():
+                if block not in (*blocks.FIXED, *IN_PLACE_OF):
+                    values = blocks.drawn(study, matrices, block)
+                    changes[trace] |= blocks.numbers(study, block, values, self.board.places[block])
+                # A click goes on from this step.
+                also = {"phase": FORWARD_END, "taken": number} | blocks.selecting(block)
+                changes[trace]["meta"] = {"also": also, "edit": None}
+            changes[self.predicted.nodes]["meta"] = {"also": {"phase": FORWARD_END, "taken": number}}
+            name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)
+            self.sheet.frame(
+                name, changes, 0.45, sentences.run(study, number), chapter=chapter, code=RUN_CODE
+            )
+        return self.sheet.figure()
+
+    def _stage(self, number: int | None, step: int) -> dict[int, Spec]:
+        """What the traces look like at a stage; with None, during Run."""
+        reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
+        changes: dict[int, Spec] = {trace: {"opacity": int(number is not None)} for trace in self.selection}
+        for block, trace in self.cells.items():
+            made = MADE_AT[block] <= reached
+            seen = updating if block in IN_PLACE_OF else not (updating and block in ("dz0", "dh", "dz1"))
+            changes[trace] = {"visible": seen, "opacity": 1 if made else 0.25}
+            if block != "y":
+                changes[trace]["textfont"] = {"color": theme.INK if made else theme.FAINT}
+        for block, trace in self.headings.items():
+            changes[trace] = {"text": self._heading_texts(block, updating, reached, step)}
+        made_now = STAGES[reached].makes[:1]
+        x, y = np.array(self.board.places[made_now[0]].outline()).T
+        changes[self.frame] = {
+            "x": listed(x),
+            "y": listed(y),
+            "opacity": int(number is not None and not updating),
+        }
+        return changes | self._graph_at(number, step)
+
+    # The board
+
+    def _draw_names(self) -> None:
+        panel, places = self.panel, self.board.places
+        first = places["a"]
+        every = int(np.ceil(12 / first.down))
+        ys = (first.y + first.down * (np.arange(len(self.names)) + 0.5))[::every]
+        size = float(np.clip(0.85 * first.down, 11, 15))
+        panel.text(np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED)
+        colours = [theme.colour(each) for each in colour_numbers(self.study.graph)]
+        for place in (places[block] for block in ("z1", "p", "w1", "dw1", "dz1")):
+            xs = place.x + place.across * (np.arange(len(colours)) + 0.5)
+            dots = {"size": min(8, place.across), "color": colours}
+            panel.add(x=listed(xs), y=[place.y - 6] * len(xs), mode="markers", marker=dots)
+
+    def _heading(self, block: str) -> int:
+        """Its word, its symbol, and the sign before it."""
+        place = self.board.places[block]
+        middle = (place.x + place.right) / 2
+        trace = self.panel.text(
+            [middle, middle, place.x - 9.5], [place.y - 37, place.y - 20, place.y + 17], []
+        )
+        self.sheet.data[trace]["textfont"] = {
+            "size": [13, 17, 14],
+            "color": [theme.MUTED, theme.INK, theme.MUTED],
+        }
+        return trace
+
+    def _heading_texts(self, block: str, updating: bool, reached: int, step: int) -> list[str]:
+        word, symbol = _(BLOCKS[block].word), BLOCKS[block].symbol
+        sign = (
+            "→"
+            if block in TOP[2:8]
+            else "·"
+            if block == "x"
+            else "←"
+            if block in ("dz0", "dh", "dz1")
+            else ""
+        )
+        if block == "losses" and reached >= FORWARD_END and (self.study.targets != NO_LABEL).any():
+            word, symbol = _("loss L"), decimal(self.study.steps[step].loss)
+        elif block.startswith("dw"):
+            word, sign = _("gradient"), "−η" * updating
+        elif updating and block in ("w0", "w1"):
+            word = _("before")
+        elif updating and block in IN_PLACE_OF.values():
+            word, symbol, sign = _("after"), BLOCKS[f"w{block[-1]}"].symbol, "="
+        elif updating and block == "dh":
+            symbol = sign = ""
+        return [word, f"<b>{symbol}</b>" if symbol else "", sign]
+
+    def _lines(self, parts: Sequence[Part], colour: str, width: float) -> int:
+        corners = [
+            each for block, rows, column in parts for each in self.board.places[block].outline(rows, column)
+        ]
+        x, y = np.reshape(corners, (-1, 2)).T
+        return self.panel.add(x=listed(x), y=listed(y), mode="lines", line={"color": colour, "width": width})
+
+    # The graph
+
+    def _draw_graph(self, node: int | None, height: tuple[float, float]) -> None:
+        study, nodes = self.study, self.study.placement.nodes
+        self.network = network = NetworkPanel.on(
+            self.sheet, study.graph, study.placement, (0, GRAPH_WIDTH / PAGE_WIDTH), height, values=True
+        )
+        network.edges()
+        x, y = (listed(each, 5) for each in network.points.T)
+        glow = {"color": theme.HIGHLIGHT, "opacity": 0.4, "line": {"width": 0}}
+        self.halos = network.panel.add(x=x, y=y, mode="markers", marker=glow, cliponaxis=False)
+        sent = study.a_hat[nodes][:, nodes].tocoo()
+        self.tokens: dict[int, tuple[int, Array, Array]] = {}
+        for number, stage in enumerate(STAGES):
+            if stage.travel:
+                moving = sent.row != sent.col
+                if stage.travel < 0:
+                    moving &= study.now.dz1[nodes[sent.row]].any(axis=1)
+                ends = [network.points[each[moving][:_MOST_TOKENS]] for each in (sent.col, sent.row)]
+                colour = theme.ACCENT if stage.travel > 0 else theme.HIGHLIGHT
+                token = {"symbol": "square", "size": max(4, 0.3 * network.size), "color": colour}
+                start, end = ends[:: stage.travel]
+                self.tokens[number] = network.panel.add(x=[], y=[], mode="markers", marker=token), start, end
+        self.predicted = PredictedNodes.on(network, position_in(study.placement, node), "node")
+        self.sheet.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
+        self.on_nodes = network.values(None)
+
+    def _graph_at(self, number: int | None, step: int) -> dict[int, Spec]:
+        study, nodes, network = self.study, self.study.placement.nodes, self.network
+        if number is not None and number < MADE_AT["p"]:
+            changes = self.predicted.showing(study.targets[nodes], np.ones(len(nodes)))
+        else:
+            changes = self.predicted.showing(*predictions(study.steps[step].p[nodes]))
+        for stage, (trace, start, end) in self.tokens.items():
+            way = 1 if number is None or number > stage else 0.7 * (number == stage)
+            x, y = (start + way * (end - start)).T
+            changes[trace] = {"x": listed(x, 4), "y": listed(y, 4), "opacity": int(number == stage)}
+        made = [
+            stage.makes[0]
+            for stage in STAGES[: 1 + (FORWARD_END if number in (None, _UPDATE) else number or 0)]
+        ]
+        block = next(each for each in reversed(made) if BLOCKS[each].rows == "node" and each != "losses")
+        values = study.steps[step].p[nodes] if block == "p" else self.values[block]
+        sizes = np.linalg.norm(values, axis=1) * block.startswith("d")
+        halos = np.where(sizes > 0, network.size * (1.15 + 0.6 * sizes / (sizes.max() or 1)), 0)
+        return changes | {
+            self.halos: {"marker": {"size": listed(halos, 3)}},
+            self.on_nodes: {"text": network.value_texts(values)},
+        }

@@ -1,0 +1,232 @@
+"""What each stage does on this graph, in words, and a cell's arithmetic, written out."""
+
+from gcn_core.graphs.graph import NO_LABEL
+from gcn_core.lessons.model.findings import PRODUCTS, Arithmetic, Gates, Reached, Score, feeding, predictions
+from gcn_core.lessons.model.stages import BLOCKS
+from gcn_core.lessons.model.study import TRAINING, Study
+from gcn_core.text.notation import apart_from, decimal, exact, percent, shortened, vector
+from gcn_core.text.translation import N_, _, ngettext, paragraph
+
+_MOST_TERMS = 5
+_RULES = {
+    "ax": N_("row of Â times column of X"),
+    "z0": N_("row of ÂX times column of W⁰"),
+    "ah": N_("row of Â times column of H"),
+    "z1": N_("row of ÂH times column of W¹"),
+    "dw1": N_("column of ÂH times column of ∂Z¹"),
+    "dh": N_("column of Â times column of ∂Z¹W¹ᵀ"),
+    "dw0": N_("column of ÂX times column of ∂Z⁰"),
+    "h": N_("ReLU keeps what is positive"),
+    "p": N_("softmax of the node's row of Z¹"),
+    "losses": N_("−ln of the probability of the node's label"),
+    "dz1": N_("P − Y, shared among the nodes that train"),
+    "dz0": N_("∂H passes where Z⁰ is positive"),
+    "new0": N_("the weight, less η times its gradient"),
+    "new1": N_("the weight, less η times its gradient"),
+    "a": N_("the weight with which the column's node sends to the row's"),
+    "x": N_("a feature, which is given"),
+    "y": N_("the label that this node trains with"),
+    "w0": N_("a weight, which all nodes share"),
+    "w1": N_("a weight, which all nodes share"),
+    "rate": N_("the learning rate: how far a step goes"),
+}
+
+
+def stages(study: Study) -> dict[str, str]:
+    """Each stage's caption, by the first block that it makes."""
+    step, taken = study.now, study.subject.settings.taken
+    scored, gates = score_of(study, taken), Gates.of(step)
+    after = study.steps.get(taken + 1)
+    no_loss = _("No node has a label to train with, so there is no loss, and nothing to learn.")
+    backward = {
+        "losses": paragraph(
+            _(
+                "L = {loss} is the mean of −ln P at the label, over the ringed nodes alone.",
+                loss=decimal(step.loss),
+            ),
+            score(scored),
+        ),
+        "dz1": ngettext(
+            "∂ is the gradient of L: how fast L grows with each number. It starts as P − Y at the {n} ringed "
+            "node, and is 0 at all others.",
+            "∂ is the gradient of L: how fast L grows with each number. It starts as (P − Y)/{n} at the {n} "
+            "ringed nodes, and is 0 at all others.",
+            scored.training,
+        ),
+        "dw1": _("∂W¹ = (ÂH)ᵀ ∂Z¹. All nodes share W¹, so its gradient is a sum over the nodes."),
+        "dh": reached(Reached.of(step, study.a_hat, study.targets)),
+        "dz0": ngettext(
+            "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cell.",
+            "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cells.",
+            gates.stopping,
+        ),
+        "dw0": _(
+            "∂W⁰ = (ÂX)ᵀ ∂Z⁰. ÂX holds what each node gathered, so features up to two hops from a label "
+            "shape W⁰."
+        ),
+        "new0": update(step.loss, None if after is None else after.loss),
+    }
+    return {
+        "x": _("Each row is a node, and X holds its features. The ringed nodes have a label to train with."),
+        "ax": _("ÂX: each node adds up the features that it is sent, each times its weight in Â."),
+        "z0": _("Z⁰ = ÂX·W⁰. The weights mix the columns, in the same way for every node."),
+        "h": _(
+            "ReLU keeps what is positive and gives 0 for the rest: here {shut:,} of {all:,} cells. H is what "
+            "the first layer makes of each node.",
+            shut=gates.shut,
+            all=gates.cells,
+        ),
+        "ah": _("ÂH: the second layer gathers again, so a node now hears from two hops away."),
+        "z1": _("Z¹ = ÂH·W¹ gives each node a score for each class: its logits."),
+        "p": _(
+            "Softmax turns each row into probabilities. A node takes the colour of its likeliest class, "
+            "stronger where the model is surer."
+        ),
+    } | (backward if scored.training else dict.fromkeys(backward, no_loss))
+
+
+def score_of(study: Study, number: int) -> Score:
+    assert study.graph.labels is not None
+    return Score.of(study.steps[number], study.targets, study.graph.labels)
+
+
+def score(found: Score) -> str:
+    holes = {"right": found.right, "training": found.training}
+    if not found.others:
+        return _("Right: {right:,} of the {training:,} that train.", **holes)
+    return _(
+        "Right: {right:,} of the {training:,} that train, and {more:,} of the {others:,} "
+        "whose labels are not used.",
+        more=found.others_right,
+        others=found.others,
+        **holes,
+    )
+
+
+def run(study: Study, number: int) -> str:
+    found = score_of(study, number)
+    if not found.training:
+        return _("Without a label, no step changes anything.")
+    said = ngettext(
+        "After {n:,} step, L = {loss}.", "After {n:,} steps, L = {loss}.", number, loss=decimal(found.loss)
+    )
+    still = not (study.steps[number].dw0.any() or study.steps[number].dw1.any())
+    return paragraph(
+        said, score(found), _("Every gradient is 0, so it is stuck: try other weights.") if still else ""
+    )
+
+
+def reached(found: Reached) -> str:
+    return paragraph(
+        _("∂H = Âᵀ ∂Z¹ W¹ᵀ: the gradient travels against the messages."),
+        ngettext(
+            "It reaches {n:,} node, {unlabelled:,} without a ring.",
+            "It reaches {n:,} nodes, {unlabelled:,} of them without a ring.",
+            found.nodes,
+            unlabelled=found.unlabelled,
+        ),
+        _("That is how unlabelled nodes take part.") if found.unlabelled else "",
+        ngettext(
+            "{n:,} node sends to no ringed one, and gets none.",
+            "{n:,} nodes send to no ringed one, and get none.",
+            found.distant,
+        )
+        if found.distant
+        else "",
+    )
+
+
+def update(before: float, after: float | None) -> str:
+    rule = _("Each weight moves against its gradient: W − η·∂W.")
+    if after is None:
+        return paragraph(rule, _("With this η the numbers then overflow. Choose a smaller one."))
+    if abs(after - before) <= 1e-9 * before:
+        return paragraph(rule, _("L stays at {loss}.", loss=decimal(before)))
+    holes = {"before": apart_from(after, before), "after": apart_from(before, after)}
+    if after < before:
+        return paragraph(rule, _("L falls from {before} to {after}.", **holes))
+    return paragraph(
+        rule, _("L rises from {before} to {after}: the step went too far. Try a smaller η.", **holes)
+    )
+
+
+def window(study: Study) -> str:
+    """What is left out of a large graph's picture, and where its weights are from."""
+    shown, graph = study.shown, study.graph
+    nodes = _(
+        "Shown: {shown} of the {n:,} nodes within two hops of {name}.",
+        shown=len(shown["node"]),
+        n=len(study.field),
+        name=shortened(graph.ids[study.centre]),
+    )
+    features = _("Features shown: {shown} of {n:,}.", shown=len(shown["feature"]), n=graph.inputs.shape[1])
+    trained = _("The weights were trained here, for {steps} steps of Adam.", steps=TRAINING.steps)
+    return paragraph(
+        "" if study.is_whole else nodes,
+        features if len(shown["feature"]) < graph.inputs.shape[1] else "",
+        trained if study.is_trained else "",
+    )
+
+
+def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
+    """The cell's name with its rule, and its numbers."""
+    (block, i, j), graph, numbers = found.cell, study.graph, found.numbers
+    kind = BLOCKS[block]
+    names = {"node": graph.ids, "class": graph.classes}
+    places = [
+        shortened(names[counts][k], 12) if counts in names else str(k + 1)
+        for counts, k in ((kind.rows, i), (kind.columns, j))
+        if counts != "one"
+    ]
+    symbol = f"{kind.symbol}[{', '.join(places)}]" if places else kind.symbol
+    heading = _("{cell}: {rule}", cell=symbol, rule=_(_RULES[block]))
+    trains = block not in ("y", "losses", "dz1") or study.targets[i] != NO_LABEL
+    if not trains:
+        return heading, _("This node does not train, so it has no part in the loss.")
+    if block == "y":
+        return heading, shortened(graph.classes[int(found.value)], 60)
+    if block in PRODUCTS:
+        write = exact if PRODUCTS[block][0] == "a" else _factor
+        terms = [f"{write(a)} · {_factor(b)}" for a, b in numbers[:_MOST_TERMS].tolist()]
+        if len(rest := numbers[_MOST_TERMS:]):
+            terms.append(_("{sum} from {n:,} more", sum=_factor(rest.prod(axis=1).sum()), n=len(rest)))
+        worked = " + ".join(terms)
+    elif block == "p":
+        powers = [f"exp({decimal(z)})" for z in numbers]
+        worked = f"{powers[j]} / ({' + '.join(powers[:4] + ['…'] * (len(powers) > 4))})"
+    elif block == "h":
+        worked = f"max(0, {decimal(numbers[0])})"
+    elif block == "losses":
+        worked = f"−ln {decimal(numbers[0])}"
+    elif block == "dz1":
+        worked = f"({decimal(numbers[0])} − {int(numbers[1] == j)}) / {(study.targets != NO_LABEL).sum()}"
+    elif block == "dz0":
+        worked = f"{decimal(numbers[0])} · {int(numbers[1] > 0)}"
+    elif block in ("new0", "new1"):
+        worked = f"{decimal(numbers[0])} − {decimal(numbers[1])} · {_factor(numbers[2])}"
+    else:
+        worked = ""
+    result = exact(found.value) if block == "a" else decimal(found.value)
+    return heading, f"{worked} = {result}" if worked else result
+
+
+def node(study: Study, chosen: int) -> tuple[str, str]:
+    """Where one node's prediction comes from, and its numbers."""
+    step, rows = study.now, feeding(study.a_hat, chosen)
+    (taken,), (share,) = predictions(step.p[[chosen]])
+    holes = {"name": shortened(study.graph.ids[chosen], 12), "near": len(rows["h"]), "far": len(rows["x"])}
+    heading = _(
+        "Node {name} comes from the outlined rows: {near:,} of H, and through those {far:,} of X", **holes
+    )
+    verdict = (
+        _("a tie")
+        if taken == NO_LABEL
+        else _("“{name}”, at {share}", name=shortened(study.graph.classes[taken], 22), share=percent(share))
+    )
+    narrow = max(step.w1.shape) <= 3
+    way = [f"ÂH {vector(step.ah[chosen])}", f"Z¹ {vector(step.z1[chosen])}", f"P {vector(step.p[chosen])}"]
+    return heading, " → ".join([*(way if narrow else ["ÂH", "Z¹", "P"]), verdict])
+
+
+def _factor(value: float) -> str:
+    return f"({decimal(value)})" if value < 0 else decimal(value)

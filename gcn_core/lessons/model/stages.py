@@ -1,0 +1,85 @@
+"""The matrices of one step, and the stages in which they are made, each with its lines of PyTorch."""
+
+from dataclasses import dataclass
+
+from gcn_core.text.translation import N_
+
+
+@dataclass(frozen=True)
+class Kind:
+    """``rows`` and ``columns`` say what they count: node, feature, unit, class, or one for a single one."""
+
+    symbol: str
+    word: str
+    rows: str
+    columns: str
+
+
+BLOCKS = {
+    "a": Kind("Â", N_("neighbours"), "node", "node"),
+    "x": Kind("X", N_("features"), "node", "feature"),
+    "ax": Kind("ÂX", N_("gathered"), "node", "feature"),
+    "z0": Kind("Z⁰", "ÂX·W⁰", "node", "unit"),
+    "h": Kind("H", "ReLU", "node", "unit"),
+    "ah": Kind("ÂH", N_("gathered"), "node", "unit"),
+    "z1": Kind("Z¹", "ÂH·W¹", "node", "class"),
+    "p": Kind("P", "softmax", "node", "class"),
+    "y": Kind("Y", N_("label"), "node", "one"),
+    "losses": Kind("L", N_("loss"), "node", "one"),
+    "w0": Kind("W⁰", N_("weights"), "feature", "unit"),
+    "dw0": Kind("∂W⁰", "", "feature", "unit"),
+    "dz0": Kind("∂Z⁰", "", "node", "unit"),
+    "dh": Kind("∂H", "", "node", "unit"),
+    "w1": Kind("W¹", N_("weights"), "unit", "class"),
+    "dw1": Kind("∂W¹", "", "unit", "class"),
+    "dz1": Kind("∂Z¹", "", "node", "class"),
+    "rate": Kind("η", N_("rate"), "one", "one"),
+    "new0": Kind("W⁰", N_("after"), "feature", "unit"),
+    "new1": Kind("W¹", N_("after"), "unit", "class"),
+}
+
+
+@dataclass(frozen=True)
+class Stage:
+    title: str
+    chapter: str
+    #: The blocks that it makes; the first is shown on the nodes, if its rows are nodes.
+    makes: tuple[str, ...]
+    code: str
+    #: 1 where messages travel along the edges, and −1 where gradients travel against them.
+    travel: int = 0
+
+
+_FORWARD, _BACKWARD = N_("Forward"), N_("Backward")
+STAGES = (
+    Stage(N_("Input"), "", ("x", "a", "y", "w0", "w1", "rate"), "W0.requires_grad_()\nW1.requires_grad_()"),
+    Stage(N_("Gather"), _FORWARD, ("ax",), "AX = A_hat @ X", 1),
+    Stage(N_("Weigh"), _FORWARD, ("z0",), "Z0 = AX @ W0"),
+    Stage("ReLU", _FORWARD, ("h",), "H = torch.relu(Z0)"),
+    Stage(N_("Gather again"), _FORWARD, ("ah",), "AH = A_hat @ H", 1),
+    Stage(N_("Logits"), _FORWARD, ("z1",), "Z1 = AH @ W1"),
+    Stage(N_("Softmax"), _FORWARD, ("p",), "P = Z1.softmax(dim=1)"),
+    Stage(N_("Loss"), _FORWARD, ("losses",), "L = torch.nn.functional.cross_entropy(Z1[train], y[train])"),
+    Stage(N_("Error"), _BACKWARD, ("dz1",), "(dZ1,) = torch.autograd.grad(L, Z1, retain_graph=True)"),
+    Stage("∂W¹", _BACKWARD, ("dw1",), "dW1 = AH.T @ dZ1  # L.backward() puts this into W1.grad"),
+    Stage(N_("Send back"), _BACKWARD, ("dh",), "dH = A_hat.T @ dZ1 @ W1.T", -1),
+    Stage(N_("Through ReLU"), _BACKWARD, ("dz0",), "dZ0 = dH * (Z0 > 0)"),
+    Stage("∂W⁰", _BACKWARD, ("dw0",), "dW0 = AX.T @ dZ0  # L.backward() puts this into W0.grad"),
+    Stage(
+        N_("Update"),
+        N_("Update"),
+        ("new0", "new1"),
+        "L.backward()\ntorch.optim.SGD([W0, W1], lr=rate).step()",
+    ),
+)
+#: Block → the number of the stage that makes it.
+MADE_AT = {block: number for number, stage in enumerate(STAGES) for block in stage.makes}
+FORWARD_END = MADE_AT["losses"]
+#: The further steps that Run shows.
+RUN = (1, 2, 3, 5, 8, 12, 17, 23, 30, 40, 50)
+RUN_CODE = """optimiser = torch.optim.SGD([W0, W1], lr=rate)
+for step in range(50):
+    optimiser.zero_grad()
+    Z1 = A_hat @ torch.relu(A_hat @ X @ W0) @ W1
+    torch.nn.functional.cross_entropy(Z1[train], y[train]).backward()
+    optimiser.step()"""

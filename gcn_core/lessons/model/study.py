@@ -1,0 +1,189 @@
+"""The model that the page shows: its inputs, its weights, and its steps."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
+from gcn_core.graphs.layout import Placement, layout_of
+from gcn_core.graphs.node_data import class_names, coloured_like, natural_order, with_split
+from gcn_core.graphs.structure import hops_to
+from gcn_core.learning.setup import Setup
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.model.settings import ModelSettings
+from gcn_core.lessons.model.stages import RUN
+from gcn_core.maths.backpropagation import Step, descend
+from gcn_core.maths.trace import glorot
+from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _
+
+#: Up to this many nodes, cells have room for their numbers.
+MAX_NUMBERED = 11
+MAX_NODES = 25_000
+#: How a graph that is too large to show whole is trained first: the tutorial's recipe, without biases.
+TRAINING = Setup(plain_glorot=True)
+_SHOWN_FEATURES = 12
+
+
+@dataclass(frozen=True)
+class Study:
+    subject: Subject[ModelSettings]
+
+    @cached_property
+    def graph(self) -> Graph:
+        """With its split, and with two classes at least, so that there is something to choose between."""
+        graph = with_split(self.subject.graph)
+        spare = (name for name in map(str, count()) if name not in graph.classes)
+        if len(graph.classes) >= 2:
+            return graph
+        classes = tuple(sorted([*graph.classes, *islice(spare, 2 - len(graph.classes))], key=natural_order))
+        labels = [classes.index(name) if name else NO_LABEL for name in class_names(graph)]
+        return coloured_like(replace(graph, classes=classes, labels=np.array(labels)), graph)
+
+    @cached_property
+    def targets(self) -> Array:
+        """The class of each node that trains, and −1 for the others."""
+        return np.where(np.asarray(self.graph.split) == Role.TRAIN, np.asarray(self.graph.labels), NO_LABEL)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.graph.n_nodes <= MAX_WHOLE
+
+    @property
+    def is_trained(self) -> bool:
+        return not self.is_whole and len(self.subject.graph.classes) > 1
+
+    @cached_property
+    def a_hat(self) -> sp.csr_array:
+        return self.subject.operator.matrix
+
+    @cached_property
+    def ax(self) -> Any:
+        def gather() -> Any:
+            x = self.graph.inputs
+            return self.a_hat @ (x.toarray() if self.is_whole or 4 * x.nnz > np.prod(x.shape) else x)
+
+        return remember(("gathered", *self._operator_key), gather)
+
+    def first_weights(self) -> tuple[Array, Array]:
+        """Those that were typed, where they fit; else Glorot's."""
+        settings, graph = self.subject.settings, self.graph
+        features, classes = graph.inputs.shape[1], len(graph.classes)
+        units = 2 if graph.n_nodes <= MAX_NUMBERED else 4 if self.is_whole else TRAINING.hidden
+        rng = np.random.default_rng(settings.seed)
+        w0, typed = glorot(rng, features, units), settings.weights("w0")
+        w0 = typed if typed is not None and len(typed) == features else w0
+        w1, typed = glorot(rng, w0.shape[1], classes), settings.weights("w1")
+        return w0, typed if typed is not None and typed.shape == w1.shape else w1
+
+    def descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
+        """The steps of these numbers, as far as they stay finite."""
+        y = (self.targets[:, None] == np.arange(len(self.graph.classes))).astype(float)
+        steps = descend(self.a_hat, self.ax, *weights, y, self.subject.settings.rate)
+        return {
+            number: each for number, each in enumerate(islice(steps, max(wanted) + 1)) if number in wanted
+        }
+
+    @cached_property
+    def steps(self) -> dict[int, Step]:
+        """The step on show and those of Run, by the number of steps before each."""
+        settings = self.subject.settings
+        if self.graph.n_nodes > MAX_NODES:
+            raise ExplorerError(_("This page follows graphs of up to {limit:,} nodes.", limit=MAX_NODES))
+        wanted = [settings.taken + later for later in (0, *RUN)]
+        if self.is_whole:
+            return self.descent(self.first_weights(), wanted)
+        key = (
+            "descent",
+            *self._operator_key,
+            settings.seed,
+            settings.w0,
+            settings.w1,
+            settings.rate,
+            settings.taken,
+        )
+        return remember(
+            key, lambda: self.descent(self._trained() if self.is_trained else self.first_weights(), wanted)
+        )
+
+    @property
+    def now(self) -> Step:
+        return self.steps[self.subject.settings.taken]
+
+    def matrices(self, step: Step) -> dict[str, Any]:
+        """Every block by its name, whole. Some are sparse."""
+        rate = self.subject.settings.rate
+        inputs = {"a": self.a_hat, "x": self.graph.inputs, "ax": self.ax, "y": self.targets[:, None]}
+        updated = {"new0": step.w0 - rate * step.dw0, "new1": step.w1 - rate * step.dw1}
+        return inputs | vars(step) | updated | {"rate": np.array([[rate]])}
+
+    @cached_property
+    def centre(self) -> int:
+        """By default a node that trains. In a large graph, one whose two hops can all be shown."""
+        subject = self.subject
+        if (
+            chosen := subject.index(subject.settings.node if self.is_whole else subject.settings.centre)
+        ) is not None:
+            return chosen
+        training = np.flatnonzero(self.targets != NO_LABEL)[:300]
+        candidates = training if len(training) else np.arange(min(self.graph.n_nodes, 300))
+        if self.is_whole:
+            return int(candidates[0])
+        near = self.a_hat[candidates]
+        heard = np.diff(sp.csr_array(near + near @ self.a_hat).indptr)
+        return int(candidates[abs(heard - MAX_NUMBERED + 2).argmin()])
+
+    @cached_property
+    def field(self) -> Array:
+        """The nodes within two hops of the centre, nearest first."""
+        distance = hops_to(self.a_hat, np.array([self.centre]), 2)
+        return np.argsort(distance, kind="stable")[: np.isfinite(distance).sum()]
+
+    @cached_property
+    def placement(self) -> Placement:
+        if self.is_whole:
+            return self.subject.placement
+        return Placement(nodes := self.field[:MAX_NUMBERED], layout_of(self.graph, nodes))
+
+    @cached_property
+    def shown(self) -> dict[str, Array]:
+        """What a block's rows or columns count → which of them are drawn."""
+        width = self.graph.inputs.shape[1]
+        features = np.arange(width)
+        if width > (MAX_WHOLE if self.is_whole else _SHOWN_FEATURES):  # those that reach the centre most
+            arriving = abs(self.a_hat[[self.centre]] @ self.graph.inputs).toarray()[0]
+            features = np.sort(np.argsort(-arriving, kind="stable")[:_SHOWN_FEATURES])
+        units, classes = (np.arange(each) for each in self.now.w1.shape)
+        return {
+            "node": self.placement.nodes,
+            "feature": features,
+            "unit": units,
+            "class": classes,
+            "one": np.arange(1),
+        }
+
+    @property
+    def _operator_key(self) -> tuple[object, ...]:
+        return self.subject.graph.fingerprint, self.subject.settings.norm, self.subject.settings.loops
+
+    def _trained(self) -> tuple[Array, Array]:
+        settings = self.subject.settings
+
+        def train() -> tuple[Array, Array]:
+            from gcn_core.learning.fast.trainer import train_seeds
+
+            setup = replace(TRAINING, norm=settings.norm, self_loops=settings.loops)
+            *_steps, (run,) = train_seeds(self.subject.graph, setup, [settings.seed], "cpu", curves=False)
+            return run.weights["layers.0.weight"].astype(float), run.weights["layers.1.weight"].astype(float)
+
+        return remember(("trained", *self._operator_key, settings.seed), train)
+
+
+def dense(matrix: Any) -> Array:
+    return matrix.toarray() if sp.issparse(matrix) else matrix

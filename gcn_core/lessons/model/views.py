@@ -1,0 +1,66 @@
+"""The Model page."""
+
+from dataclasses import replace
+
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.model import sentences
+from gcn_core.lessons.model.figures import ModelFigure, Part
+from gcn_core.lessons.model.findings import Arithmetic, feeding
+from gcn_core.lessons.model.settings import ModelSettings
+from gcn_core.lessons.model.stages import BLOCKS
+from gcn_core.lessons.model.study import Study
+from gcn_core.text.translation import N_, _, ngettext, paragraph
+
+
+def whole_model(subject: Subject[ModelSettings]) -> View:
+    study, settings = Study(subject), subject.settings
+    if settings.taken not in study.steps:
+        return View(
+            notes=[
+                _("The numbers overflow. Start again with a smaller learning rate, or another normalisation.")
+            ]
+        )
+    matrices, cell = study.matrices(study.now), (settings.block, settings.block_row, settings.block_column)
+    chosen: list[Part]
+    lit: list[Part]
+    if cell[0] and all(place < size for place, size in zip(cell[1:], matrices[cell[0]].shape, strict=True)):
+        found = Arithmetic.of(matrices, cell)
+        node = cell[1] if BLOCKS[cell[0]].rows == "node" else None
+        chosen, lit, working = (
+            [cell],
+            [each for each in found.inputs if each[1] in study.shown[BLOCKS[each[0]].rows]],
+            sentences.arithmetic(found, study),
+        )
+    else:
+        named = subject.index(settings.node)
+        node = named if named is not None and named in study.placement.nodes else study.centre
+        lit = [(block, rows, None) for block, rows in feeding(study.a_hat, node).items()]
+        chosen, working = [("p", node, None)], sentences.node(study, node)
+    drawing = ModelFigure(study, node, chosen, lit, working)
+    taken = (
+        ngettext("This is after {n:,} step.", "This is after {n:,} steps.", settings.taken)
+        if settings.taken
+        else ""
+    )
+    hint = _("Click any number or node for its arithmetic. X, Y, the weights and η can be typed over.")
+    caption = paragraph(taken, hint if study.is_whole else sentences.window(study))
+    tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
+    chart = Chart("model", drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
+    return View([[chart]], notes=[sentences.window(study) if study.is_whole else ""])
+
+
+def _table(study: Study, block: str, values: Array) -> Table:
+    kind, graph = BLOCKS[block], study.graph
+    names = {"node": graph.ids, "class": graph.classes}
+    rows, columns = (
+        [names[counts][k] if counts in names else str(k + 1) for k in study.shown[counts]]
+        for counts in (kind.rows, kind.columns)
+    )
+    title = f"{kind.symbol} {_(kind.word)}" if block.startswith("new") else kind.symbol
+    return replace(Table.of_matrix(values, rows, columns, exact=block == "a"), title=title)
+
+
+PAGE = Page(N_("Model"), {"step": Tab(N_("One step"), whole_model)}, {"graph": "worked", "norm": "row"})

@@ -1,0 +1,40 @@
+"""The whole model on one screen, forward and backward."""
+
+import streamlit as st
+
+from gcn_core.graphs.node_data import FEATURES
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.model.settings import MAX_TAKEN
+from gcn_core.lessons.model.stages import FORWARD_END
+from gcn_core.text.translation import _
+from gcn_ui import controls, frame
+
+session, subject, view, room = frame.begin()
+taken = subject.settings.taken
+
+with st.sidebar:
+    with st.container():
+        if subject.graph.n_nodes > MAX_WHOLE:
+            controls.node("centre", _("Follow the node"), subject.graph)
+    with st.expander(_("Settings")):
+        controls.select("features", _("Features"), FEATURES)
+        controls.seed(label=_("Seed of the weights"))
+        controls.number("rate", _("Learning rate η"), 1e-6, 1e6, 0.1, format="%g")
+
+room.button(
+    _("Next step"),
+    on_click=session.change,
+    args=({"taken": taken + 1, "phase": FORWARD_END},),
+    disabled=taken >= MAX_TAKEN,
+    help=_("Keep the updated weights, and look at the step after this one."),
+)
+room.button(
+    _("Back to the start"),
+    on_click=session.change,
+    args=({"taken": 0, "phase": FORWARD_END},),
+    disabled=not taken,
+)
+
+with room, st.spinner(_("Training")):
+    built = session.build(subject)
+frame.draw(built, subject)
