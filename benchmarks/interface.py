@@ -20,15 +20,21 @@ from tests.support.server import APP, Server
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
 _WINDOW: ViewportSize = {"width": 1280, "height": 720}
 _ROUNDS = 5
-_TOGGLE = """async (selector) => {
-    const values = () => JSON.stringify(document.querySelector(selector)?.data?.find((trace) => trace.z)?.z);
+_REPAINT = """async ([selector, typed]) => {
+    const values = () => JSON.stringify(document.querySelector(selector)?.data?.map((trace) => trace.z));
     const frame = () => new Promise(requestAnimationFrame);
     const [before, start] = [values(), performance.now()];
-    document.querySelector("input[aria-label=Self-loops]").click();
+    if (typed) Object.assign(document.querySelector(".gcn-typing"), { value: typed }).blur();
+    else document.querySelector("input[aria-label=Self-loops]").click();
     while ([before, undefined].includes(values())) await frame();
     await frame();
     await frame();
     return performance.now() - start;
+}"""
+_FIRST_CELL = """([selector, name]) => {
+    const plot = document.querySelector(selector), box = plot.getBoundingClientRect();
+    const { x0, y0 } = plot.data.find((trace) => trace.name === name), { xaxis, yaxis } = plot._fullLayout;
+    return [box.x + xaxis.l2p(x0), box.y + yaxis.l2p(y0)];
 }"""
 
 
@@ -43,11 +49,15 @@ def first_picture(browser: Browser, command: list[str]) -> float:
     return seconds
 
 
-def repaint(page: Page, address: str, selector: str) -> float:
+def repaint(page: Page, address: str, selector: str, typed_into: str = "") -> float:
+    """After the toggle for self-loops, or after a number has been typed into a matrix of this name."""
     page.goto(address)
     page.locator(f"{selector} .hm").first.wait_for(state="attached")
     page.wait_for_timeout(1500)
-    return page.evaluate(_TOGGLE, selector)
+    if typed_into:
+        page.mouse.click(*page.evaluate(_FIRST_CELL, [selector, typed_into]), delay=100)
+        page.wait_for_timeout(1500)
+    return page.evaluate(_REPAINT, [selector, typed_into and "7"])
 
 
 def first_train(browser: Browser) -> float:
@@ -81,14 +91,22 @@ def main() -> None:
                         repaint(page, f"{app.url}/matrices?graph={g}&seed={i}", matrix)
                         for g in ("karate", "cora")
                     ),
+                    *(
+                        repaint(page, f"{app.url}/model?rate={0.5 + i / 100}", ".gcn-plot", name)
+                        for name in ("W⁰", "X")
+                    ),
                 ]
                 for i in range(2 * _ROUNDS + 1)
             ]
         bare, *times = map(median, zip(*rounds[2:], strict=True))
-        for graph, ours in zip(("karate", "Cora"), times, strict=True):
-            rows.append(
-                [f"Toggle to repaint, {graph}", f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.1f}×"]
-            )
+        waits = (
+            "Toggle to repaint, karate",
+            "Toggle to repaint, Cora",
+            "Model, a weight typed",
+            "Model, a feature typed",
+        )
+        for wait, ours in zip(waits, times, strict=True):
+            rows.append([wait, f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.1f}×"])
     print_table(["Wait", "Ours", "Bare page", "Ratio"], rows)
 
 

@@ -21,19 +21,26 @@ with st.sidebar:
         controls.seed(label=_("Seed of the weights"))
         controls.number("rate", _("Learning rate η"), 1e-6, 1e6, 0.1, format="%g")
 
-room.button(
-    _("Next step"),
-    on_click=session.change,
-    args=({"taken": taken + 1, "phase": FORWARD_END},),
-    disabled=taken >= MAX_TAKEN,
-    help=_("Keep the updated weights, and look at the step after this one."),
-)
-room.button(
-    _("Back to the start"),
-    on_click=session.change,
-    args=({"taken": 0, "phase": FORWARD_END},),
-    disabled=not taken,
-)
+with room:
+    if session.talk is None:
+        st.button(
+            _("Next step"),
+            on_click=session.change,
+            args=({"taken": taken + 1, "phase": FORWARD_END},),
+            disabled=taken >= MAX_TAKEN,
+            help=_("Keep the updated weights, and look at the step after this one."),
+        )
+        st.button(
+            _("First step"),
+            on_click=session.change,
+            args=({"taken": 0, "phase": FORWARD_END},),
+            disabled=not taken,
+        )
+        if subject.graph.n_nodes <= MAX_WHOLE:
+            st.caption(
+                _("Click a number or a node for its arithmetic. X, Y, W and η can be typed over."),
+                width="content",
+            )
 
 with room, st.spinner(_("Training")):
     built = session.build(subject)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,7 +18,7 @@ from gcn_core.text.translation import _
 
 MAX_LINES = 6000
 #: Up to this many nodes, their values are written beside them.
-MAX_VALUED = 8
+MAX_VALUED = 7
 _MAX_NAMED = 60
 _MAX_WEIGHED = 40
 
@@ -189,35 +190,36 @@ class NetworkPanel:
         )
 
     def values(self, values: Array | None) -> int:
-        """Each node's row of numbers, above or below it, wherever more room is left. Returns the trace."""
-        pixels, lift = self.points / self.per_pixel, 0.5 * self.size + 13
-        taken, sides = list(pixels), (1, -1) if self.names_fit else (1,)
-        for x, y in pixels if len(pixels) <= MAX_VALUED else ():
-            options = [(x, y + side * lift) for side in sides]
-            taken.append(
-                max(
-                    options,
-                    key=lambda at: (
-                        np.sort(abs((taken - np.array(at)) / (85, 24)).max(axis=1))[:3].round(1).tolist()
-                    ),
-                )
-            )
-        xs, ys = self.per_pixel * np.array(taken[-len(pixels) :]).T
+        """Each node's row of numbers, below or above it. Returns the trace's number."""
+        xs, ys = self.per_pixel * self._value_places[0].T
         return self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
 
     def value_texts(self, values: Array) -> list[str]:
-        """Empty where there are too many nodes or numbers for the room."""
-        texts = (
-            [vector(row) for row in values.tolist()]
-            if len(values) <= MAX_VALUED and values.shape[1] <= 4
-            else []
-        )
-        fits = texts and 6 * max(map(len, texts)) * len(texts) ** 0.5 <= self.panel.pixels[0]
-        return (
-            [text.strip("[]") if values.shape[1] == 1 else text for text in texts]
-            if fits
-            else [""] * len(values)
-        )
+        """All are empty if one of them has no room."""
+        room = self._value_places[1] * (values.shape[1] <= 4)
+        texts = [vector(row) for row in values.tolist()] if room else []
+        if not texts or 5.6 * max(map(len, texts)) > room:
+            return [""] * len(values)
+        return [text.strip("[]") if values.shape[1] == 1 else text for text in texts]
+
+    @cached_property
+    def _value_places(self) -> tuple[Array, float]:
+        """In pixels: the places that leave most room, and how wide a text they leave room for."""
+        nodes = self.points / self.per_pixel
+        if not 0 < len(nodes) <= MAX_VALUED:
+            return nodes, 0
+
+        def room(places: Array) -> float:
+            labels, discs = abs(places[:, None] - places), abs(places[:, None] - nodes)
+            np.fill_diagonal(labels[..., 1], np.inf)
+            beside_label = labels[..., 0][labels[..., 1] < 15] - 4
+            beside_node = 2 * discs[..., 0][discs[..., 1] < self.size / 2 + 6] - self.size
+            return float(min(110, *beside_label, *beside_node, np.inf))
+
+        # Below is preferred, as a loop stands above; but a name that does not fit its node is there already.
+        sides = product(*[(-1, 1) if self.names_fit else (1,)] * len(nodes))
+        best = max((nodes + np.outer(each, (0, self.size / 2 + 15)) for each in sides), key=room)
+        return best, room(best)
 
     def _markers(self, points: Array, marker: Spec) -> None:
         x, y = points.T

@@ -90,7 +90,7 @@ class Board:
 def written(value: float) -> str:
     """In five characters or so. What is not 0 is never written as 0.
 
-    >>> [written(each) for each in (2.0, -1 / 3, 0.001, 123.4, 2.5e7)]
+    >>> [written(each) for each in (2.0, -1 / 3, 0.001, 123.45, 2.4e7)]
     ['2', '−0.33', '0.00', '123', '2e7']
     """
     size = abs(value)
@@ -129,7 +129,7 @@ def _row(
     scale, places, x = room / sum(map(width, blocks)), {}, start
     for name in blocks:
         across = scale * width(name) / len(columns[name])
-        size = min(17, 0.85 * down[name], 1.85 * (across - 2) / longest[name]) * (name in numbered)
+        size = min(17, 0.85 * down[name], 1.95 * (across - 2) / (longest[name] + 0.4)) * (name in numbered)
         places[name] = Place(x, y, across, down[name], rows[name], columns[name], round(size, 1))
         x = places[name].right + _GAP
     return places

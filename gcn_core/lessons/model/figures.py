@@ -22,6 +22,7 @@ from gcn_core.text.translation import _
 Part = tuple[str, Array | int, int | None]
 _UPDATE = len(STAGES) - 1
 _MOST_TOKENS = 200
+_UNSEEN = "rgba(0,0,0,0)"
 
 
 class ModelFigure:
@@ -83,7 +84,7 @@ class ModelFigure:
             ),
         ]
         self._draw_graph(node, (0, 1 - board.middle / height))
-        class_legend(panel, graph)
+        class_legend(panel, graph, _("Class"))
 
     def figure(self) -> Spec:
         study, taken = self.study, self.study.subject.settings.taken
@@ -121,9 +122,9 @@ class ModelFigure:
         for block, trace in self.cells.items():
             made = MADE_AT[block] <= reached
             seen = updating if block in IN_PLACE_OF else not (updating and block in ("dz0", "dh", "dz1"))
-            changes[trace] = {"visible": seen, "opacity": 1 if made else 0.25}
+            changes[trace] = {"visible": seen, "opacity": 1 if made else 0.15}
             if block != "y":
-                changes[trace]["textfont"] = {"color": theme.INK if made else theme.FAINT}
+                changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
         for block, trace in self.headings.items():
             changes[trace] = {"text": self._heading_texts(block, updating, reached, step)}
         made_now = STAGES[reached].makes[:1]

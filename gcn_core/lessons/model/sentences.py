@@ -37,7 +37,9 @@ def stages(study: Study) -> dict[str, str]:
     step, taken = study.now, study.subject.settings.taken
     scored, gates = score_of(study, taken), Gates.of(step)
     after = study.steps.get(taken + 1)
-    no_loss = _("No node has a label to train with, so there is no loss, and nothing to learn.")
+    no_loss = _(
+        "No node has a label to train with, so there is no loss. Click a cell of Y, and type a class."
+    )
     backward = {
         "losses": paragraph(
             _(

@@ -61,10 +61,10 @@ STAGES = (
     Stage(N_("Softmax"), _FORWARD, ("p",), "P = Z1.softmax(dim=1)"),
     Stage(N_("Loss"), _FORWARD, ("losses",), "L = torch.nn.functional.cross_entropy(Z1[train], y[train])"),
     Stage(N_("Error"), _BACKWARD, ("dz1",), "(dZ1,) = torch.autograd.grad(L, Z1, retain_graph=True)"),
-    Stage("∂W¹", _BACKWARD, ("dw1",), "dW1 = AH.T @ dZ1  # L.backward() puts this into W1.grad"),
+    Stage("∂W¹", _BACKWARD, ("dw1",), "dW1 = AH.T @ dZ1  # W1.grad, after L.backward()"),
     Stage(N_("Send back"), _BACKWARD, ("dh",), "dH = A_hat.T @ dZ1 @ W1.T", -1),
     Stage(N_("Through ReLU"), _BACKWARD, ("dz0",), "dZ0 = dH * (Z0 > 0)"),
-    Stage("∂W⁰", _BACKWARD, ("dw0",), "dW0 = AX.T @ dZ0  # L.backward() puts this into W0.grad"),
+    Stage("∂W⁰", _BACKWARD, ("dw0",), "dW0 = AX.T @ dZ0  # W0.grad, after L.backward()"),
     Stage(
         N_("Update"),
         N_("Update"),
@@ -78,7 +78,7 @@ FORWARD_END = MADE_AT["losses"]
 #: The further steps that Run shows.
 RUN = (1, 2, 3, 5, 8, 12, 17, 23, 30, 40, 50)
 RUN_CODE = """optimiser = torch.optim.SGD([W0, W1], lr=rate)
-for step in range(50):
+for _ in range(50):
     optimiser.zero_grad()
     Z1 = A_hat @ torch.relu(A_hat @ X @ W0) @ W1
     torch.nn.functional.cross_entropy(Z1[train], y[train]).backward()

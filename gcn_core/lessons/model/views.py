@@ -20,7 +20,10 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
     if settings.taken not in study.steps:
         return View(
             notes=[
-                _("The numbers overflow. Start again with a smaller learning rate, or another normalisation.")
+                _(
+                    "The numbers overflow. Go to the first step with a smaller learning rate, "
+                    "or another normalisation."
+                )
             ]
         )
     matrices, cell = study.matrices(study.now), (settings.block, settings.block_row, settings.block_column)
@@ -45,11 +48,10 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
         if settings.taken
         else ""
     )
-    hint = _("Click any number or node for its arithmetic. X, Y, the weights and η can be typed over.")
-    caption = paragraph(taken, hint if study.is_whole else sentences.window(study))
+    caption = paragraph(taken, sentences.window(study))
     tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
     chart = Chart("model", drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
-    return View([[chart]], notes=[sentences.window(study) if study.is_whole else ""])
+    return View([[chart]])
 
 
 def _table(study: Study, block: str, values: Array) -> Table:

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 
 import numpy as np
+import scipy.sparse as sp
+from scipy.special import entr
 
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Role
+from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
@@ -48,8 +51,7 @@ def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
         return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
-    part = subject.around(_telling_centre(subject, split), 3, _WHOLE, _PART)
-    figure = live_figure(with_split(subject.graph), part, run, shown)
+    figure = live_figure(with_split(subject.graph), _part(subject, split), run, shown)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
@@ -66,15 +68,25 @@ def live(subject: Subject[TrainSettings]) -> View:
     return View([[Chart("training", figure, caption, frame_setting="epoch")]], formula, notes)
 
 
-def _telling_centre(subject: Subject[TrainSettings], split: Split) -> int:
-    """The chosen node; or else a training node whose neighbours are of several classes, and are not many."""
-    graph = subject.graph
-    if (chosen := subject.index(subject.settings.node)) is not None:
-        return chosen
-    candidates, labels = split.nodes[Role.TRAIN][:200], np.asarray(graph.labels)
-    rows = graph.adjacency[candidates]
-    heard = np.split(rows.indices, rows.indptr[1:-1])
-    return int(candidates[np.argmax([len(set(labels[each])) * (len(each) <= 8) for each in heard])])
+def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
+    """A small graph whole. Of a large one, the nodes round the chosen one, or where classes meet."""
+    graph, chosen = subject.graph, subject.index(subject.settings.node)
+    if graph.n_nodes <= _WHOLE:
+        return subject.placement
+
+    def find() -> Placement:
+        candidates, labels = split.nodes[Role.TRAIN][:200], np.asarray(graph.labels)
+        near = graph.adjacency[candidates]
+        rows = sp.csr_array(near + near @ graph.adjacency)
+        mixed = [
+            (_PART / 3 <= len(each) <= _PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
+            for each in np.split(rows.indices, rows.indptr[1:-1])
+        ]
+        return subject.around(
+            candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, _WHOLE, _PART
+        )
+
+    return remember(("part", graph.fingerprint, chosen), find)
 
 
 def _of_a_tested_run(

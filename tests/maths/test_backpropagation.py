@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from pytest import approx
+
+from gcn_core import build_operator, load_graph
+from gcn_core.maths.backpropagation import descend, step
+from tests.support.graphs import OPERATORS, features, graphs
+
+
+def test_the_step_that_was_worked_by_hand():
+    a_hat = build_operator(load_graph("four-node"), "row").matrix
+    x, y = np.array([[1, 0], [3, 0], [0, 2], [0, 1]]), np.array([[0, 0], [1, 0], [0, 0], [0, 1]])
+    steps = descend(a_hat, a_hat @ x, np.array([[1, -1], [0, 1]]), np.array([[1, 0], [-1, 1]]), y, 0.5)
+    first = next(steps)
+    assert first.h == approx(np.array([[1, 0], [2, 0], [1 / 3, 2 / 3], [1 / 3, 2 / 3]]))
+    assert first.z1 == approx(np.array([[7 / 12, 1 / 3], [3 / 2, 0], [1 / 9, 4 / 9], [1 / 9, 4 / 9]]))
+    assert first.dw1.round(4).tolist() == [[-0.0209, 0.0209], [0.0928, -0.0928]]
+    assert first.dw0.round(4).tolist() == [[-0.0209, -0.0928], [0.1571, -0.2783]]
+    assert (round(first.loss, 6), round(next(steps).loss, 4)) == (0.370859, 0.3098)
+
+
+@pytest.mark.parametrize(("norm", "loops"), OPERATORS)
+@settings(max_examples=15)
+@given(graphs())
+def test_every_gradient_is_autograds(norm, loops, graph):
+    a_hat, x, rng = (
+        build_operator(graph, norm, self_loops=loops).matrix,
+        features(graph),
+        np.random.default_rng(1),
+    )
+    w0, w1, labels = rng.normal(size=(3, 4)), rng.normal(size=(4, 3)), rng.integers(3, size=graph.n_nodes)
+    trains = np.arange(graph.n_nodes) % 2 == 0
+    ours = step(a_hat, a_hat @ x, w0, w1, np.eye(3)[labels] * trains[:, None])
+
+    a, weights = torch.tensor(a_hat.toarray()), [torch.tensor(w, requires_grad=True) for w in (w0, w1)]
+    z0 = a @ (torch.tensor(x) @ weights[0])
+    z1 = a @ ((h := z0.relu()) @ weights[1])
+    loss = torch.nn.functional.cross_entropy(z1[trains], torch.tensor(labels[trains]))
+    assert ours.loss == approx(loss.item()) and ours.p == approx(z1.softmax(1).detach().numpy())
+    expected = torch.autograd.grad(loss, [*weights, z0, h, z1])
+    for found, wanted in zip((ours.dw0, ours.dw1, ours.dz0, ours.dh, ours.dz1), expected, strict=True):
+        assert found == approx(wanted.numpy(), abs=1e-9)
