@@ -9,7 +9,8 @@ const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 export class Chart {
   constructor() {
     this.plot = element("div", { className: "gcn-plot" });
-    this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot);
+    this.above = element("div", { className: "gcn-above" });
+    this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot, this.above);
     this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
     this.elements = [this.stage, this.player.element];
   }
@@ -19,7 +20,7 @@ export class Chart {
     const wanted = JSON.stringify([look, data.cue]);
     if (data.json === this.json && wanted === this.drawn) return;
     // What is out of date must not be glimpsed.
-    this.plot.style.visibility = inSight ? "" : "hidden";
+    this.plot.style.visibility = this.above.style.visibility = inSight ? "" : "hidden";
     [this.json, this.drawn] = inSight ? [data.json, wanted] : [];
     if (!inSight) return;
     this.zoomed &&= look.scope === this.look.scope;
@@ -28,6 +29,7 @@ export class Chart {
     this.stage.ariaLabel = `${data.name}. ${data.caption}`;
     this.player.load(this.figure, data);
     this.Plotly = await plotly();
+    this.painted = null;
     this.paint();
   }
 
@@ -37,10 +39,12 @@ export class Chart {
     const size = { width: width / zoom, height: this.figure.layout.meta.height };
     const layout = { ...structuredClone(this.figure.layout), ...size, uirevision: scope };
     this.plot.style.cssText = `width: ${size.width}px; height: ${size.height}px; transform: scale(${zoom})`;
+    const traces = this.stillTraces(layout);
+    if (!traces) return;
     // Plotly would keep the room that it reserved for a legend which is gone.
     if (this.plot.layout?.showlegend && !layout.showlegend) this.Plotly.purge(this.plot);
     const isNew = !this.plot.data;
-    this.Plotly.react(this.plot, between(this.figure, this.player.position), layout, CONFIG);
+    this.Plotly.react(this.plot, traces, layout, CONFIG);
     if (!isNew) return;
     this.plot.on("plotly_click", ({ points: [point] }) => {
       if (point.data.meta?.edit) typeOver(this.stage, this.look.zoom, point);
@@ -49,6 +53,23 @@ export class Chart {
     this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-pointing", !!points[0].data.meta));
     this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-pointing"));
     this.plot.on("plotly_relayout", () => (this.zoomed = true));
+  }
+
+  /**
+   * A figure that is too heavy to redraw at every tick names the traces that move. Those are drawn here, in a
+   * plot above it, and the others are returned only when a new frame has been reached.
+   */
+  stillTraces(layout) {
+    const { moving } = layout.meta;
+    const traces = between(this.figure, this.player.position);
+    this.above.hidden = !moving;
+    if (!moving) return traces;
+    const clear = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false };
+    this.above.style.cssText = this.plot.style.cssText;
+    const own = { ...structuredClone(layout), ...clear };
+    this.Plotly.react(this.above, moving.map((number) => traces[number]), own, { staticPlot: true });
+    if (this.painted === (this.painted = Math.floor(this.player.position))) return null;
+    return between(this.figure, this.painted).map((trace, i) => (moving.includes(i) ? { visible: false } : trace));
   }
 
   /** How the figure stands on screen, for export. */
@@ -64,7 +85,7 @@ export class Chart {
   destroy() {
     this.destroyed = true;
     this.player.pause();
-    this.Plotly?.purge(this.plot);
+    for (const plot of [this.plot, this.above]) this.Plotly?.purge(plot);
   }
 }
 

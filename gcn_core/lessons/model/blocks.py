@@ -19,7 +19,12 @@ FIXED = ("a", "x", "ax", "y", "rate")
 
 def drawn(study: Study, matrices: dict[str, Any], block: str) -> Array:
     kind = BLOCKS[block]
-    return dense(matrices[block][study.shown[kind.rows]][:, study.shown[kind.columns]])
+    rows, columns = study.shown[kind.rows], study.shown[kind.columns]
+    return (
+        dense(matrices[block])[rows][:, columns]
+        if study.is_whole
+        else dense(matrices[block][rows][:, columns])
+    )
 
 
 def texts(study: Study, block: str, values: Array) -> list[list[str]]:

@@ -38,9 +38,7 @@ class Place:
     def right(self) -> float:
         return self.x + self.across * len(self.columns)
 
-    def outline(
-        self, rows: Array | int | None = None, column: int | None = None
-    ) -> list[tuple[float, float]]:
+    def outline(self, rows: Array | int, column: int | None) -> list[tuple[float, float]]:
         """The corners of these rows, in one column or all, each outline ending in a break.
 
         Rows that touch share an outline, and what is not drawn has none.

@@ -67,7 +67,7 @@ class ModelFigure:
             for block, place in board.places.items()
         }
         self._draw_names()
-        self.headings = {block: self._heading(block) for block in (*TOP, *BOTTOM)}
+        self.headings = self._headings()
         self.frame = self._lines([], theme.ACCENT, 3)
         self.selection = [
             self._lines(lit, theme.HIGHLIGHT, 1.5),
@@ -85,6 +85,8 @@ class ModelFigure:
         ]
         self._draw_graph(node, (0, 1 - board.middle / height))
         class_legend(panel, graph, _("Class"))
+        sheet.layout["meta"]["moving"] = [self.frame, *(trace for trace, *_ends in self.tokens.values())]
+        sheet.layout["margin"]["autoexpand"] = False  # the moving traces' plot has no legend to make room for
 
     def figure(self) -> Spec:
         study, taken = self.study, self.study.subject.settings.taken
@@ -125,13 +127,17 @@ class ModelFigure:
             changes[trace] = {"visible": seen, "opacity": 1 if made else 0.15}
             if block != "y":
                 changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
-        for block, trace in self.headings.items():
-            changes[trace] = {"text": self._heading_texts(block, updating, reached, step)}
-        made_now = STAGES[reached].makes[:1]
-        x, y = np.array(self.board.places[made_now[0]].outline()).T
+        texts = [
+            text for block in (*TOP, *BOTTOM) for text in self._heading_texts(block, updating, reached, step)
+        ]
+        changes[self.headings] = {"text": texts}
+        place = self.board.places[STAGES[reached].makes[0]]
+        x0, x1, y0, y1 = (
+            round(each) for each in (place.x, place.right, place.y, place.y + place.down * len(place.rows))
+        )
         changes[self.frame] = {
-            "x": listed(x),
-            "y": listed(y),
+            "x": [x0, x1, x1, x0, x0],
+            "y": [y0, y0, y1, y1, y0],
             "opacity": int(number is not None and not updating),
         }
         return changes | self._graph_at(number, step)
@@ -146,21 +152,21 @@ class ModelFigure:
         size = float(np.clip(0.85 * first.down, 11, 15))
         panel.text(np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED)
         colours = [theme.colour(each) for each in colour_numbers(self.study.graph)]
-        for place in (places[block] for block in ("z1", "p", "w1", "dw1", "dz1")):
-            xs = place.x + place.across * (np.arange(len(colours)) + 0.5)
-            dots = {"size": min(8, place.across), "color": colours}
-            panel.add(x=listed(xs), y=[place.y - 6] * len(xs), mode="markers", marker=dots)
+        by_class = [places[block] for block in ("z1", "p", "w1", "dw1", "dz1")]
+        xs = np.concatenate([place.x + place.across * (np.arange(len(colours)) + 0.5) for place in by_class])
+        dots = {"size": min(8, *(place.across for place in by_class)), "color": colours * len(by_class)}
+        ys = np.repeat([place.y - 6 for place in by_class], len(colours))
+        panel.add(x=listed(xs), y=listed(ys), mode="markers", marker=dots)
 
-    def _heading(self, block: str) -> int:
-        """Its word, its symbol, and the sign before it."""
-        place = self.board.places[block]
-        middle = (place.x + place.right) / 2
-        trace = self.panel.text(
-            [middle, middle, place.x - 9.5], [place.y - 37, place.y - 20, place.y + 17], []
-        )
+    def _headings(self) -> int:
+        """For each block: its word, its symbol, and the sign before it."""
+        places = [self.board.places[block] for block in (*TOP, *BOTTOM)]
+        xs = [x for place in places for x in (*[(place.x + place.right) / 2] * 2, place.x - 9.5)]
+        trace = self.panel.text(xs, [place.y + down for place in places for down in (-37, -20, 17)], [])
+        colours = [theme.MUTED, theme.INK, theme.MUTED]
         self.sheet.data[trace]["textfont"] = {
-            "size": [13, 17, 14],
-            "color": [theme.MUTED, theme.INK, theme.MUTED],
+            "size": [13, 17, 14] * len(places),
+            "color": colours * len(places),
         }
         return trace
 
@@ -230,7 +236,11 @@ class ModelFigure:
         for stage, (trace, start, end) in self.tokens.items():
             way = 1 if number is None or number > stage else 0.7 * (number == stage)
             x, y = (start + way * (end - start)).T
-            changes[trace] = {"x": listed(x, 4), "y": listed(y, 4), "opacity": int(number == stage)}
+            changes[trace] = {
+                "x": x.round(2).tolist(),
+                "y": y.round(2).tolist(),
+                "opacity": int(number == stage),
+            }
         made = [
             stage.makes[0]
             for stage in STAGES[: 1 + (FORWARD_END if number in (None, _UPDATE) else number or 0)]

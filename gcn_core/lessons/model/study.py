@@ -85,7 +85,13 @@ class Study:
     def descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
         """The steps of these numbers, as far as they stay finite."""
         y = (self.targets[:, None] == np.arange(len(self.graph.classes))).astype(float)
-        steps = descend(self.a_hat, self.ax, *weights, y, self.subject.settings.rate)
+        steps = descend(
+            dense(self.a_hat) if self.is_whole else self.a_hat,
+            self.ax,
+            *weights,
+            y,
+            self.subject.settings.rate,
+        )
         return {
             number: each for number, each in enumerate(islice(steps, max(wanted) + 1)) if number in wanted
         }
