@@ -21,7 +21,7 @@ from gcn_core.maths.operators import NORMALISATIONS
 from tests.support.server import Server
 
 USERS, TRAINERS, SECONDS = 30, 5, 90
-_PAGES = ("matrices", "message-passing", "depth", "graph", "matrices")
+_PAGES = ("matrices", "message-passing", "depth", "model", "matrices")
 _GRAPHS = ("karate", "six-node", "cora", "star", "barbell", "four-node")
 
 

@@ -92,7 +92,12 @@ def main() -> None:
                         for g in ("karate", "cora")
                     ),
                     *(
-                        repaint(page, f"{app.url}/model?rate={0.5 + i / 100}", ".gcn-plot", name)
+                        repaint(
+                            page,
+                            f"{app.url}/model?graph=worked&norm=row&rate={0.5 + i / 100}",
+                            ".gcn-plot",
+                            name,
+                        )
                         for name in ("W⁰", "X")
                     ),
                 ]

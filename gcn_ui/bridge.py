@@ -14,6 +14,7 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, ending_of, export_chart
 from gcn_core.export.decks import slug
+from gcn_core.state.presenting import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
@@ -52,9 +53,24 @@ def speak(session: Session) -> dict[str, Any]:
         "page": desk.bench.page,  # Streamlit clears the address at a new page, so it must be written again
         "query": desk.query() if session.greeted else None,
         "memory": desk.memory() if session.greeted else None,
+        "talk": _prompter(desk.talk),
     }
     mount("bridge", data | said, on_outbox_change=_nothing)
     return said
+
+
+def _prompter(talk: Talk | None) -> dict[str, Any] | None:
+    """For the clicker, and for the window of notes."""
+    if talk is None:
+        return None
+    scenes, scene = talk.deck.scenes, talk.scene
+    ahead = [_("Next: {title}", title=each.title) for each in scenes[talk.index + 1 : talk.index + 2]]
+    heading = f"{talk.index + 1} / {len(scenes)} · {scene.title}"
+    return {
+        "scene": talk.index + 1,
+        "asks": talk.asks,
+        "lines": [heading, scene.question, scene.notes, *ahead],
+    }
 
 
 def deliver(session: Session, filename: str, content: bytes | str, render: str = "") -> None:
@@ -94,11 +110,12 @@ def _hello(session: Session, message: Message) -> None:
     desk.recognise_link()
 
 
-def _pick(session: Session, message: Message) -> None:
-    """On the Matrices page, a second click on the same thing lets go of it."""
-    bench = session.bench
-    again = bench.page == "matrices" and bench.settings.changed(message["changes"]) == bench.settings
-    bench.change({"node": "", "sender": "", "column": None} if again else message["changes"])
+def _entry(session: Session, message: Message) -> None:
+    """A slip of the keys loses nothing, so its notice goes by itself."""
+    try:
+        session.bench.enter(message)
+    except ExplorerError as error:
+        session.send(notice=str(error))
 
 
 def _export(session: Session, message: Message) -> None:
@@ -129,10 +146,10 @@ def _nothing(*_: object) -> None:
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _hello,
     "stored": lambda session, message: session.desk.hear(message),
-    "pick": _pick,
+    "pick": lambda session, message: session.desk.pick(message["changes"]),
     "frame": lambda session, message: session.bench.change(message["changes"], cue=False),
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
-    "entry": lambda session, message: session.bench.enter(message),
+    "entry": _entry,
     "export": _export,
     "advance": lambda session, message: session.desk.advance(message["by"]),
     "received": _nothing,

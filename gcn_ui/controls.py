@@ -84,6 +84,10 @@ def button(label: str, action: Callable[[], object], once: str = "", **more: Any
     )
 
 
+def submit(label: str, action: Callable[[], object]) -> None:
+    st.form_submit_button(label, on_click=current().wishes.append, args=(action,), type="primary")
+
+
 def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:
     key, value = _bind(name, shown)
     st.toggle(label, value, key, **more)

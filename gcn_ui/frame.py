@@ -11,6 +11,7 @@ from gcn_core.export.charts import FORMATS, formats_of
 from gcn_core.figures.theme import DARK
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import Deck, link_query, write_deck
 from gcn_core.text.translation import _
@@ -18,19 +19,22 @@ from gcn_ui import bridge, controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
+#: The smallest type of a talk, in pixels: for a projector, and beside the text of a course.
+_BACK_ROW, _BESIDE_TEXT = 16, 13
+
 
 def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
     """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
     session = current()
     page, subject = session.bench.page, session.subject()
     name = view_name(page, subject.settings)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="backstage-views"):
         with st.container(key="views", width="content"):
             titles = {view: tab.title for view, tab in PAGES[page].views.items()}
             if len(titles) > 1:
                 controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
-        if session.talk is None:
+        if session.talk is None and name != "load":
             st.space("stretch")
             with st.popover(_("Share")):
                 _share(session, _("{page}: {view}", page=_(PAGES[page].title), view=_(titles[name])))
@@ -42,22 +46,26 @@ def show(subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> No
     draw(current().build(subject), subject, canvas)
 
 
-def draw(
-    view: View, subject: Subject[Settings], canvas: dict[str, Any] | None = None, formula: bool = True
-) -> None:
+def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> None:
     session = current()
+    talk, main = session.talk, view.projected(subject.settings.figures if session.is_projected else ())
+    view = main if session.is_projected else view
+    is_told = talk is not None and bool(talk.scene.text) and session.is_projected
+    # A step's text stands in place of captions and notes, but no text can say how a training has gone.
+    reports = not is_told or session.bench.page in ("train", "experiments")
     session.view, (cue, cued) = view, session.bench.cue
     with st.container(key="formula"):
-        if view.formula and formula:
+        if view.formula:
             equations(view.formula)
     rows = [
         [
             {
                 "name": chart.name,
+                "title": figure_title(chart.name),
                 "json": chart.json,
                 "width": chart.width,
                 "height": chart.height,
-                "caption": chart.caption,
+                "caption": chart.caption if reports else "",
                 "formats": {kind: FORMATS[kind][0] for kind in formats_of(chart)},
                 "setting": chart.frame_setting,
                 "cue": f"{session.token} {cue}",
@@ -67,12 +75,20 @@ def draw(
         ]
         for row in view.rows
     ]
-    if canvas is not None:
+    if canvas is not None and rows[0][0]["name"] == "network":
         rows[0][0] |= {"canvas": canvas, "json": ""}
-    data = {"rows": rows, "notes": view.notes, "warning": subject.note, "dark": DARK}
-    scope = f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}"
-    scene = session.talk.index + 1 if session.talk else 0
-    mount("view", data | {"scope": scope, "scene": scene, "reserved": 215 * bool(view.listings)})
+    data = {
+        "rows": rows,
+        "main": len(main.rows),
+        "notes": view.notes if reports or not view.rows else [],
+        "protocol": view.protocol,
+        "warning": subject.note,
+        "dark": DARK,
+        "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
+        "scene": talk.index + 1 if talk else 0,
+        "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
+    }
+    mount("view", data)
     if view.listings:
         left, right = st.columns(2)
         for number, (title, source) in enumerate(view.listings.items()):

@@ -72,6 +72,11 @@ class Session:
     def talk(self) -> Talk | None:
         return self.desk.talk
 
+    @property
+    def is_projected(self) -> bool:
+        """In a talk, until the lecturer asks for the controls."""
+        return self.talk is not None and not st.session_state.get("talk-controls")
+
     def send(self, **item: Any) -> None:
         self.outgoing[secrets.token_hex(6)] = item
 

@@ -5,10 +5,11 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
+from gcn_core.state.course import Course
 from gcn_core.state.desk import names_no_graph
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
-from gcn_ui.panels import sidebar, talk, watching
+from gcn_ui.panels import course, sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -56,10 +57,16 @@ def run() -> None:
         sidebar.common_controls(session)
     with st.container():
         talk.bar(session)
-    try:
-        page.run()
-    except ExplorerError as error:
-        frame.problem(error)
+    stage = st.container(gap="xxsmall")
+    if isinstance(session.talk, Course) and (session.talk.scene.text or session.talk.scene.task):
+        words, stage = stage.columns([0.32, 0.68], gap="small")
+        with words, st.container(key="step", gap="xsmall"):
+            course.step(session, session.talk)
+    with stage, st.container(key="page"):
+        try:
+            page.run()
+        except ExplorerError as error:
+            frame.problem(error)
     if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
         st.rerun()
 

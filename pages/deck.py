@@ -15,7 +15,7 @@ with st.container():
 st.caption(
     _(
         "A deck is a list of scenes to present. On any page, **Share → Add to my deck** adds what you see "
-        "to the deck that is chosen here. To start from one of the two lectures, open a copy. Decks stay in "
+        "to the deck that is chosen here. To start from a lecture or the course, open a copy. Decks stay in "
         "this browser; **Save** makes a file of one."
     )
 )

@@ -15,11 +15,11 @@ session, subject, name, room = frame.begin()
 settings, lab = subject.settings, session.desk.experiments
 
 with st.sidebar:
-    st.caption(_("Experiments bring their own graphs and operators; the controls above do not change them."))
+    st.caption(_("Experiments bring their own graphs and operators."))
     controls.number("seeds", _("Seeds"), 1, 100, shown=settings.seeds or EXPERIMENTS[name].seeds)
     training.device_control()
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", key="backstage-question"):
     st.markdown(f"**{_(EXPERIMENTS[name].question)}**", width="stretch")
     choice = experiments.chooser(session, name)
     controls.button(

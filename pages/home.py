@@ -1,64 +1,44 @@
-"""What this is, the layer's formula, and the way through the pages."""
+"""The idea in one picture, and three ways on."""
 
 from functools import partial
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import PAGES
-from gcn_core.state.lectures import LECTURES
-from gcn_core.text.translation import N_, _
+from gcn_core.state.lectures import COURSE, LECTURES, lecture
+from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.session import current
 from gcn_ui.shell import page_file
 
-SYMBOLS = {
-    "H^{(k)}": N_(
-        "One row of numbers a node, its *embedding*, after $k$ layers. $H^{(0)} = X$, the features"
-    ),
-    r"A,\ \tilde A": N_("The adjacency matrix, and the same with self-loops"),
-    r"\tilde D": N_(r"The degrees, which are the row sums of $\tilde A$, on a diagonal"),
-    r"\hat A": N_("The weight with which each neighbour counts"),
-    r"W^{(k)},\ \sigma": N_("The learned weights, and an activation such as ReLU"),
-}
-WAY = {
-    "graph": N_("Draw, generate or load one."),
-    "matrices": N_("Build Â, a repair at a time."),
-    "message-passing": N_("Follow one node through a layer."),
-    "model": N_("See one step of learning."),
-    "depth": N_("Watch the nodes become alike."),
-    "train": N_("Watch a GCN learn, live."),
-    "experiments": N_("Reproduce published tables."),
-}
-
 session = current()
-subject = session.subject()
-view = session.build(subject)
 
-st.title("GCN Explorer", anchor=False)
-st.markdown(
-    _(
-        "See how a graph convolutional network works. In each layer, every node takes a weighted sum of its "
-        "neighbours' numbers:"
-    )
-)
-if view.formula:
-    frame.equations(view.formula)
-symbols, picture = st.columns([0.55, 0.45])
-header = " | ".join([_("Symbol"), _("Meaning")])
-rows = [f"| ${symbol}$ | {_(meaning)} |" for symbol, meaning in SYMBOLS.items()]
-symbols.markdown("\n".join([f"| {header} |", "|---|---|", *rows]))
-with picture:
-    frame.draw(view, subject, formula=False)
-
-with st.container(horizontal=True, key="way", gap="xsmall"):
-    for name, purpose in WAY.items():
-        with st.container(border=True, gap=None):
-            st.page_link(page_file(name), label=f"**{_(PAGES[name].title)}**")
-            st.caption(_(purpose))
-with st.container(horizontal=True):
-    for number, (name, title) in enumerate(LECTURES.items(), 1):
-        controls.button(
-            _("Lecture {number}: {title}", number=number, title=_(title)),
-            partial(session.desk.present, name),
-            icon=":material/play_arrow:",
+with st.container(key="backstage-welcome", gap="xsmall"):
+    st.title(_("GCN Explorer: a node learns from its neighbours"), anchor=False)
+    st.markdown(
+        _(
+            "Below is a graph: each circle is a node, and lines join it to its neighbours. Press **Mix**, "
+            "and every node takes the mean of its own number and its neighbours'. Linked things tend to be "
+            "alike, as friends are in their tastes, so mixing can fill in what is missing and outvote what "
+            "is wrong. It is the heart of a graph convolutional network, a GCN."
         )
+    )
+
+frame.show(session.subject())
+
+with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
+    with st.container(border=True, gap="xsmall", height="stretch"):
+        st.subheader(_("Learn it"), anchor=False)
+        st.caption(_("From “what is a graph” to a trained GCN, in about 40 minutes. You need only matrices."))
+        steps, at = len(lecture(COURSE).scenes), session.desk.progress(COURSE).index(lecture(COURSE))
+        label = _("Go on at step {step} of {all}", step=at + 1, all=steps) if at else _("Start here")
+        controls.button(label, partial(session.desk.present, COURSE), type="primary")
+    with st.container(border=True, gap="xsmall", height="stretch"):
+        st.subheader(_("Explore"), anchor=False)
+        st.page_link(page_file("model"), label=_("See a whole GCN on one screen"), icon=":material/hub:")
+        st.page_link(page_file("graph"), label=_("Draw or load a graph"), icon=":material/edit:")
+        st.page_link(page_file("train"), label=_("Train a GCN, live"), icon=":material/trending_up:")
+    with st.container(border=True, gap="xsmall", height="stretch"):
+        st.subheader(_("Teach"), anchor=False)
+        for number, (name, title) in enumerate(LECTURES.items(), 1):
+            label = _("Lecture {number}: {title}", number=number, title=_(title))
+            controls.button(label, partial(session.desk.present, name), icon=":material/play_arrow:")

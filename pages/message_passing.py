@@ -8,23 +8,26 @@ from gcn_core.lessons.message_passing.views import kinship
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
+from gcn_ui.panels import sidebar
 
 session, subject, view, room = frame.begin()
 settings = subject.settings
 
 with st.sidebar:
+    with st.container():
+        if view == "steps":
+            controls.select("aggregate", _("Aggregate"), AGGREGATORS)
+        elif view == "reach":
+            controls.slider("hops", _("Layers of the tree"), 1, 3)
     if view != "race":
-        controls.node("node", _("Node"), subject.graph)
-    if view == "steps":
-        controls.select("message", _("Message"), MESSAGES)
-        controls.select("aggregate", _("Aggregate"), AGGREGATORS)
-        controls.select("update", _("Update"), UPDATES)
-        with st.expander(_("Settings")):
-            controls.select("features", _("Features"), FEATURES)
-            controls.select("activation", _("Activation σ"), ACTIVATIONS)
-            controls.seed(label=_("Seed of the weights"))
-    elif view == "reach":
-        controls.slider("hops", _("Layers of the tree"), 1, 3)
+        with sidebar.folded(session):
+            controls.node("node", _("Node"), subject.graph)
+            if view == "steps":
+                controls.select("message", _("Message"), MESSAGES)
+                controls.select("update", _("Update"), UPDATES)
+                controls.select("features", _("Features"), FEATURES)
+                controls.select("activation", _("Activation σ"), ACTIVATIONS)
+                controls.seed(label=_("Seed of the weights"))
 
 if view == "steps" and subject.graph.n_nodes and kinship(subject).kind != "gcn":
     gcn = {step: getattr(Rule(), step) for step in ("message", "aggregate", "update")} | {

@@ -8,6 +8,7 @@ from gcn_core.lessons.model.settings import MAX_TAKEN
 from gcn_core.lessons.model.stages import FORWARD_END
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
+from gcn_ui.panels import sidebar
 
 session, subject, view, room = frame.begin()
 taken = subject.settings.taken
@@ -16,7 +17,7 @@ with st.sidebar:
     with st.container():
         if subject.graph.n_nodes > MAX_WHOLE:
             controls.node("centre", _("Follow the node"), subject.graph)
-    with st.expander(_("Settings")):
+    with sidebar.folded(session):
         controls.select("features", _("Features"), FEATURES)
         controls.seed(label=_("Seed of the weights"))
         controls.number("rate", _("Learning rate η"), 1e-6, 1e6, 0.1, format="%g")
@@ -30,15 +31,18 @@ with room:
             disabled=taken >= MAX_TAKEN,
             help=_("Keep the updated weights, and look at the step after this one."),
         )
-        st.button(
-            _("First step"),
-            on_click=session.change,
-            args=({"taken": 0, "phase": FORWARD_END},),
-            disabled=not taken,
-        )
+        if taken:
+            st.button(_("First step"), on_click=session.change, args=({"taken": 0, "phase": FORWARD_END},))
+        elif subject.graph.n_nodes <= MAX_WHOLE:
+            st.button(
+                _("Other weights"),
+                on_click=session.change,
+                args=({"seed": (subject.settings.seed + 1) % 10**6},),
+                help=_("Draw new weights, from the next seed."),
+            )
         if subject.graph.n_nodes <= MAX_WHOLE:
             st.caption(
-                _("Click a number or a node for its arithmetic. X, Y, W and η can be typed over."),
+                _("Click a number or node for its arithmetic. Type over X, Y, W or η."),
                 width="content",
             )
 

@@ -18,14 +18,14 @@ else:
         with st.container():
             if view == "nodes":
                 controls.node("node", _("Node"), subject.graph)
-        training.model_controls(subject)
-        training.downloads(session, subject, job)
+        training.model_controls(session, subject, job)
     if view == "live":
         with room:
             training.transport(session, subject, job)
     training.warnings(session, subject)
     watching.show_training(session, subject, job, live=view == "live")
-    if view == "live":
-        training.table_of_runs(session, subject)
-    if view != "results":
-        training.table_of_predictions(subject, job)
+    with st.container(key="backstage-tables"):
+        if not training.is_under_way(job):
+            with st.expander(_("Every run, and every node's prediction"), key="tables"):
+                training.table_of_runs(session, subject)
+                training.table_of_predictions(subject, job)

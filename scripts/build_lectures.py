@@ -6,8 +6,10 @@ Notes and questions state no results: the figures compute them.
 from dataclasses import replace
 from typing import Any
 
+from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.editing import blank
 from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
 from gcn_core.lessons.model.stages import MADE_AT
@@ -23,10 +25,15 @@ def scene(
     question: str = "",
     reveal: dict[str, Any] | None = None,
     own: Graph | None = None,
+    show: str = "",
     **settings: Any,
 ) -> Scene:
     page, view = where.split("/")
-    chosen = Settings().changed({"graph": "own"} if own else {}).changed(settings | {"view": view})
+    chosen = (
+        Settings()
+        .changed({"graph": "own"} if own else {})
+        .changed(settings | {"view": view, "figures": show.split()})
+    )
     return Scene(page, chosen, own, None, title, notes, question, reveal or {})
 
 
@@ -37,11 +44,12 @@ FOUR: dict[str, Any] = {
     "loops": False,
     "activation": "none",
 }
-STAR: dict[str, Any] = {"graph": "star", "loops": False}
+STAR: dict[str, Any] = {"graph": "star", "size": 5, "loops": False}
 SIX: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
 DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
 BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
 LONELY = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
+ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="one label")
 
 FIRST = (
     scene(
@@ -56,6 +64,7 @@ FIRST = (
         "A times X sums each node's neighbours. Click a result: its terms appear and its edges light up.",
         node="1",
         column=0,
+        show="formula network aggregate",
         **FOUR,
     ),
     scene(
@@ -66,6 +75,7 @@ FIRST = (
         {"loops": True},
         node="1",
         column=0,
+        show="formula network aggregate",
         **FOUR,
     ),
     scene(
@@ -106,19 +116,24 @@ FIRST = (
     ),
     scene(
         "The GCN's operator",
-        "matrices/product",
+        "matrices/operator",
         "With self-loops this is the matrix of Kipf and Welling. Click a cell for its arithmetic.",
         graph="star",
+        size=5,
         node="0",
         sender="1",
+        show="formula network a-hat",
     ),
     scene(
         "All five",
-        "matrices/compare",
+        "matrices/derive",
         "One colour scale for all.",
         "On a ring, which of these will coincide?",
-        {"graph": "ring"},
+        {"graph": "ring", "size": 4},
         graph="star",
+        size=4,
+        five=True,
+        show="five-operators network",
     ),
     scene(
         "Break it: an isolated node",
@@ -127,11 +142,12 @@ FIRST = (
         "What is left of node 4 without self-loops?",
         {"loops": False},
         own=LONELY,
+        show="formula network a-hat",
     ),
     scene(
         "Break it: a bipartite graph",
         "depth/watch",
-        "Press Play: values swap sides for ever. Then switch self-loops on under Controls.",
+        "Step on: values swap sides for ever. Then switch self-loops on under Controls.",
         graph="bipartite",
         loops=False,
         depth=12,
@@ -140,7 +156,8 @@ FIRST = (
     scene(
         "Message, aggregate, update",
         "message-passing/steps",
-        "Step through with ›. Hub C counts less than leaf D.",
+        "Each click is one step. Hub C counts less than leaf D.",
+        show="formula steps",
         **SIX,
     ),
     scene(
@@ -149,6 +166,7 @@ FIRST = (
         "Under Controls, try sum and mean too.",
         aggregate="max",
         stage=3,
+        show="formula steps",
         **SIX,
     ),
     scene(
@@ -157,6 +175,7 @@ FIRST = (
         "The weights now depend on the features, not on the degrees.",
         aggregate="attention",
         stage=3,
+        show="formula steps",
         **SIX,
     ),
     scene(
@@ -171,7 +190,7 @@ FIRST = (
     scene(
         "Loop against matrix",
         "message-passing/race",
-        "The same layer three ways, timed on this machine. The code shown is the code that ran.",
+        "The same layer three ways, timed on this machine. Under Controls is the code that ran.",
     ),
     scene(
         "No training yet",
@@ -190,7 +209,7 @@ FIRST = (
     scene(
         "How it learns: the whole model",
         "model/step",
-        "Press Forward, or step with ›. Click a cell for its arithmetic, or type over X or a weight.",
+        "Each click is one stage. Click a cell for its arithmetic, or type over X or a weight.",
         graph="worked",
         norm="row",
         phase=0,
@@ -198,11 +217,13 @@ FIRST = (
     scene(
         "Who receives a gradient?",
         "model/step",
-        "Then Update, and Run. Clear the label of node 4 to see a node that is too far away.",
-        "Only the ringed nodes have a label. Will the others receive any gradient?",
+        "Node 1 has no label, yet it receives gradient, since it sends to node 2. Then step on to Update "
+        "and Run.",
+        "Now only node 2 has a label. Which nodes will receive some gradient?",
         {"phase": MADE_AT["dh"]},
-        graph="worked",
+        own=ONE_LABEL,
         norm="row",
+        **Settings(graph="worked").typed_weights(),
     ),
 )
 SECOND = (
@@ -230,9 +251,9 @@ SECOND = (
     scene(
         "One run proves little",
         "experiments/models",
-        "This opens on a stored result. Run it here to watch the table fill in.",
+        "This opens on a stored result. Under Controls, run it here to watch the table fill in.",
     ),
-    scene("Sixty-four layers", "depth/watch", "Press Play. The nodes end with one direction.", layer=0),
+    scene("Sixty-four layers", "depth/watch", "Step on. The nodes end with one direction.", layer=0),
     scene(
         "The spectrum predicted it",
         "depth/predict",
@@ -263,7 +284,13 @@ SECOND = (
         "experiments/depth",
         "Training accuracy falls too, so the deep GCN is not overfitting. Nor is energy the whole story.",
     ),
-    scene("Remedies", "depth/cure", "Choose one under Controls to see its formula.", source="untrained"),
+    scene(
+        "Remedies",
+        "depth/measure",
+        "Choose one under Controls to see its formula.",
+        source="untrained",
+        overlay="remedies",
+    ),
     scene(
         "Rescue a deep GCN",
         "train/live",
@@ -294,8 +321,9 @@ SECOND = (
     scene(
         "Take it home",
         "train/results",
-        "Export is under every figure, with LaTeX for matrices. Under Controls, "
-        "Download has a PyG script. The Deck page exports a whole lecture.",
+        "Under Controls, Export saves any figure, with LaTeX for matrices, and "
+        "Settings has a PyG script. The Deck page exports a whole lecture.",
+        show="confusion by-degree",
         graph="cora",
     ),
 )

@@ -17,10 +17,15 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all the browser tests, which share a server and a browser."""
+    """One worker takes all the browser tests, which share a server and a browser.
+
+    Tests that go over whole pages are not traced for coverage, which would take half as long again.
+    """
     for item in items:
         if item.path.parent.name == "browser":
             item.add_marker(pytest.mark.xdist_group("browser"))
+        if item.path.parent.name in ("browser", "ui") or item.name.startswith("test_every_view_of"):
+            item.add_marker(pytest.mark.no_cover)
 
 
 @pytest.fixture(scope="session", autouse=True)

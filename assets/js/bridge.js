@@ -1,6 +1,7 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isTyping } from "./dom.js";
 import { receive } from "./deliveries.js";
+import { prompter } from "./prompter.js";
 import { apply, begin, note, noted } from "./storage.js";
 
 let component = null;
@@ -69,6 +70,7 @@ export default function (latest) {
     mustAnswer = true;
   }
   apply(changes);
+  notes.show(latest.data.talk);
   if (query !== null) {
     history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
     addresses = [...new Set([address(), ...addresses])].slice(0, 10);
@@ -101,18 +103,22 @@ addEventListener(
 );
 
 const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+/** The view puts here what moves a scene's animation, and says whether it had further to go. */
+export const clicker = { step: () => false };
+let lastAdvance = 0;
 
 // A clicker's keys always work. Arrows are left to a field or a slider that has the focus.
-addEventListener(
-  "keydown",
-  (event) => {
-    if (!document.querySelector(".st-key-talk") || !(event.key in STEPS)) return;
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
-    if (event.key.startsWith("Arrow") && needsArrows) return;
-    event.preventDefault();
-    event.stopPropagation();
-    send("advance", { by: STEPS[event.key] });
-  },
-  true,
-);
+function onKey(event) {
+  const { talk, heard } = component?.data ?? {};
+  if (!talk || !(event.key in STEPS) || event.altKey || event.ctrlKey || event.metaKey) return;
+  const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
+  if (event.key.startsWith("Arrow") && needsArrows) return;
+  event.preventDefault();
+  event.stopPropagation();
+  const by = STEPS[event.key];
+  const mayAnimate = heard >= lastAdvance && !(by > 0 && talk.asks);
+  if (!(mayAnimate && clicker.step(talk.scene, by))) lastAdvance = send("advance", { by });
+}
+
+addEventListener("keydown", onKey, true);
+const notes = prompter(onKey);

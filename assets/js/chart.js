@@ -1,6 +1,7 @@
 // One Plotly figure. A trace's `meta` says which settings a click on it sets, and if it can be typed over.
 import { send } from "./bridge.js";
 import { element, plotly, recoloured } from "./dom.js";
+import { enlarge } from "./legible.js";
 import { Player, between } from "./player.js";
 import { typeOver } from "./typing.js";
 
@@ -26,6 +27,7 @@ export class Chart {
     this.zoomed &&= look.scope === this.look.scope;
     this.look = look;
     this.figure = recoloured(JSON.parse(data.json), look.colours);
+    if (look.smallest) enlarge(this.figure, look.smallest / look.zoom);
     this.stage.ariaLabel = `${data.name}. ${data.caption}`;
     this.player.load(this.figure, data);
     this.Plotly = await plotly();

@@ -1,4 +1,4 @@
-// The Export menu under every figure. Nothing is rendered until a format is chosen.
+// The Export menu of a view. Nothing is rendered until a format is chosen.
 import { send } from "./bridge.js";
 import { notify } from "./deliveries.js";
 import { button, element } from "./dom.js";
@@ -8,21 +8,31 @@ const SIZES = { slide: "Slide (16:9)", paper: "Paper" };
 export function exportMenu(describe) {
   const options = Object.entries(SIZES).map(([value, label]) => new Option(label, value));
   const size = element("select", { ariaLabel: "Size" }, ...options);
+  const which = element("select", { ariaLabel: "Figure", onchange: () => listFormats() });
   const formats = element("div");
-  const panel = element("div", { className: "gcn-menu" }, size, formats);
+  const panel = element("div", { className: "gcn-menu" }, which, size, formats);
   const menu = element("details", { className: "gcn-export" }, element("summary", {}, "Export"), panel);
   menu.onkeydown = (event) => event.key === "Escape" && (menu.open = false);
 
   function ask(format, label) {
     menu.open = false;
     notify(`Making the ${label} file…`, false, 120);
-    send("export", { format, size: size.value, ...describe() });
+    send("export", { format, size: size.value, ...describe(which.selectedIndex) });
   }
 
-  let offered;
-  function offer(labels) {
-    if (offered === (offered = JSON.stringify(labels))) return;
-    formats.replaceChildren(...Object.entries(labels).map(([kind, label]) => button(label, () => ask(kind, label))));
+  let [figures, offered] = [[]];
+  function listFormats() {
+    const labels = Object.entries(figures[which.selectedIndex]?.formats ?? {});
+    formats.replaceChildren(...labels.map(([kind, label]) => button(label, () => ask(kind, label))));
+  }
+
+  function offer(charts) {
+    figures = charts.map(({ name, title, formats }) => ({ name, title, formats }));
+    if (offered === (offered = JSON.stringify(figures))) return;
+    const chosen = which.value;
+    which.replaceChildren(...figures.map(({ name, title }) => new Option(title, name, false, name === chosen)));
+    which.hidden = figures.length < 2;
+    listFormats();
   }
   return { element: menu, offer };
 }

@@ -9,7 +9,7 @@ export class Player {
   constructor(paint, report) {
     Object.assign(this, { paint, report });
     this.position = 0;
-    this.toggle = button("Play", () => (this.playing ? this.settle() : this.play()));
+    this.toggle = button("Play", () => this.press());
     this.toggle.className = "gcn-primary";
     const oninput = () => this.jump(Number(this.slider.value));
     this.slider = element("input", { type: "range", min: 0, ariaLabel: "Frame", oninput });
@@ -27,16 +27,34 @@ export class Player {
   load(figure, { setting, cue, frame }) {
     const own = chosen[setting]?.cue === cue ? chosen[setting].frame : frame;
     const goesOn = this.playing && cue === this.cue && setting === this.setting;
+    this.first = frame;
     Object.assign(this, { setting, cue, frames: figure.frames, timing: figure.layout.meta.frames });
     this.last = Math.max(0, this.frames.length - 1);
     this.element.hidden = !this.frames.length;
     this.element.classList.toggle("gcn-captioned", this.timing.some(({ caption }) => caption));
+    this.element.classList.toggle("gcn-pressed", this.timing.some(({ press }) => press));
     this.slider.max = this.last;
     this.listing.hidden = !this.timing.some(({ code }) => code);
     this.offerChapters();
     if (!goesOn || this.position >= this.last) this.pause();
     this.position = Math.min(goesOn ? this.position : own, this.last);
     this.label();
+  }
+
+  press() {
+    if (!this.timing[0].press) return this.playing ? this.settle() : this.play();
+    this.step(1) || this.jump(0);
+  }
+
+  /** For a clicker: to the next frame that is not just passed, or back as far as the first one shown. */
+  step(by) {
+    const halts = this.timing.flatMap(({ passing }, frame) => (passing && frame < this.last ? [] : [frame]));
+    if (by > 0 && this.playing) this.jump(this.until);
+    else if (by > 0 && this.position < this.last) this.play(halts.find((frame) => frame > this.position));
+    else if (by < 0 && this.frames.length && this.position > this.first) {
+      this.jump(Math.max(this.first, halts.findLast((frame) => frame < this.position) ?? 0));
+    } else return false;
+    return true;
   }
 
   /** Where frames belong to chapters, a button for each stands in place of Play. */
@@ -60,14 +78,15 @@ export class Player {
     this.slider.value = frame;
     this.name.textContent = this.slider.ariaValueText = this.frames[frame]?.name ?? "";
     this.caption.textContent = this.timing[frame]?.caption ?? "";
+    this.toggle.textContent = this.timing[Math.floor(this.position)]?.press ?? (this.playing ? "Pause" : "Play");
     this.code.textContent = this.timing[frame]?.code ?? "";
     for (const each of this.chapters.children) each.ariaCurrent = each.textContent === this.timing[frame].chapter;
   }
 
-  play(until = Infinity, speed = until === Infinity ? 1 : 2.5) {
+  play(until = Infinity, speed = until > this.position + 1 ? 1 : 2.5) {
     if (until === Infinity && this.position >= this.last) this.position = 0;
     this.pause();
-    this.toggle.textContent = "Pause";
+    this.until = until;
     let before = performance.now();
     const tick = () => {
       const [now, end] = [performance.now(), Math.min(until, this.last)];
@@ -80,12 +99,12 @@ export class Player {
       this.playing = requestAnimationFrame(tick);
     };
     this.playing = requestAnimationFrame(tick);
+    this.label();
   }
 
   pause() {
     cancelAnimationFrame(this.playing);
     this.playing = 0;
-    this.toggle.textContent = "Play";
   }
 
   jump(frame) {
@@ -113,7 +132,8 @@ export function between({ data, frames }, position) {
   from?.traces.forEach((number, i) => {
     traces[number] = merged(traces[number], mixed(from.data[i], to.data[i], position % 1));
   });
-  return traces;
+  // Plotly removes the element of an empty label, and at the next redraw loses another one in its place.
+  return traces.map((trace) => (trace.mode && trace.text ? { ...trace, text: trace.text.map((each) => each || " ") } : trace));
 }
 
 const isRecord = (value) => value?.constructor === Object;

@@ -1,5 +1,6 @@
-// A view: rows of figures, each with its caption and Export menu, and the notes. Figures are updated in
+// A view: rows of figures, each with its caption; the notes; and the Export menu. Figures are updated in
 // place, so that nothing flickers and a zoom survives.
+import { clicker } from "./bridge.js";
 import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { element, isDark, onThemeChange, plotly } from "./dom.js";
@@ -12,23 +13,23 @@ const MARGIN = 30;
 const root = element("div", { className: "gcn-view" });
 const warning = element("p", { className: "gcn-note gcn-warning" });
 const notes = element("div", { className: "gcn-notes" });
+const protocol = element("p", { className: "gcn-protocol" });
 const rows = [];
+const slots = () => rows.flatMap((row) => row.slots);
+const menu = exportMenu((number) => ({ chart: slots()[number].data.name, ...slots()[number].content.state() }));
 let shown = null;
 let fit = Infinity;
-
-/** A first row this low has the second for company. */
-const mainRows = () => (shown.rows[0]?.[0].height >= 320 ? 1 : 2);
 
 /** In a talk: the zoom at which the main rows, their captions and the notes end within the window. */
 function fitted() {
   const scrolled = root.closest("[data-testid=stMain]").scrollTop;
   const top = root.getBoundingClientRect().top + scrolled + warning.offsetHeight;
-  let [room, height] = [innerHeight - top - shown.reserved - 14, 0];
-  for (const { slots } of rows.slice(0, mainRows()).filter((row) => row.slots.length)) {
+  let [room, height] = [innerHeight - top - 12, 0];
+  for (const { slots } of rows.slice(0, shown.main).filter((row) => row.slots.length)) {
     room -= Math.max(...slots.map((slot) => slot.underneath)) + 6;
     height += Math.max(...slots.map((slot) => slot.data.height));
   }
-  if (mainRows() === 1) room -= notes.offsetHeight;
+  room -= notes.offsetHeight;
   // It only ever shrinks within a scene, so that a caption of changing length does not make it pulse.
   return (fit = Math.min(fit, Math.max(0.8, Math.floor((50 * room) / height) / 50)));
 }
@@ -37,9 +38,8 @@ class Slot {
   constructor(Kind) {
     this.content = new Kind();
     this.caption = element("span");
-    this.menu = exportMenu(() => ({ chart: this.data.name, ...this.content.state() }));
-    const footer = element("figcaption", {}, this.caption, this.menu.element);
-    this.element = element("figure", {}, ...this.content.elements, footer);
+    this.footer = element("figcaption", {}, this.caption);
+    this.element = element("figure", {}, ...this.content.elements, this.footer);
     // Plotly is slow, so a figure that is out of sight waits until it is scrolled to.
     this.observers = [
       new IntersectionObserver(() => this.draw(), { rootMargin: `0px 0px -${MARGIN + 1}px` }),
@@ -53,7 +53,6 @@ class Slot {
     this.element.dataset.name = data.name;
     this.element.style.flex = `${data.width} 1 ${0.7 * data.width}px`;
     this.caption.textContent = data.caption;
-    this.menu.offer(data.formats);
   }
 
   /** The height of the player and the caption. */
@@ -67,7 +66,7 @@ class Slot {
     if (!width) return;
     // Figures are designed for a 1280×720 window, and grow with a larger one.
     const zoom = Math.min(width / this.data.width, shown.scene ? fitted() : Math.max(1, innerHeight / 720));
-    const look = { width, zoom, colours: isDark() ? shown.dark : {}, scope: shown.scope };
+    const look = { width, zoom, colours: isDark() ? shown.dark : {}, scope: shown.scope, smallest: shown.smallest };
     this.content.draw(this.data, look, this.element.getBoundingClientRect().top < innerHeight - MARGIN);
   }
 
@@ -91,7 +90,7 @@ function fill(row, charts) {
   row.slots.splice(charts.length).forEach((slot) => slot.remove());
 }
 
-const drawAll = () => rows.forEach((row) => row.slots.forEach((slot) => slot.draw()));
+const drawAll = () => slots().forEach((slot) => slot.draw());
 onThemeChange(drawAll);
 addEventListener("resize", () => {
   fit = Infinity;
@@ -99,10 +98,15 @@ addEventListener("resize", () => {
 });
 // What stands above the figures arrives in its own time.
 new ResizeObserver(drawAll).observe(document.querySelector("[data-testid=stMainBlockContainer]"));
-root.append(warning, notes);
+root.append(warning, notes, protocol);
+
+clicker.step = (scene, by) =>
+  root.isConnected && shown.scene === scene && slots().some(({ content }) => content.player?.step(by));
+
+const names = ({ rows, smallest }) => [smallest, ...rows.flat().map(({ name }) => name)].join();
 
 export default function ({ data, parentElement }) {
-  if (data.scope !== shown?.scope || data.scene !== shown.scene) fit = Infinity;
+  if (data.scope !== shown?.scope || data.scene !== shown.scene || names(data) !== names(shown)) fit = Infinity;
   shown = data;
   if (root.parentElement !== parentElement) parentElement.append(root);
   while (rows.length < data.rows.length) {
@@ -114,9 +118,12 @@ export default function ({ data, parentElement }) {
     row.element.style.order = 2 * i + 2;
   });
   root.dataset.scene = data.scene;
-  root.classList.toggle("gcn-large", Boolean(data.scene));
+  menu.offer(data.rows.flat());
+  const corner = rows[0]?.slots.at(-1)?.footer;
+  if (menu.element.parentElement !== corner) corner?.append(menu.element);
+  protocol.textContent = data.protocol.join(" ");
   warning.textContent = data.warning;
   notes.replaceChildren(...data.notes.map((text) => element("p", { className: "gcn-note" }, text)));
-  notes.style.order = mainRows() === 1 ? 3 : 99;
+  notes.style.order = 2 * data.main + 1;
   drawAll();
 }

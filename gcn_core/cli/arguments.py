@@ -54,7 +54,7 @@ def make_parser() -> Parser:
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
 
     export = command("export", "write every figure of a deck")
-    export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1 or lecture-2")
+    export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1, lecture-2 or start-here")
     export.add_argument("--out", required=True, metavar="DIR")
     export.add_argument("--format", choices=["pdf", "svg", "png"], default="pdf")
     export.add_argument("--size", choices=["slide", "paper"], default="slide")

@@ -182,11 +182,11 @@ def experiment(arguments: Namespace) -> Output:
 
 def export(arguments: Namespace) -> Output:
     from gcn_core.export.decks import deck_files
-    from gcn_core.state.lectures import LECTURES, lecture
+    from gcn_core.state.lectures import SHIPPED, lecture
     from gcn_core.state.scenes import read_deck
 
     name = arguments.deck
-    deck = lecture(name) if name in LECTURES else read_deck(Path(name).read_bytes())
+    deck = lecture(name) if name in SHIPPED else read_deck(Path(name).read_bytes())
     folder, written = Path(arguments.out), []
     for filename, content in deck_files(deck, arguments.format, arguments.size, tell):
         folder.mkdir(parents=True, exist_ok=True)

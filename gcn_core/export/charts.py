@@ -38,8 +38,8 @@ class Request:
     size: str = "slide"
     frame: int = 0
     ranges: Mapping[str, list[float]] | None = None
-    #: The traces that were switched off in the legend.
-    hidden: tuple[int, ...] = ()
+    #: The traces that were switched off in the legend; None leaves them as the figure has them.
+    hidden: tuple[int, ...] | None = None
     #: What is selected on the canvas: a node, or the two ends of an edge.
     selected: tuple[str, ...] = ()
 
@@ -56,8 +56,11 @@ def ending_of(chart: Chart, kind: str) -> str:
 
 def printed(chart: Chart, request: Request, frame: int | None = None) -> Spec:
     figure = chart.figure
-    for number in set(request.hidden) & set(range(len(figure["data"]))):
-        figure["data"][number]["visible"] = False
+    for number, trace in enumerate(figure["data"]):
+        if number in (request.hidden or ()):
+            trace["visible"] = False
+        elif trace.get("visible") == "legendonly":
+            trace["visible"] = request.hidden is not None
     if request.selected and chart.network:
         figure["data"] = with_selection(figure["data"], *chart.network, request.selected)
     frame = request.frame if frame is None else frame
@@ -89,7 +92,9 @@ def export_chart(chart: Chart, request: Request) -> bytes:
     if chart.network and not chart.n_frames:
         return write_edge_table(chart.network[0])
     figure = at_frame(chart.figure, request.frame)
-    figure["data"] = [trace for number, trace in enumerate(figure["data"]) if number not in request.hidden]
+    figure["data"] = [
+        trace for number, trace in enumerate(figure["data"]) if number not in (request.hidden or ())
+    ]
     return _points_csv(figure).encode("utf-8-sig")
 
 

@@ -55,7 +55,8 @@ def deck_files(deck: Deck, kind: str, size: str, tell: Callable[[str], None]) ->
             earlier = subject.runs
             if subject.note:
                 tell(_("Scene {number}: {note}", number=number, note=subject.note))
-            for chart in view.charts if subject.graph.n_nodes else ():
+            shown = view.projected(subject.settings.figures) if subject.settings.figures else view
+            for chart in shown.charts if subject.graph.n_nodes else ():
                 names.append(f"{number:02}-{slug(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
                 # A scene that waits at its first frame to be played is shown as it ends.
                 frame = chart.frame(subject.settings) or max(chart.n_frames - 1, 0)

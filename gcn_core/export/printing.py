@@ -76,6 +76,8 @@ def for_print(
 
 def _as_vectors(trace: Spec, layout: Spec) -> Spec:
     """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
+    if "shadow" in trace.get("textfont", {}):  # so is the glow round a label
+        return merged(trace, {"textfont": {"shadow": "none"}})
     if trace["type"] != "heatmap" or not 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
         return trace
     rows, columns = np.indices(np.shape(trace["z"])).reshape(2, -1)
@@ -105,5 +107,8 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
             "textposition": "inside",
             "insidetextanchor": "middle",
         }
-        bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": trace["textfont"]}
+        font = trace["textfont"] | {
+            "size": round(0.9 * trace["textfont"]["size"], 1)
+        }  # a file's font is wider
+        bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": font}
     return bars

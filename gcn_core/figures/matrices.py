@@ -55,7 +55,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].rows)
     numbered = any(len(name.encode()) > 3 for name in names)
-    left = 14 + 7 * max((len(shortened(name, 12)) + 3 * numbered for name in names), default=0)
+    left = 14 + 7 * max((len(shortened(name, 12)) + 4 * numbered for name in names), default=0)
     tallest = max(max(len(block.values) for block in blocks), 1)
     # In cells: narrow matrices beside tall ones get wider columns, so that they can be seen.
     widths = [max(block.values.shape[1], tallest / 5) for block in blocks]
@@ -177,11 +177,11 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
 def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_rows: bool) -> None:
     """Long names stand beside the rows with a number, and the columns carry that number."""
     n, size = len(block.rows), float(np.clip(0.85 * place.down, 10, 15))
-    short = [str(i + 1) if numbered else safe(name) for i, name in enumerate(block.rows)]
+    short = [f"({i + 1})" if numbered else safe(name) for i, name in enumerate(block.rows)]
     if with_rows:
         every = int(np.ceil(10 / place.down))
         texts = (
-            [f"{safe(shortened(name, 12))}  {i + 1}" for i, name in enumerate(block.rows)]
+            [f"{safe(shortened(name, 12))} ({i + 1})" for i, name in enumerate(block.rows)]
             if numbered
             else short
         )

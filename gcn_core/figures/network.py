@@ -7,19 +7,21 @@ from itertools import product
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import KDTree
 
 from gcn_core.figures import theme
+from gcn_core.figures.labels import NAME_SIZE, characters, name_sides
 from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.layout import Placement
-from gcn_core.graphs.structure import sample_nodes
+from gcn_core.graphs.structure import sample_nodes, undirected
 from gcn_core.text.notation import decimal, shortened, vector
 from gcn_core.text.translation import _
 
 MAX_LINES = 6000
 #: Up to this many nodes, their values are written beside them.
 MAX_VALUED = 7
-_MAX_NAMED = 60
+_MAX_NAMED, _MOST_SPACED = 60, 20
 _MAX_WEIGHED = 40
 
 
@@ -41,9 +43,11 @@ class NetworkPanel:
         y: tuple[float, float] = (0, 1),
         title: str = "",
         values: bool = False,
+        true_to_scale: bool = False,
     ) -> "NetworkPanel":
         """With ``values``, a small graph leaves room for numbers at its nodes."""
-        network = cls(sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True), graph, placement)
+        panel = sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True)
+        network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel))
         named = not network.names_fit and network.size >= 12
         spare = 24 if named or (values and len(network.names) <= MAX_VALUED) else 4
         network.panel.fit(network.points, 0.9 * network.size + spare)
@@ -61,7 +65,9 @@ class NetworkPanel:
     def size(self) -> float:
         """A node's diameter in pixels."""
         room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
-        return float(np.clip(min(0.33 * room, min(self.panel.pixels) / 7.5), 3.5, 38).round(1))
+        size = min(0.33 * room, min(self.panel.pixels) / 7.5)
+        size = min(size, max(16, 0.62 * _spacing(self.points, self.panel)))
+        return float(np.clip(size, 3.5, 38).round(1))
 
     @property
     def blank(self) -> float:
@@ -74,6 +80,17 @@ class NetworkPanel:
     def per_pixel(self) -> float:
         low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
         return (high - low) / self.panel.pixels[0]
+
+    @cached_property
+    def _links(self) -> Array:
+        return undirected(self.graph)[self.placement.nodes][:, self.placement.nodes].toarray() > 0
+
+    @cached_property
+    def _name_sides(self) -> list[str]:
+        """Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards."""
+        corner = [self.panel.sheet.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"]
+        points, names = (self.points - corner) / self.per_pixel, [shortened(name, 12) for name in self.names]
+        return name_sides(points, self._links, self.size, names, self.panel.pixels)
 
     @property
     def names_fit(self) -> bool:
@@ -122,29 +139,34 @@ class NetworkPanel:
                 arrows=len(senders) <= 8 and not labelled,
             )
         if labelled:
-            for sender, text in zip(senders, texts, strict=True):
-                x, y = 0.53 * self.points[sender] + 0.47 * self.points[receiver]
-                shift = self.size * (sender == receiver)
-                self._label(x, y, text, theme.HIGHLIGHT, shift)
+            places = 0.53 * self.points[senders] + 0.47 * self.points[receiver]
+            for sender, place, text in zip(senders, places, texts, strict=True):
+                self._label(
+                    place if sender != receiver else self._by_loop(receiver, places), text, theme.HIGHLIGHT
+                )
 
     def weights(self) -> None:
-        """Write each edge's weight on it, if there are few. An arrow's stands nearer to its tail."""
+        """Write each edge's weight on it, if there is room. An arrow's stands nearer to its tail."""
         senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
         along = 0.38 if self.graph.directed else 0.5
-        if len(weights) <= _MAX_WEIGHED:
-            for sender, receiver, weight in zip(senders, receivers, weights, strict=True):
-                x, y = (1 - along) * self.points[sender] + along * self.points[receiver]
-                self._label(x, y, decimal(weight), theme.INK, self.size * (sender == receiver))
+        places = (1 - along) * self.points[senders] + along * self.points[receivers]
+        lengths = np.linalg.norm(self.points[senders] - self.points[receivers], axis=1) / self.per_pixel
+        if len(weights) <= _MAX_WEIGHED and (lengths[lengths > 0] < self.size + 26).sum() <= len(lengths) / 5:
+            for sender, receiver, place, weight in zip(senders, receivers, places, weights, strict=True):
+                self._label(
+                    place if sender != receiver else self._by_loop(sender, places), decimal(weight), theme.INK
+                )
 
-    def _label(self, x: float, y: float, text: str, colour: str, shift: float) -> None:
-        place = {
-            "x": x,
-            "y": y,
-            "xref": self.panel.x,
-            "yref": self.panel.y,
-            "xshift": 0.3 * shift,
-            "yshift": 1.15 * shift,
-        }
+    def _by_loop(self, node: int, labels: Array) -> Array:
+        """The place above a node that is furthest from these labels."""
+        ways = np.array([(1.35, 0.75), (0.3, 1.25), (-1, 0.9)])
+        places = self.points[node] + ways * self.size * self.per_pixel
+        others = labels[~np.isclose(labels, self.points[node]).all(axis=1)]
+        gaps = np.linalg.norm((places[:, None] - others) * (0.5, 1), axis=2).min(axis=1, initial=np.inf)
+        return places[np.minimum(gaps, 30 * self.per_pixel).argmax()]
+
+    def _label(self, at: Array, text: str, colour: str) -> None:
+        place = {"x": at[0], "y": at[1], "xref": self.panel.x, "yref": self.panel.y}
         font = {"color": colour, "size": 17 if self.size > 30 else 14}
         look = {"showarrow": False, "bgcolor": theme.PAPER, "borderpad": 2, "font": font}
         self.panel.sheet.layout["annotations"].append({"text": text} | place | look)
@@ -169,7 +191,7 @@ class NetworkPanel:
         marked &= self.size >= 12
         outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.size >= 8)).tolist()}
         if chosen is not None:
-            halo = {"size": self.size + 12, "color": theme.HIGHLIGHT}
+            halo = {"size": self.size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
             self._markers(self.points[[chosen]], halo)
         trace: Spec = {"mode": "markers", "hoverinfo": "text", "hovertext": describe_nodes(graph, nodes)}
         if self.names_fit:
@@ -179,8 +201,16 @@ class NetworkPanel:
             }
             trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
         elif len(names) <= _MAX_NAMED and self.size >= 16:
-            trace |= {"mode": "markers+text", "text": [safe(shortened(name, 12)) for name in names]}
-            trace |= {"textposition": "bottom center", "textfont": {"size": 13 if len(names) <= 20 else 10}}
+            sides = np.array(self._name_sides)[some].tolist()
+            shown = [
+                safe(shortened(name, 12)) if side else "" for name, side in zip(names, sides, strict=True)
+            ]
+            trace |= {
+                "mode": "markers+text",
+                "text": shown,
+                "textfont": {"size": NAME_SIZE, "shadow": "auto"},
+            }
+            trace["textposition"] = [side or "bottom center" for side in sides]
         if pick:
             trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
         marker = {"size": self.size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
@@ -192,7 +222,9 @@ class NetworkPanel:
     def values(self, values: Array | None) -> int:
         """Each node's row of numbers, below or above it. Returns the trace's number."""
         xs, ys = self.per_pixel * self._value_places[0].T
-        return self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
+        trace = self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
+        self.panel.sheet.apply({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
+        return trace
 
     def value_texts(self, values: Array) -> list[str]:
         """All are empty if one of them has no room."""
@@ -216,14 +248,44 @@ class NetworkPanel:
             beside_node = 2 * discs[..., 0][discs[..., 1] < self.size / 2 + 6] - self.size
             return float(min(110, *beside_label, *beside_node, np.inf))
 
-        # Below is preferred, as a loop stands above; but a name that does not fit its node is there already.
-        sides = product(*[(-1, 1) if self.names_fit else (1,)] * len(nodes))
-        best = max((nodes + np.outer(each, (0, self.size / 2 + 15)) for each in sides), key=room)
-        return best, room(best)
+        across, up = (nodes[None, :, axis] - nodes[:, None, axis] for axis in (0, 1))
+        steep = np.sign(up) * (self._links & (abs(up) > 0.7 * abs(across)))
+
+        def at(sides: tuple[int, ...]) -> Array:
+            return nodes + np.outer(sides, (0, self.size / 2 + 18)) + (0, 3)  # a loop stands above
+
+        # Below is preferred; but a name that does not fit its node may be there.
+        named = [""] * len(nodes) if self.names_fit else self._name_sides
+        free = {"bottom": (1,), "top": (-1,)}
+        best = max(
+            product(*(free.get(side.partition(" ")[0], (-1, 1)) for side in named)),
+            key=lambda sides: (min(room(at(sides)), 80), -(steep == np.array(sides)[:, None]).sum()),
+        )
+        return at(best), room(at(best))
 
     def _markers(self, points: Array, marker: Spec) -> None:
         x, y = points.T
         self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=marker, cliponaxis=False)
+
+
+def _scales(points: Array, panel: Panel) -> Array:
+    """The pixels to a unit at which the points would fill the panel's width, and its height."""
+    return np.subtract(panel.pixels, 90).clip(20) / np.ptp(points, axis=0).clip(1)
+
+
+def _spacing(points: Array, panel: Panel) -> float:
+    """In pixels, between the nodes of a small graph where they stand close."""
+    if not 1 < len(points) <= _MOST_SPACED:
+        return np.inf
+    return float(_scales(points, panel).min() * np.percentile(KDTree(points).query(points, [2])[0], 20))
+
+
+def _stretched(placement: Placement, panel: Panel) -> Placement:
+    """A long, crowded graph is drawn wider than it is, where the panel has the room."""
+    if _spacing(placement.points, panel) > 60:
+        return placement
+    scales = _scales(placement.points, panel)
+    return Placement(placement.nodes, placement.points * (scales / scales.min()).clip(1, 3))
 
 
 def with_selection(
@@ -278,7 +340,7 @@ def class_key(panel: Panel, graph: Graph) -> None:
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         width, names = panel.pixels[0], [shortened(name, 22) for name in graph.classes]
         xs, lines, x, line = list[float](), list[int](), 8.0, 0
-        for room in (26 + 6.4 * sum(1 + (ord(letter) > 0x2E80) for letter in name) for name in names):
+        for room in (26 + 7 * characters(name) for name in names):
             x, line = (x, line) if x + room <= width else (8.0, line + 1)
             xs, lines, x = [*xs, x], [*lines, line], x + room
         panel.limits((0, width), (max(line + 0.5, 1.5), -0.5))
@@ -301,11 +363,14 @@ def legend_height(graph: Graph, share: float) -> int:
 
 
 def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
-    """Nodes as points in an embedding, coloured by class. Training nodes have a ring."""
+    """Nodes as points, coloured by label and hollow without one. Training nodes have a ring."""
     size = 15 if len(nodes) <= 50 else 9 if len(nodes) <= 300 else 6
     marked = np.zeros(len(nodes), bool) if graph.split is None else graph.split[nodes] == Role.TRAIN
     line = {"color": theme.INK, "width": np.where(marked & (size > 9), 2.5, 0.5 * (size > 6)).tolist()}
     marker = {"size": size, "color": class_colours(graph, nodes), "opacity": 0.85, "line": line}
+    if graph.labels is not None and (unknown := graph.labels[nodes] == NO_LABEL).any():
+        marker["color"] = np.where(unknown, theme.PAPER, class_colours(graph, nodes)).tolist()
+        line["width"] = np.maximum(np.array(line["width"]), unknown).tolist()
     x, y = (listed(column, 4) for column in points.T)
     hover = describe_nodes(graph, nodes)
     return panel.add(name="nodes", x=x, y=y, mode="markers", marker=marker, hoverinfo="text", hovertext=hover)

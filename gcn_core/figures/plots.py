@@ -10,6 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
+from gcn_core.text.notation import decimal
 from gcn_core.text.translation import _
 
 #: Room for tick labels, axis titles and a panel's title.
@@ -49,31 +50,51 @@ def log_range(panel: Panel, curves: Sequence[Array]) -> None:
     logs = np.log10(values[np.isfinite(values) & (values > 0)])
     low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 0.0)
     spare = max(0.04 * (high - low), (1 - (high - low)) / 2)
-    ticks = (
-        {"dtick": "D2"} if high - low < 1.5 else {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
-    )
+    ticks: Spec = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
+    if high - low < 1.5 and abs(low) < 300:  # Plotly would write the ticks between the decades smaller
+        marks = np.outer(10.0 ** np.arange(np.floor(low) - 1, high + 1), (1, 3)).ravel().tolist()
+        ticks = {"tickvals": marks, "ticktext": [decimal(mark) for mark in marks]}
     panel.sheet.layout[f"yaxis{panel.number}"] |= {"range": [float(low - spare), float(high + spare)]} | ticks
 
 
 def layer_curves(
-    panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool, legend: bool = True
+    panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool, named: bool = True
 ) -> None:
-    """One value a layer. Curves differ in dash as well as colour, so those that coincide can be seen."""
+    """One value a layer. Curves differ in dash as well as colour, so those that coincide can be seen.
+
+    Their names stand to the right of the panel, each as near as it can to the height at which its curve ends.
+    """
+    ends = []
     for number, ((name, values), colour) in enumerate(zip(curves.items(), colours, strict=True)):
         values = np.where(values > 0, values, np.nan) if logarithmic else values
-        mode = "lines+markers" if np.isfinite(values).sum() < 10 else "lines"
-        curve(
-            panel,
-            name,
-            np.arange(len(values)),
-            values,
-            colour,
-            _DASHES[number % 5],
-            showlegend=legend,
-            mode=mode,
-        )
+        drawn = values[np.isfinite(values)]
+        mode = "lines+markers" if len(drawn) < 10 else "lines"
+        layers = np.arange(len(values))
+        curve(panel, name, layers, values, colour, _DASHES[number % 5], showlegend=False, mode=mode)
+        ends.append(-np.inf if not len(drawn) else np.log10(drawn[-1]) if logarithmic else drawn[-1])
+    yaxis = panel.sheet.layout[f"yaxis{panel.number}"]
     if logarithmic:
         log_range(panel, list(curves.values()))
+    else:
+        values = np.concatenate([np.zeros(1), *curves.values()])
+        yaxis["range"] = [0, 1.05 * float(values[np.isfinite(values)].max()) or 1]
+    if named:
+        heights = (np.array(ends) - yaxis["range"][0]) / np.ptp(yaxis["range"])
+        for name, height, colour in zip(curves, _apart(heights, 19 / panel.pixels[1]), colours, strict=True):
+            panel.beside(name, height, colour)
+
+
+def _apart(heights: Array, gap: float) -> Array:
+    """The nearest heights between 0 and 1 that keep their order and are this far apart.
+
+    >>> _apart(np.array([0.5, 0.5, 2]), 0.2).round(2).tolist()
+    [0.4, 0.6, 1.0]
+    """
+    from scipy.optimize import isotonic_regression
+
+    order, stairs = np.argsort(heights, kind="stable"), gap * np.arange(len(heights))
+    level = isotonic_regression(heights[order].clip(0, 1) - stairs).x.clip(0, 1 - stairs[-1])
+    return (level + stairs)[np.argsort(order)]
 
 
 def bars(
@@ -177,6 +198,9 @@ def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) 
     sheet = Sheet(share, 31 * len(rows) + 10, (0, 0, 4, 4))
     panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
     widths = np.array([max(map(len, column)) + 2.5 for column in zip(*rows, strict=True)])
+    widths[[c + 1 for c in muted if c + 1 < len(widths)]] += (
+        2  # what is set apart belongs to the column before
+    )
     total = max(widths.sum(), sheet.width / 13)
     size, ends = min(17, 2.05 * sheet.width / total), widths.cumsum() + (total - widths.sum()) / 2
     panel.limits((0, total), (len(rows) - 0.5, -0.5))

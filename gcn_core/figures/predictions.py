@@ -22,10 +22,19 @@ class PredictedNodes:
 
     @classmethod
     def on(cls, network: NetworkPanel, chosen: int | None = None, pick: str = "") -> "PredictedNodes":
-        nodes = network.nodes(chosen, pick)
-        cross = {"symbol": "x", "size": max(7, 0.4 * network.size), "color": theme.HIGHLIGHT, "angle": 0}
+        if chosen is not None:  # in a box, since a ring here means that a node trains
+            box = {
+                "symbol": "square-open",
+                "size": network.size + 9,
+                "color": theme.HIGHLIGHT,
+                "line": {"width": 2},
+            }
+            x, y = network.points[[chosen]].T
+            network.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=box, cliponaxis=False)
+        nodes = network.nodes(pick=pick)
+        cross = {"symbol": "x", "size": max(6, 0.4 * network.size), "color": theme.HIGHLIGHT, "angle": 0}
         cross |= {"line": {"color": theme.PAPER, "width": 1}}
-        corner = 0.42 * network.size * network.per_pixel * (network.size >= 14)
+        corner = 0.42 * network.size * network.per_pixel * (network.size >= 9)
         x, y = (network.points + corner).T
         crosses = network.panel.add(
             x=listed(x, 5), y=listed(y, 5), mode="markers", marker=cross, cliponaxis=False

@@ -122,11 +122,12 @@ class Sheet:
         }
 
     def frame(
-        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str
+        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str | bool
     ) -> None:
         """A state of some traces, by their numbers, and how long playing takes to reach it.
 
-        ``more`` may name its ``chapter``, which gets a button, and give ``code`` to fold out beneath it.
+        ``more`` may name its ``chapter``, which gets a button, and give ``code`` to fold out beneath it. With
+        ``press``, a single button of that label leads on from it. A clicker halts at it unless ``passing``.
         """
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
         self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
@@ -187,6 +188,14 @@ class Panel:
             textposition=at,
             textfont=font,
             cliponaxis=False,
+        )
+
+    def beside(self, text: str, height: float, colour: str) -> None:
+        """A label to the right of the panel. ``height`` runs from 0 at its bottom to 1 at its top."""
+        place = {"x": 1, "y": round(height, 3), "xref": f"{self.x} domain", "yref": f"{self.y} domain"}
+        look = {"xanchor": "left", "yanchor": "middle", "showarrow": False, "xshift": 3}
+        self.sheet.layout["annotations"].append(
+            {"text": text, "font": {"size": 14, "color": colour}} | place | look
         )
 
     def box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:

@@ -45,6 +45,8 @@ SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
 #: For cells with a number in them, which must be legible on every shade. Without and with negative values.
 BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
+#: For nodes with a number written in them, in both themes.
+COLD_TO_HOT = [[0, "#4f9df0"], [0.5, "#eceef2"], [1, "#f58b33"]]
 #: For nodes shaded by a number. One hue, which the first nine classes lack, so that it is never taken for a
 #: class; and light enough for dark text.
 SHADES = [[0, "#fbf8ff"], [0.5, "#cdb0f2"], [1, "#9658e6"]]

@@ -9,6 +9,8 @@ from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import views as experiments
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.lessons.graph import views as graph
+from gcn_core.lessons.home import views as home
+from gcn_core.lessons.home.settings import HomeSettings
 from gcn_core.lessons.matrices import views as matrices
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.message_passing import views as passing
@@ -20,7 +22,7 @@ from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.text.translation import _
 
 PAGES: dict[str, Page] = {
-    "home": graph.HOME,
+    "home": home.PAGE,
     "graph": graph.PAGE,
     "matrices": matrices.PAGE,
     "message-passing": passing.PAGE,
@@ -32,9 +34,21 @@ PAGES: dict[str, Page] = {
 
 
 class Settings(
-    ExperimentsSettings, TrainSettings, DepthSettings, ModelSettings, PassingSettings, MatricesSettings
+    ExperimentsSettings,
+    TrainSettings,
+    DepthSettings,
+    ModelSettings,
+    PassingSettings,
+    MatricesSettings,
+    HomeSettings,
 ):
     """Every control of every page, in one flat, immutable record. Links and decks store exactly this."""
+
+
+def up_to_date(page: str, settings: Settings) -> Settings:
+    """With the view that has taken the place of one that is gone."""
+    moved = PAGES[page].moved if page in PAGES else {}
+    return settings.changed(moved[settings.view]) if settings.view in moved else settings
 
 
 def view_name(page: str, settings: Settings) -> str:
@@ -53,7 +67,7 @@ def build_view(page: str, subject: Subject[Settings]) -> View:
 def view_key(page: str, subject: Subject[Settings]) -> object:
     """Equal for two subjects that give the same view. An animation holds all its frames."""
     tab = PAGES[page].views[view_name(page, subject.settings)]
-    settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - {tab.still_of})
+    settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - tab.still_of(subject.settings))
     positions = None if subject.positions is None else subject.positions.tobytes()
     runs = [run.key for run in subject.runs], subject.colours
     return page, settings, exactly(subject.graph), positions, runs, subject.result, subject.cancelled

@@ -4,6 +4,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
+from gcn_core.lessons.questions.asking import Case
+from gcn_core.lessons.questions.tasks import ask
 from gcn_core.state.scenes import MAX_SCENES, Deck, Scene
 from gcn_core.state.shelves import Shelf
 from gcn_core.text.translation import _, ngettext
@@ -71,6 +73,15 @@ class Decks:
         scenes = list(self.deck.scenes)
         scenes[index] = replace(scenes[index], **{field: text})  # type: ignore[arg-type]
         self._set(tuple(scenes), f"{field} {index}")
+
+    def set_task(self, index: int, task: str) -> None:
+        """If it cannot be asked of the scene's graph, that is raised once it has been set."""
+        scenes = list(self.deck.scenes)
+        scenes[index] = scene = scenes[index].with_task(task)
+        self._set(tuple(scenes))
+        if task:
+            subject = scene.subject()
+            ask(task, Case(subject, subject.using(**scene.reveal), subject.graph))
 
     @property
     def can_undo(self) -> bool:

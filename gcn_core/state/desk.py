@@ -9,15 +9,17 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, blank
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.state import kinds
+from gcn_core.state.course import Course
 from gcn_core.state.decks import Decks
 from gcn_core.state.experiments import Experiments
 from gcn_core.state.kept_runs import KeptRuns
-from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
+from gcn_core.state.progress import Progress
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import MAX_SCENES, pack, read_deck, read_link, unpack
+from gcn_core.state.scenes import MAX_SCENES, is_bare, pack, read_deck, read_link, unpack
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
 from gcn_core.state.workbench import Workbench
@@ -32,6 +34,7 @@ class Desk:
         self.decks = Decks(Shelf(self.library, kinds.DECK))
         self.experiments = Experiments(Shelf(self.library, kinds.RESULT))
         self.own_runs = KeptRuns(Shelf(self.library, kinds.RUN))
+        self._progress = Shelf(self.library, kinds.PROGRESS)
         self.talk: Talk | None = None
 
     @property
@@ -46,6 +49,16 @@ class Desk:
     def settle(self) -> None:
         self.own_runs.settle()
         self.experiments.settle()
+        if isinstance(talk := self.talk, Course):
+            # Another tab may have solved steps meanwhile. Only a change made here moves the kept place.
+            kept, mine = self.progress(talk.name), talk.progress
+            if mine != talk.kept:
+                found = {key: kept.found.get(key, False) or value for key, value in mine.found.items()}
+                talk.progress = talk.kept = Progress(mine.at, {**kept.found, **found})
+                self._progress.save(f"progress-{talk.name}", talk.progress, talk.deck.title)
+
+    def progress(self, course: str) -> Progress:
+        return self._progress.get(f"progress-{course}") or Progress()
 
     def pause(self) -> None:
         for work in (self.runs, self.own_runs, self.experiments):
@@ -89,8 +102,8 @@ class Desk:
 
     def query(self) -> str:
         if self.talk is None:
-            return self.bench.place().query()
-        deck = self.talk.name if self.talk.name in LECTURES else f"deck&entry={self.talk.name}"
+            return "" if self.bench.is_on_example else self.bench.place().query()
+        deck = self.talk.name if self.talk.name in SHIPPED else f"deck&entry={self.talk.name}"
         return f"present={deck}&scene={self.talk.index + 1}"
 
     def open_address(self, page: str, query: Mapping[str, str]) -> None:
@@ -99,14 +112,14 @@ class Desk:
         entry = query.get("entry", "")
         if name := query.get("present"):
             numbers = {str(i + 1): i for i in range(MAX_SCENES)}
-            name = name if name in LECTURES else entry or self.decks.entry
-            if self.present(name, numbers.get(query.get("scene", ""), 0)):
+            name = name if name in SHIPPED else entry or self.decks.entry
+            if self.present(name, numbers.get(query.get("scene", ""))):
                 return
             self.library.problems.append(_("The deck of this address is not in this browser."))
         elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):
             entry = latest.id
             self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
-        self.show(Place(scene, entry))
+        self.show(Place(scene, entry, is_bare(query)))
 
     def recognise_link(self) -> None:
         """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
@@ -155,14 +168,22 @@ class Desk:
 
     # Talks
 
-    def present(self, name: str, index: int = 0) -> Talk | None:
-        """A lecture by its name, or a deck by its id. None if there is no such deck, or it has no scenes."""
-        deck = lecture(name) if name in LECTURES else self.decks.shelf.get(name)
+    def present(self, name: str, index: int | None = None) -> Talk | None:
+        """A lecture by its name, or a deck by its id. None if there is no such deck, or it has no scenes.
+
+        Without an index a course goes on where it was left, and any other deck starts.
+        """
+        deck = lecture(name) if name in SHIPPED else self.decks.shelf.get(name)
         if deck is None or not deck.scenes:
             return None
         before = self.talk.before if self.talk else self.bench.place()
         self.show(before)
-        self.talk = Talk(name, deck, self.bench, before, index if index < len(deck.scenes) else 0)
+        progress = self.progress(name)
+        index = progress.index(deck) if index is None else index if index < len(deck.scenes) else 0
+        if any(scene.task or scene.text for scene in deck.scenes):
+            self.talk = Course(name, deck, self.bench, before, index, progress=progress)
+        else:
+            self.talk = Talk(name, deck, self.bench, before, index)
         self.talk.enter()
         return self.talk
 
@@ -173,6 +194,14 @@ class Desk:
     def end_talk(self) -> None:
         if self.talk is not None:
             self.show(self.talk.before)
+
+    def pick(self, changes: Mapping[str, Any]) -> None:
+        """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
+        bench = self.bench
+        again = bench.page == "matrices" and bench.settings.changed(changes) == bench.settings
+        bench.change({"node": "", "sender": "", "column": None} if again else changes)
+        if isinstance(self.talk, Course) and "node" in changes:
+            self.talk.pick(changes["node"])
 
     def add_to_deck(self, title: str) -> None:
         self.decks.add_scene(replace(self.bench.scene(), title=title))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from pydantic import TypeAdapter
 
 from gcn_core.errors import TooLargeError
 from gcn_core.graphs.editing import Drawing
@@ -14,6 +15,7 @@ from gcn_core.learning.experiments.result import read_result
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.train.ledger import Entry
+from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Deck, deflate, inflate, read_deck, write_deck
 from gcn_core.state.shelves import Kind
 
@@ -86,4 +88,7 @@ DECK: Kind[Deck] = Kind(
     lambda deck, name: deck if deck.title == name else replace(deck, title=name),
 )
 RUN = Kind("run", _write_run, _read_run)
+PROGRESS = Kind(
+    "progress", lambda progress: json.dumps(asdict(progress)), TypeAdapter(Progress).validate_json
+)
 RESULT = Kind("experiment", lambda result: json.dumps(asdict(result)), read_result)

@@ -13,6 +13,8 @@ class Place:
     scene: Scene
     #: Empty unless the graph is the user's own.
     entry: str = ""
+    #: Whether the graph is only the page's example, which the next page may replace with its own.
+    example: bool = False
 
     def query(self) -> str:
         """For the address bar. A graph that is too big for it is named, so that none is taken for it."""

@@ -54,19 +54,29 @@ class Talk:
     def move(self, by: int) -> None:
         """One step on or back. At either end it stays."""
         if by > 0 and self.asks:
-            before = self.bench.settings.model_dump()
-            self.bench.change(self.scene.reveal)
-            self._hiding = {key: v for key, v in before.items() if v != getattr(self.bench.settings, key)}
-            self.revealed.add(self.index)
-            self.runs.autoplay = True
+            self.reveal()
         elif by < 0 and self._hiding is not None:
-            self.bench.change(self._hiding)
-            self.revealed.remove(self.index)
-            self._hiding = None
-        elif self.can_move(by):
+            self.take_back()
+        else:
+            self.jump(self.index + by)
+
+    def reveal(self) -> None:
+        before = self.bench.settings.model_dump()
+        self.bench.change(self.scene.reveal)
+        self._hiding = {key: v for key, v in before.items() if v != getattr(self.bench.settings, key)}
+        self.revealed.add(self.index)
+        self.runs.autoplay = True
+
+    def take_back(self) -> None:
+        self.bench.change(self._hiding or {})
+        self.revealed.remove(self.index)
+        self._hiding = None
+
+    def jump(self, index: int) -> None:
+        if 0 <= index < len(self.deck.scenes):
             self.runs.pause()
             self.left[self.index] = self.bench.place()
-            self.index += by
+            self.index = index
             self.enter()
 
     def enter(self) -> None:
@@ -78,7 +88,7 @@ class Talk:
     def reset(self) -> None:
         """The scene as the deck has it. What was drawn in it stays among the user's graphs."""
         self.runs.pause()
-        del self._runs[self.index]
+        self._runs.pop(self.index, None)
         self.left.pop(self.index, None)
         self.revealed.discard(self.index)
         self.enter()

@@ -16,14 +16,17 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph, exactly
-from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
-DECK_VERSION = 1
+DECK_VERSION = 2
+#: What version 2 has added to a scene. A deck without them is written as version 1.
+_OF_A_COURSE = ("text", "task", "afterword")
 MAX_SCENES = 200
 MAX_NAME = 80
 #: Longer addresses are cut off by mail programs and proxies.
@@ -33,7 +36,11 @@ _Place = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """One page as it was seen. A ``question`` is answered by the figure once ``reveal`` has been applied."""
+    """One page as it was seen. A ``question`` is answered by the figure once ``reveal`` has been applied.
+
+    A step of a course has a ``text`` beside its figure, a ``task`` whose answer is computed, and an
+    ``afterword`` that follows the answer.
+    """
 
     page: str = "home"
     settings: Settings = field(default_factory=Settings)
@@ -44,9 +51,28 @@ class Scene:
     notes: str = ""
     question: str = ""
     reveal: Mapping[str, Any] = field(default_factory=dict)
+    text: str = ""
+    task: str = ""
+    afterword: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "settings", up_to_date(self.page, self.settings))
 
     def subject(self) -> Subject[Settings]:
         return Subject.of(self.settings, self.own, self.positions)
+
+    def with_task(self, name: str) -> "Scene":
+        """On the task's own view, with the answer held back for the reveal. An earlier task's is undone."""
+        settings = self.settings.changed(self.reveal) if self.task else self.settings
+        if not name:
+            return replace(self, settings=settings.changed({"figures": ()}), reveal={}, task="")
+        task = TASKS[name]
+        (page, view), (shown, _arrow, later) = task.where.split("/"), task.figures.partition("→")
+        reveal = {} if self.task else dict(self.reveal)
+        reveal |= settings.model_dump(include=set(task.before)) | dict(task.after)
+        reveal |= {"figures": later.split()} if later else {}
+        settings = settings.changed({"view": view, "figures": shown.split(), **task.before})
+        return replace(self, page=page, settings=settings, reveal=reveal, task=name)
 
 
 @dataclass(frozen=True)
@@ -68,11 +94,14 @@ class _SceneRecord(_Strict):
     positions: list[tuple[_Place, _Place]] | None = None
     question: str = ""
     reveal: dict[str, Any] = {}
+    text: str = ""
+    task: Annotated[str, one_of(["", *TASKS])] = ""
+    afterword: str = ""
 
 
 class _DeckRecord(_Strict):
     format: Literal["gcn-explorer-deck"]
-    version: Literal[1]
+    version: Literal[1, 2]
     title: str
     scenes: list[_SceneRecord] = Field(max_length=MAX_SCENES)
     graphs: dict[str, dict[str, Any]] = {}
@@ -90,6 +119,7 @@ def write_deck(deck: Deck) -> str:
     scenes = [
         {
             **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
+            **{key: getattr(scene, key) for key in _OF_A_COURSE if getattr(scene, key)},
             "reveal": dict(scene.reveal),
             "settings": scene.settings.model_dump(),
             "own": scene.own and keys[exactly(scene.own)],
@@ -98,7 +128,8 @@ def write_deck(deck: Deck) -> str:
         for scene in deck.scenes
     ]
     graphs = {keys[key]: graph_document(graph) for key, graph in owns.items()}
-    record = {"format": DECK_FORMAT, "version": DECK_VERSION, "title": deck.title, "scenes": scenes}
+    version = DECK_VERSION if any(scene.keys() & _OF_A_COURSE for scene in scenes) else 1
+    record = {"format": DECK_FORMAT, "version": version, "title": deck.title, "scenes": scenes}
     text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:
         raise ExplorerError(
@@ -147,19 +178,26 @@ def link_query(scene: Scene) -> str | None:
     return text if len(text) <= MAX_LINK else None
 
 
+def is_bare(query: Mapping[str, str]) -> bool:
+    """Only such an address opens on a page's example. In any other, what is left out has its default."""
+    return not query.keys() & {*Settings.model_fields, "drawing"}
+
+
 def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     """The scene, and what in the link had to be ignored. Keys that are no setting are not ours to judge."""
     values: dict[str, Any] = {}
     problems = []
     for key in (key for key in Settings.model_fields if key in query):
-        value = [part for part in query[key].split(",") if part] if key == "strip" else query[key]
+        value = (
+            [part for part in query[key].split(",") if part] if key in ("strip", "figures") else query[key]
+        )
         try:
             Settings().changed({key: value})
             values[key] = value
         except ExplorerError as error:
             problems.append(paragraph(_("Part of the link was ignored."), str(error)))
-    if page in PAGES and "graph" not in values and "drawing" not in query:
-        values = PAGES[page].example | values
+    if page in PAGES and is_bare(query):
+        values = PAGES[page].example
     own = positions = None
     if "drawing" in query:
         try:
@@ -212,8 +250,8 @@ def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
     own = graphs.get(record.own or "")
     if OWN in (record.settings.graph, record.settings.changed(record.reveal).graph) and own is None:
         raise ExplorerError(_("The graph of the scene “{title}” is missing.", title=record.title))
-    texts = (record.title, record.notes, record.question)
-    return Scene(record.page, record.settings, own, _positions(record.positions, own), *texts, record.reveal)
+    words = record.model_dump(exclude={"page", "settings", "own", "positions"})
+    return Scene(record.page, record.settings, own, _positions(record.positions, own), **words)
 
 
 def _positions(places: list[tuple[float, float]] | None, graph: Graph | None) -> Array | None:

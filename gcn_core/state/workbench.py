@@ -14,10 +14,11 @@ from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
-from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common import entries
-from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy
+from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.model.study import Study
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
 from gcn_core.state.shelves import Shelf
@@ -53,7 +54,8 @@ class Workbench:
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         self._future: list[_Step] = []
         self._views: dict[str, str] = {}
-        self._has_chosen = False
+        #: The settings that the page's example has brought; None once the user has a graph of their choice.
+        self._example: dict[str, Any] | None = {}
 
     @property
     def entry(self) -> str:
@@ -67,7 +69,7 @@ class Workbench:
         return Scene(self.page, self.settings, None, positions if placed == self._built_in else None)
 
     def place(self) -> Place:
-        return Place(self.scene(), self.entry)
+        return Place(self.scene(), self.entry, self._example is not None)
 
     def subject(self) -> Subject[Settings]:
         return self.scene().subject()
@@ -80,7 +82,7 @@ class Workbench:
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
         """Without ``cue``, a frame is only noted: the browser is showing it already."""
-        before, self.settings = self._built_in, self.settings.changed(changes)
+        before, self.settings = self._built_in, up_to_date(self.page, self.settings.changed(changes))
         self.framing += self._built_in != before
         if cue and changes.keys() & Settings.marked(FRAME):
             self.cue = (self.cue[0] + 1, self.settings)
@@ -90,15 +92,23 @@ class Workbench:
         if page != self.page:
             self._views[self.page], self.page = self.settings.view, page
             self.change({"view": self._views.get(page, "")})
-            untouched = not self._has_chosen and self.settings.graph == Settings().graph
-            if untouched and page in PAGES and page not in self._views:
-                own = self.settings.model_dump(exclude_defaults=True)
-                self.change({key: value for key, value in PAGES[page].example.items() if key not in own})
+            if self._example is not None and _example_of(page):
+                self._show_example(self._example, _example_of(page))
+
+    def keep_graph(self) -> None:
+        """The user has taken to the graph on view, so no page puts its example in its place."""
+        self._example = None
+
+    @property
+    def is_on_example(self) -> bool:
+        """Whether a bare address would show just what is on view."""
+        return self._example is not None and self.settings == Settings().changed(_example_of(self.page))
 
     def go(self, place: Place) -> None:
         self._stand(place)
         self.page, self.framing = place.scene.page, self.framing + 1
         self.cue = (self.cue[0] + 1, self.settings)
+        self._example = _example_of(self.page) if place.example else None
 
     def follow(self, place: Place, entry: str) -> None:
         """The library has changed under this place. A graph that has left it stays on view, as a guest."""
@@ -113,7 +123,7 @@ class Workbench:
         if choice in DATASETS or choice == OWN or self.graphs.get(choice):
             self._entry = "" if choice in DATASETS or choice == OWN else choice
             self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN})
-            self._has_chosen = True
+            self.keep_graph()
             self.framing += 1
 
     def add(self, drawing: Drawing, name: str) -> None:
@@ -138,6 +148,7 @@ class Workbench:
 
     def edit(self, drawing: Drawing, settings: Mapping[str, Any] = {}, as_copy: bool = False) -> None:
         """Put this in the place of the graph on view. New classes take the place of the communities."""
+        self.keep_graph()
         before, old = self.place(), self.drawing()
         if drawing.graph == old.graph and np.array_equal(drawing.points, old.points):
             return self.change(settings)
@@ -158,8 +169,11 @@ class Workbench:
         """Text that was typed over a cell. ``what`` is ``x``, ``y``, ``rate``, ``w0`` or ``w1``."""
         what, row, column, text = (entry[key] for key in ("what", "row", "column", "text"))
         subject = self.subject()
+        self.keep_graph()
         if what == "rate":
-            self.change({"rate": entries.typed_number(text)})
+            if (rate := entries.typed_number(text)) <= 0:
+                raise ExplorerError(_("The learning rate must be above 0."))
+            self.change({"rate": rate})
         elif what in ("w0", "w1"):
             self.change(
                 entry["also"]
@@ -186,6 +200,8 @@ class Workbench:
             self.edit(
                 Drawing(edited, subject.positions), {"communities": False}, as_copy=self.settings.communities
             )
+            if (old := Study(subject)).graph.classes != (new := Study(self.subject())).graph.classes:
+                self.change({"w1": matrix_text(new.w1_after(old))})
 
     def stroke(self, stroke: Row) -> None:
         if stroke["do"] in ("undo", "redo"):
@@ -211,6 +227,15 @@ class Workbench:
     @property
     def _built_in(self) -> object:
         return self.settings.graph, self.settings.order() if self.settings.graph in GENERATORS else None
+
+    def _show_example(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+        """What the user has set stays. What the last example had set goes."""
+        plain = Settings()
+        undone = {key: getattr(plain, key) for key, v in old.items() if getattr(self.settings, key) == v}
+        undone["graph"] = plain.graph
+        own = self.settings.changed(undone).model_dump(exclude_defaults=True)
+        self._example = {key: value for key, value in new.items() if key not in own}
+        self.change(undone | self._example)
 
     def _stand(self, place: Place) -> None:
         scene, self.settings, self._entry = place.scene, place.scene.settings, place.entry
@@ -251,6 +276,10 @@ class Workbench:
         settings = self.settings.changed(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
         self._stand(replace(there, scene=replace(there.scene, settings=settings)))
         self.framing += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
+
+
+def _example_of(page: str) -> dict[str, Any]:
+    return PAGES[page].example if page in PAGES else {}
 
 
 def _labels(drawing: Drawing) -> set[tuple[str, str]]:

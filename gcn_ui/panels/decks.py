@@ -8,7 +8,8 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.export.decks import deck_zip, slug
 from gcn_core.lessons.catalogue import PAGES
-from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
@@ -35,7 +36,7 @@ def chooser(session: Session) -> None:
         library.buttons(session, decks.shelf, decks, _("Delete deck"), copies=bool(decks.entry))
         with st.popover(_("Open")):
             st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
-            for name, title in LECTURES.items():
+            for name, title in SHIPPED.items():
                 label = _("A copy of “{title}”", title=_(title))
                 controls.button(label, partial(decks.add, lecture(name)), once=name)
 
@@ -75,7 +76,11 @@ def scene_list(session: Session) -> None:
 
     def write(index: int, field: str, typed: str) -> None:
         if is_on_view():
-            decks.write(index, field, typed)
+            session.attempt(
+                partial(decks.set_task, index, typed)
+                if field == "task"
+                else partial(decks.write, index, field, typed)
+            )
             session.mark("scenes", shown(), typed=True)
 
     def text(label: str, index: int, field: str, **more: Any) -> None:
@@ -87,9 +92,25 @@ def scene_list(session: Session) -> None:
         others = [j for j in range(len(scenes)) if j != i]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             page = _(PAGES[scene.page].title)
-            controls.button(f"{i + 1} · {page}", partial(session.desk.show, Place(scene)), width=170)
+            controls.button(f"{i + 1} · {page}", partial(session.desk.show, Place(scene)), width=150)
             text(_("Title of scene {number}", number=i + 1), i, "title", width=220)
             text(_("Notes of scene {number}", number=i + 1), i, "notes", placeholder=_("Notes"))
+            with st.popover(
+                _("As a step"), help=_("A paragraph and a task make the scene a step of a course.")
+            ):
+                key = controls.watch(f"text-{i}-{mark}", scene.text, partial(write, i, "text"))
+                st.text_area(_("Plain text beside the figure"), scene.text, key=key, width=420)
+                tasks = {"": _("None")} | {name: _(task.title) for name, task in TASKS.items()}
+                key = controls.watch(f"task-{i}-{mark}", scene.task, partial(write, i, "task"))
+                st.selectbox(
+                    _("Task, which brings its own view of the scene's graph"),
+                    list(tasks),
+                    list(tasks).index(scene.task),
+                    tasks.__getitem__,
+                    key,
+                )
+                key = controls.watch(f"after-{i}-{mark}", scene.afterword, partial(write, i, "afterword"))
+                st.text_area(_("Plain text after the answer"), scene.afterword, key=key, height=70)
             for way, label, place in (("up", _("Up"), i - 1), ("down", _("Down"), i + 1)):
                 order, possible = [*others[:place], i, *others[place:]], 0 <= place < len(scenes)
                 controls.button(

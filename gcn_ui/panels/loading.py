@@ -54,7 +54,6 @@ _FIXED: dict[str, dict[Any, str]] = {
 }
 _USUAL = (
     "sheet",
-    "input_format",
     "directed",
     "negative",
     "source",
@@ -63,7 +62,7 @@ _USUAL = (
     "node_sheet",
     "label",
 )
-_FOLDED = ("header", "skip_rows", "separator", "decimal", "encoding", "node_id")
+_FOLDED = ("input_format", "header", "skip_rows", "separator", "decimal", "encoding", "node_id")
 _SHOWN_COLUMNS = 8
 Files = tuple[bytes, str, bytes | None]
 

@@ -1,5 +1,8 @@
 """The controls that hold on every page: the graph, self-loops and the normalisation."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
@@ -14,19 +17,40 @@ from gcn_ui.session import Session
 
 
 def common_controls(session: Session) -> None:
-    settings = session.bench.settings
+    """Those that would do nothing on this page are left out."""
+    page = session.bench.page
+    if page in ("experiments", "deck") or (page, session.bench.settings.view) == ("graph", "load"):
+        return
     _graph(session)
     with st.container():
-        if session.bench.page == "graph":
-            _my_graphs(session)
         _download(session)
-        if settings.graph in GENERATORS:
-            with st.expander(_("Generator"), expanded=session.bench.page == "graph"):
-                _generator(session)
-    controls.segments(
-        "norm", _("Normalisation"), {norm: norm for norm in NORMALISATIONS}, help=_norms(), width="stretch"
-    )
-    controls.toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself."))
+        if page == "graph":
+            with st.expander(_("My graphs")):
+                _my_graphs(session)
+            if session.bench.entry and not session.desk.library.is_kept(session.bench.entry):
+                st.caption(_("The browser cannot keep this graph. Save it as a file."))
+            if session.bench.settings.graph in GENERATORS:
+                with st.expander(_("Generator")):
+                    _generator(session)
+    if page not in ("home", "graph"):
+        controls.segments(
+            "norm",
+            _("Normalisation"),
+            {norm: norm for norm in NORMALISATIONS},
+            help=_norms(),
+            width="stretch",
+        )
+        controls.toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself."))
+
+
+@contextmanager
+def folded(session: Session) -> Iterator[None]:
+    """For a page's rarer controls. A generated graph's own follow them."""
+    with st.expander(_("Settings")):
+        with st.container():
+            yield
+        if session.bench.settings.graph in GENERATORS:
+            _generator(session)
 
 
 def _graph(session: Session) -> None:
@@ -52,8 +76,6 @@ def _my_graphs(session: Session) -> None:
         library.buttons(session, bench.graphs, bench, _("Delete"), copies=True)
     if bench.entry:
         library.name_field(session, bench.graphs, bench.entry, _("Call this graph"))
-        if not session.desk.library.is_kept(bench.entry):
-            st.caption(_("The browser cannot keep this graph. Save it as a file."))
 
 
 def _norms() -> str:

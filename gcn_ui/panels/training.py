@@ -29,9 +29,10 @@ from gcn_core.lessons.train.ledger import (
 from gcn_core.lessons.train.views import concerns, shown_runs
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.memo import remember
-from gcn_core.state.runs import Training
+from gcn_core.state.runs import Training, has_trained
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls
+from gcn_ui.panels import sidebar
 from gcn_ui.session import Session
 
 _RECIPES = N_(
@@ -48,17 +49,18 @@ _MENDS = {
 }
 
 
-def model_controls(subject: Subject[Settings]) -> None:
+def model_controls(session: Session, subject: Subject[Settings], job: Training) -> None:
     setup = subject.settings.setups()[0]
-    controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
     controls.select("model", _("Model"), MODELS, setup.model)
-    with st.container():  # always there, or the panels below would move, and fold up
+    with st.container():  # always there, or the panel below would move, and fold up
         if setup.kind.self_loops is not None:
             st.caption(_("This model uses neither the normalisation nor the self-loops above."))
         elif setup.kind.norm:
             st.caption(_("This model does not use the normalisation above."))
-    controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
-    with st.expander(_("Settings")):
+    with sidebar.folded(session):
+        controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
+        controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
+        controls.segments("pace", _("Pace"), {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")})
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
         if len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
             controls.select("train_remedy", _("Remedy"), remedies, setup.remedy)
@@ -81,6 +83,7 @@ def model_controls(subject: Subject[Settings]) -> None:
         controls.toggle("normalise_features", _("Scale each row of X"), setup.normalise_features)
         controls.seed()
         device_control()
+        _downloads(session, subject, job)
 
 
 def warnings(session: Session, subject: Subject[Settings]) -> None:
@@ -108,41 +111,48 @@ def device_control() -> None:
 def transport(session: Session, subject: Subject[Settings], job: Training) -> None:
     def start() -> None:
         session.change({"epoch": None})
+        session.bench.keep_graph()
         started = session.runs.training(subject, anew=job.done)
         started.pace = job.pace
         started.play()
 
     if job.playing:
         st.button(
-            _("Pause"), "once-pause", icon=":material/pause:", type="primary", on_click=job.pause, width=96
+            _("Pause"), "once-pause", icon=":material/pause:", type="primary", on_click=job.pause, width=116
         )
     else:
-        label = _("Again") if job.done else _("Train")
-        st.button(label, "once-train", icon=":material/play_arrow:", type="primary", on_click=start, width=96)
-    st.button(_("Step"), on_click=job.step, disabled=job.done)
-    st.button(_("Stop"), on_click=job.stop, disabled=job.done, help=_("End the training here, and test."))
-    paces = {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")}
-    controls.segments("pace", _("Pace"), paces, label_visibility="collapsed")
+        label = _("Again") if job.done else _("Resume") if has_trained(job) else _("Train")
+        st.button(
+            label, "once-train", icon=":material/play_arrow:", type="primary", on_click=start, width=116
+        )
+    if not (job.done or job.playing):
+        st.button(_("Step"), on_click=job.step)
+    if is_under_way(job):
+        st.button(_("Stop"), on_click=job.stop, help=_("End the training here, and test."))
 
 
-def downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
+def is_under_way(job: Training) -> bool:
+    return not job.done and (job.playing or has_trained(job))
+
+
+def _downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
     setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
     steps = run.steps if run is not None and run.stopped else None
-    with st.expander(_("Download")):
-        bridge.download_button(
-            _("PyG script"),
-            lambda: homework_script(subject.graph, setup, subject.settings.seed, steps),
-            "homework.py",
-            help=_(
-                "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
-            ),
-        )
-        if run is None:
-            st.caption(_("Weights and history follow once the run is over."))
-        else:
-            shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
-            bridge.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
-            bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
+    st.caption(_("Download"))
+    bridge.download_button(
+        _("PyG script"),
+        lambda: homework_script(subject.graph, setup, subject.settings.seed, steps),
+        "homework.py",
+        help=_(
+            "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
+        ),
+    )
+    if run is None:
+        st.caption(_("Weights and history follow once the run is over."))
+    else:
+        shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
+        bridge.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
+        bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
 
 
 def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
@@ -151,13 +161,14 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
         return
     table = remember(("predictions", run.key), partial(predictions_table, subject.graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{_('Every node, as the model takes it')}**", width="stretch")
+        st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
         bridge.download_button(
             _("Predictions (CSV)"), lambda: table.csv().encode("utf-8-sig"), "predictions.csv"
         )
     titles = (_("Node"), _("Label"), _("Split"), _("Predicted"), _("Probability"))
     columns = {title: [row[c] for row in table.rows] for c, title in enumerate(titles)}
-    share = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")
+    columns[titles[-1]] = [100 * float(each) for each in columns[titles[-1]]]
+    share = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%.1f%%")
     st.dataframe(columns, height=min(36 * len(table.rows) + 38, 300), column_config={titles[-1]: share})
 
 

@@ -40,6 +40,7 @@ def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(vis
     user.is_kept()
     other = user.another_tab("/deck")
     expect(other.page.get_by_label("Title of scene 1")).to_have_value("贾 <b>")
+    other.go("Graph")
     assert listed(other) == ["★ My graph", "★ graph, edited"]
 
 
@@ -90,9 +91,11 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
     user.page.reload()
-    user.sees("finished at step 101")
+    user.sees("ran to step 101")
     user.is_kept()
-    user.another_tab("/train?graph=own").sees("finished at step 101")
+    other = user.another_tab("/train?graph=own")
+    other.unfold("Every run")
+    other.sees("finished at step 101")
 
 
 def test_a_reload_that_an_edit_overtakes_shows_the_edit_and_an_older_link_does_not(visit):
@@ -133,6 +136,7 @@ def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
         user.sees(shown)
         user.press("Back")
     user.sees("1 node")
+    user.page.get_by_text("Controls").click()
     user.press("Reset")
     user.sees("0 nodes")
     user.press("End")
@@ -169,7 +173,7 @@ def test_a_dropped_connection_stops_no_work_and_the_canvas_says_that_it_waits(vi
     line["up"] = True
     expect(user.page.get_by_text("Drawing is paused")).to_be_hidden()
     user.go("Train")
-    user.sees("finished at step 101")
+    user.sees("ran to step 101")
     user.go("Experiments")
     user.sees("Computed here")
 

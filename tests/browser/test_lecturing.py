@@ -14,27 +14,65 @@ from tests.support.graphs import AWKWARD, NASTY
 ODD = AWKWARD["odd labels"]
 
 
+TRAINED = re.compile("Test accuracy:|is right on|taken for")
+
+
 @pytest.mark.parametrize("name", LECTURES)
-def test_a_whole_lecture_by_keyboard(visit, name):
+def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
+    """Each scene before and after its reveal, and where its animation ends."""
     user, scenes = visit("/"), lecture(name).scenes
+    frame = user.page.get_by_role("slider", name="Frame")
+
+    def is_fit(number, trains):
+        user.at_rest(number)
+        if trains:
+            user.sees(TRAINED)
+            user.at_rest(number)
+        user.is_legible(16)
+        assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
+        expect(user.page.locator(".gcn-export, .gcn-protocol").filter(visible=True)).to_have_count(0)
+
     user.page.get_by_role("button", name=LECTURES[name]).press("Enter")
     for number, scene in enumerate(scenes, 1):
         # The script that hears the keys writes this address, and the figures say which scene they are of.
         user.page.wait_for_url(f"**/{scene.page}?present={name}&scene={number}")
-        view = user.page.locator(f".gcn-view[data-scene='{number}']")
-        expect(view).to_be_visible()
+        is_fit(number, scene.page == "train" and not scene.question)
         if scene.question:
             user.page.keyboard.press("ArrowRight")
             expect(user.page.get_by_role("button", name="Next")).to_be_visible()
-        expect(view.locator("figure").first.locator(".main-svg, canvas").first).to_be_visible()
-        if scene.page == "train":
-            expect(view).to_contain_text(re.compile("Test accuracy:|is right on|taken for"))
+            is_fit(number, scene.page == "train")
         if scene.settings.graph == "facebook":
             user.sees("Facebook is not downloaded, so Cora is shown")
-        assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
-        user.page.keyboard.press("PageDown" if number % 2 else "ArrowRight")
+        if frame.count() and frame.input_value() != frame.get_attribute("max"):
+            frame.fill(frame.get_attribute("max"))
+            is_fit(number, False)
+        user.page.keyboard.press("PageDown")
     user.press("End")
-    user.sees("See how a graph convolutional network works")
+    user.sees("a node learns from its neighbours")
+
+
+def test_a_clicker_goes_through_an_animation_first_and_the_notes_follow_in_their_window(visit):
+    user = visit("/?present=lecture-1&scene=13")
+    user.at_rest(13)
+    user.press("Notes")
+    with user.page.expect_popup() as opened:
+        user.press("Open the notes in a second window")
+    notes, stage = opened.value, user.page.locator(".gcn-player output")
+    expect(notes.locator("body")).to_contain_text("Hub C counts less")
+    expect(user.page.get_by_text("Hub C counts less")).to_be_hidden()
+    for key, shown in (
+        ("Down", "Message"),
+        ("Up", "Start"),
+        ("Down", "Message"),
+        ("Down", "Aggregate"),
+        ("Down", "Update"),
+    ):
+        user.page.keyboard.press(f"Page{key}")
+        expect(stage).to_have_text(shown)
+        expect(user.page.locator(".gcn-primary")).to_have_text("Play")
+    assert user.page.url.endswith("scene=13")
+    notes.keyboard.press("PageDown")
+    expect(notes.locator("h2")).to_contain_text("14 / ")
 
 
 def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
@@ -52,7 +90,8 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
 
     user.page.route_web_socket("**/stream", relay)
     user.page.goto("/?present=lecture-1&scene=12")
-    user.until("layers", "true")
+    user.page.get_by_role("slider", name="Frame").fill("12")
+    user.waits_for(lambda: any(b"layer=12" in data for data in passed))
     heard = max(int(number) for data in passed for number in re.findall(rb'"heard": (\d+)', data))
     held.append(None)  # from here on the browser hears nothing, and believes itself on the Depth page
     user.page.keyboard.press("PageDown")
@@ -64,7 +103,7 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
         page_side.send(data)
     user.page.wait_for_url("**/message-passing?present=lecture-1&scene=13")
     user.press("Notes")
-    user.sees("Step through with")
+    user.sees("Each click is one step")
     user.until("steps", "true")
     assert "/message-passing" in user.page.url
 
@@ -120,7 +159,8 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
     user = visit(address("matrices", node=NASTY[3], sender=NASTY[4]))
     user.sees("The weight from 50% to $x_1$ is")
     for label in NASTY[:7]:
-        expect(user.figure("network").get_by_text(label, exact=True)).to_be_visible()
+        expect(user.figure("a-hat").get_by_text(f"{label} (")).to_be_visible()
+    expect(user.figure("network").get_by_text(NASTY[0], exact=True)).to_be_visible()
     assert not user.page.locator(".katex-error, .gcn-view a").count()
     (tmp_path / "pyvis.html").write_bytes(user.export("network", "pyvis"))
     user.page.goto(address("message-passing", node=NASTY[0]))

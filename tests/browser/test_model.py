@@ -34,6 +34,12 @@ def test_one_step_forward_and_backward_and_typed_over(visit):
     user.until("model", f"{trace('ÂX')}.z[1][0] === 3")
 
     user.context.set_offline(True)
+    headings = "plot.textContent.match(/W⁰|∂H|∂Z⁰|weights/g).length"
+    before = user.until("model", headings)
+    for frame in (13, 14, 15, 13, 7):
+        user.page.get_by_role("slider", name="Frame").fill(str(frame))
+        user.page.evaluate("new Promise(requestAnimationFrame)")
+    assert user.until("model", headings) == before, "no heading is lost on the way through Update and Run"
     user.press("Update")
     user.sees("L falls from")
     user.page.get_by_text("PyTorch").click()

@@ -24,6 +24,7 @@ def test_the_main_job_on_a_cold_server(visit):
         expect(user.page).to_have_url(re.compile(r"/train\?graph=cora&loops=false$"))
         user.page.get_by_text("Self-loops", exact=True).click()
         user.until("training", GROWN)
+        user.unfold("Settings")
         user.press("Slow", "radio")
         user.page.evaluate("""() => {
             const plot = document.querySelector(".gcn-plot");
@@ -40,12 +41,14 @@ def test_the_main_job_on_a_cold_server(visit):
         user.until("layers", "true")
         user.go("Train")
         user.until("training", f"{GROWN} > {early}")
+        user.unfold("Settings")
         user.press("Full", "radio")
-        user.press("Train")
+        user.press("Resume")
         user.sees(re.compile(r"Test accuracy: (79|80|81)\.\d% \(GCN\)"))
-        last = user.until("training", "traces.at(-1).x")
+        cloud = "traces.find((trace) => trace.name === 'nodes')"
+        last = user.until("training", f"{cloud}.x")
         user.page.get_by_role("slider", name="Frame").fill("0")
-        user.until("training", f"traces.at(-1).x[0] !== {last[0]}")
+        user.until("training", f"{cloud}.x[0] !== {last[0]}")
 
 
 def test_clicking_a_cell_and_a_node(visit):
@@ -65,7 +68,7 @@ def test_stepping_through_a_layer(visit):
     for text in ("Each of them makes a message", "one vector, [2.5]", "Node A now holds [1, 0]"):
         user.press("›")
         user.sees(text)
-        expect(user.page.locator(".gcn-primary")).to_have_text("Play")
+        expect(user.figure("steps").locator(".gcn-primary")).to_have_text("Play")
 
 
 def test_scrubbing_layers_needs_no_server(visit):
@@ -108,8 +111,7 @@ def test_closing_the_tab_stops_its_training(visit):
 
 
 def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):
-    user = visit("/?graph=cora")
+    user = visit("/graph?graph=cora")
     expect(user.figure("network").locator(".legend")).to_be_visible()
-    user.go("Matrices")
-    user.press("Product", "radio")
-    assert user.until("product", "[plot._fullLayout._size.b]") == [0]
+    user.go("Home")
+    assert user.until("mixing", "[plot._fullLayout._size.b]") == [8]

@@ -2,11 +2,14 @@
 
 import copy
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.support.server import PATIENCE
+
+_LEGIBILITY = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8").split("\n", 1)[1]
 
 
 class Visitor:
@@ -47,7 +50,7 @@ class Visitor:
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name).and_(
-            self.page.locator(f":has(:text-is('{name}')), :text-is('{name}')")
+            self.page.locator(f':has(:text-is("{name}")), :text-is("{name}")')
         ).first.click()
 
     def go(self, title):
@@ -86,6 +89,8 @@ class Visitor:
             return [box.x + along(xaxis, {x}), box.y + along(yaxis, {y})];
         }})()""",
         )
+        self.page.mouse.move(0, 0)  # or the click could count for the point that was hovered before
+        expect(self.figure(name).locator(".gcn-pointing")).to_have_count(0)
         self.page.mouse.move(*place)
         expect(self.figure(name).locator(".gcn-pointing")).to_be_visible()
         self.page.mouse.click(*place)
@@ -96,8 +101,38 @@ class Visitor:
         return Path(event.value.path()).read_bytes()
 
     def export(self, name, label):
-        self.figure(name).get_by_text("Export").click()
-        return self.download(self.figure(name).get_by_role("button", name=label).click)
+        menu = self.page.locator(".gcn-export")
+        expect(self.figure(name)).to_be_visible()
+        menu.get_by_text("Export").click()
+        menu.get_by_label("Figure").select_option(name, force=True)
+        return self.download(menu.get_by_role("button", name=label).click)
+
+    def at_rest(self, scene=0):
+        """Waits until the page has run, and every figure of that scene which is in sight has been drawn."""
+        self.page.wait_for_function(
+            """(scene) => {
+            const view = document.querySelector(`.gcn-view[data-scene='${scene}']`);
+            const plots = [...(view?.querySelectorAll("figure") ?? [])]
+                .filter((figure) => figure.getBoundingClientRect().top < innerHeight - 40);
+            return document.querySelector("[data-test-script-state=notRunning]") && plots.length
+                && plots.every((figure) => figure.querySelector(".main-svg, canvas"));
+        }""",
+            arg=str(scene),
+        )
+        self.page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
+
+    def illegible(self, smallest=0):
+        """With a smallest size in pixels, all text must be within the window too."""
+        return self.page.evaluate(_LEGIBILITY, smallest)
+
+    def is_legible(self, smallest=0):
+        """A figure may still be fitting itself to the window."""
+        with suppress(AssertionError):
+            self.waits_for(lambda: not self.illegible(smallest))
+        assert self.illegible(smallest) == [], self.page.url
+
+    def unfold(self, title):
+        self.page.locator("details:not([open]) > summary", has_text=title).click()
 
     def canvas(self, x, y):
         box = self.page.locator(".gcn-surface canvas").bounding_box()

@@ -124,8 +124,8 @@ def test_several_matrices_are_all_in_the_file_by_name():
     saved = np.load(io.BytesIO(export_chart(board, Request("npy"))))
     assert ending_of(board, "npy") == ".npz" and np.array_equal(np.diag(saved["A"].sum(axis=1)), saved["D"])
     product = np.load(io.BytesIO(export_chart(chart("matrices", "product", view="product"), Request("npy"))))
-    left, middle, result = product.values()  # the two outer factors are the same
-    assert np.allclose(left @ middle @ left, result)
+    left, middle = product.values()  # the two outer factors are the same
+    assert np.allclose(left @ middle @ left, chart("matrices", "a-hat").tables[0].values)
 
 
 def test_three_steps_exports_its_numbers():

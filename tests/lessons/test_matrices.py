@@ -1,3 +1,5 @@
+from functools import reduce
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -147,8 +149,12 @@ def test_light_weights_turn_the_usual_verdicts_round():
 @given(graphs(directed=True), st.sampled_from(OPERATORS))
 @settings(max_examples=30)
 def test_the_degrees_shown_make_the_matrix_shown(graph, choice):
-    a_hat_shown, ingredients = build_view("matrices", subject_of(graph, choice)).charts[1:]
-    *_, adjacency, degrees = (table.values for table in ingredients.tables)
+    a_hat_shown, ingredients, product = build_view("matrices", subject_of(graph, choice)).charts[1:]
+    adjacency, degrees = (table.values for table in ingredients.tables)
+    adjacency = adjacency + np.diag(adjacency.diagonal() == 0) * choice[1]
+    assert_allclose(
+        reduce(np.matmul, (table.values for table in product.tables)), a_hat_shown.tables[0].values
+    )
     left, right = (
         np.diag([(d**-p if d else 0) if p else 1 for d in degrees.diagonal()]) for p in POWERS[choice[0]]
     )
@@ -168,10 +174,9 @@ def test_the_equations_in_a_window_on_a_large_graph_multiply_out():
     gather = view("matrices", graph="cora", view="layer").charts[1]
     a_hat_shown, h, rest, result = (table.values for table in gather.tables)
     assert_allclose(a_hat_shown @ h + rest, result)
-    left, middle, right, result = (
-        table.values for table in view("matrices", graph="cora", view="product").charts[0].tables
-    )
-    assert_allclose(left @ middle @ right, result)
+    result, _ingredients, product = view("matrices", graph="cora").charts[1:4]
+    left, middle, right = (table.values for table in product.tables)
+    assert_allclose(left @ middle @ right, result.tables[0].values)
 
 
 def test_a_plus_i_is_claimed_only_where_it_holds():
@@ -180,4 +185,4 @@ def test_a_plus_i_is_claimed_only_where_it_holds():
             view("matrices", graph),
             np.array_equal(a_tilde(graph, True), graph.adjacency.toarray() + np.eye(graph.n_nodes)),
         )
-        assert ("A + I" in built.formula) == ("A + I" in built.charts[2].json) == holds
+        assert ("A + I" in built.formula) == holds

@@ -26,7 +26,7 @@ from gcn_core.lessons.model.study import Study, dense
 from gcn_core.state.desk import Desk
 from gcn_core.state.scenes import Scene, link_query, read_link
 from tests.lessons.test_views import view
-from tests.support.dense import checks, number
+from tests.support.dense import checks, number, subject_of
 from tests.support.graphs import OPERATORS, features, graphs
 
 
@@ -73,9 +73,14 @@ def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(study):
         [c >= 0 and row[c] > np.delete(row, c).max() + 1e-12 for row, c in zip(p, labels, strict=True)]
     )
     assert number(said["losses"], "L = #") == approx(found["L"], rel=0.006, abs=1e-9)
-    assert f"Right: {right[trains].sum()} of the {trains.sum()} that train" in said["losses"]
+    assert f"right on {right[trains].sum()} of {trains.sum()} training" in said["losses"]
+    shut = (trains & ~found["AH"].any(axis=1)).sum()
+    assert shut == (number(said["losses"], "# training nodes? gather") if "zeros" in said["losses"] else 0)
     others = ~trains & (labels >= 0)
-    assert (f"and {right[others].sum()} of the {others.sum()}" in said["losses"]) == others.any()
+    assert (
+        bool(re.search(f"Of {others.sum()} label.*guesses {right[others].sum()}", said["losses"]))
+        == others.any()
+    )
     assert f"here {(found['H'] == 0).sum()} of {found['H'].size} cells" in said["h"]
 
     gets, distant = ours["dh"].any(axis=1), ~found["A_hat"][trains].any(axis=0)
@@ -165,6 +170,26 @@ def type_into(bench, page, chart, name, row, column, text):
     figure = next(each for each in build_view(page, bench.subject()).charts if each.name == chart)
     meta = cells(figure, 0, name)["meta"]
     bench.enter({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
+
+
+def test_a_new_class_leaves_the_other_classes_their_weights():
+    bench = Desk().bench
+    bench.turn_to("model")
+    type_into(bench, "model", "model", "Y", 0, 0, "0.5")
+    study = Study(bench.subject())
+    assert study.graph.classes == ("0", "0.5", "1") and study.now.w1[:, [0, 2]].tolist() == [[1, 0], [-1, 1]]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_positive_features_do_not_start_with_every_unit_shut(seed):
+    graph = replace(load_graph("worked"), features=np.array([[2, 3], [1, 1], [3, 3], [2, 1]]))
+    assert Study(subject_of(graph, ("sym", True), seed=seed)).now.h.any()
+
+
+def test_a_stage_gives_away_no_later_one():
+    chart = build_view("model", Scene("model", Settings(graph="worked")).subject()).charts[0]
+    for frame, is_made in ((MADE_AT["dh"] - 1, False), (MADE_AT["dh"], True)):
+        assert (len({colour for _stop, colour in cells(chart, frame, "∂H")["colorscale"]}) > 1) == is_made
 
 
 def test_what_is_typed_on_one_page_holds_on_the_others():

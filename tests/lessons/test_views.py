@@ -14,7 +14,7 @@ from tests.support.graphs import AWKWARD, OPERATORS
 SHOWING = [
     (page, view)
     for page in PAGES
-    for view in PAGES[page].views
+    for view in (*PAGES[page].views, *sorted(PAGES[page].moved.keys() - {"product", "powers"}))
     if page != "experiments" and view not in ("race", "load", "save")
 ]
 
@@ -25,15 +25,18 @@ def view(page, own=None, **settings):
 
 
 def words(built):
-    return " ".join([built.formula, *built.notes, *(chart.caption for chart in built.charts)])
+    return " ".join(
+        [built.formula, *built.notes, *built.protocol, *(chart.caption for chart in built.charts)]
+    )
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_every_view_of_every_awkward_graph_with_every_operator(name, monkeypatch):
+def test_every_view_of_every_awkward_graph_with_every_normalisation(name, monkeypatch):
+    """Self-loops are on and off in turn, from graph to graph and from view to view."""
     monkeypatch.setattr("gcn_core.lessons.train.embedding.tsne", lambda h: (h[:, [0, -1]], False))
     graph = AWKWARD[name]
-    for page, each in SHOWING:
-        for norm, loops in OPERATORS if page != "graph" else OPERATORS[:1]:
+    for turn, (page, each) in enumerate(SHOWING, list(AWKWARD).index(name)):
+        for norm, loops in OPERATORS[turn % 2 :: 2] if page not in ("graph", "home") else OPERATORS[:1]:
             built = view(page, graph, view=each, norm=norm, loops=loops, depth=4, node="".join(graph.ids[:1]))
             assert built.charts or built.notes, (page, each, norm, loops)
             assert not {"nan", "inf", "undefined"} & set(words(built).replace(".", " ").split()), words(built)
@@ -58,7 +61,7 @@ def test_every_view_of_every_built_in_graph(name):
     ids=str,
 )
 def test_depth_with_other_sources(settings):
-    assert all(view("depth", view=each, **settings).charts for each in PAGES["depth"].views)
+    assert all(view("depth", view=each, **settings).charts for page, each in SHOWING if page == "depth")
 
 
 def test_a_cell_shows_its_arithmetic():

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, load_graph
-from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.state.lectures import COURSE, LECTURES, lecture
 from gcn_core.state.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
-from scripts import build_lectures
+from scripts import build_course, build_lectures
 from tests.support.damage import damaged, damaged_json
 from tests.support.graphs import AWKWARD
 
@@ -60,7 +60,7 @@ def test_a_large_graph_has_no_link():
     [
         (DECK[:-9], "not valid JSON"),
         ("[1]", "not a GCN Explorer deck"),
-        (DECK.replace('"version": 1', '"version": 2'), "newer"),
+        (DECK.replace('"version": 1', '"version": 3'), "newer"),
         (DECK.replace('"norm": "row"', '"norm": "rows"'), "damaged.*norm"),
         (json.dumps(json.loads(DECK) | {"graphs": {}}), "graph of the scene.*missing"),
     ],
@@ -97,6 +97,35 @@ def test_the_shipped_lectures_are_what_their_script_writes():
         LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND), strict=True
     ):
         assert write_deck(lecture(name)) == write_deck(Deck(title, scenes))
+
+
+def test_the_shipped_course_is_what_its_script_writes():
+    assert write_deck(lecture(COURSE)) == write_deck(Deck("Start here", build_course.STEPS))
+
+
+def test_a_deck_of_format_2_still_opens_and_only_a_course_needs_that_format():
+    (step,) = read_deck((SAVED / "deck-2.json").read_bytes()).scenes
+    assert (step.text, step.task, step.afterword) == ("Divide by the *degree*.", "entry", "Rows sum to 1.")
+    assert [json.loads(write_deck(Deck("", (each,))))["version"] for each in (step, SCENE)] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("page", "view", "figure"),
+    [
+        ("matrices", "product", "product"),
+        ("matrices", "compare", "five-operators"),
+        ("matrices", "powers", "power"),
+        ("depth", "strip", "strip"),
+        ("depth", "raw", "h-2"),
+        ("depth", "cure", "remedies"),
+    ],
+)
+def test_a_scene_of_a_view_that_is_gone_still_presents_its_figure(page, view, figure):
+    document = json.loads((SAVED / "deck-1.json").read_bytes())
+    document["scenes"] = [{"page": page, "settings": {"view": view}}]
+    (scene,) = read_deck(json.dumps(document).encode()).scenes
+    shown = build_view(page, scene.subject()).projected(scene.settings.figures)
+    assert figure in [chart.name for chart in shown.charts]
 
 
 def test_equal_graphs_keep_their_own_names_in_links_and_decks():

@@ -43,7 +43,9 @@ def shown(app):
         job.wait(PATIENCE)
     app.run()
     assert not app.exception
-    return " ".join([*session.view.notes, *(chart.caption for chart in session.view.charts)])
+    return " ".join(
+        [*session.view.notes, *session.view.protocol, *(chart.caption for chart in session.view.charts)]
+    )
 
 
 @pytest.mark.parametrize("name", [*AWKWARD, *DENSE])

@@ -35,6 +35,7 @@ DATASETS: dict[str, Dataset] = {
     "four-node": Dataset(N_("Four nodes"), small.four_node),
     "worked": Dataset(N_("Four nodes, labelled"), small.worked),
     "six-node": Dataset(N_("Six nodes"), small.six_node),
+    "circles": Dataset(N_("Two circles of friends"), small.circles),
     "karate": Dataset(N_("Karate club"), small.karate),
     "cora": Dataset("Cora", partial(read_bundled, "cora")),
     "citeseer": Dataset("CiteSeer", partial(read_bundled, "citeseer")),

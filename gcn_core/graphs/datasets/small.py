@@ -31,6 +31,13 @@ def six_node() -> Graph:
     return replace(Graph.from_edges(["AB", "AC", "AD", "BC", "CE", "CF"]), name="six-node")
 
 
+def circles() -> Graph:
+    """Two circles of friends, with one number each. In each circle, one node's number is unlike the rest."""
+    edges = ["AB", "AC", "BC", "BD", "CD", "DE", "EF", "EG", "FG", "FH", "GH"]
+    features = sp.csr_array([[9], [2], [10], [9], [1], [0], [8], [1]])
+    return replace(Graph.from_edges(edges), features=features, name="circles")
+
+
 def karate() -> Graph:
     """Zachary's karate club, unweighted. The best-connected member of each group is labelled for training."""
     import networkx as nx

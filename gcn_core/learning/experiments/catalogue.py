@@ -47,6 +47,8 @@ class Experiment:
     #: What is known of why results differ from the published ones.
     differences: str = ""
     measures_energy: bool = False
+    #: Rows whose curves are drawn only after a click on the legend, so that no plot has more than five.
+    aside: tuple[str, ...] = ()
 
 
 _COMPARED = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
@@ -164,6 +166,7 @@ EXPERIMENTS = {
             "dropout shows how much of the plain GCN's fall comes from dropping out half of every layer."
         ),
         measures_energy=True,
+        aside=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
     ),
     "degrees": Experiment(
         N_("Uneven degrees"),

@@ -28,7 +28,7 @@ def network_chart(
     legend: bool = True,
 ) -> Chart:
     sheet = Sheet(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
-    network = NetworkPanel.on(sheet, graph, placement)
+    network = NetworkPanel.on(sheet, graph, placement, true_to_scale=True)  # as the canvas has it
     network.edges()
     if graph.weighted:
         network.weights()

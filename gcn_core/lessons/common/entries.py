@@ -1,8 +1,6 @@
 """A number or a label that is typed into a matrix on screen."""
 
-import unicodedata
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
@@ -10,6 +8,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import class_names, coloured_like, has_few_labels, with_labels, with_split
 from gcn_core.lessons.common.settings import Common, matrix_text
+from gcn_core.text.expressions import evaluate
 from gcn_core.text.translation import _
 
 _LARGEST = 10**6
@@ -20,12 +19,8 @@ def typed_number(text: str) -> float:
     >>> typed_number("−1/4"), typed_number("0,5")
     (-0.25, 0.5)
     """
-    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace(",", ".")
-    try:
-        value = float(Fraction(plain) if "/" in plain else plain)
-    except (ValueError, ArithmeticError):
-        value = np.nan
-    if not abs(value) <= _LARGEST:
+    value = evaluate(text)
+    if value is None or abs(value) > _LARGEST:
         raise ExplorerError(
             _("“{text}” is not a number of up to a million, such as 2, −0.5 or 1/3.", text=text[:30])
         )

@@ -45,7 +45,7 @@ def words(text: str) -> str:
 
 
 def node_symbol(name: str) -> str:
-    return words(shortened(name, 12))
+    return words(shortened(name, 8))
 
 
 def equals(value: float) -> str:

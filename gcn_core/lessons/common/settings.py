@@ -74,6 +74,10 @@ class Common(BaseModel):
     norm: Annotated[str, one_of(NORMALISATIONS)] = "sym"
     loops: bool = True
     view: str = Field("", max_length=40)
+    #: The figures of the view that a talk shows, by name; see ``View.projected``.
+    figures: Annotated[tuple[Annotated[str, Field(max_length=40)], ...], ResetBy("view")] = Field(
+        (), max_length=12
+    )
     features: Annotated[str, one_of(FEATURES), _OF_GRAPH] = "own"
     communities: Annotated[bool, _OF_GRAPH] = False
     graph_seed: Seed = 0
@@ -109,6 +113,10 @@ class Common(BaseModel):
             return self.model_validate(kept | dict(changes))
         except ValidationError as error:
             raise ExplorerError(explain(error)) from None
+
+    def shows(self, *names: str) -> bool:
+        """Whether one of these figures needs room."""
+        return not self.figures or not set(names).isdisjoint(self.figures)
 
     def typed_weights(self) -> dict[str, str]:
         is_worked = self.graph == "worked" and not self.seed

@@ -1,8 +1,9 @@
 """What a view is made of."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common.settings import Common
 from gcn_core.lessons.common.subject import Subject
+
+#: The height of the figures that fit one above another, with their captions.
+_SCREEN = 500
 
 
 class Chart:
@@ -53,16 +57,33 @@ class Chart:
 
 @dataclass(frozen=True)
 class View:
-    """``formula`` is LaTeX. ``notes`` are plain text, and ``listings`` source code by title."""
+    """``formula`` is LaTeX, and ``listings`` are source code by title.
+
+    ``notes`` are plain text. So is ``protocol``, the small print, which a talk leaves out.
+    """
 
     rows: list[list[Chart]] = field(default_factory=list)
     formula: str = ""
     notes: list[str] = field(default_factory=list)
     listings: dict[str, str] = field(default_factory=dict)
+    protocol: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """A finding with nothing to say gives an empty sentence."""
-        object.__setattr__(self, "notes", list(filter(None, self.notes)))
+        for name in ("notes", "protocol"):
+            object.__setattr__(self, name, list(filter(None, getattr(self, name))))
+
+    def projected(self, parts: Collection[str]) -> "View":
+        """As a talk shows it: the figures of these names, with ``formula`` if that is among them.
+
+        Where none of its figures is named, it is the formula and as many rows as a screen holds.
+        """
+        rows = list(filter(None, ([chart for chart in row if chart.name in parts] for row in self.rows)))
+        if rows:
+            return View(rows, self.formula if "formula" in parts else "", self.notes)
+        heights = accumulate(max(chart.height for chart in row) for row in self.rows)
+        rows = self.rows[: max(1, sum(height <= _SCREEN for height in heights))]
+        return replace(self, rows=rows, listings={}, protocol=[])
 
     @property
     def charts(self) -> list[Chart]:
@@ -71,12 +92,12 @@ class View:
 
 @dataclass(frozen=True)
 class Tab:
-    """One view of a page. ``still_of`` names a frame setting of which it draws only the chosen frame."""
+    """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame."""
 
     title: str
     build: Callable[[Subject[Any]], View] = lambda subject: View()
     needs_nodes: bool = True
-    still_of: str = ""
+    still_of: Callable[[Any], set[str]] = lambda settings: set()
 
 
 @dataclass(frozen=True)
@@ -85,6 +106,8 @@ class Page:
     views: dict[str, Tab]
     #: The settings that it opens with, for a user who has chosen none.
     example: dict[str, Any] = field(default_factory=dict)
+    #: The id of a view that has become part of another → the settings that show the same there.
+    moved: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def _drawn_part(graph: Graph, placement: Placement) -> Graph:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed
+from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, plain_text
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _
@@ -59,7 +59,7 @@ class Pictures:
 
 
 def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
-    sheet = Sheet(1, 460, (4, 8, 28, 36 + legend_height(pictures.graph, 1)))
+    sheet = Sheet(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1)))
     top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
         sheet, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
@@ -105,7 +105,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         "showtickprefix": "first",
     }
     strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
-    plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, legend=False)
+    plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0
     if gone <= last / 2:  # a logarithmic axis has no place for 0
@@ -128,7 +128,8 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
             dot: {"x": [k], "y": listed([energy[k]])},
         }
         # Most of the change comes early, so those layers are given longer.
-        sheet.frame(_("Layer {k}", k=k), changes, round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2), captions[k])
+        seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
+        sheet.frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
     return sheet.figure()
 
 
@@ -150,38 +151,28 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
 
 def beside_limit(pictures: Pictures, share: float) -> Spec:
     """The last of the pictures is the limit."""
-    sheet, (*layers, limit) = Sheet(share, 440, (8, 8, 30, 8)), pictures.points
+    sheet, (*layers, limit) = Sheet(share, 400, (8, 8, 30, 8)), pictures.points
     pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
     pictures.cloud(sheet, limit, (0, 1), (0, 0.45), _("Predicted limit"))
     return sheet.figure()
 
 
 def by_layer(
-    panels: Sequence[tuple[str, bool, Mapping[str, Array]]],
-    colours: Sequence[str],
-    share: float = 1,
-    height: int = 440,
-    columns: int = 1,
+    panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1
 ) -> Spec:
-    """A grid of measures, each a title, whether it is logarithmic, and its curves."""
-    below = 74 + 22 * (len(colours) > 7 * share)  # the legend takes a second line
-    sheet, rows = Sheet(share, height, (58, 14, 30, below)), -(-len(panels) // columns)
-    sheet.legend()
-    gap_x, gap_y = 70 / sheet.width, 62 / (height - 104)
-    wide, high = (1 + gap_x) / columns, (1 + gap_y) / rows
+    """Measures side by side, each a title, whether it is logarithmic, and its curves."""
+    names = 14 + 8 * max(map(len, map(plain_text, panels[0][2])))
+    sheet = Sheet(share, 400, (58, names, 30, 48))
+    gap = (names + 64) / (sheet.width - names - 58)
+    wide = (1 + gap) / len(panels)
     last = max(max(len(values) for *_rest, curves in panels for values in curves.values()) - 1, 1)
-    for number, (title, logarithmic, curves) in enumerate(panels):
-        row, column = divmod(number, columns)
-        xaxis = {"range": [0, last], "dtick": max(1, last // (4 if columns > 1 else 8))} | (
-            {"title": _("Layer")} if row == rows - 1 else {}
-        )
-        yaxis = {"type": "log"} if logarithmic else {"rangemode": "tozero"}
-        x, y = (
-            (column * wide, min(1, (column + 1) * wide - gap_x)),
-            (max(0, 1 - (row + 1) * high + gap_y), 1 - row * high),
-        )
-        panel = sheet.panel(x, y, title, xaxis, yaxis)
-        plots.layer_curves(panel, curves, colours, logarithmic, legend=number == 0)
+    for column, (title, logarithmic, curves) in enumerate(panels):
+        xaxis = plots.axis(_("Layer"), range=[0, last], dtick=max(1, last // (8 // len(panels))))
+        x = (column * wide, min(1, (column + 1) * wide - gap))
+        panel = sheet.panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
+        plots.layer_curves(panel, curves, colours, logarithmic)
         if not any(np.isfinite(values).any() for values in curves.values()):
-            panel.text([last / 2], [1], [_("0 or undefined throughout")], 13, colour=theme.MUTED)
+            panel.text(
+                [last / 2], [1 if logarithmic else 0.5], [_("0 or undefined throughout")], colour=theme.MUTED
+            )
     return sheet.figure()

@@ -15,6 +15,7 @@ LayerNumber = Annotated[int, Field(ge=0, le=MAX_LAYERS)]
 
 class DepthSettings(Common):
     source: Literal["propagation", "untrained", "trained"] = "propagation"
+    shown_as: Literal["animation", "strip", "numbers"] = "animation"
     depth: int = Field(MAX_LAYERS, ge=1, le=MAX_LAYERS)
     layer: Annotated[LayerNumber, FRAME] = 2
     width: int = Field(16, ge=2, le=64)

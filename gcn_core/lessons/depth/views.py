@@ -34,6 +34,11 @@ SOURCES = {
     "untrained": N_("An untrained GCN"),
     "trained": N_("The Train page's model"),
 }
+SHOWN_AS = {
+    "animation": N_("An animation"),
+    "strip": N_("Layers side by side"),
+    "numbers": N_("The numbers of H"),
+}
 OVERLAYS = {
     "operators": N_("Operators"),
     "loops": N_("Self-loops on and off"),
@@ -47,6 +52,7 @@ KIPF_KARATE: dict[str, Any] = {
     "norm": "sym",
     "loops": True,
     "view": "watch",
+    "shown_as": "animation",
     "source": "untrained",
     "depth": 3,
     "layer": 3,
@@ -88,6 +94,12 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
 
 @_studied
 def watch(study: Study) -> View:
+    return {"animation": _animation, "strip": _strip, "numbers": _numbers}[study.subject.settings.shown_as](
+        study
+    )
+
+
+def _animation(study: Study) -> View:
     profile = study.profile
     captions = [sentences.at_layer(profile, k) for k in range(profile.last + 1)]
     figure = figures.animation(study.pictures(), profile.curves["energy"], captions)
@@ -98,8 +110,7 @@ def watch(study: Study) -> View:
     )
 
 
-@_studied
-def strip(study: Study) -> View:
+def _strip(study: Study) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
     caption = paragraph(
         _("All layers share their axes and colours."), sentences.at_layer(study.profile, layers[-1])
@@ -111,8 +122,7 @@ def strip(study: Study) -> View:
     )
 
 
-@_studied
-def raw(study: Study) -> View:
+def _numbers(study: Study) -> View:
     graph, k = study.subject.graph, min(study.subject.settings.layer, study.profile.last)
     h, nodes = study.profile.rows[k], study.subject.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
@@ -132,8 +142,10 @@ def raw(study: Study) -> View:
 
 @_studied
 def measure(study: Study) -> View:
-    studies = _overlaid(study)
-    shown = [key for key in MEASURES if key != "separation" or len(study.subject.graph.classes) > 1]
+    if study.subject.settings.overlay == "remedies":
+        return _remedies(study)
+    studies, chosen = _overlaid(study), study.subject.settings.measure
+    shown = ("energy", "plain" if chosen == "energy" else chosen)
     panels = [
         (
             _(MEASURES[key].title),
@@ -142,24 +154,21 @@ def measure(study: Study) -> View:
         )
         for key in shown
     ]
-    figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))], 1, 470, 3)
-    changes = {key: Change.of(study.profile, key, study.profile.last) for key in ("energy", "plain")}
+    figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))])
+    own = next(name for name, each in studies.items() if each.subject.settings == study.subject.settings)
     caption = paragraph(
-        _(
-            "These numbers are for “{name}”.",
-            name=next(
-                name for name, each in studies.items() if each.subject.settings == study.subject.settings
-            ),
-        )
-        if len(studies) > 1
-        else "",
-        *(sentences.change(found, _(MEASURES[key].title)) for key, found in changes.items()),
-        _(
-            "Of these two, only the Dirichlet energy ignores the size of H. A curve ends where it would be "
-            "rounding noise."
+        _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
+        *(
+            sentences.change(Change.of(study.profile, key, study.profile.last), _(MEASURES[key].title))
+            for key in shown
         ),
     )
-    return View([[Chart("measures", figure, caption)]], notes=study.notes())
+    meanings = [
+        _("{name}: {sentence}", name=_(MEASURES[key].title), sentence=_(MEASURES[key].meaning))
+        for key in shown
+    ]
+    protocol = paragraph(*meanings, _("A curve ends where it would be rounding noise."))
+    return View([[Chart("measures", figure, caption)]], notes=study.notes(), protocol=[protocol])
 
 
 @_studied
@@ -218,8 +227,7 @@ def predict(study: Study) -> View:
     return View([charts], formula if study.is_pure else study.formula, study.notes())
 
 
-@_studied
-def cure(study: Study) -> View:
+def _remedies(study: Study) -> View:
     settings, measured, notes = study.subject.settings, MEASURES[study.subject.settings.measure], []
     if settings.source == "trained":
         study = Study(study.subject.using(source="untrained"))
@@ -233,7 +241,9 @@ def cure(study: Study) -> View:
         {name: _(REMEDIES[name].title) for name in names},
     )
     curves = {titles[name]: each.curves[settings.measure] for name, each in profiles.items()}
-    colours = [theme.colour(list(REMEDIES).index(name)) for name in names]
+    colours = [
+        theme.MUTED if name == "none" else theme.colour(list(REMEDIES).index(name) - 1) for name in names
+    ]
     figure = figures.by_layer([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
 
     def end(name: str) -> str:
@@ -274,7 +284,6 @@ def _overlaid(study: Study) -> dict[str, Study]:
         "none": {settings.norm: {}},
         "operators": {norm: {"norm": norm} for norm in NORMALISATIONS},
         "loops": {_("With self-loops"): {"loops": True}, _("Without"): {"loops": False}},
-        "remedies": {_(remedy.title): {"remedy": name} for name, remedy in REMEDIES.items()},
     }
     if study.stack.weights:
         variants["none"] = {
@@ -288,11 +297,18 @@ def _overlaid(study: Study) -> dict[str, Study]:
 PAGE = Page(
     N_("Depth"),
     {
-        "watch": Tab(N_("Watch"), watch),
-        "strip": Tab(N_("Strip"), strip),
-        "raw": Tab(N_("Raw H"), raw, still_of="layer"),
-        "measure": Tab(N_("Measure"), measure),
+        "watch": Tab(
+            N_("Watch"),
+            watch,
+            still_of=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
+        ),
+        "measure": Tab(N_("Measure and cure"), measure),
         "predict": Tab(N_("Predict"), predict),
-        "cure": Tab(N_("Cure"), cure),
+    },
+    {"graph": "karate"},
+    {
+        "strip": {"view": "watch", "shown_as": "strip"},
+        "raw": {"view": "watch", "shown_as": "numbers"},
+        "cure": {"view": "measure", "overlay": "remedies"},
     },
 )

@@ -73,7 +73,7 @@ def _along_a_scale(result: Result) -> Spec:
     panels = {"test": _("Test accuracy")} | (
         {"train": _("Training accuracy"), "energy": _("Energy")} if experiment.measures_energy else {}
     )
-    sheet = Sheet(1, 300, (52, 14, 30, 72))
+    sheet = Sheet(1, 300 if len(panels) == 1 else 380, (52, 14, 30, 72))
     sheet.legend()
     xaxis = plots.axis(
         _(experiment.axis),
@@ -104,6 +104,7 @@ def _along_a_scale(result: Result) -> Spec:
                 mode="lines+markers",
                 marker={"symbol": r, "size": 8},
                 showlegend=number == 0,
+                visible="legendonly" if row in experiment.aside else True,
                 hovertemplate="%{y:.3~g}",
             )
         if measure == "energy":

@@ -10,11 +10,7 @@ from gcn_core.text.translation import _, listing, ngettext, paragraph
 def origin(result: Result, stored: bool, cancelled: bool) -> str:
     holes = {"hardware": result.hardware, "seconds": result.seconds}
     if stored:
-        source = _(
-            "Stored result of “{command}”, which took {seconds:,.0f} s on {hardware}.",
-            command=result.command,
-            **holes,
-        )
+        source = _("Stored result of “{command}”.", command=result.command)
     elif result.progress == 1:
         source = _("Computed here, in {seconds:,.0f} s on {hardware}.", **holes)
     elif cancelled:
@@ -33,6 +29,10 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
         result.seeds,
     )
     return paragraph(source, meaning)
+
+
+def cost(result: Result) -> str:
+    return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=result.hardware)
 
 
 def standing(found: Standing, axis: str) -> str:

@@ -25,17 +25,24 @@ def show(subject: Subject[ExperimentsSettings]) -> View:
                 names="; ".join(_(DATASETS[each].title) for each in result.skipped),
             )
         )
-    notes.append(paragraph(*map(_, experiment.protocol)))
+    protocol = [paragraph("" if subject.result else sentences.cost(result), *map(_, experiment.protocol))]
     if experiment.source:
-        notes.append(
+        protocol.append(
             paragraph(_("Published: {source}.", source=_(experiment.source)), _(experiment.differences))
         )
     origin = sentences.origin(result, subject.result is None, subject.cancelled)
-    rows = [
-        [Chart(f"{name}-table", table_figure(table, muted=quoted), origin, (table,))],
-        [Chart(name, result_figure(result), sentences.conclusion(result, subject.cancelled))],
+    conclusion = sentences.conclusion(result, subject.cancelled)
+    charts = [
+        Chart(
+            f"{name}-table",
+            table_figure(table, muted=quoted),
+            "" if experiment.axis else conclusion,
+            (table,),
+        ),
+        Chart(name, result_figure(result), conclusion if experiment.axis else ""),
     ]
-    return View(rows[::-1] if experiment.axis else rows, notes=notes)
+    rows = [[chart] for chart in (charts[::-1] if experiment.axis else charts)]
+    return View(rows, notes=[origin, *notes], protocol=protocol)
 
 
 PAGE = Page(

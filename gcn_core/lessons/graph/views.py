@@ -1,4 +1,4 @@
-"""The Home and Graph pages."""
+"""The Graph page."""
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
-from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.settings import Common
 from gcn_core.lessons.common.subject import Subject
@@ -16,14 +15,6 @@ from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Near
 from gcn_core.text.translation import N_, _
-
-
-def home(subject: Subject[Common]) -> View:
-    formula = (
-        rf"H^{{(k+1)}} = \sigma\big(\hat A\, H^{{(k)}}\, "
-        rf"W^{{(k)}}\big) \qquad {formulas.operator_formula(subject.operator, subject.graph)}"
-    )
-    return View([[network_chart(subject.graph, subject.placement, 0.45, 310)]], formula)
 
 
 def overview(subject: Subject[Common]) -> View:
@@ -42,7 +33,7 @@ def overview(subject: Subject[Common]) -> View:
         )
     else:
         blocks = [Block("A", graph.adjacency.toarray(), graph.ids, exact=False, sums=(degrees, None))]
-        if graph.n_nodes <= 7:
+        if graph.n_nodes <= (7 if all(len(name.encode()) <= 3 for name in graph.ids) else 4):
             blocks = [
                 Block("A", blocks[0].values, graph.ids, exact=False),
                 Block("D", np.diag(degrees), graph.ids, exact=False),
@@ -87,9 +78,6 @@ def node_data(subject: Subject[Common]) -> View:
 def _histogram(graph: Graph, share: float, height: int) -> Chart:
     caption = sentences.degrees(Degrees.of(graph))
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
-
-
-HOME = Page(N_("Home"), {"home": Tab(N_("Home"), home)})
 
 
 PAGE = Page(

@@ -1,4 +1,4 @@
-"""The Matrices page's comparisons: the guided derivation, all five operators, and the spectrum."""
+"""The Matrices page's comparisons: the normalisations one repair at a time, or all five at once."""
 
 from dataclasses import replace
 
@@ -9,20 +9,23 @@ from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub, Spectrum
+from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.matrices.window import Window
+from gcn_core.lessons.matrices.window import CLICKS, Window
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.maths.spectrum import DENSE_UP_TO
 from gcn_core.text.notation import decimal, shortened
 from gcn_core.text.translation import _, paragraph
 
 #: The steps: each normalisation without self-loops, then the last with them.
 STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
-MAX_SPECTRUM_EDGES = 500_000
+_HEIGHT, _MOST_CURVES = 390, 5
 
 
 def derive(subject: Subject[MatricesSettings]) -> View:
+    return _all_five(subject) if subject.settings.five else _step_by_step(subject)
+
+
+def _step_by_step(subject: Subject[MatricesSettings]) -> View:
     window, graph, settings = Window(subject), subject.graph, subject.settings
     order, is_last = list(NORMALISATIONS), (settings.norm, settings.loops) == STEPS[-1]
     steps = STEPS if is_last else [(n, settings.loops) for n in order[: order.index(settings.norm) + 1]]
@@ -31,31 +34,37 @@ def derive(subject: Subject[MatricesSettings]) -> View:
     hubs, growths = [Hub.of(graph, each) for each in operators], list(map(Growth.of, operators))
     hub = hubs[-1]
 
-    sheet = Sheet(0.6, 370, (40, 10, 30, 100))
-    sheet.legend()
+    sheet = Sheet(0.42, _HEIGHT, (52, 62, 26, 42))
     xaxis = {"range": [-0.5, len(STEPS) - 0.5], "tickangle": 0}
-    bars = sheet.panel((0, 0.44), title=_("What a node collects"), xaxis=xaxis)
-    for column, (node, colour) in enumerate(
-        [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.EDGE)][: 1 + hub.exists]
-    ):
-        name = _("Node {name}", name=safe(shortened(graph.ids[node], 8)))
-        plots.bars(bars, name, labels, [each.collects[column] for each in hubs], colour, showlegend=True)
+    bars = sheet.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
+    ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
+    names = [safe(shortened(graph.ids[node], 4)) for node, _colour in ends]
+    for column, (name, (_node, colour)) in enumerate(zip(names, ends, strict=True)):
+        named = _("Node {name}", name=name)
+        plots.bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
+        bars.beside(named, 0.85 - 0.2 * column, colour)
     depth = sheet.panel(
-        (0.57, 1), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
+        y=(0, 0.42), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
     )
-    sizes = {label: each.sizes for label, each in zip(labels, growths, strict=True)}
-    plots.layer_curves(depth, sizes, [theme.colour(i) for i in range(len(sizes))], True)
+    shown = list(enumerate(zip(labels, growths, strict=True)))[-_MOST_CURVES:]
+    sizes = {label: each.sizes for _number, (label, each) in shown}
+    plots.layer_curves(depth, sizes, [theme.colour(number) for number, _step in shown], True)
 
     idea = paragraph(
         _(NORMALISATIONS[settings.norm].idea),
         sentences.memory(hub, graph) if settings.norm == order[-1] else "",
     )
     measured = paragraph(sentences.hub(hub, graph), sentences.growth(growths[-1]))
-    matrix = matrix_chart("a-hat", [window.block("Â", subject.operator.matrix, sums=True)], 0.4, 370, idea)
-    return View([[matrix, Chart("measurements", sheet.figure(), measured)]], window.formula(), window.notes)
+    block = window.block("Â", subject.operator.matrix, sums=True)
+    row = [
+        window.network(0.22, _HEIGHT),
+        matrix_chart("a-hat", [block], 0.36, _HEIGHT, idea),
+        Chart("measurements", sheet.figure(), measured),
+    ]
+    return View([row], window.formula(), protocol=[*window.notes, _(CLICKS)])
 
 
-def compare(subject: Subject[MatricesSettings]) -> View:
+def _all_five(subject: Subject[MatricesSettings]) -> View:
     """A click on a cell also chooses its operator, so that the arithmetic above is that cell's."""
     window, loops = Window(subject), subject.settings.loops
     matrices = {norm: subject.operator_for(norm, loops).matrix for norm in NORMALISATIONS}
@@ -70,26 +79,5 @@ def compare(subject: Subject[MatricesSettings]) -> View:
         sentences.coinciding(Coinciding.of(matrices)),
     )
     board = matrix_chart("five-operators", blocks, 1, 330, caption)
-    network = window.network(1, 260 if len(window.nodes) <= 10 else 280)
-    return View([[board], [network]], window.formula(), window.notes)
-
-
-def spectrum(subject: Subject[MatricesSettings]) -> View:
-    graph, operator = subject.graph, subject.operator
-    formula = formulas.operator_formula(operator, graph) + r"\qquad \hat A v = \lambda v"
-    if graph.n_edges > MAX_SPECTRUM_EDGES or (graph.directed and graph.n_nodes > DENSE_UP_TO):
-        note = _(
-            "The spectrum's limit is {edges:,} edges, and {nodes} nodes for a directed graph.",
-            edges=MAX_SPECTRUM_EDGES,
-            nodes=DENSE_UP_TO,
-        )
-        return View(formula=formula, notes=[note])
-    found = Spectrum.of(graph, operator)
-    if not len(found.values):
-        note = _("The eigenvalues lie too close together for the solver to tell them apart.")
-        return View(formula=formula, notes=[note])
-    note = _(
-        "Of a very large component only ten eigenvalues at each end are computed, so the middle is missing."
-    )
-    chart = Chart("spectrum", plots.spectrum(found.values, 1, 400), sentences.spectrum(found))
-    return View([[chart]], formula, [] if found.complete else [note])
+    network = window.network(1, 200 if len(window.nodes) <= 10 else 280)
+    return View([[board], [network]], window.formula(), window.notes, protocol=[_(CLICKS)])

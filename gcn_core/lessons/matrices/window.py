@@ -19,9 +19,10 @@ from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Arriving, Oddities
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.text.notation import decimal, exact, shortened
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 _WINDOW = 8
+CLICKS = N_("Click a node, or a cell of a matrix.")
 
 
 @dataclass(frozen=True)
@@ -108,15 +109,20 @@ class Window:
     def network(self, share: float, height: int, values: Array | None = None) -> Chart:
         """With the selected edge, or all edges into the selected node, lit up; and the nodes' values."""
         subject, (node, sender) = self.subject, self.chosen
-        sheet = Sheet(share, height)
+        sheet = Sheet(0.7, 500) if subject.settings.figures == ("network",) else Sheet(share, height)
         network = NetworkPanel.on(sheet, subject.graph, self.placement, values=values is not None)
         network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
-        caption = _("Click a node, or a cell of the matrix.")
+        if subject.graph.weighted and node is None:
+            network.weights()
+        caption = ""
         if node is not None:
             row = subject.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
             senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
             write = exact if subject.settings.exact else decimal
-            network.incoming(node, senders, row[senders], [write(weight) for weight in row[senders]])
+            weighs = sender is not None or (row[senders] != 1).any()
+            network.incoming(
+                node, senders, row[senders], [write(each) for each in row[senders]] * bool(weighs)
+            )
             name = shortened(self.names[node])
             caption = sentences.arriving(Arriving.of(subject.operator, self.nodes[node], self.nodes), name)
             if sender is not None:

@@ -28,14 +28,13 @@ def steps_figure(
     work: Worksheet,
     captions: Sequence[str],
     values: Array,
+    share: float,
 ) -> Spec:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
-    sheet = Sheet(1, 380)
+    sheet = Sheet(share, 380)
     network = NetworkPanel.on(sheet, graph, placement, (0, 0.4), values=True)
     network.edges(faint=True)
     network.incoming(node, senders, np.maximum(weights, 1e-9))
-    network.nodes(node, pick="node")
-    network.values(values)
     start, end = network.points[senders], network.points[node]
     marker = {
         "symbol": "square",
@@ -45,6 +44,8 @@ def steps_figure(
         "opacity": 0,
     }
     tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
+    network.nodes(node, pick="node")  # over the messages, which go into it
+    network.values(values)
 
     board = sheet.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
     n = len(work.columns[0].texts)
@@ -86,7 +87,7 @@ def steps_figure(
         )
     )
 
-    for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 1, 1), strict=True)):
+    for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 0.7, 1), strict=True)):
         x, y = (start + way * (end - start)).T
         changes: dict[int, Spec] = {
             tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.matrices import Block
-from gcn_core.figures.sheet import Sheet
+from gcn_core.figures.sheet import PAGE_WIDTH, Sheet
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
@@ -65,6 +65,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         heard, rule, shortened(graph.ids[node]), passing.aggregate[node], passing.output[node]
     )
     weights = passing.coefficients[drawn].mean(axis=1)
+    inputs = _inputs(subject, h, passing.weights["W"])
     figure = steps_figure(
         graph,
         placement,
@@ -74,6 +75,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         work,
         captions,
         h[placement.nodes],
+        1 - sum(chart.width for chart in inputs) / PAGE_WIDTH,
     )
     equations = [
         f"m_{{ij}} = {MESSAGES[rule.message].formula}",
@@ -84,8 +86,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({words(_('score'))}_{{ij}})")
     if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
         equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
-    note = paragraph(
-        sentences.kinship(kinship(subject)),
+    protocol = paragraph(
         _(
             "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
             u=vector(passing.weights["a"][:, 0]),
@@ -97,23 +98,26 @@ def steps(subject: Subject[PassingSettings]) -> View:
         narrowed(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
-    return View([[chart], *_inputs(subject, h, passing.weights["W"])], r" \qquad ".join(equations), [note])
+    note = sentences.kinship(kinship(subject))
+    return View([[chart, *inputs]], r" \qquad ".join(equations), [note], protocol=[protocol])
 
 
-def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> list[list[Chart]]:
+def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> list[Chart]:
     """X and W, to be typed over."""
     graph, nodes = subject.graph, np.arange(subject.graph.n_nodes)
-    if graph.n_nodes > _MOST_TYPED:
+    if graph.n_nodes > _MOST_TYPED or not subject.settings.shows("inputs"):
         return []
-    blocks = [Block("X", h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
+    title = "X" if h.shape == graph.inputs.shape else "H"
+    blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
     if subject.settings.update == "linear":
         blocks.append(Block("W", weight, square=False, exact=False, edit=editing_w(weight)))
     caption = (
-        _("Click a number to type over it. Matrices and Model have the same ones.")
+        _("Click a number to type over it. What you type holds on Matrices and Model too.")
         if blocks[0].edit
-        else _("This X is mixed from wider features, so it cannot be typed over.")
+        else _("H is mixed from the wider X, so it cannot be typed over.")
     )
-    return [[matrix_chart("inputs", blocks, 1, 70 + 30 * max(graph.n_nodes, 4), caption)]]
+    share = 0.25 if max(len(name.encode()) for name in graph.ids) <= 3 else 0.33
+    return [matrix_chart("inputs", blocks, share, 380, caption)]
 
 
 def reach(subject: Subject[PassingSettings]) -> View:
@@ -182,4 +186,5 @@ PAGE = Page(
         "reach": Tab(N_("Receptive field"), reach),
         "race": Tab(N_("Loop against matrix"), race, needs_nodes=False),
     },
+    {"graph": "worked", "node": "1", "stage": 3},
 )

@@ -89,11 +89,11 @@ def written(value: float) -> str:
     """In five characters or so. What is not 0 is never written as 0.
 
     >>> [written(each) for each in (2.0, -1 / 3, 0.001, 123.45, 2.4e7)]
-    ['2', '−0.33', '0.00', '123', '2e7']
+    ['2', '−0.33', '1e−3', '123', '2e7']
     """
     size = abs(value)
-    if size >= 1e4:
-        text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
+    if size >= 1e4 or 1e-12 < size < 0.005:
+        text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
     elif abs(value - round(value, 1)) < 1e-12:
         text = f"{round(value, 1) + 0.0:.4g}"
     else:
@@ -122,7 +122,7 @@ def _row(
 
     room = end - start - _GAP * (len(blocks) - 1)
     for name in _SPARED:
-        if sum(map(width, blocks)) > 1.12 * room:
+        if sum(map(width, blocks)) > 1.22 * room:
             numbered.discard(name)
     scale, places, x = room / sum(map(width, blocks)), {}, start
     for name in blocks:

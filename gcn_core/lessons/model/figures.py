@@ -21,12 +21,16 @@ from gcn_core.text.translation import _
 #: A block with some of its rows, and one of its columns or all.
 Part = tuple[str, Array | int, int | None]
 _UPDATE = len(STAGES) - 1
+_OF_LEARNING = {"rate", *(block for block, stage in MADE_AT.items() if stage > FORWARD_END)}
 _MOST_TOKENS = 200
 _UNSEEN = "rgba(0,0,0,0)"
 
 
 class ModelFigure:
-    """``chosen`` is outlined boldly and ``lit`` finely, and ``working`` is written underneath."""
+    """``chosen`` is outlined boldly and ``lit`` finely, and ``working`` is written underneath.
+
+    With ``forward_only`` there are no gradients, and the stages end at the loss.
+    """
 
     def __init__(
         self,
@@ -35,8 +39,11 @@ class ModelFigure:
         chosen: Sequence[Part],
         lit: Sequence[Part],
         working: tuple[str, str],
+        forward_only: bool = False,
     ) -> None:
         self.study, graph = study, study.graph
+        self.stages = STAGES[: FORWARD_END + 1] if forward_only else STAGES
+        self.absent = _OF_LEARNING if forward_only else set()
         matrices = study.matrices(study.now)
         self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
         self.names = [safe(shortened(graph.ids[each], 8)) for each in study.shown["node"]]
@@ -69,6 +76,7 @@ class ModelFigure:
         self._draw_names()
         self.headings = self._headings()
         self.frame = self._lines([], theme.ACCENT, 3)
+        self.selected = {block for block, *_cells in (*chosen, *lit)}
         self.selection = [
             self._lines(lit, theme.HIGHLIGHT, 1.5),
             self._lines(chosen, theme.HIGHLIGHT, 3.5),
@@ -91,7 +99,7 @@ class ModelFigure:
     def figure(self) -> Spec:
         study, taken = self.study, self.study.subject.settings.taken
         captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
-        for number, stage in enumerate(STAGES):
+        for number, stage in enumerate(self.stages):
             changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
             self.sheet.frame(
                 _(stage.title),
@@ -101,7 +109,7 @@ class ModelFigure:
                 chapter=_(stage.chapter),
                 code=stage.code,
             )
-        for number in later:
+        for number in () if self.absent else later:
             changes, matrices = self._stage(None, number), study.matrices(study.steps[number])
             for block, trace in self.cells.items():
                 if block not in (*blocks.FIXED, *IN_PLACE_OF):
@@ -113,19 +121,27 @@ class ModelFigure:
             changes[self.predicted.nodes]["meta"] = {"also": {"phase": FORWARD_END, "taken": number}}
             name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)
             self.sheet.frame(
-                name, changes, 0.45, sentences.run(study, number), chapter=chapter, code=RUN_CODE
+                name,
+                changes,
+                0.45,
+                sentences.run(study, number),
+                chapter=chapter,
+                code=RUN_CODE,
+                passing=True,
             )
         return self.sheet.figure()
 
     def _stage(self, number: int | None, step: int) -> dict[int, Spec]:
         """What the traces look like at a stage; with None, during Run."""
         reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
-        changes: dict[int, Spec] = {trace: {"opacity": int(number is not None)} for trace in self.selection}
+        hidden = {"dz0", "dh", "dz1"} if updating else {*IN_PLACE_OF, *self.absent}
+        applies = number is not None and all(MADE_AT[b] <= reached and b not in hidden for b in self.selected)
+        changes: dict[int, Spec] = {trace: {"opacity": int(applies)} for trace in self.selection}
         for block, trace in self.cells.items():
-            made = MADE_AT[block] <= reached
-            seen = updating if block in IN_PLACE_OF else not (updating and block in ("dz0", "dh", "dz1"))
-            changes[trace] = {"visible": seen, "opacity": 1 if made else 0.15}
-            if block != "y":
+            changes[trace] = {"visible": block not in hidden}
+            if MADE_AT[block]:
+                made, scale = MADE_AT[block] <= reached, self.sheet.data[trace]["colorscale"]
+                changes[trace]["colorscale"] = scale if made else [[stop, theme.EMPTY] for stop, _c in scale]
                 changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
         texts = [
             text for block in (*TOP, *BOTTOM) for text in self._heading_texts(block, updating, reached, step)
@@ -140,7 +156,11 @@ class ModelFigure:
             "y": [y0, y0, y1, y1, y0],
             "opacity": int(number is not None and not updating),
         }
-        return changes | self._graph_at(number, step)
+        changes |= self._graph_at(number, step)
+        # A click on a node explains its prediction, so it goes to a stage that has one.
+        phase = reached if reached >= MADE_AT["p"] else FORWARD_END
+        changes[self.predicted.nodes]["meta"] = {"also": {"phase": phase}}
+        return changes
 
     # The board
 
@@ -152,7 +172,7 @@ class ModelFigure:
         size = float(np.clip(0.85 * first.down, 11, 15))
         panel.text(np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED)
         colours = [theme.colour(each) for each in colour_numbers(self.study.graph)]
-        by_class = [places[block] for block in ("z1", "p", "w1", "dw1", "dz1")]
+        by_class = [places[block] for block in ("z1", "p", "w1", "dw1", "dz1") if block not in self.absent]
         xs = np.concatenate([place.x + place.across * (np.arange(len(colours)) + 0.5) for place in by_class])
         dots = {"size": min(8, *(place.across for place in by_class)), "color": colours * len(by_class)}
         ys = np.repeat([place.y - 6 for place in by_class], len(colours))
@@ -171,6 +191,8 @@ class ModelFigure:
         return trace
 
     def _heading_texts(self, block: str, updating: bool, reached: int, step: int) -> list[str]:
+        if block in self.absent:
+            return [""] * 3
         word, symbol = _(BLOCKS[block].word), BLOCKS[block].symbol
         sign = (
             "→"

@@ -46,6 +46,8 @@ class Score:
     #: The nodes that have a label and do not train, and how many of them are right.
     others: int
     others_right: int
+    #: The nodes that train and whose row of ÂH is all 0, so that their classes tie whatever W¹ is.
+    shut: int
 
     @classmethod
     def of(cls, step: Step, targets: Array, labels: Array) -> "Score":
@@ -57,6 +59,7 @@ class Score:
             int(right[trains].sum()),
             int(others.sum()),
             int(right[others].sum()),
+            int((trains & ~step.ah.any(axis=1)).sum()),
         )
 
 

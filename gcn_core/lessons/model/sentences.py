@@ -1,6 +1,10 @@
 """What each stage does on this graph, in words, and a cell's arithmetic, written out."""
 
-from gcn_core.graphs.graph import NO_LABEL
+from functools import partial
+
+import numpy as np
+
+from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.lessons.model.findings import PRODUCTS, Arithmetic, Gates, Reached, Score, feeding, predictions
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import TRAINING, Study
@@ -8,6 +12,12 @@ from gcn_core.text.notation import apart_from, decimal, exact, percent, shortene
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 _MOST_TERMS = 5
+_COUNTED = {
+    "node": N_("node {name}"),
+    "class": N_("class {name}"),
+    "feature": N_("feature {name}"),
+    "unit": N_("unit {name}"),
+}
 _RULES = {
     "ax": N_("row of Â times column of X"),
     "z0": N_("row of ÂX times column of W⁰"),
@@ -43,7 +53,8 @@ def stages(study: Study) -> dict[str, str]:
     backward = {
         "losses": paragraph(
             _(
-                "L = {loss} is the mean of −ln P at the label, over the ringed nodes alone.",
+                "L = {loss} is the mean of −ln P at the label, over the training nodes, which have black "
+                "rings.",
                 loss=decimal(step.loss),
             ),
             score(scored),
@@ -69,7 +80,10 @@ def stages(study: Study) -> dict[str, str]:
         "new0": update(step.loss, None if after is None else after.loss),
     }
     return {
-        "x": _("Each row is a node, and X holds its features. The ringed nodes have a label to train with."),
+        "x": _(
+            "Each row is a node, and X holds its features. Nodes with a black ring have a label to train "
+            "with."
+        ),
         "ax": _("ÂX: each node adds up the features that it is sent, each times its weight in Â."),
         "z0": _("Z⁰ = ÂX·W⁰. The weights mix the columns, in the same way for every node."),
         "h": _(
@@ -93,16 +107,24 @@ def score_of(study: Study, number: int) -> Score:
 
 
 def score(found: Score) -> str:
-    holes = {"right": found.right, "training": found.training}
-    if not found.others:
-        return _("Right: {right:,} of the {training:,} that train.", **holes)
-    return _(
-        "Right: {right:,} of the {training:,} that train, and {more:,} of the {others:,} "
-        "whose labels are not used.",
-        more=found.others_right,
-        others=found.others,
-        **holes,
+    trained = ngettext(
+        "It is right on {right:,} of {n:,} training node.",
+        "It is right on {right:,} of {n:,} training nodes.",
+        found.training,
+        right=found.right,
     )
+    others = ngettext(
+        "Of {n:,} label that it is not shown, it guesses {right:,}.",
+        "Of {n:,} labels that it is not shown, it guesses {right:,}.",
+        found.others,
+        right=found.others_right,
+    )
+    shut = ngettext(
+        "{n:,} training node gathers only zeros, so it cannot learn: try other weights, or a smaller η.",
+        "{n:,} training nodes gather only zeros, so they cannot learn: try other weights, or a smaller η.",
+        found.shut,
+    )
+    return paragraph(trained, others if found.others else "", shut if found.shut else "")
 
 
 def run(study: Study, number: int) -> str:
@@ -112,10 +134,7 @@ def run(study: Study, number: int) -> str:
     said = ngettext(
         "After {n:,} step, L = {loss}.", "After {n:,} steps, L = {loss}.", number, loss=decimal(found.loss)
     )
-    still = not (study.steps[number].dw0.any() or study.steps[number].dw1.any())
-    return paragraph(
-        said, score(found), _("Every gradient is 0, so it is stuck: try other weights.") if still else ""
-    )
+    return paragraph(said, score(found))
 
 
 def reached(found: Reached) -> str:
@@ -156,7 +175,7 @@ def window(study: Study) -> str:
     """What is left out of a large graph's picture, and where its weights are from."""
     shown, graph = study.shown, study.graph
     nodes = _(
-        "Shown: {shown} of the {n:,} nodes within two hops of {name}.",
+        "Nodes within two hops of {name}: {n:,}, with {shown} shown.",
         shown=len(shown["node"]),
         n=len(study.field),
         name=shortened(graph.ids[study.centre]),
@@ -174,12 +193,12 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
     """The cell's name with its rule, and its numbers."""
     (block, i, j), graph, numbers = found.cell, study.graph, found.numbers
     kind = BLOCKS[block]
-    names = {"node": graph.ids, "class": graph.classes}
-    places = [
-        shortened(names[counts][k], 12) if counts in names else str(k + 1)
-        for counts, k in ((kind.rows, i), (kind.columns, j))
-        if counts != "one"
-    ]
+
+    def place(counts: str, k: int) -> str:
+        name = {"node": graph.ids, "class": graph.classes}.get(counts)
+        return _(_COUNTED[counts], name=shortened(name[k], 12) if name else k + 1)
+
+    places = [place(counts, k) for counts, k in ((kind.rows, i), (kind.columns, j)) if counts != "one"]
     symbol = f"{kind.symbol}[{', '.join(places)}]" if places else kind.symbol
     heading = _("{cell}: {rule}", cell=symbol, rule=_(_RULES[block]))
     trains = block not in ("y", "losses", "dz1") or study.targets[i] != NO_LABEL
@@ -188,8 +207,16 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
     if block == "y":
         return heading, shortened(graph.classes[int(found.value)], 60)
     if block in PRODUCTS:
-        write = exact if PRODUCTS[block][0] == "a" else _factor
-        terms = [f"{write(a)} · {_factor(b)}" for a, b in numbers[:_MOST_TERMS].tolist()]
+        digits = next((n for n in (3, 4, 5) if _comes_out(numbers, found.value, n)), 6)
+        write = exact if PRODUCTS[block][0] == "a" else partial(_factor, digits=digits)
+        seconds = [_factor(b, digits) for _a, b in numbers.tolist()]
+        if block == "dh" and len(numbers) * len(graph.classes) <= 4:  # ∂Z¹W¹ᵀ is not on the board
+            senders = [row for name, row, _column in found.inputs if name == "a"]
+            pairs = (zip(study.now.dz1[k], study.now.w1[j], strict=True) for k in senders)
+            seconds = [f"({' + '.join(f'{_factor(d)} · {_factor(w)}' for d, w in each)})" for each in pairs]
+        terms = [
+            f"{write(a)} · {b}" for a, b in zip(numbers[:_MOST_TERMS, 0].tolist(), seconds, strict=False)
+        ]
         if len(rest := numbers[_MOST_TERMS:]):
             terms.append(_("{sum} from {n:,} more", sum=_factor(rest.prod(axis=1).sum()), n=len(rest)))
         worked = " + ".join(terms)
@@ -218,7 +245,8 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     (taken,), (share,) = predictions(step.p[[chosen]])
     holes = {"name": shortened(study.graph.ids[chosen], 12), "near": len(rows["h"]), "far": len(rows["x"])}
     heading = _(
-        "Node {name} comes from the outlined rows: {near:,} of H, and through those {far:,} of X", **holes
+        "What goes into node {name} is outlined. Rows of H: {near:,}. Rows of X behind those: {far:,}.",
+        **holes,
     )
     verdict = (
         _("a tie")
@@ -230,5 +258,11 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     return heading, " → ".join([*(way if narrow else ["ÂH", "Z¹", "P"]), verdict])
 
 
-def _factor(value: float) -> str:
-    return f"({decimal(value)})" if value < 0 else decimal(value)
+def _comes_out(factors: Array, value: float, digits: int) -> bool:
+    """Whether a calculator, given the factors to so many digits, gets the value to within a hundredth."""
+    rounded = np.reshape([float(f"{each:.{digits}g}") for each in factors.ravel()], (-1, 2))
+    return bool(abs(rounded.prod(axis=1).sum() - value) <= 0.01 * abs(value) + 1e-12)
+
+
+def _factor(value: float, digits: int = 3) -> str:
+    return f"({decimal(value, digits)})" if value < 0 else decimal(value, digits)

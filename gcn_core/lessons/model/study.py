@@ -72,15 +72,26 @@ class Study:
         return remember(("gathered", *self._operator_key), gather)
 
     def first_weights(self) -> tuple[Array, Array]:
-        """Those that were typed, where they fit; else Glorot's."""
+        """Those that were typed, where they fit; else Glorot's, with W⁰'s columns of positive sum."""
         settings, graph = self.subject.settings, self.graph
         features, classes = graph.inputs.shape[1], len(graph.classes)
         units = 2 if graph.n_nodes <= MAX_NUMBERED else 4 if self.is_whole else TRAINING.hidden
         rng = np.random.default_rng(settings.seed)
         w0, typed = glorot(rng, features, units), settings.weights("w0")
-        w0 = typed if typed is not None and len(typed) == features else w0
+        if typed is not None and len(typed) == features:
+            w0 = typed
+        else:  # most features are positive, and a unit that ReLU shuts at every node would never learn
+            w0 = w0 * np.where(w0.sum(axis=0) < 0, -1, 1)
         w1, typed = glorot(rng, w0.shape[1], classes), settings.weights("w1")
         return w0, typed if typed is not None and typed.shape == w1.shape else w1
+
+    def w1_after(self, earlier: "Study") -> Array:
+        """W¹ for this graph's classes, with the column that each had in the earlier one."""
+        w1, old = self.first_weights()[1].copy(), earlier.first_weights()[1]
+        for column, name in enumerate(self.graph.classes):
+            if name in earlier.graph.classes:
+                w1[:, column] = old[:, earlier.graph.classes.index(name)]
+        return w1
 
     def descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
         """The steps of these numbers, as far as they stay finite."""

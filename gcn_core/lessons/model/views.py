@@ -42,7 +42,10 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
         node = named if named is not None and named in study.placement.nodes else study.centre
         lit = [(block, rows, None) for block, rows in feeding(study.a_hat, node).items()]
         chosen, working = [("p", node, None)], sentences.node(study, node)
-    drawing = ModelFigure(study, node, chosen, lit, working)
+    name = "forward" if "forward" in settings.figures else "model"
+    if name == "forward" and not (settings.node or settings.block):  # for beginners: nothing is pointed at
+        node, chosen, lit, working = None, [], [], ("", "")
+    drawing = ModelFigure(study, node, chosen, lit, working, forward_only=name == "forward")
     taken = (
         ngettext("This is after {n:,} step.", "This is after {n:,} steps.", settings.taken)
         if settings.taken
@@ -50,7 +53,7 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
     )
     caption = paragraph(taken, sentences.window(study))
     tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
-    chart = Chart("model", drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
+    chart = Chart(name, drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
     return View([[chart]])
 
 
@@ -62,7 +65,7 @@ def _table(study: Study, block: str, values: Array) -> Table:
         for counts in (kind.rows, kind.columns)
     )
     title = f"{kind.symbol} {_(kind.word)}" if block.startswith("new") else kind.symbol
-    return replace(Table.of_matrix(values, rows, columns, exact=block == "a"), title=title)
+    return replace(Table.of_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)
 
 
 PAGE = Page(N_("Model"), {"step": Tab(N_("One step"), whole_model)}, {"graph": "worked", "norm": "row"})

@@ -1,12 +1,13 @@
 """A run that is over: its mistakes, its gradients and its nodes."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
 from gcn_core.text.notation import percent, shortened
@@ -25,13 +26,13 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         "automargin": True,
         "fixedrange": True,
     }
-    xaxis = plots.axis(_("Predicted class"), ticktext=[str(i + 1) for i in shown], tickangle=0, **plain)
-    yaxis = plots.axis(
-        _("True class"),
-        ticktext=[f"{safe(shortened(classes[i]))}  {i + 1}" for i in shown],
-        autorange="reversed",
-        **plain,
-    )
+    names = [
+        "<br>".join(map(safe, textwrap.wrap(classes[i], 14, max_lines=2 if n <= 8 else 1, placeholder="…")))
+        for i in shown
+    ]
+    upright = n * max(len(classes[i]) for i in shown) <= 32
+    xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
+    yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
     panel = sheet.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
     texts = (
         {
@@ -120,18 +121,23 @@ def tsne_figure(
 
 def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
     likely = np.argsort(-probabilities, kind="stable")[:5]
-    sheet = Sheet(share, 420, (44, 8, 30, 50))
-    panel = sheet.panel(
-        title=_("Prediction"), xaxis={"tickangle": -50}, yaxis={"tickformat": ".0%", "range": [0, 1.08]}
-    )
-    names = [safe(shortened(graph.classes[i])) for i in likely]
-    colours = [theme.colour(colour_numbers(graph)[i]) for i in likely]
-    plots.bars(
-        panel,
-        "probability",
-        names,
-        probabilities[likely],
-        colours,
-        [f"{p:.0%}" for p in probabilities[likely]],
+    sheet, rows = Sheet(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
+    panel = sheet.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
+    panel.limits((0, 1.25), (4.5, -0.7))
+    names = [safe(shortened(graph.classes[i], 26)) for i in likely]
+    panel.text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
+    panel.add(
+        "bar",
+        name="probability",
+        orientation="h",
+        x=listed(probabilities[likely]),
+        y=rows.tolist(),
+        width=0.35,
+        marker={"color": [theme.colour(colour_numbers(graph)[i]) for i in likely]},
+        text=[f"{p:.0%}" for p in probabilities[likely]],
+        textposition="outside",
+        constraintext="none",
+        hoverinfo="text",
+        hovertext=names,
     )
     return sheet.figure()

@@ -32,7 +32,7 @@ def live_figure(graph: Graph, placement: Placement, first: Run, runs: Mapping[Ru
     names = {run: run_name(run) for run in runs}
     # Plotly gives every entry of a legend of several lines the width of the longest.
     lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(len, names.values()), default=0))))
-    sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 48 + 20 * lines))
+    sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
     sheet.legend()
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
     panels = _curves(sheet, graph, first, runs)
@@ -71,7 +71,7 @@ def live_figure(graph: Graph, placement: Placement, first: Run, runs: Mapping[Ru
         cursors = [panel.add(x=[], y=ends, mode="lines", line=line) for panel, ends in panels]
         for each in snapshots:
             changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
-            sheet.frame(_("Step {step}", step=each.step), changes, 0.12)
+            sheet.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
     return sheet.figure()
 
 
@@ -127,6 +127,8 @@ def _curves(
                     showlegend=(part, measure) == (named, "loss"),
                     mode="lines" if run.steps else "markers",
                 )
-    key = [_("dotted: training"), _("solid: validation") if len(parts) > 1 else ""]
-    accuracy.text([0.98 * span] * 2, [0.18, 0.07], key, 13, "middle left", theme.MUTED)
+    if len(parts) > 1:
+        sheet.layout[f"xaxis{accuracy.number}"]["title"]["text"] = _(
+            "Step; dotted: training, solid: validation"
+        )
     return [(loss, ends), (accuracy, [0, 1.03])]

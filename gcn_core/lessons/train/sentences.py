@@ -17,7 +17,10 @@ NO_LABELS = N_(
     "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the "
     "tables, take the classes from a node column, or detect communities."
 )
-KEY = N_("A stronger colour is a surer prediction; rings mark training nodes, and crosses mistakes.")
+KEY = N_(
+    "In the graph a stronger colour is a surer prediction; rings mark training nodes, and crosses mistakes. "
+    "The dots beside it have the colours of their labels, and are hollow without one."
+)
 _ORIGINS = {
     "given": N_(
         "The labels are split as the graph gives them: {train:,} for training, {validation:,} for "

@@ -56,16 +56,19 @@ def live(subject: Subject[TrainSettings]) -> View:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
         device = _("Device: {device}.", device=run.device)
-        caption = paragraph(sentences.progress(run), again if earlier else "", device)
+        caption, aside = paragraph(sentences.progress(run), again if earlier else ""), device
     else:
         over = [each for each in shown if each.probabilities is not None]
-        caption = paragraph(sentences.tested(over, split), sentences.course(run))
+        matters = run.stopped or run.diverged
+        caption = paragraph(sentences.tested(over, split), sentences.course(run) if matters else "")
+        aside = "" if matters else sentences.course(run)
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
     given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
-    notes = [*run.setup.notices, paragraph(_(sentences.KEY), given, sentences.split(split, subject.graph))]
-    return View([[Chart("training", figure, caption, frame_setting="epoch")]], formula, notes)
+    protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
+    chart = Chart("training", figure, caption, frame_setting="epoch")
+    return View([[chart]], formula, list(run.setup.notices), protocol=[protocol])
 
 
 def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
@@ -103,11 +106,8 @@ def _of_a_tested_run(
                 notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
             )
         view = build(subject, run, probabilities)
-        note = paragraph(
-            sentences.course(run) if run.stopped else "",
-            sentences.split(Split.of(subject.graph), subject.graph),
-        )
-        return View(view.rows, notes=[note])
+        protocol = sentences.split(Split.of(subject.graph), subject.graph)
+        return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], protocol=[protocol])
 
     return checked
 
@@ -189,4 +189,5 @@ PAGE = Page(
         "results": Tab(N_("Results"), results),
         "nodes": Tab(N_("Nodes"), nodes),
     },
+    {"graph": "cora"},
 )

@@ -1,0 +1,49 @@
+"""Where names go that are too long for their nodes."""
+
+from collections.abc import Sequence
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from gcn_core.graphs.graph import Array
+
+NAME_SIZE = 13
+#: A character's width and a line's height, with room for a talk's larger type.
+_CHARACTER, _LINE = 7.6, 17
+_SIDES = {"bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0), "top center": (0, 1)}
+_SIDES |= {"bottom right": (1, -1), "bottom left": (-1, -1), "top right": (1, 1), "top left": (-1, 1)}
+
+
+def characters(text: str) -> int:
+    """Its width, in Latin letters.
+
+    >>> characters("ab"), characters("贾宝玉")
+    (2, 6)
+    """
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in text)
+
+
+def name_sides(
+    points: Array, links: Array, diameter: float, names: Sequence[str], panel: tuple[float, float]
+) -> list[str]:
+    """For each node, a side on which its name covers no node and no name, and stays in the panel.
+
+    It is empty where there is none. Nodes choose in turn, and prefer a side that none of their
+    ``links`` leaves by. All lengths are pixels.
+    """
+    centres, halves, sides = points, np.full(points.shape, 0.42 * diameter), [""] * len(names)
+    for node in range(len(names)):
+        half, out = (
+            np.array([_CHARACTER * characters(names[node]), _LINE]) / 2,
+            points[links[node]] - points[node],
+        )
+        crossings = {
+            side: (out @ way > 0.75 * np.hypot(*way) * np.hypot(*out.T)).sum() for side, way in _SIDES.items()
+        }
+        for side in sorted(_SIDES, key=crossings.__getitem__):
+            centre = points[node] + _SIDES[side] * (half + 0.62 * diameter)
+            inside = (centre >= half - 4).all() and (centre + half <= np.add(panel, 4)).all()
+            if inside and not (abs(centres - centre) < halves + half).all(axis=1).any():
+                centres, halves, sides[node] = np.vstack([centres, centre]), np.vstack([halves, half]), side
+                break
+    return sides

@@ -1,0 +1,35 @@
+"""What a figure is called in a menu, by its name."""
+
+from gcn_core.text.translation import N_, _
+
+_TITLES = {
+    "network": N_("The graph"),
+    "adjacency": "A",
+    "degrees": N_("Degree histogram"),
+    "features": "X",
+    "a-hat": "Â",
+    "sparsity": N_("Where the entries lie"),
+    "ingredients": N_("A and the degrees"),
+    "product": N_("The product"),
+    "aggregate": N_("Gathering"),
+    "transform": N_("Weighing"),
+    "measurements": N_("The measurements"),
+    "five-operators": N_("All five"),
+    "power": N_("The power of Â"),
+    "spectrum": N_("Eigenvalues"),
+    "steps": N_("The three steps"),
+    "inputs": N_("X and W"),
+    "receptive-field": N_("Receptive field"),
+    "tree": N_("Computation tree"),
+    "rate": N_("Distance to the limit"),
+    "limit": N_("Predicted limit"),
+    "confusion": N_("Confusion matrix"),
+    "by-degree": N_("Accuracy by neighbours"),
+    "gradients": N_("Gradient size"),
+    "t-sne": N_("The embedding"),
+    "prediction": N_("Prediction"),
+}
+
+
+def figure_title(name: str) -> str:
+    return _("The table") if name.endswith("-table") else _(_TITLES.get(name, N_("The chart")))

@@ -1,0 +1,1 @@
+"""The idea before any formula: numbers that mix along the edges."""

@@ -1,0 +1,30 @@
+"""A round of mixing, in words."""
+
+from gcn_core.lessons.home.findings import Mixing
+from gcn_core.text.notation import apart_from, decimal
+from gcn_core.text.translation import _, ngettext, paragraph
+
+
+def mixed(now: Mixing, start: Mixing) -> str:
+    if now.gap is None or start.gap is None:
+        return _("No edge joins two nodes, so there is nothing to mix.")
+    if not start.gap:
+        return _("Neighbours hold the same numbers already, so mixing changes nothing.")
+    if not now.rounds:
+        return _("Each node holds a number. Neighbours differ by {gap} on average.", gap=decimal(now.gap, 2))
+    if now.gap < 1e-9 * start.gap:
+        return ngettext(
+            "After {n} round, neighbours no longer differ.",
+            "After {n} rounds, neighbours no longer differ.",
+            now.rounds,
+        )
+    said = ngettext(
+        "After {n} round, neighbours differ by {gap} on average, against {first} at the start.",
+        "After {n} rounds, neighbours differ by {gap} on average, against {first} at the start.",
+        now.rounds,
+        gap=decimal(now.gap, 2) if now.gap == start.gap else apart_from(start.gap, now.gap, 2),
+        first=decimal(start.gap, 2) if now.gap == start.gap else apart_from(now.gap, start.gap, 2),
+    )
+    return paragraph(
+        said, _("Now all nodes look alike: mixing can be overdone.") if now.is_level(start) else ""
+    )

@@ -1,0 +1,54 @@
+"""The Home page."""
+
+import numpy as np
+
+from gcn_core.figures import theme
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.sheet import Sheet, Spec, listed, safe
+from gcn_core.files.tables import Table
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.home import sentences
+from gcn_core.lessons.home.findings import Mixing
+from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
+from gcn_core.text.notation import decimal
+from gcn_core.text.translation import N_, _, ngettext
+
+#: Up to this many nodes, each has its number written in it.
+_WRITTEN = 12
+
+
+def mixing(subject: Subject[HomeSettings]) -> View:
+    graph, placement = subject.graph, subject.placement
+    found = Mixing.after(ROUNDS, graph, subject.operator_for("row", True))
+    sheet, written = Sheet(1, 300), graph.n_nodes <= _WRITTEN
+    network = NetworkPanel.on(sheet, graph, placement)
+    network.edges()
+    low, high = float(found[0].values.min()), float(found[0].values.max())
+    shading: Spec = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
+    nodes = network.nodes(shading=shading | ({"size": 56} if written else {}))
+    if written:
+        font = {"size": 20, "color": theme.ON_LIGHT}
+        sheet.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
+    for now, then in zip(found, [*ROUNDS[1:], 0], strict=True):
+        values = now.values[placement.nodes]
+        hover = [safe(f"{name}: {decimal(value)}") for name, value in zip(network.names, values, strict=True)]
+        look: Spec = {"marker": {"color": listed(values, 4)}, "hovertext": hover}
+        if written:
+            look["text"] = [
+                decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)
+            ]
+        more = then - now.rounds
+        sheet.frame(
+            ngettext("{n} round", "{n} rounds", now.rounds),
+            {nodes: look},
+            2,
+            sentences.mixed(now, found[0]),
+            press=ngettext("Mix", "Mix {n} more times", more) if then else _("Start again"),
+        )
+    rows = [[graph.ids[node], *(float(each.values[node]) for each in found)] for node in placement.nodes]
+    table = Table(["node", *(f"k={k}" for k in ROUNDS)], rows)
+    return View([[Chart("mixing", sheet.figure(), "", (table,), (graph, placement), "mixed")]])
+
+
+PAGE = Page(N_("Home"), {"home": Tab(N_("Home"), mixing)}, {"graph": "circles"})

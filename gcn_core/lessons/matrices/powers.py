@@ -1,0 +1,72 @@
+"""Â in the long run: one of its powers, beside the eigenvalues that govern them all."""
+
+import numpy as np
+
+from gcn_core.figures import plots
+from gcn_core.figures.matrices import Block
+from gcn_core.lessons.common import formulas
+from gcn_core.lessons.common.charts import matrix_chart
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.matrices import sentences
+from gcn_core.lessons.matrices.findings import Spectrum, Spread
+from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.lessons.matrices.window import Window
+from gcn_core.maths.spectrum import DENSE_UP_TO
+from gcn_core.text.notation import superscript
+from gcn_core.text.translation import _
+
+MAX_SPECTRUM_EDGES = 500_000
+_HEIGHT = 400
+
+
+def long_run(subject: Subject[MatricesSettings]) -> View:
+    window, k = Window(subject.using(sender="")), subject.settings.power
+    parts = [window.network(0.24, _HEIGHT), _power(window, k), *_spectrum(subject)]
+    without = formulas.words(_("without weights and activation"))
+    return View(
+        [[part for part in parts if isinstance(part, Chart)]],
+        rf"H^{{({k})}} = \hat A^{{{k}}} X \quad {without} \qquad \hat A v = \lambda v",
+        [*(part for part in parts if isinstance(part, str)), *window.notes],
+    )
+
+
+def _power(window: Window, k: int) -> Chart | str:
+    """The chart, or why there is none."""
+    subject, name = window.subject, f"Â{superscript(k)}"
+    rows = np.zeros((len(window.nodes), subject.graph.n_nodes))
+    rows[np.arange(len(rows)), window.nodes] = 1
+    with np.errstate(all="ignore"):
+        for _layer in range(k):
+            rows = rows @ subject.operator.matrix
+    if not np.isfinite(rows).all():
+        return _("The entries of {name} are too large for floating point. Choose a lower power.", name=name)
+    block = Block(
+        name,
+        rows[:, window.nodes],
+        window.names,
+        exact=subject.settings.exact and k <= 3,
+        sums=(rows.sum(axis=1), None),
+        marked=(window.chosen[0], None),
+    )
+    caption = sentences.spread(Spread.of(subject.operator, window.nodes, k), k, subject.graph.n_nodes)
+    return matrix_chart("power", [block], 0.4, _HEIGHT, caption)
+
+
+def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
+    graph = subject.graph
+    if graph.n_edges > MAX_SPECTRUM_EDGES or (graph.directed and graph.n_nodes > DENSE_UP_TO):
+        limit = _(
+            "The spectrum's limit is {edges:,} edges, and {nodes} nodes for a directed graph.",
+            edges=MAX_SPECTRUM_EDGES,
+            nodes=DENSE_UP_TO,
+        )
+        return [limit]
+    found = Spectrum.of(graph, subject.operator)
+    if not len(found.values):
+        return [_("The eigenvalues lie too close together for the solver to tell them apart.")]
+    note = _(
+        "Of a very large component only ten eigenvalues at each end are computed, so the middle is missing."
+    )
+    chart = Chart("spectrum", plots.spectrum(found.values, 0.36, _HEIGHT), sentences.spectrum(found))
+    return [chart, "" if found.complete else note]

@@ -1,0 +1,1 @@
+"""Questions whose answers are computed from the graph in hand."""

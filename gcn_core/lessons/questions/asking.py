@@ -1,0 +1,118 @@
+"""What a question is, and how an answer is judged."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Graph
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.text.expressions import evaluate, plain
+from gcn_core.text.notation import shortened
+from gcn_core.text.translation import _
+
+#: A question that is worked by hand takes graphs of up to so many nodes.
+MAX_BY_HAND = 15
+
+
+@dataclass(frozen=True)
+class Case:
+    """A step before and after its answer, with the nodes that it is about, and its graph before any edit."""
+
+    before: Subject[Any]
+    after: Subject[Any]
+    start: Graph
+
+    @property
+    def graph(self) -> Graph:
+        return self.after.graph
+
+    def name(self, node: int) -> str:
+        return shortened(self.graph.ids[node], 12)
+
+    def by_hand(self) -> None:
+        if not self.graph.n_edges or self.graph.n_nodes > MAX_BY_HAND:
+            raise ExplorerError(
+                _("This question needs a graph with some edges and at most {most} nodes.", most=MAX_BY_HAND)
+            )
+
+
+@dataclass(frozen=True)
+class Key:
+    """Every right answer, with the working; and the answers that usual mistakes lead to, with their hints."""
+
+    right: Sequence[Any]
+    working: str
+    hint: str = ""
+    mistakes: Sequence[tuple[Any, str]] = ()
+
+
+@dataclass(frozen=True)
+class Question:
+    """It is answered with a number, with a node's name, by a prediction, or by an edit of the graph.
+
+    Attributes:
+        solve: Called only when there is an answer to judge, since it may have a model to train.
+        options: A prediction's choices, or the nodes, by what stands for them in the key.
+        done: For an edit: what has been done so far, as in the key. Empty while that is nothing.
+        stroke: For an edit: one that is right, as the canvas would send it.
+        focus: The settings that point at the answer.
+    """
+
+    kind: Literal["number", "node", "prediction", "edit"]
+    prompt: str
+    solve: Callable[[], Key]
+    options: Mapping[str, str] = field(default_factory=dict)
+    done: str = ""
+    stroke: Mapping[str, Any] = field(default_factory=dict)
+    focus: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    right: bool
+    said: str
+
+
+def judge(question: Question, reply: str) -> Verdict:
+    key = question.solve()
+    if question.kind == "number" and evaluate(reply) is None:
+        return Verdict(False, _("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
+    if question.kind == "node" and reply not in question.options:
+        if len(alike := [name for name in question.options if name.casefold() == reply.casefold()]) != 1:
+            return Verdict(False, _("No node has that name."))
+        reply = alike[0]
+
+    def means(value: Any) -> bool:
+        return is_written(reply, value) if question.kind == "number" else reply == value
+
+    if any(map(means, key.right)):
+        return Verdict(True, key.working)
+    if question.kind == "prediction":
+        return Verdict(False, key.working)
+    if hints := [hint for value, hint in key.mistakes if means(value)]:
+        return Verdict(False, hints[0])
+    if question.kind == "number" and key.right[0] % 1:
+        typed, value = evaluate(reply) or 0.0, key.right[0]
+        if is_written(reply, value, digits=1) or abs(typed - value) < 0.05 * abs(value):
+            return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
+    return Verdict(False, key.hint)
+
+
+def is_written(reply: str, value: float, digits: int = 2) -> bool:
+    """Whether the reply is the value: exactly, or as a decimal of so many digits or more, rounded or cut off.
+
+    >>> [is_written(each, 2 / 3) for each in ("2/3", "0.67", "0.666", "0.7", "0.68", "67/100")]
+    [True, True, True, False, False, False]
+    """
+    if (typed := evaluate(reply)) is None:
+        return False
+    if math.isclose(typed, value, rel_tol=1e-9, abs_tol=1e-12):
+        return True
+    if not (parts := re.fullmatch(r"[-+]?(\d*)\.(\d+)", plain(reply))):
+        return False
+    unit, short_by = 10.0 ** -len(parts[2]), abs(value) - abs(typed)
+    is_near = typed * value > 0 and -0.5 - 1e-6 <= short_by / unit < 1 - 1e-6
+    return is_near and len((parts[1] + parts[2]).lstrip("0")) >= digits

@@ -1,0 +1,297 @@
+"""Questions about Â, and about what layers do to the nodes' numbers."""
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.figures.network import MAX_VALUED
+from gcn_core.graphs.graph import Array
+from gcn_core.graphs.projection import readable
+from gcn_core.lessons.depth.study import Study
+from gcn_core.lessons.home import sentences as mixing
+from gcn_core.lessons.home.findings import Mixing
+from gcn_core.lessons.home.settings import ROUNDS
+from gcn_core.lessons.matrices import sentences
+from gcn_core.lessons.matrices.findings import LAYERS, Growth
+from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.maths.message_passing import pass_messages
+from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.text.notation import decimal, exact, percent, vector
+from gcn_core.text.translation import N_, _, paragraph
+
+#: A normalisation that was applied by mistake → what it does.
+_INSTEAD = {
+    "sum": N_("That divides by no degree at all."),
+    "row": N_("That divides by the whole degree of the receiver, the row's node, and by nothing else."),
+    "col": N_("That divides by the whole degree of the sender, the column's node, and by nothing else."),
+    "both": N_("That divides by both degrees, without a square root."),
+    "sym": N_("That divides by the square roots of both degrees."),
+}
+
+
+def entry(case: Case) -> Question:
+    case.by_hand()
+    built, (i, j) = case.after.operator, _edge(case)
+    kind, value = NORMALISATIONS[built.norm], float(built.matrix[i, j])
+    names = {"row": case.name(i), "column": case.name(j)}
+    ends = [(kind.receiver_power, built.degrees[i], i), (kind.sender_power, built.sender_degrees[j], j)]
+    under = " · ".join("√" * (power < 1) + decimal(degree, 6) for power, degree, _node in ends if power)
+    weight = decimal(built.adjacency[i, j], 6)
+    worked = [
+        f"{weight}/({under})" if "·" in under else f"{weight}/{under}" if under else weight,
+        exact(value),
+    ]
+    key = Key(
+        [value],
+        paragraph(
+            *(
+                _("Node {name} has degree {degree}.", name=case.name(node), degree=decimal(degree, 6))
+                for power, degree, node in ends
+                if power
+            ),
+            _("The entry is {working}.", working=" = ".join(dict.fromkeys(worked))),
+        ),
+        _("Find the degrees of {row} and {column} first. A self-loop counts as 1.", **names),
+        [(float(matrix[i, j]), hint) for matrix, hint in _mistaken(case)],
+    )
+    asked = _("What is the entry of Â in row {row}, column {column}?", **names)
+    prompt = paragraph(_conventions(case), asked)
+    return Question(
+        "number", prompt, lambda: key, focus={"node": case.graph.ids[i], "sender": case.graph.ids[j]}
+    )
+
+
+def gather(case: Case) -> Question:
+    case.by_hand()
+    (i, _j), x, matrix = _edge(case), _numbers(case), case.after.operator.matrix
+    row, value = matrix[[i]], float((matrix @ x)[i])
+    terms = [
+        _factor(x[j]) if weight == 1 else f"{exact(weight)} · {_factor(x[j])}"
+        for j, weight in zip(row.indices, row.data, strict=True)
+    ]
+    key = Key(
+        [value],
+        _(
+            "Node {name} gets {working} = {value}.",
+            name=case.name(i),
+            working=" + ".join(terms) or "0",
+            value=exact(value),
+        ),
+        paragraph(
+            _("List the nodes that send to node {name}.", name=case.name(i)),
+            _(NORMALISATIONS[case.after.settings.norm].idea),
+        ),
+        [(float((other @ x)[i]), hint) for other, hint in _mistaken(case)],
+    )
+    prompt = paragraph(
+        _conventions(case), _holdings(case, x), _("What number does node {name} get?", name=case.name(i))
+    )
+    return Question(
+        "number", prompt, lambda: key, focus={"node": case.graph.ids[i], "sender": "", "column": 0}
+    )
+
+
+def changes(case: Case) -> Question:
+    case.by_hand()
+    x, ids = _numbers(case), case.graph.ids
+    after = case.after.operator.matrix @ x
+    best = _highest(abs(after - x))
+
+    def goes(node: int) -> str:
+        return _(
+            "Node {name} goes from {old} to {new}.",
+            name=case.name(node),
+            old=decimal(x[node]),
+            new=decimal(after[node]),
+        )
+
+    key = Key(
+        [ids[node] for node in best],
+        paragraph(*map(goes, best[:3]), _("No node changes more.")),
+        mistakes=[(name, paragraph(goes(node), _("Another changes more."))) for node, name in enumerate(ids)],
+    )
+    prompt = paragraph(_conventions(case), _holdings(case, x), _("Click the node whose number changes most."))
+    focus = {"node": ids[best[0]], "sender": "", "column": 0}
+    return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
+
+
+def loudest(case: Case) -> Question:
+    case.by_hand()
+    (i, _j), ids = _edge(case), case.graph.ids
+    weights = np.where(np.arange(len(ids)) == i, -1, case.after.operator.matrix[[i]].toarray()[0])
+    best, joined = _highest(weights), case.graph.adjacency[[i]].indices
+
+    def counts(j: int) -> str:
+        if j == i or j not in joined:
+            return _("Node {name} is no neighbour of {node}.", name=case.name(j), node=case.name(i))
+        return _(
+            "Node {name} counts with {weight}, which is {value}.",
+            name=case.name(j),
+            weight=exact(weights[j]),
+            value=decimal(weights[j], 2),
+        )
+
+    key = Key(
+        [ids[j] for j in best],
+        paragraph(*map(counts, best[:3]), _("No neighbour counts more.")),
+        mistakes=[(name, paragraph(counts(j), _("Try another."))) for j, name in enumerate(ids)],
+    )
+    prompt = _("Click the neighbour of node {name} whose message counts most for it.", name=case.name(i))
+    return Question(
+        "node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus={"node": ids[i], "sender": ""}
+    )
+
+
+def output(case: Case) -> Question:
+    case.by_hand()
+    subject, rule = case.after, case.after.settings.rule()
+    if (rule.update, rule.activation) != ("linear", "relu"):
+        raise ExplorerError(_("This question needs a linear update with ReLU."))
+    i = subject.node_or_default(subject.settings.node)
+    passing = pass_messages(subject.operator, readable(case.graph.inputs, 3), rule, np.array([i]))
+    total, weights = passing.aggregate[i].round(2), passing.weights["W"]
+    products = total @ weights
+    column = int(products.argmin() if products.min() < 0 else products.argmax())
+    value, terms = float(products[column]), zip(total, weights[:, column], strict=True)
+    working = f"{' + '.join(f'{_factor(a)} · {_factor(w)}' for a, w in terms)} = {decimal(value, 4)}"
+    key = Key(
+        [max(value, 0), float(passing.output[i, column])],
+        _("{working}, and ReLU makes that {value}.", working=working, value=decimal(max(value, 0), 4)),
+        _("Multiply the gathered numbers by column {column} of W, and add up.", column=column + 1),
+        [
+            (value, _("That is before ReLU, which turns a negative number into 0.")),
+            *[
+                (
+                    max(float(total @ weights[column]), 0),
+                    _("That uses a row of W. The product takes a column."),
+                )
+                for _square in range(weights.shape[0] == weights.shape[1])
+            ],
+        ],
+    )
+    prompt = _(
+        "Node {name} has gathered a = {total}. What is entry {column} of ReLU(a·W)?",
+        name=case.name(i),
+        total=vector(total),
+        column=column + 1,
+    )
+    return Question("number", prompt, lambda: key, focus={"node": case.graph.ids[i]})
+
+
+def growth(case: Case) -> Question:
+    def solve() -> Key:
+        found = Growth.of(case.after.operator)
+        size = found.sizes[-1]
+        return Key(["shrinks" if size <= 0.1 else "stays" if size < 10 else "grows"], sentences.growth(found))
+
+    options = {
+        "grows": _("Ten times as large, or more"),
+        "stays": _("Of much the same size"),
+        "shrinks": _("A tenth, or less"),
+    }
+    prompt = _("Every node starts with 1. What are the numbers like after {n} layers?", n=LAYERS)
+    return Question("prediction", prompt, solve, options)
+
+
+def limit(case: Case) -> Question:
+    def solve() -> Key:
+        first, last = Mixing.after((0, ROUNDS[-1]), case.graph, case.after.operator_for("row", True))
+        span = _(
+            "The numbers run from {low} to {high}.",
+            low=decimal(last.values.min()),
+            high=decimal(last.values.max()),
+        )
+        return Key(["alike" if last.is_level(first) else "apart"], paragraph(mixing.mixed(last, first), span))
+
+    options = {"apart": _("Some are still clearly higher than others"), "alike": _("All are nearly the same")}
+    return Question(
+        "prediction", _("What are the numbers like after {n} rounds?", n=ROUNDS[-1]), solve, options
+    )
+
+
+def energy(case: Case) -> Question:
+    study = Study(case.after)
+    curve = np.nan_to_num(study.profile.curves["energy"]) if study.profile.rows else np.zeros(1)
+    if not len(below := np.flatnonzero(curve < 0.1 * curve[0])):
+        raise ExplorerError(
+            _("On this graph the energy never falls to a tenth, so this question cannot be asked.")
+        )
+    k = int(below[0])
+    key = Key(
+        [k],
+        _(
+            "At layer {before} the energy is {more} of its start, and at layer {k} only {less}.",
+            before=k - 1,
+            more=percent(curve[k - 1] / curve[0]),
+            k=k,
+            less=percent(curve[k] / curve[0]),
+        ),
+        _("Step through the layers with ›, and read the share under the picture."),
+    )
+    prompt = _("At which layer do neighbours first differ less than 10% as much as at the start?")
+    return Question("number", prompt, lambda: key, focus={"layer": k})
+
+
+def _edge(case: Case) -> tuple[int, int]:
+    """The step's own receiver and sender, where this graph has them. Else an edge between unlike degrees."""
+    subject, entries = case.after, case.graph.adjacency.tocoo()
+    node, sender = (subject.index(name) for name in (subject.settings.node, subject.settings.sender))
+    counts = np.diff(case.graph.adjacency.indptr)
+
+    def fitness(edge: tuple[int, int]) -> tuple[object, ...]:
+        i, j = edge
+        return i != j, i == node, j == sender, counts[i] != counts[j], -abs(counts[i] - 3)
+
+    return max(zip(entries.row.tolist(), entries.col.tolist(), strict=True), key=fitness)
+
+
+def _mistaken(case: Case) -> list[tuple[Array, str]]:
+    """The matrices that usual mistakes lead to, each with its hint."""
+    subject, norm, loops = case.after, case.after.settings.norm, case.after.settings.loops
+    if not loops:
+        of_loops = _("You have counted the node itself. Without self-loops, only its neighbours count.")
+    elif norm == "sum":
+        of_loops = _("You have left out the self-loop: a node sends to itself too.")
+    else:
+        of_loops = _(
+            "You have left out the self-loops: a node sends to itself too, which adds 1 to its degree."
+        )
+    turned = _("You have swapped row and column. The row is the node that receives, and the column sends.")
+    here = _("What is wanted: {rule}", rule=_(NORMALISATIONS[norm].idea))
+    others = [
+        (subject.operator_for(other, loops).matrix, paragraph(_(hint), here))
+        for other, hint in _INSTEAD.items()
+        if norm not in (other, "sum")
+    ]
+    wrong = [
+        (subject.operator_for(norm, not loops).matrix, of_loops),
+        (subject.operator.matrix.T, turned),
+        *others,
+    ]
+    return [(matrix.toarray(), hint) for matrix, hint in wrong]
+
+
+def _conventions(case: Case) -> str:
+    """What a course's text leaves unsaid, about arrows and weights."""
+    weighs = _("An edge's number stands in A in place of 1.") if case.graph.weighted else ""
+    return paragraph(weighs, *sentences.conventions(case.graph, case.after.operator))
+
+
+def _numbers(case: Case) -> Array:
+    """The first column of H, as the Matrices page shows it."""
+    return readable(case.graph.inputs, 6)[:, 0]
+
+
+def _holdings(case: Case, x: Array) -> str:
+    """The nodes' numbers, where the picture has no room for them or shows more."""
+    if len(x) <= MAX_VALUED and case.graph.inputs.shape[1] == 1:
+        return ""
+    held = "; ".join(f"{case.name(node)}: {decimal(value, 6)}" for node, value in enumerate(x))
+    return _("The nodes hold these numbers: {numbers}.", numbers=held)
+
+
+def _highest(values: Array) -> Array:
+    return np.flatnonzero(np.isclose(values, values.max(), rtol=1e-9, atol=0))
+
+
+def _factor(value: float) -> str:
+    return f"({decimal(value, 6)})" if value < 0 else decimal(value, 6)

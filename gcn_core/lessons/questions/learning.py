@@ -1,0 +1,158 @@
+"""Questions about a step of learning, and about trained models."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import NO_LABEL, Role
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.model.findings import Reached
+from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.train.findings import Split
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import decimal
+from gcn_core.text.translation import _, listing, ngettext, paragraph
+
+#: Accuracies that differ by less than this count as the same.
+_SAME = 0.03
+
+
+def surest(case: Case) -> Question:
+    case.by_hand()
+    study, ids = Study(case.after), case.graph.ids
+    if case.after.settings.taken not in study.steps:
+        raise ExplorerError(_("The numbers overflow, so this question cannot be asked."))
+    top = study.now.p.max(axis=1)
+    best = np.flatnonzero(top.round(2) == top.max().round(2))
+
+    def gives(node: int) -> str:
+        return _(
+            "Node {name} gives its likeliest class the probability {p:.2f}.",
+            name=case.name(node),
+            p=top[node],
+        )
+
+    key = Key(
+        [ids[node] for node in best],
+        paragraph(*map(gives, best[:2]), _("No node is surer.")),
+        mistakes=[(name, paragraph(gives(node), _("Another is surer."))) for node, name in enumerate(ids)],
+    )
+    prompt = _("Look at P. In the graph, click the node whose guess is the surest.")
+    focus = {"node": ids[best[0]], "block": ""}
+    return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
+
+
+def loss(case: Case) -> Question:
+    study, ids = _step(case), case.graph.ids
+    trains = np.flatnonzero(study.targets != NO_LABEL)
+    given = study.now.p[np.arange(len(ids)), study.targets]
+    worst = trains[np.isclose(given[trains], given[trains].min(), rtol=1e-9, atol=0)]
+
+    def scores(node: int) -> str:
+        if node not in trains:
+            return _(
+                "Node {name} has no label to train with, so it has no part in the loss.", name=case.name(node)
+            )
+        return _(
+            "Node {name} gives its own label the probability {p}, so its loss is −ln {p} = {loss}.",
+            name=case.name(node),
+            p=decimal(given[node]),
+            loss=decimal(study.now.losses[node, 0]),
+        )
+
+    key = Key(
+        [ids[node] for node in worst],
+        paragraph(*map(scores, worst[:2]), _("No node's is larger.")),
+        mistakes=[(name, paragraph(scores(node), _("Try another."))) for node, name in enumerate(ids)],
+    )
+    prompt = _("In the graph, click the training node with the largest loss.")
+    return Question(
+        "node",
+        prompt,
+        lambda: key,
+        dict(zip(ids, ids, strict=True)),
+        focus={"node": ids[worst[0]], "block": ""},
+    )
+
+
+def gradient(case: Case) -> Question:
+    study = _step(case)
+    found, ringed = Reached.of(study.now, study.a_hat, study.targets), int((study.targets != NO_LABEL).sum())
+    working = ngettext(
+        "It reaches {n} node, {unlabelled} without a ring.",
+        "It reaches {n} nodes, {unlabelled} of them without a ring.",
+        found.nodes,
+        unlabelled=found.unlabelled,
+    )
+    key = Key(
+        [found.nodes],
+        paragraph(working, _("So nodes without a label take part in learning.") if found.unlabelled else ""),
+        _("Count the nodes that send a message to a training node, self-loops included."),
+        [(ringed, _("Those are only the training nodes. The gradient goes back along their edges too."))],
+    )
+    return Question(
+        "number", _("How many nodes, with a label or without, receive some gradient?"), lambda: key
+    )
+
+
+def winner(case: Case) -> Question:
+    titles = {str(number): setup.title for number, setup in enumerate(_testable(case).settings.setups())}
+    if len(titles) < 2:
+        raise ExplorerError(_("This question needs the MLP and the sum-GNN beside the model."))
+
+    def solve() -> Key:
+        reached = dict(zip(titles, _accuracies(case.after), strict=True))
+        results = listing(f"{titles[number]} {value:.1%}" for number, value in reached.items())
+        best = [number for number, value in reached.items() if value == max(reached.values())]
+        return Key(best, _("On the test nodes they reach: {results}.", results=results))
+
+    return Question("prediction", _("Which will be right on the most test nodes?"), solve, titles)
+
+
+def accuracy(case: Case) -> Question:
+    if _testable(case).settings.setups() == case.before.settings.setups():
+        raise ExplorerError(
+            _("This question needs a reveal that changes the model. That is set in the deck's file.")
+        )
+
+    def solve() -> Key:
+        old, new = (_accuracies(each)[0] for each in (case.before, case.after))
+        way = "same" if abs(new - old) < _SAME else "rises" if new > old else "falls"
+        return Key([way], _("Test accuracy goes from {old:.1%} to {new:.1%}.", old=old, new=new))
+
+    same = _("It moves by less than {points:.0f} in 100", points=100 * _SAME)
+    options = {"rises": _("It rises"), "same": same, "falls": _("It falls")}
+    return Question("prediction", _("What will that do to the accuracy on the test nodes?"), solve, options)
+
+
+def _step(case: Case) -> Study:
+    case.by_hand()
+    study = Study(case.after)
+    if (study.targets == NO_LABEL).all() or case.after.settings.taken not in study.steps:
+        raise ExplorerError(
+            _("This question needs a graph with labels. Click a cell of Y, and type a class.")
+        )
+    return study
+
+
+def _testable(case: Case) -> Subject[Any]:
+    if not case.graph.classes or not len(Split.of(case.graph).nodes[Role.TEST]):
+        raise ExplorerError(_("This question needs a graph with enough labels to keep some for testing."))
+    return case.after
+
+
+def _accuracies(subject: Subject[Any]) -> list[float]:
+    """Of the very runs that the Train page makes."""
+    arguments = subject.settings.setups(), subject.settings.seed, subject.settings.device
+
+    def train() -> list[float]:
+        from gcn_core.learning.live import live_training
+
+        return [
+            run.test_accuracy or 0.0 for run in deque(live_training(subject.graph, *arguments), maxlen=1)[0]
+        ]
+
+    return remember(("accuracies", subject.graph.fingerprint, *arguments), train)

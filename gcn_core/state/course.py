@@ -1,0 +1,129 @@
+"""A talk whose scenes set tasks: their questions, the student's answers, and the progress that is kept."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.editing import Drawing, apply_stroke
+from gcn_core.lessons.questions.asking import Case, Question, Verdict, judge
+from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.state.presenting import Talk
+from gcn_core.state.progress import Progress
+from gcn_core.state.scenes import Scene
+
+
+@dataclass
+class Attempt:
+    #: The step's graph, before the student edited it.
+    start: Drawing
+    #: The last answer, which is empty if the student asked to be shown; and what it was an answer to.
+    reply: str | None = None
+    asked: object = None
+
+
+@dataclass(eq=False)
+class Course(Talk):
+    progress: Progress = field(default_factory=Progress)
+    #: The progress as it was last given to the library.
+    kept: Progress | None = None
+    #: The graph that the student has chosen in place of the steps' own.
+    graph: str = ""
+    _attempts: dict[int, Attempt] = field(default_factory=dict)
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.scene.task or self.scene.question) and self.index not in self.revealed
+
+    @property
+    def has_replied(self) -> bool:
+        return bool(self._attempts[self.index].reply)
+
+    @property
+    def takes_a_graph(self) -> bool:
+        return _takes_a_graph(self.scene)
+
+    def question(self) -> Question:
+        """Of the graph on view. It is about the step's own nodes, whichever the student has clicked since."""
+        scene, subject = self.scene, self.bench.subject()
+        own = scene.settings.model_dump(include={"node", "sender", *scene.reveal})
+        before = subject.using(**own)
+        return ask(
+            scene.task, Case(before, before.using(**scene.reveal), self._attempts[self.index].start.graph)
+        )
+
+    def verdict(self) -> Verdict | None:
+        """On the last answer, or on the edits so far. None without any, or if the question has changed."""
+        question, attempt = self.question(), self._attempts[self.index]
+        if question.done and self.asks:
+            self.answer(question.done)
+        if attempt.reply is None or attempt.asked != self._asked(question):
+            return None
+        return judge(question, attempt.reply) if attempt.reply else Verdict(False, question.solve().working)
+
+    def answer(self, reply: str) -> None:
+        """A right answer brings the reveal, and so does any prediction."""
+        question, attempt = self.question(), self._attempts[self.index]
+        if reply.strip() and self.asks:
+            attempt.reply, attempt.asked = reply.strip(), self._asked(question)
+            if question.kind == "prediction" or judge(question, attempt.reply).right:
+                self._close(question, True)
+
+    def pick(self, node: str) -> None:
+        """A click on a node is an answer, where one is wanted."""
+        with suppress(ExplorerError):
+            if self.scene.task and self.question().kind == "node":
+                self.answer(node)
+
+    def use_graph(self, choice: str) -> None:
+        """For every step that takes one, which is then asked anew. With none, each step has its own."""
+        self.graph = choice
+        for index in (index for index, scene in enumerate(self.deck.scenes) if _takes_a_graph(scene)):
+            self._attempts.pop(index, None)
+            self.left.pop(index, None)
+            self.revealed.discard(index)
+        self.reset()
+
+    def reveal(self) -> None:
+        with suppress(ExplorerError):
+            if self.scene.task:
+                question, attempt = self.question(), self._attempts[self.index]
+                attempt.reply, attempt.asked = "", self._asked(question)
+                if question.stroke:  # in a copy, since the student did not make this edit
+                    self.bench.edit(apply_stroke(attempt.start, question.stroke), as_copy=True)
+                return self._close(question, False)
+        return super().reveal()
+
+    def enter(self) -> None:
+        super().enter()
+        self.progress = self.progress.moved(self.deck, self.index)
+        if self.graph and self.index not in self.left and self.takes_a_graph:
+            self._take_graph()
+        self._attempts.setdefault(self.index, Attempt(self.bench.drawing()))
+
+    def reset(self) -> None:
+        self._attempts.pop(self.index, None)
+        super().reset()
+
+    def take_back(self) -> None:
+        super().take_back()
+        self._attempts[self.index].reply = None
+
+    def _take_graph(self) -> None:
+        self.bench.choose(self.graph)
+        self.bench.change({"features": self.scene.settings.features})
+        self._attempts[self.index] = Attempt(self.bench.drawing())
+        with suppress(ExplorerError):
+            if self.scene.settings.node and "node" in (focus := self.question().focus):
+                self.bench.change({"node": focus["node"]})
+
+    def _close(self, question: Question, found: bool) -> None:
+        super().reveal()
+        self.bench.change(question.focus)
+        self.progress = self.progress.marked(self.deck, self.index, found)
+
+    def _asked(self, question: Question) -> object:
+        return question.prompt, None if question.kind == "edit" else self.bench.subject().graph.fingerprint
+
+
+def _takes_a_graph(scene: Scene) -> bool:
+    return bool(scene.task) and TASKS[scene.task].carried

@@ -1,0 +1,108 @@
+"""A step of a course, beside its figure: the text, the question and what became of the answer."""
+
+from functools import partial
+
+import streamlit as st
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.datasets import DATASETS
+from gcn_core.lessons.questions.asking import Question, Verdict
+from gcn_core.state.course import Course
+from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_ui import controls, frame
+from gcn_ui.panels import library
+from gcn_ui.session import Session
+
+_OFFERED = ("four-node", "six-node", "circles", "star", "ring")
+_MARKS = {True: "found", False: "shown", None: ""}
+
+
+def step(session: Session, course: Course) -> None:
+    top = st.container()
+    st.text(course.scene.text)
+    with st.container(gap="xsmall"):
+        if course.scene.task:
+            try:
+                _task(course)
+            except ExplorerError as error:
+                frame.problem(error, "verdict-none")
+    with st.container():
+        if course.scene.afterword and not course.asks:
+            st.text(course.scene.afterword)
+    marks = course.progress.marks(course.deck)
+    bars = (f'<i class="{_MARKS[mark]} {"here" * (i == course.index)}"></i>' for i, mark in enumerate(marks))
+    top.html(f'<div class="gcn-progress">{"".join(bars)}</div>')
+    with st.container():
+        if course.scene.task and not course.asks and course.index < len(marks) - 1:
+            go_on = partial(course.jump, course.index + 1)
+            controls.button(_("Next step"), go_on, f"on-{course.index}", type="primary")
+        elif course.scene.task and not course.asks:
+            tasks = sum(bool(scene.task) for scene in course.deck.scenes)
+            score = ngettext(
+                "That was the last step. You answered {n} question of {all} yourself.",
+                "That was the last step. You answered {n} questions of {all} yourself.",
+                marks.count(True),
+                all=tasks,
+            )
+            st.text(score)
+    if course.takes_a_graph:
+        _graph(session, course)
+
+
+def _task(course: Course) -> None:
+    question, verdict = course.question(), course.verdict()
+    with st.container(key="task", gap="xsmall"):
+        st.text(question.prompt)
+        if course.asks:
+            _reply(course, question)
+    if verdict is not None:
+        _verdict(course, verdict)
+
+
+def _reply(course: Course, question: Question) -> None:
+    index = course.index
+
+    def answer(reply: str | None) -> None:
+        if course.index == index and course.asks:
+            course.reveal() if reply is None else course.answer(reply)
+
+    if question.kind == "prediction":
+        for reply, label in question.options.items():
+            controls.button(label, partial(answer, reply), f"option-{index}-{reply}", width="stretch")
+        return
+    if question.kind != "edit":
+        key, is_node = f"reply-{index}", question.kind == "node"
+        with st.form(f"form-{index}", border=False), st.container(horizontal=True, gap="xsmall"):
+            hint = _("or type its name") if is_node else _("such as 2, 1/3 or 1/sqrt(8)")
+            st.text_input(
+                _("Your answer"), key=key, placeholder=hint, label_visibility="collapsed", autocomplete="off"
+            )
+            controls.submit(_("Check"), lambda: answer(st.session_state[key]))
+    controls.button(_("Show the answer"), partial(answer, None), f"show-{index}", type="tertiary")
+
+
+def _verdict(course: Course, verdict: Verdict) -> None:
+    if verdict.right:
+        lead, look = _("Right."), "right"
+    elif course.asks:
+        lead, look = _("Not yet."), "wrong"
+    else:
+        lead, look = _("It turns out otherwise.") if course.has_replied else "", "shown"
+    with st.container(key=f"verdict-{look}"):
+        st.text(paragraph(lead, verdict.said))
+
+
+def _graph(session: Session, course: Course) -> None:
+    mine = {entry: f"★ {name}" for entry, name in session.bench.graphs.names().items()}
+    names = library.distinct(
+        {"": _("The step's own graph")} | mine | {name: _(DATASETS[name].title) for name in _OFFERED}
+    )
+    chosen = course.graph if course.graph in names else ""
+    key = f"course-graph-{session.mark('course-graph', (course.index, chosen, names))}"
+    st.selectbox(
+        _("Try it on another graph"),
+        list(names),
+        list(names).index(chosen),
+        names.__getitem__,
+        controls.watch(key, chosen, course.use_graph),
+    )

@@ -1,0 +1,286 @@
+"""Write the course to assets/lectures. Run it after editing it here.
+
+No text names a node or states a result, since a student may put another graph in a step's place.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.paths import ASSETS
+from gcn_core.state.lectures import COURSE, SHIPPED
+from gcn_core.state.scenes import Deck, Scene, write_deck
+
+
+def step(title: str, task: str, text: str, after: str = "", **settings: Any) -> Scene:
+    """The task brings the view. ``own`` and ``reveal`` are the scene's, and the rest are its settings."""
+    own, reveal = settings.pop("own", None), settings.pop("reveal", {})
+    scene = Scene(
+        "home", Settings().changed(settings), own, title=title, reveal=reveal, text=text, afterword=after
+    )
+    return scene.with_task(task)
+
+
+FOUR: dict[str, Any] = {"graph": "four-node", "features": "number"}
+SIX: dict[str, Any] = FOUR | {"graph": "six-node"}
+WORKED: dict[str, Any] = {"graph": "worked", "norm": "row"}
+ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="one label")
+
+STEPS = (
+    step(
+        "What is a graph?",
+        "hub",
+        "A graph is a set of things and the links between them: people and their friendships, or papers and "
+        "their citations. The things are called nodes, and are drawn as circles. The links are called "
+        "edges, and are drawn as lines. Two nodes that share an edge are neighbours.",
+        "The number of a node's neighbours is called its degree.",
+        norm="sum",
+        loops=False,
+        **SIX,
+    ),
+    step(
+        "A graph is a matrix",
+        "join",
+        "The adjacency matrix A has a row and a column for each node. An entry is 1 where the two nodes are "
+        "joined, and 0 where they are not.\n\nSo a node's row adds up to its degree. The matrix D holds the "
+        "degrees on its diagonal.",
+        node="2",
+        sender="3",
+        **FOUR,
+    ),
+    step(
+        "Nodes pass messages",
+        "gather",
+        "Now each node holds a number, called its feature. It sends that to each neighbour, as a message. "
+        "Every node then replaces its number by the sum of the messages that it got.",
+        "This is a matrix product. The column H holds the numbers, and Â (“A hat”) says who adds up whom: "
+        "for now, it is the adjacency matrix. The outlined row times the column is your sum.",
+        node="B",
+        norm="sum",
+        loops=False,
+        **SIX,
+    ),
+    step(
+        "Do not forget yourself",
+        "gather",
+        "That sum has a flaw: a node's own number is not in it. So we give every node an edge to itself, a "
+        "self-loop.\n\nThe adjacency matrix becomes Ã = A + I (“A tilde”), with ones on its diagonal. Each "
+        "degree grows by 1, and D̃ is the diagonal matrix of the new degrees.",
+        node="E",
+        norm="sum",
+        **SIX,
+    ),
+    step(
+        "Popular nodes take over",
+        "changes",
+        "Every node adds up its own number and its neighbours', all at the same moment.",
+        "A node with many neighbours is called a hub. Its sum says more about how many neighbours it has "
+        "than about what they hold.",
+        norm="sum",
+        **SIX,
+    ),
+    step(
+        "Layer after layer",
+        "growth",
+        "Passing all messages once is called a layer. With several layers, H is multiplied by Â again and "
+        "again.\n\nThis Â only adds, so we call it “sum”. Beside it, under Σ, stand the sums of its rows: "
+        "what each node collects if every node holds 1. Below it stand the sums of its columns.",
+        "The curve is the size of the numbers, averaged over the nodes. Its scale goes by powers of ten, so "
+        "a straight line means growth by the same factor at each layer.",
+        norm="sum",
+        **FOUR,
+    ),
+    step(
+        "First repair: take the mean",
+        "entry",
+        "In Â, a row is the node that receives, and a column is the node that sends. The entry is the "
+        "factor by which that message is multiplied.\n\nTo take the mean in place of the sum, divide each "
+        "row of Ã by the degree of its node, self-loop included. This Â = D̃⁻¹Ã is called “row”.",
+        "Dividing by degrees like this is called normalising. Every row now adds up to 1, so no number can "
+        "grow past the largest that was there.",
+        norm="row",
+        node="1",
+        sender="2",
+        **FOUR,
+    ),
+    step(
+        "Second repair: share what you send",
+        "entry",
+        "The mean treats all senders alike. Yet a message from someone who writes to everyone says little "
+        "about you.\n\nSo let each node share its message among all who receive it: divide each column of Ã "
+        "by the degree of its node. This Â = ÃD̃⁻¹ is called “col”.",
+        norm="col",
+        node="1",
+        sender="3",
+        **FOUR,
+    ),
+    step(
+        "Why not both?",
+        "growth",
+        "With “row”, a hub does not collect too much. With “col”, it is not heard too loudly. So why not "
+        "divide each entry by both degrees, the receiver's and the sender's? This Â = D̃⁻¹ÃD̃⁻¹ is called "
+        "“both”.\n\nLook at the sums of its rows.",
+        "The curves compare the four matrices that you have met.",
+        norm="both",
+        **FOUR,
+    ),
+    step(
+        "The GCN's matrix",
+        "entry",
+        "Dividing by two degrees is too much, so divide by the square root of each. An entry of Ã is then "
+        "divided by √(the receiver's degree × the sender's), self-loops included. Numbers now neither "
+        "explode nor die away.\n\nThis Â treats both ends alike, and is called “sym”.",
+        "This is the Â of a graph convolutional network, a GCN. A convolution is a sum over neighbours, as "
+        "when a blurred picture mixes each pixel with those round it.",
+        node="1",
+        sender="2",
+        **FOUR,
+    ),
+    step(
+        "Who is heard best?",
+        "loudest",
+        "Under “sym”, the messages to one node need not count the same, since each is also divided by the "
+        "square root of its sender's degree.",
+        "The fewer neighbours a sender has, the more its message counts.",
+        node="A",
+        **SIX,
+    ),
+    step(
+        "One entry for each message",
+        "products",
+        "A program could loop over the edges and send each message by itself. The product ÂH does the same "
+        "in one go, and far faster.\n\nIt needs only the entries of Â that are not 0: one for each message, "
+        "a node's message to itself included.",
+        "In a large graph nearly all entries are 0, and are never stored. Such a matrix is called sparse.",
+        **SIX,
+    ),
+    step(
+        "A whole layer",
+        "output",
+        "A node usually has several features, so the column H becomes a matrix, called X at the start. "
+        "Adding up one's messages is called gathering, and the table does it for one node, from each sender "
+        "j. To keep the numbers simple, we go back to the mean.\n\nThe gathered row, a, is then multiplied "
+        "by a matrix W, the same for all nodes. Last, a function called ReLU turns negative numbers into 0.",
+        "For all nodes at once, a layer is ReLU(ÂXW). The entries of W are called weights, and a node's new "
+        "row is its embedding.",
+        node="1",
+        **WORKED,
+    ),
+    step(
+        "Two layers reach further",
+        "reach",
+        "In the second layer, a node hears from neighbours who have already heard from theirs. So each "
+        "layer reaches one edge further. All the nodes that have gone into a node's embedding are its "
+        "receptive field.",
+        "The tree on the right unfolds this. At the bottom are the features, H⁽⁰⁾. Above them are the "
+        "embeddings after one layer, H⁽¹⁾, and after two.",
+        node="D",
+        **SIX,
+    ),
+    step(
+        "From features to a guess",
+        "surest",
+        "We want to sort nodes into kinds, called classes. Read the matrices from left to right: they are "
+        "two layers, with the weights W⁰ and W¹. (Those are names, not powers.) The first makes Z⁰ and, "
+        "after ReLU, the embeddings H.\n\nThe second makes Z¹, a score for each class. Softmax is a "
+        "function that turns each row of scores into probabilities, P, with one column for each class.",
+        "The weights start out arbitrary, so the guesses need not be good. Click any number to see how it "
+        "comes about.",
+        **WORKED,
+    ),
+    step(
+        "How bad is the guess?",
+        "loss",
+        "Of some nodes we know the true class: their label, in the column Y. The GCN will learn from those, "
+        "which is called training. They are the training nodes, and have black rings.\n\nA training node's "
+        "loss is −ln p, with ln the natural logarithm and p the probability in P of its label. The smaller "
+        "p is, the larger the loss. The dots above P's columns are the classes' colours.",
+        "The mean of these losses is called L. To learn is to find weights that make L small.",
+        **WORKED,
+    ),
+    step(
+        "Learning goes backward",
+        "gradient",
+        "A number's gradient says how fast L would grow if that number grew. It is written with a curly d: "
+        "∂H holds the gradients of the entries of H, and so on.\n\nThey are found from right to left. The "
+        "gradient starts at the training nodes, and goes back to every node that sent one of them a "
+        "message. Such a node's row of ∂H is not 0.",
+        "Training subtracts from each weight its gradient, times a small number η. Press Update for one "
+        "such step, or Run 50 for fifty, and watch L at the top right.",
+        graph="own",
+        own=ONE_LABEL,
+        norm="row",
+        **Settings(**WORKED).typed_weights(),
+    ),
+    step(
+        "A real graph: Cora",
+        "mean-degree",
+        "In Cora, nodes are scientific papers, and an edge is a citation. A paper's features say which "
+        "words it contains. Its class, shown by colour, is its topic.\n\nThe bars count the papers of each "
+        "degree; every line of their scale is ten times the one below.",
+        graph="cora",
+    ),
+    step(
+        "Do the edges help?",
+        "winner",
+        "Three models will train on a few of Cora's labels. The one called MLP has the same layers, but "
+        "ignores the edges. Sum-GNN gathers with “sum”, and the GCN with “sym”.\n\nAccuracy is the share of "
+        "nodes that are guessed right. Two sets of nodes are kept out of training: validation nodes, to "
+        "watch on the way, and test nodes, for the final mark.",
+        "The middle is a part of Cora, coloured by the GCN's guesses, with crosses on its mistakes. On the "
+        "right, papers with like embeddings lie close.",
+        graph="cora",
+        baselines=True,
+    ),
+    step(
+        "Can there be too many layers?",
+        "limit",
+        "If two layers help, perhaps many help more. Leave the weights aside, and go back to one number a "
+        "node. Each round of Mix is one layer with the mean.",
+        "When layers make the embeddings alike, that is called over-smoothing. No weights can tell apart "
+        "nodes that hold the same numbers.",
+        graph="circles",
+    ),
+    step(
+        "Stop the mixing",
+        "cut",
+        "Messages travel along edges and nowhere else. Given enough layers, they reach every node that a "
+        "chain of edges leads to. The fewer edges join two groups, the longer the groups stay different.",
+        graph="circles",
+    ),
+    step(
+        "Sixteen layers",
+        "accuracy",
+        "This is the GCN on Cora again, with two layers. Next it gets sixteen, and is trained in the same "
+        "way. Each paper then hears from far more of the graph.",
+        "Over-smoothing is one reason why many layers can hurt. Another is that the gradient has to cross "
+        "them all: see whether the dotted curve, of the training nodes, still reaches 100%.",
+        graph="cora",
+        pace="full",
+        reveal={"layers": 16},
+    ),
+    step(
+        "Keep every layer",
+        "accuracy",
+        "Here are the sixteen layers. Next, the final guess may use the embeddings of every layer, and not "
+        "only those of the last. This is called jumping knowledge.",
+        "Early layers have not been smoothed much, and the gradient now reaches them directly.\n\nThat is a "
+        "GCN: Â mixes neighbours, W mixes features, ReLU(ÂXW) is a layer, and the gradient of the loss "
+        "improves W. Press End to explore on your own.",
+        graph="cora",
+        pace="full",
+        layers=16,
+        reveal={"train_remedy": "jumping"},
+    ),
+)
+
+
+def main() -> None:
+    text = write_deck(Deck(SHIPPED[COURSE], STEPS))
+    (ASSETS / "lectures" / f"{COURSE}.json").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

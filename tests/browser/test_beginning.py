@@ -1,0 +1,83 @@
+"""Home, the course, and what a newcomer sees on each view."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+from gcn_core.lessons.catalogue import PAGES
+from gcn_core.state.lectures import COURSE, lecture
+
+#: The ways to other pages and views are not counted. A player or a row of choices is one control.
+CONTROLS = """() => {
+    const kinds = "Selectbox MultiSelect Checkbox Slider NumberInput TextInput TextArea FileUploader"
+        + " ButtonGroup Button Popover Expander DataFrame";
+    const others = ".stPageLink, .gcn-export, .gcn-player, .gcn-tools button";
+    const selector = [...kinds.split(" ").map((kind) => `.st${kind}`), others].join();
+    const shows = (each) => each.checkVisibility() && !each.closest(".st-key-views");
+    return [...document.querySelectorAll(selector)].filter(shows).map((each) => each.innerText);
+}"""
+
+
+def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
+    user = visit("/")
+    user.sees("Neighbours differ by 5.1")
+    assert not user.page.locator(".katex").count()
+    user.press("Mix")
+    user.until("mixing", "traces[0].text[1] === '7.5'")
+    user.press("Start here")
+    user.at_rest(1)
+    user.click_point("network", "traces[0].x[0]", "traces[0].y[0]")
+    user.sees("Not yet. Node A has 3 neighbours.")
+    user.click_point("network", "traces[0].x[2]", "traces[0].y[2]")
+    user.sees("Right. Node C has 4 neighbours.")
+    user.press("Next step")
+    user.sees("row 2, column 3")
+    user.press("Next")
+    user.sees("What number does node B get?")
+    for reply, said in (("6", "You have counted the node itself"), ("8/2", "Node B gets 1 + 3 = 4")):
+        user.page.get_by_label("Your answer").fill(reply)
+        user.page.keyboard.press("Enter")
+        user.sees(said)
+    user.until("aggregate", "true")
+    user.is_kept()
+    later = user.another_tab("/")
+    later.press(f"Go on at step 3 of {len(lecture(COURSE).scenes)}")
+    expect(later.page.locator(".gcn-progress .found")).to_have_count(2)
+
+
+def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(visit):
+    user = visit(f"/?present={COURSE}")
+    for number, scene in enumerate(lecture(COURSE).scenes, 1):
+        user.at_rest(number)
+        user.is_legible(13)
+        if scene.settings.layers is None and "layers" not in scene.reveal:  # deep models take long to train
+            user.page.keyboard.press("PageDown")
+            expect(user.page.locator("[class*=st-key-verdict]")).to_be_visible()
+            user.at_rest(number)
+            user.is_legible(13)
+        if number < len(lecture(COURSE).scenes):
+            user.press("Next")
+
+
+def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit):
+    user = visit("/")
+    assert sum(len(page.views) for page in PAGES.values()) <= 31
+    for name, page in PAGES.items():
+        user.go(page.title)
+        first = next(iter(page.views))
+        user.page.wait_for_url(re.compile(rf"\d/{name.removeprefix('home')}(\?|$)"))
+        for view, tab in page.views.items():
+            if len(page.views) > 1:
+                user.press(tab.title, "radio")
+                user.waits_for(
+                    lambda view=view, first=first: (
+                        parse_qs(urlsplit(user.page.url).query).get("view", [first]) == [view]
+                    )
+                )
+            if view in ("load", "save"):
+                user.sees("Choose a file" if view == "load" else "load back as the same graph")
+            else:
+                user.at_rest()
+            user.is_legible()
+            assert len(controls := user.page.evaluate(CONTROLS)) <= 10, (name, view, controls)

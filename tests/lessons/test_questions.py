@@ -1,0 +1,155 @@
+"""Each question's key against the dense mathematics, and each usual mistake against its hint."""
+
+from contextlib import suppress
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gcn_core import ExplorerError, Graph, load_graph, to_networkx, train
+from gcn_core.lessons.questions.asking import Case, judge
+from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.text.expressions import evaluate
+from tests.support.dense import a_hat, on_awkward_graphs, reached, subject_of
+from tests.support.graphs import AWKWARD, graphs
+
+FOUR, SIX = load_graph("four-node"), load_graph("six-node")
+
+
+def question(task, graph, choice=("sym", True), start=None, reveal=None, **settings):
+    subject = subject_of(graph, choice, **{"features": "number"} | settings)
+    return ask(task, Case(subject, subject.using(**reveal or {}), start or graph))
+
+
+def accepted(asked):
+    return {reply for reply in asked.options if judge(asked, reply).right}
+
+
+def highest(graph, values):
+    return {name for name, value in zip(graph.ids, values, strict=True) if np.isclose(value, max(values))}
+
+
+@on_awkward_graphs
+def test_the_answers_are_those_of_the_dense_matrices(graph, choice):
+    if not graph.n_edges:
+        with pytest.raises(ExplorerError, match="needs a graph with some edges"):
+            question("entry", graph, choice)
+        return
+    a, x, place = a_hat(graph, *choice), np.arange(1, graph.n_nodes + 1), graph.ids.index
+    links = (graph.adjacency.toarray() > 0) & ~np.eye(graph.n_nodes, dtype=bool)
+
+    def number(task, value_at, **settings):
+        asked = question(task, graph, choice, **settings)
+        value = value_at(*(place(asked.focus[key]) for key in ("node", "sender") if asked.focus.get(key)))
+        assert judge(asked, f"{value:.15f}").right and not judge(asked, f"{value + 0.5:.3f}").right
+
+    number("entry", lambda i, j: a[i, j])
+    number("gather", lambda i: (a @ x)[i])
+    number("products", lambda: np.count_nonzero(a))
+    number("reach", lambda i: reached(a, 2)[i].sum(), hop=2)
+    number("mean-degree", lambda: links.sum(axis=1).mean())
+    assert accepted(question("hub", graph, choice)) == highest(graph, links.sum(axis=1))
+    if abs(a @ x - x).max() > 1e-9:
+        assert accepted(question("changes", graph, choice)) == highest(graph, abs(a @ x - x))
+    asked = question("loudest", graph, choice)
+    i = place(asked.focus["node"])
+    assert accepted(asked) == highest(graph, np.where(links[i], a[i], -1))
+    size = np.sqrt(np.mean(np.linalg.matrix_power(a, 10).sum(axis=1) ** 2))
+    assert accepted(question("growth", graph, choice)) == {
+        "grows" if size >= 10 else "stays" if size > 0.1 else "shrinks"
+    }
+
+
+@pytest.mark.parametrize(
+    "reply", ["1/√8", "1/sqrt(8)", "sqrt(2)/4", "1/2√2", "8^-0.5", "0.35", "0,354", "０.３５", "= .3535"]
+)
+def test_an_entry_as_students_write_it(reply):
+    verdict = judge(question("entry", FOUR, node="1", sender="2"), reply)
+    assert verdict.right and "1/(√4 · √2) = 1/√8" in verdict.said
+
+
+@pytest.mark.parametrize(
+    ("task", "norm", "reply", "hint"),
+    [
+        ("entry", "sym", "1/sqrt3", "left out the self-loops"),
+        ("entry", "sym", "1/8", "without a square root"),
+        ("entry", "sym", "1/4", "degree of the receiver"),
+        ("entry", "sym", "0.4", "Close."),
+        ("entry", "sym", "an eighth", "not a number"),
+        ("entry", "sym", "7", "Find the degrees of 1 and 2"),
+        ("entry", "row", "1/3", "left out the self-loops"),
+        ("entry", "row", "1/2", "swapped row and column"),
+        ("gather", "sum", "9", "left out the self-loop"),
+        ("gather", "row", "10", "no degree at all"),
+        ("products", "sym", "8", "left out the self-loops"),
+        ("products", "sym", "4", "each way"),
+        ("mean-degree", "sym", "1", "two ends"),
+    ],
+)
+def test_a_usual_mistake_has_its_own_hint(task, norm, reply, hint):
+    verdict = judge(question(task, FOUR, (norm, True), node="1", sender="2"), reply)
+    assert not verdict.right and hint in verdict.said
+
+
+def test_the_worked_step():
+    def asked(task, **settings):
+        settings |= {"features": "own", "w0": "1,-1;0,1", "w1": "1,0;-1,1"}
+        return question(task, load_graph("worked"), ("row", True), **settings)
+
+    assert accepted(asked("loss")) == {"4"} and "no label" in judge(asked("loss"), "1").said
+    assert judge(asked("gradient"), "4").right and "only the training" in judge(asked("gradient"), "2").said
+    assert accepted(asked("surest")) == {"2"} and judge(asked("output", node="3"), "2/3").right
+    assert "before ReLU" in judge(asked("output", node="1"), "-1/4").said
+    assert "row of W" in judge(asked("output", node="3"), "1").said
+
+
+def test_smoothing():
+    assert judge(question("energy", load_graph("karate"), features="own"), "4").right  # 0.0633 of 0.764
+    assert accepted(question("limit", SIX)) == {"alike"}
+    assert accepted(question("limit", AWKWARD["disconnected"])) == {"apart"}
+
+
+@given(graphs(directed=False))
+def test_only_a_bridge_stops_the_mixing(start):
+    bridges = {frozenset(map(str, pair)) for pair in nx.bridges(to_networkx(start))}
+    edges = [(start.ids[j], start.ids[i]) for j, i, _weight in zip(*start.edge_list(), strict=True)]
+    for edge in edges if bridges else ():
+        rest = Graph.from_edges([each for each in edges if each != edge], nodes=start.ids)
+        asked = question("cut", rest, start=start)
+        assert judge(asked, asked.done).right == (frozenset(edge) in bridges)
+
+
+def test_an_arrow_the_wrong_way_is_row_for_column():
+    def done(*more):
+        start, graph = (Graph.from_edges(["ab", "bc", *each], directed=True) for each in ((), more))
+        asked = question("join", graph, start=start, node="a", sender="c")
+        return asked.done and judge(asked, asked.done)
+
+    assert done() == "" and done("ca").right and "row c, column a" in done("ac").said
+
+
+def test_a_prediction_is_judged_by_a_real_training():
+    karate = load_graph("karate")
+    first, second = (train(karate, steps=30, model=model)[0].test_accuracy for model in ("mlp", "gcn"))
+    asked = question("accuracy", karate, features="own", steps=30, model="mlp", reveal={"model": "gcn"})
+    assert accepted(asked) == {"rises"} and f"from {first:.1%} to {second:.1%}" in judge(asked, "falls").said
+    assert (
+        f"MLP {first:.1%}"
+        in judge(question("winner", karate, features="own", steps=30, baselines=True), "0").said
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_on_any_graph_a_question_has_an_answer_or_says_what_it_needs(task):
+    for graph in AWKWARD.values():
+        with suppress(ExplorerError):
+            asked = question(task, graph, steps=2, depth=8)
+            key = asked.solve()
+            assert key.working and judge(asked, str(key.right[0])).right, graph.ids
+
+
+@given(st.text("0123456789.,/*^√()-+e sqrt²", max_size=30) | st.text(max_size=20))
+def test_any_text_is_a_finite_number_or_none(text):
+    assert (value := evaluate(text)) is None or np.isfinite(value)

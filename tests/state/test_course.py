@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from gcn_core import ExplorerError, load_graph
+from gcn_core.graphs.editing import Drawing
+from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.state.lectures import COURSE, lecture
+from gcn_core.state.scenes import read_deck
+from tests.support.graphs import AWKWARD
+from tests.support.server import ROOT
+from tests.support.tabs import Tab
+
+SAVED = ROOT / "tests" / "saved"
+#: Worked by hand, or known from the published results. An edit is the stroke that makes it.
+ANSWERS = [
+    "c", {"do": "add-edge", "source": "2", "target": "3"}, "4", "8", "C", "grows", "1/4", "1/3", "shrinks",
+    "1/√(4x2)", "D", "18", "0", "4", "2", "4", "2", "3.9", "0", "alike",
+    {"do": "delete", "source": "D", "target": "E"}, "falls", "rises",
+]  # fmt: skip
+
+
+def started(store=None, step=None):
+    tab = Tab({} if store is None else store, f"present={COURSE}" + (f"&scene={step}" if step else ""))
+    return tab, tab.desk.talk
+
+
+def test_the_whole_course():
+    tab, course = started()
+    for index, answer in enumerate(ANSWERS):
+        course.jump(index)
+        assert course.asks and course.verdict() is None
+        tab.bench.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        assert course.verdict().right and not course.asks, course.scene.title
+    assert course.progress.marks(course.deck) == [True] * len(lecture(COURSE).scenes)
+
+
+def test_every_figure_that_a_step_names_is_in_its_view():
+    for scene in lecture(COURSE).scenes:
+        for subject in (scene.subject(), scene.subject().using(**scene.reveal)) * (scene.page != "train"):
+            names = {"formula", *(chart.name for chart in build_view(scene.page, subject).charts)}
+            assert set(subject.settings.figures) <= names, scene.title
+
+
+def test_a_wrong_answer_keeps_the_figure_back_and_a_click_does_not_change_the_question():
+    tab, course = started(step=7)
+    prompt = course.question().prompt
+    course.answer("1/2")
+    tab.desk.pick({"node": "4"})
+    assert "swapped" in course.verdict().said and "a-hat" not in tab.bench.settings.figures
+    assert course.question().prompt == prompt
+    course.reveal()
+    assert "The entry is 1/4" in course.verdict().said and "a-hat" in tab.bench.settings.figures
+
+
+@pytest.mark.parametrize(("step", "edges"), [(2, 5), (21, 10)])
+def test_showing_the_answer_makes_the_edit_whatever_was_tried(step, edges):
+    tab, course = started(step=step)
+    tab.bench.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    course.reveal()
+    assert tab.bench.subject().graph.n_edges == edges and "new" not in tab.bench.subject().graph.ids
+    assert course.question().done in course.question().solve().right
+
+
+def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
+    first, one = started(store := {})
+    first.desk.pick({"node": "C"})
+    first.sync()
+    second, other = started(store, step=3)
+    second.sync()
+    other.reveal()
+    second.sync()
+    first.sync()
+    one.jump(3)
+    one.answer("8")
+    first.sync()
+    _later, course = started(store)
+    assert course.index == 3 and course.progress.marks(course.deck)[:5] == [True, None, False, True, None]
+
+
+def test_progress_as_it_was_first_kept_still_counts():
+    record = json.loads((SAVED / "progress-1.json").read_bytes())
+    _tab, course = started({record["version"]: record})
+    assert course.scene.title == "Nodes pass messages" and course.progress.marks(course.deck)[0] is True
+
+
+def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
+    tab, course = started(step=12)
+    course.jump(6)
+    mine = tab.bench.graphs.add(Drawing(AWKWARD["bipartite"]), "Mine")
+    course.use_graph(mine)
+    assert "row 1, column 2" in course.question().prompt
+    course.answer("1/4")
+    assert course.verdict().right
+    course.jump(11)
+    course.answer("15")
+    assert course.verdict().right and tab.bench.entry == mine
+    course.jump(17)
+    assert tab.bench.subject().graph == load_graph("cora")
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_no_graph_stops_the_course(name):
+    tab, course = started()
+    course.use_graph(tab.bench.graphs.add(Drawing(AWKWARD[name]), name))
+    while course.scene.task != "mean-degree":
+        tab.desk.advance(1)
+    assert course.revealed == set(range(course.index))
+
+
+@pytest.mark.parametrize("task", [name for name, each in TASKS.items() if each.carried])
+def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
+    tab = Tab({}, "graph=worked&norm=col&node=3&sender=1", "depth")
+    tab.desk.add_to_deck("A step")
+    for each in (task, "entry"):
+        tab.desk.decks.set_task(0, each)
+        scene = tab.desk.decks.deck.scenes[0]
+        shown = build_view(scene.page, scene.subject()).projected(scene.settings.figures)
+        assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
+    course = tab.desk.present(tab.desk.decks.entry)
+    assert (tab.bench.settings.norm, tab.bench.settings.figures) == ("sum", ("network",))
+    course.answer("1/4")
+    assert course.verdict().right and tab.bench.settings.norm == "col"
+
+
+def test_a_task_that_does_not_suit_the_graph_says_so_at_once():
+    tab = Tab({}, "graph=star")
+    tab.desk.add_to_deck("A step")
+    with pytest.raises(ExplorerError, match="needs a graph with labels"):
+        tab.desk.decks.set_task(0, "loss")
+
+
+def test_a_lecturers_own_course_keeps_a_progress_of_its_own():
+    tab = Tab({})
+    tab.desk.decks.add(read_deck((SAVED / "deck-2.json").read_bytes()))
+    course = tab.desk.present(tab.desk.decks.entry)
+    course.answer("1/6")
+    tab.sync()
+    assert (
+        course.verdict().right
+        and tab.desk.progress(course.name).found
+        and not tab.desk.progress(COURSE).found
+    )
