@@ -13,23 +13,30 @@ from gcn_core.runtime.jobs import Job
 from gcn_core.state.runs import PACES, Training, has_trained
 from gcn_core.text.translation import _
 from gcn_ui import frame
-from gcn_ui.session import Session
+from gcn_ui.session import Session, current
 
 #: Work that takes less than this is waited for, so that no message flashes up.
 _BLINK = 0.4
 
 
 def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: float = 0.2) -> None:
-    """Paint again and again while there is work, then rerun the page so that its buttons follow."""
+    """Paint again and again while there is work, then rerun the page so that its buttons follow.
+
+    When a poll overtakes the run before it, Streamlit drops what that run's fragment drew, but still sends
+    the fragment's siblings and any element that the browser has cached. Either would arrive at a place that
+    is not there, and blank the page. So the fragment has no siblings, and no two of its views are equal.
+    """
     was_busy = is_busy()
 
     @st.fragment(run_every=seconds if was_busy else None)
     def repaint() -> None:
         if was_busy and not is_busy():
             st.rerun()
+        current().paintings += 1
         paint()
 
-    repaint()
+    with st.container():
+        repaint()
 
 
 def mind_work(session: Session) -> None:

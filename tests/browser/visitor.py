@@ -46,7 +46,7 @@ class Visitor:
     def leave(self):
         tracebacks = [] if self.page.is_closed() else self.page.locator(".stException").all_inner_texts()
         self.context.close()
-        assert not self.faults + tracebacks
+        assert not self.faults + tracebacks, self.faults + tracebacks
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name).and_(
