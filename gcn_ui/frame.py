@@ -84,7 +84,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "protocol": view.protocol,
         "warning": subject.note,
         "dark": DARK,
-        "painting": session.paintings,
+        "poll": session.polls,
         "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
         "scene": talk.index + 1 if talk else 0,
         "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,

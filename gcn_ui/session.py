@@ -39,8 +39,8 @@ class Session:
     turns_heard: int = 0
     #: What is on screen, for export.
     view: View = field(default_factory=View)
-    #: How often a view that follows a job has been drawn.
-    paintings: int = 0
+    #: How often the page has asked how a job stands.
+    polls: int = 0
     #: The view that was last built, and its key. It holds words, so it is this tab's and in no shared cache.
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.

@@ -126,7 +126,7 @@ def transport(session: Session, subject: Subject[Settings], job: Training) -> No
             label, "once-train", icon=":material/play_arrow:", type="primary", on_click=start, width=116
         )
     if not (job.done or job.playing):
-        st.button(_("Step"), on_click=job.step)
+        controls.button(_("Step"), job.step)
     if is_under_way(job):
         st.button(_("Stop"), on_click=job.stop, help=_("End the training here, and test."))
 

@@ -19,36 +19,38 @@ from gcn_ui.session import Session, current
 _BLINK = 0.4
 
 
-def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: float = 0.2) -> None:
-    """Paint again and again while there is work, then rerun the page so that its buttons follow.
+def _poll(seconds: float | None, is_over: Callable[[], bool], paint: Callable[[], None]) -> None:
+    """Paint now and at that interval, and rerun the page once the work is over. Two traps of Streamlit:
 
-    When a poll overtakes the run before it, Streamlit drops what that run's fragment drew, but still sends
-    the fragment's siblings and any element that the browser has cached. Either would arrive at a place that
-    is not there, and blank the page. So the fragment has no siblings, and no two of its views are equal.
+    - When a poll overtakes the run before it, what that run's fragment drew is dropped, but the fragment's
+      siblings are sent, and so is an element that the browser has cached. Either would arrive at a place that
+      is not there, and blank the page. So the fragment has no siblings, and no two of its views are equal.
+    - A poll that is due at a click carries the click too, ahead of the click's own request.
     """
-    was_busy = is_busy()
 
-    @st.fragment(run_every=seconds if was_busy else None)
-    def repaint() -> None:
-        if was_busy and not is_busy():
+    @st.fragment(run_every=seconds)
+    def poll() -> None:
+        session = current()
+        session.wishes.clear()
+        if is_over():
             st.rerun()
-        current().paintings += 1
+        session.polls += 1
         paint()
 
     with st.container():
-        repaint()
+        poll()
+
+
+def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: float = 0.2) -> None:
+    """Paint again and again while there is work, then rerun the page so that its buttons follow."""
+    was_busy = is_busy()
+    _poll(seconds if was_busy else None, lambda: was_busy and not is_busy(), paint)
 
 
 def mind_work(session: Session) -> None:
     """What a job finds goes to the browser, and the next experiment starts, whichever page is open."""
     if at_work := session.desk.at_work:
-
-        @st.fragment(run_every=2)
-        def look() -> None:
-            if session.desk.at_work < at_work:
-                st.rerun()
-
-        look()
+        _poll(2, lambda: session.desk.at_work < at_work, lambda: None)
 
 
 def status(job: Job[Any]) -> str:

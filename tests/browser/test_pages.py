@@ -4,6 +4,7 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.support.server import APP, PATIENCE, ROOT, Server
@@ -150,3 +151,34 @@ def test_a_poll_that_overtakes_the_run_before_it_does_not_blank_the_page(visit):
     overtaken = False
     user.press("Train")
     user.sees("Test accuracy")
+
+
+def test_a_click_that_a_poll_carries_too_counts_once(visit):
+    """The browser does so when its timer is due at the click. Here a relay sends that poll first."""
+    user, fragments, held = visit("about:blank"), set(), []
+
+    def relay(page_side):
+        server_side = page_side.connect_to_server()
+
+        def up(data):
+            poll = BackMsg.FromString(data)
+            if any(widget.trigger_value for widget in poll.rerun_script.widget_states.widgets):
+                (poll.rerun_script.fragment_id,) = fragments - {""}
+                held.append(data)
+            server_side.send(poll.SerializeToString())
+
+        def down(data):
+            message = ForwardMsg.FromString(data)
+            fragments.add(message.delta.fragment_id)
+            page_side.send(data)
+            if held and message.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
+                server_side.send(held.pop())
+
+        page_side.on_message(up)
+        server_side.on_message(down)
+
+    user.page.route_web_socket("**/stream", relay)
+    user.page.goto("/?present=start-here&scene=19")
+    user.at_rest(19)
+    user.press("Next")
+    user.at_rest(20)
