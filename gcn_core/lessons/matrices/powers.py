@@ -16,7 +16,8 @@ from gcn_core.maths.spectrum import DENSE_UP_TO
 from gcn_core.text.notation import superscript
 from gcn_core.text.translation import _
 
-MAX_SPECTRUM_EDGES = 500_000
+#: The solver takes about ten seconds at this many nodes, and well over a minute at four times as many.
+MAX_SPECTRUM_NODES, MAX_SPECTRUM_EDGES = 50_000, 500_000
 _HEIGHT = 400
 
 
@@ -55,11 +56,13 @@ def _power(window: Window, k: int) -> Chart | str:
 
 def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
     graph = subject.graph
-    if graph.n_edges > MAX_SPECTRUM_EDGES or (graph.directed and graph.n_nodes > DENSE_UP_TO):
+    most = DENSE_UP_TO if graph.directed else MAX_SPECTRUM_NODES
+    if graph.n_edges > MAX_SPECTRUM_EDGES or graph.n_nodes > most:
         limit = _(
-            "The spectrum's limit is {edges:,} edges, and {nodes} nodes for a directed graph.",
+            "The spectrum's limit is {edges:,} edges and {nodes:,} nodes, or {few} for a directed graph.",
             edges=MAX_SPECTRUM_EDGES,
-            nodes=DENSE_UP_TO,
+            nodes=MAX_SPECTRUM_NODES,
+            few=DENSE_UP_TO,
         )
         return [limit]
     found = Spectrum.of(graph, subject.operator)
