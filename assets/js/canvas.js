@@ -48,7 +48,8 @@ export class Canvas {
   async draw(data, look) {
     this.frame.style.height = `${data.height * look.zoom}px`;
     const vis = await library("vis/vis-network.min.js", "vis");
-    if (this.destroyed) return;
+    // The page may have been left meanwhile. Off the page there is no room to fit the graph to.
+    if (!this.surface.clientWidth) return;
     if (!this.network) this.start(vis);
     if (data.canvas.heard < this.sent || this.dragging) return;
     const wanted = JSON.stringify([data.canvas, look]);
@@ -240,7 +241,6 @@ export class Canvas {
   }
 
   destroy() {
-    this.destroyed = true;
     this.connection.disconnect();
     this.network?.destroy();
   }

@@ -30,6 +30,22 @@ def test_drawing_the_four_node_graph(visit):
     assert user.page.locator(".gcn-canvas").evaluate(PLACES) == before
 
 
+def test_a_canvas_that_was_left_before_its_library_came_is_drawn_on_return(visit):
+    user, held = visit("/deck"), []
+    user.page.route("**/vis-network.min.js", lambda route: held.append(route))
+    user.go("Graph")
+    user.waits_for(lambda: held)
+    user.go("Deck")
+    expect(user.page.locator(".gcn-canvas")).to_have_count(0)
+    held[0].continue_()
+    user.page.wait_for_function("window.vis")
+    user.go("Graph")
+    user.until("adjacency", "true")
+    across = [place["x"] for place in user.page.locator(".gcn-canvas").evaluate(PLACES)]
+    width = user.page.locator(".gcn-surface").bounding_box()["width"]
+    assert 0 < min(across) < max(across) - 100 < width - 100
+
+
 def test_ten_rapid_clicks_give_ten_nodes(visit):
     user = visit("/graph")
     user.press("Clear")
