@@ -320,19 +320,12 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     """Left out where there are more classes than colours."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         panel.sheet.legend()
-        panel.sheet.layout["legend"]["title"] = {"text": title, "font": {"size": 13}}
+        entry: Spec = {"x": [None], "y": [None], "mode": "markers", "showlegend": True, "legendrank": 2000}
+        if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
+            panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
         for number, name in zip(colour_numbers(graph), graph.classes, strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
-            label = safe(shortened(name, 22))
-            panel.add(
-                x=[None],
-                y=[None],
-                mode="markers",
-                marker=marker,
-                name=label,
-                showlegend=True,
-                legendrank=2000,
-            )
+            panel.add(name=safe(shortened(name, 22)), marker=marker, **entry)
 
 
 def class_key(panel: Panel, graph: Graph) -> None:
@@ -354,12 +347,12 @@ def class_key(panel: Panel, graph: Graph) -> None:
         panel.add(x=xs, y=lines, marker=marker, text=list(map(safe, names)), **look)
 
 
-def legend_height(graph: Graph, share: float) -> int:
+def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
     """The room that ``class_legend`` needs. Plotly gives every entry the width of the longest."""
     if not 0 < len(graph.classes) <= len(theme.PALETTE):
         return 0
     entry = 45 + 6.5 * min(22, max(map(len, graph.classes)))
-    return 6 + 21 * int(np.ceil(len(graph.classes) / max(1, share * PAGE_WIDTH // entry)))
+    return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
 
 
 def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:

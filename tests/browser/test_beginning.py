@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import PAGES
@@ -81,3 +82,11 @@ def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit):
                 user.at_rest()
             user.is_legible()
             assert len(controls := user.page.evaluate(CONTROLS)) <= 10, (name, view, controls)
+
+
+@pytest.mark.parametrize("page", ["depth?", "depth?shown_as=strip&", "model?"])
+def test_a_long_legend_wraps_with_its_title(visit, page):
+    user = visit(f"/{page}graph=cora")
+    user.at_rest()
+    user.sees("Probabilistic Methods")
+    assert user.illegible() == []

@@ -59,7 +59,7 @@ class Pictures:
 
 
 def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
-    sheet = Sheet(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1)))
+    sheet = Sheet(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
         sheet, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
@@ -134,7 +134,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
 
 
 def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
-    sheet = Sheet(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1)))
+    sheet = Sheet(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
         network = NetworkPanel.on(

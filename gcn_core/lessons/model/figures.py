@@ -65,7 +65,7 @@ class ModelFigure:
         longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
         self.board = board = Board.of(study.shown, longest, 10 + 7.5 * min(8, max(map(len, self.names))))
 
-        height, legend = round(board.foot + 44), legend_height(graph, 1)
+        height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
         self.sheet = sheet = Sheet(1, height + legend, (0, 0, 0, legend))
         self.panel = panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
         panel.limits((0, PAGE_WIDTH), (height, 0))
