@@ -6,6 +6,7 @@ overtake each other.
 
 import base64
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,12 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, ending_of, export_chart
-from gcn_core.export.decks import slug
+from gcn_core.export.decks import WRITERS
+from gcn_core.export.making import Making, as_job, slug
+from gcn_core.export.slides import web
+from gcn_core.export.slides.plan import view_slide
+from gcn_core.lessons.catalogue import view_title
+from gcn_core.lessons.common.view import Chart
 from gcn_core.state.presenting import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
@@ -36,6 +42,13 @@ def news(session: Session) -> dict[str, Any]:
     """What the browser is to show, save and keep."""
     desk = session.desk
     desk.settle()
+    if (job := desk.exporting) is not None and job.done:
+        desk.exporting = None
+        if job.error:
+            session.warn(job.error)
+        elif job.latest and job.latest.files:
+            deliver(session, *next(iter(job.latest.files.items())))
+            desk.library.problems += filter(None, [job.latest.notice])
     while desk.bench.notices:
         session.send(notice=desk.bench.notices.pop(0))
     while desk.library.problems:
@@ -73,10 +86,19 @@ def _prompter(talk: Talk | None) -> dict[str, Any] | None:
     }
 
 
-def deliver(session: Session, filename: str, content: bytes | str, render: str = "") -> None:
-    """With ``render``, the content is a figure that the browser makes a picture of."""
+def deliver(
+    session: Session, filename: str, content: bytes | str, render: str = "", copy: bool = False
+) -> None:
+    """With ``render``, the content is a figure or a slide that the browser makes a picture of."""
     data = content.encode() if isinstance(content, str) else content
-    session.send(filename=filename, content=base64.b64encode(data).decode(), render=render)
+    session.send(filename=filename, content=base64.b64encode(data).decode(), render=render, copy=copy)
+
+
+def export(session: Session, making: Making, name: str) -> None:
+    """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
+    if session.desk.exporting is not None:
+        raise ExplorerError(_("Another export is under way. Its progress is on the Deck page."))
+    session.desk.exporting = as_job(making, name)
 
 
 def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
@@ -119,24 +141,41 @@ def _entry(session: Session, message: Message) -> None:
 
 
 def _export(session: Session, message: Message) -> None:
-    chart = next((chart for chart in session.view.charts if chart.name == message["chart"]), None)
-    if chart is None:
+    """Without a chart's name, the whole view as a slide."""
+    view, page, subject, kind = session.view, session.bench.page, session.bench.subject(), message["format"]
+    states, named = message["states"], message["chart"]
+    charts = {chart.name: chart for chart in view.charts}
+    if not charts or charts.keys() != states.keys():
         raise ExplorerError(_("That figure is no longer on screen."))
-    frame = min(message["frame"], max(chart.n_frames - 1, 0))
-    request = Request(
-        message["format"],
-        message["size"],
-        frame,
-        message["ranges"],
-        tuple(message["hidden"]),
-        tuple(message.get("selected", ())),
-    )
-    subject = session.bench.subject()
-    parts = [] if session.bench.page == "experiments" else [subject.graph.name, subject.settings.norm]
-    filename = slug(" ".join([*(part[:20] for part in parts), chart.name])) + ending_of(chart, request.format)
-    deliver(
-        session, filename, export_chart(chart, request), request.format * (request.format in ("png", "svg"))
-    )
+
+    def request(chart: Chart, size: str) -> Request:
+        state = states[chart.name]
+        frame = min(state["frame"], max(chart.n_frames - 1, 0))
+        return Request(
+            kind, size, frame, state["ranges"], tuple(state["hidden"]), tuple(state.get("selected", ()))
+        )
+
+    parts = [] if page == "experiments" else [subject.graph.name, subject.settings.norm]
+    name = slug(" ".join([*(part[:20] for part in parts), named or "slide"]))
+    if named:
+        content = export_chart(charts[named], request(charts[named], message["size"]))
+        render = kind * (kind in ("png", "svg"))
+        return deliver(session, name + ending_of(charts[named], kind), content, render, message["copy"])
+    title = session.talk.scene.title if session.talk else view_title(page, subject.settings)
+    requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
+    slide = view_slide(title, view.projected(subject.settings.figures), requests)
+    if kind == "png":
+        return deliver(session, f"{name}.png", web.picture(slide), "slide", message["copy"])
+    return export(session, WRITERS[kind](title, [slide]), name)
+
+
+def _card(session: Session, message: Message) -> None:
+    """A thumbnail was clicked, or dropped on another. Where the scenes have changed since, that is let go."""
+    decks = session.desk.decks
+    if session.marks.get("scenes") == ((decks.entry, decks.deck.scenes), message["mark"]):
+        decks.select(message["index"])
+        if message["to"] != message["index"]:
+            decks.move(message["index"], message["to"])
 
 
 def _nothing(*_: object) -> None:
@@ -151,6 +190,7 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
     "entry": _entry,
     "export": _export,
+    "card": _card,
     "advance": lambda session, message: session.desk.advance(message["by"]),
     "received": _nothing,
 }

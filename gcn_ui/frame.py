@@ -8,12 +8,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.export.charts import FORMATS, formats_of
+from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.figures.theme import DARK
-from gcn_core.lessons.catalogue import PAGES, Settings, view_name
+from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_title
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import View
-from gcn_core.state.scenes import Deck, link_query, write_deck
+from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
 from gcn_ui.components import mount
@@ -37,7 +38,7 @@ def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
         if session.talk is None and name != "load":
             st.space("stretch")
             with st.popover(_("Share")):
-                _share(session, _("{page}: {view}", page=_(PAGES[page].title), view=_(titles[name])))
+                _share(session, view_title(page, subject.settings))
     return session, subject, name, room
 
 
@@ -50,9 +51,10 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
     session = current()
     talk, main = session.talk, view.projected(subject.settings.figures if session.is_projected else ())
     view = main if session.is_projected else view
-    is_told = talk is not None and bool(talk.scene.text) and session.is_projected
-    # A step's text stands in place of captions and notes, but no text can say how a training has gone.
-    reports = not is_told or session.bench.page in ("train", "experiments")
+    scene = talk.scene if talk is not None and session.is_projected else Scene()
+    is_told = bool(scene.text or scene.task)
+    # A task's words stand in place of captions and notes, but no text can say how a training has gone.
+    reports = not scene.task or session.bench.page in ("train", "experiments")
     session.view, (cue, cued) = view, session.bench.cue
     with st.container(key="formula"):
         if view.formula:
@@ -83,6 +85,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "notes": view.notes if reports or not view.rows else [],
         "protocol": view.protocol,
         "warning": subject.note,
+        "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "dark": DARK,
         "poll": session.polls,
         "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
@@ -117,3 +120,11 @@ def _share(session: Session, title: str) -> None:
         st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
 
     controls.button(_("Add to my deck"), lambda: session.desk.add_to_deck(title), once="add-scene")
+    decks = session.desk.decks
+    if decks.deck.scenes and session.desk.revision is None:
+        controls.button(
+            _("Replace scene {number}", number=decks.selected + 1),
+            session.desk.replace_scene,
+            once="replace-scene",
+            help=_("The scene that is selected on the Deck page gets this picture, and keeps its words."),
+        )

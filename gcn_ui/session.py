@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, build_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
@@ -57,6 +58,7 @@ class Session:
     heard: int = 0
     #: Notices and files for the browser, by their ids, until it says that it has them.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
+    thumbnails: Thumbnails = field(default_factory=Thumbnails)
     _absence: threading.Timer | None = None
 
     def __post_init__(self) -> None:

@@ -7,9 +7,10 @@ from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
 from gcn_core.state.course import Course
 from gcn_core.state.desk import names_no_graph
+from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
-from gcn_ui.panels import course, sidebar, talk, watching
+from gcn_ui.panels import course, editor, sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -45,6 +46,8 @@ def run() -> None:
     if session.turns_heard == session.turns:
         session.destination = None
     session.bench.turn_to(name)
+    if name != TEXT_PAGE or session.talk is not None:
+        session.thumbnails.stop()
 
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
@@ -57,11 +60,12 @@ def run() -> None:
         sidebar.common_controls(session)
     with st.container():
         talk.bar(session)
-    stage = st.container(gap="xxsmall")
-    if isinstance(session.talk, Course) and (session.talk.scene.text or session.talk.scene.task):
+        editor.revision_bar(session)
+    stage, now = st.container(gap="xxsmall"), session.talk
+    if now is not None and talk.has_column(now) and name != TEXT_PAGE:
         words, stage = stage.columns([0.32, 0.68], gap="small")
         with words, st.container(key="step", gap="xsmall"):
-            course.step(session, session.talk)
+            course.step(session, now) if isinstance(now, Course) else talk.prose(now)
     with stage, st.container(key="page"):
         try:
             page.run()

@@ -10,7 +10,7 @@ from gcn_ui.panels import editing, loading, saving
 session, subject, view, room = frame.begin()
 
 with st.container(key="facts"):
-    if view != "load" and not (session.talk and session.talk.scene.text):
+    if view != "load" and not (session.talk and session.talk.scene.task):
         st.text(facts(subject.graph))
 
 with st.container():

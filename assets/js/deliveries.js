@@ -1,5 +1,6 @@
 // What Python sends unasked by any figure: notices, and files to save.
-import { button, element, plotly } from "./dom.js";
+import { button, element } from "./dom.js";
+import { paintFigure, paintSlide, takeThumbnail } from "./painting.js";
 
 const tray = element("div", { className: "gcn-tray", role: "alert" });
 let passing = null;
@@ -15,17 +16,30 @@ export function notify(text, lasting = false, seconds = 4) {
   document.querySelector(".stApp").append(tray);
 }
 
+let copying = null;
+
+/** The clipboard may be written only by the click itself, so it is promised the picture that is to come. */
+export function copyNext() {
+  let give;
+  const picture = new Promise((resolve) => (give = resolve));
+  const write = async () => navigator.clipboard.write([new ClipboardItem({ "image/png": picture })]);
+  copying = { give, done: write().then(() => true, () => false) };
+}
+
 export async function receive(item) {
   if (item.notice) return notify(item.notice, item.lasting);
+  if (item.thumbnail) return takeThumbnail(item.thumbnail, item.boxes);
   let file = new Blob([Uint8Array.from(atob(item.content), (character) => character.charCodeAt(0))]);
-  if (item.render) file = await picture(JSON.parse(await file.text()), item.render);
+  if (item.render) {
+    const described = JSON.parse(await file.text());
+    const address = await (item.render === "slide" ? paintSlide(described, 2) : paintFigure(described, item.render));
+    file = await (await fetch(address)).blob();
+  }
+  if (item.copy) copying?.give(file);
+  if (item.copy && (await copying?.done)) return notify("The picture is on the clipboard.");
   const link = element("a", { href: URL.createObjectURL(file), download: item.filename });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   passing?.remove();
-}
-
-async function picture({ data, layout, scale }, format) {
-  const options = { format, width: layout.width, height: layout.height, scale: format === "png" ? scale : 1 };
-  return (await fetch(await (await plotly()).toImage({ data, layout }, options))).blob();
+  if (item.copy) notify("The browser does not let this page copy, so the picture was saved as a file.", true);
 }

@@ -16,7 +16,7 @@ const notes = element("div", { className: "gcn-notes" });
 const protocol = element("p", { className: "gcn-protocol" });
 const rows = [];
 const slots = () => rows.flatMap((row) => row.slots);
-const menu = exportMenu((number) => ({ chart: slots()[number].data.name, ...slots()[number].content.state() }));
+const menu = exportMenu(() => Object.fromEntries(slots().map(({ data, content }) => [data.name, content.state()])));
 let shown = null;
 let fit = Infinity;
 
@@ -118,7 +118,7 @@ export default function ({ data, parentElement }) {
     row.element.style.order = 2 * i + 2;
   });
   root.dataset.scene = data.scene;
-  menu.offer(data.rows.flat());
+  menu.offer([...data.rows.flat(), data.slide]);
   const corner = rows[0]?.slots.at(-1)?.footer;
   if (menu.element.parentElement !== corner) corner?.append(menu.element);
   protocol.textContent = data.protocol.join(" ");

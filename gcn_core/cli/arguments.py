@@ -53,11 +53,23 @@ def make_parser() -> Parser:
     experiment.add_argument("name", choices=EXPERIMENTS)
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
 
-    export = command("export", "write every figure of a deck")
+    export = command("export", "write a deck as slides, or its figures as files")
     export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1, lecture-2 or start-here")
     export.add_argument("--out", required=True, metavar="DIR")
-    export.add_argument("--format", choices=["pdf", "svg", "png"], default="pdf")
-    export.add_argument("--size", choices=["slide", "paper"], default="slide")
+    export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
+    export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")
+
+    worksheet = command("worksheet", "write a problem sheet and its worked solutions", _reading)
+    worksheet.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N")
+    worksheet.add_argument("--out", required=True, metavar="DIR")
+    worksheet.add_argument("--format", choices=["html", "latex"], default="html")
+    worksheet.add_argument(
+        "--variants", type=_whole(1, 200), default=1, metavar="N", help="one for each seed"
+    )
+    worksheet.add_argument("--graph", metavar="GRAPH", help="a file or a name; default: one from the seed")
+    worksheet.add_argument(
+        "--address", default="http://127.0.0.1:8501", metavar="URL", help="where students reach the app"
+    )
 
     command("download", "fetch a data set that is not bundled").add_argument("name", choices=SOURCES)
     return parser
@@ -65,6 +77,10 @@ def make_parser() -> Parser:
 
 def _graph(parser: Parser) -> None:
     parser.add_argument("graph", metavar="GRAPH", help=f"a file, or one of {', '.join(DATASETS)}")
+    _reading(parser)
+
+
+def _reading(parser: Parser) -> None:
     group = parser.add_argument_group("reading a file", "Each option replaces a guess.")
     group.add_argument("--nodes", metavar="FILE", help="a node table of features and labels")
     direction = group.add_mutually_exclusive_group()

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import build_operator
 from gcn_core.text.translation import paragraph
+
+if TYPE_CHECKING:
+    from gcn_core.export.making import Making
 
 Output = tuple[dict[str, Any], str]
 
@@ -181,23 +184,44 @@ def experiment(arguments: Namespace) -> Output:
 
 
 def export(arguments: Namespace) -> Output:
-    from gcn_core.export.decks import deck_files
+    from gcn_core.export.decks import export_deck
     from gcn_core.state.lectures import SHIPPED, lecture
     from gcn_core.state.scenes import read_deck
 
     name = arguments.deck
     deck = lecture(name) if name in SHIPPED else read_deck(Path(name).read_bytes())
-    folder, written = Path(arguments.out), []
-    for filename, content in deck_files(deck, arguments.format, arguments.size, tell):
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / filename).write_bytes(content)
-        written.append(str(folder / filename))
-    return {"files": written}, "\n".join(written)
+    return _write(export_deck(deck, arguments.format, arguments.size), arguments.out)
+
+
+def worksheet(arguments: Namespace) -> Output:
+    from gcn_core.export.worksheets import export_worksheets
+    from gcn_core.graphs.editing import Drawing
+
+    drawing = Drawing(_open(arguments)[0], None) if arguments.graph else None
+    seeds = range(arguments.seed, arguments.seed + arguments.variants)
+    return _write(export_worksheets(seeds, arguments.format, arguments.address, drawing), arguments.out)
 
 
 def download(arguments: Namespace) -> Output:
     folder = str(_fetch(arguments.name))
     return {"folder": folder}, folder
+
+
+def _write(making: "Making", out: str) -> Output:
+    from gcn_core.export.making import reported
+
+    folder, shown = Path(out), -1.0
+    folder.mkdir(parents=True, exist_ok=True)
+    for progress in reported(making):
+        if progress.notice:
+            tell(progress.notice)
+        elif progress.doing and progress.share >= shown + 0.05:
+            tell(f"{(shown := progress.share):4.0%} {progress.doing}")
+    for name, content in progress.files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    written = [str(folder / name) for name in progress.files]
+    return {"files": written}, "\n".join(written)
 
 
 def _fetch(name: str) -> Path:

@@ -4,17 +4,17 @@ import asyncio
 import io
 import json
 import re
-from collections.abc import Sequence
-
-from jinja2 import Template
+from collections.abc import Awaitable, Iterator, Sequence
+from contextlib import AsyncExitStack
+from typing import Any
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
 from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.paths import ASSETS
 from gcn_core.text.translation import _
 
 _SECONDS_A_FIGURE = 60
@@ -24,23 +24,35 @@ _PRINTED_PIXELS = 14_400
 
 
 def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
-    """As pdf, svg or png of this many pixels, through Kaleido and a browser that is already installed."""
+    return list(rendering([(figure, kind, width) for figure in figures]))
+
+
+def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Iterator[bytes]:
+    """Each figure as pdf, svg or png of so many pixels, through Kaleido and a browser that is installed."""
     import kaleido
     from choreographer.errors import ChromeNotFoundError
 
-    async def all_of_them() -> list[bytes]:
-        files = []
-        # Left to itself Kaleido would fetch MathJax from the internet.
-        async with kaleido.Kaleido(mathjax=False, timeout=_SECONDS_A_FIGURE) as renderer:
-            for figure in figures:
-                size = {key: figure["layout"][key] for key in ("width", "height")}
-                scale = _PRINTED_PIXELS / max(size.values()) if kind == "pdf" else width / size["width"]
-                made = await renderer.calc_fig(figure, size | {"format": kind, "scale": scale})
-                files.append(_scaled_pdf(made, width) if kind == "pdf" else made)
-        return files
+    def wait(work: Awaitable[Any]) -> Any:
+        return loop.run(asyncio.wait_for(work, _SECONDS_A_FIGURE))
 
+    async def start() -> Any:
+        # Left to itself Kaleido would fetch MathJax from the internet.
+        return await opened.enter_async_context(kaleido.Kaleido(mathjax=False, timeout=_SECONDS_A_FIGURE))
+
+    if not orders:
+        return
     try:
-        return asyncio.run(asyncio.wait_for(all_of_them(), _SECONDS_A_FIGURE + 5 * len(figures)))
+        with asyncio.Runner() as loop:
+            opened = AsyncExitStack()
+            renderer = wait(start())
+            try:
+                for figure, kind, width in orders:
+                    size = {key: figure["layout"][key] for key in ("width", "height")}
+                    scale = _PRINTED_PIXELS / max(size.values()) if kind == "pdf" else width / size["width"]
+                    made = wait(renderer.calc_fig(figure, size | {"format": kind, "scale": scale}))
+                    yield _scaled_pdf(made, width) if kind == "pdf" else made
+            finally:
+                wait(opened.aclose())
     except ChromeNotFoundError:
         raise ExplorerError(
             _(
@@ -55,7 +67,7 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
         raise ExplorerError(_("The browser that renders figures failed: {error!r}", error=error)) from error
 
 
-def _scaled_pdf(pdf: bytes, pixels: int) -> bytes:
+def _scaled_pdf(pdf: bytes, pixels: float) -> bytes:
     from pypdf import PdfWriter
 
     writer, buffer = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
@@ -78,12 +90,9 @@ def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
 
 def web_page(figure: Spec, timing: list[Spec], frame: int) -> str:
     """With Plotly inside it, and the app's own player for the frames."""
-    from plotly.offline import get_plotlyjs
-
-    scripts = [(ASSETS / "js" / name).read_text(encoding="utf-8") for name in ("dom.js", "player.js")]
-    return Template((ASSETS / "figure.html.jinja").read_text(encoding="utf-8")).render(
-        plotly=get_plotlyjs(),
-        player=re.sub(r"(?m)^import .*", "", "\n".join(scripts)),
+    return filled(
+        "figure.html",
+        scripts=scripts("dom", "player"),
         figure=figure | {"layout": figure["layout"] | {"meta": {"frames": timing}}},
         frame=frame,
     )

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,24 +11,14 @@ from typing import Any
 import numpy as np
 
 from gcn_core.graphs.graph import Array
+from gcn_core.text.latex import spelled
 from gcn_core.text.notation import decimal, exact, latex_text
 from gcn_core.text.translation import _
 
 #: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
 CORNER = "to \\ from"
-_SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
-#: What pdfLaTeX has no letter for, or sets better as mathematics.
-_SYMBOLS = str.maketrans(
-    {
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "≈": r"$\approx$",
-        "−": "$-$",
-        "σ": r"$\sigma$",
-        "–": "--",
-        "…": r"\dots{}",
-    }
-)
+#: A sign between two matrices → the same in LaTeX.
+SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +31,9 @@ class Table:
     #: Among several matrices: its name, and the sign that stands before it, such as · or =.
     title: str = ""
     sign: str = ""
+    #: For a matrix on the blackboard: its name in LaTeX, and the row and the column that are pointed at.
+    symbol: str = ""
+    marked: tuple[int | None, int | None] = (None, None)
 
     @classmethod
     def of_matrix(
@@ -65,11 +57,14 @@ class Table:
                 "Some names are not in Latin-1. Compile with XeLaTeX or LuaLaTeX, and a font that has them."
             )
             return text if max(text) <= "\xff" else f"% {advice}\n{text}"
-        write = cache(lambda value: exact(value, latex=True) if self.exact else decimal(value, 4, latex=True))
-        lines = " \\\\\n".join(" & ".join(map(write, row)) for row in self.values.tolist())
+        lines = " \\\\\n".join(" & ".join(row) for row in self.latex_cells())
         if (width := self.values.shape[1]) > 10:  # more than bmatrix takes
             return f"\\left[\\begin{{array}}{{*{{{width}}}{{c}}}}\n{lines}\n\\end{{array}}\\right]"
         return f"\\begin{{bmatrix}}\n{lines}\n\\end{{bmatrix}}"
+
+    def latex_cells(self) -> list[list[str]]:
+        write = cache(lambda value: exact(value, latex=True) if self.exact else decimal(value, 4, latex=True))
+        return [list(map(write, row)) for row in np.asarray(self.values).tolist()]
 
     def markdown(self) -> str:
         rows = [self.header, ["---"] * len(self.header), *self.rows]
@@ -87,7 +82,7 @@ def tables_latex(tables: Sequence[Table]) -> str:
     """Several follow one another, each under a comment with its name."""
     if len(tables) == 1:
         return tables[0].latex() + "\n"
-    signs = ["", *(_SIGNS[table.sign] for table in tables[1:])]
+    signs = ["", *(SIGNS[table.sign] for table in tables[1:])]
     return "".join(
         f"{sign} % {table.title}\n{table.latex()}\n".lstrip()
         for sign, table in zip(signs, tables, strict=True)
@@ -105,11 +100,7 @@ def tables_numpy(tables: Sequence[Table]) -> bytes:
 
 
 def _latex_cell(cell: Any) -> str:
-    def power(found: re.Match[str]) -> str:
-        return f"$^{{{unicodedata.normalize('NFKC', found[0]).replace('−', '-')}}}$"
-
-    text = latex_text(decimal(cell, 4) if isinstance(cell, float) else str(cell))
-    return re.sub("[⁻⁰¹²³⁴-⁹]+", power, text.translate(_SYMBOLS))
+    return spelled(latex_text(decimal(cell, 4) if isinstance(cell, float) else str(cell)))
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

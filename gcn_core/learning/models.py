@@ -37,7 +37,7 @@ class Model:
 
     title: str
     formula: str
-    #: PyG's layer k from width a to width b, and its call, in the names of ``assets/homework.py.jinja``.
+    #: PyG's layer k from width a to width b, and its call, in the names of ``templates/parts.py.jinja``.
     twin: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
     call: str = "layer(h, edges, weights)"
     #: The normalisation and self-loops that it always uses; None where the user's choice counts.

@@ -55,6 +55,12 @@ def view_name(page: str, settings: Settings) -> str:
     return settings.view if settings.view in PAGES[page].views else next(iter(PAGES[page].views))
 
 
+def view_title(page: str, settings: Settings) -> str:
+    title, views = _(PAGES[page].title), PAGES[page].views
+    view = _(views[view_name(page, settings)].title)
+    return _("{page}: {view}", page=title, view=view) if view != title else title
+
+
 def build_view(page: str, subject: Subject[Settings]) -> View:
     tab = PAGES[page].views[view_name(page, subject.settings)]
     if tab.needs_nodes and not subject.graph.n_nodes:

@@ -31,10 +31,6 @@ class Course(Talk):
     _attempts: dict[int, Attempt] = field(default_factory=dict)
 
     @property
-    def asks(self) -> bool:
-        return bool(self.scene.task or self.scene.question) and self.index not in self.revealed
-
-    @property
     def has_replied(self) -> bool:
         return bool(self._attempts[self.index].reply)
 

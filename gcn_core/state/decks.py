@@ -4,8 +4,6 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.questions.asking import Case
-from gcn_core.lessons.questions.tasks import ask
 from gcn_core.state.scenes import MAX_SCENES, Deck, Scene
 from gcn_core.state.shelves import Shelf
 from gcn_core.text.translation import _, ngettext
@@ -27,6 +25,8 @@ class Decks:
         self.shelf = shelf
         self._entry, self._blank = "", Deck()
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
+        #: Deck → the number of the scene that is selected in it.
+        self._selected: dict[str, int] = {}
 
     @property
     def entry(self) -> str:
@@ -39,6 +39,14 @@ class Decks:
     @property
     def deck(self) -> Deck:
         return self.shelf.get(self.entry) or self._blank
+
+    @property
+    def selected(self) -> int:
+        """−1 in an empty deck."""
+        return min(self._selected.get(self.entry, 0), len(self.deck.scenes) - 1)
+
+    def select(self, index: int) -> None:
+        self._selected[self.entry] = max(index, 0)
 
     def choose(self, entry: str) -> None:
         self._entry = entry
@@ -59,29 +67,34 @@ class Decks:
         if self.entry:
             self.shelf.delete(self.entry)
 
-    def add_scene(self, scene: Scene) -> None:
+    def add_scene(self, scene: Scene, at: int = MAX_SCENES) -> None:
         if len(self.deck.scenes) >= MAX_SCENES:
             raise ExplorerError(
                 ngettext("A deck holds up to {n} scene.", "A deck holds up to {n} scenes.", MAX_SCENES)
             )
-        self._set((*self.deck.scenes, scene))
+        self._set((*self.deck.scenes[:at], scene, *self.deck.scenes[at:]))
+        self.select(min(at, len(self.deck.scenes) - 1))
 
     def arrange(self, order: list[int]) -> None:
         self._set(tuple(self.deck.scenes[i] for i in order))
 
+    def move(self, index: int, to: int) -> None:
+        others = [i for i in range(len(self.deck.scenes)) if i != index]
+        self.arrange([*others[:to], index, *others[to:]])
+        self.select(to)
+
+    def put(self, index: int, scene: Scene, field: str = "") -> None:
+        self._set((*self.deck.scenes[:index], scene, *self.deck.scenes[index + 1 :]), field)
+
     def write(self, index: int, field: str, text: str) -> None:
-        scenes = list(self.deck.scenes)
-        scenes[index] = replace(scenes[index], **{field: text})  # type: ignore[arg-type]
-        self._set(tuple(scenes), f"{field} {index}")
+        scene = replace(self.deck.scenes[index], **{field: text})  # type: ignore[arg-type]
+        self.put(index, scene, f"{field} {index}")
 
     def set_task(self, index: int, task: str) -> None:
         """If it cannot be asked of the scene's graph, that is raised once it has been set."""
-        scenes = list(self.deck.scenes)
-        scenes[index] = scene = scenes[index].with_task(task)
-        self._set(tuple(scenes))
+        self.put(index, scene := self.deck.scenes[index].with_task(task))
         if task:
-            subject = scene.subject()
-            ask(task, Case(subject, subject.using(**scene.reveal), subject.graph))
+            scene.posed()
 
     @property
     def can_undo(self) -> bool:

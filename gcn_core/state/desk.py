@@ -8,16 +8,18 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, blank
 from gcn_core.lessons.common.settings import OWN
+from gcn_core.runtime.jobs import Job
 from gcn_core.state import kinds
 from gcn_core.state.course import Course
 from gcn_core.state.decks import Decks
 from gcn_core.state.experiments import Experiments
 from gcn_core.state.kept_runs import KeptRuns
-from gcn_core.state.lectures import SHIPPED, lecture
+from gcn_core.state.lectures import built_deck, is_built
 from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
+from gcn_core.state.revising import Revision
 from gcn_core.state.runs import Runs
 from gcn_core.state.scenes import MAX_SCENES, is_bare, pack, read_deck, read_link, unpack
 from gcn_core.state.shelves import Shelf
@@ -36,6 +38,9 @@ class Desk:
         self.own_runs = KeptRuns(Shelf(self.library, kinds.RUN))
         self._progress = Shelf(self.library, kinds.PROGRESS)
         self.talk: Talk | None = None
+        self.revision: Revision | None = None
+        #: The export that is under way, or whose file has yet to be handed over.
+        self.exporting: Job[Any] | None = None
 
     @property
     def runs(self) -> Runs:
@@ -43,8 +48,9 @@ class Desk:
 
     @property
     def at_work(self) -> int:
-        """How many jobs have yet to bring something that the library is to keep."""
-        return sum(job.busy for job in self.own_runs.trainings.values()) + len(self.experiments.open)
+        """How many jobs have yet to bring something for the browser."""
+        jobs = [*self.own_runs.trainings.values(), *filter(None, [self.exporting])]
+        return sum(job.busy for job in jobs) + len(self.experiments.open)
 
     def settle(self) -> None:
         self.own_runs.settle()
@@ -103,7 +109,7 @@ class Desk:
     def query(self) -> str:
         if self.talk is None:
             return "" if self.bench.is_on_example else self.bench.place().query()
-        deck = self.talk.name if self.talk.name in SHIPPED else f"deck&entry={self.talk.name}"
+        deck = self.talk.name if is_built(self.talk.name) else f"deck&entry={self.talk.name}"
         return f"present={deck}&scene={self.talk.index + 1}"
 
     def open_address(self, page: str, query: Mapping[str, str]) -> None:
@@ -112,10 +118,13 @@ class Desk:
         entry = query.get("entry", "")
         if name := query.get("present"):
             numbers = {str(i + 1): i for i in range(MAX_SCENES)}
-            name = name if name in SHIPPED else entry or self.decks.entry
-            if self.present(name, numbers.get(query.get("scene", ""))):
-                return
-            self.library.problems.append(_("The deck of this address is not in this browser."))
+            name = name if is_built(name) else entry or self.decks.entry
+            try:
+                if self.present(name, numbers.get(query.get("scene", ""))):
+                    return
+                self.library.problems.append(_("The deck of this address is not in this browser."))
+            except ExplorerError as error:
+                self.library.problems.append(str(error))
         elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):
             entry = latest.id
             self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
@@ -169,18 +178,19 @@ class Desk:
     # Talks
 
     def present(self, name: str, index: int | None = None) -> Talk | None:
-        """A lecture by its name, or a deck by its id. None if there is no such deck, or it has no scenes.
+        """A lecture or worksheet by its name, or a deck by its id. None if there is none, or it is empty.
 
         Without an index a course goes on where it was left, and any other deck starts.
         """
-        deck = lecture(name) if name in SHIPPED else self.decks.shelf.get(name)
+        deck = built_deck(name) if is_built(name) else self.decks.shelf.get(name)
         if deck is None or not deck.scenes:
             return None
         before = self.talk.before if self.talk else self.bench.place()
         self.show(before)
         progress = self.progress(name)
+        self.revision = None
         index = progress.index(deck) if index is None else index if index < len(deck.scenes) else 0
-        if any(scene.task or scene.text for scene in deck.scenes):
+        if any(scene.task for scene in deck.scenes):
             self.talk = Course(name, deck, self.bench, before, index, progress=progress)
         else:
             self.talk = Talk(name, deck, self.bench, before, index)
@@ -209,6 +219,25 @@ class Desk:
         self.bench.notices.append(
             _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
         )
+
+    # Changing a scene of a deck in place
+
+    def revise(self, answer: bool = False) -> None:
+        """Go to the selected scene, or to its answer."""
+        self.revision = Revision.of(self.decks, self.bench.place(), answer)
+        self.show(Place(self.revision.scene.revealed() if answer else self.revision.scene))
+
+    def end_revision(self, keep: bool) -> None:
+        if (revision := self.revision) is not None:
+            if keep:
+                self.bench.notices.append(revision.save(self.decks, self.bench.scene()))
+            self.revision = None
+            self.show(revision.before)
+
+    def replace_scene(self) -> None:
+        """What is on view takes the place of the selected scene's picture."""
+        revision = Revision.of(self.decks, self.bench.place(), False)
+        self.bench.notices.append(revision.save(self.decks, self.bench.scene()))
 
 
 def _packed(drawing: Drawing) -> str:

@@ -1,8 +1,9 @@
-"""The decks that ship with the product."""
+"""The decks that are not in a library: those that ship with the product, and worksheets."""
 
 from functools import cache
 
 from gcn_core.paths import ASSETS
+from gcn_core.state import worksheets
 from gcn_core.state.scenes import Deck, read_deck
 from gcn_core.text.translation import N_
 
@@ -14,3 +15,11 @@ SHIPPED = LECTURES | {COURSE: N_("Start here")}
 @cache
 def lecture(name: str) -> Deck:
     return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes())
+
+
+def is_built(name: str) -> bool:
+    return name in SHIPPED or name.startswith(worksheets.PREFIX)
+
+
+def built_deck(name: str) -> Deck:
+    return lecture(name) if name in SHIPPED else worksheets.named(name)

@@ -44,7 +44,7 @@ class Talk:
     @property
     def asks(self) -> bool:
         """Whether a question is open, so that the next step is its answer."""
-        return bool(self.scene.question) and self.index not in self.revealed
+        return self.scene.asks and self.index not in self.revealed
 
     def can_move(self, by: int) -> bool:
         return (self.asks if by > 0 else self._hiding is not None) or 0 <= self.index + by < len(

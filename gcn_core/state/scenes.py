@@ -19,14 +19,17 @@ from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.lessons.questions.asking import Case, Question
+from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 2
 #: What version 2 has added to a scene. A deck without them is written as version 1.
-_OF_A_COURSE = ("text", "task", "afterword")
+_ADDED = ("text", "task", "afterword")
+#: The page of a scene of text alone.
+TEXT_PAGE = "deck"
 MAX_SCENES = 200
 MAX_NAME = 80
 #: Longer addresses are cut off by mail programs and proxies.
@@ -38,8 +41,8 @@ _Place = Annotated[float, Field(ge=-1e15, le=1e15)]
 class Scene:
     """One page as it was seen. A ``question`` is answered by the figure once ``reveal`` has been applied.
 
-    A step of a course has a ``text`` beside its figure, a ``task`` whose answer is computed, and an
-    ``afterword`` that follows the answer.
+    ``text`` stands beside the figure, and ``afterword`` follows the answer. A ``task``, whose answer is
+    computed, makes it a step of a course.
     """
 
     page: str = "home"
@@ -60,6 +63,47 @@ class Scene:
 
     def subject(self) -> Subject[Settings]:
         return Subject.of(self.settings, self.own, self.positions)
+
+    @property
+    def asks(self) -> bool:
+        """Whether it has a second state, which is its answer."""
+        return bool(self.question or self.task or self.reveal or self.afterword)
+
+    def posed(self) -> Question:
+        """Its task, asked of its own graph."""
+        subject = self.subject()
+        return ask(self.task, Case(subject, subject.using(**self.reveal), subject.graph))
+
+    def revealed(self) -> "Scene":
+        return replace(self, settings=self.settings.changed(self.reveal))
+
+    def with_view(self, other: "Scene") -> "Scene":
+        """Its words with another picture. A reveal and a task belong to their page, and go with that."""
+        changed = replace(
+            self, page=other.page, settings=other.settings, own=other.own, positions=other.positions
+        )
+        return changed if other.page == self.page else replace(changed, reveal={}, task="")
+
+    def with_answer(self, other: "Scene") -> "Scene":
+        """With the reveal that leads to that picture."""
+        if other.page != self.page:
+            raise ExplorerError(
+                _("An answer is on its scene's page, which is {page}.", page=_(PAGES[self.page].title))
+            )
+        if other.own is not None and other.own != self.own:
+            raise ExplorerError(
+                _(
+                    "An answer can change any setting, but cannot bring a drawn or edited graph. For that, "
+                    "choose Share → Add to my deck, and make it a scene of its own."
+                )
+            )
+        wanted, reveal = other.settings.model_dump(), dict[str, Any]()
+        # One setting can reset another, which must then be named too.
+        while missing := {
+            key: v for key, v in wanted.items() if v != getattr(self.settings.changed(reveal), key)
+        }:
+            reveal |= missing
+        return replace(self, reveal=reveal)
 
     def with_task(self, name: str) -> "Scene":
         """On the task's own view, with the answer held back for the reveal. An earlier task's is undone."""
@@ -88,7 +132,7 @@ class _Strict(BaseModel):
 class _SceneRecord(_Strict):
     title: str = ""
     notes: str = ""
-    page: Annotated[str, one_of(PAGES)]
+    page: Annotated[str, one_of([*PAGES, TEXT_PAGE])]
     settings: Settings
     own: str | None = None
     positions: list[tuple[_Place, _Place]] | None = None
@@ -119,7 +163,7 @@ def write_deck(deck: Deck) -> str:
     scenes = [
         {
             **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
-            **{key: getattr(scene, key) for key in _OF_A_COURSE if getattr(scene, key)},
+            **{key: getattr(scene, key) for key in _ADDED if getattr(scene, key)},
             "reveal": dict(scene.reveal),
             "settings": scene.settings.model_dump(),
             "own": scene.own and keys[exactly(scene.own)],
@@ -128,7 +172,8 @@ def write_deck(deck: Deck) -> str:
         for scene in deck.scenes
     ]
     graphs = {keys[key]: graph_document(graph) for key, graph in owns.items()}
-    version = DECK_VERSION if any(scene.keys() & _OF_A_COURSE for scene in scenes) else 1
+    is_first = all(each["page"] in PAGES and not each.keys() & _ADDED for each in scenes)
+    version = 1 if is_first else DECK_VERSION
     record = {"format": DECK_FORMAT, "version": version, "title": deck.title, "scenes": scenes}
     text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:

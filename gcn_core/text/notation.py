@@ -1,6 +1,8 @@
 """Numbers and names as they are written: exactly or as decimals, in plain text or in LaTeX."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -89,6 +91,23 @@ def superscript(number: int) -> str:
 def latex_text(text: str) -> str:
     """Text that LaTeX and KaTeX print as it is."""
     return "".join(_LATEX.get(character, character) for character in text)
+
+
+def from_latex_text(source: str) -> str:
+    """The text that `latex_text` was given."""
+    marks = {written: mark for mark, written in _LATEX.items() if mark != "\n"}
+    return re.sub("|".join(map(re.escape, marks)), lambda found: marks[found[0]], source)
+
+
+def ems(text: str) -> float:
+    """Its width in a font as wide as Arial, in units of the font's size. It errs on the wide side."""
+
+    def width(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF" or character in "mwMW@%":
+            return 1.0 if character > "w" else 0.9
+        return 0.3 if character in " iljtfI.,:;'!()" else 0.72 if character.isupper() else 0.56
+
+    return sum(map(width, text))
 
 
 def shortened(text: str, most: int = 14) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.lessons.questions.asking import Question, Verdict
+from gcn_core.lessons.questions.asking import Question, Verdict, set_of
 from gcn_core.state.course import Course
 from gcn_core.text.translation import _, ngettext, paragraph
 from gcn_ui import controls, frame
@@ -19,7 +19,9 @@ _MARKS = {True: "found", False: "shown", None: ""}
 
 def step(session: Session, course: Course) -> None:
     top = st.container()
-    st.text(course.scene.text)
+    with st.container():
+        if course.scene.text:
+            st.text(course.scene.text)
     with st.container(gap="xsmall"):
         if course.scene.task:
             try:
@@ -53,10 +55,18 @@ def _task(course: Course) -> None:
     question, verdict = course.question(), course.verdict()
     with st.container(key="task", gap="xsmall"):
         st.text(question.prompt)
+        if question.given:
+            frame.equations(question.given)
         if course.asks:
             _reply(course, question)
     if verdict is not None:
         _verdict(course, verdict)
+    if not course.asks and verdict is not None and (steps := question.solve().steps):
+        with st.expander(_("Worked solution")):
+            for words, formula in steps:
+                st.text(words)
+                if formula:
+                    frame.equations(formula)
 
 
 def _reply(course: Course, question: Question) -> None:
@@ -70,8 +80,24 @@ def _reply(course: Course, question: Question) -> None:
         for reply, label in question.options.items():
             controls.button(label, partial(answer, reply), f"option-{index}-{reply}", width="stretch")
         return
-    if question.kind != "edit":
-        key, is_node = f"reply-{index}", question.kind == "node"
+    key, is_node = f"reply-{index}", question.kind == "node"
+    if question.kind == "matrix":
+        with st.form(f"form-{index}", border=False):
+            hint = _("One row a line, such as:  1/3  0  1/sqrt(8)")
+            height = 26 + 23 * len(question.options)
+            st.text_area(
+                _("Your answer"),
+                key=key,
+                placeholder=hint,
+                label_visibility="collapsed",
+                height=max(height, 68),
+            )
+            controls.submit(_("Check"), lambda: answer(st.session_state[key]))
+    elif question.kind == "nodes":
+        with st.form(f"form-{index}", border=False):
+            st.multiselect(_("Your answer"), list(question.options), key=key, label_visibility="collapsed")
+            controls.submit(_("Check"), lambda: answer(set_of(st.session_state[key])))
+    elif question.kind != "edit":
         with st.form(f"form-{index}", border=False), st.container(horizontal=True, gap="xsmall"):
             hint = _("or type its name") if is_node else _("such as 2, 1/3 or 1/sqrt(8)")
             st.text_input(

@@ -1,21 +1,17 @@
-"""The Deck page's parts."""
+"""The Deck page's controls for a deck as a whole."""
 
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from gcn_core.errors import ExplorerError
-from gcn_core.export.decks import deck_zip, slug
-from gcn_core.lessons.catalogue import PAGES
-from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.export.decks import PICTURES, export_deck
+from gcn_core.export.making import Progress, slug
 from gcn_core.state.lectures import SHIPPED, lecture
-from gcn_core.state.places import Place
 from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
-from gcn_ui import controls
-from gcn_ui.bridge import deliver
-from gcn_ui.panels import library
+from gcn_ui import bridge, controls
+from gcn_ui.panels import editor, library, watching, worksheets
 from gcn_ui.session import Session
 
 
@@ -39,13 +35,15 @@ def chooser(session: Session) -> None:
             for name, title in SHIPPED.items():
                 label = _("A copy of “{title}”", title=_(title))
                 controls.button(label, partial(decks.add, lecture(name)), once=name)
+        with st.popover(_("Worksheet")):
+            worksheets.maker(session)
 
 
 def toolbar(session: Session) -> None:
     decks, empty = session.desk.decks, not session.desk.decks.deck.scenes
 
     def save() -> None:
-        deliver(session, f"{slug(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
+        bridge.deliver(session, f"{slug(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         library.name_field(session, decks.shelf, decks.entry, _("Title of the deck"))
@@ -55,68 +53,10 @@ def toolbar(session: Session) -> None:
         controls.button(_("Save"), save, "save-deck", disabled=empty)
         with st.popover(_("Export"), disabled=empty):
             _export(session)
+        controls.button(
+            _("Add text"), partial(editor.add_text, session), "add-text", help=_("A scene without a picture.")
+        )
         controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
-
-
-def scene_list(session: Session) -> None:
-    """Typing keeps the rows' controls. Any other change makes new ones, so a late click finds none."""
-    decks = session.desk.decks
-
-    def shown() -> object:
-        return decks.entry, decks.deck.scenes
-
-    scenes, mark = decks.deck.scenes, session.mark("scenes", shown())
-
-    def is_on_view() -> bool:
-        return session.marks["scenes"] == (shown(), mark)
-
-    def arrange(order: list[int]) -> None:
-        if is_on_view():
-            decks.arrange(order)
-
-    def write(index: int, field: str, typed: str) -> None:
-        if is_on_view():
-            session.attempt(
-                partial(decks.set_task, index, typed)
-                if field == "task"
-                else partial(decks.write, index, field, typed)
-            )
-            session.mark("scenes", shown(), typed=True)
-
-    def text(label: str, index: int, field: str, **more: Any) -> None:
-        value = getattr(scenes[index], field)
-        key = controls.watch(f"{field}-{index}-{mark}", value, partial(write, index, field))
-        st.text_input(label, value, key=key, live=True, label_visibility="collapsed", **more)
-
-    for i, scene in enumerate(scenes):
-        others = [j for j in range(len(scenes)) if j != i]
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            page = _(PAGES[scene.page].title)
-            controls.button(f"{i + 1} · {page}", partial(session.desk.show, Place(scene)), width=150)
-            text(_("Title of scene {number}", number=i + 1), i, "title", width=220)
-            text(_("Notes of scene {number}", number=i + 1), i, "notes", placeholder=_("Notes"))
-            with st.popover(
-                _("As a step"), help=_("A paragraph and a task make the scene a step of a course.")
-            ):
-                key = controls.watch(f"text-{i}-{mark}", scene.text, partial(write, i, "text"))
-                st.text_area(_("Plain text beside the figure"), scene.text, key=key, width=420)
-                tasks = {"": _("None")} | {name: _(task.title) for name, task in TASKS.items()}
-                key = controls.watch(f"task-{i}-{mark}", scene.task, partial(write, i, "task"))
-                st.selectbox(
-                    _("Task, which brings its own view of the scene's graph"),
-                    list(tasks),
-                    list(tasks).index(scene.task),
-                    tasks.__getitem__,
-                    key,
-                )
-                key = controls.watch(f"after-{i}-{mark}", scene.afterword, partial(write, i, "afterword"))
-                st.text_area(_("Plain text after the answer"), scene.afterword, key=key, height=70)
-            for way, label, place in (("up", _("Up"), i - 1), ("down", _("Down"), i + 1)):
-                order, possible = [*others[:place], i, *others[place:]], 0 <= place < len(scenes)
-                controls.button(
-                    label, partial(arrange, order), once=f"{way}-{i}-{mark}", disabled=not possible
-                )
-            controls.button(_("Delete"), partial(arrange, others), once=f"delete-{i}-{mark}")
 
 
 def _open(session: Session) -> None:
@@ -124,19 +64,38 @@ def _open(session: Session) -> None:
         session.attempt(lambda: session.desk.decks.add(read_deck(upload.getvalue())))
 
 
+def progress(session: Session) -> None:
+    if (job := session.desk.exporting) is None:
+        return
+
+    def paint() -> None:
+        now = job.latest or Progress(0)
+        st.progress(now.share, watching.status(job) or now.doing or _("Making the file"))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        watching.follow(lambda: job.busy, paint, 0.5)
+        controls.button(_("Cancel"), job.cancel, "cancel-export")
+
+
 def _export(session: Session) -> None:
-    kind = st.segmented_control(
-        _("Format"), ["pdf", "svg", "png"], default="pdf", required=True, format_func=str.upper
-    )
-    sizes = {"slide": _("slide"), "paper": _("paper")}
-    size = st.segmented_control(
-        _("Size"), list(sizes), default="slide", required=True, format_func=sizes.__getitem__
-    )
-    if st.button(_("All figures as a ZIP")):
-        deck = session.desk.decks.deck
-        try:
-            with st.spinner(_("Training the models and drawing the figures")):
-                content = deck_zip(deck, kind, size, lambda text: session.send(notice=text))
-                deliver(session, f"{slug(deck.title) or 'deck'}-{kind}.zip", content)
-        except ExplorerError as error:
-            session.warn(error)
+    def button(label: str, kind: str, size: str = "slide", **more: Any) -> None:
+        def start() -> None:
+            deck = session.desk.decks.deck
+            bridge.export(session, export_deck(deck, kind, size), f"{slug(deck.title) or 'deck'}-{kind}")
+
+        controls.button(label, start, f"export-{kind}", **more)
+
+    st.caption(_("Slides, with their titles, formulas, captions and notes"))
+    with st.container(horizontal=True, gap="xsmall"):
+        button("PowerPoint", "pptx")
+        button("Beamer", "beamer")
+        button(_("Web page"), "html", help=_("One file that works offline, with hover and animations."))
+    st.caption(_("Every figure by itself, in a ZIP"))
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        size = (
+            "paper"
+            if st.toggle(_("For a paper"), help=_("Each in its own shape, and not 16:9."))
+            else "slide"
+        )
+        for kind in PICTURES:
+            button(kind.upper(), kind, size)

@@ -35,7 +35,22 @@ def bar(session: Session) -> None:
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
+    if talk.scene.afterword and not talk.asks and not has_column(talk):
+        with st.container(key="afterword"):
+            st.text(talk.scene.afterword)
     st.html(f"<style>{_TALK}{_PROJECTED if session.is_projected else ''}</style>")
+
+
+def has_column(talk: Talk) -> bool:
+    """Whether the scene has words of its own beside the figure, or in its place."""
+    return bool(talk.scene.text or talk.scene.task)
+
+
+def prose(talk: Talk) -> None:
+    st.text(talk.scene.text)
+    if talk.scene.afterword and not talk.asks:
+        with st.container(key="afterword"):
+            st.text(talk.scene.afterword)
 
 
 def _contents(course: Course) -> None:

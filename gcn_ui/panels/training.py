@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from gcn_core.export.homework import homework_script
+from gcn_core.export.homework import notebook_files, script_files
+from gcn_core.export.making import as_one
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.models import MODELS
@@ -139,13 +140,20 @@ def _downloads(session: Session, subject: Subject[Settings], job: Training) -> N
     setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
     steps = run.steps if run is not None and run.stopped else None
     st.caption(_("Download"))
+    arguments = subject.graph, setup, subject.settings.seed, steps
     bridge.download_button(
         _("PyG script"),
-        lambda: homework_script(subject.graph, setup, subject.settings.seed, steps),
-        "homework.py",
+        lambda: as_one(script_files(*arguments), "homework")[1],
+        "homework.zip",
         help=_(
             "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
         ),
+    )
+    bridge.download_button(
+        _("Notebooks"),
+        lambda: as_one(notebook_files(*arguments), "notebooks")[1],
+        "notebooks.zip",
+        help=_("The same in explained cells: one complete, and one with gaps and checks for students."),
     )
     if run is None:
         st.caption(_("Weights and history follow once the run is over."))

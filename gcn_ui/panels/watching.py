@@ -50,7 +50,12 @@ def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: floa
 def mind_work(session: Session) -> None:
     """What a job finds goes to the browser, and the next experiment starts, whichever page is open."""
     if at_work := session.desk.at_work:
-        _poll(2, lambda: session.desk.at_work < at_work, lambda: None)
+        until(lambda: session.desk.at_work < at_work, 2)
+
+
+def until(is_ready: Callable[[], bool], seconds: float) -> None:
+    """Rerun the page then."""
+    _poll(seconds, is_ready, lambda: None)
 
 
 def status(job: Job[Any]) -> str:

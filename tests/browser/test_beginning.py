@@ -36,6 +36,7 @@ def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
     user.sees("row 2, column 3")
     user.press("Next")
     user.sees("What number does node B get?")
+    expect(user.page.get_by_role("button", name="Check")).to_be_enabled()  # Enter is that button's
     for reply, said in (("6", "You have counted the node itself"), ("8/2", "Node B gets 1 + 3 = 4")):
         user.page.get_by_label("Your answer").fill(reply)
         user.page.keyboard.press("Enter")

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import zipfile
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +17,8 @@ from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.export import offline
 from gcn_core.export.charts import Request, ending_of, export_chart, formats_of, gif_frames, printed
-from gcn_core.export.decks import deck_files, deck_zip
+from gcn_core.export.decks import export_deck
+from gcn_core.export.making import as_one, finished
 from gcn_core.export.printing import SIZES
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
@@ -105,9 +105,7 @@ def test_a_deck_as_files_and_as_a_zip(browser_path, tmp_path, capfd):
     names = ["01-deep-wide-strip.svg", "01-deep-wide-answer-strip.svg"]
     assert json.loads(capfd.readouterr().out)["files"] == [str(tmp_path / name) for name in names]
     assert "Layer 64" in (tmp_path / names[0]).read_text(encoding="utf-8")
-    archive = zipfile.ZipFile(
-        io.BytesIO(deck_zip(Deck("", (replace(scene, reveal={}),)), "png", "slide", print))
-    )
+    archive = zipfile.ZipFile(io.BytesIO(as_one(finished(export_deck(Deck("", (scene,)), "png")), "all")[1]))
     assert Image.open(archive.open("01-deep-wide-strip.png")).size == (2560, 1440)
 
 
@@ -145,7 +143,7 @@ def test_a_thinned_gif_still_swings():
 
 
 def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_compared_with(monkeypatch):
-    monkeypatch.setattr(offline, "render", lambda figures, *_: figures)
+    monkeypatch.setattr(offline, "rendering", lambda orders: [order[0] for order in orders])
     rescue = Scene("train", Settings(steps=3), question="?", reveal={"train_remedy": "jumping"})
     scenes = (
         Scene("message-passing"),
@@ -153,7 +151,7 @@ def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_comp
         Scene("depth", Settings(layer=5)),
         rescue,
     )
-    *stills, _, answer = dict(deck_files(Deck("", scenes), "svg", "slide", print)).values()
+    *stills, _, answer = finished(export_deck(Deck("", scenes), "svg")).values()
     assert [each["layout"]["title"]["text"] for each in stills] == ["Update", "Layer 64", "Layer 5"]
     curves = {trace["name"]: trace["line"]["color"] for trace in answer["data"] if trace["showlegend"]}
     assert curves == {"GCN, steps 3": RUN_COLOURS[0], "GCN, Jumping knowledge, steps 3": RUN_COLOURS[1]}

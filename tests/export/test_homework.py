@@ -1,24 +1,33 @@
 """The script is each model's PyG twin: from the same weights, it must take the same steps."""
 
+import re
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import nbformat
 import numpy as np
 import pytest
 import torch
+from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 
 from gcn_core import load_graph, train
-from gcn_core.export.homework import homework_script
+from gcn_core.export.homework import notebook_files, script_files
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING, make_setup
 from tests.learning.test_training import BLOCKS, NOISY
+from tests.support.files import written
 from tests.support.graphs import labelled
+from tests.support.server import PATIENCE
 
 
 def script(graph, setup, name="homework"):
-    names = {"__name__": name}
-    exec(homework_script(graph, setup, 0), names)
+    with TemporaryDirectory() as folder:
+        path = written(script_files(graph, setup, 0), Path(folder)) / "homework.py"
+        names = {"__name__": name, "__file__": str(path)}
+        exec(path.read_text(encoding="utf-8"), names)
     return names
 
 
@@ -107,3 +116,57 @@ def test_with_one_label_a_class_it_says_that_nothing_can_be_tested(recipe, capsy
     printed = capsys.readouterr().out
     assert "Training accuracy on 2 nodes" in printed and "Test accuracy cannot" in printed
     assert "nan" not in printed
+
+
+def code_of(notebook):
+    return [cell.source for cell in nbformat.reads(notebook.decode(), 4).cells if cell.cell_type == "code"]
+
+
+def test_the_complete_notebook_runs_in_jupyter_and_learns_cora(tmp_path):
+    files = notebook_files(load_graph("cora"), make_setup(), 0)
+    notebook = nbformat.read(written(files, tmp_path) / "complete.ipynb", 4)
+    nbformat.validate(notebook)
+    NotebookClient(notebook, timeout=PATIENCE, resources={"metadata": {"path": tmp_path}}).execute()
+    assert 0.77 < float(notebook.cells[-1].outputs[0].text.split()[-1]) < 0.84
+    assert [cell.cell_type for cell in notebook.cells] == ["markdown", "code"] * (len(notebook.cells) // 2)
+    texts = [
+        files["complete.ipynb"],
+        files["gaps.ipynb"],
+        script_files(load_graph("cora"), make_setup(), 0)["homework.py"],
+    ]
+    assert max(len(line) for text in texts for line in text.splitlines()) < 250
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [*({"model": model} for model in MODELS), {"remedy": "initial"}, {"remedy": "dropedge"}],
+    ids=str,
+)
+def test_the_notebook_of_every_model_passes_its_own_checks(changes, tmp_path, monkeypatch, capsys):
+    files = notebook_files(BLOCKS, make_setup(steps=2, **changes), 0)
+    monkeypatch.chdir(written(files, tmp_path))
+    exec("\n".join(code_of(files["complete.ipynb"])), {})
+    assert "Test accuracy on" in capsys.readouterr().out
+
+
+def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_path, monkeypatch):
+    files = notebook_files(BLOCKS, make_setup(steps=2, norm="row"), 0)
+    monkeypatch.chdir(written(files, tmp_path))
+    mistakes = [
+        "left[senders] * weights * right[receivers]",
+        "torch.zeros_like(h).index_add(0, senders, messages)",
+        "layer(h, edges)",
+        "F.cross_entropy(scores, y)",
+        "(scores.argmax(dim=1) == labels).sum().item()",
+    ]
+    names = {}
+    for blank, complete in zip(code_of(files["gaps.ipynb"]), code_of(files["complete.ipynb"]), strict=True):
+        if 'todo("' not in blank:
+            exec(blank, names)
+            continue
+        with pytest.raises(NotImplementedError, match="Write this"):
+            exec(blank, names)
+        with pytest.raises(AssertionError):
+            exec(re.sub(r'todo\(".*?"\)', mistakes.pop(0), blank), names)
+        exec(complete, names)
+    assert not mistakes

@@ -8,10 +8,10 @@ from pytest import approx
 
 from gcn_core import load_graph, train
 from gcn_core.cli import main
-from gcn_core.export.decks import view_of
 from gcn_core.figures import theme
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Scene
+from tests.lessons.test_views import view_of
 
 KARATE = load_graph("karate")
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from gcn_core.export.decks import view_of
+from gcn_core.export.making import Progress
+from gcn_core.export.staging import staged
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
@@ -17,6 +18,18 @@ SHOWING = [
     for view in (*PAGES[page].views, *sorted(PAGES[page].moved.keys() - {"product", "powers"}))
     if page != "experiments" and view not in ("race", "load", "save")
 ]
+
+
+def view_of(scene):
+    """With its subject. A view that cannot be had is a failure here, and not a note."""
+
+    def staging():
+        built.extend((yield from staged(scene, Progress(0))))
+
+    built = []
+    notices = [each.notice for each in staging() if each.notice]
+    assert len(notices) == bool(built[1].note), notices
+    return built
 
 
 def view(page, own=None, **settings):

@@ -1,5 +1,6 @@
 """The two charts that most lessons show: the network, and matrices side by side."""
 
+import re
 from dataclasses import replace
 
 from gcn_core.figures.matrices import Block, blackboard
@@ -12,6 +13,7 @@ from gcn_core.lessons.common import sentences
 from gcn_core.lessons.common.findings import Drawn
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.common.view import Chart
+from gcn_core.text.notation import latex_text
 
 #: Up to this many nodes, matrices are shown whole.
 MAX_WHOLE = 50
@@ -54,6 +56,12 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
         columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
         names = block.rows or [str(r + 1) for r in range(len(block.values))]
         made = Table.of_matrix(block.values, names, columns, block.exact)
-        return replace(made, title=plain_text(block.title), sign=block.before)
+        base, *powers = (latex_text(plain_text(part)) for part in re.split("</?sup>", block.title))
+        symbol = base + "".join(
+            part if i % 2 else rf"\textsuperscript{{{part}}}" for i, part in enumerate(powers)
+        )
+        return replace(
+            made, title=plain_text(block.title), sign=block.before, symbol=symbol, marked=block.marked
+        )
 
     return Chart(name, blackboard(blocks, share, height), caption, tuple(map(table, blocks)))

@@ -1,17 +1,21 @@
 """What a question is, and how an answer is judged."""
 
+import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.text.expressions import evaluate, plain
 from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, ngettext, paragraph
 
 #: A question that is worked by hand takes graphs of up to so many nodes.
 MAX_BY_HAND = 15
@@ -41,33 +45,39 @@ class Case:
 
 @dataclass(frozen=True)
 class Key:
-    """Every right answer, with the working; and the answers that usual mistakes lead to, with their hints."""
+    """Every right answer, with the working; and the answers that usual mistakes lead to, with their hints.
+
+    ``steps`` are a worked solution: each is plain text, and then LaTeX. Either may be empty.
+    """
 
     right: Sequence[Any]
     working: str
     hint: str = ""
     mistakes: Sequence[tuple[Any, str]] = ()
+    steps: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
 class Question:
-    """It is answered with a number, with a node's name, by a prediction, or by an edit of the graph.
+    """It is answered with a number, a matrix, one node or several, by a prediction, or by an edit of the graph.
 
     Attributes:
         solve: Called only when there is an answer to judge, since it may have a model to train.
-        options: A prediction's choices, or the nodes, by what stands for them in the key.
+        options: A prediction's choices, the nodes or a matrix's rows, by what stands for them in the key.
         done: For an edit: what has been done so far, as in the key. Empty while that is nothing.
         stroke: For an edit: one that is right, as the canvas would send it.
         focus: The settings that point at the answer.
+        given: The numbers that it starts from, as LaTeX.
     """
 
-    kind: Literal["number", "node", "prediction", "edit"]
+    kind: Literal["number", "matrix", "node", "nodes", "prediction", "edit"]
     prompt: str
     solve: Callable[[], Key]
     options: Mapping[str, str] = field(default_factory=dict)
     done: str = ""
     stroke: Mapping[str, Any] = field(default_factory=dict)
     focus: Mapping[str, Any] = field(default_factory=dict)
+    given: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,8 @@ class Verdict:
 
 def judge(question: Question, reply: str) -> Verdict:
     key = question.solve()
+    if question.kind == "matrix":
+        return _judge_matrix(reply, key, list(question.options.values()))
     if question.kind == "number" and evaluate(reply) is None:
         return Verdict(False, _("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
     if question.kind == "node" and reply not in question.options:
@@ -99,6 +111,49 @@ def judge(question: Question, reply: str) -> Verdict:
         if is_written(reply, value, digits=1) or abs(typed - value) < 0.05 * abs(value):
             return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
     return Verdict(False, key.hint)
+
+
+def set_of(names: Iterable[str]) -> str:
+    """Several nodes as a reply."""
+    return json.dumps(sorted(names))
+
+
+def _judge_matrix(reply: str, key: Key, rows: list[str]) -> Verdict:
+    """Rows are lines, or end in semicolons or brackets. Entries are parted by spaces, or else by commas."""
+    text = unicodedata.normalize("NFKC", reply).replace("[", "")
+    parts = re.split(r"[;\]]" if text.count("]") > 1 else r"[;\]\n]", text)
+    lines = list(filter(None, (part.strip(" \t\r\n,") for part in parts)))
+    typed = [re.split(r",\s+|\s+", line) if re.search(r"\s", line) else line.split(",") for line in lines]
+    height, width = key.right[0].shape
+    if len(typed) != height:
+        return Verdict(
+            False, _("Rows wanted: {rows}. Typed: {n}. Give each row a line.", rows=height, n=len(typed))
+        )
+    for name, row in zip(rows, typed, strict=True):
+        if len(row) != width:
+            said = _("Entries wanted in row {row}: {all}. Typed: {n}.", row=name, all=width, n=len(row))
+            return Verdict(False, paragraph(said, _("Put spaces between entries, and none inside one.")))
+        for text in (text for text in row if evaluate(text) is None):
+            return Verdict(False, _("“{text}” in row {row} is not a number.", text=shortened(text), row=name))
+
+    def misses(matrix: Array) -> list[tuple[int, int]]:
+        return [
+            (i, j) for i, j in np.ndindex(height, width) if not is_written(typed[i][j], float(matrix[i, j]))
+        ]
+
+    if not (wrong := misses(key.right[0])):
+        return Verdict(True, key.working)
+    said = ngettext(
+        "{n} entry of {all} is wrong, in row {row}, place {place}.",
+        "{n} entries of {all} are wrong. The first is in row {row}, place {place}.",
+        len(wrong),
+        all=height * width,
+        row=rows[wrong[0][0]],
+        place=wrong[0][1] + 1,
+    )
+    return Verdict(
+        False, next((hint for matrix, hint in key.mistakes if not misses(matrix)), paragraph(said, key.hint))
+    )
 
 
 def is_written(reply: str, value: float, digits: int = 2) -> bool:

@@ -51,10 +51,10 @@ def entry(case: Case) -> Question:
             _("The entry is {working}.", working=" = ".join(dict.fromkeys(worked))),
         ),
         _("Find the degrees of {row} and {column} first. A self-loop counts as 1.", **names),
-        [(float(matrix[i, j]), hint) for matrix, hint in _mistaken(case)],
+        [(float(matrix[i, j]), hint) for matrix, hint in mistaken(case)],
     )
     asked = _("What is the entry of Â in row {row}, column {column}?", **names)
-    prompt = paragraph(_conventions(case), asked)
+    prompt = paragraph(conventions(case), asked)
     return Question(
         "number", prompt, lambda: key, focus={"node": case.graph.ids[i], "sender": case.graph.ids[j]}
     )
@@ -80,10 +80,10 @@ def gather(case: Case) -> Question:
             _("List the nodes that send to node {name}.", name=case.name(i)),
             _(NORMALISATIONS[case.after.settings.norm].idea),
         ),
-        [(float((other @ x)[i]), hint) for other, hint in _mistaken(case)],
+        [(float((other @ x)[i]), hint) for other, hint in mistaken(case)],
     )
     prompt = paragraph(
-        _conventions(case), _holdings(case, x), _("What number does node {name} get?", name=case.name(i))
+        conventions(case), _holdings(case, x), _("What number does node {name} get?", name=case.name(i))
     )
     return Question(
         "number", prompt, lambda: key, focus={"node": case.graph.ids[i], "sender": "", "column": 0}
@@ -109,7 +109,7 @@ def changes(case: Case) -> Question:
         paragraph(*map(goes, best[:3]), _("No node changes more.")),
         mistakes=[(name, paragraph(goes(node), _("Another changes more."))) for node, name in enumerate(ids)],
     )
-    prompt = paragraph(_conventions(case), _holdings(case, x), _("Click the node whose number changes most."))
+    prompt = paragraph(conventions(case), _holdings(case, x), _("Click the node whose number changes most."))
     focus = {"node": ids[best[0]], "sender": "", "column": 0}
     return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
 
@@ -244,7 +244,7 @@ def _edge(case: Case) -> tuple[int, int]:
     return max(zip(entries.row.tolist(), entries.col.tolist(), strict=True), key=fitness)
 
 
-def _mistaken(case: Case) -> list[tuple[Array, str]]:
+def mistaken(case: Case) -> list[tuple[Array, str]]:
     """The matrices that usual mistakes lead to, each with its hint."""
     subject, norm, loops = case.after, case.after.settings.norm, case.after.settings.loops
     if not loops:
@@ -270,7 +270,7 @@ def _mistaken(case: Case) -> list[tuple[Array, str]]:
     return [(matrix.toarray(), hint) for matrix, hint in wrong]
 
 
-def _conventions(case: Case) -> str:
+def conventions(case: Case) -> str:
     """What a course's text leaves unsaid, about arrows and weights."""
     weighs = _("An edge's number stands in A in place of 1.") if case.graph.weighted else ""
     return paragraph(weighs, *sentences.conventions(case.graph, case.after.operator))

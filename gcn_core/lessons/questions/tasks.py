@@ -7,7 +7,7 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.model.stages import MADE_AT
-from gcn_core.lessons.questions import layers, learning, structure
+from gcn_core.lessons.questions import by_hand, layers, learning, structure
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.text.translation import N_, _
 
@@ -97,6 +97,42 @@ TASKS = {
     ),
     "accuracy": Task(
         N_("Predict what the reveal does to accuracy"), learning.accuracy, _TRAIN, "training", carried=False
+    ),
+    "a-hat": Task(N_("Work out all of Â"), by_hand.a_hat, *_OPERATOR, _UNWEIGHED, carried=False),
+    "layer": Task(
+        N_("Work out a whole layer"),
+        by_hand.layer,
+        "matrices/layer",
+        "network → aggregate transform",
+        {"node": ""},
+        carried=False,
+    ),
+    "field": Task(
+        N_("Name a node's receptive field"),
+        by_hand.field,
+        "message-passing/reach",
+        "receptive-field → receptive-field tree",
+        {"hop": 0},
+        {"hop": 2},
+        carried=False,
+    ),
+    "limit-value": Task(
+        N_("Work out where mixing ends"),
+        by_hand.limit,
+        "home/home",
+        "mixing",
+        {"mixed": 0},
+        {"mixed": len(ROUNDS) - 1},
+        carried=False,
+    ),
+    "descent": Task(
+        N_("Work out one gradient step"),
+        by_hand.descent,
+        _MODEL,
+        "model",
+        {"phase": 0},
+        {"phase": MADE_AT["new0"]},
+        carried=False,
     ),
 }
 

@@ -1,0 +1,154 @@
+"""What is on each slide."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from gcn_core.errors import ExplorerError
+from gcn_core.export.charts import Request, printed
+from gcn_core.export.making import Progress
+from gcn_core.export.staging import staged, trains_live
+from gcn_core.figures.sheet import Spec
+from gcn_core.graphs.editing import Drawing, apply_stroke
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.settings import OWN
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.questions.asking import Question
+from gcn_core.state.scenes import Deck, Scene
+from gcn_core.text.translation import _, paragraph
+
+Planning = Generator[Progress, None, list["Slide"]]
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A chart as it stands on a slide. One that ``plays`` has its last frame in ``request``."""
+
+    chart: Chart
+    request: Request
+    plays: bool = False
+    #: Whether it has no caption, since that would give an answer away.
+    is_mute: bool = False
+
+    @cached_property
+    def still(self) -> Spec:
+        return printed(self.chart, self.request)
+
+    @cached_property
+    def timing(self) -> list[Spec]:
+        frames = self.chart.figure["layout"]["meta"]["frames"]
+        return [each | {"caption": ""} for each in frames] if self.is_mute else frames
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.still["layout"]["width"], self.still["layout"]["height"]
+
+    @property
+    def captions(self) -> list[str]:
+        """One for each frame."""
+        own = "" if self.is_mute else self.chart.caption
+        return [paragraph(each["caption"], own) for each in self.timing] or [own]
+
+    @property
+    def caption(self) -> str:
+        return self.captions[self.request.frame]
+
+
+@dataclass(frozen=True)
+class Slide:
+    """All text is plain. ``remarks`` stand under the figures, and ``notes`` are the speaker's."""
+
+    title: str = ""
+    text: str = ""
+    question: str = ""
+    answer: str = ""
+    formula: str = ""
+    rows: Sequence[Sequence[Figure]] = field(default_factory=list)
+    remarks: str = ""
+    notes: str = ""
+    #: Whether it answers the slide before.
+    answers: bool = False
+    #: Whether it is the deck's first, which has only its title.
+    opens: bool = False
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for row in self.rows for figure in row]
+
+
+def view_slide(title: str, view: View, requests: Mapping[str, Request]) -> Slide:
+    """The view as it stands on screen, where ``requests`` describe its charts by name."""
+    rows = [[Figure(chart, requests[chart.name]) for chart in row] for row in view.rows]
+    return Slide(title, formula=view.formula, rows=rows, remarks=paragraph(*view.notes))
+
+
+def deck_slides(deck: Deck) -> Planning:
+    slides = [Slide(deck.title, opens=True)] if deck.title else []
+    for number, scene in enumerate(deck.scenes, 1):
+        slides += yield from _scene_slides(scene, Progress.at_scene(number, deck))
+    return slides
+
+
+def waits(scene: Scene) -> bool:
+    """Whether a training is itself the scene's answer."""
+    return scene.asks and trains_live(scene) and not scene.reveal
+
+
+def first_sight(
+    scene: Scene, progress: Progress
+) -> Generator[Progress, None, tuple[Slide, Subject[Settings]]]:
+    """The scene as it opens."""
+    view, subject = yield from staged(scene, progress, untrained=waits(scene))
+    is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
+    return _slide(scene, view, subject, not scene.asks, is_mute), subject
+
+
+def _scene_slides(scene: Scene, progress: Progress) -> Planning:
+    first, subject = yield from first_sight(scene, progress)
+    if not scene.asks:
+        return [first]
+    answered, working = scene.revealed(), ""
+    if scene.task:
+        try:
+            question = scene.posed()
+            options = question.options.values() if question.kind == "prediction" else ()
+            first = replace(first, question="\n".join([paragraph(scene.question, question.prompt), *options]))
+            first = replace(first, formula=question.given or first.formula)
+            answered, working = _answered(answered, question), question.solve().working
+        except ExplorerError as error:
+            yield replace(progress, notice=_("“{title}”: {note}", title=scene.title, note=error))
+    earlier = [run for run in subject.runs if run.steps]
+    view, subject = yield from staged(answered, progress, earlier)
+    second = _slide(scene, view, subject, not scene.task, _is_told(scene))
+    second = replace(second, question=first.question.partition("\n")[0] if scene.task else first.question)
+    text = "" if scene.task else scene.text  # its room goes to the working
+    return [first, replace(second, text=text, answer=paragraph(working, scene.afterword), answers=True)]
+
+
+def _is_told(scene: Scene) -> bool:
+    """A task's words stand in place of captions, but no text can say how a training has gone."""
+    return bool(scene.task) and scene.page != "train"
+
+
+def _answered(scene: Scene, question: Question) -> Scene:
+    if question.stroke:
+        subject = scene.subject()
+        drawing = apply_stroke(Drawing(subject.base, subject.positions), dict(question.stroke))
+        settings = scene.settings.model_copy(update={"graph": OWN})
+        scene = replace(scene, settings=settings, own=drawing.graph, positions=drawing.positions)
+    return replace(scene, settings=scene.settings.changed(question.focus))
+
+
+def _slide(scene: Scene, view: View, subject: Subject[Settings], may_play: bool, is_mute: bool) -> Slide:
+    def figure(chart: Chart) -> Figure:
+        frame = chart.frame(subject.settings)
+        plays = may_play and chart.n_frames > 1 and not frame
+        return Figure(chart, Request("png", "paper", chart.n_frames - 1 if plays else frame), plays, is_mute)
+
+    shown = view.projected(subject.settings.figures)
+    rows = [list(map(figure, row)) for row in shown.rows] if subject.graph.n_nodes else []
+    if not subject.graph.n_nodes:
+        shown = replace(shown, notes=[_("This scene starts with an empty graph, which is drawn in the app.")])
+    remarks = paragraph(subject.note, *(() if is_mute and rows else shown.notes))
+    return Slide(scene.title, scene.text, scene.question, "", shown.formula, rows, remarks, scene.notes)

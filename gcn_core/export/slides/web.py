@@ -1,0 +1,46 @@
+"""Slides for a browser: one page that needs no network, and one slide for it to paint as a picture."""
+
+import json
+from collections.abc import Sequence
+
+from gcn_core.export.making import Making, slug
+from gcn_core.export.slides.layout import Box, laid_out, lay_out
+from gcn_core.export.slides.plan import Slide
+from gcn_core.export.templates import filled, scripts
+from gcn_core.figures import theme
+from gcn_core.figures.sheet import Spec
+from gcn_core.text.translation import _
+
+
+def write(title: str, slides: Sequence[Slide]) -> Making:
+    layouts = yield from laid_out(slides, any_frame=True)
+    pages = [
+        {"notes": slide.notes, "boxes": list(map(_live, each.boxes))}
+        for slide, each in zip(slides, layouts, strict=True)
+    ]
+    page = filled(
+        "slides.html",
+        title=title,
+        slides=pages,
+        scripts=scripts("dom", "player", "show"),
+        theme=theme,
+        words={"back": _("Back"), "next": _("Next"), "notes": _("Notes"), "full": _("Full screen")},
+    )
+    return {f"{slug(title) or 'slides'}.html": page.encode()}
+
+
+def picture(slide: Slide) -> str:
+    """For ``painting.js``."""
+    return json.dumps([box.described() for box in lay_out(slide).boxes])
+
+
+def _live(box: Box) -> Spec:
+    """Frames go with a figure, unless they hold the answer to an open question."""
+    if (figure := box.figure) is None:
+        return box.described()
+    if box.role == "caption":
+        return box.described() | {"captions": figure.captions}
+    parts = box.described(animated=not figure.is_mute or not figure.timing)
+    timing = figure.timing if parts["figure"]["frames"] else []
+    parts["figure"]["layout"]["meta"] = {"frames": [each | {"code": "", "chapter": ""} for each in timing]}
+    return parts | {"frame": 0 if figure.plays else figure.request.frame, "plays": figure.plays}

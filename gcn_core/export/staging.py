@@ -1,0 +1,55 @@
+"""A scene's view without a page, with the training that the page would have run."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+
+from gcn_core.errors import ExplorerError
+from gcn_core.export.making import Progress
+from gcn_core.learning.run import Run
+from gcn_core.lessons.catalogue import Settings, build_view, view_name
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import View
+from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.state.scenes import TEXT_PAGE, Scene
+from gcn_core.text.translation import _
+
+
+def trains_live(scene: Scene) -> bool:
+    return scene.page == "train" and view_name(scene.page, scene.settings) == "live"
+
+
+def staged(
+    scene: Scene, progress: Progress, earlier: Sequence[Run] = (), untrained: bool = False
+) -> Generator[Progress, None, tuple[View, Subject[Settings]]]:
+    """As it ends up, beside earlier runs on its graph. A view that cannot be had says why."""
+
+    def notice(note: object) -> Progress:
+        return replace(progress, notice=_("“{title}”: {note}", title=scene.title or scene.page, note=note))
+
+    yield progress
+    subject = Scene().subject()
+    if scene.page == TEXT_PAGE:
+        return View(), subject
+    try:
+        subject = scene.subject()
+        settings = subject.settings
+        if subject.note:
+            yield notice(subject.note)
+        if subject.graph.classes and (
+            scene.page == "train" or (scene.page, settings.source) == ("depth", "trained")
+        ):
+            from gcn_core.learning.live import live_training
+
+            for latest in live_training(subject.graph, settings.setups(), settings.seed, settings.device):
+                subject = replace(subject, runs=latest)
+                if untrained:
+                    break
+                yield progress
+            ledger = Ledger()
+            ledger.note([*earlier, *subject.runs])
+            runs, colours = ledger.beside(subject.runs)
+            subject = replace(subject, runs=runs, colours=colours)
+        return build_view(scene.page, subject), subject
+    except ExplorerError as error:
+        yield notice(error)
+        return View(notes=[str(error)]), subject
