@@ -99,9 +99,10 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
             (right if number else left).code(f"# {title}\n{source}")
 
 
-def equations(formula: str) -> None:
+def equations(formula: str, roomy: bool = False) -> None:
     """Each is a group, so that a narrow window breaks the line between equations and not inside one."""
-    st.latex(r"\qquad\allowbreak".join(f"{{{each}}}" for each in formula.split(r"\qquad")))
+    groups = r"\qquad\allowbreak".join(f"{{{each}}}" for each in formula.split(r"\qquad"))
+    st.latex(r"\def\arraystretch{1.4}" * roomy + groups)  # for matrices of fractions
 
 
 def problem(error: object, key: str = "problem") -> None:

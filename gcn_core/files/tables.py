@@ -31,9 +31,10 @@ class Table:
     #: Among several matrices: its name, and the sign that stands before it, such as · or =.
     title: str = ""
     sign: str = ""
-    #: For a matrix on the blackboard: its name in LaTeX, and the row and the column that are pointed at.
+    #: For a matrix on the blackboard: its name in LaTeX, the row and the column pointed at, and their sums.
     symbol: str = ""
     marked: tuple[int | None, int | None] = (None, None)
+    sums: tuple[Array | None, Array | None] = (None, None)
 
     @classmethod
     def of_matrix(

@@ -26,7 +26,7 @@ from gcn_core.state.scenes import Deck, Scene, pack, unpack
 from gcn_core.text.translation import _
 
 PREFIX = "worksheet-"
-_NODES = "123456"
+_NODES = "abcdef"
 _HEAVIEST = 5
 _TRIES = 300
 

@@ -66,7 +66,7 @@ def _task(course: Course) -> None:
             for words, formula in steps:
                 st.text(words)
                 if formula:
-                    frame.equations(formula)
+                    frame.equations(formula, roomy=True)
 
 
 def _reply(course: Course, question: Question) -> None:
@@ -95,7 +95,13 @@ def _reply(course: Course, question: Question) -> None:
             controls.submit(_("Check"), lambda: answer(st.session_state[key]))
     elif question.kind == "nodes":
         with st.form(f"form-{index}", border=False):
-            st.multiselect(_("Your answer"), list(question.options), key=key, label_visibility="collapsed")
+            st.multiselect(
+                _("Your answer"),
+                list(question.options),
+                key=key,
+                label_visibility="collapsed",
+                placeholder=_("Choose the nodes"),
+            )
             controls.submit(_("Check"), lambda: answer(set_of(st.session_state[key])))
     elif question.kind != "edit":
         with st.form(f"form-{index}", border=False), st.container(horizontal=True, gap="xsmall"):

@@ -101,8 +101,9 @@ class Visitor:
         return Path(event.value.path()).read_bytes()
 
     def export(self, name, label):
+        """Without a figure's name, the whole view as a slide."""
         menu = self.page.locator(".gcn-export")
-        expect(self.figure(name)).to_be_visible()
+        expect(self.figure(name) if name else menu).to_be_visible()
         menu.get_by_text("Export").click()
         menu.get_by_label("Figure").select_option(name, force=True)
         return self.download(menu.get_by_role("button", name=label).click)

@@ -1,14 +1,18 @@
 """Slides as a folder for LaTeX. Lengths are shares of the text's width and height, so another theme fits."""
 
+import re
 from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
 
 from gcn_core.export.making import Making, Progress, rendered, slug
 from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, laid_out
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.tex import document
-from gcn_core.files.tables import SIGNS, Table
+from gcn_core.files.tables import CORNER, SIGNS, Table
 from gcn_core.text.latex import in_document, prose
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import decimal, ems, shortened
 
 #: A matrix with more rows or columns is a picture, whose colours say more than its numbers would.
 _MOST_TYPESET = 8
@@ -36,8 +40,8 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         frames=frames,
         figures=figures,
         matrices=_matrices,
-        across=lambda pixels: rf"{pixels / ACROSS - 0.0005:.3f}\textwidth",
-        down=lambda pixels: rf"{pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight",
+        across=lambda pixels: rf"{pixels / ACROSS - 0.0005:.3f}\stagewidth",
+        down=lambda pixels: rf"{0.97 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight",
         points=_points,
     )
     yield Progress(1, notice=notice)
@@ -55,23 +59,45 @@ def _matrices(figure: Figure) -> str:
         each.symbol and 0 < max(len(each.rows), len(each.header) - 1) <= _MOST_TYPESET for each in tables
     ):
         return ""
-    names = "".join(rf"\rowname{{{prose(shortened(str(row[0]), 12))}}}\\" for row in tables[0].rows)
-    parts = [rf"\begin{{matrix}}{names}\end{{matrix}}"]
+    parts = [_array([[_name(row[0])] for row in tables[0].rows], "r")]
     for number, table in enumerate(tables):
         parts += [(SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
-        parts.append(rf"\named{{{in_document(table.symbol)}}}{{{_matrix(table)}}}")
+        parts.append(_matrix(table))
     return "\n".join(parts)
 
 
 def _matrix(table: Table) -> str:
-    def cell(i: int, j: int, text: str) -> str:
-        is_marked = (
-            table.marked != (None, None) and table.marked[0] in (None, i) and table.marked[1] in (None, j)
-        )
-        return rf"\marked{{{text}}}" if is_marked else text
-
-    rows = (
-        " & ".join(cell(i, j, text) for j, text in enumerate(row))
-        for i, row in enumerate(table.latex_cells())
+    """Under its name and those of its columns, and with its sums. Columns of one width keep those in line."""
+    (row, column), cells = table.marked, table.latex_cells()
+    of_rows, of_columns = (
+        [] if sums is None else [decimal(each, 3, True) for each in sums] for sums in table.sums
     )
-    return "\n".join([r"\begin{bmatrix}", " \\\\\n".join(rows), r"\end{bmatrix}"])
+    names = [str(name) for name in table.header[1:] if table.header[0] == CORNER]
+    names = names if all(ems(name) < 2 for name in names) else []
+    widest = max(
+        ems(re.sub(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]", "", text)) for text in [*chain(*cells), *of_columns]
+    )
+    columns = f"*{{{len(cells[0])}}}{{w{{c}}{{{max(widest + 0.3, 1.3):.1f}em}}}}"
+    for i, j in np.ndindex(len(cells), len(cells[0])):
+        if table.marked != (None, None) and row in (None, i) and column in (None, j):
+            cells[i][j] = rf"\marked{{{cells[i][j]}}}"
+    matrix = rf"\left[{_array(cells, columns)}\right]"
+    if of_columns:
+        matrix = rf"\underset{{{_array([list(map(_total, of_columns))], columns)}}}{{{matrix}}}"
+    if names:
+        matrix = rf"\overset{{{_array([list(map(_name, names))], columns)}}}{{{matrix}}}"
+    beside = _array([[_total(each)] for each in of_rows], "l") if of_rows else ""
+    return rf"\named{{{in_document(table.symbol)}}}{{{matrix}}}{beside}"
+
+
+def _array(rows: list[list[str]], columns: str) -> str:
+    lines = " \\\\\n".join(" & ".join(row) for row in rows)
+    return f"\\begin{{array}}{{{columns}}}\n{lines}\n\\end{{array}}"
+
+
+def _name(name: object) -> str:
+    return rf"\nodename{{{prose(shortened(str(name), 12))}}}"
+
+
+def _total(text: str) -> str:
+    return rf"\total{{{text}}}"

@@ -3,6 +3,7 @@
 import hashlib
 from collections import deque
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from gcn_core.export.making import Progress
 from gcn_core.export.slides import web
@@ -50,6 +51,7 @@ class Thumbnails:
             except Exception:
                 self._made.add(key)  # or it would be tried for ever
                 raise
-            bare = Slide(rows=slide.rows) if slide.rows else Slide(text=slide.remarks)
+            rows = [[replace(figure, is_mute=True) for figure in row] for row in slide.rows]
+            bare = Slide(rows=rows) if rows else Slide(text=slide.remarks)
             self.ready.append((key, web.picture(bare)))
             self._made.add(key)

@@ -56,12 +56,14 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
         columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
         names = block.rows or [str(r + 1) for r in range(len(block.values))]
         made = Table.of_matrix(block.values, names, columns, block.exact)
-        base, *powers = (latex_text(plain_text(part)) for part in re.split("</?sup>", block.title))
-        symbol = base + "".join(
-            part if i % 2 else rf"\textsuperscript{{{part}}}" for i, part in enumerate(powers)
-        )
-        return replace(
-            made, title=plain_text(block.title), sign=block.before, symbol=symbol, marked=block.marked
-        )
+        # A colour scale that several share is the point of their picture, so LaTeX does not stand in for it.
+        symbol = "" if block.largest else _in_latex(block.title)
+        made = replace(made, symbol=symbol, marked=block.marked, sums=block.sums or (None, None))
+        return replace(made, title=plain_text(block.title), sign=block.before)
 
     return Chart(name, blackboard(blocks, share, height), caption, tuple(map(table, blocks)))
+
+
+def _in_latex(title: str) -> str:
+    parts = (latex_text(plain_text(part)) for part in re.split("</?sup>", title))
+    return "".join(rf"\textsuperscript{{{part}}}" if i % 2 else part for i, part in enumerate(parts))

@@ -113,7 +113,9 @@ def layer(subject: Subject[MatricesSettings]) -> View:
     )
     if node is not None and column is not None:
         formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
-    height = 250 if len(window.nodes) <= 6 and settings.shows("transform") else 400
+    height = (
+        250 if len(window.nodes) <= 6 and settings.shows("aggregate") and settings.shows("transform") else 400
+    )
     first = matrix_chart("aggregate", gather, 0.64, height, caption)
     second = matrix_chart(
         "transform",

@@ -59,7 +59,7 @@ class Key:
 
 @dataclass(frozen=True)
 class Question:
-    """It is answered with a number, a matrix, one node or several, by a prediction, or by an edit of the graph.
+    """It is answered with a number, a matrix, one node or several, a prediction, or an edit of the graph.
 
     Attributes:
         solve: Called only when there is an answer to judge, since it may have a model to train.

@@ -84,11 +84,13 @@ def layer(case: Case) -> Question:
             ),
             (
                 _("Multiply by W. Then ReLU turns what is negative into 0."),
-                _named(case, r"\hat A X W", z, rows) + r"\qquad " + _named(case, "H", np.maximum(z, 0), rows),
+                _named(case, r"\hat A X W", z, rows)
+                + r"\qquad "
+                + _named(case, "H'", np.maximum(z, 0), rows),
             ),
         ],
     )
-    prompt = paragraph(_("Apply one layer: find H = ReLU(ÂXW)."), conventions(case), _order(case), which)
+    prompt = paragraph(_("Apply one layer: find H′ = ReLU(ÂXW)."), conventions(case), _order(case), which)
     given = rf"X = {_matrix(x)} \qquad W = {_matrix(w)} \qquad {_definition(case)}"
     return Question("matrix", prompt, lambda: key, _row_names(case, rows), given=given)
 
@@ -177,7 +179,7 @@ def limit(case: Case) -> Question:
             (
                 paragraph(
                     _(
-                        "Means of means bring all nodes that are connected to one number c; with self-loops "
+                        "Means of means bring all nodes that are connected to one number z; with self-loops "
                         "they cannot swing to and fro. And since Ã is symmetric, no layer changes the sum of "
                         "the numbers weighted by degree."
                     ),
@@ -186,8 +188,8 @@ def limit(case: Case) -> Question:
                 r"\sum_i \tilde d_i\, x_i' = \sum_i \sum_j \tilde A_{ij}\, x_j = \sum_j \tilde d_j\, x_j",
             ),
             (
-                _("In the limit that sum is c times the sum of the degrees."),
-                rf"c = \frac{{{terms}}}{{{' + '.join(map(_number, degrees))}}} = {_number(value)}",
+                _("In the limit that sum is z times the sum of the degrees."),
+                rf"z = \frac{{{terms}}}{{{' + '.join(map(_number, degrees))}}} = {_number(value)}",
             ),
         ],
     )
@@ -254,9 +256,7 @@ def descent(case: Case) -> Question:
                 ),
             ),
             (
-                _(
-                    "Write ∂M for the gradient of L by M. In ∂Z¹ the labelled row is P − Y, and the rest is 0."
-                ),
+                _("Write ∂M for the gradient of L by M. In ∂Z¹ the labelled row is P − Y; the rest is 0."),
                 line((r"\partial Z^1", now.dz1, own))
                 + rf"\qquad \partial W^1 = (\hat A H)^\top \partial Z^1 = {_matrix(now.dw1)}",
             ),
@@ -322,7 +322,7 @@ def _symbol(case: Case, node: int) -> str:
 def _named(case: Case, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
-        base = name if name in ("H", "P", r"\hat A") else f"({name})"
+        base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
         name = f"{base}_{{{','.join(_symbol(case, row) for row in rows)}}}"
     return f"{name} = {_matrix(values[rows])}"
 

@@ -103,7 +103,7 @@ TASKS = {
         N_("Work out a whole layer"),
         by_hand.layer,
         "matrices/layer",
-        "network → aggregate transform",
+        "network → transform",
         {"node": ""},
         carried=False,
     ),

@@ -161,7 +161,6 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         if len(shown) < graph.n_nodes
         else "",
         _("Crosses are mistakes.") if wrong[shown].any() else _("No node here is known to be wrong."),
-        _("Click a node to look at it."),
     )
     near, found = subject.around(node, 1, 12, 30), Verdict.of(graph, probabilities, node)
     belief = figures.belief_figure(graph, probabilities[node], 0.24)
@@ -179,7 +178,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         ),
         Chart("prediction", belief, sentences.verdict(found, shortened(graph.ids[node]), graph)),
     ]
-    return View([charts])
+    return View([charts], protocol=[_("Click a node to look at it.")])
 
 
 PAGE = Page(
