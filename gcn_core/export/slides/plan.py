@@ -112,7 +112,7 @@ def _scene_slides(scene: Scene, progress: Progress) -> Planning:
     if scene.task:
         try:
             question = scene.posed()
-            options = question.options.values() if question.kind == "prediction" else ()
+            options = [f"• {each}" for each in question.options.values() if question.kind == "prediction"]
             first = replace(first, question="\n".join([paragraph(scene.question, question.prompt), *options]))
             first = replace(first, formula=question.given or first.formula)
             answered, working = _answered(answered, question), question.solve().working
