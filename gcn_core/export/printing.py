@@ -27,7 +27,8 @@ def for_print(
     figure: Spec, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False
 ) -> Spec:
     """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
-    still = at_frame(figure, frame)
+    # A frame holds only what differs from the figure's own traces, so a player must start from those.
+    still = figure | {"layout": copy.deepcopy(figure["layout"])} if animated else at_frame(figure, frame)
     layout = still["layout"]
     meta = layout.pop("meta")
     width, height, margin = meta["width"], meta["height"], layout["margin"]

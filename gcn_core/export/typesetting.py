@@ -44,6 +44,8 @@ def typeset(latex: str, display: bool = True) -> Formula:
     for accent in (each[-1] for each in tree.iter("mover")):
         accent.set("stretchy", "false")
         accent.text = "ˆ" if accent.text == "^" else accent.text
+    for table in tree.iter("mtable"):
+        table.attrib |= {"columnspacing": "0.6em", "rowspacing": "0.3em"}
     for row in tree.iter():
         for before, sign in pairwise(row):
             if sign.text == "−" and before.tag == "mo" and before.text not in (")", "]"):

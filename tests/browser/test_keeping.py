@@ -57,13 +57,15 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
     first.go("Deck")
     first.sees("3 · Depth")
     delete = first.page.get_by_role("button", name="Delete", exact=True)
-    delete.first.click()
+    first.page.get_by_text("2 · Matrices").click()
+    first.sees("Title of scene 2")
+    delete.click()
     first.sees("2 · Depth")
     first.page.mouse.down(click_count=2)  # the second half of a slow double click
     first.page.mouse.up(click_count=2)
     for number in range(2):
         first.page.get_by_label("Title of the deck").fill(f"Week {number}")
-        first.page.get_by_label("Notes of scene 2").click()
+        first.page.get_by_label("Speaker's notes").click()
         expect(first.page.get_by_role("combobox", name="My decks")).to_have_value(f"Week {number}")
         first.page.keyboard.type(f"note {number} ")
         saved = json.loads(first.download(lambda: first.press("Save")))
@@ -73,7 +75,7 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
     first.sees("12 · Depth")
     first.page.keyboard.press("Escape")
     first.press("Delete deck")
-    expect(delete).to_have_count(2)
+    expect(first.page.locator(".gcn-card")).to_have_count(2)
     first.press("Undo delete")
     first.sees("12 · Depth")
 

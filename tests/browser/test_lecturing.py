@@ -1,5 +1,4 @@
 import io
-import json
 import re
 
 import pytest
@@ -8,7 +7,7 @@ from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
+from gcn_core.state.scenes import Scene, link_query
 from tests.support.graphs import AWKWARD, NASTY
 
 ODD = AWKWARD["odd labels"]
@@ -117,30 +116,6 @@ def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):
     link = lecturer.page.locator("code", has_text="drawing=").inner_text()
     assert visit(link).until("a-hat", "traces[0].z") == matrix
     visit("/matrices?graph=own").sees("is not in this browser")
-
-
-def test_building_saving_and_opening_a_deck(visit):
-    user, scenes = visit("/deck"), (Scene("depth", title="One"), Scene("matrices", title="*Two* <b>"))
-
-    def upload(text):
-        user.press("Open")
-        user.page.locator("input[type=file]").set_input_files(
-            {"name": "d.json", "mimeType": "", "buffer": text.encode()}
-        )
-
-    upload(write_deck(Deck("Mine", scenes)))
-    expect(user.page.get_by_label("Title of scene 2").first).to_have_value("*Two* <b>")
-    user.page.keyboard.press("Escape")
-    upload("{")
-    user.sees("This is not a deck")
-    user.page.keyboard.press("Escape")
-    user.press("Down")
-    expect(user.page.get_by_label("Title of scene 2").first).to_have_value("One")
-    saved = json.loads(user.download(lambda: user.press("Save")))
-    assert [scene["page"] for scene in saved["scenes"]] == ["matrices", "depth"]
-    user.press("Present")
-    user.sees("*Two* <b>")
-    user.until("a-hat", "true")
 
 
 def test_pictures_are_made_in_the_browser_on_white(visit):

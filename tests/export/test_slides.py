@@ -1,0 +1,223 @@
+"""Slides: what is on them, where it stands, and what LibreOffice and TeX make of the files."""
+
+import io
+import json
+import re
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from pptx import Presentation
+from pypdf import PdfReader
+
+from gcn_core.cli import main
+from gcn_core.export.charts import Request, printed
+from gcn_core.export.decks import export_deck
+from gcn_core.export.making import finished, reported
+from gcn_core.export.slides.layout import HEIGHT, WIDTH, lay_out
+from gcn_core.export.slides.plan import Slide, deck_slides
+from gcn_core.export.typesetting import typeset
+from gcn_core.learning.models import MODELS
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.formulas import words as in_formula
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, write_deck
+from gcn_core.text.latex import FOREIGN, prose
+from tests.export.test_exports import chart
+from tests.support.files import compiled, converted, words, written
+from tests.support.graphs import AWKWARD, NASTY
+
+TYPED = r"50% of $x_1$ & <b>#2</b> \input{x} a--b ~^ Zoë"
+LOOPS = Scene(
+    "matrices",
+    Settings(graph="four-node", norm="row", loops=False, figures=("formula", "network", "a-hat")),
+    title="Self-loops",
+    notes="Ask first.",
+    question="What changes?",
+    reveal={"loops": True},
+    afterword="The diagonal fills.",
+)
+STEPS = Scene("message-passing", Settings(graph="six-node", figures=("steps",)), title="Steps")
+WORDS = Scene(TEXT_PAGE, title=TYPED, text=f"{TYPED}\n\nD̃⁻¹ ≈ λ", notes=TYPED)
+DECK = Deck("Week 1", (LOOPS, STEPS, WORDS))
+
+
+def slides_of(*scenes):
+    def planning():
+        return {"slides": (yield from deck_slides(Deck("", scenes)))}
+
+    return finished(planning())["slides"]
+
+
+def faults(layout):
+    for box in layout.boxes:
+        if min(box.x, box.y) < 0 or box.x + box.width > WIDTH or box.y + box.height > HEIGHT:
+            yield "outside", box.role
+    for a, b in combinations(layout.boxes, 2):
+        across = min(a.x + a.width, b.x + b.width) - max(a.x, b.x)
+        if across > 0.01 and min(a.y + a.height, b.y + b.height) - max(a.y, b.y) > 0.01:
+            yield "overlap", a.role, b.role
+
+
+@pytest.mark.parametrize("name", LECTURES)
+def test_a_lecture_has_a_slide_a_scene_and_one_an_answer_and_each_has_room(name):
+    """Two steps of training and karate in Cora's place make the same kinds of figure as the real thing."""
+    scenes = [
+        Scene(**vars(each) | {"settings": each.settings.changed({"steps": 2, "graph": "karate"})})
+        if each.page == "train"
+        else each
+        for each in lecture(name).scenes
+        if each.settings.view != "race"
+    ]
+    slides = slides_of(*scenes)
+    assert [each.title for each in slides] == [each.title for each in scenes for _ in range(1 + each.asks)]
+    for slide in slides:
+        layout = lay_out(slide, any_frame=True)
+        assert not list(faults(layout)) and not layout.is_crowded, slide.title
+        assert all(box.width > 0.85 * box.figure.size[0] for box in layout.boxes if box.role == "figure")
+
+
+@pytest.fixture(scope="module")
+def four_figures():
+    return slides_of(Scene("matrices", Settings(graph="four-node")))[0]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["ab ", "W", "图", "x\n", ""]), st.integers(0, 300)), min_size=5, max_size=5
+    )
+)
+def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
+    texts = dict(
+        zip(("title", "text", "question", "answer", "remarks"), (a * n for a, n in amounts), strict=True)
+    )
+    for rows in (four_figures.rows, []):
+        assert not list(faults(lay_out(Slide(rows=rows, **texts))))
+
+
+def test_too_much_text_is_reported():
+    told = reported(export_deck(Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),)), "html"))
+    assert ["“Long” has so much" in each.notice for each in told if each.notice] == [True]
+
+
+def test_a_question_does_not_show_its_answer():
+    training = Scene("train", Settings(steps=3), question="Will it learn?")
+    mixing = Scene("home", Settings(graph="circles")).with_task("limit")
+    plain = Scene("matrices", Settings(graph="ring"), question="What do rows sum to?")
+    untrained, trained, unmixed, mixed, mute, told = slides_of(training, mixing, plain)
+    assert not untrained.figures[0].chart.n_frames and "Test accuracy" in trained.figures[0].caption
+    assert [(each.figures[0].request.frame, each.figures[0].plays) for each in (unmixed, mixed)] == [
+        (0, False),
+        (4, False),
+    ]
+    assert "• All are nearly the same" in unmixed.question and "After 64 rounds" in mixed.answer
+    assert not mute.figures[1].caption and "Every row sums to 1" in told.figures[1].caption
+
+
+def test_the_answer_to_an_edit_shows_the_edit():
+    before, after = slides_of(Scene("graph", Settings(graph="circles")).with_task("cut"))
+    assert [each.figures[0].chart.network[0].n_edges for each in (before, after)] == [11, 10]
+
+
+def test_a_scene_that_cannot_be_computed_says_why_and_the_rest_goes_on():
+    task = Scene("graph", Settings(graph="ring"), title="Ring").with_task("cut")
+    told = list(reported(export_deck(Deck("", (task, WORDS)), "html")))
+    assert any("“Ring”: This question needs" in each.notice for each in told) and told[-1].files
+
+
+def test_a_player_starts_from_the_figures_own_traces():
+    model = chart("model", "model", graph="worked")
+    last = printed(model, Request("html", "paper", model.n_frames - 1))
+    assert last["data"] == model.figure["data"]
+
+
+def test_powerpoint(browser_path, tmp_path, capfd):
+    (tmp_path / "deck.json").write_text(write_deck(DECK), encoding="utf-8")
+    assert (
+        main(["export", str(tmp_path / "deck.json"), "--out", str(tmp_path), "--format", "pptx", "--json"])
+        == 0
+    )
+    printed_out, progress = capfd.readouterr()
+    path = tmp_path / "week-1.pptx"
+    assert json.loads(printed_out)["files"] == [str(path)] and "% Drawing" in progress
+    show = Presentation(path)
+    assert show.slide_width * 9 == show.slide_height * 16
+    assert [each.shapes.title.text for each in show.slides] == [
+        "Week 1",
+        "Self-loops",
+        "Self-loops",
+        "Steps",
+        TYPED,
+    ]
+    for slide in show.slides:
+        assert all(shape.is_placeholder and shape.text for shape in slide.shapes if shape.has_text_frame)
+        assert not re.search("<a:latin|srgbClr", slide.part.blob.decode()), "that would override the theme"
+    _opening, asked, answered, steps, text = show.slides
+    pictures = [[shape for shape in slide.shapes if not shape.has_text_frame] for slide in (asked, steps)]
+    assert [each.name for each in pictures[0]] == ["formula", "network", "a-hat"]
+    assert Image.open(io.BytesIO(pictures[0][0].image.blob)).getbbox(), "the formula is drawn"
+    assert Image.open(io.BytesIO(pictures[1][0].image.blob)).n_frames == 4
+    assert [each.notes_slide.notes_text_frame.text for each in (answered, text)] == ["Ask first.", TYPED]
+
+    [pages] = converted(path)
+    assert ["The diagonal fills." in words(page) for page in pages] == [False, False, True, False, False]
+    assert words(pages[4]).count(TYPED) == 2
+    for slide, page in zip(show.slides, pages, strict=True):
+        boxes = [
+            [each / 12700 for each in (s.left, s.top, s.left + s.width, s.top + s.height)]
+            for s in slide.placeholders
+        ]
+        lines = page.get_textpage()
+        for left, bottom, right, top in map(lines.get_rect, range(lines.count_rects())):
+            high, low = page.get_height() - top, page.get_height() - bottom
+            assert any(
+                a - 2 < left and b - 2 < high and right < c + 2 and low < d + 2 for a, b, c, d in boxes
+            )
+
+
+def test_beamer(browser_path, tmp_path):
+    files = finished(export_deck(DECK, "beamer"))
+    source = files["week-1.tex"].decode()
+    assert source.count("\\pause") == 1 and r"\frac{1}{4} & \frac{1}{4}" in source and "pdflatex" in source
+    assert not any(
+        PdfReader(io.BytesIO(files[name])).pages[0].images for name in files if name.endswith(".pdf")
+    )
+    pages = compiled(written(files, tmp_path) / "week-1.tex")
+    assert ["The diagonal fills." in words(page) for page in pages] == [False, False, True, False, False]
+    assert "Every row sums to 1" in words(pages[2]) and "Node A now holds" in words(pages[3])
+    assert words(pages[4]).count(TYPED) == 2
+
+
+def test_beamer_with_other_scripts_names_its_engine_and_compiles(browser_path, tmp_path):
+    settings = Settings(graph="own", node="贾宝玉", sender=NASTY[0], figures=("formula", "a-hat"))
+    scene = Scene("matrices", settings, AWKWARD["odd labels"], title="图卷积", text="Привет, мир")
+    told = list(reported(export_deck(Deck("", (scene,)), "beamer")))
+    assert any("XeLaTeX" in each.notice for each in told) and "latexmkrc" in told[-1].files
+    [page] = compiled(written(told[-1].files, tmp_path) / "slides.tex")
+    assert "图卷积" in words(page) and "Привет, мир" in words(page)
+
+
+def test_every_formula_of_the_app_is_drawn_without_a_stray_command():
+    tables = MODELS, REMEDIES, AGGREGATORS, MESSAGES, UPDATES
+    for latex in (each.formula for table in tables for each in table.values()):
+        assert typeset(latex).width > 0.5 and not FOREIGN.search(latex)
+        assert glyphs("\\").isdisjoint(re.findall(r'href="#(\w+)"', typeset(latex).svg)), latex
+
+
+def glyphs(text):
+    return set(re.findall(r'href="#(\w+)"', typeset(in_formula(text)).svg))
+
+
+def test_a_name_in_a_formula_is_its_own_letters():
+    assert glyphs("5%_{<") == set().union(*map(glyphs, "5%_{<")) and len(glyphs("5%_{<")) == 5
+    assert ">贾 &lt;b&gt;</text>" in typeset(in_formula("贾 <b>")).svg
+
+
+@given(st.text())
+def test_no_text_opens_a_group_or_a_command_of_its_own(text):
+    bare = re.sub(r"\\[{}$%#&_^~=,|]", "", prose(text))
+    assert bare.count("{") == bare.count("}") and not bare.count("$") % 2 and not set("%#&") & set(bare)

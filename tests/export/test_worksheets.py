@@ -1,0 +1,191 @@
+"""Each sheet is solved here from its printed numbers alone, by PyG, NetworkX and autograd."""
+
+import json
+import re
+from fractions import Fraction
+from urllib.parse import urlsplit
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch_geometric.nn.conv.gcn_conv import gcn_norm
+
+from gcn_core import ExplorerError, Graph, load_graph, to_networkx
+from gcn_core.cli import main
+from gcn_core.export.making import finished, reported
+from gcn_core.export.worksheets import export_worksheets
+from gcn_core.graphs.editing import Drawing
+from gcn_core.lessons.questions.asking import judge, set_of
+from gcn_core.state.worksheets import name_of, named
+from gcn_core.text.expressions import evaluate
+from tests.support.files import compiled, words, written
+from tests.support.graphs import AWKWARD, graphs
+from tests.support.server import ROOT
+from tests.support.tabs import Tab
+
+ADDRESS = "http://127.0.0.1:8501"
+
+
+def number(latex):
+    """Only what is exact can be read."""
+    assert "." not in latex
+    return evaluate(
+        re.sub(r"\\t?frac\{(.*?)\}\{(.*)\}", r"(\1)/(\2)", re.sub(r"\\sqrt\{(\d+)\}", r"√\1", latex))
+    )
+
+
+def matrices(latex):
+    found = re.findall(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", latex)
+    return [np.array([list(map(number, row.split("&"))) for row in each.split(r"\\")]) for each in found]
+
+
+def typed(matrix):
+    return "\n".join(" ".join(f"{value:.12f}" for value in row) for row in matrix)
+
+
+def check(deck):
+    graph, asked = deck.scenes[0].own, {scene.task: scene.posed() for scene in deck.scenes}
+    last = {task: question.solve().steps[-1] for task, question in asked.items()}
+    n, entries = graph.n_nodes, graph.adjacency.tocoo()
+    rows = n if n <= 6 else 4
+
+    def is_answer(task, matrix, printed):
+        assert np.allclose(printed, matrix) and judge(asked[task], typed(matrix)).right, task
+        assert not judge(asked[task], typed(matrix + np.eye(*matrix.shape))).right
+
+    edges, weights = gcn_norm(
+        torch.tensor(np.array([entries.col, entries.row])).long(), torch.tensor(entries.data), n
+    )
+    sym = torch.zeros(n, n).double().index_put((edges[1], edges[0]), weights).numpy()
+    is_answer("a-hat", sym[:rows], matrices(last["a-hat"][1])[0])
+
+    a = graph.adjacency.toarray()
+    a[np.diag_indices(n)] += a.diagonal() == 0
+    mean = a / a.sum(axis=1, keepdims=True)
+    x, w = matrices(asked["layer"].given)
+    is_answer("layer", np.maximum(mean @ x @ w, 0)[:rows], matrices(last["layer"][1])[-1])
+
+    node, network = asked["field"].focus["node"], to_networkx(graph)
+    field = nx.ego_graph(network.reverse() if graph.directed else network, node, 2)
+    assert (
+        judge(asked["field"], set_of(field)).right
+        and not judge(asked["field"], set_of({*field} - {node})).right
+    )
+
+    if not graph.directed:
+        held = np.array(re.search(r"\((.*?)\)", asked["limit-value"].given)[1].split(","), dtype=float)
+        limit = (np.linalg.matrix_power(mean, 2**20) @ held)[graph.ids.index(node)]
+        assert number(last["limit-value"][1].split("=")[-1]) == pytest.approx(limit)
+        assert judge(asked["limit-value"], str(Fraction(limit).limit_denominator(2000))).right
+
+    x, *weights = (torch.tensor(each, requires_grad=True) for each in matrices(asked["descent"].given))
+    labelled, mean = int(deck.scenes[-1].own.labels.argmax()), torch.tensor(mean)
+    first = mean @ x @ weights[0]
+    assert (first[mean[labelled] > 0].abs() > 1e-9).all(), "ReLU has no slope at 0"
+    loss = torch.nn.functional.cross_entropy((mean @ first.relu() @ weights[1])[labelled], torch.tensor(0))
+    loss.backward()
+    torch.optim.SGD(weights, 0.5).step()
+    is_answer("descent", torch.cat(weights).detach().numpy(), np.vstack(matrices(last["descent"][1])))
+    assert loss.item() == pytest.approx(np.log(2))
+    return weights
+
+
+@pytest.mark.parametrize("seed", range(0, 40, 5))
+def test_generated_sheets_are_right_and_can_be_done_by_hand(seed):
+    for deck in (named(name_of(each)) for each in range(seed, seed + 5)):
+        assert all(each.grad.abs().sum() > 0 for each in check(deck)), "both layers learn"
+        solutions = " ".join(latex for scene in deck.scenes for _, latex in scene.posed().solve().steps)
+        assert max(map(int, re.findall(r"frac\{\d+\}\{(\d+)\}", solutions))) <= 144
+
+
+@settings(max_examples=30)
+@given(graphs().filter(lambda graph: graph.n_edges), st.integers(0, 999))
+def test_a_sheet_on_any_small_graph_is_right(graph, seed):
+    check(named(name_of(seed, Drawing(graph, None))))
+
+
+def test_the_links_that_were_handed_out_keep_their_problems():
+    for name, problems in json.loads((ROOT / "tests" / "saved" / "worksheets.json").read_bytes()).items():
+        deck = named(name)
+        assert deck.scenes[0].own.adjacency.toarray().tolist() == problems["adjacency"]
+        assert [each.tolist() for each in matrices(deck.scenes[-1].posed().given)] == problems["numbers"]
+        assert [deck.scenes[2].settings.node, deck.scenes[-1].own.labels.tolist()] == problems["nodes"]
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "said"),
+    [
+        ("layer", "1 2\n3 4", "Rows wanted: 3. Typed: 2."),
+        ("layer", "1 2\n3 / 4 5\n6 7", "in row b: 2. Typed: 4."),
+        ("layer", "1 2; 3 x; 5 6", "“x” in row b is not a number"),
+        (
+            "a-hat",
+            "[[1/2, 1/√6, 0], [1/√6, 1/3, 1/√6], [0, 1/√6, 1/3]]",
+            "1 entry of 9 is wrong, in row c, place 3",
+        ),
+        ("a-hat", "0 1/√2 0\n1/√2 0 1/√2\n0 1/√2 0", "left out the self-loops"),
+        ("a-hat", "1/2,1/2,0\n1/3,1/3,1/3\n0,1/2,1/2", "degree of the receiver"),
+        (
+            "a-hat",
+            "0,5 0,41 0\r\n0,41 0,33 0,41\r\n\r\n0\t0,41\t0,5\n",
+            "Each edge is divided by the square roots",
+        ),
+    ],
+)
+def test_a_matrix_as_students_type_it(task, reply, said):
+    scenes = named(name_of(0, Drawing(Graph.from_edges(["ab", "bc"]), None))).scenes
+    verdict = judge(next(each for each in scenes if each.task == task).posed(), reply)
+    assert said in verdict.said and verdict.right == reply.startswith("0,5")
+
+
+@pytest.mark.parametrize("drawing", [None, Drawing(AWKWARD["odd labels"], None)])
+def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
+    page = finished(export_worksheets([3], "html", ADDRESS, drawing))["worksheet-3.html"].decode()
+    links = [link.replace("&amp;", "&") for link in re.findall('href="(.*?)"', page)]
+    assert len(links) == 5 and "</script" not in page
+    for link, scene in zip(links, named(name_of(3, drawing)).scenes, strict=True):
+        tab = Tab({}, urlsplit(link).query, "home")
+        tab.restart()
+        assert tab.desk.query() == urlsplit(link).query
+        assert (tab.desk.talk.question().prompt, tab.desk.talk.question().given) == (
+            scene.posed().prompt,
+            scene.posed().given,
+        )
+
+
+@pytest.mark.parametrize("name", ["worksheet-", "worksheet-1-eJw", "worksheet-x"])
+def test_a_damaged_link_says_so(name):
+    desk = Tab({}, f"present={name}", "home").desk
+    assert desk.talk is None and "cut short" in desk.library.problems[0]
+
+
+def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, capfd):
+    def sheets(*flags):
+        assert main(["worksheet", "--out", str(tmp_path), "--format", "latex", *flags]) == 0
+        return {name: (tmp_path / name).read_bytes() for name in capfd.readouterr().out.split()}
+
+    several, alone = sheets("--seed", "6", "--variants", "3"), sheets("--seed", "7")
+    assert len(set(several.values())) == 6 and alone.items() <= several.items()
+    sheet, solutions = (" ".join(map(words, compiled(tmp_path / name))) for name in alone)
+    assert "Solution." not in sheet and solutions.count("Solution.") == 5 and "worksheet-7&scene=5" in sheet
+
+
+def test_a_sheet_with_odd_names_compiles(tmp_path):
+    files = finished(export_worksheets([0], "latex", ADDRESS, Drawing(AWKWARD["odd labels"], None)))
+    text = words(compiled(written(files, tmp_path) / "worksheet-0-solutions.tex")[0])
+    assert all(name in text for name in ("贾宝玉", "50%", "$x_1$"))
+
+
+def test_what_a_sheet_cannot_use_is_named():
+    heavy = Graph.from_edges([("a", "b", 0.3), ("b", "c", 2)], directed=True)
+    said = " ".join(
+        each.notice for each in reported(export_worksheets([0], "html", ADDRESS, Drawing(heavy, None)))
+    )
+    assert "weights are left out" in said and "limit is left out" in said
+    with pytest.raises(ExplorerError, match=r"at most 15 nodes\. Nodes here: 34"):
+        finished(export_worksheets([0], "html", ADDRESS, Drawing(load_graph("karate"), None)))
+    with pytest.raises(ExplorerError, match="address must be like"):
+        finished(export_worksheets([0], "html", "localhost:8501"))
