@@ -6,7 +6,7 @@ import re
 from itertools import combinations
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 from pptx import Presentation
@@ -91,12 +91,14 @@ def four_figures():
         st.tuples(st.sampled_from(["ab ", "W", "图", "x\n", ""]), st.integers(0, 300)), min_size=5, max_size=5
     )
 )
+@example([("", 0)] * 4 + [("x\n", 300)])
 def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
     texts = dict(
         zip(("title", "text", "question", "answer", "remarks"), (a * n for a, n in amounts), strict=True)
     )
     for rows in (four_figures.rows, []):
-        assert not list(faults(lay_out(Slide(rows=rows, **texts))))
+        found = list(faults(lay_out(Slide(rows=rows, **texts))))
+        assert not found
 
 
 def test_too_much_text_is_reported():

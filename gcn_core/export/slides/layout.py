@@ -1,6 +1,7 @@
 """Where everything stands on a slide of 1280×720 pixels. Figures get the room that the words leave."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,6 +30,7 @@ SMALLEST = 15
 _GAP, _GUTTER, _SIDE = 10, 24, 370
 #: Words give way until the figures have this much of their size on screen.
 _LEAST_ZOOM, _MOST_ZOOM = 0.95, 1.6
+_ZOOMS = 255
 #: As in legible.js, type from this size up may grow by so much. A file's font is a ninth larger at one size.
 _LEAST_RAISED, _MOST_GROWTH, _BACK_ROW = 12, 1.12, 14.4
 
@@ -132,7 +134,7 @@ def _stage(
     slide: Slide, words: dict[str, str], formula: Formula | None, left: float, top: float, scale: float,
     any_frame: bool,
 ) -> tuple[Layout, float, float]:  # fmt: skip
-    """With type of this scale. Also the figures' zoom, and the zoom that the width alone would allow."""
+    """With type of this scale. Also the figures' zoom, 0 if none fits, and what the width alone allows."""
     across, size = WIDTH - LEFT - left, scale * SIZES["caption"]
     above = list(_stacked(words, left, top, across, scale))
     y = above[-1].y + above[-1].height + _GAP if above else top
@@ -166,7 +168,8 @@ def _stage(
 
     fitting = ((across - _GUTTER * (len(row) - 1)) / sum(each.size[0] for each in row) for row in slide.rows)
     widest = min(_MOST_ZOOM, *fitting)
-    zoom = next(each for each in _shrinking(widest, 0.99) if needed(each) <= room or each < 0.01)
+    zooms = [widest * 0.99**step for step in range(_ZOOMS)]
+    zoom = [*zooms, 0][bisect_left(zooms, True, key=lambda each: needed(each) <= room)]
     y += max(0, room - needed(zoom)) / 3
     rows = []
     for row in slide.rows:
@@ -187,8 +190,8 @@ def _stage(
     return Layout(None, (), above, rows, below), zoom, widest
 
 
-def _shrinking(start: float, ratio: float = 0.95) -> Iterator[float]:
-    return (start * ratio**step for step in count())
+def _shrinking(start: float) -> Iterator[float]:
+    return (start * 0.95**step for step in count())
 
 
 def _fitted(role: str, text: str, top: float, height: float, size: float) -> Box:
