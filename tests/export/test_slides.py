@@ -41,7 +41,7 @@ LOOPS = Scene(
     reveal={"loops": True},
     afterword="The diagonal fills.",
 )
-STEPS = Scene("message-passing", Settings(graph="six-node", figures=("steps",)), title="Steps")
+STEPS = Scene("message-passing", Settings(graph="six-node", node="A", figures=("steps",)), title="Steps")
 WORDS = Scene(TEXT_PAGE, title=TYPED, text=f"{TYPED}\n\nD̃⁻¹ ≈ λ", notes=TYPED)
 DECK = Deck("Week 1", (LOOPS, STEPS, WORDS))
 
