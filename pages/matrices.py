@@ -3,12 +3,13 @@
 import streamlit as st
 
 from gcn_core.graphs.node_data import FEATURES
-from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
+from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.matrices.derivation import STEPS
+from gcn_core.lessons.matrices.settings import LENSES
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import sidebar
+from gcn_ui.panels import filters, sidebar
 
 session, subject, view, room = frame.begin()
 settings = subject.settings
@@ -17,9 +18,9 @@ with st.sidebar:
     with st.container():
         if view == "derive":
             controls.toggle("five", _("All five side by side"))
-        elif view == "spectrum":
-            controls.slider("power", _("Power k"), 1, MAX_LAYERS)
-        if subject.graph.n_nodes > MAX_WHOLE:
+        elif view == "filters":
+            filters.controls_of(session, subject)
+        if subject.graph.n_nodes > MAX_WHOLE and (view != "filters" or settings.lens == "powers"):
             controls.node("centre", _("Show numbers near"), subject.graph)
     with sidebar.folded(session):
         controls.toggle(
@@ -31,6 +32,12 @@ with st.sidebar:
             controls.select("features", _("Features"), FEATURES)
             controls.select("activation", _("Activation σ"), ACTIVATIONS)
             controls.seed(label=_("Seed of W"))
+        elif view == "filters":
+            controls.seed(label=_("Seed of the noise"))
+
+if view == "filters":
+    with room:
+        controls.segments("lens", _("Show"), LENSES, label_visibility="collapsed")
 
 if view == "derive" and not settings.five:
     at = STEPS.index(step) if (step := (settings.norm, settings.loops)) in STEPS else -1

@@ -2,30 +2,37 @@
 
 import streamlit as st
 
+from gcn_core.lessons.train.tasks import has_task
+from gcn_core.lessons.train.views import LIVE
 from gcn_core.text.translation import _
-from gcn_ui import controls, frame
+from gcn_ui import frame
 from gcn_ui.panels import training, watching
 
 session, subject, view, room = frame.begin()
 
-if not subject.graph.classes:
+if not has_task(subject):
     if subject.graph.n_edges:
         room.button(_("Use communities as labels"), on_click=session.change, args=({"communities": True},))
     frame.show(subject)
 else:
-    job = (watching.live_training if view == "live" else watching.finished_training)(session, subject)
+    job = (watching.live_training if view in LIVE else watching.finished_training)(session, subject)
     with st.sidebar:
         with st.container():
-            if view == "nodes":
-                controls.node("node", _("Node"), subject.graph)
+            training.view_controls(view, subject)
         training.model_controls(session, subject, job)
-    if view == "live":
+    if view in LIVE:
         with room:
             training.transport(session, subject, job)
+            if view == "molecules" and subject.settings.molecule:
+                st.button(_("All molecules"), on_click=session.change, args=({"molecule": 0},))
     training.warnings(session, subject)
-    watching.show_training(session, subject, job, live=view == "live")
+    watching.show_training(session, subject, job, live=view in LIVE)
     with st.container(key="backstage-tables"):
         if not training.is_under_way(job):
-            with st.expander(_("Every run, and every node's prediction"), key="tables"):
+            of_nodes = subject.settings.learns_nodes
+            with st.expander(
+                _("Every run, and every node's prediction") if of_nodes else _("Every run"), key="tables"
+            ):
                 training.table_of_runs(session, subject)
-                training.table_of_predictions(subject, job)
+                if of_nodes:
+                    training.table_of_predictions(subject, job)

@@ -1,8 +1,9 @@
-"""Make assets/data/*.npz from the public Cora and CiteSeer files.
+"""Make assets/data/*.npz from the public Cora, CiteSeer and MUTAG files.
 
     python scripts/bundle_datasets.py FOLDER
 
-FOLDER holds cora/ (cora.content.gz, cora.cites, public_split.json) and citeseer/ (Planetoid's raw files).
+FOLDER holds cora/ (cora.content.gz, cora.cites, public_split.json), citeseer/ (Planetoid's raw files) and
+mutag/ (the TU layout).
 """
 
 import json
@@ -31,7 +32,18 @@ def cora(folder: Path) -> Graph:
     return replace(graph, features=papers[:, 1:-1].astype(float), split=split)
 
 
+def write_mutag(folder: Path, path: Path) -> None:
+    """The TU files count from 1, list each bond in both directions, and label molecules 1 or −1."""
+    bonds, owner, elements, labels = (
+        np.loadtxt(folder / f"MUTAG_{name}.txt", np.int16, delimiter=",")
+        for name in ("A", "graph_indicator", "node_labels", "graph_labels")
+    )
+    once = bonds[bonds[:, 0] < bonds[:, 1]]
+    np.savez_compressed(path, bonds=once.T - 1, owner=owner - 1, elements=elements, labels=labels == 1)
+
+
 if __name__ == "__main__":
     source = Path(sys.argv[1])
     write_bundled(cora(source / "cora"), ASSETS / "data" / "cora.npz")
     write_bundled(read_planetoid(source / "citeseer", "citeseer"), ASSETS / "data" / "citeseer.npz")
+    write_mutag(source / "mutag", ASSETS / "data" / "mutag.npz")

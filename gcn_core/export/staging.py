@@ -10,12 +10,14 @@ from gcn_core.lessons.catalogue import Settings, build_view, view_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.lessons.train.tasks import has_task, task_of
+from gcn_core.lessons.train.views import LIVE
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
 
 def trains_live(scene: Scene) -> bool:
-    return scene.page == "train" and view_name(scene.page, scene.settings) == "live"
+    return scene.page == "train" and view_name(scene.page, scene.settings) in LIVE
 
 
 def staged(
@@ -35,12 +37,12 @@ def staged(
         settings = subject.settings
         if subject.note:
             yield notice(subject.note)
-        if subject.graph.classes and (
+        if has_task(subject) and (
             scene.page == "train" or (scene.page, settings.source) == ("depth", "trained")
         ):
             from gcn_core.learning.live import live_training
 
-            for latest in live_training(subject.graph, settings.setups(), settings.seed, settings.device):
+            for latest in live_training(task_of(subject), settings.setups(), settings.seed, settings.device):
                 subject = replace(subject, runs=latest)
                 if untrained:
                     break

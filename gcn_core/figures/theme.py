@@ -1,6 +1,7 @@
 """Colours. Figures are built in the light ones; the browser swaps in ``DARK`` when its theme is dark."""
 
 from collections.abc import Iterable
+from colorsys import hls_to_rgb
 
 PAPER = "#ffffff"
 INK = "#1b2433"
@@ -58,6 +59,16 @@ FONT = f'"Source Sans", "Source Sans Pro", {PRINT_FONT}'
 def colour(number: int) -> str:
     """Of a class or a curve. A node without a class has the number −1."""
     return NODE if number < 0 else PALETTE[number % len(PALETTE)]
+
+
+def many_colours(numbers: Iterable[int]) -> list[str]:
+    """The palette, and past its end further hues, so that no two numbers share a colour."""
+
+    def beyond(number: int) -> str:
+        parts = hls_to_rgb(number * 0.618034 % 1, (0.35, 0.55, 0.75)[number % 3], 0.6)
+        return "#" + bytes(round(255 * part) for part in parts).hex()
+
+    return [PALETTE[number] if number < len(PALETTE) else beyond(number) for number in numbers]
 
 
 def tint(code: str, strength: float) -> str:

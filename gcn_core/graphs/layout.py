@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
 from gcn_core.graphs.graph import Array, Graph
@@ -42,6 +43,13 @@ def layout_of(graph: Graph, nodes: Array) -> Array:
     return remember(key, lambda: _packed(pattern) if len(nodes) <= MAX_EDITED else _forces(pattern))
 
 
+def with_open_rings(graph: Graph) -> Placement:
+    """For a small graph of rings, such as a molecule. From its usual start, a layout often twists one."""
+    pattern = sp.csr_array(undirected(graph) != 0, dtype=float)
+    key = ("open rings", pattern.indptr.tobytes(), pattern.indices.tobytes())
+    return Placement(np.arange(graph.n_nodes), remember(key, lambda: _packed(pattern, from_distances=True)))
+
+
 def at_canvas_scale(positions: Array) -> Array:
     """A file's positions, rescaled if nodes would be drawn on top of each other or out of sight."""
     return positions if 20 <= _spacing(positions) <= 400 else positions * _SPACING / _spacing(positions)
@@ -52,11 +60,11 @@ def _spacing(points: Array) -> float:
     return float(np.median(KDTree(distinct).query(distinct, 2)[0][:, 1])) if len(distinct) > 1 else _SPACING
 
 
-def _packed(pattern: sp.csr_array) -> Array:
+def _packed(pattern: sp.csr_array, from_distances: bool = False) -> Array:
     """Each component by itself, then in rows from the largest."""
     component, points = components(pattern), np.zeros((pattern.shape[0], 2))
     groups = [np.flatnonzero(component == number) for number in np.unique(component)]
-    shapes = [_connected(pattern[nodes][:, nodes]) for nodes in groups]
+    shapes = [_connected(pattern[nodes][:, nodes], from_distances) for nodes in groups]
     sizes = [np.ptp(shape, axis=0) + _SPACING for shape in shapes]
     row_width = 1.5 * np.sqrt(sum(size.prod() for size in sizes))
     x = y = row_height = 0.0
@@ -69,7 +77,7 @@ def _packed(pattern: sp.csr_array) -> Array:
     return (points - points.mean(axis=0)).round() if len(points) else points
 
 
-def _connected(pattern: sp.csr_array) -> Array:
+def _connected(pattern: sp.csr_array, from_distances: bool) -> Array:
     n = pattern.shape[0]
     if n < 3:
         return np.arange(n)[:, None] * np.array([_SPACING, 0])
@@ -77,13 +85,22 @@ def _connected(pattern: sp.csr_array) -> Array:
 
     network = nx.from_scipy_sparse_array(pattern)
     # Kamada–Kawai draws regular shapes truly, but hides the clusters of a larger, denser graph.
+    start = dict(enumerate(_by_distances(pattern))) if from_distances else None
     is_dense = n > 60 and pattern.nnz > 4 * n
-    found = nx.spring_layout(network, seed=0) if is_dense else nx.kamada_kawai_layout(network)
+    found = nx.spring_layout(network, seed=0) if is_dense else nx.kamada_kawai_layout(network, pos=start)
     points = np.array([found[node] for node in range(n)])
     points -= points.mean(axis=0)
     points = points @ principal_axes(points)
     points *= np.where(points[0] > 1e-6, -1, 1)
     return _apart(points * _SPACING / _spacing(points))
+
+
+def _by_distances(pattern: sp.csr_array) -> Array:
+    """Classical scaling of the hops, with a little noise to part the nodes that it puts in one place."""
+    centring = np.eye(pattern.shape[0]) - 1 / pattern.shape[0]
+    values, vectors = np.linalg.eigh(-centring @ shortest_path(pattern) ** 2 @ centring / 2)
+    points = vectors[:, -2:] * np.sqrt(abs(values[-2:]))
+    return points + np.random.default_rng(0).normal(0, 0.05, points.shape)
 
 
 def _apart(points: Array) -> Array:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import softmax
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import aligned
@@ -13,17 +12,22 @@ from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS, Model
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.task import Task
 
 MAX_SNAPSHOTS = 60
 _SHOWN_NODES = 700
 
 
 def live_training(
-    graph: Graph, setups: Sequence[Setup], seed: int, device: str, should_stop: Callable[[], bool] = bool
+    task: Graph | Task,
+    setups: Sequence[Setup],
+    seed: int,
+    device: str,
+    should_stop: Callable[[], bool] = bool,
 ) -> Iterator[tuple[Run, ...]]:
     """Yields the runs before the first step, after each step, and once more when they have been tested."""
-    trainers = [Trainer(graph, setup, [seed], device) for setup in setups]
-    first, nodes = trainers[0], sample_nodes(np.arange(graph.n_nodes), _SHOWN_NODES)
+    trainers = [Trainer(task, setup, [seed], device) for setup in setups]
+    first = trainers[0]
     snapshots: list[Snapshot] = []
     every = -(-first.setup.steps // (MAX_SNAPSHOTS - 2))
 
@@ -32,27 +36,27 @@ def live_training(
 
     while not (should_stop() or all(trainer.done for trainer in trainers)):
         if first.steps % every == 0 and not first.done:
-            snapshots.append(_snapshot(first, first.steps, nodes, snapshots))
+            snapshots.append(_snapshot(first, first.steps, snapshots))
         yield reported([trainer.progress()[0] for trainer in trainers])
         for trainer in trainers:
             if not (trainer.done or should_stop()):
                 trainer.step()
     runs = [trainer.finish()[0] for trainer in trainers]
     snapshots = [each for each in snapshots if each.step < runs[0].kept_step]
-    snapshots.append(_snapshot(first, runs[0].kept_step, nodes, snapshots))
+    snapshots.append(_snapshot(first, runs[0].kept_step, snapshots))
     yield reported(runs)
 
 
-def _snapshot(trainer: Trainer, step: int, nodes: Array, earlier: list[Snapshot]) -> Snapshot:
+def _snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
     layers, scores = trainer.look()
     scores = np.nan_to_num(scores.astype(float), nan=0, posinf=0, neginf=0)
     space, h, plane = _embedding(trainer, layers)
+    nodes = sample_nodes(np.arange(len(h)), _SHOWN_NODES)
     h = np.nan_to_num(h[nodes].astype(float), nan=0, posinf=0, neginf=0)
     points = h if h.shape[1] == 2 else aligned(h, earlier[-1].points if earlier else None)
-    predicted, confidence = scores.argmax(axis=1).astype(np.int16), softmax(scores, axis=1).max(axis=1)
-    return Snapshot(
-        step, nodes, points, trainer.gradient_norms(), predicted, confidence.astype(np.float16), space, plane
-    )
+    predicted, confidence = trainer.task.verdicts(scores)
+    verdicts = predicted.astype(np.int16), confidence.clip(-6e4, 6e4).astype(np.float16)
+    return Snapshot(step, nodes, points, trainer.gradient_norms(), *verdicts, space, plane)
 
 
 def _embedding(trainer: Trainer, layers: list[Array]) -> tuple[str, Array, Array | None]:
@@ -61,6 +65,10 @@ def _embedding(trainer: Trainer, layers: list[Array]) -> tuple[str, Array, Array
     With the plane that classifies them, where one does.
     """
     plane, last = trainer.classifier(), layers[-1]
+    if (
+        pooling := trainer.task.pooling(np.arange(len(trainer.task.labels)), trainer.setup.pooling)
+    ) is not None:
+        return "pooled", pooling @ last, None
     if trainer.setup.has_head:
         return "last", last, plane if last.shape[1] == 2 else None
     if len(layers) < 2 or layers[-2].shape[1] != 2:

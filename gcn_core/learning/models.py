@@ -59,6 +59,8 @@ class Model:
     helper = ""
     #: Vectors kept for each edge, to judge the memory needed.
     per_edge = 0
+    #: Whether a layer has a dense layer inside it, whose parameters' names start with ``inner.``.
+    has_inner = False
 
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
         """What the layers multiply by."""
@@ -159,6 +161,21 @@ class GAT(Model):
         return scatter(terms, receivers, 1, at.rows).flatten(2)
 
 
+class GIN(Model):
+    """MLP(hᵢ + Σⱼ hⱼ), with two dense layers: Xu et al.'s GIN with ε = 0. Edge weights play no part."""
+
+    by_a_hat_alone = False
+    has_inner = True
+
+    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        return a_hat.sign()
+
+    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+        messages = h @ w["weight"]
+        gathered = messages[:, : at.rows] + at.a_hat @ messages
+        return (gathered + w.get("inner.bias", 0)).relu() @ w["inner.weight"]
+
+
 def _chebyshev(order: int) -> Model:
     return Chebyshev(
         f"Chebyshev, K = {order}", rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
@@ -184,6 +201,11 @@ MODELS: dict[str, Model] = {
     ),
     "sage": FirstOrder(
         "GraphSAGE", r"\sigma(H W_0 + D^{-1} A H W_1)", _TWO_TERMS, norm="row", self_loops=False, terms=2
+    ),
+    "gin": GIN(
+        "GIN", r"\sigma(\mathrm{MLP}(H + A H))",
+        "gnn.GINConv(nn.Sequential(nn.Linear(a, b, bias=BIAS), nn.ReLU(), nn.Linear(b, b, bias=BIAS)))",
+        "layer(h, edges)", "sum", False, ("none", "residual", "jumping"), linear_start=True,
     ),
     "gcnii": GCNII(
         "GCNII", r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",

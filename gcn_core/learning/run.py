@@ -14,10 +14,10 @@ class Snapshot:
     """The model at one step: a sample of the nodes in 2-D, and the norm of each layer's gradient.
 
     Attributes:
-        predicted: Every node's likeliest class.
-        confidence: The probability of that class.
+        predicted: Every item's class, as the task's ``verdicts`` give it.
+        confidence: The probability of that class, or a pair's score.
         space: What the points are: the ``last`` layer, projected if it is wider than two; or the ``hidden``
-            layer before it, as it is or ``gathered`` by Â.
+            layer before it, as it is or ``gathered`` by Â; or ``pooled``, one point a molecule.
         plane: If [x, y, 1] times a matrix gives a point's class scores, that matrix.
     """
 

@@ -18,6 +18,7 @@ STOPPING = (
     "best",  # never, but keeping the step of highest validation accuracy
 )
 ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": N_("None")}
+POOLINGS = {"sum": N_("sum pooling"), "mean": N_("mean pooling")}
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,13 @@ class Setup:
     plain_glorot: bool = False
     #: End in a layer of width 2 and a dense classifier, so that the embedding can be drawn as it is.
     bottleneck: bool = False
+    #: For whole graphs: how their nodes' rows become one, before a dense classifier.
+    pooling: str = ""
 
     def __post_init__(self) -> None:
         tables: dict[str, Any] = {"model": MODELS, "norm": NORMALISATIONS, "remedy": REMEDIES}
-        for name, table in (tables | {"stopping": STOPPING, "activation": ACTIVATIONS}).items():
+        tables |= {"stopping": STOPPING, "activation": ACTIVATIONS, "pooling": ("", *POOLINGS)}
+        for name, table in tables.items():
             if getattr(self, name) not in table:
                 raise unknown(name, getattr(self, name), table)
         ranges = {
@@ -110,11 +114,15 @@ class Setup:
 
     @property
     def has_head(self) -> bool:
-        return self.has_stem or self.bottleneck or self.remedy == "jumping"
+        return self.bottleneck or self._ends_wide
+
+    @property
+    def _ends_wide(self) -> bool:
+        return self.has_stem or self.remedy == "jumping" or bool(self.pooling)
 
     def widths(self, n_features: int, n_classes: int) -> list[int]:
         """Of what enters each graph layer, and of what leaves the last."""
-        last = self.hidden if self.has_stem or self.remedy == "jumping" else 2 if self.has_head else n_classes
+        last = self.hidden if self._ends_wide else 2 if self.has_head else n_classes
         return [self.hidden if self.has_stem else n_features, *[self.hidden] * (self.layers - 1), last]
 
     @property
@@ -128,6 +136,8 @@ class Setup:
             parts.append(ngettext("{n} layer", "{n} layers", self.layers))
         if self.resolved().remedy != "none":
             parts.append(_(self.cure.title))
+        if self.pooling:
+            parts.append(_(POOLINGS[self.pooling]))
         return ", ".join(parts)
 
 
@@ -151,6 +161,13 @@ RECIPES = {
         layers=3, hidden=4, activation="tanh", weight_decay=0, inner_decay=0, steps=300, bottleneck=True
     ),
 }  # fmt: skip
+#: The other tasks have one recipe each.
+TASK_RECIPES = {
+    # Kipf and Welling's graph auto-encoder.
+    "links": Setup(hidden=32, weight_decay=0, inner_decay=0, steps=200, plain_glorot=True),
+    # The last step counts: a validation fold of 19 molecules is too small to choose one.
+    "molecules": Setup("gin", layers=3, hidden=32, weight_decay=0, inner_decay=0, steps=150, pooling="sum"),
+}
 
 
 def make_setup(recipe: str = "tutorial", **changes: Any) -> Setup:

@@ -3,7 +3,7 @@
 from gcn_core.graphs.graph import exactly
 from gcn_core.lessons.common.settings import FRAME
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Page, View
+from gcn_core.lessons.common.view import Page, Tab, View
 from gcn_core.lessons.depth import views as depth
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import views as experiments
@@ -11,6 +11,8 @@ from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.lessons.graph import views as graph
 from gcn_core.lessons.home import views as home
 from gcn_core.lessons.home.settings import HomeSettings
+from gcn_core.lessons.limits import views as limits
+from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.lessons.matrices import views as matrices
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.message_passing import views as passing
@@ -28,6 +30,7 @@ PAGES: dict[str, Page] = {
     "message-passing": passing.PAGE,
     "model": model.PAGE,
     "depth": depth.PAGE,
+    "limits": limits.PAGE,
     "train": train.PAGE,
     "experiments": experiments.PAGE,
 }
@@ -36,6 +39,7 @@ PAGES: dict[str, Page] = {
 class Settings(
     ExperimentsSettings,
     TrainSettings,
+    LimitsSettings,
     DepthSettings,
     ModelSettings,
     PassingSettings,
@@ -48,11 +52,17 @@ class Settings(
 def up_to_date(page: str, settings: Settings) -> Settings:
     """With the view that has taken the place of one that is gone."""
     moved = PAGES[page].moved if page in PAGES else {}
-    return settings.changed(moved[settings.view]) if settings.view in moved else settings
+    if settings.view not in moved:
+        return settings
+    return settings.changed({"figures": settings.figures} | moved[settings.view])
 
 
 def view_name(page: str, settings: Settings) -> str:
     return settings.view if settings.view in PAGES[page].views else next(iter(PAGES[page].views))
+
+
+def tab_of(page: str, settings: Settings) -> Tab:
+    return PAGES[page].views[view_name(page, settings)]
 
 
 def view_title(page: str, settings: Settings) -> str:
@@ -62,7 +72,7 @@ def view_title(page: str, settings: Settings) -> str:
 
 
 def build_view(page: str, subject: Subject[Settings]) -> View:
-    tab = PAGES[page].views[view_name(page, subject.settings)]
+    tab = tab_of(page, subject.settings)
     if tab.needs_nodes and not subject.graph.n_nodes:
         return View(
             notes=[_("The graph has no nodes. Draw some on the Graph page, or choose another graph.")]
@@ -72,7 +82,7 @@ def build_view(page: str, subject: Subject[Settings]) -> View:
 
 def view_key(page: str, subject: Subject[Settings]) -> object:
     """Equal for two subjects that give the same view. An animation holds all its frames."""
-    tab = PAGES[page].views[view_name(page, subject.settings)]
+    tab = tab_of(page, subject.settings)
     settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - tab.still_of(subject.settings))
     positions = None if subject.positions is None else subject.positions.tobytes()
     runs = [run.key for run in subject.runs], subject.colours

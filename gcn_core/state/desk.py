@@ -7,6 +7,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, blank
+from gcn_core.lessons.catalogue import tab_of
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import kinds
@@ -208,8 +209,9 @@ class Desk:
     def pick(self, changes: Mapping[str, Any]) -> None:
         """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
         bench = self.bench
-        again = bench.page == "matrices" and bench.settings.changed(changes) == bench.settings
-        bench.change({"node": "", "sender": "", "column": None} if again else changes)
+        made = tab_of(bench.page, bench.settings).clicked(bench.settings, changes)
+        again = bench.page == "matrices" and bench.settings.changed(made) == bench.settings
+        bench.change({"node": "", "sender": "", "column": None} if again else made)
         if isinstance(self.talk, Course) and "node" in changes:
             self.talk.pick(changes["node"])
 

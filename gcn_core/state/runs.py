@@ -8,6 +8,7 @@ from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Entry, Ledger, identity
+from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.jobs import Job
 
 #: Pace → steps a second.
@@ -26,8 +27,8 @@ class Runs:
 
     def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
         """The job for exactly this graph and these settings. A new one stands ready before its first step."""
-        settings, setups = subject.settings, subject.settings.setups()
-        key = (subject.graph.fingerprint, setups, settings.seed, settings.device)
+        settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
+        key = (task.fingerprint, setups, settings.seed, settings.device)
         self._note()
         job = self.trainings.pop(key, None)
         if job is not None and anew:
@@ -37,7 +38,7 @@ class Runs:
             def work(should_stop: Callable[[], bool]) -> Iterator[tuple[Run, ...]]:
                 from gcn_core.learning.live import live_training
 
-                yield from live_training(subject.graph, setups, settings.seed, settings.device, should_stop)
+                yield from live_training(task, setups, settings.seed, settings.device, should_stop)
 
             job = Job(work)
             job.step()
@@ -58,7 +59,7 @@ class Runs:
 
     def entries(self, subject: Subject[Settings]) -> list[Entry]:
         self._note()
-        return self.ledger.entries(subject.graph.fingerprint)
+        return self.ledger.entries(task_of(subject).fingerprint)
 
     def delete(self, run: Run) -> None:
         self._note()

@@ -9,6 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.lessons.common.settings import OWN
+from gcn_core.lessons.limits.pairs import SIDEBAR
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.translation import _
 from gcn_ui import controls
@@ -18,12 +19,15 @@ from gcn_ui.session import Session
 
 def common_controls(session: Session) -> None:
     """Those that would do nothing on this page are left out."""
-    page = session.bench.page
-    if page in ("experiments", "deck") or (page, session.bench.settings.view) == ("graph", "load"):
+    page, settings = session.bench.page, session.bench.settings
+    if page in ("experiments", "deck") or (page, settings.view) == ("graph", "load"):
         return
-    _graph(session)
+    is_pair = (page, settings.view) == ("limits", "apart")
+    has_graph = settings.pair == SIDEBAR if is_pair else (page, settings.view) != ("train", "molecules")
     with st.container():
-        _download(session)
+        if has_graph:
+            _graph(session)
+            _download(session)
         if page == "graph":
             with st.expander(_("My graphs")):
                 _my_graphs(session)
@@ -32,7 +36,7 @@ def common_controls(session: Session) -> None:
             if session.bench.settings.graph in GENERATORS:
                 with st.expander(_("Generator")):
                     _generator(session)
-    if page not in ("home", "graph"):
+    if page not in ("home", "graph") and not is_pair:
         controls.segments(
             "norm",
             _("Normalisation"),

@@ -10,15 +10,17 @@ import streamlit as st
 from gcn_core.export.homework import notebook_files, script_files
 from gcn_core.export.making import as_one
 from gcn_core.figures.theme import RUN_COLOURS
+from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import MAX_LAYERS, RECIPES
+from gcn_core.learning.setup import MAX_LAYERS, POOLINGS, RECIPES
+from gcn_core.learning.tasks.molecules import FOLDS
+from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import Concern, mended
-from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.ledger import (
     Entry,
     has_begun,
@@ -27,7 +29,10 @@ from gcn_core.lessons.train.ledger import (
     run_name,
     runs_table,
 )
-from gcn_core.lessons.train.views import concerns, shown_runs
+from gcn_core.lessons.train.live_figure import shown_runs
+from gcn_core.lessons.train.settings import TASK_MODELS
+from gcn_core.lessons.train.tasks import task_of
+from gcn_core.lessons.train.views import concerns
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.memo import remember
 from gcn_core.state.runs import Training, has_trained
@@ -51,19 +56,22 @@ _MENDS = {
 
 
 def model_controls(session: Session, subject: Subject[Settings], job: Training) -> None:
-    setup = subject.settings.setups()[0]
-    controls.select("model", _("Model"), MODELS, setup.model)
+    setup, of_nodes = subject.settings.setups()[0], subject.settings.learns_nodes
+    controls.select(
+        "model", _("Model"), {k: MODELS[k] for k in (MODELS if of_nodes else TASK_MODELS)}, setup.model
+    )
     with st.container():  # always there, or the panel below would move, and fold up
         if setup.kind.self_loops is not None:
             st.caption(_("This model uses neither the normalisation nor the self-loops above."))
         elif setup.kind.norm:
             st.caption(_("This model does not use the normalisation above."))
     with sidebar.folded(session):
-        controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
-        controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
+        if of_nodes:
+            controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
+            controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
         controls.segments("pace", _("Pace"), {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")})
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
-        if len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
+        if of_nodes and len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
             controls.select("train_remedy", _("Remedy"), remedies, setup.remedy)
         controls.number("hidden", _("Hidden width"), 1, 4096, shown=setup.hidden)
         controls.number(
@@ -87,6 +95,21 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         _downloads(session, subject, job)
 
 
+def view_controls(view: str, subject: Subject[Settings]) -> None:
+    if view == "nodes":
+        controls.node("node", _("Node"), subject.graph)
+    elif view == "links":
+        controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
+        with st.container(horizontal=True, gap="xsmall"):
+            controls.node("node", _("Node"), subject.graph)
+            controls.node("partner", _("Other node"), subject.graph)
+    elif view == "molecules":
+        controls.segments("pooling", _("Pooling"), {name: name for name in POOLINGS}, width="stretch")
+        with st.container(horizontal=True, gap="xsmall"):
+            controls.number("fold", _("Test fold"), 1, FOLDS)
+            controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
+
+
 def warnings(session: Session, subject: Subject[Settings]) -> None:
     """What would mislead this training, each with the button that mends it. The graph as loaded is kept."""
 
@@ -99,7 +122,7 @@ def warnings(session: Session, subject: Subject[Settings]) -> None:
             session.bench.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
 
     with st.container(gap="xxsmall"):
-        for found in concerns(subject) if session.talk is None else ():
+        for found in concerns(subject) if session.talk is None and subject.settings.learns_nodes else ():
             with st.container(key=f"concern-{found.kind}", horizontal=True, vertical_alignment="center"):
                 st.text(sentences.concern(found, subject.graph), width="stretch")
                 controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"mend-{found.kind}")
@@ -136,10 +159,8 @@ def is_under_way(job: Training) -> bool:
     return not job.done and (job.playing or has_trained(job))
 
 
-def _downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
-    setup, run = subject.settings.setups()[0], job.latest[0] if job.done and job.latest else None
-    steps = run.steps if run is not None and run.stopped else None
-    st.caption(_("Download"))
+def _homework(subject: Subject[Settings], run: Run | None) -> None:
+    setup, steps = subject.settings.setups()[0], run.steps if run is not None and run.stopped else None
     arguments = subject.graph, setup, subject.settings.seed, steps
     bridge.download_button(
         _("PyG script"),
@@ -155,6 +176,13 @@ def _downloads(session: Session, subject: Subject[Settings], job: Training) -> N
         "notebooks.zip",
         help=_("The same in explained cells: one complete, and one with gaps and checks for students."),
     )
+
+
+def _downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
+    run = job.latest[0] if job.done and job.latest else None
+    st.caption(_("Download"))
+    if subject.settings.learns_nodes:
+        _homework(subject, run)
     if run is None:
         st.caption(_("Weights and history follow once the run is over."))
     else:
@@ -187,7 +215,7 @@ def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
                 _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
             )
         return
-    tested = len(Split.of(subject.graph).nodes[Role.TEST])
+    tested = len(as_task(task_of(subject)).items(Role.TEST))
     with st.container(key="runs", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{_('Runs on this graph')}**", width="stretch")

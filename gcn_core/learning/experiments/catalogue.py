@@ -1,12 +1,17 @@
 """The experiments: what each trains, and what has been published for it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.datasets.generators import Order, block_model
+from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.graphs.graph import Graph
-from gcn_core.learning.setup import Setup, make_setup
+from gcn_core.learning.setup import TASK_RECIPES, Setup, make_setup
+from gcn_core.learning.tasks.links import Links
+from gcn_core.learning.tasks.molecules import FOLDS, Molecules
+from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_
@@ -26,11 +31,25 @@ class Trial:
     published: str = ""
     #: For a generated graph: its homophily, and the unevenness of its degrees.
     blocks: tuple[float, float | None] | None = None
+    #: ``nodes``, or a key of `TASK_RECIPES`.
+    task: str = "nodes"
+    #: Whether the task's own baseline stands in place of a model.
+    is_baseline: bool = False
 
     def graph(self) -> Graph:
         if self.blocks is None:
             return built_in(self.dataset)
         return block_model(Order(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
+
+    def rounds(self, seeds: int) -> Iterator[tuple[list[Task], range]]:
+        """Folds, with the seeds that train on each of them. A seed also chooses which links are hidden."""
+        if self.task == "links":
+            for seed in range(seeds):
+                yield [Links.of(self.graph(), seed=seed)], range(seed, seed + 1)
+        elif self.task == "molecules":
+            yield [Molecules.of(mutag(), fold) for fold in range(FOLDS)], range(seeds)
+        else:
+            yield [as_task(self.graph())], range(seeds)
 
 
 @dataclass(frozen=True)
@@ -49,6 +68,7 @@ class Experiment:
     measures_energy: bool = False
     #: Rows whose curves are drawn only after a click on the legend, so that no plot has more than five.
     aside: tuple[str, ...] = ()
+    metric: str = N_("Test accuracy")
 
 
 _COMPARED = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
@@ -87,6 +107,12 @@ _ON_BLOCKS = {
     **{title: Setup(model=model) for title, model in _COMPARED.items()},
     "GraphSAGE": Setup(model="sage"),
 }
+_POOLED: tuple[tuple[str, dict[str, Any], str], ...] = (
+    (N_("GCN, sum pooling"), {"model": "gcn"}, "85.6 ± 5.8"),
+    (N_("GCN, mean pooling"), {"model": "gcn", "pooling": "mean"}, ""),
+    (N_("GIN, sum pooling"), {}, "89.4 ± 5.6"),
+    (N_("GIN, mean pooling"), {"pooling": "mean"}, ""),
+)
 _BLOCKS = N_(
     "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and noisy "
     "features. A fifth of the nodes train, with the recipe tutorial."
@@ -194,5 +220,49 @@ EXPERIMENTS = {
         ),
         seeds=10,
         axis=N_("Homophily"),
+    ),
+    "links": Experiment(
+        N_("Links"),
+        N_("Can hidden citations be found?"),
+        (
+            N_(
+                "Each seed hides other edges of Cora: 5% for validation and 10% for the test, with as many "
+                "pairs that are no edge. The auto-encoder is a GCN of widths 32 and 16, after 200 steps. AUC "
+                "is how often a hidden edge outscores a non-edge."
+            ),
+        ),
+        (
+            Trial(N_("Graph auto-encoder"), "Cora", TASK_RECIPES["links"], published="91.0", task="links"),
+            Trial(N_("Common neighbours"), "Cora", Setup(), task="links", is_baseline=True),
+        ),
+        seeds=10,
+        source=N_("Kipf and Welling 2016, Variational Graph Auto-Encoders, Table 1"),
+        differences=N_("Their loss takes in every non-edge at each step, and ours a fresh sample."),
+        metric=N_("Test AUC"),
+    ),
+    "molecules": Experiment(
+        N_("Molecules"),
+        N_("Which layer and which pooling classify whole graphs best?"),
+        (
+            N_(
+                "MUTAG in ten folds; a seed's figure is its accuracy over all ten. Three layers of 32 train "
+                "on eight folds for 150 steps, and the last step is tested. The ninth fold is only watched."
+            ),
+        ),
+        (
+            *(
+                Trial(
+                    row, "MUTAG", replace(TASK_RECIPES["molecules"], **how), "mutag", figure, task="molecules"
+                )
+                for row, how, figure in _POOLED
+            ),
+            Trial(N_("The larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True),
+        ),
+        seeds=10,
+        source=N_("Xu et al. 2019, Table 1, whose ± is over folds"),
+        differences=N_(
+            "They train a deeper model for longer, and report the step and the settings that do best on the "
+            "folds that are scored. Here nothing is chosen on those, so less is to be expected."
+        ),
     ),
 }

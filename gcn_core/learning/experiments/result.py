@@ -9,7 +9,7 @@ from gcn_core.paths import ASSETS
 
 @dataclass(frozen=True)
 class Cell:
-    """One value a seed: accuracies as fractions, and the energy where it was measured (None if undefined)."""
+    """One value a seed: the metric as fractions, and the energy where it was measured (None if undefined)."""
 
     row: str
     column: str

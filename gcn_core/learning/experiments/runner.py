@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.graphs.datasets import missing_download
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
 from gcn_core.learning.hardware import describe_machine, pick_device
-from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.measures import energy
 from gcn_core.maths.spectrum import find_limit
 
@@ -27,10 +27,10 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
     result = Result(name, seeds, command, describe_machine(pick_device(device)), skipped=(*sorted(skipped),))
     yield result
     for number, trial in enumerate(trials):
-        graph, earlier, cell = trial.graph(), result.cells, Cell(trial.row, trial.column, (), ())
-        for runs in train_seeds(graph, trial.setup, range(seeds), device, curves=False):
-            if runs:
-                cell = _extended(cell, trial, graph, runs, experiment.measures_energy)
+        earlier, cell = result.cells, Cell(trial.row, trial.column, (), ())
+        for measured in _measured(trial, seeds, device, experiment.measures_energy):
+            if measured:
+                cell = _extended(cell, measured, experiment.measures_energy)
                 result = replace(
                     result,
                     cells=(*earlier, cell),
@@ -40,15 +40,48 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
             yield result
 
 
-def _extended(cell: Cell, trial: Trial, graph: Graph, runs: list[Run], with_energy: bool) -> Cell:
-    energies = []
-    if with_energy:
-        limit = find_limit(graph, trial.setup.norm, trial.setup.self_loops)
-        last_hidden = -1 if trial.setup.has_head else -2
-        energies = [energy(limit, layer_outputs(graph, run)[last_hidden]) for run in runs]
+def _measured(trial: Trial, seeds: int, device: str, with_energy: bool) -> Iterator[list[Array]]:
+    """After every step, the seeds that have just been through all their folds, usually none.
+
+    Each has its test and training metric and its energy: means over the folds, by their test items.
+    """
+    for folds, group in trial.rounds(seeds):
+        sizes = [len(task.items(Role.TEST)) for task in folds]
+        found: dict[int, list[tuple[float, ...]]] = {seed: [] for seed in group}
+        for task in folds:
+            for ended in _on_one_fold(trial, task, group, device, with_energy):
+                for seed, values in ended.items():
+                    found[seed].append(values)
+                yield [np.average(found[seed], 0, sizes) for seed in ended if task is folds[-1]]
+
+
+def _on_one_fold(
+    trial: Trial, task: Task, seeds: range, device: str, with_energy: bool
+) -> Iterator[dict[int, tuple[float, ...]]]:
+    if trial.is_baseline:
+        yield dict.fromkeys(seeds, (task.baseline(Role.TEST), task.baseline(Role.TRAIN), np.nan))
+        return
+    limit = find_limit(task.graph, trial.setup.norm, trial.setup.self_loops) if with_energy else None
+    last_hidden = -1 if trial.setup.has_head else -2
+    for runs in train_seeds(task, trial.setup, seeds, device, curves=False):
+        yield {
+            run.seed: (
+                run.test_accuracy or 0.0,
+                run.history["train_accuracy"][run.kept_step],
+                energy(limit, layer_outputs(task, run)[last_hidden]) if limit else np.nan,
+            )
+            for run in runs
+        }
+
+
+def _extended(cell: Cell, measured: list[Array], with_energy: bool) -> Cell:
+    test, train, energies = np.transpose(measured).tolist()
     return replace(
         cell,
-        test=(*cell.test, *(round(run.test_accuracy or 0.0, 5) for run in runs)),
-        train=(*cell.train, *(round(float(run.history["train_accuracy"][run.kept_step]), 5) for run in runs)),
-        energy=(*cell.energy, *(float(f"{e:.4g}") if np.isfinite(e) else None for e in energies)),
+        test=(*cell.test, *(round(each, 5) for each in test)),
+        train=(*cell.train, *(round(each, 5) for each in train)),
+        energy=(
+            *cell.energy,
+            *(float(f"{e:.4g}") if np.isfinite(e) else None for e in energies if with_energy),
+        ),
     )

@@ -11,11 +11,12 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.fast.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.maths.remedies import drop_edges, edge_numbers
 
@@ -25,9 +26,9 @@ _FULL = 0.25
 
 @dataclass(frozen=True)
 class Problem:
-    """A graph as one setup sees it."""
+    """A task as one setup sees it."""
 
-    graph: Graph
+    task: Task
     setup: Setup
     operator: Operator
     #: What the layers multiply by: Â, or a variation of it from Kipf and Welling's Table 3.
@@ -35,23 +36,29 @@ class Problem:
     features: sp.csr_array
 
     @classmethod
-    def of(cls, graph: Graph, setup: Setup) -> "Problem":
-        operator = build_operator(graph, setup.norm, self_loops=setup.self_loops)
-        matrix, features = setup.kind.matrix(operator.matrix), graph.inputs
+    def of(cls, task: Task, setup: Setup) -> "Problem":
+        operator = build_operator(task.graph, setup.norm, self_loops=setup.self_loops)
+        matrix, features = setup.kind.matrix(operator.matrix), task.graph.inputs
         if setup.normalise_features:
             features = sp.diags_array(inverse_power(abs(features).sum(axis=1), 1)) @ features
-        return cls(graph, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
+        return cls(task, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
 
 
 class Field:
-    """Features and one block of Â a layer. Row r of the model's output belongs to ``targets[r]``.
+    """Features and one block of Â a layer, for some items of a task.
 
-    ``learners`` are the targets that enter the loss. Gradients are right only for a loss on those.
+    ``learning`` are the items that enter the loss. Gradients are right only for a loss on those.
     """
 
     def __init__(
-        self, problem: Problem, targets: Array, learners: Array, seeds: int, device: torch.device
+        self, problem: Problem, items: Array, learning: Array, seeds: int, device: torch.device
     ) -> None:
+        #: Row r of the last layer belongs to ``targets[r]``.
+        targets, learners = problem.task.nodes(items), problem.task.nodes(learning)
+        pooling, self.items = problem.task.pooling(items, problem.setup.pooling), items
+        self.pooling = (
+            None if pooling is None else SparseMatrix(pooling, np.isin(items, learning), seeds, device)
+        )
         setup, remedy = problem.setup, problem.setup.cure
         reach = setup.kind.reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)
@@ -95,7 +102,7 @@ class Field:
             # Degrees count all of Ã, also the entries that Â has lost to a degree of 0.
             adjacency = problem.operator.adjacency[nodes][:, nodes]
             self._whole = SparseMatrix(adjacency.sorted_indices(), to_loss <= 0, seeds, device)
-            numbers = edge_numbers(*self._whole.entries, len(nodes), problem.graph.directed)
+            numbers = edge_numbers(*self._whole.entries, len(nodes), problem.task.graph.directed)
             self._kind, self._edge_of_entry = (
                 NORMALISATIONS[setup.norm],
                 numbers.unique(return_inverse=True)[1],

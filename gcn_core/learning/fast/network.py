@@ -22,7 +22,7 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 class Network:
-    """[dense stem] → graph layers → [dense head]. Without a head, the last graph layer gives the scores."""
+    """[dense stem] → graph layers → [pooling] → [dense head]."""
 
     def __init__(self, setup: Setup, n_features: int, n_classes: int, random: Randomness) -> None:
         self.setup, self.random = setup, random
@@ -68,6 +68,8 @@ class Network:
                 seen.append(read)
         assert read is not None
         read = _top(read, field.n_targets)
+        if field.pooling is not None:
+            read = field.pooling @ read
         return _biased(drop(read) @ self.head["weight"], self.head) if self.head else read
 
     def parameter_groups(self) -> list[tuple[list[Tensor], float]]:
@@ -88,6 +90,8 @@ class Network:
         if model.bias and not plain:
             zeros = w["weight"].new_zeros(len(w["weight"]), 1, size_out)
             w["bias"] = random.weights(1, size_out, bound) if linear else zeros
+        if model.has_inner:
+            w |= {f"inner.{name}": p for name, p in self._start(MODELS["mlp"], size_out, size_out).items()}
         return {name: each.requires_grad_() for name, each in w.items()}
 
 

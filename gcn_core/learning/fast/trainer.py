@@ -9,12 +9,10 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 from torch.optim.adam import adam
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role
-from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.randomness import Randomness
@@ -22,6 +20,7 @@ from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
@@ -35,36 +34,32 @@ class Trainer:
     """
 
     def __init__(
-        self, graph: Graph, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
+        self,
+        task: Graph | Task,
+        setup: Setup,
+        seeds: Sequence[int],
+        device: str = "auto",
+        curves: bool = True,
     ) -> None:
-        if graph.labels is None or not (graph.labels >= 0).any():
-            raise ExplorerError(
-                _(
-                    "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
-                    "node table with a class column."
-                )
-            )
-        self.fingerprint, self.seeds = graph.fingerprint, list(seeds)
+        self.task = task = as_task(task)
         self.setup = setup = setup.resolved()
-        self.device = pick_device(device)
-        seeds_at_once(graph, setup, self.device)
-        self.problem = Problem.of(with_split(graph), setup)
+        self.seeds, self.device = list(seeds), pick_device(device)
+        seeds_at_once(task.graph, setup, self.device)
+        self.problem = Problem.of(task, setup)
         self.steps, self.seconds, self.done = 0, 0.0, False
 
-        split = np.asarray(self.problem.graph.split)
-        train, validation = np.flatnonzero(split == Role.TRAIN), np.flatnonzero(split == Role.VALIDATION)
+        train, validation = task.items(Role.TRAIN), task.items(Role.VALIDATION)
         self._n_train = len(train)
         rule = setup.stopping if len(validation) else "never"
-        self._watched = np.concatenate([train, validation]) if curves or rule != "never" else train
-        self._labels = torch.tensor(graph.labels[self._watched], device=self.device).expand(len(seeds), -1)
-        self._watched_field = self._field(self._watched, train)
-        # Without noise, the pass that evaluates one step is also the forward pass of the next.
-        self._noisy = bool(setup.dropout) or setup.cure.drops_edges
-        self._train_field = self._field(train, train) if self._noisy else self._watched_field
         self._evaluates = curves or rule != "never"
+        watched = np.concatenate([train, validation]) if self._evaluates else train
+        self._labels, self._watched_field = self._labels_of(watched), self._field(watched, train)
+        # Without noise, the pass that evaluates one step is also the forward pass of the next.
+        self._noisy = bool(setup.dropout) or setup.cure.drops_edges or task.redraws
+        self._train_field = self._field(train, train) if self._noisy else self._watched_field
 
         random = Randomness(seeds, self.device)
-        self.network = Network(setup, graph.inputs.shape[1], len(graph.classes), random)
+        self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
         self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
         self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
@@ -74,11 +69,12 @@ class Trainer:
             self._evaluate()
 
     def step(self) -> None:
-        """One step of Adam, then the losses and accuracies."""
+        """One step of Adam, then the losses and the metric."""
         with self._working():
             loss = self._next_loss
             if loss is None:
-                loss = self._loss(self.network(self._train_field, noisy=self._noisy))
+                outputs = self.network(self._train_field, noisy=self._noisy)
+                loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps + 1))
             self._optimiser.step(loss)
             self.steps += 1
             self.done = self.steps == self.setup.steps
@@ -95,7 +91,7 @@ class Trainer:
         last_steps, kept_steps = self._stopper.last_step.tolist(), self._stopper.kept_step.tolist()
         return [
             Run(
-                self.fingerprint,
+                self.task.fingerprint,
                 self.setup,
                 seed,
                 dict(zip(HISTORY, history[: last + 1, :, i].T.astype(float), strict=True)),
@@ -114,14 +110,14 @@ class Trainer:
         self.done, self._next_loss = True, None
         self._record()
         self._stopper.restore()
-        graph = self.problem.graph
-        probabilities = self.network(self._whole_field).softmax(dim=-1).cpu().numpy()
-        correct = (probabilities.argmax(axis=-1) == graph.labels)[:, graph.split == Role.TEST]
+        scores, test = self._scores(self._whole_field), self.task.items(Role.TEST)
+        probabilities = scores.softmax(dim=-1).cpu().numpy()
+        results = self.task.metric(scores[:, test].transpose(1, 2), self._labels_of(test)).tolist()
         weights = {name: p.detach().cpu().numpy() for name, p in self.network.parameters.items()}
         return [
             replace(
                 run,
-                test_accuracy=float(correct[i].mean()) if correct.size else None,
+                test_accuracy=results[i] if len(test) else None,
                 probabilities=probabilities[i],
                 stopped=stopped[i],
                 weights={name: values[i].copy() for name, values in weights.items()},
@@ -131,9 +127,9 @@ class Trainer:
 
     @torch.no_grad()
     def look(self) -> tuple[list[Array], Array]:
-        """Every graph layer's output, and the class scores, for all nodes and the first seed."""
+        """Every graph layer's output for all nodes, and the class scores of all items, for the first seed."""
         seen: list[Tensor] = []
-        scores = self.network(self._whole_field, seen=seen)
+        scores = self._scores(self._whole_field, seen)
         return [h[0].cpu().numpy() for h in seen], scores[0].cpu().numpy()
 
     def classifier(self) -> Array:
@@ -156,20 +152,26 @@ class Trainer:
 
     @cached_property
     def _whole_field(self) -> Field:
-        return self._field(np.arange(self.problem.graph.n_nodes), np.arange(0))
+        return self._field(np.arange(len(self.task.labels)), np.arange(0))
 
-    def _field(self, targets: Array, learners: Array) -> Field:
-        return Field(self.problem, targets, learners, len(self.seeds), self.device)
+    def _field(self, items: Array, learning: Array) -> Field:
+        return Field(self.problem, items, learning, len(self.seeds), self.device)
+
+    def _labels_of(self, items: Array) -> Tensor:
+        return torch.tensor(self.task.labels[items], device=self.device).expand(len(self.seeds), -1)
+
+    def _scores(self, field: Field, seen: list[Tensor] | None = None) -> Tensor:
+        return self.task.scores(self.network(field, seen=seen), field.items)
 
     def _loss(self, scores: Tensor) -> Tensor:
-        """Mean cross-entropy of the training nodes, summed over seeds. Softmax is quicker with nodes last."""
+        """The mean over the training items, summed over seeds."""
         own = scores[:, : self._n_train].transpose(1, 2)
-        return cross_entropy(own, self._labels[:, : self._n_train], reduction="sum") / self._n_train
+        return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
 
     def _evaluate(self) -> None:
         reuse = self._evaluates and not self._noisy
         with torch.set_grad_enabled(reuse):
-            scores = self.network(self._watched_field)
+            scores = self._scores(self._watched_field)
             self._next_loss = self._loss(scores) if reuse else None
         self._unrecorded.append(scores.detach().transpose(1, 2))
         if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
@@ -180,11 +182,14 @@ class Trainer:
         if not (count := len(self._unrecorded)):
             return
         scores, labels = torch.cat(self._unrecorded), self._labels.repeat(count, 1)
-        measured = [cross_entropy(scores, labels, reduction="none"), scores.max(dim=1).indices == labels]
-        both = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
-        rows = self._history[self.steps + 1 - count : self.steps + 1]
-        rows[:, :2] = both[..., : self._n_train].mean(dim=-1)
-        rows[:, 2:] = both[..., self._n_train :].mean(dim=-1)
+        losses, parts = self.task.losses(scores, labels), (slice(self._n_train), slice(self._n_train, None))
+        measured = [
+            each.float()
+            for part in parts
+            for each in (losses[:, part].mean(dim=-1), self.task.metric(scores[..., part], labels[:, part]))
+        ]
+        rows = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
+        self._history[self.steps + 1 - count : self.steps + 1] = rows
         self._unrecorded.clear()
         self._stopper.update(self.steps, *self._history[self.steps, 2:])
 
@@ -228,20 +233,21 @@ class _Adam:
 
 
 def train_seeds(
-    graph: Graph, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
+    task: Graph | Task, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
 ) -> Iterator[list[Run]]:
     """Train the seeds in batches. Yields after every step: the runs that have just ended, usually none."""
-    size = seeds_at_once(graph, setup.resolved(), pick_device(device))
+    task = as_task(task)
+    size = seeds_at_once(task.graph, setup.resolved(), pick_device(device))
     for start in range(0, len(seeds), size):
-        trainer = Trainer(graph, setup, seeds[start : start + size], device, curves)
+        trainer = Trainer(task, setup, seeds[start : start + size], device, curves)
         while not trainer.done:
             trainer.step()
             yield []
         yield trainer.finish()
 
 
-def layer_outputs(graph: Graph, run: Run) -> list[Array]:
+def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
     """Every graph layer's output under a finished run's weights."""
-    trainer = Trainer(graph, run.setup, [run.seed], "cpu", curves=False)
+    trainer = Trainer(task, run.setup, [run.seed], "cpu", curves=False)
     trainer.load(run)
     return trainer.look()[0]

@@ -1,7 +1,7 @@
 """What a view is made of."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
@@ -92,12 +92,16 @@ class View:
 
 @dataclass(frozen=True)
 class Tab:
-    """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame."""
+    """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame.
+
+    ``clicked`` takes the settings and what a click on a figure has sent, and gives the changes to make.
+    """
 
     title: str
     build: Callable[[Subject[Any]], View] = lambda subject: View()
     needs_nodes: bool = True
     still_of: Callable[[Any], set[str]] = lambda settings: set()
+    clicked: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] = lambda settings, changes: changes
 
 
 @dataclass(frozen=True)

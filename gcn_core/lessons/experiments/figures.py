@@ -17,7 +17,7 @@ def result_figure(result: Result) -> Spec:
 def _seed_by_seed(result: Result) -> Spec:
     """A panel for each column: a dot a seed, and a diamond for the published figure."""
     rows, columns = axes_of(result)
-    theirs = published(result)
+    theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
     sheet = Sheet(1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(len, rows)), 14, 30, 66))
     sheet.legend()
     values = [100 * v for cell in result.cells for v in cell.test] + [
@@ -33,7 +33,7 @@ def _seed_by_seed(result: Result) -> Spec:
         }
         x = ((c + 0.02) / len(columns), (c + 0.98) / len(columns))
         panel = sheet.panel(
-            x, title=_(column), xaxis=plots.axis(_("Test accuracy (%)"), range=span), yaxis=yaxis
+            x, title=_(column), xaxis=plots.axis(_("{metric} (%)", metric=metric), range=span), yaxis=yaxis
         )
         dots = np.array(
             [

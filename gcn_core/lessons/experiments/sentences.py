@@ -24,9 +24,10 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
             share=result.progress,
         )
     meaning = ngettext(
-        "Test accuracy in %, of a single seed: another would give other figures.",
-        "Test accuracy in %, mean ± standard deviation over {n} seeds.",
+        "{metric} in %, of a single seed: another would give other figures.",
+        "{metric} in %, mean ± standard deviation over {n} seeds.",
         result.seeds,
+        metric=_(EXPERIMENTS[result.experiment].metric),
     )
     return paragraph(source, meaning)
 

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes, hub_and_leaf
+from gcn_core.maths.filters import Response, Waves, highest_frequency
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.spectrum import eigenvalues, growth_power
 from gcn_core.runtime.memo import remember
@@ -159,3 +160,83 @@ class Spread:
         for _ in range(power):
             reached = reached @ pattern
         return cls(int(reached.sum(axis=1).min()), int(reached.sum(axis=1).max()))
+
+
+@dataclass(frozen=True)
+class Highest:
+    """The highest frequency, without self-loops and with them."""
+
+    plain: float
+    looped: float
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Highest":
+        return remember(
+            ("highest", graph.fingerprint),
+            lambda: cls(*(highest_frequency(graph, on) for on in (False, True))),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Filtered:
+    """A signal after some layers.
+
+    Attributes:
+        frequency: The mean of its waves' frequencies, by their squared amplitudes. None if it is 0.
+        error: Its root mean square distance from the signal without noise.
+    """
+
+    layers: int
+    values: Array
+    frequency: float | None
+    error: float
+
+    @classmethod
+    def of(cls, waves: Waves, given: Array, clean: Array, layers: int) -> "Filtered":
+        amplitudes = waves.amplitudes(given) * (1 - waves.frequencies) ** layers
+        values = waves.signal(amplitudes) if layers else given
+        weights = (_beyond_rounding(waves.amplitudes(given)) * (1 - waves.frequencies) ** layers) ** 2
+        frequency = round(float(np.average(waves.frequencies, weights=weights)), 9) if weights.any() else None
+        return cls(layers, values, frequency, float(np.sqrt(np.mean((values - clean) ** 2))))
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The wave of one frequency, its share of a signal's squared size, and the edges where its sign flips."""
+
+    frequency: float
+    shape: Array
+    share: float
+    flips: int
+
+    @classmethod
+    def of(cls, graph: Graph, waves: Waves, given: Array, group: int) -> "Part":
+        members, amplitudes = waves.groups() == group, _beyond_rounding(waves.amplitudes(given))
+        own = amplitudes * members
+        share = float((own**2).sum() / (amplitudes**2).sum()) if own.any() else 0.0
+        shape = _beyond_rounding(waves.signal(own if own.any() else np.arange(len(own)) == members.argmax()))
+        entries = sp.triu(graph.adjacency, k=1, format="coo")
+        flips = int((np.sign(shape[entries.row]) * np.sign(shape[entries.col]) < 0).sum())
+        return cls(float(waves.frequencies[members][0]), shape, share, flips)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A filter in place of another: its ``echo`` of a 1 on one node, and its largest miss on this graph."""
+
+    response: Response
+    frequencies: Array
+    echo: Array
+    reached: int
+    miss: float
+
+    @classmethod
+    def of(cls, waves: Waves, response: Response, target: Response, node: int) -> "Fitted":
+        at = waves.frequencies
+        echo = waves.filtered(np.arange(len(at)) == node, response)
+        miss = float(abs(response(at) - target(at)).max())
+        return cls(response, at, echo, int((abs(echo) > 1e-10).sum()), miss)
+
+
+def _beyond_rounding(values: Array) -> Array:
+    return np.where(abs(values) > 1e-10 * abs(values).max(), values, 0)

@@ -1,9 +1,30 @@
 """The Matrices page's settings."""
 
-from pydantic import Field
+import json
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, TypeAdapter
 
 from gcn_core.learning.setup import MAX_LAYERS
-from gcn_core.lessons.common.settings import Common
+from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
+from gcn_core.maths.filters import TARGETS
+from gcn_core.text.translation import N_
+
+LENSES = {"signal": N_("Signal"), "waves": N_("Waves"), "fit": N_("Fit"), "powers": N_("Powers")}
+SIGNALS = {
+    "halves": N_("Two halves"),
+    "spike": N_("One node"),
+    "feature": N_("A feature"),
+    "blank": N_("Nothing: paint it"),
+}
+#: The numbers of layers through which a signal is shown.
+PASSES = (0, 1, 2, 3, 4, 6, 8, 16, 32)
+_PAINT = TypeAdapter(dict[str, Annotated[float, Field(ge=-1, le=1)]])
+
+
+def _is_paint(text: str) -> str:
+    _PAINT.validate_json(text or "{}")
+    return text
 
 
 class MatricesSettings(Common):
@@ -11,3 +32,25 @@ class MatricesSettings(Common):
     #: Whether the derivation shows all five normalisations side by side.
     five: bool = False
     power: int = Field(2, ge=1, le=MAX_LAYERS)
+
+    # Filters
+    lens: Annotated[str, one_of(LENSES)] = "signal"
+    signal: Annotated[str, one_of(SIGNALS)] = "halves"
+    signal_feature: Annotated[int, ResetBy("graph")] = Field(1, ge=1, le=1_000_000)
+    signal_noise: float = Field(0.0, ge=0, le=2)
+    #: A JSON object: the values that have been painted over the signal, by node.
+    paint: Annotated[str, AfterValidator(_is_paint), ResetBy("graph"), ResetBy("signal")] = ""
+    brush: int = Field(1, ge=-1, le=1)
+    passes: Annotated[int, FRAME] = Field(2, ge=0, lt=len(PASSES))
+    target: Annotated[str, one_of(TARGETS)] = "heat"
+    simplified: Annotated[int, FRAME] = Field(0, ge=0, le=5)
+
+    def painted(self) -> dict[str, float]:
+        return _PAINT.validate_json(self.paint or "{}")
+
+    def stroke(self, node: str) -> dict[str, str]:
+        """The change that paints a node. Painting it again gives it back to the signal."""
+        paint = self.painted()
+        if paint.pop(node, None) != self.brush:
+            paint[node] = self.brush
+        return {"paint": json.dumps(paint, separators=(",", ":"), ensure_ascii=False) if paint else ""}

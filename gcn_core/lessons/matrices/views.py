@@ -11,7 +11,7 @@ from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matr
 from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
-from gcn_core.lessons.matrices import derivation, powers, sentences
+from gcn_core.lessons.matrices import derivation, filters, sentences
 from gcn_core.lessons.matrices.findings import Sums
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
@@ -156,12 +156,13 @@ PAGE = Page(
         "operator": Tab("Â", operator),
         "layer": Tab(N_("One layer"), layer),
         "derive": Tab(N_("Why this Â"), derivation.derive),
-        "spectrum": Tab(N_("Powers and spectrum"), powers.long_run),
+        "filters": Tab(N_("Filters"), filters.filters, clicked=filters.clicked),
     },
     {"graph": "worked", "node": "1", "sender": "2"},
     {
         "product": {"view": "operator", "figures": ("formula", "a-hat", "product")},
         "compare": {"view": "derive", "five": True},
-        "powers": {"view": "spectrum", "figures": ("formula", "network", "power")},
+        "spectrum": {"view": "filters", "lens": "powers"},
+        "powers": {"view": "filters", "lens": "powers", "figures": ("formula", "network", "power")},
     },
 )

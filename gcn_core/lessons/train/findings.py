@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import expit
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import has_few_labels, with_split
+from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.links import Links
+from gcn_core.learning.tasks.molecules import Molecules
 
 _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
 
@@ -113,3 +118,74 @@ class Verdict:
         tally = {int(classes[i]): int(counts[i]) for i in np.argsort(-counts, kind="stable")}
         trains = bool(np.asarray(with_split(graph).split)[node] == Role.TRAIN)
         return cls(int(labels[node]), int(own.argmax()), float(own.max()), trains, tally)
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """How many of the hidden edges came back, and the AUC of the model and the baseline on those tested."""
+
+    hidden: int
+    back: int
+    tested: int
+    auc: float
+    baseline: float
+
+    @classmethod
+    def of(cls, task: Links, run: Run) -> "Recovered":
+        hidden, tested = (task.split != Role.TRAIN) & (task.labels == 1), len(task.items(Role.TEST)) // 2
+        back = int(run.snapshots[-1].predicted[hidden].sum())
+        return cls(int(hidden.sum()), back, tested, run.test_accuracy or 0.0, task.baseline(Role.TEST))
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One pair of nodes. Its edge is ``visible``, ``hidden`` or ``absent``; common neighbours are visible."""
+
+    state: str
+    score: float
+    p: float
+    common: int
+
+    @classmethod
+    def of(cls, whole: Graph, task: Links, z: Array, pair: list[int]) -> "Scored":
+        seen, there = (each.adjacency[pair, pair[::-1]].sum() for each in (task.graph, whole))
+        score, common = float(z[pair[0]] @ z[pair[1]]), int(task.common_neighbours(np.array([pair]))[0])
+        return cls("visible" if seen else "hidden" if there else "absent", score, float(expit(score)), common)
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """One molecule on its way through a trained model.
+
+    Attributes:
+        layers: X, and then each layer's H.
+        kinds: For each of those, a number for each atom, which is the same for equal rows.
+        votes: What each atom adds to the score of the second class over the first.
+    """
+
+    graph: Graph
+    layers: list[Array]
+    kinds: list[Array]
+    pooled: Array
+    votes: Array
+    probabilities: Array
+    label: int
+    role: Role
+
+    @classmethod
+    def of(cls, task: Molecules, run: Run, outputs: list[Array], molecule: int) -> "Followed":
+        item = np.array([molecule])
+        atoms, weights = task.nodes(item), task.pooling(item, run.setup.pooling).toarray()[0]
+        layers = [task.graph.inputs[atoms].toarray(), *(h[atoms].astype(float) for h in outputs)]
+        # Training is in single precision, so equal rows may differ in their seventh digit.
+        likes = [(cdist(h, h, "chebyshev") <= 2e-6 * abs(h).max()).argmax(axis=1) for h in layers]
+        return cls(
+            task.graph.subgraph(atoms),
+            layers,
+            [np.unique(like, return_inverse=True)[1] for like in likes],
+            weights @ layers[-1],
+            weights * (layers[-1] @ run.weights["head.weight"] @ (-1, 1)),
+            np.asarray(run.probabilities)[molecule].astype(float),
+            int(task.labels[molecule]),
+            Role(task.split[molecule]),
+        )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import eq
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_split
 from gcn_core.learning.run import HISTORY, Run
-from gcn_core.learning.setup import RECIPES, Setup
+from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
 from gcn_core.text.translation import N_, _
 
+_RECIPES = RECIPES | TASK_RECIPES
 #: What tells the recipes apart, whatever the user has changed in them.
 _OF_A_RECIPE = ("activation", "stopping", "plain_glorot", "bottleneck")
 _CHANGES = {
@@ -27,20 +29,21 @@ _SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *_CHANGES)
 
 
 def recipe_of(setup: Setup) -> str:
-    return max(
-        RECIPES, key=lambda name: sum(getattr(setup, k) == getattr(RECIPES[name], k) for k in _OF_A_RECIPE)
-    )
+    def marks(each: Setup) -> list[object]:
+        return [*(getattr(each, key) for key in _OF_A_RECIPE), bool(each.pooling)]
+
+    return max(_RECIPES, key=lambda name: sum(map(eq, marks(setup), marks(_RECIPES[name]))))
 
 
 def run_name(run: Run) -> str:
-    """The model, and all else that differs from the first recipe. It depends on no other run."""
+    """The model, and all else that differs from its task's first recipe. It depends on no other run."""
     recipe, parts = recipe_of(run.setup), [run.setup.title]
-    if recipe != next(iter(RECIPES)):
+    if recipe in list(RECIPES)[1:]:
         parts.append(_("recipe {name}", name=recipe))
     for key, template in _CHANGES.items():
-        if (value := getattr(run.setup, key)) != getattr(RECIPES[recipe], key):
+        if (value := getattr(run.setup, key)) != getattr(_RECIPES[recipe], key):
             parts.append(_(template, value=value))
-    if run.setup.normalise_features != RECIPES[recipe].normalise_features:
+    if run.setup.normalise_features != _RECIPES[recipe].normalise_features:
         parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))

@@ -1,31 +1,36 @@
-"""A run while it trains: its curves, the graph as the model sees it, and the embedding."""
+"""A run while it trains: its curves, beside the pictures of its task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.network import NetworkPanel, class_key, node_cloud
-from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed
-from gcn_core.graphs.graph import Array, Graph, Role, colour_numbers
-from gcn_core.graphs.layout import Placement
+from gcn_core.figures.sheet import PAGE_WIDTH, Panel, Sheet, Spec
+from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
-from gcn_core.lessons.train.embedding import decision_regions
-from gcn_core.lessons.train.figures import FRAMED
+from gcn_core.learning.tasks.task import Task
+from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import run_name
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import _
 
-_SPACES = {
-    "last": N_("Last layer in 2-D"),
-    "hidden": N_("Hidden layer H"),
-    "gathered": N_("Hidden layer, gathered: ÂH"),
-}
-_CURVES, _GRAPH, _CLOUD = (0, 0.29), (0.315, 0.665), (0.68, 1)
+_CURVES = (0, 0.29)
+#: The picture has a whole graph of up to so many nodes, or else a part of so many.
+WHOLE, PART = 150, 60
+#: Gives the state of some traces at a step.
+Painter = Callable[[Snapshot], dict[int, Spec]]
 
 
-def live_figure(graph: Graph, placement: Placement, first: Run, runs: Mapping[Run, int]) -> Spec:
-    """Loss and accuracy of the runs, by colour, and what the first run makes of the nodes.
+def shown_runs(subject: Subject[Any]) -> dict[Run, int]:
+    """Those whose curves are drawn, with their colours."""
+    pairs = zip(subject.runs, subject.colours or range(len(subject.runs)), strict=True)
+    return {run: colour for run, colour in pairs if colour is not None}
+
+
+def live_figure(
+    task: Task, first: Run, runs: Mapping[Run, int], pictures: Callable[[Sheet], Painter]
+) -> Spec:
+    """Loss and metric of the runs, by colour, and the task's own pictures of the first run.
 
     Once that run is over, its snapshots are frames.
     """
@@ -35,36 +40,9 @@ def live_figure(graph: Graph, placement: Placement, first: Run, runs: Mapping[Ru
     sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
     sheet.legend()
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    panels = _curves(sheet, graph, first, runs)
+    panels = _curves(sheet, task, first, runs)
 
-    snapshots = first.snapshots
-    cloud_panel = sheet.panel(_CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED, FRAMED, square=True)
-    # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
-    spared = 1 if len(snapshots[0].nodes) > 200 else 0
-    extents = [np.percentile(each.points, [spared, 100 - spared], axis=0) for each in snapshots]
-    cloud_panel.fit(np.concatenate(extents), 12 + 16 * spared)
-    colours = [] if snapshots[-1].plane is None else map(theme.colour, colour_numbers(graph))
-    regions = [
-        cloud_panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=each, opacity=0.18)
-        for each in colours
-    ]
-    cloud = node_cloud(cloud_panel, graph, snapshots[-1].nodes, snapshots[-1].points)
-
-    whole = len(placement.nodes) == graph.n_nodes
-    title = _("Predicted classes") if whole else _("Predicted classes, in a part")
-    network = NetworkPanel.on(sheet, graph, placement, _GRAPH, (0.12, 1), title)
-    network.edges()
-    nodes = PredictedNodes.on(network)
-    class_key(sheet.panel((_GRAPH[0], 1), (0, 0.1), xaxis=HIDDEN, yaxis=HIDDEN), graph)
-    corners = np.array([sheet.layout[f"{letter}axis{cloud_panel.number}"]["range"] for letter in "xy"])
-
-    def at(look: Snapshot) -> dict[int, Spec]:
-        changes = nodes.showing(look.predicted[placement.nodes], look.confidence[placement.nodes])
-        outlines = [] if look.plane is None else decision_regions(look.plane, corners)
-        for trace, points in zip([cloud, *regions], [look.points, *outlines], strict=True):
-            changes[trace] = {"x": listed(points[:, 0], 4), "y": listed(points[:, 1], 4)}
-        return changes
-
+    snapshots, at = first.snapshots, pictures(sheet)
     sheet.apply(at(snapshots[-1]))
     if first.probabilities is not None:
         line = {"color": theme.MUTED, "width": 1}
@@ -75,16 +53,14 @@ def live_figure(graph: Graph, placement: Placement, first: Run, runs: Mapping[Ru
     return sheet.figure()
 
 
-def _curves(
-    sheet: Sheet, graph: Graph, first: Run, runs: Mapping[Run, int]
-) -> list[tuple[Panel, list[float]]]:
+def _curves(sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]) -> list[tuple[Panel, list[float]]]:
     """The panels of loss and accuracy, each with the ends of its axis."""
     span = max(
         1, *(run.steps if run.probabilities is not None else run.setup.steps for run in (first, *runs))
     )
     parts = [
         ("train", "dot", 2),
-        *[("validation", "solid", 3)] * (Role.VALIDATION in np.asarray(graph.split)),
+        *[("validation", "solid", 3)] * (Role.VALIDATION in task.split),
     ]
 
     def history(run: Run, name: str) -> Array:
@@ -96,7 +72,7 @@ def _curves(
     losses = np.concatenate(
         [np.zeros(1), *(history(run, f"{part}_loss") for run in runs for part, *_look in parts)]
     )
-    usual, highest = np.log(max(len(graph.classes), 2)), np.nanmax(losses)
+    usual, highest = np.log(max(task.labels.max() + 1, 2)), np.nanmax(losses)
     ends = [0.0, float(max(1.25 * usual, 1.05 * highest))]
     yaxis = sheet.layout[f"yaxis{loss.number}"]
     yaxis["range"] = ends
@@ -106,7 +82,11 @@ def _curves(
         ends = [10**end for end in yaxis["range"]]
     xaxis = plots.axis(_("Step"), range=[0, span])
     accuracy = sheet.panel(
-        _CURVES, (0, 0.46), _("Accuracy"), xaxis, {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25}
+        _CURVES,
+        (0, 0.46),
+        _(task.metric_title),
+        xaxis,
+        {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},
     )
     for run, number in reversed(list(runs.items())):
         name, named = run_name(run), parts[-1][0]

@@ -1,15 +1,21 @@
 """The Train page's settings."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.setup import MAX_LAYERS, RECIPES, Setup, make_setup
+from gcn_core.learning.setup import MAX_LAYERS, POOLINGS, RECIPES, TASK_RECIPES, Setup, make_setup
+from gcn_core.learning.tasks.links import HIDDEN
+from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
 from gcn_core.maths.remedies import REMEDIES
 
 _OF_RECIPE = ResetBy("recipe")
+#: The models that are offered for links and molecules.
+TASK_MODELS = ("gcn", "gin", "gnn", "mlp", "sage", "gat")
 
 
 class TrainSettings(Common):
@@ -30,11 +36,35 @@ class TrainSettings(Common):
     pace: Literal["slow", "steady", "full"] = "steady"
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
 
+    # Links
+    hidden_edges: float = Field(HIDDEN, ge=0.05, le=0.5)
+    #: With ``node``, the pair whose score is shown.
+    partner: Annotated[str, ResetBy("graph"), ResetBy("node")] = ""
+
+    # Molecules
+    pooling: Annotated[str, one_of(POOLINGS)] = "sum"
+    fold: int = Field(1, ge=1, le=FOLDS)
+    #: The one that is open, from 1.
+    molecule: int = Field(0, ge=0, le=N_MOLECULES)
+    followed: Annotated[int, FRAME] = Field(0, ge=0)
+
+    @property
+    def learns_nodes(self) -> bool:
+        return self.view not in TASK_RECIPES
+
     def setups(self) -> tuple[Setup, ...]:
-        """The chosen model, and with ``baselines`` also an MLP and a sum-GNN."""
-        own, recipe = self.model_dump(include=self.marked(_OF_RECIPE)), RECIPES[self.recipe]
-        if recipe.inner_decay == recipe.weight_decay:
+        """The chosen model, and with ``baselines`` also an MLP and a sum-GNN.
+
+        The views of the other tasks have their own recipes, and neither remedies nor baselines.
+        """
+        own = self.model_dump(include=self.marked(_OF_RECIPE), exclude_none=True)
+        recipe = TASK_RECIPES.get(self.view, RECIPES[self.recipe])
+        if recipe.inner_decay == recipe.weight_decay and self.weight_decay is not None:
             own["inner_decay"] = self.weight_decay
-        own |= {"norm": self.norm, "self_loops": self.loops, "remedy": self.train_remedy}
+        own |= {"norm": self.norm, "self_loops": self.loops}
+        if not self.learns_nodes:
+            own["model"] = self.model if self.model in TASK_MODELS else recipe.model
+            return (replace(recipe, pooling=recipe.pooling and self.pooling, **own).resolved(),)
+        own["remedy"] = self.train_remedy
         others = [own | {"model": model} for model in ("mlp", "gnn") if self.baselines]
         return tuple(dict.fromkeys(make_setup(self.recipe, **each).resolved() for each in (own, *others)))

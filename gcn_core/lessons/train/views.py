@@ -1,7 +1,7 @@
 """The Train page. The subject's first run is the current one; the others are there for comparison."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,33 +10,28 @@ from scipy.special import entr
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Role
 from gcn_core.graphs.layout import Placement
-from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
-from gcn_core.lessons.train import embedding, figures, sentences
+from gcn_core.lessons.train import embedding, figures, links, molecules, sentences
 from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import identity, run_name
-from gcn_core.lessons.train.live_figure import live_figure
+from gcn_core.lessons.train.live_figure import PART, WHOLE, live_figure, shown_runs
+from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _, paragraph
 
 _TSNE_NODES = 500
-#: The live picture has a whole graph of up to so many nodes, or else a part of so many.
-_WHOLE, _PART = 150, 60
-
-
-def shown_runs(subject: Subject[TrainSettings]) -> dict[Run, int]:
-    """Those whose curves are drawn, with their colours."""
-    pairs = zip(subject.runs, subject.colours or range(len(subject.runs)), strict=True)
-    return {run: colour for run, colour in pairs if colour is not None}
+#: The views in which a run is watched. The others need one that is over.
+LIVE = ("live", "links", "molecules")
 
 
 def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
@@ -51,7 +46,9 @@ def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
         return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
-    figure = live_figure(with_split(subject.graph), _part(subject, split), run, shown)
+    task = as_task(subject.graph)
+    pictures = partial(node_pictures, graph=task.graph, placement=_part(subject, split), run=run)
+    figure = live_figure(task, run, shown, pictures)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
@@ -74,7 +71,7 @@ def live(subject: Subject[TrainSettings]) -> View:
 def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
     """A small graph whole. Of a large one, the nodes round the chosen one, or where classes meet."""
     graph, chosen = subject.graph, subject.index(subject.settings.node)
-    if graph.n_nodes <= _WHOLE:
+    if graph.n_nodes <= WHOLE:
         return subject.placement
 
     def find() -> Placement:
@@ -82,11 +79,11 @@ def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
         near = graph.adjacency[candidates]
         rows = sp.csr_array(near + near @ graph.adjacency)
         mixed = [
-            (_PART / 3 <= len(each) <= _PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
+            (PART / 3 <= len(each) <= PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
             for each in np.split(rows.indices, rows.indptr[1:-1])
         ]
         return subject.around(
-            candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, _WHOLE, _PART
+            candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
         )
 
     return remember(("part", graph.fingerprint, chosen), find)
@@ -187,6 +184,8 @@ PAGE = Page(
         "live": Tab(N_("Training"), live),
         "results": Tab(N_("Results"), results),
         "nodes": Tab(N_("Nodes"), nodes),
+        "links": Tab(N_("Links"), links.links, clicked=links.clicked),
+        "molecules": Tab(N_("Molecules"), molecules.molecules, needs_nodes=False),
     },
     {"graph": "cora"},
 )

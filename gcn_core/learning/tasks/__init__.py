@@ -1,0 +1,1 @@
+"""What can be learned. A task gives the one trainer its split, its loss and its metric."""

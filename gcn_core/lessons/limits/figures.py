@@ -1,0 +1,100 @@
+"""Two graphs in the colours of each round, over their embeddings."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gcn_core.figures import theme
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import with_open_rings
+from gcn_core.graphs.projection import aligned
+from gcn_core.lessons.limits.findings import Round
+from gcn_core.lessons.limits.sentences import VERDICTS, round_of
+from gcn_core.maths.refinement import AGGREGATORS
+from gcn_core.text.translation import _
+
+_FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "fixedrange": True}
+#: The counts of so many colours are written under a graph.
+_COUNTED = 14
+
+
+def refinement(
+    graphs: Mapping[str, Graph], rounds: Sequence[Round], held: str, edits: Mapping[str, str]
+) -> Spec:
+    """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click on a side."""
+    sheet, n_left = Sheet(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
+    states: list[dict[int, Spec]] = [{} for _round in rounds]
+    parts = slice(n_left), slice(n_left, None)
+    for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
+        x = (0.5 * number + 0.01, 0.5 * number + 0.49)
+        network = NetworkPanel.on(sheet, graph, with_open_rings(graph), x, (0.5, 1))
+        network.edges()
+        chosen = [i for i, name in enumerate(graph.ids) if held == f"{side}:{name}"]
+        nodes = network.nodes(chosen[0] if chosen else None, "held")
+        sheet.data[nodes]["meta"] |= {
+            "rows": [f"{side}:{name}" for name in graph.ids],
+            "also": {side: edits[side]},
+        }
+        key = sheet.panel(x, (0.42, 0.5), xaxis=HIDDEN, yaxis=HIDDEN)
+        key.limits((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
+        counts = key.add(mode="markers+text", marker={"size": 26, "symbol": "square"}, cliponaxis=False)
+        for state, now in zip(states, rounds, strict=True):
+            colours = theme.many_colours(now.colours[part].tolist())
+            state[nodes] = {"marker": {"color": colours}}
+            state[nodes] |= {"textfont": {"color": theme.text_on(colours)}} if network.names_fit else {}
+            shown = np.argsort(now.tallies[0] == now.tallies[1], kind="stable")[:_COUNTED]
+            colours = theme.many_colours(sorted(shown.tolist()))
+            state[counts] = {
+                "x": listed(np.arange(len(shown)) - (len(shown) - 1) / 2),
+                "y": [0] * len(shown),
+                "text": list(map(str, now.tallies[number][np.sort(shown)])),
+                "marker": {"color": colours},
+                "textfont": {"size": 15, "color": theme.text_on(colours)},
+            }
+    under = sheet.panel(y=(0, 0.06), xaxis=HIDDEN, yaxis=HIDDEN)
+    under.limits((0, len(AGGREGATORS)), (-1, 1))
+    for number, (name, title) in enumerate(AGGREGATORS.items()):
+        panel = sheet.panel(
+            (number / 4 + 0.015, number / 4 + 0.235), (0.065, 0.335), _(title), _FRAMED, _FRAMED
+        )
+        panel.limits((-1.25, 1.25), (-1.3, 1.3))
+        looks = (
+            {"size": 11, "symbol": "circle"},
+            {"size": 21, "symbol": "circle-open", "line": {"width": 2.5}},
+        )
+        traces = [
+            panel.add(
+                name=f"{name} {side}",
+                mode="markers",
+                marker=look,
+                hoverinfo="text",
+                hovertext=list(map(safe, graph.ids)),
+            )
+            for (side, graph), look in zip(graphs.items(), looks, strict=True)
+        ]
+        verdict = under.text([number + 0.5], [0], [""], 16)
+        for state, now in zip(states, rounds, strict=True):
+            told, points = now.told[name], _flat(now.told[name].h)
+            for trace, part in zip(traces, parts, strict=True):
+                colours = theme.many_colours(now.colours[part].tolist())
+                state[trace] = {
+                    "x": listed(points[part, 0], 4),
+                    "y": listed(points[part, 1], 4),
+                    "marker": {"color": colours},
+                }
+            colour = theme.HIGHLIGHT if told.verdict == "apart" else theme.MUTED
+            state[verdict] = {"text": [_(VERDICTS[told.verdict])], "textfont": {"color": colour}}
+    for k, state in enumerate(states):
+        sheet.frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
+    sheet.apply(states[-1])
+    return sheet.figure()
+
+
+def _flat(h: Array) -> Array:
+    """Two principal components, each filling its axis unless it is only rounding error."""
+    points = aligned(h, None)
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    sizes = abs(points).max(axis=0)
+    return np.where(sizes > 1e-6 * sizes.max() + 1e-13, points / np.maximum(sizes, 1e-300), 0)

@@ -1,0 +1,90 @@
+"""Pairs of small graphs, as text that the user can edit: `1-2-3-1, 4` is a triangle and a lone node."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Graph
+from gcn_core.text.translation import N_, _
+
+MAX_NODES = 40
+#: As the setting ``pair``: the sidebar's graph, against one with the same degrees.
+SIDEBAR = "sidebar"
+
+
+@dataclass(frozen=True)
+class Pair:
+    title: str
+    left: str = ""
+    right: str = ""
+
+
+_HEXAGON, _TWO_PATHS = "1-2-3-4-5-6-1", "a1-c1-b1, a2-c2-b2"
+PAIRS = {
+    "triangles": Pair(N_("A hexagon and two triangles"), _HEXAGON, "1-2-3-1, 4-5-6-4"),
+    "decalin": Pair(
+        N_("Decalin and bicyclopentyl"), "1-2-3-4-5-6-1, 1-7-8-9-10-6", "1-2-3-4-5-1, 1-6-7-8-9-10-6"
+    ),
+    "mean": Pair(N_("{a, b} and {a, a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a1, a2-c1-b2-c2-a2"),
+    "max": Pair(N_("{a, b} and {a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a2, c1-b2-c2"),
+    "regular": Pair(N_("Degree 2 and degree 3"), _HEXAGON, f"{_HEXAGON}, 1-4, 2-5, 3-6"),
+    "trees": Pair(N_("Two trees with the same degrees"), "1-2-3-4-5-6-7, 2-8", "1-2-3-4-5-6-7, 4-8"),
+    SIDEBAR: Pair(N_("The chosen graph, and rewired")),
+}
+
+
+def read(text: str) -> Graph:
+    """Dashes join names. Between commas or line ends that have no dash, spaces do.
+
+    >>> [read(each).n_edges for each in ("1-2 3 - 4", "1 2\\n3 4", "1, 2, 3, 4")]
+    [2, 2, 0]
+    """
+    chains = [
+        list(filter(None, chain))
+        for piece in re.split(r"[,;\n，；]", re.sub(r"[ \t]*[-–—]+[ \t]*", "-", text))
+        for chain in ([each.split("-") for each in piece.split()] if "-" in piece else [piece.split()])
+    ]
+    nodes = sorted({name for chain in chains for name in chain}, key=lambda name: (len(name), name))
+    if not 0 < len(nodes) <= MAX_NODES:
+        raise ExplorerError(_("Each of the two graphs needs from 1 to {most} nodes.", most=MAX_NODES))
+    return Graph.from_edges([ends for chain in chains for ends in pairwise(chain)], nodes=nodes)
+
+
+def kind_of(name: str) -> str:
+    """Nodes of one kind start with the same features."""
+    return name.rstrip("0123456789")
+
+
+def write(graph: Graph) -> str:
+    edges = [
+        f"{graph.ids[one]}-{graph.ids[other]}" for one, other, _w in zip(*graph.edge_list(), strict=True)
+    ]
+    return ", ".join([*edges, *(graph.ids[node] for node in np.flatnonzero(graph.degrees == 0))])
+
+
+def toggled(text: str, one: str, other: str) -> str:
+    """With the edge between two nodes added, or taken away."""
+    graph = read(text)
+    if {one, other} - set(graph.ids):
+        return text
+    ends, adjacency = [graph.ids.index(one), graph.ids.index(other)], graph.adjacency.toarray()
+    adjacency[ends, ends[::-1]] = 1 - adjacency[ends[0], ends[1]]
+    return write(Graph(graph.ids, adjacency))
+
+
+def with_rewired(graph: Graph, seed: int) -> Pair:
+    """Its nodes are numbered, and weights and arrows ignored. Pairs of edges then swap their ends."""
+    if not 0 < graph.n_nodes <= MAX_NODES:
+        raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
+    import networkx as nx
+
+    names = graph.ids if all(map(str.isdigit, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
+    network = nx.Graph((names[i], names[j]) for i, j, _w in zip(*graph.edge_list(), strict=True))
+    left = write(Graph.from_edges(network.edges, nodes=names))
+    with suppress(nx.NetworkXException):  # a star or a complete graph is the only one with its degrees
+        nx.double_edge_swap(network, 2, seed=seed)
+    return Pair("", left, write(Graph.from_edges(network.edges, nodes=names)))

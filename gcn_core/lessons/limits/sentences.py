@@ -1,0 +1,42 @@
+"""The Limits page's findings, in words."""
+
+from collections.abc import Sequence
+
+from gcn_core.lessons.limits.findings import Round, Shuffled
+from gcn_core.text.notation import decimal
+from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+
+VERDICTS = {"apart": N_("told apart"), "count": N_("only counts differ"), "same": N_("the same")}
+_NAMES = {"sum": N_("the sum"), "mean": N_("the mean"), "max": N_("the maximum"), "gcn": N_("the GCN")}
+
+
+def shuffled(found: Shuffled) -> str:
+    if (found.order[1:] > found.order[:-1]).all():
+        return _("The nodes still stand in their first order.")
+    changed = (
+        ngettext("{n:,} entry of A has changed.", "{n:,} entries of A have changed.", found.changed)
+        if found.changed
+        else _("This order happens to give the same A.")
+    )
+    if found.gap < 1e-9:
+        return paragraph(changed, _("Every node has the same row of H as before, in its new place."))
+    return paragraph(changed, _("Rounding has moved H by {gap} of its size.", gap=decimal(found.gap, 2)))
+
+
+def round_of(rounds: Sequence[Round], k: int) -> str:
+    now, is_last = rounds[k], k == len(rounds) - 1
+    if now.differs:
+        first = next(number for number, each in enumerate(rounds) if each.differs)
+        colours = _("The counts of the colours have differed since round {k}.", k=first)
+        colours = colours if first < k else _("The counts of the colours differ, so the graphs do.")
+    elif is_last:
+        return _(
+            "No colour splits any more, and both graphs have the same counts. So no message-passing network, "
+            "however deep or well trained, can tell them apart."
+        )
+    else:
+        colours = _("So far, both graphs have the same counts of each colour.")
+    telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]
+    if telling:
+        return paragraph(colours, _("Told apart by {names}.", names=listing(telling)))
+    return paragraph(colours, _("Every embedding has its like in the other graph.") if k else "")

@@ -1,0 +1,124 @@
+"""The Limits page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.figures.matrices import Block
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.projection import readable
+from gcn_core.lessons.common.charts import matrix_chart, network_chart
+from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.sentences import narrowed
+from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.limits import figures, pairs, sentences
+from gcn_core.lessons.limits.findings import Round, Shuffled
+from gcn_core.lessons.limits.settings import LimitsSettings
+from gcn_core.maths.message_passing import Rule, small_weights
+from gcn_core.text.translation import N_, _
+
+#: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
+_WHOLE, _PART = 10, 7
+_HEIGHT = 290
+
+
+def shuffle_of(subject: Subject[LimitsSettings]) -> Shuffled:
+    settings, x = subject.settings, readable(subject.graph.inputs, 6)
+    weight = small_weights(Rule(seed=settings.seed), x.shape[1])["W"]
+    return Shuffled.of(subject.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
+
+
+def shuffle(subject: Subject[LimitsSettings]) -> View:
+    graph, found, node = subject.graph, shuffle_of(subject), subject.node_or_default(subject.settings.node)
+    near = subject.around(node, 2, _WHOLE, _PART)
+
+    def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
+        rows = np.flatnonzero(np.isin(of.ids, [graph.ids[each] for each in near.nodes]))
+        names = [of.ids[row] for row in rows]
+        marked = names.index(graph.ids[node]), None
+        blocks = [
+            Block(titles[0], of.adjacency[rows][:, rows].toarray(), names, marked=marked, cross=True),
+            Block(titles[1], h[rows], names, square=False, exact=False, marked=marked),
+        ]
+        return matrix_chart(name, blocks, 0.39, _HEIGHT, caption)
+
+    part = _("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(near.nodes))
+    charts = [
+        network_chart(
+            graph, near, 0.22, _HEIGHT, _("The graph stays."), position_in(near, node), "node", False
+        ),
+        board("unshuffled", graph, found.before, ("A", "H"), _("One layer, with untrained weights.")),
+        board("shuffled", found.graph, found.after, ("PAPᵀ", "H′"), sentences.shuffled(found)),
+    ]
+    return View(
+        [charts],
+        r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
+        + words(_("P reorders the nodes")),
+        [part if len(near.nodes) < graph.n_nodes else ""],
+        protocol=[
+            _("Click a node to follow its row."),
+            narrowed(graph.inputs.shape[1], readable(graph.inputs, 6).shape[1]),
+        ],
+    )
+
+
+def texts_of(subject: Subject[LimitsSettings]) -> dict[str, str]:
+    """The two graphs, by side."""
+    settings, pair = subject.settings, pairs.PAIRS[subject.settings.pair]
+    if settings.pair == pairs.SIDEBAR and not (settings.left and settings.right):
+        pair = pairs.with_rewired(subject.graph, settings.shuffles)
+    return {"left": settings.left or pair.left, "right": settings.right or pair.right}
+
+
+def rounds_of(subject: Subject[LimitsSettings]) -> list[Round]:
+    left, right = map(pairs.read, texts_of(subject).values())
+    return Round.all_of(left, right, subject.settings.seed)
+
+
+def tell_apart(subject: Subject[LimitsSettings]) -> View:
+    try:
+        texts, rounds = texts_of(subject), rounds_of(subject)
+    except ExplorerError as error:
+        return View(notes=[str(error)])
+    graphs = {side: pairs.read(text) for side, text in texts.items()}
+    nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
+    rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
+    table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
+    figure = figures.refinement(graphs, rounds, subject.settings.held, texts)
+    rule = _("Nodes of one colour part if their neighbours' colours differ in kind or number.")
+    return View(
+        [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
+        words(rule),
+        protocol=[
+            _(
+                "Squares count each colour. Below are embeddings from untrained layers: dots for the "
+                "left graph, rings for the right. Click two nodes to join or part them."
+            )
+        ],
+    )
+
+
+def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A click brings its side's text, which holds unless an edit has overtaken it."""
+    (side, _colon, name), (first_side, _colon, first) = (
+        each.partition(":") for each in (changes["held"], settings.held)
+    )
+    if side != first_side:
+        return {"held": changes["held"]}
+    if name == first:
+        return {"held": ""}
+    return {"held": "", side: pairs.toggled(getattr(settings, side) or changes[side], first, name)}
+
+
+PAGE = Page(
+    N_("Limits"),
+    {
+        "shuffle": Tab(N_("Shuffle"), shuffle),
+        "apart": Tab(N_("Tell apart"), tell_apart, needs_nodes=False, clicked=_clicked),
+    },
+    {"graph": "six-node", "features": "number"},
+)

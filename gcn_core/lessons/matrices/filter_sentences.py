@@ -1,0 +1,62 @@
+"""The findings about filters, in words."""
+
+from collections.abc import Sequence
+
+from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
+from gcn_core.text.notation import decimal, percent
+from gcn_core.text.translation import N_, _, ngettext, paragraph
+
+_COSTS = (
+    N_("This filter has a number for each frequency, and needs every wave."),
+    N_("Four numbers, and three products with a sparse matrix. No wave is needed."),
+    N_("Three numbers, and two products."),
+    N_("Two numbers: one for a node itself, and one for its neighbours."),
+    N_("One number for both. Frequency 0 gets twice that number, so many layers can explode."),
+    N_("With self-loops inside the normalisation, no wave grows. The one number left moves into W."),
+)
+
+
+def highest(found: Highest) -> str:
+    holes = {"plain": decimal(found.plain, 5), "looped": decimal(found.looped, 5)}
+    if holes["plain"] == holes["looped"]:
+        return _("The highest frequency is {plain}, with self-loops or without.", **holes)
+    said = _("Self-loops take the highest frequency from {plain} to {looped}.", **holes)
+    if found.plain == 2:
+        return paragraph(said, _("At 2, a wave changes sign at every layer and never fades."))
+    return said
+
+
+def filtered(now: Filtered, start: Filtered) -> str:
+    if start.frequency is None:
+        return _("The signal is 0 everywhere. Click nodes on the left to paint it.")
+    if now.frequency is None:
+        return _("Nothing is left: all of this signal had frequency 1, which a layer multiplies by 0.")
+    holes = {"first": decimal(start.frequency, 2), "now": decimal(now.frequency, 2)}
+    errors = {"first": decimal(start.error, 2), "now": decimal(now.error, 2)}
+    if not now.layers:
+        said = _("The signal's mean frequency is {first}.", **holes)
+        noise = _("The noise has the size {first}.", **errors)
+    else:
+        said = _("The mean frequency goes from {first} to {now}.", **holes)
+        noise = _("The distance from the noiseless signal goes from {first} to {now}.", **errors)
+    return paragraph(said, noise if start.error else "")
+
+
+def parts(shown: Sequence[Part], count: int, edges: int) -> str:
+    low, high = shown[0], shown[-1]
+    which = _("Frequencies shown: {n} of {all:,}.", n=len(shown), all=count)
+    share = _("They hold {share} of the signal.", share=percent(min(1, sum(each.share for each in shown))))
+    flips = ngettext(
+        "Of {n:,} edge, the sign changes along {low:,} in the first wave, and {high:,} in the last.",
+        "Of {n:,} edges, the sign changes along {low:,} in the first wave, and {high:,} in the last.",
+        edges,
+        low=low.flips,
+        high=high.flips,
+    )
+    return paragraph(which, share if any(each.share for each in shown) else "", flips if count > 1 else "")
+
+
+def fitted(step: int, found: Fitted, nodes: int) -> str:
+    reach = _("The spike reaches {n:,} of {all:,} nodes.", n=found.reached, all=nodes)
+    miss = _("It misses the filter by up to {miss}.", miss=decimal(round(found.miss, 2)))
+    return paragraph(_(_COSTS[step]), reach, miss if 0 < step < len(_COSTS) - 1 else "")

@@ -1,0 +1,95 @@
+"""The Links view: edges are hidden, and an auto-encoder looks for them."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gcn_core.graphs.graph import Array, Role
+from gcn_core.graphs.layout import Placement
+from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.links import Links
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.train import sentences, task_sentences
+from gcn_core.lessons.train.findings import Recovered, Scored
+from gcn_core.lessons.train.link_pictures import link_pictures
+from gcn_core.lessons.train.live_figure import PART, WHOLE, live_figure, shown_runs
+from gcn_core.lessons.train.settings import TrainSettings
+from gcn_core.lessons.train.tasks import links_of
+from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _, paragraph
+
+
+def links(subject: Subject[TrainSettings]) -> View:
+    if not subject.runs:
+        return View()
+    task, run, settings = links_of(subject), subject.runs[0], subject.settings
+    asked = [node for node in map(subject.index, (settings.node, settings.partner)) if node is not None]
+    pictures = partial(link_pictures, task=task, placement=_part(subject, task, asked), run=run, asked=asked)
+    is_over, answer = run.probabilities is not None, ""
+    if not is_over:
+        caption = task_sentences.progress(run, _(task.metric_title))
+    elif run.diverged:
+        caption = sentences.course(run)
+    else:
+        caption = task_sentences.recovered(Recovered.of(task, run))
+    if len(set(asked)) == 2 and is_over and not run.diverged:
+        names = [subject.graph.ids[node] for node in asked]
+        answer = task_sentences.scored(Scored.of(subject.graph, task, _embeddings(task, run), asked), names)
+    elif asked:
+        answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
+    protocol = paragraph(
+        sentences.course(run) if is_over and not run.diverged else "",
+        _("Click two nodes for their score."),
+        task_sentences.hiding(task),
+        sentences.inputs(subject.graph) if subject.graph.features is None else "",
+        _("A pair is hidden in both directions, and its score has none.") if subject.graph.directed else "",
+    )
+    return View(
+        [
+            [
+                Chart(
+                    "training",
+                    live_figure(task, run, shown_runs(subject), pictures),
+                    caption,
+                    frame_setting="epoch",
+                )
+            ]
+        ],
+        rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
+        r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
+        [answer, *run.setup.notices],
+        protocol=[protocol],
+    )
+
+
+def clicked(settings: TrainSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A second node completes the pair, and a third begins another."""
+    if settings.node == changes["node"] and not settings.partner:
+        return {"node": ""}
+    if settings.node and not settings.partner:
+        return {"partner": changes["node"]}
+    return {"node": changes["node"], "partner": ""}
+
+
+def _part(subject: Subject[TrainSettings], task: Links, asked: list[int]) -> Placement:
+    """Of a large graph, the nodes round one that has lost many edges, unless the chosen one is elsewhere."""
+
+    def find() -> Placement:
+        lost = np.bincount(task.pairs[(task.split != Role.TRAIN) & (task.labels == 1)].ravel(), minlength=n)
+        return subject.around(
+            int((lost * (np.diff(subject.graph.adjacency.indptr) <= 12)).argmax()), 3, WHOLE, PART
+        )
+
+    if (n := subject.graph.n_nodes) <= WHOLE:
+        return subject.placement
+    usual = remember(("part", task.fingerprint), find)
+    return usual if not asked or asked[0] in usual.nodes else subject.around(asked[0], 3, WHOLE, PART)
+
+
+def _embeddings(task: Links, run: Run) -> Array:
+    from gcn_core.learning.fast.trainer import layer_outputs
+
+    return remember(("z", run.key), lambda: layer_outputs(task, run)[-1].astype(float))

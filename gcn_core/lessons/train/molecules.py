@@ -1,0 +1,74 @@
+"""The Molecules view: a class for each whole graph."""
+
+from functools import partial
+
+from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.train import molecule_figures, sentences, task_sentences
+from gcn_core.lessons.train.findings import Followed
+from gcn_core.lessons.train.live_figure import live_figure, shown_runs
+from gcn_core.lessons.train.settings import TrainSettings
+from gcn_core.lessons.train.tasks import molecules_of
+from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import N_, _, paragraph
+
+_CREDIT = N_(
+    "MUTAG (Debnath et al. 1991) has 188 molecules, and whether each causes mutations in a bacterium."
+)
+
+
+def molecules(subject: Subject[TrainSettings]) -> View:
+    if not subject.runs:
+        return View()
+    task, run, number = molecules_of(subject), subject.runs[0], subject.settings.molecule
+    is_over, mean = run.probabilities is not None, r"\tfrac{1}{n}" * (run.setup.pooling == "mean")
+    formula = rf"H' = {run.setup.kind.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
+    formula += (
+        rf"P = \mathrm{{softmax}}(g W + b) \qquad {words(_('molecule {n}', n=number)) if number else ''}"
+    )
+    if number and is_over and not run.diverged:
+        return View([[_followed(task, run, number - 1)]], formula, protocol=[_(_CREDIT)])
+    if not is_over:
+        caption = task_sentences.progress(run, _(task.metric_title))
+    else:
+        caption = sentences.course(run) if run.diverged else task_sentences.classified(task, run)
+    pictures = partial(molecule_figures.molecule_cloud, task=task, run=run)
+    protocol = paragraph(
+        sentences.course(run) if is_over and not run.diverged else "",
+        _("Click a molecule to follow it. The picture is stretched to fill its frame at each step."),
+        _(_CREDIT),
+        task_sentences.folds(task),
+    )
+    return View(
+        [
+            [
+                Chart(
+                    "training",
+                    live_figure(task, run, shown_runs(subject), pictures),
+                    caption,
+                    frame_setting="epoch",
+                )
+            ]
+        ],
+        formula,
+        [
+            _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",
+            *run.setup.notices,
+        ],
+        protocol=[protocol],
+    )
+
+
+def follow(task: Molecules, run: Run, molecule: int) -> Followed:
+    from gcn_core.learning.fast.trainer import layer_outputs
+
+    return Followed.of(task, run, remember(("layers", run.key), lambda: layer_outputs(task, run)), molecule)
+
+
+def _followed(task: Molecules, run: Run, molecule: int) -> Chart:
+    found = follow(task, run, molecule)
+    figure = molecule_figures.following(found, task_sentences.followed(found, run.setup.pooling))
+    return Chart("molecule", figure, frame_setting="followed")

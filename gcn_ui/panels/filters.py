@@ -1,0 +1,29 @@
+"""The controls of the Filters view."""
+
+import streamlit as st
+
+from gcn_core.learning.setup import MAX_LAYERS
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.matrices.filters import obstacle
+from gcn_core.lessons.matrices.settings import SIGNALS
+from gcn_core.maths.filters import TARGETS
+from gcn_core.text.translation import _
+from gcn_ui import controls
+from gcn_ui.session import Session
+
+
+def controls_of(session: Session, subject: Subject[Settings]) -> None:
+    settings = subject.settings
+    if settings.lens == "powers" or obstacle(subject):
+        controls.slider("power", _("Power k"), 1, MAX_LAYERS)
+    elif settings.lens == "fit":
+        controls.select("target", _("Filter"), TARGETS)
+    else:
+        controls.select("signal", _("Signal"), SIGNALS)
+        if settings.signal == "feature":
+            controls.number("signal_feature", _("Column of X"), 1, max(subject.graph.inputs.shape[1], 1))
+        controls.slider("signal_noise", _("Noise"), 0.0, 2.0, 0.1)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            controls.segments("brush", _("Paint with"), {-1: "−1", 0: "0", 1: "1"})
+            st.button(_("Wipe"), on_click=session.change, args=({"paint": ""},), disabled=not settings.paint)
