@@ -1,6 +1,6 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isTyping } from "./dom.js";
-import { receive } from "./deliveries.js";
+import { clearNotices, receive } from "./deliveries.js";
 import { prompter } from "./prompter.js";
 import { apply, begin, note, noted } from "./storage.js";
 
@@ -59,6 +59,7 @@ export default function (latest) {
   const { token, heard, turns, query, items, changes } = latest.data;
   if (component?.data.token !== token) hello();
   let mustAnswer = turns !== (component?.data.turns ?? 0);
+  if (latest.data.talk && !component?.data.talk) clearNotices(); // they are not for the room
   component = latest;
   // The outbox goes to the server with every rerun, so a large message must not stay in it.
   mustAnswer ||= outbox.some((message) => message.number <= heard && isLarge(message));

@@ -16,6 +16,8 @@ export function notify(text, lasting = false, seconds = 4) {
   document.querySelector(".stApp").append(tray);
 }
 
+export const clearNotices = () => tray.replaceChildren();
+
 let copying = null;
 
 /** The clipboard may be written only by the click itself, so it is promised the picture that is to come. */

@@ -6,6 +6,7 @@ from functools import cache
 from urllib.parse import quote, urlsplit
 
 import numpy as np
+from scipy.interpolate import BPoly
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.making import Making, Progress
@@ -15,7 +16,7 @@ from gcn_core.export.typesetting import typeset
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.state import worksheets
-from gcn_core.text.notation import decimal, ems, shortened
+from gcn_core.text.notation import decimal, ems
 from gcn_core.text.translation import _, paragraph
 
 #: The room for the graph, in millimetres.
@@ -55,7 +56,7 @@ def export_worksheets(
             stem = f"worksheet-{seed}{'-solutions' * solved}"
             values = {
                 "title": _("{title}: solutions", title=deck.title) if solved else deck.title,
-                "lead": _lead(subject.graph),
+                "lead": _lead(subject.graph, drawing.graph.ids if drawing else subject.graph.ids),
                 "check": _("Check your answer"),
                 "solution": _("Solution."),
                 "picture": _picture(subject.graph, subject.placement.points),
@@ -73,34 +74,52 @@ def export_worksheets(
     return files
 
 
-def _lead(graph: Graph) -> str:
+def _lead(graph: Graph, names: Sequence[str]) -> str:
     def edge(sender: int, receiver: int, weight: float) -> str:
-        ends = (" → " if graph.directed else " – ").join(
-            shortened(graph.ids[end], 12) for end in (sender, receiver)
-        )
-        return f"{ends} ({decimal(weight)})" if graph.weighted else ends
+        parts = [graph.ids[sender], "→" if graph.directed else "–", graph.ids[receiver]]
+        return "\xa0".join(parts + [f"({decimal(weight)})"] * graph.weighted)
 
+    key = "; ".join(f"{short}\xa0=\xa0{name}" for short, name in zip(graph.ids, names, strict=True))
     return paragraph(
         _(
             "All problems are about this graph. Its edges: {edges}.",
             edges=", ".join(map(edge, *graph.edge_list())),
         ),
+        _("The letters stand for the nodes' names: {key}.", key=key) if names != graph.ids else "",
         _("A is its adjacency matrix, and D̃ has the row sums of Ã on its diagonal. Give exact answers."),
     )
 
 
 def _picture(graph: Graph, points: Array) -> dict[str, object]:
     """In millimetres, y downwards. A node is an ellipse round its name, and an edge ends at its rim."""
-    names = [shortened(name, 12) for name in graph.ids]
-    radii = np.array([[max(3.2, 1.7 * ems(name) + 1.2), 3.2] for name in names])
+    radii = np.array([[max(3.2, 1.7 * ems(name) + 1.2), 3.2] for name in graph.ids])
     room = _ROOM * (1, 1 if graph.n_nodes <= 8 else 1.8)
     scale = min(*(room / np.maximum(np.ptp(points, axis=0), 1)), 0.2 * radii.max() / 3.2)
-    margin = radii.max(axis=0) + np.array([1, 7 if graph.n_self_loops else 1])
+    margin = radii.max(axis=0) + np.array([1, 7 if graph.n_self_loops else 4])
     places = (points - points.min(axis=0)) * scale + margin
+    size = (places.max(axis=0) + radii.max(axis=0) + (1, 4)).round(1).tolist()
 
-    def rim(node: int, other: int) -> list[float]:
-        way = places[other] - places[node]
-        return (places[node] + way / (np.linalg.norm(way / radii[node]) or 1)).round(2).tolist()
+    def rim(node: int, towards: Array) -> Array:
+        way = towards - places[node]
+        return places[node] + way / (np.linalg.norm(way / radii[node]) or 1)
+
+    def curve(sender: int, receiver: int) -> Array:
+        """A cubic's four points. It is straight, or bent just enough to pass the other nodes."""
+        start, end = places[[sender, receiver]]
+        aside = (end - start)[::-1] * (1, -1) / (np.linalg.norm(end - start) or 1)
+        others = np.setdiff1d(range(graph.n_nodes), [sender, receiver])
+
+        def bent(by: float) -> Array:
+            first, second = (start + share * (end - start) + by * aside for share in (1 / 3, 2 / 3))
+            first, second = np.clip([first, second], 0, size)
+            ends = rim(sender, first), rim(receiver, second)
+            return np.array([ends[0], first, second, ends[1]]) if by else np.linspace(*ends, 4)
+
+        def hits(points: Array) -> int:
+            gaps = (_along(points, np.linspace(0, 1, 40))[:, None] - places[others]) / (radii[others] + 0.6)
+            return int((np.linalg.norm(gaps, axis=2) < 1).any(axis=0).sum())
+
+        return min(map(bent, (0, 4, -4, 8, -8, 12, -12)), key=hits)
 
     edges, loops = [], []
     for sender, receiver, weight in zip(*graph.edge_list(), strict=True):
@@ -108,9 +127,12 @@ def _picture(graph: Graph, points: Array) -> dict[str, object]:
         if sender == receiver:
             loops.append({"at": (places[sender] - (0, 5)).round(2).tolist(), "label": label})
         else:
-            start, end, share = rim(sender, receiver), rim(receiver, sender), 0.65 if graph.directed else 0.5
-            at = (np.array(start) * (1 - share) + np.array(end) * share).round(2).tolist()
-            edges.append({"start": start, "end": end, "at": at, "label": label})
-    nodes = zip(names, places.round(2).tolist(), radii.round(2).tolist(), strict=True)
-    size = (places.max(axis=0) + radii.max(axis=0) + 1).round(1).tolist()
+            bends = curve(sender, receiver)
+            [at] = _along(bends, np.array([0.65 if graph.directed else 0.5])).round(2).tolist()
+            edges.append({"points": bends.round(2).tolist(), "at": at, "label": label})
+    nodes = zip(graph.ids, places.round(2).tolist(), radii.round(2).tolist(), strict=True)
     return {"size": size, "nodes": list(nodes), "edges": edges, "loops": loops, "directed": graph.directed}
+
+
+def _along(cubic: Array, shares: Array) -> Array:
+    return BPoly(cubic[:, None], [0, 1])(shares)

@@ -1,8 +1,9 @@
 """A scene of a deck, or its answer, while the user changes it on its own page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
+from gcn_core.lessons.catalogue import view_title
 from gcn_core.state.decks import Decks
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import TEXT_PAGE, Scene
@@ -33,6 +34,8 @@ class Revision:
         index = min(alike, key=lambda i: abs(i - self.index), default=None)
         old = self.scene if index is None else decks.deck.scenes[index]
         new = old.with_answer(shown) if self.is_answer else old.with_view(shown)
+        if old.page != TEXT_PAGE and old.title == view_title(old.page, old.settings):
+            new = replace(new, title=view_title(new.page, new.settings))
         if index is None:
             decks.add_scene(new)
             return _("That scene is no longer in the deck, so this one has been added at the end.")

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from string import ascii_lowercase
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,6 +29,7 @@ from gcn_core.text.translation import _
 PREFIX = "worksheet-"
 _NODES = "abcdef"
 _HEAVIEST = 5
+_LONGEST_NAME = 8
 _TRIES = 300
 
 
@@ -83,6 +85,12 @@ def named(name: str) -> Deck:
     return Deck(title, tuple(scenes))
 
 
+def short_names(graph: Graph) -> tuple[str, ...]:
+    """Letters, unless every name can stand whole in a formula and in a list."""
+    are_fit = all(len(name) <= _LONGEST_NAME and not {",", ";"} & {*name} for name in graph.ids)
+    return graph.ids if are_fit else tuple(ascii_lowercase[: graph.n_nodes])
+
+
 def _bare(graph: Graph) -> Graph:
     if not graph.n_edges or graph.n_nodes > MAX_BY_HAND:
         raise ExplorerError(
@@ -95,7 +103,7 @@ def _bare(graph: Graph) -> Graph:
             )
         )
     is_light = np.isin(graph.adjacency.data, range(_HEAVIEST + 1)).all()
-    return Graph(graph.ids, graph.adjacency if is_light else graph.adjacency.sign(), graph.directed)
+    return Graph(short_names(graph), graph.adjacency if is_light else graph.adjacency.sign(), graph.directed)
 
 
 def _generated(rng: np.random.RandomState) -> Graph:

@@ -33,6 +33,7 @@ _SPELLED = str.maketrans(
     | {"−": "$-$", "′": "$'$", "ᵀ": r"$^\top$", "–": "--", "—": "---", "…": r"\dots{}"}
     | {"Ĥ": r"\^{H}", "\u2009": r"\,", "\u202f": r"\,"}
 )
+_AS_TYPED = str.maketrans({"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "]": "{]}", "\xa0": "~"})
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱᵃᵇˡ", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ"
 _ACCENTS = {"\u0303": "~", "\u0302": "^", "\u0304": "="}
 #: What the T1 encoding lacks.
@@ -69,8 +70,8 @@ def prose(text: str) -> str:
     """
 
     def line(typed: str) -> str:
-        escaped = latex_text("".join(each if each.isprintable() else " " for each in typed))
-        escaped = escaped.replace("`", r"\textasciigrave{}").replace("]", "{]}")
+        escaped = latex_text("".join(each if each.isprintable() or each == "\xa0" else " " for each in typed))
+        escaped = escaped.translate(_AS_TYPED)
         return in_document(re.sub(r"([-',])(?=\1)", r"\1{}", escaped))  # or the pair becomes one sign
 
     paragraphs = re.split(r"\n\s*\n", text.strip())

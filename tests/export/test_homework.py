@@ -153,11 +153,11 @@ def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_pat
     files = notebook_files(BLOCKS, make_setup(steps=2, norm="row"), 0)
     monkeypatch.chdir(written(files, tmp_path))
     mistakes = [
-        "left[senders] * weights * right[receivers]",
-        "torch.zeros_like(h).index_add(0, senders, messages)",
-        "layer(h, edges)",
-        "F.cross_entropy(scores, y)",
-        "(scores.argmax(dim=1) == labels).sum().item()",
+        ["left[senders] * weights * right[receivers]"],
+        ["torch.zeros_like(h).index_add(0, senders, messages)"],
+        ["layer(h, edges)", "layer(h, edge_index, edge_weight)", "activate(layer(h, edges, weights))"],
+        ["F.cross_entropy(scores, y)"],
+        ["(scores.argmax(dim=1) == labels).sum().item()", "labels.float().mean().item()"],
     ]
     names = {}
     for blank, complete in zip(code_of(files["gaps.ipynb"]), code_of(files["complete.ipynb"]), strict=True):
@@ -166,7 +166,8 @@ def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_pat
             continue
         with pytest.raises(NotImplementedError, match="Write this"):
             exec(blank, names)
-        with pytest.raises(AssertionError):
-            exec(re.sub(r'todo\(".*?"\)', mistakes.pop(0), blank), names)
+        for mistake in mistakes.pop(0):
+            with pytest.raises(AssertionError):
+                exec(re.sub(r'todo\(".*?"\)', mistake, blank), names)
         exec(complete, names)
     assert not mistakes

@@ -106,6 +106,18 @@ def test_too_much_text_is_reported():
     assert ["“Long” has so much" in each.notice for each in told if each.notice] == [True]
 
 
+def test_a_line_of_prose_leaves_wide_figures_their_size_and_a_page_of_it_is_reported():
+    [slide] = slides_of(Scene("message-passing", Settings(graph="six-node")))
+    brief, wordy = (lay_out(Slide(text="word " * n, rows=slide.rows)) for n in (10, 100))
+    assert brief.zoom >= 1 and not brief.is_crowded and wordy.is_crowded
+
+
+@pytest.mark.parametrize(("hop", "plays", "printed_at"), [(0, True, 4), (2, True, 2), (1, False, 1)])
+def test_an_animation_plays_unless_it_was_stopped_on_purpose(hop, plays, printed_at):
+    [slide] = slides_of(Scene("message-passing", Settings(graph="six-node", view="reach", hop=hop)))
+    assert (slide.figures[0].plays, slide.figures[0].request.frame) == (plays, printed_at)
+
+
 def test_a_question_does_not_show_its_answer():
     training = Scene("train", Settings(steps=3), question="Will it learn?")
     mixing = Scene("home", Settings(graph="circles")).with_task("limit")

@@ -127,6 +127,9 @@ def test_the_links_that_were_handed_out_keep_their_problems():
             "1 entry of 9 is wrong, in row c, place 3",
         ),
         ("a-hat", "0 1/√2 0\n1/√2 0 1/√2\n0 1/√2 0", "left out the self-loops"),
+        ("a-hat", "1/2 1/6 0\n1/6 1/3 1/6\n0 1/6 1/2", "without a square root"),
+        ("a-hat", "0.5 0.4 0\n0.4 0.3 0.4\n0 0.4 0.5", "two correct digits"),
+        ("descent", "9 9\n9 9\n9 9\n9", "in row 2 of W¹"),
         ("a-hat", "1/2,1/2,0\n1/3,1/3,1/3\n0,1/2,1/2", "degree of the receiver"),
         (
             "a-hat",
@@ -177,6 +180,23 @@ def test_a_sheet_with_odd_names_compiles(tmp_path):
     files = finished(export_worksheets([0], "latex", ADDRESS, Drawing(AWKWARD["odd labels"], None)))
     text = words(compiled(written(files, tmp_path) / "worksheet-0-solutions.tex")[0])
     assert all(name in text for name in ("贾宝玉", "50%", "$x_1$"))
+
+
+def test_names_that_would_be_cut_alike_become_letters_with_a_key():
+    graph = Graph.from_edges([("Department of Physics", "Department of Poetry")])
+    page = finished(export_worksheets([0], "html", ADDRESS, Drawing(graph, None)))[
+        "worksheet-0.html"
+    ].decode()
+    assert "a = Department of Physics; b = Department of Poetry" in page.replace("\xa0", " ")
+    assert "in the order a, b." in page and "…" not in page
+
+
+def test_an_edge_goes_round_a_node_in_its_way():
+    drawing = Drawing(Graph.from_edges(["ab", "bc", "ac"]), np.array([[0, 0], [100, 0], [200, 0]]))
+    page = finished(export_worksheets([0], "html", ADDRESS, drawing))["worksheet-0.html"].decode()
+    paths = [np.array(each.replace("C", " ").split(), float) for each in re.findall('"M([^"L]*)"', page)]
+    middles = sorted(abs((y @ [1, 3, 3, 1]) / 8 - y[[0, 3]].mean()) for y in (each[1::2] for each in paths))
+    assert middles[:2] == [0, 0] and middles[2] > 3
 
 
 def test_what_a_sheet_cannot_use_is_named():

@@ -34,6 +34,14 @@ def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
     assert desk.decks.deck.scenes[1] is STAR
 
 
+def test_a_title_that_only_names_the_view_follows_the_new_picture(tab):
+    tab.desk.decks.put(1, Scene("matrices", Settings(view="layer"), title="Matrices: One layer"))
+    tab.desk.revise()
+    tab.bench.change({"view": "filters"})
+    tab.desk.end_revision(keep=True)
+    assert tab.desk.decks.deck.scenes[1].title == "Matrices: Filters"
+
+
 def test_cancel_changes_nothing(tab):
     tab.desk.revise()
     tab.bench.change({"norm": "row"})

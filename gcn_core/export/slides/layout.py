@@ -25,8 +25,8 @@ TITLE_HEIGHT = 60
 LEADING = 1.22
 #: Role → the size of its type in pixels, where there is room.
 SIZES = {"title": 36, "text": 22, "question": 24, "answer": 22, "caption": 19, "remarks": 19, "formula": 26}
-#: Smaller words than this are reported.
-SMALLEST = 15
+#: Smaller words than this are reported, and so are figures that words have pressed to less than this zoom.
+SMALLEST, _SQUEEZED = 15, 0.8
 _GAP, _GUTTER, _SIDE = 10, 24, 370
 #: Words give way until the figures have this much of their size on screen.
 _LEAST_ZOOM, _MOST_ZOOM = 0.95, 1.6
@@ -93,15 +93,25 @@ class Layout:
         return [*filter(None, [self.title]), *self.side, *self.above, *cells, *self.below]
 
     @property
+    def zoom(self) -> float:
+        """The figures' size, against that on screen."""
+        zooms = (box.width / box.figure.size[0] for box in self.boxes if box.figure and box.role == "figure")
+        return min(zooms, default=1)
+
+    @property
     def is_crowded(self) -> bool:
-        return any(box.text and 0 < box.size < SMALLEST for box in self.boxes)
+        is_squeezed = bool(self.side) and self.zoom < _SQUEEZED
+        return is_squeezed or any(box.text and 0 < box.size < SMALLEST for box in self.boxes)
 
 
 def laid_out(slides: Sequence[Slide], any_frame: bool = False) -> Generator[Progress, None, list[Layout]]:
     layouts = []
     for slide in slides:
         layouts.append(each := lay_out(slide, any_frame))
-        crowded = _("“{title}” has so much text that its type is small. Split it in two.", title=slide.title)
+        crowded = _(
+            "“{title}” has so much text that its type or figures are small. Split it in two.",
+            title=slide.title,
+        )
         yield Progress(COMPUTING, _("Laying out the slides"), crowded if each.is_crowded else "")
     return layouts
 
@@ -116,18 +126,20 @@ def lay_out(slide: Slide, any_frame: bool = False) -> Layout:
     if not slide.rows:
         words |= {"remarks": slide.remarks} if slide.remarks else {}
         return Layout(title, above=_column(words, top + _GAP, ACROSS, 1.35))
-    # A question and its answer go above the figures, unless they are too long for that.
-    is_beside = (
-        bool(slide.text) or sum(_lines(text, ACROSS / SIZES[role]) for role, text in words.items()) > 3
-    )
-    side = _column(words, top, _SIDE, 1) if is_beside else []
-    left = LEFT + (_SIDE + _GUTTER) * is_beside
     formula = typeset(slide.formula) if slide.formula else None
-    for scale in _shrinking(1):
-        layout, zoom, widest = _stage(slide, {} if is_beside else words, formula, left, top, scale, any_frame)
-        if zoom >= min(widest, _LEAST_ZOOM * scale**3):
-            break
-    return replace(layout, title=title, side=side)
+
+    def arranged(is_beside: bool) -> Layout:
+        above, left = ({}, LEFT + _SIDE + _GUTTER) if is_beside else (words, LEFT)
+        for scale in _shrinking(1):
+            layout, zoom, widest = _stage(slide, above, formula, left, top, scale, any_frame)
+            if zoom >= min(widest, _LEAST_ZOOM * scale**3):
+                break
+        return replace(layout, title=title, side=_column(words, top, _SIDE, 1) if is_beside else [])
+
+    # A few lines go above the figures. Prose goes beside them instead, if they are larger that way.
+    is_short = sum(_lines(text, ACROSS / SIZES[role]) for role, text in words.items()) <= 3
+    ways = [False, True] if slide.text and is_short else [not is_short]
+    return max(map(arranged, ways), key=lambda each: each.zoom)
 
 
 def _stage(

@@ -23,7 +23,7 @@ Planning = Generator[Progress, None, list["Slide"]]
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A chart as it stands on a slide. One that ``plays`` has its last frame in ``request``."""
+    """A chart as it stands on a slide. One that ``plays`` has in ``request`` the frame that is printed."""
 
     chart: Chart
     request: Request
@@ -143,8 +143,9 @@ def _answered(scene: Scene, question: Question) -> Scene:
 def _slide(scene: Scene, view: View, subject: Subject[Settings], may_play: bool, is_mute: bool) -> Slide:
     def figure(chart: Chart) -> Figure:
         frame = chart.frame(subject.settings)
-        plays = may_play and chart.n_frames > 1 and not frame
-        return Figure(chart, Request("png", "paper", chart.n_frames - 1 if plays else frame), plays, is_mute)
+        plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame(Settings()))
+        still = frame or chart.n_frames - 1 if plays else frame
+        return Figure(chart, Request("png", "paper", still), plays, is_mute)
 
     shown = view.projected(subject.settings.figures)
     rows = [list(map(figure, row)) for row in shown.rows] if subject.graph.n_nodes else []

@@ -51,10 +51,11 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
 
 
 def _frames(box: Box) -> list[int]:
-    """What plays begins with its last frame, which is then the one that a printout or a thumbnail shows."""
+    """What plays in a ring begins with the frame that a printout or a thumbnail is to show."""
     assert box.figure is not None
-    *others, last = gif_frames(box.figure.chart.n_frames) if box.figure.plays else [box.figure.request.frame]
-    return [last, *others]
+    still = box.figure.request.frame
+    frames = sorted({still, *gif_frames(box.figure.chart.n_frames)}) if box.figure.plays else [still]
+    return sorted(frames, key=lambda frame: frame < still)
 
 
 def _orders(box: Box) -> list[tuple[Spec, str, float]]:

@@ -65,7 +65,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         heard, rule, shortened(graph.ids[node]), passing.aggregate[node], passing.output[node]
     )
     weights = passing.coefficients[drawn].mean(axis=1)
-    inputs = _inputs(subject, h, passing.weights["W"])
+    inputs, typing = _inputs(subject, h, passing.weights["W"])
     figure = steps_figure(
         graph,
         placement,
@@ -87,6 +87,8 @@ def steps(subject: Subject[PassingSettings]) -> View:
     if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
         equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
     protocol = paragraph(
+        _("Step on, or click another node."),
+        typing,
         _(
             "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
             u=vector(passing.weights["a"][:, 0]),
@@ -102,22 +104,22 @@ def steps(subject: Subject[PassingSettings]) -> View:
     return View([[chart, *inputs]], r" \qquad ".join(equations), [note], protocol=[protocol])
 
 
-def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> list[Chart]:
-    """X and W, to be typed over."""
+def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> tuple[list[Chart], str]:
+    """X and W, and whether they can be typed over."""
     graph, nodes = subject.graph, np.arange(subject.graph.n_nodes)
     if graph.n_nodes > _MOST_TYPED or not subject.settings.shows("inputs"):
-        return []
+        return [], ""
     title = "X" if h.shape == graph.inputs.shape else "H"
     blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
     if subject.settings.update == "linear":
         blocks.append(Block("W", weight, square=False, exact=False, edit=editing_w(weight)))
-    caption = (
+    typing = (
         _("Click a number to type over it. What you type holds on Matrices and Model too.")
         if blocks[0].edit
         else _("H is mixed from the wider X, so it cannot be typed over.")
     )
     share = 0.25 if max(len(name.encode()) for name in graph.ids) <= 3 else 0.33
-    return [matrix_chart("inputs", blocks, share, 380, caption)]
+    return [matrix_chart("inputs", blocks, share, 380, "")], typing
 
 
 def reach(subject: Subject[PassingSettings]) -> View:

@@ -89,10 +89,12 @@ def _update(own: Array, total: Array, output: Array, passing: Passing, rule: Rul
         keep, candidate = gru_gates(own, total, passing.weights)
         return [
             _("gate z = {z},  candidate n = {candidate}", z=vector(keep), candidate=vector(candidate)),
-            f"h′<sub>i</sub> = z ⊙ {vector(own)} + (1 − z) ⊙ n = {result}",
+            f"h′<sub>i</sub> = z ⊙ {vector(own)} + (1 − z) ⊙ n",
+            f"h′<sub>i</sub> = {result}",
         ]
     weight, sigma = passing.weights["W"], "" if rule.activation == "none" else ACTIVATIONS[rule.activation]
     return [
         f"W = [{', '.join(map(vector, weight))}]",
-        f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {sigma}({vector(total @ weight)}) = {result}",
+        f"a<sub>i</sub> W = {vector(total @ weight)}",
+        f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {result}",
     ]

@@ -106,11 +106,15 @@ def judge(question: Question, reply: str) -> Verdict:
         return Verdict(False, key.working)
     if hints := [hint for value, hint in key.mistakes if means(value)]:
         return Verdict(False, hints[0])
-    if question.kind == "number" and key.right[0] % 1:
-        typed, value = evaluate(reply) or 0.0, key.right[0]
-        if is_written(reply, value, digits=1) or abs(typed - value) < 0.05 * abs(value):
-            return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
+    if question.kind == "number" and _is_rough(reply, key.right[0]):
+        return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
     return Verdict(False, key.hint)
+
+
+def _is_rough(reply: str, value: float) -> bool:
+    """Whether it is a decimal near a value that is not whole."""
+    is_near = is_written(reply, value, digits=1) or abs((evaluate(reply) or 0.0) - value) < 0.05 * abs(value)
+    return bool(value % 1 and "." in plain(reply) and is_near)
 
 
 def set_of(names: Iterable[str]) -> str:
@@ -151,9 +155,13 @@ def _judge_matrix(reply: str, key: Key, rows: list[str]) -> Verdict:
         row=rows[wrong[0][0]],
         place=wrong[0][1] + 1,
     )
-    return Verdict(
-        False, next((hint for matrix, hint in key.mistakes if not misses(matrix)), paragraph(said, key.hint))
-    )
+    if all(_is_rough(typed[i][j], float(key.right[0][i, j])) for i, j in wrong):
+        return Verdict(False, paragraph(said, _("Close. Give two correct digits or more, or a fraction.")))
+    unexplained = [(misses(matrix), hint) for matrix, hint in key.mistakes]
+    whole = (hint for missed, hint in unexplained if not missed)
+    # A mistake may have been made in some entries only. One entry alone could match by chance.
+    partly = (hint for missed, hint in unexplained if len(wrong) > 1 and not {*missed} & {*wrong})
+    return Verdict(False, next(whole, paragraph(said, next(partly, key.hint))))
 
 
 def is_written(reply: str, value: float, digits: int = 2) -> bool:

@@ -7,14 +7,14 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.graphs.structure import components
-from gcn_core.lessons.common.formulas import node_symbol, operator_formula, symbols
+from gcn_core.lessons.common.formulas import node_symbol, operator_formula, symbols, words
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.model.study import Study
 from gcn_core.lessons.questions.asking import Case, Key, Question, set_of
 from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, exact
+from gcn_core.text.notation import decimal, exact, shortened
 from gcn_core.text.translation import _, listing, ngettext, paragraph
 
 #: Of a graph with more nodes than the first number, only so many rows are asked for.
@@ -113,7 +113,7 @@ def field(case: Case) -> Question:
             names=listing([case.name(each) for each in found[k]] or [_("nobody")]),
         )
 
-    hint = _("Each layer adds the neighbours of all the nodes that you have so far.")
+    hint = _("Each layer adds every node that sends to one that you have so far.")
     key = Key(
         [set_of(ids[each] for each in found[-1])],
         after(layers),
@@ -123,7 +123,7 @@ def field(case: Case) -> Question:
             *(
                 (
                     set_of(ids[each] for each in some),
-                    _("That is with fewer layers. Their neighbours count too."),
+                    _("That is with fewer layers. Those that send to them count too."),
                 )
                 for some in found[1:-1]
             ),
@@ -137,7 +137,8 @@ def field(case: Case) -> Question:
         name=case.name(node),
     )
     loops = _("Every node has a self-loop.") if subject.settings.loops else ""
-    prompt = paragraph(asked, _("They are its receptive field."), loops)
+    arrows = _("A message goes the way that its arrow points.") if case.graph.directed else ""
+    prompt = paragraph(asked, _("They are its receptive field."), loops, arrows)
     return Question("nodes", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus={"node": ids[node]})
 
 
@@ -199,6 +200,7 @@ def limit(case: Case) -> Question:
             "and its neighbours'. Which number does node {name} approach?",
             name=case.name(node),
         ),
+        _("The mean is weighted by the edges' numbers.") if graph.weighted else "",
         conventions(case),
         _order(case),
     )
@@ -280,10 +282,16 @@ def descent(case: Case) -> Question:
             y=", ".join(map(_number, y[0])),
         ),
         conventions(case),
+        _order(case),
     )
     given = rf"X = {_matrix(x)} \qquad W^0 = {_matrix(now.w0)} \qquad W^1 = {_matrix(now.w1)}"
     given += rf"\qquad \eta = {_number(rate)} \qquad {_definition(case)}"
-    return Question("matrix", prompt, lambda: key, {str(k): str(k + 1) for k in range(len(new))}, given=given)
+    rows = [
+        _("{row} of {matrix}", row=row + 1, matrix=name)
+        for name, weights in (("W⁰", now.w0), ("W¹", now.w1))
+        for row in range(len(weights))
+    ]
+    return Question("matrix", prompt, lambda: key, dict(zip(rows, rows, strict=True)), given=given)
 
 
 def _features(case: Case) -> Array:
@@ -308,7 +316,10 @@ def _row_names(case: Case, rows: Array) -> dict[str, str]:
 
 
 def _order(case: Case) -> str:
-    return _("Nodes stand in the order {names}.", names=", ".join(map(case.name, range(case.graph.n_nodes))))
+    return _(
+        "Nodes, and so the rows of a matrix, stand in the order {names}.",
+        names=", ".join(map(case.name, range(case.graph.n_nodes))),
+    )
 
 
 def _definition(case: Case) -> str:
@@ -322,8 +333,10 @@ def _symbol(case: Case, node: int) -> str:
 def _named(case: Case, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
+        names = ", ".join(shortened(case.graph.ids[row], 8) for row in rows)
+        which = ngettext("row {names}", "rows {names}", len(rows), names=names)
         base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
-        name = f"{base}_{{{','.join(_symbol(case, row) for row in rows)}}}"
+        name = f"{base}_{{{words(which)}}}"
     return f"{name} = {_matrix(values[rows])}"
 
 
