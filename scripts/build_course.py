@@ -268,11 +268,64 @@ STEPS = (
         "only those of the last. This is called jumping knowledge.",
         "Early layers have not been smoothed much, and the gradient now reaches them directly.\n\nThat is a "
         "GCN: Â mixes neighbours, W mixes features, ReLU(ÂXW) is a layer, and the gradient of the loss "
-        "improves W. Press End to explore on your own.",
+        "improves W. The last five steps ask why it works, where it stops, and what else it can do.",
         graph="cora",
         pace="full",
         layers=16,
         reveal={"train_remedy": "jumping"},
+    ),
+    step(
+        "Why is it a convolution?",
+        "response",
+        "A number on each node is a signal. Like a sound, it is a sum of waves: slow ones, in which "
+        "neighbours agree, and fast ones, in which they differ. A wave's frequency λ lies between 0 and "
+        "2.\n\nÂ keeps each wave's shape, and multiplies it by 1 − λ.",
+        "Scaling each frequency by a factor of its own is what a convolution does. Much of the noise is in "
+        "the fast waves, so a few layers clean a signal. Many leave only the slowest wave.",
+        graph="path",
+        size=16,
+        norm="row",
+        signal_noise=0.6,
+    ),
+    step(
+        "Does the order matter?",
+        "shuffle",
+        "To write down A, we had to put the nodes in some order. The graph itself has none, and another "
+        "order gives another matrix.",
+        "A layer does the same at every node, whatever its number. That is why one W serves graphs of any "
+        "size and order.",
+        **SIX,
+    ),
+    step(
+        "What it cannot see",
+        "apart",
+        "Here are two graphs whose nodes all start alike. In each round, nodes of one colour part if their "
+        "neighbours' colours differ. A layer sees no more than such a round does, so graphs that keep the "
+        "same counts of each colour look the same to it.",
+        "This is colour refinement, or the Weisfeiler–Leman test. A node learns what its neighbours hold, "
+        "but not whether they are neighbours of each other.",
+    ),
+    step(
+        "Find the missing links",
+        "links",
+        "Embeddings can score pairs of nodes too. Some of Cora's citations are hidden, and a GCN learns to "
+        "give joined papers embeddings that point the same way.\n\nThe AUC says how often a hidden edge then "
+        "outscores a pair that is no edge. Guessing gives 50%.",
+        "A count of common neighbours sees two hops of the graph, and no features. The embeddings also "
+        "know each paper's words.",
+        graph="cora",
+        pace="full",
+    ),
+    step(
+        "Classify a whole graph",
+        "molecules",
+        "A molecule is a graph of atoms. After the layers, the rows of its atoms are added into one, which "
+        "is called pooling. From that row, the model guesses whether the molecule causes mutations.\n\nThe "
+        "layers here are GIN's: a sum of neighbours, and then a small network.",
+        "One small fold says little; Experiments has all ten.\n\nNodes, pairs or whole graphs: the layers "
+        "pass messages in the same way, and only the loss reads them differently. Press End to explore on "
+        "your own.",
+        pace="full",
     ),
 )
 

@@ -1,4 +1,4 @@
-"""Write the two lectures to assets/lectures. Run it after editing them here.
+"""Write the lectures to assets/lectures. Run it after editing them here.
 
 Notes and questions state no results: the figures compute them.
 """
@@ -12,6 +12,7 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
+from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import MADE_AT
 from gcn_core.paths import ASSETS
 from gcn_core.state.lectures import LECTURES
@@ -327,10 +328,135 @@ SECOND = (
         graph="cora",
     ),
 )
+PATH: dict[str, Any] = {"graph": "path", "size": 16, "norm": "row"}
+THIRD = (
+    scene(
+        "A signal is a sum of waves",
+        "matrices/filters",
+        "On a path the waves are cosines, as in a Fourier series. Click nodes of the signal to paint it.",
+        lens="waves",
+        **PATH,
+    ),
+    scene(
+        "Every graph has its waves",
+        "matrices/filters",
+        "They are the eigenvectors of I − Â. The slow ones change sign along few edges.",
+        lens="waves",
+        graph="karate",
+    ),
+    scene(
+        "Â is a low-pass filter",
+        "matrices/filters",
+        "Each layer multiplies a wave by 1 − λ. Step on: at first the noise goes, and then the signal.",
+        signal_noise=0.6,
+        passes=0,
+        **PATH,
+    ),
+    scene(
+        "Self-loops damp the highest wave",
+        "matrices/filters",
+        "A ring of even length is bipartite, so without self-loops it has a wave of frequency 2.",
+        "After eight layers, this spike still jumps from side to side. What will self-loops change?",
+        {"loops": True},
+        graph="ring",
+        size=8,
+        loops=False,
+        signal="spike",
+        passes=PASSES.index(8),
+    ),
+    scene(
+        "From any filter to Â",
+        "matrices/filters",
+        "Each click gives up some freedom. The accuracies are the rows of Kipf and Welling's Table 3.",
+        lens="fit",
+        graph="karate",
+    ),
+    scene(
+        "What the simpler filters cost",
+        "experiments/propagation",
+        "Each rule learns its own numbers here. Compare the gaps with the spread between seeds.",
+    ),
+    scene(
+        "Shuffle the nodes",
+        "limits/shuffle",
+        "A function of a graph must not depend on how its nodes are numbered. Click a node to follow it.",
+        "Another order gives another A. What becomes of H?",
+        {"shuffles": 1},
+        shuffles=0,
+        **SIX,
+    ),
+    scene(
+        "Colour refinement",
+        "limits/apart",
+        "Each click is one round, and one layer. Look at the round in which the counts first differ.",
+        pair="trees",
+        round=0,
+    ),
+    scene(
+        "Two graphs that look alike",
+        "limits/apart",
+        "Every node has two neighbours, which have two neighbours. Click two nodes to break the tie.",
+        "Can any GCN tell a hexagon from two triangles?",
+        {"round": None},
+        round=0,
+    ),
+    scene(
+        "It happens in chemistry",
+        "limits/apart",
+        "These are the carbon skeletons of two different molecules.",
+        pair="decalin",
+        round=0,
+    ),
+    scene(
+        "What a mean loses",
+        "limits/apart",
+        "A mean keeps the shares of the neighbours, and a maximum only their kinds.",
+        "Each c hears {a, b} on the left, and {a, a, b, b} on the right. Which aggregators notice?",
+        {"round": 1},
+        pair="mean",
+        round=0,
+    ),
+    scene(
+        "What a maximum loses",
+        "limits/apart",
+        "A sum keeps the counts. That is why GIN sums.",
+        "Now it is {a, b} against {a, b, b}. Which aggregators notice?",
+        {"round": 1},
+        pair="max",
+        round=0,
+    ),
+    scene(
+        "Missing citations",
+        "train/links",
+        "The hidden edges are in neither Â nor the loss. Afterwards, click two papers for their score.",
+        "Will hidden citations come back?",
+        graph="cora",
+    ),
+    scene("Against common neighbours", "experiments/links", "The baseline sees no features."),
+    scene(
+        "A class for each molecule",
+        "train/molecules",
+        "Each point is one molecule, after pooling. The layers are GIN's.",
+        "Can the atoms and bonds alone say which molecules cause mutations?",
+    ),
+    scene(
+        "Follow one molecule",
+        "train/molecules",
+        "Each click is one layer, then the pooling, then the class. Under Controls, try mean pooling.",
+        molecule=1,
+        pace="full",
+    ),
+    scene(
+        "Sum or mean?",
+        "experiments/molecules",
+        "A sum keeps a molecule's size, and a mean does not. The published figures choose their step on the "
+        "folds that they report.",
+    ),
+)
 
 
 def main() -> None:
-    for (name, title), scenes in zip(LECTURES.items(), (FIRST, SECOND), strict=True):
+    for (name, title), scenes in zip(LECTURES.items(), (FIRST, SECOND, THIRD), strict=True):
         (ASSETS / "lectures" / f"{name}.json").write_text(write_deck(Deck(title, scenes)), encoding="utf-8")
 
 

@@ -54,7 +54,9 @@ def make_parser() -> Parser:
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
 
     export = command("export", "write a deck as slides, or its figures as files")
-    export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1, lecture-2 or start-here")
+    export.add_argument(
+        "deck", metavar="DECK", help="a deck file, lecture-1, lecture-2, lecture-3 or start-here"
+    )
     export.add_argument("--out", required=True, metavar="DIR")
     export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
     export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")

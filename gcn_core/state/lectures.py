@@ -7,7 +7,11 @@ from gcn_core.state import worksheets
 from gcn_core.state.scenes import Deck, read_deck
 from gcn_core.text.translation import N_
 
-LECTURES = {"lecture-1": N_("What one layer does"), "lecture-2": N_("Learning and depth")}
+LECTURES = {
+    "lecture-1": N_("What one layer does"),
+    "lecture-2": N_("Learning and depth"),
+    "lecture-3": N_("Why it works, and where it stops"),
+}
 COURSE = "start-here"
 SHIPPED = LECTURES | {COURSE: N_("Start here")}
 

@@ -7,14 +7,16 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Role
+from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.model.findings import Reached
 from gcn_core.lessons.model.study import Study
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.train.findings import Split
+from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import decimal
-from gcn_core.text.translation import _, listing, ngettext, paragraph
+from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
 #: Accuracies that differ by less than this count as the same.
 _SAME = 0.03
@@ -128,6 +130,30 @@ def accuracy(case: Case) -> Question:
     return Question("prediction", _("What will that do to the accuracy on the test nodes?"), solve, options)
 
 
+def links(case: Case) -> Question:
+    prompt = _("Will the auto-encoder rank the hidden edges better than a count of common neighbours does?")
+    said = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
+    return _against_baseline(case.after.using(view="links"), prompt, said)
+
+
+def molecules(case: Case) -> Question:
+    prompt = _("On molecules that it has not seen, will it do better than always naming the larger class?")
+    said = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
+    return _against_baseline(case.after.using(view="molecules"), prompt, said)
+
+
+def _against_baseline(subject: Subject[Any], prompt: str, said: str) -> Question:
+    task = as_task(task_of(subject))
+
+    def solve() -> Key:
+        model, rule = _accuracies(subject)[0], task.baseline(Role.TEST)
+        way = "same" if abs(model - rule) < _SAME else "better" if model > rule else "worse"
+        return Key([way], _(said, model=model, rule=rule))
+
+    same = _("The same, to within {points:.0f} in 100", points=100 * _SAME)
+    return Question("prediction", prompt, solve, {"better": _("Better"), "same": same, "worse": _("Worse")})
+
+
 def _step(case: Case) -> Study:
     case.by_hand()
     study = Study(case.after)
@@ -146,13 +172,12 @@ def _testable(case: Case) -> Subject[Any]:
 
 def _accuracies(subject: Subject[Any]) -> list[float]:
     """Of the very runs that the Train page makes."""
-    arguments = subject.settings.setups(), subject.settings.seed, subject.settings.device
+    task, settings = task_of(subject), subject.settings
+    arguments = settings.setups(), settings.seed, settings.device
 
     def train() -> list[float]:
         from gcn_core.learning.live import live_training
 
-        return [
-            run.test_accuracy or 0.0 for run in deque(live_training(subject.graph, *arguments), maxlen=1)[0]
-        ]
+        return [run.test_accuracy or 0.0 for run in deque(live_training(task, *arguments), maxlen=1)[0]]
 
-    return remember(("accuracies", subject.graph.fingerprint, *arguments), train)
+    return remember(("accuracies", task.fingerprint, *arguments), train)

@@ -6,8 +6,9 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
+from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import MADE_AT
-from gcn_core.lessons.questions import by_hand, layers, learning, structure
+from gcn_core.lessons.questions import by_hand, layers, learning, limits, structure
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.text.translation import N_, _
 
@@ -97,6 +98,39 @@ TASKS = {
     ),
     "accuracy": Task(
         N_("Predict what the reveal does to accuracy"), learning.accuracy, _TRAIN, "training", carried=False
+    ),
+    "response": Task(
+        N_("Type what two layers do to a wave"),
+        limits.response,
+        "matrices/filters",
+        "filtering",
+        {"lens": "signal", "passes": 0},
+        {"lens": "signal", "passes": PASSES.index(2)},
+    ),
+    "shuffle": Task(
+        N_("Predict what a shuffle does"),
+        limits.shuffle,
+        "limits/shuffle",
+        "network unshuffled → unshuffled shuffled",
+    ),
+    "apart": Task(
+        N_("Predict whether two graphs can be told apart"),
+        limits.apart,
+        "limits/apart",
+        "refinement",
+        {"round": 0},
+        {"round": None},
+        carried=False,
+    ),
+    "links": Task(
+        N_("Predict whether hidden edges are found"), learning.links, "train/links", "training", carried=False
+    ),
+    "molecules": Task(
+        N_("Predict whether molecules are classified"),
+        learning.molecules,
+        "train/molecules",
+        "training",
+        carried=False,
     ),
     "a-hat": Task(N_("Work out all of Â"), by_hand.a_hat, *_OPERATOR, _UNWEIGHED, carried=False),
     "layer": Task(

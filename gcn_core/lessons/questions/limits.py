@@ -1,0 +1,61 @@
+"""Questions about a layer as a filter, and about what message passing cannot see."""
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.lessons.limits import sentences
+from gcn_core.lessons.limits.views import rounds_of, shuffle_of
+from gcn_core.lessons.matrices.filters import obstacle, waves_of
+from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.text.notation import decimal
+from gcn_core.text.translation import _
+
+
+def response(case: Case) -> Question:
+    settings = case.after.settings
+    if obstacle(case.after):
+        raise ExplorerError(
+            _("This question needs an undirected graph that is not too large, and row, col or sym.")
+        )
+    highest = float(waves_of(case.graph, settings.norm, settings.loops).frequencies[-1])
+    stated = round(highest, 2)
+    once = round(1 - stated, 2)
+    key = Key(
+        [once**2, (1 - highest) ** 2],
+        _(
+            "One layer multiplies it by {once}, and two by {twice}. A wave of frequency 0 stays as it is.",
+            once=decimal(once),
+            twice=decimal(once**2, 4),
+        ),
+        _("Find 1 − λ first. The second layer multiplies by that again."),
+        [
+            (once, _("That is one layer. The second multiplies by it again.")),
+            (-(once**2), _("Mind the sign: the same factor twice is a square.")),
+            (2 * once, _("The layers' factors are multiplied, and not added.")),
+        ],
+    )
+    prompt = _(
+        "The highest frequency here is λ = {highest}. By what do two layers multiply its wave?",
+        highest=decimal(stated),
+    )
+    return Question("number", prompt, lambda: key)
+
+
+def shuffle(case: Case) -> Question:
+    found = shuffle_of(case.after)
+    fits = {"same": found.before, "moved": found.before[found.order]}
+    right = [name for name, h in fits.items() if np.allclose(found.after, h)] or ["other"]
+    options = {
+        "same": _("It stays exactly as it is"),
+        "moved": _("It has the same rows, in the new order"),
+        "other": _("It has other numbers"),
+    }
+    prompt = _("The nodes are put in another order, and the layer is computed anew. What becomes of H?")
+    return Question("prediction", prompt, lambda: Key(right, sentences.shuffled(found)), options)
+
+
+def apart(case: Case) -> Question:
+    rounds = rounds_of(case.after)
+    key = Key(["yes" if rounds[-1].differs else "no"], sentences.round_of(rounds, len(rounds) - 1))
+    options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}
+    return Question("prediction", _("Can message passing tell these two graphs apart?"), lambda: key, options)
