@@ -28,7 +28,7 @@ frame.show(session.subject())
 with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Learn it"), anchor=False)
-        st.caption(_("From “what is a graph” to a trained GCN, in about 40 minutes. You need only matrices."))
+        st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))
         steps, at = len(lecture(COURSE).scenes), session.desk.progress(COURSE).index(lecture(COURSE))
         label = _("Go on at step {step} of {all}", step=at + 1, all=steps) if at else _("Start here")
         controls.button(label, partial(session.desk.present, COURSE), type="primary")

@@ -282,9 +282,8 @@ STEPS = (
         "2.\n\nÂ keeps each wave's shape, and multiplies it by 1 − λ.",
         "Scaling each frequency by a factor of its own is what a convolution does. Much of the noise is in "
         "the fast waves, so a few layers clean a signal. Many leave only the slowest wave.",
-        graph="path",
+        graph="ring",
         size=16,
-        norm="row",
         signal_noise=0.6,
     ),
     step(

@@ -4,11 +4,14 @@ Notes and questions state no results: the figures compute them.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.editing import blank
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
@@ -26,6 +29,7 @@ def scene(
     question: str = "",
     reveal: dict[str, Any] | None = None,
     own: Graph | None = None,
+    positions: Array | None = None,
     show: str = "",
     **settings: Any,
 ) -> Scene:
@@ -35,7 +39,7 @@ def scene(
         .changed({"graph": "own"} if own else {})
         .changed(settings | {"view": view, "figures": show.split()})
     )
-    return Scene(page, chosen, own, None, title, notes, question, reveal or {})
+    return Scene(page, chosen, own, positions, title, notes, question, reveal or {})
 
 
 FOUR: dict[str, Any] = {
@@ -328,7 +332,11 @@ SECOND = (
         graph="cora",
     ),
 )
-PATH: dict[str, Any] = {"graph": "path", "size": 16, "norm": "row"}
+PATH: dict[str, Any] = {
+    "own": replace(Graph.from_edges(pairwise(range(1, 13))), name="path"),
+    "positions": np.array([[60.0 * k, 0] for k in range(12)]),
+    "norm": "row",
+}
 THIRD = (
     scene(
         "A signal is a sum of waves",
@@ -381,8 +389,8 @@ THIRD = (
         "limits/shuffle",
         "A function of a graph must not depend on how its nodes are numbered. Click a node to follow it.",
         "Another order gives another A. What becomes of H?",
-        {"shuffles": 1},
-        shuffles=0,
+        {"figures": []},
+        show="network unshuffled",
         **SIX,
     ),
     scene(

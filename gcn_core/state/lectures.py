@@ -10,7 +10,7 @@ from gcn_core.text.translation import N_
 LECTURES = {
     "lecture-1": N_("What one layer does"),
     "lecture-2": N_("Learning and depth"),
-    "lecture-3": N_("Why it works, and where it stops"),
+    "lecture-3": N_("Filters and limits"),
 }
 COURSE = "start-here"
 SHIPPED = LECTURES | {COURSE: N_("Start here")}

@@ -17,7 +17,8 @@ SAVED = ROOT / "tests" / "saved"
 ANSWERS = [
     "c", {"do": "add-edge", "source": "2", "target": "3"}, "4", "8", "C", "grows", "1/4", "1/3", "shrinks",
     "1/√(4x2)", "D", "18", "0", "4", "2", "4", "2", "3.9", "0", "alike",
-    {"do": "delete", "source": "D", "target": "E"}, "falls", "rises", "0.1", "moved", "no", "better", "better",
+    {"do": "delete", "source": "D", "target": "E"}, "falls", "rises",
+    "1/9", "moved", "no", "better", "better",
 ]  # fmt: skip
 
 

@@ -38,6 +38,7 @@ def filtered(now: Filtered, start: Filtered) -> str:
         noise = _("The noise has the size {first}.", **errors)
     else:
         said = _("The mean frequency goes from {first} to {now}.", **holes)
+        said = _("The mean frequency stays at {now}.", **holes) if holes["first"] == holes["now"] else said
         noise = _("The distance from the noiseless signal goes from {first} to {now}.", **errors)
     return paragraph(said, noise if start.error else "")
 

@@ -54,7 +54,9 @@ def molecule_cloud(sheet: Sheet, task: Molecules, run: Run) -> Painter:
         key.text([at + 0.27], [0], [label], 14, "middle right")
 
     def at_step(look: Snapshot) -> dict[int, Spec]:
-        points = look.points - (look.points.max(axis=0) + look.points.min(axis=0)) / 2
+        points = look.points - np.median(look.points, axis=0)
+        points = np.arcsinh(points / (2 * np.median(abs(points), axis=0)).clip(1e-9))
+        points -= (points.max(axis=0) + points.min(axis=0)) / 2
         x, y = (listed(column, 3) for column in (points / abs(points).max(axis=0).clip(1e-9)).T)
         wrong = (look.predicted != task.labels).astype(int).tolist()
         return {cloud: {"x": x, "y": y}, crosses: {"x": x, "y": y, "marker": {"opacity": wrong}}}
