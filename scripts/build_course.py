@@ -284,7 +284,7 @@ STEPS = (
         "the fast waves, so a few layers clean a signal. Many leave only the slowest wave.",
         graph="ring",
         size=16,
-        signal_noise=0.6,
+        signal_noise=1,
     ),
     step(
         "Does the order matter?",
@@ -321,7 +321,7 @@ STEPS = (
         "A molecule is a graph of atoms. After the layers, the rows of its atoms are added into one, which "
         "is called pooling. From that row, the model guesses whether the molecule causes mutations.\n\nThe "
         "layers here are GIN's: a sum of neighbours, and then a small network.",
-        "One small fold says little; Experiments has all ten.\n\nNodes, pairs or whole graphs: the layers "
+        "Nodes, pairs or whole graphs: the layers "
         "pass messages in the same way, and only the loss reads them differently. Press End to explore on "
         "your own.",
         pace="full",

@@ -356,7 +356,7 @@ THIRD = (
         "Â is a low-pass filter",
         "matrices/filters",
         "Each layer multiplies a wave by 1 − λ. Step on: at first the noise goes, and then the signal.",
-        signal_noise=0.6,
+        signal_noise=1,
         passes=0,
         **PATH,
     ),

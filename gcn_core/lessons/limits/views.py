@@ -44,12 +44,12 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
             Block(titles[0], of.adjacency[rows][:, rows].toarray(), names, marked=marked, cross=True),
             Block(titles[1], h[rows], names, square=False, exact=False, marked=marked),
         ]
-        return matrix_chart(name, blocks, 0.39, _HEIGHT, caption)
+        return matrix_chart(name, blocks, 0.365, _HEIGHT, caption)
 
     part = _("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(near.nodes))
     charts = [
         network_chart(
-            graph, near, 0.22, _HEIGHT, _("The graph stays."), position_in(near, node), "node", False
+            graph, near, 0.27, _HEIGHT, _("The graph stays."), position_in(near, node), "node", False
         ),
         board("unshuffled", graph, found.before, ("A", "H"), _("One layer, with untrained weights.")),
         board("shuffled", found.graph, found.after, ("PAPᵀ", "H′"), sentences.shuffled(found)),

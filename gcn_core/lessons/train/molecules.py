@@ -38,9 +38,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
     pictures = partial(molecule_figures.molecule_cloud, task=task, run=run)
     protocol = paragraph(
         sentences.course(run) if is_over and not run.diverged else "",
-        _(
-            "Click a molecule to follow it. At each step the picture fills its frame, with far points drawn in."
-        ),
+        _("Click a molecule to follow it. The picture is stretched, with far points drawn in."),
         _(_CREDIT),
         task_sentences.folds(task),
     )
