@@ -37,6 +37,17 @@ def twin_of(trainer, names):
     parts = [(getattr(twin, "stem", None), network.stem), (getattr(twin, "head", None), network.head)]
     for layer, ours in [*zip(twin.layers, network.layers, strict=True), *(p for p in parts if p[0])]:
         theirs = dict(layer.named_parameters())
+        if "inner.weight" in ours:
+            names = {
+                "0.weight": "weight",
+                "0.bias": "inner.bias",
+                "2.weight": "inner.weight",
+                "2.bias": "bias",
+            }
+            layer.nn.load_state_dict(
+                {key: ours[name][0].T.reshape(theirs[f"nn.{key}"].shape) for key, name in names.items()}
+            )
+            continue
         # GraphConv has the neighbours' matrix first, and we the node's own.
         matrices = sorted((key for key in theirs if "weight" in key), key=lambda key: "rel" in key)
         values = dict(zip(matrices, ours["weight"][0].chunk(len(matrices), dim=-1), strict=True))

@@ -1,0 +1,103 @@
+"""Shuffles against a permutation matrix, and colour refinement against NetworkX."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from gcn_core import load_graph, to_networkx
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.limits import pairs, sentences
+from gcn_core.lessons.limits.findings import Round, Shuffled, Told
+from tests.lessons.test_views import view, words
+from tests.support.dense import a_hat, checks, number, on_awkward_graphs
+from tests.support.graphs import AWKWARD, features
+
+TEXTS = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda ends: ends[0] != ends[1])).map(
+    lambda edges: ", ".join([*"123456", *(f"{i}-{j}" for i, j in edges)])
+)
+
+
+@checks(Shuffled)
+@on_awkward_graphs
+def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
+    x, w = features(graph), np.arange(6.0).reshape(3, 2)
+    found, a = Shuffled.of(graph, x, w, *choice, seed=3), graph.adjacency.toarray()
+    p, said = np.eye(len(a))[found.order], sentences.shuffled(found)
+    assert_allclose(found.graph.adjacency.toarray(), p @ a @ p.T)
+    assert_allclose(found.after, p @ a_hat(graph, *choice) @ x @ w, atol=1e-9)
+    if changed := (p @ a @ p.T != a).sum():
+        assert number(said, "^#") == changed and "the same row of H" in said
+    else:
+        assert "same A" in said or "first order" in said
+
+
+def hashed(graph, rounds):
+    network = to_networkx(graph)
+    nx.set_node_attributes(network, {name: pairs.kind_of(name) + "." for name in network}, "kind")
+    return nx.weisfeiler_lehman_graph_hash(network, node_attr="kind", iterations=rounds)
+
+
+@checks(Round)
+@pytest.mark.filterwarnings("ignore:The hashes produced")
+@given(TEXTS, TEXTS | st.none())
+def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
+    left = pairs.read(one)
+    right = pairs.read(pairs.with_rewired(left, 0).right if other is None else other)
+    rounds = Round.all_of(left, right, 0)
+    for k, each in enumerate(rounds[1:], 1):
+        assert each.differs == (hashed(left, k) != hashed(right, k)) == (each.told["sum"].verdict != "same")
+    never = hashed(left, 12) == hashed(right, 12)
+    assert ("however deep" in sentences.round_of(rounds, len(rounds) - 1)) == never
+    assert not never or {told.verdict for each in rounds for told in each.told.values()} == {"same"}
+
+
+@checks(Told)
+@pytest.mark.parametrize(
+    ("left", "right", "verdict"),
+    [([1, 2], [2, 1], "same"), ([1, 2], [1, 2, 2], "count"), ([1, 2], [1, 2.000001], "apart")],
+)
+def test_a_verdict(left, right, verdict):
+    assert Told.of(np.array([*left, *right])[:, None], len(left)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("pair", "at", "telling"),
+    [
+        ("triangles", -1, ""),
+        ("decalin", -1, ""),
+        ("mean", 1, "sum gcn"),
+        ("max", 1, "sum mean gcn"),
+        ("regular", -1, "sum"),
+        ("trees", 1, "gcn"),
+        ("trees", 2, "sum gcn"),
+    ],
+)
+def test_the_classic_pairs(pair, at, telling):
+    left, right = (pairs.read(text) for text in (pairs.PAIRS[pair].left, pairs.PAIRS[pair].right))
+    assert not nx.is_isomorphic(to_networkx(left), to_networkx(right))
+    for seed in range(5):
+        told = Round.all_of(left, right, seed)[at].told
+        assert [name for name, each in told.items() if each.verdict == "apart"] == telling.split()
+
+
+def test_rewiring_keeps_the_degrees():
+    pair = pairs.with_rewired(load_graph("karate"), 1)
+    left, right = pairs.read(pair.left), pairs.read(pair.right)
+    assert left.degrees.tolist() == right.degrees.tolist() and (left.adjacency != right.adjacency).nnz
+
+
+def test_any_graph_can_be_set_against_itself_rewired():
+    for graph in AWKWARD.values():
+        built = view("limits", graph, view="apart", pair="sidebar")
+        assert built.charts or "Choose a graph" in words(built)
+
+
+def test_two_clicks_join_two_nodes_and_two_more_part_them():
+    settings, clicked, edges = Settings(), PAGES["limits"].views["apart"].clicked, []
+    for node in "1414":
+        settings = settings.changed(clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4"}))
+        edges.append(pairs.read(settings.left or "1-2-3-4").n_edges)
+    assert edges == [3, 4, 4, 3]

@@ -1,0 +1,77 @@
+"""What is said of links and molecules, against the embeddings themselves."""
+
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from gcn_core import to_networkx
+from gcn_core.graphs.datasets.mutag import mutag
+from gcn_core.graphs.graph import Role
+from gcn_core.learning.fast.trainer import layer_outputs
+from gcn_core.learning.tasks.links import Links
+from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.lessons.train import task_sentences
+from gcn_core.lessons.train.findings import Followed, Recovered, Scored
+from gcn_core.lessons.train.molecules import follow
+from tests.learning.test_tasks import KARATE, trained
+from tests.lessons.test_views import view, words
+from tests.support.dense import checks, number
+
+
+@checks(Recovered, Scored)
+@pytest.mark.parametrize("seed", range(3))
+def test_which_edges_came_back_and_what_a_pair_scores(seed):
+    task = Links.of(KARATE, 0.3, seed)
+    run = trained(task, "links", steps=30)
+    z, back = layer_outputs(task, run)[-1].astype(float), 0
+    for role in (Role.VALIDATION, Role.TEST):
+        pairs, labels = task.pairs[task.items(role)], task.labels[task.items(role)]
+        scores = (z @ z.T)[tuple(pairs.T)]
+        back += labels[np.argsort(-scores)[: len(scores) // 2]].sum()
+    said = task_sentences.recovered(Recovered.of(task, run))
+    assert f"Of 23 hidden edges, {back} came back" in said and "only 15 edges" in said
+    assert number(said, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
+
+    whole, visible = to_networkx(KARATE), to_networkx(task.graph)
+    for pair in combinations(range(14), 2):
+        names, found = [KARATE.ids[end] for end in pair], Scored.of(KARATE, task, z, list(pair))
+        said = task_sentences.scored(found, names)
+        assert ("saw that" in said, "not joined" in said) == (
+            visible.has_edge(*names),
+            not whole.has_edge(*names),
+        )
+        assert number(said, "have #") == len(nx.common_neighbors(visible, *names))
+        assert number(said, "p = #") == pytest.approx(expit(z[pair[0]] @ z[pair[1]]), abs=0.01)
+
+
+@checks(Followed)
+@pytest.mark.filterwarnings("ignore:The hashes produced")
+@pytest.mark.parametrize("pooling", ["sum", "mean"])
+def test_a_molecule_on_its_way(pooling):
+    task = Molecules.of(mutag())
+    run = trained(task, "molecules", pooling=pooling)
+    for molecule in (0, 1, 100, 187):
+        found, graph = follow(task, run, molecule), mutag().member(molecule)
+        assert_allclose(found.pooled, getattr(np, pooling)(found.layers[-1], axis=0))
+        odds = found.votes.sum() + np.diff(run.weights["head.bias"].ravel())[0]
+        assert found.probabilities[1] == pytest.approx(expit(odds), abs=1e-3)
+        network, said = to_networkx(graph), task_sentences.followed(found, pooling)
+        elements = graph.inputs.toarray().argmax(axis=1)
+        nx.set_node_attributes(network, dict(zip(graph.ids, elements, strict=True)), "element")
+        hashes = nx.weisfeiler_lehman_subgraph_hashes(network, node_attr="element", iterations=3).values()
+        colours = [len(set(each)) for each in zip(*hashes, strict=True)]
+        rows, x = [number(each, "have #") for each in said[1:4]], graph.inputs.toarray()
+        assert rows[0] == len(np.unique(x + graph.adjacency @ x, axis=0)) and rows == sorted(rows)
+        assert (np.array(rows) <= colours).all(), "no layer is finer than refinement"
+        assert f"{(elements == 0).sum()} C" in said[0]
+        assert ("rightly" in said[-1]) == ((odds > 0) == task.labels[molecule])
+
+
+def test_the_views_answer_for_a_pair_and_for_a_molecule():
+    assert "Their score is" in words(view("train", view="links", node="0", partner="33"))
+    assert [chart.name for chart in view("train", view="molecules", molecule=188).charts] == ["molecule"]
