@@ -112,7 +112,7 @@ def test_a_line_of_prose_leaves_wide_figures_their_size_and_a_page_of_it_is_repo
     assert brief.zoom >= 1 and not brief.is_crowded and wordy.is_crowded
 
 
-@pytest.mark.parametrize(("hop", "plays", "printed_at"), [(0, True, 4), (2, True, 2), (1, False, 1)])
+@pytest.mark.parametrize(("hop", "plays", "printed_at"), [(0, True, 4), (1, True, 1), (2, False, 2)])
 def test_an_animation_plays_unless_it_was_stopped_on_purpose(hop, plays, printed_at):
     [slide] = slides_of(Scene("message-passing", Settings(graph="six-node", view="reach", hop=hop)))
     assert (slide.figures[0].plays, slide.figures[0].request.frame) == (plays, printed_at)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import comb
 
 import pytest
 
@@ -28,7 +29,9 @@ def view_of(scene):
 
     built = []
     notices = [each.notice for each in staging() if each.notice]
-    assert len(notices) == bool(built[1].note), notices
+    edges, pairs = built[1].graph.n_edges, comb(built[1].graph.n_nodes, 2)
+    has_none_to_hide = (scene.page, scene.settings.view) == ("train", "links") and not 4 <= edges <= pairs - 2
+    assert len(notices) == bool(built[1].note) + has_none_to_hide, notices
     return built
 
 
@@ -59,7 +62,7 @@ def test_every_view_of_every_awkward_graph_with_every_normalisation(name, monkey
 def test_every_view_of_every_built_in_graph(name):
     for page, each in SHOWING:
         built = view(page, graph=name, view=each, depth=4)
-        assert built.charts or "no labels" in words(built), (page, each)
+        assert built.charts or "no labels" in words(built) or "To hide edges" in words(built), (page, each)
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_a_damaged_link_still_gives_a_scene(query, more):
 
 def test_the_shipped_lectures_are_what_their_script_writes():
     for (name, title), scenes in zip(
-        LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND), strict=True
+        LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND, build_lectures.THIRD), strict=True
     ):
         assert write_deck(lecture(name)) == write_deck(Deck(title, scenes))
 

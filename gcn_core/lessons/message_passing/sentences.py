@@ -37,7 +37,7 @@ def stages(found: Heard, rule: Rule, name: str, total: Array, output: Array) -> 
         else _("Every node does the same at once, with the same weights.")
     )
     if not found.senders:
-        start = _("Node {name} hears from no node, not even from itself.", name=name)
+        start = _("Node {name} hears from no node, and has no self-loop.", name=name)
         return [start, _("So no message is made for it."), _("With no messages, the aggregate is 0."), result]
     if found.itself:
         start = ngettext(
