@@ -107,11 +107,6 @@ def number(
     st.number_input(label, min(low, value), max(high, value), value, step, key=key, **more)
 
 
-def text(name: str, label: str, shown: str, **more: Any) -> None:
-    key, value = _bind(name, shown)
-    st.text_area(label, value, key=key, height=68, **more)
-
-
 def layers(name: str, label: str, highest: int, most: int) -> None:
     key, value = _bind(name, list(getattr(current().bench.settings, name)))
     st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)

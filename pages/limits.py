@@ -1,12 +1,13 @@
 """What message passing cannot see."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.node_data import FEATURES
-from gcn_core.lessons.limits.pairs import PAIRS, SIDEBAR
+from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR
 from gcn_core.lessons.limits.views import texts_of
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
@@ -14,6 +15,11 @@ from gcn_ui.panels import sidebar
 
 session, subject, view, room = frame.begin()
 settings = subject.settings
+
+
+def edit(side: str, text: str) -> None:
+    session.change({**texts_of(session.bench.subject()), "pair": OWN, side: text})
+
 
 with st.sidebar:
     with st.container():
@@ -24,9 +30,10 @@ with st.sidebar:
                 "as a1 and a2, start with the same features."
             )
             with suppress(ExplorerError):  # the view says why there are none
-                texts = texts_of(subject)
-                controls.text("left", _("Left graph"), texts["left"], help=how)
-                controls.text("right", _("Right graph"), texts["right"], help=how)
+                for side, label in (("left", _("Left graph")), ("right", _("Right graph"))):
+                    text = texts_of(subject)[side]
+                    key = controls.watch(f"{side}-{session.mark(side, text)}", text, partial(edit, side))
+                    st.text_area(label, text, 68, key=key, help=how)
     with sidebar.folded(session):
         if view == "shuffle":
             controls.select("features", _("Features"), FEATURES)
@@ -36,8 +43,6 @@ again = {"shuffles": settings.shuffles % 999_999 + 1}
 if view == "shuffle":
     room.button(_("Shuffle again"), type="primary", on_click=session.change, args=(again,))
 elif settings.pair == SIDEBAR:
-    room.button(_("Rewire again"), on_click=session.change, args=(again | {"right": ""},))
-if view == "apart" and (settings.left or settings.right):
-    room.button(_("Undo my edits"), on_click=session.change, args=({"left": "", "right": ""},))
+    room.button(_("Rewire again"), on_click=session.change, args=(again,))
 
 frame.show(subject)

@@ -298,9 +298,9 @@ STEPS = (
     step(
         "What it cannot see",
         "apart",
-        "Here are two graphs whose nodes all start alike. In each round, nodes of one colour part if their "
-        "neighbours' colours differ. A layer sees no more than such a round does, so graphs that keep the "
-        "same counts of each colour look the same to it.",
+        "Here are two graphs whose nodes all start alike. Each round splits a colour whose nodes do not all "
+        "see the same colours around them. Layers can find out no more than these rounds do in the end, so "
+        "graphs that keep the same counts of each colour look the same to them.",
         "This is colour refinement, or the Weisfeiler–Leman test. A node learns what its neighbours hold, "
         "but not whether they are neighbours of each other.",
     ),

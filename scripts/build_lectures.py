@@ -55,6 +55,7 @@ DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps"
 BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
 LONELY = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
 ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="one label")
+WORKED_WEIGHTS: dict[str, Any] = Settings(graph="worked").typed_weights()
 
 FIRST = (
     scene(
@@ -228,7 +229,7 @@ FIRST = (
         {"phase": MADE_AT["dh"]},
         own=ONE_LABEL,
         norm="row",
-        **Settings(graph="worked").typed_weights(),
+        **WORKED_WEIGHTS,
     ),
 )
 SECOND = (
@@ -361,10 +362,10 @@ THIRD = (
         **PATH,
     ),
     scene(
-        "Self-loops damp the highest wave",
+        "A wave that never fades",
         "matrices/filters",
         "A ring of even length is bipartite, so without self-loops it has a wave of frequency 2.",
-        "After eight layers, this spike still jumps from side to side. What will self-loops change?",
+        "After eight layers, this spike still jumps from side to side. Where will it end with self-loops?",
         {"loops": True},
         graph="ring",
         size=8,
@@ -409,7 +410,7 @@ THIRD = (
         round=0,
     ),
     scene(
-        "It happens in chemistry",
+        "Decalin and bicyclopentyl",
         "limits/apart",
         "These are the carbon skeletons of two different molecules.",
         pair="decalin",
@@ -458,7 +459,7 @@ THIRD = (
         "Sum or mean?",
         "experiments/molecules",
         "A sum keeps a molecule's size, and a mean does not. The published figures choose their step on the "
-        "folds that they report.",
+        "folds that they report. And a model that can tell more graphs apart need not learn better from few.",
     ),
 )
 

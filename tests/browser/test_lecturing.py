@@ -13,7 +13,7 @@ from tests.support.graphs import AWKWARD, NASTY
 ODD = AWKWARD["odd labels"]
 
 
-TRAINED = re.compile("Test accuracy:|is right on|taken for")
+TRAINED = re.compile("Test accuracy:|is right on|taken for|hidden edges,|hydrogen is")
 
 
 @pytest.mark.parametrize("name", LECTURES)

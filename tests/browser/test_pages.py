@@ -182,3 +182,41 @@ def test_a_click_that_a_poll_carries_too_counts_once(visit):
     user.at_rest(19)
     user.press("Next")
     user.at_rest(20)
+
+
+def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visit):
+    def click_node(figure, node):
+        user.click_point(figure, f"{nodes}.x[{node}]", f"{nodes}.y[{node}]")
+
+    nodes = "traces.find((trace) => trace.meta?.row)"
+    user = visit("/matrices?view=filters&graph=four-node&signal=blank")
+    user.sees("The signal is 0 everywhere")
+    click_node("filtering", 1)
+    assert user.until("filtering", f"{nodes}.marker.color[1] && {nodes}.marker.color") == [0, 1, 0, 0]
+
+    user = visit("/limits?view=apart")
+    user.sees("however deep or well trained")
+    click_node("refinement", 0)
+    user.page.wait_for_url(re.compile("held="))
+    user.at_rest()
+    click_node("refinement", 3)
+    user.sees("Told apart by the sum")
+    expect(user.page.get_by_label("Left graph", exact=True)).to_have_value(re.compile("1-4"))
+    user.page.get_by_label("Right graph", exact=True).fill("1-2-3-4-5-6-1, 2-5")
+    user.page.keyboard.press("Control+Enter")
+    user.sees("however deep or well trained")
+
+    user = visit("/train?view=links&graph=karate&pace=full&steps=20")
+    user.page.get_by_role("button", name="Train").click()
+    user.sees("hidden edges,")
+    for node, said in ((0, "Click a second node"), (33, "Their score is")):
+        user.at_rest()
+        click_node("training", node)
+        user.sees(said)
+
+    user = visit("/train?view=molecules&pace=full&steps=5")
+    user.page.get_by_role("button", name="Train").click()
+    user.sees("test molecules")
+    user.at_rest()
+    click_node("training", f"{nodes}.x.indexOf(1)")
+    user.sees("hydrogen is left out")

@@ -47,7 +47,9 @@ def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
     if abs(after).max() < 1e-9:
         assert "Nothing is left" in said
         return
-    assert number(said, r"#\.$") == pytest.approx(np.sqrt(np.mean((after - clean) ** 2)), rel=0.05)
+    assert number(said, r"(?:square of|noiseless signal goes from \S+ to) #") == pytest.approx(
+        np.sqrt(np.mean((after - clean) ** 2)), rel=0.05
+    )
     degrees = a_tilde(graph, choice[1]).sum(axis=1)
     scaled = after * np.where(degrees, degrees, 1) ** {"sym": 0, "row": 0.5, "col": -0.5}[choice[0]]
     rayleigh = 1 - scaled @ a_hat(graph, "sym", choice[1]) @ scaled / (scaled @ scaled)

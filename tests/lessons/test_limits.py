@@ -1,5 +1,7 @@
 """Shuffles against a permutation matrix, and colour refinement against NetworkX."""
 
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from gcn_core import load_graph, to_networkx
+from gcn_core import Graph, load_graph, to_networkx
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled, Told
@@ -49,6 +51,8 @@ def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
     rounds = Round.all_of(left, right, 0)
     for k, each in enumerate(rounds[1:], 1):
         assert each.differs == (hashed(left, k) != hashed(right, k)) == (each.told["sum"].verdict != "same")
+        if "ahead" in sentences.round_of(rounds, k):
+            assert rounds[k + 1].differs and each.told["gcn"].verdict == "apart"
     never = hashed(left, 12) == hashed(right, 12)
     assert ("however deep" in sentences.round_of(rounds, len(rounds) - 1)) == never
     assert not never or {told.verdict for each in rounds for told in each.told.values()} == {"same"}
@@ -98,6 +102,24 @@ def test_any_graph_can_be_set_against_itself_rewired():
 def test_two_clicks_join_two_nodes_and_two_more_part_them():
     settings, clicked, edges = Settings(), PAGES["limits"].views["apart"].clicked, []
     for node in "1414":
-        settings = settings.changed(clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4"}))
-        edges.append(pairs.read(settings.left or "1-2-3-4").n_edges)
-    assert edges == [3, 4, 4, 3]
+        settings = settings.changed(
+            clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4", "right": "1"})
+        )
+        edges.append(pairs.read(settings.left).n_edges)
+    assert edges == [3, 4, 4, 3] and (settings.pair, settings.right) == ("own", "1")
+    assert settings.changed({"graph": "ring", "pair": "decalin"}).left == settings.left
+
+
+@pytest.mark.parametrize("text", ["1->2, 2->3", "(1,2),(2,3)", "1 2 0.5", "1 2 3", "1,2\n2,3"])
+def test_other_kinds_of_edge_list_are_refused_and_not_misread(text):
+    assert "cannot be read" in words(view("limits", view="apart", pair="own", left=text))
+
+
+def test_letters_are_features_and_the_view_says_so():
+    assert "with 3 different" in words(view("limits", view="apart", pair="own", left="A-B-C", right="B-A-C"))
+
+
+def test_a_long_name_keeps_its_number_through_a_shuffle():
+    built = view("limits", Graph.from_edges(pairwise(f"University of {each}" for each in "ABCD")), shuffles=2)
+    before, after = ({row[0]: row[1:] for row in chart.tables[1].rows} for chart in built.charts[1:])
+    assert list(before) != list(after) and before == after and "4 = University of D" in words(built)

@@ -34,7 +34,7 @@ def test_which_edges_came_back_and_what_a_pair_scores(seed):
         scores = (z @ z.T)[tuple(pairs.T)]
         back += labels[np.argsort(-scores)[: len(scores) // 2]].sum()
     said = task_sentences.recovered(Recovered.of(task, run))
-    assert f"Of 23 hidden edges, {back} came back" in said and "only 15 edges" in said
+    assert f"Of 23 hidden edges, {back} came back" in said and "only 15 of the edges" in said
     assert number(said, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
 
     whole, visible = to_networkx(KARATE), to_networkx(task.graph)

@@ -256,12 +256,12 @@ EXPERIMENTS = {
                 )
                 for row, how, figure in _POOLED
             ),
-            Trial(N_("The larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True),
+            Trial(N_("Larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True),
         ),
         seeds=10,
         source=N_("Xu et al. 2019, Table 1, whose ± is over folds"),
         differences=N_(
-            "They train a deeper model for longer, and report the step and the settings that do best on the "
+            "The published models are deeper, and have the step and the settings that do best on the "
             "folds that are scored. Here nothing is chosen on those, so less is to be expected."
         ),
     ),

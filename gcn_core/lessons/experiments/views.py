@@ -8,6 +8,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.figures import result_figure
+from gcn_core.lessons.experiments.findings import Agreement
 from gcn_core.lessons.experiments.report import result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import N_, _, paragraph
@@ -26,10 +27,12 @@ def show(subject: Subject[ExperimentsSettings]) -> View:
             )
         )
     protocol = [paragraph("" if subject.result else sentences.cost(result), *map(_, experiment.protocol))]
+    # Where no figure agrees with the published one, the reason is no small print.
+    differences, agreement = _(experiment.differences), Agreement.of(result)
+    if agreement.compared and not agreement.near:
+        notes, differences = [*notes, differences], ""
     if experiment.source:
-        protocol.append(
-            paragraph(_("Published: {source}.", source=_(experiment.source)), _(experiment.differences))
-        )
+        protocol.append(paragraph(_("Published: {source}.", source=_(experiment.source)), differences))
     origin = sentences.origin(result, subject.result is None, subject.cancelled)
     conclusion = sentences.conclusion(result, subject.cancelled)
     charts = [

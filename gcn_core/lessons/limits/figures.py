@@ -23,7 +23,7 @@ _COUNTED = 14
 def refinement(
     graphs: Mapping[str, Graph], rounds: Sequence[Round], held: str, edits: Mapping[str, str]
 ) -> Spec:
-    """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click on a side."""
+    """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
     sheet, n_left = Sheet(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
     states: list[dict[int, Spec]] = [{} for _round in rounds]
     parts = slice(n_left), slice(n_left, None)
@@ -35,7 +35,7 @@ def refinement(
         nodes = network.nodes(chosen[0] if chosen else None, "held")
         sheet.data[nodes]["meta"] |= {
             "rows": [f"{side}:{name}" for name in graph.ids],
-            "also": {side: edits[side]},
+            "also": dict(edits),
         }
         key = sheet.panel(x, (0.42, 0.5), xaxis=HIDDEN, yaxis=HIDDEN)
         key.limits((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
@@ -61,8 +61,8 @@ def refinement(
         )
         panel.limits((-1.25, 1.25), (-1.3, 1.3))
         looks = (
-            {"size": 11, "symbol": "circle"},
-            {"size": 21, "symbol": "circle-open", "line": {"width": 2.5}},
+            {"size": 11},
+            {"size": 21, "line": {"width": 2.5}},
         )
         traces = [
             panel.add(
@@ -77,15 +77,17 @@ def refinement(
         verdict = under.text([number + 0.5], [0], [""], 16)
         for state, now in zip(states, rounds, strict=True):
             told, points = now.told[name], _flat(now.told[name].h)
-            for trace, part in zip(traces, parts, strict=True):
+            for trace, part, fill in zip(traces, parts, ("", "-open"), strict=True):
                 colours = theme.many_colours(now.colours[part].tolist())
+                symbols = [("diamond" if alone else "circle") + fill for alone in told.alone[part]]
                 state[trace] = {
                     "x": listed(points[part, 0], 4),
                     "y": listed(points[part, 1], 4),
-                    "marker": {"color": colours},
+                    "marker": {"color": colours, "symbol": symbols},
                 }
             colour = theme.HIGHLIGHT if told.verdict == "apart" else theme.MUTED
-            state[verdict] = {"text": [_(VERDICTS[told.verdict])], "textfont": {"color": colour}}
+            said = "" if now is rounds[0] else _(VERDICTS[told.verdict])  # no layer has run yet
+            state[verdict] = {"text": [said], "textfont": {"color": colour}}
     for k, state in enumerate(states):
         sheet.frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
     sheet.apply(states[-1])

@@ -57,13 +57,16 @@ class Told:
     """
 
     h: Array
+    #: Which nodes have no like in the other graph.
+    alone: Array
     verdict: Literal["apart", "count", "same"]
 
     @classmethod
     def of(cls, h: Array, n_left: int) -> "Told":
         like = (cdist(h, h, "chebyshev") < _ROUNDING).argmax(axis=1)
         left, right = Counter(like[:n_left].tolist()), Counter(like[n_left:].tolist())
-        return cls(h, "same" if left == right else "count" if left.keys() == right.keys() else "apart")
+        alone = np.isin(like, list(left.keys() ^ right.keys()))
+        return cls(h, alone, "same" if left == right else "apart" if alone.any() else "count")
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,13 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
+from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _
 
 MAX_NODES = 40
 #: As the setting ``pair``: the sidebar's graph, against one with the same degrees.
 SIDEBAR = "sidebar"
+OWN = "own"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ PAIRS = {
     "regular": Pair(N_("Degree 2 and degree 3"), _HEXAGON, f"{_HEXAGON}, 1-4, 2-5, 3-6"),
     "trees": Pair(N_("Two trees with the same degrees"), "1-2-3-4-5-6-7, 2-8", "1-2-3-4-5-6-7, 4-8"),
     SIDEBAR: Pair(N_("The chosen graph, and rewired")),
+    OWN: Pair(N_("My own pair"), "1-2-3-4", "1-2, 1-3, 1-4"),
 }
 
 
@@ -46,12 +49,32 @@ def read(text: str) -> Graph:
     chains = [
         list(filter(None, chain))
         for piece in re.split(r"[,;\n，；]", re.sub(r"[ \t]*[-–—]+[ \t]*", "-", text))
-        for chain in ([each.split("-") for each in piece.split()] if "-" in piece else [piece.split()])
+        for chain in ([each.split("-") for each in piece.split()] if "-" in piece else [_ends(piece)])
     ]
+    lone = [chain[0] for chain in chains if len(chain) == 1]
+    for name in (name for chain in chains for name in chain if not name.isalnum() or lone.count(name) > 1):
+        raise _misread(name)
     nodes = sorted({name for chain in chains for name in chain}, key=lambda name: (len(name), name))
     if not 0 < len(nodes) <= MAX_NODES:
         raise ExplorerError(_("Each of the two graphs needs from 1 to {most} nodes.", most=MAX_NODES))
     return Graph.from_edges([ends for chain in chains for ends in pairwise(chain)], nodes=nodes)
+
+
+def _ends(piece: str) -> list[str]:
+    if len(names := piece.split()) > 2:
+        raise _misread(piece.strip())
+    return names
+
+
+def _misread(text: str) -> ExplorerError:
+    return ExplorerError(
+        _(
+            "“{text}” cannot be read. Write edges as 1-2, 2-3, with names of letters and digits, and without "
+            "arrows, weights or brackets. A graph from the Graph page comes here as “{pair}”.",
+            text=shortened(text, 24),
+            pair=_(PAIRS[SIDEBAR].title),
+        )
+    )
 
 
 def kind_of(name: str) -> str:
@@ -82,7 +105,7 @@ def with_rewired(graph: Graph, seed: int) -> Pair:
         raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
     import networkx as nx
 
-    names = graph.ids if all(map(str.isdigit, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
+    names = graph.ids if all(map(str.isdecimal, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
     network = nx.Graph((names[i], names[j]) for i, j, _w in zip(*graph.edge_list(), strict=True))
     left = write(Graph.from_edges(network.edges, nodes=names))
     with suppress(nx.NetworkXException):  # a star or a complete graph is the only one with its degrees

@@ -23,6 +23,16 @@ def shuffled(found: Shuffled) -> str:
     return paragraph(changed, _("Rounding has moved H by {gap} of its size.", gap=decimal(found.gap, 2)))
 
 
+def starts(first: Round) -> str:
+    if not first.colours.any():
+        return ""
+    return _(
+        "The nodes start with {n} different features, one for each name without its last digits. Name them "
+        "by numbers to start them all alike.",
+        n=int(first.colours.max()) + 1,
+    )
+
+
 def round_of(rounds: Sequence[Round], k: int) -> str:
     now, is_last = rounds[k], k == len(rounds) - 1
     if now.differs:
@@ -37,6 +47,8 @@ def round_of(rounds: Sequence[Round], k: int) -> str:
     else:
         colours = _("So far, both graphs have the same counts of each colour.")
     telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]
+    if telling and not now.differs:
+        return paragraph(colours, _("The GCN is a round ahead, since Â holds the neighbours' degrees."))
     if telling:
         return paragraph(colours, _("Told apart by {names}.", names=listing(telling)))
     return paragraph(colours, _("Every embedding has its like in the other graph.") if k else "")

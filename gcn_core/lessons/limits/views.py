@@ -19,7 +19,8 @@ from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import Rule, small_weights
-from gcn_core.text.translation import N_, _
+from gcn_core.text.notation import shortened
+from gcn_core.text.translation import N_, _, paragraph
 
 #: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
 _WHOLE, _PART = 10, 7
@@ -36,10 +37,16 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
     graph, found, node = subject.graph, shuffle_of(subject), subject.node_or_default(subject.settings.node)
     near = subject.around(node, 2, _WHOLE, _PART)
 
+    shown = [graph.ids[each] for each in np.sort(near.nodes)]
+    # A matrix numbers long names by their places, which a shuffle would change.
+    are_short = all(len(name.encode()) <= 3 for name in shown)
+    labels = {name: name if are_short else str(number) for number, name in enumerate(shown, 1)}
+    key = "; ".join(f"{label} = {shortened(name, 40)}" for name, label in labels.items())
+
     def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
-        rows = np.flatnonzero(np.isin(of.ids, [graph.ids[each] for each in near.nodes]))
-        names = [of.ids[row] for row in rows]
-        marked = names.index(graph.ids[node]), None
+        rows = np.flatnonzero(np.isin(of.ids, shown))
+        names = [labels[of.ids[row]] for row in rows]
+        marked = names.index(labels[graph.ids[node]]), None
         blocks = [
             Block(titles[0], of.adjacency[rows][:, rows].toarray(), names, marked=marked, cross=True),
             Block(titles[1], h[rows], names, square=False, exact=False, marked=marked),
@@ -58,7 +65,7 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
         [charts],
         r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
         + words(_("P reorders the nodes")),
-        [part if len(near.nodes) < graph.n_nodes else ""],
+        [paragraph(part * (len(shown) < graph.n_nodes), _("Rows: {key}.", key=key) * (not are_short))],
         protocol=[
             _("Click a node to follow its row."),
             narrowed(graph.inputs.shape[1], readable(graph.inputs, 6).shape[1]),
@@ -68,10 +75,11 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
 
 def texts_of(subject: Subject[LimitsSettings]) -> dict[str, str]:
     """The two graphs, by side."""
-    settings, pair = subject.settings, pairs.PAIRS[subject.settings.pair]
-    if settings.pair == pairs.SIDEBAR and not (settings.left and settings.right):
+    settings = subject.settings
+    pair = settings if settings.pair == pairs.OWN else pairs.PAIRS[settings.pair]
+    if settings.pair == pairs.SIDEBAR:
         pair = pairs.with_rewired(subject.graph, settings.shuffles)
-    return {"left": settings.left or pair.left, "right": settings.right or pair.right}
+    return {"left": pair.left, "right": pair.right}
 
 
 def rounds_of(subject: Subject[LimitsSettings]) -> list[Round]:
@@ -89,21 +97,23 @@ def tell_apart(subject: Subject[LimitsSettings]) -> View:
     rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
     table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
     figure = figures.refinement(graphs, rounds, subject.settings.held, texts)
-    rule = _("Nodes of one colour part if their neighbours' colours differ in kind or number.")
+    rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
     return View(
         [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
         words(rule),
+        [sentences.starts(rounds[0]) if subject.settings.pair == pairs.OWN else ""],
         protocol=[
             _(
-                "Squares count each colour. Below are embeddings from untrained layers: dots for the "
-                "left graph, rings for the right. Click two nodes to join or part them."
+                "Squares count up to 14 colours, first those that differ. Below are embeddings from "
+                "untrained layers, filled for the left graph and open for the right; a diamond has no like "
+                "in the other graph. Click two nodes to join or part them."
             )
         ],
     )
 
 
 def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A click brings its side's text, which holds unless an edit has overtaken it."""
+    """A click brings the texts that were drawn. Those of the user's own pair may have changed since."""
     (side, _colon, name), (first_side, _colon, first) = (
         each.partition(":") for each in (changes["held"], settings.held)
     )
@@ -111,7 +121,9 @@ def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[st
         return {"held": changes["held"]}
     if name == first:
         return {"held": ""}
-    return {"held": "", side: pairs.toggled(getattr(settings, side) or changes[side], first, name)}
+    texts = settings.model_dump() if settings.pair == pairs.OWN else changes
+    edited = {side: pairs.toggled(texts[side], first, name)}
+    return {"held": "", "pair": pairs.OWN, "left": texts["left"], "right": texts["right"]} | edited
 
 
 PAGE = Page(

@@ -40,6 +40,8 @@ class _Shaded:
     ) -> "_Shaded":
         network = NetworkPanel.on(sheet, subject.graph, subject.placement, x, y, title)
         network.edges(faint=subject.graph.n_nodes > 150)
+        if subject.graph.weighted and pick:
+            network.weights()
         shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
         return cls(network, network.nodes(position_in(subject.placement, chosen), pick, shading))
 
@@ -75,7 +77,7 @@ def filtering(
     ):
         colour = theme.INK if is_on else theme.MUTED
         line = {"color": colour, "width": 2 if is_on else 1, "dash": "solid" if is_on else "dot"}
-        panel.add(x=[at, at], y=[height - 0.08, 1.08], mode="lines", line=line)
+        panel.add(x=[at, at], y=[height - 0.08, 0], mode="lines", line=line)
         panel.text(
             [at + (0.03 if at < 1 else -0.03)],
             [height],

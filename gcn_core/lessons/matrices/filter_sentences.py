@@ -35,12 +35,13 @@ def filtered(now: Filtered, start: Filtered) -> str:
     errors = {"first": decimal(start.error, 2), "now": decimal(now.error, 2)}
     if not now.layers:
         said = _("The signal's mean frequency is {first}.", **holes)
-        noise = _("The noise has the size {first}.", **errors)
+        noise = _("The noise has a root mean square of {first}.", **errors)
     else:
         said = _("The mean frequency goes from {first} to {now}.", **holes)
         said = _("The mean frequency stays at {now}.", **holes) if holes["first"] == holes["now"] else said
         noise = _("The distance from the noiseless signal goes from {first} to {now}.", **errors)
-    return paragraph(said, noise if start.error else "")
+    blurs = _("Layers change the signal too.") if now.error > start.error else ""
+    return paragraph(said, *((noise, blurs) if start.error else ()))
 
 
 def parts(shown: Sequence[Part], count: int, edges: int) -> str:

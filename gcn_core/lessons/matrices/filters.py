@@ -37,11 +37,9 @@ STEPS = (
 
 def filters(subject: Subject[MatricesSettings]) -> View:
     lens = subject.settings.lens
-    if lens == "powers":
-        return powers.long_run(subject)
-    if reason := obstacle(subject):
-        instead = powers.long_run(subject)
-        return replace(instead, notes=[reason, *instead.notes])
+    if (reason := "" if lens == "powers" else obstacle(subject)) or lens == "powers":
+        instead, note = powers.long_run(subject), _("Here λ is an eigenvalue of Â, and not a frequency.")
+        return replace(instead, notes=[reason, *instead.notes], protocol=[*instead.protocol, note])
     return {"signal": _signal, "waves": _waves, "fit": _fit}[lens](subject)
 
 
@@ -110,7 +108,7 @@ def _signal(subject: Subject[MatricesSettings]) -> View:
         r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad "
         + words(_("U holds the waves, and Λ their frequencies λ")),
         protocol=[
-            _("Click a node on the left to paint it, and again to undo that. Orange is above 0."),
+            _("Click a node on the left to give it the paint's value, and again to undo. Orange is above 0."),
             _("Grey stems are the signal's waves before, and blue ones after. The tallest is scaled to 1."),
             drawn(Drawn.of(graph, subject.placement.nodes)),
         ],

@@ -21,6 +21,8 @@ from gcn_core.lessons.train.tasks import links_of
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, paragraph
 
+_ABOVE_CHANCE = 0.65
+
 
 def links(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
@@ -31,6 +33,10 @@ def links(subject: Subject[TrainSettings]) -> View:
     is_over, answer = run.probabilities is not None, ""
     if not is_over:
         caption = task_sentences.progress(run, _(task.metric_title))
+        if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
+            caption = paragraph(
+                caption, _("Even random weights give linked nodes embeddings that are alike.")
+            )
     elif run.diverged:
         caption = sentences.course(run)
     else:

@@ -16,7 +16,7 @@ from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.figures import FRAMED
 from gcn_core.lessons.train.findings import Followed
 from gcn_core.lessons.train.live_figure import Painter
-from gcn_core.text.notation import decimal, percent
+from gcn_core.text.notation import decimal
 from gcn_core.text.translation import _
 
 #: As chemists colour them, in the order of `ELEMENTS`.
@@ -117,7 +117,7 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
             rows: {"z": shaded(h)},
             row: {"z": shaded(found.pooled[None] * (stage > 0))},
             bars: {"y": listed(heights, 3)},
-            shares: {"y": listed(heights, 3), "text": [percent(round(p, 3)) * (stage > 1) for p in heights]},
+            shares: {"y": listed(heights, 3), "text": [f"{p:.1%}" * (stage > 1) for p in heights]},
         }
 
     states = {_("Atoms"): state([_ATOMS[each] for each in elements], symbols, found.layers[0], 0)}

@@ -42,20 +42,25 @@ def hiding(task: Links) -> str:
     counts = {role.name.lower(): len(task.items(role)) // 2 for role in (Role.VALIDATION, Role.TEST)}
     return _(
         "Edges hidden from Â and from the loss: {validation:,} for validation and {test:,} for the test, "
-        "with as many pairs that are no edge. One has come back if it scores in the upper half of those.",
+        "with as many pairs that are no edge. One has come back if it scores in the upper half of those, "
+        "whatever its p.",
         **counts,
     )
 
 
 def recovered(found: Recovered) -> str:
-    back = _("Of {hidden:,} hidden edges, {back:,} came back.", hidden=found.hidden, back=found.back)
+    back = _(
+        "Of {hidden:,} hidden edges, {back:,} came back, by ranking in the upper half.",
+        hidden=found.hidden,
+        back=found.back,
+    )
     auc = _(
         "Test AUC: a hidden edge outscores a non-edge {auc:.1%} of the time; by common neighbours, "
         "{baseline:.1%}.",
         auc=found.auc,
         baseline=found.baseline,
     )
-    doubt = ngettext("That rests on only {n} edge.", "That rests on only {n} edges.", found.tested)
+    doubt = _("The test has only {n} of the edges.", n=found.tested)
     return paragraph(back, auc, doubt if found.tested < _FEW else "")
 
 
