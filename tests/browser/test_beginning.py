@@ -64,7 +64,7 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
 
 def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit):
     user = visit("/")
-    assert sum(len(page.views) for page in PAGES.values()) <= 31
+    assert sum(len(page.views) for page in PAGES.values()) <= 33
     for name, page in PAGES.items():
         user.go(page.title)
         first = next(iter(page.views))

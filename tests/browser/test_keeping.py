@@ -72,12 +72,12 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
         assert f"note {number} " in saved["scenes"][1]["notes"] and saved["title"] == f"Week {number}"
     first.press("Open")
     first.press("A copy of “What one layer does”")
-    first.sees("12 · Depth")
+    first.sees("12 · Break it")
     first.page.keyboard.press("Escape")
     first.press("Delete deck")
     expect(first.page.locator(".gcn-card")).to_have_count(2)
     first.press("Undo delete")
-    first.sees("12 · Depth")
+    first.sees("12 · Break it")
 
 
 def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):

@@ -186,7 +186,7 @@ def test_a_click_that_a_poll_carries_too_counts_once(visit):
 
 def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visit):
     def click_node(figure, node):
-        user.click_point(figure, f"{nodes}.x[{node}]", f"{nodes}.y[{node}]")
+        user.click_point(figure, f"{nodes}.x[{node}]", f"{nodes}.y[{node}]", nodes)
 
     nodes = "traces.find((trace) => trace.meta?.row)"
     user = visit("/matrices?view=filters&graph=four-node&signal=blank")

@@ -78,12 +78,14 @@ class Visitor:
         }}"""
         return self.page.wait_for_function(script).json_value()
 
-    def click_point(self, name, x, y):
-        """``x`` and ``y`` are JavaScript expressions in the figure's own coordinates."""
+    def click_point(self, name, x, y, on="{}"):
+        """JavaScript expressions: ``x`` and ``y`` in the figure's own coordinates, and the trace they are on."""
         place = self.until(
             name,
             f"""(() => {{
-            const {{ xaxis, yaxis, width }} = plot._fullLayout, box = plot.getBoundingClientRect();
+            const {{ width }} = plot._fullLayout, box = plot.getBoundingClientRect();
+            const number = ({on}).xaxis?.slice(1) ?? "";
+            const [xaxis, yaxis] = ["xaxis", "yaxis"].map((axis) => plot._fullLayout[axis + number]);
             const zoom = box.width / width;
             const along = (axis, value) => zoom * (axis._offset + axis.l2p(value));
             return [box.x + along(xaxis, {x}), box.y + along(yaxis, {y})];

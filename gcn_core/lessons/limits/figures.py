@@ -51,7 +51,7 @@ def refinement(
                 "y": [0] * len(shown),
                 "text": list(map(str, now.tallies[number][np.sort(shown)])),
                 "marker": {"color": colours},
-                "textfont": {"size": 15, "color": theme.text_on(colours)},
+                "textfont": {"size": 16, "color": theme.text_on(colours)},
             }
     under = sheet.panel(y=(0, 0.06), xaxis=HIDDEN, yaxis=HIDDEN)
     under.limits((0, len(AGGREGATORS)), (-1, 1))

@@ -29,7 +29,7 @@ _HEIGHT = 290
 
 def shuffle_of(subject: Subject[LimitsSettings]) -> Shuffled:
     settings, x = subject.settings, readable(subject.graph.inputs, 6)
-    weight = small_weights(Rule(seed=settings.seed), x.shape[1])["W"]
+    weight = abs(small_weights(Rule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
     return Shuffled.of(subject.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 
@@ -65,7 +65,11 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
         [charts],
         r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
         + words(_("P reorders the nodes")),
-        [paragraph(part * (len(shown) < graph.n_nodes), _("Rows: {key}.", key=key) * (not are_short))],
+        [
+            paragraph(
+                part if len(shown) < graph.n_nodes else "", "" if are_short else _("Rows: {key}.", key=key)
+            )
+        ],
         protocol=[
             _("Click a node to follow its row."),
             narrowed(graph.inputs.shape[1], readable(graph.inputs, 6).shape[1]),
