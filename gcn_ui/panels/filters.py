@@ -24,6 +24,5 @@ def controls_of(session: Session, subject: Subject[Settings]) -> None:
         if settings.signal == "feature":
             controls.number("signal_feature", _("Column of X"), 1, max(subject.graph.inputs.shape[1], 1))
         controls.slider("signal_noise", _("Noise"), 0.0, 2.0, 0.1)
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            controls.segments("brush", _("Paint with"), {-1: "−1", 0: "0", 1: "1"})
-            st.button(_("Wipe"), on_click=session.change, args=({"paint": ""},), disabled=not settings.paint)
+        if settings.paint:
+            st.button(_("Wipe the paint"), on_click=session.change, args=({"paint": ""},))

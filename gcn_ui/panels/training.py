@@ -69,6 +69,11 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         if of_nodes:
             controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
             controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
+        elif subject.settings.view == "links":
+            controls.node("node", _("Node"), subject.graph)
+            controls.node("partner", _("Other node"), subject.graph)
+        else:
+            controls.number("fold", _("Test fold"), 1, FOLDS)
         controls.segments("pace", _("Pace"), {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")})
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
         if of_nodes and len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
@@ -100,14 +105,9 @@ def view_controls(view: str, subject: Subject[Settings]) -> None:
         controls.node("node", _("Node"), subject.graph)
     elif view == "links":
         controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
-        with st.container(horizontal=True, gap="xsmall"):
-            controls.node("node", _("Node"), subject.graph)
-            controls.node("partner", _("Other node"), subject.graph)
     elif view == "molecules":
         controls.segments("pooling", _("Pooling"), {name: name for name in POOLINGS}, width="stretch")
-        with st.container(horizontal=True, gap="xsmall"):
-            controls.number("fold", _("Test fold"), 1, FOLDS)
-            controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
+        controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
 
 
 def warnings(session: Session, subject: Subject[Settings]) -> None:

@@ -79,7 +79,7 @@ class Visitor:
         return self.page.wait_for_function(script).json_value()
 
     def click_point(self, name, x, y, on="{}"):
-        """JavaScript expressions: ``x`` and ``y`` in the figure's own coordinates, and the trace they are on."""
+        """JavaScript expressions: ``x`` and ``y`` on the axes of the trace ``on``."""
         place = self.until(
             name,
             f"""(() => {{

@@ -108,7 +108,7 @@ def _signal(subject: Subject[MatricesSettings]) -> View:
         r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad "
         + words(_("U holds the waves, and Λ their frequencies λ")),
         protocol=[
-            _("Click a node on the left to give it the paint's value, and again to undo. Orange is above 0."),
+            _("Click a node on the left to paint it orange (above 0), again for blue, and again to undo."),
             _("Grey stems are the signal's waves before, and blue ones after. The tallest is scaled to 1."),
             drawn(Drawn.of(graph, subject.placement.nodes)),
         ],

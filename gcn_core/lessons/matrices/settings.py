@@ -40,7 +40,6 @@ class MatricesSettings(Common):
     signal_noise: float = Field(0.0, ge=0, le=2)
     #: A JSON object: the values that have been painted over the signal, by node.
     paint: Annotated[str, AfterValidator(_is_paint), ResetBy("graph"), ResetBy("signal")] = ""
-    brush: int = Field(1, ge=-1, le=1)
     passes: Annotated[int, FRAME] = Field(2, ge=0, lt=len(PASSES))
     target: Annotated[str, one_of(TARGETS)] = "heat"
     simplified: Annotated[int, FRAME] = Field(0, ge=0, le=5)
@@ -49,8 +48,8 @@ class MatricesSettings(Common):
         return _PAINT.validate_json(self.paint or "{}")
 
     def stroke(self, node: str) -> dict[str, str]:
-        """The change that paints a node. Painting it again gives it back to the signal."""
+        """The change that paints a node. It goes from 1 to −1, and then back to the signal."""
         paint = self.painted()
-        if paint.pop(node, None) != self.brush:
-            paint[node] = self.brush
+        if (old := paint.pop(node, 0)) >= 0:
+            paint[node] = -1 if old else 1
         return {"paint": json.dumps(paint, separators=(",", ":"), ensure_ascii=False) if paint else ""}
