@@ -70,6 +70,7 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
             controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
             controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
         elif subject.settings.view == "links":
+            controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
             controls.node("node", _("Node"), subject.graph)
             controls.node("partner", _("Other node"), subject.graph)
         else:
@@ -103,8 +104,6 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
 def view_controls(view: str, subject: Subject[Settings]) -> None:
     if view == "nodes":
         controls.node("node", _("Node"), subject.graph)
-    elif view == "links":
-        controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
     elif view == "molecules":
         controls.segments("pooling", _("Pooling"), {name: name for name in POOLINGS}, width="stretch")
         controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
