@@ -75,6 +75,7 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
             controls.node("partner", _("Other node"), subject.graph)
         else:
             controls.number("fold", _("Test fold"), 1, FOLDS)
+            controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
         controls.segments("pace", _("Pace"), {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")})
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
         if of_nodes and len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
@@ -106,7 +107,6 @@ def view_controls(view: str, subject: Subject[Settings]) -> None:
         controls.node("node", _("Node"), subject.graph)
     elif view == "molecules":
         controls.segments("pooling", _("Pooling"), {name: name for name in POOLINGS}, width="stretch")
-        controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
 
 
 def warnings(session: Session, subject: Subject[Settings]) -> None:
