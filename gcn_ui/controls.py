@@ -79,13 +79,17 @@ def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_S
 
 def button(label: str, action: Callable[[], object], once: str = "", **more: Any) -> None:
     """With a key in ``once``, a double click is one click."""
-    st.button(
-        label, f"once-{once}" if once else None, on_click=current().wishes.append, args=(action,), **more
-    )
+    st.button(label, f"once-{once}" if once else None, on_click=_wish(action), **more)
 
 
 def submit(label: str, action: Callable[[], object]) -> None:
-    st.form_submit_button(label, on_click=current().wishes.append, args=(action,), type="primary")
+    st.form_submit_button(label, on_click=_wish(action), type="primary")
+
+
+def _wish(action: Callable[[], object]) -> Callable[[], None]:
+    """A poll can bring a click ahead of the click's own request, so a button acts once until redrawn."""
+    unspent = [action]
+    return partial(current().wishes.append, lambda: unspent and unspent.pop()())
 
 
 def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:
