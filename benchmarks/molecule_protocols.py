@@ -12,7 +12,7 @@ from gcn_core.learning.fast.trainer import train_seeds
 from gcn_core.learning.setup import TASK_RECIPES
 from gcn_core.learning.tasks.molecules import FOLDS, Molecules
 
-#: As many steps as Xu et al. have epochs.
+#: As many steps to choose from as the code of Xu et al. has epochs.
 STEPS, SEEDS = 350, range(5)
 
 
