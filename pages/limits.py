@@ -30,8 +30,8 @@ with st.sidebar:
                 "as a1 and a2, start with the same features."
             )
             with suppress(ExplorerError):  # the view says why there are none
-                for side, label in (("left", _("Left graph")), ("right", _("Right graph"))):
-                    text = texts_of(subject)[side]
+                for side, text in texts_of(subject).items():
+                    label = _("Left graph") if side == "left" else _("Right graph")
                     key = controls.watch(f"{side}-{session.mark(side, text)}", text, partial(edit, side))
                     st.text_area(label, text, 68, key=key, help=how)
     with sidebar.folded(session):

@@ -36,18 +36,19 @@ def place(graph: Graph, positions: Array | None = None) -> Placement:
     return Placement(nodes, layout_of(graph, nodes) if positions is None else positions[nodes])
 
 
-def layout_of(graph: Graph, nodes: Array) -> Array:
+def layout_of(graph: Graph, nodes: Array, from_distances: bool = False) -> Array:
     """Places for some of a graph's nodes, as if there were no others. Only the edges matter to the cache."""
     pattern = sp.csr_array(undirected(graph)[nodes][:, nodes] != 0, dtype=float)
-    key = ("layout", pattern.indptr.tobytes(), pattern.indices.tobytes())
-    return remember(key, lambda: _packed(pattern) if len(nodes) <= MAX_EDITED else _forces(pattern))
+    key = ("layout", from_distances, pattern.indptr.tobytes(), pattern.indices.tobytes())
+    return remember(
+        key, lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITED else _forces(pattern)
+    )
 
 
 def with_open_rings(graph: Graph) -> Placement:
     """For a small graph of rings, such as a molecule. From its usual start, a layout often twists one."""
-    pattern = sp.csr_array(undirected(graph) != 0, dtype=float)
-    key = ("open rings", pattern.indptr.tobytes(), pattern.indices.tobytes())
-    return Placement(np.arange(graph.n_nodes), remember(key, lambda: _packed(pattern, from_distances=True)))
+    nodes = np.arange(graph.n_nodes)
+    return Placement(nodes, layout_of(graph, nodes, from_distances=True))
 
 
 def at_canvas_scale(positions: Array) -> Array:
@@ -60,7 +61,7 @@ def _spacing(points: Array) -> float:
     return float(np.median(KDTree(distinct).query(distinct, 2)[0][:, 1])) if len(distinct) > 1 else _SPACING
 
 
-def _packed(pattern: sp.csr_array, from_distances: bool = False) -> Array:
+def _packed(pattern: sp.csr_array, from_distances: bool) -> Array:
     """Each component by itself, then in rows from the largest."""
     component, points = components(pattern), np.zeros((pattern.shape[0], 2))
     groups = [np.flatnonzero(component == number) for number in np.unique(component)]

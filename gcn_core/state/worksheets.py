@@ -85,7 +85,7 @@ def named(name: str) -> Deck:
     return Deck(title, tuple(scenes))
 
 
-def short_names(graph: Graph) -> tuple[str, ...]:
+def _short_names(graph: Graph) -> tuple[str, ...]:
     """Letters, unless every name can stand whole in a formula and in a list."""
     are_fit = all(len(name) <= _LONGEST_NAME and not {",", ";"} & {*name} for name in graph.ids)
     return graph.ids if are_fit else tuple(ascii_lowercase[: graph.n_nodes])
@@ -103,7 +103,7 @@ def _bare(graph: Graph) -> Graph:
             )
         )
     is_light = np.isin(graph.adjacency.data, range(_HEAVIEST + 1)).all()
-    return Graph(short_names(graph), graph.adjacency if is_light else graph.adjacency.sign(), graph.directed)
+    return Graph(_short_names(graph), graph.adjacency if is_light else graph.adjacency.sign(), graph.directed)
 
 
 def _generated(rng: np.random.RandomState) -> Graph:

@@ -5,7 +5,7 @@ import streamlit as st
 from gcn_core.learning.setup import MAX_LAYERS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.matrices.filters import obstacle
+from gcn_core.lessons.matrices.filters import shows_powers
 from gcn_core.lessons.matrices.settings import SIGNALS
 from gcn_core.maths.filters import TARGETS
 from gcn_core.text.translation import _
@@ -15,7 +15,7 @@ from gcn_ui.session import Session
 
 def controls_of(session: Session, subject: Subject[Settings]) -> None:
     settings = subject.settings
-    if settings.lens == "powers" or obstacle(subject):
+    if shows_powers(subject):
         controls.slider("power", _("Power k"), 1, MAX_LAYERS)
     elif settings.lens == "fit":
         controls.select("target", _("Filter"), TARGETS)

@@ -86,17 +86,13 @@ def texts_of(subject: Subject[LimitsSettings]) -> dict[str, str]:
     return {"left": pair.left, "right": pair.right}
 
 
-def rounds_of(subject: Subject[LimitsSettings]) -> list[Round]:
-    left, right = map(pairs.read, texts_of(subject).values())
-    return Round.all_of(left, right, subject.settings.seed)
-
-
 def tell_apart(subject: Subject[LimitsSettings]) -> View:
     try:
-        texts, rounds = texts_of(subject), rounds_of(subject)
+        texts = texts_of(subject)
+        graphs = {side: pairs.read(text) for side, text in texts.items()}
     except ExplorerError as error:
         return View(notes=[str(error)])
-    graphs = {side: pairs.read(text) for side, text in texts.items()}
+    rounds = Round.all_of(graphs["left"], graphs["right"], subject.settings.seed)
     nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
     rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
     table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)

@@ -36,11 +36,15 @@ STEPS = (
 
 
 def filters(subject: Subject[MatricesSettings]) -> View:
-    lens = subject.settings.lens
-    if (reason := "" if lens == "powers" else obstacle(subject)) or lens == "powers":
-        instead, note = powers.long_run(subject), _("Here λ is an eigenvalue of Â, and not a frequency.")
-        return replace(instead, notes=[reason, *instead.notes], protocol=[*instead.protocol, note])
-    return {"signal": _signal, "waves": _waves, "fit": _fit}[lens](subject)
+    if not shows_powers(subject):
+        return {"signal": _signal, "waves": _waves, "fit": _fit}[subject.settings.lens](subject)
+    view, note = powers.long_run(subject), _("Here λ is an eigenvalue of Â, and not a frequency.")
+    reason = "" if subject.settings.lens == "powers" else obstacle(subject)
+    return replace(view, notes=[reason, *view.notes], protocol=[*view.protocol, note])
+
+
+def shows_powers(subject: Subject[MatricesSettings]) -> bool:
+    return subject.settings.lens == "powers" or bool(obstacle(subject))
 
 
 def clicked(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.limits import sentences
-from gcn_core.lessons.limits.views import rounds_of, shuffle_of
+from gcn_core.lessons.limits import pairs, sentences
+from gcn_core.lessons.limits.findings import Round
+from gcn_core.lessons.limits.views import shuffle_of, texts_of
 from gcn_core.lessons.matrices.filters import obstacle, waves_of
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.text.notation import decimal
@@ -55,7 +56,8 @@ def shuffle(case: Case) -> Question:
 
 
 def apart(case: Case) -> Question:
-    rounds = rounds_of(case.after)
+    left, right = map(pairs.read, texts_of(case.after).values())
+    rounds = Round.all_of(left, right, case.after.settings.seed)
     key = Key(["yes" if rounds[-1].differs else "no"], sentences.round_of(rounds, len(rounds) - 1))
     options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}
     return Question("prediction", _("Can message passing tell these two graphs apart?"), lambda: key, options)

@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Role
+from gcn_core.graphs.graph import Role
 from gcn_core.graphs.layout import Placement
-from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train import sentences, task_sentences
 from gcn_core.lessons.train.findings import Recovered, Scored
 from gcn_core.lessons.train.link_pictures import link_pictures
-from gcn_core.lessons.train.live_figure import PART, WHOLE, live_figure, shown_runs
+from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.lessons.train.tasks import links_of
+from gcn_core.lessons.train.tasks import layers_of, links_of
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, paragraph
 
@@ -43,7 +42,8 @@ def links(subject: Subject[TrainSettings]) -> View:
         caption = task_sentences.recovered(Recovered.of(task, run))
     if len(set(asked)) == 2 and is_over and not run.diverged:
         names = [subject.graph.ids[node] for node in asked]
-        answer = task_sentences.scored(Scored.of(subject.graph, task, _embeddings(task, run), asked), names)
+        z = layers_of(task, run)[-1].astype(float)
+        answer = task_sentences.scored(Scored.of(subject.graph, task, z, asked), names)
     elif asked:
         answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
     protocol = paragraph(
@@ -54,16 +54,7 @@ def links(subject: Subject[TrainSettings]) -> View:
         _("A pair is hidden in both directions, and its score has none.") if subject.graph.directed else "",
     )
     return View(
-        [
-            [
-                Chart(
-                    "training",
-                    live_figure(task, run, shown_runs(subject), pictures),
-                    caption,
-                    frame_setting="epoch",
-                )
-            ]
-        ],
+        [[live_chart(subject, task, pictures, caption)]],
         rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
         [answer, *run.setup.notices],
@@ -93,9 +84,3 @@ def _part(subject: Subject[TrainSettings], task: Links, asked: list[int]) -> Pla
         return subject.placement
     usual = remember(("part", task.fingerprint), find)
     return usual if not asked or asked[0] in usual.nodes else subject.around(asked[0], 3, WHOLE, PART)
-
-
-def _embeddings(task: Links, run: Run) -> Array:
-    from gcn_core.learning.fast.trainer import layer_outputs
-
-    return remember(("z", run.key), lambda: layer_outputs(task, run)[-1].astype(float))

@@ -11,6 +11,7 @@ from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.train.ledger import run_name
 from gcn_core.text.translation import _
 
@@ -27,13 +28,14 @@ def shown_runs(subject: Subject[Any]) -> dict[Run, int]:
     return {run: colour for run, colour in pairs if colour is not None}
 
 
-def live_figure(
-    task: Task, first: Run, runs: Mapping[Run, int], pictures: Callable[[Sheet], Painter]
-) -> Spec:
-    """Loss and metric of the runs, by colour, and the task's own pictures of the first run.
+def live_chart(
+    subject: Subject[Any], task: Task, pictures: Callable[[Sheet], Painter], caption: str
+) -> Chart:
+    """Loss and metric of the runs that are shown, and the task's own pictures of the first run.
 
     Once that run is over, its snapshots are frames.
     """
+    first, runs = subject.runs[0], shown_runs(subject)
     names = {run: run_name(run) for run in runs}
     # Plotly gives every entry of a legend of several lines the width of the longest.
     lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(len, names.values()), default=0))))
@@ -50,7 +52,7 @@ def live_figure(
         for each in snapshots:
             changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
             sheet.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
-    return sheet.figure()
+    return Chart("training", sheet.figure(), caption, frame_setting="epoch")
 
 
 def _curves(sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]) -> list[tuple[Panel, list[float]]]:

@@ -9,10 +9,9 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import molecule_figures, sentences, task_sentences
 from gcn_core.lessons.train.findings import Followed
-from gcn_core.lessons.train.live_figure import live_figure, shown_runs
+from gcn_core.lessons.train.live_figure import live_chart
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.lessons.train.tasks import molecules_of
-from gcn_core.runtime.memo import remember
+from gcn_core.lessons.train.tasks import layers_of, molecules_of
 from gcn_core.text.translation import N_, _, paragraph
 
 _CREDIT = N_(
@@ -43,16 +42,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
         task_sentences.folds(task),
     )
     return View(
-        [
-            [
-                Chart(
-                    "training",
-                    live_figure(task, run, shown_runs(subject), pictures),
-                    caption,
-                    frame_setting="epoch",
-                )
-            ]
-        ],
+        [[live_chart(subject, task, pictures, caption)]],
         formula,
         [
             _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",
@@ -63,9 +53,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
 
 
 def follow(task: Molecules, run: Run, molecule: int) -> Followed:
-    from gcn_core.learning.fast.trainer import layer_outputs
-
-    return Followed.of(task, run, remember(("layers", run.key), lambda: layer_outputs(task, run)), molecule)
+    return Followed.of(task, run, layers_of(task, run), molecule)
 
 
 def _followed(task: Molecules, run: Run, molecule: int) -> Chart:

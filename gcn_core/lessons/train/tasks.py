@@ -1,7 +1,8 @@
 """What each view of the Train page learns."""
 
 from gcn_core.graphs.datasets.mutag import mutag
-from gcn_core.graphs.graph import Graph, exactly
+from gcn_core.graphs.graph import Array, Graph, exactly
+from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.tasks.task import Task
@@ -28,3 +29,10 @@ def task_of(subject: Subject[TrainSettings]) -> Graph | Task:
 def has_task(subject: Subject[TrainSettings]) -> bool:
     """Only nodes need labels from the user."""
     return bool(subject.graph.classes) or not subject.settings.learns_nodes
+
+
+def layers_of(task: Task, run: Run) -> list[Array]:
+    """Every layer's output under a finished run's weights."""
+    from gcn_core.learning.fast.trainer import layer_outputs
+
+    return remember(("layers", run.key), lambda: layer_outputs(task, run))

@@ -22,7 +22,7 @@ from gcn_core.lessons.train import embedding, figures, links, molecules, sentenc
 from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import identity, run_name
-from gcn_core.lessons.train.live_figure import PART, WHOLE, live_figure, shown_runs
+from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
 from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
@@ -48,7 +48,6 @@ def live(subject: Subject[TrainSettings]) -> View:
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
     task = as_task(subject.graph)
     pictures = partial(node_pictures, graph=task.graph, placement=_part(subject, split), run=run)
-    figure = live_figure(task, run, shown, pictures)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
@@ -64,7 +63,7 @@ def live(subject: Subject[TrainSettings]) -> View:
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
     given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
     protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
-    chart = Chart("training", figure, caption, frame_setting="epoch")
+    chart = live_chart(subject, task, pictures, caption)
     return View([[chart]], formula, list(run.setup.notices), protocol=[protocol])
 
 
