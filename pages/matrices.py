@@ -6,6 +6,7 @@ from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.matrices.derivation import STEPS
+from gcn_core.lessons.matrices.filters import shows_powers
 from gcn_core.lessons.matrices.settings import LENSES
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
@@ -20,7 +21,7 @@ with st.sidebar:
             controls.toggle("five", _("All five side by side"))
         elif view == "filters":
             filters.controls_of(session, subject)
-        if subject.graph.n_nodes > MAX_WHOLE and (view != "filters" or settings.lens == "powers"):
+        if subject.graph.n_nodes > MAX_WHOLE and (view != "filters" or shows_powers(subject)):
             controls.node("centre", _("Show numbers near"), subject.graph)
     with sidebar.folded(session):
         controls.toggle(

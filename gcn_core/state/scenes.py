@@ -59,7 +59,11 @@ class Scene:
     afterword: str = ""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "settings", up_to_date(self.page, self.settings))
+        settings = up_to_date(self.page, self.settings)
+        if not settings.learns_nodes and self.page in PAGES and settings.view not in PAGES[self.page].views:
+            # Another page's view must not decide what is trained here.
+            settings = settings.changed({"view": "", "figures": settings.figures})
+        object.__setattr__(self, "settings", settings)
 
     def subject(self) -> Subject[Settings]:
         return Subject.of(self.settings, self.own, self.positions)

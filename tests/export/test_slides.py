@@ -118,6 +118,12 @@ def test_an_animation_plays_unless_it_was_stopped_on_purpose(hop, plays, printed
     assert (slide.figures[0].plays, slide.figures[0].request.frame) == (plays, printed_at)
 
 
+def test_an_answer_in_html_opens_on_its_own_frame():
+    scene = Scene("limits", Settings(view="apart", round=0), question="Apart?", reveal={"round": None})
+    [page] = finished(export_deck(Deck("", (scene,)), "html")).values()
+    assert re.findall(rb'"frame": ?(\d+)', page)[-2:] == [b"0", b"1"]
+
+
 def test_a_question_does_not_show_its_answer():
     training = Scene("train", Settings(steps=3), question="Will it learn?")
     mixing = Scene("home", Settings(graph="circles")).with_task("limit")

@@ -123,3 +123,10 @@ def test_a_long_name_keeps_its_number_through_a_shuffle():
     built = view("limits", Graph.from_edges(pairwise(f"University of {each}" for each in "ABCD")), shuffles=2)
     before, after = ({row[0]: row[1:] for row in chart.tables[1].rows} for chart in built.charts[1:])
     assert list(before) != list(after) and before == after and "4 = University of D" in words(built)
+
+
+def test_what_is_left_out_or_mixed_is_named():
+    for name in ("directed", "weighted", "no labels"):
+        said = words(view("limits", AWKWARD[name], view="apart", pair="sidebar"))
+        assert ("Arrows and weights are left out" in said) == (name != "no labels")
+    assert "34 columns" in words(view("limits")) and "columns" not in words(view("limits", graph="six-node"))

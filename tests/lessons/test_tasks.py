@@ -75,3 +75,8 @@ def test_a_molecule_on_its_way(pooling):
 def test_the_views_answer_for_a_pair_and_for_a_molecule():
     assert "Their score is" in words(view("train", view="links", node="0", partner="33"))
     assert [chart.name for chart in view("train", view="molecules", molecule=188).charts] == ["molecule"]
+
+
+@pytest.mark.parametrize("name", ["links", "molecules"])
+def test_another_pages_view_does_not_change_the_model_that_depth_shows(name):
+    assert words(view("depth", source="trained", view=name)) == words(view("depth", source="trained"))

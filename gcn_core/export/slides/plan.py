@@ -30,6 +30,8 @@ class Figure:
     plays: bool = False
     #: Whether it has no caption, since that would give an answer away.
     is_mute: bool = False
+    #: The scene's own frame, from which one that plays is stepped on.
+    start: int = 0
 
     @cached_property
     def still(self) -> Spec:
@@ -144,8 +146,8 @@ def _slide(scene: Scene, view: View, subject: Subject[Settings], may_play: bool,
     def figure(chart: Chart) -> Figure:
         frame = chart.frame(subject.settings)
         plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame(Settings()))
-        still = frame or chart.n_frames - 1 if plays else frame
-        return Figure(chart, Request("png", "paper", still), plays, is_mute)
+        still = chart.n_frames - 1 if plays and not frame else frame
+        return Figure(chart, Request("png", "paper", still), plays, is_mute, frame)
 
     shown = view.projected(subject.settings.figures)
     rows = [list(map(figure, row)) for row in shown.rows] if subject.graph.n_nodes else []

@@ -43,4 +43,4 @@ def _live(box: Box) -> Spec:
     parts = box.described(animated=not figure.is_mute or not figure.timing)
     timing = figure.timing if parts["figure"]["frames"] else []
     parts["figure"]["layout"]["meta"] = {"frames": [each | {"code": "", "chapter": ""} for each in timing]}
-    return parts | {"frame": 0 if figure.plays else figure.request.frame, "plays": figure.plays}
+    return parts | {"frame": figure.start if figure.plays else figure.request.frame, "plays": figure.plays}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gcn_core.graphs.graph import Graph
 from gcn_core.lessons.limits.findings import Round, Shuffled
 from gcn_core.text.notation import decimal
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
@@ -21,6 +22,18 @@ def shuffled(found: Shuffled) -> str:
     if found.gap < 1e-9:
         return paragraph(changed, _("Every node has the same row of H as before, in its new place."))
     return paragraph(changed, _("Rounding has moved H by {gap} of its size.", gap=decimal(found.gap, 2)))
+
+
+def mixed(columns: int, most: int) -> str:
+    if columns <= most:
+        return ""
+    return _("X has {n:,} columns, so a fixed random matrix first mixes them into two.", n=columns)
+
+
+def simplified(graph: Graph) -> str:
+    if not (graph.directed or graph.weighted):
+        return ""
+    return _("Arrows and weights are left out, so the verdicts are about the graphs as they are drawn here.")
 
 
 def starts(first: Round) -> str:

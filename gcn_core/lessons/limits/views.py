@@ -12,7 +12,6 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import matrix_chart, network_chart
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.sentences import narrowed
 from gcn_core.lessons.common.subject import Subject, position_in
 from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.limits import figures, pairs, sentences
@@ -24,11 +23,11 @@ from gcn_core.text.translation import N_, _, paragraph
 
 #: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
 _WHOLE, _PART = 10, 7
-_HEIGHT = 290
+_HEIGHT, _COLUMNS = 290, 6
 
 
 def shuffle_of(subject: Subject[LimitsSettings]) -> Shuffled:
-    settings, x = subject.settings, readable(subject.graph.inputs, 6)
+    settings, x = subject.settings, readable(subject.graph.inputs, _COLUMNS)
     weight = abs(small_weights(Rule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
     return Shuffled.of(subject.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
@@ -72,7 +71,7 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
         ],
         protocol=[
             _("Click a node to follow its row."),
-            narrowed(graph.inputs.shape[1], readable(graph.inputs, 6).shape[1]),
+            sentences.mixed(graph.inputs.shape[1], _COLUMNS),
         ],
     )
 
@@ -101,7 +100,10 @@ def tell_apart(subject: Subject[LimitsSettings]) -> View:
     return View(
         [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
         words(rule),
-        [sentences.starts(rounds[0]) if subject.settings.pair == pairs.OWN else ""],
+        [
+            sentences.starts(rounds[0]) if subject.settings.pair == pairs.OWN else "",
+            sentences.simplified(subject.graph) if subject.settings.pair == pairs.SIDEBAR else "",
+        ],
         protocol=[
             _(
                 "Squares count up to 14 colours, first those that differ. Below are embeddings from "

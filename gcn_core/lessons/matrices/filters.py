@@ -61,8 +61,8 @@ def obstacle(subject: Subject[MatricesSettings]) -> str:
         )
     if norm in ("sum", "both") and subject.settings.lens != "fit":
         return _(
-            "The frequencies are those of row, col and sym, whose largest eigenvalue is 1 on any graph. With "
-            "{norm} it depends on the degrees. Here are the powers of Â instead.",
+            "The frequencies are those of row, col and sym, whose eigenvalues lie between −1 and 1. With "
+            "{norm} their range depends on the degrees. Here are the powers of Â instead.",
             norm=norm,
         )
     if graph.n_nodes > MAX_NODES:
