@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the common controls, and the bar of a talk."""
 
 import streamlit as st
+from streamlit.delta_generator_singletons import context_dg_stack, get_default_dg_stack_value
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
@@ -19,6 +20,9 @@ _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 
 
 def run() -> None:
+    # A run that follows a poll on the same thread inherits the poll's open containers. The page would be
+    # drawn inside them, which the browser answers with a blank screen. Streamlit has no public way out.
+    context_dg_stack.set(get_default_dg_stack_value())
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")

@@ -255,3 +255,11 @@ def test_a_click_that_arrives_twice_before_the_page_has_run_counts_once(monkeypa
     for wish in session.wishes:
         wish()
     assert len(clicks) == 2
+
+
+def test_the_page_is_not_drawn_inside_a_container_that_a_poll_left_open():
+    script = "import streamlit as st\nfrom gcn_ui.shell import run\nst.container().__enter__()\nrun()"
+    app = AppTest.from_string(script, default_timeout=PATIENCE)
+    app.session_state["session"] = Session()
+    left_open, *page = opened("matrices", app=app).main.children.values()
+    assert page and not left_open.children
