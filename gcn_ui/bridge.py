@@ -21,6 +21,7 @@ from gcn_core.export.slides.plan import view_slide
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.common.view import Chart
 from gcn_core.state.presenting import Talk
+from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
@@ -64,9 +65,10 @@ def speak(session: Session) -> dict[str, Any]:
         "heard": session.heard,
         "turns": session.turns,
         "page": desk.bench.page,  # Streamlit clears the address at a new page, so it must be written again
-        "query": desk.query() if session.greeted else None,
+        "query": session.query() if session.greeted else None,
         "memory": desk.memory() if session.greeted else None,
         "talk": _prompter(desk.talk),
+        "language": spoken.get().for_scripts,
     }
     mount("bridge", data | said, on_outbox_change=_nothing)
     return said

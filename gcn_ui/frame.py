@@ -15,7 +15,8 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import View
 from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
-from gcn_core.text.translation import _
+from gcn_core.text.languages import spoken
+from gcn_core.text.translation import _, pgettext
 from gcn_ui import bridge, controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
@@ -37,7 +38,7 @@ def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None and name != "load":
             st.space("stretch")
-            with st.popover(_("Share")):
+            with st.popover(pgettext("button: a link to this view", "Share")):
                 _share(session, view_title(page, subject.settings))
     return session, subject, name, room
 
@@ -87,6 +88,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "warning": subject.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "dark": DARK,
+        "language": spoken.get().for_scripts,
         "poll": session.polls,
         "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
         "scene": talk.index + 1 if talk else 0,

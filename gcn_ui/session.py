@@ -18,6 +18,7 @@ from gcn_core.state.desk import Desk
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
 from gcn_core.state.workbench import Workbench
+from gcn_core.text.languages import ENGLISH, language, spoken
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
 GRACE = 120
@@ -29,6 +30,9 @@ class Session:
     #: Tells the browser that the server has forgotten it. After a reload it is the claim to the desk.
     token: str = field(default_factory=lambda: secrets.token_hex(16))
     desk: Desk = field(default_factory=Desk)
+    #: The language in use, and whether the user has chosen it in place of the browser's.
+    language: str = ENGLISH.code
+    chose_language: bool = False
     #: Whether the browser has said what it keeps.
     greeted: bool = False
     #: An address that cannot be opened before that.
@@ -80,6 +84,22 @@ class Session:
     def is_projected(self) -> bool:
         """In a talk, until the lecturer asks for the controls."""
         return self.talk is not None and not st.session_state.get("talk-controls")
+
+    def speak(self) -> None:
+        """Each run has a thread of its own, which must be told the tab's language."""
+        spoken.set(language(self.language))
+
+    def choose_language(self, code: str) -> None:
+        """Controls are made anew, since a browser reports a choice by its label."""
+        self.language, self.chose_language = code, True
+        self.speak()
+        self.desk.reword()
+        self.controls, self._built = {}, None
+        self.thumbnails.stop()
+
+    def query(self) -> str:
+        """A chosen language stays in the address, and so with the tab."""
+        return "&".join(filter(None, [self.desk.query(), f"lang={self.language}" * self.chose_language]))
 
     def send(self, **item: Any) -> None:
         self.outgoing[secrets.token_hex(6)] = item
@@ -139,6 +159,7 @@ class Session:
         old.connect()
         self.desk.pause()
         self.desk, old.desk, old.greeted = old.desk, Desk(), False
+        self.desk.reword()
         return old.heard
 
 

@@ -9,9 +9,10 @@ from gcn_core.paths import ASSETS, HOME
 from gcn_core.state.course import Course
 from gcn_core.state.desk import names_no_graph
 from gcn_core.state.scenes import TEXT_PAGE
+from gcn_core.text.languages import ENGLISH, match
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
-from gcn_ui.panels import course, editor, sidebar, talk, watching
+from gcn_ui.panels import course, editor, language, sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -24,6 +25,11 @@ def run() -> None:
     # drawn inside them, which the browser answers with a blank screen. Streamlit has no public way out.
     context_dg_stack.set(get_default_dg_stack_value())
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
+    is_new = "session" not in st.session_state
+    session = st.session_state["session"] = _new_session() if is_new else current()
+    session.speak()
+    _while_connected(session)
+    controls.absorb(session)
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in TITLES.items()
@@ -31,12 +37,9 @@ def run() -> None:
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "home"
     st.set_page_config(page_title=f"{page.title} · GCN Explorer")
-    if "session" not in st.session_state:
-        st.session_state["session"] = _new_session(name)
-    session = current()
-    _while_connected(session)
+    if is_new:
+        _open_address(session, name)
 
-    controls.absorb(session)
     bridge.listen(session)
     while session.wishes:
         session.attempt(session.wishes.pop(0))
@@ -53,7 +56,7 @@ def run() -> None:
     if name != TEXT_PAGE or session.talk is not None:
         session.thumbnails.stop()
 
-    st.html(f"<style>{_STYLE}</style>")
+    st.html(f"<style>{_STYLE}{language.streamlit_style()}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
         said = bridge.speak(session)
@@ -63,7 +66,7 @@ def run() -> None:
     with st.sidebar:
         sidebar.common_controls(session)
     with st.container():
-        talk.bar(session)
+        language.switch(session) if session.talk is None else talk.bar(session)
         editor.revision_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
     if now is not None and talk.has_column(now) and name != TEXT_PAGE:
@@ -83,14 +86,18 @@ def page_file(name: str) -> str:
     return str(HOME / "pages" / f"{name.replace('-', '_')}.py")
 
 
-def _new_session(page: str) -> Session:
-    session, query = Session(), st.query_params.to_dict()
+def _new_session() -> Session:
+    asked = match(st.query_params.get("lang"))
+    return Session(language=asked or match(st.context.locale) or ENGLISH.code, chose_language=bool(asked))
+
+
+def _open_address(session: Session, page: str) -> None:
+    query = st.query_params.to_dict()
     session.bench.turn_to(page)
     if page == "deck" or "present" in query or names_no_graph(query):
         session.unopened = query
     else:
         session.desk.open_address(page, query)
-    return session
 
 
 @st.cache_resource(scope="session", on_release=Session.disconnect, show_spinner=False)

@@ -1,8 +1,13 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isTyping } from "./dom.js";
-import { clearNotices, receive } from "./deliveries.js";
+import { clearNotices, notify, receive } from "./deliveries.js";
 import { prompter } from "./prompter.js";
 import { apply, begin, note, noted } from "./storage.js";
+import { lacksChineseFont, speak } from "./words.js";
+
+/** Untranslated, since it could not be read in Chinese. */
+const NO_FONT =
+  "This computer has no Chinese font. Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu) and restart the browser.";
 
 let component = null;
 let outbox = [];
@@ -56,10 +61,13 @@ function hello() {
 }
 
 export default function (latest) {
-  const { token, heard, turns, query, items, changes } = latest.data;
+  const { token, heard, turns, query, items, changes, language } = latest.data;
+  const isNewLanguage = language.code !== component?.data.language.code;
+  if (isNewLanguage) speak(language);
   if (component?.data.token !== token) hello();
   let mustAnswer = turns !== (component?.data.turns ?? 0);
   if (latest.data.talk && !component?.data.talk) clearNotices(); // they are not for the room
+  if (isNewLanguage && lacksChineseFont()) notify(NO_FONT, true);
   component = latest;
   // The outbox goes to the server with every rerun, so a large message must not stay in it.
   mustAnswer ||= outbox.some((message) => message.number <= heard && isLarge(message));

@@ -3,12 +3,10 @@
 import { isConnected, onConnectionChange, send } from "./bridge.js";
 import { button, element, isTyping, library } from "./dom.js";
 import { inspector } from "./inspector.js";
+import { _ } from "./words.js";
 
-const HINT =
-  "Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.";
-const NEXT_JOIN = "Click another node to join the two.";
-const NEXT_EDIT = "Click the next node to edit, or empty space.";
-const OFFLINE = "The server does not answer. Drawing is paused until it does.";
+const hint = () =>
+  _("Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.");
 const [INK, EDGE, HIGHLIGHT, PAPER] = ["#1b2433", "#9aa6b8", "#d9480f", "#ffffff"];
 const OPTIONS = {
   physics: false,
@@ -22,17 +20,18 @@ const viewport = { framing: null };
 
 export class Canvas {
   constructor() {
-    this.surface = element("div", { className: "gcn-surface", tabIndex: 0, ariaLabel: "Drawing canvas" });
-    const titles = { undo: "Undo", redo: "Redo", tidy: "Tidy", clear: "Clear" };
+    this.surface = element("div", { className: "gcn-surface", tabIndex: 0, ariaLabel: _("Drawing canvas") });
+    const titles = { undo: _("Undo"), redo: _("Redo"), tidy: _("Tidy"), clear: _("Clear") };
     this.buttons = Object.fromEntries(
       Object.entries(titles).map(([action, label]) => [action, button(label, () => this.stroke({ do: action }))]),
     );
     for (const each of Object.values(this.buttons)) each.disabled = true;
-    this.bar = element("div", { className: "gcn-inspector" }, HINT);
+    this.bar = element("div", { className: "gcn-inspector" }, hint());
     this.bar.addEventListener("focusin", ({ target }) => target.matches("input") && this.edits(true));
     this.next = element("span");
     const tools = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons), this.next);
-    const offline = element("div", { className: "gcn-offline", role: "status", hidden: true }, OFFLINE);
+    const offline = element("div", { className: "gcn-offline", role: "status", hidden: true });
+    offline.textContent = _("The server does not answer. Drawing is paused until it does.");
     this.frame = element("div", { className: "gcn-canvas" }, tools, this.surface, this.bar, offline);
     this.connection = onConnectionChange(() => {
       offline.hidden = isConnected();
@@ -153,7 +152,7 @@ export class Canvas {
     if (described !== this.described && !(selection && this.bar.contains(document.activeElement))) {
       this.described = described;
       const act = (stroke) => this.stroke(stroke);
-      this.bar.replaceChildren(...(selection ? inspector(selection, this.find(selection), () => this.graph, act) : [HINT]));
+      this.bar.replaceChildren(...(selection ? inspector(selection, this.find(selection), () => this.graph, act) : [hint()]));
     }
     this.paint();
   }
@@ -162,7 +161,8 @@ export class Canvas {
   edits(wanted) {
     const hasNode = this.selection?.node !== undefined;
     this.isEditing = wanted && hasNode;
-    this.next.textContent = !hasNode ? "" : this.isEditing ? NEXT_EDIT : NEXT_JOIN;
+    const next = this.isEditing ? _("Click the next node to edit, or empty space.") : _("Click another node to join the two.");
+    this.next.textContent = hasNode ? next : "";
   }
 
   stroke(stroke) {

@@ -28,7 +28,7 @@ export class Chart {
     this.look = look;
     this.figure = recoloured(JSON.parse(data.json), look.colours);
     if (look.smallest) enlarge(this.figure, look.smallest / look.zoom);
-    this.stage.ariaLabel = `${data.name}. ${data.caption}`;
+    this.stage.ariaLabel = `${data.title}. ${data.caption}`;
     this.player.load(this.figure, data);
     this.Plotly = await plotly();
     this.painted = null;

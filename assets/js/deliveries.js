@@ -1,6 +1,7 @@
 // What Python sends unasked by any figure: notices, and files to save.
 import { button, element } from "./dom.js";
 import { paintFigure, paintSlide, takeThumbnail } from "./painting.js";
+import { _ } from "./words.js";
 
 const tray = element("div", { className: "gcn-tray", role: "alert" });
 let passing = null;
@@ -9,7 +10,7 @@ let passing = null;
 export function notify(text, lasting = false, seconds = 4) {
   const notice = element("div", { className: lasting ? "gcn-lasting" : "" }, element("span", {}, text));
   passing?.remove();
-  if (lasting) notice.append(button("Close", () => notice.remove()));
+  if (lasting) notice.append(button(_("Close"), () => notice.remove()));
   else setTimeout(() => notice.remove(), 1000 * seconds);
   passing = lasting ? null : notice;
   tray.replaceChildren(...[...tray.children].filter((each) => each.firstChild.textContent !== text).slice(-1), notice);
@@ -38,10 +39,10 @@ export async function receive(item) {
     file = await (await fetch(address)).blob();
   }
   if (item.copy) copying?.give(file);
-  if (item.copy && (await copying?.done)) return notify("The picture is on the clipboard.");
+  if (item.copy && (await copying?.done)) return notify(_("The picture is on the clipboard."));
   const link = element("a", { href: URL.createObjectURL(file), download: item.filename });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   passing?.remove();
-  if (item.copy) notify("The browser does not let this page copy, so the picture was saved as a file.", true);
+  if (item.copy) notify(_("The browser does not let this page copy, so the picture was saved as a file."), true);
 }

@@ -2,22 +2,21 @@
 import { send } from "./bridge.js";
 import { copyNext, notify } from "./deliveries.js";
 import { button, element } from "./dom.js";
-
-const SIZES = { slide: "Slide (16:9)", paper: "Paper" };
+import { _ } from "./words.js";
 
 /** `states` tells how each figure stands, by name. The choice without a name is the whole view. */
 export function exportMenu(states) {
-  const options = Object.entries(SIZES).map(([value, label]) => new Option(label, value));
-  const size = element("select", { ariaLabel: "Size" }, ...options);
-  const which = element("select", { ariaLabel: "Figure", onchange: () => listFormats() });
+  const options = [new Option(_("Slide (16:9)"), "slide"), new Option(_("Paper"), "paper")];
+  const size = element("select", { ariaLabel: _("Size") }, ...options);
+  const which = element("select", { ariaLabel: _("Figure"), onchange: () => listFormats() });
   const formats = element("div");
   const panel = element("div", { className: "gcn-menu" }, which, size, formats);
-  const menu = element("details", { className: "gcn-export" }, element("summary", {}, "Export"), panel);
+  const menu = element("details", { className: "gcn-export" }, element("summary", {}, _("Export")), panel);
   menu.onkeydown = (event) => event.key === "Escape" && (menu.open = false);
 
   function ask(format, label, copy = false) {
     menu.open = false;
-    notify(copy ? "Copying…" : `Making the ${label} file…`, false, 120);
+    notify(copy ? _("Copying…") : _("Making the {format} file…", { format: label }), false, 120);
     if (copy) copyNext();
     send("export", { format, copy, size: size.value, chart: which.value, states: states() });
   }
@@ -25,7 +24,7 @@ export function exportMenu(states) {
   let [figures, offered] = [[]];
   function listFormats() {
     const labels = Object.entries(figures[which.selectedIndex]?.formats ?? {});
-    const copy = button("Copy", () => ask("png", "PNG", true), "To the clipboard, as a picture");
+    const copy = button(_("Copy"), () => ask("png", "PNG", true), _("To the clipboard, as a picture"));
     formats.replaceChildren(...labels.map(([kind, label]) => button(label, () => ask(kind, label))), copy);
     size.hidden = !which.value;
   }

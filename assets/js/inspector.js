@@ -1,6 +1,7 @@
 // The fields under the canvas for the selected node or edge.
 import { notify } from "./deliveries.js";
 import { button, element } from "./dom.js";
+import { _ } from "./words.js";
 
 /** `selection` names the thing as a stroke does, `item` is its row, `graph` gives the latest, and `act` sends a stroke. */
 export function inspector(selection, item, graph, act) {
@@ -21,26 +22,26 @@ export function inspector(selection, item, graph, act) {
     const name = input.value.trim();
     const isTaken = name !== target.node && graph().nodes.some((node) => node.name === name);
     if (name && !isTaken) return name;
-    notify("Every node needs a name of its own.");
+    notify(_("Every node needs a name of its own."));
     input.value = target.node;
   }
 
-  const remove = button("Delete", () => act({ do: "delete", ...target }));
+  const remove = button(_("Delete"), () => act({ do: "delete", ...target }));
   if (selection.node === undefined) {
     const ends = element("span", {}, `${item.source} ${graph().directed ? "→" : "–"} ${item.target}`);
     const weight = { type: "number", step: "any", min: 0, value: item.weight };
-    return [ends, field("Weight", "weight", weight, (input) => Number(input.value)), remove];
+    return [ends, field(_("Weight"), "weight", weight, (input) => Number(input.value)), remove];
   }
   const classes = element("datalist", { id: "gcn-classes" }, ...graph().classes.map((name) => new Option(name)));
-  const label = field("Class", "class", { value: item.class });
+  const label = field(_("Class"), "class", { value: item.class });
   label.lastChild.setAttribute("list", classes.id);
   const trains = { type: "checkbox", checked: item.split === "train" };
   return [
-    field("Name", "name", { value: item.name }, freeName),
+    field(_("Name"), "name", { value: item.name }, freeName),
     label,
     classes,
-    field("Trains", "split", trains, (input) => (input.checked ? "train" : "")),
-    button("Loop", () => act({ do: "add-edge", source: target.node, target: target.node }), "Join it to itself"),
+    field(_("Trains"), "split", trains, (input) => (input.checked ? "train" : "")),
+    button(_("Loop"), () => act({ do: "add-edge", source: target.node, target: target.node }), _("Join it to itself")),
     remove,
   ];
 }

@@ -3,6 +3,8 @@ import { element, plotly } from "./dom.js";
 
 const FONT = '"Segoe UI", Helvetica, Arial, sans-serif';
 const LEADING = 1.22;
+/** What no line break parts, as in slides/layout.py. */
+const WORD = /[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +/g;
 
 /** Both return the picture's address. */
 export async function paintFigure({ data, layout, scale }, format) {
@@ -34,7 +36,7 @@ export async function paintSlide(boxes, scale) {
 
 function wrapped(text, width, pen) {
   const lines = [""];
-  for (const word of text.match(/[\u2e80-\uffef] *|[^ \u2e80-\uffef]+ *| +/g) ?? []) {
+  for (const word of text.match(WORD) ?? []) {
     if (lines.at(-1) && pen.measureText((lines.at(-1) + word).trimEnd()).width > width) lines.push("");
     lines[lines.length - 1] += word;
   }

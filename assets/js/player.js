@@ -1,6 +1,7 @@
 // Plays and scrubs a figure's frames in the browser. Python only hears, afterwards, where it stopped.
-// An exported page has this file inside it, after dom.js and without the imports.
+// An exported page has this file inside it, after dom.js and words.js, and without the imports.
 import { button, element } from "./dom.js";
+import { _ } from "./words.js";
 
 /** Setting → the frame that the user went to, and the cue from Python that was in force. */
 const chosen = {};
@@ -9,14 +10,14 @@ export class Player {
   constructor(paint, report) {
     Object.assign(this, { paint, report });
     this.position = 0;
-    this.toggle = button("Play", () => this.press());
+    this.toggle = button(_("Play"), () => this.press());
     this.toggle.className = "gcn-primary";
     const oninput = () => this.jump(Number(this.slider.value));
-    this.slider = element("input", { type: "range", min: 0, ariaLabel: "Frame", oninput });
+    this.slider = element("input", { type: "range", min: 0, ariaLabel: _("Frame"), oninput });
     this.name = element("output");
     this.caption = element("span");
-    const back = button("‹", () => this.jump(Math.ceil(this.position) - 1), "One back");
-    const on = button("›", () => this.play(Math.floor(this.position) + 1), "One on");
+    const back = button("‹", () => this.jump(Math.ceil(this.position) - 1), _("One back"));
+    const on = button("›", () => this.play(Math.floor(this.position) + 1), _("One on"));
     this.chapters = element("div", { className: "gcn-chapters" });
     this.code = element("pre");
     this.listing = element("details", { className: "gcn-code" }, element("summary", {}, "PyTorch"), this.code);
@@ -78,7 +79,7 @@ export class Player {
     this.slider.value = frame;
     this.name.textContent = this.slider.ariaValueText = this.frames[frame]?.name ?? "";
     this.caption.textContent = this.timing[frame]?.caption ?? "";
-    this.toggle.textContent = this.timing[Math.floor(this.position)]?.press ?? (this.playing ? "Pause" : "Play");
+    this.toggle.textContent = this.timing[Math.floor(this.position)]?.press ?? (this.playing ? _("Pause") : _("Play"));
     this.code.textContent = this.timing[frame]?.code ?? "";
     for (const each of this.chapters.children) each.ariaCurrent = each.textContent === this.timing[frame].chapter;
   }

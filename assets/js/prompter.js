@@ -1,5 +1,6 @@
 // A talk's notes in a second window, for the lecturer's own screen. The clicker works there too.
 import { element } from "./dom.js";
+import { _ } from "./words.js";
 
 const STYLE = "margin: 1.2rem; font: 22px/1.4 sans-serif; white-space: pre-wrap";
 
@@ -17,7 +18,7 @@ export function prompter(onKey) {
   addEventListener("click", ({ target }) => {
     if (!target.closest?.(".st-key-notes-window button")) return;
     if (!(second = open("", "gcn-notes", "width=620,height=480"))) return;
-    Object.assign(second.document, { title: "Notes", onkeydown: onKey }).body.style.cssText = STYLE;
+    Object.assign(second.document, { title: _("Notes"), onkeydown: onKey }).body.style.cssText = STYLE;
     show({ lines });
     // The notes must not stay on the projector.
     setTimeout(() => document.querySelector(".st-key-talk [aria-expanded=true]")?.click());

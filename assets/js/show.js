@@ -1,6 +1,7 @@
-// Exported slides. The page has this file inside it, after dom.js and player.js and without the imports.
+// Exported slides. The page has this file inside it, after those that it imports, and without the imports.
 import { button, element } from "./dom.js";
 import { Player, between } from "./player.js";
+import { _ } from "./words.js";
 
 const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
 
@@ -20,13 +21,13 @@ function figure(box, holder, caption) {
   return { player, paint, plot, plays: box.plays };
 }
 
-export function show(slides, words) {
+export function show(slides) {
   const [page, notes, number] = [element("div"), element("aside", { hidden: true }), element("span")];
   const toggleNotes = () => (notes.hidden = !notes.hidden || !notes.textContent);
   const fill = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
-  const [back, next] = [button("‹", () => go(at - 1), words.back), button("›", () => step(1), words.next)];
-  const noted = button(words.notes, toggleNotes, "N");
-  const main = element("main", {}, page, notes, element("nav", {}, noted, button(words.full, fill, "F"), back, number, next));
+  const [back, next] = [button("‹", () => go(at - 1), _("Back")), button("›", () => step(1), _("Next"))];
+  const noted = button(_("Notes"), toggleNotes, "N");
+  const main = element("main", {}, page, notes, element("nav", {}, noted, button(_("Full screen"), fill, "F"), back, number, next));
   let [at, figures] = [-1, []];
 
   function go(wanted) {

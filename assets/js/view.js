@@ -5,6 +5,7 @@ import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { element, isDark, onThemeChange, plotly } from "./dom.js";
 import { exportMenu } from "./exporting.js";
+import { speak } from "./words.js";
 
 plotly();
 
@@ -16,7 +17,8 @@ const notes = element("div", { className: "gcn-notes" });
 const protocol = element("p", { className: "gcn-protocol" });
 const rows = [];
 const slots = () => rows.flatMap((row) => row.slots);
-const menu = exportMenu(() => Object.fromEntries(slots().map(({ data, content }) => [data.name, content.state()])));
+const states = () => Object.fromEntries(slots().map(({ data, content }) => [data.name, content.state()]));
+let menu = null;
 let shown = null;
 let fit = Infinity;
 
@@ -105,7 +107,15 @@ clicker.step = (scene, by) =>
 
 const names = ({ rows, smallest }) => [smallest, ...rows.flat().map(({ name }) => name)].join();
 
+/** Buttons get their labels when they are made, so in another language all are made anew. */
+function startAfresh(language) {
+  speak(language);
+  rows.forEach((row) => fill(row, []));
+  [menu, fit] = [exportMenu(states), Infinity];
+}
+
 export default function ({ data, parentElement }) {
+  if (data.language.code !== shown?.language.code) startAfresh(data.language);
   if (data.scope !== shown?.scope || data.scene !== shown.scene || names(data) !== names(shown)) fit = Infinity;
   shown = data;
   if (root.parentElement !== parentElement) parentElement.append(root);

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from gcn_core.cli import commands
 from gcn_core.cli.arguments import make_parser
 from gcn_core.errors import ExplorerError
+from gcn_core.text.languages import ENGLISH, speaking
 
 
 def main(argv: Sequence[str]) -> int:
@@ -15,7 +16,8 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(errors="replace")  # for help, on a console whose encoding is not Unicode
     arguments = make_parser().parse_args(argv)
     try:
-        data, text = getattr(commands, arguments.command)(arguments)
+        with speaking(getattr(arguments, "lang", ENGLISH.code)):
+            data, text = getattr(commands, arguments.command)(arguments)
     except ExplorerError as error:
         commands.tell(f"gcn-explorer: {error}")
         return 1

@@ -11,6 +11,7 @@ from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.languages import ENGLISH, codes
 
 Parser = argparse.ArgumentParser
 
@@ -53,7 +54,7 @@ def make_parser() -> Parser:
     experiment.add_argument("name", choices=EXPERIMENTS)
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
 
-    export = command("export", "write a deck as slides, or its figures as files")
+    export = command("export", "write a deck as slides, or its figures as files", _language)
     export.add_argument(
         "deck", metavar="DECK", help="a deck file, lecture-1, lecture-2, lecture-3 or start-here"
     )
@@ -61,7 +62,7 @@ def make_parser() -> Parser:
     export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
     export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")
 
-    worksheet = command("worksheet", "write a problem sheet and its worked solutions", _reading)
+    worksheet = command("worksheet", "write a problem sheet and its worked solutions", _reading, _language)
     worksheet.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N")
     worksheet.add_argument("--out", required=True, metavar="DIR")
     worksheet.add_argument("--format", choices=["html", "latex"], default="html")
@@ -114,6 +115,12 @@ def _operator(parser: Parser) -> None:
 def _training(parser: Parser) -> None:
     parser.add_argument("--seeds", type=_whole(1, 10_000), metavar="N", help="train with seeds 0 to N - 1")
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+
+
+def _language(parser: Parser) -> None:
+    parser.add_argument(
+        "--lang", choices=codes(), default=ENGLISH.code, help="of all that is not your own text"
+    )
 
 
 def _whole(lowest: int, highest: int) -> Callable[[str], int]:

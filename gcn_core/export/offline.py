@@ -4,7 +4,7 @@ import asyncio
 import io
 import json
 import re
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -21,6 +21,8 @@ _SECONDS_A_FIGURE = 60
 #: Kaleido prints with margins of 0.1 inch, which push a wide figure's bottom edge off the page. On a page
 #: this large they come to nothing, and it is scaled down afterwards.
 _PRINTED_PIXELS = 14_400
+_HAN = re.compile("[\u4e00-\u9fff]")
+_SAMPLE = {"format": "png", "width": 200, "height": 200}
 
 
 def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
@@ -46,6 +48,8 @@ def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Iterator[bytes]:
             opened = AsyncExitStack()
             renderer = wait(start())
             try:
+                if _HAN.search(json.dumps([figure for figure, *_rest in orders], ensure_ascii=False)):
+                    _need_chinese_font(lambda figure: wait(renderer.calc_fig(figure, _SAMPLE)))
                 for figure, kind, width in orders:
                     size = {key: figure["layout"][key] for key in ("width", "height")}
                     scale = _PRINTED_PIXELS / max(size.values()) if kind == "pdf" else width / size["width"]
@@ -65,6 +69,17 @@ def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Iterator[bytes]:
         raise ExplorerError(_("The browser that renders figures did not answer.")) from None
     except (RuntimeError, OSError) as error:
         raise ExplorerError(_("The browser that renders figures failed: {error!r}", error=error)) from error
+
+
+def _need_chinese_font(paint: Callable[[Spec], bytes]) -> None:
+    """Without one, two different characters come out as the same empty box."""
+    if len({paint({"data": [], "layout": {"title": {"text": character}}}) for character in "汉字"}) == 1:
+        raise ExplorerError(
+            _(
+                "The figures have Chinese text, but the machine that runs GCN Explorer has no Chinese font. "
+                "Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu)."
+            )
+        )
 
 
 def _scaled_pdf(pdf: bytes, pixels: float) -> bytes:
@@ -92,7 +107,7 @@ def web_page(figure: Spec, timing: list[Spec], frame: int) -> str:
     """With Plotly inside it, and the app's own player for the frames."""
     return filled(
         "figure.html",
-        scripts=scripts("dom", "player"),
+        scripts=scripts("player"),
         figure=figure | {"layout": figure["layout"] | {"meta": {"frames": timing}}},
         frame=frame,
     )

@@ -4,10 +4,13 @@ import re
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from gcn_core.paths import ASSETS
+from gcn_core.text.languages import spoken
 from gcn_core.text.latex import in_document, prose
+from gcn_core.text.translation import _
 
 _ANY = Environment(
     loader=FileSystemLoader(ASSETS / "templates"),
@@ -22,13 +25,15 @@ _BY_ENDING = {"py": _ANY, "html": _ANY.overlay(autoescape=True), "tex": _TEX}
 
 
 def filled(name: str, /, **values: object) -> str:
-    return _BY_ENDING[name.rpartition(".")[2]].get_template(f"{name}.jinja").render(values, plotly=_plotly)
+    template = _BY_ENDING[name.rpartition(".")[2]].get_template(f"{name}.jinja")
+    return template.render(values, plotly=_plotly, language=spoken.get().code, _=_)
 
 
 def scripts(*names: str) -> Markup:
-    """Modules of the app as one, for a page that stands alone."""
-    sources = ((ASSETS / "js" / f"{name}.js").read_text(encoding="utf-8") for name in names)
-    return Markup(re.sub(r"(?m)^import .*", "", "\n".join(sources)))
+    """Modules of the app as one, with their helpers and their words, for a page that stands alone."""
+    paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "words", *names))
+    source = re.sub(r"(?m)^import .*", "", "\n".join(path.read_text(encoding="utf-8") for path in paths))
+    return Markup(f"{source}\nspeak({htmlsafe_json_dumps(spoken.get().for_scripts)});")
 
 
 @cache

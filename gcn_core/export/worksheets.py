@@ -16,8 +16,9 @@ from gcn_core.export.typesetting import typeset
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.state import worksheets
+from gcn_core.text.languages import ENGLISH, spoken
 from gcn_core.text.notation import decimal, ems
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, clauses, paragraph, series
 
 #: The room for the graph, in millimetres.
 _ROOM = np.array([130, 42])
@@ -39,6 +40,7 @@ def export_worksheets(
     if urlsplit(address).scheme not in ("http", "https") or not urlsplit(address).netloc:
         raise ExplorerError(_("The app's address must be like http://127.0.0.1:8501."))
     base, files, formula = quote(address.rstrip("/"), ":/[]"), {}, cache(typeset)
+    in_language = "" if spoken.get() is ENGLISH else f"&lang={spoken.get().code}"
     for notice in worksheets.notices(drawing.graph) if drawing else ():
         yield Progress(0, notice=notice)
     for number, seed in enumerate(seeds):
@@ -48,7 +50,7 @@ def export_worksheets(
         deck = worksheets.named(name := worksheets.name_of(seed, drawing))
         subject, problems = deck.scenes[0].subject(), []
         for place, scene in enumerate(deck.scenes, 1):
-            question, link = scene.posed(), f"{base}/?present={name}&scene={place}"
+            question, link = scene.posed(), f"{base}/?present={name}&scene={place}{in_language}"
             problems.append(
                 _Problem(scene.title, question.prompt, question.given, link, question.solve().steps)
             )
@@ -79,11 +81,11 @@ def _lead(graph: Graph, names: Sequence[str]) -> str:
         parts = [graph.ids[sender], "→" if graph.directed else "–", graph.ids[receiver]]
         return "\xa0".join(parts + [f"({decimal(weight)})"] * graph.weighted)
 
-    key = "; ".join(f"{short}\xa0=\xa0{name}" for short, name in zip(graph.ids, names, strict=True))
+    key = clauses(f"{short}\xa0=\xa0{name}" for short, name in zip(graph.ids, names, strict=True))
     return paragraph(
         _(
             "All problems are about this graph. Its edges: {edges}.",
-            edges=", ".join(map(edge, *graph.edge_list())),
+            edges=series(map(edge, *graph.edge_list())),
         ),
         _("The letters stand for the nodes' names: {key}.", key=key) if names != graph.ids else "",
         _("A is its adjacency matrix, and D̃ has the row sums of Ã on its diagonal. Give exact answers."),

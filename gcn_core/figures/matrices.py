@@ -245,7 +245,7 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
         ticks |= {
             "tickvals": listed((sizes.cumsum() - sizes / 2)[1:]),
-            "ticktext": [safe(shortened(c)) for c in graph.classes],
+            "ticktext": [safe(shortened(c)) for c in graph.class_titles],
         }
     xaxis = axis | {"showticklabels": False}
     panel = sheet.panel(

@@ -311,7 +311,9 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
         holes = {"name": graph.ids[node], "degree": decimal(graph.degrees[node])}
         if graph.labels is None or graph.labels[node] == NO_LABEL:
             return safe(_("{name}: degree {degree}", **holes))
-        return safe(_("{name}: {label}, degree {degree}", label=graph.classes[graph.labels[node]], **holes))
+        return safe(
+            _("{name}: {label}, degree {degree}", label=graph.class_titles[graph.labels[node]], **holes)
+        )
 
     return [describe(node) for node in nodes.tolist()]
 
@@ -323,7 +325,7 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
         entry: Spec = {"x": [None], "y": [None], "mode": "markers", "showlegend": True, "legendrank": 2000}
         if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
             panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
-        for number, name in zip(colour_numbers(graph), graph.classes, strict=True):
+        for number, name in zip(colour_numbers(graph), graph.class_titles, strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
             panel.add(name=safe(shortened(name, 22)), marker=marker, **entry)
 
@@ -331,7 +333,7 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
 def class_key(panel: Panel, graph: Graph) -> None:
     """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
-        width, names = panel.pixels[0], [shortened(name, 22) for name in graph.classes]
+        width, names = panel.pixels[0], [shortened(name, 22) for name in graph.class_titles]
         xs, lines, x, line = list[float](), list[int](), 8.0, 0
         for room in (26 + 7 * characters(name) for name in names):
             x, line = (x, line) if x + room <= width else (8.0, line + 1)
@@ -351,7 +353,7 @@ def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
     """The room that ``class_legend`` needs. Plotly gives every entry the width of the longest."""
     if not 0 < len(graph.classes) <= len(theme.PALETTE):
         return 0
-    entry = 45 + 6.5 * min(22, max(map(len, graph.classes)))
+    entry = 45 + 6.5 * min(22, max(map(characters, graph.class_titles)))
     return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
 
 

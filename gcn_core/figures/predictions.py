@@ -57,7 +57,9 @@ class PredictedNodes:
             safe(
                 name
                 if c == NO_LABEL
-                else _("{name}: {label}, at {share}", name=name, label=graph.classes[c], share=percent(p))
+                else _(
+                    "{name}: {label}, at {share}", name=name, label=graph.class_titles[c], share=percent(p)
+                )
             )
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]

@@ -15,7 +15,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _, ngettext, shown
 
 Array = NDArray[Any]
 
@@ -117,6 +117,11 @@ class Graph:
     @property
     def n_nodes(self) -> int:
         return len(self.ids)
+
+    @property
+    def class_titles(self) -> tuple[str, ...]:
+        """The classes' names as they are shown: those that we gave are in the user's language."""
+        return tuple(map(shown, self.classes))
 
     @cached_property
     def n_edges(self) -> int:

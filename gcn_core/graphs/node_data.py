@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.structure import undirected
-from gcn_core.text.translation import N_, _, ngettext
+from gcn_core.text.translation import N_, Label, _, ngettext, series
 
 MAX_CLASSES = 200
 #: With fewer labels a class than this, on average, none are held out.
@@ -50,7 +50,7 @@ def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
     numeric = dict.fromkeys(numeric_attributes(graph))
     for column in columns:
         if column not in numeric:
-            if not (offer := ", ".join(numeric)):
+            if not (offer := series(numeric)):
                 raise ExplorerError(
                     _("“{name}” is not a node column of numbers, nor is any other.", name=column)
                 )
@@ -94,6 +94,11 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     return replace(graph, labels=labels, classes=classes, split=None, colours={})
 
 
+def topics(count: int) -> tuple[str, ...]:
+    """For a citation graph whose classes come without names."""
+    return tuple(Label.of(N_("Topic {number}"), number=number) for number in range(count))
+
+
 def coloured_like(graph: Graph, old: Graph) -> Graph:
     """A class that ``old`` has too keeps its colour, and a new one takes the first that is free."""
     before = dict(zip(old.classes, colour_numbers(old), strict=True))
@@ -129,7 +134,7 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
     found = nx.community.louvain_communities(nx.from_scipy_sparse_array(undirected(graph)), seed=seed)
     names = np.full(graph.n_nodes, "", dtype=object)
     for number, members in enumerate(sorted(found, key=lambda c: (-len(c), min(c)))[:MAX_CLASSES], 1):
-        names[list(members)] = f"Community {number}"
+        names[list(members)] = np.array(Label.of(N_("Community {number}"), number=number), dtype=object)
     return with_labels(graph, list(names))
 
 

@@ -7,7 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.learning.models import MODELS, Model
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
-from gcn_core.text.translation import N_, _, ngettext, unknown
+from gcn_core.text.translation import N_, _, ngettext, series, unknown
 
 MAX_LAYERS = 64
 STOPPING = (
@@ -138,7 +138,7 @@ class Setup:
             parts.append(_(self.cure.title))
         if self.pooling:
             parts.append(_(POOLINGS[self.pooling]))
-        return ", ".join(parts)
+        return series(parts)
 
 
 _KIPF = Setup(

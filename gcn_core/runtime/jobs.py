@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
@@ -37,6 +38,8 @@ class Job(Generic[T]):
         #: The most steps a second.
         self.pace = math.inf
         self._steps: Iterator[T] = work(lambda: self._ending)
+        #: It speaks the language of whoever started it.
+        self._context = copy_context()
         self._allowed = 0.0
         self._ending = self._has_worker = False
         with _lock:
@@ -103,7 +106,7 @@ class Job(Generic[T]):
                     return
                 self._allowed -= 1
             start = time.perf_counter()
-            self._advance()
+            self._context.run(self._advance)
             if self.playing and not self._ending:
                 time.sleep(max(0, 1 / self.pace - (time.perf_counter() - start)))
 

@@ -23,7 +23,7 @@ class _Step:
 class Decks:
     def __init__(self, shelf: Shelf[Deck]) -> None:
         self.shelf = shelf
-        self._entry, self._blank = "", Deck()
+        self._entry = ""
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         #: Deck → the number of the scene that is selected in it.
         self._selected: dict[str, int] = {}
@@ -38,7 +38,7 @@ class Decks:
 
     @property
     def deck(self) -> Deck:
-        return self.shelf.get(self.entry) or self._blank
+        return self.shelf.get(self.entry) or Deck()
 
     @property
     def selected(self) -> int:
@@ -55,10 +55,12 @@ class Decks:
         self._entry = moved.get(self._entry, self._entry)
 
     def add(self, deck: Deck) -> None:
-        self._entry = self.shelf.add(deck, self.shelf.free_name(deck.title or self._blank.title))
+        """From here on its words are the user's, in whichever language they are."""
+        name = self.shelf.free_name(deck.title or Deck().title)
+        self._entry = self.shelf.add(Deck(deck.title, deck.scenes), name)
 
     def new(self) -> None:
-        self.add(self._blank)
+        self.add(Deck())
 
     def duplicate(self) -> None:
         self.add(replace(self.deck, title=_("{name}, copy", name=self.deck.title)))

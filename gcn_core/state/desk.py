@@ -198,6 +198,11 @@ class Desk:
         self.talk.enter()
         return self.talk
 
+    def reword(self) -> None:
+        """After a change of language. A talk stays where it is."""
+        if self.talk is not None and is_built(self.talk.name):
+            self.talk.deck = built_deck(self.talk.name)
+
     def advance(self, by: int) -> None:
         if self.talk is not None:
             self.talk.move(by)

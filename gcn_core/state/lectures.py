@@ -5,7 +5,8 @@ from functools import cache
 from gcn_core.paths import ASSETS
 from gcn_core.state import worksheets
 from gcn_core.state.scenes import Deck, read_deck
-from gcn_core.text.translation import N_
+from gcn_core.text.languages import Language, spoken
+from gcn_core.text.translation import N_, _
 
 LECTURES = {
     "lecture-1": N_("What one layer does"),
@@ -16,9 +17,13 @@ COURSE = "start-here"
 SHIPPED = LECTURES | {COURSE: N_("Start here")}
 
 
-@cache
 def lecture(name: str) -> Deck:
-    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes())
+    return _in_language(name, spoken.get())
+
+
+@cache
+def _in_language(name: str, _language: Language) -> Deck:
+    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes()).translated(_(SHIPPED[name]))
 
 
 def is_built(name: str) -> bool:

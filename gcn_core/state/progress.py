@@ -8,7 +8,7 @@ from gcn_core.state.scenes import Deck
 
 @dataclass(frozen=True)
 class Progress:
-    """Steps go by their titles, so that it survives when the course gains one."""
+    """Steps go by their English titles, so that it survives a new step, and a change of language."""
 
     at: str = ""
     #: The steps that are done → whether the student answered, and did not ask to be shown.
@@ -30,5 +30,5 @@ class Progress:
 
 
 def step_keys(deck: Deck) -> list[str]:
-    titles = [scene.title for scene in deck.scenes]
+    titles = deck.english or [scene.title for scene in deck.scenes]
     return [f"{titles[:index].count(title)} {title}" for index, title in enumerate(titles)]

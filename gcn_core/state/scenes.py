@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -28,6 +28,8 @@ DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 2
 #: What version 2 has added to a scene. A deck without them is written as version 1.
 _ADDED = ("text", "task", "afterword")
+#: The fields of a scene that hold words.
+WORDS = ("title", "notes", "question", "text", "afterword")
 #: The page of a scene of text alone.
 TEXT_PAGE = "deck"
 MAX_SCENES = 200
@@ -127,6 +129,16 @@ class Scene:
 class Deck:
     title: str = field(default_factory=lambda: _("My lecture"))
     scenes: tuple[Scene, ...] = ()
+    #: The scenes' English titles, in a deck of ours that has been translated.
+    english: tuple[str, ...] = ()
+
+    def translated(self, title: str) -> "Deck":
+        """A deck that we wrote, in the user's language."""
+        words: Iterator[dict[str, Any]] = (
+            {key: _(getattr(each, key)) for key in WORDS} for each in self.scenes
+        )
+        scenes = (replace(scene, **own) for scene, own in zip(self.scenes, words, strict=True))
+        return Deck(title, tuple(scenes), tuple(scene.title for scene in self.scenes))
 
 
 class _Strict(BaseModel):

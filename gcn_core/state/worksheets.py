@@ -24,7 +24,7 @@ from gcn_core.lessons.common.settings import OWN, matrix_text
 from gcn_core.lessons.questions.asking import MAX_BY_HAND
 from gcn_core.maths.operators import with_self_loops
 from gcn_core.state.scenes import Deck, Scene, pack, unpack
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 PREFIX = "worksheet-"
 _NODES = "abcdef"
@@ -76,13 +76,17 @@ def named(name: str) -> Deck:
         return Scene("home", chosen, of, positions, title).with_task(task)
 
     scenes = [
-        problem(_("Build Â"), "a-hat", norm="sym"),
-        problem(_("Apply a layer"), "layer"),
-        problem(_("Find a receptive field"), "field", node=graph.ids[centre]),
-        *([] if graph.directed else [problem(_("Predict the limit"), "limit-value", node=graph.ids[centre])]),
-        problem(_("Take a gradient step"), "descent", taught, w1=matrix_text(w1), rate=0.5),
+        problem(N_("Build Â"), "a-hat", norm="sym"),
+        problem(N_("Apply a layer"), "layer"),
+        problem(N_("Find a receptive field"), "field", node=graph.ids[centre]),
+        *(
+            []
+            if graph.directed
+            else [problem(N_("Predict the limit"), "limit-value", node=graph.ids[centre])]
+        ),
+        problem(N_("Take a gradient step"), "descent", taught, w1=matrix_text(w1), rate=0.5),
     ]
-    return Deck(title, tuple(scenes))
+    return Deck(title, tuple(scenes)).translated(title)
 
 
 def _short_names(graph: Graph) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.notation import shortened
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, series
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
@@ -70,12 +70,18 @@ Files = tuple[bytes, str, bytes | None]
 def load(session: Session) -> None:
     left, right = st.columns([0.33, 0.67], gap="medium")
     with left:
-        upload = st.file_uploader(_("Graph file"))
+        upload = st.file_uploader(_("Graph file"), key="graph-file")
         pasted = st.text_area(
-            _("Or paste it"), placeholder=_("Ann - Bob\nBob - Cy"), height=130, disabled=bool(upload)
+            _("Or paste it"),
+            placeholder=_("Ann - Bob\nBob - Cy"),
+            height=130,
+            disabled=bool(upload),
+            key="pasted",
         )
         nodes = st.file_uploader(
-            _("Node table (optional)"), help=_("One row a node: its name, class and features.")
+            _("Node table (optional)"),
+            help=_("One row a node: its name, class and features."),
+            key="node-file",
         )
     with right:
         if upload is None and not pasted.strip():
@@ -122,7 +128,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
     features = tuple(name for name in chosen["features"] if name != NONE) if chosen["features"] else None
     options = replace(Options(**chosen), features=features, reverse=bool(chosen["reverse"]))
     with st.spinner(_("Reading")):
-        reading, log = _read(keys["label"], pasted, options, files)
+        reading, log = _read(session.language, keys["label"], pasted, options, files)
     with st.container(gap="xsmall"):
         if isinstance(reading, str):
             frame.problem(reading)
@@ -139,7 +145,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
                 reading.graph.n_nodes > 8
             )
             notices = [notice for notice in reading.notices if notice != reading.weight_problem]
-            st.text("\n".join([_("Nodes: {names}", names=", ".join(names)), *notices]))
+            st.text("\n".join([_("Nodes: {names}", names=series(names)), *notices]))
     failed = isinstance(reading, str)
     offered = dict.fromkeys(("input_format", "directed", *log.choices, *log.understood), True)
     offered |= dict.fromkeys(
@@ -185,7 +191,7 @@ def _selects(
 def _switches(options: Options, log: "Log", keys: dict[str, str]) -> None:
     with st.container():
         if columns := list(dict.fromkeys([*log.choices.get("features", ()), *(options.features or ())])):
-            hint = shortened(", ".join(log.understood.get("features", ())), 70) or _("None")
+            hint = shortened(series(log.understood.get("features", ())), 70) or _("None")
             st.multiselect(_(CONTROLS["features"]), [NONE, *columns], key=keys["features"], placeholder=hint)
         if log.understood.get("directed") or options.reverse:
             st.toggle(_(CONTROLS["reverse"]), key=keys["reverse"])
@@ -204,7 +210,9 @@ def _table(rows: dict[int, list[str]]) -> str:
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False)
-def _read(uploads: str, pasted: str | None, options: Options, _files: Files) -> tuple["Reading | str", "Log"]:
+def _read(
+    language: str, uploads: str, pasted: str | None, options: Options, _files: Files
+) -> tuple["Reading | str", "Log"]:
     from gcn_core.files.readers.files import read_bytes
     from gcn_core.files.readers.parsed import Log
 

@@ -7,14 +7,15 @@ from gcn_core.state.course import Course
 from gcn_core.state.presenting import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
+from gcn_ui.panels import language
 from gcn_ui.session import Session, current
 
 _TALK, _PROJECTED = ((ASSETS / f"{name}.css").read_text(encoding="utf-8") for name in ("talk", "projected"))
 
 
 def bar(session: Session) -> None:
-    if (talk := session.talk) is None:
-        return
+    talk = session.talk
+    assert talk is not None
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="talk"):
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)
@@ -30,6 +31,9 @@ def bar(session: Session) -> None:
             with st.popover(_("Notes")):
                 st.text(talk.scene.notes)
                 st.button(_("Open the notes in a second window"), key="notes-window")
+        with st.container(width="content"):
+            if not session.is_projected:
+                language.switch(session)
         st.toggle(_("Controls"), key="talk-controls")
         controls.button(_("End"), session.desk.end_talk)
     if talk.scene.question:

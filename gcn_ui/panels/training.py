@@ -36,7 +36,7 @@ from gcn_core.lessons.train.views import concerns
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.memo import remember
 from gcn_core.state.runs import Training, has_trained
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, pgettext
 from gcn_ui import bridge, controls
 from gcn_ui.panels import sidebar
 from gcn_ui.session import Session
@@ -149,7 +149,7 @@ def transport(session: Session, subject: Subject[Settings], job: Training) -> No
             label, "once-train", icon=":material/play_arrow:", type="primary", on_click=start, width=116
         )
     if not (job.done or job.playing):
-        controls.button(_("Step"), job.step)
+        controls.button(pgettext("button: train for one step", "Step"), job.step)
     if is_under_way(job):
         st.button(_("Stop"), on_click=job.stop, help=_("End the training here, and test."))
 

@@ -31,6 +31,7 @@ def _poll(seconds: float | None, is_over: Callable[[], bool], paint: Callable[[]
     @st.fragment(run_every=seconds)
     def poll() -> None:
         session = current()
+        session.speak()
         session.wishes.clear()
         if is_over():
             st.rerun()

@@ -6,6 +6,7 @@ from string import Formatter
 
 import pytest
 
+from scripts.catalogues import MARKERS as TEMPLATES
 from tests.support.server import ROOT
 
 #: The command line's own words stay English, and these are the words that other people's files use.
@@ -18,8 +19,7 @@ SOURCES = [
 ]
 #: A capital and a second word, or three words in a row.
 PROSE = re.compile(r"(^|[.:] )[A-Z][a-z]* [a-z]{2}|(?<![\w\\-])[a-z]{2,} [a-z]+ [a-z]{2,}\b")
-#: Marker → how many templates it takes. `find` and the logger are given words that no user reads.
-TEMPLATES = {"_": 1, "N_": 1, "ngettext": 2}
+#: `find` and the logger are given words that no user reads.
 INTERNAL = {"find", "exception"}
 
 

@@ -31,6 +31,8 @@ _GAP, _GUTTER, _SIDE = 10, 24, 370
 #: Words give way until the figures have this much of their size on screen.
 _LEAST_ZOOM, _MOST_ZOOM = 0.95, 1.6
 _ZOOMS = 255
+#: What no line break parts: a word or a Chinese character, with the punctuation that clings to it.
+_WORD = re.compile(r"[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +")
 #: As in legible.js, type from this size up may grow by so much. A file's font is a ninth larger at one size.
 _LEAST_RAISED, _MOST_GROWTH, _BACK_ROW = 12, 1.12, 14.4
 
@@ -235,7 +237,7 @@ def _lines(text: str, room: float) -> int:
     lines = 0
     for line in text.splitlines():
         lines, used = lines + 1, 0.0
-        for word in re.findall(r"[\u2e80-\uffef] *|[^ \u2e80-\uffef]+ *| +", line):
+        for word in _WORD.findall(line):
             if used and used + ems(word.rstrip()) > room:
                 lines, used = lines + 1, 0
             broken = int(ems(word.rstrip()) // room)

@@ -61,6 +61,7 @@ def _frames(box: Box) -> list[int]:
 def _orders(box: Box) -> list[tuple[Spec, str, float]]:
     if box.formula:
         image = {"source": box.formula.address, "x": 0, "y": 1, "sizex": 1, "sizey": 1}
+        image["name"] = box.formula.latex  # in which the renderer sees what font it needs
         hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
         sheet = {"width": max(10, round(box.width)), "height": max(10, round(box.height)), "images": [image]}
         look = {"xaxis": hidden, "yaxis": hidden, "paper_bgcolor": clear, "plot_bgcolor": clear}

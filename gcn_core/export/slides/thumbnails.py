@@ -11,13 +11,14 @@ from gcn_core.export.slides.plan import Slide, first_sight, waits
 from gcn_core.graphs.graph import exactly
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.scenes import Scene
+from gcn_core.text.languages import spoken
 
 
 def picture_key(scene: Scene) -> str:
-    """The same for two scenes that differ only in their words."""
+    """The same for two scenes that differ only in their own words."""
     places = None if scene.positions is None else scene.positions.tobytes()
     parts = scene.page, scene.settings, scene.own and exactly(scene.own), places, scene.asks, waits(scene)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((parts, spoken.get().code)).encode()).hexdigest()[:16]
 
 
 class Thumbnails:

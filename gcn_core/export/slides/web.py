@@ -9,7 +9,6 @@ from gcn_core.export.slides.plan import Slide
 from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import Spec
-from gcn_core.text.translation import _
 
 
 def write(title: str, slides: Sequence[Slide]) -> Making:
@@ -22,9 +21,8 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         "slides.html",
         title=title,
         slides=pages,
-        scripts=scripts("dom", "player", "show"),
+        scripts=scripts("player", "show"),
         theme=theme,
-        words={"back": _("Back"), "next": _("Next"), "notes": _("Notes"), "full": _("Full screen")},
     )
     return {f"{slug(title) or 'slides'}.html": page.encode()}
 

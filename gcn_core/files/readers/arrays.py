@@ -25,7 +25,7 @@ from gcn_core.files.readers.vocabulary import (
     words,
 )
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _, ngettext, series
 
 
 def read_arrays(arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
@@ -93,7 +93,7 @@ def _graph_array(arrays: dict[str, Any], options: Options, log: Log) -> str:
             _(
                 "No array here is a graph, which is a square matrix or two rows or columns of edges. "
                 "The file holds: {arrays}.",
-                arrays=", ".join(_described(*item) for item in list(arrays.items())[:12]) or "–",
+                arrays=series(_described(*item) for item in list(arrays.items())[:12]) or "–",
             )
         )
     if len(likely) > 1:

@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import NONE, OWN_VERSION, Options, control
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
 from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
 from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, ngettext, paragraph, series
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Log:
 def quoted(names: Iterable[object]) -> str:
     """The first few names, for a notice."""
     shown = [f"“{shortened(str(name), 40)}”" for name in islice(names, 7)]
-    return ", ".join(shown if len(shown) < 7 else [*shown[:6], "…"])
+    return series(shown if len(shown) < 7 else [*shown[:6], "…"])
 
 
 @dataclass

@@ -10,7 +10,7 @@ from gcn_core.files.readers.options import NONE, Options, control
 from gcn_core.files.readers.parsed import Log, quoted
 from gcn_core.files.readers.titles import without_title
 from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_ends
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _, ngettext, series
 
 
 def graph_sheet(sheets: dict[str, Grid], options: Options, log: Log) -> Grid:
@@ -67,7 +67,7 @@ def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, lo
 def _named(sheets: dict[str, Grid], name: str) -> Grid:
     if name not in sheets:
         raise ExplorerError(
-            _("There is no sheet “{name}”. The sheets are: {sheets}.", name=name, sheets=", ".join(sheets))
+            _("There is no sheet “{name}”. The sheets are: {sheets}.", name=name, sheets=series(sheets))
         )
     return sheets[name]
 

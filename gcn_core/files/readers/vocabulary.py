@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, series
 
 SOURCE = (
     "source from src origin sender start head citing subject sources senders quelle von origen fuente origem "
@@ -104,6 +104,6 @@ def choose(names: Sequence[str], wanted: str) -> int:
         _(
             "There is no column “{name}”. The columns are: {columns}.",
             name=wanted,
-            columns=", ".join(names[:30]),
+            columns=series(names[:30]),
         )
     )

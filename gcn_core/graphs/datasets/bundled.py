@@ -6,12 +6,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Graph, adjacency_matrix
+from gcn_core.graphs.node_data import topics
 from gcn_core.paths import ASSETS
 
 
 def read_bundled(name: str) -> Graph:
     with np.load(ASSETS / "data" / f"{name}.npz", allow_pickle=False) as archive:
         ids, words = tuple(archive["ids"].tolist()), archive["words"]
+        classes = tuple(archive["classes"].tolist())
         features = sp.csr_array(
             (np.ones(len(words)), words, archive["word_offsets"]), tuple(archive["shape"])
         )
@@ -20,7 +22,7 @@ def read_bundled(name: str) -> Graph:
             adjacency_matrix(len(ids), *archive["edges"]),
             features=features,
             labels=archive["labels"],
-            classes=tuple(archive["classes"].tolist()),
+            classes=numbered if classes == (numbered := topics(len(classes))) else classes,
             split=archive["split"],
             name=name,
         )

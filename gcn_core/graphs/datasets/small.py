@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.text.translation import N_, Label
 
 #: The partition of the karate club with the highest modularity, 0.4198.
 _KARATE_GROUPS = (
@@ -44,7 +45,8 @@ def karate() -> Graph:
 
     club = nx.karate_club_graph()
     graph = Graph.from_edges(club.edges, nodes=club.nodes)
-    group = {node: f"Group {i}" for i, members in enumerate(_KARATE_GROUPS, 1) for node in members}
+    numbered = enumerate(_KARATE_GROUPS, 1)
+    group = {node: Label.of(N_("Group {number}"), number=i) for i, members in numbered for node in members}
     split = np.zeros(graph.n_nodes)
     split[[max(members, key=lambda node: graph.degrees[node]) for members in _KARATE_GROUPS]] = Role.TRAIN
     graph = with_labels(graph, [group[node] for node in club])

@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, series
 
 #: As the setting ``graph``: the one that the user drew or loaded.
 OWN = "own"
@@ -33,7 +33,7 @@ class ResetBy:
 def one_of(table: Collection[str]) -> AfterValidator:
     def check(value: str | None) -> str | None:
         if value is not None and value not in table:
-            raise ValueError(_("choose from {all}", all=", ".join(table)))
+            raise ValueError(_("choose from {all}", all=series(table)))
         return value
 
     return AfterValidator(check)

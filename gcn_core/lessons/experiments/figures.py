@@ -3,6 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.labels import characters
 from gcn_core.figures.sheet import Sheet, Spec, listed
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
@@ -18,7 +19,7 @@ def _seed_by_seed(result: Result) -> Spec:
     """A panel for each column: a dot a seed, and a diamond for the published figure."""
     rows, columns = axes_of(result)
     theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
-    sheet = Sheet(1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(len, rows)), 14, 30, 66))
+    sheet = Sheet(1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(characters, rows)), 14, 30, 66))
     sheet.legend()
     values = [100 * v for cell in result.cells for v in cell.test] + [
         float(t.split()[0]) for t in theirs.values()

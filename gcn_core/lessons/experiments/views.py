@@ -11,7 +11,7 @@ from gcn_core.lessons.experiments.figures import result_figure
 from gcn_core.lessons.experiments.findings import Agreement
 from gcn_core.lessons.experiments.report import result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, clauses, paragraph
 
 
 def show(subject: Subject[ExperimentsSettings]) -> View:
@@ -23,7 +23,7 @@ def show(subject: Subject[ExperimentsSettings]) -> View:
         notes.append(
             _(
                 "Left out, as not downloaded: {names}.",
-                names="; ".join(_(DATASETS[each].title) for each in result.skipped),
+                names=clauses(_(DATASETS[each].title) for each in result.skipped),
             )
         )
     protocol = [paragraph("" if subject.result else sentences.cost(result), *map(_, experiment.protocol))]

@@ -19,7 +19,7 @@ from gcn_core.lessons.limits.findings import Round, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.text.notation import shortened
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, clauses, paragraph
 
 #: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
 _WHOLE, _PART = 10, 7
@@ -40,7 +40,7 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
     # A matrix numbers long names by their places, which a shuffle would change.
     are_short = all(len(name.encode()) <= 3 for name in shown)
     labels = {name: name if are_short else str(number) for number, name in enumerate(shown, 1)}
-    key = "; ".join(f"{label} = {shortened(name, 40)}" for name, label in labels.items())
+    key = clauses(f"{label} = {shortened(name, 40)}" for name, label in labels.items())
 
     def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
         rows = np.flatnonzero(np.isin(of.ids, shown))

@@ -19,15 +19,13 @@ from gcn_core.lessons.matrices.findings import (
 )
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.text.notation import apart_from, decimal, percent, shortened, superscript
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+from gcn_core.text.translation import N_, _, listing, ngettext, paragraph, series
 
 
 def oddities(found: Oddities, graph: Graph) -> list[str]:
     def about(nodes: Array) -> dict[str, str]:
         return {
-            "names": ", ".join(
-                [*(shortened(graph.ids[node]) for node in nodes[:3]), *["…"] * (len(nodes) > 3)]
-            )
+            "names": series([*(shortened(graph.ids[node]) for node in nodes[:3]), *["…"] * (len(nodes) > 3)])
         }
 
     said = {

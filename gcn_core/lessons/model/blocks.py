@@ -29,7 +29,7 @@ def drawn(study: Study, matrices: dict[str, Any], block: str) -> Array:
 
 def texts(study: Study, block: str, values: Array) -> list[list[str]]:
     if block == "y":
-        names = [*(safe(shortened(name, 5)) for name in study.graph.classes), ""]
+        names = [*(safe(shortened(name, 5)) for name in study.graph.class_titles), ""]
         return [[names[label]] for label in values.ravel()]
     if block == "losses":
         trains = study.targets[study.shown["node"]] != NO_LABEL

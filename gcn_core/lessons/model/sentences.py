@@ -195,7 +195,7 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
     kind = BLOCKS[block]
 
     def place(counts: str, k: int) -> str:
-        name = {"node": graph.ids, "class": graph.classes}.get(counts)
+        name = {"node": graph.ids, "class": graph.class_titles}.get(counts)
         return _(_COUNTED[counts], name=shortened(name[k], 12) if name else k + 1)
 
     places = [place(counts, k) for counts, k in ((kind.rows, i), (kind.columns, j)) if counts != "one"]
@@ -205,7 +205,7 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
     if not trains:
         return heading, _("This node does not train, so it has no part in the loss.")
     if block == "y":
-        return heading, shortened(graph.classes[int(found.value)], 60)
+        return heading, shortened(graph.class_titles[int(found.value)], 60)
     if block in PRODUCTS:
         digits = next((n for n in (3, 4, 5) if _comes_out(numbers, found.value, n)), 6)
         write = exact if PRODUCTS[block][0] == "a" else partial(_factor, digits=digits)
@@ -251,7 +251,9 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     verdict = (
         _("a tie")
         if taken == NO_LABEL
-        else _("“{name}”, at {share}", name=shortened(study.graph.classes[taken], 22), share=percent(share))
+        else _(
+            "“{name}”, at {share}", name=shortened(study.graph.class_titles[taken], 22), share=percent(share)
+        )
     )
     narrow = max(step.w1.shape) <= 3
     way = [f"ÂH {vector(step.ah[chosen])}", f"Z¹ {vector(step.z1[chosen])}", f"P {vector(step.p[chosen])}"]

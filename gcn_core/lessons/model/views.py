@@ -64,7 +64,7 @@ def _table(study: Study, block: str, values: Array) -> Table:
         [names[counts][k] if counts in names else str(k + 1) for k in study.shown[counts]]
         for counts in (kind.rows, kind.columns)
     )
-    title = f"{kind.symbol} {_(kind.word)}" if block.startswith("new") else kind.symbol
+    title = f"{kind.symbol} {kind.word}" if block.startswith("new") else kind.symbol
     return replace(Table.of_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)
 
 

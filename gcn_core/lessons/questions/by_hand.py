@@ -15,7 +15,7 @@ from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import decimal, exact, shortened
-from gcn_core.text.translation import _, listing, ngettext, paragraph
+from gcn_core.text.translation import _, listing, ngettext, paragraph, series
 
 #: Of a graph with more nodes than the first number, only so many rows are asked for.
 _ALL_ROWS, _SOME_ROWS = 6, 4
@@ -318,7 +318,7 @@ def _row_names(case: Case, rows: Array) -> dict[str, str]:
 def _order(case: Case) -> str:
     return _(
         "Nodes, and so the rows of a matrix, stand in the order {names}.",
-        names=", ".join(map(case.name, range(case.graph.n_nodes))),
+        names=series(map(case.name, range(case.graph.n_nodes))),
     )
 
 
@@ -333,7 +333,7 @@ def _symbol(case: Case, node: int) -> str:
 def _named(case: Case, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
-        names = ", ".join(shortened(case.graph.ids[row], 8) for row in rows)
+        names = series(shortened(case.graph.ids[row], 8) for row in rows)
         which = ngettext("row {names}", "rows {names}", len(rows), names=names)
         base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
         name = f"{base}_{{{words(which)}}}"

@@ -16,7 +16,7 @@ from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import decimal, exact, percent, vector
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, clauses, paragraph
 
 #: A normalisation that was applied by mistake → what it does.
 _INSTEAD = {
@@ -285,7 +285,7 @@ def _holdings(case: Case, x: Array) -> str:
     """The nodes' numbers, where the picture has no room for them or shows more."""
     if len(x) <= MAX_VALUED and case.graph.inputs.shape[1] == 1:
         return ""
-    held = "; ".join(f"{case.name(node)}: {decimal(value, 6)}" for node, value in enumerate(x))
+    held = clauses(f"{case.name(node)}: {decimal(value, 6)}" for node, value in enumerate(x))
     return _("The nodes hold these numbers: {numbers}.", numbers=held)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.labels import characters
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
@@ -30,7 +31,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         "<br>".join(map(safe, textwrap.wrap(classes[i], 14, max_lines=2 if n <= 8 else 1, placeholder="…")))
         for i in shown
     ]
-    upright = n * max(len(classes[i]) for i in shown) <= 32
+    upright = n * max(characters(classes[i]) for i in shown) <= 32
     xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
     yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
     panel = sheet.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
@@ -124,7 +125,7 @@ def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
     sheet, rows = Sheet(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
     panel = sheet.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
     panel.limits((0, 1.25), (4.5, -0.7))
-    names = [safe(shortened(graph.classes[i], 26)) for i in likely]
+    names = [safe(shortened(graph.class_titles[i], 26)) for i in likely]
     panel.text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
     panel.add(
         "bar",

@@ -13,7 +13,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_split
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, series
 
 _RECIPES = RECIPES | TASK_RECIPES
 #: What tells the recipes apart, whatever the user has changed in them.
@@ -47,7 +47,7 @@ def run_name(run: Run) -> str:
         parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
-    return ", ".join([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
+    return series([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
 
 
 def diverged_at(run: Run) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.labels import characters
 from gcn_core.figures.sheet import PAGE_WIDTH, Panel, Sheet, Spec
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
@@ -38,7 +39,7 @@ def live_chart(
     first, runs = subject.runs[0], shown_runs(subject)
     names = {run: run_name(run) for run in runs}
     # Plotly gives every entry of a legend of several lines the width of the longest.
-    lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(len, names.values()), default=0))))
+    lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(characters, names.values()), default=0))))
     sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
     sheet.legend()
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}

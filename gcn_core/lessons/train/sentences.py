@@ -11,7 +11,7 @@ from gcn_core.lessons.train.concerns import Concern
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import diverged_at, run_name
 from gcn_core.text.notation import decimal, percent, shortened
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.translation import N_, _, clauses, ngettext, paragraph, series
 
 NO_LABELS = N_(
     "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the "
@@ -60,7 +60,7 @@ def split(found: Split, graph: Graph) -> str:
         "The class {names} has no training node, so the model cannot learn it.",
         "{n} classes ({names}) have no training node, so the model cannot learn them.",
         len(names),
-        names=", ".join(names[:3] + ["…"] * (len(names) > 3)),
+        names=series(names[:3] + ["…"] * (len(names) > 3)),
     )
     return paragraph(_(_ORIGINS[found.origin], few=FEW_LABELS, **sizes), untrained if names else "")
 
@@ -154,7 +154,7 @@ def tested(runs: Sequence[Run], found: Split) -> str:
         return _("No node is left for testing, so there is no test accuracy.")
     if not sound:
         return ""
-    results = "; ".join(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
+    results = clauses(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
     basis = ngettext(
         "That is on {n:,} node whose label training never saw.",
         "That is on {n:,} nodes whose labels training never saw.",
@@ -278,16 +278,18 @@ def neighbours(found: Verdict, graph: Graph) -> str:
     parts = [f"{_class(graph, label)} ({number})" for label, number in found.neighbours.items()]
     return _(
         "The nodes that it hears from, by class: {tally}.",
-        tally=", ".join(parts[:3] + ["…"] * (len(parts) > 3)),
+        tally=series(parts[:3] + ["…"] * (len(parts) > 3)),
     )
 
 
 def _features(graph: Graph, columns: Sequence[int]) -> str:
     names = (graph.feature_names[c] if graph.feature_names else f"#{c + 1}" for c in columns[:_NAMED])
-    return ", ".join(
+    return series(
         [*(_("“{name}”", name=shortened(name, 24)) for name in names), *["…"] * (len(columns) > _NAMED)]
     )
 
 
 def _class(graph: Graph, label: int) -> str:
-    return _("unlabelled") if label == NO_LABEL else _("“{name}”", name=shortened(graph.classes[label], 24))
+    return (
+        _("unlabelled") if label == NO_LABEL else _("“{name}”", name=shortened(graph.class_titles[label], 24))
+    )

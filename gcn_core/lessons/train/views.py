@@ -117,11 +117,11 @@ def results(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> 
         Mistakes.of(labels, predicted, len(graph.classes)),
         Band.all_of(graph, judged, labels == predicted),
     )
-    rows = [[name, *row] for name, row in zip(graph.classes, mistakes.counts.tolist(), strict=True)]
-    table = Table([_("true \\ predicted"), *graph.classes], rows)
+    rows = [[name, *row] for name, row in zip(graph.class_titles, mistakes.counts.tolist(), strict=True)]
+    table = Table([_("true \\ predicted"), *graph.class_titles], rows)
     looks = [each for each in run.snapshots if np.isfinite(each.gradients).all()]
     gradients = {_("Step {step}", step=each.step): each.gradients for each in looks[:1] + looks[-1:]}
-    confusion = figures.confusion_figure(graph.classes, mistakes.counts, 0.41)
+    confusion = figures.confusion_figure(graph.class_titles, mistakes.counts, 0.41)
     charts = [
         Chart("confusion", confusion, sentences.mistakes(mistakes, split, run_name(run), graph), (table,)),
         Chart("by-degree", figures.degree_figure(bands, 0.34), sentences.by_degree(bands)),
