@@ -7,7 +7,7 @@ import torch
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _
 
 #: Main memory that one run may take. A laptop that swaps is worse than a refusal.
 _CPU_BYTES = 3 * 2**30
@@ -30,15 +30,11 @@ def describe(device: torch.device) -> str:
 
 
 def describe_machine(device: torch.device) -> str:
+    """As a result's file has it."""
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
-    return ngettext(
-        "{machine} CPU, {n} thread, torch {version}",
-        "{machine} CPU, {n} threads, torch {version}",
-        torch.get_num_threads(),
-        machine=platform.machine(),
-        version=torch.__version__,
-    )
+    threads = torch.get_num_threads()
+    return f"{platform.machine()} CPU, {threads} thread{'s' * (threads > 1)}, torch {torch.__version__}"
 
 
 def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:

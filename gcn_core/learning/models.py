@@ -176,9 +176,9 @@ class GIN(Model):
         return (gathered + w.get("inner.bias", 0)).relu() @ w["inner.weight"]
 
 
-def _chebyshev(order: int) -> Model:
+def _chebyshev(title: str, order: int) -> Model:
     return Chebyshev(
-        f"Chebyshev, K = {order}", rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
+        title, rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
         f"gnn.ChebConv(a, b, K={order + 1}, bias=BIAS)",
         "layer(h, edge_index, edge_weight, lambda_max=laplacian_radius())",
         "sym", False, ("none",), reach=order, terms=order + 1,
@@ -213,8 +213,8 @@ MODELS: dict[str, Model] = {
         remedies=("none",), own_remedy="initial", linear_start=True, bias=False,
     ),
     # The other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
-    "chebyshev3": _chebyshev(3),
-    "chebyshev2": _chebyshev(2),
+    "chebyshev3": _chebyshev(N_("Chebyshev, K = 3"), 3),
+    "chebyshev2": _chebyshev(N_("Chebyshev, K = 2"), 2),
     "first-order": FirstOrder(
         N_("First order"), r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
     ),

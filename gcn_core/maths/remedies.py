@@ -107,7 +107,7 @@ REMEDIES = {
     ),
     "dropedge": Remedy(
         N_("DropEdge"),
-        r"H^{(k+1)} = \sigma(\hat A_{\text{thinned}}\, H^{(k)} W^{(k)})",
+        r"H^{(k+1)} = \sigma(\hat A_{\mathrm{DropEdge}}\, H^{(k)} W^{(k)})",
         N_("A random {share:.0%} of the edges is left out, the same in every layer."),
         drops_edges=True,
         is_global=True,

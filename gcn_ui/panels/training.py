@@ -128,7 +128,7 @@ def warnings(session: Session, subject: Subject[Settings]) -> None:
 
 
 def device_control() -> None:
-    controls.segments("device", _("Device"), {"auto": "auto", "cpu": "CPU", "cuda": "CUDA"})
+    controls.segments("device", _("Device"), {"auto": N_("Automatic"), "cpu": "CPU", "cuda": "CUDA"})
 
 
 def transport(session: Session, subject: Subject[Settings], job: Training) -> None:

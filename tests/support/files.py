@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from pypdfium2 import PdfDocument
@@ -50,3 +51,13 @@ def converted(*slides):
 
 def words(page):
     return " ".join(page.get_textpage().get_text_range().split())
+
+
+def without_chinese_fonts(folder):
+    """The environment of a machine that has only DejaVu."""
+    if not (fonts := Path("/usr/share/fonts/truetype/dejavu")).is_dir():
+        pytest.skip("needs Debian's fonts")
+    (folder / "fonts.conf").write_text(
+        f"<fontconfig><dir>{fonts}</dir><cachedir>{folder}</cachedir></fontconfig>"
+    )
+    return os.environ | {"FONTCONFIG_FILE": str(folder / "fonts.conf")}

@@ -79,8 +79,8 @@ _TUTORIAL = {
 }
 _CITATIONS = {"Cora": "cora", "CiteSeer": "citeseer", "PubMed": "pubmed"}
 _TABLE_3: dict[str, tuple[dict[str, Any], str]] = {
-    "Chebyshev, K = 3": ({"model": "chebyshev3"}, "79.5 69.8 74.4"),
-    "Chebyshev, K = 2": ({"model": "chebyshev2"}, "81.2 69.6 73.8"),
+    N_("Chebyshev, K = 3"): ({"model": "chebyshev3"}, "79.5 69.8 74.4"),
+    N_("Chebyshev, K = 2"): ({"model": "chebyshev2"}, "81.2 69.6 73.8"),
     N_("First order"): ({"model": "first-order"}, "80.0 68.3 77.5"),
     N_("Single parameter"): ({"model": "single"}, "79.2 69.3 77.4"),
     N_("Renormalised (GCN)"): ({}, "81.5 70.3 79.0"),

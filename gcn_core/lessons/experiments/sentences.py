@@ -1,5 +1,7 @@
 """The Experiments page's findings, in words."""
 
+import re
+
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Result
 from gcn_core.lessons.experiments.findings import Agreement, Standing
@@ -8,7 +10,7 @@ from gcn_core.text.translation import _, listing, ngettext, paragraph
 
 
 def origin(result: Result, stored: bool, cancelled: bool) -> str:
-    holes = {"hardware": result.hardware, "seconds": result.seconds}
+    holes = {"hardware": _hardware(result), "seconds": result.seconds}
     if stored:
         source = _("Stored result of “{command}”.", command=result.command)
     elif result.progress == 1:
@@ -20,7 +22,7 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
     else:
         source = _(
             "Running on {hardware}: {share:.0%} of the cells are done.",
-            hardware=result.hardware,
+            hardware=_hardware(result),
             share=result.progress,
         )
     meaning = ngettext(
@@ -32,8 +34,14 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
     return paragraph(source, meaning)
 
 
+def _hardware(result: Result) -> str:
+    return re.sub(
+        r"(\d+) threads?", lambda n: ngettext("{n} thread", "{n} threads", int(n[1])), result.hardware
+    )
+
+
 def cost(result: Result) -> str:
-    return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=result.hardware)
+    return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=_hardware(result))
 
 
 def standing(found: Standing, axis: str) -> str:

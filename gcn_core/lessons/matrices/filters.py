@@ -27,8 +27,8 @@ from gcn_core.text.translation import N_, _
 #: The steps from a filter to Â. All but the first are rows of Kipf and Welling's Table 3.
 STEPS = (
     N_("Any filter"),
-    "Chebyshev, K = 3",
-    "Chebyshev, K = 2",
+    N_("Chebyshev, K = 3"),
+    N_("Chebyshev, K = 2"),
     N_("First order"),
     N_("Single parameter"),
     N_("Renormalised (GCN)"),

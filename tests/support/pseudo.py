@@ -1,0 +1,58 @@
+"""A language in which no message has a Latin letter, so that any that shows has bypassed the catalogue."""
+
+import re
+import string
+from pathlib import Path
+
+from babel.messages import Catalog
+
+from scripts.catalogues import template, write
+
+#: Georgian, whose letters it borrows.
+CODE = "ka"
+_LETTERS = str.maketrans(
+    string.ascii_letters, "".join(map(chr, [*range(0x10D0, 0x10EA), *range(0x10A0, 0x10BA)]))
+)
+#: Names, ids and mathematics, which are the same in every language.
+_NAMES = """
+    Cora CiteSeer PubMed Facebook GraphSAGE PyTorch PyG NumPy pyvis PowerPoint Beamer LaTeX GraphML Pajek
+    English Explorer PairNorm DropEdge ReLU tanh softmax sigmoid dist diag torch Kipf Mermaid
+    sum row col both sym mean max cpu tutorial kipf deep gcnii gat karate club
+"""
+#: Cora's own classes.
+_DATA = (
+    "Case Based Genetic Algorithms Neural Networks Probabilistic Methods Reinforcement Learning Rule Theory"
+)
+_KEPT = {*_NAMES.split(), *_DATA.split()}
+
+
+def pseudo(text):
+    return "".join(part if i % 2 else part.translate(_LETTERS) for i, part in enumerate(_parts(text)))
+
+
+def _parts(text):
+    return re.split(r"(\{[^{}]*\}|</?[a-z]+>)", text)
+
+
+def write_catalogue(folder):
+    """The one file that adding a language takes."""
+    catalogue = Catalog(CODE, fuzzy=False)
+    for each in (each for each in template() if each.id):
+        said = tuple(map(pseudo, each.id)) if each.pluralizable else pseudo(each.id)
+        catalogue.add(each.id, said, each.locations, context=each.context)
+    write(catalogue, Path(folder) / f"{CODE}.po")
+
+
+def english(*texts, but=""):
+    """The words in these texts that are neither translated nor names. One that is cut short may be a name."""
+    text = re.sub(
+        r"<[^<>]*>|gcn-explorer [\w -]+|%\{[^}]*\}|\\(begin|end)\{\w+\}|\\[a-zA-Z]+|&\w+;|:material/\w+:",
+        " ",
+        " ".join(texts),
+    )
+    kept = _KEPT | {*but.split()}
+    return {
+        word
+        for word, cut in re.findall(r"([A-Za-z]*[a-z]{3}[A-Za-z]*)(…?)", text)
+        if not any(name == word or (cut and name.startswith(word)) for name in kept)
+    }

@@ -1,0 +1,123 @@
+"""Every catalogue says all that the source says, and a language belongs to whoever is being served."""
+
+import copy
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import pytest
+
+from gcn_core import load_graph
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.lessons.catalogue import PAGES, Settings, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.runtime.jobs import Job
+from gcn_core.state.lectures import COURSE, lecture
+from gcn_core.state.scenes import link_query
+from gcn_core.text.languages import FOLDER, codes, language, speaking
+from gcn_core.text.translation import _
+from scripts.catalogues import faults, read, template
+from tests.support.server import PATIENCE
+from tests.support.tabs import Tab
+
+wanted = cache(template)
+
+
+@pytest.mark.parametrize("code", codes()[1:])
+def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
+    assert list(faults(read(FOLDER / f"{code}.po"), wanted())) == [], "run: python -m scripts.catalogues"
+
+
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        ({"string": ""}, "untranslated"),
+        ({"flags": {"fuzzy"}}, "stale"),
+        ({"locations": []}, "stale"),
+        ({"string": "第 {layer} 层"}, "other placeholders"),
+        ({"string": "第 {k:,} 层"}, "other placeholders"),
+        ({"string": "第 {k} 层 {"}, "other placeholders"),
+        ({"string": "层"}, "other placeholders"),
+    ],
+)
+def test_the_check_finds_each_kind_of_fault(damage, fault):
+    catalogue = copy.copy(wanted())
+    catalogue._messages = {"Layer {k}": copy.copy(wanted()["Layer {k}"])}
+    source, entry = copy.deepcopy(catalogue), catalogue["Layer {k}"]
+    entry.string = "第 {k} 层"
+    assert list(faults(catalogue, source)) == []
+    vars(entry).update(damage)
+    catalogue.add("Gone", "没了")
+    assert [each.split(":")[0] for each in faults(catalogue, source)] == [fault, "stale"]
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("adjacency matrix", "邻接矩阵"),
+        ("degree matrix", "度矩阵"),
+        ("self-loop", "自环"),
+        ("normalisation", "归一化"),
+        ("message passing", "消息传递"),
+        ("aggregat", "聚合"),
+        ("embedding", "嵌入"),
+        ("over-smoothing", "过度平滑"),
+        ("residual connection", "残差连接"),
+    ],
+)
+def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
+    entries = [each for each in read(FOLDER / "zh.po") if english in str(each.id).lower()]
+    others = [
+        each.id for each in entries if chinese not in str(each.string) and f"{{{english}" not in str(each.id)
+    ]
+    assert others == [] and any(chinese in str(each.string) for each in read(FOLDER / "zh.po"))
+
+
+def test_two_users_get_their_own_language_whatever_the_other_has_cached():
+    def captions(code):
+        with speaking(code):
+            views = (build_view(page, Subject.of(Settings())) for page in PAGES if page != "train")
+            return [chart.caption + chart.json for view in views for chart in view.charts]
+
+    with ThreadPoolExecutor(2) as pool:
+        english, chinese, again, _once_more = pool.map(captions, ["en", "zh"] * 2)
+    assert english == again and "节点" in "".join(chinese) and "Group 1" not in "".join(chinese)
+    assert max("".join(english)) < "\u2e80"
+
+
+def test_a_job_speaks_the_language_of_whoever_started_it():
+    def work(_should_stop):
+        yield _("Play")
+
+    with speaking("zh"):
+        chinese = Job(work)
+    english = Job(work)
+    for job in (chinese, english):
+        job.play()
+        job.wait(PATIENCE)
+    assert (chinese.latest, english.latest) == ("播放", "Play")
+
+
+def test_users_text_and_ids_stay_as_they_are():
+    ours = load_graph("karate")
+    theirs = with_labels(ours, ["Group 1"] * ours.n_nodes)
+    links = [link_query(scene) for scene in lecture("lecture-1").scenes]
+    with speaking("zh"):
+        assert theirs.class_titles == ("Group 1",) == ours.classes[:1] != ours.class_titles[:1]
+        assert [link_query(scene) for scene in lecture("lecture-1").scenes] == links
+        assert language("zh").scripted["Play"] == "播放" and "Karate club" not in language("zh").scripted
+
+
+@pytest.mark.parametrize("name", [COURSE, "worksheet-3"])
+def test_a_change_of_language_keeps_the_step_its_verdict_and_the_progress(name):
+    tab = Tab(store := {}, f"present={name}")
+    course = tab.desk.talk
+    course.answer("C")
+    course.jump(1)
+    course.reveal()
+    marks, said = course.progress.marks(course.deck), course.verdict().said
+    tab.sync()
+    with speaking("zh"):
+        tab.desk.reword()
+        assert not course.scene.title.isascii() and course.verdict().said not in ("", said)
+        later = Tab(store, f"present={name}").desk.talk
+        assert later.index == 1 and later.progress.marks(later.deck) == marks != [None] * len(marks)

@@ -1,0 +1,147 @@
+"""Nothing that a user reads bypasses the catalogue. What scripts write is tried in the browser."""
+
+import re
+
+import pytest
+from google.protobuf.json_format import MessageToDict
+
+from gcn_core import ExplorerError
+from gcn_core.export.making import finished
+from gcn_core.export.worksheets import export_worksheets
+from gcn_core.files.readers.files import read_path
+from gcn_core.files.readers.options import in_app
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.state.lectures import SHIPPED, lecture
+from gcn_core.state.scenes import WORDS, Scene
+from gcn_core.text import languages
+from gcn_core.text.translation import _
+from tests.lessons.test_views import SHOWING, view_of
+from tests.support.graphs import AWKWARD
+from tests.support.pseudo import CODE, english, write_catalogue
+from tests.support.server import ROOT
+from tests.ui.test_pages import EVERY_VIEW, opened
+
+pytestmark = [pytest.mark.no_cover, pytest.mark.xdist_group("pseudo")]
+#: The keys of a figure whose values are shown, and the fields of Streamlit's elements that are.
+IN_FIGURES = {
+    "text",
+    "hovertext",
+    "ticktext",
+    "hovertemplate",
+    "tickprefix",
+    "ticksuffix",
+    "caption",
+    "press",
+    "chapter",
+}
+IN_ELEMENTS = {"label", "body", "help", "placeholder", "options", "content", "text"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _pseudo_language(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(languages, "FOLDER", tmp_path_factory.mktemp("locales"))
+        write_catalogue(languages.FOLDER)
+        languages.codes.cache_clear()
+        with languages.speaking(CODE):
+            yield
+    languages.codes.cache_clear()
+
+
+def shown_in(part, keys, is_shown=False):
+    if isinstance(part, dict):
+        if part.get("showlegend") and "name" in part:
+            yield part["name"]
+        for key, value in part.items():
+            yield from shown_in(value, keys, key in keys)
+    elif isinstance(part, list):
+        for value in part:
+            yield from shown_in(value, keys, is_shown)
+    elif is_shown and isinstance(part, str):
+        yield part
+
+
+def words_of(view):
+    yield from (view.formula, *view.notes, *view.protocol, *view.listings)
+    for chart in view.charts:
+        figure = chart.figure
+        yield from (
+            chart.caption,
+            *shown_in(figure, IN_FIGURES),
+            *(each["name"] for each in figure["frames"]),
+        )
+
+
+def has_no_english(found):
+    assert found and not any(found.values()), "\n".join(
+        f"{key}: {words}" for key, words in found.items() if words
+    )
+
+
+def test_the_check_sees_what_bypasses():
+    assert english(_("Play"), "Cora", r"\frac{1}{2}") == set()
+    assert english("Play", _("Never extracted")) == {"Play", "Never", "extracted"}
+
+
+@pytest.mark.parametrize("graph", ["karate", "barbell", "blocks", "directed", "disconnected"])
+def test_every_view(graph, monkeypatch):
+    monkeypatch.setattr("gcn_core.lessons.train.embedding.tsne", lambda h: (h[:, [0, -1]], False))
+    own = AWKWARD.get(graph)
+    settings = Settings(graph="own" if own else graph, steps=3, depth=4, communities=graph == "disconnected")
+    views = [*SHOWING, *(("experiments", view) for view in PAGES["experiments"].views if graph == "karate")]
+    found = {
+        each: words_of(view_of(Scene(each[0], settings.changed({"view": each[1]}), own))[0]) for each in views
+    }
+    has_no_english({each: english(*words) for each, words in found.items()})
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_scene_and_its_task(name):
+    found = {}
+    for number, scene in enumerate(lecture(name).scenes, 1):
+        words = [getattr(scene, key) for key in WORDS]
+        if scene.page != "train" and scene.settings.source != "trained":
+            words += words_of(view_of(scene.revealed())[0])
+        if scene.task:
+            words += [scene.posed().prompt, *scene.posed().options.values()]
+        if scene.task and scene.page != "train":
+            key = scene.posed().solve()
+            words += [key.working, key.hint, *(hint for _value, hint in key.mistakes)]
+        found[number] = english(*words)
+    has_no_english(found)
+
+
+def test_every_control():
+    found, app = {}, opened("home")
+    app.session_state["session"].choose_language(CODE)
+    app.session_state["session"].desk.decks.add(lecture("start-here"))
+    for page, view in [*EVERY_VIEW, ("deck", "")]:
+        opened(page, app=app, view=view)
+        kinds = ("html", "code", "bidi_component")
+        protos = [each.proto for each in app._tree if getattr(each, "proto", None) and each.type not in kinds]
+        found[page, view] = english(*shown_in(list(map(MessageToDict, protos)), IN_ELEMENTS))
+    has_no_english(found)
+
+
+def test_a_worksheet_and_its_solutions():
+    for page in finished(export_worksheets([3], "html", "http://127.0.0.1:8501")).values():
+        assert english(re.sub(r"(?s)<style>.*</style>|http[^\s<\"]+", "", page.decode())) == set()
+
+
+def test_what_is_said_about_a_file():
+    found, before = {}, in_app.set(True)  # on the command line it would name flags
+    for path in sorted(
+        path
+        for path in (ROOT / "tests" / "files" / "readers" / "small").iterdir()
+        if path.suffix in (".txt", ".csv")
+    ):
+        try:
+            said = read_path(path).notices
+        except ExplorerError as error:
+            said = [str(error)]
+        own = " ".join(
+            re.findall("[A-Za-z]+", path.name + " " + path.read_bytes().decode("latin-1").replace("\0", ""))
+        )
+        found[path.name] = english(*said, but=own)
+    in_app.reset(before)
+    has_no_english(found)
