@@ -63,10 +63,13 @@ def run() -> None:
         watching.mind_work(session)
     if session.unopened is not None:
         return
+    with st.container(key="header"):
+        if session.talk is None:
+            language.switch(session)
     with st.sidebar:
         sidebar.common_controls(session)
     with st.container():
-        language.switch(session) if session.talk is None else talk.bar(session)
+        talk.bar(session)
         editor.revision_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
     if now is not None and talk.has_column(now) and name != TEXT_PAGE:

@@ -46,6 +46,6 @@ with room:
                 width="content",
             )
 
-with room, st.spinner(_("Training")):
+with room, st.spinner(_("Training…")):
     built = session.build(subject)
 frame.draw(built, subject)

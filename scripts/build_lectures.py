@@ -263,7 +263,7 @@ SECOND = (
     scene(
         "The spectrum predicted it",
         "depth/predict",
-        "The second eigenvalue sets the rate, and the degrees set the limit.",
+        "The eigenvalue that is second in magnitude sets the rate, and the degrees set the limit.",
     ),
     scene(
         "Cut the bridge",

@@ -12,7 +12,7 @@ from gcn_core.learning.experiments.result import stored_result
 from gcn_core.state.scenes import read_deck
 from tests.support.server import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def block(page, language):

@@ -11,7 +11,7 @@ from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import decimal
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, pgettext
 
 #: Room for tick labels, axis titles and a panel's title.
 MARGIN = (62, 14, 30, 46)
@@ -144,7 +144,7 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
         dtick=1 if whole and highest < 20 else None,
     )
     yaxis = axis(
-        _("Nodes (log scale)") if logarithmic else _("Nodes"),
+        _("Nodes (log scale)") if logarithmic else pgettext("how many", "Nodes"),
         logarithmic,
         **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}),
     )

@@ -18,7 +18,7 @@ MAX_CLASSES = 200
 FEW_LABELS = 10
 MAX_COMMUNITY_EDGES = 200_000
 #: Each `Role` as it is written in files and tables.
-ROLE_NAMES = ("", "train", "validation", "test")
+ROLE_NAMES = ("", N_("train"), N_("validation"), N_("test"))
 
 
 @dataclass(frozen=True)

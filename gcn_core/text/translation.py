@@ -4,12 +4,13 @@ Nothing is glued from fragments: another language orders them otherwise. Text in
 import is marked with ``N_``, and goes through ``_`` where it is shown.
 """
 
+import re
 from collections.abc import Iterable
 from functools import reduce
 from unicodedata import east_asian_width
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import ENGLISH, spoken
 
 
 def _(message: str, /, **holes: object) -> str:
@@ -82,13 +83,18 @@ def clauses(items: Iterable[str]) -> str:
 
 
 def listing(items: Iterable[str]) -> str:
-    """Items as a sentence names them.
+    """Items as a sentence names them. A translated "and" has its spaces only beside narrow letters.
 
     >>> listing(["row", "col", "sym"])
     'row, col and sym'
     """
     *first, last = items
-    return _("{first} and {last}", first=series(first), last=last) if first else last
+    both = _("{first} and {last}", first=series(first), last=last) if first else last
+    return (
+        re.sub(r"(?<=[\u2e80-\uffef”]) (?=[\u2e80-\uffef“])", "", both)
+        if spoken.get() is not ENGLISH
+        else both
+    )
 
 
 def unknown(argument: str, value: object, choices: Iterable[str]) -> ExplorerError:

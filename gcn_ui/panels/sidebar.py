@@ -11,7 +11,7 @@ from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.limits.pairs import SIDEBAR
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, pgettext
 from gcn_ui import controls
 from gcn_ui.panels import library
 from gcn_ui.session import Session
@@ -91,7 +91,9 @@ def _generator(session: Session) -> None:
     settings = session.bench.settings
     generator = GENERATORS[settings.graph]
     low, high = generator.sizes
-    controls.number("size", _("Nodes"), low, high, shown=min(max(settings.order().size, low), high))
+    controls.number(
+        "size", pgettext("how many", "Nodes"), low, high, shown=min(max(settings.order().size, low), high)
+    )
     if "degree" in generator.reads:
         controls.slider(
             "degree", _("Degree") if settings.graph == "regular" else _("Edges of each new node"), 1, 12

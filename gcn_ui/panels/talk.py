@@ -14,8 +14,8 @@ _TALK, _PROJECTED = ((ASSETS / f"{name}.css").read_text(encoding="utf-8") for na
 
 
 def bar(session: Session) -> None:
-    talk = session.talk
-    assert talk is not None
+    if (talk := session.talk) is None:
+        return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="talk"):
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)

@@ -14,7 +14,7 @@ from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import MAX_LAYERS, POOLINGS, RECIPES
+from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings
@@ -106,7 +106,7 @@ def view_controls(view: str, subject: Subject[Settings]) -> None:
     if view == "nodes":
         controls.node("node", _("Node"), subject.graph)
     elif view == "molecules":
-        controls.segments("pooling", _("Pooling"), {name: name for name in POOLINGS}, width="stretch")
+        controls.segments("pooling", _("Pooling"), {"sum": N_("Sum"), "mean": N_("Mean")}, width="stretch")
 
 
 def warnings(session: Session, subject: Subject[Settings]) -> None:
@@ -202,6 +202,9 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
         )
     titles = (_("Node"), _("Label"), _("Split"), _("Predicted"), _("Probability"))
     columns = {title: [row[c] for row in table.rows] for c, title in enumerate(titles)}
+    named = dict(zip(subject.graph.classes, subject.graph.class_titles, strict=True))
+    columns |= {title: [named.get(each, "") for each in columns[title]] for title in (titles[1], titles[3])}
+    columns[titles[2]] = list(map(_, columns[titles[2]]))
     columns[titles[-1]] = [100 * float(each) for each in columns[titles[-1]]]
     share = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%.1f%%")
     st.dataframe(columns, height=min(36 * len(table.rows) + 38, 300), column_config={titles[-1]: share})

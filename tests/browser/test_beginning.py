@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import COURSE, lecture
+from gcn_core.text.languages import codes, language
 
 #: The ways to other pages and views are not counted. A player or a row of choices is one control.
 CONTROLS = """() => {
@@ -62,23 +63,25 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
             user.press("Next")
 
 
-def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit):
-    user = visit("/")
+@pytest.mark.parametrize("code", codes())
+def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code):
+    user, _ = visit("/", locale=code), language(code).catalogue.gettext
     assert sum(len(page.views) for page in PAGES.values()) <= 33
     for name, page in PAGES.items():
-        user.go(page.title)
+        user.go(_(page.title))
         first = next(iter(page.views))
         user.page.wait_for_url(re.compile(rf"\d/{name.removeprefix('home')}(\?|$)"))
         for view, tab in page.views.items():
             if len(page.views) > 1:
-                user.press(tab.title, "radio")
+                user.press(_(tab.title), "radio")
                 user.waits_for(
                     lambda view=view, first=first: (
                         parse_qs(urlsplit(user.page.url).query).get("view", [first]) == [view]
                     )
                 )
             if view in ("load", "save"):
-                user.sees("Choose a file" if view == "load" else "load back as the same graph")
+                user.sees(_("Or paste it") if view == "load" else "GraphML")
+                expect(user.page.locator(".gcn-view")).to_have_count(0)
             else:
                 user.at_rest()
             user.is_legible()

@@ -80,7 +80,7 @@ def test_two_users_get_their_own_language_whatever_the_other_has_cached():
 
     with ThreadPoolExecutor(2) as pool:
         english, chinese, again, _once_more = pool.map(captions, ["en", "zh"] * 2)
-    assert english == again and "节点" in "".join(chinese) and "Group 1" not in "".join(chinese)
+    assert english == again and "节点" in "".join(chinese) and '"name":"Group 1"' not in "".join(chinese)
     assert max("".join(english)) < "\u2e80"
 
 

@@ -101,8 +101,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
     xaxis = {
         "range": [-0.01 * last - 0.05, 1.01 * last + 0.05],
         "dtick": max(1, last // 8),
-        "tickprefix": f"{_('layer')} ",
-        "showtickprefix": "first",
+        "labelalias": {"0": _("layer 0")},
     }
     strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)

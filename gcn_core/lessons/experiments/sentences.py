@@ -25,12 +25,16 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
             hardware=_hardware(result),
             share=result.progress,
         )
-    meaning = ngettext(
-        "{metric} in %, of a single seed: another would give other figures.",
-        "{metric} in %, mean ± standard deviation over {n} seeds.",
-        result.seeds,
-        metric=_(EXPERIMENTS[result.experiment].metric),
-    )
+    metric = _(EXPERIMENTS[result.experiment].metric)
+    if result.seeds == 1:
+        meaning = _("{metric} in %, of a single seed: another would give other figures.", metric=metric)
+    else:
+        meaning = ngettext(
+            "{metric} in %, mean ± standard deviation over {n} seed.",
+            "{metric} in %, mean ± standard deviation over {n} seeds.",
+            result.seeds,
+            metric=metric,
+        )
     return paragraph(source, meaning)
 
 

@@ -18,6 +18,10 @@ from gcn_core.text.translation import N_, _, ngettext
 _WRITTEN = 12
 
 
+def _press(times: int) -> str:
+    return _("Mix") if times == 1 else ngettext("Mix {n} more time", "Mix {n} more times", times)
+
+
 def mixing(subject: Subject[HomeSettings]) -> View:
     graph, placement = subject.graph, subject.placement
     found = Mixing.after(ROUNDS, graph, subject.operator_for("row", True))
@@ -48,7 +52,7 @@ def mixing(subject: Subject[HomeSettings]) -> View:
             {nodes: look},
             2,
             sentences.mixed(now, found[0]),
-            press=ngettext("Mix", "Mix {n} more times", more) if then else _("Start again"),
+            press=_press(more) if then else _("Start again"),
         )
     rows = [[graph.ids[node], *(float(each.values[node]) for each in found)] for node in placement.nodes]
     table = Table(["node", *(f"k={k}" for k in ROUNDS)], rows)

@@ -30,7 +30,7 @@ from gcn_core.maths.message_passing import (
 )
 from gcn_core.runtime.memo import remember
 from gcn_core.text.notation import shortened, vector
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, paragraph, pgettext
 
 _HOPS = 4
 _CANDIDATES = 40
@@ -160,7 +160,10 @@ def race(subject: Subject[PassingSettings]) -> View:
         ((0.54, 1), _("Extra memory (MB)"), "peak_bytes", 1e-6),
     ):
         panel = sheet.panel(
-            x, title=title, xaxis=plots.axis(_("Nodes"), True, dtick=1), yaxis={"type": "log", "dtick": 1}
+            x,
+            title=title,
+            xaxis=plots.axis(pgettext("how many", "Nodes"), True, dtick=1),
+            yaxis={"type": "log", "dtick": 1},
         )
         for number, runner in enumerate(RUNNERS):
             own = [lap for lap in laps if lap.runner == runner]

@@ -40,8 +40,9 @@ _ORIGINS = {
         "for training, {validation:,} for validation and {test:,} for testing."
     ),
     "few": N_(
-        "With fewer than {few} labels a class, all of them train, {train:,} in all, so no accuracy can be "
-        "measured on unseen nodes. To hold some out anyway, mark them for testing on the Graph page."
+        "With fewer than {few} labels a class on average, all of them train, {train:,} in all, so no "
+        "accuracy can be measured on unseen nodes. To hold some out anyway, mark them for testing on the "
+        "Graph page."
     ),
     "random": N_(
         "The labels are split at random within each class: {train:,} for training, {validation:,} for "
