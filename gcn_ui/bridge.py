@@ -144,7 +144,8 @@ def _entry(session: Session, message: Message) -> None:
 
 def _export(session: Session, message: Message) -> None:
     """Without a chart's name, the whole view as a slide."""
-    view, page, subject, kind = session.view, session.bench.page, session.bench.subject(), message["format"]
+    page, subject, kind = session.bench.page, session.bench.subject(), message["format"]
+    view = session.watch.feed.view() if session.watch.feed else session.view
     states, named = message["states"], message["chart"]
     charts = {chart.name: chart for chart in view.charts}
     if not charts or charts.keys() != states.keys():

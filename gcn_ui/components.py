@@ -10,11 +10,12 @@ from gcn_core.paths import ASSETS
 _CODE = b"".join(path.read_bytes() for path in sorted((ASSETS / "js").glob("*.js")))
 #: The folder's name follows its content, so that after an upgrade no browser runs a cached script.
 SCRIPTS = f"js-{hashlib.sha256(_CODE).hexdigest()[:12]}"
+#: The app may have a base path, which Streamlit's own script shows. Safari can fail at a top-level await.
+_LOADER = """const own = document.querySelector("script[type=module][src*='static/js/']").src;
+const part = import(new URL("../../gcn/%s/%s.js", own));
+export default (component) => void part.then((loaded) => loaded.default(component));"""
 
 
 def mount(name: str, data: dict[str, Any], **events: Any) -> None:
-    # On one line, Streamlit would take this for a path.
-    address = f"${{location.origin}}/gcn/{SCRIPTS}/{name}.js"
-    loader = f"const Part = await import(`{address}`);\nexport default Part.default;"
-    component = st.components.v2.component(f"gcn_{name}", js=loader, isolate_styles=False)
+    component = st.components.v2.component(f"gcn_{name}", js=_LOADER % (SCRIPTS, name), isolate_styles=False)
     component(key=name, data=data, **events)

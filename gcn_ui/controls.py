@@ -18,6 +18,7 @@ _AS_SET: Any = object()
 
 def absorb(session: Session) -> None:
     """Take over what the user has done to the controls since the last run."""
+    session.reworded = False
     session.fields = {key: each for key, each in session.fields.items() if key in st.session_state}
     for key, (known, take) in session.fields.items():
         if (value := st.session_state[key]) != known:
@@ -36,6 +37,13 @@ def watch(key: str, value: Any, take: Callable[[Any], object]) -> str:
     """For a field that is no setting. Streamlit's own callback is dropped if a request interrupts it."""
     fields = current().fields
     fields[key] = fields.get(key, (value,))[0], take
+    return key
+
+
+def relabelled(key: str) -> str:
+    """For a menu that keeps its key. The browser holds its choice by the label, which may have changed."""
+    if current().reworded and key in st.session_state:
+        st.session_state[key] = st.session_state[key]
     return key
 
 
@@ -87,9 +95,7 @@ def submit(label: str, action: Callable[[], object]) -> None:
 
 
 def _wish(action: Callable[[], object]) -> Callable[[], None]:
-    """A poll can bring a click ahead of the click's own request, so a button acts once until redrawn."""
-    unspent = [action]
-    return partial(current().wishes.append, lambda: unspent and unspent.pop()())
+    return partial(current().wishes.append, action)
 
 
 def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:

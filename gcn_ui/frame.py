@@ -89,7 +89,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "dark": DARK,
         "language": spoken.get().for_scripts,
-        "poll": session.polls,
+        "secret": session.watch_secret if session.watch.feed else "",
         "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
         "scene": talk.index + 1 if talk else 0,
         "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,

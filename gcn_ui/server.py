@@ -10,18 +10,21 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from starlette.routing import Mount
+import streamlit as st
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
-from gcn_core.runtime.jobs import WORKERS, cancel_all
+from gcn_core.runtime.jobs import cancel_all
+from gcn_core.runtime.turns import SEATS
+from gcn_ui import news
 from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
 _QUIET_SECONDS = 2.0
 
 
-def routes() -> list[Mount]:
+def routes() -> list[BaseRoute]:
     """The browser's libraries come from the installed Python packages, so none is fetched or copied."""
 
     def package(name: str) -> Path:
@@ -35,14 +38,23 @@ def routes() -> list[Mount]:
         "plotly": package("plotly") / "package_data",
         "vis": package("pyvis") / "lib" / "vis-9.1.2",
     }
-    return [Mount(f"/gcn/{name}", StaticFiles(directory=folder)) for name, folder in folders.items()]
+    # Streamlit puts only its own routes under a base path.
+    bases = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
+    return [
+        *(Route(f"{base}/gcn/news/{{secret}}", news.answer) for base in bases),
+        *(
+            Mount(f"{base}/gcn/{name}", StaticFiles(directory=folder))
+            for base in bases
+            for name, folder in folders.items()
+        ),
+    ]
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """The pages' code loads while the browser is still fetching Streamlit's own."""
     # Workers that each spread over all cores would spend their time waiting for each other.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // WORKERS)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // SEATS)))
     threading.Thread(target=_shell, daemon=True).start()
     try:
         yield

@@ -14,11 +14,13 @@ from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, build_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
+from gcn_core.runtime import turns
 from gcn_core.state.desk import Desk
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
 from gcn_core.state.workbench import Workbench
 from gcn_core.text.languages import ENGLISH, language, spoken
+from gcn_ui.news import WATCHES, Watch
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
 GRACE = 120
@@ -33,6 +35,8 @@ class Session:
     #: The language in use, and whether the user has chosen it in place of the browser's.
     language: str = ENGLISH.code
     chose_language: bool = False
+    #: Whether that has changed in this run.
+    reworded: bool = False
     #: Whether the browser has said what it keeps.
     greeted: bool = False
     #: An address that cannot be opened before that.
@@ -44,8 +48,9 @@ class Session:
     turns_heard: int = 0
     #: What is on screen, for export.
     view: View = field(default_factory=View)
-    #: How often the page has asked how a job stands.
-    polls: int = 0
+    #: What the page is waiting for, and the secret by which it asks.
+    watch: Watch = field(default_factory=Watch)
+    watch_secret: str = ""
     #: The view that was last built, and its key. It holds words, so it is this tab's and in no shared cache.
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
@@ -85,16 +90,25 @@ class Session:
         """In a talk, until the lecturer asks for the controls."""
         return self.talk is not None and not st.session_state.get("talk-controls")
 
-    def speak(self) -> None:
-        """Each run has a thread of its own, which must be told the tab's language."""
+    def attend(self) -> None:
+        """Each run has a thread of its own, which must be told whom it works for, and in which language."""
+        turns.user.set(self.token)
         spoken.set(language(self.language))
+
+    def watch_anew(self) -> None:
+        """Whichever page is open, it runs again when a job is through, to bring what that has found."""
+        WATCHES.pop(self.watch_secret, None)
+        self.watch_secret = secrets.token_hex(16)
+        self.watch = WATCHES[self.watch_secret] = Watch()
+        if jobs := self.desk.at_work():
+            self.watch.alarms.append(lambda: not all(job.busy for job in jobs))
 
     def choose_language(self, code: str) -> None:
         """Controls are made anew, since a browser reports a choice by its label."""
         self.language, self.chose_language = code, True
-        self.speak()
+        self.attend()
         self.desk.reword()
-        self.controls, self._built = {}, None
+        self.controls, self.marks, self._built, self.reworded = {}, {}, None, True
         self.thumbnails.stop()
 
     def query(self) -> str:

@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, the common controls, and the bar of a talk."""
 
 import streamlit as st
-from streamlit.delta_generator_singletons import context_dg_stack, get_default_dg_stack_value
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
@@ -13,6 +12,7 @@ from gcn_core.text.languages import ENGLISH, match
 from gcn_core.text.translation import N_, _
 from gcn_ui import bridge, controls, frame
 from gcn_ui.panels import course, editor, language, sidebar, talk, watching
+from gcn_ui.panels.progress import report_progress, working_style
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -21,13 +21,11 @@ _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 
 
 def run() -> None:
-    # A run that follows a poll on the same thread inherits the poll's open containers. The page would be
-    # drawn inside them, which the browser answers with a blank screen. Streamlit has no public way out.
-    context_dg_stack.set(get_default_dg_stack_value())
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     is_new = "session" not in st.session_state
     session = st.session_state["session"] = _new_session() if is_new else current()
-    session.speak()
+    session.attend()
+    report_progress()
     _while_connected(session)
     controls.absorb(session)
     pages = {
@@ -56,11 +54,13 @@ def run() -> None:
     if name != TEXT_PAGE or session.talk is not None:
         session.thumbnails.stop()
 
-    st.html(f"<style>{_STYLE}{language.streamlit_style()}</style>")
+    st.html(f"<style>{_STYLE}{language.streamlit_style()}{working_style()}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
+        session.desk.settle()
+        session.watch_anew()
         said = bridge.speak(session)
-        watching.mind_work(session)
+        listener = st.container()
     if session.unopened is not None:
         return
     with st.container(key="header"):
@@ -83,6 +83,8 @@ def run() -> None:
             frame.problem(error)
     if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
         st.rerun()
+    with listener:
+        watching.listen(session)
 
 
 def page_file(name: str) -> str:

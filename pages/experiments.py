@@ -29,14 +29,11 @@ with st.container(horizontal=True, vertical_alignment="center", key="backstage-q
         disabled=name in lab.open,
     )
 
-
-def paint() -> None:
-    result, cancelled = lab.shown(name, choice)
-    with st.container():
-        experiments.progress(session, name, cancelled)
-    has_nothing = choice == STARTED and result is None
-    view = View() if has_nothing else session.build(replace(subject, result=result, cancelled=cancelled))
-    frame.draw(view, replace(subject, note=""))
-
-
-watching.follow(lambda: name in lab.open[:1], paint, seconds=0.5)
+if name in lab.jobs:
+    watching.follow(lab.jobs[name])
+result, cancelled = lab.shown(name, choice)
+with st.container():
+    experiments.progress(session, name, cancelled)
+has_nothing = choice == STARTED and result is None
+view = View() if has_nothing else session.build(replace(subject, result=result, cancelled=cancelled))
+frame.draw(view, replace(subject, note=""))

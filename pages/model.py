@@ -46,6 +46,4 @@ with room:
                 width="content",
             )
 
-with room, st.spinner(_("Training…")):
-    built = session.build(subject)
-frame.draw(built, subject)
+frame.show(subject)

@@ -2,17 +2,23 @@
 import { send } from "./bridge.js";
 import { element, plotly, recoloured } from "./dom.js";
 import { enlarge } from "./legible.js";
+import { Live } from "./live.js";
 import { Player, between } from "./player.js";
 import { typeOver } from "./typing.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 
 export class Chart {
-  constructor() {
+  constructor(setCaption) {
     this.plot = element("div", { className: "gcn-plot" });
     this.above = element("div", { className: "gcn-above" });
     this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot, this.above);
     this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
+    this.live = new Live((figure, caption) => {
+      this.figure = figure;
+      setCaption(caption);
+      this.paint();
+    });
     this.elements = [this.stage, this.player.element];
   }
 
@@ -26,13 +32,30 @@ export class Chart {
     if (!inSight) return;
     this.zoomed &&= look.scope === this.look.scope;
     this.look = look;
-    this.figure = recoloured(JSON.parse(data.json), look.colours);
-    if (look.smallest) enlarge(this.figure, look.smallest / look.zoom);
+    // A change of size must not take a live figure back to the step that it came with.
+    if (!this.live.pieces.length) this.figure = this.styled(data.json);
     this.stage.ariaLabel = `${data.title}. ${data.caption}`;
-    this.player.load(this.figure, data);
+    if (!this.live.pieces.length) this.player.load(this.figure, data);
     this.Plotly = await plotly();
     this.painted = null;
     this.paint();
+  }
+
+  styled(json) {
+    const figure = recoloured(JSON.parse(json), this.look.colours);
+    if (this.look.smallest) enlarge(figure, this.look.smallest / this.look.zoom);
+    return figure;
+  }
+
+  /** More steps of a training. */
+  follow({ json, pace }) {
+    if (this.look) this.live.add(this.styled(json), pace);
+  }
+
+  /** Python has drawn the figure anew. */
+  unfollow() {
+    if (this.live.pieces.length) this.json = null;
+    this.live.stop();
   }
 
   paint() {
@@ -86,6 +109,7 @@ export class Chart {
 
   destroy() {
     this.destroyed = true;
+    this.live.stop();
     this.player.pause();
     for (const plot of [this.plot, this.above]) this.Plotly?.purge(plot);
   }

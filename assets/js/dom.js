@@ -16,7 +16,7 @@ const libraries = {};
 export function library(path, name) {
   return (libraries[name] ??= new Promise((resolve, onerror) => {
     const onload = () => resolve(window[name]);
-    document.head.append(element("script", { src: `/gcn/${path}`, onload, onerror }));
+    document.head.append(element("script", { src: new URL(`../${path}`, import.meta.url), onload, onerror }));
   }));
 }
 

@@ -5,6 +5,7 @@ import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { element, isDark, onThemeChange, plotly } from "./dom.js";
 import { exportMenu } from "./exporting.js";
+import { audience } from "./news.js";
 import { speak } from "./words.js";
 
 plotly();
@@ -38,7 +39,7 @@ function fitted() {
 
 class Slot {
   constructor(Kind) {
-    this.content = new Kind();
+    this.content = new Kind((caption) => this.data.caption && (this.caption.textContent = caption));
     this.caption = element("span");
     this.footer = element("figcaption", {}, this.caption);
     this.element = element("figure", {}, ...this.content.elements, this.footer);
@@ -52,6 +53,7 @@ class Slot {
 
   update(data) {
     this.data = data;
+    this.content.unfollow?.();
     this.element.dataset.name = data.name;
     this.element.style.flex = `${data.width} 1 ${0.7 * data.width}px`;
     this.caption.textContent = data.caption;
@@ -105,6 +107,16 @@ root.append(warning, notes, protocol);
 clicker.step = (scene, by) =>
   root.isConnected && shown.scene === scene && slots().some(({ content }) => content.player?.step(by));
 
+const tell = (texts) => notes.replaceChildren(...texts.map((text) => element("p", { className: "gcn-note" }, text)));
+
+/** News can overtake the view that it is for. */
+const early = [];
+audience.hear = (secret, news) => {
+  if (secret !== shown?.secret) return early.push([secret, news]);
+  tell(news.notes);
+  if (news.json) slots()[0]?.content.follow(news);
+};
+
 const names = ({ rows, smallest }) => [smallest, ...rows.flat().map(({ name }) => name)].join();
 
 /** Buttons get their labels when they are made, so in another language all are made anew. */
@@ -133,7 +145,8 @@ export default function ({ data, parentElement }) {
   if (menu.element.parentElement !== corner) corner?.append(menu.element);
   protocol.textContent = data.protocol.join(" ");
   warning.textContent = data.warning;
-  notes.replaceChildren(...data.notes.map((text) => element("p", { className: "gcn-note" }, text)));
+  tell(data.notes);
   notes.style.order = 2 * data.main + 1;
   drawAll();
+  for (const [secret, news] of early.splice(0)) if (secret === data.secret) audience.hear(secret, news);
 }

@@ -56,14 +56,14 @@ def finished(making: Making) -> Mapping[str, bytes]:
 def as_job(making: Making, name: str) -> Job[Progress]:
     """Its last progress has one file, and all the notices."""
 
-    def work(_should_stop: object) -> Iterator[Progress]:
+    def work() -> Iterator[Progress]:
         notices: dict[str, None] = {}
         for progress in reported(making):
             notices[progress.notice] = None
             yield replace(progress, files={})
         yield Progress(1, "", "\n".join(filter(None, notices)), dict([as_one(progress.files, name)]))
 
-    (job := Job(work)).play()
+    (job := Job(work())).play()
     return job
 
 

@@ -1,26 +1,17 @@
 """Where names go that are too long for their nodes."""
 
 from collections.abc import Sequence
-from unicodedata import east_asian_width
 
 import numpy as np
 
 from gcn_core.graphs.graph import Array
+from gcn_core.text.notation import characters
 
 NAME_SIZE = 13
 #: A character's width and a line's height, with room for a talk's larger type.
 _CHARACTER, _LINE = 7.6, 17
 _SIDES = {"bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0), "top center": (0, 1)}
 _SIDES |= {"bottom right": (1, -1), "bottom left": (-1, -1), "top right": (1, 1), "top left": (-1, 1)}
-
-
-def characters(text: str) -> int:
-    """Its width, in Latin letters.
-
-    >>> characters("ab"), characters("贾宝玉")
-    (2, 6)
-    """
-    return sum(1 + (east_asian_width(letter) in "WF") for letter in text)
 
 
 def name_sides(

@@ -10,7 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
-from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.notation import characters, decimal, exact, shortened
 from gcn_core.text.translation import _
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
@@ -55,7 +55,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].rows)
     numbered = any(len(name.encode()) > 3 for name in names)
-    left = 14 + 7 * max((len(shortened(name, 12)) + 4 * numbered for name in names), default=0)
+    left = 14 + 7 * max((characters(shortened(name, 12)) + 4 * numbered for name in names), default=0)
     tallest = max(max(len(block.values) for block in blocks), 1)
     # In cells: narrow matrices beside tall ones get wider columns, so that they can be seen.
     widths = [max(block.values.shape[1], tallest / 5) for block in blocks]
@@ -195,8 +195,8 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
             theme.MUTED,
         )
     if block.square and n:
-        every = int(np.ceil((6 * max(map(len, short)) + 4) / place.across))
-        size = min(size, 1.5 * every * place.across / max(map(len, short)))
+        every = int(np.ceil((6 * max(map(characters, short)) + 4) / place.across))
+        size = min(size, 1.5 * every * place.across / max(map(characters, short)))
         xs = place.xs(n)[::every]
         panel.text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
 

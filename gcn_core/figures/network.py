@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,12 +9,13 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from gcn_core.figures import theme
-from gcn_core.figures.labels import NAME_SIZE, characters, name_sides
+from gcn_core.figures.labels import NAME_SIZE, name_sides
 from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
-from gcn_core.text.notation import decimal, shortened, vector
+from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.notation import characters, decimal, shortened, vector
 from gcn_core.text.translation import _
 
 MAX_LINES = 6000

@@ -10,7 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
-from gcn_core.text.notation import decimal
+from gcn_core.text.notation import characters, decimal
 from gcn_core.text.translation import _, pgettext
 
 #: Room for tick labels, axis titles and a panel's title.
@@ -197,7 +197,7 @@ def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) 
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     sheet = Sheet(share, 31 * len(rows) + 10, (0, 0, 4, 4))
     panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
-    widths = np.array([max(map(len, column)) + 2.5 for column in zip(*rows, strict=True)])
+    widths = np.array([max(map(characters, column)) + 2.5 for column in zip(*rows, strict=True)])
     widths[[c + 1 for c in muted if c + 1 < len(widths)]] += (
         2  # what is set apart belongs to the column before
     )

@@ -122,7 +122,7 @@ class Sheet:
         }
 
     def frame(
-        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str | bool
+        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str | int
     ) -> None:
         """A state of some traces, by their numbers, and how long playing takes to reach it.
 

@@ -7,7 +7,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.text.translation import _, ngettext, shown
+from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.translation import Label, _, ngettext
 
 Array = NDArray[Any]
 
@@ -62,9 +62,14 @@ class Graph:
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     name: str = "graph"
     colours: Mapping[str, int] = field(default_factory=dict)
+    #: The classes that were named by us, and so are shown in the user's language.
+    _ours: Mapping[str, Label] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         n = len(self.ids)
+        if ours := {str(name): name for name in self.classes if isinstance(name, Label)}:
+            object.__setattr__(self, "_ours", ours)
+            object.__setattr__(self, "classes", tuple(map(str, self.classes)))
         object.__setattr__(self, "adjacency", _frozen_matrix(self.adjacency))
         if self.features is not None:
             object.__setattr__(self, "features", _frozen_matrix(self.features))
@@ -121,7 +126,7 @@ class Graph:
     @property
     def class_titles(self) -> tuple[str, ...]:
         """The classes' names as they are shown: those that we gave are in the user's language."""
-        return tuple(map(shown, self.classes))
+        return tuple(self._ours[name].shown if name in self._ours else name for name in self.classes)
 
     @cached_property
     def n_edges(self) -> int:
@@ -196,7 +201,7 @@ def colour_numbers(graph: Graph) -> tuple[int, ...]:
 
 def exactly(graph: Graph) -> tuple[object, ...]:
     """The key for whatever holds the graph itself, and not only numbers computed from it."""
-    return graph.fingerprint, graph.name, colour_numbers(graph)
+    return graph.fingerprint, graph.name, colour_numbers(graph), bool(graph._ours)
 
 
 def adjacency_matrix(

@@ -91,7 +91,7 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
         )
     index = {name: i for i, name in enumerate(classes)}
     labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
-    return replace(graph, labels=labels, classes=classes, split=None, colours={})
+    return replace(graph, labels=labels, classes=classes, split=None, colours={}, _ours={})
 
 
 def topics(count: int) -> tuple[str, ...]:

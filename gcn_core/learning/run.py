@@ -1,7 +1,9 @@
 """The record of one training run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.setup import Setup
@@ -70,6 +72,19 @@ class Run:
     def steps(self) -> int:
         """How many steps were taken."""
         return len(self.history["train_loss"]) - 1
+
+    def up_to(self, step: int) -> "Run":
+        """A run that is not over, as it stood after so many steps."""
+        if step >= self.steps:
+            return self
+        history = {name: values[: step + 1] for name, values in self.history.items()}
+        return replace(
+            self,
+            history=history,
+            kept_step=min(self.kept_step, step),
+            diverged=not np.isfinite(history["train_loss"][-1]),
+            snapshots=tuple(each for each in self.snapshots if each.step <= step),
+        )
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -7,7 +7,6 @@ eigenvector u of S. Where a + b = 1 (`row`, `col`, `sym`), u ∝ √d̃ and its 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,6 +16,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes, components, undirected
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator
+from gcn_core.runtime.lazy import cached_property
 
 #: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
 DENSE_UP_TO = 300

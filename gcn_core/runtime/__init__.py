@@ -1,1 +1,1 @@
-"""What all users of a server share: one cache, and one pool of workers."""
+"""What all users of a server share: one cache, and a few seats for heavy work."""

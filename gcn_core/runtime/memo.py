@@ -7,10 +7,13 @@ in its key instead, or one user's would reach another.
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import nullcontext, suppress
 from typing import Any, TypeVar
 
 import numpy as np
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
+
+from gcn_core.runtime import turns
 
 T = TypeVar("T")
 
@@ -29,11 +32,31 @@ def _size(value: Any) -> int:
     return _size(vars(value)) if hasattr(value, "__dict__") else sys.getsizeof(value)
 
 
-@cached(LRUCache(MAX_BYTES, getsizeof=_size), key=lambda key, make: key, condition=threading.Condition())
-def _cached(key: Hashable, make: Callable[[], Any]) -> Any:
-    return make()
+_cache: LRUCache[Hashable, Any] = LRUCache(MAX_BYTES, getsizeof=_size)
+_under_way: dict[Hashable, threading.Event] = {}
+_lock = threading.Lock()
 
 
-def remember(key: Hashable, make: Callable[[], T]) -> T:
-    """What ``make`` returns, computed once for this key even if many users ask at the same time."""
-    return _cached(key, make)
+def remember(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
+    """What ``make`` returns, computed once for this key even if many users ask at the same time.
+
+    What is ``heavy`` waits for its turn.
+    """
+    while True:
+        with _lock:
+            if key in _cache:
+                return _cache[key]
+            if (other := _under_way.get(key)) is None:
+                _under_way[key] = threading.Event()
+                break
+        with turns.aside():
+            other.wait()
+    try:
+        with turns.turn() if heavy else nullcontext():
+            value = make()
+        with _lock, suppress(ValueError):  # it is larger than the whole cache
+            _cache[key] = value
+        return value
+    finally:
+        with _lock:
+            _under_way.pop(key).set()

@@ -25,6 +25,7 @@ from gcn_core.state.runs import Runs
 from gcn_core.state.scenes import MAX_SCENES, is_bare, pack, read_deck, read_link, unpack
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
+from gcn_core.state.training import Training
 from gcn_core.state.workbench import Workbench
 from gcn_core.text.translation import _, paragraph
 
@@ -47,11 +48,12 @@ class Desk:
     def runs(self) -> Runs:
         return self.talk.runs if self.talk else self.own_runs
 
-    @property
-    def at_work(self) -> int:
-        """How many jobs have yet to bring something for the browser."""
-        jobs = [*self.own_runs.trainings.values(), *filter(None, [self.exporting])]
-        return sum(job.busy for job in jobs) + len(self.experiments.open)
+    def at_work(self) -> list[Job[Any] | Training]:
+        """The jobs that have yet to bring something for the browser."""
+        trainings = [*self.own_runs.trainings.values(), *self.runs.trainings.values()]
+        others = [*self.experiments.jobs.values(), *filter(None, [self.exporting])]
+        jobs: list[Job[Any] | Training] = [*trainings, *others]
+        return [job for job in jobs if job.busy]
 
     def settle(self) -> None:
         self.own_runs.settle()

@@ -1,6 +1,6 @@
 """One user's experiments: they run one after another, and what they find is kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from gcn_core.learning.experiments.result import Result
 from gcn_core.runtime.jobs import Job
@@ -19,14 +19,14 @@ class Experiments:
         self.chosen: dict[str, str] = {}
 
     def start(self, name: str, seeds: int | None, device: str) -> None:
-        def work(should_stop: Callable[[], bool]) -> Iterator[Result]:
+        def work() -> Iterator[Result]:
             from gcn_core.learning.experiments.runner import run_experiment
 
             yield from run_experiment(name, seeds, device)
 
         if name not in self.open:
             self.jobs.pop(name, None)
-            self.jobs[name], self.chosen[name] = Job(work), STARTED
+            self.jobs[name], self.chosen[name] = Job(work()), STARTED
             self.settle()
 
     @property

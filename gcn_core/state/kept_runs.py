@@ -19,7 +19,7 @@ class KeptRuns(Runs):
 
     def settle(self) -> None:
         """A run is written when it stands still, and not at each of its steps."""
-        moving = {identity(run) for job in self.trainings.values() if job.busy for run in job.latest or ()}
+        moving = {identity(run) for job in self.trainings.values() if job.busy for run in job.latest}
         self._note()
         table = {key: entry for key, entry in self.ledger.rows.items() if has_begun(entry.run)}
         stored: dict[_Key, dict[str, Entry]] = {}

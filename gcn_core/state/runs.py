@@ -9,13 +9,12 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Entry, Ledger, identity
 from gcn_core.lessons.train.tasks import task_of
-from gcn_core.runtime.jobs import Job
+from gcn_core.state.training import Report, Training
 
 #: Pace → steps a second.
 PACES = {"slow": 10, "steady": 30, "full": math.inf}
 #: So many trainings keep their model. Of older ones, the table keeps the curves and the result.
 _KEPT = 6
-Training = Job[tuple[Run, ...]]
 
 
 class Runs:
@@ -35,13 +34,12 @@ class Runs:
             job.cancel()
         if job is None or anew:
 
-            def work(should_stop: Callable[[], bool]) -> Iterator[tuple[Run, ...]]:
+            def work(should_stop: Callable[[], bool]) -> Iterator[Report]:
                 from gcn_core.learning.live import live_training
 
                 yield from live_training(task, setups, settings.seed, settings.device, should_stop)
 
-            job = Job(work)
-            job.step()
+            job = Training(work)
         used = [other for other, each in self.trainings.items() if each.playing or has_trained(each)]
         for other in set(self.trainings) - set(used[1 - _KEPT :]):
             self.trainings.pop(other).cancel()
@@ -50,7 +48,7 @@ class Runs:
 
     def attach(self, subject: Subject[Settings], job: Training, with_earlier: bool) -> Subject[Settings]:
         """The job's runs come first. Runs on another graph are never among them."""
-        runs = job.latest or ()
+        runs = job.latest
         self._note(runs)
         if not (runs and with_earlier):
             return replace(subject, runs=runs)
@@ -64,20 +62,16 @@ class Runs:
     def delete(self, run: Run) -> None:
         self._note()
         for key, job in list(self.trainings.items()):
-            kept = tuple(each for each in job.latest or () if identity(each) != identity(run))
+            kept = tuple(each for each in job.latest if identity(each) != identity(run))
             if job.latest and kept != job.latest:
                 if job.done and job.latest[0] in kept:  # a baseline goes, and the model beside it stays
-                    job.latest = kept
+                    job.keep_only(kept)
                 else:
                     self.trainings.pop(key).cancel()
         self.ledger.delete(run)
 
     def _note(self, current: tuple[Run, ...] = ()) -> None:
-        self.ledger.note([*(run for job in self.trainings.values() for run in job.latest or ()), *current])
-
-    @property
-    def busy(self) -> bool:
-        return any(job.busy for job in self.trainings.values())
+        self.ledger.note([*(run for job in self.trainings.values() for run in job.latest), *current])
 
     def pause(self) -> None:
         for training in self.trainings.values():
@@ -85,4 +79,4 @@ class Runs:
 
 
 def has_trained(job: Training) -> bool:
-    return job.latest is not None and job.latest[0].steps > 0
+    return bool(latest := job.latest) and latest[0].steps > 0

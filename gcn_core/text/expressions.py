@@ -16,11 +16,13 @@ _OPERATIONS: dict[type, Callable[..., float]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-_SIGNS = str.maketrans("−–×·÷⁄,{}", "--**//.()")
+_SIGNS = str.maketrans("−–×·÷⁄,{}。负零一二三四五六七八九", "--**//.().-0123456789")
 _LONGEST = 80
 #: Each pattern is rewritten in turn, until Python can read the text.
 _REWRITES = (
-    (r"\\?(sqrt|root)", "√"),
+    (r"(?<=[\d)])\.$", ""),
+    (r"^(-?)(.+)分之(.+)", r"\1(\3)/(\2)"),
+    (r"\\?(sqrt|root|根号下?)", "√"),
     (r"\^", "**"),
     (r"x", "*"),
     (r"%", "/100"),
@@ -44,6 +46,8 @@ def evaluate(text: str) -> float | None:
 
     >>> [evaluate(each) for each in ("−1/4", "0,5", "1/sqrt(16)", "1/2√4", "2⁻¹", "3 1/2", "1/0")]
     [-0.25, 0.5, 0.25, 0.25, 0.5, 3.5, None]
+    >>> [evaluate(each) for each in ("１／根号１６", "负四分之三", "根号4分之1", "０。９。", "十分之一")]
+    [0.25, -0.75, 0.5, 0.9, None]
     """
     source = plain(text)
     if len(source) > _LONGEST:

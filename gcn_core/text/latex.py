@@ -35,7 +35,8 @@ _SPELLED = str.maketrans(
 )
 _AS_TYPED = str.maketrans({"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "]": "{]}", "\xa0": "~"})
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱᵃᵇˡ", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ"
-_ACCENTS = {"\u0303": "~", "\u0302": "^", "\u0304": "="}
+#: As mathematics, since XeLaTeX puts a text accent inside a capital that has no accented form.
+_ACCENTS = {"\u0303": "tilde", "\u0302": "hat", "\u0304": "bar"}
 #: What the T1 encoding lacks.
 FOREIGN = re.compile("(?:[^\t-\u017e‘’“”„‚‹›•€]|[ĦħĸĿŀŉŦŧ])+")
 _HAN = re.compile("[\u2e80-\U0003134f]")
@@ -45,7 +46,7 @@ def spelled(source: str) -> str:
     r"""LaTeX with its Unicode signs as commands.
 
     >>> print(spelled("D̃⁻¹ ≈ λ"))
-    \~{D}$^{-1}$ $\approx$ $\lambda$
+    $\tilde{\mathrm{D}}$$^{-1}$ $\approx$ $\lambda$
     """
 
     def script(found: re.Match[str]) -> str:
@@ -53,7 +54,9 @@ def spelled(source: str) -> str:
         return f"${'^' if found[1] else '_'}{{{plain}}}$"
 
     source = unicodedata.normalize("NFC", source)
-    source = re.sub("([A-Za-z])([\u0302-\u0304])", lambda m: f"\\{_ACCENTS[m[2]]}{{{m[1]}}}", source)
+    source = re.sub(
+        "([A-Za-z])([\u0302-\u0304])", lambda m: rf"$\{_ACCENTS[m[2]]}{{\mathrm{{{m[1]}}}}}$", source
+    )
     return re.sub(f"([{_RAISED}]+)|[{_LOWERED}]+", script, source).translate(_SPELLED)
 
 

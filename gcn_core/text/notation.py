@@ -110,5 +110,25 @@ def ems(text: str) -> float:
     return sum(map(width, text))
 
 
+def characters(text: str) -> int:
+    """Its width, in Latin letters.
+
+    >>> characters("ab"), characters("贾宝玉")
+    (2, 6)
+    """
+    return (
+        len(text)
+        if text.isascii()
+        else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+    )
+
+
 def shortened(text: str, most: int = 14) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """To the width of so many Latin letters.
+
+    >>> shortened("abcdef", 5), shortened("计算机学院", 5), shortened("欧阳娜娜", 8)
+    ('abcd…', '计算…', '欧阳娜娜')
+    """
+    if characters(text[: most + 1]) <= most:
+        return text
+    return next(text[:n] for n in range(most - 1, -1, -1) if characters(text[:n]) < most) + "…"

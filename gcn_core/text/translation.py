@@ -10,7 +10,10 @@ from functools import reduce
 from unicodedata import east_asian_width
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.languages import ENGLISH, spoken
+from gcn_core.text.languages import spoken
+
+_WIDE = "[\u2e80-\uffef]"
+_HOLE = re.compile(rf"((?<={_WIDE}) )?(\{{(?P<name>\w+)\}})( (?={_WIDE}))?")
 
 
 def _(message: str, /, **holes: object) -> str:
@@ -20,7 +23,7 @@ def _(message: str, /, **holes: object) -> str:
     'Node {0} is alone.'
     """
     text = spoken.get().catalogue.gettext(message) if message else ""
-    return text.format(**holes) if holes else text
+    return _filled(text, holes) if holes else text
 
 
 def ngettext(one: str, many: str, n: int, /, **holes: object) -> str:
@@ -29,7 +32,24 @@ def ngettext(one: str, many: str, n: int, /, **holes: object) -> str:
     >>> ngettext("{n:,} node", "{n:,} nodes", 2708)
     '2,708 nodes'
     """
-    return spoken.get().catalogue.ngettext(one, many, n).format(n=n, **holes)
+    return _filled(spoken.get().catalogue.ngettext(one, many, n), holes | {"n": n})
+
+
+def _filled(template: str, holes: dict[str, object]) -> str:
+    """Chinese has a space beside Latin letters and digits, but none beside a Chinese name.
+
+    >>> [_filled("节点 {name} 的度", {"name": name}) for name in ("A", "张 三")]
+    ['节点 A 的度', '节点张 三的度']
+    """
+
+    def closed(hole: re.Match[str]) -> str:
+        value = str(holes[hole["name"]])
+        before, after = (
+            gap and not re.match(_WIDE, end) for gap, end in ((hole[1], value[:1]), (hole[4], value[-1:]))
+        )
+        return " " * bool(before) + hole[2] + " " * bool(after)
+
+    return (template if template.isascii() else _HOLE.sub(closed, template)).format(**holes)
 
 
 def pgettext(context: str, message: str, /) -> str:
@@ -42,7 +62,7 @@ def N_(message: str) -> str:
 
 
 class Label(str):
-    """A name that we give to data. Files and keys have it in English, and `shown` translates it."""
+    """A name that we give to data. Files and keys have it in English, and screens as it is `shown`."""
 
     template: str
     holes: dict[str, object]
@@ -53,10 +73,9 @@ class Label(str):
         label.template, label.holes = template, holes
         return label
 
-
-def shown(name: str) -> str:
-    """A user's own name stays as it is, even if it reads like one of ours."""
-    return _(name.template, **name.holes) if isinstance(name, Label) else name
+    @property
+    def shown(self) -> str:
+        return _(self.template, **self.holes)
 
 
 def paragraph(*sentences: str) -> str:
@@ -83,18 +102,13 @@ def clauses(items: Iterable[str]) -> str:
 
 
 def listing(items: Iterable[str]) -> str:
-    """Items as a sentence names them. A translated "and" has its spaces only beside narrow letters.
+    """Items as a sentence names them.
 
     >>> listing(["row", "col", "sym"])
     'row, col and sym'
     """
     *first, last = items
-    both = _("{first} and {last}", first=series(first), last=last) if first else last
-    return (
-        re.sub(r"(?<=[\u2e80-\uffef”]) (?=[\u2e80-\uffef“])", "", both)
-        if spoken.get() is not ENGLISH
-        else both
-    )
+    return _("{first} and {last}", first=series(first), last=last) if first else last
 
 
 def unknown(argument: str, value: object, choices: Iterable[str]) -> ExplorerError:

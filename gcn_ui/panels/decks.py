@@ -67,13 +67,10 @@ def _open(session: Session) -> None:
 def progress(session: Session) -> None:
     if (job := session.desk.exporting) is None:
         return
-
-    def paint() -> None:
-        now = job.latest or Progress(0)
-        st.progress(now.share, watching.status(job) or now.doing or _("Making the file"))
-
+    watching.follow(job)
+    now = job.latest or Progress(0)
     with st.container(horizontal=True, vertical_alignment="center"):
-        watching.follow(lambda: job.busy, paint, 0.5)
+        st.progress(now.share, watching.status(job) or now.doing or _("Making the file"))
         controls.button(_("Cancel"), job.cancel, "cancel-export")
 
 

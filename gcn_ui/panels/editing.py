@@ -71,7 +71,9 @@ def tables(session: Session) -> None:
     columns: dict[str, Any] = {
         "name": _("name"),
         "class": _("class"),
-        "split": st.column_config.SelectboxColumn(_("split"), options=ROLE_NAMES[1:], format_func=_),
+        "split": st.column_config.SelectboxColumn(
+            _("split"), options=ROLE_NAMES[1:], format_func=lambda role: _(str(role))
+        ),
         "features": st.column_config.TextColumn(
             _("features"), help=_("Numbers with spaces between, such as 1 0.5")
         ),

@@ -75,7 +75,7 @@ def _cards(session: Session, mark: str) -> None:
         session.send(thumbnail=key, boxes=boxes)
     mount("cards", {"cards": cards, "selected": decks.selected, "mark": mark})
     if is_busy:
-        watching.until(lambda: bool(made.ready) or not made.busy, 1)
+        watching.rerun_when(lambda: bool(made.ready) or not made.busy, 1)
 
 
 def _fields(session: Session, index: int, mark: str) -> None:

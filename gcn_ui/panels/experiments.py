@@ -18,7 +18,7 @@ def chooser(session: Session, name: str) -> str:
         entry: ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
         for entry, result in lab.results(name).items()
     }
-    key = f"result-{name}-{choice}-{hash(tuple(choices))}"
+    key = f"result-{name}-{choice}-{hash(tuple(map(titles.get, choices)))}"
     with st.container(width="content"):
         if len(choices) > 1:
             st.segmented_control(

@@ -102,7 +102,9 @@ def load(session: Session) -> None:
             )
             return
         # The byte-order mark overrules whatever encoding a pasted file declares.
-        content, name = (upload.getvalue(), upload.name) if upload else (pasted.encode("utf-8-sig"), "pasted")
+        content, name = (
+            (upload.getvalue(), upload.name) if upload else (pasted.encode("utf-8-sig"), _("pasted"))
+        )
         # Corrections outlive the mending of a pasted line, as they do the adding of a node table.
         source = upload.file_id if upload else str(hash(pasted.strip().partition("\n")[0]))
         keys = _keys(source, nodes.file_id if nodes else "")
@@ -182,7 +184,7 @@ def _selects(
                     list(table),
                     None,
                     table.__getitem__,
-                    keys[name],
+                    controls.relabelled(keys[name]),
                     placeholder=hint,
                     width=146,
                 )

@@ -50,7 +50,7 @@ def common_controls(session: Session) -> None:
 @contextmanager
 def folded(session: Session) -> Iterator[None]:
     """For a page's rarer controls. A generated graph's own follow them."""
-    with st.expander(_("Settings")):
+    with st.expander(_("Settings"), key=f"settings-{session.bench.page}"):
         with st.container():
             yield
         if session.bench.settings.graph in GENERATORS:

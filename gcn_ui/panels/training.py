@@ -35,7 +35,8 @@ from gcn_core.lessons.train.tasks import task_of
 from gcn_core.lessons.train.views import concerns
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.memo import remember
-from gcn_core.state.runs import Training, has_trained
+from gcn_core.state.runs import has_trained
+from gcn_core.state.training import Training
 from gcn_core.text.translation import N_, _, pgettext
 from gcn_ui import bridge, controls
 from gcn_ui.panels import sidebar

@@ -1,68 +1,53 @@
 """Views that follow a job while it runs."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
-from gcn_core.state.runs import PACES, Training, has_trained
+from gcn_core.state.runs import PACES, has_trained
+from gcn_core.state.training import Training
 from gcn_core.text.translation import _
 from gcn_ui import frame
+from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
 #: Work that takes less than this is waited for, so that no message flashes up.
 _BLINK = 0.4
+#: The browser gets at most so many steps ahead of the one on view.
+_AHEAD = 120
+#: The least seconds from one piece of a live figure to the next, and from one note to the next.
+_BETWEEN_PIECES, _BETWEEN_NOTES = 0.25, 1.5
 
 
-def _poll(seconds: float | None, is_over: Callable[[], bool], paint: Callable[[], None]) -> None:
-    """Paint now and at that interval, and rerun the page once the work is over. Two traps of Streamlit:
-
-    - When a poll overtakes the run before it, what that run's fragment drew is dropped, but the fragment's
-      siblings are sent, and so is an element that the browser has cached. Either would arrive at a place that
-      is not there, and blank the page. So the fragment has no siblings, and no two of its views are equal.
-    - A poll that is due at a click carries the click too, ahead of the click's own request.
-    """
-
-    @st.fragment(run_every=seconds)
-    def poll() -> None:
-        session = current()
-        session.speak()
-        session.wishes.clear()
-        if is_over():
-            st.rerun()
-        session.polls += 1
-        paint()
-
-    with st.container():
-        poll()
+def rerun_when(is_due: Callable[[], bool], not_before: float = 0) -> None:
+    earliest = time.perf_counter() + not_before
+    current().watch.alarms.append(lambda: time.perf_counter() >= earliest and is_due())
 
 
-def follow(is_busy: Callable[[], bool], paint: Callable[[], None], seconds: float = 0.2) -> None:
-    """Paint again and again while there is work, then rerun the page so that its buttons follow."""
-    was_busy = is_busy()
-    _poll(seconds if was_busy else None, lambda: was_busy and not is_busy(), paint)
+def follow(job: Job[Any]) -> None:
+    """Call it before showing how the job stands. The page runs again when that has changed."""
+    latest, place = job.latest, job.place
+    if job.busy:
+        rerun_when(lambda: job.latest is not latest or job.place != place, 1)
 
 
-def mind_work(session: Session) -> None:
-    """What a job finds goes to the browser, and the next experiment starts, whichever page is open."""
-    if at_work := session.desk.at_work:
-        until(lambda: session.desk.at_work < at_work, 2)
+def listen(session: Session) -> None:
+    """Last in a run, when the page has said what it waits for."""
+    if session.watch.alarms:
+        mount("news", {"secret": session.watch_secret})
 
 
-def until(is_ready: Callable[[], bool], seconds: float) -> None:
-    """Rerun the page then."""
-    _poll(seconds, is_ready, lambda: None)
-
-
-def status(job: Job[Any]) -> str:
-    return job.error or (
-        _("Waiting for a turn: place {place} in the queue.", place=job.place) if job.place else ""
-    )
+def status(job: Job[Any] | Training) -> str:
+    place = job.place
+    return job.error or (_("Waiting for a turn: place {place} in the queue.", place=place) if place else "")
 
 
 def live_training(session: Session, subject: Subject[Settings]) -> Training:
@@ -87,28 +72,83 @@ def finished_training(session: Session, subject: Subject[Settings]) -> Training:
 
 
 def show_training(session: Session, subject: Subject[Settings], job: Training, live: bool) -> None:
-    paused = not (live or job.playing or job.done)
+    is_busy, over = job.busy, job.done  # asked first, so that the runs taken next are the last
+    paused = not (live or is_busy or over)
     with st.container(horizontal=True):
         if paused:
             st.button(_("Train to the end"), type="primary", on_click=job.play)
             st.button(_("Stop here and test"), on_click=job.stop)
+    trained = session.runs.attach(subject, job, with_earlier=live)
+    if trained.runs and (live or over) and not job.error:
+        view = session.build(trained)
+        feed: _Steps | _Figure = _Figure(job, trained, view)
+        view = replace(view, notes=[status(job), *view.notes])
+    else:
+        feed = _Steps(job, paused)
+        view = feed.view()
+    if is_busy:
+        session.watch.feed = feed
+        rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown >= 0))
+    frame.draw(view, subject)
 
-    def paint() -> None:
-        over = job.done  # asked first, so that the runs taken next are the last
-        trained = session.runs.attach(subject, job, with_earlier=live)
-        if trained.runs and (live or over) and not job.error:
-            view = session.build(trained)
-            frame.draw(replace(view, notes=[status(job), *view.notes]), subject)
-            return
-        if not trained.runs:
+
+class _Steps:
+    """How far a training has come, in place of a view that needs all of it."""
+
+    def __init__(self, job: Training, paused: bool) -> None:
+        self.job, self.paused, self.told_at = job, paused, time.perf_counter()
+
+    def is_due(self) -> bool:
+        return time.perf_counter() - self.told_at > (_BETWEEN_NOTES if self.job.place else _BETWEEN_PIECES)
+
+    def more(self) -> dict[str, Any]:
+        self.told_at = time.perf_counter()
+        return {"notes": self.view().notes}
+
+    def view(self) -> View:
+        if (step := self.job.shown) < 0:
             note = _("Building the model.")
-        elif paused:
-            note = _(
-                "Training is paused at step {step}, and this view needs a run that is over.",
-                step=trained.runs[0].steps,
-            )
+        elif self.paused:
+            note = _("Training is paused at step {step}, and this view needs a run that is over.", step=step)
         else:
-            note = _("Training: step {step}.", step=trained.runs[0].steps)
-        frame.draw(View(notes=[status(job) or note]), subject)
+            note = _("Training: step {step}.", step=step)
+        return View(notes=[status(self.job) or note])
 
-    follow(lambda: session.runs.busy if live else job.busy, paint)
+
+class _Figure:
+    """The live figure's next steps, which the browser plays at the training's pace."""
+
+    def __init__(self, job: Training, subject: Subject[Settings], first: View) -> None:
+        self.job, self.subject, self.notes = job, subject, first.notes
+        self.sent, self.place, self.told_at = (
+            max(run.steps for run in subject.runs[: len(job.at(0))]),
+            job.place,
+            0.0,
+        )
+
+    def is_due(self) -> bool:
+        waited = time.perf_counter() - self.told_at
+        if self._has_steps():
+            return waited > _BETWEEN_PIECES
+        return waited > _BETWEEN_NOTES and self.job.place != self.place
+
+    def more(self) -> dict[str, Any]:
+        said: dict[str, Any] = {}
+        if self._has_steps():
+            since, self.sent = self.sent, min(self.job.computed, self.job.shown + _AHEAD)
+            view = build_view("train", replace(self._at(self.sent), since=since))
+            pace = None if self.job.pace == math.inf else self.job.pace
+            said, self.notes = {"json": view.charts[0].json, "pace": pace}, view.notes
+        self.place, self.told_at = self.job.place, time.perf_counter()
+        return said | {"notes": list(filter(None, [status(self.job), *self.notes]))}
+
+    def view(self) -> View:
+        return build_view("train", self._at(self.job.shown))
+
+    def _has_steps(self) -> bool:
+        return self.sent < self.job.computed and self.sent < self.job.shown + _AHEAD // 2
+
+    def _at(self, step: int) -> Subject[Settings]:
+        """A run that had not begun had left the chart to its earlier self, which stays."""
+        own = self.job.at(step)
+        return replace(self.subject, runs=(*own, *self.subject.runs[len(own) :]))

@@ -35,7 +35,9 @@ def maker(session: Session) -> None:
     st.caption(
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
     )
-    st.selectbox(_("Graph"), list(names), format_func=names.__getitem__, key="sheet-graph")
+    st.selectbox(
+        _("Graph"), list(names), format_func=names.__getitem__, key=controls.relabelled("sheet-graph")
+    )
     with st.container(horizontal=True, gap="xsmall"):
         st.number_input(
             _("Seed"), 0, 999_999, key="sheet-seed", help=_("The same seed gives the same sheet.")

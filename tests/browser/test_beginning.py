@@ -16,7 +16,7 @@ CONTROLS = """() => {
         + " ButtonGroup Button Popover Expander DataFrame";
     const others = ".stPageLink, .gcn-export, .gcn-player, .gcn-tools button";
     const selector = [...kinds.split(" ").map((kind) => `.st${kind}`), others].join();
-    const shows = (each) => each.checkVisibility() && !each.closest(".st-key-views");
+    const shows = (each) => each.checkVisibility() && !each.closest(".st-key-views, .st-key-header");
     return [...document.querySelectorAll(selector)].filter(shows).map((each) => each.innerText);
 }"""
 

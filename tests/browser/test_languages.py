@@ -21,8 +21,10 @@ def test_the_language_follows_the_browser_and_an_address_overrides_it(visit):
     assert "lang" not in chinese.page.url and chinese.page.locator("html").get_attribute("lang") == "zh"
     asked.go("训练")
     asked.page.wait_for_url("**/train?lang=zh")
+    asked.sees("第 0/101 步")
     asked.page.locator(".st-key-once-train button").click()
-    asked.sees("测试准确率")  # written by a poll, and not by the run that the click began
+    asked.sees(re.compile(r"第 [1-9]\d.101 步"))  # written between two runs of the page
+    asked.sees("测试准确率")
     assert not asked.page.locator(".gcn-lasting").count()
 
 
@@ -34,6 +36,7 @@ def test_the_switch_loses_nothing_and_outlasts_a_reload(visit):
     user.page.get_by_role("option", name="Directed", exact=True).click()
     user.sees("2 edges · directed")
     user.press("中文", "radio")
+    expect(user.page.get_by_role("combobox", name="方向")).to_have_value("有向")
     user.sees(re.compile("3 个节点.*有向"))
     user.page.locator(".st-key-once-use-file button").click()
     expect(user.page.get_by_role("button", name="撤销")).to_be_visible()
@@ -44,6 +47,19 @@ def test_the_switch_loses_nothing_and_outlasts_a_reload(visit):
     user.press("English", "radio")
     user.add_node(60, 60)
     user.sees(re.compile("4 nodes.*directed"))
+
+
+def test_the_switch_in_the_deck_editor_keeps_the_scene(visit):
+    user = visit("/deck")
+    user.press("Open")
+    user.press("A copy of “Start here”")
+    title = user.page.locator(".st-key-scene .stTextInput input").first
+    title.fill("Mine")
+    user.sees("1 · Mine")
+    for name, word in (("中文", "演示"), ("English", "Present")):
+        user.press(name, "radio")
+        expect(user.page.get_by_role("button", name=word, exact=True)).to_be_visible()
+        expect(title).to_have_value("Mine")
 
 
 def test_a_browser_without_a_chinese_font_says_what_to_install(browser, browser_path, server, tmp_path):

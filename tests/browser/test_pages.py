@@ -4,8 +4,6 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.support.server import APP, PATIENCE, ROOT, Server
 
@@ -117,71 +115,6 @@ def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):
     expect(user.figure("network").locator(".legend")).to_be_visible()
     user.go("Home")
     assert user.until("mixing", "[plot._fullLayout._size.b]") == [8]
-
-
-def test_a_poll_that_overtakes_the_run_before_it_does_not_blank_the_page(visit):
-    """Streamlit then drops what that run's fragment had drawn. Here a relay does so, at will."""
-    user, overtaken, finished = visit("about:blank"), True, []
-
-    def relay(page_side):
-        def forward(data):
-            message = ForwardMsg.FromString(data)
-            if not (overtaken and message.delta.fragment_id):
-                page_side.send(data)
-            if message.HasField("script_finished"):
-                finished.append(message)
-
-        page_side.connect_to_server().on_message(forward)
-
-    def switch_loops():
-        finished.clear()
-        user.page.get_by_text("Self-loops").click()
-        user.waits_for(lambda: finished)
-        user.page.wait_for_selector("[data-test-script-state=notRunning]")
-
-    user.page.route_web_socket("**/stream", relay)
-    user.page.goto("/train?graph=karate&pace=full")
-    user.sees("Every run, and every node's prediction")
-    overtaken = False
-    switch_loops()
-    user.sees("Step 0 of")
-    overtaken = True
-    switch_loops()
-    switch_loops()  # back to a figure that the browser has had
-    overtaken = False
-    user.press("Train")
-    user.sees("Test accuracy")
-
-
-def test_a_click_that_a_poll_carries_too_counts_once(visit):
-    """The browser does so when its timer is due at the click. Here a relay sends that poll first."""
-    user, fragments, held = visit("about:blank"), set(), []
-
-    def relay(page_side):
-        server_side = page_side.connect_to_server()
-
-        def up(data):
-            poll = BackMsg.FromString(data)
-            if any(widget.trigger_value for widget in poll.rerun_script.widget_states.widgets):
-                (poll.rerun_script.fragment_id,) = fragments - {""}
-                held.append(data)
-            server_side.send(poll.SerializeToString())
-
-        def down(data):
-            message = ForwardMsg.FromString(data)
-            fragments.add(message.delta.fragment_id)
-            page_side.send(data)
-            if held and message.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
-                server_side.send(held.pop())
-
-        page_side.on_message(up)
-        server_side.on_message(down)
-
-    user.page.route_web_socket("**/stream", relay)
-    user.page.goto("/?present=start-here&scene=19")
-    user.at_rest(19)
-    user.press("Next")
-    user.at_rest(20)
 
 
 def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visit):

@@ -1,62 +1,107 @@
 import itertools
 import threading
 
+import pytest
+
 from gcn_core import ExplorerError
-from gcn_core.runtime import jobs
-from gcn_core.runtime.jobs import Job
+from gcn_core.runtime import jobs, turns
+from gcn_core.runtime.jobs import Job, wait_while
+from gcn_core.runtime.lazy import cached_property
+from gcn_core.runtime.memo import remember
 from tests.support.server import PATIENCE
 
 
-def counting(should_stop):
-    yield from itertools.takewhile(lambda _: not should_stop(), itertools.count())
-    yield "tested"
+@pytest.fixture
+def one_seat(monkeypatch):
+    """Every checkpoint ends a turn."""
+    jobs.cancel_all()
+    wait_while(lambda: bool(turns._seated), PATIENCE)
+    monkeypatch.setattr(turns, "SEATS", 1)
+    monkeypatch.setattr(turns, "TURN_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_HEAD_START", 1e-9)
 
 
-def test_step_pause_and_stop():
-    job = Job(counting)
-    for expected in (0, 1):
-        job.step()
+def started(user, steps):
+    before = turns.user.set(user)
+    job = Job(steps)
+    turns.user.reset(before)
+    job.play()
+    wait_while(lambda: not job.place, PATIENCE)
+    return job
+
+
+def test_steps_are_allowed_and_paused():
+    job = Job(itertools.count())
+    for expected in (1, 3):
+        job.allow(2)
         job.wait(PATIENCE)
         assert job.latest == expected
     job.play()
     job.pause()
     job.wait(PATIENCE)
     assert not (job.busy or job.done)
-    job.stop()
-    job.wait(PATIENCE)
-    assert job.done and job.latest == "tested"
 
 
 def test_a_failure_becomes_a_message():
-    def failing(should_stop):
+    def failing():
         yield 1
         raise ExplorerError("No room.")
 
-    job = Job(failing)
+    job = Job(failing())
     job.play()
     job.wait(PATIENCE)
     assert (job.latest, job.error, job.done) == (1, "No room.", True)
 
 
-def test_the_pool_is_bounded_and_long_jobs_take_turns(monkeypatch):
-    monkeypatch.setattr(jobs, "_TURN_SECONDS", 0)
-    started, release = threading.Semaphore(0), threading.Event()
+def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
+    served = []
 
-    def endless(should_stop):
-        started.release()
-        release.wait(PATIENCE)
-        yield from itertools.count()
+    def noting(user):
+        for _ in range(20):
+            yield served.append(user)
 
-    long_ones = [Job(endless) for _ in range(jobs.WORKERS)]
-    for job in long_ones:
-        job.play()
-        assert started.acquire(timeout=PATIENCE)
-    late = [Job(counting), Job(counting)]
-    for job in late:
-        job.step()
-    assert [job.place for job in late] == [1, 2]
-    release.set()
-    late[1].wait(PATIENCE)
-    assert late[1].latest == 0 and not any(job.done for job in long_ones)
+    with turns.turn():
+        all_jobs = [started(user, noting(user)) for user in "aaaab"]
+        assert [job.place for job in all_jobs] == [1, 2, 3, 4, 5] and not served
+    for job in all_jobs:
+        job.wait(PATIENCE)
+    assert sorted(served[:5]) == [*"aaaab"], "each has its first step before any has a second"
+    assert served[5:25].count("b") == 10 and len(served) == 100
+
+
+def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
+    with turns.turn():
+        endless = [started(user, itertools.count()) for user in "abc"]
+    wait_while(lambda: any(job.latest is None for job in endless), PATIENCE)
+    with turns.turn(turns.Ticket(PATIENCE)):
+        before = [job.latest for job in endless]
+        for _ in range(10):
+            turns.checkpoint()
+        assert [job.latest for job in endless] == before
     jobs.cancel_all()
-    assert all(job.done for job in long_ones)
+
+
+def test_waiting_for_another_users_result_frees_the_seat_that_it_needs(one_seat):
+    key, found = object(), []
+    with turns.turn():
+        other = threading.Thread(target=lambda: found.append(remember(key, lambda: "theirs", heavy=True)))
+        other.start()
+        wait_while(lambda: not turns._waiting, PATIENCE)
+        assert remember(key, lambda: "mine") == "theirs"
+    other.join()
+    assert found == ["theirs"]
+
+
+def test_two_users_compute_the_same_property_at_once():
+    both = threading.Barrier(2, timeout=PATIENCE)
+
+    class Study:
+        @cached_property
+        def place(self):
+            return both.wait()
+
+    one, other = Study(), Study()
+    (thread := threading.Thread(target=lambda: other.place)).start()
+    mine = one.place
+    thread.join()
+    assert {mine, other.place} == {0, 1}

@@ -85,12 +85,12 @@ def test_two_users_get_their_own_language_whatever_the_other_has_cached():
 
 
 def test_a_job_speaks_the_language_of_whoever_started_it():
-    def work(_should_stop):
+    def work():
         yield _("Play")
 
     with speaking("zh"):
-        chinese = Job(work)
-    english = Job(work)
+        chinese = Job(work())
+    english = Job(work())
     for job in (chinese, english):
         job.play()
         job.wait(PATIENCE)

@@ -14,7 +14,6 @@ from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene, read_link
-from gcn_ui import controls
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
 from tests.support.server import PATIENCE
@@ -242,24 +241,3 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
             assert session.subject().graph.name == linked.name == name
             drawn = " ".join(chart.json for chart in session.view.charts)
             assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view
-
-
-def test_a_click_that_arrives_twice_before_the_page_has_run_counts_once(monkeypatch):
-    session, clicks, drawn = Session(), [], []
-    monkeypatch.setattr(controls, "current", lambda: session)
-    monkeypatch.setattr(controls.st, "button", lambda *_, on_click: drawn.append(on_click))
-    for _run in range(2):
-        controls.button("Next", lambda: clicks.append(1))
-    for on_click in (drawn[0], drawn[0], drawn[1]):
-        on_click()
-    for wish in session.wishes:
-        wish()
-    assert len(clicks) == 2
-
-
-def test_the_page_is_not_drawn_inside_a_container_that_a_poll_left_open():
-    script = "import streamlit as st\nfrom gcn_ui.shell import run\nst.container().__enter__()\nrun()"
-    app = AppTest.from_string(script, default_timeout=PATIENCE)
-    app.session_state["session"] = Session()
-    left_open, *page = opened("matrices", app=app).main.children.values()
-    assert page and not left_open.children

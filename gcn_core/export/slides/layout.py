@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -14,6 +13,7 @@ from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
 from gcn_core.figures.sheet import Spec
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import ems
 from gcn_core.text.translation import _
 

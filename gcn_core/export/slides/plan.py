@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, printed
@@ -15,6 +14,7 @@ from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.questions.asking import Question
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.translation import _, paragraph
 

@@ -37,14 +37,14 @@ class Thumbnails:
         """By their keys, and in place of all that was wanted before. Those that must train come last."""
         self._wanted = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
         if not self.busy and scenes.keys() - self._made:
-            self._job = Job(self._work)
+            self._job = Job(self._work())
             self._job.play()
 
     def stop(self) -> None:
         if self._job is not None:
             self._job.cancel()
 
-    def _work(self, _should_stop: object) -> Iterator[object]:
+    def _work(self) -> Iterator[object]:
         while missing := [item for item in self._wanted.items() if item[0] not in self._made]:
             key, scene = missing[0]
             try:

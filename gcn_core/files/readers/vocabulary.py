@@ -14,7 +14,7 @@ TARGET = (
     "target to dst dest destination tgt trg receiver recipient end tail cited object targets receivers ziel "
     "nach cible destino 目标 终点 目标节点 终止节点 尾实体"
 )
-WEIGHT = "weight weights wt w value strength count freq frequency score flow gewicht poids peso 权重 вес"
+WEIGHT = "weight weights wt w value strength count freq frequency score flow gewicht poids peso 权重 权值 вес"
 NODE_ID = "id node name key vertex 节点 编号 名称 姓名"
 SERIAL = "id no nr n num number index idx row edge unnamed 序号 编号"
 CLASS = "class classes classe klasse 类别 分类 label labels 标签"

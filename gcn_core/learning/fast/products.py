@@ -9,7 +9,6 @@ exists on every device. The transpose that the backward pass needs is built once
 from __future__ import annotations
 
 import copy
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ import torch
 from torch import Tensor
 
 from gcn_core.graphs.graph import Array
+from gcn_core.runtime.lazy import cached_property
 
 
 class SparseMatrix:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -21,6 +20,7 @@ from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.

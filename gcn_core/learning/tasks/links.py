@@ -1,7 +1,6 @@
 """Finding hidden edges with Kipf and Welling's graph auto-encoder: a pair's score is zᵢ · zⱼ."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role, adjacency_matrix
 from gcn_core.graphs.structure import undirected
 from gcn_core.learning.tasks.task import Task
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import _
 
 #: The share of the edges that is hidden: a third of it for validation, and the rest for the test.

@@ -1,7 +1,6 @@
 """What a view is made from."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -16,6 +15,7 @@ from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.settings import OWN, Common
 from gcn_core.maths.operators import Operator, build_operator
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _
 
@@ -35,6 +35,8 @@ class Subject(Generic[S]):
     runs: tuple[Run, ...] = ()
     #: For each run, the number of its colour; None hides its curves. Without any, they count from 0.
     colours: tuple[int | None, ...] = ()
+    #: For a piece of a live figure: the step that the browser has already.
+    since: int | None = None
     result: Result | None = None
     #: Whether the experiment behind ``result`` has been cancelled.
     cancelled: bool = False

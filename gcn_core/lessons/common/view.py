@@ -1,12 +1,12 @@
 """What a view is made of."""
 
-import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
+import orjson
 
 from gcn_core.figures.sheet import Spec
 from gcn_core.files.tables import Table
@@ -44,11 +44,11 @@ class Chart:
         self.width, self.height = (figure["layout"]["meta"][key] for key in ("width", "height"))
         self.n_frames = len(figure["frames"])
         #: As text, a figure is a fifth of the size, and ready to send.
-        self.json = json.dumps(figure, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+        self.json = orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @property
     def figure(self) -> Spec:
-        return json.loads(self.json)
+        return orjson.loads(self.json)
 
     def frame(self, settings: Common) -> int:
         wanted = getattr(settings, self.frame_setting) if self.frame_setting else 0

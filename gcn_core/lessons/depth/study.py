@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from gcn_core.maths.smoothing import (
     starting_point,
 )
 from gcn_core.maths.spectrum import Limit, find_limit
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, paragraph
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.labels import characters
 from gcn_core.figures.sheet import Sheet, Spec, listed
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.lessons.experiments.report import axes_of, published
+from gcn_core.text.notation import characters
 from gcn_core.text.translation import _
 
 

@@ -1,7 +1,6 @@
 """The part of a graph whose matrices are shown."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,6 +17,7 @@ from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Arriving, Oddities
 from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import decimal, exact, shortened
 from gcn_core.text.translation import N_, _
 

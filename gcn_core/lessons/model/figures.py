@@ -15,7 +15,7 @@ from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, 
 from gcn_core.lessons.model.findings import predictions
 from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END, MADE_AT, RUN_CODE, STAGES
 from gcn_core.lessons.model.study import Study
-from gcn_core.text.notation import decimal, shortened
+from gcn_core.text.notation import characters, decimal, shortened
 from gcn_core.text.translation import _
 
 #: A block with some of its rows, and one of its columns or all.
@@ -53,7 +53,7 @@ class ModelFigure:
                 block: max(
                     1,
                     *(
-                        len(text)
+                        characters(text)
                         for row in blocks.texts(study, block, self.values[block][:12, :12])
                         for text in row
                     ),
@@ -63,7 +63,9 @@ class ModelFigure:
             | {"p": 4, "h": 4, "ah": 4, "losses": 4}
         )
         longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
-        self.board = board = Board.of(study.shown, longest, 10 + 7.5 * min(8, max(map(len, self.names))))
+        self.board = board = Board.of(
+            study.shown, longest, 10 + 7.5 * min(8, max(map(characters, self.names)))
+        )
 
         height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
         self.sheet = sheet = Sheet(1, height + legend, (0, 0, 0, legend))
@@ -87,7 +89,7 @@ class ModelFigure:
                 [GRAPH_WIDTH + 8],
                 [board.foot + 31],
                 [safe(working[1])],
-                min(17, 1480 / max(len(working[1]), 1)),
+                min(17, 1480 / max(characters(working[1]), 1)),
                 "middle right",
             ),
         ]

@@ -1,7 +1,6 @@
 """The model that the page shows: its inputs, its weights, and its steps."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count, islice
 from typing import Any
 
@@ -20,6 +19,7 @@ from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import RUN
 from gcn_core.maths.backpropagation import Step, descend
 from gcn_core.maths.trace import glorot
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _
 

@@ -93,7 +93,7 @@ def judge(question: Question, reply: str) -> Verdict:
     if question.kind == "number" and evaluate(reply) is None:
         return Verdict(False, _("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
     if question.kind == "node" and reply not in question.options:
-        if len(alike := [name for name in question.options if name.casefold() == reply.casefold()]) != 1:
+        if len(alike := [name for name in question.options if _folded(name) == _folded(reply)]) != 1:
             return Verdict(False, _("No node has that name."))
         reply = alike[0]
 
@@ -109,6 +109,10 @@ def judge(question: Question, reply: str) -> Verdict:
     if question.kind == "number" and _is_rough(reply, key.right[0]):
         return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
     return Verdict(False, key.hint)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _is_rough(reply: str, value: float) -> bool:
@@ -174,7 +178,7 @@ def is_written(reply: str, value: float, digits: int = 2) -> bool:
         return False
     if math.isclose(typed, value, rel_tol=1e-9, abs_tol=1e-12):
         return True
-    if not (parts := re.fullmatch(r"[-+]?(\d*)\.(\d+)", plain(reply))):
+    if not (parts := re.fullmatch(r"[-+]?(\d*)\.(\d+)\.?", plain(reply))):
         return False
     unit, short_by = 10.0 ** -len(parts[2]), abs(value) - abs(typed)
     is_near = typed * value > 0 and -0.5 - 1e-6 <= short_by / unit < 1 - 1e-6

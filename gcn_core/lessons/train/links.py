@@ -30,8 +30,9 @@ def links(subject: Subject[TrainSettings]) -> View:
     asked = [node for node in map(subject.index, (settings.node, settings.partner)) if node is not None]
     pictures = partial(link_pictures, task=task, placement=_part(subject, task, asked), run=run, asked=asked)
     is_over, answer = run.probabilities is not None, ""
+    progress = partial(task_sentences.progress, metric=_(task.metric_title))
     if not is_over:
-        caption = task_sentences.progress(run, _(task.metric_title))
+        caption = progress(run)
         if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
             caption = paragraph(
                 caption, _("Even random weights give linked nodes embeddings that are alike.")
@@ -54,7 +55,7 @@ def links(subject: Subject[TrainSettings]) -> View:
         _("A pair is hidden in both directions, and its score has none.") if subject.graph.directed else "",
     )
     return View(
-        [[live_chart(subject, task, pictures, caption)]],
+        [[live_chart(subject, task, pictures, caption, progress)]],
         rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
         [answer, *run.setup.notices],

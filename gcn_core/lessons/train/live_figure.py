@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.labels import characters
 from gcn_core.figures.sheet import PAGE_WIDTH, Panel, Sheet, Spec
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
@@ -14,6 +13,7 @@ from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.train.ledger import run_name
+from gcn_core.text.notation import characters
 from gcn_core.text.translation import _
 
 _CURVES = (0, 0.29)
@@ -30,11 +30,16 @@ def shown_runs(subject: Subject[Any]) -> dict[Run, int]:
 
 
 def live_chart(
-    subject: Subject[Any], task: Task, pictures: Callable[[Sheet], Painter], caption: str
+    subject: Subject[Any],
+    task: Task,
+    pictures: Callable[[Sheet], Painter],
+    caption: str,
+    progress: Callable[[Run], str],
 ) -> Chart:
     """Loss and metric of the runs that are shown, and the task's own pictures of the first run.
 
-    Once that run is over, its snapshots are frames.
+    Once that run is over, its snapshots are frames. Before that, a piece for ``live.js`` has the new
+    ones, and the ``progress`` at each new step.
     """
     first, runs = subject.runs[0], shown_runs(subject)
     names = {run: run_name(run) for run in runs}
@@ -43,7 +48,7 @@ def live_chart(
     sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
     sheet.legend()
     sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    panels = _curves(sheet, task, first, runs)
+    panels, traces = _curves(sheet, task, first, runs)
 
     snapshots, at = first.snapshots, pictures(sheet)
     sheet.apply(at(snapshots[-1]))
@@ -53,11 +58,26 @@ def live_chart(
         for each in snapshots:
             changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
             sheet.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
+    elif (since := subject.since) is not None:
+        for each in snapshots[sum(each.step <= since + 1 for each in snapshots) - 1 :]:
+            sheet.frame("", at(each), 0, step=each.step)
+        own = subject.runs[: len(subject.settings.setups())]
+        until = max(run.steps for run in own)
+        sheet.layout["meta"]["live"] = {
+            "since": since,
+            "until": until,
+            "growing": [trace for run in own for trace in traces.get(run, ())],
+            "captions": [
+                progress(first.up_to(step)) for step in range(max(since, until - 200) + 1, until + 1)
+            ],
+        }
     return Chart("training", sheet.figure(), caption, frame_setting="epoch")
 
 
-def _curves(sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]) -> list[tuple[Panel, list[float]]]:
-    """The panels of loss and accuracy, each with the ends of its axis."""
+def _curves(
+    sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]
+) -> tuple[list[tuple[Panel, list[float]]], dict[Run, list[int]]]:
+    """The panels of loss and accuracy, each with the ends of its axis; and each run's traces."""
     span = max(
         1, *(run.steps if run.probabilities is not None else run.setup.steps for run in (first, *runs))
     )
@@ -91,12 +111,13 @@ def _curves(sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]) -> li
         xaxis,
         {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},
     )
+    traces: dict[Run, list[int]] = {run: [] for run in runs}
     for run, number in reversed(list(runs.items())):
         name, named = run_name(run), parts[-1][0]
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
             for part, dash, width in parts:
                 values = history(run, f"{part}_{measure}")
-                plots.curve(
+                trace = plots.curve(
                     panel,
                     name if part == named else _("{name}, training", name=name),
                     np.arange(run.steps + 1),
@@ -110,8 +131,9 @@ def _curves(sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]) -> li
                     showlegend=(part, measure) == (named, "loss"),
                     mode="lines" if run.steps else "markers",
                 )
+                traces[run].append(trace)
     if len(parts) > 1:
         sheet.layout[f"xaxis{accuracy.number}"]["title"]["text"] = _(
             "Step; dotted: training, solid: validation"
         )
-    return [(loss, ends), (accuracy, [0, 1.03])]
+    return [(loss, ends), (accuracy, [0, 1.03])], traces

@@ -30,8 +30,9 @@ def molecules(subject: Subject[TrainSettings]) -> View:
     )
     if number and is_over and not run.diverged:
         return View([[_followed(task, run, number - 1)]], formula, protocol=[_(_CREDIT)])
+    progress = partial(task_sentences.progress, metric=_(task.metric_title))
     if not is_over:
-        caption = task_sentences.progress(run, _(task.metric_title))
+        caption = progress(run)
     else:
         caption = sentences.course(run) if run.diverged else task_sentences.classified(task, run)
     pictures = partial(molecule_figures.molecule_cloud, task=task, run=run)
@@ -42,7 +43,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
         task_sentences.folds(task),
     )
     return View(
-        [[live_chart(subject, task, pictures, caption)]],
+        [[live_chart(subject, task, pictures, caption, progress)]],
         formula,
         [
             _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",

@@ -63,7 +63,7 @@ def live(subject: Subject[TrainSettings]) -> View:
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
     given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
     protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
-    chart = live_chart(subject, task, pictures, caption)
+    chart = live_chart(subject, task, pictures, caption, sentences.progress)
     return View([[chart]], formula, list(run.setup.notices), protocol=[protocol])
 
 

@@ -1,0 +1,160 @@
+"""A training as its user sees it. It is computed ahead at full speed, and shown at their own pace."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from gcn_core.learning.run import Run
+from gcn_core.runtime.jobs import Job, wait_while
+
+#: Each of the models that train in step, as it stands.
+Report = tuple[Run, ...]
+
+
+class Training:
+    """``work`` yields a report for each step from 0, and a last one with the test, like ``live_training``."""
+
+    def __init__(self, work: Callable[[Callable[[], bool]], Iterator[Report]]) -> None:
+        self._work, self._lock = work, threading.RLock()
+        #: When each report was ready; the latest before the test; and the one with it.
+        self._ready: list[float] = []
+        self._ahead: Report = ()
+        self._tested: Report = ()
+        #: The number of the report that is to be on view, and since when. The user may have set an end.
+        self._wanted, self._since, self._last = 0, 0.0, math.inf
+        self._pace, self._playing = math.inf, False
+        self._start()
+        self._job.allow(1)
+
+    @property
+    def latest(self) -> Report:
+        """What is on view. It is empty until the model has been built."""
+        with self._lock:
+            return self._tested if self._shows_test() else self.at(self.shown)
+
+    def at(self, step: int) -> Report:
+        return tuple(run.up_to(step) for run in self._ahead)
+
+    @property
+    def shown(self) -> int:
+        """A report's turn comes one beat after the last one's, or else when it is ready."""
+        with self._lock:
+            while self._playing and self._wanted + 1 < len(self._ready):
+                due = max(self._ready[self._wanted + 1], self._since + 1 / self._pace)
+                if due > time.perf_counter():
+                    break
+                self._wanted, self._since = self._wanted + 1, due
+            return min(self._wanted, len(self._ready) - 1)
+
+    @property
+    def computed(self) -> int:
+        """The last step that `at` can give."""
+        with self._lock:
+            return len(self._ready) - 1 - bool(self._tested)
+
+    @property
+    def done(self) -> bool:
+        with self._lock:
+            return self._shows_test() or (self._job.done and not self._tested)
+
+    @property
+    def playing(self) -> bool:
+        return self._playing and not self.done
+
+    @property
+    def busy(self) -> bool:
+        """Whether what is on view will change by itself."""
+        return not self.done and (self._playing or self._wanted > self.shown)
+
+    @property
+    def error(self) -> str:
+        return self._job.error
+
+    @property
+    def place(self) -> int:
+        return self._job.place if self.shown >= self.computed else 0
+
+    @property
+    def pace(self) -> float:
+        """The most steps a second."""
+        return self._pace
+
+    @pace.setter
+    def pace(self, pace: float) -> None:
+        with self._lock:
+            if pace != self._pace:
+                self._wanted, self._since, self._pace = (
+                    max(self.shown, self._wanted),
+                    time.perf_counter(),
+                    pace,
+                )
+
+    def play(self) -> None:
+        with self._lock:
+            if not self._playing:
+                self._playing, self._since = True, time.perf_counter()
+            self._job.play()
+
+    def pause(self) -> None:
+        self._halt(0)
+
+    def step(self) -> None:
+        self._halt(1)
+
+    def stop(self) -> None:
+        """Test the model that is on view. If the work has gone past it, the same seed leads back there."""
+        with self._lock:
+            if self.done:
+                return
+            self._last = self._wanted = max(self.shown, 0)
+            self._playing = False
+            if len(self._ready) > self._last + 1:
+                self._job.cancel()
+                self._ready, self._tested = self._ready[: self._wanted + 1], ()
+                self._start()
+            self.play()
+
+    def cancel(self) -> None:
+        self._job.cancel()
+
+    def keep_only(self, runs: Report) -> None:
+        """Of a training that is over."""
+        self._tested = runs
+
+    def wait(self, seconds: float) -> None:
+        wait_while(lambda: self.busy, seconds)
+
+    def _shows_test(self) -> bool:
+        return bool(self._tested) and self.shown == len(self._ready) - 1
+
+    def _halt(self, further: int) -> None:
+        with self._lock:
+            self._wanted, self._playing = max(self.shown, self._wanted) + further, False
+            self._job.allow(self._wanted + 1 - len(self._ready))
+
+    def _start(self) -> None:
+        made = 0
+
+        def steps() -> Iterator[None]:
+            nonlocal made
+            for made, report in enumerate(self._work(should_stop), 1):
+                with self._lock:
+                    if job is self._job:
+                        self._note(made, report)
+                if report[0].probabilities is None:
+                    yield None
+
+        def should_stop() -> bool:
+            return made > self._last
+
+        self._job = job = Job(steps())
+
+    def _note(self, number: int, report: Report) -> None:
+        if report[0].probabilities is not None:
+            self._tested = report
+        elif number > len(self._ready):
+            self._ahead = report
+        else:  # on the way back to where the user stopped
+            return
+        self._ready.append(time.perf_counter())

@@ -1,0 +1,78 @@
+"""A training is computed ahead, and yet all that its user sees is as if it were computed at their pace."""
+
+from collections import deque
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from gcn_core import load_graph
+from gcn_core.learning.live import live_training
+from gcn_core.learning.setup import Setup
+from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.runtime.jobs import wait_while
+from gcn_core.state import training
+from gcn_core.state.training import Training
+from tests.support.server import PATIENCE
+
+SETUPS = [Setup(steps=40, dropout=0.5), Setup(model="mlp", steps=6)]
+WORK = partial(live_training, load_graph("karate"), SETUPS, 3, "cpu")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = SimpleNamespace(seconds=0.0)
+    monkeypatch.setattr(training, "time", SimpleNamespace(perf_counter=lambda: now.seconds))
+    return now
+
+
+def ahead(clock, seconds):
+    """All computed, and shown for so long at 8 steps a second."""
+    job = Training(WORK)
+    job.pace = 8
+    job.play()
+    wait_while(lambda: job._job.busy, PATIENCE)
+    clock.seconds += seconds
+    return job
+
+
+def test_it_is_shown_at_its_pace_and_pauses_and_steps_where_it_is_shown(clock):
+    job = ahead(clock, 1)
+    assert [run.steps for run in job.latest] == [8, 6] and job.computed == 39 and job.busy and not job.done
+    job.pause()
+    clock.seconds += 100
+    job.step()
+    assert job.shown == 9 and not job.busy and job.latest[0].test_accuracy is None
+    job.play()
+    clock.seconds += 30 / 8
+    assert job.shown == 39 and not job.done
+    clock.seconds += 1 / 8
+    assert job.done and not job.busy and job.latest[0].test_accuracy is not None
+
+
+def test_each_step_on_view_is_the_one_that_was_reported_then(clock):
+    job = ahead(clock, 0)
+    for step, report in enumerate(list(WORK())[:-1]):
+        for shown, then in zip(job.at(step), report, strict=True):
+            assert np.array_equal(shown.history["train_loss"], then.history["train_loss"])
+            assert [each.step for each in shown.snapshots] == [each.step for each in then.snapshots]
+
+
+def test_stop_tests_the_model_on_view_and_not_the_one_computed_ahead(clock):
+    job = ahead(clock, 10 / 8)
+    job.stop()
+    wait_while(lambda: job._job.busy, PATIENCE)
+    clock.seconds += 1
+    [(ten_steps,)] = deque(live_training(load_graph("karate"), [Setup(steps=10, dropout=0.5)], 3, "cpu"), 1)
+    assert job.done and job.latest[0].stopped and job.latest[0].steps == 10
+    assert np.array_equal(job.latest[0].probabilities, ten_steps.probabilities)
+
+
+def test_a_piece_of_the_live_figure_has_only_the_new_steps(clock):
+    job, subject = ahead(clock, 0), Subject.of(Settings(graph="karate"))
+    piece = Subject(subject.settings, subject.base, subject.graph, runs=job.at(9)[:1], since=5)
+    meta = build_view("train", piece).charts[0].figure["layout"]["meta"]
+    assert [frame["step"] for frame in meta["frames"]] == [6, 7, 8, 9]
+    assert [caption.split()[1] for caption in meta["live"]["captions"]] == ["6", "7", "8", "9"]
