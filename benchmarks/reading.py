@@ -66,6 +66,9 @@ def too_large() -> dict[str, bytes]:
         "237,000 nodes, met slowly.csv": b"".join(b"%d,%d\n" % (i // 8, i // 7) for i in range(1_659_000)),
         "declares 10⁹ nodes.mtx": b"%%MatrixMarket matrix coordinate pattern general\n"
         b"1000000000 1000000000 1\n1 2\n",
+        "2,100,000 edges.net": b"*Vertices 1500\n*Arcs\n"
+        + b"".join(b"%d %d\n" % (i // 1500 + 1, i % 1500 + 1) for i in range(2_100_000)),
+        "2,250,000 entries.net": b"*Vertices 1500\n*Matrix\n" + (b"1 " * 1500 + b"\n") * 1500,
         "declares 10⁹ nodes.net": b"*Vertices 1000000000\n",
         "unpacks to 200 MB.gz": gzip.compress(b"a,b\n" * 50_000_000),
         "unpacks to 200 MB.xlsx": workbook.getvalue(),

@@ -48,7 +48,10 @@ def train(
     setup = make_setup(recipe, **settings)
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)
-    return [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]
+    runs = [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]
+    if runs and runs[0].fallback:
+        warnings.warn(runs[0].fallback, stacklevel=2)
+    return runs
 
 
 def from_networkx(network: Any) -> Graph:

@@ -89,7 +89,9 @@ def _warm_up_soon() -> None:
 def _warm_up() -> None:
     from gcn_core import load_graph, train
 
-    train(load_graph("karate"), steps=1)
+    train(
+        load_graph("karate"), steps=1, device="cpu"
+    )  # a card's context takes memory, and may never be needed
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
         importlib.import_module(module)
     gc.freeze()

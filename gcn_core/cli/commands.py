@@ -143,6 +143,8 @@ def train(arguments: Namespace) -> Output:
     runs = [
         run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
     ]
+    if runs[0].fallback:
+        tell(runs[0].fallback)
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:

@@ -4,8 +4,8 @@ import asyncio
 import io
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Generator, Sequence
+from contextlib import AsyncExitStack, closing
 from typing import Any
 
 from gcn_core.errors import ExplorerError
@@ -15,6 +15,8 @@ from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.runtime.turns import checkpoint, turn
+from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _
 
 _SECONDS_A_FIGURE = 60
@@ -26,10 +28,19 @@ _SAMPLE = {"format": "png", "width": 200, "height": 200}
 
 
 def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
-    return list(rendering([(figure, kind, width) for figure in figures]))
+    """For a page that waits."""
+    files: list[bytes] = []
+    with turn(), closing(rendering([(figure, kind, width) for figure in figures])) as drawn:
+        for file in drawn:
+            files.append(file)
+            checkpoint(
+                len(files) / len(figures),
+                _("Drawing figure {number} of {all}", number=len(files), all=len(figures)),
+            )
+    return files
 
 
-def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Iterator[bytes]:
+def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Generator[bytes, None, None]:
     """Each figure as pdf, svg or png of so many pixels, through Kaleido and a browser that is installed."""
     import kaleido
     from choreographer.errors import ChromeNotFoundError
@@ -67,8 +78,18 @@ def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Iterator[bytes]:
         ) from None
     except TimeoutError:
         raise ExplorerError(_("The browser that renders figures did not answer.")) from None
-    except (RuntimeError, OSError) as error:
-        raise ExplorerError(_("The browser that renders figures failed: {error!r}", error=error)) from error
+    except ExplorerError:
+        raise
+    except Exception as error:  # Kaleido and its browser have many kinds, some with pages of advice
+        cause = shortened(next(iter(map(str, error.args)), "").strip().partition("\n")[0], 120).partition(
+            ". "
+        )[0]
+        raise ExplorerError(
+            _(
+                "The browser that renders figures failed ({cause}).",
+                cause=cause.rstrip(".") or type(error).__name__,
+            )
+        ) from error
 
 
 def _need_chinese_font(paint: Callable[[Spec], bytes]) -> None:

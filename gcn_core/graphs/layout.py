@@ -41,7 +41,9 @@ def layout_of(graph: Graph, nodes: Array, from_distances: bool = False) -> Array
     pattern = sp.csr_array(undirected(graph)[nodes][:, nodes] != 0, dtype=float)
     key = ("layout", from_distances, pattern.indptr.tobytes(), pattern.indices.tobytes())
     return remember(
-        key, lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITED else _forces(pattern)
+        key,
+        lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITED else _forces(pattern),
+        len(nodes) > 100,
     )
 
 

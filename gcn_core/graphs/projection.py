@@ -9,7 +9,7 @@ from scipy.linalg import orthogonal_procrustes
 from gcn_core.graphs.graph import Array
 
 
-def random_columns(features: sp.csr_array, width: int) -> Array:
+def random_columns(features: sp.csr_array | Array, width: int) -> Array:
     """A fixed random projection. It keeps lengths and angles on average, and commutes with Â."""
     return features @ np.random.default_rng(0).normal(0, width**-0.5, (features.shape[1], width))
 

@@ -1,6 +1,9 @@
 """Which device trains, and how much fits on it."""
 
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -22,10 +25,36 @@ def pick_device(name: str = "auto") -> torch.device:
         raise ExplorerError(
             _("CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu.")
         )
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    if name == "cuda" and card_fault():
+        raise ExplorerError(_("PyTorch cannot use this machine's graphics card: {fault}", fault=card_fault()))
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() and not card_fault() else "cpu")
 
 
-def describe(device: torch.device) -> str:
+@cache
+def card_fault() -> str:
+    """PyTorch reports a card that its build no longer supports as available, so one small sum is tried."""
+    try:
+        if torch.cuda.is_available():
+            torch.ones(2, device="cuda").sum().item()
+    except torch.OutOfMemoryError:  # it works, and may have room later
+        pass
+    except (RuntimeError, AssertionError) as error:
+        return str(error).partition("\n")[0] or type(error).__name__
+    return ""
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except (torch.OutOfMemoryError, MemoryError):
+        raise ExplorerError(_("The device ran out of memory. Use fewer layers or a smaller width.")) from None
+
+
+def describe(device: torch.device, asked: str = "") -> str:
+    """Where the CPU stands in for a card that fails, with the fault."""
+    if device.type == "cpu" and asked == "auto" and card_fault():
+        return f"cpu ({card_fault()})"
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
 
 

@@ -1,5 +1,7 @@
 """Training as the Train page watches it: several models in step, with looks inside the first."""
 
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -23,9 +25,13 @@ def live_training(
     setups: Sequence[Setup],
     seed: int,
     device: str,
-    should_stop: Callable[[], bool] = bool,
+    last_step: Callable[[], float] = lambda: math.inf,
+    between: float = 0.0,
 ) -> Iterator[tuple[Run, ...]]:
-    """Yields the runs before the first step, after each step, and once more when they have been tested."""
+    """Yields the runs before the first step, after each but the last, and when they have been tested.
+
+    Reports are so many seconds apart, after the first step: each one makes the CPU wait for a GPU.
+    """
     trainers = [Trainer(task, setup, [seed], device) for setup in setups]
     first = trainers[0]
     snapshots: list[Snapshot] = []
@@ -34,13 +40,19 @@ def live_training(
     def reported(runs: list[Run]) -> tuple[Run, ...]:
         return (replace(runs[0], snapshots=tuple(snapshots)), *runs[1:])
 
-    while not (should_stop() or all(trainer.done for trainer in trainers)):
-        if first.steps % every == 0 and not first.done:
-            snapshots.append(_snapshot(first, first.steps, snapshots))
-        yield reported([trainer.progress()[0] for trainer in trainers])
-        for trainer in trainers:
-            if not (trainer.done or should_stop()):
+    step, told, due = 0, -1, 0.0
+    while step < last_step() and not all(trainer.done for trainer in trainers):
+        if step % every == 0 and not first.done:
+            snapshots.append(_snapshot(first, step, snapshots))
+        if step < 2 or time.perf_counter() >= due:
+            yield reported([trainer.progress()[0] for trainer in trainers])
+            told, due = step, time.perf_counter() + between
+        if step < last_step():
+            for trainer in (each for each in trainers if not each.done):
                 trainer.step()
+            step += 1
+    if told < step - 1:
+        yield reported([trainer.progress()[0].up_to(step - 1) for trainer in trainers])
     runs = [trainer.finish()[0] for trainer in trainers]
     snapshots = [each for each in snapshots if each.step < runs[0].kept_step]
     snapshots.append(_snapshot(first, runs[0].kept_step, snapshots))

@@ -7,6 +7,7 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.setup import Setup
+from gcn_core.text.translation import _
 
 HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
 
@@ -49,7 +50,7 @@ class Run:
         kept_step: The step that those parameters are from.
         diverged: Whether the loss stopped being finite.
         seconds: Time spent in training steps. Seeds that trained together share it equally.
-        device: ``cpu``, or ``cuda`` with the card's name.
+        device: ``cpu``, or ``cuda`` with the card's name; or ``cpu`` with the fault of a card that failed.
         snapshots: A bounded number of looks inside the model, if they were asked for.
         stopped: Whether the user ended it before its recipe did.
     """
@@ -72,6 +73,15 @@ class Run:
     def steps(self) -> int:
         """How many steps were taken."""
         return len(self.history["train_loss"]) - 1
+
+    @property
+    def fallback(self) -> str:
+        """For the user, if the CPU has stood in for a card."""
+        if not self.device.startswith("cpu ("):
+            return ""
+        return _(
+            "PyTorch cannot use this machine's graphics card, so this ran on {device}.", device=self.device
+        )
 
     def up_to(self, step: int) -> "Run":
         """A run that is not over, as it stood after so many steps."""

@@ -1,5 +1,6 @@
 """How smooth an embedding is. Every measure takes time linear in the edges, and builds no n×n array."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected
-from gcn_core.maths.spectrum import Limit
+from gcn_core.maths.spectrum import Limit, folded
 from gcn_core.text.translation import N_
 
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
@@ -52,11 +53,12 @@ def energy_parts(limit: Limit, h: Array) -> tuple[float, float, float]:
     For `sym` the first two are Σ w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖² over edges, and ‖H‖². The limit's own part of H adds
     nothing to that sum. Taking it out first keeps the digits that it would cancel.
     """
-    inside, rest = limit.split(h)
-    radii = np.where(limit.radii > 0, limit.radii, 1)[limit.component]
-    distance = float(np.vdot(rest, rest))
-    smooth = np.einsum("ij,ij->i", rest, limit.symmetric @ rest) @ (1 / radii)
-    return max(distance - float(smooth), 0.0), distance + float(np.vdot(inside, inside)), distance
+    coordinates = limit.coordinates(h)
+    rest = limit.inside(coordinates)
+    rest -= h
+    distance = float(np.einsum("ij,ij->i", rest, rest) @ limit.scaling**2)
+    rough = max(float(np.vdot(rest, limit.roughness @ rest)), 0.0)
+    return rough, distance + float(np.vdot(coordinates, coordinates)), distance
 
 
 def energy(limit: Limit, h: Array) -> float:
@@ -75,49 +77,68 @@ def unit_rows(h: Array) -> Array:
 
 
 class Meter:
-    """Takes all measures of one graph's embeddings. A value that would be rounding noise is NaN."""
+    """Takes measures of one graph's embeddings. A value that would be rounding noise is NaN."""
 
     def __init__(self, graph: Graph, limit: Limit) -> None:
         self.limit = limit
         adjacency = undirected(graph)
-        self.laplacian = sp.csr_array(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
+        self.laplacian = folded(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
         self.heaviest = float(self.laplacian.diagonal().max(initial=0))
         self.labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
+        self._members = _members(self.labels)
 
-    def read(self, h: Array) -> dict[str, float]:
-        """The entries of ``MEASURES``, and ``distance``: how far T H is from the limit's space."""
-        size = float(np.linalg.norm(h))
-        h = h / size
-        rough, total, distance = energy_parts(self.limit, h)
-        centred = h - h.mean(axis=0)
-        plain = float(np.vdot(centred, self.laplacian @ centred))
-        # With many components, what is left after centring is large, and the sum cancels to fewer digits.
-        plain_noise = self.heaviest * (NOISE**2 + 1e-14 * float(np.vdot(centred, centred)))
-        cosine, separation = self._spread(h)
-        return {
-            "energy": _above(rough / total, NOISE**2),
-            "plain": _above(plain, plain_noise) * size**2,
-            "cosine": cosine,
-            "rank": _effective_rank(h),
-            "norm": size,
-            "separation": separation,
-            "distance": _above(distance**0.5, NOISE * total**0.5) * size,
-        }
+    def read(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
+        """The norm, and at least the wanted ones of ``MEASURES``. H's squares must be within floating point.
 
-    def _spread(self, h: Array) -> tuple[float, float]:
+        With the energy comes ``distance``: how far T H is from the limit's space.
+        """
+        found = {"norm": float(np.vdot(h, h)) ** 0.5}
+        if "energy" in wanted:
+            rough, total, distance = energy_parts(self.limit, h)
+            found["energy"] = _above(rough / total, NOISE**2)
+            found["distance"] = _above(distance**0.5, NOISE * total**0.5)
+        if "plain" in wanted:
+            centred = h - _mean(h)
+            # With many components, what is left after centring is large, and the sum cancels to fewer digits.
+            noise = self.heaviest * ((NOISE * found["norm"]) ** 2 + 1e-14 * float(np.vdot(centred, centred)))
+            found["plain"] = _above(float(np.vdot(centred, self.laplacian @ centred)), noise)
+        if "cosine" in wanted or "separation" in wanted:
+            found["cosine"], found["separation"] = self._spread(h, found["norm"])
+        if "rank" in wanted:
+            found["rank"] = _effective_rank(h)
+        return found
+
+    def _spread(self, h: Array, size: float) -> tuple[float, float]:
         """Over pairs of unit vectors, the mean of 1 − cos is their sample variance."""
-        alive = h.any(axis=1)
-        units, labels = unit_rows(h if alive.all() else h[alive]), self.labels[alive]
-        units -= units.mean(axis=0)
-        cosine = _above(float(np.vdot(units, units)) / max(len(units) - 1, 1), NOISE**2)
-        known = labels != NO_LABEL
-        if np.isnan(cosine) or len(np.unique(labels[known])) < 2:
+        units, labels, members = h * (1 / size), self.labels, self._members
+        lengths = np.sqrt(np.einsum("ij,ij->i", units, units))
+        if not (alive := lengths > 0).all():
+            units, lengths, labels = units[alive], lengths[alive], labels[alive]
+            members = _members(labels)
+        units *= 1 / lengths[:, None]
+        units -= _mean(units)
+        spread, known, counts = float(np.vdot(units, units)), labels != NO_LABEL, members.sum(axis=1)
+        cosine = _above(spread / max(len(units) - 1, 1), NOISE**2)
+        if np.isnan(cosine) or np.count_nonzero(counts) < 2:
             return cosine, np.nan
         if not known.all():
-            units, labels = units[known] - units[known].mean(axis=0), labels[known]
-        sums = sp.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ units
-        between = float((sums**2).sum(axis=1) @ (1 / np.maximum(np.bincount(labels), 1)))
-        return cosine, between / _above(float(np.vdot(units, units)), len(units) * NOISE**2)
+            units -= _mean(units[known])
+            spread = float(np.vdot(units[known], units[known]))
+        between = float(((members @ units) ** 2).sum(axis=1) @ (1 / np.maximum(counts, 1)))
+        return cosine, between / _above(spread, known.sum() * NOISE**2)
+
+
+def _members(labels: Array) -> sp.csc_array:
+    """A row for each class, with ones at its nodes."""
+    nodes = np.flatnonzero(labels != NO_LABEL)
+    return sp.csc_array(
+        (np.ones(len(nodes)), (labels[nodes], nodes)), (labels.max(initial=0) + 1, len(labels))
+    )
+
+
+def _mean(h: Array) -> Array:
+    """Of the rows. As a product it is several times quicker."""
+    return np.full(len(h), 1 / len(h)) @ h
 
 
 def _effective_rank(h: Array) -> float:

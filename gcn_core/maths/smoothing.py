@@ -1,6 +1,6 @@
 """A deep stack followed layer by layer: its measures, a sample of its rows, and what theory predicts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise, repeat
 
@@ -46,7 +46,7 @@ class Profile:
     """What was seen at layers 0, 1, 2, …
 
     Attributes:
-        curves: Each of ``MEASURES``, and ``distance`` and ``change``, by layer. NaN for rounding noise.
+        curves: What `Meter` reads, and the ``change`` in H's direction, by layer. NaN for rounding noise.
         rows: Each layer's embeddings of the nodes that were asked for.
         ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero``,
             ``noise``, or empty.
@@ -66,8 +66,17 @@ def is_projected(graph: Graph) -> bool:
     return columns > PROJECTED_WIDTH and rows * columns > _EXACT_CELLS
 
 
+def projected_width(graph: Graph) -> int:
+    """X = I favours no direction, so on a large graph fewer columns do, and save its page many seconds."""
+    return 24 if graph.features is None and graph.n_nodes > 10_000 else PROJECTED_WIDTH
+
+
 def starting_point(graph: Graph) -> Array:
-    return random_columns(graph.inputs, PROJECTED_WIDTH) if is_projected(graph) else graph.inputs.toarray()
+    return (
+        random_columns(graph.inputs, projected_width(graph))
+        if is_projected(graph)
+        else graph.inputs.toarray()
+    )
 
 
 def stack_weights(stack: Stack, n_features: int) -> list[Array]:
@@ -98,40 +107,53 @@ def embeddings(operator: Operator, start: Array, stack: Stack) -> Iterator[Array
         yield read
 
 
-def shaken(operator: Operator) -> Operator:
-    """Â, off by a few roundings. Layers on which it disagrees with Â are made of rounding error."""
+def rounding_errors(operator: Operator, start: Array, stack: Stack) -> Iterator[bool]:
+    """For each layer, whether it is rounding error: whether it changes if Â is off by a few roundings.
+
+    Without weights, one random mixture of a large X's columns shows that as well as all of them.
+    """
+    if start.size > _EXACT_CELLS and not stack.weights:
+        start = random_columns(start, 1)
     matrix = operator.matrix.copy()
     matrix.data = matrix.data * (1 + 1e-15 * np.random.default_rng(0).normal(size=matrix.nnz))
-    return replace(operator, matrix=matrix)
+    twins = (embeddings(each, start, stack) for each in (operator, replace(operator, matrix=matrix)))
+    return (
+        not abs(one - other).max() <= _AGREEMENT * abs(one).max() for one, other in zip(*twins, strict=True)
+    )
 
 
 def follow(
-    graph: Graph, limit: Limit, layers: Iterable[Array], keep: Array, doubles: Iterable[Array] = ()
+    graph: Graph,
+    limit: Limit,
+    layers: Iterable[Array],
+    keep: Array,
+    are_noise: Iterable[bool] = (),
+    wanted: Collection[str] = (*MEASURES, "change"),
 ) -> Profile:
-    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything.
-
-    ``doubles`` are the same layers from a ``shaken`` operator.
-    """
-    meter, readings, rows, ended = Meter(graph, limit), [], [], ""
+    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything."""
+    meter, rows, ended = Meter(graph, limit), [], ""
+    curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
     before = np.empty(0)
     with np.errstate(all="ignore"):
-        for layer, double in zip(layers, chain(doubles, repeat(None)), strict=False):
+        for layer, is_noise in zip(layers, chain(are_noise, repeat(False)), strict=False):
             h = np.asarray(layer, dtype=float)
-            largest = max(h.max(initial=0), -h.min(initial=0))
-            if not _SMALLEST < largest < _LARGEST:
+            if not _SMALLEST < np.vdot(h, h) ** 0.5 < _LARGEST:
+                largest = abs(h).max(initial=0)
                 ended = "zero" if largest == 0 else "underflow" if largest < 1 else "overflow"
                 break
-            if double is not None and not abs(h - double).max() < _AGREEMENT * largest:
+            if is_noise:
                 ended = "noise"
                 break
-            reading = meter.read(h)
-            unit = h / reading["norm"]
-            change = float(np.linalg.norm(unit - before)) if unit.shape == before.shape else np.nan
-            readings.append(reading | {"change": change if change > NOISE else np.nan})
-            before = unit
+            reading = meter.read(h, wanted)
+            if "change" in wanted:
+                unit = h * (1 / reading["norm"])
+                moved = np.subtract(before, unit, out=before) if unit.shape == before.shape else np.empty(0)
+                change, before = float(np.vdot(moved, moved)) ** 0.5, unit
+                reading["change"] = change if change > NOISE else np.nan
+            for name, value in reading.items():
+                curves.setdefault(name, []).append(value)
             rows.append(h[keep])
-    curves = {name: np.array([each[name] for each in readings]) for name in (*MEASURES, "distance", "change")}
-    return Profile(curves, tuple(rows), ended)
+    return Profile({name: np.array(values) for name, values in curves.items()}, tuple(rows), ended)
 
 
 def predicted_distance(limit: Limit, stack: Stack, n_features: int) -> Array | None:

@@ -51,16 +51,20 @@ class Limit:
         """ρ: the factor by which H grows a step in the long run."""
         return float(self.radii.max(initial=0))
 
-    def split(self, h: Array) -> tuple[Array, Array]:
-        """T H as the part that lies in the limit's space, and the rest."""
-        scaled = self.scaling[:, None] * h
-        inside = self._basis @ (self._basis.T @ scaled)
-        return inside, scaled - inside
+    def coordinates(self, h: Array) -> Array:
+        """Of T H in the limit's space: a row for each component."""
+        return self._onto @ h
+
+    def inside(self, coordinates: Array) -> Array:
+        """The H that has these coordinates and lies in the limit's space."""
+        h = coordinates.take(self.component, axis=0)
+        h *= (self.direction / self.scaling)[:, None]
+        return h
 
     def after(self, h: Array, steps: int) -> Array:
         """What is left of (Â/ρ)ᵏ H once the rest has died away."""
         growth = (self.radii / (self.radius or 1)) ** steps
-        return self.split(h)[0] * (growth[self.component] / self.scaling)[:, None]
+        return self.inside(growth[:, None] * self.coordinates(h))
 
     @cached_property
     def runners_up(self) -> Array:
@@ -82,9 +86,22 @@ class Limit:
         return float(self.runners_up.max() / self.radius)
 
     @cached_property
-    def _basis(self) -> sp.csr_array:
+    def roughness(self) -> sp.csr_array:
+        """T (I − S/ρ) T, with each component's own ρ: the energy's quadratic form in H."""
+        radii, t = np.where(self.radii > 0, self.radii, 1)[self.component], sp.diags_array(self.scaling)
+        return folded(t @ t - sp.diags_array(self.scaling / radii) @ self.symmetric @ t)
+
+    @cached_property
+    def _onto(self) -> sp.csc_array:
         n = len(self.component)
-        return sp.csr_array((self.direction, (np.arange(n), self.component)), shape=(n, len(self.radii)))
+        return sp.csc_array(
+            (self.direction * self.scaling, (self.component, np.arange(n))), (len(self.radii), n)
+        )
+
+
+def folded(symmetric: sp.csr_array) -> sp.csr_array:
+    """A triangular matrix with the same quadratic form, and half the entries."""
+    return sp.csr_array(sp.triu(symmetric) + sp.triu(symmetric, 1))
 
 
 def find_limit(graph: Graph, norm: str, self_loops: bool) -> Limit:

@@ -42,7 +42,7 @@ def _write_drawing(drawing: Drawing) -> str | None:
     graph = drawing.graph
     if graph.adjacency.nnz + graph.inputs.nnz > MAX_ENTRIES:
         return None
-    parts = {each.name: getattr(graph, each.name) for each in fields(Graph)}
+    parts = {each.name: getattr(graph, each.name) for each in fields(Graph) if not each.kw_only}
     try:
         return deflate(json.dumps(parts | {"positions": drawing.positions}, default=_plain))
     except TooLargeError:

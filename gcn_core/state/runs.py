@@ -15,6 +15,8 @@ from gcn_core.state.training import Report, Training
 PACES = {"slow": 10, "steady": 30, "full": math.inf}
 #: So many trainings keep their model. Of older ones, the table keeps the curves and the result.
 _KEPT = 6
+#: Seconds from one report to the next.
+_BETWEEN = 0.02
 
 
 class Runs:
@@ -34,10 +36,10 @@ class Runs:
             job.cancel()
         if job is None or anew:
 
-            def work(should_stop: Callable[[], bool]) -> Iterator[Report]:
+            def work(last_step: Callable[[], float]) -> Iterator[Report]:
                 from gcn_core.learning.live import live_training
 
-                yield from live_training(task, setups, settings.seed, settings.device, should_stop)
+                yield from live_training(task, setups, settings.seed, settings.device, last_step, _BETWEEN)
 
             job = Training(work)
         used = [other for other, each in self.trainings.items() if each.playing or has_trained(each)]

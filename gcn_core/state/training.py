@@ -13,15 +13,15 @@ Report = tuple[Run, ...]
 
 
 class Training:
-    """``work`` yields a report for each step from 0, and a last one with the test, like ``live_training``."""
+    """``work`` is given the user's last step, and yields reports as ``live_training`` does."""
 
-    def __init__(self, work: Callable[[Callable[[], bool]], Iterator[Report]]) -> None:
+    def __init__(self, work: Callable[[Callable[[], float]], Iterator[Report]]) -> None:
         self._work, self._lock = work, threading.RLock()
-        #: When each report was ready; the latest before the test; and the one with it.
+        #: When each step was ready, the test counting as the last; the latest report without it and with it.
         self._ready: list[float] = []
         self._ahead: Report = ()
         self._tested: Report = ()
-        #: The number of the report that is to be on view, and since when. The user may have set an end.
+        #: The step that is to be on view, and since when. The user may have set an end.
         self._wanted, self._since, self._last = 0, 0.0, math.inf
         self._pace, self._playing = math.inf, False
         self._start()
@@ -38,7 +38,7 @@ class Training:
 
     @property
     def shown(self) -> int:
-        """A report's turn comes one beat after the last one's, or else when it is ready."""
+        """A step's turn comes one beat after the last one's, or else when it is ready."""
         with self._lock:
             while self._playing and self._wanted + 1 < len(self._ready):
                 due = max(self._ready[self._wanted + 1], self._since + 1 / self._pace)
@@ -134,27 +134,20 @@ class Training:
             self._job.allow(self._wanted + 1 - len(self._ready))
 
     def _start(self) -> None:
-        made = 0
-
         def steps() -> Iterator[None]:
-            nonlocal made
-            for made, report in enumerate(self._work(should_stop), 1):
+            for report in self._work(lambda: self._last):
                 with self._lock:
                     if job is self._job:
-                        self._note(made, report)
+                        self._note(report)
                 if report[0].probabilities is None:
                     yield None
 
-        def should_stop() -> bool:
-            return made > self._last
-
         self._job = job = Job(steps())
 
-    def _note(self, number: int, report: Report) -> None:
+    def _note(self, report: Report) -> None:
+        new = max(run.steps for run in report) + 1 - len(self._ready)
         if report[0].probabilities is not None:
-            self._tested = report
-        elif number > len(self._ready):
+            self._tested, new = report, 1
+        elif new > 0:  # or it is on the way back to where the user stopped
             self._ahead = report
-        else:  # on the way back to where the user stopped
-            return
-        self._ready.append(time.perf_counter())
+        self._ready += [time.perf_counter()] * new

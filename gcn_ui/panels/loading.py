@@ -1,6 +1,7 @@
 """Loading a graph, with a look at what was understood and a control for each guess."""
 
 import html
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.graph.sentences import facts
+from gcn_core.runtime.turns import turn
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _, series
 from gcn_ui import controls, frame
@@ -220,7 +222,8 @@ def _read(
 
     log, token = Log(), in_app.set(True)
     try:
-        return read_bytes(*_files, options, log), log
+        with turn() if len(_files[0]) > 2**20 else nullcontext():
+            return read_bytes(*_files, options, log), log
     except ExplorerError as error:
         return str(error), log
     finally:

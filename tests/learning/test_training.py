@@ -74,7 +74,7 @@ def test_every_model_with_every_remedy_trains_or_says_that_it_takes_none(model):
 @pytest.mark.parametrize("name", ["blocks", "cora"])
 def test_a_whole_run_follows_pyg_from_the_same_start(name):
     graph = BLOCKS if name == "blocks" else load_graph(name)
-    start = deque(live_training(graph, [Setup()], 0, "cpu", lambda: True))[-1][0].weights
+    start = deque(live_training(graph, [Setup()], 0, "cpu", lambda: 0))[-1][0].weights
     data, layers = (
         to_pyg(graph),
         torch.nn.ModuleList([GCNConv(graph.inputs.shape[1], 16), GCNConv(16, len(graph.classes))]),

@@ -102,7 +102,7 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
 
 def stopped_at(step, setup):
     runs = []
-    for (run,) in live_training(KARATE, [setup], 0, "cpu", lambda: len(runs) > step):
+    for (run,) in live_training(KARATE, [setup], 0, "cpu", lambda: step):
         runs.append(run)
     return runs[-1]
 
@@ -168,7 +168,7 @@ def test_the_history_holds_every_model():
 def test_a_remedy_is_said_to_change_nothing_exactly_if_it_does_not(remedy):
     for layers in (1, 2, 3):
         plain, cured = (train(KARATE, layers=layers, steps=2, remedy=name)[0] for name in ("none", remedy))
-        idle = remedy != "none" and np.array_equal(plain.probabilities, cured.probabilities)
+        idle = remedy != "none" and np.allclose(plain.probabilities, cured.probabilities, rtol=0, atol=1e-6)
         assert bool(cured.setup.notices) == idle
 
 

@@ -121,3 +121,12 @@ def test_a_change_of_language_keeps_the_step_its_verdict_and_the_progress(name):
         assert not course.scene.title.isascii() and course.verdict().said not in ("", said)
         later = Tab(store, f"present={name}").desk.talk
         assert later.index == 1 and later.progress.marks(later.deck) == marks != [None] * len(marks)
+
+
+def test_a_kept_copy_of_our_graph_opens_with_plain_names():
+    tab = Tab(store := {})
+    tab.bench.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    tab.sync()
+    with speaking("zh"):
+        graph = Tab(store, "graph=own").bench.subject().graph
+        assert graph.n_nodes == 35 and graph.class_titles == graph.classes == load_graph("karate").classes

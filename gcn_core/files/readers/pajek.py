@@ -13,6 +13,10 @@ from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
 _TOKEN = re.compile(r'"([^"]*)"|(\S+)')
+_HEADING = re.compile(r"\n[ \t]*\*(\w*)[^\n]*")
+_LINE, _ENTRY = re.compile(r"\n[ \t]*\d"), re.compile(r"[1-9][\d.]*(?:[eE][-+]?\d+)?")
+#: The sections that begin what follows a network.
+_OF_ANOTHER = ("network", "vertices", "partition", "vector")
 
 
 def read_pajek(text: str, options: Options, log: Log) -> Parsed:
@@ -21,7 +25,7 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
     arrows: list[bool] = []
     section, matrix_row = "", 0
     in_matrix: dict[tuple[int, int], tuple[int, str]] = {}
-    check_size(0, text.count("\n") - 200_100)
+    check_size(0, _edges_listed(text))
 
     def node(token: str) -> int:
         if not (token.isdecimal() and int(token) in nodes):
@@ -41,7 +45,7 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
             continue
         if tokens[0].startswith("*"):
             section, matrix_row = tokens[0][1:].casefold(), 0
-            if nodes and section in ("network", "vertices", "partition", "vector"):
+            if nodes and section in _OF_ANOTHER:
                 log.notices.append(
                     _("Only the first network was read; the rest starts on line {line}.", line=number)
                 )
@@ -95,3 +99,20 @@ def read_pajek(text: str, options: Options, log: Log) -> Parsed:
     if all(in_matrix.get((j, i), (0, ""))[1] == cell for (i, j), (_place, cell) in in_matrix.items()):
         directed[[place for place, _cell in in_matrix.values()]] = False
     return from_records(list(nodes.items()), edges, directed, options, log)
+
+
+def _edges_listed(text: str) -> int:
+    """In the first network, counted without reading them, so that too many are refused at once."""
+    count, has_vertices = 0, False
+    _before, *parts = _HEADING.split(f"\n{text}")
+    for heading, body in zip(map(str.casefold, parts[::2]), parts[1::2], strict=True):
+        if has_vertices and heading in _OF_ANOTHER:
+            break
+        has_vertices |= heading == "vertices"
+        if heading in ("arcs", "edges"):
+            count += len(_LINE.findall(body))
+        elif heading in ("arcslist", "edgeslist"):
+            count += sum(len(line.split()[1:]) for line in body.split("\n") if "%" not in line)
+        elif heading == "matrix":
+            count += len(_ENTRY.findall(body))
+    return count

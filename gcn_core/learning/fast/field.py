@@ -110,9 +110,11 @@ class Field:
 
     def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:
         """The blocks after DropEdge: each seed draws its own edges, the same for all layers."""
-        whole, weights = self._whole, self._whole.values[0]
-        values = [
-            drop_edges(torch, self._kind, weights, *whole.entries, self.sizes[0], draws)
-            for draws in random.uniform(len(weights))[:, self._edge_of_entry]
-        ]
-        return [whole.with_values(torch.stack(values).float())] * len(self.blocks)
+        whole, n = self._whole, self.sizes[0]
+        seeds, count = whole.values.shape
+        # The seeds' copies of the graph are thinned as one graph.
+        first = n * torch.arange(seeds, device=random.device)[:, None]
+        receivers, senders = ((ends + first).ravel() for ends in whole.entries)
+        draws = random.uniform(count)[:, self._edge_of_entry].ravel()
+        values = drop_edges(torch, self._kind, whole.values.ravel(), receivers, senders, n * seeds, draws)
+        return [whole.with_values(values.view(seeds, count).float())] * len(self.blocks)

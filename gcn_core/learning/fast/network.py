@@ -75,8 +75,10 @@ class Network:
     def parameter_groups(self) -> list[tuple[list[Tensor], float]]:
         """The parameters with their weight decay."""
         first, *inner = filter(None, [self.stem, *self.layers])
-        groups = [([first, self.head], self.setup.weight_decay), (inner, self.setup.inner_decay)]
-        return [([p for w in parts for p in w.values()], decay) for parts, decay in groups if parts]
+        groups: dict[float, list[Tensor]] = {}
+        for parts, decay in (([first, self.head], self.setup.weight_decay), (inner, self.setup.inner_decay)):
+            groups.setdefault(decay, []).extend(p for w in parts for p in w.values())
+        return [(group, decay) for decay, group in groups.items() if group]
 
     def _start(self, model: Model, size_in: int, size_out: int, k: int = 0) -> Weights:
         random, plain = self.random, self.setup.plain_glorot

@@ -1,9 +1,9 @@
 """The speed behind ``matrix @ h``: constant matrices that multiply many seeds' tensors at once.
 
-Tensors have the shape (seeds, rows, width). A sparse matrix is repeated along a block diagonal, one block a
-seed, so each seed can drop out its own entries and none can influence another. The product itself is
-``embedding_bag``, a weighted sum of chosen rows: on the CPU it is quicker than torch's CSR product, and it
-exists on every device. The transpose that the backward pass needs is built once.
+Tensors have the shape (seeds, rows, width). Seeds that share a sparse matrix stand side by side, as one wide
+tensor. Where each has dropped out its own entries, the matrix is repeated along a block diagonal instead. The
+product itself is ``embedding_bag``, a weighted sum of chosen rows: on the CPU it is quicker than torch's CSR
+product, and it exists on every device. The transpose that the backward pass needs is built once.
 """
 
 from __future__ import annotations
@@ -20,44 +20,83 @@ from gcn_core.graphs.graph import Array
 from gcn_core.runtime.lazy import cached_property
 
 
+class _Pattern:
+    """Where a CSR matrix has its entries."""
+
+    def __init__(self, matrix: sp.csr_array, device: torch.device) -> None:
+        self.shape = matrix.shape
+        self.columns, self.offsets = (
+            torch.tensor(part, dtype=torch.int32, device=device) for part in (matrix.indices, matrix.indptr)
+        )
+        self._repeated = {1: (self.columns, self.offsets)}
+
+    def times(self, values: Tensor | None, dense: Tensor) -> Tensor:
+        """``values`` has one row, or one for each seed. None stands for ones."""
+        seeds, rows, width = dense.shape
+        if seeds == 1 or (values is not None and len(values) > 1):
+            return self._bags(seeds, values, dense.reshape(-1, width)).view(seeds, -1, width)
+        wide = self._bags(1, values, dense.transpose(0, 1).reshape(rows, seeds * width))
+        return wide.view(-1, seeds, width).transpose(0, 1)
+
+    def _bags(self, copies: int, values: Tensor | None, rows: Tensor) -> Tensor:
+        if copies not in self._repeated:
+            block, count = torch.arange(copies, device=rows.device).int()[:, None], len(self.columns)
+            starts = (self.offsets[:-1] + block * count).ravel()
+            ends = starts.new_tensor([copies * count])
+            self._repeated[copies] = (self.columns + block * self.shape[1]).ravel(), torch.cat([starts, ends])
+        weights = None if values is None else values.view(-1)
+        return torch.embedding_bag(
+            rows.contiguous(), *self._repeated[copies], False, 0, False, weights, True
+        )[0]
+
+
 class SparseMatrix:
     """``live`` marks the rows that a gradient can come back through. The backward pass skips the others."""
 
     def __init__(self, matrix: sp.csr_array, live: Array, seeds: int, device: torch.device) -> None:
-        self.shape = matrix.shape
-        self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device).repeat(seeds, 1)
-        self.layout = _block_diagonal(matrix, seeds, device)
+        self.shape, self._seeds = matrix.shape, seeds
+        self._values = torch.tensor(matrix.data[None], dtype=torch.float32, device=device)
+        self._is_binary = bool((matrix.data == 1).all())
         entries = matrix.tocoo()
         numbers = np.flatnonzero(live[entries.row])
         transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
-        self.transposed_layout = _block_diagonal(transposed, seeds, device)
-        order = transposed.data + matrix.nnz * np.arange(seeds)[:, None]
-        self._transposed_order = torch.tensor(order.ravel(), dtype=torch.int32, device=device)
+        self._pattern, self._transposed = _Pattern(matrix, device), _Pattern(transposed, device)
+        self._transposed_order = torch.tensor(transposed.data, dtype=torch.int32, device=device)
 
-    @cached_property
-    def transposed_values(self) -> Tensor:
-        return self.values.view(-1).index_select(0, self._transposed_order)
+    @property
+    def values(self) -> Tensor:
+        """The stored ones, (seeds, entries)."""
+        return self._values.expand(self._seeds, -1)
 
     @cached_property
     def entries(self) -> tuple[Tensor, Tensor]:
         """The row and the column of each stored value."""
-        columns, offsets = self.layout
-        rows = torch.repeat_interleave(offsets[: self.shape[0] + 1].diff().long())
-        return rows, columns[: len(rows)].long()
+        return torch.repeat_interleave(self._pattern.offsets.diff().long()), self._pattern.columns.long()
 
     def with_values(self, values: Tensor) -> SparseMatrix:
-        """The same pattern with other stored values, of shape (seeds, entries)."""
+        """The same pattern with other `values`."""
         other = copy.copy(self)
-        other.values = values.contiguous()
-        other.__dict__.pop("transposed_values", None)
+        other._values, other._is_binary = values.contiguous(), False
+        other.__dict__.pop("_transposed_values", None)
         return other
+
+    def times(self, dense: Tensor) -> Tensor:
+        """This and the next are outside autograd."""
+        return self._pattern.times(None if self._is_binary else self._values, dense)
+
+    def transposed_times(self, dense: Tensor) -> Tensor:
+        return self._transposed.times(None if self._is_binary else self._transposed_values, dense)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(self, dense)
 
+    @cached_property
+    def _transposed_values(self) -> Tensor:
+        return self._values.index_select(1, self._transposed_order)
+
 
 class DenseMatrix:
-    """Features too full to be worth storing sparsely."""
+    """Features too full to be worth storing sparsely, or an embedding."""
 
     def __init__(self, values: Tensor) -> None:
         self.values = values
@@ -65,37 +104,25 @@ class DenseMatrix:
     def with_values(self, values: Tensor) -> DenseMatrix:
         return DenseMatrix(values)
 
-    def __matmul__(self, dense: Tensor) -> Tensor:
-        if len(dense) == 1:
-            return (self.values.squeeze(0) @ dense.squeeze(0)).unsqueeze(0)
-        return torch.bmm(self.values, dense)
+    def times(self, dense: Tensor) -> Tensor:
+        """Here and below, BLAS is several times quicker with the long side last, unless the other is wide."""
+        if len(dense) > 1:
+            return torch.bmm(self.values, dense)
+        h, w = self.values.squeeze(0), dense.squeeze(0)
+        return (h @ w if w.shape[1] >= 16 else (w.T @ h.T).T.contiguous()).unsqueeze(0)
+
+    def transposed_times(self, dense: Tensor) -> Tensor:
+        return (dense.mT @ self.values).mT
+
+    __matmul__ = times
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, matrix: SparseMatrix, dense: Tensor) -> Tensor:
         ctx.matrix = matrix
-        return _multiply(matrix.layout, matrix.values, dense)
+        return matrix.times(dense.detach())
 
     @staticmethod
     def backward(ctx: Any, *gradient: Tensor) -> tuple[None, Tensor]:
-        return None, _multiply(ctx.matrix.transposed_layout, ctx.matrix.transposed_values, gradient[0])
-
-
-def _multiply(layout: tuple[Tensor, Tensor], values: Tensor, dense: Tensor) -> Tensor:
-    seeds, _, width = dense.shape
-    columns, offsets = layout
-    rows = dense.detach().contiguous().view(-1, width)
-    result = torch.embedding_bag(rows, columns, offsets, False, 0, False, values.view(-1), True)[0]
-    return result.view(seeds, -1, width)
-
-
-def _block_diagonal(matrix: sp.csr_array, seeds: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """CSR column indices and row offsets of ``seeds`` copies of the matrix."""
-    block = np.arange(seeds)[:, None]
-    columns = (matrix.indices + block * matrix.shape[1]).ravel()
-    offsets = np.append(matrix.indptr[:-1] + block * matrix.nnz, seeds * matrix.nnz)
-    return (
-        torch.tensor(columns, dtype=torch.int32, device=device),
-        torch.tensor(offsets, dtype=torch.int32, device=device),
-    )
+        return None, ctx.matrix.transposed_times(gradient[0])

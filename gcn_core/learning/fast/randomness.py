@@ -17,10 +17,8 @@ class Randomness:
         self.device = device
         # Weights are drawn on the CPU, so that a seed starts from the same model on every device.
         self._for_weights = [torch.Generator().manual_seed(seed) for seed in seeds]
-        self._for_noise = [
-            torch.Generator(device).manual_seed(int(torch.randint(2**62, (), generator=generator)))
-            for generator in self._for_weights
-        ]
+        keys = [int(torch.randint(2**62, (), generator=generator)) for generator in self._for_weights]
+        self._bits = _InTurn(keys) if device.type == "cpu" else AtOnce(keys, device)
 
     def weights(self, rows: int, columns: int, bound: float) -> Tensor:
         """Uniform in ±bound, of shape (seeds, rows, columns)."""
@@ -40,7 +38,42 @@ class Randomness:
 
     def _draw(self, count: int) -> Tensor:
         """Whole numbers in ±2¹⁵. Cutting 64 random bits in four is three times as quick as ``torch.rand``."""
-        bits = torch.empty(len(self._for_noise), count // 4 + 1, dtype=torch.int64, device=self.device)
-        for row, generator in zip(bits, self._for_noise, strict=True):
+        return self._bits(count // 4 + 1).view(torch.int16)[:, :count].float()
+
+
+class _InTurn:
+    """64-bit words, (seeds, count), from one generator after another."""
+
+    def __init__(self, keys: Sequence[int]) -> None:
+        self._generators = [torch.Generator().manual_seed(key) for key in keys]
+
+    def __call__(self, count: int) -> Tensor:
+        bits = torch.empty(len(self._generators), count, dtype=torch.int64)
+        for row, generator in zip(bits, self._generators, strict=True):
             row.random_(-(2**63), None, generator=generator)
-        return bits.view(torch.int16)[:, :count].float()
+        return bits
+
+
+class AtOnce:
+    """The same for a card, where a launch for each seed would take longer than the step.
+
+    It is SplitMix64 (Steele, Lea and Flood 2014), whose nth word is a hash of the key plus n strides. So a
+    seed's numbers do not depend on the seeds beside it.
+    """
+
+    _STRIDE, _FIRST, _SECOND = (
+        each - 2**64 for each in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+    )
+
+    def __init__(self, keys: Sequence[int], device: torch.device) -> None:
+        self._states = torch.tensor(keys, device=device)[:, None]
+
+    def __call__(self, count: int) -> Tensor:
+        z = self._states + torch.arange(1, count + 1, device=self._states.device) * self._STRIDE
+        self._states = z[:, -1:].clone()
+        return _folded(_folded(_folded(z, 30).mul_(self._FIRST), 27).mul_(self._SECOND), 31)
+
+
+def _folded(z: Tensor, bits: int) -> Tensor:
+    """z xor z shifted right. torch's shift would bring in the sign."""
+    return z.bitwise_xor_((z >> bits).bitwise_and_(2 ** (64 - bits) - 1))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -10,17 +10,18 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
+from gcn_core.learning.fast.plain import PlainPass, is_plain
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.stopping import Stopper
-from gcn_core.learning.hardware import describe, pick_device, seeds_at_once
+from gcn_core.learning.hardware import describe, pick_device, seeds_at_once, within_memory
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.runtime.turns import checkpoint
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
@@ -33,6 +34,7 @@ class Trainer:
     With ``curves`` off, nothing is evaluated between steps unless the recipe stops early.
     """
 
+    @within_memory()
     def __init__(
         self,
         task: Graph | Task,
@@ -44,6 +46,7 @@ class Trainer:
         self.task = task = as_task(task)
         self.setup = setup = setup.resolved()
         self.seeds, self.device = list(seeds), pick_device(device)
+        self._device_name = describe(self.device, device)
         seeds_at_once(task.graph, setup, self.device)
         self.problem = Problem.of(task, setup)
         self.steps, self.seconds, self.done = 0, 0.0, False
@@ -64,18 +67,21 @@ class Trainer:
         self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
         self._next_loss: Tensor | None = None
+        self._plain = None
+        if is_plain(setup, task):
+            self._plain = PlainPass(
+                self.network, self._watched_field, self._labels[:, : len(train)], task.outputs
+            )
         self._unrecorded: list[Tensor] = []
         with self._working():
             self._evaluate()
 
+    @within_memory()
     def step(self) -> None:
         """One step of Adam, then the losses and the metric."""
+        checkpoint(self.steps / self.setup.steps, _("Training: step {step}.", step=self.steps))
         with self._working():
-            loss = self._next_loss
-            if loss is None:
-                outputs = self.network(self._train_field, noisy=self._noisy)
-                loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps + 1))
-            self._optimiser.step(loss)
+            self._optimiser.step(self._gradients())
             self.steps += 1
             self.done = self.steps == self.setup.steps
             if self._evaluates or self.done:
@@ -84,6 +90,7 @@ class Trainer:
                     alive = self._stopper.active & self._history[self.steps, 0].isfinite()
                     self.done |= not alive.any()
 
+    @within_memory()
     def progress(self) -> list[Run]:
         """The runs as far as they have come, with no test result."""
         self._record()
@@ -98,11 +105,12 @@ class Trainer:
                 kept_step=kept,
                 diverged=not np.isfinite(history[last, 0, i]),
                 seconds=self.seconds / len(self.seeds),
-                device=describe(self.device),
+                device=self._device_name,
             )
             for i, (seed, last, kept) in enumerate(zip(self.seeds, last_steps, kept_steps, strict=True))
         ]
 
+    @within_memory()
     @torch.no_grad()
     def finish(self) -> list[Run]:
         """End the training, and test each seed's kept weights."""
@@ -125,6 +133,7 @@ class Trainer:
             for i, run in enumerate(self.progress())
         ]
 
+    @within_memory()
     @torch.no_grad()
     def look(self) -> tuple[list[Array], Array]:
         """Every graph layer's output for all nodes, and the class scores of all items, for the first seed."""
@@ -168,10 +177,21 @@ class Trainer:
         own = scores[:, : self._n_train].transpose(1, 2)
         return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
 
+    def _gradients(self) -> dict[Tensor, Tensor]:
+        if self._plain is not None:
+            if not self._evaluates:
+                self._plain.scores()
+            return self._plain.gradients()
+        loss, parameters = self._next_loss, self._optimiser.parameters
+        if loss is None:
+            outputs = self.network(self._train_field, noisy=self._noisy)
+            loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps + 1))
+        return dict(zip(parameters, torch.autograd.grad(loss, parameters), strict=True))
+
     def _evaluate(self) -> None:
-        reuse = self._evaluates and not self._noisy
+        reuse = self._evaluates and not (self._noisy or self._plain)
         with torch.set_grad_enabled(reuse):
-            scores = self._scores(self._watched_field)
+            scores = self._plain.scores() if self._plain else self._scores(self._watched_field)
             self._next_loss = self._loss(scores) if reuse else None
         self._unrecorded.append(scores.detach().transpose(1, 2))
         if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
@@ -199,11 +219,8 @@ class Trainer:
         start = time.perf_counter()
         torch.set_flush_denormal(True)
         try:
-            yield
-        except torch.OutOfMemoryError:
-            raise ExplorerError(
-                _("The device ran out of memory. Use fewer layers or a smaller width.")
-            ) from None
+            with torch.inference_mode() if self._plain else nullcontext():
+                yield
         finally:
             torch.set_flush_denormal(False)
             if self.done and self.device.type == "cuda":
@@ -218,16 +235,16 @@ class _Adam:
         self.groups, self.learning_rate = groups, learning_rate
         self.parameters = [p for group, _ in groups for p in group]
         self.state = {p: (torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in self.parameters}
-        self.gradients: dict[object, Tensor] = {}
+        self.gradients: dict[Tensor, Tensor] = {}
 
-    def step(self, loss: Tensor) -> None:
-        self.gradients = dict(zip(self.parameters, torch.autograd.grad(loss, self.parameters), strict=True))
+    def step(self, gradients: dict[Tensor, Tensor]) -> None:
+        self.gradients = gradients
         with torch.no_grad():
             for group, decay in self.groups:
                 means, squares, counts = map(list, zip(*(self.state[p] for p in group), strict=True))
-                gradients = [self.gradients[p].contiguous() for p in group]
+                own = [gradients[p].contiguous() for p in group]
                 adam(
-                    group, gradients, means, squares, [], counts, fused=True, lr=self.learning_rate,
+                    group, own, means, squares, [], counts, fused=True, lr=self.learning_rate,
                     weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False,
                 )  # fmt: skip
 

@@ -69,6 +69,7 @@ class Subject(Generic[S]):
             base = remember(
                 ("communities", exactly(plain), settings.graph_seed),
                 lambda: with_communities(plain, settings.graph_seed),
+                heavy=True,
             )
         graph = base
         if settings.features != "own":

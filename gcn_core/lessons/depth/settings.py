@@ -27,6 +27,13 @@ class DepthSettings(Common):
     overlay: Literal["none", "operators", "loops", "remedies"] = "operators"
     strip: tuple[LayerNumber, ...] = Field((0, 2, 8, 24, 64), max_length=6)
 
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """What the view Measure and cure shows."""
+        if self.overlay == "remedies":
+            return (self.measure,)
+        return "energy", "plain" if self.measure == "energy" else self.measure
+
     def stack(self) -> Stack:
         if self.source != "untrained":
             return Stack(self.depth, self.remedy, seed=self.seed)

@@ -18,28 +18,30 @@ from gcn_core.maths.measures import unit_rows
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES, thinned
 from gcn_core.maths.smoothing import (
-    PROJECTED_WIDTH,
     Profile,
     Stack,
     embeddings,
     follow,
     is_projected,
-    shaken,
+    projected_width,
+    rounding_errors,
     starting_point,
 )
-from gcn_core.maths.spectrum import Limit, find_limit
+from gcn_core.maths.spectrum import DENSE_UP_TO, Limit, find_limit
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
-from gcn_core.text.translation import _, paragraph
+from gcn_core.runtime.turns import checkpoint
+from gcn_core.text.translation import _, paragraph, series
 
 _DRAWN, COMPARED = 600, 40
 
 
 @dataclass(frozen=True)
 class Study:
-    """One stack on one graph under one operator."""
+    """One stack on one graph. With ``only`` some measures it is quicker, and has no pictures."""
 
     subject: Subject[DepthSettings]
+    only: tuple[str, ...] = ()
 
     @cached_property
     def run(self) -> Run | None:
@@ -85,28 +87,39 @@ class Study:
 
     @cached_property
     def profile(self) -> Profile:
-        graph, nodes = self.graph, self.subject.placement.nodes[self.sampled]
+        graph, wanted = self.graph, self.only or ("energy", "change")
+        nodes = np.arange(0) if self.only else self.subject.placement.nodes[self.sampled]
 
         def make() -> Profile:
             start = starting_point(graph)
             if self.run is None:
-                layers, doubles = (
-                    embeddings(each, start, self.stack) for each in (self.operator, shaken(self.operator))
+                layers = self._reported(embeddings(self.operator, start, self.stack))
+                return follow(
+                    graph,
+                    self.limit,
+                    layers,
+                    nodes,
+                    rounding_errors(self.operator, start, self.stack),
+                    wanted,
                 )
-                return follow(graph, self.limit, layers, nodes, doubles)
             from gcn_core.learning.fast.trainer import layer_outputs
 
-            found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes)
+            found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes, (), wanted)
             # A model computes in single precision, whose noise starts higher.
             quiet = {
                 key: np.where(found.curves[key] > 1e-12, found.curves[key], np.nan)
-                for key in ("energy", "cosine")
+                for key in found.curves.keys() & {"energy", "cosine"}
             }
             return replace(found, curves=found.curves | quiet)
 
-        return remember(
-            ("profile", graph.fingerprint, self.choice, self.run.key if self.run else self.stack), make
-        )
+        key = "profile", graph.fingerprint, self.choice, self.run.key if self.run else self.stack, self.only
+        return remember(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
+
+    def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
+        name = series([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
+        for k, h in enumerate(layers):
+            checkpoint(k / self.stack.layers, _("Measuring layer {k}: {name}", k=k, name=name))
+            yield h
 
     @property
     def by_direction(self) -> bool:
@@ -154,7 +167,7 @@ class Study:
                 _(
                     "X is projected from {all:,} to {n} random columns.",
                     all=graph.inputs.shape[1],
-                    n=PROJECTED_WIDTH,
+                    n=projected_width(graph),
                 )
             )
         if pictured and len(self.sampled) < graph.n_nodes:

@@ -77,7 +77,7 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
                 edges=MAX_EDGES,
             )
             return View(notes=[note])
-        study = Study(subject)
+        study = Study(subject, subject.settings.measured if subject.settings.view == "measure" else ())
         if not study.profile.rows:
             return View(
                 notes=[
@@ -144,8 +144,7 @@ def _numbers(study: Study) -> View:
 def measure(study: Study) -> View:
     if study.subject.settings.overlay == "remedies":
         return _remedies(study)
-    studies, chosen = _overlaid(study), study.subject.settings.measure
-    shown = ("energy", "plain" if chosen == "energy" else chosen)
+    studies, shown = _overlaid(study), study.only
     panels = [
         (
             _(MEASURES[key].title),
@@ -230,12 +229,12 @@ def predict(study: Study) -> View:
 def _remedies(study: Study) -> View:
     settings, measured, notes = study.subject.settings, MEASURES[study.subject.settings.measure], []
     if settings.source == "trained":
-        study = Study(study.subject.using(source="untrained"))
+        study = Study(study.subject.using(source="untrained"), study.only)
         notes.append(
             _("Each remedy would need a training of its own, so they are compared on an untrained GCN here.")
         )
     names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
-    profiles = {name: Study(study.subject.using(remedy=name)).profile for name in names}
+    profiles = {name: Study(study.subject.using(remedy=name), study.only).profile for name in names}
     found, titles = (
         Ranking.of(profiles, settings.measure, settings.depth),
         {name: _(REMEDIES[name].title) for name in names},
@@ -290,7 +289,8 @@ def _overlaid(study: Study) -> dict[str, Study]:
             _("Weights × {scale:g}", scale=scale): {"scale": scale} for scale in (1, settings.scale)
         }
     return {
-        name: Study(study.subject.using(**changes)) for name, changes in variants[settings.overlay].items()
+        name: Study(study.subject.using(**changes), study.only)
+        for name, changes in variants[settings.overlay].items()
     }
 
 

@@ -10,7 +10,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes, hub_and_leaf
 from gcn_core.maths.filters import Response, Waves, highest_frequency
 from gcn_core.maths.operators import Operator
-from gcn_core.maths.spectrum import eigenvalues, growth_power
+from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power
 from gcn_core.runtime.memo import remember
 
 LAYERS = 10
@@ -131,7 +131,11 @@ class Spectrum:
             power = growth_power(operator.matrix) if graph.directed and len(values) else 0
             return cls(values, complete, 1.0 if abs(radius - 1) < 1e-9 else radius, power)
 
-        return remember(("spectrum", graph.fingerprint, operator.norm, operator.self_loops), make)
+        return remember(
+            ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),
+            make,
+            graph.n_nodes > DENSE_UP_TO,
+        )
 
 
 @dataclass(frozen=True)

@@ -152,6 +152,7 @@ def race(subject: Subject[PassingSettings]) -> View:
     laps = remember(
         ("race", settings.norm, settings.loops, settings.heat),
         lambda: run_race(settings.norm, settings.loops),
+        heavy=True,
     )
     sheet = Sheet(1, 300, (62, 14, 30, 72))
     sheet.legend()

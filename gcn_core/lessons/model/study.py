@@ -199,7 +199,7 @@ class Study:
             *_steps, (run,) = train_seeds(self.subject.graph, setup, [settings.seed], "cpu", curves=False)
             return run.weights["layers.0.weight"].astype(float), run.weights["layers.1.weight"].astype(float)
 
-        return remember(("trained", *self._operator_key, settings.seed), train)
+        return remember(("trained", *self._operator_key, settings.seed), train, heavy=True)
 
 
 def dense(matrix: Any) -> Array:

@@ -180,4 +180,4 @@ def _accuracies(subject: Subject[Any]) -> list[float]:
 
         return [run.test_accuracy or 0.0 for run in deque(live_training(task, *arguments), maxlen=1)[0]]
 
-    return remember(("accuracies", task.fingerprint, *arguments), train)
+    return remember(("accuracies", task.fingerprint, *arguments), train, heavy=True)

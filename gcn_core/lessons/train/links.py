@@ -58,7 +58,7 @@ def links(subject: Subject[TrainSettings]) -> View:
         [[live_chart(subject, task, pictures, caption, progress)]],
         rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
-        [answer, *run.setup.notices],
+        [answer, *run.setup.notices, run.fallback],
         protocol=[protocol],
     )
 

@@ -48,6 +48,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
         [
             _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",
             *run.setup.notices,
+            run.fallback,
         ],
         protocol=[protocol],
     )

@@ -64,7 +64,7 @@ def live(subject: Subject[TrainSettings]) -> View:
     given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
     protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
     chart = live_chart(subject, task, pictures, caption, sentences.progress)
-    return View([[chart]], formula, list(run.setup.notices), protocol=[protocol])
+    return View([[chart]], formula, [*run.setup.notices, run.fallback], protocol=[protocol])
 
 
 def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
@@ -150,7 +150,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
 
         return embedding.tsne(layer_outputs(graph, run)[-1][shown])
 
-    points, is_tsne = remember(("tsne", run.key), embed)
+    points, is_tsne = remember(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
     caption = paragraph(
         _("Nodes shown: {n:,} of {all:,}.", n=len(shown), all=graph.n_nodes)
