@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
-from gcn_core.runtime.turns import SEATS
+from gcn_core.runtime.turns import SEATS, Turnstile
 from gcn_ui import news
 from gcn_ui.components import SCRIPTS
 
@@ -65,10 +65,12 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 def run_script() -> None:
     with _importing:
         from gcn_ui.shell import run
-    run()
+    with _pages.passed():
+        run()
     _warm_up_soon()
 
 
+_pages = Turnstile(0.15)
 #: Two threads that import one cycle of modules from different ends can each see it half made.
 _importing = threading.Lock()
 
@@ -94,4 +96,6 @@ def _warm_up() -> None:
     )  # a card's context takes memory, and may never be needed
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
         importlib.import_module(module)
+    # A figure is very many small lists, which would set off search after search for cycles.
     gc.freeze()
+    gc.set_threshold(50_000, 10, 10)

@@ -11,7 +11,7 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.slides.thumbnails import Thumbnails
-from gcn_core.lessons.catalogue import Settings, build_view, view_key
+from gcn_core.lessons.catalogue import Settings, shared_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import turns
@@ -51,7 +51,7 @@ class Session:
     #: What the page is waiting for, and the secret by which it asks.
     watch: Watch = field(default_factory=Watch)
     watch_secret: str = ""
-    #: The view that was last built, and its key. It holds words, so it is this tab's and in no shared cache.
+    #: The view that was last built, and its key.
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
@@ -154,7 +154,7 @@ class Session:
     def build(self, subject: Subject[Settings]) -> View:
         key = view_key(self.bench.page, subject)
         if self._built is None or self._built[0] != key:
-            self._built = key, build_view(self.bench.page, subject)
+            self._built = key, shared_view(self.bench.page, subject)
         return self._built[1]
 
     def connect(self) -> None:

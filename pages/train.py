@@ -30,9 +30,9 @@ else:
     with st.container(key="backstage-tables"):
         if not training.is_under_way(job):
             of_nodes = subject.settings.learns_nodes
-            with st.expander(
-                _("Every run, and every node's prediction") if of_nodes else _("Every run"), key="tables"
-            ):
+            title = _("Every run, and every node's prediction") if of_nodes else _("Every run")
+            tables = st.expander(title, key="tables", on_change="rerun")
+            with tables:
                 training.table_of_runs(session, subject)
-                if of_nodes:
+                if of_nodes and tables.open:
                     training.table_of_predictions(subject, job)

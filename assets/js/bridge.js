@@ -1,5 +1,5 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
-import { isTyping } from "./dom.js";
+import { isDark, isTyping, onThemeChange } from "./dom.js";
 import { clearNotices, notify, receive } from "./deliveries.js";
 import { prompter } from "./prompter.js";
 import { apply, begin, note, noted } from "./storage.js";
@@ -21,6 +21,10 @@ let greeted = new Promise((resolve) => (greet = resolve));
 const address = () => location.pathname + location.search;
 const app = document.querySelector(".stApp");
 export const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
+
+const markTheme = () => app.toggleAttribute("data-dark", isDark());
+markTheme();
+onThemeChange(markTheme);
 
 /** The tab's place, with the last addresses that its page has had, the latest first. */
 let memory = noted("memory");

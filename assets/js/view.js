@@ -94,7 +94,14 @@ function fill(row, charts) {
   row.slots.splice(charts.length).forEach((slot) => slot.remove());
 }
 
-const drawAll = () => slots().forEach((slot) => slot.draw());
+/** Plotly keeps the browser from showing anything meanwhile, so the first row is shown before the rest is drawn. */
+let later = 0;
+function drawAll() {
+  const [first, ...rest] = rows.map((row) => row.slots);
+  first?.forEach((slot) => slot.draw());
+  cancelAnimationFrame(later);
+  later = requestAnimationFrame(() => setTimeout(() => rest.flat().forEach((slot) => slot.draw())));
+}
 onThemeChange(drawAll);
 addEventListener("resize", () => {
   fit = Infinity;

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -11,10 +12,12 @@ from scipy.spatial import KDTree
 from gcn_core.figures import theme
 from gcn_core.figures.labels import NAME_SIZE, name_sides
 from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, exactly
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.runtime.memo import remember
+from gcn_core.text.languages import spoken
 from gcn_core.text.notation import characters, decimal, shortened, vector
 from gcn_core.text.translation import _
 
@@ -307,15 +310,16 @@ def class_colours(graph: Graph, nodes: Array) -> list[str]:
 
 
 def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
-    def describe(node: int) -> str:
+    def describe(node: int, titles: Sequence[str]) -> str:
         holes = {"name": graph.ids[node], "degree": decimal(graph.degrees[node])}
         if graph.labels is None or graph.labels[node] == NO_LABEL:
             return safe(_("{name}: degree {degree}", **holes))
-        return safe(
-            _("{name}: {label}, degree {degree}", label=graph.class_titles[graph.labels[node]], **holes)
-        )
+        return safe(_("{name}: {label}, degree {degree}", label=titles[graph.labels[node]], **holes))
 
-    return [describe(node) for node in nodes.tolist()]
+    def describe_all() -> list[str]:
+        return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
+
+    return remember(("described", exactly(graph), nodes.tobytes(), spoken.get()), describe_all)
 
 
 def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:

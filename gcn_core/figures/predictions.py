@@ -9,7 +9,7 @@ from gcn_core.figures.network import NetworkPanel
 from gcn_core.figures.sheet import Spec, listed, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.text.notation import percent
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 
 @dataclass(frozen=True)
@@ -46,24 +46,24 @@ class PredictedNodes:
         graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
         palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
         sureness = np.clip((confidence.astype(float) - chance) / (1 - chance), 0, 1)
-        strength = np.where(predicted == NO_LABEL, 0.4, 0.2 + 0.8 * sureness)
+        strength = np.where(predicted == NO_LABEL, 0.4, 0.2 + 0.8 * sureness).round(2)
         colours = [
             theme.tint(palette[c], share)
             for c, share in zip(predicted.tolist(), strength.tolist(), strict=True)
         ]
         labels = np.asarray(graph.labels)[self.network.placement.nodes]
         wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
+        titles, template = graph.class_titles, N_("{name}: {label}, at {share}")
         hover = [
-            safe(
-                name
-                if c == NO_LABEL
-                else _(
-                    "{name}: {label}, at {share}", name=name, label=graph.class_titles[c], share=percent(p)
-                )
-            )
+            safe(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=_percent(p)))
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]
         look: Spec = {"marker": {"color": colours}, "hovertext": hover}
         if self.network.names_fit:
             look["textfont"] = {"color": theme.text_on(colours)}
         return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}
+
+
+def _percent(share: float) -> str:
+    """A figure has thousands, so the usual ones go the short way."""
+    return f"{share:.0%}" if 0.1 <= share <= 0.99 else percent(share)

@@ -15,6 +15,7 @@ Spec = dict[str, Any]
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
 HIDDEN: Spec = {"visible": False, "fixedrange": True}
+_POWERS = 10.0 ** np.arange(23)
 _AXIS: Spec = {
     "gridcolor": theme.GRID,
     "linecolor": theme.EDGE,
@@ -40,6 +41,12 @@ def plain_text(label: str) -> str:
 def listed(values: ArrayLike, digits: int = 6) -> Any:
     """For JSON: so many significant digits, and None where there is no finite number."""
     array = np.asarray(values, dtype=float)
+    size = abs(array)
+    if (
+        size.size and size.max() < 10.0 ** (digits - 1) and not size.any(where=size < 1e-12)
+    ):  # the usual case, in few steps
+        scale = _POWERS.take(digits + 15 - (np.log10(size + 1e-15) + 16).astype(int), mode="clip")
+        return ((array * scale).round() / scale).tolist()
     finite = np.isfinite(array)
     array = np.where(finite & (abs(array) > 1e-300), array, 0)
     places = digits - 1 - np.floor(np.log10(np.where(array == 0, 1, abs(array))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from colorsys import hls_to_rgb
+from functools import lru_cache
 
 PAPER = "#ffffff"
 INK = "#1b2433"
@@ -71,14 +72,17 @@ def many_colours(numbers: Iterable[int]) -> list[str]:
     return [PALETTE[number] if number < len(PALETTE) else beyond(number) for number in numbers]
 
 
+@lru_cache(4096)
 def tint(code: str, strength: float) -> str:
     """The colour, thinned with white. It is never quite white, which the dark theme would swap."""
     return "#" + bytes(round(254 - strength * (254 - part)) for part in bytes.fromhex(code[1:])).hex()
 
 
 def text_on(colours: Iterable[str]) -> list[str]:
-    def is_light(code: str) -> bool:
-        red, green, blue = bytes.fromhex(code[1:])
-        return 0.3 * red + 0.59 * green + 0.11 * blue > 135
+    return list(map(_text_on, colours))
 
-    return [ON_LIGHT if is_light(code) else ON_DARK for code in colours]
+
+@lru_cache(4096)
+def _text_on(code: str) -> str:
+    red, green, blue = bytes.fromhex(code[1:])
+    return ON_LIGHT if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else ON_DARK

@@ -2,6 +2,7 @@
 
 Keys hold its fingerprint, so users can share it. A value that holds the graph's name or colours has `exactly`
 in its key instead, or one user's would reach another.
+One that holds words has their language.
 """
 
 import sys

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 #: More would only queue for Python's own lock.
 SEATS = min(4, max(2, (os.cpu_count() or 2) // 2))
-TURN_SECONDS = 0.5
+TURN_SECONDS = 1.0
 
 #: Whoever this thread is working for, and what tells them how far the work has come.
 user: ContextVar[object] = ContextVar("user", default=None)
@@ -79,6 +79,28 @@ def checkpoint(share: float = 0.0, doing: str = "") -> None:
     is_over = used > TURN_SECONDS or 0 < ticket.head_start < used
     if is_over or (ticket.head_start <= 0 and any(each.head_start > 0 for each in list(_waiting))):
         _queue(ticket, at_front=not is_over)
+
+
+class Turnstile:
+    """Lets short work through in single file, since many threads that share Python's lock all end late.
+
+    Work that takes longer than ``seconds`` no longer holds up the next.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._gate = seconds, threading.Lock()
+        self._last = threading.Event(), 0.0
+
+    @contextmanager
+    def passed(self) -> Iterator[None]:
+        with self._gate:
+            through, deadline = self._last
+            through.wait(max(0, deadline - time.perf_counter()))
+            self._last = (mine := threading.Event()), time.perf_counter() + self._seconds
+        try:
+            yield
+        finally:
+            mine.set()
 
 
 def _queue(ticket: Ticket, at_front: bool = False) -> None:

@@ -54,6 +54,7 @@ def test_the_main_job_on_a_cold_server(visit):
 def test_clicking_a_cell_and_a_node(visit):
     user = visit("/matrices?graph=four-node", viewport={"width": 1600, "height": 900}, color_scheme="dark")
     assert user.until("a-hat", "plot.layout.paper_bgcolor") == "#11161f"
+    expect(user.page.get_by_test_id("stHeader")).to_have_css("border-bottom-color", "rgb(54, 64, 81)")
     user.click_point("a-hat", "traces[0].x0 + 2 * traces[0].dx", "traces[0].y0")
     user.sees("The weight from 3 to 1 is 1/√12.")
     expect(user.page.locator(".st-key-formula")).to_contain_text("0.2887")

@@ -223,3 +223,16 @@ def test_latex_with_other_scripts_says_which_engine_it_needs():
 def test_a_weighted_network_is_exported_with_its_weights():
     notes = printed(chart("graph", "network", BREAKERS["light"]), Request("svg"))["layout"]["annotations"]
     assert sorted(note["text"] for note in notes) == ["0.1", "0.2", "0.25", "0.3"]
+
+
+@pytest.mark.parametrize("fault", ["the browser", "the figure"])
+def test_a_failure_of_the_renderer_is_one_sentence(fault, tmp_path, monkeypatch, browser_path):
+    figure = {"data": 5, "layout": {"width": 99, "height": 99}}
+    if fault == "the browser":
+        (broken := tmp_path / "chrome").write_text("#!/bin/sh\nexit 1\n")
+        broken.chmod(0o755)
+        monkeypatch.setenv("BROWSER_PATH", str(broken))
+    with pytest.raises(
+        ExplorerError, match=r"\AThe browser that renders figures failed \([^\n]{3,120}\)\.\Z"
+    ):
+        offline.render([figure], "png", 99)

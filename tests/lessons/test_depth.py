@@ -83,7 +83,7 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
 def test_what_is_said_of_each_layer(graph, choice):
     for kind in ("one-hot", "constant"):
         subject = subject_of(graph, choice, depth=3, features=kind)
-        profile, a = Study(subject).profile, graph.adjacency.toarray()
+        profile, a = Study(subject, ("energy", "plain", "change")).profile, graph.adjacency.toarray()
         layers = [
             np.linalg.matrix_power(a_hat(graph, *choice), k) @ subject.graph.inputs.toarray()
             for k in range(4)

@@ -18,10 +18,15 @@ def written(files, folder):
     return folder
 
 
-def run(program, *arguments, folder):
-    if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program}")
-    done = subprocess.run([program, *arguments], cwd=folder, capture_output=True, timeout=3 * PATIENCE)
+def program(*names):
+    """The path of the first that is installed. CI must have one."""
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[-1]}")
+    return found
+
+
+def run(name, *arguments, folder):
+    done = subprocess.run([program(name), *arguments], cwd=folder, capture_output=True, timeout=3 * PATIENCE)
     assert done.returncode == 0, done.stdout[-1500:].decode(errors="replace")
 
 

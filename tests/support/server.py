@@ -14,21 +14,26 @@ PATIENCE = 120
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Server:
     def __init__(self, command=APP, port=None, **options):
-        with socket.create_server(("127.0.0.1", port or 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         flags = f"--server.address 127.0.0.1 --server.port {self.port} --server.headless true"
         flags += " --browser.gatherUsageStats false"
         self.process = subprocess.Popen([*command, *flags.split()], stdout=subprocess.DEVNULL, **options)
-        while not self._answers():
+        while not answers(self.port):
             assert self.process.poll() is None, "the server did not start"
             time.sleep(0.02)
-
-    def _answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def interrupt(self):
         """As Ctrl-C does. Returns the exit status."""

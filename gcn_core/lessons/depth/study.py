@@ -112,7 +112,8 @@ class Study:
             }
             return replace(found, curves=found.curves | quiet)
 
-        key = "profile", graph.fingerprint, self.choice, self.run.key if self.run else self.stack, self.only
+        stack = self.stack if self.stack.weights else Stack(self.stack.layers, self.stack.remedy)
+        key = "profile", graph.fingerprint, self.choice, self.run.key if self.run else stack, self.only
         return remember(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
 
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:

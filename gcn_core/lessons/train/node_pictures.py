@@ -27,7 +27,7 @@ def node_pictures(sheet: Sheet, graph: Graph, placement: Placement, run: Run) ->
     cloud_panel = sheet.panel(_CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED, FRAMED, square=True)
     # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
     spared = 1 if len(snapshots[0].nodes) > 200 else 0
-    extents = [np.percentile(each.points, [spared, 100 - spared], axis=0) for each in snapshots]
+    extents = np.percentile([each.points for each in snapshots], [spared, 100 - spared], axis=1)
     cloud_panel.fit(np.concatenate(extents), 12 + 16 * spared)
     colours = [] if snapshots[-1].plane is None else map(theme.colour, colour_numbers(graph))
     regions = [

@@ -1,0 +1,77 @@
+"""Firefox, and WebKit, which is Safari's engine. Playwright cannot drive the ones that a system has."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support.files import program
+from tests.support.server import PATIENCE, free_port
+
+
+@pytest.fixture
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    # Whatever is not for loopback goes to a port of this machine where nothing listens.
+    nowhere = f"127.0.0.1:{free_port()}"
+    options.proxy = webdriver.Proxy({"httpProxy": nowhere, "sslProxy": nowhere})
+    options.ignore_local_proxy_environment_variables()
+    gecko = program(str(Path(sys.prefix, "gecko", "bin", "geckodriver")), "geckodriver")
+    with webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as driver:
+        yield driver
+
+
+@pytest.fixture
+def webkit():
+    path, screen = program("WebKitWebDriver"), [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as display:
+        try:
+            env = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}", "no_proxy": "*"}
+            options = webdriver.WebKitGTKOptions()
+            options.ignore_local_proxy_environment_variables()
+            with webdriver.WebKitGTK(options, webdriver.WebKitGTKService(path, env=env)) as driver:
+                yield driver
+        finally:
+            display.terminate()
+
+
+@pytest.mark.parametrize("name", ["firefox", "webkit"])
+def test_it_draws_keeps_and_trains(name, request, server):
+    driver = request.getfixturevalue(name)
+
+    def until(script):
+        return WebDriverWait(driver, PATIENCE, 0.05).until(
+            lambda _: driver.execute_script(f"return {script}")
+        )
+
+    def sees(pattern):
+        until(f"/{pattern}/.test(document.body.innerText)")
+
+    driver.set_window_size(1280, 900)
+    driver.get(f"{server.url}/graph?graph=karate&lang=en")
+    canvas = until(
+        "document.querySelector('.gcn-tools button:enabled') && document.querySelector('.gcn-surface')"
+    )
+    corner = [20 - canvas.size[side] // 2 for side in ("width", "height")]
+    ActionChains(driver).move_to_element_with_offset(canvas, *corner).click().perform()
+    sees("35 nodes")
+    until("location.search.includes('graph=own')")
+    driver.refresh()
+    sees("35 nodes")
+    driver.get(f"{server.url}/train?graph=karate&lang=en")
+    sees("Step 0 of")
+    until("document.querySelector('.st-key-once-train button')").click()
+    sees(r"Step [1-9]\d of")
+    sees("Test accuracy")
+    assert until("document.querySelectorAll('.gcn-plot .point').length") >= 34
+    assert (
+        until("getComputedStyle(document.querySelector('.gcn-primary')).backgroundColor")
+        == "rgb(29, 95, 194)"
+    )
