@@ -22,7 +22,6 @@ def firefox():
     # Whatever is not for loopback goes to a port of this machine where nothing listens.
     nowhere = f"127.0.0.1:{free_port()}"
     options.proxy = webdriver.Proxy({"httpProxy": nowhere, "sslProxy": nowhere})
-    options.ignore_local_proxy_environment_variables()
     gecko = program(str(Path(sys.prefix, "gecko", "bin", "geckodriver")), "geckodriver")
     with webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as driver:
         yield driver
@@ -33,9 +32,8 @@ def webkit():
     path, screen = program("WebKitWebDriver"), [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
     with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as display:
         try:
-            env = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}", "no_proxy": "*"}
+            env = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}"}
             options = webdriver.WebKitGTKOptions()
-            options.ignore_local_proxy_environment_variables()
             with webdriver.WebKitGTK(options, webdriver.WebKitGTKService(path, env=env)) as driver:
                 yield driver
         finally:
@@ -43,7 +41,8 @@ def webkit():
 
 
 @pytest.mark.parametrize("name", ["firefox", "webkit"])
-def test_it_draws_keeps_and_trains(name, request, server):
+def test_it_draws_keeps_and_trains(name, request, server, monkeypatch):
+    monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     driver = request.getfixturevalue(name)
 
     def until(script):
