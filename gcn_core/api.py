@@ -23,10 +23,13 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
         return Options(**options).built_in(source, nodes)
     from gcn_core.files.readers.files import read_path
 
-    reading = read_path(source, nodes, Options(**options))
+    return _accepted(read_path(source, nodes, Options(**options)))
+
+
+def _accepted(reading: Any) -> Graph:
     reading.check_weights()
     for notice in reading.notices:
-        warnings.warn(notice, stacklevel=2)
+        warnings.warn(notice, stacklevel=3)
     return reading.graph
 
 
@@ -48,7 +51,7 @@ def train(
     setup = make_setup(recipe, **settings)
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)
-    runs = [run for ended in train_seeds(graph, setup, list(seeds), device) for run in ended]
+    runs = [run for ended in train_seeds(graph, setup, list(map(int, seeds)), device) for run in ended]
     if runs and runs[0].fallback:
         warnings.warn(runs[0].fallback, stacklevel=2)
     return runs
@@ -61,9 +64,9 @@ def from_networkx(network: Any) -> Graph:
     from gcn_core.files.readers.parsed import Log
 
     log = Log()
-    reading = assemble(from_networkx_graph(network, Options(), log), Options(), log, str(network.name))
-    reading.check_weights()
-    return reading.graph
+    return _accepted(
+        assemble(from_networkx_graph(network, Options(), log), Options(), log, str(network.name))
+    )
 
 
 def to_networkx(graph: Graph) -> Any:

@@ -1,4 +1,4 @@
-"""What the server does beside running pages: serve scripts, load libraries early, and stop cleanly."""
+"""What the server does beside running pages: serve scripts and news, load libraries early, stop cleanly."""
 
 import gc
 import importlib

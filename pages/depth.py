@@ -14,7 +14,7 @@ from gcn_ui.panels import sidebar, watching
 session, subject, view, room = frame.begin()
 settings = subject.settings
 cures = (view, settings.overlay) == ("measure", "remedies")
-trained = settings.source == "trained" and bool(subject.graph.classes) and not cures
+trained = settings.shows_trained and bool(subject.graph.classes)
 
 with st.sidebar:
     controls.select("source", _("Layers of"), SOURCES)

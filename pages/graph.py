@@ -21,7 +21,7 @@ with st.container():
     elif view == "tables":
         editing.tables(session)
     elif view == "data":
-        editing.node_data(session, subject)
+        editing.node_data(session)
 
 with st.sidebar:
     if view == "near" and subject.graph.n_nodes:

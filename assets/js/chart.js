@@ -29,13 +29,13 @@ export class Chart {
     // What is out of date must not be glimpsed.
     this.plot.style.visibility = this.above.style.visibility = inSight ? "" : "hidden";
     [this.json, this.drawn] = inSight ? [data.json, wanted] : [];
-    if (!inSight) return;
     this.zoomed &&= look.scope === this.look.scope;
     this.look = look;
+    if (!inSight) return;
     // A change of size must not take a live figure back to the step that it came with.
     if (!this.live.pieces.length) this.figure = this.styled(data.json);
     this.stage.ariaLabel = `${data.title}. ${data.caption}`;
-    if (!this.live.pieces.length) this.player.load(this.figure, data);
+    this.player.load(this.figure, data);
     this.Plotly = await plotly();
     this.painted = null;
     this.paint();

@@ -38,7 +38,7 @@ def staged(
         if subject.note:
             yield notice(subject.note)
         if has_task(subject) and (
-            scene.page == "train" or (scene.page, settings.source) == ("depth", "trained")
+            scene.page == "train" or (scene.page == "depth" and settings.shows_trained)
         ):
             from gcn_core.learning.live import live_training
 

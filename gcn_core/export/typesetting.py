@@ -31,13 +31,13 @@ class Formula:
         return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
 
 
-def typeset(latex: str, display: bool = True) -> Formula:
+def typeset(latex: str) -> Formula:
     """Words in a script that the font lacks get a blank, and are then written into it as SVG text."""
     import ziamath
     from latex2mathml.converter import convert_to_element
 
     words = [from_latex_text(each) for each in _WORDS.findall(latex)]
-    tree = convert_to_element(_WORDS.sub(r"\\text{?}", latex), display="block" if display else "inline")
+    tree = convert_to_element(_WORDS.sub(r"\\text{?}", latex), display="block")
     for each in tree.iter():
         if each.text and each.text.startswith("&#x"):
             each.text = re.sub(r"&#x(\w+);", lambda code: chr(int(code[1], 16)), each.text)

@@ -16,7 +16,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, 
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.memo import digest, remember
 from gcn_core.text.languages import spoken
 from gcn_core.text.notation import characters, decimal, shortened, vector
 from gcn_core.text.translation import _
@@ -319,7 +319,7 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe_all() -> list[str]:
         return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
 
-    return remember(("described", exactly(graph), nodes.tobytes(), spoken.get()), describe_all)
+    return remember(("described", exactly(graph), digest(nodes), spoken.get()), describe_all)
 
 
 def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:

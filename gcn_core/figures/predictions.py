@@ -46,7 +46,7 @@ class PredictedNodes:
         graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
         palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
         sureness = np.clip((confidence.astype(float) - chance) / (1 - chance), 0, 1)
-        strength = np.where(predicted == NO_LABEL, 0.4, 0.2 + 0.8 * sureness).round(2)
+        strength = (np.where(predicted == NO_LABEL, 0.4, 0.2 + 0.8 * sureness) * 512).round() / 512
         colours = [
             theme.tint(palette[c], share)
             for c, share in zip(predicted.tolist(), strength.tolist(), strict=True)

@@ -15,6 +15,7 @@ Spec = dict[str, Any]
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
 HIDDEN: Spec = {"visible": False, "fixedrange": True}
+FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
 _POWERS = 10.0 ** np.arange(23)
 _AXIS: Spec = {
     "gridcolor": theme.GRID,

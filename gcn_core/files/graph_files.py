@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.files.readers.options import OWN_MARK, OWN_VERSION
+from gcn_core.files.readers.options import OWN_HEADER, OWN_MARK, OWN_VERSION
 from gcn_core.files.tables import csv_text
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.graphs.node_data import ROLE_NAMES, as_saved, class_names
@@ -85,7 +85,7 @@ def write_graphml(graph: Graph, positions: Array | None = None) -> bytes:
 def write_edge_table(graph: Graph, positions: Array | None = None) -> bytes:
     """With Gephi's column names. The byte-order mark makes Excel read it as UTF-8."""
     kind = "Directed" if graph.directed else "Undirected"
-    rows = [("Type", "Source", "Target", "Weight"), *((kind, *edge) for edge in _edges(graph))]
+    rows = [OWN_HEADER, *((kind, *edge) for edge in _edges(graph))]
     return csv_text(rows).encode("utf-8-sig")
 
 

@@ -143,11 +143,11 @@ def has_few_labels(graph: Graph) -> bool:
     return int((labels != NO_LABEL).sum()) < FEW_LABELS * len(set(labels[labels != NO_LABEL].tolist()))
 
 
-def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
+def with_split(graph: Graph) -> Graph:
     """Complete the split with a seeded, stratified one.
 
     Marks stay, unless they would leave no node to train on. Where none is marked for training, each class
-    gives ``train_share`` of its unmarked nodes, and at least one. Of the others a third validate,
+    gives a fifth of its unmarked nodes, and at least one. Of the others a third validate,
     and the rest test. Where nothing is marked and the labels are too few to share out, all of them train.
     """
     if graph.labels is None:
@@ -160,10 +160,10 @@ def with_split(graph: Graph, seed: int = 0, train_share: float = 0.2) -> Graph:
         return replace(graph, split=Role.TRAIN * (graph.labels != NO_LABEL))
     can_train = (marked[graph.labels != NO_LABEL] <= Role.TRAIN).any()
     split, chosen = marked * can_train, (marked == Role.TRAIN).any()
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     for label in range(len(graph.classes)):
         members = rng.permutation(np.flatnonzero((graph.labels == label) & (split == Role.UNUSED)))
-        train = 0 if chosen else max(1, round(train_share * len(members)))
+        train = 0 if chosen else max(1, round(0.2 * len(members)))
         validation = train + round((len(members) - train) / 3)
         split[members] = Role.TEST
         split[members[:validation]] = Role.VALIDATION

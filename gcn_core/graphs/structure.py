@@ -68,3 +68,8 @@ def bipartite_nodes(adjacency: sp.csr_array) -> Array:
 def by_class(graph: Graph, nodes: Array) -> Array:
     """The order that brings nodes of one class together."""
     return np.arange(len(nodes)) if graph.labels is None else np.argsort(graph.labels[nodes], kind="stable")
+
+
+def neighbour_counts(graph: Graph) -> Array:
+    """How many other nodes send to each."""
+    return np.diff(graph.adjacency.indptr) - (graph.adjacency.diagonal() > 0)

@@ -1,6 +1,7 @@
 """Which device trains, and how much fits on it."""
 
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,7 +11,7 @@ import torch
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, unknown
 
 #: Main memory that one run may take. A laptop that swaps is worse than a refusal.
 _CPU_BYTES = 3 * 2**30
@@ -20,7 +21,7 @@ _CPU_BATCH_BYTES = 96 * 2**20
 
 def pick_device(name: str = "auto") -> torch.device:
     if name not in ("auto", "cpu", "cuda"):
-        raise ExplorerError(_("Unknown device {name!r}. Choose from auto, cpu, cuda.", name=name))
+        raise unknown("device", name, ("auto", "cpu", "cuda"))
     if name == "cuda" and not torch.cuda.is_available():
         raise ExplorerError(
             _("CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu.")
@@ -36,10 +37,9 @@ def card_fault() -> str:
     try:
         if torch.cuda.is_available():
             torch.ones(2, device="cuda").sum().item()
-    except torch.OutOfMemoryError:  # it works, and may have room later
-        pass
     except (RuntimeError, AssertionError) as error:
-        return str(error).partition("\n")[0] or type(error).__name__
+        if not _is_full(error):  # or it works, and may have room later
+            return str(error).partition("\n")[0] or type(error).__name__
     return ""
 
 
@@ -47,8 +47,16 @@ def card_fault() -> str:
 def within_memory() -> Iterator[None]:
     try:
         yield
-    except (torch.OutOfMemoryError, MemoryError):
+    except (RuntimeError, MemoryError) as error:
+        if not _is_full(error):
+            raise
         raise ExplorerError(_("The device ran out of memory. Use fewer layers or a smaller width.")) from None
+
+
+def _is_full(error: Exception) -> bool:
+    """Only torch's own allocator for CUDA has a class of error for it."""
+    said = re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error))
+    return bool(said) or isinstance(error, torch.OutOfMemoryError | MemoryError)
 
 
 def describe(device: torch.device, asked: str = "") -> str:
@@ -66,10 +74,17 @@ def describe_machine(device: torch.device) -> str:
     return f"{platform.machine()} CPU, {threads} thread{'s' * (threads > 1)}, torch {torch.__version__}"
 
 
+@within_memory()
 def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
     """How many seeds to train together. Refuses a model of which even one would not fit."""
     needed = _bytes_per_seed(graph, setup)
-    available = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else _CPU_BYTES
+    available = _CPU_BYTES
+    if device.type == "cuda":  # with what torch holds for later use
+        available = (
+            torch.cuda.mem_get_info(device)[0]
+            + torch.cuda.memory_reserved(device)
+            - torch.cuda.memory_allocated(device)
+        )
     if needed > available:
         raise ExplorerError(
             _(

@@ -30,7 +30,7 @@ def live_training(
 ) -> Iterator[tuple[Run, ...]]:
     """Yields the runs before the first step, after each but the last, and when they have been tested.
 
-    Reports are so many seconds apart, after the first step: each one makes the CPU wait for a GPU.
+    With ``between``, it passes over steps until so many seconds are up: each report waits for the GPU.
     """
     trainers = [Trainer(task, setup, [seed], device) for setup in setups]
     first = trainers[0]

@@ -90,7 +90,7 @@ class Setup:
     def notices(self) -> list[str]:
         """What was asked for and has no effect."""
         names, said = {"model": _(self.kind.title), "remedy": _(self.cure.title)}, []
-        if self.remedy not in self.kind.remedies:
+        if self.remedy not in (*self.kind.remedies, self.kind.own_remedy):
             said.append(_("{model} does not take the remedy “{remedy}”, so it trains without it.", **names))
         elif self.layers + self.has_head < self.cure.fewest_layers:
             said.append(

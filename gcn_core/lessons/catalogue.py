@@ -21,7 +21,7 @@ from gcn_core.lessons.model import views as model
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.train import views as train
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.memo import digest, remember
 from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _
 
@@ -93,6 +93,6 @@ def view_key(page: str, subject: Subject[Settings]) -> object:
     """Equal for two subjects that give the same view. An animation holds all its frames."""
     tab = tab_of(page, subject.settings)
     settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - tab.still_of(subject.settings))
-    positions = None if subject.positions is None else subject.positions.tobytes()
+    positions = digest(subject.positions)
     runs = [run.key for run in subject.runs], subject.colours
     return page, settings, exactly(subject.graph), positions, runs, subject.result, subject.cancelled

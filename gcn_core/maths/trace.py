@@ -54,7 +54,9 @@ def trace_layers(
     """
     if activation not in ACTIVATE:
         raise unknown("activation", activation, ACTIVATE)
-    h = np.asarray(features.toarray() if isinstance(features, sp.sparray) else features, dtype=float)
+    h = np.asarray(
+        features.toarray() if isinstance(features, sp.sparray | sp.spmatrix) else features, dtype=float
+    )
     if h.ndim != 2 or len(h) != len(operator.degrees):
         raise ExplorerError(
             _("The features must be a matrix with one row a node, {n:,} in all.", n=len(operator.degrees))

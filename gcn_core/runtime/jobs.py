@@ -41,10 +41,6 @@ class Job(Generic[T]):
         return self._ticket is not None
 
     @property
-    def playing(self) -> bool:
-        return self._allowed == math.inf
-
-    @property
     def place(self) -> int:
         return ticket.place if (ticket := self._ticket) else 0
 

@@ -5,6 +5,7 @@ in its key instead, or one user's would reach another.
 One that holds words has their language.
 """
 
+import hashlib
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
@@ -26,7 +27,7 @@ def _size(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes + 100
     if isinstance(value, Mapping):
-        return sys.getsizeof(value) + sum(map(_size, value.values()))
+        return sys.getsizeof(value) + sum(map(_size, list(value.values())))  # another thread may add one
     if isinstance(value, list | tuple):
         items = len(value) * _size(value[0]) if len(value) > 20 else sum(map(_size, value))
         return sys.getsizeof(value) + items
@@ -36,6 +37,11 @@ def _size(value: Any) -> int:
 _cache: LRUCache[Hashable, Any] = LRUCache(MAX_BYTES, getsizeof=_size)
 _under_way: dict[Hashable, threading.Event] = {}
 _lock = threading.Lock()
+
+
+def digest(array: np.ndarray | None) -> bytes | None:
+    """For a key. The limit counts only values, so keys must be small."""
+    return None if array is None else hashlib.sha256(array.tobytes()).digest()
 
 
 def remember(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:

@@ -27,7 +27,7 @@ class Runs:
         self.autoplay = False
 
     def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
-        """The job for exactly this graph and these settings. A new one stands ready before its first step."""
+        """The job for exactly this graph and these settings. A new one builds its model, and then waits."""
         settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
         key = (task.fingerprint, setups, settings.seed, settings.device)
         self._note()

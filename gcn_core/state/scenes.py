@@ -21,7 +21,7 @@ from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.memo import digest, remember
 from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
@@ -276,9 +276,7 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
         record = {"graph": graph and graph_document(graph), "positions": places}
         return deflate(json.dumps(record))
 
-    return remember(
-        ("pack", graph and exactly(graph), None if positions is None else positions.tobytes()), make
-    )
+    return remember(("pack", graph and exactly(graph), digest(positions)), make)
 
 
 def unpack(text: str) -> tuple[Graph | None, Array | None]:

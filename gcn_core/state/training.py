@@ -34,6 +34,7 @@ class Training:
             return self._tested if self._shows_test() else self.at(self.shown)
 
     def at(self, step: int) -> Report:
+        """Before the test."""
         return tuple(run.up_to(step) for run in self._ahead)
 
     @property
@@ -57,6 +58,11 @@ class Training:
     def done(self) -> bool:
         with self._lock:
             return self._shows_test() or (self._job.done and not self._tested)
+
+    @property
+    def result(self) -> Run | None:
+        """The first model's run, once it is over."""
+        return next(iter(self.latest), None) if self.done else None
 
     @property
     def playing(self) -> bool:
@@ -103,7 +109,7 @@ class Training:
         self._halt(1)
 
     def stop(self) -> None:
-        """Test the model that is on view. If the work has gone past it, the same seed leads back there."""
+        """Test the model that is on view. If the work has reported more, the same seed leads back there."""
         with self._lock:
             if self.done:
                 return
@@ -131,7 +137,8 @@ class Training:
     def _halt(self, further: int) -> None:
         with self._lock:
             self._wanted, self._playing = max(self.shown, self._wanted) + further, False
-            self._job.allow(self._wanted + 1 - len(self._ready))
+            # The way back to a stop passes steps that are ready already.
+            self._job.allow(math.inf if self._wanted > self._last else self._wanted + 1 - len(self._ready))
 
     def _start(self) -> None:
         def steps() -> Iterator[None]:

@@ -109,7 +109,7 @@ def tables(session: Session) -> None:
         frame.problem(editing.unfinished)
 
 
-def node_data(session: Session, subject: Subject[Settings]) -> None:
+def node_data(session: Session) -> None:
     graph = session.bench.drawing().graph
 
     def rebuild(key: str, make: Callable[[Any], Graph], **settings: Any) -> None:

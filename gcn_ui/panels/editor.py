@@ -84,7 +84,7 @@ def _fields(session: Session, index: int, mark: str) -> None:
     has_picture = scene.page != TEXT_PAGE
 
     def if_on_view(action: Callable[..., object], *arguments: Any, typed: bool = False) -> None:
-        if session.marks["scenes"] == ((decks.entry, decks.deck.scenes), mark):
+        if session.marks.get("scenes") == ((decks.entry, decks.deck.scenes), mark):
             session.attempt(partial(action, *arguments))
             session.mark("scenes", (decks.entry, decks.deck.scenes), typed)
 

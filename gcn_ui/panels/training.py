@@ -179,7 +179,7 @@ def _homework(subject: Subject[Settings], run: Run | None) -> None:
 
 
 def _downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
-    run = job.latest[0] if job.done and job.latest else None
+    run = job.result
     st.caption(_("Download"))
     if subject.settings.learns_nodes:
         _homework(subject, run)
@@ -192,7 +192,7 @@ def _downloads(session: Session, subject: Subject[Settings], job: Training) -> N
 
 
 def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
-    run = job.latest[0] if job.done and job.latest else None
+    run = job.result
     if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
         return
     table = remember(("predictions", run.key), partial(predictions_table, subject.graph, run.probabilities))

@@ -79,16 +79,13 @@ def show_training(session: Session, subject: Subject[Settings], job: Training, l
             st.button(_("Train to the end"), type="primary", on_click=job.play)
             st.button(_("Stop here and test"), on_click=job.stop)
     trained = session.runs.attach(subject, job, with_earlier=live)
-    if trained.runs and (live or over) and not job.error:
-        view = session.build(trained)
-        feed: _Steps | _Figure = _Figure(job, trained, view)
-        view = replace(view, notes=[status(job), *view.notes])
-    else:
-        feed = _Steps(job, paused)
-        view = feed.view()
+    has_view = trained.runs and (live or over) and not job.error
+    view = session.build(trained) if has_view else _Steps(job, paused).view()
     if is_busy:
-        session.watch.feed = feed
+        session.watch.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
         rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown >= 0))
+    if has_view:
+        view = replace(view, notes=[status(job), *view.notes])
     frame.draw(view, subject)
 
 
@@ -120,11 +117,8 @@ class _Figure:
 
     def __init__(self, job: Training, subject: Subject[Settings], first: View) -> None:
         self.job, self.subject, self.notes = job, subject, first.notes
-        self.sent, self.place, self.told_at = (
-            max(run.steps for run in subject.runs[: len(job.at(0))]),
-            job.place,
-            0.0,
-        )
+        self.sent = max(run.steps for run in subject.runs[: len(job.latest)])
+        self.place, self.told_at = job.place, 0.0
 
     def is_due(self) -> bool:
         waited = time.perf_counter() - self.told_at
@@ -149,6 +143,5 @@ class _Figure:
         return self.sent < self.job.computed and self.sent < self.job.shown + _AHEAD // 2
 
     def _at(self, step: int) -> Subject[Settings]:
-        """A run that had not begun had left the chart to its earlier self, which stays."""
         own = self.job.at(step)
         return replace(self.subject, runs=(*own, *self.subject.runs[len(own) :]))

@@ -80,8 +80,8 @@ def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code)
                     )
                 )
             if view in ("load", "save"):
-                user.sees(_("Or paste it") if view == "load" else "GraphML")
-                expect(user.page.locator(".gcn-view")).to_have_count(0)
+                shown = user.page.locator(".st-key-pasted" if view == "load" else "[class*=st-key-once-save]")
+                expect(shown.first).to_be_visible()
             else:
                 user.at_rest()
             user.is_legible()

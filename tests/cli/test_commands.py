@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gcn_core import ExplorerError, load_graph
 from gcn_core.cli import main
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
@@ -120,3 +121,10 @@ def test_help_is_whole_on_any_console(encoding, monkeypatch):
             main([*command.split(), "--help"])
         console.flush()
         assert b"usage" in console.buffer.getvalue() and b"?" not in console.buffer.getvalue()
+
+
+def test_pythons_reading_options_are_checked_as_the_flags_are(tmp_path):
+    (path := tmp_path / "e.csv").write_text("from,to,km,cost\na,b,2,5\n")
+    assert load_graph(path, weight=4).adjacency.max() == 5
+    with pytest.raises(ExplorerError, match="Choose from point, comma"):
+        load_graph(path, decimal=",")

@@ -202,3 +202,10 @@ def test_what_cannot_be_trained_says_why(monkeypatch):
     ]:
         with pytest.raises(ExplorerError, match=message):
             train(graph, **options)
+
+
+def test_numpy_seeds_and_a_models_own_remedy_are_taken_without_a_word(recwarn):
+    runs = train(BLOCKS, model="gcnii", remedy="initial", seeds=np.arange(2), steps=1, device="cpu")
+    assert [run.seed for run in runs] == [0, 1] and not [
+        each for each in recwarn if "remedy" in str(each.message)
+    ]

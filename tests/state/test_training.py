@@ -76,3 +76,13 @@ def test_a_piece_of_the_live_figure_has_only_the_new_steps(clock):
     meta = build_view("train", piece).charts[0].figure["layout"]["meta"]
     assert [frame["step"] for frame in meta["frames"]] == [6, 7, 8, 9]
     assert [caption.split()[1] for caption in meta["live"]["captions"]] == ["6", "7", "8", "9"]
+
+
+def test_a_step_on_the_way_back_to_a_stop_ends_there(clock):
+    job = ahead(clock, 10 / 8)
+    with job._lock:  # so that the work cannot get there first
+        job.stop()
+        job.pause()
+        job.step()
+    job.wait(PATIENCE)
+    assert job.result.stopped and job.result.steps == 10

@@ -19,8 +19,8 @@ SOURCES = [
 ]
 #: A capital and a second word, or three words in a row.
 PROSE = re.compile(r"(^|[.:] )[A-Z][a-z]* [a-z]{2}|(?<![\w\\-])[a-z]{2,} [a-z]+ [a-z]{2,}\b")
-#: `find` and the logger are given words that no user reads.
-INTERNAL = {"find", "exception"}
+#: `find`, `search` and the logger are given words that no user reads.
+INTERNAL = {"find", "search", "exception"}
 
 
 def called(node):

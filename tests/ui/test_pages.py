@@ -221,7 +221,7 @@ def test_a_second_experiment_waits_for_the_first_and_a_result_outlives_a_cancell
     assert labelled(app.button, "Run it here").disabled
     labelled(opened("experiments", app=app, view="homophily", seeds=1).button, "Run it here").click().run()
     assert any("waits for its turn" in text.value for text in app.text)
-    assert lab.jobs["depth"].playing and not lab.jobs["homophily"].busy
+    assert lab.jobs["depth"].busy and not lab.jobs["homophily"].busy
     labelled(opened("experiments", app=app, view="depth").button, "Cancel").click().run()
     assert "Computed here" in shown(opened("experiments", app=app, view="homophily", seeds=100))
     labelled(app.button, "Run it here").click().run()
@@ -241,3 +241,11 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
             assert session.subject().graph.name == linked.name == name
             drawn = " ".join(chart.json for chart in session.view.charts)
             assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view
+
+
+def test_a_training_that_is_stopped_before_its_model_is_built():
+    app = opened("matrices")
+    session = app.session_state["session"]
+    session.bench.change({"steps": 7})
+    session.runs.training(session.bench.subject()).stop()
+    assert "at step 0 of 7" in shown(opened("train", app=app, steps=7))

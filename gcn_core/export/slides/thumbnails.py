@@ -10,13 +10,14 @@ from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, first_sight, waits
 from gcn_core.graphs.graph import exactly
 from gcn_core.runtime.jobs import Job
+from gcn_core.runtime.memo import digest
 from gcn_core.state.scenes import Scene
 from gcn_core.text.languages import spoken
 
 
 def picture_key(scene: Scene) -> str:
     """The same for two scenes that differ only in their own words."""
-    places = None if scene.positions is None else scene.positions.tobytes()
+    places = digest(scene.positions)
     parts = scene.page, scene.settings, scene.own and exactly(scene.own), places, scene.asks, waits(scene)
     return hashlib.sha256(repr((parts, spoken.get().code)).encode()).hexdigest()[:16]
 

@@ -124,7 +124,7 @@ def _with_features(graph: Graph, features: list[str], parsed: Parsed) -> Graph:
 def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, log: Log) -> str:
     """The column that is named so. In a table without a header, the last one, if it looks like classes."""
     likely = [names[i] for i in find(names, LABEL)]
-    guessed = not (parsed.headed or likely) and bool(names) and _stands_apart(names[-1], columns, parsed)
+    guessed = not (parsed.headed or likely) and bool(names) and _stands_apart(names[-1], parsed)
     for key in names[-1:] if guessed else likely:
         values = [value for value in columns[key] if value]
         distinct = len(set(values))
@@ -155,7 +155,7 @@ def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, 
     return NONE
 
 
-def _stands_apart(key: str, columns: Columns, parsed: Parsed) -> bool:
+def _stands_apart(key: str, parsed: Parsed) -> bool:
     """Whether a last column is of another kind than the features before it."""
     others = [block for name, block in parsed.measured.items() if name != key]
     if key not in parsed.measured or not others:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.graph import Graph
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, unknown
 
 MAX_BYTES = 50 * 2**20
 FORMATS = {
@@ -88,6 +88,20 @@ class Options:
     label: str | None = None
     features: tuple[str, ...] | None = None
     node_sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        choices = {
+            "input_format": FORMATS,
+            "separator": SEPARATORS,
+            "decimal": ("point", "comma"),
+            "negative": SIGN_RULES,
+        }
+        for name, table in choices.items():
+            if (value := getattr(self, name)) is not None and value not in table:
+                raise unknown(name, value, table)
+        for name in ("source", "target", "weight", "node_id", "label"):
+            if isinstance(value := getattr(self, name), int):
+                object.__setattr__(self, name, str(value))
 
     def built_in(self, name: str, nodes: object = None) -> Graph:
         """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""

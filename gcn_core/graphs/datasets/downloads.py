@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError
@@ -66,7 +67,8 @@ def locate(name: str) -> Path | None:
         return folder if all((folder / Path(file).name).is_file() for file in SOURCES[name].files) else None
 
     own = os.environ.get("GCN_EXPLORER_DATA")
-    return (complete(Path(own)) if own else None) or complete(cache_folder())
+    found = complete(Path(own)) if own else None
+    return found or (complete(cache_folder()) if find_spec("pooch") else None)  # a bare GPU server has none
 
 
 def fetch(name: str, progress: Progress | None = None) -> Path:

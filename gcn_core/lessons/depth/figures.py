@@ -7,18 +7,12 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, plain_text
+from gcn_core.figures.sheet import FRAMED, HIDDEN, Panel, Sheet, Spec, listed, plain_text
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _
 
-_FRAMED: Spec = {
-    "showticklabels": False,
-    "showgrid": False,
-    "mirror": True,
-    "linecolor": theme.FAINT,
-    "fixedrange": True,
-}
+_FRAMED = FRAMED | {"fixedrange": True}
 
 
 @dataclass(frozen=True, eq=False)

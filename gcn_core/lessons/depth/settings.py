@@ -34,6 +34,11 @@ class DepthSettings(Common):
             return (self.measure,)
         return "energy", "plain" if self.measure == "energy" else self.measure
 
+    @property
+    def shows_trained(self) -> bool:
+        """Remedies are compared on an untrained model."""
+        return self.source == "trained" and (self.view, self.overlay) != ("measure", "remedies")
+
     def stack(self) -> Stack:
         if self.source != "untrained":
             return Stack(self.depth, self.remedy, seed=self.seed)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import with_open_rings
 from gcn_core.graphs.projection import aligned
@@ -15,7 +15,7 @@ from gcn_core.lessons.limits.sentences import VERDICTS, round_of
 from gcn_core.maths.refinement import AGGREGATORS
 from gcn_core.text.translation import _
 
-_FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "fixedrange": True}
+_FRAMED = FRAMED | {"fixedrange": True}
 #: The counts of so many colours are written under a graph.
 _COUNTED = 14
 

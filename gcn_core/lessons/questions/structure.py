@@ -5,7 +5,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITED
-from gcn_core.graphs.structure import undirected
+from gcn_core.graphs.structure import neighbour_counts, undirected
 from gcn_core.lessons.graph.findings import Shape
 from gcn_core.lessons.message_passing.findings import Reach
 from gcn_core.lessons.questions.asking import Case, Key, Question
@@ -16,7 +16,7 @@ from gcn_core.text.translation import _, listing, ngettext, paragraph
 def hub(case: Case) -> Question:
     case.by_hand()
     graph = case.graph
-    counts = np.diff(graph.adjacency.indptr) - (graph.adjacency.diagonal() > 0)
+    counts = neighbour_counts(graph)
     best = np.flatnonzero(counts == counts.max())
 
     def has(node: int) -> str:

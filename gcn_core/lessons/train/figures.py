@@ -7,13 +7,11 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
 from gcn_core.text.notation import characters, percent, shortened
 from gcn_core.text.translation import _
-
-FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
 
 
 def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spec:

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import has_few_labels, with_split
+from gcn_core.graphs.structure import neighbour_counts
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
@@ -84,7 +85,7 @@ class Band:
 
     @classmethod
     def all_of(cls, graph: Graph, judged: Array, correct: Array) -> list["Band"]:
-        neighbours = (np.diff(graph.adjacency.indptr) - (graph.adjacency.diagonal() > 0))[judged]
+        neighbours = neighbour_counts(graph)[judged]
         bins = np.digitize(neighbours, _DEGREE_BINS)
         members = (bins == number for number in np.unique(bins))
         return [

@@ -7,13 +7,12 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed
+from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import with_open_rings
-from gcn_core.learning.run import Run, Snapshot
+from gcn_core.learning.run import Snapshot
 from gcn_core.learning.tasks.molecules import Molecules
-from gcn_core.lessons.train.figures import FRAMED
 from gcn_core.lessons.train.findings import Followed
 from gcn_core.lessons.train.live_figure import Painter
 from gcn_core.text.notation import decimal
@@ -24,7 +23,7 @@ _ATOMS = ("#c9ced6", "#5b8def", "#f0655a", "#a5dd6b", "#b06bc9", "#4fc46a", "#b5
 _MOST_COLUMNS = 64
 
 
-def molecule_cloud(sheet: Sheet, task: Molecules, run: Run) -> Painter:
+def molecule_cloud(sheet: Sheet, task: Molecules) -> Painter:
     panel = sheet.panel((0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED, FRAMED)
     numbers, names = range(1, len(task.labels) + 1), list(map(_, mutag().classes))
     tested = task.split == Role.TEST

@@ -35,7 +35,7 @@ def molecules(subject: Subject[TrainSettings]) -> View:
         caption = progress(run)
     else:
         caption = sentences.course(run) if run.diverged else task_sentences.classified(task, run)
-    pictures = partial(molecule_figures.molecule_cloud, task=task, run=run)
+    pictures = partial(molecule_figures.molecule_cloud, task=task)
     protocol = paragraph(
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click a molecule to follow it. The picture is stretched, with far points drawn in."),

@@ -5,12 +5,11 @@ import numpy as np
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel, class_key, node_cloud
 from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed
+from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed
 from gcn_core.graphs.graph import Graph, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.embedding import decision_regions
-from gcn_core.lessons.train.figures import FRAMED
 from gcn_core.lessons.train.live_figure import Painter
 from gcn_core.text.translation import N_, _
 
