@@ -32,10 +32,10 @@ from gcn_core.learning.setup import Setup, make_setup
 
 #: Name → graph, recipe, seeds, and the target against the tutorial's code. Against tuned PyG it is 3.
 CASES = {
-    "cora-tutorial": ("cora", "tutorial", 1, 8),
+    "cora-tutorial": ("cora", "tutorial", 1, 15),
     "cora-kipf": ("cora", "kipf", 1, 15),
-    "facebook": ("facebook", "tutorial", 1, 8),
-    "cora-100-seeds": ("cora", "tutorial", 100, 25),
+    "facebook": ("facebook", "tutorial", 1, 15),
+    "cora-100-seeds": ("cora", "tutorial", 100, 60),
 }
 
 

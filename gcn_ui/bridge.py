@@ -23,7 +23,7 @@ from gcn_core.lessons.common.view import Chart
 from gcn_core.state.presenting import Talk
 from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _
-from gcn_ui import controls
+from gcn_ui import controls, progress
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
@@ -33,10 +33,11 @@ Message = Mapping[str, Any]
 def listen(session: Session) -> None:
     for message in st.session_state.get("bridge", {}).get("outbox") or ():
         if message["token"] == session.token and message["number"] > session.heard:
-            session.heard, session.turns_heard = message["number"], message["turns"]
             for received in message["received"]:
                 session.outgoing.pop(received, None)
             session.attempt(partial(_HANDLERS[message["kind"]], session, message))
+            # Only now, so that an export which a click has interrupted is made in the next run.
+            session.heard, session.turns_heard = message["number"], message["turns"]
 
 
 def news(session: Session) -> dict[str, Any]:
@@ -161,7 +162,8 @@ def _export(session: Session, message: Message) -> None:
     parts = [] if page == "experiments" else [subject.graph.name, subject.settings.norm]
     name = slug(" ".join([*(part[:20] for part in parts), named or "slide"]))
     if named:
-        content = export_chart(charts[named], request(charts[named], message["size"]))
+        with progress.shown():
+            content = export_chart(charts[named], request(charts[named], message["size"]))
         render = kind * (kind in ("png", "svg"))
         return deliver(session, name + ending_of(charts[named], kind), content, render, message["copy"])
     title = session.talk.scene.title if session.talk else view_title(page, subject.settings)

@@ -10,9 +10,8 @@ from gcn_core.state.desk import names_no_graph
 from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.text.languages import ENGLISH, match
 from gcn_core.text.translation import N_, _
-from gcn_ui import bridge, controls, frame
+from gcn_ui import bridge, controls, frame, progress
 from gcn_ui.panels import course, editor, language, sidebar, talk, watching
-from gcn_ui.panels.progress import report_progress, working_style
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -25,7 +24,7 @@ def run() -> None:
     is_new = "session" not in st.session_state
     session = st.session_state["session"] = _new_session() if is_new else current()
     session.attend()
-    report_progress()
+    progress.reserve()
     _while_connected(session)
     controls.absorb(session)
     pages = {
@@ -54,7 +53,7 @@ def run() -> None:
     if name != TEXT_PAGE or session.talk is not None:
         session.thumbnails.stop()
 
-    st.html(f"<style>{_STYLE}{language.streamlit_style()}{working_style()}</style>")
+    st.html(f"<style>{_STYLE}{language.streamlit_style()}{progress.working_style()}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
         session.desk.settle()
@@ -76,7 +75,7 @@ def run() -> None:
         words, stage = stage.columns([0.32, 0.68], gap="small")
         with words, st.container(key="step", gap="xsmall"):
             course.step(session, now) if isinstance(now, Course) else talk.prose(now)
-    with stage, st.container(key="page"):
+    with stage, st.container(key="page"), progress.shown():
         try:
             page.run()
         except ExplorerError as error:

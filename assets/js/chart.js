@@ -15,7 +15,7 @@ export class Chart {
     this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot, this.above);
     this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
     this.live = new Live((figure, caption) => {
-      this.figure = figure;
+      [this.reached, this.figure] = [figure, this.styled(figure)];
       setCaption(caption);
       this.paint();
     });
@@ -32,8 +32,8 @@ export class Chart {
     this.zoomed &&= look.scope === this.look.scope;
     this.look = look;
     if (!inSight) return;
-    // A change of size must not take a live figure back to the step that it came with.
-    if (!this.live.pieces.length) this.figure = this.styled(data.json);
+    // A change of size or theme must not take a live figure back to the step that it came with.
+    this.figure = this.styled(this.reached ?? JSON.parse(data.json));
     this.stage.ariaLabel = `${data.title}. ${data.caption}`;
     this.player.load(this.figure, data);
     this.Plotly = await plotly();
@@ -41,20 +41,20 @@ export class Chart {
     this.paint();
   }
 
-  styled(json) {
-    const figure = recoloured(JSON.parse(json), this.look.colours);
+  styled(plain) {
+    const figure = recoloured(plain, this.look.colours);
     if (this.look.smallest) enlarge(figure, this.look.smallest / this.look.zoom);
     return figure;
   }
 
   /** More steps of a training. */
   follow({ json, pace }) {
-    if (this.look) this.live.add(this.styled(json), pace);
+    if (this.look) this.live.add(JSON.parse(json), pace);
   }
 
   /** Python has drawn the figure anew. */
   unfollow() {
-    if (this.live.pieces.length) this.json = null;
+    if (this.reached) this.json = this.reached = null;
     this.live.stop();
   }
 

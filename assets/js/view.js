@@ -53,10 +53,9 @@ class Slot {
 
   update(data) {
     this.data = data;
-    this.content.unfollow?.();
     this.element.dataset.name = data.name;
     this.element.style.flex = `${data.width} 1 ${0.7 * data.width}px`;
-    this.caption.textContent = data.caption;
+    if (!this.content.reached) this.caption.textContent = data.caption;
   }
 
   /** The height of the player and the caption. */
@@ -136,6 +135,8 @@ function startAfresh(language) {
 export default function ({ data, parentElement }) {
   if (data.language.code !== shown?.language.code) startAfresh(data.language);
   if (data.scope !== shown?.scope || data.scene !== shown.scene || names(data) !== names(shown)) fit = Infinity;
+  // Streamlit hands over the same data again when the theme changes.
+  if (data.secret !== shown?.secret) slots().forEach(({ content }) => content.unfollow?.());
   shown = data;
   if (root.parentElement !== parentElement) parentElement.append(root);
   while (rows.length < data.rows.length) {

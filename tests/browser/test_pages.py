@@ -154,3 +154,28 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
     user.at_rest()
     click_node("training", f"{nodes}.x.indexOf(1)")
     user.sees("hydrogen is left out")
+
+
+def test_a_live_training_goes_on_from_its_step_in_another_theme(visit):
+    user = visit("/train?graph=karate&pace=slow&steps=2000")
+    user.sees("Step 0 of")
+    user.press("Train")
+    grown = "traces.find((trace) => trace.legendgroup).y.length"
+    before = user.until("training", f"{grown} > 10 && {grown}")
+    user.page.emulate_media(color_scheme="dark")
+    assert user.until("training", f"plot.layout.paper_bgcolor === '#11161f' && {grown}") >= before
+    user.until("training", f"{grown} > {before + 10}")
+    user.press("Pause")
+
+
+def test_a_click_during_an_export_does_not_lose_the_file(visit):
+    user = visit("/depth?depth=8")
+    user.at_rest()
+
+    def export_and_click():
+        user.page.get_by_text("Export").click()
+        user.press("GIF")
+        user.page.wait_for_selector("[data-test-script-state=running]")
+        user.page.get_by_text("Self-loops").click()
+
+    assert user.download(export_and_click).startswith(b"GIF")

@@ -7,15 +7,16 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
-from gcn_core import load_graph
+from gcn_core import Graph, load_graph
 from gcn_core.figures import theme
 from gcn_core.graphs.projection import aligned
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth import sentences
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
 from gcn_core.lessons.depth.study import Study
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.runtime.turns import reporter
 from tests.lessons.test_views import view, words
 from tests.support.dense import (
     BREAKERS,
@@ -184,3 +185,13 @@ def test_the_default_picture_collapses_and_never_flips():
     assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
     first = aligned(features(load_graph("karate")), None)
     assert_allclose(aligned(-0.5 * features(load_graph("karate")), first), 0.5 * first, atol=1e-12)
+
+
+def test_a_comparison_reports_its_progress_once_from_start_to_end():
+    shares, graph = [], Graph.from_edges([(i, i + 1) for i in range(17)])
+    before = reporter.set(lambda share, _doing: shares.append(share))
+    build_view(
+        "depth", Subject.of(Settings(graph="own", view="measure", overlay="operators", depth=9), graph)
+    )
+    reporter.reset(before)
+    assert shares == approx(np.arange(50) / 50)

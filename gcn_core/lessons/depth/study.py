@@ -1,7 +1,8 @@
 """The layers that the Depth page shows, computed once for all its views."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class Study:
 
     subject: Subject[DepthSettings]
     only: tuple[str, ...] = ()
+    #: The share of a view's work that is done, at each layer of each of its studies.
+    shares: Iterator[float] = field(default_factory=lambda: repeat(0.0), compare=False)
+
+    def using(self, **changes: object) -> "Study":
+        return replace(self, subject=self.subject.using(**changes))
 
     @cached_property
     def run(self) -> Run | None:
@@ -119,7 +125,7 @@ class Study:
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
         name = series([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
         for k, h in enumerate(layers):
-            checkpoint(k / self.stack.layers, _("Measuring layer {k}: {name}", k=k, name=name))
+            checkpoint(next(self.shares), _("Measuring layer {k}: {name}", k=k, name=name))
             yield h
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,12 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
                 edges=MAX_EDGES,
             )
             return View(notes=[note])
-        study = Study(subject, subject.settings.measured if subject.settings.view == "measure" else ())
+        settings, compares = subject.settings, subject.settings.view == "measure"
+        stacks = {"operators": len(NORMALISATIONS), "remedies": len(REMEDIES), "loops": 2}.get(
+            settings.overlay, 1
+        )
+        shares = count(0, 1 / (settings.depth + 1) / (stacks if compares else 1))
+        study = Study(subject, settings.measured if compares else (), shares)
         if not study.profile.rows:
             return View(
                 notes=[
@@ -229,12 +235,12 @@ def predict(study: Study) -> View:
 def _remedies(study: Study) -> View:
     settings, measured, notes = study.subject.settings, MEASURES[study.subject.settings.measure], []
     if settings.source == "trained":
-        study = Study(study.subject.using(source="untrained"), study.only)
+        study = study.using(source="untrained")
         notes.append(
             _("Each remedy would need a training of its own, so they are compared on an untrained GCN here.")
         )
     names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
-    profiles = {name: Study(study.subject.using(remedy=name), study.only).profile for name in names}
+    profiles = {name: study.using(remedy=name).profile for name in names}
     found, titles = (
         Ranking.of(profiles, settings.measure, settings.depth),
         {name: _(REMEDIES[name].title) for name in names},
@@ -288,10 +294,7 @@ def _overlaid(study: Study) -> dict[str, Study]:
         variants["none"] = {
             _("Weights × {scale:g}", scale=scale): {"scale": scale} for scale in (1, settings.scale)
         }
-    return {
-        name: Study(study.subject.using(**changes), study.only)
-        for name, changes in variants[settings.overlay].items()
-    }
+    return {name: study.using(**changes) for name, changes in variants[settings.overlay].items()}
 
 
 PAGE = Page(

@@ -2,28 +2,42 @@
 
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.runtime import turns
 from gcn_core.text.translation import _
 
 #: Seconds before a bar appears, and between its moves.
 _QUIET, _BETWEEN = 1.0, 0.2
+_bar: ContextVar[DeltaGenerator] = ContextVar("bar")
 
 
-def report_progress() -> None:
-    """A report is also where Streamlit can drop this run for a newer one."""
+def reserve() -> None:
     with st.container(key="progress"):
-        bar, due = st.empty(), time.perf_counter() + _QUIET
+        _bar.set(st.empty())
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    """At a report Streamlit may drop this run for a newer one, so the work must be such as is begun again."""
+    due = time.perf_counter() + _QUIET
 
     def report(share: float, doing: str) -> None:
         nonlocal due
         if time.perf_counter() > due:
             due = time.perf_counter() + _BETWEEN
-            bar.progress(min(share, 1.0), doing)
+            _bar.get().progress(min(share, 1.0), doing)
 
-    turns.reporter.set(report)
+    before = turns.reporter.set(report)
+    try:
+        yield
+    finally:
+        turns.reporter.reset(before)
 
 
 def working_style() -> str:
