@@ -45,7 +45,7 @@ def page(overlay: str) -> float:
     graph = Graph(
         tuple(map(str, range(n))), adjacency_matrix(n, *np.random.default_rng(0).integers(n, size=(2, 4 * n)))
     )
-    subject = Subject.of(Settings(graph="own", view="measure", overlay=overlay), graph)
+    subject: Subject[Settings] = Subject.of(Settings(graph="own", view="measure", overlay=overlay), graph)
     return best_seconds(lambda: build_view("depth", subject), repeats=1)
 
 
