@@ -148,17 +148,14 @@ class GAT(Model):
         return dict.fromkeys(("attend_sender", "attend_receiver"), (heads, width // heads))
 
     def layer(self, h: Any, w: Weights, at: Site) -> Any:
-        from torch_geometric.utils import scatter, softmax
-
-        receivers, senders = at.a_hat.entries
+        receivers, senders = at.a_hat.ends
         messages = (h @ w["weight"]).unflatten(-1, w["attend_sender"].shape[1:])
-        scores: Any = sum(
-            (messages * w[name][:, None]).sum(dim=-1).index_select(1, ends)
-            for name, ends in (("attend_sender", senders), ("attend_receiver", receivers))
+        of_sender, of_receiver = (
+            (messages * w[name][:, None]).sum(dim=-1) for name in ("attend_sender", "attend_receiver")
         )
-        alpha = softmax(scores.maximum(0.2 * scores), receivers, num_nodes=at.rows, dim=1)
-        terms = at.drop(alpha)[..., None] * at.drop(messages).index_select(1, senders)
-        return scatter(terms, receivers, 1, at.rows).flatten(2)
+        scores = senders.gather(of_sender) + receivers.gather(of_receiver[:, : at.rows])
+        alpha = receivers.softmax(scores.maximum(0.2 * scores))
+        return receivers.add(at.drop(alpha)[..., None] * senders.gather(at.drop(messages))).flatten(2)
 
 
 class GIN(Model):

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gcn_core.graphs.graph import Graph, adjacency_matrix
-from gcn_core.maths.operators import Normalisation
 from gcn_core.text.translation import N_
 
 #: The share α of H⁽⁰⁾ that an initial residual mixes back in, as in GCNII.
@@ -113,24 +112,6 @@ REMEDIES = {
         is_global=True,
     ),
 }
-
-
-def edge_numbers(receivers: Any, senders: Any, n: int, directed: bool) -> Any:
-    """A number for each entry of Ã that both directions of an undirected edge share."""
-    if directed:
-        return receivers * n + senders
-    gap = abs(receivers - senders)
-    return (receivers + senders - gap) // 2 * n + gap
-
-
-def drop_edges(
-    xp: Any, kind: Normalisation, weights: Any, receivers: Any, senders: Any, n: int, draws: Any
-) -> Any:
-    """DropEdge: the entries of Â after removing the edges whose uniform draw is low. Loops stay."""
-    kept = weights * ((draws >= DROPPED_SHARE) | (receivers == senders))
-    degrees = xp.bincount(receivers, kept, n)
-    sender_degrees = xp.bincount(senders, kept, n) if kind.by_out_degree else degrees
-    return kind.weigh(kept, degrees[receivers], sender_degrees[senders])
 
 
 def thinned(graph: Graph, seed: int) -> Graph:

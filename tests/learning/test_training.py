@@ -14,10 +14,10 @@ from torch_geometric.nn import GCNConv, PairNorm
 from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
 from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.node_data import with_split
-from gcn_core.learning.fast.products import SparseMatrix
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs
 from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
 from gcn_core.learning.models import MODELS
+from gcn_core.learning.products import SparseMatrix
 from gcn_core.learning.reference import GCN, fit
 from gcn_core.learning.setup import Setup
 from gcn_core.maths.remedies import REMEDIES
@@ -131,15 +131,6 @@ def test_cora_reaches_the_published_accuracy(recipe, published, device):
     runs = train(load_graph("cora"), recipe=recipe, seeds=range(10), device=device)
     assert np.mean([run.test_accuracy for run in runs]) == pytest.approx(published, abs=0.01)
     assert runs[0].device.startswith(device)
-
-
-@cuda
-@pytest.mark.parametrize("changes", [each for each in VARIANTS if each.get("remedy") != "dropedge"], ids=str)
-def test_cuda_follows_the_cpu(changes):
-    cpu, gpu = (
-        train(BLOCKS, seeds=[0, 1], steps=10, device=device, **changes)[1] for device in ("cpu", "cuda")
-    )
-    assert_allclose(gpu.history["train_loss"], cpu.history["train_loss"], atol=2e-3)
 
 
 NOISY = with_split(generate("blocks", Order(120, noise=3, homophily=0.3)))

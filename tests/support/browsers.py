@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 NAMES = (
@@ -17,6 +18,8 @@ NAMES = (
 def find_browser():
     if found := next(filter(None, map(shutil.which, NAMES)), None):
         return found
+    if not find_spec("playwright"):  # a bare GPU server, which runs only tests/learning
+        return None
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

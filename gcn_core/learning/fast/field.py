@@ -13,12 +13,12 @@ import torch
 
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hops_to
-from gcn_core.learning.fast.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.fast.randomness import Randomness
+from gcn_core.learning.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
-from gcn_core.maths.remedies import drop_edges, edge_numbers
+from gcn_core.maths.remedies import DROPPED_SHARE
 
 #: Features with more than this share of entries are stored densely.
 _FULL = 0.25
@@ -102,19 +102,19 @@ class Field:
             # Degrees count all of Ã, also the entries that Â has lost to a degree of 0.
             adjacency = problem.operator.adjacency[nodes][:, nodes]
             self._whole = SparseMatrix(adjacency.sorted_indices(), to_loss <= 0, seeds, device)
-            numbers = edge_numbers(*self._whole.entries, len(nodes), problem.task.graph.directed)
-            self._kind, self._edge_of_entry = (
-                NORMALISATIONS[setup.norm],
-                numbers.unique(return_inverse=True)[1],
-            )
+            ends = np.array(self._whole.entries, dtype=np.int64)
+            # Both directions of an undirected edge share a number, and so a draw.
+            one, other = ends if problem.task.graph.directed else np.sort(ends, axis=0)
+            numbers = np.unique(one * len(nodes) + other, return_inverse=True)[1]
+            self._edge_of_entry = torch.tensor(numbers, device=device)
+            self._kind = NORMALISATIONS[setup.norm]
 
     def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:
-        """The blocks after DropEdge: each seed draws its own edges, the same for all layers."""
-        whole, n = self._whole, self.sizes[0]
-        seeds, count = whole.values.shape
-        # The seeds' copies of the graph are thinned as one graph.
-        first = n * torch.arange(seeds, device=random.device)[:, None]
-        receivers, senders = ((ends + first).ravel() for ends in whole.entries)
-        draws = random.uniform(count)[:, self._edge_of_entry].ravel()
-        values = drop_edges(torch, self._kind, whole.values.ravel(), receivers, senders, n * seeds, draws)
-        return [whole.with_values(values.view(seeds, count).float())] * len(self.blocks)
+        """The blocks after DropEdge: each seed draws its own edges, the same for all layers. Loops stay."""
+        whole, (receivers, senders) = self._whole, self._whole.ends
+        draws = random.uniform(len(self._edge_of_entry))[:, self._edge_of_entry]
+        kept = (whole.values * ((draws >= DROPPED_SHARE) | (receivers.nodes == senders.nodes)))[..., None]
+        degrees = receivers.add(kept)
+        sender_degrees = senders.add(kept) if self._kind.by_out_degree else degrees
+        values = self._kind.weigh(kept, receivers.gather(degrees), senders.gather(sender_degrees))
+        return [whole.with_values(values[..., 0])] * len(self.blocks)

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from gcn_core.learning.fast.field import Field
 from gcn_core.learning.fast.network import Network
-from gcn_core.learning.fast.products import DenseMatrix
 from gcn_core.learning.models import Model
+from gcn_core.learning.products import DenseMatrix
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 
@@ -32,6 +32,7 @@ class PlainPass:
         self._y = torch.nn.functional.one_hot(labels, classes).mT.float().contiguous()
         self._outputs: list[Tensor] = []
 
+    @torch.inference_mode()
     def scores(self) -> Tensor:
         self._outputs.clear()
         h = self._features
@@ -43,6 +44,7 @@ class PlainPass:
                 h = DenseMatrix(z.relu_())
         return z
 
+    @torch.inference_mode()
     def gradients(self) -> dict[Tensor, Tensor]:
         """Of the mean cross-entropy, at the last `scores`."""
         *hidden, scores = self._outputs

@@ -70,7 +70,7 @@ class AtOnce:
 
     def __call__(self, count: int) -> Tensor:
         z = self._states + torch.arange(1, count + 1, device=self._states.device) * self._STRIDE
-        self._states = z[:, -1:].clone()
+        self._states.copy_(z[:, -1:])
         return _folded(_folded(_folded(z, 30).mul_(self._FIRST), 27).mul_(self._SECOND), 31)
 
 

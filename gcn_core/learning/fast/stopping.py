@@ -1,9 +1,7 @@
 """Early stopping for seeds that train together: each stops in its own time, and keeps its own weights.
 
-It all happens on the device, so the trainer need not wait for a number after every step.
+It all happens on the device and in place, so a step need not wait for a number, and can be replayed.
 """
-
-from collections import deque
 
 import torch
 from torch import Tensor
@@ -25,35 +23,39 @@ class Stopper:
         self._kept = [p.detach().clone() for p in self.parameters] if rule != "never" else []
         self._lowest = torch.full_like(self.active, torch.inf, dtype=torch.float32)
         self._highest = -self._lowest
-        self._recent: deque[Tensor] = deque(maxlen=_WINDOW)
+        self._recent = self._lowest.repeat(_WINDOW, 1)
 
     @torch.no_grad()
-    def update(self, step: int, loss: Tensor, accuracy: Tensor) -> None:
+    def update(self, step: Tensor, loss: Tensor, accuracy: Tensor) -> None:
         """Take note of a step, by each seed's validation loss and accuracy."""
-        self.last_step.masked_fill_(self.active, step)
+        _set(self.last_step, self.active, step)
         keep = self.active
         if self.rule in ("patience", "both", "best"):
             lower, higher = loss < self._lowest, accuracy > self._highest
             if self.rule == "both":
                 higher = accuracy >= self._highest
             keep = keep & {"patience": lower, "best": higher, "both": lower & higher}[self.rule]
-            self._last_gain.masked_fill_(lower | higher if self.rule == "both" else lower, step)
-            self._lowest, self._highest = self._lowest.fmin(loss), self._highest.fmax(accuracy)
-        self.kept_step.masked_fill_(keep, step)
+            _set(self._last_gain, lower | higher if self.rule == "both" else lower, step)
+            torch.fmin(self._lowest, loss, out=self._lowest)
+            torch.fmax(self._highest, accuracy, out=self._highest)
+        _set(self.kept_step, keep, step)
         for kept, parameter in zip(self._kept, self.parameters, strict=False):
-            torch.where(keep[:, None, None], parameter, kept, out=kept)
+            _set(kept, keep[:, None, None], parameter)
         if self.rule in ("patience", "both"):
             self.active &= step - self._last_gain < _PATIENCE
         elif self.rule == "mean":
             cost = loss + sum(
                 decay / 2 * p.square().sum(dim=(1, 2)) for group, decay in self.groups if decay for p in group
             )
-            if step > _WINDOW:
-                self.active &= cost <= torch.stack([*self._recent]).mean(dim=0)
-            self._recent.append(cost)
+            self.active &= (step <= _WINDOW) | (cost <= self._recent.mean(dim=0))
+            self._recent.copy_(torch.cat([self._recent[1:], cost[None]]))
 
     @torch.no_grad()
     def restore(self) -> None:
         """Put each seed's kept weights into the model."""
         for kept, parameter in zip(self._kept, self.parameters, strict=False):
             parameter.copy_(kept)
+
+
+def _set(target: Tensor, where: Tensor, value: Tensor) -> None:
+    torch.where(where, value, target, out=target)

@@ -1,8 +1,8 @@
 """Full-batch training, a step at a time, of one seed or of many side by side."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 from gcn_core.graphs.graph import Array, Graph, Role
+from gcn_core.learning.fast import replay
 from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.plain import PlainPass, is_plain
@@ -57,15 +58,20 @@ class Trainer:
         self._evaluates = curves or rule != "never"
         watched = np.concatenate([train, validation]) if self._evaluates else train
         self._labels, self._watched_field = self._labels_of(watched), self._field(watched, train)
-        # Without noise, the pass that evaluates one step is also the forward pass of the next.
         self._noisy = bool(setup.dropout) or setup.cure.drops_edges or task.redraws
         self._train_field = self._field(train, train) if self._noisy else self._watched_field
+        self._replays = replay.can_replay(self.device) and not task.redraws
+        self._replay: Callable[[], None] | None = None
+        # Without noise, the pass that evaluates one step is also the forward pass of the next.
+        self._reuses = self._evaluates and not (self._noisy or self._replays)
 
         random = Randomness(seeds, self.device)
         self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
         self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
         self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
+        #: `steps`, where a replay can read it.
+        self._clock = torch.zeros(1, dtype=torch.long, device=self.device)
         self._next_loss: Tensor | None = None
         self._plain = None
         if is_plain(setup, task):
@@ -81,14 +87,17 @@ class Trainer:
         """One step of Adam, then the losses and the metric."""
         checkpoint(self.steps / self.setup.steps, _("Training: step {step}.", step=self.steps))
         with self._working():
-            self._optimiser.step(self._gradients())
             self.steps += 1
             self.done = self.steps == self.setup.steps
-            if self._evaluates or self.done:
+            self._clock.fill_(self.steps)
+            if self._replays and self.steps == 2:
+                self._replay = replay.recorded(self._advance)
+            (self._replay or self._advance)()
+            if self.done and not self._evaluates:
                 self._evaluate()
-                if self.steps % _LOOK_EVERY == 0:
-                    alive = self._stopper.active & self._history[self.steps, 0].isfinite()
-                    self.done |= not alive.any()
+            elif self._evaluates and self.steps % _LOOK_EVERY == 0:
+                alive = self._stopper.active & self._history[self.steps, 0].isfinite()
+                self.done |= not alive.any()
 
     @within_memory()
     def progress(self) -> list[Run]:
@@ -115,7 +124,7 @@ class Trainer:
     def finish(self) -> list[Run]:
         """End the training, and test each seed's kept weights."""
         stopped = (self._stopper.active & (not self.done)).tolist()
-        self.done, self._next_loss = True, None
+        self.done, self._next_loss, self._replay = True, None, None
         self._record()
         self._stopper.restore()
         scores, test = self._scores(self._whole_field), self.task.items(Role.TEST)
@@ -177,24 +186,29 @@ class Trainer:
         own = scores[:, : self._n_train].transpose(1, 2)
         return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
 
+    def _advance(self) -> None:
+        self._optimiser.step(self._gradients())
+        if self._evaluates:
+            self._evaluate()
+
     def _gradients(self) -> dict[Tensor, Tensor]:
         if self._plain is not None:
-            if not self._evaluates:
+            if not self._reuses:
                 self._plain.scores()
             return self._plain.gradients()
         loss, parameters = self._next_loss, self._optimiser.parameters
         if loss is None:
             outputs = self.network(self._train_field, noisy=self._noisy)
-            loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps + 1))
+            loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps))
         return dict(zip(parameters, torch.autograd.grad(loss, parameters), strict=True))
 
     def _evaluate(self) -> None:
-        reuse = self._evaluates and not (self._noisy or self._plain)
+        reuse = self._reuses and not self._plain
         with torch.set_grad_enabled(reuse):
             scores = self._plain.scores() if self._plain else self._scores(self._watched_field)
             self._next_loss = self._loss(scores) if reuse else None
         self._unrecorded.append(scores.detach().transpose(1, 2))
-        if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
+        if self._replays or self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
             self._record()
 
     def _record(self) -> None:
@@ -209,9 +223,9 @@ class Trainer:
             for each in (losses[:, part].mean(dim=-1), self.task.metric(scores[..., part], labels[:, part]))
         ]
         rows = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
-        self._history[self.steps + 1 - count : self.steps + 1] = rows
+        self._history.index_copy_(0, self._clock + torch.arange(1 - count, 1, device=self.device), rows)
         self._unrecorded.clear()
-        self._stopper.update(self.steps, *self._history[self.steps, 2:])
+        self._stopper.update(self._clock, *rows[-1, 2:])
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -219,12 +233,11 @@ class Trainer:
         start = time.perf_counter()
         torch.set_flush_denormal(True)
         try:
-            with torch.inference_mode() if self._plain else nullcontext():
-                yield
+            yield
         finally:
             torch.set_flush_denormal(False)
             if self.done and self.device.type == "cuda":
-                torch.cuda.synchronize(self.device)
+                torch.cuda.current_stream().synchronize()  # not the card: another user may be recording
             self.seconds += time.perf_counter() - start
 
 

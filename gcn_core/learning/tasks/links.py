@@ -68,10 +68,12 @@ class Links(Task):
         if step:
             fresh, rng = self.labels[items] == 0, np.random.default_rng([self.seed, step])
             pairs[fresh] = _non_edges(self.graph.n_nodes, self._visible, int(fresh.sum()), rng)
-        import torch
+        from torch.nn.functional import pad
 
-        one, other = (outputs.index_select(1, torch.tensor(ends, device=outputs.device)) for ends in pairs.T)
-        return torch.nn.functional.pad((one * other).sum(dim=-1, keepdim=True), (1, 0))
+        from gcn_core.learning.products import Ends
+
+        one, other = (Ends(ends, self.graph.n_nodes, outputs.device).gather(outputs) for ends in pairs.T)
+        return pad((one * other).sum(dim=-1, keepdim=True), (1, 0))
 
     def metric(self, scores: Any, labels: Any) -> Any:
         """AUC: how often an edge outscores a non-edge. A tie counts half."""

@@ -9,6 +9,7 @@ product, and it exists on every device. The transpose that the backward pass nee
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,13 @@ class _Pattern:
         """``values`` has one row, or one for each seed. None stands for ones."""
         seeds, rows, width = dense.shape
         if seeds == 1 or (values is not None and len(values) > 1):
-            return self._bags(seeds, values, dense.reshape(-1, width)).view(seeds, -1, width)
+            return self.along_diagonal(values, dense)
         wide = self._bags(1, values, dense.transpose(0, 1).reshape(rows, seeds * width))
         return wide.view(-1, seeds, width).transpose(0, 1)
+
+    def along_diagonal(self, values: Tensor | None, dense: Tensor) -> Tensor:
+        seeds, _rows, width = dense.shape
+        return self._bags(seeds, values, dense.reshape(-1, width)).view(seeds, self.shape[0], width)
 
     def _bags(self, copies: int, values: Tensor | None, rows: Tensor) -> Tensor:
         if copies not in self._repeated:
@@ -50,6 +55,46 @@ class _Pattern:
         )[0]
 
 
+class Ends:
+    """One end of each of a list of edges, among `n` nodes.
+
+    Each of the two operations is the other's backward pass. torch's own sum, by ``scatter`` or behind
+    ``index_select``, adds in no fixed order on a card, so a seed would not give the same run twice.
+    """
+
+    def __init__(self, nodes: Array, n: int, device: torch.device) -> None:
+        self.nodes, self._nodes, self._n = torch.tensor(nodes, dtype=torch.long, device=device), nodes, n
+
+    def gather(self, h: Tensor) -> Tensor:
+        """For each edge, the row of its node."""
+        return _Linear.apply(self._gather, self._add, h)
+
+    def add(self, terms: Tensor) -> Tensor:
+        """For each node, the sum of its edges' rows."""
+        return _Linear.apply(self._add, self._gather, terms)
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Over the edges of each node."""
+        index, shape = self.nodes[:, None].expand_as(scores), (len(scores), self._n, scores.shape[2])
+        largest = scores.new_zeros(shape).scatter_reduce_(
+            1, index, scores.detach(), "amax", include_self=False
+        )
+        powers = (scores - self._gather(largest)).exp()
+        return powers / self.gather(self.add(powers))
+
+    def _gather(self, h: Tensor) -> Tensor:
+        return h.index_select(1, self.nodes)
+
+    def _add(self, terms: Tensor) -> Tensor:
+        return self._edges_of_node.along_diagonal(None, terms.flatten(2)).unflatten(2, terms.shape[2:])
+
+    @cached_property
+    def _edges_of_node(self) -> _Pattern:
+        count = len(self._nodes)
+        matrix = sp.csr_array((np.ones(count), (self._nodes, np.arange(count))), (self._n, count))
+        return _Pattern(matrix, self.nodes.device)
+
+
 class SparseMatrix:
     """``live`` marks the rows that a gradient can come back through. The backward pass skips the others."""
 
@@ -58,6 +103,8 @@ class SparseMatrix:
         self._values = torch.tensor(matrix.data[None], dtype=torch.float32, device=device)
         self._is_binary = bool((matrix.data == 1).all())
         entries = matrix.tocoo()
+        #: The row and the column of each stored value.
+        self.entries = entries.coords
         numbers = np.flatnonzero(live[entries.row])
         transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
         self._pattern, self._transposed = _Pattern(matrix, device), _Pattern(transposed, device)
@@ -69,9 +116,9 @@ class SparseMatrix:
         return self._values.expand(self._seeds, -1)
 
     @cached_property
-    def entries(self) -> tuple[Tensor, Tensor]:
-        """The row and the column of each stored value."""
-        return torch.repeat_interleave(self._pattern.offsets.diff().long()), self._pattern.columns.long()
+    def ends(self) -> tuple[Ends, ...]:
+        """The receivers and the senders."""
+        return tuple(Ends(*each, self._values.device) for each in zip(self.entries, self.shape, strict=True))
 
     def with_values(self, values: Tensor) -> SparseMatrix:
         """The same pattern with other `values`."""
@@ -88,7 +135,7 @@ class SparseMatrix:
         return self._transposed.times(None if self._is_binary else self._transposed_values, dense)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return _Product.apply(self, dense)
+        return _Linear.apply(self.times, self.transposed_times, dense)
 
     @cached_property
     def _transposed_values(self) -> Tensor:
@@ -117,12 +164,16 @@ class DenseMatrix:
     __matmul__ = times
 
 
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, matrix: SparseMatrix, dense: Tensor) -> Tensor:
-        ctx.matrix = matrix
-        return matrix.times(dense.detach())
+class _Linear(torch.autograd.Function):
+    """A linear map, whose backward pass is its transpose."""
 
     @staticmethod
-    def backward(ctx: Any, *gradient: Tensor) -> tuple[None, Tensor]:
-        return None, ctx.matrix.transposed_times(gradient[0])
+    def forward(
+        ctx: Any, times: Callable[[Tensor], Tensor], transposed: Callable[[Tensor], Tensor], dense: Tensor
+    ) -> Tensor:
+        ctx.transposed = transposed
+        return times(dense.detach())
+
+    @staticmethod
+    def backward(ctx: Any, *gradient: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, ctx.transposed(gradient[0])

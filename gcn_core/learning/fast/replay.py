@@ -1,0 +1,28 @@
+"""A step on a card, recorded once as a CUDA graph and then replayed.
+
+A step on Cora is about a hundred small kernels, and launching one from Python takes longer than running it.
+A replay runs no Python. So what is recorded must keep its state in tensors that it changes in place, must
+take the same path every time, and must not read a number from the card.
+"""
+
+import threading
+from collections.abc import Callable
+
+import torch
+
+#: torch allows one recording at a time in a process.
+_recording = threading.Lock()
+
+
+def can_replay(device: torch.device) -> bool:
+    return device.type == "cuda"
+
+
+def recorded(work: Callable[[], None]) -> Callable[[], None]:
+    """Records `work` without doing it. It must have run before, so that it has built all that it caches."""
+    graph = torch.cuda.CUDAGraph()
+    torch.cuda.current_blas_handle()  # a thread's first one cannot be made during a recording
+    # Relaxed, because other users' threads go on allocating and copying meanwhile.
+    with _recording, torch.cuda.graph(graph, capture_error_mode="relaxed"):
+        work()
+    return graph.replay
