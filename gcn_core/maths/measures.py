@@ -1,4 +1,8 @@
-"""How smooth an embedding is. Every measure takes time linear in the edges, and builds no n×n array."""
+"""How smooth an embedding is. Every measure takes time linear in the edges, and builds no n×n array.
+
+Most are small differences of large sums. They are first taken from H as it is, which needs no copy of it.
+Once that cancels too many digits, the part of H that adds nothing is subtracted, and the sum is taken again.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,11 +12,13 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected
-from gcn_core.maths.spectrum import Limit, folded
+from gcn_core.maths.spectrum import Form, Limit
 from gcn_core.text.translation import N_
 
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
 NOISE = 1e-11
+#: A difference that is this share of its terms still has ten digits.
+_CANCELS = 1e-5
 
 
 @dataclass(frozen=True)
@@ -47,18 +53,30 @@ MEASURES = {
 }
 
 
-def energy_parts(limit: Limit, h: Array) -> tuple[float, float, float]:
+def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[float, float, float]:
     """The energy's numerator and denominator, and the squared distance to the limit's space.
 
-    For `sym` the first two are Σ w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖² over edges, and ‖H‖². The limit's own part of H adds
-    nothing to that sum. Taking it out first keeps the digits that it would cancel.
+    For `sym` the first two are Σ w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖² over edges, and ‖H‖². `squares` are those of H's rows.
     """
-    coordinates = limit.coordinates(h)
+    coordinates, weights = limit.coordinates(h), limit.scaling**2
+    squares = np.vecdot(h, h) if squares is None else squares
+    rough, total = limit.roughness(h, squares), float(squares @ weights)
+    if limit.known and rough > _CANCELS * total:
+        return rough, total, total - float(np.vdot(coordinates, coordinates))
     rest = limit.inside(coordinates)
     rest -= h
-    distance = float(np.einsum("ij,ij->i", rest, rest) @ limit.scaling**2)
-    rough = max(float(np.vdot(rest, limit.roughness @ rest)), 0.0)
-    return rough, distance + float(np.vdot(coordinates, coordinates)), distance
+    squares = np.vecdot(rest, rest)
+    return max(limit.roughness(rest, squares), 0.0), total, float(squares @ weights)
+
+
+def direction_change(before: Array, after: Array, norms: tuple[float, float]) -> float:
+    """The distance between two embeddings, each scaled to norm 1."""
+    square = 2 - 2 * float(np.vdot(before, after)) / norms[0] / norms[1]
+    if square < _CANCELS:
+        moved = before * (norms[1] / norms[0])
+        moved -= after
+        square = float(np.vdot(moved, moved)) / norms[1] ** 2
+    return _above(square**0.5, NOISE)
 
 
 def energy(limit: Limit, h: Array) -> float:
@@ -82,63 +100,65 @@ class Meter:
     def __init__(self, graph: Graph, limit: Limit) -> None:
         self.limit = limit
         adjacency = undirected(graph)
-        self.laplacian = folded(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
-        self.heaviest = float(self.laplacian.diagonal().max(initial=0))
+        self.laplacian = Form(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
+        self.heaviest = float(self.laplacian.diagonal.max(initial=0))
         self.labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
-        self._members = _members(self.labels)
 
     def read(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
         """The norm, and at least the wanted ones of ``MEASURES``. H's squares must be within floating point.
 
         With the energy comes ``distance``: how far T H is from the limit's space.
         """
-        found = {"norm": float(np.vdot(h, h)) ** 0.5}
+        squares = np.vecdot(h, h)
+        found = {"norm": float(squares.sum()) ** 0.5}
         if "energy" in wanted:
-            rough, total, distance = energy_parts(self.limit, h)
+            rough, total, distance = energy_parts(self.limit, h, squares)
             found["energy"] = _above(rough / total, NOISE**2)
             found["distance"] = _above(distance**0.5, NOISE * total**0.5)
         if "plain" in wanted:
-            centred = h - _mean(h)
-            # With many components, what is left after centring is large, and the sum cancels to fewer digits.
-            noise = self.heaviest * ((NOISE * found["norm"]) ** 2 + 1e-14 * float(np.vdot(centred, centred)))
-            found["plain"] = _above(float(np.vdot(centred, self.laplacian @ centred)), noise)
+            found["plain"] = self._plain(h, squares)
         if "cosine" in wanted or "separation" in wanted:
-            found["cosine"], found["separation"] = self._spread(h, found["norm"])
+            found["cosine"], found["separation"] = self._spread(h, squares)
         if "rank" in wanted:
             found["rank"] = _effective_rank(h)
         return found
 
-    def _spread(self, h: Array, size: float) -> tuple[float, float]:
+    def _plain(self, h: Array, squares: Array) -> float:
+        total = squares.sum()
+        if (direct := self.laplacian(h, squares)) > _CANCELS * self.heaviest * total:
+            return direct
+        centred = h - np.full(len(h), 1 / len(h)) @ h
+        squares = np.vecdot(centred, centred)
+        # With many components, what is left after centring is large, and the sum cancels to fewer digits.
+        noise = self.heaviest * (NOISE**2 * total + 1e-14 * squares.sum())
+        return _above(self.laplacian(centred, squares), noise)
+
+    def _spread(self, h: Array, squares: Array) -> tuple[float, float]:
         """Over pairs of unit vectors, the mean of 1 − cos is their sample variance."""
-        units, labels, members = h * (1 / size), self.labels, self._members
-        lengths = np.sqrt(np.einsum("ij,ij->i", units, units))
-        if not (alive := lengths > 0).all():
-            units, lengths, labels = units[alive], lengths[alive], labels[alive]
-            members = _members(labels)
-        units *= 1 / lengths[:, None]
-        units -= _mean(units)
-        spread, known, counts = float(np.vdot(units, units)), labels != NO_LABEL, members.sum(axis=1)
-        cosine = _above(spread / max(len(units) - 1, 1), NOISE**2)
-        if np.isnan(cosine) or np.count_nonzero(counts) < 2:
+        alive, classes = squares > 1e-300, self.labels.clip(0)
+        known = alive & (self.labels != NO_LABEL)
+        spread, between = _scatter(h, squares, classes, alive)
+        cosine = _above(spread / max(alive.sum() - 1, 1), NOISE**2)
+        if np.isnan(cosine) or np.count_nonzero(np.bincount(classes, known)) < 2:
             return cosine, np.nan
-        if not known.all():
-            units -= _mean(units[known])
-            spread = float(np.vdot(units[known], units[known]))
-        between = float(((members @ units) ** 2).sum(axis=1) @ (1 / np.maximum(counts, 1)))
+        if (known != alive).any():
+            spread, between = _scatter(h, squares, classes, known)
         return cosine, between / _above(spread, known.sum() * NOISE**2)
 
 
-def _members(labels: Array) -> sp.csc_array:
-    """A row for each class, with ones at its nodes."""
-    nodes = np.flatnonzero(labels != NO_LABEL)
-    return sp.csc_array(
-        (np.ones(len(nodes)), (labels[nodes], nodes)), (labels.max(initial=0) + 1, len(labels))
-    )
-
-
-def _mean(h: Array) -> Array:
-    """Of the rows. As a product it is several times quicker."""
-    return np.full(len(h), 1 / len(h)) @ h
+def _scatter(h: Array, squares: Array, classes: Array, taken: Array) -> tuple[float, float]:
+    """Of the taken rows at length 1: their squared distances to their mean, and the part between classes."""
+    counts, count = np.bincount(classes, taken), max(taken.sum(), 1)
+    scale = np.where(taken, squares, np.inf) ** -0.5
+    members = sp.csc_array((scale, classes, np.arange(len(h) + 1)), (len(counts), len(h)))
+    sums = members @ h
+    mean = sums.sum(axis=0) / count
+    spread, sums = taken.sum() - count * float(mean @ mean), sums - counts[:, None] * mean
+    if spread < _CANCELS * count:
+        centred, members.data = h * scale[:, None], taken.astype(float)
+        centred -= mean
+        spread, sums = float(np.vecdot(centred, centred) @ taken), members @ centred
+    return float(spread), float(np.vecdot(sums, sums) @ (1 / np.maximum(counts, 1)))
 
 
 def _effective_rank(h: Array) -> float:

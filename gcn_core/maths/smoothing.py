@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import random_columns
-from gcn_core.maths.measures import MEASURES, NOISE, Meter, energy_parts
+from gcn_core.maths.measures import MEASURES, Meter, direction_change, energy_parts
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
@@ -146,10 +146,10 @@ def follow(
                 break
             reading = meter.read(h, wanted)
             if "change" in wanted:
-                unit = h * (1 / reading["norm"])
-                moved = np.subtract(before, unit, out=before) if unit.shape == before.shape else np.empty(0)
-                change, before = float(np.vdot(moved, moved)) ** 0.5, unit
-                reading["change"] = change if change > NOISE else np.nan
+                reading["change"] = np.nan
+                if before.shape == h.shape:
+                    reading["change"] = direction_change(before, h, (curves["norm"][-1], reading["norm"]))
+                before = h
             for name, value in reading.items():
                 curves.setdefault(name, []).append(value)
             rows.append(h[keep])

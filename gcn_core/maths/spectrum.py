@@ -15,7 +15,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes, components, undirected
-from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator
+from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.runtime.lazy import cached_property
 
 #: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
@@ -86,10 +86,11 @@ class Limit:
         return float(self.runners_up.max() / self.radius)
 
     @cached_property
-    def roughness(self) -> sp.csr_array:
-        """T (I − S/ρ) T, with each component's own ρ: the energy's quadratic form in H."""
-        radii, t = np.where(self.radii > 0, self.radii, 1)[self.component], sp.diags_array(self.scaling)
-        return folded(t @ t - sp.diags_array(self.scaling / radii) @ self.symmetric @ t)
+    def roughness(self) -> "Form":
+        """T (I − S/ρ) T, with each component's own ρ: the energy's quadratic form in H. It is 0 where ρ is."""
+        radii = self.radii[self.component]
+        t = sp.diags_array(self.scaling * (radii > 0))
+        return Form(t @ t - t @ sp.diags_array(inverse_power(radii, 1)) @ self.symmetric @ t)
 
     @cached_property
     def _onto(self) -> sp.csc_array:
@@ -99,9 +100,15 @@ class Limit:
         )
 
 
-def folded(symmetric: sp.csr_array) -> sp.csr_array:
-    """A triangular matrix with the same quadratic form, and half the entries."""
-    return sp.csr_array(sp.triu(symmetric) + sp.triu(symmetric, 1))
+class Form:
+    """The trace of Hᵀ M H for a symmetric M, from its diagonal and the entries above it."""
+
+    def __init__(self, symmetric: sp.csr_array) -> None:
+        self.diagonal, self._above = symmetric.diagonal(), sp.triu(symmetric, 1, "csr")
+
+    def __call__(self, h: Array, squares: Array) -> float:
+        """`squares` are the squared lengths of H's rows."""
+        return float(self.diagonal @ squares + 2 * np.vdot(h, self._above @ h))
 
 
 def find_limit(graph: Graph, norm: str, self_loops: bool) -> Limit:

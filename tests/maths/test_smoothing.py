@@ -75,6 +75,28 @@ def test_other_measures_by_brute_force():
     assert reading["separation"] == pytest.approx(1 - within / (34 * units.var(axis=0).sum()))
 
 
+@pytest.mark.parametrize("unlabelled", [0, 9])
+def test_the_measures_keep_their_digits_as_the_layers_collapse(unlabelled):
+    """Against differences taken pair by pair, while the energy falls through twelve decades."""
+    labels = np.where(np.arange(34) < unlabelled, -1, KARATE.labels)
+    seen = profile(replace(KARATE, labels=labels), start=features(KARATE), layers=130)
+    (i, j, _weights), root = KARATE.edge_list(), np.sqrt(build_operator(KARATE).degrees)[:, None]
+    assert seen.curves["energy"][-1] < 1e-12 * seen.curves["energy"][0]
+    for k, h in enumerate(seen.rows[1:], 1):
+        units, before = h / np.linalg.norm(h, axis=1)[:, None], seen.rows[k - 1]
+        groups = [units[labels == c] for c in np.unique(labels[labels >= 0])]
+        within, whole = sum(len(g) * g.var(axis=0).sum() for g in groups), np.vstack(groups)
+        expected = {
+            "energy": ((h[i] / root[i] - h[j] / root[j]) ** 2).sum() / (h**2).sum(),
+            "distance": np.linalg.norm(h - root @ root.T @ h / (root**2).sum()),
+            "plain": ((h[i] - h[j]) ** 2).sum(),
+            "cosine": ((units[:, None] - units) ** 2).sum() / (2 * 34 * 33),
+            "separation": 1 - within / (len(whole) * whole.var(axis=0).sum()),
+            "change": np.linalg.norm(h / np.linalg.norm(h) - before / np.linalg.norm(before)),
+        }
+        assert {name: seen.curves[name][k] for name in expected} == pytest.approx(expected, rel=1e-7, abs=0)
+
+
 def test_small_weights_lower_only_the_plain_energy():
     full, half = (profile(KARATE, layers=8, weights=True, scale=scale).curves for scale in (1, 0.5))
     assert_allclose(half["energy"], full["energy"])
