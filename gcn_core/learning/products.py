@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -99,16 +100,12 @@ class SparseMatrix:
     """``live`` marks the rows that a gradient can come back through. The backward pass skips the others."""
 
     def __init__(self, matrix: sp.csr_array, live: Array, seeds: int, device: torch.device) -> None:
-        self.shape, self._seeds = matrix.shape, seeds
+        self.shape, self.matrix, self._live, self._seeds = matrix.shape, matrix, live, seeds
         self._values = torch.tensor(matrix.data[None], dtype=torch.float32, device=device)
         self._is_binary = bool((matrix.data == 1).all())
-        entries = matrix.tocoo()
-        #: The row and the column of each stored value.
-        self.entries = entries.coords
-        numbers = np.flatnonzero(live[entries.row])
-        transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
-        self._pattern, self._transposed = _Pattern(matrix, device), _Pattern(transposed, device)
-        self._transposed_order = torch.tensor(transposed.data, dtype=torch.int32, device=device)
+        #: Built when first needed, and shared with the copies that have other values.
+        self._pattern = cache(partial(_Pattern, matrix, device))
+        self._transposed = cache(partial(_transposed, matrix, live, device))
 
     @property
     def values(self) -> Tensor:
@@ -118,7 +115,16 @@ class SparseMatrix:
     @cached_property
     def ends(self) -> tuple[Ends, ...]:
         """The receivers and the senders."""
-        return tuple(Ends(*each, self._values.device) for each in zip(self.entries, self.shape, strict=True))
+        return tuple(
+            Ends(*each, self._values.device)
+            for each in zip(self.matrix.tocoo().coords, self.shape, strict=True)
+        )
+
+    def part(self, rows: Array, columns: Array | None = None) -> SparseMatrix:
+        """Both are in ascending order."""
+        matrix = self.matrix if len(rows) == self.shape[0] else self.matrix[rows]
+        matrix = matrix if columns is None or len(columns) == self.shape[1] else matrix[:, columns]
+        return SparseMatrix(matrix, self._live[rows], self._seeds, self._values.device)
 
     def with_values(self, values: Tensor) -> SparseMatrix:
         """The same pattern with other `values`."""
@@ -129,17 +135,28 @@ class SparseMatrix:
 
     def times(self, dense: Tensor) -> Tensor:
         """This and the next are outside autograd."""
-        return self._pattern.times(None if self._is_binary else self._values, dense)
+        return self._pattern().times(None if self._is_binary else self._values, dense)
 
     def transposed_times(self, dense: Tensor) -> Tensor:
-        return self._transposed.times(None if self._is_binary else self._transposed_values, dense)
+        return self._transposed()[0].times(None if self._is_binary else self._transposed_values, dense)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Linear.apply(self.times, self.transposed_times, dense)
 
     @cached_property
     def _transposed_values(self) -> Tensor:
-        return self._values.index_select(1, self._transposed_order)
+        return self._values.index_select(1, self._transposed()[1])
+
+
+def _transposed(matrix: sp.csr_array, live: Array, device: torch.device) -> tuple[_Pattern, Tensor]:
+    """The pattern of the live rows' transpose, and for each of its entries the number that it had."""
+    numbered = sp.csr_array(
+        (np.arange(1, matrix.nnz + 1), matrix.indices, matrix.indptr), matrix.shape, copy=True
+    )
+    numbered.data *= np.repeat(live[: matrix.shape[0]], np.diff(matrix.indptr))
+    numbered.eliminate_zeros()
+    transposed = numbered.T.tocsr()
+    return _Pattern(transposed, device), torch.tensor(transposed.data - 1, dtype=torch.int32, device=device)
 
 
 class DenseMatrix:
@@ -151,15 +168,18 @@ class DenseMatrix:
     def with_values(self, values: Tensor) -> DenseMatrix:
         return DenseMatrix(values)
 
+    def part(self, rows: Array) -> DenseMatrix:
+        """Of features, which all seeds share."""
+        if len(rows) == self.values.shape[1]:
+            return self
+        return DenseMatrix(self.values[0, rows].expand(len(self.values), -1, -1))
+
     def times(self, dense: Tensor) -> Tensor:
-        """Here and below, BLAS is several times quicker with the long side last, unless the other is wide."""
-        if len(dense) > 1:
-            return torch.bmm(self.values, dense)
-        h, w = self.values.squeeze(0), dense.squeeze(0)
-        return (h @ w if w.shape[1] >= 16 else (w.T @ h.T).T.contiguous()).unsqueeze(0)
+        return torch.bmm(self.values, dense)
 
     def transposed_times(self, dense: Tensor) -> Tensor:
-        return (dense.mT @ self.values).mT
+        """BLAS is several times quicker with the long side last."""
+        return torch.bmm(dense.mT, self.values).mT
 
     __matmul__ = times
 

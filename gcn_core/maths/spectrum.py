@@ -87,7 +87,7 @@ class Limit:
 
     @cached_property
     def roughness(self) -> "Form":
-        """T (I − S/ρ) T, with each component's own ρ: the energy's quadratic form in H. It is 0 where ρ is."""
+        """T (I − S/ρ) T, with each component's own ρ: the energy as a form in H. It is 0 where ρ is."""
         radii = self.radii[self.component]
         t = sp.diags_array(self.scaling * (radii > 0))
         return Form(t @ t - t @ sp.diags_array(inverse_power(radii, 1)) @ self.symmetric @ t)

@@ -78,6 +78,8 @@ class Field:
         to_loss = hops_to(problem.matrix, learners, setup.layers * reach)[nodes]
         if remedy.is_global:
             to_loss[:] = 0 if len(learners) else np.inf
+        #: For each node, the hops to the nearest that enters the loss.
+        self.to_loss = to_loss
         furthest = to_loss[np.isfinite(to_loss)].max(initial=0)
         reaches = [min(left * reach + reach - 1, furthest) for left in range(setup.layers - 1, -1, -1)]
         wanted = list(zip(shapes, reaches, strict=True))
@@ -88,7 +90,7 @@ class Field:
         self.blocks: list[SparseMatrix | None] = [blocks[key] for key in wanted]
 
         # With nothing random between them, Â(XW) = (ÂX)W, and ÂX can be computed once for all steps.
-        is_fixed = not (setup.dropout or setup.has_stem or remedy.drops_edges)
+        is_fixed = len(learning) and not (setup.dropout or setup.has_stem or remedy.drops_edges)
         self.features: SparseMatrix | DenseMatrix
         if features.nnz <= _FULL * features.shape[0] * features.shape[1]:
             self.features = SparseMatrix(features, np.isfinite(to_loss), seeds, device)
@@ -102,7 +104,7 @@ class Field:
             # Degrees count all of Ã, also the entries that Â has lost to a degree of 0.
             adjacency = problem.operator.adjacency[nodes][:, nodes]
             self._whole = SparseMatrix(adjacency.sorted_indices(), to_loss <= 0, seeds, device)
-            ends = np.array(self._whole.entries, dtype=np.int64)
+            ends = np.array(self._whole.matrix.tocoo().coords, dtype=np.int64)
             # Both directions of an undirected edge share a number, and so a draw.
             one, other = ends if problem.task.graph.directed else np.sort(ends, axis=0)
             numbers = np.unique(one * len(nodes) + other, return_inverse=True)[1]

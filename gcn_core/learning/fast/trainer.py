@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast import replay
+from gcn_core.learning.fast.adam import Adam
 from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.plain import PlainPass, is_plain
@@ -67,11 +67,11 @@ class Trainer:
 
         random = Randomness(seeds, self.device)
         self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
-        self._optimiser = _Adam(self.network.parameter_groups(), setup.learning_rate)
+        self._optimiser = Adam(self.network.parameter_groups(), setup.learning_rate)
         self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
         #: `steps`, where a replay can read it.
-        self._clock = torch.zeros(1, dtype=torch.long, device=self.device)
+        self._clock = torch.zeros(1, device=self.device)
         self._next_loss: Tensor | None = None
         self._plain = None
         if is_plain(setup, task):
@@ -187,7 +187,7 @@ class Trainer:
         return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
 
     def _advance(self) -> None:
-        self._optimiser.step(self._gradients())
+        self._optimiser.step(self._gradients(), self._clock)
         if self._evaluates:
             self._evaluate()
 
@@ -223,9 +223,10 @@ class Trainer:
             for each in (losses[:, part].mean(dim=-1), self.task.metric(scores[..., part], labels[:, part]))
         ]
         rows = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
-        self._history.index_copy_(0, self._clock + torch.arange(1 - count, 1, device=self.device), rows)
+        step = self._clock.long()
+        self._history.index_copy_(0, step + torch.arange(1 - count, 1, device=self.device), rows)
         self._unrecorded.clear()
-        self._stopper.update(self._clock, *rows[-1, 2:])
+        self._stopper.update(step, *rows[-1, 2:])
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -239,27 +240,6 @@ class Trainer:
             if self.done and self.device.type == "cuda":
                 torch.cuda.current_stream().synchronize()  # not the card: another user may be recording
             self.seconds += time.perf_counter() - start
-
-
-class _Adam:
-    """torch's fused Adam, called as a function: ``torch.optim.Adam`` takes seconds to import the compiler."""
-
-    def __init__(self, groups: list[tuple[list[Tensor], float]], learning_rate: float) -> None:
-        self.groups, self.learning_rate = groups, learning_rate
-        self.parameters = [p for group, _ in groups for p in group]
-        self.state = {p: (torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in self.parameters}
-        self.gradients: dict[Tensor, Tensor] = {}
-
-    def step(self, gradients: dict[Tensor, Tensor]) -> None:
-        self.gradients = gradients
-        with torch.no_grad():
-            for group, decay in self.groups:
-                means, squares, counts = map(list, zip(*(self.state[p] for p in group), strict=True))
-                own = [gradients[p].contiguous() for p in group]
-                adam(
-                    group, own, means, squares, [], counts, fused=True, lr=self.learning_rate,
-                    weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False,
-                )  # fmt: skip
 
 
 def train_seeds(
