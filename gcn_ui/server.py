@@ -91,9 +91,8 @@ def _warm_up_soon() -> None:
 def _warm_up() -> None:
     from gcn_core import load_graph, train
 
-    train(
-        load_graph("karate"), steps=1, device="cpu"
-    )  # a card's context takes memory, and may never be needed
+    # Not on a card, whose context takes memory and may never be needed.
+    train(load_graph("karate"), steps=1, device="cpu")
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
         importlib.import_module(module)
     # A figure is very many small lists, which would set off search after search for cycles.

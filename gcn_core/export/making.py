@@ -39,7 +39,7 @@ def rendered(orders: Sequence[tuple[Spec, str, float]]) -> Generator[Progress, N
     files: list[bytes] = []
     for file in offline.rendering(orders):
         files.append(file)
-        doing = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
+        doing = offline.doing(len(files), len(orders))
         yield Progress(COMPUTING + (1 - COMPUTING) * len(files) / len(orders), doing)
     return files
 

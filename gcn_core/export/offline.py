@@ -33,11 +33,12 @@ def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
     with turn(), closing(rendering([(figure, kind, width) for figure in figures])) as drawn:
         for file in drawn:
             files.append(file)
-            checkpoint(
-                len(files) / len(figures),
-                _("Drawing figure {number} of {all}", number=len(files), all=len(figures)),
-            )
+            checkpoint(len(files) / len(figures), doing(len(files), len(figures)))
     return files
+
+
+def doing(number: int, count: int) -> str:
+    return _("Drawing figure {number} of {all}", number=number, all=count)
 
 
 def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Generator[bytes, None, None]:
@@ -81,9 +82,8 @@ def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Generator[bytes, Non
     except ExplorerError:
         raise
     except Exception as error:  # Kaleido and its browser have many kinds, some with pages of advice
-        cause = shortened(next(iter(map(str, error.args)), "").strip().partition("\n")[0], 120).partition(
-            ". "
-        )[0]
+        said = next(iter(map(str, error.args)), "").strip()
+        cause = shortened(re.split(r"\n|\. ", said)[0], 120)
         raise ExplorerError(
             _(
                 "The browser that renders figures failed ({cause}).",

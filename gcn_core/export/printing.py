@@ -108,8 +108,7 @@ def _as_vectors(trace: Spec, layout: Spec) -> Spec:
             "textposition": "inside",
             "insidetextanchor": "middle",
         }
-        font = trace["textfont"] | {
-            "size": round(0.9 * trace["textfont"]["size"], 1)
-        }  # a file's font is wider
+        # A file's font is wider.
+        font = trace["textfont"] | {"size": round(0.9 * trace["textfont"]["size"], 1)}
         bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": font}
     return bars

@@ -87,6 +87,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
                 24 if len(block.before) == 1 else 14,
             )
         x += cell * (width + extra) + gap
+    panel.join_texts()
     return sheet.figure()
 
 
@@ -212,8 +213,8 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
         if sums is None:
             continue
         along, edge = (place.ys(n), right) if beside else (place.xs(n), bottom)
-        texts = [_written(block, value, place.across) for value in sums.tolist()]
         if place.across >= _LABELLED_CELL:
+            texts = [_written(block, value, place.across) for value in sums.tolist()]
             out = np.full(n, edge + room * (0.5 if beside else 0.35))
             size = min(16, 0.36 * place.across + 3, 1.5 * place.across / max(map(len, texts)))
             x, y = (out, along) if beside else (along, out)

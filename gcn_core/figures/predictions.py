@@ -55,15 +55,10 @@ class PredictedNodes:
         wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
         titles, template = graph.class_titles, N_("{name}: {label}, at {share}")
         hover = [
-            safe(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=_percent(p)))
+            safe(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=percent(p)))
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]
         look: Spec = {"marker": {"color": colours}, "hovertext": hover}
         if self.network.names_fit:
             look["textfont"] = {"color": theme.text_on(colours)}
         return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}
-
-
-def _percent(share: float) -> str:
-    """A figure has thousands, so the usual ones go the short way."""
-    return f"{share:.0%}" if 0.1 <= share <= 0.99 else percent(share)

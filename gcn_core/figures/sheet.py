@@ -43,9 +43,8 @@ def listed(values: ArrayLike, digits: int = 6) -> Any:
     """For JSON: so many significant digits, and None where there is no finite number."""
     array = np.asarray(values, dtype=float)
     size = abs(array)
-    if (
-        size.size and size.max() < 10.0 ** (digits - 1) and not size.any(where=size < 1e-12)
-    ):  # the usual case, in few steps
+    is_usual = size.size and size.max() < 10.0 ** (digits - 1) and not size.any(where=size < 1e-12)
+    if is_usual:  # in few steps
         scale = _POWERS.take(digits + 15 - (np.log10(size + 1e-15) + 16).astype(int), mode="clip")
         return ((array * scale).round() / scale).tolist()
     finite = np.isfinite(array)
@@ -195,6 +194,20 @@ class Panel:
             mode="text",
             textposition=at,
             textfont=font,
+            cliponaxis=False,
+        )
+
+    def join_texts(self) -> None:
+        """All that `text` has added, as one trace on top. Each trace costs Plotly time, however small."""
+        data = self.sheet.data
+        labels = [each for each in data if each.get("mode") == "text" and each["xaxis"] == self.x]
+        data[:] = [each for each in data if not any(each is label for label in labels)]
+        of_label = [each for each in labels for _ in each["text"]]
+        self.add(
+            **{key: [value for each in labels for value in each[key]] for key in ("x", "y", "text")},
+            mode="text",
+            textposition=[each["textposition"] for each in of_label],
+            textfont={key: [each["textfont"][key] for each in of_label] for key in ("size", "color")},
             cliponaxis=False,
         )
 

@@ -10,7 +10,7 @@ from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Scene
-from gcn_core.text.languages import ENGLISH, speaking
+from gcn_core.text.languages import ENGLISH, speaking, spoken
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Course(Talk):
         question, attempt = self.question(), self._attempts[self.index]
         if question.done and self.asks:
             self.answer(question.done)
-        if attempt.reply is None or attempt.asked != self._asked():
+        if attempt.reply is None or attempt.asked != self._asked(question):
             return None
         return judge(question, attempt.reply) if attempt.reply else Verdict(False, question.solve().working)
 
@@ -61,7 +61,7 @@ class Course(Talk):
         """A right answer brings the reveal, and so does any prediction."""
         question, attempt = self.question(), self._attempts[self.index]
         if reply.strip() and self.asks:
-            attempt.reply, attempt.asked = reply.strip(), self._asked()
+            attempt.reply, attempt.asked = reply.strip(), self._asked(question)
             if question.kind == "prediction" or judge(question, attempt.reply).right:
                 self._close(question, True)
 
@@ -84,7 +84,7 @@ class Course(Talk):
         with suppress(ExplorerError):
             if self.scene.task:
                 question, attempt = self.question(), self._attempts[self.index]
-                attempt.reply, attempt.asked = "", self._asked()
+                attempt.reply, attempt.asked = "", self._asked(question)
                 if question.stroke:  # in a copy, since the student did not make this edit
                     self.bench.edit(apply_stroke(attempt.start, question.stroke), as_copy=True)
                 return self._close(question, False)
@@ -118,10 +118,11 @@ class Course(Talk):
         self.bench.change(question.focus)
         self.progress = self.progress.marked(self.deck, self.index, found)
 
-    def _asked(self) -> object:
+    def _asked(self, question: Question) -> object:
         """The same in every language."""
-        with speaking(ENGLISH.code):
-            question = self.question()
+        if spoken.get() is not ENGLISH:
+            with speaking(ENGLISH.code):
+                question = self.question()
         return question.prompt, None if question.kind == "edit" else self.bench.subject().graph.fingerprint
 
 

@@ -72,6 +72,8 @@ def percent(fraction: float) -> str:
     >>> percent(0.254), percent(0.9996), percent(3e-7)
     ('25%', '99.96%', '3×10⁻⁷')
     """
+    if 0.1 <= fraction <= 0.99:  # the short way, as a figure can have thousands
+        return f"{fraction:.0%}"
     if 0 < fraction < 1e-4:
         return decimal(fraction, 2)
     return f"{apart_from(100, 100 * fraction, 2)}%"

@@ -27,6 +27,8 @@ def switch(session: Session) -> None:
 
 def streamlit_style() -> str:
     """Streamlit speaks only English, so a style sheet puts our words in place of its own."""
+    if spoken.get() is ENGLISH:
+        return ""
     words = {
         "[data-testid=stFileUploaderDropzone] button p": _("Upload"),
         "[data-testid=stFileUploaderDropzoneInstructions] span": _(
@@ -40,4 +42,4 @@ def streamlit_style() -> str:
         f".stApp {part}::after {{ font-size: 0.85rem; content: {json.dumps(text, ensure_ascii=False)}; }}"
         for part, text in words.items()
     )
-    return "" if spoken.get() is ENGLISH else "\n".join(rules)
+    return "\n".join(rules)

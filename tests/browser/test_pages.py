@@ -1,10 +1,13 @@
+import csv
 import re
 import sys
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
+from gcn_core import load_graph, train
 from tests.support.server import APP, PATIENCE, ROOT, Server
 
 GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
@@ -166,6 +169,21 @@ def test_a_live_training_goes_on_from_its_step_in_another_theme(visit):
     assert user.until("training", f"plot.layout.paper_bgcolor === '#11161f' && {grown}") >= before
     user.until("training", f"{grown} > {before + 10}")
     user.press("Pause")
+
+
+def test_an_export_during_a_training_holds_the_steps_that_were_on_screen(visit):
+    user = visit("/train?graph=karate&pace=slow&steps=2000")
+    user.sees("Step 0 of")
+    user.press("Train")
+    grown = "traces.find((trace) => trace.legendgroup).y.length"
+    shown = user.until("training", f"{grown} > 5 && {grown}")
+    rows = csv.DictReader(user.export("training", "CSV").decode("utf-8-sig").splitlines())
+    user.press("Pause")
+    losses = [
+        float(row["y"]) for row in rows if row["panel"] == "Loss" and row["series"].endswith("training")
+    ]
+    [run] = train(load_graph("karate"), steps=len(losses), device="cpu")
+    assert shown <= len(losses) < 2000 and losses == pytest.approx(run.history["train_loss"][:-1], rel=1e-4)
 
 
 def test_a_click_during_an_export_does_not_lose_the_file(visit):

@@ -158,9 +158,8 @@ def _read_values(text: str, extension: str, options: Options, log: Log) -> Parse
     if is_json or re.match(r"\s*[\[{]", text):
         check_size(0, text.count('"source"') - 200_000)
         try:
-            document = json.loads(
-                text, parse_int=str, parse_float=str, parse_constant=str
-            )  # ids stay as typed
+            # Ids stay as typed.
+            document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
         except json.JSONDecodeError as error:
             fault = error if is_json or re.match(r'\s*(\[\s*)?\{\s*"', text) else None
         else:

@@ -71,9 +71,8 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
     row_numbers = header and not titles[0] and grid.counts(codes[:, 0])
     others = [c for c in range(int(row_numbers), len(names)) if c != column]
     body = replace(grid, codes=codes[:, others], lines=lines)
-    header = header and [names[c] for c in others] != list(
-        map(str, range(len(others)))
-    )  # pandas' numbers name nothing
+    # pandas' numbers name nothing.
+    header = header and [names[c] for c in others] != list(map(str, range(len(others))))
     texts, measured = split_columns(body, [names[c] for c in others], len(index), header, options, log)
     return replace(
         parsed,

@@ -69,7 +69,6 @@ def _is_title(grid: Grid, r: int, row: list[str], usual: int) -> bool:
     if len(row) > usual:
         # A header may name columns that most rows leave empty; the words of a sentence are no such names.
         return grid.separator == "space" and (stands_apart or not is_number(row[-1]) or len(row) > 3)
-    labels_columns = len(row) == usual - 1 and (
-        len(below) == len(row) or not grid.codes[r, 0]
-    )  # beside row names
+    # As a header does that stands beside row names.
+    labels_columns = len(row) == usual - 1 and (len(below) == len(row) or not grid.codes[r, 0])
     return not labels_columns and (stands_apart or grid.numeric_share(below[1:, :2]) == 1 or usual > 3)

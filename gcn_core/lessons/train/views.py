@@ -42,9 +42,13 @@ def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
     return found + (row_concerns(graph) if settings.setups()[0].normalise_features else [])
 
 
+def _untrained(subject: Subject[TrainSettings]) -> View:
+    return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
+
+
 def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
-        return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
+        return _untrained(subject)
     run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
     task = as_task(subject.graph)
     pictures = partial(node_pictures, graph=task.graph, placement=_part(subject, split), run=run)
@@ -94,7 +98,7 @@ def _of_a_tested_run(
     @wraps(build)
     def checked(subject: Subject[TrainSettings]) -> View:
         if not subject.runs or (probabilities := subject.runs[0].probabilities) is None:
-            return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
+            return _untrained(subject)
         if (run := subject.runs[0]).diverged:
             return View(notes=[sentences.course(run)])
         if not np.isfinite(probabilities).all():
