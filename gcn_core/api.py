@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import Options
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import make_setup
+from gcn_core.text.translation import _
 
 
 def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options: Any) -> Graph:
@@ -48,6 +50,8 @@ def train(
     """
     from gcn_core.learning.fast.trainer import train_seeds
 
+    if not isinstance(seeds, Iterable):
+        raise ExplorerError(_("Give the seeds as a list, such as [7] for one or range(3) for three."))
     setup = make_setup(recipe, **settings)
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)

@@ -15,6 +15,8 @@ from gcn_core.text.translation import _
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
 _LABELLED_CELL = 23
+#: Single digits need less.
+_DIGIT_CELL = 20
 _LARGEST_CELL = 78
 _BINS = 120
 _SELECTION = {"node": "", "sender": "", "column": None}
@@ -132,7 +134,8 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL,
     }
     trace |= {"xgap": line, "ygap": line, "showscale": False, "hovertemplate": "%{z:.4~g}<extra></extra>"}
-    if place.across >= _LABELLED_CELL and place.down >= 11:
+    needed = _DIGIT_CELL if np.isin(block.values, range(10)).all() else _LABELLED_CELL
+    if place.across >= needed and place.down >= 11:
         texts = [[_written(block, value, place.across) for value in row] for row in block.values.tolist()]
         longest = max(len(text) for row in texts for text in row)
         size = min(20, 0.8 * place.down, 0.42 * place.across + 3, 1.5 * place.across / longest)

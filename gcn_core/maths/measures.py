@@ -12,6 +12,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected
+from gcn_core.maths.operators import inverse_power
 from gcn_core.maths.spectrum import Form, Limit
 from gcn_core.text.translation import N_
 
@@ -19,6 +20,8 @@ from gcn_core.text.translation import N_
 NOISE = 1e-11
 #: A difference that is this share of its terms still has ten digits.
 _CANCELS = 1e-5
+#: Numbers not far below this lose their digits, and then become 0.
+_FAINTEST = 1e-280
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,8 @@ def energy(limit: Limit, h: Array) -> float:
 
 def unit_rows(h: Array) -> Array:
     """Each row scaled to length 1. A row of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", h, h))
-    return h / np.where(lengths > 0, lengths, 1)[:, None]
+    h = h / abs(h).max(axis=1, keepdims=True, initial=_FAINTEST)  # or a faint row's squares would be 0
+    return h * inverse_power(np.vecdot(h, h), 0.5)[:, None]
 
 
 class Meter:
@@ -107,7 +110,8 @@ class Meter:
     def read(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
         """The norm, and at least the wanted ones of ``MEASURES``. H's squares must be within floating point.
 
-        With the energy comes ``distance``: how far T H is from the limit's space.
+        With the energy comes ``distance``: how far T H is from the limit's space. Raises
+        `FloatingPointError` if directions are wanted, and a row is about to underflow.
         """
         squares = np.vecdot(h, h)
         found = {"norm": float(squares.sum()) ** 0.5}
@@ -135,7 +139,12 @@ class Meter:
 
     def _spread(self, h: Array, squares: Array) -> tuple[float, float]:
         """Over pairs of unit vectors, the mean of 1 − cos is their sample variance."""
-        alive, classes = squares > 1e-300, self.labels.clip(0)
+        if (faint := abs(h[squares < _FAINTEST]).max(axis=1, initial=0)).any():
+            if faint[faint > 0].min() < _FAINTEST:
+                raise FloatingPointError
+            h = unit_rows(h)
+            squares = np.vecdot(h, h)
+        alive, classes = squares > 0, self.labels.clip(0)
         known = alive & (self.labels != NO_LABEL)
         spread, between = _scatter(h, squares, classes, alive)
         cosine = _above(spread / max(alive.sum() - 1, 1), NOISE**2)

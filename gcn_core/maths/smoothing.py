@@ -144,7 +144,11 @@ def follow(
             if is_noise:
                 ended = "noise"
                 break
-            reading = meter.read(h, wanted)
+            try:
+                reading = meter.read(h, wanted)
+            except FloatingPointError:
+                ended = "underflow"
+                break
             if "change" in wanted:
                 reading["change"] = np.nan
                 if before.shape == h.shape:

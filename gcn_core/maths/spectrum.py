@@ -14,7 +14,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import bipartite_nodes, components, undirected
+from gcn_core.graphs.structure import bipartite_nodes, components, hops_to, undirected
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.runtime.lazy import cached_property
 
@@ -173,6 +173,16 @@ def growth_power(matrix: sp.csr_array) -> int:
         receivers = part[entries.row[across]]
         np.maximum.at(chain, receivers, chain[part[entries.col[across]]] + counts[receivers])
     return int(chain.max()) - 1
+
+
+def vanishing(graph: Graph, operator: Operator) -> Array:
+    """The nodes whose values tend to 0: no part of the graph with a radius of 1 or more sends to them."""
+    if not graph.directed:
+        limit = find_limit(graph, operator.norm, operator.self_loops)
+        return np.flatnonzero(limit.radii[limit.component] < 1 - 1e-9)
+    part, spectra = _strong_spectra(operator.matrix)
+    lasting = np.flatnonzero(np.array([abs(values).max() for values in spectra])[part] >= 1 - 1e-9)
+    return np.flatnonzero(np.isinf(hops_to(sp.csr_array(operator.matrix.T), lasting, graph.n_nodes)))
 
 
 def _strong_spectra(matrix: sp.csr_array) -> tuple[Array, list[Array]]:

@@ -190,6 +190,7 @@ def test_what_cannot_be_trained_says_why(monkeypatch):
         (load_graph("four-node"), {}, "no labels"),
         (BLOCKS, {"device": "cuda"}, "finds no CUDA device"),
         (load_graph("cora"), {"layers": 64, "hidden": 4096}, "would need about"),
+        (BLOCKS, {"seeds": 3}, "as a list"),
         (BLOCKS, {"model": "svm"}, "Unknown model"),
     ]:
         with pytest.raises(ExplorerError, match=message):

@@ -90,14 +90,17 @@ def test_the_derivations_verdicts(graph, choice):
         )
     assert ("forgets" in sentences.memory(found, graph)) == (dense[found.hub, found.hub] == 0)
 
-    size = np.sqrt(np.mean(np.linalg.matrix_power(dense, 10).sum(axis=1) ** 2))
-    said = sentences.growth(Growth.of(operator))
-    assert ("explode" in said, "shrink" in said, "nothing" in said) == (
+    values = np.linalg.matrix_power(dense, 10).sum(axis=1)
+    size, said = np.sqrt(np.mean(values**2)), sentences.growth(Growth.of(operator))
+    assert ("explode" in said, "Values shrink" in said, "nothing" in said, "Most values" in said) == (
         size >= 10,
         0 < size <= 0.1,
         size == 0,
+        0.1 < size < 10 and (values <= 0.1).mean() > 0.5,
     )
-    if size:
+    if "Most values" in said:
+        assert number(said, "layers, #") == approx((values <= 0.1).mean(), abs=0.01)
+    elif size:
         assert (1 if "just the size" in said else number(said, "(?:are|have) #")) == approx(size, rel=0.05)
 
 
@@ -125,7 +128,10 @@ def test_the_spectrum_foretells_what_high_powers_do(graph, choice):
     assert ("values explode" in said, "vanish" in said) == (late > 300, late < -300)
     if abs(late) < 300:
         power = round((late - early) / np.log(2**10))
-        assert found.power == power and ("neither" in said) == (power == 0)
+        fading = (np.linalg.matrix_power(dense, 2**20).sum(axis=1) < 1e-9).sum()
+        assert found.power == power and ("neither" in said) == (power == fading == 0)
+        if fading and not power:
+            assert number(said, "at # node") == fading
     if "next eigenvalue" in said:
         assert number(said, "next eigenvalue is #") == approx(
             np.sort(np.linalg.eigvals(dense).real)[-2], 1e-3, 1e-7

@@ -56,9 +56,10 @@ def test_the_answers_are_those_of_the_dense_matrices(graph, choice):
     asked = question("loudest", graph, choice)
     i = place(asked.focus["node"])
     assert accepted(asked) == highest(graph, np.where(links[i], a[i], -1))
-    size = np.sqrt(np.mean(np.linalg.matrix_power(a, 10).sum(axis=1) ** 2))
+    values = np.linalg.matrix_power(a, 10).sum(axis=1)
+    size, most_last = np.sqrt(np.mean(values**2)), (values > 0.1).mean() >= 0.5
     assert accepted(question("growth", graph, choice)) == {
-        "grows" if size >= 10 else "stays" if size > 0.1 else "shrinks"
+        "grows" if size >= 10 else "stays" if size > 0.1 and most_last else "shrinks"
     }
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from gcn_core import build_operator, load_graph
+from gcn_core.graphs.graph import Graph, adjacency_matrix
 from gcn_core.maths.measures import Meter, energy
 from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distance
 from gcn_core.maths.spectrum import find_limit
@@ -95,6 +96,15 @@ def test_the_measures_keep_their_digits_as_the_layers_collapse(unlabelled):
             "change": np.linalg.norm(h / np.linalg.norm(h) - before / np.linalg.norm(before)),
         }
         assert {name: seen.curves[name][k] for name in expected} == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize(("weight", "ended"), [(500, ""), (1e6, "underflow")])
+def test_a_component_that_fades_beside_another_keeps_its_direction(weight, ended):
+    """Four nodes come to share one direction, at a right angle to the lone node's: 4 of the 10 pairs."""
+    heavy = adjacency_matrix(5, [0, 1, 2, 2], [1, 2, 0, 3], np.full(4, float(weight)))
+    seen = profile(Graph(tuple("abcde"), heavy), ("both", True))
+    assert seen.ended == ended and seen.last > 40
+    assert_allclose(seen.curves["cosine"][40:], 0.4)
 
 
 def test_small_weights_lower_only_the_plain_energy():

@@ -13,7 +13,7 @@ from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, shortened
+from gcn_core.text.notation import decimal, ems, shortened
 from gcn_core.text.translation import _, paragraph
 
 #: The steps: each normalisation without self-loops, then the last with them.
@@ -34,13 +34,12 @@ def _step_by_step(subject: Subject[MatricesSettings]) -> View:
     hubs, growths = [Hub.of(graph, each) for each in operators], list(map(Growth.of, operators))
     hub = hubs[-1]
 
-    sheet = Sheet(0.42, _HEIGHT, (52, 62, 26, 42))
+    ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
+    names = [_("Node {name}", name=shortened(graph.ids[node], 4)) for node, _colour in ends]
+    sheet = Sheet(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
     xaxis = {"range": [-0.5, len(STEPS) - 0.5], "tickangle": 0}
     bars = sheet.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
-    ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
-    names = [safe(shortened(graph.ids[node], 4)) for node, _colour in ends]
-    for column, (name, (_node, colour)) in enumerate(zip(names, ends, strict=True)):
-        named = _("Node {name}", name=name)
+    for column, (named, (_node, colour)) in enumerate(zip(map(safe, names), ends, strict=True)):
         plots.bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
         bars.beside(named, 0.85 - 0.2 * column, colour)
     depth = sheet.panel(

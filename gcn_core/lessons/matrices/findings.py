@@ -10,7 +10,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes, hub_and_leaf
 from gcn_core.maths.filters import Response, Waves, highest_frequency
 from gcn_core.maths.operators import Operator
-from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power
+from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power, vanishing
 from gcn_core.runtime.memo import remember
 
 LAYERS = 10
@@ -103,6 +103,8 @@ class Growth:
     """The root mean square of H by layer, from H = 1."""
 
     sizes: Array
+    #: The share of the nodes that end at a tenth or less.
+    shrunk: float
 
     @classmethod
     def of(cls, operator: Operator) -> "Growth":
@@ -111,7 +113,7 @@ class Growth:
             for _ in range(LAYERS):
                 h = operator.matrix @ h
                 sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)
-        return cls(np.array(sizes))
+        return cls(np.array(sizes), float(np.mean(h <= 0.1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +124,8 @@ class Spectrum:
     complete: bool
     radius: float
     power: int
+    #: With ρ = 1, at how many nodes values tend to 0 all the same.
+    fading: int
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "Spectrum":
@@ -129,7 +133,9 @@ class Spectrum:
             values, complete = eigenvalues(graph, operator)
             radius = float(abs(values).max(initial=0))
             power = growth_power(operator.matrix) if graph.directed and len(values) else 0
-            return cls(values, complete, 1.0 if abs(radius - 1) < 1e-9 else radius, power)
+            if abs(radius - 1) < 1e-9:
+                return cls(values, complete, 1.0, power, len(vanishing(graph, operator)))
+            return cls(values, complete, radius, power, 0)
 
         return remember(
             ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),

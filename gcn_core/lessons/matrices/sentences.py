@@ -175,6 +175,12 @@ def growth(found: Growth) -> str:
             n=LAYERS,
             share=percent(size),
         )
+    if found.shrunk > 0.5:
+        return _(
+            "Most values shrink away: after {n} layers, {share} of the nodes have a tenth or less.",
+            n=LAYERS,
+            share=percent(found.shrunk),
+        )
     if abs(size - 1) < 1e-9:
         return _("After {n} layers, values have just the size that they began with.", n=LAYERS)
     return _(
@@ -205,6 +211,12 @@ def spectrum(found: Spectrum) -> str:
             "The spectral radius is 1, yet over k layers values grow like {growth}. Eigenvalues alone do "
             "not tell, as this Â is not diagonalisable.",
             growth="k" if found.power == 1 else f"k{superscript(found.power)}",
+        )
+    elif found.fading:
+        fate = ngettext(
+            "The spectral radius is 1, but only in a part of the graph: at {n} node, values die out.",
+            "The spectral radius is 1, but only in a part of the graph: at {n:,} nodes, values die out.",
+            found.fading,
         )
     else:
         fate = _("The spectral radius is 1, so however deep the stack, values neither explode nor die out.")

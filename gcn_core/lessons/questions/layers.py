@@ -181,7 +181,8 @@ def growth(case: Case) -> Question:
     def solve() -> Key:
         found = Growth.of(case.after.operator)
         size = found.sizes[-1]
-        return Key(["shrinks" if size <= 0.1 else "stays" if size < 10 else "grows"], sentences.growth(found))
+        shrinks = size <= 0.1 or found.shrunk > 0.5
+        return Key(["grows" if not size < 10 else "shrinks" if shrinks else "stays"], sentences.growth(found))
 
     options = {
         "grows": _("Ten times as large, or more"),

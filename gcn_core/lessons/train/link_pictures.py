@@ -48,7 +48,8 @@ def link_pictures(sheet: Sheet, task: Links, placement: Placement, run: Run, ask
 
     groups = [sample_nodes(np.flatnonzero(held & (task.labels == label)), _DOTS) for label in (1, 0)]
     scores = [each.confidence[np.concatenate(groups)].astype(float) for each in run.snapshots]
-    low, high = min(-1, np.percentile(scores, 0.5)), max(1, np.percentile(scores[-1], 99.5))
+    low = min(-1, np.percentile(scores, 0.5, method="lower"))
+    high = max(1, np.percentile(scores[-1], 99.5, method="higher"))
     xaxis = {"tickvals": [0, 1], "ticktext": [_("hidden edge"), _("no edge")], "range": [-0.5, 1.5]}
     yaxis = plots.axis("", range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
     strip = sheet.panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis | {"showgrid": False}, yaxis)
