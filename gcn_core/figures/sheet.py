@@ -204,6 +204,7 @@ class Panel:
         data[:] = [each for each in data if not any(each is label for label in labels)]
         of_label = [each for each in labels for _ in each["text"]]
         self.add(
+            "scatter",
             **{key: [value for each in labels for value in each[key]] for key in ("x", "y", "text")},
             mode="text",
             textposition=[each["textposition"] for each in of_label],
