@@ -61,8 +61,8 @@ class Student:
         if name == "exception":
             self.errors.append(element.message)
         elif name == "bidi_component" and element.component_name == "gcn_view":
-            self.charts = [chart for row in json.loads(element.json)["rows"] for chart in row]
+            self.charts = [chart for row in json.loads(element.bytes)["rows"] for chart in row]
         elif name == "bidi_component" and element.component_name == "gcn_news":
-            self.secret = json.loads(element.json)["secret"]
+            self.secret = json.loads(element.bytes)["secret"]
         elif hasattr(element, "label") and hasattr(element, "id"):
             self.controls[element.label] = element.id

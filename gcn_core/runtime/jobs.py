@@ -15,8 +15,8 @@ from gcn_core.text.translation import _
 
 T = TypeVar("T")
 
-#: Enough for a training's first point.
-_HEAD_START = 0.005
+#: A job goes first until it has something to show, but for no more seconds than these.
+_HEAD_START = 0.5
 _lock = threading.RLock()
 _all: WeakSet["Job[Any]"] = WeakSet()
 
@@ -56,7 +56,9 @@ class Job(Generic[T]):
             self._allowed = 0 if self.done else steps
             if self._allowed > 0 and self._ticket is None:
                 self._ticket = turns.Ticket(_HEAD_START, self._context.get(turns.user))
-                threading.Thread(target=self._context.copy().run, args=[self._run], name="gcn-job").start()
+                threading.Thread(
+                    target=self._context.copy().run, args=[self._run, self._ticket], name="gcn-job"
+                ).start()
 
     def cancel(self) -> None:
         """Drop the work where it stands."""
@@ -66,10 +68,11 @@ class Job(Generic[T]):
     def wait(self, seconds: float) -> None:
         wait_while(lambda: self.busy, seconds)
 
-    def _run(self) -> None:
-        with turns.turn(self._ticket):
+    def _run(self, ticket: turns.Ticket) -> None:
+        with turns.turn(ticket):
             while self._may_go_on():
                 self._advance()
+                ticket.end_head_start()
                 if self._allowed > 0:
                     turns.checkpoint()
 

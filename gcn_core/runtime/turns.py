@@ -4,6 +4,7 @@ Work runs on its own thread, inside `turn`, and calls `checkpoint` now and then.
 work each has. What has only just begun goes first, so that everybody soon sees something happen.
 """
 
+import math
 import os
 import threading
 import time
@@ -28,6 +29,10 @@ class Ticket:
     user: object = field(default_factory=user.get)
     since: float = 0.0
     seated: threading.Event = field(default_factory=threading.Event)
+
+    def end_head_start(self) -> None:
+        """At the next checkpoint."""
+        self.head_start = min(self.head_start, math.ulp(0))
 
     @property
     def place(self) -> int:

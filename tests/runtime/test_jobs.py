@@ -1,5 +1,6 @@
 import itertools
 import threading
+import time
 
 import pytest
 
@@ -18,7 +19,6 @@ def one_seat(monkeypatch):
     wait_while(lambda: bool(turns._seated), PATIENCE)
     monkeypatch.setattr(turns, "SEATS", 1)
     monkeypatch.setattr(turns, "TURN_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_HEAD_START", 1e-9)
 
 
 def started(user, steps):
@@ -67,6 +67,24 @@ def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
         job.wait(PATIENCE)
     assert sorted(served[:5]) == [*"aaaab"], "each has its first step before any has a second"
     assert served[5:25].count("b") == 10 and len(served) == 100
+
+
+def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_show(one_seat, monkeypatch):
+    monkeypatch.setattr(turns, "TURN_SECONDS", PATIENCE)
+    monkeypatch.setattr(jobs, "_HEAD_START", PATIENCE)
+    served = []
+
+    def steps(user, delay):
+        time.sleep(delay)  # as when it waits for Python's lock
+        for _ in range(3):
+            turns.checkpoint()
+            yield served.append(user)
+
+    with turns.turn():
+        both = [started("a", steps("a", 0.05)), started("b", steps("b", 0))]
+    for job in both:
+        job.wait(PATIENCE)
+    assert served == [*"abaabb"]
 
 
 def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
