@@ -5,13 +5,15 @@
 A single run evaluates training and validation nodes, without dropout, after every step. The 100-seed case
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
 include building the model and the final test, and exclude loading the graph. The three take turns, so that a
-slow spell of the machine falls on all of them. A single run's time is the best of five turns.
+slow spell of the machine falls on all of them. A single run's time is the best of five turns. Each first takes
+three untimed steps, since a card loads its kernels when they are first used.
 """
 
 import argparse
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from statistics import mean
 
@@ -30,7 +32,8 @@ from gcn_core.learning.fast.trainer import train_seeds
 from gcn_core.learning.hardware import describe, pick_device
 from gcn_core.learning.setup import Setup, make_setup
 
-#: Name → graph, recipe, seeds, and the target against the tutorial's code. Against tuned PyG it is 3.
+#: Name → graph, recipe, seeds, and the CPU's target against the tutorial's code. Against tuned PyG it is 3.
+#: On a card, the target is 50 for the hundred seeds.
 CASES = {
     "cora-tutorial": ("cora", "tutorial", 1, 15),
     "cora-kipf": ("cora", "kipf", 1, 15),
@@ -125,10 +128,12 @@ def main() -> None:
         graph, setup = built_in(name), make_setup(recipe, stopping="never")
         data, repeats = to_data(graph).to(device), 5 if seeds == 1 else 1
         rivals = [
-            partial(our_seeds, graph, setup, seeds, arguments.device),
-            *(partial(pyg_seeds, data, setup, seeds, is_tuned) for is_tuned in (False, True)),
+            partial(our_seeds, graph, device=arguments.device),
+            *(partial(pyg_seeds, data, tuned=is_tuned) for is_tuned in (False, True)),
         ]
-        rounds = [[timed(work) for work in rivals] for _ in range(repeats)]
+        for work in rivals:
+            work(replace(setup, steps=3), min(seeds, 2))
+        rounds = [[timed(partial(work, setup, seeds)) for work in rivals] for _ in range(repeats)]
         ours, plain, tuned = map(min, zip(*rounds, strict=True))
         print(
             f"| {case} | {ours[0]:.2f} s | {plain[0]:.2f} s | {plain[0] / ours[0]:.1f}× ({target}×) "

@@ -2,5 +2,5 @@
 
 import os
 
-# After each product OpenBLAS's threads would spin, on a core that a class needs. NumPy reads this as it loads.
+# After a product OpenBLAS's threads would spin, on a core that a class needs. NumPy reads this as it loads.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

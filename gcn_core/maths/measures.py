@@ -63,9 +63,10 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[
     """
     coordinates, weights = limit.coordinates(h), limit.scaling**2
     squares = np.vecdot(h, h) if squares is None else squares
-    rough, total = limit.roughness(h, squares), float(squares @ weights)
-    if limit.known and rough > _CANCELS * total:
-        return rough, total, total - float(np.vdot(coordinates, coordinates))
+    total = float(squares @ weights)
+    distance, enough = total - float(np.vdot(coordinates, coordinates)), _CANCELS * total
+    if limit.known and distance > enough and (rough := limit.roughness(h, squares)) > enough:
+        return rough, total, distance
     rest = limit.inside(coordinates)
     rest -= h
     squares = np.vecdot(rest, rest)

@@ -66,7 +66,8 @@ class Tape(TorchDispatchMode):
             work()
 
     def __torch_dispatch__(self, kernel, types, args=(), kwargs=None):
-        assert kernel is not torch.ops.aten._local_scalar_dense.default, "this would wait for the card"
+        waits = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(kernel.tags)
+        assert not waits and kernel is not torch.ops.aten.lift_fresh.default, f"{kernel} cannot be recorded"
         result = kernel(*args, **(kwargs or {}))
         self.kernels.append((kernel, args, kwargs or {}, result))
         return result
@@ -87,7 +88,7 @@ def the_cards_noise(monkeypatch):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
 @pytest.mark.parametrize("case", CASES)
-def test_a_replayed_step_equals_one_that_python_runs(case, device, monkeypatch, the_cards_noise):
+def test_a_replayed_step_equals_one_that_python_runs(case, device, monkeypatch, caplog, the_cards_noise):
     """On a card it also shows that a seed gives the same run twice, to the last bit."""
     monkeypatch.setattr(replay, "can_replay", lambda device: True)
     recorder = Tape if device == "cpu" else replay.recorded
@@ -96,6 +97,18 @@ def test_a_replayed_step_equals_one_that_python_runs(case, device, monkeypatch, 
         expected = trained(case, device, curves)
         monkeypatch.setattr(replay, "recorded", recorder)
         assert_same(trained(case, device, curves), expected)
+    assert "could not be recorded" not in caplog.text
+
+
+def test_a_step_that_cannot_be_recorded_goes_on_unrecorded(monkeypatch, caplog):
+    def fail():
+        raise RuntimeError("operation not permitted when stream is capturing")
+
+    expected = trained("model gcn", "cpu")
+    monkeypatch.setattr(replay, "can_replay", lambda device: True)
+    monkeypatch.setattr(torch.cuda, "CUDAGraph", fail)
+    assert_same(trained("model gcn", "cpu"), expected)
+    assert "could not be recorded" in caplog.text
 
 
 @cuda
@@ -118,11 +131,12 @@ def test_the_train_page_sees_the_same_inside_the_model():
 
 
 @cuda
-def test_users_who_share_the_card_get_their_solo_results():
+def test_users_who_share_the_card_get_their_solo_results(caplog):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda case: trained(case, "cuda"), CASES))
     for case, runs in zip(CASES, together, strict=True):
         assert_same(runs, trained(case, "cuda"))
+    assert "could not be recorded" not in caplog.text
 
 
 @cuda

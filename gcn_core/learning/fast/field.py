@@ -114,7 +114,7 @@ class Field:
     def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:
         """The blocks after DropEdge: each seed draws its own edges, the same for all layers. Loops stay."""
         whole, (receivers, senders) = self._whole, self._whole.ends
-        draws = random.uniform(len(self._edge_of_entry))[:, self._edge_of_entry]
+        draws = random.uniform(len(self._edge_of_entry)).index_select(1, self._edge_of_entry)
         kept = (whole.values * ((draws >= DROPPED_SHARE) | (receivers.nodes == senders.nodes)))[..., None]
         degrees = receivers.add(kept)
         sender_degrees = senders.add(kept) if self._kind.by_out_degree else degrees

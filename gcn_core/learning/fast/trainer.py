@@ -213,9 +213,10 @@ class Trainer:
 
     def _record(self) -> None:
         """Turn the latest steps' scores into history. Ten at a time cost little more than one."""
-        if not (count := len(self._unrecorded)):
+        latest, self._unrecorded = self._unrecorded, []
+        if not (count := len(latest)):
             return
-        scores, labels = torch.cat(self._unrecorded), self._labels.repeat(count, 1)
+        scores, labels = torch.cat(latest), self._labels.repeat(count, 1)
         losses, parts = self.task.losses(scores, labels), (slice(self._n_train), slice(self._n_train, None))
         measured = [
             each.float()
@@ -225,7 +226,6 @@ class Trainer:
         rows = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
         step = self._clock.long()
         self._history.index_copy_(0, step + torch.arange(1 - count, 1, device=self.device), rows)
-        self._unrecorded.clear()
         self._stopper.update(step, *rows[-1, 2:])
 
     @contextmanager
