@@ -5,8 +5,8 @@
 A single run evaluates training and validation nodes, without dropout, after every step. The 100-seed case
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
 include building the model and the final test, and exclude loading the graph. The three take turns, so that a
-slow spell of the machine falls on all of them. A single run's time is the best of five turns. Each first takes
-three untimed steps, since a card loads its kernels when they are first used.
+slow spell of the machine falls on all of them. A single run's time is the best of five turns. Each first
+takes three untimed steps, since a card loads its kernels when they are first used.
 """
 
 import argparse
