@@ -150,13 +150,10 @@ class SparseMatrix:
 
 def _transposed(matrix: sp.csr_array, live: Array, device: torch.device) -> tuple[_Pattern, Tensor]:
     """The pattern of the live rows' transpose, and for each of its entries the number that it had."""
-    numbered = sp.csr_array(
-        (np.arange(1, matrix.nnz + 1), matrix.indices, matrix.indptr), matrix.shape, copy=True
-    )
-    numbered.data *= np.repeat(live[: matrix.shape[0]], np.diff(matrix.indptr))
-    numbered.eliminate_zeros()
-    transposed = numbered.T.tocsr()
-    return _Pattern(transposed, device), torch.tensor(transposed.data - 1, dtype=torch.int32, device=device)
+    entries = matrix.tocoo()
+    numbers = np.flatnonzero(live[entries.row])
+    transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
+    return _Pattern(transposed, device), torch.tensor(transposed.data, dtype=torch.int32, device=device)
 
 
 class DenseMatrix:

@@ -159,24 +159,29 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
     user.sees("hydrogen is left out")
 
 
-def test_a_live_training_goes_on_from_its_step_in_another_theme(visit):
+GROWN = "traces.find((trace) => trace.legendgroup).y.length"
+
+
+@pytest.fixture
+def in_training(visit):
     user = visit("/train?graph=karate&pace=slow&steps=2000")
     user.sees("Step 0 of")
     user.press("Train")
-    grown = "traces.find((trace) => trace.legendgroup).y.length"
-    before = user.until("training", f"{grown} > 10 && {grown}")
+    return user
+
+
+def test_a_live_training_goes_on_from_its_step_in_another_theme(in_training):
+    user = in_training
+    before = user.until("training", f"{GROWN} > 10 && {GROWN}")
     user.page.emulate_media(color_scheme="dark")
-    assert user.until("training", f"plot.layout.paper_bgcolor === '#11161f' && {grown}") >= before
-    user.until("training", f"{grown} > {before + 10}")
+    assert user.until("training", f"plot.layout.paper_bgcolor === '#11161f' && {GROWN}") >= before
+    user.until("training", f"{GROWN} > {before + 10}")
     user.press("Pause")
 
 
-def test_an_export_during_a_training_holds_the_steps_that_were_on_screen(visit):
-    user = visit("/train?graph=karate&pace=slow&steps=2000")
-    user.sees("Step 0 of")
-    user.press("Train")
-    grown = "traces.find((trace) => trace.legendgroup).y.length"
-    shown = user.until("training", f"{grown} > 5 && {grown}")
+def test_an_export_during_a_training_holds_the_steps_that_were_on_screen(in_training):
+    user = in_training
+    shown = user.until("training", f"{GROWN} > 5 && {GROWN}")
     rows = csv.DictReader(user.export("training", "CSV").decode("utf-8-sig").splitlines())
     user.press("Pause")
     losses = [
