@@ -115,6 +115,10 @@ class Growth:
                 sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)
         return cls(np.array(sizes), float(np.mean(h <= 0.1)))
 
+    @property
+    def most_shrink(self) -> bool:
+        return self.shrunk > 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:

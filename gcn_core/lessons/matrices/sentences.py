@@ -175,7 +175,7 @@ def growth(found: Growth) -> str:
             n=LAYERS,
             share=percent(size),
         )
-    if found.shrunk > 0.5:
+    if found.most_shrink:
         return _(
             "Most values shrink away: after {n} layers, {share} of the nodes have a tenth or less.",
             n=LAYERS,

@@ -181,7 +181,7 @@ def growth(case: Case) -> Question:
     def solve() -> Key:
         found = Growth.of(case.after.operator)
         size = found.sizes[-1]
-        shrinks = size <= 0.1 or found.shrunk > 0.5
+        shrinks = size <= 0.1 or found.most_shrink
         return Key(["grows" if not size < 10 else "shrinks" if shrinks else "stays"], sentences.growth(found))
 
     options = {
