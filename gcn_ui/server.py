@@ -6,13 +6,13 @@ import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
+from streamlit.runtime import forward_msg_queue
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
@@ -56,10 +56,16 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # Workers that each spread over all cores would spend their time waiting for each other.
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // SEATS)))
     threading.Thread(target=_shell, daemon=True).start()
+    # A new run drops the messages that are not yet sent. Were one the address for an upload, the browser
+    # would wait for it in silence. There is no public way to keep it.
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
     try:
         yield
     finally:
         cancel_all()
+        _warming.cancel()
+        if _warming.is_alive():
+            _warming.join()  # an import fails once Python has begun to shut down
 
 
 def run_script() -> None:
@@ -67,7 +73,9 @@ def run_script() -> None:
         from gcn_ui.shell import run
     with _pages.passed():
         run()
-    _warm_up_soon()
+    with _importing:
+        if _warming.ident is None:
+            _warming.start()
 
 
 _pages = Turnstile(0.15)
@@ -81,13 +89,6 @@ def _shell() -> None:
             importlib.import_module(module)
 
 
-@cache
-def _warm_up_soon() -> None:
-    timer = threading.Timer(_QUIET_SECONDS, _warm_up)
-    timer.daemon = True
-    timer.start()
-
-
 def _warm_up() -> None:
     from gcn_core import load_graph, train
 
@@ -98,3 +99,6 @@ def _warm_up() -> None:
     # A figure is very many small lists, which would set off search after search for cycles.
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
+
+
+_warming = threading.Timer(_QUIET_SECONDS, _warm_up)

@@ -91,6 +91,25 @@ def test_editing_the_tables_from_the_keyboard(visit):
     user.until("adjacency", "traces[0].z[0].join() === '0,7,8,1'")
 
 
+def test_a_file_that_is_chosen_just_as_the_page_runs_again_arrives(visit):
+    """The two requests must meet within milliseconds, so the last rerun is sent again with each file."""
+    user = visit("/graph?view=load")
+    user.page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        let reruns = [];
+        WebSocket.prototype.send = function (bytes) {
+            const text = new TextDecoder().decode(bytes);
+            if (text.includes("graph-file")) reruns = [bytes.slice(), bytes.slice()];
+            else if (text.includes(".csv")) reruns.forEach((each) => send.call(this, each));
+            send.call(this, bytes);
+        };
+    }""")
+    for k in range(8):
+        file = {"name": f"{k}.csv", "mimeType": "", "buffer": b"a,b\nb,c%d\n" % k}
+        user.page.locator("input[type=file]").first.set_input_files(file)
+        user.sees(f"Nodes: a, b, c{k}")
+
+
 def test_uploading_and_saving(visit):
     user = visit("/graph?view=load")
     user.page.locator("input[type=file]").first.set_input_files(
