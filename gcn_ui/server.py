@@ -95,6 +95,8 @@ def _warm_up() -> None:
     # Not on a card, whose context takes memory and may never be needed.
     train(load_graph("karate"), steps=1, device="cpu")
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
+        if _warming.finished.is_set():  # the server is stopping
+            return
         importlib.import_module(module)
     # A figure is very many small lists, which would set off search after search for cycles.
     gc.freeze()
