@@ -26,6 +26,10 @@ const markTheme = () => app.toggleAttribute("data-dark", isDark());
 markTheme();
 onThemeChange(markTheme);
 
+const portal = document.getElementById("portal");
+const markOpenCell = () => app.toggleAttribute("data-cell-open", !!portal.querySelector("input, textarea"));
+new MutationObserver(markOpenCell).observe(portal, { childList: true, subtree: true });
+
 /** The tab's place, with the last addresses that its page has had, the latest first. */
 let memory = noted("memory");
 /** The session before this one, with the strokes that it may not have heard. */
