@@ -13,7 +13,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import Request, ending_of, export_chart
+from gcn_core.export.charts import Request, ending_of, export_chart, export_gif
 from gcn_core.export.decks import WRITERS
 from gcn_core.export.making import Making, as_job, slug
 from gcn_core.export.slides import web
@@ -23,7 +23,7 @@ from gcn_core.lessons.common.view import Chart
 from gcn_core.state.presenting import Talk
 from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _
-from gcn_ui import controls, progress
+from gcn_ui import controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
@@ -100,8 +100,9 @@ def deliver(
 def export(session: Session, making: Making, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
     if session.desk.exporting is not None:
-        raise ExplorerError(_("Another export is under way. Its progress is on the Deck page."))
+        raise ExplorerError(_("Another export is under way. Wait for it, or cancel it."))
     session.desk.exporting = as_job(making, name)
+    session.send(notice=_("You can go on working while the file is made."))
 
 
 def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
@@ -162,10 +163,12 @@ def _export(session: Session, message: Message) -> None:
     parts = [] if page == "experiments" else [subject.graph.name, subject.settings.norm]
     name = slug(" ".join([*(part[:20] for part in parts), named or "slide"]))
     if named:
-        with progress.shown():
-            content = export_chart(charts[named], request(charts[named], message["size"]))
+        chart = charts[named]
+        wanted, filename = request(chart, message["size"]), name + ending_of(chart, kind)
+        if kind == "gif":
+            return export(session, export_gif(chart, wanted, filename), name)
         render = kind * (kind in ("png", "svg"))
-        return deliver(session, name + ending_of(charts[named], kind), content, render, message["copy"])
+        return deliver(session, filename, export_chart(chart, wanted), render, message["copy"])
     title = session.talk.scene.title if session.talk else view_title(page, subject.settings)
     requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
     slide = view_slide(title, view.projected(subject.settings.figures), requests)

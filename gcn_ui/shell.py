@@ -70,6 +70,7 @@ def run() -> None:
     with st.container():
         talk.bar(session)
         editor.revision_bar(session)
+        watching.export_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
     if now is not None and talk.has_column(now) and name != TEXT_PAGE:
         words, stage = stage.columns([0.32, 0.68], gap="small")

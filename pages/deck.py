@@ -16,8 +16,6 @@ else:
     with st.container():
         if session.desk.decks.entry:
             decks.toolbar(session)
-    with st.container():
-        decks.progress(session)
     if session.desk.decks.deck.scenes:
         editor.scenes(session)
     else:

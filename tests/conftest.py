@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 
 from tests.support.browsers import find_browser
 
@@ -19,12 +19,13 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """One worker takes all the browser tests, which share a server and a browser.
 
-    Tests that go over whole pages are not traced for coverage, which would take half as long again.
+    Property tests, and those that go over whole pages, are not traced for coverage, which slows them most.
     """
     for item in items:
         if item.path.parent.name == "browser":
             item.add_marker(pytest.mark.xdist_group("browser"))
-        if item.path.parent.name in ("browser", "ui") or item.name.startswith("test_every_view_of"):
+        is_whole = item.path.parent.name in ("browser", "ui") or item.name.startswith("test_every_view_of")
+        if is_whole or item.path.name == "test_pseudo_language.py" or is_hypothesis_test(item.obj):
             item.add_marker(pytest.mark.no_cover)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.export import offline
+from gcn_core.export.making import Making, rendered
 from gcn_core.export.printing import SIZES, at_frame, for_print
 from gcn_core.figures.network import with_selection
 from gcn_core.figures.sheet import Spec, plain_text
@@ -68,19 +69,17 @@ def printed(chart: Chart, request: Request, frame: int | None = None) -> Spec:
 
 
 def export_chart(chart: Chart, request: Request) -> bytes:
-    """The file. For png and svg: the figure as JSON with its scale, for the browser to render."""
+    """Any file but a GIF. For png and svg: the figure as JSON with its scale, for the browser to render."""
     kind = request.format
     if kind in ("png", "svg"):
         figure = printed(chart, request)
         return json.dumps(figure | {"scale": SIZES[request.size][0] / figure["layout"]["width"]}).encode()
     if kind == "pdf":
-        return offline.render([printed(chart, request)], "pdf", SIZES[request.size][1])[0]
+        return offline.render(printed(chart, request), "pdf", SIZES[request.size][1])
     if kind == "html":
         return offline.web_page(
             printed(chart, request), chart.figure["layout"]["meta"]["frames"], request.frame
         ).encode()
-    if kind == "gif":
-        return _gif(chart, request)
     if kind == "pyvis" and chart.network:
         return offline.network_page(*chart.network).encode()
     if kind == "latex":
@@ -110,10 +109,10 @@ def gif_frames(n: int) -> list[int]:
     return sorted({0, *frames})
 
 
-def _gif(chart: Chart, request: Request) -> bytes:
+def export_gif(chart: Chart, request: Request, filename: str) -> Making:
     frames, timing = gif_frames(chart.n_frames), chart.figure["layout"]["meta"]["frames"]
-    pictures = offline.render([printed(chart, request, k) for k in frames], "png", _GIF_WIDTH)
-    return offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])
+    pictures = yield from rendered([(printed(chart, request, k), "png", _GIF_WIDTH) for k in frames], 0)
+    return {filename: offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}
 
 
 def _points_csv(figure: Spec) -> str:

@@ -35,12 +35,14 @@ class Progress:
 Making = Generator[Progress, None, dict[str, bytes]]
 
 
-def rendered(orders: Sequence[tuple[Spec, str, float]]) -> Generator[Progress, None, list[bytes]]:
+def rendered(
+    orders: Sequence[tuple[Spec, str, float]], share_before: float = COMPUTING
+) -> Generator[Progress, None, list[bytes]]:
     files: list[bytes] = []
     for file in offline.rendering(orders):
         files.append(file)
-        doing = offline.doing(len(files), len(orders))
-        yield Progress(COMPUTING + (1 - COMPUTING) * len(files) / len(orders), doing)
+        doing = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
+        yield Progress(share_before + (1 - share_before) * len(files) / len(orders), doing)
     return files
 
 

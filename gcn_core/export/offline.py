@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Awaitable, Callable, Generator, Sequence
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from typing import Any
 
 from gcn_core.errors import ExplorerError
@@ -15,7 +15,7 @@ from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.runtime.turns import checkpoint, turn
+from gcn_core.runtime.turns import turn
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _
 
@@ -27,18 +27,11 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 _SAMPLE = {"format": "png", "width": 200, "height": 200}
 
 
-def render(figures: Sequence[Spec], kind: str, width: int) -> list[bytes]:
+def render(figure: Spec, kind: str, width: int) -> bytes:
     """For a page that waits."""
-    files: list[bytes] = []
-    with turn(), closing(rendering([(figure, kind, width) for figure in figures])) as drawn:
-        for file in drawn:
-            files.append(file)
-            checkpoint(len(files) / len(figures), doing(len(files), len(figures)))
-    return files
-
-
-def doing(number: int, count: int) -> str:
-    return _("Drawing figure {number} of {all}", number=number, all=count)
+    with turn():
+        [file] = rendering([(figure, kind, width)])
+    return file
 
 
 def rendering(orders: Sequence[tuple[Spec, str, float]]) -> Generator[bytes, None, None]:

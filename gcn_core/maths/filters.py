@@ -4,14 +4,16 @@ Under `row` and `col` they are those of `sym`, scaled node by node: see `spectru
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
+from scipy.sparse.linalg import ArpackError, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.maths.operators import build_operator
-from gcn_core.maths.spectrum import find_limit
+from gcn_core.maths.spectrum import DENSE_UP_TO, find_limit
 from gcn_core.text.translation import N_
 
 #: All waves are found at once, which takes the cube of this in time and its square in memory.
@@ -70,6 +72,10 @@ class Waves:
 
 def highest_frequency(graph: Graph, self_loops: bool) -> float:
     matrix = build_operator(graph, "sym", self_loops=self_loops).matrix
+    if graph.n_nodes > DENSE_UP_TO:
+        start = np.random.default_rng(0).normal(size=graph.n_nodes)
+        with suppress(ArpackError):  # as on a long ring, whose highest frequencies lie close together
+            return round(1 - float(eigsh(matrix, 1, which="SA", v0=start, ncv=40, maxiter=60)[0][0]), 12)
     return round(1 - float(np.linalg.eigvalsh(matrix.toarray())[0]), 12)
 
 

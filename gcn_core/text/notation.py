@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from gcn_core.text.translation import _
 
@@ -101,6 +102,7 @@ def from_latex_text(source: str) -> str:
     return re.sub("|".join(map(re.escape, marks)), lambda found: marks[found[0]], source)
 
 
+@lru_cache(4096)
 def ems(text: str) -> float:
     """Its width in a font as wide as Arial, in units of the font's size. It errs on the wide side."""
 

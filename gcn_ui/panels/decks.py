@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.export.decks import PICTURES, export_deck
-from gcn_core.export.making import Progress, slug
+from gcn_core.export.making import slug
 from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
-from gcn_ui.panels import editor, library, watching, worksheets
+from gcn_ui.panels import editor, library, worksheets
 from gcn_ui.session import Session
 
 
@@ -62,16 +62,6 @@ def toolbar(session: Session) -> None:
 def _open(session: Session) -> None:
     if (upload := st.session_state["deck-file"]) is not None:
         session.attempt(lambda: session.desk.decks.add(read_deck(upload.getvalue())))
-
-
-def progress(session: Session) -> None:
-    if (job := session.desk.exporting) is None:
-        return
-    watching.follow(job)
-    now = job.latest or Progress(0)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(now.share, watching.status(job) or now.doing or _("Making the file"))
-        controls.button(_("Cancel"), job.cancel, "cancel-export")
 
 
 def _export(session: Session) -> None:

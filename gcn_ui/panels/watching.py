@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from gcn_core.export.making import Progress
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
@@ -15,7 +16,7 @@ from gcn_core.runtime.jobs import Job
 from gcn_core.state.runs import PACES, has_trained
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _
-from gcn_ui import frame
+from gcn_ui import controls, frame
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
@@ -48,6 +49,16 @@ def listen(session: Session) -> None:
 def status(job: Job[Any] | Training) -> str:
     place = job.place
     return job.error or (_("Waiting for a turn: place {place} in the queue.", place=place) if place else "")
+
+
+def export_bar(session: Session) -> None:
+    if (job := session.desk.exporting) is None or session.talk is not None:
+        return
+    follow(job)
+    now = job.latest or Progress(0)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(now.share, status(job) or now.doing or _("Making the file"))
+        controls.button(_("Cancel"), job.cancel, "cancel-export")
 
 
 def live_training(session: Session, subject: Subject[Settings]) -> Training:

@@ -191,14 +191,32 @@ def test_an_export_during_a_training_holds_the_steps_that_were_on_screen(in_trai
     assert shown <= len(losses) < 2000 and losses == pytest.approx(run.history["train_loss"][:-1], rel=1e-4)
 
 
-def test_a_click_during_an_export_does_not_lose_the_file(visit):
-    user = visit("/depth?depth=8")
+def test_a_gif_can_be_cancelled_and_a_click_during_an_export_does_not_lose_the_file(visit):
+    user = visit("/depth?depth=64")
     user.at_rest()
+    user.page.get_by_text("Export", exact=True).click()
+    user.press("GIF")
+    user.go("Matrices")
+    user.until("a-hat", "true")
+    user.press("Cancel")
+    expect(user.page.get_by_role("progressbar")).to_have_count(0)
 
     def export_and_click():
-        user.page.get_by_text("Export").click()
-        user.press("GIF")
+        user.page.get_by_text("Export", exact=True).click()
+        user.press("PDF")
         user.page.wait_for_selector("[data-test-script-state=running]")
         user.page.get_by_text("Self-loops").click()
 
-    assert user.download(export_and_click).startswith(b"GIF")
+    assert user.download(export_and_click).startswith(b"%PDF")
+
+
+def test_a_gif_arrives_on_whichever_page_is_open(visit):
+    user = visit("/depth?depth=2")
+    user.at_rest()
+
+    def export_and_leave():
+        user.page.get_by_text("Export", exact=True).click()
+        user.press("GIF")
+        user.go("Home")
+
+    assert user.download(export_and_leave).startswith(b"GIF")

@@ -16,7 +16,15 @@ from pypdfium2 import PdfDocument
 from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.export import offline
-from gcn_core.export.charts import Request, ending_of, export_chart, formats_of, gif_frames, printed
+from gcn_core.export.charts import (
+    Request,
+    ending_of,
+    export_chart,
+    export_gif,
+    formats_of,
+    gif_frames,
+    printed,
+)
 from gcn_core.export.decks import export_deck
 from gcn_core.export.making import as_one, finished
 from gcn_core.export.printing import SIZES
@@ -91,7 +99,8 @@ def test_pdfs_are_vectors_with_their_text(browser_path):
 
 
 def test_a_gif_moves(browser_path):
-    gif = Image.open(io.BytesIO(export_chart(chart("depth", "layers", depth=2), Request("gif"))))
+    files = finished(export_gif(chart("depth", "layers", depth=2), Request("gif"), "a.gif"))
+    gif = Image.open(io.BytesIO(files["a.gif"]))
     assert (gif.n_frames, gif.size) == (3, (1280, 720))
 
 
@@ -171,9 +180,9 @@ def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
         chart("matrices", "a-hat"),
     ]
     figures = [printed(each, Request("pdf", size)) for each in charts]
-    for png, pdf in zip(
-        *(offline.render(figures, kind, SIZES[size][kind == "pdf"]) for kind in ("png", "pdf")), strict=True
-    ):
+    orders = [(figure, kind, SIZES[size][kind == "pdf"]) for figure in figures for kind in ("png", "pdf")]
+    files = list(offline.rendering(orders))
+    for png, pdf in zip(files[::2], files[1::2], strict=True):
         [page], picture = PdfDocument(pdf), Image.open(io.BytesIO(png))
         assert page.get_width() == pytest.approx(0.75 * SIZES[size][1], abs=1)
         drawn = page.render(picture.width / page.get_width()).to_pil()
@@ -235,4 +244,4 @@ def test_a_failure_of_the_renderer_is_one_sentence(fault, tmp_path, monkeypatch,
     with pytest.raises(
         ExplorerError, match=r"\AThe browser that renders figures failed \([^\n]{3,120}\)\.\Z"
     ):
-        offline.render([figure], "png", 99)
+        offline.render(figure, "png", 99)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import expm
 from scipy.special import iv
 
-from gcn_core import load_graph
+from gcn_core import Graph, load_graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.matrices import filter_sentences, filters
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
@@ -34,6 +34,24 @@ def test_the_highest_frequency(graph):
 @pytest.mark.parametrize(("name", "plain", "looped"), [("karate", 1.7146, 1.4201), ("cora", 2, 1.4826)])
 def test_self_loops_pull_in_the_highest_frequency(name, plain, looped):
     assert f"from {plain} to {looped}." in filter_sentences.highest(Highest.of(load_graph(name)))
+
+
+@pytest.mark.parametrize(
+    ("edges", "plain", "looped"),
+    [
+        (
+            [(i, (i + 1) % 1001) for i in range(1001)],
+            1 + np.cos(np.pi / 1001),
+            (2 + 2 * np.cos(np.pi / 1001)) / 3,
+        ),
+        ([(0, i) for i in range(1, 1001)], 2, 1.5 - 1 / 1001),
+        ([], 1, 0),
+    ],
+    ids=["ring", "star", "no edges"],
+)
+def test_the_highest_frequency_of_a_large_graph_is_its_closed_form(edges, plain, looped):
+    found = Highest.of(Graph.from_edges(edges, nodes=range(1001)))
+    assert (found.plain, found.looped) == pytest.approx((plain, looped), abs=1e-10)
 
 
 @checks(Filtered)
