@@ -106,7 +106,7 @@ export class Canvas {
       const font = { size: Math.min(13 * pixel, 30), color: themed(INK), strokeWidth: 3, strokeColor: themed(PAPER) };
       return {
         id: node.name,
-        label: node.name.length > 16 ? `${node.name.slice(0, 15)}…` : node.name,
+        label: node.label ?? node.name,
         x: node.x,
         y: node.y,
         shape: inside ? "circle" : "dot",

@@ -19,8 +19,8 @@ def name_sides(
 ) -> list[str]:
     """For each node, a side on which its name covers no node and no name, and stays in the panel.
 
-    It is empty where there is none. Nodes choose in turn, and prefer a side that none of their
-    ``links`` leaves by. All lengths are pixels.
+    It is empty where there is none. Nodes choose in turn, and prefer a side that is nearer to no other node,
+    and that none of their ``links`` leaves by. All lengths are pixels.
     """
     centres, halves, sides = points, np.full(points.shape, 0.42 * diameter), [""] * len(names)
     for node in range(len(names)):
@@ -31,8 +31,10 @@ def name_sides(
         crossings = {
             side: (out @ way > 0.75 * np.hypot(*way) * np.hypot(*out.T)).sum() for side, way in _SIDES.items()
         }
-        for side in sorted(_SIDES, key=crossings.__getitem__):
-            centre = points[node] + _SIDES[side] * (half + 0.62 * diameter)
+        places = {side: points[node] + way * (half + 0.62 * diameter) for side, way in _SIDES.items()}
+        misleads = {side: np.hypot(*(points - at).T).argmin() != node for side, at in places.items()}
+        for side in sorted(_SIDES, key=lambda side: (misleads[side], crossings[side])):
+            centre = places[side]
             inside = (centre >= half - 4).all() and (centre + half <= np.add(panel, 4)).all()
             if inside and not (abs(centres - centre) < halves + half).all(axis=1).any():
                 centres, halves, sides[node] = np.vstack([centres, centre]), np.vstack([halves, half]), side

@@ -10,14 +10,14 @@ from gcn_core.figures import theme
 from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
-from gcn_core.text.notation import characters, decimal, exact, shortened
+from gcn_core.text.notation import all_shortened, characters, decimal, exact
 from gcn_core.text.translation import _
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
 _LABELLED_CELL = 23
 #: Single digits need less.
 _DIGIT_CELL = 20
-_LARGEST_CELL = 78
+_ROOMY_CELL, _LARGEST_CELL = 46, 78
 _BINS = 120
 _SELECTION = {"node": "", "sender": "", "column": None}
 
@@ -57,7 +57,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].rows)
     numbered = any(len(name.encode()) > 3 for name in names)
-    left = 14 + 7 * max((characters(shortened(name, 12)) + 4 * numbered for name in names), default=0)
+    left = 14 + 7 * max((characters(name) + 4 * numbered for name in all_shortened(names, 12)), default=0)
     tallest = max(max(len(block.values) for block in blocks), 1)
     # In cells: narrow matrices beside tall ones get wider columns, so that they can be seen.
     widths = [max(block.values.shape[1], tallest / 5) for block in blocks]
@@ -67,6 +67,11 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     gap, top = 34 + 8 * any(len(block.before) > 1 for block in blocks), 52
     across = share * 960 - left - 8 - gap * (len(blocks) - 1)
     cell = min(across / (sum(widths) + sum(extras)), (height - top - 6) / (tallest + below), _LARGEST_CELL)
+    # Where the height sets the cells' size, columns that are not nodes take some of the width that is left.
+    if free := sum(width for block, width in zip(blocks, widths, strict=True) if not block.square):
+        spare = across / cell - sum(widths) - sum(extras)
+        stretch = max(1, min(1.5, _ROOMY_CELL / cell, 1 + spare / free))
+        widths = [each * (1 if block.square else stretch) for block, each in zip(blocks, widths, strict=True)]
 
     sheet = Sheet(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
     panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN, square=True)
@@ -111,7 +116,7 @@ class _Place:
 
 def _written(block: Block, value: float, pixels: float) -> str:
     text = exact(value) if block.exact else decimal(round(value, 2) if abs(value) >= 0.01 else value, 3)
-    if len(text) * 5.6 > pixels:
+    if len(text) > min(pixels / 5.6, max(5, pixels / 8)):  # the longest sets the type of all
         text = decimal(value, 2)
     if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
         text += ".0"  # a bare digit would pass for exact
@@ -146,7 +151,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         }
         trace["colorscale"] = theme.BEHIND_TEXT[signed]
     if block.square and block.rows:
-        names = [safe(shortened(name, 24)) for name in block.rows]
+        names = list(map(safe, all_shortened(block.rows, 24)))
         trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
     if block.clicks:
@@ -185,7 +190,7 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
     if with_rows:
         every = int(np.ceil(10 / place.down))
         texts = (
-            [f"{safe(shortened(name, 12))} ({i + 1})" for i, name in enumerate(block.rows)]
+            [f"{safe(name)} ({i})" for i, name in enumerate(all_shortened(block.rows, 12), 1)]
             if numbered
             else short
         )
@@ -249,7 +254,7 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
         ticks |= {
             "tickvals": listed((sizes.cumsum() - sizes / 2)[1:]),
-            "ticktext": [safe(shortened(c)) for c in graph.class_titles],
+            "ticktext": list(map(safe, all_shortened(graph.class_titles))),
         }
     xaxis = axis | {"showticklabels": False}
     panel = sheet.panel(

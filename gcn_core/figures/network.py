@@ -18,7 +18,7 @@ from gcn_core.graphs.structure import sample_nodes, undirected
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import digest, remember
 from gcn_core.text.languages import spoken
-from gcn_core.text.notation import characters, decimal, shortened, vector
+from gcn_core.text.notation import all_shortened, characters, decimal, vector
 from gcn_core.text.translation import _
 
 MAX_LINES = 6000
@@ -65,6 +65,10 @@ class NetworkPanel:
         return [self.graph.ids[node] for node in self.placement.nodes]
 
     @cached_property
+    def short_names(self) -> list[str]:
+        return all_shortened(self.names, 12)
+
+    @cached_property
     def size(self) -> float:
         """A node's diameter in pixels."""
         room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
@@ -92,8 +96,8 @@ class NetworkPanel:
     def _name_sides(self) -> list[str]:
         """Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards."""
         corner = [self.panel.sheet.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"]
-        points, names = (self.points - corner) / self.per_pixel, [shortened(name, 12) for name in self.names]
-        return name_sides(points, self._links, self.size, names, self.panel.pixels)
+        points = (self.points - corner) / self.per_pixel
+        return name_sides(points, self._links, self.size, self.short_names, self.panel.pixels)
 
     @property
     def names_fit(self) -> bool:
@@ -205,9 +209,7 @@ class NetworkPanel:
             trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
         elif len(names) <= _MAX_NAMED and self.size >= 16:
             sides = np.array(self._name_sides)[some].tolist()
-            shown = [
-                safe(shortened(name, 12)) if side else "" for name, side in zip(names, sides, strict=True)
-            ]
+            shown = [safe(self.short_names[i]) if side else "" for i, side in zip(some, sides, strict=True)]
             trace |= {
                 "mode": "markers+text",
                 "text": shown,
@@ -329,15 +331,15 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
         entry: Spec = {"x": [None], "y": [None], "mode": "markers", "showlegend": True, "legendrank": 2000}
         if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
             panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
-        for number, name in zip(colour_numbers(graph), graph.class_titles, strict=True):
+        for number, name in zip(colour_numbers(graph), all_shortened(graph.class_titles, 22), strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
-            panel.add(name=safe(shortened(name, 22)), marker=marker, **entry)
+            panel.add(name=safe(name), marker=marker, **entry)
 
 
 def class_key(panel: Panel, graph: Graph) -> None:
     """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
-        width, names = panel.pixels[0], [shortened(name, 22) for name in graph.class_titles]
+        width, names = panel.pixels[0], all_shortened(graph.class_titles, 22)
         xs, lines, x, line = list[float](), list[int](), 8.0, 0
         for room in (26 + 7 * characters(name) for name in names):
             x, line = (x, line) if x + room <= width else (8.0, line + 1)
@@ -357,7 +359,7 @@ def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
     """The room that ``class_legend`` needs. Plotly gives every entry the width of the longest."""
     if not 0 < len(graph.classes) <= len(theme.PALETTE):
         return 0
-    entry = 45 + 6.5 * min(22, max(map(characters, graph.class_titles)))
+    entry = 45 + 6.5 * max(map(characters, all_shortened(graph.class_titles, 22)))
     return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
 
 

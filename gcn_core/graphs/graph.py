@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.notation import shortened
 from gcn_core.text.translation import Label, _, ngettext
 
 Array = NDArray[Any]
@@ -197,6 +198,10 @@ class Graph:
 def colour_numbers(graph: Graph) -> tuple[int, ...]:
     """One for each class."""
     return tuple(graph.colours.get(name, place) for place, name in enumerate(graph.classes))
+
+
+def short_name(graph: Graph, node: int, most: int = 14) -> str:
+    return shortened(graph.ids[node], most, graph.ids)
 
 
 def exactly(graph: Graph) -> tuple[object, ...]:

@@ -3,13 +3,16 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 
 from gcn_core.text.translation import _
 
 _LARGEST_DENOMINATOR = 100_000
+_WORD_START = re.compile(r"(?<=[\W_])[^\W_]|(?<=\D)\d|(?<=[a-z])[A-Z]")
 _LATEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -127,12 +130,36 @@ def characters(text: str) -> int:
     )
 
 
-def shortened(text: str, most: int = 14) -> str:
+def shortened(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     """To the width of so many Latin letters.
+
+    Where the cut would leave it much like another name ``among`` these, it starts at the word that differs.
 
     >>> shortened("abcdef", 5), shortened("计算机学院", 5), shortened("欧阳娜娜", 8)
     ('abcd…', '计算…', '欧阳娜娜')
+    >>> shortened("Student_012", 8, among=["Student_011"])
+    '…012'
     """
+    if (cut := _cut(text, most)) == text:
+        return text
+    before = max((name for name in among if name < text), default="")
+    after = min((name for name in among if name > text), default="")
+    shared = max(len(list(takewhile(bool, map(eq, text, other)))) for other in (before, after))
+    word = max((found.start() for found in _WORD_START.finditer(text[: shared + 1])), default=0)
+    if not shared or (shared < len(cut) - 1 and word <= most / 2):
+        return cut
+    if not word:  # as much of its end as fits, if that holds the difference
+        word = min(shared, len(text) - len(_cut(text[::-1], most)) + 1)
+    pieces = ((start, _cut(text[start:], most - 1)) for start in range(word, shared + 1))
+    telling = (piece for start, piece in pieces if piece == text[start:] or start + len(piece) - 1 > shared)
+    return next((f"…{piece}" for piece in telling), cut)
+
+
+def all_shortened(names: Sequence[str], most: int = 14) -> list[str]:
+    return [shortened(name, most, names) for name in names]
+
+
+def _cut(text: str, most: int) -> str:
     if characters(text[: most + 1]) <= most:
         return text
     return next(text[:n] for n in range(most - 1, -1, -1) if characters(text[:n]) < most) + "…"

@@ -24,6 +24,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.tables import Table
+from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
@@ -38,7 +39,10 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
     colours = class_colours(graph, subject.placement.nodes)
     looks = zip(node_rows(Drawing(graph, subject.positions)), colours, theme.text_on(colours), strict=True)
     return {
-        "nodes": [row | {"colour": colour, "ink": ink} for row, colour, ink in looks],
+        "nodes": [
+            row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 16, graph.ids)}
+            for row, colour, ink in looks
+        ],
         "edges": edge_rows(graph),
         "directed": graph.directed,
         "classes": graph.classes,

@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.runtime.turns import turn
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import all_shortened, shortened
 from gcn_core.text.translation import N_, _, series
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
@@ -145,9 +145,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
                 controls.button(_("Use this graph"), use, once="use-file", type="primary", disabled=blocked)
             if reading.weight_problem:
                 frame.problem(reading.weight_problem)
-            names = [shortened(name, 20) for name in reading.graph.ids[:8]] + ["…"] * (
-                reading.graph.n_nodes > 8
-            )
+            names = all_shortened(reading.graph.ids[:8], 20) + ["…"] * (reading.graph.n_nodes > 8)
             notices = [notice for notice in reading.notices if notice != reading.weight_problem]
             st.text("\n".join([_("Nodes: {names}", names=series(names)), *notices]))
     failed = isinstance(reading, str)

@@ -12,7 +12,7 @@ from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.tex import document
 from gcn_core.files.tables import CORNER, SIGNS, Table
 from gcn_core.text.latex import in_document, prose
-from gcn_core.text.notation import decimal, ems, shortened
+from gcn_core.text.notation import all_shortened, decimal, ems
 
 #: A matrix with more rows or columns is a picture, whose colours say more than its numbers would.
 _MOST_TYPESET = 8
@@ -59,7 +59,8 @@ def _matrices(figure: Figure) -> str:
         each.symbol and 0 < max(len(each.rows), len(each.header) - 1) <= _MOST_TYPESET for each in tables
     ):
         return ""
-    parts = [_array([[_name(row[0])] for row in tables[0].rows], "r")]
+    names = all_shortened([str(row[0]) for row in tables[0].rows], 12)
+    parts = [_array([[_name(name)] for name in names], "r")]
     for number, table in enumerate(tables):
         parts += [(SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
         parts.append(_matrix(table))
@@ -95,8 +96,8 @@ def _array(rows: list[list[str]], columns: str) -> str:
     return f"\\begin{{array}}{{{columns}}}\n{lines}\n\\end{{array}}"
 
 
-def _name(name: object) -> str:
-    return rf"\nodename{{{prose(shortened(str(name), 12))}}}"
+def _name(name: str) -> str:
+    return rf"\nodename{{{prose(name)}}}"
 
 
 def _total(text: str) -> str:

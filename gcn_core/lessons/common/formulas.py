@@ -1,6 +1,7 @@
 """The operator's formula, and one entry's arithmetic."""
 
 import math
+from collections.abc import Sequence
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import NORMALISATIONS, Operator
@@ -44,8 +45,8 @@ def words(text: str) -> str:
     return rf"\text{{{latex_text(text)}}}"
 
 
-def node_symbol(name: str) -> str:
-    return words(shortened(name, 8))
+def node_symbol(names: Sequence[str], node: int) -> str:
+    return words(shortened(names[node], 8, names))
 
 
 def equals(value: float) -> str:
@@ -56,7 +57,7 @@ def equals(value: float) -> str:
 
 def cell_arithmetic(operator: Operator, i: int, j: int, names: tuple[str, ...]) -> str:
     kind, adjacency = NORMALISATIONS[operator.norm], symbols(operator.self_loops, latex=True)[0]
-    a, b = node_symbol(names[i]), node_symbol(names[j])
+    a, b = node_symbol(names, i), node_symbol(names, j)
     d = r"\tilde d" if operator.self_loops else "d"
     ends = ((kind.receiver_power, a, operator.degrees[i]), (kind.sender_power, b, operator.sender_degrees[j]))
     ends_used = [end for end in ends if end[0]]

@@ -1,8 +1,8 @@
 """What is said about the graph itself."""
 
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Graph, short_name
 from gcn_core.lessons.graph.findings import Degrees, Near, Shape
-from gcn_core.text.notation import apart_from, decimal, shortened
+from gcn_core.text.notation import apart_from, decimal
 from gcn_core.text.translation import _, ngettext, paragraph
 
 
@@ -48,7 +48,7 @@ def near(found: Near, graph: Graph) -> str:
         "Other nodes within {n} hop of {name}: {others:,}.",
         "Other nodes within {n} hops of {name}: {others:,}.",
         found.hops,
-        name=shortened(graph.ids[found.nodes[0]], 40),
+        name=short_name(graph, found.nodes[0], 40),
         others=found.others,
     )
     shown = len(found.nodes) - 1

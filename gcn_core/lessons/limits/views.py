@@ -40,7 +40,7 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
     # A matrix numbers long names by their places, which a shuffle would change.
     are_short = all(len(name.encode()) <= 3 for name in shown)
     labels = {name: name if are_short else str(number) for number, name in enumerate(shown, 1)}
-    key = clauses(f"{label} = {shortened(name, 40)}" for name, label in labels.items())
+    key = clauses(f"{label} = {shortened(name, 40, labels)}" for name, label in labels.items())
 
     def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
         rows = np.flatnonzero(np.isin(of.ids, shown))

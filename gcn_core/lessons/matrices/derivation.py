@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.sheet import Sheet, safe
+from gcn_core.graphs.graph import short_name
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.subject import Subject
@@ -13,7 +14,7 @@ from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, ems, shortened
+from gcn_core.text.notation import decimal, ems
 from gcn_core.text.translation import _, paragraph
 
 #: The steps: each normalisation without self-loops, then the last with them.
@@ -35,7 +36,7 @@ def _step_by_step(subject: Subject[MatricesSettings]) -> View:
     hub = hubs[-1]
 
     ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
-    names = [_("Node {name}", name=shortened(graph.ids[node], 4)) for node, _colour in ends]
+    names = [_("Node {name}", name=short_name(graph, node, 7)) for node, _colour in ends]
     sheet = Sheet(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
     xaxis = {"range": [-0.5, len(STEPS) - 0.5], "tickangle": 0}
     bars = sheet.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)

@@ -23,7 +23,7 @@ _HEIGHT = 400
 
 def long_run(subject: Subject[MatricesSettings]) -> View:
     window, k = Window(subject.using(sender="")), subject.settings.power
-    parts = [window.network(0.24, _HEIGHT), _power(window, k), *_spectrum(subject)]
+    parts = [window.network(0.22, _HEIGHT), _power(window, k), *_spectrum(subject)]
     without = formulas.words(_("without weights and activation"))
     return View(
         [[part for part in parts if isinstance(part, Chart)]],
@@ -51,7 +51,7 @@ def _power(window: Window, k: int) -> Chart | str:
         marked=(window.chosen[0], None),
     )
     caption = sentences.spread(Spread.of(subject.operator, window.nodes, k), k, subject.graph.n_nodes)
-    return matrix_chart("power", [block], 0.4, _HEIGHT, caption)
+    return matrix_chart("power", [block], 0.48, _HEIGHT, caption)
 
 
 def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
@@ -71,5 +71,5 @@ def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
     note = _(
         "Of a very large component only ten eigenvalues at each end are computed, so the middle is missing."
     )
-    chart = Chart("spectrum", plots.spectrum(found.values, 0.36, _HEIGHT), sentences.spectrum(found))
+    chart = Chart("spectrum", plots.spectrum(found.values, 0.3, _HEIGHT), sentences.spectrum(found))
     return [chart, "" if found.complete else note]

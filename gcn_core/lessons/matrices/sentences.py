@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, short_name
 from gcn_core.lessons.matrices.findings import (
     LAYERS,
     Arriving,
@@ -18,14 +18,14 @@ from gcn_core.lessons.matrices.findings import (
     alike,
 )
 from gcn_core.maths.operators import NORMALISATIONS, Operator
-from gcn_core.text.notation import apart_from, decimal, percent, shortened, superscript
+from gcn_core.text.notation import apart_from, decimal, percent, superscript
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph, series
 
 
 def oddities(found: Oddities, graph: Graph) -> list[str]:
     def about(nodes: Array) -> dict[str, str]:
         return {
-            "names": series([*(shortened(graph.ids[node]) for node in nodes[:3]), *["…"] * (len(nodes) > 3)])
+            "names": series([*(short_name(graph, node) for node in nodes[:3]), *["…"] * (len(nodes) > 3)])
         }
 
     said = {
@@ -107,7 +107,7 @@ def coinciding(found: Coinciding) -> str:
 
 def hub(found: Hub, graph: Graph) -> str:
     ends, (at_hub, at_leaf) = (found.hub, found.leaf), found.collects
-    (one, other), (high, low) = (shortened(graph.ids[node]) for node in ends), graph.degrees[list(ends)]
+    (one, other), (high, low) = (short_name(graph, node) for node in ends), graph.degrees[list(ends)]
     if not graph.adjacency.nnz:
         return _("There are no edges, so no node collects anything from another.")
     if not found.exists:
@@ -151,7 +151,7 @@ def hub(found: Hub, graph: Graph) -> str:
 
 
 def memory(found: Hub, graph: Graph) -> str:
-    name = shortened(graph.ids[found.hub])
+    name = short_name(graph, found.hub)
     if not found.keeps:
         return _("Node {name} forgets its own value: its entry on the diagonal is 0.", name=name)
     return _(

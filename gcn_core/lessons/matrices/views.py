@@ -145,7 +145,7 @@ def _terms(subject: Subject[MatricesSettings], node: int, column: int, h: Array,
     if rest := shown[_MOST_TERMS:]:
         more = formulas.words(_("{n} more", n=len(rest)))
         terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{more}}}")
-    entry = rf"(\hat A H)_{{{formulas.node_symbol(subject.graph.ids[node])},{column + 1}}}"
+    entry = rf"(\hat A H)_{{{formulas.node_symbol(subject.graph.ids, node)},{column + 1}}}"
     written = f"{entry} = {' + '.join(terms)}" if terms else entry
     return f"{written} {formulas.equals(aggregate[node, column])}"
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.figures.sheet import Sheet
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE
@@ -18,7 +18,7 @@ from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Arriving, Oddities
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.notation import decimal, exact
 from gcn_core.text.translation import N_, _
 
 _WINDOW = 8
@@ -64,7 +64,7 @@ class Window:
                     "the whole graph.",
                     n=len(self.nodes),
                     all=graph.n_nodes,
-                    name=shortened(self.names[0]),
+                    name=short_name(graph, self.nodes[0]),
                 )
             )
         return (
@@ -123,10 +123,10 @@ class Window:
             network.incoming(
                 node, senders, row[senders], [write(each) for each in row[senders]] * bool(weighs)
             )
-            name = shortened(self.names[node])
+            name = short_name(subject.graph, self.nodes[node])
             caption = sentences.arriving(Arriving.of(subject.operator, self.nodes[node], self.nodes), name)
             if sender is not None:
-                ends = {"sender": shortened(self.names[sender]), "receiver": name}
+                ends = {"sender": short_name(subject.graph, self.nodes[sender]), "receiver": name}
                 caption = (
                     _(
                         "The weight from {sender} to {receiver} is {weight}.",

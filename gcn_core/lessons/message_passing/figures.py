@@ -182,7 +182,7 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
             "line": {"color": theme.INK, "width": 0.8},
         },
         text=[
-            safe(shortened(name, 4 if name.isascii() else 6)) if len(name) <= 2 or size > 22 else ""
+            safe(shortened(name, 4 if name.isascii() else 6, names)) if len(name) <= 2 or size > 22 else ""
             for name, size in zip(names, sizes, strict=True)
         ],
         textfont={

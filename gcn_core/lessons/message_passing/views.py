@@ -8,7 +8,7 @@ from gcn_core.figures import plots, theme
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.sheet import PAGE_WIDTH, Sheet
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
 from gcn_core.lessons.common.formulas import words
@@ -29,7 +29,7 @@ from gcn_core.maths.message_passing import (
     pass_messages,
 )
 from gcn_core.runtime.memo import remember
-from gcn_core.text.notation import shortened, vector
+from gcn_core.text.notation import vector
 from gcn_core.text.translation import N_, _, paragraph, pgettext
 
 _HOPS = 4
@@ -62,7 +62,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         Heard.of(subject.operator, node, placement.nodes),
     )
     captions = sentences.stages(
-        heard, rule, shortened(graph.ids[node]), passing.aggregate[node], passing.output[node]
+        heard, rule, short_name(graph, node), passing.aggregate[node], passing.output[node]
     )
     weights = passing.coefficients[drawn].mean(axis=1)
     inputs, typing = _inputs(subject, h, passing.weights["W"])
@@ -125,7 +125,7 @@ def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> tuple
 def reach(subject: Subject[PassingSettings]) -> View:
     graph, operator = subject.graph, subject.operator
     node = _chosen(subject, readable(graph.inputs, 3))
-    name, placement = shortened(graph.ids[node]), subject.around(node, _HOPS, 300, 120)
+    name, placement = short_name(graph, node), subject.around(node, _HOPS, 300, 120)
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
     captions = [

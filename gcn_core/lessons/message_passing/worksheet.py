@@ -58,7 +58,9 @@ def worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rul
             return vector(values)
         return vector(values)[1:-1] if rule.aggregate == "attention" else exact(values[0])
 
-    columns = [Column(_("From j"), "from", 0, [shortened(names[sender], 8) for sender in senders[:listed]])]
+    columns = [
+        Column(_("From j"), "from", 0, [shortened(names[sender], 8, names) for sender in senders[:listed]])
+    ]
     columns += [
         Column(title, name, stage, [written(name, row) for row in values[:listed]])
         for name, (title, stage, values) in numbers.items()

@@ -11,7 +11,7 @@ from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.model.board import Place, written
 from gcn_core.lessons.model.stages import BLOCKS, MADE_AT
 from gcn_core.lessons.model.study import Study, dense
-from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.notation import all_shortened, decimal, exact
 
 #: No step changes these.
 FIXED = ("a", "x", "ax", "y", "rate")
@@ -29,7 +29,7 @@ def drawn(study: Study, matrices: dict[str, Any], block: str) -> Array:
 
 def texts(study: Study, block: str, values: Array) -> list[list[str]]:
     if block == "y":
-        names = [*(safe(shortened(name, 5)) for name in study.graph.class_titles), ""]
+        names = [*map(safe, all_shortened(study.graph.class_titles, 5)), ""]
         return [[names[label]] for label in values.ravel()]
     if block == "losses":
         trains = study.targets[study.shown["node"]] != NO_LABEL

@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.figures import theme
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
 from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Sheet, Spec, listed, safe
+from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Sheet, Spec, listed, plain_text, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.subject import position_in
 from gcn_core.lessons.model import blocks, sentences
@@ -15,7 +15,7 @@ from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, 
 from gcn_core.lessons.model.findings import predictions
 from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END, MADE_AT, RUN_CODE, STAGES
 from gcn_core.lessons.model.study import Study
-from gcn_core.text.notation import characters, decimal, shortened
+from gcn_core.text.notation import all_shortened, characters, decimal, ems
 from gcn_core.text.translation import _
 
 #: A block with some of its rows, and one of its columns or all.
@@ -46,7 +46,7 @@ class ModelFigure:
         self.absent = _OF_LEARNING if forward_only else set()
         matrices = study.matrices(study.now)
         self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
-        self.names = [safe(shortened(graph.ids[each], 8)) for each in study.shown["node"]]
+        self.names = list(map(safe, all_shortened([graph.ids[each] for each in study.shown["node"]], 8)))
         longest = (
             dict.fromkeys(BLOCKS, 5)
             | {
@@ -64,7 +64,7 @@ class ModelFigure:
         )
         longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
         self.board = board = Board.of(
-            study.shown, longest, 10 + 7.5 * min(8, max(map(characters, self.names)))
+            study.shown, longest, max(10 + 15 * ems(plain_text(name)) for name in self.names)
         )
 
         height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)

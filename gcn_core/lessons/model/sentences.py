@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from gcn_core.graphs.graph import NO_LABEL, Array
+from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.lessons.model.findings import PRODUCTS, Arithmetic, Gates, Reached, Score, feeding, predictions
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import TRAINING, Study
-from gcn_core.text.notation import apart_from, decimal, exact, percent, shortened, vector
+from gcn_core.text.notation import all_shortened, apart_from, decimal, exact, percent, shortened, vector
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 _MOST_TERMS = 5
@@ -178,7 +178,7 @@ def window(study: Study) -> str:
         "Nodes within two hops of {name}: {n:,}, with {shown} shown.",
         shown=len(shown["node"]),
         n=len(study.field),
-        name=shortened(graph.ids[study.centre]),
+        name=short_name(graph, study.centre),
     )
     features = _("Features shown: {shown} of {n:,}.", shown=len(shown["feature"]), n=graph.inputs.shape[1])
     trained = _("The weights were trained here, for {steps} steps of Adam.", steps=TRAINING.steps)
@@ -196,7 +196,7 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
 
     def place(counts: str, k: int) -> str:
         name = {"node": graph.ids, "class": graph.class_titles}.get(counts)
-        return _(_COUNTED[counts], name=shortened(name[k], 12) if name else k + 1)
+        return _(_COUNTED[counts], name=shortened(name[k], 12, name) if name else k + 1)
 
     places = [place(counts, k) for counts, k in ((kind.rows, i), (kind.columns, j)) if counts != "one"]
     symbol = f"{kind.symbol}[{', '.join(places)}]" if places else kind.symbol
@@ -243,7 +243,7 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     """Where one node's prediction comes from, and its numbers."""
     step, rows = study.now, feeding(study.a_hat, chosen)
     (taken,), (share,) = predictions(step.p[[chosen]])
-    holes = {"name": shortened(study.graph.ids[chosen], 12), "near": len(rows["h"]), "far": len(rows["x"])}
+    holes = {"name": short_name(study.graph, chosen, 12), "near": len(rows["h"]), "far": len(rows["x"])}
     heading = _(
         "What goes into node {name} is outlined. Rows of H: {near:,}. Rows of X behind those: {far:,}.",
         **holes,
@@ -252,7 +252,9 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
         _("a tie")
         if taken == NO_LABEL
         else _(
-            "“{name}”, at {share}", name=shortened(study.graph.class_titles[taken], 22), share=percent(share)
+            "“{name}”, at {share}",
+            name=all_shortened(study.graph.class_titles, 22)[taken],
+            share=percent(share),
         )
     )
     narrow = max(step.w1.shape) <= 3

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, short_name
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.text.expressions import evaluate, plain
 from gcn_core.text.notation import shortened
@@ -34,7 +34,7 @@ class Case:
         return self.after.graph
 
     def name(self, node: int) -> str:
-        return shortened(self.graph.ids[node], 12)
+        return short_name(self.graph, node, 12)
 
     def by_hand(self) -> None:
         if not self.graph.n_edges or self.graph.n_nodes > MAX_BY_HAND:

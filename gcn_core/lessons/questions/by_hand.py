@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import NO_LABEL, Array
+from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.graphs.structure import components
 from gcn_core.lessons.common.formulas import node_symbol, operator_formula, symbols, words
 from gcn_core.lessons.home.findings import Mixing
@@ -14,7 +14,7 @@ from gcn_core.lessons.questions.asking import Case, Key, Question, set_of
 from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, exact, shortened
+from gcn_core.text.notation import decimal, exact
 from gcn_core.text.translation import _, listing, ngettext, paragraph, series
 
 #: Of a graph with more nodes than the first number, only so many rows are asked for.
@@ -327,13 +327,13 @@ def _definition(case: Case) -> str:
 
 
 def _symbol(case: Case, node: int) -> str:
-    return node_symbol(case.graph.ids[node])
+    return node_symbol(case.graph.ids, node)
 
 
 def _named(case: Case, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
-        names = series(shortened(case.graph.ids[row], 8) for row in rows)
+        names = series(short_name(case.graph, row, 8) for row in rows)
         which = ngettext("row {names}", "rows {names}", len(rows), names=names)
         base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
         name = f"{base}_{{{words(which)}}}"

@@ -49,7 +49,7 @@ def join(case: Case) -> Question:
     sender, node = pair = (
         (settings.sender, settings.node) if (settings.sender, settings.node) in free else free[0]
     )
-    names = {"row": shortened(node, 12), "column": shortened(sender, 12)}
+    names = {"row": shortened(node, 12, start.ids), "column": shortened(sender, 12, start.ids)}
     working = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
     mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
     key = Key(
@@ -92,7 +92,7 @@ def cut(case: Case) -> Question:
     gone = {frozenset(pair) for pair in _pairs(start) - _pairs(graph)}
     edge = next((pair for pair in ends if set(pair) in gone), ends[0])
     edge = edge if edge in _pairs(start) else edge[::-1]
-    one, other = (shortened(name, 12) for name in edge)
+    one, other = (shortened(name, 12, start.ids) for name in edge)
     key = Key(
         ["cut"],
         _(

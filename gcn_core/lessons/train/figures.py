@@ -122,7 +122,7 @@ def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
     sheet, rows = Sheet(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
     panel = sheet.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
     panel.limits((0, 1.25), (4.5, -0.7))
-    names = [safe(shortened(graph.class_titles[i], 26)) for i in likely]
+    names = [safe(shortened(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
     panel.text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
     panel.add(
         "bar",

@@ -10,7 +10,7 @@ from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.concerns import Concern
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import diverged_at, run_name
-from gcn_core.text.notation import decimal, percent, shortened
+from gcn_core.text.notation import all_shortened, decimal, percent, shortened
 from gcn_core.text.translation import N_, _, clauses, ngettext, paragraph, series
 
 NO_LABELS = N_(
@@ -292,5 +292,7 @@ def _features(graph: Graph, columns: Sequence[int]) -> str:
 
 def _class(graph: Graph, label: int) -> str:
     return (
-        _("unlabelled") if label == NO_LABEL else _("“{name}”", name=shortened(graph.class_titles[label], 24))
+        _("unlabelled")
+        if label == NO_LABEL
+        else _("“{name}”", name=all_shortened(graph.class_titles, 24)[label])
     )

@@ -10,7 +10,7 @@ from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.findings import Followed, Recovered, Scored
 from gcn_core.lessons.train.ledger import run_name
-from gcn_core.text.notation import decimal, percent, shortened
+from gcn_core.text.notation import all_shortened, decimal, percent
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
 _STATES = {
@@ -65,7 +65,7 @@ def recovered(found: Recovered) -> str:
 
 
 def scored(found: Scored, names: Sequence[str]) -> str:
-    one, other = (shortened(name, 24) for name in names)
+    one, other = all_shortened(names, 24)
     return paragraph(
         _(_STATES[found.state], one=one, other=other),
         _("Their score is {score}, so p = {p}.", score=decimal(found.score), p=percent(round(found.p, 4))),

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from scipy.special import entr
 
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import NO_LABEL, Array, Role
+from gcn_core.graphs.graph import NO_LABEL, Array, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
@@ -26,7 +26,6 @@ from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_ru
 from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
-from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _, paragraph
 
 _TSNE_NODES = 500
@@ -176,7 +175,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
             "node",
             legend=False,
         ),
-        Chart("prediction", belief, sentences.verdict(found, shortened(graph.ids[node]), graph)),
+        Chart("prediction", belief, sentences.verdict(found, short_name(graph, node), graph)),
     ]
     return View([charts], protocol=[_("Click a node to look at it.")])
 
