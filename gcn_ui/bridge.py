@@ -100,7 +100,8 @@ def deliver(
 def export(session: Session, making: Making, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
     if session.desk.exporting is not None:
-        raise ExplorerError(_("Another export is under way. Wait for it, or cancel it."))
+        session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
+        return
     session.desk.exporting = as_job(making, name)
     session.send(notice=_("You can go on working while the file is made."))
 

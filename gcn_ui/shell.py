@@ -65,12 +65,12 @@ def run() -> None:
     with st.container(key="header"):
         if session.talk is None:
             language.switch(session)
+            watching.export_bar(session)
     with st.sidebar:
         sidebar.common_controls(session)
     with st.container():
         talk.bar(session)
         editor.revision_bar(session)
-        watching.export_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
     if now is not None and talk.has_column(now) and name != TEXT_PAGE:
         words, stage = stage.columns([0.32, 0.68], gap="small")

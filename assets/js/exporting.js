@@ -32,7 +32,7 @@ export function exportMenu(states) {
   function offer(charts) {
     figures = charts.map(({ name, title, formats }) => ({ name, title, formats }));
     if (offered === (offered = JSON.stringify(figures))) return;
-    const chosen = which.length > 1 ? which.value : null;
+    const chosen = which.value || null; // the whole view is not carried over, as it hides most formats
     which.replaceChildren(...figures.map(({ name, title }) => new Option(title, name, false, name === chosen)));
     listFormats();
   }

@@ -8,7 +8,7 @@ export function inspector(selection, item, graph, act) {
   let target = selection;
 
   function field(label, key, properties, read = (input) => input.value) {
-    const input = element("input", properties);
+    const input = element("input", { title: properties.value ?? "", ...properties });
     input.onchange = () => {
       const value = read(input);
       if (value === undefined) return;

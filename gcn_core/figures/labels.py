@@ -15,15 +15,21 @@ _SIDES |= {"bottom right": (1, -1), "bottom left": (-1, -1), "top right": (1, 1)
 
 
 def name_sides(
-    points: Array, links: Array, diameter: float, names: Sequence[str], panel: tuple[float, float]
+    points: Array,
+    links: Array,
+    diameter: float,
+    names: Sequence[str],
+    panel: tuple[float, float],
+    first: int | None = None,
 ) -> list[str]:
     """For each node, a side on which its name covers no node and no name, and stays in the panel.
 
-    It is empty where there is none. Nodes choose in turn, and prefer a side that is nearer to no other node,
-    and that none of their ``links`` leaves by. All lengths are pixels.
+    It is empty where there is none, but the ``first`` may cover a node instead. The others choose after it
+    in turn. All prefer a side that is nearer to no other node, and that none of their ``links`` leaves by.
+    Lengths are pixels.
     """
     centres, halves, sides = points, np.full(points.shape, 0.42 * diameter), [""] * len(names)
-    for node in range(len(names)):
+    for node in sorted(range(len(names)), key=lambda node: node != first):
         half, out = (
             np.array([_CHARACTER * characters(names[node]), _LINE]) / 2,
             points[links[node]] - points[node],
@@ -33,10 +39,15 @@ def name_sides(
         }
         places = {side: points[node] + way * (half + 0.62 * diameter) for side, way in _SIDES.items()}
         misleads = {side: np.hypot(*(points - at).T).argmin() != node for side, at in places.items()}
-        for side in sorted(_SIDES, key=lambda side: (misleads[side], crossings[side])):
-            centre = places[side]
-            inside = (centre >= half - 4).all() and (centre + half <= np.add(panel, 4)).all()
-            if inside and not (abs(centres - centre) < halves + half).all(axis=1).any():
-                centres, halves, sides[node] = np.vstack([centres, centre]), np.vstack([halves, half]), side
-                break
+        inside = [
+            side
+            for side in sorted(_SIDES, key=lambda side: (misleads[side], crossings[side]))
+            if (places[side] >= half - 4).all() and (places[side] + half <= np.add(panel, 4)).all()
+        ]
+        free = [
+            side for side in inside if not (abs(centres - places[side]) < halves + half).all(axis=1).any()
+        ]
+        if offered := free or inside * (node == first):
+            sides[node] = offered[0]
+            centres, halves = np.vstack([centres, places[offered[0]]]), np.vstack([halves, half])
     return sides

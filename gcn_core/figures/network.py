@@ -35,6 +35,8 @@ class NetworkPanel:
     panel: Panel
     graph: Graph
     placement: Placement
+    #: The node that the picture is about, whose name is the last to be left out.
+    about: int | None = None
 
     @classmethod
     def on(
@@ -47,10 +49,11 @@ class NetworkPanel:
         title: str = "",
         values: bool = False,
         true_to_scale: bool = False,
+        about: int | None = None,
     ) -> "NetworkPanel":
         """With ``values``, a small graph leaves room for numbers at its nodes."""
         panel = sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True)
-        network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel))
+        network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel), about)
         named = not network.names_fit and network.size >= 12
         spare = 24 if named or (values and len(network.names) <= MAX_VALUED) else 4
         network.panel.fit(network.points, 0.9 * network.size + spare)
@@ -63,10 +66,6 @@ class NetworkPanel:
     @cached_property
     def names(self) -> list[str]:
         return [self.graph.ids[node] for node in self.placement.nodes]
-
-    @cached_property
-    def short_names(self) -> list[str]:
-        return all_shortened(self.names, 12)
 
     @cached_property
     def size(self) -> float:
@@ -93,11 +92,18 @@ class NetworkPanel:
         return undirected(self.graph)[self.placement.nodes][:, self.placement.nodes].toarray() > 0
 
     @cached_property
-    def _name_sides(self) -> list[str]:
-        """Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards."""
+    def _labels(self) -> tuple[list[str], list[str]]:
+        """The names and their sides. They are cut short only where that makes room for more of them.
+
+        Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards.
+        """
         corner = [self.panel.sheet.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"]
         points = (self.points - corner) / self.per_pixel
-        return name_sides(points, self._links, self.size, self.short_names, self.panel.pixels)
+        tries = [
+            (list(names), name_sides(points, self._links, self.size, names, self.panel.pixels, self.about))
+            for names in dict.fromkeys(tuple(all_shortened(self.names, most)) for most in (30, 12))
+        ]
+        return min(tries, key=lambda each: (not each[1][self.about or 0], each[1].count("")))
 
     @property
     def names_fit(self) -> bool:
@@ -208,8 +214,8 @@ class NetworkPanel:
             }
             trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
         elif len(names) <= _MAX_NAMED and self.size >= 16:
-            sides = np.array(self._name_sides)[some].tolist()
-            shown = [safe(self.short_names[i]) if side else "" for i, side in zip(some, sides, strict=True)]
+            sides = np.array(self._labels[1])[some].tolist()
+            shown = [safe(self._labels[0][i]) if side else "" for i, side in zip(some, sides, strict=True)]
             trace |= {
                 "mode": "markers+text",
                 "text": shown,
@@ -260,7 +266,7 @@ class NetworkPanel:
             return nodes + np.outer(sides, (0, self.size / 2 + 18)) + (0, 3)  # a loop stands above
 
         # Below is preferred; but a name that does not fit its node may be there.
-        named = [""] * len(nodes) if self.names_fit else self._name_sides
+        named = [""] * len(nodes) if self.names_fit else self._labels[1]
         free = {"bottom": (1,), "top": (-1,)}
         best = max(
             product(*(free.get(side.partition(" ")[0], (-1, 1)) for side in named)),

@@ -200,7 +200,7 @@ def colour_numbers(graph: Graph) -> tuple[int, ...]:
     return tuple(graph.colours.get(name, place) for place, name in enumerate(graph.classes))
 
 
-def short_name(graph: Graph, node: int, most: int = 14) -> str:
+def short_name(graph: Graph, node: int, most: int = 30) -> str:
     return shortened(graph.ids[node], most, graph.ids)
 
 

@@ -12,7 +12,8 @@ from operator import eq
 from gcn_core.text.translation import _
 
 _LARGEST_DENOMINATOR = 100_000
-_WORD_START = re.compile(r"(?<=[\W_])[^\W_]|(?<=\D)\d|(?<=[a-z])[A-Z]")
+#: A number, or letters up to the next capital after a small one; with the bracket before it.
+_WORD = re.compile(r"[(\[（]?(\d+|[^\W\d_]((?<![a-z])[A-Z]|[^\W\d_A-Z])*)")
 _LATEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -145,9 +146,12 @@ def shortened(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     before = max((name for name in among if name < text), default="")
     after = min((name for name in among if name > text), default="")
     shared = max(len(list(takewhile(bool, map(eq, text, other)))) for other in (before, after))
-    word = max((found.start() for found in _WORD_START.finditer(text[: shared + 1])), default=0)
+    words = [found for found in _WORD.finditer(text) if found.start() <= shared]
+    word, whole = (words[-1].start(), words[-1][0]) if words else (0, "")
     if not shared or (shared < len(cut) - 1 and word <= most / 2):
         return cut
+    if word and word + len(whole) > shared and most - 2 < characters(whole) <= most:
+        return "…" * (characters(whole) < most) + whole  # or half a number would pass for another
     if not word:  # as much of its end as fits, if that holds the difference
         word = min(shared, len(text) - len(_cut(text[::-1], most)) + 1)
     pieces = ((start, _cut(text[start:], most - 1)) for start in range(word, shared + 1))
@@ -162,4 +166,4 @@ def all_shortened(names: Sequence[str], most: int = 14) -> list[str]:
 def _cut(text: str, most: int) -> str:
     if characters(text[: most + 1]) <= most:
         return text
-    return next(text[:n] for n in range(most - 1, -1, -1) if characters(text[:n]) < most) + "…"
+    return next(text[:n] for n in range(most - 1, -1, -1) if characters(text[:n]) < most).rstrip() + "…"

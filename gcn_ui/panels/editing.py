@@ -40,7 +40,7 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
     looks = zip(node_rows(Drawing(graph, subject.positions)), colours, theme.text_on(colours), strict=True)
     return {
         "nodes": [
-            row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 16, graph.ids)}
+            row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 12, graph.ids)}
             for row, colour, ink in looks
         ],
         "edges": edge_rows(graph),

@@ -52,11 +52,11 @@ def status(job: Job[Any] | Training) -> str:
 
 
 def export_bar(session: Session) -> None:
-    if (job := session.desk.exporting) is None or session.talk is not None:
+    if (job := session.desk.exporting) is None:
         return
     follow(job)
     now = job.latest or Progress(0)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="exporting"):
         st.progress(now.share, status(job) or now.doing or _("Making the file"))
         controls.button(_("Cancel"), job.cancel, "cancel-export")
 

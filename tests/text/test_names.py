@@ -1,13 +1,16 @@
 """Names that are too long for their place, and begin alike."""
 
 import re
+from itertools import combinations
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import Graph
 from gcn_core.graphs.node_data import with_labels
+from gcn_core.lessons.train.figures import confusion_figure
 from gcn_core.text.notation import all_shortened, characters
 from tests.lessons.test_views import SHOWING, view, words
 
@@ -21,6 +24,9 @@ from tests.lessons.test_views import SHOWING, view, words
         ("Department of Physics|Department of Chemistry", 16, "…Physics|…Chemistry"),
         ("Christopher Columbus|Christine Lagarde", 8, "Christo…|Christi…"),
         ("Student_001|Student_002|Student_100", 8, "…001|…002|…100"),
+        ("student.111@uni.org|student.112@uni.org", 4, "…111|…112"),
+        ("s20240017@uni.org|s20240018@uni.org", 8, "20240017|20240018"),
+        ("Undergraduates (first year)|Undergraduates (second year)", 14, "…(first year)|…(second year)"),
         ("Hall of Physics|Hall of Physics II", 12, "…Physics|…Physics II"),
         ("2024000123|2024000124", 8, "…4000123|…4000124"),
         ("北京大学物理学院|北京大学化学学院", 10, "…物理学院|…化学学院"),
@@ -45,4 +51,20 @@ def test_every_view_of_a_graph_whose_names_begin_alike_tells_them_apart():
     for page, each in SHOWING:
         built = view(page, graph, view=each, depth=4, node=graph.ids[0], sender=graph.ids[1])
         shown = words(built) + "".join(chart.json for chart in built.charts)
-        assert not re.findall("Qu[a-z ,]*…", shown), (page, each)
+        assert not re.findall("Qu[a-z ,<>]*…", shown), (page, each)
+
+
+@pytest.mark.parametrize("page", ["matrices", "message-passing", "model"])
+def test_a_crowded_drawing_names_the_node_that_it_is_about(page):
+    names = [f"Ward {letter} of the hospital" for letter in "ABCDEFGHIJKL"]
+    graph = with_labels(Graph.from_edges(combinations(names, 2)), ["a", "b"] * 6)
+    for node, name in enumerate(names):
+        traces = view(page, graph, node=name).charts[0].figure["data"]
+        [drawn] = [trace for trace in traces if trace.get("name") == "nodes"]
+        assert drawn["text"][node].startswith(name[:6])
+
+
+def test_the_confusion_matrix_tells_classes_apart():
+    classes = ["Undergraduate students (first year)", "Undergraduate students (second year)"]
+    layout = confusion_figure(classes, np.eye(2, dtype=int), 0.4)["layout"]
+    assert layout["yaxis"]["ticktext"] == ["…(first year)", "…(second year)"]

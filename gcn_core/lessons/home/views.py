@@ -11,7 +11,7 @@ from gcn_core.lessons.common.view import Chart, Page, Tab, View
 from gcn_core.lessons.home import sentences
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
-from gcn_core.text.notation import decimal
+from gcn_core.text.notation import all_shortened, decimal
 from gcn_core.text.translation import N_, _, ngettext
 
 #: Up to this many nodes, each has its number written in it.
@@ -36,7 +36,7 @@ def mixing(subject: Subject[HomeSettings]) -> View:
         sheet.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
         if subject.index(subject.settings.node) is not None:  # a question names it
             below = network.points - (0, 40 * network.per_pixel)
-            names = list(map(safe, network.short_names))
+            names = list(map(safe, all_shortened(network.names, 12)))
             network.panel.text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)
     for now, then in zip(found, [*ROUNDS[1:], 0], strict=True):
         values = now.values[placement.nodes]

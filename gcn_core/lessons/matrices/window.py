@@ -110,7 +110,7 @@ class Window:
         """With the selected edge, or all edges into the selected node, lit up; and the nodes' values."""
         subject, (node, sender) = self.subject, self.chosen
         sheet = Sheet(0.7, 500) if subject.settings.figures == ("network",) else Sheet(share, height)
-        network = NetworkPanel.on(sheet, subject.graph, self.placement, values=values is not None)
+        network = NetworkPanel.on(sheet, subject.graph, self.placement, values=values is not None, about=node)
         network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
         if subject.graph.weighted and node is None:
             network.weights()

@@ -32,7 +32,7 @@ def steps_figure(
 ) -> Spec:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     sheet = Sheet(share, 380)
-    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4), values=True)
+    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4), values=True, about=node)
     network.edges(faint=True)
     network.incoming(node, senders, np.maximum(weights, 1e-9))
     start, end = network.points[senders], network.points[node]
@@ -103,7 +103,7 @@ def reach_figure(
 ) -> Spec:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
     sheet = Sheet(0.46, 380, (8, 8, 30, 8))
-    network = NetworkPanel.on(sheet, graph, placement, title=_("Receptive field"))
+    network = NetworkPanel.on(sheet, graph, placement, title=_("Receptive field"), about=node)
     network.edges()
     scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
     shaded = network.nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})

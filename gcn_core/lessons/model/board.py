@@ -118,7 +118,9 @@ def _row(
 
     def width(name: str) -> float:
         count = len(columns[name])
-        return max(30, count * (5 + _CHARACTER * longest[name]) if name in numbered else min(12 * count, 90))
+        if name in numbered:
+            return max(30, count * (5 + _CHARACTER * longest[name]))
+        return min(max(12 * count, 46 if count > 1 else 30), 90)  # with room for its heading
 
     room = end - start - _GAP * (len(blocks) - 1)
     for name in _SPARED:

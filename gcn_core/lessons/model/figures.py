@@ -228,8 +228,9 @@ class ModelFigure:
 
     def _draw_graph(self, node: int | None, height: tuple[float, float]) -> None:
         study, nodes = self.study, self.study.placement.nodes
+        chosen, width = position_in(study.placement, node), (0, GRAPH_WIDTH / PAGE_WIDTH)
         self.network = network = NetworkPanel.on(
-            self.sheet, study.graph, study.placement, (0, GRAPH_WIDTH / PAGE_WIDTH), height, values=True
+            self.sheet, study.graph, study.placement, width, height, values=True, about=chosen
         )
         network.edges()
         x, y = (listed(each, 5) for each in network.points.T)
@@ -247,7 +248,7 @@ class ModelFigure:
                 token = {"symbol": "square", "size": max(4, 0.3 * network.size), "color": colour}
                 start, end = ends[:: stage.travel]
                 self.tokens[number] = network.panel.add(x=[], y=[], mode="markers", marker=token), start, end
-        self.predicted = PredictedNodes.on(network, position_in(study.placement, node), "node")
+        self.predicted = PredictedNodes.on(network, chosen, "node")
         self.sheet.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
         self.on_nodes = network.values(None)
 

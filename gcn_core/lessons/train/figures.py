@@ -10,7 +10,7 @@ from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
-from gcn_core.text.notation import characters, percent, shortened
+from gcn_core.text.notation import all_shortened, characters, percent, shortened
 from gcn_core.text.translation import _
 
 
@@ -24,10 +24,8 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         "automargin": True,
         "fixedrange": True,
     }
-    names = [
-        "<br>".join(map(safe, textwrap.wrap(classes[i], 14, max_lines=2 if n <= 8 else 1, placeholder="…")))
-        for i in shown
-    ]
+    brief = all_shortened(classes, 24 if n <= 8 else 14)
+    names = ["<br>".join(map(safe, textwrap.wrap(brief[i], 14))) for i in shown]
     upright = n * max(characters(classes[i]) for i in shown) <= 32
     xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
     yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)

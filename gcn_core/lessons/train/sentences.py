@@ -294,5 +294,5 @@ def _class(graph: Graph, label: int) -> str:
     return (
         _("unlabelled")
         if label == NO_LABEL
-        else _("“{name}”", name=all_shortened(graph.class_titles, 24)[label])
+        else _("“{name}”", name=all_shortened(graph.class_titles, 40)[label])
     )
