@@ -12,12 +12,11 @@ from pathlib import Path
 import streamlit as st
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from streamlit.runtime import forward_msg_queue
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.turns import SEATS, Turnstile
-from gcn_ui import news
+from gcn_ui import mends, news
 from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
@@ -56,9 +55,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # Workers that each spread over all cores would spend their time waiting for each other.
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // SEATS)))
     threading.Thread(target=_shell, daemon=True).start()
-    # A new run drops the messages that are not yet sent. Were one the address for an upload, the browser
-    # would wait for it in silence. There is no public way to keep it.
-    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
+    mends.apply()
     try:
         yield
     finally:

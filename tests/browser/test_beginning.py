@@ -94,3 +94,17 @@ def test_a_long_legend_wraps_with_its_title(visit, page):
     user.at_rest()
     user.sees("Probabilistic Methods")
     assert user.illegible() == []
+
+
+def test_a_click_that_another_request_follows_at_once_is_not_lost(visit):
+    """The two must meet within milliseconds, so the page has something to say right after each click."""
+    user = visit(f"/?present={COURSE}")
+    user.at_rest(1)
+    user.page.evaluate("""async () => {
+        const loaded = performance.getEntriesByType("resource").map((each) => each.name);
+        const { send } = await import(loaded.find((name) => name.endsWith("/bridge.js")));
+        addEventListener("click", () => [0, 1, 2].forEach((wait) => setTimeout(send, wait, "received")));
+    }""")
+    for name, step in [("Next", 2), ("Back", 1)] * 6:
+        user.press(name)
+        user.at_rest(step)
