@@ -147,6 +147,7 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")
         user.go("Deck")
         expect(user.page.get_by_label("Title of scene 1")).to_have_value("Graph: Network")
+        expect(user.page.locator(".gcn-card")).to_have_count(1)
 
 
 def test_the_canvas_is_exported_as_it_stands(visit):

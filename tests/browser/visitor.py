@@ -49,9 +49,8 @@ class Visitor:
         assert not self.faults + tracebacks, self.faults + tracebacks
 
     def press(self, name, role="button"):
-        self.page.get_by_role(role, name=name).and_(
-            self.page.locator(f':has(:text-is("{name}")), :text-is("{name}")')
-        ).first.click()
+        label = self.page.get_by_text(name, exact=True)
+        self.page.get_by_role(role, name=name).filter(has=label).first.click()
 
     def go(self, title):
         self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
@@ -91,9 +90,10 @@ class Visitor:
             return [box.x + along(xaxis, {x}), box.y + along(yaxis, {y})];
         }})()""",
         )
-        self.page.mouse.move(0, 0)  # or the click could count for the point that was hovered before
-        expect(self.figure(name).locator(".gcn-pointing")).to_have_count(0)
+        self.page.mouse.move(0, 0)
+        self.until(name, "Plotly.Fx.unhover(plot) ?? true")  # or the click could count for the last point
         self.page.mouse.move(*place)
+        self.until(name, "plot._hoverdata?.length")
         expect(self.figure(name).locator(".gcn-pointing")).to_be_visible()
         self.page.mouse.click(*place)
 
