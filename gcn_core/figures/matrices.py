@@ -224,7 +224,8 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
         if place.across >= _LABELLED_CELL:
             texts = [_written(block, value, place.across) for value in sums.tolist()]
             out = np.full(n, edge + room * (0.5 if beside else 0.35))
-            size = min(16, 0.36 * place.across + 3, 1.5 * place.across / max(map(len, texts)))
+            # No line parts these numbers, so a gap must be left when a slide enlarges them.
+            size = min(16, 0.36 * place.across + 3, 1.33 * place.across / max(map(len, texts)))
             x, y = (out, along) if beside else (along, out)
             panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:
