@@ -5,10 +5,23 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gcn_core.cli import commands
+from gcn_core.cli import exports, graphs, smoothing, training
 from gcn_core.cli.arguments import make_parser
+from gcn_core.cli.common import tell
 from gcn_core.errors import ExplorerError
 from gcn_core.text.languages import ENGLISH, speaking
+
+_COMMANDS = {
+    "info": graphs.info,
+    "matrix": graphs.matrix,
+    "download": graphs.download,
+    "smooth": smoothing.smooth,
+    "step": training.step,
+    "train": training.train,
+    "experiment": training.experiment,
+    "export": exports.export,
+    "worksheet": exports.worksheet,
+}
 
 
 def main(argv: Sequence[str]) -> int:
@@ -17,12 +30,12 @@ def main(argv: Sequence[str]) -> int:
     arguments = make_parser().parse_args(argv)
     try:
         with speaking(getattr(arguments, "lang", ENGLISH.code)):
-            data, text = getattr(commands, arguments.command)(arguments)
+            data, text = _COMMANDS[arguments.command](arguments)
     except ExplorerError as error:
-        commands.tell(f"gcn-explorer: {error}")
+        tell(f"gcn-explorer: {error}")
         return 1
     except OSError as error:
-        commands.tell(f"gcn-explorer: {error.filename}: {error.strerror}")
+        tell(f"gcn-explorer: {error.filename}: {error.strerror}")
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,0 +1,46 @@
+"""The subcommands that write slides and worksheets."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gcn_core.cli.common import Output, open_graph, tell
+
+if TYPE_CHECKING:
+    from gcn_core.export.making import Making
+
+
+def export(arguments: Namespace) -> Output:
+    from gcn_core.export.decks import export_deck
+    from gcn_core.state.lectures import SHIPPED, lecture
+    from gcn_core.state.scenes import read_deck
+
+    name = arguments.deck
+    deck = lecture(name) if name in SHIPPED else read_deck(Path(name).read_bytes())
+    return _write(export_deck(deck, arguments.format, arguments.size), arguments.out)
+
+
+def worksheet(arguments: Namespace) -> Output:
+    from gcn_core.export.worksheets import export_worksheets
+    from gcn_core.graphs.editing import Drawing
+
+    drawing = Drawing(open_graph(arguments)[0], None) if arguments.graph else None
+    seeds = range(arguments.seed, arguments.seed + arguments.variants)
+    return _write(export_worksheets(seeds, arguments.format, arguments.address, drawing), arguments.out)
+
+
+def _write(making: "Making", out: str) -> Output:
+    from gcn_core.export.making import reported
+
+    folder, shown = Path(out), -1.0
+    folder.mkdir(parents=True, exist_ok=True)
+    for progress in reported(making):
+        if progress.notice:
+            tell(progress.notice)
+        elif progress.doing and progress.share >= shown + 0.05:
+            tell(f"{(shown := progress.share):4.0%} {progress.doing}")
+    for name, content in progress.files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    written = [str(folder / name) for name in progress.files]
+    return {"files": written}, "\n".join(written)
