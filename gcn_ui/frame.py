@@ -115,11 +115,12 @@ def problem(error: object, key: str = "problem") -> None:
 
 def _share(session: Session, title: str) -> None:
     scene = replace(session.bench.scene(), title=title)
-    if (query := link_query(scene)) is None:
-        st.caption(_("This graph is too big for a link. Hand out this file, which opens on the Deck page."))
+    query = link_query(scene)
+    with st.container(key="shared", width=380):
+        st.text(session.desk.describe_sharing(as_file=query is None))
+    if query is None:
         bridge.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
-        st.caption(_("This link opens what you see, a drawn graph included."))
         st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
 
     controls.button(_("Add to my deck"), lambda: session.desk.add_to_deck(title), once="add-scene")

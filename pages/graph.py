@@ -22,6 +22,8 @@ with st.container():
         editing.tables(session)
     elif view == "data":
         editing.node_data(session)
+        if session.talk is None:
+            editing.other_columns(session)
 
 with st.sidebar:
     if view == "near" and subject.graph.n_nodes:

@@ -7,13 +7,13 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, blank
-from gcn_core.lessons.catalogue import tab_of
+from gcn_core.lessons.catalogue import tab_of, view_name
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import kinds
 from gcn_core.state.course import Course
 from gcn_core.state.decks import Decks
-from gcn_core.state.experiments import Experiments
+from gcn_core.state.experiments import STORED, Experiments
 from gcn_core.state.kept_runs import KeptRuns
 from gcn_core.state.lectures import built_deck, is_built
 from gcn_core.state.library import Library
@@ -22,7 +22,8 @@ from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.revising import Revision
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import MAX_SCENES, is_bare, pack, read_deck, read_link, unpack
+from gcn_core.state.scenes import MAX_SCENES, is_bare, link_query, read_deck, read_link, unpack_stored
+from gcn_core.state.sharing import describe_shared
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
 from gcn_core.state.training import Training
@@ -100,10 +101,10 @@ class Desk:
                 if slot == "deck":
                     deck = read_deck(text.encode())
                     self.decks.shelf.take_in(deck, deck.title or _("My lecture"), entry)
-                elif (drawn := unpack(text))[0] is not None:
+                elif (drawn := unpack_stored(text))[0] is not None:
                     name = _("My graph") if drawn[0].name == blank().graph.name else drawn[0].name
                     self.bench.graphs.take_in(Drawing(drawn[0], drawn[1]), name, entry)
-            except ExplorerError as error:
+            except ValueError as error:
                 lead = _("What an earlier version kept in this browser cannot be read.")
                 self.library.problems.append(paragraph(lead, str(error)))
 
@@ -133,15 +134,28 @@ class Desk:
             self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
         self.show(Place(scene, entry, is_bare(query)))
 
+    def describe_sharing(self, as_file: bool) -> str:
+        """One line on what the link to this view holds, or the file that stands in for a link."""
+        scene = self.bench.scene().for_sharing()
+        if scene.page == "experiments":
+            name = view_name(scene.page, scene.settings)
+            if self.experiments.choice(name, in_talk=False) != STORED:
+                return _(
+                    "This link holds only settings, so it opens the stored result and not yours. To hand "
+                    "out yours, use Export."
+                )
+        return describe_shared(scene.page, scene.settings, scene.own, as_file)
+
     def recognise_link(self) -> None:
         """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
         bench, graphs = self.bench, self.bench.graphs
         if self.talk is not None or bench.guest is None or bench.settings.graph != OWN:
             return
-        linked = bench.guest
+        linked = bench.scene()
         for entry, name in graphs.names().items():
-            if name == linked.graph.name and (mine := graphs.get(entry)):
-                if mine.graph.ids == linked.graph.ids and _packed(mine) == _packed(linked):
+            if name == bench.guest.graph.name and (mine := graphs.get(entry)):
+                my_link = link_query(replace(linked, own=mine.graph, positions=mine.positions))
+                if my_link == link_query(linked):
                     bench.go(Place(bench.scene(), entry))
                 else:
                     bench.notices.append(
@@ -247,10 +261,6 @@ class Desk:
         """What is on view takes the place of the selected scene's picture."""
         revision = Revision.of(self.decks, self.bench.place(), False)
         self.bench.notices.append(revision.save(self.decks, self.bench.scene()))
-
-
-def _packed(drawing: Drawing) -> str:
-    return pack(drawing.graph, drawing.positions)
 
 
 def names_no_graph(query: Mapping[str, str]) -> bool:

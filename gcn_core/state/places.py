@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.state.scenes import Scene, link_query, read_link
+from gcn_core.state.scenes import Scene, read_link, whole_query
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,20 +17,25 @@ class Place:
     example: bool = False
 
     def query(self) -> str:
-        """For the address bar. A graph that is too big for it is named, so that none is taken for it."""
-        if (query := link_query(self.scene)) is not None:
-            return query
-        missing = f"&entry={self.entry or 'none'}" if self.scene.settings.graph == OWN else ""
-        return self._settings() + missing
+        """For the address bar, which people copy as a link."""
+        return self._query(self.scene.for_sharing())
 
     def noted(self) -> dict[str, str]:
         """For the tab's memory, which need not repeat what the library has."""
-        query = self._settings() if self.entry else self.query()
+        query = _without_drawing(self.scene) if self.entry else self._query(self.scene)
         return {"page": self.scene.page, "query": query, "entry": self.entry}
 
     @classmethod
     def recalled(cls, note: Mapping[str, str]) -> "Place":
         return cls(read_link(note["page"], dict(parse_qsl(note["query"])))[0], note["entry"])
 
-    def _settings(self) -> str:
-        return link_query(replace(self.scene, own=None, positions=None)) or ""
+    def _query(self, scene: Scene) -> str:
+        """A graph that is too big for an address is named, so that no other is taken for it."""
+        if (query := whole_query(scene)) is not None:
+            return query
+        missing = f"&entry={self.entry or 'none'}" if scene.settings.graph == OWN else ""
+        return _without_drawing(scene) + missing
+
+
+def _without_drawing(scene: Scene) -> str:
+    return whole_query(replace(scene, own=None, positions=None)) or ""

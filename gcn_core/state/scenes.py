@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.graph_files import graph_document
@@ -22,6 +22,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.runtime.memo import digest, remember
+from gcn_core.state.sharing import unused_settings, used_part
 from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
@@ -36,6 +37,8 @@ MAX_SCENES = 200
 MAX_NAME = 80
 #: Longer addresses are cut off by mail programs and proxies.
 MAX_LINK = 6000
+#: The most bytes of JSON that the drawing in a link may unpack to.
+MAX_LINK_JSON = 2**20
 _Place = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 
@@ -82,6 +85,19 @@ class Scene:
 
     def revealed(self) -> "Scene":
         return replace(self, settings=self.settings.changed(self.reveal))
+
+    def for_sharing(self) -> "Scene":
+        """The same picture and answer, without any data of the user's that they do not use."""
+        states = [self.settings, self.settings.changed(self.reveal)]
+        unused = unused_settings(self.page, states)
+        own = None if self.own is None else used_part(self.own, self.page, states)
+        return replace(
+            self,
+            settings=self.settings.model_copy(update=unused),
+            reveal={name: value for name, value in self.reveal.items() if name not in unused},
+            own=own,
+            positions=None if "graph" in unused else self.positions,
+        )
 
     def with_view(self, other: "Scene") -> "Scene":
         """Its words with another picture. A reveal and a task belong to their page, and go with that."""
@@ -172,7 +188,32 @@ class _Packed(_Strict):
     positions: list[tuple[_Place, _Place]] | None = None
 
 
+_Row = dict[str, str | int | float]
+
+
+class _LinkedGraph(_Strict):
+    """A graph just as we write it into a link. Reading it then costs no more than its own size."""
+
+    directed: bool
+    multigraph: Literal[False]
+    graph: _Row
+    nodes: list[_Row] = Field(max_length=MAX_LINK)
+    edges: list[_Row] = Field(max_length=MAX_LINK)
+
+    @field_validator("nodes", "edges")
+    @classmethod
+    def _has_no_gaps(cls, rows: list[_Row]) -> list[_Row]:
+        if any(row.keys() != rows[0].keys() for row in rows):
+            raise ValueError("ragged")
+        return rows
+
+
 def write_deck(deck: Deck) -> str:
+    """The file to hand out. It holds only what its scenes use."""
+    return write_whole_deck(replace(deck, scenes=tuple(scene.for_sharing() for scene in deck.scenes)))
+
+
+def write_whole_deck(deck: Deck) -> str:
     """Every setting is written, so that a later change of defaults cannot change a saved scene."""
     owns = {exactly(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
     keys = {key: str(number) for number, key in enumerate(owns, 1)}
@@ -222,7 +263,12 @@ def read_deck(data: bytes) -> Deck:
 
 
 def link_query(scene: Scene) -> str | None:
-    """The part of an address after "?", or None if the graph is too big for one."""
+    """The part of a link after "?", with only what the scene uses. None if the graph is too big for one."""
+    return whole_query(scene.for_sharing())
+
+
+def whole_query(scene: Scene) -> str | None:
+    """As `link_query`, but with all that the scene has. It is for the tab's own memory."""
     values = scene.settings.model_dump(exclude_defaults=True)
     if scene.page in PAGES and PAGES[scene.page].example:  # or a bare address would open that
         values = {"graph": scene.settings.graph} | values
@@ -274,35 +320,56 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
     def make() -> str:
         places = None if positions is None else positions.round(1).tolist()
         record = {"graph": graph and graph_document(graph), "positions": places}
-        return deflate(json.dumps(record))
+        return deflate(json.dumps(record), MAX_LINK_JSON)
 
     return remember(("pack", graph and exactly(graph), digest(positions)), make)
 
 
 def unpack(text: str) -> tuple[Graph | None, Array | None]:
+    """The drawing of a link. What we could not have written is refused before any graph is built."""
     try:
-        record = _Packed.model_validate_json(inflate(text))
-        graph = None if record.graph is None else _read_graph(record.graph)
-        return graph, _positions(record.positions, graph)
+        if len(text) > MAX_LINK:
+            raise TooLargeError
+        record = _Packed.model_validate_json(inflate(text, MAX_LINK_JSON))
+        if record.graph is not None:
+            _LinkedGraph.model_validate(record.graph)
+        return _drawing(record)
+    except TooLargeError:
+        raise ExplorerError(
+            _("The drawing in this link is larger than any that the app puts into one. Ask for its file.")
+        ) from None
     except ValueError:
         raise ExplorerError(
             _("The drawing in this link is damaged; perhaps the link was cut short.")
         ) from None
 
 
-def deflate(text: str) -> str:
-    if len(data := text.encode()) > MAX_BYTES:
+def unpack_stored(text: str) -> tuple[Graph | None, Array | None]:
+    """The drawing that the first release kept in the browser, which may be as large as a file."""
+    return _drawing(_Packed.model_validate_json(inflate(text)))
+
+
+def deflate(text: str, limit: int = MAX_BYTES) -> str:
+    data = text.encode()
+    if len(data) > limit:
         raise TooLargeError
     return base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
 
 
-def inflate(text: str) -> bytes:
+def inflate(text: str, limit: int = MAX_BYTES) -> bytes:
     inflater = zlib.decompressobj()
     with suppress(zlib.error):
-        data = inflater.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES)
+        data = inflater.decompress(base64.urlsafe_b64decode(text + "=="), limit + 1)
+        if len(data) > limit:
+            raise TooLargeError
         if inflater.eof:
             return data
     raise ValueError("damaged")
+
+
+def _drawing(record: _Packed) -> tuple[Graph | None, Array | None]:
+    graph = None if record.graph is None else _read_graph(record.graph)
+    return graph, _positions(record.positions, graph)
 
 
 def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:

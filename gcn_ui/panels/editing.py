@@ -22,6 +22,7 @@ from gcn_core.graphs.node_data import (
 )
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.graph.findings import unused_columns
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.tables import Table
 from gcn_core.text.notation import shortened
@@ -29,6 +30,8 @@ from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
+#: The node columns are shown for so many nodes.
+_SHOWN_ROWS = 300
 _UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
 
 
@@ -151,6 +154,37 @@ def node_data(session: Session) -> None:
         controls.toggle(
             "communities", _("Labels from detected communities"), help=_("By the Louvain method.")
         )
+
+
+def other_columns(session: Session) -> None:
+    """Shows the node columns that are neither features nor the labels, and lets the user drop them."""
+    graph = session.bench.drawing().graph
+    names = unused_columns(graph)
+    can_undo = bool(session.bench.step(back=True))
+    if not names and not can_undo:
+        return
+    key = f"dropped-{graph.fingerprint}"
+
+    def drop() -> None:
+        drawing, dropped = session.bench.drawing(), st.session_state.get(key, ())
+        kept = {name: cells for name, cells in drawing.graph.attributes.items() if name not in dropped}
+        session.bench.edit(replace(drawing, graph=replace(drawing.graph, attributes=kept)))
+
+    left, right = st.columns(2)
+    with right, st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        if names:
+            chosen = st.multiselect(
+                _("Other columns: saved with the graph, never shared"),
+                names,
+                key=key,
+                placeholder=_("Choose columns to drop"),
+            )
+            controls.button(_("Drop"), drop, once="drop-columns", disabled=not chosen)
+        if can_undo:
+            controls.button(_("Undo"), partial(session.bench.stroke, {"do": "undo"}), once="undo-data")
+    if names:
+        cells = {name: graph.attributes[name][:_SHOWN_ROWS] for name in names}
+        left.dataframe({" ": graph.ids[:_SHOWN_ROWS]} | cells, hide_index=True, height=110, row_height=24)
 
 
 def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:

@@ -9,8 +9,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.limits.pairs import SIDEBAR
 from gcn_core.maths.operators import NORMALISATIONS
+from gcn_core.state.sharing import uses_graph
 from gcn_core.text.translation import _, pgettext
 from gcn_ui import controls
 from gcn_ui.panels import library
@@ -23,9 +23,8 @@ def common_controls(session: Session) -> None:
     if page in ("experiments", "deck") or (page, settings.view) == ("graph", "load"):
         return
     is_pair = (page, settings.view) == ("limits", "apart")
-    has_graph = settings.pair == SIDEBAR if is_pair else (page, settings.view) != ("train", "molecules")
     with st.container():
-        if has_graph:
+        if uses_graph(page, settings):
             _graph(session)
             _download(session)
         if page == "graph":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.node_data import class_names
 from gcn_core.graphs.structure import components, homophily, neighbourhood
 from gcn_core.runtime.memo import remember
 
@@ -51,3 +52,9 @@ class Near:
     def of(cls, graph: Graph, centre: int, hops: int, most: int) -> "Near":
         nodes, total = neighbourhood(graph, centre, hops, most)
         return cls(nodes, hops, total - 1)
+
+
+def unused_columns(graph: Graph) -> list[str]:
+    """The names of the node columns that are neither features nor the labels."""
+    features, labels = set(graph.feature_names), tuple(class_names(graph))
+    return [name for name, cells in graph.attributes.items() if name not in features and cells != labels]

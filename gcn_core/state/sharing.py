@@ -1,0 +1,107 @@
+"""What a scene uses of the user's data. Links and deck files carry that and no more."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from gcn_core.graphs.graph import Graph, exactly
+from gcn_core.lessons.catalogue import PAGES, Settings, view_name
+from gcn_core.lessons.common.settings import OWN, ResetBy
+from gcn_core.lessons.limits import pairs
+from gcn_core.runtime.memo import remember
+from gcn_core.text.notation import shortened
+from gcn_core.text.translation import _, listing, ngettext, series
+
+#: The chosen graph, and the settings that may hold the names of its nodes.
+_GRAPH_SETTINGS = {"graph"} | Settings.marked(ResetBy("graph"))
+#: The two graphs that the user has typed on the Limits page.
+_PAIR_SETTINGS = {"left", "right"}
+#: The line under Share names up to so many features.
+_NAMED_FEATURES = 6
+
+
+def uses_graph(page: str, settings: Settings) -> bool:
+    """Whether this view shows or computes anything from the graph that is chosen in the sidebar."""
+    if page not in PAGES or page == "experiments":
+        return False
+    if _shows_pair(page, settings):
+        return settings.pair == pairs.SIDEBAR
+    return (page, view_name(page, settings)) not in (("graph", "load"), ("train", "molecules"))
+
+
+def unused_settings(page: str, states: Sequence[Settings]) -> dict[str, Any]:
+    """The settings that can hold the user's data but play no part in a scene, with their defaults.
+
+    ``states`` are the scene's settings, and those of its answer if it has one.
+    """
+    unused = set()
+    if not any(uses_graph(page, state) for state in states):
+        unused |= _GRAPH_SETTINGS
+    if not any(_shows_pair(page, state) and state.pair == pairs.OWN for state in states):
+        unused |= _PAIR_SETTINGS
+    if not any(_shows_pair(page, state) for state in states):
+        unused.add("held")
+    return {name: Settings.model_fields[name].default for name in unused}
+
+
+def used_part(graph: Graph, page: str, states: Sequence[Settings]) -> Graph | None:
+    """The user's graph without its other columns, and without features or classes that a setting replaces.
+
+    It is None if no state of the scene shows that graph.
+    """
+    showing = [state for state in states if state.graph == OWN and uses_graph(page, state)]
+    if not showing:
+        return None
+    removed: dict[str, Any] = {}
+    if graph.attributes:
+        removed["attributes"] = {}
+    if graph.features is not None and all(state.features != "own" for state in showing):
+        removed |= {"features": None, "feature_names": ()}
+    if all(state.communities for state in showing):
+        removed |= {"labels": None, "classes": (), "split": None, "colours": {}}
+    if not removed:
+        return graph
+    return remember(("used part", exactly(graph), *removed), lambda: replace(graph, **removed))
+
+
+def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file: bool) -> str:
+    """One line on what a link holds, or the file that is offered in its place."""
+    if graph is not None and as_file:
+        return _(
+            "This graph is too big for a link. Hand out this file, which opens on the Deck page. It holds "
+            "the settings and your graph: {contents}.",
+            contents=_describe_graph(graph),
+        )
+    if graph is not None:
+        return _("This link holds the settings and your graph: {contents}.", contents=_describe_graph(graph))
+    if as_file:
+        return _("This is too much for a link. Hand out this file, which opens on the Deck page.")
+    if _shows_pair(page, settings) and settings.pair == pairs.OWN:
+        return _("This link holds the settings and your two graphs.")
+    return _("This link holds only settings, and no graph of yours.")
+
+
+def _describe_graph(graph: Graph) -> str:
+    parts = [
+        ngettext("{n:,} node's name", "{n:,} nodes' names", graph.n_nodes),
+        ngettext("{n:,} edge", "{n:,} edges", graph.n_edges),
+    ]
+    if graph.features is not None:
+        parts.append(_describe_features(graph))
+    if graph.classes:
+        parts.append(_("the classes"))
+    if graph.split is not None and graph.split.any():
+        parts.append(_("the training marks"))
+    return listing(parts)
+
+
+def _describe_features(graph: Graph) -> str:
+    width = graph.inputs.shape[1]
+    if not graph.feature_names or width > _NAMED_FEATURES:
+        return ngettext("{n:,} feature", "{n:,} features", width)
+    names = series(shortened(name, 20) for name in graph.feature_names)
+    return ngettext("{n:,} feature ({names})", "{n:,} features ({names})", width, names=names)
+
+
+def _shows_pair(page: str, settings: Settings) -> bool:
+    return page == "limits" and view_name(page, settings) == "apart"

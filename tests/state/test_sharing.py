@@ -1,0 +1,182 @@
+"""What leaves in a link, an address or a deck file, and what a link may bring in."""
+
+import base64
+import json
+import tracemalloc
+import zlib
+from dataclasses import replace
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+
+from gcn_core import ExplorerError, Graph, load_graph
+from gcn_core.files.graph_files import WRITERS, graph_document
+from gcn_core.graphs.editing import Drawing
+from gcn_core.learning.experiments.result import stored_result
+from gcn_core.lessons.catalogue import PAGES, Settings, build_view
+from gcn_core.state import worksheets
+from gcn_core.state.desk import Desk
+from gcn_core.state.scenes import (
+    MAX_LINK,
+    MAX_LINK_JSON,
+    Deck,
+    Scene,
+    link_query,
+    read_deck,
+    read_link,
+    write_deck,
+)
+
+EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views]
+WITHOUT_GRAPH = {("graph", "load"), ("train", "molecules"), ("limits", "apart")}
+WITHOUT_GRAPH |= {("experiments", view) for view in PAGES["experiments"].views}
+
+
+@pytest.fixture
+def class_list(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\nAnn,Bob\nBob,Cy\nCy,Ann\nCy,Di\n")
+    (tmp_path / "nodes.csv").write_text(
+        "name,class,age,phone,split\n"
+        "Ann,red,21.75,555-0101,train\nBob,red,22,555-0102,\nCy,blue,23,555-0103,train\nDi,blue,24,555-0104,\n"
+    )
+    with pytest.warns(UserWarning, match="phone"):
+        return load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv")
+
+
+def unpacked(packed):
+    return zlib.decompress(base64.urlsafe_b64decode(packed + "==")).decode()
+
+
+def packed(data):
+    return base64.urlsafe_b64encode(zlib.compress(data.encode(), 9)).decode().rstrip("=")
+
+
+def readable(query):
+    """All that someone who is handed the link can get out of it."""
+    values = dict(parse_qsl(query))
+    return " ".join([unpacked(values.pop("drawing")) if "drawing" in values else "", *values.values()])
+
+
+def leaving(graph, page, **settings):
+    """The link, the address bar and the deck file of one view."""
+    desk = Desk()
+    desk.bench.add(Drawing(graph), "Class 3b")
+    desk.bench.turn_to(page)
+    desk.bench.change(settings)
+    desk.add_to_deck("Scene")
+    return [readable(link_query(desk.bench.scene())), readable(desk.query()), write_deck(desk.decks.deck)]
+
+
+@pytest.mark.parametrize(("page", "view"), EVERY_VIEW)
+def test_no_view_shares_another_column_and_one_without_a_graph_shares_none(class_list, page, view):
+    private = {"node": "Ann", "centre": "Ann", "paint": '{"Ann":1}', "left": "Eve-Flo"}
+    for text in leaving(class_list, page, view=view, **private):
+        assert "555-" not in text and "phone" not in text and "Eve" not in text
+        has_graph = (page, view) not in WITHOUT_GRAPH
+        assert [part in text for part in ("Ann", "Class 3b", "21.75", "blue")] == [has_graph] * 4
+
+
+def test_features_and_classes_that_a_setting_replaces_stay_behind(class_list):
+    for text in leaving(class_list, "depth", features="one-hot"):
+        assert "21.75" not in text and "blue" in text
+    for text in leaving(class_list, "depth", communities=True):
+        assert "21.75" in text and "blue" not in text and '"split"' not in text
+
+
+def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):
+    for text in leaving(class_list, "limits", view="apart", pair="own", left="Eve-Flo"):
+        assert "Eve" in text and "Ann" not in text
+
+
+@pytest.mark.parametrize("settings", [{}, {"features": "degree"}, {"communities": True}])
+@pytest.mark.parametrize("page", ["graph", "matrices", "message-passing", "model", "depth"])
+def test_a_link_opens_the_same_picture(class_list, page, settings):
+    scene = Scene(page, Settings(graph="own", depth=4).changed(settings), class_list)
+    opened, problems = read_link(page, dict(parse_qsl(link_query(scene))))
+    views = [build_view(page, each.subject()) for each in (scene, opened)]
+    assert not problems
+    assert [chart.json for chart in views[0].charts] == [chart.json for chart in views[1].charts]
+
+
+def test_a_deck_keeps_what_only_the_answer_uses(class_list):
+    before = Settings(graph="star", features="one-hot")
+    scene = Scene("depth", before, class_list, reveal={"graph": "own", "features": "own"})
+    (opened,) = read_deck(write_deck(Deck("", (scene,))).encode()).scenes
+    assert opened.own == replace(class_list, attributes={})
+
+
+def test_a_worksheet_link_has_only_names_and_edges(class_list):
+    document = json.loads(unpacked(worksheets.name_of(1, Drawing(class_list)).split("-", 2)[2]))
+    assert document["graph"]["nodes"] == [{"id": name} for name in class_list.ids]
+
+
+def test_a_graph_file_keeps_every_column(class_list):
+    for ending in (".graphml", ".json", "-nodes.csv"):
+        assert b"555-0103" in WRITERS[ending][1](class_list)
+
+
+def test_ones_own_link_still_opens_the_whole_graph(class_list):
+    desk = Desk()
+    desk.bench.add(Drawing(class_list), "Class 3b")
+    entry = desk.bench.entry
+    desk.open_address("home", dict(parse_qsl(link_query(desk.bench.scene()))))
+    desk.recognise_link()
+    assert desk.bench.entry == entry and "phone" in desk.bench.drawing().graph.attributes
+
+
+def test_share_says_what_the_link_holds(class_list):
+    desk = Desk()
+    desk.bench.add(Drawing(class_list), "Class 3b")
+    assert desk.describe_sharing(as_file=False) == (
+        "This link holds the settings and your graph: 4 nodes' names, 4 edges, 1 feature (age), "
+        "the classes and the training marks."
+    )
+    desk.bench.change({"features": "one-hot", "communities": True})
+    assert desk.describe_sharing(as_file=False).endswith("your graph: 4 nodes' names and 4 edges.")
+    desk.bench.turn_to("experiments")
+    desk.bench.change({"view": "homophily"})
+    assert desk.describe_sharing(as_file=False) == "This link holds only settings, and no graph of yours."
+    desk.experiments._shelf.add(stored_result("homophily"), "homophily")
+    assert "opens the stored result and not yours" in desk.describe_sharing(as_file=False)
+
+
+def _with_nodes(nodes):
+    document = graph_document(Graph.from_edges([])) | {"nodes": nodes}
+    return json.dumps({"graph": document, "positions": None})
+
+
+BOMBS = {
+    "megabytes of nodes": lambda: _with_nodes([{}] * 900_000),
+    "more nodes than a link has": lambda: _with_nodes([{"id": "a"}] * 50_000),
+    "a column for each node": lambda: _with_nodes([{"id": "a"}] * 5000 + [{f"c{i}": 1} for i in range(900)]),
+    "lists in cells": lambda: _with_nodes([{"id": str(i), "x": [1] * 3000} for i in range(100)]),
+    "deep": lambda: '{"graph": ' + "[" * 400_000 + "]" * 400_000 + "}",
+    "long": lambda: _with_nodes([{"id": str(i)} for i in range(5000)]),
+}
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_link_that_we_could_not_have_written_is_refused_cheaply(name):
+    drawing = packed(BOMBS[name]())
+    assert (len(drawing) > MAX_LINK) == (name == "long")
+    tracemalloc.start()
+    try:
+        scene, problems = read_link("graph", {"graph": "own", "drawing": drawing})
+        with pytest.raises(ExplorerError, match="drawing in this link"):
+            worksheets.named(f"worksheet-1-{drawing}")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert scene.own is None and "drawing in this link" in problems[0]
+    assert peak < 40 * 2**20
+
+
+def test_no_link_is_written_that_would_be_refused():
+    graph = Graph.from_edges([("a" * (MAX_LINK_JSON // 2), "b")])
+    assert link_query(Scene("graph", Settings(graph="own"), graph)) is None
+    words = tuple(f"word {i}" for i in range(150))
+    ring = Graph.from_edges([(i, (i + 1) % 60) for i in range(60)])
+    ring = replace(ring, features=np.eye(60, 150), feature_names=words)
+    query = link_query(Scene("graph", Settings(graph="own"), ring))
+    assert read_link("graph", dict(parse_qsl(query)))[0].own == ring
