@@ -1,7 +1,9 @@
 """Start with: streamlit run app.py"""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from gcn_ui.access import AccessMiddleware
 from gcn_ui.server import lifespan, routes, run_script
 
-app = st.App(run_script, routes=routes(), lifespan=lifespan)
+app = st.App(run_script, routes=routes(), middleware=[Middleware(AccessMiddleware)], lifespan=lifespan)

@@ -1,4 +1,4 @@
-"""The conversation with the browser: its messages, its address bar and what it keeps for the user.
+"""The conversation with the browser: its messages, its address bar and what it notes of its place.
 
 Messages are numbered and are sent again until acknowledged, so none is lost or acted on twice when reruns
 overtake each other.
@@ -41,7 +41,7 @@ def listen(session: Session) -> None:
 
 
 def news(session: Session) -> dict[str, Any]:
-    """What the browser is to show, save and keep."""
+    """What the browser is to show and to save as files, and whether the library has changed."""
     desk = session.desk
     desk.settle()
     if (job := desk.exporting) is not None and job.done:
@@ -55,11 +55,11 @@ def news(session: Session) -> dict[str, Any]:
         session.send(notice=desk.bench.notices.pop(0))
     while desk.library.problems:
         session.warn(desk.library.problems.pop(0))
-    return {"items": dict(session.outgoing), "changes": desk.library.changes()}
+    return {"items": dict(session.outgoing), "saves": desk.library.saves, "failure": desk.library.failure}
 
 
 def speak(session: Session) -> dict[str, Any]:
-    """Returns the `news` that it has told. A stroke is acknowledged together with the change that it made."""
+    """Returns the `news` that it has told. A stroke is acknowledged only after its change is saved."""
     desk, said = session.desk, news(session)
     data = {
         "token": session.token,
@@ -113,13 +113,12 @@ def download_button(label: str, make: Callable[[], bytes | str], filename: str, 
 
 
 def _hello(session: Session, message: Message) -> None:
-    """A page's first word to a session: what the browser keeps, and where this tab was."""
+    """A page's first word to a session, which says where this tab was. Any import is over by now."""
     page, opened, before = session.bench.page, session.bench.place(), message["before"]
     heard = session.inherit(before["token"])
     desk, unopened = session.desk, session.unopened
     session.greeted, session.unopened = True, None
-    desk.hear(message)
-    desk.take_in(message["slots"])
+    desk.refresh()
     if heard is None and message["returning"]:
         desk.recall(message["memory"])
     elif heard is None and message["memory"]:
@@ -193,7 +192,6 @@ def _nothing(*_: object) -> None:
 
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _hello,
-    "stored": lambda session, message: session.desk.hear(message),
     "pick": lambda session, message: session.desk.pick(message["changes"]),
     "frame": lambda session, message: session.bench.change(message["changes"], cue=False),
     "stroke": lambda session, message: session.bench.stroke(message["stroke"]),

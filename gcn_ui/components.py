@@ -20,7 +20,7 @@ export default (component) => {
 };"""
 
 
-def mount(name: str, data: dict[str, Any], **events: Any) -> None:
+def mount(name: str, data: dict[str, Any], key: str = "", **events: Any) -> None:
     """The data goes as bytes, since Streamlit would search a dictionary for tables and write it out twice."""
     component = st.components.v2.component(f"gcn_{name}", js=_LOADER % (SCRIPTS, name), isolate_styles=False)
-    component(key=name, data=json.dumps(data).encode(), **events)
+    component(key=key or name, data=json.dumps(data).encode(), **events)

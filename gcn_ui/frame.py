@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urljoin
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,6 +17,7 @@ from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
 from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _, pgettext
 from gcn_ui import bridge, controls
+from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current
 
@@ -121,11 +121,12 @@ def _share(session: Session, title: str) -> None:
     if query is None:
         bridge.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
-        st.code(f"{urljoin(st.context.url or '', scene.page)}?{query}".rstrip("?"), language=None, width=380)
+        st.code(f"{address_for_links()}{scene.page}?{query}".rstrip("?"), language=None, width=380)
 
     controls.button(_("Add to my deck"), lambda: session.desk.add_to_deck(title), once="add-scene")
     decks = session.desk.decks
-    if decks.deck.scenes and session.desk.revision is None:
+    # A deck that this tab has not opened has no selected scene, and is not read just for this button.
+    if decks.shelf.is_open(decks.entry) and decks.deck.scenes and session.desk.revision is None:
         controls.button(
             _("Replace scene {number}", number=decks.selected + 1),
             session.desk.replace_scene,

@@ -23,8 +23,6 @@ def main() -> int:
     options = sys.argv[1:]
     if options and (not options[0].startswith("-") or options[0] in ("-h", "--help")):
         return cli.main(options)
-    if CLASSROOM in options:
-        print("Anyone who can reach this machine can use the app. It has no login.", file=sys.stderr)
     # The server shuts down on Ctrl-C and then passes the signal on, which would count as a failure.
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     from streamlit.web.cli import main as streamlit

@@ -16,7 +16,8 @@ from starlette.staticfiles import StaticFiles
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.turns import SEATS, Turnstile
-from gcn_ui import mends, news
+from gcn_core.storage.database import open_database
+from gcn_ui import addresses, library_routes, mends, news
 from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
@@ -41,6 +42,7 @@ def routes() -> list[BaseRoute]:
     bases = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
     return [
         *(Route(f"{base}/gcn/news/{{secret}}", news.answer) for base in bases),
+        *(route for base in bases for route in library_routes.routes(f"{base}/gcn/library")),
         *(
             Mount(f"{base}/gcn/{name}", StaticFiles(directory=folder))
             for base in bases
@@ -56,6 +58,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // SEATS)))
     threading.Thread(target=_shell, daemon=True).start()
     mends.apply()
+    open_database()  # which refuses quotas that are no numbers
+    addresses.announce()
     try:
         yield
     finally:

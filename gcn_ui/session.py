@@ -20,6 +20,7 @@ from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
 from gcn_core.state.workbench import Workbench
 from gcn_core.text.languages import ENGLISH, language, spoken
+from gcn_ui.library_routes import OPEN_LIBRARIES
 from gcn_ui.news import WATCHES, Watch
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
@@ -37,7 +38,7 @@ class Session:
     chose_language: bool = False
     #: Whether that has changed in this run.
     reworded: bool = False
-    #: Whether the browser has said what it keeps.
+    #: Whether the browser has said where this tab was.
     greeted: bool = False
     #: An address that cannot be opened before that.
     unopened: Mapping[str, str] | None = None
@@ -68,10 +69,13 @@ class Session:
     #: Notices and files for the browser, by their ids, until it says that it has them.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
     thumbnails: Thumbnails = field(default_factory=Thumbnails)
+    #: In the address from which this tab downloads its library.
+    backup_secret: str = field(default_factory=lambda: secrets.token_hex(16))
     _absence: threading.Timer | None = None
 
     def __post_init__(self) -> None:
         _SESSIONS[self.token] = self
+        OPEN_LIBRARIES[self.backup_secret] = self.desk.library
 
     @property
     def bench(self) -> Workbench:
@@ -170,9 +174,13 @@ class Session:
         """Take over the desk of this tab's last session. Returns the last message that it had heard."""
         if (old := _SESSIONS.get(token)) is None or not old.greeted or old is self:
             return None
+        old.desk.refresh()  # a guest who has shown the key since is the owner now
+        if old.desk.library.user != self.desk.library.user:
+            return None
         old.connect()
         self.desk.pause()
-        self.desk, old.desk, old.greeted = old.desk, Desk(), False
+        self.desk, old.desk, old.greeted = old.desk, self.desk, False
+        OPEN_LIBRARIES[self.backup_secret] = self.desk.library
         self.desk.reword()
         return old.heard
 

@@ -6,12 +6,14 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
 from gcn_core.state.course import Course
-from gcn_core.state.desk import names_no_graph
+from gcn_core.state.desk import Desk, names_no_graph
+from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
-from gcn_core.text.languages import ENGLISH, match
+from gcn_core.storage.identity import OWNER
+from gcn_core.text.languages import ENGLISH, match, speaking
 from gcn_core.text.translation import N_, _
-from gcn_ui import bridge, controls, frame, progress
-from gcn_ui.panels import course, editor, language, sidebar, talk, watching
+from gcn_ui import access, bridge, controls, frame, progress
+from gcn_ui.panels import backup, classroom, course, editor, language, sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -40,6 +42,7 @@ def run() -> None:
     bridge.listen(session)
     while session.wishes:
         session.attempt(session.wishes.pop(0))
+    session.desk.refresh()  # only now, so that the user's actions have met what they saw
     if session.talk is not None and session.destination is None and name != session.bench.page:
         session.destination = session.bench.page
         session.send(notice=_("The talk stays where it is. Use its own Back and End."))
@@ -62,13 +65,15 @@ def run() -> None:
         listener = st.container()
     if session.unopened is not None:
         return
-    with st.container(key="header"):
+    with st.container(key="header", horizontal=True, gap="xsmall", vertical_alignment="center"):
         if session.talk is None:
+            classroom.menu(session)
             language.switch(session)
             watching.export_bar(session)
     with st.sidebar:
         sidebar.common_controls(session)
     with st.container():
+        backup.warning(session)
         talk.bar(session)
         editor.revision_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
@@ -93,7 +98,14 @@ def page_file(name: str) -> str:
 
 def _new_session() -> Session:
     asked = match(st.query_params.get("lang"))
-    return Session(language=asked or match(st.context.locale) or ENGLISH.code, chose_language=bool(asked))
+    code = asked or match(st.context.locale) or ENGLISH.code
+    with speaking(code):
+        desk = Desk(Library.of_browser(st.context.cookies))
+        if access.WRONG_KEY in st.query_params and desk.library.user != OWNER:
+            desk.library.problems.append(
+                _("That key is wrong, so you are a guest. Use the address that the app printed.")
+            )
+    return Session(desk=desk, language=code, chose_language=bool(asked))
 
 
 def _open_address(session: Session, page: str) -> None:

@@ -23,6 +23,6 @@ else:
             _(
                 "A deck is a list of scenes to present, or to export as slides. On any page, **Share → Add "
                 "to my deck** adds what you see to the deck that is chosen here. To start from a lecture or "
-                "the course, **Open** a copy. Decks stay in this browser; **Save** makes a file of one."
+                "the course, **Open** a copy. Decks stay in your library; **Save** makes a file of one."
             )
         )

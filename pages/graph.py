@@ -5,7 +5,7 @@ import streamlit as st
 from gcn_core.lessons.graph.sentences import facts
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import editing, loading, saving
+from gcn_ui.panels import backup, editing, loading, saving
 
 session, subject, view, room = frame.begin()
 
@@ -18,6 +18,8 @@ with st.container():
         loading.load(session)
     elif view == "save":
         saving.save(subject)
+        with room:
+            backup.menu(session)
     elif view == "tables":
         editing.tables(session)
     elif view == "data":

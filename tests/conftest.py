@@ -31,11 +31,20 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_downloaded(tmp_path_factory):
-    """The user's own cache and data folder play no part."""
+    """The user's own cache, library and data folder play no part."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GCN_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
         patch.delenv("GCN_EXPLORER_DATA", raising=False)
         yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A data folder that no other test shares. It does not exist yet."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("GCN_EXPLORER_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isDark, isTyping, onThemeChange } from "./dom.js";
 import { clearNotices, notify, receive } from "./deliveries.js";
+import { importOldLibrary, otherTabs } from "./library.js";
 import { prompter } from "./prompter.js";
-import { apply, begin, note, noted } from "./storage.js";
+import { note, noted } from "./storage.js";
 import { lacksChineseFont, speak } from "./words.js";
 
 /** Untranslated, since it could not be read in Chinese. */
@@ -16,6 +17,7 @@ let count = 1;
 const received = new Set();
 /** Messages follow the hello of their session, in order. */
 let greet;
+let imported;
 let greeted = new Promise((resolve) => (greet = resolve));
 
 const address = () => location.pathname + location.search;
@@ -62,23 +64,21 @@ function hello() {
     [before, outbox, greeted] = [left(), [], new Promise((resolve) => (greet = resolve))];
   }
   const then = greet;
-  begin(
-    (kept) => then(post({ kind: "hello", number, memory, before, returning, ...kept })),
-    (report) => send("stored", report),
-  );
+  // The address may name an entry that is still in this browser's old storage.
+  imported ??= importOldLibrary();
+  imported.then(() => then(post({ kind: "hello", number, memory, before, returning })));
 }
 
 export default function (latest) {
-  const { token, heard, turns, query, items, changes, language } = latest.data;
+  const { token, heard, turns, query, items, saves, language } = latest.data;
   const isNewLanguage = language.code !== component?.data.language.code;
   if (isNewLanguage) speak(language);
   if (component?.data.token !== token) hello();
   let mustAnswer = turns !== (component?.data.turns ?? 0);
   if (latest.data.talk && !component?.data.talk) clearNotices(); // they are not for the room
   if (isNewLanguage && lacksChineseFont()) notify(NO_FONT, true);
+  if (saves !== (component?.data.saves ?? 0)) otherTabs.postMessage("saved");
   component = latest;
-  // The outbox goes to the server with every rerun, so a large message must not stay in it.
-  mustAnswer ||= outbox.some((message) => message.number <= heard && isLarge(message));
   outbox = outbox.filter((message) => message.number > heard);
   for (const [id, item] of Object.entries(items)) {
     if (received.has(id)) continue;
@@ -86,7 +86,6 @@ export default function (latest) {
     receive(item);
     mustAnswer = true;
   }
-  apply(changes);
   notes.show(latest.data.talk);
   if (query !== null) {
     history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
@@ -97,7 +96,9 @@ export default function (latest) {
   if (mustAnswer) send("received");
 }
 
-const isLarge = ({ records, slots }) => records?.length || slots?.drawing || slots?.deck;
+// Each run of the page takes in what other tabs have saved. Those of another port or browser cannot tell us.
+otherTabs.onmessage = () => send("received");
+document.addEventListener("visibilitychange", () => document.hidden || send("received"));
 
 // Only a page that is leaving hands its session on. A duplicated tab copies the notes, and must not take it.
 addEventListener("pagehide", () => component && note("left", left()));

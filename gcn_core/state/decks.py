@@ -31,9 +31,9 @@ class Decks:
     @property
     def entry(self) -> str:
         """The chosen deck's id, or else the latest's. It is empty while the user has none."""
-        if self.shelf.get(self._entry) is None:
+        if not self.shelf.has(self._entry):
             latest = self.shelf.latest()
-            self._entry = latest.id if latest and self.shelf.get(latest.id) else ""
+            self._entry = latest.id if latest else ""
         return self._entry
 
     @property
@@ -113,7 +113,7 @@ class Decks:
         return step if step and step.after.scenes is self.deck.scenes else None
 
     def _set(self, scenes: tuple[Scene, ...], field: str = "") -> None:
-        if not self.entry:
+        if self.shelf.get(self.entry) is None:  # a deck that cannot be read is never overwritten
             self.new()
         before, last = self.deck, self._last()
         self.shelf.save(self.entry, replace(before, scenes=scenes))

@@ -1,16 +1,14 @@
 """All that one user has in one browser tab. It needs no page, and outlives a reload."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.editing import Drawing, blank
 from gcn_core.lessons.catalogue import tab_of, view_name
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
-from gcn_core.state import kinds
+from gcn_core.state import codecs
 from gcn_core.state.course import Course
 from gcn_core.state.decks import Decks
 from gcn_core.state.experiments import STORED, Experiments
@@ -22,24 +20,24 @@ from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.revising import Revision
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import MAX_SCENES, is_bare, link_query, read_deck, read_link, unpack_stored
+from gcn_core.state.scenes import MAX_SCENES, is_bare, link_query, read_link
 from gcn_core.state.sharing import describe_shared
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
 from gcn_core.state.training import Training
 from gcn_core.state.workbench import Workbench
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _
 
 
 class Desk:
-    def __init__(self) -> None:
-        self.library = Library()
-        self.bench = Workbench(Shelf(self.library, kinds.GRAPH))
+    def __init__(self, library: Library | None = None) -> None:
+        self.library = library or Library()
+        self.bench = Workbench(Shelf(self.library, codecs.GRAPH))
         self.tables = Tables(self.bench)
-        self.decks = Decks(Shelf(self.library, kinds.DECK))
-        self.experiments = Experiments(Shelf(self.library, kinds.RESULT))
-        self.own_runs = KeptRuns(Shelf(self.library, kinds.RUN))
-        self._progress = Shelf(self.library, kinds.PROGRESS)
+        self.decks = Decks(Shelf(self.library, codecs.DECK))
+        self.experiments = Experiments(Shelf(self.library, codecs.RESULT))
+        self.own_runs = KeptRuns(Shelf(self.library, codecs.RUN))
+        self._progress = Shelf(self.library, codecs.PROGRESS)
         self.talk: Talk | None = None
         self.revision: Revision | None = None
         #: The export that is under way, or whose file has yet to be handed over.
@@ -74,12 +72,12 @@ class Desk:
         for work in (self.runs, self.own_runs, self.experiments):
             work.pause()
 
-    # The browser's store
+    # Other tabs
 
-    def hear(self, report: Mapping[str, Any]) -> None:
-        """Where another tab has changed the same entry, this one stays with its own version."""
+    def refresh(self) -> None:
+        """Take in their changes. Where one has changed the same entry, this tab keeps its own version."""
         place, deck = self.bench.place(), self.decks.entry
-        moved = self.library.hear(report)
+        moved = self.library.refresh()
         self.bench.follow(place, moved.get(place.entry, place.entry))
         self.decks.follow(moved)
         for entry in moved.keys() & {place.entry, deck}:
@@ -90,23 +88,6 @@ class Desk:
                     other=self.library.records[moved[entry]].name,
                 )
             )
-
-    def take_in(self, slots: Mapping[str, str | None]) -> None:
-        """The one drawing and the one deck that the first release kept."""
-        for slot, text in slots.items():
-            entry = hashlib.sha256((text or "").encode()).hexdigest()[:16]
-            if not text or entry in self.library.records:
-                continue
-            try:
-                if slot == "deck":
-                    deck = read_deck(text.encode())
-                    self.decks.shelf.take_in(deck, deck.title or _("My lecture"), entry)
-                elif (drawn := unpack_stored(text))[0] is not None:
-                    name = _("My graph") if drawn[0].name == blank().graph.name else drawn[0].name
-                    self.bench.graphs.take_in(Drawing(drawn[0], drawn[1]), name, entry)
-            except ValueError as error:
-                lead = _("What an earlier version kept in this browser cannot be read.")
-                self.library.problems.append(paragraph(lead, str(error)))
 
     # Addresses
 
@@ -126,7 +107,7 @@ class Desk:
             try:
                 if self.present(name, numbers.get(query.get("scene", ""))):
                     return
-                self.library.problems.append(_("The deck of this address is not in this browser."))
+                self.library.problems.append(_("The deck of this address is not in your library."))
             except ExplorerError as error:
                 self.library.problems.append(str(error))
         elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):

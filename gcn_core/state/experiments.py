@@ -36,8 +36,9 @@ class Experiments:
 
     def results(self, name: str) -> dict[str, Result]:
         """The user's own, by id, oldest first."""
-        found = {entry: self._shelf.get(entry) for entry in self._shelf.names()}
-        return {entry: result for entry, result in found.items() if result and result.experiment == name}
+        entries = [entry for entry, experiment in self._shelf.names().items() if experiment == name]
+        found = {entry: self._shelf.get(entry) for entry in entries}
+        return {entry: result for entry, result in found.items() if result is not None}
 
     def choices(self, name: str) -> list[str]:
         return [STORED, *self.results(name), *[STARTED] * (name in self.jobs)]

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from gcn_core.lessons.train.ledger import Entry, has_begun, identity
-from gcn_core.state.library import new_id
 from gcn_core.state.runs import Runs
 from gcn_core.state.shelves import Shelf
+from gcn_core.storage.records import new_id
 
 _Key = tuple[object, ...]
 

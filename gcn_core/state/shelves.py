@@ -1,33 +1,26 @@
 """The library's entries of one kind, as the values that they stand for."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from typing import Generic, TypeVar
 
 from gcn_core.errors import ExplorerError
-from gcn_core.state.library import Library, Record, new_id
+from gcn_core.state.codecs import Codec
+from gcn_core.state.library import Library
+from gcn_core.storage.records import Record, StorageError, new_id
 from gcn_core.text.translation import _, paragraph
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Kind(Generic[T]):
-    key: str
-    #: Gives None for a value that is too big to be kept.
-    write: Callable[[T], str | None]
-    read: Callable[[str], T]
-    #: For a value that carries its entry's name.
-    named: Callable[[T, str], T] = lambda value, name: value
-
-
 class Shelf(Generic[T]):
-    def __init__(self, library: Library, kind: Kind[T]) -> None:
-        self.library, self._kind = library, kind
-        #: Id → content and its value, which is None if it is damaged. An entry is read when it is opened.
-        self._values: dict[str, tuple[str | None, T | None]] = {}
+    """Listing reads no content. An entry is read when `get` first asks for it."""
+
+    def __init__(self, library: Library, codec: Codec[T]) -> None:
+        self.library, self._codec = library, codec
+        #: Id → the version that was read, and its value, which is None if it is damaged.
+        self._values: dict[str, tuple[str, T | None]] = {}
 
     def names(self) -> dict[str, str]:
         """By id, oldest first."""
@@ -36,41 +29,56 @@ class Shelf(Generic[T]):
     def latest(self, deleted: bool = False) -> Record | None:
         return max(self._records(deleted), key=lambda record: record.changed, default=None)
 
-    def get(self, entry: str) -> T | None:
+    def has(self, entry: str) -> bool:
         record = self.library.records.get(entry)
-        if record is None or record.deleted or record.kind != self._kind.key:
+        return record is not None and not record.deleted and record.kind == self._codec.kind
+
+    def is_open(self, entry: str) -> bool:
+        """Whether this tab has read or written the entry."""
+        return entry in self._values
+
+    def get(self, entry: str) -> T | None:
+        if not self.has(entry):
             return None
-        content, value = self._values.get(entry, ("", None))
-        if content != record.content:
-            value = self._read(record)
+        record = self.library.records[entry]
+        version, value = self._values.get(entry, (None, None))
+        if version != record.version:
+            try:
+                content = self.library.content(record)
+            except StorageError as error:
+                self.library.problems.append(str(error))
+                return value
+            if content is None:  # another tab has just replaced it, which the next refresh will show
+                return value
+            value = self._decode(record, content)
         if value is not None:
-            value = self._kind.named(value, record.name)
-        self._values[entry] = record.content, value
+            value = self._codec.named(value, record.name)
+        self._values[entry] = record.version, value
         return value
 
     def add(self, value: T, name: str) -> str:
-        self.save(entry := new_id(), value, name)
+        entry = new_id()
+        self.save(entry, value, name)
         return entry
-
-    def take_in(self, value: T, name: str, entry: str) -> None:
-        self.library.take_in(Record(entry, self._kind.key, name, self._kind.write(value), 0.0))
 
     def save(self, entry: str, value: T, name: str = "") -> None:
         """The name is for an entry that is not there. One that was deleted comes back."""
-        new = Record(entry, self._kind.key, name, None, time.time())
-        self._put(self.library.records.get(entry, new), value)
+        record = self.library.records.get(entry) or Record(entry, self._codec.kind, name, time.time())
+        record = replace(record, deleted=False, format=self._codec.format)
+        saved = self.library.put(record, self._codec.encode(value))
+        self._values[entry] = saved.version, value
 
     def rename(self, entry: str, name: str) -> None:
-        self.library.put(replace(self.library.records[entry], name=name.strip()))
+        self.library.update(replace(self.library.records[entry], name=name.strip()))
 
     def delete(self, entry: str) -> None:
-        self.library.put(replace(self.library.records[entry], deleted=True))
+        self.library.update(replace(self.library.records[entry], deleted=True))
 
     def undelete(self) -> str:
         """Bring back what was deleted last. Returns its id, which is empty if there is none."""
         if (record := self.latest(deleted=True)) is None:
             return ""
-        self.library.put(replace(record, deleted=False, name=self.free_name(record.name)))
+        self.library.update(replace(record, deleted=False, name=self.free_name(record.name)))
         return record.id
 
     def free_name(self, name: str) -> str:
@@ -78,29 +86,13 @@ class Shelf(Generic[T]):
         return next(each for n in count(1) if (each := f"{name} {n}" if n > 1 else name) not in taken)
 
     def _records(self, deleted: bool) -> list[Record]:
-        return [r for r in self.library.records.values() if (r.kind, r.deleted) == (self._kind.key, deleted)]
+        records = self.library.records.values()
+        return [record for record in records if record.kind == self._codec.kind and record.deleted == deleted]
 
-    def _put(self, record: Record, value: T) -> None:
-        content = self._kind.write(value)
-        if content is None and self.library.is_kept(record.id):
-            self.library.problems.append(
-                _(
-                    "“{name}” is too big for the browser to keep. Once this tab is closed or the "
-                    "app is restarted, you will need its file.",
-                    name=record.name,
-                )
-            )
-        self._values[record.id] = content, value
-        self.library.put(replace(record, content=content, deleted=False))
-
-    def _read(self, record: Record) -> T | None:
+    def _decode(self, record: Record, content: bytes) -> T | None:
         try:
-            return self._kind.read(record.content or "")
-        except (ValueError, TypeError, LookupError) as error:
-            self.library.problems.append(
-                paragraph(
-                    _("“{name}” is in this browser, but cannot be read.", name=record.name),
-                    str(error) if isinstance(error, ExplorerError) else "",
-                )
-            )
+            return self._codec.decode(content, record.format)
+        except ExplorerError as error:
+            lead = _("“{name}” is in your library, but cannot be read.", name=record.name)
+            self.library.problems.append(paragraph(lead, str(error)))
             return None

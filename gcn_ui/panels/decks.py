@@ -11,7 +11,7 @@ from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
-from gcn_ui.panels import editor, library, worksheets
+from gcn_ui.panels import backup, editor, library, worksheets
 from gcn_ui.session import Session
 
 
@@ -37,6 +37,7 @@ def chooser(session: Session) -> None:
                 controls.button(label, partial(decks.add, lecture(name)), once=name)
         with st.popover(_("Worksheet")):
             worksheets.maker(session)
+        backup.menu(session)
 
 
 def toolbar(session: Session) -> None:

@@ -30,8 +30,6 @@ def common_controls(session: Session) -> None:
         if page == "graph":
             with st.expander(_("My graphs")):
                 _my_graphs(session)
-            if session.bench.entry and not session.desk.library.is_kept(session.bench.entry):
-                st.caption(_("The browser cannot keep this graph. Save it as a file."))
             if session.bench.settings.graph in GENERATORS:
                 with st.expander(_("Generator")):
                     _generator(session)
@@ -63,7 +61,7 @@ def _graph(session: Session) -> None:
     if bench.guest is not None:
         names[OWN] = _("{name} (not kept)", name=bench.guest.graph.name)
     elif choice == OWN:
-        names[OWN] = _("Not in this browser")
+        names[OWN] = _("Not in your library")
     controls.select_plain(
         "graph",
         _("Graph"),

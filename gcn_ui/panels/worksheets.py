@@ -1,7 +1,5 @@
 """Making a problem sheet."""
 
-from urllib.parse import urljoin
-
 import streamlit as st
 
 from gcn_core.export.worksheets import export_worksheets
@@ -10,6 +8,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.state import worksheets
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
+from gcn_ui.addresses import address_for_links
 from gcn_ui.panels import library
 from gcn_ui.session import Session
 
@@ -29,7 +28,7 @@ def maker(session: Session) -> None:
 
     def download(kind: str) -> None:
         seeds = range(state["sheet-seed"], state["sheet-seed"] + state["sheet-variants"])
-        making = export_worksheets(seeds, kind, urljoin(st.context.url or "", "."), chosen())
+        making = export_worksheets(seeds, kind, address_for_links(), chosen())
         bridge.export(session, making, f"worksheet-{seeds[0]}-{kind}")
 
     st.caption(

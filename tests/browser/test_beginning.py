@@ -43,7 +43,6 @@ def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
         user.page.keyboard.press("Enter")
         user.sees(said)
     user.until("aggregate", "true")
-    user.is_kept()
     later = user.another_tab("/")
     later.press(f"Go on at step 3 of {len(lecture(COURSE).scenes)}")
     expect(later.page.locator(".gcn-progress .found")).to_have_count(2)

@@ -37,7 +37,6 @@ def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(vis
     user.page.goto(f"/graph?graph=own&drawing={pack(AWKWARD['no labels'], None)}")
     user.add_node(20, 20)
     user.sees("8 nodes")
-    user.is_kept()
     other = user.another_tab("/deck")
     expect(other.page.get_by_label("Title of scene 1")).to_have_value("贾 <b>")
     other.go("Graph")
@@ -94,7 +93,6 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.sees(re.compile(r"Step [1-9]\d* of"))
     user.page.reload()
     user.sees("ran to step 101")
-    user.is_kept()
     other = user.another_tab("/train?graph=own")
     other.unfold("Every run")
     other.sees("finished at step 101")
@@ -199,15 +197,6 @@ def test_a_stroke_that_a_dying_server_never_heard_is_applied_by_the_next(visit):
     with Server(port=first.port):
         user.sees("6 nodes")
         assert listed(user) == ["★ Four nodes, edited"]
-
-
-def test_a_browser_that_keeps_nothing_says_so(visit):
-    user = visit("about:blank")
-    user.page.add_init_script("IDBObjectStore.prototype.put = () => { throw new Error('full'); }")
-    user.page.goto("/graph")
-    user.add_node(20, 20)
-    user.sees("could not keep your latest change")
-    user.sees("35 nodes")
 
 
 def test_giving_classes_in_turn_joins_nothing_and_a_refused_name_selects_no_other(visit):

@@ -41,7 +41,6 @@ def test_the_switch_loses_nothing_and_outlasts_a_reload(visit):
     user.page.locator(".st-key-once-use-file button").click()
     expect(user.page.get_by_role("button", name="撤销")).to_be_visible()
     user.page.wait_for_url(re.compile("graph=own.*lang=zh"))
-    user.is_kept()
     user.page.reload()
     user.sees(re.compile("3 个节点.*有向"))
     user.press("English", "radio")

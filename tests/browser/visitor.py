@@ -32,13 +32,6 @@ class Visitor:
         other.page.goto(address)
         return other
 
-    def is_kept(self):
-        """Waits for the writes that the page has begun: a transaction waits for those before it."""
-        self.page.evaluate("""new Promise((done) => {
-            indexedDB.open("gcn-explorer").onsuccess = ({ target }) =>
-                (target.result.transaction("records").oncomplete = () => done());
-        })""")
-
     def _check(self, address, server):
         if address.startswith("http") and not address.startswith(server):
             self.faults.append(f"outside request: {address}")

@@ -1,6 +1,4 @@
-import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,27 +8,19 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from gcn_core import Graph, load_graph
 from gcn_core.graphs.editing import Drawing
-from gcn_core.graphs.graph import exactly
+from gcn_core.graphs.graph import adjacency_matrix, exactly
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.state import kinds
-from gcn_core.state.library import TRASH
+from gcn_core.state import codecs
+from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Deck, Scene
-from tests.state.test_scenes import GRAPH, SCENE, assert_same
+from gcn_core.storage.records import TRASH
+from tests.state.test_scenes import GRAPH, SCENE
 from tests.support.graphs import AWKWARD
 from tests.support.server import PATIENCE
-from tests.support.tabs import Tab
+from tests.support.tabs import Tab, draw, graphs, owner_cookies
 
-SAVED = Path(__file__).parents[1] / "saved"
 TABS = st.integers(0, 2)
-
-
-def draw(tab, name):
-    tab.bench.stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
-
-
-def graphs(tab):
-    return {name: tab.bench.graphs.get(entry).graph.ids for entry, name in tab.bench.graphs.names().items()}
 
 
 def nodes(drawing):
@@ -86,7 +76,6 @@ class Lecturer(RuleBasedStateMachine):
 
     @rule(i=TABS, j=TABS)
     def open_link(self, i, j):
-        self.tabs[i].write()
         self.tabs[i] = Tab(self.store, self.tabs[j].desk.query())
 
     @rule(i=TABS)
@@ -125,19 +114,17 @@ class Lecturer(RuleBasedStateMachine):
             else:
                 self.made = {each for each in self.made if not each <= names}
 
-    @rule(i=TABS, what=st.sampled_from(["write", "hear", "sync", "reload", "restart"]))
-    def talk_to_the_browser(self, i, what):
+    @rule(i=TABS, what=st.sampled_from(["sync", "restart"]))
+    def hear_of_the_others(self, i, what):
         getattr(self.tabs[i], what)()
 
     def teardown(self):
-        for tab in self.tabs:
-            tab.write()
         for tab in [*self.tabs, Tab(self.store)]:
             drawings, decks = tab.sync().bench.graphs, tab.desk.decks.shelf
             kept = [nodes(drawings.get(each)) for each in drawings.names()]
             kept += [titles(decks.get(each)) for each in decks.names()]
             assert all(any(each <= other for other in kept) for each in self.made)
-            assert not tab.desk.library.changes()
+            assert not tab.library.failure
 
 
 TestNothingThatWasMadeIsLost = Lecturer.TestCase
@@ -177,43 +164,85 @@ def test_ones_own_link_opens_the_graph_itself_until_that_has_changed():
     link = tab.sync().desk.query()
     assert Tab(store, link).bench.entry == tab.bench.entry
     draw(tab, "b")
-    old = Tab(tab.sync().store, link).bench
+    old = Tab(store, link).bench
     assert not old.entry and old.drawing().graph.ids[-1] == "a" and "differs" in old.notices[0]
 
 
 def test_the_latest_deletions_can_be_undone():
-    tab = Tab(store := {})
+    tab = Tab({})
     for _ in range(TRASH + 2):
         tab.bench.new()
         tab.bench.delete()
     tab.restart()
     while tab.bench.graphs.undelete():
         pass
-    assert len(graphs(tab)) == len(store) == TRASH
+    assert len(graphs(tab)) == len(tab.library.current_records()) == TRASH
 
 
-def test_a_full_store_is_reported_and_keeps_the_version_before():
-    tab = Tab(store := {}, "graph=four-node")
-    draw(tab, "a")
-    tab.sync().full = True
-    draw(tab, "b")
-    assert "could not keep" in tab.sync().desk.library.problems[0]
-    assert tab.bench.drawing().graph.ids[-1] == "b" and graphs(Tab(store))["Four nodes, edited"][-1] == "a"
-    tab.full = False
-    draw(tab, "c")
-    tab.sync()
-    assert [ids[4:] for ids in graphs(Tab(store)).values()] == [("a", "b", "c")]
-
-
-def test_cora_is_kept_and_a_graph_that_is_too_big_says_so(monkeypatch):
-    cora = replace(load_graph("cora"), feature_names=tuple(f"word {i}" for i in range(1433)))
+def test_a_graph_past_a_million_entries_is_kept():
+    rng = np.random.default_rng(0)
+    n = 100_000
+    adjacency = adjacency_matrix(n, *rng.integers(n, size=(2, 500_000)))
+    large = Graph(tuple(map(str, range(n))), adjacency, features=rng.normal(size=(n, 4)))
     tab = Tab({})
-    tab.bench.add(Drawing(cora), "Papers")
+    tab.bench.add(Drawing(large), "Large")
     tab.restart()
-    assert tab.bench.subject().graph == cora and not tab.desk.library.problems
-    monkeypatch.setattr(kinds, "MAX_ENTRIES", 1000)
-    tab.bench.duplicate()
-    assert "too big" in tab.sync().desk.library.problems[0] and tab.bench.subject().graph == cora
+    assert tab.bench.subject().graph == large and not tab.library.problems and not tab.library.failure
+
+
+def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
+    tab = Tab(cookies := {}, "graph=four-node")
+    for name in "abc":
+        tab.bench.add(Drawing(Graph.from_edges([(name, "z")])), name)
+        tab.desk.decks.add(Deck(name, (SCENE,)))
+    train(tab, graph="karate")
+    tab.sync()
+    kinds_read = []
+    content = Library.content
+    monkeypatch.setattr(
+        Library, "content", lambda *given: kinds_read.append(given[1].kind) or content(*given)
+    )
+    other = Tab(cookies, "graph=star").sync()
+    other.desk.memory()
+    assert list(other.bench.graphs.names().values()) == ["a", "b", "c"] and kinds_read == []
+    assert Tab(cookies, "graph=own").sync().bench.subject().graph.ids == ("c", "z")
+    assert kinds_read == ["graph"]
+
+
+def test_a_tab_that_is_behind_neither_deletes_anothers_edit_nor_loses_its_new_name():
+    first = Tab(cookies := {}, "graph=four-node")
+    draw(first, "a")
+    renaming, deleting = Tab(cookies, "graph=own"), Tab(cookies, "graph=own")
+    assert graphs(renaming) == graphs(deleting) == graphs(first)
+    draw(first, "b")
+    renaming.bench.graphs.rename(renaming.bench.entry, "New name")
+    deleting.bench.delete()
+    assert graphs(Tab(cookies)) == {"New name": ("1", "2", "3", "4", "a", "b")}
+
+
+def test_an_entrys_id_opens_nothing_for_another_user(home):
+    owner, guest = Tab(owner_cookies(), "graph=four-node"), Tab({}, "graph=six-node")
+    for tab in (owner, guest):
+        draw(tab, "secret")
+        tab.desk.add_to_deck("Secret")
+    for holder, cookies in ((owner, {}), (guest, {}), (owner, guest.cookies), (guest, owner.cookies)):
+        stranger = Tab(cookies, f"graph=own&entry={holder.bench.entry}")
+        assert "secret" not in stranger.bench.subject().graph.ids
+        assert Tab(cookies, f"present=deck&entry={holder.desk.decks.entry}").desk.talk is None
+        assert stranger.library.content(holder.library.records[holder.bench.entry]) is None
+
+
+def test_a_guest_who_shows_the_key_loses_nothing_even_in_a_tab_that_stays_open(home):
+    draw(Tab(owner_cookies(), "graph=star"), "owner's")
+    open_tab = Tab(cookies := {}, "graph=four-node")
+    draw(open_tab, "a")
+    only_guest = dict(cookies)
+    cookies |= owner_cookies()
+    assert len(graphs(Tab(cookies))) == 2
+    draw(open_tab.sync(), "b")
+    assert not open_tab.bench.notices[1:] and not open_tab.library.problems
+    assert graphs(Tab(owner_cookies()))["Four nodes, edited"][4:] == ("a", "b")
+    assert graphs(Tab(only_guest)) == {}, "a guest's cookie never becomes a key"
 
 
 def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere():
@@ -222,48 +251,17 @@ def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere()
     draw(theirs, "a")
     guest = Tab({})
     guest.desk.show(Place(mine.bench.scene()))
-    assert Tab(mine.sync().store, mine.desk.query()).bench.subject().graph == load_graph("cora")
+    assert Tab(mine.cookies, mine.desk.query()).bench.subject().graph == load_graph("cora")
     for sender in (mine, guest):
-        assert "not in this browser" in Tab(theirs.sync().store, sender.desk.query()).bench.subject().note
+        assert "Ask for its file" in Tab(theirs.cookies, sender.desk.query()).bench.subject().note
 
 
 @given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1), st.booleans())
 def test_a_graph_comes_back_exactly(graph, name, placed):
     graph = replace(graph, name=name, attributes={name: (name,) * graph.n_nodes}, colours={"a": 4})
     positions = np.random.default_rng(0).normal(size=(graph.n_nodes, 2)) if placed else None
-    back = kinds.GRAPH.read(kinds.GRAPH.write(Drawing(graph, positions)))
+    back = codecs.GRAPH.decode(codecs.GRAPH.encode(Drawing(graph, positions)), codecs.GRAPH.format)
     assert exactly(back.graph) == exactly(graph) and np.array_equal(back.positions, positions)
-
-
-def test_what_the_first_release_kept_becomes_the_first_entries_once():
-    slots, store = json.loads((SAVED / "storage-1.json").read_bytes()), {}
-    first, second = (Tab(store, "graph=own", slots=slots) for _ in range(2))
-    assert first.bench.subject().graph == GRAPH and np.array_equal(
-        first.bench.scene().positions, SCENE.positions
-    )
-    assert_same(first.desk.decks.deck.scenes[0], SCENE)
-    first.sync()
-    second.sync().bench.delete()
-    for _ in range(TRASH + 1):
-        second.bench.new()
-        second.bench.delete()
-    second.sync()
-    third = Tab(store, slots=slots)
-    assert not graphs(third) and list(third.desk.decks.shelf.names().values()) == ["Title"]
-
-
-def test_a_library_of_format_1_opens_and_a_later_or_damaged_record_is_left_alone():
-    store = {each["version"]: each for each in json.loads((SAVED / "library-1.json").read_bytes())}
-    desk = Tab(store, "graph=own").desk
-    assert desk.bench.subject().graph == GRAPH
-    assert_same(desk.decks.deck.scenes[0], SCENE)
-    assert [entry.run.steps for entry in desk.runs.entries(desk.bench.subject())] == [3]
-    assert [result.seeds for result in desk.experiments.results("homophily").values()] == [1]
-    graph = desk.library.records[desk.bench.entry]
-    store["later"] = store[graph.version] | {"version": "later", "format": 2}
-    store[graph.version] = store[graph.version] | {"content": graph.content[:-9]}
-    before, tab = dict(store), Tab(store, "graph=own").sync()
-    assert "cannot be read" in tab.desk.library.problems[0] and store == before
 
 
 def test_a_deck_undoes_step_by_step_and_typing_is_one_step():
@@ -319,9 +317,10 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
         in build_view("train", tab.desk.runs.attach(subject, job, True)).charts[0].caption
     )
     other = Tab(store, "graph=own" if graph == "drawn" else "")
+    assert rows(other.sync()) == table
     other.desk.runs.delete(runs[0])
     other.sync()
-    assert rows(tab.sync()) == table[1:] and not tab.desk.library.changes()
+    assert rows(tab.sync()) == table[1:]
 
 
 def test_a_finished_experiment_outlives_a_restart():
@@ -353,7 +352,7 @@ def test_a_question_takes_two_steps_and_back_takes_a_fresh_answer_away(talking):
     assert seen == [asking, answered, asking, answered, second, second, answered, answered]
 
 
-@pytest.mark.parametrize("accident", ["sync", "reload", "restart"])
+@pytest.mark.parametrize("accident", ["sync", "restart"])
 def test_a_talk_keeps_what_happened_in_each_scene_until_it_is_reset(talking, accident):
     draw(talking, "a")
     talking.desk.advance(1)

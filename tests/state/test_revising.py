@@ -27,7 +27,7 @@ def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
     assert (tab.bench.page, tab.bench.settings.graph) == ("matrices", "star")
     tab.bench.stroke({"do": "add-edge", "source": "1", "target": "2"})
     desk.end_revision(keep=True)
-    scene = Tab(tab.sync().store).desk.decks.deck.scenes[1]
+    scene = Tab(tab.sync().cookies).desk.decks.deck.scenes[1]
     assert (scene.title, scene.notes, scene.question, tab.bench.page) == ("Star", "Slowly", "Why?", "deck")
     assert scene.own.n_edges == STAR.subject().graph.n_edges + 1
     desk.decks.undo()
@@ -55,7 +55,7 @@ def test_a_reveal_leads_to_just_what_was_set(tab):
     tab.bench.change({"graph": "ring", "node": "1", "loops": False})
     wanted = tab.bench.settings
     tab.desk.end_revision(keep=True)
-    other = Tab(tab.sync().store)
+    other = Tab(tab.sync().cookies)
     other.desk.present(other.desk.decks.entry, 1)
     assert other.bench.settings == STAR.settings
     other.desk.advance(1)
@@ -81,7 +81,7 @@ def test_what_a_reveal_cannot_hold_is_refused_and_stays_on_view(tab, change, sai
 def test_a_scene_that_another_tab_has_moved_or_deleted_is_not_lost(tab, order, titles):
     tab.desk.revise()
     tab.bench.change({"norm": "col"})
-    other = Tab(tab.store)
+    other = Tab(tab.cookies)
     other.desk.decks.arrange(order)
     other.sync()
     tab.sync().desk.end_revision(keep=True)

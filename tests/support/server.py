@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -12,6 +13,8 @@ ROOT = Path(__file__).parents[2]
 #: Seconds after which a wait counts as a hang. Tests wait on state, so only a failing one takes this long.
 PATIENCE = 120
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+#: The data folder of each server that is given none, so that no test or benchmark touches a real library.
+_HOME = tempfile.TemporaryDirectory(prefix="gcn-home-")
 
 
 def free_port():
@@ -25,12 +28,15 @@ def answers(port):
 
 
 class Server:
-    def __init__(self, command=APP, port=None, **options):
+    def __init__(self, command=APP, port=None, home=_HOME.name, env=None, **options):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         flags = f"--server.address 127.0.0.1 --server.port {self.port} --server.headless true"
         flags += " --browser.gatherUsageStats false"
-        self.process = subprocess.Popen([*command, *flags.split()], stdout=subprocess.DEVNULL, **options)
+        self.home = Path(home)
+        env = (env or os.environ) | {"GCN_EXPLORER_HOME": str(home)}
+        options = {"stdout": subprocess.DEVNULL, "env": env} | options
+        self.process = subprocess.Popen([*command, *flags.split()], **options)
         while not answers(self.port):
             assert self.process.poll() is None, "the server did not start"
             time.sleep(0.02)

@@ -1,18 +1,20 @@
-"""Tabs of one browser, without the browser: a dictionary stands for its store."""
+"""Tabs of one browser, without the browser: a dictionary stands for its cookies."""
 
 import json
 from urllib.parse import parse_qsl
 
 from gcn_core.state.desk import Desk
+from gcn_core.state.library import Library
+from gcn_core.storage import identity
 
 
 class Tab:
-    """Does what assets/js/storage.js does. Writing and hearing are apart, so other tabs can come between."""
+    """It hears of other tabs only at `sync`, so that they can come between."""
 
-    def __init__(self, store, query="", page="graph", slots=None):
-        self.store, self.full = store, False
-        self._begin(Desk())
-        self.desk.take_in(slots or {})
+    def __init__(self, cookies, query="", page="graph"):
+        self.cookies = cookies
+        cookies.setdefault(identity.GUEST_COOKIE, identity.new_secret())
+        self.desk = Desk(Library.of_browser(cookies))
         self.desk.open_address(page, dict(parse_qsl(query)))
         self.desk.recognise_link()
 
@@ -20,46 +22,34 @@ class Tab:
     def bench(self):
         return self.desk.bench
 
-    def _begin(self, desk):
-        self.desk, self.told, self.applied, self.reports = desk, set(), set(), []
-        self.sync()
-
-    def write(self):
-        self.desk.settle()
-        done, failed = [], []
-        for change in json.loads(json.dumps(self.desk.library.changes())):
-            if (ticket := change["ticket"]) in self.applied:
-                continue
-            self.applied.add(ticket)
-            (failed if self.full else done).append(ticket)
-            if not self.full:
-                self.store |= {ticket: change["put"]} if change["put"] else {}
-                self.told.add(ticket)
-                for version in change["replaces"]:
-                    self.store.pop(version, None)
-        records = [record for version, record in self.store.items() if version not in self.told]
-        self.told = set(self.store)
-        self.reports.append(
-            {"versions": list(self.store), "records": records, "done": done, "failed": failed}
-        )
-
-    def hear(self):
-        while self.reports:
-            self.desk.hear(self.reports.pop(0))
-        self.desk.settle()
+    @property
+    def library(self):
+        return self.desk.library
 
     def sync(self):
-        self.write()
-        self.hear()
+        """As each run of a page does."""
+        self.desk.settle()
+        self.desk.refresh()
+        self.desk.settle()
         return self
-
-    def reload(self):
-        """The server still has the desk. What was on its way to or from the page is lost."""
-        self._begin(self.desk)
 
     def restart(self):
         """The server has forgotten the tab."""
-        self.write()
+        self.desk.settle()
         memory = json.loads(json.dumps(self.desk.memory()))
-        self._begin(Desk())
+        self.desk = Desk(Library.of_browser(self.cookies))
         self.desk.recall(memory)
+        self.desk.settle()
+
+
+def owner_cookies():
+    return dict([identity.owner_cookie()])
+
+
+def draw(tab, name):
+    tab.bench.stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
+
+
+def graphs(tab):
+    """The nodes of each of its graphs, by the graph's name."""
+    return {name: tab.bench.graphs.get(entry).graph.ids for entry, name in tab.bench.graphs.names().items()}

@@ -1,0 +1,52 @@
+"""How much guests may keep. The owner has no limit but the disk."""
+
+import os
+from dataclasses import dataclass
+
+from gcn_core.errors import ExplorerError
+from gcn_core.storage.records import StorageError
+from gcn_core.text.translation import _
+
+MEGABYTE = 2**20
+
+
+@dataclass(frozen=True)
+class Quotas:
+    """In bytes."""
+
+    each: int = 250 * MEGABYTE
+    total: int = 5000 * MEGABYTE
+
+    @classmethod
+    def from_environment(cls) -> "Quotas":
+        return cls(
+            each=_megabytes("GCN_EXPLORER_GUEST_MB", cls.each),
+            total=_megabytes("GCN_EXPLORER_ALL_GUESTS_MB", cls.total),
+        )
+
+    def check(self, used_by_guest: int, used_by_all: int = 0) -> None:
+        """Raises `StorageError` if either number is past its limit."""
+        if used_by_guest > self.each:
+            raise StorageError(
+                _(
+                    "A guest may keep {size:,} MB on this server, and this would take more. To make room, "
+                    "delete something and empty the trash, under Backup on the Deck page.",
+                    size=self.each // MEGABYTE,
+                )
+            )
+        if used_by_all > self.total:
+            raise StorageError(
+                _(
+                    "The {size:,} MB that this server has for all its guests are used up. Tell its owner.",
+                    size=self.total // MEGABYTE,
+                )
+            )
+
+
+def _megabytes(variable: str, default: int) -> int:
+    text = os.environ.get(variable)
+    if not text:
+        return default
+    if not text.isdecimal():
+        raise ExplorerError(_("{name} must be a whole number of megabytes.", name=variable))
+    return int(text) * MEGABYTE

@@ -1,0 +1,51 @@
+"""The library as a whole: where it is, its backup, and the warning while work is not being saved."""
+
+import streamlit as st
+
+from gcn_core.storage.identity import OWNER
+from gcn_core.storage.quotas import MEGABYTE
+from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_ui import controls
+from gcn_ui.components import mount
+from gcn_ui.session import Session
+
+
+def menu(session: Session) -> None:
+    library = session.desk.library
+    with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
+        st.text(_where(session))
+        mount("backup", {"secret": session.backup_secret, "restores": True})
+        in_trash = sum(record.deleted for record in library.records.values())
+        if in_trash:
+            label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", in_trash)
+            hint = _("Undo delete can then no longer bring them back.")
+            controls.button(label, library.empty_trash, once="empty-trash", help=hint)
+
+
+def warning(session: Session) -> None:
+    failure = session.desk.library.failure
+    if not failure:
+        return
+    with st.container(key="unsaved", horizontal=True, vertical_alignment="center"):
+        advice = _("Your changes stay in this tab. Download them before you close it.")
+        st.text(paragraph(_("Your work is not being saved."), failure, advice), width="stretch")
+        with st.container(width="content"):
+            mount("backup", {"secret": session.backup_secret, "restores": False}, key="backup-unsaved")
+
+
+def _where(session: Session) -> str:
+    library = session.desk.library
+    used = library.account.used / MEGABYTE
+    if library.user == OWNER:
+        return _(
+            "Your graphs, decks, runs and progress take {used:,.1f} MB in {folder}.",
+            used=used,
+            folder=library.database.file.path.parent,
+        )
+    return _(
+        "You are a guest. Your graphs, decks, runs and progress take {used:,.1f} of {quota:,} MB on the "
+        "machine that runs the app, and a cookie in this browser finds them. If you started the app, open "
+        "the address that it printed, and they are yours in any browser.",
+        used=used,
+        quota=library.database.quotas.each // MEGABYTE,
+    )
