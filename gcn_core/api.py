@@ -1,7 +1,8 @@
 """The public functions. Each imports its heavy libraries when it is first called."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import make_setup
+from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.text.translation import _
 
 
@@ -41,24 +43,29 @@ def train(
     recipe: str = "tutorial",
     seeds: Iterable[int] = (0,),
     device: str = "auto",
+    split: str | Sequence[float] | None = None,
     **settings: Any,
 ) -> list[Run]:
     """Train once for each seed, and test.
 
     The settings replace the recipe's: ``model``, ``norm``, ``self_loops``, ``remedy``, ``layers``,
     ``hidden``, ``learning_rate``, ``dropout`` and ``steps``.
+
+    ``split`` gives the shares of the labels for training, validation and testing, such as ``(80, 10, 10)``.
+    The default is 60, 20 and 20. Nodes that the graph marks keep their roles.
     """
     from gcn_core.learning.fast.trainer import train_seeds
 
     if not isinstance(seeds, Iterable):
         raise ExplorerError(_("Give the seeds as a list, such as [7] for one or range(3) for three."))
     setup = make_setup(recipe, **settings)
+    task = as_task(graph, requested_rule(graph, split))
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)
-    runs = [run for ended in train_seeds(graph, setup, list(map(int, seeds)), device) for run in ended]
+    runs = [run for ended in train_seeds(task, setup, list(map(int, seeds)), device) for run in ended]
     if runs and runs[0].fallback:
         warnings.warn(runs[0].fallback, stacklevel=2)
-    return runs
+    return [replace(run, fingerprint=graph.fingerprint) for run in runs]
 
 
 def from_networkx(network: Any) -> Graph:

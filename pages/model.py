@@ -8,7 +8,7 @@ from gcn_core.lessons.model.settings import MAX_TAKEN
 from gcn_core.lessons.model.stages import FORWARD_END
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import sidebar
+from gcn_ui.panels import sidebar, training
 
 session, subject, view, room = frame.begin()
 taken = subject.settings.taken
@@ -19,6 +19,7 @@ with st.sidebar:
             controls.node("centre", _("Follow the node"), subject.graph)
     with sidebar.folded(session):
         controls.select("features", _("Features"), FEATURES)
+        training.split_control(subject)
         controls.seed(label=_("Seed of the weights"))
         controls.number("rate", _("Learning rate η"), 1e-6, 1e6, 0.1, format="%g")
 

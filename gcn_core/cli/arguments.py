@@ -39,10 +39,10 @@ def make_parser() -> Parser:
     smooth = command("smooth", "measure over-smoothing by layer", _graph, _operator)
     smooth.add_argument("--layers", type=_whole(0, 1024), default=64, metavar="K")
 
-    step = command("step", "print one training step of a two-layer GCN", _graph, _operator)
+    step = command("step", "print one training step of a two-layer GCN", _graph, _operator, _split)
     step.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N", help="of the weights")
 
-    train = command("train", "train a model and test it", _graph, _operator, _training)
+    train = command("train", "train a model and test it", _graph, _operator, _split, _training)
     train.add_argument("--model", choices=MODELS, help="default: the recipe's, which is gcn for most")
     train.add_argument("--recipe", choices=RECIPES, default="tutorial")
     train.add_argument("--remedy", choices=REMEDIES)
@@ -110,6 +110,15 @@ def _reading(parser: Parser) -> None:
 def _operator(parser: Parser) -> None:
     parser.add_argument("--norm", choices=NORMALISATIONS, default="sym")
     parser.add_argument("--no-self-loops", action="store_false", dest="self_loops")
+
+
+def _split(parser: Parser) -> None:
+    parser.add_argument(
+        "--split",
+        metavar="TRAIN/VALIDATION/TEST",
+        help="shares of the labels, in per cent; default: 60/20/20 for a file, whose marked nodes keep "
+        "their roles. With 'fifth', a fifth of each class trains, as in a generated graph",
+    )
 
 
 def _training(parser: Parser) -> None:

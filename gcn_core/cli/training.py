@@ -9,6 +9,7 @@ import numpy as np
 from gcn_core.cli.common import Output, open_graph, tell
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, missing_download
+from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.text.translation import paragraph
 
 _WAYS_OUT = {
@@ -21,6 +22,7 @@ _WAYS_OUT = {
 
 def step(arguments: Namespace) -> Output:
     from gcn_core.lessons.common.subject import Subject
+    from gcn_core.lessons.model.sentences import one_class
     from gcn_core.lessons.model.settings import ModelSettings
     from gcn_core.lessons.model.stages import BLOCKS
     from gcn_core.lessons.model.study import Study, dense
@@ -32,10 +34,13 @@ def step(arguments: Namespace) -> Output:
             "or try the graph worked."
         )
     named = {"graph": arguments.graph} if arguments.graph in DATASETS else {"graph": "own"}
+    named["split"] = requested_rule(graph, arguments.split)
     settings = ModelSettings().changed(
         named | {"norm": arguments.norm, "loops": arguments.self_loops, "seed": arguments.seed}
     )
     study = Study(Subject(settings, graph, graph))
+    if notice := one_class(study):
+        tell(notice)
     if not (steps := study.descent(study.first_weights(), [0, 1])):
         raise ExplorerError("The numbers overflow. Scale the features or the weights of the edges down.")
     now, training = steps[0], [graph.ids[node] for node in np.flatnonzero(study.targets >= 0)]
@@ -71,24 +76,24 @@ def train(arguments: Namespace) -> Output:
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})
     graph, seeds = open_graph(arguments)[0], range(arguments.seeds or 1)
+    rule = requested_rule(graph, arguments.split)
+    task = as_task(graph, rule)
     for notice in setup.notices:
         tell(notice)
     found = [] if arguments.graph in DATASETS else column_concerns(graph)
     for concern in found + (row_concerns(graph) if setup.normalise_features else []):
         tell(paragraph(sentences.concern(concern, graph), _WAYS_OUT[concern.kind]))
-    runs = [
-        run for ended in train_seeds(graph, setup, seeds, arguments.device, curves=False) for run in ended
-    ]
+    runs = [run for ended in train_seeds(task, setup, seeds, arguments.device, curves=False) for run in ended]
     if runs[0].fallback:
         tell(runs[0].fallback)
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:
-        table = predictions_table(graph, np.asarray(runs[0].probabilities))
+        table = predictions_table(task.graph, np.asarray(runs[0].probabilities))
         Path(arguments.predictions).write_bytes(table.csv().encode())
     accuracies = [run.test_accuracy for run in runs]
     seconds, device = sum(run.seconds for run in runs), runs[0].device
-    split, result = Split.of(graph), "no test accuracy"
+    split, result = Split.of(graph, rule), "no test accuracy"
     if measured := [accuracy for accuracy in accuracies if accuracy is not None]:
         spread = f" ± {np.std(measured):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
         result = f"test accuracy {np.mean(measured):.2%}{spread}"

@@ -10,7 +10,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, place
-from gcn_core.graphs.node_data import ROLE_NAMES, class_names, coloured_like, with_labels
+from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_typed_labels
 from gcn_core.text.translation import _, ngettext
 
 Row = Mapping[str, Any]
@@ -124,7 +124,7 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
     features = _features(old.graph, rows, was)
     same_width = features is not None and features.shape[1] == len(old.graph.feature_names)
     graph = replace(
-        with_labels(graph, [_clean(row.get("class")) for row in rows]),
+        with_typed_labels(graph, [_clean(row.get("class")) for row in rows], old.graph),
         split=np.array(roles) if any(roles) else None,
         features=features,
         feature_names=old.graph.feature_names if same_width else (),
@@ -132,7 +132,7 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
             key: tuple((*column, "")[i] for i in was) for key, column in old.graph.attributes.items()
         },
     )
-    return Drawing(coloured_like(graph, old.graph), _positions(rows))
+    return Drawing(graph, _positions(rows))
 
 
 def _features(old: Graph, rows: list[dict[str, Any]], was: Array) -> Any:

@@ -1,6 +1,7 @@
 """Give a graph features, labels and a split."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -9,13 +10,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
+from gcn_core.graphs.splits import AUTOMATIC, completed_split
 from gcn_core.graphs.structure import undirected
+from gcn_core.text.languages import codes, speaking
 from gcn_core.text.translation import N_, Label, _, ngettext, series
 
 MAX_CLASSES = 200
-#: With fewer labels a class than this, on average, none are held out.
-FEW_LABELS = 10
 MAX_COMMUNITY_EDGES = 200_000
 #: Each `Role` as it is written in files and tables.
 ROLE_NAMES = ("", N_("train"), N_("validation"), N_("test"))
@@ -94,6 +95,47 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     return replace(graph, labels=labels, classes=classes, split=None, colours={}, _ours={})
 
 
+def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
+    """Label the nodes with class names that the user typed while looking at the graph ``old``.
+
+    A class may be typed by its name, or as the legend shows it in the user's language. The classes of ``old``
+    keep their colours, and those that we named are still translated.
+    """
+    has_new_names = not set(typed) <= {"", *old.classes}
+    by_title = _classes_by_title(old) if has_new_names else {}
+    names = [text if text in old.classes else by_title.get(_ignoring_spaces(text), text) for text in typed]
+    return coloured_like(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
+
+
+def _classes_by_title(graph: Graph) -> dict[str, str]:
+    """The translated classes by their titles in every language, since a table outlasts a change of it."""
+    by_title = {}
+    for name in translated_classes(graph):
+        for code in codes():
+            with speaking(code):
+                title = graph._ours[name].shown
+            if title != name:
+                by_title[_ignoring_spaces(title)] = name
+    return by_title
+
+
+def _ignoring_spaces(text: str) -> str:
+    """A Chinese keyboard may give full-width digits, and its users seldom type the space before a digit."""
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+def translated_classes(graph: Graph) -> list[str]:
+    """The classes that we named, and that are therefore shown in the user's language."""
+    return [name for name in graph.classes if name in graph._ours]
+
+
+def translatable(name: str) -> Label:
+    """One of `translated_classes`, as a label that is translated again after being stored as plain text."""
+    if numbered := re.fullmatch(r"([A-Za-z]+) ([0-9]+)", name):
+        return Label.of(numbered[1] + " {number}", number=numbered[2])
+    return Label.of(name.replace("{", "{{").replace("}", "}}"))
+
+
 def topics(count: int) -> tuple[str, ...]:
     """For a citation graph whose classes come without names."""
     return tuple(Label.of(N_("Topic {number}"), number=number) for number in range(count))
@@ -138,37 +180,13 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
     return with_labels(graph, list(names))
 
 
-def has_few_labels(graph: Graph) -> bool:
-    labels = np.asarray(graph.labels)
-    return int((labels != NO_LABEL).sum()) < FEW_LABELS * len(set(labels[labels != NO_LABEL].tolist()))
-
-
-def with_split(graph: Graph) -> Graph:
-    """Complete the split with a seeded, stratified one.
-
-    Marks stay, unless they would leave no node to train on. Where none is marked for training, each class
-    gives a fifth of its unmarked nodes, and at least one. Of the others a third validate,
-    and the rest test. Where nothing is marked and the labels are too few to share out, all of them train.
-    """
+def with_split(graph: Graph, rule: str = AUTOMATIC) -> Graph:
+    """Complete the graph's split by this rule, as `completed_split` describes."""
     if graph.labels is None:
         return graph
-    marked = np.zeros(graph.n_nodes, np.int8) if graph.split is None else graph.split
-    marked = np.where(graph.labels == NO_LABEL, Role.UNUSED, marked)
-    if (marked == Role.TRAIN).any() and (marked > Role.TRAIN).any():
-        return graph if np.array_equal(marked, np.asarray(graph.split)) else replace(graph, split=marked)
-    if not marked.any() and has_few_labels(graph):
-        return replace(graph, split=Role.TRAIN * (graph.labels != NO_LABEL))
-    can_train = (marked[graph.labels != NO_LABEL] <= Role.TRAIN).any()
-    split, chosen = marked * can_train, (marked == Role.TRAIN).any()
-    rng = np.random.default_rng(0)
-    for label in range(len(graph.classes)):
-        members = rng.permutation(np.flatnonzero((graph.labels == label) & (split == Role.UNUSED)))
-        train = 0 if chosen else max(1, round(0.2 * len(members)))
-        validation = train + round((len(members) - train) / 3)
-        split[members] = Role.TEST
-        split[members[:validation]] = Role.VALIDATION
-        split[members[:train]] = Role.TRAIN
-    return replace(graph, split=split)
+    split = completed_split(graph, rule)
+    is_unchanged = graph.split is not None and np.array_equal(split, graph.split)
+    return graph if is_unchanged else replace(graph, split=split)
 
 
 def natural_order(text: str) -> list[tuple[int, str]]:

@@ -21,6 +21,18 @@ ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": N_("None")}
 POOLINGS = {"sum": N_("sum pooling"), "mean": N_("mean pooling")}
 
 
+def remedy_problem(model: str, remedy: str) -> str:
+    """Why this model cannot be trained with this remedy, or nothing if it can."""
+    kind = MODELS[model]
+    if remedy in (*kind.remedies, kind.own_remedy):
+        return ""
+    names = {"model": _(kind.title), "remedy": _(REMEDIES[remedy].title)}
+    others = [name for name in kind.remedies if name != "none"]
+    if not others:
+        return _("{model} does not take the remedy “{remedy}”, and no other can be added to it.", **names)
+    return _("{model} does not take the remedy “{remedy}”. Choose from {all}.", all=series(others), **names)
+
+
 @dataclass(frozen=True)
 class Setup:
     """Everything that decides a run but the graph and the seed. The defaults are the `tutorial` recipe."""
@@ -67,6 +79,8 @@ class Setup:
                 raise ExplorerError(
                     _("Cannot train with these settings. It must hold that {rule}.", rule=rule)
                 )
+        if problem := remedy_problem(self.model, self.remedy):
+            raise ExplorerError(problem)
 
     @property
     def kind(self) -> Model:
@@ -90,9 +104,7 @@ class Setup:
     def notices(self) -> list[str]:
         """What was asked for and has no effect."""
         names, said = {"model": _(self.kind.title), "remedy": _(self.cure.title)}, []
-        if self.remedy not in (*self.kind.remedies, self.kind.own_remedy):
-            said.append(_("{model} does not take the remedy “{remedy}”, so it trains without it.", **names))
-        elif self.layers + self.has_head < self.cure.fewest_layers:
+        if self.layers + self.has_head < self.cure.fewest_layers:
             said.append(
                 _(
                     "The remedy “{remedy}” changes nothing below {n} layers.",

@@ -1,6 +1,9 @@
 """Every page with its settings and its views. A page opens on its first view."""
 
+from typing import Any
+
 from gcn_core.graphs.graph import exactly
+from gcn_core.graphs.splits import FIFTH
 from gcn_core.lessons.common.settings import FRAME
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Page, Tab, View
@@ -49,6 +52,15 @@ class Settings(
     HomeSettings,
 ):
     """Every control of every page, in one flat, immutable record. Links and decks store exactly this."""
+
+
+def migrate_saved_settings(page: str, values: dict[str, Any]) -> dict[str, Any]:
+    """Today's settings for the raw ones of a deck's scene, or of a link that has a drawing.
+
+    Before the setting ``split`` existed, a fifth of each class trained, and such a scene keeps those nodes.
+    That holds on every ``page``, since the user can go on from any of them to train on the scene's graph.
+    """
+    return {"split": FIFTH} | values
 
 
 def up_to_date(page: str, settings: Settings) -> Settings:

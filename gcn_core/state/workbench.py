@@ -14,11 +14,13 @@ from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
+from gcn_core.graphs.splits import AUTOMATIC
 from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common import entries
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.model.study import Study
+from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
 from gcn_core.state.shelves import Shelf
@@ -54,6 +56,8 @@ class Workbench:
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         self._future: list[_Step] = []
         self._views: dict[str, str] = {}
+        #: For Training, Links and Molecules: the settings that each had when the user left it.
+        self._task_settings: dict[str, dict[str, Any]] = {}
         #: The settings that the page's example has brought; None once the user has a graph of their choice.
         self._example: dict[str, Any] | None = {}
 
@@ -81,8 +85,16 @@ class Workbench:
         return Drawing(subject.base, subject.positions)
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
-        """Without ``cue``, a frame is only noted: the browser is showing it already."""
-        before, self.settings = self._built_in, up_to_date(self.page, self.settings.changed(changes))
+        """Make the user's changes. Without ``cue``, a frame is only noted: the browser shows it already."""
+        self._show(self._changed(changes), changes, cue)
+
+    def apply_saved(self, changes: Mapping[str, Any]) -> None:
+        """Make exactly the changes that a scene holds, such as its reveal, as an export of it would."""
+        self._show(self.settings.changed(changes), changes, cue=True)
+
+    def _show(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
+        before = self._built_in
+        self._set(up_to_date(self.page, settings))
         self.framing += self._built_in != before
         if cue and changes.keys() & Settings.marked(FRAME):
             self.cue = (self.cue[0] + 1, self.settings)
@@ -122,7 +134,7 @@ class Workbench:
         """A built-in graph's name, an entry's id, or ``OWN`` for the guest."""
         if choice in DATASETS or choice == OWN or self.graphs.get(choice):
             self._entry = "" if choice in DATASETS or choice == OWN else choice
-            self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN})
+            self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN, "split": AUTOMATIC})
             self.keep_graph()
             self.framing += 1
 
@@ -196,7 +208,7 @@ class Workbench:
             replaces = self.settings.features != "own" and subject.base.features is not None
             self.edit(Drawing(edited, subject.positions), {"features": "own"}, as_copy=replaces)
         else:
-            edited = entries.with_training_label(subject.base, row, text)
+            edited = entries.with_training_label(subject.base, row, text, self.settings.split_rule)
             self.edit(
                 Drawing(edited, subject.positions), {"communities": False}, as_copy=self.settings.communities
             )
@@ -228,6 +240,35 @@ class Workbench:
     def _built_in(self) -> object:
         return self.settings.graph, self.settings.order() if self.settings.graph in GENERATORS else None
 
+    def _changed(self, changes: Mapping[str, Any]) -> Settings:
+        """The settings after these changes. Another task comes with its own, and not with the last one's."""
+        settings = self.settings.changed(changes)
+        if settings.task != self.settings.task:
+            defaults = Settings().model_dump(include=Settings.task_fields())
+            own = self._task_settings.get(settings.task, defaults)
+            settings = self.settings.changed(own).changed(changes)
+        if not changes.keys() & {"model", "recipe", "train_remedy"}:
+            return settings
+        if self.settings.remedy_problem() and "train_remedy" not in changes:
+            # A saved scene brought this remedy, and it was neither shown nor used.
+            return settings.changed({"train_remedy": "none"})
+        if settings.remedy_problem():
+            self.notices.append(
+                _(
+                    "{model} does not take the remedy “{remedy}”, so the remedy has been switched off.",
+                    model=_(settings.setups()[0].kind.title),
+                    remedy=_(REMEDIES[settings.train_remedy].title),
+                )
+            )
+            settings = settings.changed({"train_remedy": "none"})
+        return settings
+
+    def _set(self, settings: Settings) -> None:
+        """Take these settings. If they are another task's, those of the task that is left are kept for it."""
+        if settings.task != self.settings.task:
+            self._task_settings[self.settings.task] = self.settings.model_dump(include=Settings.task_fields())
+        self.settings = settings
+
     def _show_example(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
         """What the user has set stays. What the last example had set goes."""
         plain = Settings()
@@ -238,7 +279,8 @@ class Workbench:
         self.change(undone | self._example)
 
     def _stand(self, place: Place) -> None:
-        scene, self.settings, self._entry = place.scene, place.scene.settings, place.entry
+        scene, self._entry = place.scene, place.entry
+        self._set(scene.settings)
         is_own = scene.settings.graph == OWN
         is_guest = scene.own is not None and not self.entry
         self.guest = (

@@ -11,27 +11,20 @@ from gcn_core.export.homework import notebook_files, script_files
 from gcn_core.export.making import as_one
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
-from gcn_core.graphs.graph import Role
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.learning.tasks.molecules import FOLDS
-from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import Concern, mended
-from gcn_core.lessons.train.ledger import (
-    Entry,
-    has_begun,
-    history_table,
-    predictions_table,
-    run_name,
-    runs_table,
-)
+from gcn_core.lessons.train.ledger import Entry, has_begun, is_comparable, predictions_table
 from gcn_core.lessons.train.live_figure import shown_runs
+from gcn_core.lessons.train.run_tables import history_table, row_name, row_result, runs_table
 from gcn_core.lessons.train.settings import TASK_MODELS
-from gcn_core.lessons.train.tasks import task_of
+from gcn_core.lessons.train.tasks import nodes_of, task_of
 from gcn_core.lessons.train.views import concerns
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.memo import remember
@@ -48,6 +41,13 @@ _RECIPES = N_(
     "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
     "- **karate**: three tanh layers that end in two dimensions"
 )
+_SPLIT_HELP = N_(
+    "The percentages of the labels for training, validation and testing. You can type your own.\n\n"
+    "**Automatic** is 60/20/20 for a graph of your own, and a fifth for training in a built-in one. With "
+    "very few labels it holds none out.\n\n"
+    "If some nodes are marked for a role, exactly those have it, and the other roles share the rest."
+)
+_SPLITS = ("60/20/20", "80/10/10", "80/0/20", "40/30/30", "10/10/80")
 _MENDS = {
     "label": N_("Leave it out"),
     "id": N_("Leave it out"),
@@ -70,6 +70,7 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         if of_nodes:
             controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
             controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
+            split_control(subject)
         elif subject.settings.view == "links":
             controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
             controls.node("node", _("Node"), subject.graph)
@@ -101,6 +102,19 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         controls.seed()
         device_control()
         _downloads(session, subject, job)
+
+
+def split_control(subject: Subject[Settings]) -> None:
+    """It is hidden for a graph without labels, and for one whose split is complete."""
+    if not subject.graph.classes or has_complete_split(subject.graph):
+        return
+    chosen = subject.settings.split
+    titles = {AUTOMATIC: _("Automatic")} | {shares: shares for shares in _SPLITS}
+    titles[FIFTH] = _("A fifth trains")
+    titles.setdefault(chosen, chosen)
+    controls.select_plain(
+        "split", _("Train / validate / test"), titles, chosen, help=_(_SPLIT_HELP), accept_new_options=True
+    )
 
 
 def view_controls(view: str, subject: Subject[Settings]) -> None:
@@ -161,7 +175,7 @@ def is_under_way(job: Training) -> bool:
 
 def _homework(subject: Subject[Settings], run: Run | None) -> None:
     setup, steps = subject.settings.setups()[0], run.steps if run is not None and run.stopped else None
-    arguments = subject.graph, setup, subject.settings.seed, steps
+    arguments = nodes_of(subject).graph, setup, subject.settings.seed, steps
     bridge.download_button(
         _("PyG script"),
         lambda: as_one(script_files(*arguments), "homework")[1],
@@ -195,7 +209,8 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
     run = job.result
     if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
         return
-    table = remember(("predictions", run.key), partial(predictions_table, subject.graph, run.probabilities))
+    graph = nodes_of(subject).graph
+    table = remember(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
         bridge.download_button(
@@ -218,35 +233,35 @@ def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
                 _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
             )
         return
-    tested = len(as_task(task_of(subject)).items(Role.TEST))
+    graph, fingerprint = subject.graph, task_of(subject).fingerprint
     with st.container(key="runs", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{_('Runs on this graph')}**", width="stretch")
-            bridge.download_button(_("Runs (CSV)"), lambda: runs_table(entries, tested).csv(), "runs.csv")
+            bridge.download_button(
+                _("Runs (CSV)"), lambda: runs_table(entries, graph, fingerprint).csv(), "runs.csv"
+            )
         for entry in entries:
-            _row(session, entry)
+            _row(
+                session, entry, row_name(entry.run, graph, fingerprint), is_comparable(entry.run, fingerprint)
+            )
 
 
-def _row(session: Session, entry: Entry) -> None:
-    run, name = entry.run, run_name(entry.run)
+def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:
+    run = entry.run
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.html(f'<div class="gcn-swatch" style="background: {RUN_COLOURS[entry.colour]}"></div>', width=24)
         st.checkbox(
             name,
-            entry.shown,
-            key=f"show-{id(entry)}-{entry.shown}",
+            entry.shown and can_be_drawn,
+            key=f"show-{id(entry)}-{entry.shown}-{can_be_drawn}",
+            disabled=not can_be_drawn,
             on_change=setattr,
             args=(entry, "shown", not entry.shown),
             width=230,
         )
         st.text(entry.settings_in_words, width="stretch")
         st.text(entry.state_in_words, width=170)
-        st.text(
-            "–"
-            if run.test_accuracy is None or run.diverged
-            else _("test {accuracy:.1%}", accuracy=run.test_accuracy),
-            width=78,
-        )
+        st.text(row_result(run), width=112)
         st.button(_("Delete"), key=f"once-delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 
 

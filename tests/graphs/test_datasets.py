@@ -104,7 +104,7 @@ def test_block_model_has_the_homophily_asked_for(wanted):
 def test_communities_and_a_stratified_split():
     graph = with_split(with_communities(generate("barbell", Order(20))))
     assert len(set(graph.labels[:10])) == len(set(graph.labels[10:])) == 1 < len(graph.classes)
-    assert [np.bincount(half).tolist() for half in graph.split.reshape(2, -1)] == [[0, 2, 3, 5]] * 2
+    assert [np.bincount(half).tolist() for half in graph.split.reshape(2, -1)] == [[0, 6, 2, 2]] * 2
 
 
 def test_to_and_from_networkx_and_pyg():

@@ -1,6 +1,5 @@
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import product
 
@@ -61,14 +60,17 @@ def test_the_fast_trainer_equals_the_reference_step_by_step(name):
 
 @pytest.mark.filterwarnings("ignore:.*its own way")
 @pytest.mark.parametrize("model", MODELS)
-def test_every_model_with_every_remedy_trains_or_says_that_it_takes_none(model):
+def test_every_model_with_every_remedy_trains_or_is_refused(model):
     for remedy, graph in product(REMEDIES, [BLOCKS, *(AWKWARD[name] for name in ("no edges", "directed"))]):
         taken = remedy in MODELS[model].remedies
         is_used = taken or remedy == MODELS[model].own_remedy
         for norm, loops in OPERATORS if model == "gcn" else [("row", False)]:
-            with nullcontext() if is_used else pytest.warns(match="does not take the remedy"):
-                options = {"model": model, "remedy": remedy, "norm": norm, "self_loops": loops}
-                [run] = train(graph, layers=3, steps=2, dropout=0.1, device="cpu", **options)
+            options = {"model": model, "remedy": remedy, "norm": norm, "self_loops": loops}
+            if not is_used:
+                with pytest.raises(ExplorerError, match="does not take the remedy"):
+                    train(graph, **options)
+                continue
+            [run] = train(graph, layers=3, steps=2, dropout=0.1, device="cpu", **options)
             assert np.isfinite(run.probabilities).all() and run.setup.remedy == (remedy if taken else "none")
 
 

@@ -9,6 +9,7 @@ from pytest import approx
 
 from gcn_core import load_graph, train
 from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH
 from gcn_core.learning.live import live_training
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, Setup
@@ -16,7 +17,8 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import Ledger, history_table, run_name, runs_table
+from gcn_core.lessons.train.ledger import Ledger, run_name
+from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
 from tests.lessons.test_views import view, words
 from tests.support.dense import checks, number
@@ -47,10 +49,10 @@ def predictions(draw):
 
 @checks(Split, Mistakes, Band, Verdict)
 @settings(max_examples=300)
-@given(predictions())
-def test_an_accuracy_names_what_it_was_measured_on(case):
-    (graph, probabilities), split = case, Split.of(case[0])
-    roles, labels, predicted = with_split(graph).split, graph.labels, probabilities.argmax(axis=1)
+@given(predictions(), st.sampled_from([AUTOMATIC, FIFTH]))
+def test_an_accuracy_names_what_it_was_measured_on(case, rule):
+    (graph, probabilities), split = case, Split.of(case[0], rule)
+    roles, labels, predicted = with_split(graph, rule).split, graph.labels, probabilities.argmax(axis=1)
     said = sentences.split(split, graph)
     marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
     assert ("no accuracy" in said) == (not marks.any())  # these graphs have fewer than ten nodes
@@ -59,7 +61,8 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
         assert (roles == role).sum() == (number(said, pattern) if role == 1 or marks.any() else 0)
     if "as the graph gives" in said:
         assert list(roles) == list(marks)
-    assert ("instead" in said) == (marks[labels >= 0] > 1).all()
+    assert ("instead" in said) == (rule == FIFTH and (marks[labels >= 0] > 1).all())
+    assert ("not used" in said) == (0 in roles[labels >= 0])
     assert "instead" in said or list(roles[marks > 0]) == list(marks[marks > 0])
     assert 1 not in marks or list(roles == 1) == list(marks == 1)
     for label, name in enumerate(graph.classes):
@@ -90,7 +93,7 @@ def test_an_accuracy_names_what_it_was_measured_on(case):
         assert [number(said, "from #"), number(said, "to #")] == approx([min(shares), max(shares)], abs=0.006)
 
     for node, label in enumerate(labels):
-        found = Verdict.of(graph, probabilities, node)
+        found = Verdict.of(with_split(graph, rule), probabilities, node)
         said = sentences.verdict(found, "x", graph)
         assert ("is right" in said, "was taken for" in said, "Training saw" in said) == (
             right[node],
@@ -113,7 +116,7 @@ def test_a_stopped_run_says_so_everywhere():
     assert "% (GCN, stopped at 4)" in words(build_view("train", subject))
     assert "stopped “GCN” at step 4 of 101" in words(build_view("train", subject.using(view="results")))
     ledger.note([run])
-    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), 20).csv()
+    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), KARATE, KARATE.fingerprint).csv()
     [finished] = train(KARATE)
     ledger.note([finished, stopped_at(2, Setup())])
     names = [run_name(each.run) for each in ledger.entries(KARATE.fingerprint)]

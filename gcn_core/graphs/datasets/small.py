@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.graphs.splits import FIFTH
 from gcn_core.text.translation import N_, Label
 
 #: The partition of the karate club with the highest modularity, 0.4198.
@@ -51,4 +52,4 @@ def karate() -> Graph:
     split[[max(members, key=lambda node: graph.degrees[node]) for members in _KARATE_GROUPS]] = Role.TRAIN
     graph = with_labels(graph, [group[node] for node in club])
     sides = tuple(side for _, side in club.nodes(data="club"))
-    return with_split(replace(graph, split=split, attributes={"club": sides}, name="karate"))
+    return with_split(replace(graph, split=split, attributes={"club": sides}, name="karate"), FIFTH)

@@ -8,6 +8,7 @@ from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.datasets.generators import Order, block_model
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.splits import FIFTH
 from gcn_core.learning.setup import TASK_RECIPES, Setup, make_setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import FOLDS, Molecules
@@ -49,7 +50,7 @@ class Trial:
         elif self.task == "molecules":
             yield [Molecules.of(mutag(), fold) for fold in range(FOLDS)], range(seeds)
         else:
-            yield [as_task(self.graph())], range(seeds)
+            yield [as_task(self.graph(), FIFTH)], range(seeds)
 
 
 @dataclass(frozen=True)

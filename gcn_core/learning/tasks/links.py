@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role, adjacency_matrix
 from gcn_core.graphs.structure import undirected
+from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.task import Task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import _
@@ -47,13 +48,14 @@ class Links(Task):
             )
         held = min(max(2, round(share * len(edges))), gaps)
         roles = np.full(len(edges), Role.TRAIN)
-        roles[:held], roles[: max(1, round(held / 3))] = Role.TEST, Role.VALIDATION
+        roles[:held], roles[: validation_edges(held)] = Role.TEST, Role.VALIDATION
         pairs = np.concatenate(
             [edges, _non_edges(n, edges, held, rng), _non_edges(n, edges[held:], len(edges) - held, rng)]
         )
         hidden = adjacency_matrix(n, *edges[:held].T)
         visible = replace(graph, adjacency=graph.adjacency - graph.adjacency.multiply(hidden))
-        labels, name = np.repeat([1, 0], len(edges)), f"{graph.fingerprint} links {held} {seed}"
+        labels = np.repeat([1, 0], len(edges))
+        name = TaskId(graph.fingerprint, "links", hidden_edges=held, seed=seed).fingerprint
         return cls(visible, labels, np.tile(roles, 2), _WIDTH, name, pairs, seed)
 
     def nodes(self, items: Array) -> Array:
@@ -107,6 +109,11 @@ class Links(Task):
     @cached_property
     def _visible(self) -> Array:
         return self.pairs[(self.split == Role.TRAIN) & (self.labels == 1)]
+
+
+def validation_edges(hidden: int) -> int:
+    """How many of the hidden edges are for validation. The others are for the test."""
+    return max(1, round(hidden / 3))
 
 
 def _non_edges(n: int, edges: Array, count: int, rng: np.random.Generator) -> Array:

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.datasets.mutag import Collection
 from gcn_core.graphs.graph import Array, Role
+from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.task import Task
 
 FOLDS = 10
@@ -25,7 +26,8 @@ class Molecules(Task):
         shuffled = np.random.default_rng(0).permutation(len(data.labels))
         dealt = np.argsort(shuffled[np.argsort(data.labels[shuffled], kind="stable")])
         roles = np.array([Role.TEST, Role.VALIDATION, *[Role.TRAIN] * (FOLDS - 2)])
-        split, name = roles[(dealt - fold) % FOLDS], f"{data.graph.fingerprint} fold {fold}"
+        split = roles[(dealt - fold) % FOLDS]
+        name = TaskId(data.graph.fingerprint, "molecules", fold=fold).fingerprint
         return cls(data.graph, data.labels, split, len(data.classes), name, data.owner)
 
     def nodes(self, items: Array) -> Array:

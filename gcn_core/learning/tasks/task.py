@@ -4,6 +4,7 @@ As in ``models.py``, tensors are used through their own methods, so that a page 
 torch has loaded.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,8 +12,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Array, Graph, Role
+from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets.generators import GENERATORS
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split, marks_of, split_rule
+from gcn_core.learning.tasks.fingerprints import TaskId
+from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _
 
 
@@ -25,7 +31,7 @@ class Task:
         labels: Each item's class.
         split: Each item's `Role`.
         outputs: The width of what the network gives.
-        fingerprint: Runs can be compared if theirs is the same.
+        fingerprint: Equal for tasks with the same graph and the same split; see `TaskId`.
     """
 
     graph: Graph
@@ -77,16 +83,57 @@ class Task:
         return float((self.labels[self.items(role)] == commonest).mean())
 
 
-def as_task(given: Graph | Task) -> Task:
-    """A graph stands for classifying its nodes."""
+def as_task(given: Graph | Task, rule: str = AUTOMATIC) -> Task:
+    """A graph stands for classifying its nodes, with its split completed by this rule."""
     if isinstance(given, Task):
         return given
-    if given.labels is None or not (given.labels >= 0).any():
-        raise ExplorerError(
-            _(
-                "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
-                "node table with a class column."
-            )
+    if problem := training_problem(given, rule):
+        raise ExplorerError(problem)
+    graph = with_split(given, rule)
+    labels, split = np.asarray(graph.labels), np.asarray(graph.split)
+    # Rules that choose the same nodes make the same task, and so share their runs.
+    same_as = next(each for each in (FIFTH, AUTOMATIC, rule) if with_split(given, each) == graph)
+    return Task(graph, labels, split, len(graph.classes), TaskId(given.fingerprint, rule=same_as).fingerprint)
+
+
+def requested_rule(graph: Graph, split: str | Sequence[float] | None) -> str:
+    """The rule for the ``split`` of a command or of a call from Python, which may be left out.
+
+    Shares that could have no effect are refused. Without any, a generated graph is split as in the app.
+    """
+    rule = AUTOMATIC if split is None else split_rule(split)
+    if rule == AUTOMATIC:
+        is_generated = graph.name in GENERATORS and graph == built_in(graph.name)
+        return FIFTH if is_generated else AUTOMATIC
+    if rule != FIFTH and has_complete_split(graph):
+        raise ExplorerError(_("This graph comes with a complete split, so its shares cannot be chosen."))
+    return rule
+
+
+def only_class(graph: Graph) -> str | None:
+    """The class, as it is shown, if all labelled nodes have the same one."""
+    if graph.labels is None:
+        return None
+    present = np.unique(graph.labels[graph.labels != NO_LABEL])
+    return shortened(graph.class_titles[present[0]], 40) if len(present) == 1 else None
+
+
+def training_problem(graph: Graph, rule: str = AUTOMATIC) -> str:
+    """Why no classifier of this graph's nodes can be trained, or nothing if one can."""
+    if graph.labels is None or (graph.labels == NO_LABEL).all():
+        return _(
+            "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
+            "node table with a class column."
         )
-    graph = with_split(given)
-    return Task(graph, given.labels, np.asarray(graph.split), len(graph.classes), given.fingerprint)
+    if (name := only_class(graph)) is not None:
+        return _(
+            "Every labelled node has the class “{name}”, and training needs at least two classes. Give some "
+            "nodes another class.",
+            name=name,
+        )
+    if rule != FIFTH and (marks_of(graph)[graph.labels != NO_LABEL] > Role.TRAIN).all():
+        return _(
+            "Every labelled node is marked for validation or testing, so none is left to train on. Remove "
+            "some marks, or mark some nodes for training."
+        )
+    return ""

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph, Role
-from gcn_core.graphs.node_data import class_names, coloured_like, has_few_labels, with_labels, with_split
+from gcn_core.graphs.node_data import class_names, with_split, with_typed_labels
 from gcn_core.lessons.common.settings import Common, matrix_text
 from gcn_core.text.expressions import evaluate
 from gcn_core.text.translation import _
@@ -33,16 +33,24 @@ def with_feature(graph: Graph, node: int, column: int, text: str) -> Graph:
     return replace(graph, features=features)
 
 
-def with_training_label(graph: Graph, node: int, text: str) -> Graph:
-    """The node trains with this class; with none, it loses its label. The other nodes keep their parts."""
+def with_training_label(graph: Graph, node: int, text: str, rule: str) -> Graph:
+    """The node trains with this class; with none, it loses its label.
+
+    The other nodes keep the roles that the split ``rule`` gives them.
+    """
     names = class_names(graph)
     names[node] = text.strip()
-    labelled = coloured_like(with_labels(graph, names), graph)
-    if graph.labels is None or (graph.split is None and has_few_labels(graph)):
-        return labelled
-    split = np.array(with_split(graph).split)
+    labelled = with_typed_labels(graph, names, graph)
+    split = np.zeros(graph.n_nodes) if graph.labels is None else np.array(with_split(graph, rule).split)
     split[node] = Role.TRAIN if names[node] else Role.UNUSED
+    needs_no_marks = graph.split is None and (split <= Role.TRAIN).all()
+    if needs_no_marks and (labelled.labels is None or _all_labels_train(labelled, rule)):
+        return labelled
     return replace(labelled, split=split)
+
+
+def _all_labels_train(graph: Graph, rule: str) -> bool:
+    return bool((np.asarray(with_split(graph, rule).split) <= Role.TRAIN).all())
 
 
 def with_weight(settings: Common, name: str, row: int, column: int, text: str) -> dict[str, str]:

@@ -13,6 +13,7 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS, Order
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import FEATURES
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, split_rule
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.translation import _, series
@@ -80,6 +81,8 @@ class Common(BaseModel):
     )
     features: Annotated[str, one_of(FEATURES), _OF_GRAPH] = "own"
     communities: Annotated[bool, _OF_GRAPH] = False
+    #: How the labels are shared among training, validation and testing; see ``graphs/splits.py``.
+    split: Annotated[str, Field(max_length=80), AfterValidator(split_rule)] = AUTOMATIC
     graph_seed: Seed = 0
     seed: Seed = 0
     activation: Annotated[str, one_of(ACTIVATIONS)] = "relu"
@@ -113,6 +116,11 @@ class Common(BaseModel):
             return self.model_validate(kept | dict(changes))
         except ValidationError as error:
             raise ExplorerError(explain(error)) from None
+
+    @property
+    def split_rule(self) -> str:
+        """The rule in use. By default a built-in graph is split as it is in the stored results."""
+        return FIFTH if self.split == AUTOMATIC and self.graph != OWN else self.split
 
     def shows(self, *names: str) -> bool:
         """Whether one of these figures needs room."""

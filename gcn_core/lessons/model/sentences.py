@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from gcn_core.graphs.graph import NO_LABEL, Array, short_name
+from gcn_core.learning.tasks.task import only_class
 from gcn_core.lessons.model.findings import PRODUCTS, Arithmetic, Gates, Reached, Score, feeding, predictions
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import TRAINING, Study
@@ -171,6 +172,18 @@ def update(before: float, after: float | None) -> str:
     )
 
 
+def one_class(study: Study) -> str:
+    """A warning against reading the probabilities as predictions, if all labels are the same."""
+    name = only_class(study.subject.graph)
+    if name is None:
+        return ""
+    return _(
+        "Every label is “{name}”, but a classifier needs labels of two classes. No node has any other "
+        "class in P, so the model can only learn to answer “{name}” everywhere.",
+        name=name,
+    )
+
+
 def window(study: Study) -> str:
     """What is left out of a large graph's picture, and where its weights are from."""
     shown, graph = study.shown, study.graph
@@ -259,6 +272,8 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     )
     narrow = max(step.w1.shape) <= 3
     way = [f"ÂH {vector(step.ah[chosen])}", f"Z¹ {vector(step.z1[chosen])}", f"P {vector(step.p[chosen])}"]
+    if only_class(study.subject.graph) is not None:
+        verdict = _("no prediction without a second class")
     return heading, " → ".join([*(way if narrow else ["ÂH", "Z¹", "P"]), verdict])
 
 

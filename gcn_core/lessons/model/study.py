@@ -13,14 +13,17 @@ from gcn_core.graphs.layout import Placement, layout_of
 from gcn_core.graphs.node_data import class_names, coloured_like, natural_order, with_split
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.task import as_task, training_problem
 from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.model.cost import Cost
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import RUN
 from gcn_core.maths.backpropagation import Step, descend
 from gcn_core.maths.trace import glorot
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
+from gcn_core.runtime.turns import checkpoint
 from gcn_core.text.translation import _
 
 #: Up to this many nodes, cells have room for their numbers.
@@ -29,6 +32,8 @@ MAX_NODES = 25_000
 #: How a graph that is too large to show whole is trained first: the tutorial's recipe, without biases.
 TRAINING = Setup(plain_glorot=True)
 _SHOWN_FEATURES = 12
+#: In a small graph with up to so many features, dense products are quicker than sparse ones.
+_DENSE_FEATURES = 1000
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Study:
     @cached_property
     def graph(self) -> Graph:
         """With its split, and with two classes at least, so that there is something to choose between."""
-        graph = with_split(self.subject.graph)
+        graph = with_split(self.subject.graph, self.subject.settings.split_rule)
         spare = (name for name in map(str, count()) if name not in graph.classes)
         if len(graph.classes) >= 2:
             return graph
@@ -57,7 +62,7 @@ class Study:
 
     @property
     def is_trained(self) -> bool:
-        return not self.is_whole and len(self.subject.graph.classes) > 1
+        return not (self.is_whole or training_problem(self.subject.graph, self.subject.settings.split_rule))
 
     @cached_property
     def a_hat(self) -> sp.csr_array:
@@ -67,17 +72,31 @@ class Study:
     def ax(self) -> Any:
         def gather() -> Any:
             x = self.graph.inputs
-            return self.a_hat @ (x.toarray() if self.is_whole or 4 * x.nnz > np.prod(x.shape) else x)
+            is_small = self.is_whole and x.shape[1] <= _DENSE_FEATURES
+            return self.a_hat @ (x.toarray() if is_small or 4 * x.nnz > np.prod(x.shape) else x)
 
         return remember(("gathered", *self._operator_key), gather)
+
+    @property
+    def units(self) -> int:
+        """The width of the hidden layer."""
+        typed = self.subject.settings.weights("w0")
+        if typed is not None and len(typed) == self.graph.inputs.shape[1]:
+            return int(typed.shape[1])
+        return self._default_units
+
+    @property
+    def _default_units(self) -> int:
+        if not self.is_whole:
+            return TRAINING.hidden
+        return 2 if self.graph.n_nodes <= MAX_NUMBERED else 4
 
     def first_weights(self) -> tuple[Array, Array]:
         """Those that were typed, where they fit; else Glorot's, with W⁰'s columns of positive sum."""
         settings, graph = self.subject.settings, self.graph
         features, classes = graph.inputs.shape[1], len(graph.classes)
-        units = 2 if graph.n_nodes <= MAX_NUMBERED else 4 if self.is_whole else TRAINING.hidden
         rng = np.random.default_rng(settings.seed)
-        w0, typed = glorot(rng, features, units), settings.weights("w0")
+        w0, typed = glorot(rng, features, self._default_units), settings.weights("w0")
         if typed is not None and len(typed) == features:
             w0 = typed
         else:  # most features are positive, and a unit that ReLU shuts at every node would never learn
@@ -103,9 +122,18 @@ class Study:
             y,
             self.subject.settings.rate,
         )
-        return {
-            number: each for number, each in enumerate(islice(steps, max(wanted) + 1)) if number in wanted
-        }
+        kept = {}
+        for number, step in enumerate(islice(steps, max(wanted) + 1)):
+            checkpoint()
+            if number in wanted:
+                kept[number] = step
+        return kept
+
+    def cost(self, wanted: list[int]) -> Cost:
+        """What the `descent` to these steps would take."""
+        units = TRAINING.hidden if self.is_trained else self.units
+        classes = len(self.graph.classes)
+        return Cost.of(self.a_hat, self.graph.inputs, units, classes, max(wanted) + 1, len(wanted))
 
     @cached_property
     def steps(self) -> dict[int, Step]:
@@ -114,20 +142,17 @@ class Study:
         if self.graph.n_nodes > MAX_NODES:
             raise ExplorerError(_("This page follows graphs of up to {limit:,} nodes.", limit=MAX_NODES))
         wanted = [settings.taken + later for later in (0, *RUN)]
-        if self.is_whole:
-            return self.descent(self.first_weights(), wanted)
-        key = (
-            "descent",
-            *self._operator_key,
-            settings.seed,
-            settings.w0,
-            settings.w1,
-            settings.rate,
-            settings.taken,
-        )
-        return remember(
-            key, lambda: self.descent(self._trained() if self.is_trained else self.first_weights(), wanted)
-        )
+        cost = self.cost(wanted)
+        cost.check()
+
+        def compute() -> dict[int, Step]:
+            return self.descent(self._trained() if self.is_trained else self.first_weights(), wanted)
+
+        if self.is_whole and not cost.is_heavy:
+            return compute()
+        start = settings.split_rule, settings.seed, *settings.typed_weights().values()
+        key = ("descent", *self._operator_key, *start, settings.rate, settings.taken)
+        return remember(key, compute, heavy=True)
 
     @property
     def now(self) -> Step:
@@ -196,10 +221,12 @@ class Study:
             from gcn_core.learning.fast.trainer import train_seeds
 
             setup = replace(TRAINING, norm=settings.norm, self_loops=settings.loops)
-            *_steps, (run,) = train_seeds(self.subject.graph, setup, [settings.seed], "cpu", curves=False)
+            task = as_task(self.subject.graph, settings.split_rule)
+            *_steps, (run,) = train_seeds(task, setup, [settings.seed], "cpu", curves=False)
             return run.weights["layers.0.weight"].astype(float), run.weights["layers.1.weight"].astype(float)
 
-        return remember(("trained", *self._operator_key, settings.seed), train, heavy=True)
+        key = ("trained", *self._operator_key, settings.split_rule, settings.seed)
+        return remember(key, train, heavy=True)
 
 
 def dense(matrix: Any) -> Array:

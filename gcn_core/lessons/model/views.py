@@ -51,7 +51,7 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
         if settings.taken
         else ""
     )
-    caption = paragraph(taken, sentences.window(study))
+    caption = paragraph(taken, sentences.window(study), sentences.one_class(study))
     tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
     chart = Chart(name, drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
     return View([[chart]])

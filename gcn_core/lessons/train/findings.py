@@ -7,7 +7,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
-from gcn_core.graphs.node_data import has_few_labels, with_split
+from gcn_core.graphs.node_data import with_split
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, has_complete_split, has_few_labels, marks_of
 from gcn_core.graphs.structure import neighbour_counts
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
@@ -22,7 +23,7 @@ class Split:
 
     ``origin`` is ``given`` by the graph; at random round nodes ``marked`` for training, or round nodes
     ``held`` out; all at ``random``; or at random with marks ``overruled``, as they held out every node.
-    Or the labels were too ``few`` to share out.
+    Or the labels were too ``few`` to share out, or all that are not marked are the ``rest`` that trains.
     """
 
     origin: str
@@ -31,26 +32,36 @@ class Split:
     untrained: tuple[int, ...]
     #: Whether all the ``judged`` nodes have the same class.
     one_class: bool
+    #: How many labels have no role.
+    unused: int
 
     @classmethod
-    def of(cls, graph: Graph) -> "Split":
-        labels, roles = np.asarray(graph.labels), np.asarray(with_split(graph).split)
-        given = set() if graph.split is None else set(graph.split[labels != NO_LABEL].tolist())
-        kept = {role for role in given if role}
-        if Role.TRAIN in kept:
-            origin = "given" if len(kept) > 1 else "marked"
-        elif kept:
-            origin = "held" if Role.UNUSED in given else "overruled"
-        else:
-            origin = "few" if has_few_labels(graph) else "random"
-        nodes = {role: np.flatnonzero(roles == role) for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)}
+    def of(cls, graph: Graph, rule: str = AUTOMATIC) -> "Split":
+        labels, roles = np.asarray(graph.labels), np.asarray(with_split(graph, rule).split)
+        nodes = {role: np.flatnonzero(roles == role) for role in ROLES}
         untrained = np.setdiff1d(labels[labels != NO_LABEL], labels[nodes[Role.TRAIN]])
-        return cls(origin, nodes, tuple(untrained.tolist()), len(set(labels[roles == roles.max()])) == 1)
+        one_class = len(set(labels[roles == roles.max()])) == 1
+        unused = int((roles[labels != NO_LABEL] == Role.UNUSED).sum())
+        return cls(_origin(graph, rule, roles), nodes, tuple(untrained.tolist()), one_class, unused)
 
     @property
     def judged(self) -> Role:
         """The test nodes; or where there are none, the next best."""
         return max(role for role, nodes in self.nodes.items() if len(nodes))
+
+
+def _origin(graph: Graph, rule: str, roles: Array) -> str:
+    is_labelled = np.asarray(graph.labels) != NO_LABEL
+    marks, roles = marks_of(graph)[is_labelled], roles[is_labelled]
+    if has_complete_split(graph) or np.array_equal(marks, roles):
+        return "given"
+    if not marks.any():
+        return "few" if rule in (AUTOMATIC, FIFTH) and has_few_labels(graph) else "random"
+    if marks.all():
+        return "overruled"
+    if (roles[marks == Role.UNUSED] == Role.TRAIN).all():
+        return "rest"
+    return "marked" if Role.TRAIN in marks else "held"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +125,11 @@ class Verdict:
 
     @classmethod
     def of(cls, graph: Graph, probabilities: Array, node: int) -> "Verdict":
+        """The graph has the complete split that the model was trained with."""
         labels, senders, own = np.asarray(graph.labels), graph.adjacency[[node]].indices, probabilities[node]
         classes, counts = np.unique(labels[senders[senders != node]], return_counts=True)
         tally = {int(classes[i]): int(counts[i]) for i in np.argsort(-counts, kind="stable")}
-        trains = bool(np.asarray(with_split(graph).split)[node] == Role.TRAIN)
+        trains = bool(np.asarray(graph.split)[node] == Role.TRAIN)
         return cls(int(labels[node]), int(own.argmax()), float(own.max()), trains, tally)
 
 

@@ -10,22 +10,22 @@ import numpy as np
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_split
-from gcn_core.learning.run import HISTORY, Run
+from gcn_core.graphs.node_data import ROLE_NAMES, class_names
+from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
+from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.text.translation import N_, _, series
 
 _RECIPES = RECIPES | TASK_RECIPES
 #: What tells the recipes apart, whatever the user has changed in them.
 _OF_A_RECIPE = ("activation", "stopping", "plain_glorot", "bottleneck")
-_CHANGES = {
+CHANGES = {
     "hidden": N_("width {value}"),
     "learning_rate": N_("rate {value:g}"),
     "weight_decay": N_("decay {value:g}"),
     "dropout": N_("dropout {value:g}"),
     "steps": N_("steps {value}"),
 }
-_SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *_CHANGES)
 
 
 def recipe_of(setup: Setup) -> str:
@@ -40,11 +40,13 @@ def run_name(run: Run) -> str:
     recipe, parts = recipe_of(run.setup), [run.setup.title]
     if recipe in list(RECIPES)[1:]:
         parts.append(_("recipe {name}", name=recipe))
-    for key, template in _CHANGES.items():
+    for key, template in CHANGES.items():
         if (value := getattr(run.setup, key)) != getattr(_RECIPES[recipe], key):
             parts.append(_(template, value=value))
     if run.setup.normalise_features != _RECIPES[recipe].normalise_features:
         parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
+    if fold := TaskId.parse(run.fingerprint).fold:
+        parts.append(_("fold {fold}", fold=fold + 1))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
     return series([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
@@ -56,6 +58,11 @@ def diverged_at(run: Run) -> int:
 
 def has_begun(run: Run) -> bool:
     return bool(run.steps) or run.probabilities is not None
+
+
+def is_comparable(run: Run, fingerprint: str) -> bool:
+    """Whether the run differs at most by seed or fold from the task with this fingerprint."""
+    return TaskId.parse(run.fingerprint).protocol == TaskId.parse(fingerprint).protocol
 
 
 def identity(run: Run) -> tuple[object, ...]:
@@ -94,7 +101,7 @@ class Entry:
     def settings_in_words(self) -> str:
         setup = self.run.setup
         return " · ".join(
-            _(template, value=getattr(setup, key)) for key, template in list(_CHANGES.items())[:-1]
+            _(template, value=getattr(setup, key)) for key, template in list(CHANGES.items())[:-1]
         )
 
 
@@ -119,9 +126,7 @@ class Ledger:
             if key not in self.rows and going in self.rows and self.rows[going].state == "unfinished":
                 self.rows = {key if old == going else old: each for old, each in self.rows.items()}
             if key not in self.rows:
-                used = Counter(
-                    old.colour for old in self.rows.values() if old.run.fingerprint == run.fingerprint
-                )
+                used = Counter(old.colour for old in self._table(run.fingerprint))
                 self.rows[key] = Entry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
             elif run.probabilities is not None or (
                 self.rows[key].state == "unfinished" and run.steps >= self.rows[key].run.steps
@@ -129,20 +134,24 @@ class Ledger:
                 self.rows[key].run = light
 
     def entries(self, fingerprint: str) -> list[Entry]:
-        """The runs on one graph that have begun, oldest first."""
-        return [
-            each for each in self.rows.values() if each.run.fingerprint == fingerprint and has_begun(each.run)
-        ]
+        """The runs of this kind of task on this graph that have begun, oldest first."""
+        return [each for each in self._table(fingerprint) if has_begun(each.run)]
+
+    def _table(self, fingerprint: str) -> list[Entry]:
+        table = TaskId.parse(fingerprint).table
+        return [each for each in self.rows.values() if TaskId.parse(each.run.fingerprint).table == table]
 
     def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
-        """These runs, which have been noted, and then the others on their graph; and the colours of all."""
+        """These runs, which have been noted, and then those comparable with them; and the colours of all."""
         own = [self.rows[identity(run)] for run in current]
         # One that stands ready to be run again leaves the chart to its earlier self.
         drawn = [
             each if has_begun(run) or not has_begun(each.run) else None
             for run, each in zip(current, own, strict=True)
         ]
-        others = [each for each in self.entries(current[0].fingerprint) if each not in drawn]
+        fingerprint = current[0].fingerprint
+        comparable = [each for each in self.entries(fingerprint) if is_comparable(each.run, fingerprint)]
+        others = [each for each in comparable if each not in drawn]
         colours = (each.colour if each and each.shown else None for each in [*drawn, *others])
         return (*current, *(each.run for each in others)), tuple(colours)
 
@@ -150,47 +159,12 @@ class Ledger:
         self.rows.pop(identity(run), None)
 
 
-def runs_table(entries: Iterable[Entry], test_nodes: int) -> Table:
-    rows = [
-        [
-            run_name(run),
-            recipe_of(run.setup),
-            *(_chosen(run.setup, key) for key in _SETTINGS),
-            run.seed,
-            run.device,
-            state,
-            run.steps,
-            "" if run.test_accuracy is None or run.diverged else run.test_accuracy,
-            test_nodes,
-        ]
-        for run, state in ((each.run, each.state) for each in entries)
-    ]
-    return Table(
-        [
-            "run",
-            "recipe",
-            *_SETTINGS,
-            "seed",
-            "device",
-            "state",
-            "steps_taken",
-            "test_accuracy",
-            "test_nodes",
-        ],
-        rows,
-    )
-
-
-def _chosen(setup: Setup, key: str) -> object:
-    """Empty where the model leaves the user no choice."""
-    return (
-        "" if key in ("norm", "self_loops") and getattr(setup.kind, key) is not None else getattr(setup, key)
-    )
-
-
 def predictions_table(graph: Graph, probabilities: Array) -> Table:
-    """Every node, labelled or not, with what the model takes it for and the probability of each class."""
-    parts = [ROLE_NAMES[role] for role in np.asarray(with_split(graph).split)]
+    """Every node, labelled or not, with what the model takes it for and the probability of each class.
+
+    The graph has the complete split that the model was trained with.
+    """
+    parts = [ROLE_NAMES[role] for role in np.asarray(graph.split)]
     taken = [graph.classes[c] for c in probabilities.argmax(axis=1)]
     shares = probabilities.astype(float).round(6).tolist()
     rows = [
@@ -201,12 +175,3 @@ def predictions_table(graph: Graph, probabilities: Array) -> Table:
         ["node", "label", "split", "predicted", "probability", *(f"p({name})" for name in graph.classes)],
         rows,
     )
-
-
-def history_table(runs: Iterable[Run]) -> Table:
-    rows = [
-        [step, *(float(v) if np.isfinite(v) else "" for v in values), run_name(run)]
-        for run in runs
-        for step, values in enumerate(zip(*run.history.values(), strict=True))
-    ]
-    return Table(["step", *HISTORY, "run"], rows)

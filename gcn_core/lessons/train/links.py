@@ -51,7 +51,7 @@ def links(subject: Subject[TrainSettings]) -> View:
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click two nodes for their score."),
         task_sentences.hiding(task),
-        sentences.inputs(subject.graph) if subject.graph.features is None else "",
+        sentences.inputs(subject.graph, subject.base) if subject.graph.features is None else "",
         _("A pair is hidden in both directions, and its score has none.") if subject.graph.directed else "",
     )
     return View(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
-from gcn_core.graphs.node_data import FEW_LABELS
+from gcn_core.graphs.splits import FEW_LABELS
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.concerns import Concern
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
@@ -35,6 +35,10 @@ _ORIGINS = {
         "within each class. That makes {train:,} for training, {validation:,} for validation and {test:,} "
         "for testing."
     ),
+    "rest": N_(
+        "The marked nodes keep their roles, and all other labels train. That makes {train:,} for training, "
+        "{validation:,} for validation and {test:,} for testing."
+    ),
     "overruled": N_(
         "The graph's marks leave no node to train on, so the labels are split at random instead: {train:,} "
         "for training, {validation:,} for validation and {test:,} for testing."
@@ -63,10 +67,22 @@ def split(found: Split, graph: Graph) -> str:
         len(names),
         names=series(names[:3] + ["…"] * (len(names) > 3)),
     )
-    return paragraph(_(_ORIGINS[found.origin], few=FEW_LABELS, **sizes), untrained if names else "")
+    unused = ngettext(
+        "{n:,} label has no mark and is not used.",
+        "{n:,} labels have no mark and are not used.",
+        found.unused,
+    )
+    origin = _(_ORIGINS[found.origin], few=FEW_LABELS, **sizes)
+    return paragraph(origin, unused if found.unused else "", untrained if names else "")
 
 
-def inputs(graph: Graph) -> str:
+def inputs(graph: Graph, base: Graph) -> str:
+    """What the model is given. ``base`` is the graph before the settings gave it other features."""
+    if graph.features is None and base.features is not None:
+        return _(
+            "One-hot features take the place of the graph's own, so the model starts from X = I and learns "
+            "from the edges alone."
+        )
     if graph.features is None:
         return _(
             "This graph has no features, so the model starts from X = I and learns from the edges alone."

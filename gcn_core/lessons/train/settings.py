@@ -7,7 +7,15 @@ from pydantic import Field
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.setup import MAX_LAYERS, POOLINGS, RECIPES, TASK_RECIPES, Setup, make_setup
+from gcn_core.learning.setup import (
+    MAX_LAYERS,
+    POOLINGS,
+    RECIPES,
+    TASK_RECIPES,
+    Setup,
+    make_setup,
+    remedy_problem,
+)
 from gcn_core.learning.tasks.links import HIDDEN
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
@@ -52,10 +60,27 @@ class TrainSettings(Common):
     def learns_nodes(self) -> bool:
         return self.view not in TASK_RECIPES
 
+    @property
+    def task(self) -> str:
+        """What the view trains on: ``nodes``, ``links`` or ``molecules``."""
+        return "nodes" if self.learns_nodes else self.view
+
+    @classmethod
+    def task_fields(cls) -> set[str]:
+        """The settings that describe the training of the task on view. A workbench keeps a set for each."""
+        return cls.marked(_OF_RECIPE) | {"recipe", "train_remedy", "baselines"}
+
+    def remedy_problem(self) -> str:
+        """Why the chosen model cannot take the chosen remedy, or nothing if it can."""
+        if not self.learns_nodes:
+            return ""
+        return remedy_problem(self.model or RECIPES[self.recipe].model, self.train_remedy)
+
     def setups(self) -> tuple[Setup, ...]:
         """The chosen model, and with ``baselines`` also an MLP and a sum-GNN.
 
-        The views of the other tasks have their own recipes, and neither remedies nor baselines.
+        The views of the other tasks have their own recipes, and neither remedies nor baselines. A saved scene
+        may hold a remedy that its model cannot take. It was trained without it, and so it still is.
         """
         own = self.model_dump(include=self.marked(_OF_RECIPE), exclude_none=True)
         recipe = TASK_RECIPES.get(self.view, RECIPES[self.recipe])
@@ -65,6 +90,9 @@ class TrainSettings(Common):
         if not self.learns_nodes:
             own["model"] = self.model if self.model in TASK_MODELS else recipe.model
             return (replace(recipe, pooling=recipe.pooling and self.pooling, **own).resolved(),)
-        own["remedy"] = self.train_remedy
-        others = [own | {"model": model} for model in ("mlp", "gnn") if self.baselines]
-        return tuple(dict.fromkeys(make_setup(self.recipe, **each).resolved() for each in (own, *others)))
+        chosen = own | {"remedy": "none" if self.remedy_problem() else self.train_remedy}
+        variants = [chosen]
+        for model in ("mlp", "gnn") if self.baselines else ():
+            remedy = "none" if remedy_problem(model, self.train_remedy) else self.train_remedy
+            variants.append(own | {"model": model, "remedy": remedy})
+        return tuple(dict.fromkeys(make_setup(self.recipe, **each).resolved() for each in variants))

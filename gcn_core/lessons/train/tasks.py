@@ -5,7 +5,7 @@ from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
-from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.tasks.task import Task, as_task, training_problem
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.memo import remember
@@ -20,15 +20,24 @@ def molecules_of(subject: Subject[TrainSettings]) -> Molecules:
     return Molecules.of(mutag(), subject.settings.fold - 1)
 
 
+def nodes_of(subject: Subject[TrainSettings]) -> Task:
+    """The task of classifying the nodes. Its graph has the complete split."""
+    graph, rule = subject.graph, subject.settings.split_rule
+    return remember(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
+
+
 def task_of(subject: Subject[TrainSettings]) -> Graph | Task:
-    """A graph stands for classifying its nodes."""
-    make = {"links": links_of, "molecules": molecules_of}.get(subject.settings.view)
-    return make(subject) if make else subject.graph
+    """Where there is no task, this is the bare graph, and a job that is given it reports why."""
+    if not has_task(subject):
+        return subject.graph
+    make = {"nodes": nodes_of, "links": links_of, "molecules": molecules_of}[subject.settings.task]
+    return make(subject)
 
 
 def has_task(subject: Subject[TrainSettings]) -> bool:
     """Only nodes need labels from the user."""
-    return bool(subject.graph.classes) or not subject.settings.learns_nodes
+    settings = subject.settings
+    return not (settings.learns_nodes and training_problem(subject.graph, settings.split_rule))
 
 
 def layers_of(task: Task, run: Run) -> list[Array]:

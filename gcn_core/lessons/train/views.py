@@ -12,7 +12,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
-from gcn_core.learning.tasks.task import as_task
+from gcn_core.learning.tasks.task import training_problem
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.settings import OWN
@@ -25,6 +25,7 @@ from gcn_core.lessons.train.ledger import identity, run_name
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
 from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
+from gcn_core.lessons.train.tasks import nodes_of
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import N_, _, paragraph
 
@@ -42,14 +43,20 @@ def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
 
 
 def _untrained(subject: Subject[TrainSettings]) -> View:
-    return View(notes=["" if subject.graph.classes else _(sentences.NO_LABELS)])
+    if not subject.graph.classes:
+        return View(notes=[_(sentences.NO_LABELS)])
+    return View(notes=[training_problem(subject.graph, subject.settings.split_rule)])
+
+
+def _split(subject: Subject[TrainSettings]) -> Split:
+    return Split.of(subject.graph, subject.settings.split_rule)
 
 
 def live(subject: Subject[TrainSettings]) -> View:
     if not subject.runs:
         return _untrained(subject)
-    run, shown, split = subject.runs[0], shown_runs(subject), Split.of(subject.graph)
-    task = as_task(subject.graph)
+    run, shown, split = subject.runs[0], shown_runs(subject), _split(subject)
+    task = nodes_of(subject)
     pictures = partial(node_pictures, graph=task.graph, placement=_part(subject, split), run=run)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
@@ -64,7 +71,7 @@ def live(subject: Subject[TrainSettings]) -> View:
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
-    given = sentences.inputs(subject.graph) if subject.settings.graph == OWN else ""
+    given = sentences.inputs(subject.graph, subject.base) if subject.settings.graph == OWN else ""
     protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
     chart = live_chart(subject, task, pictures, caption, sentences.progress)
     return View([[chart]], formula, [*run.setup.notices, run.fallback], protocol=[protocol])
@@ -88,7 +95,7 @@ def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
             candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
         )
 
-    return remember(("part", graph.fingerprint, chosen), find)
+    return remember(("part", graph.fingerprint, subject.settings.split_rule, chosen), find)
 
 
 def _of_a_tested_run(
@@ -105,7 +112,7 @@ def _of_a_tested_run(
                 notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
             )
         view = build(subject, run, probabilities)
-        protocol = sentences.split(Split.of(subject.graph), subject.graph)
+        protocol = sentences.split(_split(subject), subject.graph)
         return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], protocol=[protocol])
 
     return checked
@@ -113,7 +120,7 @@ def _of_a_tested_run(
 
 @_of_a_tested_run
 def results(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = subject.graph, Split.of(subject.graph)
+    graph, split = subject.graph, _split(subject)
     judged = split.nodes[split.judged]
     labels, predicted = np.asarray(graph.labels)[judged], probabilities.argmax(axis=1)[judged]
     mistakes, bands = (
@@ -139,7 +146,7 @@ def results(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> 
 
 @_of_a_tested_run
 def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = subject.graph, Split.of(subject.graph)
+    graph, split = subject.graph, _split(subject)
     wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
     shown = sample_nodes(
         np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.judged], _TSNE_NODES
@@ -151,7 +158,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
     def embed() -> tuple[Array, bool]:
         from gcn_core.learning.fast.trainer import layer_outputs
 
-        return embedding.tsne(layer_outputs(graph, run)[-1][shown])
+        return embedding.tsne(layer_outputs(nodes_of(subject), run)[-1][shown])
 
     points, is_tsne = remember(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
@@ -161,7 +168,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         else "",
         _("Crosses are mistakes.") if wrong[shown].any() else _("No node here is known to be wrong."),
     )
-    near, found = subject.around(node, 1, 12, 30), Verdict.of(graph, probabilities, node)
+    near, found = subject.around(node, 1, 12, 30), Verdict.of(nodes_of(subject).graph, probabilities, node)
     belief = figures.belief_figure(graph, probabilities[node], 0.24)
     charts = [
         Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),

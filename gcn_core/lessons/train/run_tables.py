@@ -1,0 +1,111 @@
+"""Runs as the rows of a table, on screen and in CSV files."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gcn_core.files.tables import Table
+from gcn_core.graphs.datasets.mutag import mutag
+from gcn_core.graphs.graph import Graph, Role
+from gcn_core.graphs.node_data import with_split
+from gcn_core.graphs.splits import ROLES
+from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.fingerprints import TaskId
+from gcn_core.learning.tasks.links import validation_edges
+from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.lessons.train.ledger import CHANGES, Entry, is_comparable, recipe_of, run_name
+from gcn_core.runtime.memo import remember
+from gcn_core.text.translation import _, ngettext, series
+
+_SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
+
+
+def row_name(run: Run, graph: Graph, fingerprint: str) -> str:
+    """The run's name, with what it held out if that is unlike the task with this fingerprint."""
+    if is_comparable(run, fingerprint):
+        return run_name(run)
+    task = TaskId.parse(run.fingerprint)
+    if task.kind == "links":
+        held_out = ngettext("{n:,} edge hidden", "{n:,} edges hidden", task.hidden_edges)
+    else:
+        train, validation, test = _split_sizes(graph, task.rule)
+        held_out = _(
+            "other split: {train}/{validation}/{test} nodes", train=train, validation=validation, test=test
+        )
+    return series([run_name(run), held_out])
+
+
+def row_result(run: Run) -> str:
+    if run.test_accuracy is None or run.diverged:
+        return "–"
+    if _metric(run) == "auc":
+        return _("test AUC {auc:.1%}", auc=run.test_accuracy)
+    return _("test {accuracy:.1%}", accuracy=run.test_accuracy)
+
+
+def runs_table(entries: Sequence[Entry], graph: Graph, fingerprint: str) -> Table:
+    """One row for each run of one table. The graph and the fingerprint are those of the task on view."""
+    records = [_record(entry, graph, fingerprint) for entry in entries]
+    return Table(list(records[0]), [list(record.values()) for record in records])
+
+
+def history_table(runs: Sequence[Run]) -> Table:
+    """One row for each step of each run. The runs are all of one kind of task."""
+    rows = [
+        [step, *_finite_or_empty(values), run_name(run)]
+        for run in runs
+        for step, values in enumerate(zip(*run.history.values(), strict=True))
+    ]
+    metric = _metric(runs[0]) if runs else "accuracy"
+    return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY), "run"], rows)
+
+
+def _record(entry: Entry, graph: Graph, fingerprint: str) -> dict[str, object]:
+    run = entry.run
+    has_result = run.test_accuracy is not None and not run.diverged
+    return {
+        "run": row_name(run, graph, fingerprint),
+        "recipe": recipe_of(run.setup),
+        **{key: _chosen(run.setup, key) for key in _SETTINGS},
+        "seed": run.seed,
+        "device": run.device,
+        "state": entry.state,
+        "steps_taken": run.steps,
+        f"test_{_metric(run)}": run.test_accuracy if has_result else "",
+        **_held_out_columns(run, graph),
+    }
+
+
+def _held_out_columns(run: Run, graph: Graph) -> dict[str, object]:
+    task = TaskId.parse(run.fingerprint)
+    if task.kind == "links":
+        test_edges = task.hidden_edges - validation_edges(task.hidden_edges)
+        return {"test_pairs": 2 * test_edges, "hidden_edges": task.hidden_edges}
+    if task.kind == "molecules":
+        tested = Molecules.of(mutag(), task.fold).items(Role.TEST)
+        return {"test_molecules": len(tested), "fold": task.fold + 1, "pooling": run.setup.pooling}
+    train, validation, test = _split_sizes(graph, task.rule)
+    return {"test_nodes": test, "train_nodes": train, "validation_nodes": validation}
+
+
+def _split_sizes(graph: Graph, rule: str) -> list[int]:
+    def count() -> list[int]:
+        split = with_split(graph, rule).split
+        return [int(np.count_nonzero(split == role)) for role in ROLES]
+
+    return remember(("split sizes", graph.fingerprint, rule), count)
+
+
+def _metric(run: Run) -> str:
+    return "auc" if TaskId.parse(run.fingerprint).kind == "links" else "accuracy"
+
+
+def _chosen(setup: Setup, key: str) -> object:
+    """A setting's value, or nothing where the model leaves the user no choice."""
+    is_fixed = key in ("norm", "self_loops") and getattr(setup.kind, key) is not None
+    return "" if is_fixed else getattr(setup, key)
+
+
+def _finite_or_empty(values: Iterable[float]) -> list[object]:
+    return [float(value) if np.isfinite(value) else "" for value in values]

@@ -1,0 +1,61 @@
+"""The Model page's work waits for its turn, and is refused before it can take much memory."""
+
+import tracemalloc
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from gcn_core import ExplorerError, Graph
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.model import study
+from gcn_core.lessons.model.study import Study
+from gcn_core.runtime import turns
+
+
+def star(nodes, features, classes=2):
+    """The hub has every feature and sends them to all, so ÂX is dense although X is sparse."""
+    graph = Graph.from_edges([(0, leaf) for leaf in range(1, nodes)])
+    x = sp.csr_array((np.ones(features), (np.zeros(features, int), np.arange(features))), (nodes, features))
+    return with_labels(replace(graph, features=x), [str(node % classes) for node in range(nodes)])
+
+
+@contextmanager
+def measuring_peak():
+    peak = []
+    tracemalloc.start()
+    try:
+        yield peak
+        peak.append(tracemalloc.get_traced_memory()[1])
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("taken", "waits"), [(0, False), (2000, True)])
+def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, waits):
+    seated = []
+    monkeypatch.setattr(
+        study, "checkpoint", lambda: seated.append(bool(getattr(turns._held, "ticket", None)))
+    )
+    steps = Study(Subject.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
+    assert taken in steps and seated == [waits] * (taken + 51)
+
+
+@pytest.mark.parametrize("shape", [(12, 999_999), (3000, 50_000), (6000, 2, 200)])
+def test_what_would_take_too_much_memory_is_refused_before_it_takes_any(shape):
+    subject = Subject.of(Settings(graph="own"), star(*shape))
+    with measuring_peak() as peak, pytest.raises(ExplorerError, match="the limit is 300 MB"):
+        Study(subject).now  # noqa: B018
+    assert peak[0] < 50 * 2**20
+
+
+@pytest.mark.parametrize("shape", [(12, 20_000), (1000, 300, 1)])
+def test_the_estimate_is_close_to_the_memory_that_is_taken(shape):
+    made = Study(Subject.of(Settings(graph="own"), star(*shape)))
+    with measuring_peak() as peak:
+        steps = made.steps
+    assert 0.7 < peak[0] / made.cost(list(steps)).memory < 1.3

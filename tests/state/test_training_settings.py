@@ -1,0 +1,211 @@
+"""What is trained is what the user asked for, and the table of runs says what that was."""
+
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gcn_core import ExplorerError, Graph, load_graph, train
+from gcn_core.cli import main
+from gcn_core.graphs.editing import Drawing
+from gcn_core.graphs.graph import Role
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.setup import TASK_RECIPES, Setup
+from gcn_core.learning.tasks.task import as_task
+from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
+from gcn_core.lessons.train.tasks import has_task, task_of
+from gcn_core.state.desk import Desk
+from gcn_core.state.kinds import GRAPH
+from gcn_core.state.places import Place
+from gcn_core.state.scenes import Scene, read_link
+from gcn_core.text.languages import speaking
+from tests.graphs.test_splits import ring
+from tests.lessons.test_views import view, words
+
+
+@pytest.fixture
+def bench():
+    made = Desk().bench
+    made.go(Place(Scene("train")))
+    return made
+
+
+def test_each_task_keeps_its_own_settings(bench):
+    bench.change({"recipe": "kipf", "model": "mlp", "steps": 20})
+    of_nodes = bench.settings.setups()
+    for task in ("molecules", "links"):
+        bench.change({"view": task})
+        assert bench.settings.setups() == (TASK_RECIPES[task].resolved(),)
+        bench.change({"hidden": len(task)})
+    bench.turn_to("depth")
+    assert bench.settings.setups() == of_nodes
+    bench.turn_to("train")
+    assert (bench.settings.view, bench.settings.hidden) == ("links", 5)
+    bench.change({"view": "molecules"})
+    assert bench.settings.hidden == 9
+    bench.change({"view": "results"})
+    assert bench.settings.setups() == of_nodes
+
+
+def test_a_link_sets_the_task_that_it_opens_and_no_other(bench):
+    bench.go(Place(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
+    assert bench.settings.setups() == (replace(TASK_RECIPES["molecules"], model="gcn"),)
+    bench.change({"steps": 7})
+    bench.change({"view": "live"})
+    assert bench.settings.setups() == (Setup(),)
+
+
+def test_a_reveal_changes_just_what_it_names(bench):
+    scene = Scene("train", Settings(model="mlp", train_remedy="jumping"))
+    for reveal in ({"view": "links"}, {"model": "gcn"}):
+        bench.go(Place(scene))
+        bench.apply_saved(reveal)
+        assert bench.settings == replace(scene, reveal=reveal).revealed().settings
+
+
+@pytest.mark.parametrize("change", [{"model": "mlp"}, {"model": "gin"}, {"recipe": "gat"}])
+def test_choosing_a_model_switches_off_a_remedy_that_it_cannot_take(bench, change):
+    bench.change({"train_remedy": "pairnorm", "baselines": True})
+    assert [setup.remedy for setup in bench.settings.setups()] == ["pairnorm", "none", "pairnorm"]
+    bench.change(change)
+    assert bench.settings.train_remedy == "none" and "switched off" in bench.notices[0]
+
+
+def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_behind(bench):
+    bench.go(Place(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
+    assert bench.settings.setups() == (Setup(model="mlp").resolved(),)
+    bench.change({"model": "gcn"})
+    assert bench.settings.setups() == (Setup(),) and not bench.notices
+
+
+def test_the_command_refuses_such_a_remedy(capfd):
+    assert main(["train", "karate", "--model", "gin", "--remedy", "pairnorm"]) != 0
+    out, err = capfd.readouterr()
+    assert not out and "Choose from residual, jumping" in err
+
+
+def finished(fingerprint, settings):
+    history = dict.fromkeys(HISTORY, np.zeros(2))
+    return Run(fingerprint, settings.setups()[0], settings.seed, history, 0.75, np.empty(0))
+
+
+def table_of(runs, subject):
+    """The rows of Runs (CSV), and the runs that are drawn with the last one."""
+    ledger, fingerprint = Ledger(), task_of(subject).fingerprint
+    ledger.note(runs)
+    text = runs_table(ledger.entries(fingerprint), subject.graph, fingerprint).csv()
+    return list(csv.DictReader(io.StringIO(text))), ledger.beside(runs[-1:])
+
+
+def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():
+    changes = [{"view": "live"}, {"hidden_edges": 0.5}, {"seed": 1}, {}]
+    subjects = [Subject.of(Settings(view="links").changed(each)) for each in changes]
+    runs = [finished(task_of(each).fingerprint, each.settings) for each in subjects]
+    rows, (drawn, colours) = table_of(runs, subjects[-1])
+    assert [row["run"] for row in rows] == ["GCN, 39 edges hidden", "GCN, seed 1", "GCN"]
+    assert [int(row["test_pairs"]) for row in rows] == [
+        len(task_of(s).items(Role.TEST)) for s in subjects[1:]
+    ]
+    assert rows[0]["test_auc"] == "0.75" and row_result(runs[1]) == "test AUC 75.0%"
+    assert "accuracy" not in "".join(rows[0]) + history_table(drawn).csv()
+    assert [run.seed for run in drawn] == [0, 1] and len(set(colours)) == 2
+
+
+def test_runs_of_molecules_share_a_table_across_folds():
+    subjects = [Subject.of(Settings(view="molecules", fold=fold)) for fold in (10, 1)]
+    rows, _drawn = table_of([finished(task_of(s).fingerprint, s.settings) for s in subjects], subjects[-1])
+    assert [(row["run"], row["test_molecules"], row["test_accuracy"]) for row in rows] == [
+        ("GIN, 3 layers, sum pooling, fold 10", "18", "0.75"),
+        ("GIN, 3 layers, sum pooling", "19", "0.75"),
+    ]
+
+
+def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new():
+    subject = Subject.of(Settings(graph="own"), ring(60, "abc"))
+    old = finished(subject.graph.fingerprint, subject.settings)  # as the first release kept it
+    new = finished(task_of(subject).fingerprint, subject.settings)
+    rows, (drawn, _colours) = table_of([old, new], subject)
+    assert [(row["run"], row["train_nodes"], row["test_nodes"]) for row in rows] == [
+        ("GCN, other split: 12/15/33 nodes", "12", "33"),
+        ("GCN", "36", "12"),
+    ]
+    assert drawn == (new,)
+    assert task_of(subject.using(split="fifth")).fingerprint == old.fingerprint
+    for unchanged in (ring(8), load_graph("karate")):
+        assert as_task(unchanged).fingerprint == unchanged.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("settings", "typed", "name"),
+    [
+        ({"graph": "karate"}, "组 2", "Group 2"),
+        ({"graph": "karate"}, "组２", "Group 2"),
+        ({"graph": "karate", "communities": True}, None, "Community 2"),
+        ({"graph": "barbell"}, None, "Right"),
+    ],
+)
+@pytest.mark.parametrize("way", ["canvas", "model"])
+def test_a_class_can_be_typed_as_the_legend_shows_it(bench, settings, typed, name, way):
+    bench.change(settings)
+    before = bench.subject().graph
+    with speaking("zh"):
+        text = typed or before.class_titles[before.classes.index(name)]
+        for node in (0, 1):  # the second edit is made in the user's own copy
+            if way == "canvas":
+                bench.stroke({"do": "set", "node": str(node), "values": {"class": text}})
+            else:
+                bench.enter({"what": "y", "row": node, "column": 0, "text": text})
+        after = bench.subject().graph
+        assert text != name and after.classes == before.classes
+        assert [after.classes[label] for label in after.labels[:2]] == [name, name]
+        assert GRAPH.read(GRAPH.write(Drawing(after))).graph.class_titles == before.class_titles
+
+
+def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class():
+    desk = Desk()
+    desk.bench.add(Drawing(load_graph("citeseer").subgraph(np.arange(30))), "part")
+    before = desk.bench.subject().graph
+    with speaking("zh"):
+        desk.tables.edit(
+            "nodes",
+            {
+                "edited_rows": {0: {"class": before.class_titles[2]}, 1: {"class": "组 2"}},
+                "added_rows": [],
+                "deleted_rows": [],
+            },
+        )
+    after = desk.bench.subject().graph
+    assert [after.classes[label] for label in after.labels[:2]] == ["Topic 2", "组 2"]
+
+
+@pytest.mark.parametrize("n", [6, 60])
+def test_one_class_is_never_passed_off_as_a_prediction(n):
+    graph = ring(n, "a")
+    subject = Subject.of(Settings(graph="own"), graph)
+    assert not has_task(subject) and "at least two classes" in words(build_view("train", subject))
+    model = build_view("model", subject).charts[0]
+    assert "needs labels of two classes" in model.caption and "”, at " not in model.json
+    with pytest.raises(ExplorerError, match="at least two classes"):
+        train(replace(graph, classes=("a", "unused")))
+
+
+def test_the_commands_say_that_two_classes_are_needed(tmp_path, capfd):
+    (edges := tmp_path / "e.txt").write_text("a b\nb c\n")
+    (nodes := tmp_path / "n.csv").write_text("id,class\na,x\nb,x\n")
+    for command, is_refused in (("train", True), ("step", False)):
+        assert bool(main([command, str(edges), "--nodes", str(nodes)])) == is_refused
+        assert "two classes" in capfd.readouterr().err
+
+
+def test_under_one_hot_a_graph_with_features_is_not_said_to_have_none():
+    plain = with_labels(Graph.from_edges([(i, i + 1) for i in range(7)]), list("aaaabbbb"))
+    for graph, has_features in ((plain, False), (replace(plain, features=np.ones((8, 2))), True)):
+        for name in ("live", "links"):
+            said = words(view("train", graph, view=name, features="one-hot"))
+            assert ("has no features" in said, "take the place" in said) == (not has_features, has_features)
