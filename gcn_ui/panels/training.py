@@ -261,7 +261,7 @@ def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:
         )
         st.text(entry.settings_in_words, width="stretch")
         st.text(entry.state_in_words, width=170)
-        st.text(row_result(run), width=112)
+        st.text(row_result(run), width=78)
         st.button(_("Delete"), key=f"once-delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 
 

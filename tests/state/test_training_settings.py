@@ -112,7 +112,7 @@ def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():
     assert [int(row["test_pairs"]) for row in rows] == [
         len(task_of(s).items(Role.TEST)) for s in subjects[1:]
     ]
-    assert rows[0]["test_auc"] == "0.75" and row_result(runs[1]) == "test AUC 75.0%"
+    assert rows[0]["test_auc"] == "0.75" and row_result(runs[1]) == "AUC 75.0%"
     assert "accuracy" not in "".join(rows[0]) + history_table(drawn).csv()
     assert [run.seed for run in drawn] == [0, 1] and len(set(colours)) == 2
 
@@ -190,7 +190,7 @@ def test_one_class_is_never_passed_off_as_a_prediction(n):
     subject = Subject.of(Settings(graph="own"), graph)
     assert not has_task(subject) and "at least two classes" in words(build_view("train", subject))
     model = build_view("model", subject).charts[0]
-    assert "needs labels of two classes" in model.caption and "”, at " not in model.json
+    assert "needs two classes" in model.caption and "”, at " not in model.json
     with pytest.raises(ExplorerError, match="at least two classes"):
         train(replace(graph, classes=("a", "unused")))
 

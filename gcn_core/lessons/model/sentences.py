@@ -178,8 +178,7 @@ def one_class(study: Study) -> str:
     if name is None:
         return ""
     return _(
-        "Every label is “{name}”, but a classifier needs labels of two classes. No node has any other "
-        "class in P, so the model can only learn to answer “{name}” everywhere.",
+        "Every label is “{name}”, but a classifier needs two classes. Any other class here is a placeholder.",
         name=name,
     )
 

@@ -40,7 +40,7 @@ def row_result(run: Run) -> str:
     if run.test_accuracy is None or run.diverged:
         return "–"
     if _metric(run) == "auc":
-        return _("test AUC {auc:.1%}", auc=run.test_accuracy)
+        return _("AUC {auc:.1%}", auc=run.test_accuracy)
     return _("test {accuracy:.1%}", accuracy=run.test_accuracy)
 
 
