@@ -107,13 +107,22 @@ def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
     return coloured_like(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
 
 
+def _our_label(graph: Graph, name: str) -> Label | None:
+    """The class as we would translate it. A stored copy of one of our graphs has only the English names."""
+    if numbered := re.fullmatch(r"(Group|Topic|Community|Block) ([0-9]+)", name):
+        return Label.of(numbered[1] + " {number}", number=numbered[2])
+    return graph._ours.get(name)
+
+
 def _classes_by_title(graph: Graph) -> dict[str, str]:
-    """The translated classes by their titles in every language, since a table outlasts a change of it."""
+    """Our classes by their titles in every language, since a table outlasts a change of language."""
     by_title = {}
-    for name in translated_classes(graph):
+    for name in graph.classes:
+        if (label := _our_label(graph, name)) is None:
+            continue
         for code in codes():
             with speaking(code):
-                title = graph._ours[name].shown
+                title = label.shown
             if title != name:
                 by_title[_ignoring_spaces(title)] = name
     return by_title
@@ -122,18 +131,6 @@ def _classes_by_title(graph: Graph) -> dict[str, str]:
 def _ignoring_spaces(text: str) -> str:
     """A Chinese keyboard may give full-width digits, and its users seldom type the space before a digit."""
     return "".join(unicodedata.normalize("NFKC", text).split())
-
-
-def translated_classes(graph: Graph) -> list[str]:
-    """The classes that we named, and that are therefore shown in the user's language."""
-    return [name for name in graph.classes if name in graph._ours]
-
-
-def translatable(name: str) -> Label:
-    """One of `translated_classes`, as a label that is translated again after being stored as plain text."""
-    if numbered := re.fullmatch(r"([A-Za-z]+) ([0-9]+)", name):
-        return Label.of(numbered[1] + " {number}", number=numbered[2])
-    return Label.of(name.replace("{", "{{").replace("}", "}}"))
 
 
 def topics(count: int) -> tuple[str, ...]:

@@ -11,7 +11,6 @@ from pydantic import TypeAdapter
 from gcn_core.errors import TooLargeError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.node_data import translatable, translated_classes
 from gcn_core.learning.experiments.result import read_result
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
@@ -44,8 +43,6 @@ def _write_drawing(drawing: Drawing) -> str | None:
     if graph.adjacency.nnz + graph.inputs.nnz > MAX_ENTRIES:
         return None
     parts = {each.name: getattr(graph, each.name) for each in fields(Graph) if not each.kw_only}
-    if translated := translated_classes(graph):
-        parts["translated_classes"] = translated
     try:
         return deflate(json.dumps(parts | {"positions": drawing.positions}, default=_plain))
     except TooLargeError:
@@ -55,8 +52,6 @@ def _write_drawing(drawing: Drawing) -> str | None:
 def _read_drawing(text: str) -> Drawing:
     parts = json.loads(inflate(text))
     places = parts.pop("positions")
-    translated = parts.pop("translated_classes", [])
-    parts["classes"] = [translatable(name) if name in translated else name for name in parts["classes"]]
     parts |= {key: tuple(parts[key]) for key in ("ids", "feature_names", "classes")}
     parts |= {key: _matrix(parts[key]) for key in ("adjacency", "features")}
     parts["attributes"] = {key: tuple(column) for key, column in parts["attributes"].items()}

@@ -164,13 +164,13 @@ def test_a_class_can_be_typed_as_the_legend_shows_it(bench, settings, typed, nam
         after = bench.subject().graph
         assert text != name and after.classes == before.classes
         assert [after.classes[label] for label in after.labels[:2]] == [name, name]
-        assert GRAPH.read(GRAPH.write(Drawing(after))).graph.class_titles == before.class_titles
+        assert after.class_titles == before.class_titles
 
 
 def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class():
     desk = Desk()
-    desk.bench.add(Drawing(load_graph("citeseer").subgraph(np.arange(30))), "part")
-    before = desk.bench.subject().graph
+    before = load_graph("citeseer").subgraph(np.arange(30))
+    desk.bench.add(GRAPH.read(GRAPH.write(Drawing(before))), "as the library keeps it")
     with speaking("zh"):
         desk.tables.edit(
             "nodes",
