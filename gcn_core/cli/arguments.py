@@ -75,7 +75,28 @@ def make_parser() -> Parser:
     )
 
     command("download", "fetch a data set that is not bundled").add_argument("name", choices=SOURCES)
+    _library(commands.add_parser("library", help="back up or restore your library, or remove guests' data"))
     return parser
+
+
+def _library(parser: Parser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    def action(name: str, purpose: str) -> Parser:
+        sub = actions.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        return sub
+
+    action("export", "write your whole library to a ZIP file").add_argument("file", metavar="FILE")
+    action("import", "add the entries of such a file to your library").add_argument("file", metavar="FILE")
+    remove = action("remove-guests", "delete for good all that guests have saved")
+    remove.add_argument(
+        "--older-than",
+        type=_whole(0, 100_000),
+        default=0,
+        metavar="DAYS",
+        help="spare the guests who have saved anything within so many days",
+    )
 
 
 def _graph(parser: Parser) -> None:

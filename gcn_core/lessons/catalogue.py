@@ -54,11 +54,11 @@ class Settings(
     """Every control of every page, in one flat, immutable record. Links and decks store exactly this."""
 
 
-def migrate_saved_settings(page: str, values: dict[str, Any]) -> dict[str, Any]:
+def migrate_saved_settings(values: dict[str, Any]) -> dict[str, Any]:
     """Today's settings for the raw ones of a deck's scene, or of a link that has a drawing.
 
     Before the setting ``split`` existed, a fifth of each class trained, and such a scene keeps those nodes.
-    That holds on every ``page``, since the user can go on from any of them to train on the scene's graph.
+    That holds on every page, since the user can go on from any of them to train on the scene's graph.
     """
     return {"split": FIFTH} | values
 

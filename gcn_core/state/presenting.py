@@ -62,13 +62,13 @@ class Talk:
 
     def reveal(self) -> None:
         before = self.bench.settings.model_dump()
-        self.bench.change(self.scene.reveal)
+        self.bench.apply_saved(self.scene.reveal)
         self._hiding = {key: v for key, v in before.items() if v != getattr(self.bench.settings, key)}
         self.revealed.add(self.index)
         self.runs.autoplay = True
 
     def take_back(self) -> None:
-        self.bench.change(self._hiding or {})
+        self.bench.apply_saved(self._hiding or {})
         self.revealed.remove(self.index)
         self._hiding = None
 

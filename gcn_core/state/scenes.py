@@ -16,7 +16,7 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.graph_files import graph_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph, exactly
-from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
+from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings, up_to_date
 from gcn_core.lessons.common.settings import OWN, explain, one_of
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.questions.asking import Case, Question
@@ -174,6 +174,11 @@ class _SceneRecord(_Strict):
     task: Annotated[str, one_of(["", *TASKS])] = ""
     afterword: str = ""
 
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _migrated(cls, values: Any) -> Any:
+        return migrate_saved_settings(values) if isinstance(values, dict) else values
+
 
 class _DeckRecord(_Strict):
     format: Literal["gcn-explorer-deck"]
@@ -272,6 +277,8 @@ def whole_query(scene: Scene) -> str | None:
     values = scene.settings.model_dump(exclude_defaults=True)
     if scene.page in PAGES and PAGES[scene.page].example:  # or a bare address would open that
         values = {"graph": scene.settings.graph} | values
+    if scene.settings.graph == OWN:  # or it would pass for a link from before that setting
+        values["split"] = scene.settings.split
     query = {key: ",".join(map(str, v)) if isinstance(v, tuple) else str(v) for key, v in values.items()}
     query |= {key: str(value).lower() for key, value in values.items() if isinstance(value, bool)}
     if scene.own is not None or scene.positions is not None:
@@ -303,8 +310,13 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             values[key] = value
         except ExplorerError as error:
             problems.append(paragraph(_("Part of the link was ignored."), str(error)))
+    if values.get("graph") == OWN and query.keys() & {"drawing", "entry"}:
+        values = migrate_saved_settings(values)
     if page in PAGES and is_bare(query):
         values = PAGES[page].example
+    if problem := Settings().changed(values).remedy_problem():
+        problems.append(paragraph(_("Part of the link was ignored."), problem))
+        del values["train_remedy"]
     own = positions = None
     if "drawing" in query:
         try:

@@ -29,7 +29,7 @@ def add_scene(user, number):
 
 
 def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(visit):
-    user = visit("/gcn/js/dom.js")
+    user = visit("/_stcore/health")
     for slot, text in SLOTS.items():
         user.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [f"gcn-explorer:{slot}", text])
     user.page.goto("/graph?graph=own")

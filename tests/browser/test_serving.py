@@ -24,7 +24,7 @@ def nginx(tmp_path):
         paths = "".join(
             f"{each}_temp_path {each};" for each in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         )
-        logging = "log_format seats '$upstream_addr'; access_log seats.log seats;"
+        logging = "log_format seats '$upstream_addr $gcn_seat'; access_log seats.log seats;"
         (tmp_path / "nginx.conf").write_text(
             f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {paths} {logging} {text} }}"
         )
@@ -49,11 +49,26 @@ def test_a_user_draws_uploads_and_trains_on_one_process_and_others_get_the_secon
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d of"))
     user.sees("ran to step 101")
-    assert len(set(nginx.log.read_text().split())) == 1
+    (first,) = {line.split()[0] for line in nginx.log.read_text().splitlines()}
     for seat in range(20):
-        with socket.create_connection(("127.0.0.1", nginx.port)) as other:
-            other.sendall(
-                b"GET /explorer/_stcore/health HTTP/1.0\r\nHost: 127.0.0.1\r\nCookie: gcn=%d\r\n\r\n" % seat
-            )
-            assert b" 200 " in other.recv(100)
-    assert len(set(nginx.log.read_text().split())) == 2
+        assert status(nginx.port, f"lectures.example.test:{nginx.port}", seat) == 200
+    logged = [line.split() for line in nginx.log.read_text().splitlines()]
+    seats = {process: seat for process, seat in logged if seat.isdecimal() and len(seat) < 3}
+    assert len(seats) == 2
+    own_port = int(first.split(":")[1])
+    assert status(own_port, f"example.test:{own_port}", 0) == 403, "which is how DNS rebinding would arrive"
+
+    (other_seat,) = (seat for process, seat in seats.items() if process != first)
+    user.context.add_cookies(
+        [{"name": "gcn", "value": str(other_seat), "domain": "127.0.0.1", "path": "/explorer"}]
+    )
+    user.page.goto("/explorer/graph?graph=own")
+    user.sees("7 nodes")
+
+
+def status(port, host, seat):
+    """Of a request to this port of loopback, under another name. nginx has logged it once it has closed."""
+    request = f"GET /explorer/_stcore/health HTTP/1.0\r\nHost: {host}\r\nCookie: gcn={seat}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        connection.sendall(request.encode())
+        return int(connection.makefile("rb").read().split()[1])

@@ -15,10 +15,12 @@ _LEGIBILITY = Path(__file__).with_name("legibility.js").read_text(encoding="utf-
 class Visitor:
     def __init__(self, browser, url, **options):
         self.faults = []
+        #: A request to any other address is a fault.
+        self.servers = [url]
         self.context = browser.new_context(
             base_url=url, **{"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"} | options
         )
-        self.context.on("request", lambda request: self._check(request.url, url))
+        self.context.on("request", lambda request: self._check(request.url))
         self.context.set_default_timeout(1000 * PATIENCE)
         self._open_tab()
 
@@ -32,8 +34,8 @@ class Visitor:
         other.page.goto(address)
         return other
 
-    def _check(self, address, server):
-        if address.startswith("http") and not address.startswith(server):
+    def _check(self, address):
+        if address.startswith("http") and not address.startswith(tuple(self.servers)):
             self.faults.append(f"outside request: {address}")
 
     def leave(self):

@@ -91,11 +91,11 @@ def test_shares_that_make_no_split_are_refused(wrong):
 
 def test_a_saved_scene_trains_on_the_nodes_that_it_did():
     released = Settings(graph="own").model_dump(exclude={"split"})
-    subject = Subject.of(Settings(**migrate_saved_settings("train", released)), ring(60, "abc"))
+    subject = Subject.of(Settings(**migrate_saved_settings(released)), ring(60, "abc"))
     assert nodes_of(subject).items(TRAIN).tolist() == RELEASED_TRAINING
     assert np.flatnonzero(Study(subject).targets >= 0).tolist() == RELEASED_TRAINING
     today = Settings(graph="own").model_dump()
-    assert migrate_saved_settings("train", today) == today
+    assert migrate_saved_settings(today) == today
     assert len(nodes_of(subject.using(**today)).items(TRAIN)) == 36
 
 

@@ -8,6 +8,7 @@ from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.lectures import COURSE, lecture
 from gcn_core.state.scenes import read_deck
+from tests.state.test_browser_import import visit
 from tests.support.graphs import AWKWARD
 from tests.support.server import ROOT
 from tests.support.tabs import Tab
@@ -82,7 +83,7 @@ def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
 
 def test_progress_as_it_was_first_kept_still_counts():
     record = json.loads((SAVED / "progress-1.json").read_bytes())
-    _tab, course = started({record["version"]: record})
+    _tab, course = started(visit({}, [record]).cookies)
     assert course.scene.title == "Nodes pass messages" and course.progress.marks(course.deck)[0] is True
 
 

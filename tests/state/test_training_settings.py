@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gcn_core.state.kinds import GRAPH
 
 from gcn_core import ExplorerError, Graph, load_graph, train
 from gcn_core.cli import main
@@ -21,7 +22,6 @@ from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.desk import Desk
-from gcn_core.state.kinds import GRAPH
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene, read_link
 from gcn_core.text.languages import speaking
@@ -82,6 +82,11 @@ def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_be
     assert bench.settings.setups() == (Setup(model="mlp").resolved(),)
     bench.change({"model": "gcn"})
     assert bench.settings.setups() == (Setup(),) and not bench.notices
+
+
+def test_a_link_with_such_a_remedy_is_told_so():
+    scene, problems = read_link("train", {"model": "mlp", "train_remedy": "jumping"})
+    assert scene.settings == Settings(model="mlp") and "MLP does not take the remedy" in problems[0]
 
 
 def test_the_command_refuses_such_a_remedy(capfd):

@@ -209,7 +209,8 @@ def test_a_data_folder_that_cannot_be_made(tmp_path, monkeypatch):
 
 DAMAGE = {
     "another file": (lambda data: b"not a database" * 500, 0),
-    "cut short": (lambda data: data[: len(data) // 2], 3),
+    "half of it": (lambda data: data[: len(data) // 2], 0),
+    "its end lost": (lambda data: data[: -2 * 4096], 9),
     "its users lost": (lambda data: data[:4096] + bytes(8192) + data[3 * 4096 :], 10),
 }
 
