@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
-from streamlit.testing.v1.util import patch_config_options
 
 from gcn_core.state.desk import Desk
 from gcn_core.state.library import Library
@@ -114,8 +114,11 @@ def classroom(monkeypatch):
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: found)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: {n: SimpleNamespace(isup=n != "eth0") for n in ips})
     monkeypatch.delenv("BROWSER", raising=False)
-    with patch_config_options({"server.address": "0.0.0.0", "server.port": 8502, "server.headless": True}):
-        yield
+    options, get_option = (
+        {"server.address": "0.0.0.0", "server.port": 8502, "server.headless": True},
+        st.get_option,
+    )
+    monkeypatch.setattr(st, "get_option", lambda name: options.get(name, get_option(name)))
 
 
 def test_a_classroom_prints_its_ip_address_without_the_key(classroom, capsys):
