@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gcn_core.cli.common import Output, open_graph, tell
+from gcn_core.files.atomic import write_atomically
 
 if TYPE_CHECKING:
     from gcn_core.export.making import Making
@@ -41,6 +42,6 @@ def _write(making: "Making", out: str) -> Output:
             tell(f"{(shown := progress.share):4.0%} {progress.doing}")
     for name, content in progress.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content)
+        write_atomically(folder / name, content)
     written = [str(folder / name) for name in progress.files]
     return {"files": written}, "\n".join(written)
