@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.characters import UNSAVABLE, savable
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import Label, _, ngettext
 
@@ -22,6 +23,11 @@ Array = NDArray[Any]
 
 MAX_NODES = 200_000
 MAX_EDGES = 2_000_000
+#: The most columns of features that a file may have.
+MAX_FEATURES = 100_000
+#: Within this range, sums and products of a few weights neither overflow nor round to 0.
+MIN_WEIGHT = 1e-100
+MAX_WEIGHT = 1e100
 NO_LABEL = -1
 
 
@@ -38,9 +44,11 @@ class Role(IntEnum):
 class Graph:
     """An immutable graph of n nodes. Two graphs with the same content are equal, whatever their names.
 
+    Its text holds no control characters but tabs and line feeds, so that it can be saved in every format.
+
     Attributes:
         ids: The nodes' names, in matrix order.
-        adjacency: A, n×n. Entry (i, j) is the weight with which j sends to i.
+        adjacency: A, n×n. Entry (i, j) is the weight with which j sends to i: 0, or from 1e-100 to 1e100.
         directed: If false, A is symmetric.
         features: X, n×f, or None. Without features the GCN starts from X = I.
         feature_names: One name a column of X, or empty.
@@ -73,7 +81,9 @@ class Graph:
             object.__setattr__(self, "classes", tuple(map(str, self.classes)))
         object.__setattr__(self, "adjacency", _frozen_matrix(self.adjacency))
         if self.features is not None:
-            object.__setattr__(self, "features", _frozen_matrix(self.features))
+            features = _frozen_matrix(self.features)
+            has_columns = features.shape[-1] > 0
+            object.__setattr__(self, "features", features if has_columns else None)
         for part, dtype in (("labels", np.int64), ("split", np.int8)):
             if getattr(self, part) is not None:
                 values = np.array(getattr(self, part), dtype=dtype)
@@ -90,14 +100,18 @@ class Graph:
                     n,
                 )
             )
-        if not (np.isfinite(self.adjacency.data) & (self.adjacency.data > 0)).all():
-            raise ExplorerError(_("Edge weights must be positive and finite."))
+        if not is_usable_weight(self.adjacency.data).all():
+            raise ExplorerError(_("Edge weights must be positive and finite, from 1e-100 to 1e100."))
         if not self.directed and (self.adjacency != self.adjacency.T).nnz:
             raise ExplorerError(_("The adjacency matrix of an undirected graph must be symmetric."))
         if self.features is not None and not np.isfinite(self.features.data).all():
             raise ExplorerError(_("Features must be finite numbers."))
         if self.labels is not None and ((self.labels < NO_LABEL) | (self.labels >= len(self.classes))).any():
             raise ExplorerError(_("A label is not one of the graph's classes."))
+        for texts in (self.ids, self.classes, self.feature_names, self.attributes, *self.attributes.values()):
+            _check_savable(texts)
+        if UNSAVABLE.search(self.name):  # It is only a title, and often comes from the name of a file.
+            object.__setattr__(self, "name", savable(self.name))
 
     @classmethod
     def from_edges(
@@ -246,6 +260,41 @@ def check_size(nodes: int, edges: int = 0) -> None:
                 "This graph has at least {n:,} edges; the limit is {limit:,}.",
                 int(edges),
                 limit=MAX_EDGES,
+            )
+        )
+
+
+def check_feature_count(columns: int) -> None:
+    """Refuse features that are wider than the limit, before anything of that width is built."""
+    if columns > MAX_FEATURES:
+        raise TooLargeError(
+            _(
+                "The features have {columns:,} columns; the limit is {limit:,}.",
+                columns=int(columns),
+                limit=MAX_FEATURES,
+            )
+        )
+
+
+def is_usable_weight(weights: ArrayLike) -> Array:
+    """For each number, whether an edge may have it as its weight.
+
+    >>> is_usable_weight([2.5, 0, -1, 1e-320, np.nan])
+    array([ True, False, False, False, False])
+    """
+    values = np.asarray(weights, dtype=float)
+    return (values >= MIN_WEIGHT) & (values <= MAX_WEIGHT)
+
+
+def _check_savable(texts: Collection[str]) -> None:
+    found = UNSAVABLE.search("".join(map(str, texts)))
+    if found:
+        text = next(text for text in map(str, texts) if found[0] in text)
+        raise ExplorerError(
+            _(
+                "“{text}” holds the character U+{code:04X}, which cannot be saved in a file. Remove it.",
+                text=shortened(savable(text), 40),
+                code=ord(found[0]),
             )
         )
 

@@ -1,10 +1,8 @@
 """The named arrays of an .npy, .npz or .mat file. Nothing is unpickled."""
 
 import io
-import struct
 import subprocess
 import sys
-import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,14 +12,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.options import MAX_BYTES
+from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_file
 from gcn_core.files.readers.parsed import Log, quoted
-from gcn_core.files.readers.unpacking import check_unpacked
-from gcn_core.graphs.graph import check_size
+from gcn_core.graphs.graph import MAX_NODES, check_size
 from gcn_core.text.translation import _, ngettext
 
 _MATLAB_SECONDS = 30
-_MAX_COLUMNS = 999_999
 
 
 def load_arrays(data: bytes, kind: str, log: Log) -> dict[str, Any]:
@@ -49,7 +45,11 @@ def load_arrays(data: bytes, kind: str, log: Log) -> dict[str, Any]:
                 names=quoted(pickled),
             )
         )
-    return _with_sparse({name: array for name, array in arrays.items() if array is not None})
+    arrays = {name: array for name, array in arrays.items() if array is not None}
+    for array in arrays.values():
+        if not array.nbytes:  # An array that takes no room in the file can still declare any shape.
+            check_size(max((array.size, *array.shape)))
+    return _with_sparse(arrays)
 
 
 def _without_pickles(load: Callable[[], Any]) -> Any:
@@ -68,10 +68,8 @@ def _with_sparse(arrays: dict[str, Any]) -> dict[str, Any]:
             continue
         shape = tuple(map(int, arrays[f"{prefix}shape"]))
         check_size(shape[0])
-        if len(shape) != 2 or shape[1] > _MAX_COLUMNS:
-            raise ExplorerError(
-                _("A sparse matrix has rows, and up to {limit:,} columns.", limit=_MAX_COLUMNS)
-            )
+        if len(shape) != 2 or shape[1] > MAX_NODES:
+            raise ExplorerError(_("A sparse matrix has rows, and up to {limit:,} columns.", limit=MAX_NODES))
         known = (
             "data",
             "indices",
@@ -100,16 +98,11 @@ def _with_sparse(arrays: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_matlab(data: bytes) -> bytes:
-    place, size, order = 128, 0, "<" if data[126:128] == b"IM" else ">"
-    while place + 8 <= len(data):  # each variable has its type and length before it; type 15 is compressed
-        kind, length = struct.unpack_from(f"{order}II", data, place)
-        body, place = data[place + 8 : place + 8 + length], place + 8 + length
-        size += len(zlib.decompressobj().decompress(body, MAX_BYTES + 1) if kind == 15 else body)
-        check_unpacked(size)
+    check_matlab_limits(data)
     command = [sys.executable, "-P", str(Path(__file__).with_name("matlab.py"))]
     try:
         return subprocess.run(
             command, input=data, capture_output=True, check=True, timeout=_MATLAB_SECONDS
         ).stdout
     except subprocess.SubprocessError:
-        raise ExplorerError(_("This MATLAB file is damaged: its variables could not be read.")) from None
+        raise damaged_matlab_file() from None

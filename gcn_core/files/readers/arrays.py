@@ -69,8 +69,14 @@ def read_arrays(arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
 def array_grid(array: Any) -> Grid:
     """An array as a table; a vector is one column."""
     check_cells(array.shape[0], int(np.prod(array.shape[1:])))
-    dense = array.toarray() if sp.issparse(array) else array
-    cells = _texts(dense.reshape(len(dense), -1))
+    if sp.issparse(array):  # Its zeros, which may be millions, share one text.
+        entries = array.tocoo()
+        entries.sum_duplicates()
+        texts = _texts(np.append(entries.data, entries.dtype.type(0)))
+        cells = np.full(entries.shape, texts[-1:], dtype=object)
+        cells[entries.row, entries.col] = texts[:-1]
+    else:
+        cells = _texts(array.reshape(len(array), -1))
     return Grid.of(cells, np.arange(1, len(cells) + 1))
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.node_columns import with_node_data
 from gcn_core.files.readers.options import NONE, Options, control
-from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.files.readers.parsed import Log, Parsed, quoted
 from gcn_core.files.readers.twins import notice_twins
 from gcn_core.files.readers.vocabulary import TOTAL
-from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size
+from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
+from gcn_core.text.characters import savable_names
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 
@@ -33,6 +34,7 @@ class Reading:
 
 def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
     check_size(len(parsed.ids), 0)
+    parsed = _with_savable_text(parsed, log)
     graph, problem = _edges(parsed, options, log)
     notice_twins(
         graph.ids,
@@ -49,9 +51,34 @@ def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
     graph, positions = with_node_data(replace(graph, name=name) if name else graph, parsed, options, log)
     if not parsed.keep_order and (order := _numeric_order(graph.ids)) is not None:
         graph, positions = graph.subgraph(order), None if positions is None else positions[order]
+    log.make_encodable()
     return Reading(
         graph, positions, tuple(log.notices), replace(options, **log.understood), log.choices, problem
     )
+
+
+def _with_savable_text(parsed: Parsed, log: Log) -> Parsed:
+    """A `Graph` refuses the characters that cannot be saved, so they are written as their codes."""
+    new_texts: list[str] = []
+
+    def mended(texts: list[str]) -> list[str]:
+        renamed = savable_names(texts)
+        new_texts.extend(renamed.values())
+        return [renamed.get(text, text) for text in texts] if renamed else texts
+
+    ids = mended(parsed.ids)
+    old_names = list(parsed.columns | parsed.measured)
+    new_name = dict(zip(old_names, mended(old_names), strict=True))
+    columns = {new_name[name]: mended(cells) for name, cells in parsed.columns.items()}
+    measured = {new_name[name]: block for name, block in parsed.measured.items()}
+    if new_texts:
+        log.notices.append(
+            _(
+                "Characters that cannot be saved, such as control characters, were replaced, as in {names}.",
+                names=quoted(new_texts[:1]),
+            )
+        )
+    return replace(parsed, ids=ids, columns=columns, measured=measured)
 
 
 def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
@@ -115,8 +142,7 @@ def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, 
         return ones, ""
     if options.negative == "abs":
         weights = abs(weights)
-    sizes = abs(weights)
-    unusable = ~np.isfinite(weights) | (sizes > 1e100) | ((sizes < 1e-100) & (sizes > 0))
+    unusable = (weights != 0) & ~is_usable_weight(abs(weights))
     if not len(bad := np.flatnonzero(unusable | (weights < 0))):
         return weights, ""
     problem = _weight_problem(parsed, weights, bad, only_negative=not unusable.any())

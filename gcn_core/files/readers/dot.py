@@ -1,27 +1,55 @@
-"""Graphviz's DOT, parsed by pydot.
+"""Graphviz's DOT language, after the grammar at https://graphviz.org/doc/info/lang.html.
 
-NetworkX's conversion loses subgraphs' defaults, and keeps ports in names.
+It is parsed here in one pass. pydot, which NetworkX uses too, takes twice as long for each level of nesting,
+and can serve only one thread at a time.
 """
 
 import re
-import threading
-from collections.abc import Mapping
-from itertools import product
-from typing import Any
+from collections.abc import Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
-from pydot.dot_parser import GraphParser
 
-from gcn_core.errors import ExplorerError
+from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.files.nesting import check_depth
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Log, Parsed, from_records
+from gcn_core.files.readers.parsed import (
+    Log,
+    Parsed,
+    check_defaults,
+    from_records,
+    notice_first_graph,
+    size_of,
+)
 from gcn_core.text.translation import _
 
-#: pydot parses some tens of kilobytes a second.
 _MAX_CHARACTERS = 500_000
-_PARSER = threading.Lock()
-#: The attributes that a graph, a node and an edge start with.
-Defaults = dict[str, dict[str, str]]
+#: More than a file of that size can list one by one. Only edges between subgraphs, which multiply, get there.
+_MAX_EDGES = 200_000
+_KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
+_TOKEN = re.compile(
+    r"""
+      (?P<skipped> \s+ | //[^\n]* | \#[^\n]* | /\*.*?\*/ )
+    | (?P<quoted> "(?:[^"\\]|\\.)*+" )
+    | (?P<mark> -- | -> | [{}\[\]=;,:+] )
+    | (?P<word> -?[\d.]++[eE][-+]\d+ | -[\d.]+ | (?:[\w.]|[^\x00-\x7f\s])+ )
+    | (?P<html> < )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ANGLE_BRACKET = re.compile("[<>]")
+
+Attributes = dict[str, str]
+#: For "graph", "node" and "edge": the attributes that each starts with.
+Defaults = dict[str, Attributes]
+
+
+class _Token(NamedTuple):
+    #: "name", "end", a keyword in lower case, or a punctuation mark.
+    kind: str
+    text: str
+    offset: int
 
 
 def read_dot(text: str, options: Options, log: Log) -> Parsed:
@@ -32,55 +60,200 @@ def read_dot(text: str, options: Options, log: Log) -> Parsed:
                 limit=_MAX_CHARACTERS // 1000,
             )
         )
-    with _PARSER:  # pydot's own entry points print their errors in place of raising them
-        top = GraphParser.parser.parse_string(text, parse_all=True)[0].obj_dict
-    nodes: dict[str, dict[str, str]] = {}
-    edges: list[tuple[str, str, dict[str, str]]] = []
+    graphs = _Parser(text).read_file()
+    notice_first_graph(len(graphs), log)
+    graph = graphs[0]
+    edges, is_arrow = [], []
+    for source, target, record in graph.edges:
+        direction = record.pop("dir", "forward" if graph.is_digraph else "none")
+        edges.append((target, source, record) if direction == "back" else (source, target, record))
+        is_arrow.append(direction in ("forward", "back"))
+    directed = np.array(is_arrow) if edges else graph.is_digraph
+    return from_records(list(graph.nodes.items()), edges, directed, options, log)
 
-    def end(point: Any, defaults: Defaults) -> list[str]:
-        if isinstance(point, Mapping):
-            return walk(point, defaults)
-        nodes.setdefault(_name(point), dict(defaults["node"]))
-        return [_name(point)]
 
-    def walk(graph: Mapping[str, Any], defaults: Defaults) -> list[str]:
-        """Collect a graph's statements in their order, and return the nodes that they name."""
-        named = []
-        statements = [
-            s for part in ("nodes", "edges", "subgraphs") for same in graph[part].values() for s in same
-        ]
-        for statement in sorted(statements, key=lambda s: s["sequence"] or 0):
-            attributes = {key: _unquoted(str(value)) for key, value in statement["attributes"].items()}
-            if statement["type"] == "edge":
-                sources, targets = (end(point, defaults) for point in statement["points"])
-                edges.extend((*pair, defaults["edge"] | attributes) for pair in product(sources, targets))
-                named += sources + targets
-            elif statement["type"] != "node":
-                named += walk(statement, defaults)
-            elif (word := statement["name"].casefold()) in defaults:
-                defaults = defaults | {word: defaults[word] | attributes}
-            else:
-                named += end(statement["name"], defaults)
-                place = attributes.pop("pos", "").rstrip("!").split(",")
-                nodes[named[-1]] |= attributes | dict(zip(("position:x", "position:y"), place, strict=False))
+class _DotGraph(NamedTuple):
+    is_digraph: bool
+    nodes: dict[str, Attributes]
+    edges: list[tuple[str, str, Attributes]]
+
+
+class _Parser:
+    """A recursive-descent parser, with one method for each rule of the grammar."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._tokens = _tokens(text)
+        self._next = next(self._tokens)
+        self._graph = _DotGraph(False, {}, [])
+        self._edge_count = 0
+        self._copied_bytes = 0
+
+    def read_file(self) -> list[_DotGraph]:
+        graphs: list[_DotGraph] = []
+        while not graphs or self._next.kind != "end":
+            self._accept("strict")
+            keyword = self._expect("graph", "digraph")
+            self._graph = _DotGraph(keyword.kind == "digraph", {}, [])
+            if self._next.kind == "name":
+                self._name()
+            self._block({"graph": {}, "node": {}, "edge": {}}, depth=1)
+            self._accept(";")
+            self._fill_in_labels()
+            graphs.append(self._graph)
+        return graphs
+
+    def _block(self, inherited: Defaults, depth: int) -> list[str]:
+        """Read the statements between braces, and return the nodes that they name."""
+        check_depth(depth)
+        self._expect("{")
+        defaults = dict(inherited)
+        named: list[str] = []
+        while not self._accept("}"):
+            if self._next.kind in defaults:
+                kind = self._expect(*defaults).kind
+                defaults[kind] = self._copy(defaults[kind] | self._attributes())
+            elif not self._accept(";"):
+                named += self._statement(defaults, depth)
         return list(dict.fromkeys(named))
 
-    walk(top, {"graph": {}, "node": {}, "edge": {}})
-    for name, record in nodes.items():
-        if "label" in record:
-            record["label"] = record["label"].replace("\\N", name)
-    is_digraph = top["type"].casefold() == "digraph"
-    heads = [record.pop("dir", "forward" if is_digraph else "none") for *_ends, record in edges]
-    edges = [(b, a, r) if head == "back" else (a, b, r) for (a, b, r), head in zip(edges, heads, strict=True)]
-    directed = np.isin(heads, ("forward", "back")) if edges else is_digraph
-    return from_records(list(nodes.items()), edges, directed, options, log)
+    def _statement(self, defaults: Defaults, depth: int) -> list[str]:
+        """Read an assignment, a node, a subgraph or a chain of edges, and return the nodes that it names."""
+        first_name = self._name() if self._next.kind == "name" else None
+        if first_name is not None and self._accept("="):
+            self._name()  # It is an attribute of the whole graph, and says only how to draw it.
+            return []
+        ends = [self._end(defaults, depth) if first_name is None else self._node_list(first_name, defaults)]
+        while self._accept("--") or self._accept("->"):
+            ends.append(self._end(defaults, depth))
+        attributes = self._attributes()
+        if len(ends) > 1:
+            self._add_edges(ends, self._copy(defaults["edge"] | attributes))
+        elif first_name is not None:
+            position = attributes.pop("pos", "").rstrip("!").split(",")
+            if len(position) > 1:
+                attributes |= {"position:x": position[0], "position:y": position[1]}
+            for name in ends[0]:
+                self._graph.nodes[name] |= self._copy(attributes)
+        return [name for end in ends for name in end]
+
+    def _end(self, defaults: Defaults, depth: int) -> list[str]:
+        """Read one end of an edge, which is some nodes or a subgraph, and return its nodes."""
+        if self._next.kind == "name":
+            return self._node_list(self._name(), defaults)
+        if self._accept("subgraph") and self._next.kind == "name":
+            self._name()
+        return self._block(defaults, depth + 1)
+
+    def _node_list(self, first_name: str, defaults: Defaults) -> list[str]:
+        """Read the rest of a list such as ``a:port, b``. A port says only where an edge is drawn."""
+        names = [first_name]
+        while self._next.kind in (":", ","):
+            separator = self._expect(":", ",")
+            name = self._name()
+            if separator.kind == ",":
+                names.append(name)
+        for name in names:
+            if name not in self._graph.nodes:
+                self._graph.nodes[name] = self._copy(defaults["node"])
+        return names
+
+    def _attributes(self) -> Attributes:
+        attributes = {}
+        while self._accept("["):
+            while not self._accept("]"):
+                key = self._name(or_keyword=True)
+                attributes[key] = self._name(or_keyword=True) if self._accept("=") else "true"
+                self._accept(",")
+                self._accept(";")
+        return attributes
+
+    def _name(self, or_keyword: bool = False) -> str:
+        pieces = [self._expect("name", *(_KEYWORDS if or_keyword else ())).text]
+        while self._accept("+"):
+            pieces.append(self._expect("name").text)
+        return "".join(pieces)
+
+    def _add_edges(self, ends: list[list[str]], attributes: Attributes) -> None:
+        for sources, targets in pairwise(ends):
+            self._edge_count += len(sources) * len(targets)
+            if self._edge_count > _MAX_EDGES:
+                raise TooLargeError(
+                    _(
+                        "DOT files are read up to {limit:,} edges. Save this graph as an edge list.",
+                        limit=_MAX_EDGES,
+                    )
+                )
+            for source, target in product(sources, targets):
+                self._graph.edges.append((source, target, self._copy(attributes)))
+
+    def _fill_in_labels(self) -> None:
+        r"""In a label, \N stands for the name of the node."""
+        for name, record in self._graph.nodes.items():
+            if "label" in record:
+                self._count_copy(record["label"].count("\\N") * len(name))
+                record["label"] = record["label"].replace("\\N", name)
+
+    def _copy(self, attributes: Attributes) -> Attributes:
+        self._count_copy(size_of(attributes))
+        return dict(attributes)
+
+    def _count_copy(self, size: int) -> None:
+        self._copied_bytes += size
+        check_defaults(self._copied_bytes, len(self._text))
+
+    def _accept(self, kind: str) -> bool:
+        """Pass over the next token if it is of this kind, and say whether it was."""
+        is_there = self._next.kind == kind
+        if is_there:
+            self._next = next(self._tokens)
+        return is_there
+
+    def _expect(self, *kinds: str) -> _Token:
+        token = self._next
+        if token.kind not in kinds:
+            raise _syntax_error(self._text, token.offset)
+        self._next = next(self._tokens)
+        return token
 
 
-def _name(point: str) -> str:
-    """Without its port."""
-    quoted = re.match(r'"(?:[^"\\]|\\.)*"', point, re.S)
-    return _unquoted(quoted[0]) if quoted else point.partition(":")[0]
+def _tokens(text: str) -> Iterator[_Token]:
+    offset = 0
+    while offset < len(text):
+        found = _TOKEN.match(text, offset)
+        if found is None:
+            raise _syntax_error(text, offset)
+        written, end = found[0], found.end()
+        if found.lastgroup == "html":
+            end = _html_end(text, offset)
+            yield _Token("name", text[offset:end], offset)
+        elif found.lastgroup == "quoted":
+            yield _Token("name", written[1:-1].replace("\\\n", "").replace('\\"', '"'), offset)
+        elif found.lastgroup == "mark" or written.lower() in _KEYWORDS:
+            yield _Token(written.lower(), written, offset)
+        elif found.lastgroup == "word":
+            yield _Token("name", written, offset)
+        offset = end
+    yield _Token("end", "", offset)
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+def _html_end(text: str, start: int) -> int:
+    """The offset after the angle bracket that closes the one at ``start``."""
+    depth = 0
+    for bracket in _ANGLE_BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "<" else -1
+        if depth == 0:
+            return bracket.end()
+    raise _syntax_error(text, start)
+
+
+def _syntax_error(text: str, offset: int) -> ExplorerError:
+    if offset == len(text):
+        return ExplorerError(_("This DOT file ends before its graph does. It may have been cut short."))
+    return ExplorerError(
+        _(
+            "Line {line} is not valid DOT, from “{text}” on.",
+            line=text.count("\n", 0, offset) + 1,
+            text=text[offset : offset + 30].partition("\n")[0],
+        )
+    )

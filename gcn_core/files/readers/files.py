@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.files.nesting import check_json_nesting, too_deep
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.arrays import array_grid, read_arrays
 from gcn_core.files.readers.assemble import Reading, assemble
@@ -28,6 +29,7 @@ from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked
 from gcn_core.files.readers.values import from_code, from_value, node_rows
 from gcn_core.files.readers.workbook import read_sheets
 from gcn_core.graphs.graph import check_size
+from gcn_core.text.characters import encodable
 from gcn_core.text.translation import _
 
 _OPENING_LINES = 150_000
@@ -45,7 +47,9 @@ class Reader:
 READERS = {
     "graphml": Reader(r"<[^\0]*<graphml\b|<graphml\b", ".graphml", "xml_graphs.read_graphml"),
     "gexf": Reader(r"<[^\0]*<gexf\b|<gexf\b", ".gexf", "xml_graphs.read_gexf"),
-    "gml": Reader(r"((Creator|Version)\b.*\s*)*graph\s*\[", ".gml", "gml.read_gml"),
+    "gml": Reader(
+        r"((Creator|Version)\b.*\n\s*+)*((Creator|Version)\b.*)?graph\s*\[", ".gml", "gml.read_gml"
+    ),
     "pajek": Reader(r"\*(network|vertices)\b", ".paj", "pajek.read_pajek"),
     "mtx": Reader(r"%+MatrixMarket", "", "matrix_market.read_matrix_market"),
     "dot": Reader(r'(strict\s+)?(di)?graph\s*("[^"]*"|[\w.]*)\s*\{', ".dot .gv", "dot.read_dot"),
@@ -98,14 +102,19 @@ def read_bytes(
         if not (parsed.ids or parsed.keep_order):
             raise ExplorerError(_("This file holds no nodes and no edges."))
         return assemble(parsed, options, log, path.stem[:60])
-    except ExplorerError:
+    except ExplorerError as error:
+        error.args = (encodable(str(error)),)
         raise
+    except RecursionError:  # as from a library's own parser, such as that of an .npy file's header
+        raise too_deep() from None
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
         raise ExplorerError(_unreadable(log.understood.get("input_format", ""), error)) from error
+    finally:
+        log.make_encodable()
 
 
 def _unreadable(kind: str, error: Exception) -> str:
-    detail = str(error)[:200] or type(error).__name__
+    detail = encodable(str(error)[:200]) or type(error).__name__
     if kind not in FORMATS:
         if isinstance(error, KeyError):
             return _("This file could not be read as a graph: it lacks {key}", key=detail)
@@ -157,6 +166,7 @@ def _read_values(text: str, extension: str, options: Options, log: Log) -> Parse
     fault = None
     if is_json or re.match(r"\s*[\[{]", text):
         check_size(0, text.count('"source"') - 200_000)
+        check_json_nesting(text.encode(errors="replace"))
         try:
             # Ids stay as typed.
             document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)

@@ -5,6 +5,7 @@ from typing import Any
 
 import networkx as nx
 
+from gcn_core.files.nesting import check_gml_nesting
 from gcn_core.files.readers.options import OWN_MARK, Options
 from gcn_core.files.readers.parsed import Log, Parsed, from_records
 from gcn_core.graphs.graph import check_size
@@ -20,6 +21,7 @@ def from_networkx_graph(graph: Any, options: Options, log: Log) -> Parsed:
 def read_gml(text: str, options: Options, log: Log) -> Parsed:
     """As a multigraph, since files repeat edges without saying so, and by id, since many have no labels."""
     check_size(len(re.findall(r"\bnode\s*\[", text)), len(re.findall(r"\bedge\s*\[", text)))
+    check_gml_nesting(text)
     text = re.sub(r"\bmultigraph\s+[01]", "", text)
     text = re.sub(r"(?m)^([^\"#]*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     # NetworkX would read the weight 1e-05 as 1, followed by a key "e".

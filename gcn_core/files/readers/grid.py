@@ -36,11 +36,11 @@ class Grid:
     @classmethod
     def of(cls, cells: Array, lines: Array, comments: tuple[str, ...] = (), separator: str = "") -> "Grid":
         """Trims the cells, and leaves out empty rows and columns."""
-        codes, words = pd.factorize(np.concatenate([np.array([""], dtype=object), cells.ravel()]))
+        codes, words = _factorized([""], cells.ravel())
         codes = codes[1:].reshape(cells.shape)
         if re.search(r"\0[\s']|\s\0", "\0".join([*words, ""])):
             trimmed = [word[1:] if _GUARD.match(word) else word for word in map(str.strip, words)]
-            merged, words = pd.factorize(np.array(trimmed, dtype=object))
+            merged, words = _factorized(trimmed)
             codes = merged[codes]
         return cls(codes, words, lines, comments, separator).take(slice(None))
 
@@ -81,7 +81,7 @@ class Grid:
         used, places = np.unique(codes, return_inverse=True)
         if (names := as_whole(self.words[used])) is None:
             return self, codes
-        merged, words = pd.factorize(np.concatenate([self.words, np.array(names, dtype=object)]))
+        merged, words = _factorized(self.words, names)
         return replace(self, words=words), merged[len(self.words) :][places]
 
     def numbers(self, codes: Array, lines: Array, decimal: str | None, blank: float, log: Log) -> Array:
@@ -102,6 +102,17 @@ class Grid:
         sample = codes[:300].ravel()[:3000]
         sample = sample[sample > 0]
         return float(np.mean([is_number(word) for word in self.words[sample]])) if len(sample) else 0.0
+
+
+def _factorized(*parts: Sequence[str] | Array) -> tuple[Array, Array]:
+    """A code for each of the texts, and the different texts in the order of their codes."""
+    # Given nothing but text, pandas compares C strings, which end at a NUL and cannot hold a lone surrogate.
+    not_text = [0]
+    codes, words = pd.factorize(
+        np.concatenate([np.asarray(part, dtype=object) for part in (not_text, *parts)])
+    )
+    codes -= 1
+    return codes[1:], words[1:]
 
 
 def check_cells(rows: int, width: int) -> None:

@@ -7,18 +7,17 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.grid import Grid, check_cells
 from gcn_core.files.readers.numbers import are_numbers, is_number, parse_numbers
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import Log
 from gcn_core.files.readers.vocabulary import LABEL, MISSING, find
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, check_feature_count
 from gcn_core.text.translation import _, ngettext, paragraph
 
 #: More columns of numbers than this are a block, such as a bag of words, and not kept as text besides.
 MANY = 100
 _PACKED = re.compile(r"[\[(]?\s*(?:[-+.\deE]+|nan|-?inf)(?:[\s,;|]+(?:[-+.\deE]+|nan|-?inf))*+\s*[\])]?|\[\]")
-_MAX_INDEX = 999_999
 
 
 def split_columns(
@@ -26,6 +25,7 @@ def split_columns(
 ) -> tuple[dict[str, list[str]], dict[str, Any]]:
     """The columns as text, and as numbers, each with ``n`` rows: the nodes that the table lacks come last."""
     codes, absent = grid.codes, n - len(grid.codes)
+    check_cells(n, len(names))
     number = are_numbers(grid.words)
     missing = np.zeros(len(number), bool)
     rest = np.flatnonzero(~number | np.isin(grid.words, ["nan", "NaN", "NAN"]))
@@ -122,7 +122,8 @@ def _packed(grid: Grid, c: int, name: str, is_numeric: bool, headed: bool) -> An
         raise ExplorerError(locate(bad, _("a feature is “{text}”, and not a finite number.", text=flat[bad])))
     if even:
         return sp.csr_array(values.reshape(len(rows), -1))
-    if all(cell.isdecimal() for cell in flat) and 1 < values.max() <= _MAX_INDEX:
+    if all(cell.isdecimal() for cell in flat) and values.max() > 1:
+        check_feature_count(int(values.max()) + 1)
         return sp.csr_array(
             sp.csr_array((np.ones(len(values)), (owners, values.astype(int)))) > 0, dtype=float
         )

@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import NONE, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed, quoted
 from gcn_core.files.readers.twins import notice_twins
 from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, choose, find
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, check_feature_count
 from gcn_core.graphs.node_data import (
     MAX_CLASSES,
     ROLE_NAMES,
@@ -24,6 +24,9 @@ from gcn_core.graphs.node_data import (
 from gcn_core.text.translation import N_, _, ngettext
 
 _ROLES = {name: role for role, name in enumerate(ROLE_NAMES)} | {"training": 1, "val": 2, "valid": 2}
+#: A graph that was saved with more features than the limit still opens if it uses one column in so many.
+#: Its width is then that of real data, and the size of the file is in proportion to it.
+_DECLARED_PER_USED_COLUMN = 10
 Columns = dict[str, list[str]]
 
 
@@ -111,6 +114,7 @@ def _with_features(graph: Graph, features: list[str], parsed: Parsed) -> Graph:
     read: Any = with_feature_columns(graph, texts).features
     blocks = parsed.measured | (dict(zip(texts, read.toarray().T[:, :, None], strict=True)) if texts else {})
     parts = [blocks[key] for key in features]
+    check_feature_count(sum(part.shape[1] for part in parts))
     matrix = sp.hstack(list(map(sp.csr_array, parts))) if any(map(sp.issparse, parts)) else np.hstack(parts)
     names = tuple(key.removeprefix("feature:") for key in features)
     unnamed = names == tuple(f"#{i + 1}" for i in range(len(names))) or (
@@ -202,11 +206,14 @@ def _classes(key: str, cells: list[str], own: bool, log: Log) -> list[str]:
 
 def _wide_features(columns: Columns) -> sp.csr_array | None:
     """Take out the column "features:WIDTH" of a saved graph, whose cells list "column:value"."""
-    for key in [key for key in columns if re.fullmatch(r"features:[0-9]{1,6}", key)]:
+    for key in [key for key in columns if re.fullmatch(r"features:[0-9]+", key)]:
         rows = [cell.replace(":", " ").split() for cell in columns.pop(key)]
         places, values = np.array([part for row in rows for part in row], dtype=float).reshape(-1, 2).T
         nodes = np.repeat(np.arange(len(rows)), [len(row) // 2 for row in rows])
-        return sp.csr_array((values, (nodes, places.astype(int))), shape=(len(rows), int(key.split(":")[1])))
+        width = int(key.removeprefix("features:"))
+        if width > _DECLARED_PER_USED_COLUMN * len(np.unique(places)):
+            check_feature_count(width)
+        return sp.csr_array((values, (nodes, places.astype(int))), shape=(len(rows), width))
     return None
 
 

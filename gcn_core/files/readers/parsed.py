@@ -7,13 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.errors import ExplorerError
+from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import NONE, OWN_VERSION, Options, control
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
 from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
+from gcn_core.text.characters import encodable
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _, ngettext, paragraph, series
+
+#: The memory that the defaults of a file may take, besides a share for each of the file's characters.
+_MAX_DEFAULT_BYTES = 32_000_000
+_BYTES_PER_VALUE = 32
 
 
 @dataclass
@@ -29,6 +34,16 @@ class Log:
     #: The first rows of the graph's file and of the node table, as they stand: line → cells.
     rows: dict[int, list[str]] = field(default_factory=dict)
     node_rows: dict[int, list[str]] = field(default_factory=dict)
+
+    def make_encodable(self) -> None:
+        """Mend the text from the file, in which an escape of JSON or Python can give half a character."""
+        tables: list[dict[Any, list[str]]] = [self.choices, self.rows, self.node_rows]
+        for table in tables:
+            table.update({key: list(map(encodable, texts)) for key, texts in table.items()})
+        self.notices[:] = map(encodable, self.notices)
+        for option, value in self.understood.items():
+            if isinstance(value, str):
+                self.understood[option] = encodable(value)
 
 
 def quoted(names: Iterable[object]) -> str:
@@ -127,7 +142,7 @@ def from_records(
         if "" not in column and len(set(column)) == len(column):
             ids = columns.pop(names[i])
             break
-    if len({name.strip() for name in ids}) == len(ids):  # as in a table
+    if version is None and len({name.strip() for name in ids}) == len(ids):  # as in a table
         ids = [name.strip() for name in ids]
     ends = np.array([(index[source], index[target]) for source, target, _record in edges], dtype=int).reshape(
         -1, 2
@@ -147,6 +162,34 @@ def from_edges(
     """For what is typed, where an edge may name a node that is listed nowhere else."""
     nodes = dict.fromkeys([*names, *(end for edge in edges for end in edge[:2])])
     return from_records([(name, {}) for name in nodes], edges, directed, options, log)
+
+
+def size_of(attributes: Mapping[str, str]) -> int:
+    """Roughly how many bytes these attributes take for each node or edge that has them."""
+    return _BYTES_PER_VALUE * len(attributes) + sum(map(len, attributes.values()))
+
+
+def check_defaults(size: int, file_length: int) -> None:
+    """Refuse a file whose defaults, copied to each node and edge, would take ``size`` bytes: far too many."""
+    if size > _MAX_DEFAULT_BYTES + _BYTES_PER_VALUE * file_length:
+        raise TooLargeError(
+            _(
+                "This file's default attributes are too large to be repeated for each node and edge. "
+                "Remove those that are not needed."
+            )
+        )
+
+
+def notice_first_graph(count: int, log: Log) -> None:
+    """Say so if a file holds more graphs than the one that is read."""
+    if count > 1:
+        log.notices.append(
+            ngettext(
+                "The file holds {n} graph; the first was read.",
+                "The file holds {n} graphs; the first was read.",
+                count,
+            )
+        )
 
 
 def notice_unused(names: Sequence[str], could_weigh: bool, log: Log) -> None:

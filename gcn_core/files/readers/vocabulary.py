@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
+from gcn_core.text.characters import savable
 from gcn_core.text.translation import _, series
 
 SOURCE = (
@@ -92,6 +93,7 @@ def numbered(titles: Sequence[str]) -> list[str]:
 
 def choose(names: Sequence[str], wanted: str) -> int:
     """The column that the user asked for, by name or by number from 1."""
+    names, wanted = list(map(savable, names)), savable(wanted)
     for spelled in (list(names), [name.casefold() for name in names]):
         for form in (wanted, wanted.casefold()):
             if form in spelled:

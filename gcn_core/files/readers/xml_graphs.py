@@ -11,8 +11,17 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.nesting import check_xml_nesting
 from gcn_core.files.readers.options import OWN_MARK, Options
-from gcn_core.files.readers.parsed import Log, Parsed, from_records, quoted
+from gcn_core.files.readers.parsed import (
+    Log,
+    Parsed,
+    check_defaults,
+    from_records,
+    notice_first_graph,
+    quoted,
+    size_of,
+)
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -34,6 +43,7 @@ def read_graphml(text: str, options: Options, log: Log) -> Parsed:
         }
         for kind in ("graph", "node", "edge")
     }
+    _check_defaults(top, defaults, len(text))
     drawn = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
     worded = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
 
@@ -79,6 +89,7 @@ def read_gexf(text: str, options: Options, log: Log) -> Parsed:
         kind: {names[kind][a.get("id")]: default for a in each if (default := a.findtext("{*}default"))}
         for kind, each in declared.items()
     }
+    _check_defaults(top, defaults, len(text))
 
     def values(element: Element, kind: str) -> Values:
         found = defaults[kind] | {
@@ -105,18 +116,19 @@ def read_gexf(text: str, options: Options, log: Log) -> Parsed:
 
 def _first_graph(text: str, log: Log) -> tuple[Element, Element]:
     check_size(text.count("<node "), text.count("<edge "))
-    root = ElementTree.fromstring(text.lstrip())
+    text = text.lstrip()
+    check_xml_nesting(text)
+    root = ElementTree.fromstring(text)
     if not (graphs := root.findall("{*}graph")):
         raise ExplorerError(_("This file holds no <graph> element."))
-    if len(graphs) > 1:
-        log.notices.append(
-            ngettext(
-                "The file holds {n} graph; the first was read.",
-                "The file holds {n} graphs; the first was read.",
-                len(graphs),
-            )
-        )
+    notice_first_graph(len(graphs), log)
     return root, graphs[0]
+
+
+def _check_defaults(top: Element, defaults: dict[str, Values], file_length: int) -> None:
+    kinds = [kind for kind in ("node", "edge") if defaults[kind]]
+    size = sum(size_of(defaults[kind]) * len(top.findall(f".//{{*}}{kind}")) for kind in kinds)
+    check_defaults(size, file_length)
 
 
 def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], log: Log) -> list[Element]:

@@ -1,0 +1,74 @@
+"""Check the sizes and the nesting that a .mat file declares, before SciPy allocates anything for them.
+
+After a header, the file is a series of elements. Each starts with a tag of 8 bytes: its type and its length.
+An element of the type "matrix" holds further elements: its flags, its dimensions, its name and its contents.
+"""
+
+import math
+import struct
+import zlib
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.nesting import check_depth
+from gcn_core.files.readers.options import MAX_BYTES
+from gcn_core.files.readers.unpacking import check_unpacked
+from gcn_core.text.translation import _
+
+_HEADER_BYTES = 128
+_TAG_BYTES = 8
+_MATRIX_TYPE = 14
+_COMPRESSED_TYPE = 15
+_INTEGER_TYPES = (5, 6)
+_SPARSE_CLASS = 5
+#: SciPy refuses an array with more.
+_MAX_DIMENSIONS = 32
+
+
+def damaged_matlab_file() -> ExplorerError:
+    return ExplorerError(_("This MATLAB file is damaged: its variables could not be read."))
+
+
+def check_matlab_limits(data: bytes) -> None:
+    byte_order = "<" if data[126:128] == b"IM" else ">"
+    offset, unpacked_bytes = _HEADER_BYTES, 0
+    while offset + _TAG_BYTES <= len(data):
+        element_type, length = struct.unpack_from(f"{byte_order}II", data, offset)
+        variable = data[offset : offset + _TAG_BYTES + length]
+        offset += len(variable)
+        if element_type == _COMPRESSED_TYPE:
+            variable = zlib.decompressobj().decompress(variable[_TAG_BYTES:], MAX_BYTES + 1)
+        unpacked_bytes += len(variable)
+        check_unpacked(unpacked_bytes)
+        _check_variable(variable, byte_order)
+
+
+def _check_variable(variable: bytes, byte_order: str) -> None:
+    offset = 0
+    ends_of_open_matrices: list[int] = []
+    while offset + _TAG_BYTES <= len(variable):
+        while ends_of_open_matrices and ends_of_open_matrices[-1] <= offset:
+            ends_of_open_matrices.pop()
+        element_type, length = struct.unpack_from(f"{byte_order}II", variable, offset)
+        offset += _TAG_BYTES
+        is_small = element_type >> 16  # A small element holds its contents inside its tag.
+        if element_type == _MATRIX_TYPE:
+            end = min(offset + length, len(variable))
+            ends_of_open_matrices.append(end)
+            check_depth(len(ends_of_open_matrices))
+            _check_dimensions(memoryview(variable)[offset:end], byte_order)
+        elif not is_small:
+            offset += length + -length % 8
+
+
+def _check_dimensions(matrix: memoryview, byte_order: str) -> None:
+    """Every entry of a dense array takes at least one byte of the file."""
+    opening = struct.Struct(f"{byte_order}8xI4xII")
+    if len(matrix) < opening.size:
+        return
+    flags, element_type, length = opening.unpack_from(matrix)
+    if flags & 0xFF == _SPARSE_CLASS or element_type not in _INTEGER_TYPES:
+        return
+    count = min(length // 4, _MAX_DIMENSIONS)
+    dimensions = struct.unpack_from(f"{byte_order}{count}I", matrix, opening.size)
+    if math.prod(dimensions) > len(matrix):
+        raise damaged_matlab_file()
