@@ -11,6 +11,7 @@ from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import staged
 from gcn_core.learning.run import Run
 from gcn_core.state.scenes import Deck
+from gcn_core.text.characters import printable
 from gcn_core.text.translation import _
 
 #: Format → what writes slides in it.
@@ -26,7 +27,7 @@ def export_deck(deck: Deck, kind: str, size: str = "slide") -> Making:
         raise ExplorerError(_("This deck has no scenes."))
     if kind in PICTURES:
         return (yield from _figures(deck, kind, size))
-    return (yield from WRITERS[kind](deck.title, (yield from deck_slides(deck))))
+    return (yield from WRITERS[kind](printable(deck.title), (yield from deck_slides(deck))))
 
 
 def _figures(deck: Deck, kind: str, size: str) -> Making:

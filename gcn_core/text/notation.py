@@ -23,8 +23,9 @@ _LATEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
-    "\n": " ",
 }
+#: TeX stops at most control characters, and prints none of them.
+_BLANKS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -97,12 +98,12 @@ def superscript(number: int) -> str:
 
 def latex_text(text: str) -> str:
     """Text that LaTeX and KaTeX print as it is."""
-    return "".join(_LATEX.get(character, character) for character in text)
+    return "".join(_LATEX.get(character, character) for character in text.translate(_BLANKS))
 
 
 def from_latex_text(source: str) -> str:
     """The text that `latex_text` was given."""
-    marks = {written: mark for mark, written in _LATEX.items() if mark != "\n"}
+    marks = {written: mark for mark, written in _LATEX.items()}
     return re.sub("|".join(map(re.escape, marks)), lambda found: marks[found[0]], source)
 
 

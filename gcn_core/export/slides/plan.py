@@ -16,6 +16,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.questions.asking import Question
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.state.scenes import Deck, Scene
+from gcn_core.text.characters import printable
 from gcn_core.text.translation import _, paragraph
 
 Planning = Generator[Progress, None, list["Slide"]]
@@ -73,6 +74,10 @@ class Slide:
     answers: bool = False
     #: Whether it is the deck's first, which has only its title.
     opens: bool = False
+
+    def __post_init__(self) -> None:
+        for part in ("title", "text", "question", "answer", "remarks", "notes"):
+            object.__setattr__(self, part, printable(getattr(self, part)))
 
     @property
     def figures(self) -> list[Figure]:

@@ -29,7 +29,7 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
     pictures = iter((yield from rendered(orders)))
     captions = max(sum(box.role == "caption" for box in each.boxes) for each in layouts)
     show, opening, plain = _blank(captions)
-    show.core_properties.title = _printable(title)[:255]
+    show.core_properties.title = title[:255]
     for slide, each in zip(slides, layouts, strict=True):
         page = show.slides.add_slide(opening if slide.opens else plain)
         free = {shape.placeholder_format.idx: shape for shape in page.placeholders}
@@ -44,7 +44,7 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         if not slide.opens:
             _add_number(page, plain)
         if notes := _notes(slide):
-            page.notes_slide.notes_text_frame.text = _printable(notes)
+            page.notes_slide.notes_text_frame.text = notes
     buffer = io.BytesIO()
     show.save(buffer)
     return {f"{slug(title) or 'slides'}.pptx": buffer.getvalue()}
@@ -84,7 +84,7 @@ def _add_picture(page: Any, box: Box, pictures: Iterator[bytes]) -> None:
         words = box.figure.caption or figure_title(box.figure.chart.name)
     picture = page.shapes.add_picture(io.BytesIO(content), *_place(box))
     picture.name = box.figure.chart.name if box.figure else box.role
-    picture.element.nvPicPr.cNvPr.set("descr", _printable(words))
+    picture.element.nvPicPr.cNvPr.set("descr", words)
 
 
 def _add_number(page: Any, plain: Any) -> None:
@@ -112,7 +112,7 @@ def _fill(shape: Any, box: Box, moves: bool) -> None:
     """Only type that had to shrink or grow has a size of its own."""
     from pptx.util import Pt
 
-    shape.text_frame.text = _printable(box.text)
+    shape.text_frame.text = box.text
     if moves:
         shape.left, shape.top, shape.width, shape.height = _place(box)
     if box.size != layout.SIZES[box.role]:
@@ -123,11 +123,6 @@ def _fill(shape: Any, box: Box, moves: bool) -> None:
 
 def _place(box: Box) -> list[int]:
     return [round(_EMU * each) for each in (box.x, box.y, box.width, box.height)]
-
-
-def _printable(text: str) -> str:
-    """XML has no place for control characters."""
-    return "\n".join("".join(each if each >= " " else " " for each in line) for line in text.splitlines())
 
 
 def _blank(captions: int) -> tuple[Any, Any, Any]:

@@ -1,0 +1,189 @@
+"""Control characters, U+FFFE and halves of UTF-16 pairs, from where they come in to every file."""
+
+import csv
+import io
+import json
+import re
+import zipfile
+from dataclasses import replace
+from xml.dom import minidom
+
+import networkx as nx
+import numpy as np
+import pytest
+from pptx import Presentation
+
+from gcn_core import ExplorerError, Graph
+from gcn_core.cli import main
+from gcn_core.export.charts import Request, export_chart, formats_of
+from gcn_core.export.decks import export_deck
+from gcn_core.export.making import finished
+from gcn_core.export.typesetting import typeset
+from gcn_core.export.worksheets import export_worksheets
+from gcn_core.files.graph_files import WRITERS, write_graphml, write_json
+from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.parsed import Log
+from gcn_core.files.tables import Table
+from gcn_core.graphs.editing import Drawing
+from gcn_core.graphs.node_data import with_labels
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, pack, read_deck, unpack, write_deck
+from tests.files.readers.reading import read, says
+from tests.lessons.test_views import SHOWING, view
+from tests.support.files import compiled, run, written
+
+#: Each with the code that stands for it.
+UNSAVABLE = {
+    "\0": r"\u0000",
+    "\x01": r"\u0001",
+    "\r": r"\u000d",
+    "\x1a": r"\u001a",
+    "\ud800": r"\ud800",
+    "\ufffe": r"\ufffe",
+    "\uffff": r"\uffff",
+}
+#: These can be saved, and stay as they are.
+INVISIBLE = "\t\n\x7f\x85\x9f\u2028"
+NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def saved_with(character):
+    """A saved graph with the character in every kind of text."""
+    ids = [f"{letter}{character}z" for letter in "abcd"]
+    nodes = [
+        {
+            "id": name,
+            "class": f"c{character}{i % 2}",
+            f"feature:f{character}1": i,
+            f"attribute:k{character}1": f"v{character}{i}",
+        }
+        for i, name in enumerate(ids)
+    ]
+    edges = [[ids[0], ids[1]], [ids[1], ids[2]], [ids[2], ids[0]], [ids[2], ids[3]]]
+    return {"directed": False, "graph": {"gcn_explorer_format": 1}, "nodes": nodes, "edges": edges}
+
+
+def graph_with(character):
+    return replace(read(json.dumps(saved_with(character))).graph, name=f"g{character}g")
+
+
+@pytest.mark.parametrize("character", UNSAVABLE, ids=ascii)
+def test_a_graph_refuses_such_text_and_names_the_character(character):
+    graph, text = Graph.from_edges([("a", "b")]), f"x{character}"
+    parts = [
+        {"ids": ("a", text)},
+        {"classes": (text,)},
+        {"feature_names": (text,)},
+        {"attributes": {text: ("1", "2")}},
+        {"attributes": {"key": ("1", text)}},
+    ]
+    for part in parts:
+        with pytest.raises(ExplorerError, match=f"U\\+{ord(character):04X}"):
+            replace(graph, **part)
+
+
+@pytest.mark.parametrize("character", [*UNSAVABLE, *INVISIBLE], ids=ascii)
+def test_a_file_with_such_text_opens_and_every_saved_file_reads_back(character):
+    code = UNSAVABLE.get(character, character)
+    assert says(read(json.dumps(saved_with(character))), "were replaced") == (character in UNSAVABLE)
+    graph = graph_with(character)
+    assert graph.ids == tuple(f"{letter}{code}z" for letter in "abcd")
+    assert (graph.classes, graph.feature_names) == ((f"c{code}0", f"c{code}1"), (f"f{code}1",))
+    assert (graph.attributes[f"k{code}1"][0], graph.name, graph.n_edges) == (f"v{code}0", f"g{code}g", 4)
+
+    graphml, as_json, edges, nodes = (write(graph) for _title, write in WRITERS.values())
+    assert tuple(nx.read_graphml(io.BytesIO(graphml))) == graph.ids
+    assert tuple(node["id"] for node in json.loads(as_json)["nodes"]) == graph.ids
+    assert tuple(row["Id"] for row in csv.DictReader(io.StringIO(nodes.decode("utf-8-sig")))) == graph.ids
+    assert read(graphml).graph == read(as_json).graph == read(edges, nodes).graph == graph
+    assert unpack(pack(graph, None))[0] == graph
+    deck = Deck("Deck", (Scene("graph", Settings(graph="own"), graph),))
+    assert read_deck(write_deck(deck).encode()).scenes[0].own.ids == graph.ids
+
+
+def test_names_that_differ_only_in_such_characters_stay_different():
+    names = ["a\0b", "a\0c", "a\ud800", "a\ud801", "a\\ud800"]
+    graph = read(json.dumps([[name, "hub"] for name in names])).graph
+    assert set(graph.ids) == {r"a\u0000b", r"a\u0000c", r"a\ud800 (2)", r"a\ud801", r"a\ud800", "hub"}
+
+
+def test_white_space_round_a_name_comes_back_from_graphml_and_json():
+    graph = with_labels(Graph.from_edges([("\ta", "b\n")]), [" x", "y\t"])
+    assert read(write_graphml(graph)).graph == read(write_json(graph)).graph == graph
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"nodes": ["a"], "edges": [["a", "\ud800"]]},
+        {"edges": [{"source": "a", "target": "b", "x\ud800": 1}]},
+        [["source", "target", "x\ud800"], ["a", "b", "1"]],
+    ],
+)
+def test_what_is_said_of_a_file_can_be_shown(document):
+    log = Log()
+    try:
+        said = " ".join(read_bytes(json.dumps(document).encode(), "file", log=log).notices)
+    except ExplorerError as error:
+        said = str(error)
+    assert rb"\ud800" in said.encode()
+    assert json.dumps(vars(log), ensure_ascii=False).encode()
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"], ["--format", "latex"]])
+def test_the_command_line_prints_such_a_graph(flags, tmp_path, capfd):
+    (tmp_path / "odd.json").write_text(json.dumps(saved_with("\ud800")))
+    assert main(["matrix", str(tmp_path / "odd.json"), *flags]) == 0
+    printed = capfd.readouterr().out
+    assert (r"\frac{1}{3}" if "latex" in flags else r"\ud800z") in printed
+
+
+EVERY = "".join(UNSAVABLE) + INVISIBLE
+
+
+def test_every_view_of_such_a_graph_exports():
+    graph = graph_with(EVERY)
+    for page, each in SHOWING:
+        if page == "train":
+            continue
+        built = view(page, graph, view=each, depth=2)
+        if built.formula:
+            minidom.parseString(typeset(built.formula).svg)
+        for chart in built.charts:
+            for kind in {"svg", "csv", "latex"} & set(formats_of(chart)):
+                assert not NOT_IN_XML.search(export_chart(chart, Request(kind)).decode()), (page, each, kind)
+
+
+def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
+    graph = graph_with(EVERY.replace("\u2028", ""))
+    table = Table(["node", "value"], [[name, 1.0] for name in graph.ids]).latex()
+    (tmp_path / "table.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
+    )
+    run("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "table.tex", folder=tmp_path)
+    short_names = Graph.from_edges([("a\x7f", "b\x9f"), ("b\x9f", "c"), ("c", "a\x7f"), ("c", "d")])
+    files = finished(export_worksheets([1], "latex", "http://127.0.0.1:8501", Drawing(short_names)))
+    assert len(compiled(written(files, tmp_path) / "worksheet-1.tex")) > 0
+
+
+def test_slides_leave_such_characters_out_of_a_decks_text(tmp_path):
+    text = "one\x01two\ud800three\ufffefour\0five"
+    scene = Scene(TEXT_PAGE, title=text, text=text, notes=text, question=text, afterword=text)
+    deck = Deck(text.replace("\ud800", " "), (scene,))
+    [powerpoint] = finished(export_deck(deck, "pptx")).values()
+    with zipfile.ZipFile(io.BytesIO(powerpoint)) as archive:
+        for name in archive.namelist():
+            if name.endswith(".xml"):
+                minidom.parseString(archive.read(name))
+    show = Presentation(io.BytesIO(powerpoint))
+    assert show.core_properties.title == show.slides[0].shapes.title.text == "one two three four five"
+    [page] = finished(export_deck(deck, "html")).values()
+    assert b"<title>one two three four five</title>" in page
+    source = written(finished(export_deck(deck, "beamer")), tmp_path) / "one-two-three-four-five.tex"
+    assert len(compiled(source)) == 3
+
+
+def test_an_array_of_such_names_is_read():
+    buffer = io.BytesIO()
+    np.save(buffer, np.array([["a\x01", "b\ud800"], ["b\ud800", "c\0c"], ["c\0c", "c\0d"]]))
+    assert read(buffer.getvalue()).graph.ids == (r"a\u0001", r"b\ud800", r"c\u0000c", r"c\u0000d")
