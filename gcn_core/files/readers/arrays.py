@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_cells
 from gcn_core.files.readers.matrix import from_matrix
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, quoted
+from gcn_core.files.readers.parsed import Log, Parsed, is_too_empty, quoted
 from gcn_core.files.readers.tables import read_shaped
 from gcn_core.files.readers.vocabulary import (
     FEATURES,
@@ -69,10 +69,18 @@ def read_arrays(arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
 def array_grid(array: Any) -> Grid:
     """An array as a table; a vector is one column."""
     check_cells(array.shape[0], int(np.prod(array.shape[1:])))
-    if sp.issparse(array):  # Its zeros, which may be millions, share one text.
+    if sp.issparse(array):
+        if is_too_empty(array.shape[0] * array.shape[1], array.nnz):
+            raise ExplorerError(
+                _(
+                    "This matrix is too large and sparse to be read as a node table. "
+                    "Save it in the graph's own .npz or .mat file, under the name “features”."
+                )
+            )
         entries = array.tocoo()
         entries.sum_duplicates()
         texts = _texts(np.append(entries.data, entries.dtype.type(0)))
+        # The zeros, which may be millions, share one text.
         cells = np.full(entries.shape, texts[-1:], dtype=object)
         cells[entries.row, entries.col] = texts[:-1]
     else:

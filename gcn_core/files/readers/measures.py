@@ -123,7 +123,7 @@ def _packed(grid: Grid, c: int, name: str, is_numeric: bool, headed: bool) -> An
     if even:
         return sp.csr_array(values.reshape(len(rows), -1))
     if all(cell.isdecimal() for cell in flat) and values.max() > 1:
-        check_feature_count(int(values.max()) + 1)
+        check_feature_count(int(flat[values.argmax()]) + 1)
         return sp.csr_array(
             sp.csr_array((np.ones(len(values)), (owners, values.astype(int)))) > 0, dtype=float
         )

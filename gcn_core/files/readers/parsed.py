@@ -127,7 +127,8 @@ def from_records(
             )
 
     names = _keys(record for _key, record in nodes)
-    if len(names) * len(nodes) > 20_000_000:
+    cells = len(names) * len(nodes)
+    if cells > 20_000_000 or is_too_empty(cells, sum(len(record) for _key, record in nodes)):
         raise ExplorerError(
             ngettext(
                 "The nodes have {n:,} attribute, too many for a graph of this size.",
@@ -162,6 +163,14 @@ def from_edges(
     """For what is typed, where an edge may name a node that is listed nowhere else."""
     nodes = dict.fromkeys([*names, *(end for edge in edges for end in edge[:2])])
     return from_records([(name, {}) for name in nodes], edges, directed, options, log)
+
+
+def is_too_empty(cells: int, filled: int) -> bool:
+    """Whether a table would be far larger than the file that lists only its filled cells.
+
+    Bags of words, such as Cora's and Citeseer's, fill about one cell in a hundred.
+    """
+    return cells > 1_000_000 + 250 * filled
 
 
 def size_of(attributes: Mapping[str, str]) -> int:

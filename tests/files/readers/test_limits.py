@@ -188,6 +188,14 @@ SWELLING = {
     "array of empty texts": (lambda: [empty_npy((2, 10**9), "<U0")], "limit is 200,000"),
     "MATLAB cell": (lambda: [huge_cell()], "damaged"),
     "row for many nodes": (lambda: ["*Vertices 3000", "1" + ",0" * 9000], "table is too large"),
+    "empty sparse table": (
+        lambda: ["*Vertices 1300", npz(data=[1], row=[0], col=[0], shape=[1300, 19_000])],
+        "too large and sparse",
+    ),
+    "an attribute for each node": (
+        lambda: [json.dumps({"nodes": [{"id": i, f"key{i}": 1} for i in range(4000)], "edges": []})],
+        "4,000 attributes",
+    ),
     "DOT product": (lambda: [f"graph {{ {{{names(500)}}} -- {{{names(500)}}} }}"], "200,000 edges"),
     "DOT defaults": (lambda: [f"graph {{ node [{names(2000, 'k')}] {names(2000)} }}"], "default attributes"),
     "DOT long default": (lambda: [f"graph {{ node [a={LONG}] {names(2000)} }}"], "default attributes"),
