@@ -34,14 +34,14 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def savable_names(names: list[str]) -> dict[str, str]:
-    r"""A new name for each of these that cannot be saved. Names that were different stay different.
+def all_savable(names: list[str]) -> list[str]:
+    r"""Each of the names made `savable`. Names that were different stay different.
 
-    >>> savable_names(["a", "b\x07", "b\\u0007"])
-    {'b\x07': 'b\\u0007 (2)'}
+    >>> all_savable(["a", "b\x07", "b\\u0007"])
+    ['a', 'b\\u0007 (2)', 'b\\u0007']
     """
     if not UNSAVABLE.search("".join(names)):
-        return {}
+        return names
     taken = set(names)
     renamed = {}
     for name in filter(UNSAVABLE.search, dict.fromkeys(names)):
@@ -51,4 +51,4 @@ def savable_names(names: list[str]) -> dict[str, str]:
             new_name = f"{savable(name)} ({number})"
         taken.add(new_name)
         renamed[name] = new_name
-    return renamed
+    return [renamed.get(name, name) for name in names]

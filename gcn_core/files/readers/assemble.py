@@ -12,7 +12,7 @@ from gcn_core.files.readers.parsed import Log, Parsed, quoted
 from gcn_core.files.readers.twins import notice_twins
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
-from gcn_core.text.characters import savable_names
+from gcn_core.text.characters import all_savable
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 
@@ -62,9 +62,10 @@ def _with_savable_text(parsed: Parsed, log: Log) -> Parsed:
     new_texts: list[str] = []
 
     def mended(texts: list[str]) -> list[str]:
-        renamed = savable_names(texts)
-        new_texts.extend(renamed.values())
-        return [renamed.get(text, text) for text in texts] if renamed else texts
+        result = all_savable(texts)
+        if result != texts:
+            new_texts.extend(new for old, new in zip(texts, result, strict=True) if new != old)
+        return result
 
     ids = mended(parsed.ids)
     old_names = list(parsed.columns | parsed.measured)
