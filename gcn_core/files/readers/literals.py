@@ -80,7 +80,7 @@ def _syntax_tree(source: str) -> ast.Module:
     except (RecursionError, MemoryError):
         raise too_deep() from None
     except SyntaxError as error:
-        if "too many nested" in error.msg:
+        if "nested" in error.msg:
             raise too_deep() from None
         raise
 
