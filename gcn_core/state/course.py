@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, apply_stroke
-from gcn_core.lessons.questions.asking import Case, Question, Verdict, judge
+from gcn_core.lessons.questions.asking import Case, Question
+from gcn_core.lessons.questions.marking import Verdict, judge
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
@@ -58,12 +59,13 @@ class Course(Talk):
         return judge(question, attempt.reply) if attempt.reply else Verdict(False, question.solve().working)
 
     def answer(self, reply: str) -> None:
-        """A right answer brings the reveal, and so does any prediction."""
+        """A right answer brings the reveal and ticks the step. A wrong prediction brings only the reveal."""
         question, attempt = self.question(), self._attempts[self.index]
         if reply.strip() and self.asks:
             attempt.reply, attempt.asked = reply.strip(), self._asked(question)
-            if question.kind == "prediction" or judge(question, attempt.reply).right:
-                self._close(question, True)
+            is_right = judge(question, attempt.reply).right
+            if is_right or question.kind == "prediction":
+                self._close(question, found=is_right)
 
     def pick(self, node: str) -> None:
         """A click on a node is an answer, where one is wanted."""

@@ -11,7 +11,7 @@ class Progress:
     """Steps go by their English titles, so that it survives a new step, and a change of language."""
 
     at: str = ""
-    #: The steps that are done → whether the student answered, and did not ask to be shown.
+    #: The steps that are done → whether the student gave the right answer, and was not just shown it.
     found: Mapping[str, bool] = field(default_factory=dict)
 
     def index(self, deck: Deck) -> int:

@@ -6,7 +6,9 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.lessons.questions.asking import Question, Verdict, set_of
+from gcn_core.lessons.questions.asking import Question
+from gcn_core.lessons.questions.marking import Verdict
+from gcn_core.lessons.questions.replies import set_of
 from gcn_core.state.course import Course
 from gcn_core.text.translation import _, ngettext, paragraph
 from gcn_ui import controls, frame

@@ -18,7 +18,8 @@ from gcn_core.cli import main
 from gcn_core.export.making import finished, reported
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.graphs.editing import Drawing
-from gcn_core.lessons.questions.asking import judge, set_of
+from gcn_core.lessons.questions.marking import judge
+from gcn_core.lessons.questions.replies import set_of
 from gcn_core.state.worksheets import name_of, named
 from gcn_core.text.expressions import evaluate
 from tests.support.files import compiled, words, written
@@ -119,7 +120,7 @@ def test_the_links_that_were_handed_out_keep_their_problems():
     ("task", "reply", "said"),
     [
         ("layer", "1 2\n3 4", "Rows wanted: 3. Typed: 2."),
-        ("layer", "1 2\n3 / 4 5\n6 7", "in row b: 2. Typed: 4."),
+        ("layer", "1 2\n3 / 4 5 6\n6 7", "in row b: 2. Typed: 3."),
         ("layer", "1 2; 3 x; 5 6", "“x” in row b is not a number"),
         (
             "a-hat",

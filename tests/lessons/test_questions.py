@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx, train
-from gcn_core.lessons.questions.asking import Case, judge
+from gcn_core.lessons.questions.asking import Case
+from gcn_core.lessons.questions.marking import judge
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.text.expressions import evaluate
 from tests.support.dense import a_hat, on_awkward_graphs, reached, subject_of
@@ -145,7 +146,7 @@ def test_a_prediction_is_judged_by_a_real_training():
 @pytest.mark.parametrize("task", TASKS)
 def test_on_any_graph_a_question_has_an_answer_or_says_what_it_needs(task):
     for graph in AWKWARD.values():
-        with suppress(ExplorerError):
+        with suppress(ExplorerError), np.printoptions(floatmode="unique"):
             asked = question(task, graph, steps=2, depth=8)
             key = asked.solve()
             assert key.working and judge(asked, str(key.right[0])).right, graph.ids

@@ -37,6 +37,17 @@ def test_the_whole_course():
     assert course.progress.marks(course.deck) == [True] * len(lecture(COURSE).scenes)
 
 
+@pytest.mark.parametrize(("step", "wrong"), [(6, "shrinks"), (20, "apart"), (25, "same"), (26, "yes")])
+def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_solved(step, wrong):
+    tab, course = started(store := {}, step=step)
+    course.answer(wrong)
+    assert not course.asks and not course.verdict().right
+    assert course.progress.marks(course.deck)[step - 1] is False
+    tab.sync()
+    _later, course = started(store)
+    assert course.progress.marks(course.deck)[step - 1] is False
+
+
 def test_every_figure_that_a_step_names_is_in_its_view():
     for scene in lecture(COURSE).scenes:
         for subject in (scene.subject(), scene.subject().using(**scene.reveal)) * (scene.page != "train"):

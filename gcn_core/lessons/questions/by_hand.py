@@ -10,8 +10,9 @@ from gcn_core.graphs.structure import components
 from gcn_core.lessons.common.formulas import node_symbol, operator_formula, symbols, words
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.model.study import Study
-from gcn_core.lessons.questions.asking import Case, Key, Question, set_of
+from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.questions.layers import conventions, mistaken
+from gcn_core.lessons.questions.replies import set_of
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import decimal, exact
@@ -291,7 +292,8 @@ def descent(case: Case) -> Question:
         for name, weights in (("W⁰", now.w0), ("W¹", now.w1))
         for row in range(len(weights))
     ]
-    return Question("matrix", prompt, lambda: key, dict(zip(rows, rows, strict=True)), given=given)
+    options = dict(zip(rows, rows, strict=True))
+    return Question("matrix", prompt, lambda: key, options, given=given, blocks={"W⁰": 0, "W¹": len(now.w0)})
 
 
 def _features(case: Case) -> Array:

@@ -1,0 +1,237 @@
+"""No known mistake is marked right, however it is rounded; and right answers are, however they are typed."""
+
+from contextlib import suppress
+from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gcn_core import ExplorerError
+from gcn_core.lessons.questions.asking import Key, Question
+from gcn_core.lessons.questions.marking import judge
+from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.state.worksheets import named
+from tests.lessons.test_questions import question
+from tests.support.graphs import OPERATORS, labelled
+
+#: The number of digits, whether they are significant digits or decimals, and how the rest is dropped.
+ROUNDINGS = list(product((1, 2, 3), (True, False), (ROUND_HALF_UP, ROUND_HALF_EVEN, ROUND_DOWN)))
+NEEDS_TRAINING = {"winner", "accuracy", "links", "molecules"}
+
+
+def written(values, digits, significant, mode):
+    def entry(value):
+        number = Decimal(f"{value:.13f}")
+        last_place = number.adjusted() + 1 - digits if significant and number else -digits
+        return f"{number.quantize(Decimal(10) ** last_place, mode):f}"
+
+    return "\n".join(" ".join(map(entry, row)) for row in np.atleast_2d(values).tolist())
+
+
+def in_full(values):
+    return "\n".join(" ".join(map(repr, row)) for row in np.atleast_2d(values).tolist())
+
+
+def check_mistakes(asked):
+    """A mistake, as it is written, may be accepted only where it is exactly the answer."""
+    key = asked.solve()
+    if asked.kind not in ("number", "matrix"):
+        replies = {*key.right, *(mistake for mistake, _hint in key.mistakes)}
+        assert {reply for reply in replies if judge(asked, reply).right} == set(key.right)
+        return
+
+    def is_answer(values):
+        return any(np.allclose(values, right, rtol=1e-9, atol=1e-12) for right in key.right)
+
+    assert all(judge(asked, in_full(right)).right for right in key.right)
+    mistakes = [mistake for mistake, _hint in key.mistakes if not is_answer(mistake)]
+    for reply in {written(mistake, *rounding) for mistake in mistakes for rounding in ROUNDINGS}:
+        typed = np.array([line.split() for line in reply.split("\n")], dtype=float)
+        assert judge(asked, reply).right == is_answer(typed), (asked.prompt, reply)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_mistake_on_a_worksheet_is_right(seed):
+    for scene in named(f"worksheet-{seed}").scenes:
+        check_mistakes(scene.posed())
+
+
+@pytest.mark.parametrize("task", [task for task in TASKS if task not in {*NEEDS_TRAINING, "descent"}])
+def test_no_mistake_in_any_task_is_right(task):
+    checked = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        edges = [(i, rng.integers(i), rng.choice([1, 1, 2, 3.25])) for i in range(1, 5)] + [(0, 4, 1)]
+        graph = labelled(edges, nodes=range(5), directed=seed % 3 == 0)
+        with suppress(ExplorerError):
+            check_mistakes(question(task, graph, OPERATORS[seed % 10], depth=8, hop=2, seed=seed))
+            checked += 1
+    assert checked
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_right"),
+    [("23/18", True), ("1.28", True), ("1.27", True), ("23/18 ≈ 1.3", True), ("1.2", False), ("1.3", False)],
+)
+def test_the_limit_of_worksheet_7_needs_three_digits(reply, is_right):
+    verdict = judge(named("worksheet-7").scenes[3].posed(), reply)
+    assert verdict.right == is_right
+    assert is_right or "Give more digits" in verdict.said
+
+
+def asking(kind, right, mistakes=(), names="", **more):
+    key = Key(right, "working", "hint", [(mistake, "mistake") for mistake in mistakes])
+    return Question(kind, "", lambda: key, {name: name for name in names}, **more)
+
+
+def test_an_exact_answer_is_right_although_a_mistake_rounds_to_it_or_equals_it():
+    assert judge(asking("number", [1.2], [1.25]), "1.2").right
+    assert not judge(asking("number", [1.2], [1.25]), "1.2…").right
+    assert judge(asking("number", [1 / 3], [1 - 2 / 3]), "0.33").right
+
+
+def test_one_entry_that_fits_a_mistake_needs_more_digits_and_the_others_do_not():
+    asked = asking("matrix", [np.array([[1 / 3, 23 / 18, 1]])], [np.array([[1 / 3, 1.25, 7]])], "a")
+    assert "In row a, place 2" in judge(asked, "0.33 1.2 1").said and not judge(asked, "0.33 1.2 1").right
+    assert judge(asked, "0.33 1.28 1").right
+
+
+NUMBERS = {
+    1 / 3: "0.333… | 0.333... | 0.33…… | 0.333。。。 | 0.(3) | 0.3\u0307 | 33.3% | 33 % | "
+    "３３．３％ | 33.33…% | ⅓ | ≈0.33 | ~0.33 | about 0.33 | 约为0.33 | 三分之一 | "
+    r"百分之三十三 | 零点三三 | $\frac{1}{3}$ | 3.3e-1 | 3.3×10⁻¹",
+    8 ** (-0.5): "1/2.828 | 1/2.83 | 1/√4√2 | 1/sqrt(4)sqrt(2) | 1/√(3+1)√(1+1) | 1/(2*1.414) | "
+    r"0.5×0.707 | 1.414/4 | 1/√8 ≈ 0.354 | Â[1,2] = 1/√8 | \frac{1}{\sqrt{8}} | "
+    "1/根号4根号2 | 1/[2√2]",
+    4: "B = 4 | B=4 | x ≈ 4 | Ｂ＝４ | B: 4 | 节点2：4 | node B gets 4 | "
+    "h′_B = 1 + 3 = 4 | 2 = 4 | (4) | [4] | 4. | 4 nodes | 4个节点 | layer 4 | 第四层 | "
+    "The answer is 4. | 答案是4。 | “4” | √(1.5-1.5)+4",
+    23 / 18: "1 5/18 | 1又5/18 | 十八分之二十三 | 1.27\u0307 | 1,28",
+    -1.5: "−1½ | -1 1/2 | z = −150% | 负一点五",
+}
+NOT_NUMBERS = {
+    1 / 3: "0.3… | 33.3 | 0.333% | 34% | -33.3% | 0.34… | 33/100 | 1/3 = 0.35 | 1/2 = 1/3 | 1/3 or 1/2 | 1:3",
+    8 ** (-0.5): "1/2.9 | 1.0/3.0 | 1.5/4.5 | 1/√4*√2 | (1/√4)√2 | 1/√3√2 | 0.5*0.7 | 1/-2.828",
+    4: "B = 5 | -B = 4 | 2B = 4 | B != 4 | B ≠ 4 | B >= 4 | B < 4 | not 4 | B is not 4 | "
+    "不是4 | 不等于4 | 4 = 5 | 3 = 4 | 4 5 | 4, 5 | 4# or 5 | at most 4 | 4% | "
+    "4 = x+1 | 3.9",
+    12: "1..2 | 1_2 | 1 2",
+    0: "0.(3) | 0.0… | 0.001",
+    5.5: "1½",
+}
+
+
+def cases(table):
+    return [(value, reply) for value, replies in table.items() for reply in replies.split(" | ")]
+
+
+@pytest.mark.parametrize(("value", "reply"), cases(NUMBERS))
+def test_a_number_as_students_type_it(value, reply):
+    assert judge(asking("number", [value], focus={"node": "2"}), reply).right
+    assert not judge(asking("number", [value * 1.1], focus={"node": "2"}), reply).right
+
+
+@pytest.mark.parametrize(("value", "reply"), cases(NOT_NUMBERS))
+def test_what_only_looks_like_the_number_is_not_right(value, reply):
+    assert not judge(asking("number", [value]), reply).right
+
+
+@pytest.mark.parametrize("reply", ["35%", "0.35…", "1/2.83", "x = 0.35", "3.5e-1"])
+def test_no_way_of_typing_makes_a_mistake_right(reply):
+    assert "Give more digits" in judge(asking("number", [8**-0.5], [0.3533]), reply).said
+
+
+def test_a_node_as_students_type_it():
+    asked = asking("node", ["C"], names="ABCD")
+    right = "node C|Node c|nodeC|节点C|节点 Ｃ。|C节点|C号节点|顶点c|(C)|'C'|vertex C."
+    right += "|It is node C|答案是C|node: C"
+    assert [reply for reply in right.split("|") if not judge(asked, reply).right] == []
+    wrong = "node B|node|not C|不是C|C or B|C and B|CB|Cat|node CC|-C|[]"
+    assert [reply for reply in wrong.split("|") if judge(asked, reply).right] == []
+
+
+def test_a_name_that_is_typed_exactly_comes_before_any_other_reading():
+    names = ["a", "A", "1", "12", "node 1", "and", "Mr Hi", "和尚", "a, A"]
+    for name, reply in product(names, names):
+        assert judge(asking("node", [name], names=names), reply).right == (name == reply)
+    assert judge(asking("node", ["12"], names=names), "Node 12").right
+    assert judge(asking("nodes", ['["Mr Hi", "\\u548c\\u5c1a"]'], names=names), "mr hi和和尚").right
+
+
+@pytest.mark.parametrize(
+    "reply", ["nodes A and B", "节点A和B", "b、a", "{A, B}", "A B", "A，B", "node A & node B"]
+)
+def test_several_nodes_as_students_type_them(reply):
+    assert judge(asking("nodes", ['["A", "B"]'], names="ABC"), reply).right
+    assert not judge(asking("nodes", ['["A", "B", "C"]'], names="ABC"), reply).right
+    assert judge(asking("node", ["A", "B"], names="ABC"), reply).right, "either of a tie, or both"
+    assert not judge(asking("node", ["A"], names="ABC"), reply).right
+
+
+MATRIX = np.array([[1 / 3, 0, 0], [-0.5, 8**-0.5, 2]])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "1/3,0, 0\n-1/2,1/√8, 2",
+        "1/3、0、0\n-1/2、1/√8、2",
+        "１／３，０，０；－０．５，０．３５，２",
+        "Â = [[1/3, 0, 0], [-1/2, 1/sqrt(8), 2]]",
+        "H′ =\n[[0.333… 0 0]\n [-50% 1/2.828 2]]",
+        "A=[1/3 0 0; -1/2 1/√4√2 2];",
+        "new W0 ≈ [[0.33, 0,\n 0], [-0.5, 0.35,\n 2]].",
+        "((1/3, 0, 0), (-1/2, 1/(2√2), 2))",
+        "(1/3 0 0)\n((-1/2) 1/√(4 * 2) 2)",
+        "{{1/3,0,0},{-1/2,1/√8,2}}",
+        "答案：【1/3 0 0】【-1/2 1/√8 2】",
+        "np.array([[0.333, 0., 0.], [-0.5, 0.354, 2.]])",
+        r"\hat A = \begin{bmatrix} \frac{1}{3} & 0 & 0 \\ -\tfrac{1}{2} & 1/\sqrt{8} & 2 \end{bmatrix}",
+        "1 / 3  0  0\n− 1 / 2  1 / √ 8  1 + 1",
+        "| 1/3 | 0 | 0 |\n| -1/2 | 1/√8 | 2 |",
+        "a: 1/3 0 0\nb: -1/2 1/√8 2",
+        "row b = -1/2 1/√8 2\nrow a = 1/3 0 0",
+        "第1行：1/3 0 0\n第2行：-1/2 1/√8 2",
+        "a 1/3 0 0\nb -1/2 1/√8 2",
+        "0,33 0 0\n-0,5 0,35 2",
+        "1/3, 0, 0, -1/2, 1/√8, 2",
+    ],
+)
+def test_a_matrix_as_students_type_it(reply):
+    assert judge(asking("matrix", [MATRIX], names="ab"), reply).right
+    for other in (MATRIX[::-1], MATRIX[:, ::-1], abs(MATRIX)):
+        assert not judge(asking("matrix", [other], names="ab"), reply).right
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "W0 = [[1, 2], [3, 4]], W1 = [[5, 6], [7, 8]]",
+        "W⁰ = [1 2\n3 4]\nW¹ = [5 6\n7 8]",
+        "W1 = [[5,6],[7,8]]\nW0 = [[1,2],[3,4]]",
+        "W0\n1 2\n3 4\n\nW1\n5 6\n7 8",
+        "new W^0: 1 2; 3 4; new W^1: 5 6; 7 8",
+        "W_0' [[1,2],[3,4]] W_1' [[5,6],[7,8]]",
+    ],
+)
+def test_the_labels_of_two_matrices_say_which_is_which(reply):
+    def asked(values):
+        return asking("matrix", [values.reshape(4, 2)], names="pqrs", blocks={"W⁰": 0, "W¹": 2})
+
+    assert judge(asked(np.arange(1.0, 9)), reply).right
+    assert not judge(asked(np.roll(np.arange(1.0, 9), 4)), reply).right
+
+
+def test_a_label_in_the_wrong_place_is_pointed_out():
+    verdict = judge(named("worksheet-7").scenes[4].posed(), "W1 = 1 2; 3 4; V = 5 6; 7 8")
+    assert verdict.said == "“W1” should start at row 3 of the answer, but starts at row 1."
+
+
+@given(st.text("0123456789.,;/^√()[]{}-=:…% \nabW节点、", max_size=40) | st.text(max_size=20))
+def test_any_text_gets_a_verdict(text):
+    assert judge(asking("matrix", [MATRIX], names="ab"), text).said
+    assert judge(asking("number", [np.pi]), text).said
+    assert judge(asking("node", ["a"], names="ab"), text).said
