@@ -10,12 +10,15 @@ from collections.abc import Callable
 import numpy as np
 
 from gcn_core.export.templates import filled
-from gcn_core.graphs.graph import Graph, Role
+from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.common.formulas import product
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
+
+#: Edge weights between this and its inverse can be normalised in single precision.
+_LIGHTEST_IN_FLOAT32 = 1e-15
 
 
 def script_files(graph: Graph, setup: Setup, seed: int, steps: int | None = None) -> dict[str, bytes]:
@@ -81,7 +84,7 @@ def _data(graph: Graph, setup: Setup) -> bytes:
     np.savez_compressed(
         buffer,
         edge_index=np.array([entries.col, entries.row], dtype=np.int32),
-        edge_weight=entries.data.astype(np.float32),
+        edge_weight=_edge_weights(entries.data),
         x_index=np.array([features.row, features.col], dtype=np.int32),
         x_value=features.data.astype(np.float32),
         x_shape=features.shape,
@@ -93,3 +96,9 @@ def _data(graph: Graph, setup: Setup) -> bytes:
         ),
     )
     return buffer.getvalue()
+
+
+def _edge_weights(weights: Array) -> Array:
+    """In single precision, as PyG's layers take them, unless that would change Â."""
+    fit = (weights >= _LIGHTEST_IN_FLOAT32) & (weights <= 1 / _LIGHTEST_IN_FLOAT32)
+    return weights.astype(np.float32 if fit.all() else np.float64)

@@ -44,8 +44,9 @@ def twin_of(trainer, names):
                 "2.weight": "inner.weight",
                 "2.bias": "bias",
             }
+            present = {key: name for key, name in names.items() if name in ours}
             layer.nn.load_state_dict(
-                {key: ours[name][0].T.reshape(theirs[f"nn.{key}"].shape) for key, name in names.items()}
+                {key: ours[name][0].T.reshape(theirs[f"nn.{key}"].shape) for key, name in present.items()}
             )
             continue
         # GraphConv has the neighbours' matrix first, and we the node's own.
