@@ -8,6 +8,7 @@ import numpy as np
 
 from gcn_core.cli.common import Output, open_graph, tell
 from gcn_core.errors import ExplorerError
+from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.text.translation import paragraph
@@ -90,7 +91,7 @@ def train(arguments: Namespace) -> Output:
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:
         table = predictions_table(task.graph, np.asarray(runs[0].probabilities))
-        Path(arguments.predictions).write_bytes(table.csv().encode())
+        write_atomically(Path(arguments.predictions), table.csv().encode())
     accuracies = [run.test_accuracy for run in runs]
     seconds, device = sum(run.seconds for run in runs), runs[0].device
     split, result = Split.of(graph, rule), "no test accuracy"

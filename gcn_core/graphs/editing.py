@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, is_usable_weight
 from gcn_core.graphs.layout import MAX_EDITED, place
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_typed_labels
 from gcn_core.text.translation import _, ngettext
@@ -184,7 +184,7 @@ def _was(row: Row) -> int:
 
 
 def _weight(value: Any) -> float:
-    if not _is_empty(value) and not (isinstance(value, int | float) and 1e-100 <= value <= 1e100):
+    if not _is_empty(value) and not (isinstance(value, int | float) and is_usable_weight(value)):
         raise ExplorerError(
             _("A weight must be a positive number, from 1e-100 to 1e100. To remove an edge, delete it.")
         )

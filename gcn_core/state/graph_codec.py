@@ -15,6 +15,7 @@ from gcn_core.errors import TooLargeError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
 from gcn_core.state.scenes import inflate
+from gcn_core.text.characters import all_savable, savable
 
 _TEXT_FIELDS = ("ids", "directed", "feature_names", "classes", "attributes", "name", "colours")
 _MATRICES = ("adjacency", "features")
@@ -56,7 +57,16 @@ def read_arrays(content: bytes) -> Drawing:
 
 def read_packed_json(content: bytes) -> Drawing:
     """Format 1, which released versions kept in the browser."""
-    return _drawing(json.loads(inflate(content.decode())))
+    return _drawing(_with_savable_text(json.loads(inflate(content.decode()))))
+
+
+def _with_savable_text(fields: dict[str, Any]) -> dict[str, Any]:
+    """A graph that the first release stored may hold control characters, which `Graph` refuses."""
+    names = {key: all_savable(fields[key]) for key in ("ids", "feature_names", "classes")}
+    keys = all_savable(list(fields["attributes"]))
+    columns = map(all_savable, fields["attributes"].values())
+    colours = {savable(name): number for name, number in fields.get("colours", {}).items()}
+    return fields | names | {"attributes": dict(zip(keys, columns, strict=True)), "colours": colours}
 
 
 def _drawing(fields: dict[str, Any]) -> Drawing:

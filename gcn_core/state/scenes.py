@@ -23,6 +23,7 @@ from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.runtime.memo import digest, remember
 from gcn_core.state.sharing import unused_settings, used_part
+from gcn_core.text.characters import UNSAVABLE, encodable, savable
 from gcn_core.text.translation import _, ngettext, paragraph
 
 DECK_FORMAT = "gcn-explorer-deck"
@@ -40,6 +41,12 @@ MAX_LINK = 6000
 #: The most bytes of JSON that the drawing in a link may unpack to.
 MAX_LINK_JSON = 2**20
 _Place = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+
+def _respelled(values: Mapping[str, Any]) -> dict[str, str]:
+    """Those of the values that are text with a character that cannot be saved, with its code in its place."""
+    texts = {key: value for key, value in values.items() if isinstance(value, str)}
+    return {key: savable(text) for key, text in texts.items() if UNSAVABLE.search(text)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +75,13 @@ class Scene:
         if not settings.learns_nodes and self.page in PAGES and settings.view not in PAGES[self.page].views:
             # Another page's view must not decide what is trained here.
             settings = settings.changed({"view": "", "figures": settings.figures})
+        # A node that a setting names is spelled as in the graph, which holds only what can be saved.
+        if respelled := _respelled(vars(settings)):
+            settings = settings.model_copy(update=respelled)
         object.__setattr__(self, "settings", settings)
+        object.__setattr__(self, "reveal", {**self.reveal, **_respelled(self.reveal)})
+        for key in WORDS:
+            object.__setattr__(self, key, encodable(getattr(self, key)))
 
     def subject(self) -> Subject[Settings]:
         return Subject.of(self.settings, self.own, self.positions)
@@ -147,6 +160,9 @@ class Deck:
     scenes: tuple[Scene, ...] = ()
     #: The scenes' English titles, in a deck of ours that has been translated.
     english: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "title", encodable(self.title))
 
     def translated(self, title: str) -> "Deck":
         """A deck that we wrote, in the user's language."""

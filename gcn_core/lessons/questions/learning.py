@@ -165,7 +165,8 @@ def _step(case: Case) -> Study:
 
 
 def _testable(case: Case) -> Subject[Any]:
-    if not case.graph.classes or not len(Split.of(case.graph).nodes[Role.TEST]):
+    rule = case.after.settings.split_rule
+    if not case.graph.classes or not len(Split.of(case.graph, rule).nodes[Role.TEST]):
         raise ExplorerError(_("This question needs a graph with enough labels to keep some for testing."))
     return case.after
 
