@@ -14,13 +14,16 @@ from gcn_core.state.lectures import COURSE, SHIPPED
 from gcn_core.state.scenes import Deck, Scene, write_deck
 
 
-def step(title: str, task: str, text: str, after: str = "", **settings: Any) -> Scene:
-    """The task brings the view. ``own`` and ``reveal`` are the scene's, and the rest are its settings."""
+def step(step_id: str, title: str, task: str, text: str, after: str = "", **settings: Any) -> Scene:
+    """The task brings the view. ``own`` and ``reveal`` are the scene's, and the rest are its settings.
+
+    Students' progress goes by the id, so it must never change. A new step takes any text that is not in use.
+    """
     own, reveal = settings.pop("own", None), settings.pop("reveal", {})
     scene = Scene(
         "home", Settings().changed(settings), own, title=title, reveal=reveal, text=text, afterword=after
     )
-    return scene.with_task(task)
+    return replace(scene.with_task(task), id=step_id)
 
 
 FOUR: dict[str, Any] = {"graph": "four-node", "features": "number"}
@@ -30,6 +33,7 @@ ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="on
 
 STEPS = (
     step(
+        "e25f3282",
         "What is a graph?",
         "hub",
         "A graph is a set of things and the links between them: people and their friendships, or papers and "
@@ -41,6 +45,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "a821140a",
         "A graph is a matrix",
         "join",
         "The adjacency matrix A has a row and a column for each node. An entry is 1 where the two nodes are "
@@ -51,6 +56,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "3a4decd0",
         "Nodes pass messages",
         "gather",
         "Now each node holds a number, called its feature. It sends that to each neighbour, as a message. "
@@ -63,6 +69,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "ea2beb40",
         "Do not forget yourself",
         "gather",
         "That sum has a flaw: a node's own number is not in it. So we give every node an edge to itself, a "
@@ -73,6 +80,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "2068f076",
         "Popular nodes take over",
         "changes",
         "Every node adds up its own number and its neighbours', all at the same moment.",
@@ -82,6 +90,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "c7b8ff69",
         "Layer after layer",
         "growth",
         "Passing all messages once is called a layer. With several layers, H is multiplied by Â again and "
@@ -93,6 +102,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "0319863e",
         "First repair: take the mean",
         "entry",
         "In Â, a row is the node that receives, and a column is the node that sends. The entry is the "
@@ -106,6 +116,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "16b5b19c",
         "Second repair: share what you send",
         "entry",
         "The mean treats all senders alike. Yet a message from someone who writes to everyone says little "
@@ -117,6 +128,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "cdf94bed",
         "Why not both?",
         "growth",
         "With “row”, a hub does not collect too much. With “col”, it is not heard too loudly. So why not "
@@ -127,6 +139,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "8029cc49",
         "The GCN's matrix",
         "entry",
         "Dividing by two degrees is too much, so divide by the square root of each. An entry of Ã is then "
@@ -139,6 +152,7 @@ STEPS = (
         **FOUR,
     ),
     step(
+        "addb1afb",
         "Who is heard best?",
         "loudest",
         "Under “sym”, the messages to one node need not count the same, since each is also divided by the "
@@ -148,6 +162,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "800d101a",
         "One entry for each message",
         "products",
         "A program could loop over the edges and send each message by itself. The product ÂH does the same "
@@ -157,6 +172,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "b55327d8",
         "A whole layer",
         "output",
         "A node usually has several features, so the column H becomes a matrix, called X at the start. "
@@ -169,6 +185,7 @@ STEPS = (
         **WORKED,
     ),
     step(
+        "9c2d3f9e",
         "Two layers reach further",
         "reach",
         "In the second layer, a node hears from neighbours who have already heard from theirs. So each "
@@ -180,6 +197,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "8a6bd242",
         "From features to a guess",
         "surest",
         "We want to sort nodes into kinds, called classes. Read the matrices from left to right: they are "
@@ -191,6 +209,7 @@ STEPS = (
         **WORKED,
     ),
     step(
+        "20b6205e",
         "How bad is the guess?",
         "loss",
         "Of some nodes we know the true class: their label, in the column Y. The GCN will learn from those, "
@@ -201,6 +220,7 @@ STEPS = (
         **WORKED,
     ),
     step(
+        "e498b200",
         "Learning goes backward",
         "gradient",
         "A number's gradient says how fast L would grow if that number grew. It is written with a curly d: "
@@ -215,6 +235,7 @@ STEPS = (
         **Settings(**WORKED).typed_weights(),
     ),
     step(
+        "44e8d904",
         "A real graph: Cora",
         "mean-degree",
         "In Cora, nodes are scientific papers, and an edge is a citation. A paper's features say which "
@@ -223,6 +244,7 @@ STEPS = (
         graph="cora",
     ),
     step(
+        "b2e33f75",
         "Do the edges help?",
         "winner",
         "Three models will train on a few of Cora's labels. The one called MLP has the same layers, but "
@@ -235,6 +257,7 @@ STEPS = (
         baselines=True,
     ),
     step(
+        "ceb2b10f",
         "Can there be too many layers?",
         "limit",
         "If two layers help, perhaps many help more. Leave the weights aside, and go back to one number a "
@@ -244,6 +267,7 @@ STEPS = (
         graph="circles",
     ),
     step(
+        "99c72b63",
         "Stop the mixing",
         "cut",
         "Messages travel along edges and nowhere else. Given enough layers, they reach every node that a "
@@ -251,6 +275,7 @@ STEPS = (
         graph="circles",
     ),
     step(
+        "5efcabcb",
         "Sixteen layers",
         "accuracy",
         "This is the GCN on Cora again, with two layers. Next it gets sixteen, and is trained in the same "
@@ -262,6 +287,7 @@ STEPS = (
         reveal={"layers": 16},
     ),
     step(
+        "4eebd0a8",
         "Keep every layer",
         "accuracy",
         "Here are the sixteen layers. Next, the final guess may use the embeddings of every layer, and not "
@@ -275,6 +301,7 @@ STEPS = (
         reveal={"train_remedy": "jumping"},
     ),
     step(
+        "065da361",
         "Why is it a convolution?",
         "response",
         "A number on each node is a signal. Like a sound, it is a sum of waves: slow ones, in which "
@@ -287,6 +314,7 @@ STEPS = (
         signal_noise=1,
     ),
     step(
+        "122e2512",
         "Does the order matter?",
         "shuffle",
         "To write down A, we had to put the nodes in some order. The graph itself has none, and another "
@@ -296,6 +324,7 @@ STEPS = (
         **SIX,
     ),
     step(
+        "4bbc6d9c",
         "What it cannot see",
         "apart",
         "Here are two graphs whose nodes all start alike. Each round splits a colour whose nodes do not all "
@@ -305,6 +334,7 @@ STEPS = (
         "but not whether they are neighbours of each other.",
     ),
     step(
+        "ca8b570e",
         "Find the missing links",
         "links",
         "Embeddings can score pairs of nodes too. Some of Cora's citations are hidden, and a GCN learns to "
@@ -316,6 +346,7 @@ STEPS = (
         pace="full",
     ),
     step(
+        "1a586ef1",
         "Classify a whole graph",
         "molecules",
         "A molecule is a graph of atoms. After the layers, the rows of its atoms are added into one, which "

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -64,6 +64,14 @@ def _as_json(value: Progress | Result) -> bytes:
     return json.dumps(asdict(value)).encode()
 
 
+def _read_progress(content: bytes) -> Progress:
+    return TypeAdapter(Progress).validate_json(content)
+
+
+def _read_progress_by_titles(content: bytes) -> Progress:
+    return _read_progress(content).with_ids_for_titles()
+
+
 def _named_drawing(drawing: Drawing, name: str) -> Drawing:
     if drawing.graph.name == name:
         return drawing
@@ -82,5 +90,8 @@ GRAPH = Codec[Drawing](
 )
 DECK = Codec[Deck]("deck", lambda deck: write_whole_deck(deck).encode(), {1: read_deck}, _named_deck)
 RUN = Codec[Entry]("run", run_codec.write_run, {1: run_codec.read_run})
-PROGRESS = Codec[Progress]("progress", _as_json, {1: TypeAdapter(Progress).validate_json})
+PROGRESS = Codec[Progress]("progress", _as_json, {1: _read_progress_by_titles, 2: _read_progress})
+CHOICES = Codec[dict[str, Any]](
+    "choices", lambda choices: json.dumps(choices).encode(), {1: TypeAdapter(dict[str, Any]).validate_json}
+)
 RESULT = Codec[Result]("experiment", _as_json, {1: read_result})

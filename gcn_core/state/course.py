@@ -1,13 +1,15 @@
 """A talk whose scenes set tasks: their questions, the student's answers, and the progress that is kept."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, apply_stroke
+from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.marking import Verdict, judge
 from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Scene
@@ -21,6 +23,8 @@ class Attempt:
     #: The last answer, which is empty if the student asked to be shown; and what it was an answer to.
     reply: str | None = None
     asked: object = None
+    #: Whether the step was solved on an earlier visit, so that its answer is shown without a reply.
+    solved_earlier: bool = False
 
 
 @dataclass(eq=False)
@@ -31,6 +35,8 @@ class Course(Talk):
     #: The graph that the student has chosen in place of the steps' own.
     graph: str = ""
     _attempts: dict[int, Attempt] = field(default_factory=dict)
+    #: The steps that the student wants to try again, although they may be solved.
+    _asked_anew: set[int] = field(default_factory=set)
 
     @property
     def has_replied(self) -> bool:
@@ -56,7 +62,9 @@ class Course(Talk):
             self.answer(question.done)
         if attempt.reply is None or attempt.asked != self._asked(question):
             return None
-        return judge(question, attempt.reply) if attempt.reply else Verdict(False, question.solve().working)
+        if attempt.reply:
+            return judge(question, attempt.reply)
+        return Verdict(attempt.solved_earlier, question.solve().working)
 
     def answer(self, reply: str) -> None:
         """A right answer brings the reveal and ticks the step. A wrong prediction brings only the reveal."""
@@ -78,6 +86,7 @@ class Course(Talk):
         self.graph = choice
         for index in (index for index, scene in enumerate(self.deck.scenes) if _takes_a_graph(scene)):
             self._attempts.pop(index, None)
+            self._asked_anew.add(index)
             self.left.pop(index, None)
             self.revealed.discard(index)
         self.reset()
@@ -97,23 +106,51 @@ class Course(Talk):
         self.progress = self.progress.moved(self.deck, self.index)
         if self.graph and self.index not in self.left and self.takes_a_graph:
             self._take_graph()
-        self._attempts.setdefault(self.index, Attempt(self.bench.drawing()))
+        if self.index in self._attempts:
+            return
+        self._attempts[self.index] = Attempt(self.bench.drawing())
+        is_solved = self.progress.found.get(self.scene.id, False) and self.index not in self._asked_anew
+        if self.scene.task and (is_solved or self.index in self.revealed):
+            with suppress(ExplorerError):
+                self._show_earlier_answer(is_solved)
 
     def reset(self) -> None:
+        self._asked_anew.add(self.index)
         self._attempts.pop(self.index, None)
         super().reset()
 
     def take_back(self) -> None:
         super().take_back()
         self._attempts[self.index].reply = None
+        self._attempts[self.index].solved_earlier = False
 
     def _take_graph(self) -> None:
         self.bench.choose(self.graph)
-        self.bench.change({"features": self.scene.settings.features})
+        self.bench.apply_saved(self.scene.settings.model_dump(include={"features", "communities"}))
         self._attempts[self.index] = Attempt(self.bench.drawing())
         with suppress(ExplorerError):
             if self.scene.settings.node and "node" in (focus := self.question().focus):
                 self.bench.change({"node": focus["node"]})
+
+    def _show_earlier_answer(self, is_solved: bool) -> None:
+        """For a step that was done before a restart, or in another tab."""
+        if self.question().kind == "edit":
+            self._show_edit()
+        question, attempt = self.question(), self._attempts[self.index]
+        attempt.reply, attempt.asked, attempt.solved_earlier = "", self._asked(question), is_solved
+        self._close(question, is_solved)
+        self._hiding = None  # Back leads to the step before
+
+    def _show_edit(self) -> None:
+        """The step's own graph with the edit that it asks for. The library gets no further copy."""
+        self.bench.go(Place(self.scene))
+        start = self.bench.drawing()
+        self._attempts[self.index] = Attempt(start)
+        edited = apply_stroke(start, dict(self.question().stroke))
+        settings = self.scene.settings.model_copy(update={"graph": OWN})
+        self.bench.go(
+            Place(replace(self.scene, settings=settings, own=edited.graph, positions=edited.positions))
+        )
 
     def _close(self, question: Question, found: bool) -> None:
         super().reveal()

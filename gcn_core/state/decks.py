@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.state.scenes import MAX_SCENES, Deck, Scene
 from gcn_core.state.shelves import Shelf
+from gcn_core.storage.records import new_id
 from gcn_core.text.translation import _, ngettext
 
 _UNDO_STEPS = 100
@@ -74,6 +75,7 @@ class Decks:
             raise ExplorerError(
                 ngettext("A deck holds up to {n} scene.", "A deck holds up to {n} scenes.", MAX_SCENES)
             )
+        scene = replace(scene, id=new_id())  # a copy of a step is another step
         self._set((*self.deck.scenes[:at], scene, *self.deck.scenes[at:]))
         self.select(min(at, len(self.deck.scenes) - 1))
 

@@ -57,16 +57,26 @@ class Desk:
     def settle(self) -> None:
         self.own_runs.settle()
         self.experiments.settle()
-        if isinstance(talk := self.talk, Course):
-            # Another tab may have solved steps meanwhile. Only a change made here moves the kept place.
-            kept, mine = self.progress(talk.name), talk.progress
-            if mine != talk.kept:
-                found = {key: kept.found.get(key, False) or value for key, value in mine.found.items()}
-                talk.progress = talk.kept = Progress(mine.at, {**kept.found, **found})
-                self._progress.save(f"progress-{talk.name}", talk.progress, talk.deck.title)
+        talk = self.talk
+        # Another tab may have solved steps meanwhile. Only a change made here moves the kept place.
+        if isinstance(talk, Course) and talk.progress != talk.kept:
+            talk.progress = talk.kept = talk.progress.merged(self.progress(talk.name))
+            self._save_progress(talk)
 
     def progress(self, course: str) -> Progress:
-        return self._progress.get(f"progress-{course}") or Progress()
+        """With that of any other version, such as one from a backup, or from the time as a guest."""
+        entry = f"progress-{course}"
+        progress = self._progress.get(entry) or Progress()
+        for version in self.library.other_versions(entry):
+            progress = progress.merged(self._progress.get(version) or Progress())
+        return progress
+
+    def _save_progress(self, course: Course) -> None:
+        entry = f"progress-{course.name}"
+        merged = self.library.other_versions(entry)
+        self._progress.save(entry, course.progress, course.deck.title)
+        for version in merged if not self.library.failure else ():
+            self.library.remove(version)
 
     def pause(self) -> None:
         for work in (self.runs, self.own_runs, self.experiments):
@@ -112,6 +122,10 @@ class Desk:
                 self.library.problems.append(str(error))
         elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):
             entry = latest.id
+            choices = {
+                name: value for name, value in self.bench.choices.of(entry).items() if name not in query
+            }
+            scene = replace(scene, settings=scene.settings.changed(choices))
             self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
         self.show(Place(scene, entry, is_bare(query)))
 
@@ -168,7 +182,7 @@ class Desk:
         self.show(place)
         if "talk" in memory:
             name, index, revealed, left, before = memory["talk"]
-            if talk := self.present(name, index):
+            if talk := self._new_talk(name, index):
                 talk.before, talk.revealed = Place.recalled(before), set(revealed)
                 talk.left = {number: Place.recalled(note) for number, note in left} | {talk.index: place}
                 talk.enter()
@@ -180,6 +194,12 @@ class Desk:
 
         Without an index a course goes on where it was left, and any other deck starts.
         """
+        talk = self._new_talk(name, index)
+        if talk is not None:
+            talk.enter()
+        return talk
+
+    def _new_talk(self, name: str, index: int | None) -> Talk | None:
         deck = built_deck(name) if is_built(name) else self.decks.shelf.get(name)
         if deck is None or not deck.scenes:
             return None
@@ -192,7 +212,6 @@ class Desk:
             self.talk = Course(name, deck, self.bench, before, index, progress=progress)
         else:
             self.talk = Talk(name, deck, self.bench, before, index)
-        self.talk.enter()
         return self.talk
 
     def reword(self) -> None:

@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
+from gcn_core.learning.tasks.fingerprints import TaskId
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Entry, has_begun, identity
+from gcn_core.lessons.train.tasks import task_of
 from gcn_core.state.runs import Runs
 from gcn_core.state.shelves import Shelf
+from gcn_core.state.training import Training
 from gcn_core.storage.records import new_id
 
 _Key = tuple[object, ...]
@@ -16,6 +21,30 @@ class KeptRuns(Runs):
         self._shelf = shelf
         #: Each run as it stood when table and library were last level.
         self._level: dict[_Key, Entry] = {}
+        #: The fingerprints of the graphs whose runs have been read. A record has its graph's as its name.
+        self._graphs: set[str] = set()
+
+    @property
+    def has_stored_runs(self) -> bool:
+        return bool(self._shelf.names())
+
+    def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
+        self._read_runs_of(subject)
+        return super().training(subject, anew)
+
+    def entries(self, subject: Subject[Settings]) -> list[Entry]:
+        self._read_runs_of(subject)
+        return super().entries(subject)
+
+    def _read_runs_of(self, subject: Subject[Settings]) -> None:
+        task = TaskId.parse(task_of(subject).fingerprint)
+        if self._graphs >= {task.source, task.graph}:
+            return
+        self._graphs |= {task.source, task.graph}
+        for record, name in self._shelf.names().items():
+            if not name and (entry := self._shelf.get(record)):  # browsers kept runs without names
+                self._shelf.rename(record, _graph_of(entry))
+        self.settle()
 
     def settle(self) -> None:
         """A run is written when it stands still, and not at each of its steps."""
@@ -23,8 +52,9 @@ class KeptRuns(Runs):
         self._note()
         table = {key: entry for key, entry in self.ledger.rows.items() if has_begun(entry.run)}
         stored: dict[_Key, dict[str, Entry]] = {}
-        for each in self._shelf.names():
-            if entry := self._shelf.get(each):  # two tabs may have made the same run
+        for each, graph in self._shelf.names().items():
+            if graph in self._graphs and (entry := self._shelf.get(each)):
+                # Two tabs may have made the same run.
                 stored.setdefault(identity(entry.run), {})[each] = entry
         for key in dict.fromkeys([*self._level, *stored, *table]):
             if key not in moving:
@@ -40,13 +70,17 @@ class KeptRuns(Runs):
                 self._shelf.library.remove(each)
             if here:
                 self._level[key] = replace(here)
-                self._shelf.save(first or new_id(), self._level[key])
+                self._shelf.save(first or new_id(), self._level[key], _graph_of(here))
         elif there:
             self._level[key] = there
             if _state(there) != _state(here):
                 self.ledger.rows[key] = replace(there)
         elif here:
             self.delete(here.run)
+
+
+def _graph_of(entry: Entry) -> str:
+    return TaskId.parse(entry.run.fingerprint).source
 
 
 def _progress(entry: Entry) -> tuple[bool, int]:

@@ -70,10 +70,10 @@ class Library:
                 return change.content
         return self.database.content(self.user, record.version)
 
-    def versions(self, entry: str) -> list[str]:
-        """The ids under which this entry and its other versions are shown."""
-        stored = {version for version, record in self._stored.items() if record.id == entry}
-        return [shown for shown in self.records if shown == entry or shown in stored]
+    def other_versions(self, entry: str) -> list[str]:
+        """The ids under which the earlier records with this entry's id are shown."""
+        versions = [version for version, record in self._stored.items() if record.id == entry]
+        return [version for version in versions if version in self.records]
 
     def put(self, record: Record, content: bytes) -> Record:
         """Save new content for the entry with the record's id. Returns the record with its new version."""

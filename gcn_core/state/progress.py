@@ -3,32 +3,37 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from gcn_core.state.scenes import Deck
+from gcn_core.state.scenes import Deck, id_from_title
 
 
 @dataclass(frozen=True)
 class Progress:
-    """Steps go by their English titles, so that it survives a new step, and a change of language."""
+    """Steps go by their ids, so it survives their being reworded, translated or moved."""
 
     at: str = ""
     #: The steps that are done → whether the student gave the right answer, and was not just shown it.
     found: Mapping[str, bool] = field(default_factory=dict)
 
     def index(self, deck: Deck) -> int:
-        keys = step_keys(deck)
-        return keys.index(self.at) if self.at in keys else 0
+        ids = [scene.id for scene in deck.scenes]
+        return ids.index(self.at) if self.at in ids else 0
 
     def marks(self, deck: Deck) -> list[bool | None]:
-        return [self.found.get(key) for key in step_keys(deck)]
+        return [self.found.get(scene.id) for scene in deck.scenes]
 
     def moved(self, deck: Deck, index: int) -> "Progress":
-        return replace(self, at=step_keys(deck)[index])
+        return replace(self, at=deck.scenes[index].id)
 
     def marked(self, deck: Deck, index: int, found: bool) -> "Progress":
-        key = step_keys(deck)[index]
-        return replace(self, found={**self.found, key: found or self.found.get(key, False)})
+        return self.merged(Progress(found={deck.scenes[index].id: found}))
 
+    def merged(self, other: "Progress") -> "Progress":
+        """This place, with the steps that either has done. A step that was solved once stays solved."""
+        steps = {**self.found, **other.found}
+        found = {step: self.found.get(step, False) or other.found.get(step, False) for step in steps}
+        return Progress(self.at or other.at, found)
 
-def step_keys(deck: Deck) -> list[str]:
-    titles = deck.english or [scene.title for scene in deck.scenes]
-    return [f"{titles[:index].count(title)} {title}" for index, title in enumerate(titles)]
+    def with_ids_for_titles(self) -> "Progress":
+        """Today's progress, for one of format 1, whose steps went by their titles."""
+        found = {id_from_title(key): solved for key, solved in self.found.items()}
+        return Progress(id_from_title(self.at), found)

@@ -1,6 +1,7 @@
 """Scenes, and the two ways to keep them: a deck file and a link."""
 
 import base64
+import hashlib
 import json
 import zlib
 from collections.abc import Iterator, Mapping
@@ -69,6 +70,8 @@ class Scene:
     text: str = ""
     task: str = ""
     afterword: str = ""
+    #: What a student's progress knows this step by. A deck gives one to each scene that has none.
+    id: str = ""
 
     def __post_init__(self) -> None:
         settings = up_to_date(self.page, self.settings)
@@ -158,11 +161,10 @@ class Scene:
 class Deck:
     title: str = field(default_factory=lambda: _("My lecture"))
     scenes: tuple[Scene, ...] = ()
-    #: The scenes' English titles, in a deck of ours that has been translated.
-    english: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "title", encodable(self.title))
+        object.__setattr__(self, "scenes", _with_ids(self.scenes))
 
     def translated(self, title: str) -> "Deck":
         """A deck that we wrote, in the user's language."""
@@ -170,7 +172,28 @@ class Deck:
             {key: _(getattr(each, key)) for key in WORDS} for each in self.scenes
         )
         scenes = (replace(scene, **own) for scene, own in zip(self.scenes, words, strict=True))
-        return Deck(title, tuple(scenes), tuple(scene.title for scene in self.scenes))
+        return Deck(title, tuple(scenes))
+
+
+def id_from_title(key: str) -> str:
+    """The id of a scene that was saved without one. Progress used to know it by ``key``.
+
+    That is the number of earlier scenes with the same title, a space, and the title.
+    """
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]
+
+
+def _with_ids(scenes: tuple[Scene, ...]) -> tuple[Scene, ...]:
+    """The same tuple if each scene has an id of its own."""
+    if len({scene.id for scene in scenes} - {""}) == len(scenes):
+        return scenes
+    titles = [scene.title for scene in scenes]
+    identified: list[Scene] = []
+    for index, scene in enumerate(scenes):
+        if not scene.id or any(scene.id == earlier.id for earlier in identified):
+            scene = replace(scene, id=id_from_title(f"{titles[:index].count(scene.title)} {scene.title}"))
+        identified.append(scene)
+    return tuple(identified)
 
 
 class _Strict(BaseModel):
@@ -189,6 +212,7 @@ class _SceneRecord(_Strict):
     text: str = ""
     task: Annotated[str, one_of(["", *TASKS])] = ""
     afterword: str = ""
+    id: str = Field("", max_length=80)
 
     @field_validator("settings", mode="before")
     @classmethod
@@ -238,10 +262,12 @@ def write_whole_deck(deck: Deck) -> str:
     """Every setting is written, so that a later change of defaults cannot change a saved scene."""
     owns = {exactly(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
     keys = {key: str(number) for number, key in enumerate(owns, 1)}
+    is_course = any(scene.task for scene in deck.scenes)
     scenes = [
         {
             **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
             **{key: getattr(scene, key) for key in _ADDED if getattr(scene, key)},
+            **({"id": scene.id} if is_course else {}),
             "reveal": dict(scene.reveal),
             "settings": scene.settings.model_dump(),
             "own": scene.own and keys[exactly(scene.own)],

@@ -14,13 +14,13 @@ from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
-from gcn_core.graphs.splits import AUTOMATIC
 from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common import entries
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.model.study import Study
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.state.choices import GraphChoices
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
 from gcn_core.state.shelves import Shelf
@@ -51,6 +51,7 @@ class Workbench:
         #: For the user. They are taken from here and shown.
         self.notices: list[str] = []
         self._entry = ""
+        self.choices = GraphChoices(graphs.library)
         #: A built-in graph, with the positions that a link or a scene has for it.
         self._placed: tuple[object, Array | None] = (None, None)
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
@@ -87,6 +88,7 @@ class Workbench:
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
         """Make the user's changes. Without ``cue``, a frame is only noted: the browser shows it already."""
         self._show(self._changed(changes), changes, cue)
+        self.choices.remember(self._graph_id, self.settings, changes)
 
     def apply_saved(self, changes: Mapping[str, Any]) -> None:
         """Make exactly the changes that a scene holds, such as its reveal, as an export of it would."""
@@ -134,7 +136,8 @@ class Workbench:
         """A built-in graph's name, an entry's id, or ``OWN`` for the guest."""
         if choice in DATASETS or choice == OWN or self.graphs.get(choice):
             self._entry = "" if choice in DATASETS or choice == OWN else choice
-            self.change(_AFRESH | {"graph": choice if choice in DATASETS else OWN, "split": AUTOMATIC})
+            graph = choice if choice in DATASETS else OWN
+            self.change(_AFRESH | {"graph": graph} | self.choices.of(choice))
             self.keep_graph()
             self.framing += 1
 
@@ -175,6 +178,7 @@ class Workbench:
         self.settings = self.settings.changed(
             kept | {"graph": OWN} | ({"communities": False} if classed else {}) | dict(settings)
         )
+        self.choices.remember(self._entry, self.settings)
         return self._remember(before)
 
     def enter(self, entry: Row) -> None:
@@ -240,6 +244,11 @@ class Workbench:
     def _built_in(self) -> object:
         return self.settings.graph, self.settings.order() if self.settings.graph in GENERATORS else None
 
+    @property
+    def _graph_id(self) -> str:
+        """The entry's id or the built-in graph's name. A graph from a link or a scene has neither."""
+        return self.entry if self.settings.graph == OWN else self.settings.graph
+
     def _changed(self, changes: Mapping[str, Any]) -> Settings:
         """The settings after these changes. Another task comes with its own, and not with the last one's."""
         settings = self.settings.changed(changes)
@@ -276,7 +285,7 @@ class Workbench:
         undone["graph"] = plain.graph
         own = self.settings.changed(undone).model_dump(exclude_defaults=True)
         self._example = {key: value for key, value in new.items() if key not in own}
-        self.change(undone | self._example)
+        self.apply_saved(undone | self._example)
 
     def _stand(self, place: Place) -> None:
         scene, self._entry = place.scene, place.entry

@@ -31,6 +31,14 @@ _NODES = "abcdef"
 _HEAVIEST = 5
 _LONGEST_NAME = 8
 _TRIES = 300
+#: Each problem's task → the id by which students' progress knows it.
+_STEP_IDS = {
+    "a-hat": "6919b734",
+    "layer": "6a5ac8c5",
+    "field": "570fdc5e",
+    "limit-value": "0bc6fd70",
+    "descent": "393eb218",
+}
 
 
 def name_of(seed: int, drawing: Drawing | None = None) -> str:
@@ -73,7 +81,7 @@ def named(name: str) -> Deck:
 
     def problem(title: str, task: str, of: Graph = graph, **settings: object) -> Scene:
         chosen = Settings().changed({"graph": OWN, "norm": "row", "w0": matrix_text(w0)} | settings)
-        return Scene("home", chosen, of, positions, title).with_task(task)
+        return Scene("home", chosen, of, positions, title, id=_STEP_IDS[task]).with_task(task)
 
     scenes = [
         problem(N_("Build Â"), "a-hat", norm="sym"),

@@ -20,7 +20,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import Concern, mended
-from gcn_core.lessons.train.ledger import Entry, has_begun, is_comparable, predictions_table
+from gcn_core.lessons.train.ledger import Entry, is_comparable, predictions_table
 from gcn_core.lessons.train.live_figure import shown_runs
 from gcn_core.lessons.train.run_tables import history_table, row_name, row_result, runs_table
 from gcn_core.lessons.train.settings import TASK_MODELS
@@ -227,23 +227,26 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
 
 
 def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
-    if not (entries := session.runs.entries(subject)):
-        if any(has_begun(each.run) for each in session.runs.ledger.rows.values()):
+    entries, ledger = session.runs.entries(subject), session.runs.ledger
+    fingerprint = task_of(subject).fingerprint
+    can_undo = ledger.last_deleted(fingerprint) is not None
+    if not entries and not can_undo:
+        if session.talk is None and session.desk.own_runs.has_stored_runs:
             st.caption(
                 _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
             )
         return
-    graph, fingerprint = subject.graph, task_of(subject).fingerprint
     with st.container(key="runs", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{_('Runs on this graph')}**", width="stretch")
-            bridge.download_button(
-                _("Runs (CSV)"), lambda: runs_table(entries, graph, fingerprint).csv(), "runs.csv"
-            )
+            if can_undo:
+                controls.button(_("Undo delete"), partial(ledger.undelete, fingerprint), once="undelete-run")
+            if entries:
+                bridge.download_button(
+                    _("Runs (CSV)"), lambda: runs_table(entries, subject).csv(), "runs.csv"
+                )
         for entry in entries:
-            _row(
-                session, entry, row_name(entry.run, graph, fingerprint), is_comparable(entry.run, fingerprint)
-            )
+            _row(session, entry, row_name(entry.run, subject), is_comparable(entry.run, fingerprint))
 
 
 def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:

@@ -116,7 +116,7 @@ def test_a_stopped_run_says_so_everywhere():
     assert "% (GCN, stopped at 4)" in words(build_view("train", subject))
     assert "stopped “GCN” at step 4 of 101" in words(build_view("train", subject.using(view="results")))
     ledger.note([run])
-    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), KARATE, KARATE.fingerprint).csv()
+    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), Subject.of(Settings())).csv()
     [finished] = train(KARATE)
     ledger.note([finished, stopped_at(2, Setup())])
     names = [run_name(each.run) for each in ledger.entries(KARATE.fingerprint)]

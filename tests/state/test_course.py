@@ -6,12 +6,12 @@ from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
-from gcn_core.state.lectures import COURSE, lecture
-from gcn_core.state.scenes import read_deck
+from gcn_core.state.lectures import COURSE, built_deck, lecture
+from gcn_core.state.scenes import Deck, read_deck, write_deck
 from tests.state.test_browser_import import visit
 from tests.support.graphs import AWKWARD
 from tests.support.server import ROOT
-from tests.support.tabs import Tab
+from tests.support.tabs import Tab, owner_cookies
 
 SAVED = ROOT / "tests" / "saved"
 #: Worked by hand, or known from the published results. An edit is the stroke that makes it.
@@ -155,3 +155,64 @@ def test_a_lecturers_own_course_keeps_a_progress_of_its_own():
         and tab.desk.progress(course.name).found
         and not tab.desk.progress(COURSE).found
     )
+
+
+def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today():
+    released = json.loads((SAVED / "step-titles-1.json").read_bytes())
+    for name, titles in released.items():
+        progress = {"at": f"0 {titles[-1]}", "found": {f"0 {title}": True for title in titles}}
+        record = {"id": f"progress-{name}", "kind": "progress", "name": "", "made": 1, "version": "v"}
+        desk = visit({}, [record | {"content": json.dumps(progress)}]).desk
+        marks = desk.progress(name).marks(built_deck(name))
+        assert marks.count(True) == len(titles) and marks[desk.progress(name).index(built_deck(name))]
+
+
+def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
+    document = json.loads(write_deck(Deck("Mine", lecture(COURSE).scenes[:3])))
+    for scene in document["scenes"]:
+        del scene["id"]  # as the released app wrote it
+    records = [
+        {"id": "mine", "kind": "deck", "content": json.dumps(document)},
+        {"id": "progress-mine", "kind": "progress", "content": '{"found": {"0 What is a graph?": true}}'},
+    ]
+    tab = visit({}, [each | {"name": "Mine", "made": 1, "version": each["kind"]} for each in records])
+    decks = tab.desk.decks
+    decks.write(0, "title", "什么是图")
+    decks.move(0, 2)
+    decks.add_scene(decks.deck.scenes[2], 0)
+    tab.restart()
+    assert tab.desk.progress("mine").marks(tab.desk.decks.deck) == [None, None, None, True]
+
+
+def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
+    tab, course = started()
+    said = []
+    for index, answer in enumerate(ANSWERS[:3]):
+        course.jump(index)
+        tab.bench.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        said.append((course.verdict().said, tab.bench.subject().graph.n_edges))
+    course.jump(3)
+    course.reveal()
+    shown = course.verdict()
+    tab.restart()
+    assert tab.desk.talk.verdict() == shown and not shown.right
+    for each in (tab, started(tab.cookies)[0]):
+        course = each.desk.talk
+        for index in range(3):
+            course.jump(index)
+            assert course.verdict().right and not course.asks
+            assert (course.verdict().said, each.bench.subject().graph.n_edges) == said[index]
+        assert len(each.bench.graphs.names()) == 1
+        course.reset()
+        assert course.asks and course.verdict() is None
+
+
+def test_progress_made_as_a_guest_joins_the_owners(home):
+    guest = {}
+    for cookies, index in ((owner_cookies(), 0), (guest, 2)):
+        tab, course = started(cookies, step=index + 1)
+        course.answer(ANSWERS[index])
+        tab.sync()
+    tab, course = started(guest | owner_cookies())
+    assert course.progress.marks(course.deck)[:4] == [True, None, True, None] and course.index == 2
+    assert len(tab.sync().library.records) == 1

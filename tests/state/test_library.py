@@ -10,11 +10,13 @@ from gcn_core import Graph, load_graph
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import adjacency_matrix, exactly
 from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.train.run_tables import runs_table
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.storage.records import TRASH
+from gcn_core.text.characters import savable
 from tests.state.test_scenes import GRAPH, SCENE
 from tests.support.graphs import AWKWARD
 from tests.support.server import PATIENCE
@@ -256,7 +258,7 @@ def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere()
         assert "Ask for its file" in Tab(theirs.cookies, sender.desk.query()).bench.subject().note
 
 
-@given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1), st.booleans())
+@given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1).map(savable), st.booleans())
 def test_a_graph_comes_back_exactly(graph, name, placed):
     graph = replace(graph, name=name, attributes={name: (name,) * graph.n_nodes}, colours={"a": 4})
     positions = np.random.default_rng(0).normal(size=(graph.n_nodes, 2)) if placed else None
@@ -321,6 +323,50 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     other.desk.runs.delete(runs[0])
     other.sync()
     assert rows(tab.sync()) == table[1:]
+
+
+def test_each_graph_keeps_its_features_and_labels_and_lists_their_runs_by_name():
+    tab = Tab(cookies := {})
+    draw(tab, "a")
+    mine = tab.bench.entry
+    for changes in ({}, {"features": "degree"}, {"features": "random", "communities": True}):
+        train(tab, **changes)
+    tab.bench.choose("star")
+    assert (tab.bench.settings.features, tab.bench.settings.communities) == ("own", False)
+    tab.bench.change({"features": "constant"})
+    tab.restart()
+    tab.bench.choose(mine)
+    for each in (tab, Tab(cookies, "graph=own")):
+        subject = each.bench.subject()
+        assert (subject.settings.features, subject.settings.communities) == ("random", True)
+        table = runs_table(each.desk.runs.entries(subject), subject)
+        assert [row[0].partition(", other split")[0] for row in table.rows] == [
+            "GCN, steps 3",
+            "GCN, steps 3, features: Degree",
+            "GCN, steps 3, features: Random, communities as labels",
+        ]
+        assert [sum(row[-3:]) for row in table.rows] == [34, 34, 35], "the new node has only a community"
+    tab.bench.choose("star")
+    assert tab.bench.settings.features == "constant"
+    assert Tab(cookies, "graph=star").bench.settings.features == "own", "a link says all that it shows"
+
+
+def test_a_pages_example_is_no_choice_of_the_users():
+    tab = Tab({}, page="home")
+    tab.bench.turn_to("limits")
+    assert tab.bench.settings.features == "number" and not tab.library.records
+
+
+def test_deleting_a_run_can_be_undone():
+    tab = Tab(cookies := {})
+    runs = [train(tab, hidden=width) for width in (4, 5)]
+    table, ledger = rows(tab.sync()), tab.desk.runs.ledger
+    for run in runs:
+        tab.desk.runs.delete(run)
+    assert rows(tab.sync()) == rows(Tab(cookies)) == [] and ledger.last_deleted("another graph") is None
+    while ledger.last_deleted(runs[0].fingerprint):
+        ledger.undelete(runs[0].fingerprint)
+    assert sorted(rows(tab.sync())) == sorted(rows(Tab(cookies))) == table
 
 
 def test_a_finished_experiment_outlives_a_restart():

@@ -81,7 +81,7 @@ def test_features_and_classes_that_a_setting_replaces_stay_behind(class_list):
     for text in leaving(class_list, "depth", features="one-hot"):
         assert "21.75" not in text and "blue" in text
     for text in leaving(class_list, "depth", communities=True):
-        assert "21.75" in text and "blue" not in text and '"split"' not in text
+        assert "21.75" in text and "blue" not in text and '"split": "train"' not in text
 
 
 def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):

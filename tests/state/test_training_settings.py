@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gcn_core.state.kinds import GRAPH
 
 from gcn_core import ExplorerError, Graph, load_graph, train
 from gcn_core.cli import main
@@ -21,6 +20,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
+from gcn_core.state.codecs import GRAPH
 from gcn_core.state.desk import Desk
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene, read_link
@@ -104,7 +104,7 @@ def table_of(runs, subject):
     """The rows of Runs (CSV), and the runs that are drawn with the last one."""
     ledger, fingerprint = Ledger(), task_of(subject).fingerprint
     ledger.note(runs)
-    text = runs_table(ledger.entries(fingerprint), subject.graph, fingerprint).csv()
+    text = runs_table(ledger.entries(fingerprint), subject).csv()
     return list(csv.DictReader(io.StringIO(text))), ledger.beside(runs[-1:])
 
 
@@ -175,7 +175,7 @@ def test_a_class_can_be_typed_as_the_legend_shows_it(bench, settings, typed, nam
 def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class():
     desk = Desk()
     before = load_graph("citeseer").subgraph(np.arange(30))
-    desk.bench.add(GRAPH.read(GRAPH.write(Drawing(before))), "as the library keeps it")
+    desk.bench.add(GRAPH.decode(GRAPH.encode(Drawing(before)), GRAPH.format), "as the library keeps it")
     with speaking("zh"):
         desk.tables.edit(
             "nodes",

@@ -40,6 +40,8 @@ class Subject(Generic[S]):
     result: Result | None = None
     #: Whether the experiment behind ``result`` has been cancelled.
     cancelled: bool = False
+    #: The graph before the settings gave it other features or labels, if it was made by `of`.
+    source: Graph | None = None
 
     @classmethod
     def of(cls, settings: Any, own: Graph | None = None, positions: Array | None = None) -> Self:
@@ -49,7 +51,7 @@ class Subject(Generic[S]):
         elif settings.graph == OWN:
             base = built_in("karate")
             note = _(
-                "The graph of this link is not in this browser, so the karate club is shown. Ask for its "
+                "The graph of this link is not in your library, so the karate club is shown. Ask for its "
                 "file."
             )
         elif settings.graph in GENERATORS:
@@ -64,11 +66,11 @@ class Subject(Generic[S]):
             )
         else:
             base = built_in(settings.graph)
+        source = base
         if settings.communities and base.n_nodes:
-            plain = base
             base = remember(
-                ("communities", exactly(plain), settings.graph_seed),
-                lambda: with_communities(plain, settings.graph_seed),
+                ("communities", exactly(source), settings.graph_seed),
+                lambda: with_communities(source, settings.graph_seed),
                 heavy=True,
             )
         graph = base
@@ -76,7 +78,7 @@ class Subject(Generic[S]):
             key = ("features", exactly(base), settings.features, settings.graph_seed)
             graph = remember(key, lambda: with_features(base, settings.features, settings.graph_seed))
         fits = positions is not None and len(positions) == graph.n_nodes and not note
-        return cls(settings, base, graph, positions if fits else None, note)
+        return cls(settings, base, graph, positions if fits else None, note, source=source)
 
     @property
     def operator(self) -> Operator:

@@ -1,6 +1,6 @@
 """One user's table of runs. A run keeps its name and its colour for as long as it is there."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import eq
@@ -10,12 +10,13 @@ import numpy as np
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.node_data import ROLE_NAMES, class_names
+from gcn_core.graphs.node_data import FEATURES, ROLE_NAMES, class_names
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
-from gcn_core.learning.tasks.fingerprints import TaskId
+from gcn_core.learning.tasks.fingerprints import TaskId, Variant
 from gcn_core.text.translation import N_, _, series
 
+_UNDO_STEPS = 100
 _RECIPES = RECIPES | TASK_RECIPES
 #: What tells the recipes apart, whatever the user has changed in them.
 _OF_A_RECIPE = ("activation", "stopping", "plain_glorot", "bottleneck")
@@ -45,11 +46,25 @@ def run_name(run: Run) -> str:
             parts.append(_(template, value=value))
     if run.setup.normalise_features != _RECIPES[recipe].normalise_features:
         parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
-    if fold := TaskId.parse(run.fingerprint).fold:
-        parts.append(_("fold {fold}", fold=fold + 1))
+    task = TaskId.parse(run.fingerprint)
+    if task.variant is not None:
+        parts += _variant_in_words(task.variant)
+    if task.fold:
+        parts.append(_("fold {fold}", fold=task.fold + 1))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
     return series([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
+
+
+def _variant_in_words(variant: Variant) -> list[str]:
+    parts = []
+    if variant.features != "own" and variant.features in FEATURES:
+        parts.append(_("features: {kind}", kind=_(FEATURES[variant.features].title)))
+    if variant.communities:
+        parts.append(_("communities as labels"))
+    if variant.seed:
+        parts.append(_("graph seed {seed}", seed=variant.seed))
+    return parts
 
 
 def diverged_at(run: Run) -> int:
@@ -109,6 +124,8 @@ class Ledger:
     def __init__(self) -> None:
         #: By `identity`.
         self.rows: dict[tuple[object, ...], Entry] = {}
+        #: What Undo delete can bring back, the latest last.
+        self._deleted: deque[Entry] = deque(maxlen=_UNDO_STEPS)
 
     def note(self, runs: Iterable[Run]) -> None:
         """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
@@ -138,8 +155,8 @@ class Ledger:
         return [each for each in self._table(fingerprint) if has_begun(each.run)]
 
     def _table(self, fingerprint: str) -> list[Entry]:
-        table = TaskId.parse(fingerprint).table
-        return [each for each in self.rows.values() if TaskId.parse(each.run.fingerprint).table == table]
+        task = TaskId.parse(fingerprint)
+        return [each for each in self.rows.values() if task.lists(TaskId.parse(each.run.fingerprint))]
 
     def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
         """These runs, which have been noted, and then those comparable with them; and the colours of all."""
@@ -156,7 +173,25 @@ class Ledger:
         return (*current, *(each.run for each in others)), tuple(colours)
 
     def delete(self, run: Run) -> None:
-        self.rows.pop(identity(run), None)
+        entry = self.rows.pop(identity(run), None)
+        if entry is not None and has_begun(entry.run):
+            self._deleted.append(entry)
+
+    def last_deleted(self, fingerprint: str) -> Entry | None:
+        """The run that `undelete` would bring back to this task's table."""
+        task = TaskId.parse(fingerprint)
+        for entry in reversed(self._deleted):
+            present = self.rows.get(identity(entry.run))
+            is_back = present is not None and has_begun(present.run)
+            if task.lists(TaskId.parse(entry.run.fingerprint)) and not is_back:
+                return entry
+        return None
+
+    def undelete(self, fingerprint: str) -> None:
+        entry = self.last_deleted(fingerprint)
+        if entry is not None:
+            self._deleted.remove(entry)
+            self.rows[identity(entry.run)] = entry
 
 
 def predictions_table(graph: Graph, probabilities: Array) -> Table:

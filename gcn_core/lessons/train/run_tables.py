@@ -14,22 +14,26 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.links import validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
-from gcn_core.lessons.train.ledger import CHANGES, Entry, is_comparable, recipe_of, run_name
+from gcn_core.lessons.common.settings import OWN
+from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.train.ledger import CHANGES, Entry, recipe_of, run_name
+from gcn_core.lessons.train.settings import TrainSettings
+from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _, ngettext, series
 
 _SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
 
 
-def row_name(run: Run, graph: Graph, fingerprint: str) -> str:
-    """The run's name, with what it held out if that is unlike the task with this fingerprint."""
-    if is_comparable(run, fingerprint):
+def row_name(run: Run, subject: Subject[TrainSettings]) -> str:
+    """The run's name, with what it held out if that is unlike the task on view."""
+    task, on_view = TaskId.parse(run.fingerprint), TaskId.parse(task_of(subject).fingerprint)
+    if (task.rule, task.hidden_edges) == (on_view.rule, on_view.hidden_edges):
         return run_name(run)
-    task = TaskId.parse(run.fingerprint)
     if task.kind == "links":
         held_out = ngettext("{n:,} edge hidden", "{n:,} edges hidden", task.hidden_edges)
     else:
-        train, validation, test = _split_sizes(graph, task.rule)
+        train, validation, test = _split_sizes(subject, task)
         held_out = _(
             "other split: {train}/{validation}/{test} nodes", train=train, validation=validation, test=test
         )
@@ -44,9 +48,9 @@ def row_result(run: Run) -> str:
     return _("test {accuracy:.1%}", accuracy=run.test_accuracy)
 
 
-def runs_table(entries: Sequence[Entry], graph: Graph, fingerprint: str) -> Table:
-    """One row for each run of one table. The graph and the fingerprint are those of the task on view."""
-    records = [_record(entry, graph, fingerprint) for entry in entries]
+def runs_table(entries: Sequence[Entry], subject: Subject[TrainSettings]) -> Table:
+    """One row for each run of one table. The subject has the task on view."""
+    records = [_record(entry, subject) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
 
 
@@ -61,11 +65,11 @@ def history_table(runs: Sequence[Run]) -> Table:
     return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY), "run"], rows)
 
 
-def _record(entry: Entry, graph: Graph, fingerprint: str) -> dict[str, object]:
+def _record(entry: Entry, subject: Subject[TrainSettings]) -> dict[str, object]:
     run = entry.run
     has_result = run.test_accuracy is not None and not run.diverged
     return {
-        "run": row_name(run, graph, fingerprint),
+        "run": row_name(run, subject),
         "recipe": recipe_of(run.setup),
         **{key: _chosen(run.setup, key) for key in _SETTINGS},
         "seed": run.seed,
@@ -73,11 +77,11 @@ def _record(entry: Entry, graph: Graph, fingerprint: str) -> dict[str, object]:
         "state": entry.state,
         "steps_taken": run.steps,
         f"test_{_metric(run)}": run.test_accuracy if has_result else "",
-        **_held_out_columns(run, graph),
+        **_held_out_columns(run, subject),
     }
 
 
-def _held_out_columns(run: Run, graph: Graph) -> dict[str, object]:
+def _held_out_columns(run: Run, subject: Subject[TrainSettings]) -> dict[str, object]:
     task = TaskId.parse(run.fingerprint)
     if task.kind == "links":
         test_edges = task.hidden_edges - validation_edges(task.hidden_edges)
@@ -85,16 +89,26 @@ def _held_out_columns(run: Run, graph: Graph) -> dict[str, object]:
     if task.kind == "molecules":
         tested = Molecules.of(mutag(), task.fold).items(Role.TEST)
         return {"test_molecules": len(tested), "fold": task.fold + 1, "pooling": run.setup.pooling}
-    train, validation, test = _split_sizes(graph, task.rule)
+    train, validation, test = _split_sizes(subject, task)
     return {"test_nodes": test, "train_nodes": train, "validation_nodes": validation}
 
 
-def _split_sizes(graph: Graph, rule: str) -> list[int]:
+def _split_sizes(subject: Subject[TrainSettings], task: TaskId) -> list[int]:
     def count() -> list[int]:
-        split = with_split(graph, rule).split
+        split = with_split(_labelled_graph(subject, task), task.rule).split
         return [int(np.count_nonzero(split == role)) for role in ROLES]
 
-    return remember(("split sizes", graph.fingerprint, rule), count)
+    return remember(("split sizes", task.graph, task.rule), count)
+
+
+def _labelled_graph(subject: Subject[TrainSettings], task: TaskId) -> Graph:
+    """The graph on view, with the labels that the task had."""
+    if task.graph == subject.graph.fingerprint or subject.source is None:
+        return subject.graph
+    if task.variant is None or not task.variant.communities:
+        return subject.source
+    settings = subject.settings.changed({"graph": OWN, "communities": True, "graph_seed": task.variant.seed})
+    return Subject.of(settings, subject.source).base
 
 
 def _metric(run: Run) -> str:

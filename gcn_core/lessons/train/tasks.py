@@ -1,8 +1,11 @@
 """What each view of the Train page learns."""
 
+from dataclasses import replace
+
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.fingerprints import TaskId, Variant
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.tasks.task import Task, as_task, training_problem
@@ -31,7 +34,21 @@ def task_of(subject: Subject[TrainSettings]) -> Graph | Task:
     if not has_task(subject):
         return subject.graph
     make = {"nodes": nodes_of, "links": links_of, "molecules": molecules_of}[subject.settings.task]
-    return make(subject)
+    task = make(subject)
+    variant = _variant_of(subject)
+    if variant is None:
+        return task
+    return replace(task, fingerprint=replace(TaskId.parse(task.fingerprint), variant=variant).fingerprint)
+
+
+def _variant_of(subject: Subject[TrainSettings]) -> Variant | None:
+    """None where the task has the graph's own features and labels, or no graph of the user's."""
+    settings, source = subject.settings, subject.source
+    if source is None or source == subject.graph or settings.task == "molecules":
+        return None
+    features = "own" if subject.graph == subject.base else settings.features
+    seed = settings.graph_seed if settings.communities or features == "random" else 0
+    return Variant(source.fingerprint, features, settings.communities, seed)
 
 
 def has_task(subject: Subject[TrainSettings]) -> bool:
