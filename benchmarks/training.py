@@ -6,7 +6,7 @@ A single run evaluates training and validation nodes, without dropout, after eve
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
 include building the model and the final test, and exclude loading the graph. The three take turns, so that a
 slow spell of the machine falls on all of them. A single run's time is the best of five turns. Each first
-takes three untimed steps, since a card loads its kernels when they are first used.
+takes three untimed steps, since a GPU loads its kernels when they are first used.
 """
 
 import argparse
@@ -29,11 +29,11 @@ from gcn_core.graphs.datasets import built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.fast.trainer import train_seeds
-from gcn_core.learning.hardware import describe, pick_device
+from gcn_core.learning.hardware import describe_machine, pick_device
 from gcn_core.learning.setup import Setup, make_setup
 
 #: Name → graph, recipe, seeds, and the CPU's target against the tutorial's code. Against tuned PyG it is 3.
-#: On a card, the target is 50 for the hundred seeds.
+#: On a GPU, the target is 50 for the hundred seeds.
 CASES = {
     "cora-tutorial": ("cora", "tutorial", 1, 15),
     "cora-kipf": ("cora", "kipf", 1, 15),
@@ -114,7 +114,7 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     device = pick_device(arguments.device)
-    print(f"{describe(device)}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    print(describe_machine(device))
     print(
         "| Work | Ours | Tutorial | Ratio (target) | Tuned PyG | Ratio (target) | Accuracies |\n"
         + "|---" * 7

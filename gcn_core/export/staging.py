@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.making import Progress
+from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_name
 from gcn_core.lessons.common.subject import Subject
@@ -12,12 +13,30 @@ from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.lessons.train.views import LIVE
+from gcn_core.runtime import memory
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
 
 def trains_live(scene: Scene) -> bool:
     return scene.page == "train" and view_name(scene.page, scene.settings) in LIVE
+
+
+def trains_large_model(scene: Scene) -> bool:
+    """Whether the scene needs a training that should start only when a user asks for it."""
+    if not _shows_training(scene):
+        return False
+    try:
+        subject = scene.subject()
+        return has_task(subject) and memory.is_large(
+            training_bytes(task_of(subject), subject.settings.setups())
+        )
+    except ExplorerError:
+        return False  # `staged` says why the scene cannot be had.
+
+
+def _shows_training(scene: Scene) -> bool:
+    return scene.page == "train" or (scene.page == "depth" and scene.settings.shows_trained)
 
 
 def staged(
@@ -37,9 +56,7 @@ def staged(
         settings = subject.settings
         if subject.note:
             yield notice(subject.note)
-        if has_task(subject) and (
-            scene.page == "train" or (scene.page == "depth" and settings.shows_trained)
-        ):
+        if has_task(subject) and _shows_training(scene):
             from gcn_core.learning.live import live_training
 
             for latest in live_training(task_of(subject), settings.setups(), settings.seed, settings.device):
@@ -47,6 +64,10 @@ def staged(
                 if untrained:
                     break
                 yield progress
+            if subject.runs[0].fallback:
+                # This is for whoever exports, and does not belong on a slide.
+                yield replace(progress, notice=subject.runs[0].fallback)
+                subject = replace(subject, runs=tuple(replace(run, gpu_problem=None) for run in subject.runs))
             ledger = Ledger()
             ledger.note([*earlier, *subject.runs])
             runs, colours = ledger.beside(subject.runs)

@@ -1,69 +1,151 @@
-"""Which device trains, and how much fits on it."""
+"""Which device trains, and the move to the CPU when a GPU fails."""
 
+import logging
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import torch
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
+from gcn_core.learning.footprint import bytes_per_seed, training_bytes
+from gcn_core.learning.gpu_problems import GpuProblem, find_nvidia_gpu, why_unavailable, with_fix
 from gcn_core.learning.setup import Setup
-from gcn_core.text.translation import _, unknown
+from gcn_core.runtime import memory
+from gcn_core.text.translation import _, paragraph, unknown
 
-#: Main memory that one run may take. A laptop that swaps is worse than a refusal.
-_CPU_BYTES = 3 * 2**30
+CPU, GPU = torch.device("cpu"), torch.device("cuda")
+#: The version of CUDA that the installed torch was built for, if any.
+CUDA_VERSION = torch.version.cuda
 #: Seeds trained together on the CPU. Past this their tensors fall out of the cache, and time per seed rises.
 _CPU_BATCH_BYTES = 96 * 2**20
+#: Indices are 32 bits wide, which bounds a batch on a large GPU.
+_GPU_BATCH_BYTES = 8 * 2**30
+#: A failed GPU is not always named in the error, so any of these counts while the work is on one.
+_GPU_ERRORS = (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError)
+
+#: After most CUDA errors every later call in the process fails too, so the first one ends all use of the GPU.
+_breakdown: GpuProblem | None = None
+
+
+class GpuFailed(Exception):
+    """The work on the GPU is lost. Its `DeviceChoice` now names the CPU, where it can be done again."""
+
+
+class DeviceChoice:
+    """The device of one piece of work. It moves from the GPU to the CPU at most once, and never back.
+
+    Attributes:
+        device: Where tensors are to be made.
+        name: ``cpu``, or ``cuda`` with the GPU's name.
+        problem: Why this is the CPU although the machine has a GPU that was not ruled out.
+    """
+
+    def __init__(self, asked: str = "auto") -> None:
+        if asked not in ("auto", "cpu", "cuda"):
+            raise unknown("device", asked, ("auto", "cpu", "cuda"))
+        self.device, self.name = CPU, "cpu"
+        self.problem: GpuProblem | None = None
+        if asked == "cpu":
+            return
+        problem = gpu_problem()
+        if problem is None and torch.cuda.is_available():
+            self.device = GPU
+            with suppress(GpuFailed), self.guard():
+                self.name = f"cuda ({torch.cuda.get_device_name()})"
+        elif asked == "cuda":
+            refusal = _(
+                "CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu."
+            )
+            raise ExplorerError(paragraph(refusal, problem.message if problem else ""))
+        elif problem is not None and problem.kind != "hidden":  # Whoever hides the GPU knows of it.
+            self.problem = problem
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device != CPU
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Surrounds all work on the device, and turns any failure of a GPU into `GpuFailed`."""
+        if not self.on_gpu:
+            with within_memory():
+                yield
+            return
+        problem = _breakdown
+        if problem is None:
+            try:
+                yield
+                return
+            except _GPU_ERRORS as error:
+                problem = _note_failure(error)
+        self.device, self.name, self.problem = CPU, "cpu", problem
+        raise GpuFailed
+
+    def seeds_at_once(self, graph: Graph, setup: Setup) -> int:
+        """How many seeds to train side by side."""
+        room = _CPU_BATCH_BYTES
+        if self.on_gpu:
+            cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+            room = min((torch.cuda.mem_get_info()[0] + cached) // 4, _GPU_BATCH_BYTES)
+        within_budget = memory.largest_reservation() // training_bytes(graph, [setup], on_gpu=self.on_gpu)
+        return max(1, min(room // bytes_per_seed(graph, setup), within_budget))
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise unknown("device", name, ("auto", "cpu", "cuda"))
-    if name == "cuda" and not torch.cuda.is_available():
-        raise ExplorerError(
-            _("CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu.")
-        )
-    if name == "cuda" and card_fault():
-        raise ExplorerError(_("PyTorch cannot use this machine's graphics card: {fault}", fault=card_fault()))
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() and not card_fault() else "cpu")
+    return DeviceChoice(name).device
+
+
+def gpu_problem() -> GpuProblem | None:
+    """What keeps this machine's GPU from being used. It is None if the GPU works, or if there is none."""
+    return _breakdown or _first_check()
 
 
 @cache
-def card_fault() -> str:
-    """PyTorch reports a card that its build no longer supports as available, so one small sum is tried."""
+def _first_check() -> GpuProblem | None:
+    """PyTorch reports a GPU that its build no longer supports as available, so one small sum is tried."""
+    if not torch.cuda.is_available():
+        return why_unavailable(str(torch.__version__), CUDA_VERSION)
     try:
-        if torch.cuda.is_available():
-            torch.ones(2, device="cuda").sum().item()
-    except (RuntimeError, AssertionError) as error:
-        if not _is_full(error):  # or it works, and may have room later
-            return str(error).partition("\n")[0] or type(error).__name__
-    return ""
+        torch.ones(2, device=GPU).sum().item()
+    except _GPU_ERRORS as error:
+        if _is_out_of_memory(error):
+            return None  # The GPU works, and may have room later.
+        gpu = find_nvidia_gpu()
+        if gpu is not None and re.search("no kernel image|invalid device function", str(error)):
+            return with_fix("unsupported-gpu", gpu, str(torch.__version__))
+        return _note_failure(error)
+    return None
+
+
+def _note_failure(error: Exception) -> GpuProblem:
+    global _breakdown
+    if _is_out_of_memory(error):
+        return GpuProblem("out-of-memory")
+    first_line = str(error).partition("\n")[0] or type(error).__name__
+    logging.getLogger(__name__).debug(first_line, exc_info=error)
+    _breakdown = _breakdown or GpuProblem("error", detail=first_line)
+    return _breakdown
 
 
 @contextmanager
 def within_memory() -> Iterator[None]:
+    """Turns a failure to allocate main memory into a message."""
     try:
         yield
     except (RuntimeError, MemoryError) as error:
-        if not _is_full(error):
+        if not _is_out_of_memory(error):
             raise
         raise ExplorerError(_("The device ran out of memory. Use fewer layers or a smaller width.")) from None
 
 
-def _is_full(error: Exception) -> bool:
+def _is_out_of_memory(error: Exception) -> bool:
     """Only torch's own allocator for CUDA has a class of error for it."""
     said = re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error))
     return bool(said) or isinstance(error, torch.OutOfMemoryError | MemoryError)
-
-
-def describe(device: torch.device, asked: str = "") -> str:
-    """Where the CPU stands in for a card that fails, with the fault."""
-    if device.type == "cpu" and asked == "auto" and card_fault():
-        return f"cpu ({card_fault()})"
-    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
 
 
 def describe_machine(device: torch.device) -> str:
@@ -71,37 +153,5 @@ def describe_machine(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
     threads = torch.get_num_threads()
-    return f"{platform.machine()} CPU, {threads} thread{'s' * (threads > 1)}, torch {torch.__version__}"
-
-
-@within_memory()
-def seeds_at_once(graph: Graph, setup: Setup, device: torch.device) -> int:
-    """How many seeds to train together. Refuses a model of which even one would not fit."""
-    needed = _bytes_per_seed(graph, setup)
-    available = _CPU_BYTES
-    if device.type == "cuda":  # with what torch holds for later use
-        available = (
-            torch.cuda.mem_get_info(device)[0]
-            + torch.cuda.memory_reserved(device)
-            - torch.cuda.memory_allocated(device)
-        )
-    if needed > available:
-        raise ExplorerError(
-            _(
-                "This model would need about {needed:.1f} GB, and {available:.1f} GB are "
-                "available to it. Use fewer layers or a smaller hidden width.",
-                needed=needed / 2**30,
-                available=available / 2**30,
-            )
-        )
-    # Indices are 32 bits wide, which bounds a batch on a large card.
-    return max(1, (min(available // 4, 8 * 2**30) if device.type == "cuda" else _CPU_BATCH_BYTES) // needed)
-
-
-def _bytes_per_seed(graph: Graph, setup: Setup) -> int:
-    """Floats kept for the backward pass, parameters with Adam's state, and the matrices' indices."""
-    terms = setup.kind.reach + 1
-    rows = graph.n_nodes * (terms + 3) + setup.kind.per_edge * graph.adjacency.nnz
-    activations = rows * (setup.hidden * setup.layers + len(graph.classes))
-    parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
-    return 4 * (activations + 5 * parameters + 8 * (graph.inputs.nnz + graph.adjacency.nnz)) + 1
+    plural = "s" if threads > 1 else ""
+    return f"{platform.machine()} CPU, {threads} thread{plural}, torch {torch.__version__}"

@@ -10,7 +10,10 @@ import numpy as np
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import aligned
 from gcn_core.graphs.structure import sample_nodes
+from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.fast.trainer import Trainer
+from gcn_core.learning.footprint import training_bytes
+from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.models import MODELS, Model
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
@@ -32,31 +35,45 @@ def live_training(
 
     With ``between``, it passes over steps until so many seconds are up: each report waits for the GPU.
     """
-    trainers = [Trainer(task, setup, [seed], device) for setup in setups]
-    first = trainers[0]
+    choice = DeviceChoice(device)
+    supervisor = Supervisor(
+        lambda: [Trainer(task, setup, [seed], choice.device) for setup in setups],
+        lambda: training_bytes(task, setups, on_gpu=choice.on_gpu),
+        choice,
+    )
     snapshots: list[Snapshot] = []
-    every = -(-first.setup.steps // (MAX_SNAPSHOTS - 2))
+    every = math.ceil(setups[0].steps / (MAX_SNAPSHOTS - 2))
 
-    def reported(runs: list[Run]) -> tuple[Run, ...]:
-        return (replace(runs[0], snapshots=tuple(snapshots)), *runs[1:])
+    def look(trainers: Sequence[Trainer]) -> None:
+        if not trainers[0].done:
+            snapshots.append(_snapshot(trainers[0], supervisor.steps, snapshots))
 
-    step, told, due = 0, -1, 0.0
-    while step < last_step() and not all(trainer.done for trainer in trainers):
-        if step % every == 0 and not first.done:
-            snapshots.append(_snapshot(first, step, snapshots))
-        if step < 2 or time.perf_counter() >= due:
-            yield reported([trainer.progress()[0] for trainer in trainers])
-            told, due = step, time.perf_counter() + between
-        if step < last_step():
-            for trainer in (each for each in trainers if not each.done):
-                trainer.step()
-            step += 1
-    if told < step - 1:
-        yield reported([trainer.progress()[0].up_to(step - 1) for trainer in trainers])
-    runs = [trainer.finish()[0] for trainer in trainers]
-    snapshots = [each for each in snapshots if each.step < runs[0].kept_step]
-    snapshots.append(_snapshot(first, runs[0].kept_step, snapshots))
-    yield reported(runs)
+    def progress(trainers: Sequence[Trainer]) -> list[Run]:
+        return _with_snapshots([trainer.progress()[0] for trainer in trainers], snapshots)
+
+    def finish(trainers: Sequence[Trainer]) -> list[Run]:
+        runs = [trainer.finish()[0] for trainer in trainers]
+        earlier = [each for each in snapshots if each.step < runs[0].kept_step]
+        return _with_snapshots(runs, [*earlier, _snapshot(trainers[0], runs[0].kept_step, earlier)])
+
+    with supervisor:
+        told, due = -1, 0.0
+        while supervisor.steps < last_step() and not supervisor.done:
+            if supervisor.steps % every == 0:
+                supervisor.use(look)
+            if supervisor.steps < 2 or time.perf_counter() >= due:
+                yield tuple(supervisor.runs(progress))
+                told, due = supervisor.steps, time.perf_counter() + between
+            if supervisor.steps < last_step():
+                supervisor.step()
+        if told < supervisor.steps - 1:
+            yield tuple(run.up_to(supervisor.steps - 1) for run in supervisor.runs(progress))
+        tested = supervisor.runs(finish)
+    yield tuple(tested)
+
+
+def _with_snapshots(runs: list[Run], snapshots: list[Snapshot]) -> list[Run]:
+    return [replace(runs[0], snapshots=tuple(snapshots)), *runs[1:]]
 
 
 def _snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:

@@ -60,7 +60,7 @@ class Ends:
     """One end of each of a list of edges, among `n` nodes.
 
     Each of the two operations is the other's backward pass. torch's own sum, by ``scatter`` or behind
-    ``index_select``, adds in no fixed order on a card, so a seed would not give the same run twice.
+    ``index_select``, adds in no fixed order on a GPU, so a seed would not give the same run twice.
     """
 
     def __init__(self, nodes: Array, n: int, device: torch.device) -> None:

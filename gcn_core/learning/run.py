@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gcn_core.graphs.graph import Array
+from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, paragraph
 
 HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
 
@@ -50,9 +51,10 @@ class Run:
         kept_step: The step that those parameters are from.
         diverged: Whether the loss stopped being finite.
         seconds: Time spent in training steps. Seeds that trained together share it equally.
-        device: ``cpu``, or ``cuda`` with the card's name; or ``cpu`` with the fault of a card that failed.
+        device: ``cpu``, or ``cuda`` with the GPU's name.
         snapshots: A bounded number of looks inside the model, if they were asked for.
         stopped: Whether the user ended it before its recipe did.
+        gpu_problem: Why it ran on the CPU although the machine has a GPU. `fallback` has it in words.
     """
 
     fingerprint: str
@@ -68,6 +70,7 @@ class Run:
     device: str = "cpu"
     snapshots: tuple[Snapshot, ...] = ()
     stopped: bool = False
+    gpu_problem: GpuProblem | None = None
 
     @property
     def steps(self) -> int:
@@ -76,12 +79,18 @@ class Run:
 
     @property
     def fallback(self) -> str:
-        """For the user, if the CPU has stood in for a card."""
-        if not self.device.startswith("cpu ("):
+        """Why the CPU has stood in for a GPU, and how to fix that. It is empty if it has not."""
+        if self.gpu_problem is None:
             return ""
-        return _(
-            "PyTorch cannot use this machine's graphics card, so this ran on {device}.", device=self.device
-        )
+        return paragraph(_("This model trains on the CPU."), self.gpu_problem.message)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its arrays take."""
+        values = [self.probabilities, *self.history.values(), *self.weights.values()]
+        for snapshot in self.snapshots:
+            values.extend(vars(snapshot).values())
+        return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
 
     def up_to(self, step: int) -> "Run":
         """A run that is not over, as it stood after so many steps."""
@@ -100,4 +109,5 @@ class Run:
     def key(self) -> tuple[object, ...]:
         """Equal for runs that give the same result."""
         over = self.probabilities is not None
-        return (self.fingerprint, self.setup, self.seed, self.steps, self.device, self.stopped, over)
+        device = self.device, self.gpu_problem
+        return (self.fingerprint, self.setup, self.seed, self.steps, device, self.stopped, over)

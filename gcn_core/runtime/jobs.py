@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from gcn_core.errors import ExplorerError
-from gcn_core.runtime import turns
+from gcn_core.runtime import memory, turns
+from gcn_core.runtime.torch_import import guard_torch_import
 from gcn_core.text.translation import _
 
 T = TypeVar("T")
@@ -19,6 +20,9 @@ T = TypeVar("T")
 _HEAD_START = 0.5
 _lock = threading.RLock()
 _all: WeakSet["Job[Any]"] = WeakSet()
+
+# Any job may be the first to import torch, while other jobs and pages go on.
+guard_torch_import()
 
 
 class Job(Generic[T]):
@@ -42,7 +46,15 @@ class Job(Generic[T]):
 
     @property
     def place(self) -> int:
-        return ticket.place if (ticket := self._ticket) else 0
+        """Its place in the queue for memory or for a seat, from 1; or 0 if it is not waiting."""
+        ticket = self._ticket
+        if ticket is None:
+            return 0
+        return memory.place_of(self) or ticket.place
+
+    @property
+    def waits_for_memory(self) -> bool:
+        return memory.place_of(self) > 0
 
     def play(self) -> None:
         self.allow(math.inf)
@@ -69,6 +81,7 @@ class Job(Generic[T]):
         wait_while(lambda: self.busy, seconds)
 
     def _run(self, ticket: turns.Ticket) -> None:
+        memory.current_job.set(self)
         with turns.turn(ticket):
             while self._may_go_on():
                 self._advance()
@@ -88,7 +101,7 @@ class Job(Generic[T]):
         try:
             self.latest = next(self._steps)
             return
-        except StopIteration:
+        except (StopIteration, memory.Cancelled):
             pass
         except ExplorerError as error:
             self.error = str(error)

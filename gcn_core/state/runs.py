@@ -4,11 +4,14 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from gcn_core.learning.footprint import training_bytes
+from gcn_core.learning.gpu_problems import has_nvidia_driver
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Entry, Ledger, identity
 from gcn_core.lessons.train.tasks import task_of
+from gcn_core.runtime import memory
 from gcn_core.state.training import Report, Training
 
 #: Pace → steps a second.
@@ -27,24 +30,24 @@ class Runs:
         self.autoplay = False
 
     def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
-        """The job for exactly this graph and these settings. A new one builds its model, and then waits."""
+        """The job for exactly this graph and these settings.
+
+        A new one builds its model, and then waits. A large one does not even build it until it is played.
+        """
         settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
         key = (task.fingerprint, setups, settings.seed, settings.device)
         self._note()
         job = self.trainings.pop(key, None)
-        if job is not None and anew:
-            job.cancel()
-        if job is None or anew:
-
-            def work(last_step: Callable[[], float]) -> Iterator[Report]:
-                from gcn_core.learning.live import live_training
-
-                yield from live_training(task, setups, settings.seed, settings.device, last_step, _BETWEEN)
-
-            job = Training(work)
+        if job is not None:
+            job.touch()
+            if anew or job.is_evicted:
+                job.discard()
+                job = None
+        if job is None:
+            job = _new_training(subject)
         used = [other for other, each in self.trainings.items() if each.playing or has_trained(each)]
         for other in set(self.trainings) - set(used[1 - _KEPT :]):
-            self.trainings.pop(other).cancel()
+            self.trainings.pop(other).discard()
         self.trainings[key] = job
         return job
 
@@ -69,15 +72,33 @@ class Runs:
                 if job.done and job.latest[0] in kept:  # a baseline goes, and the model beside it stays
                     job.keep_only(kept)
                 else:
-                    self.trainings.pop(key).cancel()
+                    self.trainings.pop(key).discard()
         self.ledger.delete(run)
 
     def _note(self, current: tuple[Run, ...] = ()) -> None:
-        self.ledger.note([*(run for job in self.trainings.values() for run in job.latest), *current])
+        """The table is stored in the browser, where a problem of this server's GPU has no place."""
+        runs = [*(run for job in self.trainings.values() for run in job.latest), *current]
+        self.ledger.note(replace(run, gpu_problem=None) for run in runs)
 
     def pause(self) -> None:
         for training in self.trainings.values():
             training.pause()
+
+
+def _new_training(subject: Subject[Settings]) -> Training:
+    settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
+    size = training_bytes(task, setups)
+    may_use_gpu = settings.device != "cpu" and has_nvidia_driver()
+    is_refused = size > memory.largest_reservation() and not may_use_gpu
+
+    def work(last_step: Callable[[], float]) -> Iterator[Report]:
+        if is_refused:
+            memory.refuse_if_too_large(size)
+        from gcn_core.learning.live import live_training
+
+        yield from live_training(task, setups, settings.seed, settings.device, last_step, _BETWEEN)
+
+    return Training(work, size if memory.is_large(size) and not is_refused else 0)
 
 
 def has_trained(job: Training) -> bool:

@@ -3,19 +3,34 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
+from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Array
 from gcn_core.learning.run import Run
 from gcn_core.runtime.jobs import Job, wait_while
+from gcn_core.runtime.memory import Reservation
+from gcn_core.text.translation import _
 
 #: Each of the models that train in step, as it stands.
 Report = tuple[Run, ...]
 
 
 class Training:
-    """``work`` is given the user's last step, and yields reports as ``live_training`` does."""
+    """One user's training of one or more models.
 
-    def __init__(self, work: Callable[[Callable[[], float]], Iterator[Report]]) -> None:
+    Args:
+        work: It is given the user's last step, and yields reports as ``live_training`` does.
+        large_size: The bytes that it needs, if they are so many that nothing is built until it is played.
+
+    Attributes:
+        is_evicted: Whether its weights and snapshots were dropped to make room for other work.
+    """
+
+    def __init__(self, work: Callable[[Callable[[], float]], Iterator[Report]], large_size: int = 0) -> None:
+        self.large_size, self.is_evicted = large_size, False
+        self._kept = Reservation(0, self._evict, lambda: self.busy or self._job.busy)
         self._work, self._lock = work, threading.RLock()
         #: When each step was ready, the test counting as the last; the latest report without it and with it.
         self._ready: list[float] = []
@@ -25,7 +40,14 @@ class Training:
         self._wanted, self._since, self._last = 0, 0.0, math.inf
         self._pace, self._playing = math.inf, False
         self._start()
-        self._job.allow(1)
+        self._is_held = large_size > 0
+        if not self._is_held:
+            self._job.allow(1)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is a large training that waits to be started by its user."""
+        return self._is_held
 
     @property
     def latest(self) -> Report:
@@ -71,7 +93,7 @@ class Training:
     @property
     def busy(self) -> bool:
         """Whether what is on view will change by itself."""
-        return not self.done and (self._playing or self._wanted > self.shown)
+        return not (self.done or self._is_held) and (self._playing or self._wanted > self.shown)
 
     @property
     def error(self) -> str:
@@ -80,6 +102,10 @@ class Training:
     @property
     def place(self) -> int:
         return self._job.place if self.shown >= self.computed else 0
+
+    @property
+    def waits_for_memory(self) -> bool:
+        return self._job.waits_for_memory
 
     @property
     def pace(self) -> float:
@@ -100,10 +126,18 @@ class Training:
         with self._lock:
             if not self._playing:
                 self._playing, self._since = True, time.perf_counter()
+            self._is_held = False
             self._job.play()
 
     def pause(self) -> None:
-        self._halt(0)
+        """A large training that has shown nothing yet leaves the queue, and waits to be started again."""
+        with self._lock:
+            if self.large_size and not self._ready and not self._job.done:
+                self._job.cancel()
+                self._wanted, self._last, self._playing, self._is_held = 0, math.inf, False, True
+                self._start()
+            else:
+                self._halt(0)
 
     def step(self) -> None:
         self._halt(1)
@@ -123,6 +157,27 @@ class Training:
 
     def cancel(self) -> None:
         self._job.cancel()
+        self._kept.release()
+
+    def discard(self) -> None:
+        """Cancel it, and free its memory now. Only the curves and the results remain."""
+        with self._lock:
+            self.cancel()
+            self._ahead, self._tested = _without_model(self._ahead), _without_model(self._tested)
+            self.is_evicted = True
+
+    def touch(self) -> None:
+        """Note that its user is looking at it, so that it is not evicted now."""
+        self._kept.touch()
+
+    def weights(self) -> Mapping[str, Array]:
+        """The tested weights of the first model."""
+        with self._lock:
+            if self.is_evicted or self.result is None:
+                raise ExplorerError(
+                    _("This model was dropped to free memory. Train it again to get it back.")
+                )
+            return self.result.weights
 
     def keep_only(self, runs: Report) -> None:
         """Of a training that is over."""
@@ -131,12 +186,18 @@ class Training:
     def wait(self, seconds: float) -> None:
         wait_while(lambda: self.busy, seconds)
 
+    def _evict(self) -> None:
+        with self._lock:
+            if self._kept.is_idle:
+                self.discard()
+
     def _shows_test(self) -> bool:
         return bool(self._tested) and self.shown == len(self._ready) - 1
 
     def _halt(self, further: int) -> None:
         with self._lock:
             self._wanted, self._playing = max(self.shown, self._wanted) + further, False
+            self._is_held = False
             # The way back to a stop passes steps that are ready already.
             self._job.allow(math.inf if self._wanted > self._last else self._wanted + 1 - len(self._ready))
 
@@ -144,7 +205,7 @@ class Training:
         def steps() -> Iterator[None]:
             for report in self._work(lambda: self._last):
                 with self._lock:
-                    if job is self._job:
+                    if job is self._job and not job.done:
                         self._note(report)
                 if report[0].probabilities is None:
                     yield None
@@ -158,3 +219,8 @@ class Training:
         elif new > 0:  # or it is on the way back to where the user stopped
             self._ahead = report
         self._ready += [time.perf_counter()] * new
+        self._kept.record(sum(run.nbytes for run in (*self._ahead, *self._tested)))
+
+
+def _without_model(report: Report) -> Report:
+    return tuple(replace(run, weights={}, snapshots=()) for run in report)

@@ -13,6 +13,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
+from gcn_core.runtime.memory import GB, waiting_message
 from gcn_core.state.runs import PACES, has_trained
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _
@@ -47,8 +48,13 @@ def listen(session: Session) -> None:
 
 
 def status(job: Job[Any] | Training) -> str:
+    """The job's error, or what it is waiting for."""
     place = job.place
-    return job.error or (_("Waiting for a turn: place {place} in the queue.", place=place) if place else "")
+    if job.error or not place:
+        return job.error
+    if job.waits_for_memory:
+        return waiting_message(place)
+    return _("Waiting for a turn: place {place} in the queue.", place=place)
 
 
 def export_bar(session: Session) -> None:
@@ -68,15 +74,17 @@ def live_training(session: Session, subject: Subject[Settings]) -> Training:
         job.wait(_BLINK)
     if session.runs.autoplay:
         session.runs.autoplay = False
-        job.play()
+        if not job.large_size:
+            job.play()
     return job
 
 
 def finished_training(session: Session, subject: Subject[Settings]) -> Training:
-    """For views of a trained model: it trains at full speed, unless the user has paused it on the way."""
+    """For views of a trained model: it trains at full speed, unless it is large or the user has paused it."""
     job = session.runs.training(subject)
     job.pace = PACES["full"]
-    if job.playing or not has_trained(job):
+    starts_by_itself = not (job.large_size or has_trained(job))
+    if job.playing or starts_by_itself:
         job.play()
         job.wait(2 * _BLINK)
     return job
@@ -86,7 +94,11 @@ def show_training(session: Session, subject: Subject[Settings], job: Training, l
     is_busy, over = job.busy, job.done  # asked first, so that the runs taken next are the last
     paused = not (live or is_busy or over)
     with st.container(horizontal=True):
-        if paused:
+        if paused and job.is_held:
+            st.button(
+                _("Train"), "once-train", icon=":material/play_arrow:", type="primary", on_click=job.play
+            )
+        elif paused:
             st.button(_("Train to the end"), type="primary", on_click=job.play)
             st.button(_("Stop here and test"), on_click=job.stop)
     trained = session.runs.attach(subject, job, with_earlier=live)
@@ -96,7 +108,9 @@ def show_training(session: Session, subject: Subject[Settings], job: Training, l
         session.watch.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
         rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown >= 0))
     if has_view:
-        view = replace(view, notes=[status(job), *view.notes])
+        # A live view says for itself why the GPU is not in use.
+        fallback = "" if live else trained.runs[0].fallback
+        view = replace(view, notes=[status(job), *view.notes, fallback])
     frame.draw(view, subject)
 
 
@@ -114,7 +128,13 @@ class _Steps:
         return {"notes": self.view().notes}
 
     def view(self) -> View:
-        if (step := self.job.shown) < 0:
+        step = self.job.shown
+        if self.job.is_held:
+            note = _(
+                "This model needs about {size:.1f} GB of memory, so it starts only when you press Train.",
+                size=self.job.large_size / GB,
+            )
+        elif step < 0:
             note = _("Building the model.")
         elif self.paused:
             note = _("Training is paused at step {step}, and this view needs a run that is over.", step=step)

@@ -1,18 +1,25 @@
 """Small pictures of scenes, computed in the background. The browser paints them and keeps them."""
 
 import hashlib
-from collections import deque
-from collections.abc import Iterator, Mapping
+import logging
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
 from gcn_core.export.making import Progress
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, first_sight, waits
+from gcn_core.export.staging import trains_large_model
 from gcn_core.graphs.graph import exactly
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memo import digest
+from gcn_core.runtime.memory import Cancelled
 from gcn_core.state.scenes import Scene
 from gcn_core.text.languages import spoken
+from gcn_core.text.translation import _
+
+#: A picture that has failed so often is left blank until the user comes back to the page.
+_MAX_ATTEMPTS = 3
 
 
 def picture_key(scene: Scene) -> str:
@@ -27,6 +34,7 @@ class Thumbnails:
         #: Keys with their pictures, until they are taken.
         self.ready: deque[tuple[str, str]] = deque()
         self._made: set[str] = set()
+        self._failures: Counter[str] = Counter()
         self._wanted: Mapping[str, Scene] = {}
         self._job: Job[object] | None = None
 
@@ -37,23 +45,42 @@ class Thumbnails:
     def want(self, scenes: Mapping[str, Scene]) -> None:
         """By their keys, and in place of all that was wanted before. Those that must train come last."""
         self._wanted = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
-        if not self.busy and scenes.keys() - self._made:
+        if not self.busy and self._missing():
             self._job = Job(self._work())
             self._job.play()
 
     def stop(self) -> None:
+        self._failures.clear()
         if self._job is not None:
             self._job.cancel()
 
+    def _missing(self) -> list[tuple[str, Scene]]:
+        """The pictures that are still to be made. Those that have failed come after the others."""
+        missing = [
+            (key, scene)
+            for key, scene in self._wanted.items()
+            if key not in self._made and self._failures[key] < _MAX_ATTEMPTS
+        ]
+        return sorted(missing, key=lambda item: self._failures[item[0]])
+
     def _work(self) -> Iterator[object]:
-        while missing := [item for item in self._wanted.items() if item[0] not in self._made]:
+        while missing := self._missing():
             key, scene = missing[0]
             try:
-                slide, _subject = yield from first_sight(scene, Progress(0))
+                picture = yield from _picture(scene)
+            except Cancelled:
+                return
             except Exception:
-                self._made.add(key)  # or it would be tried for ever
-                raise
-            rows = [[replace(figure, is_mute=True) for figure in row] for row in slide.rows]
-            bare = Slide(rows=rows) if rows else Slide(text=slide.remarks)
-            self.ready.append((key, web.picture(bare)))
-            self._made.add(key)
+                logging.getLogger(__name__).exception("A thumbnail failed")
+                self._failures[key] += 1
+            else:
+                self.ready.append((key, picture))
+                self._made.add(key)
+
+
+def _picture(scene: Scene) -> Generator[Progress, None, str]:
+    if trains_large_model(scene):
+        return web.picture(Slide(text=_("This model is too large to train for a thumbnail.")))
+    slide, _subject = yield from first_sight(scene, Progress(0))
+    rows = [[replace(figure, is_mute=True) for figure in row] for row in slide.rows]
+    return web.picture(Slide(rows=rows) if rows else Slide(text=slide.remarks))

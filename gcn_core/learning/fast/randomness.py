@@ -55,7 +55,7 @@ class _InTurn:
 
 
 class AtOnce:
-    """The same for a card, where a launch for each seed would take longer than the step.
+    """The same for a GPU, where a launch for each seed would take longer than the step.
 
     It is SplitMix64 (Steele, Lea and Flood 2014), whose nth word is a hash of the key plus n strides. So a
     seed's numbers do not depend on the seeds beside it.

@@ -1,6 +1,6 @@
 """Early stopping for seeds that train together: each stops in its own time, and keeps its own weights.
 
-It all happens on the device and in place, so a step need not wait for a number, and can be replayed.
+It all happens on the device, so a step need not wait for a number from a GPU.
 """
 
 import torch

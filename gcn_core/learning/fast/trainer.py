@@ -1,8 +1,8 @@
 """Full-batch training, a step at a time, of one seed or of many side by side."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +10,20 @@ import torch
 from torch import Tensor
 
 from gcn_core.graphs.graph import Array, Graph, Role
-from gcn_core.learning.fast import replay
 from gcn_core.learning.fast.adam import Adam
 from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.plain import PlainPass, is_plain
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.stopping import Stopper
-from gcn_core.learning.hardware import describe, pick_device, seeds_at_once, within_memory
+from gcn_core.learning.fast.supervisor import Supervisor
+from gcn_core.learning.footprint import forward_bytes, training_bytes
+from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, within_memory
 from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.turns import checkpoint
 from gcn_core.text.translation import _
 
@@ -32,23 +34,21 @@ _LOOK_EVERY = 10
 class Trainer:
     """Call ``step`` until ``done``, then ``finish``.
 
-    With ``curves`` off, nothing is evaluated between steps unless the recipe stops early.
+    With ``curves`` off, nothing is evaluated between steps unless the recipe stops early. A trainer knows
+    nothing of the memory budget or of a GPU that fails: `Supervisor` sees to those.
     """
 
-    @within_memory()
     def __init__(
         self,
         task: Graph | Task,
         setup: Setup,
         seeds: Sequence[int],
-        device: str = "auto",
+        device: str | torch.device = "cpu",
         curves: bool = True,
     ) -> None:
         self.task = task = as_task(task)
         self.setup = setup = setup.resolved()
-        self.seeds, self.device = list(seeds), pick_device(device)
-        self._device_name = describe(self.device, device)
-        seeds_at_once(task.graph, setup, self.device)
+        self.seeds, self.device = list(seeds), torch.device(device)
         self.problem = Problem.of(task, setup)
         self.steps, self.seconds, self.done = 0, 0.0, False
 
@@ -60,17 +60,15 @@ class Trainer:
         self._labels, self._watched_field = self._labels_of(watched), self._field(watched, train)
         self._noisy = bool(setup.dropout) or setup.cure.drops_edges or task.redraws
         self._train_field = self._field(train, train) if self._noisy else self._watched_field
-        self._replays = replay.can_replay(self.device) and not task.redraws
-        self._replay: Callable[[], None] | None = None
         # Without noise, the pass that evaluates one step is also the forward pass of the next.
-        self._reuses = self._evaluates and not (self._noisy or self._replays)
+        self._reuses = self._evaluates and not self._noisy
 
         random = Randomness(seeds, self.device)
         self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
         self._optimiser = Adam(self.network.parameter_groups(), setup.learning_rate)
         self._stopper = Stopper(rule, self._optimiser.groups)
         self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
-        #: `steps`, where a replay can read it.
+        #: `steps` as a tensor, which is how Adam's kernel and the stopper take it.
         self._clock = torch.zeros(1, device=self.device)
         self._next_loss: Tensor | None = None
         self._plain = None
@@ -82,7 +80,6 @@ class Trainer:
         with self._working():
             self._evaluate()
 
-    @within_memory()
     def step(self) -> None:
         """One step of Adam, then the losses and the metric."""
         checkpoint(self.steps / self.setup.steps, _("Training: step {step}.", step=self.steps))
@@ -90,16 +87,13 @@ class Trainer:
             self.steps += 1
             self.done = self.steps == self.setup.steps
             self._clock.fill_(self.steps)
-            if self._replays and self.steps == 2:
-                self._replay = replay.recorded(self._advance)
-            (self._replay or self._advance)()
-            if self.done and not self._evaluates:
+            self._optimiser.step(self._gradients(), self._clock)
+            if self._evaluates or self.done:
                 self._evaluate()
-            elif self._evaluates and self.steps % _LOOK_EVERY == 0:
+            if self._evaluates and self.steps % _LOOK_EVERY == 0:
                 alive = self._stopper.active & self._history[self.steps, 0].isfinite()
                 self.done |= not alive.any()
 
-    @within_memory()
     def progress(self) -> list[Run]:
         """The runs as far as they have come, with no test result."""
         self._record()
@@ -114,17 +108,16 @@ class Trainer:
                 kept_step=kept,
                 diverged=not np.isfinite(history[last, 0, i]),
                 seconds=self.seconds / len(self.seeds),
-                device=self._device_name,
+                device=self.device.type,
             )
             for i, (seed, last, kept) in enumerate(zip(self.seeds, last_steps, kept_steps, strict=True))
         ]
 
-    @within_memory()
     @torch.no_grad()
     def finish(self) -> list[Run]:
         """End the training, and test each seed's kept weights."""
         stopped = (self._stopper.active & (not self.done)).tolist()
-        self.done, self._next_loss, self._replay = True, None, None
+        self.done, self._next_loss = True, None
         self._record()
         self._stopper.restore()
         scores, test = self._scores(self._whole_field), self.task.items(Role.TEST)
@@ -142,7 +135,6 @@ class Trainer:
             for i, run in enumerate(self.progress())
         ]
 
-    @within_memory()
     @torch.no_grad()
     def look(self) -> tuple[list[Array], Array]:
         """Every graph layer's output for all nodes, and the class scores of all items, for the first seed."""
@@ -162,12 +154,6 @@ class Trainer:
         gradients = [self._optimiser.gradients.get(w["weight"]) for w in self.network.layers]
         return np.array([np.nan if g is None else float(g[0].double().norm()) for g in gradients])
 
-    @torch.no_grad()
-    def load(self, run: Run) -> None:
-        """Take over a run's weights."""
-        for name, parameter in self.network.parameters.items():
-            parameter.copy_(torch.tensor(run.weights[name]))
-
     @cached_property
     def _whole_field(self) -> Field:
         return self._field(np.arange(len(self.task.labels)), np.arange(0))
@@ -186,11 +172,6 @@ class Trainer:
         own = scores[:, : self._n_train].transpose(1, 2)
         return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
 
-    def _advance(self) -> None:
-        self._optimiser.step(self._gradients(), self._clock)
-        if self._evaluates:
-            self._evaluate()
-
     def _gradients(self) -> dict[Tensor, Tensor]:
         if self._plain is not None:
             if not self._reuses:
@@ -208,7 +189,7 @@ class Trainer:
             scores = self._plain.scores() if self._plain else self._scores(self._watched_field)
             self._next_loss = self._loss(scores) if reuse else None
         self._unrecorded.append(scores.detach().transpose(1, 2))
-        if self._replays or self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
+        if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
             self._record()
 
     def _record(self) -> None:
@@ -237,27 +218,59 @@ class Trainer:
             yield
         finally:
             torch.set_flush_denormal(False)
-            if self.done and self.device.type == "cuda":
-                torch.cuda.current_stream().synchronize()  # not the card: another user may be recording
-            self.seconds += time.perf_counter() - start
+        if self.done and self.device.type == "cuda":
+            torch.cuda.synchronize()
+        self.seconds += time.perf_counter() - start
 
 
 def train_seeds(
-    task: Graph | Task, setup: Setup, seeds: Sequence[int], device: str = "auto", curves: bool = True
+    task: Graph | Task,
+    setup: Setup,
+    seeds: Sequence[int],
+    device: str | DeviceChoice = "auto",
+    curves: bool = True,
 ) -> Iterator[list[Run]]:
-    """Train the seeds in batches. Yields after every step: the runs that have just ended, usually none."""
-    task = as_task(task)
-    size = seeds_at_once(task.graph, setup.resolved(), pick_device(device))
-    for start in range(0, len(seeds), size):
-        trainer = Trainer(task, setup, seeds[start : start + size], device, curves)
-        while not trainer.done:
-            trainer.step()
+    """Train the seeds in batches. Yields after every step: the runs that have just ended, usually none.
+
+    If the GPU fails, its batch and all later ones are trained on the CPU, in batches that suit the CPU.
+    """
+    task, setup = as_task(task), setup.resolved()
+    choice = DeviceChoice(device) if isinstance(device, str) else device
+    start = 0
+    while start < len(seeds):
+        with suppress(GpuFailed):
+            with choice.guard():
+                batch = seeds[start : start + choice.seeds_at_once(task.graph, setup)]
+            yield from _train_batch(task, setup, batch, choice, curves)
+            start += len(batch)
+
+
+def _train_batch(
+    task: Task, setup: Setup, seeds: Sequence[int], choice: DeviceChoice, curves: bool
+) -> Iterator[list[Run]]:
+    with Supervisor(
+        lambda: [Trainer(task, setup, seeds, choice.device, curves)],
+        lambda: training_bytes(task, [setup], len(seeds), choice.on_gpu),
+        choice,
+        retries=False,
+    ) as supervisor:
+        while not supervisor.done:
+            supervisor.step()
             yield []
-        yield trainer.finish()
+        runs = supervisor.runs(lambda trainers: trainers[0].finish())
+    # The reservation has ended by now, because the caller may need another to look into these runs.
+    yield runs
 
 
+@within_memory()
 def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
-    """Every graph layer's output under a finished run's weights."""
-    trainer = Trainer(task, run.setup, [run.seed], "cpu", curves=False)
-    trainer.load(run)
-    return trainer.look()[0]
+    """Every graph layer's output under a finished run's weights. It is always computed on the CPU."""
+    task = as_task(task)
+    with Reservation(forward_bytes(task, run.setup)), torch.no_grad():
+        network = Network(run.setup, task.graph.inputs.shape[1], task.outputs, Randomness([run.seed], CPU))
+        for name, parameter in network.parameters.items():
+            parameter.copy_(torch.tensor(run.weights[name]))
+        field = Field(Problem.of(task, run.setup), np.arange(len(task.labels)), np.arange(0), 1, CPU)
+        seen: list[Tensor] = []
+        network(field, seen=seen)
+        return [h[0].numpy() for h in seen]

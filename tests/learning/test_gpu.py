@@ -1,4 +1,4 @@
-"""Training on a CUDA card. Without one, only the replay is tried, with a stand-in for the card's recorder."""
+"""Training on a GPU. Without one, only the test on the meta device runs."""
 
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from gcn_core import ExplorerError, load_graph
+from gcn_core import load_graph
 from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.datasets.mutag import mutag
-from gcn_core.learning.fast import randomness, replay
+from gcn_core.learning.fast import randomness
 from gcn_core.learning.fast.trainer import Trainer, train_seeds
 from gcn_core.learning.live import live_training
 from gcn_core.learning.models import MODELS
@@ -56,87 +56,61 @@ def assert_same(runs, others):
         assert_array_equal(run.probabilities, other.probabilities)
 
 
-class Tape(TorchDispatchMode):
-    """As a CUDA graph does, it repeats the same kernels on the same memory, with no Python between them."""
+class OneDevice(TorchDispatchMode):
+    """Refuses what CUDA refuses: an operation on tensors of two devices, other than a copy or an index.
 
-    def __init__(self, work):
-        super().__init__()
-        self.kernels, self.has_just_run = [], True
-        with self:
-            work()
+    Tensors on the meta device have no values, so a number that is read from one is made up.
+    """
 
     def __torch_dispatch__(self, kernel, types, args=(), kwargs=None):
-        waits = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(kernel.tags)
-        assert not waits and kernel is not torch.ops.aten.lift_fresh.default, f"{kernel} cannot be recorded"
-        result = kernel(*args, **(kwargs or {}))
-        self.kernels.append((kernel, args, kwargs or {}, result))
-        return result
-
-    @torch.inference_mode()
-    def __call__(self):
-        for kernel, args, kwargs, result in [] if self.has_just_run else self.kernels:
-            for old, new in zip(tree_leaves(result), tree_leaves(kernel(*args, **kwargs)), strict=True):
-                if old is not None and old.data_ptr() != new.data_ptr():
-                    old.copy_(new)
-        self.has_just_run = False
+        aten, kwargs = torch.ops.aten, kwargs or {}
+        tensors = [each for each in tree_leaves((args, kwargs)) if torch.is_tensor(each) and each.dim()]
+        if kernel not in (aten.copy_.default, aten.index.Tensor):
+            assert len({each.device for each in tensors}) <= 1, f"{kernel} mixes devices"
+        if kernel is aten._local_scalar_dense.default and args[0].is_meta:
+            return 1
+        return kernel(*args, **kwargs)
 
 
 @pytest.fixture
-def the_cards_noise(monkeypatch):
+def the_gpus_noise(monkeypatch):
     monkeypatch.setattr(randomness, "_InTurn", lambda keys: randomness.AtOnce(keys, torch.device("cpu")))
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
-@pytest.mark.parametrize("case", CASES)
-def test_a_replayed_step_equals_one_that_python_runs(case, device, monkeypatch, caplog, the_cards_noise):
-    """On a card it also shows that a seed gives the same run twice, to the last bit."""
-    monkeypatch.setattr(replay, "can_replay", lambda device: True)
-    recorder = Tape if device == "cpu" else replay.recorded
-    for curves in (True, False):
-        monkeypatch.setattr(replay, "recorded", lambda work: work)
-        expected = trained(case, device, curves)
-        monkeypatch.setattr(replay, "recorded", recorder)
-        assert_same(trained(case, device, curves), expected)
-    assert "could not be recorded" not in caplog.text
-
-
-def test_a_step_that_cannot_be_recorded_goes_on_unrecorded(monkeypatch, caplog):
-    def fail():
-        raise RuntimeError("operation not permitted when stream is capturing")
-
-    expected = trained("model gcn", "cpu")
-    monkeypatch.setattr(replay, "can_replay", lambda device: True)
-    monkeypatch.setattr(torch.cuda, "CUDAGraph", fail)
-    assert_same(trained("model gcn", "cpu"), expected)
-    assert "could not be recorded" in caplog.text
+@pytest.mark.parametrize("case", [case for case in CASES if case != "links"])
+def test_a_step_keeps_all_its_tensors_on_one_device(case):
+    """The AUC of links selects by a mask, which needs values that the meta device does not have."""
+    with OneDevice():
+        trainer = Trainer(*CASES[case], (0, 1), "meta")
+        trainer.step()
+    assert all(gradient.is_meta for gradient in trainer._optimiser.gradients.values())
 
 
 @cuda
 @pytest.mark.parametrize("case", CASES)
-def test_the_card_follows_the_cpu(case, the_cards_noise):
-    for cpu, card in zip(trained(case, "cpu"), trained(case, "cuda"), strict=True):
-        assert card.device.startswith("cuda (") and (card.steps, card.kept_step) == (cpu.steps, cpu.kept_step)
+def test_the_gpu_follows_the_cpu(case, the_gpus_noise):
+    for cpu, gpu in zip(trained(case, "cpu"), trained(case, "cuda"), strict=True):
+        assert gpu.device.startswith("cuda (") and (gpu.steps, gpu.kept_step) == (cpu.steps, cpu.kept_step)
         for curve in ("train_loss", "validation_loss"):
-            assert_allclose(card.history[curve], cpu.history[curve], atol=2e-3, rtol=2e-3)
+            assert_allclose(gpu.history[curve], cpu.history[curve], atol=2e-3, rtol=2e-3)
 
 
 @cuda
 def test_the_train_page_sees_the_same_inside_the_model():
     setups = [Setup(steps=20), Setup(model="gat", steps=20)]
-    cpu, card = (deque(live_training(CORA, setups, 0, device))[-1][0] for device in ("cpu", "cuda"))
-    assert len(card.snapshots) == 21
-    for own, other in zip(card.snapshots, cpu.snapshots, strict=True):
+    cpu, gpu = (deque(live_training(CORA, setups, 0, device))[-1][0] for device in ("cpu", "cuda"))
+    assert len(gpu.snapshots) == 21
+    for own, other in zip(gpu.snapshots, cpu.snapshots, strict=True):
         assert_allclose(own.gradients, other.gradients, rtol=1e-2)
         assert np.mean(own.predicted == other.predicted) > 0.99
 
 
 @cuda
-def test_users_who_share_the_card_get_their_solo_results(caplog):
+def test_users_who_share_the_gpu_get_their_solo_results():
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda case: trained(case, "cuda"), CASES))
     for case, runs in zip(CASES, together, strict=True):
         assert_same(runs, trained(case, "cuda"))
-    assert "could not be recorded" not in caplog.text
 
 
 @cuda
@@ -162,14 +136,14 @@ def test_runs_that_end_or_are_dropped_give_their_memory_back():
 
 @cuda
 @pytest.mark.parametrize("megabytes", [30, 120, 300])
-def test_a_card_that_is_really_full_gives_a_message_and_trains_again(megabytes):
+def test_a_gpu_that_is_really_full_leaves_the_run_to_the_cpu_and_trains_again(megabytes):
     expected = trained("model gcn", "cuda")
     torch.cuda.empty_cache()
     allowed = torch.cuda.memory_reserved() + megabytes * 2**20
     torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
     try:
-        with pytest.raises(ExplorerError, match="ran out of memory"):
-            trained("attention on Cora", "cuda", seeds=range(30))
+        runs = trained("attention on Cora", "cuda", seeds=range(30))
+        assert len(runs) == 30 and runs[-1].gpu_problem.kind == "out-of-memory"
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
     assert_same(trained("model gcn", "cuda"), expected)

@@ -1,0 +1,125 @@
+"""Keeps a training going through a shortage of memory and through the failure of a GPU.
+
+Both have one remedy. A seed decides the whole run, so the trainers can be thrown away at any time, and later
+be built again and taken through the same steps.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Generic, Protocol, Self, TypeVar
+
+from gcn_core.errors import ExplorerError
+from gcn_core.learning.hardware import DeviceChoice, GpuFailed
+from gcn_core.learning.run import Run
+from gcn_core.runtime import memory
+from gcn_core.text.translation import paragraph
+
+
+class Steppable(Protocol):
+    done: bool
+
+    def step(self) -> None: ...
+
+
+S = TypeVar("S", bound=Steppable)
+T = TypeVar("T")
+
+
+class Supervisor(Generic[S]):
+    """Owns trainers that step together, and their part of the memory budget. Use it in a ``with`` block.
+
+    Args:
+        build: Makes the trainers on the chosen device.
+        needed: Gives the bytes of main memory that they take on that device.
+        choice: The device.
+        retries: Whether to go on when the GPU fails. Otherwise `GpuFailed` reaches the caller.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[], Sequence[S]],
+        needed: Callable[[], int],
+        choice: DeviceChoice,
+        retries: bool = True,
+    ) -> None:
+        self._build, self._needed, self._choice, self._retries = build, needed, choice, retries
+        self.steps = 0
+        self._trainers: Sequence[S] = ()
+        self._reservation: memory.Reservation | None = None
+        #: It is held while the trainers are in use, so that no other thread evicts them then.
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._discard()
+
+    @property
+    def done(self) -> bool:
+        return self.use(lambda trainers: all(trainer.done for trainer in trainers))
+
+    def step(self) -> None:
+        self.use(_step_all)
+        self.steps += 1
+
+    def runs(self, read: Callable[[Sequence[S]], list[Run]]) -> list[Run]:
+        """The runs that ``read`` takes from the trainers, with their device and the reason for it."""
+        runs = self.use(read)
+        return [replace(run, device=self._choice.name, gpu_problem=self._choice.problem) for run in runs]
+
+    def use(self, action: Callable[[Sequence[S]], T]) -> T:
+        """Call ``action`` with the trainers. It must not keep them, and it may be called twice."""
+        with self._lock:
+            try:
+                return self._attempt(action)
+            except GpuFailed:
+                self._discard()
+                if not self._retries:
+                    raise
+            return self._attempt(action)
+
+    def _attempt(self, action: Callable[[Sequence[S]], T]) -> T:
+        reservation = self._reservation or self._reserve()
+        with self._choice.guard():
+            if not self._trainers:
+                self._trainers = self._build()
+                for _step in range(self.steps):
+                    memory.raise_if_cancelled()
+                    _step_all(self._trainers)
+            result = action(self._trainers)
+        reservation.touch()
+        return result
+
+    def _reserve(self) -> memory.Reservation:
+        """Only a paused job can be evicted. One that waits for a seat would lose its work again and again."""
+        job = memory.current_job.get()
+        reservation = memory.Reservation(self._needed(), self._evict, lambda: job is None or job.busy)
+        try:
+            reservation.acquire()
+        except ExplorerError as refusal:
+            if self._choice.problem is None:
+                raise
+            raise ExplorerError(paragraph(str(refusal), self._choice.problem.message)) from None
+        self._reservation = reservation
+        return reservation
+
+    def _evict(self) -> None:
+        if self._lock.acquire(blocking=False):
+            try:
+                self._discard()
+            finally:
+                self._lock.release()
+
+    def _discard(self) -> None:
+        self._trainers = ()
+        reservation, self._reservation = self._reservation, None
+        if reservation is not None:
+            reservation.release()
+
+
+def _step_all(trainers: Sequence[Steppable]) -> None:
+    for trainer in trainers:
+        if not trainer.done:
+            trainer.step()

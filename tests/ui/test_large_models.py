@@ -1,0 +1,21 @@
+"""No page starts a large training until Train is pressed."""
+
+import pytest
+
+from gcn_core.runtime import memory
+from tests.ui.test_pages import labelled, opened, shown
+
+WAYS_IN = [("train", {"view": view}) for view in ("live", "results", "nodes", "links", "molecules")]
+
+
+@pytest.mark.parametrize(("page", "settings"), [*WAYS_IN, ("depth", {"source": "trained"})])
+def test_a_large_model_waits_for_the_button_even_in_a_talk(page, settings, monkeypatch):
+    monkeypatch.setattr(memory, "_LARGE", 1000)
+    app = opened(page, **settings)
+    runs = app.session_state["session"].runs
+    runs.autoplay = True
+    assert "only when you press Train" in shown(app)
+    [job] = runs.trainings.values()
+    assert job.is_held and not job.latest
+    labelled(app.button, "Train").click().run()
+    assert "only when you press Train" not in shown(app) and job.result is not None
