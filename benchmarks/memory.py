@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 
-from gcn_core import load_graph
+from gcn_core import Graph, load_graph
 from gcn_core.graphs.datasets.generators import Order, generate
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.learning.footprint import training_bytes
@@ -21,11 +21,12 @@ from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.learning.tasks.task import Task
 
 MB = 2**20
 
 
-def cases():
+def cases() -> dict[str, tuple[Graph | Task, Setup]]:
     karate, cora = load_graph("karate"), load_graph("cora")
     return {
         "karate, 5 × 4000": (karate, Setup(layers=5, hidden=4000)),
@@ -49,18 +50,20 @@ def cases():
     }
 
 
-def status_bytes(name):
-    return 1024 * int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+def status_bytes(name: str) -> int:
+    [kilobytes] = re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kilobytes)
 
 
-def measured_peak(task, setup):
+def measured_peak(task: Graph | Task, setup: Setup) -> int:
+    """A tiny run comes first, so that loading torch's kernels does not count."""
     deque(live_training(load_graph("karate"), [replace(setup, hidden=8, steps=2, pooling="")], 0, "cpu"), 0)
     before = status_bytes("VmRSS")
     deque(live_training(task, [replace(setup, steps=6)], 0, "cpu"), 0)
     return status_bytes("VmHWM") - before
 
 
-def main():
+def main() -> None:
     torch.set_num_threads(1)  # A pool of threads does not survive a fork.
     print("| Model | Estimate, MB | Measured, MB |\n|---|---|---|", flush=True)
     for name, (task, setup) in cases().items():

@@ -29,7 +29,7 @@ from gcn_core.graphs.datasets import built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.fast.trainer import train_seeds
-from gcn_core.learning.hardware import describe_machine, pick_device
+from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.setup import Setup, make_setup
 
 #: Name → graph, recipe, seeds, and the CPU's target against the tutorial's code. Against tuned PyG it is 3.
@@ -113,8 +113,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    device = pick_device(arguments.device)
-    print(describe_machine(device))
+    choice = DeviceChoice(arguments.device)
+    device = choice.device
+    print(choice.machine)
     print(
         "| Work | Ours | Tutorial | Ratio (target) | Tuned PyG | Ratio (target) | Accuracies |\n"
         + "|---" * 7

@@ -72,11 +72,14 @@ def _parameters(task: Graph | Task, setup: Setup) -> int:
 def _activations(task: Graph | Task, setup: Setup) -> int:
     """The floats that all layers keep for the backward pass, and those that the widest needs in passing."""
     graph, widths = _graph(task), _widths(task, setup)[1:]
-    copies = 2 + setup.kind.terms
+    # These counts are fitted to measurements. They include the gaps that each pass leaves in the heap.
+    copies = 3 + 2 * setup.kind.terms
+    if setup.kind.has_inner:
+        copies += 5
     if setup.dropout:
-        copies += 2
+        copies += 1
     if setup.remedy != "none" or setup.has_stem:
-        copies += 2
+        copies += 1
     edges = setup.kind.per_edge * (graph.adjacency.nnz + graph.n_nodes)
     kept = (copies * graph.n_nodes + edges) * sum(widths)
     passing = ((3 + setup.kind.terms) * graph.n_nodes + edges) * max(widths)

@@ -4,7 +4,7 @@ import logging
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 
 import torch
@@ -40,14 +40,13 @@ class DeviceChoice:
 
     Attributes:
         device: Where tensors are to be made.
-        name: ``cpu``, or ``cuda`` with the GPU's name.
         problem: Why this is the CPU although the machine has a GPU that was not ruled out.
     """
 
     def __init__(self, asked: str = "auto") -> None:
         if asked not in ("auto", "cpu", "cuda"):
             raise unknown("device", asked, ("auto", "cpu", "cuda"))
-        self.device, self.name = CPU, "cpu"
+        self.device, self._gpu_name = CPU, ""
         self.problem: GpuProblem | None = None
         if asked == "cpu":
             return
@@ -55,7 +54,7 @@ class DeviceChoice:
         if problem is None and torch.cuda.is_available():
             self.device = GPU
             with suppress(GpuFailed), self.guard():
-                self.name = f"cuda ({torch.cuda.get_device_name()})"
+                self._gpu_name = torch.cuda.get_device_name()
         elif asked == "cuda":
             refusal = _(
                 "CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu."
@@ -68,13 +67,31 @@ class DeviceChoice:
     def on_gpu(self) -> bool:
         return self.device != CPU
 
-    @contextmanager
-    def guard(self) -> Iterator[None]:
+    @property
+    def name(self) -> str:
+        """``cpu``, or ``cuda`` with the GPU's name."""
+        return f"cuda ({self._gpu_name})" if self.on_gpu else "cpu"
+
+    @property
+    def machine(self) -> str:
+        """The hardware and the version of torch, as a result's file has them."""
+        if self.on_gpu:
+            return f"{self._gpu_name}, torch {torch.__version__}"
+        threads = torch.get_num_threads()
+        plural = "s" if threads > 1 else ""
+        return f"{platform.machine()} CPU, {threads} thread{plural}, torch {torch.__version__}"
+
+    @property
+    def note(self) -> str:
+        """The `problem` in words. It is empty if there is none."""
+        return self.problem.message if self.problem else ""
+
+    def guard(self) -> AbstractContextManager[None]:
         """Surrounds all work on the device, and turns any failure of a GPU into `GpuFailed`."""
-        if not self.on_gpu:
-            with within_memory():
-                yield
-            return
+        return self._guard_gpu() if self.on_gpu else within_memory()
+
+    @contextmanager
+    def _guard_gpu(self) -> Iterator[None]:
         problem = _breakdown
         if problem is None:
             try:
@@ -82,7 +99,7 @@ class DeviceChoice:
                 return
             except _GPU_ERRORS as error:
                 problem = _note_failure(error)
-        self.device, self.name, self.problem = CPU, "cpu", problem
+        self.device, self.problem = CPU, problem
         raise GpuFailed
 
     def seeds_at_once(self, graph: Graph, setup: Setup) -> int:
@@ -93,10 +110,6 @@ class DeviceChoice:
             room = min((torch.cuda.mem_get_info()[0] + cached) // 4, _GPU_BATCH_BYTES)
         within_budget = memory.largest_reservation() // training_bytes(graph, [setup], on_gpu=self.on_gpu)
         return max(1, min(room // bytes_per_seed(graph, setup), within_budget))
-
-
-def pick_device(name: str = "auto") -> torch.device:
-    return DeviceChoice(name).device
 
 
 def gpu_problem() -> GpuProblem | None:
@@ -146,12 +159,3 @@ def _is_out_of_memory(error: Exception) -> bool:
     """Only torch's own allocator for CUDA has a class of error for it."""
     said = re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error))
     return bool(said) or isinstance(error, torch.OutOfMemoryError | MemoryError)
-
-
-def describe_machine(device: torch.device) -> str:
-    """As a result's file has it."""
-    if device.type == "cuda":
-        return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
-    threads = torch.get_num_threads()
-    plural = "s" if threads > 1 else ""
-    return f"{platform.machine()} CPU, {threads} thread{plural}, torch {torch.__version__}"

@@ -8,8 +8,10 @@ There is no deadlock as long as no work asks for a second reservation while it h
 back. Work that waits gives up its seat in `turns`.
 """
 
+import ctypes
 import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -31,6 +33,8 @@ IDLE_SECONDS = 10.0
 _DEFAULT_BUDGET = 4 * GB
 _LARGE = GB // 4
 _POLL_SECONDS = 0.05
+#: After smaller work, handing memory back to the system would cost more time than it is worth.
+_WORTH_TRIMMING = GB // 16
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -151,6 +155,8 @@ class Reservation:
         self.touch()
 
     def release(self) -> None:
+        if self.size > _WORTH_TRIMMING and self in _held:
+            _trim_heap()
         with _lock:
             _held.discard(self)
             if self in _waiting:
@@ -221,6 +227,13 @@ class Reservation:
 _lock = threading.RLock()
 _waiting: list[Reservation] = []
 _held: WeakSet[Reservation] = WeakSet()
+
+
+def _trim_heap() -> None:
+    """glibc keeps what a thread has freed for that thread, where the next user's work could not reuse it."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):  # Other C libraries have no such function.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def reserved() -> int:

@@ -162,8 +162,8 @@ class Training:
     def discard(self) -> None:
         """Cancel it, and free its memory now. Only the curves and the results remain."""
         with self._lock:
-            self.cancel()
             self._ahead, self._tested = _without_model(self._ahead), _without_model(self._tested)
+            self.cancel()
             self.is_evicted = True
 
     def touch(self) -> None:

@@ -14,6 +14,8 @@ from numpy.testing import assert_array_equal
 from gcn_core import ExplorerError, load_graph, train
 from gcn_core.cli import doctor, main
 from gcn_core.learning import gpu_check, gpu_problems, hardware
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
+from gcn_core.learning.experiments.runner import run_experiment
 from gcn_core.learning.fast.randomness import AtOnce
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs, train_seeds
 from gcn_core.learning.live import live_training
@@ -97,6 +99,16 @@ def test_a_full_gpu_leaves_one_run_to_the_cpu_and_takes_the_next(gpu):
     with pytest.warns(UserWarning, match="The GPU ran out of memory"):
         assert train(KARATE, steps=6)[0].device == "cpu"
     assert train(KARATE, steps=6)[0].device == "cuda (Mock)"
+
+
+def test_an_experiment_goes_on_without_its_gpu_and_says_so(gpu, monkeypatch):
+    trials = [Trial(row, "GCN", SETUP, "karate") for row in ("first", "second")]
+    monkeypatch.setitem(EXPERIMENTS, "small", SimpleNamespace(trials=trials, measures_energy=True))
+    expected = deque(run_experiment("small", 2, "cpu"), maxlen=1)[0]
+    gpu.fails_at = 10
+    first, *_between, last = run_experiment("small", 2, "cuda")
+    assert first.hardware.startswith("Mock") and not first.gpu_note
+    assert (last.cells, last.hardware) == (expected.cells, expected.hardware) and ILLEGAL in last.gpu_note
 
 
 def test_running_out_of_main_memory_is_a_message(monkeypatch):

@@ -44,7 +44,8 @@ class Supervisor(Generic[S]):
         retries: bool = True,
     ) -> None:
         self._build, self._needed, self._choice, self._retries = build, needed, choice, retries
-        self.steps = 0
+        #: How many steps have been taken, and whether every trainer has come to its end.
+        self.steps, self.done = 0, False
         self._trainers: Sequence[S] = ()
         self._reservation: memory.Reservation | None = None
         #: It is held while the trainers are in use, so that no other thread evicts them then.
@@ -55,10 +56,6 @@ class Supervisor(Generic[S]):
 
     def __exit__(self, *error: object) -> None:
         self._discard()
-
-    @property
-    def done(self) -> bool:
-        return self.use(lambda trainers: all(trainer.done for trainer in trainers))
 
     def step(self) -> None:
         self.use(_step_all)
@@ -89,6 +86,7 @@ class Supervisor(Generic[S]):
                     memory.raise_if_cancelled()
                     _step_all(self._trainers)
             result = action(self._trainers)
+        self.done = all(trainer.done for trainer in self._trainers)
         reservation.touch()
         return result
 

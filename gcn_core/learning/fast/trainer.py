@@ -24,7 +24,7 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memory import Reservation
-from gcn_core.runtime.turns import checkpoint
+from gcn_core.runtime.turns import checkpoint, turn
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
@@ -266,7 +266,7 @@ def _train_batch(
 def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
     """Every graph layer's output under a finished run's weights. It is always computed on the CPU."""
     task = as_task(task)
-    with Reservation(forward_bytes(task, run.setup)), torch.no_grad():
+    with Reservation(forward_bytes(task, run.setup)), turn(), torch.no_grad():
         network = Network(run.setup, task.graph.inputs.shape[1], task.outputs, Randomness([run.seed], CPU))
         for name, parameter in network.parameters.items():
             parameter.copy_(torch.tensor(run.weights[name]))
