@@ -93,7 +93,7 @@ def _shell() -> None:
 def _warm_up() -> None:
     from gcn_core import load_graph, train
 
-    # Not on a card, whose context takes memory and may never be needed.
+    # Not on a GPU, whose context takes memory and may never be needed.
     train(load_graph("karate"), steps=1, device="cpu")
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
         if _warming.finished.is_set():  # the server is stopping

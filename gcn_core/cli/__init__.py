@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gcn_core.cli import doctor, exports, graphs, smoothing, training
+from gcn_core.cli import doctor, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
 from gcn_core.cli.common import tell
 from gcn_core.errors import ExplorerError
@@ -21,6 +21,7 @@ _COMMANDS = {
     "experiment": training.experiment,
     "export": exports.export,
     "worksheet": exports.worksheet,
+    "library": library.library,
     "doctor": doctor.doctor,
 }
 
@@ -41,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     output = json.dumps(data, ensure_ascii=False, allow_nan=False) if arguments.json else text.rstrip("\n")
-    sys.stdout.buffer.write(f"{output}\n".encode())
+    sys.stdout.buffer.write(f"{output}\n".encode(errors="backslashreplace"))  # A path need not be UTF-8.
     if arguments.command == "doctor" and not data["ok"]:
         return 1
     return 0

@@ -76,6 +76,7 @@ def make_parser() -> Parser:
 
     command("download", "fetch a data set that is not bundled").add_argument("name", choices=SOURCES)
     _library(commands.add_parser("library", help="back up or restore your library, or remove guests' data"))
+    command("doctor", "check the installation, the GPU and what exports need")
     return parser
 
 

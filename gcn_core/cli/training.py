@@ -118,6 +118,8 @@ def experiment(arguments: Namespace) -> Output:
             if result.progress >= shown + 0.05:
                 shown = result.progress
                 tell(f"{shown:.0%} after {result.seconds:.0f} s")
+        if result.gpu_note:
+            tell(result.gpu_note)
         for name in result.skipped:
             tell(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
     if arguments.json:

@@ -97,18 +97,13 @@ class Chebyshev(Model):
     """Σₖ Tₖ(L̃) H Wₖ, with W = [W₀ … W_K] and L̃ = 2 L / λ_max − I. Clenshaw's recurrence takes K products."""
 
     by_a_hat_alone = False
-    helper = """@functools.cache
-def laplacian_radius():
-    from scipy.sparse.linalg import eigsh
-
-    s = utils.to_scipy_sparse_matrix(*normalised(edge_index, edge_weight, False), n)
-    return 1 - float(eigsh(s + s.T, 1, which="SA")[0][0]) / 2 if n >= 3 and s.count_nonzero() else 2.0"""
 
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
-        """λ_max's upper bound, 2, serves where the graph is too small for the solver."""
+        """λ_max's upper bound, 2, serves where the graph is too small for the solver, or has only loops."""
         n, largest = a_hat.shape[0], 2.0
         laplacian = sp.eye_array(n) - a_hat
-        if n >= 3 and laplacian.count_nonzero():
+        joins_two_nodes = a_hat.count_nonzero() > np.count_nonzero(a_hat.diagonal())
+        if n >= 3 and joins_two_nodes:
             start = np.random.default_rng(0).normal(size=n)
             largest = eigsh((laplacian + laplacian.T) / 2, 1, which="LA", v0=start, tol=1e-3)[0][0]
         return sp.csr_array(2 / largest * laplacian - sp.eye_array(n))
@@ -176,8 +171,7 @@ class GIN(Model):
 def _chebyshev(title: str, order: int) -> Model:
     return Chebyshev(
         title, rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
-        f"gnn.ChebConv(a, b, K={order + 1}, bias=BIAS)",
-        "layer(h, edge_index, edge_weight, lambda_max=laplacian_radius())",
+        f"ChebyshevConv(a, b, order={order}, bias=BIAS)", "layer(h, edges, weights)",
         "sym", False, ("none",), reach=order, terms=order + 1,
     )  # fmt: skip
 

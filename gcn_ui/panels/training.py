@@ -200,8 +200,10 @@ def _downloads(session: Session, subject: Subject[Settings], job: Training) -> N
     if run is None:
         st.caption(_("Weights and history follow once the run is over."))
     else:
-        shown = list(shown_runs(session.runs.attach(subject, job, with_earlier=True)))
-        bridge.download_button(_("Weights (.npz)"), lambda: _weights(run), "weights.npz")
+        # The buttons outlive this run of the page, so they must not hold on to the model's memory.
+        runs = shown_runs(session.runs.attach(subject, job, with_earlier=True))
+        shown = [replace(each, weights={}, snapshots=()) for each in runs]
+        bridge.download_button(_("Weights (.npz)"), lambda: _weights(job), "weights.npz")
         bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
 
 
@@ -268,7 +270,7 @@ def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:
         st.button(_("Delete"), key=f"once-delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 
 
-def _weights(run: Run) -> bytes:
+def _weights(job: Training) -> bytes:
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **run.weights)
+    np.savez(buffer, allow_pickle=False, **job.weights())
     return buffer.getvalue()

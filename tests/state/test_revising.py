@@ -10,7 +10,9 @@ from gcn_core.state.course import Course
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, read_deck, write_deck
 from tests.support.tabs import Tab
 
-STAR = Scene("matrices", Settings(graph="star", node="1"), title="Star", notes="Slowly", question="Why?")
+STAR = Scene(
+    "matrices", Settings(graph="star", node="1"), title="Star", notes="Slowly", question="Why?", id="star"
+)
 
 
 @pytest.fixture

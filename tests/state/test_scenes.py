@@ -21,7 +21,9 @@ SAVED = Path(__file__).parents[1] / "saved"
 GRAPH = AWKWARD["odd labels"]
 SCENE = Scene(
     "depth",
-    Settings(graph="own", norm="row", loops=False, seed=7, strip=(1, 5), node="=1+1", scale=0.35, split="fifth"),
+    Settings(
+        graph="own", norm="row", loops=False, seed=7, strip=(1, 5), node="=1+1", scale=0.35, split="fifth"
+    ),
     GRAPH,
     np.arange(2.0 * GRAPH.n_nodes).reshape(-1, 2),
     "贾 <b>",

@@ -30,6 +30,8 @@ class Result:
     skipped: tuple[str, ...] = ()
     #: The share of the work that is done.
     progress: float = 0.0
+    #: Why the CPU did some or all of the work although the machine has a GPU.
+    gpu_note: str = ""
 
 
 @cache

@@ -11,7 +11,7 @@ from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
-from gcn_core.learning.hardware import describe_machine, pick_device
+from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.measures import energy
 from gcn_core.maths.spectrum import find_limit
@@ -24,23 +24,26 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
     skipped = {trial.dataset for trial in experiment.trials if missing_download(trial.dataset)}
     trials = [trial for trial in experiment.trials if trial.dataset not in skipped]
     command = f"gcn-explorer experiment {name} --seeds {seeds}"
-    result = Result(name, seeds, command, describe_machine(pick_device(device)), skipped=(*sorted(skipped),))
+    choice = DeviceChoice(device)
+    result = Result(name, seeds, command, choice.machine, skipped=(*sorted(skipped),), gpu_note=choice.note)
     yield result
     for number, trial in enumerate(trials):
         earlier, cell = result.cells, Cell(trial.row, trial.column, (), ())
-        for measured in _measured(trial, seeds, device, experiment.measures_energy):
+        for measured in _measured(trial, seeds, choice, experiment.measures_energy):
             if measured:
                 cell = _extended(cell, measured, experiment.measures_energy)
                 result = replace(
                     result,
                     cells=(*earlier, cell),
+                    hardware=choice.machine,
+                    gpu_note=choice.note,
                     progress=(number + len(cell.test) / seeds) / len(trials),
                     seconds=round(time.perf_counter() - start, 1),
                 )
             yield result
 
 
-def _measured(trial: Trial, seeds: int, device: str, with_energy: bool) -> Iterator[list[Array]]:
+def _measured(trial: Trial, seeds: int, device: DeviceChoice, with_energy: bool) -> Iterator[list[Array]]:
     """After every step, the seeds that have just been through all their folds, usually none.
 
     Each has its test and training metric and its energy: means over the folds, by their test items.
@@ -56,7 +59,7 @@ def _measured(trial: Trial, seeds: int, device: str, with_energy: bool) -> Itera
 
 
 def _on_one_fold(
-    trial: Trial, task: Task, seeds: range, device: str, with_energy: bool
+    trial: Trial, task: Task, seeds: range, device: DeviceChoice, with_energy: bool
 ) -> Iterator[dict[int, tuple[float, ...]]]:
     if trial.is_baseline:
         yield dict.fromkeys(seeds, (task.baseline(Role.TEST), task.baseline(Role.TRAIN), np.nan))

@@ -35,7 +35,7 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
             result.seeds,
             metric=metric,
         )
-    return paragraph(source, meaning)
+    return paragraph(source, result.gpu_note, meaning)
 
 
 def _hardware(result: Result) -> str:

@@ -23,6 +23,7 @@ from gcn_core.maths.backpropagation import Step, descend
 from gcn_core.maths.trace import glorot
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memo import remember
+from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.turns import checkpoint
 from gcn_core.text.translation import _
 
@@ -146,10 +147,12 @@ class Study:
         cost.check()
 
         def compute() -> dict[int, Step]:
-            return self.descent(self._trained() if self.is_trained else self.first_weights(), wanted)
+            weights = self._trained() if self.is_trained else self.first_weights()
+            with Reservation(int(cost.memory)):
+                return self.descent(weights, wanted)
 
         if self.is_whole and not cost.is_heavy:
-            return compute()
+            return self.descent(self.first_weights(), wanted)
         start = settings.split_rule, settings.seed, *settings.typed_weights().values()
         key = ("descent", *self._operator_key, *start, settings.rate, settings.taken)
         return remember(key, compute, heavy=True)
