@@ -13,7 +13,9 @@ from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_title
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import View
-from gcn_core.state.scenes import Deck, Scene, link_query, write_deck
+from gcn_core.state.deck_files import write_deck
+from gcn_core.state.links import link_query
+from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import spoken
 from gcn_core.text.translation import _, pgettext
 from gcn_ui import bridge, controls

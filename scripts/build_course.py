@@ -10,8 +10,9 @@ from gcn_core.graphs.datasets import built_in
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.paths import ASSETS
+from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import COURSE, SHIPPED
-from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.scenes import Deck, Scene
 
 
 def step(step_id: str, title: str, task: str, text: str, after: str = "", **settings: Any) -> Scene:

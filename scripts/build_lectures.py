@@ -18,8 +18,9 @@ from gcn_core.lessons.depth.views import KIPF_KARATE
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import MADE_AT
 from gcn_core.paths import ASSETS
+from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import LECTURES
-from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.scenes import Deck, Scene
 
 
 def scene(

@@ -9,7 +9,7 @@ import pytest
 from gcn_core.cli import main
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
-from gcn_core.state.scenes import read_deck
+from gcn_core.state.deck_files import read_deck
 from tests.support.server import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]

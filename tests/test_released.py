@@ -11,7 +11,7 @@ from gcn_core.cli.arguments import make_parser
 from gcn_core.files.readers.options import Options
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
-from gcn_core.state.scenes import read_link
+from gcn_core.state.links import read_link
 from gcn_ui.server import routes
 from gcn_ui.shell import TITLES
 from tests.support.server import ROOT

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 def export(arguments: Namespace) -> Output:
     from gcn_core.export.decks import export_deck
+    from gcn_core.state.deck_files import read_deck
     from gcn_core.state.lectures import SHIPPED, lecture
-    from gcn_core.state.scenes import read_deck
 
     name = arguments.deck
     deck = lecture(name) if name in SHIPPED else read_deck(Path(name).read_bytes())

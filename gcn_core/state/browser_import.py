@@ -14,7 +14,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, blank
 from gcn_core.state import codecs
 from gcn_core.state.backup import CheckedRecord
-from gcn_core.state.scenes import read_deck, unpack_stored
+from gcn_core.state.deck_files import read_deck
+from gcn_core.state.packing import unpack_stored
 from gcn_core.storage.database import Database, Imported
 from gcn_core.storage.records import Record
 from gcn_core.text.translation import _, paragraph

@@ -14,8 +14,9 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import Result, read_result
 from gcn_core.lessons.train.ledger import Entry
 from gcn_core.state import graph_codec, run_codec
+from gcn_core.state.deck_files import read_deck, write_whole_deck
 from gcn_core.state.progress import Progress
-from gcn_core.state.scenes import Deck, read_deck, write_whole_deck
+from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 
 T = TypeVar("T")

@@ -15,12 +15,13 @@ from gcn_core.state.experiments import STORED, Experiments
 from gcn_core.state.kept_runs import KeptRuns
 from gcn_core.state.lectures import built_deck, is_built
 from gcn_core.state.library import Library
+from gcn_core.state.links import is_bare, link_query, read_link
 from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.revising import Revision
 from gcn_core.state.runs import Runs
-from gcn_core.state.scenes import MAX_SCENES, is_bare, link_query, read_link
+from gcn_core.state.scenes import MAX_SCENES
 from gcn_core.state.sharing import describe_shared
 from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables

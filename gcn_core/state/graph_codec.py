@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from gcn_core.errors import TooLargeError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
-from gcn_core.state.scenes import inflate
+from gcn_core.state.packing import inflate
 from gcn_core.text.characters import all_savable, savable
 
 _TEXT_FIELDS = ("ids", "directed", "feature_names", "classes", "attributes", "name", "colours")

@@ -4,7 +4,8 @@ from functools import cache
 
 from gcn_core.paths import ASSETS
 from gcn_core.state import worksheets
-from gcn_core.state.scenes import Deck, read_deck
+from gcn_core.state.deck_files import read_deck
+from gcn_core.state.scenes import Deck
 from gcn_core.text.languages import Language, spoken
 from gcn_core.text.translation import N_, _
 

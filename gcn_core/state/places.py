@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.state.scenes import Scene, read_link, whole_query
+from gcn_core.state.links import read_link, whole_query
+from gcn_core.state.scenes import Scene
 
 
 @dataclass(frozen=True, eq=False)

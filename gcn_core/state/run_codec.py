@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.train.ledger import Entry
-from gcn_core.state.scenes import deflate, inflate
+from gcn_core.state.packing import deflate, inflate
 
 
 def write_run(entry: Entry) -> bytes:

@@ -23,7 +23,8 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.settings import OWN, matrix_text
 from gcn_core.lessons.questions.asking import MAX_BY_HAND
 from gcn_core.maths.operators import with_self_loops
-from gcn_core.state.scenes import Deck, Scene, pack, unpack
+from gcn_core.state.packing import pack, unpack
+from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.translation import N_, _
 
 PREFIX = "worksheet-"

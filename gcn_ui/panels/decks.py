@@ -7,8 +7,8 @@ import streamlit as st
 
 from gcn_core.export.decks import PICTURES, export_deck
 from gcn_core.export.making import slug
+from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import SHIPPED, lecture
-from gcn_core.state.scenes import read_deck, write_deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
 from gcn_ui.panels import backup, editor, library, worksheets

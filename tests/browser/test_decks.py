@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from gcn_core.export.decks import export_deck
 from gcn_core.export.making import finished
-from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.deck_files import write_deck
+from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.worksheets import named
 from tests.export.test_slides import DECK, TYPED
 from tests.export.test_worksheets import typed

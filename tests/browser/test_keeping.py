@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from gcn_core.state.scenes import pack
+from gcn_core.state.packing import pack
 from tests.browser.test_drawing import PLACES
 from tests.support.graphs import AWKWARD
 from tests.support.server import ROOT, Server

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.scenes import Scene, link_query
+from gcn_core.state.links import link_query
+from gcn_core.state.scenes import Scene
 from tests.support.graphs import AWKWARD, NASTY
 
 ODD = AWKWARD["odd labels"]

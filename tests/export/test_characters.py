@@ -27,7 +27,9 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, pack, read_deck, unpack, write_deck
+from gcn_core.state.deck_files import read_deck, write_deck
+from gcn_core.state.packing import pack, unpack
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from tests.files.readers.reading import read, says
 from tests.lessons.test_views import SHOWING, view
 from tests.support.files import compiled, run, written

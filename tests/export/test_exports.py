@@ -31,7 +31,8 @@ from gcn_core.export.printing import SIZES
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.scenes import Deck, Scene, write_deck
+from gcn_core.state.deck_files import write_deck
+from gcn_core.state.scenes import Deck, Scene
 from tests.lessons.test_views import SHOWING, view
 from tests.support.dense import BREAKERS
 from tests.support.graphs import AWKWARD, NASTY, labelled

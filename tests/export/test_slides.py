@@ -24,8 +24,9 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.formulas import words as in_formula
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import LECTURES, lecture
-from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, write_deck
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.text.latex import FOREIGN, prose
 from tests.export.test_exports import chart
 from tests.support.files import compiled, converted, words, written

@@ -9,7 +9,7 @@ from gcn_core.files.graph_files import WRITERS
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.graphs.node_data import as_saved
 from gcn_core.graphs.structure import neighbourhood
-from gcn_core.state.scenes import pack, unpack
+from gcn_core.state.packing import pack, unpack
 
 CORA = load_graph("cora")
 PART = CORA.subgraph(neighbourhood(CORA, 2, 2, 60)[0])

@@ -4,7 +4,7 @@ from pytest import approx
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS
-from gcn_core.state.scenes import read_link
+from gcn_core.state.links import read_link
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs, subject_of
 
 

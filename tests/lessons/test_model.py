@@ -24,7 +24,8 @@ from gcn_core.lessons.model.findings import Arithmetic, Gates, Reached, Score, f
 from gcn_core.lessons.model.stages import BLOCKS, MADE_AT, RUN_CODE, STAGES
 from gcn_core.lessons.model.study import Study, dense
 from gcn_core.state.desk import Desk
-from gcn_core.state.scenes import Scene, link_query, read_link
+from gcn_core.state.links import link_query, read_link
+from gcn_core.state.scenes import Scene
 from tests.lessons.test_views import view
 from tests.support.dense import checks, number, subject_of
 from tests.support.graphs import OPERATORS, features, graphs

@@ -6,8 +6,9 @@ from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
+from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE, built_deck, lecture
-from gcn_core.state.scenes import Deck, read_deck, write_deck
+from gcn_core.state.scenes import Deck
 from tests.state.test_browser_import import visit
 from tests.support.graphs import AWKWARD
 from tests.support.server import ROOT

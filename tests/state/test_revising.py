@@ -7,7 +7,8 @@ import pytest
 from gcn_core import ExplorerError
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.course import Course
-from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene, read_deck, write_deck
+from gcn_core.state.deck_files import read_deck, write_deck
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from tests.support.tabs import Tab
 
 STAR = Scene(

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, load_graph
 from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE, LECTURES, lecture
-from gcn_core.state.scenes import Deck, Scene, link_query, read_deck, read_link, write_deck
+from gcn_core.state.links import link_query, read_link
+from gcn_core.state.scenes import Deck, Scene
 from scripts import build_course, build_lectures
 from tests.support.damage import damaged, damaged_json
 from tests.support.graphs import AWKWARD

@@ -16,17 +16,11 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.state import worksheets
+from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.desk import Desk
-from gcn_core.state.scenes import (
-    MAX_LINK,
-    MAX_LINK_JSON,
-    Deck,
-    Scene,
-    link_query,
-    read_deck,
-    read_link,
-    write_deck,
-)
+from gcn_core.state.links import link_query, read_link
+from gcn_core.state.packing import MAX_LINK, MAX_LINK_JSON
+from gcn_core.state.scenes import Deck, Scene
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views]
 WITHOUT_GRAPH = {("graph", "load"), ("train", "molecules"), ("limits", "apart")}

@@ -3,7 +3,8 @@
 import json
 
 from gcn_core.state.codecs import GRAPH
-from gcn_core.state.scenes import deflate, read_deck, write_deck
+from gcn_core.state.deck_files import read_deck, write_deck
+from gcn_core.state.packing import deflate
 from tests.export.test_characters import saved_with
 
 

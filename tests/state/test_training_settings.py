@@ -22,8 +22,9 @@ from gcn_core.lessons.train.run_tables import history_table, row_result, runs_ta
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.codecs import GRAPH
 from gcn_core.state.desk import Desk
+from gcn_core.state.links import read_link
 from gcn_core.state.places import Place
-from gcn_core.state.scenes import Scene, read_link
+from gcn_core.state.scenes import Scene
 from gcn_core.text.languages import speaking
 from tests.graphs.test_splits import ring
 from tests.lessons.test_views import view, words

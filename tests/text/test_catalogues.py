@@ -12,7 +12,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, shared_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.lectures import COURSE, lecture
-from gcn_core.state.scenes import link_query
+from gcn_core.state.links import link_query
 from gcn_core.text.languages import FOLDER, codes, language, speaking
 from gcn_core.text.translation import _
 from scripts.catalogues import faults, read, template

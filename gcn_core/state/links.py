@@ -1,0 +1,71 @@
+"""A scene as the query of an address."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
+from gcn_core.lessons.common.settings import OWN
+from gcn_core.state.packing import MAX_LINK, pack, unpack
+from gcn_core.state.scenes import Scene
+from gcn_core.text.translation import _, paragraph
+
+
+def link_query(scene: Scene) -> str | None:
+    """The part of a link after "?", with only what the scene uses. None if the graph is too big for one."""
+    return whole_query(scene.for_sharing())
+
+
+def whole_query(scene: Scene) -> str | None:
+    """As `link_query`, but with all that the scene has. It is for the tab's own memory."""
+    values = scene.settings.model_dump(exclude_defaults=True)
+    if scene.page in PAGES and PAGES[scene.page].example:  # or a bare address would open that
+        values = {"graph": scene.settings.graph} | values
+    if scene.settings.graph == OWN:  # or it would pass for a link from before that setting
+        values["split"] = scene.settings.split
+    query = {key: ",".join(map(str, v)) if isinstance(v, tuple) else str(v) for key, v in values.items()}
+    query |= {key: str(value).lower() for key, value in values.items() if isinstance(value, bool)}
+    if scene.own is not None or scene.positions is not None:
+        if scene.own is not None and scene.own.adjacency.nnz + scene.own.inputs.nnz > MAX_LINK:
+            return None
+        try:
+            query["drawing"] = pack(scene.own, scene.positions)
+        except TooLargeError:
+            return None
+    text = urlencode(query)
+    return text if len(text) <= MAX_LINK else None
+
+
+def is_bare(query: Mapping[str, str]) -> bool:
+    """Only such an address opens on a page's example. In any other, what is left out has its default."""
+    return not query.keys() & {*Settings.model_fields, "drawing"}
+
+
+def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
+    """The scene, and what in the link had to be ignored. Keys that are no setting are not ours to judge."""
+    values: dict[str, Any] = {}
+    problems = []
+    for key in (key for key in Settings.model_fields if key in query):
+        value = (
+            [part for part in query[key].split(",") if part] if key in ("strip", "figures") else query[key]
+        )
+        try:
+            Settings().changed({key: value})
+            values[key] = value
+        except ExplorerError as error:
+            problems.append(paragraph(_("Part of the link was ignored."), str(error)))
+    if values.get("graph") == OWN and query.keys() & {"drawing", "entry"}:
+        values = migrate_saved_settings(values)
+    if page in PAGES and is_bare(query):
+        values = PAGES[page].example
+    if problem := Settings().changed(values).remedy_problem():
+        problems.append(paragraph(_("Part of the link was ignored."), problem))
+        del values["train_remedy"]
+    own = positions = None
+    if "drawing" in query:
+        try:
+            own, positions = unpack(query["drawing"])
+        except ExplorerError as error:
+            problems.append(str(error))
+    return Scene(page, Settings().changed(values), own, positions), problems
