@@ -1,6 +1,7 @@
 """A deck as a JSON file."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -8,6 +9,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.graph_files import graph_document
+from gcn_core.files.nesting import check_json_nesting
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Graph, exactly
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
@@ -31,7 +33,7 @@ class _SceneRecord(StrictModel):
     own: str | None = None
     positions: list[tuple[Coordinate, Coordinate]] | None = None
     question: str = ""
-    reveal: dict[str, Any] = {}
+    reveal: dict[str, Any] = Field(default_factory=dict)
     text: str = ""
     task: Annotated[str, one_of(["", *TASKS])] = ""
     afterword: str = ""
@@ -48,7 +50,7 @@ class _DeckRecord(StrictModel):
     version: Literal[1, 2]
     title: str
     scenes: list[_SceneRecord] = Field(max_length=MAX_SCENES)
-    graphs: dict[str, dict[str, Any]] = {}
+    graphs: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
 def write_deck(deck: Deck) -> str:
@@ -61,18 +63,7 @@ def write_whole_deck(deck: Deck) -> str:
     owns = {exactly(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
     keys = {key: str(number) for number, key in enumerate(owns, 1)}
     is_course = any(scene.task for scene in deck.scenes)
-    scenes = [
-        {
-            **{key: getattr(scene, key) for key in ("title", "notes", "page", "question")},
-            **{key: getattr(scene, key) for key in _ADDED if getattr(scene, key)},
-            **({"id": scene.id} if is_course else {}),
-            "reveal": dict(scene.reveal),
-            "settings": scene.settings.model_dump(),
-            "own": scene.own and keys[exactly(scene.own)],
-            "positions": None if scene.positions is None else scene.positions.tolist(),
-        }
-        for scene in deck.scenes
-    ]
+    scenes = [_scene_document(scene, keys, is_course) for scene in deck.scenes]
     graphs = {keys[key]: graph_document(graph) for key, graph in owns.items()}
     is_first = all(each["page"] in PAGES and not each.keys() & _ADDED for each in scenes)
     version = 1 if is_first else DECK_VERSION
@@ -88,9 +79,10 @@ def write_whole_deck(deck: Deck) -> str:
 def read_deck(data: bytes) -> Deck:
     if len(data) > MAX_BYTES:
         raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20))
+    check_json_nesting(data)
     try:
         document = json.loads(data)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise ExplorerError(_("This is not a deck: it is not valid JSON ({detail}).", detail=error)) from None
     if not isinstance(document, dict) or document.get("format") != DECK_FORMAT:
         raise ExplorerError(_("This is not a GCN Explorer deck. A graph file is opened on the Graph page."))
@@ -105,6 +97,23 @@ def read_deck(data: bytes) -> Deck:
     except (ValidationError, ExplorerError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
         raise ExplorerError(paragraph(_("This deck is damaged."), cause)) from None
+
+
+def _scene_document(scene: Scene, graph_keys: Mapping[Any, str], with_id: bool) -> dict[str, Any]:
+    document = {key: getattr(scene, key) for key in ("title", "notes", "page", "question")}
+    document |= {key: getattr(scene, key) for key in _ADDED if getattr(scene, key)}
+    if with_id:
+        document["id"] = scene.id
+    settings = scene.settings.model_dump()
+    if scene.own is None and settings["graph"] == OWN:
+        # The graph of a link was missing, and the default one stood in for it.
+        settings["graph"] = Settings().graph
+    return document | {
+        "reveal": dict(scene.reveal),
+        "settings": settings,
+        "own": None if scene.own is None else graph_keys[exactly(scene.own)],
+        "positions": None if scene.positions is None else scene.positions.tolist(),
+    }
 
 
 def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:

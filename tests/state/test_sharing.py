@@ -71,6 +71,30 @@ def test_no_view_shares_another_column_and_one_without_a_graph_shares_none(class
         assert [part in text for part in ("Ann", "Class 3b", "21.75", "blue")] == [has_graph] * 4
 
 
+@pytest.mark.parametrize(
+    "column", ["phone", "Mobile No.", "Tel", "student_id", "StudentNumber", "手机号", "学号"]
+)
+def test_numbers_that_identify_people_are_no_features_unless_chosen(tmp_path, column):
+    (tmp_path / "edges.csv").write_text("source,target\nAnn,Bob\n")
+    table = f"name,{column},income,phones\nAnn,13800138001,52000,1\nBob,+4915112345,48000,2\n"
+    (tmp_path / "nodes.csv").write_text(table, encoding="utf-8")
+    with pytest.warns(UserWarning, match="neither a feature nor the labels"):
+        graph = load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv")
+        chosen = load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv", features=[column])
+    assert graph.feature_names == ("income", "phones") and chosen.feature_names == (column,)
+    assert not any("13800138001" in text for text in leaving(graph, "depth"))
+
+
+def test_a_scene_whose_graph_was_missing_does_not_spoil_its_deck():
+    (scene,) = read_deck(write_deck(Deck("", (Scene("depth", Settings(graph="own")),))).encode()).scenes
+    assert scene.subject().graph == load_graph("karate")
+
+
+def test_a_deck_that_is_nested_too_deeply_is_refused_for_that():
+    with pytest.raises(ExplorerError, match="100 levels"):
+        read_deck(b"[" * 100_000)
+
+
 def test_features_and_classes_that_a_setting_replaces_stay_behind(class_list):
     for text in leaving(class_list, "depth", features="one-hot"):
         assert "21.75" not in text and "blue" in text

@@ -207,6 +207,18 @@ def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     assert bench.subject().graph.n_nodes == 169
 
 
+def test_other_columns_are_shown_and_can_be_dropped_and_brought_back():
+    columns = {"phone": tuple(f"555-010{i}" for i in range(7)), "town": tuple("abcdefg")}
+    app = opened("graph", replace(AWKWARD["no labels"], attributes=columns), view="data")
+    bench = app.session_state["session"].bench
+    assert tuple(app.dataframe[0].value["phone"]) == columns["phone"]
+    app.multiselect[0].set_value(["phone"]).run()
+    labelled(app.button, "Drop").click().run()
+    assert list(bench.drawing().graph.attributes) == ["town"] == list(app.dataframe[0].value)[1:]
+    labelled(app.button, "Undo").click().run()
+    assert bench.drawing().graph.attributes == columns
+
+
 def test_deleting_a_baseline_leaves_the_model_beside_it():
     app = opened("train", baselines=True)
     labelled(app.button, "Train").click().run()

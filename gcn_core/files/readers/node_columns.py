@@ -12,7 +12,7 @@ from gcn_core.files.readers.numbers import as_whole, is_number
 from gcn_core.files.readers.options import NONE, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed, quoted
 from gcn_core.files.readers.twins import notice_twins
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, choose, find
+from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, choose, find, words
 from gcn_core.graphs.graph import Array, Graph, check_feature_count
 from gcn_core.graphs.node_data import (
     MAX_CLASSES,
@@ -77,6 +77,7 @@ def with_node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> 
     if options.features is None:
         naming = find(names, f"id index {CLASS}", partly=False)
         skipped = {label, *taken, *(names[i] for i in naming)}
+        skipped |= {key for key in names if _is_personal(key, columns[key])}
         features = saved or [key for key in parsed.measured if key not in skipped]
     else:
         known = list(columns | parsed.measured)
@@ -157,6 +158,16 @@ def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, 
                 )
             return key
     return NONE
+
+
+def _is_personal(name: str, cells: list[str]) -> bool:
+    """Whether a column holds telephone numbers or the like. As features they would go into links.
+
+    The cells are looked at too, because a column of word counts may well be called "phone".
+    """
+    if not PERSONAL.search(" ".join(words(name))):
+        return False
+    return all(sum(map(str.isdecimal, cell.partition(".")[0])) >= 4 for cell in cells)
 
 
 def _stands_apart(key: str, parsed: Parsed) -> bool:

@@ -21,6 +21,13 @@ SERIAL = "id no nr n num number index idx row edge unnamed 序号 编号"
 CLASS = "class classes classe klasse 类别 分类 label labels 标签"
 LABEL = f"{CLASS} category group community cluster club subject type gt target value y"
 FEATURES = "features feature feat feats attr attrs attributes attrb x fea 特征"
+#: Numbers that identify or reach a person, and measure nothing.
+PERSONAL = re.compile(
+    r"phone|t[eé]l[eé]fon|mobil|whatsapp|wechat|passport|matrik|matricul|post(al)? ?code|"
+    r"\b(tel|cell|handy|fax|contact|qq|zip|zipcode|ssn|sid|uid|id)\b|"
+    r"\b(student|staff|employee|member|account|card|roll) ?(id|no|nr|number)\b|"
+    r"电话|手机|联系|学号|工号|证号|身份证|卡号|账号|邮编"
+)
 #: What arrays and variables are called.
 MATRIX = "adjacency adj a network net w matrix"
 EDGES = "edges edge edgelist links e 边"
