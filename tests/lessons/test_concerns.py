@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import StandardScaler
@@ -11,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from gcn_core import load_graph
 from gcn_core.cli import main
 from gcn_core.graphs.node_data import with_labels, with_split
+from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import column_concerns, mended, row_concerns
 from tests.support.graphs import labelled
@@ -63,6 +65,34 @@ def test_row_scaling_is_questioned_unless_the_features_are_counts(row, value):
     graph = replace(RING, features=np.tile(row, (24, 1)))
     said = [sentences.concern(found, graph) for found in row_concerns(graph)]
     assert [f"such as {value}," in each for each in said] == [True] * bool(value)
+
+
+def test_no_neighbourhood_of_cora_is_said_to_leak_until_a_leak_is_planted():
+    cora, planted = load_graph("cora"), 0
+    for centre in range(0, cora.n_nodes, 30):
+        part = cora.subgraph(neighbourhood(cora, centre, 2 + centre % 20 // 10, 300)[0])
+        assert not column_concerns(part)
+        if np.sort(np.bincount(part.labels, minlength=2))[-2] >= 10:
+            leaking = replace(part, features=sp.hstack([part.features, part.labels[:, None] + 1.0]))
+            assert [(each.kind, each.columns) for each in column_concerns(leaking)] == [("label", (1433,))]
+            planted += 1
+    assert planted > 10
+
+
+@pytest.mark.parametrize("sizes", [(23, 1), (22, 2), (20, 2, 1, 1), (21, 3), (2,) * 12])
+@pytest.mark.parametrize("width", [30, 400])
+def test_sparse_noise_does_not_give_small_classes_away(sizes, width):
+    graph = with_labels(RING, [str(label) for label in np.repeat(range(len(sizes)), sizes)])
+    for seed in range(10):
+        noise = np.random.default_rng(seed).random((24, width)) < 0.08
+        assert not column_concerns(replace(graph, features=noise.astype(float)))
+
+
+def test_a_leak_is_found_beside_a_class_of_one_and_when_it_is_one_hot():
+    graph = with_labels(RING, [*"ab" * 11, "a", "c"])
+    one_hot = np.eye(3)[graph.labels]
+    [found] = column_concerns(replace(graph, features=one_hot))
+    assert (found.kind, found.columns) == ("label", (0, 1))
 
 
 def test_cora_raises_no_concern():

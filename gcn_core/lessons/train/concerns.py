@@ -1,6 +1,9 @@
 """What in a graph's features would mislead a training, and the graph with that mended."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import lgamma, log
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,6 +15,10 @@ FAR_LARGER = 50
 #: More columns than this, mostly 0 and none negative, are a bag of words, counted or weighted.
 _WIDE = 100
 _FEWEST_NUMBERED = 5
+#: How many columns may be expected to match the labels by chance, for a match to count as a leak: in a table
+#: with few columns that could, in one with more, and in a bag of words, whose rare words may mark a topic.
+_FEW_RIVALS = 5
+_CHANCE_AMONG_FEW, _CHANCE_AMONG_MANY, _CHANCE_AMONG_WORDS = 0.11, 1e-2, 1e-4
 
 
 @dataclass(frozen=True)
@@ -74,16 +81,62 @@ def mended(graph: Graph, concern: Concern) -> Graph:
 
 
 def _of_the_label(graph: Graph, features: sp.csr_array) -> Array:
-    """The columns that differ between classes and within none, if the labels are too many for chance."""
+    """The columns that differ between classes and within none, where chance would hardly make them so.
+
+    A class with a single member is left out, since every column is constant within it.
+    """
     labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
-    nodes = np.flatnonzero(labels != NO_LABEL)
-    _classes, first, place = np.unique(labels[nodes], return_index=True, return_inverse=True)
-    if len(nodes) - len(first) <= np.log2(features.shape[1]) or len(nodes) - len(first) < 2:
+    classes, sizes = np.unique(labels[labels != NO_LABEL], return_counts=True)
+    nodes = np.flatnonzero(np.isin(labels, classes[sizes > 1]))
+    _classes, first, place, sizes = np.unique(
+        labels[nodes], return_index=True, return_inverse=True, return_counts=True
+    )
+    if len(sizes) < 2:
         return np.array([], dtype=int)
-    examples = features[nodes[first]]
-    within = (features[nodes] != examples[place]).sum(axis=0)
+    labelled = features[nodes]
+    examples = labelled[first]
+    within = (labelled != examples[place]).sum(axis=0)
     between = (examples != examples[np.zeros(len(first), int)]).sum(axis=0)
-    return np.flatnonzero((within == 0) & (between > 0))
+    matching = np.flatnonzero((within == 0) & (between > 0))
+    if not len(matching):
+        return matching
+
+    # Only a column with no more values than there are classes had a chance of matching.
+    n_values = _count_values(labelled)
+    rivals = 1 + np.count_nonzero((n_values > 1) & (n_values <= len(sizes))) - len(matching)
+    allowed = _CHANCE_AMONG_FEW if rivals <= _FEW_RIVALS else _CHANCE_AMONG_MANY
+    if _is_bag_of_words(features):
+        allowed = _CHANCE_AMONG_WORDS
+    by_class = examples[:, matching].toarray().T
+    log_chances = np.array([_log_chance_of_match(values, sizes) for values in by_class])
+    return matching[log_chances + log(rivals) < log(allowed)]
+
+
+def _log_chance_of_match(values: Array, sizes: Array) -> float:
+    """The logarithm of the chance that a column, once shuffled, is still constant within each class.
+
+    The column has `values` on classes of `sizes`. Classes of one size could also exchange their values.
+    """
+    nodes_by_value = [int(sizes[values == value].sum()) for value in np.unique(values)]
+    exchanges = sum(_log_arrangements(Counter(values[sizes == size]).values()) for size in np.unique(sizes))
+    return exchanges - _log_arrangements(nodes_by_value)
+
+
+def _log_arrangements(counts: Iterable[int]) -> float:
+    """The logarithm of the number of ways to order items that come in groups of these sizes."""
+    counts = list(counts)
+    return lgamma(sum(counts) + 1) - sum(lgamma(count + 1) for count in counts)
+
+
+def _count_values(features: sp.csr_array) -> Array:
+    """How many different values each column has, 0 among them."""
+    n_rows, n_columns = features.shape
+    entries = features.tocoo()
+    order = np.lexsort((entries.data, entries.col))
+    columns, values = entries.col[order], entries.data[order]
+    is_new = (np.diff(columns, prepend=-1) != 0) | (np.diff(values, prepend=0) != 0)
+    has_zero = np.bincount(columns, minlength=n_columns) < n_rows
+    return np.bincount(columns[is_new], minlength=n_columns) + has_zero
 
 
 def _numbering(graph: Graph, features: sp.csr_array) -> Array:
