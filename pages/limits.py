@@ -11,10 +11,11 @@ from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR
 from gcn_core.lessons.limits.views import texts_of
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import sidebar
+from gcn_ui.panels import pair_history, sidebar
 
 session, subject, view, room = frame.begin()
 settings = subject.settings
+pair_history.observed(session)  # A talk shows no sidebar, but its clicks edit the pair too.
 
 
 def edit(side: str, text: str) -> None:
@@ -34,6 +35,7 @@ with st.sidebar:
                     label = _("Left graph") if side == "left" else _("Right graph")
                     key = controls.watch(f"{side}-{session.mark(side, text)}", text, partial(edit, side))
                     st.text_area(label, text, 68, key=key, help=how)
+            pair_history.buttons(session)
     with sidebar.folded(session):
         if view == "shuffle":
             controls.select("features", _("Features"), FEATURES)

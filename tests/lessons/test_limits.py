@@ -13,6 +13,7 @@ from gcn_core import Graph, load_graph, to_networkx
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled, Told
+from gcn_core.lessons.limits.history import PairHistory
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
 from tests.support.graphs import AWKWARD, features
@@ -42,6 +43,10 @@ def hashed(graph, rounds):
     return nx.weisfeiler_lehman_graph_hash(network, node_attr="kind", iterations=rounds)
 
 
+def is_one_graph(left, right):
+    return nx.is_isomorphic(to_networkx(left), to_networkx(right))
+
+
 @checks(Round)
 @pytest.mark.filterwarnings("ignore:The hashes produced")
 @given(TEXTS, TEXTS | st.none())
@@ -54,7 +59,8 @@ def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
         if "ahead" in sentences.round_of(rounds, k):
             assert rounds[k + 1].differs and each.told["gcn"].verdict == "apart"
     never = hashed(left, 12) == hashed(right, 12)
-    assert ("however deep" in sentences.round_of(rounds, len(rounds) - 1)) == never
+    said, same = sentences.round_of(rounds, len(rounds) - 1), is_one_graph(left, right)
+    assert ("however deep" in said, "the same graph" in said) == (never and not same, same)
     assert not never or {told.verdict for each in rounds for told in each.told.values()} == {"same"}
 
 
@@ -87,10 +93,44 @@ def test_the_classic_pairs(pair, at, telling):
         assert [name for name, each in told.items() if each.verdict == "apart"] == telling.split()
 
 
+def verdict_and_notes(**settings):
+    built = view("limits", view="apart", **settings)
+    return built.charts[0].figure["layout"]["meta"]["frames"][-1]["caption"] + words(built)
+
+
 def test_rewiring_keeps_the_degrees():
     pair = pairs.with_rewired(load_graph("karate"), 1)
     left, right = pairs.read(pair.left), pairs.read(pair.right)
     assert left.degrees.tolist() == right.degrees.tolist() and (left.adjacency != right.adjacency).nnz
+
+
+@pytest.mark.parametrize(
+    ("name", "same"), [("ring", False), ("karate", False), ("six-node", True), ("star", True)]
+)
+def test_a_rewiring_is_another_graph_or_is_said_not_to_be(name, same):
+    for seed in range(1, 4):
+        pair = pairs.with_rewired(load_graph(name), seed)
+        assert is_one_graph(pairs.read(pair.left), pairs.read(pair.right)) == same
+    said = verdict_and_notes(graph=name, pair="sidebar")
+    assert ("the same graph" in said, "No way was found" in said) == (same, same)
+
+
+@pytest.mark.parametrize(("right", "same"), [("b7-a2-a1", True), ("a1-b1-a2", False)])
+def test_a_typed_pair_is_one_graph_only_if_its_features_match_too(right, same):
+    said = verdict_and_notes(pair="own", left="a1-a2-b1", right=right)
+    assert ("the same graph" in said) == same and "however deep" not in said
+
+
+def test_undo_brings_back_the_pair_that_an_edit_replaced_and_redo_the_edit():
+    mine = Settings(pair="own", left="1-2-3", right="1-2, 3")
+    history = PairHistory(mine)
+    classic = mine.changed({"pair": "decalin"})
+    history.observe(classic)
+    assert not history.can_undo
+    edited = classic.changed({"pair": "own", "left": "1-2", "right": "3-4"})
+    undone = edited.changed(history.undo(edited))
+    assert undone == classic and not history.can_undo
+    assert undone.changed(history.redo(undone)) == edited and not history.can_redo
 
 
 def test_any_graph_can_be_set_against_itself_rewired():

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.limits.pairs import kind_of
+from gcn_core.maths.isomorphism import is_isomorphic
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.refinement import AGGREGATORS, embeddings, refine
 
@@ -77,6 +78,8 @@ class Round:
     #: How many nodes of each colour the left graph has, and the right.
     tallies: tuple[Array, Array]
     told: dict[str, Told]
+    #: Whether the two are one graph with its nodes renamed. None if the search for a renaming gave up.
+    same_graph: bool | None
 
     @property
     def differs(self) -> bool:
@@ -87,6 +90,7 @@ class Round:
         """Up to the first round that splits no colour, after which no round will."""
         adjacency, n = block_diag(left.adjacency.toarray(), right.adjacency.toarray()), left.n_nodes
         rounds = refine(adjacency, np.array([kind_of(name) for name in (*left.ids, *right.ids)]))
+        same_graph = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], rounds[0])
         layers = {
             name: list(islice(embeddings(adjacency, rounds[0], name, seed), len(rounds)))
             for name in AGGREGATORS
@@ -100,6 +104,7 @@ class Round:
                 colours,
                 (tally(colours, slice(n)), tally(colours, slice(n, None))),
                 {name: Told.of(each[k], n) for name, each in layers.items()},
+                same_graph,
             )
             for k, colours in enumerate(rounds)
         ]

@@ -1,14 +1,15 @@
 """Pairs of small graphs, as text that the user can edit: `1-2-3-1, 4` is a triangle and a lone node."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
+from gcn_core.maths.isomorphism import rewired
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _
 
@@ -100,14 +101,19 @@ def toggled(text: str, one: str, other: str) -> str:
 
 
 def with_rewired(graph: Graph, seed: int) -> Pair:
-    """Its nodes are numbered, and weights and arrows ignored. Pairs of edges then swap their ends."""
+    """Its nodes are numbered, and weights and arrows ignored. Two edges then swap their ends."""
     if not 0 < graph.n_nodes <= MAX_NODES:
         raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
-    import networkx as nx
-
     names = graph.ids if all(map(str.isdecimal, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
-    network = nx.Graph((names[i], names[j]) for i, j, _w in zip(*graph.edge_list(), strict=True))
-    left = write(Graph.from_edges(network.edges, nodes=names))
-    with suppress(nx.NetworkXException):  # a star or a complete graph is the only one with its degrees
-        nx.double_edge_swap(network, 2, seed=seed)
-    return Pair("", left, write(Graph.from_edges(network.edges, nodes=names)))
+    edges = [(names[i], names[j]) for i, j, _weight in zip(*graph.edge_list(), strict=True)]
+    left = write(Graph.from_edges(edges, nodes=names))
+    return Pair("", left, _rewired_text(left, seed))
+
+
+@lru_cache(64)
+def _rewired_text(text: str, seed: int) -> str:
+    """The same text if the graph is the only one with its degrees, as a star or a complete graph is."""
+    graph = read(text)
+    adjacency = graph.adjacency.toarray()
+    other = rewired(adjacency, seed)
+    return text if other is adjacency else write(Graph(graph.ids, other))

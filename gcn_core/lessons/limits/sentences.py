@@ -1,6 +1,6 @@
 """The Limits page's findings, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.lessons.limits.findings import Round, Shuffled
@@ -46,17 +46,35 @@ def starts(first: Round) -> str:
     )
 
 
+def not_rewired(texts: Mapping[str, str]) -> str:
+    if texts["left"] != texts["right"]:
+        return ""
+    return _("No way was found to rewire this graph into a different one with the same degrees.")
+
+
+def _never_told_apart(last: Round) -> str:
+    never = _(
+        "No colour splits any more, and both graphs have the same counts. So no message-passing network, "
+        "however deep or well trained, can tell them apart."
+    )
+    if last.same_graph is None:
+        return paragraph(never, _("They may be the same graph: a short search could not settle that."))
+    return paragraph(never, _("Yet they are different graphs."))
+
+
 def round_of(rounds: Sequence[Round], k: int) -> str:
     now, is_last = rounds[k], k == len(rounds) - 1
+    if now.same_graph:
+        return _(
+            "These two are the same graph, at most with its nodes renamed. There is nothing to tell apart, "
+            "so every round gives both the same counts."
+        )
     if now.differs:
         first = next(number for number, each in enumerate(rounds) if each.differs)
         colours = _("The counts of the colours have differed since round {k}.", k=first)
         colours = colours if first < k else _("The counts of the colours differ, so the graphs do.")
     elif is_last:
-        return _(
-            "No colour splits any more, and both graphs have the same counts. So no message-passing network, "
-            "however deep or well trained, can tell them apart."
-        )
+        return _never_told_apart(now)
     else:
         colours = _("So far, both graphs have the same counts of each colour.")
     telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]

@@ -13,7 +13,7 @@ _Text = Annotated[str, Field(max_length=10_000)]
 class LimitsSettings(Common):
     shuffles: Seed = 1
     pair: Annotated[str, one_of(PAIRS)] = "triangles"
-    #: The user's own pair. An edit of any other pair takes its place.
+    #: The user's own pair. An edit of any other pair takes its place; see `PairHistory`.
     left: _Text = PAIRS[OWN].left
     right: _Text = PAIRS[OWN].right
     #: The first end of an edge that is being clicked, after its side and a colon.

@@ -103,6 +103,7 @@ def tell_apart(subject: Subject[LimitsSettings]) -> View:
         [
             sentences.starts(rounds[0]) if subject.settings.pair == pairs.OWN else "",
             sentences.simplified(subject.graph) if subject.settings.pair == pairs.SIDEBAR else "",
+            sentences.not_rewired(texts) if subject.settings.pair == pairs.SIDEBAR else "",
         ],
         protocol=[
             _(

@@ -1,0 +1,21 @@
+"""Undo on the Limits page."""
+
+from playwright.sync_api import expect
+
+
+def test_undo_brings_back_my_own_pair_after_a_classic_one_was_edited(visit):
+    user = visit("/limits?view=apart&pair=triangles&left=1-2-3&right=7-8")
+    left = user.page.get_by_label("Left graph", exact=True)
+    user.sees("however deep or well trained")
+    left.fill("1-2-3-1, 4-5-6-4")
+    user.page.keyboard.press("Control+Enter")
+    user.sees("These two are the same graph")
+    user.page.reload()
+    user.sees("These two are the same graph")
+
+    user.press("Undo")
+    user.sees("however deep or well trained")
+    user.page.wait_for_url(lambda url: "left=1-2-3&" in url and "right=7-8" in url)
+
+    user.press("Redo")
+    expect(left).to_have_value("1-2-3-1, 4-5-6-4")
