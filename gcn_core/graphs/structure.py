@@ -1,4 +1,4 @@
-"""Questions about a graph's shape: components, hops, hubs."""
+"""Questions about a graph's shape: components, hops, neighbours."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -31,12 +31,6 @@ def neighbourhood(graph: Graph, centre: int, hops: int, most: int) -> tuple[Arra
     distance = hops_to(undirected(graph), np.array([centre]), hops)
     total = int(np.isfinite(distance).sum())
     return np.argsort(distance, kind="stable")[: min(most, total)], total
-
-
-def hub_and_leaf(graph: Graph) -> tuple[int, int]:
-    """The nodes of highest degree and of lowest degree above 0."""
-    degrees = graph.degrees
-    return int(degrees.argmax()), int(np.where(degrees > 0, degrees, np.inf).argmin())
 
 
 def homophily(graph: Graph) -> float | None:

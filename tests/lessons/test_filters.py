@@ -120,6 +120,23 @@ def test_the_fits_have_the_known_coefficients():
     assert_allclose(single_parameter_fit(heat)(1), heat(at) @ (2 - at) / ((2 - at) @ (2 - at)))
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_single_parameter_filter_is_said_to_explode_only_if_its_powers_do(target):
+    graph = load_graph("six-node")
+    fit = single_parameter_fit(TARGETS[target].response)
+    dense = fit(1) * (np.eye(6) + a_hat(graph, "sym", False))
+    found = Fitted.of(Waves.of(graph, "sym", False), fit, TARGETS[target].response, 0)
+    said, gain = filter_sentences.fitted(4, found, 6), np.linalg.norm(dense, 2)
+    assert ("explode" in said) == (gain > 1)
+    assert number(said, "(?:multiplied by|factor is) #") == pytest.approx(gain, rel=0.05)
+
+
+def test_waves_that_would_be_rounding_error_are_not_shown():
+    graph = Graph.from_edges([(1, 2, 1e100), (2, 3, 1), (3, 4, 1e-100)])
+    built = view("matrices", graph, view="filters", norm="row")
+    assert "lost in rounding" in words(built) and "filtering" not in [chart.name for chart in built.charts]
+
+
 def test_the_last_step_is_a_hat():
     graph = load_graph("six-node")
     [table] = view("matrices", graph, view="filters", lens="fit", node="A").charts[0].tables

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
+from gcn_core import Graph
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.matrices import sentences
@@ -76,11 +77,19 @@ def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
 @on_awkward_graphs
 def test_the_derivations_verdicts(graph, choice):
     operator, dense = subject_of(graph, choice).operator, a_hat(graph, *choice)
-    found, degrees = Hub.of(graph, operator), graph.adjacency.toarray().sum(axis=1)
+    found, a = Hub.of(graph, operator), graph.adjacency.toarray()
     said, rows, columns = sentences.hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
-    assert ("the hub (" in said) == (len(set(degrees[degrees > 0].round(9))) > 1)
+
+    def has_hub(a):
+        degrees = a.sum(axis=1)
+        gathers = np.count_nonzero(a - np.diag(a.diagonal()), axis=1).max() > 1
+        return len(set(degrees[degrees > 0].round(9))) > 1 or (gathers and a[:, degrees == 0].any())
+
+    assert ("the hub (" in said) == (has_hub(a) or has_hub(a.T))
     if "the hub (" in said:
-        assert (degrees[found.hub], degrees[found.leaf]) == (degrees.max(), degrees[degrees > 0].min())
+        degrees = a.sum(axis=0 if "out-degree" in said else 1)
+        assert number(said, "degree #") == approx(degrees.max(), rel=0.01) == degrees[found.hub]
+        assert degrees[found.leaf] < degrees.max() and degrees[found.leaf] <= degrees[degrees > 0].min()
         assert number(said, "collects (?:only )?#") == approx(rows[found.hub], rel=0.01)
         assert ("just as" in said) == np.isclose(rows[found.hub], rows[found.leaf])
         assert ("collects only" in said) == (rows[found.hub] < rows[found.leaf] - 1e-9)
@@ -102,6 +111,20 @@ def test_the_derivations_verdicts(graph, choice):
         assert number(said, "layers, #") == approx((values <= 0.1).mean(), abs=0.01)
     elif size:
         assert (1 if "just the size" in said else number(said, "(?:are|have) #")) == approx(size, rel=0.05)
+
+
+@pytest.mark.parametrize("choice", OPERATORS)
+@pytest.mark.parametrize("outward", [True, False])
+def test_the_centre_of_a_directed_star_is_its_hub(choice, outward):
+    star = Graph.from_edges([(1, leaf) if outward else (leaf, 1) for leaf in range(2, 7)], directed=True)
+    said = sentences.hub(Hub.of(star, subject_of(star, choice).operator), star)
+    assert f"the hub (node 1, {'out' if outward else 'in'}-degree 5)" in said
+
+
+def test_a_mean_is_not_said_to_grow_because_an_edge_is_lost_in_rounding():
+    graph = Graph.from_edges([(1, 2, 1e-30), (2, 3, 1e-30)], directed=True)
+    said = sentences.spectrum(Spectrum.of(graph, subject_of(graph, ("row", True)).operator))
+    assert "cannot explode" in said and "grow like" not in said
 
 
 def log_size_of_power(matrix, doublings):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
-from gcn_core.text.notation import decimal, percent
+from gcn_core.text.notation import apart_from, decimal, percent
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 _COSTS = (
@@ -11,9 +11,10 @@ _COSTS = (
     N_("Four numbers, and three products with a sparse matrix. No wave is needed."),
     N_("Three numbers, and two products."),
     N_("Two numbers: one for a node itself, and one for its neighbours."),
-    N_("One number for both. Frequency 0 gets twice that number, so many layers can explode."),
+    N_("One number for both. Frequency 0 gets twice that number."),
     N_("With self-loops inside the normalisation, no wave grows. The one number left moves into W."),
 )
+_SINGLE_PARAMETER = 4
 
 
 def highest(found: Highest) -> str:
@@ -58,7 +59,15 @@ def parts(shown: Sequence[Part], count: int, edges: int) -> str:
     return paragraph(which, share if any(each.share for each in shown) else "", flips if count > 1 else "")
 
 
+def _gain(found: Fitted) -> str:
+    gain = apart_from(1, found.gain, 2)
+    if found.gain > 1:
+        return _("Here a wave is multiplied by {gain}, so many layers would explode.", gain=gain)
+    return _("Here the largest factor is {gain}, so no wave grows unless training raises it.", gain=gain)
+
+
 def fitted(step: int, found: Fitted, nodes: int) -> str:
     reach = _("The spike reaches {n:,} of {all:,} nodes.", n=found.reached, all=nodes)
     miss = _("It misses the filter by up to {miss}.", miss=decimal(round(found.miss, 2)))
-    return paragraph(_(_COSTS[step]), reach, miss if 0 < step < len(_COSTS) - 1 else "")
+    gain = _gain(found) if step == _SINGLE_PARAMETER else ""
+    return paragraph(_(_COSTS[step]), gain, reach, miss if 0 < step < len(_COSTS) - 1 else "")

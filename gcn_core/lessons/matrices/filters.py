@@ -18,7 +18,7 @@ from gcn_core.lessons.common.sentences import drawn
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import filter_figures, filter_sentences, powers
-from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
+from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, weights_too_uneven
 from gcn_core.lessons.matrices.settings import PASSES, MatricesSettings
 from gcn_core.maths.filters import MAX_NODES, TARGETS, Response, Waves, chebyshev_fit, single_parameter_fit
 from gcn_core.maths.spectrum import DENSE_UP_TO
@@ -71,6 +71,11 @@ def obstacle(subject: Subject[MatricesSettings]) -> str:
             "Finding every wave takes n³ steps, and is left out past {most:,} nodes. That cost is why a GCN "
             "never looks for them. Here are the powers of Â instead.",
             most=MAX_NODES,
+        )
+    if weights_too_uneven(graph, subject.settings.loops or subject.settings.lens == "fit"):
+        return _(
+            "One weight is over a billion times another, counting self-loops as 1, so the waves would be "
+            "lost in rounding. Here are the powers of Â instead."
         )
     return ""
 

@@ -2,22 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import bipartite_nodes, hub_and_leaf
+from gcn_core.graphs.structure import bipartite_nodes
 from gcn_core.maths.filters import Response, Waves, highest_frequency
-from gcn_core.maths.operators import Operator
+from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power, vanishing
 from gcn_core.runtime.memo import remember
 
 LAYERS = 10
+#: If one weight is more than so many times another, an eigensolver loses the lighter one in its rounding.
+WIDEST_WEIGHTS = 1e9
 
 
 def alike(values: Array) -> bool:
     return bool(values.min() >= (1 - 1e-9) * values.max())
+
+
+def weights_too_uneven(graph: Graph, self_loops: bool) -> bool:
+    """Whether the small eigenvalues, and the waves, would be rounding error. A self-loop weighs 1."""
+    weights = graph.adjacency.data
+    if self_loops:
+        weights = np.append(weights, 1.0)
+    return bool(len(weights) and weights.max() > WIDEST_WEIGHTS * weights.min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +86,10 @@ class Coinciding:
 
 @dataclass(frozen=True)
 class Hub:
-    """The node of highest degree against the one of lowest degree above 0: Â's row sums, and column sums.
+    """The node of highest degree against one of the lowest: Â's row sums, and column sums.
 
-    ``exists`` is false where those two degrees are the same.
+    On a directed graph a hub may receive many arrows or send many, and ``measured_by`` says which. It is the
+    same node under every operator. ``exists`` is false where no node stands out in either way.
     """
 
     exists: bool
@@ -87,15 +99,49 @@ class Hub:
     sends: tuple[float, float]
     #: The weight of the hub's own value in its next one.
     keeps: float
+    measured_by: Literal["degree", "in-degree", "out-degree"]
+    degrees: tuple[float, float]
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "Hub":
-        (hub, leaf), matrix = hub_and_leaf(graph), operator.matrix
-        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
-        exists = not alike(graph.degrees[[hub, leaf]])
-        return cls(
-            exists, hub, leaf, (rows[hub], rows[leaf]), (columns[hub], columns[leaf]), matrix[hub, hub]
+        adjacency, matrix = graph.adjacency, operator.matrix
+        measured_by: Literal["degree", "in-degree", "out-degree"] = (
+            "in-degree" if graph.directed else "degree"
         )
+        degrees, ends = graph.degrees, _hub_and_leaf(adjacency)
+        if graph.directed:
+            out_degrees, senders = adjacency.sum(axis=0), _hub_and_leaf(sp.csr_array(adjacency.T))
+            if senders and (ends is None or out_degrees.max() > degrees.max()):
+                measured_by, degrees, ends = "out-degree", out_degrees, senders
+        hub, leaf = ends or (int(degrees.argmax()),) * 2
+        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
+        return cls(
+            exists=ends is not None,
+            hub=hub,
+            leaf=leaf,
+            collects=(rows[hub], rows[leaf]),
+            sends=(columns[hub], columns[leaf]),
+            keeps=matrix[hub, hub],
+            measured_by=measured_by,
+            degrees=(degrees[hub], degrees[leaf]),
+        )
+
+
+def _hub_and_leaf(adjacency: sp.csr_array) -> tuple[int, int] | None:
+    """The nodes of highest row sum and of lowest row sum above 0, if those differ.
+
+    The centre of a directed star is the only node with a row sum above 0, and is set against a neighbour.
+    """
+    degrees = adjacency.sum(axis=1)
+    hub = int(degrees.argmax())
+    leaf = int(np.where(degrees > 0, degrees, np.inf).argmin())
+    if not alike(degrees[[hub, leaf]]):
+        return hub, leaf
+    n_neighbours = np.diff(adjacency.indptr) - (adjacency.diagonal() > 0)
+    only_sending = np.flatnonzero((degrees == 0) & (adjacency.sum(axis=0) > 0))
+    if n_neighbours.max() > 1 and len(only_sending):
+        return int(n_neighbours.argmax()), int(only_sending[0])
+    return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +176,10 @@ class Spectrum:
     power: int
     #: With ρ = 1, at how many nodes values tend to 0 all the same.
     fading: int
+    #: Whether the eigenvalues after the largest can be trusted, and a radius of 1 told from one close to it.
+    resolved: bool
+    #: Whether the operator keeps the powers of Â bounded on every graph, as `row`, `col` and `sym` do.
+    bounded: bool
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "Spectrum":
@@ -137,9 +187,13 @@ class Spectrum:
             values, complete = eigenvalues(graph, operator)
             radius = float(abs(values).max(initial=0))
             power = growth_power(operator.matrix) if graph.directed and len(values) else 0
-            if abs(radius - 1) < 1e-9:
-                return cls(values, complete, 1.0, power, len(vanishing(graph, operator)))
-            return cls(values, complete, radius, power, 0)
+            kind = NORMALISATIONS[operator.norm]
+            bounded = kind.receiver_power + kind.sender_power == 1
+            resolved = not weights_too_uneven(graph, operator.self_loops)
+            if abs(radius - 1) >= 1e-9:
+                return cls(values, complete, radius, power, 0, resolved, bounded)
+            fading = len(vanishing(graph, operator))
+            return cls(values, complete, 1.0, 0 if bounded else power, fading, resolved, bounded)
 
         return remember(
             ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),
@@ -243,13 +297,15 @@ class Fitted:
     echo: Array
     reached: int
     miss: float
+    #: The largest factor, in size, by which it multiplies a wave of this graph.
+    gain: float
 
     @classmethod
     def of(cls, waves: Waves, response: Response, target: Response, node: int) -> "Fitted":
         at = waves.frequencies
         echo = waves.filtered(np.arange(len(at)) == node, response)
         miss = float(abs(response(at) - target(at)).max())
-        return cls(response, at, echo, int((abs(echo) > 1e-10).sum()), miss)
+        return cls(response, at, echo, int((abs(echo) > 1e-10).sum()), miss, float(abs(response(at)).max()))
 
 
 def _beyond_rounding(values: Array) -> Array:

@@ -42,6 +42,9 @@ def _power(window: Window, k: int) -> Chart | str:
             rows = rows @ subject.operator.matrix
     if not np.isfinite(rows).all():
         return _("The entries of {name} are too large for floating point. Choose a lower power.", name=name)
+    spread = Spread.of(subject.operator, window.nodes, k)
+    if spread.most and not rows.any():
+        return _("The entries of {name} are too small for floating point. Choose a lower power.", name=name)
     block = Block(
         name,
         rows[:, window.nodes],
@@ -50,7 +53,7 @@ def _power(window: Window, k: int) -> Chart | str:
         sums=(rows.sum(axis=1), None),
         marked=(window.chosen[0], None),
     )
-    caption = sentences.spread(Spread.of(subject.operator, window.nodes, k), k, subject.graph.n_nodes)
+    caption = sentences.spread(spread, k, subject.graph.n_nodes)
     return matrix_chart("power", [block], 0.48, _HEIGHT, caption)
 
 

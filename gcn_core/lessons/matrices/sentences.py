@@ -21,6 +21,12 @@ from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.text.notation import apart_from, decimal, percent, superscript
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph, series
 
+_DEGREES = {
+    "degree": N_("degree {value}"),
+    "in-degree": N_("in-degree {value}"),
+    "out-degree": N_("out-degree {value}"),
+}
+
 
 def oddities(found: Oddities, graph: Graph) -> list[str]:
     def about(nodes: Array) -> dict[str, str]:
@@ -107,7 +113,7 @@ def coinciding(found: Coinciding) -> str:
 
 def hub(found: Hub, graph: Graph) -> str:
     ends, (at_hub, at_leaf) = (found.hub, found.leaf), found.collects
-    (one, other), (high, low) = (short_name(graph, node) for node in ends), graph.degrees[list(ends)]
+    (one, other), (high, low) = (short_name(graph, node) for node in ends), found.degrees
     if not graph.adjacency.nnz:
         return _("There are no edges, so no node collects anything from another.")
     if not found.exists:
@@ -117,26 +123,30 @@ def hub(found: Hub, graph: Graph) -> str:
             name=one,
             a=decimal(at_hub),
         )
-    holes = {"hub": one, "leaf": other, "high": apart_from(low, high), "low": apart_from(high, low)}
+    degree = _DEGREES[found.measured_by]
+    holes = {
+        "hub": one,
+        "leaf": other,
+        "high": _(degree, value=apart_from(low, high)),
+        "low": _(degree, value=apart_from(high, low)),
+    }
     amounts = {"a": apart_from(at_leaf, at_hub), "b": apart_from(at_hub, at_leaf)}
     if alike(np.array(found.collects)):
         collects = _(
-            "From inputs of 1, the hub (node {hub}, degree {high}) collects {a}, just as node {leaf} "
-            "(degree {low}) does.",
+            "From inputs of 1, the hub (node {hub}, {high}) collects {a}, just as node {leaf} ({low}) does.",
             a=decimal(at_hub),
             **holes,
         )
     elif at_hub > at_leaf:
         collects = _(
-            "From inputs of 1, the hub (node {hub}, degree {high}) collects {a}, and node {leaf} (degree "
-            "{low}) only {b}.",
+            "From inputs of 1, the hub (node {hub}, {high}) collects {a}, and node {leaf} ({low}) only {b}.",
             **holes,
             **amounts,
         )
     else:
         collects = _(
-            "From inputs of 1, the hub (node {hub}, degree {high}) collects only {a}, while node {leaf} "
-            "(degree {low}) collects {b}.",
+            "From inputs of 1, the hub (node {hub}, {high}) collects only {a}, while node {leaf} "
+            "({low}) collects {b}.",
             **holes,
             **amounts,
         )
@@ -206,6 +216,10 @@ def spectrum(found: Spectrum) -> str:
             "The spectral radius is {radius}, so in the long run values vanish, by that factor a layer.",
             radius=radius,
         )
+    elif not found.resolved and not found.bounded:
+        fate = _("The spectral radius is 1 to within rounding, which does not tell whether values grow.")
+    elif not found.resolved:
+        fate = _("The spectral radius is 1 to within rounding, and values cannot explode.")
     elif found.power:
         fate = _(
             "The spectral radius is 1, yet over k layers values grow like {growth}. Eigenvalues alone do "
@@ -220,6 +234,8 @@ def spectrum(found: Spectrum) -> str:
         )
     else:
         fate = _("The spectral radius is 1, so however deep the stack, values neither explode nor die out.")
+    if not found.resolved:
+        return paragraph(fate, _("The weights differ so much that smaller eigenvalues are lost in rounding."))
     if np.iscomplexobj(found.values) or len(found.values) < 2 or not found.radius:
         return fate
     second, lowest = (value if abs(value) > 1e-12 * found.radius else 0.0 for value in found.values[[1, -1]])
@@ -227,7 +243,7 @@ def spectrum(found: Spectrum) -> str:
         return paragraph(
             fate,
             _(
-                "The top eigenvalue occurs more than once, and the lowest is {lowest}.",
+                "The top eigenvalue occurs more than once, to nine digits, and the lowest is {lowest}.",
                 lowest=decimal(lowest, 4),
             ),
         )
