@@ -7,7 +7,7 @@ from gcn_core.learning.setup import ACTIVATIONS, MAX_LAYERS
 from gcn_core.lessons.depth.views import KIPF_KARATE, OVERLAYS, SHOWN_AS, SOURCES
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar, watching
 
@@ -26,8 +26,10 @@ with st.sidebar:
             elif settings.shown_as == "strip":
                 controls.layers("strip", _("Layers shown"), MAX_LAYERS, 6)
         elif view == "measure":
-            others = {key: each for key, each in MEASURES.items() if cures or key != "energy"}
-            label = _("Measure") if cures else _("Beside the Dirichlet energy")
+            others = {key: each.title for key, each in MEASURES.items() if key != "energy"}
+            if cures:
+                others = {"energy": N_("Over-smoothing")} | others
+            label = _("Measure") if cures else _("Second measure")
             controls.select(
                 "measure", label, others, settings.measure if settings.measure in others else "plain"
             )

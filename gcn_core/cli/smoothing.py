@@ -9,18 +9,28 @@ from gcn_core.maths.operators import build_operator
 
 
 def smooth(arguments: Namespace) -> Output:
-    from gcn_core.maths.smoothing import PROJECTED_WIDTH, energy_curve
+    from gcn_core.maths.measures import HEADLINES
+    from gcn_core.maths.smoothing import headline_curve
     from gcn_core.maths.spectrum import find_limit
 
     graph = open_graph(arguments)[0]
     operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
     limit = find_limit(graph, arguments.norm, arguments.self_loops)
-    curve, exact = energy_curve(graph, operator, limit, arguments.layers)
-    if not exact:
-        tell(f"X is too large to propagate whole, so it was projected to {PROJECTED_WIDTH} random columns.")
+    measure, curve, projected_width = headline_curve(graph, operator, limit, arguments.layers)
+    if projected_width:
+        tell(f"X is too large to propagate whole, so it was projected to {projected_width} random columns.")
     if graph.directed:
-        tell("The theory is for undirected graphs: there is no rate, and the energy ignores the arrows.")
-    energies = [float(value) if np.isfinite(value) else None for value in curve]
-    lines = [f"{k:>5}  {'undefined' if e is None else f'{e:.6g}'}" for k, e in enumerate(energies)]
+        tell("The theory is for undirected graphs, so there is no rate.")
+    elif limit.bipartite.any():
+        tell("A bipartite component without loops swaps its values at every layer, so there is no limit.")
+    if measure != "energy":
+        headline = HEADLINES[measure]
+        tell(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
+
+    values = [float(value) if np.isfinite(value) else None for value in curve]
     rate = "unknown" if limit.rate is None else f"{limit.rate:.6g}"
-    return {"rate": limit.rate, "energy": energies}, "\n".join([f"rate {rate}", "layer  energy", *lines])
+    lines = [f"rate {rate}", f"layer  {measure}"]
+    for layer, value in enumerate(values):
+        text = "undefined" if value is None else f"{value:.6g}"
+        lines.append(f"{layer:>5}  {text}")
+    return {"rate": limit.rate, "measure": measure, "energy": values}, "\n".join(lines)

@@ -9,15 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse import csgraph
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected
+from gcn_core.maths import collapse
 from gcn_core.maths.operators import inverse_power
 from gcn_core.maths.spectrum import Form, Limit
+from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import N_
 
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
 NOISE = 1e-11
+#: The same for a squared measure of a trained model, which computes in single precision.
+SINGLE_NOISE = 1e-12
 #: A difference that is this share of its terms still has ten digits.
 _CANCELS = 1e-5
 #: Numbers not far below this lose their digits, and then become 0.
@@ -54,6 +59,30 @@ MEASURES = {
         False,
     ),
 }
+#: The measures that can head a view. Each is 0 when the rows have collapsed; see `choose_headline`.
+HEADLINES = {
+    "energy": MEASURES["energy"],
+    "angle": Measure(
+        N_("Angular spread"),
+        N_(
+            "The mean of sin² of the angle between two rows of one component. It is 0 when they all lie on "
+            "one line or have died away."
+        ),
+    ),
+    "length": Measure(
+        N_("Relative spread"),
+        N_(
+            "How much the rows of one component differ, each taken relative to what equal inputs would give "
+            "that node. 0 is fully smoothed."
+        ),
+    ),
+    "direction": Measure(
+        N_("Cosine spread"),
+        N_(
+            "The mean cosine distance between two rows of one component. It is 0 when they all point one way."
+        ),
+    ),
+}
 
 
 def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[float, float, float]:
@@ -71,16 +100,6 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[
     rest -= h
     squares = np.vecdot(rest, rest)
     return max(limit.roughness(rest, squares), 0.0), total, float(squares @ weights)
-
-
-def direction_change(before: Array, after: Array, norms: tuple[float, float]) -> float:
-    """The distance between two embeddings, each scaled to norm 1."""
-    square = 2 - 2 * float(np.vdot(before, after)) / norms[0] / norms[1]
-    if square < _CANCELS:
-        moved = before * (norms[1] / norms[0])
-        moved -= after
-        square = float(np.vdot(moved, moved)) / norms[1] ** 2
-    return _above(square**0.5, NOISE)
 
 
 def energy(limit: Limit, h: Array) -> float:
@@ -102,7 +121,9 @@ class Meter:
     """Takes measures of one graph's embeddings. A value that would be rounding noise is NaN."""
 
     def __init__(self, graph: Graph, limit: Limit) -> None:
+        self.graph = graph
         self.limit = limit
+        self.components = collapse.Parts(limit.component)
         adjacency = undirected(graph)
         self.laplacian = Form(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
         self.heaviest = float(self.laplacian.diagonal.max(initial=0))
@@ -127,6 +148,37 @@ class Meter:
         if "rank" in wanted:
             found["rank"] = _effective_rank(h)
         return found
+
+    def spread(
+        self, name: str, h: Array, input_length: float | Array, reference: Array | None = None
+    ) -> float:
+        """One of the ``HEADLINES`` other than the energy.
+
+        `input_length` is the length of the input's longest row. The measure ``length`` needs a `reference`:
+        the column that inputs of 1 have become by this layer.
+        """
+        if reference is not None:
+            h = collapse.beside_reference(h, reference, self.components)
+            input_length = 1.0
+        units = collapse.directions(h, self.components, input_length)
+        if name == "direction":
+            return _above(collapse.cosine_spread(units, self.components), SINGLE_NOISE)
+        return _above(collapse.angular_spread(units, self.components), NOISE**2)
+
+    def change(self, before: Array, after: Array) -> float:
+        """How far a layer has moved the part of H that it moved most, size aside.
+
+        The parts are the components, and also the strongly connected ones, as one of those may go round for
+        ever while another outgrows it.
+        """
+        if before.shape != after.shape:
+            return np.nan
+        partitions = [self.components, self._strong_components] if self.graph.directed else [self.components]
+        return _above(max(collapse.largest_move(before, after, parts) for parts in partitions), NOISE)
+
+    @cached_property
+    def _strong_components(self) -> collapse.Parts:
+        return collapse.Parts(csgraph.connected_components(self.graph.adjacency, connection="strong")[1])
 
     def _plain(self, h: Array, squares: Array) -> float:
         total = squares.sum()

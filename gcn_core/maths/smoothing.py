@@ -9,7 +9,9 @@ from scipy.special import logsumexp
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import random_columns
-from gcn_core.maths.measures import MEASURES, Meter, direction_change, energy_parts
+from gcn_core.graphs.structure import components
+from gcn_core.maths import collapse
+from gcn_core.maths.measures import HEADLINES, MEASURES, NOISE, Meter, energy_parts
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
@@ -40,13 +42,18 @@ class Stack:
     #: Make the last layer 2 wide, so that it can be drawn as it is.
     bottleneck: bool = False
 
+    @property
+    def saturates(self) -> bool:
+        """Whether the activation treats long rows otherwise than short ones."""
+        return self.weights and self.activation not in ("relu", "none")
+
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     """What was seen at layers 0, 1, 2, …
 
     Attributes:
-        curves: What `Meter` reads, and the ``change`` in H's direction, by layer. NaN for rounding noise.
+        curves: What `Meter` measures, by layer. NaN for rounding noise.
         rows: Each layer's embeddings of the nodes that were asked for.
         ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero``,
             ``noise``, or empty.
@@ -107,6 +114,29 @@ def embeddings(operator: Operator, start: Array, stack: Stack) -> Iterator[Array
         yield read
 
 
+def choose_headline(graph: Graph, limits: Iterable[Limit], stack: Stack) -> str:
+    """The one of ``HEADLINES`` that is 0 just when the rows collapse, under all the operators compared.
+
+    That is the Dirichlet energy wherever it can tell. Otherwise it is the angle between rows, unless they are
+    parallel from the start, as with a single feature. Then only their lengths can differ.
+    """
+    if not stack.saturates and all(limit.energy_sees_all for limit in limits):
+        return "energy"
+    start = starting_point(graph)
+    parts = collapse.Parts(components(graph.adjacency))
+    units = collapse.directions(start, parts, 0.0)
+    return "angle" if collapse.angular_spread(units, parts) > NOISE**2 else "length"
+
+
+def references(operator: Operator, stack: Stack) -> Iterator[Array]:
+    """What inputs of 1 become at each layer, without weights, for the measure ``length``."""
+    remedy = "none" if stack.remedy == "pairnorm" else stack.remedy  # Centring would leave nothing of them.
+    ones = np.ones((len(operator.degrees), 1))
+    if remedy == "none":
+        return (h for h, _log_sizes in _rescaled_powers(operator, ones, stack.layers))
+    return embeddings(operator, ones, Stack(stack.layers, remedy))
+
+
 def rounding_errors(operator: Operator, start: Array, stack: Stack) -> Iterator[bool]:
     """For each layer, whether it is rounding error: whether it changes if Â is off by a few roundings.
 
@@ -129,17 +159,21 @@ def follow(
     keep: Array,
     are_noise: Iterable[bool] = (),
     wanted: Collection[str] = (*MEASURES, "change"),
+    equal_inputs: Iterable[Array] = (),
 ) -> Profile:
-    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything."""
+    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything.
+
+    `equal_inputs` are the `references`, which only the measure ``length`` needs.
+    """
     meter, rows, ended = Meter(graph, limit), [], ""
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
-    before = np.empty(0)
+    spreads = [name for name in HEADLINES if name in wanted and name != "energy"]
+    before, input_length, equal_inputs = np.empty(0), 0.0, iter(equal_inputs)
     with np.errstate(all="ignore"):
         for layer, is_noise in zip(layers, chain(are_noise, repeat(False)), strict=False):
             h = np.asarray(layer, dtype=float)
             if not _SMALLEST < np.vdot(h, h) ** 0.5 < _LARGEST:
-                largest = abs(h).max(initial=0)
-                ended = "zero" if largest == 0 else "underflow" if largest < 1 else "overflow"
+                ended = _out_of_range(h)
                 break
             if is_noise:
                 ended = "noise"
@@ -149,10 +183,12 @@ def follow(
             except FloatingPointError:
                 ended = "underflow"
                 break
+            for name in spreads:
+                input_length = input_length or float(collapse.row_lengths(h).max())
+                reference = next(equal_inputs) if name == "length" else None
+                reading[name] = meter.spread(name, h, input_length, reference)
             if "change" in wanted:
-                reading["change"] = np.nan
-                if before.shape == h.shape:
-                    reading["change"] = direction_change(before, h, (curves["norm"][-1], reading["norm"]))
+                reading["change"] = meter.change(before, h)
                 before = h
             for name, value in reading.items():
                 curves.setdefault(name, []).append(value)
@@ -170,10 +206,30 @@ def predicted_distance(limit: Limit, stack: Stack, n_features: int) -> Array | N
         return None
     factors = np.full(stack.layers, limit.rate)
     if stack.weights:
-        if stack.activation not in ("relu", "none"):
+        if stack.saturates:
             return None
         factors *= [np.linalg.norm(weight, 2) for weight in stack_weights(stack, n_features)]
     return np.cumprod([1.0, *factors])
+
+
+def headline_curve(
+    graph: Graph, operator: Operator, limit: Limit, layers: int
+) -> tuple[str, Array, int | None]:
+    """The headline measure of ÂᵏX for k = 0…layers.
+
+    Returns its name, its values, and the number of columns that X was projected to, if it was. The values are
+    0 where all rows have died, and NaN if X is 0.
+    """
+    name = choose_headline(graph, [limit], Stack(layers))
+    if name == "energy":
+        curve, exact = energy_curve(graph, operator, limit, layers)
+        width = None if exact else PROJECTED_WIDTH
+    else:
+        curve = _spread_curve(name, graph, operator, limit, layers)
+        width = projected_width(graph) if is_projected(graph) else None
+    if not graph.inputs.count_nonzero():
+        return name, np.full(layers + 1, np.nan), width
+    return name, np.nan_to_num(curve), width
 
 
 def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) -> tuple[Array, bool]:
@@ -196,6 +252,41 @@ def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) ->
             parts.append(logs)
         rough, total = logsumexp(parts or np.full((1, layers + 1, 2), -np.inf), axis=0).T
         return np.exp(rough - total), exact
+
+
+def _spread_curve(name: str, graph: Graph, operator: Operator, limit: Limit, layers: int) -> Array:
+    meter, start = Meter(graph, limit), starting_point(graph)
+    equal_inputs = references(operator, Stack(layers))
+    values = []
+    with np.errstate(all="ignore"):
+        log_input_length = np.log(collapse.row_lengths(start).max())
+        for h, log_sizes in _rescaled_powers(operator, start, layers):
+            reference = next(equal_inputs) if name == "length" else None
+            values.append(meter.spread(name, h, np.exp(log_input_length - log_sizes), reference))
+    return np.array(values)
+
+
+def _rescaled_powers(operator: Operator, h: Array, layers: int) -> Iterator[tuple[Array, Array]]:
+    """ÂᵏH for k = 0…layers, with each component divided by its largest entry, so that none can overflow.
+
+    With each comes, for each node, the logarithm of what its row has been divided by in all.
+    """
+    parts = collapse.Parts(components(operator.adjacency))
+    log_sizes = np.zeros(len(h))
+    for _layer in range(layers + 1):
+        sizes = parts.largest(abs(h).max(axis=1))
+        sizes[sizes == 0] = 1
+        h = h / sizes[:, None]
+        log_sizes = log_sizes + np.log(sizes)
+        yield h, log_sizes
+        h = operator.matrix @ h
+
+
+def _out_of_range(h: Array) -> str:
+    largest = abs(h).max(initial=0)
+    if largest == 0:
+        return "zero"
+    return "underflow" if largest < 1 else "overflow"
 
 
 def _outputs(operator: Operator, h: Array, weights: Iterable[Array | None], stack: Stack) -> Iterator[Array]:

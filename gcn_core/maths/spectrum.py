@@ -22,6 +22,10 @@ from gcn_core.runtime.lazy import cached_property
 DENSE_UP_TO = 300
 #: For ``eigenvalues`` alone, which needs no vectors. Cora's largest component takes about a second.
 WHOLE_SPECTRUM_UP_TO = 2500
+#: The energy overlooks an edge whose entry of S is below this share of ρ.
+_WEAKEST_EDGE = 1e-4
+#: It also overlooks a node that counts for less than this share of what the heaviest one does.
+_LIGHTEST_NODE = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +84,32 @@ class Limit:
 
     @property
     def rate(self) -> float | None:
-        """λ: relative to ρᵏ, the distance to the limit shrinks at least by this factor a step."""
+        """λ: in every component, the distance to the limit shrinks at least by this factor a step.
+
+        Each component's own growth is divided out, so λ is 1 if any of them oscillates.
+        """
         if not self.known or not self.radius or np.isnan(self.runners_up).any():
             return None
-        return float(self.runners_up.max() / self.radius)
+        alive = self.radii > 0
+        return float((self.runners_up[alive] / self.radii[alive]).max())
+
+    @cached_property
+    def energy_sees_all(self) -> bool:
+        """Whether the energy is near 0 just when every component has collapsed.
+
+        It is not if arrows were ignored, if one component outgrows another, or if some edge or node weighs
+        next to nothing in it.
+        """
+        edges = sp.triu(self.symmetric, 1, "coo")
+        if not edges.nnz:
+            return True
+        if not self.known or self.radii[self.radii > 0].min() < (1 - 1e-9) * self.radius:
+            return False
+        peaks = np.zeros(len(self.radii))
+        np.maximum.at(peaks, self.component, self.direction)
+        heights = self.direction / peaks[self.component]
+        lightest_node = min(heights.min(), self.scaling.min() / self.scaling.max()) ** 2
+        return bool(edges.data.min() > _WEAKEST_EDGE * self.radius and lightest_node > _LIGHTEST_NODE)
 
     @cached_property
     def roughness(self) -> "Form":

@@ -26,6 +26,7 @@ from tests.support.dense import (
     joined,
     number,
     on_awkward_graphs,
+    reached,
     subject_of,
 )
 from tests.support.graphs import features, graphs
@@ -41,6 +42,10 @@ def energy(graph, loops, h):
     )
 
 
+def normalised(h):
+    return h / (np.linalg.norm(h) or 1)
+
+
 @checks(Outlook)
 @on_awkward_graphs
 def test_the_outlook_is_where_many_layers_lead(graph, choice):
@@ -54,7 +59,9 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
     radius = abs(np.linalg.eigvals(dense)).max()
     assert ("explode" in said, "vanish" in said) == (radius > 1 + 1e-9, radius < 1 - 1e-9)
     far, together = np.linalg.matrix_power(dense / radius, 2**22), joined(graph)
-    assert ("never settle" in said) == (not np.allclose(far, dense / radius @ far, atol=1e-6))
+    spectra = [np.sort(np.linalg.eigvals(dense[np.ix_(c, c)]).real) for c in np.unique(together, axis=0)]
+    spectra = [values for values in spectra if values[-1] > 0]
+    assert ("never settle" in said) == any(np.isclose(values[0], -values[-1]) for values in spectra)
     alive = far.diagonal() > 1e-9
     assert (found.components, found.leading) == (
         len(np.unique(together, axis=0)),
@@ -69,9 +76,8 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
                 np.allclose(far[i] / degrees[i] ** power, far[j] / degrees[j] ** power)
                 for i, j in np.argwhere(together & alive)
             )
-    # Without each component's top eigenvalue, the largest that is left is the rate.
-    rest = [np.sort(np.linalg.eigvals(dense[np.ix_(c, c)]).real)[:-1] for c in np.unique(together, axis=0)]
-    rate = abs(np.concatenate(rest)).max() / radius
+    # In each component, the largest eigenvalue after the top one sets the rate. The slowest of them counts.
+    rate = max(abs(values[:-1]).max(initial=0) / values[-1] for values in spectra)
     assert number(said, "λ = #") == approx(rate, rel=1e-3, abs=1e-7)
     if "weighs each node" not in said and found.leading == found.components:
         assert np.linalg.norm(dense / radius - far, 2) <= rate + 1e-6
@@ -97,13 +103,17 @@ def test_what_is_said_of_each_layer(graph, choice):
         if found.end is not None:
             assert number(sentences.change(found, "P"), "to #") == approx(plain[1], rel=0.01)
         if profile.last:
-            moved = np.linalg.norm(
-                np.subtract(*(h / np.linalg.norm(h) for h in layers[profile.last - 1 : profile.last + 1]))
+            arrows = reached(a + np.eye(len(a)), len(a))
+            before, after = layers[profile.last - 1 : profile.last + 1]
+            moved = max(
+                np.linalg.norm(normalised(after[part]) - normalised(before[part]))
+                for part in (*joined(graph), *(arrows & arrows.T))
             )
             assert ("still moves" in sentences.unrest(Change.of(profile, "change", profile.last))) == (
                 moved > 1e-11
             )
         if choice[0] == "sym" and not graph.directed and profile.last:
+            assert "energy" in profile.curves
             said, (start, end) = (
                 sentences.at_layer(profile, profile.last),
                 (energy(graph, choice[1], h) for h in (first, last)),
@@ -152,7 +162,8 @@ def test_pairnorm_shows_no_rounding_error_as_structure(graph, kind):
     if graph == "bipartite":
         assert all(np.ptp(h[2:]) < 1e-3 for h in profile.rows)
     else:
-        assert profile.last == 0 and built.charts[1].tables[0].rows[1] == ["PairNorm", "ends at 0"]
+        ends = {"zero": "0 from layer 1", "noise": "ends at 0"}
+        assert profile.last == 0 and built.charts[1].tables[0].rows[1] == ["PairNorm", ends[profile.ended]]
 
 
 @pytest.mark.parametrize("norm", ["sum", "sym"])

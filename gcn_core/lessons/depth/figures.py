@@ -52,7 +52,8 @@ class Pictures:
         return panel, node_cloud(panel, self.graph, self.nodes, points)
 
 
-def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spec:
+def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> Spec:
+    """`energy` is the headline measure by layer, which is drawn under the pictures."""
     sheet = Sheet(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
@@ -97,7 +98,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str]) -> Spe
         "dtick": max(1, last // 8),
         "labelalias": {"0": _("layer 0")},
     }
-    strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(_("Energy"), True))
+    strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0

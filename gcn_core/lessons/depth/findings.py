@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, short_name
 from gcn_core.maths.smoothing import Profile
 from gcn_core.maths.spectrum import Limit
 
@@ -34,12 +34,13 @@ class Outlook:
 
     Attributes:
         leading: How many of the ``components`` have the largest eigenvalue, ``radius``.
-        swinging: How many of those oscillate.
-        shape: How rows end up within those: one of ``_SHAPES``, or ``eigenvector``.
+        swinging: How many components oscillate, leading or not.
+        swinging_node: The name of a node in one of them.
+        shape: How rows end up within the leading components: one of ``_SHAPES``, or ``eigenvector``.
         weighed: Whether ``rate`` bounds a distance that weighs nodes by degree, and not the ordinary one.
     """
 
-    kind: Literal["no edges", "directed", "unsolved", "swings", "settles"]
+    kind: Literal["no edges", "directed", "unsolved", "uneven", "swings", "settles"]
     radius: float = 1.0
     rate: float = 0.0
     components: int = 1
@@ -47,15 +48,32 @@ class Outlook:
     swinging: int = 0
     shape: str = ""
     weighed: bool = False
+    swinging_node: str = ""
+
+    @property
+    def has_limit(self) -> bool:
+        return self.kind == "settles"
 
     @classmethod
     def of(cls, graph: Graph, limit: Limit, degrees: Array) -> "Outlook":
         if not graph.n_edges:
             return cls("no edges")
-        if graph.directed or limit.rate is None:
-            return cls("directed" if graph.directed else "unsolved")
+        if graph.directed:
+            return cls("directed")
         leads = limit.radii > (1 - 1e-9) * limit.radius
-        nodes, swinging = leads[limit.component], int((leads & limit.bipartite).sum())
+        radius = 1.0 if abs(limit.radius - 1) < 1e-9 else limit.radius
+        counts = len(leads), int(leads.sum())
+        if limit.known and limit.bipartite.any():
+            node = int(limit.bipartite[limit.component].argmax())
+            swinging = int(limit.bipartite.sum())
+            return cls("swings", radius, 1.0, *counts, swinging, swinging_node=short_name(graph, node))
+        if limit.rate is None or limit.rate > 1 - 1e-9:
+            return cls("unsolved")
+        # λ is truly 0 only if every node hears from all of its component.
+        sizes = np.bincount(limit.component)[limit.radii > 0]
+        if limit.rate < 1e-9 and limit.symmetric.nnz < sizes @ sizes:
+            return cls("uneven")
+        nodes = leads[limit.component]
 
         def goes_with(power: float) -> bool:
             ratios, part = (
@@ -65,10 +83,8 @@ class Outlook:
             return np.allclose(ratios, np.bincount(part, ratios)[part] / np.bincount(part)[part], 1e-7, 0)
 
         shape = next((name for name, power in _SHAPES.items() if goes_with(power)), "eigenvector")
-        radius = 1.0 if abs(limit.radius - 1) < 1e-9 else limit.radius
         weighed = not np.allclose(limit.scaling, limit.scaling[0], 1e-9, 0)
-        counts = (len(leads), int(leads.sum()), swinging)
-        return cls("swings" if swinging else "settles", radius, limit.rate, *counts, shape, weighed)
+        return cls("settles", radius, limit.rate, *counts, shape=shape, weighed=weighed)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The Depth page's findings, in words."""
 
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
+from gcn_core.maths.measures import HEADLINES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
 from gcn_core.text.notation import apart_from, decimal, percent
@@ -26,6 +27,21 @@ _UNPREDICTED = {
     "no edges": N_("No edge joins two nodes, so nothing is mixed and nothing is smoothed."),
     "directed": N_("The theory is for undirected graphs, so no limit or rate is predicted."),
     "unsolved": N_("The eigenvalues lie too close together for the solver, so no rate is predicted."),
+    "uneven": N_("The weights differ too much in size for the solver, so no rate is predicted."),
+}
+_COLLAPSED = {
+    "angle": N_(
+        "At layer {k} the rows of each component lie on one line, or have died away: the angular spread is "
+        "0, to within rounding."
+    ),
+    "length": N_(
+        "At layer {k} the rows of each component differ no more than equal inputs would make them: the "
+        "relative spread is 0, to within rounding."
+    ),
+    "direction": N_(
+        "At layer {k} the rows of each component point one way, or have died away: the cosine spread is 0, "
+        "to within rounding."
+    ),
 }
 _ENDINGS = {
     "zero": N_("H is all zeros at layer {layer}, so nothing is drawn from there on."),
@@ -45,10 +61,41 @@ def ending(profile: Profile) -> str:
     return _(_ENDINGS[profile.ended], layer=profile.last + 1) if profile.ended else ""
 
 
-def at_layer(profile: Profile, k: int) -> str:
+def at_layer(profile: Profile, k: int, headline: str = "energy") -> str:
     growth = profile.curves["norm"][k] / profile.curves["norm"][0]
     size = "" if 0.01 < growth < 100 else _("H is {times} times its first size.", times=decimal(growth, 2))
-    return paragraph(smoothness(Change.of(profile, "energy", k)), size)
+    found = Change.of(profile, headline, k)
+    said = smoothness(found) if headline == "energy" else spread(found, headline)
+    if k == profile.last and profile.ended == "zero":
+        return paragraph(said, size, _("One layer later every row is 0, and nothing is left to differ."))
+    return paragraph(said, size)
+
+
+def spread(found: Change, headline: str) -> str:
+    """Of a headline measure other than the energy."""
+    if found.end is None:
+        return _(_COLLAPSED[headline], k=found.layer)
+    measure = HEADLINES[headline]
+    if not found.layer:
+        start = _("{measure} before any layer: {value}.", measure=_(measure.title), value=decimal(found.end))
+        return paragraph(start, _(measure.meaning))
+    if found.start is None:
+        return change(found, _(measure.title))
+    ratio = found.end / found.start
+    holes = {"k": found.layer, "measure": _(measure.title), "value": decimal(found.end)}
+    if abs(ratio - 1) < 1e-9:
+        return _("At layer {k} the rows differ just as much as at the start ({measure}: {value}).", **holes)
+    if 1e-4 <= ratio < 1:
+        return _(
+            "At layer {k} the rows differ {share} as much as at the start ({measure}: {value}).",
+            share=percent(ratio),
+            **holes,
+        )
+    return _(
+        "At layer {k} the rows differ {times} times as much as at the start ({measure}: {value}).",
+        times=apart_from(1, ratio, 2),
+        **holes,
+    )
 
 
 def smoothness(energy: Change) -> str:
@@ -105,13 +152,15 @@ def change(found: Change, title: str) -> str:
 
 
 def unrest(found: Change) -> str:
-    """Of ``change``: the distance from one layer to the next, with H scaled to length 1."""
+    """Of ``change``: the distance from one layer to the next, in the part of H that moves most."""
     if not found.layer:
         return ""
     if found.end is None:
-        return _("Measured: layer {k} no longer changes H, apart from its size.", k=found.layer)
+        return _("Measured: layer {k} no longer changes any part of H, apart from its size.", k=found.layer)
     return _(
-        "Measured: layer {k} still moves H by {share} of its length.", k=found.layer, share=percent(found.end)
+        "Measured: layer {k} still moves H, or a part of it, by {share} of its length.",
+        k=found.layer,
+        share=percent(found.end),
     )
 
 
@@ -119,30 +168,18 @@ def outlook(found: Outlook, layers: int) -> str:
     if found.kind in _UNPREDICTED:
         return _(_UNPREDICTED[found.kind])
     size, factor = "", apart_from(1, found.radius, 4)
-    if found.radius > 1:
+    if found.radius > 1 and found.leading < found.components:
+        size = _(
+            "In the long run the largest values explode, by a factor of {factor} a layer.", factor=factor
+        )
+    elif found.radius > 1:
         size = _("In the long run values explode, by a factor of {factor} a layer.", factor=factor)
+    elif found.radius < 1 and found.leading < found.components:
+        size = _("In the long run values vanish, the slowest by a factor of {factor} a layer.", factor=factor)
     elif found.radius < 1:
         size = _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
     if found.kind == "swings":
-        if found.components == 1:
-            return paragraph(
-                size,
-                _(
-                    "The graph is bipartite and has no loops, so λ = 1: values swap sides at every layer, "
-                    "and in general never settle."
-                ),
-            )
-        return paragraph(
-            size,
-            ngettext(
-                "Of {all:,} components, {n:,} is bipartite, has no loops and does not fade: values there "
-                "swap sides at every layer, and in general never settle.",
-                "Of {all:,} components, {n:,} are bipartite, have no loops and do not fade: values there "
-                "swap sides at every layer, and in general never settle.",
-                found.swinging,
-                all=found.components,
-            ),
-        )
+        return paragraph(size, _swinging(found))
     if found.leading < found.components:
         parts = ngettext(
             "Of {all:,} components, the one with the largest eigenvalue outlasts the rest.",
@@ -167,6 +204,24 @@ def outlook(found: Outlook, layers: int) -> str:
     )
 
 
+def _swinging(found: Outlook) -> str:
+    if found.components == 1:
+        return _(
+            "The graph is bipartite and has no loops, so λ = 1: values swap sides at every layer, and in "
+            "general never settle."
+        )
+    return ngettext(
+        "Of {all:,} components, {n:,} (that of node {name}) is bipartite and has no loops: its rows swap "
+        "sides at every layer, and in general never settle on one direction. So no limit is predicted.",
+        "Of {all:,} components, {n:,} (such as that of node {name}) are bipartite and have no loops: their "
+        "rows swap sides at every layer, and in general never settle on one direction. So no limit is "
+        "predicted.",
+        found.swinging,
+        all=found.components,
+        name=found.swinging_node,
+    )
+
+
 def _rate(found: Outlook, layers: int) -> str:
     if found.rate < 1e-9:
         return _("λ = 0: one layer is enough to get there.")
@@ -175,7 +230,7 @@ def _rate(found: Outlook, layers: int) -> str:
         "k": layers,
         "share": percent(max(found.rate**layers, 1e-300)),
     }
-    if found.radius == 1:
+    if found.radius == 1 and found.leading == found.components:
         return _(
             "Each layer leaves at most λ = {rate} of the distance to the limit, so at layer {k} at most "
             "{share} is left.",

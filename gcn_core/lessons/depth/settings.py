@@ -29,7 +29,7 @@ class DepthSettings(Common):
 
     @property
     def measured(self) -> tuple[str, ...]:
-        """What the view Measure and cure shows."""
+        """What the view Measure and cure shows. Here ``energy`` stands for the view's headline measure."""
         if self.overlay == "remedies":
             return (self.measure,)
         return "energy", "plain" if self.measure == "energy" else self.measure

@@ -1,6 +1,6 @@
 """The layers that the Depth page shows, computed once for all its views."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 
@@ -15,16 +15,18 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Outlook
 from gcn_core.lessons.depth.settings import DepthSettings
-from gcn_core.maths.measures import unit_rows
+from gcn_core.maths.measures import SINGLE_NOISE, unit_rows
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES, thinned
 from gcn_core.maths.smoothing import (
     Profile,
     Stack,
+    choose_headline,
     embeddings,
     follow,
     is_projected,
     projected_width,
+    references,
     rounding_errors,
     starting_point,
 )
@@ -45,6 +47,8 @@ class Study:
     only: tuple[str, ...] = ()
     #: The share of a view's work that is done, at each layer of each of its studies.
     shares: Iterator[float] = field(default_factory=lambda: repeat(0.0), compare=False)
+    #: The headline measure, where a comparison has chosen one for all its studies.
+    shared_headline: str = ""
 
     def using(self, **changes: object) -> "Study":
         return replace(self, subject=self.subject.using(**changes))
@@ -88,38 +92,68 @@ class Study:
         return remember(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
 
     @cached_property
+    def headline(self) -> str:
+        """The one of ``HEADLINES`` by which over-smoothing is judged."""
+        return self.shared_headline or self.headline_among([self])
+
+    @staticmethod
+    def headline_among(studies: Sequence["Study"]) -> str:
+        """One measure that serves all of these studies, which are of one graph and one activation."""
+        first = studies[0]
+        if first.run is not None:
+            # A trained model has biases, and may well tell two classes apart by the sign of their rows.
+            return "direction"
+        return choose_headline(first.subject.graph, (each.limit for each in studies), first.stack)
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The curves that the profile has, besides the norm."""
+        if self.only:
+            return tuple(self.headline if name == "energy" else name for name in self.only)
+        # The distance to the limit comes with the energy. Without a limit, the change is drawn in its place.
+        if self.prediction.has_limit:
+            return self.headline, "energy"
+        return self.headline, "energy", "change"
+
+    @cached_property
+    def prediction(self) -> Outlook:
+        return Outlook.of(self.graph, self.limit, self.operator.degrees)
+
+    @cached_property
     def sampled(self) -> Array:
         return sample_nodes(np.arange(len(self.subject.placement.nodes)), _DRAWN)
 
     @cached_property
     def profile(self) -> Profile:
-        graph, wanted = self.graph, self.only or ("energy", "change")
+        graph, wanted = self.graph, self.measures
         nodes = np.arange(0) if self.only else self.subject.placement.nodes[self.sampled]
 
         def make() -> Profile:
             start = starting_point(graph)
             if self.run is None:
                 layers = self._reported(embeddings(self.operator, start, self.stack))
-                return follow(
-                    graph,
-                    self.limit,
-                    layers,
-                    nodes,
-                    rounding_errors(self.operator, start, self.stack),
-                    wanted,
-                )
+                are_noise = rounding_errors(self.operator, start, self.stack)
+                equal_inputs = references(self.operator, self.stack)
+                return follow(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
             from gcn_core.learning.fast.trainer import layer_outputs
 
             found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes, (), wanted)
             # A model computes in single precision, whose noise starts higher.
             quiet = {
-                key: np.where(found.curves[key] > 1e-12, found.curves[key], np.nan)
+                key: np.where(found.curves[key] > SINGLE_NOISE, found.curves[key], np.nan)
                 for key in found.curves.keys() & {"energy", "cosine"}
             }
             return replace(found, curves=found.curves | quiet)
 
         stack = self.stack if self.stack.weights else Stack(self.stack.layers, self.stack.remedy)
-        key = "profile", graph.fingerprint, self.choice, self.run.key if self.run else stack, self.only
+        key = (
+            "profile",
+            graph.fingerprint,
+            self.choice,
+            self.run.key if self.run else stack,
+            wanted,
+            not self.only,
+        )
         return remember(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
 
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
@@ -167,8 +201,8 @@ class Study:
 
     def notes(self, pictured: bool = False) -> list[str]:
         graph, notes = self.graph, [sentences.ending(self.profile), *self._on_source()]
-        if graph.directed:
-            notes.append(_("The energies ignore the arrows."))
+        if graph.directed and "plain" in self.measures:
+            notes.append(_("The plain energy ignores the arrows."))
         if is_projected(graph):
             notes.append(
                 _(
@@ -198,8 +232,8 @@ class Study:
                 name=self.run.setup.title,
                 step=self.run.kept_step,
             )
-            if not self.run.setup.kind.by_a_hat_alone:
-                yield _("It has no single Â, so its energy is measured as under sym with self-loops.")
+            if self.subject.settings.view == "predict" and not self.run.setup.kind.by_a_hat_alone:
+                yield _("It has no single Â, so the limit is that of sym with self-loops.")
         elif self.subject.settings.source == "trained":
             yield _(
                 "No model has been trained on this graph, so there are no weights here. Train one on the "
@@ -215,9 +249,7 @@ class Study:
     @property
     def outlook(self) -> str:
         """Of pure propagation."""
-        found = Outlook.of(self.graph, self.limit, self.operator.degrees)
-        measured = Change.of(self.profile, "change", self.profile.last)
-        return paragraph(
-            sentences.outlook(found, self.stack.layers),
-            sentences.unrest(measured) if found.kind == "directed" else "",
-        )
+        said = sentences.outlook(self.prediction, self.stack.layers)
+        if "change" not in self.profile.curves or self.prediction.kind == "no edges":
+            return said
+        return paragraph(said, sentences.unrest(Change.of(self.profile, "change", self.profile.last)))

@@ -1,6 +1,7 @@
 """The Depth page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from itertools import count
 from typing import Any
@@ -19,7 +20,7 @@ from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import COMPARED, Study
-from gcn_core.maths.measures import MEASURES
+from gcn_core.maths.measures import HEADLINES, MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import DROPPED_SHARE, REMEDIES
 from gcn_core.maths.smoothing import (
@@ -30,6 +31,7 @@ from gcn_core.text.notation import apart_from, decimal
 from gcn_core.text.translation import N_, _, paragraph
 
 MAX_NODES, MAX_EDGES = 50_000, 500_000
+_ALL_MEASURES = MEASURES | HEADLINES
 SOURCES = {
     "propagation": N_("Pure propagation"),
     "untrained": N_("An untrained GCN"),
@@ -84,6 +86,8 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
         )
         shares = count(0, 1 / (settings.depth + 1) / (stacks if compares else 1))
         study = Study(subject, settings.measured if compares else (), shares)
+        if compares:
+            study = replace(study, shared_headline=Study.headline_among(list(_compared(study).values())))
         if not study.profile.rows:
             return View(
                 notes=[
@@ -105,10 +109,17 @@ def watch(study: Study) -> View:
     )
 
 
+def _at_layer(study: Study, k: int) -> str:
+    if not study.graph.n_edges:
+        return _("No edge joins two nodes, so at layer {k} there are no neighbours to compare.", k=k)
+    return sentences.at_layer(study.profile, k, study.headline)
+
+
 def _animation(study: Study) -> View:
     profile = study.profile
-    captions = [sentences.at_layer(profile, k) for k in range(profile.last + 1)]
-    figure = figures.animation(study.pictures(), profile.curves["energy"], captions)
+    captions = [_at_layer(study, k) for k in range(profile.last + 1)]
+    axis_title = _("Energy") if study.headline == "energy" else _("Spread")
+    figure = figures.animation(study.pictures(), profile.curves[study.headline], captions, axis_title)
     return View(
         [[Chart("layers", figure, study.outlook if study.is_pure else "", frame_setting="layer")]],
         study.formula,
@@ -118,9 +129,7 @@ def _animation(study: Study) -> View:
 
 def _strip(study: Study) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
-    caption = paragraph(
-        _("All layers share their axes and colours."), sentences.at_layer(study.profile, layers[-1])
-    )
+    caption = paragraph(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
         study.formula,
@@ -133,7 +142,7 @@ def _numbers(study: Study) -> View:
     h, nodes = study.profile.rows[k], study.subject.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
     block = Block(f"H<sup>({k})</sup>", h[:COMPARED, :COMPARED], names, square=False, exact=False)
-    caption = sentences.at_layer(study.profile, k)
+    caption = _at_layer(study, k)
     if block.values.shape != (graph.n_nodes, h.shape[1]):
         shown = _(
             "Shown: {rows} × {columns} of its {all_rows:,} × {all_columns} entries.",
@@ -150,11 +159,11 @@ def _numbers(study: Study) -> View:
 def measure(study: Study) -> View:
     if study.subject.settings.overlay == "remedies":
         return _remedies(study)
-    studies, shown = _overlaid(study), study.only
+    studies, shown = _compared(study), study.measures
     panels = [
         (
-            _(MEASURES[key].title),
-            MEASURES[key].logarithmic,
+            _(_ALL_MEASURES[key].title),
+            _ALL_MEASURES[key].logarithmic,
             {name: each.profile.curves[key] for name, each in studies.items()},
         )
         for key in shown
@@ -164,12 +173,12 @@ def measure(study: Study) -> View:
     caption = paragraph(
         _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
         *(
-            sentences.change(Change.of(study.profile, key, study.profile.last), _(MEASURES[key].title))
+            sentences.change(Change.of(study.profile, key, study.profile.last), _(_ALL_MEASURES[key].title))
             for key in shown
         ),
     )
     meanings = [
-        _("{name}: {sentence}", name=_(MEASURES[key].title), sentence=_(MEASURES[key].meaning))
+        _("{name}: {sentence}", name=_(_ALL_MEASURES[key].title), sentence=_(_ALL_MEASURES[key].meaning))
         for key in shown
     ]
     protocol = paragraph(*meanings, _("A curve ends where it would be rounding noise."))
@@ -183,15 +192,11 @@ def predict(study: Study) -> View:
         "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "
         "not apply here."
     )
-    if study.graph.directed or not limit.known:
-        panel = (
-            _("How far each layer moves H, scaled to length 1"),
-            True,
-            {_("Measured"): profile.curves["change"]},
-        )
-        chart = Chart(
-            "rate", figures.by_layer([panel], [theme.ACCENT]), study.outlook if study.is_pure else uncovered
-        )
+    if not study.prediction.has_limit:
+        title = _("How far each layer moves H, in the part that moves most")
+        figure = figures.by_layer([(title, True, {_("Measured"): profile.curves["change"]})], [theme.ACCENT])
+        caption = study.outlook if study.is_pure else _("No limit of Â is predicted on this graph.")
+        chart = Chart("rate", figure, caption)
         return View([[chart]], study.formula, study.notes())
 
     distance, steps = profile.curves["distance"], np.arange(profile.last + 1)
@@ -219,7 +224,8 @@ def predict(study: Study) -> View:
         if steady
         else _("Distance to the limit of Â, relative to layer 0 and to ρ<sup>k</sup>")
     )
-    settles = study.is_pure and limit.rate is not None and limit.rate < 1 - 1e-9 and not profile.ended
+    # A solver's eigenvector is only rounding error where it is this small, and so would the picture be.
+    settles = study.is_pure and not profile.ended and limit.direction.min() > 1e-12
     figure = figures.by_layer(
         [(title, True, curves)], [theme.ACCENT, theme.HIGHLIGHT][: len(curves)], 0.68 if settles else 1
     )
@@ -233,25 +239,27 @@ def predict(study: Study) -> View:
 
 
 def _remedies(study: Study) -> View:
-    settings, measured, notes = study.subject.settings, MEASURES[study.subject.settings.measure], []
+    settings, notes = study.subject.settings, []
     if settings.source == "trained":
         study = study.using(source="untrained")
         notes.append(
             _("Each remedy would need a training of its own, so they are compared on an untrained GCN here.")
         )
-    names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
-    profiles = {name: study.using(remedy=name).profile for name in names}
-    found, titles = (
-        Ranking.of(profiles, settings.measure, settings.depth),
-        {name: _(REMEDIES[name].title) for name in names},
-    )
-    curves = {titles[name]: each.curves[settings.measure] for name, each in profiles.items()}
+    [key] = study.measures
+    measured = _ALL_MEASURES[key]
+    profiles = {name: each.profile for name, each in _compared(study).items()}
+    names = list(profiles)
+    found = Ranking.of(profiles, key, settings.depth)
+    titles = {name: _(REMEDIES[name].title) for name in names}
+    curves = {titles[name]: each.curves[key] for name, each in profiles.items()}
     colours = [
         theme.MUTED if name == "none" else theme.colour(list(REMEDIES).index(name) - 1) for name in names
     ]
     figure = figures.by_layer([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
 
     def end(name: str) -> str:
+        if profiles[name].ended == "zero" and key in HEADLINES:
+            return _("0 from layer {k}", k=profiles[name].last + 1)
         if profiles[name].ended:
             return _("ends at {k}", k=profiles[name].last)
         return (
@@ -281,8 +289,13 @@ def _remedies(study: Study) -> View:
     return View([charts], study.formula, [paragraph(*notes, *study.notes())])
 
 
-def _overlaid(study: Study) -> dict[str, Study]:
+def _compared(study: Study) -> dict[str, Study]:
+    """The stacks that Measure and cure compares: remedies by their ids, and anything else by its title."""
     settings = study.subject.settings
+    if settings.overlay == "remedies":
+        names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
+        source = "untrained" if settings.source == "trained" else settings.source
+        return {name: study.using(remedy=name, source=source) for name in names}
     if study.run is not None:
         return {study.run.setup.title: study}
     variants: dict[str, dict[str, dict[str, object]]] = {
