@@ -16,7 +16,7 @@ def menu(session: Session) -> None:
     addresses = class_addresses() if session.desk.library.user == OWNER else []
     if not addresses:
         return
-    with st.popover(_("Class"), key="class-menu"), st.container(width=_CODE_PIXELS, key="class-address"):
+    with st.popover(_("Join"), key="class-menu"), st.container(width=_CODE_PIXELS, key="class-address"):
         address = addresses[0]
         if len(addresses) > 1:
             address = st.selectbox(_("This machine is on several networks"), addresses)

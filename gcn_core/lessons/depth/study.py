@@ -10,6 +10,7 @@ from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.graphs.projection import aligned, shared_view
 from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth import figures, sentences
@@ -137,7 +138,8 @@ class Study:
                 return follow(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
             from gcn_core.learning.fast.trainer import layer_outputs
 
-            found = follow(graph, self.limit, [start, *layer_outputs(graph, self.run)], nodes, (), wanted)
+            task = as_task(graph, self.subject.settings.split_rule)
+            found = follow(graph, self.limit, [start, *layer_outputs(task, self.run)], nodes, (), wanted)
             # A model computes in single precision, whose noise starts higher.
             quiet = {
                 key: np.where(found.curves[key] > SINGLE_NOISE, found.curves[key], np.nan)

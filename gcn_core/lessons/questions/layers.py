@@ -211,16 +211,16 @@ def limit(case: Case) -> Question:
 
 def energy(case: Case) -> Question:
     study = Study(case.after)
-    curve = np.nan_to_num(study.profile.curves["energy"]) if study.profile.rows else np.zeros(1)
+    curve = np.nan_to_num(study.profile.curves[study.headline]) if study.profile.rows else np.zeros(1)
     if not len(below := np.flatnonzero(curve < 0.1 * curve[0])):
         raise ExplorerError(
-            _("On this graph the energy never falls to a tenth, so this question cannot be asked.")
+            _("On this graph the differences never fall to a tenth, so this question cannot be asked.")
         )
     k = int(below[0])
     key = Key(
         [k],
         _(
-            "At layer {before} the energy is {more} of its start, and at layer {k} only {less}.",
+            "At layer {before} the differences are {more} of what they were, and at layer {k} only {less}.",
             before=k - 1,
             more=percent(curve[k - 1] / curve[0]),
             k=k,
@@ -228,7 +228,10 @@ def energy(case: Case) -> Question:
         ),
         _("Step through the layers with ›, and read the share under the picture."),
     )
-    prompt = _("At which layer do neighbours first differ less than 10% as much as at the start?")
+    if study.headline == "energy":
+        prompt = _("At which layer do neighbours first differ less than 10% as much as at the start?")
+    else:
+        prompt = _("At which layer do the rows first differ less than 10% as much as at the start?")
     return Question("number", prompt, lambda: key, focus={"layer": k})
 
 

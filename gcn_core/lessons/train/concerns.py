@@ -69,12 +69,14 @@ def mended(graph: Graph, concern: Concern) -> Graph:
     """
     features = graph.inputs
     if concern.kind == "scale":
-        raw = features.toarray()
+        used = np.unique(features.indices)  # The other columns are 0, and there may be very many of them.
+        raw = features[:, used].toarray()
         values, varies = raw / np.maximum(abs(raw).max(axis=0), 1e-300), np.ptp(raw, axis=0) > 0
         values = (values - values.mean(axis=0)) * varies / np.where(varies, values.std(axis=0), 1)
         others = [c for each in column_concerns(graph) if each.kind != "scale" for c in each.columns]
-        values[:, others] = raw[:, others]
-        return replace(graph, features=values)
+        scaled = sp.coo_array(np.where(np.isin(used, others), raw, values))
+        spread = sp.csr_array((scaled.data, (scaled.row, used[scaled.col])), shape=features.shape)
+        return replace(graph, features=spread)
     kept = np.setdiff1d(np.arange(features.shape[1]), concern.columns)
     names = tuple(graph.feature_names[c] for c in kept) if graph.feature_names else ()
     return replace(graph, features=features[:, kept] if len(kept) else None, feature_names=names)
