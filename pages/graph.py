@@ -24,8 +24,6 @@ with st.container():
         editing.tables(session)
     elif view == "data":
         editing.node_data(session)
-        if session.talk is None:
-            editing.other_columns(session)
 
 with st.sidebar:
     if view == "near" and subject.graph.n_nodes:
@@ -36,6 +34,8 @@ with st.sidebar:
         )
     elif view == "data" and subject.settings.graph not in ("blocks", "regular", "barabasi-albert"):
         controls.seed("graph_seed", _("Graph seed"))
+    if view == "data" and session.talk is None:
+        editing.other_columns(session)
 
 if view != "load":
     frame.show(subject, editing.canvas_data(session, subject) if view == "network" else None)

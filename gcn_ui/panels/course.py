@@ -36,7 +36,7 @@ def step(session: Session, course: Course) -> None:
     marks = course.progress.marks(course.deck)
     bars = (f'<i class="{_MARKS[mark]} {"here" * (i == course.index)}"></i>' for i, mark in enumerate(marks))
     top.html(f'<div class="gcn-progress">{"".join(bars)}</div>')
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container():
         if course.scene.task and not course.asks and course.index < len(marks) - 1:
             go_on = partial(course.jump, course.index + 1)
             controls.button(_("Next step"), go_on, f"on-{course.index}", type="primary")
@@ -49,8 +49,6 @@ def step(session: Session, course: Course) -> None:
                 all=tasks,
             )
             st.text(score)
-        if course.scene.task and not course.asks:
-            controls.button(_("Try again"), course.reset, f"again-{course.index}", type="tertiary")
     if course.takes_a_graph:
         _graph(session, course)
 

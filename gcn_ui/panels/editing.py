@@ -170,21 +170,18 @@ def other_columns(session: Session) -> None:
         kept = {name: cells for name, cells in drawing.graph.attributes.items() if name not in dropped}
         session.bench.edit(replace(drawing, graph=replace(drawing.graph, attributes=kept)))
 
-    left, right = st.columns(2)
-    with right, st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        if names:
-            chosen = st.multiselect(
-                _("Other columns: saved with the graph, never shared"),
-                names,
-                key=key,
-                placeholder=_("Choose columns to drop"),
-            )
-            controls.button(_("Drop"), drop, once="drop-columns", disabled=not chosen)
+    chosen = []
+    if names:
+        st.caption(_("Other columns: saved with the graph, never shared"))
+        cells = {name: graph.attributes[name][:_SHOWN_ROWS] for name in names}
+        st.dataframe({" ": graph.ids[:_SHOWN_ROWS]} | cells, hide_index=True, height=180, row_height=24)
+        label = _("Choose columns to drop")
+        chosen = st.multiselect(label, names, key=key, placeholder=label, label_visibility="collapsed")
+    with st.container(horizontal=True, gap="xsmall"):
+        if chosen:
+            controls.button(_("Drop"), drop, once="drop-columns", type="primary")
         if can_undo:
             controls.button(_("Undo"), partial(session.bench.stroke, {"do": "undo"}), once="undo-data")
-    if names:
-        cells = {name: graph.attributes[name][:_SHOWN_ROWS] for name in names}
-        left.dataframe({" ": graph.ids[:_SHOWN_ROWS]} | cells, hide_index=True, height=110, row_height=24)
 
 
 def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:

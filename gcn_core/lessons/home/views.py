@@ -16,6 +16,8 @@ from gcn_core.text.translation import N_, _, ngettext
 
 #: Up to this many nodes, each has its number written in it.
 _WRITTEN = 12
+#: The margin, in pixels, that leaves room for a name under the lowest node.
+_ROOM_FOR_NAMES = 54
 
 
 def _press(times: int) -> str:
@@ -27,6 +29,9 @@ def mixing(subject: Subject[HomeSettings]) -> View:
     found = Mixing.after(ROUNDS, graph, subject.operator_for("row", True))
     sheet, written = Sheet(1, 300), graph.n_nodes <= _WRITTEN
     network = NetworkPanel.on(sheet, graph, placement)
+    named = written and subject.index(subject.settings.node) is not None  # a question names a node
+    if named:
+        network.panel.fit(network.points, _ROOM_FOR_NAMES)
     network.edges()
     low, high = float(found[0].values.min()), float(found[0].values.max())
     shading: Spec = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
@@ -34,7 +39,7 @@ def mixing(subject: Subject[HomeSettings]) -> View:
     if written:
         font = {"size": 20, "color": theme.ON_LIGHT}
         sheet.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
-        if subject.index(subject.settings.node) is not None:  # a question names it
+        if named:
             below = network.points - (0, 40 * network.per_pixel)
             names = list(map(safe, all_shortened(network.names, 12)))
             network.panel.text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)

@@ -1,0 +1,99 @@
+"""How much longer a page takes with a 200 MB library than with an empty one, in a real browser.
+
+    python -m benchmarks.library
+
+The library has 150 graphs of 1 MB, 5 decks of 8 MB, and 2,000 runs on other graphs. Two warm servers take
+turns. A page is open when its figure has been drawn, and a stroke is done when the page counts its node.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.measuring import print_table
+from gcn_core import load_graph, train
+from gcn_core.graphs.editing import Drawing
+from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.state import codecs
+from gcn_core.state.desk import Desk
+from gcn_core.state.library import Library
+from gcn_core.state.scenes import Deck, Scene
+from gcn_core.storage.database import Database
+from gcn_core.storage.identity import OWNER
+from gcn_core.storage.quotas import MEGABYTE, Quotas
+from gcn_core.storage.records import Change, Record, new_id
+from tests.support.browsers import find_browser
+from tests.support.server import Server
+
+_ROUNDS = 9
+
+
+def fill(folder: Path) -> float:
+    """Returns the library's size in megabytes."""
+    database = Database(folder, Quotas())
+    desk, karate = Desk(Library(OWNER, database)), load_graph("karate")
+    rng = np.random.default_rng(0)
+    for number in range(150):
+        features = rng.random((karate.n_nodes, 4000))
+        desk.bench.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
+    for number in range(5):
+        desk.decks.add(Deck(f"Deck {number}", (Scene(notes=rng.bytes(4 * MEGABYTE).hex()),)))
+    ledger = Ledger()
+    ledger.note(train(karate, device="cpu"))
+    (entry,) = ledger.rows.values()
+    for number in range(2000):
+        graph = f"graph-{number // 10}"
+        content = codecs.RUN.encode(replace(entry, run=replace(entry.run, fingerprint=graph, seed=number)))
+        database.apply(OWNER, Change(Record(new_id(), "run", graph, time.time(), version=new_id()), content))
+    return database.account(OWNER).used / MEGABYTE
+
+
+def open_page(path: str, page: Page, server: Server) -> float:
+    start = time.perf_counter()
+    page.goto(f"{server.url}{path}")
+    page.locator(".gcn-plot .main-svg").first.wait_for(state="attached")
+    return time.perf_counter() - start
+
+
+def draw_node(page: Page, server: Server) -> float:
+    open_page("/graph?graph=four-node", page, server)
+    page.wait_for_timeout(500)
+    start = time.perf_counter()
+    page.locator(".gcn-surface canvas").click(position={"x": 20, "y": 20})
+    page.wait_for_function("document.querySelector('.st-key-facts').innerText.startsWith('5 nodes')")
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    waits: dict[str, Callable[[Page, Server], float]] = {
+        f"Open {title}": partial(open_page, f"/{title.lower()}?graph=karate")
+        for title in ("Graph", "Matrices", "Train")
+    }
+    waits["Draw a node, and have it saved"] = draw_node
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as full:
+        size = fill(Path(full))
+        with Server(home=empty) as first, Server(home=full) as second, sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=find_browser())
+            owners = [(browser.new_page(), server) for server in (first, second)]
+            for page, server in owners:
+                key = (server.home / "owner-key").read_text()
+                open_page(f"/train?key={key}", page, server)
+                page.wait_for_timeout(10_000)  # for the server's warm-up
+            rows = []
+            for title, wait in waits.items():
+                rounds = [[wait(page, server) for page, server in owners] for _ in range(_ROUNDS)]
+                without, with_library = map(median, zip(*rounds, strict=True))
+                ratio = with_library / without
+                rows.append([title, f"{without:.2f} s", f"{with_library:.2f} s", f"{ratio:.2f}×"])
+    print_table(["Wait", "Empty library", f"{size:.0f} MB", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    main()
