@@ -22,9 +22,9 @@ from gcn_core import load_graph, train
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.state import codecs
-from gcn_core.state.desk import Desk
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import Deck, Scene
+from gcn_core.state.tab_state import TabState
 from gcn_core.storage.database import Database
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.quotas import MEGABYTE, Quotas
@@ -38,13 +38,13 @@ _ROUNDS = 9
 def fill(folder: Path) -> float:
     """Returns the library's size in megabytes."""
     database = Database(folder, Quotas())
-    desk, karate = Desk(Library(OWNER, database)), load_graph("karate")
+    tab_state, karate = TabState(Library(OWNER, database)), load_graph("karate")
     rng = np.random.default_rng(0)
     for number in range(150):
         features = rng.random((karate.n_nodes, 4000))
-        desk.bench.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
+        tab_state.editor.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
     for number in range(5):
-        desk.decks.add(Deck(f"Deck {number}", (Scene(notes=rng.bytes(4 * MEGABYTE).hex()),)))
+        tab_state.decks.add(Deck(f"Deck {number}", (Scene(notes=rng.bytes(4 * MEGABYTE).hex()),)))
     ledger = Ledger()
     ledger.note(train(karate, device="cpu"))
     (entry,) = ledger.rows.values()

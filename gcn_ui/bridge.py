@@ -42,33 +42,37 @@ def listen(session: Session) -> None:
 
 def news(session: Session) -> dict[str, Any]:
     """What the browser is to show and to save as files, and whether the library has changed."""
-    desk = session.desk
-    desk.settle()
-    if (job := desk.exporting) is not None and job.done:
-        desk.exporting = None
+    tab_state = session.tab_state
+    tab_state.settle()
+    if (job := tab_state.exporting) is not None and job.done:
+        tab_state.exporting = None
         if job.error:
             session.warn(job.error)
         elif job.latest and job.latest.files:
             deliver(session, *next(iter(job.latest.files.items())))
-            desk.library.problems += filter(None, [job.latest.notice])
-    while desk.bench.notices:
-        session.send(notice=desk.bench.notices.pop(0))
-    while desk.library.problems:
-        session.warn(desk.library.problems.pop(0))
-    return {"items": dict(session.outgoing), "saves": desk.library.saves, "failure": desk.library.failure}
+            tab_state.library.problems += filter(None, [job.latest.notice])
+    while tab_state.editor.notices:
+        session.send(notice=tab_state.editor.notices.pop(0))
+    while tab_state.library.problems:
+        session.warn(tab_state.library.problems.pop(0))
+    return {
+        "items": dict(session.outgoing),
+        "saves": tab_state.library.saves,
+        "failure": tab_state.library.failure,
+    }
 
 
 def speak(session: Session) -> dict[str, Any]:
     """Returns the `news` that it has told. A stroke is acknowledged only after its change is saved."""
-    desk, said = session.desk, news(session)
+    tab_state, said = session.tab_state, news(session)
     data = {
         "token": session.token,
         "heard": session.heard,
         "turns": session.turns,
-        "page": desk.bench.page,  # Streamlit clears the address at a new page, so it must be written again
+        "page": tab_state.editor.page,  # Streamlit clears the address at a new page, so it must be written again
         "query": session.query() if session.greeted else None,
-        "memory": desk.memory() if session.greeted else None,
-        "talk": _prompter(desk.talk),
+        "memory": tab_state.memory() if session.greeted else None,
+        "talk": _prompter(tab_state.talk),
         "language": spoken.get().for_scripts,
     }
     mount("bridge", data | said, on_outbox_change=_nothing)
@@ -99,10 +103,10 @@ def deliver(
 
 def export(session: Session, making: Making, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
-    if session.desk.exporting is not None:
+    if session.tab_state.exporting is not None:
         session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
         return
-    session.desk.exporting = as_job(making, name)
+    session.tab_state.exporting = as_job(making, name)
     session.send(notice=_("You can go on working while the file is made."))
 
 
@@ -114,39 +118,39 @@ def download_button(label: str, make: Callable[[], bytes | str], filename: str, 
 
 def _hello(session: Session, message: Message) -> None:
     """A page's first word to a session, which says where this tab was. Any import is over by now."""
-    page, opened, before = session.bench.page, session.bench.place(), message["before"]
+    page, opened, before = session.editor.page, session.editor.place(), message["before"]
     heard = session.inherit(before["token"])
-    desk, unopened = session.desk, session.unopened
+    tab_state, unopened = session.tab_state, session.unopened
     session.greeted, session.unopened = True, None
-    desk.refresh()
+    tab_state.refresh()
     if heard is None and message["returning"]:
-        desk.recall(message["memory"])
+        tab_state.recall(message["memory"])
     elif heard is None and message["memory"]:
-        desk.decks.choose(message["memory"]["deck"])
+        tab_state.decks.choose(message["memory"]["deck"])
     if heard is not None or message["returning"]:
         for each in before["strokes"]:
             if each["number"] > (heard or 0):
-                session.attempt(partial(desk.bench.stroke, each["stroke"]))
+                session.attempt(partial(tab_state.editor.stroke, each["stroke"]))
     if message["returning"]:
         return
     if unopened is not None:
-        desk.open_address(page, unopened)
+        tab_state.open_address(page, unopened)
     elif heard is not None:
-        desk.show(opened)
-    desk.recognise_link()
+        tab_state.show(opened)
+    tab_state.recognise_link()
 
 
 def _entry(session: Session, message: Message) -> None:
     """A slip of the keys loses nothing, so its notice goes by itself."""
     try:
-        session.bench.enter(message)
+        session.editor.enter(message)
     except ExplorerError as error:
         session.send(notice=str(error))
 
 
 def _export(session: Session, message: Message) -> None:
     """Without a chart's name, the whole view as a slide."""
-    page, subject, kind = session.bench.page, session.bench.subject(), message["format"]
+    page, subject, kind = session.editor.page, session.editor.subject(), message["format"]
     view = session.watch.feed.view() if session.watch.feed else session.view
     states, named = message["states"], message["chart"]
     charts = {chart.name: chart for chart in view.charts}
@@ -179,7 +183,7 @@ def _export(session: Session, message: Message) -> None:
 
 def _card(session: Session, message: Message) -> None:
     """A thumbnail was clicked, or dropped on another. Where the scenes have changed since, that is let go."""
-    decks = session.desk.decks
+    decks = session.tab_state.decks
     if session.marks.get("scenes") == ((decks.entry, decks.deck.scenes), message["mark"]):
         decks.select(message["index"])
         if message["to"] != message["index"]:
@@ -192,12 +196,12 @@ def _nothing(*_: object) -> None:
 
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _hello,
-    "pick": lambda session, message: session.desk.pick(message["changes"]),
-    "frame": lambda session, message: session.bench.change(message["changes"], cue=False),
-    "stroke": lambda session, message: session.bench.stroke(message["stroke"]),
+    "pick": lambda session, message: session.tab_state.pick(message["changes"]),
+    "frame": lambda session, message: session.editor.change(message["changes"], cue=False),
+    "stroke": lambda session, message: session.editor.stroke(message["stroke"]),
     "entry": _entry,
     "export": _export,
     "card": _card,
-    "advance": lambda session, message: session.desk.advance(message["by"]),
+    "advance": lambda session, message: session.tab_state.advance(message["by"]),
     "received": _nothing,
 }

@@ -29,7 +29,7 @@ def absorb(session: Session) -> None:
     session.controls = now
     if "graph" in changes:
         session.chose_graph = True
-        session.bench.choose(changes.pop("graph"))
+        session.editor.choose(changes.pop("graph"))
     session.change(changes)
 
 
@@ -50,7 +50,7 @@ def relabelled(key: str) -> str:
 def _bind(name: str, shown: Any = _AS_SET, choices: object = None) -> tuple[str, Any]:
     """A setting that changed by other means gets a new control, so a late report from the old is ignored."""
     session = current()
-    value = getattr(session.bench.settings, name) if shown is _AS_SET else shown
+    value = getattr(session.editor.settings, name) if shown is _AS_SET else shown
     key, known = session.controls.get(name, ("", None))
     if not key.startswith(prefix := f"{name}-{abs(hash(choices))}-") or known != value:
         session.controls[name] = (prefix + secrets.token_hex(4), value)
@@ -118,7 +118,7 @@ def number(
 
 
 def layers(name: str, label: str, highest: int, most: int) -> None:
-    key, value = _bind(name, list(getattr(current().bench.settings, name)))
+    key, value = _bind(name, list(getattr(current().editor.settings, name)))
     st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)
 
 
@@ -128,7 +128,7 @@ def seed(name: str = "seed", label: str = "") -> None:
 
 def node(name: str, label: str, graph: Graph) -> None:
     """From a list, or in a large graph by typing its name."""
-    chosen = getattr(current().bench.settings, name)
+    chosen = getattr(current().editor.settings, name)
     known = not chosen or chosen in graph.ids
     if graph.n_nodes <= MAX_EDITED:
         names = {"": _("Automatic")} | {each: each for each in graph.ids}

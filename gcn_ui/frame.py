@@ -30,7 +30,7 @@ _BACK_ROW, _BESIDE_TEXT = 16, 13
 def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
     """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
     session = current()
-    page, subject = session.bench.page, session.subject()
+    page, subject = session.editor.page, session.subject()
     name = view_name(page, subject.settings)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="backstage-views"):
         with st.container(key="views", width="content"):
@@ -57,8 +57,8 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
     scene = talk.scene if talk is not None and session.is_projected else Scene()
     is_told = bool(scene.text or scene.task)
     # A task's words stand in place of captions and notes, but no text can say how a training has gone.
-    reports = not scene.task or session.bench.page in ("train", "experiments")
-    session.view, (cue, cued) = view, session.bench.cue
+    reports = not scene.task or session.editor.page in ("train", "experiments")
+    session.view, (cue, cued) = view, session.editor.cue
     with st.container(key="formula"):
         if view.formula:
             equations(view.formula)
@@ -92,7 +92,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "dark": DARK,
         "language": spoken.get().for_scripts,
         "secret": session.watch_secret if session.watch.feed else "",
-        "scope": f"{subject.graph.fingerprint} {session.bench.page} {subject.settings.view}",
+        "scope": f"{subject.graph.fingerprint} {session.editor.page} {subject.settings.view}",
         "scene": talk.index + 1 if talk else 0,
         "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
     }
@@ -116,22 +116,22 @@ def problem(error: object, key: str = "problem") -> None:
 
 
 def _share(session: Session, title: str) -> None:
-    scene = replace(session.bench.scene(), title=title)
+    scene = replace(session.editor.scene(), title=title)
     query = link_query(scene)
     with st.container(key="shared", width=380):
-        st.text(session.desk.describe_sharing(as_file=query is None))
+        st.text(session.tab_state.describe_sharing(as_file=query is None))
     if query is None:
         bridge.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
         st.code(f"{address_for_links()}{scene.page}?{query}".rstrip("?"), language=None, width=380)
 
-    controls.button(_("Add to my deck"), lambda: session.desk.add_to_deck(title), once="add-scene")
-    decks = session.desk.decks
+    controls.button(_("Add to my deck"), lambda: session.tab_state.add_to_deck(title), once="add-scene")
+    decks = session.tab_state.decks
     # A deck that this tab has not opened has no selected scene, and is not read just for this button.
-    if decks.shelf.is_open(decks.entry) and decks.deck.scenes and session.desk.revision is None:
+    if decks.repository.is_open(decks.entry) and decks.deck.scenes and session.tab_state.revision is None:
         controls.button(
             _("Replace scene {number}", number=decks.selected + 1),
-            session.desk.replace_scene,
+            session.tab_state.replace_scene,
             once="replace-scene",
             help=_("The scene that is selected on the Deck page gets this picture, and keeps its words."),
         )

@@ -15,10 +15,10 @@ from gcn_core.lessons.catalogue import Settings, shared_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import turns
-from gcn_core.state.desk import Desk
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
-from gcn_core.state.workbench import Workbench
+from gcn_core.state.scene_editor import SceneEditor
+from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import ENGLISH, language, spoken
 from gcn_ui.library_routes import OPEN_LIBRARIES
 from gcn_ui.news import WATCHES, Watch
@@ -32,7 +32,7 @@ _SESSIONS: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 class Session:
     #: Tells the browser that the server has forgotten it. After a reload it is the claim to the desk.
     token: str = field(default_factory=lambda: secrets.token_hex(16))
-    desk: Desk = field(default_factory=Desk)
+    tab_state: TabState = field(default_factory=TabState)
     #: The language in use, and whether the user has chosen it in place of the browser's.
     language: str = ENGLISH.code
     chose_language: bool = False
@@ -75,19 +75,19 @@ class Session:
 
     def __post_init__(self) -> None:
         _SESSIONS[self.token] = self
-        OPEN_LIBRARIES[self.backup_secret] = self.desk.library
+        OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
 
     @property
-    def bench(self) -> Workbench:
-        return self.desk.bench
+    def editor(self) -> SceneEditor:
+        return self.tab_state.editor
 
     @property
     def runs(self) -> Runs:
-        return self.desk.runs
+        return self.tab_state.runs
 
     @property
     def talk(self) -> Talk | None:
-        return self.desk.talk
+        return self.tab_state.talk
 
     @property
     def is_projected(self) -> bool:
@@ -104,20 +104,20 @@ class Session:
         WATCHES.pop(self.watch_secret, None)
         self.watch_secret = secrets.token_hex(16)
         self.watch = WATCHES[self.watch_secret] = Watch()
-        if jobs := self.desk.at_work():
+        if jobs := self.tab_state.at_work():
             self.watch.alarms.append(lambda: not all(job.busy for job in jobs))
 
     def choose_language(self, code: str) -> None:
         """Controls are made anew, since a browser reports a choice by its label."""
         self.language, self.chose_language = code, True
         self.attend()
-        self.desk.reword()
+        self.tab_state.reword()
         self.controls, self.marks, self._built, self.reworded = {}, {}, None, True
         self.thumbnails.stop()
 
     def query(self) -> str:
         """A chosen language stays in the address, and so with the tab."""
-        return "&".join(filter(None, [self.desk.query(), f"lang={self.language}" * self.chose_language]))
+        return "&".join(filter(None, [self.tab_state.query(), f"lang={self.language}" * self.chose_language]))
 
     def send(self, **item: Any) -> None:
         self.outgoing[secrets.token_hex(6)] = item
@@ -127,13 +127,13 @@ class Session:
 
     def attempt(self, action: Callable[[], object]) -> None:
         """A refusal is shown to the user. If the action leads to another page, the browser follows."""
-        page = self.bench.page
+        page = self.editor.page
         try:
             action()
         except ExplorerError as error:
             self.warn(error)
-        if self.bench.page != page:
-            self.destination = self.bench.page
+        if self.editor.page != page:
+            self.destination = self.editor.page
 
     def mark(self, group: str, shown: object, typed: bool = False) -> str:
         """For the keys of some fields. It stays while the user types there, and is new at other changes."""
@@ -142,23 +142,23 @@ class Session:
         return self.marks[group][1]
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        self.attempt(lambda: self.bench.change(changes))
+        self.attempt(lambda: self.editor.change(changes))
 
     def subject(self) -> Subject[Settings]:
         """If the chosen graph cannot be had, says why and falls back to one that can."""
         try:
-            return self.bench.subject()
+            return self.editor.subject()
         except ExplorerError as error:
             self.warn(error)
-            self.bench.change(
-                {"communities": False} if self.bench.settings.communities else {"graph": "karate"}
+            self.editor.change(
+                {"communities": False} if self.editor.settings.communities else {"graph": "karate"}
             )
             st.rerun()
 
     def build(self, subject: Subject[Settings]) -> View:
-        key = view_key(self.bench.page, subject)
+        key = view_key(self.editor.page, subject)
         if self._built is None or self._built[0] != key:
-            self._built = key, shared_view(self.bench.page, subject)
+            self._built = key, shared_view(self.editor.page, subject)
         return self._built[1]
 
     def connect(self) -> None:
@@ -166,7 +166,7 @@ class Session:
             self._absence.cancel()
 
     def disconnect(self) -> None:
-        self._absence = threading.Timer(GRACE, lambda: self.desk.pause())
+        self._absence = threading.Timer(GRACE, lambda: self.tab_state.pause())
         self._absence.daemon = True
         self._absence.start()
 
@@ -174,14 +174,14 @@ class Session:
         """Take over the desk of this tab's last session. Returns the last message that it had heard."""
         if (old := _SESSIONS.get(token)) is None or not old.greeted or old is self:
             return None
-        old.desk.refresh()  # a guest who has shown the key since is the owner now
-        if old.desk.library.user != self.desk.library.user:
+        old.tab_state.refresh()  # a guest who has shown the key since is the owner now
+        if old.tab_state.library.user != self.tab_state.library.user:
             return None
         old.connect()
-        self.desk.pause()
-        self.desk, old.desk, old.greeted = old.desk, self.desk, False
-        OPEN_LIBRARIES[self.backup_secret] = self.desk.library
-        self.desk.reword()
+        self.tab_state.pause()
+        self.tab_state, old.tab_state, old.greeted = old.tab_state, self.tab_state, False
+        OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
+        self.tab_state.reword()
         return old.heard
 
 

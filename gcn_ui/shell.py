@@ -6,14 +6,14 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import ASSETS, HOME
 from gcn_core.state.course import Course
-from gcn_core.state.desk import Desk, names_no_graph
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
+from gcn_core.state.tab_state import TabState, names_no_graph
 from gcn_core.storage.identity import OWNER
 from gcn_core.text.languages import ENGLISH, match, speaking
 from gcn_core.text.translation import N_, _
 from gcn_ui import access, bridge, controls, frame, progress
-from gcn_ui.panels import backup, classroom, course, editor, language, sidebar, talk, watching
+from gcn_ui.panels import backup, classroom, course, deck_editor, language, sidebar, talk, watching
 from gcn_ui.session import Session, current
 
 TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -42,9 +42,9 @@ def run() -> None:
     bridge.listen(session)
     while session.wishes:
         session.attempt(session.wishes.pop(0))
-    session.desk.refresh()  # only now, so that the user's actions have met what they saw
-    if session.talk is not None and session.destination is None and name != session.bench.page:
-        session.destination = session.bench.page
+    session.tab_state.refresh()  # only now, so that the user's actions have met what they saw
+    if session.talk is not None and session.destination is None and name != session.editor.page:
+        session.destination = session.editor.page
         session.send(notice=_("The talk stays where it is. Use its own Back and End."))
     if session.destination not in (None, name):
         session.turns += 1
@@ -52,14 +52,14 @@ def run() -> None:
     # Until the browser has heard, each of its requests names the page before, and would turn back to it.
     if session.turns_heard == session.turns:
         session.destination = None
-    session.bench.turn_to(name)
+    session.editor.turn_to(name)
     if name != TEXT_PAGE or session.talk is not None:
         session.thumbnails.stop()
 
     st.html(f"<style>{_STYLE}{language.streamlit_style()}{progress.working_style()}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
-        session.desk.settle()
+        session.tab_state.settle()
         session.watch_anew()
         said = bridge.speak(session)
         listener = st.container()
@@ -75,7 +75,7 @@ def run() -> None:
     with st.container():
         backup.warning(session)
         talk.bar(session)
-        editor.revision_bar(session)
+        deck_editor.revision_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
     if now is not None and talk.has_column(now) and name != TEXT_PAGE:
         words, stage = stage.columns([0.32, 0.68], gap="small")
@@ -100,21 +100,21 @@ def _new_session() -> Session:
     asked = match(st.query_params.get("lang"))
     code = asked or match(st.context.locale) or ENGLISH.code
     with speaking(code):
-        desk = Desk(Library.of_browser(st.context.cookies))
-        if access.WRONG_KEY in st.query_params and desk.library.user != OWNER:
-            desk.library.problems.append(
+        tab_state = TabState(Library.of_browser(st.context.cookies))
+        if access.WRONG_KEY in st.query_params and tab_state.library.user != OWNER:
+            tab_state.library.problems.append(
                 _("That key is wrong, so you are a guest. Use the address that the app printed.")
             )
-    return Session(desk=desk, language=code, chose_language=bool(asked))
+    return Session(tab_state=tab_state, language=code, chose_language=bool(asked))
 
 
 def _open_address(session: Session, page: str) -> None:
     query = st.query_params.to_dict()
-    session.bench.turn_to(page)
+    session.editor.turn_to(page)
     if page == "deck" or "present" in query or names_no_graph(query):
         session.unopened = query
     else:
-        session.desk.open_address(page, query)
+        session.tab_state.open_address(page, query)
 
 
 @st.cache_resource(scope="session", on_release=Session.disconnect, show_spinner=False)

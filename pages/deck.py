@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gcn_core.text.translation import _
-from gcn_ui.panels import decks, editor, talk
+from gcn_ui.panels import deck_editor, decks, talk
 from gcn_ui.session import current
 
 session = current()
@@ -14,10 +14,10 @@ if session.talk is not None:
 else:
     decks.chooser(session)
     with st.container():
-        if session.desk.decks.entry:
+        if session.tab_state.decks.entry:
             decks.toolbar(session)
-    if session.desk.decks.deck.scenes:
-        editor.scenes(session)
+    if session.tab_state.decks.deck.scenes:
+        deck_editor.scenes(session)
     else:
         st.caption(
             _(

@@ -12,7 +12,7 @@ from gcn_ui import controls, frame
 from gcn_ui.panels import experiments, training, watching
 
 session, subject, name, room = frame.begin()
-settings, lab = subject.settings, session.desk.experiments
+settings, lab = subject.settings, session.tab_state.experiments
 
 with st.sidebar:
     st.caption(_("Experiments bring their own graphs and operators."))
@@ -24,7 +24,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="backstage-q
     choice = experiments.chooser(session, name)
     controls.button(
         _("Run it here"),
-        lambda: lab.start(name, session.bench.settings.seeds, session.bench.settings.device),
+        lambda: lab.start(name, session.editor.settings.seeds, session.editor.settings.device),
         type="primary",
         disabled=name in lab.open,
     )

@@ -29,9 +29,9 @@ with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Learn it"), anchor=False)
         st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))
-        steps, at = len(lecture(COURSE).scenes), session.desk.progress(COURSE).index(lecture(COURSE))
+        steps, at = len(lecture(COURSE).scenes), session.tab_state.progress(COURSE).index(lecture(COURSE))
         label = _("Go on at step {step} of {all}", step=at + 1, all=steps) if at else _("Start here")
-        controls.button(label, partial(session.desk.present, COURSE), type="primary")
+        controls.button(label, partial(session.tab_state.present, COURSE), type="primary")
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Explore"), anchor=False)
         st.page_link(page_file("model"), label=_("See a whole GCN on one screen"), icon=":material/hub:")
@@ -41,4 +41,4 @@ with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
         st.subheader(_("Teach"), anchor=False)
         for number, (name, title) in enumerate(LECTURES.items(), 1):
             label = _("Lecture {number}: {title}", number=number, title=_(title))
-            controls.button(label, partial(session.desk.present, name), icon=":material/play_arrow:")
+            controls.button(label, partial(session.tab_state.present, name), icon=":material/play_arrow:")

@@ -19,7 +19,7 @@ pair_history.observed(session)  # A talk shows no sidebar, but its clicks edit t
 
 
 def edit(side: str, text: str) -> None:
-    session.change({**texts_of(session.bench.subject()), "pair": OWN, side: text})
+    session.change({**texts_of(session.editor.subject()), "pair": OWN, side: text})
 
 
 with st.sidebar:

@@ -7,7 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
-from gcn_core.state.shelves import Shelf
+from gcn_core.state.repository import Repository
 
 #: The settings that are remembered, with their defaults.
 DEFAULTS = Settings().model_dump(include={"features", "communities", "split"})
@@ -17,10 +17,10 @@ class GraphChoices:
     """A graph goes by its entry's id, or by its name if it is built in."""
 
     def __init__(self, library: Library) -> None:
-        self._shelf = Shelf(library, codecs.CHOICES)
+        self._repository = Repository(library, codecs.CHOICES)
 
     def of(self, graph: str) -> dict[str, Any]:
-        stored = self._shelf.get(f"choices-{graph}") or {}
+        stored = self._repository.get(f"choices-{graph}") or {}
         choices = {name: stored.get(name, default) for name, default in DEFAULTS.items()}
         try:
             Settings().changed(choices)
@@ -36,4 +36,4 @@ class GraphChoices:
         before = self.of(graph)
         after = before | settings.model_dump(include=names)
         if after != before:
-            self._shelf.save(f"choices-{graph}", after)
+            self._repository.save(f"choices-{graph}", after)

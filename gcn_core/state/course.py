@@ -48,7 +48,7 @@ class Course(Talk):
 
     def question(self) -> Question:
         """Of the graph on view. It is about the step's own nodes, whichever the student has clicked since."""
-        scene, subject = self.scene, self.bench.subject()
+        scene, subject = self.scene, self.editor.subject()
         own = scene.settings.model_dump(include={"node", "sender", *scene.reveal})
         before = subject.using(**own)
         return ask(
@@ -97,7 +97,7 @@ class Course(Talk):
                 question, attempt = self.question(), self._attempts[self.index]
                 attempt.reply, attempt.asked = "", self._asked(question)
                 if question.stroke:  # in a copy, since the student did not make this edit
-                    self.bench.edit(apply_stroke(attempt.start, question.stroke), as_copy=True)
+                    self.editor.edit(apply_stroke(attempt.start, question.stroke), as_copy=True)
                 return self._close(question, False)
         return super().reveal()
 
@@ -108,7 +108,7 @@ class Course(Talk):
             self._take_graph()
         if self.index in self._attempts:
             return
-        self._attempts[self.index] = Attempt(self.bench.drawing())
+        self._attempts[self.index] = Attempt(self.editor.drawing())
         is_solved = self.progress.found.get(self.scene.id, False) and self.index not in self._asked_anew
         if self.scene.task and (is_solved or self.index in self.revealed):
             with suppress(ExplorerError):
@@ -125,12 +125,12 @@ class Course(Talk):
         self._attempts[self.index].solved_earlier = False
 
     def _take_graph(self) -> None:
-        self.bench.choose(self.graph)
-        self.bench.apply_saved(self.scene.settings.model_dump(include={"features", "communities"}))
-        self._attempts[self.index] = Attempt(self.bench.drawing())
+        self.editor.choose(self.graph)
+        self.editor.apply_saved(self.scene.settings.model_dump(include={"features", "communities"}))
+        self._attempts[self.index] = Attempt(self.editor.drawing())
         with suppress(ExplorerError):
             if self.scene.settings.node and "node" in (focus := self.question().focus):
-                self.bench.change({"node": focus["node"]})
+                self.editor.change({"node": focus["node"]})
 
     def _show_earlier_answer(self, is_solved: bool) -> None:
         """For a step that was done before a restart, or in another tab."""
@@ -143,18 +143,18 @@ class Course(Talk):
 
     def _show_edit(self) -> None:
         """The step's own graph with the edit that it asks for. The library gets no further copy."""
-        self.bench.go(Place(self.scene))
-        start = self.bench.drawing()
+        self.editor.go(Place(self.scene))
+        start = self.editor.drawing()
         self._attempts[self.index] = Attempt(start)
         edited = apply_stroke(start, dict(self.question().stroke))
         settings = self.scene.settings.model_copy(update={"graph": OWN})
-        self.bench.go(
+        self.editor.go(
             Place(replace(self.scene, settings=settings, own=edited.graph, positions=edited.positions))
         )
 
     def _close(self, question: Question, found: bool) -> None:
         super().reveal()
-        self.bench.change(question.focus)
+        self.editor.change(question.focus)
         self.progress = self.progress.marked(self.deck, self.index, found)
 
     def _asked(self, question: Question) -> object:
@@ -162,7 +162,7 @@ class Course(Talk):
         if spoken.get() is not ENGLISH:
             with speaking(ENGLISH.code):
                 question = self.question()
-        return question.prompt, None if question.kind == "edit" else self.bench.subject().graph.fingerprint
+        return question.prompt, None if question.kind == "edit" else self.editor.subject().graph.fingerprint
 
 
 def _takes_a_graph(scene: Scene) -> bool:

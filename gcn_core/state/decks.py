@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
+from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import MAX_SCENES, Deck, Scene
-from gcn_core.state.shelves import Shelf
 from gcn_core.storage.records import new_id
 from gcn_core.text.translation import _, ngettext
 
@@ -22,8 +22,8 @@ class _Step:
 
 
 class Decks:
-    def __init__(self, shelf: Shelf[Deck]) -> None:
-        self.shelf = shelf
+    def __init__(self, repository: Repository[Deck]) -> None:
+        self.repository = repository
         self._entry = ""
         self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         #: Deck → the number of the scene that is selected in it.
@@ -32,14 +32,14 @@ class Decks:
     @property
     def entry(self) -> str:
         """The chosen deck's id, or else the latest's. It is empty while the user has none."""
-        if not self.shelf.has(self._entry):
-            latest = self.shelf.latest()
+        if not self.repository.has(self._entry):
+            latest = self.repository.latest()
             self._entry = latest.id if latest else ""
         return self._entry
 
     @property
     def deck(self) -> Deck:
-        return self.shelf.get(self.entry) or Deck()
+        return self.repository.get(self.entry) or Deck()
 
     @property
     def selected(self) -> int:
@@ -57,8 +57,8 @@ class Decks:
 
     def add(self, deck: Deck) -> None:
         """From here on its words are the user's, in whichever language they are."""
-        name = self.shelf.free_name(deck.title or Deck().title)
-        self._entry = self.shelf.add(Deck(deck.title, deck.scenes), name)
+        name = self.repository.free_name(deck.title or Deck().title)
+        self._entry = self.repository.add(Deck(deck.title, deck.scenes), name)
 
     def new(self) -> None:
         self.add(Deck())
@@ -68,7 +68,7 @@ class Decks:
 
     def delete(self) -> None:
         if self.entry:
-            self.shelf.delete(self.entry)
+            self.repository.delete(self.entry)
 
     def add_scene(self, scene: Scene, at: int = MAX_SCENES) -> None:
         if len(self.deck.scenes) >= MAX_SCENES:
@@ -106,7 +106,7 @@ class Decks:
 
     def undo(self) -> None:
         if (step := self._last()) is not None:
-            self.shelf.save(self.entry, step.before)
+            self.repository.save(self.entry, step.before)
             self._past.remove(step)
 
     def _last(self) -> _Step | None:
@@ -115,10 +115,10 @@ class Decks:
         return step if step and step.after.scenes is self.deck.scenes else None
 
     def _set(self, scenes: tuple[Scene, ...], field: str = "") -> None:
-        if self.shelf.get(self.entry) is None:  # a deck that cannot be read is never overwritten
+        if self.repository.get(self.entry) is None:  # a deck that cannot be read is never overwritten
             self.new()
         before, last = self.deck, self._last()
-        self.shelf.save(self.entry, replace(before, scenes=scenes))
+        self.repository.save(self.entry, replace(before, scenes=scenes))
         if field and last and last.field == field:
             self._past.remove(last)
             before = last.before

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from gcn_core.learning.experiments.result import Result
 from gcn_core.runtime.jobs import Job
-from gcn_core.state.shelves import Shelf
+from gcn_core.state.repository import Repository
 
 #: As a choice of what to show: the result that ships, and the experiment that was started last.
 STORED, STARTED = "stored", "started"
 
 
 class Experiments:
-    def __init__(self, shelf: Shelf[Result]) -> None:
-        self._shelf = shelf
+    def __init__(self, repository: Repository[Result]) -> None:
+        self._repository = repository
         #: In the order of their start. One that has found its result is no longer here.
         self.jobs: dict[str, Job[Result]] = {}
         #: Experiment → one of its `choices`.
@@ -36,8 +36,8 @@ class Experiments:
 
     def results(self, name: str) -> dict[str, Result]:
         """The user's own, by id, oldest first."""
-        entries = [entry for entry, experiment in self._shelf.names().items() if experiment == name]
-        found = {entry: self._shelf.get(entry) for entry in entries}
+        entries = [entry for entry, experiment in self._repository.names().items() if experiment == name]
+        found = {entry: self._repository.get(entry) for entry in entries}
         return {entry: result for entry, result in found.items() if result is not None}
 
     def choices(self, name: str) -> list[str]:
@@ -60,8 +60,8 @@ class Experiments:
             if job.done and (result := job.latest) and result.progress == 1:
                 for entry, old in self.results(name).items():
                     if old.seeds == result.seeds:
-                        self._shelf.library.remove(entry)
-                entry = self._shelf.add(result, name)
+                        self._repository.library.remove(entry)
+                entry = self._repository.add(result, name)
                 self.chosen[name] = entry if self.chosen[name] == STARTED else self.chosen[name]
                 del self.jobs[name]
         for name in self.open[:1]:

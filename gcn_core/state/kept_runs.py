@@ -7,8 +7,8 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import Entry, has_begun, identity
 from gcn_core.lessons.train.tasks import task_of
+from gcn_core.state.repository import Repository
 from gcn_core.state.runs import Runs
-from gcn_core.state.shelves import Shelf
 from gcn_core.state.training import Training
 from gcn_core.storage.records import new_id
 
@@ -16,9 +16,9 @@ _Key = tuple[object, ...]
 
 
 class KeptRuns(Runs):
-    def __init__(self, shelf: Shelf[Entry]) -> None:
+    def __init__(self, repository: Repository[Entry]) -> None:
         super().__init__()
-        self._shelf = shelf
+        self._repository = repository
         #: Each run as it stood when table and library were last level.
         self._level: dict[_Key, Entry] = {}
         #: The fingerprints of the graphs whose runs have been read. A record has its graph's as its name.
@@ -26,7 +26,7 @@ class KeptRuns(Runs):
 
     @property
     def has_stored_runs(self) -> bool:
-        return bool(self._shelf.names())
+        return bool(self._repository.names())
 
     def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
         self._read_runs_of(subject)
@@ -41,9 +41,9 @@ class KeptRuns(Runs):
         if self._graphs >= {task.source, task.graph}:
             return
         self._graphs |= {task.source, task.graph}
-        for record, name in self._shelf.names().items():
-            if not name and (entry := self._shelf.get(record)):  # browsers kept runs without names
-                self._shelf.rename(record, _graph_of(entry))
+        for record, name in self._repository.names().items():
+            if not name and (entry := self._repository.get(record)):  # browsers kept runs without names
+                self._repository.rename(record, _graph_of(entry))
         self.settle()
 
     def settle(self) -> None:
@@ -52,8 +52,8 @@ class KeptRuns(Runs):
         self._note()
         table = {key: entry for key, entry in self.ledger.rows.items() if has_begun(entry.run)}
         stored: dict[_Key, dict[str, Entry]] = {}
-        for each, graph in self._shelf.names().items():
-            if graph in self._graphs and (entry := self._shelf.get(each)):
+        for each, graph in self._repository.names().items():
+            if graph in self._graphs and (entry := self._repository.get(each)):
                 # Two tabs may have made the same run.
                 stored.setdefault(identity(entry.run), {})[each] = entry
         for key in dict.fromkeys([*self._level, *stored, *table]):
@@ -67,10 +67,10 @@ class KeptRuns(Runs):
         if _state(here) != _state(level) and not is_behind:
             first = next(iter(stored), "") if here else ""
             for each in stored.keys() - {first}:
-                self._shelf.library.remove(each)
+                self._repository.library.remove(each)
             if here:
                 self._level[key] = replace(here)
-                self._shelf.save(first or new_id(), self._level[key], _graph_of(here))
+                self._repository.save(first or new_id(), self._level[key], _graph_of(here))
         elif there:
             self._level[key] = there
             if _state(there) != _state(here):

@@ -8,8 +8,8 @@ from cachetools import LRUCache
 
 from gcn_core.state.places import Place
 from gcn_core.state.runs import Runs
+from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import Deck, Scene
-from gcn_core.state.workbench import Workbench
 
 #: So many scenes keep their training runs. An earlier one trains again.
 _WITH_RUNS = 8
@@ -20,7 +20,7 @@ class Talk:
     #: A lecture's name, or the id of one of the user's decks.
     name: str
     deck: Deck
-    bench: Workbench
+    editor: SceneEditor
     #: Where End leads.
     before: Place
     index: int = 0
@@ -61,27 +61,27 @@ class Talk:
             self.jump(self.index + by)
 
     def reveal(self) -> None:
-        before = self.bench.settings.model_dump()
-        self.bench.apply_saved(self.scene.reveal)
-        self._hiding = {key: v for key, v in before.items() if v != getattr(self.bench.settings, key)}
+        before = self.editor.settings.model_dump()
+        self.editor.apply_saved(self.scene.reveal)
+        self._hiding = {key: v for key, v in before.items() if v != getattr(self.editor.settings, key)}
         self.revealed.add(self.index)
         self.runs.autoplay = True
 
     def take_back(self) -> None:
-        self.bench.apply_saved(self._hiding or {})
+        self.editor.apply_saved(self._hiding or {})
         self.revealed.remove(self.index)
         self._hiding = None
 
     def jump(self, index: int) -> None:
         if 0 <= index < len(self.deck.scenes):
             self.runs.pause()
-            self.left[self.index] = self.bench.place()
+            self.left[self.index] = self.editor.place()
             self.index = index
             self.enter()
 
     def enter(self) -> None:
         place, self._hiding = self.left.get(self.index, Place(self.scene)), None
-        self.bench.go(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
+        self.editor.go(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
         # Where the training itself is the answer to a question, it waits.
         self.runs.autoplay = bool(self.scene.reveal) or not self.asks
 

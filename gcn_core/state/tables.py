@@ -7,7 +7,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
-from gcn_core.state.workbench import Workbench
+from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.translation import _, paragraph
 
 Rows = list[dict[str, Any]]
@@ -36,8 +36,8 @@ class _Waiting:
 
 
 class Tables:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, editor: SceneEditor) -> None:
+        self._editor = editor
         self._tables: dict[str, Table] = {}
         #: The state of the graph that the tables show.
         self._of: object = None
@@ -47,7 +47,7 @@ class Tables:
     def tables(self) -> dict[str, Table]:
         """Of the graph on view."""
         if self._of != self._state():
-            drawing, waiting = self._bench.drawing(), self._waiting.get(self._which(), _Waiting())
+            drawing, waiting = self._editor.drawing(), self._waiting.get(self._which(), _Waiting())
             nodes = node_rows(drawing)
             for row, text in zip(nodes, feature_texts(drawing.graph) or (), strict=False):
                 row["features"] = waiting.features.get(row["name"], text)
@@ -62,7 +62,7 @@ class Tables:
         return self._waiting.get(self._which(), _Waiting()).reason
 
     def edit(self, name: str, edits: Mapping[str, Any]) -> None:
-        table, old = self.tables[name], self._bench.drawing().graph
+        table, old = self.tables[name], self._editor.drawing().graph
         before = table.rows
         table.take(edits)
         typed = {row.get("features") for row in table.rows} - {None, *(row.get("features") for row in before)}
@@ -72,7 +72,7 @@ class Tables:
             self._tables[name] = Table(before)
             raise
         # The editor that the user is in keeps its cursor, unless its own rows have to follow the edit.
-        if self._bench.drawing().graph.ids == old.ids:
+        if self._editor.drawing().graph.ids == old.ids:
             self._of = self._state()
         elif name == "edges":
             self.tables[name] = table
@@ -84,7 +84,7 @@ class Tables:
         if self.unfinished:
             self._waiting[self._which()], self._of = _Waiting(), None
         else:
-            self._bench.stroke({"do": "undo"})
+            self._editor.stroke({"do": "undo"})
 
     def _apply(self, directed: bool, settings: Mapping[str, Any]) -> None:
         nodes, edges, waiting = self.tables["nodes"].rows, self.tables["edges"].rows, _Waiting()
@@ -93,7 +93,7 @@ class Tables:
         edges = [row for row in edges if row not in waiting.edges]
 
         def drawn(rows: Rows) -> Drawing:
-            return from_rows(self._bench.drawing(), rows, edges, directed)
+            return from_rows(self._editor.drawing(), rows, edges, directed)
 
         try:
             drawing = drawn(nodes)
@@ -106,16 +106,16 @@ class Tables:
             lack = _("A new node is waiting for its name, or an edge for one of its ends.")
             waiting.reason = paragraph(waiting.reason, lack)
         self._waiting.pop(self._which(), None)
-        self._bench.edit(drawing, settings)
+        self._editor.edit(drawing, settings)
         if waiting.reason:
             self._waiting[self._which()] = waiting
 
     def _which(self) -> str:
-        return self._bench.entry or self._bench.drawing().graph.fingerprint
+        return self._editor.entry or self._editor.drawing().graph.fingerprint
 
     def _state(self) -> object:
-        drawing = self._bench.drawing()
-        return self._bench.entry, drawing.graph, drawing.points.tobytes()
+        drawing = self._editor.drawing()
+        return self._editor.entry, drawing.graph, drawing.points.tobytes()
 
 
 def _lacks(row: Mapping[str, Any], *columns: str) -> bool:

@@ -11,7 +11,7 @@ from gcn_ui.session import Session
 
 
 def menu(session: Session) -> None:
-    library = session.desk.library
+    library = session.tab_state.library
     with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
         st.text(_where(session))
         mount("backup", {"secret": session.backup_secret, "restores": True})
@@ -23,7 +23,7 @@ def menu(session: Session) -> None:
 
 
 def warning(session: Session) -> None:
-    failure = session.desk.library.failure
+    failure = session.tab_state.library.failure
     if not failure:
         return
     with st.container(key="unsaved", horizontal=True, vertical_alignment="center"):
@@ -34,7 +34,7 @@ def warning(session: Session) -> None:
 
 
 def _where(session: Session) -> str:
-    library = session.desk.library
+    library = session.tab_state.library
     used = library.account.used / MEGABYTE
     if library.user == OWNER:
         return _(

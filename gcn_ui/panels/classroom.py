@@ -13,7 +13,7 @@ _CODE_PIXELS = 400
 
 def menu(session: Session) -> None:
     """Only the owner has it, and only while other machines can reach the app."""
-    addresses = class_addresses() if session.desk.library.user == OWNER else []
+    addresses = class_addresses() if session.tab_state.library.user == OWNER else []
     if not addresses:
         return
     with st.popover(_("Join"), key="class-menu"), st.container(width=_CODE_PIXELS, key="class-address"):

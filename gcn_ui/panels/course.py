@@ -127,7 +127,7 @@ def _verdict(course: Course, verdict: Verdict) -> None:
 
 
 def _graph(session: Session, course: Course) -> None:
-    mine = {entry: f"★ {name}" for entry, name in session.bench.graphs.names().items()}
+    mine = {entry: f"★ {name}" for entry, name in session.editor.graphs.names().items()}
     names = library.distinct(
         {"": _("The step's own graph")} | mine | {name: _(DATASETS[name].title) for name in _OFFERED}
     )

@@ -11,13 +11,13 @@ from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
-from gcn_ui.panels import backup, editor, library, worksheets
+from gcn_ui.panels import backup, deck_editor, library, worksheets
 from gcn_ui.session import Session
 
 
 def chooser(session: Session) -> None:
-    decks = session.desk.decks
-    names = library.distinct(decks.shelf.names())
+    decks = session.tab_state.decks
+    names = library.distinct(decks.repository.names())
     key = f"deck-{session.mark('decks', (decks.entry, names))}"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
@@ -29,7 +29,7 @@ def chooser(session: Session) -> None:
             placeholder=_("None yet"),
             disabled=not names,
         )
-        library.buttons(session, decks.shelf, decks, _("Delete deck"), copies=bool(decks.entry))
+        library.buttons(session, decks.repository, decks, _("Delete deck"), copies=bool(decks.entry))
         with st.popover(_("Open")):
             st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
             for name, title in SHIPPED.items():
@@ -41,34 +41,37 @@ def chooser(session: Session) -> None:
 
 
 def toolbar(session: Session) -> None:
-    decks, empty = session.desk.decks, not session.desk.decks.deck.scenes
+    decks, empty = session.tab_state.decks, not session.tab_state.decks.deck.scenes
 
     def save() -> None:
         bridge.deliver(session, f"{slug(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        library.name_field(session, decks.shelf, decks.entry, _("Title of the deck"))
+        library.name_field(session, decks.repository, decks.entry, _("Title of the deck"))
         controls.button(
-            _("Present"), lambda: session.desk.present(decks.entry), type="primary", disabled=empty
+            _("Present"), lambda: session.tab_state.present(decks.entry), type="primary", disabled=empty
         )
         controls.button(_("Save"), save, "save-deck", disabled=empty)
         with st.popover(_("Export"), disabled=empty):
             _export(session)
         controls.button(
-            _("Add text"), partial(editor.add_text, session), "add-text", help=_("A scene without a picture.")
+            _("Add text"),
+            partial(deck_editor.add_text, session),
+            "add-text",
+            help=_("A scene without a picture."),
         )
         controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
 
 
 def _open(session: Session) -> None:
     if (upload := st.session_state["deck-file"]) is not None:
-        session.attempt(lambda: session.desk.decks.add(read_deck(upload.getvalue())))
+        session.attempt(lambda: session.tab_state.decks.add(read_deck(upload.getvalue())))
 
 
 def _export(session: Session) -> None:
     def button(label: str, kind: str, size: str = "slide", **more: Any) -> None:
         def start() -> None:
-            deck = session.desk.decks.deck
+            deck = session.tab_state.decks.deck
             bridge.export(session, export_deck(deck, kind, size), f"{slug(deck.title) or 'deck'}-{kind}")
 
         controls.button(label, start, f"export-{kind}", **more)

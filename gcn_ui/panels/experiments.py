@@ -12,7 +12,7 @@ from gcn_ui.session import Session
 
 def chooser(session: Session, name: str) -> str:
     """Which result to show, where the user has any of their own."""
-    lab = session.desk.experiments
+    lab = session.tab_state.experiments
     choices, choice = lab.choices(name), lab.choice(name, in_talk=session.talk is not None)
     titles = {STORED: _("Stored result"), STARTED: _("This run")} | {
         entry: ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
@@ -35,7 +35,7 @@ def chooser(session: Session, name: str) -> str:
 
 
 def progress(session: Session, name: str, cancelled: bool) -> None:
-    lab = session.desk.experiments
+    lab = session.tab_state.experiments
     if (job := lab.jobs.get(name)) is None:
         return
     if name in lab.open:

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.state.decks import Decks
-from gcn_core.state.shelves import Shelf
-from gcn_core.state.workbench import Workbench
+from gcn_core.state.repository import Repository
+from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _
 from gcn_ui import controls
@@ -24,26 +24,26 @@ def distinct(names: Mapping[str, str]) -> dict[str, str]:
     return labels
 
 
-def name_field(session: Session, shelf: Shelf[Any], entry: str, label: str, **more: Any) -> None:
-    name = shelf.names()[entry]
+def name_field(session: Session, repository: Repository[Any], entry: str, label: str, **more: Any) -> None:
+    name = repository.names()[entry]
 
     def rename(typed: str) -> None:
-        if typed.strip() and entry in shelf.names():
-            shelf.rename(entry, typed)
-            session.mark("name", (entry, shelf.names()[entry]), typed=True)
+        if typed.strip() and entry in repository.names():
+            repository.rename(entry, typed)
+            session.mark("name", (entry, repository.names()[entry]), typed=True)
 
     key = controls.watch(f"name-{session.mark('name', (entry, name))}", name, rename)
     st.text_input(label, name, key=key, live=True, placeholder=name, **more)
 
 
 def buttons(
-    session: Session, shelf: Shelf[Any], holder: Workbench | Decks, delete: str, copies: bool
+    session: Session, repository: Repository[Any], holder: SceneEditor | Decks, delete: str, copies: bool
 ) -> None:
     entry = holder.entry
 
     def remove() -> None:
         if entry and holder.entry == entry:
-            session.send(notice=_("“{name}” is deleted.", name=shelf.names()[entry]))
+            session.send(notice=_("“{name}” is deleted.", name=repository.names()[entry]))
             holder.delete()
 
     def button(label: str, key: str, action: Callable[[], None], possible: bool = True) -> None:
@@ -52,5 +52,5 @@ def buttons(
     button(_("New"), "new", holder.new)
     button(_("Duplicate"), "duplicate", holder.duplicate, copies)
     button(delete, "delete", remove, bool(entry))
-    if shelf.latest(deleted=True):
-        button(_("Undo delete"), "undelete", lambda: holder.choose(shelf.undelete()))
+    if repository.latest(deleted=True):
+        button(_("Undo delete"), "undelete", lambda: holder.choose(repository.undelete()))

@@ -230,5 +230,5 @@ def _read(
 
 def _use(session: Session, reading: "Reading") -> None:
     positions = None if reading.positions is None else at_canvas_scale(reading.positions)
-    session.bench.add(Drawing(reading.graph, positions), reading.graph.name)
+    session.editor.add(Drawing(reading.graph, positions), reading.graph.name)
     session.change({"view": "network"})

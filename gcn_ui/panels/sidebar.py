@@ -19,7 +19,7 @@ from gcn_ui.session import Session
 
 def common_controls(session: Session) -> None:
     """Those that would do nothing on this page are left out."""
-    page, settings = session.bench.page, session.bench.settings
+    page, settings = session.editor.page, session.editor.settings
     if page in ("experiments", "deck") or (page, settings.view) == ("graph", "load"):
         return
     is_pair = (page, settings.view) == ("limits", "apart")
@@ -30,7 +30,7 @@ def common_controls(session: Session) -> None:
         if page == "graph":
             with st.expander(_("My graphs")):
                 _my_graphs(session)
-            if session.bench.settings.graph in GENERATORS:
+            if session.editor.settings.graph in GENERATORS:
                 with st.expander(_("Generator")):
                     _generator(session)
     if page not in ("home", "graph") and not is_pair:
@@ -47,19 +47,19 @@ def common_controls(session: Session) -> None:
 @contextmanager
 def folded(session: Session) -> Iterator[None]:
     """For a page's rarer controls. A generated graph's own follow them."""
-    with st.expander(_("Settings"), key=f"settings-{session.bench.page}"):
+    with st.expander(_("Settings"), key=f"settings-{session.editor.page}"):
         with st.container():
             yield
-        if session.bench.settings.graph in GENERATORS:
+        if session.editor.settings.graph in GENERATORS:
             _generator(session)
 
 
 def _graph(session: Session) -> None:
-    bench = session.bench
-    choice = bench.entry or bench.settings.graph
-    names = {entry: f"★ {name}" for entry, name in bench.graphs.names().items()}
-    if bench.guest is not None:
-        names[OWN] = _("{name} (not kept)", name=bench.guest.graph.name)
+    editor = session.editor
+    choice = editor.entry or editor.settings.graph
+    names = {entry: f"★ {name}" for entry, name in editor.graphs.names().items()}
+    if editor.guest is not None:
+        names[OWN] = _("{name} (not kept)", name=editor.guest.graph.name)
     elif choice == OWN:
         names[OWN] = _("Not in your library")
     controls.select_plain(
@@ -72,11 +72,11 @@ def _graph(session: Session) -> None:
 
 
 def _my_graphs(session: Session) -> None:
-    bench = session.bench
+    editor = session.editor
     with st.container(horizontal=True, gap="xxsmall", key="my-graphs"):
-        library.buttons(session, bench.graphs, bench, _("Delete"), copies=True)
-    if bench.entry:
-        library.name_field(session, bench.graphs, bench.entry, _("Call this graph"))
+        library.buttons(session, editor.graphs, editor, _("Delete"), copies=True)
+    if editor.entry:
+        library.name_field(session, editor.graphs, editor.entry, _("Call this graph"))
 
 
 def _norms() -> str:
@@ -85,7 +85,7 @@ def _norms() -> str:
 
 
 def _generator(session: Session) -> None:
-    settings = session.bench.settings
+    settings = session.editor.settings
     generator = GENERATORS[settings.graph]
     low, high = generator.sizes
     controls.number(
@@ -109,7 +109,7 @@ def _generator(session: Session) -> None:
 def _download(session: Session) -> None:
     """Choosing a graph fetches it. A link or a scene never does, so that a talk runs offline."""
     wanted, session.chose_graph = session.chose_graph, False
-    name = missing_download(session.bench.settings.graph)
+    name = missing_download(session.editor.settings.graph)
     if name and (
         wanted
         or st.button(_("Download ({size} MB)", size=downloads.SOURCES[name].megabytes), width="stretch")

@@ -35,7 +35,7 @@ def bar(session: Session) -> None:
             if not session.is_projected:
                 language.switch(session)
         st.toggle(_("Controls"), key="talk-controls")
-        controls.button(_("End"), session.desk.end_talk)
+        controls.button(_("End"), session.tab_state.end_talk)
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
@@ -79,6 +79,8 @@ def _moves(session: Session, talk: Talk) -> None:
         controls.button(_("Back"), lambda: talk.jump(talk.index - 1), disabled=not talk.index)
         controls.button(_("Next"), lambda: talk.jump(talk.index + 1), disabled=talk.index == last)
     else:
-        controls.button(_("Back"), lambda: session.desk.advance(-1), disabled=not talk.can_move(-1))
+        controls.button(_("Back"), lambda: session.tab_state.advance(-1), disabled=not talk.can_move(-1))
         label = _("Reveal") if talk.asks else _("Next")
-        controls.button(label, lambda: session.desk.advance(1), type="primary", disabled=not talk.can_move(1))
+        controls.button(
+            label, lambda: session.tab_state.advance(1), type="primary", disabled=not talk.can_move(1)
+        )

@@ -129,11 +129,11 @@ def warnings(session: Session, subject: Subject[Settings]) -> None:
 
     def mend(found: Concern) -> None:
         if found.kind == "rows":
-            session.bench.change({"normalise_features": False})
-        elif session.bench.subject().graph == subject.graph:
-            drawing = session.bench.drawing()
-            is_copy = _("{name}, edited", name="") in session.bench.title
-            session.bench.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
+            session.editor.change({"normalise_features": False})
+        elif session.editor.subject().graph == subject.graph:
+            drawing = session.editor.drawing()
+            is_copy = _("{name}, edited", name="") in session.editor.title
+            session.editor.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
 
     with st.container(gap="xxsmall"):
         for found in concerns(subject) if session.talk is None and subject.settings.learns_nodes else ():
@@ -149,7 +149,7 @@ def device_control() -> None:
 def transport(session: Session, subject: Subject[Settings], job: Training) -> None:
     def start() -> None:
         session.change({"epoch": None})
-        session.bench.keep_graph()
+        session.editor.keep_graph()
         started = session.runs.training(subject, anew=job.done)
         started.pace = job.pace
         started.play()
@@ -233,7 +233,7 @@ def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
     fingerprint = task_of(subject).fingerprint
     can_undo = ledger.last_deleted(fingerprint) is not None
     if not entries and not can_undo:
-        if session.talk is None and session.desk.own_runs.has_stored_runs:
+        if session.talk is None and session.tab_state.own_runs.has_stored_runs:
             st.caption(
                 _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
             )

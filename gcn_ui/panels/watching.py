@@ -58,7 +58,7 @@ def status(job: Job[Any] | Training) -> str:
 
 
 def export_bar(session: Session) -> None:
-    if (job := session.desk.exporting) is None:
+    if (job := session.tab_state.exporting) is None:
         return
     follow(job)
     now = job.latest or Progress(0)

@@ -16,7 +16,7 @@ _OFFERED = ("four-node", "six-node", "circles")
 
 
 def maker(session: Session) -> None:
-    graphs, state = session.bench.graphs, st.session_state
+    graphs, state = session.editor.graphs, st.session_state
     mine = {entry: f"★ {name}" for entry, name in graphs.names().items()}
     names = library.distinct(
         {"": _("One from the seed")} | mine | {name: _(DATASETS[name].title) for name in _OFFERED}
@@ -47,5 +47,5 @@ def maker(session: Session) -> None:
         controls.button("LaTeX", lambda: download("latex"), "sheet-latex")
         controls.button(
             _("Try it here"),
-            lambda: session.desk.present(worksheets.name_of(state["sheet-seed"], chosen()), 0),
+            lambda: session.tab_state.present(worksheets.name_of(state["sheet-seed"], chosen()), 0),
         )

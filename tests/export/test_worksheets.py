@@ -153,8 +153,8 @@ def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
     for link, scene in zip(links, named(name_of(3, drawing)).scenes, strict=True):
         tab = Tab({}, urlsplit(link).query, "home")
         tab.restart()
-        assert tab.desk.query() == urlsplit(link).query
-        assert (tab.desk.talk.question().prompt, tab.desk.talk.question().given) == (
+        assert tab.tab_state.query() == urlsplit(link).query
+        assert (tab.tab_state.talk.question().prompt, tab.tab_state.talk.question().given) == (
             scene.posed().prompt,
             scene.posed().given,
         )
@@ -162,8 +162,8 @@ def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
 
 @pytest.mark.parametrize("name", ["worksheet-", "worksheet-1-eJw", "worksheet-x"])
 def test_a_damaged_link_says_so(name):
-    desk = Tab({}, f"present={name}", "home").desk
-    assert desk.talk is None and "cut short" in desk.library.problems[0]
+    tab_state = Tab({}, f"present={name}", "home").tab_state
+    assert tab_state.talk is None and "cut short" in tab_state.library.problems[0]
 
 
 def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, capfd):

@@ -23,9 +23,9 @@ from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.findings import Arithmetic, Gates, Reached, Score, feeding
 from gcn_core.lessons.model.stages import BLOCKS, MADE_AT, RUN_CODE, STAGES
 from gcn_core.lessons.model.study import Study, dense
-from gcn_core.state.desk import Desk
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
+from gcn_core.state.tab_state import TabState
 from tests.lessons.test_views import view
 from tests.support.dense import checks, number, subject_of
 from tests.support.graphs import OPERATORS, features, graphs
@@ -160,24 +160,24 @@ def test_a_bare_address_opens_the_worked_example_and_a_link_keeps_its_graph():
 
 
 def test_the_example_gives_way_to_a_graph_that_was_chosen():
-    fresh, chosen = Desk().bench, Desk().bench
+    fresh, chosen = TabState().editor, TabState().editor
     chosen.choose("karate")
-    for bench in (fresh, chosen):
-        bench.turn_to("model")
+    for editor in (fresh, chosen):
+        editor.turn_to("model")
     assert (fresh.settings.graph, fresh.settings.norm, chosen.settings.graph) == ("worked", "row", "karate")
 
 
-def type_into(bench, page, chart, name, row, column, text):
-    figure = next(each for each in build_view(page, bench.subject()).charts if each.name == chart)
+def type_into(editor, page, chart, name, row, column, text):
+    figure = next(each for each in build_view(page, editor.subject()).charts if each.name == chart)
     meta = cells(figure, 0, name)["meta"]
-    bench.enter({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
+    editor.enter({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
 
 
 def test_a_new_class_leaves_the_other_classes_their_weights():
-    bench = Desk().bench
-    bench.turn_to("model")
-    type_into(bench, "model", "model", "Y", 0, 0, "0.5")
-    study = Study(bench.subject())
+    editor = TabState().editor
+    editor.turn_to("model")
+    type_into(editor, "model", "model", "Y", 0, 0, "0.5")
+    study = Study(editor.subject())
     assert study.graph.classes == ("0", "0.5", "1") and study.now.w1[:, [0, 2]].tolist() == [[1, 0], [-1, 1]]
 
 
@@ -194,31 +194,31 @@ def test_a_stage_gives_away_no_later_one():
 
 
 def test_what_is_typed_on_one_page_holds_on_the_others():
-    bench = Desk().bench
-    bench.turn_to("model")
-    type_into(bench, "model", "model", "X", 1, 0, "−1/2")
-    type_into(bench, "model", "model", "Y", 0, 0, "new")
-    type_into(bench, "message-passing", "inputs", "W", 0, 1, "4")
-    bench.change({"view": "layer"})
-    type_into(bench, "matrices", "aggregate", "H", 3, 1, "7")
+    editor = TabState().editor
+    editor.turn_to("model")
+    type_into(editor, "model", "model", "X", 1, 0, "−1/2")
+    type_into(editor, "model", "model", "Y", 0, 0, "new")
+    type_into(editor, "message-passing", "inputs", "W", 0, 1, "4")
+    editor.change({"view": "layer"})
+    type_into(editor, "matrices", "aggregate", "H", 3, 1, "7")
     x, w = [[1, 0], [-0.5, 0], [0, 2], [0, 7]], [[1, 4], [0, 1]]
-    model, layer = (build_view(page, bench.subject()).charts for page in ("model", "matrices"))
+    model, layer = (build_view(page, editor.subject()).charts for page in ("model", "matrices"))
     assert [cells(model[0], 0, name)["z"] for name in ("X", "W⁰")] == [x, w]
     assert [cells(layer[1], 0, "H")["z"], cells(layer[2], 0, "W")["z"]] == [x, w]
-    assert class_names(bench.subject().graph) == ["new", "0", "", "1"] and len(bench.graphs.names()) == 1
+    assert class_names(editor.subject().graph) == ["new", "0", "", "1"] and len(editor.graphs.names()) == 1
     assert "[−0.5, 0]" in layer[0].json
     for text in ("two", "inf", "1/0", ""):
         with pytest.raises(ExplorerError, match="not a number"):
-            type_into(bench, "model", "model", "X", 0, 0, text)
+            type_into(editor, "model", "model", "X", 0, 0, text)
 
 
 def test_a_weight_is_typed_over_the_weights_on_show():
-    bench = Desk().bench
-    bench.turn_to("model")
-    bench.change({"taken": 5})
-    before = Study(bench.subject()).now
-    type_into(bench, "model", "model", "W¹", 1, 1, "2")
-    after = Study(bench.subject()).now
+    editor = TabState().editor
+    editor.turn_to("model")
+    editor.change({"taken": 5})
+    before = Study(editor.subject()).now
+    type_into(editor, "model", "model", "W¹", 1, 1, "2")
+    after = Study(editor.subject()).now
     assert after.w0 == approx(before.w0, rel=1e-5) and after.w1[1] == approx([before.w1[1, 0], 2], rel=1e-5)
 
 

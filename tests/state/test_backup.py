@@ -32,8 +32,8 @@ def everything(tab):
 
 def test_the_command_moves_a_library_to_another_machine(home, tmp_path, monkeypatch, capfd):
     tab = visit(owner_cookies(), RECORDS)
-    tab.bench.duplicate()
-    tab.bench.delete()
+    tab.editor.duplicate()
+    tab.editor.delete()
     draw(Tab({}, "graph=star"), "a guest's")
     before, key, file = everything(tab), owner_key(), tmp_path / "backup.zip"
     assert main(["library", "export", str(file)]) == 0
@@ -50,27 +50,27 @@ def test_the_command_moves_a_library_to_another_machine(home, tmp_path, monkeypa
 def test_restoring_overwrites_nothing_and_brings_back_what_was_deleted():
     tab = Tab({}, "graph=four-node")
     draw(tab, "a")
-    tab.desk.add_to_deck("Scene")
+    tab.tab_state.add_to_deck("Scene")
     backup = backup_of(tab)
     draw(tab, "b")
-    tab.desk.decks.delete()
+    tab.tab_state.decks.delete()
     assert restore_backup(tab.library, backup) == Restored(added=2, present=0)
     assert {name: nodes[4:] for name, nodes in graphs(tab.sync()).items()} == {
         "Four nodes, edited": ("a", "b"),
         "Four nodes, edited (other version)": ("a",),
     }
-    assert len(tab.desk.decks.deck.scenes) == 1
+    assert len(tab.tab_state.decks.deck.scenes) == 1
 
 
 def test_an_entry_that_is_edited_during_a_backup_is_in_it():
     tab = Tab(cookies := {}, "graph=four-node")
     for name in "ab":
-        tab.bench.new()
+        tab.editor.new()
         draw(tab, name)
     chunks = backup_chunks(Tab(cookies).library)
     first = next(chunks)
-    for entry in tab.bench.graphs.names():
-        tab.bench.choose(entry)
+    for entry in tab.editor.graphs.names():
+        tab.editor.choose(entry)
         draw(tab, "later")
     restore_backup((other := Tab({})).library, io.BytesIO(b"".join([first, *chunks])))
     assert {("a", "later"), ("b", "later")} <= set(graphs(other.sync()).values())
@@ -79,9 +79,12 @@ def test_an_entry_that_is_edited_during_a_backup_is_in_it():
 def test_a_backup_of_format_1_restores():
     tab = Tab(cookies := {})
     restore_backup(tab.library, io.BytesIO((SAVED / "backup-1.zip").read_bytes()))
-    desk = Tab(cookies, "graph=own").desk
-    assert desk.bench.subject().graph == GRAPH and desk.library.records[desk.bench.entry].format == 2
-    assert_same(desk.decks.deck.scenes[0], SCENE)
+    tab_state = Tab(cookies, "graph=own").tab_state
+    assert (
+        tab_state.editor.subject().graph == GRAPH
+        and tab_state.library.records[tab_state.editor.entry].format == 2
+    )
+    assert_same(tab_state.decks.deck.scenes[0], SCENE)
 
 
 @given(damaged((SAVED / "backup-1.zip").read_bytes()))
@@ -123,7 +126,7 @@ def test_the_owner_removes_guests_data(home, monkeypatch, capfd):
         for tab in (owner, old):
             draw(tab, "a")
     draw(recent, "a")
-    recent.desk.add_to_deck("A student's private note")
+    recent.tab_state.add_to_deck("A student's private note")
     assert main(["library", "remove-guests", "--older-than", "30"]) == 0
     assert "Guests removed: 1," in capfd.readouterr().out
     assert [len(graphs(tab.sync())) for tab in (owner, old, recent)] == [1, 0, 1]

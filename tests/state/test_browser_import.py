@@ -30,12 +30,12 @@ def visit(cookies, records=(), slots=None):
 
 
 def test_a_library_of_format_1_opens_whole():
-    desk = visit({}, RECORDS).desk
-    assert desk.bench.subject().graph == GRAPH
-    assert_same(desk.decks.deck.scenes[0], SCENE)
-    assert [entry.run.steps for entry in desk.runs.entries(desk.bench.subject())] == [3]
-    assert [result.seeds for result in desk.experiments.results("homophily").values()] == [1]
-    assert not desk.library.problems
+    tab_state = visit({}, RECORDS).tab_state
+    assert tab_state.editor.subject().graph == GRAPH
+    assert_same(tab_state.decks.deck.scenes[0], SCENE)
+    assert [entry.run.steps for entry in tab_state.runs.entries(tab_state.editor.subject())] == [3]
+    assert [result.seeds for result in tab_state.experiments.results("homophily").values()] == [1]
+    assert not tab_state.library.problems
 
 
 def test_an_interrupted_import_goes_on_and_an_edited_entry_does_not_come_again():
@@ -60,29 +60,29 @@ def test_a_later_record_stays_in_the_browser_and_a_damaged_one_is_kept_as_it_is(
 def test_a_damaged_deck_is_not_overwritten_by_a_new_scene():
     (deck,) = (each for each in RECORDS if each["kind"] == "deck")
     tab = visit({}, [deck | {"content": "{"}])
-    tab.desk.add_to_deck("Scene")
-    assert len(tab.desk.decks.shelf.names()) == 2
+    tab.tab_state.add_to_deck("Scene")
+    assert len(tab.tab_state.decks.repository.names()) == 2
     assert tab.library.content(tab.library.records[deck["id"]]) == b"{"
 
 
 def test_what_the_first_release_kept_becomes_the_first_entries_once():
     tab = visit(cookies := {}, slots=SLOTS)
-    assert tab.bench.subject().graph == GRAPH
-    assert np.array_equal(tab.bench.scene().positions, SCENE.positions)
-    assert_same(tab.desk.decks.deck.scenes[0], SCENE)
-    tab.bench.delete()
+    assert tab.editor.subject().graph == GRAPH
+    assert np.array_equal(tab.editor.scene().positions, SCENE.positions)
+    assert_same(tab.tab_state.decks.deck.scenes[0], SCENE)
+    tab.editor.delete()
     for _ in range(TRASH + 1):
-        tab.bench.new()
-        tab.bench.delete()
+        tab.editor.new()
+        tab.editor.delete()
     later = visit(cookies, slots=SLOTS)
-    assert not graphs(later) and list(later.desk.decks.shelf.names().values()) == ["Title"]
+    assert not graphs(later) and list(later.tab_state.decks.repository.names().values()) == ["Title"]
 
 
 def test_a_slot_that_the_second_release_took_over_does_not_come_twice():
-    taken = visit({}, slots={"deck": SLOTS["deck"]}).desk.decks.entry
+    taken = visit({}, slots={"deck": SLOTS["deck"]}).tab_state.decks.entry
     edited = {"id": taken, "kind": "deck", "name": "Renamed", "made": 0, "version": "v2"}
     tab = visit({}, [edited | {"content": SLOTS["deck"]}], {"deck": SLOTS["deck"]})
-    assert list(tab.desk.decks.shelf.names().values()) == ["Renamed"]
+    assert list(tab.tab_state.decks.repository.names().values()) == ["Renamed"]
 
 
 def test_a_damaged_slot_is_reported_once():

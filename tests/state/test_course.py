@@ -26,7 +26,7 @@ ANSWERS = [
 
 def started(store=None, step=None):
     tab = Tab({} if store is None else store, f"present={COURSE}" + (f"&scene={step}" if step else ""))
-    return tab, tab.desk.talk
+    return tab, tab.tab_state.talk
 
 
 def test_the_whole_course():
@@ -34,7 +34,7 @@ def test_the_whole_course():
     for index, answer in enumerate(ANSWERS):
         course.jump(index)
         assert course.asks and course.verdict() is None
-        tab.bench.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        tab.editor.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
         assert course.verdict().right and not course.asks, course.scene.title
     assert course.progress.marks(course.deck) == [True] * len(lecture(COURSE).scenes)
 
@@ -61,25 +61,25 @@ def test_a_wrong_answer_keeps_the_figure_back_and_a_click_does_not_change_the_qu
     tab, course = started(step=7)
     prompt = course.question().prompt
     course.answer("1/2")
-    tab.desk.pick({"node": "4"})
-    assert "swapped" in course.verdict().said and "a-hat" not in tab.bench.settings.figures
+    tab.tab_state.pick({"node": "4"})
+    assert "swapped" in course.verdict().said and "a-hat" not in tab.editor.settings.figures
     assert course.question().prompt == prompt
     course.reveal()
-    assert "The entry is 1/4" in course.verdict().said and "a-hat" in tab.bench.settings.figures
+    assert "The entry is 1/4" in course.verdict().said and "a-hat" in tab.editor.settings.figures
 
 
 @pytest.mark.parametrize(("step", "edges"), [(2, 5), (21, 10)])
 def test_showing_the_answer_makes_the_edit_whatever_was_tried(step, edges):
     tab, course = started(step=step)
-    tab.bench.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     course.reveal()
-    assert tab.bench.subject().graph.n_edges == edges and "new" not in tab.bench.subject().graph.ids
+    assert tab.editor.subject().graph.n_edges == edges and "new" not in tab.editor.subject().graph.ids
     assert course.question().done in course.question().solve().right
 
 
 def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
     first, one = started(store := {})
-    first.desk.pick({"node": "C"})
+    first.tab_state.pick({"node": "C"})
     first.sync()
     second, other = started(store, step=3)
     second.sync()
@@ -102,59 +102,59 @@ def test_progress_as_it_was_first_kept_still_counts():
 def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
     tab, course = started(step=12)
     course.jump(6)
-    mine = tab.bench.graphs.add(Drawing(AWKWARD["bipartite"]), "Mine")
+    mine = tab.editor.graphs.add(Drawing(AWKWARD["bipartite"]), "Mine")
     course.use_graph(mine)
     assert "row 1, column 2" in course.question().prompt
     course.answer("1/4")
     assert course.verdict().right
     course.jump(11)
     course.answer("15")
-    assert course.verdict().right and tab.bench.entry == mine
+    assert course.verdict().right and tab.editor.entry == mine
     course.jump(17)
-    assert tab.bench.subject().graph == load_graph("cora")
+    assert tab.editor.subject().graph == load_graph("cora")
 
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_no_graph_stops_the_course(name):
     tab, course = started()
-    course.use_graph(tab.bench.graphs.add(Drawing(AWKWARD[name]), name))
+    course.use_graph(tab.editor.graphs.add(Drawing(AWKWARD[name]), name))
     while course.scene.task != "mean-degree":
-        tab.desk.advance(1)
+        tab.tab_state.advance(1)
     assert course.revealed == set(range(course.index))
 
 
 @pytest.mark.parametrize("task", [name for name, each in TASKS.items() if each.carried])
 def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
     tab = Tab({}, "graph=worked&norm=col&node=3&sender=1", "depth")
-    tab.desk.add_to_deck("A step")
+    tab.tab_state.add_to_deck("A step")
     for each in (task, "entry"):
-        tab.desk.decks.set_task(0, each)
-        scene = tab.desk.decks.deck.scenes[0]
+        tab.tab_state.decks.set_task(0, each)
+        scene = tab.tab_state.decks.deck.scenes[0]
         shown = build_view(scene.page, scene.subject()).projected(scene.settings.figures)
         assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
-    course = tab.desk.present(tab.desk.decks.entry)
-    assert (tab.bench.settings.norm, tab.bench.settings.figures) == ("sum", ("network",))
+    course = tab.tab_state.present(tab.tab_state.decks.entry)
+    assert (tab.editor.settings.norm, tab.editor.settings.figures) == ("sum", ("network",))
     course.answer("1/4")
-    assert course.verdict().right and tab.bench.settings.norm == "col"
+    assert course.verdict().right and tab.editor.settings.norm == "col"
 
 
 def test_a_task_that_does_not_suit_the_graph_says_so_at_once():
     tab = Tab({}, "graph=star")
-    tab.desk.add_to_deck("A step")
+    tab.tab_state.add_to_deck("A step")
     with pytest.raises(ExplorerError, match="needs a graph with labels"):
-        tab.desk.decks.set_task(0, "loss")
+        tab.tab_state.decks.set_task(0, "loss")
 
 
 def test_a_lecturers_own_course_keeps_a_progress_of_its_own():
     tab = Tab({})
-    tab.desk.decks.add(read_deck((SAVED / "deck-2.json").read_bytes()))
-    course = tab.desk.present(tab.desk.decks.entry)
+    tab.tab_state.decks.add(read_deck((SAVED / "deck-2.json").read_bytes()))
+    course = tab.tab_state.present(tab.tab_state.decks.entry)
     course.answer("1/6")
     tab.sync()
     assert (
         course.verdict().right
-        and tab.desk.progress(course.name).found
-        and not tab.desk.progress(COURSE).found
+        and tab.tab_state.progress(course.name).found
+        and not tab.tab_state.progress(COURSE).found
     )
 
 
@@ -163,9 +163,9 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
     for name, titles in released.items():
         progress = {"at": f"0 {titles[-1]}", "found": {f"0 {title}": True for title in titles}}
         record = {"id": f"progress-{name}", "kind": "progress", "name": "", "made": 1, "version": "v"}
-        desk = visit({}, [record | {"content": json.dumps(progress)}]).desk
-        marks = desk.progress(name).marks(built_deck(name))
-        assert marks.count(True) == len(titles) and marks[desk.progress(name).index(built_deck(name))]
+        tab_state = visit({}, [record | {"content": json.dumps(progress)}]).tab_state
+        marks = tab_state.progress(name).marks(built_deck(name))
+        assert marks.count(True) == len(titles) and marks[tab_state.progress(name).index(built_deck(name))]
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
@@ -177,12 +177,12 @@ def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
         {"id": "progress-mine", "kind": "progress", "content": '{"found": {"0 What is a graph?": true}}'},
     ]
     tab = visit({}, [each | {"name": "Mine", "made": 1, "version": each["kind"]} for each in records])
-    decks = tab.desk.decks
+    decks = tab.tab_state.decks
     decks.write(0, "title", "什么是图")
     decks.move(0, 2)
     decks.add_scene(decks.deck.scenes[2], 0)
     tab.restart()
-    assert tab.desk.progress("mine").marks(tab.desk.decks.deck) == [None, None, None, True]
+    assert tab.tab_state.progress("mine").marks(tab.tab_state.decks.deck) == [None, None, None, True]
 
 
 def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
@@ -190,20 +190,20 @@ def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
     said = []
     for index, answer in enumerate(ANSWERS[:3]):
         course.jump(index)
-        tab.bench.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        said.append((course.verdict().said, tab.bench.subject().graph.n_edges))
+        tab.editor.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        said.append((course.verdict().said, tab.editor.subject().graph.n_edges))
     course.jump(3)
     course.reveal()
     shown = course.verdict()
     tab.restart()
-    assert tab.desk.talk.verdict() == shown and not shown.right
+    assert tab.tab_state.talk.verdict() == shown and not shown.right
     for each in (tab, started(tab.cookies)[0]):
-        course = each.desk.talk
+        course = each.tab_state.talk
         for index in range(3):
             course.jump(index)
             assert course.verdict().right and not course.asks
-            assert (course.verdict().said, each.bench.subject().graph.n_edges) == said[index]
-        assert len(each.bench.graphs.names()) == 1
+            assert (course.verdict().said, each.editor.subject().graph.n_edges) == said[index]
+        assert len(each.editor.graphs.names()) == 1
         course.reset()
         assert course.asks and course.verdict() is None
 

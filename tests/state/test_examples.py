@@ -4,28 +4,28 @@ from tests.support.tabs import Tab
 
 
 def graphs_on_the_way(tab, *pages):
-    return [(tab.bench.turn_to(page), tab.bench.settings.graph)[1] for page in pages]
+    return [(tab.editor.turn_to(page), tab.editor.settings.graph)[1] for page in pages]
 
 
 def test_each_page_has_its_example_and_takes_along_only_what_the_user_set():
     tab = Tab({}, page="home")
-    assert (tab.bench.settings.graph, tab.desk.query()) == ("circles", "")
-    assert graphs_on_the_way(tab, "model") == ["worked"] and tab.bench.settings.norm == "row"
-    tab.bench.change({"loops": False})
+    assert (tab.editor.settings.graph, tab.tab_state.query()) == ("circles", "")
+    assert graphs_on_the_way(tab, "model") == ["worked"] and tab.editor.settings.norm == "row"
+    tab.editor.change({"loops": False})
     assert graphs_on_the_way(tab, "depth", "train", "graph") == ["karate", "cora", "cora"]
-    assert tab.desk.query() == "graph=cora&loops=false"
+    assert tab.tab_state.query() == "graph=cora&loops=false"
 
 
 def test_a_graph_holds_once_it_is_chosen_linked_or_typed_into():
     chosen, linked, typed = (Tab({}, query, "matrices") for query in ("", "norm=row", ""))
-    chosen.bench.choose("star")
-    typed.bench.enter({"what": "rate", "row": 0, "column": 0, "text": "1"})
+    chosen.editor.choose("star")
+    typed.editor.enter({"what": "rate", "row": 0, "column": 0, "text": "1"})
     for tab, graph in ((chosen, "star"), (linked, "karate"), (typed, "worked")):
         assert graphs_on_the_way(tab, "train", "home") == [graph] * 2
 
 
 def test_after_a_talk_the_examples_go_on():
     tab = Tab({}, page="home")
-    tab.desk.present("lecture-2")
-    tab.desk.end_talk()
-    assert tab.desk.query() == "" and graphs_on_the_way(tab, "train") == ["cora"]
+    tab.tab_state.present("lecture-2")
+    tab.tab_state.end_talk()
+    assert tab.tab_state.query() == "" and graphs_on_the_way(tab, "train") == ["cora"]

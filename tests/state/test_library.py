@@ -49,70 +49,74 @@ class Lecturer(RuleBasedStateMachine):
     @rule(i=TABS)
     def draw(self, i):
         tab = self.tabs[i]
-        others = {key: each for key, each in tab.desk.library.records.items() if key != tab.bench.entry}
+        others = {key: each for key, each in tab.tab_state.library.records.items() if key != tab.editor.entry}
         draw(tab, self.name())
-        self.made.add(nodes(tab.bench.drawing()))
+        self.made.add(nodes(tab.editor.drawing()))
         assert {each.version for each in others.values()} <= {
-            each.version for each in tab.desk.library.records.values()
+            each.version for each in tab.tab_state.library.records.values()
         }
 
     @rule(i=TABS)
     def load(self, i):
         drawing = Drawing(Graph.from_edges([(self.name(), self.name())]))
-        self.tabs[i].bench.add(drawing, "file")
+        self.tabs[i].editor.add(drawing, "file")
         self.made.add(nodes(drawing))
 
     @rule(i=TABS, action=st.sampled_from(["clear", "duplicate", "rename", "built-in", "latest"]))
     def tidy_up(self, i, action):
-        bench = self.tabs[i].bench
+        editor = self.tabs[i].editor
         if action == "clear":
-            bench.stroke({"do": "clear"})
+            editor.stroke({"do": "clear"})
         elif action == "duplicate":
-            bench.duplicate()
+            editor.duplicate()
         elif action == "built-in":
-            bench.choose("six-node")
-        elif action == "rename" and bench.entry:
-            bench.graphs.rename(bench.entry, "same")
-        elif latest := bench.graphs.latest():
-            bench.choose(latest.id)
+            editor.choose("six-node")
+        elif action == "rename" and editor.entry:
+            editor.graphs.rename(editor.entry, "same")
+        elif latest := editor.graphs.latest():
+            editor.choose(latest.id)
 
     @rule(i=TABS, j=TABS)
     def open_link(self, i, j):
-        self.tabs[i] = Tab(self.store, self.tabs[j].desk.query())
+        self.tabs[i] = Tab(self.store, self.tabs[j].tab_state.query())
 
     @rule(i=TABS)
     def add_scene(self, i):
-        self.tabs[i].desk.add_to_deck(self.name())
-        self.made.add(titles(self.tabs[i].desk.decks.deck))
+        self.tabs[i].tab_state.add_to_deck(self.name())
+        self.made.add(titles(self.tabs[i].tab_state.decks.deck))
 
     @rule(i=TABS)
     def open_deck(self, i):
-        self.tabs[i].desk.decks.add(deck := Deck("Opened", (Scene(title=self.name()),)))
+        self.tabs[i].tab_state.decks.add(deck := Deck("Opened", (Scene(title=self.name()),)))
         self.made.add(titles(deck))
 
     @rule(i=TABS, step=st.sampled_from(["lecture-1", "deck", "scene", 1, -1, "reset", "end"]))
     def present(self, i, step):
-        desk = self.tabs[i].desk
+        tab_state = self.tabs[i].tab_state
         if step in ("lecture-1", "deck"):
-            desk.present(desk.decks.entry if step == "deck" else step)
-        elif step == "scene" and desk.decks.deck.scenes:
-            desk.show(Place(desk.decks.deck.scenes[0]))
+            tab_state.present(tab_state.decks.entry if step == "deck" else step)
+        elif step == "scene" and tab_state.decks.deck.scenes:
+            tab_state.show(Place(tab_state.decks.deck.scenes[0]))
         elif step == "end":
-            desk.end_talk()
-        elif step == "reset" and desk.talk:
-            desk.talk.reset()
+            tab_state.end_talk()
+        elif step == "reset" and tab_state.talk:
+            tab_state.talk.reset()
         elif step in (1, -1):
-            desk.advance(step)
+            tab_state.advance(step)
 
     @rule(i=TABS, is_deck=st.booleans(), undone=st.booleans())
     def delete(self, i, is_deck, undone):
-        desk = self.tabs[i].desk
-        holder, shelf = (desk.decks, desk.decks.shelf) if is_deck else (desk.bench, desk.bench.graphs)
+        tab_state = self.tabs[i].tab_state
+        holder, repository = (
+            (tab_state.decks, tab_state.decks.repository)
+            if is_deck
+            else (tab_state.editor, tab_state.editor.graphs)
+        )
         if entry := holder.entry:
-            names = (titles if is_deck else nodes)(shelf.get(entry))
+            names = (titles if is_deck else nodes)(repository.get(entry))
             holder.delete()
             if undone:
-                assert shelf.undelete() == entry
+                assert repository.undelete() == entry
             else:
                 self.made = {each for each in self.made if not each <= names}
 
@@ -122,7 +126,7 @@ class Lecturer(RuleBasedStateMachine):
 
     def teardown(self):
         for tab in [*self.tabs, Tab(self.store)]:
-            drawings, decks = tab.sync().bench.graphs, tab.desk.decks.shelf
+            drawings, decks = tab.sync().editor.graphs, tab.tab_state.decks.repository
             kept = [nodes(drawings.get(each)) for each in drawings.names()]
             kept += [titles(decks.get(each)) for each in decks.names()]
             assert all(any(each <= other for other in kept) for each in self.made)
@@ -140,14 +144,14 @@ def test_two_tabs_merge_and_each_stays_with_its_version_of_what_both_changed():
     second = Tab(store, "graph=own")
     draw(second, "b")
     second.sync()
-    assert first.sync().bench.drawing().graph.ids[4:] == ("a", "b")
+    assert first.sync().editor.drawing().graph.ids[4:] == ("a", "b")
     draw(first, "c")
     draw(second, "d")
     for tab in (first, second, first):
         tab.sync()
-    assert [tab.bench.drawing().graph.ids[-1] for tab in (first, second)] == ["c", "d"]
+    assert [tab.editor.drawing().graph.ids[-1] for tab in (first, second)] == ["c", "d"]
     assert set(graphs(second)) == {"Four nodes, edited", "Four nodes, edited (other version)"}
-    assert "Both versions are kept" in first.desk.library.problems[0]
+    assert "Both versions are kept" in first.tab_state.library.problems[0]
 
 
 def test_a_graph_that_another_tab_deletes_stays_on_view():
@@ -155,28 +159,28 @@ def test_a_graph_that_another_tab_deletes_stays_on_view():
     draw(first, "a")
     first.sync()
     second = Tab(store, "graph=own")
-    second.bench.delete()
+    second.editor.delete()
     second.sync()
-    assert not graphs(first.sync()) and first.bench.drawing().graph.ids[-1] == "a"
+    assert not graphs(first.sync()) and first.editor.drawing().graph.ids[-1] == "a"
 
 
 def test_ones_own_link_opens_the_graph_itself_until_that_has_changed():
     tab = Tab(store := {}, "graph=four-node")
     draw(tab, "a")
-    link = tab.sync().desk.query()
-    assert Tab(store, link).bench.entry == tab.bench.entry
+    link = tab.sync().tab_state.query()
+    assert Tab(store, link).editor.entry == tab.editor.entry
     draw(tab, "b")
-    old = Tab(store, link).bench
+    old = Tab(store, link).editor
     assert not old.entry and old.drawing().graph.ids[-1] == "a" and "differs" in old.notices[0]
 
 
 def test_the_latest_deletions_can_be_undone():
     tab = Tab({})
     for _ in range(TRASH + 2):
-        tab.bench.new()
-        tab.bench.delete()
+        tab.editor.new()
+        tab.editor.delete()
     tab.restart()
-    while tab.bench.graphs.undelete():
+    while tab.editor.graphs.undelete():
         pass
     assert len(graphs(tab)) == len(tab.library.current_records()) == TRASH
 
@@ -187,16 +191,16 @@ def test_a_graph_past_a_million_entries_is_kept():
     adjacency = adjacency_matrix(n, *rng.integers(n, size=(2, 500_000)))
     large = Graph(tuple(map(str, range(n))), adjacency, features=rng.normal(size=(n, 4)))
     tab = Tab({})
-    tab.bench.add(Drawing(large), "Large")
+    tab.editor.add(Drawing(large), "Large")
     tab.restart()
-    assert tab.bench.subject().graph == large and not tab.library.problems and not tab.library.failure
+    assert tab.editor.subject().graph == large and not tab.library.problems and not tab.library.failure
 
 
 def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
     tab = Tab(cookies := {}, "graph=four-node")
     for name in "abc":
-        tab.bench.add(Drawing(Graph.from_edges([(name, "z")])), name)
-        tab.desk.decks.add(Deck(name, (SCENE,)))
+        tab.editor.add(Drawing(Graph.from_edges([(name, "z")])), name)
+        tab.tab_state.decks.add(Deck(name, (SCENE,)))
     train(tab, graph="karate")
     tab.sync()
     kinds_read = []
@@ -205,9 +209,9 @@ def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
         Library, "content", lambda *given: kinds_read.append(given[1].kind) or content(*given)
     )
     other = Tab(cookies, "graph=star").sync()
-    other.desk.memory()
-    assert list(other.bench.graphs.names().values()) == ["a", "b", "c"] and kinds_read == []
-    assert Tab(cookies, "graph=own").sync().bench.subject().graph.ids == ("c", "z")
+    other.tab_state.memory()
+    assert list(other.editor.graphs.names().values()) == ["a", "b", "c"] and kinds_read == []
+    assert Tab(cookies, "graph=own").sync().editor.subject().graph.ids == ("c", "z")
     assert kinds_read == ["graph"]
 
 
@@ -217,8 +221,8 @@ def test_a_tab_that_is_behind_neither_deletes_anothers_edit_nor_loses_its_new_na
     renaming, deleting = Tab(cookies, "graph=own"), Tab(cookies, "graph=own")
     assert graphs(renaming) == graphs(deleting) == graphs(first)
     draw(first, "b")
-    renaming.bench.graphs.rename(renaming.bench.entry, "New name")
-    deleting.bench.delete()
+    renaming.editor.graphs.rename(renaming.editor.entry, "New name")
+    deleting.editor.delete()
     assert graphs(Tab(cookies)) == {"New name": ("1", "2", "3", "4", "a", "b")}
 
 
@@ -226,12 +230,12 @@ def test_an_entrys_id_opens_nothing_for_another_user(home):
     owner, guest = Tab(owner_cookies(), "graph=four-node"), Tab({}, "graph=six-node")
     for tab in (owner, guest):
         draw(tab, "secret")
-        tab.desk.add_to_deck("Secret")
+        tab.tab_state.add_to_deck("Secret")
     for holder, cookies in ((owner, {}), (guest, {}), (owner, guest.cookies), (guest, owner.cookies)):
-        stranger = Tab(cookies, f"graph=own&entry={holder.bench.entry}")
-        assert "secret" not in stranger.bench.subject().graph.ids
-        assert Tab(cookies, f"present=deck&entry={holder.desk.decks.entry}").desk.talk is None
-        assert stranger.library.content(holder.library.records[holder.bench.entry]) is None
+        stranger = Tab(cookies, f"graph=own&entry={holder.editor.entry}")
+        assert "secret" not in stranger.editor.subject().graph.ids
+        assert Tab(cookies, f"present=deck&entry={holder.tab_state.decks.entry}").tab_state.talk is None
+        assert stranger.library.content(holder.library.records[holder.editor.entry]) is None
 
 
 def test_a_guest_who_shows_the_key_loses_nothing_even_in_a_tab_that_stays_open(home):
@@ -242,20 +246,20 @@ def test_a_guest_who_shows_the_key_loses_nothing_even_in_a_tab_that_stays_open(h
     cookies |= owner_cookies()
     assert len(graphs(Tab(cookies))) == 2
     draw(open_tab.sync(), "b")
-    assert not open_tab.bench.notices[1:] and not open_tab.library.problems
+    assert not open_tab.editor.notices[1:] and not open_tab.library.problems
     assert graphs(Tab(owner_cookies()))["Four nodes, edited"][4:] == ("a", "b")
     assert graphs(Tab(only_guest)) == {}, "a guest's cookie never becomes a key"
 
 
 def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere():
     mine, theirs = Tab({}), Tab({}, "graph=four-node")
-    mine.bench.add(Drawing(load_graph("cora")), "Papers")
+    mine.editor.add(Drawing(load_graph("cora")), "Papers")
     draw(theirs, "a")
     guest = Tab({})
-    guest.desk.show(Place(mine.bench.scene()))
-    assert Tab(mine.cookies, mine.desk.query()).bench.subject().graph == load_graph("cora")
+    guest.tab_state.show(Place(mine.editor.scene()))
+    assert Tab(mine.cookies, mine.tab_state.query()).editor.subject().graph == load_graph("cora")
     for sender in (mine, guest):
-        assert "Ask for its file" in Tab(theirs.cookies, sender.desk.query()).bench.subject().note
+        assert "Ask for its file" in Tab(theirs.cookies, sender.tab_state.query()).editor.subject().note
 
 
 @given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1).map(savable), st.booleans())
@@ -267,7 +271,7 @@ def test_a_graph_comes_back_exactly(graph, name, placed):
 
 
 def test_a_deck_undoes_step_by_step_and_typing_is_one_step():
-    decks = Tab({}).desk.decks
+    decks = Tab({}).tab_state.decks
     for title in "abc":
         decks.add_scene(Scene(title=title))
     for text in ("x", "xy"):
@@ -282,15 +286,15 @@ def test_a_deck_undoes_step_by_step_and_typing_is_one_step():
 
 
 def train(tab, **changes):
-    tab.bench.change({"steps": 3} | changes)
-    job = tab.desk.runs.training(tab.bench.subject())
+    tab.editor.change({"steps": 3} | changes)
+    job = tab.tab_state.runs.training(tab.editor.subject())
     job.play()
     job.wait(PATIENCE)
     return job.latest[0]
 
 
 def rows(tab):
-    entries = tab.desk.runs.entries(tab.bench.subject())
+    entries = tab.tab_state.runs.entries(tab.editor.subject())
     return [(each.run.setup.hidden, each.run.test_accuracy, each.colour, each.shown) for each in entries]
 
 
@@ -300,27 +304,27 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     if graph == "drawn":
         draw(tab, "a")
     runs = [train(tab, hidden=width) for width in (4, 5, 6)]
-    tab.desk.runs.entries(tab.bench.subject())[1].shown = False
+    tab.tab_state.runs.entries(tab.editor.subject())[1].shown = False
     table = rows(tab)
-    tab.desk.present("lecture-1", 1)
-    tab.bench.choose("karate")
+    tab.tab_state.present("lecture-1", 1)
+    tab.editor.choose("karate")
     train(tab, hidden=7)
     assert [row[0] for row in rows(tab)] == [7]
-    tab.desk.end_talk()
+    tab.tab_state.end_talk()
     assert rows(tab) == table
     tab.restart()
     assert rows(tab) == table and len(table) == 3
-    kept = tab.desk.runs.entries(tab.bench.subject())[0].run
+    kept = tab.tab_state.runs.entries(tab.editor.subject())[0].run
     assert np.array_equal(kept.history["train_loss"], runs[0].history["train_loss"])
-    subject = tab.bench.subject()
-    (job := tab.desk.runs.training(subject)).wait(PATIENCE)
+    subject = tab.editor.subject()
+    (job := tab.tab_state.runs.training(subject)).wait(PATIENCE)
     assert (
         "an earlier training"
-        in build_view("train", tab.desk.runs.attach(subject, job, True)).charts[0].caption
+        in build_view("train", tab.tab_state.runs.attach(subject, job, True)).charts[0].caption
     )
     other = Tab(store, "graph=own" if graph == "drawn" else "")
     assert rows(other.sync()) == table
-    other.desk.runs.delete(runs[0])
+    other.tab_state.runs.delete(runs[0])
     other.sync()
     assert rows(tab.sync()) == table[1:]
 
@@ -328,41 +332,41 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
 def test_each_graph_keeps_its_features_and_labels_and_lists_their_runs_by_name():
     tab = Tab(cookies := {})
     draw(tab, "a")
-    mine = tab.bench.entry
+    mine = tab.editor.entry
     for changes in ({}, {"features": "degree"}, {"features": "random", "communities": True}):
         train(tab, **changes)
-    tab.bench.choose("star")
-    assert (tab.bench.settings.features, tab.bench.settings.communities) == ("own", False)
-    tab.bench.change({"features": "constant"})
+    tab.editor.choose("star")
+    assert (tab.editor.settings.features, tab.editor.settings.communities) == ("own", False)
+    tab.editor.change({"features": "constant"})
     tab.restart()
-    tab.bench.choose(mine)
+    tab.editor.choose(mine)
     for each in (tab, Tab(cookies, "graph=own")):
-        subject = each.bench.subject()
+        subject = each.editor.subject()
         assert (subject.settings.features, subject.settings.communities) == ("random", True)
-        table = runs_table(each.desk.runs.entries(subject), subject)
+        table = runs_table(each.tab_state.runs.entries(subject), subject)
         assert [row[0].partition(", other split")[0] for row in table.rows] == [
             "GCN, steps 3",
             "GCN, steps 3, features: Degree",
             "GCN, steps 3, features: Random, communities as labels",
         ]
         assert [sum(row[-3:]) for row in table.rows] == [34, 34, 35], "the new node has only a community"
-    tab.bench.choose("star")
-    assert tab.bench.settings.features == "constant"
-    assert Tab(cookies, "graph=star").bench.settings.features == "own", "a link says all that it shows"
+    tab.editor.choose("star")
+    assert tab.editor.settings.features == "constant"
+    assert Tab(cookies, "graph=star").editor.settings.features == "own", "a link says all that it shows"
 
 
 def test_a_pages_example_is_no_choice_of_the_users():
     tab = Tab({}, page="home")
-    tab.bench.turn_to("limits")
-    assert tab.bench.settings.features == "number" and not tab.library.records
+    tab.editor.turn_to("limits")
+    assert tab.editor.settings.features == "number" and not tab.library.records
 
 
 def test_deleting_a_run_can_be_undone():
     tab = Tab(cookies := {})
     runs = [train(tab, hidden=width) for width in (4, 5)]
-    table, ledger = rows(tab.sync()), tab.desk.runs.ledger
+    table, ledger = rows(tab.sync()), tab.tab_state.runs.ledger
     for run in runs:
-        tab.desk.runs.delete(run)
+        tab.tab_state.runs.delete(run)
     assert rows(tab.sync()) == rows(Tab(cookies)) == [] and ledger.last_deleted("another graph") is None
     while ledger.last_deleted(runs[0].fingerprint):
         ledger.undelete(runs[0].fingerprint)
@@ -371,10 +375,10 @@ def test_deleting_a_run_can_be_undone():
 
 def test_a_finished_experiment_outlives_a_restart():
     tab = Tab({})
-    tab.desk.experiments.start("homophily", 1, "cpu")
-    (job := tab.desk.experiments.jobs["homophily"]).wait(PATIENCE)
+    tab.tab_state.experiments.start("homophily", 1, "cpu")
+    (job := tab.tab_state.experiments.jobs["homophily"]).wait(PATIENCE)
     tab.restart()
-    lab = tab.desk.experiments
+    lab = tab.tab_state.experiments
     result = lab.shown("homophily", lab.choice("homophily", in_talk=False))[0]
     assert [list(cell.test) for cell in result.cells] == [list(cell.test) for cell in job.latest.cells]
     assert lab.shown("homophily", lab.choice("homophily", in_talk=True)) == (None, False)
@@ -384,16 +388,18 @@ def test_a_finished_experiment_outlives_a_restart():
 def talking():
     tab = Tab({}, "graph=star&norm=col", page="depth")
     asked = Scene("graph", Settings(graph="four-node", loops=False), question="?", reveal={"loops": True})
-    tab.desk.decks.add(Deck("Mine", (asked, SCENE)))
-    tab.desk.present(tab.desk.decks.entry)
+    tab.tab_state.decks.add(Deck("Mine", (asked, SCENE)))
+    tab.tab_state.present(tab.tab_state.decks.entry)
     return tab
 
 
 def test_a_question_takes_two_steps_and_back_takes_a_fresh_answer_away(talking):
     seen = []
     for by in (-1, 1, -1, 1, 1, 1, -1, -1):
-        talking.desk.advance(by)
-        seen.append((talking.desk.talk.index, talking.desk.talk.asks, talking.bench.settings.loops))
+        talking.tab_state.advance(by)
+        seen.append(
+            (talking.tab_state.talk.index, talking.tab_state.talk.asks, talking.editor.settings.loops)
+        )
     asking, answered, second = (0, True, False), (0, False, True), (1, False, False)
     assert seen == [asking, answered, asking, answered, second, second, answered, answered]
 
@@ -401,16 +407,18 @@ def test_a_question_takes_two_steps_and_back_takes_a_fresh_answer_away(talking):
 @pytest.mark.parametrize("accident", ["sync", "restart"])
 def test_a_talk_keeps_what_happened_in_each_scene_until_it_is_reset(talking, accident):
     draw(talking, "a")
-    talking.desk.advance(1)
-    talking.desk.advance(1)
-    talking.bench.change({"seed": 99})
+    talking.tab_state.advance(1)
+    talking.tab_state.advance(1)
+    talking.editor.change({"seed": 99})
     getattr(talking, accident)()
-    desk, bench = talking.desk, talking.bench
-    assert (desk.talk.index, bench.settings.seed, bench.subject().graph) == (1, 99, GRAPH)
-    desk.advance(-1)
-    assert bench.subject().graph.ids[-1] == "a" and bench.settings.loops and not desk.talk.asks
-    desk.talk.reset()
-    assert bench.settings == desk.talk.scene.settings and desk.talk.asks and len(graphs(talking)) == 1
-    desk.present("lecture-2")
-    desk.end_talk()
-    assert (bench.page, bench.settings) == ("depth", Settings(graph="star", norm="col"))
+    tab_state, editor = talking.tab_state, talking.editor
+    assert (tab_state.talk.index, editor.settings.seed, editor.subject().graph) == (1, 99, GRAPH)
+    tab_state.advance(-1)
+    assert editor.subject().graph.ids[-1] == "a" and editor.settings.loops and not tab_state.talk.asks
+    tab_state.talk.reset()
+    assert (
+        editor.settings == tab_state.talk.scene.settings and tab_state.talk.asks and len(graphs(talking)) == 1
+    )
+    tab_state.present("lecture-2")
+    tab_state.end_talk()
+    assert (editor.page, editor.settings) == ("depth", Settings(graph="star", norm="col"))

@@ -17,10 +17,10 @@ from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.state import worksheets
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.desk import Desk
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.packing import MAX_LINK, MAX_LINK_JSON
 from gcn_core.state.scenes import Deck, Scene
+from gcn_core.state.tab_state import TabState
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views]
 WITHOUT_GRAPH = {("graph", "load"), ("train", "molecules"), ("limits", "apart")}
@@ -54,12 +54,16 @@ def readable(query):
 
 def leaving(graph, page, **settings):
     """The link, the address bar and the deck file of one view."""
-    desk = Desk()
-    desk.bench.add(Drawing(graph), "Class 3b")
-    desk.bench.turn_to(page)
-    desk.bench.change(settings)
-    desk.add_to_deck("Scene")
-    return [readable(link_query(desk.bench.scene())), readable(desk.query()), write_deck(desk.decks.deck)]
+    tab_state = TabState()
+    tab_state.editor.add(Drawing(graph), "Class 3b")
+    tab_state.editor.turn_to(page)
+    tab_state.editor.change(settings)
+    tab_state.add_to_deck("Scene")
+    return [
+        readable(link_query(tab_state.editor.scene())),
+        readable(tab_state.query()),
+        write_deck(tab_state.decks.deck),
+    ]
 
 
 @pytest.mark.parametrize(("page", "view"), EVERY_VIEW)
@@ -135,28 +139,30 @@ def test_a_graph_file_keeps_every_column(class_list):
 
 
 def test_ones_own_link_still_opens_the_whole_graph(class_list):
-    desk = Desk()
-    desk.bench.add(Drawing(class_list), "Class 3b")
-    entry = desk.bench.entry
-    desk.open_address("home", dict(parse_qsl(link_query(desk.bench.scene()))))
-    desk.recognise_link()
-    assert desk.bench.entry == entry and "phone" in desk.bench.drawing().graph.attributes
+    tab_state = TabState()
+    tab_state.editor.add(Drawing(class_list), "Class 3b")
+    entry = tab_state.editor.entry
+    tab_state.open_address("home", dict(parse_qsl(link_query(tab_state.editor.scene()))))
+    tab_state.recognise_link()
+    assert tab_state.editor.entry == entry and "phone" in tab_state.editor.drawing().graph.attributes
 
 
 def test_share_says_what_the_link_holds(class_list):
-    desk = Desk()
-    desk.bench.add(Drawing(class_list), "Class 3b")
-    assert desk.describe_sharing(as_file=False) == (
+    tab_state = TabState()
+    tab_state.editor.add(Drawing(class_list), "Class 3b")
+    assert tab_state.describe_sharing(as_file=False) == (
         "This link holds the settings and your graph: 4 nodes' names, 4 edges, 1 feature (age), "
         "the classes and the training marks."
     )
-    desk.bench.change({"features": "one-hot", "communities": True})
-    assert desk.describe_sharing(as_file=False).endswith("your graph: 4 nodes' names and 4 edges.")
-    desk.bench.turn_to("experiments")
-    desk.bench.change({"view": "homophily"})
-    assert desk.describe_sharing(as_file=False) == "This link holds only settings, and no graph of yours."
-    desk.experiments._shelf.add(stored_result("homophily"), "homophily")
-    assert "opens the stored result and not yours" in desk.describe_sharing(as_file=False)
+    tab_state.editor.change({"features": "one-hot", "communities": True})
+    assert tab_state.describe_sharing(as_file=False).endswith("your graph: 4 nodes' names and 4 edges.")
+    tab_state.editor.turn_to("experiments")
+    tab_state.editor.change({"view": "homophily"})
+    assert (
+        tab_state.describe_sharing(as_file=False) == "This link holds only settings, and no graph of yours."
+    )
+    tab_state.experiments._repository.add(stored_result("homophily"), "homophily")
+    assert "opens the stored result and not yours" in tab_state.describe_sharing(as_file=False)
 
 
 def _with_nodes(nodes):

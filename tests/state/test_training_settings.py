@@ -21,68 +21,68 @@ from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.codecs import GRAPH
-from gcn_core.state.desk import Desk
 from gcn_core.state.links import read_link
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
+from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import speaking
 from tests.graphs.test_splits import ring
 from tests.lessons.test_views import view, words
 
 
 @pytest.fixture
-def bench():
-    made = Desk().bench
+def editor():
+    made = TabState().editor
     made.go(Place(Scene("train")))
     return made
 
 
-def test_each_task_keeps_its_own_settings(bench):
-    bench.change({"recipe": "kipf", "model": "mlp", "steps": 20})
-    of_nodes = bench.settings.setups()
+def test_each_task_keeps_its_own_settings(editor):
+    editor.change({"recipe": "kipf", "model": "mlp", "steps": 20})
+    of_nodes = editor.settings.setups()
     for task in ("molecules", "links"):
-        bench.change({"view": task})
-        assert bench.settings.setups() == (TASK_RECIPES[task].resolved(),)
-        bench.change({"hidden": len(task)})
-    bench.turn_to("depth")
-    assert bench.settings.setups() == of_nodes
-    bench.turn_to("train")
-    assert (bench.settings.view, bench.settings.hidden) == ("links", 5)
-    bench.change({"view": "molecules"})
-    assert bench.settings.hidden == 9
-    bench.change({"view": "results"})
-    assert bench.settings.setups() == of_nodes
+        editor.change({"view": task})
+        assert editor.settings.setups() == (TASK_RECIPES[task].resolved(),)
+        editor.change({"hidden": len(task)})
+    editor.turn_to("depth")
+    assert editor.settings.setups() == of_nodes
+    editor.turn_to("train")
+    assert (editor.settings.view, editor.settings.hidden) == ("links", 5)
+    editor.change({"view": "molecules"})
+    assert editor.settings.hidden == 9
+    editor.change({"view": "results"})
+    assert editor.settings.setups() == of_nodes
 
 
-def test_a_link_sets_the_task_that_it_opens_and_no_other(bench):
-    bench.go(Place(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
-    assert bench.settings.setups() == (replace(TASK_RECIPES["molecules"], model="gcn"),)
-    bench.change({"steps": 7})
-    bench.change({"view": "live"})
-    assert bench.settings.setups() == (Setup(),)
+def test_a_link_sets_the_task_that_it_opens_and_no_other(editor):
+    editor.go(Place(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
+    assert editor.settings.setups() == (replace(TASK_RECIPES["molecules"], model="gcn"),)
+    editor.change({"steps": 7})
+    editor.change({"view": "live"})
+    assert editor.settings.setups() == (Setup(),)
 
 
-def test_a_reveal_changes_just_what_it_names(bench):
+def test_a_reveal_changes_just_what_it_names(editor):
     scene = Scene("train", Settings(model="mlp", train_remedy="jumping"))
     for reveal in ({"view": "links"}, {"model": "gcn"}):
-        bench.go(Place(scene))
-        bench.apply_saved(reveal)
-        assert bench.settings == replace(scene, reveal=reveal).revealed().settings
+        editor.go(Place(scene))
+        editor.apply_saved(reveal)
+        assert editor.settings == replace(scene, reveal=reveal).revealed().settings
 
 
 @pytest.mark.parametrize("change", [{"model": "mlp"}, {"model": "gin"}, {"recipe": "gat"}])
-def test_choosing_a_model_switches_off_a_remedy_that_it_cannot_take(bench, change):
-    bench.change({"train_remedy": "pairnorm", "baselines": True})
-    assert [setup.remedy for setup in bench.settings.setups()] == ["pairnorm", "none", "pairnorm"]
-    bench.change(change)
-    assert bench.settings.train_remedy == "none" and "switched off" in bench.notices[0]
+def test_choosing_a_model_switches_off_a_remedy_that_it_cannot_take(editor, change):
+    editor.change({"train_remedy": "pairnorm", "baselines": True})
+    assert [setup.remedy for setup in editor.settings.setups()] == ["pairnorm", "none", "pairnorm"]
+    editor.change(change)
+    assert editor.settings.train_remedy == "none" and "switched off" in editor.notices[0]
 
 
-def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_behind(bench):
-    bench.go(Place(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
-    assert bench.settings.setups() == (Setup(model="mlp").resolved(),)
-    bench.change({"model": "gcn"})
-    assert bench.settings.setups() == (Setup(),) and not bench.notices
+def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_behind(editor):
+    editor.go(Place(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
+    assert editor.settings.setups() == (Setup(model="mlp").resolved(),)
+    editor.change({"model": "gcn"})
+    assert editor.settings.setups() == (Setup(),) and not editor.notices
 
 
 def test_a_link_with_such_a_remedy_is_told_so():
@@ -157,28 +157,28 @@ def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new()
     ],
 )
 @pytest.mark.parametrize("way", ["canvas", "model"])
-def test_a_class_can_be_typed_as_the_legend_shows_it(bench, settings, typed, name, way):
-    bench.change(settings)
-    before = bench.subject().graph
+def test_a_class_can_be_typed_as_the_legend_shows_it(editor, settings, typed, name, way):
+    editor.change(settings)
+    before = editor.subject().graph
     with speaking("zh"):
         text = typed or before.class_titles[before.classes.index(name)]
         for node in (0, 1):  # the second edit is made in the user's own copy
             if way == "canvas":
-                bench.stroke({"do": "set", "node": str(node), "values": {"class": text}})
+                editor.stroke({"do": "set", "node": str(node), "values": {"class": text}})
             else:
-                bench.enter({"what": "y", "row": node, "column": 0, "text": text})
-        after = bench.subject().graph
+                editor.enter({"what": "y", "row": node, "column": 0, "text": text})
+        after = editor.subject().graph
         assert text != name and after.classes == before.classes
         assert [after.classes[label] for label in after.labels[:2]] == [name, name]
         assert after.class_titles == before.class_titles
 
 
 def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class():
-    desk = Desk()
+    tab_state = TabState()
     before = load_graph("citeseer").subgraph(np.arange(30))
-    desk.bench.add(GRAPH.decode(GRAPH.encode(Drawing(before)), GRAPH.format), "as the library keeps it")
+    tab_state.editor.add(GRAPH.decode(GRAPH.encode(Drawing(before)), GRAPH.format), "as the library keeps it")
     with speaking("zh"):
-        desk.tables.edit(
+        tab_state.tables.edit(
             "nodes",
             {
                 "edited_rows": {0: {"class": before.class_titles[2]}, 1: {"class": "组 2"}},
@@ -186,7 +186,7 @@ def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class
                 "deleted_rows": [],
             },
         )
-    after = desk.bench.subject().graph
+    after = tab_state.editor.subject().graph
     assert [after.classes[label] for label in after.labels[:2]] == ["Topic 2", "组 2"]
 
 

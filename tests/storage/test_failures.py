@@ -147,8 +147,8 @@ def test_a_full_disk_keeps_the_old_version_and_saves_the_new_once_there_is_room(
 
     with monkeypatch.context() as patch:
         patch.setattr(sqlite_file, "_connect", without_room)
-        tab.bench.edit(noisy_graph(100))
-        tab.bench.graphs.rename(tab.bench.entry, "Renamed")
+        tab.editor.edit(noisy_graph(100))
+        tab.editor.graphs.rename(tab.editor.entry, "Renamed")
         assert tab.sync().library.failure == "The disk that holds the library is full."
         assert graphs(tab) == {"Renamed": ("a", "b")}
         assert graphs(Tab(cookies))["Four nodes, edited"][-1] == "a"
@@ -220,7 +220,7 @@ def test_a_damaged_file_is_set_aside_and_what_can_be_read_is_kept(home, name):
     spoil, fewest = DAMAGE[name]
     tab = Tab(owner_cookies())
     for number in range(10):
-        tab.bench.add(noisy_graph(20), f"Graph {number}")
+        tab.editor.add(noisy_graph(20), f"Graph {number}")
     path = home / "library.sqlite3"
     for times in (1, 2):
         path.write_bytes(damaged := spoil(path.read_bytes()))
@@ -230,7 +230,7 @@ def test_a_damaged_file_is_set_aside_and_what_can_be_read_is_kept(home, name):
         assert "was damaged" in tab.library.problems[-1] and any(n in tab.library.problems[-1] for n in aside)
         assert times == 2 or len(graphs(tab)) >= fewest
         draw(tab, "a")
-        assert graphs(Tab(owner_cookies()))[tab.bench.title][-1] == "a" and not tab.library.failure
+        assert graphs(Tab(owner_cookies()))[tab.editor.title][-1] == "a" and not tab.library.failure
 
 
 def test_a_newer_schema_is_left_alone(home):
@@ -258,10 +258,10 @@ def test_a_guest_past_the_quota_is_refused_and_can_make_room(home, monkeypatch):
     monkeypatch.setenv("GCN_EXPLORER_GUEST_MB", "1")
     tab = Tab(cookies := {})
     for name in ("First", "Second"):
-        tab.bench.add(noisy_graph(600), name)
+        tab.editor.add(noisy_graph(600), name)
     assert "A guest may keep 1 MB" in tab.sync().library.failure
     assert list(graphs(tab)) == ["First", "Second"] and list(graphs(Tab(cookies))) == ["First"]
-    tab.bench.graphs.delete(next(iter(tab.bench.graphs.names())))
+    tab.editor.graphs.delete(next(iter(tab.editor.graphs.names())))
     assert tab.sync().library.failure, "the trash is never emptied to make room"
     tab.library.empty_trash()
     assert not tab.sync().library.failure and list(graphs(Tab(cookies))) == ["Second"]
@@ -271,7 +271,7 @@ def test_all_guests_together_have_a_quota_and_the_owner_has_none(home, monkeypat
     monkeypatch.setenv("GCN_EXPLORER_ALL_GUESTS_MB", "1")
     first, second, owner = Tab({}), Tab({}), Tab(owner_cookies())
     for tab in (owner, owner, first, second):
-        tab.bench.add(noisy_graph(600), "Graph")
+        tab.editor.add(noisy_graph(600), "Graph")
     assert [bool(tab.library.failure) for tab in (owner, first, second)] == [False, False, True]
     assert "all its guests" in second.library.failure and len(graphs(first.sync())) == 1
 

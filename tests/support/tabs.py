@@ -3,8 +3,8 @@
 import json
 from urllib.parse import parse_qsl
 
-from gcn_core.state.desk import Desk
 from gcn_core.state.library import Library
+from gcn_core.state.tab_state import TabState
 from gcn_core.storage import identity
 
 
@@ -14,32 +14,32 @@ class Tab:
     def __init__(self, cookies, query="", page="graph"):
         self.cookies = cookies
         cookies.setdefault(identity.GUEST_COOKIE, identity.new_secret())
-        self.desk = Desk(Library.of_browser(cookies))
-        self.desk.open_address(page, dict(parse_qsl(query)))
-        self.desk.recognise_link()
+        self.tab_state = TabState(Library.of_browser(cookies))
+        self.tab_state.open_address(page, dict(parse_qsl(query)))
+        self.tab_state.recognise_link()
 
     @property
-    def bench(self):
-        return self.desk.bench
+    def editor(self):
+        return self.tab_state.editor
 
     @property
     def library(self):
-        return self.desk.library
+        return self.tab_state.library
 
     def sync(self):
         """As each run of a page does."""
-        self.desk.settle()
-        self.desk.refresh()
-        self.desk.settle()
+        self.tab_state.settle()
+        self.tab_state.refresh()
+        self.tab_state.settle()
         return self
 
     def restart(self):
         """The server has forgotten the tab."""
-        self.desk.settle()
-        memory = json.loads(json.dumps(self.desk.memory()))
-        self.desk = Desk(Library.of_browser(self.cookies))
-        self.desk.recall(memory)
-        self.desk.settle()
+        self.tab_state.settle()
+        memory = json.loads(json.dumps(self.tab_state.memory()))
+        self.tab_state = TabState(Library.of_browser(self.cookies))
+        self.tab_state.recall(memory)
+        self.tab_state.settle()
 
 
 def owner_cookies():
@@ -47,9 +47,9 @@ def owner_cookies():
 
 
 def draw(tab, name):
-    tab.bench.stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
+    tab.editor.stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
 
 
 def graphs(tab):
     """The nodes of each of its graphs, by the graph's name."""
-    return {name: tab.bench.graphs.get(entry).graph.ids for entry, name in tab.bench.graphs.names().items()}
+    return {name: tab.editor.graphs.get(entry).graph.ids for entry, name in tab.editor.graphs.names().items()}

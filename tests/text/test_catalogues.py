@@ -110,23 +110,23 @@ def test_users_text_and_ids_stay_as_they_are():
 @pytest.mark.parametrize("name", [COURSE, "worksheet-3"])
 def test_a_change_of_language_keeps_the_step_its_verdict_and_the_progress(name):
     tab = Tab(store := {}, f"present={name}")
-    course = tab.desk.talk
+    course = tab.tab_state.talk
     course.answer("C")
     course.jump(1)
     course.reveal()
     marks, said = course.progress.marks(course.deck), course.verdict().said
     tab.sync()
     with speaking("zh"):
-        tab.desk.reword()
+        tab.tab_state.reword()
         assert not course.scene.title.isascii() and course.verdict().said not in ("", said)
-        later = Tab(store, f"present={name}").desk.talk
+        later = Tab(store, f"present={name}").tab_state.talk
         assert later.index == 1 and later.progress.marks(later.deck) == marks != [None] * len(marks)
 
 
 def test_a_kept_copy_of_our_graph_opens_with_plain_names():
     tab = Tab(store := {})
-    tab.bench.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     tab.sync()
     with speaking("zh"):
-        graph = Tab(store, "graph=own").bench.subject().graph
+        graph = Tab(store, "graph=own").editor.subject().graph
         assert graph.n_nodes == 35 and graph.class_titles == graph.classes == load_graph("karate").classes

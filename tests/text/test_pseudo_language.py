@@ -114,7 +114,7 @@ def test_every_scene_and_its_task(name):
 def test_every_control():
     found, app = {}, opened("home")
     app.session_state["session"].choose_language(CODE)
-    app.session_state["session"].desk.decks.add(lecture("start-here"))
+    app.session_state["session"].tab_state.decks.add(lecture("start-here"))
     for page, view in [*EVERY_VIEW, ("deck", "")]:
         opened(page, app=app, view=view)
         kinds = ("html", "code", "bidi_component")

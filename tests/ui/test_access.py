@@ -14,8 +14,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from gcn_core.state.desk import Desk
 from gcn_core.state.library import Library
+from gcn_core.state.tab_state import TabState
 from gcn_core.storage.identity import OWNER, owner_key
 from gcn_ui import addresses
 from gcn_ui.session import Session
@@ -132,7 +132,7 @@ def test_only_the_owner_sees_the_qr_code_and_the_owners_links_lead_to_the_room(c
     monkeypatch.setattr(addresses, "urljoin", lambda *_: "http://127.0.0.1:8502/")
     for user, has_code in ((OWNER, True), (None, False)):
         app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
-        app.session_state["session"] = session = Session(desk=Desk(Library(user)))
+        app.session_state["session"] = session = Session(tab_state=TabState(Library(user)))
         session.destination = "matrices"
         app.run()
         assert ("http://192.0.2.7:8502/" in [text.value for text in app.text]) == has_code

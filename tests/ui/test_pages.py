@@ -27,7 +27,7 @@ def opened(page, own=None, app=None, **settings):
         app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
         app.session_state["session"] = Session()
     chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).changed(settings)
-    app.session_state["session"].desk.show(Place(Scene(page, chosen, own)))
+    app.session_state["session"].tab_state.show(Place(Scene(page, chosen, own)))
     app.session_state["session"].destination = page
     app.run()
     assert not app.exception, (page, settings)
@@ -40,7 +40,7 @@ def labelled(widgets, label):
 
 def shown(app):
     session = app.session_state["session"]
-    for job in [*session.runs.trainings.values(), *session.desk.experiments.jobs.values()]:
+    for job in [*session.runs.trainings.values(), *session.tab_state.experiments.jobs.values()]:
         job.wait(PATIENCE)
     app.run()
     assert not app.exception
@@ -55,7 +55,7 @@ def test_every_page_takes_every_awkward_graph(name):
     for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
         norm, loops = OPERATORS[(i + len(name)) % len(OPERATORS)]
         app = opened(page, (AWKWARD | DENSE)[name], app, view=view, norm=norm, loops=loops)
-        assert app.session_state["session"].bench.page == page
+        assert app.session_state["session"].editor.page == page
 
 
 def test_at_the_size_limit_every_page_answers_or_names_its_limit():
@@ -146,15 +146,15 @@ def test_an_experiment_runs_and_can_be_cancelled():
 
 def test_pasted_text_is_taken_only_when_asked():
     app = opened("graph", view="load")
-    bench = app.session_state["session"].bench
+    editor = app.session_state["session"].editor
     app.text_area[0].set_value("source,target,weight\na,b,1\nb,c,heavy").run()
-    assert any("heavy" in text.value for text in app.text) and bench.settings.graph == "karate"
+    assert any("heavy" in text.value for text in app.text) and editor.settings.graph == "karate"
     labelled(app.text_area, "Or paste it").set_value("a b -2\nb c 1").run()
     assert labelled(app.button, "Use this graph").disabled
     labelled(app.selectbox, "Negative weights").set_value("abs").run()
     labelled(app.selectbox, "Direction").set_value(True).run()
     labelled(app.button, "Use this graph").click().run()
-    assert bench.subject().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
+    assert editor.subject().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
 
 
 def test_a_failed_guess_offers_the_columns_that_mend_it():
@@ -167,7 +167,7 @@ def test_a_failed_guess_offers_the_columns_that_mend_it():
     app.text_area[0].set_value(app.text_area[0].value + "\n,Cy,Di").run()
     assert not any("--" in text.value for text in app.text)
     labelled(app.button, "Use this graph").click().run()
-    assert app.session_state["session"].bench.subject().graph.ids == ("Ann", "Bob", "Cy", "Di")
+    assert app.session_state["session"].editor.subject().graph.ids == ("Ann", "Bob", "Cy", "Di")
 
 
 def test_one_click_mends_each_thing_that_would_mislead_a_training():
@@ -184,12 +184,12 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
         features=np.array([*map(list, columns.values())]).T,
     )
     app = opened("train", graph, recipe="kipf")
-    bench = app.session_state["session"].bench
+    editor = app.session_state["session"].editor
     for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not scale rows"):
         labelled(app.button, label).click().run()
     assert not [button for button in app.button if "mend" in (button.key or "")]
-    assert bench.subject().graph.feature_names == ("pay", "age") and len(bench.graphs.names()) == 1
-    assert np.allclose(bench.subject().graph.features.toarray().std(axis=0), 1)
+    assert editor.subject().graph.feature_names == ("pay", "age") and len(editor.graphs.names()) == 1
+    assert np.allclose(editor.subject().graph.features.toarray().std(axis=0), 1)
     labelled(app.button, "Train").click().run()
     assert "rows unscaled" in shown(app) and "no accuracy can be measured" in shown(app)
 
@@ -197,26 +197,26 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
 def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     graph = replace(AWKWARD["no labels"], attributes={"age": tuple("1234567"), "side": tuple("aaabbbb")})
     app = opened("graph", graph, view="data")
-    bench = app.session_state["session"].bench
+    editor = app.session_state["session"].editor
     labelled(app.selectbox, "Labels from a node column").set_value("side").run()
     app.multiselect[0].set_value(["age"]).run()
-    assert bench.scene().own.classes == ("a", "b") and bench.scene().own.features.sum() == 28
+    assert editor.scene().own.classes == ("a", "b") and editor.scene().own.features.sum() == 28
     labelled(
         opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
     ).click().run()
-    assert bench.subject().graph.n_nodes == 169
+    assert editor.subject().graph.n_nodes == 169
 
 
 def test_other_columns_are_shown_and_can_be_dropped_and_brought_back():
     columns = {"phone": tuple(f"555-010{i}" for i in range(7)), "town": tuple("abcdefg")}
     app = opened("graph", replace(AWKWARD["no labels"], attributes=columns), view="data")
-    bench = app.session_state["session"].bench
+    editor = app.session_state["session"].editor
     assert tuple(app.dataframe[0].value["phone"]) == columns["phone"]
     app.multiselect[0].set_value(["phone"]).run()
     labelled(app.button, "Drop").click().run()
-    assert list(bench.drawing().graph.attributes) == ["town"] == list(app.dataframe[0].value)[1:]
+    assert list(editor.drawing().graph.attributes) == ["town"] == list(app.dataframe[0].value)[1:]
     labelled(app.button, "Undo").click().run()
-    assert bench.drawing().graph.attributes == columns
+    assert editor.drawing().graph.attributes == columns
 
 
 def test_deleting_a_baseline_leaves_the_model_beside_it():
@@ -229,7 +229,7 @@ def test_deleting_a_baseline_leaves_the_model_beside_it():
 
 def test_a_second_experiment_waits_for_the_first_and_a_result_outlives_a_cancelled_start():
     app = opened("experiments", view="depth")
-    lab = app.session_state["session"].desk.experiments
+    lab = app.session_state["session"].tab_state.experiments
     labelled(app.button, "Run it here").click().run()
     assert labelled(app.button, "Run it here").disabled
     labelled(opened("experiments", app=app, view="homophily", seeds=1).button, "Run it here").click().run()
@@ -250,7 +250,7 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
             more = ({}, {"features": "degree"}, {"communities": True})[i % 3]
             app = opened(page, graph, app, view=view, remedy="dropedge", **more)
             session = app.session_state["session"]
-            linked = read_link(page, dict(parse_qsl(session.desk.query())))[0].own
+            linked = read_link(page, dict(parse_qsl(session.tab_state.query())))[0].own
             assert session.subject().graph.name == linked.name == name
             drawn = " ".join(chart.json for chart in session.view.charts)
             assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view
@@ -259,6 +259,6 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
 def test_a_training_that_is_stopped_before_its_model_is_built():
     app = opened("matrices")
     session = app.session_state["session"]
-    session.bench.change({"steps": 7})
-    session.runs.training(session.bench.subject()).stop()
+    session.editor.change({"steps": 7})
+    session.runs.training(session.editor.subject()).stop()
     assert "at step 0 of 7" in shown(opened("train", app=app, steps=7))

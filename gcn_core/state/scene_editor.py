@@ -22,8 +22,8 @@ from gcn_core.lessons.model.study import Study
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.choices import GraphChoices
 from gcn_core.state.places import Place
+from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
-from gcn_core.state.shelves import Shelf
 from gcn_core.text.translation import _
 
 _UNDO_STEPS = 100
@@ -36,10 +36,10 @@ _AFRESH = Settings().model_dump(include=Settings.marked(ResetBy("graph")))
 _Step = tuple[Place, Place]
 
 
-class Workbench:
+class SceneEditor:
     """An edit of any graph but the user's own makes a new entry of the library, and changes no other."""
 
-    def __init__(self, graphs: Shelf[Drawing]) -> None:
+    def __init__(self, graphs: Repository[Drawing]) -> None:
         self.page, self.settings, self.graphs = "home", Settings(), graphs
         #: The graph that a link or a scene has brought. It stays at hand while the user looks at others.
         self.guest: Drawing | None = None

@@ -14,7 +14,7 @@ from gcn_core.text.translation import _, paragraph
 T = TypeVar("T")
 
 
-class Shelf(Generic[T]):
+class Repository(Generic[T]):
     """Listing reads no content. An entry is read when `get` first asks for it."""
 
     def __init__(self, library: Library, codec: Codec[T]) -> None:

@@ -19,26 +19,26 @@ from gcn_core.state.links import is_bare, link_query, read_link
 from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
+from gcn_core.state.repository import Repository
 from gcn_core.state.revising import Revision
 from gcn_core.state.runs import Runs
+from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import MAX_SCENES
 from gcn_core.state.sharing import describe_shared
-from gcn_core.state.shelves import Shelf
 from gcn_core.state.tables import Tables
 from gcn_core.state.training import Training
-from gcn_core.state.workbench import Workbench
 from gcn_core.text.translation import _
 
 
-class Desk:
+class TabState:
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
-        self.bench = Workbench(Shelf(self.library, codecs.GRAPH))
-        self.tables = Tables(self.bench)
-        self.decks = Decks(Shelf(self.library, codecs.DECK))
-        self.experiments = Experiments(Shelf(self.library, codecs.RESULT))
-        self.own_runs = KeptRuns(Shelf(self.library, codecs.RUN))
-        self._progress = Shelf(self.library, codecs.PROGRESS)
+        self.editor = SceneEditor(Repository(self.library, codecs.GRAPH))
+        self.tables = Tables(self.editor)
+        self.decks = Decks(Repository(self.library, codecs.DECK))
+        self.experiments = Experiments(Repository(self.library, codecs.RESULT))
+        self.own_runs = KeptRuns(Repository(self.library, codecs.RUN))
+        self._progress = Repository(self.library, codecs.PROGRESS)
         self.talk: Talk | None = None
         self.revision: Revision | None = None
         #: The export that is under way, or whose file has yet to be handed over.
@@ -87,9 +87,9 @@ class Desk:
 
     def refresh(self) -> None:
         """Take in their changes. Where one has changed the same entry, this tab keeps its own version."""
-        place, deck = self.bench.place(), self.decks.entry
+        place, deck = self.editor.place(), self.decks.entry
         moved = self.library.refresh()
-        self.bench.follow(place, moved.get(place.entry, place.entry))
+        self.editor.follow(place, moved.get(place.entry, place.entry))
         self.decks.follow(moved)
         for entry in moved.keys() & {place.entry, deck}:
             self.library.problems.append(
@@ -104,7 +104,7 @@ class Desk:
 
     def query(self) -> str:
         if self.talk is None:
-            return "" if self.bench.is_on_example else self.bench.place().query()
+            return "" if self.editor.is_on_example else self.editor.place().query()
         deck = self.talk.name if is_built(self.talk.name) else f"deck&entry={self.talk.name}"
         return f"present={deck}&scene={self.talk.index + 1}"
 
@@ -121,18 +121,18 @@ class Desk:
                 self.library.problems.append(_("The deck of this address is not in your library."))
             except ExplorerError as error:
                 self.library.problems.append(str(error))
-        elif names_no_graph(query) and not entry and (latest := self.bench.graphs.latest()):
+        elif names_no_graph(query) and not entry and (latest := self.editor.graphs.latest()):
             entry = latest.id
             choices = {
-                name: value for name, value in self.bench.choices.of(entry).items() if name not in query
+                name: value for name, value in self.editor.choices.of(entry).items() if name not in query
             }
             scene = replace(scene, settings=scene.settings.changed(choices))
-            self.bench.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
+            self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
         self.show(Place(scene, entry, is_bare(query)))
 
     def describe_sharing(self, as_file: bool) -> str:
         """One line on what the link to this view holds, or the file that stands in for a link."""
-        scene = self.bench.scene().for_sharing()
+        scene = self.editor.scene().for_sharing()
         if scene.page == "experiments":
             name = view_name(scene.page, scene.settings)
             if self.experiments.choice(name, in_talk=False) != STORED:
@@ -144,17 +144,17 @@ class Desk:
 
     def recognise_link(self) -> None:
         """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
-        bench, graphs = self.bench, self.bench.graphs
-        if self.talk is not None or bench.guest is None or bench.settings.graph != OWN:
+        editor, graphs = self.editor, self.editor.graphs
+        if self.talk is not None or editor.guest is None or editor.settings.graph != OWN:
             return
-        linked = bench.scene()
+        linked = editor.scene()
         for entry, name in graphs.names().items():
-            if name == bench.guest.graph.name and (mine := graphs.get(entry)):
+            if name == editor.guest.graph.name and (mine := graphs.get(entry)):
                 my_link = link_query(replace(linked, own=mine.graph, positions=mine.positions))
                 if my_link == link_query(linked):
-                    bench.go(Place(bench.scene(), entry))
+                    editor.go(Place(editor.scene(), entry))
                 else:
-                    bench.notices.append(
+                    editor.notices.append(
                         _(
                             "This is the link's graph. Your own “{name}” differs, and is in the list.",
                             name=name,
@@ -167,11 +167,11 @@ class Desk:
         if self.talk is not None:
             self.talk.runs.pause()
         self.talk = None
-        self.bench.go(place)
+        self.editor.go(place)
 
     def memory(self) -> dict[str, Any]:
         """What the tab keeps, to find its place again on a server that has forgotten it."""
-        memory: dict[str, Any] = {"place": self.bench.place().noted(), "deck": self.decks.entry}
+        memory: dict[str, Any] = {"place": self.editor.place().noted(), "deck": self.decks.entry}
         if talk := self.talk:
             left = [[index, place.noted()] for index, place in talk.left.items()]
             memory["talk"] = [talk.name, talk.index, sorted(talk.revealed), left, talk.before.noted()]
@@ -201,18 +201,18 @@ class Desk:
         return talk
 
     def _new_talk(self, name: str, index: int | None) -> Talk | None:
-        deck = built_deck(name) if is_built(name) else self.decks.shelf.get(name)
+        deck = built_deck(name) if is_built(name) else self.decks.repository.get(name)
         if deck is None or not deck.scenes:
             return None
-        before = self.talk.before if self.talk else self.bench.place()
+        before = self.talk.before if self.talk else self.editor.place()
         self.show(before)
         progress = self.progress(name)
         self.revision = None
         index = progress.index(deck) if index is None else index if index < len(deck.scenes) else 0
         if any(scene.task for scene in deck.scenes):
-            self.talk = Course(name, deck, self.bench, before, index, progress=progress)
+            self.talk = Course(name, deck, self.editor, before, index, progress=progress)
         else:
-            self.talk = Talk(name, deck, self.bench, before, index)
+            self.talk = Talk(name, deck, self.editor, before, index)
         return self.talk
 
     def reword(self) -> None:
@@ -230,17 +230,17 @@ class Desk:
 
     def pick(self, changes: Mapping[str, Any]) -> None:
         """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
-        bench = self.bench
-        made = tab_of(bench.page, bench.settings).clicked(bench.settings, changes)
-        again = bench.page == "matrices" and bench.settings.changed(made) == bench.settings
-        bench.change({"node": "", "sender": "", "column": None} if again else made)
+        editor = self.editor
+        made = tab_of(editor.page, editor.settings).clicked(editor.settings, changes)
+        again = editor.page == "matrices" and editor.settings.changed(made) == editor.settings
+        editor.change({"node": "", "sender": "", "column": None} if again else made)
         if isinstance(self.talk, Course) and "node" in changes:
             self.talk.pick(changes["node"])
 
     def add_to_deck(self, title: str) -> None:
-        self.decks.add_scene(replace(self.bench.scene(), title=title))
+        self.decks.add_scene(replace(self.editor.scene(), title=title))
         deck = self.decks.deck
-        self.bench.notices.append(
+        self.editor.notices.append(
             _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
         )
 
@@ -248,20 +248,20 @@ class Desk:
 
     def revise(self, answer: bool = False) -> None:
         """Go to the selected scene, or to its answer."""
-        self.revision = Revision.of(self.decks, self.bench.place(), answer)
+        self.revision = Revision.of(self.decks, self.editor.place(), answer)
         self.show(Place(self.revision.scene.revealed() if answer else self.revision.scene))
 
     def end_revision(self, keep: bool) -> None:
         if (revision := self.revision) is not None:
             if keep:
-                self.bench.notices.append(revision.save(self.decks, self.bench.scene()))
+                self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
             self.revision = None
             self.show(revision.before)
 
     def replace_scene(self) -> None:
         """What is on view takes the place of the selected scene's picture."""
-        revision = Revision.of(self.decks, self.bench.place(), False)
-        self.bench.notices.append(revision.save(self.decks, self.bench.scene()))
+        revision = Revision.of(self.decks, self.editor.place(), False)
+        self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
 
 
 def names_no_graph(query: Mapping[str, str]) -> bool:

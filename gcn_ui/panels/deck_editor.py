@@ -20,7 +20,7 @@ from gcn_ui.session import Session
 
 def scenes(session: Session) -> None:
     """Typing keeps the controls. Any other change makes new ones, so a late click finds none."""
-    decks = session.desk.decks
+    decks = session.tab_state.decks
     mark = session.mark("scenes", (decks.entry, decks.deck.scenes))
     left, right = st.columns([0.56, 0.44], gap="small")
     with left:
@@ -31,12 +31,12 @@ def scenes(session: Session) -> None:
 
 
 def add_text(session: Session) -> None:
-    decks = session.desk.decks
+    decks = session.tab_state.decks
     decks.add_scene(Scene(TEXT_PAGE), decks.selected + 1)
 
 
 def revision_bar(session: Session) -> None:
-    if (revision := session.desk.revision) is None:
+    if (revision := session.tab_state.revision) is None:
         return
     names = {"number": revision.index + 1, "title": _name(revision.scene)}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="revision"):
@@ -47,9 +47,9 @@ def revision_bar(session: Session) -> None:
             width="stretch",
         )
         controls.button(
-            _("Save to the deck"), partial(session.desk.end_revision, True), "keep", type="primary"
+            _("Save to the deck"), partial(session.tab_state.end_revision, True), "keep", type="primary"
         )
-        controls.button(_("Cancel"), partial(session.desk.end_revision, False), "drop")
+        controls.button(_("Cancel"), partial(session.tab_state.end_revision, False), "drop")
 
 
 def _name(scene: Scene) -> str:
@@ -57,7 +57,7 @@ def _name(scene: Scene) -> str:
 
 
 def _cards(session: Session, mark: str) -> None:
-    decks, made, cards, wanted = session.desk.decks, session.thumbnails, [], dict[str, Scene]()
+    decks, made, cards, wanted = session.tab_state.decks, session.thumbnails, [], dict[str, Scene]()
     for index, scene in enumerate(decks.deck.scenes):
         states = {f"{index + 1} · {_name(scene)}": scene}
         if scene.reveal:
@@ -79,7 +79,7 @@ def _cards(session: Session, mark: str) -> None:
 
 
 def _fields(session: Session, index: int, mark: str) -> None:
-    desk, decks = session.desk, session.desk.decks
+    tab_state, decks = session.tab_state, session.tab_state.decks
     scene, count = decks.deck.scenes[index], len(decks.deck.scenes)
     has_picture = scene.page != TEXT_PAGE
 
@@ -104,11 +104,11 @@ def _fields(session: Session, index: int, mark: str) -> None:
         button(_("Later"), "down", decks.move, index, index + 1, disabled=index == count - 1)
         button(_("Copy"), "copy", lambda: decks.add_scene(decks.deck.scenes[index], index + 1))
         button(_("Delete"), "delete", decks.arrange, [i for i in range(count) if i != index])
-        button(_("Present from here"), "present", desk.present, decks.entry, index)
+        button(_("Present from here"), "present", tab_state.present, decks.entry, index)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
         text(_("Title of scene {number}", number=index + 1), "title")
         if has_picture:
-            button(_("Edit the picture"), "edit", desk.revise)
+            button(_("Edit the picture"), "edit", tab_state.revise)
     text(_("Text beside the picture") if has_picture else _("Text"), "text", 68 if has_picture else 150)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
         text(_("Question for the room"), "question")
@@ -117,7 +117,7 @@ def _fields(session: Session, index: int, mark: str) -> None:
             button(
                 _("Edit the reveal") if scene.reveal else _("Add a reveal"),
                 "reveal",
-                desk.revise,
+                tab_state.revise,
                 True,
                 help=says,
             )

@@ -38,7 +38,7 @@ _UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows"
 def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] | None:
     if subject.graph.n_nodes > MAX_EDITED:
         return None
-    bench, graph = session.bench, subject.base
+    editor, graph = session.editor, subject.base
     colours = class_colours(graph, subject.placement.nodes)
     looks = zip(node_rows(Drawing(graph, subject.positions)), colours, theme.text_on(colours), strict=True)
     return {
@@ -51,16 +51,16 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
         "classes": graph.classes,
         "fresh": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
         "heard": session.heard,
-        "framing": f"{session.token} {bench.framing}",
-        "undo": bool(bench.step(back=True)),
-        "redo": bool(bench.step(back=False)),
+        "framing": f"{session.token} {editor.framing}",
+        "undo": bool(editor.step(back=True)),
+        "redo": bool(editor.step(back=False)),
     }
 
 
 def tables(session: Session) -> None:
     import pandas as pd
 
-    if session.bench.drawing().graph.n_nodes > MAX_EDITED:
+    if session.editor.drawing().graph.n_nodes > MAX_EDITED:
         st.info(
             ngettext(
                 "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
@@ -69,7 +69,7 @@ def tables(session: Session) -> None:
             )
         )
         return
-    editing, graph = session.desk.tables, session.bench.drawing().graph
+    editing, graph = session.tab_state.tables, session.editor.drawing().graph
     kinds: dict[str, dict[str, type]] = {
         "nodes": {"name": str, "class": str, "split": str}
         | ({"features": str} if feature_texts(graph) is not None else {}),
@@ -107,7 +107,7 @@ def tables(session: Session) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.button(
-            _("Undo"), editing.undo, disabled=not (editing.unfinished or session.bench.step(back=True))
+            _("Undo"), editing.undo, disabled=not (editing.unfinished or session.editor.step(back=True))
         )
         key = controls.watch(f"directed-{editing.tables['edges'].key}", graph.directed, editing.direct)
         st.toggle(_("Directed"), graph.directed, key)
@@ -117,11 +117,11 @@ def tables(session: Session) -> None:
 
 
 def node_data(session: Session) -> None:
-    graph = session.bench.drawing().graph
+    graph = session.editor.drawing().graph
 
     def rebuild(key: str, make: Callable[[Any], Graph], **settings: Any) -> None:
-        value, bench = st.session_state[key], session.bench
-        session.attempt(lambda: bench.edit(replace(bench.drawing(), graph=make(value)), settings))
+        value, editor = st.session_state[key], session.editor
+        session.attempt(lambda: editor.edit(replace(editor.drawing(), graph=make(value)), settings))
 
     left, right = st.columns(2)
     with left:
@@ -158,17 +158,17 @@ def node_data(session: Session) -> None:
 
 def other_columns(session: Session) -> None:
     """Shows the node columns that are neither features nor the labels, and lets the user drop them."""
-    graph = session.bench.drawing().graph
+    graph = session.editor.drawing().graph
     names = unused_columns(graph)
-    can_undo = bool(session.bench.step(back=True))
+    can_undo = bool(session.editor.step(back=True))
     if not names and not can_undo:
         return
     key = f"dropped-{graph.fingerprint}"
 
     def drop() -> None:
-        drawing, dropped = session.bench.drawing(), st.session_state.get(key, ())
+        drawing, dropped = session.editor.drawing(), st.session_state.get(key, ())
         kept = {name: cells for name, cells in drawing.graph.attributes.items() if name not in dropped}
-        session.bench.edit(replace(drawing, graph=replace(drawing.graph, attributes=kept)))
+        session.editor.edit(replace(drawing, graph=replace(drawing.graph, attributes=kept)))
 
     chosen = []
     if names:
@@ -181,11 +181,11 @@ def other_columns(session: Session) -> None:
         if chosen:
             controls.button(_("Drop"), drop, once="drop-columns", type="primary")
         if can_undo:
-            controls.button(_("Undo"), partial(session.bench.stroke, {"do": "undo"}), once="undo-data")
+            controls.button(_("Undo"), partial(session.editor.stroke, {"do": "undo"}), once="undo-data")
 
 
 def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:
     nodes = neighbourhood_of(subject)[0]
-    bench, part = session.bench, as_saved(subject.graph.subgraph(nodes))
-    bench.add(Drawing(part), _("Part of {graph}", graph=bench.title))
+    editor, part = session.editor, as_saved(subject.graph.subgraph(nodes))
+    editor.add(Drawing(part), _("Part of {graph}", graph=editor.title))
     session.change({"view": "network"})
