@@ -21,7 +21,7 @@ from gcn_core.export.slides.plan import view_slide
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.common.view import Chart
 from gcn_core.state.presenting import Talk
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
@@ -32,12 +32,12 @@ Message = Mapping[str, Any]
 
 def listen(session: Session) -> None:
     for message in st.session_state.get("bridge", {}).get("outbox") or ():
-        if message["token"] == session.token and message["number"] > session.heard:
+        if message["token"] == session.token and message["number"] > session.last_acknowledged:
             for received in message["received"]:
                 session.outgoing.pop(received, None)
             session.attempt(partial(_HANDLERS[message["kind"]], session, message))
             # Only now, so that an export which a click has interrupted is made in the next run.
-            session.heard, session.turns_heard = message["number"], message["turns"]
+            session.last_acknowledged, session.turns_heard = message["number"], message["turns"]
 
 
 def news(session: Session) -> dict[str, Any]:
@@ -67,13 +67,13 @@ def speak(session: Session) -> dict[str, Any]:
     tab_state, said = session.tab_state, news(session)
     data = {
         "token": session.token,
-        "heard": session.heard,
+        "heard": session.last_acknowledged,
         "turns": session.turns,
         "page": tab_state.editor.page,  # Streamlit clears the address at a new page, so it must be written again
         "query": session.query() if session.greeted else None,
         "memory": tab_state.memory() if session.greeted else None,
         "talk": _prompter(tab_state.talk),
-        "language": spoken.get().for_scripts,
+        "language": current_language.get().for_scripts,
     }
     mount("bridge", data | said, on_outbox_change=_nothing)
     return said

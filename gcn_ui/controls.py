@@ -95,7 +95,7 @@ def submit(label: str, action: Callable[[], object]) -> None:
 
 
 def _wish(action: Callable[[], object]) -> Callable[[], None]:
-    return partial(current().wishes.append, action)
+    return partial(current().pending_actions.append, action)
 
 
 def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:

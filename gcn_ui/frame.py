@@ -16,7 +16,7 @@ from gcn_core.lessons.common.view import View
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.links import link_query
 from gcn_core.state.scenes import Deck, Scene
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _, pgettext
 from gcn_ui import bridge, controls
 from gcn_ui.addresses import address_for_links
@@ -90,7 +90,7 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "warning": subject.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "dark": DARK,
-        "language": spoken.get().for_scripts,
+        "language": current_language.get().for_scripts,
         "secret": session.watch_secret if session.watch.feed else "",
         "scope": f"{subject.graph.fingerprint} {session.editor.page} {subject.settings.view}",
         "scene": talk.index + 1 if talk else 0,

@@ -18,13 +18,13 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 
 from gcn_core.errors import ExplorerError
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 from gcn_core.state import browser_import
 from gcn_core.state.backup import Restored, backup_chunks, restore_backup
 from gcn_core.state.library import Library
 from gcn_core.storage import identity
 from gcn_core.storage.database import open_database
-from gcn_core.text.languages import ENGLISH, match, speaking
+from gcn_core.text.languages import ENGLISH, match, use_language
 from gcn_core.text.translation import _
 
 #: The libraries of the open tabs, each by a secret that only its own page is told.
@@ -54,7 +54,7 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         if user is None or _HEADER not in request.headers:
             return Response(status_code=403)
         try:
-            with speaking(match(request.headers[_HEADER]) or ENGLISH.code):
+            with use_language(match(request.headers[_HEADER]) or ENGLISH.code):
                 return JSONResponse(await handler(request, user))
         except ExplorerError as error:
             return JSONResponse({"error": str(error)}, status_code=400)
@@ -97,7 +97,7 @@ async def _restore(request: Request, user: str) -> dict[str, Any]:
 
 
 def _restore_in_turn(user: str, file: IO[bytes]) -> Restored:
-    with turns.turn():
+    with scheduler.turn():
         return restore_backup(Library(user), file)
 
 

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 from gcn_core.text.translation import _
 
 #: Seconds before a bar appears, and between its moves.
@@ -33,11 +33,11 @@ def shown() -> Iterator[None]:
             due = time.perf_counter() + _BETWEEN
             _bar.get().progress(min(share, 1.0), doing)
 
-    before = turns.reporter.set(report)
+    before = scheduler.reporter.set(report)
     try:
         yield
     finally:
-        turns.reporter.reset(before)
+        scheduler.reporter.reset(before)
 
 
 def working_style() -> str:

@@ -15,9 +15,9 @@ from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
-from gcn_core.runtime.turns import SEATS, Turnstile
+from gcn_core.runtime.scheduler import MAX_WORKERS, Turnstile
 from gcn_core.storage.database import open_database
-from gcn_ui import addresses, library_routes, mends, news
+from gcn_ui import addresses, library_routes, long_poll, streamlit_patches
 from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
@@ -41,7 +41,7 @@ def routes() -> list[BaseRoute]:
     # Streamlit puts only its own routes under a base path.
     bases = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
     return [
-        *(Route(f"{base}/gcn/news/{{secret}}", news.answer) for base in bases),
+        *(Route(f"{base}/gcn/news/{{secret}}", long_poll.answer) for base in bases),
         *(route for base in bases for route in library_routes.routes(f"{base}/gcn/library")),
         *(
             Mount(f"{base}/gcn/{name}", StaticFiles(directory=folder))
@@ -55,9 +55,9 @@ def routes() -> list[BaseRoute]:
 async def lifespan(app: object) -> AsyncIterator[None]:
     """The pages' code loads while the browser is still fetching Streamlit's own."""
     # Workers that each spread over all cores would spend their time waiting for each other.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // SEATS)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // MAX_WORKERS)))
     threading.Thread(target=_shell, daemon=True).start()
-    mends.apply()
+    streamlit_patches.apply()
     open_database()  # which refuses quotas that are no numbers
     addresses.announce()
     try:

@@ -14,14 +14,14 @@ from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, shared_view, view_key
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import View
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.tab_state import TabState
-from gcn_core.text.languages import ENGLISH, language, spoken
+from gcn_core.text.languages import ENGLISH, current_language, language
 from gcn_ui.library_routes import OPEN_LIBRARIES
-from gcn_ui.news import WATCHES, Watch
+from gcn_ui.long_poll import WATCHES, Watch
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
 GRACE = 120
@@ -61,11 +61,11 @@ class Session:
     #: A group of text fields → what they show, and the mark in their keys.
     marks: dict[str, tuple[object, str]] = field(default_factory=dict)
     #: What buttons have asked for. It is done once the fields and the canvas have been heard.
-    wishes: list[Callable[[], object]] = field(default_factory=list)
+    pending_actions: list[Callable[[], object]] = field(default_factory=list)
     #: Whether the user has just chosen the graph, which allows a download.
     chose_graph: bool = False
     #: The number of the last message from the browser that has been acted on.
-    heard: int = 0
+    last_acknowledged: int = 0
     #: Notices and files for the browser, by their ids, until it says that it has them.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
     thumbnails: Thumbnails = field(default_factory=Thumbnails)
@@ -96,8 +96,8 @@ class Session:
 
     def attend(self) -> None:
         """Each run has a thread of its own, which must be told whom it works for, and in which language."""
-        turns.user.set(self.token)
-        spoken.set(language(self.language))
+        scheduler.user.set(self.token)
+        current_language.set(language(self.language))
 
     def watch_anew(self) -> None:
         """Whichever page is open, it runs again when a job is through, to bring what that has found."""
@@ -182,7 +182,7 @@ class Session:
         self.tab_state, old.tab_state, old.greeted = old.tab_state, self.tab_state, False
         OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
         self.tab_state.reword()
-        return old.heard
+        return old.last_acknowledged
 
 
 def current() -> Session:

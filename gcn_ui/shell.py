@@ -10,7 +10,7 @@ from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.state.tab_state import TabState, names_no_graph
 from gcn_core.storage.identity import OWNER
-from gcn_core.text.languages import ENGLISH, match, speaking
+from gcn_core.text.languages import ENGLISH, match, use_language
 from gcn_core.text.translation import N_, _
 from gcn_ui import access, bridge, controls, frame, progress
 from gcn_ui.panels import backup, classroom, course, deck_editor, language, sidebar, talk, watching
@@ -40,8 +40,8 @@ def run() -> None:
         _open_address(session, name)
 
     bridge.listen(session)
-    while session.wishes:
-        session.attempt(session.wishes.pop(0))
+    while session.pending_actions:
+        session.attempt(session.pending_actions.pop(0))
     session.tab_state.refresh()  # only now, so that the user's actions have met what they saw
     if session.talk is not None and session.destination is None and name != session.editor.page:
         session.destination = session.editor.page
@@ -99,7 +99,7 @@ def page_file(name: str) -> str:
 def _new_session() -> Session:
     asked = match(st.query_params.get("lang"))
     code = asked or match(st.context.locale) or ENGLISH.code
-    with speaking(code):
+    with use_language(code):
         tab_state = TabState(Library.of_browser(st.context.cookies))
         if access.WRONG_KEY in st.query_params and tab_state.library.user != OWNER:
             tab_state.library.problems.append(

@@ -1,4 +1,4 @@
-// While work is under way, asks the server what is new. The other end is gcn_ui/news.py.
+// While work is under way, asks the server what is new. The other end is gcn_ui/long_poll.py.
 import { send } from "./bridge.js";
 
 /** The view puts here what takes more of it. */

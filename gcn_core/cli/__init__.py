@@ -9,7 +9,7 @@ from gcn_core.cli import doctor, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
 from gcn_core.cli.common import tell
 from gcn_core.errors import ExplorerError
-from gcn_core.text.languages import ENGLISH, speaking
+from gcn_core.text.languages import ENGLISH, use_language
 
 _COMMANDS = {
     "info": graphs.info,
@@ -31,7 +31,7 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(errors="replace")  # for help, on a console whose encoding is not Unicode
     arguments = make_parser().parse_args(argv)
     try:
-        with speaking(getattr(arguments, "lang", ENGLISH.code)):
+        with use_language(getattr(arguments, "lang", ENGLISH.code)):
             data, text = _COMMANDS[arguments.command](arguments)
     except ExplorerError as error:
         tell(f"gcn-explorer: {error}")

@@ -15,7 +15,7 @@ from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.figures.sheet import Spec
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.runtime.turns import turn
+from gcn_core.runtime.scheduler import turn
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _
 

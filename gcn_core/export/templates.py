@@ -8,7 +8,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from gcn_core.paths import ASSETS
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import current_language
 from gcn_core.text.latex import in_document, prose
 from gcn_core.text.translation import _
 
@@ -26,14 +26,14 @@ _BY_ENDING = {"py": _ANY, "html": _ANY.overlay(autoescape=True), "tex": _TEX}
 
 def filled(name: str, /, **values: object) -> str:
     template = _BY_ENDING[name.rpartition(".")[2]].get_template(f"{name}.jinja")
-    return template.render(values, plotly=_plotly, language=spoken.get().code, _=_)
+    return template.render(values, plotly=_plotly, language=current_language.get().code, _=_)
 
 
 def scripts(*names: str) -> Markup:
     """Modules of the app as one, with their helpers and their words, for a page that stands alone."""
     paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "words", *names))
     source = re.sub(r"(?m)^import .*", "", "\n".join(path.read_text(encoding="utf-8") for path in paths))
-    return Markup(f"{source}\nspeak({htmlsafe_json_dumps(spoken.get().for_scripts)});")
+    return Markup(f"{source}\nspeak({htmlsafe_json_dumps(current_language.get().for_scripts)});")
 
 
 @cache

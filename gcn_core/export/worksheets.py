@@ -16,7 +16,7 @@ from gcn_core.export.typesetting import typeset
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.state import worksheets
-from gcn_core.text.languages import ENGLISH, spoken
+from gcn_core.text.languages import ENGLISH, current_language
 from gcn_core.text.notation import decimal, ems
 from gcn_core.text.translation import _, clauses, paragraph, series
 
@@ -40,7 +40,7 @@ def export_worksheets(
     if urlsplit(address).scheme not in ("http", "https") or not urlsplit(address).netloc:
         raise ExplorerError(_("The app's address must be like http://127.0.0.1:8501."))
     base, files, formula = quote(address.rstrip("/"), ":/[]"), {}, cache(typeset)
-    in_language = "" if spoken.get() is ENGLISH else f"&lang={spoken.get().code}"
+    in_language = "" if current_language.get() is ENGLISH else f"&lang={current_language.get().code}"
     for notice in worksheets.notices(drawing.graph) if drawing else ():
         yield Progress(0, notice=notice)
     for number, seed in enumerate(seeds):

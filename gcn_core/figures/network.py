@@ -15,9 +15,9 @@ from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, liste
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, exactly
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
+from gcn_core.runtime.cache import cached, digest
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import digest, remember
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import current_language
 from gcn_core.text.notation import all_shortened, characters, decimal, vector
 from gcn_core.text.translation import _
 
@@ -327,7 +327,7 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe_all() -> list[str]:
         return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
 
-    return remember(("described", exactly(graph), digest(nodes), spoken.get()), describe_all)
+    return cached(("described", exactly(graph), digest(nodes), current_language.get()), describe_all)
 
 
 def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:

@@ -13,7 +13,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
 from gcn_core.graphs.splits import AUTOMATIC, completed_split
 from gcn_core.graphs.structure import undirected
-from gcn_core.text.languages import codes, speaking
+from gcn_core.text.languages import codes, use_language
 from gcn_core.text.translation import N_, Label, _, ngettext, series
 
 MAX_CLASSES = 200
@@ -121,7 +121,7 @@ def _classes_by_title(graph: Graph) -> dict[str, str]:
         if (label := _our_label(graph, name)) is None:
             continue
         for code in codes():
-            with speaking(code):
+            with use_language(code):
                 title = label.shown
             if title != name:
                 by_title[_ignoring_spaces(title)] = name

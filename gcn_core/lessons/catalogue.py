@@ -24,8 +24,8 @@ from gcn_core.lessons.model import views as model
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.train import views as train
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.runtime.memo import digest, remember
-from gcn_core.text.languages import spoken
+from gcn_core.runtime.cache import cached, digest
+from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
 PAGES: dict[str, Page] = {
@@ -98,7 +98,9 @@ def shared_view(page: str, subject: Subject[Settings]) -> View:
     """A class that follows its lecturer asks for the same views. Those of a user's own runs are not kept."""
     if subject.runs or subject.result:
         return build_view(page, subject)
-    return remember(("view", repr(view_key(page, subject)), spoken.get()), lambda: build_view(page, subject))
+    return cached(
+        ("view", repr(view_key(page, subject)), current_language.get()), lambda: build_view(page, subject)
+    )
 
 
 def view_key(page: str, subject: Subject[Settings]) -> object:

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from gcn_core.errors import ExplorerError
-from gcn_core.runtime import memory, turns
+from gcn_core.runtime import memory, scheduler
 from gcn_core.runtime.torch_import import guard_torch_import
 from gcn_core.text.translation import _
 
@@ -33,9 +33,9 @@ class Job(Generic[T]):
         self.error = ""
         self.done = False
         self._steps, self._allowed = steps, 0.0
-        self._ticket: turns.Ticket | None = None
+        self._ticket: scheduler.Ticket | None = None
         self._context = copy_context()
-        self._context.run(turns.reporter.set, None)  # it outlives the page that it would report to
+        self._context.run(scheduler.reporter.set, None)  # it outlives the page that it would report to
         with _lock:
             _all.add(self)
 
@@ -67,7 +67,7 @@ class Job(Generic[T]):
         with _lock:
             self._allowed = 0 if self.done else steps
             if self._allowed > 0 and self._ticket is None:
-                self._ticket = turns.Ticket(_HEAD_START, self._context.get(turns.user))
+                self._ticket = scheduler.Ticket(_HEAD_START, self._context.get(scheduler.user))
                 threading.Thread(
                     target=self._context.copy().run, args=[self._run, self._ticket], name="gcn-job"
                 ).start()
@@ -80,14 +80,14 @@ class Job(Generic[T]):
     def wait(self, seconds: float) -> None:
         wait_while(lambda: self.busy, seconds)
 
-    def _run(self, ticket: turns.Ticket) -> None:
+    def _run(self, ticket: scheduler.Ticket) -> None:
         memory.current_job.set(self)
-        with turns.turn(ticket):
+        with scheduler.turn(ticket):
             while self._may_go_on():
                 self._advance()
                 ticket.end_head_start()
                 if self._allowed > 0:
-                    turns.checkpoint()
+                    scheduler.checkpoint()
 
     def _may_go_on(self) -> bool:
         with _lock:

@@ -23,7 +23,7 @@ from typing import Protocol, Self
 from weakref import WeakSet
 
 from gcn_core.errors import ExplorerError
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 from gcn_core.text.translation import _
 
 GB = 2**30
@@ -140,7 +140,7 @@ class Reservation:
             _waiting.append(self)
         try:
             if not self._try_to_start():
-                with turns.aside():
+                with scheduler.aside():
                     self._wait()
         except BaseException:
             self.release()
@@ -173,7 +173,7 @@ class Reservation:
         while not self._try_to_start():
             raise_if_cancelled()
             self._evict_idle()
-            report = turns.reporter.get()
+            report = scheduler.reporter.get()
             if report is not None:  # A page is waiting, and shows this in its progress bar.
                 report(0.0, waiting_message(self._place()))
             time.sleep(_POLL_SECONDS)

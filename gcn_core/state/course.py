@@ -13,7 +13,7 @@ from gcn_core.state.places import Place
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Scene
-from gcn_core.text.languages import ENGLISH, speaking, spoken
+from gcn_core.text.languages import ENGLISH, current_language, use_language
 
 
 @dataclass
@@ -159,8 +159,8 @@ class Course(Talk):
 
     def _asked(self, question: Question) -> object:
         """The same in every language."""
-        if spoken.get() is not ENGLISH:
-            with speaking(ENGLISH.code):
+        if current_language.get() is not ENGLISH:
+            with use_language(ENGLISH.code):
                 question = self.question()
         return question.prompt, None if question.kind == "edit" else self.editor.subject().graph.fingerprint
 

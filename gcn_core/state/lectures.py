@@ -6,7 +6,7 @@ from gcn_core.paths import ASSETS
 from gcn_core.state import worksheets
 from gcn_core.state.deck_files import read_deck
 from gcn_core.state.scenes import Deck
-from gcn_core.text.languages import Language, spoken
+from gcn_core.text.languages import Language, current_language
 from gcn_core.text.translation import N_, _
 
 LECTURES = {
@@ -19,7 +19,7 @@ SHIPPED = LECTURES | {COURSE: N_("Start here")}
 
 
 def lecture(name: str) -> Deck:
-    return _in_language(name, spoken.get())
+    return _in_language(name, current_language.get())
 
 
 @cache

@@ -8,7 +8,7 @@ from gcn_core.graphs.graph import Graph, exactly
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.settings import OWN, ResetBy
 from gcn_core.lessons.limits import pairs
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _, listing, ngettext, series
 
@@ -61,7 +61,7 @@ def used_part(graph: Graph, page: str, states: Sequence[Settings]) -> Graph | No
         removed |= {"labels": None, "classes": (), "split": None, "colours": {}}
     if not removed:
         return graph
-    return remember(("used part", exactly(graph), *removed), lambda: replace(graph, **removed))
+    return cached(("used part", exactly(graph), *removed), lambda: replace(graph, **removed))
 
 
 def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file: bool) -> str:

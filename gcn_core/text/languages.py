@@ -29,7 +29,7 @@ class Language:
 
 ENGLISH = Language("en")
 #: That of whoever this thread is working for.
-spoken: ContextVar[Language] = ContextVar("spoken", default=ENGLISH)
+current_language: ContextVar[Language] = ContextVar("spoken", default=ENGLISH)
 
 
 @cache
@@ -71,9 +71,9 @@ def language(code: str) -> Language:
 
 
 @contextmanager
-def speaking(code: str) -> Iterator[None]:
-    before = spoken.set(language(code))
+def use_language(code: str) -> Iterator[None]:
+    before = current_language.set(language(code))
     try:
         yield
     finally:
-        spoken.reset(before)
+        current_language.reset(before)

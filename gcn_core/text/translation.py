@@ -10,7 +10,7 @@ from functools import reduce
 from unicodedata import east_asian_width
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.languages import spoken
+from gcn_core.text.languages import current_language
 
 _WIDE = "[\u2e80-\uffef]"
 _HOLE = re.compile(rf"((?<={_WIDE}) )?(\{{(?P<name>\w+)\}})( (?={_WIDE}))?")
@@ -22,7 +22,7 @@ def _(message: str, /, **holes: object) -> str:
     >>> _("Node {name} is alone.", name="{0}")
     'Node {0} is alone.'
     """
-    text = spoken.get().catalogue.gettext(message) if message else ""
+    text = current_language.get().catalogue.gettext(message) if message else ""
     return _filled(text, holes) if holes else text
 
 
@@ -32,7 +32,7 @@ def ngettext(one: str, many: str, n: int, /, **holes: object) -> str:
     >>> ngettext("{n:,} node", "{n:,} nodes", 2708)
     '2,708 nodes'
     """
-    return _filled(spoken.get().catalogue.ngettext(one, many, n), holes | {"n": n})
+    return _filled(current_language.get().catalogue.ngettext(one, many, n), holes | {"n": n})
 
 
 def _filled(template: str, holes: dict[str, object]) -> str:
@@ -54,7 +54,7 @@ def _filled(template: str, holes: dict[str, object]) -> str:
 
 def pgettext(context: str, message: str, /) -> str:
     """For a word that English uses in two senses. ``context`` tells the translator which this is."""
-    return spoken.get().catalogue.pgettext(context, message)
+    return current_language.get().catalogue.pgettext(context, message)
 
 
 def N_(message: str) -> str:

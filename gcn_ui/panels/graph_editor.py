@@ -50,7 +50,7 @@ def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] 
         "directed": graph.directed,
         "classes": graph.classes,
         "fresh": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
-        "heard": session.heard,
+        "heard": session.last_acknowledged,
         "framing": f"{session.token} {editor.framing}",
         "undo": bool(editor.step(back=True)),
         "redo": bool(editor.step(back=False)),

@@ -5,7 +5,7 @@ import json
 import streamlit as st
 
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.text.languages import ENGLISH, codes, own_name, spoken
+from gcn_core.text.languages import ENGLISH, codes, current_language, own_name
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.session import Session
@@ -27,7 +27,7 @@ def switch(session: Session) -> None:
 
 def streamlit_style() -> str:
     """Streamlit speaks only English, so a style sheet puts our words in place of its own."""
-    if spoken.get() is ENGLISH:
+    if current_language.get() is ENGLISH:
         return ""
     words = {
         "[data-testid=stFileUploaderDropzone] button p": _("Upload"),

@@ -14,7 +14,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.graph.sentences import facts
-from gcn_core.runtime.turns import turn
+from gcn_core.runtime.scheduler import turn
 from gcn_core.text.notation import all_shortened, shortened
 from gcn_core.text.translation import N_, _, series
 from gcn_ui import controls, frame

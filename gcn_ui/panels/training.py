@@ -27,7 +27,7 @@ from gcn_core.lessons.train.settings import TASK_MODELS
 from gcn_core.lessons.train.tasks import nodes_of, task_of
 from gcn_core.lessons.train.views import concerns
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.state.runs import has_trained
 from gcn_core.state.training import Training
 from gcn_core.text.translation import N_, _, pgettext
@@ -212,7 +212,7 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
     if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
         return
     graph = nodes_of(subject).graph
-    table = remember(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
+    table = cached(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
         bridge.download_button(

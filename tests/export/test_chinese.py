@@ -8,7 +8,7 @@ from gcn_core import cli
 from gcn_core.export.decks import export_deck
 from gcn_core.export.making import finished
 from gcn_core.state.lectures import lecture
-from gcn_core.text.languages import speaking
+from gcn_core.text.languages import use_language
 from tests.support.files import compiled, without_chinese_fonts, words, written
 from tests.support.server import ROOT
 
@@ -29,7 +29,7 @@ def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english
 
 
 def test_slides(tmp_path, browser_path):
-    with speaking("zh"):
+    with use_language("zh"):
         deck = replace(whole := lecture("lecture-1"), scenes=whole.scenes[2:3])
         folder = written(finished(export_deck(deck, "beamer")), tmp_path)
         [page] = finished(export_deck(deck, "html")).values()

@@ -16,7 +16,7 @@ from gcn_core.lessons.depth import sentences
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
 from gcn_core.lessons.depth.study import Study
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.runtime.turns import reporter
+from gcn_core.runtime.scheduler import reporter
 from tests.lessons.test_views import view, words
 from tests.support.dense import (
     BREAKERS,

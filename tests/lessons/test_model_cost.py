@@ -14,7 +14,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.model import study
 from gcn_core.lessons.model.study import Study
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 
 
 def star(nodes, features, classes=2):
@@ -39,7 +39,7 @@ def measuring_peak():
 def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, waits):
     seated = []
     monkeypatch.setattr(
-        study, "checkpoint", lambda: seated.append(bool(getattr(turns._held, "ticket", None)))
+        study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._held, "ticket", None)))
     )
     steps = Study(Subject.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
     assert taken in steps and seated == [waits] * (taken + 51)

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from gcn_core import ExplorerError
-from gcn_core.runtime import jobs, turns
+from gcn_core.runtime import jobs, scheduler
+from gcn_core.runtime.cache import cached
 from gcn_core.runtime.jobs import Job, wait_while
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import remember
 from tests.support.server import PATIENCE
 
 
@@ -16,15 +16,15 @@ from tests.support.server import PATIENCE
 def one_seat(monkeypatch):
     """Every checkpoint ends a turn."""
     jobs.cancel_all()
-    wait_while(lambda: bool(turns._seated), PATIENCE)
-    monkeypatch.setattr(turns, "SEATS", 1)
-    monkeypatch.setattr(turns, "TURN_SECONDS", 0)
+    wait_while(lambda: bool(scheduler._seated), PATIENCE)
+    monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
+    monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
 
 
 def started(user, steps):
-    before = turns.user.set(user)
+    before = scheduler.user.set(user)
     job = Job(steps)
-    turns.user.reset(before)
+    scheduler.user.reset(before)
     job.play()
     wait_while(lambda: not job.place, PATIENCE)
     return job
@@ -60,7 +60,7 @@ def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
         for _ in range(20):
             yield served.append(user)
 
-    with turns.turn():
+    with scheduler.turn():
         all_jobs = [started(user, noting(user)) for user in "aaaab"]
         assert [job.place for job in all_jobs] == [1, 2, 3, 4, 5] and not served
     for job in all_jobs:
@@ -70,17 +70,17 @@ def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
 
 
 def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_show(one_seat, monkeypatch):
-    monkeypatch.setattr(turns, "TURN_SECONDS", PATIENCE)
+    monkeypatch.setattr(scheduler, "TURN_SECONDS", PATIENCE)
     monkeypatch.setattr(jobs, "_HEAD_START", PATIENCE)
     served = []
 
     def steps(user, delay):
         time.sleep(delay)  # as when it waits for Python's lock
         for _ in range(3):
-            turns.checkpoint()
+            scheduler.checkpoint()
             yield served.append(user)
 
-    with turns.turn():
+    with scheduler.turn():
         both = [started("a", steps("a", 0.05)), started("b", steps("b", 0))]
     for job in both:
         job.wait(PATIENCE)
@@ -88,24 +88,24 @@ def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_sh
 
 
 def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
-    with turns.turn():
+    with scheduler.turn():
         endless = [started(user, itertools.count()) for user in "abc"]
     wait_while(lambda: any(job.latest is None for job in endless), PATIENCE)
-    with turns.turn(turns.Ticket(PATIENCE)):
+    with scheduler.turn(scheduler.Ticket(PATIENCE)):
         before = [job.latest for job in endless]
         for _ in range(10):
-            turns.checkpoint()
+            scheduler.checkpoint()
         assert [job.latest for job in endless] == before
     jobs.cancel_all()
 
 
 def test_waiting_for_another_users_result_frees_the_seat_that_it_needs(one_seat):
     key, found = object(), []
-    with turns.turn():
-        other = threading.Thread(target=lambda: found.append(remember(key, lambda: "theirs", heavy=True)))
+    with scheduler.turn():
+        other = threading.Thread(target=lambda: found.append(cached(key, lambda: "theirs", heavy=True)))
         other.start()
-        wait_while(lambda: not turns._waiting, PATIENCE)
-        assert remember(key, lambda: "mine") == "theirs"
+        wait_while(lambda: not scheduler._waiting, PATIENCE)
+        assert cached(key, lambda: "mine") == "theirs"
     other.join()
     assert found == ["theirs"]
 

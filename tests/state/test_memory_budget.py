@@ -16,7 +16,7 @@ from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.subject import Subject
-from gcn_core.runtime import memory, turns
+from gcn_core.runtime import memory, scheduler
 from gcn_core.runtime.jobs import Job, cancel_all, wait_while
 from gcn_core.state.lectures import built_deck
 from gcn_core.state.runs import Runs
@@ -32,7 +32,7 @@ SIZE = training_bytes(LARGE.graph, LARGE.settings.setups())
 def room_for_one(monkeypatch):
     """One large training fits, and nothing counts as idle until a test says so."""
     cancel_all()
-    wait_while(lambda: bool(turns._seated), PATIENCE)
+    wait_while(lambda: bool(scheduler._seated), PATIENCE)
     monkeypatch.setattr(memory, "_held", weakref.WeakSet())
     monkeypatch.setattr(memory, "budget", lambda: 2 * SIZE)
     monkeypatch.setattr(memory, "IDLE_SECONDS", PATIENCE)
@@ -77,7 +77,7 @@ def test_what_can_never_fit_is_refused_without_a_press(room_for_one):
 
 
 def test_large_work_waits_in_order_and_small_work_passes_it(room_for_one, monkeypatch):
-    monkeypatch.setattr(turns, "SEATS", 1)
+    monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
     first = stepped(Runs())
     second, leaving, third = (waiting(Runs()) for _ in range(3))
     assert [job.place for job in (second, leaving, third)] == [1, 2, 3]

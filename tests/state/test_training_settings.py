@@ -25,7 +25,7 @@ from gcn_core.state.links import read_link
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
-from gcn_core.text.languages import speaking
+from gcn_core.text.languages import use_language
 from tests.graphs.test_splits import ring
 from tests.lessons.test_views import view, words
 
@@ -160,7 +160,7 @@ def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new()
 def test_a_class_can_be_typed_as_the_legend_shows_it(editor, settings, typed, name, way):
     editor.change(settings)
     before = editor.subject().graph
-    with speaking("zh"):
+    with use_language("zh"):
         text = typed or before.class_titles[before.classes.index(name)]
         for node in (0, 1):  # the second edit is made in the user's own copy
             if way == "canvas":
@@ -177,7 +177,7 @@ def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class
     tab_state = TabState()
     before = load_graph("citeseer").subgraph(np.arange(30))
     tab_state.editor.add(GRAPH.decode(GRAPH.encode(Drawing(before)), GRAPH.format), "as the library keeps it")
-    with speaking("zh"):
+    with use_language("zh"):
         tab_state.tables.edit(
             "nodes",
             {

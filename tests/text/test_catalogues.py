@@ -13,7 +13,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.lectures import COURSE, lecture
 from gcn_core.state.links import link_query
-from gcn_core.text.languages import FOLDER, codes, language, speaking
+from gcn_core.text.languages import FOLDER, codes, language, use_language
 from gcn_core.text.translation import _
 from scripts.catalogues import faults, read, template
 from tests.support.server import PATIENCE
@@ -74,7 +74,7 @@ def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
 
 def test_two_users_get_their_own_language_whatever_the_other_has_cached():
     def captions(code):
-        with speaking(code):
+        with use_language(code):
             views = (shared_view(page, Subject.of(Settings())) for page in PAGES if page != "train")
             return [chart.caption + chart.json for view in views for chart in view.charts]
 
@@ -88,7 +88,7 @@ def test_a_job_speaks_the_language_of_whoever_started_it():
     def work():
         yield _("Play")
 
-    with speaking("zh"):
+    with use_language("zh"):
         chinese = Job(work())
     english = Job(work())
     for job in (chinese, english):
@@ -101,7 +101,7 @@ def test_users_text_and_ids_stay_as_they_are():
     ours = load_graph("karate")
     theirs = with_labels(ours, ["Group 1"] * ours.n_nodes)
     links = [link_query(scene) for scene in lecture("lecture-1").scenes]
-    with speaking("zh"):
+    with use_language("zh"):
         assert theirs.class_titles == ("Group 1",) == ours.classes[:1] != ours.class_titles[:1]
         assert [link_query(scene) for scene in lecture("lecture-1").scenes] == links
         assert language("zh").scripted["Play"] == "播放" and "Karate club" not in language("zh").scripted
@@ -116,7 +116,7 @@ def test_a_change_of_language_keeps_the_step_its_verdict_and_the_progress(name):
     course.reveal()
     marks, said = course.progress.marks(course.deck), course.verdict().said
     tab.sync()
-    with speaking("zh"):
+    with use_language("zh"):
         tab.tab_state.reword()
         assert not course.scene.title.isascii() and course.verdict().said not in ("", said)
         later = Tab(store, f"present={name}").tab_state.talk
@@ -127,6 +127,6 @@ def test_a_kept_copy_of_our_graph_opens_with_plain_names():
     tab = Tab(store := {})
     tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     tab.sync()
-    with speaking("zh"):
+    with use_language("zh"):
         graph = Tab(store, "graph=own").editor.subject().graph
         assert graph.n_nodes == 35 and graph.class_titles == graph.classes == load_graph("karate").classes

@@ -43,7 +43,7 @@ def _pseudo_language(tmp_path_factory):
         patch.setattr(languages, "FOLDER", tmp_path_factory.mktemp("locales"))
         write_catalogue(languages.FOLDER)
         languages.codes.cache_clear()
-        with languages.speaking(CODE):
+        with languages.use_language(CODE):
             yield
     languages.codes.cache_clear()
 

@@ -24,7 +24,7 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memory import Reservation
-from gcn_core.runtime.turns import checkpoint, turn
+from gcn_core.runtime.scheduler import checkpoint, turn
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.

@@ -15,8 +15,8 @@ from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.settings import OWN, Common
 from gcn_core.maths.operators import Operator, build_operator
+from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import remember
 from gcn_core.text.translation import _
 
 S = TypeVar("S", bound=Common, covariant=True)
@@ -55,7 +55,7 @@ class Subject(Generic[S]):
                 "file."
             )
         elif settings.graph in GENERATORS:
-            base = remember(
+            base = cached(
                 (settings.graph, settings.order()), lambda: generate(settings.graph, settings.order())
             )
         elif missing_download(settings.graph):
@@ -68,7 +68,7 @@ class Subject(Generic[S]):
             base = built_in(settings.graph)
         source = base
         if settings.communities and base.n_nodes:
-            base = remember(
+            base = cached(
                 ("communities", exactly(source), settings.graph_seed),
                 lambda: with_communities(source, settings.graph_seed),
                 heavy=True,
@@ -76,7 +76,7 @@ class Subject(Generic[S]):
         graph = base
         if settings.features != "own":
             key = ("features", exactly(base), settings.features, settings.graph_seed)
-            graph = remember(key, lambda: with_features(base, settings.features, settings.graph_seed))
+            graph = cached(key, lambda: with_features(base, settings.features, settings.graph_seed))
         fits = positions is not None and len(positions) == graph.n_nodes and not note
         return cls(settings, base, graph, positions if fits else None, note, source=source)
 
@@ -85,7 +85,7 @@ class Subject(Generic[S]):
         return self.operator_for(self.settings.norm, self.settings.loops)
 
     def operator_for(self, norm: str, loops: bool) -> Operator:
-        return remember(
+        return cached(
             ("operator", self.graph.fingerprint, norm, loops),
             lambda: build_operator(self.graph, norm, self_loops=loops),
         )

@@ -32,9 +32,9 @@ from gcn_core.maths.smoothing import (
     starting_point,
 )
 from gcn_core.maths.spectrum import DENSE_UP_TO, Limit, find_limit
+from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import remember
-from gcn_core.runtime.turns import checkpoint
+from gcn_core.runtime.scheduler import checkpoint
 from gcn_core.text.translation import _, paragraph, series
 
 _DRAWN, COMPARED = 600, 40
@@ -80,7 +80,7 @@ class Study:
         """The one that propagates, and so is measured on. A trained model drops edges only in training."""
         whole, seed = self.subject.graph, self.stack.seed
         if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
-            return remember(("thinned", exactly(whole), seed), lambda: thinned(whole, seed))
+            return cached(("thinned", exactly(whole), seed), lambda: thinned(whole, seed))
         return whole
 
     @cached_property
@@ -90,7 +90,7 @@ class Study:
     @cached_property
     def limit(self) -> Limit:
         graph = self.graph
-        return remember(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
+        return cached(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
 
     @cached_property
     def headline(self) -> str:
@@ -156,7 +156,7 @@ class Study:
             wanted,
             not self.only,
         )
-        return remember(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
+        return cached(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
 
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
         name = series([self.choice[0], _(REMEDIES[self.stack.remedy].title)])

@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import class_names
 from gcn_core.graphs.structure import components, homophily, neighbourhood
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Shape:
 
     @classmethod
     def of(cls, graph: Graph) -> "Shape":
-        return remember(
+        return cached(
             ("shape", graph.fingerprint),
             lambda: cls(len(np.unique(components(graph.adjacency))), homophily(graph)),
         )

@@ -22,7 +22,7 @@ from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, 
 from gcn_core.lessons.matrices.settings import PASSES, MatricesSettings
 from gcn_core.maths.filters import MAX_NODES, TARGETS, Response, Waves, chebyshev_fit, single_parameter_fit
 from gcn_core.maths.spectrum import DENSE_UP_TO
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import N_, _
 
 #: The steps from a filter to Â. All but the first are rows of Kipf and Welling's Table 3.
@@ -81,7 +81,7 @@ def obstacle(subject: Subject[MatricesSettings]) -> str:
 
 
 def waves_of(graph: Graph, norm: str, loops: bool) -> Waves:
-    return remember(
+    return cached(
         ("waves", graph.fingerprint, norm, loops),
         lambda: Waves.of(graph, norm, loops),
         graph.n_nodes > DENSE_UP_TO,

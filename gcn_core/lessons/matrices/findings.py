@@ -12,7 +12,7 @@ from gcn_core.graphs.structure import bipartite_nodes
 from gcn_core.maths.filters import Response, Waves, highest_frequency
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power, vanishing
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 
 LAYERS = 10
 #: If one weight is more than so many times another, an eigensolver loses the lighter one in its rounding.
@@ -195,7 +195,7 @@ class Spectrum:
             fading = len(vanishing(graph, operator))
             return cls(values, complete, 1.0, 0 if bounded else power, fading, resolved, bounded)
 
-        return remember(
+        return cached(
             ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),
             make,
             graph.n_nodes > DENSE_UP_TO,
@@ -239,7 +239,7 @@ class Highest:
 
     @classmethod
     def of(cls, graph: Graph) -> "Highest":
-        return remember(
+        return cached(
             ("highest", graph.fingerprint),
             lambda: cls(*(highest_frequency(graph, on) for on in (False, True))),
         )

@@ -28,7 +28,7 @@ from gcn_core.maths.message_passing import (
     influence,
     pass_messages,
 )
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import vector
 from gcn_core.text.translation import N_, _, paragraph, pgettext
 
@@ -149,7 +149,7 @@ def reach(subject: Subject[PassingSettings]) -> View:
 
 def race(subject: Subject[PassingSettings]) -> View:
     settings = subject.settings
-    laps = remember(
+    laps = cached(
         ("race", settings.norm, settings.loops, settings.heat),
         lambda: run_race(settings.norm, settings.loops),
         heavy=True,

@@ -21,10 +21,10 @@ from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import RUN
 from gcn_core.maths.backpropagation import Step, descend
 from gcn_core.maths.trace import glorot
+from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.runtime.memo import remember
 from gcn_core.runtime.memory import Reservation
-from gcn_core.runtime.turns import checkpoint
+from gcn_core.runtime.scheduler import checkpoint
 from gcn_core.text.translation import _
 
 #: Up to this many nodes, cells have room for their numbers.
@@ -76,7 +76,7 @@ class Study:
             is_small = self.is_whole and x.shape[1] <= _DENSE_FEATURES
             return self.a_hat @ (x.toarray() if is_small or 4 * x.nnz > np.prod(x.shape) else x)
 
-        return remember(("gathered", *self._operator_key), gather)
+        return cached(("gathered", *self._operator_key), gather)
 
     @property
     def units(self) -> int:
@@ -155,7 +155,7 @@ class Study:
             return self.descent(self.first_weights(), wanted)
         start = settings.split_rule, settings.seed, *settings.typed_weights().values()
         key = ("descent", *self._operator_key, *start, settings.rate, settings.taken)
-        return remember(key, compute, heavy=True)
+        return cached(key, compute, heavy=True)
 
     @property
     def now(self) -> Step:
@@ -229,7 +229,7 @@ class Study:
             return run.weights["layers.0.weight"].astype(float), run.weights["layers.1.weight"].astype(float)
 
         key = ("trained", *self._operator_key, settings.split_rule, settings.seed)
-        return remember(key, train, heavy=True)
+        return cached(key, train, heavy=True)
 
 
 def dense(matrix: Any) -> Array:

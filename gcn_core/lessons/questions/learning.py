@@ -14,7 +14,7 @@ from gcn_core.lessons.model.study import Study
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import decimal
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
@@ -181,4 +181,4 @@ def _accuracies(subject: Subject[Any]) -> list[float]:
 
         return [run.test_accuracy or 0.0 for run in deque(live_training(task, *arguments), maxlen=1)[0]]
 
-    return remember(("accuracies", task.fingerprint, *arguments), train, heavy=True)
+    return cached(("accuracies", task.fingerprint, *arguments), train, heavy=True)

@@ -17,7 +17,7 @@ from gcn_core.lessons.train.link_pictures import link_pictures
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import layers_of, links_of
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, paragraph
 
 _ABOVE_CHANCE = 0.65
@@ -83,5 +83,5 @@ def _part(subject: Subject[TrainSettings], task: Links, asked: list[int]) -> Pla
 
     if (n := subject.graph.n_nodes) <= WHOLE:
         return subject.placement
-    usual = remember(("part", task.fingerprint), find)
+    usual = cached(("part", task.fingerprint), find)
     return usual if not asked or asked[0] in usual.nodes else subject.around(asked[0], 3, WHOLE, PART)

@@ -19,7 +19,7 @@ from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import CHANGES, Entry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, ngettext, series
 
 _SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
@@ -98,7 +98,7 @@ def _split_sizes(subject: Subject[TrainSettings], task: TaskId) -> list[int]:
         split = with_split(_labelled_graph(subject, task), task.rule).split
         return [int(np.count_nonzero(split == role)) for role in ROLES]
 
-    return remember(("split sizes", task.graph, task.rule), count)
+    return cached(("split sizes", task.graph, task.rule), count)
 
 
 def _labelled_graph(subject: Subject[TrainSettings], task: TaskId) -> Graph:

@@ -11,12 +11,12 @@ from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.tasks.task import Task, as_task, training_problem
 from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 
 
 def links_of(subject: Subject[TrainSettings]) -> Links:
     graph, share, seed = subject.graph, subject.settings.hidden_edges, subject.settings.seed
-    return remember(("links", exactly(graph), share, seed), lambda: Links.of(graph, share, seed))
+    return cached(("links", exactly(graph), share, seed), lambda: Links.of(graph, share, seed))
 
 
 def molecules_of(subject: Subject[TrainSettings]) -> Molecules:
@@ -26,7 +26,7 @@ def molecules_of(subject: Subject[TrainSettings]) -> Molecules:
 def nodes_of(subject: Subject[TrainSettings]) -> Task:
     """The task of classifying the nodes. Its graph has the complete split."""
     graph, rule = subject.graph, subject.settings.split_rule
-    return remember(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
+    return cached(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
 
 
 def task_of(subject: Subject[TrainSettings]) -> Graph | Task:
@@ -61,4 +61,4 @@ def layers_of(task: Task, run: Run) -> list[Array]:
     """Every layer's output under a finished run's weights."""
     from gcn_core.learning.fast.trainer import layer_outputs
 
-    return remember(("layers", run.key), lambda: layer_outputs(task, run))
+    return cached(("layers", run.key), lambda: layer_outputs(task, run))

@@ -26,7 +26,7 @@ from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_ru
 from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import nodes_of
-from gcn_core.runtime.memo import remember
+from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import N_, _, paragraph
 
 _TSNE_NODES = 500
@@ -38,7 +38,7 @@ def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
     """Columns are looked at only where they are the user's own."""
     graph, settings = subject.graph, subject.settings
     is_own = settings.graph == OWN and settings.features == "own"
-    found = remember(("concerns", graph.fingerprint), lambda: column_concerns(graph)) if is_own else []
+    found = cached(("concerns", graph.fingerprint), lambda: column_concerns(graph)) if is_own else []
     return found + (row_concerns(graph) if settings.setups()[0].normalise_features else [])
 
 
@@ -95,7 +95,7 @@ def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
             candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
         )
 
-    return remember(("part", graph.fingerprint, subject.settings.split_rule, chosen), find)
+    return cached(("part", graph.fingerprint, subject.settings.split_rule, chosen), find)
 
 
 def _of_a_tested_run(
@@ -160,7 +160,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
 
         return embedding.tsne(layer_outputs(nodes_of(subject), run)[-1][shown])
 
-    points, is_tsne = remember(("tsne", run.key), embed, heavy=True)
+    points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
     caption = paragraph(
         _("Nodes shown: {n:,} of {all:,}.", n=len(shown), all=graph.n_nodes)

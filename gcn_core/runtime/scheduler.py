@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 #: More would only queue for Python's own lock.
-SEATS = min(4, max(2, (os.cpu_count() or 2) // 2))
+MAX_WORKERS = min(4, max(2, (os.cpu_count() or 2) // 2))
 TURN_SECONDS = 1.0
 
 #: Whoever this thread is working for, and what tells them how far the work has come.
@@ -130,7 +130,7 @@ def _vacate(ticket: Ticket) -> None:
 
 
 def _call() -> None:
-    while _waiting and len(_seated) < SEATS:
+    while _waiting and len(_seated) < MAX_WORKERS:
         _waiting.remove(ticket := _in_order()[0])
         _waiting.sort(key=lambda each: each.user == ticket.user)  # that user's other work goes to the back
         _seated.add(ticket)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from cachetools import LRUCache
 
-from gcn_core.runtime import turns
+from gcn_core.runtime import scheduler
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def digest(array: np.ndarray | None) -> bytes | None:
     return None if array is None else hashlib.sha256(array.tobytes()).digest()
 
 
-def remember(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
+def cached(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
     """What ``make`` returns, computed once for this key even if many users ask at the same time.
 
     What is ``heavy`` waits for its turn.
@@ -56,10 +56,10 @@ def remember(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
             if (other := _under_way.get(key)) is None:
                 _under_way[key] = threading.Event()
                 break
-        with turns.aside():
+        with scheduler.aside():
             other.wait()
     try:
-        with turns.turn() if heavy else nullcontext():
+        with scheduler.turn() if heavy else nullcontext():
             value = make()
         with _lock, suppress(ValueError):  # it is larger than the whole cache
             _cache[key] = value
