@@ -15,7 +15,7 @@ from gcn_core.graphs.datasets.generators import Order, block_model
 from gcn_core.graphs.graph import Graph, adjacency_matrix
 from gcn_core.graphs.projection import random_columns
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.smoothing import PROJECTED_WIDTH, Stack, embeddings, follow
 from gcn_core.maths.spectrum import find_limit
@@ -45,8 +45,10 @@ def page(overlay: str) -> float:
     graph = Graph(
         tuple(map(str, range(n))), adjacency_matrix(n, *np.random.default_rng(0).integers(n, size=(2, 4 * n)))
     )
-    subject: Subject[Settings] = Subject.of(Settings(graph="own", view="measure", overlay=overlay), graph)
-    return best_seconds(lambda: build_view("depth", subject), repeats=1)
+    context: ViewContext[Settings] = ViewContext.of(
+        Settings(graph="own", view="measure", overlay=overlay), graph
+    )
+    return best_seconds(lambda: build_view("depth", context), repeats=1)
 
 
 def main() -> None:

@@ -150,7 +150,7 @@ def _entry(session: Session, message: Message) -> None:
 
 def _export(session: Session, message: Message) -> None:
     """Without a chart's name, the whole view as a slide."""
-    page, subject, kind = session.editor.page, session.editor.subject(), message["format"]
+    page, context, kind = session.editor.page, session.editor.context(), message["format"]
     view = session.watch.feed.view() if session.watch.feed else session.view
     states, named = message["states"], message["chart"]
     charts = {chart.name: chart for chart in view.charts}
@@ -164,7 +164,7 @@ def _export(session: Session, message: Message) -> None:
             kind, size, frame, state["ranges"], tuple(state["hidden"]), tuple(state.get("selected", ()))
         )
 
-    parts = [] if page == "experiments" else [subject.graph.name, subject.settings.norm]
+    parts = [] if page == "experiments" else [context.graph.name, context.settings.norm]
     name = slug(" ".join([*(part[:20] for part in parts), named or "slide"]))
     if named:
         chart = charts[named]
@@ -173,9 +173,9 @@ def _export(session: Session, message: Message) -> None:
             return export(session, export_gif(chart, wanted, filename), name)
         render = kind * (kind in ("png", "svg"))
         return deliver(session, filename, export_chart(chart, wanted), render, message["copy"])
-    title = session.talk.scene.title if session.talk else view_title(page, subject.settings)
+    title = session.talk.scene.title if session.talk else view_title(page, context.settings)
     requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
-    slide = view_slide(title, view.projected(subject.settings.figures), requests)
+    slide = view_slide(title, view.projected(context.settings.figures), requests)
     if kind == "png":
         return deliver(session, f"{name}.png", web.picture(slide), "slide", message["copy"])
     return export(session, WRITERS[kind](title, [slide]), name)

@@ -10,7 +10,7 @@ from gcn_core.export.charts import FORMATS, formats_of
 from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.figures.theme import DARK
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_title
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import View
 from gcn_core.state.deck_files import write_deck
@@ -27,32 +27,32 @@ from gcn_ui.session import Session, current
 _BACK_ROW, _BESIDE_TEXT = 16, 13
 
 
-def begin() -> tuple[Session, Subject[Settings], str, DeltaGenerator]:
+def begin() -> tuple[Session, ViewContext[Settings], str, DeltaGenerator]:
     """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
     session = current()
-    page, subject = session.editor.page, session.subject()
-    name = view_name(page, subject.settings)
+    page, context = session.editor.page, session.context()
+    name = view_name(page, context.settings)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="backstage-views"):
         with st.container(key="views", width="content"):
-            titles = {view: tab.title for view, tab in PAGES[page].views.items()}
+            titles = {view: spec.title for view, spec in PAGES[page].views.items()}
             if len(titles) > 1:
                 controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
         room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
         if session.talk is None and name != "load":
             st.space("stretch")
             with st.popover(pgettext("button: a link to this view", "Share")):
-                _share(session, view_title(page, subject.settings))
-    return session, subject, name, room
+                _share(session, view_title(page, context.settings))
+    return session, context, name, room
 
 
-def show(subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> None:
+def show(context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
     """The current view. ``canvas`` takes the place of its first figure."""
-    draw(current().build(subject), subject, canvas)
+    draw(current().build(context), context, canvas)
 
 
-def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None = None) -> None:
+def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
     session = current()
-    talk, main = session.talk, view.projected(subject.settings.figures if session.is_projected else ())
+    talk, main = session.talk, view.projected(context.settings.figures if session.is_projected else ())
     view = main if session.is_projected else view
     scene = talk.scene if talk is not None and session.is_projected else Scene()
     is_told = bool(scene.text or scene.task)
@@ -86,13 +86,13 @@ def draw(view: View, subject: Subject[Settings], canvas: dict[str, Any] | None =
         "rows": rows,
         "main": len(main.rows),
         "notes": view.notes if reports or not view.rows else [],
-        "protocol": view.protocol,
-        "warning": subject.note,
+        "footnotes": view.footnotes,
+        "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "dark": DARK,
         "language": current_language.get().for_scripts,
         "secret": session.watch_secret if session.watch.feed else "",
-        "scope": f"{subject.graph.fingerprint} {session.editor.page} {subject.settings.view}",
+        "scope": f"{context.graph.fingerprint} {session.editor.page} {context.settings.view}",
         "scene": talk.index + 1 if talk else 0,
         "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
     }

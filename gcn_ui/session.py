@@ -12,7 +12,7 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, shared_view, view_key
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import scheduler
 from gcn_core.state.presenting import Talk
@@ -144,10 +144,10 @@ class Session:
     def change(self, changes: Mapping[str, Any]) -> None:
         self.attempt(lambda: self.editor.change(changes))
 
-    def subject(self) -> Subject[Settings]:
+    def context(self) -> ViewContext[Settings]:
         """If the chosen graph cannot be had, says why and falls back to one that can."""
         try:
-            return self.editor.subject()
+            return self.editor.context()
         except ExplorerError as error:
             self.warn(error)
             self.editor.change(
@@ -155,10 +155,10 @@ class Session:
             )
             st.rerun()
 
-    def build(self, subject: Subject[Settings]) -> View:
-        key = view_key(self.editor.page, subject)
+    def build(self, context: ViewContext[Settings]) -> View:
+        key = view_key(self.editor.page, context)
         if self._built is None or self._built[0] != key:
-            self._built = key, shared_view(self.editor.page, subject)
+            self._built = key, shared_view(self.editor.page, context)
         return self._built[1]
 
     def connect(self) -> None:

@@ -11,10 +11,10 @@ from gcn_core.text.translation import N_, _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar, watching
 
-session, subject, view, room = frame.begin()
-settings = subject.settings
+session, context, view, room = frame.begin()
+settings = context.settings
 cures = (view, settings.overlay) == ("measure", "remedies")
-trained = settings.shows_trained and bool(subject.graph.classes)
+trained = settings.shows_trained and bool(context.graph.classes)
 
 with st.sidebar:
     controls.select("source", _("Layers of"), SOURCES)
@@ -62,6 +62,6 @@ with st.sidebar:
         )
 
 if trained:
-    watching.show_training(session, subject, watching.finished_training(session, subject), live=False)
+    watching.show_training(session, context, watching.finished_training(session, context), live=False)
 else:
-    frame.show(subject)
+    frame.show(context)

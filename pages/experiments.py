@@ -11,8 +11,8 @@ from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import experiments, training, watching
 
-session, subject, name, room = frame.begin()
-settings, lab = subject.settings, session.tab_state.experiments
+session, context, name, room = frame.begin()
+settings, lab = context.settings, session.tab_state.experiments
 
 with st.sidebar:
     st.caption(_("Experiments bring their own graphs and operators."))
@@ -35,5 +35,5 @@ result, cancelled = lab.shown(name, choice)
 with st.container():
     experiments.progress(session, name, cancelled)
 has_nothing = choice == STARTED and result is None
-view = View() if has_nothing else session.build(replace(subject, result=result, cancelled=cancelled))
-frame.draw(view, replace(subject, note=""))
+view = View() if has_nothing else session.build(replace(context, result=result, cancelled=cancelled))
+frame.draw(view, replace(context, note=""))

@@ -23,7 +23,7 @@ with st.container(key="backstage-welcome", gap="xsmall"):
         )
     )
 
-frame.show(session.subject())
+frame.show(session.context())
 
 with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):

@@ -13,13 +13,13 @@ from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import pair_history, sidebar
 
-session, subject, view, room = frame.begin()
-settings = subject.settings
+session, context, view, room = frame.begin()
+settings = context.settings
 pair_history.observed(session)  # A talk shows no sidebar, but its clicks edit the pair too.
 
 
 def edit(side: str, text: str) -> None:
-    session.change({**texts_of(session.editor.subject()), "pair": OWN, side: text})
+    session.change({**texts_of(session.editor.context()), "pair": OWN, side: text})
 
 
 with st.sidebar:
@@ -31,7 +31,7 @@ with st.sidebar:
                 "as a1 and a2, start with the same features."
             )
             with suppress(ExplorerError):  # the view says why there are none
-                for side, text in texts_of(subject).items():
+                for side, text in texts_of(context).items():
                     label = _("Left graph") if side == "left" else _("Right graph")
                     key = controls.watch(f"{side}-{session.mark(side, text)}", text, partial(edit, side))
                     st.text_area(label, text, 68, key=key, help=how)
@@ -47,4 +47,4 @@ if view == "shuffle":
 elif settings.pair == SIDEBAR:
     room.button(_("Rewire again"), on_click=session.change, args=(again,))
 
-frame.show(subject)
+frame.show(context)

@@ -12,23 +12,23 @@ from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import filters, sidebar
 
-session, subject, view, room = frame.begin()
-settings = subject.settings
+session, context, view, room = frame.begin()
+settings = context.settings
 
 with st.sidebar:
     with st.container():
         if view == "derive":
             controls.toggle("five", _("All five side by side"))
         elif view == "filters":
-            filters.controls_of(session, subject)
-        if subject.graph.n_nodes > MAX_WHOLE and (view != "filters" or shows_powers(subject)):
-            controls.node("centre", _("Show numbers near"), subject.graph)
+            filters.controls_of(session, context)
+        if context.graph.n_nodes > MAX_WHOLE and (view != "filters" or shows_powers(context)):
+            controls.node("centre", _("Show numbers near"), context.graph)
     with sidebar.folded(session):
         controls.toggle(
             "exact", _("Exact values"), help=_("Fractions and roots, such as 1/√12, or decimals.")
         )
-        if subject.graph.n_nodes <= MAX_WHOLE:
-            controls.node("node", _("Selected node"), subject.graph)
+        if context.graph.n_nodes <= MAX_WHOLE:
+            controls.node("node", _("Selected node"), context.graph)
         if view == "layer":
             controls.select("features", _("Features"), FEATURES)
             controls.select("activation", _("Activation σ"), ACTIVATIONS)
@@ -49,4 +49,4 @@ if view == "derive" and not settings.five:
         args=({"norm": norm, "loops": loops},),
     )
 
-frame.show(subject)
+frame.show(context)

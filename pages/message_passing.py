@@ -10,8 +10,8 @@ from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar
 
-session, subject, view, room = frame.begin()
-settings = subject.settings
+session, context, view, room = frame.begin()
+settings = context.settings
 
 with st.sidebar:
     with st.container():
@@ -21,7 +21,7 @@ with st.sidebar:
             controls.slider("hops", _("Layers of the tree"), 1, 3)
     if view != "race":
         with sidebar.folded(session):
-            controls.node("node", _("Node"), subject.graph)
+            controls.node("node", _("Node"), context.graph)
             if view == "steps":
                 controls.select("message", _("Message"), MESSAGES)
                 controls.select("update", _("Update"), UPDATES)
@@ -29,7 +29,7 @@ with st.sidebar:
                 controls.select("activation", _("Activation σ"), ACTIVATIONS)
                 controls.seed(label=_("Seed of the weights"))
 
-if view == "steps" and subject.graph.n_nodes and kinship(subject).kind != "gcn":
+if view == "steps" and context.graph.n_nodes and kinship(context).kind != "gcn":
     gcn = {step: getattr(Rule(), step) for step in ("message", "aggregate", "update")} | {
         "norm": "sym",
         "loops": True,
@@ -38,4 +38,4 @@ if view == "steps" and subject.graph.n_nodes and kinship(subject).kind != "gcn":
 elif view == "race":
     room.button(_("Race again"), on_click=session.change, args=({"heat": settings.heat + 1},))
 
-frame.show(subject)
+frame.show(context)

@@ -10,16 +10,16 @@ from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar, training
 
-session, subject, view, room = frame.begin()
-taken = subject.settings.taken
+session, context, view, room = frame.begin()
+taken = context.settings.taken
 
 with st.sidebar:
     with st.container():
-        if subject.graph.n_nodes > MAX_WHOLE:
-            controls.node("centre", _("Follow the node"), subject.graph)
+        if context.graph.n_nodes > MAX_WHOLE:
+            controls.node("centre", _("Follow the node"), context.graph)
     with sidebar.folded(session):
         controls.select("features", _("Features"), FEATURES)
-        training.split_control(subject)
+        training.split_control(context)
         controls.seed(label=_("Seed of the weights"))
         controls.number("rate", _("Learning rate η"), 1e-6, 1e6, 0.1, format="%g")
 
@@ -34,17 +34,17 @@ with room:
         )
         if taken:
             st.button(_("First step"), on_click=session.change, args=({"taken": 0, "phase": FORWARD_END},))
-        elif subject.graph.n_nodes <= MAX_WHOLE:
+        elif context.graph.n_nodes <= MAX_WHOLE:
             st.button(
                 _("Other weights"),
                 on_click=session.change,
-                args=({"seed": (subject.settings.seed + 1) % 10**6},),
+                args=({"seed": (context.settings.seed + 1) % 10**6},),
                 help=_("Draw new weights, from the next seed."),
             )
-        if subject.graph.n_nodes <= MAX_WHOLE:
+        if context.graph.n_nodes <= MAX_WHOLE:
             st.caption(
                 _("Click a number or node for its arithmetic. Type over X, Y, W or η."),
                 width="content",
             )
 
-frame.show(subject)
+frame.show(context)

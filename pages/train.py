@@ -8,31 +8,31 @@ from gcn_core.text.translation import _
 from gcn_ui import frame
 from gcn_ui.panels import training, watching
 
-session, subject, view, room = frame.begin()
+session, context, view, room = frame.begin()
 
-if not has_task(subject):
-    if subject.graph.n_edges:
+if not has_task(context):
+    if context.graph.n_edges:
         room.button(_("Use communities as labels"), on_click=session.change, args=({"communities": True},))
-    frame.show(subject)
+    frame.show(context)
 else:
-    job = (watching.live_training if view in LIVE else watching.finished_training)(session, subject)
+    job = (watching.live_training if view in LIVE else watching.finished_training)(session, context)
     with st.sidebar:
         with st.container():
-            training.view_controls(view, subject)
-        training.model_controls(session, subject, job)
+            training.view_controls(view, context)
+        training.model_controls(session, context, job)
     if view in LIVE:
         with room:
-            training.transport(session, subject, job)
-            if view == "molecules" and subject.settings.molecule:
+            training.transport(session, context, job)
+            if view == "molecules" and context.settings.molecule:
                 st.button(_("All molecules"), on_click=session.change, args=({"molecule": 0},))
-    training.warnings(session, subject)
-    watching.show_training(session, subject, job, live=view in LIVE)
+    training.warnings(session, context)
+    watching.show_training(session, context, job, live=view in LIVE)
     with st.container(key="backstage-tables"):
         if not training.is_under_way(job):
-            of_nodes = subject.settings.learns_nodes
+            of_nodes = context.settings.learns_nodes
             title = _("Every run, and every node's prediction") if of_nodes else _("Every run")
             tables = st.expander(title, key="tables", on_change="rerun")
             with tables:
-                training.table_of_runs(session, subject)
+                training.table_of_runs(session, context)
                 if of_nodes and tables.open:
-                    training.table_of_predictions(subject, job)
+                    training.table_of_predictions(context, job)

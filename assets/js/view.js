@@ -15,7 +15,7 @@ const MARGIN = 30;
 const root = element("div", { className: "gcn-view" });
 const warning = element("p", { className: "gcn-note gcn-warning" });
 const notes = element("div", { className: "gcn-notes" });
-const protocol = element("p", { className: "gcn-protocol" });
+const footnotes = element("p", { className: "gcn-footnotes" });
 const rows = [];
 const slots = () => rows.flatMap((row) => row.slots);
 const states = () => Object.fromEntries(slots().map(({ data, content }) => [data.name, content.state()]));
@@ -108,7 +108,7 @@ addEventListener("resize", () => {
 });
 // What stands above the figures arrives in its own time.
 new ResizeObserver(drawAll).observe(document.querySelector("[data-testid=stMainBlockContainer]"));
-root.append(warning, notes, protocol);
+root.append(warning, notes, footnotes);
 
 clicker.step = (scene, by) =>
   root.isConnected && shown.scene === scene && slots().some(({ content }) => content.player?.step(by));
@@ -151,7 +151,7 @@ export default function ({ data, parentElement }) {
   menu.offer([...data.rows.flat(), data.slide]);
   const corner = rows[0]?.slots.at(-1)?.footer;
   if (menu.element.parentElement !== corner) corner?.append(menu.element);
-  protocol.textContent = data.protocol.join(" ");
+  footnotes.textContent = data.footnotes.join(" ");
   warning.textContent = data.warning;
   tell(data.notes);
   notes.style.order = 2 * data.main + 1;

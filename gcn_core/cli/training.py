@@ -22,7 +22,7 @@ _WAYS_OUT = {
 
 
 def step(arguments: Namespace) -> Output:
-    from gcn_core.lessons.common.subject import Subject
+    from gcn_core.lessons.common.context import ViewContext
     from gcn_core.lessons.model.sentences import one_class
     from gcn_core.lessons.model.settings import ModelSettings
     from gcn_core.lessons.model.stages import BLOCKS
@@ -39,7 +39,7 @@ def step(arguments: Namespace) -> Output:
     settings = ModelSettings().changed(
         named | {"norm": arguments.norm, "loops": arguments.self_loops, "seed": arguments.seed}
     )
-    study = Study(Subject(settings, graph, graph))
+    study = Study(ViewContext(settings, graph, graph))
     if notice := one_class(study):
         tell(notice)
     if not (steps := study.descent(study.first_weights(), [0, 1])):

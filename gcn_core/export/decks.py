@@ -37,13 +37,13 @@ def _figures(deck: Deck, kind: str, size: str) -> Making:
         states = {"": scene, "-answer": scene.revealed()} if scene.reveal else {"": scene}
         earlier: Sequence[Run] = ()
         for suffix, state in states.items():
-            view, subject = yield from staged(state, Progress.at_scene(number, deck), earlier)
-            earlier = subject.runs
-            shown = view.projected(subject.settings.figures) if subject.settings.figures else view
-            for chart in shown.charts if subject.graph.n_nodes else ():
+            view, context = yield from staged(state, Progress.at_scene(number, deck), earlier)
+            earlier = context.runs
+            shown = view.projected(context.settings.figures) if context.settings.figures else view
+            for chart in shown.charts if context.graph.n_nodes else ():
                 names.append(f"{number:02}-{slug(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
                 # A scene that waits at its first frame to be played is shown as it ends.
-                frame = chart.frame(subject.settings) or max(chart.n_frames - 1, 0)
+                frame = chart.frame(context.settings) or max(chart.n_frames - 1, 0)
                 orders.append((printed(chart, Request(kind, size, frame)), kind, SIZES[size][kind != "png"]))
     if not orders:
         raise ExplorerError(_("This deck has no figures."))

@@ -8,7 +8,7 @@ from gcn_core.export.making import Progress
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_name
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.tasks import has_task, task_of
@@ -27,9 +27,9 @@ def trains_large_model(scene: Scene) -> bool:
     if not _shows_training(scene):
         return False
     try:
-        subject = scene.subject()
-        return has_task(subject) and memory.is_large(
-            training_bytes(task_of(subject), subject.settings.setups())
+        context = scene.context()
+        return has_task(context) and memory.is_large(
+            training_bytes(task_of(context), context.settings.setups())
         )
     except ExplorerError:
         return False  # `staged` says why the scene cannot be had.
@@ -41,38 +41,38 @@ def _shows_training(scene: Scene) -> bool:
 
 def staged(
     scene: Scene, progress: Progress, earlier: Sequence[Run] = (), untrained: bool = False
-) -> Generator[Progress, None, tuple[View, Subject[Settings]]]:
+) -> Generator[Progress, None, tuple[View, ViewContext[Settings]]]:
     """As it ends up, beside earlier runs on its graph. A view that cannot be had says why."""
 
     def notice(note: object) -> Progress:
         return replace(progress, notice=_("“{title}”: {note}", title=scene.title or scene.page, note=note))
 
     yield progress
-    subject = Scene().subject()
+    context = Scene().context()
     if scene.page == TEXT_PAGE:
-        return View(), subject
+        return View(), context
     try:
-        subject = scene.subject()
-        settings = subject.settings
-        if subject.note:
-            yield notice(subject.note)
-        if has_task(subject) and _shows_training(scene):
+        context = scene.context()
+        settings = context.settings
+        if context.note:
+            yield notice(context.note)
+        if has_task(context) and _shows_training(scene):
             from gcn_core.learning.live import live_training
 
-            for latest in live_training(task_of(subject), settings.setups(), settings.seed, settings.device):
-                subject = replace(subject, runs=latest)
+            for latest in live_training(task_of(context), settings.setups(), settings.seed, settings.device):
+                context = replace(context, runs=latest)
                 if untrained:
                     break
                 yield progress
-            if subject.runs[0].fallback:
+            if context.runs[0].fallback:
                 # This is for whoever exports, and does not belong on a slide.
-                yield replace(progress, notice=subject.runs[0].fallback)
-                subject = replace(subject, runs=tuple(replace(run, gpu_problem=None) for run in subject.runs))
+                yield replace(progress, notice=context.runs[0].fallback)
+                context = replace(context, runs=tuple(replace(run, gpu_problem=None) for run in context.runs))
             ledger = Ledger()
-            ledger.note([*earlier, *subject.runs])
-            runs, colours = ledger.beside(subject.runs)
-            subject = replace(subject, runs=runs, colours=colours)
-        return build_view(scene.page, subject), subject
+            ledger.note([*earlier, *context.runs])
+            runs, colours = ledger.beside(context.runs)
+            context = replace(context, runs=runs, colours=colours)
+        return build_view(scene.page, context), context
     except ExplorerError as error:
         yield notice(error)
-        return View(notes=[str(error)]), subject
+        return View(notes=[str(error)]), context

@@ -48,7 +48,7 @@ def export_worksheets(
             number / len(seeds), _("Writing sheet {number} of {all}", number=number + 1, all=len(seeds))
         )
         deck = worksheets.named(name := worksheets.name_of(seed, drawing))
-        subject, problems = deck.scenes[0].subject(), []
+        context, problems = deck.scenes[0].context(), []
         for place, scene in enumerate(deck.scenes, 1):
             question, link = scene.posed(), f"{base}/?present={name}&scene={place}{in_language}"
             problems.append(
@@ -58,10 +58,10 @@ def export_worksheets(
             stem = f"worksheet-{seed}{'-solutions' * solved}"
             values = {
                 "title": _("{title}: solutions", title=deck.title) if solved else deck.title,
-                "lead": _lead(subject.graph, drawing.graph.ids if drawing else subject.graph.ids),
+                "lead": _lead(context.graph, drawing.graph.ids if drawing else context.graph.ids),
                 "check": _("Check your answer"),
                 "solution": _("Solution."),
-                "picture": _picture(subject.graph, subject.placement.points),
+                "picture": _picture(context.graph, context.placement.points),
                 "problems": problems,
                 "solved": solved,
                 "spells_links": drawing is None,

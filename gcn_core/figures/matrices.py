@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
 from gcn_core.text.notation import all_shortened, characters, decimal, exact
@@ -50,10 +50,10 @@ class Block:
     largest: float | None = None
     cross: bool = False
     also: Mapping[str, str] = field(default_factory=dict)
-    edit: tuple[Spec, Sequence[int]] | None = None
+    edit: tuple[FigureDict, Sequence[int]] | None = None
 
 
-def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> Spec:
+def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> FigureDict:
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].rows)
     numbered = any(len(name.encode()) > 3 for name in names)
@@ -73,9 +73,9 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
         stretch = max(1, min(1.5, _ROOMY_CELL / cell, 1 + spare / free))
         widths = [each * (1 if block.square else stretch) for block, each in zip(blocks, widths, strict=True)]
 
-    sheet = Sheet(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
-    panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN, square=True)
-    panel.limits((0, sheet.width), (sheet.height, 0))
+    builder = FigureBuilder(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
+    panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN, square=True)
+    panel.limits((0, builder.width), (builder.height, 0))
     blank = across - cell * (sum(widths) + sum(extras))
     panel.leaves_empty(blank - 40)
     x = left + blank / 2
@@ -95,7 +95,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
             )
         x += cell * (width + extra) + gap
     panel.join_texts()
-    return sheet.figure()
+    return builder.figure()
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     largest = block.largest or float(abs(block.values).max()) or 1.0
     signed = bool((block.values < 0).any())
     line = 2 if place.down >= 20 else 0.5 if place.down >= 7 else 0
-    trace: Spec = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
+    trace: FigureDict = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
     trace |= {
         "zmin": -largest * signed,
         "zmax": largest,
@@ -151,7 +151,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         }
         trace["colorscale"] = theme.BEHIND_TEXT[signed]
     if block.square and block.rows:
-        names = list(map(safe, all_shortened(block.rows, 24)))
+        names = list(map(escape_label, all_shortened(block.rows, 24)))
         trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
     if block.clicks:
@@ -165,7 +165,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         }
     if block.edit:
         trace["meta"] = {"edit": block.edit[0], "rows": list(block.edit[1]), "columns": list(range(columns))}
-    panel.add("heatmap", name=block.title, z=listed(block.values), **trace)
+    panel.add("heatmap", name=block.title, z=to_json_list(block.values), **trace)
 
     def outline(row: int | None, column: int | None) -> None:
         x = (0, columns) if column is None else (column, column + 1)
@@ -186,11 +186,11 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
 def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_rows: bool) -> None:
     """Long names stand beside the rows with a number, and the columns carry that number."""
     n, size = len(block.rows), float(np.clip(0.85 * place.down, 10, 15))
-    short = [f"({i + 1})" if numbered else safe(name) for i, name in enumerate(block.rows)]
+    short = [f"({i + 1})" if numbered else escape_label(name) for i, name in enumerate(block.rows)]
     if with_rows:
         every = int(np.ceil(10 / place.down))
         texts = (
-            [f"{safe(name)} ({i})" for i, name in enumerate(all_shortened(block.rows, 12), 1)]
+            [f"{escape_label(name)} ({i})" for i, name in enumerate(all_shortened(block.rows, 12), 1)]
             if numbered
             else short
         )
@@ -229,17 +229,19 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
             x, y = (out, along) if beside else (along, out)
             panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:
-            bars: Spec = {
-                "y" if beside else "x": listed(along),
-                "x" if beside else "y": listed(0.65 * room * sums / longest),
+            bars: FigureDict = {
+                "y" if beside else "x": to_json_list(along),
+                "x" if beside else "y": to_json_list(0.65 * room * sums / longest),
             }
             hover = [f"Σ = {decimal(value)}" for value in sums]
             bars |= {"base": edge + 3, "width": 0.75 * place.down, "orientation": "h" if beside else "v"}
             panel.add("bar", marker={"color": theme.EDGE}, hoverinfo="text", hovertext=hover, **bars)
-            panel.sheet.layout["barmode"] = "overlay"
+            panel.builder.layout["barmode"] = "overlay"
 
 
-def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str) -> tuple[Spec, float]:
+def sparsity(
+    graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str
+) -> tuple[FigureDict, float]:
     """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""
     n, bins = graph.n_nodes, min(_BINS, graph.n_nodes)
     rank = np.argsort(by_class(graph, np.arange(n)))
@@ -247,18 +249,18 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
     counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(
         bins, bins
     )
-    axis: Spec = {"showgrid": False, "showline": False, "fixedrange": True}
+    axis: FigureDict = {"showgrid": False, "showline": False, "fixedrange": True}
     named = graph.labels is not None and 0 < len(graph.classes) <= len(theme.PALETTE)
-    sheet = Sheet(share, height, (8, 8, 30, 8))
-    ticks: Spec = {"automargin": True}
+    builder = FigureBuilder(share, height, (8, 8, 30, 8))
+    ticks: FigureDict = {"automargin": True}
     if named:
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
         ticks |= {
-            "tickvals": listed((sizes.cumsum() - sizes / 2)[1:]),
-            "ticktext": list(map(safe, all_shortened(graph.class_titles))),
+            "tickvals": to_json_list((sizes.cumsum() - sizes / 2)[1:]),
+            "ticktext": list(map(escape_label, all_shortened(graph.class_titles))),
         }
     xaxis = axis | {"showticklabels": False}
-    panel = sheet.panel(
+    panel = builder.panel(
         title=_("Entries of {name}", name=name),
         xaxis=xaxis,
         yaxis=axis | ticks | {"autorange": "reversed"},
@@ -281,4 +283,4 @@ def sparsity(graph: Graph, matrix: sp.csr_array, share: float, height: int, name
         showscale=False,
         hovertemplate="%{z}<extra></extra>",
     )
-    return sheet.figure(), step
+    return builder.figure(), step

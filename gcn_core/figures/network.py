@@ -10,8 +10,16 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import (
+    HIDDEN,
+    PAGE_WIDTH,
+    FigureBuilder,
+    FigureDict,
+    Panel,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.figures.labels import NAME_SIZE, name_sides
-from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, exactly
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
@@ -41,7 +49,7 @@ class NetworkPanel:
     @classmethod
     def on(
         cls,
-        sheet: Sheet,
+        builder: FigureBuilder,
         graph: Graph,
         placement: Placement,
         x: tuple[float, float] = (0, 1),
@@ -52,7 +60,7 @@ class NetworkPanel:
         about: int | None = None,
     ) -> "NetworkPanel":
         """With ``values``, a small graph leaves room for numbers at its nodes."""
-        panel = sheet.panel(x, y, title, HIDDEN, HIDDEN, square=True)
+        panel = builder.panel(x, y, title, HIDDEN, HIDDEN, square=True)
         network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel), about)
         named = not network.names_fit and network.size >= 12
         spare = 24 if named or (values and len(network.names) <= MAX_VALUED) else 4
@@ -79,12 +87,12 @@ class NetworkPanel:
     def blank(self) -> float:
         """The pixels of the panel's width that the graph and its labels do not need."""
         width = self.panel.pixels[0]
-        low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
+        low, high = self.panel.builder.layout[f"xaxis{self.panel.number}"]["range"]
         return width * (1 - np.ptp(self.points[:, 0]) / (high - low)) - 140 if self.names else 0
 
     @property
     def per_pixel(self) -> float:
-        low, high = self.panel.sheet.layout[f"xaxis{self.panel.number}"]["range"]
+        low, high = self.panel.builder.layout[f"xaxis{self.panel.number}"]["range"]
         return (high - low) / self.panel.pixels[0]
 
     @cached_property
@@ -97,7 +105,9 @@ class NetworkPanel:
 
         Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards.
         """
-        corner = [self.panel.sheet.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"]
+        corner = [
+            self.panel.builder.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"
+        ]
         points = (self.points - corner) / self.per_pixel
         tries = [
             (list(names), name_sides(points, self._links, self.size, names, self.panel.pixels, self.about))
@@ -125,10 +135,15 @@ class NetworkPanel:
         start, end = self.points[senders[~loops]], self.points[receivers[~loops]]
         x, y = np.stack([start, end, np.full_like(start, np.nan)], axis=1).reshape(-1, 2).T
         line = {"width": width, "color": colour}
-        self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="lines", line=line)
+        self.panel.add(x=to_json_list(x, 5), y=to_json_list(y, 5), mode="lines", line=line)
         if (arrows or self.graph.directed) and 0 < len(start) < 600:
             angles = np.degrees(np.arctan2(*(end - start).T))
-            head = {"symbol": "arrow", "size": 8 + 1.8 * width, "color": colour, "angle": listed(angles, 4)}
+            head = {
+                "symbol": "arrow",
+                "size": 8 + 1.8 * width,
+                "color": colour,
+                "angle": to_json_list(angles, 4),
+            }
             self._markers(0.35 * start + 0.65 * end, head)
         if loops.any() and self.size >= 12:
             ring = {
@@ -182,13 +197,13 @@ class NetworkPanel:
         place = {"x": at[0], "y": at[1], "xref": self.panel.x, "yref": self.panel.y}
         font = {"color": colour, "size": 17 if self.size > 30 else 14}
         look = {"showarrow": False, "bgcolor": theme.PAPER, "borderpad": 2, "font": font}
-        self.panel.sheet.layout["annotations"].append({"text": text} | place | look)
+        self.panel.builder.layout["annotations"].append({"text": text} | place | look)
 
     def nodes(
         self,
         chosen: int | None = None,
         pick: str = "",
-        shading: Spec | None = None,
+        shading: FigureDict | None = None,
         only: Array | None = None,
     ) -> int:
         """Coloured by class, or by ``shading``.
@@ -206,16 +221,22 @@ class NetworkPanel:
         if chosen is not None:
             halo = {"size": self.size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
             self._markers(self.points[[chosen]], halo)
-        trace: Spec = {"mode": "markers", "hoverinfo": "text", "hovertext": describe_nodes(graph, nodes)}
+        trace: FigureDict = {
+            "mode": "markers",
+            "hoverinfo": "text",
+            "hovertext": describe_nodes(graph, nodes),
+        }
         if self.names_fit:
             font = {
                 "size": min(17, round(0.56 * self.size)),
                 "color": theme.ON_LIGHT if shading else theme.text_on(colours),
             }
-            trace |= {"mode": "markers+text", "text": list(map(safe, names)), "textfont": font}
+            trace |= {"mode": "markers+text", "text": list(map(escape_label, names)), "textfont": font}
         elif len(names) <= _MAX_NAMED and self.size >= 16:
             sides = np.array(self._labels[1])[some].tolist()
-            shown = [safe(self._labels[0][i]) if side else "" for i, side in zip(some, sides, strict=True)]
+            shown = [
+                escape_label(self._labels[0][i]) if side else "" for i, side in zip(some, sides, strict=True)
+            ]
             trace |= {
                 "mode": "markers+text",
                 "text": shown,
@@ -227,14 +248,14 @@ class NetworkPanel:
         marker = {"size": self.size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
         x, y = self.points[some].T
         return self.panel.add(
-            name="nodes", x=listed(x, 5), y=listed(y, 5), marker=marker, cliponaxis=False, **trace
+            name="nodes", x=to_json_list(x, 5), y=to_json_list(y, 5), marker=marker, cliponaxis=False, **trace
         )
 
     def values(self, values: Array | None) -> int:
         """Each node's row of numbers, below or above it. Returns the trace's number."""
         xs, ys = self.per_pixel * self._value_places[0].T
         trace = self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
-        self.panel.sheet.apply({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
+        self.panel.builder.apply({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
         return trace
 
     def value_texts(self, values: Array) -> list[str]:
@@ -274,9 +295,11 @@ class NetworkPanel:
         )
         return at(best), room(at(best))
 
-    def _markers(self, points: Array, marker: Spec) -> None:
+    def _markers(self, points: Array, marker: FigureDict) -> None:
         x, y = points.T
-        self.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=marker, cliponaxis=False)
+        self.panel.add(
+            x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=marker, cliponaxis=False
+        )
 
 
 def _scales(points: Array, panel: Panel) -> Array:
@@ -300,13 +323,13 @@ def _stretched(placement: Placement, panel: Panel) -> Placement:
 
 
 def with_selection(
-    traces: list[Spec], graph: Graph, placement: Placement, names: Sequence[str]
-) -> list[Spec]:
+    traces: list[FigureDict], graph: Graph, placement: Placement, names: Sequence[str]
+) -> list[FigureDict]:
     """A network's traces, with one node or the edge between two lit up under the nodes."""
     top = next(number for number, trace in enumerate(traces) if trace.get("name") == "nodes")
     x, y = (placement.points[[graph.ids.index(name) for name in names if name in graph.ids]] * (1, -1)).T
     halo = {"size": traces[top]["marker"]["size"] + 12, "color": theme.HIGHLIGHT}
-    lit = {"type": "scatter", "x": listed(x), "y": listed(y), "showlegend": False, "marker": halo}
+    lit = {"type": "scatter", "x": to_json_list(x), "y": to_json_list(y), "showlegend": False, "marker": halo}
     lit |= {"mode": "lines" if len(names) > 1 else "markers", "line": {"width": 5, "color": theme.HIGHLIGHT}}
     return [*traces[:top], lit, *traces[top:]]
 
@@ -321,8 +344,8 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe(node: int, titles: Sequence[str]) -> str:
         holes = {"name": graph.ids[node], "degree": decimal(graph.degrees[node])}
         if graph.labels is None or graph.labels[node] == NO_LABEL:
-            return safe(_("{name}: degree {degree}", **holes))
-        return safe(_("{name}: {label}, degree {degree}", label=titles[graph.labels[node]], **holes))
+            return escape_label(_("{name}: degree {degree}", **holes))
+        return escape_label(_("{name}: {label}, degree {degree}", label=titles[graph.labels[node]], **holes))
 
     def describe_all() -> list[str]:
         return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
@@ -333,13 +356,19 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
 def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     """Left out where there are more classes than colours."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
-        panel.sheet.legend()
-        entry: Spec = {"x": [None], "y": [None], "mode": "markers", "showlegend": True, "legendrank": 2000}
+        panel.builder.legend()
+        entry: FigureDict = {
+            "x": [None],
+            "y": [None],
+            "mode": "markers",
+            "showlegend": True,
+            "legendrank": 2000,
+        }
         if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
             panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
         for number, name in zip(colour_numbers(graph), all_shortened(graph.class_titles, 22), strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
-            panel.add(name=safe(name), marker=marker, **entry)
+            panel.add(name=escape_label(name), marker=marker, **entry)
 
 
 def class_key(panel: Panel, graph: Graph) -> None:
@@ -352,13 +381,13 @@ def class_key(panel: Panel, graph: Graph) -> None:
             xs, lines, x = [*xs, x], [*lines, line], x + room
         panel.limits((0, width), (max(line + 0.5, 1.5), -0.5))
         marker = {"size": 11, "color": list(map(theme.colour, colour_numbers(graph)))}
-        look: Spec = {
+        look: FigureDict = {
             "mode": "markers+text",
             "textposition": "middle right",
             "textfont": {"size": 13},
             "cliponaxis": False,
         }
-        panel.add(x=xs, y=lines, marker=marker, text=list(map(safe, names)), **look)
+        panel.add(x=xs, y=lines, marker=marker, text=list(map(escape_label, names)), **look)
 
 
 def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
@@ -378,6 +407,6 @@ def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
     if graph.labels is not None and (unknown := graph.labels[nodes] == NO_LABEL).any():
         marker["color"] = np.where(unknown, theme.PAPER, class_colours(graph, nodes)).tolist()
         line["width"] = np.maximum(np.array(line["width"]), unknown).tolist()
-    x, y = (listed(column, 4) for column in points.T)
+    x, y = (to_json_list(column, 4) for column in points.T)
     hover = describe_nodes(graph, nodes)
     return panel.add(name="nodes", x=x, y=y, mode="markers", marker=marker, hoverinfo="text", hovertext=hover)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import characters, decimal
@@ -18,7 +18,7 @@ MARGIN = (62, 14, 30, 46)
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def axis(title: str, logarithmic: bool = False, **more: Any) -> Spec:
+def axis(title: str, logarithmic: bool = False, **more: Any) -> FigureDict:
     return {"title": title} | ({"type": "log"} if logarithmic else {}) | more
 
 
@@ -32,15 +32,19 @@ def curve(
     width: float = 3,
     **more: Any,
 ) -> int:
-    """``name`` must be ``safe``."""
-    trace: Spec = {
+    """``name`` must be ``escape_label``."""
+    trace: FigureDict = {
         "mode": "lines",
         "showlegend": True,
         "legendgroup": name,
         "hovertemplate": "%{x}: %{y:.4~g}",
     } | more
     return panel.add(
-        name=name, x=listed(x), y=listed(y), line={"color": colour, "dash": dash, "width": width}, **trace
+        name=name,
+        x=to_json_list(x),
+        y=to_json_list(y),
+        line={"color": colour, "dash": dash, "width": width},
+        **trace,
     )
 
 
@@ -50,11 +54,13 @@ def log_range(panel: Panel, curves: Sequence[Array]) -> None:
     logs = np.log10(values[np.isfinite(values) & (values > 0)])
     low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 0.0)
     spare = max(0.04 * (high - low), (1 - (high - low)) / 2)
-    ticks: Spec = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
+    ticks: FigureDict = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
     if high - low < 1.5 and abs(low) < 300:  # Plotly would write the ticks between the decades smaller
         marks = np.outer(10.0 ** np.arange(np.floor(low) - 1, high + 1), (1, 3)).ravel().tolist()
         ticks = {"tickvals": marks, "ticktext": [decimal(mark) for mark in marks]}
-    panel.sheet.layout[f"yaxis{panel.number}"] |= {"range": [float(low - spare), float(high + spare)]} | ticks
+    panel.builder.layout[f"yaxis{panel.number}"] |= {
+        "range": [float(low - spare), float(high + spare)]
+    } | ticks
 
 
 def layer_curves(
@@ -72,7 +78,7 @@ def layer_curves(
         layers = np.arange(len(values))
         curve(panel, name, layers, values, colour, _DASHES[number % 5], showlegend=False, mode=mode)
         ends.append(-np.inf if not len(drawn) else np.log10(drawn[-1]) if logarithmic else drawn[-1])
-    yaxis = panel.sheet.layout[f"yaxis{panel.number}"]
+    yaxis = panel.builder.layout[f"yaxis{panel.number}"]
     if logarithmic:
         log_range(panel, list(curves.values()))
     else:
@@ -106,9 +112,9 @@ def bars(
     texts: Sequence[str] = (),
     **more: Any,
 ) -> int:
-    """Labels are ``safe`` text, and are never taken for numbers."""
+    """Labels are ``escape_label`` text, and are never taken for numbers."""
     places = list(range(len(labels)))
-    panel.sheet.layout[f"xaxis{panel.number}"] |= {
+    panel.builder.layout[f"xaxis{panel.number}"] |= {
         "tickvals": places,
         "ticktext": list(labels),
         "showgrid": False,
@@ -123,7 +129,7 @@ def bars(
         "bar",
         name=name,
         x=places,
-        y=listed(values),
+        y=to_json_list(values),
         marker={"color": colour},
         hovertemplate="%{y:.4~g}<extra></extra>",
         **trace,
@@ -131,13 +137,13 @@ def bars(
     )
 
 
-def degree_histogram(degrees: Array, directed: bool, share: float, height: int) -> Spec:
+def degree_histogram(degrees: Array, directed: bool, share: float, height: int) -> FigureDict:
     whole = bool((degrees == degrees.round()).all())
     highest = float(degrees.max(initial=0))
     step = float(np.ceil((highest + 1) / 180)) if whole else highest / 30
     numbers, counts = np.unique((degrees / step).astype(int), return_counts=True)
     logarithmic = counts.max(initial=0) > 200
-    sheet = Sheet(share, height, MARGIN)
+    builder = FigureBuilder(share, height, MARGIN)
     xaxis = axis(
         _("In-degree") if directed else _("Degree"),
         showgrid=False,
@@ -148,75 +154,82 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
         logarithmic,
         **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}),
     )
-    panel = sheet.panel(title=_("Degree histogram"), xaxis=xaxis, yaxis=yaxis)
+    panel = builder.panel(title=_("Degree histogram"), xaxis=xaxis, yaxis=yaxis)
     centres = numbers * step + (step - whole) / 2
     marker = {"color": theme.ACCENT, "line": {"width": 0.5, "color": theme.ACCENT}}
     hover = "%{x}: %{y}<extra></extra>"
     panel.add(
         "bar",
         name="nodes",
-        x=listed(centres),
+        x=to_json_list(centres),
         y=counts.tolist(),
         width=0.85 * step,
         marker=marker,
         hovertemplate=hover,
     )
-    return sheet.figure()
+    return builder.figure()
 
 
-def spectrum(values: Array, share: float, height: int) -> Spec:
+def spectrum(values: Array, share: float, height: int) -> FigureDict:
     """Real eigenvalues in order, or complex ones in the plane; with the magnitude 1 marked."""
-    sheet, marker = (
-        Sheet(share, height, MARGIN),
+    builder, marker = (
+        FigureBuilder(share, height, MARGIN),
         {"size": 11 if len(values) <= 60 else 5, "color": theme.ACCENT},
     )
     one = {"color": theme.HIGHLIGHT, "dash": "dash", "width": 1.5}
     if np.iscomplexobj(values):
-        panel = sheet.panel(
+        panel = builder.panel(
             title=_("Eigenvalues of Â"),
             xaxis=axis(_("Real part")),
             yaxis=axis(_("Imaginary part")),
             square=True,
         )
         circle = np.exp(2j * np.pi * np.linspace(0, 1, 90))
-        panel.add(x=listed(circle.real), y=listed(circle.imag), mode="lines", line=one)
+        panel.add(x=to_json_list(circle.real), y=to_json_list(circle.imag), mode="lines", line=one)
         x, y = values.real, values.imag
     else:
         xaxis = axis(_("In order, largest first"), dtick=1 if len(values) <= 12 else None)
-        panel = sheet.panel(title=_("Eigenvalues of Â"), xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
+        panel = builder.panel(title=_("Eigenvalues of Â"), xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
         ends = [0.5, len(values) + 0.5]
         panel.add(x=[*ends, None, *ends], y=[1, 1, None, -1, -1], mode="lines", line=one)
         x, y = np.arange(1, len(values) + 1), values
     x, y = (np.where(abs(part) > 1e-12 * abs(values).max(initial=0), part, 0) for part in (x, y))
-    panel.add(name="eigenvalues", x=listed(x), y=listed(y), mode="markers", marker=marker, hoverinfo="x+y")
-    return sheet.figure()
+    panel.add(
+        name="eigenvalues",
+        x=to_json_list(x),
+        y=to_json_list(y),
+        mode="markers",
+        marker=marker,
+        hoverinfo="x+y",
+    )
+    return builder.figure()
 
 
-def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) -> Spec:
+def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) -> FigureDict:
     """A table drawn as a figure, so that it is exported like one. ``muted`` columns are set apart."""
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
-    sheet = Sheet(share, 31 * len(rows) + 10, (0, 0, 4, 4))
-    panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
+    builder = FigureBuilder(share, 31 * len(rows) + 10, (0, 0, 4, 4))
+    panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN)
     widths = np.array([max(map(characters, column)) + 2.5 for column in zip(*rows, strict=True)])
     widths[[c + 1 for c in muted if c + 1 < len(widths)]] += (
         2  # what is set apart belongs to the column before
     )
-    total = max(widths.sum(), sheet.width / 13)
-    size, ends = min(17, 2.05 * sheet.width / total), widths.cumsum() + (total - widths.sum()) / 2
+    total = max(widths.sum(), builder.width / 13)
+    size, ends = min(17, 2.05 * builder.width / total), widths.cumsum() + (total - widths.sum()) / 2
     panel.limits((0, total), (len(rows) - 0.5, -0.5))
     for y, colour in [(y + 0.5, theme.GRID if y else theme.INK) for y in range(len(rows) - 1)]:
         panel.add(
-            x=listed([ends[0] - widths[0], ends[-1]]),
+            x=to_json_list([ends[0] - widths[0], ends[-1]]),
             y=[y, y],
             mode="lines",
             line={"color": colour, "width": 1},
         )
     for c, column in enumerate(zip(*rows, strict=True)):
         theirs = c in muted
-        texts = [f"<i>{safe(cell)}</i>" if theirs else safe(cell) for cell in column]
+        texts = [f"<i>{escape_label(cell)}</i>" if theirs else escape_label(cell) for cell in column]
         texts[0] = texts[0] if theirs else f"<b>{texts[0]}</b>"
         x, at = (ends[0] - widths[0] + 0.3, "middle right") if c == 0 else (ends[c] - 0.3, "middle left")
         panel.text(
             np.full(len(rows), x), range(len(rows)), texts, size, at, theme.MUTED if theirs else theme.INK
         )
-    return sheet.figure()
+    return builder.figure()

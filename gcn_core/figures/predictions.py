@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import FigureDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import Spec, listed, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.text.notation import percent
 from gcn_core.text.translation import N_, _
@@ -30,18 +30,20 @@ class PredictedNodes:
                 "line": {"width": 2},
             }
             x, y = network.points[[chosen]].T
-            network.panel.add(x=listed(x, 5), y=listed(y, 5), mode="markers", marker=box, cliponaxis=False)
+            network.panel.add(
+                x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=box, cliponaxis=False
+            )
         nodes = network.nodes(pick=pick)
         cross = {"symbol": "x", "size": max(6, 0.4 * network.size), "color": theme.HIGHLIGHT, "angle": 0}
         cross |= {"line": {"color": theme.PAPER, "width": 1}}
         corner = 0.42 * network.size * network.per_pixel * (network.size >= 9)
         x, y = (network.points + corner).T
         crosses = network.panel.add(
-            x=listed(x, 5), y=listed(y, 5), mode="markers", marker=cross, cliponaxis=False
+            x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=cross, cliponaxis=False
         )
         return cls(network, nodes, crosses)
 
-    def showing(self, predicted: Array, confidence: Array) -> dict[int, Spec]:
+    def showing(self, predicted: Array, confidence: Array) -> dict[int, FigureDict]:
         """The changes to its traces, for the drawn nodes' classes. −1 is no prediction."""
         graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
         palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
@@ -55,10 +57,10 @@ class PredictedNodes:
         wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
         titles, template = graph.class_titles, N_("{name}: {label}, at {share}")
         hover = [
-            safe(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=percent(p)))
+            escape_label(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=percent(p)))
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]
-        look: Spec = {"marker": {"color": colours}, "hovertext": hover}
+        look: FigureDict = {"marker": {"color": colours}, "hovertext": hover}
         if self.network.names_fit:
             look["textfont"] = {"color": theme.text_on(colours)}
         return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}

@@ -4,9 +4,9 @@ from typing import Any
 
 from gcn_core.graphs.graph import exactly
 from gcn_core.graphs.splits import FIFTH
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Page, Tab, View
+from gcn_core.lessons.common.view import PageSpec, View, ViewSpec
 from gcn_core.lessons.depth import views as depth
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import views as experiments
@@ -28,7 +28,7 @@ from gcn_core.runtime.cache import cached, digest
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
-PAGES: dict[str, Page] = {
+PAGES: dict[str, PageSpec] = {
     "home": home.PAGE,
     "graph": graph.PAGE,
     "matrices": matrices.PAGE,
@@ -75,7 +75,7 @@ def view_name(page: str, settings: Settings) -> str:
     return settings.view if settings.view in PAGES[page].views else next(iter(PAGES[page].views))
 
 
-def tab_of(page: str, settings: Settings) -> Tab:
+def view_spec(page: str, settings: Settings) -> ViewSpec:
     return PAGES[page].views[view_name(page, settings)]
 
 
@@ -85,28 +85,28 @@ def view_title(page: str, settings: Settings) -> str:
     return _("{page}: {view}", page=title, view=view) if view != title else title
 
 
-def build_view(page: str, subject: Subject[Settings]) -> View:
-    tab = tab_of(page, subject.settings)
-    if tab.needs_nodes and not subject.graph.n_nodes:
+def build_view(page: str, context: ViewContext[Settings]) -> View:
+    spec = view_spec(page, context.settings)
+    if spec.needs_nodes and not context.graph.n_nodes:
         return View(
             notes=[_("The graph has no nodes. Draw some on the Graph page, or choose another graph.")]
         )
-    return tab.build(subject)
+    return spec.build(context)
 
 
-def shared_view(page: str, subject: Subject[Settings]) -> View:
+def shared_view(page: str, context: ViewContext[Settings]) -> View:
     """A class that follows its lecturer asks for the same views. Those of a user's own runs are not kept."""
-    if subject.runs or subject.result:
-        return build_view(page, subject)
+    if context.runs or context.result:
+        return build_view(page, context)
     return cached(
-        ("view", repr(view_key(page, subject)), current_language.get()), lambda: build_view(page, subject)
+        ("view", repr(view_key(page, context)), current_language.get()), lambda: build_view(page, context)
     )
 
 
-def view_key(page: str, subject: Subject[Settings]) -> object:
+def view_key(page: str, context: ViewContext[Settings]) -> object:
     """Equal for two subjects that give the same view. An animation holds all its frames."""
-    tab = tab_of(page, subject.settings)
-    settings = subject.settings.model_dump(exclude=Settings.marked(FRAME) - tab.still_of(subject.settings))
-    positions = digest(subject.positions)
-    runs = [run.key for run in subject.runs], subject.colours
-    return page, settings, exactly(subject.graph), positions, runs, subject.result, subject.cancelled
+    spec = view_spec(page, context.settings)
+    settings = context.settings.model_dump(exclude=Settings.marked(FRAME) - spec.still_of(context.settings))
+    positions = digest(context.positions)
+    runs = [run.key for run in context.runs], context.colours
+    return page, settings, exactly(context.graph), positions, runs, context.result, context.cancelled

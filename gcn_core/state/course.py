@@ -48,9 +48,9 @@ class Course(Talk):
 
     def question(self) -> Question:
         """Of the graph on view. It is about the step's own nodes, whichever the student has clicked since."""
-        scene, subject = self.scene, self.editor.subject()
+        scene, context = self.scene, self.editor.context()
         own = scene.settings.model_dump(include={"node", "sender", *scene.reveal})
-        before = subject.using(**own)
+        before = context.using(**own)
         return ask(
             scene.task, Case(before, before.using(**scene.reveal), self._attempts[self.index].start.graph)
         )
@@ -162,7 +162,7 @@ class Course(Talk):
         if current_language.get() is not ENGLISH:
             with use_language(ENGLISH.code):
                 question = self.question()
-        return question.prompt, None if question.kind == "edit" else self.editor.subject().graph.fingerprint
+        return question.prompt, None if question.kind == "edit" else self.editor.context().graph.fingerprint
 
 
 def _takes_a_graph(scene: Scene) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.ledger import Entry, has_begun, identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.state.repository import Repository
@@ -28,16 +28,16 @@ class KeptRuns(Runs):
     def has_stored_runs(self) -> bool:
         return bool(self._repository.names())
 
-    def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
-        self._read_runs_of(subject)
-        return super().training(subject, anew)
+    def training(self, context: ViewContext[Settings], anew: bool = False) -> Training:
+        self._read_runs_of(context)
+        return super().training(context, anew)
 
-    def entries(self, subject: Subject[Settings]) -> list[Entry]:
-        self._read_runs_of(subject)
-        return super().entries(subject)
+    def entries(self, context: ViewContext[Settings]) -> list[Entry]:
+        self._read_runs_of(context)
+        return super().entries(context)
 
-    def _read_runs_of(self, subject: Subject[Settings]) -> None:
-        task = TaskId.parse(task_of(subject).fingerprint)
+    def _read_runs_of(self, context: ViewContext[Settings]) -> None:
+        task = TaskId.parse(task_of(context).fingerprint)
         if self._graphs >= {task.source, task.graph}:
             return
         self._graphs |= {task.source, task.graph}

@@ -8,7 +8,7 @@ from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.gpu_problems import has_nvidia_driver
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.ledger import Entry, Ledger, identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime import memory
@@ -29,12 +29,12 @@ class Runs:
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
 
-    def training(self, subject: Subject[Settings], anew: bool = False) -> Training:
+    def training(self, context: ViewContext[Settings], anew: bool = False) -> Training:
         """The job for exactly this graph and these settings.
 
         A new one builds its model, and then waits. A large one does not even build it until it is played.
         """
-        settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
+        settings, setups, task = context.settings, context.settings.setups(), task_of(context)
         key = (task.fingerprint, setups, settings.seed, settings.device)
         self._note()
         job = self.trainings.pop(key, None)
@@ -44,25 +44,27 @@ class Runs:
                 job.discard()
                 job = None
         if job is None:
-            job = _new_training(subject)
+            job = _new_training(context)
         used = [other for other, each in self.trainings.items() if each.playing or has_trained(each)]
         for other in set(self.trainings) - set(used[1 - _KEPT :]):
             self.trainings.pop(other).discard()
         self.trainings[key] = job
         return job
 
-    def attach(self, subject: Subject[Settings], job: Training, with_earlier: bool) -> Subject[Settings]:
+    def attach(
+        self, context: ViewContext[Settings], job: Training, with_earlier: bool
+    ) -> ViewContext[Settings]:
         """The job's runs come first. Runs on another graph are never among them."""
         runs = job.latest
         self._note(runs)
         if not (runs and with_earlier):
-            return replace(subject, runs=runs)
+            return replace(context, runs=runs)
         runs, colours = self.ledger.beside(runs)
-        return replace(subject, runs=runs, colours=colours)
+        return replace(context, runs=runs, colours=colours)
 
-    def entries(self, subject: Subject[Settings]) -> list[Entry]:
+    def entries(self, context: ViewContext[Settings]) -> list[Entry]:
         self._note()
-        return self.ledger.entries(task_of(subject).fingerprint)
+        return self.ledger.entries(task_of(context).fingerprint)
 
     def delete(self, run: Run) -> None:
         self._note()
@@ -85,8 +87,8 @@ class Runs:
             training.pause()
 
 
-def _new_training(subject: Subject[Settings]) -> Training:
-    settings, setups, task = subject.settings, subject.settings.setups(), task_of(subject)
+def _new_training(context: ViewContext[Settings]) -> Training:
+    settings, setups, task = context.settings, context.settings.setups(), task_of(context)
     size = training_bytes(task, setups)
     may_use_gpu = settings.device != "cpu" and has_nvidia_driver()
     is_refused = size > memory.largest_reservation() and not may_use_gpu

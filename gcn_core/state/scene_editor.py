@@ -16,8 +16,8 @@ from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
 from gcn_core.lessons.common import entries
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.model.study import Study
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.choices import GraphChoices
@@ -76,14 +76,14 @@ class SceneEditor:
     def place(self) -> Place:
         return Place(self.scene(), self.entry, self._example is not None)
 
-    def subject(self) -> Subject[Settings]:
-        return self.scene().subject()
+    def context(self) -> ViewContext[Settings]:
+        return self.scene().context()
 
     def drawing(self) -> Drawing:
         """The graph to edit: with its own features and classes, whatever the settings show in their place."""
         scene = self.scene()
-        subject = replace(scene, settings=scene.settings.changed({"communities": False})).subject()
-        return Drawing(subject.base, subject.positions)
+        context = replace(scene, settings=scene.settings.changed({"communities": False})).context()
+        return Drawing(context.base, context.positions)
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
         """Make the user's changes. Without ``cue``, a frame is only noted: the browser shows it already."""
@@ -184,7 +184,7 @@ class SceneEditor:
     def enter(self, entry: Row) -> None:
         """Text that was typed over a cell. ``what`` is ``x``, ``y``, ``rate``, ``w0`` or ``w1``."""
         what, row, column, text = (entry[key] for key in ("what", "row", "column", "text"))
-        subject = self.subject()
+        context = self.context()
         self.keep_graph()
         if what == "rate":
             if (rate := entries.typed_number(text)) <= 0:
@@ -195,28 +195,28 @@ class SceneEditor:
                 entry["also"]
                 | entries.with_weight(self.settings.changed(entry["also"]), what, row, column, text)
             )
-        elif row >= subject.graph.n_nodes or column >= subject.graph.inputs.shape[1]:
+        elif row >= context.graph.n_nodes or column >= context.graph.inputs.shape[1]:
             raise ExplorerError(_("That cell is no longer on screen."))
         elif what == "x":
             # Features or classes that a setting stands in for are not overwritten: the edit goes into a copy.
             edited = entries.with_feature(
                 replace(
                     self.drawing().graph,
-                    features=subject.graph.features,
-                    feature_names=subject.graph.feature_names,
+                    features=context.graph.features,
+                    feature_names=context.graph.feature_names,
                 ),
                 row,
                 column,
                 text,
             )
-            replaces = self.settings.features != "own" and subject.base.features is not None
-            self.edit(Drawing(edited, subject.positions), {"features": "own"}, as_copy=replaces)
+            replaces = self.settings.features != "own" and context.base.features is not None
+            self.edit(Drawing(edited, context.positions), {"features": "own"}, as_copy=replaces)
         else:
-            edited = entries.with_training_label(subject.base, row, text, self.settings.split_rule)
+            edited = entries.with_training_label(context.base, row, text, self.settings.split_rule)
             self.edit(
-                Drawing(edited, subject.positions), {"communities": False}, as_copy=self.settings.communities
+                Drawing(edited, context.positions), {"communities": False}, as_copy=self.settings.communities
             )
-            if (old := Study(subject)).graph.classes != (new := Study(self.subject())).graph.classes:
+            if (old := Study(context)).graph.classes != (new := Study(self.context())).graph.classes:
                 self.change({"w1": matrix_text(new.w1_after(old))})
 
     def stroke(self, stroke: Row) -> None:
@@ -226,8 +226,8 @@ class SceneEditor:
             self._clear()
         elif self.settings.communities and stroke.get("values", {}).keys() & {"class", "split"}:
             # The user is working on the communities. In a copy they become classes, and overwrite none.
-            subject = self.subject()
-            self.edit(apply_stroke(Drawing(subject.base, subject.positions), stroke), as_copy=True)
+            context = self.context()
+            self.edit(apply_stroke(Drawing(context.base, context.positions), stroke), as_copy=True)
         else:
             self.edit(apply_stroke(self.drawing(), stroke))
             self.framing += stroke["do"] == "tidy"

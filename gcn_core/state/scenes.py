@@ -8,7 +8,7 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.sharing import unused_settings, used_part
@@ -64,8 +64,8 @@ class Scene:
         for key in WORDS:
             object.__setattr__(self, key, encodable(getattr(self, key)))
 
-    def subject(self) -> Subject[Settings]:
-        return Subject.of(self.settings, self.own, self.positions)
+    def context(self) -> ViewContext[Settings]:
+        return ViewContext.of(self.settings, self.own, self.positions)
 
     @property
     def asks(self) -> bool:
@@ -74,8 +74,8 @@ class Scene:
 
     def posed(self) -> Question:
         """Its task, asked of its own graph."""
-        subject = self.subject()
-        return ask(self.task, Case(subject, subject.using(**self.reveal), subject.graph))
+        context = self.context()
+        return ask(self.task, Case(context, context.using(**self.reveal), context.graph))
 
     def revealed(self) -> "Scene":
         return replace(self, settings=self.settings.changed(self.reveal))

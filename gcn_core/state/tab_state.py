@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.catalogue import tab_of, view_name
+from gcn_core.lessons.catalogue import view_name, view_spec
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import codecs
@@ -231,7 +231,7 @@ class TabState:
     def pick(self, changes: Mapping[str, Any]) -> None:
         """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
         editor = self.editor
-        made = tab_of(editor.page, editor.settings).clicked(editor.settings, changes)
+        made = view_spec(editor.page, editor.settings).clicked(editor.settings, changes)
         again = editor.page == "matrices" and editor.settings.changed(made) == editor.settings
         editor.change({"node": "", "sender": "", "column": None} if again else made)
         if isinstance(self.talk, Course) and "node" in changes:

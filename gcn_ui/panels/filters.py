@@ -4,7 +4,7 @@ import streamlit as st
 
 from gcn_core.learning.setup import MAX_LAYERS
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices.filters import shows_powers
 from gcn_core.lessons.matrices.settings import SIGNALS
 from gcn_core.maths.filters import TARGETS
@@ -13,16 +13,16 @@ from gcn_ui import controls
 from gcn_ui.session import Session
 
 
-def controls_of(session: Session, subject: Subject[Settings]) -> None:
-    settings = subject.settings
-    if shows_powers(subject):
+def controls_of(session: Session, context: ViewContext[Settings]) -> None:
+    settings = context.settings
+    if shows_powers(context):
         controls.slider("power", _("Power k"), 1, MAX_LAYERS)
     elif settings.lens == "fit":
         controls.select("target", _("Filter"), TARGETS)
     else:
         controls.select("signal", _("Signal"), SIGNALS)
         if settings.signal == "feature":
-            controls.number("signal_feature", _("Column of X"), 1, max(subject.graph.inputs.shape[1], 1))
+            controls.number("signal_feature", _("Column of X"), 1, max(context.graph.inputs.shape[1], 1))
         controls.slider("signal_noise", _("Noise"), 0.0, 2.0, 0.1)
         if settings.paint:
             st.button(_("Wipe the paint"), on_click=session.change, args=({"paint": ""},))

@@ -21,7 +21,7 @@ from gcn_core.graphs.node_data import (
     with_labels,
 )
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.graph.findings import unused_columns
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.tables import Table
@@ -35,12 +35,12 @@ _SHOWN_ROWS = 300
 _UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
 
 
-def canvas_data(session: Session, subject: Subject[Settings]) -> dict[str, Any] | None:
-    if subject.graph.n_nodes > MAX_EDITED:
+def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, Any] | None:
+    if context.graph.n_nodes > MAX_EDITED:
         return None
-    editor, graph = session.editor, subject.base
-    colours = class_colours(graph, subject.placement.nodes)
-    looks = zip(node_rows(Drawing(graph, subject.positions)), colours, theme.text_on(colours), strict=True)
+    editor, graph = session.editor, context.base
+    colours = class_colours(graph, context.placement.nodes)
+    looks = zip(node_rows(Drawing(graph, context.positions)), colours, theme.text_on(colours), strict=True)
     return {
         "nodes": [
             row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 12, graph.ids)}
@@ -184,8 +184,8 @@ def other_columns(session: Session) -> None:
             controls.button(_("Undo"), partial(session.editor.stroke, {"do": "undo"}), once="undo-data")
 
 
-def take_neighbourhood(session: Session, subject: Subject[Settings]) -> None:
-    nodes = neighbourhood_of(subject)[0]
-    editor, part = session.editor, as_saved(subject.graph.subgraph(nodes))
+def take_neighbourhood(session: Session, context: ViewContext[Settings]) -> None:
+    nodes = neighbourhood_of(context)[0]
+    editor, part = session.editor, as_saved(context.graph.subgraph(nodes))
     editor.add(Drawing(part), _("Part of {graph}", graph=editor.title))
     session.change({"view": "network"})

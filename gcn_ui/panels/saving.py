@@ -7,15 +7,15 @@ import streamlit as st
 from gcn_core.export.making import slug
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.text.translation import _, paragraph
 from gcn_ui import bridge
 
 
-def save(subject: Subject[Settings]) -> None:
-    graph = subject.graph
-    whole = len(subject.placement.nodes) == graph.n_nodes
-    positions = subject.placement.points if whole else None
+def save(context: ViewContext[Settings]) -> None:
+    graph = context.graph
+    whole = len(context.placement.nodes) == graph.n_nodes
+    positions = context.placement.points if whole else None
     if whole:
         held = _(
             "GraphML and JSON each hold the edges, weights, features, labels and positions, "

@@ -17,7 +17,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.concerns import Concern, mended
 from gcn_core.lessons.train.ledger import Entry, is_comparable, predictions_table
@@ -56,8 +56,8 @@ _MENDS = {
 }
 
 
-def model_controls(session: Session, subject: Subject[Settings], job: Training) -> None:
-    setup, of_nodes = subject.settings.setups()[0], subject.settings.learns_nodes
+def model_controls(session: Session, context: ViewContext[Settings], job: Training) -> None:
+    setup, of_nodes = context.settings.setups()[0], context.settings.learns_nodes
     controls.select(
         "model", _("Model"), {k: MODELS[k] for k in (MODELS if of_nodes else TASK_MODELS)}, setup.model
     )
@@ -70,11 +70,11 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         if of_nodes:
             controls.select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPES))
             controls.toggle("baselines", _("Also an MLP and a sum-GNN"))
-            split_control(subject)
-        elif subject.settings.view == "links":
+            split_control(context)
+        elif context.settings.view == "links":
             controls.slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, 0.05)
-            controls.node("node", _("Node"), subject.graph)
-            controls.node("partner", _("Other node"), subject.graph)
+            controls.node("node", _("Node"), context.graph)
+            controls.node("partner", _("Other node"), context.graph)
         else:
             controls.number("fold", _("Test fold"), 1, FOLDS)
             controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
@@ -101,14 +101,14 @@ def model_controls(session: Session, subject: Subject[Settings], job: Training) 
         controls.toggle("normalise_features", _("Scale each row of X"), setup.normalise_features)
         controls.seed()
         device_control()
-        _downloads(session, subject, job)
+        _downloads(session, context, job)
 
 
-def split_control(subject: Subject[Settings]) -> None:
+def split_control(context: ViewContext[Settings]) -> None:
     """It is hidden for a graph without labels, and for one whose split is complete."""
-    if not subject.graph.classes or has_complete_split(subject.graph):
+    if not context.graph.classes or has_complete_split(context.graph):
         return
-    chosen = subject.settings.split
+    chosen = context.settings.split
     titles = {AUTOMATIC: _("Automatic")} | {shares: shares for shares in _SPLITS}
     titles[FIFTH] = _("A fifth trains")
     titles.setdefault(chosen, chosen)
@@ -117,28 +117,28 @@ def split_control(subject: Subject[Settings]) -> None:
     )
 
 
-def view_controls(view: str, subject: Subject[Settings]) -> None:
+def view_controls(view: str, context: ViewContext[Settings]) -> None:
     if view == "nodes":
-        controls.node("node", _("Node"), subject.graph)
+        controls.node("node", _("Node"), context.graph)
     elif view == "molecules":
         controls.segments("pooling", _("Pooling"), {"sum": N_("Sum"), "mean": N_("Mean")}, width="stretch")
 
 
-def warnings(session: Session, subject: Subject[Settings]) -> None:
+def warnings(session: Session, context: ViewContext[Settings]) -> None:
     """What would mislead this training, each with the button that mends it. The graph as loaded is kept."""
 
     def mend(found: Concern) -> None:
         if found.kind == "rows":
             session.editor.change({"normalise_features": False})
-        elif session.editor.subject().graph == subject.graph:
+        elif session.editor.context().graph == context.graph:
             drawing = session.editor.drawing()
             is_copy = _("{name}, edited", name="") in session.editor.title
             session.editor.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
 
     with st.container(gap="xxsmall"):
-        for found in concerns(subject) if session.talk is None and subject.settings.learns_nodes else ():
+        for found in concerns(context) if session.talk is None and context.settings.learns_nodes else ():
             with st.container(key=f"concern-{found.kind}", horizontal=True, vertical_alignment="center"):
-                st.text(sentences.concern(found, subject.graph), width="stretch")
+                st.text(sentences.concern(found, context.graph), width="stretch")
                 controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"mend-{found.kind}")
 
 
@@ -146,11 +146,11 @@ def device_control() -> None:
     controls.segments("device", _("Device"), {"auto": N_("Automatic"), "cpu": "CPU", "cuda": "CUDA"})
 
 
-def transport(session: Session, subject: Subject[Settings], job: Training) -> None:
+def transport(session: Session, context: ViewContext[Settings], job: Training) -> None:
     def start() -> None:
         session.change({"epoch": None})
         session.editor.keep_graph()
-        started = session.runs.training(subject, anew=job.done)
+        started = session.runs.training(context, anew=job.done)
         started.pace = job.pace
         started.play()
 
@@ -173,9 +173,9 @@ def is_under_way(job: Training) -> bool:
     return not job.done and (job.playing or has_trained(job))
 
 
-def _homework(subject: Subject[Settings], run: Run | None) -> None:
-    setup, steps = subject.settings.setups()[0], run.steps if run is not None and run.stopped else None
-    arguments = nodes_of(subject).graph, setup, subject.settings.seed, steps
+def _homework(context: ViewContext[Settings], run: Run | None) -> None:
+    setup, steps = context.settings.setups()[0], run.steps if run is not None and run.stopped else None
+    arguments = nodes_of(context).graph, setup, context.settings.seed, steps
     bridge.download_button(
         _("PyG script"),
         lambda: as_one(script_files(*arguments), "homework")[1],
@@ -192,26 +192,26 @@ def _homework(subject: Subject[Settings], run: Run | None) -> None:
     )
 
 
-def _downloads(session: Session, subject: Subject[Settings], job: Training) -> None:
+def _downloads(session: Session, context: ViewContext[Settings], job: Training) -> None:
     run = job.result
     st.caption(_("Download"))
-    if subject.settings.learns_nodes:
-        _homework(subject, run)
+    if context.settings.learns_nodes:
+        _homework(context, run)
     if run is None:
         st.caption(_("Weights and history follow once the run is over."))
     else:
         # The buttons outlive this run of the page, so they must not hold on to the model's memory.
-        runs = shown_runs(session.runs.attach(subject, job, with_earlier=True))
+        runs = shown_runs(session.runs.attach(context, job, with_earlier=True))
         shown = [replace(each, weights={}, snapshots=()) for each in runs]
         bridge.download_button(_("Weights (.npz)"), lambda: _weights(job), "weights.npz")
         bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")
 
 
-def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
+def table_of_predictions(context: ViewContext[Settings], job: Training) -> None:
     run = job.result
     if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
         return
-    graph = nodes_of(subject).graph
+    graph = nodes_of(context).graph
     table = cached(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
@@ -220,7 +220,7 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
         )
     titles = (_("Node"), _("Label"), _("Split"), _("Predicted"), _("Probability"))
     columns = {title: [row[c] for row in table.rows] for c, title in enumerate(titles)}
-    named = dict(zip(subject.graph.classes, subject.graph.class_titles, strict=True))
+    named = dict(zip(context.graph.classes, context.graph.class_titles, strict=True))
     columns |= {title: [named.get(each, "") for each in columns[title]] for title in (titles[1], titles[3])}
     columns[titles[2]] = list(map(_, columns[titles[2]]))
     columns[titles[-1]] = [100 * float(each) for each in columns[titles[-1]]]
@@ -228,9 +228,9 @@ def table_of_predictions(subject: Subject[Settings], job: Training) -> None:
     st.dataframe(columns, height=min(36 * len(table.rows) + 38, 300), column_config={titles[-1]: share})
 
 
-def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
-    entries, ledger = session.runs.entries(subject), session.runs.ledger
-    fingerprint = task_of(subject).fingerprint
+def table_of_runs(session: Session, context: ViewContext[Settings]) -> None:
+    entries, ledger = session.runs.entries(context), session.runs.ledger
+    fingerprint = task_of(context).fingerprint
     can_undo = ledger.last_deleted(fingerprint) is not None
     if not entries and not can_undo:
         if session.talk is None and session.tab_state.own_runs.has_stored_runs:
@@ -245,10 +245,10 @@ def table_of_runs(session: Session, subject: Subject[Settings]) -> None:
                 controls.button(_("Undo delete"), partial(ledger.undelete, fingerprint), once="undelete-run")
             if entries:
                 bridge.download_button(
-                    _("Runs (CSV)"), lambda: runs_table(entries, subject).csv(), "runs.csv"
+                    _("Runs (CSV)"), lambda: runs_table(entries, context).csv(), "runs.csv"
                 )
         for entry in entries:
-            _row(session, entry, row_name(entry.run, subject), is_comparable(entry.run, fingerprint))
+            _row(session, entry, row_name(entry.run, context), is_comparable(entry.run, fingerprint))
 
 
 def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:

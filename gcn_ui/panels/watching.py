@@ -10,7 +10,7 @@ import streamlit as st
 
 from gcn_core.export.making import Progress
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import GB, waiting_message
@@ -67,9 +67,9 @@ def export_bar(session: Session) -> None:
         controls.button(_("Cancel"), job.cancel, "cancel-export")
 
 
-def live_training(session: Session, subject: Subject[Settings]) -> Training:
-    job = session.runs.training(subject)
-    job.pace = PACES[subject.settings.pace]
+def live_training(session: Session, context: ViewContext[Settings]) -> Training:
+    job = session.runs.training(context)
+    job.pace = PACES[context.settings.pace]
     if not job.playing:
         job.wait(_BLINK)
     if session.runs.autoplay:
@@ -79,9 +79,9 @@ def live_training(session: Session, subject: Subject[Settings]) -> Training:
     return job
 
 
-def finished_training(session: Session, subject: Subject[Settings]) -> Training:
+def finished_training(session: Session, context: ViewContext[Settings]) -> Training:
     """For views of a trained model: it trains at full speed, unless it is large or the user has paused it."""
-    job = session.runs.training(subject)
+    job = session.runs.training(context)
     job.pace = PACES["full"]
     starts_by_itself = not (job.large_size or has_trained(job))
     if job.playing or starts_by_itself:
@@ -90,7 +90,7 @@ def finished_training(session: Session, subject: Subject[Settings]) -> Training:
     return job
 
 
-def show_training(session: Session, subject: Subject[Settings], job: Training, live: bool) -> None:
+def show_training(session: Session, context: ViewContext[Settings], job: Training, live: bool) -> None:
     is_busy, over = job.busy, job.done  # asked first, so that the runs taken next are the last
     paused = not (live or is_busy or over)
     with st.container(horizontal=True):
@@ -101,7 +101,7 @@ def show_training(session: Session, subject: Subject[Settings], job: Training, l
         elif paused:
             st.button(_("Train to the end"), type="primary", on_click=job.play)
             st.button(_("Stop here and test"), on_click=job.stop)
-    trained = session.runs.attach(subject, job, with_earlier=live)
+    trained = session.runs.attach(context, job, with_earlier=live)
     has_view = trained.runs and (live or over) and not job.error
     view = session.build(trained) if has_view else _Steps(job, paused).view()
     if is_busy:
@@ -111,7 +111,7 @@ def show_training(session: Session, subject: Subject[Settings], job: Training, l
         # A live view says for itself why the GPU is not in use.
         fallback = "" if live else trained.runs[0].fallback
         view = replace(view, notes=[status(job), *view.notes, fallback])
-    frame.draw(view, subject)
+    frame.draw(view, context)
 
 
 class _Steps:
@@ -146,9 +146,9 @@ class _Steps:
 class _Figure:
     """The live figure's next steps, which the browser plays at the training's pace."""
 
-    def __init__(self, job: Training, subject: Subject[Settings], first: View) -> None:
-        self.job, self.subject, self.notes = job, subject, first.notes
-        self.sent = max(run.steps for run in subject.runs[: len(job.latest)])
+    def __init__(self, job: Training, context: ViewContext[Settings], first: View) -> None:
+        self.job, self.context, self.notes = job, context, first.notes
+        self.sent = max(run.steps for run in context.runs[: len(job.latest)])
         self.place, self.told_at = job.place, 0.0
 
     def is_due(self) -> bool:
@@ -173,6 +173,6 @@ class _Figure:
     def _has_steps(self) -> bool:
         return self.sent < self.job.computed and self.sent < self.job.shown + _AHEAD // 2
 
-    def _at(self, step: int) -> Subject[Settings]:
+    def _at(self, step: int) -> ViewContext[Settings]:
         own = self.job.at(step)
-        return replace(self.subject, runs=(*own, *self.subject.runs[len(own) :]))
+        return replace(self.context, runs=(*own, *self.context.runs[len(own) :]))

@@ -30,7 +30,7 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
             user.at_rest(number)
         user.is_legible(16)
         assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
-        expect(user.page.locator(".gcn-export, .gcn-protocol").filter(visible=True)).to_have_count(0)
+        expect(user.page.locator(".gcn-export, .gcn-footnotes").filter(visible=True)).to_have_count(0)
 
     user.page.get_by_role("button", name=LECTURES[name]).press("Enter")
     for number, scene in enumerate(scenes, 1):

@@ -11,7 +11,7 @@ from gcn_core import Graph, load_graph
 from gcn_core.figures import theme
 from gcn_core.graphs.projection import aligned
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth import sentences
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
 from gcn_core.lessons.depth.study import Study
@@ -89,10 +89,10 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
 @on_awkward_graphs
 def test_what_is_said_of_each_layer(graph, choice):
     for kind in ("one-hot", "constant"):
-        subject = subject_of(graph, choice, depth=3, features=kind)
-        profile, a = Study(subject, ("energy", "plain", "change")).profile, graph.adjacency.toarray()
+        context = subject_of(graph, choice, depth=3, features=kind)
+        profile, a = Study(context, ("energy", "plain", "change")).profile, graph.adjacency.toarray()
         layers = [
-            np.linalg.matrix_power(a_hat(graph, *choice), k) @ subject.graph.inputs.toarray()
+            np.linalg.matrix_power(a_hat(graph, *choice), k) @ context.graph.inputs.toarray()
             for k in range(4)
         ]
         assert profile.last == max(k for k in range(4) if layers[k].any())
@@ -126,8 +126,8 @@ def test_what_is_said_of_each_layer(graph, choice):
 @checks(Ranking)
 @given(graphs(directed=False), st.integers(0, 3))
 def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph, seed):
-    subject = subject_of(graph, ("sym", True), depth=5, seed=seed)
-    studies, expected = {name: Study(subject.using(remedy=name)) for name in REMEDIES}, {}
+    context = subject_of(graph, ("sym", True), depth=5, seed=seed)
+    studies, expected = {name: Study(context.using(remedy=name)) for name in REMEDIES}, {}
     for name, study in studies.items():
         dense, h, seen = a_hat(study.graph, "sym", True), np.eye(graph.n_nodes), []
         for _ in range(5):
@@ -158,7 +158,9 @@ def test_dropedge_smooths_the_karate_club_too():
 def test_pairnorm_shows_no_rounding_error_as_structure(graph, kind):
     """In exact arithmetic H is 0 by layer 1, or never leaves the span of a node's side."""
     built = view("depth", graph=graph, features=kind, view="cure", norm="row", remedy="pairnorm")
-    profile = Study(Subject.of(Settings(graph=graph, features=kind, norm="row", remedy="pairnorm"))).profile
+    profile = Study(
+        ViewContext.of(Settings(graph=graph, features=kind, norm="row", remedy="pairnorm"))
+    ).profile
     if graph == "bipartite":
         assert all(np.ptp(h[2:]) < 1e-3 for h in profile.rows)
     else:
@@ -191,7 +193,7 @@ def test_shading_has_no_hue_of_the_first_classes():
 
 
 def test_the_default_picture_collapses_and_never_flips():
-    points = Study(Subject.of(Settings())).pictures().points
+    points = Study(ViewContext.of(Settings())).pictures().points
     assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
     assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
     first = aligned(features(load_graph("karate")), None)
@@ -202,7 +204,7 @@ def test_a_comparison_reports_its_progress_once_from_start_to_end():
     shares, graph = [], Graph.from_edges([(i, i + 1) for i in range(17)])
     before = reporter.set(lambda share, _doing: shares.append(share))
     build_view(
-        "depth", Subject.of(Settings(graph="own", view="measure", overlay="operators", depth=9), graph)
+        "depth", ViewContext.of(Settings(graph="own", view="measure", overlay="operators", depth=9), graph)
     )
     reporter.reset(before)
     assert shares == approx(np.arange(50) / 50)

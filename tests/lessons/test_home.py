@@ -29,7 +29,7 @@ def test_each_round_is_the_mean_and_its_caption_says_how_neighbours_differ(graph
 
 
 def test_in_the_example_one_round_brings_each_odd_node_over_to_its_circle():
-    (chart,) = build_view("home", read_link("home", {})[0].subject()).charts
+    (chart,) = build_view("home", read_link("home", {})[0].context()).charts
     before, after = (np.array([row[column] for row in chart.tables[0].rows]) > 5 for column in (1, 2))
     circle = np.arange(8) < 4
     assert (before != circle).sum() == 2 and (after == circle).all()

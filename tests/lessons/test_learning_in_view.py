@@ -17,8 +17,8 @@ KARATE = load_graph("karate")
 
 
 def trained(**chosen):
-    built, subject = view_of(Scene("train", Settings(steps=30, learning_rate=0.05).changed(chosen)))
-    return built.charts[0].figure, subject.runs[0]
+    built, context = view_of(Scene("train", Settings(steps=30, learning_rate=0.05).changed(chosen)))
+    return built.charts[0].figure, context.runs[0]
 
 
 def test_the_graph_is_filled_by_prediction_with_rings_and_crosses():

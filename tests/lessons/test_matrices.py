@@ -9,7 +9,7 @@ from pytest import approx
 
 from gcn_core import Graph
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import (
     Arriving,
@@ -66,8 +66,8 @@ def test_rows_columns_and_edge_cases(graph, choice):
 @checks(Coinciding)
 @on_awkward_graphs
 def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
-    subject = subject_of(graph, choice)
-    groups = Coinciding.of({norm: subject.operator_for(norm, choice[1]).matrix for norm in POWERS}).groups
+    context = subject_of(graph, choice)
+    groups = Coinciding.of({norm: context.operator_for(norm, choice[1]).matrix for norm in POWERS}).groups
     for other in set(POWERS) - {choice[0]}:
         same = np.allclose(a_hat(graph, *choice), a_hat(graph, other, choice[1]), atol=0)
         assert any({choice[0], other} <= set(group) for group in groups) == same
@@ -163,10 +163,10 @@ def test_the_spectrum_foretells_what_high_powers_do(graph, choice):
 
 @pytest.mark.parametrize("name", ["cora", "citeseer"])
 def test_the_radius_of_both_may_be_set_by_a_small_component(name):
-    subject = Subject.of(Settings(graph=name, norm="both"))
-    found, h = Spectrum.of(subject.graph, subject.operator), np.ones(subject.graph.n_nodes)
+    context = ViewContext.of(Settings(graph=name, norm="both"))
+    found, h = Spectrum.of(context.graph, context.operator), np.ones(context.graph.n_nodes)
     for _ in range(3000):
-        h = subject.operator.matrix @ (h / np.linalg.norm(h))
+        h = context.operator.matrix @ (h / np.linalg.norm(h))
     assert found.radius == approx(np.linalg.norm(h)) and len(found.values) == len(h)
 
 

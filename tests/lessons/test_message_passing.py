@@ -19,12 +19,12 @@ from tests.support.graphs import features
 @checks(Kinship)
 @on_awkward_graphs
 def test_a_layer_is_called_a_gcn_layer_exactly_if_it_computes_one(graph, choice):
-    subject, h = subject_of(graph, choice), features(graph)
+    context, h = subject_of(graph, choice), features(graph)
     for steps in product(MESSAGES, AGGREGATORS, UPDATES):
         rule = Rule(*steps, "none")
-        kind = Kinship.of(rule, subject.operator, subject.operator_for("sym", True)).kind
+        kind = Kinship.of(rule, context.operator, context.operator_for("sym", True)).kind
         if kind in ("gcn", "matrix"):
-            passing = pass_messages(subject.operator, h, rule)
+            passing = pass_messages(context.operator, h, rule)
             weight = (
                 passing.weights["W"]
                 if rule.message == "copy"

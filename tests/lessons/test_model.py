@@ -18,7 +18,7 @@ from gcn_core.cli import main
 from gcn_core.export.printing import at_frame
 from gcn_core.graphs.node_data import class_names, with_labels
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.findings import Arithmetic, Gates, Reached, Score, feeding
 from gcn_core.lessons.model.stages import BLOCKS, MADE_AT, RUN_CODE, STAGES
@@ -32,7 +32,7 @@ from tests.support.graphs import OPERATORS, features, graphs
 
 
 def study_of(graph, **chosen):
-    return Study(Subject.of(Settings(graph="own").changed(chosen), graph))
+    return Study(ViewContext.of(Settings(graph="own").changed(chosen), graph))
 
 
 @st.composite
@@ -55,7 +55,7 @@ def run_in_torch(study, *lines):
     }
     names |= {"y": study.graph.labels, "train": study.targets >= 0}
     scope = {name: torch.tensor(value) for name, value in names.items()}
-    exec("\n".join(lines), scope := scope | {"torch": torch, "rate": study.subject.settings.rate})
+    exec("\n".join(lines), scope := scope | {"torch": torch, "rate": study.context.settings.rate})
     return {name: value.detach().numpy() for name, value in scope.items() if torch.is_tensor(value)}
 
 
@@ -138,7 +138,7 @@ def test_a_cells_arithmetic_gives_its_value_from_the_cells_that_are_lit(study, i
 def test_a_node_depends_on_no_features_but_those_that_are_outlined(study):
     x = study.graph.inputs.toarray()
     x[np.setdiff1d(np.arange(len(x)), feeding(study.a_hat, 0)["x"])] += 5
-    other = Study(replace(study.subject, graph=replace(study.subject.graph, features=x)))
+    other = Study(replace(study.context, graph=replace(study.context.graph, features=x)))
     assert other.now.p[0] == approx(study.now.p[0])
 
 
@@ -148,7 +148,7 @@ def cells(chart, frame, name):
 
 def test_a_bare_address_opens_the_worked_example_and_a_link_keeps_its_graph():
     scene = read_link("model", {})[0]
-    chart = build_view("model", scene.subject()).charts[0]
+    chart = build_view("model", scene.context()).charts[0]
     assert cells(chart, 0, "W⁰")["z"] == [[1, -1], [0, 1]] and cells(chart, 0, "Z¹")["text"][1] == [
         "1.5",
         "0",
@@ -168,7 +168,7 @@ def test_the_example_gives_way_to_a_graph_that_was_chosen():
 
 
 def type_into(editor, page, chart, name, row, column, text):
-    figure = next(each for each in build_view(page, editor.subject()).charts if each.name == chart)
+    figure = next(each for each in build_view(page, editor.context()).charts if each.name == chart)
     meta = cells(figure, 0, name)["meta"]
     editor.enter({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
 
@@ -177,7 +177,7 @@ def test_a_new_class_leaves_the_other_classes_their_weights():
     editor = TabState().editor
     editor.turn_to("model")
     type_into(editor, "model", "model", "Y", 0, 0, "0.5")
-    study = Study(editor.subject())
+    study = Study(editor.context())
     assert study.graph.classes == ("0", "0.5", "1") and study.now.w1[:, [0, 2]].tolist() == [[1, 0], [-1, 1]]
 
 
@@ -188,7 +188,7 @@ def test_positive_features_do_not_start_with_every_unit_shut(seed):
 
 
 def test_a_stage_gives_away_no_later_one():
-    chart = build_view("model", Scene("model", Settings(graph="worked")).subject()).charts[0]
+    chart = build_view("model", Scene("model", Settings(graph="worked")).context()).charts[0]
     for frame, is_made in ((MADE_AT["dh"] - 1, False), (MADE_AT["dh"], True)):
         assert (len({colour for _stop, colour in cells(chart, frame, "∂H")["colorscale"]}) > 1) == is_made
 
@@ -202,10 +202,10 @@ def test_what_is_typed_on_one_page_holds_on_the_others():
     editor.change({"view": "layer"})
     type_into(editor, "matrices", "aggregate", "H", 3, 1, "7")
     x, w = [[1, 0], [-0.5, 0], [0, 2], [0, 7]], [[1, 4], [0, 1]]
-    model, layer = (build_view(page, editor.subject()).charts for page in ("model", "matrices"))
+    model, layer = (build_view(page, editor.context()).charts for page in ("model", "matrices"))
     assert [cells(model[0], 0, name)["z"] for name in ("X", "W⁰")] == [x, w]
     assert [cells(layer[1], 0, "H")["z"], cells(layer[2], 0, "W")["z"]] == [x, w]
-    assert class_names(editor.subject().graph) == ["new", "0", "", "1"] and len(editor.graphs.names()) == 1
+    assert class_names(editor.context().graph) == ["new", "0", "", "1"] and len(editor.graphs.names()) == 1
     assert "[−0.5, 0]" in layer[0].json
     for text in ("two", "inf", "1/0", ""):
         with pytest.raises(ExplorerError, match="not a number"):
@@ -216,14 +216,14 @@ def test_a_weight_is_typed_over_the_weights_on_show():
     editor = TabState().editor
     editor.turn_to("model")
     editor.change({"taken": 5})
-    before = Study(editor.subject()).now
+    before = Study(editor.context()).now
     type_into(editor, "model", "model", "W¹", 1, 1, "2")
-    after = Study(editor.subject()).now
+    after = Study(editor.context()).now
     assert after.w0 == approx(before.w0, rel=1e-5) and after.w1[1] == approx([before.w1[1, 0], 2], rel=1e-5)
 
 
 def test_on_cora_it_follows_one_paper_with_a_trained_model():
-    study = Study(Subject.of(Settings(graph="cora")))
+    study = Study(ViewContext.of(Settings(graph="cora")))
     graph, a = study.graph, study.graph.adjacency
     assert (study.now.p.argmax(axis=1) == graph.labels)[graph.split == 3].mean() > 0.78
     assert set(study.shown["node"]) == set((a[[study.centre]] + a[[study.centre]] @ a).indices)

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from gcn_core import ExplorerError, Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import study
 from gcn_core.lessons.model.study import Study
 from gcn_core.runtime import scheduler
@@ -41,21 +41,21 @@ def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, wai
     monkeypatch.setattr(
         study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._held, "ticket", None)))
     )
-    steps = Study(Subject.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
+    steps = Study(ViewContext.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
     assert taken in steps and seated == [waits] * (taken + 51)
 
 
 @pytest.mark.parametrize("shape", [(12, 999_999), (3000, 50_000), (6000, 2, 200)])
 def test_what_would_take_too_much_memory_is_refused_before_it_takes_any(shape):
-    subject = Subject.of(Settings(graph="own"), star(*shape))
+    context = ViewContext.of(Settings(graph="own"), star(*shape))
     with measuring_peak() as peak, pytest.raises(ExplorerError, match="the limit is 300 MB"):
-        Study(subject).now  # noqa: B018
+        Study(context).now  # noqa: B018
     assert peak[0] < 50 * 2**20
 
 
 @pytest.mark.parametrize("shape", [(12, 20_000), (1000, 300, 1)])
 def test_the_estimate_is_close_to_the_memory_that_is_taken(shape):
-    made = Study(Subject.of(Settings(graph="own"), star(*shape)))
+    made = Study(ViewContext.of(Settings(graph="own"), star(*shape)))
     with measuring_peak() as peak:
         steps = made.steps
     assert 0.7 < peak[0] / made.cost(list(steps)).memory < 1.3

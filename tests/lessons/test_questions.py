@@ -20,8 +20,8 @@ FOUR, SIX = load_graph("four-node"), load_graph("six-node")
 
 
 def question(task, graph, choice=("sym", True), start=None, reveal=None, **settings):
-    subject = subject_of(graph, choice, **{"features": "number"} | settings)
-    return ask(task, Case(subject, subject.using(**reveal or {}), start or graph))
+    context = subject_of(graph, choice, **{"features": "number"} | settings)
+    return ask(task, Case(context, context.using(**reveal or {}), start or graph))
 
 
 def accepted(asked):

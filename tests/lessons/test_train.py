@@ -14,7 +14,7 @@ from gcn_core.learning.live import live_training
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, Setup
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import Ledger, run_name
@@ -112,11 +112,11 @@ def stopped_at(step, setup):
 
 def test_a_stopped_run_says_so_everywhere():
     run, ledger = stopped_at(4, Setup()), Ledger()
-    subject = replace(Subject.of(Settings()), runs=(run,))
-    assert "% (GCN, stopped at 4)" in words(build_view("train", subject))
-    assert "stopped “GCN” at step 4 of 101" in words(build_view("train", subject.using(view="results")))
+    context = replace(ViewContext.of(Settings()), runs=(run,))
+    assert "% (GCN, stopped at 4)" in words(build_view("train", context))
+    assert "stopped “GCN” at step 4 of 101" in words(build_view("train", context.using(view="results")))
     ledger.note([run])
-    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), Subject.of(Settings())).csv()
+    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), ViewContext.of(Settings())).csv()
     [finished] = train(KARATE)
     ledger.note([finished, stopped_at(2, Setup())])
     names = [run_name(each.run) for each in ledger.entries(KARATE.fingerprint)]

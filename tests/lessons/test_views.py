@@ -8,7 +8,7 @@ from gcn_core.export.staging import staged
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.state.scenes import Scene
 from tests.support.graphs import AWKWARD, OPERATORS
 
@@ -42,7 +42,7 @@ def view(page, own=None, **settings):
 
 def words(built):
     return " ".join(
-        [built.formula, *built.notes, *built.protocol, *(chart.caption for chart in built.charts)]
+        [built.formula, *built.notes, *built.footnotes, *(chart.caption for chart in built.charts)]
     )
 
 
@@ -108,8 +108,8 @@ def test_a_window_on_cora_has_the_degrees_of_the_whole_graph():
 
 
 def test_cora_stands_in_for_facebook():
-    subject = Subject.of(Settings(graph="facebook"))
-    assert subject.graph.name == "cora" and "not downloaded" in subject.note
+    context = ViewContext.of(Settings(graph="facebook"))
+    assert context.graph.name == "cora" and "not downloaded" in context.note
 
 
 def test_divergence_is_named():
@@ -127,5 +127,5 @@ def test_a_stored_result_is_whole_and_says_that_it_is_stored(name):
         (trial.row, trial.column, result.seeds) for trial in EXPERIMENTS[name].trials
     ]
     assert f"Stored result of “gcn-explorer experiment {name}" in words(view("experiments", view=name))
-    begun = replace(Subject.of(Settings(view=name)), result=replace(result, cells=()))
+    begun = replace(ViewContext.of(Settings(view=name)), result=replace(result, cells=()))
     assert "No run has finished yet" in words(build_view("experiments", begun))

@@ -81,7 +81,7 @@ def test_a_backup_of_format_1_restores():
     restore_backup(tab.library, io.BytesIO((SAVED / "backup-1.zip").read_bytes()))
     tab_state = Tab(cookies, "graph=own").tab_state
     assert (
-        tab_state.editor.subject().graph == GRAPH
+        tab_state.editor.context().graph == GRAPH
         and tab_state.library.records[tab_state.editor.entry].format == 2
     )
     assert_same(tab_state.decks.deck.scenes[0], SCENE)

@@ -31,9 +31,9 @@ def visit(cookies, records=(), slots=None):
 
 def test_a_library_of_format_1_opens_whole():
     tab_state = visit({}, RECORDS).tab_state
-    assert tab_state.editor.subject().graph == GRAPH
+    assert tab_state.editor.context().graph == GRAPH
     assert_same(tab_state.decks.deck.scenes[0], SCENE)
-    assert [entry.run.steps for entry in tab_state.runs.entries(tab_state.editor.subject())] == [3]
+    assert [entry.run.steps for entry in tab_state.runs.entries(tab_state.editor.context())] == [3]
     assert [result.seeds for result in tab_state.experiments.results("homophily").values()] == [1]
     assert not tab_state.library.problems
 
@@ -67,7 +67,7 @@ def test_a_damaged_deck_is_not_overwritten_by_a_new_scene():
 
 def test_what_the_first_release_kept_becomes_the_first_entries_once():
     tab = visit(cookies := {}, slots=SLOTS)
-    assert tab.editor.subject().graph == GRAPH
+    assert tab.editor.context().graph == GRAPH
     assert np.array_equal(tab.editor.scene().positions, SCENE.positions)
     assert_same(tab.tab_state.decks.deck.scenes[0], SCENE)
     tab.editor.delete()

@@ -52,9 +52,9 @@ def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_s
 
 def test_every_figure_that_a_step_names_is_in_its_view():
     for scene in lecture(COURSE).scenes:
-        for subject in (scene.subject(), scene.subject().using(**scene.reveal)) * (scene.page != "train"):
-            names = {"formula", *(chart.name for chart in build_view(scene.page, subject).charts)}
-            assert set(subject.settings.figures) <= names, scene.title
+        for context in (scene.context(), scene.context().using(**scene.reveal)) * (scene.page != "train"):
+            names = {"formula", *(chart.name for chart in build_view(scene.page, context).charts)}
+            assert set(context.settings.figures) <= names, scene.title
 
 
 def test_a_wrong_answer_keeps_the_figure_back_and_a_click_does_not_change_the_question():
@@ -73,7 +73,7 @@ def test_showing_the_answer_makes_the_edit_whatever_was_tried(step, edges):
     tab, course = started(step=step)
     tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     course.reveal()
-    assert tab.editor.subject().graph.n_edges == edges and "new" not in tab.editor.subject().graph.ids
+    assert tab.editor.context().graph.n_edges == edges and "new" not in tab.editor.context().graph.ids
     assert course.question().done in course.question().solve().right
 
 
@@ -111,7 +111,7 @@ def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
     course.answer("15")
     assert course.verdict().right and tab.editor.entry == mine
     course.jump(17)
-    assert tab.editor.subject().graph == load_graph("cora")
+    assert tab.editor.context().graph == load_graph("cora")
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -130,7 +130,7 @@ def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
     for each in (task, "entry"):
         tab.tab_state.decks.set_task(0, each)
         scene = tab.tab_state.decks.deck.scenes[0]
-        shown = build_view(scene.page, scene.subject()).projected(scene.settings.figures)
+        shown = build_view(scene.page, scene.context()).projected(scene.settings.figures)
         assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
     course = tab.tab_state.present(tab.tab_state.decks.entry)
     assert (tab.editor.settings.norm, tab.editor.settings.figures) == ("sum", ("network",))
@@ -191,7 +191,7 @@ def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
     for index, answer in enumerate(ANSWERS[:3]):
         course.jump(index)
         tab.editor.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        said.append((course.verdict().said, tab.editor.subject().graph.n_edges))
+        said.append((course.verdict().said, tab.editor.context().graph.n_edges))
     course.jump(3)
     course.reveal()
     shown = course.verdict()
@@ -202,7 +202,7 @@ def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
         for index in range(3):
             course.jump(index)
             assert course.verdict().right and not course.asks
-            assert (course.verdict().said, each.editor.subject().graph.n_edges) == said[index]
+            assert (course.verdict().said, each.editor.context().graph.n_edges) == said[index]
         assert len(each.editor.graphs.names()) == 1
         course.reset()
         assert course.asks and course.verdict() is None

@@ -193,7 +193,7 @@ def test_a_graph_past_a_million_entries_is_kept():
     tab = Tab({})
     tab.editor.add(Drawing(large), "Large")
     tab.restart()
-    assert tab.editor.subject().graph == large and not tab.library.problems and not tab.library.failure
+    assert tab.editor.context().graph == large and not tab.library.problems and not tab.library.failure
 
 
 def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
@@ -211,7 +211,7 @@ def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
     other = Tab(cookies, "graph=star").sync()
     other.tab_state.memory()
     assert list(other.editor.graphs.names().values()) == ["a", "b", "c"] and kinds_read == []
-    assert Tab(cookies, "graph=own").sync().editor.subject().graph.ids == ("c", "z")
+    assert Tab(cookies, "graph=own").sync().editor.context().graph.ids == ("c", "z")
     assert kinds_read == ["graph"]
 
 
@@ -233,7 +233,7 @@ def test_an_entrys_id_opens_nothing_for_another_user(home):
         tab.tab_state.add_to_deck("Secret")
     for holder, cookies in ((owner, {}), (guest, {}), (owner, guest.cookies), (guest, owner.cookies)):
         stranger = Tab(cookies, f"graph=own&entry={holder.editor.entry}")
-        assert "secret" not in stranger.editor.subject().graph.ids
+        assert "secret" not in stranger.editor.context().graph.ids
         assert Tab(cookies, f"present=deck&entry={holder.tab_state.decks.entry}").tab_state.talk is None
         assert stranger.library.content(holder.library.records[holder.editor.entry]) is None
 
@@ -257,9 +257,9 @@ def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere()
     draw(theirs, "a")
     guest = Tab({})
     guest.tab_state.show(Place(mine.editor.scene()))
-    assert Tab(mine.cookies, mine.tab_state.query()).editor.subject().graph == load_graph("cora")
+    assert Tab(mine.cookies, mine.tab_state.query()).editor.context().graph == load_graph("cora")
     for sender in (mine, guest):
-        assert "Ask for its file" in Tab(theirs.cookies, sender.tab_state.query()).editor.subject().note
+        assert "Ask for its file" in Tab(theirs.cookies, sender.tab_state.query()).editor.context().note
 
 
 @given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1).map(savable), st.booleans())
@@ -287,14 +287,14 @@ def test_a_deck_undoes_step_by_step_and_typing_is_one_step():
 
 def train(tab, **changes):
     tab.editor.change({"steps": 3} | changes)
-    job = tab.tab_state.runs.training(tab.editor.subject())
+    job = tab.tab_state.runs.training(tab.editor.context())
     job.play()
     job.wait(PATIENCE)
     return job.latest[0]
 
 
 def rows(tab):
-    entries = tab.tab_state.runs.entries(tab.editor.subject())
+    entries = tab.tab_state.runs.entries(tab.editor.context())
     return [(each.run.setup.hidden, each.run.test_accuracy, each.colour, each.shown) for each in entries]
 
 
@@ -304,7 +304,7 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     if graph == "drawn":
         draw(tab, "a")
     runs = [train(tab, hidden=width) for width in (4, 5, 6)]
-    tab.tab_state.runs.entries(tab.editor.subject())[1].shown = False
+    tab.tab_state.runs.entries(tab.editor.context())[1].shown = False
     table = rows(tab)
     tab.tab_state.present("lecture-1", 1)
     tab.editor.choose("karate")
@@ -314,13 +314,13 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     assert rows(tab) == table
     tab.restart()
     assert rows(tab) == table and len(table) == 3
-    kept = tab.tab_state.runs.entries(tab.editor.subject())[0].run
+    kept = tab.tab_state.runs.entries(tab.editor.context())[0].run
     assert np.array_equal(kept.history["train_loss"], runs[0].history["train_loss"])
-    subject = tab.editor.subject()
-    (job := tab.tab_state.runs.training(subject)).wait(PATIENCE)
+    context = tab.editor.context()
+    (job := tab.tab_state.runs.training(context)).wait(PATIENCE)
     assert (
         "an earlier training"
-        in build_view("train", tab.tab_state.runs.attach(subject, job, True)).charts[0].caption
+        in build_view("train", tab.tab_state.runs.attach(context, job, True)).charts[0].caption
     )
     other = Tab(store, "graph=own" if graph == "drawn" else "")
     assert rows(other.sync()) == table
@@ -341,9 +341,9 @@ def test_each_graph_keeps_its_features_and_labels_and_lists_their_runs_by_name()
     tab.restart()
     tab.editor.choose(mine)
     for each in (tab, Tab(cookies, "graph=own")):
-        subject = each.editor.subject()
-        assert (subject.settings.features, subject.settings.communities) == ("random", True)
-        table = runs_table(each.tab_state.runs.entries(subject), subject)
+        context = each.editor.context()
+        assert (context.settings.features, context.settings.communities) == ("random", True)
+        table = runs_table(each.tab_state.runs.entries(context), context)
         assert [row[0].partition(", other split")[0] for row in table.rows] == [
             "GCN, steps 3",
             "GCN, steps 3, features: Degree",
@@ -412,9 +412,9 @@ def test_a_talk_keeps_what_happened_in_each_scene_until_it_is_reset(talking, acc
     talking.editor.change({"seed": 99})
     getattr(talking, accident)()
     tab_state, editor = talking.tab_state, talking.editor
-    assert (tab_state.talk.index, editor.settings.seed, editor.subject().graph) == (1, 99, GRAPH)
+    assert (tab_state.talk.index, editor.settings.seed, editor.context().graph) == (1, 99, GRAPH)
     tab_state.advance(-1)
-    assert editor.subject().graph.ids[-1] == "a" and editor.settings.loops and not tab_state.talk.asks
+    assert editor.context().graph.ids[-1] == "a" and editor.settings.loops and not tab_state.talk.asks
     tab_state.talk.reset()
     assert (
         editor.settings == tab_state.talk.scene.settings and tab_state.talk.asks and len(graphs(talking)) == 1

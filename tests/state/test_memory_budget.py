@@ -15,7 +15,7 @@ from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime import memory, scheduler
 from gcn_core.runtime.jobs import Job, cancel_all, wait_while
 from gcn_core.state.lectures import built_deck
@@ -23,8 +23,8 @@ from gcn_core.state.runs import Runs
 from gcn_core.state.scenes import Scene
 from tests.support.server import PATIENCE
 
-LARGE = Subject.of(Settings(graph="karate", layers=3, hidden=200, steps=8, dropout=0.5, device="cpu"))
-SMALL = Subject.of(Settings(graph="karate", steps=3, device="cpu"))
+LARGE = ViewContext.of(Settings(graph="karate", layers=3, hidden=200, steps=8, dropout=0.5, device="cpu"))
+SMALL = ViewContext.of(Settings(graph="karate", steps=3, device="cpu"))
 SIZE = training_bytes(LARGE.graph, LARGE.settings.setups())
 
 
@@ -40,16 +40,16 @@ def room_for_one(monkeypatch):
     cancel_all()
 
 
-def stepped(runs, subject=LARGE, steps=1):
-    job = runs.training(subject)
+def stepped(runs, context=LARGE, steps=1):
+    job = runs.training(context)
     for _ in range(steps):
         job.step()
         job.wait(PATIENCE)
     return job
 
 
-def finished(runs, subject=LARGE):
-    job = runs.training(subject)
+def finished(runs, context=LARGE):
+    job = runs.training(context)
     job.play()
     job.wait(PATIENCE)
     assert job.result is not None, job.error

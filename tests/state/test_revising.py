@@ -32,7 +32,7 @@ def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
     tab_state.end_revision(keep=True)
     scene = Tab(tab.sync().cookies).tab_state.decks.deck.scenes[1]
     assert (scene.title, scene.notes, scene.question, tab.editor.page) == ("Star", "Slowly", "Why?", "deck")
-    assert scene.own.n_edges == STAR.subject().graph.n_edges + 1
+    assert scene.own.n_edges == STAR.context().graph.n_edges + 1
     tab_state.decks.undo()
     assert tab_state.decks.deck.scenes[1] is STAR
 

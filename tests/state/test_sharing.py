@@ -91,7 +91,7 @@ def test_numbers_that_identify_people_are_no_features_unless_chosen(tmp_path, co
 
 def test_a_scene_whose_graph_was_missing_does_not_spoil_its_deck():
     (scene,) = read_deck(write_deck(Deck("", (Scene("depth", Settings(graph="own")),))).encode()).scenes
-    assert scene.subject().graph == load_graph("karate")
+    assert scene.context().graph == load_graph("karate")
 
 
 def test_a_deck_that_is_nested_too_deeply_is_refused_for_that():
@@ -116,7 +116,7 @@ def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):
 def test_a_link_opens_the_same_picture(class_list, page, settings):
     scene = Scene(page, Settings(graph="own", depth=4).changed(settings), class_list)
     opened, problems = read_link(page, dict(parse_qsl(link_query(scene))))
-    views = [build_view(page, each.subject()) for each in (scene, opened)]
+    views = [build_view(page, each.context()) for each in (scene, opened)]
     assert not problems
     assert [chart.json for chart in views[0].charts] == [chart.json for chart in views[1].charts]
 

@@ -11,7 +11,7 @@ from gcn_core import load_graph
 from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime.jobs import wait_while
 from gcn_core.state import training
 from gcn_core.state.training import Training
@@ -71,8 +71,8 @@ def test_stop_tests_the_model_on_view_and_not_the_one_computed_ahead(clock):
 
 
 def test_a_piece_of_the_live_figure_has_only_the_new_steps(clock):
-    job, subject = ahead(clock, 0), Subject.of(Settings(graph="karate"))
-    piece = Subject(subject.settings, subject.base, subject.graph, runs=job.at(9)[:1], since=5)
+    job, context = ahead(clock, 0), ViewContext.of(Settings(graph="karate"))
+    piece = ViewContext(context.settings, context.base, context.graph, runs=job.at(9)[:1], since=5)
     meta = build_view("train", piece).charts[0].figure["layout"]["meta"]
     assert [frame["step"] for frame in meta["frames"]] == [6, 7, 8, 9]
     assert [caption.split()[1] for caption in meta["live"]["captions"]] == ["6", "7", "8", "9"]

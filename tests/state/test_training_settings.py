@@ -16,7 +16,7 @@ from gcn_core.learning.run import HISTORY, Run
 from gcn_core.learning.setup import TASK_RECIPES, Setup
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings, build_view
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.ledger import Ledger
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
@@ -101,17 +101,17 @@ def finished(fingerprint, settings):
     return Run(fingerprint, settings.setups()[0], settings.seed, history, 0.75, np.empty(0))
 
 
-def table_of(runs, subject):
+def table_of(runs, context):
     """The rows of Runs (CSV), and the runs that are drawn with the last one."""
-    ledger, fingerprint = Ledger(), task_of(subject).fingerprint
+    ledger, fingerprint = Ledger(), task_of(context).fingerprint
     ledger.note(runs)
-    text = runs_table(ledger.entries(fingerprint), subject).csv()
+    text = runs_table(ledger.entries(fingerprint), context).csv()
     return list(csv.DictReader(io.StringIO(text))), ledger.beside(runs[-1:])
 
 
 def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():
     changes = [{"view": "live"}, {"hidden_edges": 0.5}, {"seed": 1}, {}]
-    subjects = [Subject.of(Settings(view="links").changed(each)) for each in changes]
+    subjects = [ViewContext.of(Settings(view="links").changed(each)) for each in changes]
     runs = [finished(task_of(each).fingerprint, each.settings) for each in subjects]
     rows, (drawn, colours) = table_of(runs, subjects[-1])
     assert [row["run"] for row in rows] == ["GCN, 39 edges hidden", "GCN, seed 1", "GCN"]
@@ -124,7 +124,7 @@ def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():
 
 
 def test_runs_of_molecules_share_a_table_across_folds():
-    subjects = [Subject.of(Settings(view="molecules", fold=fold)) for fold in (10, 1)]
+    subjects = [ViewContext.of(Settings(view="molecules", fold=fold)) for fold in (10, 1)]
     rows, _drawn = table_of([finished(task_of(s).fingerprint, s.settings) for s in subjects], subjects[-1])
     assert [(row["run"], row["test_molecules"], row["test_accuracy"]) for row in rows] == [
         ("GIN, 3 layers, sum pooling, fold 10", "18", "0.75"),
@@ -133,16 +133,16 @@ def test_runs_of_molecules_share_a_table_across_folds():
 
 
 def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new():
-    subject = Subject.of(Settings(graph="own"), ring(60, "abc"))
-    old = finished(subject.graph.fingerprint, subject.settings)  # as the first release kept it
-    new = finished(task_of(subject).fingerprint, subject.settings)
-    rows, (drawn, _colours) = table_of([old, new], subject)
+    context = ViewContext.of(Settings(graph="own"), ring(60, "abc"))
+    old = finished(context.graph.fingerprint, context.settings)  # as the first release kept it
+    new = finished(task_of(context).fingerprint, context.settings)
+    rows, (drawn, _colours) = table_of([old, new], context)
     assert [(row["run"], row["train_nodes"], row["test_nodes"]) for row in rows] == [
         ("GCN, other split: 12/15/33 nodes", "12", "33"),
         ("GCN", "36", "12"),
     ]
     assert drawn == (new,)
-    assert task_of(subject.using(split="fifth")).fingerprint == old.fingerprint
+    assert task_of(context.using(split="fifth")).fingerprint == old.fingerprint
     for unchanged in (ring(8), load_graph("karate")):
         assert as_task(unchanged).fingerprint == unchanged.fingerprint
 
@@ -159,7 +159,7 @@ def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new()
 @pytest.mark.parametrize("way", ["canvas", "model"])
 def test_a_class_can_be_typed_as_the_legend_shows_it(editor, settings, typed, name, way):
     editor.change(settings)
-    before = editor.subject().graph
+    before = editor.context().graph
     with use_language("zh"):
         text = typed or before.class_titles[before.classes.index(name)]
         for node in (0, 1):  # the second edit is made in the user's own copy
@@ -167,7 +167,7 @@ def test_a_class_can_be_typed_as_the_legend_shows_it(editor, settings, typed, na
                 editor.stroke({"do": "set", "node": str(node), "values": {"class": text}})
             else:
                 editor.enter({"what": "y", "row": node, "column": 0, "text": text})
-        after = editor.subject().graph
+        after = editor.context().graph
         assert text != name and after.classes == before.classes
         assert [after.classes[label] for label in after.labels[:2]] == [name, name]
         assert after.class_titles == before.class_titles
@@ -186,16 +186,16 @@ def test_a_class_can_be_typed_so_in_the_tables_and_any_other_text_is_a_new_class
                 "deleted_rows": [],
             },
         )
-    after = tab_state.editor.subject().graph
+    after = tab_state.editor.context().graph
     assert [after.classes[label] for label in after.labels[:2]] == ["Topic 2", "组 2"]
 
 
 @pytest.mark.parametrize("n", [6, 60])
 def test_one_class_is_never_passed_off_as_a_prediction(n):
     graph = ring(n, "a")
-    subject = Subject.of(Settings(graph="own"), graph)
-    assert not has_task(subject) and "at least two classes" in words(build_view("train", subject))
-    model = build_view("model", subject).charts[0]
+    context = ViewContext.of(Settings(graph="own"), graph)
+    assert not has_task(context) and "at least two classes" in words(build_view("train", context))
+    model = build_view("model", context).charts[0]
     assert "needs two classes" in model.caption and "”, at " not in model.json
     with pytest.raises(ExplorerError, match="at least two classes"):
         train(replace(graph, classes=("a", "unused")))

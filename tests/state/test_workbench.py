@@ -25,13 +25,13 @@ def test_editing_a_built_in_graph_makes_it_ones_own_and_can_be_undone(editor):
     assert np.array_equal(editor.drawing().points, [*before, [1, 2]])
     for action, edges in (("undo", 4), ("undo", 4), ("redo", 4), ("redo", 5), ("clear", 0), ("undo", 5)):
         editor.stroke({"do": action})
-        assert editor.subject().graph.n_edges == edges
+        assert editor.context().graph.n_edges == edges
 
 
 def test_a_drag_is_kept_and_tidying_forgets_the_drag(editor):
     before = editor.drawing().points
     editor.stroke({"do": "set", "node": "2", "values": {"x": 7, "y": 8}})
-    assert editor.subject().graph == load_graph("four-node")
+    assert editor.context().graph == load_graph("four-node")
     assert editor.graphs.get(editor.entry).positions[1].tolist() == [7, 8]
     editor.stroke({"do": "tidy"})
     assert np.array_equal(editor.drawing().points, before)
@@ -53,7 +53,7 @@ def test_edges_follow_a_rename_and_go_with_a_deletion(editor):
 def test_a_bad_stroke_changes_nothing(editor, stroke):
     with pytest.raises(ExplorerError):
         editor.stroke({"do": "set"} | stroke)
-    assert editor.subject().graph == load_graph("four-node") and not editor.graphs.names()
+    assert editor.context().graph == load_graph("four-node") and not editor.graphs.names()
 
 
 def test_tables_take_typed_features_and_new_names():
@@ -76,7 +76,7 @@ def test_editing_a_scene_makes_an_entry_and_touches_no_other(editor):
     editor.stroke(ADD)
     assert list(editor.graphs.names().values()) == ["Four nodes, edited", "Four nodes, edited, edited"]
     editor.choose(mine)
-    assert editor.subject().graph.ids == ("2", "3", "4")
+    assert editor.context().graph.ids == ("2", "3", "4")
 
 
 def test_undo_stays_with_the_graph_on_view_and_takes_back_the_entry_that_an_edit_made(editor):
@@ -106,7 +106,7 @@ def test_communities_never_overwrite_the_classes(editor):
     editor.stroke({"do": "set", "node": karate.ids[0], "values": {"x": 7, "y": 8}})
     editor.stroke(ADD)
     mine = editor.entry
-    assert editor.settings.communities and editor.subject().graph.classes[0] == "Community 1"
+    assert editor.settings.communities and editor.context().graph.classes[0] == "Community 1"
     editor.stroke({"do": "set", "node": "new", "values": {"split": "train"}})
     assert editor.drawing().graph.classes[0] == "Community 1" and not editor.settings.communities
     assert editor.graphs.get(mine).graph.labels.tolist() == [*karate.labels, -1]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gcn_core import Graph, load_graph
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from tests.support.graphs import AWKWARD, OPERATORS, RING, graphs
 
 POWERS = {"sum": (0, 0), "row": (1, 0), "col": (0, 1), "both": (1, 1), "sym": (0.5, 0.5)}
@@ -41,7 +41,7 @@ def on_awkward_graphs(test):
 
 
 def subject_of(graph, choice, **more):
-    return Subject.of(Settings(graph="own", norm=choice[0], loops=choice[1], **more), graph)
+    return ViewContext.of(Settings(graph="own", norm=choice[0], loops=choice[1], **more), graph)
 
 
 def a_tilde(graph, loops):

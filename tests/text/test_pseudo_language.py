@@ -62,7 +62,7 @@ def shown_in(part, keys, is_shown=False):
 
 
 def words_of(view):
-    yield from (view.formula, *view.notes, *view.protocol, *view.listings)
+    yield from (view.formula, *view.notes, *view.footnotes, *view.listings)
     for chart in view.charts:
         figure = chart.figure
         yield from (

@@ -45,7 +45,7 @@ def shown(app):
     app.run()
     assert not app.exception
     return " ".join(
-        [*session.view.notes, *session.view.protocol, *(chart.caption for chart in session.view.charts)]
+        [*session.view.notes, *session.view.footnotes, *(chart.caption for chart in session.view.charts)]
     )
 
 
@@ -154,7 +154,7 @@ def test_pasted_text_is_taken_only_when_asked():
     labelled(app.selectbox, "Negative weights").set_value("abs").run()
     labelled(app.selectbox, "Direction").set_value(True).run()
     labelled(app.button, "Use this graph").click().run()
-    assert editor.subject().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
+    assert editor.context().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
 
 
 def test_a_failed_guess_offers_the_columns_that_mend_it():
@@ -167,7 +167,7 @@ def test_a_failed_guess_offers_the_columns_that_mend_it():
     app.text_area[0].set_value(app.text_area[0].value + "\n,Cy,Di").run()
     assert not any("--" in text.value for text in app.text)
     labelled(app.button, "Use this graph").click().run()
-    assert app.session_state["session"].editor.subject().graph.ids == ("Ann", "Bob", "Cy", "Di")
+    assert app.session_state["session"].editor.context().graph.ids == ("Ann", "Bob", "Cy", "Di")
 
 
 def test_one_click_mends_each_thing_that_would_mislead_a_training():
@@ -188,8 +188,8 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
     for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not scale rows"):
         labelled(app.button, label).click().run()
     assert not [button for button in app.button if "mend" in (button.key or "")]
-    assert editor.subject().graph.feature_names == ("pay", "age") and len(editor.graphs.names()) == 1
-    assert np.allclose(editor.subject().graph.features.toarray().std(axis=0), 1)
+    assert editor.context().graph.feature_names == ("pay", "age") and len(editor.graphs.names()) == 1
+    assert np.allclose(editor.context().graph.features.toarray().std(axis=0), 1)
     labelled(app.button, "Train").click().run()
     assert "rows unscaled" in shown(app) and "no accuracy can be measured" in shown(app)
 
@@ -204,7 +204,7 @@ def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     labelled(
         opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
     ).click().run()
-    assert editor.subject().graph.n_nodes == 169
+    assert editor.context().graph.n_nodes == 169
 
 
 def test_other_columns_are_shown_and_can_be_dropped_and_brought_back():
@@ -251,7 +251,7 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
             app = opened(page, graph, app, view=view, remedy="dropedge", **more)
             session = app.session_state["session"]
             linked = read_link(page, dict(parse_qsl(session.tab_state.query())))[0].own
-            assert session.subject().graph.name == linked.name == name
+            assert session.context().graph.name == linked.name == name
             drawn = " ".join(chart.json for chart in session.view.charts)
             assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view
 
@@ -260,5 +260,5 @@ def test_a_training_that_is_stopped_before_its_model_is_built():
     app = opened("matrices")
     session = app.session_state["session"]
     session.editor.change({"steps": 7})
-    session.runs.training(session.editor.subject()).stop()
+    session.runs.training(session.editor.context()).stop()
     assert "at step 0 of 7" in shown(opened("train", app=app, steps=7))

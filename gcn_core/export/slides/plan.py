@@ -7,11 +7,11 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, printed
 from gcn_core.export.making import Progress
 from gcn_core.export.staging import staged, trains_live
-from gcn_core.figures.sheet import Spec
+from gcn_core.figures.builder import FigureDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.questions.asking import Question
 from gcn_core.runtime.lazy import cached_property
@@ -35,11 +35,11 @@ class Figure:
     start: int = 0
 
     @cached_property
-    def still(self) -> Spec:
+    def still(self) -> FigureDict:
         return printed(self.chart, self.request)
 
     @cached_property
-    def timing(self) -> list[Spec]:
+    def timing(self) -> list[FigureDict]:
         frames = self.chart.figure["layout"]["meta"]["frames"]
         return [each | {"caption": ""} for each in frames] if self.is_mute else frames
 
@@ -104,15 +104,15 @@ def waits(scene: Scene) -> bool:
 
 def first_sight(
     scene: Scene, progress: Progress
-) -> Generator[Progress, None, tuple[Slide, Subject[Settings]]]:
+) -> Generator[Progress, None, tuple[Slide, ViewContext[Settings]]]:
     """The scene as it opens."""
-    view, subject = yield from staged(scene, progress, untrained=waits(scene))
+    view, context = yield from staged(scene, progress, untrained=waits(scene))
     is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
-    return _slide(scene, view, subject, not scene.asks, is_mute), subject
+    return _slide(scene, view, context, not scene.asks, is_mute), context
 
 
 def _scene_slides(scene: Scene, progress: Progress) -> Planning:
-    first, subject = yield from first_sight(scene, progress)
+    first, context = yield from first_sight(scene, progress)
     if not scene.asks:
         return [first]
     answered, working = scene.revealed(), ""
@@ -125,9 +125,9 @@ def _scene_slides(scene: Scene, progress: Progress) -> Planning:
             answered, working = _answered(answered, question), question.solve().working
         except ExplorerError as error:
             yield replace(progress, notice=_("“{title}”: {note}", title=scene.title, note=error))
-    earlier = [run for run in subject.runs if run.steps]
-    view, subject = yield from staged(answered, progress, earlier)
-    second = _slide(scene, view, subject, not scene.task, _is_told(scene))
+    earlier = [run for run in context.runs if run.steps]
+    view, context = yield from staged(answered, progress, earlier)
+    second = _slide(scene, view, context, not scene.task, _is_told(scene))
     second = replace(second, question=first.question.partition("\n")[0] if scene.task else first.question)
     text = "" if scene.task else scene.text  # its room goes to the working
     return [first, replace(second, text=text, answer=paragraph(working, scene.afterword), answers=True)]
@@ -140,23 +140,23 @@ def _is_told(scene: Scene) -> bool:
 
 def _answered(scene: Scene, question: Question) -> Scene:
     if question.stroke:
-        subject = scene.subject()
-        drawing = apply_stroke(Drawing(subject.base, subject.positions), dict(question.stroke))
+        context = scene.context()
+        drawing = apply_stroke(Drawing(context.base, context.positions), dict(question.stroke))
         settings = scene.settings.model_copy(update={"graph": OWN})
         scene = replace(scene, settings=settings, own=drawing.graph, positions=drawing.positions)
     return replace(scene, settings=scene.settings.changed(question.focus))
 
 
-def _slide(scene: Scene, view: View, subject: Subject[Settings], may_play: bool, is_mute: bool) -> Slide:
+def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: bool, is_mute: bool) -> Slide:
     def figure(chart: Chart) -> Figure:
-        frame = chart.frame(subject.settings)
+        frame = chart.frame(context.settings)
         plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame(Settings()))
         still = chart.n_frames - 1 if plays and not frame else frame
         return Figure(chart, Request("png", "paper", still), plays, is_mute, frame)
 
-    shown = view.projected(subject.settings.figures)
-    rows = [list(map(figure, row)) for row in shown.rows] if subject.graph.n_nodes else []
-    if not subject.graph.n_nodes:
+    shown = view.projected(context.settings.figures)
+    rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []
+    if not context.graph.n_nodes:
         shown = replace(shown, notes=[_("This scene starts with an empty graph, which is drawn in the app.")])
-    remarks = paragraph(subject.note, *(() if is_mute and rows else shown.notes))
+    remarks = paragraph(context.note, *(() if is_mute and rows else shown.notes))
     return Slide(scene.title, scene.text, scene.question, "", shown.formula, rows, remarks, scene.notes)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from gcn_core.figures.builder import FigureBuilder, FigureDict, plain_text
 from gcn_core.figures.matrices import Block, blackboard
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
-from gcn_core.figures.sheet import Sheet, Spec, plain_text
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
@@ -29,8 +29,8 @@ def network_chart(
     pick: str = "",
     legend: bool = True,
 ) -> Chart:
-    sheet = Sheet(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
-    network = NetworkPanel.on(sheet, graph, placement, true_to_scale=True)  # as the canvas has it
+    builder = FigureBuilder(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
+    network = NetworkPanel.on(builder, graph, placement, true_to_scale=True)  # as the canvas has it
     network.edges()
     if graph.weighted:
         network.weights()
@@ -38,16 +38,16 @@ def network_chart(
     if legend:
         class_legend(network.panel, graph)
     caption = caption or sentences.drawn(Drawn.of(graph, placement.nodes))
-    return Chart("network", sheet.figure(), caption, network=(graph, placement))
+    return Chart("network", builder.figure(), caption, network=(graph, placement))
 
 
-def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[Spec, list[int]] | None:
+def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[FigureDict, list[int]] | None:
     """For a block of features. A mixture of columns cannot be typed over, nor can a large graph's."""
     is_whole = graph.n_nodes <= MAX_WHOLE and shown.shape == graph.inputs.shape
     return ({"what": "x"}, nodes.tolist()) if is_whole else None
 
 
-def editing_w(weights: Array) -> tuple[Spec, list[int]]:
+def editing_w(weights: Array) -> tuple[FigureDict, list[int]]:
     return {"what": "w0", "also": {"w0": matrix_text(weights)}}, list(range(len(weights)))
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import orjson
 
-from gcn_core.figures.sheet import Spec
+from gcn_core.figures.builder import FigureDict
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import Common
-from gcn_core.lessons.common.subject import Subject
 
 #: The height of the figures that fit one above another, with their captions.
 _SCREEN = 500
@@ -29,7 +29,7 @@ class Chart:
     def __init__(
         self,
         name: str,
-        figure: Spec,
+        figure: FigureDict,
         caption: str = "",
         tables: tuple[Table, ...] = (),
         network: tuple[Graph, Placement] | None = None,
@@ -47,7 +47,7 @@ class Chart:
         self.json = orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @property
-    def figure(self) -> Spec:
+    def figure(self) -> FigureDict:
         return orjson.loads(self.json)
 
     def frame(self, settings: Common) -> int:
@@ -59,18 +59,18 @@ class Chart:
 class View:
     """``formula`` is LaTeX, and ``listings`` are source code by title.
 
-    ``notes`` are plain text. So is ``protocol``, the small print, which a talk leaves out.
+    ``notes`` are plain text. So is ``footnotes``, the small print, which a talk leaves out.
     """
 
     rows: list[list[Chart]] = field(default_factory=list)
     formula: str = ""
     notes: list[str] = field(default_factory=list)
     listings: dict[str, str] = field(default_factory=dict)
-    protocol: list[str] = field(default_factory=list)
+    footnotes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """A finding with nothing to say gives an empty sentence."""
-        for name in ("notes", "protocol"):
+        for name in ("notes", "footnotes"):
             object.__setattr__(self, name, list(filter(None, getattr(self, name))))
 
     def projected(self, parts: Collection[str]) -> "View":
@@ -83,7 +83,7 @@ class View:
             return View(rows, self.formula if "formula" in parts else "", self.notes)
         heights = accumulate(max(chart.height for chart in row) for row in self.rows)
         rows = self.rows[: max(1, sum(height <= _SCREEN for height in heights))]
-        return replace(self, rows=rows, listings={}, protocol=[])
+        return replace(self, rows=rows, listings={}, footnotes=[])
 
     @property
     def charts(self) -> list[Chart]:
@@ -91,23 +91,23 @@ class View:
 
 
 @dataclass(frozen=True)
-class Tab:
+class ViewSpec:
     """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame.
 
     ``clicked`` takes the settings and what a click on a figure has sent, and gives the changes to make.
     """
 
     title: str
-    build: Callable[[Subject[Any]], View] = lambda subject: View()
+    build: Callable[[ViewContext[Any]], View] = lambda context: View()
     needs_nodes: bool = True
     still_of: Callable[[Any], set[str]] = lambda settings: set()
     clicked: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] = lambda settings, changes: changes
 
 
 @dataclass(frozen=True)
-class Page:
+class PageSpec:
     title: str
-    views: dict[str, Tab]
+    views: dict[str, ViewSpec]
     #: The settings that it opens with, for a user who has chosen none.
     example: dict[str, Any] = field(default_factory=dict)
     #: The id of a view that has become part of another → the settings that show the same there.

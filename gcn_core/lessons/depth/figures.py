@@ -6,8 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.builder import (
+    FRAMED,
+    HIDDEN,
+    FigureBuilder,
+    FigureDict,
+    Panel,
+    plain_text,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import FRAMED, HIDDEN, Panel, Sheet, Spec, listed, plain_text
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _
@@ -29,40 +37,45 @@ class Pictures:
     def nodes(self) -> Array:
         return self.placement.nodes[self.sampled]
 
-    def shading(self, k: int) -> Spec:
+    def shading(self, k: int) -> FigureDict:
         """By the first coordinate, on one scale for all layers, whose middle is where most nodes end."""
         firsts = np.array([points[:, 0] for points in self.points])
         middle = float(np.median(firsts[-2:]))  # two layers, since a bipartite graph swings
         reach = float(np.percentile(abs(firsts - middle), 85, axis=1).max())
         reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
         return {
-            "color": listed(firsts[k], 3),
+            "color": to_json_list(firsts[k], 3),
             "colorscale": theme.SHADES,
             "cmin": middle - reach,
             "cmax": middle + reach,
         }
 
     def cloud(
-        self, sheet: Sheet, points: Array, x: tuple[float, float], y: tuple[float, float], title: str
+        self,
+        builder: FigureBuilder,
+        points: Array,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        title: str,
     ) -> tuple[Panel, int]:
         """On axes that hold every layer, so that collapse is seen as collapse."""
-        panel = sheet.panel(x, y, title, _FRAMED, _FRAMED, square=True)
+        panel = builder.panel(x, y, title, _FRAMED, _FRAMED, square=True)
         every = np.concatenate(self.points)
         panel.fit(np.concatenate([every, every + 1e-6 * abs(every).max()]), 14)
         return panel, node_cloud(panel, self.graph, self.nodes, points)
 
 
-def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> Spec:
+def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> FigureDict:
     """`energy` is the headline measure by layer, which is drawn under the pictures."""
-    sheet = Sheet(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
+    builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
     network = NetworkPanel.on(
-        sheet, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
+        builder, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
     )
     network.edges(faint=len(pictures.placement.nodes) > 300)
     shading = pictures.shading(0) | {"size": max(network.size, 6)}
     shaded = network.nodes(shading=shading, only=pictures.sampled)
-    panel, cloud = pictures.cloud(sheet, pictures.points[0], (0.365, 0.665), top, _("Embeddings in 2-D"))
+    panel, cloud = pictures.cloud(builder, pictures.points[0], (0.365, 0.665), top, _("Embeddings in 2-D"))
     class_legend(panel, graph, _("Dots, by class:"))
 
     signed = any((each < -0.05).any() for each in pictures.similarities)
@@ -72,7 +85,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         if compared == graph.n_nodes
         else _("Cosine similarity of {n} nodes", n=compared)
     )
-    similar = sheet.panel((0.68, 0.97), top, title, HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
+    similar = builder.panel((0.68, 0.97), top, title, HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
     scale = {
         "zmin": -int(signed),
         "zmax": 1,
@@ -89,8 +102,8 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         "fixedrange": True,
     }
     shades = np.linspace(-int(signed), 1, 41)
-    bar = sheet.panel((0.974, 0.984), top, xaxis=HIDDEN, yaxis=ticks)
-    bar.add("heatmap", z=listed(shades[:, None]), y0=shades[0], dy=shades[1] - shades[0], **scale)
+    bar = builder.panel((0.974, 0.984), top, xaxis=HIDDEN, yaxis=ticks)
+    bar.add("heatmap", z=to_json_list(shades[:, None]), y0=shades[0], dy=shades[1] - shades[0], **scale)
 
     last = len(pictures.points) - 1
     xaxis = {
@@ -98,12 +111,12 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         "dtick": max(1, last // 8),
         "labelalias": {"0": _("layer 0")},
     }
-    strip = sheet.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
+    strip = builder.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
     plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0
     if gone <= last / 2:  # a logarithmic axis has no place for 0
-        middle = 10 ** np.mean(sheet.layout[f"yaxis{strip.number}"]["range"])
+        middle = 10 ** np.mean(builder.layout[f"yaxis{strip.number}"]["range"])
         strip.text(
             [0.75 * last],
             [middle],
@@ -114,59 +127,59 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
     )
     for k, points in enumerate(pictures.points):
-        x, y = (listed(column, 4) for column in points.T)
-        changes: dict[int, Spec] = {
+        x, y = (to_json_list(column, 4) for column in points.T)
+        changes: dict[int, FigureDict] = {
             shaded: {"marker": {"color": x}},
             cloud: {"x": x, "y": y},
             heat: {"z": pictures.similarities[k].round(2).tolist()},
-            dot: {"x": [k], "y": listed([energy[k]])},
+            dot: {"x": [k], "y": to_json_list([energy[k]])},
         }
         # Most of the change comes early, so those layers are given longer.
         seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
-        sheet.frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
-    return sheet.figure()
+        builder.frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
+    return builder.figure()
 
 
-def strip(pictures: Pictures, layers: Sequence[int]) -> Spec:
-    sheet = Sheet(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
+def strip(pictures: Pictures, layers: Sequence[int]) -> FigureDict:
+    builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
         network = NetworkPanel.on(
-            sheet, pictures.graph, pictures.placement, x, (0.52, 1), _("Layer {k}", k=k)
+            builder, pictures.graph, pictures.placement, x, (0.52, 1), _("Layer {k}", k=k)
         )
         network.edges(faint=True)
         network.nodes(shading=pictures.shading(k), only=pictures.sampled)
-        panel, cloud = pictures.cloud(sheet, pictures.points[k], x, (0, 0.5), "")
-        sheet.data[cloud]["marker"]["size"] *= 0.7
-        sheet.data[cloud]["name"] = _("Layer {k}", k=k)
+        panel, cloud = pictures.cloud(builder, pictures.points[k], x, (0, 0.5), "")
+        builder.data[cloud]["marker"]["size"] *= 0.7
+        builder.data[cloud]["name"] = _("Layer {k}", k=k)
     class_legend(panel, pictures.graph, _("Dots, by class:"))
-    return sheet.figure()
+    return builder.figure()
 
 
-def beside_limit(pictures: Pictures, share: float) -> Spec:
+def beside_limit(pictures: Pictures, share: float) -> FigureDict:
     """The last of the pictures is the limit."""
-    sheet, (*layers, limit) = Sheet(share, 400, (8, 8, 30, 8)), pictures.points
-    pictures.cloud(sheet, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
-    pictures.cloud(sheet, limit, (0, 1), (0, 0.45), _("Predicted limit"))
-    return sheet.figure()
+    builder, (*layers, limit) = FigureBuilder(share, 400, (8, 8, 30, 8)), pictures.points
+    pictures.cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
+    pictures.cloud(builder, limit, (0, 1), (0, 0.45), _("Predicted limit"))
+    return builder.figure()
 
 
 def by_layer(
     panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1
-) -> Spec:
+) -> FigureDict:
     """Measures side by side, each a title, whether it is logarithmic, and its curves."""
     names = 14 + 8 * max(map(len, map(plain_text, panels[0][2])))
-    sheet = Sheet(share, 400, (58, names, 30, 48))
-    gap = (names + 64) / (sheet.width - names - 58)
+    builder = FigureBuilder(share, 400, (58, names, 30, 48))
+    gap = (names + 64) / (builder.width - names - 58)
     wide = (1 + gap) / len(panels)
     last = max(max(len(values) for *_rest, curves in panels for values in curves.values()) - 1, 1)
     for column, (title, logarithmic, curves) in enumerate(panels):
         xaxis = plots.axis(_("Layer"), range=[0, last], dtick=max(1, last // (8 // len(panels))))
         x = (column * wide, min(1, (column + 1) * wide - gap))
-        panel = sheet.panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
+        panel = builder.panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
         plots.layer_curves(panel, curves, colours, logarithmic)
         if not any(np.isfinite(values).any() for values in curves.values()):
             panel.text(
                 [last / 2], [1 if logarithmic else 0.5], [_("0 or undefined throughout")], colour=theme.MUTED
             )
-    return sheet.figure()
+    return builder.figure()

@@ -11,8 +11,8 @@ from gcn_core.graphs.projection import aligned, shared_view
 from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import as_task
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Outlook
 from gcn_core.lessons.depth.settings import DepthSettings
@@ -44,7 +44,7 @@ _DRAWN, COMPARED = 600, 40
 class Study:
     """One stack on one graph. With ``only`` some measures it is quicker, and has no pictures."""
 
-    subject: Subject[DepthSettings]
+    context: ViewContext[DepthSettings]
     only: tuple[str, ...] = ()
     #: The share of a view's work that is done, at each layer of each of its studies.
     shares: Iterator[float] = field(default_factory=lambda: repeat(0.0), compare=False)
@@ -52,22 +52,22 @@ class Study:
     shared_headline: str = ""
 
     def using(self, **changes: object) -> "Study":
-        return replace(self, subject=self.subject.using(**changes))
+        return replace(self, context=self.context.using(**changes))
 
     @cached_property
     def run(self) -> Run | None:
-        finished = (run for run in self.subject.runs[:1] if run.probabilities is not None)
-        return next(finished, None) if self.subject.settings.source == "trained" else None
+        finished = (run for run in self.context.runs[:1] if run.probabilities is not None)
+        return next(finished, None) if self.context.settings.source == "trained" else None
 
     @property
     def stack(self) -> Stack:
-        return self.subject.settings.stack()
+        return self.context.settings.stack()
 
     @property
     def choice(self) -> tuple[str, bool]:
         """A trained model brings its own operator. Those that fix none are measured as `sym` would be."""
         if self.run is None:
-            return self.subject.settings.norm, self.subject.settings.loops
+            return self.context.settings.norm, self.context.settings.loops
         setup = self.run.setup
         return (setup.norm, setup.self_loops) if setup.kind.by_a_hat_alone else ("sym", True)
 
@@ -78,14 +78,14 @@ class Study:
     @cached_property
     def graph(self) -> Graph:
         """The one that propagates, and so is measured on. A trained model drops edges only in training."""
-        whole, seed = self.subject.graph, self.stack.seed
+        whole, seed = self.context.graph, self.stack.seed
         if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
             return cached(("thinned", exactly(whole), seed), lambda: thinned(whole, seed))
         return whole
 
     @cached_property
     def operator(self) -> Operator:
-        return replace(self.subject, graph=self.graph).operator_for(*self.choice)
+        return replace(self.context, graph=self.graph).operator_for(*self.choice)
 
     @cached_property
     def limit(self) -> Limit:
@@ -104,7 +104,7 @@ class Study:
         if first.run is not None:
             # A trained model has biases, and may well tell two classes apart by the sign of their rows.
             return "direction"
-        return choose_headline(first.subject.graph, (each.limit for each in studies), first.stack)
+        return choose_headline(first.context.graph, (each.limit for each in studies), first.stack)
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -122,12 +122,12 @@ class Study:
 
     @cached_property
     def sampled(self) -> Array:
-        return sample_nodes(np.arange(len(self.subject.placement.nodes)), _DRAWN)
+        return sample_nodes(np.arange(len(self.context.placement.nodes)), _DRAWN)
 
     @cached_property
     def profile(self) -> Profile:
         graph, wanted = self.graph, self.measures
-        nodes = np.arange(0) if self.only else self.subject.placement.nodes[self.sampled]
+        nodes = np.arange(0) if self.only else self.context.placement.nodes[self.sampled]
 
         def make() -> Profile:
             start = starting_point(graph)
@@ -138,7 +138,7 @@ class Study:
                 return follow(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
             from gcn_core.learning.fast.trainer import layer_outputs
 
-            task = as_task(graph, self.subject.settings.split_rule)
+            task = as_task(graph, self.context.settings.split_rule)
             found = follow(graph, self.limit, [start, *layer_outputs(task, self.run)], nodes, (), wanted)
             # A model computes in single precision, whose noise starts higher.
             quiet = {
@@ -167,7 +167,7 @@ class Study:
     @property
     def by_direction(self) -> bool:
         """Rows of one number have no direction to speak of."""
-        return self.subject.settings.unit_rows and self.profile.rows[0].shape[1] > 1
+        return self.context.settings.unit_rows and self.profile.rows[0].shape[1] > 1
 
     @property
     def is_rescaled(self) -> bool:
@@ -186,7 +186,7 @@ class Study:
             points = []
             for h in rows:
                 points.append(aligned(h, points[-1] if points else None))
-        graph, placement = self.graph, self.subject.placement
+        graph, placement = self.graph, self.context.placement
         some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
         some = some[by_class(graph, placement.nodes[self.sampled[some]])]
         similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
@@ -234,18 +234,18 @@ class Study:
                 name=self.run.setup.title,
                 step=self.run.kept_step,
             )
-            if self.subject.settings.view == "predict" and not self.run.setup.kind.by_a_hat_alone:
+            if self.context.settings.view == "predict" and not self.run.setup.kind.by_a_hat_alone:
                 yield _("It has no single Â, so the limit is that of sym with self-loops.")
-        elif self.subject.settings.source == "trained":
+        elif self.context.settings.source == "trained":
             yield _(
                 "No model has been trained on this graph, so there are no weights here. Train one on the "
                 "Train page."
             )
-        if self.graph is not self.subject.graph:
+        if self.graph is not self.context.graph:
             yield _(
                 "DropEdge left {n:,} of the {all:,} edges, and smoothness is measured along those.",
                 n=self.graph.n_edges,
-                all=self.subject.graph.n_edges,
+                all=self.context.graph.n_edges,
             )
 
     @property

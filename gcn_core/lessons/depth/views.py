@@ -13,9 +13,9 @@ from gcn_core.figures.matrices import Block
 from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.charts import matrix_chart
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
@@ -69,10 +69,10 @@ KIPF_KARATE: dict[str, Any] = {
 }
 
 
-def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]], View]:
+def _studied(build: Callable[[Study], View]) -> Callable[[ViewContext[DepthSettings]], View]:
     @wraps(build)
-    def checked(subject: Subject[DepthSettings]) -> View:
-        if subject.graph.n_nodes > MAX_NODES or subject.graph.n_edges > MAX_EDGES:
+    def checked(context: ViewContext[DepthSettings]) -> View:
+        if context.graph.n_nodes > MAX_NODES or context.graph.n_edges > MAX_EDGES:
             note = _(
                 "This page's limit is {nodes:,} nodes and {edges:,} edges. Take a neighbourhood on the "
                 "Graph page, or use the command gcn-explorer smooth.",
@@ -80,12 +80,12 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
                 edges=MAX_EDGES,
             )
             return View(notes=[note])
-        settings, compares = subject.settings, subject.settings.view == "measure"
+        settings, compares = context.settings, context.settings.view == "measure"
         stacks = {"operators": len(NORMALISATIONS), "remedies": len(REMEDIES), "loops": 2}.get(
             settings.overlay, 1
         )
         shares = count(0, 1 / (settings.depth + 1) / (stacks if compares else 1))
-        study = Study(subject, settings.measured if compares else (), shares)
+        study = Study(context, settings.measured if compares else (), shares)
         if compares:
             study = replace(study, shared_headline=Study.headline_among(list(_compared(study).values())))
         if not study.profile.rows:
@@ -104,7 +104,7 @@ def _studied(build: Callable[[Study], View]) -> Callable[[Subject[DepthSettings]
 
 @_studied
 def watch(study: Study) -> View:
-    return {"animation": _animation, "strip": _strip, "numbers": _numbers}[study.subject.settings.shown_as](
+    return {"animation": _animation, "strip": _strip, "numbers": _numbers}[study.context.settings.shown_as](
         study
     )
 
@@ -128,7 +128,7 @@ def _animation(study: Study) -> View:
 
 
 def _strip(study: Study) -> View:
-    layers = sorted({min(k, study.profile.last) for k in study.subject.settings.strip or (0,)})
+    layers = sorted({min(k, study.profile.last) for k in study.context.settings.strip or (0,)})
     caption = paragraph(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
@@ -138,8 +138,8 @@ def _strip(study: Study) -> View:
 
 
 def _numbers(study: Study) -> View:
-    graph, k = study.subject.graph, min(study.subject.settings.layer, study.profile.last)
-    h, nodes = study.profile.rows[k], study.subject.placement.nodes[study.sampled]
+    graph, k = study.context.graph, min(study.context.settings.layer, study.profile.last)
+    h, nodes = study.profile.rows[k], study.context.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
     block = Block(f"H<sup>({k})</sup>", h[:COMPARED, :COMPARED], names, square=False, exact=False)
     caption = _at_layer(study, k)
@@ -157,7 +157,7 @@ def _numbers(study: Study) -> View:
 
 @_studied
 def measure(study: Study) -> View:
-    if study.subject.settings.overlay == "remedies":
+    if study.context.settings.overlay == "remedies":
         return _remedies(study)
     studies, shown = _compared(study), study.measures
     panels = [
@@ -169,7 +169,7 @@ def measure(study: Study) -> View:
         for key in shown
     ]
     figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))])
-    own = next(name for name, each in studies.items() if each.subject.settings == study.subject.settings)
+    own = next(name for name, each in studies.items() if each.context.settings == study.context.settings)
     caption = paragraph(
         _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
         *(
@@ -181,8 +181,8 @@ def measure(study: Study) -> View:
         _("{name}: {sentence}", name=_(_ALL_MEASURES[key].title), sentence=_(_ALL_MEASURES[key].meaning))
         for key in shown
     ]
-    protocol = paragraph(*meanings, _("A curve ends where it would be rounding noise."))
-    return View([[Chart("measures", figure, caption)]], notes=study.notes(), protocol=[protocol])
+    footnotes = paragraph(*meanings, _("A curve ends where it would be rounding noise."))
+    return View([[Chart("measures", figure, caption)]], notes=study.notes(), footnotes=[footnotes])
 
 
 @_studied
@@ -231,7 +231,7 @@ def predict(study: Study) -> View:
     )
     charts = [Chart("rate", figure, caption)]
     if settles:
-        both = study.pictures(limit.after(start, profile.last)[study.subject.placement.nodes[study.sampled]])
+        both = study.pictures(limit.after(start, profile.last)[study.context.placement.nodes[study.sampled]])
         charts.append(Chart("limit", figures.beside_limit(both, 0.32), _("Both are on the same axes.")))
     factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", words(_("limit"))
     formula = rf"\mathrm{{dist}}(H^{{(k)}}, {to_limit}) \le {factor}\, \mathrm{{dist}}(X, {to_limit})"
@@ -239,7 +239,7 @@ def predict(study: Study) -> View:
 
 
 def _remedies(study: Study) -> View:
-    settings, notes = study.subject.settings, []
+    settings, notes = study.context.settings, []
     if settings.source == "trained":
         study = study.using(source="untrained")
         notes.append(
@@ -291,7 +291,7 @@ def _remedies(study: Study) -> View:
 
 def _compared(study: Study) -> dict[str, Study]:
     """The stacks that Measure and cure compares: remedies by their ids, and anything else by its title."""
-    settings = study.subject.settings
+    settings = study.context.settings
     if settings.overlay == "remedies":
         names = list(REMEDIES) if settings.remedy == "none" else ["none", settings.remedy]
         source = "untrained" if settings.source == "trained" else settings.source
@@ -310,16 +310,16 @@ def _compared(study: Study) -> dict[str, Study]:
     return {name: study.using(**changes) for name, changes in variants[settings.overlay].items()}
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Depth"),
     {
-        "watch": Tab(
+        "watch": ViewSpec(
             N_("Watch"),
             watch,
             still_of=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
         ),
-        "measure": Tab(N_("Measure and cure"), measure),
-        "predict": Tab(N_("Predict"), predict),
+        "measure": ViewSpec(N_("Measure and cure"), measure),
+        "predict": ViewSpec(N_("Predict"), predict),
     },
     {"graph": "karate"},
     {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.sheet import Sheet, Spec, listed
+from gcn_core.figures.builder import FigureBuilder, FigureDict, to_json_list
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.lessons.experiments.report import axes_of, published
@@ -11,16 +11,18 @@ from gcn_core.text.notation import characters
 from gcn_core.text.translation import _
 
 
-def result_figure(result: Result) -> Spec:
+def result_figure(result: Result) -> FigureDict:
     return _along_a_scale(result) if EXPERIMENTS[result.experiment].axis else _seed_by_seed(result)
 
 
-def _seed_by_seed(result: Result) -> Spec:
+def _seed_by_seed(result: Result) -> FigureDict:
     """A panel for each column: a dot a seed, and a diamond for the published figure."""
     rows, columns = axes_of(result)
     theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
-    sheet = Sheet(1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(characters, rows)), 14, 30, 66))
-    sheet.legend()
+    builder = FigureBuilder(
+        1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(characters, rows)), 14, 30, 66)
+    )
+    builder.legend()
     values = [100 * v for cell in result.cells for v in cell.test] + [
         float(t.split()[0]) for t in theirs.values()
     ]
@@ -33,7 +35,7 @@ def _seed_by_seed(result: Result) -> Spec:
             "range": [len(rows) - 0.5, -0.5],
         }
         x = ((c + 0.02) / len(columns), (c + 0.98) / len(columns))
-        panel = sheet.panel(
+        panel = builder.panel(
             x, title=_(column), xaxis=plots.axis(_("{metric} (%)", metric=metric), range=span), yaxis=yaxis
         )
         dots = np.array(
@@ -55,7 +57,7 @@ def _seed_by_seed(result: Result) -> Spec:
                 {"size": 13, "symbol": "diamond-open", "color": theme.HIGHLIGHT, "line": {"width": 2.5}},
             ),
         ):
-            x_values, y_values = map(listed, points.T)
+            x_values, y_values = map(to_json_list, points.T)
             panel.add(
                 name=name,
                 x=x_values,
@@ -65,17 +67,17 @@ def _seed_by_seed(result: Result) -> Spec:
                 showlegend=c == 0 and bool(len(points)),
                 hoverinfo="x",
             )
-    return sheet.figure()
+    return builder.figure()
 
 
-def _along_a_scale(result: Result) -> Spec:
+def _along_a_scale(result: Result) -> FigureDict:
     """A line for each row, with bars of one standard deviation."""
     experiment, (rows, columns) = EXPERIMENTS[result.experiment], axes_of(result)
     panels = {"test": _("Test accuracy")} | (
         {"train": _("Training accuracy"), "energy": _("Energy")} if experiment.measures_energy else {}
     )
-    sheet = Sheet(1, 300 if len(panels) == 1 else 380, (52, 14, 30, 72))
-    sheet.legend()
+    builder = FigureBuilder(1, 300 if len(panels) == 1 else 380, (52, 14, 30, 72))
+    builder.legend()
     xaxis = plots.axis(
         _(experiment.axis),
         tickvals=list(range(len(columns))),
@@ -84,7 +86,7 @@ def _along_a_scale(result: Result) -> Spec:
     )
     for number, (measure, title) in enumerate(panels.items()):
         x = (0.15, 0.85) if len(panels) == 1 else (number * 0.357, number * 0.357 + 0.285)
-        panel = sheet.panel(
+        panel = builder.panel(
             x,
             title=title,
             xaxis=xaxis,
@@ -93,7 +95,12 @@ def _along_a_scale(result: Result) -> Spec:
         for r, row in enumerate(rows):
             cells = [cell for cell in result.cells if cell.row == row]
             centres, spreads = np.array([_summary(cell, measure) for cell in cells]).reshape(-1, 2).T
-            bars = {"array": listed(spreads), "thickness": 1.2, "width": 3, "visible": measure != "energy"}
+            bars = {
+                "array": to_json_list(spreads),
+                "thickness": 1.2,
+                "width": 3,
+                "visible": measure != "energy",
+            }
             plots.curve(
                 panel,
                 _(row),
@@ -110,7 +117,7 @@ def _along_a_scale(result: Result) -> Spec:
             )
         if measure == "energy":
             plots.log_range(panel, [np.array([_summary(cell, measure)[0] for cell in result.cells])])
-    return sheet.figure()
+    return builder.figure()
 
 
 def _summary(cell: Cell, measure: str) -> tuple[float, float]:

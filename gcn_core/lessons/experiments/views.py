@@ -4,8 +4,8 @@ from gcn_core.figures.plots import table_figure
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.figures import result_figure
 from gcn_core.lessons.experiments.findings import Agreement
@@ -14,10 +14,10 @@ from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import N_, _, clauses, paragraph
 
 
-def show(subject: Subject[ExperimentsSettings]) -> View:
+def show(context: ViewContext[ExperimentsSettings]) -> View:
     """The subject's own result, or else the stored one."""
-    name = subject.settings.view if subject.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
-    result, experiment = subject.result or stored_result(name), EXPERIMENTS[name]
+    name = context.settings.view if context.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
+    result, experiment = context.result or stored_result(name), EXPERIMENTS[name]
     (table, quoted), notes = result_table(result), []
     if result.skipped:
         notes.append(
@@ -26,15 +26,15 @@ def show(subject: Subject[ExperimentsSettings]) -> View:
                 names=clauses(_(DATASETS[each].title) for each in result.skipped),
             )
         )
-    protocol = [paragraph("" if subject.result else sentences.cost(result), *map(_, experiment.protocol))]
+    footnotes = [paragraph("" if context.result else sentences.cost(result), *map(_, experiment.protocol))]
     # Where no figure agrees with the published one, the reason is no small print.
     differences, agreement = _(experiment.differences), Agreement.of(result)
     if agreement.compared and not agreement.near:
         notes, differences = [*notes, differences], ""
     if experiment.source:
-        protocol.append(paragraph(_("Published: {source}.", source=_(experiment.source)), differences))
-    origin = sentences.origin(result, subject.result is None, subject.cancelled)
-    conclusion = sentences.conclusion(result, subject.cancelled)
+        footnotes.append(paragraph(_("Published: {source}.", source=_(experiment.source)), differences))
+    origin = sentences.origin(result, context.result is None, context.cancelled)
+    conclusion = sentences.conclusion(result, context.cancelled)
     charts = [
         Chart(
             f"{name}-table",
@@ -45,10 +45,10 @@ def show(subject: Subject[ExperimentsSettings]) -> View:
         Chart(name, result_figure(result), conclusion if experiment.axis else ""),
     ]
     rows = [[chart] for chart in (charts[::-1] if experiment.axis else charts)]
-    return View(rows, notes=[origin, *notes], protocol=protocol)
+    return View(rows, notes=[origin, *notes], footnotes=footnotes)
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Experiments"),
-    {name: Tab(each.title, show, needs_nodes=False) for name, each in EXPERIMENTS.items()},
+    {name: ViewSpec(each.title, show, needs_nodes=False) for name, each in EXPERIMENTS.items()},
 )

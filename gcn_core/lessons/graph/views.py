@@ -9,20 +9,20 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import Common
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Near
 from gcn_core.text.translation import N_, _
 
 
-def overview(subject: Subject[Common]) -> View:
-    graph, degrees = subject.graph, subject.graph.degrees
+def overview(context: ViewContext[Common]) -> View:
+    graph, degrees = context.graph, context.graph.degrees
     if graph.n_nodes > MAX_EDITED:
-        drawn = network_chart(graph, subject.placement, 0.56, 470)
+        drawn = network_chart(graph, context.placement, 0.56, 470)
         return View([[drawn, _histogram(graph, 0.44, 440)]])
-    drawn = network_chart(graph, subject.placement, 0.54, 440)
+    drawn = network_chart(graph, context.placement, 0.54, 440)
     if graph.n_nodes > MAX_WHOLE:
         figure = sparsity(graph, graph.adjacency, 0.46, 440, "A")[0]
         matrix = Chart(
@@ -50,21 +50,21 @@ def overview(subject: Subject[Common]) -> View:
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 
 
-def neighbourhood_of(subject: Subject[Common]) -> tuple[Array, int]:
+def neighbourhood_of(context: ViewContext[Common]) -> tuple[Array, int]:
     """The nodes that are shown, from the centre outwards, and how many there are within reach."""
-    centre = subject.node_or_default(subject.settings.centre)
-    return neighbourhood(subject.graph, centre, subject.settings.hops, MAX_EDITED)
+    centre = context.node_or_default(context.settings.centre)
+    return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITED)
 
 
-def near(subject: Subject[Common]) -> View:
-    graph, settings = subject.graph, subject.settings
-    found = Near.of(graph, subject.node_or_default(settings.centre), settings.hops, MAX_EDITED)
+def near(context: ViewContext[Common]) -> View:
+    graph, settings = context.graph, context.settings
+    found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITED)
     placement = Placement(found.nodes, layout_of(graph, found.nodes))
     return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
 
 
-def node_data(subject: Subject[Common]) -> View:
-    graph, rows, columns = subject.graph, min(subject.graph.n_nodes, 34), 34
+def node_data(context: ViewContext[Common]) -> View:
+    graph, rows, columns = context.graph, min(context.graph.n_nodes, 34), 34
     if graph.features is not None:
         columns = 12
     values = graph.inputs[:rows, :columns].toarray()
@@ -72,7 +72,7 @@ def node_data(subject: Subject[Common]) -> View:
     x = matrix_chart(
         "features", [Block("X", values, graph.ids[:rows], square=False, exact=False)], 0.5, 330, caption
     )
-    return View([[network_chart(graph, subject.placement, 0.5, 330), x]])
+    return View([[network_chart(graph, context.placement, 0.5, 330), x]])
 
 
 def _histogram(graph: Graph, share: float, height: int) -> Chart:
@@ -80,14 +80,14 @@ def _histogram(graph: Graph, share: float, height: int) -> Chart:
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Graph"),
     {
-        "network": Tab(N_("Network"), overview, needs_nodes=False),
-        "near": Tab(N_("Neighbourhood"), near),
-        "tables": Tab(N_("Tables"), overview),
-        "data": Tab(N_("Features and labels"), node_data),
-        "load": Tab(N_("Load")),
-        "save": Tab(N_("Save")),
+        "network": ViewSpec(N_("Network"), overview, needs_nodes=False),
+        "near": ViewSpec(N_("Neighbourhood"), near),
+        "tables": ViewSpec(N_("Tables"), overview),
+        "data": ViewSpec(N_("Features and labels"), node_data),
+        "load": ViewSpec(N_("Load")),
+        "save": ViewSpec(N_("Save")),
     },
 )

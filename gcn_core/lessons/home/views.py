@@ -3,11 +3,11 @@
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import FigureBuilder, FigureDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import Sheet, Spec, listed, safe
 from gcn_core.files.tables import Table
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.home import sentences
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
@@ -24,35 +24,38 @@ def _press(times: int) -> str:
     return _("Mix") if times == 1 else ngettext("Mix {n} more time", "Mix {n} more times", times)
 
 
-def mixing(subject: Subject[HomeSettings]) -> View:
-    graph, placement = subject.graph, subject.placement
-    found = Mixing.after(ROUNDS, graph, subject.operator_for("row", True))
-    sheet, written = Sheet(1, 300), graph.n_nodes <= _WRITTEN
-    network = NetworkPanel.on(sheet, graph, placement)
-    named = written and subject.index(subject.settings.node) is not None  # a question names a node
+def mixing(context: ViewContext[HomeSettings]) -> View:
+    graph, placement = context.graph, context.placement
+    found = Mixing.after(ROUNDS, graph, context.operator_for("row", True))
+    builder, written = FigureBuilder(1, 300), graph.n_nodes <= _WRITTEN
+    network = NetworkPanel.on(builder, graph, placement)
+    named = written and context.index(context.settings.node) is not None  # a question names a node
     if named:
         network.panel.fit(network.points, _ROOM_FOR_NAMES)
     network.edges()
     low, high = float(found[0].values.min()), float(found[0].values.max())
-    shading: Spec = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
+    shading: FigureDict = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
     nodes = network.nodes(shading=shading | ({"size": 56} if written else {}))
     if written:
         font = {"size": 20, "color": theme.ON_LIGHT}
-        sheet.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
+        builder.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
         if named:
             below = network.points - (0, 40 * network.per_pixel)
-            names = list(map(safe, all_shortened(network.names, 12)))
+            names = list(map(escape_label, all_shortened(network.names, 12)))
             network.panel.text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)
     for now, then in zip(found, [*ROUNDS[1:], 0], strict=True):
         values = now.values[placement.nodes]
-        hover = [safe(f"{name}: {decimal(value)}") for name, value in zip(network.names, values, strict=True)]
-        look: Spec = {"marker": {"color": listed(values, 4)}, "hovertext": hover}
+        hover = [
+            escape_label(f"{name}: {decimal(value)}")
+            for name, value in zip(network.names, values, strict=True)
+        ]
+        look: FigureDict = {"marker": {"color": to_json_list(values, 4)}, "hovertext": hover}
         if written:
             look["text"] = [
                 decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)
             ]
         more = then - now.rounds
-        sheet.frame(
+        builder.frame(
             ngettext("{n} round", "{n} rounds", now.rounds),
             {nodes: look},
             2,
@@ -61,7 +64,7 @@ def mixing(subject: Subject[HomeSettings]) -> View:
         )
     rows = [[graph.ids[node], *(float(each.values[node]) for each in found)] for node in placement.nodes]
     table = Table(["node", *(f"k={k}" for k in ROUNDS)], rows)
-    return View([[Chart("mixing", sheet.figure(), "", (table,), (graph, placement), "mixed")]])
+    return View([[Chart("mixing", builder.figure(), "", (table,), (graph, placement), "mixed")]])
 
 
-PAGE = Page(N_("Home"), {"home": Tab(N_("Home"), mixing)}, {"graph": "circles"})
+PAGE = PageSpec(N_("Home"), {"home": ViewSpec(N_("Home"), mixing)}, {"graph": "circles"})

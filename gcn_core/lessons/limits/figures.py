@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import with_open_rings
 from gcn_core.graphs.projection import aligned
@@ -22,22 +22,22 @@ _COUNTED = 14
 
 def refinement(
     graphs: Mapping[str, Graph], rounds: Sequence[Round], held: str, edits: Mapping[str, str]
-) -> Spec:
+) -> FigureDict:
     """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
-    sheet, n_left = Sheet(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
-    states: list[dict[int, Spec]] = [{} for _round in rounds]
+    builder, n_left = FigureBuilder(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
+    states: list[dict[int, FigureDict]] = [{} for _round in rounds]
     parts = slice(n_left), slice(n_left, None)
     for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
         x = (0.5 * number + 0.01, 0.5 * number + 0.49)
-        network = NetworkPanel.on(sheet, graph, with_open_rings(graph), x, (0.5, 1))
+        network = NetworkPanel.on(builder, graph, with_open_rings(graph), x, (0.5, 1))
         network.edges()
         chosen = [i for i, name in enumerate(graph.ids) if held == f"{side}:{name}"]
         nodes = network.nodes(chosen[0] if chosen else None, "held")
-        sheet.data[nodes]["meta"] |= {
+        builder.data[nodes]["meta"] |= {
             "rows": [f"{side}:{name}" for name in graph.ids],
             "also": dict(edits),
         }
-        key = sheet.panel(x, (0.42, 0.5), xaxis=HIDDEN, yaxis=HIDDEN)
+        key = builder.panel(x, (0.42, 0.5), xaxis=HIDDEN, yaxis=HIDDEN)
         key.limits((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
         counts = key.add(mode="markers+text", marker={"size": 26, "symbol": "square"}, cliponaxis=False)
         for state, now in zip(states, rounds, strict=True):
@@ -47,16 +47,16 @@ def refinement(
             shown = np.argsort(now.tallies[0] == now.tallies[1], kind="stable")[:_COUNTED]
             colours = theme.many_colours(sorted(shown.tolist()))
             state[counts] = {
-                "x": listed(np.arange(len(shown)) - (len(shown) - 1) / 2),
+                "x": to_json_list(np.arange(len(shown)) - (len(shown) - 1) / 2),
                 "y": [0] * len(shown),
                 "text": list(map(str, now.tallies[number][np.sort(shown)])),
                 "marker": {"color": colours},
                 "textfont": {"size": 16, "color": theme.text_on(colours)},
             }
-    under = sheet.panel(y=(0, 0.06), xaxis=HIDDEN, yaxis=HIDDEN)
+    under = builder.panel(y=(0, 0.06), xaxis=HIDDEN, yaxis=HIDDEN)
     under.limits((0, len(AGGREGATORS)), (-1, 1))
     for number, (name, title) in enumerate(AGGREGATORS.items()):
-        panel = sheet.panel(
+        panel = builder.panel(
             (number / 4 + 0.015, number / 4 + 0.235), (0.065, 0.335), _(title), _FRAMED, _FRAMED
         )
         panel.limits((-1.25, 1.25), (-1.3, 1.3))
@@ -70,7 +70,7 @@ def refinement(
                 mode="markers",
                 marker=look,
                 hoverinfo="text",
-                hovertext=list(map(safe, graph.ids)),
+                hovertext=list(map(escape_label, graph.ids)),
             )
             for (side, graph), look in zip(graphs.items(), looks, strict=True)
         ]
@@ -81,17 +81,17 @@ def refinement(
                 colours = theme.many_colours(now.colours[part].tolist())
                 symbols = [("diamond" if alone else "circle") + fill for alone in told.alone[part]]
                 state[trace] = {
-                    "x": listed(points[part, 0], 4),
-                    "y": listed(points[part, 1], 4),
+                    "x": to_json_list(points[part, 0], 4),
+                    "y": to_json_list(points[part, 1], 4),
                     "marker": {"color": colours, "symbol": symbols},
                 }
             colour = theme.HIGHLIGHT if told.verdict == "apart" else theme.MUTED
             said = "" if now is rounds[0] else _(VERDICTS[told.verdict])  # no layer has run yet
             state[verdict] = {"text": [said], "textfont": {"color": colour}}
     for k, state in enumerate(states):
-        sheet.frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
-    sheet.apply(states[-1])
-    return sheet.figure()
+        builder.frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
+    builder.apply(states[-1])
+    return builder.figure()
 
 
 def _flat(h: Array) -> Array:

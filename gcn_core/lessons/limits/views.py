@@ -11,9 +11,9 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import matrix_chart, network_chart
+from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.subject import Subject, position_in
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
@@ -26,15 +26,15 @@ _WHOLE, _PART = 10, 7
 _HEIGHT, _COLUMNS = 290, 6
 
 
-def shuffle_of(subject: Subject[LimitsSettings]) -> Shuffled:
-    settings, x = subject.settings, readable(subject.graph.inputs, _COLUMNS)
+def shuffle_of(context: ViewContext[LimitsSettings]) -> Shuffled:
+    settings, x = context.settings, readable(context.graph.inputs, _COLUMNS)
     weight = abs(small_weights(Rule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
-    return Shuffled.of(subject.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
+    return Shuffled.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 
-def shuffle(subject: Subject[LimitsSettings]) -> View:
-    graph, found, node = subject.graph, shuffle_of(subject), subject.node_or_default(subject.settings.node)
-    near = subject.around(node, 2, _WHOLE, _PART)
+def shuffle(context: ViewContext[LimitsSettings]) -> View:
+    graph, found, node = context.graph, shuffle_of(context), context.node_or_default(context.settings.node)
+    near = context.around(node, 2, _WHOLE, _PART)
 
     shown = [graph.ids[each] for each in np.sort(near.nodes)]
     # A matrix numbers long names by their places, which a shuffle would change.
@@ -69,43 +69,43 @@ def shuffle(subject: Subject[LimitsSettings]) -> View:
                 part if len(shown) < graph.n_nodes else "", "" if are_short else _("Rows: {key}.", key=key)
             )
         ],
-        protocol=[
+        footnotes=[
             _("Click a node to follow its row."),
             sentences.mixed(graph.inputs.shape[1], _COLUMNS),
         ],
     )
 
 
-def texts_of(subject: Subject[LimitsSettings]) -> dict[str, str]:
+def texts_of(context: ViewContext[LimitsSettings]) -> dict[str, str]:
     """The two graphs, by side."""
-    settings = subject.settings
+    settings = context.settings
     pair = settings if settings.pair == pairs.OWN else pairs.PAIRS[settings.pair]
     if settings.pair == pairs.SIDEBAR:
-        pair = pairs.with_rewired(subject.graph, settings.shuffles)
+        pair = pairs.with_rewired(context.graph, settings.shuffles)
     return {"left": pair.left, "right": pair.right}
 
 
-def tell_apart(subject: Subject[LimitsSettings]) -> View:
+def tell_apart(context: ViewContext[LimitsSettings]) -> View:
     try:
-        texts = texts_of(subject)
+        texts = texts_of(context)
         graphs = {side: pairs.read(text) for side, text in texts.items()}
     except ExplorerError as error:
         return View(notes=[str(error)])
-    rounds = Round.all_of(graphs["left"], graphs["right"], subject.settings.seed)
+    rounds = Round.all_of(graphs["left"], graphs["right"], context.settings.seed)
     nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
     rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
     table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
-    figure = figures.refinement(graphs, rounds, subject.settings.held, texts)
+    figure = figures.refinement(graphs, rounds, context.settings.held, texts)
     rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
     return View(
         [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
         words(rule),
         [
-            sentences.starts(rounds[0]) if subject.settings.pair == pairs.OWN else "",
-            sentences.simplified(subject.graph) if subject.settings.pair == pairs.SIDEBAR else "",
-            sentences.not_rewired(texts) if subject.settings.pair == pairs.SIDEBAR else "",
+            sentences.starts(rounds[0]) if context.settings.pair == pairs.OWN else "",
+            sentences.simplified(context.graph) if context.settings.pair == pairs.SIDEBAR else "",
+            sentences.not_rewired(texts) if context.settings.pair == pairs.SIDEBAR else "",
         ],
-        protocol=[
+        footnotes=[
             _(
                 "Squares count up to 14 colours, first those that differ. Below are embeddings from "
                 "untrained layers, filled for the left graph and open for the right; a diamond has no like "
@@ -129,11 +129,11 @@ def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[st
     return {"held": "", "pair": pairs.OWN, "left": texts["left"], "right": texts["right"]} | edited
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Limits"),
     {
-        "shuffle": Tab(N_("Shuffle"), shuffle),
-        "apart": Tab(N_("Tell apart"), tell_apart, needs_nodes=False, clicked=_clicked),
+        "shuffle": ViewSpec(N_("Shuffle"), shuffle),
+        "apart": ViewSpec(N_("Tell apart"), tell_apart, needs_nodes=False, clicked=_clicked),
     },
     {"graph": "six-node", "features": "number"},
 )

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.sheet import Sheet, safe
+from gcn_core.figures.builder import FigureBuilder, escape_label
 from gcn_core.graphs.graph import short_name
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import matrix_chart
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
@@ -22,28 +22,28 @@ STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
 _HEIGHT, _MOST_CURVES = 390, 5
 
 
-def derive(subject: Subject[MatricesSettings]) -> View:
-    return _all_five(subject) if subject.settings.five else _step_by_step(subject)
+def derive(context: ViewContext[MatricesSettings]) -> View:
+    return _all_five(context) if context.settings.five else _step_by_step(context)
 
 
-def _step_by_step(subject: Subject[MatricesSettings]) -> View:
-    window, graph, settings = Window(subject), subject.graph, subject.settings
+def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
+    window, graph, settings = Window(context), context.graph, context.settings
     order, is_last = list(NORMALISATIONS), (settings.norm, settings.loops) == STEPS[-1]
     steps = STEPS if is_last else [(n, settings.loops) for n in order[: order.index(settings.norm) + 1]]
     labels = [_("+loops") if is_last and loops else norm for norm, loops in steps]
-    operators = [subject.operator_for(*step) for step in steps]
+    operators = [context.operator_for(*step) for step in steps]
     hubs, growths = [Hub.of(graph, each) for each in operators], list(map(Growth.of, operators))
     hub = hubs[-1]
 
     ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
     names = [_("Node {name}", name=short_name(graph, node, 7)) for node, _colour in ends]
-    sheet = Sheet(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
+    builder = FigureBuilder(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
     xaxis = {"range": [-0.5, len(STEPS) - 0.5], "tickangle": 0}
-    bars = sheet.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
-    for column, (named, (_node, colour)) in enumerate(zip(map(safe, names), ends, strict=True)):
+    bars = builder.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
+    for column, (named, (_node, colour)) in enumerate(zip(map(escape_label, names), ends, strict=True)):
         plots.bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
         bars.beside(named, 0.85 - 0.2 * column, colour)
-    depth = sheet.panel(
+    depth = builder.panel(
         y=(0, 0.42), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
     )
     shown = list(enumerate(zip(labels, growths, strict=True)))[-_MOST_CURVES:]
@@ -55,24 +55,24 @@ def _step_by_step(subject: Subject[MatricesSettings]) -> View:
         sentences.memory(hub, graph) if settings.norm == order[-1] else "",
     )
     measured = paragraph(sentences.hub(hub, graph), sentences.growth(growths[-1]))
-    block = window.block("Â", subject.operator.matrix, sums=True)
+    block = window.block("Â", context.operator.matrix, sums=True)
     row = [
         window.network(0.22, _HEIGHT),
         matrix_chart("a-hat", [block], 0.36, _HEIGHT, idea),
-        Chart("measurements", sheet.figure(), measured),
+        Chart("measurements", builder.figure(), measured),
     ]
-    return View([row], window.formula(), protocol=[*window.notes, _(CLICKS)])
+    return View([row], window.formula(), footnotes=[*window.notes, _(CLICKS)])
 
 
-def _all_five(subject: Subject[MatricesSettings]) -> View:
+def _all_five(context: ViewContext[MatricesSettings]) -> View:
     """A click on a cell also chooses its operator, so that the arithmetic above is that cell's."""
-    window, loops = Window(subject), subject.settings.loops
-    matrices = {norm: subject.operator_for(norm, loops).matrix for norm in NORMALISATIONS}
+    window, loops = Window(context), context.settings.loops
+    matrices = {norm: context.operator_for(norm, loops).matrix for norm in NORMALISATIONS}
     largest = max(float(matrix[window.nodes][:, window.nodes].max()) for matrix in matrices.values())
     blocks = []
     for norm, matrix in matrices.items():
         block = window.block(f"{norm}: {formulas.product(norm, loops)}", matrix, largest=largest)
-        marked = block.marked if norm == subject.settings.norm else (None, None)
+        marked = block.marked if norm == context.settings.norm else (None, None)
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
     caption = paragraph(
         _("One colour scale for all, from 0 to {largest}.", largest=decimal(largest)),
@@ -80,4 +80,4 @@ def _all_five(subject: Subject[MatricesSettings]) -> View:
     )
     board = matrix_chart("five-operators", blocks, 1, 330, caption)
     network = window.network(1, 200 if len(window.nodes) <= 10 else 280)
-    return View([[board], [network]], window.formula(), window.notes, protocol=[_(CLICKS)])
+    return View([[board], [network]], window.formula(), window.notes, footnotes=[_(CLICKS)])

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import HIDDEN, Panel, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.maths.filters import Waves
@@ -30,46 +30,50 @@ class _Shaded:
     @classmethod
     def on(
         cls,
-        sheet: Sheet,
-        subject: Subject[MatricesSettings],
+        builder: FigureBuilder,
+        context: ViewContext[MatricesSettings],
         x: tuple[float, float],
         y: tuple[float, float],
         title: str,
         pick: str = "",
         chosen: int | None = None,
     ) -> "_Shaded":
-        network = NetworkPanel.on(sheet, subject.graph, subject.placement, x, y, title)
-        network.edges(faint=subject.graph.n_nodes > 150)
-        if subject.graph.weighted and pick:
+        network = NetworkPanel.on(builder, context.graph, context.placement, x, y, title)
+        network.edges(faint=context.graph.n_nodes > 150)
+        if context.graph.weighted and pick:
             network.weights()
         shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
-        return cls(network, network.nodes(position_in(subject.placement, chosen), pick, shading))
+        return cls(network, network.nodes(position_in(context.placement, chosen), pick, shading))
 
-    def showing(self, values: Array, fullest: float) -> dict[int, Spec]:
+    def showing(self, values: Array, fullest: float) -> dict[int, FigureDict]:
         own = values[self.network.placement.nodes]
         own = np.where(abs(own) > 1e-12 * fullest, own, 0)
-        hover = [safe(f"{name}: {decimal(x)}") for name, x in zip(self.network.names, own, strict=True)]
-        return {self.trace: {"marker": {"color": listed(own / (fullest or 1), 3)}, "hovertext": hover}}
+        hover = [
+            escape_label(f"{name}: {decimal(x)}") for name, x in zip(self.network.names, own, strict=True)
+        ]
+        return {self.trace: {"marker": {"color": to_json_list(own / (fullest or 1), 3)}, "hovertext": hover}}
 
 
-def _frequency_panel(sheet: Sheet, x: tuple[float, float], title: str, y: tuple[float, float]) -> Panel:
+def _frequency_panel(
+    builder: FigureBuilder, x: tuple[float, float], title: str, y: tuple[float, float]
+) -> Panel:
     xaxis = plots.axis(_("Frequency λ"), range=[-0.04, 2.04], dtick=0.5, showgrid=False)
     yaxis = {"range": list(y), "dtick": 0.5, "zeroline": True, "zerolinecolor": theme.EDGE}
-    return sheet.panel(x, (0.13, 1), title, xaxis, yaxis)
+    return builder.panel(x, (0.13, 1), title, xaxis, yaxis)
 
 
 def filtering(
-    subject: Subject[MatricesSettings],
+    context: ViewContext[MatricesSettings],
     waves: Waves,
     highest: Highest,
     found: Sequence[Filtered],
     captions: Sequence[str],
-) -> Spec:
-    sheet, given, loops = Sheet(1, 380, (4, 4, 28, 4)), found[0].values, subject.settings.loops
-    before = _Shaded.on(sheet, subject, (0, 0.29), (0, 1), _("The signal x"), "paint")
-    panel = _frequency_panel(sheet, (0.335, 0.69), _("Its waves, and (1 − λ)ᵏ"), (-1.08, 1.08))
-    after = _Shaded.on(sheet, subject, (0.71, 1), (0, 1), _("After k layers"))
-    sheet.apply(before.showing(given, abs(given).max()))
+) -> FigureDict:
+    builder, given, loops = FigureBuilder(1, 380, (4, 4, 28, 4)), found[0].values, context.settings.loops
+    before = _Shaded.on(builder, context, (0, 0.29), (0, 1), _("The signal x"), "paint")
+    panel = _frequency_panel(builder, (0.335, 0.69), _("Its waves, and (1 − λ)ᵏ"), (-1.08, 1.08))
+    after = _Shaded.on(builder, context, (0.71, 1), (0, 1), _("After k layers"))
+    builder.apply(before.showing(given, abs(given).max()))
 
     for at, label, is_on, height in (
         (highest.looped, _("highest, with loops"), loops, -0.72),
@@ -93,29 +97,29 @@ def filtering(
 
     def heights(k: int) -> list[float]:
         sizes = np.sqrt(np.bincount(groups, (amplitudes * (1 - waves.frequencies) ** k) ** 2)) / tallest
-        return listed((sizes * np.where(places > 1, (-1) ** k, 1)).round(9), 4)
+        return to_json_list((sizes * np.where(places > 1, (-1) ** k, 1)).round(9), 4)
 
     def stems(name: str, colour: str) -> int:
         look = {"marker": {"color": colour}, "width": 0.032, "hovertemplate": "λ = %{x:.3f}: %{y:.3f}"}
-        return panel.add("bar", name=name, x=listed(places), y=heights(0), **look)
+        return panel.add("bar", name=name, x=to_json_list(places), y=heights(0), **look)
 
-    sheet.layout["barmode"] = "overlay"
+    builder.layout["barmode"] = "overlay"
     stems(_("before"), theme.EDGE)
     kept = stems(_("after"), theme.ACCENT)
     response = plots.curve(panel, "(1 − λ)ᵏ", _ALL, 1 - _ALL, theme.HIGHLIGHT, showlegend=False)
     states = [
         after.showing(each.values, abs(given).max())
-        | {kept: {"y": heights(each.layers)}, response: {"y": listed((1 - _ALL) ** each.layers, 4)}}
+        | {kept: {"y": heights(each.layers)}, response: {"y": to_json_list((1 - _ALL) ** each.layers, 4)}}
         for each in found
     ]
     for each, state, caption in zip(found, states, captions, strict=True):
-        sheet.frame(ngettext("{n} layer", "{n} layers", each.layers), state, 1, caption)
-    sheet.apply(states[0])
-    return sheet.figure()
+        builder.frame(ngettext("{n} layer", "{n} layers", each.layers), state, 1, caption)
+    builder.apply(states[0])
+    return builder.figure()
 
 
-def wave_gallery(subject: Subject[MatricesSettings], given: Array, parts: Sequence[Part]) -> Spec:
-    sheet, rows = Sheet(1, 440, (4, 4, 28, 4)), 1 if len(parts) < 4 else 2
+def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Sequence[Part]) -> FigureDict:
+    builder, rows = FigureBuilder(1, 440, (4, 4, 28, 4)), 1 if len(parts) < 4 else 2
     columns = -(-(len(parts) + 1) // rows)
 
     def at(number: int) -> tuple[tuple[float, float], tuple[float, float]]:
@@ -123,33 +127,35 @@ def wave_gallery(subject: Subject[MatricesSettings], given: Array, parts: Sequen
         bottom = 1 - (row + 1) / rows
         return (column / columns, (column + 0.96) / columns), (bottom, 1 - row / rows - 0.07 * row)
 
-    signal = _Shaded.on(sheet, subject, *at(0), _("The signal x"), "paint")
-    sheet.apply(signal.showing(given, abs(given).max()))
+    signal = _Shaded.on(builder, context, *at(0), _("The signal x"), "paint")
+    builder.apply(signal.showing(given, abs(given).max()))
     for number, part in enumerate(parts, 1):
         holes = {"frequency": decimal(round(part.frequency, 4)), "share": percent(round(part.share, 3))}
         title = _("λ = {frequency}: {share} of x", **holes) if given.any() else f"λ = {holes['frequency']}"
-        sheet.apply(_Shaded.on(sheet, subject, *at(number), title).showing(part.shape, abs(part.shape).max()))
-    return sheet.figure()
+        builder.apply(
+            _Shaded.on(builder, context, *at(number), title).showing(part.shape, abs(part.shape).max())
+        )
+    return builder.figure()
 
 
 def fitting(
-    subject: Subject[MatricesSettings],
+    context: ViewContext[MatricesSettings],
     node: int,
     found: Mapping[str, Fitted],
     accuracies: Sequence[tuple[str, str]],
     captions: Sequence[str],
-) -> Spec:
+) -> FigureDict:
     """A frame for each step. ``accuracies``, ours and the published, belong to all but the first."""
-    sheet, steps = Sheet(1, 370, (40, 4, 28, 4)), list(found.values())
+    builder, steps = FigureBuilder(1, 370, (40, 4, 28, 4)), list(found.values())
     curves = [each.response(_ALL) for each in steps]
-    panel = _frequency_panel(sheet, (0, 0.3), _("The filter g(λ)"), (-1.08, max(1, np.max(curves)) + 0.08))
+    panel = _frequency_panel(builder, (0, 0.3), _("The filter g(λ)"), (-1.08, max(1, np.max(curves)) + 0.08))
     plots.curve(panel, _("chosen"), _ALL, curves[0], theme.EDGE, "dash", 2, showlegend=False)
     curve = plots.curve(panel, _("in use"), _ALL, curves[0], theme.HIGHLIGHT, showlegend=False)
-    marker = {"size": 8 if subject.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
+    marker = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
     dots = panel.add(x=[], y=[], mode="markers", marker=marker)
-    echo = _Shaded.on(sheet, subject, (0.315, 0.645), (0, 1), _("What it makes of a spike"), "node", node)
+    echo = _Shaded.on(builder, context, (0.315, 0.645), (0, 1), _("What it makes of a spike"), "node", node)
 
-    table = sheet.panel((0.66, 1), (0.13, 1), _("Table 3: accuracy on Cora (%)"), HIDDEN, HIDDEN)
+    table = builder.panel((0.66, 1), (0.13, 1), _("Table 3: accuracy on Cora (%)"), HIDDEN, HIDDEN)
     table.limits((0, 1), (len(accuracies) - 0.5, -1.2))
     band = table.add(x=[0, 1], y=[None] * 2, mode="lines", line={"color": theme.GRID, "width": 40})
     lines = np.arange(len(accuracies))
@@ -161,9 +167,12 @@ def fitting(
     for number, (each, values) in enumerate(zip(steps, curves, strict=True)):
         at = np.unique(each.frequencies.round(2))
         state = echo.showing(each.echo, abs(each.echo).max())
-        state[curve], state[band] = {"y": listed(values, 4)}, {"y": [number - 1 if number else None] * 2}
-        states.append(state | {dots: {"x": listed(at), "y": listed(each.response(at), 4)}})
+        state[curve], state[band] = (
+            {"y": to_json_list(values, 4)},
+            {"y": [number - 1 if number else None] * 2},
+        )
+        states.append(state | {dots: {"x": to_json_list(at), "y": to_json_list(each.response(at), 4)}})
     for name, state, caption in zip(found, states, captions, strict=True):
-        sheet.frame(name, state, 1.2, caption)
-    sheet.apply(states[0])
-    return sheet.figure()
+        builder.frame(name, state, 1.2, caption)
+    builder.apply(states[0])
+    return builder.figure()

@@ -12,10 +12,10 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.findings import Drawn
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.sentences import drawn
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import filter_figures, filter_sentences, powers
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, weights_too_uneven
@@ -36,31 +36,31 @@ STEPS = (
 )
 
 
-def filters(subject: Subject[MatricesSettings]) -> View:
-    if not shows_powers(subject):
-        return {"signal": _signal, "waves": _waves, "fit": _fit}[subject.settings.lens](subject)
-    view, note = powers.long_run(subject), _("Here λ is an eigenvalue of Â, and not a frequency.")
-    reason = "" if subject.settings.lens == "powers" else obstacle(subject)
-    return replace(view, notes=[reason, *view.notes], protocol=[*view.protocol, note])
+def filters(context: ViewContext[MatricesSettings]) -> View:
+    if not shows_powers(context):
+        return {"signal": _signal, "waves": _waves, "fit": _fit}[context.settings.lens](context)
+    view, note = powers.long_run(context), _("Here λ is an eigenvalue of Â, and not a frequency.")
+    reason = "" if context.settings.lens == "powers" else obstacle(context)
+    return replace(view, notes=[reason, *view.notes], footnotes=[*view.footnotes, note])
 
 
-def shows_powers(subject: Subject[MatricesSettings]) -> bool:
-    return subject.settings.lens == "powers" or bool(obstacle(subject))
+def shows_powers(context: ViewContext[MatricesSettings]) -> bool:
+    return context.settings.lens == "powers" or bool(obstacle(context))
 
 
 def clicked(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     return settings.stroke(changes["paint"]) if "paint" in changes else changes
 
 
-def obstacle(subject: Subject[MatricesSettings]) -> str:
+def obstacle(context: ViewContext[MatricesSettings]) -> str:
     """Why Â cannot be shown as a filter, if it cannot."""
-    graph, norm = subject.graph, subject.settings.norm
+    graph, norm = context.graph, context.settings.norm
     if graph.directed:
         return _(
             "Waves need a symmetric A. With arrows, eigenvalues may be complex and eigenvectors too few, so "
             "a signal has no spectrum. Here are the powers of Â instead."
         )
-    if norm in ("sum", "both") and subject.settings.lens != "fit":
+    if norm in ("sum", "both") and context.settings.lens != "fit":
         return _(
             "The frequencies are those of row, col and sym, whose eigenvalues lie between −1 and 1. With "
             "{norm} their range depends on the degrees. Here are the powers of Â instead.",
@@ -72,7 +72,7 @@ def obstacle(subject: Subject[MatricesSettings]) -> str:
             "never looks for them. Here are the powers of Â instead.",
             most=MAX_NODES,
         )
-    if weights_too_uneven(graph, subject.settings.loops or subject.settings.lens == "fit"):
+    if weights_too_uneven(graph, context.settings.loops or context.settings.lens == "fit"):
         return _(
             "One weight is over a billion times another, counting self-loops as 1, so the waves would be "
             "lost in rounding. Here are the powers of Â instead."
@@ -88,9 +88,9 @@ def waves_of(graph: Graph, norm: str, loops: bool) -> Waves:
     )
 
 
-def signals(subject: Subject[MatricesSettings]) -> tuple[Array, Array]:
+def signals(context: ViewContext[MatricesSettings]) -> tuple[Array, Array]:
     """The signal as it was chosen and painted, and then with its noise."""
-    settings, graph, n = subject.settings, subject.graph, subject.graph.n_nodes
+    settings, graph, n = context.settings, context.graph, context.graph.n_nodes
     clean = np.zeros(n)
     if settings.signal == "halves":  # by distance from the node that is furthest from the first
         start = hops_to(graph.adjacency, np.array([0]), n)
@@ -99,7 +99,7 @@ def signals(subject: Subject[MatricesSettings]) -> tuple[Array, Array]:
             np.argsort(np.argsort(hops_to(graph.adjacency, end, n), kind="stable")) < n / 2, -1.0, 1
         )
     elif settings.signal == "spike":
-        clean[subject.node_or_default(settings.node)] = 1
+        clean[context.node_or_default(settings.node)] = 1
     elif settings.signal == "feature":
         clean = graph.inputs[:, [min(settings.signal_feature, graph.inputs.shape[1]) - 1]].toarray()[:, 0]
     size, paint = abs(clean).max() or 1.0, settings.painted()
@@ -109,28 +109,28 @@ def signals(subject: Subject[MatricesSettings]) -> tuple[Array, Array]:
     return clean, clean + size * settings.signal_noise * np.random.default_rng(settings.seed).normal(size=n)
 
 
-def _signal(subject: Subject[MatricesSettings]) -> View:
-    graph, settings, (clean, given) = subject.graph, subject.settings, signals(subject)
+def _signal(context: ViewContext[MatricesSettings]) -> View:
+    graph, settings, (clean, given) = context.graph, context.settings, signals(context)
     waves, highest = waves_of(graph, settings.norm, settings.loops), Highest.of(graph)
     found = [Filtered.of(waves, given, clean, k) for k in PASSES]
     captions = [filter_sentences.filtered(each, found[0]) for each in found]
-    figure = filter_figures.filtering(subject, waves, highest, found, captions)
+    figure = filter_figures.filtering(context, waves, highest, found, captions)
     rows = [[name, *(float(each.values[node]) for each in found)] for node, name in enumerate(graph.ids)]
     table = Table(["node", *(f"k={k}" for k in PASSES)], rows)
     return View(
         [[Chart("filtering", figure, filter_sentences.highest(highest), (table,), frame_setting="passes")]],
         r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad "
         + words(_("U holds the waves, and Λ their frequencies λ")),
-        protocol=[
+        footnotes=[
             _("Click a node on the left to paint it orange (above 0), again for blue, and again to undo."),
             _("Grey stems are the signal's waves before, and blue ones after. The tallest is scaled to 1."),
-            drawn(Drawn.of(graph, subject.placement.nodes)),
+            drawn(Drawn.of(graph, context.placement.nodes)),
         ],
     )
 
 
-def _waves(subject: Subject[MatricesSettings]) -> View:
-    graph, settings, given = subject.graph, subject.settings, signals(subject)[1]
+def _waves(context: ViewContext[MatricesSettings]) -> View:
+    graph, settings, given = context.graph, context.settings, signals(context)[1]
     waves = waves_of(graph, settings.norm, settings.loops)
     count = int(waves.groups()[-1]) + 1
     first = range(5) if graph.n_nodes <= 150 else [1]
@@ -140,9 +140,9 @@ def _waves(subject: Subject[MatricesSettings]) -> View:
     table = Table(["node", *(f"λ={part.frequency:.6g}" for part in parts)], rows)
     caption = filter_sentences.parts(parts, count, graph.n_edges)
     return View(
-        [[Chart("waves", filter_figures.wave_gallery(subject, given, parts), caption, (table,))]],
+        [[Chart("waves", filter_figures.wave_gallery(context, given, parts), caption, (table,))]],
         rf"(I - \hat A)\, u = \lambda\, u \qquad {words(_('u is a wave, and λ its frequency'))}",
-        protocol=[
+        footnotes=[
             _("Click a node of the signal to paint it. Each wave has a colour scale of its own."),
             _("Where waves share a frequency, the signal's own mixture of them is drawn."),
         ],
@@ -155,9 +155,9 @@ def responses(target: Response) -> list[Response]:
     return [target, *fits, single_parameter_fit(target), Polynomial([1, -1])]
 
 
-def _fit(subject: Subject[MatricesSettings]) -> View:
-    graph, node = subject.graph, subject.node_or_default(subject.settings.node)
-    target = TARGETS[subject.settings.target].response
+def _fit(context: ViewContext[MatricesSettings]) -> View:
+    graph, node = context.graph, context.node_or_default(context.settings.node)
+    target = TARGETS[context.settings.target].response
     found = [
         Fitted.of(waves_of(graph, "sym", step == STEPS[-1]), response, target, node)
         for step, response in zip(STEPS, responses(target), strict=True)
@@ -169,7 +169,7 @@ def _fit(subject: Subject[MatricesSettings]) -> View:
         if cell.column == "Cora"
     }
     figure = filter_figures.fitting(
-        subject,
+        context,
         node,
         {_(step): each for step, each in zip(STEPS, found, strict=True)},
         [accuracies[step] for step in STEPS[1:]],
@@ -195,7 +195,7 @@ def _fit(subject: Subject[MatricesSettings]) -> View:
         r"U g(\Lambda) U^\top \;\to\; \textstyle\sum_k \theta_k T_k(-S) \;\to\; \theta_0 I - \theta_1 S "
         r"\;\to\; \theta\,(I + S) \;\to\; \hat A \qquad S = D^{-1/2} A D^{-1/2}",
         [origin],
-        protocol=[
+        footnotes=[
             _("Click a node to put the spike there. Dots mark this graph's frequencies."),
             _("The steps bring their own normalisation and self-loops."),
         ],

@@ -6,7 +6,7 @@ from gcn_core.figures import plots
 from gcn_core.figures.matrices import Block
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import matrix_chart
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Spectrum, Spread
@@ -21,9 +21,9 @@ MAX_SPECTRUM_NODES, MAX_SPECTRUM_EDGES = 50_000, 500_000
 _HEIGHT = 400
 
 
-def long_run(subject: Subject[MatricesSettings]) -> View:
-    window, k = Window(subject.using(sender="")), subject.settings.power
-    parts = [window.network(0.22, _HEIGHT), _power(window, k), *_spectrum(subject)]
+def long_run(context: ViewContext[MatricesSettings]) -> View:
+    window, k = Window(context.using(sender="")), context.settings.power
+    parts = [window.network(0.22, _HEIGHT), _power(window, k), *_spectrum(context)]
     without = formulas.words(_("without weights and activation"))
     return View(
         [[part for part in parts if isinstance(part, Chart)]],
@@ -34,31 +34,31 @@ def long_run(subject: Subject[MatricesSettings]) -> View:
 
 def _power(window: Window, k: int) -> Chart | str:
     """The chart, or why there is none."""
-    subject, name = window.subject, f"Â{superscript(k)}"
-    rows = np.zeros((len(window.nodes), subject.graph.n_nodes))
+    context, name = window.context, f"Â{superscript(k)}"
+    rows = np.zeros((len(window.nodes), context.graph.n_nodes))
     rows[np.arange(len(rows)), window.nodes] = 1
     with np.errstate(all="ignore"):
         for _layer in range(k):
-            rows = rows @ subject.operator.matrix
+            rows = rows @ context.operator.matrix
     if not np.isfinite(rows).all():
         return _("The entries of {name} are too large for floating point. Choose a lower power.", name=name)
-    spread = Spread.of(subject.operator, window.nodes, k)
+    spread = Spread.of(context.operator, window.nodes, k)
     if spread.most and not rows.any():
         return _("The entries of {name} are too small for floating point. Choose a lower power.", name=name)
     block = Block(
         name,
         rows[:, window.nodes],
         window.names,
-        exact=subject.settings.exact and k <= 3,
+        exact=context.settings.exact and k <= 3,
         sums=(rows.sum(axis=1), None),
         marked=(window.chosen[0], None),
     )
-    caption = sentences.spread(spread, k, subject.graph.n_nodes)
+    caption = sentences.spread(spread, k, context.graph.n_nodes)
     return matrix_chart("power", [block], 0.48, _HEIGHT, caption)
 
 
-def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
-    graph = subject.graph
+def _spectrum(context: ViewContext[MatricesSettings]) -> list[Chart | str]:
+    graph = context.graph
     most = DENSE_UP_TO if graph.directed else MAX_SPECTRUM_NODES
     if graph.n_edges > MAX_SPECTRUM_EDGES or graph.n_nodes > most:
         limit = _(
@@ -68,7 +68,7 @@ def _spectrum(subject: Subject[MatricesSettings]) -> list[Chart | str]:
             few=DENSE_UP_TO,
         )
         return [limit]
-    found = Spectrum.of(graph, subject.operator)
+    found = Spectrum.of(graph, context.operator)
     if not len(found.values):
         return [_("The eigenvalues lie too close together for the solver to tell them apart.")]
     note = _(

@@ -8,9 +8,9 @@ from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.sentences import narrowed
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.matrices import derivation, filters, sentences
 from gcn_core.lessons.matrices.findings import Sums
 from gcn_core.lessons.matrices.settings import MatricesSettings
@@ -24,15 +24,15 @@ from gcn_core.text.translation import N_, _, paragraph
 _MOST_TERMS = 6
 
 
-def operator(subject: Subject[MatricesSettings]) -> View:
+def operator(context: ViewContext[MatricesSettings]) -> View:
     """Â beside its graph, over what it is made of."""
-    window, built, graph = Window(subject), subject.operator, subject.graph
-    is_shared = len(window.nodes) <= 5 and subject.settings.shows("ingredients", "product")
+    window, built, graph = Window(context), context.operator, context.graph
+    is_shared = len(window.nodes) <= 5 and context.settings.shows("ingredients", "product")
     upper, lower = (270, 190) if is_shared else (430, 280)
     caption = sentences.sums(Sums.of(built.matrix))
     a_hat = matrix_chart("a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, upper, caption)
     rows = [[window.network(0.44, upper), a_hat], [_ingredients(window, lower), _factors(window, lower)]]
-    if "product" in subject.settings.figures and not is_shared:
+    if "product" in context.settings.figures and not is_shared:
         rows.reverse()
     if graph.n_nodes > MAX_WHOLE:
         figure, per_bin = sparsity(graph, built.matrix, 1, 430, "Â")
@@ -42,11 +42,11 @@ def operator(subject: Subject[MatricesSettings]) -> View:
             _("Each square stands for about {n:.0f} × {n:.0f} entries.", n=per_bin) if per_bin >= 1.5 else "",
         )
         rows.append([Chart("sparsity", figure, caption)])
-    return View(rows, window.formula(), window.notes, protocol=[_(CLICKS)])
+    return View(rows, window.formula(), window.notes, footnotes=[_(CLICKS)])
 
 
 def _ingredients(window: Window, height: int) -> Chart:
-    graph, built, (node, sender) = window.subject.graph, window.subject.operator, window.chosen
+    graph, built, (node, sender) = window.context.graph, window.context.operator, window.chosen
     adjacency, degree = formulas.symbols(built.self_loops)
     if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
         degrees = window.diagonal(degree, built.sender_degrees, node if sender is None else sender)
@@ -58,7 +58,7 @@ def _ingredients(window: Window, height: int) -> Chart:
 
 
 def _factors(window: Window, height: int) -> Chart:
-    built, (node, sender) = window.subject.operator, window.chosen
+    built, (node, sender) = window.context.operator, window.chosen
     kind, blocks, effects = NORMALISATIONS[built.norm], [], []
     if power := kind.receiver_power:
         title = formulas.factor(power, built.self_loops)
@@ -75,11 +75,11 @@ def _factors(window: Window, height: int) -> Chart:
     return matrix_chart("product", blocks, 0.6, height, caption)
 
 
-def layer(subject: Subject[MatricesSettings]) -> View:
-    window, settings = Window(subject), subject.settings
-    h = readable(subject.graph.inputs, 6)
+def layer(context: ViewContext[MatricesSettings]) -> View:
+    window, settings = Window(context), context.settings
+    h = readable(context.graph.inputs, 6)
     weight = small_weights(Rule(seed=settings.seed, typed=settings.weights("w0")), h.shape[1])["W"]
-    traced = trace_layers(subject.operator, h, [weight], settings.activation).layers[0]
+    traced = trace_layers(context.operator, h, [weight], settings.activation).layers[0]
     node = window.chosen[0]
     column = None if node is None else min(settings.column or 0, h.shape[1] - 1)
 
@@ -90,16 +90,16 @@ def layer(subject: Subject[MatricesSettings]) -> View:
             title, values[window.nodes], window.names, before, False, False, clicks=clicks, marked=marked
         )
 
-    a_hat = window.block("Â", subject.operator.matrix)
+    a_hat = window.block("Â", context.operator.matrix)
     gather = [
         Block(a_hat.title, a_hat.values, a_hat.rows, exact=a_hat.exact, clicks="cell", marked=(node, None)),
-        replace(block("H", h, "·", (None, column)), edit=editing_x(subject.graph, h, window.nodes)),
+        replace(block("H", h, "·", (None, column)), edit=editing_x(context.graph, h, window.nodes)),
         block("ÂH", traced.aggregate, "=", (node, column), "entry"),
     ]
     caption = _("H holds the features X. Â mixes its rows: each node gathers from its neighbours.")
     outside = h.copy()
     outside[window.nodes] = 0
-    if (rest := subject.operator.matrix @ outside)[window.nodes].any():
+    if (rest := context.operator.matrix @ outside)[window.nodes].any():
         gather.insert(2, block(_("Rest"), rest, "+", (node, column)))
         caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
     transform = [
@@ -112,7 +112,7 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {formulas.words(_(ACTIVATIONS[settings.activation]))}"
     )
     if node is not None and column is not None:
-        formula = _terms(subject, window.nodes[node], column, h, traced.aggregate)
+        formula = _terms(context, window.nodes[node], column, h, traced.aggregate)
     height = (
         250 if len(window.nodes) <= 6 and settings.shows("aggregate") and settings.shows("transform") else 400
     )
@@ -124,17 +124,17 @@ def layer(subject: Subject[MatricesSettings]) -> View:
         height - 20,
         _("W mixes columns, in the same way for every node. These weights are untrained."),
     )
-    network = Window(subject.using(sender="")).network(0.36, height, h)
+    network = Window(context.using(sender="")).network(0.36, height, h)
     return View(
         [[network, first], [second]],
         formula,
-        [narrowed(subject.graph.inputs.shape[1], h.shape[1]), *window.notes],
-        protocol=[_("Click a result for its terms. Click a cell of H or W to type over it.")],
+        [narrowed(context.graph.inputs.shape[1], h.shape[1]), *window.notes],
+        footnotes=[_("Click a result for its terms. Click a cell of H or W to type over it.")],
     )
 
 
-def _terms(subject: Subject[MatricesSettings], node: int, column: int, h: Array, aggregate: Array) -> str:
-    row, write = subject.operator.matrix[[node]], exact if subject.settings.exact else decimal
+def _terms(context: ViewContext[MatricesSettings], node: int, column: int, h: Array, aggregate: Array) -> str:
+    row, write = context.operator.matrix[[node]], exact if context.settings.exact else decimal
 
     def value(number: float) -> str:
         text = decimal(number, latex=True)
@@ -145,18 +145,18 @@ def _terms(subject: Subject[MatricesSettings], node: int, column: int, h: Array,
     if rest := shown[_MOST_TERMS:]:
         more = formulas.words(_("{n} more", n=len(rest)))
         terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{more}}}")
-    entry = rf"(\hat A H)_{{{formulas.node_symbol(subject.graph.ids, node)},{column + 1}}}"
+    entry = rf"(\hat A H)_{{{formulas.node_symbol(context.graph.ids, node)},{column + 1}}}"
     written = f"{entry} = {' + '.join(terms)}" if terms else entry
     return f"{written} {formulas.equals(aggregate[node, column])}"
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Matrices"),
     {
-        "operator": Tab("Â", operator),
-        "layer": Tab(N_("One layer"), layer),
-        "derive": Tab(N_("Why this Â"), derivation.derive),
-        "filters": Tab(N_("Filters"), filters.filters, clicked=filters.clicked),
+        "operator": ViewSpec("Â", operator),
+        "layer": ViewSpec(N_("One layer"), layer),
+        "derive": ViewSpec(N_("Why this Â"), derivation.derive),
+        "filters": ViewSpec(N_("Filters"), filters.filters, clicked=filters.clicked),
     },
     {"graph": "worked", "node": "1", "sender": "2"},
     {

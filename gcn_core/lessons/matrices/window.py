@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from gcn_core.figures.builder import FigureBuilder
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import Sheet
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE
-from gcn_core.lessons.common.subject import Subject, position_in
+from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Arriving, Oddities
@@ -29,12 +29,12 @@ CLICKS = N_("Click a node, or a cell of a matrix.")
 class Window:
     """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
 
-    subject: Subject[MatricesSettings]
+    context: ViewContext[MatricesSettings]
 
     @cached_property
     def placement(self) -> Placement:
-        subject = self.subject
-        return subject.around(subject.node_or_default(subject.settings.centre), 3, MAX_WHOLE, _WINDOW)
+        context = self.context
+        return context.around(context.node_or_default(context.settings.centre), 3, MAX_WHOLE, _WINDOW)
 
     @property
     def nodes(self) -> Array:
@@ -42,21 +42,21 @@ class Window:
 
     @cached_property
     def names(self) -> list[str]:
-        return [self.subject.graph.ids[node] for node in self.nodes]
+        return [self.context.graph.ids[node] for node in self.nodes]
 
     @cached_property
     def chosen(self) -> tuple[int | None, int | None]:
         """The selected node and sender, as positions in the window."""
-        subject = self.subject
+        context = self.context
         node, sender = (
-            position_in(self.placement, subject.index(name))
-            for name in (subject.settings.node, subject.settings.sender)
+            position_in(self.placement, context.index(name))
+            for name in (context.settings.node, context.settings.sender)
         )
         return node, None if node is None else sender
 
     @property
     def notes(self) -> list[str]:
-        graph, operator, notes = self.subject.graph, self.subject.operator, []
+        graph, operator, notes = self.context.graph, self.context.operator, []
         if len(self.nodes) < graph.n_nodes:
             notes.append(
                 _(
@@ -88,7 +88,7 @@ class Window:
             matrix[self.nodes][:, self.nodes].toarray(),
             self.names,
             before,
-            exact=self.subject.settings.exact,
+            exact=self.context.settings.exact,
             sums=(matrix.sum(axis=1)[self.nodes], matrix.sum(axis=0)[self.nodes]) if sums else None,
             clicks="cell" if linked else "",
             marked=(node, sender),
@@ -102,31 +102,37 @@ class Window:
             np.diag(values[self.nodes]),
             self.names,
             before,
-            exact=self.subject.settings.exact,
+            exact=self.context.settings.exact,
             marked=(marked, marked),
         )
 
     def network(self, share: float, height: int, values: Array | None = None) -> Chart:
         """With the selected edge, or all edges into the selected node, lit up; and the nodes' values."""
-        subject, (node, sender) = self.subject, self.chosen
-        sheet = Sheet(0.7, 500) if subject.settings.figures == ("network",) else Sheet(share, height)
-        network = NetworkPanel.on(sheet, subject.graph, self.placement, values=values is not None, about=node)
-        network.edges(subject.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
-        if subject.graph.weighted and node is None:
+        context, (node, sender) = self.context, self.chosen
+        builder = (
+            FigureBuilder(0.7, 500)
+            if context.settings.figures == ("network",)
+            else FigureBuilder(share, height)
+        )
+        network = NetworkPanel.on(
+            builder, context.graph, self.placement, values=values is not None, about=node
+        )
+        network.edges(context.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
+        if context.graph.weighted and node is None:
             network.weights()
         caption = ""
         if node is not None:
-            row = subject.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
+            row = context.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
             senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
-            write = exact if subject.settings.exact else decimal
+            write = exact if context.settings.exact else decimal
             weighs = sender is not None or (row[senders] != 1).any()
             network.incoming(
                 node, senders, row[senders], [write(each) for each in row[senders]] * bool(weighs)
             )
-            name = short_name(subject.graph, self.nodes[node])
-            caption = sentences.arriving(Arriving.of(subject.operator, self.nodes[node], self.nodes), name)
+            name = short_name(context.graph, self.nodes[node])
+            caption = sentences.arriving(Arriving.of(context.operator, self.nodes[node], self.nodes), name)
             if sender is not None:
-                ends = {"sender": short_name(subject.graph, self.nodes[sender]), "receiver": name}
+                ends = {"sender": short_name(context.graph, self.nodes[sender]), "receiver": name}
                 caption = (
                     _(
                         "The weight from {sender} to {receiver} is {weight}.",
@@ -140,14 +146,14 @@ class Window:
         if values is not None:
             network.values(values[self.nodes])
         network.panel.leaves_empty(network.blank)
-        return Chart("network", sheet.figure(), caption, network=(subject.graph, self.placement))
+        return Chart("network", builder.figure(), caption, network=(context.graph, self.placement))
 
     def formula(self) -> str:
-        (node, sender), operator = self.chosen, self.subject.operator
+        (node, sender), operator = self.chosen, self.context.operator
         if node is None or sender is None:
-            return formulas.operator_formula(operator, self.subject.graph)
+            return formulas.operator_formula(operator, self.context.graph)
         definition = formulas.product(operator.norm, operator.self_loops, latex=True)
         arithmetic = formulas.cell_arithmetic(
-            operator, self.nodes[node], self.nodes[sender], self.subject.graph.ids
+            operator, self.nodes[node], self.nodes[sender], self.context.graph.ids
         )
         return rf"\hat A = {definition} \qquad {arithmetic}"

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, escape_label, plain_text, to_json_list
 from gcn_core.figures.network import NetworkPanel, class_colours
-from gcn_core.figures.sheet import HIDDEN, Sheet, Spec, listed, plain_text, safe
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
@@ -29,10 +29,10 @@ def steps_figure(
     captions: Sequence[str],
     values: Array,
     share: float,
-) -> Spec:
+) -> FigureDict:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
-    sheet = Sheet(share, 380)
-    network = NetworkPanel.on(sheet, graph, placement, (0, 0.4), values=True, about=node)
+    builder = FigureBuilder(share, 380)
+    network = NetworkPanel.on(builder, graph, placement, (0, 0.4), values=True, about=node)
     network.edges(faint=True)
     network.incoming(node, senders, np.maximum(weights, 1e-9))
     start, end = network.points[senders], network.points[node]
@@ -47,7 +47,7 @@ def steps_figure(
     network.nodes(node, pick="node")  # over the messages, which go into it
     network.values(values)
 
-    board = sheet.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
+    board = builder.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
     n = len(work.columns[0].texts)
     rows = max(n + 2.2 + len(work.update), 9)
     board.limits((0, 1), (rows - 0.3, -0.7))
@@ -70,7 +70,7 @@ def steps_figure(
             board.text(
                 np.full(len(c.texts), x),
                 np.arange(len(c.texts)) + 1,
-                list(map(safe, c.texts)),
+                list(map(escape_label, c.texts)),
                 size,
                 "middle right",
             ),
@@ -90,35 +90,39 @@ def steps_figure(
 
     for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 0.7, 1), strict=True)):
         x, y = (start + way * (end - start)).T
-        changes: dict[int, Spec] = {
-            tokens: {"x": listed(x), "y": listed(y), "marker": {"opacity": int(stage in (1, 2))}}
+        changes: dict[int, FigureDict] = {
+            tokens: {"x": to_json_list(x), "y": to_json_list(y), "marker": {"opacity": int(stage in (1, 2))}}
         }
         changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
-        sheet.frame(_(name), changes, 1.4, captions[stage])
-    return sheet.figure()
+        builder.frame(_(name), changes, 1.4, captions[stage])
+    return builder.figure()
 
 
 def reach_figure(
     graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]
-) -> Spec:
+) -> FigureDict:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
-    sheet = Sheet(0.46, 380, (8, 8, 30, 8))
-    network = NetworkPanel.on(sheet, graph, placement, title=_("Receptive field"), about=node)
+    builder = FigureBuilder(0.46, 380, (8, 8, 30, 8))
+    network = NetworkPanel.on(builder, graph, placement, title=_("Receptive field"), about=node)
     network.edges()
     scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
     shaded = network.nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
     for hop, (share, caption) in enumerate(zip(shares, captions, strict=True)):
         shown = share[placement.nodes]
         shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
-        hover = [f"{safe(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)]
+        hover = [
+            f"{escape_label(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)
+        ]
         name = ngettext("{n} layer", "{n} layers", hop)
-        sheet.frame(
-            name, {shaded: {"marker": {"color": listed(shades, 3)}, "hovertext": hover}}, 1.1, caption
+        builder.frame(
+            name, {shaded: {"marker": {"color": to_json_list(shades, 3)}, "hovertext": hover}}, 1.1, caption
         )
-    return sheet.figure()
+    return builder.figure()
 
 
-def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) -> tuple[Spec, Table, bool]:
+def tree_figure(
+    graph: Graph, adjacency: sp.csr_array, root: int, depth: int
+) -> tuple[FigureDict, Table, bool]:
     """What a node's value is computed from, unfolded; its branches; and whether some were left out."""
 
     def unfold(most: int) -> list[tuple[int, int, int]]:
@@ -148,18 +152,18 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
 
     spread(0)
     nodes, levels, parents = np.array(branches).T
-    sheet = Sheet(0.54, 380, (46, 8, 30, 8))
+    builder = FigureBuilder(0.54, 380, (46, 8, 30, 8))
     ticks = {
         "tickvals": list(range(depth + 1)),
         "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)],
     }
     yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
-    panel = sheet.panel(title=_("Computation tree"), xaxis=HIDDEN, yaxis=yaxis)
+    panel = builder.panel(title=_("Computation tree"), xaxis=HIDDEN, yaxis=yaxis)
     panel.limits((0.3, leaves + 0.7), (depth + 0.3, -0.3))
     x, y = (
         np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels)
     )
-    panel.add(x=listed(x), y=listed(y), mode="lines", line={"color": theme.EDGE, "width": 1.3})
+    panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines", line={"color": theme.EDGE, "width": 1.3})
     colours = [
         own if node >= 0 else "#e6e6e6"
         for own, node in zip(class_colours(graph, nodes.clip(0)), nodes, strict=True)
@@ -170,23 +174,25 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
     )
     panel.add(
         name="tree",
-        x=listed(xs),
+        x=to_json_list(xs),
         y=levels.tolist(),
         mode="markers+text",
         hoverinfo="text",
-        hovertext=list(map(safe, names)),
+        hovertext=list(map(escape_label, names)),
         marker={
-            "size": listed(sizes),
+            "size": to_json_list(sizes),
             "color": colours,
             "opacity": 1,
             "line": {"color": theme.INK, "width": 0.8},
         },
         text=[
-            safe(shortened(name, 4 if name.isascii() else 6, names)) if len(name) <= 2 or size > 22 else ""
+            escape_label(shortened(name, 4 if name.isascii() else 6, names))
+            if len(name) <= 2 or size > 22
+            else ""
             for name, size in zip(names, sizes, strict=True)
         ],
         textfont={
-            "size": listed(np.clip(sizes * (0.5 if max(map(ems, names)) < 1.8 else 0.36), 9, 17)),
+            "size": to_json_list(np.clip(sizes * (0.5 if max(map(ems, names)) < 1.8 else 0.36), 9, 17)),
             "color": theme.text_on(colours),
         },
     )
@@ -194,4 +200,4 @@ def tree_figure(graph: Graph, adjacency: sp.csr_array, root: int, depth: int) ->
         [i, level, name, parent if i else ""]
         for i, (level, name, parent) in enumerate(zip(levels.tolist(), names, parents.tolist(), strict=True))
     ]
-    return sheet.figure(), Table(["branch", "hops", "node", "parent"], rows), bool((nodes < 0).any())
+    return builder.figure(), Table(["branch", "hops", "node", "parent"], rows), bool((nodes < 0).any())

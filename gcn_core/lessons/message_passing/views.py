@@ -5,16 +5,16 @@ import inspect
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder
 from gcn_core.figures.matrices import Block
-from gcn_core.figures.sheet import PAGE_WIDTH, Sheet
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
+from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.sentences import narrowed
-from gcn_core.lessons.common.subject import Subject, position_in
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach, telling_node
@@ -37,35 +37,35 @@ _CANDIDATES = 40
 _MOST_TYPED = 12
 
 
-def kinship(subject: Subject[PassingSettings]) -> Kinship:
-    return Kinship.of(subject.settings.rule(), subject.operator, subject.operator_for("sym", True))
+def kinship(context: ViewContext[PassingSettings]) -> Kinship:
+    return Kinship.of(context.settings.rule(), context.operator, context.operator_for("sym", True))
 
 
-def _chosen(subject: Subject[PassingSettings], h: Array) -> int:
-    node = subject.index(subject.settings.node)
+def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
+    node = context.index(context.settings.node)
     if node is None:
-        return telling_node(subject.operator, h, subject.settings.rule(), subject.readable_nodes(_CANDIDATES))
+        return telling_node(context.operator, h, context.settings.rule(), context.readable_nodes(_CANDIDATES))
     return node
 
 
-def steps(subject: Subject[PassingSettings]) -> View:
-    graph, rule, h = subject.graph, subject.settings.rule(), readable(subject.graph.inputs, 3)
-    node = _chosen(subject, h)
+def steps(context: ViewContext[PassingSettings]) -> View:
+    graph, rule, h = context.graph, context.settings.rule(), readable(context.graph.inputs, 3)
+    node = _chosen(context, h)
     passing, placement = (
-        pass_messages(subject.operator, h, rule, np.array([node])),
-        subject.around(node, 2, MAX_WHOLE, 12),
+        pass_messages(context.operator, h, rule, np.array([node])),
+        context.around(node, 2, MAX_WHOLE, 12),
     )
     drawn = np.isin(passing.edges.senders, placement.nodes)
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
     work, heard = (
         worksheet(graph.ids, node, h, passing, rule),
-        Heard.of(subject.operator, node, placement.nodes),
+        Heard.of(context.operator, node, placement.nodes),
     )
     captions = sentences.stages(
         heard, rule, short_name(graph, node), passing.aggregate[node], passing.output[node]
     )
     weights = passing.coefficients[drawn].mean(axis=1)
-    inputs, typing = _inputs(subject, h, passing.weights["W"])
+    inputs, typing = _inputs(context, h, passing.weights["W"])
     figure = steps_figure(
         graph,
         placement,
@@ -86,7 +86,7 @@ def steps(subject: Subject[PassingSettings]) -> View:
         equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({words(_('score'))}_{{ij}})")
     if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
         equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
-    protocol = paragraph(
+    footnotes = paragraph(
         _("Step on, or click another node."),
         typing,
         _(
@@ -100,18 +100,18 @@ def steps(subject: Subject[PassingSettings]) -> View:
         narrowed(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
-    note = sentences.kinship(kinship(subject))
-    return View([[chart, *inputs]], r" \qquad ".join(equations), [note], protocol=[protocol])
+    note = sentences.kinship(kinship(context))
+    return View([[chart, *inputs]], r" \qquad ".join(equations), [note], footnotes=[footnotes])
 
 
-def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> tuple[list[Chart], str]:
+def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> tuple[list[Chart], str]:
     """X and W, and whether they can be typed over."""
-    graph, nodes = subject.graph, np.arange(subject.graph.n_nodes)
-    if graph.n_nodes > _MOST_TYPED or not subject.settings.shows("inputs"):
+    graph, nodes = context.graph, np.arange(context.graph.n_nodes)
+    if graph.n_nodes > _MOST_TYPED or not context.settings.shows("inputs"):
         return [], ""
     title = "X" if h.shape == graph.inputs.shape else "H"
     blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
-    if subject.settings.update == "linear":
+    if context.settings.update == "linear":
         blocks.append(Block("W", weight, square=False, exact=False, edit=editing_w(weight)))
     typing = (
         _("Click a number to type over it. What you type holds on Matrices and Model too.")
@@ -122,10 +122,10 @@ def _inputs(subject: Subject[PassingSettings], h: Array, weight: Array) -> tuple
     return [matrix_chart("inputs", blocks, share, 380, "")], typing
 
 
-def reach(subject: Subject[PassingSettings]) -> View:
-    graph, operator = subject.graph, subject.operator
-    node = _chosen(subject, readable(graph.inputs, 3))
-    name, placement = short_name(graph, node), subject.around(node, _HOPS, 300, 120)
+def reach(context: ViewContext[PassingSettings]) -> View:
+    graph, operator = context.graph, context.operator
+    node = _chosen(context, readable(graph.inputs, 3))
+    name, placement = short_name(graph, node), context.around(node, _HOPS, 300, 120)
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
     captions = [
@@ -135,7 +135,7 @@ def reach(subject: Subject[PassingSettings]) -> View:
     field = reach_figure(graph, placement, position_in(placement, node) or 0, shares, captions)
     rows = [[graph.ids[j], *(float(share[j]) for share in shares)] for j in placement.nodes]
     table = Table(["node", *(f"k={k}" for k in range(_HOPS + 1))], rows)
-    tree, branches, pruned = tree_figure(graph, operator.matrix, node, subject.settings.hops)
+    tree, branches, pruned = tree_figure(graph, operator.matrix, node, context.settings.hops)
     caption = paragraph(
         _("Each level is one layer of the GCN: one more hop of neighbours."),
         _("+k stands for k more.") if pruned else "",
@@ -147,20 +147,20 @@ def reach(subject: Subject[PassingSettings]) -> View:
     return View([charts], rf"{words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
 
 
-def race(subject: Subject[PassingSettings]) -> View:
-    settings = subject.settings
+def race(context: ViewContext[PassingSettings]) -> View:
+    settings = context.settings
     laps = cached(
         ("race", settings.norm, settings.loops, settings.heat),
         lambda: run_race(settings.norm, settings.loops),
         heavy=True,
     )
-    sheet = Sheet(1, 300, (62, 14, 30, 72))
-    sheet.legend()
+    builder = FigureBuilder(1, 300, (62, 14, 30, 72))
+    builder.legend()
     for x, title, measure, unit in (
         ((0, 0.46), _("Time (ms)"), "seconds", 1e3),
         ((0.54, 1), _("Extra memory (MB)"), "peak_bytes", 1e-6),
     ):
-        panel = sheet.panel(
+        panel = builder.panel(
             x,
             title=title,
             xaxis=plots.axis(pgettext("how many", "Nodes"), True, dtick=1),
@@ -179,18 +179,18 @@ def race(subject: Subject[PassingSettings]) -> View:
                 mode="lines+markers",
                 showlegend=x[0] == 0,
             )
-    chart = Chart("race", sheet.figure(), sentences.finish(Finish.of(laps)))
+    chart = Chart("race", builder.figure(), sentences.finish(Finish.of(laps)))
     return View(
         [[chart]], listings={_(title): inspect.getsource(code) for title, code, _most in RUNNERS.values()}
     )
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Message passing"),
     {
-        "steps": Tab(N_("Three steps"), steps),
-        "reach": Tab(N_("Receptive field"), reach),
-        "race": Tab(N_("Loop against matrix"), race, needs_nodes=False),
+        "steps": ViewSpec(N_("Three steps"), steps),
+        "reach": ViewSpec(N_("Receptive field"), reach),
+        "race": ViewSpec(N_("Loop against matrix"), race, needs_nodes=False),
     },
     {"graph": "worked", "node": "1", "stage": 3},
 )

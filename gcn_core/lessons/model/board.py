@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcn_core.figures.sheet import PAGE_WIDTH
+from gcn_core.figures.builder import PAGE_WIDTH
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import MAX_NUMBERED

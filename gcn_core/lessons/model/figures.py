@@ -5,11 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import (
+    HIDDEN,
+    PAGE_WIDTH,
+    FigureBuilder,
+    FigureDict,
+    escape_label,
+    plain_text,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
 from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.figures.sheet import HIDDEN, PAGE_WIDTH, Sheet, Spec, listed, plain_text, safe
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
-from gcn_core.lessons.common.subject import position_in
+from gcn_core.lessons.common.context import position_in
 from gcn_core.lessons.model import blocks, sentences
 from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, Board
 from gcn_core.lessons.model.findings import predictions
@@ -46,7 +54,9 @@ class ModelFigure:
         self.absent = _OF_LEARNING if forward_only else set()
         matrices = study.matrices(study.now)
         self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
-        self.names = list(map(safe, all_shortened([graph.ids[each] for each in study.shown["node"]], 8)))
+        self.names = list(
+            map(escape_label, all_shortened([graph.ids[each] for each in study.shown["node"]], 8))
+        )
         longest = (
             dict.fromkeys(BLOCKS, 5)
             | {
@@ -68,8 +78,8 @@ class ModelFigure:
         )
 
         height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
-        self.sheet = sheet = Sheet(1, height + legend, (0, 0, 0, legend))
-        self.panel = panel = sheet.panel(xaxis=HIDDEN, yaxis=HIDDEN)
+        self.builder = builder = FigureBuilder(1, height + legend, (0, 0, 0, legend))
+        self.panel = panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN)
         panel.limits((0, PAGE_WIDTH), (height, 0))
         self.cells = {
             block: blocks.add(panel, study, block, self.values[block], place)
@@ -83,27 +93,34 @@ class ModelFigure:
             self._lines(lit, theme.HIGHLIGHT, 1.5),
             self._lines(chosen, theme.HIGHLIGHT, 3.5),
             panel.text(
-                [GRAPH_WIDTH + 8], [board.foot + 10], [safe(working[0])], 14, "middle right", theme.MUTED
+                [GRAPH_WIDTH + 8],
+                [board.foot + 10],
+                [escape_label(working[0])],
+                14,
+                "middle right",
+                theme.MUTED,
             ),
             panel.text(
                 [GRAPH_WIDTH + 8],
                 [board.foot + 31],
-                [safe(working[1])],
+                [escape_label(working[1])],
                 min(17, 1480 / max(characters(working[1]), 1)),
                 "middle right",
             ),
         ]
         self._draw_graph(node, (0, 1 - board.middle / height))
         class_legend(panel, graph, _("Class"))
-        sheet.layout["meta"]["moving"] = [self.frame, *(trace for trace, *_ends in self.tokens.values())]
-        sheet.layout["margin"]["autoexpand"] = False  # the moving traces' plot has no legend to make room for
+        builder.layout["meta"]["moving"] = [self.frame, *(trace for trace, *_ends in self.tokens.values())]
+        builder.layout["margin"]["autoexpand"] = (
+            False  # the moving traces' plot has no legend to make room for
+        )
 
-    def figure(self) -> Spec:
-        study, taken = self.study, self.study.subject.settings.taken
+    def figure(self) -> FigureDict:
+        study, taken = self.study, self.study.context.settings.taken
         captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
         for number, stage in enumerate(self.stages):
             changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
-            self.sheet.frame(
+            self.builder.frame(
                 _(stage.title),
                 changes,
                 seconds,
@@ -122,7 +139,7 @@ class ModelFigure:
                 changes[trace]["meta"] = {"also": also, "edit": None}
             changes[self.predicted.nodes]["meta"] = {"also": {"phase": FORWARD_END, "taken": number}}
             name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)
-            self.sheet.frame(
+            self.builder.frame(
                 name,
                 changes,
                 0.45,
@@ -131,18 +148,18 @@ class ModelFigure:
                 code=RUN_CODE,
                 passing=True,
             )
-        return self.sheet.figure()
+        return self.builder.figure()
 
-    def _stage(self, number: int | None, step: int) -> dict[int, Spec]:
+    def _stage(self, number: int | None, step: int) -> dict[int, FigureDict]:
         """What the traces look like at a stage; with None, during Run."""
         reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
         hidden = {"dz0", "dh", "dz1"} if updating else {*IN_PLACE_OF, *self.absent}
         applies = number is not None and all(MADE_AT[b] <= reached and b not in hidden for b in self.selected)
-        changes: dict[int, Spec] = {trace: {"opacity": int(applies)} for trace in self.selection}
+        changes: dict[int, FigureDict] = {trace: {"opacity": int(applies)} for trace in self.selection}
         for block, trace in self.cells.items():
             changes[trace] = {"visible": block not in hidden}
             if MADE_AT[block]:
-                made, scale = MADE_AT[block] <= reached, self.sheet.data[trace]["colorscale"]
+                made, scale = MADE_AT[block] <= reached, self.builder.data[trace]["colorscale"]
                 changes[trace]["colorscale"] = scale if made else [[stop, theme.EMPTY] for stop, _c in scale]
                 changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
         texts = [
@@ -178,7 +195,7 @@ class ModelFigure:
         xs = np.concatenate([place.x + place.across * (np.arange(len(colours)) + 0.5) for place in by_class])
         dots = {"size": min(8, *(place.across for place in by_class)), "color": colours * len(by_class)}
         ys = np.repeat([place.y - 6 for place in by_class], len(colours))
-        panel.add(x=listed(xs), y=listed(ys), mode="markers", marker=dots)
+        panel.add(x=to_json_list(xs), y=to_json_list(ys), mode="markers", marker=dots)
 
     def _headings(self) -> int:
         """For each block: its word, its symbol, and the sign before it."""
@@ -186,7 +203,7 @@ class ModelFigure:
         xs = [x for place in places for x in (*[(place.x + place.right) / 2] * 2, place.x - 9.5)]
         trace = self.panel.text(xs, [place.y + down for place in places for down in (-37, -20, 17)], [])
         colours = [theme.MUTED, theme.INK, theme.MUTED]
-        self.sheet.data[trace]["textfont"] = {
+        self.builder.data[trace]["textfont"] = {
             "size": [13, 17, 14] * len(places),
             "color": colours * len(places),
         }
@@ -222,7 +239,9 @@ class ModelFigure:
             each for block, rows, column in parts for each in self.board.places[block].outline(rows, column)
         ]
         x, y = np.reshape(corners, (-1, 2)).T
-        return self.panel.add(x=listed(x), y=listed(y), mode="lines", line={"color": colour, "width": width})
+        return self.panel.add(
+            x=to_json_list(x), y=to_json_list(y), mode="lines", line={"color": colour, "width": width}
+        )
 
     # The graph
 
@@ -230,10 +249,10 @@ class ModelFigure:
         study, nodes = self.study, self.study.placement.nodes
         chosen, width = position_in(study.placement, node), (0, GRAPH_WIDTH / PAGE_WIDTH)
         self.network = network = NetworkPanel.on(
-            self.sheet, study.graph, study.placement, width, height, values=True, about=chosen
+            self.builder, study.graph, study.placement, width, height, values=True, about=chosen
         )
         network.edges()
-        x, y = (listed(each, 5) for each in network.points.T)
+        x, y = (to_json_list(each, 5) for each in network.points.T)
         glow = {"color": theme.HIGHLIGHT, "opacity": 0.4, "line": {"width": 0}}
         self.halos = network.panel.add(x=x, y=y, mode="markers", marker=glow, cliponaxis=False)
         sent = study.a_hat[nodes][:, nodes].tocoo()
@@ -249,10 +268,10 @@ class ModelFigure:
                 start, end = ends[:: stage.travel]
                 self.tokens[number] = network.panel.add(x=[], y=[], mode="markers", marker=token), start, end
         self.predicted = PredictedNodes.on(network, chosen, "node")
-        self.sheet.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
+        self.builder.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
         self.on_nodes = network.values(None)
 
-    def _graph_at(self, number: int | None, step: int) -> dict[int, Spec]:
+    def _graph_at(self, number: int | None, step: int) -> dict[int, FigureDict]:
         study, nodes, network = self.study, self.study.placement.nodes, self.network
         if number is not None and number < MADE_AT["p"]:
             changes = self.predicted.showing(study.targets[nodes], np.ones(len(nodes)))
@@ -275,6 +294,6 @@ class ModelFigure:
         sizes = np.linalg.norm(values, axis=1) * block.startswith("d")
         halos = np.where(sizes > 0, network.size * (1.15 + 0.6 * sizes / (sizes.max() or 1)), 0)
         return changes | {
-            self.halos: {"marker": {"size": listed(halos, 3)}},
+            self.halos: {"marker": {"size": to_json_list(halos, 3)}},
             self.on_nodes: {"text": network.value_texts(values)},
         }

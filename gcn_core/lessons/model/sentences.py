@@ -45,7 +45,7 @@ _RULES = {
 
 def stages(study: Study) -> dict[str, str]:
     """Each stage's caption, by the first block that it makes."""
-    step, taken = study.now, study.subject.settings.taken
+    step, taken = study.now, study.context.settings.taken
     scored, gates = score_of(study, taken), Gates.of(step)
     after = study.steps.get(taken + 1)
     no_loss = _(
@@ -174,7 +174,7 @@ def update(before: float, after: float | None) -> str:
 
 def one_class(study: Study) -> str:
     """A warning against reading the probabilities as predictions, if all labels are the same."""
-    name = only_class(study.subject.graph)
+    name = only_class(study.context.graph)
     if name is None:
         return ""
     return _(
@@ -271,7 +271,7 @@ def node(study: Study, chosen: int) -> tuple[str, str]:
     )
     narrow = max(step.w1.shape) <= 3
     way = [f"ÂH {vector(step.ah[chosen])}", f"Z¹ {vector(step.z1[chosen])}", f"P {vector(step.p[chosen])}"]
-    if only_class(study.subject.graph) is not None:
+    if only_class(study.context.graph) is not None:
         verdict = _("no prediction without a second class")
     return heading, " → ".join([*(way if narrow else ["ÂH", "Z¹", "P"]), verdict])
 

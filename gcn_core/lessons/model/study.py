@@ -15,7 +15,7 @@ from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import as_task, training_problem
 from gcn_core.lessons.common.charts import MAX_WHOLE
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.cost import Cost
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import RUN
@@ -39,12 +39,12 @@ _DENSE_FEATURES = 1000
 
 @dataclass(frozen=True)
 class Study:
-    subject: Subject[ModelSettings]
+    context: ViewContext[ModelSettings]
 
     @cached_property
     def graph(self) -> Graph:
         """With its split, and with two classes at least, so that there is something to choose between."""
-        graph = with_split(self.subject.graph, self.subject.settings.split_rule)
+        graph = with_split(self.context.graph, self.context.settings.split_rule)
         spare = (name for name in map(str, count()) if name not in graph.classes)
         if len(graph.classes) >= 2:
             return graph
@@ -63,11 +63,11 @@ class Study:
 
     @property
     def is_trained(self) -> bool:
-        return not (self.is_whole or training_problem(self.subject.graph, self.subject.settings.split_rule))
+        return not (self.is_whole or training_problem(self.context.graph, self.context.settings.split_rule))
 
     @cached_property
     def a_hat(self) -> sp.csr_array:
-        return self.subject.operator.matrix
+        return self.context.operator.matrix
 
     @cached_property
     def ax(self) -> Any:
@@ -81,7 +81,7 @@ class Study:
     @property
     def units(self) -> int:
         """The width of the hidden layer."""
-        typed = self.subject.settings.weights("w0")
+        typed = self.context.settings.weights("w0")
         if typed is not None and len(typed) == self.graph.inputs.shape[1]:
             return int(typed.shape[1])
         return self._default_units
@@ -94,7 +94,7 @@ class Study:
 
     def first_weights(self) -> tuple[Array, Array]:
         """Those that were typed, where they fit; else Glorot's, with W⁰'s columns of positive sum."""
-        settings, graph = self.subject.settings, self.graph
+        settings, graph = self.context.settings, self.graph
         features, classes = graph.inputs.shape[1], len(graph.classes)
         rng = np.random.default_rng(settings.seed)
         w0, typed = glorot(rng, features, self._default_units), settings.weights("w0")
@@ -121,7 +121,7 @@ class Study:
             self.ax,
             *weights,
             y,
-            self.subject.settings.rate,
+            self.context.settings.rate,
         )
         kept = {}
         for number, step in enumerate(islice(steps, max(wanted) + 1)):
@@ -139,7 +139,7 @@ class Study:
     @cached_property
     def steps(self) -> dict[int, Step]:
         """The step on show and those of Run, by the number of steps before each."""
-        settings = self.subject.settings
+        settings = self.context.settings
         if self.graph.n_nodes > MAX_NODES:
             raise ExplorerError(_("This page follows graphs of up to {limit:,} nodes.", limit=MAX_NODES))
         wanted = [settings.taken + later for later in (0, *RUN)]
@@ -159,11 +159,11 @@ class Study:
 
     @property
     def now(self) -> Step:
-        return self.steps[self.subject.settings.taken]
+        return self.steps[self.context.settings.taken]
 
     def matrices(self, step: Step) -> dict[str, Any]:
         """Every block by its name, whole. Some are sparse."""
-        rate = self.subject.settings.rate
+        rate = self.context.settings.rate
         inputs = {"a": self.a_hat, "x": self.graph.inputs, "ax": self.ax, "y": self.targets[:, None]}
         updated = {"new0": step.w0 - rate * step.dw0, "new1": step.w1 - rate * step.dw1}
         return inputs | vars(step) | updated | {"rate": np.array([[rate]])}
@@ -171,9 +171,9 @@ class Study:
     @cached_property
     def centre(self) -> int:
         """By default a node that trains. In a large graph, one whose two hops can all be shown."""
-        subject = self.subject
+        context = self.context
         if (
-            chosen := subject.index(subject.settings.node if self.is_whole else subject.settings.centre)
+            chosen := context.index(context.settings.node if self.is_whole else context.settings.centre)
         ) is not None:
             return chosen
         training = np.flatnonzero(self.targets != NO_LABEL)[:300]
@@ -193,7 +193,7 @@ class Study:
     @cached_property
     def placement(self) -> Placement:
         if self.is_whole:
-            return self.subject.placement
+            return self.context.placement
         return Placement(nodes := self.field[:MAX_NUMBERED], layout_of(self.graph, nodes))
 
     @cached_property
@@ -215,16 +215,16 @@ class Study:
 
     @property
     def _operator_key(self) -> tuple[object, ...]:
-        return self.subject.graph.fingerprint, self.subject.settings.norm, self.subject.settings.loops
+        return self.context.graph.fingerprint, self.context.settings.norm, self.context.settings.loops
 
     def _trained(self) -> tuple[Array, Array]:
-        settings = self.subject.settings
+        settings = self.context.settings
 
         def train() -> tuple[Array, Array]:
             from gcn_core.learning.fast.trainer import train_seeds
 
             setup = replace(TRAINING, norm=settings.norm, self_loops=settings.loops)
-            task = as_task(self.subject.graph, settings.split_rule)
+            task = as_task(self.context.graph, settings.split_rule)
             *_steps, (run,) = train_seeds(task, setup, [settings.seed], "cpu", curves=False)
             return run.weights["layers.0.weight"].astype(float), run.weights["layers.1.weight"].astype(float)
 

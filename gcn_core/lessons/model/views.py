@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.common.subject import Subject
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.figures import ModelFigure, Part
 from gcn_core.lessons.model.findings import Arithmetic, feeding
@@ -15,8 +15,8 @@ from gcn_core.lessons.model.study import Study
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 
-def whole_model(subject: Subject[ModelSettings]) -> View:
-    study, settings = Study(subject), subject.settings
+def whole_model(context: ViewContext[ModelSettings]) -> View:
+    study, settings = Study(context), context.settings
     if settings.taken not in study.steps:
         return View(
             notes=[
@@ -38,7 +38,7 @@ def whole_model(subject: Subject[ModelSettings]) -> View:
             sentences.arithmetic(found, study),
         )
     else:
-        named = subject.index(settings.node)
+        named = context.index(settings.node)
         node = named if named is not None and named in study.placement.nodes else study.centre
         lit = [(block, rows, None) for block, rows in feeding(study.a_hat, node).items()]
         chosen, working = [("p", node, None)], sentences.node(study, node)
@@ -68,4 +68,6 @@ def _table(study: Study, block: str, values: Array) -> Table:
     return replace(Table.of_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)
 
 
-PAGE = Page(N_("Model"), {"step": Tab(N_("One step"), whole_model)}, {"graph": "worked", "norm": "row"})
+PAGE = PageSpec(
+    N_("Model"), {"step": ViewSpec(N_("One step"), whole_model)}, {"graph": "worked", "norm": "row"}
+)

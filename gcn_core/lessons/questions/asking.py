@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph, short_name
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.text.translation import _
 
 #: A question that is worked by hand takes graphs of up to so many nodes.
@@ -17,8 +17,8 @@ MAX_BY_HAND = 15
 class Case:
     """A step before and after its answer, with the nodes that it is about, and its graph before any edit."""
 
-    before: Subject[Any]
-    after: Subject[Any]
+    before: ViewContext[Any]
+    after: ViewContext[Any]
     start: Graph
 
     @property

@@ -98,11 +98,11 @@ def layer(case: Case) -> Question:
 
 def field(case: Case) -> Question:
     case.by_hand()
-    subject, ids, layers = case.after, case.graph.ids, case.after.settings.hop
-    node = subject.node_or_default(subject.settings.node)
+    context, ids, layers = case.after, case.graph.ids, case.after.settings.hop
+    node = context.node_or_default(context.settings.node)
     heard = [np.arange(len(ids)) == node]
     for _layer in range(layers):
-        heard.append(heard[-1] @ subject.operator.matrix.toarray().astype(bool))
+        heard.append(heard[-1] @ context.operator.matrix.toarray().astype(bool))
     found = [np.flatnonzero(each).tolist() for each in heard]
 
     def after(k: int) -> str:
@@ -137,7 +137,7 @@ def field(case: Case) -> Question:
         layers,
         name=case.name(node),
     )
-    loops = _("Every node has a self-loop.") if subject.settings.loops else ""
+    loops = _("Every node has a self-loop.") if context.settings.loops else ""
     arrows = _("A message goes the way that its arrow points.") if case.graph.directed else ""
     prompt = paragraph(asked, _("They are its receptive field."), loops, arrows)
     return Question("nodes", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus={"node": ids[node]})
@@ -145,10 +145,10 @@ def field(case: Case) -> Question:
 
 def limit(case: Case) -> Question:
     case.by_hand()
-    graph, subject = case.graph, case.after
+    graph, context = case.graph, case.after
     if graph.directed:
         raise ExplorerError(_("This question needs an undirected graph."))
-    mean, node = subject.operator_for("row", True), subject.node_or_default(subject.settings.node)
+    mean, node = context.operator_for("row", True), context.node_or_default(context.settings.node)
     x, part = (
         Mixing.after((0,), graph, mean)[0].values,
         components(graph.adjacency) == components(graph.adjacency)[node],

@@ -143,11 +143,11 @@ def loudest(case: Case) -> Question:
 
 def output(case: Case) -> Question:
     case.by_hand()
-    subject, rule = case.after, case.after.settings.rule()
+    context, rule = case.after, case.after.settings.rule()
     if (rule.update, rule.activation) != ("linear", "relu"):
         raise ExplorerError(_("This question needs a linear update with ReLU."))
-    i = subject.node_or_default(subject.settings.node)
-    passing = pass_messages(subject.operator, readable(case.graph.inputs, 3), rule, np.array([i]))
+    i = context.node_or_default(context.settings.node)
+    passing = pass_messages(context.operator, readable(case.graph.inputs, 3), rule, np.array([i]))
     total, weights = passing.aggregate[i].round(2), passing.weights["W"]
     products = total @ weights
     column = int(products.argmin() if products.min() < 0 else products.argmax())
@@ -237,8 +237,8 @@ def energy(case: Case) -> Question:
 
 def _edge(case: Case) -> tuple[int, int]:
     """The step's own receiver and sender, where this graph has them. Else an edge between unlike degrees."""
-    subject, entries = case.after, case.graph.adjacency.tocoo()
-    node, sender = (subject.index(name) for name in (subject.settings.node, subject.settings.sender))
+    context, entries = case.after, case.graph.adjacency.tocoo()
+    node, sender = (context.index(name) for name in (context.settings.node, context.settings.sender))
     counts = np.diff(case.graph.adjacency.indptr)
 
     def fitness(edge: tuple[int, int]) -> tuple[object, ...]:
@@ -250,7 +250,7 @@ def _edge(case: Case) -> tuple[int, int]:
 
 def mistaken(case: Case) -> list[tuple[Array, str]]:
     """The matrices that usual mistakes lead to, each with its hint."""
-    subject, norm, loops = case.after, case.after.settings.norm, case.after.settings.loops
+    context, norm, loops = case.after, case.after.settings.norm, case.after.settings.loops
     if not loops:
         of_loops = _("You have counted the node itself. Without self-loops, only its neighbours count.")
     elif norm == "sum":
@@ -262,13 +262,13 @@ def mistaken(case: Case) -> list[tuple[Array, str]]:
     turned = _("You have swapped row and column. The row is the node that receives, and the column sends.")
     here = _("What is wanted: {rule}", rule=_(NORMALISATIONS[norm].idea))
     others = [
-        (subject.operator_for(other, loops).matrix, paragraph(_(hint), here))
+        (context.operator_for(other, loops).matrix, paragraph(_(hint), here))
         for other, hint in _INSTEAD.items()
         if norm not in (other, "sum")
     ]
     wrong = [
-        (subject.operator_for(norm, not loops).matrix, of_loops),
-        (subject.operator.matrix.T, turned),
+        (context.operator_for(norm, not loops).matrix, of_loops),
+        (context.operator.matrix.T, turned),
         *others,
     ]
     return [(matrix.toarray(), hint) for matrix, hint in wrong]

@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Role
 from gcn_core.learning.tasks.task import as_task
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.findings import Reached
 from gcn_core.lessons.model.study import Study
 from gcn_core.lessons.questions.asking import Case, Key, Question
@@ -142,11 +142,11 @@ def molecules(case: Case) -> Question:
     return _against_baseline(case.after.using(view="molecules"), prompt, said)
 
 
-def _against_baseline(subject: Subject[Any], prompt: str, said: str) -> Question:
-    task = as_task(task_of(subject))
+def _against_baseline(context: ViewContext[Any], prompt: str, said: str) -> Question:
+    task = as_task(task_of(context))
 
     def solve() -> Key:
-        model, rule = _accuracies(subject)[0], task.baseline(Role.TEST)
+        model, rule = _accuracies(context)[0], task.baseline(Role.TEST)
         way = "same" if abs(model - rule) < _SAME else "better" if model > rule else "worse"
         return Key([way], _(said, model=model, rule=rule))
 
@@ -164,16 +164,16 @@ def _step(case: Case) -> Study:
     return study
 
 
-def _testable(case: Case) -> Subject[Any]:
+def _testable(case: Case) -> ViewContext[Any]:
     rule = case.after.settings.split_rule
     if not case.graph.classes or not len(Split.of(case.graph, rule).nodes[Role.TEST]):
         raise ExplorerError(_("This question needs a graph with enough labels to keep some for testing."))
     return case.after
 
 
-def _accuracies(subject: Subject[Any]) -> list[float]:
+def _accuracies(context: ViewContext[Any]) -> list[float]:
     """Of the very runs that the Train page makes."""
-    task, settings = task_of(subject), subject.settings
+    task, settings = task_of(context), context.settings
     arguments = settings.setups(), settings.seed, settings.device
 
     def train() -> list[float]:

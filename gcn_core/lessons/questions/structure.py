@@ -142,12 +142,12 @@ def products(case: Case) -> Question:
 
 def reach(case: Case) -> Question:
     case.by_hand()
-    subject, layers = case.after, case.after.settings.hop
-    node, everyone = subject.node_or_default(subject.settings.node), np.arange(case.graph.n_nodes)
-    counts = [each.nodes for each in Reach.by_layer(subject.operator, node, layers, everyone)]
+    context, layers = case.after, case.after.settings.hop
+    node, everyone = context.node_or_default(context.settings.node), np.arange(case.graph.n_nodes)
+    counts = [each.nodes for each in Reach.by_layer(context.operator, node, layers, everyone)]
     heard = everyone == node
     for _layer in range(layers):
-        heard = heard @ subject.operator.matrix.astype(bool)
+        heard = heard @ context.operator.matrix.astype(bool)
     names = [case.name(each) for each in np.flatnonzero(heard).tolist()]
     key = Key(
         [counts[-1]],

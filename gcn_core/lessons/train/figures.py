@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import plots, theme
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, escape_label, to_json_list
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
-from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed, safe
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
 from gcn_core.text.notation import all_shortened, characters, percent, shortened
 from gcn_core.text.translation import _
 
 
-def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spec:
-    sheet, n = Sheet(share, 400, (8, 8, 30, 46)), len(classes)
+def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> FigureDict:
+    builder, n = FigureBuilder(share, 400, (8, 8, 30, 46)), len(classes)
     shown = list(range(0, n, -(-n // 20)))
-    plain: Spec = {
+    plain: FigureDict = {
         "tickvals": shown,
         "showgrid": False,
         "showline": False,
@@ -25,11 +25,11 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         "fixedrange": True,
     }
     brief = all_shortened(classes, 24 if n <= 8 else 14)
-    names = ["<br>".join(map(safe, textwrap.wrap(brief[i], 14))) for i in shown]
+    names = ["<br>".join(map(escape_label, textwrap.wrap(brief[i], 14))) for i in shown]
     upright = n * max(characters(classes[i]) for i in shown) <= 32
     xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
     yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
-    panel = sheet.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
+    panel = builder.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
     texts = (
         {
             "text": [list(map(str, row)) for row in counts.tolist()],
@@ -52,12 +52,12 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Spe
         hovertemplate="%{z}<extra></extra>",
         **texts,
     )
-    return sheet.figure()
+    return builder.figure()
 
 
-def degree_figure(bands: Sequence[Band], share: float) -> Spec:
-    sheet = Sheet(share, 400, (52, 8, 30, 60))
-    panel = sheet.panel(
+def degree_figure(bands: Sequence[Band], share: float) -> FigureDict:
+    builder = FigureBuilder(share, 400, (52, 8, 30, 60))
+    panel = builder.panel(
         title=_("Accuracy by neighbours"),
         xaxis=plots.axis(_("Neighbours (and nodes)"), tickangle=0),
         yaxis={"tickformat": ".0%", "range": [0, 1.08]},
@@ -67,14 +67,14 @@ def degree_figure(bands: Sequence[Band], share: float) -> Spec:
         [band.accuracy for band in bands],
     )
     plots.bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(percent, accuracies)))
-    return sheet.figure()
+    return builder.figure()
 
 
-def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
-    sheet = Sheet(share, 400, (58, 12, 30, 76))
-    sheet.legend()
+def gradient_figure(gradients: dict[str, Array], share: float) -> FigureDict:
+    builder = FigureBuilder(share, 400, (58, 12, 30, 76))
+    builder.legend()
     layers = max(map(len, gradients.values()), default=1)
-    panel = sheet.panel(
+    panel = builder.panel(
         title=_("Gradient size"),
         xaxis=plots.axis(_("Layer"), dtick=max(1, layers // 4)),
         yaxis={"type": "log"},
@@ -89,17 +89,17 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> Spec:
             mode="lines+markers",
         )
     plots.log_range(panel, list(gradients.values()))
-    return sheet.figure()
+    return builder.figure()
 
 
 def tsne_figure(
     graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, title: str, share: float
-) -> Spec:
-    sheet = Sheet(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
-    panel = sheet.panel(title=title, xaxis=FRAMED, yaxis=FRAMED, square=True)
+) -> FigureDict:
+    builder = FigureBuilder(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
+    panel = builder.panel(title=title, xaxis=FRAMED, yaxis=FRAMED, square=True)
     panel.fit(points, 12)
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
-    trace = sheet.data[node_cloud(panel, graph, nodes, points)]
+    trace = builder.data[node_cloud(panel, graph, nodes, points)]
     trace["marker"] |= {
         "symbol": ["x" if each else "circle" for each in wrong],
         "size": max(trace["marker"]["size"], 8),
@@ -110,23 +110,23 @@ def tsne_figure(
         "also": {"sender": "", "column": None},
     }
     x, y = points[nodes == chosen].T
-    panel.add(x=listed(x), y=listed(y), mode="markers", marker=ring)
+    panel.add(x=to_json_list(x), y=to_json_list(y), mode="markers", marker=ring)
     class_legend(panel, graph)
-    return sheet.figure()
+    return builder.figure()
 
 
-def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
+def belief_figure(graph: Graph, probabilities: Array, share: float) -> FigureDict:
     likely = np.argsort(-probabilities, kind="stable")[:5]
-    sheet, rows = Sheet(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
-    panel = sheet.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
+    builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
+    panel = builder.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
     panel.limits((0, 1.25), (4.5, -0.7))
-    names = [safe(shortened(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
+    names = [escape_label(shortened(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
     panel.text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
     panel.add(
         "bar",
         name="probability",
         orientation="h",
-        x=listed(probabilities[likely]),
+        x=to_json_list(probabilities[likely]),
         y=rows.tolist(),
         width=0.35,
         marker={"color": [theme.colour(colour_numbers(graph)[i]) for i in likely]},
@@ -136,4 +136,4 @@ def belief_figure(graph: Graph, probabilities: Array, share: float) -> Spec:
         hoverinfo="text",
         hovertext=names,
     )
-    return sheet.figure()
+    return builder.figure()

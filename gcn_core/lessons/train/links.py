@@ -9,7 +9,7 @@ import numpy as np
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.tasks.links import Links
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train import sentences, task_sentences
 from gcn_core.lessons.train.findings import Recovered, Scored
@@ -23,12 +23,12 @@ from gcn_core.text.translation import _, paragraph
 _ABOVE_CHANCE = 0.65
 
 
-def links(subject: Subject[TrainSettings]) -> View:
-    if not subject.runs:
+def links(context: ViewContext[TrainSettings]) -> View:
+    if not context.runs:
         return View()
-    task, run, settings = links_of(subject), subject.runs[0], subject.settings
-    asked = [node for node in map(subject.index, (settings.node, settings.partner)) if node is not None]
-    pictures = partial(link_pictures, task=task, placement=_part(subject, task, asked), run=run, asked=asked)
+    task, run, settings = links_of(context), context.runs[0], context.settings
+    asked = [node for node in map(context.index, (settings.node, settings.partner)) if node is not None]
+    pictures = partial(link_pictures, task=task, placement=_part(context, task, asked), run=run, asked=asked)
     is_over, answer = run.probabilities is not None, ""
     progress = partial(task_sentences.progress, metric=_(task.metric_title))
     if not is_over:
@@ -42,24 +42,24 @@ def links(subject: Subject[TrainSettings]) -> View:
     else:
         caption = task_sentences.recovered(Recovered.of(task, run))
     if len(set(asked)) == 2 and is_over and not run.diverged:
-        names = [subject.graph.ids[node] for node in asked]
+        names = [context.graph.ids[node] for node in asked]
         z = layers_of(task, run)[-1].astype(float)
-        answer = task_sentences.scored(Scored.of(subject.graph, task, z, asked), names)
+        answer = task_sentences.scored(Scored.of(context.graph, task, z, asked), names)
     elif asked:
         answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
-    protocol = paragraph(
+    footnotes = paragraph(
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click two nodes for their score."),
         task_sentences.hiding(task),
-        sentences.inputs(subject.graph, subject.base) if subject.graph.features is None else "",
-        _("A pair is hidden in both directions, and its score has none.") if subject.graph.directed else "",
+        sentences.inputs(context.graph, context.base) if context.graph.features is None else "",
+        _("A pair is hidden in both directions, and its score has none.") if context.graph.directed else "",
     )
     return View(
-        [[live_chart(subject, task, pictures, caption, progress)]],
+        [[live_chart(context, task, pictures, caption, progress)]],
         rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
         [answer, *run.setup.notices, run.fallback],
-        protocol=[protocol],
+        footnotes=[footnotes],
     )
 
 
@@ -72,16 +72,16 @@ def clicked(settings: TrainSettings, changes: Mapping[str, Any]) -> Mapping[str,
     return {"node": changes["node"], "partner": ""}
 
 
-def _part(subject: Subject[TrainSettings], task: Links, asked: list[int]) -> Placement:
+def _part(context: ViewContext[TrainSettings], task: Links, asked: list[int]) -> Placement:
     """Of a large graph, the nodes round one that has lost many edges, unless the chosen one is elsewhere."""
 
     def find() -> Placement:
         lost = np.bincount(task.pairs[(task.split != Role.TRAIN) & (task.labels == 1)].ravel(), minlength=n)
-        return subject.around(
-            int((lost * (np.diff(subject.graph.adjacency.indptr) <= 12)).argmax()), 3, WHOLE, PART
+        return context.around(
+            int((lost * (np.diff(context.graph.adjacency.indptr) <= 12)).argmax()), 3, WHOLE, PART
         )
 
-    if (n := subject.graph.n_nodes) <= WHOLE:
-        return subject.placement
+    if (n := context.graph.n_nodes) <= WHOLE:
+        return context.placement
     usual = cached(("part", task.fingerprint), find)
-    return usual if not asked or asked[0] in usual.nodes else subject.around(asked[0], 3, WHOLE, PART)
+    return usual if not asked or asked[0] in usual.nodes else context.around(asked[0], 3, WHOLE, PART)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.sheet import PAGE_WIDTH, Panel, Sheet, Spec
+from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, FigureDict, Panel
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.train.ledger import run_name
 from gcn_core.text.notation import characters
@@ -20,19 +20,19 @@ _CURVES = (0, 0.29)
 #: The picture has a whole graph of up to so many nodes, or else a part of so many.
 WHOLE, PART = 150, 60
 #: Gives the state of some traces at a step.
-Painter = Callable[[Snapshot], dict[int, Spec]]
+Painter = Callable[[Snapshot], dict[int, FigureDict]]
 
 
-def shown_runs(subject: Subject[Any]) -> dict[Run, int]:
+def shown_runs(context: ViewContext[Any]) -> dict[Run, int]:
     """Those whose curves are drawn, with their colours."""
-    pairs = zip(subject.runs, subject.colours or range(len(subject.runs)), strict=True)
+    pairs = zip(context.runs, context.colours or range(len(context.runs)), strict=True)
     return {run: colour for run, colour in pairs if colour is not None}
 
 
 def live_chart(
-    subject: Subject[Any],
+    context: ViewContext[Any],
     task: Task,
-    pictures: Callable[[Sheet], Painter],
+    pictures: Callable[[FigureBuilder], Painter],
     caption: str,
     progress: Callable[[Run], str],
 ) -> Chart:
@@ -41,29 +41,29 @@ def live_chart(
     Once that run is over, its snapshots are frames. Before that, a piece for ``live.js`` has the new
     ones, and the ``progress`` at each new step.
     """
-    first, runs = subject.runs[0], shown_runs(subject)
+    first, runs = context.runs[0], shown_runs(context)
     names = {run: run_name(run) for run in runs}
     # Plotly gives every entry of a legend of several lines the width of the longest.
     lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(characters, names.values()), default=0))))
-    sheet = Sheet(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
-    sheet.legend()
-    sheet.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    panels, traces = _curves(sheet, task, first, runs)
+    builder = FigureBuilder(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
+    builder.legend()
+    builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
+    panels, traces = _curves(builder, task, first, runs)
 
-    snapshots, at = first.snapshots, pictures(sheet)
-    sheet.apply(at(snapshots[-1]))
+    snapshots, at = first.snapshots, pictures(builder)
+    builder.apply(at(snapshots[-1]))
     if first.probabilities is not None:
         line = {"color": theme.MUTED, "width": 1}
         cursors = [panel.add(x=[], y=ends, mode="lines", line=line) for panel, ends in panels]
         for each in snapshots:
             changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
-            sheet.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
-    elif (since := subject.since) is not None:
+            builder.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
+    elif (since := context.since) is not None:
         for each in snapshots[sum(each.step <= since + 1 for each in snapshots) - 1 :]:
-            sheet.frame("", at(each), 0, step=each.step)
-        own = subject.runs[: len(subject.settings.setups())]
+            builder.frame("", at(each), 0, step=each.step)
+        own = context.runs[: len(context.settings.setups())]
         until = max(run.steps for run in own)
-        sheet.layout["meta"]["live"] = {
+        builder.layout["meta"]["live"] = {
             "since": since,
             "until": until,
             "growing": [trace for run in own for trace in traces.get(run, ())],
@@ -71,11 +71,11 @@ def live_chart(
                 progress(first.up_to(step)) for step in range(max(since, until - 200) + 1, until + 1)
             ],
         }
-    return Chart("training", sheet.figure(), caption, frame_setting="epoch")
+    return Chart("training", builder.figure(), caption, frame_setting="epoch")
 
 
 def _curves(
-    sheet: Sheet, task: Task, first: Run, runs: Mapping[Run, int]
+    builder: FigureBuilder, task: Task, first: Run, runs: Mapping[Run, int]
 ) -> tuple[list[tuple[Panel, list[float]]], dict[Run, list[int]]]:
     """The panels of loss and accuracy, each with the ends of its axis; and each run's traces."""
     span = max(
@@ -91,20 +91,20 @@ def _curves(
             np.isfinite(run.history["train_loss"]) & np.isfinite(run.history[name]), run.history[name], np.nan
         )
 
-    loss = sheet.panel(_CURVES, (0.58, 1), _("Loss"), {"range": [0, span], "showticklabels": False})
+    loss = builder.panel(_CURVES, (0.58, 1), _("Loss"), {"range": [0, span], "showticklabels": False})
     losses = np.concatenate(
         [np.zeros(1), *(history(run, f"{part}_loss") for run in runs for part, *_look in parts)]
     )
     usual, highest = np.log(max(task.labels.max() + 1, 2)), np.nanmax(losses)
     ends = [0.0, float(max(1.25 * usual, 1.05 * highest))]
-    yaxis = sheet.layout[f"yaxis{loss.number}"]
+    yaxis = builder.layout[f"yaxis{loss.number}"]
     yaxis["range"] = ends
     if highest > 4 * usual:  # a sum-GNN's loss can start a thousand times higher than the rest
         yaxis["type"] = "log"
         plots.log_range(loss, [losses])
         ends = [10**end for end in yaxis["range"]]
     xaxis = plots.axis(_("Step"), range=[0, span])
-    accuracy = sheet.panel(
+    accuracy = builder.panel(
         _CURVES,
         (0, 0.46),
         _(task.metric_title),
@@ -133,7 +133,7 @@ def _curves(
                 )
                 traces[run].append(trace)
     if len(parts) > 1:
-        sheet.layout[f"xaxis{accuracy.number}"]["title"]["text"] = _(
+        builder.layout[f"xaxis{accuracy.number}"]["title"]["text"] = _(
             "Step; dotted: training, solid: validation"
         )
     return [(loss, ends), (accuracy, [0, 1.03])], traces

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, to_json_list
 from gcn_core.figures.network import NetworkPanel
-from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import with_open_rings
@@ -23,8 +23,8 @@ _ATOMS = ("#c9ced6", "#5b8def", "#f0655a", "#a5dd6b", "#b06bc9", "#4fc46a", "#b5
 _MOST_COLUMNS = 64
 
 
-def molecule_cloud(sheet: Sheet, task: Molecules) -> Painter:
-    panel = sheet.panel((0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED, FRAMED)
+def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
+    panel = builder.panel((0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED, FRAMED)
     numbers, names = range(1, len(task.labels) + 1), list(map(_, mutag().classes))
     tested = task.split == Role.TEST
     cloud = panel.add(
@@ -44,7 +44,7 @@ def molecule_cloud(sheet: Sheet, task: Molecules) -> Painter:
     crosses = panel.add(mode="markers", marker=cross)
     panel.limits((-1.06, 1.06), (-1.1, 1.1))
 
-    key = sheet.panel((0.315, 1), (0, 0.07), xaxis=HIDDEN, yaxis=HIDDEN)
+    key = builder.panel((0.315, 1), (0, 0.07), xaxis=HIDDEN, yaxis=HIDDEN)
     key.limits((0, 4), (-1, 1))
     ring = {"size": 14, "color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}
     looks = [*({"size": 11, "color": theme.colour(label)} for label in (0, 1)), ring, cross]
@@ -52,29 +52,29 @@ def molecule_cloud(sheet: Sheet, task: Molecules) -> Painter:
         key.add(x=[at + 0.2], y=[0], mode="markers", marker=look)
         key.text([at + 0.27], [0], [label], 14, "middle right")
 
-    def at_step(look: Snapshot) -> dict[int, Spec]:
+    def at_step(look: Snapshot) -> dict[int, FigureDict]:
         points = look.points - np.median(look.points, axis=0)
         points = np.arcsinh(points / (2 * np.median(abs(points), axis=0)).clip(1e-9))
         points -= (points.max(axis=0) + points.min(axis=0)) / 2
-        x, y = (listed(column, 3) for column in (points / abs(points).max(axis=0).clip(1e-9)).T)
+        x, y = (to_json_list(column, 3) for column in (points / abs(points).max(axis=0).clip(1e-9)).T)
         wrong = (look.predicted != task.labels).astype(int).tolist()
         return {cloud: {"x": x, "y": y}, crosses: {"x": x, "y": y, "marker": {"opacity": wrong}}}
 
     return at_step
 
 
-def following(found: Followed, captions: Sequence[str]) -> Spec:
+def following(found: Followed, captions: Sequence[str]) -> FigureDict:
     """A frame for the atoms, one for each layer, and then pooling and the class."""
     elements, n = found.layers[0].argmax(axis=1), len(found.votes)
-    sheet, symbols = Sheet(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]
+    builder, symbols = FigureBuilder(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]
     graph = replace(found.graph, ids=tuple(map(str, range(1, n + 1))))
-    network = NetworkPanel.on(sheet, graph, with_open_rings(graph), (0, 0.42), title=_("The molecule"))
+    network = NetworkPanel.on(builder, graph, with_open_rings(graph), (0, 0.42), title=_("The molecule"))
     network.edges()
     atoms = network.nodes()
-    sheet.apply({atoms: {"mode": "markers+text", "text": symbols}})
+    builder.apply({atoms: {"mode": "markers+text", "text": symbols}})
 
     width = min(max(h.shape[1] for h in found.layers), _MOST_COLUMNS)
-    ticks: Spec = {
+    ticks: FigureDict = {
         "tickvals": list(range(n)),
         "ticktext": symbols,
         "tickfont": {"size": 13},
@@ -82,7 +82,7 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
     }
     ticks |= {"showticklabels": n <= 19, "showline": False, "range": [n - 0.5, -0.5]}
     across = HIDDEN | {"range": [-0.5, width - 0.5]}
-    cells: Spec = {
+    cells: FigureDict = {
         "zmin": 0,
         "zmax": 1,
         "colorscale": theme.SEQUENTIAL,
@@ -90,12 +90,12 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
         "xgap": 1,
         "ygap": 1,
     }
-    board = sheet.panel((0.46, 0.78), (0.17, 1), _("H: a row for each atom"), across, ticks)
+    board = builder.panel((0.46, 0.78), (0.17, 1), _("H: a row for each atom"), across, ticks)
     rows = board.add("heatmap", name="H", x0=0, dx=1, y0=0, dy=1, **cells)
-    pooled = sheet.panel((0.46, 0.78), (0.02, 0.08), _("Pooled"), across, HIDDEN | {"range": [0.5, -0.5]})
+    pooled = builder.panel((0.46, 0.78), (0.02, 0.08), _("Pooled"), across, HIDDEN | {"range": [0.5, -0.5]})
     row = pooled.add("heatmap", name=_("Pooled"), x0=0, dx=1, y0=0, dy=1, **cells)
 
-    panel = sheet.panel((0.8, 1), (0.02, 1), _("Class"), HIDDEN, HIDDEN)
+    panel = builder.panel((0.8, 1), (0.02, 1), _("Class"), HIDDEN, HIDDEN)
     panel.limits((-0.6, 1.6), (-0.16, 1.1))
     bars = panel.add("bar", name=_("Class"), x=[0, 1], marker={"color": list(map(theme.colour, (0, 1)))})
     shares = panel.text([0, 1], [0, 0], ["", ""], 16, "top center")
@@ -103,9 +103,9 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
 
     def shaded(h: Array) -> list[list[float]]:
         h = h[:, :width] / (h.max() or 1)
-        return listed(np.pad(h, ((0, 0), (0, width - h.shape[1])), constant_values=np.nan), 3)
+        return to_json_list(np.pad(h, ((0, 0), (0, width - h.shape[1])), constant_values=np.nan), 3)
 
-    def state(colours: list[str], hover: list[str], h: Array, stage: int) -> dict[int, Spec]:
+    def state(colours: list[str], hover: list[str], h: Array, stage: int) -> dict[int, FigureDict]:
         heights = found.probabilities * (stage > 1)
         return {
             atoms: {
@@ -115,8 +115,8 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
             },
             rows: {"z": shaded(h)},
             row: {"z": shaded(found.pooled[None] * (stage > 0))},
-            bars: {"y": listed(heights, 3)},
-            shares: {"y": listed(heights, 3), "text": [f"{p:.1%}" * (stage > 1) for p in heights]},
+            bars: {"y": to_json_list(heights, 3)},
+            shares: {"y": to_json_list(heights, 3), "text": [f"{p:.1%}" * (stage > 1) for p in heights]},
         }
 
     states = {_("Atoms"): state([_ATOMS[each] for each in elements], symbols, found.layers[0], 0)}
@@ -129,6 +129,6 @@ def following(found: Followed, captions: Sequence[str]) -> Spec:
     votes = [f"{symbol}: {decimal(vote)}" for symbol, vote in zip(symbols, found.votes, strict=True)]
     states[_("Class")] = state(tints, votes, h, 2)
     for (name, changes), caption in zip(states.items(), captions, strict=True):
-        sheet.frame(name, changes, 1.2, caption)
-    sheet.apply(states[_("Atoms")])
-    return sheet.figure()
+        builder.frame(name, changes, 1.2, caption)
+    builder.apply(states[_("Atoms")])
+    return builder.figure()

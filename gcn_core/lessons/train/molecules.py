@@ -4,8 +4,8 @@ from functools import partial
 
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import molecule_figures, sentences, task_sentences
 from gcn_core.lessons.train.findings import Followed
@@ -19,38 +19,38 @@ _CREDIT = N_(
 )
 
 
-def molecules(subject: Subject[TrainSettings]) -> View:
-    if not subject.runs:
+def molecules(context: ViewContext[TrainSettings]) -> View:
+    if not context.runs:
         return View()
-    task, run, number = molecules_of(subject), subject.runs[0], subject.settings.molecule
+    task, run, number = molecules_of(context), context.runs[0], context.settings.molecule
     is_over, mean = run.probabilities is not None, r"\tfrac{1}{n}" * (run.setup.pooling == "mean")
     formula = rf"H' = {run.setup.kind.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
     formula += (
         rf"P = \mathrm{{softmax}}(g W + b) \qquad {words(_('molecule {n}', n=number)) if number else ''}"
     )
     if number and is_over and not run.diverged:
-        return View([[_followed(task, run, number - 1)]], formula, protocol=[_(_CREDIT)])
+        return View([[_followed(task, run, number - 1)]], formula, footnotes=[_(_CREDIT)])
     progress = partial(task_sentences.progress, metric=_(task.metric_title))
     if not is_over:
         caption = progress(run)
     else:
         caption = sentences.course(run) if run.diverged else task_sentences.classified(task, run)
     pictures = partial(molecule_figures.molecule_cloud, task=task)
-    protocol = paragraph(
+    footnotes = paragraph(
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click a molecule to follow it. The picture is stretched, with far points drawn in."),
         _(_CREDIT),
         task_sentences.folds(task),
     )
     return View(
-        [[live_chart(subject, task, pictures, caption, progress)]],
+        [[live_chart(context, task, pictures, caption, progress)]],
         formula,
         [
             _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",
             *run.setup.notices,
             run.fallback,
         ],
-        protocol=[protocol],
+        footnotes=[footnotes],
     )
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gcn_core.figures import theme
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, to_json_list
 from gcn_core.figures.network import NetworkPanel, class_key, node_cloud
 from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.figures.sheet import FRAMED, HIDDEN, Sheet, Spec, listed
 from gcn_core.graphs.graph import Graph, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
@@ -21,9 +21,11 @@ _SPACES = {
 _GRAPH, _CLOUD = (0.315, 0.665), (0.68, 1)
 
 
-def node_pictures(sheet: Sheet, graph: Graph, placement: Placement, run: Run) -> Painter:
+def node_pictures(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> Painter:
     snapshots = run.snapshots
-    cloud_panel = sheet.panel(_CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED, FRAMED, square=True)
+    cloud_panel = builder.panel(
+        _CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED, FRAMED, square=True
+    )
     # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
     spared = 1 if len(snapshots[0].nodes) > 200 else 0
     extents = np.percentile([each.points for each in snapshots], [spared, 100 - spared], axis=1)
@@ -37,17 +39,17 @@ def node_pictures(sheet: Sheet, graph: Graph, placement: Placement, run: Run) ->
 
     whole = len(placement.nodes) == graph.n_nodes
     title = _("Predicted classes") if whole else _("Predicted classes, in a part")
-    network = NetworkPanel.on(sheet, graph, placement, _GRAPH, (0.12, 1), title)
+    network = NetworkPanel.on(builder, graph, placement, _GRAPH, (0.12, 1), title)
     network.edges()
     nodes = PredictedNodes.on(network)
-    class_key(sheet.panel((_GRAPH[0], 1), (0, 0.1), xaxis=HIDDEN, yaxis=HIDDEN), graph)
-    corners = np.array([sheet.layout[f"{letter}axis{cloud_panel.number}"]["range"] for letter in "xy"])
+    class_key(builder.panel((_GRAPH[0], 1), (0, 0.1), xaxis=HIDDEN, yaxis=HIDDEN), graph)
+    corners = np.array([builder.layout[f"{letter}axis{cloud_panel.number}"]["range"] for letter in "xy"])
 
-    def at(look: Snapshot) -> dict[int, Spec]:
+    def at(look: Snapshot) -> dict[int, FigureDict]:
         changes = nodes.showing(look.predicted[placement.nodes], look.confidence[placement.nodes])
         outlines = [] if look.plane is None else decision_regions(look.plane, corners)
         for trace, points in zip([cloud, *regions], [look.points, *outlines], strict=True):
-            changes[trace] = {"x": listed(points[:, 0], 4), "y": listed(points[:, 1], 4)}
+            changes[trace] = {"x": to_json_list(points[:, 0], 4), "y": to_json_list(points[:, 1], 4)}
         return changes
 
     return at

@@ -14,8 +14,8 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.links import validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.common.subject import Subject
 from gcn_core.lessons.train.ledger import CHANGES, Entry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
@@ -25,15 +25,15 @@ from gcn_core.text.translation import _, ngettext, series
 _SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
 
 
-def row_name(run: Run, subject: Subject[TrainSettings]) -> str:
+def row_name(run: Run, context: ViewContext[TrainSettings]) -> str:
     """The run's name, with what it held out if that is unlike the task on view."""
-    task, on_view = TaskId.parse(run.fingerprint), TaskId.parse(task_of(subject).fingerprint)
+    task, on_view = TaskId.parse(run.fingerprint), TaskId.parse(task_of(context).fingerprint)
     if (task.rule, task.hidden_edges) == (on_view.rule, on_view.hidden_edges):
         return run_name(run)
     if task.kind == "links":
         held_out = ngettext("{n:,} edge hidden", "{n:,} edges hidden", task.hidden_edges)
     else:
-        train, validation, test = _split_sizes(subject, task)
+        train, validation, test = _split_sizes(context, task)
         held_out = _(
             "other split: {train}/{validation}/{test} nodes", train=train, validation=validation, test=test
         )
@@ -48,9 +48,9 @@ def row_result(run: Run) -> str:
     return _("test {accuracy:.1%}", accuracy=run.test_accuracy)
 
 
-def runs_table(entries: Sequence[Entry], subject: Subject[TrainSettings]) -> Table:
+def runs_table(entries: Sequence[Entry], context: ViewContext[TrainSettings]) -> Table:
     """One row for each run of one table. The subject has the task on view."""
-    records = [_record(entry, subject) for entry in entries]
+    records = [_record(entry, context) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
 
 
@@ -65,11 +65,11 @@ def history_table(runs: Sequence[Run]) -> Table:
     return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY), "run"], rows)
 
 
-def _record(entry: Entry, subject: Subject[TrainSettings]) -> dict[str, object]:
+def _record(entry: Entry, context: ViewContext[TrainSettings]) -> dict[str, object]:
     run = entry.run
     has_result = run.test_accuracy is not None and not run.diverged
     return {
-        "run": row_name(run, subject),
+        "run": row_name(run, context),
         "recipe": recipe_of(run.setup),
         **{key: _chosen(run.setup, key) for key in _SETTINGS},
         "seed": run.seed,
@@ -77,11 +77,11 @@ def _record(entry: Entry, subject: Subject[TrainSettings]) -> dict[str, object]:
         "state": entry.state,
         "steps_taken": run.steps,
         f"test_{_metric(run)}": run.test_accuracy if has_result else "",
-        **_held_out_columns(run, subject),
+        **_held_out_columns(run, context),
     }
 
 
-def _held_out_columns(run: Run, subject: Subject[TrainSettings]) -> dict[str, object]:
+def _held_out_columns(run: Run, context: ViewContext[TrainSettings]) -> dict[str, object]:
     task = TaskId.parse(run.fingerprint)
     if task.kind == "links":
         test_edges = task.hidden_edges - validation_edges(task.hidden_edges)
@@ -89,26 +89,26 @@ def _held_out_columns(run: Run, subject: Subject[TrainSettings]) -> dict[str, ob
     if task.kind == "molecules":
         tested = Molecules.of(mutag(), task.fold).items(Role.TEST)
         return {"test_molecules": len(tested), "fold": task.fold + 1, "pooling": run.setup.pooling}
-    train, validation, test = _split_sizes(subject, task)
+    train, validation, test = _split_sizes(context, task)
     return {"test_nodes": test, "train_nodes": train, "validation_nodes": validation}
 
 
-def _split_sizes(subject: Subject[TrainSettings], task: TaskId) -> list[int]:
+def _split_sizes(context: ViewContext[TrainSettings], task: TaskId) -> list[int]:
     def count() -> list[int]:
-        split = with_split(_labelled_graph(subject, task), task.rule).split
+        split = with_split(_labelled_graph(context, task), task.rule).split
         return [int(np.count_nonzero(split == role)) for role in ROLES]
 
     return cached(("split sizes", task.graph, task.rule), count)
 
 
-def _labelled_graph(subject: Subject[TrainSettings], task: TaskId) -> Graph:
+def _labelled_graph(context: ViewContext[TrainSettings], task: TaskId) -> Graph:
     """The graph on view, with the labels that the task had."""
-    if task.graph == subject.graph.fingerprint or subject.source is None:
-        return subject.graph
+    if task.graph == context.graph.fingerprint or context.source is None:
+        return context.graph
     if task.variant is None or not task.variant.communities:
-        return subject.source
-    settings = subject.settings.changed({"graph": OWN, "communities": True, "graph_seed": task.variant.seed})
-    return Subject.of(settings, subject.source).base
+        return context.source
+    settings = context.settings.changed({"graph": OWN, "communities": True, "graph_seed": task.variant.seed})
+    return ViewContext.of(settings, context.source).base
 
 
 def _metric(run: Run) -> str:

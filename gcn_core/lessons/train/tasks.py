@@ -9,52 +9,52 @@ from gcn_core.learning.tasks.fingerprints import TaskId, Variant
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.tasks.task import Task, as_task, training_problem
-from gcn_core.lessons.common.subject import Subject
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.cache import cached
 
 
-def links_of(subject: Subject[TrainSettings]) -> Links:
-    graph, share, seed = subject.graph, subject.settings.hidden_edges, subject.settings.seed
+def links_of(context: ViewContext[TrainSettings]) -> Links:
+    graph, share, seed = context.graph, context.settings.hidden_edges, context.settings.seed
     return cached(("links", exactly(graph), share, seed), lambda: Links.of(graph, share, seed))
 
 
-def molecules_of(subject: Subject[TrainSettings]) -> Molecules:
-    return Molecules.of(mutag(), subject.settings.fold - 1)
+def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
+    return Molecules.of(mutag(), context.settings.fold - 1)
 
 
-def nodes_of(subject: Subject[TrainSettings]) -> Task:
+def nodes_of(context: ViewContext[TrainSettings]) -> Task:
     """The task of classifying the nodes. Its graph has the complete split."""
-    graph, rule = subject.graph, subject.settings.split_rule
+    graph, rule = context.graph, context.settings.split_rule
     return cached(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
 
 
-def task_of(subject: Subject[TrainSettings]) -> Graph | Task:
+def task_of(context: ViewContext[TrainSettings]) -> Graph | Task:
     """Where there is no task, this is the bare graph, and a job that is given it reports why."""
-    if not has_task(subject):
-        return subject.graph
-    make = {"nodes": nodes_of, "links": links_of, "molecules": molecules_of}[subject.settings.task]
-    task = make(subject)
-    variant = _variant_of(subject)
+    if not has_task(context):
+        return context.graph
+    make = {"nodes": nodes_of, "links": links_of, "molecules": molecules_of}[context.settings.task]
+    task = make(context)
+    variant = _variant_of(context)
     if variant is None:
         return task
     return replace(task, fingerprint=replace(TaskId.parse(task.fingerprint), variant=variant).fingerprint)
 
 
-def _variant_of(subject: Subject[TrainSettings]) -> Variant | None:
+def _variant_of(context: ViewContext[TrainSettings]) -> Variant | None:
     """None where the task has the graph's own features and labels, or no graph of the user's."""
-    settings, source = subject.settings, subject.source
-    if source is None or source == subject.graph or settings.task == "molecules":
+    settings, source = context.settings, context.source
+    if source is None or source == context.graph or settings.task == "molecules":
         return None
-    features = "own" if subject.graph == subject.base else settings.features
+    features = "own" if context.graph == context.base else settings.features
     seed = settings.graph_seed if settings.communities or features == "random" else 0
     return Variant(source.fingerprint, features, settings.communities, seed)
 
 
-def has_task(subject: Subject[TrainSettings]) -> bool:
+def has_task(context: ViewContext[TrainSettings]) -> bool:
     """Only nodes need labels from the user."""
-    settings = subject.settings
-    return not (settings.learns_nodes and training_problem(subject.graph, settings.split_rule))
+    settings = context.settings
+    return not (settings.learns_nodes and training_problem(context.graph, settings.split_rule))
 
 
 def layers_of(task: Task, run: Run) -> list[Array]:

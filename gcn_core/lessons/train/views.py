@@ -14,10 +14,10 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import training_problem
 from gcn_core.lessons.common.charts import network_chart
+from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.common.subject import Subject, position_in
-from gcn_core.lessons.common.view import Chart, Page, Tab, View
+from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
 from gcn_core.lessons.train import embedding, figures, links, molecules, sentences
 from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
@@ -34,30 +34,30 @@ _TSNE_NODES = 500
 LIVE = ("live", "links", "molecules")
 
 
-def concerns(subject: Subject[TrainSettings]) -> list[Concern]:
+def concerns(context: ViewContext[TrainSettings]) -> list[Concern]:
     """Columns are looked at only where they are the user's own."""
-    graph, settings = subject.graph, subject.settings
+    graph, settings = context.graph, context.settings
     is_own = settings.graph == OWN and settings.features == "own"
     found = cached(("concerns", graph.fingerprint), lambda: column_concerns(graph)) if is_own else []
     return found + (row_concerns(graph) if settings.setups()[0].normalise_features else [])
 
 
-def _untrained(subject: Subject[TrainSettings]) -> View:
-    if not subject.graph.classes:
+def _untrained(context: ViewContext[TrainSettings]) -> View:
+    if not context.graph.classes:
         return View(notes=[_(sentences.NO_LABELS)])
-    return View(notes=[training_problem(subject.graph, subject.settings.split_rule)])
+    return View(notes=[training_problem(context.graph, context.settings.split_rule)])
 
 
-def _split(subject: Subject[TrainSettings]) -> Split:
-    return Split.of(subject.graph, subject.settings.split_rule)
+def _split(context: ViewContext[TrainSettings]) -> Split:
+    return Split.of(context.graph, context.settings.split_rule)
 
 
-def live(subject: Subject[TrainSettings]) -> View:
-    if not subject.runs:
-        return _untrained(subject)
-    run, shown, split = subject.runs[0], shown_runs(subject), _split(subject)
-    task = nodes_of(subject)
-    pictures = partial(node_pictures, graph=task.graph, placement=_part(subject, split), run=run)
+def live(context: ViewContext[TrainSettings]) -> View:
+    if not context.runs:
+        return _untrained(context)
+    run, shown, split = context.runs[0], shown_runs(context), _split(context)
+    task = nodes_of(context)
+    pictures = partial(node_pictures, graph=task.graph, placement=_part(context, split), run=run)
     if run.probabilities is None:
         earlier = any(each is not run and identity(each) == identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
@@ -71,17 +71,17 @@ def live(subject: Subject[TrainSettings]) -> View:
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
         formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
-    given = sentences.inputs(subject.graph, subject.base) if subject.settings.graph == OWN else ""
-    protocol = paragraph(aside, _(sentences.KEY), given, sentences.split(split, subject.graph))
-    chart = live_chart(subject, task, pictures, caption, sentences.progress)
-    return View([[chart]], formula, [*run.setup.notices, run.fallback], protocol=[protocol])
+    given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
+    footnotes = paragraph(aside, _(sentences.KEY), given, sentences.split(split, context.graph))
+    chart = live_chart(context, task, pictures, caption, sentences.progress)
+    return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnotes])
 
 
-def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
+def _part(context: ViewContext[TrainSettings], split: Split) -> Placement:
     """A small graph whole. Of a large one, the nodes round the chosen one, or where classes meet."""
-    graph, chosen = subject.graph, subject.index(subject.settings.node)
+    graph, chosen = context.graph, context.index(context.settings.node)
     if graph.n_nodes <= WHOLE:
-        return subject.placement
+        return context.placement
 
     def find() -> Placement:
         candidates, labels = split.nodes[Role.TRAIN][:200], np.asarray(graph.labels)
@@ -91,36 +91,36 @@ def _part(subject: Subject[TrainSettings], split: Split) -> Placement:
             (PART / 3 <= len(each) <= PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
             for each in np.split(rows.indices, rows.indptr[1:-1])
         ]
-        return subject.around(
+        return context.around(
             candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
         )
 
-    return cached(("part", graph.fingerprint, subject.settings.split_rule, chosen), find)
+    return cached(("part", graph.fingerprint, context.settings.split_rule, chosen), find)
 
 
 def _of_a_tested_run(
-    build: Callable[[Subject[TrainSettings], Run, Array], View],
-) -> Callable[[Subject[TrainSettings]], View]:
+    build: Callable[[ViewContext[TrainSettings], Run, Array], View],
+) -> Callable[[ViewContext[TrainSettings]], View]:
     @wraps(build)
-    def checked(subject: Subject[TrainSettings]) -> View:
-        if not subject.runs or (probabilities := subject.runs[0].probabilities) is None:
-            return _untrained(subject)
-        if (run := subject.runs[0]).diverged:
+    def checked(context: ViewContext[TrainSettings]) -> View:
+        if not context.runs or (probabilities := context.runs[0].probabilities) is None:
+            return _untrained(context)
+        if (run := context.runs[0]).diverged:
             return View(notes=[sentences.course(run)])
         if not np.isfinite(probabilities).all():
             return View(
                 notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
             )
-        view = build(subject, run, probabilities)
-        protocol = sentences.split(_split(subject), subject.graph)
-        return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], protocol=[protocol])
+        view = build(context, run, probabilities)
+        footnotes = sentences.split(_split(context), context.graph)
+        return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], footnotes=[footnotes])
 
     return checked
 
 
 @_of_a_tested_run
-def results(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = subject.graph, _split(subject)
+def results(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+    graph, split = context.graph, _split(context)
     judged = split.nodes[split.judged]
     labels, predicted = np.asarray(graph.labels)[judged], probabilities.argmax(axis=1)[judged]
     mistakes, bands = (
@@ -145,20 +145,20 @@ def results(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> 
 
 
 @_of_a_tested_run
-def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = subject.graph, _split(subject)
+def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+    graph, split = context.graph, _split(context)
     wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
     shown = sample_nodes(
         np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.judged], _TSNE_NODES
     )
-    node = subject.index(subject.settings.node)
+    node = context.index(context.settings.node)
     if node is None:  # a mistake with a handful of neighbours
         node = int(shown[np.argmin(abs(np.diff(graph.adjacency.indptr)[shown] - 5) + 1000 * ~wrong[shown])])
 
     def embed() -> tuple[Array, bool]:
         from gcn_core.learning.fast.trainer import layer_outputs
 
-        return embedding.tsne(layer_outputs(nodes_of(subject), run)[-1][shown])
+        return embedding.tsne(layer_outputs(nodes_of(context), run)[-1][shown])
 
     points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
@@ -168,7 +168,7 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         else "",
         _("Crosses are mistakes.") if wrong[shown].any() else _("No node here is known to be wrong."),
     )
-    near, found = subject.around(node, 1, 12, 30), Verdict.of(nodes_of(subject).graph, probabilities, node)
+    near, found = context.around(node, 1, 12, 30), Verdict.of(nodes_of(context).graph, probabilities, node)
     belief = figures.belief_figure(graph, probabilities[node], 0.24)
     charts = [
         Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),
@@ -184,17 +184,17 @@ def nodes(subject: Subject[TrainSettings], run: Run, probabilities: Array) -> Vi
         ),
         Chart("prediction", belief, sentences.verdict(found, short_name(graph, node), graph)),
     ]
-    return View([charts], protocol=[_("Click a node to look at it.")])
+    return View([charts], footnotes=[_("Click a node to look at it.")])
 
 
-PAGE = Page(
+PAGE = PageSpec(
     N_("Train"),
     {
-        "live": Tab(N_("Training"), live),
-        "results": Tab(N_("Results"), results),
-        "nodes": Tab(N_("Nodes"), nodes),
-        "links": Tab(N_("Links"), links.links, clicked=links.clicked),
-        "molecules": Tab(N_("Molecules"), molecules.molecules, needs_nodes=False),
+        "live": ViewSpec(N_("Training"), live),
+        "results": ViewSpec(N_("Results"), results),
+        "nodes": ViewSpec(N_("Nodes"), nodes),
+        "links": ViewSpec(N_("Links"), links.links, clicked=links.clicked),
+        "molecules": ViewSpec(N_("Molecules"), molecules.molecules, needs_nodes=False),
     },
     {"graph": "cora"},
 )

@@ -23,7 +23,7 @@ S = TypeVar("S", bound=Common, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Subject(Generic[S]):
+class ViewContext(Generic[S]):
     """A page's settings with their graph, and the training runs and experiment result that go with them."""
 
     settings: S

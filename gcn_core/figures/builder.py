@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
 
-Spec = dict[str, Any]
+FigureDict = dict[str, Any]
 
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
-HIDDEN: Spec = {"visible": False, "fixedrange": True}
-FRAMED: Spec = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
+HIDDEN: FigureDict = {"visible": False, "fixedrange": True}
+FRAMED: FigureDict = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
 _POWERS = 10.0 ** np.arange(23)
-_AXIS: Spec = {
+_AXIS: FigureDict = {
     "gridcolor": theme.GRID,
     "linecolor": theme.EDGE,
     "showline": True,
@@ -29,7 +29,7 @@ _AXIS: Spec = {
 }
 
 
-def safe(text: str) -> str:
+def escape_label(text: str) -> str:
     """Plotly reads tags and entities in every label. Users' text goes through here."""
     return html.escape(text, quote=False)
 
@@ -39,7 +39,7 @@ def plain_text(label: str) -> str:
     return html.unescape(re.sub(r"<[^>]*>", "", label.replace("<br>", " ").replace("<sup>", "^")))
 
 
-def listed(values: ArrayLike, digits: int = 6) -> Any:
+def to_json_list(values: ArrayLike, digits: int = 6) -> Any:
     """For JSON: so many significant digits, and None where there is no finite number."""
     array = np.asarray(values, dtype=float)
     size = abs(array)
@@ -59,22 +59,22 @@ def listed(values: ArrayLike, digits: int = 6) -> Any:
     )
 
 
-def merged(base: Spec, changes: Spec) -> Spec:
+def merged(base: FigureDict, changes: FigureDict) -> FigureDict:
     return base | {
         key: merged(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
     }
 
 
-class Sheet:
+class FigureBuilder:
     """``share`` is the part of the page's width that the figure is designed for."""
 
     def __init__(
         self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)
     ) -> None:
         self.width, self.height = round(share * PAGE_WIDTH), height
-        self.data: list[Spec] = []
-        self.frames: list[Spec] = []
-        self.layout: Spec = {
+        self.data: list[FigureDict] = []
+        self.frames: list[FigureDict] = []
+        self.layout: FigureDict = {
             "font": {"family": theme.FONT, "size": 15, "color": theme.INK},
             "paper_bgcolor": theme.PAPER,
             "plot_bgcolor": theme.PAPER,
@@ -93,8 +93,8 @@ class Sheet:
         x: tuple[float, float] = (0, 1),
         y: tuple[float, float] = (0, 1),
         title: str = "",
-        xaxis: Spec | None = None,
-        yaxis: Spec | None = None,
+        xaxis: FigureDict | None = None,
+        yaxis: FigureDict | None = None,
         square: bool = False,
     ) -> "Panel":
         """A pair of axes in part of the sheet. With ``square``, a unit is as long on both."""
@@ -129,7 +129,7 @@ class Sheet:
         }
 
     def frame(
-        self, name: str, changes: dict[int, Spec], seconds: float, caption: str = "", **more: str | int
+        self, name: str, changes: dict[int, FigureDict], seconds: float, caption: str = "", **more: str | int
     ) -> None:
         """A state of some traces, by their numbers, and how long playing takes to reach it.
 
@@ -139,18 +139,18 @@ class Sheet:
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
         self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
 
-    def apply(self, changes: dict[int, Spec]) -> None:
+    def apply(self, changes: dict[int, FigureDict]) -> None:
         """Make a state of some traces the one that they start in."""
         for number, change in changes.items():
             self.data[number] = merged(self.data[number], change)
 
-    def figure(self) -> Spec:
+    def figure(self) -> FigureDict:
         return {"data": self.data, "layout": self.layout, "frames": self.frames}
 
 
 @dataclass(frozen=True)
 class Panel:
-    sheet: Sheet
+    builder: FigureBuilder
     number: str
 
     @property
@@ -164,18 +164,18 @@ class Panel:
     @property
     def pixels(self) -> tuple[float, float]:
         """Its designed width and height."""
-        layout, margin = self.sheet.layout, self.sheet.layout["margin"]
+        layout, margin = self.builder.layout, self.builder.layout["margin"]
         across, up = (float(np.ptp(layout[f"{letter}axis{self.number}"]["domain"])) for letter in "xy")
-        return across * (self.sheet.width - margin["l"] - margin["r"]), up * (
-            self.sheet.height - margin["t"] - margin["b"]
+        return across * (self.builder.width - margin["l"] - margin["r"]), up * (
+            self.builder.height - margin["t"] - margin["b"]
         )
 
     def add(self, kind: str = "scatter", **trace: Any) -> int:
         """Add a trace and return its number. One with a ``name`` is data; the others are decoration."""
         defaults = {"type": kind, "xaxis": self.x, "yaxis": self.y, "showlegend": False}
         quiet = {} if {"hoverinfo", "hovertemplate"} & trace.keys() else {"hoverinfo": "skip"}
-        self.sheet.data.append(defaults | quiet | trace)
-        return len(self.sheet.data) - 1
+        self.builder.data.append(defaults | quiet | trace)
+        return len(self.builder.data) - 1
 
     def text(
         self,
@@ -188,8 +188,8 @@ class Panel:
     ) -> int:
         font = {"size": size, "color": colour}
         return self.add(
-            x=listed(x),
-            y=listed(y),
+            x=to_json_list(x),
+            y=to_json_list(y),
             text=texts,
             mode="text",
             textposition=at,
@@ -199,7 +199,7 @@ class Panel:
 
     def join_texts(self) -> None:
         """All that `text` has added, as one trace on top. Each trace costs Plotly time, however small."""
-        data = self.sheet.data
+        data = self.builder.data
         labels = [each for each in data if each.get("mode") == "text" and each["xaxis"] == self.x]
         data[:] = [each for each in data if not any(each is label for label in labels)]
         of_label = [each for each in labels for _ in each["text"]]
@@ -216,18 +216,18 @@ class Panel:
         """A label to the right of the panel. ``height`` runs from 0 at its bottom to 1 at its top."""
         place = {"x": 1, "y": round(height, 3), "xref": f"{self.x} domain", "yref": f"{self.y} domain"}
         look = {"xanchor": "left", "yanchor": "middle", "showarrow": False, "xshift": 3}
-        self.sheet.layout["annotations"].append(
+        self.builder.layout["annotations"].append(
             {"text": text, "font": {"size": 14, "color": colour}} | place | look
         )
 
     def box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
         corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.x, "yref": self.y}
         line = {"color": theme.HIGHLIGHT, "width": width}
-        self.sheet.layout["shapes"].append({"type": "rect", "line": line} | corners)
+        self.builder.layout["shapes"].append({"type": "rect", "line": line} | corners)
 
     def limits(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         for letter, ends in (("x", x), ("y", y)):
-            self.sheet.layout[f"{letter}axis{self.number}"]["range"] = [float(end) for end in ends]
+            self.builder.layout[f"{letter}axis{self.number}"]["range"] = [float(end) for end in ends]
 
     def fit(self, points: Any, padding: float) -> None:
         """Show these points at one scale on both axes, with so many pixels to spare, and fill the panel."""
@@ -239,4 +239,4 @@ class Panel:
 
     def leaves_empty(self, pixels: float) -> None:
         """Say how much of its width is blank, half on each side. A file leaves that out."""
-        self.sheet.layout["meta"]["blank"] = max(0, int(pixels))
+        self.builder.layout["meta"]["blank"] = max(0, int(pixels))
