@@ -20,7 +20,7 @@ Weights = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Site:
+class LayerContext:
     """What layer ``k`` is handed. It computes only the first ``rows`` nodes: those that the next needs."""
 
     k: int
@@ -38,7 +38,7 @@ class Model:
     title: str
     formula: str
     #: PyG's layer k from width a to width b, and its call, in the names of ``templates/parts.py.jinja``.
-    twin: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
+    pyg_equivalent: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
     call: str = "layer(h, edges, weights)"
     #: The normalisation and self-loops that it always uses; None where the user's choice counts.
     norm: str | None = None
@@ -70,7 +70,7 @@ class Model:
         """The shapes of a layer's parameters other than W and the bias."""
         return {}
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         return at.spread(h, w["weight"])
 
 
@@ -79,7 +79,7 @@ class MLP(Model):
 
     by_a_hat_alone = False
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         return h @ w["weight"]
 
 
@@ -88,7 +88,7 @@ class FirstOrder(Model):
 
     by_a_hat_alone = False
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         parts = w["weight"].chunk(self.terms, dim=-1)
         return (h @ parts[0])[:, : at.rows] + at.spread(h, parts[-1])
 
@@ -108,7 +108,7 @@ class Chebyshev(Model):
             largest = eigsh((laplacian + laplacian.T) / 2, 1, which="LA", v0=start, tol=1e-3)[0][0]
         return sp.csr_array(2 / largest * laplacian - sp.eye_array(n))
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         first, *middle, current = (h @ w["weight"]).chunk(self.terms, dim=-1)
         previous = 0
         for term in reversed(middle):
@@ -119,7 +119,7 @@ class Chebyshev(Model):
 class GCNII(Model):
     """An initial residual, times (1 − β) I + β W with β = log(0.5/k + 1): weights near the identity."""
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         identity = w["weight"].new_ones(h.shape[-1]).diag()
         return at.spread(h, identity.lerp(w["weight"], math.log(0.5 / at.k + 1)))
 
@@ -142,7 +142,7 @@ class GAT(Model):
         heads = 1 if is_last else math.gcd(8, width)
         return dict.fromkeys(("attend_sender", "attend_receiver"), (heads, width // heads))
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         receivers, senders = at.a_hat.ends
         messages = (h @ w["weight"]).unflatten(-1, w["attend_sender"].shape[1:])
         of_sender, of_receiver = (
@@ -162,7 +162,7 @@ class GIN(Model):
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
         return a_hat.sign()
 
-    def layer(self, h: Any, w: Weights, at: Site) -> Any:
+    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         messages = h @ w["weight"]
         gathered = messages[:, : at.rows] + at.a_hat @ messages
         return (gathered + w.get("inner.bias", 0)).relu() @ w["inner.weight"]

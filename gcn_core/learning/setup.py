@@ -87,7 +87,7 @@ class Setup:
         return MODELS[self.model]
 
     @property
-    def cure(self) -> Remedy:
+    def effective_remedy(self) -> Remedy:
         """The remedy at work: the chosen one, or the model's own."""
         return REMEDIES[self.kind.own_remedy if self.remedy == "none" else self.remedy]
 
@@ -103,12 +103,12 @@ class Setup:
     @property
     def notices(self) -> list[str]:
         """What was asked for and has no effect."""
-        names, said = {"model": _(self.kind.title), "remedy": _(self.cure.title)}, []
-        if self.layers + self.has_head < self.cure.fewest_layers:
+        names, said = {"model": _(self.kind.title), "remedy": _(self.effective_remedy.title)}, []
+        if self.layers + self.has_head < self.effective_remedy.fewest_layers:
             said.append(
                 _(
                     "The remedy “{remedy}” changes nothing below {n} layers.",
-                    n=self.cure.fewest_layers,
+                    n=self.effective_remedy.fewest_layers,
                     **names,
                 )
             )
@@ -122,7 +122,7 @@ class Setup:
     @property
     def has_stem(self) -> bool:
         """Whether dense layers stand before and after the graph layers, which then all have one width."""
-        return self.cure is REMEDIES["initial"]
+        return self.effective_remedy is REMEDIES["initial"]
 
     @property
     def has_head(self) -> bool:
@@ -147,7 +147,7 @@ class Setup:
         if self.layers != 2:
             parts.append(ngettext("{n} layer", "{n} layers", self.layers))
         if self.resolved().remedy != "none":
-            parts.append(_(self.cure.title))
+            parts.append(_(self.effective_remedy.title))
         if self.pooling:
             parts.append(_(POOLINGS[self.pooling]))
         return series(parts)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.near_duplicates import notice_twins
 from gcn_core.files.readers.node_columns import with_node_data
 from gcn_core.files.readers.options import NONE, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed, quoted
-from gcn_core.files.readers.twins import notice_twins
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
 from gcn_core.text.characters import all_savable

@@ -21,8 +21,8 @@ from gcn_core.files.readers.node_table import join_node_table
 from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_HEADER, SEPARATORS, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.files.readers.printed import as_plain_table
+from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.sheets import graph_sheet, node_sheet
-from gcn_core.files.readers.signs import check_names
 from gcn_core.files.readers.tables import SHAPES, read_table
 from gcn_core.files.readers.text import decode
 from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.files.readers.measures import MANY
+from gcn_core.files.readers.near_duplicates import notice_twins
 from gcn_core.files.readers.numbers import as_whole, is_number
+from gcn_core.files.readers.numeric_columns import MANY
 from gcn_core.files.readers.options import NONE, Options, control
 from gcn_core.files.readers.parsed import Log, Parsed, quoted
-from gcn_core.files.readers.twins import notice_twins
 from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, choose, find, words
 from gcn_core.graphs.graph import Array, Graph, check_feature_count
 from gcn_core.graphs.node_data import (

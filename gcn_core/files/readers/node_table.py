@@ -7,8 +7,8 @@ import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.measures import split_columns
 from gcn_core.files.readers.numbers import is_number
+from gcn_core.files.readers.numeric_columns import split_columns
 from gcn_core.files.readers.options import Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
 from gcn_core.files.readers.titles import notice_comments, without_title

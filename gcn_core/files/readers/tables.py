@@ -6,7 +6,7 @@ from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.options import Options, control
 from gcn_core.files.readers.parsed import Log, Parsed
-from gcn_core.files.readers.signs import check_names
+from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
 from gcn_core.files.readers.vocabulary import find_ends, numbered

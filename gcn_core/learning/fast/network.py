@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gcn_core.learning.fast.field import Field
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.models import MODELS, Model, Site, Weights
+from gcn_core.learning.fast.receptive_field import ReceptiveField
+from gcn_core.learning.models import MODELS, LayerContext, Model, Weights
 from gcn_core.learning.setup import Setup
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -37,9 +37,11 @@ class Network:
         }
         self.parameters = {f"{part}.{name}": p for part, w in parts.items() for name, p in w.items()}
 
-    def __call__(self, field: Field, noisy: bool = False, seen: list[Tensor] | None = None) -> Tensor:
+    def __call__(
+        self, field: ReceptiveField, noisy: bool = False, seen: list[Tensor] | None = None
+    ) -> Tensor:
         """Class scores, (seeds, targets, classes). ``noisy`` turns dropout on; ``seen`` collects each H."""
-        setup, remedy = self.setup, self.setup.cure
+        setup, remedy = self.setup, self.setup.effective_remedy
         activate = _ACTIVATIONS[setup.activation]
         blocks = field.thinned_blocks(self.random) if noisy and remedy.drops_edges else field.blocks
 
@@ -56,7 +58,7 @@ class Network:
             h = activate(_biased(drop(h) @ self.stem["weight"], self.stem))
         first, read = h, None
         for k, (w, a_hat, rows) in enumerate(zip(self.layers, blocks, field.sizes[1:], strict=True), 1):
-            site = Site(k, rows, a_hat, partial(spread, a_hat), drop)
+            site = LayerContext(k, rows, a_hat, partial(spread, a_hat), drop)
             output = _biased(setup.kind.layer(drop(h), w, site), w)
             if self.head or k < setup.layers:
                 output = activate(remedy.rescale(output))
@@ -85,7 +87,7 @@ class Network:
         linear = model.linear_start and not plain
         bound = size_in**-0.5 if linear else (6 / (size_in + size_out)) ** 0.5
         if size_in == size_out and 1 < k < self.setup.layers + self.setup.has_head:
-            bound *= self.setup.cure.inner_gain(self.setup.layers)
+            bound *= self.setup.effective_remedy.inner_gain(self.setup.layers)
         w = {"weight": torch.cat([random.weights(size_in, size_out, bound) for _ in range(model.terms)], -1)}
         for name, shape in model.more_weights(size_out, k == self.setup.layers).items():
             w[name] = random.weights(*shape, (6 / sum(shape)) ** 0.5)

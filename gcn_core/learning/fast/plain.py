@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gcn_core.learning.fast.field import Field
 from gcn_core.learning.fast.network import Network
+from gcn_core.learning.fast.receptive_field import ReceptiveField
 from gcn_core.learning.models import Model
 from gcn_core.learning.products import DenseMatrix
 from gcn_core.learning.setup import Setup
@@ -30,7 +30,7 @@ class PlainPass:
     The field may also serve validation nodes. The backward pass has only the rows that a gradient reaches.
     """
 
-    def __init__(self, network: Network, field: Field, labels: Tensor, classes: int) -> None:
+    def __init__(self, network: Network, field: ReceptiveField, labels: Tensor, classes: int) -> None:
         self._parameters, self._features, self._blocks = network.layers, field.features, field.blocks
         self._weights = [{name: p.detach() for name, p in w.items()} for w in network.layers]
         live = [np.arange(labels.shape[1])]

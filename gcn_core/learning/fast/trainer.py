@@ -11,10 +11,10 @@ from torch import Tensor
 
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast.adam import Adam
-from gcn_core.learning.fast.field import Field, Problem
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.plain import PlainPass, is_plain
 from gcn_core.learning.fast.randomness import Randomness
+from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import forward_bytes, training_bytes
@@ -58,7 +58,7 @@ class Trainer:
         self._evaluates = curves or rule != "never"
         watched = np.concatenate([train, validation]) if self._evaluates else train
         self._labels, self._watched_field = self._labels_of(watched), self._field(watched, train)
-        self._noisy = bool(setup.dropout) or setup.cure.drops_edges or task.redraws
+        self._noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.redraws
         self._train_field = self._field(train, train) if self._noisy else self._watched_field
         # Without noise, the pass that evaluates one step is also the forward pass of the next.
         self._reuses = self._evaluates and not self._noisy
@@ -155,16 +155,16 @@ class Trainer:
         return np.array([np.nan if g is None else float(g[0].double().norm()) for g in gradients])
 
     @cached_property
-    def _whole_field(self) -> Field:
+    def _whole_field(self) -> ReceptiveField:
         return self._field(np.arange(len(self.task.labels)), np.arange(0))
 
-    def _field(self, items: Array, learning: Array) -> Field:
-        return Field(self.problem, items, learning, len(self.seeds), self.device)
+    def _field(self, items: Array, learning: Array) -> ReceptiveField:
+        return ReceptiveField(self.problem, items, learning, len(self.seeds), self.device)
 
     def _labels_of(self, items: Array) -> Tensor:
         return torch.tensor(self.task.labels[items], device=self.device).expand(len(self.seeds), -1)
 
-    def _scores(self, field: Field, seen: list[Tensor] | None = None) -> Tensor:
+    def _scores(self, field: ReceptiveField, seen: list[Tensor] | None = None) -> Tensor:
         return self.task.scores(self.network(field, seen=seen), field.items)
 
     def _loss(self, scores: Tensor) -> Tensor:
@@ -270,7 +270,7 @@ def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
         network = Network(run.setup, task.graph.inputs.shape[1], task.outputs, Randomness([run.seed], CPU))
         for name, parameter in network.parameters.items():
             parameter.copy_(torch.tensor(run.weights[name]))
-        field = Field(Problem.of(task, run.setup), np.arange(len(task.labels)), np.arange(0), 1, CPU)
+        field = ReceptiveField(Problem.of(task, run.setup), np.arange(len(task.labels)), np.arange(0), 1, CPU)
         seen: list[Tensor] = []
         network(field, seen=seen)
         return [h[0].numpy() for h in seen]

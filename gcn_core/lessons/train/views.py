@@ -70,7 +70,7 @@ def live(context: ViewContext[TrainSettings]) -> View:
         aside = "" if matters else sentences.course(run)
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
-        formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.cure.title)))}"
+        formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
     given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
     footnotes = paragraph(aside, _(sentences.KEY), given, sentences.split(split, context.graph))
     chart = live_chart(context, task, pictures, caption, sentences.progress)

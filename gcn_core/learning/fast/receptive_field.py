@@ -44,7 +44,7 @@ class Problem:
         return cls(task, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
 
 
-class Field:
+class ReceptiveField:
     """Features and one block of Â a layer, for some items of a task.
 
     ``learning`` are the items that enter the loss. Gradients are right only for a loss on those.
@@ -59,7 +59,7 @@ class Field:
         self.pooling = (
             None if pooling is None else SparseMatrix(pooling, np.isin(items, learning), seeds, device)
         )
-        setup, remedy = problem.setup, problem.setup.cure
+        setup, remedy = problem.setup, problem.setup.effective_remedy
         reach = setup.kind.reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)
         others = np.argsort(distance, kind="stable")[len(targets) :]
