@@ -9,7 +9,7 @@ import numpy as np
 from gcn_core.export import offline
 from gcn_core.export.making import Making, rendered
 from gcn_core.export.printing import SIZES, at_frame, for_print
-from gcn_core.figures.builder import FigureDict, plain_text
+from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
 from gcn_core.files.tables import csv_text, tables_csv, tables_latex, tables_numpy
@@ -55,7 +55,7 @@ def ending_of(chart: Chart, kind: str) -> str:
     return ".npz" if kind == "npy" and len(chart.tables) > 1 else FORMATS[kind][1]
 
 
-def printed(chart: Chart, request: Request, frame: int | None = None) -> FigureDict:
+def printed(chart: Chart, request: Request, frame: int | None = None) -> PlotlyDict:
     figure = chart.figure
     for number, trace in enumerate(figure["data"]):
         if number in (request.hidden or ()):
@@ -115,7 +115,7 @@ def export_gif(chart: Chart, request: Request, filename: str) -> Making:
     return {filename: offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}
 
 
-def _points_csv(figure: FigureDict) -> str:
+def _points_csv(figure: PlotlyDict) -> str:
     """Every point of every named trace. For a heatmap, x and y are a cell's column and row."""
     titles = {
         note["name"]: plain_text(note["text"]) for note in figure["layout"]["annotations"] if "name" in note

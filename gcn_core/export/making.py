@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.export import offline
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
@@ -36,7 +36,7 @@ Making = Generator[Progress, None, dict[str, bytes]]
 
 
 def rendered(
-    orders: Sequence[tuple[FigureDict, str, float]], share_before: float = COMPUTING
+    orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING
 ) -> Generator[Progress, None, list[bytes]]:
     files: list[bytes] = []
     for file in offline.rendering(orders):

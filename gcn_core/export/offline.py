@@ -11,7 +11,7 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.figures.network import MAX_LINES, class_colours
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
@@ -27,14 +27,14 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 _SAMPLE = {"format": "png", "width": 200, "height": 200}
 
 
-def render(figure: FigureDict, kind: str, width: int) -> bytes:
+def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
     """For a page that waits."""
     with turn():
         [file] = rendering([(figure, kind, width)])
     return file
 
 
-def rendering(orders: Sequence[tuple[FigureDict, str, float]]) -> Generator[bytes, None, None]:
+def rendering(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[bytes, None, None]:
     """Each figure as pdf, svg or png of so many pixels, through Kaleido and a browser that is installed."""
     import kaleido
     from choreographer.errors import ChromeNotFoundError
@@ -85,7 +85,7 @@ def rendering(orders: Sequence[tuple[FigureDict, str, float]]) -> Generator[byte
         ) from error
 
 
-def _need_chinese_font(paint: Callable[[FigureDict], bytes]) -> None:
+def _need_chinese_font(paint: Callable[[PlotlyDict], bytes]) -> None:
     """Without one, two different characters come out as the same empty box."""
     if len({paint({"data": [], "layout": {"title": {"text": character}}}) for character in "汉字"}) == 1:
         raise ExplorerError(
@@ -117,7 +117,7 @@ def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
     return buffer.getvalue()
 
 
-def web_page(figure: FigureDict, timing: list[FigureDict], frame: int) -> str:
+def web_page(figure: PlotlyDict, timing: list[PlotlyDict], frame: int) -> str:
     """With Plotly inside it, and the app's own player for the frames."""
     return filled(
         "figure.html",

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict, escape_label, merged
+from gcn_core.figures.builder import PlotlyDict, escape_label, merged
 
 #: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
 SIZES = {"slide": (2560, 1280), "paper": (1950, 624)}
 MAX_VECTOR_CELLS = 50 * 50
 
 
-def at_frame(figure: FigureDict, frame: int) -> FigureDict:
+def at_frame(figure: PlotlyDict, frame: int) -> PlotlyDict:
     """A copy with that frame's values in its traces."""
     data = list(figure["data"])
     if figure["frames"]:
@@ -24,8 +24,8 @@ def at_frame(figure: FigureDict, frame: int) -> FigureDict:
 
 
 def for_print(
-    figure: FigureDict, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False
-) -> FigureDict:
+    figure: PlotlyDict, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False
+) -> PlotlyDict:
     """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
     # A frame holds only what differs from the figure's own traces, so a player must start from those.
     still = figure | {"layout": copy.deepcopy(figure["layout"])} if animated else at_frame(figure, frame)
@@ -75,7 +75,7 @@ def for_print(
     return {"data": traces, "layout": layout, "frames": []}
 
 
-def _as_vectors(trace: FigureDict, layout: FigureDict) -> FigureDict:
+def _as_vectors(trace: PlotlyDict, layout: PlotlyDict) -> PlotlyDict:
     """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
     if "shadow" in trace.get("textfont", {}):  # so is the glow round a label
         return merged(trace, {"textfont": {"shadow": "none"}})

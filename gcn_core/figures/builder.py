@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
 
-FigureDict = dict[str, Any]
+PlotlyDict = dict[str, Any]
 
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
-HIDDEN: FigureDict = {"visible": False, "fixedrange": True}
-FRAMED: FigureDict = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
+HIDDEN: PlotlyDict = {"visible": False, "fixedrange": True}
+FRAMED: PlotlyDict = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
 _POWERS = 10.0 ** np.arange(23)
-_AXIS: FigureDict = {
+_AXIS: PlotlyDict = {
     "gridcolor": theme.GRID,
     "linecolor": theme.EDGE,
     "showline": True,
@@ -59,7 +59,7 @@ def to_json_list(values: ArrayLike, digits: int = 6) -> Any:
     )
 
 
-def merged(base: FigureDict, changes: FigureDict) -> FigureDict:
+def merged(base: PlotlyDict, changes: PlotlyDict) -> PlotlyDict:
     return base | {
         key: merged(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
     }
@@ -72,9 +72,9 @@ class FigureBuilder:
         self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)
     ) -> None:
         self.width, self.height = round(share * PAGE_WIDTH), height
-        self.data: list[FigureDict] = []
-        self.frames: list[FigureDict] = []
-        self.layout: FigureDict = {
+        self.data: list[PlotlyDict] = []
+        self.frames: list[PlotlyDict] = []
+        self.layout: PlotlyDict = {
             "font": {"family": theme.FONT, "size": 15, "color": theme.INK},
             "paper_bgcolor": theme.PAPER,
             "plot_bgcolor": theme.PAPER,
@@ -93,8 +93,8 @@ class FigureBuilder:
         x: tuple[float, float] = (0, 1),
         y: tuple[float, float] = (0, 1),
         title: str = "",
-        xaxis: FigureDict | None = None,
-        yaxis: FigureDict | None = None,
+        xaxis: PlotlyDict | None = None,
+        yaxis: PlotlyDict | None = None,
         square: bool = False,
     ) -> "Panel":
         """A pair of axes in part of the sheet. With ``square``, a unit is as long on both."""
@@ -129,7 +129,7 @@ class FigureBuilder:
         }
 
     def frame(
-        self, name: str, changes: dict[int, FigureDict], seconds: float, caption: str = "", **more: str | int
+        self, name: str, changes: dict[int, PlotlyDict], seconds: float, caption: str = "", **more: str | int
     ) -> None:
         """A state of some traces, by their numbers, and how long playing takes to reach it.
 
@@ -139,12 +139,12 @@ class FigureBuilder:
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
         self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
 
-    def apply(self, changes: dict[int, FigureDict]) -> None:
+    def apply(self, changes: dict[int, PlotlyDict]) -> None:
         """Make a state of some traces the one that they start in."""
         for number, change in changes.items():
             self.data[number] = merged(self.data[number], change)
 
-    def figure(self) -> FigureDict:
+    def figure(self) -> PlotlyDict:
         return {"data": self.data, "layout": self.layout, "frames": self.frames}
 
 

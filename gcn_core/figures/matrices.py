@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
 from gcn_core.text.notation import all_shortened, characters, decimal, exact
@@ -50,10 +50,10 @@ class Block:
     largest: float | None = None
     cross: bool = False
     also: Mapping[str, str] = field(default_factory=dict)
-    edit: tuple[FigureDict, Sequence[int]] | None = None
+    edit: tuple[PlotlyDict, Sequence[int]] | None = None
 
 
-def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> FigureDict:
+def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].rows)
     numbered = any(len(name.encode()) > 3 for name in names)
@@ -132,7 +132,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     largest = block.largest or float(abs(block.values).max()) or 1.0
     signed = bool((block.values < 0).any())
     line = 2 if place.down >= 20 else 0.5 if place.down >= 7 else 0
-    trace: FigureDict = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
+    trace: PlotlyDict = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
     trace |= {
         "zmin": -largest * signed,
         "zmax": largest,
@@ -229,7 +229,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
             x, y = (out, along) if beside else (along, out)
             panel.text(x, y, texts, size, colour=theme.ACCENT)
         else:
-            bars: FigureDict = {
+            bars: PlotlyDict = {
                 "y" if beside else "x": to_json_list(along),
                 "x" if beside else "y": to_json_list(0.65 * room * sums / longest),
             }
@@ -241,7 +241,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
 
 def sparsity(
     graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str
-) -> tuple[FigureDict, float]:
+) -> tuple[PlotlyDict, float]:
     """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""
     n, bins = graph.n_nodes, min(_BINS, graph.n_nodes)
     rank = np.argsort(by_class(graph, np.arange(n)))
@@ -249,10 +249,10 @@ def sparsity(
     counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(
         bins, bins
     )
-    axis: FigureDict = {"showgrid": False, "showline": False, "fixedrange": True}
+    axis: PlotlyDict = {"showgrid": False, "showline": False, "fixedrange": True}
     named = graph.labels is not None and 0 < len(graph.classes) <= len(theme.PALETTE)
     builder = FigureBuilder(share, height, (8, 8, 30, 8))
-    ticks: FigureDict = {"automargin": True}
+    ticks: PlotlyDict = {"automargin": True}
     if named:
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
         ticks |= {

@@ -14,8 +14,8 @@ from gcn_core.figures.builder import (
     HIDDEN,
     PAGE_WIDTH,
     FigureBuilder,
-    FigureDict,
     Panel,
+    PlotlyDict,
     escape_label,
     to_json_list,
 )
@@ -203,7 +203,7 @@ class NetworkPanel:
         self,
         chosen: int | None = None,
         pick: str = "",
-        shading: FigureDict | None = None,
+        shading: PlotlyDict | None = None,
         only: Array | None = None,
     ) -> int:
         """Coloured by class, or by ``shading``.
@@ -221,7 +221,7 @@ class NetworkPanel:
         if chosen is not None:
             halo = {"size": self.size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
             self._markers(self.points[[chosen]], halo)
-        trace: FigureDict = {
+        trace: PlotlyDict = {
             "mode": "markers",
             "hoverinfo": "text",
             "hovertext": describe_nodes(graph, nodes),
@@ -295,7 +295,7 @@ class NetworkPanel:
         )
         return at(best), room(at(best))
 
-    def _markers(self, points: Array, marker: FigureDict) -> None:
+    def _markers(self, points: Array, marker: PlotlyDict) -> None:
         x, y = points.T
         self.panel.add(
             x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=marker, cliponaxis=False
@@ -323,8 +323,8 @@ def _stretched(placement: Placement, panel: Panel) -> Placement:
 
 
 def with_selection(
-    traces: list[FigureDict], graph: Graph, placement: Placement, names: Sequence[str]
-) -> list[FigureDict]:
+    traces: list[PlotlyDict], graph: Graph, placement: Placement, names: Sequence[str]
+) -> list[PlotlyDict]:
     """A network's traces, with one node or the edge between two lit up under the nodes."""
     top = next(number for number, trace in enumerate(traces) if trace.get("name") == "nodes")
     x, y = (placement.points[[graph.ids.index(name) for name in names if name in graph.ids]] * (1, -1)).T
@@ -357,7 +357,7 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     """Left out where there are more classes than colours."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         panel.builder.legend()
-        entry: FigureDict = {
+        entry: PlotlyDict = {
             "x": [None],
             "y": [None],
             "mode": "markers",
@@ -381,7 +381,7 @@ def class_key(panel: Panel, graph: Graph) -> None:
             xs, lines, x = [*xs, x], [*lines, line], x + room
         panel.limits((0, width), (max(line + 0.5, 1.5), -0.5))
         marker = {"size": 11, "color": list(map(theme.colour, colour_numbers(graph)))}
-        look: FigureDict = {
+        look: PlotlyDict = {
             "mode": "markers+text",
             "textposition": "middle right",
             "textfont": {"size": 13},

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import characters, decimal
@@ -18,7 +18,7 @@ MARGIN = (62, 14, 30, 46)
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def axis(title: str, logarithmic: bool = False, **more: Any) -> FigureDict:
+def axis(title: str, logarithmic: bool = False, **more: Any) -> PlotlyDict:
     return {"title": title} | ({"type": "log"} if logarithmic else {}) | more
 
 
@@ -33,7 +33,7 @@ def curve(
     **more: Any,
 ) -> int:
     """``name`` must be ``escape_label``."""
-    trace: FigureDict = {
+    trace: PlotlyDict = {
         "mode": "lines",
         "showlegend": True,
         "legendgroup": name,
@@ -54,7 +54,7 @@ def log_range(panel: Panel, curves: Sequence[Array]) -> None:
     logs = np.log10(values[np.isfinite(values) & (values > 0)])
     low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 0.0)
     spare = max(0.04 * (high - low), (1 - (high - low)) / 2)
-    ticks: FigureDict = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
+    ticks: PlotlyDict = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
     if high - low < 1.5 and abs(low) < 300:  # Plotly would write the ticks between the decades smaller
         marks = np.outer(10.0 ** np.arange(np.floor(low) - 1, high + 1), (1, 3)).ravel().tolist()
         ticks = {"tickvals": marks, "ticktext": [decimal(mark) for mark in marks]}
@@ -137,7 +137,7 @@ def bars(
     )
 
 
-def degree_histogram(degrees: Array, directed: bool, share: float, height: int) -> FigureDict:
+def degree_histogram(degrees: Array, directed: bool, share: float, height: int) -> PlotlyDict:
     whole = bool((degrees == degrees.round()).all())
     highest = float(degrees.max(initial=0))
     step = float(np.ceil((highest + 1) / 180)) if whole else highest / 30
@@ -170,7 +170,7 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
     return builder.figure()
 
 
-def spectrum(values: Array, share: float, height: int) -> FigureDict:
+def spectrum(values: Array, share: float, height: int) -> PlotlyDict:
     """Real eigenvalues in order, or complex ones in the plane; with the magnitude 1 marked."""
     builder, marker = (
         FigureBuilder(share, height, MARGIN),
@@ -205,7 +205,7 @@ def spectrum(values: Array, share: float, height: int) -> FigureDict:
     return builder.figure()
 
 
-def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) -> FigureDict:
+def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) -> PlotlyDict:
     """A table drawn as a figure, so that it is exported like one. ``muted`` columns are set apart."""
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     builder = FigureBuilder(share, 31 * len(rows) + 10, (0, 0, 4, 4))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict, escape_label, to_json_list
+from gcn_core.figures.builder import PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.text.notation import percent
@@ -43,7 +43,7 @@ class PredictedNodes:
         )
         return cls(network, nodes, crosses)
 
-    def showing(self, predicted: Array, confidence: Array) -> dict[int, FigureDict]:
+    def showing(self, predicted: Array, confidence: Array) -> dict[int, PlotlyDict]:
         """The changes to its traces, for the drawn nodes' classes. −1 is no prediction."""
         graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
         palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
@@ -60,7 +60,7 @@ class PredictedNodes:
             escape_label(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=percent(p)))
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]
-        look: FigureDict = {"marker": {"color": colours}, "hovertext": hover}
+        look: PlotlyDict = {"marker": {"color": colours}, "hovertext": hover}
         if self.network.names_fit:
             look["textfont"] = {"color": theme.text_on(colours)}
         return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}

@@ -12,7 +12,7 @@ from gcn_core.export.making import COMPUTING, Progress
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import ems
 from gcn_core.text.translation import _
@@ -57,7 +57,7 @@ class Box:
     def is_heading(self) -> bool:
         return self.role in ("title", "question")
 
-    def drawing(self, frame: int | None = None, animated: bool = False) -> FigureDict:
+    def drawing(self, frame: int | None = None, animated: bool = False) -> PlotlyDict:
         """The figure for Plotly, with its type raised."""
         assert self.figure is not None
         request = replace(self.figure.request, format="html" if animated else "png")
@@ -66,9 +66,9 @@ class Box:
             _raise_type(part, _BACK_ROW * self.figure.size[0] / self.width)
         return drawn
 
-    def described(self, animated: bool = False) -> FigureDict:
+    def described(self, animated: bool = False) -> PlotlyDict:
         """For the browser."""
-        parts: FigureDict = {
+        parts: PlotlyDict = {
             key: getattr(self, key) for key in ("role", "x", "y", "width", "height", "text", "size")
         }
         parts |= {"bold": self.is_heading, "colour": theme.DEEP if self.is_heading else theme.INK}
@@ -245,7 +245,7 @@ def _lines(text: str, room: float) -> int:
     return lines
 
 
-def _raise_type(part: FigureDict, smallest: float) -> None:
+def _raise_type(part: PlotlyDict, smallest: float) -> None:
     def raised(size: Any) -> Any:
         if isinstance(size, list):
             return list(map(raised, size))

@@ -7,7 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, printed
 from gcn_core.export.making import Progress
 from gcn_core.export.staging import staged, trains_live
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
@@ -35,11 +35,11 @@ class Figure:
     start: int = 0
 
     @cached_property
-    def still(self) -> FigureDict:
+    def still(self) -> PlotlyDict:
         return printed(self.chart, self.request)
 
     @cached_property
-    def timing(self) -> list[FigureDict]:
+    def timing(self) -> list[PlotlyDict]:
         frames = self.chart.figure["layout"]["meta"]["frames"]
         return [each | {"caption": ""} for each in frames] if self.is_mute else frames
 

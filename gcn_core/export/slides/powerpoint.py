@@ -12,7 +12,7 @@ from gcn_core.export.making import Making, rendered, slug
 from gcn_core.export.slides import layout
 from gcn_core.export.slides.layout import Box, laid_out
 from gcn_core.export.slides.plan import Slide
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.text.translation import _
 
@@ -58,7 +58,7 @@ def _frames(box: Box) -> list[int]:
     return sorted(frames, key=lambda frame: frame < still)
 
 
-def _orders(box: Box) -> list[tuple[FigureDict, str, float]]:
+def _orders(box: Box) -> list[tuple[PlotlyDict, str, float]]:
     if box.formula:
         image = {"source": box.formula.address, "x": 0, "y": 1, "sizex": 1, "sizey": 1}
         image["name"] = box.formula.latex  # in which the renderer sees what font it needs

@@ -8,7 +8,7 @@ from gcn_core.export.slides.layout import Box, laid_out, lay_out
 from gcn_core.export.slides.plan import Slide
 from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 
 
 def write(title: str, slides: Sequence[Slide]) -> Making:
@@ -32,7 +32,7 @@ def picture(slide: Slide) -> str:
     return json.dumps([box.described() for box in lay_out(slide).boxes])
 
 
-def _live(box: Box) -> FigureDict:
+def _live(box: Box) -> PlotlyDict:
     """Frames go with a figure, unless they hold the answer to an open question."""
     if (figure := box.figure) is None:
         return box.described()

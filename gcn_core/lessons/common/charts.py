@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from gcn_core.figures.builder import FigureBuilder, FigureDict, plain_text
+from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
 from gcn_core.figures.matrices import Block, blackboard
 from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
 from gcn_core.files.tables import Table
@@ -41,13 +41,13 @@ def network_chart(
     return Chart("network", builder.figure(), caption, network=(graph, placement))
 
 
-def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[FigureDict, list[int]] | None:
+def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[PlotlyDict, list[int]] | None:
     """For a block of features. A mixture of columns cannot be typed over, nor can a large graph's."""
     is_whole = graph.n_nodes <= MAX_WHOLE and shown.shape == graph.inputs.shape
     return ({"what": "x"}, nodes.tolist()) if is_whole else None
 
 
-def editing_w(weights: Array) -> tuple[FigureDict, list[int]]:
+def editing_w(weights: Array) -> tuple[PlotlyDict, list[int]]:
     return {"what": "w0", "also": {"w0": matrix_text(weights)}}, list(range(len(weights)))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from gcn_core.figures.builder import FigureDict
+from gcn_core.figures.builder import PlotlyDict
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
@@ -29,7 +29,7 @@ class Chart:
     def __init__(
         self,
         name: str,
-        figure: FigureDict,
+        figure: PlotlyDict,
         caption: str = "",
         tables: tuple[Table, ...] = (),
         network: tuple[Graph, Placement] | None = None,
@@ -47,7 +47,7 @@ class Chart:
         self.json = orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @property
-    def figure(self) -> FigureDict:
+    def figure(self) -> PlotlyDict:
         return orjson.loads(self.json)
 
     def frame(self, settings: Common) -> int:

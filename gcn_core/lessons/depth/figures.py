@@ -10,8 +10,8 @@ from gcn_core.figures.builder import (
     FRAMED,
     HIDDEN,
     FigureBuilder,
-    FigureDict,
     Panel,
+    PlotlyDict,
     plain_text,
     to_json_list,
 )
@@ -37,7 +37,7 @@ class Pictures:
     def nodes(self) -> Array:
         return self.placement.nodes[self.sampled]
 
-    def shading(self, k: int) -> FigureDict:
+    def shading(self, k: int) -> PlotlyDict:
         """By the first coordinate, on one scale for all layers, whose middle is where most nodes end."""
         firsts = np.array([points[:, 0] for points in self.points])
         middle = float(np.median(firsts[-2:]))  # two layers, since a bipartite graph swings
@@ -65,7 +65,7 @@ class Pictures:
         return panel, node_cloud(panel, self.graph, self.nodes, points)
 
 
-def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> FigureDict:
+def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> PlotlyDict:
     """`energy` is the headline measure by layer, which is drawn under the pictures."""
     builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
@@ -128,7 +128,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
     )
     for k, points in enumerate(pictures.points):
         x, y = (to_json_list(column, 4) for column in points.T)
-        changes: dict[int, FigureDict] = {
+        changes: dict[int, PlotlyDict] = {
             shaded: {"marker": {"color": x}},
             cloud: {"x": x, "y": y},
             heat: {"z": pictures.similarities[k].round(2).tolist()},
@@ -140,7 +140,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
     return builder.figure()
 
 
-def strip(pictures: Pictures, layers: Sequence[int]) -> FigureDict:
+def strip(pictures: Pictures, layers: Sequence[int]) -> PlotlyDict:
     builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
@@ -156,7 +156,7 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> FigureDict:
     return builder.figure()
 
 
-def beside_limit(pictures: Pictures, share: float) -> FigureDict:
+def beside_limit(pictures: Pictures, share: float) -> PlotlyDict:
     """The last of the pictures is the limit."""
     builder, (*layers, limit) = FigureBuilder(share, 400, (8, 8, 30, 8)), pictures.points
     pictures.cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
@@ -166,7 +166,7 @@ def beside_limit(pictures: Pictures, share: float) -> FigureDict:
 
 def by_layer(
     panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1
-) -> FigureDict:
+) -> PlotlyDict:
     """Measures side by side, each a title, whether it is logarithmic, and its curves."""
     names = 14 + 8 * max(map(len, map(plain_text, panels[0][2])))
     builder = FigureBuilder(share, 400, (58, names, 30, 48))

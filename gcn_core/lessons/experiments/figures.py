@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import FigureBuilder, FigureDict, to_json_list
+from gcn_core.figures.builder import FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.lessons.experiments.report import axes_of, published
@@ -11,11 +11,11 @@ from gcn_core.text.notation import characters
 from gcn_core.text.translation import _
 
 
-def result_figure(result: Result) -> FigureDict:
+def result_figure(result: Result) -> PlotlyDict:
     return _along_a_scale(result) if EXPERIMENTS[result.experiment].axis else _seed_by_seed(result)
 
 
-def _seed_by_seed(result: Result) -> FigureDict:
+def _seed_by_seed(result: Result) -> PlotlyDict:
     """A panel for each column: a dot a seed, and a diamond for the published figure."""
     rows, columns = axes_of(result)
     theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
@@ -70,7 +70,7 @@ def _seed_by_seed(result: Result) -> FigureDict:
     return builder.figure()
 
 
-def _along_a_scale(result: Result) -> FigureDict:
+def _along_a_scale(result: Result) -> PlotlyDict:
     """A line for each row, with bars of one standard deviation."""
     experiment, (rows, columns) = EXPERIMENTS[result.experiment], axes_of(result)
     panels = {"test": _("Test accuracy")} | (

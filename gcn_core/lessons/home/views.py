@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureBuilder, FigureDict, escape_label, to_json_list
+from gcn_core.figures.builder import FigureBuilder, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.context import ViewContext
@@ -34,7 +34,7 @@ def mixing(context: ViewContext[HomeSettings]) -> View:
         network.panel.fit(network.points, _ROOM_FOR_NAMES)
     network.edges()
     low, high = float(found[0].values.min()), float(found[0].values.max())
-    shading: FigureDict = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
+    shading: PlotlyDict = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
     nodes = network.nodes(shading=shading | ({"size": 56} if written else {}))
     if written:
         font = {"size": 20, "color": theme.ON_LIGHT}
@@ -49,7 +49,7 @@ def mixing(context: ViewContext[HomeSettings]) -> View:
             escape_label(f"{name}: {decimal(value)}")
             for name, value in zip(network.names, values, strict=True)
         ]
-        look: FigureDict = {"marker": {"color": to_json_list(values, 4)}, "hovertext": hover}
+        look: PlotlyDict = {"marker": {"color": to_json_list(values, 4)}, "hovertext": hover}
         if written:
             look["text"] = [
                 decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)

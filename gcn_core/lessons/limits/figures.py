@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, escape_label, to_json_list
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import with_open_rings
@@ -22,10 +22,10 @@ _COUNTED = 14
 
 def refinement(
     graphs: Mapping[str, Graph], rounds: Sequence[Round], held: str, edits: Mapping[str, str]
-) -> FigureDict:
+) -> PlotlyDict:
     """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
     builder, n_left = FigureBuilder(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
-    states: list[dict[int, FigureDict]] = [{} for _round in rounds]
+    states: list[dict[int, PlotlyDict]] = [{} for _round in rounds]
     parts = slice(n_left), slice(n_left, None)
     for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
         x = (0.5 * number + 0.01, 0.5 * number + 0.49)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, Panel, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext, position_in
@@ -45,7 +45,7 @@ class _Shaded:
         shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
         return cls(network, network.nodes(position_in(context.placement, chosen), pick, shading))
 
-    def showing(self, values: Array, fullest: float) -> dict[int, FigureDict]:
+    def showing(self, values: Array, fullest: float) -> dict[int, PlotlyDict]:
         own = values[self.network.placement.nodes]
         own = np.where(abs(own) > 1e-12 * fullest, own, 0)
         hover = [
@@ -68,7 +68,7 @@ def filtering(
     highest: Highest,
     found: Sequence[Filtered],
     captions: Sequence[str],
-) -> FigureDict:
+) -> PlotlyDict:
     builder, given, loops = FigureBuilder(1, 380, (4, 4, 28, 4)), found[0].values, context.settings.loops
     before = _Shaded.on(builder, context, (0, 0.29), (0, 1), _("The signal x"), "paint")
     panel = _frequency_panel(builder, (0.335, 0.69), _("Its waves, and (1 − λ)ᵏ"), (-1.08, 1.08))
@@ -118,7 +118,7 @@ def filtering(
     return builder.figure()
 
 
-def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Sequence[Part]) -> FigureDict:
+def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Sequence[Part]) -> PlotlyDict:
     builder, rows = FigureBuilder(1, 440, (4, 4, 28, 4)), 1 if len(parts) < 4 else 2
     columns = -(-(len(parts) + 1) // rows)
 
@@ -144,7 +144,7 @@ def fitting(
     found: Mapping[str, Fitted],
     accuracies: Sequence[tuple[str, str]],
     captions: Sequence[str],
-) -> FigureDict:
+) -> PlotlyDict:
     """A frame for each step. ``accuracies``, ours and the published, belong to all but the first."""
     builder, steps = FigureBuilder(1, 370, (40, 4, 28, 4)), list(found.values())
     curves = [each.response(_ALL) for each in steps]

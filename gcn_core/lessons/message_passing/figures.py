@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, escape_label, plain_text, to_json_list
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, PlotlyDict, escape_label, plain_text, to_json_list
 from gcn_core.figures.network import NetworkPanel, class_colours
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
@@ -29,7 +29,7 @@ def steps_figure(
     captions: Sequence[str],
     values: Array,
     share: float,
-) -> FigureDict:
+) -> PlotlyDict:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     builder = FigureBuilder(share, 380)
     network = NetworkPanel.on(builder, graph, placement, (0, 0.4), values=True, about=node)
@@ -90,7 +90,7 @@ def steps_figure(
 
     for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 0.7, 1), strict=True)):
         x, y = (start + way * (end - start)).T
-        changes: dict[int, FigureDict] = {
+        changes: dict[int, PlotlyDict] = {
             tokens: {"x": to_json_list(x), "y": to_json_list(y), "marker": {"opacity": int(stage in (1, 2))}}
         }
         changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
@@ -100,7 +100,7 @@ def steps_figure(
 
 def reach_figure(
     graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]
-) -> FigureDict:
+) -> PlotlyDict:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
     builder = FigureBuilder(0.46, 380, (8, 8, 30, 8))
     network = NetworkPanel.on(builder, graph, placement, title=_("Receptive field"), about=node)
@@ -122,7 +122,7 @@ def reach_figure(
 
 def tree_figure(
     graph: Graph, adjacency: sp.csr_array, root: int, depth: int
-) -> tuple[FigureDict, Table, bool]:
+) -> tuple[PlotlyDict, Table, bool]:
     """What a node's value is computed from, unfolded; its branches; and whether some were left out."""
 
     def unfold(most: int) -> list[tuple[int, int, int]]:

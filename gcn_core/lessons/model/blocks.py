@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureDict, Panel, escape_label, to_json_list
+from gcn_core.figures.builder import Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.model.board import Place, written
@@ -42,10 +42,10 @@ def texts(study: Study, block: str, values: Array) -> list[list[str]]:
     return [list(map(write, row)) for row in values.tolist()]
 
 
-def numbers(study: Study, block: str, values: Array, place: Place) -> FigureDict:
+def numbers(study: Study, block: str, values: Array, place: Place) -> PlotlyDict:
     """The part of its trace that changes from step to step."""
     largest = 1.0 if block == "p" else float(abs(values).max()) or 1.0
-    look: FigureDict = {"z": to_json_list(values, 4), "zmin": -largest, "zmax": largest}
+    look: PlotlyDict = {"z": to_json_list(values, 4), "zmin": -largest, "zmax": largest}
     return look | ({"text": texts(study, block, values)} if place.type_size else {})
 
 
@@ -73,7 +73,7 @@ def add(panel: Panel, study: Study, block: str, values: Array, place: Place) -> 
         trace |= {"colorscale": scale, "zmin": -1, "zmax": len(colours) - 2, "hoverinfo": "none"}
         trace |= {"textfont": {"size": place.type_size, "color": theme.ON_LIGHT}} if place.type_size else {}
         del trace["hovertemplate"]
-    meta: FigureDict = {"row": "block_row", "rows": place.rows.tolist(), "column": "block_column"}
+    meta: PlotlyDict = {"row": "block_row", "rows": place.rows.tolist(), "column": "block_column"}
     meta |= {
         "columns": place.columns.tolist(),
         "also": selecting(block),
@@ -82,12 +82,12 @@ def add(panel: Panel, study: Study, block: str, values: Array, place: Place) -> 
     return panel.add("heatmap", name=BLOCKS[block].symbol, meta=meta, **trace)
 
 
-def selecting(block: str) -> FigureDict:
+def selecting(block: str) -> PlotlyDict:
     """A click on what a stage makes goes to that stage."""
     return {"block": block} | ({"phase": MADE_AT[block]} if MADE_AT[block] else {})
 
 
-def _editing(study: Study, block: str, values: Array) -> FigureDict | None:
+def _editing(study: Study, block: str, values: Array) -> PlotlyDict | None:
     """A weight is typed over the weights on show, which then stand in place of the steps that led to them."""
     if block == "rate":
         return {"what": block}

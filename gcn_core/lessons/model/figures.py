@@ -9,7 +9,7 @@ from gcn_core.figures.builder import (
     HIDDEN,
     PAGE_WIDTH,
     FigureBuilder,
-    FigureDict,
+    PlotlyDict,
     escape_label,
     plain_text,
     to_json_list,
@@ -115,7 +115,7 @@ class ModelFigure:
             False  # the moving traces' plot has no legend to make room for
         )
 
-    def figure(self) -> FigureDict:
+    def figure(self) -> PlotlyDict:
         study, taken = self.study, self.study.context.settings.taken
         captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
         for number, stage in enumerate(self.stages):
@@ -150,12 +150,12 @@ class ModelFigure:
             )
         return self.builder.figure()
 
-    def _stage(self, number: int | None, step: int) -> dict[int, FigureDict]:
+    def _stage(self, number: int | None, step: int) -> dict[int, PlotlyDict]:
         """What the traces look like at a stage; with None, during Run."""
         reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
         hidden = {"dz0", "dh", "dz1"} if updating else {*IN_PLACE_OF, *self.absent}
         applies = number is not None and all(MADE_AT[b] <= reached and b not in hidden for b in self.selected)
-        changes: dict[int, FigureDict] = {trace: {"opacity": int(applies)} for trace in self.selection}
+        changes: dict[int, PlotlyDict] = {trace: {"opacity": int(applies)} for trace in self.selection}
         for block, trace in self.cells.items():
             changes[trace] = {"visible": block not in hidden}
             if MADE_AT[block]:
@@ -271,7 +271,7 @@ class ModelFigure:
         self.builder.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
         self.on_nodes = network.values(None)
 
-    def _graph_at(self, number: int | None, step: int) -> dict[int, FigureDict]:
+    def _graph_at(self, number: int | None, step: int) -> dict[int, PlotlyDict]:
         study, nodes, network = self.study, self.study.placement.nodes, self.network
         if number is not None and number < MADE_AT["p"]:
             changes = self.predicted.showing(study.targets[nodes], np.ones(len(nodes)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, escape_label, to_json_list
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import class_legend, legend_height, node_cloud
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
@@ -14,10 +14,10 @@ from gcn_core.text.notation import all_shortened, characters, percent, shortened
 from gcn_core.text.translation import _
 
 
-def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> FigureDict:
+def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> PlotlyDict:
     builder, n = FigureBuilder(share, 400, (8, 8, 30, 46)), len(classes)
     shown = list(range(0, n, -(-n // 20)))
-    plain: FigureDict = {
+    plain: PlotlyDict = {
         "tickvals": shown,
         "showgrid": False,
         "showline": False,
@@ -55,7 +55,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Fig
     return builder.figure()
 
 
-def degree_figure(bands: Sequence[Band], share: float) -> FigureDict:
+def degree_figure(bands: Sequence[Band], share: float) -> PlotlyDict:
     builder = FigureBuilder(share, 400, (52, 8, 30, 60))
     panel = builder.panel(
         title=_("Accuracy by neighbours"),
@@ -70,7 +70,7 @@ def degree_figure(bands: Sequence[Band], share: float) -> FigureDict:
     return builder.figure()
 
 
-def gradient_figure(gradients: dict[str, Array], share: float) -> FigureDict:
+def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
     builder = FigureBuilder(share, 400, (58, 12, 30, 76))
     builder.legend()
     layers = max(map(len, gradients.values()), default=1)
@@ -94,7 +94,7 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> FigureDict:
 
 def tsne_figure(
     graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, title: str, share: float
-) -> FigureDict:
+) -> PlotlyDict:
     builder = FigureBuilder(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
     panel = builder.panel(title=title, xaxis=FRAMED, yaxis=FRAMED, square=True)
     panel.fit(points, 12)
@@ -115,7 +115,7 @@ def tsne_figure(
     return builder.figure()
 
 
-def belief_figure(graph: Graph, probabilities: Array, share: float) -> FigureDict:
+def belief_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
     likely = np.argsort(-probabilities, kind="stable")[:5]
     builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
     panel = builder.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, FigureDict, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.layout import Placement
@@ -41,7 +41,7 @@ def link_pictures(
         key.add(x=[left, left + 0.08], y=[0, 0], mode="lines", line=line)
         key.text([left + 0.1], [0], [label], 14, "middle right")
     x, y = network.points[[place[node] for node in asked if place[node] >= 0]].T
-    marks: FigureDict = {
+    marks: PlotlyDict = {
         "marker": {"size": network.size + 9, "color": _ASKED},
         "line": {"color": _ASKED, "width": 2},
     }
@@ -69,12 +69,12 @@ def link_pictures(
         for column, (name, items) in enumerate(zip(("hidden", "absent"), groups, strict=True))
     ]
 
-    def segments(shown: Array) -> FigureDict:
+    def segments(shown: Array) -> PlotlyDict:
         points = np.where(shown[:, None, None], ends, np.nan)
         x, y = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
         return {"x": to_json_list(x, 5), "y": to_json_list(y, 5)}
 
-    def at(look: Snapshot) -> dict[int, FigureDict]:
+    def at(look: Snapshot) -> dict[int, PlotlyDict]:
         changes = {
             trace: segments(look.predicted[hidden] == back) for trace, back in zip(lines, (1, 0), strict=True)
         }

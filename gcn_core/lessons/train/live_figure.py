@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, FigureDict, Panel
+from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
@@ -20,7 +20,7 @@ _CURVES = (0, 0.29)
 #: The picture has a whole graph of up to so many nodes, or else a part of so many.
 WHOLE, PART = 150, 60
 #: Gives the state of some traces at a step.
-Painter = Callable[[Snapshot], dict[int, FigureDict]]
+Painter = Callable[[Snapshot], dict[int, PlotlyDict]]
 
 
 def shown_runs(context: ViewContext[Any]) -> dict[Run, int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, to_json_list
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
@@ -52,7 +52,7 @@ def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
         key.add(x=[at + 0.2], y=[0], mode="markers", marker=look)
         key.text([at + 0.27], [0], [label], 14, "middle right")
 
-    def at_step(look: Snapshot) -> dict[int, FigureDict]:
+    def at_step(look: Snapshot) -> dict[int, PlotlyDict]:
         points = look.points - np.median(look.points, axis=0)
         points = np.arcsinh(points / (2 * np.median(abs(points), axis=0)).clip(1e-9))
         points -= (points.max(axis=0) + points.min(axis=0)) / 2
@@ -63,7 +63,7 @@ def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
     return at_step
 
 
-def following(found: Followed, captions: Sequence[str]) -> FigureDict:
+def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
     """A frame for the atoms, one for each layer, and then pooling and the class."""
     elements, n = found.layers[0].argmax(axis=1), len(found.votes)
     builder, symbols = FigureBuilder(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]
@@ -74,7 +74,7 @@ def following(found: Followed, captions: Sequence[str]) -> FigureDict:
     builder.apply({atoms: {"mode": "markers+text", "text": symbols}})
 
     width = min(max(h.shape[1] for h in found.layers), _MOST_COLUMNS)
-    ticks: FigureDict = {
+    ticks: PlotlyDict = {
         "tickvals": list(range(n)),
         "ticktext": symbols,
         "tickfont": {"size": 13},
@@ -82,7 +82,7 @@ def following(found: Followed, captions: Sequence[str]) -> FigureDict:
     }
     ticks |= {"showticklabels": n <= 19, "showline": False, "range": [n - 0.5, -0.5]}
     across = HIDDEN | {"range": [-0.5, width - 0.5]}
-    cells: FigureDict = {
+    cells: PlotlyDict = {
         "zmin": 0,
         "zmax": 1,
         "colorscale": theme.SEQUENTIAL,
@@ -105,7 +105,7 @@ def following(found: Followed, captions: Sequence[str]) -> FigureDict:
         h = h[:, :width] / (h.max() or 1)
         return to_json_list(np.pad(h, ((0, 0), (0, width - h.shape[1])), constant_values=np.nan), 3)
 
-    def state(colours: list[str], hover: list[str], h: Array, stage: int) -> dict[int, FigureDict]:
+    def state(colours: list[str], hover: list[str], h: Array, stage: int) -> dict[int, PlotlyDict]:
         heights = found.probabilities * (stage > 1)
         return {
             atoms: {

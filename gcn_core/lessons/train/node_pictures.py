@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, FigureDict, to_json_list
+from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.figures.network import NetworkPanel, class_key, node_cloud
 from gcn_core.figures.predictions import PredictedNodes
 from gcn_core.graphs.graph import Graph, colour_numbers
@@ -45,7 +45,7 @@ def node_pictures(builder: FigureBuilder, graph: Graph, placement: Placement, ru
     class_key(builder.panel((_GRAPH[0], 1), (0, 0.1), xaxis=HIDDEN, yaxis=HIDDEN), graph)
     corners = np.array([builder.layout[f"{letter}axis{cloud_panel.number}"]["range"] for letter in "xy"])
 
-    def at(look: Snapshot) -> dict[int, FigureDict]:
+    def at(look: Snapshot) -> dict[int, PlotlyDict]:
         changes = nodes.showing(look.predicted[placement.nodes], look.confidence[placement.nodes])
         outlines = [] if look.plane is None else decision_regions(look.plane, corners)
         for trace, points in zip([cloud, *regions], [look.points, *outlines], strict=True):
