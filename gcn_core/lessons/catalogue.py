@@ -7,22 +7,22 @@ from gcn_core.graphs.splits import FIFTH
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME
 from gcn_core.lessons.common.view import PageSpec, View, ViewSpec
-from gcn_core.lessons.depth import views as depth
+from gcn_core.lessons.depth import page as depth
 from gcn_core.lessons.depth.settings import DepthSettings
-from gcn_core.lessons.experiments import views as experiments
+from gcn_core.lessons.experiments import page as experiments
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
-from gcn_core.lessons.graph import views as graph
-from gcn_core.lessons.home import views as home
+from gcn_core.lessons.graph import page as graph
+from gcn_core.lessons.home import page as home
 from gcn_core.lessons.home.settings import HomeSettings
-from gcn_core.lessons.limits import views as limits
+from gcn_core.lessons.limits import page as limits
 from gcn_core.lessons.limits.settings import LimitsSettings
-from gcn_core.lessons.matrices import views as matrices
+from gcn_core.lessons.matrices import page as matrices
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.message_passing import views as passing
+from gcn_core.lessons.message_passing import page as passing
 from gcn_core.lessons.message_passing.settings import PassingSettings
-from gcn_core.lessons.model import views as model
+from gcn_core.lessons.model import page as model
 from gcn_core.lessons.model.settings import ModelSettings
-from gcn_core.lessons.train import views as train
+from gcn_core.lessons.train import page as train
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.cache import cached, digest
 from gcn_core.text.languages import current_language

@@ -15,7 +15,7 @@ from gcn_core.files.tables import Table
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
@@ -308,23 +308,3 @@ def _compared(study: Study) -> dict[str, Study]:
             _("Weights × {scale:g}", scale=scale): {"scale": scale} for scale in (1, settings.scale)
         }
     return {name: study.using(**changes) for name, changes in variants[settings.overlay].items()}
-
-
-PAGE = PageSpec(
-    N_("Depth"),
-    {
-        "watch": ViewSpec(
-            N_("Watch"),
-            watch,
-            still_of=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
-        ),
-        "measure": ViewSpec(N_("Measure and cure"), measure),
-        "predict": ViewSpec(N_("Predict"), predict),
-    },
-    {"graph": "karate"},
-    {
-        "strip": {"view": "watch", "shown_as": "strip"},
-        "raw": {"view": "watch", "shown_as": "numbers"},
-        "cure": {"view": "measure", "overlay": "remedies"},
-    },
-)

@@ -5,13 +5,13 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.figures import result_figure
 from gcn_core.lessons.experiments.findings import Agreement
 from gcn_core.lessons.experiments.report import result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
-from gcn_core.text.translation import N_, _, clauses, paragraph
+from gcn_core.text.translation import _, clauses, paragraph
 
 
 def show(context: ViewContext[ExperimentsSettings]) -> View:
@@ -46,9 +46,3 @@ def show(context: ViewContext[ExperimentsSettings]) -> View:
     ]
     rows = [[chart] for chart in (charts[::-1] if experiment.axis else charts)]
     return View(rows, notes=[origin, *notes], footnotes=footnotes)
-
-
-PAGE = PageSpec(
-    N_("Experiments"),
-    {name: ViewSpec(each.title, show, needs_nodes=False) for name, each in EXPERIMENTS.items()},
-)

@@ -11,10 +11,10 @@ from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import Common
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Near
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import _
 
 
 def overview(context: ViewContext[Common]) -> View:
@@ -78,16 +78,3 @@ def node_data(context: ViewContext[Common]) -> View:
 def _histogram(graph: Graph, share: float, height: int) -> Chart:
     caption = sentences.degrees(Degrees.of(graph))
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)
-
-
-PAGE = PageSpec(
-    N_("Graph"),
-    {
-        "network": ViewSpec(N_("Network"), overview, needs_nodes=False),
-        "near": ViewSpec(N_("Neighbourhood"), near),
-        "tables": ViewSpec(N_("Tables"), overview),
-        "data": ViewSpec(N_("Features and labels"), node_data),
-        "load": ViewSpec(N_("Load")),
-        "save": ViewSpec(N_("Save")),
-    },
-)

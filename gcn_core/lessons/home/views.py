@@ -7,12 +7,12 @@ from gcn_core.figures.builder import FigureBuilder, PlotlyDict, escape_label, to
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.home import sentences
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
 from gcn_core.text.notation import all_shortened, decimal
-from gcn_core.text.translation import N_, _, ngettext
+from gcn_core.text.translation import _, ngettext
 
 #: Up to this many nodes, each has its number written in it.
 _WRITTEN = 12
@@ -65,6 +65,3 @@ def mixing(context: ViewContext[HomeSettings]) -> View:
     rows = [[graph.ids[node], *(float(each.values[node]) for each in found)] for node in placement.nodes]
     table = Table(["node", *(f"k={k}" for k in ROUNDS)], rows)
     return View([[Chart("mixing", builder.figure(), "", (table,), (graph, placement), "mixed")]])
-
-
-PAGE = PageSpec(N_("Home"), {"home": ViewSpec(N_("Home"), mixing)}, {"graph": "circles"})

@@ -13,13 +13,13 @@ from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.text.notation import shortened
-from gcn_core.text.translation import N_, _, clauses, paragraph
+from gcn_core.text.translation import _, clauses, paragraph
 
 #: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
 _WHOLE, _PART = 10, 7
@@ -115,7 +115,7 @@ def tell_apart(context: ViewContext[LimitsSettings]) -> View:
     )
 
 
-def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+def clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     """A click brings the texts that were drawn. Those of the user's own pair may have changed since."""
     (side, _colon, name), (first_side, _colon, first) = (
         each.partition(":") for each in (changes["held"], settings.held)
@@ -127,13 +127,3 @@ def _clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[st
     texts = settings.model_dump() if settings.pair == pairs.OWN else changes
     edited = {side: pairs.toggled(texts[side], first, name)}
     return {"held": "", "pair": pairs.OWN, "left": texts["left"], "right": texts["right"]} | edited
-
-
-PAGE = PageSpec(
-    N_("Limits"),
-    {
-        "shuffle": ViewSpec(N_("Shuffle"), shuffle),
-        "apart": ViewSpec(N_("Tell apart"), tell_apart, needs_nodes=False, clicked=_clicked),
-    },
-    {"graph": "six-node", "features": "number"},
-)

@@ -10,8 +10,8 @@ from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.sentences import narrowed
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
-from gcn_core.lessons.matrices import derivation, filters, sentences
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Sums
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
@@ -19,7 +19,7 @@ from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
 from gcn_core.text.notation import decimal, exact
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import _, paragraph
 
 _MOST_TERMS = 6
 
@@ -148,21 +148,3 @@ def _terms(context: ViewContext[MatricesSettings], node: int, column: int, h: Ar
     entry = rf"(\hat A H)_{{{formulas.node_symbol(context.graph.ids, node)},{column + 1}}}"
     written = f"{entry} = {' + '.join(terms)}" if terms else entry
     return f"{written} {formulas.equals(aggregate[node, column])}"
-
-
-PAGE = PageSpec(
-    N_("Matrices"),
-    {
-        "operator": ViewSpec("Â", operator),
-        "layer": ViewSpec(N_("One layer"), layer),
-        "derive": ViewSpec(N_("Why this Â"), derivation.derive),
-        "filters": ViewSpec(N_("Filters"), filters.filters, clicked=filters.clicked),
-    },
-    {"graph": "worked", "node": "1", "sender": "2"},
-    {
-        "product": {"view": "operator", "figures": ("formula", "a-hat", "product")},
-        "compare": {"view": "derive", "five": True},
-        "spectrum": {"view": "filters", "lens": "powers"},
-        "powers": {"view": "filters", "lens": "powers", "figures": ("formula", "network", "power")},
-    },
-)

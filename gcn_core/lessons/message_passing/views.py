@@ -14,7 +14,7 @@ from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matr
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.sentences import narrowed
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach, telling_node
@@ -30,7 +30,7 @@ from gcn_core.maths.message_passing import (
 )
 from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import vector
-from gcn_core.text.translation import N_, _, paragraph, pgettext
+from gcn_core.text.translation import _, paragraph, pgettext
 
 _HOPS = 4
 _CANDIDATES = 40
@@ -183,14 +183,3 @@ def race(context: ViewContext[PassingSettings]) -> View:
     return View(
         [[chart]], listings={_(title): inspect.getsource(code) for title, code, _most in RUNNERS.values()}
     )
-
-
-PAGE = PageSpec(
-    N_("Message passing"),
-    {
-        "steps": ViewSpec(N_("Three steps"), steps),
-        "reach": ViewSpec(N_("Receptive field"), reach),
-        "race": ViewSpec(N_("Loop against matrix"), race, needs_nodes=False),
-    },
-    {"graph": "worked", "node": "1", "stage": 3},
-)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.figures import ModelFigure, Part
 from gcn_core.lessons.model.findings import Arithmetic, feeding
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import Study
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.translation import _, ngettext, paragraph
 
 
 def whole_model(context: ViewContext[ModelSettings]) -> View:
@@ -66,8 +66,3 @@ def _table(study: Study, block: str, values: Array) -> Table:
     )
     title = f"{kind.symbol} {kind.word}" if block.startswith("new") else kind.symbol
     return replace(Table.of_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)
-
-
-PAGE = PageSpec(
-    N_("Model"), {"step": ViewSpec(N_("One step"), whole_model)}, {"graph": "worked", "norm": "row"}
-)

@@ -17,8 +17,8 @@ from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import words
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.common.view import Chart, PageSpec, View, ViewSpec
-from gcn_core.lessons.train import embedding, figures, links, molecules, sentences
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.train import embedding, figures, sentences
 from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import identity, run_name
@@ -27,7 +27,7 @@ from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import nodes_of
 from gcn_core.runtime.cache import cached
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import _, paragraph
 
 _TSNE_NODES = 500
 #: The views in which a run is watched. The others need one that is over.
@@ -185,16 +185,3 @@ def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -
         Chart("prediction", belief, sentences.verdict(found, short_name(graph, node), graph)),
     ]
     return View([charts], footnotes=[_("Click a node to look at it.")])
-
-
-PAGE = PageSpec(
-    N_("Train"),
-    {
-        "live": ViewSpec(N_("Training"), live),
-        "results": ViewSpec(N_("Results"), results),
-        "nodes": ViewSpec(N_("Nodes"), nodes),
-        "links": ViewSpec(N_("Links"), links.links, clicked=links.clicked),
-        "molecules": ViewSpec(N_("Molecules"), molecules.molecules, needs_nodes=False),
-    },
-    {"graph": "cora"},
-)
