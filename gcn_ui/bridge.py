@@ -175,7 +175,7 @@ def _export(session: Session, message: Message) -> None:
         return deliver(session, filename, export_chart(chart, wanted), render, message["copy"])
     title = session.talk.scene.title if session.talk else view_title(page, context.settings)
     requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
-    slide = view_slide(title, view.projected(context.settings.figures), requests)
+    slide = view_slide(title, view.for_projector(context.settings.figures), requests)
     if kind == "png":
         return deliver(session, f"{name}.png", web.picture(slide), "slide", message["copy"])
     return export(session, WRITERS[kind](title, [slide]), name)

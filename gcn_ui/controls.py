@@ -16,7 +16,7 @@ from gcn_ui.session import Session, current
 _AS_SET: Any = object()
 
 
-def absorb(session: Session) -> None:
+def apply_user_input(session: Session) -> None:
     """Take over what the user has done to the controls since the last run."""
     session.reworded = False
     session.fields = {key: each for key, each in session.fields.items() if key in st.session_state}
@@ -33,14 +33,14 @@ def absorb(session: Session) -> None:
     session.change(changes)
 
 
-def watch(key: str, value: Any, take: Callable[[Any], object]) -> str:
+def watch_field(key: str, value: Any, take: Callable[[Any], object]) -> str:
     """For a field that is no setting. Streamlit's own callback is dropped if a request interrupts it."""
     fields = current().fields
     fields[key] = fields.get(key, (value,))[0], take
     return key
 
 
-def relabelled(key: str) -> str:
+def keep_choice(key: str) -> str:
     """For a menu that keeps its key. The browser holds its choice by the label, which may have changed."""
     if current().reworded and key in st.session_state:
         st.session_state[key] = st.session_state[key]

@@ -52,7 +52,7 @@ def show(context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -
 
 def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
     session = current()
-    talk, main = session.talk, view.projected(context.settings.figures if session.is_projected else ())
+    talk, main = session.talk, view.for_projector(context.settings.figures if session.is_projected else ())
     view = main if session.is_projected else view
     scene = talk.scene if talk is not None and session.is_projected else Scene()
     is_told = bool(scene.text or scene.task)
@@ -74,7 +74,7 @@ def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | No
                 "formats": {kind: FORMATS[kind][0] for kind in formats_of(chart)},
                 "setting": chart.frame_setting,
                 "cue": f"{session.token} {cue}",
-                "frame": chart.frame(cued),
+                "frame": chart.frame_index(cued),
             }
             for chart in row
         ]
@@ -109,7 +109,7 @@ def equations(formula: str, roomy: bool = False) -> None:
     st.latex(r"\def\arraystretch{1.4}" * roomy + groups)  # for matrices of fractions
 
 
-def problem(error: object, key: str = "problem") -> None:
+def show_problem(error: object, key: str = "problem") -> None:
     """As plain text: a message may quote a file, and Markdown would act on that."""
     with st.container(key=key):
         st.text(str(error))

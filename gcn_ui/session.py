@@ -11,7 +11,7 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.slides.thumbnails import Thumbnails
-from gcn_core.lessons.catalogue import Settings, shared_view, view_key
+from gcn_core.lessons.catalogue import Settings, cached_view, view_key
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import scheduler
@@ -158,7 +158,7 @@ class Session:
     def build(self, context: ViewContext[Settings]) -> View:
         key = view_key(self.editor.page, context)
         if self._built is None or self._built[0] != key:
-            self._built = key, shared_view(self.editor.page, context)
+            self._built = key, cached_view(self.editor.page, context)
         return self._built[1]
 
     def connect(self) -> None:

@@ -28,7 +28,7 @@ def run() -> None:
     session.attend()
     progress.reserve()
     _while_connected(session)
-    controls.absorb(session)
+    controls.apply_user_input(session)
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in TITLES.items()
@@ -67,29 +67,29 @@ def run() -> None:
         return
     with st.container(key="header", horizontal=True, gap="xsmall", vertical_alignment="center"):
         if session.talk is None:
-            classroom.menu(session)
+            classroom.show_join_menu(session)
             language.switch(session)
-            watching.export_bar(session)
+            watching.show_export_bar(session)
     with st.sidebar:
-        sidebar.common_controls(session)
+        sidebar.show_common_controls(session)
     with st.container():
-        backup.warning(session)
-        talk.bar(session)
-        deck_editor.revision_bar(session)
+        backup.show_unsaved_warning(session)
+        talk.show_bar(session)
+        deck_editor.show_revision_bar(session)
     stage, now = st.container(gap="xxsmall"), session.talk
-    if now is not None and talk.has_column(now) and name != TEXT_PAGE:
+    if now is not None and talk.has_text_column(now) and name != TEXT_PAGE:
         words, stage = stage.columns([0.32, 0.68], gap="small")
         with words, st.container(key="step", gap="xsmall"):
-            course.step(session, now) if isinstance(now, Course) else talk.prose(now)
+            course.show_step(session, now) if isinstance(now, Course) else talk.show_text(now)
     with stage, st.container(key="page"), progress.shown():
         try:
             page.run()
         except ExplorerError as error:
-            frame.problem(error)
+            frame.show_problem(error)
     if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
         st.rerun()
     with listener:
-        watching.listen(session)
+        watching.mount_long_poll(session)
 
 
 def page_file(name: str) -> str:

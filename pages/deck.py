@@ -10,7 +10,7 @@ session = current()
 
 if session.talk is not None:
     with st.container(key="text-alone"):
-        talk.prose(session.talk)
+        talk.show_text(session.talk)
 else:
     decks.chooser(session)
     with st.container():

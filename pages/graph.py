@@ -19,7 +19,7 @@ with st.container():
     elif view == "save":
         saving.save(context)
         with room:
-            backup.menu(session)
+            backup.show_menu(session)
     elif view == "tables":
         graph_editor.tables(session)
     elif view == "data":

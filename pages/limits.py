@@ -33,7 +33,9 @@ with st.sidebar:
             with suppress(ExplorerError):  # the view says why there are none
                 for side, text in texts_of(context).items():
                     label = _("Left graph") if side == "left" else _("Right graph")
-                    key = controls.watch(f"{side}-{session.mark(side, text)}", text, partial(edit, side))
+                    key = controls.watch_field(
+                        f"{side}-{session.mark(side, text)}", text, partial(edit, side)
+                    )
                     st.text_area(label, text, 68, key=key, help=how)
             pair_history.buttons(session)
     with sidebar.folded(session):

@@ -22,7 +22,7 @@ def step(step_id: str, title: str, task: str, text: str, after: str = "", **sett
     """
     own, reveal = settings.pop("own", None), settings.pop("reveal", {})
     scene = Scene(
-        "home", Settings().changed(settings), own, title=title, reveal=reveal, text=text, afterword=after
+        "home", Settings().with_changes(settings), own, title=title, reveal=reveal, text=text, afterword=after
     )
     return replace(scene.with_task(task), id=step_id)
 

@@ -37,8 +37,8 @@ def scene(
     page, view = where.split("/")
     chosen = (
         Settings()
-        .changed({"graph": "own"} if own else {})
-        .changed(settings | {"view": view, "figures": show.split()})
+        .with_changes({"graph": "own"} if own else {})
+        .with_changes(settings | {"view": view, "figures": show.split()})
     )
     return Scene(page, chosen, own, positions, title, notes, question, reveal or {})
 

@@ -51,7 +51,7 @@ def test_every_released_name_flag_route_and_default_is_still_there():
 def test_every_released_view_opens_from_its_link(page):
     for view in RELEASED["views"][page]:
         scene, problems = read_link(page, {"view": view})
-        successor = PAGES[page].moved.get(view, {"view": view})["view"]
+        successor = PAGES[page].moved_views.get(view, {"view": view})["view"]
         assert not problems and view_name(page, scene.settings) == successor
         assert scene.settings.graph == "karate", "only a bare address opens on an example"
     assert view_name(page, Settings()) == RELEASED["views"][page][0] and page in PAGES

@@ -36,7 +36,7 @@ def step(arguments: Namespace) -> Output:
         )
     named = {"graph": arguments.graph} if arguments.graph in DATASETS else {"graph": "own"}
     named["split"] = requested_rule(graph, arguments.split)
-    settings = ModelSettings().changed(
+    settings = ModelSettings().with_changes(
         named | {"norm": arguments.norm, "loops": arguments.self_loops, "seed": arguments.seed}
     )
     study = Study(ViewContext(settings, graph, graph))

@@ -8,7 +8,7 @@ from gcn_core.export.making import Making, Progress, rendered, slug
 from gcn_core.export.printing import SIZES
 from gcn_core.export.slides import beamer, powerpoint, web
 from gcn_core.export.slides.plan import deck_slides
-from gcn_core.export.staging import staged
+from gcn_core.export.staging import build_scene_view
 from gcn_core.learning.run import Run
 from gcn_core.state.scenes import Deck
 from gcn_core.text.characters import printable
@@ -37,13 +37,13 @@ def _figures(deck: Deck, kind: str, size: str) -> Making:
         states = {"": scene, "-answer": scene.revealed()} if scene.reveal else {"": scene}
         earlier: Sequence[Run] = ()
         for suffix, state in states.items():
-            view, context = yield from staged(state, Progress.at_scene(number, deck), earlier)
+            view, context = yield from build_scene_view(state, Progress.at_scene(number, deck), earlier)
             earlier = context.runs
-            shown = view.projected(context.settings.figures) if context.settings.figures else view
+            shown = view.for_projector(context.settings.figures) if context.settings.figures else view
             for chart in shown.charts if context.graph.n_nodes else ():
                 names.append(f"{number:02}-{slug(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
                 # A scene that waits at its first frame to be played is shown as it ends.
-                frame = chart.frame(context.settings) or max(chart.n_frames - 1, 0)
+                frame = chart.frame_index(context.settings) or max(chart.n_frames - 1, 0)
                 orders.append((printed(chart, Request(kind, size, frame)), kind, SIZES[size][kind != "png"]))
     if not orders:
         raise ExplorerError(_("This deck has no figures."))

@@ -13,7 +13,7 @@ from gcn_core.export.templates import filled
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.setup import Setup
-from gcn_core.lessons.common.formulas import product
+from gcn_core.lessons.common.formulas import operator_product
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
 
@@ -62,7 +62,7 @@ def _source(
         setup=setup,
         model=setup.kind,
         norm=NORMALISATIONS[setup.norm],
-        a_hat=product(setup.norm, setup.self_loops, latex=True),
+        a_hat=operator_product(setup.norm, setup.self_loops, latex=True),
         widths=setup.widths(graph.inputs.shape[1], len(graph.classes)),
         graph=graph,
         seed=seed,

@@ -32,14 +32,14 @@ def trains_large_model(scene: Scene) -> bool:
             training_bytes(task_of(context), context.settings.setups())
         )
     except ExplorerError:
-        return False  # `staged` says why the scene cannot be had.
+        return False  # `build_scene_view` says why the scene cannot be had.
 
 
 def _shows_training(scene: Scene) -> bool:
     return scene.page == "train" or (scene.page == "depth" and scene.settings.shows_trained)
 
 
-def staged(
+def build_scene_view(
     scene: Scene, progress: Progress, earlier: Sequence[Run] = (), untrained: bool = False
 ) -> Generator[Progress, None, tuple[View, ViewContext[Settings]]]:
     """As it ends up, beside earlier runs on its graph. A view that cannot be had says why."""

@@ -63,12 +63,12 @@ def migrate_saved_settings(values: dict[str, Any]) -> dict[str, Any]:
     return {"split": FIFTH} | values
 
 
-def up_to_date(page: str, settings: Settings) -> Settings:
+def resolve_moved_view(page: str, settings: Settings) -> Settings:
     """With the view that has taken the place of one that is gone."""
-    moved = PAGES[page].moved if page in PAGES else {}
+    moved = PAGES[page].moved_views if page in PAGES else {}
     if settings.view not in moved:
         return settings
-    return settings.changed({"figures": settings.figures} | moved[settings.view])
+    return settings.with_changes({"figures": settings.figures} | moved[settings.view])
 
 
 def view_name(page: str, settings: Settings) -> str:
@@ -94,7 +94,7 @@ def build_view(page: str, context: ViewContext[Settings]) -> View:
     return spec.build(context)
 
 
-def shared_view(page: str, context: ViewContext[Settings]) -> View:
+def cached_view(page: str, context: ViewContext[Settings]) -> View:
     """A class that follows its lecturer asks for the same views. Those of a user's own runs are not kept."""
     if context.runs or context.result:
         return build_view(page, context)
@@ -106,7 +106,9 @@ def shared_view(page: str, context: ViewContext[Settings]) -> View:
 def view_key(page: str, context: ViewContext[Settings]) -> object:
     """Equal for two subjects that give the same view. An animation holds all its frames."""
     spec = view_spec(page, context.settings)
-    settings = context.settings.model_dump(exclude=Settings.marked(FRAME) - spec.still_of(context.settings))
+    settings = context.settings.model_dump(
+        exclude=Settings.fields_marked(FRAME) - spec.still_of(context.settings)
+    )
     positions = digest(context.positions)
     runs = [run.key for run in context.runs], context.colours
     return page, settings, exactly(context.graph), positions, runs, context.result, context.cancelled

@@ -23,13 +23,13 @@ class GraphChoices:
         stored = self._repository.get(f"choices-{graph}") or {}
         choices = {name: stored.get(name, default) for name, default in DEFAULTS.items()}
         try:
-            Settings().changed(choices)
+            Settings().with_changes(choices)
         except ExplorerError:  # a later release has offered more
             return dict(DEFAULTS)
         return choices
 
     def remember(self, graph: str, settings: Settings, changed: Collection[str] = DEFAULTS) -> None:
-        """Keep those of the ``changed`` settings that belong to a graph."""
+        """Keep those of the ``with_changes`` settings that belong to a graph."""
         names = DEFAULTS.keys() & changed
         if not graph or not names:
             return

@@ -50,9 +50,10 @@ class Course(Talk):
         """Of the graph on view. It is about the step's own nodes, whichever the student has clicked since."""
         scene, context = self.scene, self.editor.context()
         own = scene.settings.model_dump(include={"node", "sender", *scene.reveal})
-        before = context.using(**own)
+        before = context.with_settings(**own)
         return ask(
-            scene.task, Case(before, before.using(**scene.reveal), self._attempts[self.index].start.graph)
+            scene.task,
+            Case(before, before.with_settings(**scene.reveal), self._attempts[self.index].start.graph),
         )
 
     def verdict(self) -> Verdict | None:

@@ -13,7 +13,7 @@ from gcn_core.files.nesting import check_json_nesting
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Graph, exactly
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
-from gcn_core.lessons.common.settings import OWN, explain, one_of
+from gcn_core.lessons.common.settings import OWN, describe_validation_error, one_of
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.packing import Coordinate, StrictModel, checked_positions, read_graph_document
 from gcn_core.state.scenes import MAX_SCENES, TEXT_PAGE, Deck, Scene
@@ -95,7 +95,7 @@ def read_deck(data: bytes) -> Deck:
         graphs = {key: read_graph_document(graph) for key, graph in record.graphs.items()}
         return Deck(record.title, tuple(_scene(each, graphs) for each in record.scenes))
     except (ValidationError, ExplorerError) as error:
-        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        cause = describe_validation_error(error) if isinstance(error, ValidationError) else str(error)
         raise ExplorerError(paragraph(_("This deck is damaged."), cause)) from None
 
 
@@ -118,7 +118,7 @@ def _scene_document(scene: Scene, graph_keys: Mapping[Any, str], with_id: bool) 
 
 def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
     own = graphs.get(record.own or "")
-    if OWN in (record.settings.graph, record.settings.changed(record.reveal).graph) and own is None:
+    if OWN in (record.settings.graph, record.settings.with_changes(record.reveal).graph) and own is None:
         raise ExplorerError(_("The graph of the scene “{title}” is missing.", title=record.title))
     words = record.model_dump(exclude={"page", "settings", "own", "positions"})
     return Scene(record.page, record.settings, own, checked_positions(record.positions, own), **words)

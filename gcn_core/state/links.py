@@ -51,7 +51,7 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             [part for part in query[key].split(",") if part] if key in ("strip", "figures") else query[key]
         )
         try:
-            Settings().changed({key: value})
+            Settings().with_changes({key: value})
             values[key] = value
         except ExplorerError as error:
             problems.append(paragraph(_("Part of the link was ignored."), str(error)))
@@ -59,7 +59,7 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
         values = migrate_saved_settings(values)
     if page in PAGES and is_bare(query):
         values = PAGES[page].example
-    if problem := Settings().changed(values).remedy_problem():
+    if problem := Settings().with_changes(values).remedy_problem():
         problems.append(paragraph(_("Part of the link was ignored."), problem))
         del values["train_remedy"]
     own = positions = None
@@ -68,4 +68,4 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             own, positions = unpack(query["drawing"])
         except ExplorerError as error:
             problems.append(str(error))
-    return Scene(page, Settings().changed(values), own, positions), problems
+    return Scene(page, Settings().with_changes(values), own, positions), problems

@@ -14,7 +14,7 @@ from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.node_data import class_names
-from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
+from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common import entries
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
@@ -31,7 +31,7 @@ _UNDO_STEPS = 100
 _OF_THE_GRAPH = {"graph", "size", "degree", "homophily", "noise", "bridge", "graph_seed"}
 _OF_THE_GRAPH |= {"communities", "features"}
 #: What another graph starts with.
-_AFRESH = Settings().model_dump(include=Settings.marked(ResetBy("graph")))
+_AFRESH = Settings().model_dump(include=Settings.fields_marked(ResetBy("graph")))
 #: Where an edit was made from, and what it led to.
 _Step = tuple[Place, Place]
 
@@ -82,7 +82,7 @@ class SceneEditor:
     def drawing(self) -> Drawing:
         """The graph to edit: with its own features and classes, whatever the settings show in their place."""
         scene = self.scene()
-        context = replace(scene, settings=scene.settings.changed({"communities": False})).context()
+        context = replace(scene, settings=scene.settings.with_changes({"communities": False})).context()
         return Drawing(context.base, context.positions)
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
@@ -92,13 +92,13 @@ class SceneEditor:
 
     def apply_saved(self, changes: Mapping[str, Any]) -> None:
         """Make exactly the changes that a scene holds, such as its reveal, as an export of it would."""
-        self._show(self.settings.changed(changes), changes, cue=True)
+        self._show(self.settings.with_changes(changes), changes, cue=True)
 
     def _show(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
         before = self._built_in
-        self._set(up_to_date(self.page, settings))
+        self._set(resolve_moved_view(self.page, settings))
         self.framing += self._built_in != before
-        if cue and changes.keys() & Settings.marked(FRAME):
+        if cue and changes.keys() & Settings.fields_marked(FRAME):
             self.cue = (self.cue[0] + 1, self.settings)
 
     def turn_to(self, page: str) -> None:
@@ -116,7 +116,7 @@ class SceneEditor:
     @property
     def is_on_example(self) -> bool:
         """Whether a bare address would show just what is on view."""
-        return self._example is not None and self.settings == Settings().changed(_example_of(self.page))
+        return self._example is not None and self.settings == Settings().with_changes(_example_of(self.page))
 
     def go(self, place: Place) -> None:
         self._stand(place)
@@ -175,7 +175,7 @@ class SceneEditor:
             self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
         classed = _labels(drawing) - _labels(old)
         kept = self.settings.model_dump(include={*_AFRESH} - {"size"}) | self.settings.typed_weights()
-        self.settings = self.settings.changed(
+        self.settings = self.settings.with_changes(
             kept | {"graph": OWN} | ({"communities": False} if classed else {}) | dict(settings)
         )
         self.choices.remember(self._entry, self.settings)
@@ -187,13 +187,13 @@ class SceneEditor:
         context = self.context()
         self.keep_graph()
         if what == "rate":
-            if (rate := entries.typed_number(text)) <= 0:
+            if (rate := entries.parse_number(text)) <= 0:
                 raise ExplorerError(_("The learning rate must be above 0."))
             self.change({"rate": rate})
         elif what in ("w0", "w1"):
             self.change(
                 entry["also"]
-                | entries.with_weight(self.settings.changed(entry["also"]), what, row, column, text)
+                | entries.with_weight(self.settings.with_changes(entry["also"]), what, row, column, text)
             )
         elif row >= context.graph.n_nodes or column >= context.graph.inputs.shape[1]:
             raise ExplorerError(_("That cell is no longer on screen."))
@@ -242,7 +242,10 @@ class SceneEditor:
 
     @property
     def _built_in(self) -> object:
-        return self.settings.graph, self.settings.order() if self.settings.graph in GENERATORS else None
+        return (
+            self.settings.graph,
+            self.settings.generator_parameters() if self.settings.graph in GENERATORS else None,
+        )
 
     @property
     def _graph_id(self) -> str:
@@ -251,16 +254,16 @@ class SceneEditor:
 
     def _changed(self, changes: Mapping[str, Any]) -> Settings:
         """The settings after these changes. Another task comes with its own, and not with the last one's."""
-        settings = self.settings.changed(changes)
+        settings = self.settings.with_changes(changes)
         if settings.task != self.settings.task:
             defaults = Settings().model_dump(include=Settings.task_fields())
             own = self._task_settings.get(settings.task, defaults)
-            settings = self.settings.changed(own).changed(changes)
+            settings = self.settings.with_changes(own).with_changes(changes)
         if not changes.keys() & {"model", "recipe", "train_remedy"}:
             return settings
         if self.settings.remedy_problem() and "train_remedy" not in changes:
             # A saved scene brought this remedy, and it was neither shown nor used.
-            return settings.changed({"train_remedy": "none"})
+            return settings.with_changes({"train_remedy": "none"})
         if settings.remedy_problem():
             self.notices.append(
                 _(
@@ -269,7 +272,7 @@ class SceneEditor:
                     remedy=_(REMEDIES[settings.train_remedy].title),
                 )
             )
-            settings = settings.changed({"train_remedy": "none"})
+            settings = settings.with_changes({"train_remedy": "none"})
         return settings
 
     def _set(self, settings: Settings) -> None:
@@ -283,7 +286,7 @@ class SceneEditor:
         plain = Settings()
         undone = {key: getattr(plain, key) for key, v in old.items() if getattr(self.settings, key) == v}
         undone["graph"] = plain.graph
-        own = self.settings.changed(undone).model_dump(exclude_defaults=True)
+        own = self.settings.with_changes(undone).model_dump(exclude_defaults=True)
         self._example = {key: value for key, value in new.items() if key not in own}
         self.apply_saved(undone | self._example)
 
@@ -324,7 +327,7 @@ class SceneEditor:
             self.graphs.delete(here.entry)
         elif graph := there.scene.own:
             self.graphs.save(there.entry, Drawing(graph, there.scene.positions), graph.name)
-        settings = self.settings.changed(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
+        settings = self.settings.with_changes(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
         self._stand(replace(there, scene=replace(there.scene, settings=settings)))
         self.framing += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.lessons.catalogue import PAGES, Settings, up_to_date
+from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
@@ -52,10 +52,10 @@ class Scene:
     id: str = ""
 
     def __post_init__(self) -> None:
-        settings = up_to_date(self.page, self.settings)
+        settings = resolve_moved_view(self.page, self.settings)
         if not settings.learns_nodes and self.page in PAGES and settings.view not in PAGES[self.page].views:
             # Another page's view must not decide what is trained here.
-            settings = settings.changed({"view": "", "figures": settings.figures})
+            settings = settings.with_changes({"view": "", "figures": settings.figures})
         # A node that a setting names is spelled as in the graph, which holds only what can be saved.
         if respelled := _respelled(vars(settings)):
             settings = settings.model_copy(update=respelled)
@@ -75,14 +75,14 @@ class Scene:
     def posed(self) -> Question:
         """Its task, asked of its own graph."""
         context = self.context()
-        return ask(self.task, Case(context, context.using(**self.reveal), context.graph))
+        return ask(self.task, Case(context, context.with_settings(**self.reveal), context.graph))
 
     def revealed(self) -> "Scene":
-        return replace(self, settings=self.settings.changed(self.reveal))
+        return replace(self, settings=self.settings.with_changes(self.reveal))
 
     def for_sharing(self) -> "Scene":
         """The same picture and answer, without any data of the user's that they do not use."""
-        states = [self.settings, self.settings.changed(self.reveal)]
+        states = [self.settings, self.settings.with_changes(self.reveal)]
         unused = unused_settings(self.page, states)
         own = None if self.own is None else used_part(self.own, self.page, states)
         return replace(
@@ -116,22 +116,22 @@ class Scene:
         wanted, reveal = other.settings.model_dump(), dict[str, Any]()
         # One setting can reset another, which must then be named too.
         while missing := {
-            key: v for key, v in wanted.items() if v != getattr(self.settings.changed(reveal), key)
+            key: v for key, v in wanted.items() if v != getattr(self.settings.with_changes(reveal), key)
         }:
             reveal |= missing
         return replace(self, reveal=reveal)
 
     def with_task(self, name: str) -> "Scene":
         """On the task's own view, with the answer held back for the reveal. An earlier task's is undone."""
-        settings = self.settings.changed(self.reveal) if self.task else self.settings
+        settings = self.settings.with_changes(self.reveal) if self.task else self.settings
         if not name:
-            return replace(self, settings=settings.changed({"figures": ()}), reveal={}, task="")
+            return replace(self, settings=settings.with_changes({"figures": ()}), reveal={}, task="")
         task = TASKS[name]
         (page, view), (shown, _arrow, later) = task.where.split("/"), task.figures.partition("→")
         reveal = {} if self.task else dict(self.reveal)
         reveal |= settings.model_dump(include=set(task.before)) | dict(task.after)
         reveal |= {"figures": later.split()} if later else {}
-        settings = settings.changed({"view": view, "figures": shown.split(), **task.before})
+        settings = settings.with_changes({"view": view, "figures": shown.split(), **task.before})
         return replace(self, page=page, settings=settings, reveal=reveal, task=name)
 
 

@@ -13,7 +13,7 @@ from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _, listing, ngettext, series
 
 #: The chosen graph, and the settings that may hold the names of its nodes.
-_GRAPH_SETTINGS = {"graph"} | Settings.marked(ResetBy("graph"))
+_GRAPH_SETTINGS = {"graph"} | Settings.fields_marked(ResetBy("graph"))
 #: The two graphs that the user has typed on the Limits page.
 _PAIR_SETTINGS = {"left", "right"}
 #: The line under Share names up to so many features.

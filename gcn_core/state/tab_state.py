@@ -126,7 +126,7 @@ class TabState:
             choices = {
                 name: value for name, value in self.editor.choices.of(entry).items() if name not in query
             }
-            scene = replace(scene, settings=scene.settings.changed(choices))
+            scene = replace(scene, settings=scene.settings.with_changes(choices))
             self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
         self.show(Place(scene, entry, is_bare(query)))
 
@@ -231,8 +231,8 @@ class TabState:
     def pick(self, changes: Mapping[str, Any]) -> None:
         """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
         editor = self.editor
-        made = view_spec(editor.page, editor.settings).clicked(editor.settings, changes)
-        again = editor.page == "matrices" and editor.settings.changed(made) == editor.settings
+        made = view_spec(editor.page, editor.settings).on_click(editor.settings, changes)
+        again = editor.page == "matrices" and editor.settings.with_changes(made) == editor.settings
         editor.change({"node": "", "sender": "", "column": None} if again else made)
         if isinstance(self.talk, Course) and "node" in changes:
             self.talk.pick(changes["node"])

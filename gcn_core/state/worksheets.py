@@ -81,7 +81,7 @@ def named(name: str) -> Deck:
     taught = with_labels(graph, ["0" * (i == labelled) for i in range(graph.n_nodes)])
 
     def problem(title: str, task: str, of: Graph = graph, **settings: object) -> Scene:
-        chosen = Settings().changed({"graph": OWN, "norm": "row", "w0": matrix_text(w0)} | settings)
+        chosen = Settings().with_changes({"graph": OWN, "norm": "row", "w0": matrix_text(w0)} | settings)
         return Scene("home", chosen, of, positions, title, id=_STEP_IDS[task]).with_task(task)
 
     scenes = [

@@ -10,7 +10,7 @@ from gcn_ui.components import mount
 from gcn_ui.session import Session
 
 
-def menu(session: Session) -> None:
+def show_menu(session: Session) -> None:
     library = session.tab_state.library
     with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
         st.text(_where(session))
@@ -22,7 +22,7 @@ def menu(session: Session) -> None:
             controls.button(label, library.empty_trash, once="empty-trash", help=hint)
 
 
-def warning(session: Session) -> None:
+def show_unsaved_warning(session: Session) -> None:
     failure = session.tab_state.library.failure
     if not failure:
         return

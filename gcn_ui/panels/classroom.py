@@ -11,7 +11,7 @@ from gcn_ui.session import Session
 _CODE_PIXELS = 400
 
 
-def menu(session: Session) -> None:
+def show_join_menu(session: Session) -> None:
     """Only the owner has it, and only while other machines can reach the app."""
     addresses = class_addresses() if session.tab_state.library.user == OWNER else []
     if not addresses:

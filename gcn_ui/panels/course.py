@@ -19,7 +19,7 @@ _OFFERED = ("four-node", "six-node", "circles", "star", "ring")
 _MARKS = {True: "found", False: "shown", None: ""}
 
 
-def step(session: Session, course: Course) -> None:
+def show_step(session: Session, course: Course) -> None:
     top = st.container()
     with st.container():
         if course.scene.text:
@@ -29,7 +29,7 @@ def step(session: Session, course: Course) -> None:
             try:
                 _task(course)
             except ExplorerError as error:
-                frame.problem(error, "verdict-none")
+                frame.show_problem(error, "verdict-none")
     with st.container():
         if course.scene.afterword and not course.asks:
             st.text(course.scene.afterword)
@@ -138,5 +138,5 @@ def _graph(session: Session, course: Course) -> None:
         list(names),
         list(names).index(chosen),
         names.__getitem__,
-        controls.watch(key, chosen, course.use_graph),
+        controls.watch_field(key, chosen, course.use_graph),
     )

@@ -35,7 +35,7 @@ def add_text(session: Session) -> None:
     decks.add_scene(Scene(TEXT_PAGE), decks.selected + 1)
 
 
-def revision_bar(session: Session) -> None:
+def show_revision_bar(session: Session) -> None:
     if (revision := session.tab_state.revision) is None:
         return
     names = {"number": revision.index + 1, "title": _name(revision.scene)}
@@ -93,7 +93,7 @@ def _fields(session: Session, index: int, mark: str) -> None:
 
     def text(label: str, field: str, height: int = 0, **more: Any) -> None:
         value, write = getattr(scene, field), partial(if_on_view, decks.write, index, field, typed=True)
-        key = controls.watch(f"{field}-{index}-{mark}", value, write)
+        key = controls.watch_field(f"{field}-{index}-{mark}", value, write)
         if height:
             st.text_area(label, value, height, key=key, **more)
         else:
@@ -132,7 +132,9 @@ def _fields(session: Session, index: int, mark: str) -> None:
         text(_("Speaker's notes"), "notes", 68)
     if has_picture:
         tasks = {"": _("None")} | {name: _(task.title) for name, task in TASKS.items()}
-        key = controls.watch(f"task-{index}-{mark}", scene.task, partial(if_on_view, decks.set_task, index))
+        key = controls.watch_field(
+            f"task-{index}-{mark}", scene.task, partial(if_on_view, decks.set_task, index)
+        )
         says = _("A task makes the scene a step of a course. It brings its own view of the scene's graph.")
         st.selectbox(
             _("Task that the app marks"),

@@ -25,7 +25,7 @@ def chooser(session: Session) -> None:
             list(names),
             list(names).index(decks.entry) if decks.entry else None,
             names.__getitem__,
-            controls.watch(key, decks.entry or None, decks.choose),
+            controls.watch_field(key, decks.entry or None, decks.choose),
             placeholder=_("None yet"),
             disabled=not names,
         )
@@ -37,7 +37,7 @@ def chooser(session: Session) -> None:
                 controls.button(label, partial(decks.add, lecture(name)), once=name)
         with st.popover(_("Worksheet")):
             worksheets.maker(session)
-        backup.menu(session)
+        backup.show_menu(session)
 
 
 def toolbar(session: Session) -> None:

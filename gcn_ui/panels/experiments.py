@@ -46,6 +46,6 @@ def progress(session: Session, name: str, cancelled: bool) -> None:
             else:
                 st.text(_("It waits for its turn, as “{name}” is running.", name=_(EXPERIMENTS[first].title)))
     if line := watching.status(job):
-        frame.problem(line)
+        frame.show_problem(line)
     elif cancelled:
-        frame.problem(_("This experiment was cancelled before it was done."))
+        frame.show_problem(_("This experiment was cancelled before it was done."))

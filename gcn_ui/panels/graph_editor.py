@@ -100,7 +100,7 @@ def tables(session: Session) -> None:
         column.data_editor(
             rows.astype({key: "string" if kind is str else kind for key, kind in kinds[name].items()}),
             column_config=columns,
-            key=controls.watch(table.key, _UNEDITED, partial(edit, name, table.key)),
+            key=controls.watch_field(table.key, _UNEDITED, partial(edit, name, table.key)),
             num_rows="dynamic",
             hide_index=True,
             height=285,
@@ -109,11 +109,11 @@ def tables(session: Session) -> None:
         controls.button(
             _("Undo"), editing.undo, disabled=not (editing.unfinished or session.editor.step(back=True))
         )
-        key = controls.watch(f"directed-{editing.tables['edges'].key}", graph.directed, editing.direct)
+        key = controls.watch_field(f"directed-{editing.tables['edges'].key}", graph.directed, editing.direct)
         st.toggle(_("Directed"), graph.directed, key)
         st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
     if editing.unfinished:
-        frame.problem(editing.unfinished)
+        frame.show_problem(editing.unfinished)
 
 
 def node_data(session: Session) -> None:

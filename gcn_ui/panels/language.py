@@ -12,7 +12,7 @@ from gcn_ui.session import Session
 
 
 def switch(session: Session) -> None:
-    key = controls.watch(f"language-{session.language}", session.language, session.choose_language)
+    key = controls.watch_field(f"language-{session.language}", session.language, session.choose_language)
     with st.container(key="languages", width="content"):
         st.segmented_control(
             _("Language"),

@@ -32,7 +32,7 @@ def name_field(session: Session, repository: Repository[Any], entry: str, label:
             repository.rename(entry, typed)
             session.mark("name", (entry, repository.names()[entry]), typed=True)
 
-    key = controls.watch(f"name-{session.mark('name', (entry, name))}", name, rename)
+    key = controls.watch_field(f"name-{session.mark('name', (entry, name))}", name, rename)
     st.text_input(label, name, key=key, live=True, placeholder=name, **more)
 
 

@@ -135,7 +135,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
         reading, log = _read(session.language, keys["label"], pasted, options, files)
     with st.container(gap="xsmall"):
         if isinstance(reading, str):
-            frame.problem(reading)
+            frame.show_problem(reading)
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container(key="understood"):
@@ -144,7 +144,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
                 blocked = bool(reading.weight_problem)
                 controls.button(_("Use this graph"), use, once="use-file", type="primary", disabled=blocked)
             if reading.weight_problem:
-                frame.problem(reading.weight_problem)
+                frame.show_problem(reading.weight_problem)
             names = all_shortened(reading.graph.ids[:8], 20) + ["…"] * (reading.graph.n_nodes > 8)
             notices = [notice for notice in reading.notices if notice != reading.weight_problem]
             st.text("\n".join([_("Nodes: {names}", names=series(names)), *notices]))
@@ -184,7 +184,7 @@ def _selects(
                     list(table),
                     None,
                     table.__getitem__,
-                    controls.relabelled(keys[name]),
+                    controls.keep_choice(keys[name]),
                     placeholder=hint,
                     width=146,
                 )

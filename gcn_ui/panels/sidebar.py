@@ -17,7 +17,7 @@ from gcn_ui.panels import library
 from gcn_ui.session import Session
 
 
-def common_controls(session: Session) -> None:
+def show_common_controls(session: Session) -> None:
     """Those that would do nothing on this page are left out."""
     page, settings = session.editor.page, session.editor.settings
     if page in ("experiments", "deck") or (page, settings.view) == ("graph", "load"):
@@ -89,7 +89,11 @@ def _generator(session: Session) -> None:
     generator = GENERATORS[settings.graph]
     low, high = generator.sizes
     controls.number(
-        "size", pgettext("how many", "Nodes"), low, high, shown=min(max(settings.order().size, low), high)
+        "size",
+        pgettext("how many", "Nodes"),
+        low,
+        high,
+        shown=min(max(settings.generator_parameters().size, low), high),
     )
     if "degree" in generator.reads:
         controls.slider(

@@ -13,7 +13,7 @@ from gcn_ui.session import Session, current
 _TALK, _PROJECTED = ((ASSETS / f"{name}.css").read_text(encoding="utf-8") for name in ("talk", "projected"))
 
 
-def bar(session: Session) -> None:
+def show_bar(session: Session) -> None:
     if (talk := session.talk) is None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="talk"):
@@ -39,18 +39,18 @@ def bar(session: Session) -> None:
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
-    if talk.scene.afterword and not talk.asks and not has_column(talk):
+    if talk.scene.afterword and not talk.asks and not has_text_column(talk):
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
     st.html(f"<style>{_TALK}{_PROJECTED if session.is_projected else ''}</style>")
 
 
-def has_column(talk: Talk) -> bool:
+def has_text_column(talk: Talk) -> bool:
     """Whether the scene has words of its own beside the figure, or in its place."""
     return bool(talk.scene.text or talk.scene.task)
 
 
-def prose(talk: Talk) -> None:
+def show_text(talk: Talk) -> None:
     st.text(talk.scene.text)
     if talk.scene.afterword and not talk.asks:
         with st.container(key="afterword"):
@@ -60,7 +60,9 @@ def prose(talk: Talk) -> None:
 def _contents(course: Course) -> None:
     marks = course.progress.marks(course.deck)
     steps = [f"{i + 1} · {scene.title} {'✓' * bool(marks[i])}" for i, scene in enumerate(course.deck.scenes)]
-    key = controls.watch(f"step-{current().mark('steps', (course.index, steps))}", course.index, course.jump)
+    key = controls.watch_field(
+        f"step-{current().mark('steps', (course.index, steps))}", course.index, course.jump
+    )
     st.selectbox(
         _("Step"),
         range(len(steps)),

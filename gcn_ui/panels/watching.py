@@ -41,7 +41,7 @@ def follow(job: Job[Any]) -> None:
         rerun_when(lambda: job.latest is not latest or job.place != place, 1)
 
 
-def listen(session: Session) -> None:
+def mount_long_poll(session: Session) -> None:
     """Last in a run, when the page has said what it waits for."""
     if session.watch.alarms:
         mount("news", {"secret": session.watch_secret})
@@ -57,7 +57,7 @@ def status(job: Job[Any] | Training) -> str:
     return _("Waiting for a turn: place {place} in the queue.", place=place)
 
 
-def export_bar(session: Session) -> None:
+def show_export_bar(session: Session) -> None:
     if (job := session.tab_state.exporting) is None:
         return
     follow(job)

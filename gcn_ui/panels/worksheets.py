@@ -35,7 +35,7 @@ def maker(session: Session) -> None:
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
     )
     st.selectbox(
-        _("Graph"), list(names), format_func=names.__getitem__, key=controls.relabelled("sheet-graph")
+        _("Graph"), list(names), format_func=names.__getitem__, key=controls.keep_choice("sheet-graph")
     )
     with st.container(horizontal=True, gap="xsmall"):
         st.number_input(

@@ -21,7 +21,7 @@ from gcn_core.export.slides.plan import Slide, deck_slides
 from gcn_core.export.typesetting import typeset
 from gcn_core.learning.models import MODELS
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.lessons.common.formulas import words as in_formula
+from gcn_core.lessons.common.formulas import latex_words as in_formula
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.deck_files import write_deck
@@ -68,7 +68,7 @@ def faults(layout):
 def test_a_lecture_has_a_slide_a_scene_and_one_an_answer_and_each_has_room(name):
     """Two steps of training and karate in Cora's place make the same kinds of figure as the real thing."""
     scenes = [
-        Scene(**vars(each) | {"settings": each.settings.changed({"steps": 2, "graph": "karate"})})
+        Scene(**vars(each) | {"settings": each.settings.with_changes({"steps": 2, "graph": "karate"})})
         if each.page == "train"
         else each
         for each in lecture(name).scenes

@@ -96,7 +96,7 @@ def test_a_saved_scene_trains_on_the_nodes_that_it_did():
     assert np.flatnonzero(Study(context).targets >= 0).tolist() == RELEASED_TRAINING
     today = Settings(graph="own").model_dump()
     assert migrate_saved_settings(today) == today
-    assert len(nodes_of(context.using(**today)).items(TRAIN)) == 36
+    assert len(nodes_of(context.with_settings(**today)).items(TRAIN)) == 36
 
 
 def test_built_in_graphs_and_stored_results_keep_their_splits():

@@ -127,7 +127,7 @@ def test_what_is_said_of_each_layer(graph, choice):
 @given(graphs(directed=False), st.integers(0, 3))
 def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph, seed):
     context = subject_of(graph, ("sym", True), depth=5, seed=seed)
-    studies, expected = {name: Study(context.using(remedy=name)) for name in REMEDIES}, {}
+    studies, expected = {name: Study(context.with_settings(remedy=name)) for name in REMEDIES}, {}
     for name, study in studies.items():
         dense, h, seen = a_hat(study.graph, "sym", True), np.eye(graph.n_nodes), []
         for _ in range(5):

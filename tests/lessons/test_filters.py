@@ -144,10 +144,10 @@ def test_the_last_step_is_a_hat():
 
 
 def test_paint_goes_over_the_signal_and_comes_off_again():
-    once = Settings().changed(Settings().stroke("2"))
+    once = Settings().with_changes(Settings().stroke("2"))
     context = subject_of(load_graph("four-node"), ("sym", True), signal="blank", paint=once.paint)
     assert filters.signals(context)[1].tolist() == [0, 1, 0, 0]
-    twice = once.changed(once.stroke("2"))
+    twice = once.with_changes(once.stroke("2"))
     assert twice.painted() == {"2": -1} and twice.stroke("2") == {"paint": ""}
 
 

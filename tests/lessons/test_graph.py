@@ -2,8 +2,8 @@ import numpy as np
 from pytest import approx
 
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.lessons.common.findings import Drawn
-from gcn_core.lessons.common.sentences import drawn
+from gcn_core.lessons.common.findings import DrawnPart
+from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Near, Shape
 from tests.lessons.test_views import view, words
@@ -11,7 +11,7 @@ from tests.support.dense import checks, joined, number, on_awkward_graphs, reach
 from tests.support.graphs import DENSE
 
 
-@checks(Shape, Degrees, Near, Drawn)
+@checks(Shape, Degrees, Near, DrawnPart)
 @on_awkward_graphs
 def test_what_is_said_of_the_graph(graph, choice):
     graph, a = with_labels(graph, ["ab"[i % 2] for i in range(graph.n_nodes)]), graph.adjacency.toarray()
@@ -34,8 +34,10 @@ def test_what_is_said_of_the_graph(graph, choice):
     near = sentences.near(Near.of(graph, 0, 2, 3), graph)
     others = reached(a + a.T + np.eye(len(a)), 2)[0].sum() - 1
     assert number(near, ": #") == others and ("nearest 2" in near) == (others > 2)
-    found = Drawn.of(graph, np.arange(len(a)))
-    assert not drawn(found) and found.lines == np.count_nonzero(a if graph.directed else np.triu(a))
+    found = DrawnPart.of(graph, np.arange(len(a)))
+    assert not describe_drawn_part(found) and found.lines == np.count_nonzero(
+        a if graph.directed else np.triu(a)
+    )
 
 
 def test_edges_that_are_not_drawn_are_owned_up_to():

@@ -17,7 +17,7 @@ KARATE = load_graph("karate")
 
 
 def trained(**chosen):
-    built, context = view_of(Scene("train", Settings(steps=30, learning_rate=0.05).changed(chosen)))
+    built, context = view_of(Scene("train", Settings(steps=30, learning_rate=0.05).with_changes(chosen)))
     return built.charts[0].figure, context.runs[0]
 
 

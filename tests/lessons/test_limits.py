@@ -124,13 +124,13 @@ def test_a_typed_pair_is_one_graph_only_if_its_features_match_too(right, same):
 def test_undo_brings_back_the_pair_that_an_edit_replaced_and_redo_the_edit():
     mine = Settings(pair="own", left="1-2-3", right="1-2, 3")
     history = PairHistory(mine)
-    classic = mine.changed({"pair": "decalin"})
+    classic = mine.with_changes({"pair": "decalin"})
     history.observe(classic)
     assert not history.can_undo
-    edited = classic.changed({"pair": "own", "left": "1-2", "right": "3-4"})
-    undone = edited.changed(history.undo(edited))
+    edited = classic.with_changes({"pair": "own", "left": "1-2", "right": "3-4"})
+    undone = edited.with_changes(history.undo(edited))
     assert undone == classic and not history.can_undo
-    assert undone.changed(history.redo(undone)) == edited and not history.can_redo
+    assert undone.with_changes(history.redo(undone)) == edited and not history.can_redo
 
 
 def test_any_graph_can_be_set_against_itself_rewired():
@@ -140,14 +140,14 @@ def test_any_graph_can_be_set_against_itself_rewired():
 
 
 def test_two_clicks_join_two_nodes_and_two_more_part_them():
-    settings, clicked, edges = Settings(), PAGES["limits"].views["apart"].clicked, []
+    settings, clicked, edges = Settings(), PAGES["limits"].views["apart"].on_click, []
     for node in "1414":
-        settings = settings.changed(
+        settings = settings.with_changes(
             clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4", "right": "1"})
         )
         edges.append(pairs.read(settings.left).n_edges)
     assert edges == [3, 4, 4, 3] and (settings.pair, settings.right) == ("own", "1")
-    assert settings.changed({"graph": "ring", "pair": "decalin"}).left == settings.left
+    assert settings.with_changes({"graph": "ring", "pair": "decalin"}).left == settings.left
 
 
 @pytest.mark.parametrize("text", ["1->2, 2->3", "(1,2),(2,3)", "1 2 0.5", "1 2 3", "1,2\n2,3"])

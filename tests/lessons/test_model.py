@@ -32,7 +32,7 @@ from tests.support.graphs import OPERATORS, features, graphs
 
 
 def study_of(graph, **chosen):
-    return Study(ViewContext.of(Settings(graph="own").changed(chosen), graph))
+    return Study(ViewContext.of(Settings(graph="own").with_changes(chosen), graph))
 
 
 @st.composite

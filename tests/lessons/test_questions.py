@@ -21,7 +21,7 @@ FOUR, SIX = load_graph("four-node"), load_graph("six-node")
 
 def question(task, graph, choice=("sym", True), start=None, reveal=None, **settings):
     context = subject_of(graph, choice, **{"features": "number"} | settings)
-    return ask(task, Case(context, context.using(**reveal or {}), start or graph))
+    return ask(task, Case(context, context.with_settings(**reveal or {}), start or graph))
 
 
 def accepted(asked):

@@ -114,7 +114,9 @@ def test_a_stopped_run_says_so_everywhere():
     run, ledger = stopped_at(4, Setup()), Ledger()
     context = replace(ViewContext.of(Settings()), runs=(run,))
     assert "% (GCN, stopped at 4)" in words(build_view("train", context))
-    assert "stopped “GCN” at step 4 of 101" in words(build_view("train", context.using(view="results")))
+    assert "stopped “GCN” at step 4 of 101" in words(
+        build_view("train", context.with_settings(view="results"))
+    )
     ledger.note([run])
     assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), ViewContext.of(Settings())).csv()
     [finished] = train(KARATE)
@@ -147,7 +149,7 @@ CHANGES = st.fixed_dictionaries(
 def test_a_run_keeps_its_name_and_colour_until_it_is_deleted(actions):
     ledger, known = Ledger(), {}
     for changes, steps, delete in actions:
-        chosen = Settings().changed(changes)
+        chosen = Settings().with_changes(changes)
         run = Run("graph", chosen.setups()[0], chosen.seed, {"train_loss": np.zeros(steps + 1)})
         ledger.note([run])
         if steps:

@@ -4,7 +4,7 @@ from math import comb
 import pytest
 
 from gcn_core.export.making import Progress
-from gcn_core.export.staging import staged
+from gcn_core.export.staging import build_scene_view
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
@@ -16,7 +16,7 @@ from tests.support.graphs import AWKWARD, OPERATORS
 SHOWING = [
     (page, view)
     for page in PAGES
-    for view in (*PAGES[page].views, *sorted(PAGES[page].moved.keys() - {"product", "powers"}))
+    for view in (*PAGES[page].views, *sorted(PAGES[page].moved_views.keys() - {"product", "powers"}))
     if page != "experiments" and view not in ("race", "load", "save")
 ]
 
@@ -25,7 +25,7 @@ def view_of(scene):
     """With its subject. A view that cannot be had is a failure here, and not a note."""
 
     def staging():
-        built.extend((yield from staged(scene, Progress(0))))
+        built.extend((yield from build_scene_view(scene, Progress(0))))
 
     built = []
     notices = [each.notice for each in staging() if each.notice]
@@ -36,7 +36,7 @@ def view_of(scene):
 
 
 def view(page, own=None, **settings):
-    chosen = Settings(graph="own" if own is not None else "karate", steps=3).changed(settings)
+    chosen = Settings(graph="own" if own is not None else "karate", steps=3).with_changes(settings)
     return view_of(Scene(page, chosen, own))[0]
 
 

@@ -52,7 +52,9 @@ def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_s
 
 def test_every_figure_that_a_step_names_is_in_its_view():
     for scene in lecture(COURSE).scenes:
-        for context in (scene.context(), scene.context().using(**scene.reveal)) * (scene.page != "train"):
+        for context in (scene.context(), scene.context().with_settings(**scene.reveal)) * (
+            scene.page != "train"
+        ):
             names = {"formula", *(chart.name for chart in build_view(scene.page, context).charts)}
             assert set(context.settings.figures) <= names, scene.title
 
@@ -130,7 +132,7 @@ def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
     for each in (task, "entry"):
         tab.tab_state.decks.set_task(0, each)
         scene = tab.tab_state.decks.deck.scenes[0]
-        shown = build_view(scene.page, scene.context()).projected(scene.settings.figures)
+        shown = build_view(scene.page, scene.context()).for_projector(scene.settings.figures)
         assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
     course = tab.tab_state.present(tab.tab_state.decks.entry)
     assert (tab.editor.settings.norm, tab.editor.settings.figures) == ("sum", ("network",))

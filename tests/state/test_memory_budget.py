@@ -71,7 +71,7 @@ def test_a_large_training_builds_nothing_until_it_is_started(room_for_one):
 
 
 def test_what_can_never_fit_is_refused_without_a_press(room_for_one):
-    job = Runs().training(LARGE.using(hidden=4096, layers=64))
+    job = Runs().training(LARGE.with_settings(hidden=4096, layers=64))
     job.wait(PATIENCE)
     assert "would need about" in job.error and not memory.reserved()
 

@@ -128,7 +128,7 @@ def test_a_scene_of_a_view_that_is_gone_still_presents_its_figure(page, view, fi
     document = json.loads((SAVED / "deck-1.json").read_bytes())
     document["scenes"] = [{"page": page, "settings": {"view": view}}]
     (scene,) = read_deck(json.dumps(document).encode()).scenes
-    shown = build_view(page, scene.context()).projected(scene.settings.figures)
+    shown = build_view(page, scene.context()).for_projector(scene.settings.figures)
     assert figure in [chart.name for chart in shown.charts]
 
 

@@ -114,7 +114,7 @@ def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):
 @pytest.mark.parametrize("settings", [{}, {"features": "degree"}, {"communities": True}])
 @pytest.mark.parametrize("page", ["graph", "matrices", "message-passing", "model", "depth"])
 def test_a_link_opens_the_same_picture(class_list, page, settings):
-    scene = Scene(page, Settings(graph="own", depth=4).changed(settings), class_list)
+    scene = Scene(page, Settings(graph="own", depth=4).with_changes(settings), class_list)
     opened, problems = read_link(page, dict(parse_qsl(link_query(scene))))
     views = [build_view(page, each.context()) for each in (scene, opened)]
     assert not problems

@@ -111,7 +111,7 @@ def table_of(runs, context):
 
 def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():
     changes = [{"view": "live"}, {"hidden_edges": 0.5}, {"seed": 1}, {}]
-    subjects = [ViewContext.of(Settings(view="links").changed(each)) for each in changes]
+    subjects = [ViewContext.of(Settings(view="links").with_changes(each)) for each in changes]
     runs = [finished(task_of(each).fingerprint, each.settings) for each in subjects]
     rows, (drawn, colours) = table_of(runs, subjects[-1])
     assert [row["run"] for row in rows] == ["GCN, 39 edges hidden", "GCN, seed 1", "GCN"]
@@ -142,7 +142,7 @@ def test_a_kept_run_under_the_old_split_is_listed_apart_from_one_under_the_new()
         ("GCN", "36", "12"),
     ]
     assert drawn == (new,)
-    assert task_of(context.using(split="fifth")).fingerprint == old.fingerprint
+    assert task_of(context.with_settings(split="fifth")).fingerprint == old.fingerprint
     for unchanged in (ring(8), load_graph("karate")):
         assert as_task(unchanged).fingerprint == unchanged.fingerprint
 

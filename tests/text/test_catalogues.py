@@ -8,7 +8,7 @@ import pytest
 
 from gcn_core import load_graph
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.lessons.catalogue import PAGES, Settings, shared_view
+from gcn_core.lessons.catalogue import PAGES, Settings, cached_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.lectures import COURSE, lecture
@@ -75,7 +75,7 @@ def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
 def test_two_users_get_their_own_language_whatever_the_other_has_cached():
     def captions(code):
         with use_language(code):
-            views = (shared_view(page, ViewContext.of(Settings())) for page in PAGES if page != "train")
+            views = (cached_view(page, ViewContext.of(Settings())) for page in PAGES if page != "train")
             return [chart.caption + chart.json for view in views for chart in view.charts]
 
     with ThreadPoolExecutor(2) as pool:

@@ -90,7 +90,8 @@ def test_every_view(graph, monkeypatch):
     settings = Settings(graph="own" if own else graph, steps=3, depth=4, communities=graph == "disconnected")
     views = [*SHOWING, *(("experiments", view) for view in PAGES["experiments"].views if graph == "karate")]
     found = {
-        each: words_of(view_of(Scene(each[0], settings.changed({"view": each[1]}), own))[0]) for each in views
+        each: words_of(view_of(Scene(each[0], settings.with_changes({"view": each[1]}), own))[0])
+        for each in views
     }
     has_no_english({each: english(*words) for each, words in found.items()})
 

@@ -26,7 +26,7 @@ def opened(page, own=None, app=None, **settings):
     if app is None:
         app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
         app.session_state["session"] = Session()
-    chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).changed(settings)
+    chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).with_changes(settings)
     app.session_state["session"].tab_state.show(Place(Scene(page, chosen, own)))
     app.session_state["session"].destination = page
     app.run()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import Request, printed
 from gcn_core.export.making import Progress
-from gcn_core.export.staging import staged, trains_live
+from gcn_core.export.staging import build_scene_view, trains_live
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.catalogue import Settings
@@ -106,7 +106,7 @@ def first_sight(
     scene: Scene, progress: Progress
 ) -> Generator[Progress, None, tuple[Slide, ViewContext[Settings]]]:
     """The scene as it opens."""
-    view, context = yield from staged(scene, progress, untrained=waits(scene))
+    view, context = yield from build_scene_view(scene, progress, untrained=waits(scene))
     is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
     return _slide(scene, view, context, not scene.asks, is_mute), context
 
@@ -126,7 +126,7 @@ def _scene_slides(scene: Scene, progress: Progress) -> Planning:
         except ExplorerError as error:
             yield replace(progress, notice=_("“{title}”: {note}", title=scene.title, note=error))
     earlier = [run for run in context.runs if run.steps]
-    view, context = yield from staged(answered, progress, earlier)
+    view, context = yield from build_scene_view(answered, progress, earlier)
     second = _slide(scene, view, context, not scene.task, _is_told(scene))
     second = replace(second, question=first.question.partition("\n")[0] if scene.task else first.question)
     text = "" if scene.task else scene.text  # its room goes to the working
@@ -144,17 +144,17 @@ def _answered(scene: Scene, question: Question) -> Scene:
         drawing = apply_stroke(Drawing(context.base, context.positions), dict(question.stroke))
         settings = scene.settings.model_copy(update={"graph": OWN})
         scene = replace(scene, settings=settings, own=drawing.graph, positions=drawing.positions)
-    return replace(scene, settings=scene.settings.changed(question.focus))
+    return replace(scene, settings=scene.settings.with_changes(question.focus))
 
 
 def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: bool, is_mute: bool) -> Slide:
     def figure(chart: Chart) -> Figure:
-        frame = chart.frame(context.settings)
-        plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame(Settings()))
+        frame = chart.frame_index(context.settings)
+        plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame_index(Settings()))
         still = chart.n_frames - 1 if plays and not frame else frame
         return Figure(chart, Request("png", "paper", still), plays, is_mute, frame)
 
-    shown = view.projected(context.settings.figures)
+    shown = view.for_projector(context.settings.figures)
     rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []
     if not context.graph.n_nodes:
         shown = replace(shown, notes=[_("This scene starts with an empty graph, which is drawn in the app.")])

@@ -10,7 +10,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common import sentences
-from gcn_core.lessons.common.findings import Drawn
+from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.common.view import Chart
 from gcn_core.text.notation import latex_text
@@ -37,17 +37,17 @@ def network_chart(
     network.nodes(chosen, pick)
     if legend:
         class_legend(network.panel, graph)
-    caption = caption or sentences.drawn(Drawn.of(graph, placement.nodes))
+    caption = caption or sentences.describe_drawn_part(DrawnPart.of(graph, placement.nodes))
     return Chart("network", builder.figure(), caption, network=(graph, placement))
 
 
-def editing_x(graph: Graph, shown: Array, nodes: Array) -> tuple[PlotlyDict, list[int]] | None:
+def editable_features(graph: Graph, shown: Array, nodes: Array) -> tuple[PlotlyDict, list[int]] | None:
     """For a block of features. A mixture of columns cannot be typed over, nor can a large graph's."""
     is_whole = graph.n_nodes <= MAX_WHOLE and shown.shape == graph.inputs.shape
     return ({"what": "x"}, nodes.tolist()) if is_whole else None
 
 
-def editing_w(weights: Array) -> tuple[PlotlyDict, list[int]]:
+def editable_weights(weights: Array) -> tuple[PlotlyDict, list[int]]:
     return {"what": "w0", "also": {"w0": matrix_text(weights)}}, list(range(len(weights)))
 
 

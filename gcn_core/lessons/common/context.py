@@ -13,13 +13,13 @@ from gcn_core.graphs.node_data import with_communities, with_features
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.learning.experiments.result import Result
 from gcn_core.learning.run import Run
-from gcn_core.lessons.common.settings import OWN, Common
+from gcn_core.lessons.common.settings import OWN, CommonSettings
 from gcn_core.maths.operators import Operator, build_operator
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import _
 
-S = TypeVar("S", bound=Common, covariant=True)
+S = TypeVar("S", bound=CommonSettings, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,8 @@ class ViewContext(Generic[S]):
             )
         elif settings.graph in GENERATORS:
             base = cached(
-                (settings.graph, settings.order()), lambda: generate(settings.graph, settings.order())
+                (settings.graph, settings.generator_parameters()),
+                lambda: generate(settings.graph, settings.generator_parameters()),
             )
         elif missing_download(settings.graph):
             base = built_in("cora")
@@ -94,27 +95,27 @@ class ViewContext(Generic[S]):
     def placement(self) -> Placement:
         return place(self.graph, self.positions)
 
-    def index(self, name: str) -> int | None:
+    def node_index(self, name: str) -> int | None:
         """Where a node stands in the matrix, if there is one of that name."""
         return self.graph.ids.index(name) if name and name in self.graph.ids else None
 
     def node_or_default(self, name: str) -> int:
         """By default a node with enough neighbours to be interesting, and few enough to be read."""
-        found = self.index(name)
+        found = self.node_index(name)
         return int(self.readable_nodes(1)[0]) if found is None else found
 
     def readable_nodes(self, most: int) -> Array:
         return np.argsort(abs(np.diff(self.graph.adjacency.indptr) - 3), kind="stable")[:most]
 
-    def around(self, centre: int, hops: int, whole_up_to: int, most: int) -> Placement:
+    def placement_around(self, centre: int, hops: int, whole_up_to: int, most: int) -> Placement:
         """The whole of a small graph, and of a large one the nodes nearest to the centre."""
         if self.graph.n_nodes <= whole_up_to:
             return self.placement
         nodes = neighbourhood(self.graph, centre, hops, most)[0]
         return Placement(nodes, layout_of(self.graph, nodes))
 
-    def using(self, **changes: object) -> Self:
-        return replace(self, settings=self.settings.changed(changes))
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, settings=self.settings.with_changes(changes))
 
 
 def position_in(placement: Placement, node: int | None) -> int | None:

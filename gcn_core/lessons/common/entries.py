@@ -7,14 +7,14 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import class_names, with_split, with_typed_labels
-from gcn_core.lessons.common.settings import Common, matrix_text
+from gcn_core.lessons.common.settings import CommonSettings, matrix_text
 from gcn_core.text.expressions import evaluate
 from gcn_core.text.translation import _
 
 _LARGEST = 10**6
 
 
-def typed_number(text: str) -> float:
+def parse_number(text: str) -> float:
     """
     >>> typed_number("−1/4"), typed_number("0,5")
     (-0.25, 0.5)
@@ -29,7 +29,7 @@ def typed_number(text: str) -> float:
 
 def with_feature(graph: Graph, node: int, column: int, text: str) -> Graph:
     features = graph.inputs.tolil()
-    features[node, column] = typed_number(text)
+    features[node, column] = parse_number(text)
     return replace(graph, features=features)
 
 
@@ -53,7 +53,7 @@ def _all_labels_train(graph: Graph, rule: str) -> bool:
     return bool((np.asarray(with_split(graph, rule).split) <= Role.TRAIN).all())
 
 
-def with_weight(settings: Common, name: str, row: int, column: int, text: str) -> dict[str, str]:
+def with_weight(settings: CommonSettings, name: str, row: int, column: int, text: str) -> dict[str, str]:
     weights = np.array(settings.weights(name))
-    weights[row, column] = typed_number(text)
+    weights[row, column] = parse_number(text)
     return {name: matrix_text(weights)}

@@ -9,7 +9,7 @@ from gcn_core.graphs.graph import Array, Graph
 
 
 @dataclass(frozen=True)
-class Drawn:
+class DrawnPart:
     """How much of a graph is in its picture. ``lines`` are all the edges between drawn nodes."""
 
     nodes: int
@@ -18,7 +18,7 @@ class Drawn:
     lines: int
 
     @classmethod
-    def of(cls, graph: Graph, nodes: Array) -> "Drawn":
+    def of(cls, graph: Graph, nodes: Array) -> "DrawnPart":
         block = graph.adjacency[nodes][:, nodes]
         lines = (block if graph.directed else sp.triu(block)).nnz
         return cls(len(nodes), graph.n_nodes, min(lines, MAX_LINES), lines)

@@ -1,10 +1,10 @@
 """Sentences that several lessons say."""
 
-from gcn_core.lessons.common.findings import Drawn
+from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.text.translation import _, paragraph
 
 
-def drawn(found: Drawn) -> str:
+def describe_drawn_part(found: DrawnPart) -> str:
     nodes = _("The {n:,} best-connected of {all:,} nodes are drawn.", n=found.nodes, all=found.all_nodes)
     lines = _(
         "Of the {all:,} edges between these nodes, a random {n:,} are drawn.",
@@ -16,7 +16,7 @@ def drawn(found: Drawn) -> str:
     )
 
 
-def narrowed(columns: int, shown: int) -> str:
+def describe_feature_projection(columns: int, shown: int) -> str:
     if shown == columns:
         return ""
     return _(

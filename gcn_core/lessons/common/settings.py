@@ -68,14 +68,14 @@ def _is_matrix(text: str) -> str:
 _Typed = Annotated[str, Field(max_length=20_000), AfterValidator(_is_matrix), _OF_GRAPH, ResetBy("seed")]
 
 
-class Common(BaseModel):
+class CommonSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     graph: Annotated[str, one_of([*DATASETS, OWN])] = "karate"
     norm: Annotated[str, one_of(NORMALISATIONS)] = "sym"
     loops: bool = True
     view: str = Field("", max_length=40)
-    #: The figures of the view that a talk shows, by name; see ``View.projected``.
+    #: The figures of the view that a talk shows, by name; see ``View.for_projector``.
     figures: Annotated[tuple[Annotated[str, Field(max_length=40)], ...], ResetBy("view")] = Field(
         (), max_length=12
     )
@@ -105,24 +105,24 @@ class Common(BaseModel):
     hops: int = Field(2, ge=1, le=3)
 
     @classmethod
-    def marked(cls, mark: object) -> set[str]:
+    def fields_marked(cls, mark: object) -> set[str]:
         return {name for name, field in cls.model_fields.items() if mark in field.metadata}
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
+    def with_changes(self, changes: Mapping[str, Any]) -> Self:
         """With these values, which may be text as in a link."""
         new = [ResetBy(name) for name, value in changes.items() if value != getattr(self, name, None)]
         try:
-            kept = self.model_dump(exclude=set().union(*map(self.marked, new)))
+            kept = self.model_dump(exclude=set().union(*map(self.fields_marked, new)))
             return self.model_validate(kept | dict(changes))
         except ValidationError as error:
-            raise ExplorerError(explain(error)) from None
+            raise ExplorerError(describe_validation_error(error)) from None
 
     @property
     def split_rule(self) -> str:
         """The rule in use. By default a built-in graph is split as it is in the stored results."""
         return FIFTH if self.split == AUTOMATIC and self.graph != OWN else self.split
 
-    def shows(self, *names: str) -> bool:
+    def shows_figure(self, *names: str) -> bool:
         """Whether one of these figures needs room."""
         return not self.figures or not set(names).isdisjoint(self.figures)
 
@@ -134,12 +134,12 @@ class Common(BaseModel):
         """``w0`` or ``w1``. None leaves them to the seed."""
         return _matrix(text) if (text := self.typed_weights()[name]) else None
 
-    def order(self) -> Order:
+    def generator_parameters(self) -> Order:
         size = self.size or GENERATORS[self.graph].size
         return Order(size, self.degree, self.homophily, self.noise, self.bridge, self.graph_seed)
 
 
-def explain(error: ValidationError) -> str:
+def describe_validation_error(error: ValidationError) -> str:
     """The first fault, with where it is."""
     fault = error.errors()[0]
     where = " → ".join(str(part + 1 if isinstance(part, int) else part)[:40] for part in fault["loc"])

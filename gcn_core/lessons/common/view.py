@@ -13,7 +13,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.settings import Common
+from gcn_core.lessons.common.settings import CommonSettings
 
 #: The height of the figures that fit one above another, with their captions.
 _SCREEN = 500
@@ -50,7 +50,7 @@ class Chart:
     def figure(self) -> PlotlyDict:
         return orjson.loads(self.json)
 
-    def frame(self, settings: Common) -> int:
+    def frame_index(self, settings: CommonSettings) -> int:
         wanted = getattr(settings, self.frame_setting) if self.frame_setting else 0
         return max(0, self.n_frames - 1 if wanted is None else min(wanted, self.n_frames - 1))
 
@@ -73,7 +73,7 @@ class View:
         for name in ("notes", "footnotes"):
             object.__setattr__(self, name, list(filter(None, getattr(self, name))))
 
-    def projected(self, parts: Collection[str]) -> "View":
+    def for_projector(self, parts: Collection[str]) -> "View":
         """As a talk shows it: the figures of these names, with ``formula`` if that is among them.
 
         Where none of its figures is named, it is the formula and as many rows as a screen holds.
@@ -94,14 +94,14 @@ class View:
 class ViewSpec:
     """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame.
 
-    ``clicked`` takes the settings and what a click on a figure has sent, and gives the changes to make.
+    ``on_click`` takes the settings and what a click on a figure has sent, and gives the changes to make.
     """
 
     title: str
     build: Callable[[ViewContext[Any]], View] = lambda context: View()
     needs_nodes: bool = True
     still_of: Callable[[Any], set[str]] = lambda settings: set()
-    clicked: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] = lambda settings, changes: changes
+    on_click: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] = lambda settings, changes: changes
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class PageSpec:
     #: The settings that it opens with, for a user who has chosen none.
     example: dict[str, Any] = field(default_factory=dict)
     #: The id of a view that has become part of another → the settings that show the same there.
-    moved: dict[str, dict[str, Any]] = field(default_factory=dict)
+    moved_views: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def _drawn_part(graph: Graph, placement: Placement) -> Graph:

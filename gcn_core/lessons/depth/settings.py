@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gcn_core.learning.setup import MAX_LAYERS
-from gcn_core.lessons.common.settings import FRAME, Common, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, one_of
 from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Stack
@@ -13,7 +13,7 @@ from gcn_core.maths.smoothing import Stack
 LayerNumber = Annotated[int, Field(ge=0, le=MAX_LAYERS)]
 
 
-class DepthSettings(Common):
+class DepthSettings(CommonSettings):
     source: Literal["propagation", "untrained", "trained"] = "propagation"
     shown_as: Literal["animation", "strip", "numbers"] = "animation"
     depth: int = Field(MAX_LAYERS, ge=1, le=MAX_LAYERS)

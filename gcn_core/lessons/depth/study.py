@@ -12,7 +12,7 @@ from gcn_core.graphs.structure import by_class, sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Outlook
 from gcn_core.lessons.depth.settings import DepthSettings
@@ -52,7 +52,7 @@ class Study:
     shared_headline: str = ""
 
     def using(self, **changes: object) -> "Study":
-        return replace(self, context=self.context.using(**changes))
+        return replace(self, context=self.context.with_settings(**changes))
 
     @cached_property
     def run(self) -> Run | None:
@@ -199,7 +199,7 @@ class Study:
         if self.is_pure:
             return r"H^{(k)} = \hat A^k X"
         formula = REMEDIES[self.stack.remedy].formula
-        return formula if self.stack.weights else rf"{formula}\qquad W = I,\ {words(_('no'))}\ \sigma"
+        return formula if self.stack.weights else rf"{formula}\qquad W = I,\ {latex_words(_('no'))}\ \sigma"
 
     def notes(self, pictured: bool = False) -> list[str]:
         graph, notes = self.graph, [sentences.ending(self.profile), *self._on_source()]

@@ -14,7 +14,7 @@ from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
@@ -233,7 +233,7 @@ def predict(study: Study) -> View:
     if settles:
         both = study.pictures(limit.after(start, profile.last)[study.context.placement.nodes[study.sampled]])
         charts.append(Chart("limit", figures.beside_limit(both, 0.32), _("Both are on the same axes.")))
-    factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", words(_("limit"))
+    factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", latex_words(_("limit"))
     formula = rf"\mathrm{{dist}}(H^{{(k)}}, {to_limit}) \le {factor}\, \mathrm{{dist}}(X, {to_limit})"
     return View([charts], formula if study.is_pure else study.formula, study.notes())
 

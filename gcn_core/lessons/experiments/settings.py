@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from gcn_core.lessons.common.settings import Common
+from gcn_core.lessons.common.settings import CommonSettings
 
 
-class ExperimentsSettings(Common):
+class ExperimentsSettings(CommonSettings):
     seeds: int | None = Field(None, ge=1, le=100)

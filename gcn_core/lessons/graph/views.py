@@ -10,14 +10,14 @@ from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.settings import Common
+from gcn_core.lessons.common.settings import CommonSettings
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Near
 from gcn_core.text.translation import _
 
 
-def overview(context: ViewContext[Common]) -> View:
+def overview(context: ViewContext[CommonSettings]) -> View:
     graph, degrees = context.graph, context.graph.degrees
     if graph.n_nodes > MAX_EDITED:
         drawn = network_chart(graph, context.placement, 0.56, 470)
@@ -50,20 +50,20 @@ def overview(context: ViewContext[Common]) -> View:
     return View([[drawn, matrix], [_histogram(graph, 1, 260)]] if graph.n_nodes else [[drawn, matrix]])
 
 
-def neighbourhood_of(context: ViewContext[Common]) -> tuple[Array, int]:
+def neighbourhood_of(context: ViewContext[CommonSettings]) -> tuple[Array, int]:
     """The nodes that are shown, from the centre outwards, and how many there are within reach."""
     centre = context.node_or_default(context.settings.centre)
     return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITED)
 
 
-def near(context: ViewContext[Common]) -> View:
+def near(context: ViewContext[CommonSettings]) -> View:
     graph, settings = context.graph, context.settings
     found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITED)
     placement = Placement(found.nodes, layout_of(graph, found.nodes))
     return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
 
 
-def node_data(context: ViewContext[Common]) -> View:
+def node_data(context: ViewContext[CommonSettings]) -> View:
     graph, rows, columns = context.graph, min(context.graph.n_nodes, 34), 34
     if graph.features is not None:
         columns = 12

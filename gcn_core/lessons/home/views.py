@@ -29,7 +29,7 @@ def mixing(context: ViewContext[HomeSettings]) -> View:
     found = Mixing.after(ROUNDS, graph, context.operator_for("row", True))
     builder, written = FigureBuilder(1, 300), graph.n_nodes <= _WRITTEN
     network = NetworkPanel.on(builder, graph, placement)
-    named = written and context.index(context.settings.node) is not None  # a question names a node
+    named = written and context.node_index(context.settings.node) is not None  # a question names a node
     if named:
         network.panel.fit(network.points, _ROOM_FOR_NAMES)
     network.edges()

@@ -8,7 +8,7 @@ PAGE = PageSpec(
     N_("Limits"),
     {
         "shuffle": ViewSpec(N_("Shuffle"), shuffle),
-        "apart": ViewSpec(N_("Tell apart"), tell_apart, needs_nodes=False, clicked=clicked),
+        "apart": ViewSpec(N_("Tell apart"), tell_apart, needs_nodes=False, on_click=clicked),
     },
     {"graph": "six-node", "features": "number"},
 )

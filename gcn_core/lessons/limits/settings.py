@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, Seed, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, Seed, one_of
 from gcn_core.lessons.limits.pairs import OWN, PAIRS
 
 _Text = Annotated[str, Field(max_length=10_000)]
 
 
-class LimitsSettings(Common):
+class LimitsSettings(CommonSettings):
     shuffles: Seed = 1
     pair: Annotated[str, one_of(PAIRS)] = "triangles"
     #: The user's own pair. An edit of any other pair takes its place; see `PairHistory`.

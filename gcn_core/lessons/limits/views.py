@@ -12,7 +12,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.common.charts import matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
-from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import Round, Shuffled
@@ -34,7 +34,7 @@ def shuffle_of(context: ViewContext[LimitsSettings]) -> Shuffled:
 
 def shuffle(context: ViewContext[LimitsSettings]) -> View:
     graph, found, node = context.graph, shuffle_of(context), context.node_or_default(context.settings.node)
-    near = context.around(node, 2, _WHOLE, _PART)
+    near = context.placement_around(node, 2, _WHOLE, _PART)
 
     shown = [graph.ids[each] for each in np.sort(near.nodes)]
     # A matrix numbers long names by their places, which a shuffle would change.
@@ -63,7 +63,7 @@ def shuffle(context: ViewContext[LimitsSettings]) -> View:
     return View(
         [charts],
         r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
-        + words(_("P reorders the nodes")),
+        + latex_words(_("P reorders the nodes")),
         [
             paragraph(
                 part if len(shown) < graph.n_nodes else "", "" if are_short else _("Rows: {key}.", key=key)
@@ -99,7 +99,7 @@ def tell_apart(context: ViewContext[LimitsSettings]) -> View:
     rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
     return View(
         [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
-        words(rule),
+        latex_words(rule),
         [
             sentences.starts(rounds[0]) if context.settings.pair == pairs.OWN else "",
             sentences.simplified(context.graph) if context.settings.pair == pairs.SIDEBAR else "",

@@ -71,7 +71,7 @@ def _all_five(context: ViewContext[MatricesSettings]) -> View:
     largest = max(float(matrix[window.nodes][:, window.nodes].max()) for matrix in matrices.values())
     blocks = []
     for norm, matrix in matrices.items():
-        block = window.block(f"{norm}: {formulas.product(norm, loops)}", matrix, largest=largest)
+        block = window.block(f"{norm}: {formulas.operator_product(norm, loops)}", matrix, largest=largest)
         marked = block.marked if norm == context.settings.norm else (None, None)
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
     caption = paragraph(

@@ -13,9 +13,9 @@ from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.findings import Drawn
-from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.sentences import drawn
+from gcn_core.lessons.common.findings import DrawnPart
+from gcn_core.lessons.common.formulas import latex_words
+from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import filter_figures, filter_sentences, powers
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, weights_too_uneven
@@ -120,11 +120,11 @@ def _signal(context: ViewContext[MatricesSettings]) -> View:
     return View(
         [[Chart("filtering", figure, filter_sentences.highest(highest), (table,), frame_setting="passes")]],
         r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad "
-        + words(_("U holds the waves, and Λ their frequencies λ")),
+        + latex_words(_("U holds the waves, and Λ their frequencies λ")),
         footnotes=[
             _("Click a node on the left to paint it orange (above 0), again for blue, and again to undo."),
             _("Grey stems are the signal's waves before, and blue ones after. The tallest is scaled to 1."),
-            drawn(Drawn.of(graph, context.placement.nodes)),
+            describe_drawn_part(DrawnPart.of(graph, context.placement.nodes)),
         ],
     )
 
@@ -141,7 +141,7 @@ def _waves(context: ViewContext[MatricesSettings]) -> View:
     caption = filter_sentences.parts(parts, count, graph.n_edges)
     return View(
         [[Chart("waves", filter_figures.wave_gallery(context, given, parts), caption, (table,))]],
-        rf"(I - \hat A)\, u = \lambda\, u \qquad {words(_('u is a wave, and λ its frequency'))}",
+        rf"(I - \hat A)\, u = \lambda\, u \qquad {latex_words(_('u is a wave, and λ its frequency'))}",
         footnotes=[
             _("Click a node of the signal to paint it. Each wave has a colour scale of its own."),
             _("Where waves share a frequency, the signal's own mixture of them is drawn."),

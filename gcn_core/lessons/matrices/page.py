@@ -11,7 +11,7 @@ PAGE = PageSpec(
         "operator": ViewSpec("Â", operator),
         "layer": ViewSpec(N_("One layer"), layer),
         "derive": ViewSpec(N_("Why this Â"), derivation.derive),
-        "filters": ViewSpec(N_("Filters"), filters.filters, clicked=filters.clicked),
+        "filters": ViewSpec(N_("Filters"), filters.filters, on_click=filters.clicked),
     },
     {"graph": "worked", "node": "1", "sender": "2"},
     {

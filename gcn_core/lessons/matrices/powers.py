@@ -22,9 +22,9 @@ _HEIGHT = 400
 
 
 def long_run(context: ViewContext[MatricesSettings]) -> View:
-    window, k = Window(context.using(sender="")), context.settings.power
+    window, k = Window(context.with_settings(sender="")), context.settings.power
     parts = [window.network(0.22, _HEIGHT), _power(window, k), *_spectrum(context)]
-    without = formulas.words(_("without weights and activation"))
+    without = formulas.latex_words(_("without weights and activation"))
     return View(
         [[part for part in parts if isinstance(part, Chart)]],
         rf"H^{{({k})}} = \hat A^{{{k}}} X \quad {without} \qquad \hat A v = \lambda v",

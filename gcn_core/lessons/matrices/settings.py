@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from gcn_core.learning.setup import MAX_LAYERS
-from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
 from gcn_core.maths.filters import TARGETS
 from gcn_core.text.translation import N_
 
@@ -27,7 +27,7 @@ def _is_paint(text: str) -> str:
     return text
 
 
-class MatricesSettings(Common):
+class MatricesSettings(CommonSettings):
     exact: bool = True
     #: Whether the derivation shows all five normalisations side by side.
     five: bool = False

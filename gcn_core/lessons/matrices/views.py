@@ -7,9 +7,9 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common import formulas
-from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
+from gcn_core.lessons.common.charts import MAX_WHOLE, editable_features, editable_weights, matrix_chart
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.sentences import narrowed
+from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Sums
@@ -27,7 +27,7 @@ _MOST_TERMS = 6
 def operator(context: ViewContext[MatricesSettings]) -> View:
     """Â beside its graph, over what it is made of."""
     window, built, graph = Window(context), context.operator, context.graph
-    is_shared = len(window.nodes) <= 5 and context.settings.shows("ingredients", "product")
+    is_shared = len(window.nodes) <= 5 and context.settings.shows_figure("ingredients", "product")
     upper, lower = (270, 190) if is_shared else (430, 280)
     caption = sentences.sums(Sums.of(built.matrix))
     a_hat = matrix_chart("a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, upper, caption)
@@ -47,7 +47,7 @@ def operator(context: ViewContext[MatricesSettings]) -> View:
 
 def _ingredients(window: Window, height: int) -> Chart:
     graph, built, (node, sender) = window.context.graph, window.context.operator, window.chosen
-    adjacency, degree = formulas.symbols(built.self_loops)
+    adjacency, degree = formulas.matrix_symbols(built.self_loops)
     if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
         degrees = window.diagonal(degree, built.sender_degrees, node if sender is None else sender)
         caption = _("{d} holds the column sums of {a}: what each node sends out.", d=degree, a=adjacency)
@@ -61,12 +61,14 @@ def _factors(window: Window, height: int) -> Chart:
     built, (node, sender) = window.context.operator, window.chosen
     kind, blocks, effects = NORMALISATIONS[built.norm], [], []
     if power := kind.receiver_power:
-        title = formulas.factor(power, built.self_loops)
+        title = formulas.degree_factor(power, built.self_loops)
         blocks.append(window.diagonal(title, inverse_power(built.degrees, power), node))
         effects.append(_("The left factor scales each row."))
-    blocks.append(window.block(formulas.symbols(built.self_loops)[0], built.adjacency, "·" * len(blocks)))
+    blocks.append(
+        window.block(formulas.matrix_symbols(built.self_loops)[0], built.adjacency, "·" * len(blocks))
+    )
     if power := kind.sender_power:
-        title = formulas.factor(power, built.self_loops)
+        title = formulas.degree_factor(power, built.self_loops)
         blocks.append(window.diagonal(title, inverse_power(built.sender_degrees, power), sender, "·"))
         effects.append(_("The right factor scales each column."))
     caption = (
@@ -93,7 +95,7 @@ def layer(context: ViewContext[MatricesSettings]) -> View:
     a_hat = window.block("Â", context.operator.matrix)
     gather = [
         Block(a_hat.title, a_hat.values, a_hat.rows, exact=a_hat.exact, clicks="cell", marked=(node, None)),
-        replace(block("H", h, "·", (None, column)), edit=editing_x(context.graph, h, window.nodes)),
+        replace(block("H", h, "·", (None, column)), edit=editable_features(context.graph, h, window.nodes)),
         block("ÂH", traced.aggregate, "=", (node, column), "entry"),
     ]
     caption = _("H holds the features X. Â mixes its rows: each node gathers from its neighbours.")
@@ -104,17 +106,19 @@ def layer(context: ViewContext[MatricesSettings]) -> View:
         caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
     transform = [
         block("ÂH", traced.aggregate, "", (node, None), "entry"),
-        Block("W", weight, before="·", square=False, exact=False, edit=editing_w(weight)),
+        Block("W", weight, before="·", square=False, exact=False, edit=editable_weights(weight)),
         block("ÂHW", traced.transformed, "=", (node, None)),
         block("H′", traced.output, "σ→", (node, None)),
     ]
-    formula = (
-        rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {formulas.words(_(ACTIVATIONS[settings.activation]))}"
-    )
+    formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {formulas.latex_words(_(ACTIVATIONS[settings.activation]))}"
     if node is not None and column is not None:
         formula = _terms(context, window.nodes[node], column, h, traced.aggregate)
     height = (
-        250 if len(window.nodes) <= 6 and settings.shows("aggregate") and settings.shows("transform") else 400
+        250
+        if len(window.nodes) <= 6
+        and settings.shows_figure("aggregate")
+        and settings.shows_figure("transform")
+        else 400
     )
     first = matrix_chart("aggregate", gather, 0.64, height, caption)
     second = matrix_chart(
@@ -124,11 +128,11 @@ def layer(context: ViewContext[MatricesSettings]) -> View:
         height - 20,
         _("W mixes columns, in the same way for every node. These weights are untrained."),
     )
-    network = Window(context.using(sender="")).network(0.36, height, h)
+    network = Window(context.with_settings(sender="")).network(0.36, height, h)
     return View(
         [[network, first], [second]],
         formula,
-        [narrowed(context.graph.inputs.shape[1], h.shape[1]), *window.notes],
+        [describe_feature_projection(context.graph.inputs.shape[1], h.shape[1]), *window.notes],
         footnotes=[_("Click a result for its terms. Click a cell of H or W to type over it.")],
     )
 
@@ -143,8 +147,8 @@ def _terms(context: ViewContext[MatricesSettings], node: int, column: int, h: Ar
     shown = list(zip(row.data, h[row.indices, column], strict=True))
     terms = [rf"{write(weight, latex=True)} \cdot {value(x)}" for weight, x in shown[:_MOST_TERMS]]
     if rest := shown[_MOST_TERMS:]:
-        more = formulas.words(_("{n} more", n=len(rest)))
+        more = formulas.latex_words(_("{n} more", n=len(rest)))
         terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{more}}}")
     entry = rf"(\hat A H)_{{{formulas.node_symbol(context.graph.ids, node)},{column + 1}}}"
     written = f"{entry} = {' + '.join(terms)}" if terms else entry
-    return f"{written} {formulas.equals(aggregate[node, column])}"
+    return f"{written} {formulas.equals_value(aggregate[node, column])}"

@@ -34,7 +34,9 @@ class Window:
     @cached_property
     def placement(self) -> Placement:
         context = self.context
-        return context.around(context.node_or_default(context.settings.centre), 3, MAX_WHOLE, _WINDOW)
+        return context.placement_around(
+            context.node_or_default(context.settings.centre), 3, MAX_WHOLE, _WINDOW
+        )
 
     @property
     def nodes(self) -> Array:
@@ -49,7 +51,7 @@ class Window:
         """The selected node and sender, as positions in the window."""
         context = self.context
         node, sender = (
-            position_in(self.placement, context.index(name))
+            position_in(self.placement, context.node_index(name))
             for name in (context.settings.node, context.settings.sender)
         )
         return node, None if node is None else sender
@@ -152,7 +154,7 @@ class Window:
         (node, sender), operator = self.chosen, self.context.operator
         if node is None or sender is None:
             return formulas.operator_formula(operator, self.context.graph)
-        definition = formulas.product(operator.norm, operator.self_loops, latex=True)
+        definition = formulas.operator_product(operator.norm, operator.self_loops, latex=True)
         arithmetic = formulas.cell_arithmetic(
             operator, self.nodes[node], self.nodes[sender], self.context.graph.ids
         )

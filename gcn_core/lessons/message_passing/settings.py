@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gcn_core.lessons.common.settings import FRAME, Common, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, one_of
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
 
 
-class PassingSettings(Common):
+class PassingSettings(CommonSettings):
     message: Annotated[str, one_of(MESSAGES)] = "copy"
     aggregate: Annotated[str, one_of(AGGREGATORS)] = "operator"
     update: Annotated[str, one_of(UPDATES)] = "linear"

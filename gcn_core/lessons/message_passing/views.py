@@ -10,10 +10,10 @@ from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.projection import readable
-from gcn_core.lessons.common.charts import MAX_WHOLE, editing_w, editing_x, matrix_chart
+from gcn_core.lessons.common.charts import MAX_WHOLE, editable_features, editable_weights, matrix_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
-from gcn_core.lessons.common.formulas import words
-from gcn_core.lessons.common.sentences import narrowed
+from gcn_core.lessons.common.formulas import latex_words
+from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
@@ -42,7 +42,7 @@ def kinship(context: ViewContext[PassingSettings]) -> Kinship:
 
 
 def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
-    node = context.index(context.settings.node)
+    node = context.node_index(context.settings.node)
     if node is None:
         return telling_node(context.operator, h, context.settings.rule(), context.readable_nodes(_CANDIDATES))
     return node
@@ -53,7 +53,7 @@ def steps(context: ViewContext[PassingSettings]) -> View:
     node = _chosen(context, h)
     passing, placement = (
         pass_messages(context.operator, h, rule, np.array([node])),
-        context.around(node, 2, MAX_WHOLE, 12),
+        context.placement_around(node, 2, MAX_WHOLE, 12),
     )
     drawn = np.isin(passing.edges.senders, placement.nodes)
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
@@ -83,7 +83,7 @@ def steps(context: ViewContext[PassingSettings]) -> View:
         f"h_i' = {UPDATES[rule.update].formula}",
     ]
     if rule.aggregate == "attention":
-        equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({words(_('score'))}_{{ij}})")
+        equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({latex_words(_('score'))}_{{ij}})")
     if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
         equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
     footnotes = paragraph(
@@ -97,7 +97,7 @@ def steps(context: ViewContext[PassingSettings]) -> View:
         if rule.aggregate == "attention"
         else "",
         sentences.left_out(heard, work.listed),
-        narrowed(graph.inputs.shape[1], h.shape[1]),
+        describe_feature_projection(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
     note = sentences.kinship(kinship(context))
@@ -107,12 +107,12 @@ def steps(context: ViewContext[PassingSettings]) -> View:
 def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> tuple[list[Chart], str]:
     """X and W, and whether they can be typed over."""
     graph, nodes = context.graph, np.arange(context.graph.n_nodes)
-    if graph.n_nodes > _MOST_TYPED or not context.settings.shows("inputs"):
+    if graph.n_nodes > _MOST_TYPED or not context.settings.shows_figure("inputs"):
         return [], ""
     title = "X" if h.shape == graph.inputs.shape else "H"
-    blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editing_x(graph, h, nodes))]
+    blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editable_features(graph, h, nodes))]
     if context.settings.update == "linear":
-        blocks.append(Block("W", weight, square=False, exact=False, edit=editing_w(weight)))
+        blocks.append(Block("W", weight, square=False, exact=False, edit=editable_weights(weight)))
     typing = (
         _("Click a number to type over it. What you type holds on Matrices and Model too.")
         if blocks[0].edit
@@ -125,7 +125,7 @@ def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> t
 def reach(context: ViewContext[PassingSettings]) -> View:
     graph, operator = context.graph, context.operator
     node = _chosen(context, readable(graph.inputs, 3))
-    name, placement = short_name(graph, node), context.around(node, _HOPS, 300, 120)
+    name, placement = short_name(graph, node), context.placement_around(node, _HOPS, 300, 120)
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
     captions = [
@@ -144,7 +144,7 @@ def reach(context: ViewContext[PassingSettings]) -> View:
         Chart("receptive-field", field, "", (table,), (graph, placement), "hop"),
         Chart("tree", tree, caption, (branches,)),
     ]
-    return View([charts], rf"{words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
+    return View([charts], rf"{latex_words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
 
 
 def race(context: ViewContext[PassingSettings]) -> View:

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
 from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END
 
 MAX_TAKEN = 2000
 _OF_GRAPH = ResetBy("graph")
 
 
-class ModelSettings(Common):
+class ModelSettings(CommonSettings):
     rate: float = Field(0.5, gt=0, le=1e6)
     #: The steps of descent that come before the one on show.
     taken: Annotated[int, _OF_GRAPH, ResetBy("seed")] = Field(0, ge=0, le=MAX_TAKEN)

@@ -173,7 +173,7 @@ class Study:
         """By default a node that trains. In a large graph, one whose two hops can all be shown."""
         context = self.context
         if (
-            chosen := context.index(context.settings.node if self.is_whole else context.settings.centre)
+            chosen := context.node_index(context.settings.node if self.is_whole else context.settings.centre)
         ) is not None:
             return chosen
         training = np.flatnonzero(self.targets != NO_LABEL)[:300]

@@ -38,7 +38,7 @@ def whole_model(context: ViewContext[ModelSettings]) -> View:
             sentences.arithmetic(found, study),
         )
     else:
-        named = context.index(settings.node)
+        named = context.node_index(settings.node)
         node = named if named is not None and named in study.placement.nodes else study.centre
         lit = [(block, rows, None) for block, rows in feeding(study.a_hat, node).items()]
         chosen, working = [("p", node, None)], sentences.node(study, node)

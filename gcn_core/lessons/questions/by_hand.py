@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.graphs.structure import components
-from gcn_core.lessons.common.formulas import node_symbol, operator_formula, symbols, words
+from gcn_core.lessons.common.formulas import latex_words, matrix_symbols, node_symbol, operator_formula
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.model.study import Study
 from gcn_core.lessons.questions.asking import Case, Key, Question
@@ -26,7 +26,7 @@ _MOST_FEATURES = 3
 def a_hat(case: Case) -> Question:
     case.by_hand()
     built, (rows, which) = case.after.operator, _rows(case)
-    adjacency, degree = symbols(built.self_loops, latex=True)
+    adjacency, degree = matrix_symbols(built.self_loops, latex=True)
     matrix, entries = built.matrix.toarray(), built.matrix.tocoo()
     i, j = max(
         zip(entries.row.tolist(), entries.col.tolist(), strict=True), key=lambda at: (at[0] != at[1], -at[0])
@@ -338,7 +338,7 @@ def _named(case: Case, name: str, values: Array, rows: Array) -> str:
         names = series(short_name(case.graph, row, 8) for row in rows)
         which = ngettext("row {names}", "rows {names}", len(rows), names=names)
         base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
-        name = f"{base}_{{{words(which)}}}"
+        name = f"{base}_{{{latex_words(which)}}}"
     return f"{name} = {_matrix(values[rows])}"
 
 

@@ -238,7 +238,7 @@ def energy(case: Case) -> Question:
 def _edge(case: Case) -> tuple[int, int]:
     """The step's own receiver and sender, where this graph has them. Else an edge between unlike degrees."""
     context, entries = case.after, case.graph.adjacency.tocoo()
-    node, sender = (context.index(name) for name in (context.settings.node, context.settings.sender))
+    node, sender = (context.node_index(name) for name in (context.settings.node, context.settings.sender))
     counts = np.diff(case.graph.adjacency.indptr)
 
     def fitness(edge: tuple[int, int]) -> tuple[object, ...]:

@@ -133,13 +133,13 @@ def accuracy(case: Case) -> Question:
 def links(case: Case) -> Question:
     prompt = _("Will the auto-encoder rank the hidden edges better than a count of common neighbours does?")
     said = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
-    return _against_baseline(case.after.using(view="links"), prompt, said)
+    return _against_baseline(case.after.with_settings(view="links"), prompt, said)
 
 
 def molecules(case: Case) -> Question:
     prompt = _("On molecules that it has not seen, will it do better than always naming the larger class?")
     said = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
-    return _against_baseline(case.after.using(view="molecules"), prompt, said)
+    return _against_baseline(case.after.with_settings(view="molecules"), prompt, said)
 
 
 def _against_baseline(context: ViewContext[Any], prompt: str, said: str) -> Question:

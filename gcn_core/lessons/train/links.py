@@ -27,7 +27,7 @@ def links(context: ViewContext[TrainSettings]) -> View:
     if not context.runs:
         return View()
     task, run, settings = links_of(context), context.runs[0], context.settings
-    asked = [node for node in map(context.index, (settings.node, settings.partner)) if node is not None]
+    asked = [node for node in map(context.node_index, (settings.node, settings.partner)) if node is not None]
     pictures = partial(link_pictures, task=task, placement=_part(context, task, asked), run=run, asked=asked)
     is_over, answer = run.probabilities is not None, ""
     progress = partial(task_sentences.progress, metric=_(task.metric_title))
@@ -77,11 +77,13 @@ def _part(context: ViewContext[TrainSettings], task: Links, asked: list[int]) ->
 
     def find() -> Placement:
         lost = np.bincount(task.pairs[(task.split != Role.TRAIN) & (task.labels == 1)].ravel(), minlength=n)
-        return context.around(
+        return context.placement_around(
             int((lost * (np.diff(context.graph.adjacency.indptr) <= 12)).argmax()), 3, WHOLE, PART
         )
 
     if (n := context.graph.n_nodes) <= WHOLE:
         return context.placement
     usual = cached(("part", task.fingerprint), find)
-    return usual if not asked or asked[0] in usual.nodes else context.around(asked[0], 3, WHOLE, PART)
+    return (
+        usual if not asked or asked[0] in usual.nodes else context.placement_around(asked[0], 3, WHOLE, PART)
+    )

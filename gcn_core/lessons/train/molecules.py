@@ -5,7 +5,7 @@ from functools import partial
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import molecule_figures, sentences, task_sentences
 from gcn_core.lessons.train.findings import Followed
@@ -25,9 +25,7 @@ def molecules(context: ViewContext[TrainSettings]) -> View:
     task, run, number = molecules_of(context), context.runs[0], context.settings.molecule
     is_over, mean = run.probabilities is not None, r"\tfrac{1}{n}" * (run.setup.pooling == "mean")
     formula = rf"H' = {run.setup.kind.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
-    formula += (
-        rf"P = \mathrm{{softmax}}(g W + b) \qquad {words(_('molecule {n}', n=number)) if number else ''}"
-    )
+    formula += rf"P = \mathrm{{softmax}}(g W + b) \qquad {latex_words(_('molecule {n}', n=number)) if number else ''}"
     if number and is_over and not run.diverged:
         return View([[_followed(task, run, number - 1)]], formula, footnotes=[_(_CREDIT)])
     progress = partial(task_sentences.progress, metric=_(task.metric_title))

@@ -11,7 +11,7 @@ PAGE = PageSpec(
         "live": ViewSpec(N_("Training"), live),
         "results": ViewSpec(N_("Results"), results),
         "nodes": ViewSpec(N_("Nodes"), nodes),
-        "links": ViewSpec(N_("Links"), links.links, clicked=links.clicked),
+        "links": ViewSpec(N_("Links"), links.links, on_click=links.clicked),
         "molecules": ViewSpec(N_("Molecules"), molecules.molecules, needs_nodes=False),
     },
     {"graph": "cora"},

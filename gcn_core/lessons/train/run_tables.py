@@ -107,7 +107,9 @@ def _labelled_graph(context: ViewContext[TrainSettings], task: TaskId) -> Graph:
         return context.graph
     if task.variant is None or not task.variant.communities:
         return context.source
-    settings = context.settings.changed({"graph": OWN, "communities": True, "graph_seed": task.variant.seed})
+    settings = context.settings.with_changes(
+        {"graph": OWN, "communities": True, "graph_seed": task.variant.seed}
+    )
     return ViewContext.of(settings, context.source).base
 
 

@@ -18,7 +18,7 @@ from gcn_core.learning.setup import (
 )
 from gcn_core.learning.tasks.links import HIDDEN
 from gcn_core.learning.tasks.molecules import FOLDS
-from gcn_core.lessons.common.settings import FRAME, Common, ResetBy, one_of
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
 from gcn_core.maths.remedies import REMEDIES
 
 _OF_RECIPE = ResetBy("recipe")
@@ -26,7 +26,7 @@ _OF_RECIPE = ResetBy("recipe")
 TASK_MODELS = ("gcn", "gin", "gnn", "mlp", "sage", "gat")
 
 
-class TrainSettings(Common):
+class TrainSettings(CommonSettings):
     """None leaves a setting as the recipe has it."""
 
     recipe: Annotated[str, one_of(RECIPES)] = "tutorial"
@@ -68,7 +68,7 @@ class TrainSettings(Common):
     @classmethod
     def task_fields(cls) -> set[str]:
         """The settings that describe the training of the task on view. A workbench keeps a set for each."""
-        return cls.marked(_OF_RECIPE) | {"recipe", "train_remedy", "baselines"}
+        return cls.fields_marked(_OF_RECIPE) | {"recipe", "train_remedy", "baselines"}
 
     def remedy_problem(self) -> str:
         """Why the chosen model cannot take the chosen remedy, or nothing if it can."""
@@ -82,7 +82,7 @@ class TrainSettings(Common):
         The views of the other tasks have their own recipes, and neither remedies nor baselines. A saved scene
         may hold a remedy that its model cannot take. It was trained without it, and so it still is.
         """
-        own = self.model_dump(include=self.marked(_OF_RECIPE), exclude_none=True)
+        own = self.model_dump(include=self.fields_marked(_OF_RECIPE), exclude_none=True)
         recipe = TASK_RECIPES.get(self.view, RECIPES[self.recipe])
         if recipe.inner_decay == recipe.weight_decay and self.weight_decay is not None:
             own["inner_decay"] = self.weight_decay

@@ -15,7 +15,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import training_problem
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
-from gcn_core.lessons.common.formulas import words
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
@@ -70,7 +70,9 @@ def live(context: ViewContext[TrainSettings]) -> View:
         aside = "" if matters else sentences.course(run)
     formula = f"H' = {run.setup.kind.formula}"
     if run.setup.remedy != "none":
-        formula += rf"\qquad {words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
+        formula += (
+            rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
+        )
     given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
     footnotes = paragraph(aside, _(sentences.KEY), given, sentences.split(split, context.graph))
     chart = live_chart(context, task, pictures, caption, sentences.progress)
@@ -79,7 +81,7 @@ def live(context: ViewContext[TrainSettings]) -> View:
 
 def _part(context: ViewContext[TrainSettings], split: Split) -> Placement:
     """A small graph whole. Of a large one, the nodes round the chosen one, or where classes meet."""
-    graph, chosen = context.graph, context.index(context.settings.node)
+    graph, chosen = context.graph, context.node_index(context.settings.node)
     if graph.n_nodes <= WHOLE:
         return context.placement
 
@@ -91,7 +93,7 @@ def _part(context: ViewContext[TrainSettings], split: Split) -> Placement:
             (PART / 3 <= len(each) <= PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
             for each in np.split(rows.indices, rows.indptr[1:-1])
         ]
-        return context.around(
+        return context.placement_around(
             candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
         )
 
@@ -151,7 +153,7 @@ def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -
     shown = sample_nodes(
         np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.judged], _TSNE_NODES
     )
-    node = context.index(context.settings.node)
+    node = context.node_index(context.settings.node)
     if node is None:  # a mistake with a handful of neighbours
         node = int(shown[np.argmin(abs(np.diff(graph.adjacency.indptr)[shown] - 5) + 1000 * ~wrong[shown])])
 
@@ -168,7 +170,10 @@ def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -
         else "",
         _("Crosses are mistakes.") if wrong[shown].any() else _("No node here is known to be wrong."),
     )
-    near, found = context.around(node, 1, 12, 30), Verdict.of(nodes_of(context).graph, probabilities, node)
+    near, found = (
+        context.placement_around(node, 1, 12, 30),
+        Verdict.of(nodes_of(context).graph, probabilities, node),
+    )
     belief = figures.belief_figure(graph, probabilities[node], 0.24)
     charts = [
         Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),
