@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcn_core.lessons.graph.sentences import facts
+from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import backup, graph_editor, loading, saving
@@ -11,7 +11,7 @@ session, context, view, room = frame.begin()
 
 with st.container(key="facts"):
     if view != "load" and not (session.talk and session.talk.scene.task):
-        st.text(facts(context.graph))
+        st.text(describe_graph(context.graph))
 
 with st.container():
     if view == "load":

@@ -5,7 +5,7 @@ import streamlit as st
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common.charts import MAX_WHOLE
-from gcn_core.lessons.matrices.derivation import STEPS
+from gcn_core.lessons.matrices.derivation import DERIVATION_STEPS
 from gcn_core.lessons.matrices.filters import shows_powers
 from gcn_core.lessons.matrices.settings import LENSES
 from gcn_core.text.translation import _
@@ -41,10 +41,10 @@ if view == "filters":
         controls.segments("lens", _("Show"), LENSES, label_visibility="collapsed")
 
 if view == "derive" and not settings.five:
-    at = STEPS.index(step) if (step := (settings.norm, settings.loops)) in STEPS else -1
-    norm, loops = STEPS[(at + 1) % len(STEPS)]
+    at = DERIVATION_STEPS.index(step) if (step := (settings.norm, settings.loops)) in DERIVATION_STEPS else -1
+    norm, loops = DERIVATION_STEPS[(at + 1) % len(DERIVATION_STEPS)]
     room.button(
-        _("Start from the plain sum") if (norm, loops) == STEPS[0] else _("Next repair"),
+        _("Start from the plain sum") if (norm, loops) == DERIVATION_STEPS[0] else _("Next repair"),
         on_click=session.change,
         args=({"norm": norm, "loops": loops},),
     )

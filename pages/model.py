@@ -4,8 +4,8 @@ import streamlit as st
 
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.lessons.common.charts import MAX_WHOLE
-from gcn_core.lessons.model.settings import MAX_TAKEN
-from gcn_core.lessons.model.stages import FORWARD_END
+from gcn_core.lessons.model.settings import MAX_STEPS_TAKEN
+from gcn_core.lessons.model.stages import LAST_FORWARD_STAGE
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar, training
@@ -28,12 +28,14 @@ with room:
         st.button(
             _("Next step"),
             on_click=session.change,
-            args=({"taken": taken + 1, "phase": FORWARD_END},),
-            disabled=taken >= MAX_TAKEN,
+            args=({"taken": taken + 1, "phase": LAST_FORWARD_STAGE},),
+            disabled=taken >= MAX_STEPS_TAKEN,
             help=_("Keep the updated weights, and look at the step after this one."),
         )
         if taken:
-            st.button(_("First step"), on_click=session.change, args=({"taken": 0, "phase": FORWARD_END},))
+            st.button(
+                _("First step"), on_click=session.change, args=({"taken": 0, "phase": LAST_FORWARD_STAGE},)
+            )
         elif context.graph.n_nodes <= MAX_WHOLE:
             st.button(
                 _("Other weights"),

@@ -16,7 +16,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.depth.views import KIPF_KARATE
 from gcn_core.lessons.matrices.settings import PASSES
-from gcn_core.lessons.model.stages import MADE_AT
+from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from gcn_core.paths import ASSETS
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import LECTURES
@@ -227,7 +227,7 @@ FIRST = (
         "Node 1 has no label, yet it receives gradient, since it sends to node 2. Then step on to Update "
         "and Run.",
         "Now only node 2 has a label. Which nodes will receive some gradient?",
-        {"phase": MADE_AT["dh"]},
+        {"phase": STAGE_OF_BLOCK["dh"]},
         own=ONE_LABEL,
         norm="row",
         **WORKED_WEIGHTS,

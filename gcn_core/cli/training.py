@@ -23,10 +23,10 @@ _WAYS_OUT = {
 
 def step(arguments: Namespace) -> Output:
     from gcn_core.lessons.common.context import ViewContext
-    from gcn_core.lessons.model.sentences import one_class
+    from gcn_core.lessons.model.sentences import describe_single_class
     from gcn_core.lessons.model.settings import ModelSettings
     from gcn_core.lessons.model.stages import BLOCKS
-    from gcn_core.lessons.model.study import Study, dense
+    from gcn_core.lessons.model.study import WorkedModel, to_dense
 
     graph = open_graph(arguments)[0]
     if not graph.classes:
@@ -39,10 +39,10 @@ def step(arguments: Namespace) -> Output:
     settings = ModelSettings().with_changes(
         named | {"norm": arguments.norm, "loops": arguments.self_loops, "seed": arguments.seed}
     )
-    study = Study(ViewContext(settings, graph, graph))
-    if notice := one_class(study):
+    study = WorkedModel(ViewContext(settings, graph, graph))
+    if notice := describe_single_class(study):
         tell(notice)
-    if not (steps := study.descent(study.first_weights(), [0, 1])):
+    if not (steps := study.run_descent(study.initial_weights(), [0, 1])):
         raise ExplorerError("The numbers overflow. Scale the features or the weights of the edges down.")
     now, training = steps[0], [graph.ids[node] for node in np.flatnonzero(study.targets >= 0)]
     data = {
@@ -57,7 +57,7 @@ def step(arguments: Namespace) -> Output:
     matrices = study.matrices(now)
     with np.printoptions(precision=4, suppress=True, threshold=200):
         lines = [
-            f"{BLOCKS[name].symbol} =\n{dense(matrices[name])}"
+            f"{BLOCKS[name].symbol} =\n{to_dense(matrices[name])}"
             for name in ("w0", "z0", "h", "w1", "z1", "p", "dz1", "dw1", "dh", "dw0")
         ]
     after = f"; after a step of {settings.rate:g} it is {steps[1].loss:.6g}" if 1 in steps else ""

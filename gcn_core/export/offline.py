@@ -12,7 +12,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
-from gcn_core.figures.network import MAX_LINES, class_colours
+from gcn_core.figures.network import MAX_DRAWN_EDGES, class_colours
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.runtime.scheduler import turn
@@ -138,7 +138,7 @@ def network_page(graph: Graph, placement: Placement) -> str:
         page.nodes.append(
             {"id": i, "label": name, "x": x, "y": y, "color": colours[i], "shape": "dot", "size": 16}
         )
-    for sender, receiver, _weight in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_LINES]:
+    for sender, receiver, _weight in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_DRAWN_EDGES]:
         page.edges.append(
             {"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""}
         )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import PlotlyDict, escape_label, merged
+from gcn_core.figures.builder import PlotlyDict, deep_merge, escape_label
 
 #: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
 SIZES = {"slide": (2560, 1280), "paper": (1950, 624)}
@@ -19,7 +19,7 @@ def at_frame(figure: PlotlyDict, frame: int) -> PlotlyDict:
     if figure["frames"]:
         chosen = figure["frames"][frame]
         for number, changes in zip(chosen["traces"], chosen["data"], strict=True):
-            data[number] = merged(data[number], changes)
+            data[number] = deep_merge(data[number], changes)
     return figure | {"data": data, "layout": copy.deepcopy(figure["layout"])}
 
 
@@ -78,7 +78,7 @@ def for_print(
 def _as_vectors(trace: PlotlyDict, layout: PlotlyDict) -> PlotlyDict:
     """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
     if "shadow" in trace.get("textfont", {}):  # so is the glow round a label
-        return merged(trace, {"textfont": {"shadow": "none"}})
+        return deep_merge(trace, {"textfont": {"shadow": "none"}})
     if trace["type"] != "heatmap" or not 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
         return trace
     rows, columns = np.indices(np.shape(trace["z"])).reshape(2, -1)

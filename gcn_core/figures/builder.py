@@ -14,8 +14,13 @@ PlotlyDict = dict[str, Any]
 
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
-HIDDEN: PlotlyDict = {"visible": False, "fixedrange": True}
-FRAMED: PlotlyDict = {"showticklabels": False, "showgrid": False, "mirror": True, "linecolor": theme.FAINT}
+HIDDEN_AXIS: PlotlyDict = {"visible": False, "fixedrange": True}
+FRAMED_AXIS: PlotlyDict = {
+    "showticklabels": False,
+    "showgrid": False,
+    "mirror": True,
+    "linecolor": theme.FAINT,
+}
 _POWERS = 10.0 ** np.arange(23)
 _AXIS: PlotlyDict = {
     "gridcolor": theme.GRID,
@@ -59,9 +64,9 @@ def to_json_list(values: ArrayLike, digits: int = 6) -> Any:
     )
 
 
-def merged(base: PlotlyDict, changes: PlotlyDict) -> PlotlyDict:
+def deep_merge(base: PlotlyDict, changes: PlotlyDict) -> PlotlyDict:
     return base | {
-        key: merged(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
+        key: deep_merge(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
     }
 
 
@@ -88,7 +93,7 @@ class FigureBuilder:
         }
         self._panels = 0
 
-    def panel(
+    def add_panel(
         self,
         x: tuple[float, float] = (0, 1),
         y: tuple[float, float] = (0, 1),
@@ -114,7 +119,7 @@ class FigureBuilder:
             )
         return panel
 
-    def legend(self) -> None:
+    def show_legend(self) -> None:
         """Along the bottom edge."""
         self.layout["showlegend"] = True
         self.layout["legend"] = {
@@ -128,7 +133,7 @@ class FigureBuilder:
             "traceorder": "normal",
         }
 
-    def frame(
+    def add_frame(
         self, name: str, changes: dict[int, PlotlyDict], seconds: float, caption: str = "", **more: str | int
     ) -> None:
         """A state of some traces, by their numbers, and how long playing takes to reach it.
@@ -139,10 +144,10 @@ class FigureBuilder:
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
         self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
 
-    def apply(self, changes: dict[int, PlotlyDict]) -> None:
+    def update_traces(self, changes: dict[int, PlotlyDict]) -> None:
         """Make a state of some traces the one that they start in."""
         for number, change in changes.items():
-            self.data[number] = merged(self.data[number], change)
+            self.data[number] = deep_merge(self.data[number], change)
 
     def figure(self) -> PlotlyDict:
         return {"data": self.data, "layout": self.layout, "frames": self.frames}
@@ -177,7 +182,7 @@ class Panel:
         self.builder.data.append(defaults | quiet | trace)
         return len(self.builder.data) - 1
 
-    def text(
+    def add_text(
         self,
         x: ArrayLike,
         y: ArrayLike,
@@ -198,7 +203,7 @@ class Panel:
         )
 
     def join_texts(self) -> None:
-        """All that `text` has added, as one trace on top. Each trace costs Plotly time, however small."""
+        """All that `add_text` has added, as one trace on top. Each trace costs Plotly time, however small."""
         data = self.builder.data
         labels = [each for each in data if each.get("mode") == "text" and each["xaxis"] == self.x]
         data[:] = [each for each in data if not any(each is label for label in labels)]
@@ -225,17 +230,17 @@ class Panel:
         line = {"color": theme.HIGHLIGHT, "width": width}
         self.builder.layout["shapes"].append({"type": "rect", "line": line} | corners)
 
-    def limits(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         for letter, ends in (("x", x), ("y", y)):
             self.builder.layout[f"{letter}axis{self.number}"]["range"] = [float(end) for end in ends]
 
-    def fit(self, points: Any, padding: float) -> None:
+    def fit_to_points(self, points: Any, padding: float) -> None:
         """Show these points at one scale on both axes, with so many pixels to spare, and fill the panel."""
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
         room = np.array(self.pixels)
         per_pixel = ((high - low) / np.maximum(room - 2 * padding, 20)).max() or 0.01
         centre, half = (low + high) / 2, per_pixel * room / 2
-        self.limits(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))
+        self.set_ranges(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))
 
     def leaves_empty(self, pixels: float) -> None:
         """Say how much of its width is blank, half on each side. A file leaves that out."""

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import by_class
 from gcn_core.text.notation import all_shortened, characters, decimal, exact
@@ -40,22 +40,22 @@ class Block:
 
     title: str
     values: Array
-    rows: Sequence[str] = ()
-    before: str = ""
+    row_names: Sequence[str] = ()
+    sign: str = ""
     square: bool = True
     exact: bool = True
     sums: tuple[Array, Array | None] | None = None
     clicks: str = ""
     marked: tuple[int | None, int | None] = (None, None)
-    largest: float | None = None
+    colour_limit: float | None = None
     cross: bool = False
     also: Mapping[str, str] = field(default_factory=dict)
     edit: tuple[PlotlyDict, Sequence[int]] | None = None
 
 
-def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
+def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
     """The figure is only as high as it needs to be."""
-    names = list(blocks[0].rows)
+    names = list(blocks[0].row_names)
     numbered = any(len(name.encode()) > 3 for name in names)
     left = 14 + 7 * max((characters(name) + 4 * numbered for name in all_shortened(names, 12)), default=0)
     tallest = max(max(len(block.values) for block in blocks), 1)
@@ -64,7 +64,7 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
     margin = max(0.95, tallest / 9)
     extras = [margin * (block.sums is not None) for block in blocks]
     below = margin * 0.75 * any(block.sums is not None and block.sums[1] is not None for block in blocks)
-    gap, top = 34 + 8 * any(len(block.before) > 1 for block in blocks), 52
+    gap, top = 34 + 8 * any(len(block.sign) > 1 for block in blocks), 52
     across = share * 960 - left - 8 - gap * (len(blocks) - 1)
     cell = min(across / (sum(widths) + sum(extras)), (height - top - 6) / (tallest + below), _LARGEST_CELL)
     # Where the height sets the cells' size, columns that are not nodes take some of the width that is left.
@@ -74,8 +74,8 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
         widths = [each * (1 if block.square else stretch) for block, each in zip(blocks, widths, strict=True)]
 
     builder = FigureBuilder(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
-    panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN, square=True)
-    panel.limits((0, builder.width), (builder.height, 0))
+    panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, square=True)
+    panel.set_ranges((0, builder.width), (builder.height, 0))
     blank = across - cell * (sum(widths) + sum(extras))
     panel.leaves_empty(blank - 40)
     x = left + blank / 2
@@ -86,12 +86,12 @@ def blackboard(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -
         _draw_names(panel, block, place, numbered, with_rows=number == 0)
         if block.sums is not None:
             _draw_sums(panel, block, place, cell * margin)
-        if block.before:
-            panel.text(
+        if block.sign:
+            panel.add_text(
                 [x - gap / 2],
                 [top + cell * tallest / 2],
-                [block.before],
-                24 if len(block.before) == 1 else 14,
+                [block.sign],
+                24 if len(block.sign) == 1 else 14,
             )
         x += cell * (width + extra) + gap
     panel.join_texts()
@@ -126,10 +126,10 @@ def _written(block: Block, value: float, pixels: float) -> str:
 def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     rows, columns = block.values.shape
     title_y = place.y - (36 if block.square else 16)
-    panel.text([place.x + place.across * columns / 2], [title_y], [f"<b>{block.title}</b>"], 17)
+    panel.add_text([place.x + place.across * columns / 2], [title_y], [f"<b>{block.title}</b>"], 17)
     if not block.values.size:
         return
-    largest = block.largest or float(abs(block.values).max()) or 1.0
+    largest = block.colour_limit or float(abs(block.values).max()) or 1.0
     signed = bool((block.values < 0).any())
     line = 2 if place.down >= 20 else 0.5 if place.down >= 7 else 0
     trace: PlotlyDict = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
@@ -150,15 +150,17 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
             "textfont": {"size": round(size, 1), "color": theme.INK},
         }
         trace["colorscale"] = theme.BEHIND_TEXT[signed]
-    if block.square and block.rows:
-        names = list(map(escape_label, all_shortened(block.rows, 24)))
+    if block.square and block.row_names:
+        names = list(map(escape_label, all_shortened(block.row_names, 24)))
         trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
     if block.clicks:
-        setting, values = ("sender", block.rows) if block.clicks == "cell" else ("column", range(columns))
+        setting, values = (
+            ("sender", block.row_names) if block.clicks == "cell" else ("column", range(columns))
+        )
         trace["meta"] = {
             "row": "node",
-            "rows": list(block.rows),
+            "rows": list(block.row_names),
             "column": setting,
             "columns": list(values),
             "also": {**_SELECTION, **block.also},
@@ -185,17 +187,17 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
 
 def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_rows: bool) -> None:
     """Long names stand beside the rows with a number, and the columns carry that number."""
-    n, size = len(block.rows), float(np.clip(0.85 * place.down, 10, 15))
-    short = [f"({i + 1})" if numbered else escape_label(name) for i, name in enumerate(block.rows)]
+    n, size = len(block.row_names), float(np.clip(0.85 * place.down, 10, 15))
+    short = [f"({i + 1})" if numbered else escape_label(name) for i, name in enumerate(block.row_names)]
     if with_rows:
         every = int(np.ceil(10 / place.down))
         texts = (
-            [f"{escape_label(name)} ({i})" for i, name in enumerate(all_shortened(block.rows, 12), 1)]
+            [f"{escape_label(name)} ({i})" for i, name in enumerate(all_shortened(block.row_names, 12), 1)]
             if numbered
             else short
         )
         ys = place.ys(n)[::every]
-        panel.text(
+        panel.add_text(
             np.full(len(ys), place.x - 5),
             ys,
             texts[::every],
@@ -207,7 +209,7 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
         every = int(np.ceil((6 * max(map(characters, short)) + 4) / place.across))
         size = min(size, 1.5 * every * place.across / max(map(characters, short)))
         xs = place.xs(n)[::every]
-        panel.text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
+        panel.add_text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
 
 
 def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
@@ -215,7 +217,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
     assert block.sums is not None
     n, (of_rows, of_columns) = len(block.values), block.sums
     right, bottom = place.x + place.across * n, place.y + place.down * n
-    panel.text([right + room / 2], [place.y - 11], ["Σ"], 15, colour=theme.MUTED)
+    panel.add_text([right + room / 2], [place.y - 11], ["Σ"], 15, colour=theme.MUTED)
     longest = max(of_rows.max(initial=0), 0 if of_columns is None else of_columns.max(initial=0)) or 1.0
     for sums, beside in ((of_rows, True), (of_columns, False)):
         if sums is None:
@@ -227,7 +229,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
             # No line parts these numbers, so a gap must be left when a slide enlarges them.
             size = min(16, 0.36 * place.across + 3, 1.33 * place.across / max(map(len, texts)))
             x, y = (out, along) if beside else (along, out)
-            panel.text(x, y, texts, size, colour=theme.ACCENT)
+            panel.add_text(x, y, texts, size, colour=theme.ACCENT)
         else:
             bars: PlotlyDict = {
                 "y" if beside else "x": to_json_list(along),
@@ -260,7 +262,7 @@ def sparsity(
             "ticktext": list(map(escape_label, all_shortened(graph.class_titles))),
         }
     xaxis = axis | {"showticklabels": False}
-    panel = builder.panel(
+    panel = builder.add_panel(
         title=_("Entries of {name}", name=name),
         xaxis=xaxis,
         yaxis=axis | ticks | {"autorange": "reversed"},

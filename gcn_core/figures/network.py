@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import (
-    HIDDEN,
+    HIDDEN_AXIS,
     PAGE_WIDTH,
     FigureBuilder,
     Panel,
@@ -29,9 +29,9 @@ from gcn_core.text.languages import current_language
 from gcn_core.text.notation import all_shortened, characters, decimal, vector
 from gcn_core.text.translation import _
 
-MAX_LINES = 6000
+MAX_DRAWN_EDGES = 6000
 #: Up to this many nodes, their values are written beside them.
-MAX_VALUED = 7
+MAX_NODES_WITH_VALUES = 7
 _MAX_NAMED, _MOST_SPACED = 60, 20
 _MAX_WEIGHED = 40
 
@@ -47,7 +47,7 @@ class NetworkPanel:
     about: int | None = None
 
     @classmethod
-    def on(
+    def create(
         cls,
         builder: FigureBuilder,
         graph: Graph,
@@ -60,11 +60,11 @@ class NetworkPanel:
         about: int | None = None,
     ) -> "NetworkPanel":
         """With ``values``, a small graph leaves room for numbers at its nodes."""
-        panel = builder.panel(x, y, title, HIDDEN, HIDDEN, square=True)
+        panel = builder.add_panel(x, y, title, HIDDEN_AXIS, HIDDEN_AXIS, square=True)
         network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel), about)
-        named = not network.names_fit and network.size >= 12
-        spare = 24 if named or (values and len(network.names) <= MAX_VALUED) else 4
-        network.panel.fit(network.points, 0.9 * network.size + spare)
+        named = not network.names_fit and network.node_size >= 12
+        spare = 24 if named or (values and len(network.names) <= MAX_NODES_WITH_VALUES) else 4
+        network.panel.fit_to_points(network.points, 0.9 * network.node_size + spare)
         return network
 
     @cached_property
@@ -76,7 +76,7 @@ class NetworkPanel:
         return [self.graph.ids[node] for node in self.placement.nodes]
 
     @cached_property
-    def size(self) -> float:
+    def node_size(self) -> float:
         """A node's diameter in pixels."""
         room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
         size = min(0.33 * room, min(self.panel.pixels) / 7.5)
@@ -110,21 +110,24 @@ class NetworkPanel:
         ]
         points = (self.points - corner) / self.per_pixel
         tries = [
-            (list(names), name_sides(points, self._links, self.size, names, self.panel.pixels, self.about))
+            (
+                list(names),
+                name_sides(points, self._links, self.node_size, names, self.panel.pixels, self.about),
+            )
             for names in dict.fromkeys(tuple(all_shortened(self.names, most)) for most in (30, 12))
         ]
         return min(tries, key=lambda each: (not each[1][self.about or 0], each[1].count("")))
 
     @property
     def names_fit(self) -> bool:
-        return self.size >= 14 and all(len(name.encode()) <= 3 for name in self.names)
+        return self.node_size >= 14 and all(len(name.encode()) <= 3 for name in self.names)
 
-    def edges(self, adjacency: sp.csr_array | None = None, faint: bool = False) -> None:
+    def draw_edges(self, adjacency: sp.csr_array | None = None, faint: bool = False) -> None:
         """The graph's edges, or those of another matrix over the same nodes."""
         nodes = self.placement.nodes
         block = (self.graph.adjacency if adjacency is None else adjacency)[nodes][:, nodes]
         entries = block.tocoo() if self.graph.directed else sp.triu(block, format="coo")
-        shown = sample_nodes(np.arange(entries.nnz), MAX_LINES)
+        shown = sample_nodes(np.arange(entries.nnz), MAX_DRAWN_EDGES)
         width = 1.6 if len(shown) < 150 else 0.9 if len(shown) < 1000 else 0.4
         self.lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
 
@@ -145,20 +148,22 @@ class NetworkPanel:
                 "angle": to_json_list(angles, 4),
             }
             self._markers(0.35 * start + 0.65 * end, head)
-        if loops.any() and self.size >= 12:
+        if loops.any() and self.node_size >= 12:
             ring = {
                 "symbol": "circle-open",
-                "size": 0.7 * self.size,
+                "size": 0.7 * self.node_size,
                 "color": colour,
                 "line": {"width": width},
             }
-            self._markers(self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.size})
+            self._markers(
+                self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.node_size}
+            )
 
     def incoming(self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()) -> None:
         """Light up edges into a node, each as thick as its weight."""
         labelled = 0 < len(texts) <= 6
         for sender, weight in zip(senders, weights, strict=True):
-            width = round(1 + min(7, 0.25 * self.size) * weight / weights.max(), 2)
+            width = round(1 + min(7, 0.25 * self.node_size) * weight / weights.max(), 2)
             self.lines(
                 np.array([sender]),
                 np.array([receiver]),
@@ -173,13 +178,16 @@ class NetworkPanel:
                     place if sender != receiver else self._by_loop(receiver, places), text, theme.HIGHLIGHT
                 )
 
-    def weights(self) -> None:
+    def draw_weights(self) -> None:
         """Write each edge's weight on it, if there is room. An arrow's stands nearer to its tail."""
         senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
         along = 0.38 if self.graph.directed else 0.5
         places = (1 - along) * self.points[senders] + along * self.points[receivers]
         lengths = np.linalg.norm(self.points[senders] - self.points[receivers], axis=1) / self.per_pixel
-        if len(weights) <= _MAX_WEIGHED and (lengths[lengths > 0] < self.size + 26).sum() <= len(lengths) / 5:
+        if (
+            len(weights) <= _MAX_WEIGHED
+            and (lengths[lengths > 0] < self.node_size + 26).sum() <= len(lengths) / 5
+        ):
             for sender, receiver, place, weight in zip(senders, receivers, places, weights, strict=True):
                 self._label(
                     place if sender != receiver else self._by_loop(sender, places), decimal(weight), theme.INK
@@ -188,18 +196,18 @@ class NetworkPanel:
     def _by_loop(self, node: int, labels: Array) -> Array:
         """The place above a node that is furthest from these labels."""
         ways = np.array([(1.35, 0.75), (0.3, 1.25), (-1, 0.9)])
-        places = self.points[node] + ways * self.size * self.per_pixel
+        places = self.points[node] + ways * self.node_size * self.per_pixel
         others = labels[~np.isclose(labels, self.points[node]).all(axis=1)]
         gaps = np.linalg.norm((places[:, None] - others) * (0.5, 1), axis=2).min(axis=1, initial=np.inf)
         return places[np.minimum(gaps, 30 * self.per_pixel).argmax()]
 
     def _label(self, at: Array, text: str, colour: str) -> None:
         place = {"x": at[0], "y": at[1], "xref": self.panel.x, "yref": self.panel.y}
-        font = {"color": colour, "size": 17 if self.size > 30 else 14}
+        font = {"color": colour, "size": 17 if self.node_size > 30 else 14}
         look = {"showarrow": False, "bgcolor": theme.PAPER, "borderpad": 2, "font": font}
         self.panel.builder.layout["annotations"].append({"text": text} | place | look)
 
-    def nodes(
+    def draw_nodes(
         self,
         chosen: int | None = None,
         pick: str = "",
@@ -216,10 +224,10 @@ class NetworkPanel:
         marked = (
             np.zeros(len(nodes), bool) if graph.split is None or shading else graph.split[nodes] == Role.TRAIN
         )
-        marked &= self.size >= 12
-        outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.size >= 8)).tolist()}
+        marked &= self.node_size >= 12
+        outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.node_size >= 8)).tolist()}
         if chosen is not None:
-            halo = {"size": self.size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
+            halo = {"size": self.node_size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
             self._markers(self.points[[chosen]], halo)
         trace: PlotlyDict = {
             "mode": "markers",
@@ -228,11 +236,11 @@ class NetworkPanel:
         }
         if self.names_fit:
             font = {
-                "size": min(17, round(0.56 * self.size)),
-                "color": theme.ON_LIGHT if shading else theme.text_on(colours),
+                "size": min(17, round(0.56 * self.node_size)),
+                "color": theme.ON_LIGHT if shading else theme.text_colours_on(colours),
             }
             trace |= {"mode": "markers+text", "text": list(map(escape_label, names)), "textfont": font}
-        elif len(names) <= _MAX_NAMED and self.size >= 16:
+        elif len(names) <= _MAX_NAMED and self.node_size >= 16:
             sides = np.array(self._labels[1])[some].tolist()
             shown = [
                 escape_label(self._labels[0][i]) if side else "" for i, side in zip(some, sides, strict=True)
@@ -245,7 +253,7 @@ class NetworkPanel:
             trace["textposition"] = [side or "bottom center" for side in sides]
         if pick:
             trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
-        marker = {"size": self.size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
+        marker = {"size": self.node_size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
         x, y = self.points[some].T
         return self.panel.add(
             name="nodes", x=to_json_list(x, 5), y=to_json_list(y, 5), marker=marker, cliponaxis=False, **trace
@@ -254,8 +262,8 @@ class NetworkPanel:
     def values(self, values: Array | None) -> int:
         """Each node's row of numbers, below or above it. Returns the trace's number."""
         xs, ys = self.per_pixel * self._value_places[0].T
-        trace = self.panel.text(xs, ys, [] if values is None else self.value_texts(values), 14)
-        self.panel.builder.apply({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
+        trace = self.panel.add_text(xs, ys, [] if values is None else self.value_texts(values), 14)
+        self.panel.builder.update_traces({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
         return trace
 
     def value_texts(self, values: Array) -> list[str]:
@@ -270,21 +278,21 @@ class NetworkPanel:
     def _value_places(self) -> tuple[Array, float]:
         """In pixels: the places that leave most room, and how wide a text they leave room for."""
         nodes = self.points / self.per_pixel
-        if not 0 < len(nodes) <= MAX_VALUED:
+        if not 0 < len(nodes) <= MAX_NODES_WITH_VALUES:
             return nodes, 0
 
         def room(places: Array) -> float:
             labels, discs = abs(places[:, None] - places), abs(places[:, None] - nodes)
             np.fill_diagonal(labels[..., 1], np.inf)
             beside_label = labels[..., 0][labels[..., 1] < 15] - 4
-            beside_node = 2 * discs[..., 0][discs[..., 1] < self.size / 2 + 6] - self.size
+            beside_node = 2 * discs[..., 0][discs[..., 1] < self.node_size / 2 + 6] - self.node_size
             return float(min(110, *beside_label, *beside_node, np.inf))
 
         across, up = (nodes[None, :, axis] - nodes[:, None, axis] for axis in (0, 1))
         steep = np.sign(up) * (self._links & (abs(up) > 0.7 * abs(across)))
 
         def at(sides: tuple[int, ...]) -> Array:
-            return nodes + np.outer(sides, (0, self.size / 2 + 18)) + (0, 3)  # a loop stands above
+            return nodes + np.outer(sides, (0, self.node_size / 2 + 18)) + (0, 3)  # a loop stands above
 
         # Below is preferred; but a name that does not fit its node may be there.
         named = [""] * len(nodes) if self.names_fit else self._labels[1]
@@ -353,10 +361,10 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     return cached(("described", exactly(graph), digest(nodes), current_language.get()), describe_all)
 
 
-def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
+def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
     """Left out where there are more classes than colours."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
-        panel.builder.legend()
+        panel.builder.show_legend()
         entry: PlotlyDict = {
             "x": [None],
             "y": [None],
@@ -371,7 +379,7 @@ def class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
             panel.add(name=escape_label(name), marker=marker, **entry)
 
 
-def class_key(panel: Panel, graph: Graph) -> None:
+def add_class_key(panel: Panel, graph: Graph) -> None:
     """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
         width, names = panel.pixels[0], all_shortened(graph.class_titles, 22)
@@ -379,7 +387,7 @@ def class_key(panel: Panel, graph: Graph) -> None:
         for room in (26 + 7 * characters(name) for name in names):
             x, line = (x, line) if x + room <= width else (8.0, line + 1)
             xs, lines, x = [*xs, x], [*lines, line], x + room
-        panel.limits((0, width), (max(line + 0.5, 1.5), -0.5))
+        panel.set_ranges((0, width), (max(line + 0.5, 1.5), -0.5))
         marker = {"size": 11, "color": list(map(theme.colour, colour_numbers(graph)))}
         look: PlotlyDict = {
             "mode": "markers+text",
@@ -391,14 +399,14 @@ def class_key(panel: Panel, graph: Graph) -> None:
 
 
 def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
-    """The room that ``class_legend`` needs. Plotly gives every entry the width of the longest."""
+    """The room that ``add_class_legend`` needs. Plotly gives every entry the width of the longest."""
     if not 0 < len(graph.classes) <= len(theme.PALETTE):
         return 0
     entry = 45 + 6.5 * max(map(characters, all_shortened(graph.class_titles, 22)))
     return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
 
 
-def node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
+def add_node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
     """Nodes as points, coloured by label and hollow without one. Training nodes have a ring."""
     size = 15 if len(nodes) <= 50 else 9 if len(nodes) <= 300 else 6
     marked = np.zeros(len(nodes), bool) if graph.split is None else graph.split[nodes] == Role.TRAIN

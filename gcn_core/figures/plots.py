@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import characters, decimal
@@ -22,7 +22,7 @@ def axis(title: str, logarithmic: bool = False, **more: Any) -> PlotlyDict:
     return {"title": title} | ({"type": "log"} if logarithmic else {}) | more
 
 
-def curve(
+def add_curve(
     panel: Panel,
     name: str,
     x: ArrayLike,
@@ -48,7 +48,7 @@ def curve(
     )
 
 
-def log_range(panel: Panel, curves: Sequence[Array]) -> None:
+def set_log_range(panel: Panel, curves: Sequence[Array]) -> None:
     """Give a logarithmic y axis at least a decade, so that a level curve's rounding is not magnified."""
     values = np.concatenate([np.empty(0), *curves])
     logs = np.log10(values[np.isfinite(values) & (values > 0)])
@@ -63,7 +63,7 @@ def log_range(panel: Panel, curves: Sequence[Array]) -> None:
     } | ticks
 
 
-def layer_curves(
+def add_layer_curves(
     panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool, named: bool = True
 ) -> None:
     """One value a layer. Curves differ in dash as well as colour, so those that coincide can be seen.
@@ -76,11 +76,11 @@ def layer_curves(
         drawn = values[np.isfinite(values)]
         mode = "lines+markers" if len(drawn) < 10 else "lines"
         layers = np.arange(len(values))
-        curve(panel, name, layers, values, colour, _DASHES[number % 5], showlegend=False, mode=mode)
+        add_curve(panel, name, layers, values, colour, _DASHES[number % 5], showlegend=False, mode=mode)
         ends.append(-np.inf if not len(drawn) else np.log10(drawn[-1]) if logarithmic else drawn[-1])
     yaxis = panel.builder.layout[f"yaxis{panel.number}"]
     if logarithmic:
-        log_range(panel, list(curves.values()))
+        set_log_range(panel, list(curves.values()))
     else:
         values = np.concatenate([np.zeros(1), *curves.values()])
         yaxis["range"] = [0, 1.05 * float(values[np.isfinite(values)].max()) or 1]
@@ -103,7 +103,7 @@ def _apart(heights: Array, gap: float) -> Array:
     return (level + stairs)[np.argsort(order)]
 
 
-def bars(
+def add_bars(
     panel: Panel,
     name: str,
     labels: Sequence[str],
@@ -154,7 +154,7 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
         logarithmic,
         **({"dtick": 1} if logarithmic or counts.max(initial=0) < 7 else {}),
     )
-    panel = builder.panel(title=_("Degree histogram"), xaxis=xaxis, yaxis=yaxis)
+    panel = builder.add_panel(title=_("Degree histogram"), xaxis=xaxis, yaxis=yaxis)
     centres = numbers * step + (step - whole) / 2
     marker = {"color": theme.ACCENT, "line": {"width": 0.5, "color": theme.ACCENT}}
     hover = "%{x}: %{y}<extra></extra>"
@@ -178,7 +178,7 @@ def spectrum(values: Array, share: float, height: int) -> PlotlyDict:
     )
     one = {"color": theme.HIGHLIGHT, "dash": "dash", "width": 1.5}
     if np.iscomplexobj(values):
-        panel = builder.panel(
+        panel = builder.add_panel(
             title=_("Eigenvalues of Â"),
             xaxis=axis(_("Real part")),
             yaxis=axis(_("Imaginary part")),
@@ -189,7 +189,7 @@ def spectrum(values: Array, share: float, height: int) -> PlotlyDict:
         x, y = values.real, values.imag
     else:
         xaxis = axis(_("In order, largest first"), dtick=1 if len(values) <= 12 else None)
-        panel = builder.panel(title=_("Eigenvalues of Â"), xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
+        panel = builder.add_panel(title=_("Eigenvalues of Â"), xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
         ends = [0.5, len(values) + 0.5]
         panel.add(x=[*ends, None, *ends], y=[1, 1, None, -1, -1], mode="lines", line=one)
         x, y = np.arange(1, len(values) + 1), values
@@ -209,14 +209,14 @@ def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) 
     """A table drawn as a figure, so that it is exported like one. ``muted`` columns are set apart."""
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     builder = FigureBuilder(share, 31 * len(rows) + 10, (0, 0, 4, 4))
-    panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN)
+    panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     widths = np.array([max(map(characters, column)) + 2.5 for column in zip(*rows, strict=True)])
     widths[[c + 1 for c in muted if c + 1 < len(widths)]] += (
         2  # what is set apart belongs to the column before
     )
     total = max(widths.sum(), builder.width / 13)
     size, ends = min(17, 2.05 * builder.width / total), widths.cumsum() + (total - widths.sum()) / 2
-    panel.limits((0, total), (len(rows) - 0.5, -0.5))
+    panel.set_ranges((0, total), (len(rows) - 0.5, -0.5))
     for y, colour in [(y + 0.5, theme.GRID if y else theme.INK) for y in range(len(rows) - 1)]:
         panel.add(
             x=to_json_list([ends[0] - widths[0], ends[-1]]),
@@ -229,7 +229,7 @@ def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) 
         texts = [f"<i>{escape_label(cell)}</i>" if theirs else escape_label(cell) for cell in column]
         texts[0] = texts[0] if theirs else f"<b>{texts[0]}</b>"
         x, at = (ends[0] - widths[0] + 0.3, "middle right") if c == 0 else (ends[c] - 0.3, "middle left")
-        panel.text(
+        panel.add_text(
             np.full(len(rows), x), range(len(rows)), texts, size, at, theme.MUTED if theirs else theme.INK
         )
     return builder.figure()

@@ -21,11 +21,11 @@ class PredictedNodes:
     crosses: int
 
     @classmethod
-    def on(cls, network: NetworkPanel, chosen: int | None = None, pick: str = "") -> "PredictedNodes":
+    def create(cls, network: NetworkPanel, chosen: int | None = None, pick: str = "") -> "PredictedNodes":
         if chosen is not None:  # in a box, since a ring here means that a node trains
             box = {
                 "symbol": "square-open",
-                "size": network.size + 9,
+                "size": network.node_size + 9,
                 "color": theme.HIGHLIGHT,
                 "line": {"width": 2},
             }
@@ -33,17 +33,17 @@ class PredictedNodes:
             network.panel.add(
                 x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=box, cliponaxis=False
             )
-        nodes = network.nodes(pick=pick)
-        cross = {"symbol": "x", "size": max(6, 0.4 * network.size), "color": theme.HIGHLIGHT, "angle": 0}
+        nodes = network.draw_nodes(pick=pick)
+        cross = {"symbol": "x", "size": max(6, 0.4 * network.node_size), "color": theme.HIGHLIGHT, "angle": 0}
         cross |= {"line": {"color": theme.PAPER, "width": 1}}
-        corner = 0.42 * network.size * network.per_pixel * (network.size >= 9)
+        corner = 0.42 * network.node_size * network.per_pixel * (network.node_size >= 9)
         x, y = (network.points + corner).T
         crosses = network.panel.add(
             x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=cross, cliponaxis=False
         )
         return cls(network, nodes, crosses)
 
-    def showing(self, predicted: Array, confidence: Array) -> dict[int, PlotlyDict]:
+    def trace_changes(self, predicted: Array, confidence: Array) -> dict[int, PlotlyDict]:
         """The changes to its traces, for the drawn nodes' classes. −1 is no prediction."""
         graph, chance = self.network.graph, 1 / max(len(self.network.graph.classes), 2)
         palette = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
@@ -62,5 +62,5 @@ class PredictedNodes:
         ]
         look: PlotlyDict = {"marker": {"color": colours}, "hovertext": hover}
         if self.network.names_fit:
-            look["textfont"] = {"color": theme.text_on(colours)}
+            look["textfont"] = {"color": theme.text_colours_on(colours)}
         return {self.nodes: look, self.crosses: {"marker": {"opacity": wrong.astype(int).tolist()}}}

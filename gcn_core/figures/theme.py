@@ -62,7 +62,7 @@ def colour(number: int) -> str:
     return NODE if number < 0 else PALETTE[number % len(PALETTE)]
 
 
-def many_colours(numbers: Iterable[int]) -> list[str]:
+def distinct_colours(numbers: Iterable[int]) -> list[str]:
     """The palette, and past its end further hues, so that no two numbers share a colour."""
 
     def beyond(number: int) -> str:
@@ -78,7 +78,7 @@ def tint(code: str, strength: float) -> str:
     return "#" + bytes(round(254 - strength * (254 - part)) for part in bytes.fromhex(code[1:])).hex()
 
 
-def text_on(colours: Iterable[str]) -> list[str]:
+def text_colours_on(colours: Iterable[str]) -> list[str]:
     return list(map(_text_on, colours))
 
 

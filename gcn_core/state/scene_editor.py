@@ -18,7 +18,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common import entries
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.choices import GraphChoices
 from gcn_core.state.places import Place
@@ -216,8 +216,10 @@ class SceneEditor:
             self.edit(
                 Drawing(edited, context.positions), {"communities": False}, as_copy=self.settings.communities
             )
-            if (old := Study(context)).graph.classes != (new := Study(self.context())).graph.classes:
-                self.change({"w1": matrix_text(new.w1_after(old))})
+            if (old := WorkedModel(context)).graph.classes != (
+                new := WorkedModel(self.context())
+            ).graph.classes:
+                self.change({"w1": matrix_text(new.carry_over_w1(old))})
 
     def stroke(self, stroke: Row) -> None:
         if stroke["do"] in ("undo", "redo"):

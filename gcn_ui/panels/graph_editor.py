@@ -40,7 +40,9 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
         return None
     editor, graph = session.editor, context.base
     colours = class_colours(graph, context.placement.nodes)
-    looks = zip(node_rows(Drawing(graph, context.positions)), colours, theme.text_on(colours), strict=True)
+    looks = zip(
+        node_rows(Drawing(graph, context.positions)), colours, theme.text_colours_on(colours), strict=True
+    )
     return {
         "nodes": [
             row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 12, graph.ids)}

@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import CONTROLS, FORMATS, MAX_BYTES, NONE, S
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
-from gcn_core.lessons.graph.sentences import facts
+from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.runtime.scheduler import turn
 from gcn_core.text.notation import all_shortened, shortened
 from gcn_core.text.translation import N_, _, series
@@ -139,7 +139,7 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container(key="understood"):
-                    st.text(facts(reading.graph))
+                    st.text(describe_graph(reading.graph))
                 use = partial(_use, session, reading)
                 blocked = bool(reading.weight_problem)
                 controls.button(_("Use this graph"), use, once="use-file", type="primary", disabled=blocked)

@@ -16,7 +16,7 @@ from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, split_rule
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings, migrate_saved_settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.lessons.train.tasks import nodes_of
 
 TRAIN, VALIDATION, TEST = ROLES
@@ -93,7 +93,7 @@ def test_a_saved_scene_trains_on_the_nodes_that_it_did():
     released = Settings(graph="own").model_dump(exclude={"split"})
     context = ViewContext.of(Settings(**migrate_saved_settings(released)), ring(60, "abc"))
     assert nodes_of(context).items(TRAIN).tolist() == RELEASED_TRAINING
-    assert np.flatnonzero(Study(context).targets >= 0).tolist() == RELEASED_TRAINING
+    assert np.flatnonzero(WorkedModel(context).targets >= 0).tolist() == RELEASED_TRAINING
     today = Settings(graph="own").model_dump()
     assert migrate_saved_settings(today) == today
     assert len(nodes_of(context.with_settings(**today)).items(TRAIN)) == 36

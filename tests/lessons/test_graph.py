@@ -5,17 +5,17 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.graph import sentences
-from gcn_core.lessons.graph.findings import Degrees, Near, Shape
+from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Near
 from tests.lessons.test_views import view, words
 from tests.support.dense import checks, joined, number, on_awkward_graphs, reached
 from tests.support.graphs import DENSE
 
 
-@checks(Shape, Degrees, Near, DrawnPart)
+@checks(GraphStructure, Degrees, Near, DrawnPart)
 @on_awkward_graphs
 def test_what_is_said_of_the_graph(graph, choice):
     graph, a = with_labels(graph, ["ab"[i % 2] for i in range(graph.n_nodes)]), graph.adjacency.toarray()
-    facts, degrees = sentences.facts(graph), a.sum(axis=1)
+    facts, degrees = sentences.describe_graph(graph), a.sum(axis=1)
     assert number(facts, "# component") == len(np.unique(joined(graph), axis=0))
     assert number(facts, "# edge") == np.count_nonzero(np.triu(a + a.T, 1))
     i, j = np.nonzero(a - np.diag(a.diagonal()))

@@ -100,7 +100,7 @@ def test_the_derivations_verdicts(graph, choice):
     assert ("forgets" in sentences.memory(found, graph)) == (dense[found.hub, found.hub] == 0)
 
     values = np.linalg.matrix_power(dense, 10).sum(axis=1)
-    size, said = np.sqrt(np.mean(values**2)), sentences.growth(Growth.of(operator))
+    size, said = np.sqrt(np.mean(values**2)), sentences.describe_growth(Growth.of(operator))
     assert ("explode" in said, "Values shrink" in said, "nothing" in said, "Most values" in said) == (
         size >= 10,
         0 < size <= 0.1,

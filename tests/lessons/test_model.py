@@ -20,9 +20,9 @@ from gcn_core.graphs.node_data import class_names, with_labels
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import sentences
-from gcn_core.lessons.model.findings import Arithmetic, Gates, Reached, Score, feeding
-from gcn_core.lessons.model.stages import BLOCKS, MADE_AT, RUN_CODE, STAGES
-from gcn_core.lessons.model.study import Study, dense
+from gcn_core.lessons.model.findings import Arithmetic, Gates, GradientReach, Score, feeding
+from gcn_core.lessons.model.stages import BLOCKS, RUN_CODE, STAGE_OF_BLOCK, STAGES
+from gcn_core.lessons.model.study import WorkedModel, to_dense
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
@@ -32,7 +32,7 @@ from tests.support.graphs import OPERATORS, features, graphs
 
 
 def study_of(graph, **chosen):
-    return Study(ViewContext.of(Settings(graph="own").with_changes(chosen), graph))
+    return WorkedModel(ViewContext.of(Settings(graph="own").with_changes(chosen), graph))
 
 
 @st.composite
@@ -50,8 +50,8 @@ def run_in_torch(study, *lines):
     names = {
         "A_hat": study.a_hat.toarray(),
         "X": study.graph.inputs.toarray(),
-        "W0": study.now.w0,
-        "W1": study.now.w1,
+        "W0": study.current_step.w0,
+        "W1": study.current_step.w1,
     }
     names |= {"y": study.graph.labels, "train": study.targets >= 0}
     scope = {name: torch.tensor(value) for name, value in names.items()}
@@ -59,12 +59,12 @@ def run_in_torch(study, *lines):
     return {name: value.detach().numpy() for name, value in scope.items() if torch.is_tensor(value)}
 
 
-@checks(Score, Reached, Gates)
+@checks(Score, GradientReach, Gates)
 @settings(max_examples=100)
 @given(studies())
 def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(study):
     found, said = run_in_torch(study, *(stage.code for stage in STAGES)), sentences.stages(study)
-    ours = study.matrices(study.now)
+    ours = study.matrices(study.current_step)
     for name in ("AX", "Z0", "H", "AH", "Z1", "P", "dZ1", "dW1", "dH", "dZ0", "dW0"):
         assert found[name] == approx(ours[name.lower()], abs=1e-8)
     assert (found["W0"], found["W1"]) == (approx(ours["new0"]), approx(ours["new1"]))
@@ -120,11 +120,11 @@ def evaluated(text):
 @checks(Arithmetic)
 @given(studies(), st.integers(0, 99), st.integers(0, 99))
 def test_a_cells_arithmetic_gives_its_value_from_the_cells_that_are_lit(study, i, j):
-    matrices = {name: dense(each) for name, each in study.matrices(study.now).items()}
-    for block in (name for name in BLOCKS if MADE_AT[name]):
+    matrices = {name: to_dense(each) for name, each in study.matrices(study.current_step).items()}
+    for block in (name for name in BLOCKS if STAGE_OF_BLOCK[name]):
         cell = (block, i % matrices[block].shape[0], j % matrices[block].shape[1])
         found = Arithmetic.of(matrices, cell)
-        assert all(MADE_AT[name] < MADE_AT[block] for name, *_place in found.inputs)
+        assert all(STAGE_OF_BLOCK[name] < STAGE_OF_BLOCK[block] for name, *_place in found.inputs)
         working, _equals, result = sentences.arithmetic(found, study)[1].rpartition(" = ")
         if working and abs(found.numbers).max() < 10:
             assert evaluated(result) == approx(matrices[block][cell[1:]], rel=0.006)
@@ -138,8 +138,8 @@ def test_a_cells_arithmetic_gives_its_value_from_the_cells_that_are_lit(study, i
 def test_a_node_depends_on_no_features_but_those_that_are_outlined(study):
     x = study.graph.inputs.toarray()
     x[np.setdiff1d(np.arange(len(x)), feeding(study.a_hat, 0)["x"])] += 5
-    other = Study(replace(study.context, graph=replace(study.context.graph, features=x)))
-    assert other.now.p[0] == approx(study.now.p[0])
+    other = WorkedModel(replace(study.context, graph=replace(study.context.graph, features=x)))
+    assert other.current_step.p[0] == approx(study.current_step.p[0])
 
 
 def cells(chart, frame, name):
@@ -154,7 +154,7 @@ def test_a_bare_address_opens_the_worked_example_and_a_link_keeps_its_graph():
         "0",
     ]
     captions = [each["caption"] for each in chart.figure["layout"]["meta"]["frames"]]
-    assert "falls from 0.371 to 0.31" in captions[MADE_AT["new0"]] and "After 50 steps" in captions[-1]
+    assert "falls from 0.371 to 0.31" in captions[STAGE_OF_BLOCK["new0"]] and "After 50 steps" in captions[-1]
     for each in (scene, Scene("model"), Scene("model", Settings(graph="worked", w0="1,2;3,4", taken=3))):
         assert read_link("model", dict(parse_qsl(link_query(each))))[0].settings == each.settings
 
@@ -177,19 +177,22 @@ def test_a_new_class_leaves_the_other_classes_their_weights():
     editor = TabState().editor
     editor.turn_to("model")
     type_into(editor, "model", "model", "Y", 0, 0, "0.5")
-    study = Study(editor.context())
-    assert study.graph.classes == ("0", "0.5", "1") and study.now.w1[:, [0, 2]].tolist() == [[1, 0], [-1, 1]]
+    study = WorkedModel(editor.context())
+    assert study.graph.classes == ("0", "0.5", "1") and study.current_step.w1[:, [0, 2]].tolist() == [
+        [1, 0],
+        [-1, 1],
+    ]
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_positive_features_do_not_start_with_every_unit_shut(seed):
     graph = replace(load_graph("worked"), features=np.array([[2, 3], [1, 1], [3, 3], [2, 1]]))
-    assert Study(subject_of(graph, ("sym", True), seed=seed)).now.h.any()
+    assert WorkedModel(subject_of(graph, ("sym", True), seed=seed)).current_step.h.any()
 
 
 def test_a_stage_gives_away_no_later_one():
     chart = build_view("model", Scene("model", Settings(graph="worked")).context()).charts[0]
-    for frame, is_made in ((MADE_AT["dh"] - 1, False), (MADE_AT["dh"], True)):
+    for frame, is_made in ((STAGE_OF_BLOCK["dh"] - 1, False), (STAGE_OF_BLOCK["dh"], True)):
         assert (len({colour for _stop, colour in cells(chart, frame, "∂H")["colorscale"]}) > 1) == is_made
 
 
@@ -216,16 +219,16 @@ def test_a_weight_is_typed_over_the_weights_on_show():
     editor = TabState().editor
     editor.turn_to("model")
     editor.change({"taken": 5})
-    before = Study(editor.context()).now
+    before = WorkedModel(editor.context()).current_step
     type_into(editor, "model", "model", "W¹", 1, 1, "2")
-    after = Study(editor.context()).now
+    after = WorkedModel(editor.context()).current_step
     assert after.w0 == approx(before.w0, rel=1e-5) and after.w1[1] == approx([before.w1[1, 0], 2], rel=1e-5)
 
 
 def test_on_cora_it_follows_one_paper_with_a_trained_model():
-    study = Study(ViewContext.of(Settings(graph="cora")))
+    study = WorkedModel(ViewContext.of(Settings(graph="cora")))
     graph, a = study.graph, study.graph.adjacency
-    assert (study.now.p.argmax(axis=1) == graph.labels)[graph.split == 3].mean() > 0.78
+    assert (study.current_step.p.argmax(axis=1) == graph.labels)[graph.split == 3].mean() > 0.78
     assert set(study.shown["node"]) == set((a[[study.centre]] + a[[study.centre]] @ a).indices)
     assert "trained here" in view("model", graph="cora", centre="35").charts[0].caption
 

@@ -13,7 +13,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import study
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.runtime import scheduler
 
 
@@ -41,7 +41,7 @@ def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, wai
     monkeypatch.setattr(
         study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._held, "ticket", None)))
     )
-    steps = Study(ViewContext.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
+    steps = WorkedModel(ViewContext.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
     assert taken in steps and seated == [waits] * (taken + 51)
 
 
@@ -49,13 +49,13 @@ def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, wai
 def test_what_would_take_too_much_memory_is_refused_before_it_takes_any(shape):
     context = ViewContext.of(Settings(graph="own"), star(*shape))
     with measuring_peak() as peak, pytest.raises(ExplorerError, match="the limit is 300 MB"):
-        Study(context).now  # noqa: B018
+        WorkedModel(context).current_step  # noqa: B018
     assert peak[0] < 50 * 2**20
 
 
 @pytest.mark.parametrize("shape", [(12, 20_000), (1000, 300, 1)])
 def test_the_estimate_is_close_to_the_memory_that_is_taken(shape):
-    made = Study(ViewContext.of(Settings(graph="own"), star(*shape)))
+    made = WorkedModel(ViewContext.of(Settings(graph="own"), star(*shape)))
     with measuring_peak() as peak:
         steps = made.steps
     assert 0.7 < peak[0] / made.cost(list(steps)).memory < 1.3

@@ -8,7 +8,7 @@ from torch_geometric.nn import GATConv, SimpleConv
 
 from gcn_core import build_operator, load_graph, trace_layers
 from gcn_core.lessons.message_passing import race
-from gcn_core.lessons.message_passing.worksheet import worksheet
+from gcn_core.lessons.message_passing.worksheet import build_worksheet
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, Rule, influence, pass_messages
 from tests.support.dense import number
 from tests.support.graphs import OPERATORS, features, graphs
@@ -31,7 +31,9 @@ def test_the_terms_shown_add_up_to_the_nodes_row(graph, choice, aggregate, messa
     passing = passed(graph, choice, aggregate=aggregate, message=message)
     for node in range(graph.n_nodes):
         lines = (
-            worksheet(graph.ids, node, features(graph), passing, Rule(message, aggregate)).columns[-1].texts
+            build_worksheet(graph.ids, node, features(graph), passing, Rule(message, aggregate))
+            .columns[-1]
+            .texts
         )
         terms = [[number(v, "#") for v in line.split(", ")] for line in lines]
         assert_allclose(np.sum(terms, axis=0), passing.aggregate[node], atol=0.005 * len(lines) + 1e-9)
@@ -80,6 +82,6 @@ def test_the_receptive_field_grows_a_hop_a_layer():
 
 def test_the_three_racers_agree_and_dense_needs_n_squared(monkeypatch):
     monkeypatch.setattr(race, "SIZES", (300,))
-    loop, dense, sparse = race.laps("sym", True)
+    loop, dense, sparse = race.measure_implementations("sym", True)
     assert max(loop.difference, dense.difference) < 1e-12
     assert dense.peak_bytes >= 8 * 300**2 > sparse.peak_bytes

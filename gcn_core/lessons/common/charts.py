@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
-from gcn_core.figures.matrices import Block, blackboard
-from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
+from gcn_core.figures.matrices import Block, matrices_figure
+from gcn_core.figures.network import NetworkPanel, add_class_legend, legend_height
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
@@ -30,13 +30,13 @@ def network_chart(
     legend: bool = True,
 ) -> Chart:
     builder = FigureBuilder(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
-    network = NetworkPanel.on(builder, graph, placement, true_to_scale=True)  # as the canvas has it
-    network.edges()
+    network = NetworkPanel.create(builder, graph, placement, true_to_scale=True)  # as the canvas has it
+    network.draw_edges()
     if graph.weighted:
-        network.weights()
-    network.nodes(chosen, pick)
+        network.draw_weights()
+    network.draw_nodes(chosen, pick)
     if legend:
-        class_legend(network.panel, graph)
+        add_class_legend(network.panel, graph)
     caption = caption or sentences.describe_drawn_part(DrawnPart.of(graph, placement.nodes))
     return Chart("network", builder.figure(), caption, network=(graph, placement))
 
@@ -54,14 +54,14 @@ def editable_weights(weights: Array) -> tuple[PlotlyDict, list[int]]:
 def matrix_chart(name: str, blocks: list[Block], share: float, height: int, caption: str = "") -> Chart:
     def table(block: Block) -> Table:
         columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
-        names = block.rows or [str(r + 1) for r in range(len(block.values))]
+        names = block.row_names or [str(r + 1) for r in range(len(block.values))]
         made = Table.of_matrix(block.values, names, columns, block.exact)
         # A colour scale that several share is the point of their picture, so LaTeX does not stand in for it.
-        symbol = "" if block.largest else _in_latex(block.title)
+        symbol = "" if block.colour_limit else _in_latex(block.title)
         made = replace(made, symbol=symbol, marked=block.marked, sums=block.sums or (None, None))
-        return replace(made, title=plain_text(block.title), sign=block.before)
+        return replace(made, title=plain_text(block.title), sign=block.sign)
 
-    return Chart(name, blackboard(blocks, share, height), caption, tuple(map(table, blocks)))
+    return Chart(name, matrices_figure(blocks, share, height), caption, tuple(map(table, blocks)))
 
 
 def _in_latex(title: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import scipy.sparse as sp
 
-from gcn_core.figures.network import MAX_LINES
+from gcn_core.figures.network import MAX_DRAWN_EDGES
 from gcn_core.graphs.graph import Array, Graph
 
 
@@ -21,4 +21,4 @@ class DrawnPart:
     def of(cls, graph: Graph, nodes: Array) -> "DrawnPart":
         block = graph.adjacency[nodes][:, nodes]
         lines = (block if graph.directed else sp.triu(block)).nnz
-        return cls(len(nodes), graph.n_nodes, min(lines, MAX_LINES), lines)
+        return cls(len(nodes), graph.n_nodes, min(lines, MAX_DRAWN_EDGES), lines)

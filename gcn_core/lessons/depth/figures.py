@@ -7,20 +7,20 @@ import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import (
-    FRAMED,
-    HIDDEN,
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
     FigureBuilder,
     Panel,
     PlotlyDict,
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel, class_legend, legend_height, node_cloud
+from gcn_core.figures.network import NetworkPanel, add_class_legend, add_node_cloud, legend_height
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _
 
-_FRAMED = FRAMED | {"fixedrange": True}
+_FRAMED = FRAMED_AXIS | {"fixedrange": True}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,24 +59,24 @@ class Pictures:
         title: str,
     ) -> tuple[Panel, int]:
         """On axes that hold every layer, so that collapse is seen as collapse."""
-        panel = builder.panel(x, y, title, _FRAMED, _FRAMED, square=True)
+        panel = builder.add_panel(x, y, title, _FRAMED, _FRAMED, square=True)
         every = np.concatenate(self.points)
-        panel.fit(np.concatenate([every, every + 1e-6 * abs(every).max()]), 14)
-        return panel, node_cloud(panel, self.graph, self.nodes, points)
+        panel.fit_to_points(np.concatenate([every, every + 1e-6 * abs(every).max()]), 14)
+        return panel, add_node_cloud(panel, self.graph, self.nodes, points)
 
 
 def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> PlotlyDict:
     """`energy` is the headline measure by layer, which is drawn under the pictures."""
     builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
-    network = NetworkPanel.on(
+    network = NetworkPanel.create(
         builder, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
     )
-    network.edges(faint=len(pictures.placement.nodes) > 300)
-    shading = pictures.shading(0) | {"size": max(network.size, 6)}
-    shaded = network.nodes(shading=shading, only=pictures.sampled)
+    network.draw_edges(faint=len(pictures.placement.nodes) > 300)
+    shading = pictures.shading(0) | {"size": max(network.node_size, 6)}
+    shaded = network.draw_nodes(shading=shading, only=pictures.sampled)
     panel, cloud = pictures.cloud(builder, pictures.points[0], (0.365, 0.665), top, _("Embeddings in 2-D"))
-    class_legend(panel, graph, _("Dots, by class:"))
+    add_class_legend(panel, graph, _("Dots, by class:"))
 
     signed = any((each < -0.05).any() for each in pictures.similarities)
     compared = len(pictures.similarities[0])
@@ -85,7 +85,9 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         if compared == graph.n_nodes
         else _("Cosine similarity of {n} nodes", n=compared)
     )
-    similar = builder.panel((0.68, 0.97), top, title, HIDDEN, HIDDEN | {"autorange": "reversed"}, square=True)
+    similar = builder.add_panel(
+        (0.68, 0.97), top, title, HIDDEN_AXIS, HIDDEN_AXIS | {"autorange": "reversed"}, square=True
+    )
     scale = {
         "zmin": -int(signed),
         "zmax": 1,
@@ -102,7 +104,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         "fixedrange": True,
     }
     shades = np.linspace(-int(signed), 1, 41)
-    bar = builder.panel((0.974, 0.984), top, xaxis=HIDDEN, yaxis=ticks)
+    bar = builder.add_panel((0.974, 0.984), top, xaxis=HIDDEN_AXIS, yaxis=ticks)
     bar.add("heatmap", z=to_json_list(shades[:, None]), y0=shades[0], dy=shades[1] - shades[0], **scale)
 
     last = len(pictures.points) - 1
@@ -111,13 +113,13 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         "dtick": max(1, last // 8),
         "labelalias": {"0": _("layer 0")},
     }
-    strip = builder.panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
-    plots.layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
+    strip = builder.add_panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
+    plots.add_layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
     shown = np.flatnonzero(energy > 0)
     gone = int(shown[-1]) + 1 if len(shown) else 0
     if gone <= last / 2:  # a logarithmic axis has no place for 0
         middle = 10 ** np.mean(builder.layout[f"yaxis{strip.number}"]["range"])
-        strip.text(
+        strip.add_text(
             [0.75 * last],
             [middle],
             [_("0 from layer {k} on, to within rounding", k=gone)],
@@ -136,7 +138,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
         }
         # Most of the change comes early, so those layers are given longer.
         seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
-        builder.frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
+        builder.add_frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
     return builder.figure()
 
 
@@ -144,15 +146,15 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> PlotlyDict:
     builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
-        network = NetworkPanel.on(
+        network = NetworkPanel.create(
             builder, pictures.graph, pictures.placement, x, (0.52, 1), _("Layer {k}", k=k)
         )
-        network.edges(faint=True)
-        network.nodes(shading=pictures.shading(k), only=pictures.sampled)
+        network.draw_edges(faint=True)
+        network.draw_nodes(shading=pictures.shading(k), only=pictures.sampled)
         panel, cloud = pictures.cloud(builder, pictures.points[k], x, (0, 0.5), "")
         builder.data[cloud]["marker"]["size"] *= 0.7
         builder.data[cloud]["name"] = _("Layer {k}", k=k)
-    class_legend(panel, pictures.graph, _("Dots, by class:"))
+    add_class_legend(panel, pictures.graph, _("Dots, by class:"))
     return builder.figure()
 
 
@@ -176,10 +178,10 @@ def by_layer(
     for column, (title, logarithmic, curves) in enumerate(panels):
         xaxis = plots.axis(_("Layer"), range=[0, last], dtick=max(1, last // (8 // len(panels))))
         x = (column * wide, min(1, (column + 1) * wide - gap))
-        panel = builder.panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
-        plots.layer_curves(panel, curves, colours, logarithmic)
+        panel = builder.add_panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
+        plots.add_layer_curves(panel, curves, colours, logarithmic)
         if not any(np.isfinite(values).any() for values in curves.values()):
-            panel.text(
+            panel.add_text(
                 [last / 2], [1 if logarithmic else 0.5], [_("0 or undefined throughout")], colour=theme.MUTED
             )
     return builder.figure()

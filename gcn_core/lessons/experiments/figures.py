@@ -22,7 +22,7 @@ def _seed_by_seed(result: Result) -> PlotlyDict:
     builder = FigureBuilder(
         1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(characters, rows)), 14, 30, 66)
     )
-    builder.legend()
+    builder.show_legend()
     values = [100 * v for cell in result.cells for v in cell.test] + [
         float(t.split()[0]) for t in theirs.values()
     ]
@@ -35,7 +35,7 @@ def _seed_by_seed(result: Result) -> PlotlyDict:
             "range": [len(rows) - 0.5, -0.5],
         }
         x = ((c + 0.02) / len(columns), (c + 0.98) / len(columns))
-        panel = builder.panel(
+        panel = builder.add_panel(
             x, title=_(column), xaxis=plots.axis(_("{metric} (%)", metric=metric), range=span), yaxis=yaxis
         )
         dots = np.array(
@@ -77,7 +77,7 @@ def _along_a_scale(result: Result) -> PlotlyDict:
         {"train": _("Training accuracy"), "energy": _("Energy")} if experiment.measures_energy else {}
     )
     builder = FigureBuilder(1, 300 if len(panels) == 1 else 380, (52, 14, 30, 72))
-    builder.legend()
+    builder.show_legend()
     xaxis = plots.axis(
         _(experiment.axis),
         tickvals=list(range(len(columns))),
@@ -86,7 +86,7 @@ def _along_a_scale(result: Result) -> PlotlyDict:
     )
     for number, (measure, title) in enumerate(panels.items()):
         x = (0.15, 0.85) if len(panels) == 1 else (number * 0.357, number * 0.357 + 0.285)
-        panel = builder.panel(
+        panel = builder.add_panel(
             x,
             title=title,
             xaxis=xaxis,
@@ -101,7 +101,7 @@ def _along_a_scale(result: Result) -> PlotlyDict:
                 "width": 3,
                 "visible": measure != "energy",
             }
-            plots.curve(
+            plots.add_curve(
                 panel,
                 _(row),
                 [columns.index(cell.column) for cell in cells],
@@ -116,7 +116,7 @@ def _along_a_scale(result: Result) -> PlotlyDict:
                 hovertemplate="%{y:.3~g}",
             )
         if measure == "energy":
-            plots.log_range(panel, [np.array([_summary(cell, measure)[0] for cell in result.cells])])
+            plots.set_log_range(panel, [np.array([_summary(cell, measure)[0] for cell in result.cells])])
     return builder.figure()
 
 

@@ -11,14 +11,14 @@ from gcn_core.runtime.cache import cached
 
 
 @dataclass(frozen=True)
-class Shape:
+class GraphStructure:
     """Arrows are ignored."""
 
     components: int
     homophily: float | None
 
     @classmethod
-    def of(cls, graph: Graph) -> "Shape":
+    def of(cls, graph: Graph) -> "GraphStructure":
         return cached(
             ("shape", graph.fingerprint),
             lambda: cls(len(np.unique(components(graph.adjacency))), homophily(graph)),

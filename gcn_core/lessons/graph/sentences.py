@@ -1,13 +1,13 @@
 """What is said about the graph itself."""
 
 from gcn_core.graphs.graph import Graph, short_name
-from gcn_core.lessons.graph.findings import Degrees, Near, Shape
+from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Near
 from gcn_core.text.notation import apart_from, decimal
 from gcn_core.text.translation import _, ngettext, paragraph
 
 
-def facts(graph: Graph) -> str:
-    shape, width = Shape.of(graph), graph.inputs.shape[1]
+def describe_graph(graph: Graph) -> str:
+    shape, width = GraphStructure.of(graph), graph.inputs.shape[1]
     parts = [
         ngettext("{n:,} node", "{n:,} nodes", graph.n_nodes),
         ngettext("{n:,} edge", "{n:,} edges", graph.n_edges),

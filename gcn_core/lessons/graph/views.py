@@ -17,7 +17,7 @@ from gcn_core.lessons.graph.findings import Degrees, Near
 from gcn_core.text.translation import _
 
 
-def overview(context: ViewContext[CommonSettings]) -> View:
+def network_view(context: ViewContext[CommonSettings]) -> View:
     graph, degrees = context.graph, context.graph.degrees
     if graph.n_nodes > MAX_EDITED:
         drawn = network_chart(graph, context.placement, 0.56, 470)
@@ -56,14 +56,14 @@ def neighbourhood_of(context: ViewContext[CommonSettings]) -> tuple[Array, int]:
     return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITED)
 
 
-def near(context: ViewContext[CommonSettings]) -> View:
+def neighbourhood_view(context: ViewContext[CommonSettings]) -> View:
     graph, settings = context.graph, context.settings
     found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITED)
     placement = Placement(found.nodes, layout_of(graph, found.nodes))
     return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
 
 
-def node_data(context: ViewContext[CommonSettings]) -> View:
+def node_data_view(context: ViewContext[CommonSettings]) -> View:
     graph, rows, columns = context.graph, min(context.graph.n_nodes, 34), 34
     if graph.features is not None:
         columns = 12

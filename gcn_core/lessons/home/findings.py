@@ -16,7 +16,7 @@ class Mixing:
     gap: float | None
 
     @classmethod
-    def after(cls, rounds: tuple[int, ...], graph: Graph, mean: Operator) -> list["Mixing"]:
+    def after_rounds(cls, rounds: tuple[int, ...], graph: Graph, mean: Operator) -> list["Mixing"]:
         """From the first feature; without features, from 1, 2, 3, …"""
         senders, receivers, _weights = graph.edge_list()
         between = senders != receivers
@@ -33,6 +33,6 @@ class Mixing:
             values = mean.matrix @ values
         return found
 
-    def is_level(self, start: "Mixing") -> bool:
+    def is_nearly_uniform(self, start: "Mixing") -> bool:
         """Whether at most a twentieth of the first spread is left."""
         return bool(np.ptp(self.values) <= 0.05 * np.ptp(start.values) + 1e-12 * abs(start.values).max())

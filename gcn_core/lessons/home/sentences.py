@@ -5,7 +5,7 @@ from gcn_core.text.notation import apart_from, decimal
 from gcn_core.text.translation import _, ngettext, paragraph
 
 
-def mixed(now: Mixing, start: Mixing) -> str:
+def describe_mixing(now: Mixing, start: Mixing) -> str:
     if now.gap is None or start.gap is None:
         return _("No edge joins two nodes, so there is nothing to mix.")
     if not start.gap:
@@ -26,5 +26,5 @@ def mixed(now: Mixing, start: Mixing) -> str:
         first=decimal(start.gap, 2) if now.gap == start.gap else apart_from(now.gap, start.gap, 2),
     )
     return paragraph(
-        said, _("Now all nodes look alike: mixing can be overdone.") if now.is_level(start) else ""
+        said, _("Now all nodes look alike: mixing can be overdone.") if now.is_nearly_uniform(start) else ""
     )

@@ -24,25 +24,27 @@ def _press(times: int) -> str:
     return _("Mix") if times == 1 else ngettext("Mix {n} more time", "Mix {n} more times", times)
 
 
-def mixing(context: ViewContext[HomeSettings]) -> View:
+def mixing_view(context: ViewContext[HomeSettings]) -> View:
     graph, placement = context.graph, context.placement
-    found = Mixing.after(ROUNDS, graph, context.operator_for("row", True))
+    found = Mixing.after_rounds(ROUNDS, graph, context.operator_for("row", True))
     builder, written = FigureBuilder(1, 300), graph.n_nodes <= _WRITTEN
-    network = NetworkPanel.on(builder, graph, placement)
+    network = NetworkPanel.create(builder, graph, placement)
     named = written and context.node_index(context.settings.node) is not None  # a question names a node
     if named:
-        network.panel.fit(network.points, _ROOM_FOR_NAMES)
-    network.edges()
+        network.panel.fit_to_points(network.points, _ROOM_FOR_NAMES)
+    network.draw_edges()
     low, high = float(found[0].values.min()), float(found[0].values.max())
     shading: PlotlyDict = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high + (high == low)}
-    nodes = network.nodes(shading=shading | ({"size": 56} if written else {}))
+    nodes = network.draw_nodes(shading=shading | ({"size": 56} if written else {}))
     if written:
         font = {"size": 20, "color": theme.ON_LIGHT}
-        builder.apply({nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}})
+        builder.update_traces(
+            {nodes: {"mode": "markers+text", "textposition": "middle center", "textfont": font}}
+        )
         if named:
             below = network.points - (0, 40 * network.per_pixel)
             names = list(map(escape_label, all_shortened(network.names, 12)))
-            network.panel.text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)
+            network.panel.add_text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)
     for now, then in zip(found, [*ROUNDS[1:], 0], strict=True):
         values = now.values[placement.nodes]
         hover = [
@@ -55,11 +57,11 @@ def mixing(context: ViewContext[HomeSettings]) -> View:
                 decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)
             ]
         more = then - now.rounds
-        builder.frame(
+        builder.add_frame(
             ngettext("{n} round", "{n} rounds", now.rounds),
             {nodes: look},
             2,
-            sentences.mixed(now, found[0]),
+            sentences.describe_mixing(now, found[0]),
             press=_press(more) if then else _("Start again"),
         )
     rows = [[graph.ids[node], *(float(each.values[node]) for each in found)] for node in placement.nodes]

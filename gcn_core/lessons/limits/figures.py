@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import with_open_rings
@@ -15,7 +22,7 @@ from gcn_core.lessons.limits.sentences import VERDICTS, round_of
 from gcn_core.maths.refinement import AGGREGATORS
 from gcn_core.text.translation import _
 
-_FRAMED = FRAMED | {"fixedrange": True}
+_FRAMED = FRAMED_AXIS | {"fixedrange": True}
 #: The counts of so many colours are written under a graph.
 _COUNTED = 14
 
@@ -29,37 +36,39 @@ def refinement(
     parts = slice(n_left), slice(n_left, None)
     for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
         x = (0.5 * number + 0.01, 0.5 * number + 0.49)
-        network = NetworkPanel.on(builder, graph, with_open_rings(graph), x, (0.5, 1))
-        network.edges()
+        network = NetworkPanel.create(builder, graph, with_open_rings(graph), x, (0.5, 1))
+        network.draw_edges()
         chosen = [i for i, name in enumerate(graph.ids) if held == f"{side}:{name}"]
-        nodes = network.nodes(chosen[0] if chosen else None, "held")
+        nodes = network.draw_nodes(chosen[0] if chosen else None, "held")
         builder.data[nodes]["meta"] |= {
             "rows": [f"{side}:{name}" for name in graph.ids],
             "also": dict(edits),
         }
-        key = builder.panel(x, (0.42, 0.5), xaxis=HIDDEN, yaxis=HIDDEN)
-        key.limits((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
+        key = builder.add_panel(x, (0.42, 0.5), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+        key.set_ranges((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
         counts = key.add(mode="markers+text", marker={"size": 26, "symbol": "square"}, cliponaxis=False)
         for state, now in zip(states, rounds, strict=True):
-            colours = theme.many_colours(now.colours[part].tolist())
+            colours = theme.distinct_colours(now.colours[part].tolist())
             state[nodes] = {"marker": {"color": colours}}
-            state[nodes] |= {"textfont": {"color": theme.text_on(colours)}} if network.names_fit else {}
+            state[nodes] |= (
+                {"textfont": {"color": theme.text_colours_on(colours)}} if network.names_fit else {}
+            )
             shown = np.argsort(now.tallies[0] == now.tallies[1], kind="stable")[:_COUNTED]
-            colours = theme.many_colours(sorted(shown.tolist()))
+            colours = theme.distinct_colours(sorted(shown.tolist()))
             state[counts] = {
                 "x": to_json_list(np.arange(len(shown)) - (len(shown) - 1) / 2),
                 "y": [0] * len(shown),
                 "text": list(map(str, now.tallies[number][np.sort(shown)])),
                 "marker": {"color": colours},
-                "textfont": {"size": 16, "color": theme.text_on(colours)},
+                "textfont": {"size": 16, "color": theme.text_colours_on(colours)},
             }
-    under = builder.panel(y=(0, 0.06), xaxis=HIDDEN, yaxis=HIDDEN)
-    under.limits((0, len(AGGREGATORS)), (-1, 1))
+    under = builder.add_panel(y=(0, 0.06), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    under.set_ranges((0, len(AGGREGATORS)), (-1, 1))
     for number, (name, title) in enumerate(AGGREGATORS.items()):
-        panel = builder.panel(
+        panel = builder.add_panel(
             (number / 4 + 0.015, number / 4 + 0.235), (0.065, 0.335), _(title), _FRAMED, _FRAMED
         )
-        panel.limits((-1.25, 1.25), (-1.3, 1.3))
+        panel.set_ranges((-1.25, 1.25), (-1.3, 1.3))
         looks = (
             {"size": 11},
             {"size": 21, "line": {"width": 2.5}},
@@ -74,11 +83,11 @@ def refinement(
             )
             for (side, graph), look in zip(graphs.items(), looks, strict=True)
         ]
-        verdict = under.text([number + 0.5], [0], [""], 16)
+        verdict = under.add_text([number + 0.5], [0], [""], 16)
         for state, now in zip(states, rounds, strict=True):
             told, points = now.told[name], _flat(now.told[name].h)
             for trace, part, fill in zip(traces, parts, ("", "-open"), strict=True):
-                colours = theme.many_colours(now.colours[part].tolist())
+                colours = theme.distinct_colours(now.colours[part].tolist())
                 symbols = [("diamond" if alone else "circle") + fill for alone in told.alone[part]]
                 state[trace] = {
                     "x": to_json_list(points[part, 0], 4),
@@ -89,8 +98,8 @@ def refinement(
             said = "" if now is rounds[0] else _(VERDICTS[told.verdict])  # no layer has run yet
             state[verdict] = {"text": [said], "textfont": {"color": colour}}
     for k, state in enumerate(states):
-        builder.frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
-    builder.apply(states[-1])
+        builder.add_frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
+    builder.update_traces(states[-1])
     return builder.figure()
 
 

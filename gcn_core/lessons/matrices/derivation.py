@@ -18,18 +18,22 @@ from gcn_core.text.notation import decimal, ems
 from gcn_core.text.translation import _, paragraph
 
 #: The steps: each normalisation without self-loops, then the last with them.
-STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
+DERIVATION_STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
 _HEIGHT, _MOST_CURVES = 390, 5
 
 
-def derive(context: ViewContext[MatricesSettings]) -> View:
+def derivation_view(context: ViewContext[MatricesSettings]) -> View:
     return _all_five(context) if context.settings.five else _step_by_step(context)
 
 
 def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
     window, graph, settings = Window(context), context.graph, context.settings
-    order, is_last = list(NORMALISATIONS), (settings.norm, settings.loops) == STEPS[-1]
-    steps = STEPS if is_last else [(n, settings.loops) for n in order[: order.index(settings.norm) + 1]]
+    order, is_last = list(NORMALISATIONS), (settings.norm, settings.loops) == DERIVATION_STEPS[-1]
+    steps = (
+        DERIVATION_STEPS
+        if is_last
+        else [(n, settings.loops) for n in order[: order.index(settings.norm) + 1]]
+    )
     labels = [_("+loops") if is_last and loops else norm for norm, loops in steps]
     operators = [context.operator_for(*step) for step in steps]
     hubs, growths = [Hub.of(graph, each) for each in operators], list(map(Growth.of, operators))
@@ -38,23 +42,23 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
     ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
     names = [_("Node {name}", name=short_name(graph, node, 7)) for node, _colour in ends]
     builder = FigureBuilder(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
-    xaxis = {"range": [-0.5, len(STEPS) - 0.5], "tickangle": 0}
-    bars = builder.panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
+    xaxis = {"range": [-0.5, len(DERIVATION_STEPS) - 0.5], "tickangle": 0}
+    bars = builder.add_panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
     for column, (named, (_node, colour)) in enumerate(zip(map(escape_label, names), ends, strict=True)):
-        plots.bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
+        plots.add_bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
         bars.beside(named, 0.85 - 0.2 * column, colour)
-    depth = builder.panel(
+    depth = builder.add_panel(
         y=(0, 0.42), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
     )
     shown = list(enumerate(zip(labels, growths, strict=True)))[-_MOST_CURVES:]
     sizes = {label: each.sizes for _number, (label, each) in shown}
-    plots.layer_curves(depth, sizes, [theme.colour(number) for number, _step in shown], True)
+    plots.add_layer_curves(depth, sizes, [theme.colour(number) for number, _step in shown], True)
 
     idea = paragraph(
         _(NORMALISATIONS[settings.norm].idea),
         sentences.memory(hub, graph) if settings.norm == order[-1] else "",
     )
-    measured = paragraph(sentences.hub(hub, graph), sentences.growth(growths[-1]))
+    measured = paragraph(sentences.hub(hub, graph), sentences.describe_growth(growths[-1]))
     block = window.block("Â", context.operator.matrix, sums=True)
     row = [
         window.network(0.22, _HEIGHT),
@@ -71,7 +75,9 @@ def _all_five(context: ViewContext[MatricesSettings]) -> View:
     largest = max(float(matrix[window.nodes][:, window.nodes].max()) for matrix in matrices.values())
     blocks = []
     for norm, matrix in matrices.items():
-        block = window.block(f"{norm}: {formulas.operator_product(norm, loops)}", matrix, largest=largest)
+        block = window.block(
+            f"{norm}: {formulas.operator_product(norm, loops)}", matrix, colour_limit=largest
+        )
         marked = block.marked if norm == context.settings.norm else (None, None)
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
     caption = paragraph(

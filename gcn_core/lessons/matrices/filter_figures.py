@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext, position_in
@@ -38,12 +38,12 @@ class _Shaded:
         pick: str = "",
         chosen: int | None = None,
     ) -> "_Shaded":
-        network = NetworkPanel.on(builder, context.graph, context.placement, x, y, title)
-        network.edges(faint=context.graph.n_nodes > 150)
+        network = NetworkPanel.create(builder, context.graph, context.placement, x, y, title)
+        network.draw_edges(faint=context.graph.n_nodes > 150)
         if context.graph.weighted and pick:
-            network.weights()
+            network.draw_weights()
         shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
-        return cls(network, network.nodes(position_in(context.placement, chosen), pick, shading))
+        return cls(network, network.draw_nodes(position_in(context.placement, chosen), pick, shading))
 
     def showing(self, values: Array, fullest: float) -> dict[int, PlotlyDict]:
         own = values[self.network.placement.nodes]
@@ -59,7 +59,7 @@ def _frequency_panel(
 ) -> Panel:
     xaxis = plots.axis(_("Frequency λ"), range=[-0.04, 2.04], dtick=0.5, showgrid=False)
     yaxis = {"range": list(y), "dtick": 0.5, "zeroline": True, "zerolinecolor": theme.EDGE}
-    return builder.panel(x, (0.13, 1), title, xaxis, yaxis)
+    return builder.add_panel(x, (0.13, 1), title, xaxis, yaxis)
 
 
 def filtering(
@@ -73,7 +73,7 @@ def filtering(
     before = _Shaded.on(builder, context, (0, 0.29), (0, 1), _("The signal x"), "paint")
     panel = _frequency_panel(builder, (0.335, 0.69), _("Its waves, and (1 − λ)ᵏ"), (-1.08, 1.08))
     after = _Shaded.on(builder, context, (0.71, 1), (0, 1), _("After k layers"))
-    builder.apply(before.showing(given, abs(given).max()))
+    builder.update_traces(before.showing(given, abs(given).max()))
 
     for at, label, is_on, height in (
         (highest.looped, _("highest, with loops"), loops, -0.72),
@@ -82,7 +82,7 @@ def filtering(
         colour = theme.INK if is_on else theme.MUTED
         line = {"color": colour, "width": 2 if is_on else 1, "dash": "solid" if is_on else "dot"}
         panel.add(x=[at, at], y=[height - 0.08, 0], mode="lines", line=line)
-        panel.text(
+        panel.add_text(
             [at + (0.03 if at < 1 else -0.03)],
             [height],
             [label],
@@ -106,15 +106,15 @@ def filtering(
     builder.layout["barmode"] = "overlay"
     stems(_("before"), theme.EDGE)
     kept = stems(_("after"), theme.ACCENT)
-    response = plots.curve(panel, "(1 − λ)ᵏ", _ALL, 1 - _ALL, theme.HIGHLIGHT, showlegend=False)
+    response = plots.add_curve(panel, "(1 − λ)ᵏ", _ALL, 1 - _ALL, theme.HIGHLIGHT, showlegend=False)
     states = [
         after.showing(each.values, abs(given).max())
         | {kept: {"y": heights(each.layers)}, response: {"y": to_json_list((1 - _ALL) ** each.layers, 4)}}
         for each in found
     ]
     for each, state, caption in zip(found, states, captions, strict=True):
-        builder.frame(ngettext("{n} layer", "{n} layers", each.layers), state, 1, caption)
-    builder.apply(states[0])
+        builder.add_frame(ngettext("{n} layer", "{n} layers", each.layers), state, 1, caption)
+    builder.update_traces(states[0])
     return builder.figure()
 
 
@@ -128,11 +128,11 @@ def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Se
         return (column / columns, (column + 0.96) / columns), (bottom, 1 - row / rows - 0.07 * row)
 
     signal = _Shaded.on(builder, context, *at(0), _("The signal x"), "paint")
-    builder.apply(signal.showing(given, abs(given).max()))
+    builder.update_traces(signal.showing(given, abs(given).max()))
     for number, part in enumerate(parts, 1):
         holes = {"frequency": decimal(round(part.frequency, 4)), "share": percent(round(part.share, 3))}
         title = _("λ = {frequency}: {share} of x", **holes) if given.any() else f"λ = {holes['frequency']}"
-        builder.apply(
+        builder.update_traces(
             _Shaded.on(builder, context, *at(number), title).showing(part.shape, abs(part.shape).max())
         )
     return builder.figure()
@@ -149,19 +149,21 @@ def fitting(
     builder, steps = FigureBuilder(1, 370, (40, 4, 28, 4)), list(found.values())
     curves = [each.response(_ALL) for each in steps]
     panel = _frequency_panel(builder, (0, 0.3), _("The filter g(λ)"), (-1.08, max(1, np.max(curves)) + 0.08))
-    plots.curve(panel, _("chosen"), _ALL, curves[0], theme.EDGE, "dash", 2, showlegend=False)
-    curve = plots.curve(panel, _("in use"), _ALL, curves[0], theme.HIGHLIGHT, showlegend=False)
+    plots.add_curve(panel, _("chosen"), _ALL, curves[0], theme.EDGE, "dash", 2, showlegend=False)
+    curve = plots.add_curve(panel, _("in use"), _ALL, curves[0], theme.HIGHLIGHT, showlegend=False)
     marker = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
     dots = panel.add(x=[], y=[], mode="markers", marker=marker)
     echo = _Shaded.on(builder, context, (0.315, 0.645), (0, 1), _("What it makes of a spike"), "node", node)
 
-    table = builder.panel((0.66, 1), (0.13, 1), _("Table 3: accuracy on Cora (%)"), HIDDEN, HIDDEN)
-    table.limits((0, 1), (len(accuracies) - 0.5, -1.2))
+    table = builder.add_panel(
+        (0.66, 1), (0.13, 1), _("Table 3: accuracy on Cora (%)"), HIDDEN_AXIS, HIDDEN_AXIS
+    )
+    table.set_ranges((0, 1), (len(accuracies) - 0.5, -1.2))
     band = table.add(x=[0, 1], y=[None] * 2, mode="lines", line={"color": theme.GRID, "width": 40})
     lines = np.arange(len(accuracies))
-    table.text(0.02 + 0 * lines, lines, list(found)[1:], 15, "middle right")
+    table.add_text(0.02 + 0 * lines, lines, list(found)[1:], 15, "middle right")
     for x, column in zip((0.8, 0.98), zip((_("here"), "Kipf"), *accuracies, strict=True), strict=True):
-        table.text([x] * len(column), [-0.8, *lines], list(column), 15, "middle left")
+        table.add_text([x] * len(column), [-0.8, *lines], list(column), 15, "middle left")
 
     states = []
     for number, (each, values) in enumerate(zip(steps, curves, strict=True)):
@@ -173,6 +175,6 @@ def fitting(
         )
         states.append(state | {dots: {"x": to_json_list(at), "y": to_json_list(each.response(at), 4)}})
     for name, state, caption in zip(found, states, captions, strict=True):
-        builder.frame(name, state, 1.2, caption)
-    builder.apply(states[0])
+        builder.add_frame(name, state, 1.2, caption)
+    builder.update_traces(states[0])
     return builder.figure()

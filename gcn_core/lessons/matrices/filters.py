@@ -36,23 +36,23 @@ STEPS = (
 )
 
 
-def filters(context: ViewContext[MatricesSettings]) -> View:
+def filters_view(context: ViewContext[MatricesSettings]) -> View:
     if not shows_powers(context):
         return {"signal": _signal, "waves": _waves, "fit": _fit}[context.settings.lens](context)
     view, note = powers.long_run(context), _("Here λ is an eigenvalue of Â, and not a frequency.")
-    reason = "" if context.settings.lens == "powers" else obstacle(context)
+    reason = "" if context.settings.lens == "powers" else describe_filter_obstacle(context)
     return replace(view, notes=[reason, *view.notes], footnotes=[*view.footnotes, note])
 
 
 def shows_powers(context: ViewContext[MatricesSettings]) -> bool:
-    return context.settings.lens == "powers" or bool(obstacle(context))
+    return context.settings.lens == "powers" or bool(describe_filter_obstacle(context))
 
 
-def clicked(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+def changes_for_click(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     return settings.stroke(changes["paint"]) if "paint" in changes else changes
 
 
-def obstacle(context: ViewContext[MatricesSettings]) -> str:
+def describe_filter_obstacle(context: ViewContext[MatricesSettings]) -> str:
     """Why Â cannot be shown as a filter, if it cannot."""
     graph, norm = context.graph, context.settings.norm
     if graph.directed:

@@ -14,7 +14,7 @@ from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power, vanishing
 from gcn_core.runtime.cache import cached
 
-LAYERS = 10
+GROWTH_LAYERS = 10
 #: If one weight is more than so many times another, an eigensolver loses the lighter one in its rounding.
 WIDEST_WEIGHTS = 1e9
 
@@ -156,7 +156,7 @@ class Growth:
     def of(cls, operator: Operator) -> "Growth":
         h, sizes = np.ones(len(operator.degrees)), [1.0]
         with np.errstate(all="ignore"):
-            for _ in range(LAYERS):
+            for _ in range(GROWTH_LAYERS):
                 h = operator.matrix @ h
                 sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)
         return cls(np.array(sizes), float(np.mean(h <= 0.1)))

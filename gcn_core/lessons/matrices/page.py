@@ -2,16 +2,16 @@
 
 from gcn_core.lessons.common.view import PageSpec, ViewSpec
 from gcn_core.lessons.matrices import derivation, filters
-from gcn_core.lessons.matrices.views import layer, operator
+from gcn_core.lessons.matrices.views import layer_view, operator_view
 from gcn_core.text.translation import N_
 
 PAGE = PageSpec(
     N_("Matrices"),
     {
-        "operator": ViewSpec("Â", operator),
-        "layer": ViewSpec(N_("One layer"), layer),
-        "derive": ViewSpec(N_("Why this Â"), derivation.derive),
-        "filters": ViewSpec(N_("Filters"), filters.filters, on_click=filters.clicked),
+        "operator": ViewSpec("Â", operator_view),
+        "layer": ViewSpec(N_("One layer"), layer_view),
+        "derive": ViewSpec(N_("Why this Â"), derivation.derivation_view),
+        "filters": ViewSpec(N_("Filters"), filters.filters_view, on_click=filters.changes_for_click),
     },
     {"graph": "worked", "node": "1", "sender": "2"},
     {

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph, short_name
 from gcn_core.lessons.matrices.findings import (
-    LAYERS,
+    GROWTH_LAYERS,
     Arriving,
     Coinciding,
     Growth,
@@ -73,7 +73,7 @@ def oddities(found: Oddities, graph: Graph) -> list[str]:
     return notes
 
 
-def conventions(graph: Graph, operator: Operator) -> list[str]:
+def describe_conventions(graph: Graph, operator: Operator) -> list[str]:
     notes = []
     if graph.directed and NORMALISATIONS[operator.norm].by_out_degree:
         notes.append(
@@ -169,32 +169,36 @@ def memory(found: Hub, graph: Graph) -> str:
     )
 
 
-def growth(found: Growth) -> str:
+def describe_growth(found: Growth) -> str:
     size = found.sizes[-1]
     if not math.isfinite(size):
-        return _("Within {n} layers, values explode past what a computer can hold.", n=LAYERS)
+        return _("Within {n} layers, values explode past what a computer can hold.", n=GROWTH_LAYERS)
     if size == 0:
-        return _("After {n} layers, nothing is left of the values.", n=LAYERS)
+        return _("After {n} layers, nothing is left of the values.", n=GROWTH_LAYERS)
     if size >= 10:
         return _(
-            "Values explode: after {n} layers they are {times} times as large.", n=LAYERS, times=decimal(size)
+            "Values explode: after {n} layers they are {times} times as large.",
+            n=GROWTH_LAYERS,
+            times=decimal(size),
         )
     if size <= 0.1:
         return _(
             "Values shrink away: after {n} layers they have {share} of their size.",
-            n=LAYERS,
+            n=GROWTH_LAYERS,
             share=percent(size),
         )
     if found.most_shrink:
         return _(
             "Most values shrink away: after {n} layers, {share} of the nodes have a tenth or less.",
-            n=LAYERS,
+            n=GROWTH_LAYERS,
             share=percent(found.shrunk),
         )
     if abs(size - 1) < 1e-9:
-        return _("After {n} layers, values have just the size that they began with.", n=LAYERS)
+        return _("After {n} layers, values have just the size that they began with.", n=GROWTH_LAYERS)
     return _(
-        "After {n} layers, values are {times} times their first size.", n=LAYERS, times=apart_from(1, size)
+        "After {n} layers, values are {times} times their first size.",
+        n=GROWTH_LAYERS,
+        times=apart_from(1, size),
     )
 
 

@@ -24,7 +24,7 @@ from gcn_core.text.translation import _, paragraph
 _MOST_TERMS = 6
 
 
-def operator(context: ViewContext[MatricesSettings]) -> View:
+def operator_view(context: ViewContext[MatricesSettings]) -> View:
     """Â beside its graph, over what it is made of."""
     window, built, graph = Window(context), context.operator, context.graph
     is_shared = len(window.nodes) <= 5 and context.settings.shows_figure("ingredients", "product")
@@ -77,7 +77,7 @@ def _factors(window: Window, height: int) -> Chart:
     return matrix_chart("product", blocks, 0.6, height, caption)
 
 
-def layer(context: ViewContext[MatricesSettings]) -> View:
+def layer_view(context: ViewContext[MatricesSettings]) -> View:
     window, settings = Window(context), context.settings
     h = readable(context.graph.inputs, 6)
     weight = small_weights(Rule(seed=settings.seed, typed=settings.weights("w0")), h.shape[1])["W"]
@@ -86,15 +86,17 @@ def layer(context: ViewContext[MatricesSettings]) -> View:
     column = None if node is None else min(settings.column or 0, h.shape[1] - 1)
 
     def block(
-        title: str, values: Array, before: str, marked: tuple[int | None, int | None], clicks: str = ""
+        title: str, values: Array, sign: str, marked: tuple[int | None, int | None], clicks: str = ""
     ) -> Block:
         return Block(
-            title, values[window.nodes], window.names, before, False, False, clicks=clicks, marked=marked
+            title, values[window.nodes], window.names, sign, False, False, clicks=clicks, marked=marked
         )
 
     a_hat = window.block("Â", context.operator.matrix)
     gather = [
-        Block(a_hat.title, a_hat.values, a_hat.rows, exact=a_hat.exact, clicks="cell", marked=(node, None)),
+        Block(
+            a_hat.title, a_hat.values, a_hat.row_names, exact=a_hat.exact, clicks="cell", marked=(node, None)
+        ),
         replace(block("H", h, "·", (None, column)), edit=editable_features(context.graph, h, window.nodes)),
         block("ÂH", traced.aggregate, "=", (node, column), "entry"),
     ]
@@ -106,7 +108,7 @@ def layer(context: ViewContext[MatricesSettings]) -> View:
         caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
     transform = [
         block("ÂH", traced.aggregate, "", (node, None), "entry"),
-        Block("W", weight, before="·", square=False, exact=False, edit=editable_weights(weight)),
+        Block("W", weight, sign="·", square=False, exact=False, edit=editable_weights(weight)),
         block("ÂHW", traced.transformed, "=", (node, None)),
         block("H′", traced.output, "σ→", (node, None)),
     ]

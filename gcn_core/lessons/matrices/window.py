@@ -72,38 +72,38 @@ class Window:
         return (
             notes
             + sentences.oddities(Oddities.of(graph, operator), graph)
-            + sentences.conventions(graph, operator)
+            + sentences.describe_conventions(graph, operator)
         )
 
     def block(
         self,
         title: str,
         matrix: sp.csr_array,
-        before: str = "",
+        sign: str = "",
         sums: bool = False,
         linked: bool = True,
-        largest: float | None = None,
+        colour_limit: float | None = None,
     ) -> Block:
         node, sender = self.chosen if linked else (None, None)
         return Block(
             title,
             matrix[self.nodes][:, self.nodes].toarray(),
             self.names,
-            before,
+            sign,
             exact=self.context.settings.exact,
             sums=(matrix.sum(axis=1)[self.nodes], matrix.sum(axis=0)[self.nodes]) if sums else None,
             clicks="cell" if linked else "",
             marked=(node, sender),
             cross=sender is None,
-            largest=largest,
+            colour_limit=colour_limit,
         )
 
-    def diagonal(self, title: str, values: Array, marked: int | None = None, before: str = "") -> Block:
+    def diagonal(self, title: str, values: Array, marked: int | None = None, sign: str = "") -> Block:
         return Block(
             title,
             np.diag(values[self.nodes]),
             self.names,
-            before,
+            sign,
             exact=self.context.settings.exact,
             marked=(marked, marked),
         )
@@ -116,12 +116,14 @@ class Window:
             if context.settings.figures == ("network",)
             else FigureBuilder(share, height)
         )
-        network = NetworkPanel.on(
+        network = NetworkPanel.create(
             builder, context.graph, self.placement, values=values is not None, about=node
         )
-        network.edges(context.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None)
+        network.draw_edges(
+            context.operator.adjacency if len(self.nodes) <= 20 else None, faint=node is not None
+        )
         if context.graph.weighted and node is None:
-            network.weights()
+            network.draw_weights()
         caption = ""
         if node is not None:
             row = context.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
@@ -144,7 +146,7 @@ class Window:
                     if row[sender]
                     else _("Nothing is sent from {sender} to {receiver}.", **ends)
                 )
-        network.nodes(node, pick="node")
+        network.draw_nodes(node, pick="node")
         if values is not None:
             network.values(values[self.nodes])
         network.panel.leaves_empty(network.blank)

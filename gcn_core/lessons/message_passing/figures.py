@@ -6,7 +6,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, PlotlyDict, escape_label, plain_text, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    escape_label,
+    plain_text,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel, class_colours
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
@@ -32,8 +39,8 @@ def steps_figure(
 ) -> PlotlyDict:
     """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
     builder = FigureBuilder(share, 380)
-    network = NetworkPanel.on(builder, graph, placement, (0, 0.4), values=True, about=node)
-    network.edges(faint=True)
+    network = NetworkPanel.create(builder, graph, placement, (0, 0.4), values=True, about=node)
+    network.draw_edges(faint=True)
     network.incoming(node, senders, np.maximum(weights, 1e-9))
     start, end = network.points[senders], network.points[node]
     marker = {
@@ -44,19 +51,19 @@ def steps_figure(
         "opacity": 0,
     }
     tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
-    network.nodes(node, pick="node")  # over the messages, which go into it
+    network.draw_nodes(node, pick="node")  # over the messages, which go into it
     network.values(values)
 
-    board = builder.panel((0.42, 1), xaxis=HIDDEN, yaxis=HIDDEN)
+    board = builder.add_panel((0.42, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     n = len(work.columns[0].texts)
     rows = max(n + 2.2 + len(work.update), 9)
-    board.limits((0, 1), (rows - 0.3, -0.7))
+    board.set_ranges((0, 1), (rows - 0.3, -0.7))
     # Each column is as wide as its longest text, and the type as large as then fits.
     widths = np.array([max(map(ems, [plain_text(c.title), *c.texts])) + 1 for c in work.columns])
     longest = max(ems(plain_text(line)) + 1 for line in (work.aggregate, *work.update))
     size = min(17 if n <= 5 else 15, board.pixels[0] / max(widths.sum(), longest))
     xs = (widths.cumsum() - widths) / widths.sum()
-    board.text(xs, np.zeros(len(xs)), [f"<b>{c.title}</b>" for c in work.columns], size, "middle right")
+    board.add_text(xs, np.zeros(len(xs)), [f"<b>{c.title}</b>" for c in work.columns], size, "middle right")
     board.add(
         x=[0, 1, None, 0, 1],
         y=[0.5, 0.5, None, n + 0.6, n + 0.6],
@@ -67,7 +74,7 @@ def steps_figure(
     pieces = [
         (
             c.stage,
-            board.text(
+            board.add_text(
                 np.full(len(c.texts), x),
                 np.arange(len(c.texts)) + 1,
                 list(map(escape_label, c.texts)),
@@ -77,12 +84,12 @@ def steps_figure(
         )
         for c, x in zip(work.columns, xs, strict=True)
     ]
-    pieces.append((2, board.text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
+    pieces.append((2, board.add_text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
     places = n + 2.4 + np.arange(len(work.update))
     pieces.append(
         (
             3,
-            board.text(
+            board.add_text(
                 np.zeros(len(places)), places, list(work.update), size, "middle right", theme.HIGHLIGHT
             ),
         )
@@ -94,7 +101,7 @@ def steps_figure(
             tokens: {"x": to_json_list(x), "y": to_json_list(y), "marker": {"opacity": int(stage in (1, 2))}}
         }
         changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
-        builder.frame(_(name), changes, 1.4, captions[stage])
+        builder.add_frame(_(name), changes, 1.4, captions[stage])
     return builder.figure()
 
 
@@ -103,10 +110,10 @@ def reach_figure(
 ) -> PlotlyDict:
     """Each node shaded by its share in the chosen node's value, layer by layer."""
     builder = FigureBuilder(0.46, 380, (8, 8, 30, 8))
-    network = NetworkPanel.on(builder, graph, placement, title=_("Receptive field"), about=node)
-    network.edges()
+    network = NetworkPanel.create(builder, graph, placement, title=_("Receptive field"), about=node)
+    network.draw_edges()
     scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
-    shaded = network.nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
+    shaded = network.draw_nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
     for hop, (share, caption) in enumerate(zip(shares, captions, strict=True)):
         shown = share[placement.nodes]
         shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
@@ -114,7 +121,7 @@ def reach_figure(
             f"{escape_label(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)
         ]
         name = ngettext("{n} layer", "{n} layers", hop)
-        builder.frame(
+        builder.add_frame(
             name, {shaded: {"marker": {"color": to_json_list(shades, 3)}, "hovertext": hover}}, 1.1, caption
         )
     return builder.figure()
@@ -158,8 +165,8 @@ def tree_figure(
         "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)],
     }
     yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
-    panel = builder.panel(title=_("Computation tree"), xaxis=HIDDEN, yaxis=yaxis)
-    panel.limits((0.3, leaves + 0.7), (depth + 0.3, -0.3))
+    panel = builder.add_panel(title=_("Computation tree"), xaxis=HIDDEN_AXIS, yaxis=yaxis)
+    panel.set_ranges((0.3, leaves + 0.7), (depth + 0.3, -0.3))
     x, y = (
         np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels)
     )
@@ -193,7 +200,7 @@ def tree_figure(
         ],
         textfont={
             "size": to_json_list(np.clip(sizes * (0.5 if max(map(ems, names)) < 1.8 else 0.36), 9, 17)),
-            "color": theme.text_on(colours),
+            "color": theme.text_colours_on(colours),
         },
     )
     rows = [

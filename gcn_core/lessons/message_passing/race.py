@@ -58,7 +58,7 @@ class Lap:
     difference: float
 
 
-def laps(norm: str, self_loops: bool) -> Iterator[Lap]:
+def measure_implementations(norm: str, self_loops: bool) -> Iterator[Lap]:
     """On random graphs of mean degree 8. A time is the best of three."""
     rng = np.random.default_rng(0)
     for n in SIZES:
@@ -85,4 +85,4 @@ def run_race(norm: str, self_loops: bool) -> list[Lap]:
 
 
 if __name__ == "__main__":
-    print(json.dumps([asdict(lap) for lap in laps(sys.argv[1], sys.argv[2] == "1")]))
+    print(json.dumps([asdict(lap) for lap in measure_implementations(sys.argv[1], sys.argv[2] == "1")]))

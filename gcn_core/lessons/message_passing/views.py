@@ -20,7 +20,7 @@ from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure,
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach, telling_node
 from gcn_core.lessons.message_passing.race import RUNNERS, run_race
 from gcn_core.lessons.message_passing.settings import PassingSettings
-from gcn_core.lessons.message_passing.worksheet import worksheet
+from gcn_core.lessons.message_passing.worksheet import build_worksheet
 from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
@@ -37,7 +37,7 @@ _CANDIDATES = 40
 _MOST_TYPED = 12
 
 
-def kinship(context: ViewContext[PassingSettings]) -> Kinship:
+def compare_with_gcn(context: ViewContext[PassingSettings]) -> Kinship:
     return Kinship.of(context.settings.rule(), context.operator, context.operator_for("sym", True))
 
 
@@ -48,7 +48,7 @@ def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
     return node
 
 
-def steps(context: ViewContext[PassingSettings]) -> View:
+def steps_view(context: ViewContext[PassingSettings]) -> View:
     graph, rule, h = context.graph, context.settings.rule(), readable(context.graph.inputs, 3)
     node = _chosen(context, h)
     passing, placement = (
@@ -58,7 +58,7 @@ def steps(context: ViewContext[PassingSettings]) -> View:
     drawn = np.isin(passing.edges.senders, placement.nodes)
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
     work, heard = (
-        worksheet(graph.ids, node, h, passing, rule),
+        build_worksheet(graph.ids, node, h, passing, rule),
         Heard.of(context.operator, node, placement.nodes),
     )
     captions = sentences.stages(
@@ -100,7 +100,7 @@ def steps(context: ViewContext[PassingSettings]) -> View:
         describe_feature_projection(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
-    note = sentences.kinship(kinship(context))
+    note = sentences.kinship(compare_with_gcn(context))
     return View([[chart, *inputs]], r" \qquad ".join(equations), [note], footnotes=[footnotes])
 
 
@@ -122,7 +122,7 @@ def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> t
     return [matrix_chart("inputs", blocks, share, 380, "")], typing
 
 
-def reach(context: ViewContext[PassingSettings]) -> View:
+def reach_view(context: ViewContext[PassingSettings]) -> View:
     graph, operator = context.graph, context.operator
     node = _chosen(context, readable(graph.inputs, 3))
     name, placement = short_name(graph, node), context.placement_around(node, _HOPS, 300, 120)
@@ -147,7 +147,7 @@ def reach(context: ViewContext[PassingSettings]) -> View:
     return View([charts], rf"{latex_words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
 
 
-def race(context: ViewContext[PassingSettings]) -> View:
+def race_view(context: ViewContext[PassingSettings]) -> View:
     settings = context.settings
     laps = cached(
         ("race", settings.norm, settings.loops, settings.heat),
@@ -155,12 +155,12 @@ def race(context: ViewContext[PassingSettings]) -> View:
         heavy=True,
     )
     builder = FigureBuilder(1, 300, (62, 14, 30, 72))
-    builder.legend()
+    builder.show_legend()
     for x, title, measure, unit in (
         ((0, 0.46), _("Time (ms)"), "seconds", 1e3),
         ((0.54, 1), _("Extra memory (MB)"), "peak_bytes", 1e-6),
     ):
-        panel = builder.panel(
+        panel = builder.add_panel(
             x,
             title=title,
             xaxis=plots.axis(pgettext("how many", "Nodes"), True, dtick=1),
@@ -169,7 +169,7 @@ def race(context: ViewContext[PassingSettings]) -> View:
         for number, runner in enumerate(RUNNERS):
             own = [lap for lap in laps if lap.runner == runner]
             values = [unit * getattr(lap, measure) for lap in own]
-            plots.curve(
+            plots.add_curve(
                 panel,
                 _(RUNNERS[runner][0]),
                 [lap.nodes for lap in own],

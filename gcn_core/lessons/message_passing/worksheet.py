@@ -36,7 +36,7 @@ class Worksheet:
     table: Table
 
 
-def worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rule: Rule) -> Worksheet:
+def build_worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rule: Rule) -> Worksheet:
     edges = np.flatnonzero(passing.edges.receivers == node)
     senders, listed = (
         passing.edges.senders[edges],

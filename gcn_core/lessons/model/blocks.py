@@ -9,25 +9,25 @@ from gcn_core.figures.builder import Panel, PlotlyDict, escape_label, to_json_li
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.model.board import Place, written
-from gcn_core.lessons.model.stages import BLOCKS, MADE_AT
-from gcn_core.lessons.model.study import Study, dense
+from gcn_core.lessons.model.stages import BLOCKS, STAGE_OF_BLOCK
+from gcn_core.lessons.model.study import WorkedModel, to_dense
 from gcn_core.text.notation import all_shortened, decimal, exact
 
 #: No step changes these.
 FIXED = ("a", "x", "ax", "y", "rate")
 
 
-def drawn(study: Study, matrices: dict[str, Any], block: str) -> Array:
+def drawn(study: WorkedModel, matrices: dict[str, Any], block: str) -> Array:
     kind = BLOCKS[block]
     rows, columns = study.shown[kind.rows], study.shown[kind.columns]
     return (
-        dense(matrices[block])[rows][:, columns]
+        to_dense(matrices[block])[rows][:, columns]
         if study.is_whole
-        else dense(matrices[block][rows][:, columns])
+        else to_dense(matrices[block][rows][:, columns])
     )
 
 
-def texts(study: Study, block: str, values: Array) -> list[list[str]]:
+def texts(study: WorkedModel, block: str, values: Array) -> list[list[str]]:
     if block == "y":
         names = [*map(escape_label, all_shortened(study.graph.class_titles, 5)), ""]
         return [[names[label]] for label in values.ravel()]
@@ -42,14 +42,14 @@ def texts(study: Study, block: str, values: Array) -> list[list[str]]:
     return [list(map(write, row)) for row in values.tolist()]
 
 
-def numbers(study: Study, block: str, values: Array, place: Place) -> PlotlyDict:
+def numbers(study: WorkedModel, block: str, values: Array, place: Place) -> PlotlyDict:
     """The part of its trace that changes from step to step."""
     largest = 1.0 if block == "p" else float(abs(values).max()) or 1.0
     look: PlotlyDict = {"z": to_json_list(values, 4), "zmin": -largest, "zmax": largest}
     return look | ({"text": texts(study, block, values)} if place.type_size else {})
 
 
-def add(panel: Panel, study: Study, block: str, values: Array, place: Place) -> int:
+def add(panel: Panel, study: WorkedModel, block: str, values: Array, place: Place) -> int:
     trace = numbers(study, block, values, place) | {
         "x0": place.x + place.across / 2,
         "dx": place.across,
@@ -84,10 +84,10 @@ def add(panel: Panel, study: Study, block: str, values: Array, place: Place) -> 
 
 def selecting(block: str) -> PlotlyDict:
     """A click on what a stage makes goes to that stage."""
-    return {"block": block} | ({"phase": MADE_AT[block]} if MADE_AT[block] else {})
+    return {"block": block} | ({"phase": STAGE_OF_BLOCK[block]} if STAGE_OF_BLOCK[block] else {})
 
 
-def _editing(study: Study, block: str, values: Array) -> PlotlyDict | None:
+def _editing(study: WorkedModel, block: str, values: Array) -> PlotlyDict | None:
     """A weight is typed over the weights on show, which then stand in place of the steps that led to them."""
     if block == "rate":
         return {"what": block}
@@ -98,9 +98,13 @@ def _editing(study: Study, block: str, values: Array) -> PlotlyDict | None:
         return {"what": block, "texts": names[values].tolist(), "choices": list(study.graph.classes)}
     if block == "x":
         return {"what": block}
-    if study.now.w0.size > 500:
+    if study.current_step.w0.size > 500:
         return None
     return {
         "what": block,
-        "also": {"w0": matrix_text(study.now.w0), "w1": matrix_text(study.now.w1), "taken": 0},
+        "also": {
+            "w0": matrix_text(study.current_step.w0),
+            "w1": matrix_text(study.current_step.w1),
+            "taken": 0,
+        },
     }

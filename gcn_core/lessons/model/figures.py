@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import (
-    HIDDEN,
+    HIDDEN_AXIS,
     PAGE_WIDTH,
     FigureBuilder,
     PlotlyDict,
@@ -14,22 +14,22 @@ from gcn_core.figures.builder import (
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel, class_legend, legend_height
+from gcn_core.figures.network import NetworkPanel, add_class_legend, legend_height
 from gcn_core.figures.predictions import PredictedNodes
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.context import position_in
 from gcn_core.lessons.model import blocks, sentences
 from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, Board
 from gcn_core.lessons.model.findings import predictions
-from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END, MADE_AT, RUN_CODE, STAGES
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE, RUN_CODE, STAGE_OF_BLOCK, STAGES
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.text.notation import all_shortened, characters, decimal, ems
 from gcn_core.text.translation import _
 
 #: A block with some of its rows, and one of its columns or all.
 Part = tuple[str, Array | int, int | None]
 _UPDATE = len(STAGES) - 1
-_OF_LEARNING = {"rate", *(block for block, stage in MADE_AT.items() if stage > FORWARD_END)}
+_OF_LEARNING = {"rate", *(block for block, stage in STAGE_OF_BLOCK.items() if stage > LAST_FORWARD_STAGE)}
 _MOST_TOKENS = 200
 _UNSEEN = "rgba(0,0,0,0)"
 
@@ -42,7 +42,7 @@ class ModelFigure:
 
     def __init__(
         self,
-        study: Study,
+        study: WorkedModel,
         node: int | None,
         chosen: Sequence[Part],
         lit: Sequence[Part],
@@ -50,9 +50,9 @@ class ModelFigure:
         forward_only: bool = False,
     ) -> None:
         self.study, graph = study, study.graph
-        self.stages = STAGES[: FORWARD_END + 1] if forward_only else STAGES
+        self.stages = STAGES[: LAST_FORWARD_STAGE + 1] if forward_only else STAGES
         self.absent = _OF_LEARNING if forward_only else set()
-        matrices = study.matrices(study.now)
+        matrices = study.matrices(study.current_step)
         self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
         self.names = list(
             map(escape_label, all_shortened([graph.ids[each] for each in study.shown["node"]], 8))
@@ -79,8 +79,8 @@ class ModelFigure:
 
         height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
         self.builder = builder = FigureBuilder(1, height + legend, (0, 0, 0, legend))
-        self.panel = panel = builder.panel(xaxis=HIDDEN, yaxis=HIDDEN)
-        panel.limits((0, PAGE_WIDTH), (height, 0))
+        self.panel = panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+        panel.set_ranges((0, PAGE_WIDTH), (height, 0))
         self.cells = {
             block: blocks.add(panel, study, block, self.values[block], place)
             for block, place in board.places.items()
@@ -92,7 +92,7 @@ class ModelFigure:
         self.selection = [
             self._lines(lit, theme.HIGHLIGHT, 1.5),
             self._lines(chosen, theme.HIGHLIGHT, 3.5),
-            panel.text(
+            panel.add_text(
                 [GRAPH_WIDTH + 8],
                 [board.foot + 10],
                 [escape_label(working[0])],
@@ -100,7 +100,7 @@ class ModelFigure:
                 "middle right",
                 theme.MUTED,
             ),
-            panel.text(
+            panel.add_text(
                 [GRAPH_WIDTH + 8],
                 [board.foot + 31],
                 [escape_label(working[1])],
@@ -109,7 +109,7 @@ class ModelFigure:
             ),
         ]
         self._draw_graph(node, (0, 1 - board.middle / height))
-        class_legend(panel, graph, _("Class"))
+        add_class_legend(panel, graph, _("Class"))
         builder.layout["meta"]["moving"] = [self.frame, *(trace for trace, *_ends in self.tokens.values())]
         builder.layout["margin"]["autoexpand"] = (
             False  # the moving traces' plot has no legend to make room for
@@ -120,7 +120,7 @@ class ModelFigure:
         captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
         for number, stage in enumerate(self.stages):
             changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
-            self.builder.frame(
+            self.builder.add_frame(
                 _(stage.title),
                 changes,
                 seconds,
@@ -135,11 +135,11 @@ class ModelFigure:
                     values = blocks.drawn(study, matrices, block)
                     changes[trace] |= blocks.numbers(study, block, values, self.board.places[block])
                 # A click goes on from this step.
-                also = {"phase": FORWARD_END, "taken": number} | blocks.selecting(block)
+                also = {"phase": LAST_FORWARD_STAGE, "taken": number} | blocks.selecting(block)
                 changes[trace]["meta"] = {"also": also, "edit": None}
-            changes[self.predicted.nodes]["meta"] = {"also": {"phase": FORWARD_END, "taken": number}}
+            changes[self.predicted.nodes]["meta"] = {"also": {"phase": LAST_FORWARD_STAGE, "taken": number}}
             name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)
-            self.builder.frame(
+            self.builder.add_frame(
                 name,
                 changes,
                 0.45,
@@ -154,12 +154,14 @@ class ModelFigure:
         """What the traces look like at a stage; with None, during Run."""
         reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
         hidden = {"dz0", "dh", "dz1"} if updating else {*IN_PLACE_OF, *self.absent}
-        applies = number is not None and all(MADE_AT[b] <= reached and b not in hidden for b in self.selected)
+        applies = number is not None and all(
+            STAGE_OF_BLOCK[b] <= reached and b not in hidden for b in self.selected
+        )
         changes: dict[int, PlotlyDict] = {trace: {"opacity": int(applies)} for trace in self.selection}
         for block, trace in self.cells.items():
             changes[trace] = {"visible": block not in hidden}
-            if MADE_AT[block]:
-                made, scale = MADE_AT[block] <= reached, self.builder.data[trace]["colorscale"]
+            if STAGE_OF_BLOCK[block]:
+                made, scale = STAGE_OF_BLOCK[block] <= reached, self.builder.data[trace]["colorscale"]
                 changes[trace]["colorscale"] = scale if made else [[stop, theme.EMPTY] for stop, _c in scale]
                 changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
         texts = [
@@ -177,7 +179,7 @@ class ModelFigure:
         }
         changes |= self._graph_at(number, step)
         # A click on a node explains its prediction, so it goes to a stage that has one.
-        phase = reached if reached >= MADE_AT["p"] else FORWARD_END
+        phase = reached if reached >= STAGE_OF_BLOCK["p"] else LAST_FORWARD_STAGE
         changes[self.predicted.nodes]["meta"] = {"also": {"phase": phase}}
         return changes
 
@@ -189,7 +191,9 @@ class ModelFigure:
         every = int(np.ceil(12 / first.down))
         ys = (first.y + first.down * (np.arange(len(self.names)) + 0.5))[::every]
         size = float(np.clip(0.85 * first.down, 11, 15))
-        panel.text(np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED)
+        panel.add_text(
+            np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED
+        )
         colours = [theme.colour(each) for each in colour_numbers(self.study.graph)]
         by_class = [places[block] for block in ("z1", "p", "w1", "dw1", "dz1") if block not in self.absent]
         xs = np.concatenate([place.x + place.across * (np.arange(len(colours)) + 0.5) for place in by_class])
@@ -201,7 +205,7 @@ class ModelFigure:
         """For each block: its word, its symbol, and the sign before it."""
         places = [self.board.places[block] for block in (*TOP, *BOTTOM)]
         xs = [x for place in places for x in (*[(place.x + place.right) / 2] * 2, place.x - 9.5)]
-        trace = self.panel.text(xs, [place.y + down for place in places for down in (-37, -20, 17)], [])
+        trace = self.panel.add_text(xs, [place.y + down for place in places for down in (-37, -20, 17)], [])
         colours = [theme.MUTED, theme.INK, theme.MUTED]
         self.builder.data[trace]["textfont"] = {
             "size": [13, 17, 14] * len(places),
@@ -222,7 +226,7 @@ class ModelFigure:
             if block in ("dz0", "dh", "dz1")
             else ""
         )
-        if block == "losses" and reached >= FORWARD_END and (self.study.targets != NO_LABEL).any():
+        if block == "losses" and reached >= LAST_FORWARD_STAGE and (self.study.targets != NO_LABEL).any():
             word, symbol = _("loss L"), decimal(self.study.steps[step].loss)
         elif block.startswith("dw"):
             word, sign = _("gradient"), "−η" * updating
@@ -248,10 +252,10 @@ class ModelFigure:
     def _draw_graph(self, node: int | None, height: tuple[float, float]) -> None:
         study, nodes = self.study, self.study.placement.nodes
         chosen, width = position_in(study.placement, node), (0, GRAPH_WIDTH / PAGE_WIDTH)
-        self.network = network = NetworkPanel.on(
+        self.network = network = NetworkPanel.create(
             self.builder, study.graph, study.placement, width, height, values=True, about=chosen
         )
-        network.edges()
+        network.draw_edges()
         x, y = (to_json_list(each, 5) for each in network.points.T)
         glow = {"color": theme.HIGHLIGHT, "opacity": 0.4, "line": {"width": 0}}
         self.halos = network.panel.add(x=x, y=y, mode="markers", marker=glow, cliponaxis=False)
@@ -261,22 +265,22 @@ class ModelFigure:
             if stage.travel:
                 moving = sent.row != sent.col
                 if stage.travel < 0:
-                    moving &= study.now.dz1[nodes[sent.row]].any(axis=1)
+                    moving &= study.current_step.dz1[nodes[sent.row]].any(axis=1)
                 ends = [network.points[each[moving][:_MOST_TOKENS]] for each in (sent.col, sent.row)]
                 colour = theme.ACCENT if stage.travel > 0 else theme.HIGHLIGHT
-                token = {"symbol": "square", "size": max(4, 0.3 * network.size), "color": colour}
+                token = {"symbol": "square", "size": max(4, 0.3 * network.node_size), "color": colour}
                 start, end = ends[:: stage.travel]
                 self.tokens[number] = network.panel.add(x=[], y=[], mode="markers", marker=token), start, end
-        self.predicted = PredictedNodes.on(network, chosen, "node")
+        self.predicted = PredictedNodes.create(network, chosen, "node")
         self.builder.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
         self.on_nodes = network.values(None)
 
     def _graph_at(self, number: int | None, step: int) -> dict[int, PlotlyDict]:
         study, nodes, network = self.study, self.study.placement.nodes, self.network
-        if number is not None and number < MADE_AT["p"]:
-            changes = self.predicted.showing(study.targets[nodes], np.ones(len(nodes)))
+        if number is not None and number < STAGE_OF_BLOCK["p"]:
+            changes = self.predicted.trace_changes(study.targets[nodes], np.ones(len(nodes)))
         else:
-            changes = self.predicted.showing(*predictions(study.steps[step].p[nodes]))
+            changes = self.predicted.trace_changes(*predictions(study.steps[step].p[nodes]))
         for stage, (trace, start, end) in self.tokens.items():
             way = 1 if number is None or number > stage else 0.7 * (number == stage)
             x, y = (start + way * (end - start)).T
@@ -287,12 +291,12 @@ class ModelFigure:
             }
         made = [
             stage.makes[0]
-            for stage in STAGES[: 1 + (FORWARD_END if number in (None, _UPDATE) else number or 0)]
+            for stage in STAGES[: 1 + (LAST_FORWARD_STAGE if number in (None, _UPDATE) else number or 0)]
         ]
         block = next(each for each in reversed(made) if BLOCKS[each].rows == "node" and each != "losses")
         values = study.steps[step].p[nodes] if block == "p" else self.values[block]
         sizes = np.linalg.norm(values, axis=1) * block.startswith("d")
-        halos = np.where(sizes > 0, network.size * (1.15 + 0.6 * sizes / (sizes.max() or 1)), 0)
+        halos = np.where(sizes > 0, network.node_size * (1.15 + 0.6 * sizes / (sizes.max() or 1)), 0)
         return changes | {
             self.halos: {"marker": {"size": to_json_list(halos, 3)}},
             self.on_nodes: {"text": network.value_texts(values)},

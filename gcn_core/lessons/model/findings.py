@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array
-from gcn_core.lessons.model.study import dense
+from gcn_core.lessons.model.study import to_dense
 from gcn_core.maths.backpropagation import Step
 
 Cell = tuple[str, int, int]
@@ -64,7 +64,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Reached:
+class GradientReach:
     """The nodes whose row of ∂H is not 0, those of them that do not train, and those that no loss hears."""
 
     nodes: int
@@ -72,7 +72,7 @@ class Reached:
     distant: int
 
     @classmethod
-    def of(cls, step: Step, a_hat: sp.csr_array, targets: Array) -> "Reached":
+    def of(cls, step: Step, a_hat: sp.csr_array, targets: Array) -> "GradientReach":
         gets, trains = step.dh.any(axis=1), targets != NO_LABEL
         heard = len(np.unique(a_hat[np.flatnonzero(trains)].indices))
         return cls(int(gets.sum()), int((gets & ~trains).sum()), len(targets) - heard)
@@ -109,11 +109,11 @@ class Arithmetic:
         inputs: list[Cell] = []
         if block in PRODUCTS:
             left, right, turned = PRODUCTS[block]
-            first = dense(matrices[left][:, [i]] if turned else matrices[left][[i]]).ravel()
+            first = to_dense(matrices[left][:, [i]] if turned else matrices[left][[i]]).ravel()
             second = (
                 matrices[right] @ matrices["w1"][j]
                 if block == "dh"
-                else dense(matrices[right][:, [j]]).ravel()
+                else to_dense(matrices[right][:, [j]]).ravel()
             )
             over_nodes = turned or left == "a"
             terms = (

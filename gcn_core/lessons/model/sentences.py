@@ -6,9 +6,17 @@ import numpy as np
 
 from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.learning.tasks.task import only_class
-from gcn_core.lessons.model.findings import PRODUCTS, Arithmetic, Gates, Reached, Score, feeding, predictions
+from gcn_core.lessons.model.findings import (
+    PRODUCTS,
+    Arithmetic,
+    Gates,
+    GradientReach,
+    Score,
+    feeding,
+    predictions,
+)
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.study import TRAINING, Study
+from gcn_core.lessons.model.study import TRAINING, WorkedModel
 from gcn_core.text.notation import all_shortened, apart_from, decimal, exact, percent, shortened, vector
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
@@ -43,9 +51,9 @@ _RULES = {
 }
 
 
-def stages(study: Study) -> dict[str, str]:
+def stages(study: WorkedModel) -> dict[str, str]:
     """Each stage's caption, by the first block that it makes."""
-    step, taken = study.now, study.context.settings.taken
+    step, taken = study.current_step, study.context.settings.taken
     scored, gates = score_of(study, taken), Gates.of(step)
     after = study.steps.get(taken + 1)
     no_loss = _(
@@ -68,7 +76,7 @@ def stages(study: Study) -> dict[str, str]:
             scored.training,
         ),
         "dw1": _("∂W¹ = (ÂH)ᵀ ∂Z¹. All nodes share W¹, so its gradient is a sum over the nodes."),
-        "dh": reached(Reached.of(step, study.a_hat, study.targets)),
+        "dh": reached(GradientReach.of(step, study.a_hat, study.targets)),
         "dz0": ngettext(
             "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cell.",
             "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cells.",
@@ -102,7 +110,7 @@ def stages(study: Study) -> dict[str, str]:
     } | (backward if scored.training else dict.fromkeys(backward, no_loss))
 
 
-def score_of(study: Study, number: int) -> Score:
+def score_of(study: WorkedModel, number: int) -> Score:
     assert study.graph.labels is not None
     return Score.of(study.steps[number], study.targets, study.graph.labels)
 
@@ -128,7 +136,7 @@ def score(found: Score) -> str:
     return paragraph(trained, others if found.others else "", shut if found.shut else "")
 
 
-def run(study: Study, number: int) -> str:
+def run(study: WorkedModel, number: int) -> str:
     found = score_of(study, number)
     if not found.training:
         return _("Without a label, no step changes anything.")
@@ -138,7 +146,7 @@ def run(study: Study, number: int) -> str:
     return paragraph(said, score(found))
 
 
-def reached(found: Reached) -> str:
+def reached(found: GradientReach) -> str:
     return paragraph(
         _("∂H = Âᵀ ∂Z¹ W¹ᵀ: the gradient travels against the messages."),
         ngettext(
@@ -172,7 +180,7 @@ def update(before: float, after: float | None) -> str:
     )
 
 
-def one_class(study: Study) -> str:
+def describe_single_class(study: WorkedModel) -> str:
     """A warning against reading the probabilities as predictions, if all labels are the same."""
     name = only_class(study.context.graph)
     if name is None:
@@ -183,7 +191,7 @@ def one_class(study: Study) -> str:
     )
 
 
-def window(study: Study) -> str:
+def window(study: WorkedModel) -> str:
     """What is left out of a large graph's picture, and where its weights are from."""
     shown, graph = study.shown, study.graph
     nodes = _(
@@ -201,7 +209,7 @@ def window(study: Study) -> str:
     )
 
 
-def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
+def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
     """The cell's name with its rule, and its numbers."""
     (block, i, j), graph, numbers = found.cell, study.graph, found.numbers
     kind = BLOCKS[block]
@@ -224,7 +232,7 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
         seconds = [_factor(b, digits) for _a, b in numbers.tolist()]
         if block == "dh" and len(numbers) * len(graph.classes) <= 4:  # ∂Z¹W¹ᵀ is not on the board
             senders = [row for name, row, _column in found.inputs if name == "a"]
-            pairs = (zip(study.now.dz1[k], study.now.w1[j], strict=True) for k in senders)
+            pairs = (zip(study.current_step.dz1[k], study.current_step.w1[j], strict=True) for k in senders)
             seconds = [f"({' + '.join(f'{_factor(d)} · {_factor(w)}' for d, w in each)})" for each in pairs]
         terms = [
             f"{write(a)} · {b}" for a, b in zip(numbers[:_MOST_TERMS, 0].tolist(), seconds, strict=False)
@@ -251,9 +259,9 @@ def arithmetic(found: Arithmetic, study: Study) -> tuple[str, str]:
     return heading, f"{worked} = {result}" if worked else result
 
 
-def node(study: Study, chosen: int) -> tuple[str, str]:
+def node(study: WorkedModel, chosen: int) -> tuple[str, str]:
     """Where one node's prediction comes from, and its numbers."""
-    step, rows = study.now, feeding(study.a_hat, chosen)
+    step, rows = study.current_step, feeding(study.a_hat, chosen)
     (taken,), (share,) = predictions(step.p[[chosen]])
     holes = {"name": short_name(study.graph, chosen, 12), "near": len(rows["h"]), "far": len(rows["x"])}
     heading = _(

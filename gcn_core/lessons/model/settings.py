@@ -5,17 +5,17 @@ from typing import Annotated
 from pydantic import Field
 
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
-from gcn_core.lessons.model.stages import BLOCKS, FORWARD_END
+from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE
 
-MAX_TAKEN = 2000
+MAX_STEPS_TAKEN = 2000
 _OF_GRAPH = ResetBy("graph")
 
 
 class ModelSettings(CommonSettings):
     rate: float = Field(0.5, gt=0, le=1e6)
     #: The steps of descent that come before the one on show.
-    taken: Annotated[int, _OF_GRAPH, ResetBy("seed")] = Field(0, ge=0, le=MAX_TAKEN)
-    phase: Annotated[int, FRAME] = Field(FORWARD_END, ge=0, le=99)
+    taken: Annotated[int, _OF_GRAPH, ResetBy("seed")] = Field(0, ge=0, le=MAX_STEPS_TAKEN)
+    phase: Annotated[int, FRAME] = Field(LAST_FORWARD_STAGE, ge=0, le=99)
     #: The selected cell. Without a block, the selection is the setting ``node``.
     block: Annotated[str, one_of(["", *BLOCKS]), _OF_GRAPH] = ""
     block_row: Annotated[int, _OF_GRAPH] = Field(0, ge=0)

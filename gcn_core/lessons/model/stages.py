@@ -73,8 +73,8 @@ STAGES = (
     ),
 )
 #: Block → the number of the stage that makes it.
-MADE_AT = {block: number for number, stage in enumerate(STAGES) for block in stage.makes}
-FORWARD_END = MADE_AT["losses"]
+STAGE_OF_BLOCK = {block: number for number, stage in enumerate(STAGES) for block in stage.makes}
+LAST_FORWARD_STAGE = STAGE_OF_BLOCK["losses"]
 #: The further steps that Run shows.
 RUN = (1, 2, 3, 5, 8, 12, 17, 23, 30, 40, 50)
 RUN_CODE = """optimiser = torch.optim.SGD([W0, W1], lr=rate)

@@ -38,7 +38,7 @@ _DENSE_FEATURES = 1000
 
 
 @dataclass(frozen=True)
-class Study:
+class WorkedModel:
     context: ViewContext[ModelSettings]
 
     @cached_property
@@ -92,7 +92,7 @@ class Study:
             return TRAINING.hidden
         return 2 if self.graph.n_nodes <= MAX_NUMBERED else 4
 
-    def first_weights(self) -> tuple[Array, Array]:
+    def initial_weights(self) -> tuple[Array, Array]:
         """Those that were typed, where they fit; else Glorot's, with W⁰'s columns of positive sum."""
         settings, graph = self.context.settings, self.graph
         features, classes = graph.inputs.shape[1], len(graph.classes)
@@ -105,19 +105,19 @@ class Study:
         w1, typed = glorot(rng, w0.shape[1], classes), settings.weights("w1")
         return w0, typed if typed is not None and typed.shape == w1.shape else w1
 
-    def w1_after(self, earlier: "Study") -> Array:
+    def carry_over_w1(self, earlier: "WorkedModel") -> Array:
         """W¹ for this graph's classes, with the column that each had in the earlier one."""
-        w1, old = self.first_weights()[1].copy(), earlier.first_weights()[1]
+        w1, old = self.initial_weights()[1].copy(), earlier.initial_weights()[1]
         for column, name in enumerate(self.graph.classes):
             if name in earlier.graph.classes:
                 w1[:, column] = old[:, earlier.graph.classes.index(name)]
         return w1
 
-    def descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
+    def run_descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
         """The steps of these numbers, as far as they stay finite."""
         y = (self.targets[:, None] == np.arange(len(self.graph.classes))).astype(float)
         steps = descend(
-            dense(self.a_hat) if self.is_whole else self.a_hat,
+            to_dense(self.a_hat) if self.is_whole else self.a_hat,
             self.ax,
             *weights,
             y,
@@ -131,7 +131,7 @@ class Study:
         return kept
 
     def cost(self, wanted: list[int]) -> Cost:
-        """What the `descent` to these steps would take."""
+        """What the `run_descent` to these steps would take."""
         units = TRAINING.hidden if self.is_trained else self.units
         classes = len(self.graph.classes)
         return Cost.of(self.a_hat, self.graph.inputs, units, classes, max(wanted) + 1, len(wanted))
@@ -147,18 +147,18 @@ class Study:
         cost.check()
 
         def compute() -> dict[int, Step]:
-            weights = self._trained() if self.is_trained else self.first_weights()
+            weights = self._trained() if self.is_trained else self.initial_weights()
             with Reservation(int(cost.memory)):
-                return self.descent(weights, wanted)
+                return self.run_descent(weights, wanted)
 
         if self.is_whole and not cost.is_heavy:
-            return self.descent(self.first_weights(), wanted)
+            return self.run_descent(self.initial_weights(), wanted)
         start = settings.split_rule, settings.seed, *settings.typed_weights().values()
         key = ("descent", *self._operator_key, *start, settings.rate, settings.taken)
         return cached(key, compute, heavy=True)
 
     @property
-    def now(self) -> Step:
+    def current_step(self) -> Step:
         return self.steps[self.context.settings.taken]
 
     def matrices(self, step: Step) -> dict[str, Any]:
@@ -204,7 +204,7 @@ class Study:
         if width > (MAX_WHOLE if self.is_whole else _SHOWN_FEATURES):  # those that reach the centre most
             arriving = abs(self.a_hat[[self.centre]] @ self.graph.inputs).toarray()[0]
             features = np.sort(np.argsort(-arriving, kind="stable")[:_SHOWN_FEATURES])
-        units, classes = (np.arange(each) for each in self.now.w1.shape)
+        units, classes = (np.arange(each) for each in self.current_step.w1.shape)
         return {
             "node": self.placement.nodes,
             "feature": features,
@@ -232,5 +232,5 @@ class Study:
         return cached(key, train, heavy=True)
 
 
-def dense(matrix: Any) -> Array:
+def to_dense(matrix: Any) -> Array:
     return matrix.toarray() if sp.issparse(matrix) else matrix

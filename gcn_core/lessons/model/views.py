@@ -11,12 +11,12 @@ from gcn_core.lessons.model.figures import ModelFigure, Part
 from gcn_core.lessons.model.findings import Arithmetic, feeding
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.text.translation import _, ngettext, paragraph
 
 
-def whole_model(context: ViewContext[ModelSettings]) -> View:
-    study, settings = Study(context), context.settings
+def model_view(context: ViewContext[ModelSettings]) -> View:
+    study, settings = WorkedModel(context), context.settings
     if settings.taken not in study.steps:
         return View(
             notes=[
@@ -26,7 +26,10 @@ def whole_model(context: ViewContext[ModelSettings]) -> View:
                 )
             ]
         )
-    matrices, cell = study.matrices(study.now), (settings.block, settings.block_row, settings.block_column)
+    matrices, cell = (
+        study.matrices(study.current_step),
+        (settings.block, settings.block_row, settings.block_column),
+    )
     chosen: list[Part]
     lit: list[Part]
     if cell[0] and all(place < size for place, size in zip(cell[1:], matrices[cell[0]].shape, strict=True)):
@@ -51,13 +54,13 @@ def whole_model(context: ViewContext[ModelSettings]) -> View:
         if settings.taken
         else ""
     )
-    caption = paragraph(taken, sentences.window(study), sentences.one_class(study))
+    caption = paragraph(taken, sentences.window(study), sentences.describe_single_class(study))
     tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
     chart = Chart(name, drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
     return View([[chart]])
 
 
-def _table(study: Study, block: str, values: Array) -> Table:
+def _table(study: WorkedModel, block: str, values: Array) -> Table:
     kind, graph = BLOCKS[block], study.graph
     names = {"node": graph.ids, "class": graph.classes}
     rows, columns = (

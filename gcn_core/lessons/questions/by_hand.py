@@ -9,7 +9,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.graphs.structure import components
 from gcn_core.lessons.common.formulas import latex_words, matrix_symbols, node_symbol, operator_formula
 from gcn_core.lessons.home.findings import Mixing
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.lessons.questions.replies import set_of
@@ -150,7 +150,7 @@ def limit(case: Case) -> Question:
         raise ExplorerError(_("This question needs an undirected graph."))
     mean, node = context.operator_for("row", True), context.node_or_default(context.settings.node)
     x, part = (
-        Mixing.after((0,), graph, mean)[0].values,
+        Mixing.after_rounds((0,), graph, mean)[0].values,
         components(graph.adjacency) == components(graph.adjacency)[node],
     )
     degrees, held, plain = mean.degrees[part], x[part], graph.degrees[part]
@@ -210,13 +210,13 @@ def limit(case: Case) -> Question:
 
 
 def descent(case: Case) -> Question:
-    x, study, rate = _features(case), Study(case.after), case.after.settings.rate
+    x, study, rate = _features(case), WorkedModel(case.after), case.after.settings.rate
     labelled = np.flatnonzero(study.targets != NO_LABEL)
     if len(labelled) != 1 or case.after.settings.taken not in study.steps or len(study.graph.classes) != 2:
         raise ExplorerError(
             _("This question needs a graph in which exactly one node has a label to train with.")
         )
-    now, matrix, node = study.now, study.a_hat.toarray(), int(labelled[0])
+    now, matrix, node = study.current_step, study.a_hat.toarray(), int(labelled[0])
     near, own = np.flatnonzero(matrix[node]), labelled
     if now.w0.shape[1] != 2:
         raise ExplorerError(_("This question needs a model with two hidden units."))

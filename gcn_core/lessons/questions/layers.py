@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.figures.network import MAX_VALUED
+from gcn_core.figures.network import MAX_NODES_WITH_VALUES
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
 from gcn_core.lessons.depth.study import Study
@@ -11,7 +11,7 @@ from gcn_core.lessons.home import sentences as mixing
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import LAYERS, Growth
+from gcn_core.lessons.matrices.findings import GROWTH_LAYERS, Growth
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
@@ -182,26 +182,32 @@ def growth(case: Case) -> Question:
         found = Growth.of(case.after.operator)
         size = found.sizes[-1]
         shrinks = size <= 0.1 or found.most_shrink
-        return Key(["grows" if not size < 10 else "shrinks" if shrinks else "stays"], sentences.growth(found))
+        return Key(
+            ["grows" if not size < 10 else "shrinks" if shrinks else "stays"],
+            sentences.describe_growth(found),
+        )
 
     options = {
         "grows": _("Ten times as large, or more"),
         "stays": _("Of much the same size"),
         "shrinks": _("A tenth, or less"),
     }
-    prompt = _("Every node starts with 1. What are the numbers like after {n} layers?", n=LAYERS)
+    prompt = _("Every node starts with 1. What are the numbers like after {n} layers?", n=GROWTH_LAYERS)
     return Question("prediction", prompt, solve, options)
 
 
 def limit(case: Case) -> Question:
     def solve() -> Key:
-        first, last = Mixing.after((0, ROUNDS[-1]), case.graph, case.after.operator_for("row", True))
+        first, last = Mixing.after_rounds((0, ROUNDS[-1]), case.graph, case.after.operator_for("row", True))
         span = _(
             "The numbers run from {low} to {high}.",
             low=decimal(last.values.min()),
             high=decimal(last.values.max()),
         )
-        return Key(["alike" if last.is_level(first) else "apart"], paragraph(mixing.mixed(last, first), span))
+        return Key(
+            ["alike" if last.is_nearly_uniform(first) else "apart"],
+            paragraph(mixing.describe_mixing(last, first), span),
+        )
 
     options = {"apart": _("Some are still clearly higher than others"), "alike": _("All are nearly the same")}
     return Question(
@@ -277,7 +283,7 @@ def mistaken(case: Case) -> list[tuple[Array, str]]:
 def conventions(case: Case) -> str:
     """What a course's text leaves unsaid, about arrows and weights."""
     weighs = _("An edge's number stands in A in place of 1.") if case.graph.weighted else ""
-    return paragraph(weighs, *sentences.conventions(case.graph, case.after.operator))
+    return paragraph(weighs, *sentences.describe_conventions(case.graph, case.after.operator))
 
 
 def _numbers(case: Case) -> Array:
@@ -287,7 +293,7 @@ def _numbers(case: Case) -> Array:
 
 def _holdings(case: Case, x: Array) -> str:
     """The nodes' numbers, where the picture has no room for them or shows more."""
-    if len(x) <= MAX_VALUED and case.graph.inputs.shape[1] == 1:
+    if len(x) <= MAX_NODES_WITH_VALUES and case.graph.inputs.shape[1] == 1:
         return ""
     held = clauses(f"{case.name(node)}: {decimal(value, 6)}" for node, value in enumerate(x))
     return _("The nodes hold these numbers: {numbers}.", numbers=held)

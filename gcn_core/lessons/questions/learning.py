@@ -9,8 +9,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Role
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.model.findings import Reached
-from gcn_core.lessons.model.study import Study
+from gcn_core.lessons.model.findings import GradientReach
+from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
@@ -24,10 +24,10 @@ _SAME = 0.03
 
 def surest(case: Case) -> Question:
     case.by_hand()
-    study, ids = Study(case.after), case.graph.ids
+    study, ids = WorkedModel(case.after), case.graph.ids
     if case.after.settings.taken not in study.steps:
         raise ExplorerError(_("The numbers overflow, so this question cannot be asked."))
-    top = study.now.p.max(axis=1)
+    top = study.current_step.p.max(axis=1)
     best = np.flatnonzero(top.round(2) == top.max().round(2))
 
     def gives(node: int) -> str:
@@ -50,7 +50,7 @@ def surest(case: Case) -> Question:
 def loss(case: Case) -> Question:
     study, ids = _step(case), case.graph.ids
     trains = np.flatnonzero(study.targets != NO_LABEL)
-    given = study.now.p[np.arange(len(ids)), study.targets]
+    given = study.current_step.p[np.arange(len(ids)), study.targets]
     worst = trains[np.isclose(given[trains], given[trains].min(), rtol=1e-9, atol=0)]
 
     def scores(node: int) -> str:
@@ -62,7 +62,7 @@ def loss(case: Case) -> Question:
             "Node {name} gives its own label the probability {p}, so its loss is −ln {p} = {loss}.",
             name=case.name(node),
             p=decimal(given[node]),
-            loss=decimal(study.now.losses[node, 0]),
+            loss=decimal(study.current_step.losses[node, 0]),
         )
 
     key = Key(
@@ -82,7 +82,10 @@ def loss(case: Case) -> Question:
 
 def gradient(case: Case) -> Question:
     study = _step(case)
-    found, ringed = Reached.of(study.now, study.a_hat, study.targets), int((study.targets != NO_LABEL).sum())
+    found, ringed = (
+        GradientReach.of(study.current_step, study.a_hat, study.targets),
+        int((study.targets != NO_LABEL).sum()),
+    )
     working = ngettext(
         "It reaches {n} node, {unlabelled} without a ring.",
         "It reaches {n} nodes, {unlabelled} of them without a ring.",
@@ -154,9 +157,9 @@ def _against_baseline(context: ViewContext[Any], prompt: str, said: str) -> Ques
     return Question("prediction", prompt, solve, {"better": _("Better"), "same": same, "worse": _("Worse")})
 
 
-def _step(case: Case) -> Study:
+def _step(case: Case) -> WorkedModel:
     case.by_hand()
-    study = Study(case.after)
+    study = WorkedModel(case.after)
     if (study.targets == NO_LABEL).all() or case.after.settings.taken not in study.steps:
         raise ExplorerError(
             _("This question needs a graph with labels. Click a cell of Y, and type a class.")

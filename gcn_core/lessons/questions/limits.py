@@ -6,7 +6,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import Round
 from gcn_core.lessons.limits.views import shuffle_of, texts_of
-from gcn_core.lessons.matrices.filters import obstacle, waves_of
+from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.text.notation import decimal
 from gcn_core.text.translation import _
@@ -14,7 +14,7 @@ from gcn_core.text.translation import _
 
 def response(case: Case) -> Question:
     settings = case.after.settings
-    if obstacle(case.after):
+    if describe_filter_obstacle(case.after):
         raise ExplorerError(
             _("This question needs an undirected graph that is not too large, and row, col or sym.")
         )

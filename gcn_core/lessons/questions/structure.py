@@ -6,7 +6,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITED
 from gcn_core.graphs.structure import neighbour_counts, undirected
-from gcn_core.lessons.graph.findings import Shape
+from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.text.notation import decimal, shortened
@@ -104,7 +104,7 @@ def cut(case: Case) -> Question:
         _("One edge is enough, and every node stays. Press Undo."),
         [("joined", _("Numbers can still go round by other edges. Press Undo, and try another."))],
     )
-    parted = Shape.of(graph).components > Shape.of(start).components
+    parted = GraphStructure.of(graph).components > GraphStructure.of(start).components
     is_one = len(gone) == 1 and graph.ids == start.ids
     done = ("cut" if parted else "joined") if is_one else "more" * bool(gone)
     prompt = _("Remove one edge, so that two parts of the graph stop mixing. Click it, then press Delete.")

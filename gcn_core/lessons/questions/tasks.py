@@ -7,7 +7,7 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.settings import PASSES
-from gcn_core.lessons.model.stages import MADE_AT
+from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from gcn_core.lessons.questions import by_hand, layers, learning, limits, structure
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.text.translation import N_, _
@@ -39,7 +39,7 @@ _OPERATOR = "matrices/operator", "network → network a-hat"
 _LAYER = "matrices/layer", "network → network aggregate", {"node": ""}
 #: Under sum, the picture gives no weight away.
 _UNWEIGHED = {"norm": "sum", "node": "", "sender": ""}
-_P, _LOSS, _BACK = ({"phase": MADE_AT[block]} for block in ("p", "losses", "dh"))
+_P, _LOSS, _BACK = ({"phase": STAGE_OF_BLOCK[block]} for block in ("p", "losses", "dh"))
 
 TASKS = {
     "hub": Task(N_("Click the node with the most neighbours"), structure.hub, "matrices/operator", "network"),
@@ -165,7 +165,7 @@ TASKS = {
         _MODEL,
         "model",
         {"phase": 0},
-        {"phase": MADE_AT["new0"]},
+        {"phase": STAGE_OF_BLOCK["new0"]},
         carried=False,
     ),
 }

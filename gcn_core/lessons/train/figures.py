@@ -6,8 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.network import class_legend, legend_height, node_cloud
+from gcn_core.figures.builder import (
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    escape_label,
+    to_json_list,
+)
+from gcn_core.figures.network import add_class_legend, add_node_cloud, legend_height
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
 from gcn_core.text.notation import all_shortened, characters, percent, shortened
@@ -29,7 +36,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
     upright = n * max(characters(classes[i]) for i in shown) <= 32
     xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
     yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
-    panel = builder.panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
+    panel = builder.add_panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
     texts = (
         {
             "text": [list(map(str, row)) for row in counts.tolist()],
@@ -57,7 +64,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
 
 def degree_figure(bands: Sequence[Band], share: float) -> PlotlyDict:
     builder = FigureBuilder(share, 400, (52, 8, 30, 60))
-    panel = builder.panel(
+    panel = builder.add_panel(
         title=_("Accuracy by neighbours"),
         xaxis=plots.axis(_("Neighbours (and nodes)"), tickangle=0),
         yaxis={"tickformat": ".0%", "range": [0, 1.08]},
@@ -66,21 +73,21 @@ def degree_figure(bands: Sequence[Band], share: float) -> PlotlyDict:
         [f"{band.label}<br>({band.nodes})" for band in bands],
         [band.accuracy for band in bands],
     )
-    plots.bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(percent, accuracies)))
+    plots.add_bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(percent, accuracies)))
     return builder.figure()
 
 
 def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
     builder = FigureBuilder(share, 400, (58, 12, 30, 76))
-    builder.legend()
+    builder.show_legend()
     layers = max(map(len, gradients.values()), default=1)
-    panel = builder.panel(
+    panel = builder.add_panel(
         title=_("Gradient size"),
         xaxis=plots.axis(_("Layer"), dtick=max(1, layers // 4)),
         yaxis={"type": "log"},
     )
     for (name, values), colour in zip(gradients.items(), (theme.HIGHLIGHT, theme.ACCENT), strict=False):
-        plots.curve(
+        plots.add_curve(
             panel,
             name,
             np.arange(1, layers + 1),
@@ -88,7 +95,7 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
             colour,
             mode="lines+markers",
         )
-    plots.log_range(panel, list(gradients.values()))
+    plots.set_log_range(panel, list(gradients.values()))
     return builder.figure()
 
 
@@ -96,10 +103,10 @@ def tsne_figure(
     graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, title: str, share: float
 ) -> PlotlyDict:
     builder = FigureBuilder(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
-    panel = builder.panel(title=title, xaxis=FRAMED, yaxis=FRAMED, square=True)
-    panel.fit(points, 12)
+    panel = builder.add_panel(title=title, xaxis=FRAMED_AXIS, yaxis=FRAMED_AXIS, square=True)
+    panel.fit_to_points(points, 12)
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
-    trace = builder.data[node_cloud(panel, graph, nodes, points)]
+    trace = builder.data[add_node_cloud(panel, graph, nodes, points)]
     trace["marker"] |= {
         "symbol": ["x" if each else "circle" for each in wrong],
         "size": max(trace["marker"]["size"], 8),
@@ -111,17 +118,17 @@ def tsne_figure(
     }
     x, y = points[nodes == chosen].T
     panel.add(x=to_json_list(x), y=to_json_list(y), mode="markers", marker=ring)
-    class_legend(panel, graph)
+    add_class_legend(panel, graph)
     return builder.figure()
 
 
 def belief_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
     likely = np.argsort(-probabilities, kind="stable")[:5]
     builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
-    panel = builder.panel(title=_("Prediction"), xaxis=HIDDEN, yaxis=HIDDEN)
-    panel.limits((0, 1.25), (4.5, -0.7))
+    panel = builder.add_panel(title=_("Prediction"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    panel.set_ranges((0, 1.25), (4.5, -0.7))
     names = [escape_label(shortened(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
-    panel.text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
     panel.add(
         "bar",
         name="probability",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN, FigureBuilder, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.layout import Placement
@@ -23,14 +23,14 @@ def link_pictures(
     """``asked`` are the nodes that have been clicked."""
     graph, held = Graph(task.graph.ids, task.graph.adjacency, task.graph.directed), task.split != Role.TRAIN
     title = _("Hidden edges") if len(placement.nodes) == graph.n_nodes else _("Hidden edges, in a part")
-    network = NetworkPanel.on(builder, graph, placement, (0.315, 0.765), (0.08, 1), title)
-    network.edges()
+    network = NetworkPanel.create(builder, graph, placement, (0.315, 0.765), (0.08, 1), title)
+    network.draw_edges()
     place = np.full(graph.n_nodes, -1)
     place[placement.nodes] = np.arange(len(placement.nodes))
     hidden = np.flatnonzero(held & (task.labels == 1) & (place[task.pairs] >= 0).all(axis=1))
     ends = network.points[place[task.pairs[hidden]]]
-    key = builder.panel((0.315, 0.765), (0, 0.07), xaxis=HIDDEN, yaxis=HIDDEN)
-    key.limits((0, 1), (-1, 1))
+    key = builder.add_panel((0.315, 0.765), (0, 0.07), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    key.set_ranges((0, 1), (-1, 1))
     lines = []
     for left, label, colour, dash in (
         (0.15, _("came back"), _BACK, "solid"),
@@ -39,14 +39,14 @@ def link_pictures(
         line = {"color": colour, "width": 4, "dash": dash}
         lines.append(network.panel.add(mode="lines", line=line))
         key.add(x=[left, left + 0.08], y=[0, 0], mode="lines", line=line)
-        key.text([left + 0.1], [0], [label], 14, "middle right")
+        key.add_text([left + 0.1], [0], [label], 14, "middle right")
     x, y = network.points[[place[node] for node in asked if place[node] >= 0]].T
     marks: PlotlyDict = {
-        "marker": {"size": network.size + 9, "color": _ASKED},
+        "marker": {"size": network.node_size + 9, "color": _ASKED},
         "line": {"color": _ASKED, "width": 2},
     }
     network.panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines+markers", cliponaxis=False, **marks)
-    network.nodes(pick="node")
+    network.draw_nodes(pick="node")
 
     groups = [sample_nodes(np.flatnonzero(held & (task.labels == label)), _DOTS) for label in (1, 0)]
     scores = [each.confidence[np.concatenate(groups)].astype(float) for each in run.snapshots]
@@ -54,7 +54,7 @@ def link_pictures(
     high = max(1, np.percentile(scores[-1], 99.5, method="higher"))
     xaxis = {"tickvals": [0, 1], "ticktext": [_("hidden edge"), _("no edge")], "range": [-0.5, 1.5]}
     yaxis = plots.axis("", range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
-    strip = builder.panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis | {"showgrid": False}, yaxis)
+    strip = builder.add_panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis | {"showgrid": False}, yaxis)
     dots = [
         strip.add(
             name=name,

@@ -46,21 +46,21 @@ def live_chart(
     # Plotly gives every entry of a legend of several lines the width of the longest.
     lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(characters, names.values()), default=0))))
     builder = FigureBuilder(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
-    builder.legend()
+    builder.show_legend()
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
     panels, traces = _curves(builder, task, first, runs)
 
     snapshots, at = first.snapshots, pictures(builder)
-    builder.apply(at(snapshots[-1]))
+    builder.update_traces(at(snapshots[-1]))
     if first.probabilities is not None:
         line = {"color": theme.MUTED, "width": 1}
         cursors = [panel.add(x=[], y=ends, mode="lines", line=line) for panel, ends in panels]
         for each in snapshots:
             changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
-            builder.frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
+            builder.add_frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
     elif (since := context.since) is not None:
         for each in snapshots[sum(each.step <= since + 1 for each in snapshots) - 1 :]:
-            builder.frame("", at(each), 0, step=each.step)
+            builder.add_frame("", at(each), 0, step=each.step)
         own = context.runs[: len(context.settings.setups())]
         until = max(run.steps for run in own)
         builder.layout["meta"]["live"] = {
@@ -91,7 +91,7 @@ def _curves(
             np.isfinite(run.history["train_loss"]) & np.isfinite(run.history[name]), run.history[name], np.nan
         )
 
-    loss = builder.panel(_CURVES, (0.58, 1), _("Loss"), {"range": [0, span], "showticklabels": False})
+    loss = builder.add_panel(_CURVES, (0.58, 1), _("Loss"), {"range": [0, span], "showticklabels": False})
     losses = np.concatenate(
         [np.zeros(1), *(history(run, f"{part}_loss") for run in runs for part, *_look in parts)]
     )
@@ -101,10 +101,10 @@ def _curves(
     yaxis["range"] = ends
     if highest > 4 * usual:  # a sum-GNN's loss can start a thousand times higher than the rest
         yaxis["type"] = "log"
-        plots.log_range(loss, [losses])
+        plots.set_log_range(loss, [losses])
         ends = [10**end for end in yaxis["range"]]
     xaxis = plots.axis(_("Step"), range=[0, span])
-    accuracy = builder.panel(
+    accuracy = builder.add_panel(
         _CURVES,
         (0, 0.46),
         _(task.metric_title),
@@ -117,7 +117,7 @@ def _curves(
         for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
             for part, dash, width in parts:
                 values = history(run, f"{part}_{measure}")
-                trace = plots.curve(
+                trace = plots.add_curve(
                     panel,
                     name if part == named else _("{name}, training", name=name),
                     np.arange(run.steps + 1),

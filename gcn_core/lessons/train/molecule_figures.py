@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED, HIDDEN, FigureBuilder, PlotlyDict, to_json_list
+from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
@@ -24,7 +24,9 @@ _MOST_COLUMNS = 64
 
 
 def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
-    panel = builder.panel((0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED, FRAMED)
+    panel = builder.add_panel(
+        (0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED_AXIS, FRAMED_AXIS
+    )
     numbers, names = range(1, len(task.labels) + 1), list(map(_, mutag().classes))
     tested = task.split == Role.TEST
     cloud = panel.add(
@@ -42,15 +44,15 @@ def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
     )
     cross = {"symbol": "x-thin", "size": 7, "line": {"color": theme.INK, "width": 1.6}}
     crosses = panel.add(mode="markers", marker=cross)
-    panel.limits((-1.06, 1.06), (-1.1, 1.1))
+    panel.set_ranges((-1.06, 1.06), (-1.1, 1.1))
 
-    key = builder.panel((0.315, 1), (0, 0.07), xaxis=HIDDEN, yaxis=HIDDEN)
-    key.limits((0, 4), (-1, 1))
+    key = builder.add_panel((0.315, 1), (0, 0.07), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    key.set_ranges((0, 4), (-1, 1))
     ring = {"size": 14, "color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}
     looks = [*({"size": 11, "color": theme.colour(label)} for label in (0, 1)), ring, cross]
     for at, (look, label) in enumerate(zip(looks, [*names, _("test fold"), _("mistake")], strict=True)):
         key.add(x=[at + 0.2], y=[0], mode="markers", marker=look)
-        key.text([at + 0.27], [0], [label], 14, "middle right")
+        key.add_text([at + 0.27], [0], [label], 14, "middle right")
 
     def at_step(look: Snapshot) -> dict[int, PlotlyDict]:
         points = look.points - np.median(look.points, axis=0)
@@ -68,10 +70,10 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
     elements, n = found.layers[0].argmax(axis=1), len(found.votes)
     builder, symbols = FigureBuilder(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]
     graph = replace(found.graph, ids=tuple(map(str, range(1, n + 1))))
-    network = NetworkPanel.on(builder, graph, with_open_rings(graph), (0, 0.42), title=_("The molecule"))
-    network.edges()
-    atoms = network.nodes()
-    builder.apply({atoms: {"mode": "markers+text", "text": symbols}})
+    network = NetworkPanel.create(builder, graph, with_open_rings(graph), (0, 0.42), title=_("The molecule"))
+    network.draw_edges()
+    atoms = network.draw_nodes()
+    builder.update_traces({atoms: {"mode": "markers+text", "text": symbols}})
 
     width = min(max(h.shape[1] for h in found.layers), _MOST_COLUMNS)
     ticks: PlotlyDict = {
@@ -81,7 +83,7 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
         "showgrid": False,
     }
     ticks |= {"showticklabels": n <= 19, "showline": False, "range": [n - 0.5, -0.5]}
-    across = HIDDEN | {"range": [-0.5, width - 0.5]}
+    across = HIDDEN_AXIS | {"range": [-0.5, width - 0.5]}
     cells: PlotlyDict = {
         "zmin": 0,
         "zmax": 1,
@@ -90,16 +92,18 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
         "xgap": 1,
         "ygap": 1,
     }
-    board = builder.panel((0.46, 0.78), (0.17, 1), _("H: a row for each atom"), across, ticks)
+    board = builder.add_panel((0.46, 0.78), (0.17, 1), _("H: a row for each atom"), across, ticks)
     rows = board.add("heatmap", name="H", x0=0, dx=1, y0=0, dy=1, **cells)
-    pooled = builder.panel((0.46, 0.78), (0.02, 0.08), _("Pooled"), across, HIDDEN | {"range": [0.5, -0.5]})
+    pooled = builder.add_panel(
+        (0.46, 0.78), (0.02, 0.08), _("Pooled"), across, HIDDEN_AXIS | {"range": [0.5, -0.5]}
+    )
     row = pooled.add("heatmap", name=_("Pooled"), x0=0, dx=1, y0=0, dy=1, **cells)
 
-    panel = builder.panel((0.8, 1), (0.02, 1), _("Class"), HIDDEN, HIDDEN)
-    panel.limits((-0.6, 1.6), (-0.16, 1.1))
+    panel = builder.add_panel((0.8, 1), (0.02, 1), _("Class"), HIDDEN_AXIS, HIDDEN_AXIS)
+    panel.set_ranges((-0.6, 1.6), (-0.16, 1.1))
     bars = panel.add("bar", name=_("Class"), x=[0, 1], marker={"color": list(map(theme.colour, (0, 1)))})
-    shares = panel.text([0, 1], [0, 0], ["", ""], 16, "top center")
-    panel.text([0, 1], [-0.08] * 2, [_(name).replace(" ", "<br>") for name in mutag().classes], 14)
+    shares = panel.add_text([0, 1], [0, 0], ["", ""], 16, "top center")
+    panel.add_text([0, 1], [-0.08] * 2, [_(name).replace(" ", "<br>") for name in mutag().classes], 14)
 
     def shaded(h: Array) -> list[list[float]]:
         h = h[:, :width] / (h.max() or 1)
@@ -110,7 +114,7 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
         return {
             atoms: {
                 "marker": {"color": colours},
-                "textfont": {"color": theme.text_on(colours)},
+                "textfont": {"color": theme.text_colours_on(colours)},
                 "hovertext": hover,
             },
             rows: {"z": shaded(h)},
@@ -121,7 +125,7 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
 
     states = {_("Atoms"): state([_ATOMS[each] for each in elements], symbols, found.layers[0], 0)}
     for k, (h, kinds) in enumerate(zip(found.layers[1:], found.kinds[1:], strict=True), 1):
-        colours = theme.many_colours(kinds.tolist())
+        colours = theme.distinct_colours(kinds.tolist())
         states[_("Layer {k}", k=k)] = state(colours, symbols, h, 0)
     states[_("Pooling")] = state(colours, symbols, h, 1)
     strengths = abs(found.votes) / (abs(found.votes).max() or 1)
@@ -129,6 +133,6 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
     votes = [f"{symbol}: {decimal(vote)}" for symbol, vote in zip(symbols, found.votes, strict=True)]
     states[_("Class")] = state(tints, votes, h, 2)
     for (name, changes), caption in zip(states.items(), captions, strict=True):
-        builder.frame(name, changes, 1.2, caption)
-    builder.apply(states[_("Atoms")])
+        builder.add_frame(name, changes, 1.2, caption)
+    builder.update_traces(states[_("Atoms")])
     return builder.figure()
