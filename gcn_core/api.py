@@ -24,7 +24,7 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     """
     means_file = (nodes or options) and Path(source).is_file()
     if isinstance(source, str) and source in DATASETS and not means_file:
-        return Options(**options).built_in(source, nodes)
+        return Options(**options).load_built_in(source, nodes)
     from gcn_core.files.readers.files import read_path
 
     return _accepted(read_path(source, nodes, Options(**options)))
@@ -72,9 +72,9 @@ def from_networkx(network: Any) -> Graph:
     """Weights and classes are found among the attributes as they are in a GraphML file."""
     from gcn_core.files.readers.assemble import assemble
     from gcn_core.files.readers.gml import from_networkx_graph
-    from gcn_core.files.readers.parsed import Log
+    from gcn_core.files.readers.parsed import ReadLog
 
-    log = Log()
+    log = ReadLog()
     return _accepted(
         assemble(from_networkx_graph(network, Options(), log), Options(), log, str(network.name))
     )

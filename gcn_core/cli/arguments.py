@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from gcn_core.files.readers.options import FORMATS, SEPARATORS, SIGN_RULES
+from gcn_core.files.readers.options import FORMATS, NEGATIVE_WEIGHT_RULES, SEPARATORS
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.downloads import SOURCES
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
@@ -123,7 +123,9 @@ def _reading(parser: Parser) -> None:
     for column in ("source", "target"):
         group.add_argument(f"--{column}", metavar="COLUMN", help="a name, or a number from 1")
     group.add_argument("--weight", metavar="COLUMN", help="a name, a number from 1, or none")
-    group.add_argument("--negative", choices=SIGN_RULES, help="use absolute values, or ignore all weights")
+    group.add_argument(
+        "--negative", choices=NEGATIVE_WEIGHT_RULES, help="use absolute values, or ignore all weights"
+    )
     group.add_argument("--node-id", metavar="COLUMN", help="the node table's column of names")
     group.add_argument("--label", metavar="COLUMN", help="the node column of classes, or none")
     group.add_argument("--features", nargs="*", metavar="COLUMN", help="the node columns of features")

@@ -24,7 +24,7 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph,
     if arguments.graph in DATASETS:
         if source := missing_download(arguments.graph):
             fetch(source)
-        return options.built_in(arguments.graph, arguments.nodes), [], {}
+        return options.load_built_in(arguments.graph, arguments.nodes), [], {}
 
     from gcn_core.files.readers.files import read_path
 
@@ -33,7 +33,7 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph,
         reading.check_weights()
     for notice in reading.notices:
         tell(notice)
-    understood = {key: value for key, value in asdict(reading.understood).items() if value is not None}
+    understood = {key: value for key, value in asdict(reading.resolved_options).items() if value is not None}
     return reading.graph, list(reading.notices), understood | {"signed": bool(reading.weight_problem)}
 
 

@@ -37,7 +37,7 @@ def matrix(arguments: Namespace) -> Output:
     values = build_operator(graph, arguments.norm, self_loops=arguments.self_loops).matrix.toarray()
     if arguments.json:
         return {"nodes": graph.ids, "matrix": values.tolist()}, ""
-    table = Table.of_matrix(values, graph.ids)
+    table = Table.from_matrix(values, graph.ids)
     return {}, table.latex() if arguments.format == "latex" else table.csv()
 
 

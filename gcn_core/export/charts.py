@@ -12,7 +12,7 @@ from gcn_core.export.printing import SIZES, at_frame, for_print
 from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
-from gcn_core.files.tables import csv_text, tables_csv, tables_latex, tables_numpy
+from gcn_core.files.tables import csv_text, tables_to_csv, tables_to_latex, tables_to_numpy
 from gcn_core.lessons.common.view import Chart
 
 #: Format → its name in the menu, and the end of its file's name.
@@ -83,11 +83,11 @@ def export_chart(chart: Chart, request: Request) -> bytes:
     if kind == "pyvis" and chart.network:
         return offline.network_page(*chart.network).encode()
     if kind == "latex":
-        return tables_latex(chart.tables).encode()
+        return tables_to_latex(chart.tables).encode()
     if kind == "npy":
-        return tables_numpy(chart.tables)
+        return tables_to_numpy(chart.tables)
     if chart.tables:
-        return tables_csv(chart.tables).encode("utf-8-sig")
+        return tables_to_csv(chart.tables).encode("utf-8-sig")
     if chart.network and not chart.n_frames:
         return write_edge_table(chart.network[0])
     figure = at_frame(chart.figure, request.frame)

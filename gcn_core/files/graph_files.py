@@ -49,7 +49,7 @@ def _edges(graph: Graph) -> list[tuple[str, str, float]]:
     return [(graph.ids[s], graph.ids[r], w) for s, r, w in zip(senders, receivers, weights, strict=True)]
 
 
-def graph_document(graph: Graph, positions: Array | None = None) -> dict[str, Any]:
+def node_link_document(graph: Graph, positions: Array | None = None) -> dict[str, Any]:
     """Node-link, as NetworkX and D3 read it."""
     columns = {"id": list(graph.ids)} | node_columns(graph, positions)
     return {
@@ -67,11 +67,11 @@ def graph_document(graph: Graph, positions: Array | None = None) -> dict[str, An
 def to_networkx(graph: Graph, positions: Array | None = None) -> Any:
     import networkx as nx
 
-    return nx.node_link_graph(graph_document(graph, positions), edges="edges")
+    return nx.node_link_graph(node_link_document(graph, positions), edges="edges")
 
 
 def write_json(graph: Graph, positions: Array | None = None) -> bytes:
-    return json.dumps(graph_document(graph, positions), ensure_ascii=False).encode()
+    return json.dumps(node_link_document(graph, positions), ensure_ascii=False).encode()
 
 
 def write_graphml(graph: Graph, positions: Array | None = None) -> bytes:

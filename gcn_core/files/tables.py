@@ -16,9 +16,9 @@ from gcn_core.text.notation import decimal, exact, latex_text
 from gcn_core.text.translation import _
 
 #: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
-CORNER = "to \\ from"
+MATRIX_CORNER = "to \\ from"
 #: A sign between two matrices → the same in LaTeX.
-SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
+LATEX_SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +37,10 @@ class Table:
     sums: tuple[Array | None, Array | None] = (None, None)
 
     @classmethod
-    def of_matrix(
+    def from_matrix(
         cls, values: Array, names: Sequence[str], columns: Sequence[str] | None = None, exact: bool = True
     ) -> "Table":
-        header = [CORNER, *names] if columns is None else ["node", *columns]
+        header = [MATRIX_CORNER, *names] if columns is None else ["node", *columns]
         return cls(
             header, [[name, *row] for name, row in zip(names, values.tolist(), strict=True)], values, exact
         )
@@ -72,25 +72,25 @@ class Table:
         return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
 
 
-def tables_csv(tables: Sequence[Table]) -> str:
+def tables_to_csv(tables: Sequence[Table]) -> str:
     """Several stand one under another, each below its name."""
     if len(tables) == 1:
         return tables[0].csv()
     return "\n".join(csv_text([[table.title]]) + table.csv() for table in tables)
 
 
-def tables_latex(tables: Sequence[Table]) -> str:
+def tables_to_latex(tables: Sequence[Table]) -> str:
     """Several follow one another, each under a comment with its name."""
     if len(tables) == 1:
         return tables[0].latex() + "\n"
-    signs = ["", *(SIGNS[table.sign] for table in tables[1:])]
+    signs = ["", *(LATEX_SIGNS[table.sign] for table in tables[1:])]
     return "".join(
         f"{sign} % {table.title}\n{table.latex()}\n".lstrip()
         for sign, table in zip(signs, tables, strict=True)
     )
 
 
-def tables_numpy(tables: Sequence[Table]) -> bytes:
+def tables_to_numpy(tables: Sequence[Table]) -> bytes:
     """One matrix as .npy, and several as .npz, by name."""
     buffer = io.BytesIO()
     if len(tables) == 1:

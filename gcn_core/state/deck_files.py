@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError, field_validator
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.graph_files import graph_document
+from gcn_core.files.graph_files import node_link_document
 from gcn_core.files.nesting import check_json_nesting
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Graph, exactly
@@ -64,7 +64,7 @@ def write_whole_deck(deck: Deck) -> str:
     keys = {key: str(number) for number, key in enumerate(owns, 1)}
     is_course = any(scene.task for scene in deck.scenes)
     scenes = [_scene_document(scene, keys, is_course) for scene in deck.scenes]
-    graphs = {keys[key]: graph_document(graph) for key, graph in owns.items()}
+    graphs = {keys[key]: node_link_document(graph) for key, graph in owns.items()}
     is_first = all(each["page"] in PAGES and not each.keys() & _ADDED for each in scenes)
     version = 1 if is_first else DECK_VERSION
     record = {"format": DECK_FORMAT, "version": version, "title": deck.title, "scenes": scenes}

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.files.graph_files import graph_document
+from gcn_core.files.graph_files import node_link_document
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Array, Graph, exactly
 from gcn_core.runtime.cache import cached, digest
@@ -57,7 +57,7 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
 
     def make() -> str:
         places = None if positions is None else positions.round(1).tolist()
-        record = {"graph": graph and graph_document(graph), "positions": places}
+        record = {"graph": graph and node_link_document(graph), "positions": places}
         return deflate(json.dumps(record), MAX_LINK_JSON)
 
     return cached(("pack", graph and exactly(graph), digest(positions)), make)

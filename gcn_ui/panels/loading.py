@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.options import CONTROLS, FORMATS, MAX_BYTES, NONE, SIGN_RULES, Options, in_app
+from gcn_core.files.readers.options import (
+    FORMATS,
+    MAX_BYTES,
+    NEGATIVE_WEIGHT_RULES,
+    NONE_CHOICE,
+    OPTION_TITLES,
+    Options,
+    in_app,
+)
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
@@ -21,8 +29,8 @@ from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
 if TYPE_CHECKING:
-    from gcn_core.files.readers.assemble import Reading
-    from gcn_core.files.readers.parsed import Log
+    from gcn_core.files.readers.assemble import ReadResult
+    from gcn_core.files.readers.parsed import ReadLog
 
 _ENCODINGS = [
     "utf-8",
@@ -47,7 +55,7 @@ _SEPARATORS = {
 _FIXED: dict[str, dict[Any, str]] = {
     "input_format": FORMATS,
     "directed": {False: N_("Undirected"), True: N_("Directed")},
-    "negative": SIGN_RULES,
+    "negative": NEGATIVE_WEIGHT_RULES,
     "encoding": {name: name for name in _ENCODINGS},
     "separator": _SEPARATORS,
     "header": {True: N_("Names the columns"), False: N_("Is data")},
@@ -117,7 +125,7 @@ def load(session: Session) -> None:
 
 def _keys(source: str, node_file: str) -> dict[str, str]:
     """Each option's key. A choice lasts for as long as the file and the sheet that it is about."""
-    keys = {name: f"{name}-{source}" for name in CONTROLS}
+    keys = {name: f"{name}-{source}" for name in OPTION_TITLES}
     sheet = st.session_state.get(keys["sheet"])
     keys |= {name: f"{keys[name]}-{sheet}" for name in ("source", "target", "weight", "header", "skip_rows")}
     keys["node_sheet"] += node_file
@@ -129,7 +137,9 @@ def _keys(source: str, node_file: str) -> dict[str, str]:
 
 def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str | None) -> None:
     chosen: dict[str, Any] = {name: st.session_state.get(key) for name, key in keys.items()}
-    features = tuple(name for name in chosen["features"] if name != NONE) if chosen["features"] else None
+    features = (
+        tuple(name for name in chosen["features"] if name != NONE_CHOICE) if chosen["features"] else None
+    )
     options = replace(Options(**chosen), features=features, reverse=bool(chosen["reverse"]))
     with st.spinner(_("Reading")):
         reading, log = _read(session.language, keys["label"], pasted, options, files)
@@ -149,38 +159,40 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
             notices = [notice for notice in reading.notices if notice != reading.weight_problem]
             st.text("\n".join([_("Nodes: {names}", names=series(names)), *notices]))
     failed = isinstance(reading, str)
-    offered = dict.fromkeys(("input_format", "directed", *log.choices, *log.understood), True)
+    offered = dict.fromkeys(("input_format", "directed", *log.choices, *log.resolved_options), True)
     offered |= dict.fromkeys(
-        ("header", "skip_rows", "decimal"), "separator" in log.understood or "sheet" in log.choices
+        ("header", "skip_rows", "decimal"), "separator" in log.resolved_options or "sheet" in log.choices
     )
-    offered["encoding"] = pasted is None and ("encoding" in log.understood or not log.rows)
+    offered["encoding"] = pasted is None and ("encoding" in log.resolved_options or not log.preview_rows)
     offered["negative"] = not isinstance(reading, str) and bool(reading.weight_problem)
     _selects(_USUAL, offered, options, log, keys)
     _switches(options, log, keys)
-    shown = [rows for rows in (log.rows if failed or pasted is None else {}, log.node_rows) if rows]
+    shown = [
+        rows for rows in (log.preview_rows if failed or pasted is None else {}, log.node_preview_rows) if rows
+    ]
     st.html(f'<div class="gcn-rows">{"".join(map(_table, shown))}</div>')
     said = " ".join(log.notices)
-    wanted = (getattr(options, name) is not None or f"“{_(CONTROLS[name])}”" in said for name in _FOLDED)
+    wanted = (getattr(options, name) is not None or f"“{_(OPTION_TITLES[name])}”" in said for name in _FOLDED)
     with st.expander(_("More choices"), failed or any(wanted)):
         _selects(_FOLDED, offered, options, log, keys)
 
 
 def _selects(
-    names: tuple[str, ...], offered: dict[str, bool], options: Options, log: "Log", keys: dict[str, str]
+    names: tuple[str, ...], offered: dict[str, bool], options: Options, log: "ReadLog", keys: dict[str, str]
 ) -> None:
     """What has been chosen stays on offer, so that it can be taken back."""
     with st.container(horizontal=True, gap="xsmall"):
         for name in names:
-            chosen, guess = getattr(options, name), log.understood.get(name)
+            chosen, guess = getattr(options, name), log.resolved_options.get(name)
             if name in _FIXED:
                 table = {each: _(title) for each, title in _FIXED[name].items()}
             else:
                 table = {each: each for each in [*log.choices.get(name, ()), *filter(None, [chosen])]}
             if table and (offered.get(name) or chosen is not None):
-                table |= {NONE: _("None")} if name in ("weight", "label", "node_sheet") else {}
+                table |= {NONE_CHOICE: _("None")} if name in ("weight", "label", "node_sheet") else {}
                 hint = _("Automatic") if guess is None else table.get(guess, str(guess))
                 st.selectbox(
-                    _(CONTROLS[name]),
+                    _(OPTION_TITLES[name]),
                     list(table),
                     None,
                     table.__getitem__,
@@ -190,13 +202,15 @@ def _selects(
                 )
 
 
-def _switches(options: Options, log: "Log", keys: dict[str, str]) -> None:
+def _switches(options: Options, log: "ReadLog", keys: dict[str, str]) -> None:
     with st.container():
         if columns := list(dict.fromkeys([*log.choices.get("features", ()), *(options.features or ())])):
-            hint = shortened(series(log.understood.get("features", ())), 70) or _("None")
-            st.multiselect(_(CONTROLS["features"]), [NONE, *columns], key=keys["features"], placeholder=hint)
-        if log.understood.get("directed") or options.reverse:
-            st.toggle(_(CONTROLS["reverse"]), key=keys["reverse"])
+            hint = shortened(series(log.resolved_options.get("features", ())), 70) or _("None")
+            st.multiselect(
+                _(OPTION_TITLES["features"]), [NONE_CHOICE, *columns], key=keys["features"], placeholder=hint
+            )
+        if log.resolved_options.get("directed") or options.reverse:
+            st.toggle(_(OPTION_TITLES["reverse"]), key=keys["reverse"])
 
 
 def _table(rows: dict[int, list[str]]) -> str:
@@ -214,11 +228,11 @@ def _table(rows: dict[int, list[str]]) -> str:
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False)
 def _read(
     language: str, uploads: str, pasted: str | None, options: Options, _files: Files
-) -> tuple["Reading | str", "Log"]:
+) -> tuple["ReadResult | str", "ReadLog"]:
     from gcn_core.files.readers.files import read_bytes
-    from gcn_core.files.readers.parsed import Log
+    from gcn_core.files.readers.parsed import ReadLog
 
-    log, token = Log(), in_app.set(True)
+    log, token = ReadLog(), in_app.set(True)
     try:
         with turn() if len(_files[0]) > 2**20 else nullcontext():
             return read_bytes(*_files, options, log), log
@@ -228,7 +242,7 @@ def _read(
         in_app.reset(token)
 
 
-def _use(session: Session, reading: "Reading") -> None:
+def _use(session: Session, reading: "ReadResult") -> None:
     positions = None if reading.positions is None else at_canvas_scale(reading.positions)
     session.editor.add(Drawing(reading.graph, positions), reading.graph.name)
     session.change({"view": "network"})

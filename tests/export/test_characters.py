@@ -22,7 +22,7 @@ from gcn_core.export.typesetting import typeset
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.graph_files import WRITERS, write_graphml, write_json
 from gcn_core.files.readers.files import read_bytes
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.tables import Table
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.node_data import with_labels
@@ -30,7 +30,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.packing import pack, unpack
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
-from tests.files.readers.reading import read, says
+from tests.files.readers.reading import has_notice, read
 from tests.lessons.test_views import SHOWING, view
 from tests.support.files import compiled, run, written
 
@@ -87,7 +87,7 @@ def test_a_graph_refuses_such_text_and_names_the_character(character):
 @pytest.mark.parametrize("character", [*UNSAVABLE, *INVISIBLE], ids=ascii)
 def test_a_file_with_such_text_opens_and_every_saved_file_reads_back(character):
     code = UNSAVABLE.get(character, character)
-    assert says(read(json.dumps(saved_with(character))), "were replaced") == (character in UNSAVABLE)
+    assert has_notice(read(json.dumps(saved_with(character))), "were replaced") == (character in UNSAVABLE)
     graph = graph_with(character)
     assert graph.ids == tuple(f"{letter}{code}z" for letter in "abcd")
     assert (graph.classes, graph.feature_names) == ((f"c{code}0", f"c{code}1"), (f"f{code}1",))
@@ -123,7 +123,7 @@ def test_white_space_round_a_name_comes_back_from_graphml_and_json():
     ],
 )
 def test_what_is_said_of_a_file_can_be_shown(document):
-    log = Log()
+    log = ReadLog()
     try:
         said = " ".join(read_bytes(json.dumps(document).encode(), "file", log=log).notices)
     except ExplorerError as error:

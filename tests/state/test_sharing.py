@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from gcn_core import ExplorerError, Graph, load_graph
-from gcn_core.files.graph_files import WRITERS, graph_document
+from gcn_core.files.graph_files import WRITERS, node_link_document
 from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
@@ -166,7 +166,7 @@ def test_share_says_what_the_link_holds(class_list):
 
 
 def _with_nodes(nodes):
-    document = graph_document(Graph.from_edges([])) | {"nodes": nodes}
+    document = node_link_document(Graph.from_edges([])) | {"nodes": nodes}
     return json.dumps({"graph": document, "positions": None})
 
 

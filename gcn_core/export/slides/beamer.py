@@ -10,7 +10,7 @@ from gcn_core.export.making import Making, Progress, rendered, slug
 from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, laid_out
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.tex import document
-from gcn_core.files.tables import CORNER, SIGNS, Table
+from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
 from gcn_core.text.latex import in_document, prose
 from gcn_core.text.notation import all_shortened, decimal, ems
 
@@ -62,7 +62,7 @@ def _matrices(figure: Figure) -> str:
     names = all_shortened([str(row[0]) for row in tables[0].rows], 12)
     parts = [_array([[_name(name)] for name in names], "r")]
     for number, table in enumerate(tables):
-        parts += [(SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
+        parts += [(LATEX_SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
         parts.append(_matrix(table))
     return "\n".join(parts)
 
@@ -73,7 +73,7 @@ def _matrix(table: Table) -> str:
     of_rows, of_columns = (
         [] if sums is None else [decimal(each, 3, True) for each in sums] for sums in table.sums
     )
-    names = [str(name) for name in table.header[1:] if table.header[0] == CORNER]
+    names = [str(name) for name in table.header[1:] if table.header[0] == MATRIX_CORNER]
     names = names if all(ems(name) < 2 for name in names) else []
     widest = max(
         ems(re.sub(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]", "", text)) for text in [*chain(*cells), *of_columns]

@@ -13,14 +13,14 @@ import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_file
-from gcn_core.files.readers.parsed import Log, quoted
+from gcn_core.files.readers.parsed import ReadLog, quoted
 from gcn_core.graphs.graph import MAX_NODES, check_size
 from gcn_core.text.translation import _, ngettext
 
 _MATLAB_SECONDS = 30
 
 
-def load_arrays(data: bytes, kind: str, log: Log) -> dict[str, Any]:
+def load_arrays(data: bytes, kind: str, log: ReadLog) -> dict[str, Any]:
     """Dense or sparse. One that has no name is called "array"."""
     if kind == "npy":
         arrays = {"array": _without_pickles(lambda: np.load(io.BytesIO(data), allow_pickle=False))}

@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_cells
 from gcn_core.files.readers.matrix import from_matrix
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, is_too_empty, quoted
+from gcn_core.files.readers.parsed import Parsed, ReadLog, is_too_empty, quoted
 from gcn_core.files.readers.tables import read_shaped
 from gcn_core.files.readers.vocabulary import (
     FEATURES,
@@ -28,7 +28,7 @@ from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext, series
 
 
-def read_arrays(arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
+def read_arrays(arrays: dict[str, Any], options: Options, log: ReadLog) -> Parsed:
     """The arrays that are used are taken out of ``arrays``."""
     name = _graph_array(arrays, options, log)
     array = arrays.pop(name)
@@ -48,7 +48,7 @@ def read_arrays(arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
                 )
             )
         check_size(rows, int((array != 0).sum()) // 2)
-        log.understood["input_format"] = "matrix"
+        log.resolved_options["input_format"] = "matrix"
         parsed = from_matrix([str(i) for i in range(rows)], array, options, log)
     else:
         check_size(0, max(rows, width))
@@ -88,7 +88,7 @@ def array_grid(array: Any) -> Grid:
     return Grid.of(cells, np.arange(1, len(cells) + 1))
 
 
-def _graph_array(arrays: dict[str, Any], options: Options, log: Log) -> str:
+def _graph_array(arrays: dict[str, Any], options: Options, log: ReadLog) -> str:
     flat = [name for name, array in arrays.items() if array.ndim == 1]
     if (ends := find_ends(flat)) and len({arrays[flat[end]].shape for end in ends}) == 1:
         arrays["+".join(flat[end] for end in ends)] = np.array([arrays.pop(flat[end]) for end in ends]).T
@@ -121,7 +121,7 @@ def _graph_array(arrays: dict[str, Any], options: Options, log: Log) -> str:
             )
         )
     if len(names) > 1:
-        log.understood["sheet"] = likely[0]
+        log.resolved_options["sheet"] = likely[0]
     return likely[0]
 
 
@@ -133,7 +133,7 @@ def _could_be_graph(array: Any) -> bool:
     return (rows == 2 or width in (2, 3)) and (array.dtype.kind in "US" or _is_whole(ends))
 
 
-def _edges(array: Array, arrays: dict[str, Any], options: Options, log: Log) -> Parsed:
+def _edges(array: Array, arrays: dict[str, Any], options: Options, log: ReadLog) -> Parsed:
     two_rows = len(array) == 2 != array.shape[1] and (array.shape[1] > 3 or _is_whole(array))
     kind = options.input_format or ("edge-index" if two_rows else "edges")
     if kind == "edges" and array.dtype.kind == "f" and _is_whole(array[:, :2]):
@@ -148,7 +148,7 @@ def _edges(array: Array, arrays: dict[str, Any], options: Options, log: Log) -> 
     return read_shaped(grid, kind, replace(options, header=False), log)
 
 
-def _with_node_arrays(parsed: Parsed, arrays: dict[str, Any], log: Log) -> Parsed:
+def _with_node_arrays(parsed: Parsed, arrays: dict[str, Any], log: ReadLog) -> Parsed:
     """Row i of each belongs to the node that is called i."""
     if not all(name.isdecimal() and len(name) < 9 for name in parsed.ids):
         return parsed
@@ -160,7 +160,7 @@ def _with_node_arrays(parsed: Parsed, arrays: dict[str, Any], log: Log) -> Parse
         names = [name for name, array in arrays.items() if array.ndim in (1, 2) and "edge" not in words(name)]
         for name in (names[i] for i in find(names, vocabulary)):
             rows = arrays[name].shape[0]
-            exact = n or (least if log.understood["input_format"] == "matrix" else 0)
+            exact = n or (least if log.resolved_options["input_format"] == "matrix" else 0)
             if (rows == exact if exact else rows >= least) and fits(arrays[name]):
                 check_size(n := rows)
                 return arrays.pop(name)

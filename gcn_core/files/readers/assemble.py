@@ -8,8 +8,8 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.near_duplicates import notice_twins
 from gcn_core.files.readers.node_columns import with_node_data
-from gcn_core.files.readers.options import NONE, Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, Options, control
+from gcn_core.files.readers.parsed import Parsed, ReadLog, quoted
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
 from gcn_core.text.characters import all_savable
@@ -17,13 +17,13 @@ from gcn_core.text.translation import N_, _, ngettext, paragraph
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadResult:
     """A file as it was understood. With a ``weight_problem``, ``graph`` has the structure but no weights."""
 
     graph: Graph
     positions: Array | None
     notices: tuple[str, ...]
-    understood: Options
+    resolved_options: Options
     choices: dict[str, list[str]]
     weight_problem: str = ""
 
@@ -32,7 +32,7 @@ class Reading:
             raise ExplorerError(self.weight_problem)
 
 
-def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
+def assemble(parsed: Parsed, options: Options, log: ReadLog, name: str) -> ReadResult:
     check_size(len(parsed.ids), 0)
     parsed = _with_savable_text(parsed, log)
     graph, problem = _edges(parsed, options, log)
@@ -52,12 +52,12 @@ def assemble(parsed: Parsed, options: Options, log: Log, name: str) -> Reading:
     if not parsed.keep_order and (order := _numeric_order(graph.ids)) is not None:
         graph, positions = graph.subgraph(order), None if positions is None else positions[order]
     log.make_encodable()
-    return Reading(
-        graph, positions, tuple(log.notices), replace(options, **log.understood), log.choices, problem
+    return ReadResult(
+        graph, positions, tuple(log.notices), replace(options, **log.resolved_options), log.choices, problem
     )
 
 
-def _with_savable_text(parsed: Parsed, log: Log) -> Parsed:
+def _with_savable_text(parsed: Parsed, log: ReadLog) -> Parsed:
     """A `Graph` refuses the characters that cannot be saved, so they are written as their codes."""
     new_texts: list[str] = []
 
@@ -82,7 +82,7 @@ def _with_savable_text(parsed: Parsed, log: Log) -> Parsed:
     return replace(parsed, ids=ids, columns=columns, measured=measured)
 
 
-def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
+def _edges(parsed: Parsed, options: Options, log: ReadLog) -> tuple[Graph, str]:
     senders, receivers = (
         (parsed.receivers, parsed.senders) if options.reverse else (parsed.senders, parsed.receivers)
     )
@@ -93,7 +93,7 @@ def _edges(parsed: Parsed, options: Options, log: Log) -> tuple[Graph, str]:
         bool(options.directed) if parsed.directed is None else parsed.directed, len(senders)
     )
     stated = bool(np.any(False if parsed.directed is None else parsed.directed))
-    directed = log.understood["directed"] = stated if options.directed is None else options.directed
+    directed = log.resolved_options["directed"] = stated if options.directed is None else options.directed
 
     if not (kept := weights != 0).all():
         log.notices.append(
@@ -135,11 +135,11 @@ def _merged(n: int, directed: bool) -> str:
     )
 
 
-def _usable_weights(parsed: Parsed, options: Options, log: Log) -> tuple[Array, str]:
+def _usable_weights(parsed: Parsed, options: Options, log: ReadLog) -> tuple[Array, str]:
     weights, ones = parsed.weights, np.ones(len(parsed.senders))
     if weights is None:
         return ones, ""
-    if options.negative == "ignore" or options.weight == NONE:
+    if options.negative == "ignore" or options.weight == NONE_CHOICE:
         return ones, ""
     if options.negative == "abs":
         weights = abs(weights)

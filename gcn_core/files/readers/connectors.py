@@ -10,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.delimited import sample
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, Record, from_edges, paired, quoted
+from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_edges, paired, quoted
 from gcn_core.files.readers.vocabulary import EDGES, NODES, find_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
@@ -59,7 +59,7 @@ def find_connector(text: str) -> str | None:
     return None
 
 
-def read_connected(text: str, kind: str, options: Options, log: Log) -> Parsed:
+def read_connected(text: str, kind: str, options: Options, log: ReadLog) -> Parsed:
     check_size(0, text.count("\n") - text.count("\n\n"))
     if (closing := re.search(r"(\w+[.。])\s*\Z", text[-200:])) and text.count(closing[1]) == 1:
         text = text.rstrip()[:-1]  # the sentence's full stop
@@ -120,7 +120,7 @@ def read_connected(text: str, kind: str, options: Options, log: Log) -> Parsed:
                 control=control("separator"),
             )
         )
-    log.understood["input_format"] = "adjlist" if kind == "colon" else "edges"
+    log.resolved_options["input_format"] = "adjlist" if kind == "colon" else "edges"
     parsed = from_edges(names, edges, None if kind == "colon" else np.array(arrows, bool), options, log)
     return paired(parsed) if kind == "colon" else parsed
 

@@ -15,8 +15,8 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import (
-    Log,
     Parsed,
+    ReadLog,
     check_defaults,
     from_records,
     notice_first_graph,
@@ -52,7 +52,7 @@ class _Token(NamedTuple):
     offset: int
 
 
-def read_dot(text: str, options: Options, log: Log) -> Parsed:
+def read_dot(text: str, options: Options, log: ReadLog) -> Parsed:
     if len(text) > _MAX_CHARACTERS:
         raise ExplorerError(
             _(

@@ -8,8 +8,8 @@ import pandas as pd
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import NONE, OWN_HEADER, Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, notice_unused, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, OWN_HEADER, Options, control
+from gcn_core.files.readers.parsed import Parsed, ReadLog, notice_unused, quoted
 from gcn_core.files.readers.titles import is_foreign
 from gcn_core.files.readers.vocabulary import (
     CLASS,
@@ -52,7 +52,7 @@ def starts_with_header(grid: Grid) -> bool:
     return len(stems) == 2 or len(set(stems)) > 1
 
 
-def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_edge_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     width = grid.codes.shape[1]
     if width < 2:
         raise ExplorerError(
@@ -78,16 +78,16 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
         titles = ["", *titles[:-1]]  # R and pandas print no name above their row numbers
     names = numbered(titles or [""] * width)
     log.choices |= {"source": names, "target": names, "weight": names}
-    log.understood["header"] = header
+    log.resolved_options["header"] = header
 
     serial = width > 2 and _is_serial(grid, codes, titles, options, log)
     ends = _ends(names, titles, serial, options)
     if ends[0] == ends[1]:
         raise ExplorerError(_("Source and target are the same column, “{column}”.", column=names[ends[0]]))
-    log.understood |= {"source": names[ends[0]], "target": names[ends[1]]}
+    log.resolved_options |= {"source": names[ends[0]], "target": names[ends[1]]}
     _check_rows(grid, codes, lines, ends, titles)
     weight = _weight_column(grid, codes, names, titles, ends, options, log)
-    log.understood["weight"] = NONE if weight is None else names[weight]
+    log.resolved_options["weight"] = NONE_CHOICE if weight is None else names[weight]
     directed, stating = _direction(grid, codes, titles)
     unused = [c for c in range(int(serial), width) if c not in (*ends, weight, stating) and codes[:, c].any()]
     could_weigh = weight is None and any(grid.numeric_share(codes[:, c]) >= 0.5 for c in unused[:20])
@@ -117,7 +117,7 @@ def read_edge_list(grid: Grid, options: Options, log: Log) -> Parsed:
     return Parsed(list(known[used]), nodes[::2], nodes[1::2], weights, directed, lines=lines, own=own)
 
 
-def _is_serial(grid: Grid, codes: Array, titles: list[str], options: Options, log: Log) -> bool:
+def _is_serial(grid: Grid, codes: Array, titles: list[str], options: Options, log: ReadLog) -> bool:
     """Whether the first column numbers the rows."""
     if titles and not titles[0]:
         return True
@@ -176,7 +176,7 @@ def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -
     return [free.pop(0) if own is None else own for own in chosen]
 
 
-def _whole_names(grid: Grid, pairs: Array, log: Log) -> tuple[Grid, Array]:
+def _whole_names(grid: Grid, pairs: Array, log: ReadLog) -> tuple[Grid, Array]:
     """NumPy and pandas write ids as floats, a whole column at a time."""
     wider, sources = grid.whole(pairs[:, 0])
     wider, targets = wider.whole(pairs[:, 1])
@@ -194,7 +194,7 @@ def _whole_names(grid: Grid, pairs: Array, log: Log) -> tuple[Grid, Array]:
     return wider, renamed
 
 
-def _has_header(grid: Grid, log: Log) -> bool:
+def _has_header(grid: Grid, log: ReadLog) -> bool:
     if starts_with_header(grid):
         return True
     row = grid.row(0)
@@ -267,10 +267,16 @@ def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles:
 
 
 def _weight_column(
-    grid: Grid, codes: Array, names: list[str], titles: list[str], ends: list[int], options: Options, log: Log
+    grid: Grid,
+    codes: Array,
+    names: list[str],
+    titles: list[str],
+    ends: list[int],
+    options: Options,
+    log: ReadLog,
 ) -> int | None:
     if options.weight is not None:
-        return None if options.weight == NONE else choose(names, options.weight)
+        return None if options.weight == NONE_CHOICE else choose(names, options.weight)
     if named := [c for c in find_weight(titles) if c not in ends]:
         return named[0]
     numeric = [c for c in range(max(ends) + 1, min(len(names), 20)) if grid.numeric_share(codes[:, c]) >= 0.5]

@@ -12,14 +12,14 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_json_nesting, too_deep
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.arrays import array_grid, read_arrays
-from gcn_core.files.readers.assemble import Reading, assemble
+from gcn_core.files.readers.assemble import ReadResult, assemble
 from gcn_core.files.readers.connectors import find_connector, read_connected
 from gcn_core.files.readers.delimited import after_line, sample, text_grid, with_plain_marks
 from gcn_core.files.readers.grid import SHOWN_ROWS, Grid
 from gcn_core.files.readers.literals import looks_like_code, read_code
 from gcn_core.files.readers.node_table import join_node_table
 from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_HEADER, SEPARATORS, Options, control
-from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.files.readers.parsed import Parsed, ReadLog
 from gcn_core.files.readers.printed import as_plain_table
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.sheets import graph_sheet, node_sheet
@@ -60,7 +60,9 @@ _LISTS = {".adjlist": "adjlist", ".sif": "sif"}
 _OWN_TABLE = re.compile("[,;\t]".join(OWN_HEADER) + "\n")
 
 
-def read_path(path: str | Path, nodes: str | Path | None = None, options: Options | None = None) -> Reading:
+def read_path(
+    path: str | Path, nodes: str | Path | None = None, options: Options | None = None
+) -> ReadResult:
     def content(file: Path) -> bytes:
         with file.open("rb") as stream:
             return stream.read(MAX_BYTES + 1)
@@ -77,10 +79,10 @@ def read_bytes(
     filename: str,
     nodes: bytes | None = None,
     options: Options | None = None,
-    log: Log | None = None,
-) -> Reading:
+    log: ReadLog | None = None,
+) -> ReadResult:
     """Read a graph and, optionally, a node table. Any fault in them is an ``ExplorerError``."""
-    options, log = options or Options(), log or Log()
+    options, log = options or Options(), log or ReadLog()
     path = Path(re.sub(r"(?i)\.gz$", "", filename))
     try:
         data, node_grid = unpacked(data), None
@@ -88,12 +90,12 @@ def read_bytes(
             sheets = read_sheets(data)
             grid = graph_sheet(sheets, options, log)
             if nodes is None:
-                node_grid = node_sheet(sheets, log.understood["sheet"], options, log)
+                node_grid = node_sheet(sheets, log.resolved_options["sheet"], options, log)
             parsed = read_table(grid, options, log)
         elif kind:
             parsed = read_arrays(load_arrays(data, kind, log), options, log)
         else:
-            text, log.understood["encoding"] = _text(data, options, log)
+            text, log.resolved_options["encoding"] = _text(data, options, log)
             parsed = _parse(text, path.suffix.casefold(), options, log)
         if nodes is not None:
             node_grid = _node_grid(unpacked(nodes), parsed, options, log)
@@ -108,7 +110,7 @@ def read_bytes(
     except RecursionError:  # as from a library's own parser, such as that of an .npy file's header
         raise too_deep() from None
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
-        raise ExplorerError(_unreadable(log.understood.get("input_format", ""), error)) from error
+        raise ExplorerError(_unreadable(log.resolved_options.get("input_format", ""), error)) from error
     finally:
         log.make_encodable()
 
@@ -125,13 +127,13 @@ def _unreadable(kind: str, error: Exception) -> str:
     return _("This file could not be read as {format}: {detail}", format=title, detail=detail)
 
 
-def _parse(text: str, extension: str, options: Options, log: Log) -> Parsed:
+def _parse(text: str, extension: str, options: Options, log: ReadLog) -> Parsed:
     text = after_line(text, options.skip_rows)
     numbered = ((i, line) for i, line in enumerate(text[:20_000].split("\n"), 1) if line.strip())
-    log.rows = {i: [line] for i, line in islice(numbered, SHOWN_ROWS)}
+    log.preview_rows = {i: [line] for i, line in islice(numbered, SHOWN_ROWS)}
     kind = options.input_format or _recognise(text, extension)
     if kind in READERS:
-        log.understood["input_format"] = kind
+        log.resolved_options["input_format"] = kind
         module, function = READERS[kind].function.split(".")
         return getattr(importlib.import_module(f"gcn_core.files.readers.{module}"), function)(
             text, options, log
@@ -156,11 +158,11 @@ def _parse(text: str, extension: str, options: Options, log: Log) -> Parsed:
         _check_opening(text, options)
     log.choices["separator"] = list(SEPARATORS)
     grid = text_grid(text, options, verbatim=own)
-    log.understood["separator"] = grid.separator
+    log.resolved_options["separator"] = grid.separator
     return read_table(grid, options, log, kind)
 
 
-def _read_values(text: str, extension: str, options: Options, log: Log) -> Parsed | None:
+def _read_values(text: str, extension: str, options: Options, log: ReadLog) -> Parsed | None:
     """JSON, or else code. None if it is neither."""
     is_json = options.input_format == "json" or extension in (".json", ".cyjs")
     fault = None
@@ -177,7 +179,7 @@ def _read_values(text: str, extension: str, options: Options, log: Log) -> Parse
     if (not fault or len(text) < 100_000) and looks_like_code(sample(text)) and (code := read_code(text)):
         return from_code(code, text, _as_table(options), log)
     if fault:
-        log.understood["input_format"] = "json"
+        log.resolved_options["input_format"] = "json"
         raise fault
     return None
 
@@ -190,7 +192,7 @@ def _check_opening(text: str, options: Options) -> None:
     """Millions of different names take seconds to read, and the first lines show that they are too many."""
     opening = "".join(islice(io.StringIO(text[: 50 * _OPENING_LINES]), _OPENING_LINES)).rpartition("\n")[0]
     try:
-        read_table(text_grid(opening, options), options, Log())
+        read_table(text_grid(opening, options), options, ReadLog())
     except TooLargeError:
         raise
     except ExplorerError:
@@ -208,7 +210,7 @@ def _recognise(text: str, extension: str) -> str | None:
     return next((kind for kind, reader in READERS.items() if extension in reader.extensions.split()), None)
 
 
-def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
+def _text(data: bytes, options: Options, log: ReadLog) -> tuple[str, str]:
     declared = re.match(rb"""<\?xml[^>]*encoding=["']((?!(?i:utf))[\w.-]+)""", data)
     named = options.encoding or (declared[1].decode() if declared else None)
     text, encoding = decode(data, named)
@@ -226,7 +228,7 @@ def _text(data: bytes, options: Options, log: Log) -> tuple[str, str]:
     return text, encoding
 
 
-def _node_grid(data: bytes, parsed: Parsed, options: Options, log: Log) -> Grid | None:
+def _node_grid(data: bytes, parsed: Parsed, options: Options, log: ReadLog) -> Grid | None:
     if (kind := container(data)) == "xlsx":
         if not (sheets := read_sheets(data)):
             raise ExplorerError(_("The node table is empty."))

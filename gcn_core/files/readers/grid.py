@@ -9,7 +9,7 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.numbers import as_whole, is_number, parse_numbers
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
@@ -84,7 +84,7 @@ class Grid:
         merged, words = _factorized(self.words, names)
         return replace(self, words=words), merged[len(self.words) :][places]
 
-    def numbers(self, codes: Array, lines: Array, decimal: str | None, blank: float, log: Log) -> Array:
+    def numbers(self, codes: Array, lines: Array, decimal: str | None, blank: float, log: ReadLog) -> Array:
         """Some of the cells as numbers. ``lines`` goes with the first axis of ``codes``."""
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1)[1:]) + 1
 
@@ -94,7 +94,7 @@ class Grid:
 
         values = np.full(len(self.words), blank)
         values[used], mark = parse_numbers(self.words[used], decimal, locate, self.separator == "semicolon")
-        log.understood.setdefault("decimal", mark)
+        log.resolved_options.setdefault("decimal", mark)
         return values[codes]
 
     def numeric_share(self, codes: Array) -> float:

@@ -9,7 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import read_edge_list
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, paired, quoted
+from gcn_core.files.readers.parsed import Parsed, ReadLog, paired, quoted
 from gcn_core.files.readers.vocabulary import RELATIONS, find_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
@@ -37,7 +37,7 @@ def is_adjacency_list(grid: Grid) -> bool:
     return width > 2 and (paired(_pairs(grid, 1)).directed is False or not grid.numeric_share(codes))
 
 
-def read_adjacency_list(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     if options.input_format is None:
         log.notices.append(
             _("Each line was read as a node and its neighbours ({control}).", control=control("input_format"))
@@ -61,7 +61,7 @@ def is_sif(grid: Grid) -> bool:
     return set(grid.words[relations]) <= RELATIONS or (alike and bool(np.isin(later, codes[:, 0]).any()))
 
 
-def read_sif(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_sif(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     grid = grid.take(slice(1, None)) if options.header else grid
     if len(short := np.flatnonzero((grid.codes > 0).sum(axis=1) == 2)):
         raise ExplorerError(_("Line {line} lacks one end of its edge.", line=grid.lines[short[0]]))
@@ -82,13 +82,13 @@ def could_be_edge_index(grid: Grid) -> bool:
     return bool(named) or (len(codes) == 2 and codes.shape[1] > 2 and grid.are_whole(codes[codes > 0]))
 
 
-def read_edge_index(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     """As in PyG, it is undirected only if every edge is there both ways, and nodes count from 0."""
     grid = _index_rows(grid)
     if len(grid.codes) not in (2, 3) or not grid.codes.all():
         raise ExplorerError(_("An edge_index is two rows of the same length: sources above, targets below."))
     turned = replace(grid, codes=grid.codes.T, lines=np.arange(1, grid.codes.shape[1] + 1))
-    header, inner = bool(find_ends(turned.row(0))), Log(log.notices)
+    header, inner = bool(find_ends(turned.row(0))), ReadLog(log.notices)
     parsed = read_edge_list(
         turned, Options(header=header, weight="3" if len(grid.codes) == 3 else None), inner
     )

@@ -10,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, paired
+from gcn_core.files.readers.parsed import Parsed, ReadLog, paired
 from gcn_core.files.readers.vocabulary import TARGET, find, find_ends
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext, paragraph
@@ -56,7 +56,7 @@ def refuse_two_mode(grid: Grid) -> None:
         )
 
 
-def looks_like_matrix(grid: Grid, log: Log) -> bool:
+def looks_like_matrix(grid: Grid, log: ReadLog) -> bool:
     codes = grid.codes
     rows, width = codes.shape
     if width < 3:
@@ -98,7 +98,7 @@ def looks_like_matrix(grid: Grid, log: Log) -> bool:
     return is_matrix and len(body) > 2
 
 
-def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
+def read_matrix(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     above, beside = _margins(grid, options.header)
     body, lines = grid.codes[above:, beside:], grid.lines[above:]
     n = len(body)
@@ -136,7 +136,7 @@ def read_matrix(grid: Grid, options: Options, log: Log) -> Parsed:
         )
     check_size(n, int((~zero).sum()) // 2)
     values = grid.numbers(np.where(zero, 0, body), lines, options.decimal, 0.0, log)
-    log.understood["header"] = bool(above)
+    log.resolved_options["header"] = bool(above)
     rows_receive = bool(above and beside and _ROWS_RECEIVE.search(grid.row(0)[0]))
     return from_matrix(ids, values, options, log, rows_receive, lines)
 
@@ -145,7 +145,7 @@ def from_matrix(
     ids: list[str],
     matrix: Any,
     options: Options,
-    log: Log,
+    log: ReadLog,
     rows_receive: bool = False,
     lines: Array | None = None,
 ) -> Parsed:

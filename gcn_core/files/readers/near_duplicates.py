@@ -3,13 +3,13 @@
 import unicodedata
 from collections.abc import Sequence
 
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.text.translation import _, ngettext, paragraph
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
-def notice_twins(names: Sequence[str], template: str, log: Log) -> None:
+def notice_twins(names: Sequence[str], template: str, log: ReadLog) -> None:
     """The template has the holes ``one`` and ``other``."""
     typed = "\0".join([*names, ""])
     plain = unicodedata.normalize("NFKC", typed).casefold().translate(_PLAIN_PUNCTUATION).replace(".\0", "\0")

@@ -10,8 +10,8 @@ import scipy.sparse as sp
 from gcn_core.files.readers.near_duplicates import notice_twins
 from gcn_core.files.readers.numbers import as_whole, is_number
 from gcn_core.files.readers.numeric_columns import MANY
-from gcn_core.files.readers.options import NONE, Options, control
-from gcn_core.files.readers.parsed import Log, Parsed, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, Options, control
+from gcn_core.files.readers.parsed import Parsed, ReadLog, quoted
 from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, choose, find, words
 from gcn_core.graphs.graph import Array, Graph, check_feature_count
 from gcn_core.graphs.node_data import (
@@ -30,7 +30,9 @@ _DECLARED_PER_USED_COLUMN = 10
 Columns = dict[str, list[str]]
 
 
-def with_node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> tuple[Graph, Array | None]:
+def with_node_data(
+    graph: Graph, parsed: Parsed, options: Options, log: ReadLog
+) -> tuple[Graph, Array | None]:
     if not (parsed.columns or parsed.measured or options.label or options.features):
         return graph, None
     columns = dict(parsed.columns)
@@ -62,7 +64,7 @@ def with_node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> 
     names = [key for key in columns if not key.startswith("feature:")]
 
     if options.label is not None:
-        label = NONE if options.label == NONE else names[choose(names, options.label)]
+        label = NONE_CHOICE if options.label == NONE_CHOICE else names[choose(names, options.label)]
     else:
         label = _label(names, columns, taken, parsed, log)
     graph = replace(graph, attributes={key: tuple(values) for key, values in columns.items()})
@@ -83,9 +85,9 @@ def with_node_data(graph: Graph, parsed: Parsed, options: Options, log: Log) -> 
         known = list(columns | parsed.measured)
         features = [known[choose(known, key)] for key in options.features]
     log.choices |= {"label": names, "features": [] if saved else offered}
-    log.understood |= {"label": label} | ({} if saved else {"features": tuple(features)})
+    log.resolved_options |= {"label": label} | ({} if saved else {"features": tuple(features)})
     graph = _with_features(graph, features, parsed) if features else replace(graph, features=wide)
-    if label != NONE:
+    if label != NONE_CHOICE:
         graph = with_labels(graph, _classes(label, columns[label], parsed.own, log))
         graph = replace(graph, colours=colours if label == "class" else {})
 
@@ -126,7 +128,7 @@ def _with_features(graph: Graph, features: list[str], parsed: Parsed) -> Graph:
     )
 
 
-def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, log: Log) -> str:
+def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, log: ReadLog) -> str:
     """The column that is named so. In a table without a header, the last one, if it looks like classes."""
     likely = [names[i] for i in find(names, LABEL)]
     guessed = not (parsed.headed or likely) and bool(names) and _stands_apart(names[-1], parsed)
@@ -157,7 +159,7 @@ def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, 
                     )
                 )
             return key
-    return NONE
+    return NONE_CHOICE
 
 
 def _is_personal(name: str, cells: list[str]) -> bool:
@@ -182,7 +184,7 @@ def _stands_apart(key: str, parsed: Parsed) -> bool:
     )
 
 
-def _classes(key: str, cells: list[str], own: bool, log: Log) -> list[str]:
+def _classes(key: str, cells: list[str], own: bool, log: ReadLog) -> list[str]:
     if own:
         return cells
     missing = MISSING - {"none"} if key == "class" else MISSING  # a class may well be called "None"

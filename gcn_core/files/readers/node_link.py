@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import OWN_MARK, Options
-from gcn_core.files.readers.parsed import Log, Parsed, Record, from_records
+from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_records
 from gcn_core.text.translation import _
 
 _OF_AN_EDGE = ("source", "target", "from", "to", "undirected", "index")
@@ -18,7 +18,7 @@ def is_node_link(document: Any) -> bool:
     return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
 
 
-def read_node_link(document: Any, options: Options, log: Log) -> Parsed:
+def read_node_link(document: Any, options: Options, log: ReadLog) -> Parsed:
     top = document if isinstance(document, dict) else {"elements": document}
     if "scenes" in top:
         raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))

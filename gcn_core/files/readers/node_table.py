@@ -10,7 +10,7 @@ from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.numeric_columns import split_columns
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.files.readers.parsed import Parsed, ReadLog
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
 from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, NODE_ID, choose, find, numbered
@@ -18,11 +18,11 @@ from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext
 
 
-def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> Parsed:
+def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: ReadLog) -> Parsed:
     """The table gives the node order. Nodes that only the edges name come last."""
     if not grid.codes.size:
         raise ExplorerError(_("The node table is empty."))
-    log.node_rows = grid.first_rows()
+    log.node_preview_rows = grid.first_rows()
     notice_comments(grid, log)
     if not (parsed.own and grid.row(0)[0] == "Id"):
         grid = without_title(grid, lambda row: bool(find(row, "id", partly=False)), log)
@@ -46,7 +46,7 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: Log) -> P
     names = log.choices["node_id"] = numbered(titles)
     if options.node_id is not None:
         column = choose(names, options.node_id)
-    log.understood["node_id"] = names[column]
+    log.resolved_options["node_id"] = names[column]
     if options.node_id is None and column and titles[0] and not find([names[column]], NODE_ID):
         log.notices.append(
             _(
@@ -161,7 +161,7 @@ def _with_ids(grid: Grid, ids: list[str]) -> Grid:
     return replace(grid, codes=codes, words=np.concatenate([grid.words, cells]))
 
 
-def _index(names: Array, lines: Array, parsed: Parsed, log: Log) -> dict[str, int]:
+def _index(names: Array, lines: Array, parsed: Parsed, log: ReadLog) -> dict[str, int]:
     if parsed.ids and set(names).isdisjoint(parsed.ids):
         raise ExplorerError(
             _(

@@ -10,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_cells
 from gcn_core.files.readers.numbers import are_numbers, is_number, parse_numbers
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.vocabulary import LABEL, MISSING, find
 from gcn_core.graphs.graph import Array, check_feature_count
 from gcn_core.text.translation import _, ngettext, paragraph
@@ -21,7 +21,7 @@ _PACKED = re.compile(r"[\[(]?\s*(?:[-+.\deE]+|nan|-?inf)(?:[\s,;|]+(?:[-+.\deE]+
 
 
 def split_columns(
-    grid: Grid, names: list[str], n: int, headed: bool, options: Options, log: Log
+    grid: Grid, names: list[str], n: int, headed: bool, options: Options, log: ReadLog
 ) -> tuple[dict[str, list[str]], dict[str, Any]]:
     """The columns as text, and as numbers, each with ``n`` rows: the nodes that the table lacks come last."""
     codes, absent = grid.codes, n - len(grid.codes)
@@ -82,7 +82,7 @@ def split_columns(
     return texts, measured
 
 
-def _values(grid: Grid, columns: list[int], options: Options, log: Log) -> Array:
+def _values(grid: Grid, columns: list[int], options: Options, log: ReadLog) -> Array:
     """Few columns may each have a decimal mark of their own; many are read at once."""
     groups = [columns] if len(columns) > MANY else [columns[i : i + 1] for i in range(len(columns))]
     parts = [grid.numbers(grid.codes[:, group], grid.lines, options.decimal, 0.0, log) for group in groups]
@@ -144,7 +144,7 @@ def _padded(block: Any, n: int) -> Any:
     return block
 
 
-def _notice_faults(grid: Grid, names: list[str], faults: list[tuple[int, int]], log: Log) -> None:
+def _notice_faults(grid: Grid, names: list[str], faults: list[tuple[int, int]], log: ReadLog) -> None:
     """Each fault is a column of numbers, and its first row that holds none."""
     for c, r in faults[:3]:
         if cell := grid.words[grid.codes[r, c]]:

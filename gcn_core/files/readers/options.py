@@ -24,9 +24,9 @@ FORMATS = {
     "dot": "DOT",
 }
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
-SIGN_RULES = {"abs": N_("Use absolute values"), "ignore": N_("Ignore all weights")}
+NEGATIVE_WEIGHT_RULES = {"abs": N_("Use absolute values"), "ignore": N_("Ignore all weights")}
 #: Each option as the app calls it.
-CONTROLS = {
+OPTION_TITLES = {
     "input_format": N_("Format"),
     "directed": N_("Direction"),
     "reverse": N_("Turn every arrow round"),
@@ -48,7 +48,7 @@ CONTROLS = {
 #: Whether messages are for someone who has controls, and not flags.
 in_app = ContextVar("in_app", default=False)
 #: As a choice of ``weight``, ``label`` or ``node_sheet``: there is no such column or sheet.
-NONE = "none"
+NONE_CHOICE = "none"
 #: Marks the files that this product saves, whose node order and names are to be kept as they are.
 OWN_MARK = "gcn_explorer_format"
 OWN_VERSION = 1
@@ -63,7 +63,7 @@ def control(option: str, value: str = "") -> str:
     ('--skip-rows', '--negative abs')
     """
     if in_app.get():
-        return _("see “{control}”", control=_(CONTROLS[option]))
+        return _("see “{control}”", control=_(OPTION_TITLES[option]))
     return f"--{option.replace('_', '-')} {value}".strip()
 
 
@@ -94,7 +94,7 @@ class Options:
             "input_format": FORMATS,
             "separator": SEPARATORS,
             "decimal": ("point", "comma"),
-            "negative": SIGN_RULES,
+            "negative": NEGATIVE_WEIGHT_RULES,
         }
         for name, table in choices.items():
             if (value := getattr(self, name)) is not None and value not in table:
@@ -103,7 +103,7 @@ class Options:
             if isinstance(value := getattr(self, name), int):
                 object.__setattr__(self, name, str(value))
 
-    def built_in(self, name: str, nodes: object = None) -> Graph:
+    def load_built_in(self, name: str, nodes: object = None) -> Graph:
         """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""
         if nodes or replace(self, directed=None) != Options():
             raise ExplorerError(

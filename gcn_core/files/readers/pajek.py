@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Log, Parsed, from_records
+from gcn_core.files.readers.parsed import Parsed, ReadLog, from_records
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -19,7 +19,7 @@ _LINE, _ENTRY = re.compile(r"\n[ \t]*\d"), re.compile(r"[1-9][\d.]*(?:[eE][-+]?\
 _OF_ANOTHER = ("network", "vertices", "partition", "vector")
 
 
-def read_pajek(text: str, options: Options, log: Log) -> Parsed:
+def read_pajek(text: str, options: Options, log: ReadLog) -> Parsed:
     nodes: dict[int, dict[str, Any]] = {}
     edges: list[tuple[int, int, dict[str, Any]]] = []
     arrows: list[bool] = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.readers.numbers import is_number, parse_numbers
-from gcn_core.files.readers.options import NONE, OWN_VERSION, Options, control
+from gcn_core.files.readers.options import NONE_CHOICE, OWN_VERSION, Options, control
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
 from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
 from gcn_core.text.characters import encodable
@@ -22,28 +22,28 @@ _BYTES_PER_VALUE = 32
 
 
 @dataclass
-class Log:
+class ReadLog:
     """What a reading has to tell: notices, the choices that it made, and what else could be chosen.
 
     It is filled on the way, so after a refusal it holds what is needed to choose otherwise.
     """
 
     notices: list[str] = field(default_factory=list)
-    understood: dict[str, Any] = field(default_factory=dict)
+    resolved_options: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     #: The first rows of the graph's file and of the node table, as they stand: line → cells.
-    rows: dict[int, list[str]] = field(default_factory=dict)
-    node_rows: dict[int, list[str]] = field(default_factory=dict)
+    preview_rows: dict[int, list[str]] = field(default_factory=dict)
+    node_preview_rows: dict[int, list[str]] = field(default_factory=dict)
 
     def make_encodable(self) -> None:
         """Mend the text from the file, in which an escape of JSON or Python can give half a character."""
-        tables: list[dict[Any, list[str]]] = [self.choices, self.rows, self.node_rows]
+        tables: list[dict[Any, list[str]]] = [self.choices, self.preview_rows, self.node_preview_rows]
         for table in tables:
             table.update({key: list(map(encodable, texts)) for key, texts in table.items()})
         self.notices[:] = map(encodable, self.notices)
-        for option, value in self.understood.items():
+        for option, value in self.resolved_options.items():
             if isinstance(value, str):
-                self.understood[option] = encodable(value)
+                self.resolved_options[option] = encodable(value)
 
 
 def quoted(names: Iterable[object]) -> str:
@@ -98,7 +98,7 @@ def from_records(
     edges: Sequence[tuple[Any, Any, Record]],
     directed: bool | Array | None,
     options: Options,
-    log: Log,
+    log: ReadLog,
     version: Any = None,
 ) -> Parsed:
     """For the formats that list nodes and edges with attributes. ``version`` is the value of ``OWN_MARK``."""
@@ -158,7 +158,7 @@ def from_edges(
     edges: Sequence[tuple[str, str, Record]],
     directed: bool | Array | None,
     options: Options,
-    log: Log,
+    log: ReadLog,
 ) -> Parsed:
     """For what is typed, where an edge may name a node that is listed nowhere else."""
     nodes = dict.fromkeys([*names, *(end for edge in edges for end in edge[:2])])
@@ -189,7 +189,7 @@ def check_defaults(size: int, file_length: int) -> None:
         )
 
 
-def notice_first_graph(count: int, log: Log) -> None:
+def notice_first_graph(count: int, log: ReadLog) -> None:
     """Say so if a file holds more graphs than the one that is read."""
     if count > 1:
         log.notices.append(
@@ -201,7 +201,7 @@ def notice_first_graph(count: int, log: Log) -> None:
         )
 
 
-def notice_unused(names: Sequence[str], could_weigh: bool, log: Log) -> None:
+def notice_unused(names: Sequence[str], could_weigh: bool, log: ReadLog) -> None:
     """Name the edges' columns that the graph does not hold."""
     if names:
         left_out = ngettext(
@@ -214,13 +214,13 @@ def notice_unused(names: Sequence[str], could_weigh: bool, log: Log) -> None:
         log.notices.append(paragraph(left_out, way_out if could_weigh else ""))
 
 
-def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Log) -> Array | None:
+def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: ReadLog) -> Array | None:
     names = log.choices["weight"] = _keys(record for *_ends, record in edges)
     if options.weight is None:
         found = find_weight(names)
     else:
-        found = [] if options.weight == NONE else [choose(names, options.weight)]
-    name = log.understood["weight"] = names[found[0]] if found else NONE
+        found = [] if options.weight == NONE_CHOICE else [choose(names, options.weight)]
+    name = log.resolved_options["weight"] = names[found[0]] if found else NONE_CHOICE
     unused = [key for key in names if key not in (name, "id", "key")]
     numeric = any(is_number(_text(record.get(key))) for *_ends, record in edges[:20] for key in unused)
     notice_unused(unused, numeric and not found, log)

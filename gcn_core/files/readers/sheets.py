@@ -6,14 +6,14 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import matrix
 from gcn_core.files.readers.edge_list import starts_with_header
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import NONE, Options, control
-from gcn_core.files.readers.parsed import Log, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, Options, control
+from gcn_core.files.readers.parsed import ReadLog, quoted
 from gcn_core.files.readers.titles import without_title
 from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_ends
 from gcn_core.text.translation import _, ngettext, series
 
 
-def graph_sheet(sheets: dict[str, Grid], options: Options, log: Log) -> Grid:
+def graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid:
     names = log.choices["sheet"] = list(sheets)
     if not names:
         raise ExplorerError(_("This workbook is empty."))
@@ -40,17 +40,17 @@ def graph_sheet(sheets: dict[str, Grid], options: Options, log: Log) -> Grid:
                 )
             )
     grid = _named(sheets, name)
-    log.understood["sheet"] = name
+    log.resolved_options["sheet"] = name
     return grid.take(grid.lines > (options.skip_rows or 0))
 
 
-def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, log: Log) -> Grid | None:
+def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, log: ReadLog) -> Grid | None:
     """``beside`` is the graph's sheet. A workbook without one was given as the node table."""
     names = [name for name in sheets if name != beside]
     named = [name for name in names if _is_of_nodes(name, sheets)]
-    name = options.node_sheet or next(iter(named or names * (beside is None)), NONE)
+    name = options.node_sheet or next(iter(named or names * (beside is None)), NONE_CHOICE)
     if len(sheets) > 1:
-        log.choices["node_sheet"], log.understood["node_sheet"] = names, name
+        log.choices["node_sheet"], log.resolved_options["node_sheet"] = names, name
     if unused := [each for each in names if each != name]:
         log.notices.append(
             ngettext(
@@ -61,7 +61,7 @@ def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, lo
                 control=control("node_sheet"),
             )
         )
-    return None if name == NONE else _named(sheets, name)
+    return None if name == NONE_CHOICE else _named(sheets, name)
 
 
 def _named(sheets: dict[str, Grid], name: str) -> Grid:
@@ -77,6 +77,6 @@ def _is_of_nodes(name: str, sheets: dict[str, Grid]) -> bool:
 
 
 def _is_clearly_a_graph(grid: Grid) -> bool:
-    grid = without_title(grid, lambda row: find_ends(row) is not None, Log())
+    grid = without_title(grid, lambda row: find_ends(row) is not None, ReadLog())
     named_ends = starts_with_header(grid) and grid.numeric_share(grid.codes[:1]) == 0
     return named_ends or matrix.has_names(grid)

@@ -5,7 +5,7 @@ from gcn_core.files.readers import lists, matrix
 from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Log, Parsed
+from gcn_core.files.readers.parsed import Parsed, ReadLog
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
@@ -21,7 +21,7 @@ SHAPES = {
 }
 
 
-def read_table(grid: Grid, options: Options, log: Log, kind: str | None = None) -> Parsed:
+def read_table(grid: Grid, options: Options, log: ReadLog, kind: str | None = None) -> Parsed:
     """``kind`` is what the file's name or dress says that it is."""
     if not grid.codes.size and options.skip_rows:
         raise ExplorerError(
@@ -32,7 +32,7 @@ def read_table(grid: Grid, options: Options, log: Log, kind: str | None = None) 
         )
     if not grid.codes.size:
         raise ExplorerError(_("There are no edges here: the file is empty, or holds only comments."))
-    log.rows, columns = grid.first_rows(), numbered([""] * min(grid.codes.shape[1], 100))
+    log.preview_rows, columns = grid.first_rows(), numbered([""] * min(grid.codes.shape[1], 100))
     log.choices |= {"source": columns, "target": columns, "weight": columns}
     notice_comments(grid, log)
     kind = options.input_format or ("edges" if options.source or options.target else kind)
@@ -44,13 +44,13 @@ def read_table(grid: Grid, options: Options, log: Log, kind: str | None = None) 
         grid = without_totals(grid, log)
     kind = kind or shape_of(grid, log)
     parsed = read_shaped(grid, kind, options, log)
-    told = options.input_format or options.separator or options.source or log.understood.get("header")
+    told = options.input_format or options.separator or options.source or log.resolved_options.get("header")
     if grid.separator and kind != "matrix" and not told:
         check_names(parsed, log)
     return parsed
 
 
-def shape_of(grid: Grid, log: Log) -> str:
+def shape_of(grid: Grid, log: ReadLog) -> str:
     matrix.refuse_two_mode(grid)
     if starts_with_header(grid) and not matrix.has_names(grid):
         return "edges"
@@ -67,7 +67,7 @@ def shape_of(grid: Grid, log: Log) -> str:
     return "matrix" if matrix.looks_like_matrix(grid, log) else "edges"
 
 
-def read_shaped(grid: Grid, kind: str, options: Options, log: Log) -> Parsed:
+def read_shaped(grid: Grid, kind: str, options: Options, log: ReadLog) -> Parsed:
     if kind not in SHAPES:
         raise ExplorerError(
             _(
@@ -75,7 +75,7 @@ def read_shaped(grid: Grid, kind: str, options: Options, log: Log) -> Parsed:
                 control=control("input_format"),
             )
         )
-    log.understood["input_format"] = kind
+    log.resolved_options["input_format"] = kind
     parsed = SHAPES[kind](grid, options, log)
     if kind != "edges":
         log.choices = {

@@ -6,13 +6,13 @@ import numpy as np
 
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.text.translation import _, ngettext
 
 _MOST_TITLE_ROWS = 20
 
 
-def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: Log) -> Grid:
+def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: ReadLog) -> Grid:
     """Drop the rows above the table, and quote them in a notice."""
     top = range(min(_MOST_TITLE_ROWS, len(grid.codes) - 1))
     extents = grid.codes.shape[1] - (grid.codes[:300, ::-1] > 0).argmax(axis=1)
@@ -34,7 +34,7 @@ def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: Log) 
     return grid.take(slice(start, None)) if start else grid
 
 
-def notice_comments(grid: Grid, log: Log) -> None:
+def notice_comments(grid: Grid, log: ReadLog) -> None:
     if grid.comments:
         log.notices.append(
             ngettext(

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
 
-def without_totals(grid: Grid, log: Log) -> Grid:
+def without_totals(grid: Grid, log: ReadLog) -> Grid:
     """The name alone is not enough, as a node may be called Total: the numbers must add up."""
     row, column = _ends_in_totals(grid, grid.codes), _ends_in_totals(grid, grid.codes.T)
     if row:

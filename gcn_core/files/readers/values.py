@@ -15,14 +15,14 @@ from gcn_core.files.readers.matrix import is_zero
 from gcn_core.files.readers.node_link import is_node_link, read_node_link
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Log, Parsed, Record, from_edges, paired, quoted
+from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_edges, paired, quoted
 from gcn_core.files.readers.printed import shortened_print
 from gcn_core.files.readers.tables import read_shaped, shape_of
 from gcn_core.files.readers.vocabulary import EDGES, GRAPH, MATRIX, NODES, find, find_ends, find_weight, words
 from gcn_core.text.translation import _, ngettext
 
 
-def from_code(code: Code, text: str, options: Options, log: Log) -> Parsed:
+def from_code(code: Code, text: str, options: Options, log: ReadLog) -> Parsed:
     values, names = dict(code.values), list(code.values)
     flat = [name for name in names if _is_flat(values[name])]
     listed = [values.pop(flat[i]) for i in find(flat, NODES)[:1]]
@@ -37,7 +37,7 @@ def from_code(code: Code, text: str, options: Options, log: Log) -> Parsed:
         values = {key: each for key, each in values.items() if each is not value}
     parsed = from_value(value, options, log, name or "index" * ("tensor(" in text))
     if listed:
-        parsed = _with_nodes(parsed, listed[0], log.understood["input_format"] == "matrix")
+        parsed = _with_nodes(parsed, listed[0], log.resolved_options["input_format"] == "matrix")
     if stated := re.search(r"\b(?:Multi)?(Di|di)?[Gg]raph\(|\bOut\w+View", text):
         parsed = replace(parsed, directed=parsed.directed or bool(stated[1]) or "Out" in stated[0])
     elif re.search(ARC, text):
@@ -54,10 +54,10 @@ def from_code(code: Code, text: str, options: Options, log: Log) -> Parsed:
     return parsed
 
 
-def from_value(value: Any, options: Options, log: Log, name: str = "") -> Parsed:
+def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Parsed:
     """``name`` is the variable's. It decides what a small table is, whose shape could be several things."""
     if is_node_link(value):
-        log.understood["input_format"] = "json"
+        log.resolved_options["input_format"] = "json"
         return read_node_link(value, options, log)
     if isinstance(value, dict):
         return _from_dictionary(value, options, log)
@@ -70,7 +70,7 @@ def from_value(value: Any, options: Options, log: Log, name: str = "") -> Parsed
     tuples = widths <= {2, 3} and all(isinstance(row, tuple) for row in rows)
     flat = all(map(_is_flat, rows))
     if not flat and (tuples or any(isinstance(row[-1], dict) for row in rows if row)):
-        log.understood["input_format"] = "edges"
+        log.resolved_options["input_format"] = "edges"
         return from_edges([], [_edge(*row) for row in rows], None, options, log)
     by_position = {str(i): row for i, row in enumerate(rows)}
     is_list = len(widths) > 1 or (
@@ -96,7 +96,7 @@ def from_value(value: Any, options: Options, log: Log, name: str = "") -> Parsed
     return read_shaped(grid, kind, replace(options, header=header), log)
 
 
-def _kind(grid: Grid, name: str, tuples: bool, log: Log) -> str:
+def _kind(grid: Grid, name: str, tuples: bool, log: ReadLog) -> str:
     rows, width = grid.codes.shape
     if rows == 2 and "index" in words(name):
         return "edge-index"
@@ -107,7 +107,7 @@ def _kind(grid: Grid, name: str, tuples: bool, log: Log) -> str:
     return "edge-index" if could_be_edge_index(grid) else shape_of(grid, log)
 
 
-def _from_dictionary(table: dict[Any, Any], options: Options, log: Log) -> Parsed:
+def _from_dictionary(table: dict[Any, Any], options: Options, log: ReadLog) -> Parsed:
     """Columns of edges, weights by edge, or each node's neighbours."""
     keys, cells = list(map(_name, table)), list(table.values())
     if {"columns", "data"} <= table.keys() and find_ends(table["columns"]):  # two of pandas' layouts
@@ -119,7 +119,7 @@ def _from_dictionary(table: dict[Any, Any], options: Options, log: Log) -> Parse
         if starts_with_header(grid):
             return read_shaped(grid, "edges", options, log)
     if table and all(isinstance(key, tuple) and not isinstance(cell, list) for key, cell in table.items()):
-        log.understood["input_format"] = "edges"
+        log.resolved_options["input_format"] = "edges"
         return from_edges([], [_edge(*ends[:2], cell) for ends, cell in table.items()], None, options, log)
     if not table or not all(isinstance(cell, list | tuple | dict | None) for cell in cells):
         raise _no_graph()
@@ -128,7 +128,7 @@ def _from_dictionary(table: dict[Any, Any], options: Options, log: Log) -> Parse
         for item in cell.items() if isinstance(cell, dict) else cell or ():
             is_node = isinstance(item, str) or (isinstance(item, tuple) and _is_flat(item) and item in table)
             edges.append(_edge(key, item) if is_node else _edge(key, *item))
-    log.understood["input_format"] = "adjlist"
+    log.resolved_options["input_format"] = "adjlist"
     return paired(from_edges(keys, edges, None, options, log))
 
 

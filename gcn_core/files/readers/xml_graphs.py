@@ -14,8 +14,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
 from gcn_core.files.readers.options import OWN_MARK, Options
 from gcn_core.files.readers.parsed import (
-    Log,
     Parsed,
+    ReadLog,
     check_defaults,
     from_records,
     notice_first_graph,
@@ -29,7 +29,7 @@ Values = dict[str, str]
 _TRUE = ("true", "1")
 
 
-def read_graphml(text: str, options: Options, log: Log) -> Parsed:
+def read_graphml(text: str, options: Options, log: ReadLog) -> Parsed:
     root, top = _first_graph(text, log)
     if top.find(".//{*}hyperedge") is not None:
         raise ExplorerError(_("This file has hyperedges. An edge here joins two nodes."))
@@ -77,7 +77,7 @@ def read_graphml(text: str, options: Options, log: Log) -> Parsed:
     return from_records(nodes, edges, directed, options, log, values(top, "graph").get(OWN_MARK))
 
 
-def read_gexf(text: str, options: Options, log: Log) -> Parsed:
+def read_gexf(text: str, options: Options, log: ReadLog) -> Parsed:
     _root, top = _first_graph(text, log)
     declared = {
         kind: top.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute") for kind in ("node", "edge")
@@ -114,7 +114,7 @@ def read_gexf(text: str, options: Options, log: Log) -> Parsed:
     return from_records(nodes, edges, directed if edges else default == "directed", options, log)
 
 
-def _first_graph(text: str, log: Log) -> tuple[Element, Element]:
+def _first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
     check_size(text.count("<node "), text.count("<edge "))
     text = text.lstrip()
     check_xml_nesting(text)
@@ -131,7 +131,7 @@ def _check_defaults(top: Element, defaults: dict[str, Values], file_length: int)
     check_defaults(size, file_length)
 
 
-def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], log: Log) -> list[Element]:
+def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], log: ReadLog) -> list[Element]:
     """The nodes at every depth. One that only holds others is a box round them, unless an edge ends at it."""
     nodes, ends = top.findall(".//{*}node"), {end for edge in edges for end in edge[:2]}
     boxes = {

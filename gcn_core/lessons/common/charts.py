@@ -55,7 +55,7 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
     def table(block: Block) -> Table:
         columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
         names = block.row_names or [str(r + 1) for r in range(len(block.values))]
-        made = Table.of_matrix(block.values, names, columns, block.exact)
+        made = Table.from_matrix(block.values, names, columns, block.exact)
         # A colour scale that several share is the point of their picture, so LaTeX does not stand in for it.
         symbol = "" if block.colour_limit else _in_latex(block.title)
         made = replace(made, symbol=symbol, marked=block.marked, sums=block.sums or (None, None))

@@ -29,7 +29,7 @@ def network_view(context: ViewContext[CommonSettings]) -> View:
             "adjacency",
             figure,
             _("Where the entries of A lie."),
-            (Table.of_matrix(graph.adjacency.toarray(), graph.ids),),
+            (Table.from_matrix(graph.adjacency.toarray(), graph.ids),),
         )
     else:
         blocks = [Block("A", graph.adjacency.toarray(), graph.ids, exact=False, sums=(degrees, None))]

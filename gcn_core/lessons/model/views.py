@@ -68,4 +68,4 @@ def _table(study: WorkedModel, block: str, values: Array) -> Table:
         for counts in (kind.rows, kind.columns)
     )
     title = f"{kind.symbol} {kind.word}" if block.startswith("new") else kind.symbol
-    return replace(Table.of_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)
+    return replace(Table.from_matrix(values + 0.0, rows, columns, exact=block in ("a", "ax")), title=title)

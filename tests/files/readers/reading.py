@@ -22,5 +22,5 @@ def brief(graph):
     return " | ".join(sorted([*parts, *set(graph.ids) - joined]))
 
 
-def says(reading, *words):
+def has_notice(reading, *words):
     return any(all(word in notice for word in words) for notice in reading.notices)

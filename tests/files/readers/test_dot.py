@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError
-from tests.files.readers.reading import brief, read, says
+from tests.files.readers.reading import brief, has_notice, read
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_the_grammar(text, expected):
 
 def test_the_first_of_several_graphs_is_read_with_a_notice():
     reading = read("graph { a -- b } digraph { c -> d }")
-    assert brief(reading.graph) == "a~b" and says(reading, "2 graphs")
+    assert brief(reading.graph) == "a~b" and has_notice(reading, "2 graphs")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from gcn_core import ExplorerError, load_graph
 from gcn_core.files.readers.files import read_path
 from gcn_core.graphs.node_data import class_names
 from tests.conftest import SHARED
-from tests.files.readers.reading import brief, read, says
+from tests.files.readers.reading import brief, has_notice, read
 
 SMALL = Path(__file__).with_name("small")
 A = np.array([[0, 1, 0, 0], [1, 0, 2, 0], [0, 2, 0, 0], [0, 0, 0, 0]])
@@ -138,12 +138,14 @@ def test_names_masks_and_the_rest_among_the_arrays():
     masks = {"train_mask": Y == 1, "val_mask": Y == 0, "test_mask": Y == 2}
     reading = read(saved(np.savez, adj=A, y=Y, node_names=list("abcd"), year=np.arange(4), **masks))
     assert brief(reading.graph) == "a~b | b~c=2 | d" and reading.graph.split.tolist() == [1, 2, 1, 3]
-    assert says(reading, "“year”", "left out")
+    assert has_notice(reading, "“year”", "left out")
 
 
 def test_one_of_several_matrices_can_be_chosen():
     data = saved(np.savez, spring=A, autumn=A * 3)
-    assert says(read(data), "“spring”, “autumn”") and read(data, sheet="autumn").graph.adjacency.max() == 6
+    assert (
+        has_notice(read(data), "“spring”, “autumn”") and read(data, sheet="autumn").graph.adjacency.max() == 6
+    )
 
 
 class Trap:
@@ -256,7 +258,9 @@ def test_a_wide_table_that_lacks_a_node_gives_it_zeros():
         "p0 p1\np2 p9\np1 p2",
         "".join(f"p{i} {' '.join(map(str, row))} c{i % 2}\n" for i, row in enumerate(bits)),
     )
-    assert reading.graph.features.toarray().tolist() == [*bits.tolist(), [0] * 150] and says(reading, "are 0")
+    assert reading.graph.features.toarray().tolist() == [*bits.tolist(), [0] * 150] and has_notice(
+        reading, "are 0"
+    )
 
 
 @pytest.mark.parametrize(
@@ -279,7 +283,7 @@ def test_a_wide_table_that_lacks_a_node_gives_it_zeros():
 )
 def test_nothing_in_a_node_table_is_dropped_in_silence(table, words):
     reading = read(EDGES, table)
-    assert says(reading, *words) and "label" not in reading.graph.feature_names
+    assert has_notice(reading, *words) and "label" not in reading.graph.feature_names
 
 
 def test_a_fault_in_packed_features_names_its_line():

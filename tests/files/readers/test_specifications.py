@@ -7,9 +7,9 @@ import pytest
 from gcn_core import ExplorerError
 from gcn_core.files.readers.files import read_bytes
 from gcn_core.files.readers.options import Options, in_app
-from gcn_core.files.readers.parsed import Log
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.graphs.node_data import class_names
-from tests.files.readers.reading import brief, read, says
+from tests.files.readers.reading import brief, has_notice, read
 from tests.files.readers.samples import ROWS, workbook
 
 
@@ -108,7 +108,9 @@ PEOPLE = [["id", "class"], ["Ann", "x"], ["Bob", "y"], ["Cy", "x"], ["007", "y"]
 
 def test_any_sheet_can_be_the_node_table():
     book = workbook(Edges=ROWS, People=PEOPLE)
-    assert says(read(book), "“People”", "--node-sheet") and read(book, node_sheet="People").graph.classes == (
+    assert has_notice(read(book), "“People”", "--node-sheet") and read(
+        book, node_sheet="People"
+    ).graph.classes == (
         "x",
         "y",
     )
@@ -118,11 +120,14 @@ def test_any_sheet_can_be_the_node_table():
 
 
 def test_a_refusal_leaves_the_choices_and_rows_that_would_mend_it():
-    book, log = workbook(About=[["Made by", "us", "today"], ["See next"]], Data=[["Ann", "Bob"]]), Log()
+    book, log = workbook(About=[["Made by", "us", "today"], ["See next"]], Data=[["Ann", "Bob"]]), ReadLog()
     with pytest.raises(ExplorerError):
         read_bytes(book, "a.xlsx", None, Options(), log)
     assert log.choices["sheet"] == ["About", "Data"] and len(log.choices["source"]) == 3
-    assert log.rows[1] == ["Made by", "us", "today"] and brief(read(book, sheet="Data").graph) == "Ann~Bob"
+    assert (
+        log.preview_rows[1] == ["Made by", "us", "today"]
+        and brief(read(book, sheet="Data").graph) == "Ann~Bob"
+    )
 
 
 def test_in_the_app_a_message_names_a_control_and_not_a_flag():

@@ -13,7 +13,7 @@ from hypothesis import assume, given
 
 from gcn_core import ExplorerError, Graph, build_operator, load_graph
 from gcn_core.files.tables import Table
-from tests.files.readers.reading import brief, read, says
+from tests.files.readers.reading import brief, has_notice, read
 from tests.support.graphs import graphs
 
 #: The graph → the texts that mean it.
@@ -235,7 +235,7 @@ def test_what_would_be_misread_is_refused_with_its_cause(text):
 def test_code_is_never_run(tmp_path):
     trace = tmp_path / "trace"
     reading = read(f"edges = [(0, 1)]\nopen({str(trace)!r}, 'w')")
-    assert brief(reading.graph) == "0~1" and says(reading, "left out", "open(") and not trace.exists()
+    assert brief(reading.graph) == "0~1" and has_notice(reading, "left out", "open(") and not trace.exists()
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ def test_code_is_never_run(tmp_path):
     ],
 )
 def test_what_was_guessed_or_left_out_is_said(text, words):
-    assert says(read(text), *words)
+    assert has_notice(read(text), *words)
 
 
 def test_a_choice_overrules_the_guess():
@@ -282,7 +282,7 @@ def test_what_the_libraries_print_reads_back(graph):
     weighted += [
         network.edges(data=True),
         nx.to_dict_of_dicts(network),
-        Table.of_matrix(matrix, graph.ids).latex(),
+        Table.from_matrix(matrix, graph.ids).latex(),
     ]
     for printed in [*map(str, weighted), written(np.savetxt, matrix)]:
         assert brief(read(printed, directed=graph.directed).graph) == brief(graph), printed
@@ -324,5 +324,5 @@ def test_what_networkx_and_pandas_save_by_default_reads_back(make, weighted):
 def test_the_latex_that_the_app_exports_reads_back():
     for graph in (load_graph("karate"), load_graph("karate").subgraph(np.arange(6))):
         matrix = build_operator(graph).matrix.toarray()
-        found = read(Table.of_matrix(matrix, graph.ids).latex()).graph
+        found = read(Table.from_matrix(matrix, graph.ids).latex()).graph
         assert np.allclose(found.adjacency.toarray(), matrix, rtol=1e-12)
