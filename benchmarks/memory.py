@@ -42,9 +42,9 @@ def cases() -> dict[str, tuple[Graph | Task, Setup]]:
         "Cora, GCNII, 16 × 64": (cora, RECIPES["gcnii"]),
         "Cora, GAT, 2 × 1024": (cora, replace(RECIPES["gat"], hidden=1024)),
         "blocks, GAT, 16 × 64": (generate("blocks", Order(2000)), Setup("gat", layers=16, hidden=64)),
-        "links of Cora, 2 × 1024": (Links.of(cora), replace(TASK_RECIPES["links"], hidden=1024)),
+        "links of Cora, 2 × 1024": (Links.from_graph(cora), replace(TASK_RECIPES["links"], hidden=1024)),
         "molecules, 8 × 256": (
-            Molecules.of(mutag()),
+            Molecules.from_collection(mutag()),
             replace(TASK_RECIPES["molecules"], layers=8, hidden=256),
         ),
     }

@@ -24,11 +24,11 @@ def main() -> None:
         setup = replace(recipe, model=model, steps=STEPS)
         folds = [
             [run.history["validation_accuracy"] for runs in train_seeds(task, setup, SEEDS) for run in runs]
-            for task in (Molecules.of(mutag(), fold) for fold in range(FOLDS))
+            for task in (Molecules.from_collection(mutag(), fold) for fold in range(FOLDS))
         ]
         curves = 100 * np.mean(folds, axis=0)
         read = curves[:, recipe.steps], curves[:, -1], curves.max(axis=1)
-        print(f"| {setup.kind.title} |", " | ".join(f"{each.mean():.1f}" for each in read), "|")
+        print(f"| {setup.architecture.title} |", " | ".join(f"{each.mean():.1f}" for each in read), "|")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ async def _restore(request: Request, user: str) -> dict[str, Any]:
 
 
 def _restore_in_turn(user: str, file: IO[bytes]) -> Restored:
-    with scheduler.turn():
+    with scheduler.worker_slot():
         return restore_backup(Library(user), file)
 
 

@@ -33,11 +33,11 @@ def shown() -> Iterator[None]:
             due = time.perf_counter() + _BETWEEN
             _bar.get().progress(min(share, 1.0), doing)
 
-    before = scheduler.reporter.set(report)
+    before = scheduler.progress_reporter.set(report)
     try:
         yield
     finally:
-        scheduler.reporter.reset(before)
+        scheduler.progress_reporter.reset(before)
 
 
 def working_style() -> str:

@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
-from gcn_core.runtime.scheduler import MAX_WORKERS, Turnstile
+from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
 from gcn_core.storage.database import open_database
 from gcn_ui import addresses, library_routes, long_poll, streamlit_patches
 from gcn_ui.components import SCRIPTS
@@ -72,14 +72,14 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 def run_script() -> None:
     with _importing:
         from gcn_ui.shell import run
-    with _pages.passed():
+    with _pages.hold():
         run()
     with _importing:
         if _warming.ident is None:
             _warming.start()
 
 
-_pages = Turnstile(0.15)
+_pages = ExpiringLock(0.15)
 #: Two threads that import one cycle of modules from different ends can each see it half made.
 _importing = threading.Lock()
 

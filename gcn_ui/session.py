@@ -96,7 +96,7 @@ class Session:
 
     def attend(self) -> None:
         """Each run has a thread of its own, which must be told whom it works for, and in which language."""
-        scheduler.user.set(self.token)
+        scheduler.current_user.set(self.token)
         current_language.set(language(self.language))
 
     def watch_anew(self) -> None:

@@ -60,7 +60,7 @@ def _source(
     return filled(
         template,
         setup=setup,
-        model=setup.kind,
+        model=setup.architecture,
         norm=NORMALISATIONS[setup.norm],
         a_hat=operator_product(setup.norm, setup.self_loops, latex=True),
         widths=setup.widths(graph.inputs.shape[1], len(graph.classes)),

@@ -15,7 +15,7 @@ from gcn_core.figures.builder import PlotlyDict
 from gcn_core.figures.network import MAX_DRAWN_EDGES, class_colours
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.runtime.scheduler import turn
+from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _
 
@@ -29,7 +29,7 @@ _SAMPLE = {"format": "png", "width": 200, "height": 200}
 
 def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
     """For a page that waits."""
-    with turn():
+    with worker_slot():
         [file] = rendering([(figure, kind, width)])
     return file
 

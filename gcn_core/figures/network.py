@@ -23,7 +23,7 @@ from gcn_core.figures.labels import NAME_SIZE, name_sides
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, exactly
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected
-from gcn_core.runtime.cache import cached, digest
+from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.languages import current_language
 from gcn_core.text.notation import all_shortened, characters, decimal, vector
@@ -358,7 +358,7 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe_all() -> list[str]:
         return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
 
-    return cached(("described", exactly(graph), digest(nodes), current_language.get()), describe_all)
+    return cached(("described", exactly(graph), array_digest(nodes), current_language.get()), describe_all)
 
 
 def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:

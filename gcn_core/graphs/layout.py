@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import principal_axes
 from gcn_core.graphs.structure import components, undirected
-from gcn_core.runtime.cache import cached, digest
+from gcn_core.runtime.cache import array_digest, cached
 
 #: Graphs up to this size can be edited, and are laid out by NetworkX.
 MAX_EDITED = 300
@@ -39,7 +39,7 @@ def place(graph: Graph, positions: Array | None = None) -> Placement:
 def layout_of(graph: Graph, nodes: Array, from_distances: bool = False) -> Array:
     """Places for some of a graph's nodes, as if there were no others. Only the edges matter to the cache."""
     pattern = sp.csr_array(undirected(graph)[nodes][:, nodes] != 0, dtype=float)
-    key = ("layout", from_distances, digest(pattern.indptr), digest(pattern.indices))
+    key = ("layout", from_distances, array_digest(pattern.indptr), array_digest(pattern.indices))
     return cached(
         key,
         lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITED else _forces(pattern),

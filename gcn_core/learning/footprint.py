@@ -39,8 +39,8 @@ def forward_bytes(task: Graph | Task, setup: Setup) -> int:
 
 def bytes_per_seed(graph: Graph, setup: Setup) -> int:
     """Roughly what one seed reads in every step. It decides how many seeds train side by side."""
-    terms = setup.kind.reach + 1
-    rows = graph.n_nodes * (terms + 3) + setup.kind.per_edge * graph.adjacency.nnz
+    terms = setup.architecture.reach + 1
+    rows = graph.n_nodes * (terms + 3) + setup.architecture.per_edge * graph.adjacency.nnz
     activations = rows * (setup.hidden * setup.layers + len(graph.classes))
     parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
     return _FLOAT * (activations + 5 * parameters + 8 * (graph.inputs.nnz + graph.adjacency.nnz)) + 1
@@ -63,8 +63,8 @@ def _widths(task: Graph | Task, setup: Setup) -> list[int]:
 def _parameters(task: Graph | Task, setup: Setup) -> int:
     count = 0
     for size_in, size_out in pairwise(_widths(task, setup)):
-        count += (setup.kind.terms * size_in + 1) * size_out
-        if setup.kind.has_inner:
+        count += (setup.architecture.terms * size_in + 1) * size_out
+        if setup.architecture.has_inner:
             count += size_out * size_out
     return count
 
@@ -73,16 +73,16 @@ def _activations(task: Graph | Task, setup: Setup) -> int:
     """The floats that all layers keep for the backward pass, and those that the widest needs in passing."""
     graph, widths = _graph(task), _widths(task, setup)[1:]
     # These counts are fitted to measurements. They include the gaps that each pass leaves in the heap.
-    copies = 3 + 2 * setup.kind.terms
-    if setup.kind.has_inner:
+    copies = 3 + 2 * setup.architecture.terms
+    if setup.architecture.has_inner:
         copies += 5
     if setup.dropout:
         copies += 1
     if setup.remedy != "none" or setup.has_stem:
         copies += 1
-    edges = setup.kind.per_edge * (graph.adjacency.nnz + graph.n_nodes)
+    edges = setup.architecture.per_edge * (graph.adjacency.nnz + graph.n_nodes)
     kept = (copies * graph.n_nodes + edges) * sum(widths)
-    passing = ((3 + setup.kind.terms) * graph.n_nodes + edges) * max(widths)
+    passing = ((3 + setup.architecture.terms) * graph.n_nodes + edges) * max(widths)
     items = len(task.labels) if isinstance(task, Task) else graph.n_nodes
     # The scores of ten steps are turned into curves at once. A link gathers the rows of its two ends.
     scores = 40 * items * (2 if isinstance(task, Task) and task.redraws else widths[-1])

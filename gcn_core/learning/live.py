@@ -29,11 +29,11 @@ def live_training(
     seed: int,
     device: str,
     last_step: Callable[[], float] = lambda: math.inf,
-    between: float = 0.0,
+    report_interval: float = 0.0,
 ) -> Iterator[tuple[Run, ...]]:
     """Yields the runs before the first step, after each but the last, and when they have been tested.
 
-    With ``between``, it passes over steps until so many seconds are up: each report waits for the GPU.
+    With ``report_interval``, it passes over steps until so many seconds are up: each report waits for the GPU.
     """
     choice = DeviceChoice(device)
     supervisor = Supervisor(
@@ -63,7 +63,7 @@ def live_training(
                 supervisor.use(look)
             if supervisor.steps < 2 or time.perf_counter() >= due:
                 yield tuple(supervisor.runs(progress))
-                told, due = supervisor.steps, time.perf_counter() + between
+                told, due = supervisor.steps, time.perf_counter() + report_interval
             if supervisor.steps < last_step():
                 supervisor.step()
         if told < supervisor.steps - 1:
@@ -77,7 +77,7 @@ def _with_snapshots(runs: list[Run], snapshots: list[Snapshot]) -> list[Run]:
 
 
 def _snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
-    layers, scores = trainer.look()
+    layers, scores = trainer.current_outputs()
     scores = np.nan_to_num(scores.astype(float), nan=0, posinf=0, neginf=0)
     space, h, plane = _embedding(trainer, layers)
     nodes = sample_nodes(np.arange(len(h)), _SHOWN_NODES)
@@ -102,7 +102,7 @@ def _embedding(trainer: Trainer, layers: list[Array]) -> tuple[str, Array, Array
         return "last", last, plane if last.shape[1] == 2 else None
     if len(layers) < 2 or layers[-2].shape[1] != 2:
         return "last", last, np.eye(3, 2) if last.shape[1] == 2 else None
-    kind = trainer.setup.kind
+    kind = trainer.setup.architecture
     if kind is MODELS["mlp"]:
         return "hidden", layers[-2], plane
     if type(kind).layer is Model.layer:  # ÂHW: the classifier sees ÂH

@@ -39,7 +39,7 @@ class Model:
     formula: str
     #: PyG's layer k from width a to width b, and its call, in the names of ``templates/parts.py.jinja``.
     pyg_equivalent: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
-    call: str = "layer(h, edges, weights)"
+    pyg_call: str = "layer(h, edges, weights)"
     #: The normalisation and self-loops that it always uses; None where the user's choice counts.
     norm: str | None = None
     self_loops: bool | None = None
@@ -50,13 +50,13 @@ class Model:
     reach: int = 1
     terms: int = 1
     #: Whether W starts as ``nn.Linear``'s does, and not as Glorot's.
-    linear_start: bool = False
+    uses_linear_init: bool = False
     bias: bool = True
 
     #: Whether one product with Â is all that mixes the nodes.
-    by_a_hat_alone = True
+    propagates_like_gcn = True
     #: Code that the twin needs.
-    helper = ""
+    pyg_helper = ""
     #: Vectors kept for each edge, to judge the memory needed.
     per_edge = 0
     #: Whether a layer has a dense layer inside it, whose parameters' names start with ``inner.``.
@@ -77,7 +77,7 @@ class Model:
 class MLP(Model):
     """H W: each node by itself."""
 
-    by_a_hat_alone = False
+    propagates_like_gcn = False
 
     def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         return h @ w["weight"]
@@ -86,7 +86,7 @@ class MLP(Model):
 class FirstOrder(Model):
     """H W₀ + Â H W₁, with W = [W₀ W₁]; or with one term, W₀ = W₁. With a mean as Â, this is GraphSAGE."""
 
-    by_a_hat_alone = False
+    propagates_like_gcn = False
 
     def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
         parts = w["weight"].chunk(self.terms, dim=-1)
@@ -96,7 +96,7 @@ class FirstOrder(Model):
 class Chebyshev(Model):
     """Σₖ Tₖ(L̃) H Wₖ, with W = [W₀ … W_K] and L̃ = 2 L / λ_max − I. Clenshaw's recurrence takes K products."""
 
-    by_a_hat_alone = False
+    propagates_like_gcn = False
 
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
         """λ_max's upper bound, 2, serves where the graph is too small for the solver, or has only loops."""
@@ -127,10 +127,10 @@ class GCNII(Model):
 class GAT(Model):
     """Σⱼ α[i, j] hⱼ W for each head, side by side. α is a softmax of LeakyReLU(a·hⱼW + b·hᵢW) over j."""
 
-    by_a_hat_alone = False
+    propagates_like_gcn = False
     per_edge = 3
     #: GAT's authors drop out H W too, and GATConv only the attention.
-    helper = """def dropping_messages(layer):
+    pyg_helper = """def dropping_messages(layer):
     def drop(layer, inputs):
         inputs[-1]["x"] = tuple(F.dropout(side, DROPOUT, layer.training) for side in inputs[-1]["x"])
         return inputs
@@ -156,7 +156,7 @@ class GAT(Model):
 class GIN(Model):
     """MLP(hᵢ + Σⱼ hⱼ), with two dense layers: Xu et al.'s GIN with ε = 0. Edge weights play no part."""
 
-    by_a_hat_alone = False
+    propagates_like_gcn = False
     has_inner = True
 
     def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
@@ -180,9 +180,9 @@ _TWO_TERMS = "gnn.GraphConv(a, b, bias=BIAS)"
 MODELS: dict[str, Model] = {
     "mlp": MLP(
         "MLP", r"\sigma(H W)", "nn.Linear(a, b, bias=BIAS)", "layer(h)", "sum", True, ("none",),
-        reach=0, linear_start=True,
+        reach=0, uses_linear_init=True,
     ),
-    "gnn": Model(N_("Sum-GNN"), r"\sigma(\tilde A H W)", norm="sum", linear_start=True, bias=False),
+    "gnn": Model(N_("Sum-GNN"), r"\sigma(\tilde A H W)", norm="sum", uses_linear_init=True, bias=False),
     "gcn": Model("GCN", r"\sigma(\hat A H W)"),
     "gat": GAT(
         "GAT", r"\sigma(\alpha(H)\, H W)",
@@ -196,12 +196,12 @@ MODELS: dict[str, Model] = {
     "gin": GIN(
         "GIN", r"\sigma(\mathrm{MLP}(H + A H))",
         "gnn.GINConv(nn.Sequential(nn.Linear(a, b, bias=BIAS), nn.ReLU(), nn.Linear(b, b, bias=BIAS)))",
-        "layer(h, edges)", "sum", False, ("none", "residual", "jumping"), linear_start=True,
+        "layer(h, edges)", "sum", False, ("none", "residual", "jumping"), uses_linear_init=True,
     ),
     "gcnii": GCNII(
         "GCNII", r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
         f"gnn.GCN2Conv(a, {INITIAL_SHARE}, 0.5, k, normalize=False)", "layer(h, first, edges, weights)",
-        remedies=("none",), own_remedy="initial", linear_start=True, bias=False,
+        remedies=("none",), own_remedy="initial", uses_linear_init=True, bias=False,
     ),
     # The other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
     "chebyshev3": _chebyshev(N_("Chebyshev, K = 3"), 3),
@@ -210,7 +210,7 @@ MODELS: dict[str, Model] = {
         N_("First order"), r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
     ),
     "single": FirstOrder(
-        N_("Single parameter"), r"\sigma((I + S) H W)", call="layer(h, edges, weights) + layer.lin(h)",
+        N_("Single parameter"), r"\sigma((I + S) H W)", pyg_call="layer(h, edges, weights) + layer.lin(h)",
         norm="sym", self_loops=False,
     ),
 }  # fmt: skip

@@ -10,7 +10,7 @@ from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
 from gcn_core.text.translation import _, paragraph
 
-HISTORY = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
+HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from gcn_core.maths.remedies import REMEDIES, Remedy
 from gcn_core.text.translation import N_, _, ngettext, series, unknown
 
 MAX_LAYERS = 64
-STOPPING = (
+STOPPING_RULES = (
     "never",
     "mean",  # Kipf's: when validation loss plus weight decay exceeds its mean of the last 10 steps
     "patience",  # after 100 steps without a lower validation loss, keeping the lowest
@@ -63,7 +63,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         tables: dict[str, Any] = {"model": MODELS, "norm": NORMALISATIONS, "remedy": REMEDIES}
-        tables |= {"stopping": STOPPING, "activation": ACTIVATIONS, "pooling": ("", *POOLINGS)}
+        tables |= {"stopping": STOPPING_RULES, "activation": ACTIVATIONS, "pooling": ("", *POOLINGS)}
         for name, table in tables.items():
             if getattr(self, name) not in table:
                 raise unknown(name, getattr(self, name), table)
@@ -83,27 +83,29 @@ class Setup:
             raise ExplorerError(problem)
 
     @property
-    def kind(self) -> Model:
+    def architecture(self) -> Model:
         return MODELS[self.model]
 
     @property
     def effective_remedy(self) -> Remedy:
         """The remedy at work: the chosen one, or the model's own."""
-        return REMEDIES[self.kind.own_remedy if self.remedy == "none" else self.remedy]
+        return REMEDIES[self.architecture.own_remedy if self.remedy == "none" else self.remedy]
 
     def resolved(self) -> "Setup":
         """The same, with the choices that this model makes for itself filled in."""
         return replace(
             self,
-            norm=self.kind.norm or self.norm,
-            self_loops=self.self_loops if self.kind.self_loops is None else self.kind.self_loops,
-            remedy=self.remedy if self.remedy in self.kind.remedies else "none",
+            norm=self.architecture.norm or self.norm,
+            self_loops=self.self_loops
+            if self.architecture.self_loops is None
+            else self.architecture.self_loops,
+            remedy=self.remedy if self.remedy in self.architecture.remedies else "none",
         )
 
     @property
     def notices(self) -> list[str]:
         """What was asked for and has no effect."""
-        names, said = {"model": _(self.kind.title), "remedy": _(self.effective_remedy.title)}, []
+        names, said = {"model": _(self.architecture.title), "remedy": _(self.effective_remedy.title)}, []
         if self.layers + self.has_head < self.effective_remedy.fewest_layers:
             said.append(
                 _(
@@ -139,10 +141,10 @@ class Setup:
 
     @property
     def title(self) -> str:
-        parts = [_(self.kind.title)]
-        if self.kind.norm is None and self.norm != "sym":
+        parts = [_(self.architecture.title)]
+        if self.architecture.norm is None and self.norm != "sym":
             parts.append(self.norm)
-        if self.kind.self_loops is None and not self.self_loops:
+        if self.architecture.self_loops is None and not self.self_loops:
             parts.append(_("no loops"))
         if self.layers != 2:
             parts.append(ngettext("{n} layer", "{n} layers", self.layers))

@@ -24,7 +24,7 @@ from gcn_core.lessons.model import page as model
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.train import page as train
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.runtime.cache import cached, digest
+from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
@@ -109,6 +109,6 @@ def view_key(page: str, context: ViewContext[Settings]) -> object:
     settings = context.settings.model_dump(
         exclude=Settings.fields_marked(FRAME) - spec.still_of(context.settings)
     )
-    positions = digest(context.positions)
+    positions = array_digest(context.positions)
     runs = [run.key for run in context.runs], context.colours
     return page, settings, exactly(context.graph), positions, runs, context.result, context.cancelled

@@ -39,7 +39,7 @@ _under_way: dict[Hashable, threading.Event] = {}
 _lock = threading.Lock()
 
 
-def digest(array: np.ndarray | None) -> bytes | None:
+def array_digest(array: np.ndarray | None) -> bytes | None:
     """For a key. The limit counts only values, so keys must be small."""
     return None if array is None else hashlib.sha256(array.tobytes()).digest()
 
@@ -56,10 +56,10 @@ def cached(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
             if (other := _under_way.get(key)) is None:
                 _under_way[key] = threading.Event()
                 break
-        with scheduler.aside():
+        with scheduler.slot_released():
             other.wait()
     try:
-        with scheduler.turn() if heavy else nullcontext():
+        with scheduler.worker_slot() if heavy else nullcontext():
             value = make()
         with _lock, suppress(ValueError):  # it is larger than the whole cache
             _cache[key] = value

@@ -33,9 +33,11 @@ class Job(Generic[T]):
         self.error = ""
         self.done = False
         self._steps, self._allowed = steps, 0.0
-        self._ticket: scheduler.Ticket | None = None
+        self._ticket: scheduler.SlotRequest | None = None
         self._context = copy_context()
-        self._context.run(scheduler.reporter.set, None)  # it outlives the page that it would report to
+        self._context.run(
+            scheduler.progress_reporter.set, None
+        )  # it outlives the page that it would report to
         with _lock:
             _all.add(self)
 
@@ -45,29 +47,29 @@ class Job(Generic[T]):
         return self._ticket is not None
 
     @property
-    def place(self) -> int:
+    def queue_position(self) -> int:
         """Its place in the queue for memory or for a seat, from 1; or 0 if it is not waiting."""
         ticket = self._ticket
         if ticket is None:
             return 0
-        return memory.place_of(self) or ticket.place
+        return memory.place_of(self) or ticket.queue_position
 
     @property
     def waits_for_memory(self) -> bool:
         return memory.place_of(self) > 0
 
     def play(self) -> None:
-        self.allow(math.inf)
+        self.allow_steps(math.inf)
 
     def pause(self) -> None:
-        self.allow(0)
+        self.allow_steps(0)
 
-    def allow(self, steps: float) -> None:
+    def allow_steps(self, steps: float) -> None:
         """So many more, in place of all that were allowed before."""
         with _lock:
             self._allowed = 0 if self.done else steps
             if self._allowed > 0 and self._ticket is None:
-                self._ticket = scheduler.Ticket(_HEAD_START, self._context.get(scheduler.user))
+                self._ticket = scheduler.SlotRequest(_HEAD_START, self._context.get(scheduler.current_user))
                 threading.Thread(
                     target=self._context.copy().run, args=[self._run, self._ticket], name="gcn-job"
                 ).start()
@@ -80,9 +82,9 @@ class Job(Generic[T]):
     def wait(self, seconds: float) -> None:
         wait_while(lambda: self.busy, seconds)
 
-    def _run(self, ticket: scheduler.Ticket) -> None:
+    def _run(self, ticket: scheduler.SlotRequest) -> None:
         memory.current_job.set(self)
-        with scheduler.turn(ticket):
+        with scheduler.worker_slot(ticket):
             while self._may_go_on():
                 self._advance()
                 ticket.end_head_start()

@@ -140,7 +140,7 @@ class Reservation:
             _waiting.append(self)
         try:
             if not self._try_to_start():
-                with scheduler.aside():
+                with scheduler.slot_released():
                     self._wait()
         except BaseException:
             self.release()
@@ -173,7 +173,7 @@ class Reservation:
         while not self._try_to_start():
             raise_if_cancelled()
             self._evict_idle()
-            report = scheduler.reporter.get()
+            report = scheduler.progress_reporter.get()
             if report is not None:  # A page is waiting, and shows this in its progress bar.
                 report(0.0, waiting_message(self._place()))
             time.sleep(_POLL_SECONDS)
@@ -236,7 +236,7 @@ def _trim_heap() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
-def reserved() -> int:
+def reserved_bytes() -> int:
     """The bytes that are reserved now."""
     with _lock:
         return sum(each.size for each in _held)

@@ -270,7 +270,7 @@ class SceneEditor:
             self.notices.append(
                 _(
                     "{model} does not take the remedy “{remedy}”, so the remedy has been switched off.",
-                    model=_(settings.setups()[0].kind.title),
+                    model=_(settings.setups()[0].architecture.title),
                     remedy=_(REMEDIES[settings.train_remedy].title),
                 )
             )

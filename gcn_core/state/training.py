@@ -42,7 +42,7 @@ class Training:
         self._start()
         self._is_held = large_size > 0
         if not self._is_held:
-            self._job.allow(1)
+            self._job.allow_steps(1)
 
     @property
     def is_held(self) -> bool:
@@ -100,8 +100,8 @@ class Training:
         return self._job.error
 
     @property
-    def place(self) -> int:
-        return self._job.place if self.shown >= self.computed else 0
+    def queue_position(self) -> int:
+        return self._job.queue_position if self.shown >= self.computed else 0
 
     @property
     def waits_for_memory(self) -> bool:
@@ -199,7 +199,9 @@ class Training:
             self._wanted, self._playing = max(self.shown, self._wanted) + further, False
             self._is_held = False
             # The way back to a stop passes steps that are ready already.
-            self._job.allow(math.inf if self._wanted > self._last else self._wanted + 1 - len(self._ready))
+            self._job.allow_steps(
+                math.inf if self._wanted > self._last else self._wanted + 1 - len(self._ready)
+            )
 
     def _start(self) -> None:
         def steps() -> Iterator[None]:

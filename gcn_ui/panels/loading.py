@@ -22,7 +22,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import at_canvas_scale
 from gcn_core.lessons.graph.sentences import describe_graph
-from gcn_core.runtime.scheduler import turn
+from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import all_shortened, shortened
 from gcn_core.text.translation import N_, _, series
 from gcn_ui import controls, frame
@@ -234,7 +234,7 @@ def _read(
 
     log, token = ReadLog(), in_app.set(True)
     try:
-        with turn() if len(_files[0]) > 2**20 else nullcontext():
+        with worker_slot() if len(_files[0]) > 2**20 else nullcontext():
             return read_bytes(*_files, options, log), log
     except ExplorerError as error:
         return str(error), log

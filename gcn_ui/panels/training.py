@@ -62,9 +62,9 @@ def model_controls(session: Session, context: ViewContext[Settings], job: Traini
         "model", _("Model"), {k: MODELS[k] for k in (MODELS if of_nodes else TASK_MODELS)}, setup.model
     )
     with st.container():  # always there, or the panel below would move, and fold up
-        if setup.kind.self_loops is not None:
+        if setup.architecture.self_loops is not None:
             st.caption(_("This model uses neither the normalisation nor the self-loops above."))
-        elif setup.kind.norm:
+        elif setup.architecture.norm:
             st.caption(_("This model does not use the normalisation above."))
     with sidebar.folded(session):
         if of_nodes:
@@ -80,7 +80,7 @@ def model_controls(session: Session, context: ViewContext[Settings], job: Traini
             controls.number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
         controls.segments("pace", _("Pace"), {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")})
         controls.slider("layers", _("Layers"), 1, MAX_LAYERS, shown=setup.layers)
-        if of_nodes and len(remedies := {name: REMEDIES[name] for name in setup.kind.remedies}) > 1:
+        if of_nodes and len(remedies := {name: REMEDIES[name] for name in setup.architecture.remedies}) > 1:
             controls.select("train_remedy", _("Remedy"), remedies, setup.remedy)
         controls.number("hidden", _("Hidden width"), 1, 4096, shown=setup.hidden)
         controls.number(

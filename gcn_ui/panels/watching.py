@@ -36,9 +36,9 @@ def rerun_when(is_due: Callable[[], bool], not_before: float = 0) -> None:
 
 def follow(job: Job[Any]) -> None:
     """Call it before showing how the job stands. The page runs again when that has changed."""
-    latest, place = job.latest, job.place
+    latest, place = job.latest, job.queue_position
     if job.busy:
-        rerun_when(lambda: job.latest is not latest or job.place != place, 1)
+        rerun_when(lambda: job.latest is not latest or job.queue_position != place, 1)
 
 
 def mount_long_poll(session: Session) -> None:
@@ -49,7 +49,7 @@ def mount_long_poll(session: Session) -> None:
 
 def status(job: Job[Any] | Training) -> str:
     """The job's error, or what it is waiting for."""
-    place = job.place
+    place = job.queue_position
     if job.error or not place:
         return job.error
     if job.waits_for_memory:
@@ -121,7 +121,9 @@ class _Steps:
         self.job, self.paused, self.told_at = job, paused, time.perf_counter()
 
     def is_due(self) -> bool:
-        return time.perf_counter() - self.told_at > (_BETWEEN_NOTES if self.job.place else _BETWEEN_PIECES)
+        return time.perf_counter() - self.told_at > (
+            _BETWEEN_NOTES if self.job.queue_position else _BETWEEN_PIECES
+        )
 
     def more(self) -> dict[str, Any]:
         self.told_at = time.perf_counter()
@@ -149,13 +151,13 @@ class _Figure:
     def __init__(self, job: Training, context: ViewContext[Settings], first: View) -> None:
         self.job, self.context, self.notes = job, context, first.notes
         self.sent = max(run.steps for run in context.runs[: len(job.latest)])
-        self.place, self.told_at = job.place, 0.0
+        self.queue_position, self.told_at = job.queue_position, 0.0
 
     def is_due(self) -> bool:
         waited = time.perf_counter() - self.told_at
         if self._has_steps():
             return waited > _BETWEEN_PIECES
-        return waited > _BETWEEN_NOTES and self.job.place != self.place
+        return waited > _BETWEEN_NOTES and self.job.queue_position != self.queue_position
 
     def more(self) -> dict[str, Any]:
         said: dict[str, Any] = {}
@@ -164,7 +166,7 @@ class _Figure:
             view = build_view("train", replace(self._at(self.sent), since=since))
             pace = None if self.job.pace == math.inf else self.job.pace
             said, self.notes = {"json": view.charts[0].json, "pace": pace}, view.notes
-        self.place, self.told_at = self.job.place, time.perf_counter()
+        self.queue_position, self.told_at = self.job.queue_position, time.perf_counter()
         return said | {"notes": list(filter(None, [status(self.job), *self.notes]))}
 
     def view(self) -> View:

@@ -16,7 +16,7 @@ from gcn_core import load_graph, train
 from gcn_core.export.homework import notebook_files, script_files
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.setup import RECIPES, STOPPING, make_setup
+from gcn_core.learning.setup import RECIPES, STOPPING_RULES, make_setup
 from tests.learning.test_training import BLOCKS, NOISY
 from tests.support.files import written
 from tests.support.graphs import labelled
@@ -112,7 +112,7 @@ def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     assert printed == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
 
 
-@pytest.mark.parametrize("rule", STOPPING)
+@pytest.mark.parametrize("rule", STOPPING_RULES)
 def test_it_stops_where_we_do(rule):
     trainer = Trainer(NOISY, make_setup(steps=130, stopping=rule), [0], "cpu")
     names = script(NOISY, trainer.setup)

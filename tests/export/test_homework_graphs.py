@@ -65,7 +65,7 @@ def trained(graph, **choice):
 
 
 def assert_same_scores(trainer, names):
-    ours = trainer.look()[1]
+    ours = trainer.current_outputs()[1]
     theirs = twin_of(trainer, names).eval()(names["x"]).detach()
     assert np.isfinite(ours).all()
     assert_allclose(theirs, ours, atol=1e-4 * abs(ours).max(), err_msg=str(trainer.setup))

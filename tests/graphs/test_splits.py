@@ -102,7 +102,7 @@ def test_a_saved_scene_trains_on_the_nodes_that_it_did():
 def test_built_in_graphs_and_stored_results_keep_their_splits():
     assert sizes(nodes_of(ViewContext.of(Settings(graph="cora", split="80/10/10"))).split) == [140, 500, 1000]
     assert sizes(nodes_of(ViewContext.of(Settings(graph="blocks"))).split) == [40, 52, 108]
-    [task], _seeds = next(EXPERIMENTS["homophily"].trials[0].rounds(1))
+    [task], _seeds = next(EXPERIMENTS["homophily"].trials[0].folds_and_seeds(1))
     assert sizes(task.split) == [400, 532, 1068]
     default, fifth = (train(load_graph("blocks"), steps=1, split=rule)[0] for rule in (None, FIFTH))
     assert np.array_equal(default.probabilities, fifth.probabilities)

@@ -18,7 +18,7 @@ from gcn_core.learning.fast import randomness
 from gcn_core.learning.fast.trainer import Trainer, train_seeds
 from gcn_core.learning.live import live_training
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.setup import RECIPES, STOPPING, TASK_RECIPES, Setup
+from gcn_core.learning.setup import RECIPES, STOPPING_RULES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.maths.remedies import REMEDIES
@@ -30,12 +30,13 @@ SHORT = Setup(steps=12, dropout=0.3)
 CASES = {
     "written-out backward pass": (CORA, Setup(steps=12)),
     "attention on Cora": (CORA, replace(RECIPES["gat"], steps=12)),
-    "links": (Links.of(CORA), replace(TASK_RECIPES["links"], steps=12)),
-    "molecules": (Molecules.of(mutag()), replace(TASK_RECIPES["molecules"], steps=4)),
+    "links": (Links.from_graph(CORA), replace(TASK_RECIPES["links"], steps=12)),
+    "molecules": (Molecules.from_collection(mutag()), replace(TASK_RECIPES["molecules"], steps=4)),
     **{f"model {name}": (BLOCKS, replace(SHORT, model=name)) for name in MODELS},
     **{f"remedy {name}": (BLOCKS, replace(SHORT, remedy=name, layers=3)) for name in REMEDIES},
     **{
-        f"stopping {rule}": (BLOCKS, Setup(stopping=rule, steps=140, learning_rate=0.03)) for rule in STOPPING
+        f"stopping {rule}": (BLOCKS, Setup(stopping=rule, steps=140, learning_rate=0.03))
+        for rule in STOPPING_RULES
     },
     **{
         f"{name}, {change}": (AWKWARD[name], replace(SHORT, norm="col", self_loops=False, **change))

@@ -55,7 +55,7 @@ def gpu(monkeypatch):
 
         return call
 
-    for name in ("__init__", "step", "progress", "look", "finish"):
+    for name in ("__init__", "step", "progress", "current_outputs", "finish"):
         monkeypatch.setattr(Trainer, name, failing(getattr(Trainer, name)))
     return state
 

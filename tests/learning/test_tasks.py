@@ -28,7 +28,7 @@ from tests.support.graphs import AWKWARD, graphs
 KARATE = load_graph("karate")
 
 
-def trained(task, recipe, **changes):
+def train_task(task, recipe, **changes):
     setup = replace(TASK_RECIPES[recipe], **{"steps": 10} | changes).resolved()
     return deque(live_training(task, [setup], 0, "cpu"), maxlen=1)[0][0]
 
@@ -42,7 +42,7 @@ def joined(graph):
 def test_held_out_edges_never_reach_a_hat(graph, share, seed):
     edges = joined(graph)
     assume(4 <= edges.sum() / 2 <= graph.n_nodes * (graph.n_nodes - 1) / 2 - 2)
-    task = Links.of(graph, share, seed)
+    task = Links.from_graph(graph, share, seed)
     (i, j), held, is_edge = task.pairs.T, task.split != Role.TRAIN, task.labels == 1
     matrix = Trainer(task, TASK_RECIPES["links"], [0], "cpu").problem.matrix.toarray()
     assert (held & is_edge).any() and not (matrix + matrix.T)[i[held], j[held]].any()
@@ -53,21 +53,21 @@ def test_held_out_edges_never_reach_a_hat(graph, share, seed):
 
 @pytest.mark.parametrize("kind", ["links", "molecules"])
 def test_what_is_held_out_changes_no_weight(kind):
-    task = Links.of(KARATE) if kind == "links" else Molecules.of(mutag())
+    task = Links.from_graph(KARATE) if kind == "links" else Molecules.from_collection(mutag())
     held = task.split != Role.TRAIN
     if kind == "links":
         other = replace(task, pairs=np.where(held[:, None], (task.pairs + 5) % 34, task.pairs))
     else:
         other = replace(task, labels=np.where(held, 1 - task.labels, task.labels))
-    ours, theirs = trained(task, kind), trained(other, kind)
+    ours, theirs = train_task(task, kind), train_task(other, kind)
     assert ours.test_accuracy != theirs.test_accuracy
     for name, weight in ours.weights.items():
         assert_array_equal(weight, theirs.weights[name])
 
 
 def test_the_auto_encoder_and_its_auc_are_those_of_pyg():
-    task = Links.of(KARATE, 0.4)
-    run, data, items = trained(task, "links"), to_pyg(task.graph), task.items(Role.TEST)
+    task = Links.from_graph(KARATE, 0.4)
+    run, data, items = train_task(task, "links"), to_pyg(task.graph), task.items(Role.TEST)
     z = torch.eye(KARATE.n_nodes)
     for k, weight in enumerate(run.weights.values()):
         layer = gnn.GCNConv(*weight.shape, bias=False)
@@ -79,7 +79,7 @@ def test_the_auto_encoder_and_its_auc_are_those_of_pyg():
 
 
 def test_the_baseline_counts_common_neighbours_and_a_tie_as_half():
-    task = Links.of(KARATE, 0.4)
+    task = Links.from_graph(KARATE, 0.4)
     network, items = to_networkx(task.graph), task.items(Role.TEST)
     counts = [
         len(nx.common_neighbors(network, *(KARATE.ids[end] for end in pair))) for pair in task.pairs[items]
@@ -91,7 +91,7 @@ def test_the_baseline_counts_common_neighbours_and_a_tie_as_half():
 
 def test_too_few_edges_are_refused():
     with pytest.raises(ExplorerError, match="at least 4 edges"):
-        Links.of(AWKWARD["only loops"])
+        Links.from_graph(AWKWARD["only loops"])
 
 
 def test_mutag_has_its_published_sizes_and_each_molecule_is_tested_once():
@@ -103,7 +103,7 @@ def test_mutag_has_its_published_sizes_and_each_molecule_is_tested_once():
     )
     senders, receivers, _weights = data.graph.edge_list()
     assert_array_equal(data.owner[senders], data.owner[receivers])
-    tested = [Molecules.of(data, fold).items(Role.TEST) for fold in range(FOLDS)]
+    tested = [Molecules.from_collection(data, fold).items(Role.TEST) for fold in range(FOLDS)]
     assert sorted(np.concatenate(tested)) == list(range(188))
     assert {int(data.labels[each].sum()) for each in tested} == {12, 13}
 
@@ -111,7 +111,7 @@ def test_mutag_has_its_published_sizes_and_each_molecule_is_tested_once():
 @pytest.mark.parametrize("pooling", ["sum", "mean"])
 def test_gin_with_pooling_takes_the_steps_of_pygs(pooling):
     task, setup = (
-        Molecules.of(mutag()),
+        Molecules.from_collection(mutag()),
         replace(TASK_RECIPES["molecules"], pooling=pooling, steps=5).resolved(),
     )
     trainer, data = Trainer(task, setup, [0], "cpu"), to_pyg(task.graph)
@@ -164,8 +164,8 @@ def test_a_seeds_accuracy_counts_every_molecule_once(monkeypatch):
     trial = replace(whole.trials[0], setup=replace(whole.trials[0].setup, steps=8))
     monkeypatch.setitem(EXPERIMENTS, "molecules", replace(whole, trials=(trial, whole.trials[-1])))
     right = 0
-    for task in (Molecules.of(mutag(), fold) for fold in range(FOLDS)):
-        taken = trained(task, "molecules", model="gcn", steps=8).probabilities.argmax(axis=1)
+    for task in (Molecules.from_collection(mutag(), fold) for fold in range(FOLDS)):
+        taken = train_task(task, "molecules", model="gcn", steps=8).probabilities.argmax(axis=1)
         right += (taken == task.labels)[task.items(Role.TEST)].sum()
     cells = deque(run_experiment("molecules", 1, "cpu"), maxlen=1)[0].cells
     assert [cell.test[0] for cell in cells] == pytest.approx([right / 188, 125 / 188], abs=1e-5)

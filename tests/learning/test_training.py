@@ -166,7 +166,7 @@ def test_the_other_stopping_rules_keep_the_step_that_they_say():
 
 def test_a_deep_residual_stack_starts_at_a_steady_size_and_learns():
     trainer = Trainer(BLOCKS, Setup(remedy="residual", layers=48, steps=40), [0], "cpu")
-    sizes = [np.linalg.norm(h) for h in trainer.look()[0]]
+    sizes = [np.linalg.norm(h) for h in trainer.current_outputs()[0]]
     while not trainer.done:
         trainer.step()
     assert sizes[-2] < 2 * sizes[0] and trainer.finish()[0].test_accuracy > 0.8

@@ -16,7 +16,7 @@ from gcn_core.lessons.depth import sentences
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
 from gcn_core.lessons.depth.study import Study
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.runtime.scheduler import reporter
+from gcn_core.runtime.scheduler import progress_reporter
 from tests.lessons.test_views import view, words
 from tests.support.dense import (
     BREAKERS,
@@ -202,9 +202,9 @@ def test_the_default_picture_collapses_and_never_flips():
 
 def test_a_comparison_reports_its_progress_once_from_start_to_end():
     shares, graph = [], Graph.from_edges([(i, i + 1) for i in range(17)])
-    before = reporter.set(lambda share, _doing: shares.append(share))
+    before = progress_reporter.set(lambda share, _doing: shares.append(share))
     build_view(
         "depth", ViewContext.of(Settings(graph="own", view="measure", overlay="operators", depth=9), graph)
     )
-    reporter.reset(before)
+    progress_reporter.reset(before)
     assert shares == approx(np.arange(50) / 50)

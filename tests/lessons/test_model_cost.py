@@ -39,7 +39,7 @@ def measuring_peak():
 def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, waits):
     seated = []
     monkeypatch.setattr(
-        study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._held, "ticket", None)))
+        study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._thread_state, "request", None)))
     )
     steps = WorkedModel(ViewContext.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
     assert taken in steps and seated == [waits] * (taken + 51)

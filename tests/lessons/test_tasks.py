@@ -18,7 +18,7 @@ from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train import task_sentences
 from gcn_core.lessons.train.findings import Followed, Recovered, Scored
 from gcn_core.lessons.train.molecules import follow
-from tests.learning.test_tasks import KARATE, trained
+from tests.learning.test_tasks import KARATE, train_task
 from tests.lessons.test_views import view, words
 from tests.support.dense import checks, number
 
@@ -26,8 +26,8 @@ from tests.support.dense import checks, number
 @checks(Recovered, Scored)
 @pytest.mark.parametrize("seed", range(3))
 def test_which_edges_came_back_and_what_a_pair_scores(seed):
-    task = Links.of(KARATE, 0.3, seed)
-    run = trained(task, "links", steps=30)
+    task = Links.from_graph(KARATE, 0.3, seed)
+    run = train_task(task, "links", steps=30)
     z, back = layer_outputs(task, run)[-1].astype(float), 0
     for role in (Role.VALIDATION, Role.TEST):
         pairs, labels = task.pairs[task.items(role)], task.labels[task.items(role)]
@@ -53,8 +53,8 @@ def test_which_edges_came_back_and_what_a_pair_scores(seed):
 @pytest.mark.filterwarnings("ignore:The hashes produced")
 @pytest.mark.parametrize("pooling", ["sum", "mean"])
 def test_a_molecule_on_its_way(pooling):
-    task = Molecules.of(mutag())
-    run = trained(task, "molecules", pooling=pooling)
+    task = Molecules.from_collection(mutag())
+    run = train_task(task, "molecules", pooling=pooling)
     for molecule in (0, 1, 100, 187):
         found, graph = follow(task, run, molecule), mutag().member(molecule)
         assert_allclose(found.pooled, getattr(np, pooling)(found.layers[-1], axis=0))

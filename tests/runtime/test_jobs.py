@@ -16,24 +16,24 @@ from tests.support.server import PATIENCE
 def one_seat(monkeypatch):
     """Every checkpoint ends a turn."""
     jobs.cancel_all()
-    wait_while(lambda: bool(scheduler._seated), PATIENCE)
+    wait_while(lambda: bool(scheduler._running), PATIENCE)
     monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
     monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
 
 
 def started(user, steps):
-    before = scheduler.user.set(user)
+    before = scheduler.current_user.set(user)
     job = Job(steps)
-    scheduler.user.reset(before)
+    scheduler.current_user.reset(before)
     job.play()
-    wait_while(lambda: not job.place, PATIENCE)
+    wait_while(lambda: not job.queue_position, PATIENCE)
     return job
 
 
 def test_steps_are_allowed_and_paused():
     job = Job(itertools.count())
     for expected in (1, 3):
-        job.allow(2)
+        job.allow_steps(2)
         job.wait(PATIENCE)
         assert job.latest == expected
     job.play()
@@ -60,9 +60,9 @@ def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
         for _ in range(20):
             yield served.append(user)
 
-    with scheduler.turn():
+    with scheduler.worker_slot():
         all_jobs = [started(user, noting(user)) for user in "aaaab"]
-        assert [job.place for job in all_jobs] == [1, 2, 3, 4, 5] and not served
+        assert [job.queue_position for job in all_jobs] == [1, 2, 3, 4, 5] and not served
     for job in all_jobs:
         job.wait(PATIENCE)
     assert sorted(served[:5]) == [*"aaaab"], "each has its first step before any has a second"
@@ -80,7 +80,7 @@ def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_sh
             scheduler.checkpoint()
             yield served.append(user)
 
-    with scheduler.turn():
+    with scheduler.worker_slot():
         both = [started("a", steps("a", 0.05)), started("b", steps("b", 0))]
     for job in both:
         job.wait(PATIENCE)
@@ -88,10 +88,10 @@ def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_sh
 
 
 def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
-    with scheduler.turn():
+    with scheduler.worker_slot():
         endless = [started(user, itertools.count()) for user in "abc"]
     wait_while(lambda: any(job.latest is None for job in endless), PATIENCE)
-    with scheduler.turn(scheduler.Ticket(PATIENCE)):
+    with scheduler.worker_slot(scheduler.SlotRequest(PATIENCE)):
         before = [job.latest for job in endless]
         for _ in range(10):
             scheduler.checkpoint()
@@ -101,7 +101,7 @@ def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
 
 def test_waiting_for_another_users_result_frees_the_seat_that_it_needs(one_seat):
     key, found = object(), []
-    with scheduler.turn():
+    with scheduler.worker_slot():
         other = threading.Thread(target=lambda: found.append(cached(key, lambda: "theirs", heavy=True)))
         other.start()
         wait_while(lambda: not scheduler._waiting, PATIENCE)
@@ -115,11 +115,11 @@ def test_two_users_compute_the_same_property_at_once():
 
     class Study:
         @cached_property
-        def place(self):
+        def queue_position(self):
             return both.wait()
 
     one, other = Study(), Study()
-    (thread := threading.Thread(target=lambda: other.place)).start()
-    mine = one.place
+    (thread := threading.Thread(target=lambda: other.queue_position)).start()
+    mine = one.queue_position
     thread.join()
-    assert {mine, other.place} == {0, 1}
+    assert {mine, other.queue_position} == {0, 1}

@@ -32,7 +32,7 @@ SIZE = training_bytes(LARGE.graph, LARGE.settings.setups())
 def room_for_one(monkeypatch):
     """One large training fits, and nothing counts as idle until a test says so."""
     cancel_all()
-    wait_while(lambda: bool(scheduler._seated), PATIENCE)
+    wait_while(lambda: bool(scheduler._running), PATIENCE)
     monkeypatch.setattr(memory, "_held", weakref.WeakSet())
     monkeypatch.setattr(memory, "budget", lambda: 2 * SIZE)
     monkeypatch.setattr(memory, "IDLE_SECONDS", PATIENCE)
@@ -66,26 +66,26 @@ def waiting(runs):
 def test_a_large_training_builds_nothing_until_it_is_started(room_for_one):
     job = Runs().training(LARGE)
     job.pause()
-    assert job.is_held and not (job.busy or job._job.busy or job.latest or memory.reserved())
+    assert job.is_held and not (job.busy or job._job.busy or job.latest or memory.reserved_bytes())
     assert not Runs().training(SMALL).is_held
 
 
 def test_what_can_never_fit_is_refused_without_a_press(room_for_one):
     job = Runs().training(LARGE.with_settings(hidden=4096, layers=64))
     job.wait(PATIENCE)
-    assert "would need about" in job.error and not memory.reserved()
+    assert "would need about" in job.error and not memory.reserved_bytes()
 
 
 def test_large_work_waits_in_order_and_small_work_passes_it(room_for_one, monkeypatch):
     monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
     first = stepped(Runs())
     second, leaving, third = (waiting(Runs()) for _ in range(3))
-    assert [job.place for job in (second, leaving, third)] == [1, 2, 3]
+    assert [job.queue_position for job in (second, leaving, third)] == [1, 2, 3]
     assert finished(Runs(), SMALL).result.steps == 3
 
     leaving.pause()
-    wait_while(lambda: third.place != 2, PATIENCE)
-    assert leaving.is_held and third.place == 2 and not second.latest
+    wait_while(lambda: third.queue_position != 2, PATIENCE)
+    assert leaving.is_held and third.queue_position == 2 and not second.latest
     first.play()
     third.wait(PATIENCE)
     assert second.result.steps == third.result.steps == 8 and not leaving.latest
@@ -96,7 +96,7 @@ def test_a_paused_run_gives_way_and_goes_on_to_the_same_result(room_for_one, mon
     other = waiting(Runs())
     monkeypatch.setattr(memory, "IDLE_SECONDS", 0)
     other.wait(PATIENCE)
-    assert paused.shown == 3 and not paused.is_evicted and memory.reserved() < SIZE
+    assert paused.shown == 3 and not paused.is_evicted and memory.reserved_bytes() < SIZE
     paused.play()
     paused.wait(PATIENCE)
     [alone] = train(LARGE.graph, layers=3, hidden=200, steps=8, dropout=0.5, device="cpu")
@@ -108,7 +108,7 @@ def test_finished_runs_count_and_an_evicted_one_stays_in_the_table(room_for_one,
     runs = Runs()
     job = finished(runs)
     accuracy, weights = job.result.test_accuracy, weakref.ref(job.weights()["layers.1.weight"])
-    assert memory.reserved() > 4 * 200 * 200
+    assert memory.reserved_bytes() > 4 * 200 * 200
     monkeypatch.setattr(memory, "IDLE_SECONDS", 0)
     with memory.Reservation(SIZE // 2), memory.Reservation(memory.largest_reservation()):
         assert job.is_evicted and weights() is None
@@ -125,14 +125,14 @@ def test_the_budget_holds_however_many_ask_at_once(room_for_one, monkeypatch):
     def work(size):
         with memory.Reservation(size):
             for _ in range(20):
-                yield totals.append(memory.reserved())
+                yield totals.append(memory.reserved_bytes())
 
     jobs = [Job(work(SIZE * tenths // 10)) for tenths in (15, 1, 9, 4, 12, 2, 5, 7) * 3]
     for job in jobs:
         job.play()
     for job in jobs:
         job.wait(PATIENCE)
-    assert len(totals) == 20 * len(jobs) and max(totals) <= 2 * SIZE and not memory.reserved()
+    assert len(totals) == 20 * len(jobs) and max(totals) <= 2 * SIZE and not memory.reserved_bytes()
 
 
 def test_a_trainer_is_freed_with_its_reservation_and_not_by_a_later_collection(monkeypatch):

@@ -30,7 +30,7 @@ def clock(monkeypatch):
 
 def ahead(clock, seconds):
     """All computed, and shown for so long at 8 steps a second."""
-    job = Training(partial(WORK, between=PATIENCE))  # so that nearly all steps come in one report
+    job = Training(partial(WORK, report_interval=PATIENCE))  # so that nearly all steps come in one report
     job.pace = 8
     job.play()
     wait_while(lambda: job._job.busy, PATIENCE)

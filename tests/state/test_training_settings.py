@@ -12,7 +12,7 @@ from gcn_core.cli import main
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.run import HISTORY_KEYS, Run
 from gcn_core.learning.setup import TASK_RECIPES, Setup
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings, build_view
@@ -97,7 +97,7 @@ def test_the_command_refuses_such_a_remedy(capfd):
 
 
 def finished(fingerprint, settings):
-    history = dict.fromkeys(HISTORY, np.zeros(2))
+    history = dict.fromkeys(HISTORY_KEYS, np.zeros(2))
     return Run(fingerprint, settings.setups()[0], settings.seed, history, 0.75, np.empty(0))
 
 

@@ -11,7 +11,7 @@ from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, first_sight, waits
 from gcn_core.export.staging import trains_large_model
 from gcn_core.graphs.graph import exactly
-from gcn_core.runtime.cache import digest
+from gcn_core.runtime.cache import array_digest
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import Cancelled
 from gcn_core.state.scenes import Scene
@@ -24,7 +24,7 @@ _MAX_ATTEMPTS = 3
 
 def picture_key(scene: Scene) -> str:
     """The same for two scenes that differ only in their own words."""
-    places = digest(scene.positions)
+    places = array_digest(scene.positions)
     parts = scene.page, scene.settings, scene.own and exactly(scene.own), places, scene.asks, waits(scene)
     return hashlib.sha256(repr((parts, current_language.get().code)).encode()).hexdigest()[:16]
 

@@ -42,13 +42,13 @@ class Trial:
             return built_in(self.dataset)
         return block_model(Order(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
 
-    def rounds(self, seeds: int) -> Iterator[tuple[list[Task], range]]:
+    def folds_and_seeds(self, seeds: int) -> Iterator[tuple[list[Task], range]]:
         """Folds, with the seeds that train on each of them. A seed also chooses which links are hidden."""
         if self.task == "links":
             for seed in range(seeds):
-                yield [Links.of(self.graph(), seed=seed)], range(seed, seed + 1)
+                yield [Links.from_graph(self.graph(), seed=seed)], range(seed, seed + 1)
         elif self.task == "molecules":
-            yield [Molecules.of(mutag(), fold) for fold in range(FOLDS)], range(seeds)
+            yield [Molecules.from_collection(mutag(), fold) for fold in range(FOLDS)], range(seeds)
         else:
             yield [as_task(self.graph(), FIFTH)], range(seeds)
 
@@ -68,7 +68,7 @@ class Experiment:
     differences: str = ""
     measures_energy: bool = False
     #: Rows whose curves are drawn only after a click on the legend, so that no plot has more than five.
-    aside: tuple[str, ...] = ()
+    hidden_rows: tuple[str, ...] = ()
     metric: str = N_("Test accuracy")
 
 
@@ -193,7 +193,7 @@ EXPERIMENTS = {
             "dropout shows how much of the plain GCN's fall comes from dropping out half of every layer."
         ),
         measures_energy=True,
-        aside=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
+        hidden_rows=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
     ),
     "degrees": Experiment(
         N_("Uneven degrees"),

@@ -48,7 +48,7 @@ def _measured(trial: Trial, seeds: int, device: DeviceChoice, with_energy: bool)
 
     Each has its test and training metric and its energy: means over the folds, by their test items.
     """
-    for folds, group in trial.rounds(seeds):
+    for folds, group in trial.folds_and_seeds(seeds):
         sizes = [len(task.items(Role.TEST)) for task in folds]
         found: dict[int, list[tuple[float, ...]]] = {seed: [] for seed in group}
         for task in folds:

@@ -28,7 +28,9 @@ class Network:
         self.setup, self.random = setup, random
         widths = setup.widths(n_features, n_classes)
         self.stem = self._start(MODELS["mlp"], n_features, setup.hidden) if setup.has_stem else {}
-        self.layers = [self._start(setup.kind, *sizes, k) for k, sizes in enumerate(pairwise(widths), 1)]
+        self.layers = [
+            self._start(setup.architecture, *sizes, k) for k, sizes in enumerate(pairwise(widths), 1)
+        ]
         self.head = self._start(MODELS["mlp"], widths[-1], n_classes) if setup.has_head else {}
         parts = {
             "stem": self.stem,
@@ -59,7 +61,7 @@ class Network:
         first, read = h, None
         for k, (w, a_hat, rows) in enumerate(zip(self.layers, blocks, field.sizes[1:], strict=True), 1):
             site = LayerContext(k, rows, a_hat, partial(spread, a_hat), drop)
-            output = _biased(setup.kind.layer(drop(h), w, site), w)
+            output = _biased(setup.architecture.layer(drop(h), w, site), w)
             if self.head or k < setup.layers:
                 output = activate(remedy.rescale(output))
                 # Sparse features are no embedding to add to; an empty tensor's shape matches none.
@@ -84,7 +86,7 @@ class Network:
 
     def _start(self, model: Model, size_in: int, size_out: int, k: int = 0) -> Weights:
         random, plain = self.random, self.setup.plain_glorot
-        linear = model.linear_start and not plain
+        linear = model.uses_linear_init and not plain
         bound = size_in**-0.5 if linear else (6 / (size_in + size_out)) ** 0.5
         if size_in == size_out and 1 < k < self.setup.layers + self.setup.has_head:
             bound *= self.setup.effective_remedy.inner_gain(self.setup.layers)

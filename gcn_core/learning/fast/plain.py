@@ -21,7 +21,7 @@ _WORTH_PICKING = 0.8
 def is_plain(setup: Setup, task: Task) -> bool:
     """Layers ReLU(ÂHW + b) that classify nodes, with nothing random between them."""
     is_bare = setup.remedy == "none" and not (setup.dropout or setup.has_head or setup.has_stem)
-    return is_bare and type(setup.kind) is Model and type(task) is Task and setup.activation == "relu"
+    return is_bare and type(setup.architecture) is Model and type(task) is Task and setup.activation == "relu"
 
 
 class PlainPass:

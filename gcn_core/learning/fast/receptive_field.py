@@ -38,7 +38,7 @@ class Problem:
     @classmethod
     def of(cls, task: Task, setup: Setup) -> "Problem":
         operator = build_operator(task.graph, setup.norm, self_loops=setup.self_loops)
-        matrix, features = setup.kind.matrix(operator.matrix), task.graph.inputs
+        matrix, features = setup.architecture.matrix(operator.matrix), task.graph.inputs
         if setup.normalise_features:
             features = sp.diags_array(inverse_power(abs(features).sum(axis=1), 1)) @ features
         return cls(task, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
@@ -60,7 +60,7 @@ class ReceptiveField:
             None if pooling is None else SparseMatrix(pooling, np.isin(items, learning), seeds, device)
         )
         setup, remedy = problem.setup, problem.setup.effective_remedy
-        reach = setup.kind.reach
+        reach = setup.architecture.reach
         distance = hops_to(problem.matrix, targets, setup.layers * reach)
         others = np.argsort(distance, kind="stable")[len(targets) :]
         order = np.concatenate([targets, others])
@@ -96,7 +96,7 @@ class ReceptiveField:
             self.features = SparseMatrix(features, np.isfinite(to_loss), seeds, device)
         else:
             values = features.astype(np.float32).toarray()
-            if setup.kind.by_a_hat_alone and is_fixed:
+            if setup.architecture.propagates_like_gcn and is_fixed:
                 values, self.blocks[0] = matrix[: self.sizes[1]].astype(np.float32) @ values, None
             self.features = DenseMatrix(torch.from_numpy(values).to(device).expand(seeds, -1, -1))
 

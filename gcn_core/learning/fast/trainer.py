@@ -19,12 +19,12 @@ from gcn_core.learning.fast.stopping import Stopper
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import forward_bytes, training_bytes
 from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, within_memory
-from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.run import HISTORY_KEYS, Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memory import Reservation
-from gcn_core.runtime.scheduler import checkpoint, turn
+from gcn_core.runtime.scheduler import checkpoint, worker_slot
 from gcn_core.text.translation import _
 
 #: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
@@ -67,7 +67,9 @@ class Trainer:
         self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
         self._optimiser = Adam(self.network.parameter_groups(), setup.learning_rate)
         self._stopper = Stopper(rule, self._optimiser.groups)
-        self._history = torch.full((setup.steps + 1, len(HISTORY), len(seeds)), torch.nan, device=self.device)
+        self._history = torch.full(
+            (setup.steps + 1, len(HISTORY_KEYS), len(seeds)), torch.nan, device=self.device
+        )
         #: `steps` as a tensor, which is how Adam's kernel and the stopper take it.
         self._clock = torch.zeros(1, device=self.device)
         self._next_loss: Tensor | None = None
@@ -104,7 +106,7 @@ class Trainer:
                 self.task.fingerprint,
                 self.setup,
                 seed,
-                dict(zip(HISTORY, history[: last + 1, :, i].T.astype(float), strict=True)),
+                dict(zip(HISTORY_KEYS, history[: last + 1, :, i].T.astype(float), strict=True)),
                 kept_step=kept,
                 diverged=not np.isfinite(history[last, 0, i]),
                 seconds=self.seconds / len(self.seeds),
@@ -136,7 +138,7 @@ class Trainer:
         ]
 
     @torch.no_grad()
-    def look(self) -> tuple[list[Array], Array]:
+    def current_outputs(self) -> tuple[list[Array], Array]:
         """Every graph layer's output for all nodes, and the class scores of all items, for the first seed."""
         seen: list[Tensor] = []
         scores = self._scores(self._whole_field, seen)
@@ -266,7 +268,7 @@ def _train_batch(
 def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
     """Every graph layer's output under a finished run's weights. It is always computed on the CPU."""
     task = as_task(task)
-    with Reservation(forward_bytes(task, run.setup)), turn(), torch.no_grad():
+    with Reservation(forward_bytes(task, run.setup)), worker_slot(), torch.no_grad():
         network = Network(run.setup, task.graph.inputs.shape[1], task.outputs, Randomness([run.seed], CPU))
         for name, parameter in network.parameters.items():
             parameter.copy_(torch.tensor(run.weights[name]))

@@ -72,11 +72,11 @@ class TaskId:
         """The fingerprint of the graph as the user has it."""
         return self.graph if self.variant is None else self.variant.source
 
-    def lists(self, other: "TaskId") -> bool:
+    def shares_table_with(self, other: "TaskId") -> bool:
         """Whether the other task's runs are in this one's table."""
         return other.kind == self.kind and other.source in (self.source, self.graph)
 
     @property
-    def protocol(self) -> tuple[object, ...]:
+    def comparison_key(self) -> tuple[object, ...]:
         """Runs for which this is equal differ at most by seed or fold, and are drawn in one chart."""
         return self.graph, self.kind, self.rule, self.hidden_edges

@@ -15,7 +15,7 @@ from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import _
 
 #: The share of the edges that is hidden: a third of it for validation, and the rest for the test.
-HIDDEN = 0.15
+DEFAULT_HIDDEN_SHARE = 0.15
 _WIDTH = 16
 _FEWEST = 4
 
@@ -34,7 +34,7 @@ class Links(Task):
     redraws: ClassVar[bool] = True
 
     @classmethod
-    def of(cls, graph: Graph, share: float = HIDDEN, seed: int = 0) -> "Links":
+    def from_graph(cls, graph: Graph, share: float = DEFAULT_HIDDEN_SHARE, seed: int = 0) -> "Links":
         n, rng = graph.n_nodes, np.random.default_rng(seed)
         edges = rng.permutation(np.transpose(sp.triu(undirected(graph), k=1).nonzero()).astype(np.int64))
         gaps = n * (n - 1) // 2 - len(edges)
@@ -48,7 +48,7 @@ class Links(Task):
             )
         held = min(max(2, round(share * len(edges))), gaps)
         roles = np.full(len(edges), Role.TRAIN)
-        roles[:held], roles[: validation_edges(held)] = Role.TEST, Role.VALIDATION
+        roles[:held], roles[: count_validation_edges(held)] = Role.TEST, Role.VALIDATION
         pairs = np.concatenate(
             [edges, _non_edges(n, edges, held, rng), _non_edges(n, edges[held:], len(edges) - held, rng)]
         )
@@ -111,7 +111,7 @@ class Links(Task):
         return self.pairs[(self.split == Role.TRAIN) & (self.labels == 1)]
 
 
-def validation_edges(hidden: int) -> int:
+def count_validation_edges(hidden: int) -> int:
     """How many of the hidden edges are for validation. The others are for the test."""
     return max(1, round(hidden / 3))
 

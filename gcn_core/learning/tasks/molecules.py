@@ -21,7 +21,7 @@ class Molecules(Task):
     owner: Array
 
     @classmethod
-    def of(cls, data: Collection, fold: int = 0) -> "Molecules":
+    def from_collection(cls, data: Collection, fold: int = 0) -> "Molecules":
         """The folds are always the same, and each has its share of both classes."""
         shuffled = np.random.default_rng(0).permutation(len(data.labels))
         dealt = np.argsort(shuffled[np.argsort(data.labels[shuffled], kind="stable")])

@@ -69,7 +69,7 @@ class Study:
         if self.run is None:
             return self.context.settings.norm, self.context.settings.loops
         setup = self.run.setup
-        return (setup.norm, setup.self_loops) if setup.kind.by_a_hat_alone else ("sym", True)
+        return (setup.norm, setup.self_loops) if setup.architecture.propagates_like_gcn else ("sym", True)
 
     @property
     def is_pure(self) -> bool:
@@ -234,7 +234,10 @@ class Study:
                 name=self.run.setup.title,
                 step=self.run.kept_step,
             )
-            if self.context.settings.view == "predict" and not self.run.setup.kind.by_a_hat_alone:
+            if (
+                self.context.settings.view == "predict"
+                and not self.run.setup.architecture.propagates_like_gcn
+            ):
                 yield _("It has no single Â, so the limit is that of sym with self-loops.")
         elif self.context.settings.source == "trained":
             yield _(

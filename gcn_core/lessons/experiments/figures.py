@@ -112,7 +112,7 @@ def _along_a_scale(result: Result) -> PlotlyDict:
                 mode="lines+markers",
                 marker={"symbol": r, "size": 8},
                 showlegend=number == 0,
-                visible="legendonly" if row in experiment.aside else True,
+                visible="legendonly" if row in experiment.hidden_rows else True,
                 hovertemplate="%{y:.3~g}",
             )
         if measure == "energy":

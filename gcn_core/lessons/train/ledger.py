@@ -77,7 +77,7 @@ def has_begun(run: Run) -> bool:
 
 def is_comparable(run: Run, fingerprint: str) -> bool:
     """Whether the run differs at most by seed or fold from the task with this fingerprint."""
-    return TaskId.parse(run.fingerprint).protocol == TaskId.parse(fingerprint).protocol
+    return TaskId.parse(run.fingerprint).comparison_key == TaskId.parse(fingerprint).comparison_key
 
 
 def identity(run: Run) -> tuple[object, ...]:
@@ -156,7 +156,9 @@ class Ledger:
 
     def _table(self, fingerprint: str) -> list[Entry]:
         task = TaskId.parse(fingerprint)
-        return [each for each in self.rows.values() if task.lists(TaskId.parse(each.run.fingerprint))]
+        return [
+            each for each in self.rows.values() if task.shares_table_with(TaskId.parse(each.run.fingerprint))
+        ]
 
     def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
         """These runs, which have been noted, and then those comparable with them; and the colours of all."""
@@ -183,7 +185,7 @@ class Ledger:
         for entry in reversed(self._deleted):
             present = self.rows.get(identity(entry.run))
             is_back = present is not None and has_begun(present.run)
-            if task.lists(TaskId.parse(entry.run.fingerprint)) and not is_back:
+            if task.shares_table_with(TaskId.parse(entry.run.fingerprint)) and not is_back:
                 return entry
         return None
 

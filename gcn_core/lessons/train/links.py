@@ -56,7 +56,7 @@ def links(context: ViewContext[TrainSettings]) -> View:
     )
     return View(
         [[live_chart(context, task, pictures, caption, progress)]],
-        rf"H' = {run.setup.kind.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
+        rf"H' = {run.setup.architecture.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
         [answer, *run.setup.notices, run.fallback],
         footnotes=[footnotes],

@@ -24,7 +24,7 @@ def molecules(context: ViewContext[TrainSettings]) -> View:
         return View()
     task, run, number = molecules_of(context), context.runs[0], context.settings.molecule
     is_over, mean = run.probabilities is not None, r"\tfrac{1}{n}" * (run.setup.pooling == "mean")
-    formula = rf"H' = {run.setup.kind.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
+    formula = rf"H' = {run.setup.architecture.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
     formula += rf"P = \mathrm{{softmax}}(g W + b) \qquad {latex_words(_('molecule {n}', n=number)) if number else ''}"
     if number and is_over and not run.diverged:
         return View([[_followed(task, run, number - 1)]], formula, footnotes=[_(_CREDIT)])

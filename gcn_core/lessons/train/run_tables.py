@@ -9,10 +9,10 @@ from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.splits import ROLES
-from gcn_core.learning.run import HISTORY, Run
+from gcn_core.learning.run import HISTORY_KEYS, Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
-from gcn_core.learning.tasks.links import validation_edges
+from gcn_core.learning.tasks.links import count_validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
@@ -62,7 +62,7 @@ def history_table(runs: Sequence[Run]) -> Table:
         for step, values in enumerate(zip(*run.history.values(), strict=True))
     ]
     metric = _metric(runs[0]) if runs else "accuracy"
-    return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY), "run"], rows)
+    return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY_KEYS), "run"], rows)
 
 
 def _record(entry: Entry, context: ViewContext[TrainSettings]) -> dict[str, object]:
@@ -84,10 +84,10 @@ def _record(entry: Entry, context: ViewContext[TrainSettings]) -> dict[str, obje
 def _held_out_columns(run: Run, context: ViewContext[TrainSettings]) -> dict[str, object]:
     task = TaskId.parse(run.fingerprint)
     if task.kind == "links":
-        test_edges = task.hidden_edges - validation_edges(task.hidden_edges)
+        test_edges = task.hidden_edges - count_validation_edges(task.hidden_edges)
         return {"test_pairs": 2 * test_edges, "hidden_edges": task.hidden_edges}
     if task.kind == "molecules":
-        tested = Molecules.of(mutag(), task.fold).items(Role.TEST)
+        tested = Molecules.from_collection(mutag(), task.fold).items(Role.TEST)
         return {"test_molecules": len(tested), "fold": task.fold + 1, "pooling": run.setup.pooling}
     train, validation, test = _split_sizes(context, task)
     return {"test_nodes": test, "train_nodes": train, "validation_nodes": validation}
@@ -119,7 +119,7 @@ def _metric(run: Run) -> str:
 
 def _chosen(setup: Setup, key: str) -> object:
     """A setting's value, or nothing where the model leaves the user no choice."""
-    is_fixed = key in ("norm", "self_loops") and getattr(setup.kind, key) is not None
+    is_fixed = key in ("norm", "self_loops") and getattr(setup.architecture, key) is not None
     return "" if is_fixed else getattr(setup, key)
 
 

@@ -16,7 +16,7 @@ from gcn_core.learning.setup import (
     make_setup,
     remedy_problem,
 )
-from gcn_core.learning.tasks.links import HIDDEN
+from gcn_core.learning.tasks.links import DEFAULT_HIDDEN_SHARE
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
 from gcn_core.maths.remedies import REMEDIES
@@ -45,7 +45,7 @@ class TrainSettings(CommonSettings):
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
 
     # Links
-    hidden_edges: float = Field(HIDDEN, ge=0.05, le=0.5)
+    hidden_edges: float = Field(DEFAULT_HIDDEN_SHARE, ge=0.05, le=0.5)
     #: With ``node``, the pair whose score is shown.
     partner: Annotated[str, ResetBy("graph"), ResetBy("node")] = ""
 

@@ -16,11 +16,11 @@ from gcn_core.runtime.cache import cached
 
 def links_of(context: ViewContext[TrainSettings]) -> Links:
     graph, share, seed = context.graph, context.settings.hidden_edges, context.settings.seed
-    return cached(("links", exactly(graph), share, seed), lambda: Links.of(graph, share, seed))
+    return cached(("links", exactly(graph), share, seed), lambda: Links.from_graph(graph, share, seed))
 
 
 def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
-    return Molecules.of(mutag(), context.settings.fold - 1)
+    return Molecules.from_collection(mutag(), context.settings.fold - 1)
 
 
 def nodes_of(context: ViewContext[TrainSettings]) -> Task:

@@ -68,7 +68,7 @@ def live(context: ViewContext[TrainSettings]) -> View:
         matters = run.stopped or run.diverged
         caption = paragraph(sentences.tested(over, split), sentences.course(run) if matters else "")
         aside = "" if matters else sentences.course(run)
-    formula = f"H' = {run.setup.kind.formula}"
+    formula = f"H' = {run.setup.architecture.formula}"
     if run.setup.remedy != "none":
         formula += (
             rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
