@@ -20,7 +20,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measuring import print_table
 from gcn_core import load_graph, train
 from gcn_core.graphs.editing import Drawing
-from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.lessons.train.ledger import RunLog
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import Deck, Scene
@@ -45,9 +45,9 @@ def fill(folder: Path) -> float:
         tab_state.editor.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
     for number in range(5):
         tab_state.decks.add(Deck(f"Deck {number}", (Scene(notes=rng.bytes(4 * MEGABYTE).hex()),)))
-    ledger = Ledger()
-    ledger.note(train(karate, device="cpu"))
-    (entry,) = ledger.rows.values()
+    run_log = RunLog()
+    run_log.record(train(karate, device="cpu"))
+    (entry,) = run_log.rows.values()
     for number in range(2000):
         graph = f"graph-{number // 10}"
         content = codecs.RUN.encode(replace(entry, run=replace(entry.run, fingerprint=graph, seed=number)))

@@ -13,9 +13,9 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import Request, ending_of, export_chart, export_gif
-from gcn_core.export.decks import WRITERS
-from gcn_core.export.making import Making, as_job, slug
+from gcn_core.export.charts import ChartRequest, export_chart, export_gif, file_suffix
+from gcn_core.export.decks import SLIDE_WRITERS
+from gcn_core.export.making import ExportTask, slugify, start_export_job
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
 from gcn_core.lessons.catalogue import view_title
@@ -101,19 +101,19 @@ def deliver(
     session.send(filename=filename, content=base64.b64encode(data).decode(), render=render, copy=copy)
 
 
-def export(session: Session, making: Making, name: str) -> None:
+def export(session: Session, making: ExportTask, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
     if session.tab_state.exporting is not None:
         session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
         return
-    session.tab_state.exporting = as_job(making, name)
+    session.tab_state.exporting = start_export_job(making, name)
     session.send(notice=_("You can go on working while the file is made."))
 
 
 def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
     """Streamlit's own loses its file if the page runs again between the click and the download."""
     session = current()
-    controls.button(label, lambda: deliver(session, filename, make()), f"save-{slug(label)}", **more)
+    controls.button(label, lambda: deliver(session, filename, make()), f"save-{slugify(label)}", **more)
 
 
 def _hello(session: Session, message: Message) -> None:
@@ -157,18 +157,18 @@ def _export(session: Session, message: Message) -> None:
     if not charts or charts.keys() != states.keys():
         raise ExplorerError(_("That figure is no longer on screen."))
 
-    def request(chart: Chart, size: str) -> Request:
+    def request(chart: Chart, size: str) -> ChartRequest:
         state = states[chart.name]
         frame = min(state["frame"], max(chart.n_frames - 1, 0))
-        return Request(
+        return ChartRequest(
             kind, size, frame, state["ranges"], tuple(state["hidden"]), tuple(state.get("selected", ()))
         )
 
     parts = [] if page == "experiments" else [context.graph.name, context.settings.norm]
-    name = slug(" ".join([*(part[:20] for part in parts), named or "slide"]))
+    name = slugify(" ".join([*(part[:20] for part in parts), named or "slide"]))
     if named:
         chart = charts[named]
-        wanted, filename = request(chart, message["size"]), name + ending_of(chart, kind)
+        wanted, filename = request(chart, message["size"]), name + file_suffix(chart, kind)
         if kind == "gif":
             return export(session, export_gif(chart, wanted, filename), name)
         render = kind * (kind in ("png", "svg"))
@@ -177,8 +177,8 @@ def _export(session: Session, message: Message) -> None:
     requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
     slide = view_slide(title, view.for_projector(context.settings.figures), requests)
     if kind == "png":
-        return deliver(session, f"{name}.png", web.picture(slide), "slide", message["copy"])
-    return export(session, WRITERS[kind](title, [slide]), name)
+        return deliver(session, f"{name}.png", web.slide_json(slide), "slide", message["copy"])
+    return export(session, SLIDE_WRITERS[kind](title, [slide]), name)
 
 
 def _card(session: Session, message: Message) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gcn_core.export.charts import FORMATS, formats_of
+from gcn_core.export.charts import FORMATS, available_formats
 from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.figures.theme import DARK
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_title
@@ -71,7 +71,7 @@ def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | No
                 "width": chart.width,
                 "height": chart.height,
                 "caption": chart.caption if reports else "",
-                "formats": {kind: FORMATS[kind][0] for kind in formats_of(chart)},
+                "formats": {kind: FORMATS[kind][0] for kind in available_formats(chart)},
                 "setting": chart.frame_setting,
                 "cue": f"{session.token} {cue}",
                 "frame": chart.frame_index(cued),

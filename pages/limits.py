@@ -8,7 +8,7 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR
-from gcn_core.lessons.limits.views import texts_of
+from gcn_core.lessons.limits.views import pair_texts
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import pair_history, sidebar
@@ -19,7 +19,7 @@ pair_history.observed(session)  # A talk shows no sidebar, but its clicks edit t
 
 
 def edit(side: str, text: str) -> None:
-    session.change({**texts_of(session.editor.context()), "pair": OWN, side: text})
+    session.change({**pair_texts(session.editor.context()), "pair": OWN, side: text})
 
 
 with st.sidebar:
@@ -31,7 +31,7 @@ with st.sidebar:
                 "as a1 and a2, start with the same features."
             )
             with suppress(ExplorerError):  # the view says why there are none
-                for side, text in texts_of(context).items():
+                for side, text in pair_texts(context).items():
                     label = _("Left graph") if side == "left" else _("Right graph")
                     key = controls.watch_field(
                         f"{side}-{session.mark(side, text)}", text, partial(edit, side)

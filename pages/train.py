@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gcn_core.lessons.train.tasks import has_task
-from gcn_core.lessons.train.views import LIVE
+from gcn_core.lessons.train.views import LIVE_VIEWS
 from gcn_core.text.translation import _
 from gcn_ui import frame
 from gcn_ui.panels import training, watching
@@ -15,18 +15,18 @@ if not has_task(context):
         room.button(_("Use communities as labels"), on_click=session.change, args=({"communities": True},))
     frame.show(context)
 else:
-    job = (watching.live_training if view in LIVE else watching.finished_training)(session, context)
+    job = (watching.live_training if view in LIVE_VIEWS else watching.finished_training)(session, context)
     with st.sidebar:
         with st.container():
             training.view_controls(view, context)
         training.model_controls(session, context, job)
-    if view in LIVE:
+    if view in LIVE_VIEWS:
         with room:
             training.transport(session, context, job)
             if view == "molecules" and context.settings.molecule:
                 st.button(_("All molecules"), on_click=session.change, args=({"molecule": 0},))
     training.warnings(session, context)
-    watching.show_training(session, context, job, live=view in LIVE)
+    watching.show_training(session, context, job, live=view in LIVE_VIEWS)
     with st.container(key="backstage-tables"):
         if not training.is_under_way(job):
             of_nodes = context.settings.learns_nodes

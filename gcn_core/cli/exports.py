@@ -8,7 +8,7 @@ from gcn_core.cli.common import Output, open_graph, tell
 from gcn_core.files.atomic import write_atomically
 
 if TYPE_CHECKING:
-    from gcn_core.export.making import Making
+    from gcn_core.export.making import ExportTask
 
 
 def export(arguments: Namespace) -> Output:
@@ -30,16 +30,16 @@ def worksheet(arguments: Namespace) -> Output:
     return _write(export_worksheets(seeds, arguments.format, arguments.address, drawing), arguments.out)
 
 
-def _write(making: "Making", out: str) -> Output:
-    from gcn_core.export.making import reported
+def _write(making: "ExportTask", out: str) -> Output:
+    from gcn_core.export.making import iter_progress
 
     folder, shown = Path(out), -1.0
     folder.mkdir(parents=True, exist_ok=True)
-    for progress in reported(making):
+    for progress in iter_progress(making):
         if progress.notice:
             tell(progress.notice)
-        elif progress.doing and progress.share >= shown + 0.05:
-            tell(f"{(shown := progress.share):4.0%} {progress.doing}")
+        elif progress.status and progress.share >= shown + 0.05:
+            tell(f"{(shown := progress.share):4.0%} {progress.status}")
     for name, content in progress.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         write_atomically(folder / name, content)

@@ -70,7 +70,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
     from gcn_core.lessons.train import sentences
-    from gcn_core.lessons.train.concerns import column_concerns, row_concerns
+    from gcn_core.lessons.train.concerns import find_column_problems, find_row_problems
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.ledger import predictions_table, run_name
 
@@ -81,9 +81,9 @@ def train(arguments: Namespace) -> Output:
     task = as_task(graph, rule)
     for notice in setup.notices:
         tell(notice)
-    found = [] if arguments.graph in DATASETS else column_concerns(graph)
-    for concern in found + (row_concerns(graph) if setup.normalise_features else []):
-        tell(paragraph(sentences.concern(concern, graph), _WAYS_OUT[concern.kind]))
+    found = [] if arguments.graph in DATASETS else find_column_problems(graph)
+    for concern in found + (find_row_problems(graph) if setup.normalise_features else []):
+        tell(paragraph(sentences.describe_feature_problem(concern, graph), _WAYS_OUT[concern.kind]))
     runs = [run for ended in train_seeds(task, setup, seeds, arguments.device, curves=False) for run in ended]
     if runs[0].fallback:
         tell(runs[0].fallback)
@@ -98,7 +98,12 @@ def train(arguments: Namespace) -> Output:
     if measured := [accuracy for accuracy in accuracies if accuracy is not None]:
         spread = f" ± {np.std(measured):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
         result = f"test accuracy {np.mean(measured):.2%}{spread}"
-    tell(paragraph(sentences.split(split, graph), sentences.caution(split) if measured else ""))
+    tell(
+        paragraph(
+            sentences.describe_split(split, graph),
+            sentences.describe_accuracy_caveat(split) if measured else "",
+        )
+    )
     return {"test_accuracy": accuracies, "seconds": seconds, "device": device}, (
         f"{run_name(runs[0])} on {graph.name}: {result}, in {seconds:.2f} s on {device}"
     )

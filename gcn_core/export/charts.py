@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.export import offline
-from gcn_core.export.making import Making, rendered
+from gcn_core.export.making import ExportTask, rendered
 from gcn_core.export.printing import SIZES, at_frame, for_print
 from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
@@ -32,7 +32,7 @@ _GIF_WIDTH = 1280
 
 
 @dataclass(frozen=True)
-class Request:
+class ChartRequest:
     """What to export, and how the figure stood on screen."""
 
     format: str
@@ -45,17 +45,17 @@ class Request:
     selected: tuple[str, ...] = ()
 
 
-def formats_of(chart: Chart) -> list[str]:
+def available_formats(chart: Chart) -> list[str]:
     is_matrix = bool(chart.tables) and chart.tables[0].values is not None
     offered = {"gif": chart.n_frames > 1, "latex": chart.tables, "npy": is_matrix, "pyvis": chart.network}
     return [name for name in FORMATS if offered.get(name, True)]
 
 
-def ending_of(chart: Chart, kind: str) -> str:
+def file_suffix(chart: Chart, kind: str) -> str:
     return ".npz" if kind == "npy" and len(chart.tables) > 1 else FORMATS[kind][1]
 
 
-def printed(chart: Chart, request: Request, frame: int | None = None) -> PlotlyDict:
+def printed(chart: Chart, request: ChartRequest, frame: int | None = None) -> PlotlyDict:
     figure = chart.figure
     for number, trace in enumerate(figure["data"]):
         if number in (request.hidden or ()):
@@ -68,7 +68,7 @@ def printed(chart: Chart, request: Request, frame: int | None = None) -> PlotlyD
     return for_print(figure, frame, request.size, request.ranges or {}, animated=request.format == "html")
 
 
-def export_chart(chart: Chart, request: Request) -> bytes:
+def export_chart(chart: Chart, request: ChartRequest) -> bytes:
     """Any file but a GIF. For png and svg: the figure as JSON with its scale, for the browser to render."""
     kind = request.format
     if kind in ("png", "svg"):
@@ -109,7 +109,7 @@ def gif_frames(n: int) -> list[int]:
     return sorted({0, *frames})
 
 
-def export_gif(chart: Chart, request: Request, filename: str) -> Making:
+def export_gif(chart: Chart, request: ChartRequest, filename: str) -> ExportTask:
     frames, timing = gif_frames(chart.n_frames), chart.figure["layout"]["meta"]["frames"]
     pictures = yield from rendered([(printed(chart, request, k), "png", _GIF_WIDTH) for k in frames], 0)
     return {filename: offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import Request, printed
-from gcn_core.export.making import Making, Progress, rendered, slug
+from gcn_core.export.charts import ChartRequest, printed
+from gcn_core.export.making import ExportProgress, ExportTask, rendered, slugify
 from gcn_core.export.printing import SIZES
 from gcn_core.export.slides import beamer, powerpoint, web
 from gcn_core.export.slides.plan import deck_slides
@@ -15,36 +15,38 @@ from gcn_core.text.characters import printable
 from gcn_core.text.translation import _
 
 #: Format → what writes slides in it.
-WRITERS = {"pptx": powerpoint.write, "beamer": beamer.write, "html": web.write}
+SLIDE_WRITERS = {"pptx": powerpoint.write, "beamer": beamer.write, "html": web.write}
 #: What one view can be had as, with its name in the menu.
 SLIDE_FORMATS = {"png": "PNG", "pptx": "PowerPoint", "beamer": "Beamer", "html": "HTML"}
-PICTURES = ("pdf", "svg", "png")
+IMAGE_FORMATS = ("pdf", "svg", "png")
 
 
-def export_deck(deck: Deck, kind: str, size: str = "slide") -> Making:
-    """``size`` is that of `PICTURES`."""
+def export_deck(deck: Deck, kind: str, size: str = "slide") -> ExportTask:
+    """``size`` is that of `IMAGE_FORMATS`."""
     if not deck.scenes:
         raise ExplorerError(_("This deck has no scenes."))
-    if kind in PICTURES:
+    if kind in IMAGE_FORMATS:
         return (yield from _figures(deck, kind, size))
-    return (yield from WRITERS[kind](printable(deck.title), (yield from deck_slides(deck))))
+    return (yield from SLIDE_WRITERS[kind](printable(deck.title), (yield from deck_slides(deck))))
 
 
-def _figures(deck: Deck, kind: str, size: str) -> Making:
+def _figures(deck: Deck, kind: str, size: str) -> ExportTask:
     """A scene with a reveal comes twice: before and after the answer."""
     names, orders = [], []
     for number, scene in enumerate(deck.scenes, 1):
         states = {"": scene, "-answer": scene.revealed()} if scene.reveal else {"": scene}
         earlier: Sequence[Run] = ()
         for suffix, state in states.items():
-            view, context = yield from build_scene_view(state, Progress.at_scene(number, deck), earlier)
+            view, context = yield from build_scene_view(state, ExportProgress.at_scene(number, deck), earlier)
             earlier = context.runs
             shown = view.for_projector(context.settings.figures) if context.settings.figures else view
             for chart in shown.charts if context.graph.n_nodes else ():
-                names.append(f"{number:02}-{slug(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
+                names.append(f"{number:02}-{slugify(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
                 # A scene that waits at its first frame to be played is shown as it ends.
                 frame = chart.frame_index(context.settings) or max(chart.n_frames - 1, 0)
-                orders.append((printed(chart, Request(kind, size, frame)), kind, SIZES[size][kind != "png"]))
+                orders.append(
+                    (printed(chart, ChartRequest(kind, size, frame)), kind, SIZES[size][kind != "png"])
+                )
     if not orders:
         raise ExplorerError(_("This deck has no figures."))
     return dict(zip(names, (yield from rendered(orders)), strict=True))

@@ -18,58 +18,60 @@ COMPUTING = 0.4
 
 
 @dataclass(frozen=True)
-class Progress:
+class ExportProgress:
     share: float
-    doing: str = ""
+    status: str = ""
     #: Something that the user should know about the result.
     notice: str = ""
     #: Only the last has them. A name may have one folder before it.
     files: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
-    def at_scene(cls, number: int, deck: Deck) -> "Progress":
+    def at_scene(cls, number: int, deck: Deck) -> "ExportProgress":
         doing = _("Computing scene {number} of {all}", number=number, all=len(deck.scenes))
         return cls(COMPUTING * (number - 1) / len(deck.scenes), doing)
 
 
-Making = Generator[Progress, None, dict[str, bytes]]
+ExportTask = Generator[ExportProgress, None, dict[str, bytes]]
 
 
 def rendered(
     orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING
-) -> Generator[Progress, None, list[bytes]]:
+) -> Generator[ExportProgress, None, list[bytes]]:
     files: list[bytes] = []
-    for file in offline.rendering(orders):
+    for file in offline.render_all(orders):
         files.append(file)
         doing = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
-        yield Progress(share_before + (1 - share_before) * len(files) / len(orders), doing)
+        yield ExportProgress(share_before + (1 - share_before) * len(files) / len(orders), doing)
     return files
 
 
-def reported(making: Making) -> Iterator[Progress]:
+def iter_progress(making: ExportTask) -> Iterator[ExportProgress]:
     files = yield from making
-    yield Progress(1, files=files)
+    yield ExportProgress(1, files=files)
 
 
-def finished(making: Making) -> Mapping[str, bytes]:
-    return deque(reported(making), maxlen=1)[0].files
+def run_export(making: ExportTask) -> Mapping[str, bytes]:
+    return deque(iter_progress(making), maxlen=1)[0].files
 
 
-def as_job(making: Making, name: str) -> Job[Progress]:
+def start_export_job(making: ExportTask, name: str) -> Job[ExportProgress]:
     """Its last progress has one file, and all the notices."""
 
-    def work() -> Iterator[Progress]:
+    def work() -> Iterator[ExportProgress]:
         notices: dict[str, None] = {}
-        for progress in reported(making):
+        for progress in iter_progress(making):
             notices[progress.notice] = None
             yield replace(progress, files={})
-        yield Progress(1, "", "\n".join(filter(None, notices)), dict([as_one(progress.files, name)]))
+        yield ExportProgress(
+            1, "", "\n".join(filter(None, notices)), dict([bundle_files(progress.files, name)])
+        )
 
     (job := Job(work())).play()
     return job
 
 
-def as_one(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
+def bundle_files(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
     """A lone file as it is, and several as a ZIP of this name."""
     if len(files) == 1:
         return next(iter(files.items()))
@@ -80,6 +82,6 @@ def as_one(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
     return f"{name}.zip", buffer.getvalue()
 
 
-def slug(text: str) -> str:
+def slugify(text: str) -> str:
     """Fit for a file's name on every system."""
     return re.sub(r"[\W_]+", "-", text.casefold()).strip("-")[:48].strip("-")

@@ -30,11 +30,11 @@ _SAMPLE = {"format": "png", "width": 200, "height": 200}
 def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
     """For a page that waits."""
     with worker_slot():
-        [file] = rendering([(figure, kind, width)])
+        [file] = render_all([(figure, kind, width)])
     return file
 
 
-def rendering(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[bytes, None, None]:
+def render_all(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[bytes, None, None]:
     """Each figure as pdf, svg or png of so many pixels, through Kaleido and a browser that is installed."""
     import kaleido
     from choreographer.errors import ChromeNotFoundError

@@ -4,22 +4,22 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.making import Progress
+from gcn_core.export.making import ExportProgress
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_name
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
-from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.lessons.train.ledger import RunLog
 from gcn_core.lessons.train.tasks import has_task, task_of
-from gcn_core.lessons.train.views import LIVE
+from gcn_core.lessons.train.views import LIVE_VIEWS
 from gcn_core.runtime import memory
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
 
 def trains_live(scene: Scene) -> bool:
-    return scene.page == "train" and view_name(scene.page, scene.settings) in LIVE
+    return scene.page == "train" and view_name(scene.page, scene.settings) in LIVE_VIEWS
 
 
 def trains_large_model(scene: Scene) -> bool:
@@ -40,11 +40,11 @@ def _shows_training(scene: Scene) -> bool:
 
 
 def build_scene_view(
-    scene: Scene, progress: Progress, earlier: Sequence[Run] = (), untrained: bool = False
-) -> Generator[Progress, None, tuple[View, ViewContext[Settings]]]:
+    scene: Scene, progress: ExportProgress, earlier: Sequence[Run] = (), untrained: bool = False
+) -> Generator[ExportProgress, None, tuple[View, ViewContext[Settings]]]:
     """As it ends up, beside earlier runs on its graph. A view that cannot be had says why."""
 
-    def notice(note: object) -> Progress:
+    def notice(note: object) -> ExportProgress:
         return replace(progress, notice=_("“{title}”: {note}", title=scene.title or scene.page, note=note))
 
     yield progress
@@ -68,9 +68,9 @@ def build_scene_view(
                 # This is for whoever exports, and does not belong on a slide.
                 yield replace(progress, notice=context.runs[0].fallback)
                 context = replace(context, runs=tuple(replace(run, gpu_problem=None) for run in context.runs))
-            ledger = Ledger()
-            ledger.note([*earlier, *context.runs])
-            runs, colours = ledger.beside(context.runs)
+            run_log = RunLog()
+            run_log.record([*earlier, *context.runs])
+            runs, colours = run_log.runs_to_plot(context.runs)
             context = replace(context, runs=runs, colours=colours)
         return build_view(scene.page, context), context
     except ExplorerError as error:

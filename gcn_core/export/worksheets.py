@@ -9,7 +9,7 @@ import numpy as np
 from scipy.interpolate import BPoly
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.making import Making, Progress
+from gcn_core.export.making import ExportProgress, ExportTask
 from gcn_core.export.templates import filled
 from gcn_core.export.tex import document
 from gcn_core.export.typesetting import typeset
@@ -35,16 +35,16 @@ class _Problem:
 
 def export_worksheets(
     seeds: Sequence[int], kind: str, address: str, drawing: Drawing | None = None
-) -> Making:
+) -> ExportTask:
     """``address`` is the app's, for the links."""
     if urlsplit(address).scheme not in ("http", "https") or not urlsplit(address).netloc:
         raise ExplorerError(_("The app's address must be like http://127.0.0.1:8501."))
     base, files, formula = quote(address.rstrip("/"), ":/[]"), {}, cache(typeset)
     in_language = "" if current_language.get() is ENGLISH else f"&lang={current_language.get().code}"
     for notice in worksheets.notices(drawing.graph) if drawing else ():
-        yield Progress(0, notice=notice)
+        yield ExportProgress(0, notice=notice)
     for number, seed in enumerate(seeds):
-        yield Progress(
+        yield ExportProgress(
             number / len(seeds), _("Writing sheet {number} of {all}", number=number + 1, all=len(seeds))
         )
         deck = worksheets.named(name := worksheets.name_of(seed, drawing))
@@ -72,7 +72,7 @@ def export_worksheets(
                 made, notice = document("worksheet.tex", f"{stem}.tex", **values)
                 files |= made
                 if notice and not (number or solved):
-                    yield Progress(0, notice=notice)
+                    yield ExportProgress(0, notice=notice)
     return files
 
 

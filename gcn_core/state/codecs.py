@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import Result, read_result
-from gcn_core.lessons.train.ledger import Entry
+from gcn_core.lessons.train.ledger import RunEntry
 from gcn_core.state import graph_codec, run_codec
 from gcn_core.state.deck_files import read_deck, write_whole_deck
 from gcn_core.state.progress import Progress
@@ -90,7 +90,7 @@ GRAPH = Codec[Drawing](
     _named_drawing,
 )
 DECK = Codec[Deck]("deck", lambda deck: write_whole_deck(deck).encode(), {1: read_deck}, _named_deck)
-RUN = Codec[Entry]("run", run_codec.write_run, {1: run_codec.read_run})
+RUN = Codec[RunEntry]("run", run_codec.write_run, {1: run_codec.read_run})
 PROGRESS = Codec[Progress]("progress", _as_json, {1: _read_progress_by_titles, 2: _read_progress})
 CHOICES = Codec[dict[str, Any]](
     "choices", lambda choices: json.dumps(choices).encode(), {1: TypeAdapter(dict[str, Any]).validate_json}

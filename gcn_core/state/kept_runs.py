@@ -5,7 +5,7 @@ from dataclasses import replace
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import Entry, has_begun, identity
+from gcn_core.lessons.train.ledger import RunEntry, has_begun, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.state.repository import Repository
 from gcn_core.state.runs import Runs
@@ -16,11 +16,11 @@ _Key = tuple[object, ...]
 
 
 class KeptRuns(Runs):
-    def __init__(self, repository: Repository[Entry]) -> None:
+    def __init__(self, repository: Repository[RunEntry]) -> None:
         super().__init__()
         self._repository = repository
         #: Each run as it stood when table and library were last level.
-        self._level: dict[_Key, Entry] = {}
+        self._level: dict[_Key, RunEntry] = {}
         #: The fingerprints of the graphs whose runs have been read. A record has its graph's as its name.
         self._graphs: set[str] = set()
 
@@ -32,7 +32,7 @@ class KeptRuns(Runs):
         self._read_runs_of(context)
         return super().training(context, anew)
 
-    def entries(self, context: ViewContext[Settings]) -> list[Entry]:
+    def entries(self, context: ViewContext[Settings]) -> list[RunEntry]:
         self._read_runs_of(context)
         return super().entries(context)
 
@@ -48,19 +48,19 @@ class KeptRuns(Runs):
 
     def settle(self) -> None:
         """A run is written when it stands still, and not at each of its steps."""
-        moving = {identity(run) for job in self.trainings.values() if job.busy for run in job.latest}
+        moving = {run_identity(run) for job in self.trainings.values() if job.busy for run in job.latest}
         self._note()
-        table = {key: entry for key, entry in self.ledger.rows.items() if has_begun(entry.run)}
-        stored: dict[_Key, dict[str, Entry]] = {}
+        table = {key: entry for key, entry in self.run_log.rows.items() if has_begun(entry.run)}
+        stored: dict[_Key, dict[str, RunEntry]] = {}
         for each, graph in self._repository.names().items():
             if graph in self._graphs and (entry := self._repository.get(each)):
                 # Two tabs may have made the same run.
-                stored.setdefault(identity(entry.run), {})[each] = entry
+                stored.setdefault(run_identity(entry.run), {})[each] = entry
         for key in dict.fromkeys([*self._level, *stored, *table]):
             if key not in moving:
                 self._settle(key, table.get(key), stored.get(key, {}))
 
-    def _settle(self, key: _Key, here: Entry | None, stored: dict[str, Entry]) -> None:
+    def _settle(self, key: _Key, here: RunEntry | None, stored: dict[str, RunEntry]) -> None:
         """A change in the table wins over one in the library, unless that run has got further."""
         there, level = max(stored.values(), key=_progress, default=None), self._level.pop(key, None)
         is_behind = here and there and _progress(here) < _progress(there)
@@ -74,18 +74,18 @@ class KeptRuns(Runs):
         elif there:
             self._level[key] = there
             if _state(there) != _state(here):
-                self.ledger.rows[key] = replace(there)
+                self.run_log.rows[key] = replace(there)
         elif here:
             self.delete(here.run)
 
 
-def _graph_of(entry: Entry) -> str:
+def _graph_of(entry: RunEntry) -> str:
     return TaskId.parse(entry.run.fingerprint).source
 
 
-def _progress(entry: Entry) -> tuple[bool, int]:
+def _progress(entry: RunEntry) -> tuple[bool, int]:
     return entry.state != "unfinished", entry.run.steps
 
 
-def _state(entry: Entry | None) -> object:
+def _state(entry: RunEntry | None) -> object:
     return entry and (_progress(entry), entry.colour, entry.shown)

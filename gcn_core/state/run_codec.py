@@ -7,16 +7,16 @@ import numpy as np
 
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
-from gcn_core.lessons.train.ledger import Entry
+from gcn_core.lessons.train.ledger import RunEntry
 from gcn_core.state.packing import deflate, inflate
 
 
-def write_run(entry: Entry) -> bytes:
+def write_run(entry: RunEntry) -> bytes:
     fields = vars(entry) | {"run": vars(entry.run)}
     return deflate(json.dumps(fields, default=_plain)).encode()
 
 
-def read_run(content: bytes) -> Entry:
+def read_run(content: bytes) -> RunEntry:
     fields = json.loads(inflate(content.decode()))
     run = fields["run"]
     run |= {
@@ -25,7 +25,7 @@ def read_run(content: bytes) -> Entry:
         "probabilities": None if run["probabilities"] is None else np.empty(0),
         "snapshots": (),
     }
-    return Entry(**fields | {"run": Run(**run)})
+    return RunEntry(**fields | {"run": Run(**run)})
 
 
 def _plain(value: Any) -> Any:

@@ -9,7 +9,7 @@ from gcn_core.learning.gpu_problems import has_nvidia_driver
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import Entry, Ledger, identity
+from gcn_core.lessons.train.ledger import RunEntry, RunLog, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime import memory
 from gcn_core.state.training import Report, Training
@@ -25,7 +25,7 @@ _BETWEEN = 0.02
 class Runs:
     def __init__(self) -> None:
         self.trainings: dict[tuple[object, ...], Training] = {}
-        self.ledger = Ledger()
+        self.run_log = RunLog()
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
 
@@ -59,28 +59,28 @@ class Runs:
         self._note(runs)
         if not (runs and with_earlier):
             return replace(context, runs=runs)
-        runs, colours = self.ledger.beside(runs)
+        runs, colours = self.run_log.runs_to_plot(runs)
         return replace(context, runs=runs, colours=colours)
 
-    def entries(self, context: ViewContext[Settings]) -> list[Entry]:
+    def entries(self, context: ViewContext[Settings]) -> list[RunEntry]:
         self._note()
-        return self.ledger.entries(task_of(context).fingerprint)
+        return self.run_log.entries(task_of(context).fingerprint)
 
     def delete(self, run: Run) -> None:
         self._note()
         for key, job in list(self.trainings.items()):
-            kept = tuple(each for each in job.latest if identity(each) != identity(run))
+            kept = tuple(each for each in job.latest if run_identity(each) != run_identity(run))
             if job.latest and kept != job.latest:
                 if job.done and job.latest[0] in kept:  # a baseline goes, and the model beside it stays
                     job.keep_only(kept)
                 else:
                     self.trainings.pop(key).discard()
-        self.ledger.delete(run)
+        self.run_log.delete(run)
 
     def _note(self, current: tuple[Run, ...] = ()) -> None:
         """The table is stored in the browser, where a problem of this server's GPU has no place."""
         runs = [*(run for job in self.trainings.values() for run in job.latest), *current]
-        self.ledger.note(replace(run, gpu_problem=None) for run in runs)
+        self.run_log.record(replace(run, gpu_problem=None) for run in runs)
 
     def pause(self) -> None:
         for training in self.trainings.values():

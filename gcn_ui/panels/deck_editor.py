@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.export.slides.thumbnails import picture_key
+from gcn_core.export.slides.thumbnails import thumbnail_key
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.scenes import TEXT_PAGE, Scene
@@ -65,10 +65,10 @@ def _cards(session: Session, mark: str) -> None:
             states[_("Answer of {number}", number=index + 1)] = answered
         for label, state in states.items():
             is_text = state.page == TEXT_PAGE
-            key = "" if is_text else picture_key(state)
+            key = "" if is_text else thumbnail_key(state)
             wanted |= {key: state} if key else {}
             cards.append({"index": index, "key": key, "label": label, "text": state.text[:400] * is_text})
-    made.want(wanted)
+    made.request(wanted)
     is_busy = made.busy  # asked first, so that no picture arrives unseen
     while made.ready:
         key, boxes = made.ready.popleft()

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.export.decks import PICTURES, export_deck
-from gcn_core.export.making import slug
+from gcn_core.export.decks import IMAGE_FORMATS, export_deck
+from gcn_core.export.making import slugify
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import SHIPPED, lecture
 from gcn_core.text.translation import _
@@ -44,7 +44,7 @@ def toolbar(session: Session) -> None:
     decks, empty = session.tab_state.decks, not session.tab_state.decks.deck.scenes
 
     def save() -> None:
-        bridge.deliver(session, f"{slug(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
+        bridge.deliver(session, f"{slugify(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         library.name_field(session, decks.repository, decks.entry, _("Title of the deck"))
@@ -72,7 +72,7 @@ def _export(session: Session) -> None:
     def button(label: str, kind: str, size: str = "slide", **more: Any) -> None:
         def start() -> None:
             deck = session.tab_state.decks.deck
-            bridge.export(session, export_deck(deck, kind, size), f"{slug(deck.title) or 'deck'}-{kind}")
+            bridge.export(session, export_deck(deck, kind, size), f"{slugify(deck.title) or 'deck'}-{kind}")
 
         controls.button(label, start, f"export-{kind}", **more)
 
@@ -88,5 +88,5 @@ def _export(session: Session) -> None:
             if st.toggle(_("For a paper"), help=_("Each in its own shape, and not 16:9."))
             else "slide"
         )
-        for kind in PICTURES:
+        for kind in IMAGE_FORMATS:
             button(kind.upper(), kind, size)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gcn_core.export.making import slug
+from gcn_core.export.making import slugify
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
@@ -29,7 +29,7 @@ def save(context: ViewContext[Settings]) -> None:
     st.markdown(paragraph(held, _("The two CSV tables do so together.")))
     with st.container(horizontal=True):
         for ending, (title, write) in WRITERS.items():
-            filename = (slug(graph.name) or "graph") + ending
+            filename = (slugify(graph.name) or "graph") + ending
             bridge.download_button(
                 _(title), partial(write, graph, positions), filename, icon=":material/download:"
             )

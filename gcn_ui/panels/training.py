@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from gcn_core.export.homework import notebook_files, script_files
-from gcn_core.export.making import as_one
+from gcn_core.export.making import bundle_files
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split
@@ -19,13 +19,13 @@ from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
-from gcn_core.lessons.train.concerns import Concern, mended
-from gcn_core.lessons.train.ledger import Entry, is_comparable, predictions_table
+from gcn_core.lessons.train.concerns import FeatureProblem, fix_features
+from gcn_core.lessons.train.ledger import RunEntry, is_comparable, predictions_table
 from gcn_core.lessons.train.live_figure import shown_runs
 from gcn_core.lessons.train.run_tables import history_table, row_name, row_result, runs_table
 from gcn_core.lessons.train.settings import TASK_MODELS
-from gcn_core.lessons.train.tasks import nodes_of, task_of
-from gcn_core.lessons.train.views import concerns
+from gcn_core.lessons.train.tasks import node_task, task_of
+from gcn_core.lessons.train.views import find_feature_problems
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.cache import cached
 from gcn_core.state.runs import has_trained
@@ -127,18 +127,22 @@ def view_controls(view: str, context: ViewContext[Settings]) -> None:
 def warnings(session: Session, context: ViewContext[Settings]) -> None:
     """What would mislead this training, each with the button that mends it. The graph as loaded is kept."""
 
-    def mend(found: Concern) -> None:
+    def mend(found: FeatureProblem) -> None:
         if found.kind == "rows":
             session.editor.change({"normalise_features": False})
         elif session.editor.context().graph == context.graph:
             drawing = session.editor.drawing()
             is_copy = _("{name}, edited", name="") in session.editor.title
-            session.editor.edit(replace(drawing, graph=mended(drawing.graph, found)), as_copy=not is_copy)
+            session.editor.edit(
+                replace(drawing, graph=fix_features(drawing.graph, found)), as_copy=not is_copy
+            )
 
     with st.container(gap="xxsmall"):
-        for found in concerns(context) if session.talk is None and context.settings.learns_nodes else ():
+        for found in (
+            find_feature_problems(context) if session.talk is None and context.settings.learns_nodes else ()
+        ):
             with st.container(key=f"concern-{found.kind}", horizontal=True, vertical_alignment="center"):
-                st.text(sentences.concern(found, context.graph), width="stretch")
+                st.text(sentences.describe_feature_problem(found, context.graph), width="stretch")
                 controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"mend-{found.kind}")
 
 
@@ -175,10 +179,10 @@ def is_under_way(job: Training) -> bool:
 
 def _homework(context: ViewContext[Settings], run: Run | None) -> None:
     setup, steps = context.settings.setups()[0], run.steps if run is not None and run.stopped else None
-    arguments = nodes_of(context).graph, setup, context.settings.seed, steps
+    arguments = node_task(context).graph, setup, context.settings.seed, steps
     bridge.download_button(
         _("PyG script"),
-        lambda: as_one(script_files(*arguments), "homework")[1],
+        lambda: bundle_files(script_files(*arguments), "homework")[1],
         "homework.zip",
         help=_(
             "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
@@ -186,7 +190,7 @@ def _homework(context: ViewContext[Settings], run: Run | None) -> None:
     )
     bridge.download_button(
         _("Notebooks"),
-        lambda: as_one(notebook_files(*arguments), "notebooks")[1],
+        lambda: bundle_files(notebook_files(*arguments), "notebooks")[1],
         "notebooks.zip",
         help=_("The same in explained cells: one complete, and one with gaps and checks for students."),
     )
@@ -211,7 +215,7 @@ def table_of_predictions(context: ViewContext[Settings], job: Training) -> None:
     run = job.result
     if run is None or run.probabilities is None or not np.isfinite(run.probabilities).all():
         return
-    graph = nodes_of(context).graph
+    graph = node_task(context).graph
     table = cached(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
@@ -229,9 +233,9 @@ def table_of_predictions(context: ViewContext[Settings], job: Training) -> None:
 
 
 def table_of_runs(session: Session, context: ViewContext[Settings]) -> None:
-    entries, ledger = session.runs.entries(context), session.runs.ledger
+    entries, run_log = session.runs.entries(context), session.runs.run_log
     fingerprint = task_of(context).fingerprint
-    can_undo = ledger.last_deleted(fingerprint) is not None
+    can_undo = run_log.last_deleted(fingerprint) is not None
     if not entries and not can_undo:
         if session.talk is None and session.tab_state.own_runs.has_stored_runs:
             st.caption(
@@ -242,7 +246,7 @@ def table_of_runs(session: Session, context: ViewContext[Settings]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{_('Runs on this graph')}**", width="stretch")
             if can_undo:
-                controls.button(_("Undo delete"), partial(ledger.undelete, fingerprint), once="undelete-run")
+                controls.button(_("Undo delete"), partial(run_log.undelete, fingerprint), once="undelete-run")
             if entries:
                 bridge.download_button(
                     _("Runs (CSV)"), lambda: runs_table(entries, context).csv(), "runs.csv"
@@ -251,7 +255,7 @@ def table_of_runs(session: Session, context: ViewContext[Settings]) -> None:
             _row(session, entry, row_name(entry.run, context), is_comparable(entry.run, fingerprint))
 
 
-def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:
+def _row(session: Session, entry: RunEntry, name: str, can_be_drawn: bool) -> None:
     run = entry.run
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.html(f'<div class="gcn-swatch" style="background: {RUN_COLOURS[entry.colour]}"></div>', width=24)
@@ -264,8 +268,8 @@ def _row(session: Session, entry: Entry, name: str, can_be_drawn: bool) -> None:
             args=(entry, "shown", not entry.shown),
             width=230,
         )
-        st.text(entry.settings_in_words, width="stretch")
-        st.text(entry.state_in_words, width=170)
+        st.text(entry.settings_text, width="stretch")
+        st.text(entry.state_text, width=170)
         st.text(row_result(run), width=78)
         st.button(_("Delete"), key=f"once-delete-{id(entry)}", on_click=session.runs.delete, args=(run,))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.export.making import Progress
+from gcn_core.export.making import ExportProgress
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
@@ -61,9 +61,9 @@ def show_export_bar(session: Session) -> None:
     if (job := session.tab_state.exporting) is None:
         return
     follow(job)
-    now = job.latest or Progress(0)
+    now = job.latest or ExportProgress(0)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="exporting"):
-        st.progress(now.share, status(job) or now.doing or _("Making the file"))
+        st.progress(now.share, status(job) or now.status or _("Making the file"))
         controls.button(_("Cancel"), job.cancel, "cancel-export")
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import finished
+from gcn_core.export.making import run_export
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.worksheets import named
@@ -87,7 +87,7 @@ def test_a_view_as_a_slide_and_on_the_clipboard(visit):
 
 
 def test_exported_slides_work_offline_by_keyboard(visit, tmp_path):
-    (tmp_path / "slides.html").write_bytes(finished(export_deck(DECK, "html"))["week-1.html"])
+    (tmp_path / "slides.html").write_bytes(run_export(export_deck(DECK, "html"))["week-1.html"])
     user = visit((tmp_path / "slides.html").as_uri())
     key, stage = user.page.keyboard.press, user.page.locator("output")
     user.sees("Week 1")

@@ -15,9 +15,9 @@ from pptx import Presentation
 
 from gcn_core import ExplorerError, Graph
 from gcn_core.cli import main
-from gcn_core.export.charts import Request, export_chart, formats_of
+from gcn_core.export.charts import ChartRequest, available_formats, export_chart
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import finished
+from gcn_core.export.making import run_export
 from gcn_core.export.typesetting import typeset
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.graph_files import WRITERS, write_graphml, write_json
@@ -152,8 +152,12 @@ def test_every_view_of_such_a_graph_exports():
         if built.formula:
             minidom.parseString(typeset(built.formula).svg)
         for chart in built.charts:
-            for kind in {"svg", "csv", "latex"} & set(formats_of(chart)):
-                assert not NOT_IN_XML.search(export_chart(chart, Request(kind)).decode()), (page, each, kind)
+            for kind in {"svg", "csv", "latex"} & set(available_formats(chart)):
+                assert not NOT_IN_XML.search(export_chart(chart, ChartRequest(kind)).decode()), (
+                    page,
+                    each,
+                    kind,
+                )
 
 
 def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
@@ -164,7 +168,7 @@ def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
     )
     run("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "table.tex", folder=tmp_path)
     short_names = Graph.from_edges([("a\x7f", "b\x9f"), ("b\x9f", "c"), ("c", "a\x7f"), ("c", "d")])
-    files = finished(export_worksheets([1], "latex", "http://127.0.0.1:8501", Drawing(short_names)))
+    files = run_export(export_worksheets([1], "latex", "http://127.0.0.1:8501", Drawing(short_names)))
     assert len(compiled(written(files, tmp_path) / "worksheet-1.tex")) > 0
 
 
@@ -172,16 +176,16 @@ def test_slides_leave_such_characters_out_of_a_decks_text(tmp_path):
     text = "one\x01two\ud800three\ufffefour\0five"
     scene = Scene(TEXT_PAGE, title=text, text=text, notes=text, question=text, afterword=text)
     deck = Deck(text.replace("\ud800", " "), (scene,))
-    [powerpoint] = finished(export_deck(deck, "pptx")).values()
+    [powerpoint] = run_export(export_deck(deck, "pptx")).values()
     with zipfile.ZipFile(io.BytesIO(powerpoint)) as archive:
         for name in archive.namelist():
             if name.endswith(".xml"):
                 minidom.parseString(archive.read(name))
     show = Presentation(io.BytesIO(powerpoint))
     assert show.core_properties.title == show.slides[0].shapes.title.text == "one two three four five"
-    [page] = finished(export_deck(deck, "html")).values()
+    [page] = run_export(export_deck(deck, "html")).values()
     assert b"<title>one two three four five</title>" in page
-    source = written(finished(export_deck(deck, "beamer")), tmp_path) / "one-two-three-four-five.tex"
+    source = written(run_export(export_deck(deck, "beamer")), tmp_path) / "one-two-three-four-five.tex"
     assert len(compiled(source)) == 3
 
 

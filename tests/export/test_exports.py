@@ -17,16 +17,16 @@ from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.export import offline
 from gcn_core.export.charts import (
-    Request,
-    ending_of,
+    ChartRequest,
+    available_formats,
     export_chart,
     export_gif,
-    formats_of,
+    file_suffix,
     gif_frames,
     printed,
 )
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import as_one, finished
+from gcn_core.export.making import bundle_files, run_export
 from gcn_core.export.printing import SIZES
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
@@ -50,28 +50,30 @@ def rows_of(data):
 
 def test_a_matrix_as_latex_csv_and_npy():
     a_hat = chart("matrices", "a-hat", graph="four-node")
-    assert rb"\frac{1}{4} & \frac{1}{\sqrt{8}} & \frac{1}{\sqrt{12}}" in export_chart(a_hat, Request("latex"))
-    values = np.load(io.BytesIO(export_chart(a_hat, Request("npy"))))
+    assert rb"\frac{1}{4} & \frac{1}{\sqrt{8}} & \frac{1}{\sqrt{12}}" in export_chart(
+        a_hat, ChartRequest("latex")
+    )
+    values = np.load(io.BytesIO(export_chart(a_hat, ChartRequest("npy"))))
     assert values[0] == pytest.approx([1 / 4, 8**-0.5, 12**-0.5, 12**-0.5])
     assert np.array_equal(
-        np.array(rows_of(export_chart(a_hat, Request("csv"))))[1:, 1:].astype(float), values
+        np.array(rows_of(export_chart(a_hat, ChartRequest("csv"))))[1:, 1:].astype(float), values
     )
 
 
 def test_a_result_table_as_latex():
-    text = export_chart(chart("experiments", "models-table"), Request("latex")).decode()
+    text = export_chart(chart("experiments", "models-table"), ChartRequest("latex")).decode()
     assert text.startswith(r"\begin{tabular}") and r"80.26 $\pm$ 0.59" in text
 
 
 def test_curves_as_csv():
-    rows = rows_of(export_chart(chart("depth", "measures", view="measure"), Request("csv")))
+    rows = rows_of(export_chart(chart("depth", "measures", view="measure"), ChartRequest("csv")))
     energies = [float(row[4]) for row in rows if row[:2] == ["Dirichlet energy", "sym"]]
     assert (len(energies), energies[0]) == (65, 0.763688)
 
 
 def test_the_file_shows_what_was_on_screen():
     layers = chart("depth", "layers")
-    figure = printed(layers, Request("png", "slide", 9, {"xaxis2": [0, 1]}, (0,)))
+    figure = printed(layers, ChartRequest("png", "slide", 9, {"xaxis2": [0, 1]}, (0,)))
     layout, frame = figure["layout"], layers.figure["frames"][9]
     assert figure["data"][frame["traces"][1]]["x"] == frame["data"][1]["x"]
     assert (layout["title"]["text"], layout["xaxis2"]["range"]) == ("Layer 9", [0, 1])
@@ -81,26 +83,26 @@ def test_the_file_shows_what_was_on_screen():
 def test_labels_stay_text_in_every_export():
     for page, name in SHOWING:
         for each in view(page, ODD, view=name, depth=2, node=NASTY[1], sender=NASTY[0]).charts:
-            drawn = printed(each, Request("svg"))
+            drawn = printed(each, ChartRequest("svg"))
             for trace in drawn["data"]:
                 trace.pop("meta", None)
             assert not re.search("</script|<a href", json.dumps(drawn)), (page, each.name)
-            cells = [cell for row in rows_of(export_chart(each, Request("csv"))) for cell in row]
+            cells = [cell for row in rows_of(export_chart(each, ChartRequest("csv"))) for cell in row]
             assert not any(cell.startswith("=") for cell in cells)
-            if "latex" in formats_of(each):
-                assert not re.search(rb"(?<!\\)(50%|_|\$x)", export_chart(each, Request("latex")))
+            if "latex" in available_formats(each):
+                assert not re.search(rb"(?<!\\)(50%|_|\$x)", export_chart(each, ChartRequest("latex")))
 
 
 def test_pdfs_are_vectors_with_their_text(browser_path):
     for each, text in ((chart("matrices", "a-hat"), "32"), (chart("graph", "network", ODD), "$x_1$")):
-        (page,) = PdfReader(io.BytesIO(export_chart(each, Request("pdf")))).pages
+        (page,) = PdfReader(io.BytesIO(export_chart(each, ChartRequest("pdf")))).pages
         assert not page.images and text in page.extract_text()
         assert page.mediabox.width / page.mediabox.height == pytest.approx(16 / 9, abs=0.01)
     assert "宝" in page.extract_text()
 
 
 def test_a_gif_moves(browser_path):
-    files = finished(export_gif(chart("depth", "layers", depth=2), Request("gif"), "a.gif"))
+    files = run_export(export_gif(chart("depth", "layers", depth=2), ChartRequest("gif"), "a.gif"))
     gif = Image.open(io.BytesIO(files["a.gif"]))
     assert (gif.n_frames, gif.size) == (3, (1280, 720))
 
@@ -115,30 +117,34 @@ def test_a_deck_as_files_and_as_a_zip(browser_path, tmp_path, capfd):
     names = ["01-deep-wide-strip.svg", "01-deep-wide-answer-strip.svg"]
     assert json.loads(capfd.readouterr().out)["files"] == [str(tmp_path / name) for name in names]
     assert "Layer 64" in (tmp_path / names[0]).read_text(encoding="utf-8")
-    archive = zipfile.ZipFile(io.BytesIO(as_one(finished(export_deck(Deck("", (scene,)), "png")), "all")[1]))
+    archive = zipfile.ZipFile(
+        io.BytesIO(bundle_files(run_export(export_deck(Deck("", (scene,)), "png")), "all")[1])
+    )
     assert Image.open(archive.open("01-deep-wide-strip.png")).size == (2560, 1440)
 
 
 def test_without_a_browser_pdf_says_what_to_do(monkeypatch, tmp_path):
     monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "absent"))
     with pytest.raises(ExplorerError, match="Chrome, Chromium or Edge"):
-        export_chart(chart("graph", "network"), Request("pdf"))
+        export_chart(chart("graph", "network"), ChartRequest("pdf"))
 
 
 def test_several_matrices_are_all_in_the_file_by_name():
     board = chart("graph", "adjacency", graph="four-node")
-    rows = rows_of(export_chart(board, Request("csv")))
+    rows = rows_of(export_chart(board, ChartRequest("csv")))
     assert (rows[0], rows[2], rows[7], rows[9]) == (["A"], list("10111"), ["D"], list("13000"))
-    saved = np.load(io.BytesIO(export_chart(board, Request("npy"))))
-    assert ending_of(board, "npy") == ".npz" and np.array_equal(np.diag(saved["A"].sum(axis=1)), saved["D"])
-    product = np.load(io.BytesIO(export_chart(chart("matrices", "product", view="product"), Request("npy"))))
+    saved = np.load(io.BytesIO(export_chart(board, ChartRequest("npy"))))
+    assert file_suffix(board, "npy") == ".npz" and np.array_equal(np.diag(saved["A"].sum(axis=1)), saved["D"])
+    product = np.load(
+        io.BytesIO(export_chart(chart("matrices", "product", view="product"), ChartRequest("npy")))
+    )
     left, middle = product.values()  # the two outer factors are the same
     assert np.allclose(left @ middle @ left, chart("matrices", "a-hat").tables[0].values)
 
 
 def test_three_steps_exports_its_numbers():
     steps = chart("message-passing", "steps", graph="four-node", features="number", norm="row", node="2")
-    assert rows_of(export_chart(steps, Request("csv")))[:4] == [
+    assert rows_of(export_chart(steps, ChartRequest("csv")))[:4] == [
         ["from", "h 1", "message 1", "weight 1", "term 1"],
         ["1", "1", "1", "0.5", "0.5"],
         ["2", "2", "2", "0.5", "1"],
@@ -153,7 +159,7 @@ def test_a_thinned_gif_still_swings():
 
 
 def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_compared_with(monkeypatch):
-    monkeypatch.setattr(offline, "rendering", lambda orders: [order[0] for order in orders])
+    monkeypatch.setattr(offline, "render_all", lambda orders: [order[0] for order in orders])
     rescue = Scene("train", Settings(steps=3), question="?", reveal={"train_remedy": "jumping"})
     scenes = (
         Scene("message-passing"),
@@ -161,7 +167,7 @@ def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_comp
         Scene("depth", Settings(layer=5)),
         rescue,
     )
-    *stills, _, answer = finished(export_deck(Deck("", scenes), "svg")).values()
+    *stills, _, answer = run_export(export_deck(Deck("", scenes), "svg")).values()
     assert [each["layout"]["title"]["text"] for each in stills] == ["Update", "Layer 64", "Layer 5"]
     curves = {trace["name"]: trace["line"]["color"] for trace in answer["data"] if trace["showlegend"]}
     assert curves == {"GCN, steps 3": RUN_COLOURS[0], "GCN, Jumping knowledge, steps 3": RUN_COLOURS[1]}
@@ -180,9 +186,9 @@ def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
         chart("depth", "measures", view="measure"),
         chart("matrices", "a-hat"),
     ]
-    figures = [printed(each, Request("pdf", size)) for each in charts]
+    figures = [printed(each, ChartRequest("pdf", size)) for each in charts]
     orders = [(figure, kind, SIZES[size][kind == "pdf"]) for figure in figures for kind in ("png", "pdf")]
-    files = list(offline.rendering(orders))
+    files = list(offline.render_all(orders))
     for png, pdf in zip(files[::2], files[1::2], strict=True):
         [page], picture = PdfDocument(pdf), Image.open(io.BytesIO(png))
         assert page.get_width() == pytest.approx(0.75 * SIZES[size][1], abs=1)
@@ -205,8 +211,8 @@ def test_every_kind_of_latex_compiles(tmp_path):
         for own, norm in ((latin, "both"), (None, "sym"))
     ]
     parts = []
-    for each in (each for built in views for each in built.charts if "latex" in formats_of(each)):
-        text = export_chart(each, Request("latex")).decode()
+    for each in (each for built in views for each in built.charts if "latex" in available_formats(each)):
+        text = export_chart(each, ChartRequest("latex")).decode()
         parts.append(text if each.tables[0].values is None else f"\\[{text}\\]")
     assert any(r"\sigma" in part and "tabular" in part for part in parts) and any(
         "10$^{-" in part for part in parts
@@ -225,13 +231,15 @@ def test_every_kind_of_latex_compiles(tmp_path):
 
 
 def test_latex_with_other_scripts_says_which_engine_it_needs():
-    assert export_chart(chart("train", "confusion", ODD, view="results"), Request("latex")).startswith(
+    assert export_chart(chart("train", "confusion", ODD, view="results"), ChartRequest("latex")).startswith(
         b"% Some names"
     )
 
 
 def test_a_weighted_network_is_exported_with_its_weights():
-    notes = printed(chart("graph", "network", BREAKERS["light"]), Request("svg"))["layout"]["annotations"]
+    notes = printed(chart("graph", "network", BREAKERS["light"]), ChartRequest("svg"))["layout"][
+        "annotations"
+    ]
     assert sorted(note["text"] for note in notes) == ["0.1", "0.2", "0.25", "0.3"]
 
 

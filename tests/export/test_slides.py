@@ -13,9 +13,9 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 from gcn_core.cli import main
-from gcn_core.export.charts import Request, printed
+from gcn_core.export.charts import ChartRequest, printed
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import finished, reported
+from gcn_core.export.making import iter_progress, run_export
 from gcn_core.export.slides.layout import HEIGHT, WIDTH, lay_out
 from gcn_core.export.slides.plan import Slide, deck_slides
 from gcn_core.export.typesetting import typeset
@@ -51,7 +51,7 @@ def slides_of(*scenes):
     def planning():
         return {"slides": (yield from deck_slides(Deck("", scenes)))}
 
-    return finished(planning())["slides"]
+    return run_export(planning())["slides"]
 
 
 def faults(layout):
@@ -103,7 +103,9 @@ def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
 
 
 def test_too_much_text_is_reported():
-    told = reported(export_deck(Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),)), "html"))
+    told = iter_progress(
+        export_deck(Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),)), "html")
+    )
     assert ["“Long” has so much" in each.notice for each in told if each.notice] == [True]
 
 
@@ -121,7 +123,7 @@ def test_an_animation_plays_unless_it_was_stopped_on_purpose(hop, plays, printed
 
 def test_an_answer_in_html_opens_on_its_own_frame():
     scene = Scene("limits", Settings(view="apart", round=0), question="Apart?", reveal={"round": None})
-    [page] = finished(export_deck(Deck("", (scene,)), "html")).values()
+    [page] = run_export(export_deck(Deck("", (scene,)), "html")).values()
     assert re.findall(rb'"frame": ?(\d+)', page)[-2:] == [b"0", b"1"]
 
 
@@ -146,13 +148,13 @@ def test_the_answer_to_an_edit_shows_the_edit():
 
 def test_a_scene_that_cannot_be_computed_says_why_and_the_rest_goes_on():
     task = Scene("graph", Settings(graph="ring"), title="Ring").with_task("cut")
-    told = list(reported(export_deck(Deck("", (task, WORDS)), "html")))
+    told = list(iter_progress(export_deck(Deck("", (task, WORDS)), "html")))
     assert any("“Ring”: This question needs" in each.notice for each in told) and told[-1].files
 
 
 def test_a_player_starts_from_the_figures_own_traces():
     model = chart("model", "model", graph="worked")
-    last = printed(model, Request("html", "paper", model.n_frames - 1))
+    last = printed(model, ChartRequest("html", "paper", model.n_frames - 1))
     assert last["data"] == model.figure["data"]
 
 
@@ -201,7 +203,7 @@ def test_powerpoint(browser_path, tmp_path, capfd):
 
 
 def test_beamer(browser_path, tmp_path):
-    files = finished(export_deck(DECK, "beamer"))
+    files = run_export(export_deck(DECK, "beamer"))
     source = files["week-1.tex"].decode()
     assert source.count("\\pause") == 1 and r"\frac{1}{4} & \frac{1}{4}" in source and "pdflatex" in source
     assert not any(
@@ -216,7 +218,7 @@ def test_beamer(browser_path, tmp_path):
 def test_beamer_with_other_scripts_names_its_engine_and_compiles(browser_path, tmp_path):
     settings = Settings(graph="own", node="贾宝玉", sender=NASTY[0], figures=("formula", "a-hat"))
     scene = Scene("matrices", settings, AWKWARD["odd labels"], title="图卷积", text="Привет, мир")
-    told = list(reported(export_deck(Deck("", (scene,)), "beamer")))
+    told = list(iter_progress(export_deck(Deck("", (scene,)), "beamer")))
     assert any("XeLaTeX" in each.notice for each in told) and "latexmkrc" in told[-1].files
     [page] = compiled(written(told[-1].files, tmp_path) / "slides.tex")
     assert "图卷积" in words(page) and "Привет, мир" in words(page)

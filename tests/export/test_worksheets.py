@@ -15,7 +15,7 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx
 from gcn_core.cli import main
-from gcn_core.export.making import finished, reported
+from gcn_core.export.making import iter_progress, run_export
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.questions.marking import judge
@@ -147,7 +147,7 @@ def test_a_matrix_as_students_type_it(task, reply, said):
 
 @pytest.mark.parametrize("drawing", [None, Drawing(AWKWARD["odd labels"], None)])
 def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
-    page = finished(export_worksheets([3], "html", ADDRESS, drawing))["worksheet-3.html"].decode()
+    page = run_export(export_worksheets([3], "html", ADDRESS, drawing))["worksheet-3.html"].decode()
     links = [link.replace("&amp;", "&") for link in re.findall('href="(.*?)"', page)]
     assert len(links) == 5 and "</script" not in page
     for link, scene in zip(links, named(name_of(3, drawing)).scenes, strict=True):
@@ -178,14 +178,14 @@ def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, cap
 
 
 def test_a_sheet_with_odd_names_compiles(tmp_path):
-    files = finished(export_worksheets([0], "latex", ADDRESS, Drawing(AWKWARD["odd labels"], None)))
+    files = run_export(export_worksheets([0], "latex", ADDRESS, Drawing(AWKWARD["odd labels"], None)))
     text = words(compiled(written(files, tmp_path) / "worksheet-0-solutions.tex")[0])
     assert all(name in text for name in ("贾宝玉", "50%", "$x_1$"))
 
 
 def test_names_that_would_be_cut_alike_become_letters_with_a_key():
     graph = Graph.from_edges([("Department of Physics", "Department of Poetry")])
-    page = finished(export_worksheets([0], "html", ADDRESS, Drawing(graph, None)))[
+    page = run_export(export_worksheets([0], "html", ADDRESS, Drawing(graph, None)))[
         "worksheet-0.html"
     ].decode()
     assert "a = Department of Physics; b = Department of Poetry" in page.replace("\xa0", " ")
@@ -194,7 +194,7 @@ def test_names_that_would_be_cut_alike_become_letters_with_a_key():
 
 def test_an_edge_goes_round_a_node_in_its_way():
     drawing = Drawing(Graph.from_edges(["ab", "bc", "ac"]), np.array([[0, 0], [100, 0], [200, 0]]))
-    page = finished(export_worksheets([0], "html", ADDRESS, drawing))["worksheet-0.html"].decode()
+    page = run_export(export_worksheets([0], "html", ADDRESS, drawing))["worksheet-0.html"].decode()
     paths = [np.array(each.replace("C", " ").split(), float) for each in re.findall('"M([^"L]*)"', page)]
     middles = sorted(abs((y @ [1, 3, 3, 1]) / 8 - y[[0, 3]].mean()) for y in (each[1::2] for each in paths))
     assert middles[:2] == [0, 0] and middles[2] > 3
@@ -203,10 +203,10 @@ def test_an_edge_goes_round_a_node_in_its_way():
 def test_what_a_sheet_cannot_use_is_named():
     heavy = Graph.from_edges([("a", "b", 0.3), ("b", "c", 2)], directed=True)
     said = " ".join(
-        each.notice for each in reported(export_worksheets([0], "html", ADDRESS, Drawing(heavy, None)))
+        each.notice for each in iter_progress(export_worksheets([0], "html", ADDRESS, Drawing(heavy, None)))
     )
     assert "weights are left out" in said and "limit is left out" in said
     with pytest.raises(ExplorerError, match=r"at most 15 nodes\. Nodes here: 34"):
-        finished(export_worksheets([0], "html", ADDRESS, Drawing(load_graph("karate"), None)))
+        run_export(export_worksheets([0], "html", ADDRESS, Drawing(load_graph("karate"), None)))
     with pytest.raises(ExplorerError, match="address must be like"):
-        finished(export_worksheets([0], "html", "localhost:8501"))
+        run_export(export_worksheets([0], "html", "localhost:8501"))

@@ -17,7 +17,7 @@ from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings, migrate_saved_settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.lessons.train.tasks import nodes_of
+from gcn_core.lessons.train.tasks import node_task
 
 TRAIN, VALIDATION, TEST = ROLES
 #: The nodes of ``ring(60, "abc")`` that trained in the first release.
@@ -92,16 +92,20 @@ def test_shares_that_make_no_split_are_refused(wrong):
 def test_a_saved_scene_trains_on_the_nodes_that_it_did():
     released = Settings(graph="own").model_dump(exclude={"split"})
     context = ViewContext.of(Settings(**migrate_saved_settings(released)), ring(60, "abc"))
-    assert nodes_of(context).items(TRAIN).tolist() == RELEASED_TRAINING
+    assert node_task(context).items(TRAIN).tolist() == RELEASED_TRAINING
     assert np.flatnonzero(WorkedModel(context).targets >= 0).tolist() == RELEASED_TRAINING
     today = Settings(graph="own").model_dump()
     assert migrate_saved_settings(today) == today
-    assert len(nodes_of(context.with_settings(**today)).items(TRAIN)) == 36
+    assert len(node_task(context.with_settings(**today)).items(TRAIN)) == 36
 
 
 def test_built_in_graphs_and_stored_results_keep_their_splits():
-    assert sizes(nodes_of(ViewContext.of(Settings(graph="cora", split="80/10/10"))).split) == [140, 500, 1000]
-    assert sizes(nodes_of(ViewContext.of(Settings(graph="blocks"))).split) == [40, 52, 108]
+    assert sizes(node_task(ViewContext.of(Settings(graph="cora", split="80/10/10"))).split) == [
+        140,
+        500,
+        1000,
+    ]
+    assert sizes(node_task(ViewContext.of(Settings(graph="blocks"))).split) == [40, 52, 108]
     [task], _seeds = next(EXPERIMENTS["homophily"].trials[0].folds_and_seeds(1))
     assert sizes(task.split) == [400, 532, 1068]
     default, fifth = (train(load_graph("blocks"), steps=1, split=rule)[0] for rule in (None, FIFTH))

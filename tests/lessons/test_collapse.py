@@ -10,7 +10,7 @@ from pytest import approx
 
 from gcn_core import Graph, build_operator, load_graph
 from gcn_core.cli import main
-from gcn_core.lessons.depth.study import Study
+from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths import collapse
 from gcn_core.maths.smoothing import headline_curve
 from gcn_core.maths.spectrum import find_limit
@@ -64,7 +64,7 @@ def test_the_headline_is_near_0_exactly_where_the_rows_have_collapsed(choice):
             assert curve[64] == approx(spread, rel=1e-5, abs=1e-21)
         assert spread > 1e-14 or curve[64] < 1e-10
         assert spread < 1e-3 or curve[64] > 1e-8
-        study = Study(subject_of(graph, choice))
+        study = DepthStudy(subject_of(graph, choice))
         on_the_page = np.nan_to_num(study.profile.curves[study.headline])
         assert study.headline == name and on_the_page == approx(curve[: len(on_the_page)], abs=1e-12)
         assert study.profile.ended in ("", "zero") and not curve[len(on_the_page) :].any()
@@ -121,7 +121,7 @@ def test_rows_that_a_saturated_activation_has_made_equal_have_collapsed():
     """Heavy edges drive tanh to ±1 at every node, so the lengths do not follow the degrees."""
     heavy = Graph.from_edges([(1, 2, 1e4), (1, 3, 1e4), (1, 4, 1e4), (3, 4, 1e4)])
     heavy = replace(heavy, features=np.array([[1, 1.001], [1, 1], [1.001, 1], [1, 1]]))
-    study = Study(subject_of(heavy, ("sum", True), source="untrained", activation="tanh", depth=3))
+    study = DepthStudy(subject_of(heavy, ("sum", True), source="untrained", activation="tanh", depth=3))
     assert np.ptp(study.profile.rows[-1], axis=0).max() < 1e-3 < study.profile.curves["energy"][-1]
     assert not study.profile.curves[study.headline][-1] > 1e-7
 

@@ -14,7 +14,7 @@ from gcn_core.cli import main
 from gcn_core.graphs.node_data import with_labels, with_split
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.train import sentences
-from gcn_core.lessons.train.concerns import column_concerns, mended, row_concerns
+from gcn_core.lessons.train.concerns import find_column_problems, find_row_problems, fix_features
 from tests.support.graphs import labelled
 
 RING = labelled([(100 + i, 100 + (i + 1) % 24) for i in range(24)], "abc")
@@ -32,17 +32,17 @@ PLANTED = {
 )
 def test_a_planted_column_is_named_and_mended_and_an_innocent_one_is_not(planted, place, seed):
     (kind, column), innocent = planted, np.random.default_rng(seed).normal(size=(24, 3))
-    assert not column_concerns(replace(RING, features=innocent))
+    assert not find_column_problems(replace(RING, features=innocent))
     values = np.insert(innocent, place, column, axis=1)
     graph = replace(RING, features=values, feature_names=tuple("pqrs"))
-    (found,) = column_concerns(graph)
-    said = sentences.concern(found, graph)
+    (found,) = find_column_problems(graph)
+    said = sentences.describe_feature_problem(found, graph)
     assert found.kind == kind and said.startswith(f"The feature “{'pqrs'[place]}”")
-    after = mended(graph, found)
+    after = fix_features(graph, found)
     assert np.allclose(
         after.features.toarray(), StandardScaler().fit_transform(values) if kind == "scale" else innocent
     )
-    assert not column_concerns(after)
+    assert not find_column_problems(after)
     if kind == "scale":
         small = "pqrs".index(said.split("“")[2][0])
         assert (
@@ -54,7 +54,7 @@ def test_two_labels_are_too_few_to_say_that_a_feature_gives_them_away():
     graph = with_labels(
         replace(RING, features=np.random.default_rng(0).normal(size=(24, 2))), ["a", "b"] + [""] * 22
     )
-    assert not column_concerns(graph)
+    assert not find_column_problems(graph)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_two_labels_are_too_few_to_say_that_a_feature_gives_them_away():
 )
 def test_row_scaling_is_questioned_unless_the_features_are_counts(row, value):
     graph = replace(RING, features=np.tile(row, (24, 1)))
-    said = [sentences.concern(found, graph) for found in row_concerns(graph)]
+    said = [sentences.describe_feature_problem(found, graph) for found in find_row_problems(graph)]
     assert [f"such as {value}," in each for each in said] == [True] * bool(value)
 
 
@@ -71,10 +71,12 @@ def test_no_neighbourhood_of_cora_is_said_to_leak_until_a_leak_is_planted():
     cora, planted = load_graph("cora"), 0
     for centre in range(0, cora.n_nodes, 30):
         part = cora.subgraph(neighbourhood(cora, centre, 2 + centre % 20 // 10, 300)[0])
-        assert not column_concerns(part)
+        assert not find_column_problems(part)
         if np.sort(np.bincount(part.labels, minlength=2))[-2] >= 10:
             leaking = replace(part, features=sp.hstack([part.features, part.labels[:, None] + 1.0]))
-            assert [(each.kind, each.columns) for each in column_concerns(leaking)] == [("label", (1433,))]
+            assert [(each.kind, each.columns) for each in find_column_problems(leaking)] == [
+                ("label", (1433,))
+            ]
             planted += 1
     assert planted > 10
 
@@ -85,18 +87,18 @@ def test_sparse_noise_does_not_give_small_classes_away(sizes, width):
     graph = with_labels(RING, [str(label) for label in np.repeat(range(len(sizes)), sizes)])
     for seed in range(10):
         noise = np.random.default_rng(seed).random((24, width)) < 0.08
-        assert not column_concerns(replace(graph, features=noise.astype(float)))
+        assert not find_column_problems(replace(graph, features=noise.astype(float)))
 
 
 def test_a_leak_is_found_beside_a_class_of_one_and_when_it_is_one_hot():
     graph = with_labels(RING, [*"ab" * 11, "a", "c"])
     one_hot = np.eye(3)[graph.labels]
-    [found] = column_concerns(replace(graph, features=one_hot))
+    [found] = find_column_problems(replace(graph, features=one_hot))
     assert (found.kind, found.columns) == ("label", (0, 1))
 
 
 def test_cora_raises_no_concern():
-    assert column_concerns(load_graph("cora")) + row_concerns(load_graph("cora")) == []
+    assert find_column_problems(load_graph("cora")) + find_row_problems(load_graph("cora")) == []
 
 
 @pytest.mark.parametrize(("n", "roles"), [(19, {0, 1}), (20, {0, 1, 2, 3})])

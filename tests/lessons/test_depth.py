@@ -14,7 +14,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth import sentences
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
-from gcn_core.lessons.depth.study import Study
+from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.scheduler import progress_reporter
 from tests.lessons.test_views import view, words
@@ -49,7 +49,7 @@ def normalised(h):
 @checks(Outlook)
 @on_awkward_graphs
 def test_the_outlook_is_where_many_layers_lead(graph, choice):
-    study, dense = Study(subject_of(graph, choice, depth=6)), a_hat(graph, *choice)
+    study, dense = DepthStudy(subject_of(graph, choice, depth=6)), a_hat(graph, *choice)
     found = Outlook.of(graph, study.limit, study.operator.degrees)
     said = sentences.outlook(found, 6)
     assert ("No edge" in said) == (not graph.n_edges)
@@ -90,7 +90,7 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
 def test_what_is_said_of_each_layer(graph, choice):
     for kind in ("one-hot", "constant"):
         context = subject_of(graph, choice, depth=3, features=kind)
-        profile, a = Study(context, ("energy", "plain", "change")).profile, graph.adjacency.toarray()
+        profile, a = DepthStudy(context, ("energy", "plain", "change")).profile, graph.adjacency.toarray()
         layers = [
             np.linalg.matrix_power(a_hat(graph, *choice), k) @ context.graph.inputs.toarray()
             for k in range(4)
@@ -127,7 +127,7 @@ def test_what_is_said_of_each_layer(graph, choice):
 @given(graphs(directed=False), st.integers(0, 3))
 def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph, seed):
     context = subject_of(graph, ("sym", True), depth=5, seed=seed)
-    studies, expected = {name: Study(context.with_settings(remedy=name)) for name in REMEDIES}, {}
+    studies, expected = {name: DepthStudy(context.with_settings(remedy=name)) for name in REMEDIES}, {}
     for name, study in studies.items():
         dense, h, seen = a_hat(study.graph, "sym", True), np.eye(graph.n_nodes), []
         for _ in range(5):
@@ -158,7 +158,7 @@ def test_dropedge_smooths_the_karate_club_too():
 def test_pairnorm_shows_no_rounding_error_as_structure(graph, kind):
     """In exact arithmetic H is 0 by layer 1, or never leaves the span of a node's side."""
     built = view("depth", graph=graph, features=kind, view="cure", norm="row", remedy="pairnorm")
-    profile = Study(
+    profile = DepthStudy(
         ViewContext.of(Settings(graph=graph, features=kind, norm="row", remedy="pairnorm"))
     ).profile
     if graph == "bipartite":
@@ -193,7 +193,7 @@ def test_shading_has_no_hue_of_the_first_classes():
 
 
 def test_the_default_picture_collapses_and_never_flips():
-    points = Study(ViewContext.of(Settings())).pictures().points
+    points = DepthStudy(ViewContext.of(Settings())).pictures().points
     assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
     assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
     first = aligned(features(load_graph("karate")), None)

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from gcn_core import Graph, load_graph, to_networkx
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
-from gcn_core.lessons.limits.findings import Round, Shuffled, Told
+from gcn_core.lessons.limits.findings import RefinementRound, Shuffled, Told
 from gcn_core.lessons.limits.history import PairHistory
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
@@ -28,7 +28,7 @@ TEXTS = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda e
 def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
     x, w = features(graph), np.arange(6.0).reshape(3, 2)
     found, a = Shuffled.of(graph, x, w, *choice, seed=3), graph.adjacency.toarray()
-    p, said = np.eye(len(a))[found.order], sentences.shuffled(found)
+    p, said = np.eye(len(a))[found.order], sentences.describe_shuffle(found)
     assert_allclose(found.graph.adjacency.toarray(), p @ a @ p.T)
     assert_allclose(found.after, p @ a_hat(graph, *choice) @ x @ w, atol=1e-9)
     if changed := (p @ a @ p.T != a).sum():
@@ -47,19 +47,23 @@ def is_one_graph(left, right):
     return nx.is_isomorphic(to_networkx(left), to_networkx(right))
 
 
-@checks(Round)
+@checks(RefinementRound)
 @pytest.mark.filterwarnings("ignore:The hashes produced")
 @given(TEXTS, TEXTS | st.none())
 def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
-    left = pairs.read(one)
-    right = pairs.read(pairs.with_rewired(left, 0).right if other is None else other)
-    rounds = Round.all_of(left, right, 0)
+    left = pairs.parse_graph(one)
+    right = pairs.parse_graph(pairs.with_rewired(left, 0).right if other is None else other)
+    rounds = RefinementRound.all_of(left, right, 0)
     for k, each in enumerate(rounds[1:], 1):
-        assert each.differs == (hashed(left, k) != hashed(right, k)) == (each.told["sum"].verdict != "same")
-        if "ahead" in sentences.round_of(rounds, k):
-            assert rounds[k + 1].differs and each.told["gcn"].verdict == "apart"
+        assert (
+            each.counts_differ
+            == (hashed(left, k) != hashed(right, k))
+            == (each.told["sum"].verdict != "same")
+        )
+        if "ahead" in sentences.describe_round(rounds, k):
+            assert rounds[k + 1].counts_differ and each.told["gcn"].verdict == "apart"
     never = hashed(left, 12) == hashed(right, 12)
-    said, same = sentences.round_of(rounds, len(rounds) - 1), is_one_graph(left, right)
+    said, same = sentences.describe_round(rounds, len(rounds) - 1), is_one_graph(left, right)
     assert ("however deep" in said, "the same graph" in said) == (never and not same, same)
     assert not never or {told.verdict for each in rounds for told in each.told.values()} == {"same"}
 
@@ -86,10 +90,10 @@ def test_a_verdict(left, right, verdict):
     ],
 )
 def test_the_classic_pairs(pair, at, telling):
-    left, right = (pairs.read(text) for text in (pairs.PAIRS[pair].left, pairs.PAIRS[pair].right))
+    left, right = (pairs.parse_graph(text) for text in (pairs.PAIRS[pair].left, pairs.PAIRS[pair].right))
     assert not nx.is_isomorphic(to_networkx(left), to_networkx(right))
     for seed in range(5):
-        told = Round.all_of(left, right, seed)[at].told
+        told = RefinementRound.all_of(left, right, seed)[at].told
         assert [name for name, each in told.items() if each.verdict == "apart"] == telling.split()
 
 
@@ -100,7 +104,7 @@ def verdict_and_notes(**settings):
 
 def test_rewiring_keeps_the_degrees():
     pair = pairs.with_rewired(load_graph("karate"), 1)
-    left, right = pairs.read(pair.left), pairs.read(pair.right)
+    left, right = pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)
     assert left.degrees.tolist() == right.degrees.tolist() and (left.adjacency != right.adjacency).nnz
 
 
@@ -110,7 +114,7 @@ def test_rewiring_keeps_the_degrees():
 def test_a_rewiring_is_another_graph_or_is_said_not_to_be(name, same):
     for seed in range(1, 4):
         pair = pairs.with_rewired(load_graph(name), seed)
-        assert is_one_graph(pairs.read(pair.left), pairs.read(pair.right)) == same
+        assert is_one_graph(pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)) == same
     said = verdict_and_notes(graph=name, pair="sidebar")
     assert ("the same graph" in said, "No way was found" in said) == (same, same)
 
@@ -145,7 +149,7 @@ def test_two_clicks_join_two_nodes_and_two_more_part_them():
         settings = settings.with_changes(
             clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4", "right": "1"})
         )
-        edges.append(pairs.read(settings.left).n_edges)
+        edges.append(pairs.parse_graph(settings.left).n_edges)
     assert edges == [3, 4, 4, 3] and (settings.pair, settings.right) == ("own", "1")
     assert settings.with_changes({"graph": "ring", "pair": "decalin"}).left == settings.left
 

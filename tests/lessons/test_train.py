@@ -17,7 +17,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import Ledger, run_name
+from gcn_core.lessons.train.ledger import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
 from tests.lessons.test_views import view, words
@@ -53,7 +53,7 @@ def predictions(draw):
 def test_an_accuracy_names_what_it_was_measured_on(case, rule):
     (graph, probabilities), split = case, Split.of(case[0], rule)
     roles, labels, predicted = with_split(graph, rule).split, graph.labels, probabilities.argmax(axis=1)
-    said = sentences.split(split, graph)
+    said = sentences.describe_split(split, graph)
     marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
     assert ("no accuracy" in said) == (not marks.any())  # these graphs have fewer than ten nodes
     patterns = ("# (?:for training|in all)", "# for validation", "# for testing")
@@ -111,17 +111,17 @@ def stopped_at(step, setup):
 
 
 def test_a_stopped_run_says_so_everywhere():
-    run, ledger = stopped_at(4, Setup()), Ledger()
+    run, run_log = stopped_at(4, Setup()), RunLog()
     context = replace(ViewContext.of(Settings()), runs=(run,))
     assert "% (GCN, stopped at 4)" in words(build_view("train", context))
     assert "stopped “GCN” at step 4 of 101" in words(
         build_view("train", context.with_settings(view="results"))
     )
-    ledger.note([run])
-    assert "stopped,4," in runs_table(ledger.entries(KARATE.fingerprint), ViewContext.of(Settings())).csv()
+    run_log.record([run])
+    assert "stopped,4," in runs_table(run_log.entries(KARATE.fingerprint), ViewContext.of(Settings())).csv()
     [finished] = train(KARATE)
-    ledger.note([finished, stopped_at(2, Setup())])
-    names = [run_name(each.run) for each in ledger.entries(KARATE.fingerprint)]
+    run_log.record([finished, stopped_at(2, Setup())])
+    names = [run_name(each.run) for each in run_log.entries(KARATE.fingerprint)]
     assert names == ["GCN, stopped at 4", "GCN", "GCN, stopped at 2"]
     assert not stopped_at(9, Setup(steps=5)).stopped
 
@@ -147,17 +147,19 @@ CHANGES = st.fixed_dictionaries(
 
 @given(st.lists(st.tuples(CHANGES, st.integers(0, 2), st.booleans()), min_size=8, max_size=30))
 def test_a_run_keeps_its_name_and_colour_until_it_is_deleted(actions):
-    ledger, known = Ledger(), {}
+    run_log, known = RunLog(), {}
     for changes, steps, delete in actions:
         chosen = Settings().with_changes(changes)
         run = Run("graph", chosen.setups()[0], chosen.seed, {"train_loss": np.zeros(steps + 1)})
-        ledger.note([run])
+        run_log.record([run])
         if steps:
-            known.setdefault((run.setup, run.seed), (run_name(run), ledger.beside([run])[1][0]))
+            known.setdefault((run.setup, run.seed), (run_name(run), run_log.runs_to_plot([run])[1][0]))
         if delete and steps == 2:
-            ledger.delete(run)
+            run_log.delete(run)
             del known[run.setup, run.seed]
-        assert [(run_name(each.run), each.colour) for each in ledger.entries("graph")] == list(known.values())
+        assert [(run_name(each.run), each.colour) for each in run_log.entries("graph")] == list(
+            known.values()
+        )
         assert len({name for name, _ in known.values()}) == len(known)
 
 
@@ -184,8 +186,8 @@ def test_a_learning_rate_is_blamed_only_after_a_step():
 
 
 def test_a_finished_run_stays_on_the_chart_while_it_stands_ready_again():
-    ledger, [finished] = Ledger(), train(KARATE, steps=3)
+    run_log, [finished] = RunLog(), train(KARATE, steps=3)
     ready = next(live_training(KARATE, [finished.setup], 0, "cpu"))
-    ledger.note([finished, *ready])
-    runs, colours = ledger.beside(ready)
+    run_log.record([finished, *ready])
+    runs, colours = run_log.runs_to_plot(ready)
     assert ([run.steps for run in runs], colours) == ([0, 3], (None, 0))

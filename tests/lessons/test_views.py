@@ -3,7 +3,7 @@ from math import comb
 
 import pytest
 
-from gcn_core.export.making import Progress
+from gcn_core.export.making import ExportProgress
 from gcn_core.export.staging import build_scene_view
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
@@ -25,7 +25,7 @@ def view_of(scene):
     """With its subject. A view that cannot be had is a failure here, and not a note."""
 
     def staging():
-        built.extend((yield from build_scene_view(scene, Progress(0))))
+        built.extend((yield from build_scene_view(scene, ExportProgress(0))))
 
     built = []
     notices = [each.notice for each in staging() if each.notice]

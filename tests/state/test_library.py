@@ -364,12 +364,12 @@ def test_a_pages_example_is_no_choice_of_the_users():
 def test_deleting_a_run_can_be_undone():
     tab = Tab(cookies := {})
     runs = [train(tab, hidden=width) for width in (4, 5)]
-    table, ledger = rows(tab.sync()), tab.tab_state.runs.ledger
+    table, run_log = rows(tab.sync()), tab.tab_state.runs.run_log
     for run in runs:
         tab.tab_state.runs.delete(run)
-    assert rows(tab.sync()) == rows(Tab(cookies)) == [] and ledger.last_deleted("another graph") is None
-    while ledger.last_deleted(runs[0].fingerprint):
-        ledger.undelete(runs[0].fingerprint)
+    assert rows(tab.sync()) == rows(Tab(cookies)) == [] and run_log.last_deleted("another graph") is None
+    while run_log.last_deleted(runs[0].fingerprint):
+        run_log.undelete(runs[0].fingerprint)
     assert sorted(rows(tab.sync())) == sorted(rows(Tab(cookies))) == table
 
 

@@ -165,7 +165,7 @@ def test_every_scene_that_ships_trains_by_itself(name):
 
 
 def pictures(made, scenes):
-    made.want(scenes)
+    made.request(scenes)
     wait_while(lambda: made.busy, PATIENCE)
     return dict(made.ready)
 
@@ -177,14 +177,14 @@ def test_a_thumbnail_does_not_train_a_large_model(room_for_one):
 @pytest.mark.parametrize(("failures", "first_visit"), [(1, ["b", "a"]), (3, ["b"])])
 def test_a_thumbnail_that_fails_is_tried_again(failures, first_visit, monkeypatch):
     scenes = {key: Scene("graph", Settings(graph="karate"), title=key) for key in "ab"}
-    real, errors = thumbnails.first_sight, [AttributeError()] * failures
+    real, errors = thumbnails.opening_slide, [AttributeError()] * failures
 
     def failing(scene, progress):
         if scene.title == "a" and errors:
             raise errors.pop()
         return real(scene, progress)
 
-    monkeypatch.setattr(thumbnails, "first_sight", failing)
+    monkeypatch.setattr(thumbnails, "opening_slide", failing)
     made = thumbnails.Thumbnails()
     assert list(pictures(made, scenes)) == first_visit
     made.stop()

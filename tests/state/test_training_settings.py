@@ -17,7 +17,7 @@ from gcn_core.learning.setup import TASK_RECIPES, Setup
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import Ledger
+from gcn_core.lessons.train.ledger import RunLog
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.codecs import GRAPH
@@ -103,10 +103,10 @@ def finished(fingerprint, settings):
 
 def table_of(runs, context):
     """The rows of Runs (CSV), and the runs that are drawn with the last one."""
-    ledger, fingerprint = Ledger(), task_of(context).fingerprint
-    ledger.note(runs)
-    text = runs_table(ledger.entries(fingerprint), context).csv()
-    return list(csv.DictReader(io.StringIO(text))), ledger.beside(runs[-1:])
+    run_log, fingerprint = RunLog(), task_of(context).fingerprint
+    run_log.record(runs)
+    text = runs_table(run_log.entries(fingerprint), context).csv()
+    return list(csv.DictReader(io.StringIO(text))), run_log.runs_to_plot(runs[-1:])
 
 
 def test_runs_of_links_share_a_table_and_call_an_auc_an_auc():

@@ -6,7 +6,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from gcn_core import ExplorerError
-from gcn_core.export.making import finished
+from gcn_core.export.making import run_export
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.readers.files import read_path
 from gcn_core.files.readers.options import in_app
@@ -125,7 +125,7 @@ def test_every_control():
 
 
 def test_a_worksheet_and_its_solutions():
-    for page in finished(export_worksheets([3], "html", "http://127.0.0.1:8501")).values():
+    for page in run_export(export_worksheets([3], "html", "http://127.0.0.1:8501")).values():
         assert english(re.sub(r"(?s)<style>.*</style>|http[^\s<\"]+", "", page.decode())) == set()
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from gcn_core.export.making import Making, Progress, rendered, slug
+from gcn_core.export.making import ExportProgress, ExportTask, rendered, slugify
 from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, laid_out
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.tex import document
@@ -20,7 +20,7 @@ _MOST_TYPESET = 8
 _POINTS = 0.3557
 
 
-def write(title: str, slides: Sequence[Slide]) -> Making:
+def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     layouts = yield from laid_out(slides)
     figures = {
         box: f"figures/{number:02}-{box.figure.chart.name}.pdf"
@@ -35,7 +35,7 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         frames[-1].append((slide, each))
     files, notice = document(
         "slides.tex",
-        f"{slug(title) or 'slides'}.tex",
+        f"{slugify(title) or 'slides'}.tex",
         title=title,
         frames=frames,
         figures=figures,
@@ -44,7 +44,7 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         down=lambda pixels: rf"{0.97 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight",
         points=_points,
     )
-    yield Progress(1, notice=notice)
+    yield ExportProgress(1, notice=notice)
     return files | dict(zip(figures.values(), pictures, strict=True))
 
 

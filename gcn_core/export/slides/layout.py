@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from gcn_core.export.charts import printed
-from gcn_core.export.making import COMPUTING, Progress
+from gcn_core.export.making import COMPUTING, ExportProgress
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
@@ -106,7 +106,9 @@ class Layout:
         return is_squeezed or any(box.text and 0 < box.size < SMALLEST for box in self.boxes)
 
 
-def laid_out(slides: Sequence[Slide], any_frame: bool = False) -> Generator[Progress, None, list[Layout]]:
+def laid_out(
+    slides: Sequence[Slide], any_frame: bool = False
+) -> Generator[ExportProgress, None, list[Layout]]:
     layouts = []
     for slide in slides:
         layouts.append(each := lay_out(slide, any_frame))
@@ -114,7 +116,7 @@ def laid_out(slides: Sequence[Slide], any_frame: bool = False) -> Generator[Prog
             "“{title}” has so much text that its type or figures are small. Split it in two.",
             title=slide.title,
         )
-        yield Progress(COMPUTING, _("Laying out the slides"), crowded if each.is_crowded else "")
+        yield ExportProgress(COMPUTING, _("Laying out the slides"), crowded if each.is_crowded else "")
     return layouts
 
 

@@ -4,8 +4,8 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import Request, printed
-from gcn_core.export.making import Progress
+from gcn_core.export.charts import ChartRequest, printed
+from gcn_core.export.making import ExportProgress
 from gcn_core.export.staging import build_scene_view, trains_live
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
@@ -19,7 +19,7 @@ from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.characters import printable
 from gcn_core.text.translation import _, paragraph
 
-Planning = Generator[Progress, None, list["Slide"]]
+Planning = Generator[ExportProgress, None, list["Slide"]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Figure:
     """A chart as it stands on a slide. One that ``plays`` has in ``request`` the frame that is printed."""
 
     chart: Chart
-    request: Request
+    request: ChartRequest
     plays: bool = False
     #: Whether it has no caption, since that would give an answer away.
     is_mute: bool = False
@@ -84,7 +84,7 @@ class Slide:
         return [figure for row in self.rows for figure in row]
 
 
-def view_slide(title: str, view: View, requests: Mapping[str, Request]) -> Slide:
+def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> Slide:
     """The view as it stands on screen, where ``requests`` describe its charts by name."""
     rows = [[Figure(chart, requests[chart.name]) for chart in row] for row in view.rows]
     return Slide(title, formula=view.formula, rows=rows, remarks=paragraph(*view.notes))
@@ -93,7 +93,7 @@ def view_slide(title: str, view: View, requests: Mapping[str, Request]) -> Slide
 def deck_slides(deck: Deck) -> Planning:
     slides = [Slide(deck.title, opens=True)] if deck.title else []
     for number, scene in enumerate(deck.scenes, 1):
-        slides += yield from _scene_slides(scene, Progress.at_scene(number, deck))
+        slides += yield from _scene_slides(scene, ExportProgress.at_scene(number, deck))
     return slides
 
 
@@ -102,17 +102,17 @@ def waits(scene: Scene) -> bool:
     return scene.asks and trains_live(scene) and not scene.reveal
 
 
-def first_sight(
-    scene: Scene, progress: Progress
-) -> Generator[Progress, None, tuple[Slide, ViewContext[Settings]]]:
+def opening_slide(
+    scene: Scene, progress: ExportProgress
+) -> Generator[ExportProgress, None, tuple[Slide, ViewContext[Settings]]]:
     """The scene as it opens."""
     view, context = yield from build_scene_view(scene, progress, untrained=waits(scene))
     is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
     return _slide(scene, view, context, not scene.asks, is_mute), context
 
 
-def _scene_slides(scene: Scene, progress: Progress) -> Planning:
-    first, context = yield from first_sight(scene, progress)
+def _scene_slides(scene: Scene, progress: ExportProgress) -> Planning:
+    first, context = yield from opening_slide(scene, progress)
     if not scene.asks:
         return [first]
     answered, working = scene.revealed(), ""
@@ -152,7 +152,7 @@ def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: b
         frame = chart.frame_index(context.settings)
         plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame_index(Settings()))
         still = chart.n_frames - 1 if plays and not frame else frame
-        return Figure(chart, Request("png", "paper", still), plays, is_mute, frame)
+        return Figure(chart, ChartRequest("png", "paper", still), plays, is_mute, frame)
 
     shown = view.for_projector(context.settings.figures)
     rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []

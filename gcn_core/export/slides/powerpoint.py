@@ -8,7 +8,7 @@ from typing import Any
 
 from gcn_core.export import offline
 from gcn_core.export.charts import gif_frames
-from gcn_core.export.making import Making, rendered, slug
+from gcn_core.export.making import ExportTask, rendered, slugify
 from gcn_core.export.slides import layout
 from gcn_core.export.slides.layout import Box, laid_out
 from gcn_core.export.slides.plan import Slide
@@ -23,7 +23,7 @@ _PLACES = ("text", "question", "answer", "remarks", *["caption"] * 12)
 _FIRST = 20
 
 
-def write(title: str, slides: Sequence[Slide]) -> Making:
+def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     layouts = yield from laid_out(slides)
     orders = [order for each in layouts for box in each.boxes for order in _orders(box)]
     pictures = iter((yield from rendered(orders)))
@@ -47,7 +47,7 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
             page.notes_slide.notes_text_frame.text = notes
     buffer = io.BytesIO()
     show.save(buffer)
-    return {f"{slug(title) or 'slides'}.pptx": buffer.getvalue()}
+    return {f"{slugify(title) or 'slides'}.pptx": buffer.getvalue()}
 
 
 def _frames(box: Box) -> list[int]:

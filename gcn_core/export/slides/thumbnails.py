@@ -6,9 +6,9 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
-from gcn_core.export.making import Progress
+from gcn_core.export.making import ExportProgress
 from gcn_core.export.slides import web
-from gcn_core.export.slides.plan import Slide, first_sight, waits
+from gcn_core.export.slides.plan import Slide, opening_slide, waits
 from gcn_core.export.staging import trains_large_model
 from gcn_core.graphs.graph import exactly
 from gcn_core.runtime.cache import array_digest
@@ -22,7 +22,7 @@ from gcn_core.text.translation import _
 _MAX_ATTEMPTS = 3
 
 
-def picture_key(scene: Scene) -> str:
+def thumbnail_key(scene: Scene) -> str:
     """The same for two scenes that differ only in their own words."""
     places = array_digest(scene.positions)
     parts = scene.page, scene.settings, scene.own and exactly(scene.own), places, scene.asks, waits(scene)
@@ -42,7 +42,7 @@ class Thumbnails:
     def busy(self) -> bool:
         return self._job is not None and not self._job.done
 
-    def want(self, scenes: Mapping[str, Scene]) -> None:
+    def request(self, scenes: Mapping[str, Scene]) -> None:
         """By their keys, and in place of all that was wanted before. Those that must train come last."""
         self._wanted = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
         if not self.busy and self._missing():
@@ -78,9 +78,9 @@ class Thumbnails:
                 self._made.add(key)
 
 
-def _picture(scene: Scene) -> Generator[Progress, None, str]:
+def _picture(scene: Scene) -> Generator[ExportProgress, None, str]:
     if trains_large_model(scene):
-        return web.picture(Slide(text=_("This model is too large to train for a thumbnail.")))
-    slide, _subject = yield from first_sight(scene, Progress(0))
+        return web.slide_json(Slide(text=_("This model is too large to train for a thumbnail.")))
+    slide, _subject = yield from opening_slide(scene, ExportProgress(0))
     rows = [[replace(figure, is_mute=True) for figure in row] for row in slide.rows]
-    return web.picture(Slide(rows=rows) if rows else Slide(text=slide.remarks))
+    return web.slide_json(Slide(rows=rows) if rows else Slide(text=slide.remarks))

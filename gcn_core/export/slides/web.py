@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from gcn_core.export.making import Making, slug
+from gcn_core.export.making import ExportTask, slugify
 from gcn_core.export.slides.layout import Box, laid_out, lay_out
 from gcn_core.export.slides.plan import Slide
 from gcn_core.export.templates import filled, scripts
@@ -11,7 +11,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
 
 
-def write(title: str, slides: Sequence[Slide]) -> Making:
+def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     layouts = yield from laid_out(slides, any_frame=True)
     pages = [
         {"notes": slide.notes, "boxes": list(map(_live, each.boxes))}
@@ -24,10 +24,10 @@ def write(title: str, slides: Sequence[Slide]) -> Making:
         scripts=scripts("player", "show"),
         theme=theme,
     )
-    return {f"{slug(title) or 'slides'}.html": page.encode()}
+    return {f"{slugify(title) or 'slides'}.html": page.encode()}
 
 
-def picture(slide: Slide) -> str:
+def slide_json(slide: Slide) -> str:
     """For ``painting.js``."""
     return json.dumps([box.described() for box in lay_out(slide).boxes])
 

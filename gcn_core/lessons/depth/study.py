@@ -41,7 +41,7 @@ _DRAWN, COMPARED = 600, 40
 
 
 @dataclass(frozen=True)
-class Study:
+class DepthStudy:
     """One stack on one graph. With ``only`` some measures it is quicker, and has no pictures."""
 
     context: ViewContext[DepthSettings]
@@ -51,7 +51,7 @@ class Study:
     #: The headline measure, where a comparison has chosen one for all its studies.
     shared_headline: str = ""
 
-    def using(self, **changes: object) -> "Study":
+    def using(self, **changes: object) -> "DepthStudy":
         return replace(self, context=self.context.with_settings(**changes))
 
     @cached_property
@@ -98,7 +98,7 @@ class Study:
         return self.shared_headline or self.headline_among([self])
 
     @staticmethod
-    def headline_among(studies: Sequence["Study"]) -> str:
+    def headline_among(studies: Sequence["DepthStudy"]) -> str:
         """One measure that serves all of these studies, which are of one graph and one activation."""
         first = studies[0]
         if first.run is not None:

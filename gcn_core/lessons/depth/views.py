@@ -19,7 +19,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
-from gcn_core.lessons.depth.study import COMPARED, Study
+from gcn_core.lessons.depth.study import COMPARED, DepthStudy
 from gcn_core.maths.measures import HEADLINES, MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import DROPPED_SHARE, REMEDIES
@@ -69,7 +69,7 @@ KIPF_KARATE: dict[str, Any] = {
 }
 
 
-def _studied(build: Callable[[Study], View]) -> Callable[[ViewContext[DepthSettings]], View]:
+def _studied(build: Callable[[DepthStudy], View]) -> Callable[[ViewContext[DepthSettings]], View]:
     @wraps(build)
     def checked(context: ViewContext[DepthSettings]) -> View:
         if context.graph.n_nodes > MAX_NODES or context.graph.n_edges > MAX_EDGES:
@@ -85,9 +85,9 @@ def _studied(build: Callable[[Study], View]) -> Callable[[ViewContext[DepthSetti
             settings.overlay, 1
         )
         shares = count(0, 1 / (settings.depth + 1) / (stacks if compares else 1))
-        study = Study(context, settings.measured if compares else (), shares)
+        study = DepthStudy(context, settings.measured if compares else (), shares)
         if compares:
-            study = replace(study, shared_headline=Study.headline_among(list(_compared(study).values())))
+            study = replace(study, shared_headline=DepthStudy.headline_among(list(_compared(study).values())))
         if not study.profile.rows:
             return View(
                 notes=[
@@ -103,19 +103,19 @@ def _studied(build: Callable[[Study], View]) -> Callable[[ViewContext[DepthSetti
 
 
 @_studied
-def watch(study: Study) -> View:
+def watch_view(study: DepthStudy) -> View:
     return {"animation": _animation, "strip": _strip, "numbers": _numbers}[study.context.settings.shown_as](
         study
     )
 
 
-def _at_layer(study: Study, k: int) -> str:
+def _at_layer(study: DepthStudy, k: int) -> str:
     if not study.graph.n_edges:
         return _("No edge joins two nodes, so at layer {k} there are no neighbours to compare.", k=k)
     return sentences.at_layer(study.profile, k, study.headline)
 
 
-def _animation(study: Study) -> View:
+def _animation(study: DepthStudy) -> View:
     profile = study.profile
     captions = [_at_layer(study, k) for k in range(profile.last + 1)]
     axis_title = _("Energy") if study.headline == "energy" else _("Spread")
@@ -127,7 +127,7 @@ def _animation(study: Study) -> View:
     )
 
 
-def _strip(study: Study) -> View:
+def _strip(study: DepthStudy) -> View:
     layers = sorted({min(k, study.profile.last) for k in study.context.settings.strip or (0,)})
     caption = paragraph(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
@@ -137,7 +137,7 @@ def _strip(study: Study) -> View:
     )
 
 
-def _numbers(study: Study) -> View:
+def _numbers(study: DepthStudy) -> View:
     graph, k = study.context.graph, min(study.context.settings.layer, study.profile.last)
     h, nodes = study.profile.rows[k], study.context.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
@@ -156,7 +156,7 @@ def _numbers(study: Study) -> View:
 
 
 @_studied
-def measure(study: Study) -> View:
+def measure_view(study: DepthStudy) -> View:
     if study.context.settings.overlay == "remedies":
         return _remedies(study)
     studies, shown = _compared(study), study.measures
@@ -186,7 +186,7 @@ def measure(study: Study) -> View:
 
 
 @_studied
-def predict(study: Study) -> View:
+def predict_view(study: DepthStudy) -> View:
     limit, profile, start = study.limit, study.profile, starting_point(study.graph)
     uncovered = _(
         "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "
@@ -238,7 +238,7 @@ def predict(study: Study) -> View:
     return View([charts], formula if study.is_pure else study.formula, study.notes())
 
 
-def _remedies(study: Study) -> View:
+def _remedies(study: DepthStudy) -> View:
     settings, notes = study.context.settings, []
     if settings.source == "trained":
         study = study.using(source="untrained")
@@ -289,7 +289,7 @@ def _remedies(study: Study) -> View:
     return View([charts], study.formula, [paragraph(*notes, *study.notes())])
 
 
-def _compared(study: Study) -> dict[str, Study]:
+def _compared(study: DepthStudy) -> dict[str, DepthStudy]:
     """The stacks that Measure and cure compares: remedies by their ids, and anything else by its title."""
     settings = study.context.settings
     if settings.overlay == "remedies":

@@ -14,7 +14,7 @@ from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import _, clauses, paragraph
 
 
-def show(context: ViewContext[ExperimentsSettings]) -> View:
+def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
     """The subject's own result, or else the stored one."""
     name = context.settings.view if context.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
     result, experiment = context.result or stored_result(name), EXPERIMENTS[name]

@@ -17,8 +17,8 @@ from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import with_open_rings
 from gcn_core.graphs.projection import aligned
-from gcn_core.lessons.limits.findings import Round
-from gcn_core.lessons.limits.sentences import VERDICTS, round_of
+from gcn_core.lessons.limits.findings import RefinementRound
+from gcn_core.lessons.limits.sentences import VERDICTS, describe_round
 from gcn_core.maths.refinement import AGGREGATORS
 from gcn_core.text.translation import _
 
@@ -28,7 +28,7 @@ _COUNTED = 14
 
 
 def refinement(
-    graphs: Mapping[str, Graph], rounds: Sequence[Round], held: str, edits: Mapping[str, str]
+    graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound], held: str, edits: Mapping[str, str]
 ) -> PlotlyDict:
     """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
     builder, n_left = FigureBuilder(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
@@ -98,7 +98,7 @@ def refinement(
             said = "" if now is rounds[0] else _(VERDICTS[told.verdict])  # no layer has run yet
             state[verdict] = {"text": [said], "textfont": {"color": colour}}
     for k, state in enumerate(states):
-        builder.add_frame(_("Round {k}", k=k), state, 1.2, round_of(rounds, k))
+        builder.add_frame(_("Round {k}", k=k), state, 1.2, describe_round(rounds, k))
     builder.update_traces(states[-1])
     return builder.figure()
 

@@ -71,7 +71,7 @@ class Told:
 
 
 @dataclass(frozen=True, eq=False)
-class Round:
+class RefinementRound:
     """So many rounds of colour refinement, beside as many layers of each aggregator."""
 
     colours: Array
@@ -82,11 +82,11 @@ class Round:
     same_graph: bool | None
 
     @property
-    def differs(self) -> bool:
+    def counts_differ(self) -> bool:
         return not np.array_equal(*self.tallies)
 
     @classmethod
-    def all_of(cls, left: Graph, right: Graph, seed: int) -> list["Round"]:
+    def all_of(cls, left: Graph, right: Graph, seed: int) -> list["RefinementRound"]:
         """Up to the first round that splits no colour, after which no round will."""
         adjacency, n = block_diag(left.adjacency.toarray(), right.adjacency.toarray()), left.n_nodes
         rounds = refine(adjacency, np.array([kind_of(name) for name in (*left.ids, *right.ids)]))

@@ -41,7 +41,7 @@ PAIRS = {
 }
 
 
-def read(text: str) -> Graph:
+def parse_graph(text: str) -> Graph:
     """Dashes join names. Between commas or line ends that have no dash, spaces do.
 
     >>> [read(each).n_edges for each in ("1-2 3 - 4", "1 2\\n3 4", "1, 2, 3, 4")]
@@ -92,7 +92,7 @@ def write(graph: Graph) -> str:
 
 def toggled(text: str, one: str, other: str) -> str:
     """With the edge between two nodes added, or taken away."""
-    graph = read(text)
+    graph = parse_graph(text)
     if {one, other} - set(graph.ids):
         return text
     ends, adjacency = [graph.ids.index(one), graph.ids.index(other)], graph.adjacency.toarray()
@@ -113,7 +113,7 @@ def with_rewired(graph: Graph, seed: int) -> Pair:
 @lru_cache(64)
 def _rewired_text(text: str, seed: int) -> str:
     """The same text if the graph is the only one with its degrees, as a star or a complete graph is."""
-    graph = read(text)
+    graph = parse_graph(text)
     adjacency = graph.adjacency.toarray()
     other = rewired(adjacency, seed)
     return text if other is adjacency else write(Graph(graph.ids, other))

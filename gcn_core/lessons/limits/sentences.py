@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gcn_core.graphs.graph import Graph
-from gcn_core.lessons.limits.findings import Round, Shuffled
+from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
 from gcn_core.text.notation import decimal
 from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
 
@@ -11,7 +11,7 @@ VERDICTS = {"apart": N_("told apart"), "count": N_("only counts differ"), "same"
 _NAMES = {"sum": N_("the sum"), "mean": N_("the mean"), "max": N_("the maximum"), "gcn": N_("the GCN")}
 
 
-def shuffled(found: Shuffled) -> str:
+def describe_shuffle(found: Shuffled) -> str:
     if (found.order[1:] > found.order[:-1]).all():
         return _("The nodes still stand in their first order.")
     changed = (
@@ -36,7 +36,7 @@ def simplified(graph: Graph) -> str:
     return _("Arrows and weights are left out, so the verdicts are about the graphs as they are drawn here.")
 
 
-def starts(first: Round) -> str:
+def starts(first: RefinementRound) -> str:
     if not first.colours.any():
         return ""
     return _(
@@ -52,7 +52,7 @@ def not_rewired(texts: Mapping[str, str]) -> str:
     return _("No way was found to rewire this graph into a different one with the same degrees.")
 
 
-def _never_told_apart(last: Round) -> str:
+def _never_told_apart(last: RefinementRound) -> str:
     never = _(
         "No colour splits any more, and both graphs have the same counts. So no message-passing network, "
         "however deep or well trained, can tell them apart."
@@ -62,15 +62,15 @@ def _never_told_apart(last: Round) -> str:
     return paragraph(never, _("Yet they are different graphs."))
 
 
-def round_of(rounds: Sequence[Round], k: int) -> str:
+def describe_round(rounds: Sequence[RefinementRound], k: int) -> str:
     now, is_last = rounds[k], k == len(rounds) - 1
     if now.same_graph:
         return _(
             "These two are the same graph, at most with its nodes renamed. There is nothing to tell apart, "
             "so every round gives both the same counts."
         )
-    if now.differs:
-        first = next(number for number, each in enumerate(rounds) if each.differs)
+    if now.counts_differ:
+        first = next(number for number, each in enumerate(rounds) if each.counts_differ)
         colours = _("The counts of the colours have differed since round {k}.", k=first)
         colours = colours if first < k else _("The counts of the colours differ, so the graphs do.")
     elif is_last:
@@ -78,7 +78,7 @@ def round_of(rounds: Sequence[Round], k: int) -> str:
     else:
         colours = _("So far, both graphs have the same counts of each colour.")
     telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]
-    if telling and not now.differs:
+    if telling and not now.counts_differ:
         return paragraph(colours, _("The GCN is a round ahead, since Â holds the neighbours' degrees."))
     if telling:
         return paragraph(colours, _("Told apart by {names}.", names=listing(telling)))

@@ -15,7 +15,7 @@ from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits import figures, pairs, sentences
-from gcn_core.lessons.limits.findings import Round, Shuffled
+from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import Rule, small_weights
 from gcn_core.text.notation import shortened
@@ -26,14 +26,18 @@ _WHOLE, _PART = 10, 7
 _HEIGHT, _COLUMNS = 290, 6
 
 
-def shuffle_of(context: ViewContext[LimitsSettings]) -> Shuffled:
+def measure_shuffle(context: ViewContext[LimitsSettings]) -> Shuffled:
     settings, x = context.settings, readable(context.graph.inputs, _COLUMNS)
     weight = abs(small_weights(Rule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
     return Shuffled.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 
-def shuffle(context: ViewContext[LimitsSettings]) -> View:
-    graph, found, node = context.graph, shuffle_of(context), context.node_or_default(context.settings.node)
+def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
+    graph, found, node = (
+        context.graph,
+        measure_shuffle(context),
+        context.node_or_default(context.settings.node),
+    )
     near = context.placement_around(node, 2, _WHOLE, _PART)
 
     shown = [graph.ids[each] for each in np.sort(near.nodes)]
@@ -58,7 +62,7 @@ def shuffle(context: ViewContext[LimitsSettings]) -> View:
             graph, near, 0.27, _HEIGHT, _("The graph stays."), position_in(near, node), "node", False
         ),
         board("unshuffled", graph, found.before, ("A", "H"), _("One layer, with untrained weights.")),
-        board("shuffled", found.graph, found.after, ("PAPᵀ", "H′"), sentences.shuffled(found)),
+        board("shuffled", found.graph, found.after, ("PAPᵀ", "H′"), sentences.describe_shuffle(found)),
     ]
     return View(
         [charts],
@@ -76,7 +80,7 @@ def shuffle(context: ViewContext[LimitsSettings]) -> View:
     )
 
 
-def texts_of(context: ViewContext[LimitsSettings]) -> dict[str, str]:
+def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:
     """The two graphs, by side."""
     settings = context.settings
     pair = settings if settings.pair == pairs.OWN else pairs.PAIRS[settings.pair]
@@ -85,13 +89,13 @@ def texts_of(context: ViewContext[LimitsSettings]) -> dict[str, str]:
     return {"left": pair.left, "right": pair.right}
 
 
-def tell_apart(context: ViewContext[LimitsSettings]) -> View:
+def tell_apart_view(context: ViewContext[LimitsSettings]) -> View:
     try:
-        texts = texts_of(context)
-        graphs = {side: pairs.read(text) for side, text in texts.items()}
+        texts = pair_texts(context)
+        graphs = {side: pairs.parse_graph(text) for side, text in texts.items()}
     except ExplorerError as error:
         return View(notes=[str(error)])
-    rounds = Round.all_of(graphs["left"], graphs["right"], context.settings.seed)
+    rounds = RefinementRound.all_of(graphs["left"], graphs["right"], context.settings.seed)
     nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
     rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
     table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
@@ -115,7 +119,7 @@ def tell_apart(context: ViewContext[LimitsSettings]) -> View:
     )
 
 
-def clicked(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+def handle_node_click(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     """A click brings the texts that were drawn. Those of the user's own pair may have changed since."""
     (side, _colon, name), (first_side, _colon, first) = (
         each.partition(":") for each in (changes["held"], settings.held)

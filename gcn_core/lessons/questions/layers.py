@@ -6,7 +6,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.figures.network import MAX_NODES_WITH_VALUES
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import readable
-from gcn_core.lessons.depth.study import Study
+from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.lessons.home import sentences as mixing
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS
@@ -216,7 +216,7 @@ def limit(case: Case) -> Question:
 
 
 def energy(case: Case) -> Question:
-    study = Study(case.after)
+    study = DepthStudy(case.after)
     curve = np.nan_to_num(study.profile.curves[study.headline]) if study.profile.rows else np.zeros(1)
     if not len(below := np.flatnonzero(curve < 0.1 * curve[0])):
         raise ExplorerError(

@@ -4,8 +4,8 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.limits import pairs, sentences
-from gcn_core.lessons.limits.findings import Round
-from gcn_core.lessons.limits.views import shuffle_of, texts_of
+from gcn_core.lessons.limits.findings import RefinementRound
+from gcn_core.lessons.limits.views import measure_shuffle, pair_texts
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.text.notation import decimal
@@ -43,7 +43,7 @@ def response(case: Case) -> Question:
 
 
 def shuffle(case: Case) -> Question:
-    found = shuffle_of(case.after)
+    found = measure_shuffle(case.after)
     fits = {"same": found.before, "moved": found.before[found.order]}
     right = [name for name, h in fits.items() if np.allclose(found.after, h)] or ["other"]
     options = {
@@ -52,12 +52,14 @@ def shuffle(case: Case) -> Question:
         "other": _("It has other numbers"),
     }
     prompt = _("The nodes are put in another order, and the layer is computed anew. What becomes of H?")
-    return Question("prediction", prompt, lambda: Key(right, sentences.shuffled(found)), options)
+    return Question("prediction", prompt, lambda: Key(right, sentences.describe_shuffle(found)), options)
 
 
 def apart(case: Case) -> Question:
-    left, right = map(pairs.read, texts_of(case.after).values())
-    rounds = Round.all_of(left, right, case.after.settings.seed)
-    key = Key(["yes" if rounds[-1].differs else "no"], sentences.round_of(rounds, len(rounds) - 1))
+    left, right = map(pairs.parse_graph, pair_texts(case.after).values())
+    rounds = RefinementRound.all_of(left, right, case.after.settings.seed)
+    key = Key(
+        ["yes" if rounds[-1].counts_differ else "no"], sentences.describe_round(rounds, len(rounds) - 1)
+    )
     options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}
     return Question("prediction", _("Can message passing tell these two graphs apart?"), lambda: key, options)

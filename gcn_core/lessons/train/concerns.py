@@ -22,7 +22,7 @@ _CHANCE_AMONG_FEW, _CHANCE_AMONG_MANY, _CHANCE_AMONG_WORDS = 0.11, 1e-2, 1e-4
 
 
 @dataclass(frozen=True)
-class Concern:
+class FeatureProblem:
     """Columns that are the ``label``, the ``id``, or on another ``scale``; or ``rows`` that are no counts."""
 
     kind: str
@@ -33,13 +33,13 @@ class Concern:
     beside: tuple[int, float] = (0, 0.0)
 
 
-def column_concerns(graph: Graph) -> list[Concern]:
+def find_column_problems(graph: Graph) -> list[FeatureProblem]:
     if graph.features is None or not graph.features.nnz:
         return []
     label = _of_the_label(graph, graph.features)
     numbering = np.setdiff1d(_numbering(graph, graph.features), label)
     found = [
-        Concern(kind, tuple(each.tolist()))
+        FeatureProblem(kind, tuple(each.tolist()))
         for kind, each in (("label", label), ("id", numbering))
         if len(each)
     ]
@@ -48,21 +48,23 @@ def column_concerns(graph: Graph) -> list[Concern]:
     if len(rest) > 1 and not _is_bag_of_words(graph.features):
         small = int(rest[np.argsort(sizes[rest], kind="stable")[len(rest) // 4]])
         if len(large := rest[sizes[rest] >= FAR_LARGER * sizes[small]]):
-            found.append(Concern("scale", tuple(large.tolist()), sizes[large].max(), (small, sizes[small])))
+            found.append(
+                FeatureProblem("scale", tuple(large.tolist()), sizes[large].max(), (small, sizes[small]))
+            )
     return found
 
 
-def row_concerns(graph: Graph) -> list[Concern]:
+def find_row_problems(graph: Graph) -> list[FeatureProblem]:
     """For a recipe that scales each row to sum to 1."""
     if graph.features is None or _is_bag_of_words(graph.features) or (graph.features.data == 1).all():
         return []
     values = graph.features.data
     if len(odd := values[(values < 0) | (values != values.round())]):
-        return [Concern("rows", value=odd[0])]
-    return [] if _is_sparse(graph.features) else [Concern("rows", value=values.max())]
+        return [FeatureProblem("rows", value=odd[0])]
+    return [] if _is_sparse(graph.features) else [FeatureProblem("rows", value=values.max())]
 
 
-def mended(graph: Graph, concern: Concern) -> Graph:
+def fix_features(graph: Graph, concern: FeatureProblem) -> Graph:
     """Without the concern's columns; or, for ``scale``, with each column at mean 0 and variance 1.
 
     The columns of other concerns are not scaled, so that they are still recognised.
@@ -73,7 +75,7 @@ def mended(graph: Graph, concern: Concern) -> Graph:
         raw = features[:, used].toarray()
         values, varies = raw / np.maximum(abs(raw).max(axis=0), 1e-300), np.ptp(raw, axis=0) > 0
         values = (values - values.mean(axis=0)) * varies / np.where(varies, values.std(axis=0), 1)
-        others = [c for each in column_concerns(graph) if each.kind != "scale" for c in each.columns]
+        others = [c for each in find_column_problems(graph) if each.kind != "scale" for c in each.columns]
         scaled = sp.coo_array(np.where(np.isin(used, others), raw, values))
         spread = sp.csr_array((scaled.data, (scaled.row, used[scaled.col])), shape=features.shape)
         return replace(graph, features=spread)

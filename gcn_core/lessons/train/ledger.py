@@ -80,13 +80,13 @@ def is_comparable(run: Run, fingerprint: str) -> bool:
     return TaskId.parse(run.fingerprint).comparison_key == TaskId.parse(fingerprint).comparison_key
 
 
-def identity(run: Run) -> tuple[object, ...]:
+def run_identity(run: Run) -> tuple[object, ...]:
     """A stopped run is not the run that it would have become, and does not take that one's place."""
     return run.fingerprint, run.setup, run.seed, run.steps if run.stopped else None
 
 
 @dataclass(eq=False)
-class Entry:
+class RunEntry:
     """Of a run it keeps the curves and the result, which are small."""
 
     run: Run
@@ -102,7 +102,7 @@ class Entry:
         )
 
     @property
-    def state_in_words(self) -> str:
+    def state_text(self) -> str:
         words = {
             "diverged": N_("diverged at step {step}"),
             "unfinished": N_("at step {step} of {steps}"),
@@ -113,27 +113,27 @@ class Entry:
         return _(words[self.state], step=step, steps=self.run.setup.steps)
 
     @property
-    def settings_in_words(self) -> str:
+    def settings_text(self) -> str:
         setup = self.run.setup
         return " · ".join(
             _(template, value=getattr(setup, key)) for key, template in list(CHANGES.items())[:-1]
         )
 
 
-class Ledger:
+class RunLog:
     def __init__(self) -> None:
-        #: By `identity`.
-        self.rows: dict[tuple[object, ...], Entry] = {}
+        #: By `run_identity`.
+        self.rows: dict[tuple[object, ...], RunEntry] = {}
         #: What Undo delete can bring back, the latest last.
-        self._deleted: deque[Entry] = deque(maxlen=_UNDO_STEPS)
+        self._deleted: deque[RunEntry] = deque(maxlen=_UNDO_STEPS)
 
-    def note(self, runs: Iterable[Run]) -> None:
+    def record(self, runs: Iterable[Run]) -> None:
         """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
         runs = list(runs)
-        wanted = set(map(identity, runs))
+        wanted = set(map(run_identity, runs))
         self.rows = {key: old for key, old in self.rows.items() if has_begun(old.run) or key in wanted}
         for run in runs:
-            key, going = identity(run), identity(replace(run, stopped=False))
+            key, going = run_identity(run), run_identity(replace(run, stopped=False))
             light = replace(
                 run,
                 probabilities=None if run.probabilities is None else np.empty(0),
@@ -144,25 +144,25 @@ class Ledger:
                 self.rows = {key if old == going else old: each for old, each in self.rows.items()}
             if key not in self.rows:
                 used = Counter(old.colour for old in self._table(run.fingerprint))
-                self.rows[key] = Entry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
+                self.rows[key] = RunEntry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
             elif run.probabilities is not None or (
                 self.rows[key].state == "unfinished" and run.steps >= self.rows[key].run.steps
             ):
                 self.rows[key].run = light
 
-    def entries(self, fingerprint: str) -> list[Entry]:
+    def entries(self, fingerprint: str) -> list[RunEntry]:
         """The runs of this kind of task on this graph that have begun, oldest first."""
         return [each for each in self._table(fingerprint) if has_begun(each.run)]
 
-    def _table(self, fingerprint: str) -> list[Entry]:
+    def _table(self, fingerprint: str) -> list[RunEntry]:
         task = TaskId.parse(fingerprint)
         return [
             each for each in self.rows.values() if task.shares_table_with(TaskId.parse(each.run.fingerprint))
         ]
 
-    def beside(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
+    def runs_to_plot(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
         """These runs, which have been noted, and then those comparable with them; and the colours of all."""
-        own = [self.rows[identity(run)] for run in current]
+        own = [self.rows[run_identity(run)] for run in current]
         # One that stands ready to be run again leaves the chart to its earlier self.
         drawn = [
             each if has_begun(run) or not has_begun(each.run) else None
@@ -175,15 +175,15 @@ class Ledger:
         return (*current, *(each.run for each in others)), tuple(colours)
 
     def delete(self, run: Run) -> None:
-        entry = self.rows.pop(identity(run), None)
+        entry = self.rows.pop(run_identity(run), None)
         if entry is not None and has_begun(entry.run):
             self._deleted.append(entry)
 
-    def last_deleted(self, fingerprint: str) -> Entry | None:
+    def last_deleted(self, fingerprint: str) -> RunEntry | None:
         """The run that `undelete` would bring back to this task's table."""
         task = TaskId.parse(fingerprint)
         for entry in reversed(self._deleted):
-            present = self.rows.get(identity(entry.run))
+            present = self.rows.get(run_identity(entry.run))
             is_back = present is not None and has_begun(present.run)
             if task.shares_table_with(TaskId.parse(entry.run.fingerprint)) and not is_back:
                 return entry
@@ -193,7 +193,7 @@ class Ledger:
         entry = self.last_deleted(fingerprint)
         if entry is not None:
             self._deleted.remove(entry)
-            self.rows[identity(entry.run)] = entry
+            self.rows[run_identity(entry.run)] = entry
 
 
 def predictions_table(graph: Graph, probabilities: Array) -> Table:

@@ -23,7 +23,7 @@ from gcn_core.text.translation import _, paragraph
 _ABOVE_CHANCE = 0.65
 
 
-def links(context: ViewContext[TrainSettings]) -> View:
+def links_view(context: ViewContext[TrainSettings]) -> View:
     if not context.runs:
         return View()
     task, run, settings = links_of(context), context.runs[0], context.settings
@@ -63,7 +63,7 @@ def links(context: ViewContext[TrainSettings]) -> View:
     )
 
 
-def clicked(settings: TrainSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+def handle_node_click(settings: TrainSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     """A second node completes the pair, and a third begins another."""
     if settings.node == changes["node"] and not settings.partner:
         return {"node": ""}

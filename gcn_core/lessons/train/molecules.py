@@ -19,7 +19,7 @@ _CREDIT = N_(
 )
 
 
-def molecules(context: ViewContext[TrainSettings]) -> View:
+def molecules_view(context: ViewContext[TrainSettings]) -> View:
     if not context.runs:
         return View()
     task, run, number = molecules_of(context), context.runs[0], context.settings.molecule

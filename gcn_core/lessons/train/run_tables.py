@@ -16,7 +16,7 @@ from gcn_core.learning.tasks.links import count_validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.train.ledger import CHANGES, Entry, recipe_of, run_name
+from gcn_core.lessons.train.ledger import CHANGES, RunEntry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
@@ -48,7 +48,7 @@ def row_result(run: Run) -> str:
     return _("test {accuracy:.1%}", accuracy=run.test_accuracy)
 
 
-def runs_table(entries: Sequence[Entry], context: ViewContext[TrainSettings]) -> Table:
+def runs_table(entries: Sequence[RunEntry], context: ViewContext[TrainSettings]) -> Table:
     """One row for each run of one table. The subject has the task on view."""
     records = [_record(entry, context) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
@@ -65,7 +65,7 @@ def history_table(runs: Sequence[Run]) -> Table:
     return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY_KEYS), "run"], rows)
 
 
-def _record(entry: Entry, context: ViewContext[TrainSettings]) -> dict[str, object]:
+def _record(entry: RunEntry, context: ViewContext[TrainSettings]) -> dict[str, object]:
     run = entry.run
     has_result = run.test_accuracy is not None and not run.diverged
     return {

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
 from gcn_core.graphs.splits import FEW_LABELS
 from gcn_core.learning.run import Run, Snapshot
-from gcn_core.lessons.train.concerns import Concern
+from gcn_core.lessons.train.concerns import FeatureProblem
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import diverged_at, run_name
 from gcn_core.text.notation import all_shortened, decimal, percent, shortened
@@ -58,7 +58,7 @@ _FEW = 30
 _NAMED = 4
 
 
-def split(found: Split, graph: Graph) -> str:
+def describe_split(found: Split, graph: Graph) -> str:
     sizes = {role.name.lower(): len(nodes) for role, nodes in found.nodes.items()}
     names = [_class(graph, label) for label in found.untrained]
     untrained = ngettext(
@@ -98,7 +98,7 @@ def inputs(graph: Graph, base: Graph) -> str:
     )
 
 
-def concern(found: Concern, graph: Graph) -> str:
+def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
     n, names = len(found.columns), _features(graph, found.columns)
     if found.kind == "label":
         return ngettext(
@@ -135,7 +135,7 @@ def concern(found: Concern, graph: Graph) -> str:
     )
 
 
-def caution(found: Split) -> str:
+def describe_accuracy_caveat(found: Split) -> str:
     """Why an accuracy on the judged nodes says less than it seems to."""
     n = len(found.nodes[found.judged])
     if found.judged == Role.TRAIN:
@@ -177,7 +177,7 @@ def tested(runs: Sequence[Run], found: Split) -> str:
         "That is on {n:,} nodes whose labels training never saw.",
         n,
     )
-    return paragraph(_("Test accuracy: {results}.", results=results), basis, caution(found))
+    return paragraph(_("Test accuracy: {results}.", results=results), basis, describe_accuracy_caveat(found))
 
 
 def course(run: Run) -> str:
@@ -239,7 +239,7 @@ def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
             taken=taken,
             n=found.counts[pair],
         )
-    return paragraph(score, caution(basis), worst)
+    return paragraph(score, describe_accuracy_caveat(basis), worst)
 
 
 def by_degree(bands: Sequence[Band]) -> str:

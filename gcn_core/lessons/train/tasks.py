@@ -23,7 +23,7 @@ def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
     return Molecules.from_collection(mutag(), context.settings.fold - 1)
 
 
-def nodes_of(context: ViewContext[TrainSettings]) -> Task:
+def node_task(context: ViewContext[TrainSettings]) -> Task:
     """The task of classifying the nodes. Its graph has the complete split."""
     graph, rule = context.graph, context.settings.split_rule
     return cached(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
@@ -33,7 +33,7 @@ def task_of(context: ViewContext[TrainSettings]) -> Graph | Task:
     """Where there is no task, this is the bare graph, and a job that is given it reports why."""
     if not has_task(context):
         return context.graph
-    make = {"nodes": nodes_of, "links": links_of, "molecules": molecules_of}[context.settings.task]
+    make = {"nodes": node_task, "links": links_of, "molecules": molecules_of}[context.settings.task]
     task = make(context)
     variant = _variant_of(context)
     if variant is None:

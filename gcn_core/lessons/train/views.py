@@ -19,27 +19,27 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
-from gcn_core.lessons.train.concerns import Concern, column_concerns, row_concerns
+from gcn_core.lessons.train.concerns import FeatureProblem, find_column_problems, find_row_problems
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import identity, run_name
+from gcn_core.lessons.train.ledger import run_identity, run_name
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
 from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.lessons.train.tasks import nodes_of
+from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, paragraph
 
 _TSNE_NODES = 500
 #: The views in which a run is watched. The others need one that is over.
-LIVE = ("live", "links", "molecules")
+LIVE_VIEWS = ("live", "links", "molecules")
 
 
-def concerns(context: ViewContext[TrainSettings]) -> list[Concern]:
+def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeatureProblem]:
     """Columns are looked at only where they are the user's own."""
     graph, settings = context.graph, context.settings
     is_own = settings.graph == OWN and settings.features == "own"
-    found = cached(("concerns", graph.fingerprint), lambda: column_concerns(graph)) if is_own else []
-    return found + (row_concerns(graph) if settings.setups()[0].normalise_features else [])
+    found = cached(("concerns", graph.fingerprint), lambda: find_column_problems(graph)) if is_own else []
+    return found + (find_row_problems(graph) if settings.setups()[0].normalise_features else [])
 
 
 def _untrained(context: ViewContext[TrainSettings]) -> View:
@@ -52,14 +52,14 @@ def _split(context: ViewContext[TrainSettings]) -> Split:
     return Split.of(context.graph, context.settings.split_rule)
 
 
-def live(context: ViewContext[TrainSettings]) -> View:
+def live_view(context: ViewContext[TrainSettings]) -> View:
     if not context.runs:
         return _untrained(context)
     run, shown, split = context.runs[0], shown_runs(context), _split(context)
-    task = nodes_of(context)
+    task = node_task(context)
     pictures = partial(node_pictures, graph=task.graph, placement=_part(context, split), run=run)
     if run.probabilities is None:
-        earlier = any(each is not run and identity(each) == identity(run) for each in shown)
+        earlier = any(each is not run and run_identity(each) == run_identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
         device = _("Device: {device}.", device=run.device)
         caption, aside = paragraph(sentences.progress(run), again if earlier else ""), device
@@ -74,7 +74,7 @@ def live(context: ViewContext[TrainSettings]) -> View:
             rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
         )
     given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
-    footnotes = paragraph(aside, _(sentences.KEY), given, sentences.split(split, context.graph))
+    footnotes = paragraph(aside, _(sentences.KEY), given, sentences.describe_split(split, context.graph))
     chart = live_chart(context, task, pictures, caption, sentences.progress)
     return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnotes])
 
@@ -114,14 +114,14 @@ def _of_a_tested_run(
                 notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
             )
         view = build(context, run, probabilities)
-        footnotes = sentences.split(_split(context), context.graph)
+        footnotes = sentences.describe_split(_split(context), context.graph)
         return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], footnotes=[footnotes])
 
     return checked
 
 
 @_of_a_tested_run
-def results(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
     graph, split = context.graph, _split(context)
     judged = split.nodes[split.judged]
     labels, predicted = np.asarray(graph.labels)[judged], probabilities.argmax(axis=1)[judged]
@@ -147,7 +147,7 @@ def results(context: ViewContext[TrainSettings], run: Run, probabilities: Array)
 
 
 @_of_a_tested_run
-def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
     graph, split = context.graph, _split(context)
     wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
     shown = sample_nodes(
@@ -160,7 +160,7 @@ def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -
     def embed() -> tuple[Array, bool]:
         from gcn_core.learning.fast.trainer import layer_outputs
 
-        return embedding.tsne(layer_outputs(nodes_of(context), run)[-1][shown])
+        return embedding.tsne(layer_outputs(node_task(context), run)[-1][shown])
 
     points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
@@ -172,7 +172,7 @@ def nodes(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -
     )
     near, found = (
         context.placement_around(node, 1, 12, 30),
-        Verdict.of(nodes_of(context).graph, probabilities, node),
+        Verdict.of(node_task(context).graph, probabilities, node),
     )
     belief = figures.belief_figure(graph, probabilities[node], 0.24)
     charts = [
