@@ -25,7 +25,7 @@ import psutil
 
 from benchmarks.measuring import alone, peak_memory, print_table
 from benchmarks.student import Student
-from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.learning.setup import Setup
 from gcn_core.maths.operators import NORMALISATIONS
 from tests.support.server import Server
@@ -41,7 +41,7 @@ def solo_runs(users: int) -> tuple[float, list[float]]:
     from gcn_core.learning.live import live_training
 
     def last_loss(seed: int) -> float:
-        [(run,)] = deque(live_training(built_in("cora"), [Setup()], seed, "cpu"), maxlen=1)
+        [(run,)] = deque(live_training(load_built_in("cora"), [Setup()], seed, "cpu"), maxlen=1)
         return run.history["train_loss"][-1]
 
     last_loss(0)

@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 
 from gcn_core import Graph, load_graph
-from gcn_core.graphs.datasets.generators import Order, generate
+from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.live import live_training
@@ -41,7 +41,10 @@ def cases() -> dict[str, tuple[Graph | Task, Setup]]:
         "Cora, PairNorm, 32 × 64": (cora, replace(RECIPES["deep"], layers=32, hidden=64, remedy="pairnorm")),
         "Cora, GCNII, 16 × 64": (cora, RECIPES["gcnii"]),
         "Cora, GAT, 2 × 1024": (cora, replace(RECIPES["gat"], hidden=1024)),
-        "blocks, GAT, 16 × 64": (generate("blocks", Order(2000)), Setup("gat", layers=16, hidden=64)),
+        "blocks, GAT, 16 × 64": (
+            generate("blocks", GeneratorOptions(2000)),
+            Setup("gat", layers=16, hidden=64),
+        ),
         "links of Cora, 2 × 1024": (Links.from_graph(cora), replace(TASK_RECIPES["links"], hidden=1024)),
         "molecules, 8 × 256": (
             Molecules.from_collection(mutag()),

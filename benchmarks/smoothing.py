@@ -10,28 +10,30 @@ from collections import deque
 import numpy as np
 
 from benchmarks.measuring import alone, best_seconds, print_table
-from gcn_core.graphs.datasets import built_in, missing_download
-from gcn_core.graphs.datasets.generators import Order, block_model
+from gcn_core.graphs.datasets import load_built_in, missing_download
+from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
 from gcn_core.graphs.graph import Graph, adjacency_matrix
-from gcn_core.graphs.projection import random_columns
+from gcn_core.graphs.projection import random_projection
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.maths.operators import build_operator
-from gcn_core.maths.smoothing import PROJECTED_WIDTH, Stack, embeddings, follow
+from gcn_core.maths.smoothing import PROJECTED_WIDTH, Stack, embeddings, measure_layers
 from gcn_core.maths.spectrum import find_limit
 
 
 def measure(source: str | int) -> tuple[int, float, float, float]:
-    graph = built_in(source) if isinstance(source, str) else block_model(Order(source))
-    start = random_columns(graph.inputs, PROJECTED_WIDTH)
+    graph = load_built_in(source) if isinstance(source, str) else block_model(GeneratorOptions(source))
+    start = random_projection(graph.inputs, PROJECTED_WIDTH)
 
     def everything() -> None:
         limit, layers = find_limit(graph, "sym", True), embeddings(build_operator(graph), start, Stack())
-        assert follow(graph, limit, layers, np.arange(600)).last == 64 and limit.rate is not None
+        assert (
+            measure_layers(graph, limit, layers, np.arange(600)).last_layer == 64 and limit.rate is not None
+        )
 
     def energy() -> None:
         layers = embeddings(build_operator(graph), start, Stack())
-        follow(graph, find_limit(graph, "sym", True), layers, np.arange(0), wanted=["energy"])
+        measure_layers(graph, find_limit(graph, "sym", True), layers, np.arange(0), wanted=["energy"])
 
     def products() -> None:
         deque(embeddings(build_operator(graph), start, Stack()), maxlen=0)

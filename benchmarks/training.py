@@ -25,7 +25,7 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
 from benchmarks.measuring import alone
-from gcn_core.graphs.datasets import built_in, missing_download
+from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.fast.trainer import train_seeds
@@ -104,7 +104,7 @@ def timed(work: Callable[[], list[float]]) -> tuple[float, float]:
 
 
 def train_facebook() -> None:
-    our_seeds(built_in("facebook"), Setup(), 1, "cpu")
+    our_seeds(load_built_in("facebook"), Setup(), 1, "cpu")
 
 
 def main() -> None:
@@ -126,7 +126,7 @@ def main() -> None:
         if missing_download(name):
             print(f"| {case} | skipped: run `gcn-explorer download {name}` |")
             continue
-        graph, setup = built_in(name), make_setup(recipe, stopping="never")
+        graph, setup = load_built_in(name), make_setup(recipe, stopping="never")
         data, repeats = to_data(graph).to(device), 5 if seeds == 1 else 1
         rivals = [
             partial(our_seeds, graph, device=arguments.device),

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.text.translation import _
 from gcn_ui.session import Session, current
 
@@ -130,7 +130,7 @@ def node(name: str, label: str, graph: Graph) -> None:
     """From a list, or in a large graph by typing its name."""
     chosen = getattr(current().editor.settings, name)
     known = not chosen or chosen in graph.ids
-    if graph.n_nodes <= MAX_EDITED:
+    if graph.n_nodes <= MAX_EDITABLE_NODES:
         names = {"": _("Automatic")} | {each: each for each in graph.ids}
         select_plain(name, label, names, chosen if known else "")
         return

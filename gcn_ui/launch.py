@@ -5,7 +5,7 @@ import socket
 import sys
 
 from gcn_core import cli
-from gcn_core.paths import HOME
+from gcn_core.paths import APP_ROOT
 
 CLASSROOM = "--classroom"
 
@@ -16,7 +16,7 @@ def streamlit_arguments(options: list[str]) -> list[str]:
     if CLASSROOM in options:
         # With an address to show, Streamlit does not ask an outside host for this machine's.
         address = ["--server.address", "0.0.0.0", "--browser.serverAddress", socket.gethostname()]
-    return ["run", str(HOME / "app.py"), *address, *(each for each in options if each != CLASSROOM)]
+    return ["run", str(APP_ROOT / "app.py"), *address, *(each for each in options if each != CLASSROOM)]
 
 
 def main() -> int:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
-from gcn_core.paths import ASSETS, HOME
+from gcn_core.paths import APP_ROOT, ASSETS
 from gcn_core.state.course import Course
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
@@ -93,7 +93,7 @@ def run() -> None:
 
 
 def page_file(name: str) -> str:
-    return str(HOME / "pages" / f"{name.replace('-', '_')}.py")
+    return str(APP_ROOT / "pages" / f"{name.replace('-', '_')}.py")
 
 
 def _new_session() -> Session:

@@ -5,7 +5,7 @@ import streamlit as st
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.message_passing.views import compare_with_gcn
-from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.panels import sidebar
@@ -30,7 +30,7 @@ with st.sidebar:
                 controls.seed(label=_("Seed of the weights"))
 
 if view == "steps" and context.graph.n_nodes and compare_with_gcn(context).kind != "gcn":
-    gcn = {step: getattr(Rule(), step) for step in ("message", "aggregate", "update")} | {
+    gcn = {step: getattr(LayerRule(), step) for step in ("message", "aggregate", "update")} | {
         "norm": "sym",
         "loops": True,
     }

@@ -6,7 +6,7 @@ No text names a node or states a result, since a student may put another graph i
 from dataclasses import replace
 from typing import Any
 
-from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.paths import ASSETS
@@ -30,7 +30,7 @@ def step(step_id: str, title: str, task: str, text: str, after: str = "", **sett
 FOUR: dict[str, Any] = {"graph": "four-node", "features": "number"}
 SIX: dict[str, Any] = FOUR | {"graph": "six-node"}
 WORKED: dict[str, Any] = {"graph": "worked", "norm": "row"}
-ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="one label")
+ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
 
 STEPS = (
     step(

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.graphs.datasets import built_in
-from gcn_core.graphs.editing import blank
+from gcn_core.graphs.datasets import load_built_in
+from gcn_core.graphs.editing import blank_drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
@@ -55,7 +55,7 @@ SIX: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
 DEEP: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
 BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
 LONELY = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
-ONE_LABEL = replace(with_labels(built_in("worked"), ["", "0", "", ""]), name="one label")
+ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
 WORKED_WEIGHTS: dict[str, Any] = Settings(graph="worked").typed_weights()
 
 FIRST = (
@@ -63,7 +63,7 @@ FIRST = (
         "Draw a graph",
         "graph/network",
         "Click four nodes, then join 1–2, 1–3, 1–4 and 3–4. A and D follow each stroke.",
-        own=blank().graph,
+        own=blank_drawing().graph,
     ),
     scene(
         "Give each node a number",

@@ -17,7 +17,7 @@ from typing import IO, Any
 from babel import Locale
 from babel.messages import Catalog, Message, extract, pofile
 
-from gcn_core.paths import HOME
+from gcn_core.paths import APP_ROOT
 from gcn_core.state.scenes import WORDS
 from gcn_core.text.languages import FOLDER
 
@@ -60,12 +60,12 @@ def template() -> Catalog:
     """Every message, with the files that hold it. Line numbers would change with each edit."""
     found = Catalog()
     for pattern, method in _SOURCES.items():
-        for path in sorted(HOME.glob(pattern)):
+        for path in sorted(APP_ROOT.glob(pattern)):
             options = {"silent": "false", "template_string": "true", "parse_template_string": "true"}
             for _line, message, _comments, context in extract.extract_from_file(
                 method, path, options=options
             ):
-                found.add(message, locations=[(path.relative_to(HOME).as_posix(), 0)], context=context)
+                found.add(message, locations=[(path.relative_to(APP_ROOT).as_posix(), 0)], context=context)
     return found
 
 

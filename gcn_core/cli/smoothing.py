@@ -9,7 +9,7 @@ from gcn_core.maths.operators import build_operator
 
 
 def smooth(arguments: Namespace) -> Output:
-    from gcn_core.maths.measures import HEADLINES
+    from gcn_core.maths.measures import HEADLINE_MEASURES
     from gcn_core.maths.smoothing import headline_curve
     from gcn_core.maths.spectrum import find_limit
 
@@ -24,7 +24,7 @@ def smooth(arguments: Namespace) -> Output:
     elif limit.bipartite.any():
         tell("A bipartite component without loops swaps its values at every layer, so there is no limit.")
     if measure != "energy":
-        headline = HEADLINES[measure]
+        headline = HEADLINE_MEASURES[measure]
         tell(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
 
     values = [float(value) if np.isfinite(value) else None for value in curve]

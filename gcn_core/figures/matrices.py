@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from gcn_core.figures import theme
 from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import by_class
+from gcn_core.graphs.structure import order_by_class
 from gcn_core.text.notation import all_shortened, characters, decimal, exact
 from gcn_core.text.translation import _
 
@@ -246,7 +246,7 @@ def sparsity(
 ) -> tuple[PlotlyDict, float]:
     """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""
     n, bins = graph.n_nodes, min(_BINS, graph.n_nodes)
-    rank = np.argsort(by_class(graph, np.arange(n)))
+    rank = np.argsort(order_by_class(graph, np.arange(n)))
     entries, place = matrix.tocoo(), rank * bins // n
     counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(
         bins, bins

@@ -20,9 +20,9 @@ from gcn_core.figures.builder import (
     to_json_list,
 )
 from gcn_core.figures.labels import NAME_SIZE, name_sides
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, exactly
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, graph_cache_key
 from gcn_core.graphs.layout import Placement
-from gcn_core.graphs.structure import sample_nodes, undirected
+from gcn_core.graphs.structure import sample_nodes, undirected_adjacency
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.languages import current_language
@@ -97,7 +97,7 @@ class NetworkPanel:
 
     @cached_property
     def _links(self) -> Array:
-        return undirected(self.graph)[self.placement.nodes][:, self.placement.nodes].toarray() > 0
+        return undirected_adjacency(self.graph)[self.placement.nodes][:, self.placement.nodes].toarray() > 0
 
     @cached_property
     def _labels(self) -> tuple[list[str], list[str]]:
@@ -358,7 +358,9 @@ def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe_all() -> list[str]:
         return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
 
-    return cached(("described", exactly(graph), array_digest(nodes), current_language.get()), describe_all)
+    return cached(
+        ("described", graph_cache_key(graph), array_digest(nodes), current_language.get()), describe_all
+    )
 
 
 def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from gcn_core.files.readers.options import OWN_HEADER, OWN_MARK, OWN_VERSION
 from gcn_core.files.tables import csv_text
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
-from gcn_core.graphs.node_data import ROLE_NAMES, as_saved, class_names
+from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_saved_classes
 from gcn_core.text.translation import N_
 
 #: Wider features without names are saved in one column, as "column:value" for each value that is not 0.
@@ -22,7 +22,7 @@ def node_columns(graph: Graph, positions: Array | None = None) -> dict[str, list
     columns: dict[str, list[Any]] = {}
     if graph.labels is not None:
         columns["class"] = class_names(graph)
-        if (read_back := colour_numbers(as_saved(graph))) != tuple(range(len(read_back))):
+        if (read_back := colour_numbers(with_saved_classes(graph))) != tuple(range(len(read_back))):
             columns["class:colour"] = (np.array([*colour_numbers(graph), -1])[graph.labels] + 1).tolist()
     if graph.split is not None:
         columns["split"] = [ROLE_NAMES[role] for role in graph.split]

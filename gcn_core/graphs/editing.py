@@ -9,7 +9,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, is_usable_weight
-from gcn_core.graphs.layout import MAX_EDITED, place
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES, place_nodes
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_typed_labels
 from gcn_core.text.translation import _, ngettext
 
@@ -27,10 +27,10 @@ class Drawing:
 
     @property
     def points(self) -> Array:
-        return place(self.graph, self.positions).points
+        return place_nodes(self.graph, self.positions).points
 
 
-def blank() -> Drawing:
+def blank_drawing() -> Drawing:
     return Drawing(replace(Graph.from_edges([]), name="drawing"), np.zeros((0, 2)))
 
 
@@ -84,10 +84,10 @@ def apply_stroke(drawing: Drawing, stroke: Row) -> Drawing:
     elif action == "delete":
         nodes = [row for row in nodes if row not in chosen]
         edges = [row for row in edges if row not in joined]
-    return from_rows(drawing, nodes, edges, graph.directed)
+    return drawing_from_rows(drawing, nodes, edges, graph.directed)
 
 
-def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed: bool) -> Drawing:
+def drawing_from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed: bool) -> Drawing:
     """The drawing that edited tables describe.
 
     Edges follow a renamed node and go with a deleted one. An edge to a new name adds that node.
@@ -111,10 +111,12 @@ def from_rows(old: Drawing, nodes: Iterable[Row], edges: Iterable[Row], directed
         elif source is not None and target is not None:
             triples.append((source, target, _weight(edge.get("weight"))))
     graph = replace(Graph.from_edges(triples, nodes=names, directed=directed), name=old.graph.name)
-    if graph.n_nodes > MAX_EDITED:
+    if graph.n_nodes > MAX_EDITABLE_NODES:
         raise ExplorerError(
             ngettext(
-                "A graph can be edited up to {n} node.", "A graph can be edited up to {n} nodes.", MAX_EDITED
+                "A graph can be edited up to {n} node.",
+                "A graph can be edited up to {n} nodes.",
+                MAX_EDITABLE_NODES,
             )
         )
     rows += [{"name": name} for name in graph.ids[len(rows) :]]

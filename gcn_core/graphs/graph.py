@@ -218,7 +218,7 @@ def short_name(graph: Graph, node: int, most: int = 30) -> str:
     return shortened(graph.ids[node], most, graph.ids)
 
 
-def exactly(graph: Graph) -> tuple[object, ...]:
+def graph_cache_key(graph: Graph) -> tuple[object, ...]:
     """The key for whatever holds the graph itself, and not only numbers computed from it."""
     return graph.fingerprint, graph.name, colour_numbers(graph), bool(graph._ours)
 

@@ -9,11 +9,11 @@ from scipy.spatial import KDTree
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import principal_axes
-from gcn_core.graphs.structure import components, undirected
+from gcn_core.graphs.structure import components, undirected_adjacency
 from gcn_core.runtime.cache import array_digest, cached
 
 #: Graphs up to this size can be edited, and are laid out by NetworkX.
-MAX_EDITED = 300
+MAX_EDITABLE_NODES = 300
 #: Of a larger graph than this, only the best-connected nodes are drawn.
 MAX_DRAWN = 3500
 _CORE_NODES = 2000
@@ -28,7 +28,7 @@ class Placement:
     points: Array
 
 
-def place(graph: Graph, positions: Array | None = None) -> Placement:
+def place_nodes(graph: Graph, positions: Array | None = None) -> Placement:
     """``positions``, from a file or from dragging, are used where there are any."""
     nodes = np.arange(graph.n_nodes)
     if graph.n_nodes > MAX_DRAWN:
@@ -38,22 +38,22 @@ def place(graph: Graph, positions: Array | None = None) -> Placement:
 
 def layout_of(graph: Graph, nodes: Array, from_distances: bool = False) -> Array:
     """Places for some of a graph's nodes, as if there were no others. Only the edges matter to the cache."""
-    pattern = sp.csr_array(undirected(graph)[nodes][:, nodes] != 0, dtype=float)
+    pattern = sp.csr_array(undirected_adjacency(graph)[nodes][:, nodes] != 0, dtype=float)
     key = ("layout", from_distances, array_digest(pattern.indptr), array_digest(pattern.indices))
     return cached(
         key,
-        lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITED else _forces(pattern),
+        lambda: _packed(pattern, from_distances) if len(nodes) <= MAX_EDITABLE_NODES else _forces(pattern),
         len(nodes) > 100,
     )
 
 
-def with_open_rings(graph: Graph) -> Placement:
+def place_molecule(graph: Graph) -> Placement:
     """For a small graph of rings, such as a molecule. From its usual start, a layout often twists one."""
     nodes = np.arange(graph.n_nodes)
     return Placement(nodes, layout_of(graph, nodes, from_distances=True))
 
 
-def at_canvas_scale(positions: Array) -> Array:
+def scale_to_canvas(positions: Array) -> Array:
     """A file's positions, rescaled if nodes would be drawn on top of each other or out of sight."""
     return positions if 20 <= _spacing(positions) <= 400 else positions * _SPACING / _spacing(positions)
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
 from gcn_core.graphs.splits import AUTOMATIC, completed_split
-from gcn_core.graphs.structure import undirected
+from gcn_core.graphs.structure import undirected_adjacency
 from gcn_core.text.languages import codes, use_language
 from gcn_core.text.translation import N_, Label, _, ngettext, series
 
@@ -80,7 +80,7 @@ def numeric_attributes(graph: Graph) -> list[str]:
 
 def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     """Label the nodes with these class names; an empty name leaves a node unlabelled. Drops the split."""
-    classes = tuple(sorted(set(names) - {""}, key=natural_order))
+    classes = tuple(sorted(set(names) - {""}, key=natural_sort_key))
     if len(classes) > MAX_CLASSES:
         raise ExplorerError(
             ngettext(
@@ -104,7 +104,7 @@ def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
     has_new_names = not set(typed) <= {"", *old.classes}
     by_title = _classes_by_title(old) if has_new_names else {}
     names = [text if text in old.classes else by_title.get(_ignoring_spaces(text), text) for text in typed]
-    return coloured_like(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
+    return with_colours_of(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
 
 
 def _our_label(graph: Graph, name: str) -> Label | None:
@@ -138,7 +138,7 @@ def topics(count: int) -> tuple[str, ...]:
     return tuple(Label.of(N_("Topic {number}"), number=number) for number in range(count))
 
 
-def coloured_like(graph: Graph, old: Graph) -> Graph:
+def with_colours_of(graph: Graph, old: Graph) -> Graph:
     """A class that ``old`` has too keeps its colour, and a new one takes the first that is free."""
     before = dict(zip(old.classes, colour_numbers(old), strict=True))
     kept = {name: before[name] for name in graph.classes if name in before}
@@ -146,9 +146,9 @@ def coloured_like(graph: Graph, old: Graph) -> Graph:
     return replace(graph, colours=kept | {name: next(free) for name in graph.classes if name not in kept})
 
 
-def as_saved(graph: Graph) -> Graph:
+def with_saved_classes(graph: Graph) -> Graph:
     """With its classes as a file gives them back: in order, and only those that some node has."""
-    return coloured_like(replace(with_labels(graph, class_names(graph)), split=graph.split), graph)
+    return with_colours_of(replace(with_labels(graph, class_names(graph)), split=graph.split), graph)
 
 
 def class_names(graph: Graph) -> list[str]:
@@ -170,7 +170,9 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
                 MAX_COMMUNITY_EDGES,
             )
         )
-    found = nx.community.louvain_communities(nx.from_scipy_sparse_array(undirected(graph)), seed=seed)
+    found = nx.community.louvain_communities(
+        nx.from_scipy_sparse_array(undirected_adjacency(graph)), seed=seed
+    )
     names = np.full(graph.n_nodes, "", dtype=object)
     for number, members in enumerate(sorted(found, key=lambda c: (-len(c), min(c)))[:MAX_CLASSES], 1):
         names[list(members)] = np.array(Label.of(N_("Community {number}"), number=number), dtype=object)
@@ -186,7 +188,7 @@ def with_split(graph: Graph, rule: str = AUTOMATIC) -> Graph:
     return graph if is_unchanged else replace(graph, split=split)
 
 
-def natural_order(text: str) -> list[tuple[int, str]]:
+def natural_sort_key(text: str) -> list[tuple[int, str]]:
     """A sort key that puts "class 2" before "class 10"."""
     parts = re.split(r"([0-9]+)", text)
     return [

@@ -9,12 +9,12 @@ from scipy.linalg import orthogonal_procrustes
 from gcn_core.graphs.graph import Array
 
 
-def random_columns(features: sp.csr_array | Array, width: int) -> Array:
+def random_projection(features: sp.csr_array | Array, width: int) -> Array:
     """A fixed random projection. It keeps lengths and angles on average, and commutes with Â."""
     return features @ np.random.default_rng(0).normal(0, width**-0.5, (features.shape[1], width))
 
 
-def readable(features: sp.csr_array, widest: int) -> Array:
+def printable_features(features: sp.csr_array, widest: int) -> Array:
     """Features narrow enough to print: as they are, or mixed into two columns."""
     if features.shape[1] <= widest:
         return features.toarray()
@@ -30,14 +30,14 @@ def principal_axes(rows: Array, count: int = 2) -> Array:
     return np.pad(axes, ((0, 0), (0, count - axes.shape[1])))
 
 
-def aligned(h: Array, previous: Array | None) -> Array:
+def aligned_pca(h: Array, previous: Array | None) -> Array:
     """H's own two principal components, turned to match the previous picture. Never rescaled."""
     centred = h - h.mean(axis=0)
     points = centred @ principal_axes(centred)
     return points if previous is None else points @ orthogonal_procrustes(points, previous)[0]
 
 
-def shared_view(layers: Sequence[Array], show_ray: bool) -> list[Array]:
+def shared_projection(layers: Sequence[Array], show_ray: bool) -> list[Array]:
     """One linear map to 2-D for layers that live in one space.
 
     The axes are the principal ones of some early layers and the last. With ``show_ray`` the first axis is

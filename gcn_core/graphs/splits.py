@@ -24,7 +24,7 @@ ROLES = (Role.TRAIN, Role.VALIDATION, Role.TEST)
 _DEFAULT_SHARES = "60/20/20"
 
 
-def split_rule(given: str | Sequence[float]) -> str:
+def parse_split_rule(given: str | Sequence[float]) -> str:
     """Check a rule, and return it in its standard spelling.
 
     >>> split_rule("70, 15, 15"), split_rule((0.8, 0, 0.2))
@@ -49,7 +49,7 @@ def split_rule(given: str | Sequence[float]) -> str:
     return "/".join(f"{share:.12g}" for share in shares)
 
 
-def marks_of(graph: Graph) -> Array:
+def marked_roles(graph: Graph) -> Array:
     """Each node's `Role` as the graph gives it. A mark on a node without a label does not count."""
     if graph.split is None or graph.labels is None:
         return np.zeros(graph.n_nodes, np.int8)
@@ -64,7 +64,7 @@ def has_few_labels(graph: Graph) -> bool:
 
 def has_complete_split(graph: Graph) -> bool:
     """Whether the marks leave nothing to share out, as with a public split, so that no rule matters."""
-    marks = marks_of(graph)
+    marks = marked_roles(graph)
     if not (marks == Role.TRAIN).any():
         return False
     holds_some_out = (marks > Role.TRAIN).any()
@@ -78,12 +78,12 @@ def completed_split(graph: Graph, rule: str) -> Array:
     other roles. A complete split is left alone.
     """
     if has_complete_split(graph):
-        return marks_of(graph)
+        return marked_roles(graph)
     return _split_by_fifths(graph) if rule == FIFTH else _split_by_shares(graph, rule)
 
 
 def _split_by_shares(graph: Graph, rule: str) -> Array:
-    labels, split = np.asarray(graph.labels), marks_of(graph)
+    labels, split = np.asarray(graph.labels), marked_roles(graph)
     unmarked = np.flatnonzero((labels != NO_LABEL) & (split == Role.UNUSED))
     percentages = (_DEFAULT_SHARES if rule == AUTOMATIC else rule).split("/")
     shares = np.array(percentages, dtype=float)
@@ -122,7 +122,7 @@ def _split_by_fifths(graph: Graph) -> Array:
     Unless some nodes are marked for training, a fifth of each class's unmarked nodes train, and at least one.
     Of the others a third validate, and the rest test. Marks that leave no node to train on are dropped.
     """
-    labels, split = np.asarray(graph.labels), marks_of(graph)
+    labels, split = np.asarray(graph.labels), marked_roles(graph)
     if not split.any() and has_few_labels(graph):
         return np.where(labels == NO_LABEL, Role.UNUSED, Role.TRAIN)
     if (split[labels != NO_LABEL] > Role.TRAIN).all():

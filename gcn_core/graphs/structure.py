@@ -7,7 +7,7 @@ from scipy.sparse import csgraph
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 
 
-def undirected(graph: Graph) -> sp.csr_array:
+def undirected_adjacency(graph: Graph) -> sp.csr_array:
     """A with the arrows forgotten."""
     return sp.csr_array(graph.adjacency.maximum(graph.adjacency.T)) if graph.directed else graph.adjacency
 
@@ -28,7 +28,7 @@ def hops_to(matrix: sp.csr_array, targets: Array, limit: int) -> Array:
 
 def neighbourhood(graph: Graph, centre: int, hops: int, most: int) -> tuple[Array, int]:
     """The nearest ``most`` nodes within so many hops, centre first, and how many there are in all."""
-    distance = hops_to(undirected(graph), np.array([centre]), hops)
+    distance = hops_to(undirected_adjacency(graph), np.array([centre]), hops)
     total = int(np.isfinite(distance).sum())
     return np.argsort(distance, kind="stable")[: min(most, total)], total
 
@@ -59,7 +59,7 @@ def bipartite_nodes(adjacency: sp.csr_array) -> Array:
     return one != other
 
 
-def by_class(graph: Graph, nodes: Array) -> Array:
+def order_by_class(graph: Graph, nodes: Array) -> Array:
     """The order that brings nodes of one class together."""
     return np.arange(len(nodes)) if graph.labels is None else np.argsort(graph.labels[nodes], kind="stable")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.learning.fast.trainer import train_seeds
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
@@ -46,5 +46,5 @@ def compare_with_cpu() -> GpuCheck:
 
 
 def _train(setup: Setup, device: str) -> Run:
-    *_steps, (run,) = train_seeds(built_in("cora"), setup, [0], device)
+    *_steps, (run,) = train_seeds(load_built_in("cora"), setup, [0], device)
     return run

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.projection import aligned
+from gcn_core.graphs.projection import aligned_pca
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.fast.trainer import Trainer
@@ -82,7 +82,7 @@ def _snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
     space, h, plane = _embedding(trainer, layers)
     nodes = sample_nodes(np.arange(len(h)), _SHOWN_NODES)
     h = np.nan_to_num(h[nodes].astype(float), nan=0, posinf=0, neginf=0)
-    points = h if h.shape[1] == 2 else aligned(h, earlier[-1].points if earlier else None)
+    points = h if h.shape[1] == 2 else aligned_pca(h, earlier[-1].points if earlier else None)
     predicted, confidence = trainer.task.verdicts(scores)
     verdicts = predicted.astype(np.int16), confidence.clip(-6e4, 6e4).astype(np.float16)
     return Snapshot(step, nodes, points, trainer.gradient_norms(), *verdicts, space, plane)

@@ -106,11 +106,11 @@ class Setup:
     def notices(self) -> list[str]:
         """What was asked for and has no effect."""
         names, said = {"model": _(self.architecture.title), "remedy": _(self.effective_remedy.title)}, []
-        if self.layers + self.has_head < self.effective_remedy.fewest_layers:
+        if self.layers + self.has_head < self.effective_remedy.min_layers:
             said.append(
                 _(
                     "The remedy “{remedy}” changes nothing below {n} layers.",
-                    n=self.effective_remedy.fewest_layers,
+                    n=self.effective_remedy.min_layers,
                     **names,
                 )
             )

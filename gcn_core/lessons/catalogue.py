@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gcn_core.graphs.graph import exactly
+from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.graphs.splits import FIFTH
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME
@@ -111,4 +111,4 @@ def view_key(page: str, context: ViewContext[Settings]) -> object:
     )
     positions = array_digest(context.positions)
     runs = [run.key for run in context.runs], context.colours
-    return page, settings, exactly(context.graph), positions, runs, context.result, context.cancelled
+    return page, settings, graph_cache_key(context.graph), positions, runs, context.result, context.cancelled

@@ -11,7 +11,7 @@ from gcn_core.graphs.graph import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class TrainingStep:
     """Every matrix of one step. A name with d before it is the gradient of the loss by that matrix."""
 
     w0: Array
@@ -31,7 +31,7 @@ class Step:
     dw0: Array
 
 
-def step(a_hat: Any, ax: Any, w0: Array, w1: Array, y: Array) -> Step:
+def step(a_hat: Any, ax: Any, w0: Array, w1: Array, y: Array) -> TrainingStep:
     """``ax`` is ÂX, which no step changes. Row i of ``y`` is one-hot if node i trains, and else 0."""
     trains = y.sum(axis=1, keepdims=True)
     count = max(trains.sum(), 1)
@@ -49,10 +49,12 @@ def step(a_hat: Any, ax: Any, w0: Array, w1: Array, y: Array) -> Step:
     dh = a_hat.T @ dz1 @ w1.T  # by Âᵀ: against the messages
     dz0 = dh * (z0 > 0)
     dw0 = ax.T @ dz0
-    return Step(w0, z0, h, ah, w1, z1, p, losses, losses.sum() / count, dz1, dw1, dh, dz0, dw0)
+    return TrainingStep(w0, z0, h, ah, w1, z1, p, losses, losses.sum() / count, dz1, dw1, dh, dz0, dw0)
 
 
-def descend(a_hat: Any, ax: Any, w0: Array, w1: Array, y: Array, rate: float) -> Iterator[Step]:
+def gradient_descent(
+    a_hat: Any, ax: Any, w0: Array, w1: Array, y: Array, rate: float
+) -> Iterator[TrainingStep]:
     """Plain gradient descent, from these weights on. It ends only where the numbers overflow."""
     while True:
         with np.errstate(all="ignore"):

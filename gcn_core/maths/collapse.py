@@ -25,7 +25,7 @@ def row_lengths(h: Array) -> Array:
     return largest * np.sqrt(np.vecdot(scaled, scaled))
 
 
-class Parts:
+class Partition:
     """A partition of the nodes, such as a graph's components. `part` holds each node's part, from 0."""
 
     def __init__(self, part: Array) -> None:
@@ -67,7 +67,7 @@ class Parts:
             yield h[self._order[size_by_place == size]].reshape(-1, size, h.shape[1])
 
 
-def directions(h: Array, components: Parts, input_length: float | Array) -> Array:
+def directions(h: Array, components: Partition, input_length: float | Array) -> Array:
     """Each row at length 1, except that a row which is dying away shrinks to 0 with it.
 
     `input_length` is the length of the input's longest row.
@@ -77,7 +77,7 @@ def directions(h: Array, components: Parts, input_length: float | Array) -> Arra
     return h / _nonzero(np.maximum(lengths, floor))[:, None]
 
 
-def angular_spread(units: Array, components: Parts) -> float:
+def angular_spread(units: Array, components: Partition) -> float:
     """The mean of sin² of the angle between two rows, over the pairs of nodes that share a component.
 
     It is 0 exactly if the rows of each component lie on one line through the origin.
@@ -94,7 +94,7 @@ def angular_spread(units: Array, components: Parts) -> float:
     return max(total, 0.0)
 
 
-def cosine_spread(units: Array, components: Parts) -> float:
+def cosine_spread(units: Array, components: Partition) -> float:
     """The mean of 1 − cos over the pairs of nodes that share a component. Opposite rows are far apart."""
     lengths = components.sums(np.sqrt(np.vecdot(units, units)))
     resultants = components.sums(units)
@@ -102,7 +102,7 @@ def cosine_spread(units: Array, components: Parts) -> float:
     return max(float(sums @ components.pair_weight(components.sizes)), 0.0)
 
 
-def beside_reference(h: Array, reference: Array, components: Parts) -> Array:
+def beside_reference(h: Array, reference: Array, components: Partition) -> Array:
     """H with one more column, in which a difference in the rows' lengths becomes a difference in direction.
 
     The rows of the result are parallel exactly if those of H are the reference's numbers times one vector.
@@ -110,7 +110,7 @@ def beside_reference(h: Array, reference: Array, components: Parts) -> Array:
     return np.hstack([components.normalised(h), components.normalised(reference)])
 
 
-def largest_move(before: Array, after: Array, parts: Parts) -> float:
+def largest_move(before: Array, after: Array, parts: Partition) -> float:
     """How far the part that moves most has moved, with each part scaled to norm 1 before and after."""
     moved = parts.normalised(after) - parts.normalised(before)
     return float(parts.sums(np.vecdot(moved, moved)).max(initial=0)) ** 0.5

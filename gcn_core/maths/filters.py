@@ -13,11 +13,11 @@ from scipy.sparse.linalg import ArpackError, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.maths.operators import build_operator
-from gcn_core.maths.spectrum import DENSE_UP_TO, find_limit
+from gcn_core.maths.spectrum import MAX_DENSE_NODES, find_limit
 from gcn_core.text.translation import N_
 
 #: All waves are found at once, which takes the cube of this in time and its square in memory.
-MAX_NODES = 3500
+MAX_FOURIER_NODES = 3500
 #: From frequencies to the factors by which their waves are multiplied.
 Response = Callable[[Array], Array]
 
@@ -28,7 +28,7 @@ class Target:
     response: Response
 
 
-TARGETS = {
+TARGET_FILTERS = {
     "heat": Target(N_("Spreading heat"), lambda at: np.exp(-2 * at)),
     "low": Target(N_("Low frequencies only"), lambda at: (at < 0.6).astype(float)),
     "band": Target(N_("Middle frequencies"), lambda at: np.exp(-4 * (at - 1) ** 2)),
@@ -37,7 +37,7 @@ TARGETS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Waves:
+class FourierBasis:
     """Of an undirected graph. ``shapes`` is U, with its columns by rising frequency; ``scaling`` is T."""
 
     frequencies: Array
@@ -45,7 +45,7 @@ class Waves:
     scaling: Array
 
     @classmethod
-    def of(cls, graph: Graph, norm: str, self_loops: bool) -> "Waves":
+    def of(cls, graph: Graph, norm: str, self_loops: bool) -> "FourierBasis":
         limit = find_limit(graph, norm, self_loops)
         values, shapes = np.linalg.eigh(np.eye(graph.n_nodes) - limit.symmetric.toarray())
         return cls(values.round(12).clip(0, 2), shapes, limit.scaling)
@@ -56,7 +56,7 @@ class Waves:
     def signal(self, amplitudes: Array) -> Array:
         return self.shapes @ amplitudes / self.scaling
 
-    def filtered(self, signal: Array, response: Response) -> Array:
+    def apply_filter(self, signal: Array, response: Response) -> Array:
         return self.signal(response(self.frequencies) * self.amplitudes(signal))
 
     def groups(self, most: int | None = None) -> Array:
@@ -72,7 +72,7 @@ class Waves:
 
 def highest_frequency(graph: Graph, self_loops: bool) -> float:
     matrix = build_operator(graph, "sym", self_loops=self_loops).matrix
-    if graph.n_nodes > DENSE_UP_TO:
+    if graph.n_nodes > MAX_DENSE_NODES:
         start = np.random.default_rng(0).normal(size=graph.n_nodes)
         with suppress(ArpackError):  # as on a long ring, whose highest frequencies lie close together
             return round(1 - float(eigsh(matrix, 1, which="SA", v0=start, ncv=40, maxiter=60)[0][0]), 12)

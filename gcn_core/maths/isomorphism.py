@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 from scipy.sparse import csgraph
 
 from gcn_core.graphs.graph import Array
-from gcn_core.maths.refinement import refine
+from gcn_core.maths.refinement import refine_colours
 
 #: How many partial matchings are tried. Two copies of one graph seldom need more than one a node.
 _MOST_MATCHINGS = 200
@@ -32,7 +32,7 @@ def is_isomorphic(left: Array, right: Array, colours: Array) -> bool | None:
     adjacency = block_diag(left, right)
     pending = [_with_surroundings(adjacency, colours)]
     for _attempt in range(_MOST_MATCHINGS):
-        refined = refine(adjacency, pending.pop())[-1]
+        refined = refine_colours(adjacency, pending.pop())[-1]
         if np.array_equal(np.sort(refined[:n_nodes]), np.sort(refined[n_nodes:])):
             if refined.max() + 1 == n_nodes:
                 return True
@@ -42,7 +42,7 @@ def is_isomorphic(left: Array, right: Array, colours: Array) -> bool | None:
     return None
 
 
-def rewired(adjacency: Array, seed: int) -> Array:
+def rewire(adjacency: Array, seed: int) -> Array:
     """A different graph with the same degrees, made by letting two edges swap ends.
 
     Swaps lead from any graph to every other with its degrees. So if each single swap only renames the nodes,

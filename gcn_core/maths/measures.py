@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from scipy.sparse import csgraph
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
-from gcn_core.graphs.structure import undirected
+from gcn_core.graphs.structure import undirected_adjacency
 from gcn_core.maths import collapse
 from gcn_core.maths.operators import inverse_power
 from gcn_core.maths.spectrum import Form, Limit
@@ -22,7 +22,7 @@ from gcn_core.text.translation import N_
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
 NOISE = 1e-11
 #: The same for a squared measure of a trained model, which computes in single precision.
-SINGLE_NOISE = 1e-12
+FLOAT32_NOISE = 1e-12
 #: A difference that is this share of its terms still has ten digits.
 _CANCELS = 1e-5
 #: Numbers not far below this lose their digits, and then become 0.
@@ -60,7 +60,7 @@ MEASURES = {
     ),
 }
 #: The measures that can head a view. Each is 0 when the rows have collapsed; see `choose_headline`.
-HEADLINES = {
+HEADLINE_MEASURES = {
     "energy": MEASURES["energy"],
     "angle": Measure(
         N_("Angular spread"),
@@ -94,7 +94,7 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[
     squares = np.vecdot(h, h) if squares is None else squares
     total = float(squares @ weights)
     distance, enough = total - float(np.vdot(coordinates, coordinates)), _CANCELS * total
-    if limit.known and distance > enough and (rough := limit.roughness(h, squares)) > enough:
+    if limit.is_exact and distance > enough and (rough := limit.roughness(h, squares)) > enough:
         return rough, total, distance
     rest = limit.inside(coordinates)
     rest -= h
@@ -102,7 +102,7 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[
     return max(limit.roughness(rest, squares), 0.0), total, float(squares @ weights)
 
 
-def energy(limit: Limit, h: Array) -> float:
+def dirichlet_energy(limit: Limit, h: Array) -> float:
     """The degree-aware, scale-free Dirichlet energy. NaN for H = 0, which has no direction."""
     largest = abs(h).max(initial=0)
     if not 0 < largest < np.inf:
@@ -123,8 +123,8 @@ class Meter:
     def __init__(self, graph: Graph, limit: Limit) -> None:
         self.graph = graph
         self.limit = limit
-        self.components = collapse.Parts(limit.component)
-        adjacency = undirected(graph)
+        self.components = collapse.Partition(limit.component)
+        adjacency = undirected_adjacency(graph)
         self.laplacian = Form(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
         self.heaviest = float(self.laplacian.diagonal.max(initial=0))
         self.labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
@@ -152,7 +152,7 @@ class Meter:
     def spread(
         self, name: str, h: Array, input_length: float | Array, reference: Array | None = None
     ) -> float:
-        """One of the ``HEADLINES`` other than the energy.
+        """One of the ``HEADLINE_MEASURES`` other than the energy.
 
         `input_length` is the length of the input's longest row. The measure ``length`` needs a `reference`:
         the column that inputs of 1 have become by this layer.
@@ -162,7 +162,7 @@ class Meter:
             input_length = 1.0
         units = collapse.directions(h, self.components, input_length)
         if name == "direction":
-            return _above(collapse.cosine_spread(units, self.components), SINGLE_NOISE)
+            return _above(collapse.cosine_spread(units, self.components), FLOAT32_NOISE)
         return _above(collapse.angular_spread(units, self.components), NOISE**2)
 
     def change(self, before: Array, after: Array) -> float:
@@ -177,8 +177,8 @@ class Meter:
         return _above(max(collapse.largest_move(before, after, parts) for parts in partitions), NOISE)
 
     @cached_property
-    def _strong_components(self) -> collapse.Parts:
-        return collapse.Parts(csgraph.connected_components(self.graph.adjacency, connection="strong")[1])
+    def _strong_components(self) -> collapse.Partition:
+        return collapse.Partition(csgraph.connected_components(self.graph.adjacency, connection="strong")[1])
 
     def _plain(self, h: Array, squares: Array) -> float:
         total = squares.sum()

@@ -23,7 +23,7 @@ _WIDTH = 2
 
 
 @dataclass(frozen=True)
-class Rule:
+class LayerRule:
     """The defaults make σ(ÂHW)."""
 
     message: str = "copy"
@@ -32,7 +32,7 @@ class Rule:
     activation: str = "relu"
     seed: int = 0
     #: W, where it has been typed. It is used if it has a row for each column of the aggregate.
-    typed: Array | None = field(default=None, compare=False)
+    typed_weight: Array | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Edges:
 
 
 @dataclass(frozen=True, eq=False)
-class Passing:
+class LayerResult:
     """One layer, with a row of ``coefficients`` and ``terms`` for each edge."""
 
     edges: Edges
@@ -135,7 +135,7 @@ UPDATES = {
 }
 
 
-def small_weights(rule: Rule, n_features: int) -> Weights:
+def small_weights(rule: LayerRule, n_features: int) -> Weights:
     """Seeded weights with one decimal, so that the room can check the arithmetic."""
     width = n_features if rule.message == "copy" else _WIDTH
     shapes = {
@@ -150,10 +150,12 @@ def small_weights(rule: Rule, n_features: int) -> Weights:
     }
     rng = np.random.default_rng(rule.seed)
     weights = {name: glorot(rng, *shape).round(1) for name, shape in shapes.items()}
-    return weights | ({"W": rule.typed} if rule.typed is not None and len(rule.typed) == width else {})
+    return weights | (
+        {"W": rule.typed_weight} if rule.typed_weight is not None and len(rule.typed_weight) == width else {}
+    )
 
 
-def pass_messages(operator: Operator, h: Array, rule: Rule, only: Array | None = None) -> Passing:
+def pass_messages(operator: Operator, h: Array, rule: LayerRule, only: Array | None = None) -> LayerResult:
     """With ``only``, the results are right for those nodes alone."""
     weights, entries = small_weights(rule, h.shape[1]), operator.adjacency.tocoo()
     if only is not None:
@@ -168,7 +170,7 @@ def pass_messages(operator: Operator, h: Array, rule: Rule, only: Array | None =
     terms = coefficients * messages
     aggregate = edges.over_receivers(np.add, terms, 0)
     output = UPDATES[rule.update].compute(h, aggregate, weights, rule.activation)
-    return Passing(edges, coefficients, terms, aggregate, output, weights)
+    return LayerResult(edges, coefficients, terms, aggregate, output, weights)
 
 
 def influence(operator: Operator, node: int, hops: int) -> list[Array]:

@@ -14,7 +14,7 @@ AGGREGATORS = {"sum": N_("Sum"), "mean": N_("Mean"), "max": N_("Maximum"), "gcn"
 _WIDTH = 16
 
 
-def refine(adjacency: Array, colours: Array) -> list[Array]:
+def refine_colours(adjacency: Array, colours: Array) -> list[Array]:
     """The colours by round, up to the first round that splits none. They count from 0, as first met."""
     rounds = [_numbered(colours.tolist())]
     while len(rounds) < 2 or rounds[-1].max() > rounds[-2].max():
@@ -25,7 +25,7 @@ def refine(adjacency: Array, colours: Array) -> list[Array]:
     return rounds
 
 
-def embeddings(adjacency: Array, colours: Array, aggregator: str, seed: int) -> Iterator[Array]:
+def untrained_embeddings(adjacency: Array, colours: Array, aggregator: str, seed: int) -> Iterator[Array]:
     """H by layer, without end, from one random vector for each colour.
 
     A layer is tanh(h W + a W′ + b), with a the aggregate of the neighbours; the GCN's is tanh(ÂHW′ + b).

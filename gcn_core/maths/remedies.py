@@ -28,7 +28,7 @@ class Remedy:
     #: A node's result depends on all other nodes, not only on those within reach.
     is_global: bool = False
     #: In a model of fewer layers, the classifier included, it finds no hidden layer to act on.
-    fewest_layers: int = 1
+    min_layers: int = 1
 
     def inner_gain(self, layers: int) -> float:
         """What training scales the first weights by, in the layers from one hidden width to the same."""
@@ -42,11 +42,11 @@ class Remedy:
         """Between W and the activation."""
         return transformed
 
-    def finish(self, output: Any, previous: Any) -> Any:
+    def add_skip(self, output: Any, previous: Any) -> Any:
         """After the activation."""
         return output
 
-    def read(self, xp: Any, output: Any, read_so_far: Any) -> Any:
+    def readout(self, xp: Any, output: Any, read_so_far: Any) -> Any:
         """What a classifier on top of this layer would see."""
         return output
 
@@ -56,12 +56,12 @@ class Residual(Remedy):
         """With Glorot's weights H would grow at every layer, and a deep stack would not learn."""
         return 1 / layers
 
-    def finish(self, output: Any, previous: Any) -> Any:
+    def add_skip(self, output: Any, previous: Any) -> Any:
         return output + previous if output.shape == previous.shape else output
 
 
 class JumpingKnowledge(Remedy):
-    def read(self, xp: Any, output: Any, read_so_far: Any) -> Any:
+    def readout(self, xp: Any, output: Any, read_so_far: Any) -> Any:
         return output if read_so_far is None else xp.maximum(output, read_so_far)
 
 
@@ -83,7 +83,7 @@ REMEDIES = {
         N_("Residual"),
         r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)}) + H^{(k)}",
         N_("Each layer adds to what the node already had."),
-        fewest_layers=3,
+        min_layers=3,
     ),
     "jumping": JumpingKnowledge(
         N_("Jumping knowledge"),
@@ -101,7 +101,7 @@ REMEDIES = {
         r"Z = \hat A H W \qquad h_i' = \sigma\big((z_i - \bar z) \big/ "
         r"\sqrt{\tfrac1n \textstyle\sum_j \lVert z_j - \bar z \rVert^2}\big)",
         N_("Before each activation the nodes are centred, and pushed back to the same spread."),
-        fewest_layers=2,
+        min_layers=2,
         is_global=True,
     ),
     "dropedge": Remedy(
@@ -114,7 +114,7 @@ REMEDIES = {
 }
 
 
-def thinned(graph: Graph, seed: int) -> Graph:
+def drop_edges(graph: Graph, seed: int) -> Graph:
     """The graph after one draw of DropEdge. Loops stay."""
     senders, receivers, weights = graph.edge_list()
     kept = (np.random.default_rng(seed).random(len(weights)) >= DROPPED_SHARE) | (senders == receivers)

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import logsumexp
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.projection import random_columns
+from gcn_core.graphs.projection import random_projection
 from gcn_core.graphs.structure import components
 from gcn_core.maths import collapse
-from gcn_core.maths.measures import HEADLINES, MEASURES, NOISE, Meter, energy_parts
+from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES, NOISE, Meter, energy_parts
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
@@ -61,10 +61,10 @@ class Profile:
 
     curves: dict[str, Array]
     rows: tuple[Array, ...]
-    ended: str
+    stop_reason: str
 
     @property
-    def last(self) -> int:
+    def last_layer(self) -> int:
         return len(self.rows) - 1
 
 
@@ -78,9 +78,9 @@ def projected_width(graph: Graph) -> int:
     return 24 if graph.features is None and graph.n_nodes > 10_000 else PROJECTED_WIDTH
 
 
-def starting_point(graph: Graph) -> Array:
+def input_features(graph: Graph) -> Array:
     return (
-        random_columns(graph.inputs, projected_width(graph))
+        random_projection(graph.inputs, projected_width(graph))
         if is_projected(graph)
         else graph.inputs.toarray()
     )
@@ -110,25 +110,25 @@ def embeddings(operator: Operator, start: Array, stack: Stack) -> Iterator[Array
         outputs = _outputs(operator, start, stack_weights(stack, start.shape[1]), stack)
     read = None
     for output in outputs:
-        read = remedy.read(np, output, read if read is not None and read.shape == output.shape else None)
+        read = remedy.readout(np, output, read if read is not None and read.shape == output.shape else None)
         yield read
 
 
 def choose_headline(graph: Graph, limits: Iterable[Limit], stack: Stack) -> str:
-    """The one of ``HEADLINES`` that is 0 just when the rows collapse, under all the operators compared.
+    """The one of ``HEADLINE_MEASURES`` that is 0 just when the rows collapse, under all the operators compared.
 
     That is the Dirichlet energy wherever it can tell. Otherwise it is the angle between rows, unless they are
     parallel from the start, as with a single feature. Then only their lengths can differ.
     """
     if not stack.saturates and all(limit.energy_sees_all for limit in limits):
         return "energy"
-    start = starting_point(graph)
-    parts = collapse.Parts(components(graph.adjacency))
+    start = input_features(graph)
+    parts = collapse.Partition(components(graph.adjacency))
     units = collapse.directions(start, parts, 0.0)
     return "angle" if collapse.angular_spread(units, parts) > NOISE**2 else "length"
 
 
-def references(operator: Operator, stack: Stack) -> Iterator[Array]:
+def reference_layers(operator: Operator, stack: Stack) -> Iterator[Array]:
     """What inputs of 1 become at each layer, without weights, for the measure ``length``."""
     remedy = "none" if stack.remedy == "pairnorm" else stack.remedy  # Centring would leave nothing of them.
     ones = np.ones((len(operator.degrees), 1))
@@ -137,13 +137,13 @@ def references(operator: Operator, stack: Stack) -> Iterator[Array]:
     return embeddings(operator, ones, Stack(stack.layers, remedy))
 
 
-def rounding_errors(operator: Operator, start: Array, stack: Stack) -> Iterator[bool]:
+def detect_rounding_noise(operator: Operator, start: Array, stack: Stack) -> Iterator[bool]:
     """For each layer, whether it is rounding error: whether it changes if Â is off by a few roundings.
 
     Without weights, one random mixture of a large X's columns shows that as well as all of them.
     """
     if start.size > _EXACT_CELLS and not stack.weights:
-        start = random_columns(start, 1)
+        start = random_projection(start, 1)
     matrix = operator.matrix.copy()
     matrix.data = matrix.data * (1 + 1e-15 * np.random.default_rng(0).normal(size=matrix.nnz))
     twins = (embeddings(each, start, stack) for each in (operator, replace(operator, matrix=matrix)))
@@ -152,7 +152,7 @@ def rounding_errors(operator: Operator, start: Array, stack: Stack) -> Iterator[
     )
 
 
-def follow(
+def measure_layers(
     graph: Graph,
     limit: Limit,
     layers: Iterable[Array],
@@ -163,11 +163,11 @@ def follow(
 ) -> Profile:
     """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything.
 
-    `equal_inputs` are the `references`, which only the measure ``length`` needs.
+    `equal_inputs` are the `reference_layers`, which only the measure ``length`` needs.
     """
     meter, rows, ended = Meter(graph, limit), [], ""
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
-    spreads = [name for name in HEADLINES if name in wanted and name != "energy"]
+    spreads = [name for name in HEADLINE_MEASURES if name in wanted and name != "energy"]
     before, input_length, equal_inputs = np.empty(0), 0.0, iter(equal_inputs)
     with np.errstate(all="ignore"):
         for layer, is_noise in zip(layers, chain(are_noise, repeat(False)), strict=False):
@@ -242,7 +242,7 @@ def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) ->
     starts = range(0, features.shape[1], PROJECTED_WIDTH)
     chunks = (features[:, start : start + PROJECTED_WIDTH].toarray(order="C") for start in starts)
     with np.errstate(all="ignore"):
-        for h in chunks if exact else [random_columns(graph.inputs, PROJECTED_WIDTH)]:
+        for h in chunks if exact else [random_projection(graph.inputs, PROJECTED_WIDTH)]:
             logs, log_size = np.empty((layers + 1, 2)), 0.0
             for k in range(layers + 1):
                 size = abs(h).max() or 1.0
@@ -255,8 +255,8 @@ def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) ->
 
 
 def _spread_curve(name: str, graph: Graph, operator: Operator, limit: Limit, layers: int) -> Array:
-    meter, start = Meter(graph, limit), starting_point(graph)
-    equal_inputs = references(operator, Stack(layers))
+    meter, start = Meter(graph, limit), input_features(graph)
+    equal_inputs = reference_layers(operator, Stack(layers))
     values = []
     with np.errstate(all="ignore"):
         log_input_length = np.log(collapse.row_lengths(start).max())
@@ -271,7 +271,7 @@ def _rescaled_powers(operator: Operator, h: Array, layers: int) -> Iterator[tupl
 
     With each comes, for each node, the logarithm of what its row has been divided by in all.
     """
-    parts = collapse.Parts(components(operator.adjacency))
+    parts = collapse.Partition(components(operator.adjacency))
     log_sizes = np.zeros(len(h))
     for _layer in range(layers + 1):
         sizes = parts.largest(abs(h).max(axis=1))

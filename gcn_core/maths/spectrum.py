@@ -14,12 +14,12 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import bipartite_nodes, components, hops_to, undirected
+from gcn_core.graphs.structure import bipartite_nodes, components, hops_to, undirected_adjacency
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.runtime.lazy import cached_property
 
 #: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
-DENSE_UP_TO = 300
+MAX_DENSE_NODES = 300
 #: For ``eigenvalues`` alone, which needs no vectors. Cora's largest component takes about a second.
 WHOLE_SPECTRUM_UP_TO = 2500
 #: The energy overlooks an edge whose entry of S is below this share of ρ.
@@ -48,7 +48,7 @@ class Limit:
     direction: Array
     radii: Array
     bipartite: Array
-    known: bool
+    is_exact: bool
 
     @property
     def radius(self) -> float:
@@ -65,7 +65,7 @@ class Limit:
         h *= (self.direction / self.scaling)[:, None]
         return h
 
-    def after(self, h: Array, steps: int) -> Array:
+    def asymptote(self, h: Array, steps: int) -> Array:
         """What is left of (Â/ρ)ᵏ H once the rest has died away."""
         growth = (self.radii / (self.radius or 1)) ** steps
         return self.inside(growth[:, None] * self.coordinates(h))
@@ -88,7 +88,7 @@ class Limit:
 
         Each component's own growth is divided out, so λ is 1 if any of them oscillates.
         """
-        if not self.known or not self.radius or np.isnan(self.runners_up).any():
+        if not self.is_exact or not self.radius or np.isnan(self.runners_up).any():
             return None
         alive = self.radii > 0
         return float((self.runners_up[alive] / self.radii[alive]).max())
@@ -103,7 +103,7 @@ class Limit:
         edges = sp.triu(self.symmetric, 1, "coo")
         if not edges.nnz:
             return True
-        if not self.known or self.radii[self.radii > 0].min() < (1 - 1e-9) * self.radius:
+        if not self.is_exact or self.radii[self.radii > 0].min() < (1 - 1e-9) * self.radius:
             return False
         peaks = np.zeros(len(self.radii))
         np.maximum.at(peaks, self.component, self.direction)
@@ -138,7 +138,7 @@ class Form:
 
 
 def find_limit(graph: Graph, norm: str, self_loops: bool) -> Limit:
-    plain = Graph(graph.ids, undirected(graph)) if graph.directed else graph
+    plain = Graph(graph.ids, undirected_adjacency(graph)) if graph.directed else graph
     operator, kind = build_operator(plain, norm, self_loops=self_loops), NORMALISATIONS[norm]
     degrees = np.where(operator.degrees > 0, operator.degrees, 1.0)
     scaling = degrees ** ((kind.receiver_power - kind.sender_power) / 2)
@@ -167,7 +167,7 @@ def eigenvalues(graph: Graph, operator: Operator) -> tuple[Array, bool]:
     Of a very large component: the ten at each end. Empty where none can be had.
     """
     if graph.directed:
-        if graph.n_nodes > DENSE_UP_TO:
+        if graph.n_nodes > MAX_DENSE_NODES:
             return np.empty(0), False
         return np.sort_complex(np.concatenate(_strong_spectra(operator.matrix)[1]))[::-1], True
     limit, complete = find_limit(graph, operator.norm, operator.self_loops), True
@@ -201,7 +201,7 @@ def growth_power(matrix: sp.csr_array) -> int:
     return int(chain.max()) - 1
 
 
-def vanishing(graph: Graph, operator: Operator) -> Array:
+def vanishing_nodes(graph: Graph, operator: Operator) -> Array:
     """The nodes whose values tend to 0: no part of the graph with a radius of 1 or more sends to them."""
     if not graph.directed:
         limit = find_limit(graph, operator.norm, operator.self_loops)
@@ -237,7 +237,7 @@ def _deflated_radius(block: sp.csr_array, top: Array, value: float) -> float:
 def _small_components(matrix: sp.csr_array, component: Array) -> Iterator[tuple[Array, Array, Array]]:
     """Components of one size at a time, stacked: their numbers, their nodes and their dense blocks."""
     sizes, order = np.bincount(component), np.argsort(component, kind="stable")
-    for size in np.unique(sizes[sizes <= DENSE_UP_TO]):
+    for size in np.unique(sizes[sizes <= MAX_DENSE_NODES]):
         nodes = order[sizes[component[order]] == size]
         entries = matrix[nodes][:, nodes].tocoo()
         blocks = np.zeros((len(nodes), size))
@@ -246,6 +246,6 @@ def _small_components(matrix: sp.csr_array, component: Array) -> Iterator[tuple[
 
 
 def _large_components(matrix: sp.csr_array, component: Array) -> Iterator[tuple[int, Array, sp.csr_array]]:
-    for number in np.flatnonzero(np.bincount(component) > DENSE_UP_TO):
+    for number in np.flatnonzero(np.bincount(component) > MAX_DENSE_NODES):
         nodes = np.flatnonzero(component == number)
         yield int(number), nodes, matrix[nodes][:, nodes]

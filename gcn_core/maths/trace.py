@@ -79,7 +79,7 @@ def forward(
     for weight in weights:
         aggregate = cure.mix(operator.matrix @ h, first)
         transformed = aggregate if weight is None else aggregate @ np.asarray(weight, dtype=float)
-        output = cure.finish(ACTIVATE[activation](cure.rescale(transformed)), h)
+        output = cure.add_skip(ACTIVATE[activation](cure.rescale(transformed)), h)
         yield Layer(h, aggregate, transformed, output)
         h = output
 

@@ -11,12 +11,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.editing import Drawing, blank
+from gcn_core.graphs.editing import Drawing, blank_drawing
 from gcn_core.state import codecs
 from gcn_core.state.backup import CheckedRecord
 from gcn_core.state.deck_files import read_deck
 from gcn_core.state.packing import unpack_stored
-from gcn_core.storage.database import Database, Imported
+from gcn_core.storage.database import Database, ImportedRecord
 from gcn_core.storage.records import Record
 from gcn_core.text.translation import _, paragraph
 
@@ -37,7 +37,7 @@ def import_batch(
     A header has the browser's ``key``, and either the ``record`` of an IndexedDB entry or the ``slot`` of a
     `localStorage` one. The browser sends the slots last.
     """
-    batch: list[Imported] = []
+    batch: list[ImportedRecord] = []
     skipped, problems = [], []
     for header, content in zip(headers, contents, strict=True):
         key = str(header["key"])[:200]
@@ -54,7 +54,7 @@ def import_batch(
     return problems
 
 
-def _from_indexed_db(key: str, fields: object, content: bytes) -> list[Imported]:
+def _from_indexed_db(key: str, fields: object, content: bytes) -> list[ImportedRecord]:
     """A record of a format that was never released is left in the browser."""
     if not isinstance(fields, dict) or fields.get("format", 1) != 1:
         return []
@@ -63,10 +63,10 @@ def _from_indexed_db(key: str, fields: object, content: bytes) -> list[Imported]
         record = CheckedRecord.model_validate(fields | {"name": name}).record()
     except ValidationError:
         return []
-    return [Imported(key, record, content)]
+    return [ImportedRecord(key, record, content)]
 
 
-def _from_slot(slot: str, content: bytes, records: Sequence[Record]) -> list[Imported]:
+def _from_slot(slot: str, content: bytes, records: Sequence[Record]) -> list[ImportedRecord]:
     """It gets the id and the version under which the second release copied it into IndexedDB."""
     entry = hashlib.sha256(content).hexdigest()[:16]
     if any(record.id == entry for record in records):
@@ -78,7 +78,7 @@ def _from_slot(slot: str, content: bytes, records: Sequence[Record]) -> list[Imp
         graph, positions = unpack_stored(content.decode())
         if graph is None:
             return []
-        codec, name = codecs.GRAPH, _("My graph") if graph.name == blank().graph.name else graph.name
+        codec, name = codecs.GRAPH, _("My graph") if graph.name == blank_drawing().graph.name else graph.name
         content = codec.encode(Drawing(graph, positions))
     record = Record(entry, codec.kind, name, made=0.0, version=f"{entry}-0", format=codec.format)
-    return [Imported(record.version, record, content)]
+    return [ImportedRecord(record.version, record, content)]

@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.graph_files import node_link_document
 from gcn_core.files.nesting import check_json_nesting
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.graphs.graph import Graph, exactly
+from gcn_core.graphs.graph import Graph, graph_cache_key
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
 from gcn_core.lessons.common.settings import OWN, describe_validation_error, one_of
 from gcn_core.lessons.questions.tasks import TASKS
@@ -60,7 +60,7 @@ def write_deck(deck: Deck) -> str:
 
 def write_whole_deck(deck: Deck) -> str:
     """Every setting is written, so that a later change of defaults cannot change a saved scene."""
-    owns = {exactly(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
+    owns = {graph_cache_key(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
     keys = {key: str(number) for number, key in enumerate(owns, 1)}
     is_course = any(scene.task for scene in deck.scenes)
     scenes = [_scene_document(scene, keys, is_course) for scene in deck.scenes]
@@ -111,7 +111,7 @@ def _scene_document(scene: Scene, graph_keys: Mapping[Any, str], with_id: bool) 
     return document | {
         "reveal": dict(scene.reveal),
         "settings": settings,
-        "own": None if scene.own is None else graph_keys[exactly(scene.own)],
+        "own": None if scene.own is None else graph_keys[graph_cache_key(scene.own)],
         "positions": None if scene.positions is None else scene.positions.tolist(),
     }
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.graph_files import node_link_document
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.graphs.graph import Array, Graph, exactly
+from gcn_core.graphs.graph import Array, Graph, graph_cache_key
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.translation import _, ngettext
 
@@ -60,7 +60,7 @@ def pack(graph: Graph | None, positions: Array | None) -> str:
         record = {"graph": graph and node_link_document(graph), "positions": places}
         return deflate(json.dumps(record), MAX_LINK_JSON)
 
-    return cached(("pack", graph and exactly(graph), array_digest(positions)), make)
+    return cached(("pack", graph and graph_cache_key(graph), array_digest(positions)), make)
 
 
 def unpack(text: str) -> tuple[Graph | None, Array | None]:

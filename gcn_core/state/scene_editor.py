@@ -10,9 +10,9 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS
-from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank
+from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank_drawing
 from gcn_core.graphs.graph import Array
-from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common import entries
@@ -146,7 +146,7 @@ class SceneEditor:
         self.choose(self.graphs.add(drawing, self.graphs.free_name(name)))
 
     def new(self) -> None:
-        self.add(blank(), _("My graph"))
+        self.add(blank_drawing(), _("My graph"))
 
     def duplicate(self) -> None:
         self.add(self.drawing(), _("{name}, copy", name=self.title))
@@ -343,7 +343,7 @@ def _labels(drawing: Drawing) -> set[tuple[str, str]]:
 
 
 def _is_large(place: Place) -> bool:
-    return place.scene.own is not None and place.scene.own.n_nodes > MAX_EDITED
+    return place.scene.own is not None and place.scene.own.n_nodes > MAX_EDITABLE_NODES
 
 
 def _same_graph(one: Scene, other: Scene) -> bool:

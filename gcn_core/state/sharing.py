@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from gcn_core.graphs.graph import Graph, exactly
+from gcn_core.graphs.graph import Graph, graph_cache_key
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.settings import OWN, ResetBy
 from gcn_core.lessons.limits import pairs
@@ -61,7 +61,7 @@ def used_part(graph: Graph, page: str, states: Sequence[Settings]) -> Graph | No
         removed |= {"labels": None, "classes": (), "split": None, "colours": {}}
     if not removed:
         return graph
-    return cached(("used part", exactly(graph), *removed), lambda: replace(graph, **removed))
+    return cached(("used part", graph_cache_key(graph), *removed), lambda: replace(graph, **removed))
 
 
 def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file: bool) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, from_rows, node_rows
+from gcn_core.graphs.editing import Drawing, drawing_from_rows, edge_rows, feature_texts, node_rows
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.translation import _, paragraph
 
@@ -93,7 +93,7 @@ class Tables:
         edges = [row for row in edges if row not in waiting.edges]
 
         def drawn(rows: Rows) -> Drawing:
-            return from_rows(self._editor.drawing(), rows, edges, directed)
+            return drawing_from_rows(self._editor.drawing(), rows, edges, directed)
 
         try:
             drawing = drawn(nodes)

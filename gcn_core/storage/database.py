@@ -12,7 +12,7 @@ from typing import Any
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.location import data_folder
 from gcn_core.storage.quotas import Quotas
-from gcn_core.storage.records import TRASH, Change, Record, new_id
+from gcn_core.storage.records import TRASH_CAPACITY, Change, Record, new_id
 from gcn_core.storage.sqlite_file import SqliteFile
 
 Connection = sqlite3.Connection
@@ -33,7 +33,7 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedRecord:
     """A record from a browser's storage. ``key`` is what the browser knows it by."""
 
     key: str
@@ -109,7 +109,7 @@ class Database:
 
         return self.file.read(query, set())
 
-    def import_once(self, user: str, batch: Iterable[Imported], skipped: Iterable[str] = ()) -> None:
+    def import_once(self, user: str, batch: Iterable[ImportedRecord], skipped: Iterable[str] = ()) -> None:
         """Add the records whose keys are new. The ``skipped`` keys are only noted as done."""
 
         def write(connection: Connection) -> None:
@@ -217,7 +217,7 @@ def _trim_trash(connection: Connection, user: str, kind: str) -> None:
             SELECT number FROM records WHERE user = ? AND kind = ? AND deleted
             ORDER BY changed DESC LIMIT -1 OFFSET ?
         )""",
-        [user, kind, TRASH],
+        [user, kind, TRASH_CAPACITY],
     )
 
 

@@ -14,24 +14,24 @@ MEGABYTE = 2**20
 class Quotas:
     """In bytes."""
 
-    each: int = 250 * MEGABYTE
+    per_guest: int = 250 * MEGABYTE
     total: int = 5000 * MEGABYTE
 
     @classmethod
     def from_environment(cls) -> "Quotas":
         return cls(
-            each=_megabytes("GCN_EXPLORER_GUEST_MB", cls.each),
+            per_guest=_megabytes("GCN_EXPLORER_GUEST_MB", cls.per_guest),
             total=_megabytes("GCN_EXPLORER_ALL_GUESTS_MB", cls.total),
         )
 
     def check(self, used_by_guest: int, used_by_all: int = 0) -> None:
         """Raises `StorageError` if either number is past its limit."""
-        if used_by_guest > self.each:
+        if used_by_guest > self.per_guest:
             raise StorageError(
                 _(
                     "A guest may keep {size:,} MB on this server, and this would take more. To make room, "
                     "delete something and empty the trash, under Backup on the Deck page.",
-                    size=self.each // MEGABYTE,
+                    size=self.per_guest // MEGABYTE,
                 )
             )
         if used_by_all > self.total:

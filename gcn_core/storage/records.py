@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gcn_core.errors import ExplorerError
 
 #: Of each kind, so many deleted entries can be brought back.
-TRASH = 20
+TRASH_CAPACITY = 20
 
 
 class StorageError(ExplorerError):

@@ -47,5 +47,5 @@ def _where(session: Session) -> str:
         "machine that runs the app, and a cookie in this browser finds them. If you started the app, open "
         "the address that it printed, and they are yours in any browser.",
         used=used,
-        quota=library.database.quotas.each // MEGABYTE,
+        quota=library.database.quotas.per_guest // MEGABYTE,
     )

@@ -7,7 +7,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices.filters import shows_powers
 from gcn_core.lessons.matrices.settings import SIGNALS
-from gcn_core.maths.filters import TARGETS
+from gcn_core.maths.filters import TARGET_FILTERS
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.session import Session
@@ -18,7 +18,7 @@ def controls_of(session: Session, context: ViewContext[Settings]) -> None:
     if shows_powers(context):
         controls.slider("power", _("Power k"), 1, MAX_LAYERS)
     elif settings.lens == "fit":
-        controls.select("target", _("Filter"), TARGETS)
+        controls.select("target", _("Filter"), TARGET_FILTERS)
     else:
         controls.select("signal", _("Signal"), SIGNALS)
         if settings.signal == "feature":

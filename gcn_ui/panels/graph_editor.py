@@ -11,14 +11,14 @@ from gcn_core.figures import theme
 from gcn_core.figures.network import class_colours
 from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, node_rows
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.layout import MAX_EDITED
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.node_data import (
     FEATURES,
     ROLE_NAMES,
-    as_saved,
     numeric_attributes,
     with_feature_columns,
     with_labels,
+    with_saved_classes,
 )
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
@@ -36,7 +36,7 @@ _UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows"
 
 
 def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, Any] | None:
-    if context.graph.n_nodes > MAX_EDITED:
+    if context.graph.n_nodes > MAX_EDITABLE_NODES:
         return None
     editor, graph = session.editor, context.base
     colours = class_colours(graph, context.placement.nodes)
@@ -62,12 +62,12 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
 def tables(session: Session) -> None:
     import pandas as pd
 
-    if session.editor.drawing().graph.n_nodes > MAX_EDITED:
+    if session.editor.drawing().graph.n_nodes > MAX_EDITABLE_NODES:
         st.info(
             ngettext(
                 "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
                 "A graph can be edited up to {n} nodes. Take a neighbourhood of this one to edit it.",
-                MAX_EDITED,
+                MAX_EDITABLE_NODES,
             )
         )
         return
@@ -188,6 +188,6 @@ def other_columns(session: Session) -> None:
 
 def take_neighbourhood(session: Session, context: ViewContext[Settings]) -> None:
     nodes = neighbourhood_of(context)[0]
-    editor, part = session.editor, as_saved(context.graph.subgraph(nodes))
+    editor, part = session.editor, with_saved_classes(context.graph.subgraph(nodes))
     editor.add(Drawing(part), _("Part of {graph}", graph=editor.title))
     session.change({"view": "network"})

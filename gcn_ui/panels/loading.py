@@ -20,7 +20,7 @@ from gcn_core.files.readers.options import (
 )
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
-from gcn_core.graphs.layout import at_canvas_scale
+from gcn_core.graphs.layout import scale_to_canvas
 from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import all_shortened, shortened
@@ -243,6 +243,6 @@ def _read(
 
 
 def _use(session: Session, reading: "ReadResult") -> None:
-    positions = None if reading.positions is None else at_canvas_scale(reading.positions)
+    positions = None if reading.positions is None else scale_to_canvas(reading.positions)
     session.editor.add(Drawing(reading.graph, positions), reading.graph.name)
     session.change({"view": "network"})

@@ -87,7 +87,7 @@ def _norms() -> str:
 def _generator(session: Session) -> None:
     settings = session.editor.settings
     generator = GENERATORS[settings.graph]
-    low, high = generator.sizes
+    low, high = generator.size_range
     controls.number(
         "size",
         pgettext("how many", "Nodes"),
@@ -95,18 +95,18 @@ def _generator(session: Session) -> None:
         high,
         shown=min(max(settings.generator_parameters().size, low), high),
     )
-    if "degree" in generator.reads:
+    if "degree" in generator.option_names:
         controls.slider(
             "degree", _("Degree") if settings.graph == "regular" else _("Edges of each new node"), 1, 12
         )
-    if "homophily" in generator.reads:
+    if "homophily" in generator.option_names:
         controls.slider(
             "homophily", _("Homophily"), 0.0, 1.0, 0.05, help=_("The share of edges inside a class.")
         )
         controls.slider("noise", _("Feature noise"), 0.0, 3.0, 0.1)
-    if "bridge" in generator.reads:
+    if "bridge" in generator.option_names:
         controls.toggle("bridge", _("Bridge"))
-    if "seed" in generator.reads:
+    if "seed" in generator.option_names:
         controls.seed("graph_seed", _("Graph seed"))
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gcn_core.export.worksheets import export_worksheets
-from gcn_core.graphs.datasets import DATASETS, built_in
+from gcn_core.graphs.datasets import DATASETS, load_built_in
 from gcn_core.graphs.editing import Drawing
 from gcn_core.state import worksheets
 from gcn_core.text.translation import _
@@ -24,7 +24,7 @@ def maker(session: Session) -> None:
 
     def chosen() -> Drawing | None:
         choice = state["sheet-graph"]
-        return Drawing(built_in(choice), None) if choice in _OFFERED else graphs.get(choice)
+        return Drawing(load_built_in(choice), None) if choice in _OFFERED else graphs.get(choice)
 
     def download(kind: str) -> None:
         seeds = range(state["sheet-seed"], state["sheet-seed"] + state["sheet-variants"])

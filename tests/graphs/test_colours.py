@@ -7,7 +7,7 @@ from gcn_core import load_graph
 from gcn_core.figures.network import class_colours
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.graphs.editing import Drawing, apply_stroke
-from gcn_core.graphs.node_data import as_saved
+from gcn_core.graphs.node_data import with_saved_classes
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.state.packing import pack, unpack
 
@@ -37,4 +37,4 @@ def test_through_a_file_and_a_link(tmp_path, ending):
         (tmp_path / f"part{name}").write_bytes(write(PART))
     nodes = tmp_path / "part-nodes.csv" if ending == "-edges.csv" else None
     for back in (load_graph(tmp_path / f"part{ending}", nodes=nodes), unpack(pack(PART, None))[0]):
-        assert colours(back) == colours(PART) and back == as_saved(PART)
+        assert colours(back) == colours(PART) and back == with_saved_classes(PART)

@@ -10,7 +10,7 @@ import pytest
 
 from gcn_core import ExplorerError, from_networkx, from_pyg, load_graph, to_networkx, to_pyg
 from gcn_core.graphs.datasets import downloads
-from gcn_core.graphs.datasets.generators import GENERATORS, Order, generate
+from gcn_core.graphs.datasets.generators import GENERATORS, GeneratorOptions, generate
 from gcn_core.graphs.node_data import with_communities, with_split
 from gcn_core.graphs.pyg import read_planetoid
 from gcn_core.graphs.structure import components, homophily
@@ -89,7 +89,7 @@ def test_a_broken_download_leaves_nothing(served, cause):
 
 
 def test_generators_make_what_they_are_called():
-    edges = {name: generate(name, Order(12)).n_edges for name in GENERATORS if name != "blocks"}
+    edges = {name: generate(name, GeneratorOptions(12)).n_edges for name in GENERATORS if name != "blocks"}
     assert edges == {
         "star": 11, "path": 11, "ring": 12, "grid": 17, "complete": 66, "barbell": 31, "bipartite": 36,
         "tree": 11, "regular": 18, "barabasi-albert": 27,
@@ -98,11 +98,13 @@ def test_generators_make_what_they_are_called():
 
 @pytest.mark.parametrize("wanted", [0, 0.5, 0.9])
 def test_block_model_has_the_homophily_asked_for(wanted):
-    assert homophily(generate("blocks", Order(2000, homophily=wanted))) == pytest.approx(wanted, abs=0.03)
+    assert homophily(generate("blocks", GeneratorOptions(2000, homophily=wanted))) == pytest.approx(
+        wanted, abs=0.03
+    )
 
 
 def test_communities_and_a_stratified_split():
-    graph = with_split(with_communities(generate("barbell", Order(20))))
+    graph = with_split(with_communities(generate("barbell", GeneratorOptions(20))))
     assert len(set(graph.labels[:10])) == len(set(graph.labels[10:])) == 1 < len(graph.classes)
     assert [np.bincount(half).tolist() for half in graph.split.reshape(2, -1)] == [[0, 6, 2, 2]] * 2
 

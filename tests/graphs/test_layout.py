@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from gcn_core import load_graph
-from gcn_core.graphs.layout import place
+from gcn_core.graphs.layout import place_nodes
 from tests.support.graphs import DENSE
 
 
 def test_layouts_keep_nodes_apart_and_neighbours_near():
     for name in ("karate", "cora"):
         graph = load_graph(name)
-        points, (senders, receivers, _) = place(graph).points, graph.edge_list()
+        points, (senders, receivers, _) = place_nodes(graph).points, graph.edge_list()
         along = np.linalg.norm(points[senders] - points[receivers], axis=1).mean()
         assert along < 0.7 * np.linalg.norm(points - points[::-1], axis=1).mean()
         assert len(np.unique(points, axis=0)) > 0.99 * graph.n_nodes
@@ -17,6 +17,6 @@ def test_layouts_keep_nodes_apart_and_neighbours_near():
 
 @pytest.mark.parametrize("name", DENSE)
 def test_a_dense_graph_is_spread_over_the_plane(name):
-    points = place(DENSE[name]).points
+    points = place_nodes(DENSE[name]).points
     assert len(np.unique(points, axis=0)) > 0.99 * len(points)
     assert np.linalg.cond(points - points.mean(axis=0)) < 3

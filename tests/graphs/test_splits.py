@@ -12,7 +12,7 @@ from gcn_core import ExplorerError, Graph, load_graph, train
 from gcn_core.cli import main
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.node_data import with_labels, with_split
-from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, split_rule
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, parse_split_rule
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings, migrate_saved_settings
 from gcn_core.lessons.common.context import ViewContext
@@ -86,7 +86,7 @@ def test_each_class_has_its_share_of_each_role():
 )
 def test_shares_that_make_no_split_are_refused(wrong):
     with pytest.raises(ExplorerError, match="add up to 100"):
-        split_rule(wrong)
+        parse_split_rule(wrong)
 
 
 def test_a_saved_scene_trains_on_the_nodes_that_it_did():

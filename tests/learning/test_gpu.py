@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from gcn_core import load_graph
-from gcn_core.graphs.datasets.generators import Order, generate
+from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.learning.fast import randomness
 from gcn_core.learning.fast.trainer import Trainer, train_seeds
@@ -25,7 +25,7 @@ from gcn_core.maths.remedies import REMEDIES
 from tests.support.graphs import AWKWARD
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-BLOCKS, CORA = generate("blocks", Order(120, noise=3, homophily=0.3)), load_graph("cora")
+BLOCKS, CORA = generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3)), load_graph("cora")
 SHORT = Setup(steps=12, dropout=0.3)
 CASES = {
     "written-out backward pass": (CORA, Setup(steps=12)),

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from torch_geometric.nn import GCNConv, PairNorm
 
 from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
-from gcn_core.graphs.datasets.generators import Order, generate
+from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs
 from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
@@ -23,7 +23,7 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
 from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
 
-BLOCKS = with_split(generate("blocks", Order(120, noise=0.5)))
+BLOCKS = with_split(generate("blocks", GeneratorOptions(120, noise=0.5)))
 VARIANTS = [{"model": name} for name in MODELS] + [{"remedy": name, "layers": 3} for name in REMEDIES]
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
@@ -135,7 +135,7 @@ def test_cora_reaches_the_published_accuracy(recipe, published, device):
     assert runs[0].device.startswith(device)
 
 
-NOISY = with_split(generate("blocks", Order(120, noise=3, homophily=0.3)))
+NOISY = with_split(generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3)))
 
 
 def test_kipfs_stopping_counts_the_weight_decay():

@@ -67,7 +67,7 @@ def test_the_headline_is_near_0_exactly_where_the_rows_have_collapsed(choice):
         study = DepthStudy(subject_of(graph, choice))
         on_the_page = np.nan_to_num(study.profile.curves[study.headline])
         assert study.headline == name and on_the_page == approx(curve[: len(on_the_page)], abs=1e-12)
-        assert study.profile.ended in ("", "zero") and not curve[len(on_the_page) :].any()
+        assert study.profile.stop_reason in ("", "zero") and not curve[len(on_the_page) :].any()
 
 
 @pytest.mark.parametrize("choice", OPERATORS)
@@ -103,7 +103,7 @@ def test_extreme_weights_give_the_same_verdicts_and_no_exception(choice):
 def test_opposite_rows_are_on_one_line_but_a_trained_model_may_tell_classes_by_them():
     units, parts = (
         np.array([[0.6, 0.8], [-0.6, -0.8], [0, 1], [0, 0]]),
-        collapse.Parts(np.array([0, 0, 1, 1])),
+        collapse.Partition(np.array([0, 0, 1, 1])),
     )
     assert collapse.angular_spread(units, parts) == approx(0, abs=1e-30)
     assert collapse.cosine_spread(units, parts) == approx((2 + 2) / 4)

@@ -9,7 +9,7 @@ from pytest import approx
 
 from gcn_core import Graph, load_graph
 from gcn_core.figures import theme
-from gcn_core.graphs.projection import aligned
+from gcn_core.graphs.projection import aligned_pca
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth import sentences
@@ -95,27 +95,27 @@ def test_what_is_said_of_each_layer(graph, choice):
             np.linalg.matrix_power(a_hat(graph, *choice), k) @ context.graph.inputs.toarray()
             for k in range(4)
         ]
-        assert profile.last == max(k for k in range(4) if layers[k].any())
-        first, last = layers[0], layers[profile.last]
+        assert profile.last_layer == max(k for k in range(4) if layers[k].any())
+        first, last = layers[0], layers[profile.last_layer]
         plain = [(np.maximum(a, a.T) * ((h[:, None] - h) ** 2).sum(axis=2)).sum() / 2 for h in (first, last)]
-        found = Change.of(profile, "plain", profile.last)
+        found = Change.of(profile, "plain", profile.last_layer)
         assert [found.start or 0, found.end or 0] == approx(plain, abs=1e-9 * (last**2).sum())
         if found.end is not None:
             assert number(sentences.change(found, "P"), "to #") == approx(plain[1], rel=0.01)
-        if profile.last:
+        if profile.last_layer:
             arrows = reached(a + np.eye(len(a)), len(a))
-            before, after = layers[profile.last - 1 : profile.last + 1]
+            before, after = layers[profile.last_layer - 1 : profile.last_layer + 1]
             moved = max(
                 np.linalg.norm(normalised(after[part]) - normalised(before[part]))
                 for part in (*joined(graph), *(arrows & arrows.T))
             )
-            assert ("still moves" in sentences.unrest(Change.of(profile, "change", profile.last))) == (
+            assert ("still moves" in sentences.unrest(Change.of(profile, "change", profile.last_layer))) == (
                 moved > 1e-11
             )
-        if choice[0] == "sym" and not graph.directed and profile.last:
+        if choice[0] == "sym" and not graph.directed and profile.last_layer:
             assert "energy" in profile.curves
             said, (start, end) = (
-                sentences.at_layer(profile, profile.last),
+                sentences.at_layer(profile, profile.last_layer),
                 (energy(graph, choice[1], h) for h in (first, last)),
             )
             assert ("is 0" in said) == (end < 1e-22) and ("began at 0" in said) == (start < 1e-22 <= end)
@@ -138,7 +138,7 @@ def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph,
                 name, new
             )
             seen.append(h)
-        if not study.profile.ended:
+        if not study.profile.stop_reason:
             expected[name] = energy(study.graph, True, np.max(seen, axis=0) if name == "jumping" else h)
     found = Ranking.of({name: study.profile for name, study in studies.items()}, "energy", 5)
     assert {name: found.values.get(name, 0) for name in expected} == approx(expected, abs=1e-12)
@@ -165,7 +165,10 @@ def test_pairnorm_shows_no_rounding_error_as_structure(graph, kind):
         assert all(np.ptp(h[2:]) < 1e-3 for h in profile.rows)
     else:
         ends = {"zero": "0 from layer 1", "noise": "ends at 0"}
-        assert profile.last == 0 and built.charts[1].tables[0].rows[1] == ["PairNorm", ends[profile.ended]]
+        assert profile.last_layer == 0 and built.charts[1].tables[0].rows[1] == [
+            "PairNorm",
+            ends[profile.stop_reason],
+        ]
 
 
 @pytest.mark.parametrize("norm", ["sum", "sym"])
@@ -196,8 +199,8 @@ def test_the_default_picture_collapses_and_never_flips():
     points = DepthStudy(ViewContext.of(Settings())).pictures().points
     assert np.ptp(points[64], axis=0).max() < 0.01 * np.ptp(points[2], axis=0).max()
     assert min(np.corrcoef(points[k][:, 0], points[k + 1][:, 0])[0, 1] for k in range(2, 64)) > 0.9
-    first = aligned(features(load_graph("karate")), None)
-    assert_allclose(aligned(-0.5 * features(load_graph("karate")), first), 0.5 * first, atol=1e-12)
+    first = aligned_pca(features(load_graph("karate")), None)
+    assert_allclose(aligned_pca(-0.5 * features(load_graph("karate")), first), 0.5 * first, atol=1e-12)
 
 
 def test_a_comparison_reports_its_progress_once_from_start_to_end():

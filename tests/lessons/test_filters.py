@@ -13,7 +13,7 @@ from gcn_core import Graph, load_graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.matrices import filter_sentences, filters
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
-from gcn_core.maths.filters import TARGETS, Waves, chebyshev_fit, single_parameter_fit
+from gcn_core.maths.filters import TARGET_FILTERS, FourierBasis, chebyshev_fit, single_parameter_fit
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, reached, subject_of
 from tests.support.graphs import AWKWARD, features, graphs
@@ -58,7 +58,7 @@ def test_the_highest_frequency_of_a_large_graph_is_its_closed_form(edges, plain,
 @given(UNDIRECTED, CHOICES, st.integers(0, 4))
 def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
     clean, noise = features(graph, 2).T
-    waves, expected = Waves.of(graph, *choice), np.linalg.matrix_power(a_hat(graph, *choice), layers)
+    waves, expected = FourierBasis.of(graph, *choice), np.linalg.matrix_power(a_hat(graph, *choice), layers)
     start, found = (Filtered.of(waves, clean + noise, clean, k) for k in (0, layers))
     assert_allclose(found.values, after := expected @ (clean + noise), atol=1e-9)
     said = filter_sentences.filtered(found, start)
@@ -77,7 +77,7 @@ def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
 @checks(Part)
 @given(UNDIRECTED, CHOICES)
 def test_the_parts_are_eigenvectors_that_add_up_to_the_signal(graph, choice):
-    waves, x = Waves.of(graph, *choice), features(graph, 1)[:, 0]
+    waves, x = FourierBasis.of(graph, *choice), features(graph, 1)[:, 0]
     parts = [Part.of(graph, waves, x, group) for group in range(waves.groups()[-1] + 1)]
     assert_allclose(sum(part.shape for part in parts), x, atol=1e-8)
     assert sum(part.share for part in parts) == pytest.approx(1)
@@ -89,7 +89,7 @@ def test_the_parts_are_eigenvectors_that_add_up_to_the_signal(graph, choice):
 
 def test_on_a_path_the_waves_are_cosines():
     graph = load_graph("path")
-    waves, n = Waves.of(graph, "row", False), graph.n_nodes
+    waves, n = FourierBasis.of(graph, "row", False), graph.n_nodes
     for k in range(n):
         part, angle = Part.of(graph, waves, np.eye(n)[0], k), np.pi * k / (n - 1)
         assert part.frequency == pytest.approx(1 - np.cos(angle))
@@ -99,7 +99,11 @@ def test_on_a_path_the_waves_are_cosines():
 @checks(Fitted)
 @given(UNDIRECTED, st.integers(1, 3))
 def test_a_fit_of_order_k_is_a_polynomial_of_the_laplacian_and_reaches_k_hops(graph, order):
-    heat, waves, s = TARGETS["heat"].response, Waves.of(graph, "sym", False), a_hat(graph, "sym", False)
+    heat, waves, s = (
+        TARGET_FILTERS["heat"].response,
+        FourierBasis.of(graph, "sym", False),
+        a_hat(graph, "sym", False),
+    )
     laplacian, fit = np.eye(len(s)) - s, chebyshev_fit(heat, order)
     assert_allclose(Fitted.of(waves, heat, heat, 0).echo, expm(-2 * laplacian)[0], atol=1e-9)
     terms = enumerate(fit.convert(kind=Polynomial).coef)
@@ -114,18 +118,18 @@ def test_a_fit_of_order_k_is_a_polynomial_of_the_laplacian_and_reaches_k_hops(gr
 
 def test_the_fits_have_the_known_coefficients():
     """The Chebyshev series of exp(−2x) has modified Bessel functions."""
-    heat, k = TARGETS["heat"].response, np.arange(4)
+    heat, k = TARGET_FILTERS["heat"].response, np.arange(4)
     assert_allclose(chebyshev_fit(heat, 3).coef, np.exp(-2) * iv(k, 2) * (-1) ** k * np.where(k, 2, 1))
     at = 1 + np.cos(np.pi * (np.arange(50) + 0.5) / 50)
     assert_allclose(single_parameter_fit(heat)(1), heat(at) @ (2 - at) / ((2 - at) @ (2 - at)))
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", TARGET_FILTERS)
 def test_the_single_parameter_filter_is_said_to_explode_only_if_its_powers_do(target):
     graph = load_graph("six-node")
-    fit = single_parameter_fit(TARGETS[target].response)
+    fit = single_parameter_fit(TARGET_FILTERS[target].response)
     dense = fit(1) * (np.eye(6) + a_hat(graph, "sym", False))
-    found = Fitted.of(Waves.of(graph, "sym", False), fit, TARGETS[target].response, 0)
+    found = Fitted.of(FourierBasis.of(graph, "sym", False), fit, TARGET_FILTERS[target].response, 0)
     said, gain = filter_sentences.fitted(4, found, 6), np.linalg.norm(dense, 2)
     assert ("explode" in said) == (gain > 1)
     assert number(said, "(?:multiplied by|factor is) #") == pytest.approx(gain, rel=0.05)

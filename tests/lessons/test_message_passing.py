@@ -10,7 +10,7 @@ from pytest import approx
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
 from gcn_core.lessons.message_passing.race import Lap
-from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule, pass_messages
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule, pass_messages
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, on_awkward_graphs, reached, subject_of
 from tests.support.graphs import features
@@ -21,7 +21,7 @@ from tests.support.graphs import features
 def test_a_layer_is_called_a_gcn_layer_exactly_if_it_computes_one(graph, choice):
     context, h = subject_of(graph, choice), features(graph)
     for steps in product(MESSAGES, AGGREGATORS, UPDATES):
-        rule = Rule(*steps, "none")
+        rule = LayerRule(*steps, "none")
         kind = Kinship.of(rule, context.operator, context.operator_for("sym", True)).kind
         if kind in ("gcn", "matrix"):
             passing = pass_messages(context.operator, h, rule)
@@ -41,7 +41,7 @@ def test_whom_a_node_hears_and_depends_on(graph, choice):
     operator, tilde, shown = subject_of(graph, choice).operator, a_tilde(graph, choice[1]), np.array([0])
     found = Heard.of(operator, 0, shown)
     assert found == Heard(np.count_nonzero(tilde[0]), tilde[0, 0] > 0, tilde[0, 0] > 0)
-    start = sentences.stages(found, Rule(), "a", np.ones(1), np.ones(1))[0]
+    start = sentences.stages(found, LayerRule(), "a", np.ones(1), np.ones(1))[0]
     assert ("itself" in start, "no node" in start) == (tilde[0, 0] > 0, not tilde[0].any())
     for k, each in enumerate(Reach.by_layer(operator, 0, 4, shown)):
         assert number(sentences.reach(each, "a", 9), "on # of") == reached(a_hat(graph, *choice), k)[0].sum()

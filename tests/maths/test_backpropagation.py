@@ -5,14 +5,16 @@ from hypothesis import given, settings
 from pytest import approx
 
 from gcn_core import build_operator, load_graph
-from gcn_core.maths.backpropagation import descend, step
+from gcn_core.maths.backpropagation import gradient_descent, step
 from tests.support.graphs import OPERATORS, features, graphs
 
 
 def test_the_step_that_was_worked_by_hand():
     a_hat = build_operator(load_graph("four-node"), "row").matrix
     x, y = np.array([[1, 0], [3, 0], [0, 2], [0, 1]]), np.array([[0, 0], [1, 0], [0, 0], [0, 1]])
-    steps = descend(a_hat, a_hat @ x, np.array([[1, -1], [0, 1]]), np.array([[1, 0], [-1, 1]]), y, 0.5)
+    steps = gradient_descent(
+        a_hat, a_hat @ x, np.array([[1, -1], [0, 1]]), np.array([[1, 0], [-1, 1]]), y, 0.5
+    )
     first = next(steps)
     assert first.h == approx(np.array([[1, 0], [2, 0], [1 / 3, 2 / 3], [1 / 3, 2 / 3]]))
     assert first.z1 == approx(np.array([[7 / 12, 1 / 3], [3 / 2, 0], [1 / 9, 4 / 9], [1 / 9, 4 / 9]]))

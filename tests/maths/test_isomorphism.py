@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gcn_core.maths import isomorphism
-from gcn_core.maths.isomorphism import is_isomorphic, rewired
+from gcn_core.maths.isomorphism import is_isomorphic, rewire
 
 
 def verdict(left, right):
@@ -25,7 +25,7 @@ def test_a_different_graph_is_found_exactly_where_one_exists():
     atlas = [graph for graph in nx.graph_atlas_g() if 0 < len(graph) <= 6]
     counts = Counter(map(degrees, atlas))
     for seed, graph in enumerate(atlas):
-        other = nx.from_numpy_array(rewired(nx.to_numpy_array(graph), seed))
+        other = nx.from_numpy_array(rewire(nx.to_numpy_array(graph), seed))
         is_alone = counts[degrees(graph)] == 1
         assert dict(other.degree) == dict(graph.degree)
         assert nx.is_isomorphic(graph, other) == verdict(graph, other) == is_alone

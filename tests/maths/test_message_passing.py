@@ -9,14 +9,14 @@ from torch_geometric.nn import GATConv, SimpleConv
 from gcn_core import build_operator, load_graph, trace_layers
 from gcn_core.lessons.message_passing import race
 from gcn_core.lessons.message_passing.worksheet import build_worksheet
-from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, Rule, influence, pass_messages
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, LayerRule, influence, pass_messages
 from tests.support.dense import number
 from tests.support.graphs import OPERATORS, features, graphs
 
 
 def passed(graph, choice=("sym", True), **rule):
     return pass_messages(
-        build_operator(graph, choice[0], self_loops=choice[1]), features(graph), Rule(**rule)
+        build_operator(graph, choice[0], self_loops=choice[1]), features(graph), LayerRule(**rule)
     )
 
 
@@ -31,7 +31,7 @@ def test_the_terms_shown_add_up_to_the_nodes_row(graph, choice, aggregate, messa
     passing = passed(graph, choice, aggregate=aggregate, message=message)
     for node in range(graph.n_nodes):
         lines = (
-            build_worksheet(graph.ids, node, features(graph), passing, Rule(message, aggregate))
+            build_worksheet(graph.ids, node, features(graph), passing, LayerRule(message, aggregate))
             .columns[-1]
             .texts
         )

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 from gcn_core import build_operator, load_graph
 from gcn_core.graphs.graph import Graph, adjacency_matrix
-from gcn_core.maths.measures import Meter, energy
-from gcn_core.maths.smoothing import Stack, embeddings, follow, predicted_distance
+from gcn_core.maths.measures import Meter, dirichlet_energy
+from gcn_core.maths.smoothing import Stack, embeddings, measure_layers, predicted_distance
 from gcn_core.maths.spectrum import find_limit
 from tests.support.graphs import OPERATORS, features, graphs
 
@@ -19,7 +19,7 @@ KARATE = load_graph("karate")
 def profile(graph, choice=("sym", True), start=None, **stack):
     start = np.eye(graph.n_nodes) if start is None else start
     layers = embeddings(build_operator(graph, choice[0], self_loops=choice[1]), start, Stack(**stack))
-    return follow(graph, find_limit(graph, *choice), layers, np.arange(graph.n_nodes))
+    return measure_layers(graph, find_limit(graph, *choice), layers, np.arange(graph.n_nodes))
 
 
 def test_karate_reference_values():
@@ -39,7 +39,7 @@ def test_coras_rate():
 def test_the_limit_is_proportional_to_a_power_of_the_degree(graph, case):
     operator, x = build_operator(graph, case[0]), features(graph)
     far = np.linalg.matrix_power(operator.matrix.toarray(), 2**14) @ x
-    assert_allclose(find_limit(graph, case[0], True).after(x, 64), far, atol=1e-8)
+    assert_allclose(find_limit(graph, case[0], True).asymptote(x, 64), far, atol=1e-8)
     assert_allclose(np.ptp(far / operator.degrees[:, None] ** case[1], axis=0), 0, atol=1e-8)
 
 
@@ -60,7 +60,9 @@ def test_energy_is_the_sum_over_edges_and_ignores_scale(graph, exponent):
     h, degrees = features(graph), build_operator(graph).degrees
     scaled, (i, j, weights) = h / np.sqrt(degrees)[:, None], graph.edge_list()
     expected = weights @ ((scaled[i] - scaled[j]) ** 2).sum(axis=1) / (h**2).sum()
-    assert energy(find_limit(graph, "sym", True), h * 10**exponent) == pytest.approx(expected, abs=1e-12)
+    assert dirichlet_energy(find_limit(graph, "sym", True), h * 10**exponent) == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 def test_other_measures_by_brute_force():
@@ -103,7 +105,7 @@ def test_a_component_that_fades_beside_another_keeps_its_direction(weight, ended
     """Four nodes come to share one direction, at a right angle to the lone node's: 4 of the 10 pairs."""
     heavy = adjacency_matrix(5, [0, 1, 2, 2], [1, 2, 0, 3], np.full(4, float(weight)))
     seen = profile(Graph(tuple("abcde"), heavy), ("both", True))
-    assert seen.ended == ended and seen.last > 40
+    assert seen.stop_reason == ended and seen.last_layer > 40
     assert_allclose(seen.curves["cosine"][40:], 0.4)
 
 
@@ -121,4 +123,4 @@ def test_remedies_hold_the_energy_up(remedy):
 def test_noise_and_overflow_are_not_signal():
     assert np.isnan(profile(load_graph("complete")).curves["energy"][1:]).all()
     blown = profile(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
-    assert blown.ended == "overflow" and np.isfinite(blown.curves["norm"]).all()
+    assert blown.stop_reason == "overflow" and np.isfinite(blown.curves["norm"]).all()

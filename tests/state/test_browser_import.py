@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gcn_core.state.browser_import import import_batch, missing_keys
-from gcn_core.storage.records import TRASH
+from gcn_core.storage.records import TRASH_CAPACITY
 from tests.state.test_scenes import GRAPH, SCENE, assert_same
 from tests.support.tabs import Tab, draw, graphs
 
@@ -71,7 +71,7 @@ def test_what_the_first_release_kept_becomes_the_first_entries_once():
     assert np.array_equal(tab.editor.scene().positions, SCENE.positions)
     assert_same(tab.tab_state.decks.deck.scenes[0], SCENE)
     tab.editor.delete()
-    for _ in range(TRASH + 1):
+    for _ in range(TRASH_CAPACITY + 1):
         tab.editor.new()
         tab.editor.delete()
     later = visit(cookies, slots=SLOTS)

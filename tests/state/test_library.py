@@ -8,14 +8,14 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from gcn_core import Graph, load_graph
 from gcn_core.graphs.editing import Drawing
-from gcn_core.graphs.graph import adjacency_matrix, exactly
+from gcn_core.graphs.graph import adjacency_matrix, graph_cache_key
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.train.run_tables import runs_table
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Deck, Scene
-from gcn_core.storage.records import TRASH
+from gcn_core.storage.records import TRASH_CAPACITY
 from gcn_core.text.characters import savable
 from tests.state.test_scenes import GRAPH, SCENE
 from tests.support.graphs import AWKWARD
@@ -176,13 +176,13 @@ def test_ones_own_link_opens_the_graph_itself_until_that_has_changed():
 
 def test_the_latest_deletions_can_be_undone():
     tab = Tab({})
-    for _ in range(TRASH + 2):
+    for _ in range(TRASH_CAPACITY + 2):
         tab.editor.new()
         tab.editor.delete()
     tab.restart()
     while tab.editor.graphs.undelete():
         pass
-    assert len(graphs(tab)) == len(tab.library.current_records()) == TRASH
+    assert len(graphs(tab)) == len(tab.library.current_records()) == TRASH_CAPACITY
 
 
 def test_a_graph_past_a_million_entries_is_kept():
@@ -267,7 +267,7 @@ def test_a_graph_comes_back_exactly(graph, name, placed):
     graph = replace(graph, name=name, attributes={name: (name,) * graph.n_nodes}, colours={"a": 4})
     positions = np.random.default_rng(0).normal(size=(graph.n_nodes, 2)) if placed else None
     back = codecs.GRAPH.decode(codecs.GRAPH.encode(Drawing(graph, positions)), codecs.GRAPH.format)
-    assert exactly(back.graph) == exactly(graph) and np.array_equal(back.positions, positions)
+    assert graph_cache_key(back.graph) == graph_cache_key(graph) and np.array_equal(back.positions, positions)
 
 
 def test_a_deck_undoes_step_by_step_and_typing_is_one_step():

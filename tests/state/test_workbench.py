@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gcn_core import ExplorerError, load_graph
-from gcn_core.graphs.editing import Drawing, edge_rows, from_rows, node_rows
+from gcn_core.graphs.editing import Drawing, drawing_from_rows, edge_rows, node_rows
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Scene
@@ -59,11 +59,11 @@ def test_a_bad_stroke_changes_nothing(editor, stroke):
 def test_tables_take_typed_features_and_new_names():
     old = Drawing(load_graph("four-node"))
     nodes = [row | {"features": f"{i} 0.5" * (i > 0)} for i, row in enumerate(node_rows(old))]
-    new = from_rows(old, nodes, [{"source": "4", "target": "NA"}], directed=True).graph
+    new = drawing_from_rows(old, nodes, [{"source": "4", "target": "NA"}], directed=True).graph
     assert new.ids[-1] == "NA" and new.adjacency[4, 3] == 1 == new.adjacency.nnz
     assert new.features.toarray()[:2].tolist() == [[0, 0], [1, 0.5]]
     with pytest.raises(ExplorerError, match="must be numbers"):
-        from_rows(old, [nodes[0] | {"features": "1,5"}], [], directed=False)
+        drawing_from_rows(old, [nodes[0] | {"features": "1,5"}], [], directed=False)
 
 
 ADD = {"do": "add-node", "node": "new", "x": 0, "y": 0}

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gcn_core import Graph
-from gcn_core.graphs.datasets.generators import Order, generate
+from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.maths.operators import NORMALISATIONS
 
@@ -56,7 +56,9 @@ AWKWARD = {
 }
 #: Too large to edit, and so well connected that a few steps of averaging leave nothing but rounding error.
 DENSE = {
-    "hubs": with_labels(generate("barabasi-albert", Order(301, 12)), ["ab"[i % 2] for i in range(301)]),
+    "hubs": with_labels(
+        generate("barabasi-albert", GeneratorOptions(301, 12)), ["ab"[i % 2] for i in range(301)]
+    ),
     "complete": labelled(combinations(range(301), 2)),
     "complete bipartite": labelled(product(range(150), range(150, 310))),
 }

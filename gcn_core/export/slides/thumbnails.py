@@ -10,7 +10,7 @@ from gcn_core.export.making import ExportProgress
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, opening_slide, waits
 from gcn_core.export.staging import trains_large_model
-from gcn_core.graphs.graph import exactly
+from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.runtime.cache import array_digest
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import Cancelled
@@ -25,7 +25,14 @@ _MAX_ATTEMPTS = 3
 def thumbnail_key(scene: Scene) -> str:
     """The same for two scenes that differ only in their own words."""
     places = array_digest(scene.positions)
-    parts = scene.page, scene.settings, scene.own and exactly(scene.own), places, scene.asks, waits(scene)
+    parts = (
+        scene.page,
+        scene.settings,
+        scene.own and graph_cache_key(scene.own),
+        places,
+        scene.asks,
+        waits(scene),
+    )
     return hashlib.sha256(repr((parts, current_language.get().code)).encode()).hexdigest()[:16]
 
 

@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.graph import Graph
 from gcn_core.text.translation import N_, _, unknown
 
@@ -109,4 +109,4 @@ class Options:
             raise ExplorerError(
                 _("{name} is built in; the options for reading files do not apply.", name=name)
             )
-        return replace(built_in(name), directed=True) if self.directed else built_in(name)
+        return replace(load_built_in(name), directed=True) if self.directed else load_built_in(name)

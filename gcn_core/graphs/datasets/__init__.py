@@ -22,7 +22,7 @@ class Dataset:
 
 
 def _facebook() -> Graph:
-    return reduced(built_in("facebook-full"))
+    return reduced(load_built_in("facebook-full"))
 
 
 def _pubmed() -> Graph:
@@ -49,7 +49,7 @@ DATASETS: dict[str, Dataset] = {
 
 
 @cache
-def built_in(name: str) -> Graph:
+def load_built_in(name: str) -> Graph:
     """A built-in graph. Those that need a download fetch it."""
     if name not in DATASETS:
         raise ExplorerError(

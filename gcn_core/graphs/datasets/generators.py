@@ -16,7 +16,7 @@ _BLOCK_DEGREE = 8
 
 
 @dataclass(frozen=True)
-class Order:
+class GeneratorOptions:
     """What to generate. A generator reads only the fields that its entry lists, and ``size``."""
 
     size: int
@@ -31,19 +31,19 @@ class Order:
 class Generator:
     title: str
     #: Takes the networkx module, which is slow to import, and the order.
-    make: Callable[[Any, Order], Any]
+    make: Callable[[Any, GeneratorOptions], Any]
     size: int
-    sizes: tuple[int, int] = (3, 300)
-    reads: tuple[str, ...] = ()
+    size_range: tuple[int, int] = (3, 300)
+    option_names: tuple[str, ...] = ()
 
 
-def _grid(nx: Any, order: Order) -> Any:
+def _grid(nx: Any, order: GeneratorOptions) -> Any:
     columns = int(np.ceil(np.sqrt(order.size)))
     grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(columns, columns))
     return grid.subgraph(range(order.size))
 
 
-def _barbell(nx: Any, order: Order) -> Graph:
+def _barbell(nx: Any, order: GeneratorOptions) -> Graph:
     left = order.size // 2
     bells = nx.disjoint_union(nx.complete_graph(left), nx.complete_graph(order.size - left))
     edges = [*bells.edges, *[(left - 1, left)] * order.bridge]
@@ -51,13 +51,13 @@ def _barbell(nx: Any, order: Order) -> Graph:
     return with_labels(Graph.from_edges(edges, nodes=range(order.size)), sides)
 
 
-def _regular(nx: Any, order: Order) -> Any:
+def _regular(nx: Any, order: GeneratorOptions) -> Any:
     """An odd degree needs an even number of nodes, so one is added where it is missing."""
     degree = min(order.degree, order.size - 1)
     return nx.random_regular_graph(degree, order.size + order.size * degree % 2, seed=order.seed)
 
 
-def block_model(order: Order, unevenness: float | None = None) -> Graph:
+def block_model(order: GeneratorOptions, unevenness: float | None = None) -> Graph:
     """Four classes, with a share ``homophily`` of the edges inside a class and a mean degree near 8.
 
     Each node gets edge ends, which are paired at random. With ``unevenness`` their number is log-normal
@@ -120,11 +120,11 @@ GENERATORS = {
 }
 
 
-def generate(name: str, order: Order | None = None) -> Graph:
+def generate(name: str, order: GeneratorOptions | None = None) -> Graph:
     import networkx as nx
 
     generator = GENERATORS[name]
-    order = order or Order(generator.size)
-    made = generator.make(nx, replace(order, size=int(np.clip(order.size, *generator.sizes))))
+    order = order or GeneratorOptions(generator.size)
+    made = generator.make(nx, replace(order, size=int(np.clip(order.size, *generator.size_range))))
     graph = made if isinstance(made, Graph) else Graph.from_edges(made.edges, nodes=sorted(made.nodes))
     return replace(graph, name=name)

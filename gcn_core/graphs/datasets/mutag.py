@@ -14,7 +14,7 @@ N_MOLECULES = 188
 
 
 @dataclass(frozen=True, eq=False)
-class Collection:
+class GraphCollection:
     """Many graphs as one. ``owner`` has each node's graph, and ``labels`` each graph's class."""
 
     graph: Graph
@@ -27,7 +27,7 @@ class Collection:
 
 
 @cache
-def mutag() -> Collection:
+def mutag() -> GraphCollection:
     """An atom's features are its element, one-hot. Every bond is one edge, whatever its kind."""
     with np.load(ASSETS / "data" / "mutag.npz", allow_pickle=False) as archive:
         elements, owner, labels = (archive[key].astype(np.int64) for key in ("elements", "owner", "labels"))
@@ -38,4 +38,4 @@ def mutag() -> Collection:
             feature_names=ELEMENTS,
             name="mutag",
         )
-    return Collection(graph, owner, labels, (N_("not mutagenic"), N_("mutagenic")))
+    return GraphCollection(graph, owner, labels, (N_("not mutagenic"), N_("mutagenic")))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gcn_core.graphs.datasets import built_in
-from gcn_core.graphs.datasets.generators import Order, block_model
+from gcn_core.graphs.datasets import load_built_in
+from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.splits import FIFTH
@@ -39,8 +39,8 @@ class Trial:
 
     def graph(self) -> Graph:
         if self.blocks is None:
-            return built_in(self.dataset)
-        return block_model(Order(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
+            return load_built_in(self.dataset)
+        return block_model(GeneratorOptions(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
 
     def folds_and_seeds(self, seeds: int) -> Iterator[tuple[list[Task], range]]:
         """Folds, with the seeds that train on each of them. A seed also chooses which links are hidden."""

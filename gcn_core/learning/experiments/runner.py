@@ -13,7 +13,7 @@ from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
 from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.tasks.task import Task
-from gcn_core.maths.measures import energy
+from gcn_core.maths.measures import dirichlet_energy
 from gcn_core.maths.spectrum import find_limit
 
 
@@ -71,7 +71,7 @@ def _on_one_fold(
             run.seed: (
                 run.test_accuracy or 0.0,
                 run.history["train_accuracy"][run.kept_step],
-                energy(limit, layer_outputs(task, run)[last_hidden]) if limit else np.nan,
+                dirichlet_energy(limit, layer_outputs(task, run)[last_hidden]) if limit else np.nan,
             )
             for run in runs
         }

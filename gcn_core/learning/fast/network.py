@@ -65,9 +65,9 @@ class Network:
             if self.head or k < setup.layers:
                 output = activate(remedy.rescale(output))
                 # Sparse features are no embedding to add to; an empty tensor's shape matches none.
-                output = remedy.finish(output, _top(h, rows) if isinstance(h, Tensor) else output[:0])
+                output = remedy.add_skip(output, _top(h, rows) if isinstance(h, Tensor) else output[:0])
             h = output
-            read = remedy.read(torch, h, None if read is None else _top(read, rows))
+            read = remedy.readout(torch, h, None if read is None else _top(read, rows))
             if seen is not None:
                 seen.append(read)
         assert read is not None

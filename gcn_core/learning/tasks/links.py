@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph, Role, adjacency_matrix
-from gcn_core.graphs.structure import undirected
+from gcn_core.graphs.structure import undirected_adjacency
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.task import Task
 from gcn_core.runtime.lazy import cached_property
@@ -36,7 +36,9 @@ class Links(Task):
     @classmethod
     def from_graph(cls, graph: Graph, share: float = DEFAULT_HIDDEN_SHARE, seed: int = 0) -> "Links":
         n, rng = graph.n_nodes, np.random.default_rng(seed)
-        edges = rng.permutation(np.transpose(sp.triu(undirected(graph), k=1).nonzero()).astype(np.int64))
+        edges = rng.permutation(
+            np.transpose(sp.triu(undirected_adjacency(graph), k=1).nonzero()).astype(np.int64)
+        )
         gaps = n * (n - 1) // 2 - len(edges)
         if len(edges) < _FEWEST or gaps < 2:
             raise ExplorerError(

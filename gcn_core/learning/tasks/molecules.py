@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.graphs.datasets.mutag import Collection
+from gcn_core.graphs.datasets.mutag import GraphCollection
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.task import Task
@@ -21,7 +21,7 @@ class Molecules(Task):
     owner: Array
 
     @classmethod
-    def from_collection(cls, data: Collection, fold: int = 0) -> "Molecules":
+    def from_collection(cls, data: GraphCollection, fold: int = 0) -> "Molecules":
         """The folds are always the same, and each has its share of both classes."""
         shuffled = np.random.default_rng(0).permutation(len(data.labels))
         dealt = np.argsort(shuffled[np.argsort(data.labels[shuffled], kind="stable")])

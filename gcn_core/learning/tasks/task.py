@@ -12,11 +12,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.datasets import built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
-from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split, marks_of, split_rule
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split, marked_roles, parse_split_rule
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _
@@ -101,9 +101,9 @@ def requested_rule(graph: Graph, split: str | Sequence[float] | None) -> str:
 
     Shares that could have no effect are refused. Without any, a generated graph is split as in the app.
     """
-    rule = AUTOMATIC if split is None else split_rule(split)
+    rule = AUTOMATIC if split is None else parse_split_rule(split)
     if rule == AUTOMATIC:
-        is_generated = graph.name in GENERATORS and graph == built_in(graph.name)
+        is_generated = graph.name in GENERATORS and graph == load_built_in(graph.name)
         return FIFTH if is_generated else AUTOMATIC
     if rule != FIFTH and has_complete_split(graph):
         raise ExplorerError(_("This graph comes with a complete split, so its shares cannot be chosen."))
@@ -131,7 +131,7 @@ def training_problem(graph: Graph, rule: str = AUTOMATIC) -> str:
             "nodes another class.",
             name=name,
         )
-    if rule != FIFTH and (marks_of(graph)[graph.labels != NO_LABEL] > Role.TRAIN).all():
+    if rule != FIFTH and (marked_roles(graph)[graph.labels != NO_LABEL] > Role.TRAIN).all():
         return _(
             "Every labelled node is marked for validation or testing, so none is left to train on. Remove "
             "some marks, or mark some nodes for training."

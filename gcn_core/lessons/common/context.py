@@ -5,10 +5,10 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from gcn_core.graphs.datasets import DATASETS, built_in, missing_download
+from gcn_core.graphs.datasets import DATASETS, load_built_in, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS, generate
-from gcn_core.graphs.graph import Array, Graph, exactly
-from gcn_core.graphs.layout import Placement, layout_of, place
+from gcn_core.graphs.graph import Array, Graph, graph_cache_key
+from gcn_core.graphs.layout import Placement, layout_of, place_nodes
 from gcn_core.graphs.node_data import with_communities, with_features
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.learning.experiments.result import Result
@@ -49,7 +49,7 @@ class ViewContext(Generic[S]):
         if settings.graph == OWN and own is not None:
             base = own
         elif settings.graph == OWN:
-            base = built_in("karate")
+            base = load_built_in("karate")
             note = _(
                 "The graph of this link is not in your library, so the karate club is shown. Ask for its "
                 "file."
@@ -60,23 +60,23 @@ class ViewContext(Generic[S]):
                 lambda: generate(settings.graph, settings.generator_parameters()),
             )
         elif missing_download(settings.graph):
-            base = built_in("cora")
+            base = load_built_in("cora")
             note = _(
                 "{name} is not downloaded, so Cora is shown in its place.",
                 name=_(DATASETS[settings.graph].title),
             )
         else:
-            base = built_in(settings.graph)
+            base = load_built_in(settings.graph)
         source = base
         if settings.communities and base.n_nodes:
             base = cached(
-                ("communities", exactly(source), settings.graph_seed),
+                ("communities", graph_cache_key(source), settings.graph_seed),
                 lambda: with_communities(source, settings.graph_seed),
                 heavy=True,
             )
         graph = base
         if settings.features != "own":
-            key = ("features", exactly(base), settings.features, settings.graph_seed)
+            key = ("features", graph_cache_key(base), settings.features, settings.graph_seed)
             graph = cached(key, lambda: with_features(base, settings.features, settings.graph_seed))
         fits = positions is not None and len(positions) == graph.n_nodes and not note
         return cls(settings, base, graph, positions if fits else None, note, source=source)
@@ -93,7 +93,7 @@ class ViewContext(Generic[S]):
 
     @cached_property
     def placement(self) -> Placement:
-        return place(self.graph, self.positions)
+        return place_nodes(self.graph, self.positions)
 
     def node_index(self, name: str) -> int | None:
         """Where a node stands in the matrix, if there is one of that name."""

@@ -10,10 +10,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.graphs.datasets.generators import GENERATORS, Order
+from gcn_core.graphs.datasets.generators import GENERATORS, GeneratorOptions
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import FEATURES
-from gcn_core.graphs.splits import AUTOMATIC, FIFTH, split_rule
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, parse_split_rule
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.translation import _, series
@@ -82,7 +82,7 @@ class CommonSettings(BaseModel):
     features: Annotated[str, one_of(FEATURES), _OF_GRAPH] = "own"
     communities: Annotated[bool, _OF_GRAPH] = False
     #: How the labels are shared among training, validation and testing; see ``graphs/splits.py``.
-    split: Annotated[str, Field(max_length=80), AfterValidator(split_rule)] = AUTOMATIC
+    split: Annotated[str, Field(max_length=80), AfterValidator(parse_split_rule)] = AUTOMATIC
     graph_seed: Seed = 0
     seed: Seed = 0
     activation: Annotated[str, one_of(ACTIVATIONS)] = "relu"
@@ -134,9 +134,9 @@ class CommonSettings(BaseModel):
         """``w0`` or ``w1``. None leaves them to the seed."""
         return _matrix(text) if (text := self.typed_weights()[name]) else None
 
-    def generator_parameters(self) -> Order:
+    def generator_parameters(self) -> GeneratorOptions:
         size = self.size or GENERATORS[self.graph].size
-        return Order(size, self.degree, self.homophily, self.noise, self.bridge, self.graph_seed)
+        return GeneratorOptions(size, self.degree, self.homophily, self.noise, self.bridge, self.graph_seed)
 
 
 def describe_validation_error(error: ValidationError) -> str:

@@ -63,7 +63,7 @@ class Outlook:
         leads = limit.radii > (1 - 1e-9) * limit.radius
         radius = 1.0 if abs(limit.radius - 1) < 1e-9 else limit.radius
         counts = len(leads), int(leads.sum())
-        if limit.known and limit.bipartite.any():
+        if limit.is_exact and limit.bipartite.any():
             node = int(limit.bipartite[limit.component].argmax())
             swinging = int(limit.bipartite.sum())
             return cls("swings", radius, 1.0, *counts, swinging, swinging_node=short_name(graph, node))
@@ -97,7 +97,9 @@ class Ranking:
     @classmethod
     def of(cls, profiles: Mapping[str, Profile], measure: str, layer: int) -> "Ranking":
         ends = {
-            name: float(each.curves[measure][-1]) for name, each in profiles.items() if each.last == layer
+            name: float(each.curves[measure][-1])
+            for name, each in profiles.items()
+            if each.last_layer == layer
         }
         known = [name for name, value in ends.items() if np.isfinite(value)]
         return cls(layer, {name: ends[name] for name in sorted(known, key=lambda name: -ends[name])})

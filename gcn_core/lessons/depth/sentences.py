@@ -1,7 +1,7 @@
 """The Depth page's findings, in words."""
 
 from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
-from gcn_core.maths.measures import HEADLINES
+from gcn_core.maths.measures import HEADLINE_MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
 from gcn_core.text.notation import apart_from, decimal, percent
@@ -58,7 +58,7 @@ _ENDINGS = {
 
 
 def ending(profile: Profile) -> str:
-    return _(_ENDINGS[profile.ended], layer=profile.last + 1) if profile.ended else ""
+    return _(_ENDINGS[profile.stop_reason], layer=profile.last_layer + 1) if profile.stop_reason else ""
 
 
 def at_layer(profile: Profile, k: int, headline: str = "energy") -> str:
@@ -66,7 +66,7 @@ def at_layer(profile: Profile, k: int, headline: str = "energy") -> str:
     size = "" if 0.01 < growth < 100 else _("H is {times} times its first size.", times=decimal(growth, 2))
     found = Change.of(profile, headline, k)
     said = smoothness(found) if headline == "energy" else spread(found, headline)
-    if k == profile.last and profile.ended == "zero":
+    if k == profile.last_layer and profile.stop_reason == "zero":
         return paragraph(said, size, _("One layer later every row is 0, and nothing is left to differ."))
     return paragraph(said, size)
 
@@ -75,7 +75,7 @@ def spread(found: Change, headline: str) -> str:
     """Of a headline measure other than the energy."""
     if found.end is None:
         return _(_COLLAPSED[headline], k=found.layer)
-    measure = HEADLINES[headline]
+    measure = HEADLINE_MEASURES[headline]
     if not found.layer:
         start = _("{measure} before any layer: {value}.", measure=_(measure.title), value=decimal(found.end))
         return paragraph(start, _(measure.meaning))

@@ -6,9 +6,9 @@ from itertools import repeat
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph, exactly
-from gcn_core.graphs.projection import aligned, shared_view
-from gcn_core.graphs.structure import by_class, sample_nodes
+from gcn_core.graphs.graph import Array, Graph, graph_cache_key
+from gcn_core.graphs.projection import aligned_pca, shared_projection
+from gcn_core.graphs.structure import order_by_class, sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
@@ -16,22 +16,22 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Outlook
 from gcn_core.lessons.depth.settings import DepthSettings
-from gcn_core.maths.measures import SINGLE_NOISE, unit_rows
+from gcn_core.maths.measures import FLOAT32_NOISE, unit_rows
 from gcn_core.maths.operators import Operator
-from gcn_core.maths.remedies import REMEDIES, thinned
+from gcn_core.maths.remedies import REMEDIES, drop_edges
 from gcn_core.maths.smoothing import (
     Profile,
     Stack,
     choose_headline,
+    detect_rounding_noise,
     embeddings,
-    follow,
+    input_features,
     is_projected,
+    measure_layers,
     projected_width,
-    references,
-    rounding_errors,
-    starting_point,
+    reference_layers,
 )
-from gcn_core.maths.spectrum import DENSE_UP_TO, Limit, find_limit
+from gcn_core.maths.spectrum import MAX_DENSE_NODES, Limit, find_limit
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.scheduler import checkpoint
@@ -80,7 +80,7 @@ class DepthStudy:
         """The one that propagates, and so is measured on. A trained model drops edges only in training."""
         whole, seed = self.context.graph, self.stack.seed
         if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
-            return cached(("thinned", exactly(whole), seed), lambda: thinned(whole, seed))
+            return cached(("thinned", graph_cache_key(whole), seed), lambda: drop_edges(whole, seed))
         return whole
 
     @cached_property
@@ -130,19 +130,21 @@ class DepthStudy:
         nodes = np.arange(0) if self.only else self.context.placement.nodes[self.sampled]
 
         def make() -> Profile:
-            start = starting_point(graph)
+            start = input_features(graph)
             if self.run is None:
                 layers = self._reported(embeddings(self.operator, start, self.stack))
-                are_noise = rounding_errors(self.operator, start, self.stack)
-                equal_inputs = references(self.operator, self.stack)
-                return follow(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
+                are_noise = detect_rounding_noise(self.operator, start, self.stack)
+                equal_inputs = reference_layers(self.operator, self.stack)
+                return measure_layers(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
             from gcn_core.learning.fast.trainer import layer_outputs
 
             task = as_task(graph, self.context.settings.split_rule)
-            found = follow(graph, self.limit, [start, *layer_outputs(task, self.run)], nodes, (), wanted)
+            found = measure_layers(
+                graph, self.limit, [start, *layer_outputs(task, self.run)], nodes, (), wanted
+            )
             # A model computes in single precision, whose noise starts higher.
             quiet = {
-                key: np.where(found.curves[key] > SINGLE_NOISE, found.curves[key], np.nan)
+                key: np.where(found.curves[key] > FLOAT32_NOISE, found.curves[key], np.nan)
                 for key in found.curves.keys() & {"energy", "cosine"}
             }
             return replace(found, curves=found.curves | quiet)
@@ -156,7 +158,7 @@ class DepthStudy:
             wanted,
             not self.only,
         )
-        return cached(key, make, heavy=graph.n_nodes > DENSE_UP_TO)
+        return cached(key, make, heavy=graph.n_nodes > MAX_DENSE_NODES)
 
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
         name = series([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
@@ -181,14 +183,14 @@ class DepthStudy:
         elif self.is_rescaled:
             rows = [h / (np.linalg.norm(h) or 1) for h in rows]
         if self.run is None and not self.stack.weights:
-            points = shared_view(rows, show_ray=not self.by_direction)
+            points = shared_projection(rows, show_ray=not self.by_direction)
         else:
             points = []
             for h in rows:
-                points.append(aligned(h, points[-1] if points else None))
+                points.append(aligned_pca(h, points[-1] if points else None))
         graph, placement = self.graph, self.context.placement
         some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
-        some = some[by_class(graph, placement.nodes[self.sampled[some]])]
+        some = some[order_by_class(graph, placement.nodes[self.sampled[some]])]
         similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
         return figures.Pictures(graph, placement, self.sampled, points, similarities)
 
@@ -257,4 +259,4 @@ class DepthStudy:
         said = sentences.outlook(self.prediction, self.stack.layers)
         if "change" not in self.profile.curves or self.prediction.kind == "no edges":
             return said
-        return paragraph(said, sentences.unrest(Change.of(self.profile, "change", self.profile.last)))
+        return paragraph(said, sentences.unrest(Change.of(self.profile, "change", self.profile.last_layer)))

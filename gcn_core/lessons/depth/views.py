@@ -20,18 +20,18 @@ from gcn_core.lessons.depth import figures, sentences
 from gcn_core.lessons.depth.findings import Change, Ranking
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import COMPARED, DepthStudy
-from gcn_core.maths.measures import HEADLINES, MEASURES
+from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import DROPPED_SHARE, REMEDIES
 from gcn_core.maths.smoothing import (
+    input_features,
     predicted_distance,
-    starting_point,
 )
 from gcn_core.text.notation import apart_from, decimal
 from gcn_core.text.translation import N_, _, paragraph
 
 MAX_NODES, MAX_EDGES = 50_000, 500_000
-_ALL_MEASURES = MEASURES | HEADLINES
+_ALL_MEASURES = MEASURES | HEADLINE_MEASURES
 SOURCES = {
     "propagation": N_("Pure propagation"),
     "untrained": N_("An untrained GCN"),
@@ -117,7 +117,7 @@ def _at_layer(study: DepthStudy, k: int) -> str:
 
 def _animation(study: DepthStudy) -> View:
     profile = study.profile
-    captions = [_at_layer(study, k) for k in range(profile.last + 1)]
+    captions = [_at_layer(study, k) for k in range(profile.last_layer + 1)]
     axis_title = _("Energy") if study.headline == "energy" else _("Spread")
     figure = figures.animation(study.pictures(), profile.curves[study.headline], captions, axis_title)
     return View(
@@ -128,7 +128,7 @@ def _animation(study: DepthStudy) -> View:
 
 
 def _strip(study: DepthStudy) -> View:
-    layers = sorted({min(k, study.profile.last) for k in study.context.settings.strip or (0,)})
+    layers = sorted({min(k, study.profile.last_layer) for k in study.context.settings.strip or (0,)})
     caption = paragraph(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
@@ -138,7 +138,7 @@ def _strip(study: DepthStudy) -> View:
 
 
 def _numbers(study: DepthStudy) -> View:
-    graph, k = study.context.graph, min(study.context.settings.layer, study.profile.last)
+    graph, k = study.context.graph, min(study.context.settings.layer, study.profile.last_layer)
     h, nodes = study.profile.rows[k], study.context.placement.nodes[study.sampled]
     names = [graph.ids[node] for node in nodes[:COMPARED]]
     block = Block(f"H<sup>({k})</sup>", h[:COMPARED, :COMPARED], names, square=False, exact=False)
@@ -173,7 +173,9 @@ def measure_view(study: DepthStudy) -> View:
     caption = paragraph(
         _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
         *(
-            sentences.change(Change.of(study.profile, key, study.profile.last), _(_ALL_MEASURES[key].title))
+            sentences.change(
+                Change.of(study.profile, key, study.profile.last_layer), _(_ALL_MEASURES[key].title)
+            )
             for key in shown
         ),
     )
@@ -187,7 +189,7 @@ def measure_view(study: DepthStudy) -> View:
 
 @_studied
 def predict_view(study: DepthStudy) -> View:
-    limit, profile, start = study.limit, study.profile, starting_point(study.graph)
+    limit, profile, start = study.limit, study.profile, input_features(study.graph)
     uncovered = _(
         "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "
         "not apply here."
@@ -199,7 +201,7 @@ def predict_view(study: DepthStudy) -> View:
         chart = Chart("rate", figure, caption)
         return View([[chart]], study.formula, study.notes())
 
-    distance, steps = profile.curves["distance"], np.arange(profile.last + 1)
+    distance, steps = profile.curves["distance"], np.arange(profile.last_layer + 1)
     curves = {_("Measured"): np.exp(np.log(distance / distance[0]) - steps * np.log(limit.radius or 1))}
     with np.errstate(over="ignore"):
         bound = None if study.run else predicted_distance(limit, study.stack, start.shape[1])
@@ -225,13 +227,15 @@ def predict_view(study: DepthStudy) -> View:
         else _("Distance to the limit of Â, relative to layer 0 and to ρ<sup>k</sup>")
     )
     # A solver's eigenvector is only rounding error where it is this small, and so would the picture be.
-    settles = study.is_pure and not profile.ended and limit.direction.min() > 1e-12
+    settles = study.is_pure and not profile.stop_reason and limit.direction.min() > 1e-12
     figure = figures.by_layer(
         [(title, True, curves)], [theme.ACCENT, theme.HIGHLIGHT][: len(curves)], 0.68 if settles else 1
     )
     charts = [Chart("rate", figure, caption)]
     if settles:
-        both = study.pictures(limit.after(start, profile.last)[study.context.placement.nodes[study.sampled]])
+        both = study.pictures(
+            limit.asymptote(start, profile.last_layer)[study.context.placement.nodes[study.sampled]]
+        )
         charts.append(Chart("limit", figures.beside_limit(both, 0.32), _("Both are on the same axes.")))
     factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", latex_words(_("limit"))
     formula = rf"\mathrm{{dist}}(H^{{(k)}}, {to_limit}) \le {factor}\, \mathrm{{dist}}(X, {to_limit})"
@@ -258,10 +262,10 @@ def _remedies(study: DepthStudy) -> View:
     figure = figures.by_layer([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
 
     def end(name: str) -> str:
-        if profiles[name].ended == "zero" and key in HEADLINES:
-            return _("0 from layer {k}", k=profiles[name].last + 1)
-        if profiles[name].ended:
-            return _("ends at {k}", k=profiles[name].last)
+        if profiles[name].stop_reason == "zero" and key in HEADLINE_MEASURES:
+            return _("0 from layer {k}", k=profiles[name].last_layer + 1)
+        if profiles[name].stop_reason:
+            return _("ends at {k}", k=profiles[name].last_layer)
         return (
             decimal(found.values[name], 2) if name in found.values else "≈ 0" if measured.logarithmic else "–"
         )
@@ -284,7 +288,7 @@ def _remedies(study: DepthStudy) -> View:
     notes += [
         _("{name}: {sentence}", name=titles[name], sentence=sentences.ending(each))
         for name, each in profiles.items()
-        if each.ended and name != settings.remedy
+        if each.stop_reason and name != settings.remedy
     ]
     return View([charts], study.formula, [paragraph(*notes, *study.notes())])
 

@@ -6,7 +6,7 @@ from gcn_core.figures import plots
 from gcn_core.figures.matrices import Block, sparsity
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.layout import MAX_EDITED, Placement, layout_of
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
@@ -19,7 +19,7 @@ from gcn_core.text.translation import _
 
 def network_view(context: ViewContext[CommonSettings]) -> View:
     graph, degrees = context.graph, context.graph.degrees
-    if graph.n_nodes > MAX_EDITED:
+    if graph.n_nodes > MAX_EDITABLE_NODES:
         drawn = network_chart(graph, context.placement, 0.56, 470)
         return View([[drawn, _histogram(graph, 0.44, 440)]])
     drawn = network_chart(graph, context.placement, 0.54, 440)
@@ -53,12 +53,12 @@ def network_view(context: ViewContext[CommonSettings]) -> View:
 def neighbourhood_of(context: ViewContext[CommonSettings]) -> tuple[Array, int]:
     """The nodes that are shown, from the centre outwards, and how many there are within reach."""
     centre = context.node_or_default(context.settings.centre)
-    return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITED)
+    return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITABLE_NODES)
 
 
 def neighbourhood_view(context: ViewContext[CommonSettings]) -> View:
     graph, settings = context.graph, context.settings
-    found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITED)
+    found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITABLE_NODES)
     placement = Placement(found.nodes, layout_of(graph, found.nodes))
     return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
 

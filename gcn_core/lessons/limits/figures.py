@@ -15,8 +15,8 @@ from gcn_core.figures.builder import (
 )
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.layout import with_open_rings
-from gcn_core.graphs.projection import aligned
+from gcn_core.graphs.layout import place_molecule
+from gcn_core.graphs.projection import aligned_pca
 from gcn_core.lessons.limits.findings import RefinementRound
 from gcn_core.lessons.limits.sentences import VERDICTS, describe_round
 from gcn_core.maths.refinement import AGGREGATORS
@@ -36,7 +36,7 @@ def refinement(
     parts = slice(n_left), slice(n_left, None)
     for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
         x = (0.5 * number + 0.01, 0.5 * number + 0.49)
-        network = NetworkPanel.create(builder, graph, with_open_rings(graph), x, (0.5, 1))
+        network = NetworkPanel.create(builder, graph, place_molecule(graph), x, (0.5, 1))
         network.draw_edges()
         chosen = [i for i, name in enumerate(graph.ids) if held == f"{side}:{name}"]
         nodes = network.draw_nodes(chosen[0] if chosen else None, "held")
@@ -105,7 +105,7 @@ def refinement(
 
 def _flat(h: Array) -> Array:
     """Two principal components, each filling its axis unless it is only rounding error."""
-    points = aligned(h, None)
+    points = aligned_pca(h, None)
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
     sizes = abs(points).max(axis=0)
     return np.where(sizes > 1e-6 * sizes.max() + 1e-13, points / np.maximum(sizes, 1e-300), 0)

@@ -13,7 +13,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.limits.pairs import kind_of
 from gcn_core.maths.isomorphism import is_isomorphic
 from gcn_core.maths.operators import build_operator
-from gcn_core.maths.refinement import AGGREGATORS, embeddings, refine
+from gcn_core.maths.refinement import AGGREGATORS, refine_colours, untrained_embeddings
 
 #: Embeddings, whose entries lie within ±1, are the same if they are closer than this.
 _ROUNDING = 1e-12
@@ -89,10 +89,10 @@ class RefinementRound:
     def all_of(cls, left: Graph, right: Graph, seed: int) -> list["RefinementRound"]:
         """Up to the first round that splits no colour, after which no round will."""
         adjacency, n = block_diag(left.adjacency.toarray(), right.adjacency.toarray()), left.n_nodes
-        rounds = refine(adjacency, np.array([kind_of(name) for name in (*left.ids, *right.ids)]))
+        rounds = refine_colours(adjacency, np.array([kind_of(name) for name in (*left.ids, *right.ids)]))
         same_graph = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], rounds[0])
         layers = {
-            name: list(islice(embeddings(adjacency, rounds[0], name, seed), len(rounds)))
+            name: list(islice(untrained_embeddings(adjacency, rounds[0], name, seed), len(rounds)))
             for name in AGGREGATORS
         }
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
-from gcn_core.maths.isomorphism import rewired
+from gcn_core.maths.isomorphism import rewire
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import N_, _
 
@@ -115,5 +115,5 @@ def _rewired_text(text: str, seed: int) -> str:
     """The same text if the graph is the only one with its degrees, as a star or a complete graph is."""
     graph = parse_graph(text)
     adjacency = graph.adjacency.toarray()
-    other = rewired(adjacency, seed)
+    other = rewire(adjacency, seed)
     return text if other is adjacency else write(Graph(graph.ids, other))

@@ -9,7 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.projection import readable
+from gcn_core.graphs.projection import printable_features
 from gcn_core.lessons.common.charts import matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
@@ -17,7 +17,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
-from gcn_core.maths.message_passing import Rule, small_weights
+from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.text.notation import shortened
 from gcn_core.text.translation import _, clauses, paragraph
 
@@ -27,8 +27,8 @@ _HEIGHT, _COLUMNS = 290, 6
 
 
 def measure_shuffle(context: ViewContext[LimitsSettings]) -> Shuffled:
-    settings, x = context.settings, readable(context.graph.inputs, _COLUMNS)
-    weight = abs(small_weights(Rule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
+    settings, x = context.settings, printable_features(context.graph.inputs, _COLUMNS)
+    weight = abs(small_weights(LayerRule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
     return Shuffled.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 

@@ -12,7 +12,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.maths.filters import Waves
+from gcn_core.maths.filters import FourierBasis
 from gcn_core.text.notation import decimal, percent
 from gcn_core.text.translation import _, ngettext
 
@@ -64,7 +64,7 @@ def _frequency_panel(
 
 def filtering(
     context: ViewContext[MatricesSettings],
-    waves: Waves,
+    waves: FourierBasis,
     highest: Highest,
     found: Sequence[Filtered],
     captions: Sequence[str],

@@ -20,8 +20,15 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import filter_figures, filter_sentences, powers
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, weights_too_uneven
 from gcn_core.lessons.matrices.settings import PASSES, MatricesSettings
-from gcn_core.maths.filters import MAX_NODES, TARGETS, Response, Waves, chebyshev_fit, single_parameter_fit
-from gcn_core.maths.spectrum import DENSE_UP_TO
+from gcn_core.maths.filters import (
+    MAX_FOURIER_NODES,
+    TARGET_FILTERS,
+    FourierBasis,
+    Response,
+    chebyshev_fit,
+    single_parameter_fit,
+)
+from gcn_core.maths.spectrum import MAX_DENSE_NODES
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import N_, _
 
@@ -66,11 +73,11 @@ def describe_filter_obstacle(context: ViewContext[MatricesSettings]) -> str:
             "{norm} their range depends on the degrees. Here are the powers of Â instead.",
             norm=norm,
         )
-    if graph.n_nodes > MAX_NODES:
+    if graph.n_nodes > MAX_FOURIER_NODES:
         return _(
             "Finding every wave takes n³ steps, and is left out past {most:,} nodes. That cost is why a GCN "
             "never looks for them. Here are the powers of Â instead.",
-            most=MAX_NODES,
+            most=MAX_FOURIER_NODES,
         )
     if weights_too_uneven(graph, context.settings.loops or context.settings.lens == "fit"):
         return _(
@@ -80,11 +87,11 @@ def describe_filter_obstacle(context: ViewContext[MatricesSettings]) -> str:
     return ""
 
 
-def waves_of(graph: Graph, norm: str, loops: bool) -> Waves:
+def waves_of(graph: Graph, norm: str, loops: bool) -> FourierBasis:
     return cached(
         ("waves", graph.fingerprint, norm, loops),
-        lambda: Waves.of(graph, norm, loops),
-        graph.n_nodes > DENSE_UP_TO,
+        lambda: FourierBasis.of(graph, norm, loops),
+        graph.n_nodes > MAX_DENSE_NODES,
     )
 
 
@@ -157,7 +164,7 @@ def responses(target: Response) -> list[Response]:
 
 def _fit(context: ViewContext[MatricesSettings]) -> View:
     graph, node = context.graph, context.node_or_default(context.settings.node)
-    target = TARGETS[context.settings.target].response
+    target = TARGET_FILTERS[context.settings.target].response
     found = [
         Fitted.of(waves_of(graph, "sym", step == STEPS[-1]), response, target, node)
         for step, response in zip(STEPS, responses(target), strict=True)

@@ -9,9 +9,9 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import bipartite_nodes
-from gcn_core.maths.filters import Response, Waves, highest_frequency
+from gcn_core.maths.filters import FourierBasis, Response, highest_frequency
 from gcn_core.maths.operators import NORMALISATIONS, Operator
-from gcn_core.maths.spectrum import DENSE_UP_TO, eigenvalues, growth_power, vanishing
+from gcn_core.maths.spectrum import MAX_DENSE_NODES, eigenvalues, growth_power, vanishing_nodes
 from gcn_core.runtime.cache import cached
 
 GROWTH_LAYERS = 10
@@ -192,13 +192,13 @@ class Spectrum:
             resolved = not weights_too_uneven(graph, operator.self_loops)
             if abs(radius - 1) >= 1e-9:
                 return cls(values, complete, radius, power, 0, resolved, bounded)
-            fading = len(vanishing(graph, operator))
+            fading = len(vanishing_nodes(graph, operator))
             return cls(values, complete, 1.0, 0 if bounded else power, fading, resolved, bounded)
 
         return cached(
             ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),
             make,
-            graph.n_nodes > DENSE_UP_TO,
+            graph.n_nodes > MAX_DENSE_NODES,
         )
 
 
@@ -260,7 +260,7 @@ class Filtered:
     error: float
 
     @classmethod
-    def of(cls, waves: Waves, given: Array, clean: Array, layers: int) -> "Filtered":
+    def of(cls, waves: FourierBasis, given: Array, clean: Array, layers: int) -> "Filtered":
         amplitudes = waves.amplitudes(given) * (1 - waves.frequencies) ** layers
         values = waves.signal(amplitudes) if layers else given
         weights = (_beyond_rounding(waves.amplitudes(given)) * (1 - waves.frequencies) ** layers) ** 2
@@ -278,7 +278,7 @@ class Part:
     flips: int
 
     @classmethod
-    def of(cls, graph: Graph, waves: Waves, given: Array, group: int) -> "Part":
+    def of(cls, graph: Graph, waves: FourierBasis, given: Array, group: int) -> "Part":
         members, amplitudes = waves.groups() == group, _beyond_rounding(waves.amplitudes(given))
         own = amplitudes * members
         share = float((own**2).sum() / (amplitudes**2).sum()) if own.any() else 0.0
@@ -301,9 +301,9 @@ class Fitted:
     gain: float
 
     @classmethod
-    def of(cls, waves: Waves, response: Response, target: Response, node: int) -> "Fitted":
+    def of(cls, waves: FourierBasis, response: Response, target: Response, node: int) -> "Fitted":
         at = waves.frequencies
-        echo = waves.filtered(np.arange(len(at)) == node, response)
+        echo = waves.apply_filter(np.arange(len(at)) == node, response)
         miss = float(abs(response(at) - target(at)).max())
         return cls(response, at, echo, int((abs(echo) > 1e-10).sum()), miss, float(abs(response(at)).max()))
 

@@ -12,7 +12,7 @@ from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Spectrum, Spread
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import Window
-from gcn_core.maths.spectrum import DENSE_UP_TO
+from gcn_core.maths.spectrum import MAX_DENSE_NODES
 from gcn_core.text.notation import superscript
 from gcn_core.text.translation import _
 
@@ -59,13 +59,13 @@ def _power(window: Window, k: int) -> Chart | str:
 
 def _spectrum(context: ViewContext[MatricesSettings]) -> list[Chart | str]:
     graph = context.graph
-    most = DENSE_UP_TO if graph.directed else MAX_SPECTRUM_NODES
+    most = MAX_DENSE_NODES if graph.directed else MAX_SPECTRUM_NODES
     if graph.n_edges > MAX_SPECTRUM_EDGES or graph.n_nodes > most:
         limit = _(
             "The spectrum's limit is {edges:,} edges and {nodes:,} nodes, or {few} for a directed graph.",
             edges=MAX_SPECTRUM_EDGES,
             nodes=MAX_SPECTRUM_NODES,
-            few=DENSE_UP_TO,
+            few=MAX_DENSE_NODES,
         )
         return [limit]
     found = Spectrum.of(graph, context.operator)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, TypeAdapter
 
 from gcn_core.learning.setup import MAX_LAYERS
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
-from gcn_core.maths.filters import TARGETS
+from gcn_core.maths.filters import TARGET_FILTERS
 from gcn_core.text.translation import N_
 
 LENSES = {"signal": N_("Signal"), "waves": N_("Waves"), "fit": N_("Fit"), "powers": N_("Powers")}
@@ -41,7 +41,7 @@ class MatricesSettings(CommonSettings):
     #: A JSON object: the values that have been painted over the signal, by node.
     paint: Annotated[str, AfterValidator(_is_paint), ResetBy("graph"), ResetBy("signal")] = ""
     passes: Annotated[int, FRAME] = Field(2, ge=0, lt=len(PASSES))
-    target: Annotated[str, one_of(TARGETS)] = "heat"
+    target: Annotated[str, one_of(TARGET_FILTERS)] = "heat"
     simplified: Annotated[int, FRAME] = Field(0, ge=0, le=5)
 
     def painted(self) -> dict[str, float]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gcn_core.figures.matrices import Block, sparsity
 from gcn_core.graphs.graph import Array
-from gcn_core.graphs.projection import readable
+from gcn_core.graphs.projection import printable_features
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import MAX_WHOLE, editable_features, editable_weights, matrix_chart
@@ -15,7 +15,7 @@ from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Sums
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
-from gcn_core.maths.message_passing import Rule, small_weights
+from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
 from gcn_core.text.notation import decimal, exact
@@ -79,8 +79,10 @@ def _factors(window: Window, height: int) -> Chart:
 
 def layer_view(context: ViewContext[MatricesSettings]) -> View:
     window, settings = Window(context), context.settings
-    h = readable(context.graph.inputs, 6)
-    weight = small_weights(Rule(seed=settings.seed, typed=settings.weights("w0")), h.shape[1])["W"]
+    h = printable_features(context.graph.inputs, 6)
+    weight = small_weights(LayerRule(seed=settings.seed, typed_weight=settings.weights("w0")), h.shape[1])[
+        "W"
+    ]
     traced = trace_layers(context.operator, h, [weight], settings.activation).layers[0]
     node = window.chosen[0]
     column = None if node is None else min(settings.column or 0, h.shape[1] - 1)

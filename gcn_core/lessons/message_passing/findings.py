@@ -8,7 +8,7 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.message_passing.race import Lap
-from gcn_core.maths.message_passing import AGGREGATORS, Rule, pass_messages
+from gcn_core.maths.message_passing import AGGREGATORS, LayerRule, pass_messages
 from gcn_core.maths.operators import Operator
 
 #: The rules whose weights depend on the graph alone, so that a layer is a product of matrices.
@@ -22,7 +22,7 @@ class Kinship:
     kind: Literal["gcn", "matrix", "message", "aggregate", "update"]
 
     @classmethod
-    def of(cls, rule: Rule, operator: Operator, gcn: Operator) -> "Kinship":
+    def of(cls, rule: LayerRule, operator: Operator, gcn: Operator) -> "Kinship":
         if rule.message == "mlp":
             return cls("message")
         if rule.aggregate not in _FIXED:
@@ -85,7 +85,7 @@ class Finish:
         return cls(nodes, loop, dense, max(lap.difference for lap in laps))
 
 
-def telling_node(operator: Operator, h: Array, rule: Rule, candidates: Array) -> int:
+def telling_node(operator: Operator, h: Array, rule: LayerRule, candidates: Array) -> int:
     """The first of the candidates for which the most aggregators give different outputs other than 0."""
     outputs = [
         pass_messages(operator, h, replace(rule, aggregate=name), candidates).output for name in AGGREGATORS

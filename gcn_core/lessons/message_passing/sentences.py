@@ -3,7 +3,7 @@
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
 from gcn_core.lessons.message_passing.race import WIDTH
-from gcn_core.maths.message_passing import Rule
+from gcn_core.maths.message_passing import LayerRule
 from gcn_core.text.notation import decimal, vector
 from gcn_core.text.translation import N_, _, ngettext, paragraph
 
@@ -27,7 +27,7 @@ def kinship(found: Kinship) -> str:
     return _(_KINSHIP[found.kind])
 
 
-def stages(found: Heard, rule: Rule, name: str, total: Array, output: Array) -> list[str]:
+def stages(found: Heard, rule: LayerRule, name: str, total: Array, output: Array) -> list[str]:
     """A caption for each of the four stages."""
     result = _("Node {name} now holds {output}.", name=name, output=vector(output))
     clipped = rule.update == "linear" and rule.activation == "relu" and not output.any() and total.any()

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, one_of
-from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, Rule
+from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule
 
 
 class PassingSettings(CommonSettings):
@@ -16,5 +16,7 @@ class PassingSettings(CommonSettings):
     hop: Annotated[int, FRAME] = Field(1, ge=0, le=4)
     heat: int = Field(0, ge=0)
 
-    def rule(self) -> Rule:
-        return Rule(self.message, self.aggregate, self.update, self.activation, self.seed, self.weights("w0"))
+    def rule(self) -> LayerRule:
+        return LayerRule(
+            self.message, self.aggregate, self.update, self.activation, self.seed, self.weights("w0")
+        )

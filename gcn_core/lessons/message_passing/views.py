@@ -9,7 +9,7 @@ from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder
 from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
-from gcn_core.graphs.projection import readable
+from gcn_core.graphs.projection import printable_features
 from gcn_core.lessons.common.charts import MAX_WHOLE, editable_features, editable_weights, matrix_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
@@ -49,7 +49,7 @@ def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
 
 
 def steps_view(context: ViewContext[PassingSettings]) -> View:
-    graph, rule, h = context.graph, context.settings.rule(), readable(context.graph.inputs, 3)
+    graph, rule, h = context.graph, context.settings.rule(), printable_features(context.graph.inputs, 3)
     node = _chosen(context, h)
     passing, placement = (
         pass_messages(context.operator, h, rule, np.array([node])),
@@ -124,7 +124,7 @@ def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> t
 
 def reach_view(context: ViewContext[PassingSettings]) -> View:
     graph, operator = context.graph, context.operator
-    node = _chosen(context, readable(graph.inputs, 3))
+    node = _chosen(context, printable_features(graph.inputs, 3))
     name, placement = short_name(graph, node), context.placement_around(node, _HOPS, 300, 120)
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]

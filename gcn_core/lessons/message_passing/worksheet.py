@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.setup import ACTIVATIONS
-from gcn_core.maths.message_passing import Passing, Rule, attention_scores, gru_gates
+from gcn_core.maths.message_passing import LayerResult, LayerRule, attention_scores, gru_gates
 from gcn_core.text.notation import exact, shortened, vector
 from gcn_core.text.translation import _
 
@@ -36,7 +36,9 @@ class Worksheet:
     table: Table
 
 
-def build_worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passing, rule: Rule) -> Worksheet:
+def build_worksheet(
+    names: tuple[str, ...], node: int, h: Array, passing: LayerResult, rule: LayerRule
+) -> Worksheet:
     edges = np.flatnonzero(passing.edges.receivers == node)
     senders, listed = (
         passing.edges.senders[edges],
@@ -85,7 +87,7 @@ def build_worksheet(names: tuple[str, ...], node: int, h: Array, passing: Passin
     )
 
 
-def _update(own: Array, total: Array, output: Array, passing: Passing, rule: Rule) -> list[str]:
+def _update(own: Array, total: Array, output: Array, passing: LayerResult, rule: LayerRule) -> list[str]:
     result = f"<b>{vector(output)}</b>"
     if rule.update == "gru":
         keep, candidate = gru_gates(own, total, passing.weights)

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.lessons.model.study import to_dense
-from gcn_core.maths.backpropagation import Step
+from gcn_core.maths.backpropagation import TrainingStep
 
 Cell = tuple[str, int, int]
 #: A product → its two factors, and whether the left one is transposed.
@@ -50,7 +50,7 @@ class Score:
     shut: int
 
     @classmethod
-    def of(cls, step: Step, targets: Array, labels: Array) -> "Score":
+    def of(cls, step: TrainingStep, targets: Array, labels: Array) -> "Score":
         right, trains = predictions(step.p)[0] == labels, targets != NO_LABEL
         others = ~trains & (labels != NO_LABEL)
         return cls(
@@ -72,7 +72,7 @@ class GradientReach:
     distant: int
 
     @classmethod
-    def of(cls, step: Step, a_hat: sp.csr_array, targets: Array) -> "GradientReach":
+    def of(cls, step: TrainingStep, a_hat: sp.csr_array, targets: Array) -> "GradientReach":
         gets, trains = step.dh.any(axis=1), targets != NO_LABEL
         heard = len(np.unique(a_hat[np.flatnonzero(trains)].indices))
         return cls(int(gets.sum()), int((gets & ~trains).sum()), len(targets) - heard)
@@ -87,7 +87,7 @@ class Gates:
     stopping: int
 
     @classmethod
-    def of(cls, step: Step) -> "Gates":
+    def of(cls, step: TrainingStep) -> "Gates":
         return cls(step.z0.size, int((step.z0 <= 0).sum()), int(((step.z0 <= 0) & (step.dh != 0)).sum()))
 
 

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.layout import Placement, layout_of
-from gcn_core.graphs.node_data import class_names, coloured_like, natural_order, with_split
+from gcn_core.graphs.node_data import class_names, natural_sort_key, with_colours_of, with_split
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import as_task, training_problem
@@ -19,7 +19,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.cost import Cost
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import RUN
-from gcn_core.maths.backpropagation import Step, descend
+from gcn_core.maths.backpropagation import TrainingStep, gradient_descent
 from gcn_core.maths.trace import glorot
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
@@ -48,9 +48,11 @@ class WorkedModel:
         spare = (name for name in map(str, count()) if name not in graph.classes)
         if len(graph.classes) >= 2:
             return graph
-        classes = tuple(sorted([*graph.classes, *islice(spare, 2 - len(graph.classes))], key=natural_order))
+        classes = tuple(
+            sorted([*graph.classes, *islice(spare, 2 - len(graph.classes))], key=natural_sort_key)
+        )
         labels = [classes.index(name) if name else NO_LABEL for name in class_names(graph)]
-        return coloured_like(replace(graph, classes=classes, labels=np.array(labels)), graph)
+        return with_colours_of(replace(graph, classes=classes, labels=np.array(labels)), graph)
 
     @cached_property
     def targets(self) -> Array:
@@ -113,10 +115,10 @@ class WorkedModel:
                 w1[:, column] = old[:, earlier.graph.classes.index(name)]
         return w1
 
-    def run_descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, Step]:
+    def run_descent(self, weights: tuple[Array, Array], wanted: list[int]) -> dict[int, TrainingStep]:
         """The steps of these numbers, as far as they stay finite."""
         y = (self.targets[:, None] == np.arange(len(self.graph.classes))).astype(float)
-        steps = descend(
+        steps = gradient_descent(
             to_dense(self.a_hat) if self.is_whole else self.a_hat,
             self.ax,
             *weights,
@@ -137,7 +139,7 @@ class WorkedModel:
         return Cost.of(self.a_hat, self.graph.inputs, units, classes, max(wanted) + 1, len(wanted))
 
     @cached_property
-    def steps(self) -> dict[int, Step]:
+    def steps(self) -> dict[int, TrainingStep]:
         """The step on show and those of Run, by the number of steps before each."""
         settings = self.context.settings
         if self.graph.n_nodes > MAX_NODES:
@@ -146,7 +148,7 @@ class WorkedModel:
         cost = self.cost(wanted)
         cost.check()
 
-        def compute() -> dict[int, Step]:
+        def compute() -> dict[int, TrainingStep]:
             weights = self._trained() if self.is_trained else self.initial_weights()
             with Reservation(int(cost.memory)):
                 return self.run_descent(weights, wanted)
@@ -158,10 +160,10 @@ class WorkedModel:
         return cached(key, compute, heavy=True)
 
     @property
-    def current_step(self) -> Step:
+    def current_step(self) -> TrainingStep:
         return self.steps[self.context.settings.taken]
 
-    def matrices(self, step: Step) -> dict[str, Any]:
+    def matrices(self, step: TrainingStep) -> dict[str, Any]:
         """Every block by its name, whole. Some are sparse."""
         rate = self.context.settings.rate
         inputs = {"a": self.a_hat, "x": self.graph.inputs, "ax": self.ax, "y": self.targets[:, None]}

@@ -13,7 +13,7 @@ from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.lessons.questions.replies import set_of
-from gcn_core.maths.message_passing import Rule, small_weights
+from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import decimal, exact
 from gcn_core.text.translation import _, listing, ngettext, paragraph, series
@@ -63,7 +63,7 @@ def layer(case: Case) -> Question:
     x, settings, (rows, which) = _features(case), case.after.settings, _rows(case)
     if settings.activation != "relu":
         raise ExplorerError(_("This question needs a linear update with ReLU."))
-    w = small_weights(Rule(seed=settings.seed, typed=settings.weights("w0")), x.shape[1])["W"]
+    w = small_weights(LayerRule(seed=settings.seed, typed_weight=settings.weights("w0")), x.shape[1])["W"]
     matrix = case.after.operator.matrix.toarray()
     z = matrix @ x @ w
     turned = _("That uses the rows of W. The product takes its columns.")

@@ -5,7 +5,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.figures.network import MAX_NODES_WITH_VALUES
 from gcn_core.graphs.graph import Array
-from gcn_core.graphs.projection import readable
+from gcn_core.graphs.projection import printable_features
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.lessons.home import sentences as mixing
 from gcn_core.lessons.home.findings import Mixing
@@ -147,7 +147,7 @@ def output(case: Case) -> Question:
     if (rule.update, rule.activation) != ("linear", "relu"):
         raise ExplorerError(_("This question needs a linear update with ReLU."))
     i = context.node_or_default(context.settings.node)
-    passing = pass_messages(context.operator, readable(case.graph.inputs, 3), rule, np.array([i]))
+    passing = pass_messages(context.operator, printable_features(case.graph.inputs, 3), rule, np.array([i]))
     total, weights = passing.aggregate[i].round(2), passing.weights["W"]
     products = total @ weights
     column = int(products.argmin() if products.min() < 0 else products.argmax())
@@ -288,7 +288,7 @@ def conventions(case: Case) -> str:
 
 def _numbers(case: Case) -> Array:
     """The first column of H, as the Matrices page shows it."""
-    return readable(case.graph.inputs, 6)[:, 0]
+    return printable_features(case.graph.inputs, 6)[:, 0]
 
 
 def _holdings(case: Case, x: Array) -> str:

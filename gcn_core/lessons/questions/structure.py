@@ -4,8 +4,8 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.layout import MAX_EDITED
-from gcn_core.graphs.structure import neighbour_counts, undirected
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES
+from gcn_core.graphs.structure import neighbour_counts, undirected_adjacency
 from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
 from gcn_core.lessons.questions.asking import Case, Key, Question
@@ -42,7 +42,7 @@ def hub(case: Case) -> Question:
 def join(case: Case) -> Question:
     start, settings = case.start, case.after.settings
     had, now = _pairs(start), _pairs(case.graph)
-    some = start.ids if start.n_nodes <= MAX_EDITED else ()
+    some = start.ids if start.n_nodes <= MAX_EDITABLE_NODES else ()
     free = [(j, i) for i in some for j in some if i != j and (j, i) not in had]
     if not free:
         raise ExplorerError(_("This question needs a small graph with two nodes that are not joined yet."))
@@ -83,8 +83,8 @@ def cut(case: Case) -> Question:
     import networkx as nx
 
     start, graph = case.start, case.graph
-    is_small = 0 < start.n_nodes <= MAX_EDITED
-    bridges = list(nx.bridges(nx.from_scipy_sparse_array(undirected(start)))) if is_small else []
+    is_small = 0 < start.n_nodes <= MAX_EDITABLE_NODES
+    bridges = list(nx.bridges(nx.from_scipy_sparse_array(undirected_adjacency(start)))) if is_small else []
     both_ways = {pair for pair in _pairs(start) if start.directed and pair[::-1] in _pairs(start)}
     ends = [pair for i, j in bridges if (pair := (start.ids[i], start.ids[j])) not in both_ways]
     if not ends:

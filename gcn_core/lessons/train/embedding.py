@@ -3,13 +3,13 @@
 import numpy as np
 
 from gcn_core.graphs.graph import Array
-from gcn_core.graphs.projection import aligned
+from gcn_core.graphs.projection import aligned_pca
 
 
 def tsne(h: Array) -> tuple[Array, bool]:
     """Seeded; and whether it is t-SNE. A handful of rows, or all the same, are shown by principal axes."""
     h = np.nan_to_num(h.astype(float), nan=0, posinf=0, neginf=0)
-    start = aligned(h, None)
+    start = aligned_pca(h, None)
     if len(h) < 8 or not start.std():
         return start, False
     from sklearn.manifold import TSNE

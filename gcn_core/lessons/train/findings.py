@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
-from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, has_complete_split, has_few_labels, marks_of
+from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, has_complete_split, has_few_labels, marked_roles
 from gcn_core.graphs.structure import neighbour_counts
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
@@ -52,7 +52,7 @@ class Split:
 
 def _origin(graph: Graph, rule: str, roles: Array) -> str:
     is_labelled = np.asarray(graph.labels) != NO_LABEL
-    marks, roles = marks_of(graph)[is_labelled], roles[is_labelled]
+    marks, roles = marked_roles(graph)[is_labelled], roles[is_labelled]
     if has_complete_split(graph) or np.array_equal(marks, roles):
         return "given"
     if not marks.any():

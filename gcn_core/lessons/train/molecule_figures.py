@@ -10,7 +10,7 @@ from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, Pl
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
-from gcn_core.graphs.layout import with_open_rings
+from gcn_core.graphs.layout import place_molecule
 from gcn_core.learning.run import Snapshot
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.findings import Followed
@@ -70,7 +70,7 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
     elements, n = found.layers[0].argmax(axis=1), len(found.votes)
     builder, symbols = FigureBuilder(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]
     graph = replace(found.graph, ids=tuple(map(str, range(1, n + 1))))
-    network = NetworkPanel.create(builder, graph, with_open_rings(graph), (0, 0.42), title=_("The molecule"))
+    network = NetworkPanel.create(builder, graph, place_molecule(graph), (0, 0.42), title=_("The molecule"))
     network.draw_edges()
     atoms = network.draw_nodes()
     builder.update_traces({atoms: {"mode": "markers+text", "text": symbols}})

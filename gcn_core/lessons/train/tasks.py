@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gcn_core.graphs.datasets.mutag import mutag
-from gcn_core.graphs.graph import Array, Graph, exactly
+from gcn_core.graphs.graph import Array, Graph, graph_cache_key
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.fingerprints import TaskId, Variant
 from gcn_core.learning.tasks.links import Links
@@ -16,7 +16,9 @@ from gcn_core.runtime.cache import cached
 
 def links_of(context: ViewContext[TrainSettings]) -> Links:
     graph, share, seed = context.graph, context.settings.hidden_edges, context.settings.seed
-    return cached(("links", exactly(graph), share, seed), lambda: Links.from_graph(graph, share, seed))
+    return cached(
+        ("links", graph_cache_key(graph), share, seed), lambda: Links.from_graph(graph, share, seed)
+    )
 
 
 def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
@@ -26,7 +28,7 @@ def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
 def node_task(context: ViewContext[TrainSettings]) -> Task:
     """The task of classifying the nodes. Its graph has the complete split."""
     graph, rule = context.graph, context.settings.split_rule
-    return cached(("nodes", exactly(graph), rule), lambda: as_task(graph, rule))
+    return cached(("nodes", graph_cache_key(graph), rule), lambda: as_task(graph, rule))
 
 
 def task_of(context: ViewContext[TrainSettings]) -> Graph | Task:
