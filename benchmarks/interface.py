@@ -24,7 +24,7 @@ _REPAINT = """async ([selector, typed]) => {
     const values = () => JSON.stringify(document.querySelector(selector)?.data?.map((trace) => trace.z));
     const frame = () => new Promise(requestAnimationFrame);
     const [before, start] = [values(), performance.now()];
-    if (typed) Object.assign(document.querySelector(".gcn-typing"), { value: typed }).blur();
+    if (typed) Object.assign(document.querySelector(".gcn-cell-editor"), { value: typed }).blur();
     else document.querySelector("input[aria-label=Self-loops]").click();
     while ([before, undefined].includes(values())) await frame();
     await frame();

@@ -49,10 +49,10 @@ class Student:
                 return time.perf_counter() - start
 
     async def news(self) -> dict[str, Any]:
-        """As ``news.js`` asks for it."""
+        """As ``long_poll.js`` asks for it."""
         host, port = self.socket.remote_address
         reader, writer = await asyncio.open_connection(host, port)
-        writer.write(f"GET /gcn/news/{self.secret} HTTP/1.0\r\n\r\n".encode())
+        writer.write(f"GET /gcn/poll/{self.secret} HTTP/1.0\r\n\r\n".encode())
         body = (await reader.read()).partition(b"\r\n\r\n")[2]
         writer.close()
         return json.loads(body)
@@ -62,7 +62,7 @@ class Student:
             self.errors.append(element.message)
         elif name == "bidi_component" and element.component_name == "gcn_view":
             self.charts = [chart for row in json.loads(element.bytes)["rows"] for chart in row]
-        elif name == "bidi_component" and element.component_name == "gcn_news":
+        elif name == "bidi_component" and element.component_name == "gcn_long_poll":
             self.secret = json.loads(element.bytes)["secret"]
         elif hasattr(element, "label") and hasattr(element, "id"):
             self.controls[element.label] = element.id

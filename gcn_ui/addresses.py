@@ -35,7 +35,7 @@ def network_ips() -> list[str]:
     return [ip for _is_unlikely, ip in sorted(found, key=lambda each: each[0])]
 
 
-def class_addresses() -> list[str]:
+def classroom_addresses() -> list[str]:
     """Where other machines reach the app. There are none while it listens on loopback."""
     listening = st.get_option("server.address")
     if is_loopback(listening):
@@ -54,7 +54,7 @@ def address_for_links() -> str:
     """The address that the user is browsing, or the class's if that one works on this machine alone."""
     browsing = urljoin(st.context.url or "", ".")
     if is_loopback(urlsplit(browsing).hostname):
-        return next(iter(class_addresses()), browsing)
+        return next(iter(classroom_addresses()), browsing)
     return browsing
 
 
@@ -62,7 +62,7 @@ def announce() -> None:
     """Print the addresses, and open the owner's in a browser. The port is known, and listening, by now."""
     lines = ["", "  GCN Explorer is running. This address has your key, so keep it to yourself:"]
     lines += [f"      {owner_address()}", f"  Your library is in {data_folder()}"]
-    if addresses := class_addresses():
+    if addresses := classroom_addresses():
         lines.append("  For students, who need no login. Each browser gets a library of its own:")
         lines += [f"      {address}" for address in addresses]
     elif not is_loopback(st.get_option("server.address")):

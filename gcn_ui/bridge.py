@@ -25,7 +25,7 @@ from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
 Message = Mapping[str, Any]
 
@@ -49,7 +49,7 @@ def news(session: Session) -> dict[str, Any]:
         if job.error:
             session.warn(job.error)
         elif job.latest and job.latest.files:
-            deliver(session, *next(iter(job.latest.files.items())))
+            send_file(session, *next(iter(job.latest.files.items())))
             tab_state.library.problems += filter(None, [job.latest.notice])
     while tab_state.editor.notices:
         session.send(notice=tab_state.editor.notices.pop(0))
@@ -67,13 +67,13 @@ def speak(session: Session) -> dict[str, Any]:
     tab_state, said = session.tab_state, news(session)
     data = {
         "token": session.token,
-        "heard": session.last_acknowledged,
+        "acknowledged": session.last_acknowledged,
         "turns": session.turns,
         "page": tab_state.editor.page,  # Streamlit clears the address at a new page, so it must be written again
         "query": session.query() if session.greeted else None,
         "memory": tab_state.memory() if session.greeted else None,
         "talk": _prompter(tab_state.talk),
-        "language": current_language.get().for_scripts,
+        "language": current_language.get().script_data,
     }
     mount("bridge", data | said, on_outbox_change=_nothing)
     return said
@@ -93,7 +93,7 @@ def _prompter(talk: Talk | None) -> dict[str, Any] | None:
     }
 
 
-def deliver(
+def send_file(
     session: Session, filename: str, content: bytes | str, render: str = "", copy: bool = False
 ) -> None:
     """With ``render``, the content is a figure or a slide that the browser makes a picture of."""
@@ -101,7 +101,7 @@ def deliver(
     session.send(filename=filename, content=base64.b64encode(data).decode(), render=render, copy=copy)
 
 
-def export(session: Session, making: ExportTask, name: str) -> None:
+def start_export(session: Session, making: ExportTask, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
     if session.tab_state.exporting is not None:
         session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
@@ -112,8 +112,8 @@ def export(session: Session, making: ExportTask, name: str) -> None:
 
 def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
     """Streamlit's own loses its file if the page runs again between the click and the download."""
-    session = current()
-    controls.button(label, lambda: deliver(session, filename, make()), f"save-{slugify(label)}", **more)
+    session = current_session()
+    controls.button(label, lambda: send_file(session, filename, make()), f"save-{slugify(label)}", **more)
 
 
 def _hello(session: Session, message: Message) -> None:
@@ -151,7 +151,7 @@ def _entry(session: Session, message: Message) -> None:
 def _export(session: Session, message: Message) -> None:
     """Without a chart's name, the whole view as a slide."""
     page, context, kind = session.editor.page, session.editor.context(), message["format"]
-    view = session.watch.feed.view() if session.watch.feed else session.view
+    view = session.poll.feed.view() if session.poll.feed else session.view
     states, named = message["states"], message["chart"]
     charts = {chart.name: chart for chart in view.charts}
     if not charts or charts.keys() != states.keys():
@@ -170,21 +170,21 @@ def _export(session: Session, message: Message) -> None:
         chart = charts[named]
         wanted, filename = request(chart, message["size"]), name + file_suffix(chart, kind)
         if kind == "gif":
-            return export(session, export_gif(chart, wanted, filename), name)
+            return start_export(session, export_gif(chart, wanted, filename), name)
         render = kind * (kind in ("png", "svg"))
-        return deliver(session, filename, export_chart(chart, wanted), render, message["copy"])
+        return send_file(session, filename, export_chart(chart, wanted), render, message["copy"])
     title = session.talk.scene.title if session.talk else view_title(page, context.settings)
     requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
     slide = view_slide(title, view.for_projector(context.settings.figures), requests)
     if kind == "png":
-        return deliver(session, f"{name}.png", web.slide_json(slide), "slide", message["copy"])
-    return export(session, SLIDE_WRITERS[kind](title, [slide]), name)
+        return send_file(session, f"{name}.png", web.slide_json(slide), "slide", message["copy"])
+    return start_export(session, SLIDE_WRITERS[kind](title, [slide]), name)
 
 
 def _card(session: Session, message: Message) -> None:
     """A thumbnail was clicked, or dropped on another. Where the scenes have changed since, that is let go."""
     decks = session.tab_state.decks
-    if session.marks.get("scenes") == ((decks.entry, decks.deck.scenes), message["mark"]):
+    if session.field_versions.get("scenes") == ((decks.entry, decks.deck.scenes), message["version"]):
         decks.select(message["index"])
         if message["to"] != message["index"]:
             decks.move(message["index"], message["to"])

@@ -11,50 +11,54 @@ import streamlit as st
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.text.translation import _
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
 _AS_SET: Any = object()
 
 
 def apply_user_input(session: Session) -> None:
     """Take over what the user has done to the controls since the last run."""
-    session.reworded = False
-    session.fields = {key: each for key, each in session.fields.items() if key in st.session_state}
-    for key, (known, take) in session.fields.items():
+    session.language_changed = False
+    session.watched_fields = {
+        key: each for key, each in session.watched_fields.items() if key in st.session_state
+    }
+    for key, (known, take) in session.watched_fields.items():
         if (value := st.session_state[key]) != known:
-            session.fields[key] = copy.deepcopy(value), take
+            session.watched_fields[key] = copy.deepcopy(value), take
             session.attempt(partial(take, value))
-    now = {name: (key, st.session_state.get(key, value)) for name, (key, value) in session.controls.items()}
-    changes = {name: value for name, (_, value) in now.items() if value != session.controls[name][1]}
-    session.controls = now
+    now = {
+        name: (key, st.session_state.get(key, value)) for name, (key, value) in session.bound_controls.items()
+    }
+    changes = {name: value for name, (_, value) in now.items() if value != session.bound_controls[name][1]}
+    session.bound_controls = now
     if "graph" in changes:
         session.chose_graph = True
         session.editor.choose(changes.pop("graph"))
-    session.change(changes)
+    session.change_settings(changes)
 
 
 def watch_field(key: str, value: Any, take: Callable[[Any], object]) -> str:
     """For a field that is no setting. Streamlit's own callback is dropped if a request interrupts it."""
-    fields = current().fields
+    fields = current_session().watched_fields
     fields[key] = fields.get(key, (value,))[0], take
     return key
 
 
 def keep_choice(key: str) -> str:
     """For a menu that keeps its key. The browser holds its choice by the label, which may have changed."""
-    if current().reworded and key in st.session_state:
+    if current_session().language_changed and key in st.session_state:
         st.session_state[key] = st.session_state[key]
     return key
 
 
 def _bind(name: str, shown: Any = _AS_SET, choices: object = None) -> tuple[str, Any]:
     """A setting that changed by other means gets a new control, so a late report from the old is ignored."""
-    session = current()
+    session = current_session()
     value = getattr(session.editor.settings, name) if shown is _AS_SET else shown
-    key, known = session.controls.get(name, ("", None))
+    key, known = session.bound_controls.get(name, ("", None))
     if not key.startswith(prefix := f"{name}-{abs(hash(choices))}-") or known != value:
-        session.controls[name] = (prefix + secrets.token_hex(4), value)
-    return session.controls[name][0], value
+        session.bound_controls[name] = (prefix + secrets.token_hex(4), value)
+    return session.bound_controls[name][0], value
 
 
 def _titles(table: Mapping[Any, Any]) -> dict[Any, str]:
@@ -95,7 +99,7 @@ def submit(label: str, action: Callable[[], object]) -> None:
 
 
 def _wish(action: Callable[[], object]) -> Callable[[], None]:
-    return partial(current().pending_actions.append, action)
+    return partial(current_session().pending_actions.append, action)
 
 
 def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:
@@ -118,7 +122,7 @@ def number(
 
 
 def layers(name: str, label: str, highest: int, most: int) -> None:
-    key, value = _bind(name, list(getattr(current().editor.settings, name)))
+    key, value = _bind(name, list(getattr(current_session().editor.settings, name)))
     st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)
 
 
@@ -128,7 +132,7 @@ def seed(name: str = "seed", label: str = "") -> None:
 
 def node(name: str, label: str, graph: Graph) -> None:
     """From a list, or in a large graph by typing its name."""
-    chosen = getattr(current().editor.settings, name)
+    chosen = getattr(current_session().editor.settings, name)
     known = not chosen or chosen in graph.ids
     if graph.n_nodes <= MAX_EDITABLE_NODES:
         names = {"": _("Automatic")} | {each: each for each in graph.ids}

@@ -21,7 +21,7 @@ from gcn_core.text.translation import _, pgettext
 from gcn_ui import bridge, controls
 from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
 #: The smallest type of a talk, in pixels: for a projector, and beside the text of a course.
 _BACK_ROW, _BESIDE_TEXT = 16, 13
@@ -29,10 +29,10 @@ _BACK_ROW, _BESIDE_TEXT = 16, 13
 
 def begin() -> tuple[Session, ViewContext[Settings], str, DeltaGenerator]:
     """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
-    session = current()
+    session = current_session()
     page, context = session.editor.page, session.context()
     name = view_name(page, context.settings)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="backstage-views"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="hide-in-talk-views"):
         with st.container(key="views", width="content"):
             titles = {view: spec.title for view, spec in PAGES[page].views.items()}
             if len(titles) > 1:
@@ -47,11 +47,11 @@ def begin() -> tuple[Session, ViewContext[Settings], str, DeltaGenerator]:
 
 def show(context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
     """The current view. ``canvas`` takes the place of its first figure."""
-    draw(current().build(context), context, canvas)
+    draw(current_session().build_view(context), context, canvas)
 
 
 def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
-    session = current()
+    session = current_session()
     talk, main = session.talk, view.for_projector(context.settings.figures if session.is_projected else ())
     view = main if session.is_projected else view
     scene = talk.scene if talk is not None and session.is_projected else Scene()
@@ -84,17 +84,17 @@ def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | No
         rows[0][0] |= {"canvas": canvas, "json": ""}
     data = {
         "rows": rows,
-        "main": len(main.rows),
+        "main_row_count": len(main.rows),
         "notes": view.notes if reports or not view.rows else [],
         "footnotes": view.footnotes,
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
-        "dark": DARK,
-        "language": current_language.get().for_scripts,
-        "secret": session.watch_secret if session.watch.feed else "",
+        "dark_colours": DARK,
+        "language": current_language.get().script_data,
+        "secret": session.poll_secret if session.poll.feed else "",
         "scope": f"{context.graph.fingerprint} {session.editor.page} {context.settings.view}",
         "scene": talk.index + 1 if talk else 0,
-        "smallest": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
+        "min_font_size": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
     }
     mount("view", data)
     if view.listings:

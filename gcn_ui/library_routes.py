@@ -24,7 +24,7 @@ from gcn_core.state.backup import Restored, backup_chunks, restore_backup
 from gcn_core.state.library import Library
 from gcn_core.storage import identity
 from gcn_core.storage.database import open_database
-from gcn_core.text.languages import ENGLISH, match, use_language
+from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import _
 
 #: The libraries of the open tabs, each by a secret that only its own page is told.
@@ -54,7 +54,7 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         if user is None or _HEADER not in request.headers:
             return Response(status_code=403)
         try:
-            with use_language(match(request.headers[_HEADER]) or ENGLISH.code):
+            with use_language(match_language(request.headers[_HEADER]) or ENGLISH.code):
                 return JSONResponse(await handler(request, user))
         except ExplorerError as error:
             return JSONResponse({"error": str(error)}, status_code=400)

@@ -21,22 +21,22 @@ class Feed(Protocol):
     """More for the view that is on screen."""
 
     def is_due(self) -> bool: ...
-    def more(self) -> dict[str, Any]: ...
+    def next_update(self) -> dict[str, Any]: ...
     def view(self) -> Any: ...
 
 
 @dataclass(eq=False)
-class Watch:
+class PollState:
     """Of one run of a page. Its functions are called from other threads, and must leave the desk alone."""
 
     #: The page is to run again as soon as one of these holds.
-    alarms: list[Callable[[], bool]] = field(default_factory=list)
+    rerun_conditions: list[Callable[[], bool]] = field(default_factory=list)
     feed: Feed | None = None
     context: Context = field(default_factory=copy_context)
 
 
 #: By a secret that only its own page is told.
-WATCHES: WeakValueDictionary[str, Watch] = WeakValueDictionary()
+WATCHES: WeakValueDictionary[str, PollState] = WeakValueDictionary()
 
 
 async def answer(request: Request) -> Response:
@@ -46,10 +46,10 @@ async def answer(request: Request) -> Response:
     while not said and time.perf_counter() < deadline:
         if (watch := WATCHES.get(request.path_params["secret"])) is None:
             return Response(status_code=204, headers={"cache-control": "no-store"})
-        if any(alarm() for alarm in watch.alarms):
+        if any(alarm() for alarm in watch.rerun_conditions):
             said = {"rerun": True}
         elif watch.feed is not None and watch.feed.is_due():
-            said = await run_in_threadpool(watch.context.copy().run, watch.feed.more)
+            said = await run_in_threadpool(watch.context.copy().run, watch.feed.next_update)
         else:
             await asyncio.sleep(_LOOK_SECONDS)
     return Response(orjson.dumps(said), media_type="application/json", headers={"cache-control": "no-store"})

@@ -41,7 +41,7 @@ def routes() -> list[BaseRoute]:
     # Streamlit puts only its own routes under a base path.
     bases = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
     return [
-        *(Route(f"{base}/gcn/news/{{secret}}", long_poll.answer) for base in bases),
+        *(Route(f"{base}/gcn/poll/{{secret}}", long_poll.answer) for base in bases),
         *(route for base in bases for route in library_routes.routes(f"{base}/gcn/library")),
         *(
             Mount(f"{base}/gcn/{name}", StaticFiles(directory=folder))

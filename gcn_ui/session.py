@@ -19,12 +19,12 @@ from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import Runs
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.tab_state import TabState
-from gcn_core.text.languages import ENGLISH, current_language, language
+from gcn_core.text.languages import ENGLISH, current_language, load_language
 from gcn_ui.library_routes import OPEN_LIBRARIES
-from gcn_ui.long_poll import WATCHES, Watch
+from gcn_ui.long_poll import WATCHES, PollState
 
 #: Seconds for which a tab's work goes on without it, in case it comes back.
-GRACE = 120
+DISCONNECT_GRACE_SECONDS = 120
 _SESSIONS: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 
 
@@ -37,7 +37,7 @@ class Session:
     language: str = ENGLISH.code
     chose_language: bool = False
     #: Whether that has changed in this run.
-    reworded: bool = False
+    language_changed: bool = False
     #: Whether the browser has said where this tab was.
     greeted: bool = False
     #: An address that cannot be opened before that.
@@ -50,16 +50,16 @@ class Session:
     #: What is on screen, for export.
     view: View = field(default_factory=View)
     #: What the page is waiting for, and the secret by which it asks.
-    watch: Watch = field(default_factory=Watch)
-    watch_secret: str = ""
+    poll: PollState = field(default_factory=PollState)
+    poll_secret: str = ""
     #: The view that was last built, and its key.
     _built: tuple[object, View] | None = None
     #: Setting → the key of its control, and the value that the control was last known to have.
-    controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    bound_controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
     #: The key of any other field → the value that it was last known to have, and what takes a new one.
-    fields: dict[str, tuple[Any, Callable[[Any], object]]] = field(default_factory=dict)
+    watched_fields: dict[str, tuple[Any, Callable[[Any], object]]] = field(default_factory=dict)
     #: A group of text fields → what they show, and the mark in their keys.
-    marks: dict[str, tuple[object, str]] = field(default_factory=dict)
+    field_versions: dict[str, tuple[object, str]] = field(default_factory=dict)
     #: What buttons have asked for. It is done once the fields and the canvas have been heard.
     pending_actions: list[Callable[[], object]] = field(default_factory=list)
     #: Whether the user has just chosen the graph, which allows a download.
@@ -97,22 +97,22 @@ class Session:
     def attend(self) -> None:
         """Each run has a thread of its own, which must be told whom it works for, and in which language."""
         scheduler.current_user.set(self.token)
-        current_language.set(language(self.language))
+        current_language.set(load_language(self.language))
 
     def watch_anew(self) -> None:
         """Whichever page is open, it runs again when a job is through, to bring what that has found."""
-        WATCHES.pop(self.watch_secret, None)
-        self.watch_secret = secrets.token_hex(16)
-        self.watch = WATCHES[self.watch_secret] = Watch()
+        WATCHES.pop(self.poll_secret, None)
+        self.poll_secret = secrets.token_hex(16)
+        self.poll = WATCHES[self.poll_secret] = PollState()
         if jobs := self.tab_state.at_work():
-            self.watch.alarms.append(lambda: not all(job.busy for job in jobs))
+            self.poll.rerun_conditions.append(lambda: not all(job.busy for job in jobs))
 
     def choose_language(self, code: str) -> None:
         """Controls are made anew, since a browser reports a choice by its label."""
         self.language, self.chose_language = code, True
         self.attend()
         self.tab_state.reword()
-        self.controls, self.marks, self._built, self.reworded = {}, {}, None, True
+        self.bound_controls, self.field_versions, self._built, self.language_changed = {}, {}, None, True
         self.thumbnails.stop()
 
     def query(self) -> str:
@@ -135,13 +135,13 @@ class Session:
         if self.editor.page != page:
             self.destination = self.editor.page
 
-    def mark(self, group: str, shown: object, typed: bool = False) -> str:
+    def field_version(self, group: str, shown: object, typed: bool = False) -> str:
         """For the keys of some fields. It stays while the user types there, and is new at other changes."""
-        known, mark = self.marks.get(group, (None, ""))
-        self.marks[group] = shown, mark if typed or known == shown else secrets.token_hex(4)
-        return self.marks[group][1]
+        known, mark = self.field_versions.get(group, (None, ""))
+        self.field_versions[group] = shown, mark if typed or known == shown else secrets.token_hex(4)
+        return self.field_versions[group][1]
 
-    def change(self, changes: Mapping[str, Any]) -> None:
+    def change_settings(self, changes: Mapping[str, Any]) -> None:
         self.attempt(lambda: self.editor.change(changes))
 
     def context(self) -> ViewContext[Settings]:
@@ -155,7 +155,7 @@ class Session:
             )
             st.rerun()
 
-    def build(self, context: ViewContext[Settings]) -> View:
+    def build_view(self, context: ViewContext[Settings]) -> View:
         key = view_key(self.editor.page, context)
         if self._built is None or self._built[0] != key:
             self._built = key, cached_view(self.editor.page, context)
@@ -166,7 +166,7 @@ class Session:
             self._absence.cancel()
 
     def disconnect(self) -> None:
-        self._absence = threading.Timer(GRACE, lambda: self.tab_state.pause())
+        self._absence = threading.Timer(DISCONNECT_GRACE_SECONDS, lambda: self.tab_state.pause())
         self._absence.daemon = True
         self._absence.start()
 
@@ -185,5 +185,5 @@ class Session:
         return old.last_acknowledged
 
 
-def current() -> Session:
+def current_session() -> Session:
     return st.session_state["session"]

@@ -10,13 +10,13 @@ from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.state.tab_state import TabState, names_no_graph
 from gcn_core.storage.identity import OWNER
-from gcn_core.text.languages import ENGLISH, match, use_language
+from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import N_, _
 from gcn_ui import access, bridge, controls, frame, progress
 from gcn_ui.panels import backup, classroom, course, deck_editor, language, sidebar, talk, watching
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
-TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
+PAGE_TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
 _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 
@@ -24,14 +24,14 @@ _STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
 def run() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
     is_new = "session" not in st.session_state
-    session = st.session_state["session"] = _new_session() if is_new else current()
+    session = st.session_state["session"] = _new_session() if is_new else current_session()
     session.attend()
     progress.reserve()
     _while_connected(session)
     controls.apply_user_input(session)
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
-        for name, title in TITLES.items()
+        for name, title in PAGE_TITLES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "home"
@@ -68,7 +68,7 @@ def run() -> None:
     with st.container(key="header", horizontal=True, gap="xsmall", vertical_alignment="center"):
         if session.talk is None:
             classroom.show_join_menu(session)
-            language.switch(session)
+            language.show_switch(session)
             watching.show_export_bar(session)
     with st.sidebar:
         sidebar.show_common_controls(session)
@@ -97,8 +97,8 @@ def page_file(name: str) -> str:
 
 
 def _new_session() -> Session:
-    asked = match(st.query_params.get("lang"))
-    code = asked or match(st.context.locale) or ENGLISH.code
+    asked = match_language(st.query_params.get("lang"))
+    code = asked or match_language(st.context.locale) or ENGLISH.code
     with use_language(code):
         tab_state = TabState(Library.of_browser(st.context.cookies))
         if access.WRONG_KEY in st.query_params and tab_state.library.user != OWNER:

@@ -4,9 +4,9 @@ import streamlit as st
 
 from gcn_core.text.translation import _
 from gcn_ui.panels import deck_editor, decks, talk
-from gcn_ui.session import current
+from gcn_ui.session import current_session
 
-session = current()
+session = current_session()
 
 if session.talk is not None:
     with st.container(key="text-alone"):

@@ -57,7 +57,7 @@ with st.sidebar:
             help=_(
                 "An untrained three-layer GCN on the karate club, with a seed picked for a clear picture."
             ),
-            on_click=session.change,
+            on_click=session.change_settings,
             args=(KIPF_KARATE,),
         )
 

@@ -19,7 +19,7 @@ with st.sidebar:
     controls.number("seeds", _("Seeds"), 1, 100, shown=settings.seeds or EXPERIMENTS[name].seeds)
     training.device_control()
 
-with st.container(horizontal=True, vertical_alignment="center", key="backstage-question"):
+with st.container(horizontal=True, vertical_alignment="center", key="hide-in-talk-question"):
     st.markdown(f"**{_(EXPERIMENTS[name].question)}**", width="stretch")
     choice = experiments.chooser(session, name)
     controls.button(
@@ -35,5 +35,5 @@ result, cancelled = lab.shown(name, choice)
 with st.container():
     experiments.progress(session, name, cancelled)
 has_nothing = choice == STARTED and result is None
-view = View() if has_nothing else session.build(replace(context, result=result, cancelled=cancelled))
+view = View() if has_nothing else session.build_view(replace(context, result=result, cancelled=cancelled))
 frame.draw(view, replace(context, note=""))

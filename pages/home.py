@@ -7,12 +7,12 @@ import streamlit as st
 from gcn_core.state.lectures import COURSE, LECTURES, lecture
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.session import current
+from gcn_ui.session import current_session
 from gcn_ui.shell import page_file
 
-session = current()
+session = current_session()
 
-with st.container(key="backstage-welcome", gap="xsmall"):
+with st.container(key="hide-in-talk-welcome", gap="xsmall"):
     st.title(_("GCN Explorer: a node learns from its neighbours"), anchor=False)
     st.markdown(
         _(
@@ -25,7 +25,7 @@ with st.container(key="backstage-welcome", gap="xsmall"):
 
 frame.show(session.context())
 
-with st.container(horizontal=True, key="backstage-ways", gap="xsmall"):
+with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Learn it"), anchor=False)
         st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))

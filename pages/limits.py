@@ -19,7 +19,7 @@ pair_history.observed(session)  # A talk shows no sidebar, but its clicks edit t
 
 
 def edit(side: str, text: str) -> None:
-    session.change({**pair_texts(session.editor.context()), "pair": OWN, side: text})
+    session.change_settings({**pair_texts(session.editor.context()), "pair": OWN, side: text})
 
 
 with st.sidebar:
@@ -34,7 +34,7 @@ with st.sidebar:
                 for side, text in pair_texts(context).items():
                     label = _("Left graph") if side == "left" else _("Right graph")
                     key = controls.watch_field(
-                        f"{side}-{session.mark(side, text)}", text, partial(edit, side)
+                        f"{side}-{session.field_version(side, text)}", text, partial(edit, side)
                     )
                     st.text_area(label, text, 68, key=key, help=how)
             pair_history.buttons(session)
@@ -45,8 +45,8 @@ with st.sidebar:
 
 again = {"shuffles": settings.shuffles % 999_999 + 1}
 if view == "shuffle":
-    room.button(_("Shuffle again"), type="primary", on_click=session.change, args=(again,))
+    room.button(_("Shuffle again"), type="primary", on_click=session.change_settings, args=(again,))
 elif settings.pair == SIDEBAR:
-    room.button(_("Rewire again"), on_click=session.change, args=(again,))
+    room.button(_("Rewire again"), on_click=session.change_settings, args=(again,))
 
 frame.show(context)

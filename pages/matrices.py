@@ -45,7 +45,7 @@ if view == "derive" and not settings.five:
     norm, loops = DERIVATION_STEPS[(at + 1) % len(DERIVATION_STEPS)]
     room.button(
         _("Start from the plain sum") if (norm, loops) == DERIVATION_STEPS[0] else _("Next repair"),
-        on_click=session.change,
+        on_click=session.change_settings,
         args=({"norm": norm, "loops": loops},),
     )
 

@@ -34,8 +34,8 @@ if view == "steps" and context.graph.n_nodes and compare_with_gcn(context).kind 
         "norm": "sym",
         "loops": True,
     }
-    room.button(_("Make it a GCN layer"), on_click=session.change, args=(gcn,))
+    room.button(_("Make it a GCN layer"), on_click=session.change_settings, args=(gcn,))
 elif view == "race":
-    room.button(_("Race again"), on_click=session.change, args=({"heat": settings.heat + 1},))
+    room.button(_("Race again"), on_click=session.change_settings, args=({"heat": settings.heat + 1},))
 
 frame.show(context)

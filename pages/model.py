@@ -27,19 +27,21 @@ with room:
     if session.talk is None:
         st.button(
             _("Next step"),
-            on_click=session.change,
+            on_click=session.change_settings,
             args=({"taken": taken + 1, "phase": LAST_FORWARD_STAGE},),
             disabled=taken >= MAX_STEPS_TAKEN,
             help=_("Keep the updated weights, and look at the step after this one."),
         )
         if taken:
             st.button(
-                _("First step"), on_click=session.change, args=({"taken": 0, "phase": LAST_FORWARD_STAGE},)
+                _("First step"),
+                on_click=session.change_settings,
+                args=({"taken": 0, "phase": LAST_FORWARD_STAGE},),
             )
         elif context.graph.n_nodes <= MAX_WHOLE:
             st.button(
                 _("Other weights"),
-                on_click=session.change,
+                on_click=session.change_settings,
                 args=({"seed": (context.settings.seed + 1) % 10**6},),
                 help=_("Draw new weights, from the next seed."),
             )

@@ -12,7 +12,9 @@ session, context, view, room = frame.begin()
 
 if not has_task(context):
     if context.graph.n_edges:
-        room.button(_("Use communities as labels"), on_click=session.change, args=({"communities": True},))
+        room.button(
+            _("Use communities as labels"), on_click=session.change_settings, args=({"communities": True},)
+        )
     frame.show(context)
 else:
     job = (watching.live_training if view in LIVE_VIEWS else watching.finished_training)(session, context)
@@ -24,10 +26,10 @@ else:
         with room:
             training.transport(session, context, job)
             if view == "molecules" and context.settings.molecule:
-                st.button(_("All molecules"), on_click=session.change, args=({"molecule": 0},))
+                st.button(_("All molecules"), on_click=session.change_settings, args=({"molecule": 0},))
     training.warnings(session, context)
     watching.show_training(session, context, job, live=view in LIVE_VIEWS)
-    with st.container(key="backstage-tables"):
+    with st.container(key="hide-in-talk-tables"):
         if not training.is_under_way(job):
             of_nodes = context.settings.learns_nodes
             title = _("Every run, and every node's prediction") if of_nodes else _("Every run")

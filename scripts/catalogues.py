@@ -19,7 +19,7 @@ from babel.messages import Catalog, Message, extract, pofile
 
 from gcn_core.paths import APP_ROOT
 from gcn_core.state.scenes import WORDS
-from gcn_core.text.languages import FOLDER
+from gcn_core.text.languages import LOCALES_FOLDER
 
 #: Marker → how many templates it takes.
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
@@ -112,7 +112,7 @@ def write(catalogue: Catalog, path: Path) -> None:
 
 def main(new: list[str]) -> None:
     wanted = template()
-    for path in sorted({*FOLDER.glob("*.po"), *(FOLDER / f"{code}.po" for code in new)}):
+    for path in sorted({*LOCALES_FOLDER.glob("*.po"), *(LOCALES_FOLDER / f"{code}.po" for code in new)}):
         if path.exists():
             catalogue = read(path)
         else:

@@ -13,7 +13,7 @@ from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.state.links import read_link
 from gcn_ui.server import routes
-from gcn_ui.shell import TITLES
+from gcn_ui.shell import PAGE_TITLES
 from tests.support.server import ROOT
 
 RELEASED = json.loads((ROOT / "tests" / "saved" / "surface-1.json").read_bytes())
@@ -38,7 +38,7 @@ def surface():
                 yield from (f"command {command} {flag} {choice}" for choice in action.choices or ())
     yield from (f"option {field.name}" for field in fields(Options))
     yield from (
-        f"route {path}" for path in [*(each.path for each in routes()), *(f"/{page}" for page in TITLES)]
+        f"route {path}" for path in [*(each.path for each in routes()), *(f"/{page}" for page in PAGE_TITLES)]
     )
     yield from (f"setting {key}={value!r}" for key, value in Settings().model_dump().items())
 

@@ -1,9 +1,9 @@
 // The buttons that download a backup of the library, and restore one.
 import { send } from "./bridge.js";
-import { notify } from "./deliveries.js";
+import { notify } from "./notices.js";
 import { button, element } from "./dom.js";
 import { libraryAddress, otherTabs, post } from "./library.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 async function restore(file) {
   notify(_("Restoring the backup…"), false, 600);
@@ -16,10 +16,10 @@ async function restore(file) {
   otherTabs.postMessage("saved");
 }
 
-function buttons({ secret, restores }) {
+function buttons({ secret, can_restore }) {
   const link = element("a", { href: libraryAddress(`backup/${secret}`), download: "" });
   const download = button(_("Download my library"), () => link.click());
-  if (!restores) return [download];
+  if (!can_restore) return [download];
   const chooser = element("input", { type: "file", accept: ".zip", hidden: true });
   chooser.onchange = async () => {
     if (chooser.files.length) await restore(chooser.files[0]);

@@ -1,10 +1,10 @@
 // The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
 import { isDark, isTyping, onThemeChange } from "./dom.js";
-import { clearNotices, notify, receive } from "./deliveries.js";
+import { clearNotices, notify, receive } from "./notices.js";
 import { importOldLibrary, otherTabs } from "./library.js";
-import { prompter } from "./prompter.js";
+import { prompter } from "./notes_window.js";
 import { note, noted } from "./storage.js";
-import { lacksChineseFont, speak } from "./words.js";
+import { lacksChineseFont, setLanguage } from "./i18n.js";
 
 /** Untranslated, since it could not be read in Chinese. */
 const NO_FONT =
@@ -34,7 +34,7 @@ new MutationObserver(markOpenCell).observe(portal, { childList: true, subtree: t
 
 /** The tab's place, with the last addresses that its page has had, the latest first. */
 let memory = noted("memory");
-/** The session before this one, with the strokes that it may not have heard. */
+/** The session before this one, with the strokes that it may not have acknowledged. */
 let before = noted("left") ?? { token: "", strokes: [] };
 const arrival = performance.getEntriesByType("navigation")[0]?.type;
 // A page goes on working while its reload is fetched, so the reloaded address can be a few edits old.
@@ -50,7 +50,7 @@ function post(message) {
   component.setStateValue("outbox", [...outbox]);
 }
 
-/** Returns the message's number, which Python gives back as `heard`. */
+/** Returns the message's number, which Python gives back as `acknowledged`. */
 export function send(kind, content = {}) {
   const number = ++count;
   greeted.then(() => post({ kind, number, ...content }));
@@ -70,16 +70,16 @@ function hello() {
 }
 
 export default function (latest) {
-  const { token, heard, turns, query, items, saves, language } = latest.data;
+  const { token, acknowledged, turns, query, items, saves, language } = latest.data;
   const isNewLanguage = language.code !== component?.data.language.code;
-  if (isNewLanguage) speak(language);
+  if (isNewLanguage) setLanguage(language);
   if (component?.data.token !== token) hello();
   let mustAnswer = turns !== (component?.data.turns ?? 0);
   if (latest.data.talk && !component?.data.talk) clearNotices(); // they are not for the room
   if (isNewLanguage && lacksChineseFont()) notify(NO_FONT, true);
   if (saves !== (component?.data.saves ?? 0)) otherTabs.postMessage("saved");
   component = latest;
-  outbox = outbox.filter((message) => message.number > heard);
+  outbox = outbox.filter((message) => message.number > acknowledged);
   for (const [id, item] of Object.entries(items)) {
     if (received.has(id)) continue;
     received.add(id);
@@ -127,14 +127,14 @@ let lastAdvance = 0;
 
 // A clicker's keys always work. Arrows are left to a field or a slider that has the focus.
 function onKey(event) {
-  const { talk, heard } = component?.data ?? {};
+  const { talk, acknowledged } = component?.data ?? {};
   if (!talk || !(event.key in STEPS) || event.altKey || event.ctrlKey || event.metaKey) return;
   const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
   if (event.key.startsWith("Arrow") && needsArrows) return;
   event.preventDefault();
   event.stopPropagation();
   const by = STEPS[event.key];
-  const mayAnimate = heard >= lastAdvance && !(by > 0 && talk.asks);
+  const mayAnimate = acknowledged >= lastAdvance && !(by > 0 && talk.asks);
   if (!(mayAnimate && clicker.step(talk.scene, by))) lastAdvance = send("advance", { by });
 }
 

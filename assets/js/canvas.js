@@ -1,9 +1,9 @@
 // The drawing canvas. Python owns the graph. A stroke shows here at once, and Python's answer is taken over
-// only when it has heard every stroke, so that a late one never undoes a newer edit.
+// only when it has acknowledged every stroke, so that a late one never undoes a newer edit.
 import { isConnected, onConnectionChange, send } from "./bridge.js";
 import { button, element, isTyping, library } from "./dom.js";
 import { inspector } from "./inspector.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 const hint = () =>
   _("Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.");
@@ -50,7 +50,7 @@ export class Canvas {
     // The page may have been left meanwhile. Off the page there is no room to fit the graph to.
     if (!this.surface.clientWidth) return;
     if (!this.network) this.start(vis);
-    if (data.canvas.heard < this.sent || this.dragging) return;
+    if (data.canvas.acknowledged < this.sent || this.dragging) return;
     const wanted = JSON.stringify([data.canvas, look]);
     if (wanted === this.drawn) return;
     const resized = this.look && (look.width !== this.look.width || look.zoom !== this.look.zoom);
@@ -205,7 +205,7 @@ export class Canvas {
     let number = Math.max(0, ...this.graph.nodes.map((node) => (/^\d{1,9}$/.test(node.name) ? +node.name : 0))) + 1;
     while (this.find({ node: String(number) })) number++;
     const place = { x: Math.round(x), y: Math.round(y) };
-    this.graph.nodes.push({ name: String(number), class: "", ...place, ...this.graph.fresh });
+    this.graph.nodes.push({ name: String(number), class: "", ...place, ...this.graph.new_node_style });
     this.stroke({ do: "add-node", node: String(number), ...place });
   }
 

@@ -1,18 +1,18 @@
 // One Plotly figure. A trace's `meta` says which settings a click on it sets, and if it can be typed over.
 import { send } from "./bridge.js";
 import { element, plotly, recoloured } from "./dom.js";
-import { enlarge } from "./legible.js";
-import { Live } from "./live.js";
-import { Player, between } from "./player.js";
-import { typeOver } from "./typing.js";
+import { enlarge } from "./font_sizes.js";
+import { Live } from "./live_player.js";
+import { Player, tracesAt } from "./player.js";
+import { typeOver } from "./cell_editor.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 
 export class Chart {
   constructor(setCaption) {
     this.plot = element("div", { className: "gcn-plot" });
-    this.above = element("div", { className: "gcn-above" });
-    this.stage = element("div", { className: "gcn-stage", role: "img" }, this.plot, this.above);
+    this.above = element("div", { className: "gcn-overlay" });
+    this.stage = element("div", { className: "gcn-chart", role: "img" }, this.plot, this.above);
     this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
     this.live = new Live((figure, caption) => {
       [this.reached, this.figure] = [figure, this.styled(figure)];
@@ -43,7 +43,7 @@ export class Chart {
 
   styled(plain) {
     const figure = recoloured(plain, this.look.colours);
-    if (this.look.smallest) enlarge(figure, this.look.smallest / this.look.zoom);
+    if (this.look.min_font_size) enlarge(figure, this.look.min_font_size / this.look.zoom);
     return figure;
   }
 
@@ -75,8 +75,8 @@ export class Chart {
       if (point.data.meta?.edit) typeOver(this.stage, this.look.zoom, point);
       pick(point);
     });
-    this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-pointing", !!points[0].data.meta));
-    this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-pointing"));
+    this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-clickable", !!points[0].data.meta));
+    this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-clickable"));
     this.plot.on("plotly_relayout", () => (this.zoomed = true));
   }
 
@@ -86,7 +86,7 @@ export class Chart {
    */
   stillTraces(layout) {
     const { moving } = layout.meta;
-    const traces = between(this.figure, this.player.position);
+    const traces = tracesAt(this.figure, this.player.position);
     this.above.hidden = !moving;
     if (!moving) return traces;
     const clear = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false };
@@ -94,7 +94,7 @@ export class Chart {
     const own = { ...structuredClone(layout), ...clear };
     this.Plotly.react(this.above, moving.map((number) => traces[number]), own, { staticPlot: true });
     if (this.painted === (this.painted = Math.floor(this.player.position))) return null;
-    return between(this.figure, this.painted).map((trace, i) => (moving.includes(i) ? { visible: false } : trace));
+    return tracesAt(this.figure, this.painted).map((trace, i) => (moving.includes(i) ? { visible: false } : trace));
   }
 
   /** How the figure stands on screen, for export. */

@@ -1,7 +1,7 @@
 // The fields under the canvas for the selected node or edge.
-import { notify } from "./deliveries.js";
+import { notify } from "./notices.js";
 import { button, element } from "./dom.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 /** `selection` names the thing as a stroke does, `item` is its row, `graph` gives the latest, and `act` sends a stroke. */
 export function inspector(selection, item, graph, act) {

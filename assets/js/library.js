@@ -1,8 +1,8 @@
 // The library's transfers over HTTP: the import of what released versions kept in this browser, and
 // backups. The other end is gcn_ui/library_routes.py. Nothing here changes the browser's own copy.
-import { notify } from "./deliveries.js";
+import { notify } from "./notices.js";
 import { safely } from "./storage.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 const OLD_NAME = "gcn-explorer";
 const BATCH_BYTES = 4 * 2 ** 20;

@@ -1,7 +1,7 @@
 // Plays and scrubs a figure's frames in the browser. Python only hears, afterwards, where it stopped.
-// An exported page has this file inside it, after dom.js and words.js, and without the imports.
+// An exported page has this file inside it, after dom.js and i18n.js, and without the imports.
 import { button, element } from "./dom.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 /** Setting → the frame that the user went to, and the cue from Python that was in force. */
 const chosen = {};
@@ -33,7 +33,7 @@ export class Player {
     this.last = Math.max(0, this.frames.length - 1);
     this.element.hidden = !this.frames.length;
     this.element.classList.toggle("gcn-captioned", this.timing.some(({ caption }) => caption));
-    this.element.classList.toggle("gcn-pressed", this.timing.some(({ press }) => press));
+    this.element.classList.toggle("gcn-single-button", this.timing.some(({ press }) => press));
     this.slider.max = this.last;
     this.listing.hidden = !this.timing.some(({ code }) => code);
     this.offerChapters();
@@ -127,7 +127,7 @@ export class Player {
 }
 
 /** The figure's traces at a position that may lie between two frames. */
-export function between({ data, frames }, position) {
+export function tracesAt({ data, frames }, position) {
   const traces = data.map((trace) => ({ ...trace }));
   const [from, to] = [frames[Math.floor(position)], frames[Math.ceil(position)]];
   from?.traces.forEach((number, i) => {

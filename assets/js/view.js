@@ -4,9 +4,9 @@ import { clicker } from "./bridge.js";
 import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { element, isDark, onThemeChange, plotly } from "./dom.js";
-import { exportMenu } from "./exporting.js";
-import { audience } from "./news.js";
-import { speak } from "./words.js";
+import { exportMenu } from "./export_menu.js";
+import { audience } from "./long_poll.js";
+import { setLanguage } from "./i18n.js";
 
 plotly();
 
@@ -28,7 +28,7 @@ function fitted() {
   const scrolled = root.closest("[data-testid=stMain]").scrollTop;
   const top = root.getBoundingClientRect().top + scrolled + warning.offsetHeight;
   let [room, height] = [innerHeight - top - 12, 0];
-  for (const { slots } of rows.slice(0, shown.main).filter((row) => row.slots.length)) {
+  for (const { slots } of rows.slice(0, shown.main_row_count).filter((row) => row.slots.length)) {
     room -= Math.max(...slots.map((slot) => slot.underneath)) + 6;
     height += Math.max(...slots.map((slot) => slot.data.height));
   }
@@ -69,7 +69,7 @@ class Slot {
     if (!width) return;
     // Figures are designed for a 1280×720 window, and grow with a larger one.
     const zoom = Math.min(width / this.data.width, shown.scene ? fitted() : Math.max(1, innerHeight / 720));
-    const look = { width, zoom, colours: isDark() ? shown.dark : {}, scope: shown.scope, smallest: shown.smallest };
+    const look = { width, zoom, colours: isDark() ? shown.dark_colours : {}, scope: shown.scope, min_font_size: shown.min_font_size };
     this.content.draw(this.data, look, this.element.getBoundingClientRect().top < innerHeight - MARGIN);
   }
 
@@ -123,11 +123,11 @@ audience.hear = (secret, news) => {
   if (news.json) slots()[0]?.content.follow(news);
 };
 
-const names = ({ rows, smallest }) => [smallest, ...rows.flat().map(({ name }) => name)].join();
+const names = ({ rows, min_font_size }) => [min_font_size, ...rows.flat().map(({ name }) => name)].join();
 
 /** Buttons get their labels when they are made, so in another language all are made anew. */
 function startAfresh(language) {
-  speak(language);
+  setLanguage(language);
   rows.forEach((row) => fill(row, []));
   [menu, fit] = [exportMenu(states), Infinity];
 }
@@ -154,7 +154,7 @@ export default function ({ data, parentElement }) {
   footnotes.textContent = data.footnotes.join(" ");
   warning.textContent = data.warning;
   tell(data.notes);
-  notes.style.order = 2 * data.main + 1;
+  notes.style.order = 2 * data.main_row_count + 1;
   drawAll();
   for (const [secret, news] of early.splice(0)) if (secret === data.secret) audience.hear(secret, news);
 }

@@ -11,7 +11,7 @@ from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.text.languages import ENGLISH, codes
+from gcn_core.text.languages import ENGLISH, language_codes
 
 Parser = argparse.ArgumentParser
 
@@ -152,7 +152,7 @@ def _training(parser: Parser) -> None:
 
 def _language(parser: Parser) -> None:
     parser.add_argument(
-        "--lang", choices=codes(), default=ENGLISH.code, help="of all that is not your own text"
+        "--lang", choices=language_codes(), default=ENGLISH.code, help="of all that is not your own text"
     )
 
 

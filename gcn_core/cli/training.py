@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.learning.tasks.task import as_task, requested_rule
-from gcn_core.text.translation import paragraph
+from gcn_core.text.translation import join_sentences
 
 _WAYS_OUT = {
     "label": "Name the other columns with --features.",
@@ -83,7 +83,7 @@ def train(arguments: Namespace) -> Output:
         tell(notice)
     found = [] if arguments.graph in DATASETS else find_column_problems(graph)
     for concern in found + (find_row_problems(graph) if setup.normalise_features else []):
-        tell(paragraph(sentences.describe_feature_problem(concern, graph), _WAYS_OUT[concern.kind]))
+        tell(join_sentences(sentences.describe_feature_problem(concern, graph), _WAYS_OUT[concern.kind]))
     runs = [run for ended in train_seeds(task, setup, seeds, arguments.device, curves=False) for run in ended]
     if runs[0].fallback:
         tell(runs[0].fallback)
@@ -99,7 +99,7 @@ def train(arguments: Namespace) -> Output:
         spread = f" ± {np.std(measured):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
         result = f"test accuracy {np.mean(measured):.2%}{spread}"
     tell(
-        paragraph(
+        join_sentences(
             sentences.describe_split(split, graph),
             sentences.describe_accuracy_caveat(split) if measured else "",
         )

@@ -11,7 +11,7 @@ from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import build_scene_view
 from gcn_core.learning.run import Run
 from gcn_core.state.scenes import Deck
-from gcn_core.text.characters import printable
+from gcn_core.text.characters import to_printable
 from gcn_core.text.translation import _
 
 #: Format → what writes slides in it.
@@ -27,7 +27,7 @@ def export_deck(deck: Deck, kind: str, size: str = "slide") -> ExportTask:
         raise ExplorerError(_("This deck has no scenes."))
     if kind in IMAGE_FORMATS:
         return (yield from _figures(deck, kind, size))
-    return (yield from SLIDE_WRITERS[kind](printable(deck.title), (yield from deck_slides(deck))))
+    return (yield from SLIDE_WRITERS[kind](to_printable(deck.title), (yield from deck_slides(deck))))
 
 
 def _figures(deck: Deck, kind: str, size: str) -> ExportTask:

@@ -16,7 +16,7 @@ from gcn_core.figures.network import MAX_DRAWN_EDGES, class_colours
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.runtime.scheduler import worker_slot
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _
 
 _SECONDS_A_FIGURE = 60
@@ -76,7 +76,7 @@ def render_all(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[byt
         raise
     except Exception as error:  # Kaleido and its browser have many kinds, some with pages of advice
         said = next(iter(map(str, error.args)), "").strip()
-        cause = shortened(re.split(r"\n|\. ", said)[0], 120)
+        cause = shorten(re.split(r"\n|\. ", said)[0], 120)
         raise ExplorerError(
             _(
                 "The browser that renders figures failed ({cause}).",

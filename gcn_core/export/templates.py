@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from gcn_core.paths import ASSETS
 from gcn_core.text.languages import current_language
-from gcn_core.text.latex import in_document, prose
+from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.translation import _
 
 _ANY = Environment(
@@ -20,7 +20,7 @@ _ANY = Environment(
 )
 #: LaTeX has its own use for braces, % and #.
 _TEX = _ANY.overlay("<%", "%>", "<<", ">>", "<#", "#>")
-_TEX.filters |= {"prose": prose, "tex": in_document}
+_TEX.filters |= {"prose": prose_to_latex, "tex": latex_for_document}
 _BY_ENDING = {"py": _ANY, "html": _ANY.overlay(autoescape=True), "tex": _TEX}
 
 
@@ -31,9 +31,9 @@ def filled(name: str, /, **values: object) -> str:
 
 def scripts(*names: str) -> Markup:
     """Modules of the app as one, with their helpers and their words, for a page that stands alone."""
-    paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "words", *names))
+    paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "i18n", *names))
     source = re.sub(r"(?m)^import .*", "", "\n".join(path.read_text(encoding="utf-8") for path in paths))
-    return Markup(f"{source}\nspeak({htmlsafe_json_dumps(current_language.get().for_scripts)});")
+    return Markup(f"{source}\nsetLanguage({htmlsafe_json_dumps(current_language.get().script_data)});")
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from gcn_core.figures import theme
-from gcn_core.text.notation import ems, from_latex_text
+from gcn_core.text.notation import unescape_latex, width_in_ems
 
 _WORDS = re.compile(r"\\text\{((?:\\.|\{[^{}]*\}|[^{}\\])*)\}")
 _SIZE = 20
@@ -36,7 +36,7 @@ def typeset(latex: str) -> Formula:
     import ziamath
     from latex2mathml.converter import convert_to_element
 
-    words = [from_latex_text(each) for each in _WORDS.findall(latex)]
+    words = [unescape_latex(each) for each in _WORDS.findall(latex)]
     tree = convert_to_element(_WORDS.sub(r"\\text{?}", latex), display="block")
     for each in tree.iter():
         if each.text and each.text.startswith("&#x"):
@@ -57,7 +57,11 @@ def typeset(latex: str) -> Formula:
             foreign[mark := f"#{len(foreign):06}"] = text
             slot.tag, slot.text = "mspace", None
             # ziamath's em is in points.
-            slot.attrib = {"width": f"{0.75 * ems(text)}em", "height": "0.6em", "mathbackground": mark}
+            slot.attrib = {
+                "width": f"{0.75 * width_in_ems(text)}em",
+                "height": "0.6em",
+                "mathbackground": mark,
+            }
     tree.set("mathcolor", theme.INK)
     with _lock:
         drawing = ziamath.Math(ET.tostring(tree, "unicode"), size=_SIZE).svgxml()
@@ -66,7 +70,11 @@ def typeset(latex: str) -> Formula:
         x, y, width, height = (float(blank.attrib[key]) for key in ("x", "y", "width", "height"))
         blank.tag, blank.text = "text", text
         blank.attrib = {"x": f"{x + width / 2}", "y": f"{y + height}", "text-anchor": "middle"}
-        blank.attrib |= {"font-size": f"{width / ems(text)}", "font-family": "serif", "fill": theme.INK}
+        blank.attrib |= {
+            "font-size": f"{width / width_in_ems(text)}",
+            "font-family": "serif",
+            "fill": theme.INK,
+        }
     left, top, width, height = map(float, drawing.attrib["viewBox"].split())
     width, height = math.ceil(width + 4), math.ceil(height + 4)  # accents stand out a little
     drawing.attrib |= {"viewBox": f"{left - 2} {top - 2} {width} {height}"}

@@ -17,8 +17,8 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.state import worksheets
 from gcn_core.text.languages import ENGLISH, current_language
-from gcn_core.text.notation import decimal, ems
-from gcn_core.text.translation import _, clauses, paragraph, series
+from gcn_core.text.notation import format_decimal, width_in_ems
+from gcn_core.text.translation import _, join_sentences, join_with_commas, join_with_semicolons
 
 #: The room for the graph, in millimetres.
 _ROOM = np.array([130, 42])
@@ -79,13 +79,15 @@ def export_worksheets(
 def _lead(graph: Graph, names: Sequence[str]) -> str:
     def edge(sender: int, receiver: int, weight: float) -> str:
         parts = [graph.ids[sender], "→" if graph.directed else "–", graph.ids[receiver]]
-        return "\xa0".join(parts + [f"({decimal(weight)})"] * graph.weighted)
+        return "\xa0".join(parts + [f"({format_decimal(weight)})"] * graph.weighted)
 
-    key = clauses(f"{short}\xa0=\xa0{name}" for short, name in zip(graph.ids, names, strict=True))
-    return paragraph(
+    key = join_with_semicolons(
+        f"{short}\xa0=\xa0{name}" for short, name in zip(graph.ids, names, strict=True)
+    )
+    return join_sentences(
         _(
             "All problems are about this graph. Its edges: {edges}.",
-            edges=series(map(edge, *graph.edge_list())),
+            edges=join_with_commas(map(edge, *graph.edge_list())),
         ),
         _("The letters stand for the nodes' names: {key}.", key=key) if names != graph.ids else "",
         _("A is its adjacency matrix, and D̃ has the row sums of Ã on its diagonal. Give exact answers."),
@@ -94,7 +96,7 @@ def _lead(graph: Graph, names: Sequence[str]) -> str:
 
 def _picture(graph: Graph, points: Array) -> dict[str, object]:
     """In millimetres, y downwards. A node is an ellipse round its name, and an edge ends at its rim."""
-    radii = np.array([[max(3.2, 1.7 * ems(name) + 1.2), 3.2] for name in graph.ids])
+    radii = np.array([[max(3.2, 1.7 * width_in_ems(name) + 1.2), 3.2] for name in graph.ids])
     room = _ROOM * (1, 1 if graph.n_nodes <= 8 else 1.8)
     scale = min(*(room / np.maximum(np.ptp(points, axis=0), 1)), 0.2 * radii.max() / 3.2)
     margin = radii.max(axis=0) + np.array([1, 7 if graph.n_self_loops else 4])
@@ -125,7 +127,7 @@ def _picture(graph: Graph, points: Array) -> dict[str, object]:
 
     edges, loops = [], []
     for sender, receiver, weight in zip(*graph.edge_list(), strict=True):
-        label = decimal(weight) if graph.weighted else ""
+        label = format_decimal(weight) if graph.weighted else ""
         if sender == receiver:
             loops.append({"at": (places[sender] - (0, 5)).round(2).tolist(), "label": label})
         else:

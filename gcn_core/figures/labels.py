@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.graphs.graph import Array
-from gcn_core.text.notation import characters
+from gcn_core.text.notation import display_width
 
 NAME_SIZE = 13
 #: A character's width and a line's height, with room for a talk's larger type.
@@ -31,7 +31,7 @@ def name_sides(
     centres, halves, sides = points, np.full(points.shape, 0.42 * diameter), [""] * len(names)
     for node in sorted(range(len(names)), key=lambda node: node != first):
         half, out = (
-            np.array([_CHARACTER * characters(names[node]), _LINE]) / 2,
+            np.array([_CHARACTER * display_width(names[node]), _LINE]) / 2,
             points[links[node]] - points[node],
         )
         crossings = {

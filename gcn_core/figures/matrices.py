@@ -10,7 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import order_by_class
-from gcn_core.text.notation import all_shortened, characters, decimal, exact
+from gcn_core.text.notation import display_width, format_decimal, format_exact, shorten_all
 from gcn_core.text.translation import _
 
 #: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
@@ -57,7 +57,7 @@ def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 4
     """The figure is only as high as it needs to be."""
     names = list(blocks[0].row_names)
     numbered = any(len(name.encode()) > 3 for name in names)
-    left = 14 + 7 * max((characters(name) + 4 * numbered for name in all_shortened(names, 12)), default=0)
+    left = 14 + 7 * max((display_width(name) + 4 * numbered for name in shorten_all(names, 12)), default=0)
     tallest = max(max(len(block.values) for block in blocks), 1)
     # In cells: narrow matrices beside tall ones get wider columns, so that they can be seen.
     widths = [max(block.values.shape[1], tallest / 5) for block in blocks]
@@ -115,9 +115,13 @@ class _Place:
 
 
 def _written(block: Block, value: float, pixels: float) -> str:
-    text = exact(value) if block.exact else decimal(round(value, 2) if abs(value) >= 0.01 else value, 3)
+    text = (
+        format_exact(value)
+        if block.exact
+        else format_decimal(round(value, 2) if abs(value) >= 0.01 else value, 3)
+    )
     if len(text) > min(pixels / 5.6, max(5, pixels / 8)):  # the longest sets the type of all
-        text = decimal(value, 2)
+        text = format_decimal(value, 2)
     if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
         text += ".0"  # a bare digit would pass for exact
     return text.replace("0.", ".", 1) if pixels < 32 and abs(value) < 1 else text
@@ -151,7 +155,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
         }
         trace["colorscale"] = theme.BEHIND_TEXT[signed]
     if block.square and block.row_names:
-        names = list(map(escape_label, all_shortened(block.row_names, 24)))
+        names = list(map(escape_label, shorten_all(block.row_names, 24)))
         trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
     if block.clicks:
@@ -192,7 +196,7 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
     if with_rows:
         every = int(np.ceil(10 / place.down))
         texts = (
-            [f"{escape_label(name)} ({i})" for i, name in enumerate(all_shortened(block.row_names, 12), 1)]
+            [f"{escape_label(name)} ({i})" for i, name in enumerate(shorten_all(block.row_names, 12), 1)]
             if numbered
             else short
         )
@@ -206,8 +210,8 @@ def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_
             theme.MUTED,
         )
     if block.square and n:
-        every = int(np.ceil((6 * max(map(characters, short)) + 4) / place.across))
-        size = min(size, 1.5 * every * place.across / max(map(characters, short)))
+        every = int(np.ceil((6 * max(map(display_width, short)) + 4) / place.across))
+        size = min(size, 1.5 * every * place.across / max(map(display_width, short)))
         xs = place.xs(n)[::every]
         panel.add_text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
 
@@ -235,7 +239,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
                 "y" if beside else "x": to_json_list(along),
                 "x" if beside else "y": to_json_list(0.65 * room * sums / longest),
             }
-            hover = [f"Σ = {decimal(value)}" for value in sums]
+            hover = [f"Σ = {format_decimal(value)}" for value in sums]
             bars |= {"base": edge + 3, "width": 0.75 * place.down, "orientation": "h" if beside else "v"}
             panel.add("bar", marker={"color": theme.EDGE}, hoverinfo="text", hovertext=hover, **bars)
             panel.builder.layout["barmode"] = "overlay"
@@ -259,7 +263,7 @@ def sparsity(
         sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
         ticks |= {
             "tickvals": to_json_list((sizes.cumsum() - sizes / 2)[1:]),
-            "ticktext": list(map(escape_label, all_shortened(graph.class_titles))),
+            "ticktext": list(map(escape_label, shorten_all(graph.class_titles))),
         }
     xaxis = axis | {"showticklabels": False}
     panel = builder.add_panel(

@@ -26,7 +26,7 @@ from gcn_core.graphs.structure import sample_nodes, undirected_adjacency
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.languages import current_language
-from gcn_core.text.notation import all_shortened, characters, decimal, vector
+from gcn_core.text.notation import display_width, format_decimal, format_vector, shorten_all
 from gcn_core.text.translation import _
 
 MAX_DRAWN_EDGES = 6000
@@ -114,7 +114,7 @@ class NetworkPanel:
                 list(names),
                 name_sides(points, self._links, self.node_size, names, self.panel.pixels, self.about),
             )
-            for names in dict.fromkeys(tuple(all_shortened(self.names, most)) for most in (30, 12))
+            for names in dict.fromkeys(tuple(shorten_all(self.names, most)) for most in (30, 12))
         ]
         return min(tries, key=lambda each: (not each[1][self.about or 0], each[1].count("")))
 
@@ -190,7 +190,9 @@ class NetworkPanel:
         ):
             for sender, receiver, place, weight in zip(senders, receivers, places, weights, strict=True):
                 self._label(
-                    place if sender != receiver else self._by_loop(sender, places), decimal(weight), theme.INK
+                    place if sender != receiver else self._by_loop(sender, places),
+                    format_decimal(weight),
+                    theme.INK,
                 )
 
     def _by_loop(self, node: int, labels: Array) -> Array:
@@ -269,7 +271,7 @@ class NetworkPanel:
     def value_texts(self, values: Array) -> list[str]:
         """All are empty if one of them has no room."""
         room = self._value_places[1] * (values.shape[1] <= 4)
-        texts = [vector(row) for row in values.tolist()] if room else []
+        texts = [format_vector(row) for row in values.tolist()] if room else []
         if not texts or 5.6 * max(map(len, texts)) > room:
             return [""] * len(values)
         return [text.strip("[]") if values.shape[1] == 1 else text for text in texts]
@@ -350,7 +352,7 @@ def class_colours(graph: Graph, nodes: Array) -> list[str]:
 
 def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
     def describe(node: int, titles: Sequence[str]) -> str:
-        holes = {"name": graph.ids[node], "degree": decimal(graph.degrees[node])}
+        holes = {"name": graph.ids[node], "degree": format_decimal(graph.degrees[node])}
         if graph.labels is None or graph.labels[node] == NO_LABEL:
             return escape_label(_("{name}: degree {degree}", **holes))
         return escape_label(_("{name}: {label}, degree {degree}", label=titles[graph.labels[node]], **holes))
@@ -376,7 +378,7 @@ def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
         }
         if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
             panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
-        for number, name in zip(colour_numbers(graph), all_shortened(graph.class_titles, 22), strict=True):
+        for number, name in zip(colour_numbers(graph), shorten_all(graph.class_titles, 22), strict=True):
             marker = {"size": 11, "color": theme.colour(number)}
             panel.add(name=escape_label(name), marker=marker, **entry)
 
@@ -384,9 +386,9 @@ def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
 def add_class_key(panel: Panel, graph: Graph) -> None:
     """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
     if 0 < len(graph.classes) <= len(theme.PALETTE):
-        width, names = panel.pixels[0], all_shortened(graph.class_titles, 22)
+        width, names = panel.pixels[0], shorten_all(graph.class_titles, 22)
         xs, lines, x, line = list[float](), list[int](), 8.0, 0
-        for room in (26 + 7 * characters(name) for name in names):
+        for room in (26 + 7 * display_width(name) for name in names):
             x, line = (x, line) if x + room <= width else (8.0, line + 1)
             xs, lines, x = [*xs, x], [*lines, line], x + room
         panel.set_ranges((0, width), (max(line + 0.5, 1.5), -0.5))
@@ -404,7 +406,7 @@ def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
     """The room that ``add_class_legend`` needs. Plotly gives every entry the width of the longest."""
     if not 0 < len(graph.classes) <= len(theme.PALETTE):
         return 0
-    entry = 45 + 6.5 * max(map(characters, all_shortened(graph.class_titles, 22)))
+    entry = 45 + 6.5 * max(map(display_width, shorten_all(graph.class_titles, 22)))
     return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
 
 

@@ -10,7 +10,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
-from gcn_core.text.notation import characters, decimal
+from gcn_core.text.notation import display_width, format_decimal
 from gcn_core.text.translation import _, pgettext
 
 #: Room for tick labels, axis titles and a panel's title.
@@ -57,7 +57,7 @@ def set_log_range(panel: Panel, curves: Sequence[Array]) -> None:
     ticks: PlotlyDict = {"dtick": int(np.ceil((high - low) * 45 / panel.pixels[1]))}
     if high - low < 1.5 and abs(low) < 300:  # Plotly would write the ticks between the decades smaller
         marks = np.outer(10.0 ** np.arange(np.floor(low) - 1, high + 1), (1, 3)).ravel().tolist()
-        ticks = {"tickvals": marks, "ticktext": [decimal(mark) for mark in marks]}
+        ticks = {"tickvals": marks, "ticktext": [format_decimal(mark) for mark in marks]}
     panel.builder.layout[f"yaxis{panel.number}"] |= {
         "range": [float(low - spare), float(high + spare)]
     } | ticks
@@ -210,7 +210,7 @@ def table_figure(table: Table, share: float = 1.0, muted: Collection[int] = ()) 
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     builder = FigureBuilder(share, 31 * len(rows) + 10, (0, 0, 4, 4))
     panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-    widths = np.array([max(map(characters, column)) + 2.5 for column in zip(*rows, strict=True)])
+    widths = np.array([max(map(display_width, column)) + 2.5 for column in zip(*rows, strict=True)])
     widths[[c + 1 for c in muted if c + 1 < len(widths)]] += (
         2  # what is set apart belongs to the column before
     )

@@ -8,7 +8,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict, escape_label, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
-from gcn_core.text.notation import percent
+from gcn_core.text.notation import format_percent
 from gcn_core.text.translation import N_, _
 
 
@@ -57,7 +57,9 @@ class PredictedNodes:
         wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
         titles, template = graph.class_titles, N_("{name}: {label}, at {share}")
         hover = [
-            escape_label(name if c == NO_LABEL else _(template, name=name, label=titles[c], share=percent(p)))
+            escape_label(
+                name if c == NO_LABEL else _(template, name=name, label=titles[c], share=format_percent(p))
+            )
             for name, c, p in zip(self.network.names, predicted.tolist(), confidence.tolist(), strict=True)
         ]
         look: PlotlyDict = {"marker": {"color": colours}, "hovertext": hover}

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from gcn_core.graphs.graph import Array
-from gcn_core.text.latex import spelled
-from gcn_core.text.notation import decimal, exact, latex_text
+from gcn_core.text.latex import signs_to_commands
+from gcn_core.text.notation import escape_latex, format_decimal, format_exact
 from gcn_core.text.translation import _
 
 #: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
@@ -64,7 +64,11 @@ class Table:
         return f"\\begin{{bmatrix}}\n{lines}\n\\end{{bmatrix}}"
 
     def latex_cells(self) -> list[list[str]]:
-        write = cache(lambda value: exact(value, latex=True) if self.exact else decimal(value, 4, latex=True))
+        write = cache(
+            lambda value: (
+                format_exact(value, latex=True) if self.exact else format_decimal(value, 4, latex=True)
+            )
+        )
         return [list(map(write, row)) for row in np.asarray(self.values).tolist()]
 
     def markdown(self) -> str:
@@ -101,7 +105,7 @@ def tables_to_numpy(tables: Sequence[Table]) -> bytes:
 
 
 def _latex_cell(cell: Any) -> str:
-    return spelled(latex_text(decimal(cell, 4) if isinstance(cell, float) else str(cell)))
+    return signs_to_commands(escape_latex(format_decimal(cell, 4) if isinstance(cell, float) else str(cell)))
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.text.characters import UNSAVABLE, savable
-from gcn_core.text.notation import shortened
-from gcn_core.text.translation import Label, _, ngettext
+from gcn_core.text.characters import UNSAVABLE, escape_unsavable
+from gcn_core.text.notation import shorten
+from gcn_core.text.translation import TranslatableLabel, _, ngettext
 
 Array = NDArray[Any]
 
@@ -72,11 +72,11 @@ class Graph:
     name: str = "graph"
     colours: Mapping[str, int] = field(default_factory=dict)
     #: The classes that were named by us, and so are shown in the user's language.
-    _ours: Mapping[str, Label] = field(default_factory=dict, kw_only=True)
+    _ours: Mapping[str, TranslatableLabel] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         n = len(self.ids)
-        if ours := {str(name): name for name in self.classes if isinstance(name, Label)}:
+        if ours := {str(name): name for name in self.classes if isinstance(name, TranslatableLabel)}:
             object.__setattr__(self, "_ours", ours)
             object.__setattr__(self, "classes", tuple(map(str, self.classes)))
         object.__setattr__(self, "adjacency", _frozen_matrix(self.adjacency))
@@ -111,7 +111,7 @@ class Graph:
         for texts in (self.ids, self.classes, self.feature_names, self.attributes, *self.attributes.values()):
             _check_savable(texts)
         if UNSAVABLE.search(self.name):  # It is only a title, and often comes from the name of a file.
-            object.__setattr__(self, "name", savable(self.name))
+            object.__setattr__(self, "name", escape_unsavable(self.name))
 
     @classmethod
     def from_edges(
@@ -141,7 +141,7 @@ class Graph:
     @property
     def class_titles(self) -> tuple[str, ...]:
         """The classes' names as they are shown: those that we gave are in the user's language."""
-        return tuple(self._ours[name].shown if name in self._ours else name for name in self.classes)
+        return tuple(self._ours[name].translated if name in self._ours else name for name in self.classes)
 
     @cached_property
     def n_edges(self) -> int:
@@ -215,7 +215,7 @@ def colour_numbers(graph: Graph) -> tuple[int, ...]:
 
 
 def short_name(graph: Graph, node: int, most: int = 30) -> str:
-    return shortened(graph.ids[node], most, graph.ids)
+    return shorten(graph.ids[node], most, graph.ids)
 
 
 def graph_cache_key(graph: Graph) -> tuple[object, ...]:
@@ -293,7 +293,7 @@ def _check_savable(texts: Collection[str]) -> None:
         raise ExplorerError(
             _(
                 "“{text}” holds the character U+{code:04X}, which cannot be saved in a file. Remove it.",
-                text=shortened(savable(text), 40),
+                text=shorten(escape_unsavable(text), 40),
                 code=ord(found[0]),
             )
         )

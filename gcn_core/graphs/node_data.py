@@ -13,8 +13,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
 from gcn_core.graphs.splits import AUTOMATIC, completed_split
 from gcn_core.graphs.structure import undirected_adjacency
-from gcn_core.text.languages import codes, use_language
-from gcn_core.text.translation import N_, Label, _, ngettext, series
+from gcn_core.text.languages import language_codes, use_language
+from gcn_core.text.translation import N_, TranslatableLabel, _, join_with_commas, ngettext
 
 MAX_CLASSES = 200
 MAX_COMMUNITY_EDGES = 200_000
@@ -51,7 +51,7 @@ def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
     numeric = dict.fromkeys(numeric_attributes(graph))
     for column in columns:
         if column not in numeric:
-            if not (offer := series(numeric)):
+            if not (offer := join_with_commas(numeric)):
                 raise ExplorerError(
                     _("“{name}” is not a node column of numbers, nor is any other.", name=column)
                 )
@@ -107,10 +107,10 @@ def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
     return with_colours_of(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
 
 
-def _our_label(graph: Graph, name: str) -> Label | None:
+def _our_label(graph: Graph, name: str) -> TranslatableLabel | None:
     """The class as we would translate it. A stored copy of one of our graphs has only the English names."""
     if numbered := re.fullmatch(r"(Group|Topic|Community|Block) ([0-9]+)", name):
-        return Label.of(numbered[1] + " {number}", number=numbered[2])
+        return TranslatableLabel.from_template(numbered[1] + " {number}", number=numbered[2])
     return graph._ours.get(name)
 
 
@@ -120,9 +120,9 @@ def _classes_by_title(graph: Graph) -> dict[str, str]:
     for name in graph.classes:
         if (label := _our_label(graph, name)) is None:
             continue
-        for code in codes():
+        for code in language_codes():
             with use_language(code):
-                title = label.shown
+                title = label.translated
             if title != name:
                 by_title[_ignoring_spaces(title)] = name
     return by_title
@@ -135,7 +135,9 @@ def _ignoring_spaces(text: str) -> str:
 
 def topics(count: int) -> tuple[str, ...]:
     """For a citation graph whose classes come without names."""
-    return tuple(Label.of(N_("Topic {number}"), number=number) for number in range(count))
+    return tuple(
+        TranslatableLabel.from_template(N_("Topic {number}"), number=number) for number in range(count)
+    )
 
 
 def with_colours_of(graph: Graph, old: Graph) -> Graph:
@@ -175,7 +177,9 @@ def with_communities(graph: Graph, seed: int = 0) -> Graph:
     )
     names = np.full(graph.n_nodes, "", dtype=object)
     for number, members in enumerate(sorted(found, key=lambda c: (-len(c), min(c)))[:MAX_CLASSES], 1):
-        names[list(members)] = np.array(Label.of(N_("Community {number}"), number=number), dtype=object)
+        names[list(members)] = np.array(
+            TranslatableLabel.from_template(N_("Community {number}"), number=number), dtype=object
+        )
     return with_labels(graph, list(names))
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, join_sentences
 
 #: The oldest driver that runs each major version of CUDA.
 _OLDEST_DRIVER = {11: 450, 12: 525, 13: 580}
@@ -60,7 +60,7 @@ class GpuProblem:
             )
         if self.command:
             sentences.append(_("To use the GPU, run this and restart: {command}", command=self.command))
-        return paragraph(*sentences)
+        return join_sentences(*sentences)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from gcn_core.learning.footprint import bytes_per_seed, training_bytes
 from gcn_core.learning.gpu_problems import GpuProblem, find_nvidia_gpu, why_unavailable, with_fix
 from gcn_core.learning.setup import Setup
 from gcn_core.runtime import memory
-from gcn_core.text.translation import _, paragraph, unknown
+from gcn_core.text.translation import _, join_sentences, unknown_choice_error
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 #: The version of CUDA that the installed torch was built for, if any.
@@ -45,7 +45,7 @@ class DeviceChoice:
 
     def __init__(self, asked: str = "auto") -> None:
         if asked not in ("auto", "cpu", "cuda"):
-            raise unknown("device", asked, ("auto", "cpu", "cuda"))
+            raise unknown_choice_error("device", asked, ("auto", "cpu", "cuda"))
         self.device, self._gpu_name = CPU, ""
         self.problem: GpuProblem | None = None
         if asked == "cpu":
@@ -59,7 +59,7 @@ class DeviceChoice:
             refusal = _(
                 "CUDA was asked for, but PyTorch finds no CUDA device here. Choose the device auto or cpu."
             )
-            raise ExplorerError(paragraph(refusal, problem.message if problem else ""))
+            raise ExplorerError(join_sentences(refusal, problem.message if problem else ""))
         elif problem is not None and problem.kind != "hidden":  # Whoever hides the GPU knows of it.
             self.problem = problem
 

@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
 
@@ -82,7 +82,7 @@ class Run:
         """Why the CPU has stood in for a GPU, and how to fix that. It is empty if it has not."""
         if self.gpu_problem is None:
             return ""
-        return paragraph(_("This model trains on the CPU."), self.gpu_problem.message)
+        return join_sentences(_("This model trains on the CPU."), self.gpu_problem.message)
 
     @property
     def nbytes(self) -> int:

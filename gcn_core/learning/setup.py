@@ -7,7 +7,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.learning.models import MODELS, Model
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
-from gcn_core.text.translation import N_, _, ngettext, series, unknown
+from gcn_core.text.translation import N_, _, join_with_commas, ngettext, unknown_choice_error
 
 MAX_LAYERS = 64
 STOPPING_RULES = (
@@ -30,7 +30,11 @@ def remedy_problem(model: str, remedy: str) -> str:
     others = [name for name in kind.remedies if name != "none"]
     if not others:
         return _("{model} does not take the remedy “{remedy}”, and no other can be added to it.", **names)
-    return _("{model} does not take the remedy “{remedy}”. Choose from {all}.", all=series(others), **names)
+    return _(
+        "{model} does not take the remedy “{remedy}”. Choose from {all}.",
+        all=join_with_commas(others),
+        **names,
+    )
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class Setup:
         tables |= {"stopping": STOPPING_RULES, "activation": ACTIVATIONS, "pooling": ("", *POOLINGS)}
         for name, table in tables.items():
             if getattr(self, name) not in table:
-                raise unknown(name, getattr(self, name), table)
+                raise unknown_choice_error(name, getattr(self, name), table)
         ranges = {
             f"1 ≤ layers ≤ {MAX_LAYERS}": 1 <= self.layers <= MAX_LAYERS,
             "hidden ≥ 1, steps ≥ 1": self.hidden >= 1 and self.steps >= 1,
@@ -152,7 +156,7 @@ class Setup:
             parts.append(_(self.effective_remedy.title))
         if self.pooling:
             parts.append(_(POOLINGS[self.pooling]))
-        return series(parts)
+        return join_with_commas(parts)
 
 
 _KIPF = Setup(
@@ -187,5 +191,5 @@ TASK_RECIPES = {
 def make_setup(recipe: str = "tutorial", **changes: Any) -> Setup:
     """A recipe with some of its settings changed. A change of None is no change."""
     if recipe not in RECIPES:
-        raise unknown("recipe", recipe, RECIPES)
+        raise unknown_choice_error("recipe", recipe, RECIPES)
     return replace(RECIPES[recipe], **{key: value for key, value in changes.items() if value is not None})

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.text.translation import N_, unknown
+from gcn_core.text.translation import N_, unknown_choice_error
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) 
            [0.5 , 0.  , 0.5 ]])
     """
     if norm not in NORMALISATIONS:
-        raise unknown("normalisation", norm, NORMALISATIONS)
+        raise unknown_choice_error("normalisation", norm, NORMALISATIONS)
     kind = NORMALISATIONS[norm]
     adjacency = with_self_loops(graph.adjacency) if self_loops else graph.adjacency
     degrees = adjacency.sum(axis=1)

@@ -11,7 +11,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.text.translation import _, unknown
+from gcn_core.text.translation import _, unknown_choice_error
 
 ACTIVATE: dict[str, Callable[[Array], Array]] = {
     "relu": lambda h: np.maximum(h, 0),
@@ -53,7 +53,7 @@ def trace_layers(
            [20.]])
     """
     if activation not in ACTIVATE:
-        raise unknown("activation", activation, ACTIVATE)
+        raise unknown_choice_error("activation", activation, ACTIVATE)
     h = np.asarray(
         features.toarray() if isinstance(features, sp.sparray | sp.spmatrix) else features, dtype=float
     )

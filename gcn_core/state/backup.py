@@ -15,7 +15,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.state.library import Library
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.records import Record, StorageError
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 BACKUP_FORMAT = "gcn-explorer-library"
 BACKUP_VERSION = 1
@@ -62,7 +62,7 @@ class Restored:
     def in_words(self) -> str:
         added = ngettext("{n:,} entry was restored.", "{n:,} entries were restored.", self.added)
         present = ngettext("{n:,} was there already.", "{n:,} were there already.", self.present)
-        return paragraph(added, present if self.present else "")
+        return join_sentences(added, present if self.present else "")
 
 
 class _Pipe(io.RawIOBase):

@@ -18,7 +18,7 @@ from gcn_core.state.deck_files import read_deck
 from gcn_core.state.packing import unpack_stored
 from gcn_core.storage.database import Database, ImportedRecord
 from gcn_core.storage.records import Record
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 #: The two `localStorage` keys of the first release, without their prefix.
 SLOTS = ("drawing", "deck")
@@ -49,7 +49,7 @@ def import_batch(
             batch += _from_slot(header["slot"], content, database.records(user))
         except ValueError as error:
             lead = _("What an earlier version kept in this browser cannot be read.")
-            problems.append(paragraph(lead, str(error) if isinstance(error, ExplorerError) else ""))
+            problems.append(join_sentences(lead, str(error) if isinstance(error, ExplorerError) else ""))
     database.import_once(user, batch, skipped)
     return problems
 

@@ -17,7 +17,7 @@ from gcn_core.lessons.common.settings import OWN, describe_validation_error, one
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.packing import Coordinate, StrictModel, checked_positions, read_graph_document
 from gcn_core.state.scenes import MAX_SCENES, TEXT_PAGE, Deck, Scene
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 2
@@ -96,7 +96,7 @@ def read_deck(data: bytes) -> Deck:
         return Deck(record.title, tuple(_scene(each, graphs) for each in record.scenes))
     except (ValidationError, ExplorerError) as error:
         cause = describe_validation_error(error) if isinstance(error, ValidationError) else str(error)
-        raise ExplorerError(paragraph(_("This deck is damaged."), cause)) from None
+        raise ExplorerError(join_sentences(_("This deck is damaged."), cause)) from None
 
 
 def _scene_document(scene: Scene, graph_keys: Mapping[Any, str], with_id: bool) -> dict[str, Any]:

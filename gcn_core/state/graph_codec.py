@@ -15,7 +15,7 @@ from gcn_core.errors import TooLargeError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
 from gcn_core.state.packing import inflate
-from gcn_core.text.characters import all_savable, savable
+from gcn_core.text.characters import escape_unsavable, escape_unsavable_names
 
 _TEXT_FIELDS = ("ids", "directed", "feature_names", "classes", "attributes", "name", "colours")
 _MATRICES = ("adjacency", "features")
@@ -62,10 +62,10 @@ def read_packed_json(content: bytes) -> Drawing:
 
 def _with_savable_text(fields: dict[str, Any]) -> dict[str, Any]:
     """A graph that the first release stored may hold control characters, which `Graph` refuses."""
-    names = {key: all_savable(fields[key]) for key in ("ids", "feature_names", "classes")}
-    keys = all_savable(list(fields["attributes"]))
-    columns = map(all_savable, fields["attributes"].values())
-    colours = {savable(name): number for name, number in fields.get("colours", {}).items()}
+    names = {key: escape_unsavable_names(fields[key]) for key in ("ids", "feature_names", "classes")}
+    keys = escape_unsavable_names(list(fields["attributes"]))
+    columns = map(escape_unsavable_names, fields["attributes"].values())
+    colours = {escape_unsavable(name): number for name, number in fields.get("colours", {}).items()}
     return fields | names | {"attributes": dict(zip(keys, columns, strict=True)), "colours": colours}
 
 

@@ -9,7 +9,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.state.packing import MAX_LINK, pack, unpack
 from gcn_core.state.scenes import Scene
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 
 def link_query(scene: Scene) -> str | None:
@@ -54,13 +54,13 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             Settings().with_changes({key: value})
             values[key] = value
         except ExplorerError as error:
-            problems.append(paragraph(_("Part of the link was ignored."), str(error)))
+            problems.append(join_sentences(_("Part of the link was ignored."), str(error)))
     if values.get("graph") == OWN and query.keys() & {"drawing", "entry"}:
         values = migrate_saved_settings(values)
     if page in PAGES and is_bare(query):
         values = PAGES[page].example
     if problem := Settings().with_changes(values).remedy_problem():
-        problems.append(paragraph(_("Part of the link was ignored."), problem))
+        problems.append(join_sentences(_("Part of the link was ignored."), problem))
         del values["train_remedy"]
     own = positions = None
     if "drawing" in query:

@@ -9,7 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.state.codecs import Codec
 from gcn_core.state.library import Library
 from gcn_core.storage.records import Record, StorageError, new_id
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 T = TypeVar("T")
 
@@ -94,5 +94,5 @@ class Repository(Generic[T]):
             return self._codec.decode(content, record.format)
         except ExplorerError as error:
             lead = _("“{name}” is in your library, but cannot be read.", name=record.name)
-            self.library.problems.append(paragraph(lead, str(error)))
+            self.library.problems.append(join_sentences(lead, str(error)))
             return None

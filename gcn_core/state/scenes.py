@@ -12,7 +12,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.questions.asking import Case, Question
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.sharing import unused_settings, used_part
-from gcn_core.text.characters import UNSAVABLE, encodable, savable
+from gcn_core.text.characters import UNSAVABLE, escape_surrogates, escape_unsavable
 from gcn_core.text.translation import _
 
 #: The fields of a scene that hold words.
@@ -25,7 +25,7 @@ MAX_SCENES = 200
 def _respelled(values: Mapping[str, Any]) -> dict[str, str]:
     """Those of the values that are text with a character that cannot be saved, with its code in its place."""
     texts = {key: value for key, value in values.items() if isinstance(value, str)}
-    return {key: savable(text) for key, text in texts.items() if UNSAVABLE.search(text)}
+    return {key: escape_unsavable(text) for key, text in texts.items() if UNSAVABLE.search(text)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Scene:
         object.__setattr__(self, "settings", settings)
         object.__setattr__(self, "reveal", {**self.reveal, **_respelled(self.reveal)})
         for key in WORDS:
-            object.__setattr__(self, key, encodable(getattr(self, key)))
+            object.__setattr__(self, key, escape_surrogates(getattr(self, key)))
 
     def context(self) -> ViewContext[Settings]:
         return ViewContext.of(self.settings, self.own, self.positions)
@@ -141,7 +141,7 @@ class Deck:
     scenes: tuple[Scene, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "title", encodable(self.title))
+        object.__setattr__(self, "title", escape_surrogates(self.title))
         object.__setattr__(self, "scenes", _with_ids(self.scenes))
 
     def translated(self, title: str) -> "Deck":

@@ -9,8 +9,8 @@ from gcn_core.lessons.catalogue import PAGES, Settings, view_name
 from gcn_core.lessons.common.settings import OWN, ResetBy
 from gcn_core.lessons.limits import pairs
 from gcn_core.runtime.cache import cached
-from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _, listing, ngettext, series
+from gcn_core.text.notation import shorten
+from gcn_core.text.translation import _, join_with_and, join_with_commas, ngettext
 
 #: The chosen graph, and the settings that may hold the names of its nodes.
 _GRAPH_SETTINGS = {"graph"} | Settings.fields_marked(ResetBy("graph"))
@@ -92,14 +92,14 @@ def _describe_graph(graph: Graph) -> str:
         parts.append(_("the classes"))
     if graph.split is not None and graph.split.any():
         parts.append(_("the training marks"))
-    return listing(parts)
+    return join_with_and(parts)
 
 
 def _describe_features(graph: Graph) -> str:
     width = graph.inputs.shape[1]
     if not graph.feature_names or width > _NAMED_FEATURES:
         return ngettext("{n:,} feature", "{n:,} features", width)
-    names = series(shortened(name, 20) for name in graph.feature_names)
+    names = join_with_commas(shorten(name, 20) for name in graph.feature_names)
     return ngettext("{n:,} feature ({names})", "{n:,} features ({names})", width, names=names)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, drawing_from_rows, edge_rows, feature_texts, node_rows
 from gcn_core.state.scene_editor import SceneEditor
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 Rows = list[dict[str, Any]]
 
@@ -101,10 +101,10 @@ class Tables:
             # A fault that is not in the features is raised again here, and refuses the edit.
             drawing = drawn([{key: row[key] for key in row.keys() - {"features"}} for row in nodes])
             waiting.features = {(row.get("name") or "").strip(): row.get("features") or "" for row in nodes}
-            waiting.reason = paragraph(_("The features are not yet in the graph."), str(error))
+            waiting.reason = join_sentences(_("The features are not yet in the graph."), str(error))
         if any(any(row.values()) for row in waiting.nodes + waiting.edges):
             lack = _("A new node is waiting for its name, or an edge for one of its ends.")
-            waiting.reason = paragraph(waiting.reason, lack)
+            waiting.reason = join_sentences(waiting.reason, lack)
         self._waiting.pop(self._which(), None)
         self._editor.edit(drawing, settings)
         if waiting.reason:

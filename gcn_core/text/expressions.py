@@ -88,11 +88,11 @@ class TypedNumber:
     def equals(self, value: float) -> bool:
         return not self.goes_on and is_same_number(self.value, value)
 
-    def may_be(self, value: float) -> bool:
+    def is_consistent_with(self, value: float) -> bool:
         """Whether it is the value, or is what the value gives when it is written to so few digits."""
         return self.equals(value) or self.low <= value <= self.high
 
-    def states(self, value: float) -> bool:
+    def matches(self, value: float) -> bool:
         """Whether it is the value: exactly, or rounded or cut off with enough digits left.
 
         >>> [read_number(each).states(2 / 3) for each in ("2/3", "0.67", "0.666…", "66.7%", "1/1.5")]
@@ -104,7 +104,7 @@ class TypedNumber:
             return True
         if self.is_expression and not math.isclose(self.value, value, rel_tol=_EXPRESSION_ERROR):
             return False
-        return self.digits >= ENOUGH_DIGITS and self.may_be(value)
+        return self.digits >= ENOUGH_DIGITS and self.is_consistent_with(value)
 
 
 def is_same_number(one: float, other: float) -> bool:
@@ -114,7 +114,7 @@ def is_same_number(one: float, other: float) -> bool:
     return math.isclose(one, other, rel_tol=1e-9)
 
 
-def half_width(text: str) -> str:
+def to_half_width(text: str) -> str:
     """With ordinary characters in place of full-width ones, superscripts and fractions such as ½."""
     text = re.sub(r"[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub(r"(?<!\d)(\d+)([¼-¾⅐-⅞])", r"(\1+\2)", text)
@@ -130,14 +130,14 @@ def evaluate(text: str) -> float | None:
     >>> [evaluate(each) for each in ("１／根号１６", "负四分之三", "根号4分之1", "０。９。", "十分之一")]
     [0.25, -0.75, 0.5, 0.9, 0.1]
     """
-    number = read_number(text)
+    number = parse_number(text)
     return None if number is None else number.value
 
 
 @lru_cache(maxsize=512)
-def read_number(text: str) -> TypedNumber | None:
+def parse_number(text: str) -> TypedNumber | None:
     """The number with its precision, or None if the text is no number."""
-    source = half_width(text).translate(_SIGNS).casefold().strip().lstrip("=≈ ")
+    source = to_half_width(text).translate(_SIGNS).casefold().strip().lstrip("=≈ ")
     # Python would pass over a comment, and over an underscore between digits.
     if len(source) > _LONGEST or re.search(r"[#_]", source):
         return None

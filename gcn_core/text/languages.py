@@ -10,7 +10,7 @@ from gettext import GNUTranslations, NullTranslations
 
 from gcn_core.paths import ASSETS
 
-FOLDER = ASSETS / "locales"
+LOCALES_FOLDER = ASSETS / "locales"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +19,12 @@ class Language:
     code: str
     catalogue: NullTranslations = field(default_factory=NullTranslations)
     #: The messages of ``assets/js``, which the browser fills in for itself.
-    scripted: Mapping[str, str] = field(default_factory=dict)
+    script_messages: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def for_scripts(self) -> dict[str, object]:
-        """What ``speak`` in ``words.js`` takes."""
-        return {"code": self.code, "scripted": self.scripted}
+    def script_data(self) -> dict[str, object]:
+        """What ``setLanguage`` in ``i18n.js`` takes."""
+        return {"code": self.code, "scripted": self.script_messages}
 
 
 ENGLISH = Language("en")
@@ -33,22 +33,24 @@ current_language: ContextVar[Language] = ContextVar("spoken", default=ENGLISH)
 
 
 @cache
-def codes() -> tuple[str, ...]:
-    return (ENGLISH.code, *sorted(path.stem for path in FOLDER.glob("*.po")))
+def language_codes() -> tuple[str, ...]:
+    return (ENGLISH.code, *sorted(path.stem for path in LOCALES_FOLDER.glob("*.po")))
 
 
-def match(wanted: str | None) -> str | None:
+def match_language(wanted: str | None) -> str | None:
     """The code that serves a browser's or a user's wish, if any does.
 
     >>> match("zh-Hans-CN"), match("en_GB"), match("tlh"), match(None)
     ('zh', 'en', None, None)
     """
     tag = f"{wanted}-".replace("_", "-").lower()
-    return max((code for code in codes() if tag.startswith(f"{code.lower()}-")), key=len, default=None)
+    return max(
+        (code for code in language_codes() if tag.startswith(f"{code.lower()}-")), key=len, default=None
+    )
 
 
 @cache
-def own_name(code: str) -> str:
+def native_name(code: str) -> str:
     """What its speakers call it."""
     from babel import Locale
 
@@ -56,13 +58,13 @@ def own_name(code: str) -> str:
 
 
 @cache
-def language(code: str) -> Language:
+def load_language(code: str) -> Language:
     """The catalogue is compiled here, so that no second file can fall behind it."""
     if code == ENGLISH.code:
         return ENGLISH
     from babel.messages import mofile, pofile
 
-    with (FOLDER / f"{code}.po").open("rb") as file:
+    with (LOCALES_FOLDER / f"{code}.po").open("rb") as file:
         messages = pofile.read_po(file)
     mofile.write_mo(compiled := io.BytesIO(), messages)
     catalogue = GNUTranslations(io.BytesIO(compiled.getvalue()))
@@ -72,7 +74,7 @@ def language(code: str) -> Language:
 
 @contextmanager
 def use_language(code: str) -> Iterator[None]:
-    before = current_language.set(language(code))
+    before = current_language.set(load_language(code))
     try:
         yield
     finally:

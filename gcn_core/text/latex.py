@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from gcn_core.text.notation import latex_text
+from gcn_core.text.notation import escape_latex
 
 _GREEK = [
     "alpha",
@@ -38,11 +38,11 @@ _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱᵃᵇˡ", 
 #: As mathematics, since XeLaTeX puts a text accent inside a capital that has no accented form.
 _ACCENTS = {"\u0303": "tilde", "\u0302": "hat", "\u0304": "bar"}
 #: What the T1 encoding lacks.
-FOREIGN = re.compile("(?:[^\t-\u017e‘’“”„‚‹›•€]|[ĦħĸĿŀŉŦŧ])+")
+OUTSIDE_T1 = re.compile("(?:[^\t-\u017e‘’“”„‚‹›•€]|[ĦħĸĿŀŉŦŧ])+")
 _HAN = re.compile("[\u2e80-\U0003134f]")
 
 
-def spelled(source: str) -> str:
+def signs_to_commands(source: str) -> str:
     r"""LaTeX with its Unicode signs as commands.
 
     >>> print(spelled("D̃⁻¹ ≈ λ"))
@@ -60,12 +60,14 @@ def spelled(source: str) -> str:
     return re.sub(f"([{_RAISED}]+)|[{_LOWERED}]+", script, source).translate(_SPELLED)
 
 
-def in_document(source: str) -> str:
+def latex_for_document(source: str) -> str:
     r"""For a document with ``templates/preamble.tex.jinja``, whose \han and \foreign choose a font."""
-    return FOREIGN.sub(lambda m: rf"\{'han' if _HAN.search(m[0]) else 'foreign'}{{{m[0]}}}", spelled(source))
+    return OUTSIDE_T1.sub(
+        lambda m: rf"\{'han' if _HAN.search(m[0]) else 'foreign'}{{{m[0]}}}", signs_to_commands(source)
+    )
 
 
-def prose(text: str) -> str:
+def prose_to_latex(text: str) -> str:
     r"""Anyone's text, with its lines and paragraphs, as it was typed.
 
     >>> print(prose("50% of a--b\n<2>"))
@@ -73,9 +75,11 @@ def prose(text: str) -> str:
     """
 
     def line(typed: str) -> str:
-        escaped = latex_text("".join(each if each.isprintable() or each == "\xa0" else " " for each in typed))
+        escaped = escape_latex(
+            "".join(each if each.isprintable() or each == "\xa0" else " " for each in typed)
+        )
         escaped = escaped.translate(_AS_TYPED)
-        return in_document(re.sub(r"([-',])(?=\1)", r"\1{}", escaped))  # or the pair becomes one sign
+        return latex_for_document(re.sub(r"([-',])(?=\1)", r"\1{}", escaped))  # or the pair becomes one sign
 
     paragraphs = re.split(r"\n\s*\n", text.strip())
     return r"\par\medskip ".join(r"\newline{}".join(map(line, each.splitlines())) for each in paragraphs)

@@ -29,7 +29,7 @@ _BLANKS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def decimal(value: float, digits: int = 3, latex: bool = False) -> str:
+def format_decimal(value: float, digits: int = 3, latex: bool = False) -> str:
     """So many significant digits, with a power of ten for what is very large or small."""
     if not math.isfinite(value):
         return _("undefined")
@@ -42,7 +42,7 @@ def decimal(value: float, digits: int = 3, latex: bool = False) -> str:
     return text if latex else text.replace("-", "−")
 
 
-def exact(value: float, latex: bool = False) -> str:
+def format_exact(value: float, latex: bool = False) -> str:
     """As a fraction or a square root of one, if it is one to within rounding. Otherwise as a decimal.
 
     >>> exact(1 / 3), exact(12**-0.5), exact(2.0), exact(math.pi)
@@ -63,16 +63,19 @@ def exact(value: float, latex: bool = False) -> str:
             if math.isclose(ratio, value**power, rel_tol=4e-15):
                 top = write(ratio.numerator)
                 return top if ratio.denominator == 1 else over.format(top, write(ratio.denominator))
-    return decimal(value, 4 if latex else 3, latex)
+    return format_decimal(value, 4 if latex else 3, latex)
 
 
-def vector(values: Iterable[float]) -> str:
+def format_vector(values: Iterable[float]) -> str:
     """To two decimals, but what is not 0 is never written as 0."""
-    texts = (decimal(round(v, 2), 6) if abs(v) >= 0.01 or abs(v) < 1e-13 else decimal(v, 1) for v in values)
+    texts = (
+        format_decimal(round(v, 2), 6) if abs(v) >= 0.01 or abs(v) < 1e-13 else format_decimal(v, 1)
+        for v in values
+    )
     return f"[{', '.join(texts)}]"
 
 
-def percent(fraction: float) -> str:
+def format_percent(fraction: float) -> str:
     """To two digits, but what is not 1 is never written as 100%.
 
     >>> percent(0.254), percent(0.9996), percent(3e-7)
@@ -81,34 +84,34 @@ def percent(fraction: float) -> str:
     if 0.1 <= fraction <= 0.99:  # the short way, as a figure can have thousands
         return f"{fraction:.0%}"
     if 0 < fraction < 1e-4:
-        return decimal(fraction, 2)
-    return f"{apart_from(100, 100 * fraction, 2)}%"
+        return format_decimal(fraction, 2)
+    return f"{format_distinct_from(100, 100 * fraction, 2)}%"
 
 
-def apart_from(other: float, value: float, digits: int = 3) -> str:
+def format_distinct_from(other: float, value: float, digits: int = 3) -> str:
     """With as many more digits as it takes to tell the value from the other."""
-    while digits < 10 and decimal(value, digits) == decimal(other, digits):
+    while digits < 10 and format_decimal(value, digits) == format_decimal(other, digits):
         digits += 1
-    return decimal(value, digits)
+    return format_decimal(value, digits)
 
 
 def superscript(number: int) -> str:
     return str(number).translate(_SUPERSCRIPTS)
 
 
-def latex_text(text: str) -> str:
+def escape_latex(text: str) -> str:
     """Text that LaTeX and KaTeX print as it is."""
     return "".join(_LATEX.get(character, character) for character in text.translate(_BLANKS))
 
 
-def from_latex_text(source: str) -> str:
-    """The text that `latex_text` was given."""
+def unescape_latex(source: str) -> str:
+    """The text that `escape_latex` was given."""
     marks = {written: mark for mark, written in _LATEX.items()}
     return re.sub("|".join(map(re.escape, marks)), lambda found: marks[found[0]], source)
 
 
 @lru_cache(4096)
-def ems(text: str) -> float:
+def width_in_ems(text: str) -> float:
     """Its width in a font as wide as Arial, in units of the font's size. It errs on the wide side."""
 
     def width(character: str) -> float:
@@ -119,7 +122,7 @@ def ems(text: str) -> float:
     return sum(map(width, text))
 
 
-def characters(text: str) -> int:
+def display_width(text: str) -> int:
     """Its width, in Latin letters.
 
     >>> characters("ab"), characters("贾宝玉")
@@ -132,7 +135,7 @@ def characters(text: str) -> int:
     )
 
 
-def shortened(text: str, most: int = 14, among: Collection[str] = ()) -> str:
+def shorten(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     """To the width of so many Latin letters.
 
     Where the cut would leave it much like another name ``among`` these, it starts at the word that differs.
@@ -151,8 +154,8 @@ def shortened(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     word, whole = (words[-1].start(), words[-1][0]) if words else (0, "")
     if not shared or (shared < len(cut) - 1 and word <= most / 2):
         return cut
-    if word and word + len(whole) > shared and most - 2 < characters(whole) <= most:
-        return "…" * (characters(whole) < most) + whole  # or half a number would pass for another
+    if word and word + len(whole) > shared and most - 2 < display_width(whole) <= most:
+        return "…" * (display_width(whole) < most) + whole  # or half a number would pass for another
     if not word:  # as much of its end as fits, if that holds the difference
         word = min(shared, len(text) - len(_cut(text[::-1], most)) + 1)
     pieces = ((start, _cut(text[start:], most - 1)) for start in range(word, shared + 1))
@@ -160,11 +163,11 @@ def shortened(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     return next((f"…{piece}" for piece in telling), cut)
 
 
-def all_shortened(names: Sequence[str], most: int = 14) -> list[str]:
-    return [shortened(name, most, names) for name in names]
+def shorten_all(names: Sequence[str], most: int = 14) -> list[str]:
+    return [shorten(name, most, names) for name in names]
 
 
 def _cut(text: str, most: int) -> str:
-    if characters(text[: most + 1]) <= most:
+    if display_width(text[: most + 1]) <= most:
         return text
-    return next(text[:n] for n in range(most - 1, -1, -1) if characters(text[:n]) < most).rstrip() + "…"
+    return next(text[:n] for n in range(most - 1, -1, -1) if display_width(text[:n]) < most).rstrip() + "…"

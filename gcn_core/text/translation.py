@@ -61,24 +61,24 @@ def N_(message: str) -> str:
     return message
 
 
-class Label(str):
-    """A name that we give to data. Files and keys have it in English, and screens as it is `shown`."""
+class TranslatableLabel(str):
+    """A name that we give to data. Files and keys have it in English, and screens as it is `translated`."""
 
     template: str
     holes: dict[str, object]
 
     @classmethod
-    def of(cls, template: str, /, **holes: object) -> "Label":
+    def from_template(cls, template: str, /, **holes: object) -> "TranslatableLabel":
         label = cls(template.format(**holes))
         label.template, label.holes = template, holes
         return label
 
     @property
-    def shown(self) -> str:
+    def translated(self) -> str:
         return _(self.template, **self.holes)
 
 
-def paragraph(*sentences: str) -> str:
+def join_sentences(*sentences: str) -> str:
     """Whole sentences, one after another. Empty ones are left out, and a full-width stop needs no space.
 
     >>> paragraph("One.", "", "二。", "三。")
@@ -91,28 +91,33 @@ def paragraph(*sentences: str) -> str:
     return reduce(joined, filter(None, sentences), "")
 
 
-def series(items: Iterable[str]) -> str:
+def join_with_commas(items: Iterable[str]) -> str:
     """Names in a row, with no "and"."""
     return _(", ").join(items)
 
 
-def clauses(items: Iterable[str]) -> str:
+def join_with_semicolons(items: Iterable[str]) -> str:
     """For items that may hold commas."""
     return _("; ").join(items)
 
 
-def listing(items: Iterable[str]) -> str:
+def join_with_and(items: Iterable[str]) -> str:
     """Items as a sentence names them.
 
     >>> listing(["row", "col", "sym"])
     'row, col and sym'
     """
     *first, last = items
-    return _("{first} and {last}", first=series(first), last=last) if first else last
+    return _("{first} and {last}", first=join_with_commas(first), last=last) if first else last
 
 
-def unknown(argument: str, value: object, choices: Iterable[str]) -> ExplorerError:
+def unknown_choice_error(argument: str, value: object, choices: Iterable[str]) -> ExplorerError:
     """For an argument of a function or a command, whose name is not translated."""
     return ExplorerError(
-        _("Unknown {what} {value!r}. Choose from {all}.", what=argument, value=value, all=series(choices))
+        _(
+            "Unknown {what} {value!r}. Choose from {all}.",
+            what=argument,
+            value=value,
+            all=join_with_commas(choices),
+        )
     )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.quotas import MEGABYTE
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 from gcn_ui import controls
 from gcn_ui.components import mount
 from gcn_ui.session import Session
@@ -14,7 +14,7 @@ def show_menu(session: Session) -> None:
     library = session.tab_state.library
     with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
         st.text(_where(session))
-        mount("backup", {"secret": session.backup_secret, "restores": True})
+        mount("backup", {"secret": session.backup_secret, "can_restore": True})
         in_trash = sum(record.deleted for record in library.records.values())
         if in_trash:
             label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", in_trash)
@@ -28,9 +28,9 @@ def show_unsaved_warning(session: Session) -> None:
         return
     with st.container(key="unsaved", horizontal=True, vertical_alignment="center"):
         advice = _("Your changes stay in this tab. Download them before you close it.")
-        st.text(paragraph(_("Your work is not being saved."), failure, advice), width="stretch")
+        st.text(join_sentences(_("Your work is not being saved."), failure, advice), width="stretch")
         with st.container(width="content"):
-            mount("backup", {"secret": session.backup_secret, "restores": False}, key="backup-unsaved")
+            mount("backup", {"secret": session.backup_secret, "can_restore": False}, key="backup-unsaved")
 
 
 def _where(session: Session) -> str:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from gcn_core.storage.identity import OWNER
 from gcn_core.text.translation import _
-from gcn_ui.addresses import class_addresses
+from gcn_ui.addresses import classroom_addresses
 from gcn_ui.session import Session
 
 _CODE_PIXELS = 400
@@ -13,7 +13,7 @@ _CODE_PIXELS = 400
 
 def show_join_menu(session: Session) -> None:
     """Only the owner has it, and only while other machines can reach the app."""
-    addresses = class_addresses() if session.tab_state.library.user == OWNER else []
+    addresses = classroom_addresses() if session.tab_state.library.user == OWNER else []
     if not addresses:
         return
     with st.popover(_("Join"), key="class-menu"), st.container(width=_CODE_PIXELS, key="class-address"):

@@ -10,7 +10,7 @@ from gcn_core.lessons.questions.asking import Question
 from gcn_core.lessons.questions.marking import Verdict
 from gcn_core.lessons.questions.replies import set_of
 from gcn_core.state.course import Course
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.panels import library
 from gcn_ui.session import Session
@@ -123,7 +123,7 @@ def _verdict(course: Course, verdict: Verdict) -> None:
     else:
         lead, look = _("It turns out otherwise.") if course.has_replied else "", "shown"
     with st.container(key=f"verdict-{look}"):
-        st.text(paragraph(lead, verdict.said))
+        st.text(join_sentences(lead, verdict.said))
 
 
 def _graph(session: Session, course: Course) -> None:
@@ -132,7 +132,7 @@ def _graph(session: Session, course: Course) -> None:
         {"": _("The step's own graph")} | mine | {name: _(DATASETS[name].title) for name in _OFFERED}
     )
     chosen = course.graph if course.graph in names else ""
-    key = f"course-graph-{session.mark('course-graph', (course.index, chosen, names))}"
+    key = f"course-graph-{session.field_version('course-graph', (course.index, chosen, names))}"
     st.selectbox(
         _("Try it on another graph"),
         list(names),

@@ -21,7 +21,7 @@ from gcn_ui.session import Session
 def scenes(session: Session) -> None:
     """Typing keeps the controls. Any other change makes new ones, so a late click finds none."""
     decks = session.tab_state.decks
-    mark = session.mark("scenes", (decks.entry, decks.deck.scenes))
+    mark = session.field_version("scenes", (decks.entry, decks.deck.scenes))
     left, right = st.columns([0.56, 0.44], gap="small")
     with left:
         _cards(session, mark)
@@ -73,7 +73,7 @@ def _cards(session: Session, mark: str) -> None:
     while made.ready:
         key, boxes = made.ready.popleft()
         session.send(thumbnail=key, boxes=boxes)
-    mount("cards", {"cards": cards, "selected": decks.selected, "mark": mark})
+    mount("scene_list", {"cards": cards, "selected": decks.selected, "version": mark})
     if is_busy:
         watching.rerun_when(lambda: bool(made.ready) or not made.busy, 1)
 
@@ -84,9 +84,9 @@ def _fields(session: Session, index: int, mark: str) -> None:
     has_picture = scene.page != TEXT_PAGE
 
     def if_on_view(action: Callable[..., object], *arguments: Any, typed: bool = False) -> None:
-        if session.marks.get("scenes") == ((decks.entry, decks.deck.scenes), mark):
+        if session.field_versions.get("scenes") == ((decks.entry, decks.deck.scenes), mark):
             session.attempt(partial(action, *arguments))
-            session.mark("scenes", (decks.entry, decks.deck.scenes), typed)
+            session.field_version("scenes", (decks.entry, decks.deck.scenes), typed)
 
     def button(label: str, key: str, action: Callable[..., object], *arguments: Any, **more: Any) -> None:
         controls.button(label, partial(if_on_view, action, *arguments), f"{key}-{index}-{mark}", **more)

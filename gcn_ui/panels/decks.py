@@ -18,7 +18,7 @@ from gcn_ui.session import Session
 def chooser(session: Session) -> None:
     decks = session.tab_state.decks
     names = library.distinct(decks.repository.names())
-    key = f"deck-{session.mark('decks', (decks.entry, names))}"
+    key = f"deck-{session.field_version('decks', (decks.entry, names))}"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             _("My decks"),
@@ -44,7 +44,7 @@ def toolbar(session: Session) -> None:
     decks, empty = session.tab_state.decks, not session.tab_state.decks.deck.scenes
 
     def save() -> None:
-        bridge.deliver(session, f"{slugify(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
+        bridge.send_file(session, f"{slugify(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         library.name_field(session, decks.repository, decks.entry, _("Title of the deck"))
@@ -72,7 +72,9 @@ def _export(session: Session) -> None:
     def button(label: str, kind: str, size: str = "slide", **more: Any) -> None:
         def start() -> None:
             deck = session.tab_state.decks.deck
-            bridge.export(session, export_deck(deck, kind, size), f"{slugify(deck.title) or 'deck'}-{kind}")
+            bridge.start_export(
+                session, export_deck(deck, kind, size), f"{slugify(deck.title) or 'deck'}-{kind}"
+            )
 
         controls.button(label, start, f"export-{kind}", **more)
 

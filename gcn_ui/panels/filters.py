@@ -25,4 +25,4 @@ def controls_of(session: Session, context: ViewContext[Settings]) -> None:
             controls.number("signal_feature", _("Column of X"), 1, max(context.graph.inputs.shape[1], 1))
         controls.slider("signal_noise", _("Noise"), 0.0, 2.0, 0.1)
         if settings.paint:
-            st.button(_("Wipe the paint"), on_click=session.change, args=({"paint": ""},))
+            st.button(_("Wipe the paint"), on_click=session.change_settings, args=({"paint": ""},))

@@ -25,7 +25,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.graph.findings import unused_columns
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.tables import Table
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
@@ -45,14 +45,14 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
     )
     return {
         "nodes": [
-            row | {"colour": colour, "ink": ink, "label": shortened(row["name"], 12, graph.ids)}
+            row | {"colour": colour, "ink": ink, "label": shorten(row["name"], 12, graph.ids)}
             for row, colour, ink in looks
         ],
         "edges": edge_rows(graph),
         "directed": graph.directed,
         "classes": graph.classes,
-        "fresh": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
-        "heard": session.last_acknowledged,
+        "new_node_style": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
+        "acknowledged": session.last_acknowledged,
         "framing": f"{session.token} {editor.framing}",
         "undo": bool(editor.step(back=True)),
         "redo": bool(editor.step(back=False)),
@@ -190,4 +190,4 @@ def take_neighbourhood(session: Session, context: ViewContext[Settings]) -> None
     nodes = neighbourhood_of(context)[0]
     editor, part = session.editor, with_saved_classes(context.graph.subgraph(nodes))
     editor.add(Drawing(part), _("Part of {graph}", graph=editor.title))
-    session.change({"view": "network"})
+    session.change_settings({"view": "network"})

@@ -5,21 +5,21 @@ import json
 import streamlit as st
 
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.text.languages import ENGLISH, codes, current_language, own_name
+from gcn_core.text.languages import ENGLISH, current_language, language_codes, native_name
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.session import Session
 
 
-def switch(session: Session) -> None:
+def show_switch(session: Session) -> None:
     key = controls.watch_field(f"language-{session.language}", session.language, session.choose_language)
     with st.container(key="languages", width="content"):
         st.segmented_control(
             _("Language"),
-            codes(),
+            language_codes(),
             default=session.language,
             required=True,
-            format_func=own_name,
+            format_func=native_name,
             key=key,
             label_visibility="collapsed",
         )

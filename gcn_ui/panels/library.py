@@ -9,7 +9,7 @@ import streamlit as st
 from gcn_core.state.decks import Decks
 from gcn_core.state.repository import Repository
 from gcn_core.state.scene_editor import SceneEditor
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.session import Session
@@ -19,7 +19,7 @@ def distinct(names: Mapping[str, str]) -> dict[str, str]:
     """A list's choices are told apart by their labels alone."""
     labels: dict[str, str] = {}
     for entry, name in names.items():
-        tries = (f"{shortened(name, 60)} ({n})" if n > 1 else shortened(name, 60) for n in count(1))
+        tries = (f"{shorten(name, 60)} ({n})" if n > 1 else shorten(name, 60) for n in count(1))
         labels[entry] = next(label for label in tries if label not in labels.values())
     return labels
 
@@ -30,9 +30,9 @@ def name_field(session: Session, repository: Repository[Any], entry: str, label:
     def rename(typed: str) -> None:
         if typed.strip() and entry in repository.names():
             repository.rename(entry, typed)
-            session.mark("name", (entry, repository.names()[entry]), typed=True)
+            session.field_version("name", (entry, repository.names()[entry]), typed=True)
 
-    key = controls.watch_field(f"name-{session.mark('name', (entry, name))}", name, rename)
+    key = controls.watch_field(f"name-{session.field_version('name', (entry, name))}", name, rename)
     st.text_input(label, name, key=key, live=True, placeholder=name, **more)
 
 

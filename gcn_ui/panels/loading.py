@@ -23,8 +23,8 @@ from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import scale_to_canvas
 from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.runtime.scheduler import worker_slot
-from gcn_core.text.notation import all_shortened, shortened
-from gcn_core.text.translation import N_, _, series
+from gcn_core.text.notation import shorten, shorten_all
+from gcn_core.text.translation import N_, _, join_with_commas
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
@@ -155,9 +155,9 @@ def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str |
                 controls.button(_("Use this graph"), use, once="use-file", type="primary", disabled=blocked)
             if reading.weight_problem:
                 frame.show_problem(reading.weight_problem)
-            names = all_shortened(reading.graph.ids[:8], 20) + ["…"] * (reading.graph.n_nodes > 8)
+            names = shorten_all(reading.graph.ids[:8], 20) + ["…"] * (reading.graph.n_nodes > 8)
             notices = [notice for notice in reading.notices if notice != reading.weight_problem]
-            st.text("\n".join([_("Nodes: {names}", names=series(names)), *notices]))
+            st.text("\n".join([_("Nodes: {names}", names=join_with_commas(names)), *notices]))
     failed = isinstance(reading, str)
     offered = dict.fromkeys(("input_format", "directed", *log.choices, *log.resolved_options), True)
     offered |= dict.fromkeys(
@@ -205,7 +205,7 @@ def _selects(
 def _switches(options: Options, log: "ReadLog", keys: dict[str, str]) -> None:
     with st.container():
         if columns := list(dict.fromkeys([*log.choices.get("features", ()), *(options.features or ())])):
-            hint = shortened(series(log.resolved_options.get("features", ())), 70) or _("None")
+            hint = shorten(join_with_commas(log.resolved_options.get("features", ())), 70) or _("None")
             st.multiselect(
                 _(OPTION_TITLES["features"]), [NONE_CHOICE, *columns], key=keys["features"], placeholder=hint
             )
@@ -220,7 +220,7 @@ def _table(rows: dict[int, list[str]]) -> str:
     numbers = "".join(f"<th>{c + 1}</th>" for c in range(min(width, _SHOWN_COLUMNS)))
     lines = [f"<tr><th></th>{numbers}</tr>"] * (width > 1)
     for line, cells in rows.items():
-        texts = (html.escape(shortened(cell, room)) for cell in [*cells[:_SHOWN_COLUMNS], *more])
+        texts = (html.escape(shorten(cell, room)) for cell in [*cells[:_SHOWN_COLUMNS], *more])
         lines.append(f"<tr><th>{line}</th><td>{'</td><td>'.join(texts)}</td></tr>")
     return f"<table>{''.join(lines)}</table>"
 
@@ -245,4 +245,4 @@ def _read(
 def _use(session: Session, reading: "ReadResult") -> None:
     positions = None if reading.positions is None else scale_to_canvas(reading.positions)
     session.editor.add(Drawing(reading.graph, positions), reading.graph.name)
-    session.change({"view": "network"})
+    session.change_settings({"view": "network"})

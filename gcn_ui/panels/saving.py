@@ -8,7 +8,7 @@ from gcn_core.export.making import slugify
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 from gcn_ui import bridge
 
 
@@ -26,7 +26,7 @@ def save(context: ViewContext[Settings]) -> None:
             "GraphML and JSON each hold the edges, weights, features and labels, "
             "and load back as the same graph."
         )
-    st.markdown(paragraph(held, _("The two CSV tables do so together.")))
+    st.markdown(join_sentences(held, _("The two CSV tables do so together.")))
     with st.container(horizontal=True):
         for ending, (title, write) in WRITERS.items():
             filename = (slugify(graph.name) or "graph") + ending

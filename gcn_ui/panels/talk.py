@@ -8,7 +8,7 @@ from gcn_core.state.presenting import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.panels import language
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
 _TALK, _PROJECTED = ((ASSETS / f"{name}.css").read_text(encoding="utf-8") for name in ("talk", "projected"))
 
@@ -33,7 +33,7 @@ def show_bar(session: Session) -> None:
                 st.button(_("Open the notes in a second window"), key="notes-window")
         with st.container(width="content"):
             if not session.is_projected:
-                language.switch(session)
+                language.show_switch(session)
         st.toggle(_("Controls"), key="talk-controls")
         controls.button(_("End"), session.tab_state.end_talk)
     if talk.scene.question:
@@ -61,7 +61,7 @@ def _contents(course: Course) -> None:
     marks = course.progress.marks(course.deck)
     steps = [f"{i + 1} · {scene.title} {'✓' * bool(marks[i])}" for i, scene in enumerate(course.deck.scenes)]
     key = controls.watch_field(
-        f"step-{current().mark('steps', (course.index, steps))}", course.index, course.jump
+        f"step-{current_session().field_version('steps', (course.index, steps))}", course.index, course.jump
     )
     st.selectbox(
         _("Step"),

@@ -143,7 +143,7 @@ def warnings(session: Session, context: ViewContext[Settings]) -> None:
         ):
             with st.container(key=f"concern-{found.kind}", horizontal=True, vertical_alignment="center"):
                 st.text(sentences.describe_feature_problem(found, context.graph), width="stretch")
-                controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"mend-{found.kind}")
+                controls.button(_(_MENDS[found.kind]), partial(mend, found), once=f"fix-{found.kind}")
 
 
 def device_control() -> None:
@@ -152,7 +152,7 @@ def device_control() -> None:
 
 def transport(session: Session, context: ViewContext[Settings], job: Training) -> None:
     def start() -> None:
-        session.change({"epoch": None})
+        session.change_settings({"epoch": None})
         session.editor.keep_graph()
         started = session.runs.training(context, anew=job.done)
         started.pace = job.pace

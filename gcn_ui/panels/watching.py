@@ -19,7 +19,7 @@ from gcn_core.state.training import Training
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.components import mount
-from gcn_ui.session import Session, current
+from gcn_ui.session import Session, current_session
 
 #: Work that takes less than this is waited for, so that no message flashes up.
 _BLINK = 0.4
@@ -31,7 +31,7 @@ _BETWEEN_PIECES, _BETWEEN_NOTES = 0.25, 1.5
 
 def rerun_when(is_due: Callable[[], bool], not_before: float = 0) -> None:
     earliest = time.perf_counter() + not_before
-    current().watch.alarms.append(lambda: time.perf_counter() >= earliest and is_due())
+    current_session().poll.rerun_conditions.append(lambda: time.perf_counter() >= earliest and is_due())
 
 
 def follow(job: Job[Any]) -> None:
@@ -43,8 +43,8 @@ def follow(job: Job[Any]) -> None:
 
 def mount_long_poll(session: Session) -> None:
     """Last in a run, when the page has said what it waits for."""
-    if session.watch.alarms:
-        mount("news", {"secret": session.watch_secret})
+    if session.poll.rerun_conditions:
+        mount("long_poll", {"secret": session.poll_secret})
 
 
 def status(job: Job[Any] | Training) -> str:
@@ -103,9 +103,9 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
             st.button(_("Stop here and test"), on_click=job.stop)
     trained = session.runs.attach(context, job, with_earlier=live)
     has_view = trained.runs and (live or over) and not job.error
-    view = session.build(trained) if has_view else _Steps(job, paused).view()
+    view = session.build_view(trained) if has_view else _Steps(job, paused).view()
     if is_busy:
-        session.watch.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
+        session.poll.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
         rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown >= 0))
     if has_view:
         # A live view says for itself why the GPU is not in use.
@@ -125,7 +125,7 @@ class _Steps:
             _BETWEEN_NOTES if self.job.queue_position else _BETWEEN_PIECES
         )
 
-    def more(self) -> dict[str, Any]:
+    def next_update(self) -> dict[str, Any]:
         self.told_at = time.perf_counter()
         return {"notes": self.view().notes}
 
@@ -159,7 +159,7 @@ class _Figure:
             return waited > _BETWEEN_PIECES
         return waited > _BETWEEN_NOTES and self.job.queue_position != self.queue_position
 
-    def more(self) -> dict[str, Any]:
+    def next_update(self) -> dict[str, Any]:
         said: dict[str, Any] = {}
         if self._has_steps():
             since, self.sent = self.sent, min(self.job.computed, self.job.shown + _AHEAD)

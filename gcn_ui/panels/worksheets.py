@@ -29,7 +29,7 @@ def maker(session: Session) -> None:
     def download(kind: str) -> None:
         seeds = range(state["sheet-seed"], state["sheet-seed"] + state["sheet-variants"])
         making = export_worksheets(seeds, kind, address_for_links(), chosen())
-        bridge.export(session, making, f"worksheet-{seeds[0]}-{kind}")
+        bridge.start_export(session, making, f"worksheet-{seeds[0]}-{kind}")
 
     st.caption(
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")

@@ -9,11 +9,11 @@
   };
   while (walker.nextNode()) {
     const [text, parent] = [walker.currentNode.data.replaceAll("\u200b", "").trim(), walker.currentNode.parentElement];
-    if (!text || parent.closest("style, a[href^='#'], [data-testid*=Skip], .katex-mathml, .hoverlayer, .gcn-tray, [data-testid=stIconMaterial]")) continue;
+    if (!text || parent.closest("style, a[href^='#'], [data-testid*=Skip], .katex-mathml, .hoverlayer, .gcn-notices, [data-testid=stIconMaterial]")) continue;
     if (!parent.checkVisibility({ opacityProperty: true, visibilityProperty: true }) || isUnseen(parent)) continue;
     const range = document.createRange();
     range.selectNode(walker.currentNode);
-    const plot = parent.closest(".gcn-plot, .gcn-above");
+    const plot = parent.closest(".gcn-plot, .gcn-overlay");
     const zoom = plot ? plot.getBoundingClientRect().width / plot.offsetWidth : 1;
     // An index or an exponent goes with the size of the symbol that it belongs to.
     const base = parent.closest("text, .katex") ?? parent;
@@ -35,7 +35,7 @@
       if (meets && one.base !== other.base) faults.push(`overlap: ${one.text} | ${other.text}`);
     }
   });
-  for (const stage of document.querySelectorAll(".gcn-stage, .gcn-canvas")) {
+  for (const stage of document.querySelectorAll(".gcn-chart, .gcn-canvas")) {
     if (leaves(stage.getBoundingClientRect(), whole)) faults.push("cut: a figure");
   }
   return [...new Set(faults)];

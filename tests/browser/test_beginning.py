@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import COURSE, lecture
-from gcn_core.text.languages import codes, language
+from gcn_core.text.languages import language_codes, load_language
 
 #: The ways to other pages and views are not counted. A player or a row of choices is one control.
 CONTROLS = """() => {
@@ -62,9 +62,9 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
             user.press("Next")
 
 
-@pytest.mark.parametrize("code", codes())
+@pytest.mark.parametrize("code", language_codes())
 def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code):
-    user, _ = visit("/", locale=code), language(code).catalogue.gettext
+    user, _ = visit("/", locale=code), load_language(code).catalogue.gettext
     assert sum(len(page.views) for page in PAGES.values()) <= 33
     for name, page in PAGES.items():
         user.go(_(page.title))

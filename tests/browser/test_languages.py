@@ -25,7 +25,7 @@ def test_the_language_follows_the_browser_and_an_address_overrides_it(visit):
     asked.page.locator(".st-key-once-train button").click()
     asked.sees(re.compile(r"第 [1-9]\d.101 步"))  # written between two runs of the page
     asked.sees("测试准确率")
-    assert not asked.page.locator(".gcn-lasting").count()
+    assert not asked.page.locator(".gcn-persistent").count()
 
 
 def test_the_switch_loses_nothing_and_outlasts_a_reload(visit):
@@ -74,7 +74,7 @@ def test_one_more_file_is_one_more_language_and_no_script_bypasses_it(visit, tmp
     write_catalogue(tmp_path)
     launch = f"""
 import pathlib, gcn_core.text.languages as languages, streamlit.web.cli as cli
-languages.FOLDER = pathlib.Path({str(tmp_path)!r})
+languages.LOCALES_FOLDER = pathlib.Path({str(tmp_path)!r})
 cli.main()"""
     with Server([sys.executable, "-c", launch, *APP[3:]]) as server:
         user = visit(f"/graph?graph=four-node&lang={CODE}", server)

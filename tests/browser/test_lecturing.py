@@ -29,7 +29,7 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
             user.sees(TRAINED)
             user.at_rest(number)
         user.is_legible(16)
-        assert not user.page.locator(".stException, .katex-error, .gcn-lasting").count()
+        assert not user.page.locator(".stException, .katex-error, .gcn-persistent").count()
         expect(user.page.locator(".gcn-export, .gcn-footnotes").filter(visible=True)).to_have_count(0)
 
     user.page.get_by_role("button", name=LECTURES[name]).press("Enter")
@@ -92,12 +92,12 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
     user.page.goto("/?present=lecture-1&scene=12")
     user.page.get_by_role("slider", name="Frame").fill("12")
     user.waits_for(lambda: any(b"layer=12" in data for data in passed))
-    heard = max(int(number) for data in passed for number in re.findall(rb'"heard": (\d+)', data))
+    heard = max(int(number) for data in passed for number in re.findall(rb'"acknowledged": (\d+)', data))
     held.append(None)  # from here on the browser hears nothing, and believes itself on the Depth page
     user.page.keyboard.press("PageDown")
     until_held(b"hears from")
     user.page.get_by_role("slider", name="Frame").fill("3")
-    until_held(b'"heard": %d' % (heard + 2))
+    until_held(b'"acknowledged": %d' % (heard + 2))
     late, held[:] = held[1:], []
     for page_side, data in late:
         page_side.send(data)

@@ -102,7 +102,7 @@ def test_ctrl_c_in_the_middle_of_training(visit, capfd):
 
 
 def test_closing_the_tab_stops_its_training(visit):
-    impatient = "import gcn_ui.session, streamlit.web.cli as cli; gcn_ui.session.GRACE = 0.5; cli.main()"
+    impatient = "import gcn_ui.session, streamlit.web.cli as cli; gcn_ui.session.DISCONNECT_GRACE_SECONDS = 0.5; cli.main()"
     with Server([sys.executable, "-c", impatient, *APP[-2:]], cwd=ROOT) as server:
         user = visit("/train?graph=cora&steps=5000&layers=32&pace=full", server)
         user.sees("Step 0 of")

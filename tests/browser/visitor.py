@@ -89,7 +89,7 @@ class Visitor:
         self.until(name, "Plotly.Fx.unhover(plot) ?? true")  # or the click could count for the last point
         self.page.mouse.move(*place)
         self.until(name, "plot._hoverdata?.length")
-        expect(self.figure(name).locator(".gcn-pointing")).to_be_visible()
+        expect(self.figure(name).locator(".gcn-clickable")).to_be_visible()
         self.page.mouse.click(*place)
 
     def download(self, click):

@@ -27,7 +27,7 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import LECTURES, lecture
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
-from gcn_core.text.latex import FOREIGN, prose
+from gcn_core.text.latex import OUTSIDE_T1, prose_to_latex
 from tests.export.test_exports import chart
 from tests.support.files import compiled, converted, words, written
 from tests.support.graphs import AWKWARD, NASTY
@@ -227,7 +227,7 @@ def test_beamer_with_other_scripts_names_its_engine_and_compiles(browser_path, t
 def test_every_formula_of_the_app_is_drawn_without_a_stray_command():
     tables = MODELS, REMEDIES, AGGREGATORS, MESSAGES, UPDATES
     for latex in (each.formula for table in tables for each in table.values()):
-        assert typeset(latex).width > 0.5 and not FOREIGN.search(latex)
+        assert typeset(latex).width > 0.5 and not OUTSIDE_T1.search(latex)
         assert glyphs("\\").isdisjoint(re.findall(r'href="#(\w+)"', typeset(latex).svg)), latex
 
 
@@ -242,5 +242,5 @@ def test_a_name_in_a_formula_is_its_own_letters():
 
 @given(st.text())
 def test_no_text_opens_a_group_or_a_command_of_its_own(text):
-    bare = re.sub(r"\\[{}$%#&_^~=,|]", "", prose(text))
+    bare = re.sub(r"\\[{}$%#&_^~=,|]", "", prose_to_latex(text))
     assert bare.count("{") == bare.count("}") and not bare.count("$") % 2 and not set("%#&") & set(bare)

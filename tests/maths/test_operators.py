@@ -9,7 +9,7 @@ from torch_geometric.utils import to_dense_adj
 
 from gcn_core import ExplorerError, Graph, build_operator, load_graph, to_pyg, trace_layers
 from gcn_core.maths.spectrum import eigenvalues
-from gcn_core.text.notation import decimal, exact
+from gcn_core.text.notation import format_decimal, format_exact
 from tests.support.graphs import graphs
 
 
@@ -101,5 +101,10 @@ def test_unusable_weights_are_refused(weight):
 
 
 def test_numbers_are_called_exact_only_if_they_are():
-    assert [exact(v) for v in (0, 2 / 3, (2 / 3) ** 0.5, 0.123456789)] == ["0", "2/3", "√2/√3", "0.123"]
-    assert decimal(-1.5e-7) == "−1.5×10⁻⁷"
+    assert [format_exact(v) for v in (0, 2 / 3, (2 / 3) ** 0.5, 0.123456789)] == [
+        "0",
+        "2/3",
+        "√2/√3",
+        "0.123",
+    ]
+    assert format_decimal(-1.5e-7) == "−1.5×10⁻⁷"

@@ -16,7 +16,7 @@ from gcn_core.state.library import Library
 from gcn_core.state.places import Place
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.storage.records import TRASH_CAPACITY
-from gcn_core.text.characters import savable
+from gcn_core.text.characters import escape_unsavable
 from tests.state.test_scenes import GRAPH, SCENE
 from tests.support.graphs import AWKWARD
 from tests.support.server import PATIENCE
@@ -262,7 +262,7 @@ def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere()
         assert "Ask for its file" in Tab(theirs.cookies, sender.tab_state.query()).editor.context().note
 
 
-@given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1).map(savable), st.booleans())
+@given(st.sampled_from(list(AWKWARD.values())), st.text(min_size=1).map(escape_unsavable), st.booleans())
 def test_a_graph_comes_back_exactly(graph, name, placed):
     graph = replace(graph, name=name, attributes={name: (name,) * graph.n_nodes}, colours={"a": 4})
     positions = np.random.default_rng(0).normal(size=(graph.n_nodes, 2)) if placed else None

@@ -13,7 +13,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.lectures import COURSE, lecture
 from gcn_core.state.links import link_query
-from gcn_core.text.languages import FOLDER, codes, language, use_language
+from gcn_core.text.languages import LOCALES_FOLDER, language_codes, load_language, use_language
 from gcn_core.text.translation import _
 from scripts.catalogues import faults, read, template
 from tests.support.server import PATIENCE
@@ -22,9 +22,11 @@ from tests.support.tabs import Tab
 wanted = cache(template)
 
 
-@pytest.mark.parametrize("code", codes()[1:])
+@pytest.mark.parametrize("code", language_codes()[1:])
 def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
-    assert list(faults(read(FOLDER / f"{code}.po"), wanted())) == [], "run: python -m scripts.catalogues"
+    assert list(faults(read(LOCALES_FOLDER / f"{code}.po"), wanted())) == [], (
+        "run: python -m scripts.catalogues"
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,11 +67,11 @@ def test_the_check_finds_each_kind_of_fault(damage, fault):
     ],
 )
 def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
-    entries = [each for each in read(FOLDER / "zh.po") if english in str(each.id).lower()]
+    entries = [each for each in read(LOCALES_FOLDER / "zh.po") if english in str(each.id).lower()]
     others = [
         each.id for each in entries if chinese not in str(each.string) and f"{{{english}" not in str(each.id)
     ]
-    assert others == [] and any(chinese in str(each.string) for each in read(FOLDER / "zh.po"))
+    assert others == [] and any(chinese in str(each.string) for each in read(LOCALES_FOLDER / "zh.po"))
 
 
 def test_two_users_get_their_own_language_whatever_the_other_has_cached():
@@ -104,7 +106,10 @@ def test_users_text_and_ids_stay_as_they_are():
     with use_language("zh"):
         assert theirs.class_titles == ("Group 1",) == ours.classes[:1] != ours.class_titles[:1]
         assert [link_query(scene) for scene in lecture("lecture-1").scenes] == links
-        assert language("zh").scripted["Play"] == "播放" and "Karate club" not in language("zh").scripted
+        assert (
+            load_language("zh").script_messages["Play"] == "播放"
+            and "Karate club" not in load_language("zh").script_messages
+        )
 
 
 @pytest.mark.parametrize("name", [COURSE, "worksheet-3"])

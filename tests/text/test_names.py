@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gcn_core import Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.train.figures import confusion_figure
-from gcn_core.text.notation import all_shortened, characters
+from gcn_core.text.notation import display_width, shorten_all
 from tests.lessons.test_views import SHOWING, view, words
 
 
@@ -33,13 +33,13 @@ from tests.lessons.test_views import SHOWING, view, words
     ],
 )
 def test_a_cut_keeps_what_tells_names_apart(names, most, expected):
-    assert all_shortened(names.split("|"), most) == expected.split("|")
+    assert shorten_all(names.split("|"), most) == expected.split("|")
 
 
 @given(st.text("ab 1图", max_size=30), st.text("ab 1图", max_size=30), st.integers(5, 24))
 def test_names_that_differ_in_one_place_stay_different_and_fit(start, end, most):
-    cut = all_shortened([f"{start}{each}{end}" for each in "xyz"], most)
-    assert len(set(cut)) == 3 and max(map(characters, cut)) <= most
+    cut = shorten_all([f"{start}{each}{end}" for each in "xyz"], most)
+    assert len(set(cut)) == 3 and max(map(display_width, cut)) <= most
 
 
 def test_every_view_of_a_graph_whose_names_begin_alike_tells_them_apart():

@@ -40,12 +40,12 @@ IN_ELEMENTS = {"label", "body", "help", "placeholder", "options", "content", "te
 @pytest.fixture(scope="module", autouse=True)
 def _pseudo_language(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(languages, "FOLDER", tmp_path_factory.mktemp("locales"))
-        write_catalogue(languages.FOLDER)
-        languages.codes.cache_clear()
+        patch.setattr(languages, "LOCALES_FOLDER", tmp_path_factory.mktemp("locales"))
+        write_catalogue(languages.LOCALES_FOLDER)
+        languages.language_codes.cache_clear()
         with languages.use_language(CODE):
             yield
-    languages.codes.cache_clear()
+    languages.language_codes.cache_clear()
 
 
 def shown_in(part, keys, is_shown=False):

@@ -187,7 +187,7 @@ def test_one_click_mends_each_thing_that_would_mislead_a_training():
     editor = app.session_state["session"].editor
     for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not scale rows"):
         labelled(app.button, label).click().run()
-    assert not [button for button in app.button if "mend" in (button.key or "")]
+    assert not [button for button in app.button if "fix" in (button.key or "")]
     assert editor.context().graph.feature_names == ("pay", "age") and len(editor.graphs.names()) == 1
     assert np.allclose(editor.context().graph.features.toarray().std(axis=0), 1)
     labelled(app.button, "Train").click().run()

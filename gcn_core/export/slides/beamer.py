@@ -11,8 +11,8 @@ from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box
 from gcn_core.export.slides.plan import Figure, Slide
 from gcn_core.export.tex import document
 from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
-from gcn_core.text.latex import in_document, prose
-from gcn_core.text.notation import all_shortened, decimal, ems
+from gcn_core.text.latex import latex_for_document, prose_to_latex
+from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
 
 #: A matrix with more rows or columns is a picture, whose colours say more than its numbers would.
 _MOST_TYPESET = 8
@@ -59,7 +59,7 @@ def _matrices(figure: Figure) -> str:
         each.symbol and 0 < max(len(each.rows), len(each.header) - 1) <= _MOST_TYPESET for each in tables
     ):
         return ""
-    names = all_shortened([str(row[0]) for row in tables[0].rows], 12)
+    names = shorten_all([str(row[0]) for row in tables[0].rows], 12)
     parts = [_array([[_name(name)] for name in names], "r")]
     for number, table in enumerate(tables):
         parts += [(LATEX_SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
@@ -71,12 +71,13 @@ def _matrix(table: Table) -> str:
     """Under its name and those of its columns, and with its sums. Columns of one width keep those in line."""
     (row, column), cells = table.marked, table.latex_cells()
     of_rows, of_columns = (
-        [] if sums is None else [decimal(each, 3, True) for each in sums] for sums in table.sums
+        [] if sums is None else [format_decimal(each, 3, True) for each in sums] for sums in table.sums
     )
     names = [str(name) for name in table.header[1:] if table.header[0] == MATRIX_CORNER]
-    names = names if all(ems(name) < 2 for name in names) else []
+    names = names if all(width_in_ems(name) < 2 for name in names) else []
     widest = max(
-        ems(re.sub(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]", "", text)) for text in [*chain(*cells), *of_columns]
+        width_in_ems(re.sub(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]", "", text))
+        for text in [*chain(*cells), *of_columns]
     )
     columns = f"*{{{len(cells[0])}}}{{w{{c}}{{{max(widest + 0.3, 1.3):.1f}em}}}}"
     for i, j in np.ndindex(len(cells), len(cells[0])):
@@ -88,7 +89,7 @@ def _matrix(table: Table) -> str:
     if names:
         matrix = rf"\overset{{{_array([list(map(_name, names))], columns)}}}{{{matrix}}}"
     beside = _array([[_total(each)] for each in of_rows], "l") if of_rows else ""
-    return rf"\named{{{in_document(table.symbol)}}}{{{matrix}}}{beside}"
+    return rf"\named{{{latex_for_document(table.symbol)}}}{{{matrix}}}{beside}"
 
 
 def _array(rows: list[list[str]], columns: str) -> str:
@@ -97,7 +98,7 @@ def _array(rows: list[list[str]], columns: str) -> str:
 
 
 def _name(name: str) -> str:
-    return rf"\nodename{{{prose(name)}}}"
+    return rf"\nodename{{{prose_to_latex(name)}}}"
 
 
 def _total(text: str) -> str:

@@ -14,7 +14,7 @@ from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.text.notation import ems
+from gcn_core.text.notation import width_in_ems
 from gcn_core.text.translation import _
 
 WIDTH, HEIGHT = 1280, 720
@@ -33,7 +33,7 @@ _LEAST_ZOOM, _MOST_ZOOM = 0.95, 1.6
 _ZOOMS = 255
 #: What no line break parts: a word or a Chinese character, with the punctuation that clings to it.
 _WORD = re.compile(r"[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +")
-#: As in legible.js, type from this size up may grow by so much. A file's font is a ninth larger at one size.
+#: As in font_sizes.js, type from this size up may grow by so much. A file's font is a ninth larger at one size.
 _LEAST_RAISED, _MOST_GROWTH, _BACK_ROW = 12, 1.12, 14.4
 
 
@@ -170,7 +170,7 @@ def _stage(
     def columns(row: Sequence[Figure], zoom: float) -> list[float]:
         """What the figures do not need goes to those that have much to say."""
         spare = across - _GUTTER * (len(row) - 1) - zoom * sum(figure.size[0] for figure in row)
-        needs = [80 + ems(figure.caption) for figure in row]
+        needs = [80 + width_in_ems(figure.caption) for figure in row]
         return [
             zoom * each.size[0] + spare * need / sum(needs) for each, need in zip(row, needs, strict=True)
         ]
@@ -240,10 +240,10 @@ def _lines(text: str, room: float) -> int:
     for line in text.splitlines():
         lines, used = lines + 1, 0.0
         for word in _WORD.findall(line):
-            if used and used + ems(word.rstrip()) > room:
+            if used and used + width_in_ems(word.rstrip()) > room:
                 lines, used = lines + 1, 0
-            broken = int(ems(word.rstrip()) // room)
-            lines, used = lines + broken, used + ems(word) - broken * room
+            broken = int(width_in_ems(word.rstrip()) // room)
+            lines, used = lines + broken, used + width_in_ems(word) - broken * room
     return lines
 
 

@@ -16,8 +16,8 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.questions.asking import Question
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.state.scenes import Deck, Scene
-from gcn_core.text.characters import printable
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.characters import to_printable
+from gcn_core.text.translation import _, join_sentences
 
 Planning = Generator[ExportProgress, None, list["Slide"]]
 
@@ -51,7 +51,7 @@ class Figure:
     def captions(self) -> list[str]:
         """One for each frame."""
         own = "" if self.is_mute else self.chart.caption
-        return [paragraph(each["caption"], own) for each in self.timing] or [own]
+        return [join_sentences(each["caption"], own) for each in self.timing] or [own]
 
     @property
     def caption(self) -> str:
@@ -77,7 +77,7 @@ class Slide:
 
     def __post_init__(self) -> None:
         for part in ("title", "text", "question", "answer", "remarks", "notes"):
-            object.__setattr__(self, part, printable(getattr(self, part)))
+            object.__setattr__(self, part, to_printable(getattr(self, part)))
 
     @property
     def figures(self) -> list[Figure]:
@@ -87,7 +87,7 @@ class Slide:
 def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> Slide:
     """The view as it stands on screen, where ``requests`` describe its charts by name."""
     rows = [[Figure(chart, requests[chart.name]) for chart in row] for row in view.rows]
-    return Slide(title, formula=view.formula, rows=rows, remarks=paragraph(*view.notes))
+    return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.notes))
 
 
 def deck_slides(deck: Deck) -> Planning:
@@ -120,7 +120,9 @@ def _scene_slides(scene: Scene, progress: ExportProgress) -> Planning:
         try:
             question = scene.posed()
             options = [f"• {each}" for each in question.options.values() if question.kind == "prediction"]
-            first = replace(first, question="\n".join([paragraph(scene.question, question.prompt), *options]))
+            first = replace(
+                first, question="\n".join([join_sentences(scene.question, question.prompt), *options])
+            )
             first = replace(first, formula=question.given or first.formula)
             answered, working = _answered(answered, question), question.solve().working
         except ExplorerError as error:
@@ -130,7 +132,7 @@ def _scene_slides(scene: Scene, progress: ExportProgress) -> Planning:
     second = _slide(scene, view, context, not scene.task, _is_told(scene))
     second = replace(second, question=first.question.partition("\n")[0] if scene.task else first.question)
     text = "" if scene.task else scene.text  # its room goes to the working
-    return [first, replace(second, text=text, answer=paragraph(working, scene.afterword), answers=True)]
+    return [first, replace(second, text=text, answer=join_sentences(working, scene.afterword), answers=True)]
 
 
 def _is_told(scene: Scene) -> bool:
@@ -158,5 +160,5 @@ def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: b
     rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []
     if not context.graph.n_nodes:
         shown = replace(shown, notes=[_("This scene starts with an empty graph, which is drawn in the app.")])
-    remarks = paragraph(context.note, *(() if is_mute and rows else shown.notes))
+    remarks = join_sentences(context.note, *(() if is_mute and rows else shown.notes))
     return Slide(scene.title, scene.text, scene.question, "", shown.formula, rows, remarks, scene.notes)

@@ -21,14 +21,14 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
         "slides.html",
         title=title,
         slides=pages,
-        scripts=scripts("player", "show"),
+        scripts=scripts("player", "slideshow"),
         theme=theme,
     )
     return {f"{slugify(title) or 'slides'}.html": page.encode()}
 
 
 def slide_json(slide: Slide) -> str:
-    """For ``painting.js``."""
+    """For ``render_images.js``."""
     return json.dumps([box.described() for box in lay_out(slide).boxes])
 
 

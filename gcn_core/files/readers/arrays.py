@@ -25,7 +25,7 @@ from gcn_core.files.readers.vocabulary import (
     words,
 )
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, ngettext, series
+from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
 def read_arrays(arrays: dict[str, Any], options: Options, log: ReadLog) -> Parsed:
@@ -107,7 +107,7 @@ def _graph_array(arrays: dict[str, Any], options: Options, log: ReadLog) -> str:
             _(
                 "No array here is a graph, which is a square matrix or two rows or columns of edges. "
                 "The file holds: {arrays}.",
-                arrays=series(_described(*item) for item in list(arrays.items())[:12]) or "–",
+                arrays=join_with_commas(_described(*item) for item in list(arrays.items())[:12]) or "–",
             )
         )
     if len(likely) > 1:

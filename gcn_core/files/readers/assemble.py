@@ -12,8 +12,8 @@ from gcn_core.files.readers.options import NONE_CHOICE, Options, control
 from gcn_core.files.readers.parsed import Parsed, ReadLog, quoted
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
-from gcn_core.text.characters import all_savable
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.characters import escape_unsavable_names
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _with_savable_text(parsed: Parsed, log: ReadLog) -> Parsed:
     new_texts: list[str] = []
 
     def mended(texts: list[str]) -> list[str]:
-        result = all_savable(texts)
+        result = escape_unsavable_names(texts)
         if result != texts:
             new_texts.extend(new for old, new in zip(texts, result, strict=True) if new != old)
         return result
@@ -200,7 +200,7 @@ def _weight_problem(parsed: Parsed, weights: Array, bad: Array, only_negative: b
             "A weight must be from 1e-100 to 1e100: choose to ignore the weights ({control}).",
             control=control("negative", "ignore"),
         )
-    return paragraph(found, way_out)
+    return join_sentences(found, way_out)
 
 
 def _numeric_order(ids: tuple[str, ...]) -> Array | None:

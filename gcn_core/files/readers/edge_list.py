@@ -25,7 +25,7 @@ from gcn_core.files.readers.vocabulary import (
     words,
 )
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 _QUOTING = {
     "tab": N_("Put quotation marks round any name or number that holds a tab."),
@@ -263,7 +263,7 @@ def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles:
             "If a line lists a node's neighbours, choose that format ({control}).",
             control=control("input_format", "adjlist"),
         )
-        raise ExplorerError(paragraph(fault, _(_QUOTING[grid.separator]), "" if titles else or_list))
+        raise ExplorerError(join_sentences(fault, _(_QUOTING[grid.separator]), "" if titles else or_list))
 
 
 def _weight_column(

@@ -29,7 +29,7 @@ from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked
 from gcn_core.files.readers.values import from_code, from_value, node_rows
 from gcn_core.files.readers.workbook import read_sheets
 from gcn_core.graphs.graph import check_size
-from gcn_core.text.characters import encodable
+from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.translation import _
 
 _OPENING_LINES = 150_000
@@ -105,7 +105,7 @@ def read_bytes(
             raise ExplorerError(_("This file holds no nodes and no edges."))
         return assemble(parsed, options, log, path.stem[:60])
     except ExplorerError as error:
-        error.args = (encodable(str(error)),)
+        error.args = (escape_surrogates(str(error)),)
         raise
     except RecursionError:  # as from a library's own parser, such as that of an .npy file's header
         raise too_deep() from None
@@ -116,7 +116,7 @@ def read_bytes(
 
 
 def _unreadable(kind: str, error: Exception) -> str:
-    detail = encodable(str(error)[:200]) or type(error).__name__
+    detail = escape_surrogates(str(error)[:200]) or type(error).__name__
     if kind not in FORMATS:
         if isinstance(error, KeyError):
             return _("This file could not be read as a graph: it lacks {key}", key=detail)

@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import Options, control
 from gcn_core.files.readers.parsed import Parsed, ReadLog, paired
 from gcn_core.files.readers.vocabulary import TARGET, find, find_ends
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A corner cell which says that rows receive. Otherwise rows send, as in NetworkX, igraph and Gephi.
 _ROWS_RECEIVE = re.compile(r"^(to|receiver|target)s?\W+(from|sender|source)|rows?\W+(targets?|to)\b", re.I)
@@ -93,7 +93,9 @@ def looks_like_matrix(grid: Grid, log: ReadLog) -> bool:
                 rows,
             )
         log.notices.append(
-            paragraph(read_as, _("The format can be chosen ({control}).", control=control("input_format")))
+            join_sentences(
+                read_as, _("The format can be chosen ({control}).", control=control("input_format"))
+            )
         )
     return is_matrix and len(body) > 2
 

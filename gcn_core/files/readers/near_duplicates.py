@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from gcn_core.files.readers.parsed import ReadLog
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -20,4 +20,4 @@ def notice_twins(names: Sequence[str], template: str, log: ReadLog) -> None:
     if twins := [(first[key], name) for name, key in keyed if first.setdefault(key, name) != name]:
         found = _(template, one=twins[0][0], other=twins[0][1])
         more = ngettext("So is {n:,} more pair.", "So are {n:,} more pairs.", len(twins) - 1)
-        log.notices.append(paragraph(found, more if len(twins) > 1 else ""))
+        log.notices.append(join_sentences(found, more if len(twins) > 1 else ""))

@@ -13,7 +13,7 @@ from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.vocabulary import LABEL, MISSING, find
 from gcn_core.graphs.graph import Array, check_feature_count
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: More columns of numbers than this are a block, such as a bag of words, and not kept as text besides.
 MANY = 100
@@ -162,6 +162,6 @@ def _notice_faults(grid: Grid, names: list[str], faults: list[tuple[int, int]], 
             )
         log.notices.append(found)
     if more := len(faults[3:]):
-        log.notices[-1] = paragraph(
+        log.notices[-1] = join_sentences(
             log.notices[-1], ngettext("Nor is {n:,} more column.", "Nor are {n:,} more columns.", more)
         )

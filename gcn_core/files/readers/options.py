@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.graph import Graph
-from gcn_core.text.translation import N_, _, unknown
+from gcn_core.text.translation import N_, _, unknown_choice_error
 
 MAX_BYTES = 50 * 2**20
 FORMATS = {
@@ -98,7 +98,7 @@ class Options:
         }
         for name, table in choices.items():
             if (value := getattr(self, name)) is not None and value not in table:
-                raise unknown(name, value, table)
+                raise unknown_choice_error(name, value, table)
         for name in ("source", "target", "weight", "node_id", "label"):
             if isinstance(value := getattr(self, name), int):
                 object.__setattr__(self, name, str(value))

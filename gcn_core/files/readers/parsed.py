@@ -12,9 +12,9 @@ from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import NONE_CHOICE, OWN_VERSION, Options, control
 from gcn_core.files.readers.vocabulary import choose, find, find_weight
 from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
-from gcn_core.text.characters import encodable
-from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _, ngettext, paragraph, series
+from gcn_core.text.characters import escape_surrogates
+from gcn_core.text.notation import shorten
+from gcn_core.text.translation import _, join_sentences, join_with_commas, ngettext
 
 #: The memory that the defaults of a file may take, besides a share for each of the file's characters.
 _MAX_DEFAULT_BYTES = 32_000_000
@@ -39,17 +39,17 @@ class ReadLog:
         """Mend the text from the file, in which an escape of JSON or Python can give half a character."""
         tables: list[dict[Any, list[str]]] = [self.choices, self.preview_rows, self.node_preview_rows]
         for table in tables:
-            table.update({key: list(map(encodable, texts)) for key, texts in table.items()})
-        self.notices[:] = map(encodable, self.notices)
+            table.update({key: list(map(escape_surrogates, texts)) for key, texts in table.items()})
+        self.notices[:] = map(escape_surrogates, self.notices)
         for option, value in self.resolved_options.items():
             if isinstance(value, str):
-                self.resolved_options[option] = encodable(value)
+                self.resolved_options[option] = escape_surrogates(value)
 
 
 def quoted(names: Iterable[object]) -> str:
     """The first few names, for a notice."""
-    shown = [f"“{shortened(str(name), 40)}”" for name in islice(names, 7)]
-    return series(shown if len(shown) < 7 else [*shown[:6], "…"])
+    shown = [f"“{shorten(str(name), 40)}”" for name in islice(names, 7)]
+    return join_with_commas(shown if len(shown) < 7 else [*shown[:6], "…"])
 
 
 @dataclass
@@ -211,7 +211,7 @@ def notice_unused(names: Sequence[str], could_weigh: bool, log: ReadLog) -> None
             names=quoted(names),
         )
         way_out = _("A column of numbers can be the weight ({control}).", control=control("weight"))
-        log.notices.append(paragraph(left_out, way_out if could_weigh else ""))
+        log.notices.append(join_sentences(left_out, way_out if could_weigh else ""))
 
 
 def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: ReadLog) -> Array | None:

@@ -10,7 +10,7 @@ from gcn_core.files.readers.options import NONE_CHOICE, Options, control
 from gcn_core.files.readers.parsed import ReadLog, quoted
 from gcn_core.files.readers.titles import without_title
 from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_ends
-from gcn_core.text.translation import _, ngettext, series
+from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
 def graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid:
@@ -67,7 +67,11 @@ def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, lo
 def _named(sheets: dict[str, Grid], name: str) -> Grid:
     if name not in sheets:
         raise ExplorerError(
-            _("There is no sheet “{name}”. The sheets are: {sheets}.", name=name, sheets=series(sheets))
+            _(
+                "There is no sheet “{name}”. The sheets are: {sheets}.",
+                name=name,
+                sheets=join_with_commas(sheets),
+            )
         )
     return sheets[name]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.characters import savable
-from gcn_core.text.translation import _, series
+from gcn_core.text.characters import escape_unsavable
+from gcn_core.text.translation import _, join_with_commas
 
 SOURCE = (
     "source from src origin sender start head citing subject sources senders quelle von origen fuente origem "
@@ -100,7 +100,7 @@ def numbered(titles: Sequence[str]) -> list[str]:
 
 def choose(names: Sequence[str], wanted: str) -> int:
     """The column that the user asked for, by name or by number from 1."""
-    names, wanted = list(map(savable, names)), savable(wanted)
+    names, wanted = list(map(escape_unsavable, names)), escape_unsavable(wanted)
     for spelled in (list(names), [name.casefold() for name in names]):
         for form in (wanted, wanted.casefold()):
             if form in spelled:
@@ -113,6 +113,6 @@ def choose(names: Sequence[str], wanted: str) -> int:
         _(
             "There is no column “{name}”. The columns are: {columns}.",
             name=wanted,
-            columns=series(names[:30]),
+            columns=join_with_commas(names[:30]),
         )
     )

@@ -10,7 +10,7 @@ from gcn_core.graphs.datasets.bundled import read_bundled
 from gcn_core.graphs.datasets.facebook import read_facebook, reduced
 from gcn_core.graphs.datasets.generators import GENERATORS, generate
 from gcn_core.graphs.graph import Graph
-from gcn_core.text.translation import N_, _, series
+from gcn_core.text.translation import N_, _, join_with_commas
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def load_built_in(name: str) -> Graph:
             _(
                 "There is no built-in graph “{name}”. Choose from {names}.",
                 name=name,
-                names=series(DATASETS),
+                names=join_with_commas(DATASETS),
             )
         )
     return DATASETS[name].load()

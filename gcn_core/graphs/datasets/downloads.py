@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 #: Called with a file's name, the bytes that have come, and their total (0 if unknown).
 Progress = Callable[[str, int, int], None]
@@ -112,7 +112,7 @@ def _download(name: str, progress: Progress | None) -> Path:
                 folder=source.folder,
                 addresses="\n".join(source.url + file for file in source.files),
             )
-            raise ExplorerError(paragraph(cause, way_out)) from error
+            raise ExplorerError(join_sentences(cause, way_out)) from error
     return folder
 
 

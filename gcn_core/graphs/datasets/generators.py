@@ -8,7 +8,7 @@ import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.text.translation import N_, Label
+from gcn_core.text.translation import N_, TranslatableLabel
 
 BLOCKS = 4
 _BLOCK_FEATURES = 8
@@ -47,7 +47,9 @@ def _barbell(nx: Any, order: GeneratorOptions) -> Graph:
     left = order.size // 2
     bells = nx.disjoint_union(nx.complete_graph(left), nx.complete_graph(order.size - left))
     edges = [*bells.edges, *[(left - 1, left)] * order.bridge]
-    sides = [Label.of(N_("Left"))] * left + [Label.of(N_("Right"))] * (order.size - left)
+    sides = [TranslatableLabel.from_template(N_("Left"))] * left + [
+        TranslatableLabel.from_template(N_("Right"))
+    ] * (order.size - left)
     return with_labels(Graph.from_edges(edges, nodes=range(order.size)), sides)
 
 
@@ -85,7 +87,9 @@ def block_model(order: GeneratorOptions, unevenness: float | None = None) -> Gra
     features = np.eye(_BLOCK_FEATURES)[labels] + order.noise * rng.normal(size=(n, _BLOCK_FEATURES))
     adjacency = adjacency_matrix(n, senders[proper], receivers[proper])
     graph = Graph(tuple(map(str, range(n))), adjacency, features=features.round(3))
-    return with_labels(graph, [Label.of(N_("Block {number}"), number=label + 1) for label in labels])
+    return with_labels(
+        graph, [TranslatableLabel.from_template(N_("Block {number}"), number=label + 1) for label in labels]
+    )
 
 
 def _pair_up(stubs: Array) -> Array:

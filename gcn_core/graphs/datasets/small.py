@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_labels, with_split
 from gcn_core.graphs.splits import FIFTH
-from gcn_core.text.translation import N_, Label
+from gcn_core.text.translation import N_, TranslatableLabel
 
 #: The partition of the karate club with the highest modularity, 0.4198.
 _KARATE_GROUPS = (
@@ -47,7 +47,11 @@ def karate() -> Graph:
     club = nx.karate_club_graph()
     graph = Graph.from_edges(club.edges, nodes=club.nodes)
     numbered = enumerate(_KARATE_GROUPS, 1)
-    group = {node: Label.of(N_("Group {number}"), number=i) for i, members in numbered for node in members}
+    group = {
+        node: TranslatableLabel.from_template(N_("Group {number}"), number=i)
+        for i, members in numbered
+        for node in members
+    }
     split = np.zeros(graph.n_nodes)
     split[[max(members, key=lambda node: graph.degrees[node]) for members in _KARATE_GROUPS]] = Role.TRAIN
     graph = with_labels(graph, [group[node] for node in club])

@@ -13,7 +13,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.learning.hardware import DeviceChoice, GpuFailed
 from gcn_core.learning.run import Run
 from gcn_core.runtime import memory
-from gcn_core.text.translation import paragraph
+from gcn_core.text.translation import join_sentences
 
 
 class Steppable(Protocol):
@@ -99,7 +99,7 @@ class Supervisor(Generic[S]):
         except ExplorerError as refusal:
             if self._choice.problem is None:
                 raise
-            raise ExplorerError(paragraph(str(refusal), self._choice.problem.message)) from None
+            raise ExplorerError(join_sentences(str(refusal), self._choice.problem.message)) from None
         self._reservation = reservation
         return reservation
 

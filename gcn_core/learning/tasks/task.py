@@ -18,7 +18,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split, marked_roles, parse_split_rule
 from gcn_core.learning.tasks.fingerprints import TaskId
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import shorten
 from gcn_core.text.translation import N_, _
 
 
@@ -115,7 +115,7 @@ def only_class(graph: Graph) -> str | None:
     if graph.labels is None:
         return None
     present = np.unique(graph.labels[graph.labels != NO_LABEL])
-    return shortened(graph.class_titles[present[0]], 40) if len(present) == 1 else None
+    return shorten(graph.class_titles[present[0]], 40) if len(present) == 1 else None
 
 
 def training_problem(graph: Graph, rule: str = AUTOMATIC) -> str:

@@ -13,7 +13,7 @@ from gcn_core.lessons.common import sentences
 from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.common.view import Chart
-from gcn_core.text.notation import latex_text
+from gcn_core.text.notation import escape_latex
 
 #: Up to this many nodes, matrices are shown whole.
 MAX_WHOLE = 50
@@ -65,5 +65,5 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
 
 
 def _in_latex(title: str) -> str:
-    parts = (latex_text(plain_text(part)) for part in re.split("</?sup>", title))
+    parts = (escape_latex(plain_text(part)) for part in re.split("</?sup>", title))
     return "".join(rf"\textsuperscript{{{part}}}" if i % 2 else part for i, part in enumerate(parts))

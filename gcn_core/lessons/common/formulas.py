@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.operators import NORMALISATIONS, Operator
-from gcn_core.text.notation import decimal, exact, latex_text, shortened
+from gcn_core.text.notation import escape_latex, format_decimal, format_exact, shorten
 from gcn_core.text.translation import _
 
 _POWERS = {0.5: ("-1/2", "−½"), 1: ("-1", "−1")}
@@ -42,17 +42,17 @@ def operator_formula(operator: Operator, graph: Graph) -> str:
 
 
 def latex_words(text: str) -> str:
-    return rf"\text{{{latex_text(text)}}}"
+    return rf"\text{{{escape_latex(text)}}}"
 
 
 def node_symbol(names: Sequence[str], node: int) -> str:
-    return latex_words(shortened(names[node], 8, names))
+    return latex_words(shorten(names[node], 8, names))
 
 
 def equals_value(value: float) -> str:
     """The sign and the value to four digits: ≈ if that rounds it."""
     sign = "=" if math.isclose(float(f"{value:.4g}"), value, rel_tol=1e-12) else r"\approx"
-    return f"{sign} {decimal(value, 4, latex=True)}"
+    return f"{sign} {format_decimal(value, 4, latex=True)}"
 
 
 def cell_arithmetic(operator: Operator, i: int, j: int, names: tuple[str, ...]) -> str:
@@ -73,8 +73,8 @@ def cell_arithmetic(operator: Operator, i: int, j: int, names: tuple[str, ...]) 
         return rf"{steps[0]} = 0 \qquad {latex_words(_('the inverse of a degree of 0 is taken as 0'))}"
     if ends_used:
         steps[1] = rf"\dfrac{{{steps[1]}}}{{{under([f'{d}_{{{end[1]}}}' for end in ends_used])}}}"
-        degrees = under([decimal(end[2], 4, latex=True) for end in ends_used])
-        steps.append(rf"\dfrac{{{decimal(weight, 4, latex=True)}}}{{{degrees}}}")
-    if (written := exact(value, latex=True)) != decimal(value, 4, latex=True):
+        degrees = under([format_decimal(end[2], 4, latex=True) for end in ends_used])
+        steps.append(rf"\dfrac{{{format_decimal(weight, 4, latex=True)}}}{{{degrees}}}")
+    if (written := format_exact(value, latex=True)) != format_decimal(value, 4, latex=True):
         steps.append(written.replace(r"\frac", r"\dfrac"))
     return f"{' = '.join(dict.fromkeys(steps))} {equals_value(value)}"

@@ -1,7 +1,7 @@
 """Sentences that several lessons say."""
 
 from gcn_core.lessons.common.findings import DrawnPart
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 
 def describe_drawn_part(found: DrawnPart) -> str:
@@ -11,7 +11,7 @@ def describe_drawn_part(found: DrawnPart) -> str:
         n=found.shown_lines,
         all=found.lines,
     )
-    return paragraph(
+    return join_sentences(
         nodes if found.nodes < found.all_nodes else "", lines if found.shown_lines < found.lines else ""
     )
 

@@ -16,7 +16,7 @@ from gcn_core.graphs.node_data import FEATURES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, parse_split_rule
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.translation import _, series
+from gcn_core.text.translation import _, join_with_commas
 
 #: As the setting ``graph``: the one that the user drew or loaded.
 OWN = "own"
@@ -34,7 +34,7 @@ class ResetBy:
 def one_of(table: Collection[str]) -> AfterValidator:
     def check(value: str | None) -> str | None:
         if value is not None and value not in table:
-            raise ValueError(_("choose from {all}", all=series(table)))
+            raise ValueError(_("choose from {all}", all=join_with_commas(table)))
         return value
 
     return AfterValidator(check)

@@ -4,8 +4,8 @@ from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
 from gcn_core.maths.measures import HEADLINE_MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
-from gcn_core.text.notation import apart_from, decimal, percent
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
 #: Shape → its sentence for a connected graph, and for one of several components.
 _SHAPES = {
@@ -63,12 +63,16 @@ def ending(profile: Profile) -> str:
 
 def at_layer(profile: Profile, k: int, headline: str = "energy") -> str:
     growth = profile.curves["norm"][k] / profile.curves["norm"][0]
-    size = "" if 0.01 < growth < 100 else _("H is {times} times its first size.", times=decimal(growth, 2))
+    size = (
+        ""
+        if 0.01 < growth < 100
+        else _("H is {times} times its first size.", times=format_decimal(growth, 2))
+    )
     found = Change.of(profile, headline, k)
     said = smoothness(found) if headline == "energy" else spread(found, headline)
     if k == profile.last_layer and profile.stop_reason == "zero":
-        return paragraph(said, size, _("One layer later every row is 0, and nothing is left to differ."))
-    return paragraph(said, size)
+        return join_sentences(said, size, _("One layer later every row is 0, and nothing is left to differ."))
+    return join_sentences(said, size)
 
 
 def spread(found: Change, headline: str) -> str:
@@ -77,23 +81,25 @@ def spread(found: Change, headline: str) -> str:
         return _(_COLLAPSED[headline], k=found.layer)
     measure = HEADLINE_MEASURES[headline]
     if not found.layer:
-        start = _("{measure} before any layer: {value}.", measure=_(measure.title), value=decimal(found.end))
-        return paragraph(start, _(measure.meaning))
+        start = _(
+            "{measure} before any layer: {value}.", measure=_(measure.title), value=format_decimal(found.end)
+        )
+        return join_sentences(start, _(measure.meaning))
     if found.start is None:
         return change(found, _(measure.title))
     ratio = found.end / found.start
-    holes = {"k": found.layer, "measure": _(measure.title), "value": decimal(found.end)}
+    holes = {"k": found.layer, "measure": _(measure.title), "value": format_decimal(found.end)}
     if abs(ratio - 1) < 1e-9:
         return _("At layer {k} the rows differ just as much as at the start ({measure}: {value}).", **holes)
     if 1e-4 <= ratio < 1:
         return _(
             "At layer {k} the rows differ {share} as much as at the start ({measure}: {value}).",
-            share=percent(ratio),
+            share=format_percent(ratio),
             **holes,
         )
     return _(
         "At layer {k} the rows differ {times} times as much as at the start ({measure}: {value}).",
-        times=apart_from(1, ratio, 2),
+        times=format_distinct_from(1, ratio, 2),
         **holes,
     )
 
@@ -106,7 +112,7 @@ def smoothness(energy: Change) -> str:
             "rounding.",
             k=k,
         )
-    value = decimal(energy.end)
+    value = format_decimal(energy.end)
     if not k:
         return _(
             "Before any layer, the energy is {energy}. It measures how much neighbours differ, allowing for "
@@ -128,14 +134,14 @@ def smoothness(energy: Change) -> str:
             "At layer {k} neighbours differ {share} as much as at the start, allowing for degree (energy "
             "{energy}).",
             k=k,
-            share=percent(ratio),
+            share=format_percent(ratio),
             energy=value,
         )
     return _(
         "At layer {k} neighbours differ {times} times as much as at the start, allowing for degree (energy "
         "{energy}).",
         k=k,
-        times=apart_from(1, ratio, 2),
+        times=format_distinct_from(1, ratio, 2),
         energy=value,
     )
 
@@ -145,7 +151,7 @@ def change(found: Change, title: str) -> str:
         return _(
             "{measure}: 0 at both layer 0 and layer {k}, to within rounding.", measure=title, k=found.layer
         )
-    start, end = ("≈ 0" if value is None else decimal(value) for value in (found.start, found.end))
+    start, end = ("≈ 0" if value is None else format_decimal(value) for value in (found.start, found.end))
     return _(
         "{measure}: from {start} to {end} at layer {k}.", measure=title, start=start, end=end, k=found.layer
     )
@@ -160,14 +166,14 @@ def unrest(found: Change) -> str:
     return _(
         "Measured: layer {k} still moves H, or a part of it, by {share} of its length.",
         k=found.layer,
-        share=percent(found.end),
+        share=format_percent(found.end),
     )
 
 
 def outlook(found: Outlook, layers: int) -> str:
     if found.kind in _UNPREDICTED:
         return _(_UNPREDICTED[found.kind])
-    size, factor = "", apart_from(1, found.radius, 4)
+    size, factor = "", format_distinct_from(1, found.radius, 4)
     if found.radius > 1 and found.leading < found.components:
         size = _(
             "In the long run the largest values explode, by a factor of {factor} a layer.", factor=factor
@@ -179,7 +185,7 @@ def outlook(found: Outlook, layers: int) -> str:
     elif found.radius < 1:
         size = _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
     if found.kind == "swings":
-        return paragraph(size, _swinging(found))
+        return join_sentences(size, _swinging(found))
     if found.leading < found.components:
         parts = ngettext(
             "Of {all:,} components, the one with the largest eigenvalue outlasts the rest.",
@@ -195,7 +201,7 @@ def outlook(found: Outlook, layers: int) -> str:
             else ""
         )
         shape = _(_SHAPES[found.shape][found.components > 1])
-    return paragraph(
+    return join_sentences(
         size,
         parts,
         shape,
@@ -226,9 +232,9 @@ def _rate(found: Outlook, layers: int) -> str:
     if found.rate < 1e-9:
         return _("λ = 0: one layer is enough to get there.")
     holes = {
-        "rate": apart_from(1, found.rate, 4),
+        "rate": format_distinct_from(1, found.rate, 4),
         "k": layers,
-        "share": percent(max(found.rate**layers, 1e-300)),
+        "share": format_percent(max(found.rate**layers, 1e-300)),
     }
     if found.radius == 1 and found.leading == found.components:
         return _(
@@ -251,14 +257,14 @@ def ranking(found: Ranking) -> str:
     leaders = [name for name, value in found.values.items() if value >= (1 - 1e-6) * highest]
     holes = {
         "k": found.layer,
-        "names": listing(_(REMEDIES[name].title) for name in leaders),
-        "value": decimal(highest, 2),
+        "names": join_with_and(_(REMEDIES[name].title) for name in leaders),
+        "value": format_decimal(highest, 2),
     }
     if "none" in leaders or "none" not in found.values:
         return _("Highest at layer {k}: {names}, with {value}.", **holes)
     plain = found.values["none"]
     return _(
         "Highest at layer {k}: {names}, with {value} against {plain} without a remedy.",
-        **holes | {"value": apart_from(plain, highest, 2)},
-        plain=apart_from(highest, plain, 2),
+        **holes | {"value": format_distinct_from(plain, highest, 2)},
+        plain=format_distinct_from(highest, plain, 2),
     )

@@ -35,7 +35,7 @@ from gcn_core.maths.spectrum import MAX_DENSE_NODES, Limit, find_limit
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.scheduler import checkpoint
-from gcn_core.text.translation import _, paragraph, series
+from gcn_core.text.translation import _, join_sentences, join_with_commas
 
 _DRAWN, COMPARED = 600, 40
 
@@ -161,7 +161,7 @@ class DepthStudy:
         return cached(key, make, heavy=graph.n_nodes > MAX_DENSE_NODES)
 
     def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
-        name = series([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
+        name = join_with_commas([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
         for k, h in enumerate(layers):
             checkpoint(next(self.shares), _("Measuring layer {k}: {name}", k=k, name=name))
             yield h
@@ -227,7 +227,7 @@ class DepthStudy:
             notes.append(
                 _("Each layer is drawn at the same overall size, so that growth or shrinking hides nothing.")
             )
-        return [paragraph(*notes)]
+        return [join_sentences(*notes)]
 
     def _on_source(self) -> Iterator[str]:
         if self.run is not None:
@@ -259,4 +259,6 @@ class DepthStudy:
         said = sentences.outlook(self.prediction, self.stack.layers)
         if "change" not in self.profile.curves or self.prediction.kind == "no edges":
             return said
-        return paragraph(said, sentences.unrest(Change.of(self.profile, "change", self.profile.last_layer)))
+        return join_sentences(
+            said, sentences.unrest(Change.of(self.profile, "change", self.profile.last_layer))
+        )

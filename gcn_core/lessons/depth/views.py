@@ -27,8 +27,8 @@ from gcn_core.maths.smoothing import (
     input_features,
     predicted_distance,
 )
-from gcn_core.text.notation import apart_from, decimal
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.notation import format_decimal, format_distinct_from
+from gcn_core.text.translation import N_, _, join_sentences
 
 MAX_NODES, MAX_EDGES = 50_000, 500_000
 _ALL_MEASURES = MEASURES | HEADLINE_MEASURES
@@ -129,7 +129,7 @@ def _animation(study: DepthStudy) -> View:
 
 def _strip(study: DepthStudy) -> View:
     layers = sorted({min(k, study.profile.last_layer) for k in study.context.settings.strip or (0,)})
-    caption = paragraph(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
+    caption = join_sentences(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
         [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
         study.formula,
@@ -151,7 +151,7 @@ def _numbers(study: DepthStudy) -> View:
             all_rows=graph.n_nodes,
             all_columns=h.shape[1],
         )
-        caption = paragraph(caption, shown)
+        caption = join_sentences(caption, shown)
     return View([[matrix_chart(f"h-{k}", [block], 1, 440, caption)]], study.formula, study.notes())
 
 
@@ -170,7 +170,7 @@ def measure_view(study: DepthStudy) -> View:
     ]
     figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))])
     own = next(name for name, each in studies.items() if each.context.settings == study.context.settings)
-    caption = paragraph(
+    caption = join_sentences(
         _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
         *(
             sentences.change(
@@ -183,7 +183,7 @@ def measure_view(study: DepthStudy) -> View:
         _("{name}: {sentence}", name=_(_ALL_MEASURES[key].title), sentence=_(_ALL_MEASURES[key].meaning))
         for key in shown
     ]
-    footnotes = paragraph(*meanings, _("A curve ends where it would be rounding noise."))
+    footnotes = join_sentences(*meanings, _("A curve ends where it would be rounding noise."))
     return View([[Chart("measures", figure, caption)]], notes=study.notes(), footnotes=[footnotes])
 
 
@@ -218,7 +218,7 @@ def predict_view(study: DepthStudy) -> View:
             caption = _(
                 "A layer whose weights have the top singular value s multiplies the distance drawn here by "
                 "at most sλ, with λ = {rate} (Oono and Suzuki 2020).",
-                rate=apart_from(1, limit.rate, 4),
+                rate=format_distinct_from(1, limit.rate, 4),
             )
     steady = abs(limit.radius - 1) < 1e-9
     title = (
@@ -267,7 +267,11 @@ def _remedies(study: DepthStudy) -> View:
         if profiles[name].stop_reason:
             return _("ends at {k}", k=profiles[name].last_layer)
         return (
-            decimal(found.values[name], 2) if name in found.values else "≈ 0" if measured.logarithmic else "–"
+            format_decimal(found.values[name], 2)
+            if name in found.values
+            else "≈ 0"
+            if measured.logarithmic
+            else "–"
         )
 
     table = Table(
@@ -278,7 +282,7 @@ def _remedies(study: DepthStudy) -> View:
         Chart(
             "remedies",
             figure,
-            paragraph(
+            join_sentences(
                 _(about, share=DROPPED_SHARE),
                 _("All curves use the same weights.") if study.stack.weights else "",
             ),
@@ -290,7 +294,7 @@ def _remedies(study: DepthStudy) -> View:
         for name, each in profiles.items()
         if each.stop_reason and name != settings.remedy
     ]
-    return View([charts], study.formula, [paragraph(*notes, *study.notes())])
+    return View([charts], study.formula, [join_sentences(*notes, *study.notes())])
 
 
 def _compared(study: DepthStudy) -> dict[str, DepthStudy]:

@@ -7,7 +7,7 @@ from gcn_core.figures.builder import FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.lessons.experiments.report import axes_of, published
-from gcn_core.text.notation import characters
+from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
 
@@ -20,7 +20,7 @@ def _seed_by_seed(result: Result) -> PlotlyDict:
     rows, columns = axes_of(result)
     theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
     builder = FigureBuilder(
-        1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(characters, rows)), 14, 30, 66)
+        1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(display_width, rows)), 14, 30, 66)
     )
     builder.show_legend()
     values = [100 * v for cell in result.cells for v in cell.test] + [

@@ -6,7 +6,7 @@ from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Result
 from gcn_core.lessons.experiments.findings import Agreement, Standing
 from gcn_core.lessons.experiments.report import axes_of
-from gcn_core.text.translation import _, listing, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
 def origin(result: Result, stored: bool, cancelled: bool) -> str:
@@ -35,7 +35,7 @@ def origin(result: Result, stored: bool, cancelled: bool) -> str:
             result.seeds,
             metric=metric,
         )
-    return paragraph(source, result.gpu_note, meaning)
+    return join_sentences(source, result.gpu_note, meaning)
 
 
 def _hardware(result: Result) -> str:
@@ -53,7 +53,7 @@ def standing(found: Standing, axis: str) -> str:
         list(found.means),
         _("{axis} {value}", axis=_(axis), value=found.column) if axis else _(found.column),
     )
-    holes = {"where": where, "best": listing(map(_, found.close)), "high": found.means[rows[0]]}
+    holes = {"where": where, "best": join_with_and(map(_, found.close)), "high": found.means[rows[0]]}
     if len(found.close) == len(rows):
         return _("{where}: these runs cannot tell the rows apart.", where=where)
     last = {"worst": _(rows[-1]), "low": found.means[rows[-1]]}
@@ -82,7 +82,7 @@ def conclusion(result: Result, cancelled: bool) -> str:
             near=agreement.near,
             all=agreement.compared,
         )
-        return paragraph(standing(columns[0], axis), doubt, near)
-    return paragraph(
+        return join_sentences(standing(columns[0], axis), doubt, near)
+    return join_sentences(
         *(standing(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)), doubt
     )

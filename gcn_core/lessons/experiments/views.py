@@ -11,7 +11,7 @@ from gcn_core.lessons.experiments.figures import result_figure
 from gcn_core.lessons.experiments.findings import Agreement
 from gcn_core.lessons.experiments.report import result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
-from gcn_core.text.translation import _, clauses, paragraph
+from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
 
 def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
@@ -23,16 +23,18 @@ def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
         notes.append(
             _(
                 "Left out, as not downloaded: {names}.",
-                names=clauses(_(DATASETS[each].title) for each in result.skipped),
+                names=join_with_semicolons(_(DATASETS[each].title) for each in result.skipped),
             )
         )
-    footnotes = [paragraph("" if context.result else sentences.cost(result), *map(_, experiment.protocol))]
+    footnotes = [
+        join_sentences("" if context.result else sentences.cost(result), *map(_, experiment.protocol))
+    ]
     # Where no figure agrees with the published one, the reason is no small print.
     differences, agreement = _(experiment.differences), Agreement.of(result)
     if agreement.compared and not agreement.near:
         notes, differences = [*notes, differences], ""
     if experiment.source:
-        footnotes.append(paragraph(_("Published: {source}.", source=_(experiment.source)), differences))
+        footnotes.append(join_sentences(_("Published: {source}.", source=_(experiment.source)), differences))
     origin = sentences.origin(result, context.result is None, context.cancelled)
     conclusion = sentences.conclusion(result, context.cancelled)
     charts = [

@@ -2,8 +2,8 @@
 
 from gcn_core.graphs.graph import Graph, short_name
 from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Near
-from gcn_core.text.notation import apart_from, decimal
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_distinct_from
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 
 def describe_graph(graph: Graph) -> str:
@@ -26,21 +26,21 @@ def describe_graph(graph: Graph) -> str:
 
 def degrees(found: Degrees) -> str:
     if found.regular:
-        return _("Every node has degree {degree}.", degree=decimal(found.high))
+        return _("Every node has degree {degree}.", degree=format_decimal(found.high))
     span = _(
         "Degrees run from {low} to {high}, with a median of {median}.",
-        low=apart_from(found.high, found.low),
-        high=apart_from(found.low, found.high),
-        median=decimal(found.median),
+        low=format_distinct_from(found.high, found.low),
+        high=format_distinct_from(found.low, found.high),
+        median=format_decimal(found.median),
     )
     if not found.high >= 3 * found.median > 0:
         return span
     hub = _(
         "If all nodes held the same number, a plain sum would give the hub {times} times what a typical "
         "node gets.",
-        times=decimal(found.high / found.median, 2),
+        times=format_decimal(found.high / found.median, 2),
     )
-    return paragraph(span, hub)
+    return join_sentences(span, hub)
 
 
 def near(found: Near, graph: Graph) -> str:
@@ -52,7 +52,7 @@ def near(found: Near, graph: Graph) -> str:
         others=found.others,
     )
     shown = len(found.nodes) - 1
-    return paragraph(
+    return join_sentences(
         within,
         _("A hop may go against an arrow here.") if graph.directed else "",
         _("The nearest {n} are shown.", n=shown) if shown < found.others else "",
@@ -62,7 +62,7 @@ def near(found: Near, graph: Graph) -> str:
 
 def features(graph: Graph, shown: tuple[int, ...]) -> str:
     rows, columns = graph.inputs.shape
-    return paragraph(
+    return join_sentences(
         _(
             "X is {rows:,} × {columns:,}: a row for each node, and a column for each feature.",
             rows=rows,

@@ -1,8 +1,8 @@
 """A round of mixing, in words."""
 
 from gcn_core.lessons.home.findings import Mixing
-from gcn_core.text.notation import apart_from, decimal
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_distinct_from
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 
 def describe_mixing(now: Mixing, start: Mixing) -> str:
@@ -11,7 +11,9 @@ def describe_mixing(now: Mixing, start: Mixing) -> str:
     if not start.gap:
         return _("Neighbours hold the same numbers already, so mixing changes nothing.")
     if not now.rounds:
-        return _("Each node holds a number. Neighbours differ by {gap} on average.", gap=decimal(now.gap, 2))
+        return _(
+            "Each node holds a number. Neighbours differ by {gap} on average.", gap=format_decimal(now.gap, 2)
+        )
     if now.gap < 1e-9 * start.gap:
         return ngettext(
             "After {n} round, neighbours no longer differ.",
@@ -22,9 +24,13 @@ def describe_mixing(now: Mixing, start: Mixing) -> str:
         "After {n} round, neighbours differ by {gap} on average, against {first} at the start.",
         "After {n} rounds, neighbours differ by {gap} on average, against {first} at the start.",
         now.rounds,
-        gap=decimal(now.gap, 2) if now.gap == start.gap else apart_from(start.gap, now.gap, 2),
-        first=decimal(start.gap, 2) if now.gap == start.gap else apart_from(now.gap, start.gap, 2),
+        gap=format_decimal(now.gap, 2)
+        if now.gap == start.gap
+        else format_distinct_from(start.gap, now.gap, 2),
+        first=format_decimal(start.gap, 2)
+        if now.gap == start.gap
+        else format_distinct_from(now.gap, start.gap, 2),
     )
-    return paragraph(
+    return join_sentences(
         said, _("Now all nodes look alike: mixing can be overdone.") if now.is_nearly_uniform(start) else ""
     )

@@ -11,7 +11,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.home import sentences
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
-from gcn_core.text.notation import all_shortened, decimal
+from gcn_core.text.notation import format_decimal, shorten_all
 from gcn_core.text.translation import _, ngettext
 
 #: Up to this many nodes, each has its number written in it.
@@ -43,18 +43,18 @@ def mixing_view(context: ViewContext[HomeSettings]) -> View:
         )
         if named:
             below = network.points - (0, 40 * network.per_pixel)
-            names = list(map(escape_label, all_shortened(network.names, 12)))
+            names = list(map(escape_label, shorten_all(network.names, 12)))
             network.panel.add_text(below[:, 0], below[:, 1], names, 16, colour=theme.MUTED)
     for now, then in zip(found, [*ROUNDS[1:], 0], strict=True):
         values = now.values[placement.nodes]
         hover = [
-            escape_label(f"{name}: {decimal(value)}")
+            escape_label(f"{name}: {format_decimal(value)}")
             for name, value in zip(network.names, values, strict=True)
         ]
         look: PlotlyDict = {"marker": {"color": to_json_list(values, 4)}, "hovertext": hover}
         if written:
             look["text"] = [
-                decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)
+                format_decimal(value, 2) for value in np.where(abs(values) < 5e-3 * (high - low), 0, values)
             ]
         more = then - now.rounds
         builder.add_frame(

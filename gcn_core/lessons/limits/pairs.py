@@ -10,7 +10,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.maths.isomorphism import rewire
-from gcn_core.text.notation import shortened
+from gcn_core.text.notation import shorten
 from gcn_core.text.translation import N_, _
 
 MAX_NODES = 40
@@ -72,7 +72,7 @@ def _misread(text: str) -> ExplorerError:
         _(
             "“{text}” cannot be read. Write edges as 1-2, 2-3, with names of letters and digits, and without "
             "arrows, weights or brackets. A graph from the Graph page comes here as “{pair}”.",
-            text=shortened(text, 24),
+            text=shorten(text, 24),
             pair=_(PAIRS[SIDEBAR].title),
         )
     )

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
-from gcn_core.text.notation import decimal
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+from gcn_core.text.notation import format_decimal
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
 VERDICTS = {"apart": N_("told apart"), "count": N_("only counts differ"), "same": N_("the same")}
 _NAMES = {"sum": N_("the sum"), "mean": N_("the mean"), "max": N_("the maximum"), "gcn": N_("the GCN")}
@@ -20,8 +20,10 @@ def describe_shuffle(found: Shuffled) -> str:
         else _("This order happens to give the same A.")
     )
     if found.gap < 1e-9:
-        return paragraph(changed, _("Every node has the same row of H as before, in its new place."))
-    return paragraph(changed, _("Rounding has moved H by {gap} of its size.", gap=decimal(found.gap, 2)))
+        return join_sentences(changed, _("Every node has the same row of H as before, in its new place."))
+    return join_sentences(
+        changed, _("Rounding has moved H by {gap} of its size.", gap=format_decimal(found.gap, 2))
+    )
 
 
 def mixed(columns: int, most: int) -> str:
@@ -58,8 +60,8 @@ def _never_told_apart(last: RefinementRound) -> str:
         "however deep or well trained, can tell them apart."
     )
     if last.same_graph is None:
-        return paragraph(never, _("They may be the same graph: a short search could not settle that."))
-    return paragraph(never, _("Yet they are different graphs."))
+        return join_sentences(never, _("They may be the same graph: a short search could not settle that."))
+    return join_sentences(never, _("Yet they are different graphs."))
 
 
 def describe_round(rounds: Sequence[RefinementRound], k: int) -> str:
@@ -79,7 +81,7 @@ def describe_round(rounds: Sequence[RefinementRound], k: int) -> str:
         colours = _("So far, both graphs have the same counts of each colour.")
     telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]
     if telling and not now.counts_differ:
-        return paragraph(colours, _("The GCN is a round ahead, since Â holds the neighbours' degrees."))
+        return join_sentences(colours, _("The GCN is a round ahead, since Â holds the neighbours' degrees."))
     if telling:
-        return paragraph(colours, _("Told apart by {names}.", names=listing(telling)))
-    return paragraph(colours, _("Every embedding has its like in the other graph.") if k else "")
+        return join_sentences(colours, _("Told apart by {names}.", names=join_with_and(telling)))
+    return join_sentences(colours, _("Every embedding has its like in the other graph.") if k else "")

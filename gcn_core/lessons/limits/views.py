@@ -18,8 +18,8 @@ from gcn_core.lessons.limits import figures, pairs, sentences
 from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import LayerRule, small_weights
-from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _, clauses, paragraph
+from gcn_core.text.notation import shorten
+from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
 #: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
 _WHOLE, _PART = 10, 7
@@ -44,7 +44,7 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
     # A matrix numbers long names by their places, which a shuffle would change.
     are_short = all(len(name.encode()) <= 3 for name in shown)
     labels = {name: name if are_short else str(number) for number, name in enumerate(shown, 1)}
-    key = clauses(f"{label} = {shortened(name, 40, labels)}" for name, label in labels.items())
+    key = join_with_semicolons(f"{label} = {shorten(name, 40, labels)}" for name, label in labels.items())
 
     def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
         rows = np.flatnonzero(np.isin(of.ids, shown))
@@ -69,7 +69,7 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
         r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
         + latex_words(_("P reorders the nodes")),
         [
-            paragraph(
+            join_sentences(
                 part if len(shown) < graph.n_nodes else "", "" if are_short else _("Rows: {key}.", key=key)
             )
         ],

@@ -14,8 +14,8 @@ from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.lessons.matrices.window import CLICKS, Window
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, ems
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.notation import format_decimal, width_in_ems
+from gcn_core.text.translation import _, join_sentences
 
 #: The steps: each normalisation without self-loops, then the last with them.
 DERIVATION_STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
@@ -41,7 +41,7 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
 
     ends = [(hub.hub, theme.HIGHLIGHT), (hub.leaf, theme.MUTED)][: 1 + hub.exists]
     names = [_("Node {name}", name=short_name(graph, node, 7)) for node, _colour in ends]
-    builder = FigureBuilder(0.42, _HEIGHT, (52, max(62, round(16 * max(map(ems, names)))), 26, 42))
+    builder = FigureBuilder(0.42, _HEIGHT, (52, max(62, round(16 * max(map(width_in_ems, names)))), 26, 42))
     xaxis = {"range": [-0.5, len(DERIVATION_STEPS) - 0.5], "tickangle": 0}
     bars = builder.add_panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
     for column, (named, (_node, colour)) in enumerate(zip(map(escape_label, names), ends, strict=True)):
@@ -54,11 +54,11 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
     sizes = {label: each.sizes for _number, (label, each) in shown}
     plots.add_layer_curves(depth, sizes, [theme.colour(number) for number, _step in shown], True)
 
-    idea = paragraph(
+    idea = join_sentences(
         _(NORMALISATIONS[settings.norm].idea),
         sentences.memory(hub, graph) if settings.norm == order[-1] else "",
     )
-    measured = paragraph(sentences.hub(hub, graph), sentences.describe_growth(growths[-1]))
+    measured = join_sentences(sentences.hub(hub, graph), sentences.describe_growth(growths[-1]))
     block = window.block("Â", context.operator.matrix, sums=True)
     row = [
         window.network(0.22, _HEIGHT),
@@ -80,8 +80,8 @@ def _all_five(context: ViewContext[MatricesSettings]) -> View:
         )
         marked = block.marked if norm == context.settings.norm else (None, None)
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
-    caption = paragraph(
-        _("One colour scale for all, from 0 to {largest}.", largest=decimal(largest)),
+    caption = join_sentences(
+        _("One colour scale for all, from 0 to {largest}.", largest=format_decimal(largest)),
         sentences.coinciding(Coinciding.of(matrices)),
     )
     board = matrix_chart("five-operators", blocks, 1, 330, caption)

@@ -13,7 +13,7 @@ from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.maths.filters import FourierBasis
-from gcn_core.text.notation import decimal, percent
+from gcn_core.text.notation import format_decimal, format_percent
 from gcn_core.text.translation import _, ngettext
 
 _STEMS = 50
@@ -49,7 +49,8 @@ class _Shaded:
         own = values[self.network.placement.nodes]
         own = np.where(abs(own) > 1e-12 * fullest, own, 0)
         hover = [
-            escape_label(f"{name}: {decimal(x)}") for name, x in zip(self.network.names, own, strict=True)
+            escape_label(f"{name}: {format_decimal(x)}")
+            for name, x in zip(self.network.names, own, strict=True)
         ]
         return {self.trace: {"marker": {"color": to_json_list(own / (fullest or 1), 3)}, "hovertext": hover}}
 
@@ -130,7 +131,10 @@ def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Se
     signal = _Shaded.on(builder, context, *at(0), _("The signal x"), "paint")
     builder.update_traces(signal.showing(given, abs(given).max()))
     for number, part in enumerate(parts, 1):
-        holes = {"frequency": decimal(round(part.frequency, 4)), "share": percent(round(part.share, 3))}
+        holes = {
+            "frequency": format_decimal(round(part.frequency, 4)),
+            "share": format_percent(round(part.share, 3)),
+        }
         title = _("λ = {frequency}: {share} of x", **holes) if given.any() else f"λ = {holes['frequency']}"
         builder.update_traces(
             _Shaded.on(builder, context, *at(number), title).showing(part.shape, abs(part.shape).max())

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
-from gcn_core.text.notation import apart_from, decimal, percent
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 _COSTS = (
     N_("This filter has a number for each frequency, and needs every wave."),
@@ -18,12 +18,12 @@ _SINGLE_PARAMETER = 4
 
 
 def highest(found: Highest) -> str:
-    holes = {"plain": decimal(found.plain, 5), "looped": decimal(found.looped, 5)}
+    holes = {"plain": format_decimal(found.plain, 5), "looped": format_decimal(found.looped, 5)}
     if holes["plain"] == holes["looped"]:
         return _("The highest frequency is {plain}, with self-loops or without.", **holes)
     said = _("Self-loops take the highest frequency from {plain} to {looped}.", **holes)
     if found.plain == 2:
-        return paragraph(said, _("At 2, a wave changes sign at every layer and never fades."))
+        return join_sentences(said, _("At 2, a wave changes sign at every layer and never fades."))
     return said
 
 
@@ -32,8 +32,8 @@ def filtered(now: Filtered, start: Filtered) -> str:
         return _("The signal is 0 everywhere. Click nodes on the left to paint it.")
     if now.frequency is None:
         return _("Nothing is left: all of this signal had frequency 1, which a layer multiplies by 0.")
-    holes = {"first": decimal(start.frequency, 2), "now": decimal(now.frequency, 2)}
-    errors = {"first": decimal(start.error, 2), "now": decimal(now.error, 2)}
+    holes = {"first": format_decimal(start.frequency, 2), "now": format_decimal(now.frequency, 2)}
+    errors = {"first": format_decimal(start.error, 2), "now": format_decimal(now.error, 2)}
     if not now.layers:
         said = _("The signal's mean frequency is {first}.", **holes)
         noise = _("The noise has a root mean square of {first}.", **errors)
@@ -42,13 +42,15 @@ def filtered(now: Filtered, start: Filtered) -> str:
         said = _("The mean frequency stays at {now}.", **holes) if holes["first"] == holes["now"] else said
         noise = _("The distance from the noiseless signal goes from {first} to {now}.", **errors)
     blurs = _("Layers change the signal too.") if now.error > start.error else ""
-    return paragraph(said, *((noise, blurs) if start.error else ()))
+    return join_sentences(said, *((noise, blurs) if start.error else ()))
 
 
 def parts(shown: Sequence[Part], count: int, edges: int) -> str:
     low, high = shown[0], shown[-1]
     which = _("Frequencies shown: {n} of {all:,}.", n=len(shown), all=count)
-    share = _("They hold {share} of the signal.", share=percent(min(1, sum(each.share for each in shown))))
+    share = _(
+        "They hold {share} of the signal.", share=format_percent(min(1, sum(each.share for each in shown)))
+    )
     flips = ngettext(
         "Of {n:,} edge, the sign changes along {low:,} in the first wave, and {high:,} in the last.",
         "Of {n:,} edges, the sign changes along {low:,} in the first wave, and {high:,} in the last.",
@@ -56,11 +58,13 @@ def parts(shown: Sequence[Part], count: int, edges: int) -> str:
         low=low.flips,
         high=high.flips,
     )
-    return paragraph(which, share if any(each.share for each in shown) else "", flips if count > 1 else "")
+    return join_sentences(
+        which, share if any(each.share for each in shown) else "", flips if count > 1 else ""
+    )
 
 
 def _gain(found: Fitted) -> str:
-    gain = apart_from(1, found.gain, 2)
+    gain = format_distinct_from(1, found.gain, 2)
     if found.gain > 1:
         return _("Here a wave is multiplied by {gain}, so many layers would explode.", gain=gain)
     return _("Here the largest factor is {gain}, so no wave grows unless training raises it.", gain=gain)
@@ -68,6 +72,6 @@ def _gain(found: Fitted) -> str:
 
 def fitted(step: int, found: Fitted, nodes: int) -> str:
     reach = _("The spike reaches {n:,} of {all:,} nodes.", n=found.reached, all=nodes)
-    miss = _("It misses the filter by up to {miss}.", miss=decimal(round(found.miss, 2)))
+    miss = _("It misses the filter by up to {miss}.", miss=format_decimal(round(found.miss, 2)))
     gain = _gain(found) if step == _SINGLE_PARAMETER else ""
-    return paragraph(_(_COSTS[step]), gain, reach, miss if 0 < step < len(_COSTS) - 1 else "")
+    return join_sentences(_(_COSTS[step]), gain, reach, miss if 0 < step < len(_COSTS) - 1 else "")

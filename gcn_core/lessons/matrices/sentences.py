@@ -18,8 +18,8 @@ from gcn_core.lessons.matrices.findings import (
     alike,
 )
 from gcn_core.maths.operators import NORMALISATIONS, Operator
-from gcn_core.text.notation import apart_from, decimal, percent, superscript
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph, series
+from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent, superscript
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, join_with_commas, ngettext
 
 _DEGREES = {
     "degree": N_("degree {value}"),
@@ -31,7 +31,9 @@ _DEGREES = {
 def oddities(found: Oddities, graph: Graph) -> list[str]:
     def about(nodes: Array) -> dict[str, str]:
         return {
-            "names": series([*(short_name(graph, node) for node in nodes[:3]), *["…"] * (len(nodes) > 3)])
+            "names": join_with_commas(
+                [*(short_name(graph, node) for node in nodes[:3]), *["…"] * (len(nodes) > 3)]
+            )
         }
 
     said = {
@@ -97,18 +99,18 @@ def describe_conventions(graph: Graph, operator: Operator) -> list[str]:
 def sums(found: Sums) -> str:
     def span(low: float, high: float, same: str, different: str) -> str:
         if alike(np.array([low, high])):
-            return _(same, sum=decimal(high))
-        return _(different, low=apart_from(high, low), high=apart_from(low, high))
+            return _(same, sum=format_decimal(high))
+        return _(different, low=format_distinct_from(high, low), high=format_distinct_from(low, high))
 
-    return paragraph(
+    return join_sentences(
         span(*found.rows, N_("Every row sums to {sum}."), N_("Row sums run from {low} to {high}.")),
         span(*found.columns, N_("Every column sums to {sum}."), N_("Column sums run from {low} to {high}.")),
     )
 
 
 def coinciding(found: Coinciding) -> str:
-    said = (_("Here {names} coincide.", names=listing(group)) for group in found.groups)
-    return paragraph(*said) or _("No two are the same here.")
+    said = (_("Here {names} coincide.", names=join_with_and(group)) for group in found.groups)
+    return join_sentences(*said) or _("No two are the same here.")
 
 
 def hub(found: Hub, graph: Graph) -> str:
@@ -121,20 +123,20 @@ def hub(found: Hub, graph: Graph) -> str:
             "There is no hub: every node that an edge leads to has the same degree. From inputs of 1, node "
             "{name} collects {a}.",
             name=one,
-            a=decimal(at_hub),
+            a=format_decimal(at_hub),
         )
     degree = _DEGREES[found.measured_by]
     holes = {
         "hub": one,
         "leaf": other,
-        "high": _(degree, value=apart_from(low, high)),
-        "low": _(degree, value=apart_from(high, low)),
+        "high": _(degree, value=format_distinct_from(low, high)),
+        "low": _(degree, value=format_distinct_from(high, low)),
     }
-    amounts = {"a": apart_from(at_leaf, at_hub), "b": apart_from(at_hub, at_leaf)}
+    amounts = {"a": format_distinct_from(at_leaf, at_hub), "b": format_distinct_from(at_hub, at_leaf)}
     if alike(np.array(found.collects)):
         collects = _(
             "From inputs of 1, the hub (node {hub}, {high}) collects {a}, just as node {leaf} ({low}) does.",
-            a=decimal(at_hub),
+            a=format_decimal(at_hub),
             **holes,
         )
     elif at_hub > at_leaf:
@@ -153,10 +155,10 @@ def hub(found: Hub, graph: Graph) -> str:
     if at_hub < 2 * at_leaf and found.sends[0] >= 2 * found.sends[1] > 0:
         sends = _(
             "But the hub is heard far more: its column of Â sums to {a}, against {b}.",
-            a=decimal(found.sends[0]),
-            b=decimal(found.sends[1]),
+            a=format_decimal(found.sends[0]),
+            b=format_decimal(found.sends[1]),
         )
-        return paragraph(collects, sends)
+        return join_sentences(collects, sends)
     return collects
 
 
@@ -165,7 +167,9 @@ def memory(found: Hub, graph: Graph) -> str:
     if not found.keeps:
         return _("Node {name} forgets its own value: its entry on the diagonal is 0.", name=name)
     return _(
-        "Node {name} keeps its own value, with the weight {weight}.", name=name, weight=decimal(found.keeps)
+        "Node {name} keeps its own value, with the weight {weight}.",
+        name=name,
+        weight=format_decimal(found.keeps),
     )
 
 
@@ -179,31 +183,31 @@ def describe_growth(found: Growth) -> str:
         return _(
             "Values explode: after {n} layers they are {times} times as large.",
             n=GROWTH_LAYERS,
-            times=decimal(size),
+            times=format_decimal(size),
         )
     if size <= 0.1:
         return _(
             "Values shrink away: after {n} layers they have {share} of their size.",
             n=GROWTH_LAYERS,
-            share=percent(size),
+            share=format_percent(size),
         )
     if found.most_shrink:
         return _(
             "Most values shrink away: after {n} layers, {share} of the nodes have a tenth or less.",
             n=GROWTH_LAYERS,
-            share=percent(found.shrunk),
+            share=format_percent(found.shrunk),
         )
     if abs(size - 1) < 1e-9:
         return _("After {n} layers, values have just the size that they began with.", n=GROWTH_LAYERS)
     return _(
         "After {n} layers, values are {times} times their first size.",
         n=GROWTH_LAYERS,
-        times=apart_from(1, size),
+        times=format_distinct_from(1, size),
     )
 
 
 def spectrum(found: Spectrum) -> str:
-    radius = apart_from(1, found.radius, 5)
+    radius = format_distinct_from(1, found.radius, 5)
     if not found.radius:
         fate = ngettext(
             "Every eigenvalue is 0: no message can go round, and after {n} layer all values are 0.",
@@ -239,24 +243,26 @@ def spectrum(found: Spectrum) -> str:
     else:
         fate = _("The spectral radius is 1, so however deep the stack, values neither explode nor die out.")
     if not found.resolved:
-        return paragraph(fate, _("The weights differ so much that smaller eigenvalues are lost in rounding."))
+        return join_sentences(
+            fate, _("The weights differ so much that smaller eigenvalues are lost in rounding.")
+        )
     if np.iscomplexobj(found.values) or len(found.values) < 2 or not found.radius:
         return fate
     second, lowest = (value if abs(value) > 1e-12 * found.radius else 0.0 for value in found.values[[1, -1]])
     if second >= (1 - 1e-9) * found.radius:
-        return paragraph(
+        return join_sentences(
             fate,
             _(
                 "The top eigenvalue occurs more than once, to nine digits, and the lowest is {lowest}.",
-                lowest=decimal(lowest, 4),
+                lowest=format_decimal(lowest, 4),
             ),
         )
-    return paragraph(
+    return join_sentences(
         fate,
         _(
             "The next eigenvalue is {second}, and the lowest {lowest}.",
-            second=apart_from(found.radius, second, 4),
-            lowest=decimal(lowest, 4),
+            second=format_distinct_from(found.radius, second, 4),
+            lowest=format_decimal(lowest, 4),
         ),
     )
 
@@ -264,7 +270,7 @@ def spectrum(found: Spectrum) -> str:
 def arriving(found: Arriving, name: str) -> str:
     if not found.senders:
         return _("Nothing arrives at {name}.", name=name)
-    return paragraph(
+    return join_sentences(
         _("What arrives at {name}: the thicker an edge, the more it counts.", name=name),
         _(
             "The picture holds only {drawn} of the {all:,} nodes that send to it.",

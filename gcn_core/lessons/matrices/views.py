@@ -18,8 +18,8 @@ from gcn_core.lessons.matrices.window import CLICKS, Window
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
-from gcn_core.text.notation import decimal, exact
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.notation import format_decimal, format_exact
+from gcn_core.text.translation import _, join_sentences
 
 _MOST_TERMS = 6
 
@@ -36,7 +36,7 @@ def operator_view(context: ViewContext[MatricesSettings]) -> View:
         rows.reverse()
     if graph.n_nodes > MAX_WHOLE:
         figure, per_bin = sparsity(graph, built.matrix, 1, 430, "Â")
-        caption = paragraph(
+        caption = join_sentences(
             _("Entries that are not 0: {n:,} of {all:,}.", n=built.matrix.nnz, all=graph.n_nodes**2),
             _("Nodes are ordered by class.") if graph.classes else "",
             _("Each square stands for about {n:.0f} × {n:.0f} entries.", n=per_bin) if per_bin >= 1.5 else "",
@@ -72,7 +72,9 @@ def _factors(window: Window, height: int) -> Chart:
         blocks.append(window.diagonal(title, inverse_power(built.sender_degrees, power), sender, "·"))
         effects.append(_("The right factor scales each column."))
     caption = (
-        paragraph(_("This product is Â."), *effects) if effects else _("With sum, this is Â as it stands.")
+        join_sentences(_("This product is Â."), *effects)
+        if effects
+        else _("With sum, this is Â as it stands.")
     )
     return matrix_chart("product", blocks, 0.6, height, caption)
 
@@ -107,7 +109,7 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
     outside[window.nodes] = 0
     if (rest := context.operator.matrix @ outside)[window.nodes].any():
         gather.insert(2, block(_("Rest"), rest, "+", (node, column)))
-        caption = paragraph(caption, _("Rest is what the nodes outside this window send."))
+        caption = join_sentences(caption, _("Rest is what the nodes outside this window send."))
     transform = [
         block("ÂH", traced.aggregate, "", (node, None), "entry"),
         Block("W", weight, sign="·", square=False, exact=False, edit=editable_weights(weight)),
@@ -142,10 +144,10 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
 
 
 def _terms(context: ViewContext[MatricesSettings], node: int, column: int, h: Array, aggregate: Array) -> str:
-    row, write = context.operator.matrix[[node]], exact if context.settings.exact else decimal
+    row, write = context.operator.matrix[[node]], format_exact if context.settings.exact else format_decimal
 
     def value(number: float) -> str:
-        text = decimal(number, latex=True)
+        text = format_decimal(number, latex=True)
         return f"({text})" if number < 0 else text
 
     shown = list(zip(row.data, h[row.indices, column], strict=True))

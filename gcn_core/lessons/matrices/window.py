@@ -18,7 +18,7 @@ from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import Arriving, Oddities
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.runtime.lazy import cached_property
-from gcn_core.text.notation import decimal, exact
+from gcn_core.text.notation import format_decimal, format_exact
 from gcn_core.text.translation import N_, _
 
 _WINDOW = 8
@@ -128,7 +128,7 @@ class Window:
         if node is not None:
             row = context.operator.matrix[[self.nodes[node]]][:, self.nodes].toarray()[0]
             senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
-            write = exact if context.settings.exact else decimal
+            write = format_exact if context.settings.exact else format_decimal
             weighs = sender is not None or (row[senders] != 1).any()
             network.incoming(
                 node, senders, row[senders], [write(each) for each in row[senders]] * bool(weighs)

@@ -19,7 +19,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.message_passing.worksheet import Worksheet
-from gcn_core.text.notation import ems, shortened
+from gcn_core.text.notation import shorten, width_in_ems
 from gcn_core.text.translation import N_, _, ngettext
 
 STAGES = (N_("Start"), N_("Message"), N_("Aggregate"), N_("Update"))
@@ -59,8 +59,8 @@ def steps_figure(
     rows = max(n + 2.2 + len(work.update), 9)
     board.set_ranges((0, 1), (rows - 0.3, -0.7))
     # Each column is as wide as its longest text, and the type as large as then fits.
-    widths = np.array([max(map(ems, [plain_text(c.title), *c.texts])) + 1 for c in work.columns])
-    longest = max(ems(plain_text(line)) + 1 for line in (work.aggregate, *work.update))
+    widths = np.array([max(map(width_in_ems, [plain_text(c.title), *c.texts])) + 1 for c in work.columns])
+    longest = max(width_in_ems(plain_text(line)) + 1 for line in (work.aggregate, *work.update))
     size = min(17 if n <= 5 else 15, board.pixels[0] / max(widths.sum(), longest))
     xs = (widths.cumsum() - widths) / widths.sum()
     board.add_text(xs, np.zeros(len(xs)), [f"<b>{c.title}</b>" for c in work.columns], size, "middle right")
@@ -193,13 +193,15 @@ def tree_figure(
             "line": {"color": theme.INK, "width": 0.8},
         },
         text=[
-            escape_label(shortened(name, 4 if name.isascii() else 6, names))
+            escape_label(shorten(name, 4 if name.isascii() else 6, names))
             if len(name) <= 2 or size > 22
             else ""
             for name, size in zip(names, sizes, strict=True)
         ],
         textfont={
-            "size": to_json_list(np.clip(sizes * (0.5 if max(map(ems, names)) < 1.8 else 0.36), 9, 17)),
+            "size": to_json_list(
+                np.clip(sizes * (0.5 if max(map(width_in_ems, names)) < 1.8 else 0.36), 9, 17)
+            ),
             "color": theme.text_colours_on(colours),
         },
     )

@@ -4,8 +4,8 @@ from gcn_core.graphs.graph import Array
 from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
 from gcn_core.lessons.message_passing.race import WIDTH
 from gcn_core.maths.message_passing import LayerRule
-from gcn_core.text.notation import decimal, vector
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_vector
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 _KINSHIP = {
     "gcn": N_("On this graph, these choices make a GCN layer."),
@@ -29,7 +29,7 @@ def kinship(found: Kinship) -> str:
 
 def stages(found: Heard, rule: LayerRule, name: str, total: Array, output: Array) -> list[str]:
     """A caption for each of the four stages."""
-    result = _("Node {name} now holds {output}.", name=name, output=vector(output))
+    result = _("Node {name} now holds {output}.", name=name, output=format_vector(output))
     clipped = rule.update == "linear" and rule.activation == "relu" and not output.any() and total.any()
     last = (
         _("Nothing in it was above 0, which is all that ReLU lets through.")
@@ -56,13 +56,13 @@ def stages(found: Heard, rule: LayerRule, name: str, total: Array, output: Array
     return [
         start,
         _(_MESSAGES[rule.message]),
-        _("The messages become one vector, {total}, whatever their order.", total=vector(total)),
-        paragraph(result, last),
+        _("The messages become one vector, {total}, whatever their order.", total=format_vector(total)),
+        join_sentences(result, last),
     ]
 
 
 def left_out(found: Heard, listed: int) -> str:
-    return paragraph(
+    return join_sentences(
         _(
             "The table lists {listed} of the {all:,} senders, and its last line adds up the others.",
             listed=listed,
@@ -85,7 +85,7 @@ def reach(found: Reach, name: str, nodes: int) -> str:
         some=found.nodes,
         all=nodes,
     )
-    return paragraph(
+    return join_sentences(
         depends,
         _("Darker nodes count more.") if found.nodes > 1 else "",
         _("The picture holds only {drawn} of them.", drawn=found.drawn) if found.drawn < found.nodes else "",
@@ -99,7 +99,7 @@ def finish(found: Finish) -> str:
         "product, and the dense product {dense} times. The results differ by at most {difference}.",
         width=WIDTH,
         nodes=found.nodes,
-        loop=decimal(found.loop, 2),
-        dense=decimal(found.dense, 2),
-        difference=decimal(found.difference, 1),
+        loop=format_decimal(found.loop, 2),
+        dense=format_decimal(found.dense, 2),
+        difference=format_decimal(found.difference, 1),
     )

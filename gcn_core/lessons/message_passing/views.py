@@ -29,8 +29,8 @@ from gcn_core.maths.message_passing import (
     pass_messages,
 )
 from gcn_core.runtime.cache import cached
-from gcn_core.text.notation import vector
-from gcn_core.text.translation import _, paragraph, pgettext
+from gcn_core.text.notation import format_vector
+from gcn_core.text.translation import _, join_sentences, pgettext
 
 _HOPS = 4
 _CANDIDATES = 40
@@ -86,13 +86,13 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
         equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({latex_words(_('score'))}_{{ij}})")
     if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
         equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
-    footnotes = paragraph(
+    footnotes = join_sentences(
         _("Step on, or click another node."),
         typing,
         _(
             "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
-            u=vector(passing.weights["a"][:, 0]),
-            v=vector(passing.weights["b"][:, 0]),
+            u=format_vector(passing.weights["a"][:, 0]),
+            v=format_vector(passing.weights["b"][:, 0]),
         )
         if rule.aggregate == "attention"
         else "",
@@ -136,7 +136,7 @@ def reach_view(context: ViewContext[PassingSettings]) -> View:
     rows = [[graph.ids[j], *(float(share[j]) for share in shares)] for j in placement.nodes]
     table = Table(["node", *(f"k={k}" for k in range(_HOPS + 1))], rows)
     tree, branches, pruned = tree_figure(graph, operator.matrix, node, context.settings.hops)
-    caption = paragraph(
+    caption = join_sentences(
         _("Each level is one layer of the GCN: one more hop of neighbours."),
         _("+k stands for k more.") if pruned else "",
     )

@@ -9,7 +9,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.setup import ACTIVATIONS
 from gcn_core.maths.message_passing import LayerResult, LayerRule, attention_scores, gru_gates
-from gcn_core.text.notation import exact, shortened, vector
+from gcn_core.text.notation import format_exact, format_vector, shorten
 from gcn_core.text.translation import _
 
 _MOST_LINES = 8
@@ -57,11 +57,11 @@ def build_worksheet(
 
     def written(name: str, values: Array) -> str:
         if name not in ("score", "weight") or rule.aggregate == "max":
-            return vector(values)
-        return vector(values)[1:-1] if rule.aggregate == "attention" else exact(values[0])
+            return format_vector(values)
+        return format_vector(values)[1:-1] if rule.aggregate == "attention" else format_exact(values[0])
 
     columns = [
-        Column(_("From j"), "from", 0, [shortened(names[sender], 8, names) for sender in senders[:listed]])
+        Column(_("From j"), "from", 0, [shorten(names[sender], 8, names) for sender in senders[:listed]])
     ]
     columns += [
         Column(title, name, stage, [written(name, row) for row in values[:listed]])
@@ -69,7 +69,7 @@ def build_worksheet(
     ]
     if listed < len(edges):
         columns[0].texts.append(_("{n} more", n=len(edges) - listed))
-        columns[-1].texts.append(vector(passing.terms[edges[listed:]].sum(axis=0)))
+        columns[-1].texts.append(format_vector(passing.terms[edges[listed:]].sum(axis=0)))
 
     total, output = passing.aggregate[node], passing.output[node]
     header = ["from", *(f"{name} {c + 1}" for name, each in numbers.items() for c in range(each[2].shape[1]))]
@@ -81,24 +81,30 @@ def build_worksheet(
         [name, *[""] * (len(header) - 1 - len(v)), *v.tolist()]
         for name, v in (("aggregate", total), ("output", output))
     ]
-    aggregate = _("{a} = sum of the terms = {total}", a="a<sub>i</sub>", total=f"<b>{vector(total)}</b>")
+    aggregate = _(
+        "{a} = sum of the terms = {total}", a="a<sub>i</sub>", total=f"<b>{format_vector(total)}</b>"
+    )
     return Worksheet(
         columns, listed, aggregate, _update(h[node], total, output, passing, rule), Table(header, rows)
     )
 
 
 def _update(own: Array, total: Array, output: Array, passing: LayerResult, rule: LayerRule) -> list[str]:
-    result = f"<b>{vector(output)}</b>"
+    result = f"<b>{format_vector(output)}</b>"
     if rule.update == "gru":
         keep, candidate = gru_gates(own, total, passing.weights)
         return [
-            _("gate z = {z},  candidate n = {candidate}", z=vector(keep), candidate=vector(candidate)),
-            f"h′<sub>i</sub> = z ⊙ {vector(own)} + (1 − z) ⊙ n",
+            _(
+                "gate z = {z},  candidate n = {candidate}",
+                z=format_vector(keep),
+                candidate=format_vector(candidate),
+            ),
+            f"h′<sub>i</sub> = z ⊙ {format_vector(own)} + (1 − z) ⊙ n",
             f"h′<sub>i</sub> = {result}",
         ]
     weight, sigma = passing.weights["W"], "" if rule.activation == "none" else ACTIVATIONS[rule.activation]
     return [
-        f"W = [{', '.join(map(vector, weight))}]",
-        f"a<sub>i</sub> W = {vector(total @ weight)}",
+        f"W = [{', '.join(map(format_vector, weight))}]",
+        f"a<sub>i</sub> W = {format_vector(total @ weight)}",
         f"h′<sub>i</sub> = {sigma}(a<sub>i</sub> W) = {result}",
     ]

@@ -11,7 +11,7 @@ from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.model.board import Place, written
 from gcn_core.lessons.model.stages import BLOCKS, STAGE_OF_BLOCK
 from gcn_core.lessons.model.study import WorkedModel, to_dense
-from gcn_core.text.notation import all_shortened, decimal, exact
+from gcn_core.text.notation import format_decimal, format_exact, shorten_all
 
 #: No step changes these.
 FIXED = ("a", "x", "ax", "y", "rate")
@@ -29,16 +29,16 @@ def drawn(study: WorkedModel, matrices: dict[str, Any], block: str) -> Array:
 
 def texts(study: WorkedModel, block: str, values: Array) -> list[list[str]]:
     if block == "y":
-        names = [*map(escape_label, all_shortened(study.graph.class_titles, 5)), ""]
+        names = [*map(escape_label, shorten_all(study.graph.class_titles, 5)), ""]
         return [[names[label]] for label in values.ravel()]
     if block == "losses":
         trains = study.targets[study.shown["node"]] != NO_LABEL
         return [[written(value) if used else ""] for value, used in zip(values.ravel(), trains, strict=True)]
 
     def fraction(value: float) -> str:
-        return text if len(text := exact(value)) <= 5 and "." not in text else written(value)
+        return text if len(text := format_exact(value)) <= 5 and "." not in text else written(value)
 
-    write = fraction if block == "a" else decimal if block == "rate" else written
+    write = fraction if block == "a" else format_decimal if block == "rate" else written
     return [list(map(write, row)) for row in values.tolist()]
 
 

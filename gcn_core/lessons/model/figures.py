@@ -23,7 +23,7 @@ from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, 
 from gcn_core.lessons.model.findings import predictions
 from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE, RUN_CODE, STAGE_OF_BLOCK, STAGES
 from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.text.notation import all_shortened, characters, decimal, ems
+from gcn_core.text.notation import display_width, format_decimal, shorten_all, width_in_ems
 from gcn_core.text.translation import _
 
 #: A block with some of its rows, and one of its columns or all.
@@ -55,7 +55,7 @@ class ModelFigure:
         matrices = study.matrices(study.current_step)
         self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
         self.names = list(
-            map(escape_label, all_shortened([graph.ids[each] for each in study.shown["node"]], 8))
+            map(escape_label, shorten_all([graph.ids[each] for each in study.shown["node"]], 8))
         )
         longest = (
             dict.fromkeys(BLOCKS, 5)
@@ -63,7 +63,7 @@ class ModelFigure:
                 block: max(
                     1,
                     *(
-                        characters(text)
+                        display_width(text)
                         for row in blocks.texts(study, block, self.values[block][:12, :12])
                         for text in row
                     ),
@@ -74,7 +74,7 @@ class ModelFigure:
         )
         longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
         self.board = board = Board.of(
-            study.shown, longest, max(10 + 15 * ems(plain_text(name)) for name in self.names)
+            study.shown, longest, max(10 + 15 * width_in_ems(plain_text(name)) for name in self.names)
         )
 
         height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
@@ -104,7 +104,7 @@ class ModelFigure:
                 [GRAPH_WIDTH + 8],
                 [board.foot + 31],
                 [escape_label(working[1])],
-                min(17, 1480 / max(characters(working[1]), 1)),
+                min(17, 1480 / max(display_width(working[1]), 1)),
                 "middle right",
             ),
         ]
@@ -227,7 +227,7 @@ class ModelFigure:
             else ""
         )
         if block == "losses" and reached >= LAST_FORWARD_STAGE and (self.study.targets != NO_LABEL).any():
-            word, symbol = _("loss L"), decimal(self.study.steps[step].loss)
+            word, symbol = _("loss L"), format_decimal(self.study.steps[step].loss)
         elif block.startswith("dw"):
             word, sign = _("gradient"), "−η" * updating
         elif updating and block in ("w0", "w1"):

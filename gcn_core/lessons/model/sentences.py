@@ -17,8 +17,16 @@ from gcn_core.lessons.model.findings import (
 )
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import TRAINING, WorkedModel
-from gcn_core.text.notation import all_shortened, apart_from, decimal, exact, percent, shortened, vector
-from gcn_core.text.translation import N_, _, ngettext, paragraph
+from gcn_core.text.notation import (
+    format_decimal,
+    format_distinct_from,
+    format_exact,
+    format_percent,
+    format_vector,
+    shorten,
+    shorten_all,
+)
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 _MOST_TERMS = 5
 _COUNTED = {
@@ -60,11 +68,11 @@ def stages(study: WorkedModel) -> dict[str, str]:
         "No node has a label to train with, so there is no loss. Click a cell of Y, and type a class."
     )
     backward = {
-        "losses": paragraph(
+        "losses": join_sentences(
             _(
                 "L = {loss} is the mean of −ln P at the label, over the training nodes, which have black "
                 "rings.",
-                loss=decimal(step.loss),
+                loss=format_decimal(step.loss),
             ),
             score(scored),
         ),
@@ -133,7 +141,7 @@ def score(found: Score) -> str:
         "{n:,} training nodes gather only zeros, so they cannot learn: try other weights, or a smaller η.",
         found.shut,
     )
-    return paragraph(trained, others if found.others else "", shut if found.shut else "")
+    return join_sentences(trained, others if found.others else "", shut if found.shut else "")
 
 
 def run(study: WorkedModel, number: int) -> str:
@@ -141,13 +149,16 @@ def run(study: WorkedModel, number: int) -> str:
     if not found.training:
         return _("Without a label, no step changes anything.")
     said = ngettext(
-        "After {n:,} step, L = {loss}.", "After {n:,} steps, L = {loss}.", number, loss=decimal(found.loss)
+        "After {n:,} step, L = {loss}.",
+        "After {n:,} steps, L = {loss}.",
+        number,
+        loss=format_decimal(found.loss),
     )
-    return paragraph(said, score(found))
+    return join_sentences(said, score(found))
 
 
 def reached(found: GradientReach) -> str:
-    return paragraph(
+    return join_sentences(
         _("∂H = Âᵀ ∂Z¹ W¹ᵀ: the gradient travels against the messages."),
         ngettext(
             "It reaches {n:,} node, {unlabelled:,} without a ring.",
@@ -169,13 +180,13 @@ def reached(found: GradientReach) -> str:
 def update(before: float, after: float | None) -> str:
     rule = _("Each weight moves against its gradient: W − η·∂W.")
     if after is None:
-        return paragraph(rule, _("With this η the numbers then overflow. Choose a smaller one."))
+        return join_sentences(rule, _("With this η the numbers then overflow. Choose a smaller one."))
     if abs(after - before) <= 1e-9 * before:
-        return paragraph(rule, _("L stays at {loss}.", loss=decimal(before)))
-    holes = {"before": apart_from(after, before), "after": apart_from(before, after)}
+        return join_sentences(rule, _("L stays at {loss}.", loss=format_decimal(before)))
+    holes = {"before": format_distinct_from(after, before), "after": format_distinct_from(before, after)}
     if after < before:
-        return paragraph(rule, _("L falls from {before} to {after}.", **holes))
-    return paragraph(
+        return join_sentences(rule, _("L falls from {before} to {after}.", **holes))
+    return join_sentences(
         rule, _("L rises from {before} to {after}: the step went too far. Try a smaller η.", **holes)
     )
 
@@ -202,7 +213,7 @@ def window(study: WorkedModel) -> str:
     )
     features = _("Features shown: {shown} of {n:,}.", shown=len(shown["feature"]), n=graph.inputs.shape[1])
     trained = _("The weights were trained here, for {steps} steps of Adam.", steps=TRAINING.steps)
-    return paragraph(
+    return join_sentences(
         "" if study.is_whole else nodes,
         features if len(shown["feature"]) < graph.inputs.shape[1] else "",
         trained if study.is_trained else "",
@@ -216,7 +227,7 @@ def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
 
     def place(counts: str, k: int) -> str:
         name = {"node": graph.ids, "class": graph.class_titles}.get(counts)
-        return _(_COUNTED[counts], name=shortened(name[k], 12, name) if name else k + 1)
+        return _(_COUNTED[counts], name=shorten(name[k], 12, name) if name else k + 1)
 
     places = [place(counts, k) for counts, k in ((kind.rows, i), (kind.columns, j)) if counts != "one"]
     symbol = f"{kind.symbol}[{', '.join(places)}]" if places else kind.symbol
@@ -225,10 +236,10 @@ def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
     if not trains:
         return heading, _("This node does not train, so it has no part in the loss.")
     if block == "y":
-        return heading, shortened(graph.class_titles[int(found.value)], 60)
+        return heading, shorten(graph.class_titles[int(found.value)], 60)
     if block in PRODUCTS:
         digits = next((n for n in (3, 4, 5) if _comes_out(numbers, found.value, n)), 6)
-        write = exact if PRODUCTS[block][0] == "a" else partial(_factor, digits=digits)
+        write = format_exact if PRODUCTS[block][0] == "a" else partial(_factor, digits=digits)
         seconds = [_factor(b, digits) for _a, b in numbers.tolist()]
         if block == "dh" and len(numbers) * len(graph.classes) <= 4:  # ∂Z¹W¹ᵀ is not on the board
             senders = [row for name, row, _column in found.inputs if name == "a"]
@@ -241,21 +252,23 @@ def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
             terms.append(_("{sum} from {n:,} more", sum=_factor(rest.prod(axis=1).sum()), n=len(rest)))
         worked = " + ".join(terms)
     elif block == "p":
-        powers = [f"exp({decimal(z)})" for z in numbers]
+        powers = [f"exp({format_decimal(z)})" for z in numbers]
         worked = f"{powers[j]} / ({' + '.join(powers[:4] + ['…'] * (len(powers) > 4))})"
     elif block == "h":
-        worked = f"max(0, {decimal(numbers[0])})"
+        worked = f"max(0, {format_decimal(numbers[0])})"
     elif block == "losses":
-        worked = f"−ln {decimal(numbers[0])}"
+        worked = f"−ln {format_decimal(numbers[0])}"
     elif block == "dz1":
-        worked = f"({decimal(numbers[0])} − {int(numbers[1] == j)}) / {(study.targets != NO_LABEL).sum()}"
+        worked = (
+            f"({format_decimal(numbers[0])} − {int(numbers[1] == j)}) / {(study.targets != NO_LABEL).sum()}"
+        )
     elif block == "dz0":
-        worked = f"{decimal(numbers[0])} · {int(numbers[1] > 0)}"
+        worked = f"{format_decimal(numbers[0])} · {int(numbers[1] > 0)}"
     elif block in ("new0", "new1"):
-        worked = f"{decimal(numbers[0])} − {decimal(numbers[1])} · {_factor(numbers[2])}"
+        worked = f"{format_decimal(numbers[0])} − {format_decimal(numbers[1])} · {_factor(numbers[2])}"
     else:
         worked = ""
-    result = exact(found.value) if block == "a" else decimal(found.value)
+    result = format_exact(found.value) if block == "a" else format_decimal(found.value)
     return heading, f"{worked} = {result}" if worked else result
 
 
@@ -273,12 +286,16 @@ def node(study: WorkedModel, chosen: int) -> tuple[str, str]:
         if taken == NO_LABEL
         else _(
             "“{name}”, at {share}",
-            name=all_shortened(study.graph.class_titles, 22)[taken],
-            share=percent(share),
+            name=shorten_all(study.graph.class_titles, 22)[taken],
+            share=format_percent(share),
         )
     )
     narrow = max(step.w1.shape) <= 3
-    way = [f"ÂH {vector(step.ah[chosen])}", f"Z¹ {vector(step.z1[chosen])}", f"P {vector(step.p[chosen])}"]
+    way = [
+        f"ÂH {format_vector(step.ah[chosen])}",
+        f"Z¹ {format_vector(step.z1[chosen])}",
+        f"P {format_vector(step.p[chosen])}",
+    ]
     if only_class(study.context.graph) is not None:
         verdict = _("no prediction without a second class")
     return heading, " → ".join([*(way if narrow else ["ÂH", "Z¹", "P"]), verdict])
@@ -291,4 +308,4 @@ def _comes_out(factors: Array, value: float, digits: int) -> bool:
 
 
 def _factor(value: float, digits: int = 3) -> str:
-    return f"({decimal(value, digits)})" if value < 0 else decimal(value, digits)
+    return f"({format_decimal(value, digits)})" if value < 0 else format_decimal(value, digits)

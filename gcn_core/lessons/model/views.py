@@ -12,7 +12,7 @@ from gcn_core.lessons.model.findings import Arithmetic, feeding
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 
 def model_view(context: ViewContext[ModelSettings]) -> View:
@@ -54,7 +54,7 @@ def model_view(context: ViewContext[ModelSettings]) -> View:
         if settings.taken
         else ""
     )
-    caption = paragraph(taken, sentences.window(study), sentences.describe_single_class(study))
+    caption = join_sentences(taken, sentences.window(study), sentences.describe_single_class(study))
     tables = tuple(_table(study, block, values) for block, values in drawing.values.items() if block != "y")
     chart = Chart(name, drawing.figure(), caption, tables, (study.graph, study.placement), "phase")
     return View([[chart]])

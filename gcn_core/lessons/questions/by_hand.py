@@ -15,8 +15,8 @@ from gcn_core.lessons.questions.layers import conventions, mistaken
 from gcn_core.lessons.questions.replies import set_of
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, exact
-from gcn_core.text.translation import _, listing, ngettext, paragraph, series
+from gcn_core.text.notation import format_decimal, format_exact
+from gcn_core.text.translation import _, join_sentences, join_with_and, join_with_commas, ngettext
 
 #: Of a graph with more nodes than the first number, only so many rows are asked for.
 _ALL_ROWS, _SOME_ROWS = 6, 4
@@ -49,13 +49,13 @@ def a_hat(case: Case) -> Question:
                 rf"{adjacency} = {_matrix(built.adjacency.toarray())} \qquad {degrees}",
             ),
             (
-                paragraph(_(kind.idea), _("For example:")),
+                join_sentences(_(kind.idea), _("For example:")),
                 f"{example}{{{under or 1}}} = {_number(matrix[i, j])}",
             ),
             (_("The same for every entry gives the answer."), _named(case, r"\hat A", matrix, rows)),
         ],
     )
-    prompt = paragraph(_("Build the matrix Â of this graph."), conventions(case), _order(case), which)
+    prompt = join_sentences(_("Build the matrix Â of this graph."), conventions(case), _order(case), which)
     return Question("matrix", prompt, lambda: key, _row_names(case, rows), given=_definition(case))
 
 
@@ -78,7 +78,7 @@ def layer(case: Case) -> Question:
         ],
         [
             (
-                paragraph(_(NORMALISATIONS[settings.norm].idea), _("So first gather.")),
+                join_sentences(_(NORMALISATIONS[settings.norm].idea), _("So first gather.")),
                 _named(case, r"\hat A", matrix, rows)
                 + r"\qquad "
                 + _named(case, r"\hat A X", matrix @ x, rows),
@@ -91,7 +91,9 @@ def layer(case: Case) -> Question:
             ),
         ],
     )
-    prompt = paragraph(_("Apply one layer: find H′ = ReLU(ÂXW)."), conventions(case), _order(case), which)
+    prompt = join_sentences(
+        _("Apply one layer: find H′ = ReLU(ÂXW)."), conventions(case), _order(case), which
+    )
     given = rf"X = {_matrix(x)} \qquad W = {_matrix(w)} \qquad {_definition(case)}"
     return Question("matrix", prompt, lambda: key, _row_names(case, rows), given=given)
 
@@ -111,7 +113,7 @@ def field(case: Case) -> Question:
             "After {n} layers, node {name} has heard from {names}.",
             k,
             name=case.name(node),
-            names=listing([case.name(each) for each in found[k]] or [_("nobody")]),
+            names=join_with_and([case.name(each) for each in found[k]] or [_("nobody")]),
         )
 
     hint = _("Each layer adds every node that sends to one that you have so far.")
@@ -129,7 +131,7 @@ def field(case: Case) -> Question:
                 for some in found[1:-1]
             ),
         ],
-        [(paragraph(hint, *map(after, range(1, layers + 1))), "")],
+        [(join_sentences(hint, *map(after, range(1, layers + 1))), "")],
     )
     asked = ngettext(
         "Which nodes' features have gone into node {name} after {n} layer?",
@@ -139,7 +141,7 @@ def field(case: Case) -> Question:
     )
     loops = _("Every node has a self-loop.") if context.settings.loops else ""
     arrows = _("A message goes the way that its arrow points.") if case.graph.directed else ""
-    prompt = paragraph(asked, _("They are its receptive field."), loops, arrows)
+    prompt = join_sentences(asked, _("They are its receptive field."), loops, arrows)
     return Question("nodes", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus={"node": ids[node]})
 
 
@@ -167,7 +169,7 @@ def limit(case: Case) -> Question:
     )
     key = Key(
         [value],
-        paragraph(working, only),
+        join_sentences(working, only),
         _("Look for a weighted sum of the numbers that no layer changes. The weights are degrees."),
         [
             (
@@ -179,7 +181,7 @@ def limit(case: Case) -> Question:
         ],
         [
             (
-                paragraph(
+                join_sentences(
                     _(
                         "Means of means bring all nodes that are connected to one number z; with self-loops "
                         "they cannot swing to and fro. And since Ã is symmetric, no layer changes the sum of "
@@ -195,7 +197,7 @@ def limit(case: Case) -> Question:
             ),
         ],
     )
-    prompt = paragraph(
+    prompt = join_sentences(
         _(
             "Each node holds one number of x. Again and again, every node takes the mean of its own number "
             "and its neighbours'. Which number does node {name} approach?",
@@ -231,7 +233,7 @@ def descent(case: Case) -> Question:
         [new],
         _(
             "The loss was {loss}. Each weight moves by η times its gradient, against it.",
-            loss=decimal(now.loss),
+            loss=format_decimal(now.loss),
         ),
         _("Go forward to P, and back from P − Y. Only the labelled node and its neighbours play a part."),
         [
@@ -245,7 +247,7 @@ def descent(case: Case) -> Question:
                 _(
                     "The loss sees only node {name}, so the first layer needs only the rows of {names}.",
                     name=case.name(node),
-                    names=listing(case.name(each) for each in near.tolist()),
+                    names=join_with_and(case.name(each) for each in near.tolist()),
                 ),
                 line((r"\hat A X", matrix @ x, near), (r"Z^0", now.z0, near), ("H", now.h, near)),
             ),
@@ -274,7 +276,7 @@ def descent(case: Case) -> Question:
             ),
         ],
     )
-    prompt = paragraph(
+    prompt = join_sentences(
         _(
             "A GCN has H = ReLU(Z⁰) with Z⁰ = ÂXW⁰, and P = softmax(ÂHW¹). Only node {name} has a label, "
             "with Y = ({y}), and the loss L is its cross-entropy. Take one step of gradient descent. Give "
@@ -309,7 +311,7 @@ def _rows(case: Case) -> tuple[Array, str]:
     if case.graph.n_nodes <= _ALL_ROWS:
         return np.arange(case.graph.n_nodes), ""
     return np.arange(_SOME_ROWS), _(
-        "Give only the rows of {names}.", names=listing(map(case.name, range(_SOME_ROWS)))
+        "Give only the rows of {names}.", names=join_with_and(map(case.name, range(_SOME_ROWS)))
     )
 
 
@@ -320,7 +322,7 @@ def _row_names(case: Case, rows: Array) -> dict[str, str]:
 def _order(case: Case) -> str:
     return _(
         "Nodes, and so the rows of a matrix, stand in the order {names}.",
-        names=series(map(case.name, range(case.graph.n_nodes))),
+        names=join_with_commas(map(case.name, range(case.graph.n_nodes))),
     )
 
 
@@ -335,7 +337,7 @@ def _symbol(case: Case, node: int) -> str:
 def _named(case: Case, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
-        names = series(short_name(case.graph, row, 8) for row in rows)
+        names = join_with_commas(short_name(case.graph, row, 8) for row in rows)
         which = ngettext("row {names}", "rows {names}", len(rows), names=names)
         base = name if name in ("H", "H'", "P", r"\hat A") else f"({name})"
         name = f"{base}_{{{latex_words(which)}}}"
@@ -357,4 +359,4 @@ def _number(value: float, latex: bool = True) -> str:
     """As a fraction, allowing for the rounding of several products; or else as a root or a decimal."""
     ratio = Fraction(abs(float(value))).limit_denominator(10_000)
     size = float(ratio) if abs(ratio - abs(value)) < 1e-13 else abs(float(value))
-    return ("-" if latex else "−") * bool(value < 0 and size) + exact(size, latex)
+    return ("-" if latex else "−") * bool(value < 0 and size) + format_exact(size, latex)

@@ -15,8 +15,8 @@ from gcn_core.lessons.matrices.findings import GROWTH_LAYERS, Growth
 from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import decimal, exact, percent, vector
-from gcn_core.text.translation import N_, _, clauses, paragraph
+from gcn_core.text.notation import format_decimal, format_exact, format_percent, format_vector
+from gcn_core.text.translation import N_, _, join_sentences, join_with_semicolons
 
 #: A normalisation that was applied by mistake → what it does.
 _INSTEAD = {
@@ -34,17 +34,19 @@ def entry(case: Case) -> Question:
     kind, value = NORMALISATIONS[built.norm], float(built.matrix[i, j])
     names = {"row": case.name(i), "column": case.name(j)}
     ends = [(kind.receiver_power, built.degrees[i], i), (kind.sender_power, built.sender_degrees[j], j)]
-    under = " · ".join("√" * (power < 1) + decimal(degree, 6) for power, degree, _node in ends if power)
-    weight = decimal(built.adjacency[i, j], 6)
+    under = " · ".join(
+        "√" * (power < 1) + format_decimal(degree, 6) for power, degree, _node in ends if power
+    )
+    weight = format_decimal(built.adjacency[i, j], 6)
     worked = [
         f"{weight}/({under})" if "·" in under else f"{weight}/{under}" if under else weight,
-        exact(value),
+        format_exact(value),
     ]
     key = Key(
         [value],
-        paragraph(
+        join_sentences(
             *(
-                _("Node {name} has degree {degree}.", name=case.name(node), degree=decimal(degree, 6))
+                _("Node {name} has degree {degree}.", name=case.name(node), degree=format_decimal(degree, 6))
                 for power, degree, node in ends
                 if power
             ),
@@ -54,7 +56,7 @@ def entry(case: Case) -> Question:
         [(float(matrix[i, j]), hint) for matrix, hint in mistaken(case)],
     )
     asked = _("What is the entry of Â in row {row}, column {column}?", **names)
-    prompt = paragraph(conventions(case), asked)
+    prompt = join_sentences(conventions(case), asked)
     return Question(
         "number", prompt, lambda: key, focus={"node": case.graph.ids[i], "sender": case.graph.ids[j]}
     )
@@ -65,7 +67,7 @@ def gather(case: Case) -> Question:
     (i, _j), x, matrix = _edge(case), _numbers(case), case.after.operator.matrix
     row, value = matrix[[i]], float((matrix @ x)[i])
     terms = [
-        _factor(x[j]) if weight == 1 else f"{exact(weight)} · {_factor(x[j])}"
+        _factor(x[j]) if weight == 1 else f"{format_exact(weight)} · {_factor(x[j])}"
         for j, weight in zip(row.indices, row.data, strict=True)
     ]
     key = Key(
@@ -74,15 +76,15 @@ def gather(case: Case) -> Question:
             "Node {name} gets {working} = {value}.",
             name=case.name(i),
             working=" + ".join(terms) or "0",
-            value=exact(value),
+            value=format_exact(value),
         ),
-        paragraph(
+        join_sentences(
             _("List the nodes that send to node {name}.", name=case.name(i)),
             _(NORMALISATIONS[case.after.settings.norm].idea),
         ),
         [(float((other @ x)[i]), hint) for other, hint in mistaken(case)],
     )
-    prompt = paragraph(
+    prompt = join_sentences(
         conventions(case), _holdings(case, x), _("What number does node {name} get?", name=case.name(i))
     )
     return Question(
@@ -100,16 +102,20 @@ def changes(case: Case) -> Question:
         return _(
             "Node {name} goes from {old} to {new}.",
             name=case.name(node),
-            old=decimal(x[node]),
-            new=decimal(after[node]),
+            old=format_decimal(x[node]),
+            new=format_decimal(after[node]),
         )
 
     key = Key(
         [ids[node] for node in best],
-        paragraph(*map(goes, best[:3]), _("No node changes more.")),
-        mistakes=[(name, paragraph(goes(node), _("Another changes more."))) for node, name in enumerate(ids)],
+        join_sentences(*map(goes, best[:3]), _("No node changes more.")),
+        mistakes=[
+            (name, join_sentences(goes(node), _("Another changes more."))) for node, name in enumerate(ids)
+        ],
     )
-    prompt = paragraph(conventions(case), _holdings(case, x), _("Click the node whose number changes most."))
+    prompt = join_sentences(
+        conventions(case), _holdings(case, x), _("Click the node whose number changes most.")
+    )
     focus = {"node": ids[best[0]], "sender": "", "column": 0}
     return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
 
@@ -126,14 +132,14 @@ def loudest(case: Case) -> Question:
         return _(
             "Node {name} counts with {weight}, which is {value}.",
             name=case.name(j),
-            weight=exact(weights[j]),
-            value=decimal(weights[j], 2),
+            weight=format_exact(weights[j]),
+            value=format_decimal(weights[j], 2),
         )
 
     key = Key(
         [ids[j] for j in best],
-        paragraph(*map(counts, best[:3]), _("No neighbour counts more.")),
-        mistakes=[(name, paragraph(counts(j), _("Try another."))) for j, name in enumerate(ids)],
+        join_sentences(*map(counts, best[:3]), _("No neighbour counts more.")),
+        mistakes=[(name, join_sentences(counts(j), _("Try another."))) for j, name in enumerate(ids)],
     )
     prompt = _("Click the neighbour of node {name} whose message counts most for it.", name=case.name(i))
     return Question(
@@ -152,10 +158,10 @@ def output(case: Case) -> Question:
     products = total @ weights
     column = int(products.argmin() if products.min() < 0 else products.argmax())
     value, terms = float(products[column]), zip(total, weights[:, column], strict=True)
-    working = f"{' + '.join(f'{_factor(a)} · {_factor(w)}' for a, w in terms)} = {decimal(value, 4)}"
+    working = f"{' + '.join(f'{_factor(a)} · {_factor(w)}' for a, w in terms)} = {format_decimal(value, 4)}"
     key = Key(
         [max(value, 0), float(passing.output[i, column])],
-        _("{working}, and ReLU makes that {value}.", working=working, value=decimal(max(value, 0), 4)),
+        _("{working}, and ReLU makes that {value}.", working=working, value=format_decimal(max(value, 0), 4)),
         _("Multiply the gathered numbers by column {column} of W, and add up.", column=column + 1),
         [
             (value, _("That is before ReLU, which turns a negative number into 0.")),
@@ -171,7 +177,7 @@ def output(case: Case) -> Question:
     prompt = _(
         "Node {name} has gathered a = {total}. What is entry {column} of ReLU(a·W)?",
         name=case.name(i),
-        total=vector(total),
+        total=format_vector(total),
         column=column + 1,
     )
     return Question("number", prompt, lambda: key, focus={"node": case.graph.ids[i]})
@@ -201,12 +207,12 @@ def limit(case: Case) -> Question:
         first, last = Mixing.after_rounds((0, ROUNDS[-1]), case.graph, case.after.operator_for("row", True))
         span = _(
             "The numbers run from {low} to {high}.",
-            low=decimal(last.values.min()),
-            high=decimal(last.values.max()),
+            low=format_decimal(last.values.min()),
+            high=format_decimal(last.values.max()),
         )
         return Key(
             ["alike" if last.is_nearly_uniform(first) else "apart"],
-            paragraph(mixing.describe_mixing(last, first), span),
+            join_sentences(mixing.describe_mixing(last, first), span),
         )
 
     options = {"apart": _("Some are still clearly higher than others"), "alike": _("All are nearly the same")}
@@ -228,9 +234,9 @@ def energy(case: Case) -> Question:
         _(
             "At layer {before} the differences are {more} of what they were, and at layer {k} only {less}.",
             before=k - 1,
-            more=percent(curve[k - 1] / curve[0]),
+            more=format_percent(curve[k - 1] / curve[0]),
             k=k,
-            less=percent(curve[k] / curve[0]),
+            less=format_percent(curve[k] / curve[0]),
         ),
         _("Step through the layers with ›, and read the share under the picture."),
     )
@@ -268,7 +274,7 @@ def mistaken(case: Case) -> list[tuple[Array, str]]:
     turned = _("You have swapped row and column. The row is the node that receives, and the column sends.")
     here = _("What is wanted: {rule}", rule=_(NORMALISATIONS[norm].idea))
     others = [
-        (context.operator_for(other, loops).matrix, paragraph(_(hint), here))
+        (context.operator_for(other, loops).matrix, join_sentences(_(hint), here))
         for other, hint in _INSTEAD.items()
         if norm not in (other, "sum")
     ]
@@ -283,7 +289,7 @@ def mistaken(case: Case) -> list[tuple[Array, str]]:
 def conventions(case: Case) -> str:
     """What a course's text leaves unsaid, about arrows and weights."""
     weighs = _("An edge's number stands in A in place of 1.") if case.graph.weighted else ""
-    return paragraph(weighs, *sentences.describe_conventions(case.graph, case.after.operator))
+    return join_sentences(weighs, *sentences.describe_conventions(case.graph, case.after.operator))
 
 
 def _numbers(case: Case) -> Array:
@@ -295,7 +301,9 @@ def _holdings(case: Case, x: Array) -> str:
     """The nodes' numbers, where the picture has no room for them or shows more."""
     if len(x) <= MAX_NODES_WITH_VALUES and case.graph.inputs.shape[1] == 1:
         return ""
-    held = clauses(f"{case.name(node)}: {decimal(value, 6)}" for node, value in enumerate(x))
+    held = join_with_semicolons(
+        f"{case.name(node)}: {format_decimal(value, 6)}" for node, value in enumerate(x)
+    )
     return _("The nodes hold these numbers: {numbers}.", numbers=held)
 
 
@@ -304,4 +312,4 @@ def _highest(values: Array) -> Array:
 
 
 def _factor(value: float) -> str:
-    return f"({decimal(value, 6)})" if value < 0 else decimal(value, 6)
+    return f"({format_decimal(value, 6)})" if value < 0 else format_decimal(value, 6)

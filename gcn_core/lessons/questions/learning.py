@@ -15,8 +15,8 @@ from gcn_core.lessons.questions.asking import Case, Key, Question
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
-from gcn_core.text.notation import decimal
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+from gcn_core.text.notation import format_decimal
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
 #: Accuracies that differ by less than this count as the same.
 _SAME = 0.03
@@ -39,8 +39,10 @@ def surest(case: Case) -> Question:
 
     key = Key(
         [ids[node] for node in best],
-        paragraph(*map(gives, best[:2]), _("No node is surer.")),
-        mistakes=[(name, paragraph(gives(node), _("Another is surer."))) for node, name in enumerate(ids)],
+        join_sentences(*map(gives, best[:2]), _("No node is surer.")),
+        mistakes=[
+            (name, join_sentences(gives(node), _("Another is surer."))) for node, name in enumerate(ids)
+        ],
     )
     prompt = _("Look at P. In the graph, click the node whose guess is the surest.")
     focus = {"node": ids[best[0]], "block": ""}
@@ -61,14 +63,14 @@ def loss(case: Case) -> Question:
         return _(
             "Node {name} gives its own label the probability {p}, so its loss is −ln {p} = {loss}.",
             name=case.name(node),
-            p=decimal(given[node]),
-            loss=decimal(study.current_step.losses[node, 0]),
+            p=format_decimal(given[node]),
+            loss=format_decimal(study.current_step.losses[node, 0]),
         )
 
     key = Key(
         [ids[node] for node in worst],
-        paragraph(*map(scores, worst[:2]), _("No node's is larger.")),
-        mistakes=[(name, paragraph(scores(node), _("Try another."))) for node, name in enumerate(ids)],
+        join_sentences(*map(scores, worst[:2]), _("No node's is larger.")),
+        mistakes=[(name, join_sentences(scores(node), _("Try another."))) for node, name in enumerate(ids)],
     )
     prompt = _("In the graph, click the training node with the largest loss.")
     return Question(
@@ -94,7 +96,9 @@ def gradient(case: Case) -> Question:
     )
     key = Key(
         [found.nodes],
-        paragraph(working, _("So nodes without a label take part in learning.") if found.unlabelled else ""),
+        join_sentences(
+            working, _("So nodes without a label take part in learning.") if found.unlabelled else ""
+        ),
         _("Count the nodes that send a message to a training node, self-loops included."),
         [(ringed, _("Those are only the training nodes. The gradient goes back along their edges too."))],
     )
@@ -110,7 +114,7 @@ def winner(case: Case) -> Question:
 
     def solve() -> Key:
         reached = dict(zip(titles, _accuracies(case.after), strict=True))
-        results = listing(f"{titles[number]} {value:.1%}" for number, value in reached.items())
+        results = join_with_and(f"{titles[number]} {value:.1%}" for number, value in reached.items())
         best = [number for number, value in reached.items() if value == max(reached.values())]
         return Key(best, _("On the test nodes they reach: {results}.", results=results))
 

@@ -8,7 +8,7 @@ from gcn_core.lessons.limits.findings import RefinementRound
 from gcn_core.lessons.limits.views import measure_shuffle, pair_texts
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
 from gcn_core.lessons.questions.asking import Case, Key, Question
-from gcn_core.text.notation import decimal
+from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 
 
@@ -25,8 +25,8 @@ def response(case: Case) -> Question:
         [once**2, (1 - highest) ** 2],
         _(
             "One layer multiplies it by {once}, and two by {twice}. A wave of frequency 0 stays as it is.",
-            once=decimal(once),
-            twice=decimal(once**2, 4),
+            once=format_decimal(once),
+            twice=format_decimal(once**2, 4),
         ),
         _("Find 1 − λ first. The second layer multiplies by that again."),
         [
@@ -37,7 +37,7 @@ def response(case: Case) -> Question:
     )
     prompt = _(
         "The highest frequency here is λ = {highest}. By what do two layers multiply its wave?",
-        highest=decimal(stated),
+        highest=format_decimal(stated),
     )
     return Question("number", prompt, lambda: key)
 

@@ -16,7 +16,7 @@ from gcn_core.lessons.questions.asking import Key, Question
 from gcn_core.lessons.questions.matrix_replies import read_matrix
 from gcn_core.lessons.questions.replies import read_nodes, read_numbers, set_of
 from gcn_core.text.expressions import TypedNumber, is_same_number
-from gcn_core.text.translation import _, ngettext, paragraph
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A decimal within this share of the answer is called close.
 _CLOSE = 0.05
@@ -79,7 +79,7 @@ def _judge_number(question: Question, key: Key, reply: str) -> Verdict:
 
     # In a chain such as 23/18 ≈ 1.3, one side must be right, and no side may contradict it.
     mistakes = [value for value, _hint in key.mistakes]
-    contradicting = [number for number in numbers if not any(map(number.may_be, key.right))]
+    contradicting = [number for number in numbers if not any(map(number.is_consistent_with, key.right))]
     if not contradicting and any(_fit(number, key.right, mistakes) is _Fit.RIGHT for number in numbers):
         return Verdict(True, key.working)
 
@@ -90,7 +90,7 @@ def _judge_number(question: Question, key: Key, reply: str) -> Verdict:
             False, _("That could be the answer or a usual mistake, rounded. Give more digits, or a fraction.")
         )
     hints = [hint for value, hint in key.mistakes if number.equals(value)]
-    hints += [hint for value, hint in key.mistakes if number.states(value) and _differs(value, key.right)]
+    hints += [hint for value, hint in key.mistakes if number.matches(value) and _differs(value, key.right)]
     if hints:
         return Verdict(False, hints[0])
     if fit is _Fit.CLOSE:
@@ -101,11 +101,11 @@ def _judge_number(question: Question, key: Key, reply: str) -> Verdict:
 def _fit(number: TypedNumber, right: Sequence[float], mistakes: Sequence[float]) -> _Fit:
     if any(map(number.equals, right)):
         return _Fit.RIGHT
-    may_be_right = any(map(number.may_be, right))
-    may_be_mistaken = any(number.may_be(value) for value in mistakes if _differs(value, right))
+    may_be_right = any(map(number.is_consistent_with, right))
+    may_be_mistaken = any(number.is_consistent_with(value) for value in mistakes if _differs(value, right))
     if may_be_right and may_be_mistaken:
         return _Fit.AMBIGUOUS
-    if any(map(number.states, right)):
+    if any(map(number.matches, right)):
         return _Fit.RIGHT
     is_near = may_be_right or abs(number.value - right[0]) < _CLOSE * abs(right[0])
     is_whole = is_same_number(right[0], round(right[0]))
@@ -153,21 +153,23 @@ def _judge_matrix(question: Question, key: Key, reply: str) -> Verdict:
         place=wrong[0][1] + 1,
     )
     if all(fits[place] is _Fit.CLOSE for place in wrong):
-        return Verdict(False, paragraph(where, _("Close. Give two correct digits or more, or a fraction.")))
+        return Verdict(
+            False, join_sentences(where, _("Close. Give two correct digits or more, or a fraction."))
+        )
 
     def explaining(places: Sequence[tuple[int, int]]) -> list[str]:
         """The hints of the mistakes that lead to what was typed in all these places."""
         return [
             hint
             for matrix, hint in key.mistakes
-            if all(typed[i][j].states(float(matrix[i, j])) for i, j in places)
+            if all(typed[i][j].matches(float(matrix[i, j])) for i, j in places)
         ]
 
     if hints := explaining(list(fits)):
         return Verdict(False, hints[0])
     # One entry alone could match a mistake by chance.
     hints = explaining(wrong) if len(wrong) > 1 else []
-    return Verdict(False, paragraph(where, hints[0] if hints else key.hint))
+    return Verdict(False, join_sentences(where, hints[0] if hints else key.hint))
 
 
 def _starts(question: Question) -> dict[str, int]:

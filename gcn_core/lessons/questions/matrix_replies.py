@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.questions.replies import LONGEST_REPLY
-from gcn_core.text.expressions import TypedNumber, half_width, read_number
-from gcn_core.text.notation import shortened
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.expressions import TypedNumber, parse_number, to_half_width
+from gcn_core.text.notation import shorten
+from gcn_core.text.translation import _, join_sentences
 
 #: Each pattern is rewritten in turn, until only labels, entries, commas, semicolons and brackets are left.
 _REWRITES = (
@@ -56,7 +56,7 @@ def read_matrix(
     """
     if len(reply) > LONGEST_REPLY:
         raise ExplorerError(_("That is too long to be this matrix."))
-    text = half_width(reply)
+    text = to_half_width(reply)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
 
@@ -86,7 +86,7 @@ def _labelled_parts(text: str, starts: Mapping[str, int]) -> list[tuple[str, str
 
 def _label_key(label: str) -> str:
     """The same for W⁰, w0, W^(0) and "new W_0"."""
-    label = half_width(label).casefold()
+    label = to_half_width(label).casefold()
     return re.sub(rf"{_LABEL_WORDS}|[\W_]", "", label) or label
 
 
@@ -107,7 +107,7 @@ def _in_order(parts: list[tuple[str, list[str]]], starts: Mapping[str, int]) -> 
             raise ExplorerError(
                 _(
                     "“{label}” should start at row {wanted} of the answer, but starts at row {row}.",
-                    label=shortened(label),
+                    label=shorten(label),
                     wanted=(start_of(label) or 0) + 1,
                     row=len(ordered) + 1,
                 )
@@ -174,7 +174,7 @@ def _entries(line: str, width: int) -> list[str]:
     line = re.sub(r" ?\+ ", "+", line)
     splits = [_split(separator, line) for separator in _ENTRY_SEPARATORS]
     for entries in splits:
-        if len(entries) == width and all(read_number(entry) is not None for entry in entries):
+        if len(entries) == width and all(parse_number(entry) is not None for entry in entries):
             return entries
     return splits[0]
 
@@ -183,11 +183,11 @@ def _read_row(line: str, name: str, width: int) -> list[TypedNumber]:
     entries = _entries(line, width)
     if len(entries) != width:
         count = _("Entries wanted in row {row}: {all}. Typed: {n}.", row=name, all=width, n=len(entries))
-        raise ExplorerError(paragraph(count, _("Put spaces between entries, and none inside one.")))
+        raise ExplorerError(join_sentences(count, _("Put spaces between entries, and none inside one.")))
     numbers = []
     for entry in entries:
-        number = read_number(entry)
+        number = parse_number(entry)
         if number is None:
-            raise ExplorerError(_("“{text}” in row {row} is not a number.", text=shortened(entry), row=name))
+            raise ExplorerError(_("“{text}” in row {row} is not a number.", text=shorten(entry), row=name))
         numbers.append(number)
     return numbers

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from gcn_core.text.expressions import TypedNumber, half_width, read_number
+from gcn_core.text.expressions import TypedNumber, parse_number, to_half_width
 
 _INTRODUCTION = r"answer|result|the|it's|it’s|it|is|答案|结果|答|就是|是|为"
 _BEFORE_NUMBER = (
@@ -48,13 +48,13 @@ def read_numbers(reply: str, node: str = "") -> list[TypedNumber]:
     if len(reply) > _LONGEST_NUMBER:
         return []
     # A colon ends a label that starts with a letter. Between two numbers it could be a ratio.
-    text = re.sub(r"^([^\W\d][^:=]*):", r"\1=", half_width(reply).strip())
+    text = re.sub(r"^([^\W\d][^:=]*):", r"\1=", to_half_width(reply).strip())
     sides = [side.strip() for side in _EQUALS.split(text) if side.strip()]
     if len(sides) > 1 and sides[0] == node:
         sides = sides[1:]
     numbers = []
     for side in sides:
-        number = read_number(_AROUND_NUMBER.sub("", side))
+        number = parse_number(_AROUND_NUMBER.sub("", side))
         if number is not None:
             numbers.append(number)
         elif numbers or not _is_label(side):

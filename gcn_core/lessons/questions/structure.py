@@ -9,8 +9,8 @@ from gcn_core.graphs.structure import neighbour_counts, undirected_adjacency
 from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
 from gcn_core.lessons.questions.asking import Case, Key, Question
-from gcn_core.text.notation import decimal, shortened
-from gcn_core.text.translation import _, listing, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, shorten
+from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
 def hub(case: Case) -> Question:
@@ -29,13 +29,13 @@ def hub(case: Case) -> Question:
 
     key = Key(
         [graph.ids[node] for node in best],
-        paragraph(*map(has, best[:3]), _("No node has more.")),
+        join_sentences(*map(has, best[:3]), _("No node has more.")),
         mistakes=[
-            (name, paragraph(has(node), _("Another has more."))) for node, name in enumerate(graph.ids)
+            (name, join_sentences(has(node), _("Another has more."))) for node, name in enumerate(graph.ids)
         ],
     )
     arrows = _("Count only the arrows that point at a node.") if graph.directed else ""
-    prompt = paragraph(_("Click the node with the most neighbours."), arrows)
+    prompt = join_sentences(_("Click the node with the most neighbours."), arrows)
     return Question("node", prompt, lambda: key, dict(zip(graph.ids, graph.ids, strict=True)))
 
 
@@ -49,12 +49,12 @@ def join(case: Case) -> Question:
     sender, node = pair = (
         (settings.sender, settings.node) if (settings.sender, settings.node) in free else free[0]
     )
-    names = {"row": shortened(node, 12, start.ids), "column": shortened(sender, 12, start.ids)}
+    names = {"row": shorten(node, 12, start.ids), "column": shorten(sender, 12, start.ids)}
     working = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
     mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
     key = Key(
         ["joined"],
-        paragraph(working, "" if start.directed else mirror),
+        join_sentences(working, "" if start.directed else mirror),
         _(
             "That changed other entries. Row {row}, column {column} stands for an edge between those two.",
             **names,
@@ -92,7 +92,7 @@ def cut(case: Case) -> Question:
     gone = {frozenset(pair) for pair in _pairs(start) - _pairs(graph)}
     edge = next((pair for pair in ends if set(pair) in gone), ends[0])
     edge = edge if edge in _pairs(start) else edge[::-1]
-    one, other = (shortened(name, 12, start.ids) for name in edge)
+    one, other = (shorten(name, 12, start.ids) for name in edge)
     key = Key(
         ["cut"],
         _(
@@ -151,7 +151,7 @@ def reach(case: Case) -> Question:
     names = [case.name(each) for each in np.flatnonzero(heard).tolist()]
     key = Key(
         [counts[-1]],
-        _("They are {names}: {n} in all.", names=listing(names), n=len(names))
+        _("They are {names}: {n} in all.", names=join_with_and(names), n=len(names))
         if names
         else _("There are none."),
         _("Each layer adds the neighbours of all the nodes that you have so far."),
@@ -181,7 +181,7 @@ def mean_degree(case: Case) -> Question:
             "The edges give {ends:,} neighbours in all, and {ends:,} / {nodes:,} = {mean}.",
             ends=ends,
             nodes=graph.n_nodes,
-            mean=decimal(mean),
+            mean=format_decimal(mean),
         ),
         _("Count how many neighbours the edges give in all, and share those among the nodes."),
         [
@@ -194,7 +194,7 @@ def mean_degree(case: Case) -> Question:
             ),
         ],
     )
-    prompt = paragraph(
+    prompt = join_sentences(
         _("Nodes: {nodes:,}. Arrows: {n:,}.", nodes=graph.n_nodes, n=ends)
         if graph.directed
         else _("Nodes: {nodes:,}. Edges: {n:,}.", nodes=graph.n_nodes, n=graph.n_edges),

@@ -17,7 +17,7 @@ from gcn_core.figures.builder import (
 from gcn_core.figures.network import add_class_legend, add_node_cloud, legend_height
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import Band
-from gcn_core.text.notation import all_shortened, characters, percent, shortened
+from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all
 from gcn_core.text.translation import _
 
 
@@ -31,9 +31,9 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
         "automargin": True,
         "fixedrange": True,
     }
-    brief = all_shortened(classes, 24 if n <= 8 else 14)
+    brief = shorten_all(classes, 24 if n <= 8 else 14)
     names = ["<br>".join(map(escape_label, textwrap.wrap(brief[i], 14))) for i in shown]
-    upright = n * max(characters(classes[i]) for i in shown) <= 32
+    upright = n * max(display_width(classes[i]) for i in shown) <= 32
     xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
     yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
     panel = builder.add_panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
@@ -73,7 +73,7 @@ def degree_figure(bands: Sequence[Band], share: float) -> PlotlyDict:
         [f"{band.label}<br>({band.nodes})" for band in bands],
         [band.accuracy for band in bands],
     )
-    plots.add_bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(percent, accuracies)))
+    plots.add_bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(format_percent, accuracies)))
     return builder.figure()
 
 
@@ -127,7 +127,7 @@ def belief_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDic
     builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
     panel = builder.add_panel(title=_("Prediction"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1.25), (4.5, -0.7))
-    names = [escape_label(shortened(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
+    names = [escape_label(shorten(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
     panel.add_text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
     panel.add(
         "bar",

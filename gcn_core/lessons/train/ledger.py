@@ -14,7 +14,7 @@ from gcn_core.graphs.node_data import FEATURES, ROLE_NAMES, class_names
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.fingerprints import TaskId, Variant
-from gcn_core.text.translation import N_, _, series
+from gcn_core.text.translation import N_, _, join_with_commas
 
 _UNDO_STEPS = 100
 _RECIPES = RECIPES | TASK_RECIPES
@@ -53,7 +53,7 @@ def run_name(run: Run) -> str:
         parts.append(_("fold {fold}", fold=task.fold + 1))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
-    return series([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
+    return join_with_commas([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
 
 
 def _variant_in_words(variant: Variant) -> list[str]:

@@ -18,7 +18,7 @@ from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import layers_of, links_of
 from gcn_core.runtime.cache import cached
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 _ABOVE_CHANCE = 0.65
 
@@ -34,7 +34,7 @@ def links_view(context: ViewContext[TrainSettings]) -> View:
     if not is_over:
         caption = progress(run)
         if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
-            caption = paragraph(
+            caption = join_sentences(
                 caption, _("Even random weights give linked nodes embeddings that are alike.")
             )
     elif run.diverged:
@@ -47,7 +47,7 @@ def links_view(context: ViewContext[TrainSettings]) -> View:
         answer = task_sentences.scored(Scored.of(context.graph, task, z, asked), names)
     elif asked:
         answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
-    footnotes = paragraph(
+    footnotes = join_sentences(
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click two nodes for their score."),
         task_sentences.hiding(task),

@@ -13,7 +13,7 @@ from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.train.ledger import run_name
-from gcn_core.text.notation import characters
+from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
 _CURVES = (0, 0.29)
@@ -38,13 +38,15 @@ def live_chart(
 ) -> Chart:
     """Loss and metric of the runs that are shown, and the task's own pictures of the first run.
 
-    Once that run is over, its snapshots are frames. Before that, a piece for ``live.js`` has the new
+    Once that run is over, its snapshots are frames. Before that, a piece for ``live_player.js`` has the new
     ones, and the ``progress`` at each new step.
     """
     first, runs = context.runs[0], shown_runs(context)
     names = {run: run_name(run) for run in runs}
     # Plotly gives every entry of a legend of several lines the width of the longest.
-    lines = -(-len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(characters, names.values()), default=0))))
+    lines = -(
+        -len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(display_width, names.values()), default=0)))
+    )
     builder = FigureBuilder(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
     builder.show_legend()
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}

@@ -15,7 +15,7 @@ from gcn_core.learning.run import Snapshot
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.findings import Followed
 from gcn_core.lessons.train.live_figure import Painter
-from gcn_core.text.notation import decimal
+from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 
 #: As chemists colour them, in the order of `ELEMENTS`.
@@ -130,7 +130,7 @@ def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
     states[_("Pooling")] = state(colours, symbols, h, 1)
     strengths = abs(found.votes) / (abs(found.votes).max() or 1)
     tints = [theme.tint(theme.colour(int(v > 0)), s) for v, s in zip(found.votes, strengths, strict=True)]
-    votes = [f"{symbol}: {decimal(vote)}" for symbol, vote in zip(symbols, found.votes, strict=True)]
+    votes = [f"{symbol}: {format_decimal(vote)}" for symbol, vote in zip(symbols, found.votes, strict=True)]
     states[_("Class")] = state(tints, votes, h, 2)
     for (name, changes), caption in zip(states.items(), captions, strict=True):
         builder.add_frame(name, changes, 1.2, caption)

@@ -12,7 +12,7 @@ from gcn_core.lessons.train.findings import Followed
 from gcn_core.lessons.train.live_figure import live_chart
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import layers_of, molecules_of
-from gcn_core.text.translation import N_, _, paragraph
+from gcn_core.text.translation import N_, _, join_sentences
 
 _CREDIT = N_(
     "MUTAG (Debnath et al. 1991) has 188 molecules, and whether each causes mutations in a bacterium."
@@ -34,7 +34,7 @@ def molecules_view(context: ViewContext[TrainSettings]) -> View:
     else:
         caption = sentences.course(run) if run.diverged else task_sentences.classified(task, run)
     pictures = partial(molecule_figures.molecule_cloud, task=task)
-    footnotes = paragraph(
+    footnotes = join_sentences(
         sentences.course(run) if is_over and not run.diverged else "",
         _("Click a molecule to follow it. The picture is stretched, with far points drawn in."),
         _(_CREDIT),

@@ -20,7 +20,7 @@ from gcn_core.lessons.train.ledger import CHANGES, RunEntry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
-from gcn_core.text.translation import _, ngettext, series
+from gcn_core.text.translation import _, join_with_commas, ngettext
 
 _SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
 
@@ -37,7 +37,7 @@ def row_name(run: Run, context: ViewContext[TrainSettings]) -> str:
         held_out = _(
             "other split: {train}/{validation}/{test} nodes", train=train, validation=validation, test=test
         )
-    return series([run_name(run), held_out])
+    return join_with_commas([run_name(run), held_out])
 
 
 def row_result(run: Run) -> str:

@@ -10,8 +10,8 @@ from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.concerns import FeatureProblem
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
 from gcn_core.lessons.train.ledger import diverged_at, run_name
-from gcn_core.text.notation import all_shortened, decimal, percent, shortened
-from gcn_core.text.translation import N_, _, clauses, ngettext, paragraph, series
+from gcn_core.text.notation import format_decimal, format_percent, shorten, shorten_all
+from gcn_core.text.translation import N_, _, join_sentences, join_with_commas, join_with_semicolons, ngettext
 
 NO_LABELS = N_(
     "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the "
@@ -65,7 +65,7 @@ def describe_split(found: Split, graph: Graph) -> str:
         "The class {names} has no training node, so the model cannot learn it.",
         "{n} classes ({names}) have no training node, so the model cannot learn them.",
         len(names),
-        names=series(names[:3] + ["…"] * (len(names) > 3)),
+        names=join_with_commas(names[:3] + ["…"] * (len(names) > 3)),
     )
     unused = ngettext(
         "{n:,} label has no mark and is not used.",
@@ -73,7 +73,7 @@ def describe_split(found: Split, graph: Graph) -> str:
         found.unused,
     )
     origin = _(_ORIGINS[found.origin], few=FEW_LABELS, **sizes)
-    return paragraph(origin, unused if found.unused else "", untrained if names else "")
+    return join_sentences(origin, unused if found.unused else "", untrained if names else "")
 
 
 def inputs(graph: Graph, base: Graph) -> str:
@@ -124,14 +124,14 @@ def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
             "the rest.",
             n,
             names=names,
-            large=decimal(found.value),
+            large=format_decimal(found.value),
             other=_features(graph, [found.beside[0]]),
-            small=decimal(found.beside[1]),
+            small=format_decimal(found.beside[1]),
         )
     return _(
         "This recipe divides each node's features by their total, which suits counts of words. Here it "
         "would divide values such as {value}, and make [1, 2] the same as [10, 20].",
-        value=decimal(found.value),
+        value=format_decimal(found.value),
     )
 
 
@@ -145,7 +145,7 @@ def describe_accuracy_caveat(found: Split) -> str:
             "The nodes that it is judged on all have one class, so always answering that would score 100%."
         )
     return (
-        _("With so few nodes to judge on, a single one is worth {share}.", share=percent(1 / n))
+        _("With so few nodes to judge on, a single one is worth {share}.", share=format_percent(1 / n))
         if n < _FEW
         else ""
     )
@@ -153,13 +153,13 @@ def describe_accuracy_caveat(found: Split) -> str:
 
 def progress(run: Run) -> str:
     training, validation = (run.history[f"{part}_accuracy"][-1] for part in ("train", "validation"))
-    holes = {"step": run.steps, "steps": run.setup.steps, "training": percent(training)}
+    holes = {"step": run.steps, "steps": run.setup.steps, "training": format_percent(training)}
     if math.isnan(validation):
         return _("Step {step} of {steps}: right on {training} of the training nodes.", **holes)
     return _(
         "Step {step} of {steps}: right on {training} of the training nodes, and {validation} of the "
         "validation nodes.",
-        validation=percent(validation),
+        validation=format_percent(validation),
         **holes,
     )
 
@@ -171,13 +171,15 @@ def tested(runs: Sequence[Run], found: Split) -> str:
         return _("No node is left for testing, so there is no test accuracy.")
     if not sound:
         return ""
-    results = clauses(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
+    results = join_with_semicolons(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
     basis = ngettext(
         "That is on {n:,} node whose label training never saw.",
         "That is on {n:,} nodes whose labels training never saw.",
         n,
     )
-    return paragraph(_("Test accuracy: {results}.", results=results), basis, describe_accuracy_caveat(found))
+    return join_sentences(
+        _("Test accuracy: {results}.", results=results), basis, describe_accuracy_caveat(found)
+    )
 
 
 def course(run: Run) -> str:
@@ -204,7 +206,7 @@ def course(run: Run) -> str:
     else:
         ended = _("“{name}” ran to step {step}.", **holes)
     kept = _("It keeps the weights of step {step}, which the validation nodes chose.", step=run.kept_step)
-    return paragraph(ended, kept if run.kept_step != run.steps else "", cost)
+    return join_sentences(ended, kept if run.kept_step != run.steps else "", cost)
 
 
 def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
@@ -239,7 +241,7 @@ def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
             taken=taken,
             n=found.counts[pair],
         )
-    return paragraph(score, describe_accuracy_caveat(basis), worst)
+    return join_sentences(score, describe_accuracy_caveat(basis), worst)
 
 
 def by_degree(bands: Sequence[Band]) -> str:
@@ -249,13 +251,13 @@ def by_degree(bands: Sequence[Band]) -> str:
     if low.accuracy == high.accuracy:
         return _(
             "Accuracy is {share} in every group, so the number of neighbours makes no difference here.",
-            share=percent(low.accuracy),
+            share=format_percent(low.accuracy),
         )
     return _(
         "Accuracy runs from {low} (neighbours: {at_low}) to {high} (neighbours: {at_high}).",
-        low=percent(low.accuracy),
+        low=format_percent(low.accuracy),
         at_low=low.label,
-        high=percent(high.accuracy),
+        high=format_percent(high.accuracy),
         at_high=high.label,
     )
 
@@ -269,13 +271,13 @@ def gradients(look: Snapshot) -> str:
     return _(
         "At step {step}, the first layer's gradient has the size {first}, and the last's {last}.",
         step=look.step,
-        first=decimal(first, 2),
-        last=decimal(last, 2),
+        first=format_decimal(first, 2),
+        last=format_decimal(last, 2),
     )
 
 
 def verdict(found: Verdict, name: str, graph: Graph) -> str:
-    holes = {"name": name, "taken": _class(graph, found.predicted), "share": percent(found.confidence)}
+    holes = {"name": name, "taken": _class(graph, found.predicted), "share": format_percent(found.confidence)}
     if found.label == NO_LABEL:
         return _("Node {name} has no label. The model takes it for {taken}, at {share}.", **holes)
     if found.label == found.predicted:
@@ -286,7 +288,7 @@ def verdict(found: Verdict, name: str, graph: Graph) -> str:
             true=_class(graph, found.label),
             **holes,
         )
-    return paragraph(said, _("Training saw its label.") if found.trains else "")
+    return join_sentences(said, _("Training saw its label.") if found.trains else "")
 
 
 def neighbours(found: Verdict, graph: Graph) -> str:
@@ -295,14 +297,14 @@ def neighbours(found: Verdict, graph: Graph) -> str:
     parts = [f"{_class(graph, label)} ({number})" for label, number in found.neighbours.items()]
     return _(
         "The nodes that it hears from, by class: {tally}.",
-        tally=series(parts[:3] + ["…"] * (len(parts) > 3)),
+        tally=join_with_commas(parts[:3] + ["…"] * (len(parts) > 3)),
     )
 
 
 def _features(graph: Graph, columns: Sequence[int]) -> str:
     names = (graph.feature_names[c] if graph.feature_names else f"#{c + 1}" for c in columns[:_NAMED])
-    return series(
-        [*(_("“{name}”", name=shortened(name, 24)) for name in names), *["…"] * (len(columns) > _NAMED)]
+    return join_with_commas(
+        [*(_("“{name}”", name=shorten(name, 24)) for name in names), *["…"] * (len(columns) > _NAMED)]
     )
 
 
@@ -310,5 +312,5 @@ def _class(graph: Graph, label: int) -> str:
     return (
         _("unlabelled")
         if label == NO_LABEL
-        else _("“{name}”", name=all_shortened(graph.class_titles, 40)[label])
+        else _("“{name}”", name=shorten_all(graph.class_titles, 40)[label])
     )

@@ -10,8 +10,8 @@ from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.findings import Followed, Recovered, Scored
 from gcn_core.lessons.train.ledger import run_name
-from gcn_core.text.notation import all_shortened, decimal, percent
-from gcn_core.text.translation import N_, _, listing, ngettext, paragraph
+from gcn_core.text.notation import format_decimal, format_percent, shorten_all
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
 _STATES = {
     "visible": N_("{one} and {other} are joined, and the model saw that."),
@@ -27,7 +27,9 @@ _FEW = 30
 
 
 def progress(run: Run, metric: str) -> str:
-    training, validation = (percent(run.history[f"{part}_accuracy"][-1]) for part in ("train", "validation"))
+    training, validation = (
+        format_percent(run.history[f"{part}_accuracy"][-1]) for part in ("train", "validation")
+    )
     return _(
         "Step {step} of {steps}. {metric}: {training} in training, and {validation} in validation.",
         step=run.steps,
@@ -61,14 +63,18 @@ def recovered(found: Recovered) -> str:
         baseline=found.baseline,
     )
     doubt = _("The test has only {n} of the edges.", n=found.tested)
-    return paragraph(back, auc, doubt if found.tested < _FEW else "")
+    return join_sentences(back, auc, doubt if found.tested < _FEW else "")
 
 
 def scored(found: Scored, names: Sequence[str]) -> str:
-    one, other = all_shortened(names, 24)
-    return paragraph(
+    one, other = shorten_all(names, 24)
+    return join_sentences(
         _(_STATES[found.state], one=one, other=other),
-        _("Their score is {score}, so p = {p}.", score=decimal(found.score), p=percent(round(found.p, 4))),
+        _(
+            "Their score is {score}, so p = {p}.",
+            score=format_decimal(found.score),
+            p=format_percent(round(found.p, 4)),
+        ),
         ngettext("They have {n} neighbour in common.", "They have {n} neighbours in common.", found.common),
     )
 
@@ -95,7 +101,7 @@ def classified(task: Molecules, run: Run) -> str:
 def followed(found: Followed, pooling: str) -> list[str]:
     """One for the atoms, each layer, the pooling and the class."""
     n, elements = len(found.votes), Counter(ELEMENTS[each] for each in found.layers[0].argmax(axis=1))
-    tally = listing(f"{count} {name}" for name, count in elements.most_common())
+    tally = join_with_and(f"{count} {name}" for name, count in elements.most_common())
     atoms = _("It has {tally}; hydrogen is left out. An atom's first row says only its element.", tally=tally)
     layers = [
         ngettext(
@@ -122,4 +128,4 @@ def followed(found: Followed, pooling: str) -> list[str]:
         else _("It is {true}, but taken for {taken}.", **holes)
     )
     key = _("Each atom has the colour of the class that its row speaks for.")
-    return [atoms, *layers, pooled, paragraph(verdict, _(_ROLES[found.role]), key)]
+    return [atoms, *layers, pooled, join_sentences(verdict, _(_ROLES[found.role]), key)]

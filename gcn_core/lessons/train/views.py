@@ -27,7 +27,7 @@ from gcn_core.lessons.train.node_pictures import node_pictures
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
-from gcn_core.text.translation import _, paragraph
+from gcn_core.text.translation import _, join_sentences
 
 _TSNE_NODES = 500
 #: The views in which a run is watched. The others need one that is over.
@@ -62,11 +62,11 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         earlier = any(each is not run and run_identity(each) == run_identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
         device = _("Device: {device}.", device=run.device)
-        caption, aside = paragraph(sentences.progress(run), again if earlier else ""), device
+        caption, aside = join_sentences(sentences.progress(run), again if earlier else ""), device
     else:
         over = [each for each in shown if each.probabilities is not None]
         matters = run.stopped or run.diverged
-        caption = paragraph(sentences.tested(over, split), sentences.course(run) if matters else "")
+        caption = join_sentences(sentences.tested(over, split), sentences.course(run) if matters else "")
         aside = "" if matters else sentences.course(run)
     formula = f"H' = {run.setup.architecture.formula}"
     if run.setup.remedy != "none":
@@ -74,7 +74,7 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
             rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
         )
     given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
-    footnotes = paragraph(aside, _(sentences.KEY), given, sentences.describe_split(split, context.graph))
+    footnotes = join_sentences(aside, _(sentences.KEY), given, sentences.describe_split(split, context.graph))
     chart = live_chart(context, task, pictures, caption, sentences.progress)
     return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnotes])
 
@@ -164,7 +164,7 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
 
     points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
-    caption = paragraph(
+    caption = join_sentences(
         _("Nodes shown: {n:,} of {all:,}.", n=len(shown), all=graph.n_nodes)
         if len(shown) < graph.n_nodes
         else "",

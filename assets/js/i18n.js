@@ -6,7 +6,7 @@ let messages = {};
 export const _ = (message, holes = {}) => (messages[message] ?? message).replace(/\{(\w+)\}/g, (hole, name) => holes[name]);
 
 /** The page's own language decides the shapes of Chinese characters, and where lines may break. */
-export function speak({ code, scripted }) {
+export function setLanguage({ code, scripted }) {
   messages = scripted;
   document.documentElement.lang = code;
 }

@@ -1,6 +1,6 @@
 // A talk's notes in a second window, for the lecturer's own screen. The clicker works there too.
 import { element } from "./dom.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 const STYLE = "margin: 1.2rem; font: 22px/1.4 sans-serif; white-space: pre-wrap";
 

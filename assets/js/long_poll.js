@@ -6,7 +6,7 @@ export const audience = { hear: () => {} };
 let asking = null;
 
 async function listen(secret, { signal }) {
-  const address = new URL(`../news/${secret}`, import.meta.url);
+  const address = new URL(`../poll/${secret}`, import.meta.url);
   while (!signal.aborted) {
     try {
       const response = await fetch(address, { signal });

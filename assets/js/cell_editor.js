@@ -6,7 +6,7 @@ export function typeOver(stage, zoom, { data, pointNumber: [r, c], x, y, z, xaxi
   const { rows, columns, edit } = data.meta;
   const shown = edit.texts?.[r][c] ?? String(z);
   const choices = element("datalist", { id: "gcn-choices" }, ...(edit.choices ?? []).map((name) => new Option(name)));
-  const field = element("input", { className: "gcn-typing", value: shown, ariaLabel: data.name, autocomplete: "off" });
+  const field = element("input", { className: "gcn-cell-editor", value: shown, ariaLabel: data.name, autocomplete: "off" });
   if (edit.choices) field.setAttribute("list", choices.id);
   const [left, top] = [zoom * (xaxis._offset + xaxis.l2p(x)), zoom * (yaxis._offset + yaxis.l2p(y))];
   field.style.cssText = `left: ${left}px; top: ${top}px`;
@@ -21,7 +21,7 @@ export function typeOver(stage, zoom, { data, pointNumber: [r, c], x, y, z, xaxi
     field.remove();
     choices.remove();
   };
-  stage.querySelector(".gcn-typing")?.blur();
+  stage.querySelector(".gcn-cell-editor")?.blur();
   stage.append(field, choices);
   field.focus();
   field.select();

@@ -1,7 +1,7 @@
 // Exported slides. The page has this file inside it, after those that it imports, and without the imports.
 import { button, element } from "./dom.js";
-import { Player, between } from "./player.js";
-import { _ } from "./words.js";
+import { Player, tracesAt } from "./player.js";
+import { _ } from "./i18n.js";
 
 const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
 
@@ -12,7 +12,7 @@ function figure(box, holder, caption) {
   function paint() {
     if (!holder.isConnected) return;
     const layout = { ...structuredClone(figure.layout), uirevision: "kept" };
-    Plotly.react(plot, between(figure, player.position), layout, { displayModeBar: false, showTips: false });
+    Plotly.react(plot, tracesAt(figure, player.position), layout, { displayModeBar: false, showTips: false });
     if (figure.frames.length) caption(Math.round(player.position));
   }
   const player = new Player(paint, () => {});
@@ -21,7 +21,7 @@ function figure(box, holder, caption) {
   return { player, paint, plot, plays: box.plays };
 }
 
-export function show(slides) {
+export function startSlideshow(slides) {
   const [page, notes, number] = [element("div"), element("aside", { hidden: true }), element("span")];
   const toggleNotes = () => (notes.hidden = !notes.hidden || !notes.textContent);
   const fill = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());

@@ -1,7 +1,7 @@
 // The scenes of a deck as thumbnails. A click selects one, and dragging moves it.
 import { send } from "./bridge.js";
 import { element } from "./dom.js";
-import { thumbnail } from "./painting.js";
+import { thumbnail } from "./render_images.js";
 
 const root = element("div", { className: "gcn-cards" });
 let [shown, dragged] = [null, null];
@@ -15,7 +15,7 @@ const inSight = new IntersectionObserver((entries) => {
 
 function card() {
   const made = element("button", { type: "button", className: "gcn-card", draggable: true }, element("div"), element("span"));
-  const drop = (index) => send("card", { index, to: made.index, mark: shown.mark });
+  const drop = (index) => send("card", { index, to: made.index, version: shown.version });
   return Object.assign(made, {
     onclick: () => drop(made.index),
     ondragstart: () => (dragged = made.index),

@@ -1,14 +1,14 @@
 // What Python sends unasked by any figure: notices, and files to save.
 import { button, element } from "./dom.js";
-import { paintFigure, paintSlide, takeThumbnail } from "./painting.js";
-import { _ } from "./words.js";
+import { paintFigure, paintSlide, takeThumbnail } from "./render_images.js";
+import { _ } from "./i18n.js";
 
-const tray = element("div", { className: "gcn-tray", role: "alert" });
+const tray = element("div", { className: "gcn-notices", role: "alert" });
 let passing = null;
 
 /** A lasting notice stays until it is closed. Another goes after a while, or when the next thing arrives. */
 export function notify(text, lasting = false, seconds = 4) {
-  const notice = element("div", { className: lasting ? "gcn-lasting" : "" }, element("span", {}, text));
+  const notice = element("div", { className: lasting ? "gcn-persistent" : "" }, element("span", {}, text));
   passing?.remove();
   if (lasting) notice.append(button(_("Close"), () => notice.remove()));
   else setTimeout(() => notice.remove(), 1000 * seconds);

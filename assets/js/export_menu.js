@@ -1,8 +1,8 @@
 // The Export menu of a view. Nothing is rendered until a format is chosen.
 import { send } from "./bridge.js";
-import { copyNext, notify } from "./deliveries.js";
+import { copyNext, notify } from "./notices.js";
 import { button, element } from "./dom.js";
-import { _ } from "./words.js";
+import { _ } from "./i18n.js";
 
 /** `states` tells how each figure stands, by name. The choice without a name is the whole view. */
 export function exportMenu(states) {

@@ -1,5 +1,5 @@
 // Paces a training that has been computed ahead. It comes in pieces: figures whose frames are their new steps.
-import { between } from "./player.js";
+import { tracesAt } from "./player.js";
 
 export class Live {
   /** `show` takes a figure without frames, and its caption. */
@@ -30,7 +30,7 @@ export class Live {
     const { frames, live } = piece.layout.meta;
     const cut = (trace, number) =>
       live.growing.includes(number) ? { ...trace, x: trace.x.slice(0, step + 1), y: trace.y.slice(0, step + 1) } : trace;
-    const data = between(piece, Math.max(0, frames.findLastIndex((frame) => frame.step <= step))).map(cut);
+    const data = tracesAt(piece, Math.max(0, frames.findLastIndex((frame) => frame.step <= step))).map(cut);
     this.show({ data, layout: piece.layout, frames: [] }, live.captions.at(Math.max(-live.captions.length, step - live.until - 1)));
   }
 
