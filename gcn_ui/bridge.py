@@ -43,9 +43,9 @@ def listen(session: Session) -> None:
 def news(session: Session) -> dict[str, Any]:
     """What the browser is to show and to save as files, and whether the library has changed."""
     tab_state = session.tab_state
-    tab_state.settle()
-    if (job := tab_state.exporting) is not None and job.done:
-        tab_state.exporting = None
+    tab_state.save_results()
+    if (job := tab_state.export_job) is not None and job.done:
+        tab_state.export_job = None
         if job.error:
             session.warn(job.error)
         elif job.latest and job.latest.files:
@@ -57,7 +57,7 @@ def news(session: Session) -> dict[str, Any]:
         session.warn(tab_state.library.problems.pop(0))
     return {
         "items": dict(session.outgoing),
-        "saves": tab_state.library.saves,
+        "saves": tab_state.library.save_count,
         "failure": tab_state.library.failure,
     }
 
@@ -71,7 +71,7 @@ def speak(session: Session) -> dict[str, Any]:
         "turns": session.turns,
         "page": tab_state.editor.page,  # Streamlit clears the address at a new page, so it must be written again
         "query": session.query() if session.greeted else None,
-        "memory": tab_state.memory() if session.greeted else None,
+        "memory": tab_state.snapshot() if session.greeted else None,
         "talk": _prompter(tab_state.talk),
         "language": current_language.get().script_data,
     }
@@ -88,7 +88,7 @@ def _prompter(talk: Talk | None) -> dict[str, Any] | None:
     heading = f"{talk.index + 1} / {len(scenes)} · {scene.title}"
     return {
         "scene": talk.index + 1,
-        "asks": talk.asks,
+        "asks": talk.is_question_open,
         "lines": [heading, scene.question, scene.notes, *ahead],
     }
 
@@ -103,10 +103,10 @@ def send_file(
 
 def start_export(session: Session, making: ExportTask, name: str) -> None:
     """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
-    if session.tab_state.exporting is not None:
+    if session.tab_state.export_job is not None:
         session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
         return
-    session.tab_state.exporting = start_export_job(making, name)
+    session.tab_state.export_job = start_export_job(making, name)
     session.send(notice=_("You can go on working while the file is made."))
 
 
@@ -118,19 +118,19 @@ def download_button(label: str, make: Callable[[], bytes | str], filename: str, 
 
 def _hello(session: Session, message: Message) -> None:
     """A page's first word to a session, which says where this tab was. Any import is over by now."""
-    page, opened, before = session.editor.page, session.editor.place(), message["before"]
+    page, opened, before = session.editor.page, session.editor.location(), message["before"]
     heard = session.inherit(before["token"])
     tab_state, unopened = session.tab_state, session.unopened
     session.greeted, session.unopened = True, None
     tab_state.refresh()
     if heard is None and message["returning"]:
-        tab_state.recall(message["memory"])
+        tab_state.restore_snapshot(message["memory"])
     elif heard is None and message["memory"]:
         tab_state.decks.choose(message["memory"]["deck"])
     if heard is not None or message["returning"]:
         for each in before["strokes"]:
             if each["number"] > (heard or 0):
-                session.attempt(partial(tab_state.editor.stroke, each["stroke"]))
+                session.attempt(partial(tab_state.editor.apply_stroke, each["stroke"]))
     if message["returning"]:
         return
     if unopened is not None:
@@ -143,7 +143,7 @@ def _hello(session: Session, message: Message) -> None:
 def _entry(session: Session, message: Message) -> None:
     """A slip of the keys loses nothing, so its notice goes by itself."""
     try:
-        session.editor.enter(message)
+        session.editor.edit_cell(message)
     except ExplorerError as error:
         session.send(notice=str(error))
 
@@ -184,7 +184,7 @@ def _export(session: Session, message: Message) -> None:
 def _card(session: Session, message: Message) -> None:
     """A thumbnail was clicked, or dropped on another. Where the scenes have changed since, that is let go."""
     decks = session.tab_state.decks
-    if session.field_versions.get("scenes") == ((decks.entry, decks.deck.scenes), message["version"]):
+    if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), message["version"]):
         decks.select(message["index"])
         if message["to"] != message["index"]:
             decks.move(message["index"], message["to"])
@@ -196,9 +196,9 @@ def _nothing(*_: object) -> None:
 
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _hello,
-    "pick": lambda session, message: session.tab_state.pick(message["changes"]),
+    "pick": lambda session, message: session.tab_state.handle_click(message["changes"]),
     "frame": lambda session, message: session.editor.change(message["changes"], cue=False),
-    "stroke": lambda session, message: session.editor.stroke(message["stroke"]),
+    "stroke": lambda session, message: session.editor.apply_stroke(message["stroke"]),
     "entry": _entry,
     "export": _export,
     "card": _card,

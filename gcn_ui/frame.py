@@ -58,7 +58,7 @@ def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | No
     is_told = bool(scene.text or scene.task)
     # A task's words stand in place of captions and notes, but no text can say how a training has gone.
     reports = not scene.task or session.editor.page in ("train", "experiments")
-    session.view, (cue, cued) = view, session.editor.cue
+    session.view, (cue, cued) = view, session.editor.frame_request
     with st.container(key="formula"):
         if view.formula:
             equations(view.formula)
@@ -128,7 +128,11 @@ def _share(session: Session, title: str) -> None:
     controls.button(_("Add to my deck"), lambda: session.tab_state.add_to_deck(title), once="add-scene")
     decks = session.tab_state.decks
     # A deck that this tab has not opened has no selected scene, and is not read just for this button.
-    if decks.repository.is_open(decks.entry) and decks.deck.scenes and session.tab_state.revision is None:
+    if (
+        decks.repository.is_loaded(decks.entry_id)
+        and decks.deck.scenes
+        and session.tab_state.revision is None
+    ):
         controls.button(
             _("Replace scene {number}", number=decks.selected + 1),
             session.tab_state.replace_scene,

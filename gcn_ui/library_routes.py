@@ -20,7 +20,7 @@ from starlette.routing import Route
 from gcn_core.errors import ExplorerError
 from gcn_core.runtime import scheduler
 from gcn_core.state import browser_import
-from gcn_core.state.backup import Restored, backup_chunks, restore_backup
+from gcn_core.state.backup import RestoreResult, backup_chunks, restore_backup
 from gcn_core.state.library import Library
 from gcn_core.storage import identity
 from gcn_core.storage.database import open_database
@@ -93,10 +93,10 @@ async def _restore(request: Request, user: str) -> dict[str, Any]:
             restored = await run_in_threadpool(_restore_in_turn, user, file)
     except OSError as error:
         raise _no_room(error) from None
-    return {"message": restored.in_words()}
+    return {"message": restored.summary()}
 
 
-def _restore_in_turn(user: str, file: IO[bytes]) -> Restored:
+def _restore_in_turn(user: str, file: IO[bytes]) -> RestoreResult:
     with scheduler.worker_slot():
         return restore_backup(Library(user), file)
 

@@ -16,7 +16,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import scheduler
 from gcn_core.state.presenting import Talk
-from gcn_core.state.runs import Runs
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import ENGLISH, current_language, load_language
@@ -82,7 +82,7 @@ class Session:
         return self.tab_state.editor
 
     @property
-    def runs(self) -> Runs:
+    def runs(self) -> TrainingManager:
         return self.tab_state.runs
 
     @property
@@ -104,14 +104,14 @@ class Session:
         WATCHES.pop(self.poll_secret, None)
         self.poll_secret = secrets.token_hex(16)
         self.poll = WATCHES[self.poll_secret] = PollState()
-        if jobs := self.tab_state.at_work():
+        if jobs := self.tab_state.busy_jobs():
             self.poll.rerun_conditions.append(lambda: not all(job.busy for job in jobs))
 
     def choose_language(self, code: str) -> None:
         """Controls are made anew, since a browser reports a choice by its label."""
         self.language, self.chose_language = code, True
         self.attend()
-        self.tab_state.reword()
+        self.tab_state.retranslate()
         self.bound_controls, self.field_versions, self._built, self.language_changed = {}, {}, None, True
         self.thumbnails.stop()
 
@@ -181,7 +181,7 @@ class Session:
         self.tab_state.pause()
         self.tab_state, old.tab_state, old.greeted = old.tab_state, self.tab_state, False
         OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
-        self.tab_state.reword()
+        self.tab_state.retranslate()
         return old.last_acknowledged
 
 

@@ -8,7 +8,7 @@ from gcn_core.paths import APP_ROOT, ASSETS
 from gcn_core.state.course import Course
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
-from gcn_core.state.tab_state import TabState, names_no_graph
+from gcn_core.state.tab_state import TabState, needs_library_graph
 from gcn_core.storage.identity import OWNER
 from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import N_, _
@@ -52,14 +52,14 @@ def run() -> None:
     # Until the browser has heard, each of its requests names the page before, and would turn back to it.
     if session.turns_heard == session.turns:
         session.destination = None
-    session.editor.turn_to(name)
+    session.editor.open_page(name)
     if name != TEXT_PAGE or session.talk is not None:
         session.thumbnails.stop()
 
     st.html(f"<style>{_STYLE}{language.streamlit_style()}{progress.working_style()}</style>")
     st.logo(_LOGO)
     with st.container(key="unseen"):
-        session.tab_state.settle()
+        session.tab_state.save_results()
         session.watch_anew()
         said = bridge.speak(session)
         listener = st.container()
@@ -100,7 +100,7 @@ def _new_session() -> Session:
     asked = match_language(st.query_params.get("lang"))
     code = asked or match_language(st.context.locale) or ENGLISH.code
     with use_language(code):
-        tab_state = TabState(Library.of_browser(st.context.cookies))
+        tab_state = TabState(Library.from_cookies(st.context.cookies))
         if access.WRONG_KEY in st.query_params and tab_state.library.user != OWNER:
             tab_state.library.problems.append(
                 _("That key is wrong, so you are a guest. Use the address that the app printed.")
@@ -110,8 +110,8 @@ def _new_session() -> Session:
 
 def _open_address(session: Session, page: str) -> None:
     query = st.query_params.to_dict()
-    session.editor.turn_to(page)
-    if page == "deck" or "present" in query or names_no_graph(query):
+    session.editor.open_page(page)
+    if page == "deck" or "present" in query or needs_library_graph(query):
         session.unopened = query
     else:
         session.tab_state.open_address(page, query)

@@ -14,7 +14,7 @@ if session.talk is not None:
 else:
     decks.chooser(session)
     with st.container():
-        if session.tab_state.decks.entry:
+        if session.tab_state.decks.entry_id:
             decks.toolbar(session)
     if session.tab_state.decks.deck.scenes:
         deck_editor.scenes(session)

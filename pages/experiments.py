@@ -26,12 +26,12 @@ with st.container(horizontal=True, vertical_alignment="center", key="hide-in-tal
         _("Run it here"),
         lambda: lab.start(name, session.editor.settings.seeds, session.editor.settings.device),
         type="primary",
-        disabled=name in lab.open,
+        disabled=name in lab.unfinished,
     )
 
 if name in lab.jobs:
     watching.follow(lab.jobs[name])
-result, cancelled = lab.shown(name, choice)
+result, cancelled = lab.result_to_show(name, choice)
 with st.container():
     experiments.progress(session, name, cancelled)
 has_nothing = choice == STARTED and result is None

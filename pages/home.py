@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gcn_core.state.lectures import COURSE, LECTURES, lecture
+from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
 from gcn_ui.session import current_session
@@ -29,9 +29,12 @@ with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Learn it"), anchor=False)
         st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))
-        steps, at = len(lecture(COURSE).scenes), session.tab_state.progress(COURSE).index(lecture(COURSE))
+        steps, at = (
+            len(load_lecture(COURSE_NAME).scenes),
+            session.tab_state.progress(COURSE_NAME).index(load_lecture(COURSE_NAME)),
+        )
         label = _("Go on at step {step} of {all}", step=at + 1, all=steps) if at else _("Start here")
-        controls.button(label, partial(session.tab_state.present, COURSE), type="primary")
+        controls.button(label, partial(session.tab_state.present, COURSE_NAME), type="primary")
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Explore"), anchor=False)
         st.page_link(page_file("model"), label=_("See a whole GCN on one screen"), icon=":material/hub:")

@@ -11,7 +11,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.paths import ASSETS
 from gcn_core.state.deck_files import write_deck
-from gcn_core.state.lectures import COURSE, SHIPPED
+from gcn_core.state.lectures import COURSE_NAME, SHIPPED_DECKS
 from gcn_core.state.scenes import Deck, Scene
 
 
@@ -362,8 +362,8 @@ STEPS = (
 
 
 def main() -> None:
-    text = write_deck(Deck(SHIPPED[COURSE], STEPS))
-    (ASSETS / "lectures" / f"{COURSE}.json").write_text(text, encoding="utf-8")
+    text = write_deck(Deck(SHIPPED_DECKS[COURSE_NAME], STEPS))
+    (ASSETS / "lectures" / f"{COURSE_NAME}.json").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

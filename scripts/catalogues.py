@@ -18,7 +18,7 @@ from babel import Locale
 from babel.messages import Catalog, Message, extract, pofile
 
 from gcn_core.paths import APP_ROOT
-from gcn_core.state.scenes import WORDS
+from gcn_core.state.scenes import TEXT_FIELDS
 from gcn_core.text.languages import LOCALES_FOLDER
 
 #: Marker → how many templates it takes.
@@ -44,7 +44,7 @@ def _python(file: IO[bytes], *_markers: object, **_options: object) -> Found:
 
 def _deck(file: IO[bytes], *_markers: object, **_options: object) -> Found:
     for scene in json.load(file)["scenes"]:
-        yield from ((1, "_", (scene[key],), []) for key in WORDS if scene.get(key))
+        yield from ((1, "_", (scene[key],), []) for key in TEXT_FIELDS if scene.get(key))
 
 
 _SOURCES: dict[str, Any] = {

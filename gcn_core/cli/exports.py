@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 def export(arguments: Namespace) -> Output:
     from gcn_core.export.decks import export_deck
     from gcn_core.state.deck_files import read_deck
-    from gcn_core.state.lectures import SHIPPED, lecture
+    from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 
     name = arguments.deck
-    deck = lecture(name) if name in SHIPPED else read_deck(Path(name).read_bytes())
+    deck = load_lecture(name) if name in SHIPPED_DECKS else read_deck(Path(name).read_bytes())
     return _write(export_deck(deck, arguments.format, arguments.size), arguments.out)
 
 

@@ -32,7 +32,7 @@ def _import(arguments: Namespace) -> Output:
     own = Library(OWNER)
     with Path(arguments.file).open("rb") as file:
         restored = restore_backup(own, file)
-    return {"added": restored.added, "present": restored.present}, restored.in_words()
+    return {"added": restored.added, "present": restored.already_present}, restored.summary()
 
 
 def _remove_guests(arguments: Namespace) -> Output:

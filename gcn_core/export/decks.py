@@ -34,7 +34,7 @@ def _figures(deck: Deck, kind: str, size: str) -> ExportTask:
     """A scene with a reveal comes twice: before and after the answer."""
     names, orders = [], []
     for number, scene in enumerate(deck.scenes, 1):
-        states = {"": scene, "-answer": scene.revealed()} if scene.reveal else {"": scene}
+        states = {"": scene, "-answer": scene.with_reveal_applied()} if scene.reveal else {"": scene}
         earlier: Sequence[Run] = ()
         for suffix, state in states.items():
             view, context = yield from build_scene_view(state, ExportProgress.at_scene(number, deck), earlier)

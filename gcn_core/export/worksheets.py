@@ -41,16 +41,16 @@ def export_worksheets(
         raise ExplorerError(_("The app's address must be like http://127.0.0.1:8501."))
     base, files, formula = quote(address.rstrip("/"), ":/[]"), {}, cache(typeset)
     in_language = "" if current_language.get() is ENGLISH else f"&lang={current_language.get().code}"
-    for notice in worksheets.notices(drawing.graph) if drawing else ():
+    for notice in worksheets.graph_notices(drawing.graph) if drawing else ():
         yield ExportProgress(0, notice=notice)
     for number, seed in enumerate(seeds):
         yield ExportProgress(
             number / len(seeds), _("Writing sheet {number} of {all}", number=number + 1, all=len(seeds))
         )
-        deck = worksheets.named(name := worksheets.name_of(seed, drawing))
+        deck = worksheets.build_worksheet(name := worksheets.worksheet_name(seed, drawing))
         context, problems = deck.scenes[0].context(), []
         for place, scene in enumerate(deck.scenes, 1):
-            question, link = scene.posed(), f"{base}/?present={name}&scene={place}{in_language}"
+            question, link = scene.task_question(), f"{base}/?present={name}&scene={place}{in_language}"
             problems.append(
                 _Problem(scene.title, question.prompt, question.given, link, question.solve().steps)
             )

@@ -53,16 +53,16 @@ class _Manifest(BaseModel):
 
 
 @dataclass(frozen=True)
-class Restored:
+class RestoreResult:
     """The number of entries that a backup has added, and of those that were there already."""
 
     added: int
-    present: int
+    already_present: int
 
-    def in_words(self) -> str:
+    def summary(self) -> str:
         added = ngettext("{n:,} entry was restored.", "{n:,} entries were restored.", self.added)
-        present = ngettext("{n:,} was there already.", "{n:,} were there already.", self.present)
-        return join_sentences(added, present if self.present else "")
+        present = ngettext("{n:,} was there already.", "{n:,} were there already.", self.already_present)
+        return join_sentences(added, present if self.already_present else "")
 
 
 class _Pipe(io.RawIOBase):
@@ -97,7 +97,7 @@ def backup_chunks(library: Library) -> Iterator[bytes]:
     yield pipe.take()
 
 
-def restore_backup(library: Library, file: IO[bytes]) -> Restored:
+def restore_backup(library: Library, file: IO[bytes]) -> RestoreResult:
     """Add a backup's entries. Nothing is overwritten: an entry that differs is kept in both versions.
 
     A damaged file is refused whole. If saving fails on the way, restoring again brings the rest.
@@ -114,7 +114,7 @@ def restore_backup(library: Library, file: IO[bytes]) -> Restored:
         raise
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, RuntimeError, OSError):
         raise ExplorerError(_("This is not a backup of a GCN Explorer library, or it is damaged.")) from None
-    return Restored(added=outcomes[True], present=outcomes[False])
+    return RestoreResult(added=outcomes[True], already_present=outcomes[False])
 
 
 def _contents(library: Library) -> Iterator[tuple[Record, bytes]]:

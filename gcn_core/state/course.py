@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.questions.asking import Case, Question
-from gcn_core.lessons.questions.marking import Verdict, judge
+from gcn_core.lessons.questions.asking import Question, QuestionContext
+from gcn_core.lessons.questions.marking import Verdict, judge_reply
 from gcn_core.lessons.questions.tasks import TASKS, ask
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Scene
@@ -43,7 +43,7 @@ class Course(Talk):
         return bool(self._attempts[self.index].reply)
 
     @property
-    def takes_a_graph(self) -> bool:
+    def accepts_other_graph(self) -> bool:
         return _takes_a_graph(self.scene)
 
     def question(self) -> Question:
@@ -53,30 +53,32 @@ class Course(Talk):
         before = context.with_settings(**own)
         return ask(
             scene.task,
-            Case(before, before.with_settings(**scene.reveal), self._attempts[self.index].start.graph),
+            QuestionContext(
+                before, before.with_settings(**scene.reveal), self._attempts[self.index].start.graph
+            ),
         )
 
     def verdict(self) -> Verdict | None:
         """On the last answer, or on the edits so far. None without any, or if the question has changed."""
         question, attempt = self.question(), self._attempts[self.index]
-        if question.done and self.asks:
+        if question.done and self.is_question_open:
             self.answer(question.done)
         if attempt.reply is None or attempt.asked != self._asked(question):
             return None
         if attempt.reply:
-            return judge(question, attempt.reply)
-        return Verdict(attempt.solved_earlier, question.solve().working)
+            return judge_reply(question, attempt.reply)
+        return Verdict(attempt.solved_earlier, question.solve().explanation)
 
     def answer(self, reply: str) -> None:
         """A right answer brings the reveal and ticks the step. A wrong prediction brings only the reveal."""
         question, attempt = self.question(), self._attempts[self.index]
-        if reply.strip() and self.asks:
+        if reply.strip() and self.is_question_open:
             attempt.reply, attempt.asked = reply.strip(), self._asked(question)
-            is_right = judge(question, attempt.reply).right
+            is_right = judge_reply(question, attempt.reply).is_right
             if is_right or question.kind == "prediction":
                 self._close(question, found=is_right)
 
-    def pick(self, node: str) -> None:
+    def handle_click(self, node: str) -> None:
         """A click on a node is an answer, where one is wanted."""
         with suppress(ExplorerError):
             if self.scene.task and self.question().kind == "node":
@@ -105,7 +107,7 @@ class Course(Talk):
     def enter(self) -> None:
         super().enter()
         self.progress = self.progress.moved(self.deck, self.index)
-        if self.graph and self.index not in self.left and self.takes_a_graph:
+        if self.graph and self.index not in self.left and self.accepts_other_graph:
             self._take_graph()
         if self.index in self._attempts:
             return
@@ -144,13 +146,13 @@ class Course(Talk):
 
     def _show_edit(self) -> None:
         """The step's own graph with the edit that it asks for. The library gets no further copy."""
-        self.editor.go(Place(self.scene))
+        self.editor.go(Location(self.scene))
         start = self.editor.drawing()
         self._attempts[self.index] = Attempt(start)
         edited = apply_stroke(start, dict(self.question().stroke))
         settings = self.scene.settings.model_copy(update={"graph": OWN})
         self.editor.go(
-            Place(replace(self.scene, settings=settings, own=edited.graph, positions=edited.positions))
+            Location(replace(self.scene, settings=settings, own=edited.graph, positions=edited.positions))
         )
 
     def _close(self, question: Question, found: bool) -> None:

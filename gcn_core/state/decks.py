@@ -14,14 +14,14 @@ _UNDO_STEPS = 100
 
 @dataclass(frozen=True, eq=False)
 class _Step:
-    entry: str
+    entry_id: str
     before: Deck
     after: Deck
     #: The text field that was typed in. All that is typed there at one go is one step.
     field: str
 
 
-class Decks:
+class DeckEditor:
     def __init__(self, repository: Repository[Deck]) -> None:
         self.repository = repository
         self._entry = ""
@@ -30,7 +30,7 @@ class Decks:
         self._selected: dict[str, int] = {}
 
     @property
-    def entry(self) -> str:
+    def entry_id(self) -> str:
         """The chosen deck's id, or else the latest's. It is empty while the user has none."""
         if not self.repository.has(self._entry):
             latest = self.repository.latest()
@@ -39,15 +39,15 @@ class Decks:
 
     @property
     def deck(self) -> Deck:
-        return self.repository.get(self.entry) or Deck()
+        return self.repository.get(self.entry_id) or Deck()
 
     @property
     def selected(self) -> int:
         """−1 in an empty deck."""
-        return min(self._selected.get(self.entry, 0), len(self.deck.scenes) - 1)
+        return min(self._selected.get(self.entry_id, 0), len(self.deck.scenes) - 1)
 
     def select(self, index: int) -> None:
-        self._selected[self.entry] = max(index, 0)
+        self._selected[self.entry_id] = max(index, 0)
 
     def choose(self, entry: str) -> None:
         self._entry = entry
@@ -67,8 +67,8 @@ class Decks:
         self.add(replace(self.deck, title=_("{name}, copy", name=self.deck.title)))
 
     def delete(self) -> None:
-        if self.entry:
-            self.repository.delete(self.entry)
+        if self.entry_id:
+            self.repository.delete(self.entry_id)
 
     def add_scene(self, scene: Scene, at: int = MAX_SCENES) -> None:
         if len(self.deck.scenes) >= MAX_SCENES:
@@ -79,26 +79,26 @@ class Decks:
         self._set((*self.deck.scenes[:at], scene, *self.deck.scenes[at:]))
         self.select(min(at, len(self.deck.scenes) - 1))
 
-    def arrange(self, order: list[int]) -> None:
+    def reorder(self, order: list[int]) -> None:
         self._set(tuple(self.deck.scenes[i] for i in order))
 
     def move(self, index: int, to: int) -> None:
         others = [i for i in range(len(self.deck.scenes)) if i != index]
-        self.arrange([*others[:to], index, *others[to:]])
+        self.reorder([*others[:to], index, *others[to:]])
         self.select(to)
 
-    def put(self, index: int, scene: Scene, field: str = "") -> None:
+    def replace_scene(self, index: int, scene: Scene, field: str = "") -> None:
         self._set((*self.deck.scenes[:index], scene, *self.deck.scenes[index + 1 :]), field)
 
-    def write(self, index: int, field: str, text: str) -> None:
+    def set_text(self, index: int, field: str, text: str) -> None:
         scene = replace(self.deck.scenes[index], **{field: text})  # type: ignore[arg-type]
-        self.put(index, scene, f"{field} {index}")
+        self.replace_scene(index, scene, f"{field} {index}")
 
     def set_task(self, index: int, task: str) -> None:
         """If it cannot be asked of the scene's graph, that is raised once it has been set."""
-        self.put(index, scene := self.deck.scenes[index].with_task(task))
+        self.replace_scene(index, scene := self.deck.scenes[index].with_task(task))
         if task:
-            scene.posed()
+            scene.task_question()
 
     @property
     def can_undo(self) -> bool:
@@ -106,20 +106,20 @@ class Decks:
 
     def undo(self) -> None:
         if (step := self._last()) is not None:
-            self.repository.save(self.entry, step.before)
+            self.repository.save(self.entry_id, step.before)
             self._past.remove(step)
 
     def _last(self) -> _Step | None:
         """The step that led to the deck as it stands. What another tab has done cannot be undone here."""
-        step = next((step for step in reversed(self._past) if step.entry == self.entry), None)
+        step = next((step for step in reversed(self._past) if step.entry_id == self.entry_id), None)
         return step if step and step.after.scenes is self.deck.scenes else None
 
     def _set(self, scenes: tuple[Scene, ...], field: str = "") -> None:
-        if self.repository.get(self.entry) is None:  # a deck that cannot be read is never overwritten
+        if self.repository.get(self.entry_id) is None:  # a deck that cannot be read is never overwritten
             self.new()
         before, last = self.deck, self._last()
-        self.repository.save(self.entry, replace(before, scenes=scenes))
+        self.repository.save(self.entry_id, replace(before, scenes=scenes))
         if field and last and last.field == field:
             self._past.remove(last)
             before = last.before
-        self._past.append(_Step(self.entry, before, self.deck, field))
+        self._past.append(_Step(self.entry_id, before, self.deck, field))

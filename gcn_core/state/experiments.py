@@ -10,7 +10,7 @@ from gcn_core.state.repository import Repository
 STORED, STARTED = "stored", "started"
 
 
-class Experiments:
+class ExperimentQueue:
     def __init__(self, repository: Repository[Result]) -> None:
         self._repository = repository
         #: In the order of their start. One that has found its result is no longer here.
@@ -24,13 +24,13 @@ class Experiments:
 
             yield from run_experiment(name, seeds, device)
 
-        if name not in self.open:
+        if name not in self.unfinished:
             self.jobs.pop(name, None)
             self.jobs[name], self.chosen[name] = Job(work()), STARTED
-            self.settle()
+            self.save_results()
 
     @property
-    def open(self) -> list[str]:
+    def unfinished(self) -> list[str]:
         """The one that is running, and then those that wait for it."""
         return [name for name, job in self.jobs.items() if not job.done]
 
@@ -48,13 +48,13 @@ class Experiments:
         choices = self.choices(name)
         return self.chosen[name] if self.chosen.get(name) in choices else choices[0 if in_talk else -1]
 
-    def shown(self, name: str, choice: str) -> tuple[Result | None, bool]:
+    def result_to_show(self, name: str, choice: str) -> tuple[Result | None, bool]:
         """None stands for the stored result. And whether it was cancelled."""
         if choice != STARTED or (job := self.jobs.get(name)) is None:
             return self.results(name).get(choice), False
         return job.latest, job.done and not (job.latest and job.latest.progress == 1)
 
-    def settle(self) -> None:
+    def save_results(self) -> None:
         """Keep what has been found, and give the next its turn. As many seeds again replace a result."""
         for name, job in list(self.jobs.items()):
             if job.done and (result := job.latest) and result.progress == 1:
@@ -64,10 +64,10 @@ class Experiments:
                 entry = self._repository.add(result, name)
                 self.chosen[name] = entry if self.chosen[name] == STARTED else self.chosen[name]
                 del self.jobs[name]
-        for name in self.open[:1]:
+        for name in self.unfinished[:1]:
             self.jobs[name].play()
 
     def pause(self) -> None:
-        """Until the next `settle`."""
+        """Until the next `save_results`."""
         for job in self.jobs.values():
             job.pause()

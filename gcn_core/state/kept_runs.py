@@ -8,14 +8,14 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.ledger import RunEntry, has_begun, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.state.repository import Repository
-from gcn_core.state.runs import Runs
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.training import Training
 from gcn_core.storage.records import new_id
 
 _Key = tuple[object, ...]
 
 
-class KeptRuns(Runs):
+class KeptRuns(TrainingManager):
     def __init__(self, repository: Repository[RunEntry]) -> None:
         super().__init__()
         self._repository = repository
@@ -28,9 +28,9 @@ class KeptRuns(Runs):
     def has_stored_runs(self) -> bool:
         return bool(self._repository.names())
 
-    def training(self, context: ViewContext[Settings], anew: bool = False) -> Training:
+    def training(self, context: ViewContext[Settings], restart: bool = False) -> Training:
         self._read_runs_of(context)
-        return super().training(context, anew)
+        return super().training(context, restart)
 
     def entries(self, context: ViewContext[Settings]) -> list[RunEntry]:
         self._read_runs_of(context)
@@ -44,9 +44,9 @@ class KeptRuns(Runs):
         for record, name in self._repository.names().items():
             if not name and (entry := self._repository.get(record)):  # browsers kept runs without names
                 self._repository.rename(record, _graph_of(entry))
-        self.settle()
+        self.save_results()
 
-    def settle(self) -> None:
+    def save_results(self) -> None:
         """A run is written when it stands still, and not at each of its steps."""
         moving = {run_identity(run) for job in self.trainings.values() if job.busy for run in job.latest}
         self._note()

@@ -14,22 +14,22 @@ LECTURES = {
     "lecture-2": N_("Learning and depth"),
     "lecture-3": N_("Filters and limits"),
 }
-COURSE = "start-here"
-SHIPPED = LECTURES | {COURSE: N_("Start here")}
+COURSE_NAME = "start-here"
+SHIPPED_DECKS = LECTURES | {COURSE_NAME: N_("Start here")}
 
 
-def lecture(name: str) -> Deck:
+def load_lecture(name: str) -> Deck:
     return _in_language(name, current_language.get())
 
 
 @cache
 def _in_language(name: str, _language: Language) -> Deck:
-    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes()).translated(_(SHIPPED[name]))
+    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes()).translated(_(SHIPPED_DECKS[name]))
 
 
 def is_built(name: str) -> bool:
-    return name in SHIPPED or name.startswith(worksheets.PREFIX)
+    return name in SHIPPED_DECKS or name.startswith(worksheets.PREFIX)
 
 
 def built_deck(name: str) -> Deck:
-    return lecture(name) if name in SHIPPED else worksheets.named(name)
+    return load_lecture(name) if name in SHIPPED_DECKS else worksheets.build_worksheet(name)

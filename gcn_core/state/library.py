@@ -33,7 +33,7 @@ class Library:
         #: For the user. They are taken from here and shown.
         self.problems: list[str] = []
         #: How many changes this tab has written. The browser tells its other tabs when it goes up.
-        self.saves = 0
+        self.save_count = 0
         self._opened = time.time()
         #: By version.
         self._stored: dict[str, Record] = {}
@@ -45,7 +45,7 @@ class Library:
         self.refresh()
 
     @classmethod
-    def of_browser(cls, cookies: Mapping[str, str]) -> "Library":
+    def from_cookies(cls, cookies: Mapping[str, str]) -> "Library":
         """What this browser made as a guest joins the owner's library once it has shown the key."""
         user, secret = identity.user_of(cookies), identity.guest_secret(cookies)
         if user == OWNER and secret is not None:
@@ -170,7 +170,7 @@ class Library:
         if change.record is not None:
             self._stored[change.record.version] = change.record
         del self._unsaved[entry]
-        self.saves += 1
+        self.save_count += 1
 
     def _with_unsaved(self, stored: Mapping[str, Record]) -> list[Record]:
         records = dict(stored)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.state.packing import MAX_LINK, pack, unpack
+from gcn_core.state.packing import MAX_LINK_LENGTH, pack_drawing, unpack_drawing
 from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _, join_sentences
 
@@ -27,14 +27,14 @@ def whole_query(scene: Scene) -> str | None:
     query = {key: ",".join(map(str, v)) if isinstance(v, tuple) else str(v) for key, v in values.items()}
     query |= {key: str(value).lower() for key, value in values.items() if isinstance(value, bool)}
     if scene.own is not None or scene.positions is not None:
-        if scene.own is not None and scene.own.adjacency.nnz + scene.own.inputs.nnz > MAX_LINK:
+        if scene.own is not None and scene.own.adjacency.nnz + scene.own.inputs.nnz > MAX_LINK_LENGTH:
             return None
         try:
-            query["drawing"] = pack(scene.own, scene.positions)
+            query["drawing"] = pack_drawing(scene.own, scene.positions)
         except TooLargeError:
             return None
     text = urlencode(query)
-    return text if len(text) <= MAX_LINK else None
+    return text if len(text) <= MAX_LINK_LENGTH else None
 
 
 def is_bare(query: Mapping[str, str]) -> bool:
@@ -65,7 +65,7 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     own = positions = None
     if "drawing" in query:
         try:
-            own, positions = unpack(query["drawing"])
+            own, positions = unpack_drawing(query["drawing"])
         except ExplorerError as error:
             problems.append(str(error))
     return Scene(page, Settings().with_changes(values), own, positions), problems

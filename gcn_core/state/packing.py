@@ -19,9 +19,9 @@ from gcn_core.text.translation import _, ngettext
 
 MAX_NAME = 80
 #: Longer addresses are cut off by mail programs and proxies.
-MAX_LINK = 6000
+MAX_LINK_LENGTH = 6000
 #: The most bytes of JSON that the drawing in a link may unpack to.
-MAX_LINK_JSON = 2**20
+MAX_LINK_JSON_BYTES = 2**20
 Coordinate = Annotated[float, Field(ge=-1e15, le=1e15)]
 _Row = dict[str, str | int | float]
 
@@ -41,8 +41,8 @@ class _LinkedGraph(StrictModel):
     directed: bool
     multigraph: Literal[False]
     graph: _Row
-    nodes: list[_Row] = Field(max_length=MAX_LINK)
-    edges: list[_Row] = Field(max_length=MAX_LINK)
+    nodes: list[_Row] = Field(max_length=MAX_LINK_LENGTH)
+    edges: list[_Row] = Field(max_length=MAX_LINK_LENGTH)
 
     @field_validator("nodes", "edges")
     @classmethod
@@ -52,23 +52,23 @@ class _LinkedGraph(StrictModel):
         return rows
 
 
-def pack(graph: Graph | None, positions: Array | None) -> str:
+def pack_drawing(graph: Graph | None, positions: Array | None) -> str:
     """A graph and its positions as text that can stand in an address."""
 
     def make() -> str:
         places = None if positions is None else positions.round(1).tolist()
         record = {"graph": graph and node_link_document(graph), "positions": places}
-        return deflate(json.dumps(record), MAX_LINK_JSON)
+        return deflate(json.dumps(record), MAX_LINK_JSON_BYTES)
 
     return cached(("pack", graph and graph_cache_key(graph), array_digest(positions)), make)
 
 
-def unpack(text: str) -> tuple[Graph | None, Array | None]:
+def unpack_drawing(text: str) -> tuple[Graph | None, Array | None]:
     """The drawing of a link. What we could not have written is refused before any graph is built."""
     try:
-        if len(text) > MAX_LINK:
+        if len(text) > MAX_LINK_LENGTH:
             raise TooLargeError
-        record = _Packed.model_validate_json(inflate(text, MAX_LINK_JSON))
+        record = _Packed.model_validate_json(inflate(text, MAX_LINK_JSON_BYTES))
         if record.graph is not None:
             _LinkedGraph.model_validate(record.graph)
         return _drawing(record)

@@ -6,8 +6,8 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from gcn_core.state.places import Place
-from gcn_core.state.runs import Runs
+from gcn_core.state.places import Location
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import Deck, Scene
 
@@ -22,14 +22,14 @@ class Talk:
     deck: Deck
     editor: SceneEditor
     #: Where End leads.
-    before: Place
+    before: Location
     index: int = 0
     revealed: set[int] = field(default_factory=set)
     #: The scenes that have been shown, as they were left.
-    left: dict[int, Place] = field(default_factory=dict)
+    left: dict[int, Location] = field(default_factory=dict)
     #: The settings that take back a reveal, while that is the last step.
     _hiding: Mapping[str, Any] | None = None
-    _runs: LRUCache[int, Runs] = field(default_factory=lambda: LRUCache(_WITH_RUNS))
+    _runs: LRUCache[int, TrainingManager] = field(default_factory=lambda: LRUCache(_WITH_RUNS))
 
     @property
     def scene(self) -> Scene:
@@ -37,23 +37,23 @@ class Talk:
         return self.deck.scenes[self.index]
 
     @property
-    def runs(self) -> Runs:
+    def runs(self) -> TrainingManager:
         """A scene has its own, so that its chart holds neither another's curves nor the user's."""
-        return self._runs.setdefault(self.index, Runs())
+        return self._runs.setdefault(self.index, TrainingManager())
 
     @property
-    def asks(self) -> bool:
+    def is_question_open(self) -> bool:
         """Whether a question is open, so that the next step is its answer."""
-        return self.scene.asks and self.index not in self.revealed
+        return self.scene.has_answer and self.index not in self.revealed
 
     def can_move(self, by: int) -> bool:
-        return (self.asks if by > 0 else self._hiding is not None) or 0 <= self.index + by < len(
+        return (self.is_question_open if by > 0 else self._hiding is not None) or 0 <= self.index + by < len(
             self.deck.scenes
         )
 
     def move(self, by: int) -> None:
         """One step on or back. At either end it stays."""
-        if by > 0 and self.asks:
+        if by > 0 and self.is_question_open:
             self.reveal()
         elif by < 0 and self._hiding is not None:
             self.take_back()
@@ -75,15 +75,15 @@ class Talk:
     def jump(self, index: int) -> None:
         if 0 <= index < len(self.deck.scenes):
             self.runs.pause()
-            self.left[self.index] = self.editor.place()
+            self.left[self.index] = self.editor.location()
             self.index = index
             self.enter()
 
     def enter(self) -> None:
-        place, self._hiding = self.left.get(self.index, Place(self.scene)), None
+        place, self._hiding = self.left.get(self.index, Location(self.scene)), None
         self.editor.go(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
         # Where the training itself is the answer to a question, it waits.
-        self.runs.autoplay = bool(self.scene.reveal) or not self.asks
+        self.runs.autoplay = bool(self.scene.reveal) or not self.is_question_open
 
     def reset(self) -> None:
         """The scene as the deck has it. What was drawn in it stays among the user's graphs."""

@@ -33,7 +33,7 @@ class Repository(Generic[T]):
         record = self.library.records.get(entry)
         return record is not None and not record.deleted and record.kind == self._codec.kind
 
-    def is_open(self, entry: str) -> bool:
+    def is_loaded(self, entry: str) -> bool:
         """Whether this tab has read or written the entry."""
         return entry in self._values
 

@@ -4,32 +4,32 @@ from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import view_title
-from gcn_core.state.decks import Decks
-from gcn_core.state.places import Place
+from gcn_core.state.decks import DeckEditor
+from gcn_core.state.places import Location
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
 
 @dataclass(frozen=True, eq=False)
 class Revision:
-    entry: str
+    entry_id: str
     index: int
     scene: Scene
     is_answer: bool
     #: Where the user came from.
-    before: Place
+    before: Location
 
     @classmethod
-    def of(cls, decks: Decks, before: Place, is_answer: bool) -> "Revision":
+    def of(cls, decks: DeckEditor, before: Location, is_answer: bool) -> "Revision":
         if not decks.deck.scenes:
             raise ExplorerError(_("This deck has no scenes."))
-        return cls(decks.entry, decks.selected, decks.deck.scenes[decks.selected], is_answer, before)
+        return cls(decks.entry_id, decks.selected, decks.deck.scenes[decks.selected], is_answer, before)
 
-    def save(self, decks: Decks, shown: Scene) -> str:
+    def save(self, decks: DeckEditor, shown: Scene) -> str:
         """Says what became of it. Another tab may have moved, reworded or deleted the scene meanwhile."""
         if shown.page == TEXT_PAGE:
             raise ExplorerError(_("Go to the page that the scene is to show, and save it there."))
-        decks.choose(self.entry)
+        decks.choose(self.entry_id)
         alike = [i for i, each in enumerate(decks.deck.scenes) if _same_picture(each, self.scene)]
         index = min(alike, key=lambda i: abs(i - self.index), default=None)
         old = self.scene if index is None else decks.deck.scenes[index]
@@ -39,7 +39,7 @@ class Revision:
         if index is None:
             decks.add_scene(new)
             return _("That scene is no longer in the deck, so this one has been added at the end.")
-        decks.put(index, new)
+        decks.replace_scene(index, new)
         decks.select(index)
         if self.is_answer and not new.reveal:
             return _("Nothing differs from the scene, so its answer shows the same picture.")

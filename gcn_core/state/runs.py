@@ -22,14 +22,14 @@ _KEPT = 6
 _BETWEEN = 0.02
 
 
-class Runs:
+class TrainingManager:
     def __init__(self) -> None:
         self.trainings: dict[tuple[object, ...], Training] = {}
         self.run_log = RunLog()
         #: Set by a scene of a talk: its training starts without a click.
         self.autoplay = False
 
-    def training(self, context: ViewContext[Settings], anew: bool = False) -> Training:
+    def training(self, context: ViewContext[Settings], restart: bool = False) -> Training:
         """The job for exactly this graph and these settings.
 
         A new one builds its model, and then waits. A large one does not even build it until it is played.
@@ -40,7 +40,7 @@ class Runs:
         job = self.trainings.pop(key, None)
         if job is not None:
             job.touch()
-            if anew or job.is_evicted:
+            if restart or job.is_evicted:
                 job.discard()
                 job = None
         if job is None:
@@ -51,7 +51,7 @@ class Runs:
         self.trainings[key] = job
         return job
 
-    def attach(
+    def context_with_runs(
         self, context: ViewContext[Settings], job: Training, with_earlier: bool
     ) -> ViewContext[Settings]:
         """The job's runs come first. Runs on another graph are never among them."""

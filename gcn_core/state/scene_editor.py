@@ -21,7 +21,7 @@ from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.model.study import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.choices import GraphChoices
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _
@@ -33,7 +33,7 @@ _OF_THE_GRAPH |= {"communities", "features"}
 #: What another graph starts with.
 _AFRESH = Settings().model_dump(include=Settings.fields_marked(ResetBy("graph")))
 #: Where an edit was made from, and what it led to.
-_Step = tuple[Place, Place]
+_Step = tuple[Location, Location]
 
 
 class SceneEditor:
@@ -42,12 +42,12 @@ class SceneEditor:
     def __init__(self, graphs: Repository[Drawing]) -> None:
         self.page, self.settings, self.graphs = "home", Settings(), graphs
         #: The graph that a link or a scene has brought. It stays at hand while the user looks at others.
-        self.guest: Drawing | None = None
+        self.linked_drawing: Drawing | None = None
         #: Goes up when the canvas should fit the graph anew.
-        self.framing = 0
+        self.refit_count = 0
         #: A count of the times that animations were told which frame to show, and the settings that told
         #: them.
-        self.cue = (0, self.settings)
+        self.frame_request = (0, self.settings)
         #: For the user. They are taken from here and shown.
         self.notices: list[str] = []
         self._entry = ""
@@ -63,18 +63,18 @@ class SceneEditor:
         self._example: dict[str, Any] | None = {}
 
     @property
-    def entry(self) -> str:
+    def entry_id(self) -> str:
         """The id of the graph on view, if that is the user's own."""
         return self._entry if self.settings.graph == OWN and self.graphs.get(self._entry) else ""
 
     def scene(self) -> Scene:
-        if self.settings.graph == OWN and (own := self.graphs.get(self._entry) or self.guest):
+        if self.settings.graph == OWN and (own := self.graphs.get(self._entry) or self.linked_drawing):
             return Scene(self.page, self.settings, own.graph, own.positions)
         placed, positions = self._placed
         return Scene(self.page, self.settings, None, positions if placed == self._built_in else None)
 
-    def place(self) -> Place:
-        return Place(self.scene(), self.entry, self._example is not None)
+    def location(self) -> Location:
+        return Location(self.scene(), self.entry_id, self._example is not None)
 
     def context(self) -> ViewContext[Settings]:
         return self.scene().context()
@@ -86,7 +86,7 @@ class SceneEditor:
         return Drawing(context.base, context.positions)
 
     def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
-        """Make the user's changes. Without ``cue``, a frame is only noted: the browser shows it already."""
+        """Make the user's changes. Without ``frame_request``, a frame is only noted: the browser shows it already."""
         self._show(self._changed(changes), changes, cue)
         self.choices.remember(self._graph_id, self.settings, changes)
 
@@ -97,11 +97,11 @@ class SceneEditor:
     def _show(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
         before = self._built_in
         self._set(resolve_moved_view(self.page, settings))
-        self.framing += self._built_in != before
+        self.refit_count += self._built_in != before
         if cue and changes.keys() & Settings.fields_marked(FRAME):
-            self.cue = (self.cue[0] + 1, self.settings)
+            self.frame_request = (self.frame_request[0] + 1, self.settings)
 
-    def turn_to(self, page: str) -> None:
+    def open_page(self, page: str) -> None:
         """Each page opens on the view that it was left on; and on its example, until a graph is chosen."""
         if page != self.page:
             self._views[self.page], self.page = self.settings.view, page
@@ -109,7 +109,7 @@ class SceneEditor:
             if self._example is not None and _example_of(page):
                 self._show_example(self._example, _example_of(page))
 
-    def keep_graph(self) -> None:
+    def pin_graph(self) -> None:
         """The user has taken to the graph on view, so no page puts its example in its place."""
         self._example = None
 
@@ -118,18 +118,18 @@ class SceneEditor:
         """Whether a bare address would show just what is on view."""
         return self._example is not None and self.settings == Settings().with_changes(_example_of(self.page))
 
-    def go(self, place: Place) -> None:
+    def go(self, place: Location) -> None:
         self._stand(place)
-        self.page, self.framing = place.scene.page, self.framing + 1
-        self.cue = (self.cue[0] + 1, self.settings)
+        self.page, self.refit_count = place.scene.page, self.refit_count + 1
+        self.frame_request = (self.frame_request[0] + 1, self.settings)
         self._example = _example_of(self.page) if place.example else None
 
-    def follow(self, place: Place, entry: str) -> None:
+    def follow(self, place: Location, entry: str) -> None:
         """The library has changed under this place. A graph that has left it stays on view, as a guest."""
-        if place.entry and self.graphs.get(entry) is None:
+        if place.entry_id and self.graphs.get(entry) is None:
             self._stand(place)
             self.notices.append(_("“{name}” has been deleted in another tab.", name=self.title))
-        elif place.entry:
+        elif place.entry_id:
             self._entry = entry
 
     def choose(self, choice: str) -> None:
@@ -138,8 +138,8 @@ class SceneEditor:
             self._entry = "" if choice in DATASETS or choice == OWN else choice
             graph = choice if choice in DATASETS else OWN
             self.change(_AFRESH | {"graph": graph} | self.choices.of(choice))
-            self.keep_graph()
-            self.framing += 1
+            self.pin_graph()
+            self.refit_count += 1
 
     def add(self, drawing: Drawing, name: str) -> None:
         """A new entry, which has nothing to do with the graph before it."""
@@ -152,7 +152,7 @@ class SceneEditor:
         self.add(self.drawing(), _("{name}, copy", name=self.title))
 
     def delete(self) -> None:
-        if entry := self.entry:
+        if entry := self.entry_id:
             self.graphs.delete(entry)
             self.choose(latest.id if (latest := self.graphs.latest()) else Settings().graph)
 
@@ -163,12 +163,12 @@ class SceneEditor:
 
     def edit(self, drawing: Drawing, settings: Mapping[str, Any] = {}, as_copy: bool = False) -> None:
         """Put this in the place of the graph on view. New classes take the place of the communities."""
-        self.keep_graph()
-        before, old = self.place(), self.drawing()
+        self.pin_graph()
+        before, old = self.location(), self.drawing()
         if drawing.graph == old.graph and np.array_equal(drawing.points, old.points):
             return self.change(settings)
-        if before.entry and not as_copy:
-            self.graphs.save(before.entry, drawing)
+        if before.entry_id and not as_copy:
+            self.graphs.save(before.entry_id, drawing)
         else:
             name = _("{name}, edited", name=self.title) if old.graph.n_nodes else _("My graph")
             self._entry = self.graphs.add(drawing, name := self.graphs.free_name(name))
@@ -181,11 +181,11 @@ class SceneEditor:
         self.choices.remember(self._entry, self.settings)
         return self._remember(before)
 
-    def enter(self, entry: Row) -> None:
+    def edit_cell(self, entry: Row) -> None:
         """Text that was typed over a cell. ``what`` is ``x``, ``y``, ``rate``, ``w0`` or ``w1``."""
         what, row, column, text = (entry[key] for key in ("what", "row", "column", "text"))
         context = self.context()
-        self.keep_graph()
+        self.pin_graph()
         if what == "rate":
             if (rate := entries.parse_number(text)) <= 0:
                 raise ExplorerError(_("The learning rate must be above 0."))
@@ -221,7 +221,7 @@ class SceneEditor:
             ).graph.classes:
                 self.change({"w1": matrix_text(new.carry_over_w1(old))})
 
-    def stroke(self, stroke: Row) -> None:
+    def apply_stroke(self, stroke: Row) -> None:
         if stroke["do"] in ("undo", "redo"):
             self._travel(back=stroke["do"] == "undo")
         elif stroke["do"] == "clear":
@@ -232,13 +232,13 @@ class SceneEditor:
             self.edit(apply_stroke(Drawing(context.base, context.positions), stroke), as_copy=True)
         else:
             self.edit(apply_stroke(self.drawing(), stroke))
-            self.framing += stroke["do"] == "tidy"
+            self.refit_count += stroke["do"] == "tidy"
 
-    def step(self, back: bool) -> _Step | None:
+    def history_step(self, back: bool) -> _Step | None:
         """What Undo or Redo would take. It is a step of the graph on view, as that stands now."""
-        here = self.place()
+        here = self.location()
         for step in reversed(self._past if back else self._future):
-            if (end := step[back]).entry == here.entry:
+            if (end := step[back]).entry_id == here.entry_id:
                 return step if _same_graph(end.scene, here.scene) else None
         return None
 
@@ -252,7 +252,7 @@ class SceneEditor:
     @property
     def _graph_id(self) -> str:
         """The entry's id or the built-in graph's name. A graph from a link or a scene has neither."""
-        return self.entry if self.settings.graph == OWN else self.settings.graph
+        return self.entry_id if self.settings.graph == OWN else self.settings.graph
 
     def _changed(self, changes: Mapping[str, Any]) -> Settings:
         """The settings after these changes. Another task comes with its own, and not with the last one's."""
@@ -292,46 +292,46 @@ class SceneEditor:
         self._example = {key: value for key, value in new.items() if key not in own}
         self.apply_saved(undone | self._example)
 
-    def _stand(self, place: Place) -> None:
-        scene, self._entry = place.scene, place.entry
+    def _stand(self, place: Location) -> None:
+        scene, self._entry = place.scene, place.entry_id
         self._set(scene.settings)
         is_own = scene.settings.graph == OWN
-        is_guest = scene.own is not None and not self.entry
-        self.guest = (
+        is_guest = scene.own is not None and not self.entry_id
+        self.linked_drawing = (
             Drawing(scene.own, scene.positions if is_own else None) if scene.own and is_guest else None
         )
         self._placed = self._built_in, None if is_own else scene.positions
 
     def _clear(self) -> None:
-        before = self.place()
+        before = self.location()
         if self.drawing().graph.n_nodes:
-            if before.entry:
+            if before.entry_id:
                 self.notices.append(_("“{name}” is still among your graphs.", name=self.title))
             self.new()
             self._remember(before)
 
-    def _remember(self, before: Place) -> None:
+    def _remember(self, before: Location) -> None:
         """Of graphs too large to edit, only the latest step is held on to."""
         if _is_large(before):
             self._past = deque((step for step in self._past if not _is_large(step[0])), _UNDO_STEPS)
-        self._past.append((before, self.place()))
+        self._past.append((before, self.location()))
         self._future.clear()
 
     def _travel(self, back: bool) -> None:
-        if (step := self.step(back)) is None:
+        if (step := self.history_step(back)) is None:
             return
         source, other = (self._past, self._future) if back else (self._future, self._past)
         source.remove(step)
         other.append(step)
         here, there, points = step[back], step[not back], self.drawing().points
-        if back and here.entry != there.entry:  # the step made this entry
+        if back and here.entry_id != there.entry_id:  # the step made this entry
             self.notices.append(_("Undo has taken back “{name}”. Redo brings it again.", name=self.title))
-            self.graphs.delete(here.entry)
+            self.graphs.delete(here.entry_id)
         elif graph := there.scene.own:
-            self.graphs.save(there.entry, Drawing(graph, there.scene.positions), graph.name)
+            self.graphs.save(there.entry_id, Drawing(graph, there.scene.positions), graph.name)
         settings = self.settings.with_changes(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
         self._stand(replace(there, scene=replace(there.scene, settings=settings)))
-        self.framing += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
+        self.refit_count += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
 
 
 def _example_of(page: str) -> dict[str, Any]:
@@ -342,7 +342,7 @@ def _labels(drawing: Drawing) -> set[tuple[str, str]]:
     return {pair for pair in zip(drawing.graph.ids, class_names(drawing.graph), strict=True) if pair[1]}
 
 
-def _is_large(place: Place) -> bool:
+def _is_large(place: Location) -> bool:
     return place.scene.own is not None and place.scene.own.n_nodes > MAX_EDITABLE_NODES
 
 

@@ -9,14 +9,14 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.questions.asking import Case, Question
+from gcn_core.lessons.questions.asking import Question, QuestionContext
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.sharing import unused_settings, used_part
 from gcn_core.text.characters import UNSAVABLE, escape_surrogates, escape_unsavable
 from gcn_core.text.translation import _
 
 #: The fields of a scene that hold words.
-WORDS = ("title", "notes", "question", "text", "afterword")
+TEXT_FIELDS = ("title", "notes", "question", "text", "afterword")
 #: The page of a scene of text alone.
 TEXT_PAGE = "deck"
 MAX_SCENES = 200
@@ -61,23 +61,23 @@ class Scene:
             settings = settings.model_copy(update=respelled)
         object.__setattr__(self, "settings", settings)
         object.__setattr__(self, "reveal", {**self.reveal, **_respelled(self.reveal)})
-        for key in WORDS:
+        for key in TEXT_FIELDS:
             object.__setattr__(self, key, escape_surrogates(getattr(self, key)))
 
     def context(self) -> ViewContext[Settings]:
         return ViewContext.of(self.settings, self.own, self.positions)
 
     @property
-    def asks(self) -> bool:
+    def has_answer(self) -> bool:
         """Whether it has a second state, which is its answer."""
         return bool(self.question or self.task or self.reveal or self.afterword)
 
-    def posed(self) -> Question:
+    def task_question(self) -> Question:
         """Its task, asked of its own graph."""
         context = self.context()
-        return ask(self.task, Case(context, context.with_settings(**self.reveal), context.graph))
+        return ask(self.task, QuestionContext(context, context.with_settings(**self.reveal), context.graph))
 
-    def revealed(self) -> "Scene":
+    def with_reveal_applied(self) -> "Scene":
         return replace(self, settings=self.settings.with_changes(self.reveal))
 
     def for_sharing(self) -> "Scene":
@@ -147,7 +147,7 @@ class Deck:
     def translated(self, title: str) -> "Deck":
         """A deck that we wrote, in the user's language."""
         words: Iterator[dict[str, Any]] = (
-            {key: _(getattr(each, key)) for key in WORDS} for each in self.scenes
+            {key: _(getattr(each, key)) for key in TEXT_FIELDS} for each in self.scenes
         )
         scenes = (replace(scene, **own) for scene, own in zip(self.scenes, words, strict=True))
         return Deck(title, tuple(scenes))

@@ -10,22 +10,22 @@ from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import codecs
 from gcn_core.state.course import Course
-from gcn_core.state.decks import Decks
-from gcn_core.state.experiments import STORED, Experiments
+from gcn_core.state.decks import DeckEditor
+from gcn_core.state.experiments import STORED, ExperimentQueue
 from gcn_core.state.kept_runs import KeptRuns
 from gcn_core.state.lectures import built_deck, is_built
 from gcn_core.state.library import Library
 from gcn_core.state.links import is_bare, link_query, read_link
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.presenting import Talk
 from gcn_core.state.progress import Progress
 from gcn_core.state.repository import Repository
 from gcn_core.state.revising import Revision
-from gcn_core.state.runs import Runs
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import MAX_SCENES
 from gcn_core.state.sharing import describe_shared
-from gcn_core.state.tables import Tables
+from gcn_core.state.tables import GraphTables
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _
 
@@ -34,30 +34,30 @@ class TabState:
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
         self.editor = SceneEditor(Repository(self.library, codecs.GRAPH))
-        self.tables = Tables(self.editor)
-        self.decks = Decks(Repository(self.library, codecs.DECK))
-        self.experiments = Experiments(Repository(self.library, codecs.RESULT))
+        self.tables = GraphTables(self.editor)
+        self.decks = DeckEditor(Repository(self.library, codecs.DECK))
+        self.experiments = ExperimentQueue(Repository(self.library, codecs.RESULT))
         self.own_runs = KeptRuns(Repository(self.library, codecs.RUN))
         self._progress = Repository(self.library, codecs.PROGRESS)
         self.talk: Talk | None = None
         self.revision: Revision | None = None
         #: The export that is under way, or whose file has yet to be handed over.
-        self.exporting: Job[Any] | None = None
+        self.export_job: Job[Any] | None = None
 
     @property
-    def runs(self) -> Runs:
+    def runs(self) -> TrainingManager:
         return self.talk.runs if self.talk else self.own_runs
 
-    def at_work(self) -> list[Job[Any] | Training]:
+    def busy_jobs(self) -> list[Job[Any] | Training]:
         """The jobs that have yet to bring something for the browser."""
         trainings = [*self.own_runs.trainings.values(), *self.runs.trainings.values()]
-        others = [*self.experiments.jobs.values(), *filter(None, [self.exporting])]
+        others = [*self.experiments.jobs.values(), *filter(None, [self.export_job])]
         jobs: list[Job[Any] | Training] = [*trainings, *others]
         return [job for job in jobs if job.busy]
 
-    def settle(self) -> None:
-        self.own_runs.settle()
-        self.experiments.settle()
+    def save_results(self) -> None:
+        self.own_runs.save_results()
+        self.experiments.save_results()
         talk = self.talk
         # Another tab may have solved steps meanwhile. Only a change made here moves the kept place.
         if isinstance(talk, Course) and talk.progress != talk.kept:
@@ -87,11 +87,11 @@ class TabState:
 
     def refresh(self) -> None:
         """Take in their changes. Where one has changed the same entry, this tab keeps its own version."""
-        place, deck = self.editor.place(), self.decks.entry
+        place, deck = self.editor.location(), self.decks.entry_id
         moved = self.library.refresh()
-        self.editor.follow(place, moved.get(place.entry, place.entry))
+        self.editor.follow(place, moved.get(place.entry_id, place.entry_id))
         self.decks.follow(moved)
-        for entry in moved.keys() & {place.entry, deck}:
+        for entry in moved.keys() & {place.entry_id, deck}:
             self.library.problems.append(
                 _(
                     "Another tab has changed “{name}” too. Both versions are kept, and this is “{other}”.",
@@ -104,7 +104,7 @@ class TabState:
 
     def query(self) -> str:
         if self.talk is None:
-            return "" if self.editor.is_on_example else self.editor.place().query()
+            return "" if self.editor.is_on_example else self.editor.location().query()
         deck = self.talk.name if is_built(self.talk.name) else f"deck&entry={self.talk.name}"
         return f"present={deck}&scene={self.talk.index + 1}"
 
@@ -114,21 +114,21 @@ class TabState:
         entry = query.get("entry", "")
         if name := query.get("present"):
             numbers = {str(i + 1): i for i in range(MAX_SCENES)}
-            name = name if is_built(name) else entry or self.decks.entry
+            name = name if is_built(name) else entry or self.decks.entry_id
             try:
                 if self.present(name, numbers.get(query.get("scene", ""))):
                     return
                 self.library.problems.append(_("The deck of this address is not in your library."))
             except ExplorerError as error:
                 self.library.problems.append(str(error))
-        elif names_no_graph(query) and not entry and (latest := self.editor.graphs.latest()):
+        elif needs_library_graph(query) and not entry and (latest := self.editor.graphs.latest()):
             entry = latest.id
             choices = {
                 name: value for name, value in self.editor.choices.of(entry).items() if name not in query
             }
             scene = replace(scene, settings=scene.settings.with_changes(choices))
             self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
-        self.show(Place(scene, entry, is_bare(query)))
+        self.show(Location(scene, entry, is_bare(query)))
 
     def describe_sharing(self, as_file: bool) -> str:
         """One line on what the link to this view holds, or the file that stands in for a link."""
@@ -145,14 +145,14 @@ class TabState:
     def recognise_link(self) -> None:
         """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
         editor, graphs = self.editor, self.editor.graphs
-        if self.talk is not None or editor.guest is None or editor.settings.graph != OWN:
+        if self.talk is not None or editor.linked_drawing is None or editor.settings.graph != OWN:
             return
         linked = editor.scene()
         for entry, name in graphs.names().items():
-            if name == editor.guest.graph.name and (mine := graphs.get(entry)):
+            if name == editor.linked_drawing.graph.name and (mine := graphs.get(entry)):
                 my_link = link_query(replace(linked, own=mine.graph, positions=mine.positions))
                 if my_link == link_query(linked):
-                    editor.go(Place(editor.scene(), entry))
+                    editor.go(Location(editor.scene(), entry))
                 else:
                     editor.notices.append(
                         _(
@@ -162,30 +162,30 @@ class TabState:
                     )
                 return
 
-    def show(self, place: Place) -> None:
+    def show(self, place: Location) -> None:
         """Outside any talk."""
         if self.talk is not None:
             self.talk.runs.pause()
         self.talk = None
         self.editor.go(place)
 
-    def memory(self) -> dict[str, Any]:
+    def snapshot(self) -> dict[str, Any]:
         """What the tab keeps, to find its place again on a server that has forgotten it."""
-        memory: dict[str, Any] = {"place": self.editor.place().noted(), "deck": self.decks.entry}
+        memory: dict[str, Any] = {"place": self.editor.location().noted(), "deck": self.decks.entry_id}
         if talk := self.talk:
             left = [[index, place.noted()] for index, place in talk.left.items()]
             memory["talk"] = [talk.name, talk.index, sorted(talk.revealed), left, talk.before.noted()]
         return memory
 
-    def recall(self, memory: Mapping[str, Any]) -> None:
-        place = Place.recalled(memory["place"])
+    def restore_snapshot(self, memory: Mapping[str, Any]) -> None:
+        place = Location.recalled(memory["place"])
         self.decks.choose(memory["deck"])
         self.show(place)
         if "talk" in memory:
             name, index, revealed, left, before = memory["talk"]
             if talk := self._new_talk(name, index):
-                talk.before, talk.revealed = Place.recalled(before), set(revealed)
-                talk.left = {number: Place.recalled(note) for number, note in left} | {talk.index: place}
+                talk.before, talk.revealed = Location.recalled(before), set(revealed)
+                talk.left = {number: Location.recalled(note) for number, note in left} | {talk.index: place}
                 talk.enter()
 
     # Talks
@@ -204,7 +204,7 @@ class TabState:
         deck = built_deck(name) if is_built(name) else self.decks.repository.get(name)
         if deck is None or not deck.scenes:
             return None
-        before = self.talk.before if self.talk else self.editor.place()
+        before = self.talk.before if self.talk else self.editor.location()
         self.show(before)
         progress = self.progress(name)
         self.revision = None
@@ -215,7 +215,7 @@ class TabState:
             self.talk = Talk(name, deck, self.editor, before, index)
         return self.talk
 
-    def reword(self) -> None:
+    def retranslate(self) -> None:
         """After a change of language. A talk stays where it is."""
         if self.talk is not None and is_built(self.talk.name):
             self.talk.deck = built_deck(self.talk.name)
@@ -228,14 +228,14 @@ class TabState:
         if self.talk is not None:
             self.show(self.talk.before)
 
-    def pick(self, changes: Mapping[str, Any]) -> None:
+    def handle_click(self, changes: Mapping[str, Any]) -> None:
         """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
         editor = self.editor
         made = view_spec(editor.page, editor.settings).on_click(editor.settings, changes)
         again = editor.page == "matrices" and editor.settings.with_changes(made) == editor.settings
         editor.change({"node": "", "sender": "", "column": None} if again else made)
         if isinstance(self.talk, Course) and "node" in changes:
-            self.talk.pick(changes["node"])
+            self.talk.handle_click(changes["node"])
 
     def add_to_deck(self, title: str) -> None:
         self.decks.add_scene(replace(self.editor.scene(), title=title))
@@ -246,10 +246,10 @@ class TabState:
 
     # Changing a scene of a deck in place
 
-    def revise(self, answer: bool = False) -> None:
+    def start_revision(self, answer: bool = False) -> None:
         """Go to the selected scene, or to its answer."""
-        self.revision = Revision.of(self.decks, self.editor.place(), answer)
-        self.show(Place(self.revision.scene.revealed() if answer else self.revision.scene))
+        self.revision = Revision.of(self.decks, self.editor.location(), answer)
+        self.show(Location(self.revision.scene.with_reveal_applied() if answer else self.revision.scene))
 
     def end_revision(self, keep: bool) -> None:
         if (revision := self.revision) is not None:
@@ -260,10 +260,10 @@ class TabState:
 
     def replace_scene(self) -> None:
         """What is on view takes the place of the selected scene's picture."""
-        revision = Revision.of(self.decks, self.editor.place(), False)
+        revision = Revision.of(self.decks, self.editor.location(), False)
         self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
 
 
-def names_no_graph(query: Mapping[str, str]) -> bool:
+def needs_library_graph(query: Mapping[str, str]) -> bool:
     """Whether an address asks for a graph of the user's, and does not bring one."""
     return query.get("graph") == OWN and "drawing" not in query

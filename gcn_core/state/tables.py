@@ -13,14 +13,14 @@ from gcn_core.text.translation import _, join_sentences
 Rows = list[dict[str, Any]]
 
 
-class Table:
+class EditableTable:
     """An editor reports how it differs from the rows that it started with. New rows need a new editor."""
 
     def __init__(self, rows: Rows) -> None:
-        self.start, self.rows, self.key = rows, rows, secrets.token_hex(4)
+        self.initial_rows, self.rows, self.key = rows, rows, secrets.token_hex(4)
 
     def take(self, edits: Mapping[str, Any]) -> None:
-        edited = [row | edits["edited_rows"].get(i, {}) for i, row in enumerate(self.start)]
+        edited = [row | edits["edited_rows"].get(i, {}) for i, row in enumerate(self.initial_rows)]
         kept = [row for i, row in enumerate(edited) if i not in edits["deleted_rows"]]
         self.rows = kept + edits["added_rows"]
 
@@ -35,16 +35,16 @@ class _Waiting:
     reason: str = ""
 
 
-class Tables:
+class GraphTables:
     def __init__(self, editor: SceneEditor) -> None:
         self._editor = editor
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, EditableTable] = {}
         #: The state of the graph that the tables show.
         self._of: object = None
         self._waiting: dict[str, _Waiting] = {}
 
     @property
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, EditableTable]:
         """Of the graph on view."""
         if self._of != self._state():
             drawing, waiting = self._editor.drawing(), self._waiting.get(self._which(), _Waiting())
@@ -52,12 +52,15 @@ class Tables:
             for row, text in zip(nodes, feature_texts(drawing.graph) or (), strict=False):
                 row["features"] = waiting.features.get(row["name"], text)
             edges = edge_rows(drawing.graph)
-            self._tables = {"nodes": Table(nodes + waiting.nodes), "edges": Table(edges + waiting.edges)}
+            self._tables = {
+                "nodes": EditableTable(nodes + waiting.nodes),
+                "edges": EditableTable(edges + waiting.edges),
+            }
             self._of = self._state()
         return self._tables
 
     @property
-    def unfinished(self) -> str:
+    def pending_reason(self) -> str:
         """Why part of the tables is not yet in the graph."""
         return self._waiting.get(self._which(), _Waiting()).reason
 
@@ -69,7 +72,7 @@ class Tables:
         try:
             self._apply(old.directed, {"features": "own"} if typed else {})
         except ExplorerError:
-            self._tables[name] = Table(before)
+            self._tables[name] = EditableTable(before)
             raise
         # The editor that the user is in keeps its cursor, unless its own rows have to follow the edit.
         if self._editor.drawing().graph.ids == old.ids:
@@ -77,14 +80,14 @@ class Tables:
         elif name == "edges":
             self.tables[name] = table
 
-    def direct(self, directed: bool) -> None:
+    def set_directed(self, directed: bool) -> None:
         self._apply(directed, {})
 
     def undo(self) -> None:
-        if self.unfinished:
+        if self.pending_reason:
             self._waiting[self._which()], self._of = _Waiting(), None
         else:
-            self._editor.stroke({"do": "undo"})
+            self._editor.apply_stroke({"do": "undo"})
 
     def _apply(self, directed: bool, settings: Mapping[str, Any]) -> None:
         nodes, edges, waiting = self.tables["nodes"].rows, self.tables["edges"].rows, _Waiting()
@@ -111,11 +114,11 @@ class Tables:
             self._waiting[self._which()] = waiting
 
     def _which(self) -> str:
-        return self._editor.entry or self._editor.drawing().graph.fingerprint
+        return self._editor.entry_id or self._editor.drawing().graph.fingerprint
 
     def _state(self) -> object:
         drawing = self._editor.drawing()
-        return self._editor.entry, drawing.graph, drawing.points.tobytes()
+        return self._editor.entry_id, drawing.graph, drawing.points.tobytes()
 
 
 def _lacks(row: Mapping[str, Any], *columns: str) -> bool:

@@ -28,8 +28,10 @@ class Training:
         is_evicted: Whether its weights and snapshots were dropped to make room for other work.
     """
 
-    def __init__(self, work: Callable[[Callable[[], float]], Iterator[Report]], large_size: int = 0) -> None:
-        self.large_size, self.is_evicted = large_size, False
+    def __init__(
+        self, work: Callable[[Callable[[], float]], Iterator[Report]], large_model_bytes: int = 0
+    ) -> None:
+        self.large_model_bytes, self.is_evicted = large_model_bytes, False
         self._kept = Reservation(0, self._evict, lambda: self.busy or self._job.busy)
         self._work, self._lock = work, threading.RLock()
         #: When each step was ready, the test counting as the last; the latest report without it and with it.
@@ -40,12 +42,12 @@ class Training:
         self._wanted, self._since, self._last = 0, 0.0, math.inf
         self._pace, self._playing = math.inf, False
         self._start()
-        self._is_held = large_size > 0
+        self._is_held = large_model_bytes > 0
         if not self._is_held:
             self._job.allow_steps(1)
 
     @property
-    def is_held(self) -> bool:
+    def awaits_start(self) -> bool:
         """Whether it is a large training that waits to be started by its user."""
         return self._is_held
 
@@ -53,14 +55,14 @@ class Training:
     def latest(self) -> Report:
         """What is on view. It is empty until the model has been built."""
         with self._lock:
-            return self._tested if self._shows_test() else self.at(self.shown)
+            return self._tested if self._shows_test() else self.report_at(self.shown_step)
 
-    def at(self, step: int) -> Report:
+    def report_at(self, step: int) -> Report:
         """Before the test."""
         return tuple(run.up_to(step) for run in self._ahead)
 
     @property
-    def shown(self) -> int:
+    def shown_step(self) -> int:
         """A step's turn comes one beat after the last one's, or else when it is ready."""
         with self._lock:
             while self._playing and self._wanted + 1 < len(self._ready):
@@ -71,8 +73,8 @@ class Training:
             return min(self._wanted, len(self._ready) - 1)
 
     @property
-    def computed(self) -> int:
-        """The last step that `at` can give."""
+    def computed_step(self) -> int:
+        """The last step that `report_at` can give."""
         with self._lock:
             return len(self._ready) - 1 - bool(self._tested)
 
@@ -93,7 +95,7 @@ class Training:
     @property
     def busy(self) -> bool:
         """Whether what is on view will change by itself."""
-        return not (self.done or self._is_held) and (self._playing or self._wanted > self.shown)
+        return not (self.done or self._is_held) and (self._playing or self._wanted > self.shown_step)
 
     @property
     def error(self) -> str:
@@ -101,7 +103,7 @@ class Training:
 
     @property
     def queue_position(self) -> int:
-        return self._job.queue_position if self.shown >= self.computed else 0
+        return self._job.queue_position if self.shown_step >= self.computed_step else 0
 
     @property
     def waits_for_memory(self) -> bool:
@@ -117,7 +119,7 @@ class Training:
         with self._lock:
             if pace != self._pace:
                 self._wanted, self._since, self._pace = (
-                    max(self.shown, self._wanted),
+                    max(self.shown_step, self._wanted),
                     time.perf_counter(),
                     pace,
                 )
@@ -132,7 +134,7 @@ class Training:
     def pause(self) -> None:
         """A large training that has shown nothing yet leaves the queue, and waits to be started again."""
         with self._lock:
-            if self.large_size and not self._ready and not self._job.done:
+            if self.large_model_bytes and not self._ready and not self._job.done:
                 self._job.cancel()
                 self._wanted, self._last, self._playing, self._is_held = 0, math.inf, False, True
                 self._start()
@@ -147,7 +149,7 @@ class Training:
         with self._lock:
             if self.done:
                 return
-            self._last = self._wanted = max(self.shown, 0)
+            self._last = self._wanted = max(self.shown_step, 0)
             self._playing = False
             if len(self._ready) > self._last + 1:
                 self._job.cancel()
@@ -192,11 +194,11 @@ class Training:
                 self.discard()
 
     def _shows_test(self) -> bool:
-        return bool(self._tested) and self.shown == len(self._ready) - 1
+        return bool(self._tested) and self.shown_step == len(self._ready) - 1
 
     def _halt(self, further: int) -> None:
         with self._lock:
-            self._wanted, self._playing = max(self.shown, self._wanted) + further, False
+            self._wanted, self._playing = max(self.shown_step, self._wanted) + further, False
             self._is_held = False
             # The way back to a stop passes steps that are ready already.
             self._job.allow_steps(

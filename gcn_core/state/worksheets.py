@@ -23,7 +23,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.settings import OWN, matrix_text
 from gcn_core.lessons.questions.asking import MAX_BY_HAND
 from gcn_core.maths.operators import with_self_loops
-from gcn_core.state.packing import pack, unpack
+from gcn_core.state.packing import pack_drawing, unpack_drawing
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.translation import N_, _
 
@@ -42,14 +42,14 @@ _STEP_IDS = {
 }
 
 
-def name_of(seed: int, drawing: Drawing | None = None) -> str:
+def worksheet_name(seed: int, drawing: Drawing | None = None) -> str:
     """Of a graph, only the nodes, the edges and the positions play a part."""
     if drawing is None:
         return f"{PREFIX}{seed}"
-    return f"{PREFIX}{seed}-{pack(_bare(drawing.graph), drawing.positions)}"
+    return f"{PREFIX}{seed}-{pack_drawing(_bare(drawing.graph), drawing.positions)}"
 
 
-def notices(graph: Graph) -> Iterator[str]:
+def graph_notices(graph: Graph) -> Iterator[str]:
     if graph.weighted and not _bare(graph).weighted:
         yield _(
             "The edges' weights are left out, since only whole numbers up to {n} are done by hand.",
@@ -61,12 +61,12 @@ def notices(graph: Graph) -> Iterator[str]:
         yield _("The sheet has features and a label of its own, which are chosen to give exact answers.")
 
 
-def named(name: str) -> Deck:
+def build_worksheet(name: str) -> Deck:
     if not (parts := re.fullmatch(rf"{PREFIX}([0-9]{{1,7}})(?:-(.+))?", name)):
         raise ExplorerError(_("This is not the address of a worksheet; perhaps the link was cut short."))
     seed = int(parts[1])
     rng = np.random.RandomState(seed)
-    own, positions = unpack(parts[2]) if parts[2] else (None, None)
+    own, positions = unpack_drawing(parts[2]) if parts[2] else (None, None)
     graph = _generated(rng) if own is None else _bare(own)
     loops = with_self_loops(graph.adjacency).toarray().astype(int)
     counts = (loops > 0).sum(axis=1)

@@ -8,7 +8,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.lessons.questions.asking import Question
 from gcn_core.lessons.questions.marking import Verdict
-from gcn_core.lessons.questions.replies import set_of
+from gcn_core.lessons.questions.replies import encode_node_set
 from gcn_core.state.course import Course
 from gcn_core.text.translation import _, join_sentences, ngettext
 from gcn_ui import controls, frame
@@ -31,16 +31,16 @@ def show_step(session: Session, course: Course) -> None:
             except ExplorerError as error:
                 frame.show_problem(error, "verdict-none")
     with st.container():
-        if course.scene.afterword and not course.asks:
+        if course.scene.afterword and not course.is_question_open:
             st.text(course.scene.afterword)
     marks = course.progress.marks(course.deck)
     bars = (f'<i class="{_MARKS[mark]} {"here" * (i == course.index)}"></i>' for i, mark in enumerate(marks))
     top.html(f'<div class="gcn-progress">{"".join(bars)}</div>')
     with st.container():
-        if course.scene.task and not course.asks and course.index < len(marks) - 1:
+        if course.scene.task and not course.is_question_open and course.index < len(marks) - 1:
             go_on = partial(course.jump, course.index + 1)
             controls.button(_("Next step"), go_on, f"on-{course.index}", type="primary")
-        elif course.scene.task and not course.asks:
+        elif course.scene.task and not course.is_question_open:
             tasks = sum(bool(scene.task) for scene in course.deck.scenes)
             score = ngettext(
                 "That was the last step. You answered {n} question of {all} yourself.",
@@ -49,7 +49,7 @@ def show_step(session: Session, course: Course) -> None:
                 all=tasks,
             )
             st.text(score)
-    if course.takes_a_graph:
+    if course.accepts_other_graph:
         _graph(session, course)
 
 
@@ -59,11 +59,11 @@ def _task(course: Course) -> None:
         st.text(question.prompt)
         if question.given:
             frame.equations(question.given)
-        if course.asks:
+        if course.is_question_open:
             _reply(course, question)
     if verdict is not None:
         _verdict(course, verdict)
-    if not course.asks and verdict is not None and (steps := question.solve().steps):
+    if not course.is_question_open and verdict is not None and (steps := question.solve().steps):
         with st.expander(_("Worked solution")):
             for words, formula in steps:
                 st.text(words)
@@ -75,7 +75,7 @@ def _reply(course: Course, question: Question) -> None:
     index = course.index
 
     def answer(reply: str | None) -> None:
-        if course.index == index and course.asks:
+        if course.index == index and course.is_question_open:
             course.reveal() if reply is None else course.answer(reply)
 
     if question.kind == "prediction":
@@ -104,7 +104,7 @@ def _reply(course: Course, question: Question) -> None:
                 label_visibility="collapsed",
                 placeholder=_("Choose the nodes"),
             )
-            controls.submit(_("Check"), lambda: answer(set_of(st.session_state[key])))
+            controls.submit(_("Check"), lambda: answer(encode_node_set(st.session_state[key])))
     elif question.kind != "edit":
         with st.form(f"form-{index}", border=False), st.container(horizontal=True, gap="xsmall"):
             hint = _("or type its name") if is_node else _("such as 2, 1/3 or 1/sqrt(8)")
@@ -116,14 +116,14 @@ def _reply(course: Course, question: Question) -> None:
 
 
 def _verdict(course: Course, verdict: Verdict) -> None:
-    if verdict.right:
+    if verdict.is_right:
         lead, look = _("Right."), "right"
-    elif course.asks:
+    elif course.is_question_open:
         lead, look = _("Not yet."), "wrong"
     else:
         lead, look = _("It turns out otherwise.") if course.has_replied else "", "shown"
     with st.container(key=f"verdict-{look}"):
-        st.text(join_sentences(lead, verdict.said))
+        st.text(join_sentences(lead, verdict.feedback))
 
 
 def _graph(session: Session, course: Course) -> None:

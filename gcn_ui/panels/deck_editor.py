@@ -21,7 +21,7 @@ from gcn_ui.session import Session
 def scenes(session: Session) -> None:
     """Typing keeps the controls. Any other change makes new ones, so a late click finds none."""
     decks = session.tab_state.decks
-    mark = session.field_version("scenes", (decks.entry, decks.deck.scenes))
+    mark = session.field_version("scenes", (decks.entry_id, decks.deck.scenes))
     left, right = st.columns([0.56, 0.44], gap="small")
     with left:
         _cards(session, mark)
@@ -61,7 +61,7 @@ def _cards(session: Session, mark: str) -> None:
     for index, scene in enumerate(decks.deck.scenes):
         states = {f"{index + 1} · {_name(scene)}": scene}
         if scene.reveal:
-            answered = replace(scene.revealed(), question="", reveal={}, task="", afterword="")
+            answered = replace(scene.with_reveal_applied(), question="", reveal={}, task="", afterword="")
             states[_("Answer of {number}", number=index + 1)] = answered
         for label, state in states.items():
             is_text = state.page == TEXT_PAGE
@@ -84,15 +84,15 @@ def _fields(session: Session, index: int, mark: str) -> None:
     has_picture = scene.page != TEXT_PAGE
 
     def if_on_view(action: Callable[..., object], *arguments: Any, typed: bool = False) -> None:
-        if session.field_versions.get("scenes") == ((decks.entry, decks.deck.scenes), mark):
+        if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), mark):
             session.attempt(partial(action, *arguments))
-            session.field_version("scenes", (decks.entry, decks.deck.scenes), typed)
+            session.field_version("scenes", (decks.entry_id, decks.deck.scenes), typed)
 
     def button(label: str, key: str, action: Callable[..., object], *arguments: Any, **more: Any) -> None:
         controls.button(label, partial(if_on_view, action, *arguments), f"{key}-{index}-{mark}", **more)
 
     def text(label: str, field: str, height: int = 0, **more: Any) -> None:
-        value, write = getattr(scene, field), partial(if_on_view, decks.write, index, field, typed=True)
+        value, write = getattr(scene, field), partial(if_on_view, decks.set_text, index, field, typed=True)
         key = controls.watch_field(f"{field}-{index}-{mark}", value, write)
         if height:
             st.text_area(label, value, height, key=key, **more)
@@ -103,12 +103,12 @@ def _fields(session: Session, index: int, mark: str) -> None:
         button(_("Earlier"), "up", decks.move, index, index - 1, disabled=not index)
         button(_("Later"), "down", decks.move, index, index + 1, disabled=index == count - 1)
         button(_("Copy"), "copy", lambda: decks.add_scene(decks.deck.scenes[index], index + 1))
-        button(_("Delete"), "delete", decks.arrange, [i for i in range(count) if i != index])
-        button(_("Present from here"), "present", tab_state.present, decks.entry, index)
+        button(_("Delete"), "delete", decks.reorder, [i for i in range(count) if i != index])
+        button(_("Present from here"), "present", tab_state.present, decks.entry_id, index)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
         text(_("Title of scene {number}", number=index + 1), "title")
         if has_picture:
-            button(_("Edit the picture"), "edit", tab_state.revise)
+            button(_("Edit the picture"), "edit", tab_state.start_revision)
     text(_("Text beside the picture") if has_picture else _("Text"), "text", 68 if has_picture else 150)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
         text(_("Question for the room"), "question")
@@ -117,7 +117,7 @@ def _fields(session: Session, index: int, mark: str) -> None:
             button(
                 _("Edit the reveal") if scene.reveal else _("Add a reveal"),
                 "reveal",
-                tab_state.revise,
+                tab_state.start_revision,
                 True,
                 help=says,
             )
@@ -125,7 +125,7 @@ def _fields(session: Session, index: int, mark: str) -> None:
             button(
                 _("Remove it"),
                 "unreveal",
-                lambda: decks.put(index, replace(decks.deck.scenes[index], reveal={})),
+                lambda: decks.replace_scene(index, replace(decks.deck.scenes[index], reveal={})),
             )
     with st.container(horizontal=True, gap="xsmall"):
         text(_("Answer in words"), "afterword", 68)

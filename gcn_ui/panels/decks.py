@@ -8,7 +8,7 @@ import streamlit as st
 from gcn_core.export.decks import IMAGE_FORMATS, export_deck
 from gcn_core.export.making import slugify
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.lectures import SHIPPED, lecture
+from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
 from gcn_ui.panels import backup, deck_editor, library, worksheets
@@ -18,23 +18,23 @@ from gcn_ui.session import Session
 def chooser(session: Session) -> None:
     decks = session.tab_state.decks
     names = library.distinct(decks.repository.names())
-    key = f"deck-{session.field_version('decks', (decks.entry, names))}"
+    key = f"deck-{session.field_version('decks', (decks.entry_id, names))}"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             _("My decks"),
             list(names),
-            list(names).index(decks.entry) if decks.entry else None,
+            list(names).index(decks.entry_id) if decks.entry_id else None,
             names.__getitem__,
-            controls.watch_field(key, decks.entry or None, decks.choose),
+            controls.watch_field(key, decks.entry_id or None, decks.choose),
             placeholder=_("None yet"),
             disabled=not names,
         )
-        library.buttons(session, decks.repository, decks, _("Delete deck"), copies=bool(decks.entry))
+        library.buttons(session, decks.repository, decks, _("Delete deck"), copies=bool(decks.entry_id))
         with st.popover(_("Open")):
             st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
-            for name, title in SHIPPED.items():
+            for name, title in SHIPPED_DECKS.items():
                 label = _("A copy of “{title}”", title=_(title))
-                controls.button(label, partial(decks.add, lecture(name)), once=name)
+                controls.button(label, partial(decks.add, load_lecture(name)), once=name)
         with st.popover(_("Worksheet")):
             worksheets.maker(session)
         backup.show_menu(session)
@@ -47,9 +47,9 @@ def toolbar(session: Session) -> None:
         bridge.send_file(session, f"{slugify(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        library.name_field(session, decks.repository, decks.entry, _("Title of the deck"))
+        library.name_field(session, decks.repository, decks.entry_id, _("Title of the deck"))
         controls.button(
-            _("Present"), lambda: session.tab_state.present(decks.entry), type="primary", disabled=empty
+            _("Present"), lambda: session.tab_state.present(decks.entry_id), type="primary", disabled=empty
         )
         controls.button(_("Save"), save, "save-deck", disabled=empty)
         with st.popover(_("Export"), disabled=empty):

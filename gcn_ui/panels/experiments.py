@@ -38,10 +38,10 @@ def progress(session: Session, name: str, cancelled: bool) -> None:
     lab = session.tab_state.experiments
     if (job := lab.jobs.get(name)) is None:
         return
-    if name in lab.open:
+    if name in lab.unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(_("Cancel"), on_click=job.cancel)
-            if (first := lab.open[0]) == name:
+            if (first := lab.unfinished[0]) == name:
                 st.progress(job.latest.progress if job.latest else 0.0)
             else:
                 st.text(_("It waits for its turn, as “{name}” is running.", name=_(EXPERIMENTS[first].title)))

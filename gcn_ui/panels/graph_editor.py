@@ -24,7 +24,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.graph.findings import unused_columns
 from gcn_core.lessons.graph.views import neighbourhood_of
-from gcn_core.state.tables import Table
+from gcn_core.state.tables import EditableTable
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
@@ -53,9 +53,9 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
         "classes": graph.classes,
         "new_node_style": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
         "acknowledged": session.last_acknowledged,
-        "framing": f"{session.token} {editor.framing}",
-        "undo": bool(editor.step(back=True)),
-        "redo": bool(editor.step(back=False)),
+        "framing": f"{session.token} {editor.refit_count}",
+        "undo": bool(editor.history_step(back=True)),
+        "redo": bool(editor.history_step(back=False)),
     }
 
 
@@ -97,8 +97,8 @@ def tables(session: Session) -> None:
 
     for (name, table), column in zip(editing.tables.items(), st.columns([0.56, 0.44]), strict=True):
         if table.key not in st.session_state:  # the user has been away, and the editor has forgotten
-            table = editing.tables[name] = Table(table.rows)
-        rows = pd.DataFrame(table.start, columns=list(kinds[name]))
+            table = editing.tables[name] = EditableTable(table.rows)
+        rows = pd.DataFrame(table.initial_rows, columns=list(kinds[name]))
         column.data_editor(
             rows.astype({key: "string" if kind is str else kind for key, kind in kinds[name].items()}),
             column_config=columns,
@@ -109,13 +109,17 @@ def tables(session: Session) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.button(
-            _("Undo"), editing.undo, disabled=not (editing.unfinished or session.editor.step(back=True))
+            _("Undo"),
+            editing.undo,
+            disabled=not (editing.pending_reason or session.editor.history_step(back=True)),
         )
-        key = controls.watch_field(f"directed-{editing.tables['edges'].key}", graph.directed, editing.direct)
+        key = controls.watch_field(
+            f"directed-{editing.tables['edges'].key}", graph.directed, editing.set_directed
+        )
         st.toggle(_("Directed"), graph.directed, key)
         st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
-    if editing.unfinished:
-        frame.show_problem(editing.unfinished)
+    if editing.pending_reason:
+        frame.show_problem(editing.pending_reason)
 
 
 def node_data(session: Session) -> None:
@@ -162,7 +166,7 @@ def other_columns(session: Session) -> None:
     """Shows the node columns that are neither features nor the labels, and lets the user drop them."""
     graph = session.editor.drawing().graph
     names = unused_columns(graph)
-    can_undo = bool(session.editor.step(back=True))
+    can_undo = bool(session.editor.history_step(back=True))
     if not names and not can_undo:
         return
     key = f"dropped-{graph.fingerprint}"
@@ -183,7 +187,7 @@ def other_columns(session: Session) -> None:
         if chosen:
             controls.button(_("Drop"), drop, once="drop-columns", type="primary")
         if can_undo:
-            controls.button(_("Undo"), partial(session.editor.stroke, {"do": "undo"}), once="undo-data")
+            controls.button(_("Undo"), partial(session.editor.apply_stroke, {"do": "undo"}), once="undo-data")
 
 
 def take_neighbourhood(session: Session, context: ViewContext[Settings]) -> None:

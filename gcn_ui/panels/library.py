@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.state.decks import Decks
+from gcn_core.state.decks import DeckEditor
 from gcn_core.state.repository import Repository
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.notation import shorten
@@ -37,12 +37,12 @@ def name_field(session: Session, repository: Repository[Any], entry: str, label:
 
 
 def buttons(
-    session: Session, repository: Repository[Any], holder: SceneEditor | Decks, delete: str, copies: bool
+    session: Session, repository: Repository[Any], holder: SceneEditor | DeckEditor, delete: str, copies: bool
 ) -> None:
-    entry = holder.entry
+    entry = holder.entry_id
 
     def remove() -> None:
-        if entry and holder.entry == entry:
+        if entry and holder.entry_id == entry:
             session.send(notice=_("“{name}” is deleted.", name=repository.names()[entry]))
             holder.delete()
 

@@ -56,10 +56,10 @@ def folded(session: Session) -> Iterator[None]:
 
 def _graph(session: Session) -> None:
     editor = session.editor
-    choice = editor.entry or editor.settings.graph
+    choice = editor.entry_id or editor.settings.graph
     names = {entry: f"★ {name}" for entry, name in editor.graphs.names().items()}
-    if editor.guest is not None:
-        names[OWN] = _("{name} (not kept)", name=editor.guest.graph.name)
+    if editor.linked_drawing is not None:
+        names[OWN] = _("{name} (not kept)", name=editor.linked_drawing.graph.name)
     elif choice == OWN:
         names[OWN] = _("Not in your library")
     controls.select_plain(
@@ -75,8 +75,8 @@ def _my_graphs(session: Session) -> None:
     editor = session.editor
     with st.container(horizontal=True, gap="xxsmall", key="my-graphs"):
         library.buttons(session, editor.graphs, editor, _("Delete"), copies=True)
-    if editor.entry:
-        library.name_field(session, editor.graphs, editor.entry, _("Call this graph"))
+    if editor.entry_id:
+        library.name_field(session, editor.graphs, editor.entry_id, _("Call this graph"))
 
 
 def _norms() -> str:

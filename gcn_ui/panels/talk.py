@@ -39,7 +39,7 @@ def show_bar(session: Session) -> None:
     if talk.scene.question:
         with st.container(key="question"):
             st.text(talk.scene.question)
-    if talk.scene.afterword and not talk.asks and not has_text_column(talk):
+    if talk.scene.afterword and not talk.is_question_open and not has_text_column(talk):
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
     st.html(f"<style>{_TALK}{_PROJECTED if session.is_projected else ''}</style>")
@@ -52,7 +52,7 @@ def has_text_column(talk: Talk) -> bool:
 
 def show_text(talk: Talk) -> None:
     st.text(talk.scene.text)
-    if talk.scene.afterword and not talk.asks:
+    if talk.scene.afterword and not talk.is_question_open:
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
 
@@ -82,7 +82,7 @@ def _moves(session: Session, talk: Talk) -> None:
         controls.button(_("Next"), lambda: talk.jump(talk.index + 1), disabled=talk.index == last)
     else:
         controls.button(_("Back"), lambda: session.tab_state.advance(-1), disabled=not talk.can_move(-1))
-        label = _("Reveal") if talk.asks else _("Next")
+        label = _("Reveal") if talk.is_question_open else _("Next")
         controls.button(
             label, lambda: session.tab_state.advance(1), type="primary", disabled=not talk.can_move(1)
         )

@@ -153,8 +153,8 @@ def device_control() -> None:
 def transport(session: Session, context: ViewContext[Settings], job: Training) -> None:
     def start() -> None:
         session.change_settings({"epoch": None})
-        session.editor.keep_graph()
-        started = session.runs.training(context, anew=job.done)
+        session.editor.pin_graph()
+        started = session.runs.training(context, restart=job.done)
         started.pace = job.pace
         started.play()
 
@@ -205,7 +205,7 @@ def _downloads(session: Session, context: ViewContext[Settings], job: Training) 
         st.caption(_("Weights and history follow once the run is over."))
     else:
         # The buttons outlive this run of the page, so they must not hold on to the model's memory.
-        runs = shown_runs(session.runs.attach(context, job, with_earlier=True))
+        runs = shown_runs(session.runs.context_with_runs(context, job, with_earlier=True))
         shown = [replace(each, weights={}, snapshots=()) for each in runs]
         bridge.download_button(_("Weights (.npz)"), lambda: _weights(job), "weights.npz")
         bridge.download_button(_("History (CSV)"), lambda: history_table(shown).csv(), "history.csv")

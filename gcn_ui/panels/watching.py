@@ -58,7 +58,7 @@ def status(job: Job[Any] | Training) -> str:
 
 
 def show_export_bar(session: Session) -> None:
-    if (job := session.tab_state.exporting) is None:
+    if (job := session.tab_state.export_job) is None:
         return
     follow(job)
     now = job.latest or ExportProgress(0)
@@ -74,7 +74,7 @@ def live_training(session: Session, context: ViewContext[Settings]) -> Training:
         job.wait(_BLINK)
     if session.runs.autoplay:
         session.runs.autoplay = False
-        if not job.large_size:
+        if not job.large_model_bytes:
             job.play()
     return job
 
@@ -83,7 +83,7 @@ def finished_training(session: Session, context: ViewContext[Settings]) -> Train
     """For views of a trained model: it trains at full speed, unless it is large or the user has paused it."""
     job = session.runs.training(context)
     job.pace = PACES["full"]
-    starts_by_itself = not (job.large_size or has_trained(job))
+    starts_by_itself = not (job.large_model_bytes or has_trained(job))
     if job.playing or starts_by_itself:
         job.play()
         job.wait(2 * _BLINK)
@@ -94,19 +94,19 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
     is_busy, over = job.busy, job.done  # asked first, so that the runs taken next are the last
     paused = not (live or is_busy or over)
     with st.container(horizontal=True):
-        if paused and job.is_held:
+        if paused and job.awaits_start:
             st.button(
                 _("Train"), "once-train", icon=":material/play_arrow:", type="primary", on_click=job.play
             )
         elif paused:
             st.button(_("Train to the end"), type="primary", on_click=job.play)
             st.button(_("Stop here and test"), on_click=job.stop)
-    trained = session.runs.attach(context, job, with_earlier=live)
+    trained = session.runs.context_with_runs(context, job, with_earlier=live)
     has_view = trained.runs and (live or over) and not job.error
     view = session.build_view(trained) if has_view else _Steps(job, paused).view()
     if is_busy:
         session.poll.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
-        rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown >= 0))
+        rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown_step >= 0))
     if has_view:
         # A live view says for itself why the GPU is not in use.
         fallback = "" if live else trained.runs[0].fallback
@@ -130,11 +130,11 @@ class _Steps:
         return {"notes": self.view().notes}
 
     def view(self) -> View:
-        step = self.job.shown
-        if self.job.is_held:
+        step = self.job.shown_step
+        if self.job.awaits_start:
             note = _(
                 "This model needs about {size:.1f} GB of memory, so it starts only when you press Train.",
-                size=self.job.large_size / GB,
+                size=self.job.large_model_bytes / GB,
             )
         elif step < 0:
             note = _("Building the model.")
@@ -162,7 +162,7 @@ class _Figure:
     def next_update(self) -> dict[str, Any]:
         said: dict[str, Any] = {}
         if self._has_steps():
-            since, self.sent = self.sent, min(self.job.computed, self.job.shown + _AHEAD)
+            since, self.sent = self.sent, min(self.job.computed_step, self.job.shown_step + _AHEAD)
             view = build_view("train", replace(self._at(self.sent), since=since))
             pace = None if self.job.pace == math.inf else self.job.pace
             said, self.notes = {"json": view.charts[0].json, "pace": pace}, view.notes
@@ -170,11 +170,11 @@ class _Figure:
         return said | {"notes": list(filter(None, [status(self.job), *self.notes]))}
 
     def view(self) -> View:
-        return build_view("train", self._at(self.job.shown))
+        return build_view("train", self._at(self.job.shown_step))
 
     def _has_steps(self) -> bool:
-        return self.sent < self.job.computed and self.sent < self.job.shown + _AHEAD // 2
+        return self.sent < self.job.computed_step and self.sent < self.job.shown_step + _AHEAD // 2
 
     def _at(self, step: int) -> ViewContext[Settings]:
-        own = self.job.at(step)
+        own = self.job.report_at(step)
         return replace(self.context, runs=(*own, *self.context.runs[len(own) :]))

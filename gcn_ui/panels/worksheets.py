@@ -47,5 +47,5 @@ def maker(session: Session) -> None:
         controls.button("LaTeX", lambda: download("latex"), "sheet-latex")
         controls.button(
             _("Try it here"),
-            lambda: session.tab_state.present(worksheets.name_of(state["sheet-seed"], chosen()), 0),
+            lambda: session.tab_state.present(worksheets.worksheet_name(state["sheet-seed"], chosen()), 0),
         )

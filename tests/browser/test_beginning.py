@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import PAGES
-from gcn_core.state.lectures import COURSE, lecture
+from gcn_core.state.lectures import COURSE_NAME, load_lecture
 from gcn_core.text.languages import language_codes, load_language
 
 #: The ways to other pages and views are not counted. A player or a row of choices is one control.
@@ -44,13 +44,13 @@ def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
         user.sees(said)
     user.until("aggregate", "true")
     later = user.another_tab("/")
-    later.press(f"Go on at step 3 of {len(lecture(COURSE).scenes)}")
+    later.press(f"Go on at step 3 of {len(load_lecture(COURSE_NAME).scenes)}")
     expect(later.page.locator(".gcn-progress .found")).to_have_count(2)
 
 
 def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(visit):
-    user = visit(f"/?present={COURSE}")
-    for number, scene in enumerate(lecture(COURSE).scenes, 1):
+    user = visit(f"/?present={COURSE_NAME}")
+    for number, scene in enumerate(load_lecture(COURSE_NAME).scenes, 1):
         user.at_rest(number)
         user.is_legible(13)
         if scene.settings.layers is None and "layers" not in scene.reveal:  # deep models take long to train
@@ -58,7 +58,7 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
             expect(user.page.locator("[class*=st-key-verdict]")).to_be_visible()
             user.at_rest(number)
             user.is_legible(13)
-        if number < len(lecture(COURSE).scenes):
+        if number < len(load_lecture(COURSE_NAME).scenes):
             user.press("Next")
 
 
@@ -97,7 +97,7 @@ def test_a_long_legend_wraps_with_its_title(visit, page):
 
 def test_a_click_that_another_request_follows_at_once_is_not_lost(visit):
     """The two must meet within milliseconds, so the page has something to say right after each click."""
-    user = visit(f"/?present={COURSE}")
+    user = visit(f"/?present={COURSE_NAME}")
     user.at_rest(1)
     user.page.evaluate("""async () => {
         const loaded = performance.getEntriesByType("resource").map((each) => each.name);

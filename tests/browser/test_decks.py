@@ -12,7 +12,7 @@ from gcn_core.export.decks import export_deck
 from gcn_core.export.making import run_export
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
-from gcn_core.state.worksheets import named
+from gcn_core.state.worksheets import build_worksheet
 from tests.export.test_slides import DECK, TYPED
 from tests.export.test_worksheets import typed
 
@@ -113,8 +113,8 @@ def test_exported_slides_work_offline_by_keyboard(visit, tmp_path):
 
 
 def test_a_worksheets_link_marks_the_answers(visit):
-    user, scenes = visit("/?present=worksheet-7&scene=2"), named("worksheet-7").scenes
-    answer, right = user.page.get_by_label("Your answer"), scenes[1].posed().solve().right[0]
+    user, scenes = visit("/?present=worksheet-7&scene=2"), build_worksheet("worksheet-7").scenes
+    answer, right = user.page.get_by_label("Your answer"), scenes[1].task_question().solve().answers[0]
     user.at_rest(2)
     for matrix, said in ((right + 9, "12 entries of 12 are wrong"), (right, "Right.")):
         answer.fill(typed(matrix))
@@ -125,7 +125,7 @@ def test_a_worksheets_link_marks_the_answers(visit):
     assert not user.page.locator(".katex-error").count()
     user.press("Next step")
     user.at_rest(3)
-    for name in json.loads(scenes[2].posed().solve().right[0]):
+    for name in json.loads(scenes[2].task_question().solve().answers[0]):
         answer.fill(name)
         user.page.get_by_role("option", name=name, exact=True).click()
     user.page.get_by_text("Which nodes' features").click()

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from gcn_core.state.packing import pack
+from gcn_core.state.packing import pack_drawing
 from tests.browser.test_drawing import PLACES
 from tests.support.graphs import AWKWARD
 from tests.support.server import ROOT, Server
@@ -34,7 +34,7 @@ def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(vis
         user.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [f"gcn-explorer:{slot}", text])
     user.page.goto("/graph?graph=own")
     user.sees("11 nodes")
-    user.page.goto(f"/graph?graph=own&drawing={pack(AWKWARD['no labels'], None)}")
+    user.page.goto(f"/graph?graph=own&drawing={pack_drawing(AWKWARD['no labels'], None)}")
     user.add_node(20, 20)
     user.sees("8 nodes")
     other = user.another_tab("/deck")

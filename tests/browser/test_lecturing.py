@@ -6,7 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.lectures import LECTURES, load_lecture
 from gcn_core.state.links import link_query
 from gcn_core.state.scenes import Scene
 from tests.support.graphs import AWKWARD, NASTY
@@ -20,7 +20,7 @@ TRAINED = re.compile("Test accuracy:|is right on|taken for|hidden edges,|hydroge
 @pytest.mark.parametrize("name", LECTURES)
 def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
     """Each scene before and after its reveal, and where its animation ends."""
-    user, scenes = visit("/"), lecture(name).scenes
+    user, scenes = visit("/"), load_lecture(name).scenes
     frame = user.page.get_by_role("slider", name="Frame")
 
     def is_fit(number, trains):

@@ -28,7 +28,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.packing import pack, unpack
+from gcn_core.state.packing import pack_drawing, unpack_drawing
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from tests.files.readers.reading import has_notice, read
 from tests.lessons.test_views import SHOWING, view
@@ -98,7 +98,7 @@ def test_a_file_with_such_text_opens_and_every_saved_file_reads_back(character):
     assert tuple(node["id"] for node in json.loads(as_json)["nodes"]) == graph.ids
     assert tuple(row["Id"] for row in csv.DictReader(io.StringIO(nodes.decode("utf-8-sig")))) == graph.ids
     assert read(graphml).graph == read(as_json).graph == read(edges, nodes).graph == graph
-    assert unpack(pack(graph, None))[0] == graph
+    assert unpack_drawing(pack_drawing(graph, None))[0] == graph
     deck = Deck("Deck", (Scene("graph", Settings(graph="own"), graph),))
     assert read_deck(write_deck(deck).encode()).scenes[0].own.ids == graph.ids
 

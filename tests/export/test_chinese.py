@@ -7,7 +7,7 @@ from dataclasses import replace
 from gcn_core import cli
 from gcn_core.export.decks import export_deck
 from gcn_core.export.making import run_export
-from gcn_core.state.lectures import lecture
+from gcn_core.state.lectures import load_lecture
 from gcn_core.text.languages import use_language
 from tests.support.files import compiled, without_chinese_fonts, words, written
 from tests.support.server import ROOT
@@ -30,7 +30,7 @@ def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english
 
 def test_slides(tmp_path, browser_path):
     with use_language("zh"):
-        deck = replace(whole := lecture("lecture-1"), scenes=whole.scenes[2:3])
+        deck = replace(whole := load_lecture("lecture-1"), scenes=whole.scenes[2:3])
         folder = written(run_export(export_deck(deck, "beamer")), tmp_path)
         [page] = run_export(export_deck(deck, "html")).values()
     assert "自环" in words(compiled(next(folder.glob("*.tex")))[1])

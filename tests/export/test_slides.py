@@ -25,7 +25,7 @@ from gcn_core.lessons.common.formulas import latex_words as in_formula
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.deck_files import write_deck
-from gcn_core.state.lectures import LECTURES, lecture
+from gcn_core.state.lectures import LECTURES, load_lecture
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.text.latex import OUTSIDE_T1, prose_to_latex
 from tests.export.test_exports import chart
@@ -71,11 +71,13 @@ def test_a_lecture_has_a_slide_a_scene_and_one_an_answer_and_each_has_room(name)
         Scene(**vars(each) | {"settings": each.settings.with_changes({"steps": 2, "graph": "karate"})})
         if each.page == "train"
         else each
-        for each in lecture(name).scenes
+        for each in load_lecture(name).scenes
         if each.settings.view != "race"
     ]
     slides = slides_of(*scenes)
-    assert [each.title for each in slides] == [each.title for each in scenes for _ in range(1 + each.asks)]
+    assert [each.title for each in slides] == [
+        each.title for each in scenes for _ in range(1 + each.has_answer)
+    ]
     for slide in slides:
         layout = lay_out(slide, any_frame=True)
         assert not list(faults(layout)) and not layout.is_crowded, slide.title

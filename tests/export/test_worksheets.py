@@ -18,9 +18,9 @@ from gcn_core.cli import main
 from gcn_core.export.making import iter_progress, run_export
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.graphs.editing import Drawing
-from gcn_core.lessons.questions.marking import judge
-from gcn_core.lessons.questions.replies import set_of
-from gcn_core.state.worksheets import name_of, named
+from gcn_core.lessons.questions.marking import judge_reply
+from gcn_core.lessons.questions.replies import encode_node_set
+from gcn_core.state.worksheets import build_worksheet, worksheet_name
 from gcn_core.text.expressions import evaluate
 from tests.support.files import compiled, words, written
 from tests.support.graphs import AWKWARD, graphs
@@ -48,14 +48,14 @@ def typed(matrix):
 
 
 def check(deck):
-    graph, asked = deck.scenes[0].own, {scene.task: scene.posed() for scene in deck.scenes}
+    graph, asked = deck.scenes[0].own, {scene.task: scene.task_question() for scene in deck.scenes}
     last = {task: question.solve().steps[-1] for task, question in asked.items()}
     n, entries = graph.n_nodes, graph.adjacency.tocoo()
     rows = n if n <= 6 else 4
 
     def is_answer(task, matrix, printed):
-        assert np.allclose(printed, matrix) and judge(asked[task], typed(matrix)).right, task
-        assert not judge(asked[task], typed(matrix + np.eye(*matrix.shape))).right
+        assert np.allclose(printed, matrix) and judge_reply(asked[task], typed(matrix)).is_right, task
+        assert not judge_reply(asked[task], typed(matrix + np.eye(*matrix.shape))).is_right
 
     edges, weights = gcn_norm(
         torch.tensor(np.array([entries.col, entries.row])).long(), torch.tensor(entries.data), n
@@ -72,15 +72,15 @@ def check(deck):
     node, network = asked["field"].focus["node"], to_networkx(graph)
     field = nx.ego_graph(network.reverse() if graph.directed else network, node, 2)
     assert (
-        judge(asked["field"], set_of(field)).right
-        and not judge(asked["field"], set_of({*field} - {node})).right
+        judge_reply(asked["field"], encode_node_set(field)).is_right
+        and not judge_reply(asked["field"], encode_node_set({*field} - {node})).is_right
     )
 
     if not graph.directed:
         held = np.array(re.search(r"\((.*?)\)", asked["limit-value"].given)[1].split(","), dtype=float)
         limit = (np.linalg.matrix_power(mean, 2**20) @ held)[graph.ids.index(node)]
         assert number(last["limit-value"][1].split("=")[-1]) == pytest.approx(limit)
-        assert judge(asked["limit-value"], str(Fraction(limit).limit_denominator(2000))).right
+        assert judge_reply(asked["limit-value"], str(Fraction(limit).limit_denominator(2000))).is_right
 
     x, *weights = (torch.tensor(each, requires_grad=True) for each in matrices(asked["descent"].given))
     labelled, mean = int(deck.scenes[-1].own.labels.argmax()), torch.tensor(mean)
@@ -96,23 +96,27 @@ def check(deck):
 
 @pytest.mark.parametrize("seed", range(0, 40, 5))
 def test_generated_sheets_are_right_and_can_be_done_by_hand(seed):
-    for deck in (named(name_of(each)) for each in range(seed, seed + 5)):
+    for deck in (build_worksheet(worksheet_name(each)) for each in range(seed, seed + 5)):
         assert all(each.grad.abs().sum() > 0 for each in check(deck)), "both layers learn"
-        solutions = " ".join(latex for scene in deck.scenes for _, latex in scene.posed().solve().steps)
+        solutions = " ".join(
+            latex for scene in deck.scenes for _, latex in scene.task_question().solve().steps
+        )
         assert max(map(int, re.findall(r"frac\{\d+\}\{(\d+)\}", solutions))) <= 144
 
 
 @settings(max_examples=30)
 @given(graphs().filter(lambda graph: graph.n_edges), st.integers(0, 999))
 def test_a_sheet_on_any_small_graph_is_right(graph, seed):
-    check(named(name_of(seed, Drawing(graph, None))))
+    check(build_worksheet(worksheet_name(seed, Drawing(graph, None))))
 
 
 def test_the_links_that_were_handed_out_keep_their_problems():
     for name, problems in json.loads((ROOT / "tests" / "saved" / "worksheets.json").read_bytes()).items():
-        deck = named(name)
+        deck = build_worksheet(name)
         assert deck.scenes[0].own.adjacency.toarray().tolist() == problems["adjacency"]
-        assert [each.tolist() for each in matrices(deck.scenes[-1].posed().given)] == problems["numbers"]
+        assert [each.tolist() for each in matrices(deck.scenes[-1].task_question().given)] == problems[
+            "numbers"
+        ]
         assert [deck.scenes[2].settings.node, deck.scenes[-1].own.labels.tolist()] == problems["nodes"]
 
 
@@ -140,9 +144,9 @@ def test_the_links_that_were_handed_out_keep_their_problems():
     ],
 )
 def test_a_matrix_as_students_type_it(task, reply, said):
-    scenes = named(name_of(0, Drawing(Graph.from_edges(["ab", "bc"]), None))).scenes
-    verdict = judge(next(each for each in scenes if each.task == task).posed(), reply)
-    assert said in verdict.said and verdict.right == reply.startswith("0,5")
+    scenes = build_worksheet(worksheet_name(0, Drawing(Graph.from_edges(["ab", "bc"]), None))).scenes
+    verdict = judge_reply(next(each for each in scenes if each.task == task).task_question(), reply)
+    assert said in verdict.feedback and verdict.is_right == reply.startswith("0,5")
 
 
 @pytest.mark.parametrize("drawing", [None, Drawing(AWKWARD["odd labels"], None)])
@@ -150,13 +154,13 @@ def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
     page = run_export(export_worksheets([3], "html", ADDRESS, drawing))["worksheet-3.html"].decode()
     links = [link.replace("&amp;", "&") for link in re.findall('href="(.*?)"', page)]
     assert len(links) == 5 and "</script" not in page
-    for link, scene in zip(links, named(name_of(3, drawing)).scenes, strict=True):
+    for link, scene in zip(links, build_worksheet(worksheet_name(3, drawing)).scenes, strict=True):
         tab = Tab({}, urlsplit(link).query, "home")
         tab.restart()
         assert tab.tab_state.query() == urlsplit(link).query
         assert (tab.tab_state.talk.question().prompt, tab.tab_state.talk.question().given) == (
-            scene.posed().prompt,
-            scene.posed().given,
+            scene.task_question().prompt,
+            scene.task_question().given,
         )
 
 

@@ -9,7 +9,7 @@ from gcn_core.files.graph_files import WRITERS
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.graphs.node_data import with_saved_classes
 from gcn_core.graphs.structure import neighbourhood
-from gcn_core.state.packing import pack, unpack
+from gcn_core.state.packing import pack_drawing, unpack_drawing
 
 CORA = load_graph("cora")
 PART = CORA.subgraph(neighbourhood(CORA, 2, 2, 60)[0])
@@ -36,5 +36,8 @@ def test_through_a_file_and_a_link(tmp_path, ending):
     for name, (_, write) in WRITERS.items():
         (tmp_path / f"part{name}").write_bytes(write(PART))
     nodes = tmp_path / "part-nodes.csv" if ending == "-edges.csv" else None
-    for back in (load_graph(tmp_path / f"part{ending}", nodes=nodes), unpack(pack(PART, None))[0]):
+    for back in (
+        load_graph(tmp_path / f"part{ending}", nodes=nodes),
+        unpack_drawing(pack_drawing(PART, None))[0],
+    ):
         assert colours(back) == colours(PART) and back == with_saved_classes(PART)

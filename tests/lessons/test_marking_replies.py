@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError
-from gcn_core.lessons.questions.asking import Key, Question
-from gcn_core.lessons.questions.marking import judge
+from gcn_core.lessons.questions.asking import AnswerKey, Question
+from gcn_core.lessons.questions.marking import judge_reply
 from gcn_core.lessons.questions.tasks import TASKS
-from gcn_core.state.worksheets import named
+from gcn_core.state.worksheets import build_worksheet
 from tests.lessons.test_questions import question
 from tests.support.graphs import OPERATORS, labelled
 
@@ -39,24 +39,24 @@ def check_mistakes(asked):
     """A mistake, as it is written, may be accepted only where it is exactly the answer."""
     key = asked.solve()
     if asked.kind not in ("number", "matrix"):
-        replies = {*key.right, *(mistake for mistake, _hint in key.mistakes)}
-        assert {reply for reply in replies if judge(asked, reply).right} == set(key.right)
+        replies = {*key.answers, *(mistake for mistake, _hint in key.mistakes)}
+        assert {reply for reply in replies if judge_reply(asked, reply).is_right} == set(key.answers)
         return
 
     def is_answer(values):
-        return any(np.allclose(values, right, rtol=1e-9, atol=1e-12) for right in key.right)
+        return any(np.allclose(values, right, rtol=1e-9, atol=1e-12) for right in key.answers)
 
-    assert all(judge(asked, in_full(right)).right for right in key.right)
+    assert all(judge_reply(asked, in_full(right)).is_right for right in key.answers)
     mistakes = [mistake for mistake, _hint in key.mistakes if not is_answer(mistake)]
     for reply in {written(mistake, *rounding) for mistake in mistakes for rounding in ROUNDINGS}:
         typed = np.array([line.split() for line in reply.split("\n")], dtype=float)
-        assert judge(asked, reply).right == is_answer(typed), (asked.prompt, reply)
+        assert judge_reply(asked, reply).is_right == is_answer(typed), (asked.prompt, reply)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_no_mistake_on_a_worksheet_is_right(seed):
-    for scene in named(f"worksheet-{seed}").scenes:
-        check_mistakes(scene.posed())
+    for scene in build_worksheet(f"worksheet-{seed}").scenes:
+        check_mistakes(scene.task_question())
 
 
 @pytest.mark.parametrize("task", [task for task in TASKS if task not in {*NEEDS_TRAINING, "descent"}])
@@ -77,26 +77,29 @@ def test_no_mistake_in_any_task_is_right(task):
     [("23/18", True), ("1.28", True), ("1.27", True), ("23/18 ≈ 1.3", True), ("1.2", False), ("1.3", False)],
 )
 def test_the_limit_of_worksheet_7_needs_three_digits(reply, is_right):
-    verdict = judge(named("worksheet-7").scenes[3].posed(), reply)
-    assert verdict.right == is_right
-    assert is_right or "Give more digits" in verdict.said
+    verdict = judge_reply(build_worksheet("worksheet-7").scenes[3].task_question(), reply)
+    assert verdict.is_right == is_right
+    assert is_right or "Give more digits" in verdict.feedback
 
 
 def asking(kind, right, mistakes=(), names="", **more):
-    key = Key(right, "working", "hint", [(mistake, "mistake") for mistake in mistakes])
+    key = AnswerKey(right, "working", "hint", [(mistake, "mistake") for mistake in mistakes])
     return Question(kind, "", lambda: key, {name: name for name in names}, **more)
 
 
 def test_an_exact_answer_is_right_although_a_mistake_rounds_to_it_or_equals_it():
-    assert judge(asking("number", [1.2], [1.25]), "1.2").right
-    assert not judge(asking("number", [1.2], [1.25]), "1.2…").right
-    assert judge(asking("number", [1 / 3], [1 - 2 / 3]), "0.33").right
+    assert judge_reply(asking("number", [1.2], [1.25]), "1.2").is_right
+    assert not judge_reply(asking("number", [1.2], [1.25]), "1.2…").is_right
+    assert judge_reply(asking("number", [1 / 3], [1 - 2 / 3]), "0.33").is_right
 
 
 def test_one_entry_that_fits_a_mistake_needs_more_digits_and_the_others_do_not():
     asked = asking("matrix", [np.array([[1 / 3, 23 / 18, 1]])], [np.array([[1 / 3, 1.25, 7]])], "a")
-    assert "In row a, place 2" in judge(asked, "0.33 1.2 1").said and not judge(asked, "0.33 1.2 1").right
-    assert judge(asked, "0.33 1.28 1").right
+    assert (
+        "In row a, place 2" in judge_reply(asked, "0.33 1.2 1").feedback
+        and not judge_reply(asked, "0.33 1.2 1").is_right
+    )
+    assert judge_reply(asked, "0.33 1.28 1").is_right
 
 
 NUMBERS = {
@@ -130,45 +133,45 @@ def cases(table):
 
 @pytest.mark.parametrize(("value", "reply"), cases(NUMBERS))
 def test_a_number_as_students_type_it(value, reply):
-    assert judge(asking("number", [value], focus={"node": "2"}), reply).right
-    assert not judge(asking("number", [value * 1.1], focus={"node": "2"}), reply).right
+    assert judge_reply(asking("number", [value], focus={"node": "2"}), reply).is_right
+    assert not judge_reply(asking("number", [value * 1.1], focus={"node": "2"}), reply).is_right
 
 
 @pytest.mark.parametrize(("value", "reply"), cases(NOT_NUMBERS))
 def test_what_only_looks_like_the_number_is_not_right(value, reply):
-    assert not judge(asking("number", [value]), reply).right
+    assert not judge_reply(asking("number", [value]), reply).is_right
 
 
 @pytest.mark.parametrize("reply", ["35%", "0.35…", "1/2.83", "x = 0.35", "3.5e-1"])
 def test_no_way_of_typing_makes_a_mistake_right(reply):
-    assert "Give more digits" in judge(asking("number", [8**-0.5], [0.3533]), reply).said
+    assert "Give more digits" in judge_reply(asking("number", [8**-0.5], [0.3533]), reply).feedback
 
 
 def test_a_node_as_students_type_it():
     asked = asking("node", ["C"], names="ABCD")
     right = "node C|Node c|nodeC|节点C|节点 Ｃ。|C节点|C号节点|顶点c|(C)|'C'|vertex C."
     right += "|It is node C|答案是C|node: C"
-    assert [reply for reply in right.split("|") if not judge(asked, reply).right] == []
+    assert [reply for reply in right.split("|") if not judge_reply(asked, reply).is_right] == []
     wrong = "node B|node|not C|不是C|C or B|C and B|CB|Cat|node CC|-C|[]"
-    assert [reply for reply in wrong.split("|") if judge(asked, reply).right] == []
+    assert [reply for reply in wrong.split("|") if judge_reply(asked, reply).is_right] == []
 
 
 def test_a_name_that_is_typed_exactly_comes_before_any_other_reading():
     names = ["a", "A", "1", "12", "node 1", "and", "Mr Hi", "和尚", "a, A"]
     for name, reply in product(names, names):
-        assert judge(asking("node", [name], names=names), reply).right == (name == reply)
-    assert judge(asking("node", ["12"], names=names), "Node 12").right
-    assert judge(asking("nodes", ['["Mr Hi", "\\u548c\\u5c1a"]'], names=names), "mr hi和和尚").right
+        assert judge_reply(asking("node", [name], names=names), reply).is_right == (name == reply)
+    assert judge_reply(asking("node", ["12"], names=names), "Node 12").is_right
+    assert judge_reply(asking("nodes", ['["Mr Hi", "\\u548c\\u5c1a"]'], names=names), "mr hi和和尚").is_right
 
 
 @pytest.mark.parametrize(
     "reply", ["nodes A and B", "节点A和B", "b、a", "{A, B}", "A B", "A，B", "node A & node B"]
 )
 def test_several_nodes_as_students_type_them(reply):
-    assert judge(asking("nodes", ['["A", "B"]'], names="ABC"), reply).right
-    assert not judge(asking("nodes", ['["A", "B", "C"]'], names="ABC"), reply).right
-    assert judge(asking("node", ["A", "B"], names="ABC"), reply).right, "either of a tie, or both"
-    assert not judge(asking("node", ["A"], names="ABC"), reply).right
+    assert judge_reply(asking("nodes", ['["A", "B"]'], names="ABC"), reply).is_right
+    assert not judge_reply(asking("nodes", ['["A", "B", "C"]'], names="ABC"), reply).is_right
+    assert judge_reply(asking("node", ["A", "B"], names="ABC"), reply).is_right, "either of a tie, or both"
+    assert not judge_reply(asking("node", ["A"], names="ABC"), reply).is_right
 
 
 MATRIX = np.array([[1 / 3, 0, 0], [-0.5, 8**-0.5, 2]])
@@ -201,9 +204,9 @@ MATRIX = np.array([[1 / 3, 0, 0], [-0.5, 8**-0.5, 2]])
     ],
 )
 def test_a_matrix_as_students_type_it(reply):
-    assert judge(asking("matrix", [MATRIX], names="ab"), reply).right
+    assert judge_reply(asking("matrix", [MATRIX], names="ab"), reply).is_right
     for other in (MATRIX[::-1], MATRIX[:, ::-1], abs(MATRIX)):
-        assert not judge(asking("matrix", [other], names="ab"), reply).right
+        assert not judge_reply(asking("matrix", [other], names="ab"), reply).is_right
 
 
 @pytest.mark.parametrize(
@@ -221,17 +224,19 @@ def test_the_labels_of_two_matrices_say_which_is_which(reply):
     def asked(values):
         return asking("matrix", [values.reshape(4, 2)], names="pqrs", blocks={"W⁰": 0, "W¹": 2})
 
-    assert judge(asked(np.arange(1.0, 9)), reply).right
-    assert not judge(asked(np.roll(np.arange(1.0, 9), 4)), reply).right
+    assert judge_reply(asked(np.arange(1.0, 9)), reply).is_right
+    assert not judge_reply(asked(np.roll(np.arange(1.0, 9), 4)), reply).is_right
 
 
 def test_a_label_in_the_wrong_place_is_pointed_out():
-    verdict = judge(named("worksheet-7").scenes[4].posed(), "W1 = 1 2; 3 4; V = 5 6; 7 8")
-    assert verdict.said == "“W1” should start at row 3 of the answer, but starts at row 1."
+    verdict = judge_reply(
+        build_worksheet("worksheet-7").scenes[4].task_question(), "W1 = 1 2; 3 4; V = 5 6; 7 8"
+    )
+    assert verdict.feedback == "“W1” should start at row 3 of the answer, but starts at row 1."
 
 
 @given(st.text("0123456789.,;/^√()[]{}-=:…% \nabW节点、", max_size=40) | st.text(max_size=20))
 def test_any_text_gets_a_verdict(text):
-    assert judge(asking("matrix", [MATRIX], names="ab"), text).said
-    assert judge(asking("number", [np.pi]), text).said
-    assert judge(asking("node", ["a"], names="ab"), text).said
+    assert judge_reply(asking("matrix", [MATRIX], names="ab"), text).feedback
+    assert judge_reply(asking("number", [np.pi]), text).feedback
+    assert judge_reply(asking("node", ["a"], names="ab"), text).feedback

@@ -163,19 +163,19 @@ def test_the_example_gives_way_to_a_graph_that_was_chosen():
     fresh, chosen = TabState().editor, TabState().editor
     chosen.choose("karate")
     for editor in (fresh, chosen):
-        editor.turn_to("model")
+        editor.open_page("model")
     assert (fresh.settings.graph, fresh.settings.norm, chosen.settings.graph) == ("worked", "row", "karate")
 
 
 def type_into(editor, page, chart, name, row, column, text):
     figure = next(each for each in build_view(page, editor.context()).charts if each.name == chart)
     meta = cells(figure, 0, name)["meta"]
-    editor.enter({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
+    editor.edit_cell({"also": {}} | meta["edit"] | {"row": meta["rows"][row], "column": column, "text": text})
 
 
 def test_a_new_class_leaves_the_other_classes_their_weights():
     editor = TabState().editor
-    editor.turn_to("model")
+    editor.open_page("model")
     type_into(editor, "model", "model", "Y", 0, 0, "0.5")
     study = WorkedModel(editor.context())
     assert study.graph.classes == ("0", "0.5", "1") and study.current_step.w1[:, [0, 2]].tolist() == [
@@ -198,7 +198,7 @@ def test_a_stage_gives_away_no_later_one():
 
 def test_what_is_typed_on_one_page_holds_on_the_others():
     editor = TabState().editor
-    editor.turn_to("model")
+    editor.open_page("model")
     type_into(editor, "model", "model", "X", 1, 0, "−1/2")
     type_into(editor, "model", "model", "Y", 0, 0, "new")
     type_into(editor, "message-passing", "inputs", "W", 0, 1, "4")
@@ -217,7 +217,7 @@ def test_what_is_typed_on_one_page_holds_on_the_others():
 
 def test_a_weight_is_typed_over_the_weights_on_show():
     editor = TabState().editor
-    editor.turn_to("model")
+    editor.open_page("model")
     editor.change({"taken": 5})
     before = WorkedModel(editor.context()).current_step
     type_into(editor, "model", "model", "W¹", 1, 1, "2")

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx, train
-from gcn_core.lessons.questions.asking import Case
-from gcn_core.lessons.questions.marking import judge
+from gcn_core.lessons.questions.asking import QuestionContext
+from gcn_core.lessons.questions.marking import judge_reply
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.text.expressions import evaluate
 from tests.support.dense import a_hat, on_awkward_graphs, reached, subject_of
@@ -21,11 +21,11 @@ FOUR, SIX = load_graph("four-node"), load_graph("six-node")
 
 def question(task, graph, choice=("sym", True), start=None, reveal=None, **settings):
     context = subject_of(graph, choice, **{"features": "number"} | settings)
-    return ask(task, Case(context, context.with_settings(**reveal or {}), start or graph))
+    return ask(task, QuestionContext(context, context.with_settings(**reveal or {}), start or graph))
 
 
 def accepted(asked):
-    return {reply for reply in asked.options if judge(asked, reply).right}
+    return {reply for reply in asked.options if judge_reply(asked, reply).is_right}
 
 
 def highest(graph, values):
@@ -44,7 +44,10 @@ def test_the_answers_are_those_of_the_dense_matrices(graph, choice):
     def number(task, value_at, **settings):
         asked = question(task, graph, choice, **settings)
         value = value_at(*(place(asked.focus[key]) for key in ("node", "sender") if asked.focus.get(key)))
-        assert judge(asked, f"{value:.15f}").right and not judge(asked, f"{value + 0.5:.3f}").right
+        assert (
+            judge_reply(asked, f"{value:.15f}").is_right
+            and not judge_reply(asked, f"{value + 0.5:.3f}").is_right
+        )
 
     number("entry", lambda i, j: a[i, j])
     number("gather", lambda i: (a @ x)[i])
@@ -68,8 +71,8 @@ def test_the_answers_are_those_of_the_dense_matrices(graph, choice):
     "reply", ["1/√8", "1/sqrt(8)", "sqrt(2)/4", "1/2√2", "8^-0.5", "0.35", "0,354", "０.３５", "= .3535"]
 )
 def test_an_entry_as_students_write_it(reply):
-    verdict = judge(question("entry", FOUR, node="1", sender="2"), reply)
-    assert verdict.right and "1/(√4 · √2) = 1/√8" in verdict.said
+    verdict = judge_reply(question("entry", FOUR, node="1", sender="2"), reply)
+    assert verdict.is_right and "1/(√4 · √2) = 1/√8" in verdict.feedback
 
 
 @pytest.mark.parametrize(
@@ -91,8 +94,8 @@ def test_an_entry_as_students_write_it(reply):
     ],
 )
 def test_a_usual_mistake_has_its_own_hint(task, norm, reply, hint):
-    verdict = judge(question(task, FOUR, (norm, True), node="1", sender="2"), reply)
-    assert not verdict.right and hint in verdict.said
+    verdict = judge_reply(question(task, FOUR, (norm, True), node="1", sender="2"), reply)
+    assert not verdict.is_right and hint in verdict.feedback
 
 
 def test_the_worked_step():
@@ -100,15 +103,20 @@ def test_the_worked_step():
         settings |= {"features": "own", "w0": "1,-1;0,1", "w1": "1,0;-1,1"}
         return question(task, load_graph("worked"), ("row", True), **settings)
 
-    assert accepted(asked("loss")) == {"4"} and "no label" in judge(asked("loss"), "1").said
-    assert judge(asked("gradient"), "4").right and "only the training" in judge(asked("gradient"), "2").said
-    assert accepted(asked("surest")) == {"2"} and judge(asked("output", node="3"), "2/3").right
-    assert "before ReLU" in judge(asked("output", node="1"), "-1/4").said
-    assert "row of W" in judge(asked("output", node="3"), "1").said
+    assert accepted(asked("loss")) == {"4"} and "no label" in judge_reply(asked("loss"), "1").feedback
+    assert (
+        judge_reply(asked("gradient"), "4").is_right
+        and "only the training" in judge_reply(asked("gradient"), "2").feedback
+    )
+    assert accepted(asked("surest")) == {"2"} and judge_reply(asked("output", node="3"), "2/3").is_right
+    assert "before ReLU" in judge_reply(asked("output", node="1"), "-1/4").feedback
+    assert "row of W" in judge_reply(asked("output", node="3"), "1").feedback
 
 
 def test_smoothing():
-    assert judge(question("energy", load_graph("karate"), features="own"), "4").right  # 0.0633 of 0.764
+    assert judge_reply(
+        question("energy", load_graph("karate"), features="own"), "4"
+    ).is_right  # 0.0633 of 0.764
     assert accepted(question("limit", SIX)) == {"alike"}
     assert accepted(question("limit", AWKWARD["disconnected"])) == {"apart"}
 
@@ -120,26 +128,29 @@ def test_only_a_bridge_stops_the_mixing(start):
     for edge in edges if bridges else ():
         rest = Graph.from_edges([each for each in edges if each != edge], nodes=start.ids)
         asked = question("cut", rest, start=start)
-        assert judge(asked, asked.done).right == (frozenset(edge) in bridges)
+        assert judge_reply(asked, asked.done).is_right == (frozenset(edge) in bridges)
 
 
 def test_an_arrow_the_wrong_way_is_row_for_column():
     def done(*more):
         start, graph = (Graph.from_edges(["ab", "bc", *each], directed=True) for each in ((), more))
         asked = question("join", graph, start=start, node="a", sender="c")
-        return asked.done and judge(asked, asked.done)
+        return asked.done and judge_reply(asked, asked.done)
 
-    assert done() == "" and done("ca").right and "row c, column a" in done("ac").said
+    assert done() == "" and done("ca").is_right and "row c, column a" in done("ac").feedback
 
 
 def test_a_prediction_is_judged_by_a_real_training():
     karate = load_graph("karate")
     first, second = (train(karate, steps=30, model=model)[0].test_accuracy for model in ("mlp", "gcn"))
     asked = question("accuracy", karate, features="own", steps=30, model="mlp", reveal={"model": "gcn"})
-    assert accepted(asked) == {"rises"} and f"from {first:.1%} to {second:.1%}" in judge(asked, "falls").said
+    assert (
+        accepted(asked) == {"rises"}
+        and f"from {first:.1%} to {second:.1%}" in judge_reply(asked, "falls").feedback
+    )
     assert (
         f"MLP {first:.1%}"
-        in judge(question("winner", karate, features="own", steps=30, baselines=True), "0").said
+        in judge_reply(question("winner", karate, features="own", steps=30, baselines=True), "0").feedback
     )
 
 
@@ -149,7 +160,7 @@ def test_on_any_graph_a_question_has_an_answer_or_says_what_it_needs(task):
         with suppress(ExplorerError), np.printoptions(floatmode="unique"):
             asked = question(task, graph, steps=2, depth=8)
             key = asked.solve()
-            assert key.working and judge(asked, str(key.right[0])).right, graph.ids
+            assert key.explanation and judge_reply(asked, str(key.answers[0])).is_right, graph.ids
 
 
 @given(st.text("0123456789.,/*^√()-+e sqrt²", max_size=30) | st.text(max_size=20))

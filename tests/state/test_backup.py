@@ -12,7 +12,7 @@ from hypothesis import given
 
 from gcn_core import ExplorerError
 from gcn_core.cli import main
-from gcn_core.state.backup import Restored, backup_chunks, restore_backup
+from gcn_core.state.backup import RestoreResult, backup_chunks, restore_backup
 from gcn_core.storage.identity import owner_key
 from tests.state.test_browser_import import RECORDS, visit
 from tests.state.test_scenes import GRAPH, SCENE, assert_same
@@ -54,7 +54,7 @@ def test_restoring_overwrites_nothing_and_brings_back_what_was_deleted():
     backup = backup_of(tab)
     draw(tab, "b")
     tab.tab_state.decks.delete()
-    assert restore_backup(tab.library, backup) == Restored(added=2, present=0)
+    assert restore_backup(tab.library, backup) == RestoreResult(added=2, present=0)
     assert {name: nodes[4:] for name, nodes in graphs(tab.sync()).items()} == {
         "Four nodes, edited": ("a", "b"),
         "Four nodes, edited (other version)": ("a",),
@@ -82,7 +82,7 @@ def test_a_backup_of_format_1_restores():
     tab_state = Tab(cookies, "graph=own").tab_state
     assert (
         tab_state.editor.context().graph == GRAPH
-        and tab_state.library.records[tab_state.editor.entry].format == 2
+        and tab_state.library.records[tab_state.editor.entry_id].format == 2
     )
     assert_same(tab_state.decks.deck.scenes[0], SCENE)
 

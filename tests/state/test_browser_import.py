@@ -79,7 +79,7 @@ def test_what_the_first_release_kept_becomes_the_first_entries_once():
 
 
 def test_a_slot_that_the_second_release_took_over_does_not_come_twice():
-    taken = visit({}, slots={"deck": SLOTS["deck"]}).tab_state.decks.entry
+    taken = visit({}, slots={"deck": SLOTS["deck"]}).tab_state.decks.entry_id
     edited = {"id": taken, "kind": "deck", "name": "Renamed", "made": 0, "version": "v2"}
     tab = visit({}, [edited | {"content": SLOTS["deck"]}], {"deck": SLOTS["deck"]})
     assert list(tab.tab_state.decks.repository.names().values()) == ["Renamed"]

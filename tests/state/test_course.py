@@ -7,7 +7,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.lectures import COURSE, built_deck, lecture
+from gcn_core.state.lectures import COURSE_NAME, built_deck, load_lecture
 from gcn_core.state.scenes import Deck
 from tests.state.test_browser_import import visit
 from tests.support.graphs import AWKWARD
@@ -25,7 +25,7 @@ ANSWERS = [
 
 
 def started(store=None, step=None):
-    tab = Tab({} if store is None else store, f"present={COURSE}" + (f"&scene={step}" if step else ""))
+    tab = Tab({} if store is None else store, f"present={COURSE_NAME}" + (f"&scene={step}" if step else ""))
     return tab, tab.tab_state.talk
 
 
@@ -33,17 +33,17 @@ def test_the_whole_course():
     tab, course = started()
     for index, answer in enumerate(ANSWERS):
         course.jump(index)
-        assert course.asks and course.verdict() is None
-        tab.editor.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        assert course.verdict().right and not course.asks, course.scene.title
-    assert course.progress.marks(course.deck) == [True] * len(lecture(COURSE).scenes)
+        assert course.is_question_open and course.verdict() is None
+        tab.editor.apply_stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        assert course.verdict().is_right and not course.is_question_open, course.scene.title
+    assert course.progress.marks(course.deck) == [True] * len(load_lecture(COURSE_NAME).scenes)
 
 
 @pytest.mark.parametrize(("step", "wrong"), [(6, "shrinks"), (20, "apart"), (25, "same"), (26, "yes")])
 def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_solved(step, wrong):
     tab, course = started(store := {}, step=step)
     course.answer(wrong)
-    assert not course.asks and not course.verdict().right
+    assert not course.is_question_open and not course.verdict().is_right
     assert course.progress.marks(course.deck)[step - 1] is False
     tab.sync()
     _later, course = started(store)
@@ -51,7 +51,7 @@ def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_s
 
 
 def test_every_figure_that_a_step_names_is_in_its_view():
-    for scene in lecture(COURSE).scenes:
+    for scene in load_lecture(COURSE_NAME).scenes:
         for context in (scene.context(), scene.context().with_settings(**scene.reveal)) * (
             scene.page != "train"
         ):
@@ -63,25 +63,25 @@ def test_a_wrong_answer_keeps_the_figure_back_and_a_click_does_not_change_the_qu
     tab, course = started(step=7)
     prompt = course.question().prompt
     course.answer("1/2")
-    tab.tab_state.pick({"node": "4"})
-    assert "swapped" in course.verdict().said and "a-hat" not in tab.editor.settings.figures
+    tab.tab_state.handle_click({"node": "4"})
+    assert "swapped" in course.verdict().feedback and "a-hat" not in tab.editor.settings.figures
     assert course.question().prompt == prompt
     course.reveal()
-    assert "The entry is 1/4" in course.verdict().said and "a-hat" in tab.editor.settings.figures
+    assert "The entry is 1/4" in course.verdict().feedback and "a-hat" in tab.editor.settings.figures
 
 
 @pytest.mark.parametrize(("step", "edges"), [(2, 5), (21, 10)])
 def test_showing_the_answer_makes_the_edit_whatever_was_tried(step, edges):
     tab, course = started(step=step)
-    tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    tab.editor.apply_stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     course.reveal()
     assert tab.editor.context().graph.n_edges == edges and "new" not in tab.editor.context().graph.ids
-    assert course.question().done in course.question().solve().right
+    assert course.question().done in course.question().solve().answers
 
 
 def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
     first, one = started(store := {})
-    first.tab_state.pick({"node": "C"})
+    first.tab_state.handle_click({"node": "C"})
     first.sync()
     second, other = started(store, step=3)
     second.sync()
@@ -108,10 +108,10 @@ def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
     course.use_graph(mine)
     assert "row 1, column 2" in course.question().prompt
     course.answer("1/4")
-    assert course.verdict().right
+    assert course.verdict().is_right
     course.jump(11)
     course.answer("15")
-    assert course.verdict().right and tab.editor.entry == mine
+    assert course.verdict().is_right and tab.editor.entry_id == mine
     course.jump(17)
     assert tab.editor.context().graph == load_graph("cora")
 
@@ -134,10 +134,10 @@ def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
         scene = tab.tab_state.decks.deck.scenes[0]
         shown = build_view(scene.page, scene.context()).for_projector(scene.settings.figures)
         assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
-    course = tab.tab_state.present(tab.tab_state.decks.entry)
+    course = tab.tab_state.present(tab.tab_state.decks.entry_id)
     assert (tab.editor.settings.norm, tab.editor.settings.figures) == ("sum", ("network",))
     course.answer("1/4")
-    assert course.verdict().right and tab.editor.settings.norm == "col"
+    assert course.verdict().is_right and tab.editor.settings.norm == "col"
 
 
 def test_a_task_that_does_not_suit_the_graph_says_so_at_once():
@@ -150,13 +150,13 @@ def test_a_task_that_does_not_suit_the_graph_says_so_at_once():
 def test_a_lecturers_own_course_keeps_a_progress_of_its_own():
     tab = Tab({})
     tab.tab_state.decks.add(read_deck((SAVED / "deck-2.json").read_bytes()))
-    course = tab.tab_state.present(tab.tab_state.decks.entry)
+    course = tab.tab_state.present(tab.tab_state.decks.entry_id)
     course.answer("1/6")
     tab.sync()
     assert (
-        course.verdict().right
+        course.verdict().is_right
         and tab.tab_state.progress(course.name).found
-        and not tab.tab_state.progress(COURSE).found
+        and not tab.tab_state.progress(COURSE_NAME).found
     )
 
 
@@ -171,7 +171,7 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
-    document = json.loads(write_deck(Deck("Mine", lecture(COURSE).scenes[:3])))
+    document = json.loads(write_deck(Deck("Mine", load_lecture(COURSE_NAME).scenes[:3])))
     for scene in document["scenes"]:
         del scene["id"]  # as the released app wrote it
     records = [
@@ -180,7 +180,7 @@ def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
     ]
     tab = visit({}, [each | {"name": "Mine", "made": 1, "version": each["kind"]} for each in records])
     decks = tab.tab_state.decks
-    decks.write(0, "title", "什么是图")
+    decks.set_text(0, "title", "什么是图")
     decks.move(0, 2)
     decks.add_scene(decks.deck.scenes[2], 0)
     tab.restart()
@@ -192,22 +192,22 @@ def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
     said = []
     for index, answer in enumerate(ANSWERS[:3]):
         course.jump(index)
-        tab.editor.stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        said.append((course.verdict().said, tab.editor.context().graph.n_edges))
+        tab.editor.apply_stroke(answer) if isinstance(answer, dict) else course.answer(answer)
+        said.append((course.verdict().feedback, tab.editor.context().graph.n_edges))
     course.jump(3)
     course.reveal()
     shown = course.verdict()
     tab.restart()
-    assert tab.tab_state.talk.verdict() == shown and not shown.right
+    assert tab.tab_state.talk.verdict() == shown and not shown.is_right
     for each in (tab, started(tab.cookies)[0]):
         course = each.tab_state.talk
         for index in range(3):
             course.jump(index)
-            assert course.verdict().right and not course.asks
-            assert (course.verdict().said, each.editor.context().graph.n_edges) == said[index]
+            assert course.verdict().is_right and not course.is_question_open
+            assert (course.verdict().feedback, each.editor.context().graph.n_edges) == said[index]
         assert len(each.editor.graphs.names()) == 1
         course.reset()
-        assert course.asks and course.verdict() is None
+        assert course.is_question_open and course.verdict() is None
 
 
 def test_progress_made_as_a_guest_joins_the_owners(home):

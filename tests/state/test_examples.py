@@ -4,7 +4,7 @@ from tests.support.tabs import Tab
 
 
 def graphs_on_the_way(tab, *pages):
-    return [(tab.editor.turn_to(page), tab.editor.settings.graph)[1] for page in pages]
+    return [(tab.editor.open_page(page), tab.editor.settings.graph)[1] for page in pages]
 
 
 def test_each_page_has_its_example_and_takes_along_only_what_the_user_set():
@@ -19,7 +19,7 @@ def test_each_page_has_its_example_and_takes_along_only_what_the_user_set():
 def test_a_graph_holds_once_it_is_chosen_linked_or_typed_into():
     chosen, linked, typed = (Tab({}, query, "matrices") for query in ("", "norm=row", ""))
     chosen.editor.choose("star")
-    typed.editor.enter({"what": "rate", "row": 0, "column": 0, "text": "1"})
+    typed.editor.edit_cell({"what": "rate", "row": 0, "column": 0, "text": "1"})
     for tab, graph in ((chosen, "star"), (linked, "karate"), (typed, "worked")):
         assert graphs_on_the_way(tab, "train", "home") == [graph] * 2
 

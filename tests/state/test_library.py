@@ -13,7 +13,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.train.run_tables import runs_table
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.storage.records import TRASH_CAPACITY
 from gcn_core.text.characters import escape_unsavable
@@ -49,7 +49,9 @@ class Lecturer(RuleBasedStateMachine):
     @rule(i=TABS)
     def draw(self, i):
         tab = self.tabs[i]
-        others = {key: each for key, each in tab.tab_state.library.records.items() if key != tab.editor.entry}
+        others = {
+            key: each for key, each in tab.tab_state.library.records.items() if key != tab.editor.entry_id
+        }
         draw(tab, self.name())
         self.made.add(nodes(tab.editor.drawing()))
         assert {each.version for each in others.values()} <= {
@@ -66,13 +68,13 @@ class Lecturer(RuleBasedStateMachine):
     def tidy_up(self, i, action):
         editor = self.tabs[i].editor
         if action == "clear":
-            editor.stroke({"do": "clear"})
+            editor.apply_stroke({"do": "clear"})
         elif action == "duplicate":
             editor.duplicate()
         elif action == "built-in":
             editor.choose("six-node")
-        elif action == "rename" and editor.entry:
-            editor.graphs.rename(editor.entry, "same")
+        elif action == "rename" and editor.entry_id:
+            editor.graphs.rename(editor.entry_id, "same")
         elif latest := editor.graphs.latest():
             editor.choose(latest.id)
 
@@ -94,9 +96,9 @@ class Lecturer(RuleBasedStateMachine):
     def present(self, i, step):
         tab_state = self.tabs[i].tab_state
         if step in ("lecture-1", "deck"):
-            tab_state.present(tab_state.decks.entry if step == "deck" else step)
+            tab_state.present(tab_state.decks.entry_id if step == "deck" else step)
         elif step == "scene" and tab_state.decks.deck.scenes:
-            tab_state.show(Place(tab_state.decks.deck.scenes[0]))
+            tab_state.show(Location(tab_state.decks.deck.scenes[0]))
         elif step == "end":
             tab_state.end_talk()
         elif step == "reset" and tab_state.talk:
@@ -112,7 +114,7 @@ class Lecturer(RuleBasedStateMachine):
             if is_deck
             else (tab_state.editor, tab_state.editor.graphs)
         )
-        if entry := holder.entry:
+        if entry := holder.entry_id:
             names = (titles if is_deck else nodes)(repository.get(entry))
             holder.delete()
             if undone:
@@ -168,10 +170,10 @@ def test_ones_own_link_opens_the_graph_itself_until_that_has_changed():
     tab = Tab(store := {}, "graph=four-node")
     draw(tab, "a")
     link = tab.sync().tab_state.query()
-    assert Tab(store, link).editor.entry == tab.editor.entry
+    assert Tab(store, link).editor.entry_id == tab.editor.entry_id
     draw(tab, "b")
     old = Tab(store, link).editor
-    assert not old.entry and old.drawing().graph.ids[-1] == "a" and "differs" in old.notices[0]
+    assert not old.entry_id and old.drawing().graph.ids[-1] == "a" and "differs" in old.notices[0]
 
 
 def test_the_latest_deletions_can_be_undone():
@@ -209,7 +211,7 @@ def test_a_page_reads_only_the_entry_that_it_shows(monkeypatch):
         Library, "content", lambda *given: kinds_read.append(given[1].kind) or content(*given)
     )
     other = Tab(cookies, "graph=star").sync()
-    other.tab_state.memory()
+    other.tab_state.snapshot()
     assert list(other.editor.graphs.names().values()) == ["a", "b", "c"] and kinds_read == []
     assert Tab(cookies, "graph=own").sync().editor.context().graph.ids == ("c", "z")
     assert kinds_read == ["graph"]
@@ -221,7 +223,7 @@ def test_a_tab_that_is_behind_neither_deletes_anothers_edit_nor_loses_its_new_na
     renaming, deleting = Tab(cookies, "graph=own"), Tab(cookies, "graph=own")
     assert graphs(renaming) == graphs(deleting) == graphs(first)
     draw(first, "b")
-    renaming.editor.graphs.rename(renaming.editor.entry, "New name")
+    renaming.editor.graphs.rename(renaming.editor.entry_id, "New name")
     deleting.editor.delete()
     assert graphs(Tab(cookies)) == {"New name": ("1", "2", "3", "4", "a", "b")}
 
@@ -232,10 +234,10 @@ def test_an_entrys_id_opens_nothing_for_another_user(home):
         draw(tab, "secret")
         tab.tab_state.add_to_deck("Secret")
     for holder, cookies in ((owner, {}), (guest, {}), (owner, guest.cookies), (guest, owner.cookies)):
-        stranger = Tab(cookies, f"graph=own&entry={holder.editor.entry}")
+        stranger = Tab(cookies, f"graph=own&entry={holder.editor.entry_id}")
         assert "secret" not in stranger.editor.context().graph.ids
-        assert Tab(cookies, f"present=deck&entry={holder.tab_state.decks.entry}").tab_state.talk is None
-        assert stranger.library.content(holder.library.records[holder.editor.entry]) is None
+        assert Tab(cookies, f"present=deck&entry={holder.tab_state.decks.entry_id}").tab_state.talk is None
+        assert stranger.library.content(holder.library.records[holder.editor.entry_id]) is None
 
 
 def test_a_guest_who_shows_the_key_loses_nothing_even_in_a_tab_that_stays_open(home):
@@ -256,7 +258,7 @@ def test_the_address_of_a_big_graph_opens_it_here_and_no_other_graph_elsewhere()
     mine.editor.add(Drawing(load_graph("cora")), "Papers")
     draw(theirs, "a")
     guest = Tab({})
-    guest.tab_state.show(Place(mine.editor.scene()))
+    guest.tab_state.show(Location(mine.editor.scene()))
     assert Tab(mine.cookies, mine.tab_state.query()).editor.context().graph == load_graph("cora")
     for sender in (mine, guest):
         assert "Ask for its file" in Tab(theirs.cookies, sender.tab_state.query()).editor.context().note
@@ -275,9 +277,9 @@ def test_a_deck_undoes_step_by_step_and_typing_is_one_step():
     for title in "abc":
         decks.add_scene(Scene(title=title))
     for text in ("x", "xy"):
-        decks.write(0, "title", text)
-    decks.arrange([0, 1])
-    decks.arrange([1])
+        decks.set_text(0, "title", text)
+    decks.reorder([0, 1])
+    decks.reorder([1])
     seen = []
     while decks.can_undo:
         decks.undo()
@@ -320,7 +322,7 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
     (job := tab.tab_state.runs.training(context)).wait(PATIENCE)
     assert (
         "an earlier training"
-        in build_view("train", tab.tab_state.runs.attach(context, job, True)).charts[0].caption
+        in build_view("train", tab.tab_state.runs.context_with_runs(context, job, True)).charts[0].caption
     )
     other = Tab(store, "graph=own" if graph == "drawn" else "")
     assert rows(other.sync()) == table
@@ -332,7 +334,7 @@ def test_the_runs_outlive_a_talk_and_a_restart_and_follow_another_tab(graph):
 def test_each_graph_keeps_its_features_and_labels_and_lists_their_runs_by_name():
     tab = Tab(cookies := {})
     draw(tab, "a")
-    mine = tab.editor.entry
+    mine = tab.editor.entry_id
     for changes in ({}, {"features": "degree"}, {"features": "random", "communities": True}):
         train(tab, **changes)
     tab.editor.choose("star")
@@ -357,7 +359,7 @@ def test_each_graph_keeps_its_features_and_labels_and_lists_their_runs_by_name()
 
 def test_a_pages_example_is_no_choice_of_the_users():
     tab = Tab({}, page="home")
-    tab.editor.turn_to("limits")
+    tab.editor.open_page("limits")
     assert tab.editor.settings.features == "number" and not tab.library.records
 
 
@@ -379,9 +381,9 @@ def test_a_finished_experiment_outlives_a_restart():
     (job := tab.tab_state.experiments.jobs["homophily"]).wait(PATIENCE)
     tab.restart()
     lab = tab.tab_state.experiments
-    result = lab.shown("homophily", lab.choice("homophily", in_talk=False))[0]
+    result = lab.result_to_show("homophily", lab.choice("homophily", in_talk=False))[0]
     assert [list(cell.test) for cell in result.cells] == [list(cell.test) for cell in job.latest.cells]
-    assert lab.shown("homophily", lab.choice("homophily", in_talk=True)) == (None, False)
+    assert lab.result_to_show("homophily", lab.choice("homophily", in_talk=True)) == (None, False)
 
 
 @pytest.fixture
@@ -389,7 +391,7 @@ def talking():
     tab = Tab({}, "graph=star&norm=col", page="depth")
     asked = Scene("graph", Settings(graph="four-node", loops=False), question="?", reveal={"loops": True})
     tab.tab_state.decks.add(Deck("Mine", (asked, SCENE)))
-    tab.tab_state.present(tab.tab_state.decks.entry)
+    tab.tab_state.present(tab.tab_state.decks.entry_id)
     return tab
 
 
@@ -398,7 +400,11 @@ def test_a_question_takes_two_steps_and_back_takes_a_fresh_answer_away(talking):
     for by in (-1, 1, -1, 1, 1, 1, -1, -1):
         talking.tab_state.advance(by)
         seen.append(
-            (talking.tab_state.talk.index, talking.tab_state.talk.asks, talking.editor.settings.loops)
+            (
+                talking.tab_state.talk.index,
+                talking.tab_state.talk.is_question_open,
+                talking.editor.settings.loops,
+            )
         )
     asking, answered, second = (0, True, False), (0, False, True), (1, False, False)
     assert seen == [asking, answered, asking, answered, second, second, answered, answered]
@@ -414,10 +420,16 @@ def test_a_talk_keeps_what_happened_in_each_scene_until_it_is_reset(talking, acc
     tab_state, editor = talking.tab_state, talking.editor
     assert (tab_state.talk.index, editor.settings.seed, editor.context().graph) == (1, 99, GRAPH)
     tab_state.advance(-1)
-    assert editor.context().graph.ids[-1] == "a" and editor.settings.loops and not tab_state.talk.asks
+    assert (
+        editor.context().graph.ids[-1] == "a"
+        and editor.settings.loops
+        and not tab_state.talk.is_question_open
+    )
     tab_state.talk.reset()
     assert (
-        editor.settings == tab_state.talk.scene.settings and tab_state.talk.asks and len(graphs(talking)) == 1
+        editor.settings == tab_state.talk.scene.settings
+        and tab_state.talk.is_question_open
+        and len(graphs(talking)) == 1
     )
     tab_state.present("lecture-2")
     tab_state.end_talk()

@@ -19,7 +19,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime import memory, scheduler
 from gcn_core.runtime.jobs import Job, cancel_all, wait_while
 from gcn_core.state.lectures import built_deck
-from gcn_core.state.runs import Runs
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scenes import Scene
 from tests.support.server import PATIENCE
 
@@ -64,39 +64,39 @@ def waiting(runs):
 
 
 def test_a_large_training_builds_nothing_until_it_is_started(room_for_one):
-    job = Runs().training(LARGE)
+    job = TrainingManager().training(LARGE)
     job.pause()
-    assert job.is_held and not (job.busy or job._job.busy or job.latest or memory.reserved_bytes())
-    assert not Runs().training(SMALL).is_held
+    assert job.awaits_start and not (job.busy or job._job.busy or job.latest or memory.reserved_bytes())
+    assert not TrainingManager().training(SMALL).awaits_start
 
 
 def test_what_can_never_fit_is_refused_without_a_press(room_for_one):
-    job = Runs().training(LARGE.with_settings(hidden=4096, layers=64))
+    job = TrainingManager().training(LARGE.with_settings(hidden=4096, layers=64))
     job.wait(PATIENCE)
     assert "would need about" in job.error and not memory.reserved_bytes()
 
 
 def test_large_work_waits_in_order_and_small_work_passes_it(room_for_one, monkeypatch):
     monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
-    first = stepped(Runs())
-    second, leaving, third = (waiting(Runs()) for _ in range(3))
+    first = stepped(TrainingManager())
+    second, leaving, third = (waiting(TrainingManager()) for _ in range(3))
     assert [job.queue_position for job in (second, leaving, third)] == [1, 2, 3]
-    assert finished(Runs(), SMALL).result.steps == 3
+    assert finished(TrainingManager(), SMALL).result.steps == 3
 
     leaving.pause()
     wait_while(lambda: third.queue_position != 2, PATIENCE)
-    assert leaving.is_held and third.queue_position == 2 and not second.latest
+    assert leaving.awaits_start and third.queue_position == 2 and not second.latest
     first.play()
     third.wait(PATIENCE)
     assert second.result.steps == third.result.steps == 8 and not leaving.latest
 
 
 def test_a_paused_run_gives_way_and_goes_on_to_the_same_result(room_for_one, monkeypatch):
-    paused = stepped(Runs(), steps=3)
-    other = waiting(Runs())
+    paused = stepped(TrainingManager(), steps=3)
+    other = waiting(TrainingManager())
     monkeypatch.setattr(memory, "IDLE_SECONDS", 0)
     other.wait(PATIENCE)
-    assert paused.shown == 3 and not paused.is_evicted and memory.reserved_bytes() < SIZE
+    assert paused.shown_step == 3 and not paused.is_evicted and memory.reserved_bytes() < SIZE
     paused.play()
     paused.wait(PATIENCE)
     [alone] = train(LARGE.graph, layers=3, hidden=200, steps=8, dropout=0.5, device="cpu")
@@ -105,7 +105,7 @@ def test_a_paused_run_gives_way_and_goes_on_to_the_same_result(room_for_one, mon
 
 
 def test_finished_runs_count_and_an_evicted_one_stays_in_the_table(room_for_one, monkeypatch):
-    runs = Runs()
+    runs = TrainingManager()
     job = finished(runs)
     accuracy, weights = job.result.test_accuracy, weakref.ref(job.weights()["layers.1.weight"])
     assert memory.reserved_bytes() > 4 * 200 * 200
@@ -114,7 +114,7 @@ def test_finished_runs_count_and_an_evicted_one_stays_in_the_table(room_for_one,
         assert job.is_evicted and weights() is None
     with pytest.raises(ExplorerError, match="Train it again"):
         job.weights()
-    assert runs.training(LARGE).is_held
+    assert runs.training(LARGE).awaits_start
     assert [entry.run.test_accuracy for entry in runs.entries(LARGE)] == [accuracy]
 
 
@@ -160,7 +160,7 @@ def test_a_budget_that_is_no_positive_number_is_refused(setting, monkeypatch):
 
 @pytest.mark.parametrize("name", ["lecture-1", "lecture-2", "lecture-3", "start-here"])
 def test_every_scene_that_ships_trains_by_itself(name):
-    scenes = [each for scene in built_deck(name).scenes for each in (scene, scene.revealed())]
+    scenes = [each for scene in built_deck(name).scenes for each in (scene, scene.with_reveal_applied())]
     assert not [scene.title for scene in scenes if trains_large_model(scene)]
 
 

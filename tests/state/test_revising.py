@@ -26,9 +26,9 @@ def tab():
 
 def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
     tab_state = tab.tab_state
-    tab_state.revise()
+    tab_state.start_revision()
     assert (tab.editor.page, tab.editor.settings.graph) == ("matrices", "star")
-    tab.editor.stroke({"do": "add-edge", "source": "1", "target": "2"})
+    tab.editor.apply_stroke({"do": "add-edge", "source": "1", "target": "2"})
     tab_state.end_revision(keep=True)
     scene = Tab(tab.sync().cookies).tab_state.decks.deck.scenes[1]
     assert (scene.title, scene.notes, scene.question, tab.editor.page) == ("Star", "Slowly", "Why?", "deck")
@@ -38,15 +38,17 @@ def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
 
 
 def test_a_title_that_only_names_the_view_follows_the_new_picture(tab):
-    tab.tab_state.decks.put(1, Scene("matrices", Settings(view="layer"), title="Matrices: One layer"))
-    tab.tab_state.revise()
+    tab.tab_state.decks.replace_scene(
+        1, Scene("matrices", Settings(view="layer"), title="Matrices: One layer")
+    )
+    tab.tab_state.start_revision()
     tab.editor.change({"view": "filters"})
     tab.tab_state.end_revision(keep=True)
     assert tab.tab_state.decks.deck.scenes[1].title == "Matrices: Filters"
 
 
 def test_cancel_changes_nothing(tab):
-    tab.tab_state.revise()
+    tab.tab_state.start_revision()
     tab.editor.change({"norm": "row"})
     tab.tab_state.end_revision(keep=False)
     assert tab.tab_state.decks.deck.scenes[1] is STAR and tab.editor.page == "deck"
@@ -54,12 +56,12 @@ def test_cancel_changes_nothing(tab):
 
 def test_a_reveal_leads_to_just_what_was_set(tab):
     """Another graph would clear the selected node, so the reveal must name that too."""
-    tab.tab_state.revise(answer=True)
+    tab.tab_state.start_revision(answer=True)
     tab.editor.change({"graph": "ring", "node": "1", "loops": False})
     wanted = tab.editor.settings
     tab.tab_state.end_revision(keep=True)
     other = Tab(tab.sync().cookies)
-    other.tab_state.present(other.tab_state.decks.entry, 1)
+    other.tab_state.present(other.tab_state.decks.entry_id, 1)
     assert other.editor.settings == STAR.settings
     other.tab_state.advance(1)
     assert other.editor.settings == wanted and other.tab_state.talk.index == 1
@@ -68,12 +70,12 @@ def test_a_reveal_leads_to_just_what_was_set(tab):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda editor: editor.turn_to("depth"), "on its scene's page"),
-        (lambda editor: editor.stroke({"do": "delete", "node": "1"}), "scene of its own"),
+        (lambda editor: editor.open_page("depth"), "on its scene's page"),
+        (lambda editor: editor.apply_stroke({"do": "delete", "node": "1"}), "scene of its own"),
     ],
 )
 def test_what_a_reveal_cannot_hold_is_refused_and_stays_on_view(tab, change, said):
-    tab.tab_state.revise(answer=True)
+    tab.tab_state.start_revision(answer=True)
     change(tab.editor)
     with pytest.raises(ExplorerError, match=said):
         tab.tab_state.end_revision(keep=True)
@@ -82,10 +84,10 @@ def test_what_a_reveal_cannot_hold_is_refused_and_stays_on_view(tab, change, sai
 
 @pytest.mark.parametrize(("order", "titles"), [([1, 0], ["Star", "First"]), ([0], ["First", "Star"])])
 def test_a_scene_that_another_tab_has_moved_or_deleted_is_not_lost(tab, order, titles):
-    tab.tab_state.revise()
+    tab.tab_state.start_revision()
     tab.editor.change({"norm": "col"})
     other = Tab(tab.cookies)
-    other.tab_state.decks.arrange(order)
+    other.tab_state.decks.reorder(order)
     other.sync()
     tab.sync().tab_state.end_revision(keep=True)
     scenes = tab.tab_state.decks.deck.scenes
@@ -98,5 +100,5 @@ def test_text_alone_is_saved_as_version_2_and_makes_no_course_of_a_lecture(tab):
     tab.tab_state.decks.add_scene(Scene(TEXT_PAGE, text="Today", afterword="Tomorrow"), 0)
     saved = write_deck(tab.tab_state.decks.deck)
     assert json.loads(saved)["version"] == 2 and read_deck(saved.encode()).scenes[0].text == "Today"
-    talk = tab.tab_state.present(tab.tab_state.decks.entry)
-    assert not isinstance(talk, Course) and talk.asks and tab.editor.page == TEXT_PAGE
+    talk = tab.tab_state.present(tab.tab_state.decks.entry_id)
+    assert not isinstance(talk, Course) and talk.is_question_open and tab.editor.page == TEXT_PAGE

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gcn_core import ExplorerError, load_graph
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.lectures import COURSE, LECTURES, lecture
+from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Deck, Scene
 from scripts import build_course, build_lectures
@@ -100,11 +100,11 @@ def test_the_shipped_lectures_are_what_their_script_writes():
     for (name, title), scenes in zip(
         LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND, build_lectures.THIRD), strict=True
     ):
-        assert write_deck(lecture(name)) == write_deck(Deck(title, scenes))
+        assert write_deck(load_lecture(name)) == write_deck(Deck(title, scenes))
 
 
 def test_the_shipped_course_is_what_its_script_writes():
-    assert write_deck(lecture(COURSE)) == write_deck(Deck("Start here", build_course.STEPS))
+    assert write_deck(load_lecture(COURSE_NAME)) == write_deck(Deck("Start here", build_course.STEPS))
 
 
 def test_a_deck_of_format_2_still_opens_and_only_a_course_needs_that_format():

@@ -18,7 +18,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.state import worksheets
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.links import link_query, read_link
-from gcn_core.state.packing import MAX_LINK, MAX_LINK_JSON
+from gcn_core.state.packing import MAX_LINK_JSON_BYTES, MAX_LINK_LENGTH
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.tab_state import TabState
 
@@ -56,7 +56,7 @@ def leaving(graph, page, **settings):
     """The link, the address bar and the deck file of one view."""
     tab_state = TabState()
     tab_state.editor.add(Drawing(graph), "Class 3b")
-    tab_state.editor.turn_to(page)
+    tab_state.editor.open_page(page)
     tab_state.editor.change(settings)
     tab_state.add_to_deck("Scene")
     return [
@@ -129,7 +129,7 @@ def test_a_deck_keeps_what_only_the_answer_uses(class_list):
 
 
 def test_a_worksheet_link_has_only_names_and_edges(class_list):
-    document = json.loads(unpacked(worksheets.name_of(1, Drawing(class_list)).split("-", 2)[2]))
+    document = json.loads(unpacked(worksheets.worksheet_name(1, Drawing(class_list)).split("-", 2)[2]))
     assert document["graph"]["nodes"] == [{"id": name} for name in class_list.ids]
 
 
@@ -141,10 +141,10 @@ def test_a_graph_file_keeps_every_column(class_list):
 def test_ones_own_link_still_opens_the_whole_graph(class_list):
     tab_state = TabState()
     tab_state.editor.add(Drawing(class_list), "Class 3b")
-    entry = tab_state.editor.entry
+    entry = tab_state.editor.entry_id
     tab_state.open_address("home", dict(parse_qsl(link_query(tab_state.editor.scene()))))
     tab_state.recognise_link()
-    assert tab_state.editor.entry == entry and "phone" in tab_state.editor.drawing().graph.attributes
+    assert tab_state.editor.entry_id == entry and "phone" in tab_state.editor.drawing().graph.attributes
 
 
 def test_share_says_what_the_link_holds(class_list):
@@ -156,7 +156,7 @@ def test_share_says_what_the_link_holds(class_list):
     )
     tab_state.editor.change({"features": "one-hot", "communities": True})
     assert tab_state.describe_sharing(as_file=False).endswith("your graph: 4 nodes' names and 4 edges.")
-    tab_state.editor.turn_to("experiments")
+    tab_state.editor.open_page("experiments")
     tab_state.editor.change({"view": "homophily"})
     assert (
         tab_state.describe_sharing(as_file=False) == "This link holds only settings, and no graph of yours."
@@ -183,12 +183,12 @@ BOMBS = {
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_link_that_we_could_not_have_written_is_refused_cheaply(name):
     drawing = packed(BOMBS[name]())
-    assert (len(drawing) > MAX_LINK) == (name == "long")
+    assert (len(drawing) > MAX_LINK_LENGTH) == (name == "long")
     tracemalloc.start()
     try:
         scene, problems = read_link("graph", {"graph": "own", "drawing": drawing})
         with pytest.raises(ExplorerError, match="drawing in this link"):
-            worksheets.named(f"worksheet-1-{drawing}")
+            worksheets.build_worksheet(f"worksheet-1-{drawing}")
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -197,7 +197,7 @@ def test_a_link_that_we_could_not_have_written_is_refused_cheaply(name):
 
 
 def test_no_link_is_written_that_would_be_refused():
-    graph = Graph.from_edges([("a" * (MAX_LINK_JSON // 2), "b")])
+    graph = Graph.from_edges([("a" * (MAX_LINK_JSON_BYTES // 2), "b")])
     assert link_query(Scene("graph", Settings(graph="own"), graph)) is None
     words = tuple(f"word {i}" for i in range(150))
     ring = Graph.from_edges([(i, (i + 1) % 60) for i in range(60)])

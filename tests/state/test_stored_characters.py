@@ -40,4 +40,7 @@ def test_a_deck_keeps_its_words_and_its_chosen_node_and_can_be_saved_again():
     deck = read_deck(write_deck(opened).encode())
     [scene] = deck.scenes
     assert (deck.title, scene.notes) == (r"\ud800", "bell\x07 half\\ud800")
-    assert (scene.settings.node, scene.revealed().settings.node) == (scene.own.ids[2], scene.own.ids[1])
+    assert (scene.settings.node, scene.with_reveal_applied().settings.node) == (
+        scene.own.ids[2],
+        scene.own.ids[1],
+    )

@@ -40,14 +40,16 @@ def ahead(clock, seconds):
 
 def test_it_is_shown_at_its_pace_and_pauses_and_steps_where_it_is_shown(clock):
     job = ahead(clock, 1)
-    assert [run.steps for run in job.latest] == [8, 6] and job.computed == 39 and job.busy and not job.done
+    assert (
+        [run.steps for run in job.latest] == [8, 6] and job.computed_step == 39 and job.busy and not job.done
+    )
     job.pause()
     clock.seconds += 100
     job.step()
-    assert job.shown == 9 and not job.busy and job.latest[0].test_accuracy is None
+    assert job.shown_step == 9 and not job.busy and job.latest[0].test_accuracy is None
     job.play()
     clock.seconds += 30 / 8
-    assert job.shown == 39 and not job.done
+    assert job.shown_step == 39 and not job.done
     clock.seconds += 1 / 8
     assert job.done and not job.busy and job.latest[0].test_accuracy is not None
 
@@ -55,7 +57,7 @@ def test_it_is_shown_at_its_pace_and_pauses_and_steps_where_it_is_shown(clock):
 def test_each_step_on_view_is_the_one_that_was_reported_then(clock):
     job = ahead(clock, 0)
     for step, report in enumerate(list(WORK())[:-1]):
-        for shown, then in zip(job.at(step), report, strict=True):
+        for shown, then in zip(job.report_at(step), report, strict=True):
             assert np.array_equal(shown.history["train_loss"], then.history["train_loss"])
             assert [each.step for each in shown.snapshots] == [each.step for each in then.snapshots]
 
@@ -72,7 +74,7 @@ def test_stop_tests_the_model_on_view_and_not_the_one_computed_ahead(clock):
 
 def test_a_piece_of_the_live_figure_has_only_the_new_steps(clock):
     job, context = ahead(clock, 0), ViewContext.of(Settings(graph="karate"))
-    piece = ViewContext(context.settings, context.base, context.graph, runs=job.at(9)[:1], since=5)
+    piece = ViewContext(context.settings, context.base, context.graph, runs=job.report_at(9)[:1], since=5)
     meta = build_view("train", piece).charts[0].figure["layout"]["meta"]
     assert [frame["step"] for frame in meta["frames"]] == [6, 7, 8, 9]
     assert [caption.split()[1] for caption in meta["live"]["captions"]] == ["6", "7", "8", "9"]

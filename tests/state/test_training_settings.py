@@ -22,7 +22,7 @@ from gcn_core.lessons.train.run_tables import history_table, row_result, runs_ta
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.codecs import GRAPH
 from gcn_core.state.links import read_link
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import use_language
@@ -33,7 +33,7 @@ from tests.lessons.test_views import view, words
 @pytest.fixture
 def editor():
     made = TabState().editor
-    made.go(Place(Scene("train")))
+    made.go(Location(Scene("train")))
     return made
 
 
@@ -44,9 +44,9 @@ def test_each_task_keeps_its_own_settings(editor):
         editor.change({"view": task})
         assert editor.settings.setups() == (TASK_RECIPES[task].resolved(),)
         editor.change({"hidden": len(task)})
-    editor.turn_to("depth")
+    editor.open_page("depth")
     assert editor.settings.setups() == of_nodes
-    editor.turn_to("train")
+    editor.open_page("train")
     assert (editor.settings.view, editor.settings.hidden) == ("links", 5)
     editor.change({"view": "molecules"})
     assert editor.settings.hidden == 9
@@ -55,7 +55,7 @@ def test_each_task_keeps_its_own_settings(editor):
 
 
 def test_a_link_sets_the_task_that_it_opens_and_no_other(editor):
-    editor.go(Place(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
+    editor.go(Location(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
     assert editor.settings.setups() == (replace(TASK_RECIPES["molecules"], model="gcn"),)
     editor.change({"steps": 7})
     editor.change({"view": "live"})
@@ -65,9 +65,9 @@ def test_a_link_sets_the_task_that_it_opens_and_no_other(editor):
 def test_a_reveal_changes_just_what_it_names(editor):
     scene = Scene("train", Settings(model="mlp", train_remedy="jumping"))
     for reveal in ({"view": "links"}, {"model": "gcn"}):
-        editor.go(Place(scene))
+        editor.go(Location(scene))
         editor.apply_saved(reveal)
-        assert editor.settings == replace(scene, reveal=reveal).revealed().settings
+        assert editor.settings == replace(scene, reveal=reveal).with_reveal_applied().settings
 
 
 @pytest.mark.parametrize("change", [{"model": "mlp"}, {"model": "gin"}, {"recipe": "gat"}])
@@ -79,7 +79,7 @@ def test_choosing_a_model_switches_off_a_remedy_that_it_cannot_take(editor, chan
 
 
 def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_behind(editor):
-    editor.go(Place(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
+    editor.go(Location(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
     assert editor.settings.setups() == (Setup(model="mlp").resolved(),)
     editor.change({"model": "gcn"})
     assert editor.settings.setups() == (Setup(),) and not editor.notices
@@ -164,9 +164,9 @@ def test_a_class_can_be_typed_as_the_legend_shows_it(editor, settings, typed, na
         text = typed or before.class_titles[before.classes.index(name)]
         for node in (0, 1):  # the second edit is made in the user's own copy
             if way == "canvas":
-                editor.stroke({"do": "set", "node": str(node), "values": {"class": text}})
+                editor.apply_stroke({"do": "set", "node": str(node), "values": {"class": text}})
             else:
-                editor.enter({"what": "y", "row": node, "column": 0, "text": text})
+                editor.edit_cell({"what": "y", "row": node, "column": 0, "text": text})
         after = editor.context().graph
         assert text != name and after.classes == before.classes
         assert [after.classes[label] for label in after.labels[:2]] == [name, name]

@@ -4,10 +4,10 @@ import pytest
 from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing, drawing_from_rows, edge_rows, node_rows
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
-from gcn_core.state.tables import Tables
+from gcn_core.state.tables import GraphTables
 
 
 @pytest.fixture
@@ -19,28 +19,28 @@ def editor():
 
 def test_editing_a_built_in_graph_makes_it_ones_own_and_can_be_undone(editor):
     before = editor.drawing().points
-    editor.stroke({"do": "add-node", "node": "5", "x": 1, "y": 2})
-    editor.stroke({"do": "add-edge", "source": "5", "target": "2"})
+    editor.apply_stroke({"do": "add-node", "node": "5", "x": 1, "y": 2})
+    editor.apply_stroke({"do": "add-edge", "source": "5", "target": "2"})
     assert editor.settings.graph == "own" and editor.drawing().graph.degrees.tolist() == [3, 2, 2, 2, 1]
     assert np.array_equal(editor.drawing().points, [*before, [1, 2]])
     for action, edges in (("undo", 4), ("undo", 4), ("redo", 4), ("redo", 5), ("clear", 0), ("undo", 5)):
-        editor.stroke({"do": action})
+        editor.apply_stroke({"do": action})
         assert editor.context().graph.n_edges == edges
 
 
 def test_a_drag_is_kept_and_tidying_forgets_the_drag(editor):
     before = editor.drawing().points
-    editor.stroke({"do": "set", "node": "2", "values": {"x": 7, "y": 8}})
+    editor.apply_stroke({"do": "set", "node": "2", "values": {"x": 7, "y": 8}})
     assert editor.context().graph == load_graph("four-node")
-    assert editor.graphs.get(editor.entry).positions[1].tolist() == [7, 8]
-    editor.stroke({"do": "tidy"})
+    assert editor.graphs.get(editor.entry_id).positions[1].tolist() == [7, 8]
+    editor.apply_stroke({"do": "tidy"})
     assert np.array_equal(editor.drawing().points, before)
 
 
 def test_edges_follow_a_rename_and_go_with_a_deletion(editor):
-    editor.stroke({"do": "set", "node": "1", "values": {"name": "hub", "class": "x", "split": "train"}})
-    editor.stroke({"do": "set", "source": "2", "target": "hub", "values": {"weight": 2.5}})
-    editor.stroke({"do": "delete", "node": "4"})
+    editor.apply_stroke({"do": "set", "node": "1", "values": {"name": "hub", "class": "x", "split": "train"}})
+    editor.apply_stroke({"do": "set", "source": "2", "target": "hub", "values": {"weight": 2.5}})
+    editor.apply_stroke({"do": "delete", "node": "4"})
     graph = editor.drawing().graph
     assert [tuple(row.values()) for row in edge_rows(graph)] == [("hub", "2", 2.5), ("hub", "3", 1)]
     assert (graph.labels.tolist(), graph.split.tolist()) == ([0, -1, -1], [1, 0, 0])
@@ -52,7 +52,7 @@ def test_edges_follow_a_rename_and_go_with_a_deletion(editor):
 )
 def test_a_bad_stroke_changes_nothing(editor, stroke):
     with pytest.raises(ExplorerError):
-        editor.stroke({"do": "set"} | stroke)
+        editor.apply_stroke({"do": "set"} | stroke)
     assert editor.context().graph == load_graph("four-node") and not editor.graphs.names()
 
 
@@ -70,32 +70,32 @@ ADD = {"do": "add-node", "node": "new", "x": 0, "y": 0}
 
 
 def test_editing_a_scene_makes_an_entry_and_touches_no_other(editor):
-    editor.stroke({"do": "delete", "node": "1"})
-    mine, drawing = editor.entry, editor.drawing()
-    editor.go(Place(Scene("graph", Settings(graph="own"), drawing.graph, drawing.positions)))
-    editor.stroke(ADD)
+    editor.apply_stroke({"do": "delete", "node": "1"})
+    mine, drawing = editor.entry_id, editor.drawing()
+    editor.go(Location(Scene("graph", Settings(graph="own"), drawing.graph, drawing.positions)))
+    editor.apply_stroke(ADD)
     assert list(editor.graphs.names().values()) == ["Four nodes, edited", "Four nodes, edited, edited"]
     editor.choose(mine)
     assert editor.context().graph.ids == ("2", "3", "4")
 
 
 def test_undo_stays_with_the_graph_on_view_and_takes_back_the_entry_that_an_edit_made(editor):
-    editor.stroke(ADD)
-    first = editor.entry
+    editor.apply_stroke(ADD)
+    first = editor.entry_id
     editor.new()
-    editor.stroke(ADD)
-    second = editor.entry
+    editor.apply_stroke(ADD)
+    second = editor.entry_id
     for _ in range(3):
-        editor.stroke({"do": "undo"})
-    assert editor.entry == second and not editor.drawing().graph.ids
+        editor.apply_stroke({"do": "undo"})
+    assert editor.entry_id == second and not editor.drawing().graph.ids
     editor.choose(first)
     editor.graphs.rename(first, "Week 4")
-    editor.stroke({"do": "undo"})
+    editor.apply_stroke({"do": "undo"})
     assert editor.settings.graph == "four-node" and list(editor.graphs.names()) == [second]
-    editor.stroke({"do": "redo"})
-    assert (editor.entry, editor.title, editor.drawing().graph.n_nodes) == (first, "Week 4", 5)
-    editor.stroke({"do": "undo"})
-    editor.stroke(ADD)
+    editor.apply_stroke({"do": "redo"})
+    assert (editor.entry_id, editor.title, editor.drawing().graph.n_nodes) == (first, "Week 4", 5)
+    editor.apply_stroke({"do": "undo"})
+    editor.apply_stroke(ADD)
     assert editor.graphs.undelete() == first
 
 
@@ -103,11 +103,11 @@ def test_communities_never_overwrite_the_classes(editor):
     karate = load_graph("karate")
     editor.choose("karate")
     editor.change({"communities": True})
-    editor.stroke({"do": "set", "node": karate.ids[0], "values": {"x": 7, "y": 8}})
-    editor.stroke(ADD)
-    mine = editor.entry
+    editor.apply_stroke({"do": "set", "node": karate.ids[0], "values": {"x": 7, "y": 8}})
+    editor.apply_stroke(ADD)
+    mine = editor.entry_id
     assert editor.settings.communities and editor.context().graph.classes[0] == "Community 1"
-    editor.stroke({"do": "set", "node": "new", "values": {"split": "train"}})
+    editor.apply_stroke({"do": "set", "node": "new", "values": {"split": "train"}})
     assert editor.drawing().graph.classes[0] == "Community 1" and not editor.settings.communities
     assert editor.graphs.get(mine).graph.labels.tolist() == [*karate.labels, -1]
 
@@ -118,25 +118,25 @@ def edits(edited=None, added=(), deleted=()):
 
 @pytest.fixture
 def tables(editor):
-    return Tables(editor)
+    return GraphTables(editor)
 
 
 def test_a_half_typed_row_waits_and_holds_up_nothing(editor, tables):
     tables.edit("edges", edits({0: {"weight": 7}}, [{"source": "x"}]))
     tables.edit("nodes", edits({0: {"name": "hub"}}))
     tables.edit("nodes", edits({1: {"class": "a"}}))
-    editor.stroke(ADD)
-    mine, graph = editor.entry, editor.drawing().graph
+    editor.apply_stroke(ADD)
+    mine, graph = editor.entry_id, editor.drawing().graph
     assert (graph.ids[0], graph.adjacency[0, 1], graph.classes) == ("hub", 7, ("a",))
     editor.choose("karate")
-    assert not tables.unfinished
+    assert not tables.pending_reason
     editor.choose(mine)
-    assert "waiting" in tables.unfinished and tables.tables["edges"].rows[-1] == {"source": "x"}
+    assert "waiting" in tables.pending_reason and tables.tables["edges"].rows[-1] == {"source": "x"}
     tables.edit("edges", edits({4: {"target": "hub"}}))
     tables.edit("nodes", edits({5: {"name": "y"}}))
     tables.edit("edges", edits({1: {"weight": 2}}))
     graph = editor.drawing().graph
-    assert graph.ids == ("hub", "2", "3", "4", "new", "y") and not tables.unfinished
+    assert graph.ids == ("hub", "2", "3", "4", "new", "y") and not tables.pending_reason
     assert graph.adjacency[[0]].toarray().tolist() == [[0, 7, 2, 1, 0, 1]]
 
 
@@ -145,14 +145,14 @@ def test_a_wrong_cell_is_refused_and_goes_back(editor, tables, name, cells):
     before = tables.tables[name].rows
     with pytest.raises(ExplorerError):
         tables.edit(name, edits({0: cells}))
-    assert tables.tables[name].start == before and not editor.entry
+    assert tables.tables[name].start == before and not editor.entry_id
 
 
 def test_features_are_widened_a_node_at_a_time(editor, tables):
     typed = {0: {"features": "1"}, 1: {"features": "2"}}
     tables.edit("nodes", edits(typed))
     tables.edit("nodes", edits(typed | {0: {"features": "1 3"}}))
-    editor.stroke(ADD)
-    assert "same number" in tables.unfinished and editor.drawing().graph.features.shape == (5, 1)
+    editor.apply_stroke(ADD)
+    assert "same number" in tables.pending_reason and editor.drawing().graph.features.shape == (5, 1)
     tables.edit("nodes", edits({1: {"features": "2 4"}, 4: {"features": ""}}))
     assert editor.drawing().graph.features.toarray()[:3].tolist() == [[1, 3], [2, 4], [0, 0]]

@@ -148,7 +148,7 @@ def test_a_full_disk_keeps_the_old_version_and_saves_the_new_once_there_is_room(
     with monkeypatch.context() as patch:
         patch.setattr(sqlite_file, "_connect", without_room)
         tab.editor.edit(noisy_graph(100))
-        tab.editor.graphs.rename(tab.editor.entry, "Renamed")
+        tab.editor.graphs.rename(tab.editor.entry_id, "Renamed")
         assert tab.sync().library.failure == "The disk that holds the library is full."
         assert graphs(tab) == {"Renamed": ("a", "b")}
         assert graphs(Tab(cookies))["Four nodes, edited"][-1] == "a"

@@ -14,7 +14,7 @@ class Tab:
     def __init__(self, cookies, query="", page="graph"):
         self.cookies = cookies
         cookies.setdefault(identity.GUEST_COOKIE, identity.new_secret())
-        self.tab_state = TabState(Library.of_browser(cookies))
+        self.tab_state = TabState(Library.from_cookies(cookies))
         self.tab_state.open_address(page, dict(parse_qsl(query)))
         self.tab_state.recognise_link()
 
@@ -28,18 +28,18 @@ class Tab:
 
     def sync(self):
         """As each run of a page does."""
-        self.tab_state.settle()
+        self.tab_state.save_results()
         self.tab_state.refresh()
-        self.tab_state.settle()
+        self.tab_state.save_results()
         return self
 
     def restart(self):
         """The server has forgotten the tab."""
-        self.tab_state.settle()
-        memory = json.loads(json.dumps(self.tab_state.memory()))
-        self.tab_state = TabState(Library.of_browser(self.cookies))
-        self.tab_state.recall(memory)
-        self.tab_state.settle()
+        self.tab_state.save_results()
+        memory = json.loads(json.dumps(self.tab_state.snapshot()))
+        self.tab_state = TabState(Library.from_cookies(self.cookies))
+        self.tab_state.restore_snapshot(memory)
+        self.tab_state.save_results()
 
 
 def owner_cookies():
@@ -47,7 +47,7 @@ def owner_cookies():
 
 
 def draw(tab, name):
-    tab.editor.stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
+    tab.editor.apply_stroke({"do": "add-node", "node": name, "x": 0, "y": 0})
 
 
 def graphs(tab):

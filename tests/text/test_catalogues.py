@@ -11,7 +11,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import PAGES, Settings, cached_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime.jobs import Job
-from gcn_core.state.lectures import COURSE, lecture
+from gcn_core.state.lectures import COURSE_NAME, load_lecture
 from gcn_core.state.links import link_query
 from gcn_core.text.languages import LOCALES_FOLDER, language_codes, load_language, use_language
 from gcn_core.text.translation import _
@@ -102,35 +102,35 @@ def test_a_job_speaks_the_language_of_whoever_started_it():
 def test_users_text_and_ids_stay_as_they_are():
     ours = load_graph("karate")
     theirs = with_labels(ours, ["Group 1"] * ours.n_nodes)
-    links = [link_query(scene) for scene in lecture("lecture-1").scenes]
+    links = [link_query(scene) for scene in load_lecture("lecture-1").scenes]
     with use_language("zh"):
         assert theirs.class_titles == ("Group 1",) == ours.classes[:1] != ours.class_titles[:1]
-        assert [link_query(scene) for scene in lecture("lecture-1").scenes] == links
+        assert [link_query(scene) for scene in load_lecture("lecture-1").scenes] == links
         assert (
             load_language("zh").script_messages["Play"] == "播放"
             and "Karate club" not in load_language("zh").script_messages
         )
 
 
-@pytest.mark.parametrize("name", [COURSE, "worksheet-3"])
+@pytest.mark.parametrize("name", [COURSE_NAME, "worksheet-3"])
 def test_a_change_of_language_keeps_the_step_its_verdict_and_the_progress(name):
     tab = Tab(store := {}, f"present={name}")
     course = tab.tab_state.talk
     course.answer("C")
     course.jump(1)
     course.reveal()
-    marks, said = course.progress.marks(course.deck), course.verdict().said
+    marks, said = course.progress.marks(course.deck), course.verdict().feedback
     tab.sync()
     with use_language("zh"):
-        tab.tab_state.reword()
-        assert not course.scene.title.isascii() and course.verdict().said not in ("", said)
+        tab.tab_state.retranslate()
+        assert not course.scene.title.isascii() and course.verdict().feedback not in ("", said)
         later = Tab(store, f"present={name}").tab_state.talk
         assert later.index == 1 and later.progress.marks(later.deck) == marks != [None] * len(marks)
 
 
 def test_a_kept_copy_of_our_graph_opens_with_plain_names():
     tab = Tab(store := {})
-    tab.editor.stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
+    tab.editor.apply_stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     tab.sync()
     with use_language("zh"):
         graph = Tab(store, "graph=own").editor.context().graph

@@ -11,8 +11,8 @@ from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.readers.files import read_path
 from gcn_core.files.readers.options import in_app
 from gcn_core.lessons.catalogue import PAGES, Settings
-from gcn_core.state.lectures import SHIPPED, lecture
-from gcn_core.state.scenes import WORDS, Scene
+from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
+from gcn_core.state.scenes import TEXT_FIELDS, Scene
 from gcn_core.text import languages
 from gcn_core.text.translation import _
 from tests.lessons.test_views import SHOWING, view_of
@@ -96,18 +96,18 @@ def test_every_view(graph, monkeypatch):
     has_no_english({each: english(*words) for each, words in found.items()})
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", SHIPPED_DECKS)
 def test_every_scene_and_its_task(name):
     found = {}
-    for number, scene in enumerate(lecture(name).scenes, 1):
-        words = [getattr(scene, key) for key in WORDS]
+    for number, scene in enumerate(load_lecture(name).scenes, 1):
+        words = [getattr(scene, key) for key in TEXT_FIELDS]
         if scene.page != "train" and scene.settings.source != "trained":
-            words += words_of(view_of(scene.revealed())[0])
+            words += words_of(view_of(scene.with_reveal_applied())[0])
         if scene.task:
-            words += [scene.posed().prompt, *scene.posed().options.values()]
+            words += [scene.task_question().prompt, *scene.task_question().options.values()]
         if scene.task and scene.page != "train":
-            key = scene.posed().solve()
-            words += [key.working, key.hint, *(hint for _value, hint in key.mistakes)]
+            key = scene.task_question().solve()
+            words += [key.explanation, key.hint, *(hint for _value, hint in key.mistakes)]
         found[number] = english(*words)
     has_no_english(found)
 
@@ -115,7 +115,7 @@ def test_every_scene_and_its_task(name):
 def test_every_control():
     found, app = {}, opened("home")
     app.session_state["session"].choose_language(CODE)
-    app.session_state["session"].tab_state.decks.add(lecture("start-here"))
+    app.session_state["session"].tab_state.decks.add(load_lecture("start-here"))
     for page, view in [*EVERY_VIEW, ("deck", "")]:
         opened(page, app=app, view=view)
         kinds = ("html", "code", "bidi_component")

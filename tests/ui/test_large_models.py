@@ -16,6 +16,6 @@ def test_a_large_model_waits_for_the_button_even_in_a_talk(page, settings, monke
     runs.autoplay = True
     assert "only when you press Train" in shown(app)
     [job] = runs.trainings.values()
-    assert job.is_held and not job.latest
+    assert job.awaits_start and not job.latest
     labelled(app.button, "Train").click().run()
     assert "only when you press Train" not in shown(app) and job.result is not None

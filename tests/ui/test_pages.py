@@ -13,7 +13,7 @@ from gcn_core.figures import theme
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.links import read_link
-from gcn_core.state.places import Place
+from gcn_core.state.places import Location
 from gcn_core.state.scenes import Scene
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
@@ -27,7 +27,7 @@ def opened(page, own=None, app=None, **settings):
         app = AppTest.from_string("from gcn_ui.shell import run\nrun()", default_timeout=PATIENCE)
         app.session_state["session"] = Session()
     chosen = Settings(graph="karate" if own is None else "own", steps=3, depth=4).with_changes(settings)
-    app.session_state["session"].tab_state.show(Place(Scene(page, chosen, own)))
+    app.session_state["session"].tab_state.show(Location(Scene(page, chosen, own)))
     app.session_state["session"].destination = page
     app.run()
     assert not app.exception, (page, settings)

@@ -99,7 +99,7 @@ def deck_slides(deck: Deck) -> Planning:
 
 def waits(scene: Scene) -> bool:
     """Whether a training is itself the scene's answer."""
-    return scene.asks and trains_live(scene) and not scene.reveal
+    return scene.has_answer and trains_live(scene) and not scene.reveal
 
 
 def opening_slide(
@@ -108,23 +108,23 @@ def opening_slide(
     """The scene as it opens."""
     view, context = yield from build_scene_view(scene, progress, untrained=waits(scene))
     is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
-    return _slide(scene, view, context, not scene.asks, is_mute), context
+    return _slide(scene, view, context, not scene.has_answer, is_mute), context
 
 
 def _scene_slides(scene: Scene, progress: ExportProgress) -> Planning:
     first, context = yield from opening_slide(scene, progress)
-    if not scene.asks:
+    if not scene.has_answer:
         return [first]
-    answered, working = scene.revealed(), ""
+    answered, working = scene.with_reveal_applied(), ""
     if scene.task:
         try:
-            question = scene.posed()
+            question = scene.task_question()
             options = [f"• {each}" for each in question.options.values() if question.kind == "prediction"]
             first = replace(
                 first, question="\n".join([join_sentences(scene.question, question.prompt), *options])
             )
             first = replace(first, formula=question.given or first.formula)
-            answered, working = _answered(answered, question), question.solve().working
+            answered, working = _answered(answered, question), question.solve().explanation
         except ExplorerError as error:
             yield replace(progress, notice=_("“{title}”: {note}", title=scene.title, note=error))
     earlier = [run for run in context.runs if run.steps]

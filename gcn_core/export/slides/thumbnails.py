@@ -30,7 +30,7 @@ def thumbnail_key(scene: Scene) -> str:
         scene.settings,
         scene.own and graph_cache_key(scene.own),
         places,
-        scene.asks,
+        scene.has_answer,
         waits(scene),
     )
     return hashlib.sha256(repr((parts, current_language.get().code)).encode()).hexdigest()[:16]

@@ -14,7 +14,7 @@ MAX_BY_HAND = 15
 
 
 @dataclass(frozen=True)
-class Case:
+class QuestionContext:
     """A step before and after its answer, with the nodes that it is about, and its graph before any edit."""
 
     before: ViewContext[Any]
@@ -36,14 +36,14 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     """Every right answer, with the working; and the answers that usual mistakes lead to, with their hints.
 
     ``steps`` are a worked solution: each is plain text, and then LaTeX. Either may be empty.
     """
 
-    right: Sequence[Any]
-    working: str
+    answers: Sequence[Any]
+    explanation: str
     hint: str = ""
     mistakes: Sequence[tuple[Any, str]] = ()
     steps: Sequence[tuple[str, str]] = ()
@@ -65,7 +65,7 @@ class Question:
 
     kind: Literal["number", "matrix", "node", "nodes", "prediction", "edit"]
     prompt: str
-    solve: Callable[[], Key]
+    solve: Callable[[], AnswerKey]
     options: Mapping[str, str] = field(default_factory=dict)
     done: str = ""
     stroke: Mapping[str, Any] = field(default_factory=dict)

@@ -10,9 +10,9 @@ from gcn_core.graphs.structure import components
 from gcn_core.lessons.common.formulas import latex_words, matrix_symbols, node_symbol, operator_formula
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
 from gcn_core.lessons.questions.layers import conventions, mistaken
-from gcn_core.lessons.questions.replies import set_of
+from gcn_core.lessons.questions.replies import encode_node_set
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import format_decimal, format_exact
@@ -23,7 +23,7 @@ _ALL_ROWS, _SOME_ROWS = 6, 4
 _MOST_FEATURES = 3
 
 
-def a_hat(case: Case) -> Question:
+def a_hat(case: QuestionContext) -> Question:
     case.by_hand()
     built, (rows, which) = case.after.operator, _rows(case)
     adjacency, degree = matrix_symbols(built.self_loops, latex=True)
@@ -38,7 +38,7 @@ def a_hat(case: Case) -> Question:
     )
     example = rf"\hat A_{{{_symbol(case, i)},{_symbol(case, j)}}} = \frac{{{_number(built.adjacency[i, j])}}}"
     degrees = rf"{degree} = \mathrm{{diag}}({', '.join(map(_number, built.degrees))})"
-    key = Key(
+    key = AnswerKey(
         [matrix[rows]],
         _(kind.idea),
         _("Find every node's degree first. A self-loop counts as 1."),
@@ -59,7 +59,7 @@ def a_hat(case: Case) -> Question:
     return Question("matrix", prompt, lambda: key, _row_names(case, rows), given=_definition(case))
 
 
-def layer(case: Case) -> Question:
+def layer(case: QuestionContext) -> Question:
     x, settings, (rows, which) = _features(case), case.after.settings, _rows(case)
     if settings.activation != "relu":
         raise ExplorerError(_("This question needs a linear update with ReLU."))
@@ -67,7 +67,7 @@ def layer(case: Case) -> Question:
     matrix = case.after.operator.matrix.toarray()
     z = matrix @ x @ w
     turned = _("That uses the rows of W. The product takes its columns.")
-    key = Key(
+    key = AnswerKey(
         [np.maximum(z, 0)[rows]],
         _("Â mixes the rows of X, W mixes the columns, and ReLU turns what is negative into 0."),
         _("Gather first, which gives ÂX. Then multiply by W, and apply ReLU last."),
@@ -98,7 +98,7 @@ def layer(case: Case) -> Question:
     return Question("matrix", prompt, lambda: key, _row_names(case, rows), given=given)
 
 
-def field(case: Case) -> Question:
+def field(case: QuestionContext) -> Question:
     case.by_hand()
     context, ids, layers = case.after, case.graph.ids, case.after.settings.hop
     node = context.node_or_default(context.settings.node)
@@ -117,15 +117,18 @@ def field(case: Case) -> Question:
         )
 
     hint = _("Each layer adds every node that sends to one that you have so far.")
-    key = Key(
-        [set_of(ids[each] for each in found[-1])],
+    key = AnswerKey(
+        [encode_node_set(ids[each] for each in found[-1])],
         after(layers),
         hint,
         [
-            (set_of(ids[each] for each in found[-1] if each != node), _("Have you counted the node itself?")),
+            (
+                encode_node_set(ids[each] for each in found[-1] if each != node),
+                _("Have you counted the node itself?"),
+            ),
             *(
                 (
-                    set_of(ids[each] for each in some),
+                    encode_node_set(ids[each] for each in some),
                     _("That is with fewer layers. Those that send to them count too."),
                 )
                 for some in found[1:-1]
@@ -145,7 +148,7 @@ def field(case: Case) -> Question:
     return Question("nodes", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus={"node": ids[node]})
 
 
-def limit(case: Case) -> Question:
+def limit(case: QuestionContext) -> Question:
     case.by_hand()
     graph, context = case.graph, case.after
     if graph.directed:
@@ -167,7 +170,7 @@ def limit(case: Case) -> Question:
         if part.all()
         else _("Only the nodes that can be reached from node {name} count.", name=case.name(node))
     )
-    key = Key(
+    key = AnswerKey(
         [value],
         join_sentences(working, only),
         _("Look for a weighted sum of the numbers that no layer changes. The weights are degrees."),
@@ -211,7 +214,7 @@ def limit(case: Case) -> Question:
     return Question("number", prompt, lambda: key, given=given)
 
 
-def descent(case: Case) -> Question:
+def descent(case: QuestionContext) -> Question:
     x, study, rate = _features(case), WorkedModel(case.after), case.after.settings.rate
     labelled = np.flatnonzero(study.targets != NO_LABEL)
     if len(labelled) != 1 or case.after.settings.taken not in study.steps or len(study.graph.classes) != 2:
@@ -229,7 +232,7 @@ def descent(case: Case) -> Question:
     def line(*parts: tuple[str, Array, Array]) -> str:
         return r" \qquad ".join(_named(case, *part) for part in parts)
 
-    key = Key(
+    key = AnswerKey(
         [new],
         _(
             "The loss was {loss}. Each weight moves by η times its gradient, against it.",
@@ -298,7 +301,7 @@ def descent(case: Case) -> Question:
     return Question("matrix", prompt, lambda: key, options, given=given, blocks={"W⁰": 0, "W¹": len(now.w0)})
 
 
-def _features(case: Case) -> Array:
+def _features(case: QuestionContext) -> Array:
     case.by_hand()
     if case.graph.inputs.shape[1] > _MOST_FEATURES:
         raise ExplorerError(
@@ -307,7 +310,7 @@ def _features(case: Case) -> Array:
     return case.graph.inputs.toarray()
 
 
-def _rows(case: Case) -> tuple[Array, str]:
+def _rows(case: QuestionContext) -> tuple[Array, str]:
     if case.graph.n_nodes <= _ALL_ROWS:
         return np.arange(case.graph.n_nodes), ""
     return np.arange(_SOME_ROWS), _(
@@ -315,26 +318,26 @@ def _rows(case: Case) -> tuple[Array, str]:
     )
 
 
-def _row_names(case: Case, rows: Array) -> dict[str, str]:
+def _row_names(case: QuestionContext, rows: Array) -> dict[str, str]:
     return {case.graph.ids[row]: case.name(row) for row in rows}
 
 
-def _order(case: Case) -> str:
+def _order(case: QuestionContext) -> str:
     return _(
         "Nodes, and so the rows of a matrix, stand in the order {names}.",
         names=join_with_commas(map(case.name, range(case.graph.n_nodes))),
     )
 
 
-def _definition(case: Case) -> str:
+def _definition(case: QuestionContext) -> str:
     return operator_formula(case.after.operator, case.graph)
 
 
-def _symbol(case: Case, node: int) -> str:
+def _symbol(case: QuestionContext, node: int) -> str:
     return node_symbol(case.graph.ids, node)
 
 
-def _named(case: Case, name: str, values: Array, rows: Array) -> str:
+def _named(case: QuestionContext, name: str, values: Array, rows: Array) -> str:
     """Some rows of a matrix are written with their nodes as an index."""
     if len(rows) < len(values):
         names = join_with_commas(short_name(case.graph, row, 8) for row in rows)

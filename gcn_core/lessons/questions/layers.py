@@ -12,7 +12,7 @@ from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import GROWTH_LAYERS, Growth
-from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import format_decimal, format_exact, format_percent, format_vector
@@ -28,7 +28,7 @@ _INSTEAD = {
 }
 
 
-def entry(case: Case) -> Question:
+def entry(case: QuestionContext) -> Question:
     case.by_hand()
     built, (i, j) = case.after.operator, _edge(case)
     kind, value = NORMALISATIONS[built.norm], float(built.matrix[i, j])
@@ -42,7 +42,7 @@ def entry(case: Case) -> Question:
         f"{weight}/({under})" if "·" in under else f"{weight}/{under}" if under else weight,
         format_exact(value),
     ]
-    key = Key(
+    key = AnswerKey(
         [value],
         join_sentences(
             *(
@@ -62,7 +62,7 @@ def entry(case: Case) -> Question:
     )
 
 
-def gather(case: Case) -> Question:
+def gather(case: QuestionContext) -> Question:
     case.by_hand()
     (i, _j), x, matrix = _edge(case), _numbers(case), case.after.operator.matrix
     row, value = matrix[[i]], float((matrix @ x)[i])
@@ -70,7 +70,7 @@ def gather(case: Case) -> Question:
         _factor(x[j]) if weight == 1 else f"{format_exact(weight)} · {_factor(x[j])}"
         for j, weight in zip(row.indices, row.data, strict=True)
     ]
-    key = Key(
+    key = AnswerKey(
         [value],
         _(
             "Node {name} gets {working} = {value}.",
@@ -92,7 +92,7 @@ def gather(case: Case) -> Question:
     )
 
 
-def changes(case: Case) -> Question:
+def changes(case: QuestionContext) -> Question:
     case.by_hand()
     x, ids = _numbers(case), case.graph.ids
     after = case.after.operator.matrix @ x
@@ -106,7 +106,7 @@ def changes(case: Case) -> Question:
             new=format_decimal(after[node]),
         )
 
-    key = Key(
+    key = AnswerKey(
         [ids[node] for node in best],
         join_sentences(*map(goes, best[:3]), _("No node changes more.")),
         mistakes=[
@@ -120,7 +120,7 @@ def changes(case: Case) -> Question:
     return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
 
 
-def loudest(case: Case) -> Question:
+def loudest(case: QuestionContext) -> Question:
     case.by_hand()
     (i, _j), ids = _edge(case), case.graph.ids
     weights = np.where(np.arange(len(ids)) == i, -1, case.after.operator.matrix[[i]].toarray()[0])
@@ -136,7 +136,7 @@ def loudest(case: Case) -> Question:
             value=format_decimal(weights[j], 2),
         )
 
-    key = Key(
+    key = AnswerKey(
         [ids[j] for j in best],
         join_sentences(*map(counts, best[:3]), _("No neighbour counts more.")),
         mistakes=[(name, join_sentences(counts(j), _("Try another."))) for j, name in enumerate(ids)],
@@ -147,7 +147,7 @@ def loudest(case: Case) -> Question:
     )
 
 
-def output(case: Case) -> Question:
+def output(case: QuestionContext) -> Question:
     case.by_hand()
     context, rule = case.after, case.after.settings.rule()
     if (rule.update, rule.activation) != ("linear", "relu"):
@@ -159,7 +159,7 @@ def output(case: Case) -> Question:
     column = int(products.argmin() if products.min() < 0 else products.argmax())
     value, terms = float(products[column]), zip(total, weights[:, column], strict=True)
     working = f"{' + '.join(f'{_factor(a)} · {_factor(w)}' for a, w in terms)} = {format_decimal(value, 4)}"
-    key = Key(
+    key = AnswerKey(
         [max(value, 0), float(passing.output[i, column])],
         _("{working}, and ReLU makes that {value}.", working=working, value=format_decimal(max(value, 0), 4)),
         _("Multiply the gathered numbers by column {column} of W, and add up.", column=column + 1),
@@ -183,12 +183,12 @@ def output(case: Case) -> Question:
     return Question("number", prompt, lambda: key, focus={"node": case.graph.ids[i]})
 
 
-def growth(case: Case) -> Question:
-    def solve() -> Key:
+def growth(case: QuestionContext) -> Question:
+    def solve() -> AnswerKey:
         found = Growth.of(case.after.operator)
         size = found.sizes[-1]
         shrinks = size <= 0.1 or found.most_shrink
-        return Key(
+        return AnswerKey(
             ["grows" if not size < 10 else "shrinks" if shrinks else "stays"],
             sentences.describe_growth(found),
         )
@@ -202,15 +202,15 @@ def growth(case: Case) -> Question:
     return Question("prediction", prompt, solve, options)
 
 
-def limit(case: Case) -> Question:
-    def solve() -> Key:
+def limit(case: QuestionContext) -> Question:
+    def solve() -> AnswerKey:
         first, last = Mixing.after_rounds((0, ROUNDS[-1]), case.graph, case.after.operator_for("row", True))
         span = _(
             "The numbers run from {low} to {high}.",
             low=format_decimal(last.values.min()),
             high=format_decimal(last.values.max()),
         )
-        return Key(
+        return AnswerKey(
             ["alike" if last.is_nearly_uniform(first) else "apart"],
             join_sentences(mixing.describe_mixing(last, first), span),
         )
@@ -221,7 +221,7 @@ def limit(case: Case) -> Question:
     )
 
 
-def energy(case: Case) -> Question:
+def energy(case: QuestionContext) -> Question:
     study = DepthStudy(case.after)
     curve = np.nan_to_num(study.profile.curves[study.headline]) if study.profile.rows else np.zeros(1)
     if not len(below := np.flatnonzero(curve < 0.1 * curve[0])):
@@ -229,7 +229,7 @@ def energy(case: Case) -> Question:
             _("On this graph the differences never fall to a tenth, so this question cannot be asked.")
         )
     k = int(below[0])
-    key = Key(
+    key = AnswerKey(
         [k],
         _(
             "At layer {before} the differences are {more} of what they were, and at layer {k} only {less}.",
@@ -247,7 +247,7 @@ def energy(case: Case) -> Question:
     return Question("number", prompt, lambda: key, focus={"layer": k})
 
 
-def _edge(case: Case) -> tuple[int, int]:
+def _edge(case: QuestionContext) -> tuple[int, int]:
     """The step's own receiver and sender, where this graph has them. Else an edge between unlike degrees."""
     context, entries = case.after, case.graph.adjacency.tocoo()
     node, sender = (context.node_index(name) for name in (context.settings.node, context.settings.sender))
@@ -260,7 +260,7 @@ def _edge(case: Case) -> tuple[int, int]:
     return max(zip(entries.row.tolist(), entries.col.tolist(), strict=True), key=fitness)
 
 
-def mistaken(case: Case) -> list[tuple[Array, str]]:
+def mistaken(case: QuestionContext) -> list[tuple[Array, str]]:
     """The matrices that usual mistakes lead to, each with its hint."""
     context, norm, loops = case.after, case.after.settings.norm, case.after.settings.loops
     if not loops:
@@ -286,18 +286,18 @@ def mistaken(case: Case) -> list[tuple[Array, str]]:
     return [(matrix.toarray(), hint) for matrix, hint in wrong]
 
 
-def conventions(case: Case) -> str:
+def conventions(case: QuestionContext) -> str:
     """What a course's text leaves unsaid, about arrows and weights."""
     weighs = _("An edge's number stands in A in place of 1.") if case.graph.weighted else ""
     return join_sentences(weighs, *sentences.describe_conventions(case.graph, case.after.operator))
 
 
-def _numbers(case: Case) -> Array:
+def _numbers(case: QuestionContext) -> Array:
     """The first column of H, as the Matrices page shows it."""
     return printable_features(case.graph.inputs, 6)[:, 0]
 
 
-def _holdings(case: Case, x: Array) -> str:
+def _holdings(case: QuestionContext, x: Array) -> str:
     """The nodes' numbers, where the picture has no room for them or shows more."""
     if len(x) <= MAX_NODES_WITH_VALUES and case.graph.inputs.shape[1] == 1:
         return ""

@@ -11,7 +11,7 @@ from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.findings import GradientReach
 from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
@@ -22,7 +22,7 @@ from gcn_core.text.translation import N_, _, join_sentences, join_with_and, nget
 _SAME = 0.03
 
 
-def surest(case: Case) -> Question:
+def surest(case: QuestionContext) -> Question:
     case.by_hand()
     study, ids = WorkedModel(case.after), case.graph.ids
     if case.after.settings.taken not in study.steps:
@@ -37,7 +37,7 @@ def surest(case: Case) -> Question:
             p=top[node],
         )
 
-    key = Key(
+    key = AnswerKey(
         [ids[node] for node in best],
         join_sentences(*map(gives, best[:2]), _("No node is surer.")),
         mistakes=[
@@ -49,7 +49,7 @@ def surest(case: Case) -> Question:
     return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
 
 
-def loss(case: Case) -> Question:
+def loss(case: QuestionContext) -> Question:
     study, ids = _step(case), case.graph.ids
     trains = np.flatnonzero(study.targets != NO_LABEL)
     given = study.current_step.p[np.arange(len(ids)), study.targets]
@@ -67,7 +67,7 @@ def loss(case: Case) -> Question:
             loss=format_decimal(study.current_step.losses[node, 0]),
         )
 
-    key = Key(
+    key = AnswerKey(
         [ids[node] for node in worst],
         join_sentences(*map(scores, worst[:2]), _("No node's is larger.")),
         mistakes=[(name, join_sentences(scores(node), _("Try another."))) for node, name in enumerate(ids)],
@@ -82,7 +82,7 @@ def loss(case: Case) -> Question:
     )
 
 
-def gradient(case: Case) -> Question:
+def gradient(case: QuestionContext) -> Question:
     study = _step(case)
     found, ringed = (
         GradientReach.of(study.current_step, study.a_hat, study.targets),
@@ -94,7 +94,7 @@ def gradient(case: Case) -> Question:
         found.nodes,
         unlabelled=found.unlabelled,
     )
-    key = Key(
+    key = AnswerKey(
         [found.nodes],
         join_sentences(
             working, _("So nodes without a label take part in learning.") if found.unlabelled else ""
@@ -107,43 +107,43 @@ def gradient(case: Case) -> Question:
     )
 
 
-def winner(case: Case) -> Question:
+def winner(case: QuestionContext) -> Question:
     titles = {str(number): setup.title for number, setup in enumerate(_testable(case).settings.setups())}
     if len(titles) < 2:
         raise ExplorerError(_("This question needs the MLP and the sum-GNN beside the model."))
 
-    def solve() -> Key:
+    def solve() -> AnswerKey:
         reached = dict(zip(titles, _accuracies(case.after), strict=True))
         results = join_with_and(f"{titles[number]} {value:.1%}" for number, value in reached.items())
         best = [number for number, value in reached.items() if value == max(reached.values())]
-        return Key(best, _("On the test nodes they reach: {results}.", results=results))
+        return AnswerKey(best, _("On the test nodes they reach: {results}.", results=results))
 
     return Question("prediction", _("Which will be right on the most test nodes?"), solve, titles)
 
 
-def accuracy(case: Case) -> Question:
+def accuracy(case: QuestionContext) -> Question:
     if _testable(case).settings.setups() == case.before.settings.setups():
         raise ExplorerError(
             _("This question needs a reveal that changes the model. That is set in the deck's file.")
         )
 
-    def solve() -> Key:
+    def solve() -> AnswerKey:
         old, new = (_accuracies(each)[0] for each in (case.before, case.after))
         way = "same" if abs(new - old) < _SAME else "rises" if new > old else "falls"
-        return Key([way], _("Test accuracy goes from {old:.1%} to {new:.1%}.", old=old, new=new))
+        return AnswerKey([way], _("Test accuracy goes from {old:.1%} to {new:.1%}.", old=old, new=new))
 
     same = _("It moves by less than {points:.0f} in 100", points=100 * _SAME)
     options = {"rises": _("It rises"), "same": same, "falls": _("It falls")}
     return Question("prediction", _("What will that do to the accuracy on the test nodes?"), solve, options)
 
 
-def links(case: Case) -> Question:
+def links(case: QuestionContext) -> Question:
     prompt = _("Will the auto-encoder rank the hidden edges better than a count of common neighbours does?")
     said = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
     return _against_baseline(case.after.with_settings(view="links"), prompt, said)
 
 
-def molecules(case: Case) -> Question:
+def molecules(case: QuestionContext) -> Question:
     prompt = _("On molecules that it has not seen, will it do better than always naming the larger class?")
     said = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
     return _against_baseline(case.after.with_settings(view="molecules"), prompt, said)
@@ -152,16 +152,16 @@ def molecules(case: Case) -> Question:
 def _against_baseline(context: ViewContext[Any], prompt: str, said: str) -> Question:
     task = as_task(task_of(context))
 
-    def solve() -> Key:
+    def solve() -> AnswerKey:
         model, rule = _accuracies(context)[0], task.baseline(Role.TEST)
         way = "same" if abs(model - rule) < _SAME else "better" if model > rule else "worse"
-        return Key([way], _(said, model=model, rule=rule))
+        return AnswerKey([way], _(said, model=model, rule=rule))
 
     same = _("The same, to within {points:.0f} in 100", points=100 * _SAME)
     return Question("prediction", prompt, solve, {"better": _("Better"), "same": same, "worse": _("Worse")})
 
 
-def _step(case: Case) -> WorkedModel:
+def _step(case: QuestionContext) -> WorkedModel:
     case.by_hand()
     study = WorkedModel(case.after)
     if (study.targets == NO_LABEL).all() or case.after.settings.taken not in study.steps:
@@ -171,7 +171,7 @@ def _step(case: Case) -> WorkedModel:
     return study
 
 
-def _testable(case: Case) -> ViewContext[Any]:
+def _testable(case: QuestionContext) -> ViewContext[Any]:
     rule = case.after.settings.split_rule
     if not case.graph.classes or not len(Split.of(case.graph, rule).nodes[Role.TEST]):
         raise ExplorerError(_("This question needs a graph with enough labels to keep some for testing."))

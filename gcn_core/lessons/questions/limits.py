@@ -7,12 +7,12 @@ from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import RefinementRound
 from gcn_core.lessons.limits.views import measure_shuffle, pair_texts
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
-from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 
 
-def response(case: Case) -> Question:
+def response(case: QuestionContext) -> Question:
     settings = case.after.settings
     if describe_filter_obstacle(case.after):
         raise ExplorerError(
@@ -21,7 +21,7 @@ def response(case: Case) -> Question:
     highest = float(waves_of(case.graph, settings.norm, settings.loops).frequencies[-1])
     stated = round(highest, 2)
     once = round(1 - stated, 2)
-    key = Key(
+    key = AnswerKey(
         [once**2, (1 - highest) ** 2],
         _(
             "One layer multiplies it by {once}, and two by {twice}. A wave of frequency 0 stays as it is.",
@@ -42,7 +42,7 @@ def response(case: Case) -> Question:
     return Question("number", prompt, lambda: key)
 
 
-def shuffle(case: Case) -> Question:
+def shuffle(case: QuestionContext) -> Question:
     found = measure_shuffle(case.after)
     fits = {"same": found.before, "moved": found.before[found.order]}
     right = [name for name, h in fits.items() if np.allclose(found.after, h)] or ["other"]
@@ -52,13 +52,15 @@ def shuffle(case: Case) -> Question:
         "other": _("It has other numbers"),
     }
     prompt = _("The nodes are put in another order, and the layer is computed anew. What becomes of H?")
-    return Question("prediction", prompt, lambda: Key(right, sentences.describe_shuffle(found)), options)
+    return Question(
+        "prediction", prompt, lambda: AnswerKey(right, sentences.describe_shuffle(found)), options
+    )
 
 
-def apart(case: Case) -> Question:
+def apart(case: QuestionContext) -> Question:
     left, right = map(pairs.parse_graph, pair_texts(case.after).values())
     rounds = RefinementRound.all_of(left, right, case.after.settings.seed)
-    key = Key(
+    key = AnswerKey(
         ["yes" if rounds[-1].counts_differ else "no"], sentences.describe_round(rounds, len(rounds) - 1)
     )
     options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}

@@ -12,9 +12,9 @@ from enum import Enum, auto
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.questions.asking import Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question
 from gcn_core.lessons.questions.matrix_replies import read_matrix
-from gcn_core.lessons.questions.replies import read_nodes, read_numbers, set_of
+from gcn_core.lessons.questions.replies import encode_node_set, read_nodes, read_numbers
 from gcn_core.text.expressions import TypedNumber, is_same_number
 from gcn_core.text.translation import _, join_sentences, ngettext
 
@@ -24,8 +24,8 @@ _CLOSE = 0.05
 
 @dataclass(frozen=True)
 class Verdict:
-    right: bool
-    said: str
+    is_right: bool
+    feedback: str
 
 
 class _Fit(Enum):
@@ -39,7 +39,7 @@ class _Fit(Enum):
     WRONG = auto()
 
 
-def judge(question: Question, reply: str) -> Verdict:
+def judge_reply(question: Question, reply: str) -> Verdict:
     """Whether the reply is right, with the working if it is, and otherwise with a hint."""
     key = question.solve()
     match question.kind:
@@ -50,47 +50,47 @@ def judge(question: Question, reply: str) -> Verdict:
         case "node" | "nodes":
             return _judge_nodes(question, key, reply)
         case "prediction":
-            return Verdict(reply in key.right, key.working)
+            return Verdict(reply in key.answers, key.explanation)
     return _judge_choice(key, reply)
 
 
-def _judge_choice(key: Key, choice: str) -> Verdict:
-    if choice in key.right:
-        return Verdict(True, key.working)
+def _judge_choice(key: AnswerKey, choice: str) -> Verdict:
+    if choice in key.answers:
+        return Verdict(True, key.explanation)
     hints = (hint for mistake, hint in key.mistakes if mistake == choice)
     return Verdict(False, next(hints, key.hint))
 
 
-def _judge_nodes(question: Question, key: Key, reply: str) -> Verdict:
+def _judge_nodes(question: Question, key: AnswerKey, reply: str) -> Verdict:
     nodes = read_nodes(reply, question.options)
     if nodes is not None and question.kind == "nodes":
-        return _judge_choice(key, set_of(nodes))
+        return _judge_choice(key, encode_node_set(nodes))
     if not nodes:
         return Verdict(False, _("No node has that name."))
     # Where several nodes tie, the student may name more than one, and then each must be right.
     verdicts = [_judge_choice(key, node) for node in sorted(nodes)]
-    return min(verdicts, key=lambda verdict: verdict.right)
+    return min(verdicts, key=lambda verdict: verdict.is_right)
 
 
-def _judge_number(question: Question, key: Key, reply: str) -> Verdict:
+def _judge_number(question: Question, key: AnswerKey, reply: str) -> Verdict:
     numbers = read_numbers(reply, question.focus.get("node", ""))
     if not numbers:
         return Verdict(False, _("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
 
     # In a chain such as 23/18 ≈ 1.3, one side must be right, and no side may contradict it.
     mistakes = [value for value, _hint in key.mistakes]
-    contradicting = [number for number in numbers if not any(map(number.is_consistent_with, key.right))]
-    if not contradicting and any(_fit(number, key.right, mistakes) is _Fit.RIGHT for number in numbers):
-        return Verdict(True, key.working)
+    contradicting = [number for number in numbers if not any(map(number.is_consistent_with, key.answers))]
+    if not contradicting and any(_fit(number, key.answers, mistakes) is _Fit.RIGHT for number in numbers):
+        return Verdict(True, key.explanation)
 
     number = (contradicting or numbers)[-1]
-    fit = _fit(number, key.right, mistakes)
+    fit = _fit(number, key.answers, mistakes)
     if fit is _Fit.AMBIGUOUS:
         return Verdict(
             False, _("That could be the answer or a usual mistake, rounded. Give more digits, or a fraction.")
         )
     hints = [hint for value, hint in key.mistakes if number.equals(value)]
-    hints += [hint for value, hint in key.mistakes if number.matches(value) and _differs(value, key.right)]
+    hints += [hint for value, hint in key.mistakes if number.matches(value) and _differs(value, key.answers)]
     if hints:
         return Verdict(False, hints[0])
     if fit is _Fit.CLOSE:
@@ -118,9 +118,9 @@ def _differs(value: float, right: Sequence[float]) -> bool:
     return not any(is_same_number(value, each) for each in right)
 
 
-def _judge_matrix(question: Question, key: Key, reply: str) -> Verdict:
+def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
     """Each entry is judged by itself, since a mistake may have been made in some entries only."""
-    answer, rows = key.right[0], list(question.options.values())
+    answer, rows = key.answers[0], list(question.options.values())
     try:
         typed = read_matrix(reply, rows, answer.shape[1], _starts(question))
     except ExplorerError as error:
@@ -133,7 +133,7 @@ def _judge_matrix(question: Question, key: Key, reply: str) -> Verdict:
     ambiguous = [place for place, fit in fits.items() if fit is _Fit.AMBIGUOUS]
     wrong = [place for place, fit in fits.items() if fit in (_Fit.CLOSE, _Fit.WRONG)]
     if not wrong and not ambiguous:
-        return Verdict(True, key.working)
+        return Verdict(True, key.explanation)
     if not wrong:
         row, column = ambiguous[0]
         said = _(

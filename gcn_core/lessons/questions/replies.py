@@ -66,7 +66,7 @@ def _is_label(text: str) -> bool:
     return _LABEL.fullmatch(text) is not None and not _NEGATION.search(text)
 
 
-def set_of(names: Iterable[str]) -> str:
+def encode_node_set(names: Iterable[str]) -> str:
     """Several nodes as a reply."""
     return json.dumps(sorted(names))
 

@@ -8,12 +8,12 @@ from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.structure import neighbour_counts, undirected_adjacency
 from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
-from gcn_core.lessons.questions.asking import Case, Key, Question
+from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
 from gcn_core.text.notation import format_decimal, shorten
 from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
-def hub(case: Case) -> Question:
+def hub(case: QuestionContext) -> Question:
     case.by_hand()
     graph = case.graph
     counts = neighbour_counts(graph)
@@ -27,7 +27,7 @@ def hub(case: Case) -> Question:
             name=case.name(node),
         )
 
-    key = Key(
+    key = AnswerKey(
         [graph.ids[node] for node in best],
         join_sentences(*map(has, best[:3]), _("No node has more.")),
         mistakes=[
@@ -39,7 +39,7 @@ def hub(case: Case) -> Question:
     return Question("node", prompt, lambda: key, dict(zip(graph.ids, graph.ids, strict=True)))
 
 
-def join(case: Case) -> Question:
+def join(case: QuestionContext) -> Question:
     start, settings = case.start, case.after.settings
     had, now = _pairs(start), _pairs(case.graph)
     some = start.ids if start.n_nodes <= MAX_EDITABLE_NODES else ()
@@ -52,7 +52,7 @@ def join(case: Case) -> Question:
     names = {"row": shorten(node, 12, start.ids), "column": shorten(sender, 12, start.ids)}
     working = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
     mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
-    key = Key(
+    key = AnswerKey(
         ["joined"],
         join_sentences(working, "" if start.directed else mirror),
         _(
@@ -79,7 +79,7 @@ def join(case: Case) -> Question:
     )
 
 
-def cut(case: Case) -> Question:
+def cut(case: QuestionContext) -> Question:
     import networkx as nx
 
     start, graph = case.start, case.graph
@@ -93,7 +93,7 @@ def cut(case: Case) -> Question:
     edge = next((pair for pair in ends if set(pair) in gone), ends[0])
     edge = edge if edge in _pairs(start) else edge[::-1]
     one, other = (shorten(name, 12, start.ids) for name in edge)
-    key = Key(
+    key = AnswerKey(
         ["cut"],
         _(
             "The edge between {one} and {other} is the only way from one side to the other. Without it, each "
@@ -113,11 +113,11 @@ def cut(case: Case) -> Question:
     )
 
 
-def products(case: Case) -> Question:
+def products(case: QuestionContext) -> Question:
     case.by_hand()
     graph, total = case.graph, case.after.operator.matrix.nnz
     loops = int((case.after.operator.matrix.diagonal() > 0).sum())
-    key = Key(
+    key = AnswerKey(
         [total],
         _(
             "Messages along edges: {sent}. Self-loops: {loops}. That makes {total} of the {all} entries.",
@@ -140,7 +140,7 @@ def products(case: Case) -> Question:
     return Question("number", _("How many entries of this graph's Â are not 0?"), lambda: key)
 
 
-def reach(case: Case) -> Question:
+def reach(case: QuestionContext) -> Question:
     case.by_hand()
     context, layers = case.after, case.after.settings.hop
     node, everyone = context.node_or_default(context.settings.node), np.arange(case.graph.n_nodes)
@@ -149,7 +149,7 @@ def reach(case: Case) -> Question:
     for _layer in range(layers):
         heard = heard @ context.operator.matrix.astype(bool)
     names = [case.name(each) for each in np.flatnonzero(heard).tolist()]
-    key = Key(
+    key = AnswerKey(
         [counts[-1]],
         _("They are {names}: {n} in all.", names=join_with_and(names), n=len(names))
         if names
@@ -169,13 +169,13 @@ def reach(case: Case) -> Question:
     return Question("number", prompt, lambda: key, focus={"node": case.graph.ids[node]})
 
 
-def mean_degree(case: Case) -> Question:
+def mean_degree(case: QuestionContext) -> Question:
     graph = case.graph
     if not graph.n_edges:
         raise ExplorerError(_("This question needs a graph with some edges."))
     ends = graph.adjacency.nnz - graph.n_self_loops
     mean = ends / graph.n_nodes
-    key = Key(
+    key = AnswerKey(
         [mean],
         _(
             "The edges give {ends:,} neighbours in all, and {ends:,} / {nodes:,} = {mean}.",

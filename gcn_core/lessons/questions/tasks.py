@@ -9,7 +9,7 @@ from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from gcn_core.lessons.questions import by_hand, layers, learning, limits, structure
-from gcn_core.lessons.questions.asking import Case, Question
+from gcn_core.lessons.questions.asking import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
 
@@ -26,7 +26,7 @@ class Task:
     """
 
     title: str
-    ask: Callable[[Case], Question]
+    ask: Callable[[QuestionContext], Question]
     where: str
     figures: str
     before: Mapping[str, Any] = field(default_factory=dict)
@@ -171,7 +171,7 @@ TASKS = {
 }
 
 
-def ask(task: str, case: Case) -> Question:
+def ask(task: str, case: QuestionContext) -> Question:
     """Raises ``ExplorerError``, saying why, on a graph of which it cannot be asked."""
     if not case.start.n_nodes or not case.graph.n_nodes:
         raise ExplorerError(_("This question needs a graph with some edges."))
