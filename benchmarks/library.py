@@ -20,7 +20,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measuring import print_table
 from gcn_core import load_graph, train
 from gcn_core.graphs.editing import Drawing
-from gcn_core.lessons.train.ledger import RunLog
+from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import Deck, Scene

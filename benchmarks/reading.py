@@ -20,7 +20,7 @@ import pandas as pd
 from benchmarks.measuring import alone, best_seconds, print_table
 from gcn_core import load_graph
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.files import read_path
+from gcn_core.files.readers.dispatch import read_path
 from gcn_core.graphs.node_data import class_names
 
 

@@ -25,7 +25,7 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     means_file = (nodes or options) and Path(source).is_file()
     if isinstance(source, str) and source in DATASETS and not means_file:
         return Options(**options).load_built_in(source, nodes)
-    from gcn_core.files.readers.files import read_path
+    from gcn_core.files.readers.dispatch import read_path
 
     return _accepted(read_path(source, nodes, Options(**options)))
 

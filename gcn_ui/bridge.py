@@ -15,12 +15,12 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, export_chart, export_gif, file_suffix
 from gcn_core.export.decks import SLIDE_WRITERS
-from gcn_core.export.making import ExportTask, slugify, start_export_job
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
+from gcn_core.export.tasks import ExportTask, slugify, start_export_job
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.common.view import Chart
-from gcn_core.state.presenting import Talk
+from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 from gcn_ui import controls

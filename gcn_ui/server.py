@@ -95,7 +95,7 @@ def _warm_up() -> None:
 
     # Not on a GPU, whose context takes memory and may never be needed.
     train(load_graph("karate"), steps=1, device="cpu")
-    for module in ("gcn_core.learning.live", "gcn_core.files.readers.files", "sklearn.manifold"):
+    for module in ("gcn_core.learning.live", "gcn_core.files.readers.dispatch", "sklearn.manifold"):
         if _warming.finished.is_set():  # the server is stopping
             return
         importlib.import_module(module)

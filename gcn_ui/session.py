@@ -15,10 +15,10 @@ from gcn_core.lessons.catalogue import Settings, cached_view, view_key
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.runtime import scheduler
-from gcn_core.state.presenting import Talk
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.tab_state import TabState
+from gcn_core.state.talk import Talk
 from gcn_core.text.languages import ENGLISH, current_language, load_language
 from gcn_ui.library_routes import OPEN_LIBRARIES
 from gcn_ui.long_poll import WATCHES, PollState

@@ -13,7 +13,7 @@ from gcn_core.storage.identity import OWNER
 from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import N_, _
 from gcn_ui import access, bridge, controls, frame, progress
-from gcn_ui.panels import backup, classroom, course, deck_editor, language, sidebar, talk, watching
+from gcn_ui.panels import backup, classroom, course, deck_editor, job_progress, language, sidebar, talk
 from gcn_ui.session import Session, current_session
 
 PAGE_TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
@@ -69,7 +69,7 @@ def run() -> None:
         if session.talk is None:
             classroom.show_join_menu(session)
             language.show_switch(session)
-            watching.show_export_bar(session)
+            job_progress.show_export_bar(session)
     with st.sidebar:
         sidebar.show_common_controls(session)
     with st.container():
@@ -89,7 +89,7 @@ def run() -> None:
     if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
         st.rerun()
     with listener:
-        watching.mount_long_poll(session)
+        job_progress.mount_long_poll(session)
 
 
 def page_file(name: str) -> str:

@@ -9,7 +9,7 @@ from gcn_core.maths.measures import MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_, _
 from gcn_ui import controls, frame
-from gcn_ui.panels import sidebar, watching
+from gcn_ui.panels import job_progress, sidebar
 
 session, context, view, room = frame.begin()
 settings = context.settings
@@ -62,6 +62,6 @@ with st.sidebar:
         )
 
 if trained:
-    watching.show_training(session, context, watching.finished_training(session, context), live=False)
+    job_progress.show_training(session, context, job_progress.finished_training(session, context), live=False)
 else:
     frame.show(context)

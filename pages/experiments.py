@@ -9,7 +9,7 @@ from gcn_core.lessons.common.view import View
 from gcn_core.state.experiments import STARTED
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame
-from gcn_ui.panels import experiments, training, watching
+from gcn_ui.panels import experiments, job_progress, training
 
 session, context, name, room = frame.begin()
 settings, lab = context.settings, session.tab_state.experiments
@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="hide-in-tal
     )
 
 if name in lab.jobs:
-    watching.follow(lab.jobs[name])
+    job_progress.follow(lab.jobs[name])
 result, cancelled = lab.result_to_show(name, choice)
 with st.container():
     experiments.progress(session, name, cancelled)

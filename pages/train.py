@@ -6,7 +6,7 @@ from gcn_core.lessons.train.tasks import has_task
 from gcn_core.lessons.train.views import LIVE_VIEWS
 from gcn_core.text.translation import _
 from gcn_ui import frame
-from gcn_ui.panels import training, watching
+from gcn_ui.panels import job_progress, training
 
 session, context, view, room = frame.begin()
 
@@ -17,7 +17,9 @@ if not has_task(context):
         )
     frame.show(context)
 else:
-    job = (watching.live_training if view in LIVE_VIEWS else watching.finished_training)(session, context)
+    job = (job_progress.live_training if view in LIVE_VIEWS else job_progress.finished_training)(
+        session, context
+    )
     with st.sidebar:
         with st.container():
             training.view_controls(view, context)
@@ -28,7 +30,7 @@ else:
             if view == "molecules" and context.settings.molecule:
                 st.button(_("All molecules"), on_click=session.change_settings, args=({"molecule": 0},))
     training.warnings(session, context)
-    watching.show_training(session, context, job, live=view in LIVE_VIEWS)
+    job_progress.show_training(session, context, job, live=view in LIVE_VIEWS)
     with st.container(key="hide-in-talk-tables"):
         if not training.is_under_way(job):
             of_nodes = context.settings.learns_nodes

@@ -26,7 +26,7 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph,
             fetch(source)
         return options.load_built_in(arguments.graph, arguments.nodes), [], {}
 
-    from gcn_core.files.readers.files import read_path
+    from gcn_core.files.readers.dispatch import read_path
 
     reading = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:

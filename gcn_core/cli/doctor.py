@@ -63,18 +63,18 @@ def _training() -> Report:
 def _exports() -> Report:
     """A server that only trains has none of the libraries for this."""
     try:
-        from gcn_core.export import diagnosis
+        from gcn_core.export import renderer_checks
 
-        path, error = diagnosis.browser_path(), diagnosis.rendering_error("GCN")
+        path, error = renderer_checks.browser_path(), renderer_checks.rendering_error("GCN")
     except ModuleNotFoundError as missing:
         return {
             "browser": {"path": None, "error": f"Exports need the module {missing.name}."},
             "fonts": {"text": None, "chinese": None},
         }
-    has_chinese = None if error else not diagnosis.rendering_error("汉字")
+    has_chinese = None if error else not renderer_checks.rendering_error("汉字")
     return {
         "browser": {"path": path, "error": error},
-        "fonts": {"text": diagnosis.text_font(), "chinese": has_chinese},
+        "fonts": {"text": renderer_checks.text_font(), "chinese": has_chinese},
     }
 
 

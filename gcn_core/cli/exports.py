@@ -8,7 +8,7 @@ from gcn_core.cli.common import Output, open_graph, tell
 from gcn_core.files.atomic import write_atomically
 
 if TYPE_CHECKING:
-    from gcn_core.export.making import ExportTask
+    from gcn_core.export.tasks import ExportTask
 
 
 def export(arguments: Namespace) -> Output:
@@ -31,7 +31,7 @@ def worksheet(arguments: Namespace) -> Output:
 
 
 def _write(making: "ExportTask", out: str) -> Output:
-    from gcn_core.export.making import iter_progress
+    from gcn_core.export.tasks import iter_progress
 
     folder, shown = Path(out), -1.0
     folder.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ def step(arguments: Namespace) -> Output:
     from gcn_core.lessons.model.sentences import describe_single_class
     from gcn_core.lessons.model.settings import ModelSettings
     from gcn_core.lessons.model.stages import BLOCKS
-    from gcn_core.lessons.model.study import WorkedModel, to_dense
+    from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 
     graph = open_graph(arguments)[0]
     if not graph.classes:
@@ -70,9 +70,9 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.fast.trainer import train_seeds
     from gcn_core.learning.setup import make_setup
     from gcn_core.lessons.train import sentences
-    from gcn_core.lessons.train.concerns import find_column_problems, find_row_problems
+    from gcn_core.lessons.train.feature_checks import find_column_problems, find_row_problems
     from gcn_core.lessons.train.findings import Split
-    from gcn_core.lessons.train.ledger import predictions_table, run_name
+    from gcn_core.lessons.train.run_log import predictions_table, run_name
 
     names = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
     setup = make_setup(arguments.recipe, **{name: getattr(arguments, name) for name in names})

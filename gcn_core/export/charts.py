@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcn_core.export import offline
-from gcn_core.export.making import ExportTask, rendered
-from gcn_core.export.printing import SIZES, at_frame, for_print
+from gcn_core.export import rendering
+from gcn_core.export.print_layout import SIZES, at_frame, for_print
+from gcn_core.export.tasks import ExportTask, rendered
 from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
@@ -75,13 +75,13 @@ def export_chart(chart: Chart, request: ChartRequest) -> bytes:
         figure = printed(chart, request)
         return json.dumps(figure | {"scale": SIZES[request.size][0] / figure["layout"]["width"]}).encode()
     if kind == "pdf":
-        return offline.render(printed(chart, request), "pdf", SIZES[request.size][1])
+        return rendering.render(printed(chart, request), "pdf", SIZES[request.size][1])
     if kind == "html":
-        return offline.web_page(
+        return rendering.web_page(
             printed(chart, request), chart.figure["layout"]["meta"]["frames"], request.frame
         ).encode()
     if kind == "pyvis" and chart.network:
-        return offline.network_page(*chart.network).encode()
+        return rendering.network_page(*chart.network).encode()
     if kind == "latex":
         return tables_to_latex(chart.tables).encode()
     if kind == "npy":
@@ -112,7 +112,7 @@ def gif_frames(n: int) -> list[int]:
 def export_gif(chart: Chart, request: ChartRequest, filename: str) -> ExportTask:
     frames, timing = gif_frames(chart.n_frames), chart.figure["layout"]["meta"]["frames"]
     pictures = yield from rendered([(printed(chart, request, k), "png", _GIF_WIDTH) for k in frames], 0)
-    return {filename: offline.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}
+    return {filename: rendering.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}
 
 
 def _points_csv(figure: PlotlyDict) -> str:

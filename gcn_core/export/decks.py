@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, printed
-from gcn_core.export.making import ExportProgress, ExportTask, rendered, slugify
-from gcn_core.export.printing import SIZES
+from gcn_core.export.print_layout import SIZES
 from gcn_core.export.slides import beamer, powerpoint, web
 from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import build_scene_view
+from gcn_core.export.tasks import ExportProgress, ExportTask, rendered, slugify
 from gcn_core.learning.run import Run
 from gcn_core.state.scenes import Deck
 from gcn_core.text.characters import to_printable

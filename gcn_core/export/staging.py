@@ -4,13 +4,13 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.making import ExportProgress
+from gcn_core.export.tasks import ExportProgress
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_name
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
-from gcn_core.lessons.train.ledger import RunLog
+from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.lessons.train.views import LIVE_VIEWS
 from gcn_core.runtime import memory

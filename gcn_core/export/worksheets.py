@@ -9,7 +9,7 @@ import numpy as np
 from scipy.interpolate import BPoly
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.making import ExportProgress, ExportTask
+from gcn_core.export.tasks import ExportProgress, ExportTask
 from gcn_core.export.templates import filled
 from gcn_core.export.tex import document
 from gcn_core.export.typesetting import typeset

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import Result, read_result
-from gcn_core.lessons.train.ledger import RunEntry
+from gcn_core.lessons.train.run_log import RunEntry
 from gcn_core.state import graph_codec, run_codec
 from gcn_core.state.deck_files import read_deck, write_whole_deck
 from gcn_core.state.progress import Progress

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.questions.asking import Question, QuestionContext
 from gcn_core.lessons.questions.marking import Verdict, judge_reply
+from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.lessons.questions.tasks import TASKS, ask
-from gcn_core.state.places import Location
-from gcn_core.state.presenting import Talk
+from gcn_core.state.locations import Location
 from gcn_core.state.progress import Progress
 from gcn_core.state.scenes import Scene
+from gcn_core.state.talk import Talk
 from gcn_core.text.languages import ENGLISH, current_language, use_language
 
 

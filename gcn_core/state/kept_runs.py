@@ -5,7 +5,7 @@ from dataclasses import replace
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import RunEntry, has_begun, run_identity
+from gcn_core.lessons.train.run_log import RunEntry, has_begun, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.state.repository import Repository
 from gcn_core.state.runs import TrainingManager

@@ -119,7 +119,7 @@ def checked_positions(places: list[tuple[float, float]] | None, graph: Graph | N
 
 
 def read_graph_document(document: dict[str, Any]) -> Graph:
-    from gcn_core.files.readers.files import read_bytes
+    from gcn_core.files.readers.dispatch import read_bytes
 
     about = document.get("graph")
     name = about.get("name", "graph") if isinstance(about, dict) else "graph"

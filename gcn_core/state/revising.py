@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import view_title
-from gcn_core.state.decks import DeckEditor
-from gcn_core.state.places import Location
+from gcn_core.state.deck_editor import DeckEditor
+from gcn_core.state.locations import Location
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
-from gcn_core.lessons.train.ledger import RunEntry
+from gcn_core.lessons.train.run_log import RunEntry
 from gcn_core.state.packing import deflate, inflate
 
 

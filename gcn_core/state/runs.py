@@ -9,7 +9,7 @@ from gcn_core.learning.gpu_problems import has_nvidia_driver
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import RunEntry, RunLog, run_identity
+from gcn_core.lessons.train.run_log import RunEntry, RunLog, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime import memory
 from gcn_core.state.training import Report, Training

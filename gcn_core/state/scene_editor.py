@@ -15,13 +15,13 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
-from gcn_core.lessons.common import entries
+from gcn_core.lessons.common import cell_edits
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
-from gcn_core.lessons.model.study import WorkedModel
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.choices import GraphChoices
-from gcn_core.state.places import Location
+from gcn_core.state.locations import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _
@@ -187,19 +187,19 @@ class SceneEditor:
         context = self.context()
         self.pin_graph()
         if what == "rate":
-            if (rate := entries.parse_number(text)) <= 0:
+            if (rate := cell_edits.parse_number(text)) <= 0:
                 raise ExplorerError(_("The learning rate must be above 0."))
             self.change({"rate": rate})
         elif what in ("w0", "w1"):
             self.change(
                 entry["also"]
-                | entries.with_weight(self.settings.with_changes(entry["also"]), what, row, column, text)
+                | cell_edits.with_weight(self.settings.with_changes(entry["also"]), what, row, column, text)
             )
         elif row >= context.graph.n_nodes or column >= context.graph.inputs.shape[1]:
             raise ExplorerError(_("That cell is no longer on screen."))
         elif what == "x":
             # Features or classes that a setting stands in for are not overwritten: the edit goes into a copy.
-            edited = entries.with_feature(
+            edited = cell_edits.with_feature(
                 replace(
                     self.drawing().graph,
                     features=context.graph.features,
@@ -212,7 +212,7 @@ class SceneEditor:
             replaces = self.settings.features != "own" and context.base.features is not None
             self.edit(Drawing(edited, context.positions), {"features": "own"}, as_copy=replaces)
         else:
-            edited = entries.with_training_label(context.base, row, text, self.settings.split_rule)
+            edited = cell_edits.with_training_label(context.base, row, text, self.settings.split_rule)
             self.edit(
                 Drawing(edited, context.positions), {"communities": False}, as_copy=self.settings.communities
             )

@@ -9,7 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.questions.asking import Question, QuestionContext
+from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.state.sharing import unused_settings, used_part
 from gcn_core.text.characters import UNSAVABLE, escape_surrogates, escape_unsavable

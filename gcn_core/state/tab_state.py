@@ -10,14 +10,14 @@ from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import codecs
 from gcn_core.state.course import Course
-from gcn_core.state.decks import DeckEditor
+from gcn_core.state.deck_editor import DeckEditor
 from gcn_core.state.experiments import STORED, ExperimentQueue
+from gcn_core.state.graph_tables import GraphTables
 from gcn_core.state.kept_runs import KeptRuns
 from gcn_core.state.lectures import built_deck, is_built
 from gcn_core.state.library import Library
 from gcn_core.state.links import is_bare, link_query, read_link
-from gcn_core.state.places import Location
-from gcn_core.state.presenting import Talk
+from gcn_core.state.locations import Location
 from gcn_core.state.progress import Progress
 from gcn_core.state.repository import Repository
 from gcn_core.state.revising import Revision
@@ -25,7 +25,7 @@ from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import MAX_SCENES
 from gcn_core.state.sharing import describe_shared
-from gcn_core.state.tables import GraphTables
+from gcn_core.state.talk import Talk
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _
 

@@ -21,7 +21,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.graphs.structure import components
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.settings import OWN, matrix_text
-from gcn_core.lessons.questions.asking import MAX_BY_HAND
+from gcn_core.lessons.questions.question import MAX_BY_HAND
 from gcn_core.maths.operators import with_self_loops
 from gcn_core.state.packing import pack_drawing, unpack_drawing
 from gcn_core.state.scenes import Deck, Scene

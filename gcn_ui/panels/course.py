@@ -6,8 +6,8 @@ import streamlit as st
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.lessons.questions.asking import Question
 from gcn_core.lessons.questions.marking import Verdict
+from gcn_core.lessons.questions.question import Question
 from gcn_core.lessons.questions.replies import encode_node_set
 from gcn_core.state.course import Course
 from gcn_core.text.translation import _, join_sentences, ngettext

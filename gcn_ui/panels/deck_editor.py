@@ -14,7 +14,7 @@ from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
-from gcn_ui.panels import watching
+from gcn_ui.panels import job_progress
 from gcn_ui.session import Session
 
 
@@ -75,7 +75,7 @@ def _cards(session: Session, mark: str) -> None:
         session.send(thumbnail=key, boxes=boxes)
     mount("scene_list", {"cards": cards, "selected": decks.selected, "version": mark})
     if is_busy:
-        watching.rerun_when(lambda: bool(made.ready) or not made.busy, 1)
+        job_progress.rerun_when(lambda: bool(made.ready) or not made.busy, 1)
 
 
 def _fields(session: Session, index: int, mark: str) -> None:

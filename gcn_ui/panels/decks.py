@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.export.decks import IMAGE_FORMATS, export_deck
-from gcn_core.export.making import slugify
+from gcn_core.export.tasks import slugify
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 from gcn_core.text.translation import _

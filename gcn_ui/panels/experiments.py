@@ -6,7 +6,7 @@ from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.state.experiments import STARTED, STORED
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import frame
-from gcn_ui.panels import watching
+from gcn_ui.panels import job_progress
 from gcn_ui.session import Session
 
 
@@ -45,7 +45,7 @@ def progress(session: Session, name: str, cancelled: bool) -> None:
                 st.progress(job.latest.progress if job.latest else 0.0)
             else:
                 st.text(_("It waits for its turn, as “{name}” is running.", name=_(EXPERIMENTS[first].title)))
-    if line := watching.status(job):
+    if line := job_progress.status(job):
         frame.show_problem(line)
     elif cancelled:
         frame.show_problem(_("This experiment was cancelled before it was done."))

@@ -24,7 +24,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.graph.findings import unused_columns
 from gcn_core.lessons.graph.views import neighbourhood_of
-from gcn_core.state.tables import EditableTable
+from gcn_core.state.graph_tables import EditableTable
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame

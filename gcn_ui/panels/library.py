@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.state.decks import DeckEditor
+from gcn_core.state.deck_editor import DeckEditor
 from gcn_core.state.repository import Repository
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.notation import shorten

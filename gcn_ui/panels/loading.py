@@ -229,7 +229,7 @@ def _table(rows: dict[int, list[str]]) -> str:
 def _read(
     language: str, uploads: str, pasted: str | None, options: Options, _files: Files
 ) -> tuple["ReadResult | str", "ReadLog"]:
-    from gcn_core.files.readers.files import read_bytes
+    from gcn_core.files.readers.dispatch import read_bytes
     from gcn_core.files.readers.parsed import ReadLog
 
     log, token = ReadLog(), in_app.set(True)

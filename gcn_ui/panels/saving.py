@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gcn_core.export.making import slugify
+from gcn_core.export.tasks import slugify
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gcn_core.paths import ASSETS
 from gcn_core.state.course import Course
-from gcn_core.state.presenting import Talk
+from gcn_core.state.talk import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.panels import language

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from gcn_core.export.homework import notebook_files, script_files
-from gcn_core.export.making import bundle_files
+from gcn_core.export.pyg_code import notebook_files, script_files
+from gcn_core.export.tasks import bundle_files
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split
@@ -19,9 +19,9 @@ from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
-from gcn_core.lessons.train.concerns import FeatureProblem, fix_features
-from gcn_core.lessons.train.ledger import RunEntry, is_comparable, predictions_table
+from gcn_core.lessons.train.feature_checks import FeatureProblem, fix_features
 from gcn_core.lessons.train.live_figure import shown_runs
+from gcn_core.lessons.train.run_log import RunEntry, is_comparable, predictions_table
 from gcn_core.lessons.train.run_tables import history_table, row_name, row_result, runs_table
 from gcn_core.lessons.train.settings import TASK_MODELS
 from gcn_core.lessons.train.tasks import node_task, task_of

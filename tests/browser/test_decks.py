@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import run_export
+from gcn_core.export.tasks import run_export
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.worksheets import build_worksheet

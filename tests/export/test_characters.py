@@ -17,11 +17,11 @@ from gcn_core import ExplorerError, Graph
 from gcn_core.cli import main
 from gcn_core.export.charts import ChartRequest, available_formats, export_chart
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import run_export
+from gcn_core.export.tasks import run_export
 from gcn_core.export.typesetting import typeset
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.graph_files import WRITERS, write_graphml, write_json
-from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.tables import Table
 from gcn_core.graphs.editing import Drawing

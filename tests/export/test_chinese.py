@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gcn_core import cli
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import run_export
+from gcn_core.export.tasks import run_export
 from gcn_core.state.lectures import load_lecture
 from gcn_core.text.languages import use_language
 from tests.support.files import compiled, without_chinese_fonts, words, written

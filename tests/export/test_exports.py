@@ -15,7 +15,7 @@ from pypdfium2 import PdfDocument
 
 from gcn_core import ExplorerError
 from gcn_core.cli import main
-from gcn_core.export import offline
+from gcn_core.export import rendering
 from gcn_core.export.charts import (
     ChartRequest,
     available_formats,
@@ -26,8 +26,8 @@ from gcn_core.export.charts import (
     printed,
 )
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import bundle_files, run_export
-from gcn_core.export.printing import SIZES
+from gcn_core.export.print_layout import SIZES
+from gcn_core.export.tasks import bundle_files, run_export
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings
@@ -159,7 +159,7 @@ def test_a_thinned_gif_still_swings():
 
 
 def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_compared_with(monkeypatch):
-    monkeypatch.setattr(offline, "render_all", lambda orders: [order[0] for order in orders])
+    monkeypatch.setattr(rendering, "render_all", lambda orders: [order[0] for order in orders])
     rescue = Scene("train", Settings(steps=3), question="?", reveal={"train_remedy": "jumping"})
     scenes = (
         Scene("message-passing"),
@@ -188,7 +188,7 @@ def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
     ]
     figures = [printed(each, ChartRequest("pdf", size)) for each in charts]
     orders = [(figure, kind, SIZES[size][kind == "pdf"]) for figure in figures for kind in ("png", "pdf")]
-    files = list(offline.render_all(orders))
+    files = list(rendering.render_all(orders))
     for png, pdf in zip(files[::2], files[1::2], strict=True):
         [page], picture = PdfDocument(pdf), Image.open(io.BytesIO(png))
         assert page.get_width() == pytest.approx(0.75 * SIZES[size][1], abs=1)
@@ -253,4 +253,4 @@ def test_a_failure_of_the_renderer_is_one_sentence(fault, tmp_path, monkeypatch,
     with pytest.raises(
         ExplorerError, match=r"\AThe browser that renders figures failed \([^\n]{3,120}\)\.\Z"
     ):
-        offline.render(figure, "png", 99)
+        rendering.render(figure, "png", 99)

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 
 from gcn_core import load_graph, train
-from gcn_core.export.homework import notebook_files, script_files
+from gcn_core.export.pyg_code import notebook_files, script_files
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING_RULES, make_setup

@@ -9,7 +9,7 @@ import torch
 from numpy.testing import assert_allclose
 from torch_geometric.nn import ChebConv
 
-from gcn_core.export.homework import notebook_files
+from gcn_core.export.pyg_code import notebook_files
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MODELS

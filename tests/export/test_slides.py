@@ -15,9 +15,9 @@ from pypdf import PdfReader
 from gcn_core.cli import main
 from gcn_core.export.charts import ChartRequest, printed
 from gcn_core.export.decks import export_deck
-from gcn_core.export.making import iter_progress, run_export
 from gcn_core.export.slides.layout import HEIGHT, WIDTH, lay_out
 from gcn_core.export.slides.plan import Slide, deck_slides
+from gcn_core.export.tasks import iter_progress, run_export
 from gcn_core.export.typesetting import typeset
 from gcn_core.learning.models import MODELS
 from gcn_core.lessons.catalogue import Settings

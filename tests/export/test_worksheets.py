@@ -15,7 +15,7 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx
 from gcn_core.cli import main
-from gcn_core.export.making import iter_progress, run_export
+from gcn_core.export.tasks import iter_progress, run_export
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.questions.marking import judge_reply

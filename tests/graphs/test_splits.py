@@ -16,7 +16,7 @@ from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, parse_split_rule
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings, migrate_saved_settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.model.study import WorkedModel
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.lessons.train.tasks import node_task
 
 TRAIN, VALIDATION, TEST = ROLES

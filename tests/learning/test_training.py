@@ -16,9 +16,9 @@ from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs
 from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
 from gcn_core.learning.models import MODELS
-from gcn_core.learning.products import SparseMatrix
 from gcn_core.learning.reference import GCN, fit
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.sparse_ops import SparseMatrix
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
 from tests.support.graphs import AWKWARD, OPERATORS, features, graphs

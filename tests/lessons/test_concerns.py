@@ -14,7 +14,7 @@ from gcn_core.cli import main
 from gcn_core.graphs.node_data import with_labels, with_split
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.train import sentences
-from gcn_core.lessons.train.concerns import find_column_problems, find_row_problems, fix_features
+from gcn_core.lessons.train.feature_checks import find_column_problems, find_row_problems, fix_features
 from tests.support.graphs import labelled
 
 RING = labelled([(100 + i, 100 + (i + 1) % 24) for i in range(24)], "abc")

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError
-from gcn_core.lessons.questions.asking import AnswerKey, Question
 from gcn_core.lessons.questions.marking import judge_reply
+from gcn_core.lessons.questions.question import AnswerKey, Question
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.worksheets import build_worksheet
 from tests.lessons.test_questions import question

@@ -15,14 +15,14 @@ from pytest import approx
 
 from gcn_core import ExplorerError, load_graph
 from gcn_core.cli import main
-from gcn_core.export.printing import at_frame
+from gcn_core.export.print_layout import at_frame
 from gcn_core.graphs.node_data import class_names, with_labels
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.findings import Arithmetic, Gates, GradientReach, Score, feeding
 from gcn_core.lessons.model.stages import BLOCKS, RUN_CODE, STAGE_OF_BLOCK, STAGES
-from gcn_core.lessons.model.study import WorkedModel, to_dense
+from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState

@@ -12,8 +12,8 @@ from gcn_core import ExplorerError, Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.model import study
-from gcn_core.lessons.model.study import WorkedModel
+from gcn_core.lessons.model import worked_model
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.runtime import scheduler
 
 
@@ -39,7 +39,9 @@ def measuring_peak():
 def test_many_steps_wait_for_a_turn_and_give_way_at_each(monkeypatch, taken, waits):
     seated = []
     monkeypatch.setattr(
-        study, "checkpoint", lambda: seated.append(bool(getattr(scheduler._thread_state, "request", None)))
+        worked_model,
+        "checkpoint",
+        lambda: seated.append(bool(getattr(scheduler._thread_state, "request", None))),
     )
     steps = WorkedModel(ViewContext.of(Settings(graph="worked", rate=0.0123, taken=taken))).steps
     assert taken in steps and seated == [waits] * (taken + 51)

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx, train
-from gcn_core.lessons.questions.asking import QuestionContext
 from gcn_core.lessons.questions.marking import judge_reply
+from gcn_core.lessons.questions.question import QuestionContext
 from gcn_core.lessons.questions.tasks import TASKS, ask
 from gcn_core.text.expressions import evaluate
 from tests.support.dense import a_hat, on_awkward_graphs, reached, subject_of

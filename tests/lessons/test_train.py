@@ -17,7 +17,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import RunLog, run_name
+from gcn_core.lessons.train.run_log import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
 from tests.lessons.test_views import view, words

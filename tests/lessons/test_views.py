@@ -3,8 +3,8 @@ from math import comb
 
 import pytest
 
-from gcn_core.export.making import ExportProgress
 from gcn_core.export.staging import build_scene_view
+from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view

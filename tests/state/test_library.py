@@ -13,7 +13,7 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.train.run_tables import runs_table
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
-from gcn_core.state.places import Location
+from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.storage.records import TRASH_CAPACITY
 from gcn_core.text.characters import escape_unsavable

@@ -17,12 +17,12 @@ from gcn_core.learning.setup import TASK_RECIPES, Setup
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train.ledger import RunLog
+from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.lessons.train.run_tables import history_table, row_result, runs_table
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.state.codecs import GRAPH
 from gcn_core.state.links import read_link
-from gcn_core.state.places import Location
+from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import use_language

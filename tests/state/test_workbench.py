@@ -4,10 +4,10 @@ import pytest
 from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing, drawing_from_rows, edge_rows, node_rows
 from gcn_core.lessons.catalogue import Settings
-from gcn_core.state.places import Location
+from gcn_core.state.graph_tables import GraphTables
+from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
-from gcn_core.state.tables import GraphTables
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from gcn_core import ExplorerError
-from gcn_core.export.making import run_export
+from gcn_core.export.tasks import run_export
 from gcn_core.export.worksheets import export_worksheets
-from gcn_core.files.readers.files import read_path
+from gcn_core.files.readers.dispatch import read_path
 from gcn_core.files.readers.options import in_app
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture

@@ -13,7 +13,7 @@ from gcn_core.figures import theme
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.links import read_link
-from gcn_core.state.places import Location
+from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Scene
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS

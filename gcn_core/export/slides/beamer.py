@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from gcn_core.export.making import ExportProgress, ExportTask, rendered, slugify
 from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, laid_out
 from gcn_core.export.slides.plan import Figure, Slide
+from gcn_core.export.tasks import ExportProgress, ExportTask, rendered, slugify
 from gcn_core.export.tex import document
 from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
 from gcn_core.text.latex import latex_for_document, prose_to_latex

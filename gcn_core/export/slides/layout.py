@@ -8,8 +8,8 @@ from itertools import count
 from typing import Any
 
 from gcn_core.export.charts import printed
-from gcn_core.export.making import COMPUTING, ExportProgress
 from gcn_core.export.slides.plan import Figure, Slide
+from gcn_core.export.tasks import COMPUTING, ExportProgress
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict

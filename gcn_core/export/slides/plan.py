@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, printed
-from gcn_core.export.making import ExportProgress
 from gcn_core.export.staging import build_scene_view, trains_live
+from gcn_core.export.tasks import ExportProgress
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.questions.asking import Question
+from gcn_core.lessons.questions.question import Question
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.characters import to_printable

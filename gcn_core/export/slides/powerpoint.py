@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from gcn_core.export import offline
+from gcn_core.export import rendering
 from gcn_core.export.charts import gif_frames
-from gcn_core.export.making import ExportTask, rendered, slugify
 from gcn_core.export.slides import layout
 from gcn_core.export.slides.layout import Box, laid_out
 from gcn_core.export.slides.plan import Slide
+from gcn_core.export.tasks import ExportTask, rendered, slugify
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.text.translation import _
@@ -80,7 +80,7 @@ def _add_picture(page: Any, box: Box, pictures: Iterator[bytes]) -> None:
         content, *more = islice(pictures, len(frames := _frames(box)))
         if more:
             seconds = [max(0.2, box.figure.timing[frame]["seconds"]) for frame in frames[1:]]
-            content = offline.gif([content, *more], [3, *seconds])
+            content = rendering.gif([content, *more], [3, *seconds])
         words = box.figure.caption or figure_title(box.figure.chart.name)
     picture = page.shapes.add_picture(io.BytesIO(content), *_place(box))
     picture.name = box.figure.chart.name if box.figure else box.role

@@ -6,10 +6,10 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
-from gcn_core.export.making import ExportProgress
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, opening_slide, waits
 from gcn_core.export.staging import trains_large_model
+from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.runtime.cache import array_digest
 from gcn_core.runtime.jobs import Job

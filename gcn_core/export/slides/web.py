@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from gcn_core.export.making import ExportTask, slugify
 from gcn_core.export.slides.layout import Box, laid_out, lay_out
 from gcn_core.export.slides.plan import Slide
+from gcn_core.export.tasks import ExportTask, slugify
 from gcn_core.export.templates import filled, scripts
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict

@@ -14,8 +14,8 @@ import torch
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.products import DenseMatrix, SparseMatrix
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.sparse_ops import DenseMatrix, SparseMatrix
 from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.maths.remedies import DROPPED_SHARE

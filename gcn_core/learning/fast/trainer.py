@@ -11,8 +11,8 @@ from torch import Tensor
 
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast.adam import Adam
+from gcn_core.learning.fast.manual_backward import PlainPass, is_plain
 from gcn_core.learning.fast.network import Network
-from gcn_core.learning.fast.plain import PlainPass, is_plain
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.stopping import Stopper

@@ -74,7 +74,7 @@ class Links(Task):
             pairs[fresh] = _non_edges(self.graph.n_nodes, self._visible, int(fresh.sum()), rng)
         from torch.nn.functional import pad
 
-        from gcn_core.learning.products import Ends
+        from gcn_core.learning.sparse_ops import Ends
 
         one, other = (Ends(ends, self.graph.n_nodes, outputs.device).gather(outputs) for ends in pairs.T)
         return pad((one * other).sum(dim=-1, keepdim=True), (1, 0))

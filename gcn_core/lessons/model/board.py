@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.figures.builder import PAGE_WIDTH
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.study import MAX_NUMBERED
+from gcn_core.lessons.model.worked_model import MAX_NUMBERED
 
 TOP = ("a", "x", "ax", "z0", "h", "ah", "z1", "p", "y", "losses")
 BOTTOM = ("w0", "dw0", "dz0", "dh", "w1", "dw1", "dz1", "rate")

@@ -22,7 +22,7 @@ from gcn_core.lessons.model import blocks, sentences
 from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, Board
 from gcn_core.lessons.model.findings import predictions
 from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE, RUN_CODE, STAGE_OF_BLOCK, STAGES
-from gcn_core.lessons.model.study import WorkedModel
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.notation import display_width, format_decimal, shorten_all, width_in_ems
 from gcn_core.text.translation import _
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array
-from gcn_core.lessons.model.study import to_dense
+from gcn_core.lessons.model.worked_model import to_dense
 from gcn_core.maths.backpropagation import TrainingStep
 
 Cell = tuple[str, int, int]

@@ -16,7 +16,7 @@ from gcn_core.lessons.model.findings import (
     predictions,
 )
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.study import TRAINING, WorkedModel
+from gcn_core.lessons.model.worked_model import TRAINING, WorkedModel
 from gcn_core.text.notation import (
     format_decimal,
     format_distinct_from,

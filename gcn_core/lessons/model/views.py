@@ -11,7 +11,7 @@ from gcn_core.lessons.model.figures import ModelFigure, Part
 from gcn_core.lessons.model.findings import Arithmetic, feeding
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.study import WorkedModel
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.translation import _, join_sentences, ngettext
 
 

@@ -9,9 +9,9 @@ from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.graphs.structure import components
 from gcn_core.lessons.common.formulas import latex_words, matrix_symbols, node_symbol, operator_formula
 from gcn_core.lessons.home.findings import Mixing
-from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.lessons.questions.layers import conventions, mistaken
+from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
 from gcn_core.lessons.questions.replies import encode_node_set
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS

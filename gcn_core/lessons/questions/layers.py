@@ -12,7 +12,7 @@ from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import GROWTH_LAYERS, Growth
-from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import format_decimal, format_exact, format_percent, format_vector

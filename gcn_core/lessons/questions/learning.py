@@ -10,8 +10,8 @@ from gcn_core.graphs.graph import NO_LABEL, Role
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.findings import GradientReach
-from gcn_core.lessons.model.study import WorkedModel
-from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.model.worked_model import WorkedModel
+from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached

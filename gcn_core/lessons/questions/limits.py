@@ -7,7 +7,7 @@ from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import RefinementRound
 from gcn_core.lessons.limits.views import measure_shuffle, pair_texts
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
-from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 

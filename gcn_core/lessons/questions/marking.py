@@ -12,8 +12,8 @@ from enum import Enum, auto
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.questions.asking import AnswerKey, Question
 from gcn_core.lessons.questions.matrix_replies import read_matrix
+from gcn_core.lessons.questions.question import AnswerKey, Question
 from gcn_core.lessons.questions.replies import encode_node_set, read_nodes, read_numbers
 from gcn_core.text.expressions import TypedNumber, is_same_number
 from gcn_core.text.translation import _, join_sentences, ngettext

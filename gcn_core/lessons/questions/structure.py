@@ -8,7 +8,7 @@ from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.structure import neighbour_counts, undirected_adjacency
 from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
-from gcn_core.lessons.questions.asking import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
 from gcn_core.text.notation import format_decimal, shorten
 from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 

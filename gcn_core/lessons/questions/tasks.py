@@ -9,7 +9,7 @@ from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from gcn_core.lessons.questions import by_hand, layers, learning, limits, structure
-from gcn_core.lessons.questions.asking import Question, QuestionContext
+from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
 

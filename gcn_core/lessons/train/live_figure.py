@@ -12,7 +12,7 @@ from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
-from gcn_core.lessons.train.ledger import run_name
+from gcn_core.lessons.train.run_log import run_name
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 

@@ -16,7 +16,7 @@ from gcn_core.learning.tasks.links import count_validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.train.ledger import CHANGES, RunEntry, recipe_of, run_name
+from gcn_core.lessons.train.run_log import CHANGES, RunEntry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached

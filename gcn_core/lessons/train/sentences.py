@@ -7,9 +7,9 @@ from dataclasses import replace
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
 from gcn_core.graphs.splits import FEW_LABELS
 from gcn_core.learning.run import Run, Snapshot
-from gcn_core.lessons.train.concerns import FeatureProblem
+from gcn_core.lessons.train.feature_checks import FeatureProblem
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import diverged_at, run_name
+from gcn_core.lessons.train.run_log import diverged_at, run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_commas, join_with_semicolons, ngettext
 

@@ -9,7 +9,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train.findings import Followed, Recovered, Scored
-from gcn_core.lessons.train.ledger import run_name
+from gcn_core.lessons.train.run_log import run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 

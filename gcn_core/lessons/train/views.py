@@ -19,11 +19,11 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
-from gcn_core.lessons.train.concerns import FeatureProblem, find_column_problems, find_row_problems
+from gcn_core.lessons.train.feature_checks import FeatureProblem, find_column_problems, find_row_problems
 from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
-from gcn_core.lessons.train.ledger import run_identity, run_name
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
 from gcn_core.lessons.train.node_pictures import node_pictures
+from gcn_core.lessons.train.run_log import run_identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached

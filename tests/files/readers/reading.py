@@ -1,6 +1,6 @@
 """Read a text, and write a graph so briefly that a table of cases can say what is right."""
 
-from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.options import Options
 
 

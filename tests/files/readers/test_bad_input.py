@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, build_operator
-from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.dispatch import read_bytes
 from tests.files.readers.samples import FILES, MARKET, ROWS, TEXTS, workbook
 from tests.support.damage import damaged, damaged_json
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gcn_core import Graph, load_graph
 from gcn_core.cli import main
 from gcn_core.files.graph_files import WRITERS
-from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.graphs.node_data import with_labels
 from tests.conftest import SHARED
 from tests.files.readers.reading import read

@@ -15,7 +15,7 @@ import scipy.sparse as sp
 import torch
 
 from gcn_core import ExplorerError, load_graph
-from gcn_core.files.readers.files import read_path
+from gcn_core.files.readers.dispatch import read_path
 from gcn_core.graphs.node_data import class_names
 from tests.conftest import SHARED
 from tests.files.readers.reading import brief, has_notice, read

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gcn_core import ExplorerError
-from gcn_core.files.readers.files import read_bytes
+from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.options import Options, in_app
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.graphs.node_data import class_names

@@ -6,7 +6,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from gcn_core.state.places import Location
+from gcn_core.state.locations import Location
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import Deck, Scene

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import suppress
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.offline import render
+from gcn_core.export.rendering import render
 from gcn_core.figures.theme import PRINT_FONT
 
 

@@ -10,8 +10,8 @@ from torch import Tensor
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.receptive_field import ReceptiveField
 from gcn_core.learning.models import Model
-from gcn_core.learning.products import DenseMatrix
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.sparse_ops import DenseMatrix
 from gcn_core.learning.tasks.task import Task
 
 #: Picking rows copies them, which pays only below this share.

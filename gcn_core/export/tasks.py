@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from gcn_core.export import offline
+from gcn_core.export import rendering
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.scenes import Deck
@@ -39,7 +39,7 @@ def rendered(
     orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING
 ) -> Generator[ExportProgress, None, list[bytes]]:
     files: list[bytes] = []
-    for file in offline.render_all(orders):
+    for file in rendering.render_all(orders):
         files.append(file)
         doing = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
         yield ExportProgress(share_before + (1 - share_before) * len(files) / len(orders), doing)

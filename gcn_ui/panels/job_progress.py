@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from gcn_core.export.making import ExportProgress
+from gcn_core.export.tasks import ExportProgress
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
