@@ -21,105 +21,132 @@ from gcn_core.paths import APP_ROOT
 from gcn_core.state.scenes import TEXT_FIELDS
 from gcn_core.text.languages import LOCALES_FOLDER
 
-#: Marker → how many templates it takes.
+#: The functions that mark text for translation, and how many of their first arguments are such text.
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
-_ABOUT: dict[str, Any] = {"project": "GCN Explorer", "version": "0"} | dict.fromkeys(
-    ("msgid_bugs_address", "last_translator", "language_team"), "none"
-)
-#: What Babel asks of an extractor: a line, a marker, its templates, and comments.
-Found = Iterator[tuple[int, str, tuple[str, ...], list[str]]]
+_HEADER: dict[str, Any] = {
+    "project": "GCN Explorer",
+    "version": "0",
+    "msgid_bugs_address": "none",
+    "last_translator": "none",
+    "language_team": "none",
+}
+_EXTRACTOR_OPTIONS = {"silent": "false", "template_string": "true", "parse_template_string": "true"}
+#: What Babel asks of an extractor: a line number, a marker, its templates, and comments.
+Extracted = Iterator[tuple[int, str, tuple[str, ...], list[str]]]
 
 
-def _python(file: IO[bytes], *_markers: object, **_options: object) -> Found:
-    """Babel's own misses what stands in a raw f-string."""
-    calls = (node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call))
+def _extract_python(file: IO[bytes], *_markers: object, **_options: object) -> Extracted:
+    """Yield the marked text of a Python file. Babel's own extractor misses what stands in a raw f-string."""
+    calls = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
         name = getattr(call.func, "id", "")
-        templates = [
-            each.value for each in call.args[: MARKERS.get(name, 0)] if isinstance(each, ast.Constant)
-        ]
+        arguments = call.args[: MARKERS.get(name, 0)]
+        templates = tuple(str(argument.value) for argument in arguments if isinstance(argument, ast.Constant))
         if templates:
-            yield call.lineno, name, tuple(map(str, templates)), []
+            yield call.lineno, name, templates, []
 
 
-def _deck(file: IO[bytes], *_markers: object, **_options: object) -> Found:
+def _extract_deck(file: IO[bytes], *_markers: object, **_options: object) -> Extracted:
+    """Yield the text of every scene in a deck file."""
     for scene in json.load(file)["scenes"]:
-        yield from ((1, "_", (scene[key],), []) for key in TEXT_FIELDS if scene.get(key))
+        for field in TEXT_FIELDS:
+            if scene.get(field):
+                yield 1, "_", (scene[field],), []
 
 
-_SOURCES: dict[str, Any] = {
-    "gcn_*/**/*.py": _python,
-    "pages/*.py": _python,
+_EXTRACTORS: dict[str, Any] = {
+    "gcn_*/**/*.py": _extract_python,
+    "pages/*.py": _extract_python,
     "assets/js/*.js": "javascript",
     "assets/templates/*.py.jinja": "jinja2.ext:babel_extract",
-    "assets/lectures/*.json": _deck,
+    "assets/lectures/*.json": _extract_deck,
 }
 
 
-def template() -> Catalog:
-    """Every message, with the files that hold it. Line numbers would change with each edit."""
-    found = Catalog()
-    for pattern, method in _SOURCES.items():
+def extract_messages() -> Catalog:
+    """Return every message of the source, with the files that hold it.
+
+    Line numbers are left out, since they would change with each edit.
+    """
+    messages = Catalog()
+    for pattern, extractor in _EXTRACTORS.items():
         for path in sorted(APP_ROOT.glob(pattern)):
-            options = {"silent": "false", "template_string": "true", "parse_template_string": "true"}
-            for _line, message, _comments, context in extract.extract_from_file(
-                method, path, options=options
-            ):
-                found.add(message, locations=[(path.relative_to(APP_ROOT).as_posix(), 0)], context=context)
-    return found
+            location = (path.relative_to(APP_ROOT).as_posix(), 0)
+            found = extract.extract_from_file(extractor, path, options=_EXTRACTOR_OPTIONS)
+            for _line, message, _comments, context in found:
+                messages.add(message, locations=[location], context=context)
+    return messages
 
 
-def read(path: Path) -> Catalog:
+def read_catalogue(path: Path) -> Catalog:
+    """Read a .po file, and raise an error if it is malformed."""
     with path.open("rb") as file:
         return pofile.read_po(file, abort_invalid=True)
 
 
-def faults(catalogue: Catalog, wanted: Catalog) -> Iterator[str]:
-    """Whatever keeps the catalogue from saying all that the source says, and no more."""
-    known = {(message.id, message.context): message for message in catalogue if message.id}
-    for source in (message for message in wanted if message.id):
-        entry = known.pop((source.id, source.context), None)
-        if entry is None or not all(_forms(entry.string)):
-            yield f"untranslated: {source.id!r}"
-        elif entry.fuzzy or _files(entry) != _files(source):
-            yield f"stale: {source.id!r}"
-        elif any(_holes(form) not in map(_holes, _forms(source.id)) for form in _forms(entry.string)) or (
-            _holes(_forms(entry.string)[-1]) != _holes(_forms(source.id)[-1])
-        ):
-            yield f"other placeholders: {source.id!r}"
-    yield from (f"stale: {each!r}" for each in [*known, *catalogue.obsolete])
-
-
-def _forms(text: Any) -> list[str]:
-    return list(text) if isinstance(text, list | tuple) else [text]
-
-
-def _files(message: Message) -> set[str]:
-    return {name for name, _line in message.locations}
-
-
-def _holes(text: str) -> set[str]:
-    """With their formats. A brace that stands alone counts too."""
-    return set(re.findall(r"\{[^{}]*\}|[{}]", text))
-
-
-def write(catalogue: Catalog, path: Path) -> None:
+def write_catalogue(catalogue: Catalog, path: Path) -> None:
+    """Write a .po file, without obsolete entries or line numbers."""
     for message in catalogue:
-        message.flags &= {"fuzzy"}  # Babel takes any percent sign for a format
+        message.flags &= {"fuzzy"}  # Babel takes any percent sign for a format.
     with path.open("wb") as file:
         pofile.write_po(file, catalogue, width=110, ignore_obsolete=True, include_lineno=False)
 
 
-def main(new: list[str]) -> None:
-    wanted = template()
-    for path in sorted({*LOCALES_FOLDER.glob("*.po"), *(LOCALES_FOLDER / f"{code}.po" for code in new)}):
+def find_faults(catalogue: Catalog, source: Catalog) -> Iterator[str]:
+    """Yield a line for each entry that is missing, out of date or unused, or that has wrong placeholders."""
+    unused = {(entry.id, entry.context): entry for entry in catalogue if entry.id}
+    for message in source:
+        if not message.id:
+            continue
+        entry = unused.pop((message.id, message.context), None)
+        if entry is None or not all(_plural_forms(entry.string)):
+            yield f"untranslated: {message.id!r}"
+        elif entry.fuzzy:
+            yield f"stale: {message.id!r}"
+        elif _is_in_script(message) and not _is_in_script(entry):
+            # The browser is sent only the entries that the catalogue locates in a script.
+            yield f"not sent to the browser: {message.id!r}"
+        elif not _has_same_placeholders(entry, message):
+            yield f"other placeholders: {message.id!r}"
+    for key in [*unused, *catalogue.obsolete]:
+        yield f"stale: {key!r}"
+
+
+def _is_in_script(message: Message) -> bool:
+    return any(name.endswith(".js") for name, _line in message.locations)
+
+
+def _has_same_placeholders(entry: Message, message: Message) -> bool:
+    """Return whether each form has the placeholders of an English form, and the last those of the last."""
+    english = [_placeholders(form) for form in _plural_forms(message.id)]
+    translated = [_placeholders(form) for form in _plural_forms(entry.string)]
+    return translated[-1] == english[-1] and all(form in english for form in translated)
+
+
+def _plural_forms(text: Any) -> list[str]:
+    if isinstance(text, list | tuple):
+        return list(text)
+    return [text]
+
+
+def _placeholders(text: str) -> set[str]:
+    """Return the placeholders with their formats. A brace that stands alone counts too."""
+    return set(re.findall(r"\{[^{}]*\}|[{}]", text))
+
+
+def main(new_codes: list[str]) -> None:
+    """Update every catalogue, start one for each new language code, and print what is left to do."""
+    source = extract_messages()
+    paths = set(LOCALES_FOLDER.glob("*.po"))
+    paths.update(LOCALES_FOLDER / f"{code}.po" for code in new_codes)
+    for path in sorted(paths):
         if path.exists():
-            catalogue = read(path)
+            catalogue = read_catalogue(path)
         else:
-            catalogue = Catalog(Locale.parse(path.stem, "-"), header_comment="", fuzzy=False, **_ABOUT)
-        catalogue.update(wanted, update_creation_date=False)
-        write(catalogue, path)
-        for fault in faults(read(path), wanted):
+            catalogue = Catalog(Locale.parse(path.stem, "-"), header_comment="", fuzzy=False, **_HEADER)
+        catalogue.update(source, update_creation_date=False)
+        write_catalogue(catalogue, path)
+        for fault in find_faults(read_catalogue(path), source):
             print(f"{path.name}: {fault}")
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import Visitor
 from tests.support.files import without_chinese_fonts
-from tests.support.pseudo import CODE, english, pseudo, write_catalogue
+from tests.support.pseudo import CODE, english, pseudo, write_pseudo_catalogue
 from tests.support.server import APP, Server
 
 _SHOWN = """() => [document.title, document.querySelector(".stApp").innerText,
@@ -71,7 +71,7 @@ def test_a_browser_without_a_chinese_font_says_what_to_install(browser, browser_
 
 
 def test_one_more_file_is_one_more_language_and_no_script_bypasses_it(visit, tmp_path):
-    write_catalogue(tmp_path)
+    write_pseudo_catalogue(tmp_path)
     launch = f"""
 import pathlib, gcn_core.text.languages as languages, streamlit.web.cli as cli
 languages.LOCALES_FOLDER = pathlib.Path({str(tmp_path)!r})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from babel.messages import Catalog
 
-from scripts.catalogues import template, write
+from scripts.catalogues import extract_messages, write_catalogue
 
 #: Georgian, whose letters it borrows.
 CODE = "ka"
@@ -34,13 +34,13 @@ def _parts(text):
     return re.split(r"(\{[^{}]*\}|</?[a-z]+>)", text)
 
 
-def write_catalogue(folder):
+def write_pseudo_catalogue(folder):
     """The one file that adding a language takes."""
     catalogue = Catalog(CODE, fuzzy=False)
-    for each in (each for each in template() if each.id):
+    for each in (each for each in extract_messages() if each.id):
         said = tuple(map(pseudo, each.id)) if each.pluralizable else pseudo(each.id)
         catalogue.add(each.id, said, each.locations, context=each.context)
-    write(catalogue, Path(folder) / f"{CODE}.po")
+    write_catalogue(catalogue, Path(folder) / f"{CODE}.po")
 
 
 def english(*texts, but=""):

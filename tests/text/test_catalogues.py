@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
+from babel.messages import Catalog
 
 from gcn_core import load_graph
 from gcn_core.graphs.node_data import with_labels
@@ -15,16 +16,16 @@ from gcn_core.state.lectures import COURSE_NAME, load_lecture
 from gcn_core.state.links import link_query
 from gcn_core.text.languages import LOCALES_FOLDER, language_codes, load_language, use_language
 from gcn_core.text.translation import _
-from scripts.catalogues import faults, read, template
+from scripts.catalogues import extract_messages, find_faults, read_catalogue
 from tests.support.server import PATIENCE
 from tests.support.tabs import Tab
 
-wanted = cache(template)
+source_messages = cache(extract_messages)
 
 
 @pytest.mark.parametrize("code", language_codes()[1:])
 def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
-    assert list(faults(read(LOCALES_FOLDER / f"{code}.po"), wanted())) == [], (
+    assert list(find_faults(read_catalogue(LOCALES_FOLDER / f"{code}.po"), source_messages())) == [], (
         "run: python -m scripts.catalogues"
     )
 
@@ -34,7 +35,6 @@ def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
     [
         ({"string": ""}, "untranslated"),
         ({"flags": {"fuzzy"}}, "stale"),
-        ({"locations": []}, "stale"),
         ({"string": "第 {layer} 层"}, "other placeholders"),
         ({"string": "第 {k:,} 层"}, "other placeholders"),
         ({"string": "第 {k} 层 {"}, "other placeholders"),
@@ -42,14 +42,26 @@ def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
     ],
 )
 def test_the_check_finds_each_kind_of_fault(damage, fault):
-    catalogue = copy.copy(wanted())
-    catalogue._messages = {"Layer {k}": copy.copy(wanted()["Layer {k}"])}
+    catalogue = copy.copy(source_messages())
+    catalogue._messages = {"Layer {k}": copy.copy(source_messages()["Layer {k}"])}
     source, entry = copy.deepcopy(catalogue), catalogue["Layer {k}"]
     entry.string = "第 {k} 层"
-    assert list(faults(catalogue, source)) == []
+    assert list(find_faults(catalogue, source)) == []
     vars(entry).update(damage)
     catalogue.add("Gone", "没了")
-    assert [each.split(":")[0] for each in faults(catalogue, source)] == [fault, "stale"]
+    assert [line.split(":")[0] for line in find_faults(catalogue, source)] == [fault, "stale"]
+
+
+@pytest.mark.parametrize(
+    ("old_file", "new_file", "faults"),
+    [("a.py", "b.py", []), ("a.js", "b.js", []), ("a.py", "b.js", ["not sent to the browser: 'Play'"])],
+)
+def test_a_string_may_move_to_another_file_unless_the_browser_would_lack_it(old_file, new_file, faults):
+    catalogue = Catalog()
+    catalogue.add("Play", "播放", [(old_file, 0)])
+    source = Catalog()
+    source.add("Play", locations=[(new_file, 0)])
+    assert list(find_faults(catalogue, source)) == faults
 
 
 @pytest.mark.parametrize(
@@ -67,11 +79,13 @@ def test_the_check_finds_each_kind_of_fault(damage, fault):
     ],
 )
 def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
-    entries = [each for each in read(LOCALES_FOLDER / "zh.po") if english in str(each.id).lower()]
+    entries = [each for each in read_catalogue(LOCALES_FOLDER / "zh.po") if english in str(each.id).lower()]
     others = [
         each.id for each in entries if chinese not in str(each.string) and f"{{{english}" not in str(each.id)
     ]
-    assert others == [] and any(chinese in str(each.string) for each in read(LOCALES_FOLDER / "zh.po"))
+    assert others == [] and any(
+        chinese in str(each.string) for each in read_catalogue(LOCALES_FOLDER / "zh.po")
+    )
 
 
 def test_two_users_get_their_own_language_whatever_the_other_has_cached():

@@ -17,7 +17,7 @@ from gcn_core.text import languages
 from gcn_core.text.translation import _
 from tests.lessons.test_views import SHOWING, view_of
 from tests.support.graphs import AWKWARD
-from tests.support.pseudo import CODE, english, write_catalogue
+from tests.support.pseudo import CODE, english, write_pseudo_catalogue
 from tests.support.server import ROOT
 from tests.ui.test_pages import EVERY_VIEW, opened
 
@@ -41,7 +41,7 @@ IN_ELEMENTS = {"label", "body", "help", "placeholder", "options", "content", "te
 def _pseudo_language(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(languages, "LOCALES_FOLDER", tmp_path_factory.mktemp("locales"))
-        write_catalogue(languages.LOCALES_FOLDER)
+        write_pseudo_catalogue(languages.LOCALES_FOLDER)
         languages.language_codes.cache_clear()
         with languages.use_language(CODE):
             yield
