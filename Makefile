@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
 
-.PHONY: run test lint browser
+.PHONY: run test test-all lint browser
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: .venv/developing browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --cov -n 2 --dist loadgroup
+	$(PYTEST) -m "not slow" --hypothesis-profile quick
+
+test-all: .venv/developing browser
+	$(PYTEST) --cov
 
 lint: .venv/developing
 	$(BIN)/ruff check .

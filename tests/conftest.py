@@ -5,27 +5,35 @@ import pytest
 from hypothesis import is_hypothesis_test, settings
 
 from tests.support.browsers import find_browser
+from tests.support.programs import skip_or_fail_in_ci
+from tests.support.sizes import ALL_EXAMPLES, QUICK_EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 
-FOUND = find_browser()
+BROWSER_PATH = find_browser()
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+_SEEDED = {"derandomize": True, "deadline": None, "database": None}
+settings.register_profile("all", max_examples=ALL_EXAMPLES, **_SEEDED)
+settings.register_profile("quick", max_examples=QUICK_EXAMPLES, **_SEEDED)
+settings.load_profile("all")
+
+#: Tracing for coverage slows these most. Other tests cover the same lines.
+_UNTRACED_FOLDERS = ("browser", "ui")
+_UNTRACED_FILES = ("test_every_view.py", "test_pseudo_language.py")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all the browser tests, which share a server and a browser.
-
-    Property tests, and those that go over whole pages, are not traced for coverage, which slows them most.
-    """
+    """Add the marks that follow from where a test is."""
     for item in items:
-        if item.path.parent.name == "browser":
+        folder = item.path.parent.name
+        if folder == "browser":
+            # One worker takes all of these, since they share a server and a browser.
             item.add_marker(pytest.mark.xdist_group("browser"))
-        is_whole = item.path.parent.name in ("browser", "ui") or item.name.startswith("test_every_view_of")
-        if is_whole or item.path.name == "test_pseudo_language.py" or is_hypothesis_test(item.obj):
+            if not item.get_closest_marker("journey"):
+                item.add_marker(pytest.mark.slow)
+        if folder in _UNTRACED_FOLDERS or item.path.name in _UNTRACED_FILES or is_hypothesis_test(item.obj):
             item.add_marker(pytest.mark.no_cover)
 
 
@@ -48,6 +56,12 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def quick_tsne(monkeypatch):
+    """Two columns of the embedding stand in for t-SNE, which takes most of the time of a sweep."""
+    monkeypatch.setattr("gcn_core.lessons.train.embedding.tsne", lambda h: (h[:, [0, -1]], False))
+
+
+@pytest.fixture
 def shared():
     if not SHARED.is_dir():
         pytest.skip("needs other people's files in ../shared, which are not part of the project")
@@ -56,8 +70,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def browser_path():
-    path = FOUND
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome was found")
-    os.environ.setdefault("BROWSER_PATH", path)
-    return path
+    if BROWSER_PATH is None:
+        skip_or_fail_in_ci("no Chromium or Chrome was found")
+    os.environ.setdefault("BROWSER_PATH", BROWSER_PATH)
+    return BROWSER_PATH

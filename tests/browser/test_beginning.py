@@ -21,6 +21,7 @@ CONTROLS = """() => {
 }"""
 
 
+@pytest.mark.journey
 def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
     user = visit("/")
     user.sees("Neighbours differ by 5.1")
@@ -65,7 +66,6 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
 @pytest.mark.parametrize("code", language_codes())
 def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code):
     user, _ = visit("/", locale=code), load_language(code).catalogue.gettext
-    assert sum(len(page.views) for page in PAGES.values()) <= 33
     for name, page in PAGES.items():
         user.go(_(page.title))
         first = next(iter(page.views))

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ from tests.export.test_slides import DECK, TYPED
 from tests.export.test_worksheets import typed
 
 
+@pytest.mark.journey
 def test_writing_a_deck_and_taking_it_away(visit):
     user, scenes = visit("/deck"), (Scene("home", title="One"), Scene("matrices", title="*Two* <b>"))
     cards = user.page.locator(".gcn-card")

@@ -2,6 +2,7 @@ import io
 import re
 
 import numpy as np
+import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 from scipy import ndimage
@@ -13,6 +14,7 @@ from tests.support.server import Server
 PLACES = "(frame) => Object.values(frame.network.getPositions()).map((p) => frame.network.canvasToDOM(p))"
 
 
+@pytest.mark.journey
 def test_drawing_the_four_node_graph(visit):
     user = visit("/graph")
     places = user.draw_four_nodes()
@@ -110,6 +112,7 @@ def test_a_file_that_is_chosen_just_as_the_page_runs_again_arrives(visit):
         user.sees(f"Nodes: a, b, c{k}")
 
 
+@pytest.mark.journey
 def test_uploading_and_saving(visit):
     user = visit("/graph?view=load")
     user.page.locator("input[type=file]").first.set_input_files(

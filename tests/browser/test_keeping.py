@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from gcn_core.state.packing import pack_drawing
@@ -28,6 +29,7 @@ def add_scene(user, number):
     user.page.keyboard.press("Escape")
 
 
+@pytest.mark.journey
 def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(visit):
     user = visit("/_stcore/health")
     for slot, text in SLOTS.items():

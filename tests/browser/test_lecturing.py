@@ -51,6 +51,7 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
     user.sees("a node learns from its neighbours")
 
 
+@pytest.mark.journey
 def test_a_clicker_goes_through_an_animation_first_and_the_notes_follow_in_their_window(visit):
     user = visit("/?present=lecture-1&scene=13")
     user.at_rest(13)
@@ -108,6 +109,7 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
     assert "/message-passing" in user.page.url
 
 
+@pytest.mark.journey
 def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):
     lecturer = visit("/graph?norm=col")
     lecturer.draw_four_nodes()
@@ -116,9 +118,10 @@ def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):
     lecturer.press("Share")
     link = lecturer.page.locator("code", has_text="drawing=").inner_text()
     assert visit(link).until("a-hat", "traces[0].z") == matrix
-    visit("/matrices?graph=own").sees("is not in this browser")
+    visit("/matrices?graph=own").sees("is not in your library")
 
 
+@pytest.mark.journey
 def test_pictures_are_made_in_the_browser_on_white(visit):
     user = visit("/depth", color_scheme="dark")
     user.page.get_by_role("slider", name="Frame").fill("7")

@@ -10,7 +10,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.support.files import program
+from tests.support.programs import program
 from tests.support.server import PATIENCE, free_port
 
 

@@ -13,6 +13,7 @@ from tests.support.server import APP, PATIENCE, ROOT, Server
 GROWN = "traces.find((trace) => trace.name === 'GCN').y.length"
 
 
+@pytest.mark.journey
 def test_the_main_job_on_a_cold_server(visit):
     with Server() as cold:
         user = visit("/matrices?graph=four-node&norm=row", cold)
@@ -54,6 +55,7 @@ def test_the_main_job_on_a_cold_server(visit):
         user.until("training", f"{cloud}.x[0] !== {last[0]}")
 
 
+@pytest.mark.journey
 def test_clicking_a_cell_and_a_node(visit):
     user = visit("/matrices?graph=four-node", viewport={"width": 1600, "height": 900}, color_scheme="dark")
     assert user.until("a-hat", "plot.layout.paper_bgcolor") == "#11161f"
@@ -66,6 +68,7 @@ def test_clicking_a_cell_and_a_node(visit):
     user.until("a-hat", "plot.layout.shapes.length === 2")
 
 
+@pytest.mark.journey
 def test_stepping_through_a_layer(visit):
     user = visit("/message-passing?graph=six-node&features=number&node=A&norm=row")
     user.sees("Node A hears from 4 nodes")
@@ -102,7 +105,10 @@ def test_ctrl_c_in_the_middle_of_training(visit, capfd):
 
 
 def test_closing_the_tab_stops_its_training(visit):
-    impatient = "import gcn_ui.session, streamlit.web.cli as cli; gcn_ui.session.DISCONNECT_GRACE_SECONDS = 0.5; cli.main()"
+    impatient = """
+import gcn_ui.session, streamlit.web.cli
+gcn_ui.session.DISCONNECT_GRACE_SECONDS = 0.5
+streamlit.web.cli.main()"""
     with Server([sys.executable, "-c", impatient, *APP[-2:]], cwd=ROOT) as server:
         user = visit("/train?graph=cora&steps=5000&layers=32&pace=full", server)
         user.sees("Step 0 of")
@@ -139,7 +145,7 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
     click_node("refinement", 3)
     user.sees("Told apart by the sum")
     expect(user.page.get_by_label("Left graph", exact=True)).to_have_value(re.compile("1-4"))
-    user.page.get_by_label("Right graph", exact=True).fill("1-2-3-4-5-6-1, 2-5")
+    user.page.get_by_label("Right graph", exact=True).fill("1-2-3-1, 4-5-6-4, 1-4")
     user.page.keyboard.press("Control+Enter")
     user.sees("however deep or well trained")
 

@@ -15,7 +15,10 @@ def test_undo_brings_back_my_own_pair_after_a_classic_one_was_edited(visit):
 
     user.press("Undo")
     user.sees("however deep or well trained")
-    user.page.wait_for_url(lambda url: "left=1-2-3&" in url and "right=7-8" in url)
+    user.page.get_by_role("combobox", name="Pair").click()
+    user.page.get_by_role("option", name="My own pair").click()
+    expect(left).to_have_value("1-2-3")
+    expect(user.page.get_by_label("Right graph", exact=True)).to_have_value("7-8")
 
     user.press("Redo")
     expect(left).to_have_value("1-2-3-1, 4-5-6-4")

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.files import program
+from tests.support.programs import program
 from tests.support.server import APP, PATIENCE, Server, answers, free_port
 from tests.test_manual import block
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import zipfile
 from dataclasses import replace
 from xml.dom import minidom
@@ -15,10 +14,8 @@ from pptx import Presentation
 
 from gcn_core import ExplorerError, Graph
 from gcn_core.cli import main
-from gcn_core.export.charts import ChartRequest, available_formats, export_chart
 from gcn_core.export.decks import export_deck
 from gcn_core.export.tasks import run_export
-from gcn_core.export.typesetting import typeset
 from gcn_core.export.worksheets import export_worksheets
 from gcn_core.files.graph_files import WRITERS, write_graphml, write_json
 from gcn_core.files.readers.dispatch import read_bytes
@@ -31,42 +28,14 @@ from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.packing import pack_drawing, unpack_drawing
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from tests.files.readers.reading import has_notice, read
-from tests.lessons.test_views import SHOWING, view
+from tests.support.characters import (
+    EVERY_ODD_CHARACTER,
+    INVISIBLE,
+    UNSAVABLE,
+    graph_with,
+    saved_with,
+)
 from tests.support.files import compiled, run, written
-
-#: Each with the code that stands for it.
-UNSAVABLE = {
-    "\0": r"\u0000",
-    "\x01": r"\u0001",
-    "\r": r"\u000d",
-    "\x1a": r"\u001a",
-    "\ud800": r"\ud800",
-    "\ufffe": r"\ufffe",
-    "\uffff": r"\uffff",
-}
-#: These can be saved, and stay as they are.
-INVISIBLE = "\t\n\x7f\x85\x9f\u2028"
-NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-
-
-def saved_with(character):
-    """A saved graph with the character in every kind of text."""
-    ids = [f"{letter}{character}z" for letter in "abcd"]
-    nodes = [
-        {
-            "id": name,
-            "class": f"c{character}{i % 2}",
-            f"feature:f{character}1": i,
-            f"attribute:k{character}1": f"v{character}{i}",
-        }
-        for i, name in enumerate(ids)
-    ]
-    edges = [[ids[0], ids[1]], [ids[1], ids[2]], [ids[2], ids[0]], [ids[2], ids[3]]]
-    return {"directed": False, "graph": {"gcn_explorer_format": 1}, "nodes": nodes, "edges": edges}
-
-
-def graph_with(character):
-    return replace(read(json.dumps(saved_with(character))).graph, name=f"g{character}g")
 
 
 @pytest.mark.parametrize("character", UNSAVABLE, ids=ascii)
@@ -140,28 +109,8 @@ def test_the_command_line_prints_such_a_graph(flags, tmp_path, capfd):
     assert (r"\frac{1}{3}" if "latex" in flags else r"\ud800z") in printed
 
 
-EVERY = "".join(UNSAVABLE) + INVISIBLE
-
-
-def test_every_view_of_such_a_graph_exports():
-    graph = graph_with(EVERY)
-    for page, each in SHOWING:
-        if page == "train":
-            continue
-        built = view(page, graph, view=each, depth=2)
-        if built.formula:
-            minidom.parseString(typeset(built.formula).svg)
-        for chart in built.charts:
-            for kind in {"svg", "csv", "latex"} & set(available_formats(chart)):
-                assert not NOT_IN_XML.search(export_chart(chart, ChartRequest(kind)).decode()), (
-                    page,
-                    each,
-                    kind,
-                )
-
-
 def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
-    graph = graph_with(EVERY.replace("\u2028", ""))
+    graph = graph_with(EVERY_ODD_CHARACTER.replace("\u2028", ""))
     table = Table(["node", "value"], [[name, 1.0] for name in graph.ids]).latex()
     (tmp_path / "table.tex").write_text(
         rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"

@@ -1,11 +1,7 @@
 import csv
 import io
 import json
-import re
-import shutil
-import subprocess
 import zipfile
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -18,7 +14,6 @@ from gcn_core.cli import main
 from gcn_core.export import rendering
 from gcn_core.export.charts import (
     ChartRequest,
-    available_formats,
     export_chart,
     export_gif,
     file_suffix,
@@ -29,13 +24,12 @@ from gcn_core.export.decks import export_deck
 from gcn_core.export.print_layout import SIZES
 from gcn_core.export.tasks import bundle_files, run_export
 from gcn_core.figures.theme import RUN_COLOURS
-from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
-from tests.lessons.test_views import SHOWING, view
 from tests.support.dense import BREAKERS
-from tests.support.graphs import AWKWARD, NASTY, labelled
+from tests.support.graphs import AWKWARD
+from tests.support.views import view
 
 ODD = AWKWARD["odd labels"]
 
@@ -78,19 +72,6 @@ def test_the_file_shows_what_was_on_screen():
     assert figure["data"][frame["traces"][1]]["x"] == frame["data"][1]["x"]
     assert (layout["title"]["text"], layout["xaxis2"]["range"]) == ("Layer 9", [0, 1])
     assert figure["data"][0]["visible"] is False and layout["width"] * 9 == layout["height"] * 16
-
-
-def test_labels_stay_text_in_every_export():
-    for page, name in SHOWING:
-        for each in view(page, ODD, view=name, depth=2, node=NASTY[1], sender=NASTY[0]).charts:
-            drawn = printed(each, ChartRequest("svg"))
-            for trace in drawn["data"]:
-                trace.pop("meta", None)
-            assert not re.search("</script|<a href", json.dumps(drawn)), (page, each.name)
-            cells = [cell for row in rows_of(export_chart(each, ChartRequest("csv"))) for cell in row]
-            assert not any(cell.startswith("=") for cell in cells)
-            if "latex" in available_formats(each):
-                assert not re.search(rb"(?<!\\)(50%|_|\$x)", export_chart(each, ChartRequest("latex")))
 
 
 def test_pdfs_are_vectors_with_their_text(browser_path):
@@ -196,38 +177,6 @@ def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
         assert drawn.height == pytest.approx(picture.height, rel=0.01)
         (ends, bands), (wanted_ends, wanted_bands) = ink(drawn), ink(picture)
         assert ends == pytest.approx(wanted_ends, abs=8) and bands == pytest.approx(wanted_bands, abs=0.012)
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, from TeX Live")
-def test_every_kind_of_latex_compiles(tmp_path):
-    latin = labelled(
-        list(pairwise(name for name in [*NASTY, "Zoë_#&~^\\{", "[σ]"] if "贾" not in name)),
-        ["50%", "$x_1$", "[é]"],
-    )
-    views = [view("experiments", view=name) for name in EXPERIMENTS]
-    views += [
-        view(page, own, view=name, norm=norm)
-        for page, name in SHOWING
-        for own, norm in ((latin, "both"), (None, "sym"))
-    ]
-    parts = []
-    for each in (each for built in views for each in built.charts if "latex" in available_formats(each)):
-        text = export_chart(each, ChartRequest("latex")).decode()
-        parts.append(text if each.tables[0].values is None else f"\\[{text}\\]")
-    assert any(r"\sigma" in part and "tabular" in part for part in parts) and any(
-        "10$^{-" in part for part in parts
-    )
-    body = "\n\n".join(parts)
-    (tmp_path / "all.tex").write_text(
-        f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\n\\end{{document}}",
-        encoding="utf-8",
-    )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-    )
-    assert done.returncode == 0, done.stdout[-1500:].decode(errors="replace")
 
 
 def test_latex_with_other_scripts_says_which_engine_it_needs():

@@ -3,13 +3,14 @@
 import re
 
 import numpy as np
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gcn_core import Graph, load_graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from tests.support.graphs import AWKWARD, OPERATORS, RING, graphs
+from tests.support.sizes import examples
 
 POWERS = {"sum": (0, 0), "row": (1, 0), "col": (0, 1), "both": (1, 1), "sym": (0.5, 0.5)}
 #: Graphs on which what is usually said of an operator is false.
@@ -37,7 +38,7 @@ def on_awkward_graphs(test):
     for graph in BREAKERS.values():
         for choice in OPERATORS:
             test = example(graph, choice)(test)
-    return settings(max_examples=100)(given(graphs(), st.sampled_from(OPERATORS))(test))
+    return examples(100)(given(graphs(), st.sampled_from(OPERATORS))(test))
 
 
 def subject_of(graph, choice, **more):

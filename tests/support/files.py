@@ -1,13 +1,13 @@
 """Exported files on disk, and what TeX and LibreOffice make of them."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from pypdfium2 import PdfDocument
 
+from tests.support.programs import program
 from tests.support.server import PATIENCE
 
 
@@ -16,13 +16,6 @@ def written(files, folder):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
     return folder
-
-
-def program(*names):
-    """The path of the first that is installed. CI must have one."""
-    if not (found := next(filter(None, map(shutil.which, names)), None)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[-1]}")
-    return found
 
 
 def run(name, *arguments, folder):

@@ -79,13 +79,12 @@ def test_a_string_may_move_to_another_file_unless_the_browser_would_lack_it(old_
     ],
 )
 def test_chinese_keeps_to_the_tutorials_terms(english, chinese):
-    entries = [each for each in read_catalogue(LOCALES_FOLDER / "zh.po") if english in str(each.id).lower()]
-    others = [
-        each.id for each in entries if chinese not in str(each.string) and f"{{{english}" not in str(each.id)
-    ]
-    assert others == [] and any(
-        chinese in str(each.string) for each in read_catalogue(LOCALES_FOLDER / "zh.po")
-    )
+    catalogue = read_catalogue(LOCALES_FOLDER / "zh.po")
+    assert any(chinese in str(entry.string) for entry in catalogue)
+    for entry in catalogue:
+        is_placeholder = "{" + english in str(entry.id)
+        if english in str(entry.id).lower() and not is_placeholder:
+            assert chinese in str(entry.string), entry.id
 
 
 def test_two_users_get_their_own_language_whatever_the_other_has_cached():

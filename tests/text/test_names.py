@@ -1,6 +1,5 @@
 """Names that are too long for their place, and begin alike."""
 
-import re
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +11,7 @@ from gcn_core import Graph
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.lessons.train.figures import confusion_figure
 from gcn_core.text.notation import display_width, shorten_all
-from tests.lessons.test_views import SHOWING, view, words
+from tests.support.views import view
 
 
 @pytest.mark.parametrize(
@@ -40,18 +39,6 @@ def test_a_cut_keeps_what_tells_names_apart(names, most, expected):
 def test_names_that_differ_in_one_place_stay_different_and_fit(start, end, most):
     cut = shorten_all([f"{start}{each}{end}" for each in "xyz"], most)
     assert len(set(cut)) == 3 and max(map(display_width, cut)) <= most
-
-
-def test_every_view_of_a_graph_whose_names_begin_alike_tells_them_apart():
-    ends = [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)]
-    graph = Graph.from_edges(
-        [[f"Qualified nurse on the ward of {'ABCDEF'[end]}" for end in edge] for edge in ends]
-    )
-    graph = with_labels(graph, [f"Quarters in the old wing, floor {i // 3}" for i in range(6)])
-    for page, each in SHOWING:
-        built = view(page, graph, view=each, depth=4, node=graph.ids[0], sender=graph.ids[1])
-        shown = words(built) + "".join(chart.json for chart in built.charts)
-        assert not re.findall("Qu[a-z ,<>]*…", shown), (page, each)
 
 
 @pytest.mark.parametrize("page", ["matrices", "message-passing", "model"])

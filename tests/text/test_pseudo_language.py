@@ -15,13 +15,15 @@ from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 from gcn_core.state.scenes import TEXT_FIELDS, Scene
 from gcn_core.text import languages
 from gcn_core.text.translation import _
-from tests.lessons.test_views import SHOWING, view_of
 from tests.support.graphs import AWKWARD
 from tests.support.pseudo import CODE, english, write_pseudo_catalogue
 from tests.support.server import ROOT
+from tests.support.sizes import slow_except
+from tests.support.views import GRAPH_VIEWS, view_of
 from tests.ui.test_pages import EVERY_VIEW, opened
 
 pytestmark = [pytest.mark.no_cover, pytest.mark.xdist_group("pseudo")]
+GRAPHS = ["karate", "barbell", "blocks", "directed", "disconnected"]
 #: The keys of a figure whose values are shown, and the fields of Streamlit's elements that are.
 IN_FIGURES = {
     "text",
@@ -83,12 +85,15 @@ def test_the_check_sees_what_bypasses():
     assert english("Play", _("Never extracted")) == {"Play", "Never", "extracted"}
 
 
-@pytest.mark.parametrize("graph", ["karate", "barbell", "blocks", "directed", "disconnected"])
-def test_every_view(graph, monkeypatch):
-    monkeypatch.setattr("gcn_core.lessons.train.embedding.tsne", lambda h: (h[:, [0, -1]], False))
+@pytest.mark.usefixtures("quick_tsne")
+@pytest.mark.parametrize("graph", slow_except(GRAPHS, ["karate", "directed"]))
+def test_every_view(graph):
     own = AWKWARD.get(graph)
     settings = Settings(graph="own" if own else graph, steps=3, depth=4, communities=graph == "disconnected")
-    views = [*SHOWING, *(("experiments", view) for view in PAGES["experiments"].views if graph == "karate")]
+    views = [
+        *GRAPH_VIEWS,
+        *(("experiments", view) for view in PAGES["experiments"].views if graph == "karate"),
+    ]
     found = {
         each: words_of(view_of(Scene(each[0], settings.with_changes({"view": each[1]}), own))[0])
         for each in views
@@ -96,7 +101,7 @@ def test_every_view(graph, monkeypatch):
     has_no_english({each: english(*words) for each, words in found.items()})
 
 
-@pytest.mark.parametrize("name", SHIPPED_DECKS)
+@pytest.mark.parametrize("name", slow_except(SHIPPED_DECKS, ["start-here"]))
 def test_every_scene_and_its_task(name):
     found = {}
     for number, scene in enumerate(load_lecture(name).scenes, 1):
@@ -124,6 +129,7 @@ def test_every_control():
     has_no_english(found)
 
 
+@pytest.mark.slow
 def test_a_worksheet_and_its_solutions():
     for page in run_export(export_worksheets([3], "html", "http://127.0.0.1:8501")).values():
         assert english(re.sub(r"(?s)<style>.*</style>|http[^\s<\"]+", "", page.decode())) == set()
