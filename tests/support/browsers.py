@@ -16,8 +16,10 @@ NAMES = (
 
 
 def find_browser():
-    if found := next(filter(None, map(shutil.which, NAMES)), None):
-        return found
+    for name in NAMES:
+        path = shutil.which(name)
+        if path:
+            return path
     if not find_spec("playwright"):  # a bare GPU server, which runs only tests/learning
         return None
     from playwright.sync_api import sync_playwright

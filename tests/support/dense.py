@@ -52,11 +52,17 @@ def a_tilde(graph, loops):
 
 def a_hat(graph, norm, loops):
     a = a_tilde(graph, loops)
-    left, right = (
-        np.diag([1 if not power else d**-power if d else 0 for d in degrees])
-        for power, degrees in zip(POWERS[norm], (a.sum(axis=1), a.sum(axis=int(norm != "col"))), strict=True)
-    )
-    return left @ a @ right
+    left_power, right_power = POWERS[norm]
+    in_degrees = a.sum(axis=1)
+    sender_degrees = a.sum(axis=0) if norm == "col" else in_degrees
+    return _inverse_power(in_degrees, left_power) @ a @ _inverse_power(sender_degrees, right_power)
+
+
+def _inverse_power(degrees, power):
+    """Return D⁻ᵖ as a dense matrix, with 0 for a degree of 0."""
+    if power == 0:
+        return np.eye(len(degrees))
+    return np.diag([degree**-power if degree else 0 for degree in degrees])
 
 
 def reached(matrix, steps):

@@ -17,11 +17,13 @@ OPERATORS = [(norm, loops) for norm in NORMALISATIONS for loops in (True, False)
 
 @st.composite
 def graphs(draw, directed=None, connected=False):
-    """Weighted, with loops and isolated nodes."""
+    """Draw a small weighted graph, which may have loops and isolated nodes."""
     n = draw(st.integers(2, 9))
-    node, weight = st.integers(0, n - 1), st.sampled_from([1.0, 1.0, 0.5, 2.0, 3.25])
+    node = st.integers(0, n - 1)
+    weight = st.sampled_from([1.0, 1.0, 0.5, 2.0, 3.25])
     edges = draw(st.lists(st.tuples(node, node, weight), max_size=20))
-    edges += [(i, i + 1, 1.0) for i in range(n - 1)] * connected
+    if connected:
+        edges += [(i, i + 1, 1.0) for i in range(n - 1)]
     return Graph.from_edges(
         edges, nodes=range(n), directed=draw(st.booleans()) if directed is None else directed
     )

@@ -27,24 +27,24 @@ _KEPT = {*_NAMES.split(), *_DATA.split()}
 
 
 def pseudo(text):
-    return "".join(part if i % 2 else part.translate(_LETTERS) for i, part in enumerate(_parts(text)))
-
-
-def _parts(text):
-    return re.split(r"(\{[^{}]*\}|</?[a-z]+>)", text)
+    """Return the text in the pseudo-language. Placeholders and tags stay as they are."""
+    parts = re.split(r"(\{[^{}]*\}|</?[a-z]+>)", text)
+    parts[::2] = [part.translate(_LETTERS) for part in parts[::2]]
+    return "".join(parts)
 
 
 def write_pseudo_catalogue(folder):
-    """The one file that adding a language takes."""
+    """Write the one file that adding a language takes."""
     catalogue = Catalog(CODE, fuzzy=False)
-    for each in (each for each in extract_messages() if each.id):
-        said = tuple(map(pseudo, each.id)) if each.pluralizable else pseudo(each.id)
-        catalogue.add(each.id, said, each.locations, context=each.context)
+    for message in extract_messages():
+        if message.id:
+            text = tuple(map(pseudo, message.id)) if message.pluralizable else pseudo(message.id)
+            catalogue.add(message.id, text, message.locations, context=message.context)
     write_catalogue(catalogue, Path(folder) / f"{CODE}.po")
 
 
 def english(*texts, but=""):
-    """The words in these texts that are neither translated nor names. One that is cut short may be a name."""
+    """Return the words that are neither translated nor names. A word that is cut short may be a name."""
     text = re.sub(
         r"<[^<>]*>|gcn-explorer [\w -]+|%\{[^}]*\}|\\(begin|end)\{\w+\}|\\[a-zA-Z]+|&\w+;|:material/\w+:",
         " ",

@@ -90,15 +90,14 @@ def test_the_check_sees_what_bypasses():
 def test_every_view(graph):
     own = AWKWARD.get(graph)
     settings = Settings(graph="own" if own else graph, steps=3, depth=4, communities=graph == "disconnected")
-    views = [
-        *GRAPH_VIEWS,
-        *(("experiments", view) for view in PAGES["experiments"].views if graph == "karate"),
-    ]
-    found = {
-        each: words_of(view_of(Scene(each[0], settings.with_changes({"view": each[1]}), own))[0])
-        for each in views
-    }
-    has_no_english({each: english(*words) for each, words in found.items()})
+    views = list(GRAPH_VIEWS)
+    if graph == "karate":
+        views += [("experiments", name) for name in PAGES["experiments"].views]
+    found = {}
+    for page, name in views:
+        built, _context = view_of(Scene(page, settings.with_changes({"view": name}), own))
+        found[page, name] = english(*words_of(built))
+    has_no_english(found)
 
 
 @pytest.mark.parametrize("name", slow_except(SHIPPED_DECKS, ["start-here"]))

@@ -15,11 +15,14 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.state.links import read_link
 from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Scene
+from gcn_core.state.sharing import uses_graph
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
 from tests.support.server import PATIENCE
+from tests.support.sizes import slow_except
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views if view != "race"]
+VIEWS_WITHOUT_EXPERIMENTS = [(page, view) for page, view in EVERY_VIEW if page != "experiments"]
 
 
 def opened(page, own=None, app=None, **settings):
@@ -49,27 +52,56 @@ def shown(app):
     )
 
 
-@pytest.mark.parametrize("name", [*AWKWARD, *DENSE])
-def test_every_page_takes_every_awkward_graph(name):
+def open_every_view(graph, variants=({},)):
+    """Yield the session as each view opens. The operators and the variants of the settings take turns."""
     app = None
-    for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
-        norm, loops = OPERATORS[(i + len(name)) % len(OPERATORS)]
-        app = opened(page, (AWKWARD | DENSE)[name], app, view=view, norm=norm, loops=loops)
-        assert app.session_state["session"].editor.page == page
+    for turn, (page, view) in enumerate(VIEWS_WITHOUT_EXPERIMENTS):
+        norm, loops = OPERATORS[(turn + graph.n_edges) % len(OPERATORS)]
+        variant = variants[turn % len(variants)]
+        app = opened(page, graph, app, view=view, norm=norm, loops=loops, **variant)
+        yield page, app.session_state["session"]
 
 
+@pytest.mark.parametrize("name", slow_except(AWKWARD | DENSE, ["empty", "odd labels"]))
+def test_every_page_takes_every_awkward_graph(name):
+    for page, session in open_every_view((AWKWARD | DENSE)[name]):
+        assert session.editor.page == page
+
+
+def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
+    """Ann fills every cache that the pages use, and then Bob opens the same views."""
+    variants = [{"remedy": "dropedge"} | more for more in ({}, {"features": "degree"}, {"communities": True})]
+    for name, colour in (("ann-private", 11), ("bob", 7)):
+        graph = replace(AWKWARD["disconnected"], name=name, colours={"a": colour})
+        for page, session in open_every_view(graph, variants):
+            settings = session.editor.settings
+            assert session.context().graph.name == name
+            link, _problems = read_link(page, dict(parse_qsl(session.tab_state.query())))
+            if uses_graph(page, settings):
+                assert link.own.name == name
+            else:
+                assert link.own is None
+            if name == "bob":
+                figures = " ".join(chart.json for chart in session.view.charts)
+                assert "ann-private" not in figures, settings.view
+                assert theme.colour(11) not in figures, settings.view
+
+
+@pytest.mark.slow
 def test_at_the_size_limit_every_page_answers_or_names_its_limit():
     rng = np.random.default_rng(0)
     adjacency = adjacency_matrix(MAX_NODES, *rng.integers(MAX_NODES, size=(2, 2 * MAX_NODES)))
-    graph = Graph(
-        tuple(map(str, range(MAX_NODES))), adjacency, labels=np.arange(MAX_NODES) % 2, classes=("a", "b")
-    )
+    ids = tuple(map(str, range(MAX_NODES)))
+    graph = Graph(ids, adjacency, labels=np.arange(MAX_NODES) % 2, classes=("a", "b"))
     app = None
-    for page, view in (
-        each for each in EVERY_VIEW if each[0] != "experiments" and each[1] not in ("load", "save")
-    ):
+    for page, view in VIEWS_WITHOUT_EXPERIMENTS:
+        if view in ("load", "save"):
+            continue
         app = opened(page, graph, app, view=view, steps=1)
-        assert "limit" in shown(app) or app.session_state["session"].view.charts, (page, view, shown(app))
+        if "only when you press Train" in shown(app):
+            labelled(app.button, "Train").click().run()
+        text = shown(app)
+        assert "limit" in text or app.session_state["session"].view.charts, (page, view, text)
 
 
 def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
@@ -157,7 +189,7 @@ def test_pasted_text_is_taken_only_when_asked():
     assert editor.context().graph.adjacency.toarray().tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
 
 
-def test_a_failed_guess_offers_the_columns_that_mend_it():
+def test_a_failed_guess_offers_the_columns_that_fix_it():
     app = opened("graph", view="load")
     app.text_area[0].set_value("when,who,whom\n,Ann,Bob\n3 May,Bob,Cy").run()
     assert any("lacks one end" in text.value for text in app.text)
@@ -170,7 +202,7 @@ def test_a_failed_guess_offers_the_columns_that_mend_it():
     assert app.session_state["session"].editor.context().graph.ids == ("Ann", "Bob", "Cy", "Di")
 
 
-def test_one_click_mends_each_thing_that_would_mislead_a_training():
+def test_one_click_fixes_each_thing_that_would_mislead_a_training():
     columns = {
         "side": [0, 1] * 3 + [0],
         "row": range(7),
@@ -240,20 +272,6 @@ def test_a_second_experiment_waits_for_the_first_and_a_result_outlives_a_cancell
     labelled(app.button, "Run it here").click().run()
     labelled(app.button, "Cancel").click().run()
     assert [result.seeds for result in lab.results("homophily").values()] == [1]
-
-
-def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
-    """Through every cache that the pages fill."""
-    for name, colour in (("ann-private", 11), ("bob", 7)):
-        graph, app = replace(AWKWARD["disconnected"], name=name, colours={"a": colour}), None
-        for i, (page, view) in enumerate(each for each in EVERY_VIEW if each[0] != "experiments"):
-            more = ({}, {"features": "degree"}, {"communities": True})[i % 3]
-            app = opened(page, graph, app, view=view, remedy="dropedge", **more)
-            session = app.session_state["session"]
-            linked = read_link(page, dict(parse_qsl(session.tab_state.query())))[0].own
-            assert session.context().graph.name == linked.name == name
-            drawn = " ".join(chart.json for chart in session.view.charts)
-            assert name != "bob" or ("ann-private" not in drawn and theme.colour(11) not in drawn), view
 
 
 def test_a_training_that_is_stopped_before_its_model_is_built():
