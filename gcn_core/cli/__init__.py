@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gcn_core.cli import doctor, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
-from gcn_core.cli.common import tell
+from gcn_core.cli.common import print_notice
 from gcn_core.errors import ExplorerError
 from gcn_core.text.languages import ENGLISH, use_language
 
@@ -34,10 +34,10 @@ def main(argv: Sequence[str]) -> int:
         with use_language(getattr(arguments, "lang", ENGLISH.code)):
             data, text = _COMMANDS[arguments.command](arguments)
     except ExplorerError as error:
-        tell(f"gcn-explorer: {error}")
+        print_notice(f"gcn-explorer: {error}")
         return 1
     except OSError as error:
-        tell(f"gcn-explorer: {error.filename}: {error.strerror}")
+        print_notice(f"gcn-explorer: {error.filename}: {error.strerror}")
         return 1
     except KeyboardInterrupt:
         return 130

@@ -14,7 +14,7 @@ from gcn_core.graphs.graph import Graph
 Output = tuple[dict[str, Any], str]
 
 
-def tell(message: str) -> None:
+def print_notice(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
@@ -23,7 +23,7 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph,
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
     if arguments.graph in DATASETS:
         if source := missing_download(arguments.graph):
-            fetch(source)
+            fetch_dataset(source)
         return options.load_built_in(arguments.graph, arguments.nodes), [], {}
 
     from gcn_core.files.readers.dispatch import read_path
@@ -32,17 +32,17 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph,
     if needs_weights:
         reading.check_weights()
     for notice in reading.notices:
-        tell(notice)
+        print_notice(notice)
     understood = {key: value for key, value in asdict(reading.resolved_options).items() if value is not None}
     return reading.graph, list(reading.notices), understood | {"signed": bool(reading.weight_problem)}
 
 
-def fetch(name: str) -> Path:
+def fetch_dataset(name: str) -> Path:
     announced = set()
 
     def progress(filename: str, done: int, total: int) -> None:
         if filename not in announced:
             announced.add(filename)
-            tell(f"Downloading {filename}" + (f" ({total / 1000:,.0f} kB)" if total else ""))
+            print_notice(f"Downloading {filename}" + (f" ({total / 1000:,.0f} kB)" if total else ""))
 
     return downloads.fetch(name, progress)

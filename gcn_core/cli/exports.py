@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gcn_core.cli.common import Output, open_graph, tell
+from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.files.atomic import write_atomically
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ def _write(making: "ExportTask", out: str) -> Output:
     folder.mkdir(parents=True, exist_ok=True)
     for progress in iter_progress(making):
         if progress.notice:
-            tell(progress.notice)
+            print_notice(progress.notice)
         elif progress.status and progress.share >= shown + 0.05:
-            tell(f"{(shown := progress.share):4.0%} {progress.status}")
+            print_notice(f"{(shown := progress.share):4.0%} {progress.status}")
     for name, content in progress.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         write_atomically(folder / name, content)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from gcn_core.cli.common import Output, fetch, open_graph
+from gcn_core.cli.common import Output, fetch_dataset, open_graph
 from gcn_core.errors import ExplorerError
 from gcn_core.maths.operators import build_operator
 
@@ -42,5 +42,5 @@ def matrix(arguments: Namespace) -> Output:
 
 
 def download(arguments: Namespace) -> Output:
-    folder = str(fetch(arguments.name))
+    folder = str(fetch_dataset(arguments.name))
     return {"folder": folder}, folder

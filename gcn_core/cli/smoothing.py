@@ -4,7 +4,7 @@ from argparse import Namespace
 
 import numpy as np
 
-from gcn_core.cli.common import Output, open_graph, tell
+from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.maths.operators import build_operator
 
 
@@ -18,14 +18,18 @@ def smooth(arguments: Namespace) -> Output:
     limit = find_limit(graph, arguments.norm, arguments.self_loops)
     measure, curve, projected_width = headline_curve(graph, operator, limit, arguments.layers)
     if projected_width:
-        tell(f"X is too large to propagate whole, so it was projected to {projected_width} random columns.")
+        print_notice(
+            f"X is too large to propagate whole, so it was projected to {projected_width} random columns."
+        )
     if graph.directed:
-        tell("The theory is for undirected graphs, so there is no rate.")
+        print_notice("The theory is for undirected graphs, so there is no rate.")
     elif limit.bipartite.any():
-        tell("A bipartite component without loops swaps its values at every layer, so there is no limit.")
+        print_notice(
+            "A bipartite component without loops swaps its values at every layer, so there is no limit."
+        )
     if measure != "energy":
         headline = HEADLINE_MEASURES[measure]
-        tell(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
+        print_notice(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
 
     values = [float(value) if np.isfinite(value) else None for value in curve]
     rate = "unknown" if limit.rate is None else f"{limit.rate:.6g}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gcn_core.cli.common import Output, open_graph, tell
+from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.errors import ExplorerError
 from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
@@ -41,7 +41,7 @@ def step(arguments: Namespace) -> Output:
     )
     study = WorkedModel(ViewContext(settings, graph, graph))
     if notice := describe_single_class(study):
-        tell(notice)
+        print_notice(notice)
     if not (steps := study.run_descent(study.initial_weights(), [0, 1])):
         raise ExplorerError("The numbers overflow. Scale the features or the weights of the edges down.")
     now, training = steps[0], [graph.ids[node] for node in np.flatnonzero(study.targets >= 0)]
@@ -80,13 +80,15 @@ def train(arguments: Namespace) -> Output:
     rule = requested_rule(graph, arguments.split)
     task = as_task(graph, rule)
     for notice in setup.notices:
-        tell(notice)
+        print_notice(notice)
     found = [] if arguments.graph in DATASETS else find_column_problems(graph)
     for concern in found + (find_row_problems(graph) if setup.normalise_features else []):
-        tell(join_sentences(sentences.describe_feature_problem(concern, graph), _WAYS_OUT[concern.kind]))
+        print_notice(
+            join_sentences(sentences.describe_feature_problem(concern, graph), _WAYS_OUT[concern.kind])
+        )
     runs = [run for ended in train_seeds(task, setup, seeds, arguments.device, curves=False) for run in ended]
     if runs[0].fallback:
-        tell(runs[0].fallback)
+        print_notice(runs[0].fallback)
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:
@@ -98,7 +100,7 @@ def train(arguments: Namespace) -> Output:
     if measured := [accuracy for accuracy in accuracies if accuracy is not None]:
         spread = f" ± {np.std(measured):.2%} over {len(runs)} seeds" if len(runs) > 1 else " with 1 seed"
         result = f"test accuracy {np.mean(measured):.2%}{spread}"
-    tell(
+    print_notice(
         join_sentences(
             sentences.describe_split(split, graph),
             sentences.describe_accuracy_caveat(split) if measured else "",
@@ -114,7 +116,7 @@ def experiment(arguments: Namespace) -> Output:
 
     if arguments.stored:
         result = stored_result(arguments.name)
-        tell(f"Stored result of `{result.command}` on {result.hardware}")
+        print_notice(f"Stored result of `{result.command}` on {result.hardware}")
     else:
         from gcn_core.learning.experiments.runner import run_experiment
 
@@ -122,11 +124,11 @@ def experiment(arguments: Namespace) -> Output:
         for result in run_experiment(arguments.name, arguments.seeds, arguments.device):
             if result.progress >= shown + 0.05:
                 shown = result.progress
-                tell(f"{shown:.0%} after {result.seconds:.0f} s")
+                print_notice(f"{shown:.0%} after {result.seconds:.0f} s")
         if result.gpu_note:
-            tell(result.gpu_note)
+            print_notice(result.gpu_note)
         for name in result.skipped:
-            tell(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
+            print_notice(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
     if arguments.json:
         return asdict(result), ""
     from gcn_core.lessons.experiments.report import result_table

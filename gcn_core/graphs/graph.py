@@ -72,12 +72,12 @@ class Graph:
     name: str = "graph"
     colours: Mapping[str, int] = field(default_factory=dict)
     #: The classes that were named by us, and so are shown in the user's language.
-    _ours: Mapping[str, TranslatableLabel] = field(default_factory=dict, kw_only=True)
+    _translatable_classes: Mapping[str, TranslatableLabel] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         n = len(self.ids)
         if ours := {str(name): name for name in self.classes if isinstance(name, TranslatableLabel)}:
-            object.__setattr__(self, "_ours", ours)
+            object.__setattr__(self, "_translatable_classes", ours)
             object.__setattr__(self, "classes", tuple(map(str, self.classes)))
         object.__setattr__(self, "adjacency", _frozen_matrix(self.adjacency))
         if self.features is not None:
@@ -141,7 +141,10 @@ class Graph:
     @property
     def class_titles(self) -> tuple[str, ...]:
         """The classes' names as they are shown: those that we gave are in the user's language."""
-        return tuple(self._ours[name].translated if name in self._ours else name for name in self.classes)
+        return tuple(
+            self._translatable_classes[name].translated if name in self._translatable_classes else name
+            for name in self.classes
+        )
 
     @cached_property
     def n_edges(self) -> int:
@@ -220,7 +223,7 @@ def short_name(graph: Graph, node: int, most: int = 30) -> str:
 
 def graph_cache_key(graph: Graph) -> tuple[object, ...]:
     """The key for whatever holds the graph itself, and not only numbers computed from it."""
-    return graph.fingerprint, graph.name, colour_numbers(graph), bool(graph._ours)
+    return graph.fingerprint, graph.name, colour_numbers(graph), bool(graph._translatable_classes)
 
 
 def adjacency_matrix(

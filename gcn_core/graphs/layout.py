@@ -15,7 +15,7 @@ from gcn_core.runtime.cache import array_digest, cached
 #: Graphs up to this size can be edited, and are laid out by NetworkX.
 MAX_EDITABLE_NODES = 300
 #: Of a larger graph than this, only the best-connected nodes are drawn.
-MAX_DRAWN = 3500
+MAX_DRAWN_NODES = 3500
 _CORE_NODES = 2000
 _SPACING = 90.0
 
@@ -31,7 +31,7 @@ class Placement:
 def place_nodes(graph: Graph, positions: Array | None = None) -> Placement:
     """``positions``, from a file or from dragging, are used where there are any."""
     nodes = np.arange(graph.n_nodes)
-    if graph.n_nodes > MAX_DRAWN:
+    if graph.n_nodes > MAX_DRAWN_NODES:
         nodes = np.sort(np.argsort(-graph.degrees, kind="stable")[:_CORE_NODES])
     return Placement(nodes, layout_of(graph, nodes) if positions is None else positions[nodes])
 

@@ -92,7 +92,7 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
         )
     index = {name: i for i, name in enumerate(classes)}
     labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
-    return replace(graph, labels=labels, classes=classes, split=None, colours={}, _ours={})
+    return replace(graph, labels=labels, classes=classes, split=None, colours={}, _translatable_classes={})
 
 
 def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
@@ -104,14 +104,16 @@ def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:
     has_new_names = not set(typed) <= {"", *old.classes}
     by_title = _classes_by_title(old) if has_new_names else {}
     names = [text if text in old.classes else by_title.get(_ignoring_spaces(text), text) for text in typed]
-    return with_colours_of(with_labels(graph, [old._ours.get(name, name) for name in names]), old)
+    return with_colours_of(
+        with_labels(graph, [old._translatable_classes.get(name, name) for name in names]), old
+    )
 
 
 def _our_label(graph: Graph, name: str) -> TranslatableLabel | None:
     """The class as we would translate it. A stored copy of one of our graphs has only the English names."""
     if numbered := re.fullmatch(r"(Group|Topic|Community|Block) ([0-9]+)", name):
         return TranslatableLabel.from_template(numbered[1] + " {number}", number=numbered[2])
-    return graph._ours.get(name)
+    return graph._translatable_classes.get(name)
 
 
 def _classes_by_title(graph: Graph) -> dict[str, str]:
@@ -133,7 +135,7 @@ def _ignoring_spaces(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
-def topics(count: int) -> tuple[str, ...]:
+def topic_names(count: int) -> tuple[str, ...]:
     """For a citation graph whose classes come without names."""
     return tuple(
         TranslatableLabel.from_template(N_("Topic {number}"), number=number) for number in range(count)

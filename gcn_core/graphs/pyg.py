@@ -12,7 +12,7 @@ from torch_geometric.io import read_planetoid_data
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role, adjacency_matrix
-from gcn_core.graphs.node_data import topics
+from gcn_core.graphs.node_data import topic_names
 from gcn_core.text.translation import _
 
 _MASKS = {"train_mask": Role.TRAIN, "val_mask": Role.VALIDATION, "test_mask": Role.TEST}
@@ -65,4 +65,4 @@ def from_data(data: Any) -> Graph:
 def read_planetoid(raw_folder: Path, name: str) -> Graph:
     """Planetoid's raw files, by the reader behind PyG's ``Planetoid``; it writes nothing to the folder."""
     graph = from_data(read_planetoid_data(str(raw_folder), name))
-    return replace(graph, classes=topics(len(graph.classes)), name=name)
+    return replace(graph, classes=topic_names(len(graph.classes)), name=name)

@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import Array
 
 #: A row has begun to die away once it is shorter than this share of both the longest row of the input and
 #: the longest row of its component. From there on it counts in proportion to its length.
-FADING = 1e-3
+FADING_SHARE = 1e-3
 
 
 def row_lengths(h: Array) -> Array:
@@ -37,15 +37,15 @@ class Partition:
             (np.ones(n_nodes), (part, np.arange(n_nodes))), (len(self.sizes), n_nodes)
         )
 
-    def largest(self, values: Array) -> Array:
+    def part_maximum(self, values: Array) -> Array:
         """For each node, the largest of the values in its part. The values must not be negative."""
         found = np.zeros(len(self.sizes))
         np.maximum.at(found, self.part, values)
         return found[self.part]
 
-    def normalised(self, h: Array) -> Array:
+    def normalise(self, h: Array) -> Array:
         """H with each part scaled to norm 1. A part that is all zeros stays as it is."""
-        h = h / _nonzero(self.largest(abs(h).max(axis=1, initial=0)))[:, None]
+        h = h / _nonzero(self.part_maximum(abs(h).max(axis=1, initial=0)))[:, None]
         norms = np.sqrt(self.sums(np.vecdot(h, h)))
         return h / _nonzero(norms)[self.part, None]
 
@@ -60,7 +60,7 @@ class Partition:
         n_paired = self.sizes[self.sizes > 1].sum()
         return np.asarray(size > 1) / np.maximum((size - 1) * n_paired, 1)
 
-    def stacked(self, h: Array) -> Iterator[Array]:
+    def stack_by_size(self, h: Array) -> Iterator[Array]:
         """The parts of two or more nodes, one size at a time, as arrays of shape (parts, nodes, width)."""
         size_by_place = self.sizes[self.part[self._order]]
         for size in np.unique(self.sizes[self.sizes > 1]):
@@ -73,7 +73,7 @@ def directions(h: Array, components: Partition, input_length: float | Array) -> 
     `input_length` is the length of the input's longest row.
     """
     lengths = row_lengths(h)
-    floor = FADING * np.minimum(components.largest(lengths), input_length)
+    floor = FADING_SHARE * np.minimum(components.part_maximum(lengths), input_length)
     return h / _nonzero(np.maximum(lengths, floor))[:, None]
 
 
@@ -89,7 +89,7 @@ def angular_spread(units: Array, components: Partition) -> float:
     0.0
     """
     total = 0.0
-    for rows in components.stacked(units):
+    for rows in components.stack_by_size(units):
         total += _squared_sines(rows) * float(components.pair_weight(rows.shape[1]))
     return max(total, 0.0)
 
@@ -102,17 +102,17 @@ def cosine_spread(units: Array, components: Partition) -> float:
     return max(float(sums @ components.pair_weight(components.sizes)), 0.0)
 
 
-def beside_reference(h: Array, reference: Array, components: Partition) -> Array:
+def append_reference(h: Array, reference: Array, components: Partition) -> Array:
     """H with one more column, in which a difference in the rows' lengths becomes a difference in direction.
 
     The rows of the result are parallel exactly if those of H are the reference's numbers times one vector.
     """
-    return np.hstack([components.normalised(h), components.normalised(reference)])
+    return np.hstack([components.normalise(h), components.normalise(reference)])
 
 
 def largest_move(before: Array, after: Array, parts: Partition) -> float:
     """How far the part that moves most has moved, with each part scaled to norm 1 before and after."""
-    moved = parts.normalised(after) - parts.normalised(before)
+    moved = parts.normalise(after) - parts.normalise(before)
     return float(parts.sums(np.vecdot(moved, moved)).max(initial=0)) ** 0.5
 
 

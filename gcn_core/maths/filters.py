@@ -23,16 +23,16 @@ Response = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetFilter:
     title: str
     response: Response
 
 
 TARGET_FILTERS = {
-    "heat": Target(N_("Spreading heat"), lambda at: np.exp(-2 * at)),
-    "low": Target(N_("Low frequencies only"), lambda at: (at < 0.6).astype(float)),
-    "band": Target(N_("Middle frequencies"), lambda at: np.exp(-4 * (at - 1) ** 2)),
-    "high": Target(N_("High frequencies"), lambda at: 1 - np.exp(-(at**2))),
+    "heat": TargetFilter(N_("Spreading heat"), lambda at: np.exp(-2 * at)),
+    "low": TargetFilter(N_("Low frequencies only"), lambda at: (at < 0.6).astype(float)),
+    "band": TargetFilter(N_("Middle frequencies"), lambda at: np.exp(-4 * (at - 1) ** 2)),
+    "high": TargetFilter(N_("High frequencies"), lambda at: 1 - np.exp(-(at**2))),
 }
 
 

@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.maths.refinement import refine_colours
 
 #: How many partial matchings are tried. Two copies of one graph seldom need more than one a node.
-_MOST_MATCHINGS = 200
+_MAX_MATCHINGS = 200
 #: How many swaps are compared by their spectra, and how many by a search for a matching.
 _MOST_SPECTRA, _MOST_SEARCHES = 2000, 4
 
@@ -31,7 +31,7 @@ def is_isomorphic(left: Array, right: Array, colours: Array) -> bool | None:
         return False
     adjacency = block_diag(left, right)
     pending = [_with_surroundings(adjacency, colours)]
-    for _attempt in range(_MOST_MATCHINGS):
+    for _attempt in range(_MAX_MATCHINGS):
         refined = refine_colours(adjacency, pending.pop())[-1]
         if np.array_equal(np.sort(refined[:n_nodes]), np.sort(refined[n_nodes:])):
             if refined.max() + 1 == n_nodes:

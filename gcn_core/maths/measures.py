@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.structure import undirected_adjacency
 from gcn_core.maths import collapse
 from gcn_core.maths.operators import inverse_power
-from gcn_core.maths.spectrum import Form, Limit
+from gcn_core.maths.spectrum import Limit, QuadraticForm
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.translation import N_
 
@@ -94,12 +94,12 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[
     squares = np.vecdot(h, h) if squares is None else squares
     total = float(squares @ weights)
     distance, enough = total - float(np.vdot(coordinates, coordinates)), _CANCELS * total
-    if limit.is_exact and distance > enough and (rough := limit.roughness(h, squares)) > enough:
+    if limit.is_exact and distance > enough and (rough := limit.energy_form(h, squares)) > enough:
         return rough, total, distance
-    rest = limit.inside(coordinates)
+    rest = limit.from_coordinates(coordinates)
     rest -= h
     squares = np.vecdot(rest, rest)
-    return max(limit.roughness(rest, squares), 0.0), total, float(squares @ weights)
+    return max(limit.energy_form(rest, squares), 0.0), total, float(squares @ weights)
 
 
 def dirichlet_energy(limit: Limit, h: Array) -> float:
@@ -117,7 +117,7 @@ def unit_rows(h: Array) -> Array:
     return h * inverse_power(np.vecdot(h, h), 0.5)[:, None]
 
 
-class Meter:
+class SmoothnessMeter:
     """Takes measures of one graph's embeddings. A value that would be rounding noise is NaN."""
 
     def __init__(self, graph: Graph, limit: Limit) -> None:
@@ -125,11 +125,11 @@ class Meter:
         self.limit = limit
         self.components = collapse.Partition(limit.component)
         adjacency = undirected_adjacency(graph)
-        self.laplacian = Form(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
+        self.laplacian = QuadraticForm(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
         self.heaviest = float(self.laplacian.diagonal.max(initial=0))
         self.labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
 
-    def read(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
+    def measure(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
         """The norm, and at least the wanted ones of ``MEASURES``. H's squares must be within floating point.
 
         With the energy comes ``distance``: how far T H is from the limit's space. Raises
@@ -139,8 +139,8 @@ class Meter:
         found = {"norm": float(squares.sum()) ** 0.5}
         if "energy" in wanted:
             rough, total, distance = energy_parts(self.limit, h, squares)
-            found["energy"] = _above(rough / total, NOISE**2)
-            found["distance"] = _above(distance**0.5, NOISE * total**0.5)
+            found["energy"] = _nan_unless_above(rough / total, NOISE**2)
+            found["distance"] = _nan_unless_above(distance**0.5, NOISE * total**0.5)
         if "plain" in wanted:
             found["plain"] = self._plain(h, squares)
         if "cosine" in wanted or "separation" in wanted:
@@ -158,12 +158,12 @@ class Meter:
         the column that inputs of 1 have become by this layer.
         """
         if reference is not None:
-            h = collapse.beside_reference(h, reference, self.components)
+            h = collapse.append_reference(h, reference, self.components)
             input_length = 1.0
         units = collapse.directions(h, self.components, input_length)
         if name == "direction":
-            return _above(collapse.cosine_spread(units, self.components), FLOAT32_NOISE)
-        return _above(collapse.angular_spread(units, self.components), NOISE**2)
+            return _nan_unless_above(collapse.cosine_spread(units, self.components), FLOAT32_NOISE)
+        return _nan_unless_above(collapse.angular_spread(units, self.components), NOISE**2)
 
     def change(self, before: Array, after: Array) -> float:
         """How far a layer has moved the part of H that it moved most, size aside.
@@ -174,7 +174,9 @@ class Meter:
         if before.shape != after.shape:
             return np.nan
         partitions = [self.components, self._strong_components] if self.graph.directed else [self.components]
-        return _above(max(collapse.largest_move(before, after, parts) for parts in partitions), NOISE)
+        return _nan_unless_above(
+            max(collapse.largest_move(before, after, parts) for parts in partitions), NOISE
+        )
 
     @cached_property
     def _strong_components(self) -> collapse.Partition:
@@ -188,7 +190,7 @@ class Meter:
         squares = np.vecdot(centred, centred)
         # With many components, what is left after centring is large, and the sum cancels to fewer digits.
         noise = self.heaviest * (NOISE**2 * total + 1e-14 * squares.sum())
-        return _above(self.laplacian(centred, squares), noise)
+        return _nan_unless_above(self.laplacian(centred, squares), noise)
 
     def _spread(self, h: Array, squares: Array) -> tuple[float, float]:
         """Over pairs of unit vectors, the mean of 1 − cos is their sample variance."""
@@ -200,12 +202,12 @@ class Meter:
         alive, classes = squares > 0, self.labels.clip(0)
         known = alive & (self.labels != NO_LABEL)
         spread, between = _scatter(h, squares, classes, alive)
-        cosine = _above(spread / max(alive.sum() - 1, 1), NOISE**2)
+        cosine = _nan_unless_above(spread / max(alive.sum() - 1, 1), NOISE**2)
         if np.isnan(cosine) or np.count_nonzero(np.bincount(classes, known)) < 2:
             return cosine, np.nan
         if (known != alive).any():
             spread, between = _scatter(h, squares, classes, known)
-        return cosine, between / _above(spread, known.sum() * NOISE**2)
+        return cosine, between / _nan_unless_above(spread, known.sum() * NOISE**2)
 
 
 def _scatter(h: Array, squares: Array, classes: Array, taken: Array) -> tuple[float, float]:
@@ -231,5 +233,5 @@ def _effective_rank(h: Array) -> float:
     return float(np.exp(-shares @ np.log(shares)))
 
 
-def _above(value: float, floor: float) -> float:
+def _nan_unless_above(value: float, floor: float) -> float:
     return value if value > floor else np.nan

@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from gcn_core.graphs.graph import Array
 from gcn_core.maths.operators import Operator
-from gcn_core.maths.trace import ACTIVATE, glorot
+from gcn_core.maths.trace import ACTIVATION_FUNCTIONS, glorot
 from gcn_core.text.translation import N_
 
 Weights = dict[str, Array]
@@ -37,16 +37,16 @@ class LayerRule:
 
 @dataclass(frozen=True, eq=False)
 class Edges:
-    """The entries of Ã, with what travels along them. ``own`` is each node's message to itself."""
+    """The entries of Ã, with what travels along them. ``self_messages`` is each node's message to itself."""
 
     operator: Operator
     receivers: Array
     senders: Array
     messages: Array
-    own: Array
+    self_messages: Array
 
-    def over_receivers(self, how: np.ufunc, values: Array, start: float) -> Array:
-        totals = np.full((len(self.own), *values.shape[1:]), start, dtype=float)
+    def reduce_by_receiver(self, how: np.ufunc, values: Array, start: float) -> Array:
+        totals = np.full((len(self.self_messages), *values.shape[1:]), start, dtype=float)
         how.at(totals, self.receivers, values)
         return totals
 
@@ -64,14 +64,14 @@ class LayerResult:
 
 
 @dataclass(frozen=True)
-class Step:
+class StepChoice:
     title: str
     formula: str
     compute: Callable[..., Any]
 
 
 def _mlp(receiver: Array, sender: Array, edge: Array, w: Weights) -> Array:
-    return ACTIVATE["relu"](np.column_stack([receiver, sender, edge]) @ w["M1"]) @ w["M2"]
+    return ACTIVATION_FUNCTIONS["relu"](np.column_stack([receiver, sender, edge]) @ w["M1"]) @ w["M2"]
 
 
 def _mean(edges: Edges, w: Weights) -> Array:
@@ -80,22 +80,22 @@ def _mean(edges: Edges, w: Weights) -> Array:
 
 def _max(edges: Edges, w: Weights) -> Array:
     """In each column, 1 for the first edge that brings the largest value, and 0 for the others."""
-    largest = edges.over_receivers(np.maximum, edges.messages, -np.inf)[edges.receivers]
+    largest = edges.reduce_by_receiver(np.maximum, edges.messages, -np.inf)[edges.receivers]
     numbers = np.where(edges.messages == largest, np.arange(len(largest))[:, None], len(largest))
-    return (numbers == edges.over_receivers(np.minimum, numbers, np.inf)[edges.receivers]).astype(float)
+    return (numbers == edges.reduce_by_receiver(np.minimum, numbers, np.inf)[edges.receivers]).astype(float)
 
 
 def attention_scores(edges: Edges, w: Weights) -> Array:
     """As in GAT: LeakyReLU(a·mᵢⱼ + b·mᵢᵢ) for each edge."""
-    scores = edges.messages @ w["a"] + (edges.own @ w["b"])[edges.receivers]
+    scores = edges.messages @ w["a"] + (edges.self_messages @ w["b"])[edges.receivers]
     return np.maximum(scores, 0.2 * scores)
 
 
 def _attention(edges: Edges, w: Weights) -> Array:
     """A softmax of the scores over each node's edges."""
     scores = attention_scores(edges, w)
-    powers = np.exp(scores - edges.over_receivers(np.maximum, scores, -np.inf)[edges.receivers])
-    return powers / edges.over_receivers(np.add, powers, 0)[edges.receivers]
+    powers = np.exp(scores - edges.reduce_by_receiver(np.maximum, scores, -np.inf)[edges.receivers])
+    return powers / edges.reduce_by_receiver(np.add, powers, 0)[edges.receivers]
 
 
 def _operator(edges: Edges, w: Weights) -> Array:
@@ -118,20 +118,22 @@ def _gru(h: Array, aggregate: Array, w: Weights, activation: str) -> Array:
 
 
 MESSAGES = {
-    "copy": Step(N_("The neighbour's features"), "h_j", lambda receiver, sender, edge, w: sender),
-    "linear": Step(N_("A linear map"), "h_j M", lambda receiver, sender, edge, w: sender @ w["M"]),
-    "mlp": Step(N_("An MLP of both ends"), r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp),
+    "copy": StepChoice(N_("The neighbour's features"), "h_j", lambda receiver, sender, edge, w: sender),
+    "linear": StepChoice(N_("A linear map"), "h_j M", lambda receiver, sender, edge, w: sender @ w["M"]),
+    "mlp": StepChoice(N_("An MLP of both ends"), r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp),
 }
 AGGREGATORS = {
-    "operator": Step(N_("The operator Â"), r"\sum_j \hat A_{ij}\, m_{ij}", _operator),
-    "sum": Step(N_("Sum"), r"\sum_j m_{ij}", lambda edges, w: np.ones((len(edges.senders), 1))),
-    "mean": Step(N_("Mean"), r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean),
-    "max": Step(N_("Max"), r"\max_j\, m_{ij}", _max),
-    "attention": Step(N_("Attention"), r"\sum_j \alpha_{ij}\, m_{ij}", _attention),
+    "operator": StepChoice(N_("The operator Â"), r"\sum_j \hat A_{ij}\, m_{ij}", _operator),
+    "sum": StepChoice(N_("Sum"), r"\sum_j m_{ij}", lambda edges, w: np.ones((len(edges.senders), 1))),
+    "mean": StepChoice(N_("Mean"), r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean),
+    "max": StepChoice(N_("Max"), r"\max_j\, m_{ij}", _max),
+    "attention": StepChoice(N_("Attention"), r"\sum_j \alpha_{ij}\, m_{ij}", _attention),
 }
 UPDATES = {
-    "linear": Step(N_("Linear, then σ"), r"\sigma(a_i W)", lambda h, a, w, name: ACTIVATE[name](a @ w["W"])),
-    "gru": Step(N_("GRU"), r"\mathrm{GRU}(a_i, h_i)", _gru),
+    "linear": StepChoice(
+        N_("Linear, then σ"), r"\sigma(a_i W)", lambda h, a, w, name: ACTIVATION_FUNCTIONS[name](a @ w["W"])
+    ),
+    "gru": StepChoice(N_("GRU"), r"\mathrm{GRU}(a_i, h_i)", _gru),
 }
 
 
@@ -168,7 +170,7 @@ def pass_messages(operator: Operator, h: Array, rule: LayerRule, only: Array | N
     edges = Edges(operator, entries.row, entries.col, messages, message(h, h, np.ones(len(h)), weights))
     coefficients = AGGREGATORS[rule.aggregate].compute(edges, weights)
     terms = coefficients * messages
-    aggregate = edges.over_receivers(np.add, terms, 0)
+    aggregate = edges.reduce_by_receiver(np.add, terms, 0)
     output = UPDATES[rule.update].compute(h, aggregate, weights, rule.activation)
     return LayerResult(edges, coefficients, terms, aggregate, output, weights)
 

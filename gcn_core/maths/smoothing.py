@@ -11,7 +11,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import random_projection
 from gcn_core.graphs.structure import components
 from gcn_core.maths import collapse
-from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES, NOISE, Meter, energy_parts
+from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES, NOISE, SmoothnessMeter, energy_parts
 from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
@@ -53,7 +53,7 @@ class Profile:
     """What was seen at layers 0, 1, 2, …
 
     Attributes:
-        curves: What `Meter` measures, by layer. NaN for rounding noise.
+        curves: What `SmoothnessMeter` measures, by layer. NaN for rounding noise.
         rows: Each layer's embeddings of the nodes that were asked for.
         ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero``,
             ``noise``, or empty.
@@ -120,7 +120,7 @@ def choose_headline(graph: Graph, limits: Iterable[Limit], stack: Stack) -> str:
     That is the Dirichlet energy wherever it can tell. Otherwise it is the angle between rows, unless they are
     parallel from the start, as with a single feature. Then only their lengths can differ.
     """
-    if not stack.saturates and all(limit.energy_sees_all for limit in limits):
+    if not stack.saturates and all(limit.energy_detects_collapse for limit in limits):
         return "energy"
     start = input_features(graph)
     parts = collapse.Partition(components(graph.adjacency))
@@ -165,7 +165,7 @@ def measure_layers(
 
     `equal_inputs` are the `reference_layers`, which only the measure ``length`` needs.
     """
-    meter, rows, ended = Meter(graph, limit), [], ""
+    meter, rows, ended = SmoothnessMeter(graph, limit), [], ""
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
     spreads = [name for name in HEADLINE_MEASURES if name in wanted and name != "energy"]
     before, input_length, equal_inputs = np.empty(0), 0.0, iter(equal_inputs)
@@ -179,7 +179,7 @@ def measure_layers(
                 ended = "noise"
                 break
             try:
-                reading = meter.read(h, wanted)
+                reading = meter.measure(h, wanted)
             except FloatingPointError:
                 ended = "underflow"
                 break
@@ -255,7 +255,7 @@ def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) ->
 
 
 def _spread_curve(name: str, graph: Graph, operator: Operator, limit: Limit, layers: int) -> Array:
-    meter, start = Meter(graph, limit), input_features(graph)
+    meter, start = SmoothnessMeter(graph, limit), input_features(graph)
     equal_inputs = reference_layers(operator, Stack(layers))
     values = []
     with np.errstate(all="ignore"):
@@ -274,7 +274,7 @@ def _rescaled_powers(operator: Operator, h: Array, layers: int) -> Iterator[tupl
     parts = collapse.Partition(components(operator.adjacency))
     log_sizes = np.zeros(len(h))
     for _layer in range(layers + 1):
-        sizes = parts.largest(abs(h).max(axis=1))
+        sizes = parts.part_maximum(abs(h).max(axis=1))
         sizes[sizes == 0] = 1
         h = h / sizes[:, None]
         log_sizes = log_sizes + np.log(sizes)

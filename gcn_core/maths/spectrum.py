@@ -21,7 +21,7 @@ from gcn_core.runtime.lazy import cached_property
 #: Components up to this size are solved whole; of larger ones only the ends of the spectrum are found.
 MAX_DENSE_NODES = 300
 #: For ``eigenvalues`` alone, which needs no vectors. Cora's largest component takes about a second.
-WHOLE_SPECTRUM_UP_TO = 2500
+MAX_FULL_SPECTRUM_NODES = 2500
 #: The energy overlooks an edge whose entry of S is below this share of ρ.
 _WEAKEST_EDGE = 1e-4
 #: It also overlooks a node that counts for less than this share of what the heaviest one does.
@@ -59,7 +59,7 @@ class Limit:
         """Of T H in the limit's space: a row for each component."""
         return self._onto @ h
 
-    def inside(self, coordinates: Array) -> Array:
+    def from_coordinates(self, coordinates: Array) -> Array:
         """The H that has these coordinates and lies in the limit's space."""
         h = coordinates.take(self.component, axis=0)
         h *= (self.direction / self.scaling)[:, None]
@@ -68,10 +68,10 @@ class Limit:
     def asymptote(self, h: Array, steps: int) -> Array:
         """What is left of (Â/ρ)ᵏ H once the rest has died away."""
         growth = (self.radii / (self.radius or 1)) ** steps
-        return self.inside(growth[:, None] * self.coordinates(h))
+        return self.from_coordinates(growth[:, None] * self.coordinates(h))
 
     @cached_property
-    def runners_up(self) -> Array:
+    def second_radii(self) -> Array:
         """Each component's largest eigenvalue magnitude after the top one. NaN where the solver gave up."""
         found = np.where(self.bipartite, self.radii, 0.0)
         for numbers, _, blocks in _small_components(self.symmetric, self.component):
@@ -88,13 +88,13 @@ class Limit:
 
         Each component's own growth is divided out, so λ is 1 if any of them oscillates.
         """
-        if not self.is_exact or not self.radius or np.isnan(self.runners_up).any():
+        if not self.is_exact or not self.radius or np.isnan(self.second_radii).any():
             return None
         alive = self.radii > 0
-        return float((self.runners_up[alive] / self.radii[alive]).max())
+        return float((self.second_radii[alive] / self.radii[alive]).max())
 
     @cached_property
-    def energy_sees_all(self) -> bool:
+    def energy_detects_collapse(self) -> bool:
         """Whether the energy is near 0 just when every component has collapsed.
 
         It is not if arrows were ignored, if one component outgrows another, or if some edge or node weighs
@@ -112,11 +112,11 @@ class Limit:
         return bool(edges.data.min() > _WEAKEST_EDGE * self.radius and lightest_node > _LIGHTEST_NODE)
 
     @cached_property
-    def roughness(self) -> "Form":
+    def energy_form(self) -> "QuadraticForm":
         """T (I − S/ρ) T, with each component's own ρ: the energy as a form in H. It is 0 where ρ is."""
         radii = self.radii[self.component]
         t = sp.diags_array(self.scaling * (radii > 0))
-        return Form(t @ t - t @ sp.diags_array(inverse_power(radii, 1)) @ self.symmetric @ t)
+        return QuadraticForm(t @ t - t @ sp.diags_array(inverse_power(radii, 1)) @ self.symmetric @ t)
 
     @cached_property
     def _onto(self) -> sp.csc_array:
@@ -126,7 +126,7 @@ class Limit:
         )
 
 
-class Form:
+class QuadraticForm:
     """The trace of Hᵀ M H for a symmetric M, from its diagonal and the entries above it."""
 
     def __init__(self, symmetric: sp.csr_array) -> None:
@@ -173,7 +173,7 @@ def eigenvalues(graph: Graph, operator: Operator) -> tuple[Array, bool]:
     limit, complete = find_limit(graph, operator.norm, operator.self_loops), True
     parts = [np.linalg.eigvalsh(b).ravel() for *_, b in _small_components(limit.symmetric, limit.component)]
     for _, nodes, block in _large_components(limit.symmetric, limit.component):
-        if len(nodes) <= WHOLE_SPECTRUM_UP_TO and graph.n_nodes <= 2 * WHOLE_SPECTRUM_UP_TO:
+        if len(nodes) <= MAX_FULL_SPECTRUM_NODES and graph.n_nodes <= 2 * MAX_FULL_SPECTRUM_NODES:
             parts.append(np.linalg.eigvalsh(block.toarray()))
             continue
         start, complete = np.random.default_rng(0).normal(size=len(nodes)), False

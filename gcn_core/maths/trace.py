@@ -13,7 +13,7 @@ from gcn_core.maths.operators import Operator
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import _, unknown_choice_error
 
-ACTIVATE: dict[str, Callable[[Array], Array]] = {
+ACTIVATION_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "relu": lambda h: np.maximum(h, 0),
     "tanh": np.tanh,
     "elu": lambda h: np.where(h > 0, h, np.expm1(np.minimum(h, 0))),
@@ -52,8 +52,8 @@ def trace_layers(
     array([[20.],
            [20.]])
     """
-    if activation not in ACTIVATE:
-        raise unknown_choice_error("activation", activation, ACTIVATE)
+    if activation not in ACTIVATION_FUNCTIONS:
+        raise unknown_choice_error("activation", activation, ACTIVATION_FUNCTIONS)
     h = np.asarray(
         features.toarray() if isinstance(features, sp.sparray | sp.spmatrix) else features, dtype=float
     )
@@ -79,7 +79,7 @@ def forward(
     for weight in weights:
         aggregate = cure.mix(operator.matrix @ h, first)
         transformed = aggregate if weight is None else aggregate @ np.asarray(weight, dtype=float)
-        output = cure.add_skip(ACTIVATE[activation](cure.rescale(transformed)), h)
+        output = cure.add_skip(ACTIVATION_FUNCTIONS[activation](cure.rescale(transformed)), h)
         yield Layer(h, aggregate, transformed, output)
         h = output
 

@@ -43,14 +43,14 @@ def test_cora_equals_planetoid_up_to_node_order(shared):
 
 def test_large_graphs_come_from_the_data_folder(shared, monkeypatch):
     from gcn_core.graphs.datasets import DATASETS
-    from gcn_core.graphs.datasets.facebook import reduced
+    from gcn_core.graphs.datasets.facebook import reduce_features
 
     monkeypatch.setenv("GCN_EXPLORER_DATA", str(shared / "datasets/test-only"))
     assert facts(DATASETS["pubmed"].load()) == (19_717, 44_324, 500, [60, 500, 1000])
     facebook = DATASETS["facebook-full"].load()
     assert facts(facebook) == (22_470, 170_823, 4714, [18_000, 1999, 2469])
     assert (facebook.n_self_loops, facebook.inputs.nnz) == (179, 314_583)
-    assert np.allclose(reduced(facebook.subgraph(np.arange(600))).inputs.toarray().std(axis=0), 1)
+    assert np.allclose(reduce_features(facebook.subgraph(np.arange(600))).inputs.toarray().std(axis=0), 1)
 
 
 @pytest.fixture

@@ -49,5 +49,5 @@ def test_pairs_that_defeat_refinement_or_a_plain_search(one, other):
 
 
 def test_a_search_that_runs_out_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(isomorphism, "_MOST_MATCHINGS", 5)
+    monkeypatch.setattr(isomorphism, "_MAX_MATCHINGS", 5)
     assert verdict(ROOK, SHRIKHANDE) is None

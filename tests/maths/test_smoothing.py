@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from gcn_core import build_operator, load_graph
 from gcn_core.graphs.graph import Graph, adjacency_matrix
-from gcn_core.maths.measures import Meter, dirichlet_energy
+from gcn_core.maths.measures import SmoothnessMeter, dirichlet_energy
 from gcn_core.maths.smoothing import Stack, embeddings, measure_layers, predicted_distance
 from gcn_core.maths.spectrum import find_limit
 from tests.support.graphs import OPERATORS, features, graphs
@@ -68,7 +68,7 @@ def test_energy_is_the_sum_over_edges_and_ignores_scale(graph, exponent):
 def test_other_measures_by_brute_force():
     h = features(KARATE)
     reading, units = (
-        Meter(KARATE, find_limit(KARATE, "sym", True)).read(h),
+        SmoothnessMeter(KARATE, find_limit(KARATE, "sym", True)).measure(h),
         h / np.linalg.norm(h, axis=1)[:, None],
     )
     shares = np.linalg.svdvals(h) / np.linalg.svdvals(h).sum()

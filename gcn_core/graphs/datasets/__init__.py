@@ -7,7 +7,7 @@ from functools import cache, partial
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import downloads, small
 from gcn_core.graphs.datasets.bundled import read_bundled
-from gcn_core.graphs.datasets.facebook import read_facebook, reduced
+from gcn_core.graphs.datasets.facebook import read_facebook, reduce_features
 from gcn_core.graphs.datasets.generators import GENERATORS, generate
 from gcn_core.graphs.graph import Graph
 from gcn_core.text.translation import N_, _, join_with_commas
@@ -22,7 +22,7 @@ class Dataset:
 
 
 def _facebook() -> Graph:
-    return reduced(load_built_in("facebook-full"))
+    return reduce_features(load_built_in("facebook-full"))
 
 
 def _pubmed() -> Graph:

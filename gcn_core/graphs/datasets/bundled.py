@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Graph, adjacency_matrix
-from gcn_core.graphs.node_data import topics
+from gcn_core.graphs.node_data import topic_names
 from gcn_core.paths import ASSETS
 
 
@@ -22,7 +22,7 @@ def read_bundled(name: str) -> Graph:
             adjacency_matrix(len(ids), *archive["edges"]),
             features=features,
             labels=archive["labels"],
-            classes=numbered if classes == (numbered := topics(len(classes))) else classes,
+            classes=numbered if classes == (numbered := topic_names(len(classes))) else classes,
             split=archive["split"],
             name=name,
         )

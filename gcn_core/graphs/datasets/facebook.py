@@ -32,7 +32,7 @@ def read_facebook(folder: Path) -> Graph:
     return replace(with_labels(graph, [page["page_type"] for page in pages]), split=split)
 
 
-def reduced(graph: Graph) -> Graph:
+def reduce_features(graph: Graph) -> Graph:
     """With 128 features: a truncated SVD with standardised columns, close to what the tutorial used."""
     from sklearn.decomposition import TruncatedSVD
 

@@ -10,7 +10,7 @@ from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.graphs.node_data import with_labels
 from gcn_core.text.translation import N_, TranslatableLabel
 
-BLOCKS = 4
+N_BLOCKS = 4
 _BLOCK_FEATURES = 8
 _BLOCK_DEGREE = 8
 
@@ -67,7 +67,7 @@ def block_model(order: GeneratorOptions, unevenness: float | None = None) -> Gra
     one-hot code in 8 dimensions plus Gaussian noise.
     """
     n, rng = order.size, np.random.default_rng(order.seed)
-    labels = np.arange(n) * BLOCKS // n
+    labels = np.arange(n) * N_BLOCKS // n
     if unevenness is None:
         ends = rng.poisson(_BLOCK_DEGREE, n)
     else:
@@ -75,7 +75,7 @@ def block_model(order: GeneratorOptions, unevenness: float | None = None) -> Gra
         ends = np.maximum(1, (_BLOCK_DEGREE * share / share.mean()).round()).astype(int)
     stubs = rng.permutation(np.repeat(np.arange(n), ends))
     inside = rng.random(len(stubs)) < order.homophily
-    pairs = [_pair_up(stubs[inside & (labels[stubs] == block)]) for block in range(BLOCKS)]
+    pairs = [_pair_up(stubs[inside & (labels[stubs] == block)]) for block in range(N_BLOCKS)]
     across = stubs[~inside]
     for _ in range(20):  # pairs that fell inside one class are shuffled again
         tried = _pair_up(rng.permutation(across))
