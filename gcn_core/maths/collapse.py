@@ -1,4 +1,4 @@
-"""Measures of collapse for the cases in which the Dirichlet energy cannot tell.
+"""Measures of collapse for the cases in which the Dirichlet energy cannot detect it.
 
 The energy compares H with the one pattern of row lengths that Â leads to. A directed graph has no such
 pattern in general, and an activation that saturates leads to another. The energy also overlooks any part of
@@ -19,70 +19,134 @@ FADING_SHARE = 1e-3
 
 
 def row_lengths(h: Array) -> Array:
-    """The length of each row, also where the squares of its entries would overflow or underflow."""
+    """Return the length of each row, even where the squares of its entries would overflow or underflow.
+
+    Parameters
+    ----------
+    h : ndarray, shape (n, f)
+
+    Returns
+    -------
+    ndarray, shape (n,)
+
+    Examples
+    --------
+    >>> row_lengths(np.array([[3e200, 4e200], [0, 0]]))
+    array([5.e+200, 0.e+000])
+    """
     largest = abs(h).max(axis=1, initial=0)
-    scaled = h / _nonzero(largest)[:, None]
+    scaled = h / _safe_divisors(largest)[:, None]
     return largest * np.sqrt(np.vecdot(scaled, scaled))
 
 
 class Partition:
-    """A partition of the nodes, such as a graph's components. `part` holds each node's part, from 0."""
+    """A partition of the nodes, such as a graph's components.
+
+    Parameters
+    ----------
+    part : ndarray of int, shape (n,)
+        The number of each node's part, counted from 0.
+
+    Examples
+    --------
+    >>> parts = Partition(np.array([0, 0, 1]))
+    >>> parts.sums(np.array([1, 2, 5]))
+    array([3., 5.])
+    >>> parts.part_maximum(np.array([1, 2, 5]))
+    array([2., 2., 5.])
+    >>> parts.normalise(np.array([[3], [4], [7]])).ravel()
+    array([0.6, 0.8, 1. ])
+    """
 
     def __init__(self, part: Array) -> None:
         self.part = part
         self.sizes = np.bincount(part)
-        self._order = np.argsort(part, kind="stable")
+        self._nodes_by_part = np.argsort(part, kind="stable")
         n_nodes = len(part)
-        self._members = sp.csr_array(
-            (np.ones(n_nodes), (part, np.arange(n_nodes))), (len(self.sizes), n_nodes)
+        self._membership = sp.csr_array(
+            (np.ones(n_nodes), (part, np.arange(n_nodes))), shape=(len(self.sizes), n_nodes)
         )
 
     def part_maximum(self, values: Array) -> Array:
-        """For each node, the largest of the values in its part. The values must not be negative."""
-        found = np.zeros(len(self.sizes))
-        np.maximum.at(found, self.part, values)
-        return found[self.part]
+        """Return, for each node, the largest of the values in its part. No value may be negative."""
+        maxima = np.zeros(len(self.sizes))
+        np.maximum.at(maxima, self.part, values)
+        return maxima[self.part]
 
     def normalise(self, h: Array) -> Array:
-        """H with each part scaled to norm 1. A part that is all zeros stays as it is."""
-        h = h / _nonzero(self.part_maximum(abs(h).max(axis=1, initial=0)))[:, None]
+        """Return H with each part scaled to norm 1. A part that is all zeros stays as it is."""
+        largest_entries = self.part_maximum(abs(h).max(axis=1, initial=0))
+        h = h / _safe_divisors(largest_entries)[:, None]
         norms = np.sqrt(self.sums(np.vecdot(h, h)))
-        return h / _nonzero(norms)[self.part, None]
+        return h / _safe_divisors(norms)[self.part, None]
 
     def sums(self, values: Array) -> Array:
-        return self._members @ values
+        """Return the sum over each part of ``values``, which has one entry or one row for each node."""
+        return self._membership @ values
 
     def pair_weight(self, size: int | Array) -> Array:
-        """What an ordered pair counts for in a part of this size, so that all nodes count the same.
+        """Return the weight of an ordered pair in a part of this size, such that all nodes count the same.
 
-        Otherwise a large part would drown the small ones. A node that is alone has no pair, and is left out.
+        Otherwise a large part would outweigh the small ones. A node that is alone has no pair, and is left
+        out.
         """
         n_paired = self.sizes[self.sizes > 1].sum()
-        return np.asarray(size > 1) / np.maximum((size - 1) * n_paired, 1)
+        has_pairs = np.asarray(size > 1)
+        return has_pairs / np.maximum((size - 1) * n_paired, 1)
 
     def stack_by_size(self, h: Array) -> Iterator[Array]:
-        """The parts of two or more nodes, one size at a time, as arrays of shape (parts, nodes, width)."""
-        size_by_place = self.sizes[self.part[self._order]]
+        """Yield the rows of the parts of two or more nodes, in one (parts, size, f) array for each size."""
+        part_sizes = self.sizes[self.part[self._nodes_by_part]]
         for size in np.unique(self.sizes[self.sizes > 1]):
-            yield h[self._order[size_by_place == size]].reshape(-1, size, h.shape[1])
+            nodes = self._nodes_by_part[part_sizes == size]
+            yield h[nodes].reshape(-1, size, h.shape[1])
 
 
 def directions(h: Array, components: Partition, input_length: float | Array) -> Array:
-    """Each row at length 1, except that a row which is dying away shrinks to 0 with it.
+    """Scale each row to length 1, except that a row which is dying away shrinks to 0 with it.
 
-    `input_length` is the length of the input's longest row.
+    Parameters
+    ----------
+    h : ndarray, shape (n, f)
+    components : Partition
+        The graph's components.
+    input_length : float or ndarray of shape (n,)
+        The length of the input's longest row. See `FADING_SHARE`.
+
+    Returns
+    -------
+    ndarray, shape (n, f)
+
+    Examples
+    --------
+    >>> one_component = Partition(np.zeros(2, dtype=int))
+    >>> directions(np.array([[3, 4], [0.0001, 0]]), one_component, input_length=1.0)
+    array([[0.6, 0.8],
+           [0.1, 0. ]])
     """
     lengths = row_lengths(h)
     floor = FADING_SHARE * np.minimum(components.part_maximum(lengths), input_length)
-    return h / _nonzero(np.maximum(lengths, floor))[:, None]
+    return h / _safe_divisors(np.maximum(lengths, floor))[:, None]
 
 
 def angular_spread(units: Array, components: Partition) -> float:
-    """The mean of sin² of the angle between two rows, over the pairs of nodes that share a component.
+    """Return the mean of sin² of the angle between two rows, over the pairs of nodes in one component.
 
-    It is 0 exactly if the rows of each component lie on one line through the origin.
+    Parameters
+    ----------
+    units : ndarray, shape (n, f)
+        The rows as `directions` returns them.
+    components : Partition
+        The graph's components.
 
-    >>> one_component = Parts(np.zeros(3, dtype=int))
+    Returns
+    -------
+    float
+        It is 0 exactly if the rows of each component lie on one line through the origin.
+
+    Examples
+    --------
+    >>> one_component = Partition(np.zeros(3, dtype=int))
     >>> angular_spread(np.eye(3), one_component)
     1.0
     >>> angular_spread(np.array([[1.0, 0], [-1, 0], [0, 0]]), one_component)
@@ -90,41 +154,97 @@ def angular_spread(units: Array, components: Partition) -> float:
     """
     total = 0.0
     for rows in components.stack_by_size(units):
-        total += _squared_sines(rows) * float(components.pair_weight(rows.shape[1]))
+        part_size = rows.shape[1]
+        total += _squared_sines(rows) * float(components.pair_weight(part_size))
     return max(total, 0.0)
 
 
 def cosine_spread(units: Array, components: Partition) -> float:
-    """The mean of 1 − cos over the pairs of nodes that share a component. Opposite rows are far apart."""
-    lengths = components.sums(np.sqrt(np.vecdot(units, units)))
+    """Return the mean of 1 − cos of the angle between two rows, over the pairs of nodes in one component.
+
+    Parameters
+    ----------
+    units : ndarray, shape (n, f)
+        The rows as `directions` returns them.
+    components : Partition
+        The graph's components.
+
+    Returns
+    -------
+    float
+        A number from 0 to 2. Unlike in `angular_spread`, opposite rows count as far apart.
+
+    Examples
+    --------
+    >>> cosine_spread(np.array([[1.0, 0], [-1, 0]]), Partition(np.zeros(2, dtype=int)))
+    2.0
+    """
+    total_lengths = components.sums(np.sqrt(np.vecdot(units, units)))
     resultants = components.sums(units)
-    sums = lengths**2 - np.vecdot(resultants, resultants)
-    return max(float(sums @ components.pair_weight(components.sizes)), 0.0)
+    pair_sums = total_lengths**2 - np.vecdot(resultants, resultants)
+    return max(float(pair_sums @ components.pair_weight(components.sizes)), 0.0)
 
 
 def append_reference(h: Array, reference: Array, components: Partition) -> Array:
-    """H with one more column, in which a difference in the rows' lengths becomes a difference in direction.
+    """Append a column to H that turns a difference in the rows' lengths into a difference in direction.
 
-    The rows of the result are parallel exactly if those of H are the reference's numbers times one vector.
+    Parameters
+    ----------
+    h : ndarray, shape (n, f)
+    reference : ndarray, shape (n, 1)
+        The pattern of lengths that counts as fully smoothed.
+    components : Partition
+        The graph's components. H and the reference are each scaled to norm 1 within every component.
+
+    Returns
+    -------
+    ndarray, shape (n, f + 1)
+        Its rows are parallel exactly if those of H are the reference's numbers times one vector.
+
+    Examples
+    --------
+    >>> append_reference(np.array([[6], [8]]), np.array([[3], [4]]), Partition(np.zeros(2, dtype=int)))
+    array([[0.6, 0.6],
+           [0.8, 0.8]])
     """
     return np.hstack([components.normalise(h), components.normalise(reference)])
 
 
 def largest_move(before: Array, after: Array, parts: Partition) -> float:
-    """How far the part that moves most has moved, with each part scaled to norm 1 before and after."""
-    moved = parts.normalise(after) - parts.normalise(before)
-    return float(parts.sums(np.vecdot(moved, moved)).max(initial=0)) ** 0.5
+    """Return the largest distance that any part has moved, with each part scaled to norm 1.
+
+    Parameters
+    ----------
+    before, after : ndarray, shape (n, f)
+        The embeddings at two layers.
+    parts : Partition
+
+    Returns
+    -------
+    float
+        A number from 0 to 2.
+
+    Examples
+    --------
+    The first part only grows, and the second changes its sign.
+
+    >>> largest_move(np.array([[1], [1]]), np.array([[9], [-1]]), Partition(np.array([0, 1])))
+    2.0
+    """
+    moves = parts.normalise(after) - parts.normalise(before)
+    squared_distances = parts.sums(np.vecdot(moves, moves))
+    return float(squared_distances.max(initial=0)) ** 0.5
 
 
 def _squared_sines(rows: Array) -> float:
-    """Σ ‖uᵢ‖²‖uⱼ‖² − (uᵢ·uⱼ)² over the ordered pairs of rows within each of the stacked parts.
+    """Return Σ ‖uᵢ‖²‖uⱼ‖² − (uᵢ·uⱼ)² over the ordered pairs of rows within each of the stacked parts.
 
     That is ‖U‖⁴ − ‖UᵀU‖², which would cancel to nothing as the rows collapse. So each row is first split into
     its coordinate along the part's longest row and the rest, and the terms that cancel are left out.
     """
     longest = np.vecdot(rows, rows).argmax(axis=1)
     axis = rows[np.arange(len(rows)), longest]
-    axis = axis / _nonzero(np.linalg.norm(axis, axis=1))[:, None]
+    axis = axis / _safe_divisors(np.linalg.norm(axis, axis=1))[:, None]
     along = rows @ axis[:, :, None]
     across = rows - along * axis[:, None, :]
 
@@ -132,10 +252,12 @@ def _squared_sines(rows: Array) -> float:
     across_size = np.vecdot(across, across).sum(axis=1)
     mixed = along.mT @ across
     n_nodes, width = rows.shape[1:]
+    # The two Gram matrices have the same norm, so the smaller one is computed.
     gram = across.mT @ across if n_nodes >= width else across @ across.mT
     outer = 2 * along_size @ across_size + across_size @ across_size
     return float(outer - 2 * np.vdot(mixed, mixed) - np.vdot(gram, gram))
 
 
-def _nonzero(divisors: Array) -> Array:
+def _safe_divisors(divisors: Array) -> Array:
+    """Replace each 0 with 1, so that dividing leaves a row of zeros as it is."""
     return np.where(divisors > 0, divisors, 1.0)

@@ -1,4 +1,4 @@
-"""How smooth an embedding is. Every measure takes time linear in the edges, and builds no n×n array.
+"""Measures of how smooth an embedding is. Each takes time linear in the edges, and builds no n×n array.
 
 Most are small differences of large sums. They are first taken from H as it is, which needs no copy of it.
 Once that cancels too many digits, the part of H that adds nothing is subtracted, and the sum is taken again.
@@ -6,6 +6,7 @@ Once that cancels too many digits, the part of H that adds nothing is subtracted
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -21,16 +22,20 @@ from gcn_core.text.translation import N_
 
 #: Below this share of H's size, a difference may be rounding error. Squared measures use its square.
 NOISE = 1e-11
-#: The same for a squared measure of a trained model, which computes in single precision.
+#: Below this, a squared measure may be rounding error in a trained model, which computes in float32.
 FLOAT32_NOISE = 1e-12
-#: A difference that is this share of its terms still has ten digits.
-_CANCELS = 1e-5
+#: A difference that is at least this share of its terms still has ten correct digits.
+_CANCELLATION_SHARE = 1e-5
 #: Numbers not far below this lose their digits, and then become 0.
-_FAINTEST = 1e-280
+_UNDERFLOW_LIMIT = 1e-280
+#: A sum in double precision may be wrong by about this share of its terms.
+_SUM_ERROR = 1e-14
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A measure's name and explanation on screen, and whether it is plotted on a logarithmic axis."""
+
     title: str
     meaning: str
     logarithmic: bool = True
@@ -48,7 +53,9 @@ MEASURES = {
     "cosine": Measure(
         N_("Mean cosine distance"), N_("How far apart the nodes' directions are, over all pairs.")
     ),
-    "rank": Measure(N_("Effective rank"), N_("How many independent directions H still uses."), False),
+    "rank": Measure(
+        N_("Effective rank"), N_("How many independent directions H still uses."), logarithmic=False
+    ),
     "norm": Measure(N_("Norm of H"), N_("The size of all activations together.")),
     "separation": Measure(
         N_("Class separation"),
@@ -56,10 +63,10 @@ MEASURES = {
             "The share of the spread in direction that lies between classes, however small that spread has "
             "become."
         ),
-        False,
+        logarithmic=False,
     ),
 }
-#: The measures that can head a view. Each is 0 when the rows have collapsed; see `choose_headline`.
+#: The measures that can head a view. Each is 0 when the rows have collapsed; see `smoothing.choose_headline`.
 HEADLINE_MEASURES = {
     "energy": MEASURES["energy"],
     "angle": Measure(
@@ -85,151 +92,292 @@ HEADLINE_MEASURES = {
 }
 
 
-def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> tuple[float, float, float]:
-    """The energy's numerator and denominator, and the squared distance to the limit's space.
+class EnergyParts(NamedTuple):
+    """The sums from which the Dirichlet energy and the distance to the limit are computed."""
 
-    For `sym` the first two are Σ w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖² over edges, and ‖H‖². `squares` are those of H's rows.
+    #: For ``sym`` this is the sum over the edges of w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖².
+    numerator: float
+    #: This is ‖TH‖², which for ``sym`` is ‖H‖².
+    denominator: float
+    #: This is the squared distance from TH to the limit's space.
+    squared_distance: float
+
+
+def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> EnergyParts:
+    """Return the numerator and denominator of the energy, and the squared distance to the limit's space.
+
+    Parameters
+    ----------
+    limit : Limit
+        The limit of the operator, from `find_limit`.
+    h : ndarray of float, shape (n, f)
+    squares : ndarray, shape (n,), optional
+        The squared lengths of H's rows, if the caller already has them.
+
+    Returns
+    -------
+    EnergyParts
+
+    Examples
+    --------
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> limit = find_limit(Graph.from_edges([(1, 2)]), "sym", self_loops=True)
+    >>> np.round(energy_parts(limit, np.array([[1.0], [3.0]])), 6)
+    array([ 2., 10.,  2.])
     """
-    coordinates, weights = limit.coordinates(h), limit.scaling**2
-    squares = np.vecdot(h, h) if squares is None else squares
-    total = float(squares @ weights)
-    distance, enough = total - float(np.vdot(coordinates, coordinates)), _CANCELS * total
-    if limit.is_exact and distance > enough and (rough := limit.energy_form(h, squares)) > enough:
-        return rough, total, distance
-    rest = limit.from_coordinates(coordinates)
-    rest -= h
-    squares = np.vecdot(rest, rest)
-    return max(limit.energy_form(rest, squares), 0.0), total, float(squares @ weights)
+    if squares is None:
+        squares = np.vecdot(h, h)
+    coordinates = limit.coordinates(h)
+    node_weights = limit.scaling**2
+    total = float(squares @ node_weights)
+    squared_distance = total - float(np.vdot(coordinates, coordinates))
+    smallest_reliable = _CANCELLATION_SHARE * total
+    if limit.is_exact and squared_distance > smallest_reliable:
+        numerator = limit.energy_form(h, squares)
+        if numerator > smallest_reliable:
+            return EnergyParts(numerator, total, squared_distance)
+
+    # Too many digits have cancelled. The part of H in the limit's space adds nothing, so it is taken out.
+    residual = limit.from_coordinates(coordinates)
+    residual -= h
+    squares = np.vecdot(residual, residual)
+    numerator = max(limit.energy_form(residual, squares), 0.0)
+    return EnergyParts(numerator, total, float(squares @ node_weights))
 
 
 def dirichlet_energy(limit: Limit, h: Array) -> float:
-    """The degree-aware, scale-free Dirichlet energy. NaN for H = 0, which has no direction."""
+    """Return the Dirichlet energy of H, allowing for the degrees and for the size of H.
+
+    For ``sym`` it is the sum over the edges of w ‖hᵢ/√d̃ᵢ − hⱼ/√d̃ⱼ‖², divided by ‖H‖².
+
+    Parameters
+    ----------
+    limit : Limit
+        The limit of the operator, from `find_limit`.
+    h : ndarray, shape (n, f)
+
+    Returns
+    -------
+    float
+        0 if H is fully smoothed. NaN if H is not finite, or if it is 0 and so has no direction.
+
+    Examples
+    --------
+    Both degrees are 2 with the loops, so the energy is ((1 − 3)² / 2) / (1² + 3²).
+
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> limit = find_limit(Graph.from_edges([(1, 2)]), "sym", self_loops=True)
+    >>> round(dirichlet_energy(limit, np.array([[1], [3]])), 6)
+    0.2
+    """
     largest = abs(h).max(initial=0)
     if not 0 < largest < np.inf:
         return np.nan
-    rough, size, _ = energy_parts(limit, h.astype(float) / largest)
-    return rough / size
+    parts = energy_parts(limit, h.astype(float) / largest)
+    return parts.numerator / parts.denominator
 
 
 def unit_rows(h: Array) -> Array:
-    """Each row scaled to length 1. A row of zeros stays."""
-    h = h / abs(h).max(axis=1, keepdims=True, initial=_FAINTEST)  # or a faint row's squares would be 0
+    """Scale each row to length 1. A row of zeros stays as it is.
+
+    Parameters
+    ----------
+    h : ndarray, shape (n, f)
+
+    Returns
+    -------
+    ndarray, shape (n, f)
+
+    Examples
+    --------
+    >>> unit_rows(np.array([[3.0, 4.0], [0.0, 0.0]]))
+    array([[0.6, 0.8],
+           [0. , 0. ]])
+    """
+    # Without this first division, the squares of a very short row would underflow to 0.
+    h = h / abs(h).max(axis=1, keepdims=True, initial=_UNDERFLOW_LIMIT)
     return h * inverse_power(np.vecdot(h, h), 0.5)[:, None]
 
 
 class SmoothnessMeter:
-    """Takes measures of one graph's embeddings. A value that would be rounding noise is NaN."""
+    """Measures the embeddings of one graph. A value that would be rounding noise is reported as NaN.
+
+    Parameters
+    ----------
+    graph : Graph
+    limit : Limit
+        The limit of the operator on that graph, from `find_limit`.
+
+    Examples
+    --------
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> meter = SmoothnessMeter(pair, find_limit(pair, "sym", self_loops=True))
+    >>> meter.measure(np.array([[3.0], [4.0]]), wanted=["plain"])
+    {'norm': 5.0, 'plain': 1.0}
+    >>> meter.spread("angle", np.eye(2), input_length=1.0)
+    1.0
+    """
 
     def __init__(self, graph: Graph, limit: Limit) -> None:
-        self.graph = graph
-        self.limit = limit
-        self.components = collapse.Partition(limit.component)
+        self._graph = graph
+        self._limit = limit
+        self._components = collapse.Partition(limit.component)
         adjacency = undirected_adjacency(graph)
-        self.laplacian = QuadraticForm(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
-        self.heaviest = float(self.laplacian.diagonal.max(initial=0))
-        self.labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
+        self._laplacian = QuadraticForm(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
+        self._largest_degree = float(self._laplacian.diagonal.max(initial=0))
+        self._labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
 
     def measure(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
-        """The norm, and at least the wanted ones of ``MEASURES``. H's squares must be within floating point.
+        """Take several of the `MEASURES` of one embedding.
 
-        With the energy comes ``distance``: how far T H is from the limit's space. Raises
-        `FloatingPointError` if directions are wanted, and a row is about to underflow.
+        Parameters
+        ----------
+        h : ndarray of float, shape (n, f)
+            The squares of its entries must be within the range of floating point.
+        wanted : collection of str
+            Keys of `MEASURES`. Other names are ignored.
+
+        Returns
+        -------
+        dict
+            ``norm``, and at least the wanted measures. With ``energy`` comes ``distance``, which is how far
+            TH is from the limit's space.
+
+        Raises
+        ------
+        FloatingPointError
+            If ``cosine`` or ``separation`` is wanted, and a row is about to underflow.
         """
         squares = np.vecdot(h, h)
-        found = {"norm": float(squares.sum()) ** 0.5}
+        values = {"norm": float(squares.sum()) ** 0.5}
         if "energy" in wanted:
-            rough, total, distance = energy_parts(self.limit, h, squares)
-            found["energy"] = _nan_unless_above(rough / total, NOISE**2)
-            found["distance"] = _nan_unless_above(distance**0.5, NOISE * total**0.5)
+            numerator, denominator, squared_distance = energy_parts(self._limit, h, squares)
+            values["energy"] = _nan_unless_above(numerator / denominator, NOISE**2)
+            values["distance"] = _nan_unless_above(squared_distance**0.5, NOISE * denominator**0.5)
         if "plain" in wanted:
-            found["plain"] = self._plain(h, squares)
+            values["plain"] = self._plain_energy(h, squares)
         if "cosine" in wanted or "separation" in wanted:
-            found["cosine"], found["separation"] = self._spread(h, squares)
+            values["cosine"], values["separation"] = self._cosine_and_separation(h, squares)
         if "rank" in wanted:
-            found["rank"] = _effective_rank(h)
-        return found
+            values["rank"] = _effective_rank(h)
+        return values
 
     def spread(
         self, name: str, h: Array, input_length: float | Array, reference: Array | None = None
     ) -> float:
-        """One of the ``HEADLINE_MEASURES`` other than the energy.
+        """Take one of the `HEADLINE_MEASURES` other than the energy.
 
-        `input_length` is the length of the input's longest row. The measure ``length`` needs a `reference`:
-        the column that inputs of 1 have become by this layer.
+        Parameters
+        ----------
+        name : {"angle", "length", "direction"}
+        h : ndarray, shape (n, f)
+        input_length : float or ndarray of shape (n,)
+            The length of the input's longest row.
+        reference : ndarray, shape (n, 1), optional
+            The column that inputs of 1 have become by this layer. Only ``length`` takes it, and needs it.
+
+        Returns
+        -------
+        float
         """
         if reference is not None:
-            h = collapse.append_reference(h, reference, self.components)
+            h = collapse.append_reference(h, reference, self._components)
             input_length = 1.0
-        units = collapse.directions(h, self.components, input_length)
+        units = collapse.directions(h, self._components, input_length)
         if name == "direction":
-            return _nan_unless_above(collapse.cosine_spread(units, self.components), FLOAT32_NOISE)
-        return _nan_unless_above(collapse.angular_spread(units, self.components), NOISE**2)
+            return _nan_unless_above(collapse.cosine_spread(units, self._components), FLOAT32_NOISE)
+        return _nan_unless_above(collapse.angular_spread(units, self._components), NOISE**2)
 
     def change(self, before: Array, after: Array) -> float:
-        """How far a layer has moved the part of H that it moved most, size aside.
+        """Return how far a layer has moved the part of H that it moved most, ignoring changes of size.
 
-        The parts are the components, and also the strongly connected ones, as one of those may go round for
-        ever while another outgrows it.
+        The parts are the components, and also the strongly connected ones, as one of those may cycle for
+        ever while another outgrows it. The result is NaN if the layer has changed the width of H.
         """
         if before.shape != after.shape:
             return np.nan
-        partitions = [self.components, self._strong_components] if self.graph.directed else [self.components]
-        return _nan_unless_above(
-            max(collapse.largest_move(before, after, parts) for parts in partitions), NOISE
-        )
+        move = collapse.largest_move(before, after, self._components)
+        if self._graph.directed:
+            move = max(move, collapse.largest_move(before, after, self._strong_components))
+        return _nan_unless_above(move, NOISE)
 
     @cached_property
     def _strong_components(self) -> collapse.Partition:
-        return collapse.Partition(csgraph.connected_components(self.graph.adjacency, connection="strong")[1])
+        _, component = csgraph.connected_components(self._graph.adjacency, connection="strong")
+        return collapse.Partition(component)
 
-    def _plain(self, h: Array, squares: Array) -> float:
+    def _plain_energy(self, h: Array, squares: Array) -> float:
+        """Return the sum over the edges of w ‖hᵢ − hⱼ‖²."""
         total = squares.sum()
-        if (direct := self.laplacian(h, squares)) > _CANCELS * self.heaviest * total:
-            return direct
-        centred = h - np.full(len(h), 1 / len(h)) @ h
+        energy = self._laplacian(h, squares)
+        if energy > _CANCELLATION_SHARE * self._largest_degree * total:
+            return energy
+        mean_row = np.full(len(h), 1 / len(h)) @ h
+        centred = h - mean_row
         squares = np.vecdot(centred, centred)
         # With many components, what is left after centring is large, and the sum cancels to fewer digits.
-        noise = self.heaviest * (NOISE**2 * total + 1e-14 * squares.sum())
-        return _nan_unless_above(self.laplacian(centred, squares), noise)
+        noise = self._largest_degree * (NOISE**2 * total + _SUM_ERROR * squares.sum())
+        return _nan_unless_above(self._laplacian(centred, squares), noise)
 
-    def _spread(self, h: Array, squares: Array) -> tuple[float, float]:
-        """Over pairs of unit vectors, the mean of 1 − cos is their sample variance."""
-        if (faint := abs(h[squares < _FAINTEST]).max(axis=1, initial=0)).any():
-            if faint[faint > 0].min() < _FAINTEST:
+    def _cosine_and_separation(self, h: Array, squares: Array) -> tuple[float, float]:
+        """Return the mean cosine distance and the class separation, over the rows that are not 0.
+
+        Over pairs of unit vectors, the mean of 1 − cos is their sample variance.
+        """
+        tiny_row_sizes = abs(h[squares < _UNDERFLOW_LIMIT]).max(axis=1, initial=0)
+        if tiny_row_sizes.any():
+            if tiny_row_sizes[tiny_row_sizes > 0].min() < _UNDERFLOW_LIMIT:
                 raise FloatingPointError
             h = unit_rows(h)
             squares = np.vecdot(h, h)
-        alive, classes = squares > 0, self.labels.clip(0)
-        known = alive & (self.labels != NO_LABEL)
-        spread, between = _scatter(h, squares, classes, alive)
-        cosine = _nan_unless_above(spread / max(alive.sum() - 1, 1), NOISE**2)
-        if np.isnan(cosine) or np.count_nonzero(np.bincount(classes, known)) < 2:
+        is_nonzero = squares > 0
+        is_labelled = is_nonzero & (self._labels != NO_LABEL)
+        classes = self._labels.clip(0)
+
+        total, between_classes = _scatter(h, squares, classes, is_nonzero)
+        cosine = _nan_unless_above(total / max(is_nonzero.sum() - 1, 1), NOISE**2)
+        n_classes = np.count_nonzero(np.bincount(classes, weights=is_labelled))
+        if np.isnan(cosine) or n_classes < 2:
             return cosine, np.nan
-        if (known != alive).any():
-            spread, between = _scatter(h, squares, classes, known)
-        return cosine, between / _nan_unless_above(spread, known.sum() * NOISE**2)
+        if (is_labelled != is_nonzero).any():
+            total, between_classes = _scatter(h, squares, classes, is_labelled)
+        return cosine, between_classes / _nan_unless_above(total, is_labelled.sum() * NOISE**2)
 
 
-def _scatter(h: Array, squares: Array, classes: Array, taken: Array) -> tuple[float, float]:
-    """Of the taken rows at length 1: their squared distances to their mean, and the part between classes."""
-    counts, count = np.bincount(classes, taken), max(taken.sum(), 1)
-    scale = np.where(taken, squares, np.inf) ** -0.5
-    members = sp.csc_array((scale, classes, np.arange(len(h) + 1)), (len(counts), len(h)))
-    sums = members @ h
-    mean = sums.sum(axis=0) / count
-    spread, sums = taken.sum() - count * float(mean @ mean), sums - counts[:, None] * mean
-    if spread < _CANCELS * count:
-        centred, members.data = h * scale[:, None], taken.astype(float)
+def _scatter(h: Array, squares: Array, classes: Array, is_included: Array) -> tuple[float, float]:
+    """Return the total and the between-class scatter of the included rows, each scaled to length 1.
+
+    The total scatter is the sum of the rows' squared distances to their mean.
+    """
+    class_sizes = np.bincount(classes, weights=is_included)
+    n_included = max(is_included.sum(), 1)
+    inverse_lengths = np.where(is_included, squares, np.inf) ** -0.5
+    # Column i has one entry, in the row of node i's class. So one product both scales and sums the rows.
+    membership = sp.csc_array(
+        (inverse_lengths, classes, np.arange(len(h) + 1)), shape=(len(class_sizes), len(h))
+    )
+    class_sums = membership @ h
+    mean = class_sums.sum(axis=0) / n_included
+    total = is_included.sum() - n_included * float(mean @ mean)
+    centred_sums = class_sums - class_sizes[:, None] * mean
+
+    if total < _CANCELLATION_SHARE * n_included:
+        centred = h * inverse_lengths[:, None]
         centred -= mean
-        spread, sums = float(np.vecdot(centred, centred) @ taken), members @ centred
-    return float(spread), float(np.vecdot(sums, sums) @ (1 / np.maximum(counts, 1)))
+        total = float(np.vecdot(centred, centred) @ is_included)
+        membership.data = is_included.astype(float)
+        centred_sums = membership @ centred
+    between_classes = np.vecdot(centred_sums, centred_sums) @ (1 / np.maximum(class_sizes, 1))
+    return float(total), float(between_classes)
 
 
 def _effective_rank(h: Array) -> float:
-    """e to the entropy of the singular values' shares (Roy and Vetterli 2007)."""
-    squares = np.linalg.eigvalsh(h.T @ h if h.shape[0] >= h.shape[1] else h @ h.T)
-    shares = np.sqrt(squares[squares > 1e-14 * squares[-1]])
-    shares /= shares.sum()
+    """Return e to the power of the entropy of the singular values' shares (Roy and Vetterli 2007)."""
+    gram = h.T @ h if h.shape[0] >= h.shape[1] else h @ h.T
+    squares = np.linalg.eigvalsh(gram)
+    singular_values = np.sqrt(squares[squares > _SUM_ERROR * squares[-1]])
+    shares = singular_values / singular_values.sum()
     return float(np.exp(-shares @ np.log(shares)))
 
 

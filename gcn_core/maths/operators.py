@@ -17,49 +17,114 @@ from gcn_core.text.translation import N_, unknown_choice_error
 
 @dataclass(frozen=True)
 class Normalisation:
-    """One way to scale Ã by degrees."""
+    """One way to scale Ã by the degrees.
+
+    Attributes
+    ----------
+    title : str
+        Its name on screen.
+    receiver_power, sender_power : float
+        The powers a and b in Â = D̃⁻ᵃ Ã D̃⁻ᵇ.
+    idea : str
+        One sentence on what it does, which is true on any graph. What follows from that depends on the graph,
+        and is measured.
+    by_out_degree : bool
+        Whether, on a directed graph, the sender's degree counts what it sends and not what it receives.
+    """
 
     title: str
     receiver_power: float
     sender_power: float
-    #: What it does, on any graph. What comes of that depends on the graph, and is measured.
     idea: str
-    #: On a directed graph, divide by what the sender sends out, not by what it receives.
     by_out_degree: bool = False
 
     def weigh(self, weights: Any, receiver_degrees: Any, sender_degrees: Any) -> Any:
-        """Entries of Â from entries of Ã and the degrees at their two ends. Takes NumPy or torch arrays."""
-        return (
-            inverse_power(receiver_degrees, self.receiver_power)
-            * weights
-            * inverse_power(sender_degrees, self.sender_power)
-        )
+        """Turn entries of Ã into entries of Â.
+
+        Parameters
+        ----------
+        weights : ndarray or torch.Tensor, shape (..., edges)
+            The entries of Ã.
+        receiver_degrees, sender_degrees : ndarray or torch.Tensor, shape (..., edges)
+            The degrees at the two ends of each edge.
+
+        Returns
+        -------
+        ndarray or torch.Tensor, shape (..., edges)
+
+        Examples
+        --------
+        >>> NORMALISATIONS["sym"].weigh(np.array([1]), np.array([4]), np.array([25]))
+        array([0.1])
+        """
+        receiver_factors = inverse_power(receiver_degrees, self.receiver_power)
+        sender_factors = inverse_power(sender_degrees, self.sender_power)
+        return receiver_factors * weights * sender_factors
 
 
 NORMALISATIONS = {
-    "sum": Normalisation(N_("Sum"), 0, 0, N_("Each node adds up whatever arrives.")),
-    "row": Normalisation(N_("Mean"), 1, 0, N_("Each node takes the mean of what arrives.")),
-    "col": Normalisation(
-        N_("Share"), 0, 1, N_("Each node shares its value out among those it sends to."), by_out_degree=True
+    "sum": Normalisation(
+        title=N_("Sum"),
+        receiver_power=0,
+        sender_power=0,
+        idea=N_("Each node adds up whatever arrives."),
     ),
-    "both": Normalisation(N_("Both"), 1, 1, N_("Each edge is divided by the degrees at both its ends.")),
+    "row": Normalisation(
+        title=N_("Mean"),
+        receiver_power=1,
+        sender_power=0,
+        idea=N_("Each node takes the mean of what arrives."),
+    ),
+    "col": Normalisation(
+        title=N_("Share"),
+        receiver_power=0,
+        sender_power=1,
+        idea=N_("Each node shares its value out among those it sends to."),
+        by_out_degree=True,
+    ),
+    "both": Normalisation(
+        title=N_("Both"),
+        receiver_power=1,
+        sender_power=1,
+        idea=N_("Each edge is divided by the degrees at both its ends."),
+    ),
     "sym": Normalisation(
-        N_("Symmetric"), 0.5, 0.5, N_("Each edge is divided by the square roots of the degrees at its ends.")
+        title=N_("Symmetric"),
+        receiver_power=0.5,
+        sender_power=0.5,
+        idea=N_("Each edge is divided by the square roots of the degrees at its ends."),
     ),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Operator:
-    """Â and what it was made from.
+    """The propagation matrix Â and what it was made from, as `build_operator` returns them.
 
-    Attributes:
-        matrix: Â, n×n and sparse.
-        norm: Its kind: ``sum``, ``row``, ``col``, ``both`` or ``sym``.
-        self_loops: Whether loops were added.
-        adjacency: Ã, or A without self-loops.
-        degrees: The row sums of ``adjacency``.
-        sender_degrees: What columns are scaled by. Differs from ``degrees`` for a directed ``col``.
+    Attributes
+    ----------
+    matrix : scipy.sparse.csr_array, shape (n, n)
+        Â. Entry (i, j) is the weight with which node j sends to node i.
+    norm : {"sum", "row", "col", "both", "sym"}
+        The normalisation.
+    self_loops : bool
+        Whether self-loops were added.
+    adjacency : scipy.sparse.csr_array, shape (n, n)
+        Ã, which is A itself if no self-loops were added.
+    degrees : ndarray, shape (n,)
+        The row sums of ``adjacency``.
+    sender_degrees : ndarray, shape (n,)
+        The degrees by which the columns are scaled. They differ from ``degrees`` only for ``col`` on a
+        directed graph.
+
+    Examples
+    --------
+    >>> import gcn_core as gcn
+    >>> operator = gcn.build_operator(gcn.Graph.from_edges([(1, 2), (1, 3)]), "sum")
+    >>> operator.degrees
+    array([3., 2., 2.])
+    >>> operator.matrix @ [1, 10, 100]
+    array([111.,  11., 101.])
     """
 
     matrix: sp.csr_array
@@ -71,39 +136,105 @@ class Operator:
 
 
 def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) -> Operator:
-    """The propagation matrix of a graph.
+    """Build the propagation matrix Â of a graph.
 
-    A loop that is already there keeps its weight. A degree of 0 has the inverse 0, so that node's row is
-    empty. On a directed graph messages follow the arrows, and degrees are in-degrees.
+    With Ã = A + I, and the diagonal matrix D̃ of its row sums, the normalisations are::
 
-    >>> build_operator(Graph.from_edges([(1, 2), (1, 3)]), "row").matrix.toarray().round(2)
+        sum     Ã                   the sum of the messages
+        row     D̃⁻¹ Ã               their mean
+        col     Ã D̃⁻¹               each sender shares its value out
+        both    D̃⁻¹ Ã D̃⁻¹
+        sym     D̃^-½ Ã D̃^-½         the GCN of Kipf and Welling
+
+    On a directed graph messages follow the arrows. Degrees are then in-degrees, except that ``col`` uses
+    out-degrees. A degree of 0 has the inverse 0, so that node's row is empty.
+
+    Parameters
+    ----------
+    graph : Graph
+    norm : {"sym", "sum", "row", "col", "both"}, default "sym"
+        The normalisation.
+    self_loops : bool, default True
+        Whether to add a loop of weight 1 to every node. A loop that is already there keeps its weight.
+
+    Returns
+    -------
+    Operator
+        Â is its ``matrix``, which is sparse and has the shape (n, n).
+
+    Raises
+    ------
+    ExplorerError
+        If ``norm`` is not one of the five.
+
+    Examples
+    --------
+    >>> import gcn_core as gcn
+    >>> graph = gcn.Graph.from_edges([(1, 2), (1, 3)])
+    >>> gcn.build_operator(graph, "row").matrix.toarray().round(2)
     array([[0.33, 0.33, 0.33],
            [0.5 , 0.5 , 0.  ],
            [0.5 , 0.  , 0.5 ]])
     """
     if norm not in NORMALISATIONS:
         raise unknown_choice_error("normalisation", norm, NORMALISATIONS)
-    kind = NORMALISATIONS[norm]
+    normalisation = NORMALISATIONS[norm]
     adjacency = with_self_loops(graph.adjacency) if self_loops else graph.adjacency
     degrees = adjacency.sum(axis=1)
-    sender_degrees = adjacency.sum(axis=0) if kind.by_out_degree else degrees
+    sender_degrees = adjacency.sum(axis=0) if normalisation.by_out_degree else degrees
 
     entries = adjacency.tocoo()
     i, j = entries.row, entries.col
-    values = kind.weigh(entries.data, degrees[i], sender_degrees[j])
+    values = normalisation.weigh(entries.data, degrees[i], sender_degrees[j])
     matrix = sp.csr_array((values, (i, j)), shape=adjacency.shape)
     matrix.eliminate_zeros()
     return Operator(matrix, norm, self_loops, adjacency, degrees, sender_degrees)
 
 
 def with_self_loops(adjacency: sp.csr_array) -> sp.csr_array:
-    """Ã: a loop of weight 1 on every node that has none."""
+    """Return Ã, which is A with a loop of weight 1 on every node that has none.
+
+    Parameters
+    ----------
+    adjacency : scipy.sparse.csr_array, shape (n, n)
+
+    Returns
+    -------
+    scipy.sparse.csr_array, shape (n, n)
+
+    Examples
+    --------
+    >>> with_self_loops(sp.csr_array([[5, 1], [1, 0]])).toarray()
+    array([[5., 1.],
+           [1., 1.]])
+    """
     missing = np.flatnonzero(adjacency.diagonal() == 0)
-    return adjacency + sp.csr_array((np.ones(len(missing)), (missing, missing)), shape=adjacency.shape)
+    loops = sp.csr_array((np.ones(len(missing)), (missing, missing)), shape=adjacency.shape)
+    return adjacency + loops
 
 
 def inverse_power(degrees: Any, power: float) -> Any:
-    """d⁻ᵖ, and 0 where d is 0."""
+    """Return d⁻ᵖ for each degree d, and 0 where d is 0.
+
+    Parameters
+    ----------
+    degrees : ndarray or torch.Tensor
+        Numbers that are not negative.
+    power : float
+        The power p.
+
+    Returns
+    -------
+    ndarray, torch.Tensor or float
+        The result has the type and shape of ``degrees``, except that it is the number 1 if p is 0.
+
+    Examples
+    --------
+    >>> inverse_power(np.array([4, 0]), 0.5)
+    array([0.5, 0. ])
+    """
     if power == 0:
         return 1.0
-    return (degrees > 0) * (degrees + (degrees == 0)) ** -float(power)
+    # Arithmetic on masks stands in for `where`, so that the same lines serve NumPy and torch.
+    zeros_made_one = degrees + (degrees == 0)
+    return (degrees > 0) * zeros_made_one ** -float(power)

@@ -1,8 +1,9 @@
-"""A deep stack followed layer by layer: its measures, a sample of its rows, and what theory predicts."""
+"""Follow a deep stack layer by layer: its measures, a sample of its rows, and what theory predicts."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp
@@ -17,20 +18,47 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.spectrum import Limit
 from gcn_core.maths.trace import forward, glorot
 
-#: Features are used as they are up to this many cells, or up to PROJECTED_WIDTH columns.
-_EXACT_CELLS = 40_000
+#: Features are used as they are if they have at most this many cells, or at most `PROJECTED_WIDTH` columns.
+_MAX_EXACT_CELLS = 40_000
+#: Larger features are projected to this many columns.
 PROJECTED_WIDTH = 64
-#: Past these sizes of H, its squares would leave the range of floating point.
-_SMALLEST, _LARGEST = 1e-140, 1e140
-#: A layer counts while rounding error is less than this share of it.
-_AGREEMENT = 1e-4
-#: Multiplications a layer that `energy_curve` will spend on being exact.
-_EXACT_WORK = 250_000_000
+#: On a graph with no features and more than `_LARGE_GRAPH_NODES` nodes, this many columns are enough.
+_NARROW_PROJECTED_WIDTH = 24
+_LARGE_GRAPH_NODES = 10_000
+#: Outside this range for the norm of H, its squares would leave the range of floating point.
+_MIN_NORM = 1e-140
+_MAX_NORM = 1e140
+#: To test for rounding error, each entry of Â is changed by about this share of itself.
+_PERTURBATION = 1e-15
+#: A layer counts as signal while its rounding error is at most this share of it.
+_MAX_ROUNDING_SHARE = 1e-4
+#: `energy_curve` spends up to this many multiplications a layer on being exact.
+_MAX_EXACT_WORK = 250_000_000
 
 
 @dataclass(frozen=True)
 class Stack:
-    """What is applied. Without ``weights`` it is pure propagation, ÂᵏX."""
+    """The settings of a stack of untrained layers.
+
+    Attributes
+    ----------
+    layers : int
+        The number of layers.
+    remedy : str
+        A key of `REMEDIES`.
+    weights : bool
+        Whether the layers have weights and an activation. Without them the stack is pure propagation, ÂᵏX.
+    width : int
+        The number of columns of each W.
+    activation : str
+        A key of `ACTIVATION_FUNCTIONS`.
+    scale : float
+        The factor by which the Glorot weights are multiplied.
+    seed : int
+        The seed of the weights.
+    bottleneck : bool
+        Whether the last layer is 2 wide, so that it can be drawn as it is.
+    """
 
     layers: int = 64
     remedy: str = "none"
@@ -39,24 +67,26 @@ class Stack:
     activation: str = "relu"
     scale: float = 1.0
     seed: int = 0
-    #: Make the last layer 2 wide, so that it can be drawn as it is.
     bottleneck: bool = False
 
     @property
     def saturates(self) -> bool:
-        """Whether the activation treats long rows otherwise than short ones."""
+        """Whether the activation treats long rows differently from short ones."""
         return self.weights and self.activation not in ("relu", "none")
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """What was seen at layers 0, 1, 2, …
+    """What `measure_layers` found at layers 0, 1, 2, and so on.
 
-    Attributes:
-        curves: What `SmoothnessMeter` measures, by layer. NaN for rounding noise.
-        rows: Each layer's embeddings of the nodes that were asked for.
-        ended: Why there are fewer layers than were asked for: ``overflow``, ``underflow``, ``zero``,
-            ``noise``, or empty.
+    Attributes
+    ----------
+    curves : dict of str to ndarray of shape (last_layer + 1,)
+        Each measure by layer. It is NaN where it would be rounding noise.
+    rows : tuple of ndarray
+        Each layer's embeddings of the nodes that were asked for.
+    stop_reason : {"overflow", "underflow", "zero", "noise", ""}
+        Why there are fewer layers than were asked for. It is empty if all are there.
     """
 
     curves: dict[str, Array]
@@ -65,29 +95,105 @@ class Profile:
 
     @property
     def last_layer(self) -> int:
+        """The number of the last layer that was measured. The input is layer 0."""
         return len(self.rows) - 1
 
 
+class HeadlineCurve(NamedTuple):
+    """The headline measure of pure propagation, layer by layer."""
+
+    #: This is a key of `HEADLINE_MEASURES`.
+    measure: str
+    #: There is one value for each layer. It is 0 where all rows have died away, and NaN if X is 0.
+    values: Array
+    #: X was projected to this many columns. It is None if X was used as it is.
+    projected_width: int | None
+
+
 def is_projected(graph: Graph) -> bool:
+    """Return whether X is so large that `input_features` projects it to fewer columns.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> is_projected(Graph.from_edges([(1, 2)])), is_projected(Graph.from_edges([], nodes=range(500)))
+    (False, True)
+    """
     rows, columns = graph.inputs.shape
-    return columns > PROJECTED_WIDTH and rows * columns > _EXACT_CELLS
+    return columns > PROJECTED_WIDTH and rows * columns > _MAX_EXACT_CELLS
 
 
 def projected_width(graph: Graph) -> int:
-    """X = I favours no direction, so on a large graph fewer columns do, and save its page many seconds."""
-    return 24 if graph.features is None and graph.n_nodes > 10_000 else PROJECTED_WIDTH
+    """Return the number of columns to which a large X is projected.
+
+    X = I favours no direction. So on a large graph fewer columns are enough, which saves many seconds.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> projected_width(Graph.from_edges([], nodes=range(500)))
+    64
+    """
+    if graph.features is None and graph.n_nodes > _LARGE_GRAPH_NODES:
+        return _NARROW_PROJECTED_WIDTH
+    return PROJECTED_WIDTH
 
 
 def input_features(graph: Graph) -> Array:
-    return (
-        random_projection(graph.inputs, projected_width(graph))
-        if is_projected(graph)
-        else graph.inputs.toarray()
-    )
+    """Return the dense H⁽⁰⁾ that a stack starts from: X itself, or a random projection of a large X.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    ndarray, shape (n, f) or (n, projected_width(graph))
+
+    Examples
+    --------
+    >>> input_features(Graph.from_edges([(1, 2)]))
+    array([[1., 0.],
+           [0., 1.]])
+    """
+    if is_projected(graph):
+        return random_projection(graph.inputs, projected_width(graph))
+    return graph.inputs.toarray()
 
 
 def stack_weights(stack: Stack, n_features: int) -> list[Array]:
-    """Glorot weights times the scale. They depend on neither the operator nor the remedy."""
+    """Return a stack's Glorot weights, times its scale. They depend on neither the operator nor the remedy.
+
+    Parameters
+    ----------
+    stack : Stack
+    n_features : int
+        The number of columns of the input.
+
+    Returns
+    -------
+    list of ndarray
+        One W for each layer.
+
+    Examples
+    --------
+    >>> [w.shape for w in stack_weights(Stack(layers=3, width=8, bottleneck=True), n_features=5)]
+    [(5, 8), (8, 8), (8, 2)]
+    """
     widths = [n_features] + [stack.width] * stack.layers
     if stack.bottleneck:
         widths[-1] = 2
@@ -96,60 +202,133 @@ def stack_weights(stack: Stack, n_features: int) -> list[Array]:
 
 
 def embeddings(operator: Operator, start: Array, stack: Stack) -> Iterator[Array]:
-    """H⁽⁰⁾, H⁽¹⁾, … as a classifier on top of each would see it."""
+    """Yield H⁽⁰⁾, H⁽¹⁾, and so on, each as a classifier on top of that layer would see it.
+
+    Parameters
+    ----------
+    operator : Operator
+    start : ndarray, shape (n, f)
+        The input H⁽⁰⁾.
+    stack : Stack
+
+    Yields
+    ------
+    ndarray, with one row for each node
+        There are ``stack.layers + 1`` of them.
+
+    Examples
+    --------
+    >>> from gcn_core import build_operator
+    >>> operator = build_operator(Graph.from_edges([(1, 2)]), "sum")
+    >>> [h.ravel() for h in embeddings(operator, np.array([[1.0], [3.0]]), Stack(layers=2))]
+    [array([1., 3.]), array([4., 4.]), array([8., 8.])]
+    """
     remedy = REMEDIES[stack.remedy]
     yield start
-    if not stack.weights:
-        outputs = _outputs(operator, start, [None] * stack.layers, replace(stack, activation="none"))
-    elif stack.remedy == "initial":
-        # H⁽⁰⁾ must be as wide as the later layers, so the first layer's output stands in for it.
-        weights = stack_weights(stack, start.shape[1])
-        first = next(_outputs(operator, start, weights[:1], replace(stack, remedy="none")))
-        outputs = chain([first], _outputs(operator, first, weights[1:], stack))
-    else:
-        outputs = _outputs(operator, start, stack_weights(stack, start.shape[1]), stack)
-    read = None
-    for output in outputs:
-        read = remedy.readout(np, output, read if read is not None and read.shape == output.shape else None)
-        yield read
+    readout = None
+    for output in _stack_outputs(operator, start, stack):
+        if readout is not None and readout.shape != output.shape:
+            readout = None
+        readout = remedy.readout(np, output, readout)
+        yield readout
 
 
 def choose_headline(graph: Graph, limits: Iterable[Limit], stack: Stack) -> str:
-    """The one of ``HEADLINE_MEASURES`` that is 0 just when the rows collapse, under all the operators compared.
+    """Choose the measure that is 0 exactly when the rows collapse, under all the operators compared.
 
     That is the Dirichlet energy wherever it can tell. Otherwise it is the angle between rows, unless they are
     parallel from the start, as with a single feature. Then only their lengths can differ.
+
+    Parameters
+    ----------
+    graph : Graph
+    limits : iterable of Limit
+        The limit of each operator that is compared.
+    stack : Stack
+
+    Returns
+    -------
+    {"energy", "angle", "length"}
+        A key of `HEADLINE_MEASURES`.
+
+    Examples
+    --------
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> limits = [find_limit(pair, "sym", self_loops=True)]
+    >>> choose_headline(pair, limits, Stack())
+    'energy'
+    >>> choose_headline(pair, limits, Stack(weights=True, activation="tanh"))
+    'angle'
     """
     if not stack.saturates and all(limit.energy_detects_collapse for limit in limits):
         return "energy"
-    start = input_features(graph)
     parts = collapse.Partition(components(graph.adjacency))
-    units = collapse.directions(start, parts, 0.0)
-    return "angle" if collapse.angular_spread(units, parts) > NOISE**2 else "length"
+    units = collapse.directions(input_features(graph), parts, input_length=0.0)
+    if collapse.angular_spread(units, parts) > NOISE**2:
+        return "angle"
+    return "length"
 
 
 def reference_layers(operator: Operator, stack: Stack) -> Iterator[Array]:
-    """What inputs of 1 become at each layer, without weights, for the measure ``length``."""
-    remedy = "none" if stack.remedy == "pairnorm" else stack.remedy  # Centring would leave nothing of them.
+    """Return what inputs of 1 become at each layer, without weights. The measure ``length`` needs them.
+
+    Parameters
+    ----------
+    operator : Operator
+    stack : Stack
+        Only its number of layers and its remedy are used.
+
+    Returns
+    -------
+    iterator of ndarray, each of shape (n, 1)
+        One column for each layer from 0. Only the proportions within a component have a meaning.
+
+    Examples
+    --------
+    >>> from gcn_core import build_operator
+    >>> path = build_operator(Graph.from_edges([(1, 2), (2, 3)]), "sum", self_loops=False)
+    >>> [h.ravel() for h in reference_layers(path, Stack(layers=1))]
+    [array([1., 1., 1.]), array([0.5, 1. , 0.5])]
+    """
     ones = np.ones((len(operator.degrees), 1))
-    if remedy == "none":
+    # PairNorm is left out, because its centring would leave nothing of equal inputs.
+    if stack.remedy in ("none", "pairnorm"):
         return (h for h, _log_sizes in _rescaled_powers(operator, ones, stack.layers))
-    return embeddings(operator, ones, Stack(stack.layers, remedy))
+    return embeddings(operator, ones, Stack(stack.layers, stack.remedy))
 
 
 def detect_rounding_noise(operator: Operator, start: Array, stack: Stack) -> Iterator[bool]:
-    """For each layer, whether it is rounding error: whether it changes if Â is off by a few roundings.
+    """Tell for each layer whether it is rounding noise, that is, whether a few roundings in Â change it.
 
-    Without weights, one random mixture of a large X's columns shows that as well as all of them.
+    Parameters
+    ----------
+    operator, start, stack
+        The same as for `embeddings`.
+
+    Returns
+    -------
+    iterator of bool
+        One answer for each layer from 0.
+
+    Examples
+    --------
+    The mean of 1 and −1 is 0, so whatever is left after one layer is noise.
+
+    >>> from gcn_core import build_operator
+    >>> mean = build_operator(Graph.from_edges([(1, 2)]), "row")
+    >>> list(detect_rounding_noise(mean, np.array([[1.0], [-1.0]]), Stack(layers=1)))
+    [False, True]
     """
-    if start.size > _EXACT_CELLS and not stack.weights:
-        start = random_projection(start, 1)
-    matrix = operator.matrix.copy()
-    matrix.data = matrix.data * (1 + 1e-15 * np.random.default_rng(0).normal(size=matrix.nnz))
-    twins = (embeddings(each, start, stack) for each in (operator, replace(operator, matrix=matrix)))
-    return (
-        not abs(one - other).max() <= _AGREEMENT * abs(one).max() for one, other in zip(*twins, strict=True)
-    )
+    if start.size > _MAX_EXACT_CELLS and not stack.weights:
+        # Without weights, one random mixture of the columns shows the noise as well as all of them do.
+        start = random_projection(start, width=1)
+    perturbed = operator.matrix.copy()
+    factors = 1 + _PERTURBATION * np.random.default_rng(0).normal(size=perturbed.nnz)
+    perturbed.data = perturbed.data * factors
+    layers = embeddings(operator, start, stack)
+    perturbed_layers = embeddings(replace(operator, matrix=perturbed), start, stack)
+    return (not _nearly_equal(h, other) for h, other in zip(layers, perturbed_layers, strict=True))
 
 
 def measure_layers(
@@ -161,115 +340,226 @@ def measure_layers(
     wanted: Collection[str] = (*MEASURES, "change"),
     equal_inputs: Iterable[Array] = (),
 ) -> Profile:
-    """Measure each layer, and keep the rows of some nodes. Stops where the numbers stop meaning anything.
+    """Measure each layer, and keep the rows of some nodes. Stop where the numbers stop meaning anything.
 
-    `equal_inputs` are the `reference_layers`, which only the measure ``length`` needs.
+    Parameters
+    ----------
+    graph : Graph
+    limit : Limit
+        The limit of the operator, from `find_limit`.
+    layers : iterable of ndarray
+        The embeddings from layer 0 on, each with one row for each node.
+    keep : ndarray of int
+        The nodes whose rows are kept.
+    are_noise : iterable of bool, optional
+        The result of `detect_rounding_noise`. Measuring stops before the first layer that is noise.
+    wanted : collection of str, optional
+        Keys of `MEASURES` and `HEADLINE_MEASURES`, and ``change`` for how far each layer moves the rows.
+    equal_inputs : iterable of ndarray, optional
+        The result of `reference_layers`, which only the measure ``length`` needs.
+
+    Returns
+    -------
+    Profile
+
+    Examples
+    --------
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> layers = [np.array([[3], [4]]), np.zeros((2, 1))]
+    >>> profile = measure_layers(pair, find_limit(pair, "sym", self_loops=True), layers, keep=np.array([0]))
+    >>> profile.curves["norm"], profile.rows, profile.stop_reason
+    (array([5.]), (array([[3.]]),), 'zero')
     """
-    meter, rows, ended = SmoothnessMeter(graph, limit), [], ""
+    meter = SmoothnessMeter(graph, limit)
+    spread_names = [name for name in HEADLINE_MEASURES if name in wanted and name != "energy"]
+    references = iter(equal_inputs)
+    noise_flags = chain(are_noise, repeat(False))
+
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
-    spreads = [name for name in HEADLINE_MEASURES if name in wanted and name != "energy"]
-    before, input_length, equal_inputs = np.empty(0), 0.0, iter(equal_inputs)
+    rows = []
+    stop_reason = ""
+    previous = np.empty(0)
+    input_length = 0.0
     with np.errstate(all="ignore"):
-        for layer, is_noise in zip(layers, chain(are_noise, repeat(False)), strict=False):
+        for layer, is_noise in zip(layers, noise_flags, strict=False):
             h = np.asarray(layer, dtype=float)
-            if not _SMALLEST < np.vdot(h, h) ** 0.5 < _LARGEST:
-                ended = _out_of_range(h)
-                break
-            if is_noise:
-                ended = "noise"
+            stop_reason = _reason_to_stop(h, is_noise)
+            if stop_reason:
                 break
             try:
-                reading = meter.measure(h, wanted)
+                values = meter.measure(h, wanted)
             except FloatingPointError:
-                ended = "underflow"
+                stop_reason = "underflow"
                 break
-            for name in spreads:
-                input_length = input_length or float(collapse.row_lengths(h).max())
-                reference = next(equal_inputs) if name == "length" else None
-                reading[name] = meter.spread(name, h, input_length, reference)
+            if spread_names and not input_length:
+                input_length = float(collapse.row_lengths(h).max())
+            for name in spread_names:
+                reference = next(references) if name == "length" else None
+                values[name] = meter.spread(name, h, input_length, reference)
             if "change" in wanted:
-                reading["change"] = meter.change(before, h)
-                before = h
-            for name, value in reading.items():
+                values["change"] = meter.change(previous, h)
+                previous = h
+            for name, value in values.items():
                 curves.setdefault(name, []).append(value)
             rows.append(h[keep])
-    return Profile({name: np.array(values) for name, values in curves.items()}, tuple(rows), ended)
+    arrays = {name: np.array(curve) for name, curve in curves.items()}
+    return Profile(arrays, tuple(rows), stop_reason)
 
 
 def predicted_distance(limit: Limit, stack: Stack, n_features: int) -> Array | None:
-    """The bound on distance ÷ first distance by layer, with ρᵏ divided out; None where there is no theorem.
+    """Return the theoretical bound on the distance to the limit's space, for each layer.
 
-    It is λᵏ, and with ReLU or no activation, times the largest singular value of each W (Oono and Suzuki
+    The bound is relative to the input's distance, and has the growth ρᵏ divided out. It is λᵏ. With weights,
+    and ReLU or no activation, it is multiplied by the largest singular value of each W (Oono and Suzuki
     2020).
+
+    Parameters
+    ----------
+    limit : Limit
+    stack : Stack
+    n_features : int
+        The number of columns of the input, on which the weights depend.
+
+    Returns
+    -------
+    ndarray of shape (stack.layers + 1,), or None
+        None if no theorem covers this operator and stack.
+
+    Examples
+    --------
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> limit = find_limit(Graph.from_edges([(1, 2), (2, 3)]), "sym", self_loops=True)
+    >>> predicted_distance(limit, Stack(layers=2), n_features=3)
+    array([1.  , 0.5 , 0.25])
     """
-    if limit.rate is None or stack.remedy != "none":
+    if limit.rate is None or stack.remedy != "none" or stack.saturates:
         return None
     factors = np.full(stack.layers, limit.rate)
     if stack.weights:
-        if stack.saturates:
-            return None
-        factors *= [np.linalg.norm(weight, 2) for weight in stack_weights(stack, n_features)]
+        factors *= [np.linalg.norm(w, ord=2) for w in stack_weights(stack, n_features)]
     return np.cumprod([1.0, *factors])
 
 
-def headline_curve(
-    graph: Graph, operator: Operator, limit: Limit, layers: int
-) -> tuple[str, Array, int | None]:
-    """The headline measure of ÂᵏX for k = 0…layers.
+def headline_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) -> HeadlineCurve:
+    """Compute the headline measure of ÂᵏX, for k from 0 to ``layers``.
 
-    Returns its name, its values, and the number of columns that X was projected to, if it was. The values are
-    0 where all rows have died, and NaN if X is 0.
+    Parameters
+    ----------
+    graph : Graph
+    operator : Operator
+    limit : Limit
+        The limit of that operator.
+    layers : int
+
+    Returns
+    -------
+    HeadlineCurve
+        The measure that `choose_headline` chose, and its ``layers + 1`` values.
+
+    Examples
+    --------
+    >>> from gcn_core import build_operator
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> curve = headline_curve(pair, build_operator(pair), find_limit(pair, "sym", self_loops=True), layers=1)
+    >>> curve.measure, curve.values.round(6)
+    ('energy', array([0.5, 0. ]))
     """
-    name = choose_headline(graph, [limit], Stack(layers))
-    if name == "energy":
-        curve, exact = energy_curve(graph, operator, limit, layers)
-        width = None if exact else PROJECTED_WIDTH
+    measure = choose_headline(graph, [limit], Stack(layers))
+    if measure == "energy":
+        values, is_exact = energy_curve(graph, operator, limit, layers)
+        width = None if is_exact else PROJECTED_WIDTH
     else:
-        curve = _spread_curve(name, graph, operator, limit, layers)
+        values = _spread_curve(measure, graph, operator, limit, layers)
         width = projected_width(graph) if is_projected(graph) else None
     if not graph.inputs.count_nonzero():
-        return name, np.full(layers + 1, np.nan), width
-    return name, np.nan_to_num(curve), width
+        return HeadlineCurve(measure, np.full(layers + 1, np.nan), width)
+    return HeadlineCurve(measure, np.nan_to_num(values), width)
 
 
 def energy_curve(graph: Graph, operator: Operator, limit: Limit, layers: int) -> tuple[Array, bool]:
-    """The energy of ÂᵏX for k = 0…layers, and whether X was used as it is and not projected.
+    """Compute the Dirichlet energy of ÂᵏX, for k from 0 to ``layers``.
 
-    Columns are independent, so they go a few at a time. Sizes are carried as logarithms, and cannot overflow.
+    The columns of X are independent, so they are propagated a few at a time. Sizes are carried as logarithms,
+    which cannot overflow.
+
+    Parameters
+    ----------
+    graph, operator, limit, layers
+        The same as for `headline_curve`.
+
+    Returns
+    -------
+    energies : ndarray, shape (layers + 1,)
+    is_exact : bool
+        False if X was too large, and a random projection of it was used.
+
+    Examples
+    --------
+    Without self-loops two nodes swap their values for ever, so the energy does not fall.
+
+    >>> from gcn_core import build_operator
+    >>> from gcn_core.maths.spectrum import find_limit
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> operator = build_operator(pair, self_loops=False)
+    >>> energy_curve(pair, operator, find_limit(pair, "sym", self_loops=False), layers=2)
+    (array([1., 1., 1.]), True)
     """
-    features, parts = graph.inputs.tocsc(), []
-    exact = features.shape[1] <= max(PROJECTED_WIDTH, _EXACT_WORK / (operator.matrix.nnz + graph.n_nodes + 1))
-    starts = range(0, features.shape[1], PROJECTED_WIDTH)
-    chunks = (features[:, start : start + PROJECTED_WIDTH].toarray(order="C") for start in starts)
+    work_per_column = operator.matrix.nnz + graph.n_nodes + 1
+    is_exact = graph.inputs.shape[1] <= max(PROJECTED_WIDTH, _MAX_EXACT_WORK / work_per_column)
     with np.errstate(all="ignore"):
-        for h in chunks if exact else [random_projection(graph.inputs, PROJECTED_WIDTH)]:
-            logs, log_size = np.empty((layers + 1, 2)), 0.0
-            for k in range(layers + 1):
-                size = abs(h).max() or 1.0
-                h, log_size = h / size, log_size + np.log(size)
-                logs[k] = np.log(energy_parts(limit, h)[:2]) + 2 * log_size
-                h = operator.matrix @ h
-            parts.append(logs)
-        rough, total = logsumexp(parts or np.full((1, layers + 1, 2), -np.inf), axis=0).T
-        return np.exp(rough - total), exact
+        chunks = _column_chunks(graph) if is_exact else [random_projection(graph.inputs, PROJECTED_WIDTH)]
+        chunk_logs = [_log_energy_parts(operator, limit, h, layers) for h in chunks]
+        if not chunk_logs:
+            chunk_logs = [np.full((layers + 1, 2), -np.inf)]
+        log_numerators, log_denominators = logsumexp(chunk_logs, axis=0).T
+        return np.exp(log_numerators - log_denominators), is_exact
 
 
-def _spread_curve(name: str, graph: Graph, operator: Operator, limit: Limit, layers: int) -> Array:
-    meter, start = SmoothnessMeter(graph, limit), input_features(graph)
-    equal_inputs = reference_layers(operator, Stack(layers))
+def _column_chunks(graph: Graph) -> Iterator[Array]:
+    """Yield X as dense arrays of at most `PROJECTED_WIDTH` columns."""
+    features = graph.inputs.tocsc()
+    for start in range(0, features.shape[1], PROJECTED_WIDTH):
+        yield features[:, start : start + PROJECTED_WIDTH].toarray(order="C")
+
+
+def _log_energy_parts(operator: Operator, limit: Limit, h: Array, layers: int) -> Array:
+    """Return the logarithms of the numerator and denominator of the energy of ÂᵏH, in a row for each k."""
+    logs = np.empty((layers + 1, 2))
+    log_size = 0.0
+    for k in range(layers + 1):
+        size = abs(h).max()
+        if size == 0:
+            size = 1.0
+        h = h / size
+        log_size = log_size + np.log(size)
+        parts = energy_parts(limit, h)
+        logs[k] = np.log((parts.numerator, parts.denominator)) + 2 * log_size
+        h = operator.matrix @ h
+    return logs
+
+
+def _spread_curve(measure: str, graph: Graph, operator: Operator, limit: Limit, layers: int) -> Array:
+    """Return the measure ``angle`` or ``length`` of ÂᵏX, for k from 0 to ``layers``."""
+    meter = SmoothnessMeter(graph, limit)
+    start = input_features(graph)
+    references = reference_layers(operator, Stack(layers))
     values = []
     with np.errstate(all="ignore"):
         log_input_length = np.log(collapse.row_lengths(start).max())
         for h, log_sizes in _rescaled_powers(operator, start, layers):
-            reference = next(equal_inputs) if name == "length" else None
-            values.append(meter.spread(name, h, np.exp(log_input_length - log_sizes), reference))
+            reference = next(references) if measure == "length" else None
+            rescaled_input_length = np.exp(log_input_length - log_sizes)
+            values.append(meter.spread(measure, h, rescaled_input_length, reference))
     return np.array(values)
 
 
 def _rescaled_powers(operator: Operator, h: Array, layers: int) -> Iterator[tuple[Array, Array]]:
-    """ÂᵏH for k = 0…layers, with each component divided by its largest entry, so that none can overflow.
+    """Yield ÂᵏH for k from 0 to ``layers``, with each component divided by its largest entry.
 
-    With each comes, for each node, the logarithm of what its row has been divided by in all.
+    So no component can overflow. With each power comes, for each node, the logarithm of the product of all
+    the numbers by which its row has been divided.
     """
     parts = collapse.Partition(components(operator.adjacency))
     log_sizes = np.zeros(len(h))
@@ -282,12 +572,34 @@ def _rescaled_powers(operator: Operator, h: Array, layers: int) -> Iterator[tupl
         h = operator.matrix @ h
 
 
-def _out_of_range(h: Array) -> str:
+def _nearly_equal(h: Array, other: Array) -> bool:
+    return abs(h - other).max() <= _MAX_ROUNDING_SHARE * abs(h).max()
+
+
+def _reason_to_stop(h: Array, is_noise: bool) -> str:
+    """Return the `Profile.stop_reason` for a layer that cannot be measured, and otherwise an empty string."""
+    norm = np.vdot(h, h) ** 0.5
+    if _MIN_NORM < norm < _MAX_NORM:
+        return "noise" if is_noise else ""
     largest = abs(h).max(initial=0)
     if largest == 0:
         return "zero"
     return "underflow" if largest < 1 else "overflow"
 
 
-def _outputs(operator: Operator, h: Array, weights: Iterable[Array | None], stack: Stack) -> Iterator[Array]:
-    return (each.output for each in forward(operator, h, weights, stack.activation, stack.remedy))
+def _stack_outputs(operator: Operator, start: Array, stack: Stack) -> Iterator[Array]:
+    """Return the output of each layer of the stack, before any readout."""
+    if not stack.weights:
+        return _layer_outputs(operator, start, [None] * stack.layers, "none", stack.remedy)
+    weights = stack_weights(stack, start.shape[1])
+    if stack.remedy != "initial":
+        return _layer_outputs(operator, start, weights, stack.activation, stack.remedy)
+    # The H⁽⁰⁾ that is mixed back in must be as wide as the later layers, so the first output is used.
+    first = next(_layer_outputs(operator, start, weights[:1], stack.activation, remedy="none"))
+    return chain([first], _layer_outputs(operator, first, weights[1:], stack.activation, stack.remedy))
+
+
+def _layer_outputs(
+    operator: Operator, h: Array, weights: Iterable[Array | None], activation: str, remedy: str
+) -> Iterator[Array]:
+    return (layer.output for layer in forward(operator, h, weights, activation, remedy))

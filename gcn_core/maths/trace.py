@@ -23,7 +23,19 @@ ACTIVATION_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """One layer: ``input`` H, ``aggregate`` ÂH, ``transformed`` ÂHW and ``output`` σ(ÂHW)."""
+    """The intermediate results of one layer.
+
+    Attributes
+    ----------
+    input : ndarray, shape (n, f_in)
+        H.
+    aggregate : ndarray, shape (n, f_in)
+        ÂH.
+    transformed : ndarray, shape (n, f_out)
+        ÂHW.
+    output : ndarray, shape (n, f_out)
+        σ(ÂHW).
+    """
 
     input: Array
     aggregate: Array
@@ -33,7 +45,24 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """A forward pass: the ``operator``, and ``layers``, each with its input, aggregate and output."""
+    """A forward pass with all its intermediate results, as `trace_layers` returns it.
+
+    Attributes
+    ----------
+    operator : Operator
+        The propagation matrix Â that every layer used.
+    layers : tuple of Layer
+        Each has the arrays ``input`` (H), ``aggregate`` (ÂH), ``transformed`` (ÂHW) and ``output`` (σ(ÂHW)),
+        with one row for each node.
+
+    Examples
+    --------
+    >>> import gcn_core as gcn
+    >>> mean = gcn.build_operator(gcn.Graph.from_edges([(1, 2)]), "row")
+    >>> layer = gcn.trace_layers(mean, features=[[1], [3]], weights=[[[1, -1]]]).layers[0]
+    >>> print(layer.input[0], layer.aggregate[0], layer.transformed[0], layer.output[0])
+    [1.] [2.] [ 2. -2.] [2. 0.]
+    """
 
     operator: Operator
     layers: tuple[Layer, ...]
@@ -42,25 +71,50 @@ class Trace:
 def trace_layers(
     operator: Operator, features: ArrayLike, weights: Iterable[ArrayLike | None], activation: str = "relu"
 ) -> Trace:
-    """Apply H ← σ(Â H W) once for each W in ``weights``. A W of None is the identity.
+    """Run a GCN's forward pass, and keep every intermediate result.
 
-    ``activation`` is ``relu``, ``tanh``, ``elu`` or ``none``.
+    Each layer computes H ← σ(Â H W), starting from H = X.
 
-    >>> from gcn_core import Graph, build_operator
-    >>> mean = build_operator(Graph.from_edges([(1, 2)]), "row")
-    >>> trace_layers(mean, [[1], [3]], [[[10]]]).layers[0].output
+    Parameters
+    ----------
+    operator : Operator
+        The propagation matrix Â, from `build_operator`.
+    features : array_like or sparse matrix, shape (n, f)
+        The input X, with one row for each node.
+    weights : iterable of array_like or None
+        One W for each layer, with a row for each column of that layer's input. None stands for the identity.
+    activation : {"relu", "tanh", "elu", "none"}, default "relu"
+        The σ of every layer, including the last.
+
+    Returns
+    -------
+    Trace
+        The input, aggregate, transformed aggregate and output of each layer.
+
+    Raises
+    ------
+    ExplorerError
+        If the activation is unknown, or ``features`` is not a matrix with one row for each node.
+
+    Examples
+    --------
+    Both nodes take the mean of 1 and 3, and multiply it by 10.
+
+    >>> import gcn_core as gcn
+    >>> mean = gcn.build_operator(gcn.Graph.from_edges([(1, 2)]), "row")
+    >>> w = [[10]]
+    >>> gcn.trace_layers(mean, features=[[1], [3]], weights=[w]).layers[0].output
     array([[20.],
            [20.]])
     """
     if activation not in ACTIVATION_FUNCTIONS:
         raise unknown_choice_error("activation", activation, ACTIVATION_FUNCTIONS)
-    h = np.asarray(
-        features.toarray() if isinstance(features, sp.sparray | sp.spmatrix) else features, dtype=float
-    )
-    if h.ndim != 2 or len(h) != len(operator.degrees):
-        raise ExplorerError(
-            _("The features must be a matrix with one row a node, {n:,} in all.", n=len(operator.degrees))
-        )
+    if isinstance(features, sp.sparray | sp.spmatrix):
+        features = features.toarray()
+    h = np.asarray(features, dtype=float)
+    n_nodes = len(operator.degrees)
+    if h.ndim != 2 or len(h) != n_nodes:
+        raise ExplorerError(_("The features must be a matrix with one row a node, {n:,} in all.", n=n_nodes))
     return Trace(operator, tuple(forward(operator, h, weights, activation)))
 
 
@@ -71,20 +125,59 @@ def forward(
     activation: str,
     remedy: str = "none",
 ) -> Iterator[Layer]:
-    """The layers one by one, so that a deep stack on a large graph need not be held in memory.
+    """Yield the layers one by one, so that a deep stack on a large graph need not be held in memory.
 
-    DropEdge changes no layer. For it, hand in the operator of a ``thinned`` graph.
+    Parameters
+    ----------
+    operator, weights, activation
+        The same as for `trace_layers`, but they are not checked.
+    h : ndarray, shape (n, f)
+        The input of the first layer.
+    remedy : str
+        A key of `REMEDIES`. DropEdge changes no layer: for it, pass the operator of a graph from
+        `drop_edges`.
+
+    Yields
+    ------
+    Layer
+
+    Examples
+    --------
+    >>> from gcn_core import Graph, build_operator
+    >>> mean = build_operator(Graph.from_edges([(1, 2)]), "row")
+    >>> layers = forward(mean, np.array([[1], [3]]), [None, None], "none", remedy="residual")
+    >>> [layer.output.ravel() for layer in layers]
+    [array([3., 5.]), array([7., 9.])]
     """
-    cure, first = REMEDIES[remedy], h
-    for weight in weights:
-        aggregate = cure.mix(operator.matrix @ h, first)
-        transformed = aggregate if weight is None else aggregate @ np.asarray(weight, dtype=float)
-        output = cure.add_skip(ACTIVATION_FUNCTIONS[activation](cure.rescale(transformed)), h)
+    hooks = REMEDIES[remedy]
+    activate = ACTIVATION_FUNCTIONS[activation]
+    h0 = h
+    for w in weights:
+        aggregate = hooks.mix(operator.matrix @ h, h0)
+        transformed = aggregate if w is None else aggregate @ np.asarray(w, dtype=float)
+        output = hooks.add_skip(activate(hooks.rescale(transformed)), h)
         yield Layer(h, aggregate, transformed, output)
         h = output
 
 
 def glorot(rng: np.random.Generator, rows: int, columns: int) -> Array:
-    """Weights as a GCN starts with them."""
+    """Draw a GCN's initial weights, which are uniform between ±√(6 / (rows + columns)).
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    rows, columns : int
+        The widths of the layer's input and output.
+
+    Returns
+    -------
+    ndarray, shape (rows, columns)
+
+    Examples
+    --------
+    >>> w = glorot(np.random.default_rng(0), 4, 2)
+    >>> print(w.shape, abs(w).max() <= 1)
+    (4, 2) True
+    """
     bound = np.sqrt(6 / (rows + columns))
-    return rng.uniform(-bound, bound, (rows, columns))
+    return rng.uniform(-bound, bound, size=(rows, columns))
