@@ -1,4 +1,6 @@
-"""Questions about a graph's shape: components, hops, neighbours."""
+"""Questions about a graph's structure: its components, hops and neighbours."""
+
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -7,63 +9,239 @@ from scipy.sparse import csgraph
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 
 
+class Neighbourhood(NamedTuple):
+    """The nodes near one node."""
+
+    #: These are the indices of the nearest nodes, by rising distance. The centre comes first.
+    nodes: Array
+    #: This many nodes are within reach, including those that were left out of ``nodes``.
+    total: int
+
+
 def undirected_adjacency(graph: Graph) -> sp.csr_array:
-    """A with the arrows forgotten."""
-    return sp.csr_array(graph.adjacency.maximum(graph.adjacency.T)) if graph.directed else graph.adjacency
+    """Return A with the directions ignored. Of two opposite arrows, the heavier one counts.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    scipy.sparse.csr_array, shape (n, n)
+
+    Examples
+    --------
+    >>> undirected_adjacency(Graph.from_edges([(1, 2, 3), (2, 1, 5)], directed=True)).toarray()
+    array([[0., 5.],
+           [5., 0.]])
+    """
+    if not graph.directed:
+        return graph.adjacency
+    return sp.csr_array(graph.adjacency.maximum(graph.adjacency.T))
 
 
 def components(adjacency: sp.csr_array) -> Array:
-    """Each node's weakly connected component, numbered from the largest."""
-    found = csgraph.connected_components(adjacency, directed=False)[1]
-    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+    """Return each node's weakly connected component.
+
+    Parameters
+    ----------
+    adjacency : scipy.sparse.csr_array, shape (n, n)
+
+    Returns
+    -------
+    ndarray of int, shape (n,)
+        The components are numbered from 0, starting with the largest.
+
+    Examples
+    --------
+    >>> components(Graph.from_edges([("b", "c")], nodes="abc").adjacency)
+    array([1, 0, 0])
+    """
+    _, component = csgraph.connected_components(adjacency, directed=False)
+    largest_first = np.argsort(-np.bincount(component), kind="stable")
+    rank_by_size = np.argsort(largest_first)
+    return rank_by_size[component]
 
 
 def hops_to(matrix: sp.csr_array, targets: Array, limit: int) -> Array:
-    """How many steps a node's message needs to reach one of the targets; inf beyond the limit."""
+    """Return how many steps each node's message needs to reach one of the targets.
+
+    Parameters
+    ----------
+    matrix : scipy.sparse.csr_array, shape (n, n)
+        A or Â, in which an entry (i, j) means that j sends to i. The weights are ignored.
+    targets : ndarray of int
+    limit : int
+        The search stops after this many steps.
+
+    Returns
+    -------
+    ndarray of float, shape (n,)
+        It is ``inf`` for a node that reaches no target within the limit.
+
+    Examples
+    --------
+    >>> chain = Graph.from_edges([("a", "b"), ("b", "c")], directed=True)
+    >>> hops_to(chain.adjacency, targets=np.array([1]), limit=5)
+    array([ 1.,  0., inf])
+    """
     if not len(targets):
         return np.full(matrix.shape[0], np.inf)
     pattern = sp.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
     return csgraph.dijkstra(pattern, indices=targets, unweighted=True, limit=limit, min_only=True)
 
 
-def neighbourhood(graph: Graph, centre: int, hops: int, most: int) -> tuple[Array, int]:
-    """The nearest ``most`` nodes within so many hops, centre first, and how many there are in all."""
-    distance = hops_to(undirected_adjacency(graph), np.array([centre]), hops)
-    total = int(np.isfinite(distance).sum())
-    return np.argsort(distance, kind="stable")[: min(most, total)], total
+def neighbourhood(graph: Graph, centre: int, hops: int, most: int) -> Neighbourhood:
+    """Return the nodes within some hops of one node. Directions are ignored.
+
+    Parameters
+    ----------
+    graph : Graph
+    centre : int
+        The index of that node.
+    hops : int
+    most : int
+        Only this many nodes, the nearest, are returned.
+
+    Returns
+    -------
+    Neighbourhood
+
+    Examples
+    --------
+    >>> path = Graph.from_edges([(0, 1), (1, 2), (2, 3)])
+    >>> neighbourhood(path, centre=3, hops=2, most=2)
+    Neighbourhood(nodes=array([3, 2]), total=3)
+    """
+    distances = hops_to(undirected_adjacency(graph), np.array([centre]), hops)
+    total = int(np.isfinite(distances).sum())
+    nearest_first = np.argsort(distances, kind="stable")
+    return Neighbourhood(nearest_first[: min(most, total)], total)
 
 
 def homophily(graph: Graph) -> float | None:
-    """The share of edges between labelled nodes that join two of the same class."""
+    """Return the share of the edges between labelled nodes that join two nodes of the same class.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    float or None
+        None if there is no such edge. Self-loops do not count.
+
+    Examples
+    --------
+    >>> from gcn_core.graphs.node_data import with_labels
+    >>> homophily(with_labels(Graph.from_edges([(1, 2), (2, 3)]), ["cat", "cat", "dog"]))
+    0.5
+    """
     if graph.labels is None:
         return None
     senders, receivers, _ = graph.edge_list()
-    one, other = graph.labels[senders], graph.labels[receivers]
-    counted = (senders != receivers) & (one != NO_LABEL) & (other != NO_LABEL)
-    return float((one == other)[counted].mean()) if counted.any() else None
+    sender_labels = graph.labels[senders]
+    receiver_labels = graph.labels[receivers]
+    is_counted = (senders != receivers) & (sender_labels != NO_LABEL) & (receiver_labels != NO_LABEL)
+    if not is_counted.any():
+        return None
+    is_same_class = sender_labels == receiver_labels
+    return float(is_same_class[is_counted].mean())
 
 
 def sample_nodes(nodes: Array, most: int) -> Array:
-    """All of the nodes, or a fixed random choice of ``most``, in order."""
+    """Return all of the nodes or, if there are too many, a fixed random sample of them.
+
+    Parameters
+    ----------
+    nodes : ndarray of int
+    most : int
+        The size of the sample.
+
+    Returns
+    -------
+    ndarray of int
+        A sample is sorted.
+
+    Examples
+    --------
+    >>> len(sample_nodes(np.arange(3), most=10)), len(sample_nodes(np.arange(500), most=10))
+    (3, 10)
+    """
     if len(nodes) <= most:
         return nodes
     return np.sort(np.random.default_rng(0).choice(nodes, most, replace=False))
 
 
 def bipartite_nodes(adjacency: sp.csr_array) -> Array:
-    """Whether each node's component has no odd cycle: then its two copies in the double cover never meet."""
+    """Return, for each node, whether its component is bipartite, that is, has no cycle of odd length.
+
+    Parameters
+    ----------
+    adjacency : scipy.sparse.csr_array, shape (n, n)
+        A symmetric matrix. A self-loop is an odd cycle.
+
+    Returns
+    -------
+    ndarray of bool, shape (n,)
+
+    Examples
+    --------
+    >>> triangle_and_pair = Graph.from_edges(["ab", "bc", "ca", "de"])
+    >>> bipartite_nodes(triangle_and_pair.adjacency)
+    array([False, False, False,  True,  True])
+    """
     if not adjacency.shape[0]:
         return np.zeros(0, dtype=bool)
-    cover = sp.block_array([[None, adjacency], [adjacency, None]], format="csr")
-    one, other = csgraph.connected_components(cover, directed=False)[1].reshape(2, -1)
-    return one != other
+    # The double cover has two copies of each node, and every edge leads from one set of copies to the other.
+    # So only an odd cycle can connect the two copies of a node.
+    double_cover = sp.block_array([[None, adjacency], [adjacency, None]], format="csr")
+    _, component = csgraph.connected_components(double_cover, directed=False)
+    of_first_copy, of_second_copy = component.reshape(2, -1)
+    return of_first_copy != of_second_copy
 
 
 def order_by_class(graph: Graph, nodes: Array) -> Array:
-    """The order that brings nodes of one class together."""
-    return np.arange(len(nodes)) if graph.labels is None else np.argsort(graph.labels[nodes], kind="stable")
+    """Return the order that brings the nodes of each class together.
+
+    Parameters
+    ----------
+    graph : Graph
+    nodes : ndarray of int, shape (m,)
+
+    Returns
+    -------
+    ndarray of int, shape (m,)
+        Positions in ``nodes``. Without labels the order is unchanged.
+
+    Examples
+    --------
+    >>> from gcn_core.graphs.node_data import with_labels
+    >>> graph = with_labels(Graph.from_edges([(1, 2), (2, 3)]), ["cat", "dog", "cat"])
+    >>> order_by_class(graph, np.arange(3))
+    array([0, 2, 1])
+    """
+    if graph.labels is None:
+        return np.arange(len(nodes))
+    return np.argsort(graph.labels[nodes], kind="stable")
 
 
 def neighbour_counts(graph: Graph) -> Array:
-    """How many other nodes send to each."""
-    return np.diff(graph.adjacency.indptr) - (graph.adjacency.diagonal() > 0)
+    """Return how many other nodes send to each node. Weights and self-loops do not count.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    ndarray of int, shape (n,)
+
+    Examples
+    --------
+    >>> neighbour_counts(Graph.from_edges([(1, 1), (1, 2, 5), (2, 3)])).tolist()
+    [1, 2, 1]
+    """
+    entries_per_row = np.diff(graph.adjacency.indptr)
+    has_loop = graph.adjacency.diagonal() > 0
+    return entries_per_row - has_loop

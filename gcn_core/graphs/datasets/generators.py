@@ -1,4 +1,4 @@
-"""Graphs made to order."""
+"""Graphs that are generated from a size and a few options."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,12 +12,29 @@ from gcn_core.text.translation import N_, TranslatableLabel
 
 N_BLOCKS = 4
 _BLOCK_FEATURES = 8
-_BLOCK_DEGREE = 8
+_BLOCK_MEAN_DEGREE = 8
+#: Edge ends that should join two classes, but were paired within one, are shuffled again this many times.
+_PAIRING_ROUNDS = 20
 
 
 @dataclass(frozen=True)
 class GeneratorOptions:
-    """What to generate. A generator reads only the fields that its entry lists, and ``size``."""
+    """What to generate. A generator reads only ``size`` and the fields that its ``option_names`` lists.
+
+    Attributes
+    ----------
+    size : int
+        The number of nodes.
+    degree : int
+        The degree of a regular graph, or the number of edges that each new node of Barabási–Albert brings.
+    homophily : float
+        The share of the block model's edges that lie inside a class.
+    noise : float
+        The standard deviation of the noise in the block model's features.
+    bridge : bool
+        Whether an edge joins the two halves of the barbell.
+    seed : int
+    """
 
     size: int
     degree: int = 3
@@ -29,106 +46,190 @@ class GeneratorOptions:
 
 @dataclass(frozen=True)
 class Generator:
+    """A family of graphs.
+
+    Attributes
+    ----------
+    title : str
+        Its name on screen.
+    make : callable
+        It takes the networkx module, which is slow to import, and the options. It returns a `Graph` or a
+        NetworkX graph.
+    size : int
+        The default number of nodes.
+    size_range : (int, int)
+        The smallest and the largest number of nodes.
+    option_names : tuple of str
+        The fields of `GeneratorOptions` that it reads besides ``size``.
+    """
+
     title: str
-    #: Takes the networkx module, which is slow to import, and the order.
     make: Callable[[Any, GeneratorOptions], Any]
     size: int
     size_range: tuple[int, int] = (3, 300)
     option_names: tuple[str, ...] = ()
 
 
-def _grid(nx: Any, order: GeneratorOptions) -> Any:
-    columns = int(np.ceil(np.sqrt(order.size)))
+def _grid(nx: Any, options: GeneratorOptions) -> Any:
+    """Return the first nodes, row by row, of the smallest square grid that has enough."""
+    columns = int(np.ceil(np.sqrt(options.size)))
     grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(columns, columns))
-    return grid.subgraph(range(order.size))
+    return grid.subgraph(range(options.size))
 
 
-def _barbell(nx: Any, order: GeneratorOptions) -> Graph:
-    left = order.size // 2
-    bells = nx.disjoint_union(nx.complete_graph(left), nx.complete_graph(order.size - left))
-    edges = [*bells.edges, *[(left - 1, left)] * order.bridge]
-    sides = [TranslatableLabel.from_template(N_("Left"))] * left + [
-        TranslatableLabel.from_template(N_("Right"))
-    ] * (order.size - left)
-    return with_labels(Graph.from_edges(edges, nodes=range(order.size)), sides)
+def _barbell(nx: Any, options: GeneratorOptions) -> Graph:
+    n_left = options.size // 2
+    n_right = options.size - n_left
+    cliques = nx.disjoint_union(nx.complete_graph(n_left), nx.complete_graph(n_right))
+    edges = list(cliques.edges)
+    if options.bridge:
+        edges.append((n_left - 1, n_left))
+    left = TranslatableLabel.from_template(N_("Left"))
+    right = TranslatableLabel.from_template(N_("Right"))
+    graph = Graph.from_edges(edges, nodes=range(options.size))
+    return with_labels(graph, [left] * n_left + [right] * n_right)
 
 
-def _regular(nx: Any, order: GeneratorOptions) -> Any:
-    """An odd degree needs an even number of nodes, so one is added where it is missing."""
-    degree = min(order.degree, order.size - 1)
-    return nx.random_regular_graph(degree, order.size + order.size * degree % 2, seed=order.seed)
+def _bipartite(nx: Any, options: GeneratorOptions) -> Any:
+    n_left = options.size // 2
+    return nx.complete_bipartite_graph(n_left, options.size - n_left)
 
 
-def block_model(order: GeneratorOptions, unevenness: float | None = None) -> Graph:
-    """Four classes, with a share ``homophily`` of the edges inside a class and a mean degree near 8.
+def _regular(nx: Any, options: GeneratorOptions) -> Any:
+    n_nodes = options.size
+    degree = min(options.degree, n_nodes - 1)
+    if n_nodes * degree % 2 == 1:  # An odd degree needs an even number of nodes.
+        n_nodes += 1
+    return nx.random_regular_graph(degree, n_nodes, seed=options.seed)
 
-    Each node gets edge ends, which are paired at random. With ``unevenness`` their number is log-normal
-    with that σ, so 0 gives a nearly regular graph; without it, Poisson. Features are the class's
-    one-hot code in 8 dimensions plus Gaussian noise.
+
+def _barabasi_albert(nx: Any, options: GeneratorOptions) -> Any:
+    edges_per_node = min(options.degree, options.size - 1)
+    return nx.barabasi_albert_graph(options.size, edges_per_node, seed=options.seed)
+
+
+def block_model(options: GeneratorOptions, unevenness: float | None = None) -> Graph:
+    """Generate a graph of four classes, with a chosen homophily and a mean degree near 8.
+
+    Each node gets a number of edge ends, which are paired at random. A node's features are the one-hot code
+    of its class in 8 dimensions, plus Gaussian noise.
+
+    Parameters
+    ----------
+    options : GeneratorOptions
+        Its ``size``, ``homophily``, ``noise`` and ``seed`` are used.
+    unevenness : float, optional
+        If given, the number of a node's edge ends is log-normal with this σ, so 0 gives a nearly regular
+        graph. By default it is Poisson.
+
+    Returns
+    -------
+    Graph
+        It has features of the shape (n, 8) and labels, but no split.
+
+    Examples
+    --------
+    >>> from gcn_core.graphs.structure import homophily
+    >>> graph = block_model(GeneratorOptions(size=40, homophily=1.0))
+    >>> np.bincount(graph.labels), homophily(graph)
+    (array([10, 10, 10, 10]), 1.0)
     """
-    n, rng = order.size, np.random.default_rng(order.seed)
+    n = options.size
+    rng = np.random.default_rng(options.seed)
     labels = np.arange(n) * N_BLOCKS // n
     if unevenness is None:
-        ends = rng.poisson(_BLOCK_DEGREE, n)
+        degrees = rng.poisson(_BLOCK_MEAN_DEGREE, n)
     else:
-        share = rng.lognormal(0, unevenness, n)
-        ends = np.maximum(1, (_BLOCK_DEGREE * share / share.mean()).round()).astype(int)
-    stubs = rng.permutation(np.repeat(np.arange(n), ends))
-    inside = rng.random(len(stubs)) < order.homophily
-    pairs = [_pair_up(stubs[inside & (labels[stubs] == block)]) for block in range(N_BLOCKS)]
-    across = stubs[~inside]
-    for _ in range(20):  # pairs that fell inside one class are shuffled again
-        tried = _pair_up(rng.permutation(across))
-        differ = labels[tried[0]] != labels[tried[1]]
-        pairs.append(tried[:, differ])
-        across = tried[:, ~differ].ravel()
-    senders, receivers = np.concatenate(pairs, axis=1)
-    proper = senders != receivers
-    features = np.eye(_BLOCK_FEATURES)[labels] + order.noise * rng.normal(size=(n, _BLOCK_FEATURES))
-    adjacency = adjacency_matrix(n, senders[proper], receivers[proper])
+        shares = rng.lognormal(0, unevenness, n)
+        degrees = np.maximum(1, (_BLOCK_MEAN_DEGREE * shares / shares.mean()).round()).astype(int)
+    senders, receivers = _draw_block_edges(labels, degrees, options.homophily, rng)
+    is_loop = senders == receivers
+    adjacency = adjacency_matrix(n, senders[~is_loop], receivers[~is_loop])
+
+    one_hot = np.eye(_BLOCK_FEATURES)[labels]
+    features = one_hot + options.noise * rng.normal(size=(n, _BLOCK_FEATURES))
     graph = Graph(tuple(map(str, range(n))), adjacency, features=features.round(3))
-    return with_labels(
-        graph, [TranslatableLabel.from_template(N_("Block {number}"), number=label + 1) for label in labels]
-    )
+    names = [TranslatableLabel.from_template(N_("Block {number}"), number=label + 1) for label in labels]
+    return with_labels(graph, names)
 
 
-def _pair_up(stubs: Array) -> Array:
-    return stubs[: len(stubs) // 2 * 2].reshape(2, -1)
+def _draw_block_edges(labels: Array, degrees: Array, homophily: float, rng: np.random.Generator) -> Array:
+    """Pair the nodes' edge ends at random, and return the edges in an array of shape (2, edges)."""
+    ends = rng.permutation(np.repeat(np.arange(len(labels)), degrees))
+    stays_in_class = rng.random(len(ends)) < homophily
+    edges = [_pair_up(ends[stays_in_class & (labels[ends] == block)]) for block in range(N_BLOCKS)]
+    unpaired = ends[~stays_in_class]
+    for _round in range(_PAIRING_ROUNDS):
+        pairs = _pair_up(rng.permutation(unpaired))
+        joins_classes = labels[pairs[0]] != labels[pairs[1]]
+        edges.append(pairs[:, joins_classes])
+        unpaired = pairs[:, ~joins_classes].ravel()
+    return np.concatenate(edges, axis=1)
+
+
+def _pair_up(ends: Array) -> Array:
+    """Pair the first half of the ends with the second half. An odd one at the end is dropped."""
+    n_pairs = len(ends) // 2
+    return ends[: 2 * n_pairs].reshape(2, -1)
 
 
 GENERATORS = {
-    "star": Generator(N_("Star"), lambda nx, o: nx.star_graph(o.size - 1), 6),
-    "path": Generator(N_("Path"), lambda nx, o: nx.path_graph(o.size), 6),
-    "ring": Generator(N_("Ring"), lambda nx, o: nx.cycle_graph(o.size), 6),
-    "grid": Generator(N_("Grid"), _grid, 16),
-    "complete": Generator(N_("Complete"), lambda nx, o: nx.complete_graph(o.size), 5, (3, 60)),
-    "barbell": Generator(N_("Barbell"), _barbell, 12, (4, 80), ("bridge",)),
-    "bipartite": Generator(
-        N_("Bipartite"),
-        lambda nx, o: nx.complete_bipartite_graph(o.size // 2, o.size - o.size // 2),
-        5,
-        (3, 80),
+    "star": Generator(N_("Star"), lambda nx, options: nx.star_graph(options.size - 1), size=6),
+    "path": Generator(N_("Path"), lambda nx, options: nx.path_graph(options.size), size=6),
+    "ring": Generator(N_("Ring"), lambda nx, options: nx.cycle_graph(options.size), size=6),
+    "grid": Generator(N_("Grid"), _grid, size=16),
+    "complete": Generator(
+        N_("Complete"), lambda nx, options: nx.complete_graph(options.size), size=5, size_range=(3, 60)
     ),
-    "tree": Generator(N_("Tree"), lambda nx, o: nx.full_rary_tree(2, o.size), 15),
-    "regular": Generator(N_("Random regular"), _regular, 16, (4, 2000), ("degree", "seed")),
+    "barbell": Generator(N_("Barbell"), _barbell, size=12, size_range=(4, 80), option_names=("bridge",)),
+    "bipartite": Generator(N_("Bipartite"), _bipartite, size=5, size_range=(3, 80)),
+    "tree": Generator(N_("Tree"), lambda nx, options: nx.full_rary_tree(2, options.size), size=15),
+    "regular": Generator(
+        N_("Random regular"), _regular, size=16, size_range=(4, 2000), option_names=("degree", "seed")
+    ),
     "barabasi-albert": Generator(
         N_("Barabási–Albert"),
-        lambda nx, o: nx.barabasi_albert_graph(o.size, min(o.degree, o.size - 1), seed=o.seed),
-        50,
-        (4, 2000),
-        ("degree", "seed"),
+        _barabasi_albert,
+        size=50,
+        size_range=(4, 2000),
+        option_names=("degree", "seed"),
     ),
     "blocks": Generator(
-        N_("Block model"), lambda nx, o: block_model(o), 200, (12, 2000), ("homophily", "noise", "seed")
+        N_("Block model"),
+        lambda nx, options: block_model(options),
+        size=200,
+        size_range=(12, 2000),
+        option_names=("homophily", "noise", "seed"),
     ),
 }
 
 
-def generate(name: str, order: GeneratorOptions | None = None) -> Graph:
+def generate(name: str, options: GeneratorOptions | None = None) -> Graph:
+    """Generate a graph.
+
+    Parameters
+    ----------
+    name : str
+        A key of `GENERATORS`.
+    options : GeneratorOptions, optional
+        Its size is clipped to the generator's range. By default the generator's own size is used.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> generate("ring", GeneratorOptions(size=5))
+    Graph('ring', 5 nodes, 5 edges)
+    """
     import networkx as nx
 
     generator = GENERATORS[name]
-    order = order or GeneratorOptions(generator.size)
-    made = generator.make(nx, replace(order, size=int(np.clip(order.size, *generator.size_range))))
-    graph = made if isinstance(made, Graph) else Graph.from_edges(made.edges, nodes=sorted(made.nodes))
+    if options is None:
+        options = GeneratorOptions(generator.size)
+    size = int(np.clip(options.size, *generator.size_range))
+    graph = generator.make(nx, replace(options, size=size))
+    if not isinstance(graph, Graph):
+        graph = Graph.from_edges(graph.edges, nodes=sorted(graph.nodes))
     return replace(graph, name=name)

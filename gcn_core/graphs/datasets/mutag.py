@@ -15,7 +15,18 @@ N_MOLECULES = 188
 
 @dataclass(frozen=True, eq=False)
 class GraphCollection:
-    """Many graphs as one. ``owner`` has each node's graph, and ``labels`` each graph's class."""
+    """Many small graphs, held as the components of one.
+
+    Attributes
+    ----------
+    graph : Graph
+        All of the graphs side by side.
+    owner : ndarray of int, shape (n,)
+        The number of the graph that each node belongs to.
+    labels : ndarray of int, shape (graphs,)
+        Each graph's index into ``classes``.
+    classes : tuple of str
+    """
 
     graph: Graph
     owner: Array
@@ -23,19 +34,35 @@ class GraphCollection:
     classes: tuple[str, ...]
 
     def member(self, number: int) -> Graph:
+        """Return one of the graphs by itself. They are numbered from 0."""
         return self.graph.subgraph(np.flatnonzero(self.owner == number))
 
 
 @cache
 def mutag() -> GraphCollection:
-    """An atom's features are its element, one-hot. Every bond is one edge, whatever its kind."""
+    """Load the molecules. The result is cached.
+
+    Returns
+    -------
+    GraphCollection
+        An atom's features are the one-hot code of its element. Every bond is one edge, whatever its kind.
+
+    Examples
+    --------
+    >>> len(mutag().labels), mutag().member(0)
+    (188, Graph('mutag', 17 nodes, 19 edges))
+    """
     with np.load(ASSETS / "data" / "mutag.npz", allow_pickle=False) as archive:
-        elements, owner, labels = (archive[key].astype(np.int64) for key in ("elements", "owner", "labels"))
-        graph = Graph(
-            tuple(map(str, range(1, len(owner) + 1))),
-            adjacency_matrix(len(owner), *archive["bonds"]),
-            features=np.eye(len(ELEMENTS))[elements],
-            feature_names=ELEMENTS,
-            name="mutag",
-        )
-    return GraphCollection(graph, owner, labels, (N_("not mutagenic"), N_("mutagenic")))
+        elements = archive["elements"].astype(np.int64)
+        owner = archive["owner"].astype(np.int64)
+        labels = archive["labels"].astype(np.int64)
+        bonds = archive["bonds"]
+    n_atoms = len(owner)
+    graph = Graph(
+        ids=tuple(map(str, range(1, n_atoms + 1))),
+        adjacency=adjacency_matrix(n_atoms, *bonds),
+        features=np.eye(len(ELEMENTS))[elements],
+        feature_names=ELEMENTS,
+        name="mutag",
+    )
+    return GraphCollection(graph, owner, labels, classes=(N_("not mutagenic"), N_("mutagenic")))
