@@ -1,1 +1,1 @@
-"""The library on disk: one SQLite file for all users, and who each user is."""
+"""The library on disk, which is one SQLite file for all users, and how a user is identified."""

@@ -1,4 +1,4 @@
-"""Every user's records, in the SQLite file. Each method is one transaction, and may raise `StorageError`."""
+"""The queries and changes that keep every user's records in the SQLite file."""
 
 import sqlite3
 import time
@@ -16,25 +16,26 @@ from gcn_core.storage.records import TRASH_CAPACITY, Change, Record, new_id
 from gcn_core.storage.sqlite_file import SqliteFile
 
 Connection = sqlite3.Connection
-#: What a row costs beside its content and its name, in bytes, roughly.
+#: A row takes about this many bytes besides its content and its name.
 _ROW_BYTES = 256
-_FIELDS = "id, kind, name, made, changed, deleted, version, format"
+_RECORD_COLUMNS = "id, kind, name, made, changed, deleted, version, format"
 
 
 @dataclass(frozen=True)
 class Account:
-    """How one user's library stands."""
+    """The state of one user's library as a whole."""
 
-    #: It differs whenever the records do.
+    #: This token changes whenever the user's records do.
     revision: str = ""
+    #: The records take this many bytes, which count against the quota.
     used: int = 0
-    #: When this guest's records last went to the owner.
+    #: This is when a guest's records were last moved to the owner, in seconds since 1970.
     adopted: float = 0.0
 
 
 @dataclass(frozen=True)
 class ImportedRecord:
-    """A record from a browser's storage. ``key`` is what the browser knows it by."""
+    """A record from a browser's storage. ``key`` is the name under which the browser keeps it."""
 
     key: str
     record: Record
@@ -42,83 +43,94 @@ class ImportedRecord:
 
 
 class Database:
+    """The records of all users, in the file ``library.sqlite3`` of one folder.
+
+    Each read and each change is one transaction, and may raise `StorageError`. A ``user`` is `OWNER` or a
+    guest's id.
+    """
+
     def __init__(self, folder: Path, quotas: Quotas) -> None:
         self.file = SqliteFile(folder / "library.sqlite3", _salvage)
         self.quotas = quotas
 
     def account(self, user: str) -> Account:
-        return self.file.read(lambda connection: _account(connection, user), Account())
+        """Return the state of a user's library. A user who has saved nothing has an empty one."""
+        return self.file.read(lambda connection: _read_account(connection, user), empty=Account())
 
     def records(self, user: str) -> list[Record]:
-        """All of this user's, the deleted ones too. No content is read."""
+        """Return all of a user's records, including those in the trash. No content is read."""
 
         def query(connection: Connection) -> list[Record]:
-            rows = connection.execute(f"SELECT {_FIELDS} FROM records WHERE user = ?", [user])
-            return [_record(row) for row in rows]
+            rows = connection.execute(f"SELECT {_RECORD_COLUMNS} FROM records WHERE user = ?", [user])
+            return [_record_from_row(row) for row in rows]
 
-        return self.file.read(query, [])
+        return self.file.read(query, empty=[])
 
     def content(self, user: str, version: str) -> bytes | None:
-        """None if this user has no such version, as when another tab has just replaced it."""
+        """Return a version's content, or None if there is none, as when another tab has just replaced it."""
 
         def query(connection: Connection) -> bytes | None:
             sql = "SELECT content FROM records JOIN contents USING (number) WHERE user = ? AND version = ?"
             row = connection.execute(sql, [user, version]).fetchone()
             return None if row is None else row[0]
 
-        return self.file.read(query, None)
+        return self.file.read(query, empty=None)
 
     def apply(self, user: str, change: Change) -> None:
+        """Write a change to a user's library, either completely or not at all."""
+
         def write(connection: Connection) -> None:
             removed = [(user, version) for version in change.replaces]
             connection.executemany("DELETE FROM records WHERE user = ? AND version = ?", removed)
             if change.record is not None:
-                if change.content is None or not _insert(connection, user, change.record, change.content):
-                    _update(connection, user, change.record)
-                if change.record.deleted:
-                    _trim_trash(connection, user, change.record.kind)
-            self._note_change(connection, user)
+                _insert_or_update(connection, user, change.record, change.content)
+            self._finish_change(connection, user)
 
         self.file.write(write)
 
     def restore(self, user: str, record: Record, content: bytes) -> bool:
-        """Add a record from a backup, or take it out of the trash. False if it was there already."""
+        """Add a record from a backup, or take it out of the trash. Return False if it was there already."""
 
         def write(connection: Connection) -> bool:
             is_new = _insert(connection, user, record, content)
             if not is_new and not record.deleted:
                 sql = "UPDATE records SET deleted = 0 WHERE user = ? AND version = ? AND deleted"
                 is_new = connection.execute(sql, [user, record.version]).rowcount > 0
-            self._note_change(connection, user)
+            self._finish_change(connection, user)
             return is_new
 
         return self.file.write(write)
 
     def empty_trash(self, user: str) -> None:
+        """Remove a user's deleted records for good."""
+
         def write(connection: Connection) -> None:
             connection.execute("DELETE FROM records WHERE user = ? AND deleted", [user])
-            self._note_change(connection, user)
+            self._finish_change(connection, user)
 
         self.file.write(write)
 
-    # What released versions kept in the browser
+    # Importing what earlier releases kept in the browser
 
     def imported_keys(self, user: str) -> set[str]:
+        """Return the keys in the browser's storage that have already been imported or skipped."""
+
         def query(connection: Connection) -> set[str]:
             return {key for (key,) in connection.execute("SELECT key FROM imported WHERE user = ?", [user])}
 
-        return self.file.read(query, set())
+        return self.file.read(query, empty=set())
 
     def import_once(self, user: str, batch: Iterable[ImportedRecord], skipped: Iterable[str] = ()) -> None:
-        """Add the records whose keys are new. The ``skipped`` keys are only noted as done."""
+        """Add the records whose keys are new. The ``skipped`` keys are only marked as done."""
 
         def write(connection: Connection) -> None:
             sql = "INSERT OR IGNORE INTO imported VALUES (?, ?)"
-            for each in batch:
-                if connection.execute(sql, [user, each.key]).rowcount:
-                    _insert(connection, user, each.record, each.content)
+            for imported in batch:
+                is_new = connection.execute(sql, [user, imported.key]).rowcount > 0
+                if is_new:
+                    _insert(connection, user, imported.record, imported.content)
             connection.executemany(sql, [(user, key) for key in skipped])
-            self._note_change(connection, user)
+            self._finish_change(connection, user)
 
         self.file.write(write)
 
@@ -139,7 +151,18 @@ class Database:
             self.file.write(write)
 
     def remove_guests(self, unchanged_since: float) -> list[int]:
-        """Delete all data of the guests who have saved nothing since then. Returns the bytes of each."""
+        """Delete all data of the guests who have saved nothing since a given time.
+
+        Parameters
+        ----------
+        unchanged_since : float
+            The time, in seconds since 1970.
+
+        Returns
+        -------
+        list of int
+            The bytes that each removed guest had used. Guests who had nothing are not listed.
+        """
 
         def write(connection: Connection) -> list[int]:
             sql = "SELECT id, used FROM users WHERE id != ? AND changed <= ?"
@@ -154,9 +177,9 @@ class Database:
         self.file.compact()
         return sizes
 
-    def _note_change(self, connection: Connection, user: str) -> None:
-        """Ends each change. It refuses one that takes a guest further past a quota."""
-        before = _account(connection, user).used
+    def _finish_change(self, connection: Connection, user: str) -> None:
+        """Update the account after a change, and refuse a change that takes a guest further past a quota."""
+        before = _read_account(connection, user).used
         after = _recount(connection, user)
         if user != OWNER and after > before:
             (total,) = connection.execute("SELECT sum(used) FROM users WHERE id != ?", [OWNER]).fetchone()
@@ -164,34 +187,43 @@ class Database:
 
 
 def open_database() -> Database:
-    """The database in the user's data folder. The file is made by the first write."""
+    """Return the database in the user's data folder. Its file is created by the first write."""
     return _database_in(data_folder(), Quotas.from_environment())
 
 
+#: All threads share one `Database` for each folder, and so one lock for writing.
 _database_in = cache(Database)
 
 
-def _record(row: Sequence[Any]) -> Record:
-    entry, kind, name, made, changed, deleted, version, content_format = row
-    return Record(entry, kind, name, made, changed, bool(deleted), version, content_format)
+def _record_from_row(row: Sequence[Any]) -> Record:
+    entry_id, kind, name, made, changed, deleted, version, content_format = row
+    return Record(entry_id, kind, name, made, changed, bool(deleted), version, content_format)
 
 
-def _account(connection: Connection, user: str) -> Account:
+def _read_account(connection: Connection, user: str) -> Account:
     row = connection.execute("SELECT revision, used, adopted FROM users WHERE id = ?", [user]).fetchone()
     return Account() if row is None else Account(*row)
 
 
-def _values(user: str, record: Record) -> dict[str, object]:
-    name = record.name.encode(errors="replace").decode()  # SQLite takes no lone surrogate
+def _sql_parameters(user: str, record: Record) -> dict[str, object]:
+    name = record.name.encode(errors="replace").decode()  # SQLite does not accept a lone surrogate.
     return vars(record) | {"user": user, "name": name}
 
 
+def _insert_or_update(connection: Connection, user: str, record: Record, content: bytes | None) -> None:
+    is_inserted = content is not None and _insert(connection, user, record, content)
+    if not is_inserted:
+        _update(connection, user, record)
+    if record.deleted:
+        _trim_trash(connection, user, record.kind)
+
+
 def _insert(connection: Connection, user: str, record: Record, content: bytes) -> bool:
-    """False if the user has this version already."""
+    """Insert a record with its content. Return False if the user has this version already."""
     cursor = connection.execute(
-        f"""INSERT OR IGNORE INTO records (user, {_FIELDS}, size)
+        f"""INSERT OR IGNORE INTO records (user, {_RECORD_COLUMNS}, size)
         VALUES (:user, :id, :kind, :name, :made, :changed, :deleted, :version, :format, :size)""",
-        _values(user, record) | {"size": len(content)},
+        _sql_parameters(user, record) | {"size": len(content)},
     )
     if not cursor.rowcount:
         return False
@@ -200,8 +232,11 @@ def _insert(connection: Connection, user: str, record: Record, content: bytes) -
 
 
 def _update(connection: Connection, user: str, record: Record) -> None:
-    """If another tab has replaced this version, its edit is not deleted, but does take the new name."""
-    values = _values(user, record)
+    """Rename, delete or restore a record that exists.
+
+    If another tab has replaced this version, that tab's edit is not deleted, but it does take the new name.
+    """
+    values = _sql_parameters(user, record)
     cursor = connection.execute(
         """UPDATE records SET id = :id, name = :name, changed = :changed, deleted = :deleted
         WHERE user = :user AND version = :version""",
@@ -212,6 +247,7 @@ def _update(connection: Connection, user: str, record: Record) -> None:
 
 
 def _trim_trash(connection: Connection, user: str, kind: str) -> None:
+    """Keep only the most recently deleted records of this kind."""
     connection.execute(
         """DELETE FROM records WHERE number IN (
             SELECT number FROM records WHERE user = ? AND kind = ? AND deleted
@@ -222,7 +258,7 @@ def _trim_trash(connection: Connection, user: str, kind: str) -> None:
 
 
 def _recount(connection: Connection, user: str) -> int:
-    """Give the user's library a new revision. Returns the bytes that it takes."""
+    """Count and return the bytes that a user's library takes, and give it a new revision."""
     (used,) = connection.execute(
         """SELECT (SELECT total(size + length(CAST(name AS BLOB)) + :row) FROM records WHERE user = :user)
         + (SELECT count(*) * :row FROM imported WHERE user = :user)""",
@@ -237,20 +273,28 @@ def _recount(connection: Connection, user: str) -> int:
 
 
 def _salvage(damaged: Connection, new: Connection) -> None:
-    """Copy each record that can still be read. What a browser holds will be imported again."""
+    """Copy each record that can still be read.
+
+    The imported keys are not copied, so whatever a browser holds will be imported again.
+    """
     users = set()
-    sql = f"SELECT user, content, {_FIELDS} FROM records JOIN contents USING (number) WHERE number = ?"
+    sql = (
+        f"SELECT user, content, {_RECORD_COLUMNS} FROM records JOIN contents USING (number) WHERE number = ?"
+    )
     for number in set(_record_numbers(damaged)):
         with suppress(sqlite3.Error, TypeError, ValueError):
             user, content, *fields = damaged.execute(sql, [number]).fetchone()
-            _insert(new, user, _record(fields), content)
+            _insert(new, user, _record_from_row(fields), content)
             users.add(user)
     for user in users:
         _recount(new, user)
 
 
 def _record_numbers(damaged: Connection) -> Iterator[int]:
-    """From both ends of the table and from its index, since a damaged page ends each walk."""
+    """Yield the numbers of the records that can be found, some of them more than once.
+
+    A damaged page ends a scan, so the table is scanned from both ends and through its index.
+    """
     for order in ("number", "number DESC", "user, version"):
         with suppress(sqlite3.Error):
             for (number,) in damaged.execute(f"SELECT number FROM records ORDER BY {order}"):

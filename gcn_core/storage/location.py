@@ -9,8 +9,12 @@ HOME_VARIABLE = "GCN_EXPLORER_HOME"
 
 
 def data_folder() -> Path:
-    """The folder that ``GCN_EXPLORER_HOME`` names, or else the user's data folder. It may not exist yet."""
-    if chosen := os.environ.get(HOME_VARIABLE):
+    """Return the folder that ``GCN_EXPLORER_HOME`` names, or else the user's data folder.
+
+    It may not exist yet.
+    """
+    chosen = os.environ.get(HOME_VARIABLE)
+    if chosen:
         return Path(chosen).expanduser().absolute()
     return platformdirs.user_data_path("gcn-explorer", appauthor=False)
 

@@ -1,4 +1,4 @@
-"""How much guests may keep. The owner has no limit but the disk."""
+"""Limits on how much guests may store. The owner has no limit but the disk."""
 
 import os
 from dataclasses import dataclass
@@ -12,20 +12,21 @@ MEGABYTE = 2**20
 
 @dataclass(frozen=True)
 class Quotas:
-    """In bytes."""
+    """The number of bytes that one guest may store, and that all guests together may."""
 
     per_guest: int = 250 * MEGABYTE
     total: int = 5000 * MEGABYTE
 
     @classmethod
     def from_environment(cls) -> "Quotas":
+        """Read the quotas from their environment variables, with the defaults for those that are not set."""
         return cls(
-            per_guest=_megabytes("GCN_EXPLORER_GUEST_MB", cls.per_guest),
-            total=_megabytes("GCN_EXPLORER_ALL_GUESTS_MB", cls.total),
+            per_guest=_bytes_from_environment("GCN_EXPLORER_GUEST_MB", cls.per_guest),
+            total=_bytes_from_environment("GCN_EXPLORER_ALL_GUESTS_MB", cls.total),
         )
 
     def check(self, used_by_guest: int, used_by_all: int = 0) -> None:
-        """Raises `StorageError` if either number is past its limit."""
+        """Raise `StorageError` if either number of bytes is past its limit."""
         if used_by_guest > self.per_guest:
             raise StorageError(
                 _(
@@ -43,7 +44,8 @@ class Quotas:
             )
 
 
-def _megabytes(variable: str, default: int) -> int:
+def _bytes_from_environment(variable: str, default: int) -> int:
+    """Return the number of megabytes in this variable as bytes, or the default if it is not set."""
     text = os.environ.get(variable)
     if not text:
         return default

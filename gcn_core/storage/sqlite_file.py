@@ -21,7 +21,8 @@ from gcn_core.text.translation import _
 T = TypeVar("T")
 Transaction = Callable[[sqlite3.Connection], T]
 
-#: The statements that lead to each version of the schema from the one before. `user_version` counts them.
+#: Each item holds the statements that lead from one version of the schema to the next. SQLite's
+#: `user_version` counts the items that have been applied.
 MIGRATIONS = (
     (
         """CREATE TABLE users (
@@ -56,54 +57,66 @@ MIGRATIONS = (
         )""",
     ),
 )
-#: Seconds to wait for another process that is writing.
+#: A transaction waits this long for another process that is writing.
 _BUSY_SECONDS = 30
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_JOURNALS = ("-wal", "-shm")
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_JOURNAL_SUFFIXES = ("-wal", "-shm")
 
 
 class SqliteFile:
-    """``salvage`` copies what can still be read from a damaged database into a new one."""
+    """An SQLite file that is created on the first write, and replaced if it turns out to be damaged.
+
+    Every failure of SQLite or the disk is raised as a `StorageError`.
+
+    Parameters
+    ----------
+    path : Path
+    salvage : callable
+        It takes connections to a damaged database and to a new one, and copies what can still be read.
+    """
 
     def __init__(self, path: Path, salvage: Callable[[sqlite3.Connection, sqlite3.Connection], None]) -> None:
         self.path = path
-        #: The names that this process has given to damaged files.
+        #: These are the names to which this process has moved damaged files.
         self.set_aside: list[str] = []
         self._salvage = salvage
         #: SQLite makes writers poll for their turn. Threads that queue here are served sooner.
-        self._writing = threading.RLock()
+        self._write_lock = threading.RLock()
 
     def read(self, query: Transaction[T], empty: T) -> T:
-        """The query's result, which is ``empty`` while nothing has ever been written."""
-        return self._guarded(lambda: self._read(query, empty))
+        """Run a query in a transaction and return its result, or ``empty`` if nothing was ever written."""
+        return self._run_with_recovery(lambda: self._read(query, empty))
 
     def write(self, change: Transaction[T]) -> T:
-        """Once this returns, the change is on the disk. If it raises, nothing has changed."""
-        with self._writing:
-            return self._guarded(lambda: self._write(change))
+        """Run a change in a transaction and return its result.
+
+        Once this returns, the change is on the disk. If it raises, nothing has changed.
+        """
+        with self._write_lock:
+            return self._run_with_recovery(lambda: self._write(change))
 
     def compact(self) -> None:
-        """Give the room of deleted records back to the disk."""
+        """Give the space of deleted records back to the disk."""
 
         def vacuum() -> None:
             with closing(_connect(self.path, "mode=rw")) as connection:
                 connection.execute("VACUUM")
 
-        self._guarded(vacuum)
+        self._run_with_recovery(vacuum)
 
-    def _guarded(self, work: Callable[[], T]) -> T:
-        """Runs the work, and once more on a new file if it finds this one damaged."""
+    def _run_with_recovery(self, work: Callable[[], T]) -> T:
+        """Run the work. If the file turns out to be damaged, replace it and run the work once more."""
         try:
-            before = self._file_number()
+            inode = self._inode()
             try:
                 return work()
             except sqlite3.Error as error:
-                if _error_code(error) not in _DAMAGE:
+                if _error_code(error) not in _DAMAGE_CODES:
                     raise
-            self._replace_damaged(before)
+            self._replace_damaged(inode)
             return work()
         except (sqlite3.Error, OSError) as error:
-            raise StorageError(_explain(error)) from error
+            raise StorageError(_describe_error(error)) from error
 
     def _read(self, query: Transaction[T], empty: T) -> T:
         if not self.path.exists():
@@ -111,18 +124,21 @@ class SqliteFile:
         try:
             return _query(self.path, "mode=rw", query, empty)
         except sqlite3.OperationalError as error:
-            log = Path(f"{self.path}-wal")
-            if _error_code(error) == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
+            if _error_code(error) == sqlite3.SQLITE_BUSY or self._has_write_ahead_data():
                 raise
         # Even a reader makes journal files, which a full disk or a read-only folder does not allow.
-        # With an empty log, the main file holds everything.
+        # With an empty write-ahead log, the main file holds everything.
         return _query(self.path, "immutable=1", query, empty)
+
+    def _has_write_ahead_data(self) -> bool:
+        log = Path(f"{self.path}-wal")
+        return log.exists() and log.stat().st_size > 0
 
     def _write(self, change: Transaction[T]) -> T:
         if not self.path.exists():
             self._create()
         with closing(_connect(self.path, "mode=rw")) as connection:
-            _schema_version(connection)
+            _schema_version(connection)  # This refuses a newer file before anything is written to it.
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA journal_mode = WAL")
@@ -133,52 +149,60 @@ class SqliteFile:
             return result
 
     def _create(self) -> None:
-        """The file is in WAL mode when it appears, since SQLite does not wait its turn to change the mode."""
+        """Create the file under another name, and link it into place.
+
+        So it is already in WAL mode when it appears. SQLite does not wait its turn to change the mode.
+        """
         make_private_folder(self.path.parent)
         draft = self.path.with_name(f"new-{new_id()}")
         try:
             draft.touch(0o600)
             with closing(_connect(draft, "mode=rw")) as connection:
                 connection.execute("PRAGMA journal_mode = WAL")
-            with suppress(FileExistsError):  # another process was first
+            with suppress(FileExistsError):  # Another process has created it first.
                 os.link(draft, self.path)
         finally:
             draft.unlink(missing_ok=True)
 
-    def _file_number(self) -> int | None:
+    def _inode(self) -> int | None:
         try:
             return self.path.stat().st_ino
         except FileNotFoundError:
             return None
 
-    def _replace_damaged(self, file_number: int | None) -> None:
-        with self._writing:
-            if self._file_number() != file_number:  # another thread or process has done it
+    def _replace_damaged(self, inode: int | None) -> None:
+        """Move the damaged file, which had this inode, aside and salvage its records into a new one."""
+        with self._write_lock:
+            if self._inode() != inode:  # Another thread or process has already replaced it.
                 return
             stamp = time.strftime("%Y-%m-%d")
             aside = self.path.with_stem(f"damaged-{stamp}-{new_id()[:6]}")
-            for ending in _JOURNALS:
+            for suffix in _JOURNAL_SUFFIXES:
                 with suppress(FileNotFoundError):
-                    os.rename(f"{self.path}{ending}", f"{aside}{ending}")  # noqa: PTH104
+                    os.rename(f"{self.path}{suffix}", f"{aside}{suffix}")  # noqa: PTH104
             self.path.rename(aside)
             self.set_aside.append(aside.name)
             logging.getLogger(__name__).warning("The library was damaged, and is set aside as %s", aside)
             with suppress(sqlite3.Error), closing(_connect(aside, "mode=ro")) as damaged:
-                damaged.execute("PRAGMA writable_schema = ON")  # or a file that was cut short is refused
+                # Without this setting, SQLite refuses a file that was cut short.
+                damaged.execute("PRAGMA writable_schema = ON")
                 self._write(lambda new: self._salvage(damaged, new))
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?{mode}", _BUSY_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(f"{path.as_uri()}?{mode}", timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
 
 
 def _query(path: Path, mode: str, query: Transaction[T], empty: T) -> T:
     with closing(_connect(path, mode)) as connection:
         connection.execute("BEGIN")
-        return query(connection) if _schema_version(connection) else empty
+        if _schema_version(connection) == 0:
+            return empty
+        return query(connection)
 
 
 def _schema_version(connection: sqlite3.Connection) -> int:
+    """Return the version of the file's schema, and refuse one that is newer than this program's."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise StorageError(
@@ -195,12 +219,12 @@ def _migrate(connection: sqlite3.Connection) -> None:
 
 
 def _error_code(error: Exception) -> int:
-    """SQLite's primary result code, or 0 for any other error."""
+    """Return SQLite's primary result code, or 0 for any other error."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _explain(error: sqlite3.Error | OSError) -> str:
-    """Guests read this too, so it names no path."""
+def _describe_error(error: sqlite3.Error | OSError) -> str:
+    """Return the message for the user. Guests read it too, so it names no path."""
     code = _error_code(error)
     if code == sqlite3.SQLITE_FULL:
         return _("The disk that holds the library is full.")
