@@ -1,4 +1,7 @@
-"""Record the README's animation from the real app: python -m scripts.record_readme"""
+"""Record the README's animation from the real app.
+
+Run it as ``python -m scripts.record_readme``.
+"""
 
 import io
 
@@ -10,25 +13,38 @@ from tests.browser.visitor import Visitor
 from tests.support.browsers import find_browser
 from tests.support.server import ROOT, Server
 
-#: The stages of one step, without the 50 steps that follow them.
+#: These frames are the stages of one training step, without the 50 steps that follow them.
 FRAMES = range(STAGE_OF_BLOCK["new0"] + 1)
+#: A frame is given this long to finish its transition before its screenshot is taken.
+TRANSITION_MS = 1500
+FIRST_FRAME_MS = 3000
+FRAME_MS = 1200
 
 
-def main() -> None:
+def take_screenshots() -> list[Image.Image]:
+    """Start the app, and return a screenshot of the Model page at each of the frames."""
     pictures = []
     with Server() as server, sync_playwright() as playwright:
-        user = Visitor(playwright.chromium.launch(executable_path=find_browser()), server.url)
+        browser = playwright.chromium.launch(executable_path=find_browser())
+        user = Visitor(browser, server.url)
         user.page.goto("/model")
         user.at_rest()
         for frame in FRAMES:
             user.page.get_by_role("slider", name="Frame").fill(str(frame))
-            user.page.wait_for_timeout(1500)
-            pictures.append(Image.open(io.BytesIO(user.page.screenshot())).convert("RGB"))
+            user.page.wait_for_timeout(TRANSITION_MS)
+            screenshot = Image.open(io.BytesIO(user.page.screenshot()))
+            pictures.append(screenshot.convert("RGB"))
         user.leave()
+    return pictures
+
+
+def main() -> None:
+    """Write docs/model.gif."""
+    pictures = [picture.quantize(dither=Image.Dither.NONE) for picture in take_screenshots()]
     # A viewer that does not animate shows the first picture, so the loop starts where there is most to see.
-    full = STAGE_OF_BLOCK["dw0"]
-    first, *rest = (each.quantize(dither=Image.Dither.NONE) for each in pictures[full:] + pictures[:full])
-    durations = [3000, *[1200] * len(rest)]
+    start = STAGE_OF_BLOCK["dw0"]
+    first, *rest = pictures[start:] + pictures[:start]
+    durations = [FIRST_FRAME_MS] + [FRAME_MS] * len(rest)
     first.save(ROOT / "docs" / "model.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 

@@ -24,25 +24,33 @@ _COMMANDS = {
     "library": library.library,
     "doctor": doctor.doctor,
 }
+_EXIT_FAILURE = 1
+#: By convention, a process that Ctrl-C has ended exits with 128 + SIGINT.
+_EXIT_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str]) -> int:
+    """Run the subcommand that these arguments name, print its result, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # for help, on a console whose encoding is not Unicode
+        # The help must print even on a console whose encoding is not Unicode.
+        sys.stdout.reconfigure(errors="replace")
     arguments = make_parser().parse_args(argv)
     try:
         with use_language(getattr(arguments, "lang", ENGLISH.code)):
             data, text = _COMMANDS[arguments.command](arguments)
     except ExplorerError as error:
         print_notice(f"gcn-explorer: {error}")
-        return 1
+        return _EXIT_FAILURE
     except OSError as error:
         print_notice(f"gcn-explorer: {error.filename}: {error.strerror}")
-        return 1
+        return _EXIT_FAILURE
     except KeyboardInterrupt:
-        return 130
-    output = json.dumps(data, ensure_ascii=False, allow_nan=False) if arguments.json else text.rstrip("\n")
+        return _EXIT_INTERRUPTED
+
+    if arguments.json:
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False)
+    output = text.rstrip("\n")
     sys.stdout.buffer.write(f"{output}\n".encode(errors="backslashreplace"))  # A path need not be UTF-8.
     if arguments.command == "doctor" and not data["ok"]:
-        return 1
+        return _EXIT_FAILURE
     return 0

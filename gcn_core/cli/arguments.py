@@ -1,7 +1,8 @@
-"""The command line's grammar."""
+"""The commands and options of the command line."""
 
 import argparse
 from collections.abc import Callable
+from typing import Any
 
 from gcn_core.files.readers.options import FORMATS, NEGATIVE_WEIGHT_RULES, SEPARATORS
 from gcn_core.graphs.datasets import DATASETS
@@ -14,47 +15,83 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.languages import ENGLISH, language_codes
 
 Parser = argparse.ArgumentParser
+#: argparse has no public name for what `add_subparsers` returns.
+Subparsers = Any
+_MAX_SEED = 999_999
 
 
 def make_parser() -> Parser:
+    """Return the parser for all subcommands of ``gcn-explorer``."""
     parser = Parser(
         prog="gcn-explorer",
         description="See how graph convolutional networks work. With no command it starts the app: "
         "--classroom opens it to your network, and other options go to Streamlit.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_graph_commands(commands)
+    _add_training_commands(commands)
+    _add_export_commands(commands)
+    download = _add_command(commands, "download", "fetch a data set that is not bundled")
+    download.add_argument("name", choices=SOURCES)
+    _add_library_command(commands)
+    _add_command(commands, "doctor", "check the installation, the GPU and what exports need")
+    return parser
 
-    def command(name: str, purpose: str, *groups: Callable[[Parser], None]) -> Parser:
-        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("--json", action="store_true", help="print the result as JSON")
-        for group in groups:
-            group(sub)
-        return sub
 
-    command("info", "say what a graph or a file holds", _graph)
+def _add_command(commands: Subparsers, name: str, purpose: str) -> Parser:
+    """Add a subcommand with the ``--json`` flag that they all have, and return its parser."""
+    parser = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
 
-    matrix = command("matrix", "print the propagation matrix", _graph, _operator)
+
+def _add_graph_commands(commands: Subparsers) -> None:
+    info = _add_command(commands, "info", "say what a graph or a file holds")
+    _add_graph_argument(info)
+
+    matrix = _add_command(commands, "matrix", "print the propagation matrix")
+    _add_graph_argument(matrix)
+    _add_operator_options(matrix)
     matrix.add_argument("--format", choices=["csv", "latex"], default="csv")
 
-    smooth = command("smooth", "measure over-smoothing by layer", _graph, _operator)
-    smooth.add_argument("--layers", type=_whole(0, 1024), default=64, metavar="K")
+    smooth = _add_command(commands, "smooth", "measure over-smoothing by layer")
+    _add_graph_argument(smooth)
+    _add_operator_options(smooth)
+    smooth.add_argument("--layers", type=_integer_between(0, 1024), default=64, metavar="K")
 
-    step = command("step", "print one training step of a two-layer GCN", _graph, _operator, _split)
-    step.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N", help="of the weights")
 
-    train = command("train", "train a model and test it", _graph, _operator, _split, _training)
+def _add_training_commands(commands: Subparsers) -> None:
+    step = _add_command(commands, "step", "print one training step of a two-layer GCN")
+    _add_graph_argument(step)
+    _add_operator_options(step)
+    _add_split_option(step)
+    step.add_argument(
+        "--seed", type=_integer_between(0, _MAX_SEED), default=0, metavar="N", help="of the weights"
+    )
+
+    train = _add_command(commands, "train", "train a model and test it")
+    _add_graph_argument(train)
+    _add_operator_options(train)
+    _add_split_option(train)
+    _add_training_options(train)
     train.add_argument("--model", choices=MODELS, help="default: the recipe's, which is gcn for most")
     train.add_argument("--recipe", choices=RECIPES, default="tutorial")
     train.add_argument("--remedy", choices=REMEDIES)
     train.add_argument("--predictions", metavar="FILE", help="write every node's, from seed 0, as CSV")
     for setting in ("layers", "hidden", "steps"):
-        train.add_argument(f"--{setting}", type=_whole(1, 100_000), metavar="N", help="default: the recipe's")
+        train.add_argument(
+            f"--{setting}", type=_integer_between(1, 100_000), metavar="N", help="default: the recipe's"
+        )
 
-    experiment = command("experiment", "fill a table of accuracies over many seeds", _training)
+    experiment = _add_command(commands, "experiment", "fill a table of accuracies over many seeds")
+    _add_training_options(experiment)
     experiment.add_argument("name", choices=EXPERIMENTS)
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
 
-    export = command("export", "write a deck as slides, or its figures as files", _language)
+
+def _add_export_commands(commands: Subparsers) -> None:
+    export = _add_command(commands, "export", "write a deck as slides, or its figures as files")
+    _add_language_option(export)
     export.add_argument(
         "deck", metavar="DECK", help="a deck file, lecture-1, lecture-2, lecture-3 or start-here"
     )
@@ -62,50 +99,47 @@ def make_parser() -> Parser:
     export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
     export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")
 
-    worksheet = command("worksheet", "write a problem sheet and its worked solutions", _reading, _language)
-    worksheet.add_argument("--seed", type=_whole(0, 999_999), default=0, metavar="N")
+    worksheet = _add_command(commands, "worksheet", "write a problem sheet and its worked solutions")
+    _add_reading_options(worksheet)
+    _add_language_option(worksheet)
+    worksheet.add_argument("--seed", type=_integer_between(0, _MAX_SEED), default=0, metavar="N")
     worksheet.add_argument("--out", required=True, metavar="DIR")
     worksheet.add_argument("--format", choices=["html", "latex"], default="html")
     worksheet.add_argument(
-        "--variants", type=_whole(1, 200), default=1, metavar="N", help="one for each seed"
+        "--variants", type=_integer_between(1, 200), default=1, metavar="N", help="one for each seed"
     )
     worksheet.add_argument("--graph", metavar="GRAPH", help="a file or a name; default: one from the seed")
     worksheet.add_argument(
         "--address", default="http://127.0.0.1:8501", metavar="URL", help="where students reach the app"
     )
 
-    command("download", "fetch a data set that is not bundled").add_argument("name", choices=SOURCES)
-    _library(commands.add_parser("library", help="back up or restore your library, or remove guests' data"))
-    command("doctor", "check the installation, the GPU and what exports need")
-    return parser
 
+def _add_library_command(commands: Subparsers) -> None:
+    library = commands.add_parser("library", help="back up or restore your library, or remove guests' data")
+    actions = library.add_subparsers(dest="action", required=True, metavar="ACTION")
 
-def _library(parser: Parser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    back_up = _add_command(actions, "export", "write your whole library to a ZIP file")
+    back_up.add_argument("file", metavar="FILE")
 
-    def action(name: str, purpose: str) -> Parser:
-        sub = actions.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("--json", action="store_true", help="print the result as JSON")
-        return sub
+    restore = _add_command(actions, "import", "add the entries of such a file to your library")
+    restore.add_argument("file", metavar="FILE")
 
-    action("export", "write your whole library to a ZIP file").add_argument("file", metavar="FILE")
-    action("import", "add the entries of such a file to your library").add_argument("file", metavar="FILE")
-    remove = action("remove-guests", "delete for good all that guests have saved")
+    remove = _add_command(actions, "remove-guests", "delete for good all that guests have saved")
     remove.add_argument(
         "--older-than",
-        type=_whole(0, 100_000),
+        type=_integer_between(0, 100_000),
         default=0,
         metavar="DAYS",
         help="spare the guests who have saved anything within so many days",
     )
 
 
-def _graph(parser: Parser) -> None:
+def _add_graph_argument(parser: Parser) -> None:
     parser.add_argument("graph", metavar="GRAPH", help=f"a file, or one of {', '.join(DATASETS)}")
-    _reading(parser)
+    _add_reading_options(parser)
 
 
-def _reading(parser: Parser) -> None:
+def _add_reading_options(parser: Parser) -> None:
     group = parser.add_argument_group("reading a file", "Each option replaces a guess.")
     group.add_argument("--nodes", metavar="FILE", help="a node table of features and labels")
     direction = group.add_mutually_exclusive_group()
@@ -119,7 +153,9 @@ def _reading(parser: Parser) -> None:
     group.add_argument("--separator", choices=SEPARATORS)
     group.add_argument("--decimal", choices=["point", "comma"])
     group.add_argument("--header", action=argparse.BooleanOptionalAction, help="the first row names columns")
-    group.add_argument("--skip-rows", type=_whole(0, 10_000), metavar="N", help="lines above the table")
+    group.add_argument(
+        "--skip-rows", type=_integer_between(0, 10_000), metavar="N", help="lines above the table"
+    )
     for column in ("source", "target"):
         group.add_argument(f"--{column}", metavar="COLUMN", help="a name, or a number from 1")
     group.add_argument("--weight", metavar="COLUMN", help="a name, a number from 1, or none")
@@ -131,12 +167,12 @@ def _reading(parser: Parser) -> None:
     group.add_argument("--features", nargs="*", metavar="COLUMN", help="the node columns of features")
 
 
-def _operator(parser: Parser) -> None:
+def _add_operator_options(parser: Parser) -> None:
     parser.add_argument("--norm", choices=NORMALISATIONS, default="sym")
     parser.add_argument("--no-self-loops", action="store_false", dest="self_loops")
 
 
-def _split(parser: Parser) -> None:
+def _add_split_option(parser: Parser) -> None:
     parser.add_argument(
         "--split",
         metavar="TRAIN/VALIDATION/TEST",
@@ -145,18 +181,22 @@ def _split(parser: Parser) -> None:
     )
 
 
-def _training(parser: Parser) -> None:
-    parser.add_argument("--seeds", type=_whole(1, 10_000), metavar="N", help="train with seeds 0 to N - 1")
+def _add_training_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--seeds", type=_integer_between(1, 10_000), metavar="N", help="train with seeds 0 to N - 1"
+    )
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
 
 
-def _language(parser: Parser) -> None:
+def _add_language_option(parser: Parser) -> None:
     parser.add_argument(
         "--lang", choices=language_codes(), default=ENGLISH.code, help="of all that is not your own text"
     )
 
 
-def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+def _integer_between(lowest: int, highest: int) -> Callable[[str], int]:
+    """Return an argparse type that accepts the whole numbers in this range, including its ends."""
+
     def parse(text: str) -> int:
         if not (text.isdecimal() and lowest <= int(text) <= highest):
             raise argparse.ArgumentTypeError(f"must be a whole number from {lowest} to {highest:,}")

@@ -4,45 +4,72 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gcn_core.files.readers.options import Options
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.graph import Graph
 
-#: A subcommand returns its result twice: for ``--json``, and as text.
-Output = tuple[dict[str, Any], str]
+#: A long task prints its progress each time that this share of it has been done.
+PROGRESS_STEP = 0.05
+
+
+class Output(NamedTuple):
+    """A subcommand's result, as data for ``--json`` and as text. Only one of them is printed."""
+
+    data: dict[str, Any]
+    text: str
+
+
+class OpenedGraph(NamedTuple):
+    """A graph that the arguments name, and how its file was read."""
+
+    graph: Graph
+    notices: list[str]
+    #: These are the reading options that were used, whether they were given or guessed.
+    resolved_options: dict[str, Any]
+    #: This is true if the file has weights, such as negative ones, that the graph could not take.
+    has_unusable_weights: bool = False
 
 
 def print_notice(message: str) -> None:
+    """Print to standard error, which keeps standard output free for the result."""
     print(message, file=sys.stderr, flush=True)
 
 
-def open_graph(arguments: Namespace, needs_weights: bool = True) -> tuple[Graph, list[str], dict[str, Any]]:
-    """The graph, the notices about reading it, and the choices that it was read with."""
+def open_graph(arguments: Namespace, needs_weights: bool = True) -> OpenedGraph:
+    """Load the built-in graph or the file that the arguments name, and print the reader's notices.
+
+    A file whose weights cannot be used is refused, unless ``needs_weights`` is false.
+    """
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
     if arguments.graph in DATASETS:
-        if source := missing_download(arguments.graph):
+        source = missing_download(arguments.graph)
+        if source:
             fetch_dataset(source)
-        return options.load_built_in(arguments.graph, arguments.nodes), [], {}
+        graph = options.load_built_in(arguments.graph, arguments.nodes)
+        return OpenedGraph(graph, notices=[], resolved_options={})
 
     from gcn_core.files.readers.dispatch import read_path
 
-    reading = read_path(arguments.graph, arguments.nodes, options)
+    result = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:
-        reading.check_weights()
-    for notice in reading.notices:
+        result.check_weights()
+    for notice in result.notices:
         print_notice(notice)
-    understood = {key: value for key, value in asdict(reading.resolved_options).items() if value is not None}
-    return reading.graph, list(reading.notices), understood | {"signed": bool(reading.weight_problem)}
+    resolved = {key: value for key, value in asdict(result.resolved_options).items() if value is not None}
+    return OpenedGraph(result.graph, list(result.notices), resolved, bool(result.weight_problem))
 
 
 def fetch_dataset(name: str) -> Path:
+    """Return the folder of a data set's files, and print the name of each that has to be downloaded."""
     announced = set()
 
-    def progress(filename: str, done: int, total: int) -> None:
-        if filename not in announced:
-            announced.add(filename)
-            print_notice(f"Downloading {filename}" + (f" ({total / 1000:,.0f} kB)" if total else ""))
+    def announce(filename: str, done: int, total: int) -> None:
+        if filename in announced:
+            return
+        announced.add(filename)
+        size = f" ({total / 1000:,.0f} kB)" if total else ""
+        print_notice(f"Downloading {filename}{size}")
 
-    return downloads.fetch(name, progress)
+    return downloads.fetch(name, progress=announce)

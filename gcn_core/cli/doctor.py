@@ -25,19 +25,25 @@ Report = dict[str, Any]
 
 
 def doctor(arguments: Namespace) -> Output:
-    """``ok`` is false only if a GPU is in use and fails its check, as results could then be wrong."""
+    """Check the installation, the GPU and what exports need.
+
+    The report's ``ok`` is false only if a GPU is in use and fails its check, as results could then be wrong.
+    """
+    versions: dict[str, str | None] = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        versions[package] = _installed_version(package)
     report: Report = {
         "system": platform.platform(),
-        "versions": {"python": platform.python_version()} | {name: _version(name) for name in _PACKAGES},
+        "versions": versions,
         "memory_budget_gb": round(memory.budget() / memory.GB, 2),
         **_training(),
         **_exports(),
     }
     report["ok"] = report["gpu_check"] is None or report["gpu_check"]["passed"]
-    return report, _as_text(report)
+    return Output(report, _as_text(report))
 
 
-def _version(package: str) -> str | None:
+def _installed_version(package: str) -> str | None:
     try:
         return version(package)
     except PackageNotFoundError:
@@ -45,27 +51,33 @@ def _version(package: str) -> str | None:
 
 
 def _training() -> Report:
+    """Return the part of the report on the device. A GPU that is in use is compared with the CPU."""
     from gcn_core.learning.gpu_check import compare_with_cpu
     from gcn_core.learning.gpu_problems import find_nvidia_gpu
     from gcn_core.learning.hardware import CUDA_VERSION, DeviceChoice, gpu_problem
 
-    gpu, choice = find_nvidia_gpu(), DeviceChoice()
+    gpu = find_nvidia_gpu()
+    choice = DeviceChoice()
     problem = choice.problem or gpu_problem()
+    problem_report = None
+    if problem:
+        problem_report = asdict(problem) | {"message": problem.message}
     return {
         "device": choice.name,
         "cuda": CUDA_VERSION,
         "gpu": asdict(gpu) if gpu else None,
-        "gpu_problem": asdict(problem) | {"message": problem.message} if problem else None,
+        "gpu_problem": problem_report,
         "gpu_check": asdict(compare_with_cpu()) if choice.on_gpu else None,
     }
 
 
 def _exports() -> Report:
-    """A server that only trains has none of the libraries for this."""
+    """Return the part of the report on exports. A server that only trains lacks the libraries for them."""
     try:
         from gcn_core.export import renderer_checks
 
-        path, error = renderer_checks.browser_path(), renderer_checks.rendering_error("GCN")
+        path = renderer_checks.browser_path()
+        error = renderer_checks.rendering_error("GCN")
     except ModuleNotFoundError as missing:
         return {
             "browser": {"path": None, "error": f"Exports need the module {missing.name}."},
@@ -79,8 +91,10 @@ def _exports() -> Report:
 
 
 def _as_text(report: Report) -> str:
-    gpu, browser = report["gpu"], report["browser"]
-    chinese = {
+    """Format the report as a table of two columns."""
+    gpu = report["gpu"]
+    browser = report["browser"]
+    chinese_font_status = {
         True: "found",
         False: "missing. Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu).",
         None: "not checked, as that needs the browser",
@@ -91,18 +105,19 @@ def _as_text(report: Report) -> str:
         "CUDA in torch": report["cuda"] or "none",
         "NVIDIA GPU": f"{gpu['name']}, driver {gpu['driver']}" if gpu else "none reported by nvidia-smi",
         "Device": report["device"],
-        "GPU check": _check_in_words(report),
+        "GPU check": _describe_gpu_check(report),
         "Memory budget": f"{report['memory_budget_gb']:g} GB ({memory.BUDGET_VARIABLE} changes it)",
         "Export browser": browser["error"] or f"{browser['path']} rendered a test figure",
         "Text font": report["fonts"]["text"] or "not checked",
-        "Chinese font": chinese[report["fonts"]["chinese"]],
+        "Chinese font": chinese_font_status[report["fonts"]["chinese"]],
     }
     width = max(map(len, rows))
     return "\n".join(f"{name:<{width}}  {value}" for name, value in rows.items())
 
 
-def _check_in_words(report: Report) -> str:
-    check, problem = report["gpu_check"], report["gpu_problem"]
+def _describe_gpu_check(report: Report) -> str:
+    check = report["gpu_check"]
+    problem = report["gpu_problem"]
     if check is None:
         return f"not run. {problem['message']}" if problem else "not run, as no GPU is in use"
     if check["passed"]:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gcn_core.cli.common import Output, open_graph, print_notice
+from gcn_core.cli.common import PROGRESS_STEP, Output, open_graph, print_notice
 from gcn_core.files.atomic import write_atomically
 
 if TYPE_CHECKING:
@@ -12,36 +12,45 @@ if TYPE_CHECKING:
 
 
 def export(arguments: Namespace) -> Output:
+    """Write a shipped deck or a deck file as slides, or its figures as files."""
     from gcn_core.export.decks import export_deck
     from gcn_core.state.deck_files import read_deck
     from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 
     name = arguments.deck
     deck = load_lecture(name) if name in SHIPPED_DECKS else read_deck(Path(name).read_bytes())
-    return _write(export_deck(deck, arguments.format, arguments.size), arguments.out)
+    task = export_deck(deck, arguments.format, arguments.size)
+    return _run_export(task, Path(arguments.out))
 
 
 def worksheet(arguments: Namespace) -> Output:
+    """Write one problem sheet, with its worked solutions, for each seed."""
     from gcn_core.export.worksheets import export_worksheets
     from gcn_core.graphs.editing import Drawing
 
-    drawing = Drawing(open_graph(arguments)[0], None) if arguments.graph else None
+    drawing = Drawing(open_graph(arguments).graph) if arguments.graph else None
     seeds = range(arguments.seed, arguments.seed + arguments.variants)
-    return _write(export_worksheets(seeds, arguments.format, arguments.address, drawing), arguments.out)
+    task = export_worksheets(seeds, arguments.format, arguments.address, drawing)
+    return _run_export(task, Path(arguments.out))
 
 
-def _write(making: "ExportTask", out: str) -> Output:
+def _run_export(task: "ExportTask", folder: Path) -> Output:
+    """Run an export while printing its progress, and write the files that it makes into the folder."""
     from gcn_core.export.tasks import iter_progress
 
-    folder, shown = Path(out), -1.0
     folder.mkdir(parents=True, exist_ok=True)
-    for progress in iter_progress(making):
+    printed_share = -1.0
+    for progress in iter_progress(task):
         if progress.notice:
             print_notice(progress.notice)
-        elif progress.status and progress.share >= shown + 0.05:
-            print_notice(f"{(shown := progress.share):4.0%} {progress.status}")
-    for name, content in progress.files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        write_atomically(folder / name, content)
-    written = [str(folder / name) for name in progress.files]
-    return {"files": written}, "\n".join(written)
+        elif progress.status and progress.share >= printed_share + PROGRESS_STEP:
+            printed_share = progress.share
+            print_notice(f"{progress.share:4.0%} {progress.status}")
+
+    paths = []
+    for name, content in progress.files.items():  # The last report of progress holds the files.
+        path = folder / name
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, content)
+        paths.append(str(path))
+    return Output({"files": paths}, "\n".join(paths))

@@ -9,11 +9,12 @@ from gcn_core.maths.operators import build_operator
 
 
 def smooth(arguments: Namespace) -> Output:
+    """Measure the over-smoothing of ÂᵏX layer by layer, and give the rate that theory predicts."""
     from gcn_core.maths.measures import HEADLINE_MEASURES
     from gcn_core.maths.smoothing import headline_curve
     from gcn_core.maths.spectrum import find_limit
 
-    graph = open_graph(arguments)[0]
+    graph = open_graph(arguments).graph
     operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
     limit = find_limit(graph, arguments.norm, arguments.self_loops)
     measure, curve, projected_width = headline_curve(graph, operator, limit, arguments.layers)
@@ -31,10 +32,16 @@ def smooth(arguments: Namespace) -> Output:
         headline = HEADLINE_MEASURES[measure]
         print_notice(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
 
-    values = [float(value) if np.isfinite(value) else None for value in curve]
+    values = [_finite_or_none(value) for value in curve]
     rate = "unknown" if limit.rate is None else f"{limit.rate:.6g}"
     lines = [f"rate {rate}", f"layer  {measure}"]
     for layer, value in enumerate(values):
         text = "undefined" if value is None else f"{value:.6g}"
         lines.append(f"{layer:>5}  {text}")
-    return {"rate": limit.rate, "measure": measure, "energy": values}, "\n".join(lines)
+    # The series has the key "energy" whichever measure it is.
+    return Output({"rate": limit.rate, "measure": measure, "energy": values}, "\n".join(lines))
+
+
+def _finite_or_none(value: float) -> float | None:
+    """Return the value for JSON, which has no NaN."""
+    return float(value) if np.isfinite(value) else None
