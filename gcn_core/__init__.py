@@ -1,4 +1,18 @@
-"""Everything that GCN Explorer computes. What ``__all__`` lists is public; the submodules are not."""
+"""Everything that GCN Explorer computes.
+
+The names in ``__all__`` are public, and the submodules are not. In the shapes that the docstrings give, n is
+the number of nodes and f the number of features a node.
+
+Examples
+--------
+One layer of a GCN without weights replaces each node's number with the mean over its neighbourhood.
+
+>>> import gcn_core as gcn
+>>> graph = gcn.Graph.from_edges([("a", "b"), ("b", "c")])
+>>> mean = gcn.build_operator(graph, "row")
+>>> gcn.trace_layers(mean, features=[[2], [4], [6]], weights=[None]).layers[0].output.ravel()
+array([3., 4., 5.])
+"""
 
 from gcn_core.api import from_networkx, from_pyg, load_graph, to_networkx, to_pyg, train
 from gcn_core.errors import ExplorerError

@@ -1,4 +1,4 @@
-"""``python -m gcn_core``: the commands, on a machine that has no Streamlit."""
+"""Run the subcommands as ``python -m gcn_core``, which also works on a machine without Streamlit."""
 
 import sys
 
