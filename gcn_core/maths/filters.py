@@ -121,8 +121,8 @@ class FourierBasis:
         if most is None or groups[-1] < most:
             return groups
         bands = (self.frequencies * most / 2).round()
-        _, groups = np.unique(bands, return_inverse=True)
-        return groups
+        _, band_numbers = np.unique(bands, return_inverse=True)
+        return band_numbers
 
 
 def highest_frequency(graph: Graph, self_loops: bool) -> float:
