@@ -1,3 +1,5 @@
+"""The subcommands, run as a user would run them."""
+
 import io
 import json
 import subprocess
@@ -16,6 +18,8 @@ from gcn_ui.launch import streamlit_arguments
 
 @pytest.fixture
 def run(capfd):
+    """Return a function that runs a command line and returns its output, parsed if it is JSON."""
+
     def call(line):
         assert main(line.split()) == 0
         printed = capfd.readouterr().out
@@ -58,11 +62,10 @@ def test_a_stored_result_can_be_made_again(run, monkeypatch, name, trials):
     monkeypatch.setitem(
         EXPERIMENTS, name, replace(EXPERIMENTS[name], trials=EXPERIMENTS[name].trials[trials])
     )
-    printed, stored = (
-        run(f"experiment {name} --seeds 2 --device cpu --json"),
-        stored_result(name).cells[trials],
-    )
-    assert printed["skipped"] == ["facebook"] * (name == "models") and printed["cells"]
+    printed = run(f"experiment {name} --seeds 2 --device cpu --json")
+    stored = stored_result(name).cells[trials]
+    not_downloaded = ["facebook"] if name == "models" else []
+    assert printed["skipped"] == not_downloaded and printed["cells"]
     for cell, expected in zip(printed["cells"], stored, strict=False):
         assert cell["test"] == pytest.approx(expected.test[:2], abs=0.011)
 
@@ -116,7 +119,8 @@ def test_heavy_libraries_stay_out(code, absent):
 @pytest.mark.parametrize("encoding", ["cp1252", "cp936", "ascii"])
 def test_help_is_whole_on_any_console(encoding, monkeypatch):
     for command in ("", "info", "matrix", "smooth", "train", "experiment", "export", "download"):
-        monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), encoding))
+        console = io.TextIOWrapper(io.BytesIO(), encoding)
+        monkeypatch.setattr(sys, "stdout", console)
         with pytest.raises(SystemExit, match="0"):
             main([*command.split(), "--help"])
         console.flush()
@@ -124,7 +128,8 @@ def test_help_is_whole_on_any_console(encoding, monkeypatch):
 
 
 def test_pythons_reading_options_are_checked_as_the_flags_are(tmp_path):
-    (path := tmp_path / "e.csv").write_text("from,to,km,cost\na,b,2,5\n")
+    path = tmp_path / "e.csv"
+    path.write_text("from,to,km,cost\na,b,2,5\n")
     assert load_graph(path, weight=4).adjacency.max() == 5
     with pytest.raises(ExplorerError, match="Choose from point, comma"):
         load_graph(path, decimal=",")

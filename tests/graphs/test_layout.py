@@ -1,3 +1,5 @@
+"""Automatic layouts keep nodes apart and neighbours close."""
+
 import numpy as np
 import pytest
 
@@ -9,9 +11,10 @@ from tests.support.graphs import DENSE
 def test_layouts_keep_nodes_apart_and_neighbours_near():
     for name in ("karate", "cora"):
         graph = load_graph(name)
-        points, (senders, receivers, _) = place_nodes(graph).points, graph.edge_list()
-        along = np.linalg.norm(points[senders] - points[receivers], axis=1).mean()
-        assert along < 0.7 * np.linalg.norm(points - points[::-1], axis=1).mean()
+        points = place_nodes(graph).points
+        senders, receivers, _ = graph.edge_list()
+        mean_edge_length = np.linalg.norm(points[senders] - points[receivers], axis=1).mean()
+        assert mean_edge_length < 0.7 * np.linalg.norm(points - points[::-1], axis=1).mean()
         assert len(np.unique(points, axis=0)) > 0.99 * graph.n_nodes
 
 

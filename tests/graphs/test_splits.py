@@ -1,4 +1,4 @@
-"""Which labels train, validate and test: by default, by the user's shares, and round the user's marks."""
+"""Which labels train, validate and test: by default, by the user's shares, and around the user's marks."""
 
 import json
 from dataclasses import replace
@@ -20,18 +20,21 @@ from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.lessons.train.tasks import node_task
 
 TRAIN, VALIDATION, TEST = ROLES
-#: The nodes of ``ring(60, "abc")`` that trained in the first release.
+#: These nodes of ``ring(60, "abc")`` trained in the first release.
 RELEASED_TRAINING = [6, 12, 13, 18, 22, 23, 32, 34, 35, 49, 57, 59]
 
 
 def ring(n, classes="ab", marks=()):
-    """A ring whose classes take turns, and whose first nodes have these marks."""
+    """Return a ring whose classes take turns, and whose first nodes have these marks."""
     graph = Graph.from_edges([(i, (i + 1) % n) for i in range(n)])
     graph = with_labels(graph, [classes[i % len(classes)] for i in range(n)])
-    return replace(graph, split=[*marks, *[0] * (n - len(marks))]) if marks else graph
+    if not marks:
+        return graph
+    unmarked = [Role.UNUSED] * (n - len(marks))
+    return replace(graph, split=[*marks, *unmarked])
 
 
-def sizes(split):
+def role_sizes(split):
     return [int((split == role).sum()) for role in ROLES]
 
 
@@ -56,7 +59,7 @@ def sizes(split):
     ],
 )
 def test_the_sizes_of_a_split(n, marks, rule, expected):
-    assert sizes(with_split(ring(n, marks=marks), rule).split) == expected
+    assert role_sizes(with_split(ring(n, marks=marks), rule).split) == expected
 
 
 @given(
@@ -78,7 +81,11 @@ def test_marks_stay_and_a_completed_split_is_left_alone(n, classes, marks, rule)
 
 def test_each_class_has_its_share_of_each_role():
     graph = with_split(ring(100, "aaabc"))
-    assert [sizes(graph.split[graph.labels == c]) for c in range(3)] == [[36, 12, 12], [12, 4, 4], [12, 4, 4]]
+    assert [role_sizes(graph.split[graph.labels == c]) for c in range(3)] == [
+        [36, 12, 12],
+        [12, 4, 4],
+        [12, 4, 4],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -100,14 +107,11 @@ def test_a_saved_scene_trains_on_the_nodes_that_it_did():
 
 
 def test_built_in_graphs_and_stored_results_keep_their_splits():
-    assert sizes(node_task(ViewContext.of(Settings(graph="cora", split="80/10/10"))).split) == [
-        140,
-        500,
-        1000,
-    ]
-    assert sizes(node_task(ViewContext.of(Settings(graph="blocks"))).split) == [40, 52, 108]
+    cora = node_task(ViewContext.of(Settings(graph="cora", split="80/10/10")))
+    assert role_sizes(cora.split) == [140, 500, 1000]
+    assert role_sizes(node_task(ViewContext.of(Settings(graph="blocks"))).split) == [40, 52, 108]
     [task], _seeds = next(EXPERIMENTS["homophily"].trials[0].folds_and_seeds(1))
-    assert sizes(task.split) == [400, 532, 1068]
+    assert role_sizes(task.split) == [400, 532, 1068]
     default, fifth = (train(load_graph("blocks"), steps=1, split=rule)[0] for rule in (None, FIFTH))
     assert np.array_equal(default.probabilities, fifth.probabilities)
 
@@ -115,7 +119,8 @@ def test_built_in_graphs_and_stored_results_keep_their_splits():
 def test_python_trains_on_the_chosen_shares():
     graph = ring(60)
     for split, rule in ((None, "60/20/20"), ((0.8, 0.1, 0.1), "80/10/10")):
-        [run], [marked] = train(graph, steps=2, split=split), train(with_split(graph, rule), steps=2)
+        [run] = train(graph, steps=2, split=split)
+        [marked] = train(with_split(graph, rule), steps=2)
         assert np.array_equal(run.probabilities, marked.probabilities)
         assert run.fingerprint == graph.fingerprint
     with pytest.raises(ExplorerError, match="complete split"):
@@ -125,9 +130,12 @@ def test_python_trains_on_the_chosen_shares():
 
 
 def test_the_commands_take_the_shares(tmp_path, capfd):
-    (edges := tmp_path / "e.txt").write_text("".join(f"n{i} n{i + 1}\n" for i in range(59)))
-    (nodes := tmp_path / "n.csv").write_text("id,class\n" + "".join(f"n{i},c{i % 2}\n" for i in range(60)))
-    files, predictions = [str(edges), "--nodes", str(nodes)], tmp_path / "p.csv"
+    edges = tmp_path / "e.txt"
+    edges.write_text("".join(f"n{i} n{i + 1}\n" for i in range(59)))
+    nodes = tmp_path / "n.csv"
+    nodes.write_text("id,class\n" + "".join(f"n{i},c{i % 2}\n" for i in range(60)))
+    files = [str(edges), "--nodes", str(nodes)]
+    predictions = tmp_path / "p.csv"
     for flags, training in (([], 36), (["--split", "80/10/10"], 48)):
         assert main(["train", *files, *flags, "--steps", "1", "--predictions", str(predictions)]) == 0
         assert f"{training} for training" in capfd.readouterr().err

@@ -1,3 +1,5 @@
+"""Each way to pass messages matches PyG, torch or the traced GCN layer."""
+
 import numpy as np
 import pytest
 import torch
@@ -14,63 +16,65 @@ from tests.support.dense import number
 from tests.support.graphs import OPERATORS, features, graphs
 
 
-def passed(graph, choice=("sym", True), **rule):
-    return pass_messages(
-        build_operator(graph, choice[0], self_loops=choice[1]), features(graph), LayerRule(**rule)
-    )
+def apply_layer(graph, choice=("sym", True), **rule):
+    norm, loops = choice
+    operator = build_operator(graph, norm, self_loops=loops)
+    return pass_messages(operator, features(graph), LayerRule(**rule))
 
 
-def edge_index(passing):
-    return torch.tensor(np.array([passing.edges.senders, passing.edges.receivers])).long()
+def parse_numbers(line):
+    return [number(text, "#") for text in line.split(", ")]
+
+
+def edge_index(result):
+    return torch.tensor(np.array([result.edges.senders, result.edges.receivers])).long()
 
 
 @given(
     graphs(), st.sampled_from(OPERATORS), st.sampled_from(list(AGGREGATORS)), st.sampled_from(list(MESSAGES))
 )
 def test_the_terms_shown_add_up_to_the_nodes_row(graph, choice, aggregate, message):
-    passing = passed(graph, choice, aggregate=aggregate, message=message)
+    result = apply_layer(graph, choice, aggregate=aggregate, message=message)
     for node in range(graph.n_nodes):
-        lines = (
-            build_worksheet(graph.ids, node, features(graph), passing, LayerRule(message, aggregate))
-            .columns[-1]
-            .texts
-        )
-        terms = [[number(v, "#") for v in line.split(", ")] for line in lines]
-        assert_allclose(np.sum(terms, axis=0), passing.aggregate[node], atol=0.005 * len(lines) + 1e-9)
+        sheet = build_worksheet(graph.ids, node, features(graph), result, LayerRule(message, aggregate))
+        lines = sheet.columns[-1].texts
+        terms = [parse_numbers(line) for line in lines]
+        assert_allclose(np.sum(terms, axis=0), result.aggregate[node], atol=0.005 * len(lines) + 1e-9)
 
 
 @given(graphs(), st.sampled_from(OPERATORS))
 def test_the_default_rule_is_the_traced_gcn_layer(graph, choice):
-    passing = passed(graph, choice)
-    layer = trace_layers(passing.edges.operator, features(graph), [passing.weights["W"]]).layers[0]
-    assert_allclose(passing.aggregate, layer.aggregate, atol=1e-12)
-    assert_allclose(passing.output, layer.output, atol=1e-12)
+    result = apply_layer(graph, choice)
+    layer = trace_layers(result.edges.operator, features(graph), [result.weights["W"]]).layers[0]
+    assert_allclose(result.aggregate, layer.aggregate, atol=1e-12)
+    assert_allclose(result.output, layer.output, atol=1e-12)
 
 
 @given(graphs(), st.sampled_from(["sum", "mean", "max"]), st.booleans())
 def test_plain_aggregators_equal_pyg(graph, aggregate, loops):
-    passing = passed(graph, ("sym", loops), aggregate=aggregate)
-    expected = SimpleConv(aggregate)(torch.tensor(features(graph)), edge_index(passing))
-    assert_allclose(passing.aggregate, expected, atol=1e-12)
+    result = apply_layer(graph, ("sym", loops), aggregate=aggregate)
+    expected = SimpleConv(aggregate)(torch.tensor(features(graph)), edge_index(result))
+    assert_allclose(result.aggregate, expected, atol=1e-12)
 
 
 @given(graphs())
 def test_attention_equals_gatconv(graph):
-    passing = passed(graph, aggregate="attention", message="linear")
+    result = apply_layer(graph, aggregate="attention", message="linear")
     layer = GATConv(3, 2, add_self_loops=False, bias=False).double()
     for parameter, name in ((layer.lin.weight, "M"), (layer.att_src, "a"), (layer.att_dst, "b")):
-        parameter.data = torch.tensor(passing.weights[name].T).reshape(parameter.shape)
+        parameter.data = torch.tensor(result.weights[name].T).reshape(parameter.shape)
     assert_allclose(
-        passing.aggregate, layer(torch.tensor(features(graph)), edge_index(passing)).detach(), atol=1e-9
+        result.aggregate, layer(torch.tensor(features(graph)), edge_index(result)).detach(), atol=1e-9
     )
 
 
 def test_gru_equals_torch():
     graph = load_graph("six-node")
-    passing, cell = passed(graph, update="gru"), torch.nn.GRUCell(3, 3, bias=False).double()
-    cell.weight_ih.data, cell.weight_hh.data = (torch.tensor(passing.weights[k].T) for k in ("Ga", "Gh"))
+    result = apply_layer(graph, update="gru")
+    cell = torch.nn.GRUCell(3, 3, bias=False).double()
+    cell.weight_ih.data, cell.weight_hh.data = (torch.tensor(result.weights[k].T) for k in ("Ga", "Gh"))
     assert_allclose(
-        passing.output, cell(torch.tensor(passing.aggregate), torch.tensor(features(graph))).detach()
+        result.output, cell(torch.tensor(result.aggregate), torch.tensor(features(graph))).detach()
     )
 
 
@@ -80,7 +84,7 @@ def test_the_receptive_field_grows_a_hop_a_layer():
     assert rows[2][4] == pytest.approx(1 / 4 * 1 / 5)
 
 
-def test_the_three_racers_agree_and_dense_needs_n_squared(monkeypatch):
+def test_the_three_implementations_agree_and_dense_needs_n_squared(monkeypatch):
     monkeypatch.setattr(race, "SIZES", (300,))
     loop, dense, sparse = race.measure_implementations("sym", True)
     assert max(loop.difference, dense.difference) < 1e-12

@@ -1,3 +1,5 @@
+"""The measures of smoothing match brute force, known values and the theoretical bound."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -16,14 +18,17 @@ from tests.support.graphs import OPERATORS, features, graphs
 KARATE = load_graph("karate")
 
 
-def profile(graph, choice=("sym", True), start=None, **stack):
-    start = np.eye(graph.n_nodes) if start is None else start
-    layers = embeddings(build_operator(graph, choice[0], self_loops=choice[1]), start, Stack(**stack))
+def measure_stack(graph, choice=("sym", True), start=None, **stack):
+    norm, loops = choice
+    if start is None:
+        start = np.eye(graph.n_nodes)
+    layers = embeddings(build_operator(graph, norm, self_loops=loops), start, Stack(**stack))
     return measure_layers(graph, find_limit(graph, *choice), layers, np.arange(graph.n_nodes))
 
 
 def test_karate_reference_values():
-    curves, layers = profile(KARATE).curves, [0, 1, 2, 4, 8, 16, 32, 64]
+    curves = measure_stack(KARATE).curves
+    layers = [0, 1, 2, 4, 8, 16, 32, 64]
     expected = [0.763688, 0.422107, 0.194189, 0.063322, 0.019112, 3.08093e-3, 9.29502e-5, 8.33061e-8]
     assert_allclose(curves["energy"][layers], expected, rtol=3e-5)
     assert_allclose(
@@ -32,21 +37,24 @@ def test_karate_reference_values():
 
 
 def test_coras_rate():
-    assert find_limit(load_graph("cora"), "sym", True).rate == pytest.approx(0.9964, abs=5e-5)
+    assert find_limit(load_graph("cora"), "sym", self_loops=True).rate == pytest.approx(0.9964, abs=5e-5)
 
 
 @given(graphs(directed=False, connected=True), st.sampled_from([("sym", 0.5), ("row", 0), ("col", 1)]))
 def test_the_limit_is_proportional_to_a_power_of_the_degree(graph, case):
-    operator, x = build_operator(graph, case[0]), features(graph)
+    norm, power = case
+    operator = build_operator(graph, norm)
+    x = features(graph)
     far = np.linalg.matrix_power(operator.matrix.toarray(), 2**14) @ x
-    assert_allclose(find_limit(graph, case[0], True).asymptote(x, 64), far, atol=1e-8)
-    assert_allclose(np.ptp(far / operator.degrees[:, None] ** case[1], axis=0), 0, atol=1e-8)
+    assert_allclose(find_limit(graph, norm, self_loops=True).asymptote(x, 64), far, atol=1e-8)
+    assert_allclose(np.ptp(far / operator.degrees[:, None] ** power, axis=0), 0, atol=1e-8)
 
 
 @given(graphs(directed=False), st.sampled_from(OPERATORS), st.booleans())
 def test_distance_to_the_limit_obeys_the_bound(graph, choice, weights):
-    limit, stack = find_limit(graph, *choice), {"layers": 12, "weights": weights}
-    distance = profile(graph, choice, features(graph), **stack).curves["distance"]
+    limit = find_limit(graph, *choice)
+    stack = {"layers": 12, "weights": weights}
+    distance = measure_stack(graph, choice, features(graph), **stack).curves["distance"]
     bound = predicted_distance(limit, Stack(**stack), 3)
     if bound is None:
         assert not limit.radius
@@ -57,20 +65,19 @@ def test_distance_to_the_limit_obeys_the_bound(graph, choice, weights):
 
 @given(graphs(directed=False), st.floats(-100, 100))
 def test_energy_is_the_sum_over_edges_and_ignores_scale(graph, exponent):
-    h, degrees = features(graph), build_operator(graph).degrees
-    scaled, (i, j, weights) = h / np.sqrt(degrees)[:, None], graph.edge_list()
+    h = features(graph)
+    degrees = build_operator(graph).degrees
+    scaled = h / np.sqrt(degrees)[:, None]
+    i, j, weights = graph.edge_list()
     expected = weights @ ((scaled[i] - scaled[j]) ** 2).sum(axis=1) / (h**2).sum()
-    assert dirichlet_energy(find_limit(graph, "sym", True), h * 10**exponent) == pytest.approx(
-        expected, abs=1e-12
-    )
+    limit = find_limit(graph, "sym", self_loops=True)
+    assert dirichlet_energy(limit, h * 10**exponent) == pytest.approx(expected, abs=1e-12)
 
 
 def test_other_measures_by_brute_force():
     h = features(KARATE)
-    reading, units = (
-        SmoothnessMeter(KARATE, find_limit(KARATE, "sym", True)).measure(h),
-        h / np.linalg.norm(h, axis=1)[:, None],
-    )
+    reading = SmoothnessMeter(KARATE, find_limit(KARATE, "sym", True)).measure(h)
+    units = h / np.linalg.norm(h, axis=1)[:, None]
     shares = np.linalg.svdvals(h) / np.linalg.svdvals(h).sum()
     within = sum(units[KARATE.labels == c].var(axis=0).sum() * (KARATE.labels == c).sum() for c in range(4))
     assert reading["cosine"] == pytest.approx((1 - units @ units.T).sum() / (34 * 33))
@@ -80,47 +87,55 @@ def test_other_measures_by_brute_force():
 
 @pytest.mark.parametrize("unlabelled", [0, 9])
 def test_the_measures_keep_their_digits_as_the_layers_collapse(unlabelled):
-    """Against differences taken pair by pair, while the energy falls through twelve decades."""
+    """They match differences taken pair by pair, while the energy falls by twelve orders of magnitude."""
     labels = np.where(np.arange(34) < unlabelled, -1, KARATE.labels)
-    seen = profile(replace(KARATE, labels=labels), start=features(KARATE), layers=130)
-    (i, j, _weights), root = KARATE.edge_list(), np.sqrt(build_operator(KARATE).degrees)[:, None]
-    assert seen.curves["energy"][-1] < 1e-12 * seen.curves["energy"][0]
-    for k, h in enumerate(seen.rows[1:], 1):
-        units, before = h / np.linalg.norm(h, axis=1)[:, None], seen.rows[k - 1]
+    profile = measure_stack(replace(KARATE, labels=labels), start=features(KARATE), layers=130)
+    i, j, _weights = KARATE.edge_list()
+    root_degrees = np.sqrt(build_operator(KARATE).degrees)[:, None]
+    assert profile.curves["energy"][-1] < 1e-12 * profile.curves["energy"][0]
+    for k, h in enumerate(profile.rows[1:], 1):
+        units = h / np.linalg.norm(h, axis=1)[:, None]
+        before = profile.rows[k - 1]
         groups = [units[labels == c] for c in np.unique(labels[labels >= 0])]
-        within, whole = sum(len(g) * g.var(axis=0).sum() for g in groups), np.vstack(groups)
+        within = sum(len(g) * g.var(axis=0).sum() for g in groups)
+        whole = np.vstack(groups)
         expected = {
-            "energy": ((h[i] / root[i] - h[j] / root[j]) ** 2).sum() / (h**2).sum(),
-            "distance": np.linalg.norm(h - root @ root.T @ h / (root**2).sum()),
+            "energy": ((h[i] / root_degrees[i] - h[j] / root_degrees[j]) ** 2).sum() / (h**2).sum(),
+            "distance": np.linalg.norm(h - root_degrees @ root_degrees.T @ h / (root_degrees**2).sum()),
             "plain": ((h[i] - h[j]) ** 2).sum(),
             "cosine": ((units[:, None] - units) ** 2).sum() / (2 * 34 * 33),
             "separation": 1 - within / (len(whole) * whole.var(axis=0).sum()),
             "change": np.linalg.norm(h / np.linalg.norm(h) - before / np.linalg.norm(before)),
         }
-        assert {name: seen.curves[name][k] for name in expected} == pytest.approx(expected, rel=1e-7, abs=0)
+        assert {name: profile.curves[name][k] for name in expected} == pytest.approx(
+            expected, rel=1e-7, abs=0
+        )
 
 
-@pytest.mark.parametrize(("weight", "ended"), [(500, ""), (1e6, "underflow")])
-def test_a_component_that_fades_beside_another_keeps_its_direction(weight, ended):
+@pytest.mark.parametrize(("weight", "stop_reason"), [(500, ""), (1e6, "underflow")])
+def test_a_component_that_fades_beside_another_keeps_its_direction(weight, stop_reason):
     """Four nodes come to share one direction, at a right angle to the lone node's: 4 of the 10 pairs."""
     heavy = adjacency_matrix(5, [0, 1, 2, 2], [1, 2, 0, 3], np.full(4, float(weight)))
-    seen = profile(Graph(tuple("abcde"), heavy), ("both", True))
-    assert seen.stop_reason == ended and seen.last_layer > 40
-    assert_allclose(seen.curves["cosine"][40:], 0.4)
+    profile = measure_stack(Graph(tuple("abcde"), heavy), ("both", True))
+    assert profile.stop_reason == stop_reason and profile.last_layer > 40
+    assert_allclose(profile.curves["cosine"][40:], 0.4)
 
 
 def test_small_weights_lower_only_the_plain_energy():
-    full, half = (profile(KARATE, layers=8, weights=True, scale=scale).curves for scale in (1, 0.5))
+    full, half = (measure_stack(KARATE, layers=8, weights=True, scale=scale).curves for scale in (1, 0.5))
     assert_allclose(half["energy"], full["energy"])
     assert_allclose(half["plain"], full["plain"] / 4.0 ** np.arange(9))
 
 
 @pytest.mark.parametrize("remedy", ["jumping", "initial", "pairnorm"])
 def test_remedies_hold_the_energy_up(remedy):
-    assert profile(KARATE, remedy=remedy).curves["energy"][-1] > 1e4 * profile(KARATE).curves["energy"][-1]
+    assert (
+        measure_stack(KARATE, remedy=remedy).curves["energy"][-1]
+        > 1e4 * measure_stack(KARATE).curves["energy"][-1]
+    )
 
 
 def test_noise_and_overflow_are_not_signal():
-    assert np.isnan(profile(load_graph("complete")).curves["energy"][1:]).all()
-    blown = profile(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
-    assert blown.stop_reason == "overflow" and np.isfinite(blown.curves["norm"]).all()
+    assert np.isnan(measure_stack(load_graph("complete")).curves["energy"][1:]).all()
+    overflowing = measure_stack(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
+    assert overflowing.stop_reason == "overflow" and np.isfinite(overflowing.curves["norm"]).all()

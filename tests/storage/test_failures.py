@@ -45,16 +45,17 @@ def _retry_at_once(monkeypatch):
     monkeypatch.setattr(library_module, "_RETRY_SECONDS", 0)
 
 
-def start(script, *arguments):
+def start_script(script, *arguments):
+    """Start a Python script in a process of its own, and wait until it says that it is ready."""
     command = [sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)]
     process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     assert process.stdout.readline() == "ready\n"
     return process
 
 
-def stored():
+def stored_contents():
     database = open_database()
-    return {each.version: database.content(OWNER, each.version) for each in database.records(OWNER)}
+    return {record.version: database.content(OWNER, record.version) for record in database.records(OWNER)}
 
 
 def pragma(home, text):
@@ -62,7 +63,8 @@ def pragma(home, text):
         return connection.execute(f"PRAGMA {text}").fetchone()
 
 
-def noisy_graph(kilobytes):
+def random_drawing(kilobytes):
+    """Return a drawing of about this size, with random features so that it cannot be compressed."""
     features = np.random.default_rng(0).random((2, 64 * kilobytes))
     return Drawing(Graph(("a", "b"), np.zeros((2, 2)), features=features))
 
@@ -79,12 +81,12 @@ def test_the_file_is_private_versioned_and_in_wal_mode(home):
 def test_a_process_that_is_killed_while_it_writes(home):
     acknowledged = []
     for name, wanted in (("a", 1), ("b", 4), ("c", 7)):
-        with start(WRITER, name, 1000, 2**20) as writer:
+        with start_script(WRITER, name, 1000, 2**20) as writer:
             writer.stdin.close()
             acknowledged += [writer.stdout.readline().strip() for _ in range(wanted)]
             writer.kill()
             acknowledged += writer.stdout.read().split()
-    found = stored()
+    found = stored_contents()
     assert set(acknowledged) <= found.keys()
     assert all(content == version.encode().ljust(2**20) for version, content in found.items())
     assert pragma(home, "integrity_check") == ("ok",)
@@ -103,20 +105,20 @@ def test_a_process_that_dies_between_removing_the_old_version_and_committing_the
         new = Record(old.id, "graph", "", 1.0, version="new")
         database.open_database().apply("owner", Change(new, bytes(2**23), frozenset([old.version])))
     """
-    with start(script) as process:
+    with start_script(script) as process:
         assert process.wait(PATIENCE) == 9
     assert (home / "library.sqlite3-wal").stat().st_size > 2**22, "it died with half a write on the disk"
     assert graphs(Tab(owner_cookies()))["Four nodes, edited"][-1] == "kept"
 
 
 def test_two_processes_that_make_and_write_one_library(home):
-    writers = [start(WRITER, name, 60, 5000) for name in "ab"]
+    writers = [start_script(WRITER, name, 60, 5000) for name in "ab"]
     for writer in writers:
         writer.stdin.close()
     for writer in writers:
         with writer:
             assert len(writer.stdout.read().split()) == 60
-    assert len(stored()) == 120
+    assert len(stored_contents()) == 120
 
 
 def test_a_hundred_guests_who_save_at_once(home):
@@ -136,29 +138,31 @@ def test_a_hundred_guests_who_save_at_once(home):
 
 
 def test_a_full_disk_keeps_the_old_version_and_saves_the_new_once_there_is_room(home, monkeypatch):
-    tab = Tab(cookies := {}, "graph=four-node")
+    cookies = {}
+    tab = Tab(cookies, "graph=four-node")
     draw(tab, "a")
     connect = sqlite_file._connect
 
     def without_room(*arguments):
         connection = connect(*arguments)
-        connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails just as on a full disk
+        connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails just as on a full disk.
         return connection
 
     with monkeypatch.context() as patch:
         patch.setattr(sqlite_file, "_connect", without_room)
-        tab.editor.edit(noisy_graph(100))
+        tab.editor.edit(random_drawing(100))
         tab.editor.graphs.rename(tab.editor.entry_id, "Renamed")
         assert tab.sync().library.failure == "The disk that holds the library is full."
         assert graphs(tab) == {"Renamed": ("a", "b")}
         assert graphs(Tab(cookies))["Four nodes, edited"][-1] == "a"
-        elsewhere = io.BytesIO(b"".join(backup_chunks(tab.library)))
+        backup = io.BytesIO(b"".join(backup_chunks(tab.library)))
     assert not tab.sync().library.failure and graphs(Tab(cookies)) == {"Renamed": ("a", "b")}
-    restore_backup(Tab(other := {}).library, elsewhere)
+    other = {}
+    restore_backup(Tab(other).library, backup)
     assert graphs(Tab(other)) == {"Renamed": ("a", "b")}, "the download holds what could not be saved"
 
 
-#: What a tab can still do while its process cannot write. Then it is let write again.
+#: This script prints what a tab can still do while its process cannot write, and then allows writing again.
 WITHOUT_WRITING = """
     import os, resource, signal, sys
     from gcn_core.state import library
@@ -178,7 +182,7 @@ WITHOUT_WRITING = """
 
 
 def check_without_writing(forbid, allow, cause):
-    with start(WITHOUT_WRITING.format(forbid=forbid, allow=allow)) as process:
+    with start_script(WITHOUT_WRITING.format(forbid=forbid, allow=allow)) as process:
         failure, in_tab, on_disk, later = process.stdout.read().splitlines()
     assert cause in failure
     assert in_tab.endswith("'a', 'b')}") and on_disk.endswith("'a')}")
@@ -194,9 +198,9 @@ def test_a_disk_with_no_room_even_for_a_readers_journal(home):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's capabilities")
 def test_a_read_only_folder(home):
     # Root may write anywhere, so the process first gives up all such rights.
-    powerless = "import ctypes; words = lambda *all: (ctypes.c_uint32 * 6)(*all); "
-    powerless += "assert not ctypes.CDLL(None).capset(words(0x20080522), words()); "
-    check_without_writing(f"{powerless}os.chmod(home, 0o500)", "os.chmod(home, 0o700)", "read-only")
+    drop_capabilities = "import ctypes; words = lambda *all: (ctypes.c_uint32 * 6)(*all); "
+    drop_capabilities += "assert not ctypes.CDLL(None).capset(words(0x20080522), words()); "
+    check_without_writing(f"{drop_capabilities}os.chmod(home, 0o500)", "os.chmod(home, 0o700)", "read-only")
 
 
 def test_a_data_folder_that_cannot_be_made(tmp_path, monkeypatch):
@@ -207,6 +211,7 @@ def test_a_data_folder_that_cannot_be_made(tmp_path, monkeypatch):
     assert tab.sync().library.failure and graphs(tab)["Four nodes, edited"][-1] == "a"
 
 
+#: Each kind of damage has a function that inflicts it, and how many of ten graphs must at least survive it.
 DAMAGE = {
     "another file": (lambda data: b"not a database" * 500, 0),
     "half of it": (lambda data: data[: len(data) // 2], 0),
@@ -217,18 +222,19 @@ DAMAGE = {
 
 @pytest.mark.parametrize("name", DAMAGE)
 def test_a_damaged_file_is_set_aside_and_what_can_be_read_is_kept(home, name):
-    spoil, fewest = DAMAGE[name]
+    damage, min_recovered = DAMAGE[name]
     tab = Tab(owner_cookies())
     for number in range(10):
-        tab.editor.add(noisy_graph(20), f"Graph {number}")
+        tab.editor.add(random_drawing(20), f"Graph {number}")
     path = home / "library.sqlite3"
     for times in (1, 2):
-        path.write_bytes(damaged := spoil(path.read_bytes()))
+        damaged = damage(path.read_bytes())
+        path.write_bytes(damaged)
         tab = Tab(owner_cookies(), "graph=four-node")
-        aside = {each.name: each.read_bytes() for each in home.glob("damaged-*.sqlite3")}
+        aside = {file.name: file.read_bytes() for file in home.glob("damaged-*.sqlite3")}
         assert len(aside) == times and damaged in aside.values()
         assert "was damaged" in tab.library.problems[-1] and any(n in tab.library.problems[-1] for n in aside)
-        assert times == 2 or len(graphs(tab)) >= fewest
+        assert times == 2 or len(graphs(tab)) >= min_recovered
         draw(tab, "a")
         assert graphs(Tab(owner_cookies()))[tab.editor.title][-1] == "a" and not tab.library.failure
 
@@ -256,9 +262,10 @@ def test_a_later_schema_is_reached_by_migration(home, monkeypatch):
 
 def test_a_guest_past_the_quota_is_refused_and_can_make_room(home, monkeypatch):
     monkeypatch.setenv("GCN_EXPLORER_GUEST_MB", "1")
-    tab = Tab(cookies := {})
+    cookies = {}
+    tab = Tab(cookies)
     for name in ("First", "Second"):
-        tab.editor.add(noisy_graph(600), name)
+        tab.editor.add(random_drawing(600), name)
     assert "A guest may keep 1 MB" in tab.sync().library.failure
     assert list(graphs(tab)) == ["First", "Second"] and list(graphs(Tab(cookies))) == ["First"]
     tab.editor.graphs.delete(next(iter(tab.editor.graphs.names())))
@@ -269,9 +276,11 @@ def test_a_guest_past_the_quota_is_refused_and_can_make_room(home, monkeypatch):
 
 def test_all_guests_together_have_a_quota_and_the_owner_has_none(home, monkeypatch):
     monkeypatch.setenv("GCN_EXPLORER_ALL_GUESTS_MB", "1")
-    first, second, owner = Tab({}), Tab({}), Tab(owner_cookies())
+    first = Tab({})
+    second = Tab({})
+    owner = Tab(owner_cookies())
     for tab in (owner, owner, first, second):
-        tab.editor.add(noisy_graph(600), "Graph")
+        tab.editor.add(random_drawing(600), "Graph")
     assert [bool(tab.library.failure) for tab in (owner, first, second)] == [False, False, True]
     assert "all its guests" in second.library.failure and len(graphs(first.sync())) == 1
 
