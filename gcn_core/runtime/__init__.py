@@ -1,1 +1,1 @@
-"""What all users of a server share: one cache, one memory budget, and a few seats for heavy work."""
+"""What all users of a server share: one cache, one memory budget, and a few workers for heavy work."""

@@ -1,4 +1,4 @@
-"""Work that runs behind the page, a step at a time, when it is its turn."""
+"""Background jobs: iterators that a thread advances step by step, whenever the scheduler gives it a slot."""
 
 import logging
 import math
@@ -16,87 +16,110 @@ from gcn_core.text.translation import _
 
 T = TypeVar("T")
 
-#: A job goes first until it has something to show, but for no more seconds than these.
-_HEAD_START = 0.5
+#: A job has priority until it has something to show, but for no longer than this.
+_PRIORITY_SECONDS = 0.5
+_POLL_SECONDS = 0.01
 _lock = threading.RLock()
-_all: WeakSet["Job[Any]"] = WeakSet()
+_all_jobs: WeakSet["Job[Any]"] = WeakSet()
 
 # Any job may be the first to import torch, while other jobs and pages go on.
 guard_torch_import()
 
 
 class Job(Generic[T]):
-    """Advances an iterator on request, for whoever made it and in their language."""
+    """Advances an iterator in the background, on behalf of the user who created it and in their language.
+
+    A new job is paused.
+
+    Attributes
+    ----------
+    latest
+        The last value that the iterator has yielded.
+    error
+        A message for the user if the iterator has failed.
+    done
+        Whether the iterator has ended, failed or been cancelled.
+    """
 
     def __init__(self, steps: Iterator[T]) -> None:
         self.latest: T | None = None
         self.error = ""
         self.done = False
-        self._steps, self._allowed = steps, 0.0
-        self._ticket: scheduler.SlotRequest | None = None
+        self._steps = steps
+        self._allowed_steps = 0.0
+        self._request: scheduler.SlotRequest | None = None
         self._context = copy_context()
-        self._context.run(
-            scheduler.progress_reporter.set, None
-        )  # it outlives the page that it would report to
+        # The job outlives the page that it would report its progress to.
+        self._context.run(scheduler.progress_reporter.set, None)
         with _lock:
-            _all.add(self)
+            _all_jobs.add(self)
 
     @property
     def busy(self) -> bool:
-        """Running, or waiting for its turn."""
-        return self._ticket is not None
+        """Whether the job is running or waiting to run."""
+        return self._request is not None
 
     @property
     def queue_position(self) -> int:
-        """Its place in the queue for memory or for a seat, from 1; or 0 if it is not waiting."""
-        ticket = self._ticket
-        if ticket is None:
+        """Its position in the queue for memory or for a worker slot, from 1, or 0 if it is not waiting."""
+        request = self._request
+        if request is None:
             return 0
-        return memory.place_of(self) or ticket.queue_position
+        return memory.queue_position_of(self) or request.queue_position
 
     @property
     def waits_for_memory(self) -> bool:
-        return memory.place_of(self) > 0
+        """Whether the job is in the queue for memory."""
+        return memory.queue_position_of(self) > 0
 
     def play(self) -> None:
+        """Let the job run to its end."""
         self.allow_steps(math.inf)
 
     def pause(self) -> None:
+        """Stop the job after its current step."""
         self.allow_steps(0)
 
     def allow_steps(self, steps: float) -> None:
-        """So many more, in place of all that were allowed before."""
+        """Let the job take this many more steps, in place of any that were allowed before."""
         with _lock:
-            self._allowed = 0 if self.done else steps
-            if self._allowed > 0 and self._ticket is None:
-                self._ticket = scheduler.SlotRequest(_HEAD_START, self._context.get(scheduler.current_user))
-                threading.Thread(
-                    target=self._context.copy().run, args=[self._run, self._ticket], name="gcn-job"
-                ).start()
+            self._allowed_steps = 0 if self.done else steps
+            if self._allowed_steps > 0 and self._request is None:
+                self._start_thread()
 
     def cancel(self) -> None:
         """Drop the work where it stands."""
         with _lock:
-            self.done, self._allowed, self._steps = True, 0, iter(())
+            self.done = True
+            self._allowed_steps = 0
+            self._steps = iter(())
 
     def wait(self, seconds: float) -> None:
+        """Block until the job is no longer busy, but for no longer than this."""
         wait_while(lambda: self.busy, seconds)
 
-    def _run(self, ticket: scheduler.SlotRequest) -> None:
+    def _start_thread(self) -> None:
+        user = self._context.get(scheduler.current_user)
+        self._request = scheduler.SlotRequest(_PRIORITY_SECONDS, user)
+        context = self._context.copy()
+        threading.Thread(target=context.run, args=[self._run, self._request], name="gcn-job").start()
+
+    def _run(self, request: scheduler.SlotRequest) -> None:
         memory.current_job.set(self)
-        with scheduler.worker_slot(ticket):
-            while self._may_go_on():
+        with scheduler.worker_slot(request):
+            while self._claim_step():
                 self._advance()
-                ticket.end_head_start()
-                if self._allowed > 0:
+                request.end_priority()
+                if self._allowed_steps > 0:
                     scheduler.checkpoint()
 
-    def _may_go_on(self) -> bool:
+    def _claim_step(self) -> bool:
+        """Use up one of the allowed steps. If none is left, mark the job as idle and return False."""
         with _lock:
-            if self._allowed < 1:
-                self._ticket = None
+            if self._allowed_steps < 1:
+                self._request = None
                 return False
-            self._allowed -= 1
+            self._allowed_steps -= 1
             return True
 
     def _advance(self) -> None:
@@ -107,22 +130,22 @@ class Job(Generic[T]):
             pass
         except ExplorerError as error:
             self.error = str(error)
-        except Exception as error:  # a worker has no page to raise it on
+        except Exception as error:  # A background thread has no page to raise it on.
             logging.getLogger(__name__).exception("A background job failed")
-            self.error = _(
-                "The work stopped unexpectedly: {detail}", detail=str(error) or type(error).__name__
-            )
+            detail = str(error) or type(error).__name__
+            self.error = _("The work stopped unexpectedly: {detail}", detail=detail)
         self.cancel()
 
 
 def wait_while(is_busy: Callable[[], bool], seconds: float) -> None:
+    """Block while ``is_busy`` returns true, but for no longer than this."""
     deadline = time.perf_counter() + seconds
     while is_busy() and time.perf_counter() < deadline:
-        time.sleep(0.01)
+        time.sleep(_POLL_SECONDS)
 
 
 def cancel_all() -> None:
-    """For a server that is shutting down."""
+    """Cancel every job, as when the server is shutting down."""
     with _lock:
-        for job in list(_all):
+        for job in list(_all_jobs):
             job.cancel()

@@ -1,4 +1,4 @@
-"""``cached_property``, as Python has it from 3.12 on."""
+"""A ``cached_property`` without a lock, as Python has it from version 3.12 on."""
 
 import functools
 import sys
@@ -10,7 +10,7 @@ if TYPE_CHECKING or sys.version_info >= (3, 12):
 else:
 
     class cached_property(functools.cached_property):
-        """Python 3.11's holds one lock for all instances of a class, so that all users wait for one."""
+        """Removes Python 3.11's lock, which all instances share, so that users would wait for each other."""
 
         def __set_name__(self, owner, name):
             super().__set_name__(owner, name)

@@ -5,7 +5,7 @@ of the budget is for small work only, so that a large model never holds up a cla
 of the queue needs room, memory that has been idle for a while is taken back from its owners.
 
 There is no deadlock as long as no work asks for a second reservation while it holds one that cannot be taken
-back. Work that waits gives up its seat in `turns`.
+back. Work that waits for memory gives up its worker slot meanwhile.
 """
 
 import ctypes
@@ -31,20 +31,21 @@ BUDGET_VARIABLE = "GCN_EXPLORER_MEMORY_GB"
 #: Memory that has been used within so many seconds is not taken back.
 IDLE_SECONDS = 10.0
 _DEFAULT_BUDGET = 4 * GB
-_LARGE = GB // 4
+_MAX_SMALL_WORK_BYTES = GB // 4
 _POLL_SECONDS = 0.05
 #: After smaller work, handing memory back to the system would cost more time than it is worth.
-_WORTH_TRIMMING = GB // 16
+_MIN_TRIMMED_BYTES = GB // 16
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-class Owner(Protocol):
+class OwningJob(Protocol):
     """The background job that some work belongs to."""
 
     done: bool
 
     @property
-    def busy(self) -> bool: ...
+    def busy(self) -> bool:
+        """Whether the job is running or waiting to run."""
 
 
 class Cancelled(Exception):
@@ -52,12 +53,12 @@ class Cancelled(Exception):
 
 
 #: The job that this thread is advancing. It is None in a page's run and in a user's own program.
-current_job: ContextVar[Owner | None] = ContextVar("current_job", default=None)
+current_job: ContextVar[OwningJob | None] = ContextVar("current_job", default=None)
 
 
 @cache
 def budget() -> int:
-    """The bytes that all reservations may add up to. By default it is 4 GB, or half the memory if less."""
+    """Return the bytes that all reservations may add up to: by default 4 GB, or half the memory if less."""
     setting = os.environ.get(BUDGET_VARIABLE)
     if not setting:
         return int(min(_DEFAULT_BUDGET, _machine_memory() / 2))
@@ -68,7 +69,7 @@ def budget() -> int:
 
 
 def _machine_memory() -> float:
-    """The physical memory or the container's limit. It is infinite where the system tells neither."""
+    """Return the physical memory or the container's limit, or infinity if the system reports neither."""
     limits = [math.inf]
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
@@ -83,15 +84,17 @@ def _share_for_small_work() -> int:
 
 
 def largest_reservation() -> int:
+    """Return the most bytes that one reservation can get."""
     return budget() - _share_for_small_work()
 
 
 def is_large(size: int) -> bool:
-    """Whether work of so many bytes must be asked for with a button, and not just by opening a page."""
-    return size > min(_LARGE, _share_for_small_work())
+    """Return whether work of so many bytes must be started with a button, and not just by opening a page."""
+    return size > min(_MAX_SMALL_WORK_BYTES, _share_for_small_work())
 
 
 def refuse_if_too_large(size: int) -> None:
+    """Raise an error for the user if work of so many bytes could never fit into the budget."""
     if size > largest_reservation():
         raise ExplorerError(
             _(
@@ -104,24 +107,31 @@ def refuse_if_too_large(size: int) -> None:
 
 
 def raise_if_cancelled() -> None:
+    """Raise `Cancelled` if the job that this thread is advancing has been cancelled."""
     job = current_job.get()
     if job is not None and job.done:
         raise Cancelled
 
 
 class Reservation:
-    """A part of the budget. It ends with `release`, with a ``with`` block, or when it is garbage.
+    """A part of the budget. It ends with `release`, at the end of a ``with`` block, or when it is collected.
 
-    Args:
-        size: The bytes to reserve.
-        evict: Frees the memory and releases the reservation. It is called from another user's thread.
-        in_use: Whether the memory is needed right now. By default it always is.
+    Parameters
+    ----------
+    size
+        The bytes to reserve.
+    evict
+        Frees the memory and releases the reservation. It is called from another user's thread.
+    in_use
+        Returns whether the memory is needed right now. By default it always is.
     """
 
     def __init__(
         self, size: int, evict: Callable[[], None] = lambda: None, in_use: Callable[[], bool] = lambda: True
     ) -> None:
-        self.size, self.evict, self._in_use = size, evict, in_use
+        self.size = size
+        self.evict = evict
+        self._in_use = in_use
         self.job = current_job.get()
         self.touch()
 
@@ -131,6 +141,7 @@ class Reservation:
 
     @property
     def is_idle(self) -> bool:
+        """Whether the memory may be taken back."""
         return time.monotonic() - self._last_used >= IDLE_SECONDS and not self._in_use()
 
     def acquire(self) -> None:
@@ -139,7 +150,7 @@ class Reservation:
         with _lock:
             _waiting.append(self)
         try:
-            if not self._try_to_start():
+            if not self._try_to_acquire():
                 with scheduler.slot_released():
                     self._wait()
         except BaseException:
@@ -155,7 +166,8 @@ class Reservation:
         self.touch()
 
     def release(self) -> None:
-        if self.size > _WORTH_TRIMMING and self in _held:
+        """Give the memory back to the budget, or leave the queue."""
+        if self.size > _MIN_TRIMMED_BYTES and self in _held:
             _trim_heap()
         with _lock:
             _held.discard(self)
@@ -170,57 +182,59 @@ class Reservation:
         self.release()
 
     def _wait(self) -> None:
-        while not self._try_to_start():
+        while not self._try_to_acquire():
             raise_if_cancelled()
             self._evict_idle()
             report = scheduler.progress_reporter.get()
             if report is not None:  # A page is waiting, and shows this in its progress bar.
-                report(0.0, waiting_message(self._place()))
+                report(0.0, waiting_message(self._queue_position()))
             time.sleep(_POLL_SECONDS)
 
-    def _place(self) -> int:
-        """Large and small work each have a queue of their own, which counts from 1."""
+    def _queue_position(self) -> int:
+        """Return its position, counted from 1. Large and small work each have a queue of their own."""
         with _lock:
-            queue = [each for each in _waiting if is_large(each.size) == is_large(self.size)]
+            queue = [other for other in _waiting if is_large(other.size) == is_large(self.size)]
             return queue.index(self) + 1
 
-    def _try_to_start(self) -> bool:
+    def _try_to_acquire(self) -> bool:
         with _lock:
-            if self._place() > 1 or not self._fits_beside(_held):
+            if self._queue_position() > 1 or not self._fits_beside(_held):
                 return False
             _waiting.remove(self)
             _held.add(self)
             return True
 
     def _fits_beside(self, others: Iterable["Reservation"]) -> bool:
-        sizes = [self.size, *(each.size for each in others)]
+        sizes = [self.size, *(other.size for other in others)]
         if sum(sizes) > budget():
             return False
-        large_total = sum(filter(is_large, sizes))
+        large_total = sum(size for size in sizes if is_large(size))
         if is_large(self.size):
             return large_total <= largest_reservation()
         # Small work passes large work only within its own share, or the large work might wait for ever.
-        large_is_waiting = any(is_large(each.size) for each in _waiting)
-        return not large_is_waiting or sum(sizes) - large_total <= _share_for_small_work()
+        large_is_waiting = any(is_large(other.size) for other in _waiting)
+        small_total = sum(sizes) - large_total
+        return not large_is_waiting or small_total <= _share_for_small_work()
 
     def _evict_idle(self) -> None:
-        """Evict as few as will make room, and none if that would not be enough."""
+        """Evict as few idle reservations as will make room, and none if all of them would not be enough."""
         with _lock:
             held = list(_held)
-        # The owners have locks of their own, so they are asked and told outside this module's lock.
-        idle = sorted((each for each in held if each.is_idle), key=lambda each: each.size)
-        staying = [each for each in held if each not in idle]
-        victims = []
+        # The owners have locks of their own, so their callbacks are called outside this module's lock.
+        idle = [other for other in held if other.is_idle]
+        idle.sort(key=lambda other: other.size)
+        staying = [other for other in held if other not in idle]
+        to_evict = []
         with _lock:
-            if self._place() > 1 or not self._fits_beside(staying):
+            if self._queue_position() > 1 or not self._fits_beside(staying):
                 return
-            for each in idle:
-                if self._fits_beside([*staying, each]):
-                    staying.append(each)
+            for other in idle:
+                if self._fits_beside([*staying, other]):
+                    staying.append(other)
                 else:
-                    victims.append(each)
-        for each in victims:
-            each.evict()
+                    to_evict.append(other)
+        for other in to_evict:
+            other.evict()
 
 
 #: It is re-entrant because the garbage collector may end a generator, and so a reservation, at any point.
@@ -230,23 +244,30 @@ _held: WeakSet[Reservation] = WeakSet()
 
 
 def _trim_heap() -> None:
-    """glibc keeps what a thread has freed for that thread, where the next user's work could not reuse it."""
+    """Return freed memory to the system.
+
+    Otherwise glibc keeps it for the thread that freed it, where the next user's work could not reuse it.
+    """
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):  # Other C libraries have no such function.
             ctypes.CDLL(None).malloc_trim(0)
 
 
 def reserved_bytes() -> int:
-    """The bytes that are reserved now."""
+    """Return the bytes that are reserved now."""
     with _lock:
-        return sum(each.size for each in _held)
+        return sum(reservation.size for reservation in _held)
 
 
-def place_of(job: Owner) -> int:
-    """A job's place in the queue for memory, from 1; or 0 if it is not waiting for any."""
+def queue_position_of(job: OwningJob) -> int:
+    """Return a job's position in the queue for memory, counted from 1, or 0 if it is not waiting for any."""
     with _lock:
-        return next((each._place() for each in _waiting if each.job is job), 0)
+        for reservation in _waiting:
+            if reservation.job is job:
+                return reservation._queue_position()
+    return 0
 
 
 def waiting_message(place: int) -> str:
+    """Return the message for a user who has this position in the queue for memory."""
     return _("Waiting for memory that other training is using: place {place} in the queue.", place=place)

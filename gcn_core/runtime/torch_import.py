@@ -18,6 +18,8 @@ class _NoTensorYet:
 
 
 class _Loader(SourceFileLoader):
+    """Creates the module ``torch`` with a ``Tensor`` that only other threads can see."""
+
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         importing_thread = threading.get_ident()
 
@@ -33,6 +35,8 @@ class _Loader(SourceFileLoader):
 
 
 class _Finder:
+    """Makes torch, and no other module, load through `_Loader`."""
+
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -47,6 +51,6 @@ class _Finder:
 
 
 def guard_torch_import() -> None:
-    """Call this before starting threads. It does not import torch."""
+    """Make a later import of torch safe for other threads. Call this before starting any."""
     if "torch" not in sys.modules:
         sys.meta_path.insert(0, _Finder)

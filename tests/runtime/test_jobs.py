@@ -1,3 +1,5 @@
+"""Background jobs, and how the scheduler shares its workers among them."""
+
 import itertools
 import threading
 import time
@@ -13,15 +15,15 @@ from tests.support.server import PATIENCE
 
 
 @pytest.fixture
-def one_seat(monkeypatch):
-    """Every checkpoint ends a turn."""
+def one_worker(monkeypatch):
+    """Leave a single worker slot, whose time slice ends at every checkpoint."""
     jobs.cancel_all()
     wait_while(lambda: bool(scheduler._running), PATIENCE)
     monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
-    monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "TIME_SLICE_SECONDS", 0)
 
 
-def started(user, steps):
+def start_job(user, steps):
     before = scheduler.current_user.set(user)
     job = Job(steps)
     scheduler.current_user.reset(before)
@@ -53,15 +55,15 @@ def test_a_failure_becomes_a_message():
     assert (job.latest, job.error, job.done) == (1, "No room.", True)
 
 
-def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
+def test_a_user_with_many_jobs_gets_no_more_steps_than_one_with_one(one_worker):
     served = []
 
-    def noting(user):
+    def logging_steps(user):
         for _ in range(20):
             yield served.append(user)
 
     with scheduler.worker_slot():
-        all_jobs = [started(user, noting(user)) for user in "aaaab"]
+        all_jobs = [start_job(user, logging_steps(user)) for user in "aaaab"]
         assert [job.queue_position for job in all_jobs] == [1, 2, 3, 4, 5] and not served
     for job in all_jobs:
         job.wait(PATIENCE)
@@ -69,27 +71,27 @@ def test_a_user_with_many_jobs_gets_no_more_turns_than_one_with_one(one_seat):
     assert served[5:25].count("b") == 10 and len(served) == 100
 
 
-def test_a_job_that_is_slow_to_start_keeps_its_seat_until_it_has_something_to_show(one_seat, monkeypatch):
-    monkeypatch.setattr(scheduler, "TURN_SECONDS", PATIENCE)
-    monkeypatch.setattr(jobs, "_HEAD_START", PATIENCE)
+def test_a_job_that_is_slow_to_start_keeps_its_slot_until_it_has_something_to_show(one_worker, monkeypatch):
+    monkeypatch.setattr(scheduler, "TIME_SLICE_SECONDS", PATIENCE)
+    monkeypatch.setattr(jobs, "_PRIORITY_SECONDS", PATIENCE)
     served = []
 
     def steps(user, delay):
-        time.sleep(delay)  # as when it waits for Python's lock
+        time.sleep(delay)  # This stands for a wait for Python's global interpreter lock.
         for _ in range(3):
             scheduler.checkpoint()
             yield served.append(user)
 
     with scheduler.worker_slot():
-        both = [started("a", steps("a", 0.05)), started("b", steps("b", 0))]
+        both = [start_job("a", steps("a", 0.05)), start_job("b", steps("b", 0))]
     for job in both:
         job.wait(PATIENCE)
     assert served == [*"abaabb"]
 
 
-def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
+def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_worker):
     with scheduler.worker_slot():
-        endless = [started(user, itertools.count()) for user in "abc"]
+        endless = [start_job(user, itertools.count()) for user in "abc"]
     wait_while(lambda: any(job.latest is None for job in endless), PATIENCE)
     with scheduler.worker_slot(scheduler.SlotRequest(PATIENCE)):
         before = [job.latest for job in endless]
@@ -99,8 +101,9 @@ def test_a_page_that_is_awaited_goes_before_jobs_that_have_begun(one_seat):
     jobs.cancel_all()
 
 
-def test_waiting_for_another_users_result_frees_the_seat_that_it_needs(one_seat):
-    key, found = object(), []
+def test_waiting_for_another_users_result_frees_the_slot_that_it_needs(one_worker):
+    key = object()
+    found = []
     with scheduler.worker_slot():
         other = threading.Thread(target=lambda: found.append(cached(key, lambda: "theirs", heavy=True)))
         other.start()
@@ -115,11 +118,13 @@ def test_two_users_compute_the_same_property_at_once():
 
     class Study:
         @cached_property
-        def queue_position(self):
+        def arrival_order(self):
             return both.wait()
 
-    one, other = Study(), Study()
-    (thread := threading.Thread(target=lambda: other.queue_position)).start()
-    mine = one.queue_position
+    one = Study()
+    other = Study()
+    thread = threading.Thread(target=lambda: other.arrival_order)
+    thread.start()
+    mine = one.arrival_order
     thread.join()
-    assert {mine, other.queue_position} == {0, 1}
+    assert {mine, other.arrival_order} == {0, 1}

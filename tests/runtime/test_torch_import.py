@@ -1,3 +1,5 @@
+"""Other threads can use SciPy while torch is being imported."""
+
 import subprocess
 import sys
 
