@@ -1,6 +1,7 @@
 """Estimates of the memory that a model takes. This module does not import torch, so a page can ask first.
 
-``python -m benchmarks.memory`` compares the estimates with measured peaks.
+The factors are fitted to measurements. ``python -m benchmarks.memory`` compares the estimates with measured
+peaks. A model without shortcuts is estimated generously, because nothing is known about its layer.
 """
 
 from collections.abc import Sequence
@@ -10,88 +11,128 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 
-_FLOAT = 4
-#: The allocator keeps freed blocks of middling size, so a process grows by more than its live tensors.
+_FLOAT_BYTES = 4
+#: The allocator keeps freed blocks of medium size, so a process grows by more than its live tensors.
 _ALLOCATOR_SLACK = 1.3
+#: Training, evaluation and the test each store the features.
+_STORED_FEATURE_COPIES = 3
+#: A seed's own dense features, their dropout, and a few results of that size in the first layer.
+_DENSE_INPUT_COPIES = 6
+#: Layers share their blocks of Â, so even a deep model has about this many at most.
+_MAX_DISTINCT_BLOCKS = 16
 
 
 def training_bytes(task: Graph | Task, setups: Sequence[Setup], seeds: int = 1, on_gpu: bool = False) -> int:
-    """The peak of main memory while these models train side by side, are looked into, and are tested."""
+    """Estimate the peak of main memory while these models train side by side, are shown, and are tested."""
     total = 0
     for setup in setups:
-        parameters = _parameters(task, setup)
+        parameters = _count_parameters(task, setup)
         if on_gpu:
-            # Main memory holds only the weights, as they are drawn and as they come back, and one look.
-            floats = 2 * parameters * seeds + _graph(task).n_nodes * sum(_widths(task, setup)[1:])
+            # Main memory holds only the weights, as they are drawn and as they come back, and one snapshot.
+            snapshot = _graph_of(task).n_nodes * sum(_all_widths(task, setup)[1:])
+            floats = 2 * parameters * seeds + snapshot
         else:
-            # These are the weights, Adam's two means, two steps' gradients, and copies in passing.
+            # These are the weights, Adam's two moments, two steps' gradients, and temporary copies.
             copies = 6 if setup.stopping == "never" else 8
-            floats = (copies * parameters + _activations(task, setup)) * seeds
-        total += _FLOAT * floats + _graph_bytes(task, setup, seeds)
+            floats = (copies * parameters + _activation_floats(task, setup)) * seeds
+        total += _FLOAT_BYTES * floats + _graph_bytes(_graph_of(task), setup, seeds)
     return int(_ALLOCATOR_SLACK * total)
 
 
 def forward_bytes(task: Graph | Task, setup: Setup) -> int:
-    """The peak of main memory in one pass that keeps every layer's output."""
-    floats = 3 * _parameters(task, setup) + _activations(task, setup)
-    return _FLOAT * floats + _graph_bytes(task, setup, 1)
+    """Estimate the peak of main memory in one pass that keeps every layer's output."""
+    floats = 3 * _count_parameters(task, setup) + _activation_floats(task, setup)
+    return _FLOAT_BYTES * floats + _graph_bytes(_graph_of(task), setup, seeds=1)
 
 
 def bytes_per_seed(graph: Graph, setup: Setup) -> int:
-    """Roughly what one seed reads in every step. It decides how many seeds train side by side."""
-    terms = setup.architecture.reach + 1
-    rows = graph.n_nodes * (terms + 3) + setup.architecture.per_edge * graph.adjacency.nnz
+    """Estimate what one seed reads in every step. This decides how many seeds train side by side."""
+    model = setup.architecture
+    terms = model.reach + 1
+    rows = graph.n_nodes * (terms + 3) + model.vectors_per_edge * graph.adjacency.nnz
     activations = rows * (setup.hidden * setup.layers + len(graph.classes))
     parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
-    return _FLOAT * (activations + 5 * parameters + 8 * (graph.inputs.nnz + graph.adjacency.nnz)) + 1
+    stored_entries = graph.inputs.nnz + graph.adjacency.nnz
+    floats = activations + _dense_input_floats(graph, setup) + 5 * parameters + 8 * stored_entries
+    return _FLOAT_BYTES * floats + 1
 
 
-def _graph(task: Graph | Task) -> Graph:
+def _graph_of(task: Graph | Task) -> Graph:
     return task.graph if isinstance(task, Task) else task
 
 
-def _widths(task: Graph | Task, setup: Setup) -> list[int]:
-    outputs = task.outputs if isinstance(task, Task) else len(task.classes)
-    widths = setup.widths(_graph(task).inputs.shape[1], outputs)
+def _all_widths(task: Graph | Task, setup: Setup) -> list[int]:
+    """Return the width of the features and of every layer's output, including the stem's and the head's."""
+    n_features = _graph_of(task).inputs.shape[1]
+    n_outputs = task.n_outputs if isinstance(task, Task) else len(task.classes)
+    widths = setup.widths(n_features, n_outputs)
     if setup.has_stem:
-        widths.insert(0, _graph(task).inputs.shape[1])
+        widths.insert(0, n_features)
     if setup.has_head:
-        widths.append(outputs)
+        widths.append(n_outputs)
     return widths
 
 
-def _parameters(task: Graph | Task, setup: Setup) -> int:
+def _count_parameters(task: Graph | Task, setup: Setup) -> int:
+    """Count the parameters of one seed, as if the stem and the head were graph layers."""
+    model = setup.architecture
     count = 0
-    for size_in, size_out in pairwise(_widths(task, setup)):
-        count += (setup.architecture.terms * size_in + 1) * size_out
-        if setup.architecture.has_inner:
+    for size_in, size_out in pairwise(_all_widths(task, setup)):
+        count += (model.terms * size_in + 1) * size_out
+        extra_shapes = model.extra_weight_shapes(size_in, size_out, False)
+        count += sum(rows * columns for rows, columns in extra_shapes.values())
+        if model.has_inner_layer:
             count += size_out * size_out
     return count
 
 
-def _activations(task: Graph | Task, setup: Setup) -> int:
-    """The floats that all layers keep for the backward pass, and those that the widest needs in passing."""
-    graph, widths = _graph(task), _widths(task, setup)[1:]
-    # These counts are fitted to measurements. They include the gaps that each pass leaves in the heap.
-    copies = 3 + 2 * setup.architecture.terms
-    if setup.architecture.has_inner:
+def _activation_floats(task: Graph | Task, setup: Setup) -> int:
+    """Count the floats that one seed needs in a step, apart from its parameters."""
+    graph = _graph_of(task)
+    widths = _all_widths(task, setup)[1:]
+    edge_rows = _edge_rows(graph, setup)
+    kept_for_backward = (_copies_per_layer(setup) * graph.n_nodes + edge_rows) * sum(widths)
+    temporary = ((3 + setup.architecture.terms) * graph.n_nodes + edge_rows) * max(widths)
+
+    n_items = len(task.labels) if isinstance(task, Task) else graph.n_nodes
+    is_link_task = isinstance(task, Task) and task.resamples_items
+    n_classes = 2 if is_link_task else widths[-1]
+    # The scores of ten steps are turned into curves at once. A link gathers the rows of its two ends.
+    scores = 40 * n_items * n_classes + 8 * n_items * widths[-1]
+    return kept_for_backward + temporary + scores + _dense_input_floats(graph, setup)
+
+
+def _copies_per_layer(setup: Setup) -> int:
+    """Count the tensors of its output's size that a layer keeps, including the gaps left in the heap."""
+    model = setup.architecture
+    copies = 3 + 2 * model.terms
+    if model.has_inner_layer or not model.shortcuts.prune_nodes:
         copies += 5
     if setup.dropout:
         copies += 1
     if setup.remedy != "none" or setup.has_stem:
         copies += 1
-    edges = setup.architecture.per_edge * (graph.adjacency.nnz + graph.n_nodes)
-    kept = (copies * graph.n_nodes + edges) * sum(widths)
-    passing = ((3 + setup.architecture.terms) * graph.n_nodes + edges) * max(widths)
-    items = len(task.labels) if isinstance(task, Task) else graph.n_nodes
-    # The scores of ten steps are turned into curves at once. A link gathers the rows of its two ends.
-    scores = 40 * items * (2 if isinstance(task, Task) and task.redraws else widths[-1])
-    return kept + passing + scores + 8 * items * widths[-1]
+    return copies
 
 
-def _graph_bytes(task: Graph | Task, setup: Setup, seeds: int) -> int:
-    """The features and the blocks of Â, in the forms that training, evaluation and the test need."""
-    graph = _graph(task)
-    entries = graph.adjacency.nnz + graph.n_nodes
-    blocks = min(setup.layers, 16)
-    return (80 + 16 * seeds) * graph.inputs.nnz + (100 + (60 + 8 * seeds) * blocks) * entries
+def _edge_rows(graph: Graph, setup: Setup) -> int:
+    """Count the vectors that a layer keeps for all edges and self-loops."""
+    return setup.architecture.vectors_per_edge * (graph.adjacency.nnz + graph.n_nodes)
+
+
+def _dense_input_floats(graph: Graph, setup: Setup) -> int:
+    """Count the floats that one seed's first layer needs if it gets the features as a dense tensor."""
+    if setup.architecture.shortcuts.sparse_features:
+        return 0
+    rows = _DENSE_INPUT_COPIES * graph.n_nodes + _edge_rows(graph, setup)
+    return rows * graph.inputs.shape[1]
+
+
+def _graph_bytes(graph: Graph, setup: Setup, seeds: int) -> int:
+    """Count the bytes of the features and of Â, in the forms that training, evaluation and the test need."""
+    feature_bytes = (80 + 16 * seeds) * graph.inputs.nnz
+    if not setup.architecture.shortcuts.sparse_features:
+        feature_bytes += _FLOAT_BYTES * _STORED_FEATURE_COPIES * graph.n_nodes * graph.inputs.shape[1]
+    n_blocks = min(setup.layers, _MAX_DISTINCT_BLOCKS)
+    bytes_per_entry = 100 + (60 + 8 * seeds) * n_blocks
+    return feature_bytes + bytes_per_entry * (graph.adjacency.nnz + graph.n_nodes)

@@ -21,10 +21,14 @@ _SETUPS = (Setup(steps=STEPS), Setup(model="gat", steps=STEPS))
 class GpuCheck:
     """The result of the comparison.
 
-    Attributes:
-        passed: Whether the GPU got through the run, with the CPU's losses.
-        difference: The largest difference between the training losses, if both devices gave finite ones.
-        error: Why the GPU did not get through the run.
+    Attributes
+    ----------
+    passed
+        Whether the GPU got through the run with the same losses as the CPU.
+    difference
+        The largest difference between the training losses, if both devices gave finite ones.
+    error
+        Why the GPU did not get through the run.
     """
 
     passed: bool
@@ -33,18 +37,20 @@ class GpuCheck:
 
 
 def compare_with_cpu() -> GpuCheck:
+    """Train two small models on both devices, and compare their training losses."""
     differences = []
     for setup in _SETUPS:
-        on_cpu, on_gpu = _train(setup, "cpu"), _train(setup, "cuda")
+        on_cpu = _train(setup, "cpu")
+        on_gpu = _train(setup, "cuda")
         if on_gpu.gpu_problem is not None:
             return GpuCheck(passed=False, error=on_gpu.gpu_problem.message)
         if not np.isfinite(on_gpu.history["train_loss"]).all():
             return GpuCheck(passed=False)
         differences.append(abs(on_gpu.history["train_loss"] - on_cpu.history["train_loss"]).max())
     largest = float(max(differences))
-    return GpuCheck(largest <= TOLERANCE, largest)
+    return GpuCheck(passed=largest <= TOLERANCE, difference=largest)
 
 
 def _train(setup: Setup, device: str) -> Run:
-    *_steps, (run,) = train_seeds(load_built_in("cora"), setup, [0], device)
-    return run
+    *_earlier_steps, ended_runs = train_seeds(load_built_in("cora"), setup, [0], device)
+    return ended_runs[0]

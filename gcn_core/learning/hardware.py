@@ -12,15 +12,17 @@ import torch
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.footprint import bytes_per_seed, training_bytes
-from gcn_core.learning.gpu_problems import GpuProblem, find_nvidia_gpu, why_unavailable, with_fix
+from gcn_core.learning.gpu_problems import GpuProblem, find_nvidia_gpu, problem_with_fix, why_unavailable
 from gcn_core.learning.setup import Setup
 from gcn_core.runtime import memory
 from gcn_core.text.translation import _, join_sentences, unknown_choice_error
 
-CPU, GPU = torch.device("cpu"), torch.device("cuda")
+CPU = torch.device("cpu")
+GPU = torch.device("cuda")
+_DEVICE_NAMES = ("auto", "cpu", "cuda")
 #: The version of CUDA that the installed torch was built for, if any.
 CUDA_VERSION = torch.version.cuda
-#: Seeds trained together on the CPU. Past this their tensors fall out of the cache, and time per seed rises.
+#: The size of a batch of seeds on the CPU. Larger ones fall out of the cache, and the time per seed rises.
 _CPU_BATCH_BYTES = 96 * 2**20
 #: Indices are 32 bits wide, which bounds a batch on a large GPU.
 _GPU_BATCH_BYTES = 8 * 2**30
@@ -28,7 +30,7 @@ _GPU_BATCH_BYTES = 8 * 2**30
 _GPU_ERRORS = (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError)
 
 #: After most CUDA errors every later call in the process fails too, so the first one ends all use of the GPU.
-_breakdown: GpuProblem | None = None
+_fatal_problem: GpuProblem | None = None
 
 
 class GpuFailed(Exception):
@@ -38,15 +40,24 @@ class GpuFailed(Exception):
 class DeviceChoice:
     """The device of one piece of work. It moves from the GPU to the CPU at most once, and never back.
 
-    Attributes:
-        device: Where tensors are to be made.
-        problem: Why this is the CPU although the machine has a GPU that was not ruled out.
+    Parameters
+    ----------
+    asked
+        One of ``auto``, ``cpu`` and ``cuda``. The last raises an error if no GPU can be used.
+
+    Attributes
+    ----------
+    device
+        Where tensors are to be made.
+    problem
+        Why this is the CPU, although the machine has a GPU that the user has not ruled out.
     """
 
     def __init__(self, asked: str = "auto") -> None:
-        if asked not in ("auto", "cpu", "cuda"):
-            raise unknown_choice_error("device", asked, ("auto", "cpu", "cuda"))
-        self.device, self._gpu_name = CPU, ""
+        if asked not in _DEVICE_NAMES:
+            raise unknown_choice_error("device", asked, _DEVICE_NAMES)
+        self.device = CPU
+        self._gpu_name = ""
         self.problem: GpuProblem | None = None
         if asked == "cpu":
             return
@@ -65,16 +76,17 @@ class DeviceChoice:
 
     @property
     def on_gpu(self) -> bool:
+        """Whether the work is on the GPU at present."""
         return self.device != CPU
 
     @property
     def name(self) -> str:
-        """``cpu``, or ``cuda`` with the GPU's name."""
+        """The device in words: ``cpu``, or ``cuda`` with the GPU's name."""
         return f"cuda ({self._gpu_name})" if self.on_gpu else "cpu"
 
     @property
-    def machine(self) -> str:
-        """The hardware and the version of torch, as a result's file has them."""
+    def hardware_description(self) -> str:
+        """The hardware and the version of torch, as an experiment's result records them."""
         if self.on_gpu:
             return f"{self._gpu_name}, torch {torch.__version__}"
         threads = torch.get_num_threads()
@@ -82,44 +94,47 @@ class DeviceChoice:
         return f"{platform.machine()} CPU, {threads} thread{plural}, torch {torch.__version__}"
 
     @property
-    def note(self) -> str:
+    def problem_message(self) -> str:
         """The `problem` in words. It is empty if there is none."""
         return self.problem.message if self.problem else ""
 
     def guard(self) -> AbstractContextManager[None]:
-        """Surrounds all work on the device, and turns any failure of a GPU into `GpuFailed`."""
-        return self._guard_gpu() if self.on_gpu else within_memory()
+        """Return the context for all work on the device. It turns a failure of the GPU into `GpuFailed`."""
+        return self._guard_gpu() if self.on_gpu else explain_out_of_memory()
 
     @contextmanager
     def _guard_gpu(self) -> Iterator[None]:
-        problem = _breakdown
+        problem = _fatal_problem
         if problem is None:
             try:
                 yield
                 return
             except _GPU_ERRORS as error:
-                problem = _note_failure(error)
-        self.device, self.problem = CPU, problem
+                problem = _record_failure(error)
+        self.device = CPU
+        self.problem = problem
         raise GpuFailed
 
-    def seeds_at_once(self, graph: Graph, setup: Setup) -> int:
-        """How many seeds to train side by side."""
+    def seeds_per_batch(self, graph: Graph, setup: Setup) -> int:
+        """Return how many seeds to train side by side."""
         room = _CPU_BATCH_BYTES
         if self.on_gpu:
             cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
-            room = min((torch.cuda.mem_get_info()[0] + cached) // 4, _GPU_BATCH_BYTES)
+            free, _total = torch.cuda.mem_get_info()
+            room = min((free + cached) // 4, _GPU_BATCH_BYTES)
         within_budget = memory.largest_reservation() // training_bytes(graph, [setup], on_gpu=self.on_gpu)
-        return max(1, min(room // bytes_per_seed(graph, setup), within_budget))
+        within_room = room // bytes_per_seed(graph, setup)
+        return max(1, min(within_room, within_budget))
 
 
 def gpu_problem() -> GpuProblem | None:
-    """What keeps this machine's GPU from being used. It is None if the GPU works, or if there is none."""
-    return _breakdown or _first_check()
+    """Return what keeps this machine's GPU from being used, or None if it works or there is none."""
+    return _fatal_problem or _probe_gpu()
 
 
 @cache
-def _first_check() -> GpuProblem | None:
-    """PyTorch reports a GPU that its build no longer supports as available, so one small sum is tried."""
+def _probe_gpu() -> GpuProblem | None:
+    """Try a small sum on the GPU, because PyTorch reports even an unsupported one as available."""
     if not torch.cuda.is_available():
         return why_unavailable(str(torch.__version__), CUDA_VERSION)
     try:
@@ -129,24 +144,26 @@ def _first_check() -> GpuProblem | None:
             return None  # The GPU works, and may have room later.
         gpu = find_nvidia_gpu()
         if gpu is not None and re.search("no kernel image|invalid device function", str(error)):
-            return with_fix("unsupported-gpu", gpu, str(torch.__version__))
-        return _note_failure(error)
+            return problem_with_fix("unsupported-gpu", gpu, str(torch.__version__))
+        return _record_failure(error)
     return None
 
 
-def _note_failure(error: Exception) -> GpuProblem:
-    global _breakdown
+def _record_failure(error: Exception) -> GpuProblem:
+    """Describe an error of the GPU. Unless it is a lack of memory, the GPU is never used again."""
+    global _fatal_problem
     if _is_out_of_memory(error):
         return GpuProblem("out-of-memory")
     first_line = str(error).partition("\n")[0] or type(error).__name__
     logging.getLogger(__name__).debug(first_line, exc_info=error)
-    _breakdown = _breakdown or GpuProblem("error", detail=first_line)
-    return _breakdown
+    if _fatal_problem is None:
+        _fatal_problem = GpuProblem("error", detail=first_line)
+    return _fatal_problem
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
-    """Turns a failure to allocate main memory into a message."""
+def explain_out_of_memory() -> Iterator[None]:
+    """Turn a failure to allocate main memory into a message for the user."""
     try:
         yield
     except (RuntimeError, MemoryError) as error:
@@ -156,6 +173,7 @@ def within_memory() -> Iterator[None]:
 
 
 def _is_out_of_memory(error: Exception) -> bool:
-    """Only torch's own allocator for CUDA has a class of error for it."""
-    said = re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error))
-    return bool(said) or isinstance(error, torch.OutOfMemoryError | MemoryError)
+    if isinstance(error, torch.OutOfMemoryError | MemoryError):
+        return True
+    # Only torch's own allocator for CUDA has an exception class for it. The others are known by their text.
+    return re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error)) is not None

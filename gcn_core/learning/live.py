@@ -1,9 +1,10 @@
-"""Training as the Train page watches it: several models in step, with looks inside the first."""
+"""Training as the Train page shows it: several models in step, with snapshots of the first."""
 
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,15 @@ from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.hardware import DeviceChoice
-from gcn_core.learning.models import MODELS, Model
+from gcn_core.learning.models import GCN, MLP
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 
 MAX_SNAPSHOTS = 60
-_SHOWN_NODES = 700
+_MAX_SHOWN_NODES = 700
+#: Confidences are stored in half precision, whose largest number is 65,504.
+_MAX_CONFIDENCE = 6e4
 
 
 def live_training(
@@ -31,80 +34,142 @@ def live_training(
     last_step: Callable[[], float] = lambda: math.inf,
     report_interval: float = 0.0,
 ) -> Iterator[tuple[Run, ...]]:
-    """Yields the runs before the first step, after each but the last, and when they have been tested.
+    """Train several models in step, and report their progress.
 
-    With ``report_interval``, it passes over steps until so many seconds are up: each report waits for the GPU.
+    Parameters
+    ----------
+    task
+        What to learn.
+    setups
+        The models. Only the first one's run has snapshots.
+    seed
+        The seed of every model.
+    device
+        One of ``auto``, ``cpu`` and ``cuda``.
+    last_step
+        Returns the step at which the user wants the training to end. Its answer may change meanwhile.
+    report_interval
+        Steps go unreported until this many seconds have passed, because each report waits for the GPU.
+
+    Yields
+    ------
+    tuple of Run
+        One run for each setup: before the first step, after each step but the last, and after the test.
     """
     choice = DeviceChoice(device)
     supervisor = Supervisor(
-        lambda: [Trainer(task, setup, [seed], choice.device) for setup in setups],
-        lambda: training_bytes(task, setups, on_gpu=choice.on_gpu),
-        choice,
+        build=lambda: [Trainer(task, setup, [seed], choice.device) for setup in setups],
+        bytes_needed=lambda: training_bytes(task, setups, on_gpu=choice.on_gpu),
+        choice=choice,
     )
-    snapshots: list[Snapshot] = []
-    every = math.ceil(setups[0].steps / (MAX_SNAPSHOTS - 2))
-
-    def look(trainers: Sequence[Trainer]) -> None:
-        if not trainers[0].done:
-            snapshots.append(_snapshot(trainers[0], supervisor.steps, snapshots))
-
-    def progress(trainers: Sequence[Trainer]) -> list[Run]:
-        return _with_snapshots([trainer.progress()[0] for trainer in trainers], snapshots)
-
-    def finish(trainers: Sequence[Trainer]) -> list[Run]:
-        runs = [trainer.finish()[0] for trainer in trainers]
-        earlier = [each for each in snapshots if each.step < runs[0].kept_step]
-        return _with_snapshots(runs, [*earlier, _snapshot(trainers[0], runs[0].kept_step, earlier)])
+    recorder = _SnapshotRecorder()
+    snapshot_interval = math.ceil(setups[0].steps / (MAX_SNAPSHOTS - 2))
+    last_reported_step = -1
+    next_report_time = 0.0
 
     with supervisor:
-        told, due = -1, 0.0
         while supervisor.steps < last_step() and not supervisor.done:
-            if supervisor.steps % every == 0:
-                supervisor.use(look)
-            if supervisor.steps < 2 or time.perf_counter() >= due:
-                yield tuple(supervisor.runs(progress))
-                told, due = supervisor.steps, time.perf_counter() + report_interval
+            if supervisor.steps % snapshot_interval == 0:
+                supervisor.call(recorder.take_snapshot)
+            if supervisor.steps < 2 or time.perf_counter() >= next_report_time:
+                yield tuple(supervisor.read_runs(recorder.progress))
+                last_reported_step = supervisor.steps
+                next_report_time = time.perf_counter() + report_interval
+            # The user may have stopped the training while this generator was suspended.
             if supervisor.steps < last_step():
                 supervisor.step()
-        if told < supervisor.steps - 1:
-            yield tuple(run.up_to(supervisor.steps - 1) for run in supervisor.runs(progress))
-        tested = supervisor.runs(finish)
-    yield tuple(tested)
+        if last_reported_step < supervisor.steps - 1:
+            runs = supervisor.read_runs(recorder.progress)
+            yield tuple(run.up_to(supervisor.steps - 1) for run in runs)
+        tested_runs = supervisor.read_runs(recorder.finish)
+    yield tuple(tested_runs)
 
 
-def _with_snapshots(runs: list[Run], snapshots: list[Snapshot]) -> list[Run]:
-    return [replace(runs[0], snapshots=tuple(snapshots)), *runs[1:]]
+class _SnapshotRecorder:
+    """Takes snapshots of the first trainer, and attaches them to its run."""
+
+    def __init__(self) -> None:
+        self._snapshots: list[Snapshot] = []
+
+    def take_snapshot(self, trainers: Sequence[Trainer]) -> None:
+        first = trainers[0]
+        if not first.done:
+            self._snapshots.append(_build_snapshot(first, first.steps, self._snapshots))
+
+    def progress(self, trainers: Sequence[Trainer]) -> list[Run]:
+        first, *others = [trainer.progress()[0] for trainer in trainers]
+        return [replace(first, snapshots=tuple(self._snapshots)), *others]
+
+    def finish(self, trainers: Sequence[Trainer]) -> list[Run]:
+        """Test the models. The snapshots then end with one of the kept weights."""
+        first, *others = [trainer.finish()[0] for trainer in trainers]
+        earlier = [snapshot for snapshot in self._snapshots if snapshot.step < first.kept_step]
+        final = _build_snapshot(trainers[0], first.kept_step, earlier)
+        return [replace(first, snapshots=(*earlier, final)), *others]
 
 
-def _snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
-    layers, scores = trainer.current_outputs()
-    scores = np.nan_to_num(scores.astype(float), nan=0, posinf=0, neginf=0)
-    space, h, plane = _embedding(trainer, layers)
-    nodes = sample_nodes(np.arange(len(h)), _SHOWN_NODES)
-    h = np.nan_to_num(h[nodes].astype(float), nan=0, posinf=0, neginf=0)
-    points = h if h.shape[1] == 2 else aligned_pca(h, earlier[-1].points if earlier else None)
-    predicted, confidence = trainer.task.verdicts(scores)
-    verdicts = predicted.astype(np.int16), confidence.clip(-6e4, 6e4).astype(np.float16)
-    return Snapshot(step, nodes, points, trainer.gradient_norms(), *verdicts, space, plane)
+class _Embedding(NamedTuple):
+    """The rows to draw. `Snapshot` describes ``space`` and ``plane``."""
+
+    space: str
+    rows: Array
+    plane: Array | None = None
 
 
-def _embedding(trainer: Trainer, layers: list[Array]) -> tuple[str, Array, Array | None]:
-    """Two hidden units as they are; else the last layer, as an earlier one's axes show mostly nodes' sizes.
+def _build_snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
+    layer_outputs, scores = trainer.current_outputs()
+    embedding = _choose_embedding(trainer, layer_outputs)
+    nodes = sample_nodes(np.arange(len(embedding.rows)), _MAX_SHOWN_NODES)
+    points = _zero_non_finite(embedding.rows[nodes])
+    if points.shape[1] != 2:
+        previous_points = earlier[-1].points if earlier else None
+        points = aligned_pca(points, previous_points)
+    predicted, confidence = trainer.task.predict(_zero_non_finite(scores))
+    return Snapshot(
+        step,
+        nodes,
+        points,
+        gradients=trainer.gradient_norms(),
+        predicted=predicted.astype(np.int16),
+        confidence=confidence.clip(-_MAX_CONFIDENCE, _MAX_CONFIDENCE).astype(np.float16),
+        space=embedding.space,
+        plane=embedding.plane,
+    )
 
-    With the plane that classifies them, where one does.
+
+def _zero_non_finite(values: Array) -> Array:
+    return np.nan_to_num(values.astype(float), nan=0, posinf=0, neginf=0)
+
+
+def _choose_embedding(trainer: Trainer, layer_outputs: list[Array]) -> _Embedding:
+    """Choose the rows to draw, with the plane that classifies them if there is one.
+
+    A last hidden layer of two units is drawn as it is. Otherwise the last layer is drawn, because the main
+    axes of an earlier one mostly show how long the nodes' rows are.
     """
-    plane, last = trainer.classifier(), layers[-1]
-    if (
-        pooling := trainer.task.pooling(np.arange(len(trainer.task.labels)), trainer.setup.pooling)
-    ) is not None:
-        return "pooled", pooling @ last, None
+    task = trainer.task
+    last = layer_outputs[-1]
+    pooling = task.pooling(np.arange(len(task.labels)), trainer.setup.pooling)
+    if pooling is not None:
+        return _Embedding("pooled", pooling @ last)
+
+    has_two_hidden_units = len(layer_outputs) >= 2 and layer_outputs[-2].shape[1] == 2
+    if has_two_hidden_units and not trainer.setup.has_head:
+        return _hidden_embedding(trainer, layer_outputs[-2])
+    if last.shape[1] != 2:
+        return _Embedding("last", last)
     if trainer.setup.has_head:
-        return "last", last, plane if last.shape[1] == 2 else None
-    if len(layers) < 2 or layers[-2].shape[1] != 2:
-        return "last", last, np.eye(3, 2) if last.shape[1] == 2 else None
-    kind = trainer.setup.architecture
-    if kind is MODELS["mlp"]:
-        return "hidden", layers[-2], plane
-    if type(kind).layer is Model.layer:  # ÂHW: the classifier sees ÂH
-        return "gathered", trainer.problem.matrix @ layers[-2], plane
-    return "hidden", layers[-2], None
+        return _Embedding("last", last, trainer.classifier_weights())
+    # The two coordinates are the class scores themselves.
+    return _Embedding("last", last, np.eye(3, 2))
+
+
+def _hidden_embedding(trainer: Trainer, hidden: Array) -> _Embedding:
+    """Return the last hidden layer. Only the layers H W and Â H W are known to classify it by a plane."""
+    layer = type(trainer.setup.architecture).layer
+    if layer is MLP.layer:
+        return _Embedding("hidden", hidden, trainer.classifier_weights())
+    if layer is GCN.layer:
+        # The weights of the last layer see Â H.
+        return _Embedding("gathered", trainer.problem.matrix @ hidden, trainer.classifier_weights())
+    return _Embedding("hidden", hidden)

@@ -1,12 +1,54 @@
-"""The models. Each is one object: its layer, its formula, the remedies that it takes, and its PyG twin.
+r"""The models, and the contract that a layer is written against.
 
-Layers use only the methods of the tensors that they are handed, so this module loads without torch and menus
-are quick. Every tensor has a leading axis of seeds: H is (seeds, nodes, width), and W is (seeds, in, out).
+A model is an instance of a `Model` subclass, listed in `MODELS`. The subclass defines one layer. The network
+stacks the layers, and adds the dropout before each and the bias, the remedy and the activation after it.
+
+A layer uses only the methods of the tensors that it is given. So this module loads without torch, and menus
+can list the models before torch has been imported.
+
+What a layer is given
+---------------------
+Several seeds train at once, so **every tensor has a leading axis of seeds**, and the nodes are on axis 1. The
+mean over all nodes, for example, is ``h.mean(dim=1, keepdim=True)``. Do not change ``h`` or ``w`` in place.
+
+``h``
+    A dense tensor (seeds, nodes, size_in) with all nodes in the graph's order. The molecules of a data set
+    form one graph.
+``w["weight"]``
+    The weight matrix (seeds, size_in, size_out). `Model.extra_weight_shapes` adds further parameters.
+``context.a_hat``
+    The whole square Â, stored sparsely. ``a_hat @ x`` takes and returns (seeds, nodes, any width).
+``a_hat.senders``, ``a_hat.receivers``
+    The two ends of the edge list, which has one edge for each entry of Â, self-loops included.
+    ``senders.gather(x)`` takes (seeds, nodes, ...) to (seeds, edges, ...). ``receivers.sum``, ``.mean`` and
+    ``.max`` go the other way, and ``receivers.softmax`` normalises over each node's edges. These four leave
+    out the edges that DropEdge has removed. ``a_hat.values`` (seeds, edges) has the entries of Â.
+
+The layer returns (seeds, nodes, size_out).
+
+A complete example
+------------------
+This layer takes the maximum over each node's neighbours, and has a second matrix for the node itself::
+
+    class MaxLayer(Model):
+        def extra_weight_shapes(self, size_in, size_out, is_last):
+            return {"own": (size_in, size_out)}
+
+        def layer(self, h, w, context):
+            messages = context.a_hat.senders.gather(h)  # (seeds, edges, size_in)
+            largest = context.a_hat.receivers.max(messages)  # (seeds, nodes, size_in)
+            return largest @ w["weight"] + h @ w["own"]
+
+    MODELS["max"] = MaxLayer("Max", r"\sigma(\max_j h_j W + h_i W_0)")
+
+That is all it needs to train on nodes, links and molecules. Everything else is opt-in, by an argument of the
+constructor, so that no subclass inherits it: the `Shortcuts` that make a model faster, its equivalent in PyG,
+and the claim that it propagates as a GCN does.
 """
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,121 +58,288 @@ from scipy.sparse.linalg import eigsh
 from gcn_core.maths.remedies import INITIAL_SHARE, REMEDIES
 from gcn_core.text.translation import N_
 
+#: A layer's parameters by name. Each is a tensor of shape (seeds, rows, columns).
 Weights = dict[str, Any]
+
+#: The initial residual acts between Â and W, so it needs a layer that calls `LayerContext.propagate`.
+_REMEDIES_FOR_ANY_LAYER = tuple(name for name in REMEDIES if name != "initial")
+_GAT_HEADS = 8
+_GAT_NEGATIVE_SLOPE = 0.2
+_GCNII_LAMBDA = 0.5
 
 
 @dataclass(frozen=True)
 class LayerContext:
-    """What layer ``k`` is handed. It computes only the first ``rows`` nodes: those that the next needs."""
+    """What a layer is given besides its input and its parameters.
+
+    Attributes
+    ----------
+    k
+        The number of the layer, counted from 1.
+    n_rows
+        How many rows the layer must return. It is the number of nodes, unless `Shortcuts.prune_nodes` is on.
+    a_hat
+        The matrix Â, as a ``sparse_ops.SparseMatrix``.
+    propagate
+        ``propagate(h, weight)`` returns Â H W. If the remedy is the initial residual, it is mixed into Â H.
+    dropout
+        Applies the setup's dropout to a tensor. During evaluation it returns the tensor as it is.
+    """
 
     k: int
-    rows: int
+    n_rows: int
     a_hat: Any
-    #: Takes H and W to Â H W, with whatever a remedy mixes in between.
-    spread: Callable[[Any, Any], Any]
-    drop: Callable[[Any], Any]
+    propagate: Callable[[Any, Any], Any]
+    dropout: Callable[[Any], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shortcuts:
+    """The ways to train a model faster. Each is a promise about its layer, and all are off by default.
+
+    ``tests/learning/test_models.py`` checks that no shortcut of a model in `MODELS` changes its results.
+
+    Attributes
+    ----------
+    prune_nodes
+        Compute only the nodes that can reach the loss. The layer must read nothing beyond `Model.reach` hops,
+        and must return only the first ``context.n_rows`` nodes. If its reach is 1, Â is a rectangular block
+        of that many rows. Otherwise Â stays square.
+    sparse_features
+        Keep the features sparse. The first layer's ``h`` is then no tensor, and supports only ``h @ weight``
+        and ``context.propagate(h, weight)``.
+    precompute_aggregation
+        Compute Â X once for all steps, where that is possible. The first layer then gets it as ``h``, with
+        None as Â, so the layer must use ``h`` and Â only through ``context.propagate``.
+    manual_backward
+        Use ``fast/manual_backward.py`` in place of `Model.layer` and autograd, where the setup allows it.
+        The layer must be exactly Â H W. This shortcut needs ``prune_nodes``.
+    """
+
+    prune_nodes: bool = False
+    sparse_features: bool = False
+    precompute_aggregation: bool = False
+    manual_backward: bool = False
 
 
 @dataclass(frozen=True)
 class Model:
-    """Â H W, or for one node:  hᵢ′ = Σⱼ Â[i, j] hⱼ W.  The network adds the bias and the activation."""
+    """The base class of all models. A subclass defines `layer`, and its options go to the constructor.
+
+    Attributes
+    ----------
+    title
+        The name that menus show.
+    formula
+        The output of one layer, in LaTeX.
+    norm, self_loops
+        The normalisation and the self-loops that the model always uses. None leaves the choice to the user.
+    remedies
+        The remedies that the model takes. List ``initial`` only if the layer calls ``context.propagate``.
+    own_remedy
+        The remedy that the model has when none is chosen.
+    terms
+        How many weight matrices stand side by side in ``w["weight"]``, which is so many times as wide.
+    bias
+        Whether the network adds a bias to the layer's output.
+    uses_linear_init
+        Whether the weights are initialised as those of ``nn.Linear`` are, and not by Glorot's rule.
+    vectors_per_edge
+        How many vectors the layer keeps for each edge, for the estimate of its memory. It can be set to 0 if
+        the layer does not use the edge list.
+    shortcuts
+        The optimisations that the layer allows.
+    reach
+        How many hops one layer reaches. Only a model that prunes nodes has to state it.
+    propagates_like_gcn
+        Whether one product with Â is all that mixes the nodes. Only then does the Depth page predict the
+        layers' limit from the model's own Â.
+    pyg_equivalent
+        The code that makes the same layer in PyG, as layer ``k`` from width ``a`` to width ``b``. It uses the
+        names of ``templates/parts.py.jinja``. Without it, the model has no script and no notebook.
+    pyg_call
+        The code that applies that layer.
+    pyg_helper
+        Any definitions that `pyg_equivalent` needs.
+    """
 
     title: str
     formula: str
-    #: PyG's layer k from width a to width b, and its call, in the names of ``templates/parts.py.jinja``.
-    pyg_equivalent: str = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
-    pyg_call: str = "layer(h, edges, weights)"
-    #: The normalisation and self-loops that it always uses; None where the user's choice counts.
+    _: KW_ONLY
     norm: str | None = None
     self_loops: bool | None = None
-    remedies: Collection[str] = tuple(REMEDIES)
-    #: The remedy that it has when none is chosen.
+    remedies: Collection[str] = _REMEDIES_FOR_ANY_LAYER
     own_remedy: str = "none"
-    #: How many hops a layer reaches, and how many weight matrices stand side by side in its W.
-    reach: int = 1
     terms: int = 1
-    #: Whether W starts as ``nn.Linear``'s does, and not as Glorot's.
-    uses_linear_init: bool = False
     bias: bool = True
+    uses_linear_init: bool = False
+    vectors_per_edge: int = 4
+    shortcuts: Shortcuts = Shortcuts()
+    reach: int = 1
+    propagates_like_gcn: bool = False
+    pyg_equivalent: str | None = None
+    pyg_call: str = "layer(h, edges, weights)"
+    pyg_helper: str = ""
 
-    #: Whether one product with Â is all that mixes the nodes.
-    propagates_like_gcn = True
-    #: Code that the twin needs.
-    pyg_helper = ""
-    #: Vectors kept for each edge, to judge the memory needed.
-    per_edge = 0
-    #: Whether a layer has a dense layer inside it, whose parameters' names start with ``inner.``.
-    has_inner = False
+    #: Whether the layer contains a square dense layer, with the parameters ``inner.weight``, ``inner.bias``.
+    has_inner_layer = False
 
-    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
-        """What the layers multiply by."""
-        return a_hat
+    def __post_init__(self) -> None:
+        if self.shortcuts.manual_backward and not self.shortcuts.prune_nodes:
+            raise ValueError("manual_backward needs prune_nodes")
+        if type(self).propagation_matrix is not Model.propagation_matrix:
+            # DropEdge builds a new Â at every step, which would bypass the model's own matrix.
+            remedies = tuple(name for name in self.remedies if not REMEDIES[name].drops_edges)
+            object.__setattr__(self, "remedies", remedies)
 
-    def more_weights(self, width: int, is_last: bool) -> dict[str, tuple[int, int]]:
-        """The shapes of a layer's parameters other than W and the bias."""
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return the output of one layer, before the bias and the activation.
+
+        Parameters
+        ----------
+        h
+            The input, of shape (seeds, nodes, size_in). Dropout has already been applied to it.
+        w
+            The layer's parameters.
+        context
+            The graph, and the layer's place in the network.
+
+        Returns
+        -------
+        Tensor
+            The output, of shape (seeds, nodes, size_out).
+        """
+        raise NotImplementedError(f"{type(self).__name__}.layer")
+
+    def extra_weight_shapes(self, size_in: int, size_out: int, is_last: bool) -> dict[str, tuple[int, int]]:
+        """Return the (rows, columns) of a layer's further parameters, by name. They get Glorot's values."""
         return {}
 
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
-        return at.spread(h, w["weight"])
+    def propagation_matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        """Return the matrix that the layers get as ``context.a_hat``. Overriding this rules out DropEdge."""
+        return a_hat
+
+
+class GCN(Model):
+    """The layer Â H W, or for one node, hᵢ′ = Σⱼ Â[i, j] hⱼ W."""
+
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return Â H W."""
+        return context.propagate(h, w["weight"])
 
 
 class MLP(Model):
-    """H W: each node by itself."""
+    """A dense layer, which treats each node by itself."""
 
-    propagates_like_gcn = False
-
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return H W."""
         return h @ w["weight"]
 
 
 class FirstOrder(Model):
-    """H W₀ + Â H W₁, with W = [W₀ W₁]; or with one term, W₀ = W₁. With a mean as Â, this is GraphSAGE."""
+    """A layer with one term for the node and one for its neighbours. With a mean as Â, it is GraphSAGE."""
 
-    propagates_like_gcn = False
-
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
-        parts = w["weight"].chunk(self.terms, dim=-1)
-        return (h @ parts[0])[:, : at.rows] + at.spread(h, parts[-1])
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return H W₀ + Â H W₁, where W = [W₀ W₁]. If there is only one term, W₀ = W₁ = W."""
+        matrices = w["weight"].chunk(self.terms, dim=-1)
+        own = (h @ matrices[0])[:, : context.n_rows]
+        return own + context.propagate(h, matrices[-1])
 
 
 class Chebyshev(Model):
-    """Σₖ Tₖ(L̃) H Wₖ, with W = [W₀ … W_K] and L̃ = 2 L / λ_max − I. Clenshaw's recurrence takes K products."""
+    """A filter that is a sum of Chebyshev polynomials Tₖ of the scaled Laplacian L̃."""
 
-    propagates_like_gcn = False
+    def propagation_matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        """Return L̃ = 2 L / λ_max − I.
 
-    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
-        """λ_max's upper bound, 2, serves where the graph is too small for the solver, or has only loops."""
-        n, largest = a_hat.shape[0], 2.0
+        The upper bound 2 serves as λ_max where the graph is too small for the solver, or has only loops.
+        """
+        n = a_hat.shape[0]
         laplacian = sp.eye_array(n) - a_hat
         joins_two_nodes = a_hat.count_nonzero() > np.count_nonzero(a_hat.diagonal())
+        lambda_max = 2.0
         if n >= 3 and joins_two_nodes:
+            symmetric = (laplacian + laplacian.T) / 2
             start = np.random.default_rng(0).normal(size=n)
-            largest = eigsh((laplacian + laplacian.T) / 2, 1, which="LA", v0=start, tol=1e-3)[0][0]
-        return sp.csr_array(2 / largest * laplacian - sp.eye_array(n))
+            eigenvalues, _vectors = eigsh(symmetric, k=1, which="LA", v0=start, tol=1e-3)
+            lambda_max = eigenvalues[0]
+        return sp.csr_array(2 / lambda_max * laplacian - sp.eye_array(n))
 
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return Σₖ Tₖ(L̃) H Wₖ, where W = [W₀ … W_K]. Clenshaw's recurrence needs only K products with L̃."""
+        laplacian = context.a_hat
         first, *middle, current = (h @ w["weight"]).chunk(self.terms, dim=-1)
         previous = 0
         for term in reversed(middle):
-            current, previous = term + 2 * (at.a_hat @ current) - previous, current
-        return (first + at.a_hat @ current - previous)[:, : at.rows]
+            current, previous = term + 2 * (laplacian @ current) - previous, current
+        output = first + laplacian @ current - previous
+        return output[:, : context.n_rows]
 
 
 class GCNII(Model):
-    """An initial residual, times (1 − β) I + β W with β = log(0.5/k + 1): weights near the identity."""
+    """A GCN layer with an initial residual, and with weights that stay near the identity."""
 
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return the initial residual times (1 − β) I + β W, where β = log(λ / k + 1)."""
         identity = w["weight"].new_ones(h.shape[-1]).diag()
-        return at.spread(h, identity.lerp(w["weight"], math.log(0.5 / at.k + 1)))
+        beta = math.log(_GCNII_LAMBDA / context.k + 1)
+        return context.propagate(h, identity.lerp(w["weight"], beta))
 
 
 class GAT(Model):
-    """Σⱼ α[i, j] hⱼ W for each head, side by side. α is a softmax of LeakyReLU(a·hⱼW + b·hᵢW) over j."""
+    """Graph attention, in which α[i, j] is the softmax over j of LeakyReLU(a·hⱼW + b·hᵢW)."""
 
-    propagates_like_gcn = False
-    per_edge = 3
-    #: GAT's authors drop out H W too, and GATConv only the attention.
-    pyg_helper = """def dropping_messages(layer):
+    def extra_weight_shapes(self, size_in: int, size_out: int, is_last: bool) -> dict[str, tuple[int, int]]:
+        """Return the shapes of the attention vectors a and b, which have one row for each head."""
+        heads = 1 if is_last else math.gcd(_GAT_HEADS, size_out)
+        shape = (heads, size_out // heads)
+        return {"attend_sender": shape, "attend_receiver": shape}
+
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return Σⱼ α[i, j] hⱼ W for each head, with the heads side by side."""
+        senders = context.a_hat.senders
+        receivers = context.a_hat.receivers
+        _seeds, heads, head_width = w["attend_sender"].shape
+        messages = (h @ w["weight"]).unflatten(-1, (heads, head_width))
+
+        sender_scores = (messages * w["attend_sender"][:, None]).sum(dim=-1)  # (seeds, nodes, heads)
+        receiver_scores = (messages * w["attend_receiver"][:, None]).sum(dim=-1)
+        scores = senders.gather(sender_scores) + receivers.gather(receiver_scores[:, : context.n_rows])
+        scores = scores.maximum(_GAT_NEGATIVE_SLOPE * scores)  # This is LeakyReLU.
+        alpha = context.dropout(receivers.softmax(scores))  # (seeds, edges, heads)
+
+        weighted = alpha[..., None] * senders.gather(context.dropout(messages))
+        return receivers.sum(weighted).flatten(2)
+
+
+class GIN(Model):
+    """The graph isomorphism network of Xu et al., with ε = 0."""
+
+    has_inner_layer = True
+
+    def propagation_matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
+        """Return a matrix with a 1 for every edge, because edge weights play no part in GIN."""
+        return a_hat.sign()
+
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return MLP(hᵢ + Σⱼ hⱼ), where the MLP has two dense layers."""
+        messages = h @ w["weight"]
+        summed = messages[:, : context.n_rows] + context.a_hat @ messages
+        hidden = (summed + w.get("inner.bias", 0)).relu()
+        return hidden @ w["inner.weight"]
+
+
+_PRUNED_AND_SPARSE = Shortcuts(prune_nodes=True, sparse_features=True)
+_ALL_SHORTCUTS = Shortcuts(
+    prune_nodes=True, sparse_features=True, precompute_aggregation=True, manual_backward=True
+)
+_ALL_REMEDIES = tuple(REMEDIES)
+_NO_REMEDIES = ("none",)
+
+_PYG_GCN_CONV = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
+_PYG_GRAPH_CONV = "gnn.GraphConv(a, b, bias=BIAS)"
+#: GAT's authors apply dropout to H W too, whereas GATConv applies it only to the attention.
+_PYG_MESSAGE_DROPOUT = """def dropping_messages(layer):
     def drop(layer, inputs):
         inputs[-1]["x"] = tuple(F.dropout(side, DROPOUT, layer.training) for side in inputs[-1]["x"])
         return inputs
@@ -138,79 +347,132 @@ class GAT(Model):
     layer.register_propagate_forward_pre_hook(drop)
     return layer"""
 
-    def more_weights(self, width: int, is_last: bool) -> dict[str, tuple[int, int]]:
-        heads = 1 if is_last else math.gcd(8, width)
-        return dict.fromkeys(("attend_sender", "attend_receiver"), (heads, width // heads))
 
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
-        receivers, senders = at.a_hat.ends
-        messages = (h @ w["weight"]).unflatten(-1, w["attend_sender"].shape[1:])
-        of_sender, of_receiver = (
-            (messages * w[name][:, None]).sum(dim=-1) for name in ("attend_sender", "attend_receiver")
-        )
-        scores = senders.gather(of_sender) + receivers.gather(of_receiver[:, : at.rows])
-        alpha = receivers.softmax(scores.maximum(0.2 * scores))
-        return receivers.add(at.drop(alpha)[..., None] * senders.gather(at.drop(messages))).flatten(2)
-
-
-class GIN(Model):
-    """MLP(hᵢ + Σⱼ hⱼ), with two dense layers: Xu et al.'s GIN with ε = 0. Edge weights play no part."""
-
-    propagates_like_gcn = False
-    has_inner = True
-
-    def matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
-        return a_hat.sign()
-
-    def layer(self, h: Any, w: Weights, at: LayerContext) -> Any:
-        messages = h @ w["weight"]
-        gathered = messages[:, : at.rows] + at.a_hat @ messages
-        return (gathered + w.get("inner.bias", 0)).relu() @ w["inner.weight"]
-
-
-def _chebyshev(title: str, order: int) -> Model:
+def _chebyshev_model(title: str, order: int) -> Model:
     return Chebyshev(
-        title, rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
-        f"ChebyshevConv(a, b, order={order}, bias=BIAS)", "layer(h, edges, weights)",
-        "sym", False, ("none",), reach=order, terms=order + 1,
-    )  # fmt: skip
+        title,
+        rf"\sigma(\sum_{{k=0}}^{{{order}}} T_k(\tilde L) H W_k)",
+        norm="sym",
+        self_loops=False,
+        remedies=_NO_REMEDIES,
+        terms=order + 1,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        reach=order,
+        pyg_equivalent=f"ChebyshevConv(a, b, order={order}, bias=BIAS)",
+    )
 
 
-_TWO_TERMS = "gnn.GraphConv(a, b, bias=BIAS)"
 MODELS: dict[str, Model] = {
     "mlp": MLP(
-        "MLP", r"\sigma(H W)", "nn.Linear(a, b, bias=BIAS)", "layer(h)", "sum", True, ("none",),
-        reach=0, uses_linear_init=True,
+        "MLP",
+        r"\sigma(H W)",
+        norm="sum",
+        self_loops=True,
+        remedies=_NO_REMEDIES,
+        uses_linear_init=True,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        reach=0,
+        pyg_equivalent="nn.Linear(a, b, bias=BIAS)",
+        pyg_call="layer(h)",
     ),
-    "gnn": Model(N_("Sum-GNN"), r"\sigma(\tilde A H W)", norm="sum", uses_linear_init=True, bias=False),
-    "gcn": Model("GCN", r"\sigma(\hat A H W)"),
+    "gnn": GCN(
+        N_("Sum-GNN"),
+        r"\sigma(\tilde A H W)",
+        norm="sum",
+        remedies=_ALL_REMEDIES,
+        bias=False,
+        uses_linear_init=True,
+        vectors_per_edge=0,
+        shortcuts=_ALL_SHORTCUTS,
+        propagates_like_gcn=True,
+        pyg_equivalent=_PYG_GCN_CONV,
+    ),
+    "gcn": GCN(
+        "GCN",
+        r"\sigma(\hat A H W)",
+        remedies=_ALL_REMEDIES,
+        vectors_per_edge=0,
+        shortcuts=_ALL_SHORTCUTS,
+        propagates_like_gcn=True,
+        pyg_equivalent=_PYG_GCN_CONV,
+    ),
     "gat": GAT(
-        "GAT", r"\sigma(\alpha(H)\, H W)",
-        "dropping_messages(gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, "
-        "dropout=DROPOUT, add_self_loops=False, bias=BIAS))",
-        "layer(h, edges)", "sum", remedies=("none",),
+        "GAT",
+        r"\sigma(\alpha(H)\, H W)",
+        norm="sum",
+        remedies=_NO_REMEDIES,
+        vectors_per_edge=3,
+        shortcuts=_PRUNED_AND_SPARSE,
+        pyg_equivalent=(
+            "dropping_messages(gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, "
+            "dropout=DROPOUT, add_self_loops=False, bias=BIAS))"
+        ),
+        pyg_call="layer(h, edges)",
+        pyg_helper=_PYG_MESSAGE_DROPOUT,
     ),
     "sage": FirstOrder(
-        "GraphSAGE", r"\sigma(H W_0 + D^{-1} A H W_1)", _TWO_TERMS, norm="row", self_loops=False, terms=2
+        "GraphSAGE",
+        r"\sigma(H W_0 + D^{-1} A H W_1)",
+        norm="row",
+        self_loops=False,
+        remedies=_ALL_REMEDIES,
+        terms=2,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        pyg_equivalent=_PYG_GRAPH_CONV,
     ),
     "gin": GIN(
-        "GIN", r"\sigma(\mathrm{MLP}(H + A H))",
-        "gnn.GINConv(nn.Sequential(nn.Linear(a, b, bias=BIAS), nn.ReLU(), nn.Linear(b, b, bias=BIAS)))",
-        "layer(h, edges)", "sum", False, ("none", "residual", "jumping"), uses_linear_init=True,
+        "GIN",
+        r"\sigma(\mathrm{MLP}(H + A H))",
+        norm="sum",
+        self_loops=False,
+        remedies=("none", "residual", "jumping"),
+        uses_linear_init=True,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        pyg_equivalent=(
+            "gnn.GINConv(nn.Sequential(nn.Linear(a, b, bias=BIAS), nn.ReLU(), nn.Linear(b, b, bias=BIAS)))"
+        ),
+        pyg_call="layer(h, edges)",
     ),
     "gcnii": GCNII(
-        "GCNII", r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
-        f"gnn.GCN2Conv(a, {INITIAL_SHARE}, 0.5, k, normalize=False)", "layer(h, first, edges, weights)",
-        remedies=("none",), own_remedy="initial", uses_linear_init=True, bias=False,
+        "GCNII",
+        r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
+        remedies=_NO_REMEDIES,
+        own_remedy="initial",
+        bias=False,
+        uses_linear_init=True,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        propagates_like_gcn=True,
+        pyg_equivalent=f"gnn.GCN2Conv(a, {INITIAL_SHARE}, {_GCNII_LAMBDA}, k, normalize=False)",
+        pyg_call="layer(h, first, edges, weights)",
     ),
-    # The other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
-    "chebyshev3": _chebyshev(N_("Chebyshev, K = 3"), 3),
-    "chebyshev2": _chebyshev(N_("Chebyshev, K = 2"), 2),
+    # These are the other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
+    "chebyshev3": _chebyshev_model(N_("Chebyshev, K = 3"), order=3),
+    "chebyshev2": _chebyshev_model(N_("Chebyshev, K = 2"), order=2),
     "first-order": FirstOrder(
-        N_("First order"), r"\sigma(H W_0 + S H W_1)", _TWO_TERMS, norm="sym", self_loops=False, terms=2
+        N_("First order"),
+        r"\sigma(H W_0 + S H W_1)",
+        norm="sym",
+        self_loops=False,
+        remedies=_ALL_REMEDIES,
+        terms=2,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        pyg_equivalent=_PYG_GRAPH_CONV,
     ),
     "single": FirstOrder(
-        N_("Single parameter"), r"\sigma((I + S) H W)", pyg_call="layer(h, edges, weights) + layer.lin(h)",
-        norm="sym", self_loops=False,
+        N_("Single parameter"),
+        r"\sigma((I + S) H W)",
+        norm="sym",
+        self_loops=False,
+        remedies=_ALL_REMEDIES,
+        vectors_per_edge=0,
+        shortcuts=_PRUNED_AND_SPARSE,
+        pyg_equivalent=_PYG_GCN_CONV,
+        pyg_call="layer(h, edges, weights) + layer.lin(h)",
     ),
-}  # fmt: skip
+}

@@ -22,6 +22,7 @@ class Layer(nn.Module):
         self.bias = nn.Parameter(torch.zeros(size_out))
 
     def forward(self, a_hat: Tensor, h: Tensor) -> Tensor:
+        """Take H (nodes × size_in) to the layer's output (nodes × size_out)."""
         return a_hat @ (h @ self.weight) + self.bias
 
 
@@ -33,6 +34,7 @@ class GCN(nn.Module):
         self.layers = nn.ModuleList([Layer(n_features, hidden), Layer(hidden, n_classes)])
 
     def forward(self, a_hat: Tensor, x: Tensor) -> Tensor:
+        """Apply both layers, with a ReLU between them."""
         return self.layers[1](a_hat, self.layers[0](a_hat, x).relu())
 
 

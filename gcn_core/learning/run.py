@@ -10,6 +10,7 @@ from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
 from gcn_core.text.translation import _, join_sentences
 
+#: The curves of a run. For links, the two accuracies are AUCs.
 HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
 
 
@@ -17,12 +18,25 @@ HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_a
 class Snapshot:
     """The model at one step: a sample of the nodes in 2-D, and the norm of each layer's gradient.
 
-    Attributes:
-        predicted: Every item's class, as the task's ``verdicts`` give it.
-        confidence: The probability of that class, or a pair's score.
-        space: What the points are: the ``last`` layer, projected if it is wider than two; or the ``hidden``
-            layer before it, as it is or ``gathered`` by Â; or ``pooled``, one point a molecule.
-        plane: If [x, y, 1] times a matrix gives a point's class scores, that matrix.
+    Attributes
+    ----------
+    step
+        The number of steps taken.
+    nodes
+        The indices of the sampled nodes, or of the molecules if the task pools.
+    points
+        Their coordinates, of shape (nodes, 2).
+    gradients
+        The norm of the gradient of each graph layer's weights.
+    predicted
+        Every item's class, as `Task.predict` gives it.
+    confidence
+        The probability of that class, or a pair's score.
+    space
+        What the points are. ``last`` is the last layer, projected if it is wider than two. ``hidden`` is the
+        layer before it, and ``gathered`` is Â times that layer. ``pooled`` has one point for each molecule.
+    plane
+        The matrix that takes [x, y, 1] to a point's class scores, if there is such a matrix.
     """
 
     step: int
@@ -39,22 +53,37 @@ class Snapshot:
 class Run:
     """One model trained from one seed.
 
-    Attributes:
-        fingerprint: That of the graph it was trained on. A run is stale once the graph's differs.
-        setup: The model and the recipe.
-        seed: Decides the first weights and the dropout.
-        history: ``train_loss``, ``train_accuracy``, ``validation_loss`` and ``validation_accuracy``, without
-            dropout. Item t is the value after t steps. NaN where the graph has no validation nodes.
-        test_accuracy: A fraction, or None if the graph has no test nodes or the run is not over.
-        probabilities: nodes × classes, or None if the run is not over.
-        weights: The parameters that were tested, by name.
-        kept_step: The step that those parameters are from.
-        diverged: Whether the loss stopped being finite.
-        seconds: Time spent in training steps. Seeds that trained together share it equally.
-        device: ``cpu``, or ``cuda`` with the GPU's name.
-        snapshots: A bounded number of looks inside the model, if they were asked for.
-        stopped: Whether the user ended it before its recipe did.
-        gpu_problem: Why it ran on the CPU although the machine has a GPU. `fallback` has it in words.
+    Attributes
+    ----------
+    fingerprint
+        The fingerprint of the graph that it was trained on. A run is stale once the graph's differs.
+    setup
+        The model and the recipe.
+    seed
+        The seed, which decides the first weights and the dropout.
+    history
+        The curves ``train_loss``, ``train_accuracy``, ``validation_loss`` and ``validation_accuracy``,
+        without dropout. Item t is the value after t steps. The last two are NaN without validation nodes.
+    test_accuracy
+        A fraction, or None if the graph has no test nodes or the run is not over.
+    probabilities
+        An array of shape (nodes, classes), or None if the run is not over.
+    weights
+        The parameters that were tested, by name.
+    kept_step
+        The step that those parameters are from.
+    diverged
+        Whether the loss stopped being finite.
+    seconds
+        The time spent in training steps. Seeds that trained together share it equally.
+    device
+        Either ``cpu``, or ``cuda`` with the GPU's name.
+    snapshots
+        A bounded number of views inside the model, if they were asked for.
+    stopped
+        Whether the user ended the run before its recipe did.
+    gpu_problem
+        Why it ran on the CPU although the machine has a GPU. `fallback` has it in words.
     """
 
     fingerprint: str
@@ -93,7 +122,7 @@ class Run:
         return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
 
     def up_to(self, step: int) -> "Run":
-        """A run that is not over, as it stood after so many steps."""
+        """Return this unfinished run as it stood after so many steps."""
         if step >= self.steps:
             return self
         history = {name: values[: step + 1] for name, values in self.history.items()}
@@ -102,12 +131,12 @@ class Run:
             history=history,
             kept_step=min(self.kept_step, step),
             diverged=not np.isfinite(history["train_loss"][-1]),
-            snapshots=tuple(each for each in self.snapshots if each.step <= step),
+            snapshots=tuple(snapshot for snapshot in self.snapshots if snapshot.step <= step),
         )
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for runs that give the same result."""
-        over = self.probabilities is not None
-        device = self.device, self.gpu_problem
-        return (self.fingerprint, self.setup, self.seed, self.steps, device, self.stopped, over)
+        """A cache key that is equal for runs that give the same result."""
+        is_over = self.probabilities is not None
+        device = (self.device, self.gpu_problem)
+        return (self.fingerprint, self.setup, self.seed, self.steps, device, self.stopped, is_over)

@@ -1,5 +1,6 @@
-"""What to train and how: the recipes by name. Imports no torch, so menus are quick."""
+"""What to train and how, and the named recipes. This module does not import torch, so menus open quickly."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,23 +12,28 @@ from gcn_core.text.translation import N_, _, join_with_commas, ngettext, unknown
 
 MAX_LAYERS = 64
 STOPPING_RULES = (
+    # Take all steps, and keep the last.
     "never",
-    "mean",  # Kipf's: when validation loss plus weight decay exceeds its mean of the last 10 steps
-    "patience",  # after 100 steps without a lower validation loss, keeping the lowest
-    "both",  # GAT's: after 100 steps without a record in loss or accuracy, keeping the last record in both
-    "best",  # never, but keeping the step of highest validation accuracy
+    # Kipf's rule: stop when the validation loss plus the weight decay exceeds its mean of the last 10 steps.
+    "mean",
+    # Stop after 100 steps without a lower validation loss, and keep the step with the lowest.
+    "patience",
+    # GAT's rule: stop after 100 steps without a record in loss or accuracy. Keep the last record in both.
+    "both",
+    # Take all steps, and keep the one with the highest validation accuracy.
+    "best",
 )
 ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": N_("None")}
 POOLINGS = {"sum": N_("sum pooling"), "mean": N_("mean pooling")}
 
 
 def remedy_problem(model: str, remedy: str) -> str:
-    """Why this model cannot be trained with this remedy, or nothing if it can."""
-    kind = MODELS[model]
-    if remedy in (*kind.remedies, kind.own_remedy):
+    """Return why this model cannot be trained with this remedy, or an empty string if it can."""
+    architecture = MODELS[model]
+    if remedy in (*architecture.remedies, architecture.own_remedy):
         return ""
-    names = {"model": _(kind.title), "remedy": _(REMEDIES[remedy].title)}
-    others = [name for name in kind.remedies if name != "none"]
+    names = {"model": _(architecture.title), "remedy": _(REMEDIES[remedy].title)}
+    others = [name for name in architecture.remedies if name != "none"]
     if not others:
         return _("{model} does not take the remedy “{remedy}”, and no other can be added to it.", **names)
     return _(
@@ -39,7 +45,7 @@ def remedy_problem(model: str, remedy: str) -> str:
 
 @dataclass(frozen=True)
 class Setup:
-    """Everything that decides a run but the graph and the seed. The defaults are the `tutorial` recipe."""
+    """Everything that decides a run, apart from the graph and the seed. The defaults are the tutorial's."""
 
     model: str = "gcn"
     norm: str = "sym"
@@ -49,28 +55,35 @@ class Setup:
     hidden: int = 16
     activation: str = "relu"
     learning_rate: float = 0.01
-    #: Weight decay of the layer that reads the features, and of a dense output layer if there is one.
+    #: The weight decay of the layer that reads the features, and of a dense output layer if there is one.
     weight_decay: float = 5e-4
-    #: Weight decay of all other layers.
+    #: The weight decay of all other layers.
     inner_decay: float = 5e-4
     dropout: float = 0.0
     steps: int = 101
     stopping: str = "never"
-    #: Scale each row of X to sum to 1.
+    #: Whether to scale each row of X to sum to 1.
     normalise_features: bool = False
-    #: Glorot weights and no bias for every model, not each model's usual start.
+    #: Whether to use Glorot weights and no bias, in place of the model's usual initialisation.
     plain_glorot: bool = False
-    #: End in a layer of width 2 and a dense classifier, so that the embedding can be drawn as it is.
+    #: Whether to end in a layer of width 2 and a dense classifier, so that the embedding can be drawn.
     bottleneck: bool = False
-    #: For whole graphs: how their nodes' rows become one, before a dense classifier.
+    #: How the rows of a whole graph's nodes become one for a dense classifier. It is empty for no pooling.
     pooling: str = ""
 
     def __post_init__(self) -> None:
-        tables: dict[str, Any] = {"model": MODELS, "norm": NORMALISATIONS, "remedy": REMEDIES}
-        tables |= {"stopping": STOPPING_RULES, "activation": ACTIVATIONS, "pooling": ("", *POOLINGS)}
-        for name, table in tables.items():
-            if getattr(self, name) not in table:
-                raise unknown_choice_error(name, getattr(self, name), table)
+        choices_by_field: dict[str, Collection[str]] = {
+            "model": MODELS,
+            "norm": NORMALISATIONS,
+            "remedy": REMEDIES,
+            "stopping": STOPPING_RULES,
+            "activation": ACTIVATIONS,
+            "pooling": ("", *POOLINGS),
+        }
+        for name, choices in choices_by_field.items():
+            value = getattr(self, name)
+            if value not in choices:
+                raise unknown_choice_error(name, value, choices)
         ranges = {
             f"1 ≤ layers ≤ {MAX_LAYERS}": 1 <= self.layers <= MAX_LAYERS,
             "hidden ≥ 1, steps ≥ 1": self.hidden >= 1 and self.steps >= 1,
@@ -83,47 +96,56 @@ class Setup:
                 raise ExplorerError(
                     _("Cannot train with these settings. It must hold that {rule}.", rule=rule)
                 )
-        if problem := remedy_problem(self.model, self.remedy):
+        problem = remedy_problem(self.model, self.remedy)
+        if problem:
             raise ExplorerError(problem)
 
     @property
     def architecture(self) -> Model:
+        """The entry of `MODELS` that `model` names."""
         return MODELS[self.model]
 
     @property
     def effective_remedy(self) -> Remedy:
-        """The remedy at work: the chosen one, or the model's own."""
-        return REMEDIES[self.architecture.own_remedy if self.remedy == "none" else self.remedy]
+        """The remedy that is applied: the chosen one, or else the model's own."""
+        if self.remedy == "none":
+            return REMEDIES[self.architecture.own_remedy]
+        return REMEDIES[self.remedy]
 
     def resolved(self) -> "Setup":
-        """The same, with the choices that this model makes for itself filled in."""
+        """Return a copy in which the choices that the model makes for itself are filled in."""
+        model = self.architecture
         return replace(
             self,
-            norm=self.architecture.norm or self.norm,
-            self_loops=self.self_loops
-            if self.architecture.self_loops is None
-            else self.architecture.self_loops,
-            remedy=self.remedy if self.remedy in self.architecture.remedies else "none",
+            norm=model.norm or self.norm,
+            self_loops=self.self_loops if model.self_loops is None else model.self_loops,
+            remedy=self.remedy if self.remedy in model.remedies else "none",
         )
 
     @property
     def notices(self) -> list[str]:
-        """What was asked for and has no effect."""
-        names, said = {"model": _(self.architecture.title), "remedy": _(self.effective_remedy.title)}, []
-        if self.layers + self.has_head < self.effective_remedy.min_layers:
-            said.append(
+        """Sentences about the choices that have no effect."""
+        notices = []
+        remedy = self.effective_remedy
+        if self.layers + self.has_head < remedy.min_layers:
+            notices.append(
                 _(
                     "The remedy “{remedy}” changes nothing below {n} layers.",
-                    n=self.effective_remedy.min_layers,
-                    **names,
+                    remedy=_(remedy.title),
+                    n=remedy.min_layers,
                 )
             )
-        made = self.resolved()
-        if (self.norm not in ("sym", made.norm)) or (made.self_loops and not self.self_loops):
-            said.append(
-                _("{model} has its own way to weigh neighbours, so the chosen one is not used.", **names)
+        resolved = self.resolved()
+        overrides_norm = self.norm not in ("sym", resolved.norm)
+        overrides_self_loops = resolved.self_loops and not self.self_loops
+        if overrides_norm or overrides_self_loops:
+            notices.append(
+                _(
+                    "{model} has its own way to weigh neighbours, so the chosen one is not used.",
+                    model=_(self.architecture.title),
+                )
             )
-        return said
+        return notices
 
     @property
     def has_stem(self) -> bool:
@@ -132,19 +154,29 @@ class Setup:
 
     @property
     def has_head(self) -> bool:
+        """Whether a dense classifier follows the graph layers."""
         return self.bottleneck or self._ends_wide
 
     @property
     def _ends_wide(self) -> bool:
+        """Whether the last graph layer has the hidden width."""
         return self.has_stem or self.remedy == "jumping" or bool(self.pooling)
 
     def widths(self, n_features: int, n_classes: int) -> list[int]:
-        """Of what enters each graph layer, and of what leaves the last."""
-        last = self.hidden if self._ends_wide else 2 if self.has_head else n_classes
-        return [self.hidden if self.has_stem else n_features, *[self.hidden] * (self.layers - 1), last]
+        """Return the width of each graph layer's input, followed by that of the last one's output."""
+        first = self.hidden if self.has_stem else n_features
+        between = [self.hidden] * (self.layers - 1)
+        if self._ends_wide:
+            last = self.hidden
+        elif self.bottleneck:
+            last = 2
+        else:
+            last = n_classes
+        return [first, *between, last]
 
     @property
     def title(self) -> str:
+        """The name of the model, with the choices that differ from the usual ones."""
         parts = [_(self.architecture.title)]
         if self.architecture.norm is None and self.norm != "sym":
             parts.append(self.norm)
@@ -165,23 +197,39 @@ _KIPF = Setup(
 RECIPES = {
     "tutorial": Setup(),
     "kipf": _KIPF,
-    # Chosen by validation accuracy on Cora. Stopping by validation loss ends deep models too soon.
+    # These values were chosen by validation accuracy on Cora. Stopping by the validation loss would end deep
+    # models too soon.
     "deep": Setup(hidden=32, learning_rate=0.005, inner_decay=0, dropout=0.5, steps=400, stopping="best"),
     "gcnii": replace(
-        _KIPF, model="gcnii", layers=16, hidden=64, dropout=0.6, inner_decay=0.01, steps=1500,
-        stopping="patience", plain_glorot=False,
+        _KIPF,
+        model="gcnii",
+        layers=16,
+        hidden=64,
+        dropout=0.6,
+        inner_decay=0.01,
+        steps=1500,
+        stopping="patience",
+        plain_glorot=False,
     ),
     "gat": replace(
-        _KIPF, model="gat", hidden=64, activation="elu", learning_rate=0.005, inner_decay=5e-4, dropout=0.6,
-        steps=1000, stopping="both", plain_glorot=False,
+        _KIPF,
+        model="gat",
+        hidden=64,
+        activation="elu",
+        learning_rate=0.005,
+        inner_decay=5e-4,
+        dropout=0.6,
+        steps=1000,
+        stopping="both",
+        plain_glorot=False,
     ),
     "karate": Setup(
         layers=3, hidden=4, activation="tanh", weight_decay=0, inner_decay=0, steps=300, bottleneck=True
     ),
-}  # fmt: skip
+}
 #: The other tasks have one recipe each.
 TASK_RECIPES = {
-    # Kipf and Welling's graph auto-encoder.
+    # This is Kipf and Welling's graph auto-encoder.
     "links": Setup(hidden=32, weight_decay=0, inner_decay=0, steps=200, plain_glorot=True),
     # The last step counts: a validation fold of 19 molecules is too small to choose one.
     "molecules": Setup("gin", layers=3, hidden=32, weight_decay=0, inner_decay=0, steps=150, pooling="sum"),
@@ -189,7 +237,8 @@ TASK_RECIPES = {
 
 
 def make_setup(recipe: str = "tutorial", **changes: Any) -> Setup:
-    """A recipe with some of its settings changed. A change of None is no change."""
+    """Return a recipe with some of its settings changed. A value of None leaves its setting as it is."""
     if recipe not in RECIPES:
         raise unknown_choice_error("recipe", recipe, RECIPES)
-    return replace(RECIPES[recipe], **{key: value for key, value in changes.items() if value is not None})
+    given = {name: value for name, value in changes.items() if value is not None}
+    return replace(RECIPES[recipe], **given)

@@ -1,9 +1,10 @@
-"""The speed behind ``matrix @ h``: constant matrices that multiply many seeds' tensors at once.
+"""The operations behind ``a_hat @ h`` and behind sums over edges, for many seeds at once.
 
-Tensors have the shape (seeds, rows, width). Seeds that share a sparse matrix stand side by side, as one wide
-tensor. Where each has dropped out its own entries, the matrix is repeated along a block diagonal instead. The
-product itself is ``embedding_bag``, a weighted sum of chosen rows: on the CPU it is quicker than torch's CSR
-product, and it exists on every device. The transpose that the backward pass needs is built once.
+Tensors have the shape (seeds, rows, width). Seeds that share a sparse matrix are placed side by side, as one
+wide tensor. If each seed has dropped its own entries, the matrix is repeated along a block diagonal instead.
+
+The product itself is ``embedding_bag``, which computes weighted sums of chosen rows. On the CPU it is faster
+than torch's CSR product, and it exists on every device. The transpose for the backward pass is built once.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -21,176 +22,301 @@ from torch import Tensor
 from gcn_core.graphs.graph import Array
 from gcn_core.runtime.lazy import cached_property
 
-
-class _Pattern:
-    """Where a CSR matrix has its entries."""
-
-    def __init__(self, matrix: sp.csr_array, device: torch.device) -> None:
-        self.shape = matrix.shape
-        self.columns, self.offsets = (
-            torch.tensor(part, dtype=torch.int32, device=device) for part in (matrix.indices, matrix.indptr)
-        )
-        self._repeated = {1: (self.columns, self.offsets)}
-
-    def times(self, values: Tensor | None, dense: Tensor) -> Tensor:
-        """``values`` has one row, or one for each seed. None stands for ones."""
-        seeds, rows, width = dense.shape
-        if seeds == 1 or (values is not None and len(values) > 1):
-            return self.along_diagonal(values, dense)
-        wide = self._bags(1, values, dense.transpose(0, 1).reshape(rows, seeds * width))
-        return wide.view(-1, seeds, width).transpose(0, 1)
-
-    def along_diagonal(self, values: Tensor | None, dense: Tensor) -> Tensor:
-        seeds, _rows, width = dense.shape
-        return self._bags(seeds, values, dense.reshape(-1, width)).view(seeds, self.shape[0], width)
-
-    def _bags(self, copies: int, values: Tensor | None, rows: Tensor) -> Tensor:
-        if copies not in self._repeated:
-            block, count = torch.arange(copies, device=rows.device).int()[:, None], len(self.columns)
-            starts = (self.offsets[:-1] + block * count).ravel()
-            ends = starts.new_tensor([copies * count])
-            self._repeated[copies] = (self.columns + block * self.shape[1]).ravel(), torch.cat([starts, ends])
-        weights = None if values is None else values.view(-1)
-        return torch.embedding_bag(
-            rows.contiguous(), *self._repeated[copies], False, 0, False, weights, True
-        )[0]
-
-
-class Ends:
-    """One end of each of a list of edges, among `n` nodes.
-
-    Each of the two operations is the other's backward pass. torch's own sum, by ``scatter`` or behind
-    ``index_select``, adds in no fixed order on a GPU, so a seed would not give the same run twice.
-    """
-
-    def __init__(self, nodes: Array, n: int, device: torch.device) -> None:
-        self.nodes, self._nodes, self._n = torch.tensor(nodes, dtype=torch.long, device=device), nodes, n
-
-    def gather(self, h: Tensor) -> Tensor:
-        """For each edge, the row of its node."""
-        return _Linear.apply(self._gather, self._add, h)
-
-    def add(self, terms: Tensor) -> Tensor:
-        """For each node, the sum of its edges' rows."""
-        return _Linear.apply(self._add, self._gather, terms)
-
-    def softmax(self, scores: Tensor) -> Tensor:
-        """Over the edges of each node."""
-        index, shape = self.nodes[:, None].expand_as(scores), (len(scores), self._n, scores.shape[2])
-        largest = scores.new_zeros(shape).scatter_reduce_(
-            1, index, scores.detach(), "amax", include_self=False
-        )
-        powers = (scores - self._gather(largest)).exp()
-        return powers / self.gather(self.add(powers))
-
-    def _gather(self, h: Tensor) -> Tensor:
-        return h.index_select(1, self.nodes)
-
-    def _add(self, terms: Tensor) -> Tensor:
-        return self._edges_of_node.along_diagonal(None, terms.flatten(2)).unflatten(2, terms.shape[2:])
-
-    @cached_property
-    def _edges_of_node(self) -> _Pattern:
-        count = len(self._nodes)
-        matrix = sp.csr_array((np.ones(count), (self._nodes, np.arange(count))), (self._n, count))
-        return _Pattern(matrix, self.nodes.device)
+#: The ``mode`` in which ``torch.embedding_bag`` adds up its rows.
+_SUM_MODE = 0
 
 
 class SparseMatrix:
-    """``live`` marks the rows that a gradient can come back through. The backward pass skips the others."""
+    """A constant sparse matrix on a device. ``matrix @ h`` is differentiable with respect to ``h``.
 
-    def __init__(self, matrix: sp.csr_array, live: Array, seeds: int, device: torch.device) -> None:
-        self.shape, self.matrix, self._live, self._seeds = matrix.shape, matrix, live, seeds
+    Parameters
+    ----------
+    matrix
+        The matrix. In Â, entry [i, j] is the weight of the edge from sender j to receiver i.
+    gradient_rows
+        A mask of the rows that a gradient can come back through. The backward pass skips the others.
+    seeds
+        The length of the leading axis of the tensors that it multiplies.
+    device
+        Where those tensors are.
+    """
+
+    def __init__(self, matrix: sp.csr_array, gradient_rows: Array, seeds: int, device: torch.device) -> None:
+        self.matrix = matrix
+        self.shape = matrix.shape
+        self._gradient_rows = gradient_rows
+        self._seeds = seeds
         self._values = torch.tensor(matrix.data[None], dtype=torch.float32, device=device)
         self._is_binary = bool((matrix.data == 1).all())
-        #: Built when first needed, and shared with the copies that have other values.
-        self._pattern = cache(partial(_Pattern, matrix, device))
-        self._transposed = cache(partial(_transposed, matrix, live, device))
+        self._zeros_are_dropped = False
+        # These are built when they are first needed, and are shared with the copies from `with_values`.
+        self._pattern = cache(partial(_CsrPattern, matrix, device))
+        self._transpose = cache(partial(_build_transpose, matrix, gradient_rows, device))
+        self._edge_ends = cache(partial(_build_edge_ends, matrix, device))
 
     @property
     def values(self) -> Tensor:
-        """The stored ones, (seeds, entries)."""
+        """The stored entries, of shape (seeds, entries), in the order of `senders` and `receivers`."""
         return self._values.expand(self._seeds, -1)
 
-    @cached_property
-    def ends(self) -> tuple[Ends, ...]:
-        """The receivers and the senders."""
-        return tuple(
-            Ends(*each, self._values.device)
-            for each in zip(self.matrix.tocoo().coords, self.shape, strict=True)
-        )
+    @property
+    def receivers(self) -> EdgeEnds:
+        """The row of each entry."""
+        return self._select_ends(axis=0)
 
-    def part(self, rows: Array, columns: Array | None = None) -> SparseMatrix:
-        """Both are in ascending order."""
-        matrix = self.matrix if len(rows) == self.shape[0] else self.matrix[rows]
-        matrix = matrix if columns is None or len(columns) == self.shape[1] else matrix[:, columns]
-        return SparseMatrix(matrix, self._live[rows], self._seeds, self._values.device)
-
-    def with_values(self, values: Tensor) -> SparseMatrix:
-        """The same pattern with other `values`."""
-        other = copy.copy(self)
-        other._values, other._is_binary = values.contiguous(), False
-        other.__dict__.pop("_transposed_values", None)
-        return other
-
-    def times(self, dense: Tensor) -> Tensor:
-        """This and the next are outside autograd."""
-        return self._pattern().times(None if self._is_binary else self._values, dense)
-
-    def transposed_times(self, dense: Tensor) -> Tensor:
-        return self._transposed()[0].times(None if self._is_binary else self._transposed_values, dense)
+    @property
+    def senders(self) -> EdgeEnds:
+        """The column of each entry."""
+        return self._select_ends(axis=1)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return _Linear.apply(self.times, self.transposed_times, dense)
+        return _LinearMap.apply(self.times, self.transposed_times, dense)
+
+    def times(self, dense: Tensor) -> Tensor:
+        """Multiply (seeds, columns, width) by the matrix, outside autograd."""
+        values = None if self._is_binary else self._values
+        return self._pattern().times(values, dense)
+
+    def transposed_times(self, dense: Tensor) -> Tensor:
+        """Multiply (seeds, rows, width) by the transpose of the gradient rows, outside autograd."""
+        values = None if self._is_binary else self._transposed_values
+        return self._transpose().pattern.times(values, dense)
+
+    def submatrix(self, rows: Array, columns: Array | None = None) -> SparseMatrix:
+        """Return the given rows and columns, which must both be in ascending order."""
+        matrix = self.matrix
+        if len(rows) != self.shape[0]:
+            matrix = matrix[rows]
+        if columns is not None and len(columns) != self.shape[1]:
+            matrix = matrix[:, columns]
+        return SparseMatrix(matrix, self._gradient_rows[rows], self._seeds, self._values.device)
+
+    def with_values(self, values: Tensor) -> SparseMatrix:
+        """Return the same pattern with other values (seeds, entries). A 0 stands for a dropped entry."""
+        other = copy.copy(self)
+        other._values = values.contiguous()
+        other._is_binary = False
+        other._zeros_are_dropped = True
+        vars(other).pop("_transposed_values", None)
+        return other
+
+    def _select_ends(self, axis: int) -> EdgeEnds:
+        ends = self._edge_ends()[axis]
+        if self._zeros_are_dropped:
+            return ends.without(self._values == 0)
+        return ends
 
     @cached_property
     def _transposed_values(self) -> Tensor:
-        return self._values.index_select(1, self._transposed()[1])
-
-
-def _transposed(matrix: sp.csr_array, live: Array, device: torch.device) -> tuple[_Pattern, Tensor]:
-    """The pattern of the live rows' transpose, and for each of its entries the number that it had."""
-    entries = matrix.tocoo()
-    numbers = np.flatnonzero(live[entries.row])
-    transposed = sp.csr_array((numbers, (entries.col[numbers], entries.row[numbers])), matrix.shape[::-1])
-    return _Pattern(transposed, device), torch.tensor(transposed.data, dtype=torch.int32, device=device)
+        return self._values.index_select(1, self._transpose().source_entries)
 
 
 class DenseMatrix:
-    """Features too full to be worth storing sparsely, or an embedding."""
+    """A tensor (seeds, rows, columns) with the interface of `SparseMatrix`.
+
+    It holds an embedding, or features that are too full to be worth storing sparsely.
+    """
 
     def __init__(self, values: Tensor) -> None:
         self.values = values
 
-    def with_values(self, values: Tensor) -> DenseMatrix:
-        return DenseMatrix(values)
-
-    def part(self, rows: Array) -> DenseMatrix:
-        """Of features, which all seeds share."""
-        if len(rows) == self.values.shape[1]:
-            return self
-        return DenseMatrix(self.values[0, rows].expand(len(self.values), -1, -1))
-
     def times(self, dense: Tensor) -> Tensor:
+        """Multiply (seeds, columns, width) by the matrix."""
         return torch.bmm(self.values, dense)
-
-    def transposed_times(self, dense: Tensor) -> Tensor:
-        """BLAS is several times quicker with the long side last."""
-        return torch.bmm(dense.mT, self.values).mT
 
     __matmul__ = times
 
+    def transposed_times(self, dense: Tensor) -> Tensor:
+        """Multiply (seeds, rows, width) by the transpose."""
+        # BLAS is several times faster with the long side last.
+        return torch.bmm(dense.mT, self.values).mT
 
-class _Linear(torch.autograd.Function):
-    """A linear map, whose backward pass is its transpose."""
+    def submatrix(self, rows: Array) -> DenseMatrix:
+        """Return the given rows of a matrix that all seeds share, such as the features."""
+        seeds, n_rows, _columns = self.values.shape
+        if len(rows) == n_rows:
+            return self
+        return DenseMatrix(self.values[0, rows].expand(seeds, -1, -1))
+
+    def with_values(self, values: Tensor) -> DenseMatrix:
+        """Return a matrix with other values."""
+        return DenseMatrix(values)
+
+
+class EdgeEnds:
+    """One end of every edge in a list: either all the senders or all the receivers.
+
+    `gather` copies rows from nodes to edges, and `sum` adds them up from edges to nodes. Each is the other's
+    backward pass. torch's own sum, in ``scatter`` and behind ``index_select``, adds in no fixed order on a
+    GPU, so a seed would not give the same run twice.
+
+    Attributes
+    ----------
+    nodes
+        The node at this end of each edge, of shape (edges,). It includes the edges that DropEdge has removed,
+        because they differ between seeds. The methods that reduce over edges leave those out.
+    """
+
+    def __init__(self, nodes: Array, n_nodes: int, device: torch.device) -> None:
+        self.nodes = torch.tensor(nodes, dtype=torch.long, device=device)
+        self._n_nodes = n_nodes
+        self._dropped: Tensor | None = None
+        self._incidence = cache(partial(_build_incidence, nodes, n_nodes, device))
+
+    def without(self, dropped: Tensor) -> EdgeEnds:
+        """Return a copy whose reductions leave out the edges in this mask of shape (seeds, edges)."""
+        other = copy.copy(self)
+        other._dropped = dropped
+        return other
+
+    def gather(self, h: Tensor) -> Tensor:
+        """Return the row of each edge's node. It takes (seeds, nodes, ...) to (seeds, edges, ...)."""
+        return _LinearMap.apply(self._gather, self._sum, h)
+
+    def sum(self, messages: Tensor) -> Tensor:
+        """Add up the rows of each node's edges. It takes (seeds, edges, ...) to (seeds, nodes, ...)."""
+        return _LinearMap.apply(self._sum, self._gather, self._fill_dropped(messages, 0))
+
+    def mean(self, messages: Tensor) -> Tensor:
+        """Average the rows of each node's edges, with the shapes of `sum`. A node without edges gets 0."""
+        counts = self.sum(torch.ones_like(messages))
+        return self.sum(messages) / counts.clamp(min=1)
+
+    def max(self, messages: Tensor) -> Tensor:
+        """Take the maximum over each node's edges, with the shapes of `sum`. A node without edges gets 0."""
+        largest = self._max(self._fill_dropped(messages, -torch.inf))
+        return largest.masked_fill(largest.isneginf(), 0)
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Take the softmax of scores (seeds, edges, ...) over each node's edges. The shape stays the same."""
+        # The filler is finite, so that a node that has lost all its edges does not get NaN.
+        scores = self._fill_dropped(scores, torch.finfo(scores.dtype).min)
+        powers = (scores - self._gather(self._max(scores.detach()))).exp()
+        totals = _LinearMap.apply(self._sum, self._gather, powers)
+        return self._fill_dropped(powers / self.gather(totals), 0)
+
+    def _gather(self, h: Tensor) -> Tensor:
+        return h.index_select(1, self.nodes)
+
+    def _sum(self, messages: Tensor) -> Tensor:
+        seeds, edges, *row_shape = messages.shape
+        flat = messages.reshape(seeds, edges, messages.shape[2:].numel())
+        sums = self._incidence().block_diagonal_times(None, flat)
+        return sums.view(seeds, self._n_nodes, *row_shape)
+
+    def _max(self, messages: Tensor) -> Tensor:
+        """Return each node's maximum, which is −∞ for a node without edges."""
+        seeds, _edges, *row_shape = messages.shape
+        index = _with_trailing_axes(self.nodes[None], messages).expand_as(messages)
+        lowest = messages.new_full((seeds, self._n_nodes, *row_shape), -torch.inf)
+        return lowest.scatter_reduce_(1, index, messages, "amax")
+
+    def _fill_dropped(self, messages: Tensor, value: float) -> Tensor:
+        if self._dropped is None:
+            return messages
+        return messages.masked_fill(_with_trailing_axes(self._dropped, messages), value)
+
+
+def _with_trailing_axes(per_edge: Tensor, messages: Tensor) -> Tensor:
+    """Give (seeds, edges) further axes of length 1, so that it broadcasts against the messages."""
+    ones = [1] * (messages.dim() - 2)
+    return per_edge.view(*per_edge.shape, *ones)
+
+
+class _CsrPattern:
+    """The positions of the entries of a CSR matrix, on a device.
+
+    The products take the values separately: one row that all seeds share, one row for each seed, or None if
+    all values are 1.
+    """
+
+    def __init__(self, matrix: sp.csr_array, device: torch.device) -> None:
+        self._shape = matrix.shape
+        self._columns = torch.tensor(matrix.indices, dtype=torch.int32, device=device)
+        self._offsets = torch.tensor(matrix.indptr, dtype=torch.int32, device=device)
+        #: The columns and offsets of the block-diagonal matrix with so many copies of this one.
+        self._block_diagonals = {1: (self._columns, self._offsets)}
+
+    def times(self, values: Tensor | None, dense: Tensor) -> Tensor:
+        seeds, rows, width = dense.shape
+        has_values_per_seed = values is not None and len(values) > 1
+        if seeds == 1 or has_values_per_seed:
+            return self.block_diagonal_times(values, dense)
+        side_by_side = dense.transpose(0, 1).reshape(rows, seeds * width)
+        product = self._multiply(values, side_by_side, copies=1)
+        return product.view(-1, seeds, width).transpose(0, 1)
+
+    def block_diagonal_times(self, values: Tensor | None, dense: Tensor) -> Tensor:
+        seeds, _rows, width = dense.shape
+        product = self._multiply(values, dense.reshape(-1, width), copies=seeds)
+        return product.view(seeds, self._shape[0], width)
+
+    def _multiply(self, values: Tensor | None, dense: Tensor, copies: int) -> Tensor:
+        if copies not in self._block_diagonals:
+            self._block_diagonals[copies] = self._repeat_along_diagonal(copies)
+        columns, offsets = self._block_diagonals[copies]
+        product, *_for_backward = torch.embedding_bag(
+            dense.contiguous(),
+            columns,
+            offsets,
+            scale_grad_by_freq=False,
+            mode=_SUM_MODE,
+            sparse=False,
+            per_sample_weights=None if values is None else values.view(-1),
+            include_last_offset=True,
+        )
+        return product
+
+    def _repeat_along_diagonal(self, copies: int) -> tuple[Tensor, Tensor]:
+        n_entries = len(self._columns)
+        block = torch.arange(copies, device=self._columns.device).int()[:, None]
+        columns = (self._columns + block * self._shape[1]).ravel()
+        row_starts = (self._offsets[:-1] + block * n_entries).ravel()
+        end = row_starts.new_tensor([copies * n_entries])
+        return columns, torch.cat([row_starts, end])
+
+
+class _Transpose(NamedTuple):
+    pattern: _CsrPattern
+    #: For each entry of the transpose, its position among the entries of the original matrix.
+    source_entries: Tensor
+
+
+def _build_transpose(matrix: sp.csr_array, gradient_rows: Array, device: torch.device) -> _Transpose:
+    """Transpose the rows that a gradient can come back through, and leave the others empty."""
+    entries = matrix.tocoo()
+    positions = np.flatnonzero(gradient_rows[entries.row])
+    coordinates = (entries.col[positions], entries.row[positions])
+    transposed = sp.csr_array((positions, coordinates), shape=matrix.shape[::-1])
+    source_entries = torch.tensor(transposed.data, dtype=torch.int32, device=device)
+    return _Transpose(_CsrPattern(transposed, device), source_entries)
+
+
+def _build_edge_ends(matrix: sp.csr_array, device: torch.device) -> tuple[EdgeEnds, EdgeEnds]:
+    """Return the rows and the columns of the entries."""
+    entries = matrix.tocoo()
+    n_rows, n_columns = matrix.shape
+    return EdgeEnds(entries.row, n_rows, device), EdgeEnds(entries.col, n_columns, device)
+
+
+def _build_incidence(nodes: Array, n_nodes: int, device: torch.device) -> _CsrPattern:
+    """Return the (nodes, edges) matrix that has a 1 where an edge ends at a node."""
+    n_edges = len(nodes)
+    matrix = sp.csr_array((np.ones(n_edges), (nodes, np.arange(n_edges))), shape=(n_nodes, n_edges))
+    return _CsrPattern(matrix, device)
+
+
+class _LinearMap(torch.autograd.Function):
+    """A linear map whose backward pass is its transpose."""
 
     @staticmethod
     def forward(
         ctx: Any, times: Callable[[Tensor], Tensor], transposed: Callable[[Tensor], Tensor], dense: Tensor
     ) -> Tensor:
         ctx.transposed = transposed
-        return times(dense.detach())
+        # The result is a view. Unless it is detached, autograd forbids a layer to add to it in place.
+        return times(dense.detach()).detach()
 
     @staticmethod
-    def backward(ctx: Any, *gradient: Tensor) -> tuple[None, None, Tensor]:
-        return None, None, ctx.transposed(gradient[0])
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, ctx.transposed(gradients[0])

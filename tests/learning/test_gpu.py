@@ -1,6 +1,5 @@
 """Training on a GPU. Without one, only the test on the meta device runs."""
 
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,16 +15,16 @@ from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.datasets.mutag import mutag
 from gcn_core.learning.fast import randomness
 from gcn_core.learning.fast.trainer import Trainer, train_seeds
-from gcn_core.learning.live import live_training
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING_RULES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.maths.remedies import REMEDIES
+from tests.learning.helpers import final_runs, needs_cuda
 from tests.support.graphs import AWKWARD
 
-cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-BLOCKS, CORA = generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3)), load_graph("cora")
+BLOCKS = generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3))
+CORA = load_graph("cora")
 SHORT = Setup(steps=12, dropout=0.3)
 CASES = {
     "written-out backward pass": (CORA, Setup(steps=12)),
@@ -46,11 +45,11 @@ CASES = {
 }
 
 
-def trained(case, device, curves=True, seeds=(0, 1)):
+def train_case(case, device, curves=True, seeds=(0, 1)):
     return [run for batch in train_seeds(*CASES[case], seeds, device, curves) for run in batch]
 
 
-def assert_same(runs, others):
+def assert_same_runs(runs, others):
     for run, other in zip(runs, others, strict=True):
         assert run.kept_step == other.kept_step
         assert_array_equal(list(run.history.values()), list(other.history.values()))
@@ -64,18 +63,21 @@ class OneDevice(TorchDispatchMode):
     """
 
     def __torch_dispatch__(self, kernel, types, args=(), kwargs=None):
-        aten, kwargs = torch.ops.aten, kwargs or {}
-        tensors = [each for each in tree_leaves((args, kwargs)) if torch.is_tensor(each) and each.dim()]
+        aten = torch.ops.aten
+        kwargs = kwargs or {}
+        tensors = [leaf for leaf in tree_leaves((args, kwargs)) if torch.is_tensor(leaf) and leaf.dim()]
         if kernel not in (aten.copy_.default, aten.index.Tensor):
-            assert len({each.device for each in tensors}) <= 1, f"{kernel} mixes devices"
+            assert len({tensor.device for tensor in tensors}) <= 1, f"{kernel} mixes devices"
         if kernel is aten._local_scalar_dense.default and args[0].is_meta:
             return 1
         return kernel(*args, **kwargs)
 
 
 @pytest.fixture
-def the_gpus_noise(monkeypatch):
-    monkeypatch.setattr(randomness, "_InTurn", lambda keys: randomness.AtOnce(keys, torch.device("cpu")))
+def gpu_noise_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(
+        randomness, "_TorchGenerators", lambda keys: randomness.SplitMix64(keys, torch.device("cpu"))
+    )
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case != "links"])
@@ -84,67 +86,69 @@ def test_a_step_keeps_all_its_tensors_on_one_device(case):
     with OneDevice():
         trainer = Trainer(*CASES[case], (0, 1), "meta")
         trainer.step()
-    assert all(gradient.is_meta for gradient in trainer._optimiser.gradients.values())
+    assert all(gradient.is_meta for gradient in trainer._gradients.values())
 
 
-@cuda
+@needs_cuda
 @pytest.mark.parametrize("case", CASES)
-def test_the_gpu_follows_the_cpu(case, the_gpus_noise):
-    for cpu, gpu in zip(trained(case, "cpu"), trained(case, "cuda"), strict=True):
+def test_the_gpu_follows_the_cpu(case, gpu_noise_on_the_cpu):
+    for cpu, gpu in zip(train_case(case, "cpu"), train_case(case, "cuda"), strict=True):
         assert gpu.device.startswith("cuda (") and (gpu.steps, gpu.kept_step) == (cpu.steps, cpu.kept_step)
         for curve in ("train_loss", "validation_loss"):
             assert_allclose(gpu.history[curve], cpu.history[curve], atol=2e-3, rtol=2e-3)
 
 
-@cuda
+@needs_cuda
 def test_the_train_page_sees_the_same_inside_the_model():
     setups = [Setup(steps=20), Setup(model="gat", steps=20)]
-    cpu, gpu = (deque(live_training(CORA, setups, 0, device))[-1][0] for device in ("cpu", "cuda"))
+    cpu = final_runs(CORA, setups, seed=0, device="cpu")[0]
+    gpu = final_runs(CORA, setups, seed=0, device="cuda")[0]
     assert len(gpu.snapshots) == 21
     for own, other in zip(gpu.snapshots, cpu.snapshots, strict=True):
         assert_allclose(own.gradients, other.gradients, rtol=1e-2)
         assert np.mean(own.predicted == other.predicted) > 0.99
 
 
-@cuda
+@needs_cuda
 def test_users_who_share_the_gpu_get_their_solo_results():
     with ThreadPoolExecutor(8) as pool:
-        together = list(pool.map(lambda case: trained(case, "cuda"), CASES))
+        together = list(pool.map(lambda case: train_case(case, "cuda"), CASES))
     for case, runs in zip(CASES, together, strict=True):
-        assert_same(runs, trained(case, "cuda"))
+        assert_same_runs(runs, train_case(case, "cuda"))
 
 
-@cuda
+@needs_cuda
 def test_a_run_that_is_stepped_from_a_new_thread_each_time_is_the_same():
     trainer = Trainer(*CASES["model gcn"], (0, 1), "cuda")
     while not trainer.done:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(trainer.step).result()
-    assert_same(trainer.finish(), trained("model gcn", "cuda"))
+    assert_same_runs(trainer.finish(), train_case("model gcn", "cuda"))
 
 
-@cuda
+@needs_cuda
 def test_runs_that_end_or_are_dropped_give_their_memory_back():
-    def held_after(runs):
+    def reserved_after(runs):
         for _ in range(runs):
-            trained("attention on Cora", "cuda")
+            train_case("attention on Cora", "cuda")
             dropped = Trainer(*CASES["attention on Cora"], [0], "cuda")
-            dropped.step(), dropped.step()
+            dropped.step()
+            dropped.step()
         return torch.cuda.memory_reserved()
 
-    assert held_after(3) + 2**25 > held_after(30)
+    assert reserved_after(3) + 2**25 > reserved_after(30)
 
 
-@cuda
+@needs_cuda
 @pytest.mark.parametrize("megabytes", [30, 120, 300])
 def test_a_gpu_that_is_really_full_leaves_the_run_to_the_cpu_and_trains_again(megabytes):
-    expected = trained("model gcn", "cuda")
+    expected = train_case("model gcn", "cuda")
     torch.cuda.empty_cache()
     allowed = torch.cuda.memory_reserved() + megabytes * 2**20
     torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
     try:
-        runs = trained("attention on Cora", "cuda", seeds=range(30))
+        runs = train_case("attention on Cora", "cuda", seeds=range(30))
         assert len(runs) == 30 and runs[-1].gpu_problem.kind == "out-of-memory"
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
-    assert_same(trained("model gcn", "cuda"), expected)
+    assert_same_runs(train_case("model gcn", "cuda"), expected)

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from collections import deque
 from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
@@ -16,32 +15,39 @@ from gcn_core.cli import doctor, main
 from gcn_core.learning import gpu_check, gpu_problems, hardware
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.learning.experiments.runner import run_experiment
-from gcn_core.learning.fast.randomness import AtOnce
+from gcn_core.learning.fast.randomness import SplitMix64
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs, train_seeds
 from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import Setup
+from tests.learning.helpers import final_runs, last, needs_cuda
 
 KARATE = load_graph("karate")
 SETUP = Setup(steps=6, dropout=0.5)
-#: It computes as the CPU does, and is not equal to it.
+#: This device computes as the CPU does, but does not compare equal to it.
 FAKE_GPU = torch.device("cpu", 0)
-ILLEGAL = "CUDA error: an illegal memory access was encountered"
+ILLEGAL_ACCESS = "CUDA error: an illegal memory access was encountered"
 
 
 @pytest.fixture(autouse=True)
 def fresh_process(monkeypatch):
-    monkeypatch.setattr(hardware, "_breakdown", None)
-    monkeypatch.setattr(hardware, "_first_check", cache(hardware._first_check.__wrapped__))
+    monkeypatch.setattr(hardware, "_fatal_problem", None)
+    monkeypatch.setattr(hardware, "_probe_gpu", cache(hardware._probe_gpu.__wrapped__))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
 @pytest.fixture
 def gpu(monkeypatch):
-    """A GPU that counts the calls into a trainer on it, and raises ``error`` at call number ``fails_at``."""
-    state = SimpleNamespace(calls=0, fails_at=0, error=RuntimeError(f"{ILLEGAL}\nCompile with…"))
+    """Fake a GPU that counts the calls into its trainers, and raises ``error`` at call ``fails_at``."""
+    state = SimpleNamespace(calls=0, fails_at=0, error=RuntimeError(f"{ILLEGAL_ACCESS}\nCompile with…"))
     monkeypatch.setattr(hardware, "GPU", FAKE_GPU)
-    answers = {"is_available": True, "get_device_name": "Mock", "mem_get_info": (2**33, 2**33)}
-    for name, answer in (answers | {"memory_reserved": 0, "memory_allocated": 0}).items():
+    answers = {
+        "is_available": True,
+        "get_device_name": "Mock",
+        "mem_get_info": (2**33, 2**33),
+        "memory_reserved": 0,
+        "memory_allocated": 0,
+    }
+    for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer: answer)
 
     def failing(method):
@@ -60,27 +66,33 @@ def gpu(monkeypatch):
     return state
 
 
-def live(device):
-    return deque(live_training(KARATE, [SETUP, Setup("mlp", steps=2)], 3, device), maxlen=1)[0]
+def train_live(device):
+    return final_runs(KARATE, [SETUP, Setup("mlp", steps=2)], seed=3, device=device)
 
 
-def many_seeds(device):
+def train_many_seeds(device):
     return [run for ended in train_seeds(KARATE, SETUP, range(3), device) for run in ended]
 
 
-@pytest.mark.parametrize("work", [live, many_seeds])
+def snapshot_steps(run):
+    return [snapshot.step for snapshot in run.snapshots]
+
+
+@pytest.mark.parametrize("work", [train_live, train_many_seeds])
 def test_a_failure_at_any_point_ends_in_the_cpus_run_and_the_gpu_is_left_alone(work, gpu):
     expected = work("cpu")
     assert gpu.calls == 0 and {run.device for run in work("cuda")} == {"cuda (Mock)"}
     for call in range(1, gpu.calls + 1):
-        hardware._breakdown, gpu.calls, gpu.fails_at = None, 0, call
+        hardware._fatal_problem = None
+        gpu.calls = 0
+        gpu.fails_at = call
         for run, on_cpu in zip(work("cuda"), expected, strict=True):
-            assert run.device == "cpu" and ILLEGAL in run.fallback and "Compile" not in run.fallback
+            assert run.device == "cpu" and ILLEGAL_ACCESS in run.fallback and "Compile" not in run.fallback
             assert_array_equal(run.history["train_loss"], on_cpu.history["train_loss"])
             assert_array_equal(run.probabilities, on_cpu.probabilities)
-            assert [each.step for each in run.snapshots] == [each.step for each in on_cpu.snapshots]
+            assert snapshot_steps(run) == snapshot_steps(on_cpu)
         assert gpu.calls == call
-    assert ILLEGAL in work("auto")[0].fallback and gpu.calls == call
+    assert ILLEGAL_ACCESS in work("auto")[0].fallback and gpu.calls == call
     with pytest.raises(ExplorerError, match="illegal memory access"):
         work("cuda")
 
@@ -89,13 +101,14 @@ def test_another_users_run_leaves_a_gpu_that_has_failed(gpu):
     other = live_training(KARATE, [SETUP], 0, "auto")
     assert next(other)[0].device == "cuda (Mock)"
     gpu.fails_at = gpu.calls + 1
-    many_seeds("auto")
-    [run] = deque(other, maxlen=1)[0]
-    assert run.steps == 6 and ILLEGAL in run.fallback and gpu.calls == gpu.fails_at
+    train_many_seeds("auto")
+    [run] = last(other)
+    assert run.steps == 6 and ILLEGAL_ACCESS in run.fallback and gpu.calls == gpu.fails_at
 
 
 def test_a_full_gpu_leaves_one_run_to_the_cpu_and_takes_the_next(gpu):
-    gpu.fails_at, gpu.error = 3, torch.OutOfMemoryError("CUDA out of memory")
+    gpu.fails_at = 3
+    gpu.error = torch.OutOfMemoryError("CUDA out of memory")
     with pytest.warns(UserWarning, match="The GPU ran out of memory"):
         assert train(KARATE, steps=6)[0].device == "cpu"
     assert train(KARATE, steps=6)[0].device == "cuda (Mock)"
@@ -104,11 +117,14 @@ def test_a_full_gpu_leaves_one_run_to_the_cpu_and_takes_the_next(gpu):
 def test_an_experiment_goes_on_without_its_gpu_and_says_so(gpu, monkeypatch):
     trials = [Trial(row, "GCN", SETUP, "karate") for row in ("first", "second")]
     monkeypatch.setitem(EXPERIMENTS, "small", SimpleNamespace(trials=trials, measures_energy=True))
-    expected = deque(run_experiment("small", 2, "cpu"), maxlen=1)[0]
+    expected = last(run_experiment("small", 2, "cpu"))
     gpu.fails_at = 10
-    first, *_between, last = run_experiment("small", 2, "cuda")
+    first, *_between, final = run_experiment("small", 2, "cuda")
     assert first.hardware.startswith("Mock") and not first.gpu_note
-    assert (last.cells, last.hardware) == (expected.cells, expected.hardware) and ILLEGAL in last.gpu_note
+    assert (final.cells, final.hardware) == (
+        expected.cells,
+        expected.hardware,
+    ) and ILLEGAL_ACCESS in final.gpu_note
 
 
 def test_running_out_of_main_memory_is_a_message(monkeypatch):
@@ -117,13 +133,17 @@ def test_running_out_of_main_memory_is_a_message(monkeypatch):
 
     [run] = train(KARATE, steps=1, device="cpu")
     monkeypatch.setattr(torch, "embedding_bag", full)
-    for work in (lambda: live("cpu"), lambda: many_seeds("cpu"), lambda: layer_outputs(KARATE, run)):
+    for work in (
+        lambda: train_live("cpu"),
+        lambda: train_many_seeds("cpu"),
+        lambda: layer_outputs(KARATE, run),
+    ):
         with pytest.raises(ExplorerError, match="ran out of memory"):
             work()
 
 
-def install(monkeypatch, build, smi_line):
-    """A torch of this build that finds no GPU, and an nvidia-smi that answers with this line."""
+def fake_installation(monkeypatch, build, smi_line):
+    """Fake a torch of this build that finds no GPU, and an nvidia-smi that answers with this line."""
 
     def nvidia_smi(command, **_options):
         if smi_line is None:
@@ -155,14 +175,17 @@ def install(monkeypatch, build, smi_line):
 def test_an_unused_gpu_is_explained_with_its_fix(
     build, smi_line, kind, driver_needed, new_build, monkeypatch, capsys
 ):
-    install(monkeypatch, build, smi_line)
+    fake_installation(monkeypatch, build, smi_line)
     with pytest.warns(UserWarning, match="trains on the CPU") as warned:
         problem = train(KARATE, steps=1)[0].gpu_problem
     assert (problem.kind, problem.driver_needed) == (kind, driver_needed)
     command = (
         f"pip install torch==2.13.0+{new_build} --index-url https://download.pytorch.org/whl/{new_build}"
     )
-    assert str(warned[-1].message).endswith(command) if new_build else not problem.command
+    if new_build:
+        assert str(warned[-1].message).endswith(command)
+    else:
+        assert not problem.command
     assert main(["train", "karate", "--steps", "1"]) == 0 and problem.message in capsys.readouterr().err
     assert main(["train", "karate", "--device", "cuda"]) == 1 and problem.message in capsys.readouterr().err
     assert not train(KARATE, steps=1, device="cpu")[0].fallback
@@ -172,7 +195,7 @@ def test_a_gpu_that_the_build_has_dropped_gets_the_older_build(monkeypatch):
     def no_kernel(*_size, **_options):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
 
-    install(monkeypatch, "cu130", "GTX 1080, 581.29, 6.1")
+    fake_installation(monkeypatch, "cu130", "GTX 1080, 581.29, 6.1")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", no_kernel)
     choice = hardware.DeviceChoice()
@@ -180,8 +203,8 @@ def test_a_gpu_that_the_build_has_dropped_gets_the_older_build(monkeypatch):
     assert choice.problem.command.endswith("/cu126")
 
 
-def test_a_machine_without_a_gpu_hears_nothing_and_one_without_a_driver_does(monkeypatch, tmp_path):
-    install(monkeypatch, "cu130", None)
+def test_a_machine_without_a_gpu_gets_no_notice_and_one_without_a_driver_does(monkeypatch, tmp_path):
+    fake_installation(monkeypatch, "cu130", None)
     monkeypatch.setattr(gpu_problems, "_PCI_DEVICES", tmp_path)
     assert not train(KARATE, steps=1)[0].fallback
     (tmp_path / "slot").mkdir()
@@ -189,7 +212,7 @@ def test_a_machine_without_a_gpu_hears_nothing_and_one_without_a_driver_does(mon
     (tmp_path / "slot" / "class").write_text("0x030000\n")
     assert gpu_problems.why_unavailable("2.13.0", "13.0").kind == "no-driver"
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    hardware._first_check.cache_clear()
+    hardware._probe_gpu.cache_clear()
     assert hardware.gpu_problem().kind == "hidden" and not train(KARATE, steps=1)[0].fallback
 
 
@@ -209,13 +232,13 @@ def test_the_doctor_holds_the_gpu_to_the_cpu(fault, gpu, monkeypatch, capsys):
     report = json.loads(capsys.readouterr().out)
     assert report["device"] == "cuda (Mock)" and report["versions"]["torch"] == torch.__version__
     assert (status, report["ok"]) == ((0, True) if fault == "none" else (1, False))
-    assert (ILLEGAL in doctor._as_text(report)) == (fault == "crash")
+    assert (ILLEGAL_ACCESS in doctor._as_text(report)) == (fault == "crash")
 
 
-@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 def test_the_words_drawn_at_once_are_splitmix64s_whichever_seeds_are_beside(device):
-    """The generator's usual test vector, from the state 1234567."""
-    bits = AtOnce([7, 1234567], torch.device(device))
+    """The expected words are the generator's usual test vector, from the state 1234567."""
+    bits = SplitMix64([7, 1234567], torch.device(device))
     words = [word % 2**64 for count in (2, 3) for word in bits(count)[1].tolist()]
     assert words == [
         6457827717110365317, 3203168211198807973, 9817491932198370423,

@@ -1,4 +1,5 @@
-from collections import deque
+"""The trainer against the reference, PyG and published results, and its rules for stopping."""
+
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
@@ -14,38 +15,44 @@ from gcn_core import ExplorerError, build_operator, load_graph, to_pyg, train
 from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs
-from gcn_core.learning.live import MAX_SNAPSHOTS, live_training
+from gcn_core.learning.live import MAX_SNAPSHOTS
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.reference import GCN, fit
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.sparse_ops import SparseMatrix
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.trace import forward
+from tests.learning.helpers import final_runs, needs_cuda
 from tests.support.graphs import AWKWARD, OPERATORS, features, graphs
 
 BLOCKS = with_split(generate("blocks", GeneratorOptions(120, noise=0.5)))
+NOISY = with_split(generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3)))
 VARIANTS = [{"model": name} for name in MODELS] + [{"remedy": name, "layers": 3} for name in REMEDIES]
-cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
 @given(graphs())
 def test_the_sparse_product_and_its_gradients_equal_gcnconv(graph):
-    data, theirs = to_pyg(graph), GCNConv(3, 2, bias=False)
-    a_hat = SparseMatrix(build_operator(graph).matrix, np.ones(graph.n_nodes, bool), 1, torch.device("cpu"))
-    x, direction = torch.tensor(features(graph)).float().requires_grad_(), torch.tensor(features(graph, 2))
-    got, expected = (a_hat @ theirs.lin(x)[None])[0], theirs(x, data.edge_index, data.edge_weight)
+    data = to_pyg(graph)
+    theirs = GCNConv(3, 2, bias=False)
+    all_rows = np.ones(graph.n_nodes, bool)
+    a_hat = SparseMatrix(build_operator(graph).matrix, all_rows, seeds=1, device=torch.device("cpu"))
+    x = torch.tensor(features(graph)).float().requires_grad_()
+    got = (a_hat @ theirs.lin(x)[None])[0]
+    expected = theirs(x, data.edge_index, data.edge_weight)
     assert_allclose(got.detach(), expected.detach(), atol=1e-5)
-    for own, other in zip(
-        *(torch.autograd.grad(each, [x, theirs.lin.weight], direction) for each in (got, expected)),
-        strict=True,
-    ):
+
+    direction = torch.tensor(features(graph, 2))
+    got_gradients = torch.autograd.grad(got, [x, theirs.lin.weight], direction)
+    expected_gradients = torch.autograd.grad(expected, [x, theirs.lin.weight], direction)
+    for own, other in zip(got_gradients, expected_gradients, strict=True):
         assert_allclose(own, other, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["karate", "blocks", "cora"])
 def test_the_fast_trainer_equals_the_reference_step_by_step(name):
     graph = BLOCKS if name == "blocks" else load_graph(name)
-    fast, plain = Trainer(graph, Setup(), [3, 4], "cpu"), GCN(graph.inputs.shape[1], len(graph.classes))
+    fast = Trainer(graph, Setup(), [3, 4], "cpu")
+    plain = GCN(graph.inputs.shape[1], len(graph.classes))
     plain.load_state_dict({key: p[1].squeeze(0) for key, p in fast.network.parameters.items()})
     for loss, scores in fit(plain, graph, 40):
         assert fast.progress()[1].history["train_loss"][-1] == pytest.approx(loss, abs=1e-4)
@@ -77,19 +84,17 @@ def test_every_model_with_every_remedy_trains_or_is_refused(model):
 @pytest.mark.parametrize("name", ["blocks", "cora"])
 def test_a_whole_run_follows_pyg_from_the_same_start(name):
     graph = BLOCKS if name == "blocks" else load_graph(name)
-    start = deque(live_training(graph, [Setup()], 0, "cpu", lambda: 0))[-1][0].weights
-    data, layers = (
-        to_pyg(graph),
-        torch.nn.ModuleList([GCNConv(graph.inputs.shape[1], 16), GCNConv(16, len(graph.classes))]),
-    )
+    start = final_runs(graph, [Setup()], last_step=lambda: 0)[0].weights
+    data = to_pyg(graph)
+    layers = torch.nn.ModuleList([GCNConv(graph.inputs.shape[1], 16), GCNConv(16, len(graph.classes))])
     for k, layer in enumerate(layers):
         layer.lin.weight.data = torch.tensor(start[f"layers.{k}.weight"].T.copy())
-    optimiser, losses = torch.optim.Adam(layers.parameters(), 0.01, weight_decay=5e-4), []
+    optimiser = torch.optim.Adam(layers.parameters(), 0.01, weight_decay=5e-4)
+    losses = []
     for _ in range(16):
         scores = layers[1](layers[0](data.x, data.edge_index).relu(), data.edge_index)
-        loss, held_out = (
-            torch.nn.functional.cross_entropy(scores[m], data.y[m]) for m in (data.train_mask, data.val_mask)
-        )
+        loss = torch.nn.functional.cross_entropy(scores[data.train_mask], data.y[data.train_mask])
+        held_out = torch.nn.functional.cross_entropy(scores[data.val_mask], data.y[data.val_mask])
         losses.append((loss.item(), held_out.item()))
         optimiser.zero_grad()
         loss.backward()
@@ -114,7 +119,8 @@ def test_depth_page_and_trainer_compute_the_same_layers(remedy):
 @pytest.mark.parametrize("changes", VARIANTS, ids=str)
 def test_every_model_learns_and_a_seed_ignores_its_neighbours(changes):
     options = changes | {"dropout": 0.2, "steps": 40, "learning_rate": 0.03, "device": "cpu"}
-    alone, among = train(BLOCKS, seeds=[5], **options)[0], train(BLOCKS, seeds=[1, 5, 2], **options)[1]
+    alone = train(BLOCKS, seeds=[5], **options)[0]
+    among = train(BLOCKS, seeds=[1, 5, 2], **options)[1]
     assert alone.test_accuracy > 0.45, "chance is 0.25"
     assert_allclose(alone.history["train_loss"][:15], among.history["train_loss"][:15], atol=2e-3)
 
@@ -127,7 +133,7 @@ def test_users_training_at_once_get_their_solo_results():
         assert_array_equal(list(pool.map(probabilities, range(4))), list(map(probabilities, range(4))))
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize(("recipe", "published"), [("tutorial", 0.8026), ("kipf", 0.815)])
 def test_cora_reaches_the_published_accuracy(recipe, published, device):
     runs = train(load_graph("cora"), recipe=recipe, seeds=range(10), device=device)
@@ -135,11 +141,9 @@ def test_cora_reaches_the_published_accuracy(recipe, published, device):
     assert runs[0].device.startswith(device)
 
 
-NOISY = with_split(generate("blocks", GeneratorOptions(120, noise=3, homophily=0.3)))
-
-
 def test_kipfs_stopping_counts_the_weight_decay():
-    plain, costs = Trainer(NOISY, Setup(weight_decay=0.05, inner_decay=0, steps=300), [0], "cpu"), []
+    plain = Trainer(NOISY, Setup(weight_decay=0.05, inner_decay=0, steps=300), [0], "cpu")
+    costs = []
     while len(costs) < 12 or costs[-1] <= np.mean(costs[-11:-1]):
         squares = sum(p.detach().square().sum().item() for p in plain.network.layers[0].values())
         costs.append(plain.progress()[0].history["validation_loss"][-1] + 0.05 / 2 * squares)
@@ -159,7 +163,8 @@ def test_the_other_stopping_rules_keep_the_step_that_they_say():
     loss, accuracy = best.history["validation_loss"], best.history["validation_accuracy"]
     assert patient.kept_step == loss.argmin() == patient.steps - 100
     assert (best.kept_step, best.steps) == (accuracy.argmax(), 400)
-    lower, higher = loss == np.minimum.accumulate(loss), accuracy == np.maximum.accumulate(accuracy)
+    lower = loss == np.minimum.accumulate(loss)
+    higher = accuracy == np.maximum.accumulate(accuracy)
     assert both.kept_step == np.flatnonzero((lower & higher)[: both.steps])[-1]
     assert both.steps == np.flatnonzero((lower | higher)[: both.steps])[-1] + 100
 
@@ -180,7 +185,7 @@ def test_test_labels_do_not_reach_the_model():
 
 
 def test_watching_changes_nothing_and_snapshots_are_bounded():
-    run = deque(live_training(BLOCKS, [Setup(steps=300)], 3, "cpu"), maxlen=1)[0][0]
+    run = final_runs(BLOCKS, [Setup(steps=300)], seed=3)[0]
     assert 30 < len(run.snapshots) <= MAX_SNAPSHOTS and run.snapshots[-1].step == 300
     assert_array_equal(run.probabilities, train(BLOCKS, seeds=[3], steps=300, device="cpu")[0].probabilities)
 
@@ -199,8 +204,7 @@ def test_what_cannot_be_trained_says_why(monkeypatch):
             train(graph, **options)
 
 
-def test_numpy_seeds_and_a_models_own_remedy_are_taken_without_a_word(recwarn):
+def test_numpy_seeds_and_a_models_own_remedy_are_accepted_without_a_warning(recwarn):
     runs = train(BLOCKS, model="gcnii", remedy="initial", seeds=np.arange(2), steps=1, device="cpu")
-    assert [run.seed for run in runs] == [0, 1] and not [
-        each for each in recwarn if "remedy" in str(each.message)
-    ]
+    assert [run.seed for run in runs] == [0, 1]
+    assert not any("remedy" in str(warning.message) for warning in recwarn)

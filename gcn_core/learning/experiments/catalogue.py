@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
@@ -17,12 +17,36 @@ from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_
 
+_BLOCK_MODEL_NODES = 2000
+
+
+class BlockModel(NamedTuple):
+    """A generated graph. ``degree_spread`` is the σ of log-normal degrees, or None for Poisson degrees."""
+
+    homophily: float
+    degree_spread: float | None = None
+
 
 @dataclass(frozen=True)
 class Trial:
-    """One cell of a table. Row and column are its id in a saved result, and are translated when shown.
+    """One cell of an experiment's table.
 
-    ``published`` is in per cent, as printed in the source.
+    Attributes
+    ----------
+    row, column
+        The cell's id in a saved result. They are translated when they are shown.
+    setup
+        What is trained.
+    dataset
+        The name of the built-in graph.
+    published
+        The published result in per cent, as it is printed in the source.
+    blocks
+        The graph to generate, in place of a built-in one.
+    task
+        Either ``nodes`` or a key of `TASK_RECIPES`.
+    is_baseline
+        Whether the task's own baseline stands in place of a model.
     """
 
     row: str
@@ -30,20 +54,22 @@ class Trial:
     setup: Setup
     dataset: str = "cora"
     published: str = ""
-    #: For a generated graph: its homophily, and the unevenness of its degrees.
-    blocks: tuple[float, float | None] | None = None
-    #: ``nodes``, or a key of `TASK_RECIPES`.
+    blocks: BlockModel | None = None
     task: str = "nodes"
-    #: Whether the task's own baseline stands in place of a model.
     is_baseline: bool = False
 
     def graph(self) -> Graph:
+        """Load or generate the trial's graph."""
         if self.blocks is None:
             return load_built_in(self.dataset)
-        return block_model(GeneratorOptions(2000, homophily=self.blocks[0], noise=0.8), self.blocks[1])
+        options = GeneratorOptions(_BLOCK_MODEL_NODES, homophily=self.blocks.homophily, noise=0.8)
+        return block_model(options, self.blocks.degree_spread)
 
     def folds_and_seeds(self, seeds: int) -> Iterator[tuple[list[Task], range]]:
-        """Folds, with the seeds that train on each of them. A seed also chooses which links are hidden."""
+        """Yield groups of folds, each with the seeds that train on all its folds.
+
+        A seed also chooses which links are hidden, so for links each seed has a group of its own.
+        """
         if self.task == "links":
             for seed in range(seeds):
                 yield [Links.from_graph(self.graph(), seed=seed)], range(seed, seed + 1)
@@ -55,10 +81,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Experiment:
+    """A table of trials, with the text that is shown beside it."""
+
     title: str
     question: str
+    #: The sentences that say how it is measured.
     protocol: tuple[str, ...]
     trials: tuple[Trial, ...]
+    #: The default number of seeds.
     seeds: int
     #: What the columns are, if they are steps along a scale and so are drawn as lines.
     axis: str = ""
@@ -66,74 +96,117 @@ class Experiment:
     source: str = ""
     #: What is known of why results differ from the published ones.
     differences: str = ""
+    #: Whether the Dirichlet energy of the last hidden layer is measured too.
     measures_energy: bool = False
-    #: Rows whose curves are drawn only after a click on the legend, so that no plot has more than five.
+    #: The rows that are drawn only after a click on the legend, so that no plot has more than five curves.
     hidden_rows: tuple[str, ...] = ()
     metric: str = N_("Test accuracy")
 
 
-_COMPARED = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
-_TUTORIAL = {
-    ("Cora", "cora"): ("53.47 ± 1.95", "74.99 ± 1.60", "80.26 ± 0.59"),
-    ("Facebook", "facebook"): ("75.22 ± 0.39", "84.91 ± 1.88", "91.78 ± 0.31"),
-    (N_("Facebook, all features"), "facebook-full"): ("", "", ""),
-}
-_CITATIONS = {"Cora": "cora", "CiteSeer": "citeseer", "PubMed": "pubmed"}
-_TABLE_3: dict[str, tuple[dict[str, Any], str]] = {
-    N_("Chebyshev, K = 3"): ({"model": "chebyshev3"}, "79.5 69.8 74.4"),
-    N_("Chebyshev, K = 2"): ({"model": "chebyshev2"}, "81.2 69.6 73.8"),
-    N_("First order"): ({"model": "first-order"}, "80.0 68.3 77.5"),
-    N_("Single parameter"): ({"model": "single"}, "79.2 69.3 77.4"),
-    N_("Renormalised (GCN)"): ({}, "81.5 70.3 79.0"),
-    N_("First-order term only"): ({"self_loops": False}, "80.5 68.7 77.8"),
-    "MLP": ({"model": "mlp"}, "55.1 46.5 71.4"),
-}
-_DEPTHS = (2, 4, 8, 16, 32, 64)
-_DEEP = {
-    N_("Plain GCN"): make_setup("deep"),
-    N_("Plain, no dropout"): make_setup("deep", dropout=0.0),
-    **{
-        remedy.title: make_setup("deep", remedy=name, norm="row" if name == "pairnorm" else "sym")
-        for name, remedy in REMEDIES.items()
-    },
-    "GCNII": make_setup("gcnii"),
-}
-_BY_DEPTH = {
-    N_("Plain GCN"): ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
-    N_("Residual"): ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
-    N_("Jumping knowledge"): ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
-    "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
-}
-_ON_BLOCKS = {
-    **{title: Setup(model=model) for title, model in _COMPARED.items()},
-    "GraphSAGE": Setup(model="sage"),
-}
-_POOLED: tuple[tuple[str, dict[str, Any], str], ...] = (
-    (N_("GCN, sum pooling"), {"model": "gcn"}, "85.6 ± 5.8"),
-    (N_("GCN, mean pooling"), {"model": "gcn", "pooling": "mean"}, ""),
-    (N_("GIN, sum pooling"), {}, "89.4 ± 5.6"),
-    (N_("GIN, mean pooling"), {"pooling": "mean"}, ""),
-)
-_BLOCKS = N_(
+_BASIC_MODELS = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
+
+
+def _model_trials() -> Iterator[Trial]:
+    # The published results are in the order of _BASIC_MODELS.
+    columns = [
+        ("Cora", "cora", ("53.47 ± 1.95", "74.99 ± 1.60", "80.26 ± 0.59")),
+        ("Facebook", "facebook", ("75.22 ± 0.39", "84.91 ± 1.88", "91.78 ± 0.31")),
+        (N_("Facebook, all features"), "facebook-full", ("", "", "")),
+    ]
+    for column, dataset, results in columns:
+        for (row, model), published in zip(_BASIC_MODELS.items(), results, strict=True):
+            yield Trial(row, column, Setup(model=model), dataset, published)
+
+
+def _propagation_trials() -> Iterator[Trial]:
+    datasets = {"Cora": "cora", "CiteSeer": "citeseer", "PubMed": "pubmed"}
+    # The published results are in the order of the data sets.
+    rows: list[tuple[str, dict[str, Any], tuple[str, ...]]] = [
+        (N_("Chebyshev, K = 3"), {"model": "chebyshev3"}, ("79.5", "69.8", "74.4")),
+        (N_("Chebyshev, K = 2"), {"model": "chebyshev2"}, ("81.2", "69.6", "73.8")),
+        (N_("First order"), {"model": "first-order"}, ("80.0", "68.3", "77.5")),
+        (N_("Single parameter"), {"model": "single"}, ("79.2", "69.3", "77.4")),
+        (N_("Renormalised (GCN)"), {}, ("81.5", "70.3", "79.0")),
+        (N_("First-order term only"), {"self_loops": False}, ("80.5", "68.7", "77.8")),
+        ("MLP", {"model": "mlp"}, ("55.1", "46.5", "71.4")),
+    ]
+    for i, (column, dataset) in enumerate(datasets.items()):
+        for row, changes, results in rows:
+            yield Trial(row, column, make_setup("kipf", **changes), dataset, published=results[i])
+
+
+def _operator_trials() -> Iterator[Trial]:
+    columns = {N_("With self-loops"): True, N_("Without"): False}
+    for column, self_loops in columns.items():
+        for norm in NORMALISATIONS:
+            yield Trial(norm, column, Setup(norm=norm, self_loops=self_loops))
+
+
+def _depth_trials() -> Iterator[Trial]:
+    setups = {N_("Plain GCN"): make_setup("deep"), N_("Plain, no dropout"): make_setup("deep", dropout=0.0)}
+    for name, remedy in REMEDIES.items():
+        norm = "row" if name == "pairnorm" else "sym"
+        setups[remedy.title] = make_setup("deep", remedy=name, norm=norm)
+    setups["GCNII"] = make_setup("gcnii")
+
+    depths = (2, 4, 8, 16, 32, 64)
+    results_by_depth = {
+        N_("Plain GCN"): ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
+        N_("Residual"): ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
+        N_("Jumping knowledge"): ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
+        "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
+    }
+    for i, depth in enumerate(depths):
+        for row, setup in setups.items():
+            published = results_by_depth[row][i] if row in results_by_depth else ""
+            yield Trial(row, str(depth), replace(setup, layers=depth), published=published)
+
+
+def _block_model_trials(column: str, blocks: BlockModel) -> Iterator[Trial]:
+    models = _BASIC_MODELS | {"GraphSAGE": "sage"}
+    for row, model in models.items():
+        yield Trial(row, column, Setup(model=model), "blocks", blocks=blocks)
+
+
+def _degree_trials() -> Iterator[Trial]:
+    for spread in (0, 0.5, 1, 1.5, 2):
+        yield from _block_model_trials(f"{spread:g}", BlockModel(homophily=0.7, degree_spread=spread))
+
+
+def _homophily_trials() -> Iterator[Trial]:
+    for homophily in (0.9, 0.75, 0.6, 0.45, 0.3, 0.15, 0):
+        yield from _block_model_trials(f"{homophily:g}", BlockModel(homophily))
+
+
+def _molecule_trials() -> Iterator[Trial]:
+    rows = [
+        (N_("GCN, sum pooling"), "gcn", "sum", "85.6 ± 5.8"),
+        (N_("GCN, mean pooling"), "gcn", "mean", ""),
+        (N_("GIN, sum pooling"), "gin", "sum", "89.4 ± 5.6"),
+        (N_("GIN, mean pooling"), "gin", "mean", ""),
+    ]
+    for row, model, pooling, published in rows:
+        setup = replace(TASK_RECIPES["molecules"], model=model, pooling=pooling)
+        yield Trial(row, "MUTAG", setup, "mutag", published, task="molecules")
+    yield Trial(N_("Larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True)
+
+
+_BLOCK_MODEL_PROTOCOL = N_(
     "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and noisy "
     "features. A fifth of the nodes train, with the recipe tutorial."
 )
 
 EXPERIMENTS = {
     "models": Experiment(
-        N_("MLP, sum-GNN, GCN"),
-        N_("What do the edges add, and what does normalising add?"),
-        (
+        title=N_("MLP, sum-GNN, GCN"),
+        question=N_("What do the edges add, and what does normalising add?"),
+        protocol=(
             N_(
                 "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. Facebook "
                 "is split by node id, with a 128-component SVD of its features or with all 4,714."
             ),
         ),
-        tuple(
-            Trial(row, column, Setup(model=model), dataset, figure)
-            for (column, dataset), figures in _TUTORIAL.items()
-            for (row, model), figure in zip(_COMPARED.items(), figures, strict=True)
-        ),
+        trials=tuple(_model_trials()),
         seeds=100,
         source=N_(
             "The tutorial 图神经网络实战 7, after chapter 6 of Labonne's "
@@ -142,49 +215,37 @@ EXPERIMENTS = {
         differences=N_("It does not say how its 128 Facebook features were made, so ours are not the same."),
     ),
     "propagation": Experiment(
-        N_("Kipf's Table 3"),
-        N_("Which propagation rule learns best?"),
-        (
+        title=N_("Kipf's Table 3"),
+        question=N_("Which propagation rule learns best?"),
+        protocol=(
             N_(
                 "Recipe kipf: 2 layers, 16 hidden, dropout 0.5, up to 200 steps with early stopping; public "
                 "splits."
             ),
         ),
-        tuple(
-            Trial(row, column, make_setup("kipf", **changes), dataset, figures.split()[i])
-            for i, (column, dataset) in enumerate(_CITATIONS.items())
-            for row, (changes, figures) in _TABLE_3.items()
-        ),
+        trials=tuple(_propagation_trials()),
         seeds=20,
         source=N_("Kipf and Welling 2017, Table 3"),
         differences=N_("Their figures are means of 100 seeds."),
     ),
     "operators": Experiment(
-        N_("Five operators"),
-        N_("How much do the normalisation and the self-loops matter?"),
-        (N_("Cora with its public split, recipe tutorial. Only Â changes."),),
-        tuple(
-            Trial(norm, column, Setup(norm=norm, self_loops=loops))
-            for column, loops in ((N_("With self-loops"), True), (N_("Without"), False))
-            for norm in NORMALISATIONS
-        ),
+        title=N_("Five operators"),
+        question=N_("How much do the normalisation and the self-loops matter?"),
+        protocol=(N_("Cora with its public split, recipe tutorial. Only Â changes."),),
+        trials=tuple(_operator_trials()),
         seeds=20,
     ),
     "depth": Experiment(
-        N_("Depth"),
-        N_("What happens to accuracy as layers are added?"),
-        (
+        title=N_("Depth"),
+        question=N_("What happens to accuracy as layers are added?"),
+        protocol=(
             N_(
                 "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of 400 steps by "
                 "validation accuracy) at every depth; PairNorm with row; GCNII with its authors' recipe. "
                 "Energy is that of the last hidden layer, under the model's own Â."
             ),
         ),
-        tuple(
-            Trial(row, str(depth), replace(setup, layers=depth), published=_BY_DEPTH.get(row, ("",) * 6)[i])
-            for i, depth in enumerate(_DEPTHS)
-            for row, setup in _DEEP.items()
-        ),
+        trials=tuple(_depth_trials()),
         seeds=3,
         axis=N_("Layers"),
         source=N_("Chen et al. 2020, Table 3, and for Residual the DropEdge repository's ResGCN"),
@@ -196,43 +257,38 @@ EXPERIMENTS = {
         hidden_rows=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
     ),
     "degrees": Experiment(
-        N_("Uneven degrees"),
-        N_("Does normalising help because degrees are uneven?"),
-        (_BLOCKS, N_("Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular.")),
-        tuple(
-            Trial(row, f"{spread:g}", setup, "blocks", blocks=(0.7, spread))
-            for spread in (0, 0.5, 1, 1.5, 2)
-            for row, setup in _ON_BLOCKS.items()
+        title=N_("Uneven degrees"),
+        question=N_("Does normalising help because degrees are uneven?"),
+        protocol=(
+            _BLOCK_MODEL_PROTOCOL,
+            N_("Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular."),
         ),
+        trials=tuple(_degree_trials()),
         seeds=10,
         axis=N_("Spread σ of the degrees"),
     ),
     "homophily": Experiment(
-        N_("Homophily"),
-        N_("When do neighbours stop helping?"),
-        (
-            _BLOCKS,
+        title=N_("Homophily"),
+        question=N_("When do neighbours stop helping?"),
+        protocol=(
+            _BLOCK_MODEL_PROTOCOL,
             N_("Homophily is the share of edges inside a class; at 0.25 edges say nothing about class."),
         ),
-        tuple(
-            Trial(row, f"{share:g}", setup, "blocks", blocks=(share, None))
-            for share in (0.9, 0.75, 0.6, 0.45, 0.3, 0.15, 0)
-            for row, setup in _ON_BLOCKS.items()
-        ),
+        trials=tuple(_homophily_trials()),
         seeds=10,
         axis=N_("Homophily"),
     ),
     "links": Experiment(
-        N_("Links"),
-        N_("Can hidden citations be found?"),
-        (
+        title=N_("Links"),
+        question=N_("Can hidden citations be found?"),
+        protocol=(
             N_(
                 "Each seed hides other edges of Cora: 5% for validation and 10% for the test, with as many "
                 "pairs that are no edge. The auto-encoder is a GCN of widths 32 and 16, after 200 steps. AUC "
                 "is how often a hidden edge outscores a non-edge."
             ),
         ),
-        (
+        trials=(
             Trial(N_("Graph auto-encoder"), "Cora", TASK_RECIPES["links"], published="91.0", task="links"),
             Trial(N_("Common neighbours"), "Cora", Setup(), task="links", is_baseline=True),
         ),
@@ -242,23 +298,15 @@ EXPERIMENTS = {
         metric=N_("Test AUC"),
     ),
     "molecules": Experiment(
-        N_("Molecules"),
-        N_("Which layer and which pooling classify whole graphs best?"),
-        (
+        title=N_("Molecules"),
+        question=N_("Which layer and which pooling classify whole graphs best?"),
+        protocol=(
             N_(
                 "MUTAG in ten folds; a seed's figure is its accuracy over all ten. Three layers of 32 train "
                 "on eight folds for 150 steps, and the last step is tested. The ninth fold is only watched."
             ),
         ),
-        (
-            *(
-                Trial(
-                    row, "MUTAG", replace(TASK_RECIPES["molecules"], **how), "mutag", figure, task="molecules"
-                )
-                for row, how, figure in _POOLED
-            ),
-            Trial(N_("Larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True),
-        ),
+        trials=tuple(_molecule_trials()),
         seeds=10,
         source=N_("Xu et al. 2019, Table 1, whose ± is over folds"),
         differences=N_(

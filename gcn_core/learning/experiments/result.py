@@ -9,7 +9,17 @@ from gcn_core.paths import ASSETS
 
 @dataclass(frozen=True)
 class Cell:
-    """One value a seed: the metric as fractions, and the energy where it was measured (None if undefined)."""
+    """What one trial measured, with one value for each seed.
+
+    Attributes
+    ----------
+    row, column
+        The trial's place in the table.
+    test, train
+        The metric on the test items and on the training items, as fractions.
+    energy
+        The Dirichlet energy, if the experiment measures it. It is None where it is undefined.
+    """
 
     row: str
     column: str
@@ -20,13 +30,15 @@ class Cell:
 
 @dataclass(frozen=True)
 class Result:
+    """The cells of an experiment that have been measured so far, and how they were made."""
+
     experiment: str
     seeds: int
     command: str
     hardware: str
     seconds: float = 0.0
     cells: tuple[Cell, ...] = ()
-    #: Data sets that were left out because they are not downloaded.
+    #: The data sets that were left out because they are not downloaded.
     skipped: tuple[str, ...] = ()
     #: The share of the work that is done.
     progress: float = 0.0
@@ -36,10 +48,12 @@ class Result:
 
 @cache
 def stored_result(name: str) -> Result:
-    """Made by ``gcn-explorer experiment NAME --json``, whose output is the file."""
+    """Return the result that ships with the product, as ``gcn-explorer experiment NAME --json`` wrote it."""
     return read_result((ASSETS / "results" / f"{name}.json").read_bytes())
 
 
 def read_result(text: str | bytes) -> Result:
-    saved = json.loads(text)
-    return Result(**saved | {"cells": tuple(Cell(**cell) for cell in saved["cells"])})
+    """Read a result from its JSON."""
+    fields = json.loads(text)
+    fields["cells"] = tuple(Cell(**cell) for cell in fields["cells"])
+    return Result(**fields)

@@ -1,13 +1,14 @@
-"""Run an experiment, reporting after every training step so that it can be watched and cancelled."""
+"""Runs an experiment, reporting after every training step so that it can be watched and cancelled."""
 
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gcn_core.graphs.datasets import missing_download
-from gcn_core.graphs.graph import Array, Role
+from gcn_core.graphs.graph import Role
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
@@ -17,74 +18,107 @@ from gcn_core.maths.measures import dirichlet_energy
 from gcn_core.maths.spectrum import find_limit
 
 
+class _Measurement(NamedTuple):
+    """What one seed achieved. The energy is NaN unless it was measured."""
+
+    test: float
+    train: float
+    energy: float
+
+
 def run_experiment(name: str, seeds: int | None = None, device: str = "auto") -> Iterator[Result]:
-    """Yields the result so far. Seeds are 0, 1, 2, …"""
-    experiment, start = EXPERIMENTS[name], time.perf_counter()
+    """Run one of the `EXPERIMENTS`, and yield the result so far after every training step.
+
+    ``seeds`` is the number of seeds, which are 0, 1, 2 and so on. By default it is the experiment's own.
+    """
+    experiment = EXPERIMENTS[name]
+    start = time.perf_counter()
     seeds = seeds or experiment.seeds
     skipped = {trial.dataset for trial in experiment.trials if missing_download(trial.dataset)}
     trials = [trial for trial in experiment.trials if trial.dataset not in skipped]
-    command = f"gcn-explorer experiment {name} --seeds {seeds}"
     choice = DeviceChoice(device)
-    result = Result(name, seeds, command, choice.machine, skipped=(*sorted(skipped),), gpu_note=choice.note)
+    result = Result(
+        name,
+        seeds,
+        command=f"gcn-explorer experiment {name} --seeds {seeds}",
+        hardware=choice.hardware_description,
+        skipped=tuple(sorted(skipped)),
+        gpu_note=choice.problem_message,
+    )
     yield result
-    for number, trial in enumerate(trials):
-        earlier, cell = result.cells, Cell(trial.row, trial.column, (), ())
-        for measured in _measured(trial, seeds, choice, experiment.measures_energy):
-            if measured:
-                cell = _extended(cell, measured, experiment.measures_energy)
+
+    for trials_done, trial in enumerate(trials):
+        earlier_cells = result.cells
+        cell = Cell(trial.row, trial.column, test=(), train=())
+        for measurements in _run_trial(trial, seeds, choice, experiment.measures_energy):
+            if measurements:
+                cell = _extend_cell(cell, measurements, experiment.measures_energy)
                 result = replace(
                     result,
-                    cells=(*earlier, cell),
-                    hardware=choice.machine,
-                    gpu_note=choice.note,
-                    progress=(number + len(cell.test) / seeds) / len(trials),
+                    cells=(*earlier_cells, cell),
+                    hardware=choice.hardware_description,
+                    gpu_note=choice.problem_message,
+                    progress=(trials_done + len(cell.test) / seeds) / len(trials),
                     seconds=round(time.perf_counter() - start, 1),
                 )
             yield result
 
 
-def _measured(trial: Trial, seeds: int, device: DeviceChoice, with_energy: bool) -> Iterator[list[Array]]:
-    """After every step, the seeds that have just been through all their folds, usually none.
+def _run_trial(
+    trial: Trial, n_seeds: int, device: DeviceChoice, with_energy: bool
+) -> Iterator[list[_Measurement]]:
+    """After every step, yield a measurement for each seed that has just been through all its folds.
 
-    Each has its test and training metric and its energy: means over the folds, by their test items.
+    There are usually none. Each is the mean over the folds, weighted by their numbers of test items.
     """
-    for folds, group in trial.folds_and_seeds(seeds):
-        sizes = [len(task.items(Role.TEST)) for task in folds]
-        found: dict[int, list[tuple[float, ...]]] = {seed: [] for seed in group}
+    for folds, seeds in trial.folds_and_seeds(n_seeds):
+        test_sizes = [len(task.items(Role.TEST)) for task in folds]
+        by_seed: dict[int, list[_Measurement]] = {seed: [] for seed in seeds}
         for task in folds:
-            for ended in _on_one_fold(trial, task, group, device, with_energy):
-                for seed, values in ended.items():
-                    found[seed].append(values)
-                yield [np.average(found[seed], 0, sizes) for seed in ended if task is folds[-1]]
+            for ended in _run_fold(trial, task, seeds, device, with_energy):
+                completed = []
+                for seed, measurement in ended.items():
+                    by_seed[seed].append(measurement)
+                    if task is folds[-1]:
+                        means = np.average(by_seed[seed], axis=0, weights=test_sizes)
+                        completed.append(_Measurement(*means.tolist()))
+                yield completed
 
 
-def _on_one_fold(
+def _run_fold(
     trial: Trial, task: Task, seeds: range, device: DeviceChoice, with_energy: bool
-) -> Iterator[dict[int, tuple[float, ...]]]:
+) -> Iterator[dict[int, _Measurement]]:
+    """After every step, yield the measurements of the seeds that have just ended on this fold."""
     if trial.is_baseline:
-        yield dict.fromkeys(seeds, (task.baseline(Role.TEST), task.baseline(Role.TRAIN), np.nan))
+        baseline = _Measurement(task.baseline(Role.TEST), task.baseline(Role.TRAIN), energy=np.nan)
+        yield dict.fromkeys(seeds, baseline)
         return
-    limit = find_limit(task.graph, trial.setup.norm, trial.setup.self_loops) if with_energy else None
-    last_hidden = -1 if trial.setup.has_head else -2
-    for runs in train_seeds(task, trial.setup, seeds, device, curves=False):
-        yield {
-            run.seed: (
-                run.test_accuracy or 0.0,
-                run.history["train_accuracy"][run.kept_step],
-                dirichlet_energy(limit, layer_outputs(task, run)[last_hidden]) if limit else np.nan,
-            )
-            for run in runs
-        }
+
+    setup = trial.setup
+    limit = find_limit(task.graph, setup.norm, setup.self_loops) if with_energy else None
+    last_hidden_layer = -1 if setup.has_head else -2
+    for runs in train_seeds(task, setup, seeds, device, curves=False):
+        ended = {}
+        for run in runs:
+            energy = np.nan
+            if limit:
+                energy = dirichlet_energy(limit, layer_outputs(task, run)[last_hidden_layer])
+            train = run.history["train_accuracy"][run.kept_step]
+            ended[run.seed] = _Measurement(run.test_accuracy or 0.0, train, energy)
+        yield ended
 
 
-def _extended(cell: Cell, measured: list[Array], with_energy: bool) -> Cell:
-    test, train, energies = np.transpose(measured).tolist()
-    return replace(
-        cell,
-        test=(*cell.test, *(round(each, 5) for each in test)),
-        train=(*cell.train, *(round(each, 5) for each in train)),
-        energy=(
-            *cell.energy,
-            *(float(f"{e:.4g}") if np.isfinite(e) else None for e in energies if with_energy),
-        ),
-    )
+def _extend_cell(cell: Cell, measurements: list[_Measurement], with_energy: bool) -> Cell:
+    """Return the cell with these seeds added, rounded as they are stored."""
+    test = tuple(round(measurement.test, 5) for measurement in measurements)
+    train = tuple(round(measurement.train, 5) for measurement in measurements)
+    cell = replace(cell, test=(*cell.test, *test), train=(*cell.train, *train))
+    if not with_energy:
+        return cell
+    energies = tuple(_round_energy(measurement.energy) for measurement in measurements)
+    return replace(cell, energy=(*cell.energy, *energies))
+
+
+def _round_energy(energy: float) -> float | None:
+    """Round to four significant digits. An undefined energy becomes None, because JSON has no NaN."""
+    return float(f"{energy:.4g}") if np.isfinite(energy) else None

@@ -1,1 +1,1 @@
-"""The trainer that the product uses: many seeds at once, and only the nodes that reach the loss."""
+"""The trainer that the product uses. It trains many seeds at once. Start with ``trainer.py``."""

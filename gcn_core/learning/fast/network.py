@@ -1,4 +1,4 @@
-"""A stack of any model's layers, from features to class scores."""
+"""A stack of any model's layers, from the features to the class scores."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,103 +8,185 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from gcn_core.learning.fast.adam import ParameterGroup
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.fast.receptive_field import ReceptiveField
+from gcn_core.learning.fast.receptive_field import ReceptiveField, first_rows
 from gcn_core.learning.models import MODELS, LayerContext, Model, Weights
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.sparse_ops import SparseMatrix
+
+
+def _identity(h: Any) -> Any:
+    return h
+
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
     "tanh": torch.tanh,
     "elu": torch.nn.functional.elu,
-    "none": lambda h: h,
+    "none": _identity,
 }
 
 
 class Network:
-    """[dense stem] → graph layers → [pooling] → [dense head]."""
+    """The parameters and the forward pass of [dense stem] → graph layers → [pooling] → [dense head].
 
-    def __init__(self, setup: Setup, n_features: int, n_classes: int, random: Randomness) -> None:
-        self.setup, self.random = setup, random
-        widths = setup.widths(n_features, n_classes)
-        self.stem = self._start(MODELS["mlp"], n_features, setup.hidden) if setup.has_stem else {}
+    Attributes
+    ----------
+    stem, head
+        The parameters of the dense layers before and after the graph layers. They are empty if there is none.
+    layers
+        The parameters of each graph layer.
+    parameters
+        All parameters, by names such as ``layers.0.weight``. Each has the shape (seeds, rows, columns).
+    """
+
+    def __init__(self, setup: Setup, n_features: int, n_outputs: int, random: Randomness) -> None:
+        self._setup = setup
+        self._random = random
+        widths = setup.widths(n_features, n_outputs)
+
+        self.stem: Weights = {}
+        if setup.has_stem:
+            self.stem = self._init_dense_layer(n_features, setup.hidden)
         self.layers = [
-            self._start(setup.architecture, *sizes, k) for k, sizes in enumerate(pairwise(widths), 1)
+            self._init_layer(setup.architecture, size_in, size_out, k)
+            for k, (size_in, size_out) in enumerate(pairwise(widths), start=1)
         ]
-        self.head = self._start(MODELS["mlp"], widths[-1], n_classes) if setup.has_head else {}
-        parts = {
-            "stem": self.stem,
-            **{f"layers.{k}": w for k, w in enumerate(self.layers)},
-            "head": self.head,
-        }
-        self.parameters = {f"{part}.{name}": p for part, w in parts.items() for name, p in w.items()}
+        self.head: Weights = {}
+        if setup.has_head:
+            self.head = self._init_dense_layer(widths[-1], n_outputs)
+
+        self.parameters = _with_prefix("stem", self.stem)
+        for index, w in enumerate(self.layers):
+            self.parameters |= _with_prefix(f"layers.{index}", w)
+        self.parameters |= _with_prefix("head", self.head)
 
     def __call__(
-        self, field: ReceptiveField, noisy: bool = False, seen: list[Tensor] | None = None
+        self, field: ReceptiveField, training: bool = False, layer_outputs: list[Tensor] | None = None
     ) -> Tensor:
-        """Class scores, (seeds, targets, classes). ``noisy`` turns dropout on; ``seen`` collects each H."""
-        setup, remedy = self.setup, self.setup.effective_remedy
+        """Run the forward pass.
+
+        Parameters
+        ----------
+        field
+            The features and Â, for the items that are to be scored.
+        training
+            Whether dropout and DropEdge are on.
+        layer_outputs
+            If it is given, each graph layer's output is appended to it, as a classifier would read it.
+
+        Returns
+        -------
+        Tensor
+            The outputs (seeds, rows, n_outputs), with a row for each target node or each pooled graph.
+        """
+        setup = self._setup
+        remedy = setup.effective_remedy
         activate = _ACTIVATIONS[setup.activation]
-        blocks = field.thinned_blocks(self.random) if noisy and remedy.drops_edges else field.blocks
+        dropout: Callable[[Any], Any] = _identity
+        if training and setup.dropout:
+            dropout = partial(self._random.dropout, rate=setup.dropout)
+        blocks = field.blocks
+        if training and remedy.drops_edges:
+            blocks = field.drop_edges(self._random)
 
-        def drop(h: Any) -> Any:
-            return self.random.dropout(h, setup.dropout) if noisy and setup.dropout else h
-
-        def spread(a_hat: Any, h: Any, weight: Tensor) -> Tensor:
-            if self.stem:
-                return remedy.mix(a_hat @ h, _top(first, a_hat.shape[0])) @ weight
-            return h @ weight if a_hat is None else a_hat @ (h @ weight)
-
-        h: Any = field.features
+        h = field.network_input()
+        stem_output = None
         if self.stem:
-            h = activate(_biased(drop(h) @ self.stem["weight"], self.stem))
-        first, read = h, None
-        for k, (w, a_hat, rows) in enumerate(zip(self.layers, blocks, field.sizes[1:], strict=True), 1):
-            site = LayerContext(k, rows, a_hat, partial(spread, a_hat), drop)
-            output = _biased(setup.architecture.layer(drop(h), w, site), w)
-            if self.head or k < setup.layers:
+            h = stem_output = activate(_dense_layer(dropout(h), self.stem))
+
+        readout: Any = None
+        for k, (w, a_hat) in enumerate(zip(self.layers, blocks, strict=True), start=1):
+            n_rows = field.sizes[k]
+            propagate = partial(self._propagate, a_hat, stem_output)
+            context = LayerContext(k, n_rows, a_hat, propagate, dropout)
+            output = _add_bias(setup.architecture.layer(dropout(h), w, context), w)
+
+            is_hidden = bool(self.head) or k < setup.layers
+            if is_hidden:
                 output = activate(remedy.rescale(output))
-                # Sparse features are no embedding to add to; an empty tensor's shape matches none.
-                output = remedy.add_skip(output, _top(h, rows) if isinstance(h, Tensor) else output[:0])
+                # A skip connection adds the previous embedding, and the raw features are not one.
+                if self.stem or k > 1:
+                    output = remedy.add_skip(output, first_rows(h, n_rows))
             h = output
-            read = remedy.readout(torch, h, None if read is None else _top(read, rows))
-            if seen is not None:
-                seen.append(read)
-        assert read is not None
-        read = _top(read, field.n_targets)
+
+            if readout is not None:
+                readout = first_rows(readout, n_rows)
+            readout = remedy.readout(torch, h, readout)
+            if layer_outputs is not None:
+                layer_outputs.append(readout)
+
+        readout = field.select_targets(readout)
         if field.pooling is not None:
-            read = field.pooling @ read
-        return _biased(drop(read) @ self.head["weight"], self.head) if self.head else read
+            readout = field.pooling @ readout
+        if self.head:
+            return _dense_layer(dropout(readout), self.head)
+        return readout
 
-    def parameter_groups(self) -> list[tuple[list[Tensor], float]]:
-        """The parameters with their weight decay."""
-        first, *inner = filter(None, [self.stem, *self.layers])
-        groups: dict[float, list[Tensor]] = {}
-        for parts, decay in (([first, self.head], self.setup.weight_decay), (inner, self.setup.inner_decay)):
-            groups.setdefault(decay, []).extend(p for w in parts for p in w.values())
-        return [(group, decay) for decay, group in groups.items() if group]
+    def parameter_groups(self) -> list[ParameterGroup]:
+        """Group the parameters by their weight decay, as `Setup` assigns it to the outer and inner layers."""
+        setup = self._setup
+        first, *inner = [self.stem, *self.layers] if self.stem else self.layers
+        by_decay = {setup.weight_decay: [*first.values(), *self.head.values()]}
+        for w in inner:
+            by_decay.setdefault(setup.inner_decay, []).extend(w.values())
+        return [ParameterGroup(parameters, decay) for decay, parameters in by_decay.items()]
 
-    def _start(self, model: Model, size_in: int, size_out: int, k: int = 0) -> Weights:
-        random, plain = self.random, self.setup.plain_glorot
-        linear = model.uses_linear_init and not plain
-        bound = size_in**-0.5 if linear else (6 / (size_in + size_out)) ** 0.5
-        if size_in == size_out and 1 < k < self.setup.layers + self.setup.has_head:
-            bound *= self.setup.effective_remedy.inner_gain(self.setup.layers)
-        w = {"weight": torch.cat([random.weights(size_in, size_out, bound) for _ in range(model.terms)], -1)}
-        for name, shape in model.more_weights(size_out, k == self.setup.layers).items():
-            w[name] = random.weights(*shape, (6 / sum(shape)) ** 0.5)
-        if model.bias and not plain:
-            zeros = w["weight"].new_zeros(len(w["weight"]), 1, size_out)
-            w["bias"] = random.weights(1, size_out, bound) if linear else zeros
-        if model.has_inner:
-            w |= {f"inner.{name}": p for name, p in self._start(MODELS["mlp"], size_out, size_out).items()}
-        return {name: each.requires_grad_() for name, each in w.items()}
+    def _propagate(
+        self, a_hat: SparseMatrix | None, stem_output: Tensor | None, h: Any, weight: Tensor
+    ) -> Tensor:
+        """Return Â H W. This is what a layer gets as `LayerContext.propagate`."""
+        if a_hat is None:
+            # The product with Â has been precomputed, and h holds it.
+            return h @ weight
+        if stem_output is None:
+            return a_hat @ (h @ weight)
+        mixed = self._setup.effective_remedy.mix(a_hat @ h, first_rows(stem_output, a_hat.shape[0]))
+        return mixed @ weight
+
+    def _init_dense_layer(self, size_in: int, size_out: int) -> Weights:
+        return self._init_layer(MODELS["mlp"], size_in, size_out, k=0)
+
+    def _init_layer(self, model: Model, size_in: int, size_out: int, k: int) -> Weights:
+        """Draw the parameters of graph layer k, or of a dense layer if k is 0."""
+        setup = self._setup
+        draw = self._random.weights
+        uses_linear_init = model.uses_linear_init and not setup.plain_glorot
+        bound = size_in**-0.5 if uses_linear_init else _glorot_bound(size_in, size_out)
+        gain = 1.0
+        is_inner = 1 < k < setup.layers + setup.has_head
+        if is_inner and size_in == size_out:
+            gain = setup.effective_remedy.inner_gain(setup.layers)
+        bound *= gain
+
+        terms = [draw(size_in, size_out, bound) for _term in range(model.terms)]
+        w = {"weight": torch.cat(terms, dim=-1)}
+        extra_shapes = model.extra_weight_shapes(size_in, size_out, k == setup.layers)
+        for name, (rows, columns) in extra_shapes.items():
+            w[name] = draw(rows, columns, gain * _glorot_bound(rows, columns))
+        if model.bias and not setup.plain_glorot:
+            if uses_linear_init:
+                w["bias"] = draw(1, size_out, bound)
+            else:
+                seeds = len(w["weight"])
+                w["bias"] = w["weight"].new_zeros(seeds, 1, size_out)
+        if model.has_inner_layer:
+            w |= _with_prefix("inner", self._init_dense_layer(size_out, size_out))
+        return {name: parameter.requires_grad_() for name, parameter in w.items()}
 
 
-def _biased(h: Tensor, w: Weights) -> Tensor:
+def _glorot_bound(rows: int, columns: int) -> float:
+    return (6 / (rows + columns)) ** 0.5
+
+
+def _with_prefix(prefix: str, w: Weights) -> Weights:
+    return {f"{prefix}.{name}": parameter for name, parameter in w.items()}
+
+
+def _dense_layer(h: Any, w: Weights) -> Tensor:
+    return _add_bias(h @ w["weight"], w)
+
+
+def _add_bias(h: Tensor, w: Weights) -> Tensor:
     return h + w["bias"] if "bias" in w else h
-
-
-def _top(h: Tensor, rows: int) -> Tensor:
-    """The first nodes. Slicing nothing off would still cost a copy in the backward pass."""
-    return h if h.shape[1] == rows else h[:, :rows]

@@ -1,15 +1,20 @@
-"""The part of a graph that can reach a set of target nodes, ready on the device.
+"""The features and Â on the device, cut down to the part of the graph that can reach some target nodes.
 
-Only 140 of Cora's nodes enter the loss. The last layer need only compute those, the layer before only their
-neighbours, and so on. Nodes are ordered by their distance from the targets, so each layer's nodes are a
-prefix of the previous layer's, and each layer gets the block of Â between the two.
+Only 140 of Cora's nodes enter the loss. The last layer has to compute only those, the layer before it only
+their neighbours, and so on. The nodes are ordered by their distance from the targets. So each layer's nodes
+are a prefix of the previous layer's, and each layer gets the block of Â between the two.
+
+That pruning happens only for a model that opts into it, as do sparse features and a precomputed Â X (see
+``models.Shortcuts``). Any other model gets the whole graph, in its own order, with dense features.
 """
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 import torch
+from torch import Tensor
 
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hops_to
@@ -20,103 +25,233 @@ from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
 from gcn_core.maths.remedies import DROPPED_SHARE
 
-#: Features with more than this share of entries are stored densely.
-_FULL = 0.25
+#: Features in which more than this share of the entries is not zero are stored densely.
+_MAX_SPARSE_DENSITY = 0.25
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A task as one setup sees it."""
+    """A task together with the matrices that one setup derives from its graph.
+
+    Attributes
+    ----------
+    operator
+        The operator with the setup's normalisation and self-loops.
+    matrix
+        What the layers multiply by: Â, or the model's own variation of it.
+    features
+        The matrix X, with its rows normalised if the setup asks for that.
+    """
 
     task: Task
     setup: Setup
     operator: Operator
-    #: What the layers multiply by: Â, or a variation of it from Kipf and Welling's Table 3.
     matrix: sp.csr_array
     features: sp.csr_array
 
     @classmethod
-    def of(cls, task: Task, setup: Setup) -> "Problem":
+    def from_task(cls, task: Task, setup: Setup) -> "Problem":
+        """Build the matrices for this task and setup."""
         operator = build_operator(task.graph, setup.norm, self_loops=setup.self_loops)
-        matrix, features = setup.architecture.matrix(operator.matrix), task.graph.inputs
+        matrix = setup.architecture.propagation_matrix(operator.matrix)
+        features = task.graph.inputs
         if setup.normalise_features:
-            features = sp.diags_array(inverse_power(abs(features).sum(axis=1), 1)) @ features
+            row_sums = abs(features).sum(axis=1)
+            features = sp.diags_array(inverse_power(row_sums, 1)) @ features
         return cls(task, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
 
 
 class ReceptiveField:
-    """Features and one block of Â a layer, for some items of a task.
+    """What the network needs in order to score some items of a task.
 
-    ``learning`` are the items that enter the loss. Gradients are right only for a loss on those.
+    Parameters
+    ----------
+    problem
+        The task and its matrices.
+    items
+        The items to score.
+    loss_items
+        Those of them that enter the loss. Gradients are right only for a loss on these.
+    seeds
+        How many seeds train side by side.
+    device
+        Where the tensors are made.
+
+    Attributes
+    ----------
+    sizes
+        How many nodes enter each layer, followed by how many leave the last.
+    hops_to_loss
+        For each node of the field, the number of hops to the nearest node that enters the loss.
+    features
+        The rows of X, or those of Â X if that has been precomputed.
+    blocks
+        Each layer's block of Â. The first is None if Â X has been precomputed.
+    pooling
+        The matrix that takes the rows of the target nodes to one row for each item, if the task pools.
     """
 
     def __init__(
-        self, problem: Problem, items: Array, learning: Array, seeds: int, device: torch.device
+        self, problem: Problem, items: Array, loss_items: Array, seeds: int, device: torch.device
     ) -> None:
-        #: Row r of the last layer belongs to ``targets[r]``.
-        targets, learners = problem.task.nodes(items), problem.task.nodes(learning)
-        pooling, self.items = problem.task.pooling(items, problem.setup.pooling), items
-        self.pooling = (
-            None if pooling is None else SparseMatrix(pooling, np.isin(items, learning), seeds, device)
-        )
-        setup, remedy = problem.setup, problem.setup.effective_remedy
-        reach = setup.architecture.reach
-        distance = hops_to(problem.matrix, targets, setup.layers * reach)
-        others = np.argsort(distance, kind="stable")[len(targets) :]
-        order = np.concatenate([targets, others])
-        #: How many nodes enter each layer, and how many leave the last.
-        self.sizes = [int((distance <= left * reach).sum()) for left in range(setup.layers, -1, -1)]
-        if remedy.is_global:
-            self.sizes = [len(order)] * len(self.sizes)
-        self.n_targets = len(targets)
+        task = problem.task
+        setup = problem.setup
+        self.items = items
+        self._setup = setup
+        self._seeds = seeds
+        self._device = device
 
-        nodes = order[: self.sizes[0]]
-        matrix, features = problem.matrix[nodes][:, nodes], problem.features[nodes]
+        self.pooling: SparseMatrix | None = None
+        pooling = task.pooling(items, setup.pooling)
+        if pooling is not None:
+            self.pooling = self._to_device(pooling, gradient_rows=np.isin(items, loss_items))
+
+        targets = task.nodes(items)
+        self._n_targets = len(targets)
+        self._target_rows: Tensor | None = None
+        if setup.architecture.shortcuts.prune_nodes:
+            selection = _select_reaching_nodes(problem, targets, task.nodes(loss_items))
+        else:
+            selection = _select_all_nodes(problem)
+            self._target_rows = torch.tensor(targets, device=device)
+        nodes, self.sizes, self.hops_to_loss = selection
+
+        matrix = problem.matrix[nodes][:, nodes]
         matrix.sort_indices()
-        # A layer that reaches several hops multiplies again and again, so its block must be square.
-        shapes = list(zip(self.sizes[1:] if reach == 1 else self.sizes, self.sizes[:-1], strict=False))
-        to_loss = hops_to(problem.matrix, learners, setup.layers * reach)[nodes]
-        if remedy.is_global:
-            to_loss[:] = 0 if len(learners) else np.inf
-        #: For each node, the hops to the nearest that enters the loss.
-        self.to_loss = to_loss
-        furthest = to_loss[np.isfinite(to_loss)].max(initial=0)
-        reaches = [min(left * reach + reach - 1, furthest) for left in range(setup.layers - 1, -1, -1)]
-        wanted = list(zip(shapes, reaches, strict=True))
-        blocks = {
-            (shape, hops): SparseMatrix(matrix[: shape[0], : shape[1]], to_loss <= hops, seeds, device)
-            for shape, hops in set(wanted)
-        }
-        self.blocks: list[SparseMatrix | None] = [blocks[key] for key in wanted]
+        self.blocks = self._build_blocks(matrix)
 
-        # With nothing random between them, Â(XW) = (ÂX)W, and ÂX can be computed once for all steps.
-        is_fixed = len(learning) and not (setup.dropout or setup.has_stem or remedy.drops_edges)
         self.features: SparseMatrix | DenseMatrix
-        if features.nnz <= _FULL * features.shape[0] * features.shape[1]:
-            self.features = SparseMatrix(features, np.isfinite(to_loss), seeds, device)
+        features = problem.features[nodes]
+        if setup.architecture.shortcuts.sparse_features and _is_sparse(features):
+            self.features = self._to_device(features, gradient_rows=np.isfinite(self.hops_to_loss))
         else:
             values = features.astype(np.float32).toarray()
-            if setup.architecture.propagates_like_gcn and is_fixed:
-                values, self.blocks[0] = matrix[: self.sizes[1]].astype(np.float32) @ values, None
+            if len(loss_items) and _can_precompute_aggregation(setup):
+                values = matrix[: self.sizes[1]].astype(np.float32) @ values
+                self.blocks[0] = None
             self.features = DenseMatrix(torch.from_numpy(values).to(device).expand(seeds, -1, -1))
 
-        if remedy.drops_edges:
-            # Degrees count all of Ã, also the entries that Â has lost to a degree of 0.
-            adjacency = problem.operator.adjacency[nodes][:, nodes]
-            self._whole = SparseMatrix(adjacency.sorted_indices(), to_loss <= 0, seeds, device)
-            ends = np.array(self._whole.matrix.tocoo().coords, dtype=np.int64)
-            # Both directions of an undirected edge share a number, and so a draw.
-            one, other = ends if problem.task.graph.directed else np.sort(ends, axis=0)
-            numbers = np.unique(one * len(nodes) + other, return_inverse=True)[1]
-            self._edge_of_entry = torch.tensor(numbers, device=device)
-            self._kind = NORMALISATIONS[setup.norm]
+        if setup.effective_remedy.drops_edges:
+            # Degrees count all of Ã, including the entries that Â has lost to a degree of 0.
+            adjacency = problem.operator.adjacency[nodes][:, nodes].sorted_indices()
+            self._adjacency = self._to_device(adjacency, gradient_rows=self.hops_to_loss <= 0)
+            edge_numbers = _number_edges(adjacency, directed=task.graph.directed)
+            self._edge_of_entry = torch.tensor(edge_numbers, device=device)
 
-    def thinned_blocks(self, random: Randomness) -> list[SparseMatrix | None]:
-        """The blocks after DropEdge: each seed draws its own edges, the same for all layers. Loops stay."""
-        whole, (receivers, senders) = self._whole, self._whole.ends
+    def network_input(self) -> Any:
+        """Return the features as the model takes them: as they are stored, or as an ordinary tensor."""
+        if self._setup.architecture.shortcuts.sparse_features:
+            return self.features
+        # The stored tensor is shared by all seeds and steps. With a copy, no layer can damage it.
+        return self.features.values.clone()
+
+    def select_targets(self, h: Tensor) -> Tensor:
+        """Return the rows of the last layer's output that belong to the target nodes, in their order."""
+        if self._target_rows is None:
+            return first_rows(h, self._n_targets)
+        return h.index_select(1, self._target_rows)
+
+    def drop_edges(self, random: Randomness) -> list[SparseMatrix | None]:
+        """Return the blocks after one draw of DropEdge.
+
+        Each seed draws its own edges, which are the same in all layers. Self-loops are never dropped.
+        """
+        normalisation = NORMALISATIONS[self._setup.norm]
+        receivers = self._adjacency.receivers
+        senders = self._adjacency.senders
         draws = random.uniform(len(self._edge_of_entry)).index_select(1, self._edge_of_entry)
-        kept = (whole.values * ((draws >= DROPPED_SHARE) | (receivers.nodes == senders.nodes)))[..., None]
-        degrees = receivers.add(kept)
-        sender_degrees = senders.add(kept) if self._kind.by_out_degree else degrees
-        values = self._kind.weigh(kept, receivers.gather(degrees), senders.gather(sender_degrees))
-        return [whole.with_values(values[..., 0])] * len(self.blocks)
+        is_kept = (draws >= DROPPED_SHARE) | (receivers.nodes == senders.nodes)
+        weights = (self._adjacency.values * is_kept)[..., None]
+
+        degrees = receivers.sum(weights)
+        sender_degrees = senders.sum(weights) if normalisation.by_out_degree else degrees
+        values = normalisation.weigh(weights, receivers.gather(degrees), senders.gather(sender_degrees))
+        return [self._adjacency.with_values(values[..., 0])] * len(self.blocks)
+
+    def _build_blocks(self, matrix: sp.csr_array) -> list[SparseMatrix | None]:
+        """Cut each layer's block out of Â. Layers whose blocks are equal share one."""
+        setup = self._setup
+        if not setup.architecture.shortcuts.prune_nodes:
+            whole = self._to_device(matrix, gradient_rows=np.ones(matrix.shape[0], dtype=bool))
+            return [whole] * setup.layers
+
+        reach = setup.architecture.reach
+        furthest = self.hops_to_loss[np.isfinite(self.hops_to_loss)].max(initial=0)
+        built: dict[tuple[int, int, float], SparseMatrix] = {}
+        blocks: list[SparseMatrix | None] = []
+        for k in range(1, setup.layers + 1):
+            n_columns = self.sizes[k - 1]
+            # A layer that reaches several hops multiplies repeatedly, so its block must be square.
+            n_rows = self.sizes[k] if reach == 1 else n_columns
+            # A gradient comes back through the later layers, and through this layer's later products.
+            gradient_hops = min((setup.layers - k) * reach + reach - 1, furthest)
+            key = (n_rows, n_columns, gradient_hops)
+            if key not in built:
+                gradient_rows = self.hops_to_loss <= gradient_hops
+                built[key] = self._to_device(matrix[:n_rows, :n_columns], gradient_rows)
+            blocks.append(built[key])
+        return blocks
+
+    def _to_device(self, matrix: sp.csr_array, gradient_rows: Array) -> SparseMatrix:
+        return SparseMatrix(matrix, gradient_rows, self._seeds, self._device)
+
+
+def first_rows(h: Tensor, n_rows: int) -> Tensor:
+    """Return the first nodes of a tensor of shape (seeds, nodes, width)."""
+    # A slice that removes nothing would still cost a copy in the backward pass.
+    return h if h.shape[1] == n_rows else h[:, :n_rows]
+
+
+class _NodeSelection(NamedTuple):
+    """The nodes of a field in their order, with the attributes of `ReceptiveField` that describe them."""
+
+    nodes: Array
+    sizes: list[int]
+    hops_to_loss: Array
+
+
+def _select_all_nodes(problem: Problem) -> _NodeSelection:
+    """Select the whole graph for every layer. Any node may then affect the loss."""
+    n = problem.matrix.shape[0]
+    return _NodeSelection(np.arange(n), [n] * (problem.setup.layers + 1), np.zeros(n))
+
+
+def _select_reaching_nodes(problem: Problem, targets: Array, loss_nodes: Array) -> _NodeSelection:
+    """Select the nodes whose messages reach the targets. The targets come first, and then the nearest."""
+    layers = problem.setup.layers
+    reach = problem.setup.architecture.reach
+    distance = hops_to(problem.matrix, targets, layers * reach)
+    others = np.argsort(distance, kind="stable")[len(targets) :]
+    order = np.concatenate([targets, others])
+
+    if problem.setup.effective_remedy.is_global:
+        # Every node affects every other one, so none can be left out.
+        n = len(order)
+        hops = 0.0 if len(loss_nodes) else np.inf
+        return _NodeSelection(order, [n] * (layers + 1), np.full(n, hops))
+
+    sizes = [int((distance <= layers_left * reach).sum()) for layers_left in range(layers, -1, -1)]
+    nodes = order[: sizes[0]]
+    hops_to_loss = hops_to(problem.matrix, loss_nodes, layers * reach)
+    return _NodeSelection(nodes, sizes, hops_to_loss[nodes])
+
+
+def _is_sparse(features: sp.csr_array) -> bool:
+    n_rows, n_columns = features.shape
+    return features.nnz <= _MAX_SPARSE_DENSITY * n_rows * n_columns
+
+
+def _can_precompute_aggregation(setup: Setup) -> bool:
+    """Return whether Â X is the same at every step, so that Â (X W) can be computed as (Â X) W."""
+    varies = setup.dropout or setup.has_stem or setup.effective_remedy.drops_edges
+    return setup.architecture.shortcuts.precompute_aggregation and not varies
+
+
+def _number_edges(adjacency: sp.csr_array, directed: bool) -> Array:
+    """Return the number of each entry's edge. Both directions of an undirected edge have the same one."""
+    ends = np.array(adjacency.tocoo().coords, dtype=np.int64)
+    if not directed:
+        ends = np.sort(ends, axis=0)
+    keys = ends[0] * adjacency.shape[0] + ends[1]
+    _unique_keys, numbers = np.unique(keys, return_inverse=True)
+    return numbers

@@ -1,61 +1,105 @@
-"""Early stopping for seeds that train together: each stops in its own time, and keeps its own weights.
+"""Early stopping for seeds that train together. Each stops at its own step, and keeps its own weights.
 
-It all happens on the device, so a step need not wait for a number from a GPU.
+It all happens on the device, so that a step does not have to wait for a number from a GPU.
 """
 
 import torch
 from torch import Tensor
 
+from gcn_core.learning.fast.adam import ParameterGroup
+
+#: The rule ``mean`` compares the cost with its mean over this many steps.
 _WINDOW = 10
+#: The rules ``patience`` and ``both`` stop after this many steps without an improvement.
 _PATIENCE = 100
 
 
-class Stopper:
-    """``rule`` is one of ``setup.STOPPING``. ``groups`` are the parameters with their weight decay."""
+class EarlyStopping:
+    """Applies one of ``setup.STOPPING_RULES`` to every seed.
 
-    def __init__(self, rule: str, groups: list[tuple[list[Tensor], float]]) -> None:
-        self.rule, self.groups = rule, groups
-        self.parameters = [p for group, _ in groups for p in group]
-        self.active = torch.ones(len(self.parameters[0]), dtype=torch.bool, device=self.parameters[0].device)
-        #: For each seed, its last step, and the step that its kept weights are from.
+    A seed that has stopped goes on training with the others, but its later steps are ignored.
+
+    Attributes
+    ----------
+    active
+        For each seed, whether it has not stopped yet.
+    last_step
+        For each seed, its last step that counts.
+    kept_step
+        For each seed, the step that its kept weights are from.
+    """
+
+    def __init__(self, rule: str, groups: list[ParameterGroup]) -> None:
+        self.rule = rule
+        self._groups = groups
+        example = groups[0].parameters[0]
+        self.active = torch.ones(len(example), dtype=torch.bool, device=example.device)
         self.last_step = torch.zeros_like(self.active, dtype=torch.long)
-        self.kept_step, self._last_gain = self.last_step.clone(), self.last_step.clone()
-        self._kept = [p.detach().clone() for p in self.parameters] if rule != "never" else []
-        self._lowest = torch.full_like(self.active, torch.inf, dtype=torch.float32)
-        self._highest = -self._lowest
-        self._recent = self._lowest.repeat(_WINDOW, 1)
+        self.kept_step = self.last_step.clone()
+
+        self._last_improvement = self.last_step.clone()
+        self._lowest_loss = torch.full_like(self.active, torch.inf, dtype=torch.float32)
+        self._highest_accuracy = -self._lowest_loss
+        self._recent_costs = self._lowest_loss.repeat(_WINDOW, 1)
+        #: A copy of each parameter. With the rule ``never``, the latest weights are kept and none is needed.
+        self._kept_weights: dict[Tensor, Tensor] = {}
+        if rule != "never":
+            for group in groups:
+                for parameter in group.parameters:
+                    self._kept_weights[parameter] = parameter.detach().clone()
 
     @torch.no_grad()
     def update(self, step: Tensor, loss: Tensor, accuracy: Tensor) -> None:
-        """Take note of a step, by each seed's validation loss and accuracy."""
-        _set(self.last_step, self.active, step)
-        keep = self.active
+        """Apply the rule after a step, given each seed's validation loss and accuracy."""
+        _assign_where(self.active, self.last_step, step)
+
+        keeps = self.active
         if self.rule in ("patience", "both", "best"):
-            lower, higher = loss < self._lowest, accuracy > self._highest
-            if self.rule == "both":
-                higher = accuracy >= self._highest
-            keep = keep & {"patience": lower, "best": higher, "both": lower & higher}[self.rule]
-            _set(self._last_gain, lower | higher if self.rule == "both" else lower, step)
-            torch.fmin(self._lowest, loss, out=self._lowest)
-            torch.fmax(self._highest, accuracy, out=self._highest)
-        _set(self.kept_step, keep, step)
-        for kept, parameter in zip(self._kept, self.parameters, strict=False):
-            _set(kept, keep[:, None, None], parameter)
+            keeps = keeps & self._update_records(step, loss, accuracy)
+        _assign_where(keeps, self.kept_step, step)
+        for parameter, kept in self._kept_weights.items():
+            _assign_where(keeps[:, None, None], kept, parameter)
+
         if self.rule in ("patience", "both"):
-            self.active &= step - self._last_gain < _PATIENCE
+            self.active &= step - self._last_improvement < _PATIENCE
         elif self.rule == "mean":
-            cost = loss + sum(
-                decay / 2 * p.square().sum(dim=(1, 2)) for group, decay in self.groups if decay for p in group
-            )
-            self.active &= (step <= _WINDOW) | (cost <= self._recent.mean(dim=0))
-            self._recent.copy_(torch.cat([self._recent[1:], cost[None]]))
+            cost = loss + self._weight_penalty()
+            self.active &= (step <= _WINDOW) | (cost <= self._recent_costs.mean(dim=0))
+            self._recent_costs.copy_(torch.cat([self._recent_costs[1:], cost[None]]))
 
     @torch.no_grad()
-    def restore(self) -> None:
+    def restore_kept_weights(self) -> None:
         """Put each seed's kept weights into the model."""
-        for kept, parameter in zip(self._kept, self.parameters, strict=False):
+        for parameter, kept in self._kept_weights.items():
             parameter.copy_(kept)
 
+    def _update_records(self, step: Tensor, loss: Tensor, accuracy: Tensor) -> Tensor:
+        """Update the best values so far, and return for each seed whether this step is its best."""
+        has_lowest_loss = loss < self._lowest_loss
+        has_improved = has_lowest_loss
+        if self.rule == "patience":
+            is_best = has_lowest_loss
+        elif self.rule == "best":
+            is_best = accuracy > self._highest_accuracy
+        else:
+            has_highest_accuracy = accuracy >= self._highest_accuracy
+            is_best = has_lowest_loss & has_highest_accuracy
+            has_improved = has_lowest_loss | has_highest_accuracy
+        _assign_where(has_improved, self._last_improvement, step)
+        torch.fmin(self._lowest_loss, loss, out=self._lowest_loss)
+        torch.fmax(self._highest_accuracy, accuracy, out=self._highest_accuracy)
+        return is_best
 
-def _set(target: Tensor, where: Tensor, value: Tensor) -> None:
-    torch.where(where, value, target, out=target)
+    def _weight_penalty(self) -> Tensor | float:
+        """Return each seed's L2 penalty, whose gradient is the weight decay."""
+        penalty: Tensor | float = 0
+        for parameters, decay in self._groups:
+            if not decay:
+                continue
+            for parameter in parameters:
+                penalty = penalty + decay / 2 * parameter.square().sum(dim=(1, 2))
+        return penalty
+
+
+def _assign_where(condition: Tensor, target: Tensor, value: Tensor) -> None:
+    torch.where(condition, value, target, out=target)

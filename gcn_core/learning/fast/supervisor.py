@@ -1,7 +1,7 @@
 """Keeps a training going through a shortage of memory and through the failure of a GPU.
 
-Both have one remedy. A seed decides the whole run, so the trainers can be thrown away at any time, and later
-be built again and taken through the same steps.
+Both are handled in the same way. A seed decides the whole run, so the trainers can be thrown away at any
+time. They are later built again and taken through the same steps.
 """
 
 import threading
@@ -17,9 +17,12 @@ from gcn_core.text.translation import join_sentences
 
 
 class Steppable(Protocol):
+    """What a supervisor needs of a trainer."""
+
     done: bool
 
-    def step(self) -> None: ...
+    def step(self) -> None:
+        """Take one training step."""
 
 
 S = TypeVar("S", bound=Steppable)
@@ -29,23 +32,38 @@ T = TypeVar("T")
 class Supervisor(Generic[S]):
     """Owns trainers that step together, and their part of the memory budget. Use it in a ``with`` block.
 
-    Args:
-        build: Makes the trainers on the chosen device.
-        needed: Gives the bytes of main memory that they take on that device.
-        choice: The device.
-        retries: Whether to go on when the GPU fails. Otherwise `GpuFailed` reaches the caller.
+    Parameters
+    ----------
+    build
+        Makes the trainers on the chosen device.
+    bytes_needed
+        Returns how much main memory they take while they train on that device.
+    choice
+        The device.
+    retries_on_cpu
+        Whether to go on when the GPU fails. Otherwise `GpuFailed` reaches the caller.
+
+    Attributes
+    ----------
+    steps
+        How many steps have been taken.
+    done
+        Whether every trainer has come to its end.
     """
 
     def __init__(
         self,
         build: Callable[[], Sequence[S]],
-        needed: Callable[[], int],
+        bytes_needed: Callable[[], int],
         choice: DeviceChoice,
-        retries: bool = True,
+        retries_on_cpu: bool = True,
     ) -> None:
-        self._build, self._needed, self._choice, self._retries = build, needed, choice, retries
-        #: How many steps have been taken, and whether every trainer has come to its end.
-        self.steps, self.done = 0, False
+        self.steps = 0
+        self.done = False
+        self._build = build
+        self._bytes_needed = bytes_needed
+        self._choice = choice
+        self._retries_on_cpu = retries_on_cpu
         self._trainers: Sequence[S] = ()
         self._reservation: memory.Reservation | None = None
         #: It is held while the trainers are in use, so that no other thread evicts them then.
@@ -58,22 +76,23 @@ class Supervisor(Generic[S]):
         self._discard()
 
     def step(self) -> None:
-        self.use(_step_all)
+        """Take one step with every trainer that has not ended."""
+        self.call(_step_all)
         self.steps += 1
 
-    def runs(self, read: Callable[[Sequence[S]], list[Run]]) -> list[Run]:
-        """The runs that ``read`` takes from the trainers, with their device and the reason for it."""
-        runs = self.use(read)
+    def read_runs(self, read: Callable[[Sequence[S]], list[Run]]) -> list[Run]:
+        """Return the runs that ``read`` takes from the trainers, with their device and the reason for it."""
+        runs = self.call(read)
         return [replace(run, device=self._choice.name, gpu_problem=self._choice.problem) for run in runs]
 
-    def use(self, action: Callable[[Sequence[S]], T]) -> T:
+    def call(self, action: Callable[[Sequence[S]], T]) -> T:
         """Call ``action`` with the trainers. It must not keep them, and it may be called twice."""
         with self._lock:
             try:
                 return self._attempt(action)
             except GpuFailed:
                 self._discard()
-                if not self._retries:
+                if not self._retries_on_cpu:
                     raise
             return self._attempt(action)
 
@@ -81,19 +100,27 @@ class Supervisor(Generic[S]):
         reservation = self._reservation or self._reserve()
         with self._choice.guard():
             if not self._trainers:
-                self._trainers = self._build()
-                for _step in range(self.steps):
-                    memory.raise_if_cancelled()
-                    _step_all(self._trainers)
+                self._build_and_replay()
             result = action(self._trainers)
         self.done = all(trainer.done for trainer in self._trainers)
         reservation.touch()
         return result
 
+    def _build_and_replay(self) -> None:
+        """Build the trainers, and take them through the steps that were taken before they were discarded."""
+        self._trainers = self._build()
+        for _step in range(self.steps):
+            memory.raise_if_cancelled()
+            _step_all(self._trainers)
+
     def _reserve(self) -> memory.Reservation:
-        """Only a paused job can be evicted. One that waits for a seat would lose its work again and again."""
         job = memory.current_job.get()
-        reservation = memory.Reservation(self._needed(), self._evict, lambda: job is None or job.busy)
+
+        def is_in_use() -> bool:
+            # Only a paused job can be evicted. One that waits for a worker would lose its work repeatedly.
+            return job is None or job.busy
+
+        reservation = memory.Reservation(self._bytes_needed(), evict=self._evict, in_use=is_in_use)
         try:
             reservation.acquire()
         except ExplorerError as refusal:
@@ -112,7 +139,8 @@ class Supervisor(Generic[S]):
 
     def _discard(self) -> None:
         self._trainers = ()
-        reservation, self._reservation = self._reservation, None
+        reservation = self._reservation
+        self._reservation = None
         if reservation is not None:
             reservation.release()
 

@@ -1,4 +1,31 @@
-"""Full-batch training, a step at a time, of one seed or of many side by side."""
+"""Full-batch training, one step at a time, of one seed or of many side by side.
+
+`Trainer` runs the same loop as ``reference.py``::
+
+    evaluate()                            # step 0 of the curves
+    while not done:
+        gradients = compute_gradients()   # the forward and backward passes, with dropout
+        optimiser.step(gradients)
+        evaluate()                        # without dropout; it feeds the curves and early stopping
+    finish()                              # restore the kept weights, and score the test items
+
+Every tensor has a leading axis of seeds. The seeds share nothing but the graph, so the gradient of the sum of
+their losses gives each its own gradient. These are all that you need to know of the other modules:
+
+``task``
+    Holds the *items* to classify (nodes, pairs of nodes or molecules), with their split, loss and metric.
+``field``
+    A `ReceptiveField` holds the features and Â on the device, as far as they are needed to score some items.
+``network``
+    Holds the parameters. ``network(field)`` is the forward pass, and ``task.scores`` turns its outputs into
+    class scores of shape (seeds, items, classes).
+``history``
+    Turns each step's scores into curves of the loss and the metric.
+``early_stopping``
+    Decides when each seed stops, and which of its weights are kept.
+``manual_backward``
+    Stands in for the network and autograd if the model is a plain GCN. It is faster, with the same results.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -11,15 +38,16 @@ from torch import Tensor
 
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast.adam import Adam
-from gcn_core.learning.fast.manual_backward import PlainPass, is_plain
+from gcn_core.learning.fast.history import History
+from gcn_core.learning.fast.manual_backward import ManualBackward, supports_manual_backward
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
-from gcn_core.learning.fast.stopping import Stopper
+from gcn_core.learning.fast.stopping import EarlyStopping
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import forward_bytes, training_bytes
-from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, within_memory
-from gcn_core.learning.run import HISTORY_KEYS, Run
+from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, explain_out_of_memory
+from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
@@ -27,15 +55,28 @@ from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.scheduler import checkpoint, worker_slot
 from gcn_core.text.translation import _
 
-#: Steps between looks at the numbers, each of which makes the CPU wait for a GPU.
-_LOOK_EVERY = 10
+#: The number of steps between checks whether all seeds have ended. Each makes the CPU wait for a GPU.
+_CHECK_INTERVAL = 10
+_NO_ITEMS = np.arange(0)
 
 
 class Trainer:
-    """Call ``step`` until ``done``, then ``finish``.
+    """Trains one setup from several seeds. Call `step` until `done` is true, and then `finish`.
 
-    With ``curves`` off, nothing is evaluated between steps unless the recipe stops early. A trainer knows
-    nothing of the memory budget or of a GPU that fails: `Supervisor` sees to those.
+    A trainer knows nothing of the memory budget or of a GPU that fails. `Supervisor` handles those.
+
+    Parameters
+    ----------
+    task
+        What to learn. A graph stands for classifying its nodes.
+    setup
+        The model and the recipe.
+    seeds
+        One model is trained for each seed.
+    device
+        Where to train.
+    curves
+        Whether to evaluate after every step. A recipe that stops early does so in any case.
     """
 
     def __init__(
@@ -48,172 +89,215 @@ class Trainer:
     ) -> None:
         self.task = task = as_task(task)
         self.setup = setup = setup.resolved()
-        self.seeds, self.device = list(seeds), torch.device(device)
-        self.problem = Problem.of(task, setup)
-        self.steps, self.seconds, self.done = 0, 0.0, False
+        self.seeds = list(seeds)
+        self.device = torch.device(device)
+        self.problem = Problem.from_task(task, setup)
+        self.steps = 0
+        self.seconds = 0.0
+        self.done = False
 
-        train, validation = task.items(Role.TRAIN), task.items(Role.VALIDATION)
-        self._n_train = len(train)
-        rule = setup.stopping if len(validation) else "never"
-        self._evaluates = curves or rule != "never"
-        watched = np.concatenate([train, validation]) if self._evaluates else train
-        self._labels, self._watched_field = self._labels_of(watched), self._field(watched, train)
-        self._noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.redraws
-        self._train_field = self._field(train, train) if self._noisy else self._watched_field
-        # Without noise, the pass that evaluates one step is also the forward pass of the next.
-        self._reuses = self._evaluates and not self._noisy
+        # Decide which items are evaluated. The training items always come first among them.
+        train_items = task.items(Role.TRAIN)
+        validation_items = task.items(Role.VALIDATION)
+        stopping_rule = setup.stopping if len(validation_items) else "never"
+        self._evaluates_every_step = curves or stopping_rule != "never"
+        evaluated_items = train_items
+        if self._evaluates_every_step:
+            evaluated_items = np.concatenate([train_items, validation_items])
+        labels = self._labels_of(evaluated_items)
+        self._train_labels = labels[:, : len(train_items)]
 
-        random = Randomness(seeds, self.device)
-        self.network = Network(setup, task.graph.inputs.shape[1], task.outputs, random)
-        self._optimiser = Adam(self.network.parameter_groups(), setup.learning_rate)
-        self._stopper = Stopper(rule, self._optimiser.groups)
-        self._history = torch.full(
-            (setup.steps + 1, len(HISTORY_KEYS), len(seeds)), torch.nan, device=self.device
-        )
-        #: `steps` as a tensor, which is how Adam's kernel and the stopper take it.
-        self._clock = torch.zeros(1, device=self.device)
-        self._next_loss: Tensor | None = None
-        self._plain = None
-        if is_plain(setup, task):
-            self._plain = PlainPass(
-                self.network, self._watched_field, self._labels[:, : len(train)], task.outputs
+        # Put the graph on the device. Without noise, training and evaluation make the same forward pass,
+        # so the pass that evaluates one step can also serve as the forward pass of the next.
+        is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.resamples_items
+        self._reuses_forward_pass = self._evaluates_every_step and not is_noisy
+        self._evaluation_field = self._build_field(evaluated_items, loss_items=train_items)
+        self._training_field = self._evaluation_field
+        if is_noisy:
+            self._training_field = self._build_field(train_items, loss_items=train_items)
+
+        self.network = _build_network(task, setup, self.seeds, self.device)
+        groups = self.network.parameter_groups()
+        self._optimiser = Adam(groups, setup.learning_rate)
+        self._early_stopping = EarlyStopping(stopping_rule, groups)
+        self._history = History(task, labels, len(train_items), setup.steps)
+        self._manual_backward: ManualBackward | None = None
+        if supports_manual_backward(setup, task):
+            self._manual_backward = ManualBackward(
+                self.network, self._evaluation_field, self._train_labels, task.n_outputs
             )
-        self._unrecorded: list[Tensor] = []
-        with self._working():
+
+        #: A copy of `steps` on the device, which is how the optimiser and early stopping take it.
+        self._step_tensor = torch.zeros(1, device=self.device)
+        #: The loss from the latest evaluation, with its autograd graph, if the next step can reuse it.
+        self._reusable_loss: Tensor | None = None
+        #: Each parameter's gradient in the latest step.
+        self._gradients: dict[Tensor, Tensor] = {}
+        with self._timed_computation():
             self._evaluate()
 
     def step(self) -> None:
-        """One step of Adam, then the losses and the metric."""
+        """Take one step of Adam, and evaluate the result."""
         checkpoint(self.steps / self.setup.steps, _("Training: step {step}.", step=self.steps))
-        with self._working():
+        with self._timed_computation():
             self.steps += 1
+            self._step_tensor.fill_(self.steps)
             self.done = self.steps == self.setup.steps
-            self._clock.fill_(self.steps)
-            self._optimiser.step(self._gradients(), self._clock)
-            if self._evaluates or self.done:
+
+            self._gradients = self._compute_gradients()
+            self._optimiser.step(self._gradients, self._step_tensor)
+
+            if self._evaluates_every_step or self.done:
                 self._evaluate()
-            if self._evaluates and self.steps % _LOOK_EVERY == 0:
-                alive = self._stopper.active & self._history[self.steps, 0].isfinite()
-                self.done |= not alive.any()
+            if self._evaluates_every_step and self.steps % _CHECK_INTERVAL == 0:
+                self.done |= self._all_seeds_have_ended()
+
+    def _compute_gradients(self) -> dict[Tensor, Tensor]:
+        """Return each parameter's gradient of the training loss."""
+        if self._manual_backward is not None:
+            if not self._reuses_forward_pass:
+                self._manual_backward.forward()
+            return self._manual_backward.backward()
+
+        loss = self._reusable_loss
+        if loss is None:
+            outputs = self.network(self._training_field, training=True)
+            scores = self.task.scores(outputs, self._training_field.items, step=self.steps)
+            loss = self._training_loss(scores)
+        parameters = list(self.network.parameters.values())
+        # A parameter that the layer does not use gets a gradient of 0.
+        gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
+        return dict(zip(parameters, gradients, strict=True))
+
+    def _training_loss(self, scores: Tensor) -> Tensor:
+        """Return the mean loss of the training items, summed over the seeds."""
+        n_train = self._train_labels.shape[1]
+        train_scores = scores[:, :n_train].transpose(1, 2)
+        return self.task.losses(train_scores, self._train_labels).sum() / n_train
+
+    def _evaluate(self) -> None:
+        """Score the evaluated items without dropout, and add the scores to the history."""
+        if self._manual_backward is not None:
+            scores = self._manual_backward.forward()
+        elif self._reuses_forward_pass:
+            with torch.enable_grad():
+                scores = self._score(self._evaluation_field)
+                self._reusable_loss = self._training_loss(scores)
+        else:
+            with torch.no_grad():
+                scores = self._score(self._evaluation_field)
+        self._history.add(scores)
+
+        # Early stopping needs every step's numbers at once. Otherwise they are measured in batches.
+        if self._early_stopping.rule != "never" or self.steps % _CHECK_INTERVAL == 0 or self.done:
+            self._update_history()
+
+    def _score(self, field: ReceptiveField, layer_outputs: list[Tensor] | None = None) -> Tensor:
+        """Return the class scores (seeds, items, classes) of the field's items, without dropout."""
+        outputs = self.network(field, layer_outputs=layer_outputs)
+        return self.task.scores(outputs, field.items)
+
+    def _update_history(self) -> None:
+        """Bring the curves up to date, and show the latest validation results to early stopping."""
+        if not self._history.has_pending:
+            return
+        self._history.flush(self.steps)
+        loss = self._history.validation_loss(self.steps)
+        metric = self._history.validation_metric(self.steps)
+        self._early_stopping.update(self._step_tensor.long(), loss, metric)
+
+    def _all_seeds_have_ended(self) -> bool:
+        """Return whether every seed has either stopped early or diverged."""
+        is_finite = self._history.train_loss(self.steps).isfinite()
+        return not (self._early_stopping.active & is_finite).any()
 
     def progress(self) -> list[Run]:
-        """The runs as far as they have come, with no test result."""
-        self._record()
-        history = self._history[: self.steps + 1].cpu().numpy()
-        last_steps, kept_steps = self._stopper.last_step.tolist(), self._stopper.kept_step.tolist()
+        """Return each seed's run as far as it has come, without a test result."""
+        self._update_history()
+        histories = self._history.curves(self._early_stopping.last_step.tolist())
+        kept_steps = self._early_stopping.kept_step.tolist()
         return [
             Run(
                 self.task.fingerprint,
                 self.setup,
                 seed,
-                dict(zip(HISTORY_KEYS, history[: last + 1, :, i].T.astype(float), strict=True)),
-                kept_step=kept,
-                diverged=not np.isfinite(history[last, 0, i]),
+                history,
+                kept_step=kept_step,
+                diverged=not np.isfinite(history["train_loss"][-1]),
                 seconds=self.seconds / len(self.seeds),
                 device=self.device.type,
             )
-            for i, (seed, last, kept) in enumerate(zip(self.seeds, last_steps, kept_steps, strict=True))
+            for seed, history, kept_step in zip(self.seeds, histories, kept_steps, strict=True)
         ]
 
     @torch.no_grad()
     def finish(self) -> list[Run]:
-        """End the training, and test each seed's kept weights."""
-        stopped = (self._stopper.active & (not self.done)).tolist()
-        self.done, self._next_loss = True, None
-        self._record()
-        self._stopper.restore()
-        scores, test = self._scores(self._whole_field), self.task.items(Role.TEST)
+        """End the training, test each seed's kept weights, and return the finished runs."""
+        was_interrupted = (self._early_stopping.active & (not self.done)).tolist()
+        self.done = True
+        self._reusable_loss = None
+        self._update_history()
+        self._early_stopping.restore_kept_weights()
+
+        scores = self._score(self._all_items_field)
         probabilities = scores.softmax(dim=-1).cpu().numpy()
-        results = self.task.metric(scores[:, test].transpose(1, 2), self._labels_of(test)).tolist()
-        weights = {name: p.detach().cpu().numpy() for name, p in self.network.parameters.items()}
-        return [
-            replace(
+        test_items = self.task.items(Role.TEST)
+        test_scores = scores[:, test_items].transpose(1, 2)
+        test_metrics = self.task.metric(test_scores, self._labels_of(test_items)).tolist()
+        weights = {name: _to_numpy(parameter) for name, parameter in self.network.parameters.items()}
+
+        runs = []
+        for i, run in enumerate(self.progress()):
+            finished = replace(
                 run,
-                test_accuracy=results[i] if len(test) else None,
+                test_accuracy=test_metrics[i] if len(test_items) else None,
                 probabilities=probabilities[i],
-                stopped=stopped[i],
+                stopped=was_interrupted[i],
                 weights={name: values[i].copy() for name, values in weights.items()},
             )
-            for i, run in enumerate(self.progress())
-        ]
+            runs.append(finished)
+        return runs
+
+    # The next three methods let the Train page look inside the model of the first seed.
 
     @torch.no_grad()
     def current_outputs(self) -> tuple[list[Array], Array]:
-        """Every graph layer's output for all nodes, and the class scores of all items, for the first seed."""
-        seen: list[Tensor] = []
-        scores = self._scores(self._whole_field, seen)
-        return [h[0].cpu().numpy() for h in seen], scores[0].cpu().numpy()
+        """Return every graph layer's output (nodes, width), and the scores (items, classes) of all items."""
+        outputs: list[Tensor] = []
+        scores = self._score(self._all_items_field, layer_outputs=outputs)
+        return [_to_numpy(h[0]) for h in outputs], _to_numpy(scores[0])
 
-    def classifier(self) -> Array:
-        """The last weights of the first seed, with their bias as one more row."""
+    def classifier_weights(self) -> Array:
+        """Return the weight matrix of the last layer, with its bias as one more row."""
         last = self.network.head or self.network.layers[-1]
-        weight = last["weight"][0].detach().cpu().numpy()
-        bias = last["bias"][0].detach().cpu().numpy() if "bias" in last else 0
+        weight = _to_numpy(last["weight"][0])
+        bias = _to_numpy(last["bias"][0]) if "bias" in last else 0
         return np.vstack([weight, np.resize(bias, weight.shape[1])])
 
     def gradient_norms(self) -> Array:
-        """The size of the last step's gradient for each graph layer's weights, for the first seed."""
-        gradients = [self._optimiser.gradients.get(w["weight"]) for w in self.network.layers]
-        return np.array([np.nan if g is None else float(g[0].double().norm()) for g in gradients])
+        """Return the norm of the latest gradient of each graph layer's W. Before step 1 they are NaN."""
+        if not self._gradients:
+            return np.full(len(self.network.layers), np.nan)
+        gradients = [self._gradients[w["weight"]][0] for w in self.network.layers]
+        return np.array([float(gradient.double().norm()) for gradient in gradients])
 
     @cached_property
-    def _whole_field(self) -> ReceptiveField:
-        return self._field(np.arange(len(self.task.labels)), np.arange(0))
+    def _all_items_field(self) -> ReceptiveField:
+        return self._build_field(np.arange(len(self.task.labels)), loss_items=_NO_ITEMS)
 
-    def _field(self, items: Array, learning: Array) -> ReceptiveField:
-        return ReceptiveField(self.problem, items, learning, len(self.seeds), self.device)
+    def _build_field(self, items: Array, loss_items: Array) -> ReceptiveField:
+        return ReceptiveField(self.problem, items, loss_items, len(self.seeds), self.device)
 
     def _labels_of(self, items: Array) -> Tensor:
+        """Return the classes of these items, of shape (seeds, items)."""
         return torch.tensor(self.task.labels[items], device=self.device).expand(len(self.seeds), -1)
 
-    def _scores(self, field: ReceptiveField, seen: list[Tensor] | None = None) -> Tensor:
-        return self.task.scores(self.network(field, seen=seen), field.items)
-
-    def _loss(self, scores: Tensor) -> Tensor:
-        """The mean over the training items, summed over seeds."""
-        own = scores[:, : self._n_train].transpose(1, 2)
-        return self.task.losses(own, self._labels[:, : self._n_train]).sum() / self._n_train
-
-    def _gradients(self) -> dict[Tensor, Tensor]:
-        if self._plain is not None:
-            if not self._reuses:
-                self._plain.scores()
-            return self._plain.gradients()
-        loss, parameters = self._next_loss, self._optimiser.parameters
-        if loss is None:
-            outputs = self.network(self._train_field, noisy=self._noisy)
-            loss = self._loss(self.task.scores(outputs, self._train_field.items, self.steps))
-        return dict(zip(parameters, torch.autograd.grad(loss, parameters), strict=True))
-
-    def _evaluate(self) -> None:
-        reuse = self._reuses and not self._plain
-        with torch.set_grad_enabled(reuse):
-            scores = self._plain.scores() if self._plain else self._scores(self._watched_field)
-            self._next_loss = self._loss(scores) if reuse else None
-        self._unrecorded.append(scores.detach().transpose(1, 2))
-        if self._stopper.rule != "never" or self.steps % _LOOK_EVERY == 0 or self.done:
-            self._record()
-
-    def _record(self) -> None:
-        """Turn the latest steps' scores into history. Ten at a time cost little more than one."""
-        latest, self._unrecorded = self._unrecorded, []
-        if not (count := len(latest)):
-            return
-        scores, labels = torch.cat(latest), self._labels.repeat(count, 1)
-        losses, parts = self.task.losses(scores, labels), (slice(self._n_train), slice(self._n_train, None))
-        measured = [
-            each.float()
-            for part in parts
-            for each in (losses[:, part].mean(dim=-1), self.task.metric(scores[..., part], labels[:, part]))
-        ]
-        rows = torch.stack(measured).unflatten(1, (count, -1)).transpose(0, 1)
-        step = self._clock.long()
-        self._history.index_copy_(0, step + torch.arange(1 - count, 1, device=self.device), rows)
-        self._stopper.update(step, *rows[-1, 2:])
-
     @contextmanager
-    def _working(self) -> Iterator[None]:
-        """Counts the time. Flushes subnormal floats, which decayed weights become and CPUs are slow at."""
+    def _timed_computation(self) -> Iterator[None]:
+        """Add the time of a block to `seconds`, and treat subnormal floats as 0 within it.
+
+        Weight decay makes weights subnormal, and CPUs are slow at such numbers.
+        """
         start = time.perf_counter()
         torch.set_flush_denormal(True)
         try:
@@ -232,17 +316,25 @@ def train_seeds(
     device: str | DeviceChoice = "auto",
     curves: bool = True,
 ) -> Iterator[list[Run]]:
-    """Train the seeds in batches. Yields after every step: the runs that have just ended, usually none.
+    """Train the seeds in batches, within the memory budget. The parameters are those of `Trainer`.
 
     If the GPU fails, its batch and all later ones are trained on the CPU, in batches that suit the CPU.
+
+    Yields
+    ------
+    list of Run
+        After every step, the runs that have just ended. The list is usually empty.
     """
-    task, setup = as_task(task), setup.resolved()
+    task = as_task(task)
+    setup = setup.resolved()
     choice = DeviceChoice(device) if isinstance(device, str) else device
     start = 0
     while start < len(seeds):
+        # After a failure, the choice names the CPU and the loop starts again from the same seed.
         with suppress(GpuFailed):
             with choice.guard():
-                batch = seeds[start : start + choice.seeds_at_once(task.graph, setup)]
+                batch_size = choice.seeds_per_batch(task.graph, setup)
+            batch = seeds[start : start + batch_size]
             yield from _train_batch(task, setup, batch, choice, curves)
             start += len(batch)
 
@@ -250,29 +342,40 @@ def train_seeds(
 def _train_batch(
     task: Task, setup: Setup, seeds: Sequence[int], choice: DeviceChoice, curves: bool
 ) -> Iterator[list[Run]]:
-    with Supervisor(
-        lambda: [Trainer(task, setup, seeds, choice.device, curves)],
-        lambda: training_bytes(task, [setup], len(seeds), choice.on_gpu),
-        choice,
-        retries=False,
-    ) as supervisor:
+    supervisor = Supervisor(
+        build=lambda: [Trainer(task, setup, seeds, choice.device, curves)],
+        bytes_needed=lambda: training_bytes(task, [setup], len(seeds), choice.on_gpu),
+        choice=choice,
+        retries_on_cpu=False,
+    )
+    with supervisor:
         while not supervisor.done:
             supervisor.step()
             yield []
-        runs = supervisor.runs(lambda trainers: trainers[0].finish())
-    # The reservation has ended by now, because the caller may need another to look into these runs.
+        runs = supervisor.read_runs(lambda trainers: trainers[0].finish())
+    # The reservation must have ended by now, because the caller may need another to look into these runs.
     yield runs
 
 
-@within_memory()
+@explain_out_of_memory()
 def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
-    """Every graph layer's output under a finished run's weights. It is always computed on the CPU."""
+    """Return every graph layer's output (nodes, width) under a finished run's weights, on the CPU."""
     task = as_task(task)
     with Reservation(forward_bytes(task, run.setup)), worker_slot(), torch.no_grad():
-        network = Network(run.setup, task.graph.inputs.shape[1], task.outputs, Randomness([run.seed], CPU))
+        network = _build_network(task, run.setup, [run.seed], CPU)
         for name, parameter in network.parameters.items():
             parameter.copy_(torch.tensor(run.weights[name]))
-        field = ReceptiveField(Problem.of(task, run.setup), np.arange(len(task.labels)), np.arange(0), 1, CPU)
-        seen: list[Tensor] = []
-        network(field, seen=seen)
-        return [h[0].numpy() for h in seen]
+        problem = Problem.from_task(task, run.setup)
+        field = ReceptiveField(problem, np.arange(len(task.labels)), _NO_ITEMS, seeds=1, device=CPU)
+        outputs: list[Tensor] = []
+        network(field, layer_outputs=outputs)
+        return [_to_numpy(h[0]) for h in outputs]
+
+
+def _build_network(task: Task, setup: Setup, seeds: Sequence[int], device: torch.device) -> Network:
+    n_features = task.graph.inputs.shape[1]
+    return Network(setup, n_features, task.n_outputs, Randomness(seeds, device))
+
+
+def _to_numpy(tensor: Tensor) -> Array:
+    return tensor.detach().cpu().numpy()

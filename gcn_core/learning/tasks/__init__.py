@@ -1,1 +1,1 @@
-"""What can be learned. A task gives the one trainer its split, its loss and its metric."""
+"""What can be learned. A task gives the trainer its items, their split, a loss and a metric."""

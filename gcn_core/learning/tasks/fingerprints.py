@@ -1,4 +1,4 @@
-"""What a task's fingerprint says: its graph, its kind, and which items were held out.
+"""The fingerprint of a task, which names its graph, its kind, and the items that were held out.
 
 A run stores only that text, so the forms below must stay readable for the runs in users' libraries:
 
@@ -22,16 +22,33 @@ class Variant:
     """How a task's graph was made from the graph whose fingerprint is ``source``."""
 
     source: str
-    #: A key of ``FEATURES``.
+    #: The kind of features, as a key of ``FEATURES``.
     features: str
+    #: Whether the graph's communities serve as its labels.
     communities: bool
-    #: Of random features and of the communities.
+    #: The seed of random features and of the communities.
     seed: int
 
 
 @dataclass(frozen=True)
 class TaskId:
-    """``kind`` is ``nodes``, ``links`` or ``molecules``. Each uses only its own fields of those after it."""
+    """The parts of a task's fingerprint.
+
+    Attributes
+    ----------
+    graph
+        The fingerprint of the graph that is trained on.
+    kind
+        One of ``nodes``, ``links`` and ``molecules``.
+    rule
+        For nodes, the rule that completes the split.
+    hidden_edges, seed
+        For links, how many edges are hidden, and the seed that chooses them.
+    fold
+        For molecules, the test fold, counted from 0.
+    variant
+        How the graph was made from the user's, if it was changed.
+    """
 
     graph: str
     kind: str = "nodes"
@@ -43,9 +60,10 @@ class TaskId:
 
     @classmethod
     def parse(cls, fingerprint: str) -> "TaskId":
+        """Read a fingerprint. Text of any other form is taken as the fingerprint of a graph."""
         match fingerprint.split():
             case [*plain, "from", source, features, labels, seed] if seed.isdecimal():
-                variant = Variant(source, features, labels == "communities", int(seed))
+                variant = Variant(source, features, communities=labels == "communities", seed=int(seed))
                 return replace(cls.parse(" ".join(plain)), variant=variant)
             case [graph, "split", rule]:
                 return cls(graph, rule=rule)
@@ -57,7 +75,9 @@ class TaskId:
 
     @property
     def fingerprint(self) -> str:
-        if (variant := self.variant) is not None:
+        """The text that `parse` reads."""
+        variant = self.variant
+        if variant is not None:
             plain = replace(self, variant=None).fingerprint
             labels = "communities" if variant.communities else "own"
             return f"{plain} from {variant.source} {variant.features} {labels} {variant.seed}"
@@ -73,10 +93,10 @@ class TaskId:
         return self.graph if self.variant is None else self.variant.source
 
     def shares_table_with(self, other: "TaskId") -> bool:
-        """Whether the other task's runs are in this one's table."""
+        """Return whether the other task's runs are listed in this one's table of runs."""
         return other.kind == self.kind and other.source in (self.source, self.graph)
 
     @property
     def comparison_key(self) -> tuple[object, ...]:
-        """Runs for which this is equal differ at most by seed or fold, and are drawn in one chart."""
+        """A key that is equal for tasks that differ at most by seed or fold. Their runs share a chart."""
         return self.graph, self.kind, self.rule, self.hidden_edges

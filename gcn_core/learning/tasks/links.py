@@ -1,4 +1,4 @@
-"""Finding hidden edges with Kipf and Welling's graph auto-encoder: a pair's score is zᵢ · zⱼ."""
+"""The task of finding hidden edges. As in Kipf and Welling's graph auto-encoder, a pair scores zᵢ · zⱼ."""
 
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -16,112 +16,153 @@ from gcn_core.text.translation import _
 
 #: The share of the edges that is hidden: a third of it for validation, and the rest for the test.
 DEFAULT_HIDDEN_SHARE = 0.15
-_WIDTH = 16
-_FEWEST = 4
+_EMBEDDING_WIDTH = 16
+_MIN_EDGES = 4
+_EDGE = 1
+_NON_EDGE = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Links(Task):
-    """Items are pairs of nodes. In each role, half are edges (class 1) and half are not.
+    """A task whose items are pairs of nodes. In each role, half are edges (class 1) and half are not.
 
-    ``graph`` has lost the edges that are held out, in both directions.
+    ``graph`` lacks the edges that are held out, in both directions.
+
+    Attributes
+    ----------
+    pairs
+        The nodes i < j of each item, of shape (items, 2).
+    seed
+        The seed that chooses the hidden edges and the non-edges.
     """
 
     pairs: Array
     seed: int
 
     metric_title: ClassVar[str] = "AUC"
-    redraws: ClassVar[bool] = True
+    resamples_items: ClassVar[bool] = True
 
     @classmethod
     def from_graph(cls, graph: Graph, share: float = DEFAULT_HIDDEN_SHARE, seed: int = 0) -> "Links":
-        n, rng = graph.n_nodes, np.random.default_rng(seed)
-        edges = rng.permutation(
-            np.transpose(sp.triu(undirected_adjacency(graph), k=1).nonzero()).astype(np.int64)
-        )
-        gaps = n * (n - 1) // 2 - len(edges)
-        if len(edges) < _FEWEST or gaps < 2:
+        """Hide this share of the graph's edges, and match every edge with a random non-edge."""
+        n = graph.n_nodes
+        rng = np.random.default_rng(seed)
+        upper_triangle = sp.triu(undirected_adjacency(graph), k=1)
+        edges = rng.permutation(np.transpose(upper_triangle.nonzero()).astype(np.int64))
+        n_non_edges = _count_pairs(n) - len(edges)
+        if len(edges) < _MIN_EDGES or n_non_edges < 2:
             raise ExplorerError(
                 _(
                     "To hide edges and look for them, a graph needs at least {n} edges, and two pairs of "
                     "nodes that are not joined.",
-                    n=_FEWEST,
+                    n=_MIN_EDGES,
                 )
             )
-        held = min(max(2, round(share * len(edges))), gaps)
+
+        n_hidden = min(max(2, round(share * len(edges))), n_non_edges)
         roles = np.full(len(edges), Role.TRAIN)
-        roles[:held], roles[: count_validation_edges(held)] = Role.TEST, Role.VALIDATION
-        pairs = np.concatenate(
-            [edges, _non_edges(n, edges, held, rng), _non_edges(n, edges[held:], len(edges) - held, rng)]
+        roles[:n_hidden] = Role.TEST
+        roles[: count_validation_edges(n_hidden)] = Role.VALIDATION
+        hidden_edges = edges[:n_hidden]
+        visible_edges = edges[n_hidden:]
+        held_out_non_edges = _sample_non_edges(n, edges, n_hidden, rng)
+        training_non_edges = _sample_non_edges(n, visible_edges, len(visible_edges), rng)
+
+        is_hidden = adjacency_matrix(n, *hidden_edges.T)
+        visible_adjacency = graph.adjacency - graph.adjacency.multiply(is_hidden)
+        return cls(
+            replace(graph, adjacency=visible_adjacency),
+            labels=np.repeat([_EDGE, _NON_EDGE], len(edges)),
+            split=np.tile(roles, 2),
+            n_outputs=_EMBEDDING_WIDTH,
+            fingerprint=TaskId(graph.fingerprint, "links", hidden_edges=n_hidden, seed=seed).fingerprint,
+            pairs=np.concatenate([edges, held_out_non_edges, training_non_edges]),
+            seed=seed,
         )
-        hidden = adjacency_matrix(n, *edges[:held].T)
-        visible = replace(graph, adjacency=graph.adjacency - graph.adjacency.multiply(hidden))
-        labels = np.repeat([1, 0], len(edges))
-        name = TaskId(graph.fingerprint, "links", hidden_edges=held, seed=seed).fingerprint
-        return cls(visible, labels, np.tile(roles, 2), _WIDTH, name, pairs, seed)
 
     def nodes(self, items: Array) -> Array:
+        """Return all nodes, because a step may draw any pair as a non-edge."""
         return np.arange(self.graph.n_nodes)
 
     def scores(self, outputs: Any, items: Array, step: int = 0) -> Any:
-        """The two classes score 0 and zᵢ · zⱼ, so the softmax is the sigmoid of the product.
+        """Score the two classes as 0 and zᵢ · zⱼ, so that the softmax is the sigmoid of the product.
 
-        Each step draws its non-edges anew. It knows only the visible graph, so it may draw a hidden edge.
+        Each training step draws new non-edges. It knows only the visible graph, so it may draw a hidden edge.
         """
-        pairs = self.pairs[items]
-        if step:
-            fresh, rng = self.labels[items] == 0, np.random.default_rng([self.seed, step])
-            pairs[fresh] = _non_edges(self.graph.n_nodes, self._visible, int(fresh.sum()), rng)
         from torch.nn.functional import pad
 
-        from gcn_core.learning.sparse_ops import Ends
+        from gcn_core.learning.sparse_ops import EdgeEnds
 
-        one, other = (Ends(ends, self.graph.n_nodes, outputs.device).gather(outputs) for ends in pairs.T)
-        return pad((one * other).sum(dim=-1, keepdim=True), (1, 0))
+        n = self.graph.n_nodes
+        pairs = self.pairs[items]
+        if step:
+            is_non_edge = self.labels[items] == _NON_EDGE
+            rng = np.random.default_rng([self.seed, step])
+            pairs[is_non_edge] = _sample_non_edges(n, self._visible_edges, int(is_non_edge.sum()), rng)
+        z_i = EdgeEnds(pairs[:, 0], n, outputs.device).gather(outputs)
+        z_j = EdgeEnds(pairs[:, 1], n, outputs.device).gather(outputs)
+        products = (z_i * z_j).sum(dim=-1, keepdim=True)
+        return pad(products, (1, 0))
 
     def metric(self, scores: Any, labels: Any) -> Any:
-        """AUC: how often an edge outscores a non-edge. A tie counts half."""
+        """Return each seed's AUC, which is how often an edge outscores a non-edge. A tie counts half."""
         from torch import searchsorted
 
-        edges, others = (scores[:, 1, labels[0] == label].contiguous() for label in (1, 0))
-        others = others.sort().values
-        beaten = searchsorted(others, edges) + searchsorted(others, edges, right=True)
-        return (beaten.double() + 0 * edges).mean(dim=-1) / (2 * others.shape[1])  # NaN stays NaN
+        edges = scores[:, _EDGE, labels[0] == _EDGE].contiguous()
+        non_edges = scores[:, _EDGE, labels[0] == _NON_EDGE].contiguous().sort().values
+        n_below = searchsorted(non_edges, edges)
+        n_below_or_tied = searchsorted(non_edges, edges, right=True)
+        # Adding 0 times the scores makes the AUC of a diverged model NaN.
+        twice_wins = (n_below + n_below_or_tied).double() + 0 * edges
+        return twice_wins.mean(dim=-1) / (2 * non_edges.shape[1])
 
-    def verdicts(self, scores: Array) -> tuple[Array, Array]:
-        """A pair counts as an edge if it is in the upper half of its role. With that goes its score."""
-        products, taken = scores[:, 1], np.zeros(len(scores), int)
-        for items in map(self.items, (Role.TRAIN, Role.VALIDATION, Role.TEST)):
-            taken[items] = products[items] > np.median(products[items])
-        return taken, products
+    def predict(self, scores: Array) -> tuple[Array, Array]:
+        """Return each pair's class and its score. A pair counts as an edge in the upper half of its role."""
+        products = scores[:, _EDGE]
+        predicted = np.zeros(len(scores), int)
+        for role in (Role.TRAIN, Role.VALIDATION, Role.TEST):
+            items = self.items(role)
+            predicted[items] = products[items] > np.median(products[items])
+        return predicted, products
 
     def baseline(self, role: Role) -> float:
-        """The AUC of scoring a pair by its common neighbours in the visible graph."""
+        """Return the AUC of scoring each pair by its common neighbours in the visible graph."""
         from scipy.stats import mannwhitneyu
 
         items = self.items(role)
-        counts, is_edge = self.common_neighbours(self.pairs[items]), self.labels[items] == 1
+        counts = self.common_neighbours(self.pairs[items])
+        is_edge = self.labels[items] == _EDGE
         wins = mannwhitneyu(counts[is_edge], counts[~is_edge], method="asymptotic").statistic
         return float(wins / is_edge.sum() ** 2)
 
     def common_neighbours(self, pairs: Array) -> Array:
-        joined = adjacency_matrix(self.graph.n_nodes, *self._visible.T)
-        return joined[pairs[:, 0]].multiply(joined[pairs[:, 1]]).sum(axis=1).astype(int)
+        """Count the common neighbours in the visible graph for each of these pairs, of shape (pairs, 2)."""
+        adjacency = adjacency_matrix(self.graph.n_nodes, *self._visible_edges.T)
+        is_common = adjacency[pairs[:, 0]].multiply(adjacency[pairs[:, 1]])
+        return is_common.sum(axis=1).astype(int)
 
     @cached_property
-    def _visible(self) -> Array:
-        return self.pairs[(self.split == Role.TRAIN) & (self.labels == 1)]
+    def _visible_edges(self) -> Array:
+        return self.pairs[(self.split == Role.TRAIN) & (self.labels == _EDGE)]
 
 
 def count_validation_edges(hidden: int) -> int:
-    """How many of the hidden edges are for validation. The others are for the test."""
+    """Return how many of the hidden edges are for validation. The others are for the test."""
     return max(1, round(hidden / 3))
 
 
-def _non_edges(n: int, edges: Array, count: int, rng: np.random.Generator) -> Array:
-    """Pairs i < j at random, with none twice unless there are too few. Pair number j (j − 1) / 2 + i."""
-    total = n * (n - 1) // 2
-    drawn = rng.choice(total, min(total, count + len(edges)), replace=False)
-    numbers = np.resize(drawn[~np.isin(drawn, edges[:, 1] * (edges[:, 1] - 1) // 2 + edges[:, 0])], count)
+def _count_pairs(n: Any) -> Any:
+    """Count the pairs i < j among n nodes. It takes an integer or an array of them."""
+    return n * (n - 1) // 2
+
+
+def _sample_non_edges(n: int, edges: Array, count: int, rng: np.random.Generator) -> Array:
+    """Draw pairs i < j that are not among the edges. None comes twice, unless there are too few."""
+    # The pair (i, j) has the number j (j − 1) / 2 + i.
+    edge_numbers = _count_pairs(edges[:, 1]) + edges[:, 0]
+    n_pairs = _count_pairs(n)
+    drawn = rng.choice(n_pairs, min(n_pairs, count + len(edges)), replace=False)
+    numbers = np.resize(drawn[~np.isin(drawn, edge_numbers)], count)
     j = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
-    return np.column_stack([numbers - j * (j - 1) // 2, j])
+    i = numbers - _count_pairs(j)
+    return np.column_stack([i, j])

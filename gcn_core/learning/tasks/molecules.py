@@ -1,4 +1,4 @@
-"""A class for each whole graph. The graphs stand side by side as one, so no message passes between them."""
+"""The task of classifying whole graphs. They form one graph, in which no message passes between them."""
 
 from dataclasses import dataclass
 
@@ -15,26 +15,42 @@ FOLDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Molecules(Task):
-    """Items are molecules. One fold is for the test, the next for validation, and the other eight train."""
+    """A task whose items are molecules. Of the ten folds, one is for the test and the next for validation."""
 
-    #: Each node's molecule.
-    owner: Array
+    #: The number of the molecule that each node belongs to.
+    molecule_of_node: Array
 
     @classmethod
     def from_collection(cls, data: GraphCollection, fold: int = 0) -> "Molecules":
-        """The folds are always the same, and each has its share of both classes."""
+        """Build the task that tests on this fold.
+
+        The folds are always the same, and each has its share of both classes.
+        """
         shuffled = np.random.default_rng(0).permutation(len(data.labels))
-        dealt = np.argsort(shuffled[np.argsort(data.labels[shuffled], kind="stable")])
-        roles = np.array([Role.TEST, Role.VALIDATION, *[Role.TRAIN] * (FOLDS - 2)])
-        split = roles[(dealt - fold) % FOLDS]
-        name = TaskId(data.graph.fingerprint, "molecules", fold=fold).fingerprint
-        return cls(data.graph, data.labels, split, len(data.classes), name, data.owner)
+        sorted_by_class = shuffled[np.argsort(data.labels[shuffled], kind="stable")]
+        # In that order, the molecules are dealt to the folds in rotation.
+        rank = np.argsort(sorted_by_class)
+        roles = np.full(FOLDS, Role.TRAIN)
+        roles[:2] = Role.TEST, Role.VALIDATION
+        return cls(
+            data.graph,
+            data.labels,
+            split=roles[(rank - fold) % FOLDS],
+            n_outputs=len(data.classes),
+            fingerprint=TaskId(data.graph.fingerprint, "molecules", fold=fold).fingerprint,
+            molecule_of_node=data.owner,
+        )
 
     def nodes(self, items: Array) -> Array:
-        return np.flatnonzero(np.isin(self.owner, items))
+        """Return the atoms of these molecules."""
+        return np.flatnonzero(np.isin(self.molecule_of_node, items))
 
     def pooling(self, items: Array, how: str) -> sp.csr_array:
-        owners = self.owner[self.nodes(items)]
-        weights = 1 / np.bincount(owners)[owners] if how == "mean" else np.ones(len(owners))
-        shape = len(self.labels), len(owners)
-        return sp.csr_array((weights, (owners, np.arange(len(owners)))), shape)[items]
+        """Return the (molecules, atoms) matrix that sums or averages the rows of each molecule's atoms."""
+        molecules = self.molecule_of_node[self.nodes(items)]
+        n_atoms = len(molecules)
+        weights = np.ones(n_atoms)
+        if how == "mean":
+            weights /= np.bincount(molecules)[molecules]
+        matrix = sp.csr_array((weights, (molecules, np.arange(n_atoms))), shape=(len(self.labels), n_atoms))
+        return matrix[items]

@@ -1,4 +1,4 @@
-"""The first task, which the others vary: a class for each node.
+"""The task of classifying nodes, which is also the base class of the other tasks.
 
 As in ``models.py``, tensors are used through their own methods, so that a page can lay out a task before
 torch has loaded.
@@ -21,83 +21,124 @@ from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import N_, _
 
+_MAX_TITLE_LENGTH = 40
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Items to be classified, by number. Here they are the nodes.
+    """Numbered items that are to be classified. In this class they are the nodes.
 
-    Attributes:
-        graph: All that messages travel on.
-        labels: Each item's class.
-        split: Each item's `Role`.
-        outputs: The width of what the network gives.
-        fingerprint: Equal for tasks with the same graph and the same split; see `TaskId`.
+    Attributes
+    ----------
+    graph
+        The graph that messages travel on.
+    labels
+        Each item's class.
+    split
+        Each item's `Role`.
+    n_outputs
+        The width of the network's output.
+    fingerprint
+        A text that is equal for tasks with the same graph and the same split. See `TaskId`.
     """
 
     graph: Graph
     labels: Array
     split: Array
-    outputs: int
+    n_outputs: int
     fingerprint: str
 
     metric_title: ClassVar[str] = N_("Accuracy")
-    #: Whether each step learns from other items.
-    redraws: ClassVar[bool] = False
+    #: Whether some of the training items are drawn anew at each step.
+    resamples_items: ClassVar[bool] = False
 
     def items(self, role: Role) -> Array:
+        """Return the numbers of the items that have this role."""
         return np.flatnonzero(self.split == role)
 
     def nodes(self, items: Array) -> Array:
-        """Those whose outputs are needed to score these items."""
+        """Return the nodes whose outputs are needed to score these items."""
         return items
 
     def pooling(self, items: Array, how: str) -> sp.csr_array | None:
-        """What takes the rows of those nodes to one row an item, before the classifier."""
+        """Return the matrix that takes the rows of `nodes` to one row for each item, or None without pooling.
+
+        ``how`` is the value of `Setup.pooling`.
+        """
         if how:
             raise ExplorerError(_("Pooling is for classifying whole graphs."))
         return None
 
     def scores(self, outputs: Any, items: Array, step: int = 0) -> Any:
-        """From the network's outputs to (seeds, items, classes). Steps of training count from 1."""
+        """Turn the network's outputs into class scores.
+
+        Parameters
+        ----------
+        outputs
+            A tensor (seeds, rows, n_outputs), with the rows of `nodes`, pooled if the task pools.
+        items
+            The items to score.
+        step
+            The training step, counted from 1. It is 0 during evaluation.
+
+        Returns
+        -------
+        Tensor
+            The scores, of shape (seeds, items, classes).
+        """
         return outputs
 
     def losses(self, scores: Any, labels: Any) -> Any:
-        """Each item's cross-entropy. Here and below, scores are (seeds, classes, items), which is quicker."""
+        """Return each item's cross-entropy, of shape (seeds, items).
+
+        The labels have that shape too. The scores are (seeds, classes, items), which is the faster layout.
+        """
         from torch.nn.functional import cross_entropy
 
         return cross_entropy(scores, labels, reduction="none")
 
     def metric(self, scores: Any, labels: Any) -> Any:
-        """For each seed, a fraction of which more is better. NaN without items."""
-        return (scores.max(dim=1).indices == labels).double().mean(dim=-1)
+        """Return each seed's accuracy, or NaN if there are no items. The arguments are those of `losses`.
 
-    def verdicts(self, scores: Array) -> tuple[Array, Array]:
-        """From all items' scores, each one's class and how sure that is."""
+        A subclass may return another fraction, as long as a higher one is better.
+        """
+        predicted = scores.max(dim=1).indices
+        return (predicted == labels).double().mean(dim=-1)
+
+    def predict(self, scores: Array) -> tuple[Array, Array]:
+        """Return each item's class and its probability, given the scores (items, classes) of all items."""
         from scipy.special import softmax
 
         return scores.argmax(axis=1), softmax(scores, axis=1).max(axis=1)
 
     def baseline(self, role: Role) -> float:
-        """The metric of a rule that learns no weights: always name the commonest class in training."""
+        """Return the metric of a rule without weights, which always names the commonest training class."""
         commonest = np.bincount(self.labels[self.items(Role.TRAIN)]).argmax()
         return float((self.labels[self.items(role)] == commonest).mean())
 
 
 def as_task(given: Graph | Task, rule: str = AUTOMATIC) -> Task:
-    """A graph stands for classifying its nodes, with its split completed by this rule."""
+    """Return a task as it is. A graph becomes that of classifying its nodes, split by this rule."""
     if isinstance(given, Task):
         return given
-    if problem := training_problem(given, rule):
+    problem = training_problem(given, rule)
+    if problem:
         raise ExplorerError(problem)
     graph = with_split(given, rule)
-    labels, split = np.asarray(graph.labels), np.asarray(graph.split)
     # Rules that choose the same nodes make the same task, and so share their runs.
-    same_as = next(each for each in (FIFTH, AUTOMATIC, rule) if with_split(given, each) == graph)
-    return Task(graph, labels, split, len(graph.classes), TaskId(given.fingerprint, rule=same_as).fingerprint)
+    candidates = (FIFTH, AUTOMATIC, rule)
+    canonical_rule = next(candidate for candidate in candidates if with_split(given, candidate) == graph)
+    return Task(
+        graph,
+        labels=np.asarray(graph.labels),
+        split=np.asarray(graph.split),
+        n_outputs=len(graph.classes),
+        fingerprint=TaskId(given.fingerprint, rule=canonical_rule).fingerprint,
+    )
 
 
 def requested_rule(graph: Graph, split: str | Sequence[float] | None) -> str:
-    """The rule for the ``split`` of a command or of a call from Python, which may be left out.
+    """Return the rule for the optional ``split`` argument of a command or of a call from Python.
 
     Shares that could have no effect are refused. Without any, a generated graph is split as in the app.
     """
@@ -111,27 +152,31 @@ def requested_rule(graph: Graph, split: str | Sequence[float] | None) -> str:
 
 
 def only_class(graph: Graph) -> str | None:
-    """The class, as it is shown, if all labelled nodes have the same one."""
+    """Return the class's title if all labelled nodes have the same class, and otherwise None."""
     if graph.labels is None:
         return None
     present = np.unique(graph.labels[graph.labels != NO_LABEL])
-    return shorten(graph.class_titles[present[0]], 40) if len(present) == 1 else None
+    if len(present) != 1:
+        return None
+    return shorten(graph.class_titles[present[0]], _MAX_TITLE_LENGTH)
 
 
 def training_problem(graph: Graph, rule: str = AUTOMATIC) -> str:
-    """Why no classifier of this graph's nodes can be trained, or nothing if one can."""
+    """Return why no classifier of this graph's nodes can be trained, or an empty string if one can."""
     if graph.labels is None or (graph.labels == NO_LABEL).all():
         return _(
             "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
             "node table with a class column."
         )
-    if (name := only_class(graph)) is not None:
+    name = only_class(graph)
+    if name is not None:
         return _(
             "Every labelled node has the class “{name}”, and training needs at least two classes. Give some "
             "nodes another class.",
             name=name,
         )
-    if rule != FIFTH and (marked_roles(graph)[graph.labels != NO_LABEL] > Role.TRAIN).all():
+    is_labelled = graph.labels != NO_LABEL
+    if rule != FIFTH and (marked_roles(graph)[is_labelled] > Role.TRAIN).all():
         return _(
             "Every labelled node is marked for validation or testing, so none is left to train on. Remove "
             "some marks, or mark some nodes for training."
