@@ -4,7 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-loops = st.toggle("Self-loops", True)
-st.plotly_chart(
-    go.Figure(go.Heatmap(z=(np.random.default_rng(0).random((34, 34)) + loops * np.eye(34)).tolist()))
-)
+N = 34
+
+loops = st.toggle("Self-loops", value=True)
+matrix = np.random.default_rng(0).random((N, N))
+if loops:
+    matrix += np.eye(N)
+st.plotly_chart(go.Figure(go.Heatmap(z=matrix.tolist())))

@@ -19,7 +19,9 @@ from tests.support.server import APP, Server
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
 _WINDOW: ViewportSize = {"width": 1280, "height": 720}
-_ROUNDS = 5
+_START_ROUNDS = 5
+_REPAINT_ROUNDS = 9
+_WARM_UP_ROUNDS = 2
 _REPAINT = """async ([selector, typed]) => {
     const values = () => JSON.stringify(document.querySelector(selector)?.data?.map((trace) => trace.z));
     const frame = () => new Promise(requestAnimationFrame);
@@ -38,9 +40,10 @@ _FIRST_CELL = """([selector, name]) => {
 }"""
 
 
-def first_picture(browser: Browser, command: list[str]) -> float:
-    """Seconds from starting the server."""
-    page, start = browser.new_page(viewport=_WINDOW), time.perf_counter()
+def time_first_picture(browser: Browser, command: list[str]) -> float:
+    """Return the seconds from starting a server until its first picture."""
+    page = browser.new_page(viewport=_WINDOW)
+    start = time.perf_counter()
     with Server(command) as server:
         page.goto(server.url)
         page.locator(".js-plotly-plot .trace, .js-plotly-plot .hm").first.wait_for(state="attached")
@@ -49,19 +52,25 @@ def first_picture(browser: Browser, command: list[str]) -> float:
     return seconds
 
 
-def repaint(page: Page, address: str, selector: str, typed_into: str = "") -> float:
-    """After the toggle for self-loops, or after a number has been typed into a matrix of this name."""
+def time_repaint(page: Page, address: str, selector: str, typed_into: str = "") -> float:
+    """Return the milliseconds from a change until the figure at ``selector`` shows it.
+
+    The change is a click on the toggle for self-loops, or a number typed into the matrix ``typed_into``.
+    """
     page.goto(address)
     page.locator(f"{selector} .hm").first.wait_for(state="attached")
     page.wait_for_timeout(1500)
+    typed_text = ""
     if typed_into:
-        page.mouse.click(*page.evaluate(_FIRST_CELL, [selector, typed_into]), delay=100)
+        x, y = page.evaluate(_FIRST_CELL, [selector, typed_into])
+        page.mouse.click(x, y, delay=100)
         page.wait_for_timeout(1500)
-    return page.evaluate(_REPAINT, [selector, typed_into and "7"])
+        typed_text = "7"
+    return page.evaluate(_REPAINT, [selector, typed_text])
 
 
-def first_train(browser: Browser) -> float:
-    """Seconds from the click on the Train page's link to its picture, after ten seconds on Home."""
+def time_first_train_visit(browser: Browser) -> float:
+    """Return the seconds from a click on the Train page's link to its picture, after ten seconds on Home."""
     with Server() as server:
         page = browser.new_page(viewport=_WINDOW)
         page.goto(server.url)
@@ -75,43 +84,58 @@ def first_train(browser: Browser) -> float:
     return seconds
 
 
+def cold_start_row(browser: Browser) -> list[str]:
+    """Return the table's row for the median time to the first picture."""
+    our_times = []
+    bare_times = []
+    for _round in range(_START_ROUNDS):
+        our_times.append(time_first_picture(browser, APP))
+        bare_times.append(time_first_picture(browser, BARE))
+    ours = median(our_times)
+    bare = median(bare_times)
+    return ["Cold start to the first picture", f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.1f}×"]
+
+
+def time_our_repaints(page: Page, app: Server, number: int) -> dict[str, float]:
+    """Return the milliseconds of each of our repaints, by title, in the round with this number."""
+    matrix = "[data-name=a-hat] .gcn-plot"
+    matrices_page = f"{app.url}/matrices?seed={number}"
+    model_page = f"{app.url}/model?graph=worked&norm=row&rate={0.5 + number / 100}"
+    return {
+        "Toggle to repaint, karate": time_repaint(page, f"{matrices_page}&graph=karate", matrix),
+        "Toggle to repaint, Cora": time_repaint(page, f"{matrices_page}&graph=cora", matrix),
+        "Model, a weight typed": time_repaint(page, model_page, ".gcn-plot", typed_into="W⁰"),
+        "Model, a feature typed": time_repaint(page, model_page, ".gcn-plot", typed_into="X"),
+    }
+
+
+def repaint_rows(browser: Browser) -> list[list[str]]:
+    """Return the table's rows for the median repaints."""
+    bare_times = []
+    our_rounds = []
+    with Server() as app, Server(BARE) as bare_server:
+        page = browser.new_page(viewport=_WINDOW)
+        for number in range(_WARM_UP_ROUNDS + _REPAINT_ROUNDS):
+            bare_times.append(time_repaint(page, bare_server.url, ".js-plotly-plot"))
+            our_rounds.append(time_our_repaints(page, app, number))
+
+    bare = median(bare_times[_WARM_UP_ROUNDS:])
+    rows = []
+    for title in our_rounds[0]:
+        ours = median(times[title] for times in our_rounds[_WARM_UP_ROUNDS:])
+        rows.append([title, f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.1f}×"])
+    return rows
+
+
 def main() -> None:
+    """Print every wait beside that of the bare page."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser())
-        starts = [[first_picture(browser, command) for command in (APP, BARE)] for _ in range(_ROUNDS)]
-        ours, bare = map(median, zip(*starts, strict=True))
-        rows = [["Cold start to the first picture", f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.1f}×"]]
-        rows.append(["First visit to Train", f"{first_train(browser):.2f} s", "", ""])
-        with Server() as app, Server(BARE) as plain:
-            page, matrix = browser.new_page(viewport=_WINDOW), "[data-name=a-hat] .gcn-plot"
-            rounds = [
-                [
-                    repaint(page, plain.url, ".js-plotly-plot"),
-                    *(
-                        repaint(page, f"{app.url}/matrices?graph={g}&seed={i}", matrix)
-                        for g in ("karate", "cora")
-                    ),
-                    *(
-                        repaint(
-                            page,
-                            f"{app.url}/model?graph=worked&norm=row&rate={0.5 + i / 100}",
-                            ".gcn-plot",
-                            name,
-                        )
-                        for name in ("W⁰", "X")
-                    ),
-                ]
-                for i in range(2 * _ROUNDS + 1)
-            ]
-        bare, *times = map(median, zip(*rounds[2:], strict=True))
-        waits = (
-            "Toggle to repaint, karate",
-            "Toggle to repaint, Cora",
-            "Model, a weight typed",
-            "Model, a feature typed",
-        )
-        for wait, ours in zip(waits, times, strict=True):
-            rows.append([wait, f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.1f}×"])
+        rows = [
+            cold_start_row(browser),
+            ["First visit to Train", f"{time_first_train_visit(browser):.2f} s", "", ""],
+            *repaint_rows(browser),
+        ]
     print_table(["Wait", "Ours", "Bare page", "Ratio"], rows)
 
 

@@ -2,8 +2,9 @@
 
     python -m benchmarks.library
 
-The library has 150 graphs of 1 MB, 5 decks of 8 MB, and 2,000 runs on other graphs. Two warm servers take
-turns. A page is open when its figure has been drawn, and a stroke is done when the page counts its node.
+The library has 150 graphs of 1 MB, 5 decks of 8 MB, and 2,000 runs on other graphs. Two warm servers are
+measured alternately. A page is open when its figure has been drawn, and a stroke is done when the page counts
+its node.
 """
 
 import tempfile
@@ -12,7 +13,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
@@ -35,27 +35,32 @@ from tests.support.server import Server
 _ROUNDS = 9
 
 
-def fill(folder: Path) -> float:
-    """Returns the library's size in megabytes."""
+def fill_library(folder: Path) -> float:
+    """Write a large library into this folder, and return its size in megabytes."""
     database = Database(folder, Quotas())
-    tab_state, karate = TabState(Library(OWNER, database)), load_graph("karate")
+    tab_state = TabState(Library(OWNER, database))
+    karate = load_graph("karate")
     rng = np.random.default_rng(0)
     for number in range(150):
         features = rng.random((karate.n_nodes, 4000))
         tab_state.editor.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
     for number in range(5):
-        tab_state.decks.add(Deck(f"Deck {number}", (Scene(notes=rng.bytes(4 * MEGABYTE).hex()),)))
+        scene = Scene(notes=rng.bytes(4 * MEGABYTE).hex())
+        tab_state.decks.add(Deck(f"Deck {number}", (scene,)))
     run_log = RunLog()
     run_log.record(train(karate, device="cpu"))
     (entry,) = run_log.rows.values()
     for number in range(2000):
         graph = f"graph-{number // 10}"
-        content = codecs.RUN.encode(replace(entry, run=replace(entry.run, fingerprint=graph, seed=number)))
-        database.apply(OWNER, Change(Record(new_id(), "run", graph, time.time(), version=new_id()), content))
+        run = replace(entry.run, fingerprint=graph, seed=number)
+        content = codecs.RUN.encode(replace(entry, run=run))
+        record = Record(new_id(), "run", graph, time.time(), version=new_id())
+        database.apply(OWNER, Change(record, content))
     return database.account(OWNER).used / MEGABYTE
 
 
 def open_page(path: str, page: Page, server: Server) -> float:
+    """Open the page at this path, and return the seconds until its figure is drawn."""
     start = time.perf_counter()
     page.goto(f"{server.url}{path}")
     page.locator(".gcn-plot .main-svg").first.wait_for(state="attached")
@@ -63,6 +68,7 @@ def open_page(path: str, page: Page, server: Server) -> float:
 
 
 def draw_node(page: Page, server: Server) -> float:
+    """Click on the canvas, and return the seconds until the page counts the new node."""
     open_page("/graph?graph=four-node", page, server)
     page.wait_for_timeout(500)
     start = time.perf_counter()
@@ -71,27 +77,37 @@ def draw_node(page: Page, server: Server) -> float:
     return time.perf_counter() - start
 
 
+def sign_in_as_owner(page: Page, server: Server) -> None:
+    """Open the server with its owner's key, and wait for it to warm up."""
+    key = (server.home / "owner-key").read_text()
+    open_page(f"/train?key={key}", page, server)
+    page.wait_for_timeout(10_000)
+
+
+def compare(measure: Callable[[Page, Server], float], owners: list[tuple[Page, Server]]) -> list[str]:
+    """Return the median seconds with the empty library and with the full one, and their ratio, as text."""
+    rounds = []
+    for _round in range(_ROUNDS):
+        rounds.append([measure(page, server) for page, server in owners])
+    empty, full = np.median(rounds, axis=0)
+    return [f"{empty:.2f} s", f"{full:.2f} s", f"{full / empty:.2f}×"]
+
+
 def main() -> None:
+    """Print each wait with both libraries."""
     waits: dict[str, Callable[[Page, Server], float]] = {
         f"Open {title}": partial(open_page, f"/{title.lower()}?graph=karate")
         for title in ("Graph", "Matrices", "Train")
     }
     waits["Draw a node, and have it saved"] = draw_node
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as full:
-        size = fill(Path(full))
+        size = fill_library(Path(full))
         with Server(home=empty) as first, Server(home=full) as second, sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=find_browser())
             owners = [(browser.new_page(), server) for server in (first, second)]
             for page, server in owners:
-                key = (server.home / "owner-key").read_text()
-                open_page(f"/train?key={key}", page, server)
-                page.wait_for_timeout(10_000)  # for the server's warm-up
-            rows = []
-            for title, wait in waits.items():
-                rounds = [[wait(page, server) for page, server in owners] for _ in range(_ROUNDS)]
-                without, with_library = map(median, zip(*rounds, strict=True))
-                ratio = with_library / without
-                rows.append([title, f"{without:.2f} s", f"{with_library:.2f} s", f"{ratio:.2f}×"])
+                sign_in_as_owner(page, server)
+            rows = [[title, *compare(measure, owners)] for title, measure in waits.items()]
     print_table(["Wait", "Empty library", f"{size:.0f} MB", "Ratio"], rows)
 
 

@@ -1,6 +1,7 @@
-"""What the benchmarks share."""
+"""Helpers for timing, measuring memory and printing tables, which the benchmarks share."""
 
 import multiprocessing
+import re
 import timeit
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -9,27 +10,42 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+MB = 2**20
+
 
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    return min(timeit.repeat(work, "gc.enable()", number=1, repeat=repeats))
+    """Return the shortest of several timings, with the garbage collector left on."""
+    return min(timeit.repeat(work, setup="gc.enable()", number=1, repeat=repeats))
 
 
-def alone(function: Callable[..., T], *arguments: Any) -> tuple[T, str]:
-    """Its result from a fresh process, and that process's peak memory."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result(), process.submit(peak_memory).result()
+def run_in_fresh_process(function: Callable[..., T], *arguments: Any) -> tuple[T, str]:
+    """Call a function in a new process, and return its result and the peak memory of that process."""
+    with ProcessPoolExecutor(max_workers=1, mp_context=multiprocessing.get_context("spawn")) as process:
+        result = process.submit(function, *arguments).result()
+        return result, process.submit(peak_memory).result()
+
+
+def status_bytes(field: str, process: int | str = "self") -> int:
+    """Return one of the sizes that Linux reports for a process, such as ``VmRSS``."""
+    status = Path(f"/proc/{process}/status").read_text()
+    [kilobytes] = re.findall(rf"{field}:\s*(\d+)", status)
+    return 1024 * int(kilobytes)
 
 
 def peak_memory(process: int | str = "self") -> str:
-    """As Linux reports it."""
-    status = Path(f"/proc/{process}/status").read_text()
-    return f"{int(status.split('VmHWM:')[1].split()[0]) / 1024:,.0f} MB"
+    """Return the peak resident memory of a process as text, on Linux."""
+    return f"{status_bytes('VmHWM', process) / MB:,.0f} MB"
+
+
+def print_row(cells: Sequence[str]) -> None:
+    """Print one row of a Markdown table."""
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    print(
-        *(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)),
-        "",
-        sep="\n",
-        flush=True,
-    )
+    """Print a Markdown table, followed by an empty line."""
+    print_row(header)
+    print_row(["---"] * len(header))
+    for row in rows:
+        print_row(row)
+    print(flush=True)

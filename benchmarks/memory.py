@@ -6,13 +6,12 @@ Each case trains for a few steps in a process of its own, as the Train page woul
 """
 
 import os
-import re
 from collections import deque
 from dataclasses import replace
-from pathlib import Path
 
 import torch
 
+from benchmarks.measuring import MB, print_row, status_bytes
 from gcn_core import Graph, load_graph
 from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.datasets.mutag import mutag
@@ -23,11 +22,11 @@ from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.tasks.task import Task
 
-MB = 2**20
-
 
 def cases() -> dict[str, tuple[Graph | Task, Setup]]:
-    karate, cora = load_graph("karate"), load_graph("cora")
+    """Return the task and the setup of each row, by its title."""
+    karate = load_graph("karate")
+    cora = load_graph("cora")
     return {
         "karate, 5 × 4000": (karate, Setup(layers=5, hidden=4000)),
         "karate, GIN, 4 × 1500": (karate, Setup("gin", layers=4, hidden=1500)),
@@ -53,26 +52,30 @@ def cases() -> dict[str, tuple[Graph | Task, Setup]]:
     }
 
 
-def status_bytes(name: str) -> int:
-    [kilobytes] = re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return 1024 * int(kilobytes)
+def train_to_end(task: Graph | Task, setup: Setup) -> None:
+    """Train one model as the Train page does, and drop every report."""
+    deque(live_training(task, [setup], seed=0, device="cpu"), maxlen=0)
 
 
 def measured_peak(task: Graph | Task, setup: Setup) -> int:
-    """A tiny run comes first, so that loading torch's kernels does not count."""
-    deque(live_training(load_graph("karate"), [replace(setup, hidden=8, steps=2, pooling="")], 0, "cpu"), 0)
+    """Return the bytes by which a few steps raise the peak memory of this process."""
+    # A tiny run comes first, so that loading torch's kernels does not count.
+    train_to_end(load_graph("karate"), replace(setup, hidden=8, steps=2, pooling=""))
     before = status_bytes("VmRSS")
-    deque(live_training(task, [replace(setup, steps=6)], 0, "cpu"), 0)
+    train_to_end(task, replace(setup, steps=6))
     return status_bytes("VmHWM") - before
 
 
 def main() -> None:
+    """Print the estimate and the measured peak of every case."""
     torch.set_num_threads(1)  # A pool of threads does not survive a fork.
     print("| Model | Estimate, MB | Measured, MB |\n|---|---|---|", flush=True)
     for name, (task, setup) in cases().items():
-        if os.fork() == 0:
-            estimate, peak = training_bytes(task, [setup]), measured_peak(task, setup)
-            print(f"| {name} | {estimate // MB:,} | {peak // MB:,} |", flush=True)
+        is_child = os.fork() == 0
+        if is_child:
+            estimate = training_bytes(task, [setup])
+            peak = measured_peak(task, setup)
+            print_row([name, f"{estimate // MB:,}", f"{peak // MB:,}"])
             os._exit(0)
         os.wait()
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.reading
 
-Then Cora as LINQS hands it out, against ``read_csv`` on its table of nodes.
+Cora is then loaded as LINQS distributes it, against ``read_csv`` on its table of nodes.
 Each is measured in a process of its own, as the best of three.
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import alone, best_seconds, print_table
+from benchmarks.measuring import best_seconds, print_table, run_in_fresh_process
 from gcn_core import load_graph
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.dispatch import read_path
@@ -25,27 +25,41 @@ from gcn_core.graphs.node_data import class_names
 
 
 def write_edges(path: Path, edges: int) -> None:
+    """Write a random weighted edge list with a tenth as many nodes as edges."""
     rng = np.random.default_rng(0)
     source, target = rng.integers(edges // 10, size=(2, edges))
     weight = rng.uniform(0.1, 9, edges).round(2)
     pd.DataFrame({"source": source, "target": target, "weight": weight}).to_csv(path, index=False)
 
 
-def load(path: Path) -> tuple[float, float]:
-    return best_seconds(partial(read_path, path)), best_seconds(partial(pd.read_csv, path, dtype=str))
+def time_edge_list(path: Path) -> tuple[float, float]:
+    """Return the seconds that we and pandas take to read this edge list."""
+    ours = best_seconds(partial(read_path, path))
+    pandas = best_seconds(partial(pd.read_csv, path, dtype=str))
+    return ours, pandas
 
 
-def load_cora(folder: Path) -> tuple[float, float]:
-    cora, cites, content = load_graph("cora"), folder / "cora.cites", folder / "cora.content"
-    ids, (senders, receivers, _weights) = np.array(cora.ids), cora.edge_list()
-    table = pd.DataFrame(cora.inputs.toarray().astype(int), index=ids).assign(name=class_names(cora))
-    table.to_csv(content, sep="\t", header=False)
-    pd.DataFrame([ids[senders], ids[receivers]]).T.to_csv(cites, sep="\t", header=False, index=False)
-    plain = partial(pd.read_csv, content, sep="\t", header=None)
-    return best_seconds(partial(read_path, cites, content)), best_seconds(plain)
+def time_cora(folder: Path) -> tuple[float, float]:
+    """Write Cora's two files here, and return the seconds that we and pandas take to read them."""
+    cora = load_graph("cora")
+    ids = np.array(cora.ids)
+    content = folder / "cora.content"
+    nodes = pd.DataFrame(cora.inputs.toarray().astype(int), index=ids).assign(name=class_names(cora))
+    nodes.to_csv(content, sep="\t", header=False)
+
+    cites = folder / "cora.cites"
+    senders, receivers, _weights = cora.edge_list()
+    edges = pd.DataFrame([ids[senders], ids[receivers]]).T
+    edges.to_csv(cites, sep="\t", header=False, index=False)
+
+    ours = best_seconds(partial(read_path, cites, content))
+    pandas = best_seconds(partial(pd.read_csv, content, sep="\t", header=None))
+    return ours, pandas
 
 
-def refuse(path: Path) -> float:
+def time_refusal(path: Path) -> float:
+    """Return the seconds until this file is refused."""
+
     def attempt() -> None:
         with suppress(ExplorerError):
             read_path(path)
@@ -54,7 +68,8 @@ def refuse(path: Path) -> float:
     return best_seconds(attempt, repeats=1)
 
 
-def too_large() -> dict[str, bytes]:
+def oversized_files() -> dict[str, bytes]:
+    """Return files that each exceed one of the readers' limits, by name."""
     workbook = io.BytesIO()
     with zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", b" " * 200_000_000)
@@ -75,27 +90,42 @@ def too_large() -> dict[str, bytes]:
     }
 
 
+def report_edge_lists(folder: Path) -> None:
+    """Print the times for edge lists of three sizes."""
+    path = folder / "edges.csv"
+    rows = []
+    for edges in (100_000, 300_000, 1_000_000):
+        write_edges(path, edges)
+        (ours, pandas), peak = run_in_fresh_process(time_edge_list, path)
+        per_edge = f"{ours / edges * 1e6:.2f} µs"
+        rows.append([f"{edges:,}", f"{ours:.2f} s", f"{ours / pandas:.1f}×", per_edge, peak])
+    print_table(["Edges", "Time", "Against pandas", "An edge", "Peak memory"], rows)
+
+
+def report_cora(folder: Path) -> None:
+    """Print the time for Cora."""
+    (ours, pandas), peak = run_in_fresh_process(time_cora, folder)
+    row = ["Cora", f"{ours:.2f} s", f"{ours / pandas:.1f}×", peak]
+    print_table(["Graph", "Time", "Against pandas", "Peak memory"], [row])
+
+
+def report_refusals(folder: Path) -> None:
+    """Print how long it takes to refuse each oversized file."""
+    rows = []
+    for name, content in oversized_files().items():
+        path = folder / name
+        path.write_bytes(content)
+        seconds, peak = run_in_fresh_process(time_refusal, path)
+        rows.append([name, f"{seconds:.2f} s", peak])
+    print_table(["Refused file", "Time", "Peak memory"], rows)
+
+
 def main() -> None:
+    """Print all three tables."""
     with tempfile.TemporaryDirectory() as folder:
-        rows = []
-        for edges in (100_000, 300_000, 1_000_000):
-            write_edges(path := Path(folder, "edges.csv"), edges)
-            (ours, plain), peak = alone(load, path)
-            rows.append(
-                [f"{edges:,}", f"{ours:.2f} s", f"{ours / plain:.1f}×", f"{ours / edges * 1e6:.2f} µs", peak]
-            )
-        print_table(["Edges", "Time", "Against pandas", "An edge", "Peak memory"], rows)
-        (ours, plain), peak = alone(load_cora, Path(folder))
-        print_table(
-            ["Graph", "Time", "Against pandas", "Peak memory"],
-            [["Cora", f"{ours:.2f} s", f"{ours / plain:.1f}×", peak]],
-        )
-        rows = []
-        for name, content in too_large().items():
-            (path := Path(folder, name)).write_bytes(content)
-            seconds, peak = alone(refuse, path)
-            rows.append([name, f"{seconds:.2f} s", peak])
-        print_table(["Refused file", "Time", "Peak memory"], rows)
+        report_edge_lists(Path(folder))
+        report_cora(Path(folder))
+        report_refusals(Path(folder))
 
 
 if __name__ == "__main__":

@@ -6,10 +6,11 @@ The baseline is the 64 sparse products alone. Each graph is measured in a proces
 """
 
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measuring import alone, best_seconds, print_table
+from benchmarks.measuring import best_seconds, print_table, run_in_fresh_process
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
 from gcn_core.graphs.graph import Graph, adjacency_matrix
@@ -21,57 +22,70 @@ from gcn_core.maths.smoothing import PROJECTED_WIDTH, Stack, embeddings, measure
 from gcn_core.maths.spectrum import find_limit
 
 
-def measure(source: str | int) -> tuple[int, float, float, float]:
+class Timing(NamedTuple):
+    """The seconds that 64 layers take on one graph."""
+
+    n_edges: int
+    all_measures: float
+    energy_only: float
+    products_only: float
+
+
+def time_measures(source: str | int) -> Timing:
+    """Time the measures on the built-in graph of this name, or on a block model of this size."""
     graph = load_built_in(source) if isinstance(source, str) else block_model(GeneratorOptions(source))
     start = random_projection(graph.inputs, PROJECTED_WIDTH)
 
-    def everything() -> None:
-        limit, layers = find_limit(graph, "sym", True), embeddings(build_operator(graph), start, Stack())
-        assert (
-            measure_layers(graph, limit, layers, np.arange(600)).last_layer == 64 and limit.rate is not None
-        )
+    def all_measures() -> None:
+        limit = find_limit(graph, "sym", True)
+        layers = embeddings(build_operator(graph), start, Stack())
+        profile = measure_layers(graph, limit, layers, np.arange(600))
+        assert profile.last_layer == 64 and limit.rate is not None
 
-    def energy() -> None:
+    def energy_only() -> None:
         layers = embeddings(build_operator(graph), start, Stack())
         measure_layers(graph, find_limit(graph, "sym", True), layers, np.arange(0), wanted=["energy"])
 
-    def products() -> None:
+    def products_only() -> None:
         deque(embeddings(build_operator(graph), start, Stack()), maxlen=0)
 
-    return graph.n_edges, best_seconds(everything), best_seconds(energy), best_seconds(products)
+    return Timing(
+        graph.n_edges, best_seconds(all_measures), best_seconds(energy_only), best_seconds(products_only)
+    )
 
 
-def page(overlay: str) -> float:
-    """The view Measure and cure, from a cold cache, on a random graph without features."""
+def time_view(overlay: str) -> float:
+    """Time the view Measure and cure, from a cold cache, on a random graph without features."""
     n = 20_000
-    graph = Graph(
-        tuple(map(str, range(n))), adjacency_matrix(n, *np.random.default_rng(0).integers(n, size=(2, 4 * n)))
-    )
-    context: ViewContext[Settings] = ViewContext.of(
-        Settings(graph="own", view="measure", overlay=overlay), graph
-    )
+    senders, receivers = np.random.default_rng(0).integers(n, size=(2, 4 * n))
+    ids = tuple(map(str, range(n)))
+    graph = Graph(ids, adjacency_matrix(n, senders, receivers))
+    settings = Settings(graph="own", view="measure", overlay=overlay)
+    context: ViewContext[Settings] = ViewContext.of(settings, graph)
     return best_seconds(lambda: build_view("depth", context), repeats=1)
 
 
 def main() -> None:
+    """Print the time of the measures on each graph, and then that of the whole view."""
     rows = []
     sources: list[str | int] = [name for name in ("cora", "facebook") if not missing_download(name)]
     for source in [*sources, 5000, 15_000, 45_000]:
-        (edges, ours, energy, plain), peak = alone(measure, source)
+        timing, peak = run_in_fresh_process(time_measures, source)
         name = source if isinstance(source, str) else f"block model of {source:,}"
         rows.append(
             [
                 name,
-                f"{edges:,}",
-                f"{ours:.2f} s",
-                f"{ours / plain:.1f}×",
-                f"{energy / plain:.1f}×",
+                f"{timing.n_edges:,}",
+                f"{timing.all_measures:.2f} s",
+                f"{timing.all_measures / timing.products_only:.1f}×",
+                f"{timing.energy_only / timing.products_only:.1f}×",
                 peak,
             ]
         )
     print_table(["Graph", "Edges", "Time", "Against the products", "The energy alone", "Peak memory"], rows)
     for overlay in ("operators", "remedies"):
-        print(f"Measure and cure on 20,000 nodes, comparing {overlay}: {alone(page, overlay)[0]:.1f} s")
+        seconds, _peak = run_in_fresh_process(time_view, overlay)
+        print(f"Measure and cure on 20,000 nodes, comparing {overlay}: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@
 
 A single run evaluates training and validation nodes, without dropout, after every step. The 100-seed case
 evaluates only at the end. Early stopping is off on both sides, so both take the same number of steps. Times
-include building the model and the final test, and exclude loading the graph. The three take turns, so that a
-slow spell of the machine falls on all of them. A single run's time is the best of five turns. Each first
+include building the model and the final test, and exclude loading the graph. The three alternate, so that a
+slow spell of the machine falls on all of them. A single run's time is the best of five rounds. Each first
 takes three untimed steps, since a GPU loads its kernels when they are first used.
 """
 
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from statistics import mean
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -24,7 +25,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
-from benchmarks.measuring import alone
+from benchmarks.measuring import print_row, run_in_fresh_process
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
@@ -32,118 +33,167 @@ from gcn_core.learning.fast.trainer import train_seeds
 from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.setup import Setup, make_setup
 
-#: Name → graph, recipe, seeds, and the CPU's target against the tutorial's code. Against tuned PyG it is 3.
-#: On a GPU, the target is 50 for the hundred seeds.
+
+class Case(NamedTuple):
+    """One row of the table. ``target`` is the speed-up over the tutorial's code that the CPU should reach."""
+
+    graph: str
+    recipe: str
+    seeds: int
+    target: int
+
+
+class Timing(NamedTuple):
+    """How long some training took, and its mean test accuracy."""
+
+    seconds: float
+    accuracy: float
+
+
+#: On a GPU, the target for the hundred seeds is 50.
 CASES = {
-    "cora-tutorial": ("cora", "tutorial", 1, 15),
-    "cora-kipf": ("cora", "kipf", 1, 15),
-    "facebook": ("facebook", "tutorial", 1, 15),
-    "cora-100-seeds": ("cora", "tutorial", 100, 60),
+    "cora-tutorial": Case("cora", "tutorial", seeds=1, target=15),
+    "cora-kipf": Case("cora", "kipf", seeds=1, target=15),
+    "facebook": Case("facebook", "tutorial", seeds=1, target=15),
+    "cora-100-seeds": Case("cora", "tutorial", seeds=100, target=60),
 }
+TARGET_AGAINST_TUNED_PYG = 3
 
 
-def with_pyg(data: Data, setup: Setup, seed: int, tuned: bool, curves: bool) -> float:
-    """``GCNConv`` as tutorials write it, or tuned: cached normalisation, sparse adjacency and features."""
+def dropout(h: Tensor, rate: float) -> Tensor:
+    """Apply dropout to a dense tensor, or to the stored values of a CSR tensor."""
+    if not rate:
+        return h
+    if h.layout == torch.sparse_csr:
+        values = functional.dropout(h.values(), rate)
+        return torch.sparse_csr_tensor(h.crow_indices(), h.col_indices(), values, h.shape)
+    return functional.dropout(h, rate)
+
+
+def train_with_pyg(data: Data, setup: Setup, seed: int, tuned: bool, curves: bool) -> float:
+    """Train two ``GCNConv`` layers, and return the test accuracy.
+
+    The code is that of the tutorials, unless it is ``tuned``. It then caches the normalisation, and has a
+    sparse adjacency matrix and sparse features.
+    """
     torch.manual_seed(seed)
-    x, edges, y = data.x, data.edge_index, data.y
+    x = data.x
+    y = data.y
+    edges = data.edge_index
     if setup.normalise_features:
         x = x / x.sum(dim=1, keepdim=True).clamp(min=1)
     if tuned:
         edges = to_torch_csr_tensor(edges[:, edges[0] != edges[1]], size=len(x))
-        x = x.to_sparse_csr() if x.count_nonzero() < x.numel() / 4 else x
-    sizes = [(x.shape[1], setup.hidden), (setup.hidden, int(y.max()) + 1)]
-    first, second = (GCNConv(*size, cached=tuned, bias=not setup.plain_glorot).to(y.device) for size in sizes)
-    groups = [(first, setup.weight_decay), (second, setup.inner_decay)]
-    optimiser = torch.optim.Adam(
-        [{"params": layer.parameters(), "weight_decay": decay} for layer, decay in groups],
-        setup.learning_rate,
-    )
+        if x.count_nonzero() < x.numel() / 4:
+            x = x.to_sparse_csr()
+    n_classes = int(y.max()) + 1
+    first = GCNConv(x.shape[1], setup.hidden, cached=tuned, bias=not setup.plain_glorot).to(y.device)
+    second = GCNConv(setup.hidden, n_classes, cached=tuned, bias=not setup.plain_glorot).to(y.device)
+    groups = [
+        {"params": first.parameters(), "weight_decay": setup.weight_decay},
+        {"params": second.parameters(), "weight_decay": setup.inner_decay},
+    ]
+    optimiser = torch.optim.Adam(groups, setup.learning_rate)
 
-    def drop(h: Tensor, rate: float) -> Tensor:
-        if rate and h.layout == torch.sparse_csr:
-            values = functional.dropout(h.values(), rate)
-            return torch.sparse_csr_tensor(h.crow_indices(), h.col_indices(), values, h.shape)
-        return functional.dropout(h, rate) if rate else h
-
-    def forward(rate: float) -> Tensor:
-        return second(drop(first(drop(x, rate), edges).relu(), rate), edges)
+    def forward(dropout_rate: float) -> Tensor:
+        h = first(dropout(x, dropout_rate), edges).relu()
+        return second(dropout(h, dropout_rate), edges)
 
     @torch.no_grad()
     def evaluate(*masks: Tensor) -> list[tuple[float, float]]:
-        scores = forward(0)
-        return [
-            (
-                float(functional.cross_entropy(scores[m], y[m])),
-                float((scores[m].argmax(1) == y[m]).float().mean()),
-            )
-            for m in masks
-        ]
+        scores = forward(dropout_rate=0)
+        results = []
+        for mask in masks:
+            loss = functional.cross_entropy(scores[mask], y[mask])
+            accuracy = (scores[mask].argmax(dim=1) == y[mask]).float().mean()
+            results.append((float(loss), float(accuracy)))
+        return results
 
-    for _ in range(setup.steps):
+    for _step in range(setup.steps):
         optimiser.zero_grad()
-        functional.cross_entropy(forward(setup.dropout)[data.train_mask], y[data.train_mask]).backward()
+        scores = forward(setup.dropout)
+        functional.cross_entropy(scores[data.train_mask], y[data.train_mask]).backward()
         optimiser.step()
         if curves:
             evaluate(data.train_mask, data.val_mask)
-    return evaluate(data.test_mask)[0][1]
+    [(_loss, test_accuracy)] = evaluate(data.test_mask)
+    return test_accuracy
 
 
-def pyg_seeds(data: Data, setup: Setup, seeds: int, tuned: bool) -> list[float]:
-    return [with_pyg(data, setup, seed, tuned, curves=seeds == 1) for seed in range(seeds)]
+def pyg_accuracies(data: Data, setup: Setup, seeds: int, tuned: bool) -> list[float]:
+    """Train so many seeds with PyG, and return their test accuracies."""
+    return [train_with_pyg(data, setup, seed, tuned, curves=seeds == 1) for seed in range(seeds)]
 
 
-def our_seeds(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float]:
+def our_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float]:
+    """Train so many seeds with our trainer, and return their test accuracies."""
     batches = train_seeds(graph, setup, range(seeds), device, curves=seeds == 1)
     return [run.test_accuracy or 0.0 for batch in batches for run in batch]
 
 
-def timed(work: Callable[[], list[float]]) -> tuple[float, float]:
+def time_training(train: Callable[[Setup, int], list[float]], setup: Setup, seeds: int) -> Timing:
+    """Time one call of a function that trains so many seeds."""
     start = time.perf_counter()
-    accuracy = mean(work())
-    return time.perf_counter() - start, accuracy
+    accuracy = mean(train(setup, seeds))
+    return Timing(time.perf_counter() - start, accuracy)
+
+
+def measure_case(case: Case, device: torch.device) -> list[str]:
+    """Time our trainer, the tutorial's code and tuned PyG, and return the cells of the case's row."""
+    graph = load_built_in(case.graph)
+    data = to_data(graph).to(device)
+    setup = make_setup(case.recipe, stopping="never")
+    trainers = [
+        partial(our_accuracies, graph, device=device.type),
+        partial(pyg_accuracies, data, tuned=False),
+        partial(pyg_accuracies, data, tuned=True),
+    ]
+    for train in trainers:
+        train(replace(setup, steps=3), min(case.seeds, 2))
+
+    n_rounds = 5 if case.seeds == 1 else 1
+    rounds = []
+    for _round in range(n_rounds):
+        rounds.append([time_training(train, setup, case.seeds) for train in trainers])
+    ours, tutorial, tuned = (min(timings) for timings in zip(*rounds, strict=True))
+    return [
+        f"{ours.seconds:.2f} s",
+        f"{tutorial.seconds:.2f} s",
+        f"{tutorial.seconds / ours.seconds:.1f}× ({case.target}×)",
+        f"{tuned.seconds:.2f} s",
+        f"{tuned.seconds / ours.seconds:.1f}× ({TARGET_AGAINST_TUNED_PYG}×)",
+        f"{ours.accuracy:.1%} / {tutorial.accuracy:.1%} / {tuned.accuracy:.1%}",
+    ]
 
 
 def train_facebook() -> None:
-    our_seeds(load_built_in("facebook"), Setup(), 1, "cpu")
+    """Load Facebook and train on it, for the measurement of memory."""
+    our_accuracies(load_built_in("facebook"), Setup(), seeds=1, device="cpu")
 
 
 def main() -> None:
+    """Print a row for each chosen case."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     choice = DeviceChoice(arguments.device)
-    device = choice.device
-    print(choice.machine)
-    print(
-        "| Work | Ours | Tutorial | Ratio (target) | Tuned PyG | Ratio (target) | Accuracies |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for case in arguments.only:
-        name, recipe, seeds, target = CASES[case]
-        if missing_download(name):
-            print(f"| {case} | skipped: run `gcn-explorer download {name}` |")
-            continue
-        graph, setup = load_built_in(name), make_setup(recipe, stopping="never")
-        data, repeats = to_data(graph).to(device), 5 if seeds == 1 else 1
-        rivals = [
-            partial(our_seeds, graph, device=arguments.device),
-            *(partial(pyg_seeds, data, tuned=is_tuned) for is_tuned in (False, True)),
-        ]
-        for work in rivals:
-            work(replace(setup, steps=3), min(seeds, 2))
-        rounds = [[timed(partial(work, setup, seeds)) for work in rivals] for _ in range(repeats)]
-        ours, plain, tuned = map(min, zip(*rounds, strict=True))
-        print(
-            f"| {case} | {ours[0]:.2f} s | {plain[0]:.2f} s | {plain[0] / ours[0]:.1f}× ({target}×) "
-            f"| {tuned[0]:.2f} s | {tuned[0] / ours[0]:.1f}× (3×) "
-            f"| {ours[1]:.1%} / {plain[1]:.1%} / {tuned[1]:.1%} |",
-            flush=True,
-        )
-    if "facebook" in arguments.only and not missing_download("facebook") and device.type == "cpu":
-        print(f"Loading Facebook and training on it peaks at {alone(train_facebook)[1]}.")
+
+    print(choice.hardware_description)
+    header = ["Work", "Ours", "Tutorial", "Ratio (target)", "Tuned PyG", "Ratio (target)", "Accuracies"]
+    print_row(header)
+    print("|---" * len(header) + "|")
+    for name in arguments.only:
+        case = CASES[name]
+        if missing_download(case.graph):
+            print_row([name, f"skipped: run `gcn-explorer download {case.graph}`"])
+        else:
+            print_row([name, *measure_case(case, choice.device)])
+
+    if "facebook" in arguments.only and not missing_download("facebook") and not choice.on_gpu:
+        _result, peak = run_in_fresh_process(train_facebook)
+        print(f"Loading Facebook and training on it peaks at {peak}.")
 
 
 if __name__ == "__main__":
