@@ -17,6 +17,9 @@ from gcn_core.text.notation import escape_latex
 
 #: Up to this many nodes, matrices are shown whole.
 MAX_WHOLE = 50
+#: The name of the chart that `network_chart` makes.
+NETWORK_CHART = "network"
+_NETWORK_MARGIN = 8
 
 
 def network_chart(
@@ -29,41 +32,87 @@ def network_chart(
     pick: str = "",
     legend: bool = True,
 ) -> Chart:
-    builder = FigureBuilder(share, height, (8, 8, 8, 8 + legend * legend_height(graph, share)))
-    network = NetworkPanel.create(builder, graph, placement, true_to_scale=True)  # as the canvas has it
+    """Draw a graph, with its nodes coloured by class.
+
+    Parameters
+    ----------
+    graph, placement
+        The graph, and which of its nodes are drawn where.
+    share, height
+        The figure's share of the page's width, and its height in pixels.
+    caption
+        By default, it says what the picture leaves out.
+    chosen
+        The position in ``placement`` of a node to highlight.
+    pick
+        The setting that a click on a node sets to the node's name.
+    legend
+        Whether a key to the classes stands below the graph.
+    """
+    bottom_margin = _NETWORK_MARGIN
+    if legend:
+        bottom_margin += legend_height(graph, share)
+    builder = FigureBuilder(share, height, (_NETWORK_MARGIN, _NETWORK_MARGIN, _NETWORK_MARGIN, bottom_margin))
+    # True to scale, the graph has the same shape as on the canvas.
+    network = NetworkPanel.create(builder, graph, placement, true_to_scale=True)
     network.draw_edges()
     if graph.weighted:
         network.draw_weights()
     network.draw_nodes(chosen, pick)
     if legend:
         add_class_legend(network.panel, graph)
-    caption = caption or sentences.describe_drawn_part(DrawnPart.of(graph, placement.nodes))
-    return Chart("network", builder.figure(), caption, network=(graph, placement))
+    if not caption:
+        caption = sentences.describe_drawn_part(DrawnPart.of(graph, placement.nodes))
+    return Chart(NETWORK_CHART, builder.figure(), caption, network=(graph, placement))
 
 
 def editable_features(graph: Graph, shown: Array, nodes: Array) -> tuple[PlotlyDict, list[int]] | None:
-    """For a block of features. A mixture of columns cannot be typed over, nor can a large graph's."""
-    is_whole = graph.n_nodes <= MAX_WHOLE and shown.shape == graph.inputs.shape
-    return ({"what": "x"}, nodes.tolist()) if is_whole else None
+    """Return the ``Block.edit`` that lets the user type over the features of these nodes.
+
+    It is None for a large graph, and if ``shown`` is a projection of X and not X itself.
+    """
+    if graph.n_nodes > MAX_WHOLE or shown.shape != graph.inputs.shape:
+        return None
+    return {"what": "x"}, nodes.tolist()
 
 
 def editable_weights(weights: Array) -> tuple[PlotlyDict, list[int]]:
-    return {"what": "w0", "also": {"w0": matrix_text(weights)}}, list(range(len(weights)))
+    """Return the ``Block.edit`` that lets the user type over the first layer's weights."""
+    target = {"what": "w0", "also": {"w0": matrix_text(weights)}}
+    return target, list(range(len(weights)))
 
 
 def matrix_chart(name: str, blocks: list[Block], share: float, height: int, caption: str = "") -> Chart:
-    def table(block: Block) -> Table:
-        columns = None if block.square else [str(c + 1) for c in range(block.values.shape[1])]
-        names = block.row_names or [str(r + 1) for r in range(len(block.values))]
-        made = Table.from_matrix(block.values, names, columns, block.exact)
-        # A colour scale that several share is the point of their picture, so LaTeX does not stand in for it.
-        symbol = "" if block.colour_limit else _in_latex(block.title)
-        made = replace(made, symbol=symbol, marked=block.marked, sums=block.sums or (None, None))
-        return replace(made, title=plain_text(block.title), sign=block.sign)
+    """Draw matrices side by side, with a table of each for export.
 
-    return Chart(name, matrices_figure(blocks, share, height), caption, tuple(map(table, blocks)))
+    The figure takes ``share`` of the page's width, and is ``height`` pixels high.
+    """
+    tables = tuple(_block_table(block) for block in blocks)
+    return Chart(name, matrices_figure(blocks, share, height), caption, tables)
 
 
-def _in_latex(title: str) -> str:
-    parts = (escape_latex(plain_text(part)) for part in re.split("</?sup>", title))
-    return "".join(rf"\textsuperscript{{{part}}}" if i % 2 else part for i, part in enumerate(parts))
+def _block_table(block: Block) -> Table:
+    row_names = block.row_names or _numbers_from_one(len(block.values))
+    column_names = None if block.square else _numbers_from_one(block.values.shape[1])
+    # A colour scale that several blocks share is the point of their picture, so LaTeX cannot stand in for it.
+    symbol = "" if block.colour_limit else _title_in_latex(block.title)
+    return replace(
+        Table.from_matrix(block.values, row_names, column_names, block.exact),
+        title=plain_text(block.title),
+        symbol=symbol,
+        sign=block.sign,
+        marked=block.marked,
+        sums=block.sums or (None, None),
+    )
+
+
+def _numbers_from_one(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
+
+
+def _title_in_latex(title: str) -> str:
+    """Convert a title that may have HTML superscripts to LaTeX text."""
+    parts = [escape_latex(plain_text(part)) for part in re.split("</?sup>", title)]
+    # Every second part stood between the two tags.
+    parts[1::2] = [rf"\textsuperscript{{{part}}}" for part in parts[1::2]]
+    return "".join(parts)

@@ -1,4 +1,7 @@
-"""What a figure is called in a menu, by its name."""
+"""The titles of figures, for the export menu and for a slide's alternative text.
+
+A figure need not be listed here: it is then called "The chart".
+"""
 
 from gcn_core.text.translation import N_, _
 
@@ -39,4 +42,7 @@ _TITLES = {
 
 
 def figure_title(name: str) -> str:
-    return _("The table") if name.endswith("-table") else _(_TITLES.get(name, N_("The chart")))
+    """Return the translated title of the chart with this name."""
+    if name.endswith("-table"):
+        return _("The table")
+    return _(_TITLES.get(name, N_("The chart")))
