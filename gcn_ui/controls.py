@@ -1,144 +1,248 @@
-"""Controls that are bound to a setting. The session's settings are the truth, and the controls follow."""
+"""Draws the controls that ``gcn_core/lessons/common/controls.py`` describes, and applies the user's input.
+
+The session's settings are the source of truth, and the widgets follow them. Input is not taken through
+Streamlit's callbacks, which are lost if a newer request interrupts them. Each run compares every widget with
+the value that it was last known to have.
+"""
 
 import copy
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, assert_never
 
 import streamlit as st
 
-from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
+from gcn_core.lessons.common.controls import (
+    Button,
+    Caption,
+    Control,
+    MultiSelect,
+    NodePicker,
+    Number,
+    Segments,
+    Select,
+    SettingControl,
+    Slider,
+    Toggle,
+)
 from gcn_core.text.translation import _
 from gcn_ui.session import Session, current_session
 
-_AS_SET: Any = object()
-
 
 def apply_user_input(session: Session) -> None:
-    """Take over what the user has done to the controls since the last run."""
+    """Apply what the user has done to the widgets since the last run."""
     session.language_changed = False
+    _apply_watched_fields(session)
+    _apply_bound_controls(session)
+
+
+def _apply_watched_fields(session: Session) -> None:
     session.watched_fields = {
-        key: each for key, each in session.watched_fields.items() if key in st.session_state
+        key: watched for key, watched in session.watched_fields.items() if key in st.session_state
     }
-    for key, (known, take) in session.watched_fields.items():
-        if (value := st.session_state[key]) != known:
-            session.watched_fields[key] = copy.deepcopy(value), take
-            session.attempt(partial(take, value))
-    now = {
-        name: (key, st.session_state.get(key, value)) for name, (key, value) in session.bound_controls.items()
-    }
-    changes = {name: value for name, (_, value) in now.items() if value != session.bound_controls[name][1]}
-    session.bound_controls = now
+    for key, (last_value, on_change) in session.watched_fields.items():
+        value = st.session_state[key]
+        if value != last_value:
+            session.watched_fields[key] = copy.deepcopy(value), on_change
+            session.attempt(partial(on_change, value))
+
+
+def _apply_bound_controls(session: Session) -> None:
+    changes = {}
+    for setting, (key, last_value) in session.bound_controls.items():
+        value = st.session_state.get(key, last_value)
+        session.bound_controls[setting] = key, value
+        if value != last_value:
+            changes[setting] = value
     if "graph" in changes:
         session.chose_graph = True
         session.editor.choose(changes.pop("graph"))
     session.change_settings(changes)
 
 
-def watch_field(key: str, value: Any, take: Callable[[Any], object]) -> str:
-    """For a field that is no setting. Streamlit's own callback is dropped if a request interrupts it."""
+def watch_field(key: str, value: Any, on_change: Callable[[Any], object]) -> str:
+    """Have ``on_change`` called with each new value of a widget that is not bound to a setting.
+
+    ``value`` is the widget's first value. The result is ``key``, to pass on to the widget.
+    """
     fields = current_session().watched_fields
-    fields[key] = fields.get(key, (value,))[0], take
+    if key in fields:
+        value = fields[key][0]
+    fields[key] = value, on_change
     return key
 
 
 def keep_choice(key: str) -> str:
-    """For a menu that keeps its key. The browser holds its choice by the label, which may have changed."""
+    """Keep a menu's choice through a change of language, and return its ``key``.
+
+    The browser knows a choice by its label. Assigning the value again makes Streamlit send the new label.
+    """
     if current_session().language_changed and key in st.session_state:
         st.session_state[key] = st.session_state[key]
     return key
 
 
-def _bind(name: str, shown: Any = _AS_SET, choices: object = None) -> tuple[str, Any]:
-    """A setting that changed by other means gets a new control, so a late report from the old is ignored."""
-    session = current_session()
-    value = getattr(session.editor.settings, name) if shown is _AS_SET else shown
-    key, known = session.bound_controls.get(name, ("", None))
-    if not key.startswith(prefix := f"{name}-{abs(hash(choices))}-") or known != value:
-        session.bound_controls[name] = (prefix + secrets.token_hex(4), value)
-    return session.bound_controls[name][0], value
+def button(label: str, action: Callable[[], object], once: str = "", **options: Any) -> None:
+    """Draw a button whose action runs after the fields and the canvas have delivered their input.
+
+    With a key in ``once``, a double click counts as one click. ``options`` go to ``st.button``.
+    """
+    key = f"once-{once}" if once else None
+    st.button(label, key, on_click=_defer(action), **options)
 
 
-def _titles(table: Mapping[Any, Any]) -> dict[Any, str]:
-    return {each: _(entry) if isinstance(entry, str) else _(entry.title) for each, entry in table.items()}
+def submit_button(label: str, action: Callable[[], object]) -> None:
+    """Draw a form's submit button, whose action is deferred like that of `button`."""
+    st.form_submit_button(label, on_click=_defer(action), type="primary")
 
 
-def select_plain(name: str, label: str, shown_as: Mapping[Any, str], shown: Any, **more: Any) -> None:
-    """For labels that are the user's, or are translated already."""
-    key, value = _bind(name, shown, tuple(shown_as.items()))
-    st.selectbox(label, list(shown_as), list(shown_as).index(value), shown_as.__getitem__, key, **more)
-
-
-def select(name: str, label: str, table: Mapping[Any, Any], shown: Any = _AS_SET, **more: Any) -> None:
-    """The table's values are titles, or have one. They are translated here."""
-    select_plain(name, label, _titles(table), shown, **more)
-
-
-def segments(name: str, label: str, table: Mapping[Any, str], shown: Any = _AS_SET, **more: Any) -> None:
-    key, value = _bind(name, shown)
-    st.segmented_control(
-        label,
-        list(table),
-        default=value,
-        required=True,
-        format_func=_titles(table).__getitem__,
-        key=key,
-        **more,
-    )
-
-
-def button(label: str, action: Callable[[], object], once: str = "", **more: Any) -> None:
-    """With a key in ``once``, a double click is one click."""
-    st.button(label, f"once-{once}" if once else None, on_click=_wish(action), **more)
-
-
-def submit(label: str, action: Callable[[], object]) -> None:
-    st.form_submit_button(label, on_click=_wish(action), type="primary")
-
-
-def _wish(action: Callable[[], object]) -> Callable[[], None]:
+def _defer(action: Callable[[], object]) -> Callable[[], None]:
     return partial(current_session().pending_actions.append, action)
 
 
-def toggle(name: str, label: str, shown: Any = _AS_SET, **more: Any) -> None:
-    key, value = _bind(name, shown)
-    st.toggle(label, value, key, **more)
+def draw(control: Control) -> None:
+    """Draw one control in the current container."""
+    match control:
+        case Select():
+            _draw_select(control)
+        case Segments():
+            _draw_segments(control)
+        case Toggle():
+            key, value = _bind(control)
+            st.toggle(control.label, value, key, help=control.help)
+        case Slider():
+            key, value = _bind(control)
+            low, high = _range_including(control, value)
+            st.slider(control.label, low, high, value, control.step, key=key, help=control.help)
+        case Number():
+            key, value = _bind(control)
+            low, high = _range_including(control, value)
+            st.number_input(
+                control.label,
+                low,
+                high,
+                value,
+                control.step,
+                format=control.format,
+                key=key,
+                help=control.help,
+            )
+        case MultiSelect():
+            _draw_multiselect(control)
+        case NodePicker():
+            _draw_node_picker(control)
+        case Button():
+            _draw_button(control)
+        case Caption():
+            st.caption(control.text, width="stretch" if control.full_width else "content")
+        case _:
+            assert_never(control)
 
 
-def slider(
-    name: str, label: str, low: Any, high: Any, step: Any = 1, shown: Any = _AS_SET, **more: Any
-) -> None:
-    key, value = _bind(name, shown)
-    st.slider(label, min(low, value), max(high, value), value, step, key=key, **more)
+def _value_of(control: SettingControl) -> Any:
+    if control.value is not None:
+        return control.value
+    value = getattr(current_session().editor.settings, control.setting)
+    # Streamlit reports several choices as a list, which must compare equal to the value shown.
+    return list(value) if isinstance(value, tuple) else value
 
 
-def number(
-    name: str, label: str, low: Any, high: Any, step: Any = 1, shown: Any = _AS_SET, **more: Any
-) -> None:
-    key, value = _bind(name, shown)
-    st.number_input(label, min(low, value), max(high, value), value, step, key=key, **more)
+def _bind(control: SettingControl, choices: object = None) -> tuple[str, Any]:
+    """Register a control with the session, and return its widget's key and value.
+
+    The key is new if the ``choices`` have changed, or the setting has changed by other means. Streamlit then
+    makes a new widget, and ignores a late report from the old one.
+    """
+    bound_controls = current_session().bound_controls
+    value = _value_of(control)
+    prefix = f"{control.setting}-{abs(hash(choices))}-"
+    key, last_value = bound_controls.get(control.setting, ("", None))
+    if not key.startswith(prefix) or last_value != value:
+        key = prefix + secrets.token_hex(4)
+        bound_controls[control.setting] = key, value
+    return key, value
 
 
-def layers(name: str, label: str, highest: int, most: int) -> None:
-    key, value = _bind(name, list(getattr(current_session().editor.settings, name)))
-    st.multiselect(label, range(highest + 1), value, key=key, max_selections=most)
+def _range_including(control: Slider | Number, value: Any) -> tuple[Any, Any]:
+    """Widen the control's range to a value that a link has brought, which Streamlit would refuse."""
+    return min(control.low, value), max(control.high, value)
 
 
-def seed(name: str = "seed", label: str = "") -> None:
-    number(name, label or _("Seed"), 0, 999_999, help=_("The same seed gives the same random numbers."))
+def _translate_titles(choices: Mapping[Any, Any]) -> dict[Any, str]:
+    titles = {}
+    for value, entry in choices.items():
+        title = entry if isinstance(entry, str) else entry.title
+        titles[value] = _(title)
+    return titles
 
 
-def node(name: str, label: str, graph: Graph) -> None:
-    """From a list, or in a large graph by typing its name."""
-    chosen = getattr(current_session().editor.settings, name)
-    known = not chosen or chosen in graph.ids
+def _draw_select(control: Select) -> None:
+    titles = _translate_titles(control.choices) if control.translate else control.choices
+    key, value = _bind(control, choices=tuple(titles.items()))
+    values = list(titles)
+    st.selectbox(
+        control.label,
+        values,
+        index=values.index(value),
+        format_func=titles.__getitem__,
+        key=key,
+        help=control.help,
+        accept_new_options=control.accepts_new,
+    )
+
+
+def _draw_segments(control: Segments) -> None:
+    key, value = _bind(control)
+    st.segmented_control(
+        control.label,
+        list(control.choices),
+        default=value,
+        required=True,
+        format_func=_translate_titles(control.choices).__getitem__,
+        key=key,
+        help=control.help,
+        label_visibility="visible" if control.show_label else "collapsed",
+        width="stretch" if control.full_width else "content",
+    )
+
+
+def _draw_multiselect(control: MultiSelect) -> None:
+    key, value = _bind(control)
+    st.multiselect(
+        control.label,
+        control.choices,
+        value,
+        key=key,
+        help=control.help,
+        max_selections=control.max_selections,
+    )
+
+
+def _draw_node_picker(control: NodePicker) -> None:
+    graph = control.graph
+    name = _value_of(control)
+    is_known = not name or name in graph.ids
     if graph.n_nodes <= MAX_EDITABLE_NODES:
-        names = {"": _("Automatic")} | {each: each for each in graph.ids}
-        select_plain(name, label, names, chosen if known else "")
+        titles = {"": _("Automatic")} | {node: node for node in graph.ids}
+        value = name if is_known else ""
+        _draw_select(
+            Select(control.setting, control.label, titles, help=control.help, value=value, translate=False)
+        )
         return
-    key, value = _bind(name)
-    st.text_input(label, value, key=key, placeholder=_("A node's name"))
-    if not known:
+    key, value = _bind(control)
+    st.text_input(control.label, value, key=key, help=control.help, placeholder=_("A node's name"))
+    if not is_known:
         st.caption(_("No node has that name."))
+
+
+def _draw_button(control: Button) -> None:
+    st.button(
+        control.label,
+        help=control.help,
+        on_click=current_session().change_settings,
+        args=(control.changes,),
+        type="primary" if control.primary else "secondary",
+        disabled=control.disabled,
+    )

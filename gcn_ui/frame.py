@@ -1,4 +1,4 @@
-"""What the pages share: the row of views with Share, and the formula and figures under it."""
+"""What the lessons' pages share: the row of views with Share, and the formula and figures under it."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,10 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 from gcn_core.export.charts import FORMATS, available_formats
 from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.figures.theme import DARK
-from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_title
+from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_needs, view_spec, view_title
+from gcn_core.lessons.common.charts import NETWORK_CHART
 from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.controls import Segments
 from gcn_core.lessons.common.titles import figure_title
-from gcn_core.lessons.common.view import View
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.links import link_query
 from gcn_core.state.scenes import Deck, Scene
@@ -23,69 +25,58 @@ from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
 
-#: The smallest type of a talk, in pixels: for a projector, and beside the text of a course.
-_BACK_ROW, _BESIDE_TEXT = 16, 13
+#: The smallest type in a talk's figures, in pixels: on a projector, and beside the text of a scene.
+_MIN_FONT_SIZE_PROJECTED = 16
+_MIN_FONT_SIZE_BESIDE_TEXT = 13
+_SHARE_MENU_WIDTH = 380
 
 
-def begin() -> tuple[Session, ViewContext[Settings], str, DeltaGenerator]:
-    """The session, its graph, the chosen view's name, and room beside the views for the page's buttons."""
-    session = current_session()
-    page, context = session.editor.page, session.context()
-    name = view_name(page, context.settings)
+def show_header(session: Session, context: ViewContext[Settings]) -> DeltaGenerator:
+    """Draw the row of views and Share, and return the container between them, for the view's toolbar."""
+    page = session.editor.page
+    settings = context.settings
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="hide-in-talk-views"):
         with st.container(key="views", width="content"):
-            titles = {view: spec.title for view, spec in PAGES[page].views.items()}
+            titles = {name: spec.title for name, spec in PAGES[page].views.items()}
             if len(titles) > 1:
-                controls.segments("view", _("View"), titles, name, label_visibility="collapsed")
-        room = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
-        if session.talk is None and name != "load":
+                chosen = view_name(page, settings)
+                controls.draw(Segments("view", _("View"), titles, value=chosen, show_label=False))
+        toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
+        if session.talk is None and view_spec(page, settings).can_share:
             st.space("stretch")
             with st.popover(pgettext("button: a link to this view", "Share")):
-                _share(session, view_title(page, context.settings))
-    return session, context, name, room
+                _show_share_menu(session, view_title(page, settings))
+    return toolbar
 
 
-def show(context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
-    """The current view. ``canvas`` takes the place of its first figure."""
-    draw(current_session().build_view(context), context, canvas)
+def show_current_view(context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
+    """Build and draw the chosen view. With ``canvas``, a drawing canvas takes the place of its network."""
+    show_view(current_session().build_view(context), context, canvas)
 
 
-def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
+def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
+    """Draw a view: its formula, its figures and notes (through ``view.js``), and its listings."""
     session = current_session()
-    talk, main = session.talk, view.for_projector(context.settings.figures if session.is_projected else ())
-    view = main if session.is_projected else view
-    scene = talk.scene if talk is not None and session.is_projected else Scene()
-    is_told = bool(scene.text or scene.task)
-    # A task's words stand in place of captions and notes, but no text can say how a training has gone.
-    reports = not scene.task or session.editor.page in ("train", "experiments")
-    session.view, (cue, cued) = view, session.editor.frame_request
+    if session.is_projected:
+        view = view.for_projector(context.settings.figures)
+        main_part = view
+    else:
+        main_part = view.for_projector(())
+    session.view = view
     with st.container(key="formula"):
         if view.formula:
-            equations(view.formula)
-    rows = [
-        [
-            {
-                "name": chart.name,
-                "title": figure_title(chart.name),
-                "json": chart.json,
-                "width": chart.width,
-                "height": chart.height,
-                "caption": chart.caption if reports else "",
-                "formats": {kind: FORMATS[kind][0] for kind in available_formats(chart)},
-                "setting": chart.frame_setting,
-                "cue": f"{session.token} {cue}",
-                "frame": chart.frame_index(cued),
-            }
-            for chart in row
-        ]
-        for row in view.rows
-    ]
-    if canvas is not None and rows[0][0]["name"] == "network":
+            show_equations(view.formula)
+
+    with_captions = _shows_captions(session, context.settings)
+    rows = []
+    for row in view.rows:
+        rows.append([_chart_data(session, chart, with_captions) for chart in row])
+    if canvas is not None and view.rows[0][0].name == NETWORK_CHART:
         rows[0][0] |= {"canvas": canvas, "json": ""}
     data = {
         "rows": rows,
-        "main_row_count": len(main.rows),
-        "notes": view.notes if reports or not view.rows else [],
+        "main_row_count": len(main_part.rows),
+        "notes": view.notes if with_captions or not view.rows else [],
         "footnotes": view.footnotes,
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
@@ -93,49 +84,98 @@ def draw(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | No
         "language": current_language.get().script_data,
         "secret": session.poll_secret if session.poll.feed else "",
         "scope": f"{context.graph.fingerprint} {session.editor.page} {context.settings.view}",
-        "scene": talk.index + 1 if talk else 0,
-        "min_font_size": 0 if not session.is_projected else _BESIDE_TEXT if is_told else _BACK_ROW,
+        "scene": session.talk.index + 1 if session.talk else 0,
+        "min_font_size": _min_font_size(session),
     }
     mount("view", data)
     if view.listings:
-        left, right = st.columns(2)
-        for number, (title, source) in enumerate(view.listings.items()):
-            (right if number else left).code(f"# {title}\n{source}")
+        _show_listings(view.listings)
 
 
-def equations(formula: str, roomy: bool = False) -> None:
-    """Each is a group, so that a narrow window breaks the line between equations and not inside one."""
-    groups = r"\qquad\allowbreak".join(f"{{{each}}}" for each in formula.split(r"\qquad"))
-    st.latex(r"\def\arraystretch{1.4}" * roomy + groups)  # for matrices of fractions
+def show_equations(formula: str, tall_rows: bool = False) -> None:
+    """Draw LaTeX so that a narrow window breaks the line between equations, and not inside one.
+
+    ``tall_rows`` makes room for fractions in the rows of a matrix.
+    """
+    groups = [f"{{{equation}}}" for equation in formula.split(r"\qquad")]
+    preamble = r"\def\arraystretch{1.4}" if tall_rows else ""
+    st.latex(preamble + r"\qquad\allowbreak".join(groups))
 
 
 def show_problem(error: object, key: str = "problem") -> None:
-    """As plain text: a message may quote a file, and Markdown would act on that."""
+    """Draw an error as plain text, since it may quote a file, and Markdown would act on that."""
     with st.container(key=key):
         st.text(str(error))
 
 
-def _share(session: Session, title: str) -> None:
+def _projected_scene(session: Session) -> Scene | None:
+    if session.talk is not None and session.is_projected:
+        return session.talk.scene
+    return None
+
+
+def _shows_captions(session: Session, settings: Settings) -> bool:
+    """Return False if a course's task stands in place of the view's captions and notes."""
+    scene = _projected_scene(session)
+    if scene is None or not scene.task:
+        return True
+    return view_needs(session.editor.page, settings).captions
+
+
+def _min_font_size(session: Session) -> int:
+    scene = _projected_scene(session)
+    if scene is None:
+        return 0
+    if scene.text or scene.task:
+        return _MIN_FONT_SIZE_BESIDE_TEXT
+    return _MIN_FONT_SIZE_PROJECTED
+
+
+def _chart_data(session: Session, chart: Chart, with_caption: bool) -> dict[str, Any]:
+    """Return a chart in the form that ``view.js`` takes."""
+    request_number, requested_settings = session.editor.frame_request
+    return {
+        "name": chart.name,
+        "title": figure_title(chart.name),
+        "json": chart.json,
+        "width": chart.width,
+        "height": chart.height,
+        "caption": chart.caption if with_caption else "",
+        "formats": {kind: FORMATS[kind][0] for kind in available_formats(chart)},
+        "setting": chart.frame_setting,
+        "cue": f"{session.token} {request_number}",
+        "frame": chart.frame_index(requested_settings),
+    }
+
+
+def _show_listings(listings: dict[str, str]) -> None:
+    """Draw the first listing on the left, and the others on the right."""
+    left, right = st.columns(2)
+    for number, (title, source) in enumerate(listings.items()):
+        column = left if number == 0 else right
+        column.code(f"# {title}\n{source}")
+
+
+def _show_share_menu(session: Session, title: str) -> None:
+    tab_state = session.tab_state
     scene = replace(session.editor.scene(), title=title)
     query = link_query(scene)
-    with st.container(key="shared", width=380):
-        st.text(session.tab_state.describe_sharing(as_file=query is None))
+    with st.container(key="shared", width=_SHARE_MENU_WIDTH):
+        st.text(tab_state.describe_sharing(as_file=query is None))
     if query is None:
         bridge.download_button(_("Scene as a file"), lambda: write_deck(Deck(title, (scene,))), "scene.json")
     else:
-        st.code(f"{address_for_links()}{scene.page}?{query}".rstrip("?"), language=None, width=380)
+        link = f"{address_for_links()}{scene.page}?{query}".rstrip("?")
+        st.code(link, language=None, width=_SHARE_MENU_WIDTH)
 
     controls.button(_("Add to my deck"), lambda: session.tab_state.add_to_deck(title), once="add-scene")
-    decks = session.tab_state.decks
+    decks = tab_state.decks
     # A deck that this tab has not opened has no selected scene, and is not read just for this button.
-    if (
-        decks.repository.is_loaded(decks.entry_id)
-        and decks.deck.scenes
-        and session.tab_state.revision is None
-    ):
+    has_selected_scene = decks.repository.is_loaded(decks.entry_id) and bool(decks.deck.scenes)
+    if has_selected_scene and tab_state.revision is None:
         controls.button(
             _("Replace scene {number}", number=decks.selected + 1),
-            session.tab_state.replace_scene,
+            tab_state.replace_scene,
             once="replace-scene",
             help=_("The scene that is selected on the Deck page gets this picture, and keeps its words."),
         )

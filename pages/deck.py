@@ -1,4 +1,4 @@
-"""The user's own decks of scenes. In a talk, a scene of text alone."""
+"""The Deck page: the user's own decks of scenes. During a talk, it shows the scenes that have only text."""
 
 import streamlit as st
 
@@ -12,12 +12,12 @@ if session.talk is not None:
     with st.container(key="text-alone"):
         talk.show_text(session.talk)
 else:
-    decks.chooser(session)
+    decks.show_deck_menu(session)
     with st.container():
         if session.tab_state.decks.entry_id:
-            decks.toolbar(session)
+            decks.show_toolbar(session)
     if session.tab_state.decks.deck.scenes:
-        deck_editor.scenes(session)
+        deck_editor.show_scenes(session)
     else:
         st.caption(
             _(

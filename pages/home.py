@@ -1,4 +1,4 @@
-"""The idea in one picture, and three ways on."""
+"""The Home page: the idea of a GCN in one picture, and ways to learn, explore and teach."""
 
 from functools import partial
 
@@ -23,17 +23,18 @@ with st.container(key="hide-in-talk-welcome", gap="xsmall"):
         )
     )
 
-frame.show(session.context())
+frame.show_current_view(session.context())
 
 with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Learn it"), anchor=False)
         st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))
-        steps, at = (
-            len(load_lecture(COURSE_NAME).scenes),
-            session.tab_state.progress(COURSE_NAME).index(load_lecture(COURSE_NAME)),
-        )
-        label = _("Go on at step {step} of {all}", step=at + 1, all=steps) if at else _("Start here")
+        course = load_lecture(COURSE_NAME)
+        step_index = session.tab_state.progress(COURSE_NAME).index(course)
+        if step_index:
+            label = _("Go on at step {step} of {all}", step=step_index + 1, all=len(course.scenes))
+        else:
+            label = _("Start here")
         controls.button(label, partial(session.tab_state.present, COURSE_NAME), type="primary")
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Explore"), anchor=False)

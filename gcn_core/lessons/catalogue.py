@@ -1,4 +1,4 @@
-"""Every page with its settings and its views. A page opens on its first view."""
+"""The list of all pages, their combined settings, and the functions that find and build a view."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.graphs.splits import FIFTH
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME
-from gcn_core.lessons.common.view import PageSpec, View, ViewSpec
+from gcn_core.lessons.common.specs import Needs, PageSpec, ViewSpec
+from gcn_core.lessons.common.view import View
 from gcn_core.lessons.depth import page as depth
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import page as experiments
@@ -28,6 +29,7 @@ from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
+#: The pages by the ids that addresses use, in the order of the navigation.
 PAGES: dict[str, PageSpec] = {
     "home": home.PAGE,
     "graph": graph.PAGE,
@@ -55,7 +57,7 @@ class Settings(
 
 
 def migrate_saved_settings(values: dict[str, Any]) -> dict[str, Any]:
-    """Today's settings for the raw ones of a deck's scene, or of a link that has a drawing.
+    """Bring up to date the raw settings of a deck's scene, or of a link that has a drawing.
 
     Before the setting ``split`` existed, a fifth of each class trained, and such a scene keeps those nodes.
     That holds on every page, since the user can go on from any of them to train on the scene's graph.
@@ -64,51 +66,72 @@ def migrate_saved_settings(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def resolve_moved_view(page: str, settings: Settings) -> Settings:
-    """With the view that has taken the place of one that is gone."""
-    moved = PAGES[page].moved_views if page in PAGES else {}
-    if settings.view not in moved:
+    """Return the settings with a view that no longer exists replaced by its successor."""
+    if page not in PAGES or settings.view not in PAGES[page].moved_views:
         return settings
-    return settings.with_changes({"figures": settings.figures} | moved[settings.view])
+    successor = PAGES[page].moved_views[settings.view]
+    # A change of view would reset the choice of figures.
+    return settings.with_changes({"figures": settings.figures} | successor)
 
 
 def view_name(page: str, settings: Settings) -> str:
-    return settings.view if settings.view in PAGES[page].views else next(iter(PAGES[page].views))
+    """Return the id of the chosen view, or of the page's first view if it has no such view."""
+    views = PAGES[page].views
+    if settings.view in views:
+        return settings.view
+    return next(iter(views))
 
 
 def view_spec(page: str, settings: Settings) -> ViewSpec:
+    """Return the declaration of the view that the page shows with these settings."""
     return PAGES[page].views[view_name(page, settings)]
 
 
+def view_needs(page: str, settings: Settings) -> Needs:
+    """Return what the page's view needs. A page without views, such as the Deck page, needs nothing."""
+    if page not in PAGES:
+        return Needs(graph=False, nodes=False, operator=False)
+    return view_spec(page, settings).needs_for(settings)
+
+
 def view_title(page: str, settings: Settings) -> str:
-    title, views = _(PAGES[page].title), PAGES[page].views
-    view = _(views[view_name(page, settings)].title)
-    return _("{page}: {view}", page=title, view=view) if view != title else title
+    """Return the translated title of the page and its view, such as "Depth: Watch"."""
+    page_title = _(PAGES[page].title)
+    tab_title = _(view_spec(page, settings).title)
+    if tab_title == page_title:
+        return page_title
+    return _("{page}: {view}", page=page_title, view=tab_title)
 
 
 def build_view(page: str, context: ViewContext[Settings]) -> View:
+    """Build the page's view, without the cache."""
     spec = view_spec(page, context.settings)
-    if spec.needs_nodes and not context.graph.n_nodes:
-        return View(
-            notes=[_("The graph has no nodes. Draw some on the Graph page, or choose another graph.")]
-        )
+    if spec.needs_for(context.settings).nodes and not context.graph.n_nodes:
+        note = _("The graph has no nodes. Draw some on the Graph page, or choose another graph.")
+        return View(notes=[note])
     return spec.build(context)
 
 
 def cached_view(page: str, context: ViewContext[Settings]) -> View:
-    """A class that follows its lecturer asks for the same views. Those of a user's own runs are not kept."""
+    """Return the page's view from the cache that all users share, building it if necessary.
+
+    Students who follow a lecturer all ask for the same views. A view of a user's own runs or result is never
+    cached.
+    """
     if context.runs or context.result:
         return build_view(page, context)
-    return cached(
-        ("view", repr(view_key(page, context)), current_language.get()), lambda: build_view(page, context)
-    )
+    key = ("view", repr(view_key(page, context)), current_language.get())
+    return cached(key, lambda: build_view(page, context))
 
 
 def view_key(page: str, context: ViewContext[Settings]) -> object:
-    """Equal for two subjects that give the same view. An animation holds all its frames."""
-    spec = view_spec(page, context.settings)
-    settings = context.settings.model_dump(
-        exclude=Settings.fields_marked(FRAME) - spec.still_of(context.settings)
-    )
+    """Return a value that is equal for two contexts that give the same view.
+
+    An animation holds all its frames, so the setting for the frame on show is no part of the key.
+    """
+    static_frames = view_spec(page, context.settings).static_frames(context.settings)
+    animated = Settings.fields_marked(FRAME) - static_frames
+    settings = context.settings.model_dump(exclude=animated)
     positions = array_digest(context.positions)
-    runs = [run.key for run in context.runs], context.colours
+    runs = ([run.key for run in context.runs], context.colours)
     return page, settings, graph_cache_key(context.graph), positions, runs, context.result, context.cancelled

@@ -1,13 +1,15 @@
-"""What a scene uses of the user's data. Links and deck files carry that and no more."""
+"""What a scene uses of the user's data. Links and deck files carry that and no more.
+
+It follows from the `Needs` that the scene's view declares.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from gcn_core.graphs.graph import Graph, graph_cache_key
-from gcn_core.lessons.catalogue import PAGES, Settings, view_name
+from gcn_core.lessons.catalogue import Settings, view_needs
 from gcn_core.lessons.common.settings import OWN, ResetBy
-from gcn_core.lessons.limits import pairs
 from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, join_with_and, join_with_commas, ngettext
@@ -15,41 +17,36 @@ from gcn_core.text.translation import _, join_with_and, join_with_commas, ngette
 #: The chosen graph, and the settings that may hold the names of its nodes.
 _GRAPH_SETTINGS = {"graph"} | Settings.fields_marked(ResetBy("graph"))
 #: The two graphs that the user has typed on the Limits page.
-_PAIR_SETTINGS = {"left", "right"}
-#: The line under Share names up to so many features.
-_NAMED_FEATURES = 6
-
-
-def uses_graph(page: str, settings: Settings) -> bool:
-    """Whether this view shows or computes anything from the graph that is chosen in the sidebar."""
-    if page not in PAGES or page == "experiments":
-        return False
-    if _shows_pair(page, settings):
-        return settings.pair == pairs.SIDEBAR
-    return (page, view_name(page, settings)) not in (("graph", "load"), ("train", "molecules"))
+_OWN_PAIR_SETTINGS = {"left", "right"}
+#: The name of the node of a pair that has just been clicked.
+_PAIR_SETTINGS = {"held"}
+#: The line under Share names the features if there are no more than this.
+_MAX_NAMED_FEATURES = 6
+_MAX_FEATURE_NAME_LENGTH = 20
 
 
 def unused_settings(page: str, states: Sequence[Settings]) -> dict[str, Any]:
-    """The settings that can hold the user's data but play no part in a scene, with their defaults.
+    """Return the settings that can hold the user's data but play no part in a scene, with their defaults.
 
     ``states`` are the scene's settings, and those of its answer if it has one.
     """
+    needs_of_states = [view_needs(page, state) for state in states]
     unused = set()
-    if not any(uses_graph(page, state) for state in states):
+    if not any(needs.graph for needs in needs_of_states):
         unused |= _GRAPH_SETTINGS
-    if not any(_shows_pair(page, state) and state.pair == pairs.OWN for state in states):
+    if not any(needs.own_pair for needs in needs_of_states):
+        unused |= _OWN_PAIR_SETTINGS
+    if not any(needs.pair for needs in needs_of_states):
         unused |= _PAIR_SETTINGS
-    if not any(_shows_pair(page, state) for state in states):
-        unused.add("held")
     return {name: Settings.model_fields[name].default for name in unused}
 
 
 def used_part(graph: Graph, page: str, states: Sequence[Settings]) -> Graph | None:
-    """The user's graph without its other columns, and without features or classes that a setting replaces.
+    """Return the part of the user's graph that a scene uses, or None if no state of the scene shows it.
 
-    It is None if no state of the scene shows that graph.
+    The other node columns are removed, and so are features or classes that a setting replaces.
     """
-    showing = [state for state in states if state.graph == OWN and uses_graph(page, state)]
+    showing = [state for state in states if state.graph == OWN and view_needs(page, state).graph]
     if not showing:
         return None
     removed: dict[str, Any] = {}
@@ -65,7 +62,7 @@ def used_part(graph: Graph, page: str, states: Sequence[Settings]) -> Graph | No
 
 
 def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file: bool) -> str:
-    """One line on what a link holds, or the file that is offered in its place."""
+    """Describe in one line what a link holds, or with ``as_file`` the file that is offered in its place."""
     if graph is not None and as_file:
         return _(
             "This graph is too big for a link. Hand out this file, which opens on the Deck page. It holds "
@@ -76,7 +73,7 @@ def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file:
         return _("This link holds the settings and your graph: {contents}.", contents=_describe_graph(graph))
     if as_file:
         return _("This is too much for a link. Hand out this file, which opens on the Deck page.")
-    if _shows_pair(page, settings) and settings.pair == pairs.OWN:
+    if view_needs(page, settings).own_pair:
         return _("This link holds the settings and your two graphs.")
     return _("This link holds only settings, and no graph of yours.")
 
@@ -97,11 +94,7 @@ def _describe_graph(graph: Graph) -> str:
 
 def _describe_features(graph: Graph) -> str:
     width = graph.inputs.shape[1]
-    if not graph.feature_names or width > _NAMED_FEATURES:
+    if not graph.feature_names or width > _MAX_NAMED_FEATURES:
         return ngettext("{n:,} feature", "{n:,} features", width)
-    names = join_with_commas(shorten(name, 20) for name in graph.feature_names)
+    names = join_with_commas(shorten(name, _MAX_FEATURE_NAME_LENGTH) for name in graph.feature_names)
     return ngettext("{n:,} feature ({names})", "{n:,} features ({names})", width, names=names)
-
-
-def _shows_pair(page: str, settings: Settings) -> bool:
-    return page == "limits" and view_name(page, settings) == "apart"

@@ -1,1 +1,1 @@
-"""Groups of controls, from which the shell and the pages are put together."""
+"""Hand-written groups of widgets, from which the shell and the pages are put together."""

@@ -1,4 +1,4 @@
-"""The library as a whole: where it is, its backup, and the warning while work is not being saved."""
+"""The Backup menu, and the warning that shows while the user's work cannot be saved."""
 
 import streamlit as st
 
@@ -11,18 +11,20 @@ from gcn_ui.session import Session
 
 
 def show_menu(session: Session) -> None:
+    """Draw the menu that says where the library is, saves or restores it, and empties its trash."""
     library = session.tab_state.library
     with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
-        st.text(_where(session))
+        st.text(_describe_storage(session))
         mount("backup", {"secret": session.backup_secret, "can_restore": True})
-        in_trash = sum(record.deleted for record in library.records.values())
-        if in_trash:
-            label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", in_trash)
+        n_in_trash = sum(record.deleted for record in library.records.values())
+        if n_in_trash:
+            label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", n_in_trash)
             hint = _("Undo delete can then no longer bring them back.")
             controls.button(label, library.empty_trash, once="empty-trash", help=hint)
 
 
 def show_unsaved_warning(session: Session) -> None:
+    """Draw a warning with a download button if the last attempt to save has failed."""
     failure = session.tab_state.library.failure
     if not failure:
         return
@@ -33,7 +35,7 @@ def show_unsaved_warning(session: Session) -> None:
             mount("backup", {"secret": session.backup_secret, "can_restore": False}, key="backup-unsaved")
 
 
-def _where(session: Session) -> str:
+def _describe_storage(session: Session) -> str:
     library = session.tab_state.library
     used = library.account.used / MEGABYTE
     if library.user == OWNER:

@@ -1,4 +1,4 @@
-"""The address that students open, large and as a QR code."""
+"""The Join menu, which shows the address that students open, in large type and as a QR code."""
 
 import segno
 import streamlit as st
@@ -8,22 +8,24 @@ from gcn_core.text.translation import _
 from gcn_ui.addresses import classroom_addresses
 from gcn_ui.session import Session
 
-_CODE_PIXELS = 400
+_QR_CODE_WIDTH = 400
 
 
 def show_join_menu(session: Session) -> None:
-    """Only the owner has it, and only while other machines can reach the app."""
-    addresses = classroom_addresses() if session.tab_state.library.user == OWNER else []
+    """Draw the menu, but only for the owner, and only while other machines can reach the app."""
+    if session.tab_state.library.user != OWNER:
+        return
+    addresses = classroom_addresses()
     if not addresses:
         return
-    with st.popover(_("Join"), key="class-menu"), st.container(width=_CODE_PIXELS, key="class-address"):
+    with st.popover(_("Join"), key="class-menu"), st.container(width=_QR_CODE_WIDTH, key="class-address"):
         address = addresses[0]
         if len(addresses) > 1:
             address = st.selectbox(_("This machine is on several networks"), addresses)
-        st.image(qr_code(address), width=_CODE_PIXELS)
+        st.image(qr_code(address), width=_QR_CODE_WIDTH)
         st.text(address)
 
 
 def qr_code(address: str) -> str:
-    """As SVG, black on white in either theme."""
+    """Return the address as a QR code in SVG, black on white in either theme."""
     return str(segno.make_qr(address).svg_inline(light="white", omitsize=True))

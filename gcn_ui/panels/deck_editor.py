@@ -1,7 +1,7 @@
 """A deck's scenes as thumbnails, the fields of the selected one, and the bar for changing its picture."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,130 +17,203 @@ from gcn_ui.components import mount
 from gcn_ui.panels import job_progress
 from gcn_ui.session import Session
 
+#: The thumbnail of a text scene shows at most this many characters.
+_MAX_THUMBNAIL_TEXT = 400
+#: The heights of text areas, in pixels.
+_SHORT_TEXT_HEIGHT = 68
+_LONG_TEXT_HEIGHT = 150
 
-def scenes(session: Session) -> None:
-    """Typing keeps the controls. Any other change makes new ones, so a late click finds none."""
+
+def show_scenes(session: Session) -> None:
+    """Draw the thumbnails on the left, and the selected scene's fields on the right."""
     decks = session.tab_state.decks
-    mark = session.field_version("scenes", (decks.entry_id, decks.deck.scenes))
+    version = session.field_version("scenes", (decks.entry_id, decks.deck.scenes))
     left, right = st.columns([0.56, 0.44], gap="small")
     with left:
-        _cards(session, mark)
+        _show_thumbnails(session, version)
     with right, st.container(key="scene", gap="xsmall"):
         if decks.deck.scenes:
-            _fields(session, decks.selected, mark)
+            _SceneForm(session, decks.selected, version).show()
 
 
-def add_text(session: Session) -> None:
+def add_text_scene(session: Session) -> None:
+    """Insert a scene without a picture after the selected one."""
     decks = session.tab_state.decks
     decks.add_scene(Scene(TEXT_PAGE), decks.selected + 1)
 
 
 def show_revision_bar(session: Session) -> None:
-    if (revision := session.tab_state.revision) is None:
+    """Draw the bar with Save and Cancel while the user is changing the picture of a deck's scene."""
+    revision = session.tab_state.revision
+    if revision is None:
         return
-    names = {"number": revision.index + 1, "title": _name(revision.scene)}
+    number = revision.index + 1
+    title = _scene_title(revision.scene)
+    if revision.is_answer:
+        prompt = _("Set what the answer of scene {number} is to show: {title}", number=number, title=title)
+    else:
+        prompt = _("Set what scene {number} is to show, on any page: {title}", number=number, title=title)
+    end_revision = session.tab_state.end_revision
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="revision"):
-        st.text(
-            _("Set what the answer of scene {number} is to show: {title}", **names)
-            if revision.is_answer
-            else _("Set what scene {number} is to show, on any page: {title}", **names),
-            width="stretch",
-        )
-        controls.button(
-            _("Save to the deck"), partial(session.tab_state.end_revision, True), "keep", type="primary"
-        )
-        controls.button(_("Cancel"), partial(session.tab_state.end_revision, False), "drop")
+        st.text(prompt, width="stretch")
+        controls.button(_("Save to the deck"), partial(end_revision, keep=True), once="keep", type="primary")
+        controls.button(_("Cancel"), partial(end_revision, keep=False), once="drop")
 
 
-def _name(scene: Scene) -> str:
-    return scene.title or (_("Text") if scene.page == TEXT_PAGE else view_title(scene.page, scene.settings))
+def _scene_title(scene: Scene) -> str:
+    if scene.title:
+        return scene.title
+    if scene.page == TEXT_PAGE:
+        return _("Text")
+    return view_title(scene.page, scene.settings)
 
 
-def _cards(session: Session, mark: str) -> None:
-    decks, made, cards, wanted = session.tab_state.decks, session.thumbnails, [], dict[str, Scene]()
+def _states_by_label(scene: Scene, number: int) -> dict[str, Scene]:
+    """Return the scene as it opens and, if it has a reveal, as it looks afterwards."""
+    states = {f"{number} · {_scene_title(scene)}": scene}
+    if scene.reveal:
+        answer = replace(scene.with_reveal_applied(), question="", reveal={}, task="", afterword="")
+        states[_("Answer of {number}", number=number)] = answer
+    return states
+
+
+def _show_thumbnails(session: Session, version: str) -> None:
+    """Draw the list of scenes, and send the browser the thumbnails that are ready."""
+    decks = session.tab_state.decks
+    cards = []
+    scenes_by_key = {}
     for index, scene in enumerate(decks.deck.scenes):
-        states = {f"{index + 1} · {_name(scene)}": scene}
-        if scene.reveal:
-            answered = replace(scene.with_reveal_applied(), question="", reveal={}, task="", afterword="")
-            states[_("Answer of {number}", number=index + 1)] = answered
-        for label, state in states.items():
-            is_text = state.page == TEXT_PAGE
-            key = "" if is_text else thumbnail_key(state)
-            wanted |= {key: state} if key else {}
-            cards.append({"index": index, "key": key, "label": label, "text": state.text[:400] * is_text})
-    made.request(wanted)
-    is_busy = made.busy  # asked first, so that no picture arrives unseen
-    while made.ready:
-        key, boxes = made.ready.popleft()
+        for label, state in _states_by_label(scene, index + 1).items():
+            if state.page == TEXT_PAGE:
+                key = ""
+                text = state.text[:_MAX_THUMBNAIL_TEXT]
+            else:
+                key = thumbnail_key(state)
+                text = ""
+                scenes_by_key[key] = state
+            cards.append({"index": index, "key": key, "label": label, "text": text})
+
+    thumbnails = session.thumbnails
+    thumbnails.request(scenes_by_key)
+    # This is read before the queue is emptied, so that a thumbnail which arrives in between is not missed.
+    is_busy = thumbnails.busy
+    while thumbnails.ready:
+        key, boxes = thumbnails.ready.popleft()
         session.send(thumbnail=key, boxes=boxes)
-    mount("scene_list", {"cards": cards, "selected": decks.selected, "version": mark})
+    mount("scene_list", {"cards": cards, "selected": decks.selected, "version": version})
     if is_busy:
-        job_progress.rerun_when(lambda: bool(made.ready) or not made.busy, 1)
+        job_progress.rerun_when(lambda: bool(thumbnails.ready) or not thumbnails.busy, delay=1)
 
 
-def _fields(session: Session, index: int, mark: str) -> None:
-    tab_state, decks = session.tab_state, session.tab_state.decks
-    scene, count = decks.deck.scenes[index], len(decks.deck.scenes)
-    has_picture = scene.page != TEXT_PAGE
+@dataclass(frozen=True)
+class _SceneForm:
+    """The buttons and fields of the scene at ``index``.
 
-    def if_on_view(action: Callable[..., object], *arguments: Any, typed: bool = False) -> None:
-        if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), mark):
-            session.attempt(partial(action, *arguments))
-            session.field_version("scenes", (decks.entry_id, decks.deck.scenes), typed)
+    Their keys hold the deck's ``version``. Typing keeps that, and any other change of the deck makes a new
+    one. So a late click on a button from before such a change does nothing.
+    """
 
-    def button(label: str, key: str, action: Callable[..., object], *arguments: Any, **more: Any) -> None:
-        controls.button(label, partial(if_on_view, action, *arguments), f"{key}-{index}-{mark}", **more)
+    session: Session
+    index: int
+    version: str
 
-    def text(label: str, field: str, height: int = 0, **more: Any) -> None:
-        value, write = getattr(scene, field), partial(if_on_view, decks.set_text, index, field, typed=True)
-        key = controls.watch_field(f"{field}-{index}-{mark}", value, write)
-        if height:
-            st.text_area(label, value, height, key=key, **more)
+    @property
+    def scene(self) -> Scene:
+        """The scene as it is now, with any text that has been typed since the form was drawn."""
+        return self.session.tab_state.decks.deck.scenes[self.index]
+
+    @property
+    def has_picture(self) -> bool:
+        return self.scene.page != TEXT_PAGE
+
+    def show(self) -> None:
+        with st.container(horizontal=True, gap="xsmall"):
+            self._show_scene_buttons()
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+            self._line_field(_("Title of scene {number}", number=self.index + 1), "title")
+            if self.has_picture:
+                self._button(_("Edit the picture"), "edit", self.session.tab_state.start_revision)
+        if self.has_picture:
+            self._text_area(_("Text beside the picture"), "text", _SHORT_TEXT_HEIGHT)
         else:
-            st.text_input(label, value, key=key, live=True, autocomplete="off", **more)
+            self._text_area(_("Text"), "text", _LONG_TEXT_HEIGHT)
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+            self._line_field(_("Question for the room"), "question")
+            self._show_reveal_buttons()
+        with st.container(horizontal=True, gap="xsmall"):
+            self._text_area(_("Answer in words"), "afterword", _SHORT_TEXT_HEIGHT)
+            self._text_area(_("Speaker's notes"), "notes", _SHORT_TEXT_HEIGHT)
+        if self.has_picture:
+            self._show_task_menu()
 
-    with st.container(horizontal=True, gap="xsmall"):
-        button(_("Earlier"), "up", decks.move, index, index - 1, disabled=not index)
-        button(_("Later"), "down", decks.move, index, index + 1, disabled=index == count - 1)
-        button(_("Copy"), "copy", lambda: decks.add_scene(decks.deck.scenes[index], index + 1))
-        button(_("Delete"), "delete", decks.reorder, [i for i in range(count) if i != index])
-        button(_("Present from here"), "present", tab_state.present, decks.entry_id, index)
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
-        text(_("Title of scene {number}", number=index + 1), "title")
-        if has_picture:
-            button(_("Edit the picture"), "edit", tab_state.start_revision)
-    text(_("Text beside the picture") if has_picture else _("Text"), "text", 68 if has_picture else 150)
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
-        text(_("Question for the room"), "question")
-        if has_picture:
-            says = _("Change any setting. The next key press in a talk makes that change.")
-            button(
-                _("Edit the reveal") if scene.reveal else _("Add a reveal"),
-                "reveal",
-                tab_state.start_revision,
-                True,
-                help=says,
-            )
-        if scene.reveal and not scene.task:
-            button(
-                _("Remove it"),
-                "unreveal",
-                lambda: decks.replace_scene(index, replace(decks.deck.scenes[index], reveal={})),
-            )
-    with st.container(horizontal=True, gap="xsmall"):
-        text(_("Answer in words"), "afterword", 68)
-        text(_("Speaker's notes"), "notes", 68)
-    if has_picture:
-        tasks = {"": _("None")} | {name: _(task.title) for name, task in TASKS.items()}
-        key = controls.watch_field(
-            f"task-{index}-{mark}", scene.task, partial(if_on_view, decks.set_task, index)
-        )
-        says = _("A task makes the scene a step of a course. It brings its own view of the scene's graph.")
+    def _show_scene_buttons(self) -> None:
+        tab_state = self.session.tab_state
+        decks = tab_state.decks
+        index = self.index
+        count = len(decks.deck.scenes)
+        others = [other for other in range(count) if other != index]
+        self._button(_("Earlier"), "up", partial(decks.move, index, index - 1), disabled=index == 0)
+        self._button(_("Later"), "down", partial(decks.move, index, index + 1), disabled=index == count - 1)
+        self._button(_("Copy"), "copy", lambda: decks.add_scene(self.scene, index + 1))
+        self._button(_("Delete"), "delete", partial(decks.reorder, others))
+        self._button(_("Present from here"), "present", partial(tab_state.present, decks.entry_id, index))
+
+    def _show_reveal_buttons(self) -> None:
+        tab_state = self.session.tab_state
+
+        def remove_reveal() -> None:
+            tab_state.decks.replace_scene(self.index, replace(self.scene, reveal={}))
+
+        if self.has_picture:
+            label = _("Edit the reveal") if self.scene.reveal else _("Add a reveal")
+            hint = _("Change any setting. The next key press in a talk makes that change.")
+            self._button(label, "reveal", partial(tab_state.start_revision, answer=True), help=hint)
+        if self.scene.reveal and not self.scene.task:
+            self._button(_("Remove it"), "unreveal", remove_reveal)
+
+    def _show_task_menu(self) -> None:
+        decks = self.session.tab_state.decks
+        titles = {"": _("None")} | {name: _(task.title) for name, task in TASKS.items()}
+
+        def set_task(name: str) -> None:
+            self._run_if_current(partial(decks.set_task, self.index, name))
+
         st.selectbox(
             _("Task that the app marks"),
-            list(tasks),
-            list(tasks).index(scene.task),
-            tasks.__getitem__,
-            key,
-            says,
+            list(titles),
+            index=list(titles).index(self.scene.task),
+            format_func=titles.__getitem__,
+            key=controls.watch_field(self._key("task"), self.scene.task, set_task),
+            help=_("A task makes the scene a step of a course. It brings its own view of the scene's graph."),
         )
+
+    def _key(self, name: str) -> str:
+        return f"{name}-{self.index}-{self.version}"
+
+    def _button(self, label: str, name: str, action: Callable[[], object], **options: Any) -> None:
+        controls.button(label, partial(self._run_if_current, action), once=self._key(name), **options)
+
+    def _line_field(self, label: str, field: str) -> None:
+        st.text_input(
+            label, getattr(self.scene, field), key=self._watch_text(field), live=True, autocomplete="off"
+        )
+
+    def _text_area(self, label: str, field: str, height: int) -> None:
+        st.text_area(label, getattr(self.scene, field), height, key=self._watch_text(field))
+
+    def _watch_text(self, field: str) -> str:
+        """Have what is typed written into this field of the scene, and return the widget's key."""
+        decks = self.session.tab_state.decks
+
+        def set_text(text: str) -> None:
+            self._run_if_current(partial(decks.set_text, self.index, field, text), typed=True)
+
+        return controls.watch_field(self._key(field), getattr(self.scene, field), set_text)
+
+    def _run_if_current(self, action: Callable[[], object], typed: bool = False) -> None:
+        """Run an action unless the deck has changed since the form was drawn. Typing keeps the version."""
+        session = self.session
+        decks = session.tab_state.decks
+        if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), self.version):
+            session.attempt(action)
+            session.field_version("scenes", (decks.entry_id, decks.deck.scenes), typed=typed)

@@ -1,4 +1,4 @@
-"""The Deck page's controls for a deck as a whole."""
+"""The Deck page's controls for choosing, presenting, saving and exporting a whole deck."""
 
 from functools import partial
 from typing import Any
@@ -9,86 +9,95 @@ from gcn_core.export.decks import IMAGE_FORMATS, export_deck
 from gcn_core.export.tasks import slugify
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
+from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
 from gcn_ui.panels import backup, deck_editor, library, worksheets
 from gcn_ui.session import Session
 
 
-def chooser(session: Session) -> None:
+def show_deck_menu(session: Session) -> None:
+    """Draw the top row: the menu of the user's decks, the ways to add or delete one, and Backup."""
     decks = session.tab_state.decks
-    names = library.distinct(decks.repository.names())
-    key = f"deck-{session.field_version('decks', (decks.entry_id, names))}"
+    labels = library.distinct_labels(decks.repository.names())
+    version = session.field_version("decks", (decks.entry_id, labels))
+    chosen = decks.entry_id or None
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             _("My decks"),
-            list(names),
-            list(names).index(decks.entry_id) if decks.entry_id else None,
-            names.__getitem__,
-            controls.watch_field(key, decks.entry_id or None, decks.choose),
+            list(labels),
+            index=None if chosen is None else list(labels).index(chosen),
+            format_func=labels.__getitem__,
+            key=controls.watch_field(f"deck-{version}", chosen, decks.choose),
             placeholder=_("None yet"),
-            disabled=not names,
+            disabled=not labels,
         )
-        library.buttons(session, decks.repository, decks, _("Delete deck"), copies=bool(decks.entry_id))
+        library.show_buttons(
+            session, decks.repository, decks, delete_label=_("Delete deck"), can_duplicate=chosen is not None
+        )
         with st.popover(_("Open")):
-            st.file_uploader(_("Deck file"), key="deck-file", on_change=_open, args=(session,))
+            st.file_uploader(_("Deck file"), key="deck-file", on_change=_open_upload, args=(session,))
             for name, title in SHIPPED_DECKS.items():
                 label = _("A copy of “{title}”", title=_(title))
                 controls.button(label, partial(decks.add, load_lecture(name)), once=name)
         with st.popover(_("Worksheet")):
-            worksheets.maker(session)
+            worksheets.show_form(session)
         backup.show_menu(session)
 
 
-def toolbar(session: Session) -> None:
-    decks, empty = session.tab_state.decks, not session.tab_state.decks.deck.scenes
+def show_toolbar(session: Session) -> None:
+    """Draw the chosen deck's title, and the buttons that act on that deck."""
+    decks = session.tab_state.decks
+    is_empty = not decks.deck.scenes
 
     def save() -> None:
-        bridge.send_file(session, f"{slugify(decks.deck.title) or 'deck'}.json", write_deck(decks.deck))
+        bridge.send_file(session, f"{_file_stem(decks.deck)}.json", write_deck(decks.deck))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        library.name_field(session, decks.repository, decks.entry_id, _("Title of the deck"))
+        library.show_name_field(session, decks.repository, decks.entry_id, _("Title of the deck"))
         controls.button(
-            _("Present"), lambda: session.tab_state.present(decks.entry_id), type="primary", disabled=empty
+            _("Present"), lambda: session.tab_state.present(decks.entry_id), type="primary", disabled=is_empty
         )
-        controls.button(_("Save"), save, "save-deck", disabled=empty)
-        with st.popover(_("Export"), disabled=empty):
-            _export(session)
+        controls.button(_("Save"), save, once="save-deck", disabled=is_empty)
+        with st.popover(_("Export"), disabled=is_empty):
+            _show_export_menu(session)
         controls.button(
             _("Add text"),
-            partial(deck_editor.add_text, session),
-            "add-text",
+            partial(deck_editor.add_text_scene, session),
+            once="add-text",
             help=_("A scene without a picture."),
         )
         controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
 
 
-def _open(session: Session) -> None:
-    if (upload := st.session_state["deck-file"]) is not None:
+def _file_stem(deck: Deck) -> str:
+    return slugify(deck.title) or "deck"
+
+
+def _open_upload(session: Session) -> None:
+    upload = st.session_state["deck-file"]
+    if upload is not None:
         session.attempt(lambda: session.tab_state.decks.add(read_deck(upload.getvalue())))
 
 
-def _export(session: Session) -> None:
-    def button(label: str, kind: str, size: str = "slide", **more: Any) -> None:
-        def start() -> None:
-            deck = session.tab_state.decks.deck
-            bridge.start_export(
-                session, export_deck(deck, kind, size), f"{slugify(deck.title) or 'deck'}-{kind}"
-            )
-
-        controls.button(label, start, f"export-{kind}", **more)
+def _show_export_menu(session: Session) -> None:
+    def export_button(label: str, file_format: str, size: str = "slide", **options: Any) -> None:
+        start = partial(_start_export, session, file_format, size)
+        controls.button(label, start, once=f"export-{file_format}", **options)
 
     st.caption(_("Slides, with their titles, formulas, captions and notes"))
     with st.container(horizontal=True, gap="xsmall"):
-        button("PowerPoint", "pptx")
-        button("Beamer", "beamer")
-        button(_("Web page"), "html", help=_("One file that works offline, with hover and animations."))
+        export_button("PowerPoint", "pptx")
+        export_button("Beamer", "beamer")
+        hint = _("One file that works offline, with hover and animations.")
+        export_button(_("Web page"), "html", help=hint)
     st.caption(_("Every figure by itself, in a ZIP"))
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        size = (
-            "paper"
-            if st.toggle(_("For a paper"), help=_("Each in its own shape, and not 16:9."))
-            else "slide"
-        )
-        for kind in IMAGE_FORMATS:
-            button(kind.upper(), kind, size)
+        for_paper = st.toggle(_("For a paper"), help=_("Each in its own shape, and not 16:9."))
+        for file_format in IMAGE_FORMATS:
+            export_button(file_format.upper(), file_format, size="paper" if for_paper else "slide")
+
+
+def _start_export(session: Session, file_format: str, size: str) -> None:
+    deck = session.tab_state.decks.deck
+    bridge.start_export(session, export_deck(deck, file_format, size), f"{_file_stem(deck)}-{file_format}")

@@ -1,24 +1,60 @@
-"""The Experiments page's controls."""
+"""The body of the Experiments page: the question, the choice of result, the progress and the figures."""
+
+from dataclasses import replace
 
 import streamlit as st
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.view import View
 from gcn_core.state.experiments import STARTED, STORED
 from gcn_core.text.translation import _, ngettext
-from gcn_ui import frame
+from gcn_ui import controls, frame
 from gcn_ui.panels import job_progress
 from gcn_ui.session import Session
 
 
-def chooser(session: Session, name: str) -> str:
-    """Which result to show, where the user has any of their own."""
-    lab = session.tab_state.experiments
-    choices, choice = lab.choices(name), lab.choice(name, in_talk=session.talk is not None)
-    titles = {STORED: _("Stored result"), STARTED: _("This run")} | {
-        entry: ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
-        for entry, result in lab.results(name).items()
-    }
-    key = f"result-{name}-{choice}-{hash(tuple(map(titles.get, choices)))}"
+def show_experiment(session: Session, context: ViewContext[Settings], name: str) -> None:
+    """Draw the experiment with this name: its stored result, one of the user's, or one that is running."""
+    experiments = session.tab_state.experiments
+
+    def start() -> None:
+        settings = session.editor.settings  # They include a number of seeds typed just before the click.
+        experiments.start(name, settings.seeds, settings.device)
+
+    with st.container(horizontal=True, vertical_alignment="center", key="hide-in-talk-question"):
+        st.markdown(f"**{_(EXPERIMENTS[name].question)}**", width="stretch")
+        choice = _choose_result(session, name)
+        controls.button(_("Run it here"), start, type="primary", disabled=name in experiments.unfinished)
+
+    if name in experiments.jobs:
+        job_progress.rerun_on_progress(experiments.jobs[name])
+    result, cancelled = experiments.result_to_show(name, choice)
+    with st.container():
+        _show_progress(session, name, cancelled)
+    if choice == STARTED and result is None:
+        view = View()
+    else:
+        view = session.build_view(replace(context, result=result, cancelled=cancelled))
+    # An experiment brings its own graphs, so a warning about the chosen graph does not apply.
+    frame.show_view(view, replace(context, note=""))
+
+
+def _choose_result(session: Session, name: str) -> str:
+    """Return which result to show, and draw the choice if there is more than one."""
+    experiments = session.tab_state.experiments
+    choices = experiments.choices(name)
+    choice = experiments.choice(name, in_talk=session.talk is not None)
+    titles = {STORED: _("Stored result"), STARTED: _("This run")}
+    for entry_id, result in experiments.results(name).items():
+        titles[entry_id] = ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
+    labels = tuple(titles.get(offered) for offered in choices)
+    key = f"result-{name}-{choice}-{hash(labels)}"
+
+    def remember_choice() -> None:
+        experiments.chosen[name] = st.session_state[key]
+
     with st.container(width="content"):
         if len(choices) > 1:
             st.segmented_control(
@@ -28,24 +64,28 @@ def chooser(session: Session, name: str) -> str:
                 required=True,
                 format_func=titles.__getitem__,
                 key=key,
-                on_change=lambda: lab.chosen.update({name: st.session_state[key]}),
+                on_change=remember_choice,
                 label_visibility="collapsed",
             )
     return choice
 
 
-def progress(session: Session, name: str, cancelled: bool) -> None:
-    lab = session.tab_state.experiments
-    if (job := lab.jobs.get(name)) is None:
+def _show_progress(session: Session, name: str, cancelled: bool) -> None:
+    experiments = session.tab_state.experiments
+    job = experiments.jobs.get(name)
+    if job is None:
         return
-    if name in lab.unfinished:
+    unfinished = experiments.unfinished
+    if name in unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(_("Cancel"), on_click=job.cancel)
-            if (first := lab.unfinished[0]) == name:
+            if unfinished[0] == name:
                 st.progress(job.latest.progress if job.latest else 0.0)
             else:
-                st.text(_("It waits for its turn, as “{name}” is running.", name=_(EXPERIMENTS[first].title)))
-    if line := job_progress.status(job):
-        frame.show_problem(line)
+                running = _(EXPERIMENTS[unfinished[0]].title)
+                st.text(_("It waits for its turn, as “{name}” is running.", name=running))
+    status = job_progress.describe_status(job)
+    if status:
+        frame.show_problem(status)
     elif cancelled:
         frame.show_problem(_("This experiment was cancelled before it was done."))

@@ -1,7 +1,5 @@
-"""Changing the graph: the canvas, the tables, and where features and labels come from."""
+"""The panels of the Graph page that change nodes and edges: the canvas and the tables."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,17 +10,11 @@ from gcn_core.figures.network import class_colours
 from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, node_rows
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
-from gcn_core.graphs.node_data import (
-    FEATURES,
-    ROLE_NAMES,
-    numeric_attributes,
-    with_feature_columns,
-    with_labels,
-    with_saved_classes,
-)
+from gcn_core.graphs.node_data import ROLE_NAMES, with_saved_classes
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.graph.findings import unused_columns
+from gcn_core.lessons.graph.page import NETWORK_VIEW
+from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.graph_tables import EditableTable
 from gcn_core.text.notation import shorten
@@ -30,24 +22,31 @@ from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
-#: The node columns are shown for so many nodes.
-_SHOWN_ROWS = 300
-_UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
+_MAX_CANVAS_LABEL_LENGTH = 12
+#: The state of an ``st.data_editor`` that the user has not touched.
+_NO_EDITS: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
+
+
+def show_facts(session: Session, context: ViewContext[Settings]) -> None:
+    """Draw one line about the graph, except beside a course's task, where it could give the answer away."""
+    if session.talk is None or not session.talk.scene.task:
+        st.text(describe_graph(context.graph))
 
 
 def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, Any] | None:
+    """Return the graph in the form that the browser's canvas takes, or None if it is too large to edit."""
     if context.graph.n_nodes > MAX_EDITABLE_NODES:
         return None
-    editor, graph = session.editor, context.base
+    editor = session.editor
+    graph = context.base
+    rows = node_rows(Drawing(graph, context.positions))
     colours = class_colours(graph, context.placement.nodes)
-    looks = zip(
-        node_rows(Drawing(graph, context.positions)), colours, theme.text_colours_on(colours), strict=True
-    )
+    nodes = []
+    for row, colour, text_colour in zip(rows, colours, theme.text_colours_on(colours), strict=True):
+        label = shorten(row["name"], _MAX_CANVAS_LABEL_LENGTH, graph.ids)
+        nodes.append(row | {"colour": colour, "ink": text_colour, "label": label})
     return {
-        "nodes": [
-            row | {"colour": colour, "ink": ink, "label": shorten(row["name"], 12, graph.ids)}
-            for row, colour, ink in looks
-        ],
+        "nodes": nodes,
         "edges": edge_rows(graph),
         "directed": graph.directed,
         "classes": graph.classes,
@@ -59,10 +58,10 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
     }
 
 
-def tables(session: Session) -> None:
-    import pandas as pd
-
-    if session.editor.drawing().graph.n_nodes > MAX_EDITABLE_NODES:
+def show_tables(session: Session) -> None:
+    """Draw the editable tables of nodes and edges, with Undo and the switch for directed edges."""
+    graph = session.editor.drawing().graph
+    if graph.n_nodes > MAX_EDITABLE_NODES:
         st.info(
             ngettext(
                 "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
@@ -71,13 +70,56 @@ def tables(session: Session) -> None:
             )
         )
         return
-    editing, graph = session.tab_state.tables, session.editor.drawing().graph
-    kinds: dict[str, dict[str, type]] = {
-        "nodes": {"name": str, "class": str, "split": str}
-        | ({"features": str} if feature_texts(graph) is not None else {}),
-        "edges": {"source": str, "target": str, "weight": float},
-    }
-    columns: dict[str, Any] = {
+    graph_tables = session.tab_state.tables
+    dtypes = _column_dtypes(graph)
+    for name, column in zip(graph_tables.tables, st.columns([0.56, 0.44]), strict=True):
+        with column:
+            _show_table(session, name, dtypes[name])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        can_undo = bool(graph_tables.pending_reason or session.editor.history_step(back=True))
+        controls.button(_("Undo"), graph_tables.undo, disabled=not can_undo)
+        key = f"directed-{graph_tables.tables['edges'].key}"
+        controls.watch_field(key, graph.directed, graph_tables.set_directed)
+        st.toggle(_("Directed"), graph.directed, key)
+        st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
+    if graph_tables.pending_reason:
+        frame.show_problem(graph_tables.pending_reason)
+
+
+def _show_table(session: Session, name: str, dtypes: dict[str, str]) -> None:
+    import pandas as pd  # It is slow to import, and only this view needs it.
+
+    graph_tables = session.tab_state.tables
+    if graph_tables.tables[name].key not in st.session_state:
+        # The user has been on another view, so Streamlit has dropped the widget with its edits.
+        graph_tables.tables[name] = EditableTable(graph_tables.tables[name].rows)
+    table = graph_tables.tables[name]
+
+    def apply_edits(key: str, edits: dict[str, Any]) -> None:
+        # Edits count from a table's first rows, so they mean nothing once it has been replaced.
+        if graph_tables.tables[name].key == key:
+            graph_tables.edit(name, edits)
+
+    st.data_editor(
+        pd.DataFrame(table.initial_rows, columns=list(dtypes)).astype(dtypes),
+        column_config=_column_config(),
+        key=controls.watch_field(table.key, _NO_EDITS, partial(apply_edits, table.key)),
+        num_rows="dynamic",
+        hide_index=True,
+        height=285,
+    )
+
+
+def _column_dtypes(graph: Graph) -> dict[str, dict[str, str]]:
+    """Return the columns of each table, with their pandas types."""
+    node_columns = {"name": "string", "class": "string", "split": "string"}
+    if feature_texts(graph) is not None:
+        node_columns["features"] = "string"
+    return {"nodes": node_columns, "edges": {"source": "string", "target": "string", "weight": "float64"}}
+
+
+def _column_config() -> dict[str, Any]:
+    return {
         "name": _("name"),
         "class": _("class"),
         "split": st.column_config.SelectboxColumn(
@@ -91,107 +133,14 @@ def tables(session: Session) -> None:
         "weight": _("weight"),
     }
 
-    def edit(name: str, key: str, edits: dict[str, Any]) -> None:
-        if editing.tables[name].key == key:
-            editing.edit(name, edits)
 
-    for (name, table), column in zip(editing.tables.items(), st.columns([0.56, 0.44]), strict=True):
-        if table.key not in st.session_state:  # the user has been away, and the editor has forgotten
-            table = editing.tables[name] = EditableTable(table.rows)
-        rows = pd.DataFrame(table.initial_rows, columns=list(kinds[name]))
-        column.data_editor(
-            rows.astype({key: "string" if kind is str else kind for key, kind in kinds[name].items()}),
-            column_config=columns,
-            key=controls.watch_field(table.key, _UNEDITED, partial(edit, name, table.key)),
-            num_rows="dynamic",
-            hide_index=True,
-            height=285,
-        )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.button(
-            _("Undo"),
-            editing.undo,
-            disabled=not (editing.pending_reason or session.editor.history_step(back=True)),
-        )
-        key = controls.watch_field(
-            f"directed-{editing.tables['edges'].key}", graph.directed, editing.set_directed
-        )
-        st.toggle(_("Directed"), graph.directed, key)
-        st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
-    if editing.pending_reason:
-        frame.show_problem(editing.pending_reason)
+def show_take_button(session: Session, context: ViewContext[Settings]) -> None:
+    """Draw the button that adds the neighbourhood on view to the user's graphs, and opens it."""
 
+    def take() -> None:
+        nodes = neighbourhood_of(context)[0]
+        part = with_saved_classes(context.graph.subgraph(nodes))
+        session.editor.add(Drawing(part), _("Part of {graph}", graph=session.editor.title))
+        session.change_settings({"view": NETWORK_VIEW})
 
-def node_data(session: Session) -> None:
-    graph = session.editor.drawing().graph
-
-    def rebuild(key: str, make: Callable[[Any], Graph], **settings: Any) -> None:
-        value, editor = st.session_state[key], session.editor
-        session.attempt(lambda: editor.edit(replace(editor.drawing(), graph=make(value)), settings))
-
-    left, right = st.columns(2)
-    with left:
-        controls.select(
-            "features", _("Features"), FEATURES, help=_("To type in your own, use the Tables view.")
-        )
-        if numeric := numeric_attributes(graph):
-            key = f"columns-{graph.fingerprint}"
-            st.multiselect(
-                _("Its own are these columns"),
-                numeric,
-                [name for name in graph.feature_names if name in numeric],
-                key=key,
-                on_change=rebuild,
-                args=(key, lambda names: with_feature_columns(graph, names)),
-                kwargs={"features": "own"},
-            )
-    with right:
-        key = f"labels-{graph.fingerprint}"
-        st.selectbox(
-            _("Labels from a node column"),
-            list(graph.attributes),
-            None,
-            key=key,
-            placeholder=_("Choose a column") if graph.attributes else _("This graph has no node columns"),
-            disabled=not graph.attributes,
-            on_change=rebuild,
-            args=(key, lambda name: with_labels(graph, graph.attributes[name]) if name else graph),
-        )
-        controls.toggle(
-            "communities", _("Labels from detected communities"), help=_("By the Louvain method.")
-        )
-
-
-def other_columns(session: Session) -> None:
-    """Shows the node columns that are neither features nor the labels, and lets the user drop them."""
-    graph = session.editor.drawing().graph
-    names = unused_columns(graph)
-    can_undo = bool(session.editor.history_step(back=True))
-    if not names and not can_undo:
-        return
-    key = f"dropped-{graph.fingerprint}"
-
-    def drop() -> None:
-        drawing, dropped = session.editor.drawing(), st.session_state.get(key, ())
-        kept = {name: cells for name, cells in drawing.graph.attributes.items() if name not in dropped}
-        session.editor.edit(replace(drawing, graph=replace(drawing.graph, attributes=kept)))
-
-    chosen = []
-    if names:
-        st.caption(_("Other columns: saved with the graph, never shared"))
-        cells = {name: graph.attributes[name][:_SHOWN_ROWS] for name in names}
-        st.dataframe({" ": graph.ids[:_SHOWN_ROWS]} | cells, hide_index=True, height=180, row_height=24)
-        label = _("Choose columns to drop")
-        chosen = st.multiselect(label, names, key=key, placeholder=label, label_visibility="collapsed")
-    with st.container(horizontal=True, gap="xsmall"):
-        if chosen:
-            controls.button(_("Drop"), drop, once="drop-columns", type="primary")
-        if can_undo:
-            controls.button(_("Undo"), partial(session.editor.apply_stroke, {"do": "undo"}), once="undo-data")
-
-
-def take_neighbourhood(session: Session, context: ViewContext[Settings]) -> None:
-    nodes = neighbourhood_of(context)[0]
-    editor, part = session.editor, with_saved_classes(context.graph.subgraph(nodes))
-    editor.add(Drawing(part), _("Part of {graph}", graph=editor.title))
-    session.change_settings({"view": "network"})
+    controls.button(_("Take as my graph"), take, once="take-part")

@@ -1,4 +1,8 @@
-"""Views that follow a job while it runs."""
+"""Follows a background job from a page: when to run the page again, and what to show meanwhile.
+
+A page never polls by running again. It leaves conditions and a feed in ``session.poll``, which
+``gcn_ui/long_poll.py`` serves to the browser.
+"""
 
 import math
 import time
@@ -21,57 +25,63 @@ from gcn_ui import controls, frame
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
 
-#: Work that takes less than this is waited for, so that no message flashes up.
-_BLINK = 0.4
-#: The browser gets at most so many steps ahead of the one on view.
-_AHEAD = 120
-#: The least seconds from one piece of a live figure to the next, and from one note to the next.
-_BETWEEN_PIECES, _BETWEEN_NOTES = 0.25, 1.5
+#: The page waits this many seconds for a job, so that no message flashes up for work that is quickly done.
+_BRIEF_WAIT = 0.4
+#: The browser is sent at most this many steps beyond the one on view.
+_MAX_STEPS_AHEAD = 120
+#: The least seconds between two updates that bring new steps, and between two about the place in the queue.
+_STEP_INTERVAL = 0.25
+_QUEUE_INTERVAL = 1.5
 
 
-def rerun_when(is_due: Callable[[], bool], not_before: float = 0) -> None:
-    earliest = time.perf_counter() + not_before
-    current_session().poll.rerun_conditions.append(lambda: time.perf_counter() >= earliest and is_due())
+def rerun_when(condition: Callable[[], bool], delay: float = 0) -> None:
+    """Have the page run again once the condition holds, but not before ``delay`` seconds have passed."""
+    earliest = time.perf_counter() + delay
+    current_session().poll.rerun_conditions.append(lambda: time.perf_counter() >= earliest and condition())
 
 
-def follow(job: Job[Any]) -> None:
-    """Call it before showing how the job stands. The page runs again when that has changed."""
-    latest, place = job.latest, job.queue_position
+def rerun_on_progress(job: Job[Any]) -> None:
+    """Have the page run again when the job has moved on. Call this before drawing the job's state."""
+    latest = job.latest
+    position = job.queue_position
     if job.busy:
-        rerun_when(lambda: job.latest is not latest or job.queue_position != place, 1)
+        rerun_when(lambda: job.latest is not latest or job.queue_position != position, delay=1)
 
 
 def mount_long_poll(session: Session) -> None:
-    """Last in a run, when the page has said what it waits for."""
+    """Have the browser wait for the page's conditions. Call this last in a run, when all are known."""
     if session.poll.rerun_conditions:
         mount("long_poll", {"secret": session.poll_secret})
 
 
-def status(job: Job[Any] | Training) -> str:
-    """The job's error, or what it is waiting for."""
-    place = job.queue_position
-    if job.error or not place:
+def describe_status(job: Job[Any] | Training) -> str:
+    """Return the job's error, or what it is waiting for. The result is empty if there is neither."""
+    position = job.queue_position
+    if job.error or not position:
         return job.error
     if job.waits_for_memory:
-        return waiting_message(place)
-    return _("Waiting for a turn: place {place} in the queue.", place=place)
+        return waiting_message(position)
+    return _("Waiting for a turn: place {place} in the queue.", place=position)
 
 
 def show_export_bar(session: Session) -> None:
-    if (job := session.tab_state.export_job) is None:
+    """Draw the progress of the export that is under way, if there is one, with Cancel."""
+    job = session.tab_state.export_job
+    if job is None:
         return
-    follow(job)
-    now = job.latest or ExportProgress(0)
+    rerun_on_progress(job)
+    progress = job.latest or ExportProgress(0)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="exporting"):
-        st.progress(now.share, status(job) or now.status or _("Making the file"))
-        controls.button(_("Cancel"), job.cancel, "cancel-export")
+        st.progress(progress.share, describe_status(job) or progress.status or _("Making the file"))
+        controls.button(_("Cancel"), job.cancel, once="cancel-export")
 
 
 def live_training(session: Session, context: ViewContext[Settings]) -> Training:
+    """Return the training for a live view. It waits for the user, unless a scene of a talk starts it."""
     job = session.runs.training(context)
     job.pace = PACES[context.settings.pace]
     if not job.playing:
-        job.wait(_BLINK)
+        job.wait(_BRIEF_WAIT)
     if session.runs.autoplay:
         session.runs.autoplay = False
         if not job.large_model_bytes:
@@ -80,101 +90,134 @@ def live_training(session: Session, context: ViewContext[Settings]) -> Training:
 
 
 def finished_training(session: Session, context: ViewContext[Settings]) -> Training:
-    """For views of a trained model: it trains at full speed, unless it is large or the user has paused it."""
+    """Return the training for a view of a trained model.
+
+    It runs at full speed, unless the model is large or the user has paused it.
+    """
     job = session.runs.training(context)
     job.pace = PACES["full"]
-    starts_by_itself = not (job.large_model_bytes or has_trained(job))
+    starts_by_itself = not job.large_model_bytes and not has_trained(job)
     if job.playing or starts_by_itself:
         job.play()
-        job.wait(2 * _BLINK)
+        job.wait(2 * _BRIEF_WAIT)
     return job
 
 
 def show_training(session: Session, context: ViewContext[Settings], job: Training, live: bool) -> None:
-    is_busy, over = job.busy, job.done  # asked first, so that the runs taken next are the last
-    paused = not (live or is_busy or over)
+    """Draw the view of a training or, until there is one, a note on how far the training has come.
+
+    A ``live`` view is drawn as soon as the model is built, and any other once the run is over.
+    """
+    # These are read before the runs, so that the runs of a job that is done are its last.
+    is_busy = job.busy
+    is_done = job.done
+    is_paused = not (live or is_busy or is_done)
     with st.container(horizontal=True):
-        if paused and job.awaits_start:
-            st.button(
-                _("Train"), "once-train", icon=":material/play_arrow:", type="primary", on_click=job.play
-            )
-        elif paused:
-            st.button(_("Train to the end"), type="primary", on_click=job.play)
-            st.button(_("Stop here and test"), on_click=job.stop)
+        if is_paused:
+            _show_resume_buttons(job)
+
     trained = session.runs.context_with_runs(context, job, with_earlier=live)
-    has_view = trained.runs and (live or over) and not job.error
-    view = session.build_view(trained) if has_view else _Steps(job, paused).view()
+    has_view = bool(trained.runs) and (live or is_done) and not job.error
+    view = session.build_view(trained) if has_view else _ProgressFeed(job, is_paused).view()
     if is_busy:
-        session.poll.feed = _Figure(job, trained, view) if has_view else _Steps(job, paused)
-        rerun_when(lambda: not job.busy or (live and not trained.runs and job.shown_step >= 0))
+        if has_view:
+            session.poll.feed = _LiveFigureFeed(job, session.editor.page, trained, view)
+        else:
+            session.poll.feed = _ProgressFeed(job, is_paused)
+        waits_for_model = live and not trained.runs
+        rerun_when(lambda: not job.busy or (waits_for_model and job.shown_step >= 0))
     if has_view:
         # A live view says for itself why the GPU is not in use.
         fallback = "" if live else trained.runs[0].fallback
-        view = replace(view, notes=[status(job), *view.notes, fallback])
-    frame.draw(view, context)
+        view = replace(view, notes=[describe_status(job), *view.notes, fallback])
+    frame.show_view(view, context)
 
 
-class _Steps:
-    """How far a training has come, in place of a view that needs all of it."""
+def _show_resume_buttons(job: Training) -> None:
+    if job.awaits_start:
+        st.button(
+            _("Train"), key="once-train", icon=":material/play_arrow:", type="primary", on_click=job.play
+        )
+    else:
+        st.button(_("Train to the end"), type="primary", on_click=job.play)
+        st.button(_("Stop here and test"), on_click=job.stop)
 
-    def __init__(self, job: Training, paused: bool) -> None:
-        self.job, self.paused, self.told_at = job, paused, time.perf_counter()
+
+class _ProgressFeed:
+    """Sends the browser a note on how far a training has come, in place of a view that needs all of it."""
+
+    def __init__(self, job: Training, is_paused: bool) -> None:
+        self._job = job
+        self._is_paused = is_paused
+        self._updated_at = time.perf_counter()
 
     def is_due(self) -> bool:
-        return time.perf_counter() - self.told_at > (
-            _BETWEEN_NOTES if self.job.queue_position else _BETWEEN_PIECES
-        )
+        interval = _QUEUE_INTERVAL if self._job.queue_position else _STEP_INTERVAL
+        return time.perf_counter() - self._updated_at > interval
 
     def next_update(self) -> dict[str, Any]:
-        self.told_at = time.perf_counter()
+        self._updated_at = time.perf_counter()
         return {"notes": self.view().notes}
 
     def view(self) -> View:
-        step = self.job.shown_step
-        if self.job.awaits_start:
+        step = self._job.shown_step
+        if self._job.awaits_start:
             note = _(
                 "This model needs about {size:.1f} GB of memory, so it starts only when you press Train.",
-                size=self.job.large_model_bytes / GB,
+                size=self._job.large_model_bytes / GB,
             )
         elif step < 0:
             note = _("Building the model.")
-        elif self.paused:
+        elif self._is_paused:
             note = _("Training is paused at step {step}, and this view needs a run that is over.", step=step)
         else:
             note = _("Training: step {step}.", step=step)
-        return View(notes=[status(self.job) or note])
+        return View(notes=[describe_status(self._job) or note])
 
 
-class _Figure:
-    """The live figure's next steps, which the browser plays at the training's pace."""
+class _LiveFigureFeed:
+    """Sends the browser the live figure's next steps, which it plays at the training's pace."""
 
-    def __init__(self, job: Training, context: ViewContext[Settings], first: View) -> None:
-        self.job, self.context, self.notes = job, context, first.notes
-        self.sent = max(run.steps for run in context.runs[: len(job.latest)])
-        self.queue_position, self.told_at = job.queue_position, 0.0
+    def __init__(self, job: Training, page: str, context: ViewContext[Settings], first_view: View) -> None:
+        self._job = job
+        self._page = page
+        self._context = context
+        self._notes = first_view.notes
+        # The job's own runs come first in the context, before the earlier ones that are drawn beside them.
+        self._last_sent_step = max(run.steps for run in context.runs[: len(job.latest)])
+        self._queue_position = job.queue_position
+        self._updated_at = 0.0
 
     def is_due(self) -> bool:
-        waited = time.perf_counter() - self.told_at
-        if self._has_steps():
-            return waited > _BETWEEN_PIECES
-        return waited > _BETWEEN_NOTES and self.job.queue_position != self.queue_position
+        waited = time.perf_counter() - self._updated_at
+        if self._has_steps_to_send():
+            return waited > _STEP_INTERVAL
+        return waited > _QUEUE_INTERVAL and self._job.queue_position != self._queue_position
 
     def next_update(self) -> dict[str, Any]:
-        said: dict[str, Any] = {}
-        if self._has_steps():
-            since, self.sent = self.sent, min(self.job.computed_step, self.job.shown_step + _AHEAD)
-            view = build_view("train", replace(self._at(self.sent), since=since))
-            pace = None if self.job.pace == math.inf else self.job.pace
-            said, self.notes = {"json": view.charts[0].json, "pace": pace}, view.notes
-        self.queue_position, self.told_at = self.job.queue_position, time.perf_counter()
-        return said | {"notes": list(filter(None, [status(self.job), *self.notes]))}
+        job = self._job
+        update: dict[str, Any] = {}
+        if self._has_steps_to_send():
+            since = self._last_sent_step
+            self._last_sent_step = min(job.computed_step, job.shown_step + _MAX_STEPS_AHEAD)
+            view = build_view(self._page, replace(self._context_at(self._last_sent_step), since=since))
+            self._notes = view.notes
+            update["json"] = view.charts[0].json
+            update["pace"] = None if job.pace == math.inf else job.pace
+        self._queue_position = job.queue_position
+        self._updated_at = time.perf_counter()
+        update["notes"] = [note for note in (describe_status(job), *self._notes) if note]
+        return update
 
     def view(self) -> View:
-        return build_view("train", self._at(self.job.shown_step))
+        return build_view(self._page, self._context_at(self._job.shown_step))
 
-    def _has_steps(self) -> bool:
-        return self.sent < self.job.computed_step and self.sent < self.job.shown_step + _AHEAD // 2
+    def _has_steps_to_send(self) -> bool:
+        """Return whether new steps are ready, and the browser has played half of those that it may hold."""
+        is_running_low = self._last_sent_step < self._job.shown_step + _MAX_STEPS_AHEAD // 2
+        return is_running_low and self._last_sent_step < self._job.computed_step
 
-    def _at(self, step: int) -> ViewContext[Settings]:
-        own = self.job.report_at(step)
-        return replace(self.context, runs=(*own, *self.context.runs[len(own) :]))
+    def _context_at(self, step: int) -> ViewContext[Settings]:
+        own_runs = self._job.report_at(step)
+        earlier_runs = self._context.runs[len(own_runs) :]
+        return replace(self._context, runs=(*own_runs, *earlier_runs))

@@ -1,10 +1,10 @@
-"""Loading a graph, with a look at what was understood and a control for each guess."""
+"""The form that loads a graph, with a preview of what was understood and a control for each guess."""
 
 import html
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
@@ -21,6 +21,7 @@ from gcn_core.files.readers.options import (
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import scale_to_canvas
+from gcn_core.lessons.graph.page import NETWORK_VIEW
 from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import shorten, shorten_all
@@ -52,7 +53,7 @@ _SEPARATORS = {
     "space": N_("space"),
 }
 #: The options whose choices are the same for every file.
-_FIXED: dict[str, dict[Any, str]] = {
+_FIXED_CHOICES: dict[str, dict[Any, str]] = {
     "input_format": FORMATS,
     "directed": {False: N_("Undirected"), True: N_("Directed")},
     "negative": NEGATIVE_WEIGHT_RULES,
@@ -62,22 +63,38 @@ _FIXED: dict[str, dict[Any, str]] = {
     "skip_rows": {number: str(number) for number in range(21)},
     "decimal": {"point": N_("point"), "comma": N_("comma")},
 }
-_USUAL = (
-    "sheet",
-    "directed",
-    "negative",
-    "source",
-    "target",
-    "weight",
-    "node_sheet",
-    "label",
-)
-_FOLDED = ("input_format", "header", "skip_rows", "separator", "decimal", "encoding", "node_id")
-_SHOWN_COLUMNS = 8
-Files = tuple[bytes, str, bytes | None]
+#: The options whose menus are always in view, and those under "More choices".
+_MAIN_OPTIONS = ("sheet", "directed", "negative", "source", "target", "weight", "node_sheet", "label")
+_FOLDED_OPTIONS = ("input_format", "header", "skip_rows", "separator", "decimal", "encoding", "node_id")
+#: The options for which "None" is a choice.
+_OPTIONAL = ("weight", "label", "node_sheet")
+_MAX_PREVIEW_NODES = 8
+_MAX_PREVIEW_COLUMNS = 8
+#: The characters that the cells of one row of the preview share.
+_PREVIEW_ROW_LENGTH = 90
+_MEGABYTE = 2**20
 
 
-def load(session: Session) -> None:
+class _Files(NamedTuple):
+    """The content and name of the graph file, and the content of the node table if there is one."""
+
+    content: bytes
+    name: str
+    node_table: bytes | None
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """One attempt to read the files. It has either a ``result`` or an ``error``."""
+
+    options: Options
+    log: "ReadLog"
+    result: "ReadResult | None" = None
+    error: str = ""
+
+
+def show_form(session: Session) -> None:
+    """Draw the uploads on the left, and on the right the preview of whatever has been given."""
     left, right = st.columns([0.33, 0.67], gap="medium")
     with left:
         upload = st.file_uploader(_("Graph file"), key="graph-file")
@@ -88,161 +105,237 @@ def load(session: Session) -> None:
             disabled=bool(upload),
             key="pasted",
         )
-        nodes = st.file_uploader(
+        node_upload = st.file_uploader(
             _("Node table (optional)"),
             help=_("One row a node: its name, class and features."),
             key="node-file",
         )
+    node_table = node_upload.getvalue() if node_upload else None
+    node_file_id = node_upload.file_id if node_upload else ""
     with right:
-        if upload is None and not pasted.strip():
-            st.markdown(
-                _(
-                    "Choose a file or paste some edges. You will see what was understood, and can change "
-                    "each guess, before it is added to your graphs.\n\n"
-                    "- **Typed:** `A-B`, `A -> B`, `A: B, C`, or the rows of a matrix\n"
-                    "- **From code:** lists, dictionaries, arrays, `edge_index`, MATLAB and LaTeX\n"
-                    "- **Tables:** CSV, TSV, text and xlsx\n"
-                    "- **Arrays:** npz, npy and mat\n"
-                    "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON, SIF and DOT\n"
-                    "- **Limits:** {megabytes} MB unpacked, {nodes:,} nodes, {edges:,} edges",
-                    megabytes=MAX_BYTES // 2**20,
-                    nodes=MAX_NODES,
-                    edges=MAX_EDGES,
-                )
-            )
-            return
-        # The byte-order mark overrules whatever encoding a pasted file declares.
-        content, name = (
-            (upload.getvalue(), upload.name) if upload else (pasted.encode("utf-8-sig"), _("pasted"))
-        )
-        # Corrections outlive the mending of a pasted line, as they do the adding of a node table.
-        source = upload.file_id if upload else str(hash(pasted.strip().partition("\n")[0]))
-        keys = _keys(source, nodes.file_id if nodes else "")
-        _preview(
-            session, keys, (content, name, nodes.getvalue() if nodes else None), None if upload else pasted
-        )
-
-
-def _keys(source: str, node_file: str) -> dict[str, str]:
-    """Each option's key. A choice lasts for as long as the file and the sheet that it is about."""
-    keys = {name: f"{name}-{source}" for name in OPTION_TITLES}
-    sheet = st.session_state.get(keys["sheet"])
-    keys |= {name: f"{keys[name]}-{sheet}" for name in ("source", "target", "weight", "header", "skip_rows")}
-    keys["node_sheet"] += node_file
-    node_sheet = st.session_state.get(keys["node_sheet"])
-    return keys | {
-        name: f"{keys[name]}-{node_file}-{node_sheet}" for name in ("node_id", "label", "features")
-    }
-
-
-def _preview(session: Session, keys: dict[str, str], files: Files, pasted: str | None) -> None:
-    chosen: dict[str, Any] = {name: st.session_state.get(key) for name, key in keys.items()}
-    features = (
-        tuple(name for name in chosen["features"] if name != NONE_CHOICE) if chosen["features"] else None
-    )
-    options = replace(Options(**chosen), features=features, reverse=bool(chosen["reverse"]))
-    with st.spinner(_("Reading")):
-        reading, log = _read(session.language, keys["label"], pasted, options, files)
-    with st.container(gap="xsmall"):
-        if isinstance(reading, str):
-            frame.show_problem(reading)
+        if upload:
+            files = _Files(upload.getvalue(), upload.name, node_table)
+            _show_preview(session, _option_keys(upload.file_id, node_file_id), files, pasted=None)
+        elif pasted.strip():
+            # The byte-order mark overrules whatever encoding a pasted file declares.
+            files = _Files(pasted.encode("utf-8-sig"), _("pasted"), node_table)
+            # Pasted text is known by its first line, so that the user's choices outlive a fix to another.
+            first_line = pasted.strip().partition("\n")[0]
+            _show_preview(session, _option_keys(str(hash(first_line)), node_file_id), files, pasted=pasted)
         else:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                with st.container(key="understood"):
-                    st.text(describe_graph(reading.graph))
-                use = partial(_use, session, reading)
-                blocked = bool(reading.weight_problem)
-                controls.button(_("Use this graph"), use, once="use-file", type="primary", disabled=blocked)
-            if reading.weight_problem:
-                frame.show_problem(reading.weight_problem)
-            names = shorten_all(reading.graph.ids[:8], 20) + ["…"] * (reading.graph.n_nodes > 8)
-            notices = [notice for notice in reading.notices if notice != reading.weight_problem]
-            st.text("\n".join([_("Nodes: {names}", names=join_with_commas(names)), *notices]))
-    failed = isinstance(reading, str)
-    offered = dict.fromkeys(("input_format", "directed", *log.choices, *log.resolved_options), True)
-    offered |= dict.fromkeys(
-        ("header", "skip_rows", "decimal"), "separator" in log.resolved_options or "sheet" in log.choices
+            _show_introduction()
+
+
+def _show_introduction() -> None:
+    text = _(
+        "Choose a file or paste some edges. You will see what was understood, and can change "
+        "each guess, before it is added to your graphs.\n\n"
+        "- **Typed:** `A-B`, `A -> B`, `A: B, C`, or the rows of a matrix\n"
+        "- **From code:** lists, dictionaries, arrays, `edge_index`, MATLAB and LaTeX\n"
+        "- **Tables:** CSV, TSV, text and xlsx\n"
+        "- **Arrays:** npz, npy and mat\n"
+        "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON, SIF and DOT\n"
+        "- **Limits:** {megabytes} MB unpacked, {nodes:,} nodes, {edges:,} edges",
+        megabytes=MAX_BYTES // _MEGABYTE,
+        nodes=MAX_NODES,
+        edges=MAX_EDGES,
     )
-    offered["encoding"] = pasted is None and ("encoding" in log.resolved_options or not log.preview_rows)
-    offered["negative"] = not isinstance(reading, str) and bool(reading.weight_problem)
-    _selects(_USUAL, offered, options, log, keys)
-    _switches(options, log, keys)
-    shown = [
-        rows for rows in (log.preview_rows if failed or pasted is None else {}, log.node_preview_rows) if rows
-    ]
-    st.html(f'<div class="gcn-rows">{"".join(map(_table, shown))}</div>')
-    said = " ".join(log.notices)
-    wanted = (getattr(options, name) is not None or f"“{_(OPTION_TITLES[name])}”" in said for name in _FOLDED)
-    with st.expander(_("More choices"), failed or any(wanted)):
-        _selects(_FOLDED, offered, options, log, keys)
+    st.markdown(text)
 
 
-def _selects(
-    names: tuple[str, ...], offered: dict[str, bool], options: Options, log: "ReadLog", keys: dict[str, str]
+def _option_keys(file_id: str, node_file_id: str) -> dict[str, str]:
+    """Return each option's widget key. A choice lasts as long as the file and the sheet that it is about."""
+    keys = {name: f"{name}-{file_id}" for name in OPTION_TITLES}
+    sheet = st.session_state.get(keys["sheet"])
+    for name in ("source", "target", "weight", "header", "skip_rows"):
+        keys[name] += f"-{sheet}"
+    keys["node_sheet"] += node_file_id
+    node_sheet = st.session_state.get(keys["node_sheet"])
+    for name in ("node_id", "label", "features"):
+        keys[name] += f"-{node_file_id}-{node_sheet}"
+    return keys
+
+
+def _chosen_options(keys: dict[str, str]) -> Options:
+    """Return the options as the widgets have them. Those left at None are guessed by the reader."""
+    chosen: dict[str, Any] = {name: st.session_state.get(key) for name, key in keys.items()}
+    features = None
+    if chosen["features"]:
+        features = tuple(name for name in chosen["features"] if name != NONE_CHOICE)
+    return replace(Options(**chosen), features=features, reverse=bool(chosen["reverse"]))
+
+
+def _show_preview(session: Session, keys: dict[str, str], files: _Files, pasted: str | None) -> None:
+    with st.spinner(_("Reading")):
+        attempt = _read(session.language, keys["label"], pasted, _chosen_options(keys), files)
+    with st.container(gap="xsmall"):
+        if attempt.result is None:
+            frame.show_problem(attempt.error)
+        else:
+            _show_summary(session, attempt.result)
+    is_pasted = pasted is not None
+    relevant = _relevant_options(attempt, is_pasted)
+    _show_option_menus(_MAIN_OPTIONS, relevant, attempt, keys)
+    _show_features_and_reverse(attempt, keys)
+    _show_first_rows(attempt, is_pasted)
+    with st.expander(_("More choices"), expanded=_needs_more_choices(attempt)):
+        _show_option_menus(_FOLDED_OPTIONS, relevant, attempt, keys)
+
+
+def _show_summary(session: Session, result: "ReadResult") -> None:
+    """Draw what was understood, with the button that adds the graph to the library."""
+    graph = result.graph
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key="understood"):
+            st.text(describe_graph(graph))
+        controls.button(
+            _("Use this graph"),
+            partial(_add_to_library, session, result),
+            once="use-file",
+            type="primary",
+            disabled=bool(result.weight_problem),
+        )
+    if result.weight_problem:
+        frame.show_problem(result.weight_problem)
+    names = shorten_all(graph.ids[:_MAX_PREVIEW_NODES], 20)
+    if graph.n_nodes > _MAX_PREVIEW_NODES:
+        names = [*names, "…"]
+    notices = [notice for notice in result.notices if notice != result.weight_problem]
+    st.text("\n".join([_("Nodes: {names}", names=join_with_commas(names)), *notices]))
+
+
+def _relevant_options(attempt: _Attempt, is_pasted: bool) -> dict[str, bool]:
+    """Return whether each option could change how these files are read. One that is left out could not."""
+    log = attempt.log
+    relevant = dict.fromkeys(("input_format", "directed", *log.choices, *log.resolved_options), True)
+    is_table = "separator" in log.resolved_options or "sheet" in log.choices
+    relevant |= dict.fromkeys(("header", "skip_rows", "decimal"), is_table)
+    relevant["encoding"] = not is_pasted and ("encoding" in log.resolved_options or not log.preview_rows)
+    relevant["negative"] = attempt.result is not None and bool(attempt.result.weight_problem)
+    return relevant
+
+
+def _needs_more_choices(attempt: _Attempt) -> bool:
+    """Return whether reading has failed, or a folded option has been chosen or is named in a notice."""
+    if attempt.result is None:
+        return True
+    notices = " ".join(attempt.log.notices)
+    for name in _FOLDED_OPTIONS:
+        if getattr(attempt.options, name) is not None or f"“{_(OPTION_TITLES[name])}”" in notices:
+            return True
+    return False
+
+
+def _show_option_menus(
+    names: tuple[str, ...], relevant: dict[str, bool], attempt: _Attempt, keys: dict[str, str]
 ) -> None:
-    """What has been chosen stays on offer, so that it can be taken back."""
+    """Draw a menu for each relevant option, and for each chosen one, so that it can be taken back."""
     with st.container(horizontal=True, gap="xsmall"):
         for name in names:
-            chosen, guess = getattr(options, name), log.resolved_options.get(name)
-            if name in _FIXED:
-                table = {each: _(title) for each, title in _FIXED[name].items()}
-            else:
-                table = {each: each for each in [*log.choices.get(name, ()), *filter(None, [chosen])]}
-            if table and (offered.get(name) or chosen is not None):
-                table |= {NONE_CHOICE: _("None")} if name in ("weight", "label", "node_sheet") else {}
-                hint = _("Automatic") if guess is None else table.get(guess, str(guess))
-                st.selectbox(
-                    _(OPTION_TITLES[name]),
-                    list(table),
-                    None,
-                    table.__getitem__,
-                    controls.keep_choice(keys[name]),
-                    placeholder=hint,
-                    width=146,
-                )
+            if relevant.get(name) or getattr(attempt.options, name) is not None:
+                _show_option_menu(name, attempt, keys[name])
 
 
-def _switches(options: Options, log: "ReadLog", keys: dict[str, str]) -> None:
+def _show_option_menu(name: str, attempt: _Attempt, key: str) -> None:
+    """Draw one option's menu. Until the user chooses, it shows the reader's guess as its placeholder."""
+    titles = _choice_titles(name, attempt)
+    if not titles:
+        return
+    if name in _OPTIONAL:
+        titles[NONE_CHOICE] = _("None")
+    guess = attempt.log.resolved_options.get(name)
+    st.selectbox(
+        _(OPTION_TITLES[name]),
+        list(titles),
+        index=None,
+        format_func=titles.__getitem__,
+        key=controls.keep_choice(key),
+        placeholder=_("Automatic") if guess is None else titles.get(guess, str(guess)),
+        width=146,
+    )
+
+
+def _choice_titles(name: str, attempt: _Attempt) -> dict[Any, str]:
+    if name in _FIXED_CHOICES:
+        return {value: _(title) for value, title in _FIXED_CHOICES[name].items()}
+    titles = {value: value for value in attempt.log.choices.get(name, ())}
+    chosen = getattr(attempt.options, name)
+    if chosen:
+        titles[chosen] = chosen
+    return titles
+
+
+def _show_features_and_reverse(attempt: _Attempt, keys: dict[str, str]) -> None:
+    log, options = attempt.log, attempt.options
+    chosen_columns = options.features or ()
+    columns = list(dict.fromkeys([*log.choices.get("features", ()), *chosen_columns]))
     with st.container():
-        if columns := list(dict.fromkeys([*log.choices.get("features", ()), *(options.features or ())])):
-            hint = shorten(join_with_commas(log.resolved_options.get("features", ())), 70) or _("None")
+        if columns:
+            guess = shorten(join_with_commas(log.resolved_options.get("features", ())), 70)
             st.multiselect(
-                _(OPTION_TITLES["features"]), [NONE_CHOICE, *columns], key=keys["features"], placeholder=hint
+                _(OPTION_TITLES["features"]),
+                [NONE_CHOICE, *columns],
+                key=keys["features"],
+                placeholder=guess or _("None"),
             )
         if log.resolved_options.get("directed") or options.reverse:
             st.toggle(_(OPTION_TITLES["reverse"]), key=keys["reverse"])
 
 
-def _table(rows: dict[int, list[str]]) -> str:
-    """The first rows as they stand in the file, with the numbers of their lines and columns."""
-    width = max(map(len, rows.values()))
-    room, more = 90 // min(width, _SHOWN_COLUMNS), ["…"] * (width > _SHOWN_COLUMNS)
-    numbers = "".join(f"<th>{c + 1}</th>" for c in range(min(width, _SHOWN_COLUMNS)))
-    lines = [f"<tr><th></th>{numbers}</tr>"] * (width > 1)
-    for line, cells in rows.items():
-        texts = (html.escape(shorten(cell, room)) for cell in [*cells[:_SHOWN_COLUMNS], *more])
-        lines.append(f"<tr><th>{line}</th><td>{'</td><td>'.join(texts)}</td></tr>")
-    return f"<table>{''.join(lines)}</table>"
+def _show_first_rows(attempt: _Attempt, is_pasted: bool) -> None:
+    """Draw the first rows of both files. Pasted text is in view already, and is repeated only if it fails."""
+    log = attempt.log
+    tables = []
+    if log.preview_rows and (attempt.result is None or not is_pasted):
+        tables.append(_rows_as_html(log.preview_rows))
+    if log.node_preview_rows:
+        tables.append(_rows_as_html(log.node_preview_rows))
+    st.html(f'<div class="gcn-rows">{"".join(tables)}</div>')
+
+
+def _rows_as_html(cells_by_line: dict[int, list[str]]) -> str:
+    """Return a table of rows as they stand in the file, with the numbers of their lines and columns."""
+    n_columns = max(len(cells) for cells in cells_by_line.values())
+    n_shown = min(n_columns, _MAX_PREVIEW_COLUMNS)
+    max_cell_length = _PREVIEW_ROW_LENGTH // n_shown
+    rows = []
+    if n_columns > 1:
+        header = "".join(f"<th>{number}</th>" for number in range(1, n_shown + 1))
+        rows.append(f"<tr><th></th>{header}</tr>")
+    for line, cells in cells_by_line.items():
+        shown_cells = cells[:n_shown]
+        if n_columns > n_shown:
+            shown_cells = [*shown_cells, "…"]
+        texts = [html.escape(shorten(cell, max_cell_length)) for cell in shown_cells]
+        rows.append(f"<tr><th>{line}</th><td>{'</td><td>'.join(texts)}</td></tr>")
+    return f"<table>{''.join(rows)}</table>"
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False)
-def _read(
-    language: str, uploads: str, pasted: str | None, options: Options, _files: Files
-) -> tuple["ReadResult | str", "ReadLog"]:
+def _read(language: str, uploads_id: str, pasted: str | None, options: Options, _files: _Files) -> _Attempt:
+    """Read the files, and keep the outcome until an argument changes.
+
+    The first three arguments serve only as the cache's key. Streamlit does not hash ``_files``, whose name
+    starts with an underscore, and which may be large.
+    """
+    # The readers are imported only once a file is given, which keeps the app's start fast.
     from gcn_core.files.readers.dispatch import read_bytes
     from gcn_core.files.readers.parsed import ReadLog
 
-    log, token = ReadLog(), in_app.set(True)
+    log = ReadLog()
+    is_large = len(_files.content) > _MEGABYTE
+    token = in_app.set(True)
     try:
-        with worker_slot() if len(_files[0]) > 2**20 else nullcontext():
-            return read_bytes(*_files, options, log), log
+        with worker_slot() if is_large else nullcontext():
+            result = read_bytes(_files.content, _files.name, _files.node_table, options, log)
     except ExplorerError as error:
-        return str(error), log
+        return _Attempt(options, log, error=str(error))
     finally:
         in_app.reset(token)
+    return _Attempt(options, log, result=result)
 
 
-def _use(session: Session, reading: "ReadResult") -> None:
-    positions = None if reading.positions is None else scale_to_canvas(reading.positions)
-    session.editor.add(Drawing(reading.graph, positions), reading.graph.name)
-    session.change_settings({"view": "network"})
+def _add_to_library(session: Session, result: "ReadResult") -> None:
+    positions = None if result.positions is None else scale_to_canvas(result.positions)
+    session.editor.add(Drawing(result.graph, positions), result.graph.name)
+    session.change_settings({"view": NETWORK_VIEW})

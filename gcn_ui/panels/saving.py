@@ -1,4 +1,4 @@
-"""Saving the graph on view."""
+"""The buttons that save the graph on view as a file."""
 
 from functools import partial
 
@@ -12,24 +12,25 @@ from gcn_core.text.translation import _, join_sentences
 from gcn_ui import bridge
 
 
-def save(context: ViewContext[Settings]) -> None:
+def show_form(context: ViewContext[Settings]) -> None:
+    """Draw a download button for each format. Positions are saved only if every node has one."""
     graph = context.graph
-    whole = len(context.placement.nodes) == graph.n_nodes
-    positions = context.placement.points if whole else None
-    if whole:
-        held = _(
+    if len(context.placement.nodes) == graph.n_nodes:
+        positions = context.placement.points
+        contents = _(
             "GraphML and JSON each hold the edges, weights, features, labels and positions, "
             "and load back as the same graph."
         )
     else:
-        held = _(
+        positions = None
+        contents = _(
             "GraphML and JSON each hold the edges, weights, features and labels, "
             "and load back as the same graph."
         )
-    st.markdown(join_sentences(held, _("The two CSV tables do so together.")))
+    st.markdown(join_sentences(contents, _("The two CSV tables do so together.")))
+    stem = slugify(graph.name) or "graph"
     with st.container(horizontal=True):
         for ending, (title, write) in WRITERS.items():
-            filename = (slugify(graph.name) or "graph") + ending
             bridge.download_button(
-                _(title), partial(write, graph, positions), filename, icon=":material/download:"
+                _(title), partial(write, graph, positions), stem + ending, icon=":material/download:"
             )

@@ -1,4 +1,4 @@
-"""The controls that hold on every page: the graph, self-loops and the normalisation."""
+"""The sidebar's controls that hold on every page: the graph, the normalisation and self-loops."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,11 @@ import streamlit as st
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
+from gcn_core.lessons.catalogue import Settings, view_needs
+from gcn_core.lessons.common.controls import Control, Number, Segments, Select, Slider, Toggle
 from gcn_core.lessons.common.settings import OWN
+from gcn_core.lessons.common.shared_controls import graph_seed_control
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.state.sharing import uses_graph
 from gcn_core.text.translation import _, pgettext
 from gcn_ui import controls
 from gcn_ui.panels import library
@@ -18,113 +20,110 @@ from gcn_ui.session import Session
 
 
 def show_common_controls(session: Session) -> None:
-    """Those that would do nothing on this page are left out."""
-    page, settings = session.editor.page, session.editor.settings
-    if page in ("experiments", "deck") or (page, settings.view) == ("graph", "load"):
-        return
-    is_pair = (page, settings.view) == ("limits", "apart")
+    """Draw those of the common controls that the chosen view needs."""
+    needs = view_needs(session.editor.page, session.editor.settings)
     with st.container():
-        if uses_graph(page, settings):
-            _graph(session)
-            _download(session)
-        if page == "graph":
+        if needs.graph:
+            _show_graph_menu(session)
+            _offer_download(session)
+        if needs.graph_library:
             with st.expander(_("My graphs")):
-                _my_graphs(session)
+                _show_my_graphs(session)
             if session.editor.settings.graph in GENERATORS:
                 with st.expander(_("Generator")):
-                    _generator(session)
-    if page not in ("home", "graph") and not is_pair:
-        controls.segments(
-            "norm",
-            _("Normalisation"),
-            {norm: norm for norm in NORMALISATIONS},
-            help=_norms(),
-            width="stretch",
-        )
-        controls.toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself."))
+                    _show_generator_controls(session)
+    if needs.operator:
+        names = {norm: norm for norm in NORMALISATIONS}
+        hint = _describe_normalisations()
+        controls.draw(Segments("norm", _("Normalisation"), names, help=hint, full_width=True))
+        controls.draw(Toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself.")))
 
 
 @contextmanager
-def folded(session: Session) -> Iterator[None]:
-    """For a page's rarer controls. A generated graph's own follow them."""
+def settings_section(session: Session) -> Iterator[None]:
+    """Open the folded section for a view's rarer controls. A generated graph's own controls follow them."""
     with st.expander(_("Settings"), key=f"settings-{session.editor.page}"):
         with st.container():
             yield
         if session.editor.settings.graph in GENERATORS:
-            _generator(session)
+            _show_generator_controls(session)
 
 
-def _graph(session: Session) -> None:
+def _show_graph_menu(session: Session) -> None:
     editor = session.editor
-    choice = editor.entry_id or editor.settings.graph
-    names = {entry: f"★ {name}" for entry, name in editor.graphs.names().items()}
+    chosen = editor.entry_id or editor.settings.graph
+    titles = library.own_graph_titles(session)
     if editor.linked_drawing is not None:
-        names[OWN] = _("{name} (not kept)", name=editor.linked_drawing.graph.name)
-    elif choice == OWN:
-        names[OWN] = _("Not in your library")
-    controls.select_plain(
-        "graph",
-        _("Graph"),
-        library.distinct(names | {name: _(each.title) for name, each in DATASETS.items()}),
-        choice,
-        help=_("Yours have a ★. Draw or load one on the Graph page. From Star down, graphs are generated."),
-    )
+        titles[OWN] = _("{name} (not kept)", name=editor.linked_drawing.graph.name)
+    elif chosen == OWN:
+        titles[OWN] = _("Not in your library")
+    titles |= library.dataset_titles(DATASETS)
+    hint = _("Yours have a ★. Draw or load one on the Graph page. From Star down, graphs are generated.")
+    labels = library.distinct_labels(titles)
+    controls.draw(Select("graph", _("Graph"), labels, value=chosen, help=hint, translate=False))
 
 
-def _my_graphs(session: Session) -> None:
+def _show_my_graphs(session: Session) -> None:
     editor = session.editor
     with st.container(horizontal=True, gap="xxsmall", key="my-graphs"):
-        library.buttons(session, editor.graphs, editor, _("Delete"), copies=True)
+        library.show_buttons(session, editor.graphs, editor, delete_label=_("Delete"), can_duplicate=True)
     if editor.entry_id:
-        library.name_field(session, editor.graphs, editor.entry_id, _("Call this graph"))
+        library.show_name_field(session, editor.graphs, editor.entry_id, _("Call this graph"))
 
 
-def _norms() -> str:
-    ideas = (f"- **{name}**: {_(kind.idea)}" for name, kind in NORMALISATIONS.items())
-    return "\n".join([_("How Ã is scaled by the degrees to give Â. A GCN uses sym."), "", *ideas])
+def _describe_normalisations() -> str:
+    items = [f"- **{name}**: {_(normalisation.idea)}" for name, normalisation in NORMALISATIONS.items()]
+    return "\n".join([_("How Ã is scaled by the degrees to give Â. A GCN uses sym."), "", *items])
 
 
-def _generator(session: Session) -> None:
-    settings = session.editor.settings
+def _show_generator_controls(session: Session) -> None:
+    for control in _generator_controls(session.editor.settings):
+        controls.draw(control)
+
+
+def _generator_controls(settings: Settings) -> Iterator[Control]:
+    """Yield a control for each option that the chosen generator reads."""
     generator = GENERATORS[settings.graph]
     low, high = generator.size_range
-    controls.number(
-        "size",
-        pgettext("how many", "Nodes"),
-        low,
-        high,
-        shown=min(max(settings.generator_parameters().size, low), high),
-    )
+    size = min(max(settings.generator_parameters().size, low), high)
+    yield Number("size", pgettext("how many", "Nodes"), low, high, value=size)
     if "degree" in generator.option_names:
-        controls.slider(
-            "degree", _("Degree") if settings.graph == "regular" else _("Edges of each new node"), 1, 12
-        )
+        label = _("Degree") if settings.graph == "regular" else _("Edges of each new node")
+        yield Slider("degree", label, 1, 12)
     if "homophily" in generator.option_names:
-        controls.slider(
-            "homophily", _("Homophily"), 0.0, 1.0, 0.05, help=_("The share of edges inside a class.")
-        )
-        controls.slider("noise", _("Feature noise"), 0.0, 3.0, 0.1)
+        hint = _("The share of edges inside a class.")
+        yield Slider("homophily", _("Homophily"), 0.0, 1.0, step=0.05, help=hint)
+        yield Slider("noise", _("Feature noise"), 0.0, 3.0, step=0.1)
     if "bridge" in generator.option_names:
-        controls.toggle("bridge", _("Bridge"))
+        yield Toggle("bridge", _("Bridge"))
     if "seed" in generator.option_names:
-        controls.seed("graph_seed", _("Graph seed"))
+        yield graph_seed_control()
 
 
-def _download(session: Session) -> None:
-    """Choosing a graph fetches it. A link or a scene never does, so that a talk runs offline."""
-    wanted, session.chose_graph = session.chose_graph, False
+def _offer_download(session: Session) -> None:
+    """Download a missing data set if the user has just chosen it, and otherwise offer a button.
+
+    A link or a scene never starts a download, so that a talk runs offline.
+    """
+    just_chosen = session.chose_graph
+    session.chose_graph = False
     name = missing_download(session.editor.settings.graph)
-    if name and (
-        wanted
-        or st.button(_("Download ({size} MB)", size=downloads.SOURCES[name].megabytes), width="stretch")
-    ):
-        bar = st.progress(0.0, _("Downloading"))
-
-        def progress(filename: str, done: int, total: int) -> None:
-            bar.progress(done / total if total else 0.0, _("Downloading {file}", file=filename))
-
-        try:
-            downloads.fetch(name, progress)
-        except ExplorerError as error:
-            session.warn(error)
+    if not name:
+        return
+    label = _("Download ({size} MB)", size=downloads.SOURCES[name].megabytes)
+    if just_chosen or st.button(label, width="stretch"):
+        _download(session, name)
         st.rerun()
+
+
+def _download(session: Session, name: str) -> None:
+    bar = st.progress(0.0, _("Downloading"))
+
+    def report(filename: str, done: int, total: int) -> None:
+        share = done / total if total else 0.0
+        bar.progress(share, _("Downloading {file}", file=filename))
+
+    try:
+        downloads.fetch(name, report)
+    except ExplorerError as error:
+        session.warn(error)

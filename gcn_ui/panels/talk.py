@@ -8,25 +8,29 @@ from gcn_core.state.talk import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.panels import language
-from gcn_ui.session import Session, current_session
+from gcn_ui.session import Session
 
-_TALK, _PROJECTED = ((ASSETS / f"{name}.css").read_text(encoding="utf-8") for name in ("talk", "projected"))
+_TALK_STYLE = (ASSETS / "talk.css").read_text(encoding="utf-8")
+#: Hides the controls as well, until the lecturer asks for them.
+_PROJECTED_STYLE = (ASSETS / "projected.css").read_text(encoding="utf-8")
 
 
 def show_bar(session: Session) -> None:
-    if (talk := session.talk) is None:
+    """During a talk, draw the scene's title, the buttons that move through the deck, and any question."""
+    talk = session.talk
+    if talk is None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="talk"):
         with st.container(key="talk-title"):
             st.text(talk.scene.title or talk.deck.title)
         if isinstance(talk, Course):
-            _contents(talk)
+            _show_step_menu(session, talk)
         else:
             st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
         with st.container(width="content"):
             if isinstance(talk, Course) or not session.is_projected:
                 controls.button(_("Reset"), talk.reset, help=_("Show this scene as the deck has it."))
-        _moves(session, talk)
+        _show_back_and_next(session, talk)
         if talk.scene.notes:
             with st.popover(_("Notes")):
                 st.text(talk.scene.notes)
@@ -42,43 +46,49 @@ def show_bar(session: Session) -> None:
     if talk.scene.afterword and not talk.is_question_open and not has_text_column(talk):
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
-    st.html(f"<style>{_TALK}{_PROJECTED if session.is_projected else ''}</style>")
+    style = _TALK_STYLE
+    if session.is_projected:
+        style += _PROJECTED_STYLE
+    st.html(f"<style>{style}</style>")
 
 
 def has_text_column(talk: Talk) -> bool:
-    """Whether the scene has words of its own beside the figure, or in its place."""
+    """Return whether the scene has text of its own beside the figure, or in its place."""
     return bool(talk.scene.text or talk.scene.task)
 
 
 def show_text(talk: Talk) -> None:
+    """Draw the scene's text and, once the question is answered, the answer in words."""
     st.text(talk.scene.text)
     if talk.scene.afterword and not talk.is_question_open:
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
 
 
-def _contents(course: Course) -> None:
+def _show_step_menu(session: Session, course: Course) -> None:
+    """Draw the menu of a course's steps, with a tick beside those that the student has solved."""
     marks = course.progress.marks(course.deck)
-    steps = [f"{i + 1} · {scene.title} {'✓' * bool(marks[i])}" for i, scene in enumerate(course.deck.scenes)]
-    key = controls.watch_field(
-        f"step-{current_session().field_version('steps', (course.index, steps))}", course.index, course.jump
-    )
+    labels = []
+    for index, scene in enumerate(course.deck.scenes):
+        tick = "✓" if marks[index] else ""
+        labels.append(f"{index + 1} · {scene.title} {tick}")
+    version = session.field_version("steps", (course.index, labels))
     st.selectbox(
         _("Step"),
-        range(len(steps)),
-        course.index,
-        steps.__getitem__,
-        key,
+        range(len(labels)),
+        index=course.index,
+        format_func=labels.__getitem__,
+        key=controls.watch_field(f"step-{version}", course.index, course.jump),
         label_visibility="collapsed",
         width=300,
     )
 
 
-def _moves(session: Session, talk: Talk) -> None:
-    """In a course, Next is never the answer: that has a button beside the question."""
+def _show_back_and_next(session: Session, talk: Talk) -> None:
+    """Draw Back and Next. On a task, Next never reveals the answer, which has a button of its own."""
     if talk.scene.task:
         last = len(talk.deck.scenes) - 1
-        controls.button(_("Back"), lambda: talk.jump(talk.index - 1), disabled=not talk.index)
+        controls.button(_("Back"), lambda: talk.jump(talk.index - 1), disabled=talk.index == 0)
         controls.button(_("Next"), lambda: talk.jump(talk.index + 1), disabled=talk.index == last)
     else:
         controls.button(_("Back"), lambda: session.tab_state.advance(-1), disabled=not talk.can_move(-1))

@@ -1,10 +1,13 @@
-"""Making a problem sheet."""
+"""The form on the Deck page that makes a worksheet."""
+
+from functools import partial
 
 import streamlit as st
 
 from gcn_core.export.worksheets import export_worksheets
-from gcn_core.graphs.datasets import DATASETS, load_built_in
+from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.editing import Drawing
+from gcn_core.lessons.common.settings import MAX_SEED
 from gcn_core.state import worksheets
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
@@ -12,40 +15,49 @@ from gcn_ui.addresses import address_for_links
 from gcn_ui.panels import library
 from gcn_ui.session import Session
 
-_OFFERED = ("four-node", "six-node", "circles")
+#: The built-in graphs that are small enough for problems that are solved by hand.
+_OFFERED_GRAPHS = ("four-node", "six-node", "circles")
+_MAX_VARIANTS = 200
 
 
-def maker(session: Session) -> None:
-    graphs, state = session.editor.graphs, st.session_state
-    mine = {entry: f"★ {name}" for entry, name in graphs.names().items()}
-    names = library.distinct(
-        {"": _("One from the seed")} | mine | {name: _(DATASETS[name].title) for name in _OFFERED}
-    )
-
-    def chosen() -> Drawing | None:
-        choice = state["sheet-graph"]
-        return Drawing(load_built_in(choice), None) if choice in _OFFERED else graphs.get(choice)
-
-    def download(kind: str) -> None:
-        seeds = range(state["sheet-seed"], state["sheet-seed"] + state["sheet-variants"])
-        making = export_worksheets(seeds, kind, address_for_links(), chosen())
-        bridge.start_export(session, making, f"worksheet-{seeds[0]}-{kind}")
-
+def show_form(session: Session) -> None:
+    """Draw the choice of graph and seeds, and the buttons that export the sheet or open it as a course."""
+    titles = {"": _("One from the seed")}
+    titles |= library.own_graph_titles(session)
+    titles |= library.dataset_titles(_OFFERED_GRAPHS)
+    labels = library.distinct_labels(titles)
     st.caption(
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
     )
     st.selectbox(
-        _("Graph"), list(names), format_func=names.__getitem__, key=controls.keep_choice("sheet-graph")
+        _("Graph"), list(labels), format_func=labels.__getitem__, key=controls.keep_choice("sheet-graph")
     )
     with st.container(horizontal=True, gap="xsmall"):
-        st.number_input(
-            _("Seed"), 0, 999_999, key="sheet-seed", help=_("The same seed gives the same sheet.")
-        )
-        st.number_input(_("Variants"), 1, 200, key="sheet-variants", help=_("Each takes the next seed."))
+        hint = _("The same seed gives the same sheet.")
+        st.number_input(_("Seed"), 0, MAX_SEED, key="sheet-seed", help=hint)
+        hint = _("Each takes the next seed.")
+        st.number_input(_("Variants"), 1, _MAX_VARIANTS, key="sheet-variants", help=hint)
     with st.container(horizontal=True, gap="xsmall"):
-        controls.button(_("For a browser"), lambda: download("html"), "sheet-html")
-        controls.button("LaTeX", lambda: download("latex"), "sheet-latex")
-        controls.button(
-            _("Try it here"),
-            lambda: session.tab_state.present(worksheets.worksheet_name(state["sheet-seed"], chosen()), 0),
-        )
+        controls.button(_("For a browser"), partial(_export, session, "html"), once="sheet-html")
+        controls.button("LaTeX", partial(_export, session, "latex"), once="sheet-latex")
+        controls.button(_("Try it here"), partial(_present, session))
+
+
+def _chosen_drawing(session: Session) -> Drawing | None:
+    """Return the graph that is chosen in the form, or None if the seed is to make one."""
+    choice = st.session_state["sheet-graph"]
+    if choice in _OFFERED_GRAPHS:
+        return Drawing(load_built_in(choice), None)
+    return session.editor.graphs.get(choice)
+
+
+def _export(session: Session, file_format: str) -> None:
+    first_seed = st.session_state["sheet-seed"]
+    seeds = range(first_seed, first_seed + st.session_state["sheet-variants"])
+    task = export_worksheets(seeds, file_format, address_for_links(), _chosen_drawing(session))
+    bridge.start_export(session, task, f"worksheet-{first_seed}-{file_format}")
+
+
+def _present(session: Session) -> None:
+    name = worksheets.worksheet_name(st.session_state["sheet-seed"], _chosen_drawing(session))
+    session.tab_state.present(name, 0)

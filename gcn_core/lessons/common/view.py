@@ -1,9 +1,8 @@
-"""What a view is made of."""
+"""What a view's builder returns: charts, a formula and notes. The page and the exports both draw it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 import orjson
@@ -12,18 +11,29 @@ from gcn_core.figures.builder import PlotlyDict
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import CommonSettings
 
-#: The height of the figures that fit one above another, with their captions.
-_SCREEN = 500
+#: The total height in pixels of the rows of figures that fit on a projector, with their captions.
+_PROJECTOR_HEIGHT = 500
 
 
 class Chart:
-    """A figure with its caption, which is plain text, and what else can be exported from it.
+    """A figure with its caption, and the data that can be exported from it.
 
-    ``tables`` hold its numbers, where its points are not those. ``frame_setting`` is the setting that says
-    which frame is showing.
+    Parameters
+    ----------
+    name
+        Identifies the chart within its view. Links, decks and the names of exported files use it.
+    figure
+        The Plotly figure, from a ``FigureBuilder``.
+    caption
+        Plain text.
+    tables
+        The chart's numbers, where the figure's own points are not those.
+    network
+        The graph that the figure shows, and where its nodes are.
+    frame_setting
+        The setting that says which frame of an animation is showing.
     """
 
     def __init__(
@@ -35,87 +45,84 @@ class Chart:
         network: tuple[Graph, Placement] | None = None,
         frame_setting: str = "",
     ) -> None:
-        self.name, self.caption, self.tables, self.frame_setting = name, caption, tables, frame_setting
+        self.name = name
+        self.caption = caption
+        self.tables = tables
+        self.frame_setting = frame_setting
         # Only what is drawn is kept, since a chart would otherwise keep a whole graph alive.
-        self.network = network and (
-            _drawn_part(*network),
-            Placement(np.arange(len(network[1].nodes)), network[1].points),
-        )
-        self.width, self.height = (figure["layout"]["meta"][key] for key in ("width", "height"))
+        self.network = None if network is None else _drawn_part(*network)
+        self.width = figure["layout"]["meta"]["width"]
+        self.height = figure["layout"]["meta"]["height"]
         self.n_frames = len(figure["frames"])
         #: As text, a figure is a fifth of the size, and ready to send.
         self.json = orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @property
     def figure(self) -> PlotlyDict:
+        """A new copy of the figure, parsed from `json`."""
         return orjson.loads(self.json)
 
     def frame_index(self, settings: CommonSettings) -> int:
-        wanted = getattr(settings, self.frame_setting) if self.frame_setting else 0
-        return max(0, self.n_frames - 1 if wanted is None else min(wanted, self.n_frames - 1))
+        """Return the frame that the settings ask for. A setting of None asks for the last one."""
+        if not self.frame_setting:
+            return 0
+        last = max(0, self.n_frames - 1)
+        wanted = getattr(settings, self.frame_setting)
+        return last if wanted is None else min(wanted, last)
 
 
 @dataclass(frozen=True)
 class View:
-    """``formula`` is LaTeX, and ``listings`` are source code by title.
-
-    ``notes`` are plain text. So is ``footnotes``, the small print, which a talk leaves out.
-    """
+    """All that a view shows, apart from its controls."""
 
     rows: list[list[Chart]] = field(default_factory=list)
+    #: LaTeX, which stands above the charts.
     formula: str = ""
+    #: Sentences in plain text, which stand below the charts.
     notes: list[str] = field(default_factory=list)
+    #: Source code, by title.
     listings: dict[str, str] = field(default_factory=dict)
+    #: Small print in plain text, which a talk leaves out.
     footnotes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        """A finding with nothing to say gives an empty sentence."""
-        for name in ("notes", "footnotes"):
-            object.__setattr__(self, name, list(filter(None, getattr(self, name))))
+        """Drop the empty sentences that come from findings with nothing to say."""
+        object.__setattr__(self, "notes", [note for note in self.notes if note])
+        object.__setattr__(self, "footnotes", [note for note in self.footnotes if note])
 
     def for_projector(self, parts: Collection[str]) -> "View":
-        """As a talk shows it: the figures of these names, with ``formula`` if that is among them.
+        """Return the view as a talk shows it: only the charts that ``parts`` names.
 
-        Where none of its figures is named, it is the formula and as many rows as a screen holds.
+        The formula stays if ``"formula"`` is among the names. If no chart is named, the result has the
+        formula and as many rows as a projector holds.
         """
-        rows = list(filter(None, ([chart for chart in row if chart.name in parts] for row in self.rows)))
-        if rows:
-            return View(rows, self.formula if "formula" in parts else "", self.notes)
-        heights = accumulate(max(chart.height for chart in row) for row in self.rows)
-        rows = self.rows[: max(1, sum(height <= _SCREEN for height in heights))]
-        return replace(self, rows=rows, listings={}, footnotes=[])
+        named_rows = []
+        for row in self.rows:
+            named_charts = [chart for chart in row if chart.name in parts]
+            if named_charts:
+                named_rows.append(named_charts)
+        if named_rows:
+            formula = self.formula if "formula" in parts else ""
+            return View(named_rows, formula, self.notes)
+        row_bottoms = accumulate(map(_row_height, self.rows))
+        n_fitting = sum(bottom <= _PROJECTOR_HEIGHT for bottom in row_bottoms)
+        return replace(self, rows=self.rows[: max(1, n_fitting)], listings={}, footnotes=[])
 
     @property
     def charts(self) -> list[Chart]:
+        """All charts, row by row."""
         return [chart for row in self.rows for chart in row]
 
 
-@dataclass(frozen=True)
-class ViewSpec:
-    """One view of a page. ``still_of`` gives the frame settings of which it draws only the chosen frame.
-
-    ``on_click`` takes the settings and what a click on a figure has sent, and gives the changes to make.
-    """
-
-    title: str
-    build: Callable[[ViewContext[Any]], View] = lambda context: View()
-    needs_nodes: bool = True
-    still_of: Callable[[Any], set[str]] = lambda settings: set()
-    on_click: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] = lambda settings, changes: changes
+def _row_height(row: list[Chart]) -> int:
+    return max(chart.height for chart in row)
 
 
-@dataclass(frozen=True)
-class PageSpec:
-    title: str
-    views: dict[str, ViewSpec]
-    #: The settings that it opens with, for a user who has chosen none.
-    example: dict[str, Any] = field(default_factory=dict)
-    #: The id of a view that has become part of another → the settings that show the same there.
-    moved_views: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-
-def _drawn_part(graph: Graph, placement: Placement) -> Graph:
+def _drawn_part(graph: Graph, placement: Placement) -> tuple[Graph, Placement]:
+    """Return the subgraph of the placed nodes, without features, and the placement within that subgraph."""
     nodes = placement.nodes
-    labels = None if graph.labels is None else graph.labels[nodes]
     ids = tuple(graph.ids[node] for node in nodes)
-    return Graph(ids, graph.adjacency[nodes][:, nodes], graph.directed, labels=labels, classes=graph.classes)
+    adjacency = graph.adjacency[nodes][:, nodes]
+    labels = None if graph.labels is None else graph.labels[nodes]
+    part = Graph(ids, adjacency, graph.directed, labels=labels, classes=graph.classes)
+    return part, Placement(np.arange(len(nodes)), placement.points)

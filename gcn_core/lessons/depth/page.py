@@ -1,8 +1,83 @@
-"""The views of the Depth page."""
+"""The views of the Depth page, with their controls."""
 
-from gcn_core.lessons.common.view import PageSpec, ViewSpec
-from gcn_core.lessons.depth.views import measure_view, predict_view, watch_view
-from gcn_core.text.translation import N_
+from functools import partial
+
+from gcn_core.learning.setup import MAX_LAYERS
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.controls import Button, MultiSelect, Select, Slider, Toggle
+from gcn_core.lessons.common.shared_controls import activation_control, features_control, seed_control
+from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, TrainingMode, ViewSpec
+from gcn_core.lessons.depth.settings import DepthSettings
+from gcn_core.lessons.depth.views import (
+    KIPF_KARATE,
+    OVERLAYS,
+    SHOWN_AS,
+    SOURCES,
+    measure_view,
+    predict_view,
+    watch_view,
+)
+from gcn_core.maths.measures import MEASURES
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import N_, _
+
+
+def _needs(settings: DepthSettings) -> Needs:
+    if settings.shows_trained:
+        return Needs(training=TrainingMode.FINISHED)
+    return Needs()
+
+
+def _source_control() -> Select:
+    return Select("source", _("Layers of"), SOURCES)
+
+
+def _watch_sidebar(context: ViewContext[DepthSettings]) -> Controls:
+    yield _source_control()
+    yield Select("shown_as", _("Show"), SHOWN_AS)
+    if context.settings.shown_as == "numbers":
+        yield Slider("layer", _("Layer"), 0, MAX_LAYERS)
+    elif context.settings.shown_as == "strip":
+        yield MultiSelect("strip", _("Layers shown"), range(MAX_LAYERS + 1), max_selections=6)
+
+
+def _measure_sidebar(context: ViewContext[DepthSettings]) -> Controls:
+    settings = context.settings
+    # The value "energy" stands for the headline measure. It is always drawn, except when remedies are
+    # compared: then there is room for one measure only.
+    measures = {name: measure.title for name, measure in MEASURES.items() if name != "energy"}
+    if settings.overlay == "remedies":
+        label = _("Measure")
+        measures = {"energy": N_("Over-smoothing")} | measures
+    else:
+        label = _("Second measure")
+    chosen = settings.measure if settings.measure in measures else "plain"
+    yield _source_control()
+    yield Select("measure", label, measures, value=chosen)
+    yield Select("overlay", _("Compare"), OVERLAYS)
+
+
+def _more(context: ViewContext[DepthSettings], draws_embeddings: bool = True) -> Controls:
+    is_trained = context.settings.shows_trained and bool(context.graph.classes)
+    if not is_trained:
+        hint = _("A change to the layer that resists over-smoothing.")
+        yield Select("remedy", _("Remedy"), REMEDIES, help=hint)
+        yield Slider("depth", _("Layers"), 1, MAX_LAYERS)
+    if draws_embeddings:
+        hint = _(
+            "Draw only each embedding's direction. Under sym, nodes end with one direction but many lengths."
+        )
+        yield Toggle("unit_rows", _("Unit-length rows"), help=hint)
+    yield features_control()
+    if context.settings.source == "untrained":
+        yield Slider("scale", _("Weight scale"), 0.05, 4.0, step=0.05)
+        yield Slider("width", _("Width"), 2, 64)
+        yield activation_control()
+        yield Toggle("bottleneck", _("Last layer of width 2"))
+    yield seed_control(_("Seed"))
+    hint = _("An untrained three-layer GCN on the karate club, with a seed picked for a clear picture.")
+    yield Button(_("Kipf's karate picture"), KIPF_KARATE, help=hint)
+
 
 PAGE = PageSpec(
     N_("Depth"),
@@ -10,13 +85,28 @@ PAGE = PageSpec(
         "watch": ViewSpec(
             N_("Watch"),
             watch_view,
-            still_of=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
+            needs=_needs,
+            sidebar=_watch_sidebar,
+            more=_more,
+            static_frames=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
         ),
-        "measure": ViewSpec(N_("Measure and cure"), measure_view),
-        "predict": ViewSpec(N_("Predict"), predict_view),
+        "measure": ViewSpec(
+            N_("Measure and cure"),
+            measure_view,
+            needs=_needs,
+            sidebar=_measure_sidebar,
+            more=partial(_more, draws_embeddings=False),
+        ),
+        "predict": ViewSpec(
+            N_("Predict"),
+            predict_view,
+            needs=_needs,
+            sidebar=lambda context: [_source_control()],
+            more=_more,
+        ),
     },
-    {"graph": "karate"},
-    {
+    example={"graph": "karate"},
+    moved_views={
         "strip": {"view": "watch", "shown_as": "strip"},
         "raw": {"view": "watch", "shown_as": "numbers"},
         "cure": {"view": "measure", "overlay": "remedies"},

@@ -1,20 +1,129 @@
-"""The views of the Matrices page."""
+"""The views of the Matrices page, with their controls."""
 
-from gcn_core.lessons.common.view import PageSpec, ViewSpec
-from gcn_core.lessons.matrices import derivation, filters
+from collections.abc import Mapping
+from typing import Any
+
+from gcn_core.learning.setup import MAX_LAYERS
+from gcn_core.lessons.common.charts import MAX_WHOLE
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.controls import Button, NodePicker, Number, Segments, Select, Slider, Toggle
+from gcn_core.lessons.common.shared_controls import activation_control, features_control, seed_control
+from gcn_core.lessons.common.specs import Controls, PageSpec, ViewSpec
+from gcn_core.lessons.matrices.derivation import DERIVATION_STEPS, derivation_view
+from gcn_core.lessons.matrices.filters import changes_for_click, filters_view, shows_powers
+from gcn_core.lessons.matrices.settings import LENSES, SIGNALS, MatricesSettings
 from gcn_core.lessons.matrices.views import layer_view, operator_view
-from gcn_core.text.translation import N_
+from gcn_core.maths.filters import TARGET_FILTERS
+from gcn_core.text.translation import N_, _
+
+
+def _window_controls(context: ViewContext[MatricesSettings]) -> Controls:
+    """Yield the choice of which part of a large matrix to show."""
+    if context.graph.n_nodes > MAX_WHOLE:
+        yield NodePicker("centre", _("Show numbers near"), context.graph)
+
+
+def _cell_controls(context: ViewContext[MatricesSettings]) -> Controls:
+    yield Toggle("exact", _("Exact values"), help=_("Fractions and roots, such as 1/√12, or decimals."))
+    if context.graph.n_nodes <= MAX_WHOLE:
+        yield NodePicker("node", _("Selected node"), context.graph)
+
+
+def _layer_more(context: ViewContext[MatricesSettings]) -> Controls:
+    yield from _cell_controls(context)
+    yield features_control()
+    yield activation_control()
+    yield seed_control(_("Seed of W"))
+
+
+def _derivation_sidebar(context: ViewContext[MatricesSettings]) -> Controls:
+    yield Toggle("five", _("All five side by side"))
+    yield from _window_controls(context)
+
+
+def _derivation_toolbar(context: ViewContext[MatricesSettings]) -> Controls:
+    settings = context.settings
+    if settings.five:
+        return
+    operator = (settings.norm, settings.loops)
+    if operator in DERIVATION_STEPS[:-1]:
+        label = _("Next repair")
+        norm, loops = DERIVATION_STEPS[DERIVATION_STEPS.index(operator) + 1]
+    else:
+        label = _("Start from the plain sum")
+        norm, loops = DERIVATION_STEPS[0]
+    yield Button(label, {"norm": norm, "loops": loops})
+
+
+def _filters_sidebar(context: ViewContext[MatricesSettings]) -> Controls:
+    settings = context.settings
+    if shows_powers(context):
+        yield Slider("power", _("Power k"), 1, MAX_LAYERS)
+        yield from _window_controls(context)
+    elif settings.lens == "fit":
+        yield Select("target", _("Filter"), TARGET_FILTERS)
+    else:
+        yield Select("signal", _("Signal"), SIGNALS)
+        if settings.signal == "feature":
+            n_features = context.graph.inputs.shape[1]
+            yield Number("signal_feature", _("Column of X"), 1, max(n_features, 1))
+        yield Slider("signal_noise", _("Noise"), 0.0, 2.0, step=0.1)
+        if settings.paint:
+            yield Button(_("Wipe the paint"), {"paint": ""})
+
+
+def _filters_more(context: ViewContext[MatricesSettings]) -> Controls:
+    yield from _cell_controls(context)
+    yield seed_control(_("Seed of the noise"))
+
+
+def _filters_toolbar(context: ViewContext[MatricesSettings]) -> Controls:
+    yield Segments("lens", _("Show"), LENSES, show_label=False)
+
+
+def _toggle_selection(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Select what was clicked, or clear the selection if that is selected already."""
+    if settings.with_changes(changes) == settings:
+        return {"node": "", "sender": "", "column": None}
+    return changes
+
+
+def _paint_or_select(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+    return _toggle_selection(settings, changes_for_click(settings, changes))
+
 
 PAGE = PageSpec(
     N_("Matrices"),
     {
-        "operator": ViewSpec("Â", operator_view),
-        "layer": ViewSpec(N_("One layer"), layer_view),
-        "derive": ViewSpec(N_("Why this Â"), derivation.derivation_view),
-        "filters": ViewSpec(N_("Filters"), filters.filters_view, on_click=filters.changes_for_click),
+        "operator": ViewSpec(
+            "Â", operator_view, sidebar=_window_controls, more=_cell_controls, on_click=_toggle_selection
+        ),
+        "layer": ViewSpec(
+            N_("One layer"),
+            layer_view,
+            sidebar=_window_controls,
+            more=_layer_more,
+            on_click=_toggle_selection,
+        ),
+        "derive": ViewSpec(
+            N_("Why this Â"),
+            derivation_view,
+            sidebar=_derivation_sidebar,
+            more=_cell_controls,
+            toolbar=_derivation_toolbar,
+            on_click=_toggle_selection,
+        ),
+        "filters": ViewSpec(
+            N_("Filters"),
+            filters_view,
+            sidebar=_filters_sidebar,
+            more=_filters_more,
+            toolbar=_filters_toolbar,
+            on_click=_paint_or_select,
+        ),
     },
-    {"graph": "worked", "node": "1", "sender": "2"},
-    {
+    example={"graph": "worked", "node": "1", "sender": "2"},
+    moved_views={
         "product": {"view": "operator", "figures": ("formula", "a-hat", "product")},
         "compare": {"view": "derive", "five": True},
         "spectrum": {"view": "filters", "lens": "powers"},

@@ -1,18 +1,185 @@
-"""The views of the Train page."""
+"""The views of the Train page, with their controls.
 
-from gcn_core.lessons.common.view import PageSpec, ViewSpec
-from gcn_core.lessons.train import links, molecules
+The three views that classify nodes have nothing to train on a graph without labels. They then offer only the
+button that makes some.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from gcn_core.graphs.datasets.mutag import N_MOLECULES
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.setup import MAX_LAYERS, RECIPES
+from gcn_core.learning.tasks.molecules import FOLDS
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.controls import (
+    Button,
+    Caption,
+    NodePicker,
+    Number,
+    Panel,
+    Segments,
+    Select,
+    Slider,
+    Toggle,
+)
+from gcn_core.lessons.common.shared_controls import device_control, seed_control, split_controls
+from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, TrainingMode, ViewSpec
+from gcn_core.lessons.train.links import handle_node_click, links_view
+from gcn_core.lessons.train.molecules import molecules_view
+from gcn_core.lessons.train.settings import TASK_MODELS, TrainSettings
+from gcn_core.lessons.train.tasks import has_task
 from gcn_core.lessons.train.views import live_view, nodes_view, results_view
-from gcn_core.text.translation import N_
+from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import N_, _
+
+_LIVE_TRAINING = Needs(training=TrainingMode.LIVE, captions=True)
+_FINISHED_TRAINING = Needs(training=TrainingMode.FINISHED, captions=True)
+_PACES = {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")}
+_RECIPE_HELP = N_(
+    "A preset of all settings.\n\n"
+    "- **tutorial**: 101 steps, no dropout\n- **kipf**: the GCN paper's, with dropout and early stopping\n"
+    "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
+    "- **karate**: three tanh layers that end in two dimensions"
+)
+
+
+def _model_controls(settings: TrainSettings, offered: Iterable[str]) -> Controls:
+    """Yield the menu of models, and a remark if the chosen one ignores the operator's controls."""
+    setup = settings.setups()[0]
+    yield Select("model", _("Model"), {name: MODELS[name] for name in offered}, value=setup.model)
+    if setup.architecture.self_loops is not None:
+        yield Caption(_("This model uses neither the normalisation nor the self-loops above."))
+    elif setup.architecture.norm:
+        yield Caption(_("This model does not use the normalisation above."))
+
+
+def _training_controls(settings: TrainSettings) -> Controls:
+    """Yield the controls that all tasks share. Where a setting is None, they show the recipe's value."""
+    setup = settings.setups()[0]
+    yield Segments("pace", _("Pace"), _PACES)
+    yield Slider("layers", _("Layers"), 1, MAX_LAYERS, value=setup.layers)
+    remedies = {name: REMEDIES[name] for name in setup.architecture.remedies}
+    if settings.learns_nodes and len(remedies) > 1:
+        yield Select("train_remedy", _("Remedy"), remedies, value=setup.remedy)
+    yield Number("hidden", _("Hidden width"), 1, 4096, value=setup.hidden)
+    hint = _("A step is one pass over the graph: an epoch.")
+    yield Number("steps", _("Steps"), 1, 5000, value=setup.steps, help=hint)
+    rate = float(setup.learning_rate)
+    yield Number("learning_rate", _("Learning rate"), 1e-6, 1e30, step=0.005, value=rate, format="%g")
+    decay = float(setup.weight_decay)
+    yield Number("weight_decay", _("Weight decay"), 0.0, 10.0, step=0.0005, value=decay, format="%g")
+    yield Slider("dropout", _("Dropout"), 0.0, 0.95, step=0.05, value=float(setup.dropout))
+    yield Toggle("normalise_features", _("Scale each row of X"), value=setup.normalise_features)
+    yield seed_control(_("Seed"))
+    yield device_control()
+    yield Panel.TRAINING_DOWNLOADS
+
+
+def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    if has_task(context):
+        yield from _model_controls(context.settings, MODELS)
+
+
+def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
+    if has_task(context):
+        yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPE_HELP))
+        yield Toggle("baselines", _("Also an MLP and a sum-GNN"))
+        yield from split_controls(context)
+        yield from _training_controls(context.settings)
+
+
+def _offer_labels(context: ViewContext[TrainSettings]) -> Controls:
+    if not has_task(context) and context.graph.n_edges:
+        yield Button(_("Use communities as labels"), {"communities": True})
+
+
+def _live_toolbar(context: ViewContext[TrainSettings]) -> Controls:
+    if has_task(context):
+        yield Panel.TRAINING_BUTTONS
+    else:
+        yield from _offer_labels(context)
+
+
+def _nodes_sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    if has_task(context):
+        yield NodePicker("node", _("Node"), context.graph)
+        yield from _model_controls(context.settings, MODELS)
+
+
+def _links_more(context: ViewContext[TrainSettings]) -> Controls:
+    yield Slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, step=0.05)
+    yield NodePicker("node", _("Node"), context.graph)
+    yield NodePicker("partner", _("Other node"), context.graph)
+    yield from _training_controls(context.settings)
+
+
+def _molecules_sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    yield Segments("pooling", _("Pooling"), {"sum": N_("Sum"), "mean": N_("Mean")}, full_width=True)
+    yield from _model_controls(context.settings, TASK_MODELS)
+
+
+def _molecules_more(context: ViewContext[TrainSettings]) -> Controls:
+    yield Number("fold", _("Test fold"), 1, FOLDS)
+    yield Number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
+    yield from _training_controls(context.settings)
+
+
+def _molecules_toolbar(context: ViewContext[TrainSettings]) -> Controls:
+    yield Panel.TRAINING_BUTTONS
+    if context.settings.molecule:
+        yield Button(_("All molecules"), {"molecule": 0})
+
 
 PAGE = PageSpec(
     N_("Train"),
     {
-        "live": ViewSpec(N_("Training"), live_view),
-        "results": ViewSpec(N_("Results"), results_view),
-        "nodes": ViewSpec(N_("Nodes"), nodes_view),
-        "links": ViewSpec(N_("Links"), links.links_view, on_click=links.handle_node_click),
-        "molecules": ViewSpec(N_("Molecules"), molecules.molecules_view, needs_nodes=False),
+        "live": ViewSpec(
+            N_("Training"),
+            live_view,
+            needs=_LIVE_TRAINING,
+            sidebar=_node_task_sidebar,
+            more=_node_task_more,
+            toolbar=_live_toolbar,
+            body=Body.TRAINING,
+        ),
+        "results": ViewSpec(
+            N_("Results"),
+            results_view,
+            needs=_FINISHED_TRAINING,
+            sidebar=_node_task_sidebar,
+            more=_node_task_more,
+            toolbar=_offer_labels,
+            body=Body.TRAINING,
+        ),
+        "nodes": ViewSpec(
+            N_("Nodes"),
+            nodes_view,
+            needs=_FINISHED_TRAINING,
+            sidebar=_nodes_sidebar,
+            more=_node_task_more,
+            toolbar=_offer_labels,
+            body=Body.TRAINING,
+        ),
+        "links": ViewSpec(
+            N_("Links"),
+            links_view,
+            needs=_LIVE_TRAINING,
+            sidebar=lambda context: _model_controls(context.settings, TASK_MODELS),
+            more=_links_more,
+            toolbar=lambda context: [Panel.TRAINING_BUTTONS],
+            body=Body.TRAINING,
+            on_click=handle_node_click,
+        ),
+        "molecules": ViewSpec(
+            N_("Molecules"),
+            molecules_view,
+            needs=replace(_LIVE_TRAINING, graph=False, nodes=False),
+            sidebar=_molecules_sidebar,
+            more=_molecules_more,
+            toolbar=_molecules_toolbar,
+            body=Body.TRAINING,
+        ),
     },
-    {"graph": "cora"},
+    example={"graph": "cora"},
 )
