@@ -38,30 +38,32 @@ def class_list(tmp_path):
         return load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv")
 
 
-def unpacked(packed):
-    return zlib.decompress(base64.urlsafe_b64decode(packed + "==")).decode()
+def unpack_drawing(drawing):
+    return zlib.decompress(base64.urlsafe_b64decode(drawing + "==")).decode()
 
 
-def packed(data):
+def pack_drawing(data):
     return base64.urlsafe_b64encode(zlib.compress(data.encode(), 9)).decode().rstrip("=")
 
 
-def readable(query):
-    """All that someone who is handed the link can get out of it."""
+def text_in_link(query):
+    """Return all the text that someone who is handed the link can get out of it."""
     values = dict(parse_qsl(query))
-    return " ".join([unpacked(values.pop("drawing")) if "drawing" in values else "", *values.values()])
+    if "drawing" in values:
+        values["drawing"] = unpack_drawing(values["drawing"])
+    return " ".join(values.values())
 
 
-def leaving(graph, page, **settings):
-    """The link, the address bar and the deck file of one view."""
+def shared_texts(graph, page, **settings):
+    """Return the text of the link, of the address bar and of the deck file for one view."""
     tab_state = TabState()
     tab_state.editor.add(Drawing(graph), "Class 3b")
     tab_state.editor.open_page(page)
     tab_state.editor.change(settings)
     tab_state.add_to_deck("Scene")
     return [
-        readable(link_query(tab_state.editor.scene())),
-        readable(tab_state.query()),
+        text_in_link(link_query(tab_state.editor.scene())),
+        text_in_link(tab_state.query()),
         write_deck(tab_state.decks.deck),
     ]
 
@@ -69,10 +71,11 @@ def leaving(graph, page, **settings):
 @pytest.mark.parametrize(("page", "view"), EVERY_VIEW)
 def test_no_view_shares_another_column_and_one_without_a_graph_shares_none(class_list, page, view):
     private = {"node": "Ann", "centre": "Ann", "paint": '{"Ann":1}', "left": "Eve-Flo"}
-    for text in leaving(class_list, page, view=view, **private):
+    for text in shared_texts(class_list, page, view=view, **private):
         assert "555-" not in text and "phone" not in text and "Eve" not in text
         has_graph = (page, view) not in WITHOUT_GRAPH
-        assert [part in text for part in ("Ann", "Class 3b", "21.75", "blue")] == [has_graph] * 4
+        for part in ("Ann", "Class 3b", "21.75", "blue"):
+            assert (part in text) == has_graph, part
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,7 @@ def test_numbers_that_identify_people_are_no_features_unless_chosen(tmp_path, co
         graph = load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv")
         chosen = load_graph(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv", features=[column])
     assert graph.feature_names == ("income", "phones") and chosen.feature_names == (column,)
-    assert not any("13800138001" in text for text in leaving(graph, "depth"))
+    assert not any("13800138001" in text for text in shared_texts(graph, "depth"))
 
 
 def test_a_scene_whose_graph_was_missing_does_not_spoil_its_deck():
@@ -100,14 +103,14 @@ def test_a_deck_that_is_nested_too_deeply_is_refused_for_that():
 
 
 def test_features_and_classes_that_a_setting_replaces_stay_behind(class_list):
-    for text in leaving(class_list, "depth", features="one-hot"):
+    for text in shared_texts(class_list, "depth", features="one-hot"):
         assert "21.75" not in text and "blue" in text
-    for text in leaving(class_list, "depth", communities=True):
+    for text in shared_texts(class_list, "depth", communities=True):
         assert "21.75" in text and "blue" not in text and '"split": "train"' not in text
 
 
 def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):
-    for text in leaving(class_list, "limits", view="apart", pair="own", left="Eve-Flo"):
+    for text in shared_texts(class_list, "limits", view="apart", pair="own", left="Eve-Flo"):
         assert "Eve" in text and "Ann" not in text
 
 
@@ -116,9 +119,10 @@ def test_the_limits_page_shares_the_graphs_that_it_shows(class_list):
 def test_a_link_opens_the_same_picture(class_list, page, settings):
     scene = Scene(page, Settings(graph="own", depth=4).with_changes(settings), class_list)
     opened, problems = read_link(page, dict(parse_qsl(link_query(scene))))
-    views = [build_view(page, each.context()) for each in (scene, opened)]
+    original = build_view(page, scene.context())
+    from_link = build_view(page, opened.context())
     assert not problems
-    assert [chart.json for chart in views[0].charts] == [chart.json for chart in views[1].charts]
+    assert [chart.json for chart in original.charts] == [chart.json for chart in from_link.charts]
 
 
 def test_a_deck_keeps_what_only_the_answer_uses(class_list):
@@ -129,7 +133,7 @@ def test_a_deck_keeps_what_only_the_answer_uses(class_list):
 
 
 def test_a_worksheet_link_has_only_names_and_edges(class_list):
-    document = json.loads(unpacked(worksheets.worksheet_name(1, Drawing(class_list)).split("-", 2)[2]))
+    document = json.loads(unpack_drawing(worksheets.worksheet_name(1, Drawing(class_list)).split("-", 2)[2]))
     assert document["graph"]["nodes"] == [{"id": name} for name in class_list.ids]
 
 
@@ -165,24 +169,26 @@ def test_share_says_what_the_link_holds(class_list):
     assert "opens the stored result and not yours" in tab_state.describe_sharing(as_file=False)
 
 
-def _with_nodes(nodes):
+def drawing_with_nodes(nodes):
     document = node_link_document(Graph.from_edges([])) | {"nodes": nodes}
     return json.dumps({"graph": document, "positions": None})
 
 
-BOMBS = {
-    "megabytes of nodes": lambda: _with_nodes([{}] * 900_000),
-    "more nodes than a link has": lambda: _with_nodes([{"id": "a"}] * 50_000),
-    "a column for each node": lambda: _with_nodes([{"id": "a"}] * 5000 + [{f"c{i}": 1} for i in range(900)]),
-    "lists in cells": lambda: _with_nodes([{"id": str(i), "x": [1] * 3000} for i in range(100)]),
+OVERSIZED_DRAWINGS = {
+    "megabytes of nodes": lambda: drawing_with_nodes([{}] * 900_000),
+    "more nodes than a link has": lambda: drawing_with_nodes([{"id": "a"}] * 50_000),
+    "a column for each node": lambda: drawing_with_nodes(
+        [{"id": "a"}] * 5000 + [{f"c{i}": 1} for i in range(900)]
+    ),
+    "lists in cells": lambda: drawing_with_nodes([{"id": str(i), "x": [1] * 3000} for i in range(100)]),
     "deep": lambda: '{"graph": ' + "[" * 400_000 + "]" * 400_000 + "}",
-    "long": lambda: _with_nodes([{"id": str(i)} for i in range(5000)]),
+    "long": lambda: drawing_with_nodes([{"id": str(i)} for i in range(5000)]),
 }
 
 
-@pytest.mark.parametrize("name", BOMBS)
+@pytest.mark.parametrize("name", OVERSIZED_DRAWINGS)
 def test_a_link_that_we_could_not_have_written_is_refused_cheaply(name):
-    drawing = packed(BOMBS[name]())
+    drawing = pack_drawing(OVERSIZED_DRAWINGS[name]())
     assert (len(drawing) > MAX_LINK_LENGTH) == (name == "long")
     tracemalloc.start()
     try:

@@ -5,10 +5,11 @@ import pytest
 from gcn_core.runtime import memory
 from tests.ui.test_pages import labelled, opened, shown
 
-WAYS_IN = [("train", {"view": view}) for view in ("live", "results", "nodes", "links", "molecules")]
+VIEWS_THAT_TRAIN = [("train", {"view": view}) for view in ("live", "results", "nodes", "links", "molecules")]
+VIEWS_THAT_TRAIN.append(("depth", {"source": "trained"}))
 
 
-@pytest.mark.parametrize(("page", "settings"), [*WAYS_IN, ("depth", {"source": "trained"})])
+@pytest.mark.parametrize(("page", "settings"), VIEWS_THAT_TRAIN)
 def test_a_large_model_waits_for_the_button_even_in_a_talk(page, settings, monkeypatch):
     monkeypatch.setattr(memory, "_LARGE", 1000)
     app = opened(page, **settings)
