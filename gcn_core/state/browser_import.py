@@ -15,7 +15,7 @@ from gcn_core.graphs.editing import Drawing, blank_drawing
 from gcn_core.state import codecs
 from gcn_core.state.backup import CheckedRecord
 from gcn_core.state.deck_files import read_deck
-from gcn_core.state.packing import unpack_stored
+from gcn_core.state.packing import unpack_legacy_drawing
 from gcn_core.storage.database import Database, ImportedRecord
 from gcn_core.storage.records import Record
 from gcn_core.text.translation import _, join_sentences
@@ -75,7 +75,7 @@ def _from_slot(slot: str, content: bytes, records: Sequence[Record]) -> list[Imp
     if slot == "deck":
         codec, name = codecs.DECK, read_deck(content).title or _("My lecture")
     else:
-        graph, positions = unpack_stored(content.decode())
+        graph, positions = unpack_legacy_drawing(content.decode())
         if graph is None:
             return []
         codec, name = codecs.GRAPH, _("My graph") if graph.name == blank_drawing().graph.name else graph.name

@@ -14,8 +14,8 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import Result, read_result
 from gcn_core.lessons.train.run_log import RunEntry
 from gcn_core.state import graph_codec, run_codec
-from gcn_core.state.deck_files import read_deck, write_whole_deck
-from gcn_core.state.progress import Progress
+from gcn_core.state.deck_files import read_deck, write_full_deck
+from gcn_core.state.progress import CourseProgress
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 
@@ -61,15 +61,15 @@ class Codec(Generic[T]):
             raise ExplorerError(_("It is damaged.")) from None
 
 
-def _as_json(value: Progress | Result) -> bytes:
+def _as_json(value: CourseProgress | Result) -> bytes:
     return json.dumps(asdict(value)).encode()
 
 
-def _read_progress(content: bytes) -> Progress:
-    return TypeAdapter(Progress).validate_json(content)
+def _read_progress(content: bytes) -> CourseProgress:
+    return TypeAdapter(CourseProgress).validate_json(content)
 
 
-def _read_progress_by_titles(content: bytes) -> Progress:
+def _read_progress_by_titles(content: bytes) -> CourseProgress:
     return _read_progress(content).with_ids_for_titles()
 
 
@@ -89,9 +89,9 @@ GRAPH = Codec[Drawing](
     {1: graph_codec.read_packed_json, 2: graph_codec.read_arrays},
     _named_drawing,
 )
-DECK = Codec[Deck]("deck", lambda deck: write_whole_deck(deck).encode(), {1: read_deck}, _named_deck)
+DECK = Codec[Deck]("deck", lambda deck: write_full_deck(deck).encode(), {1: read_deck}, _named_deck)
 RUN = Codec[RunEntry]("run", run_codec.write_run, {1: run_codec.read_run})
-PROGRESS = Codec[Progress]("progress", _as_json, {1: _read_progress_by_titles, 2: _read_progress})
+PROGRESS = Codec[CourseProgress]("progress", _as_json, {1: _read_progress_by_titles, 2: _read_progress})
 CHOICES = Codec[dict[str, Any]](
     "choices", lambda choices: json.dumps(choices).encode(), {1: TypeAdapter(dict[str, Any]).validate_json}
 )

@@ -8,9 +8,9 @@ from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.questions.marking import Verdict, judge_reply
 from gcn_core.lessons.questions.question import Question, QuestionContext
-from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.lessons.questions.tasks import TASKS, ask_question
 from gcn_core.state.locations import Location
-from gcn_core.state.progress import Progress
+from gcn_core.state.progress import CourseProgress
 from gcn_core.state.scenes import Scene
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import ENGLISH, current_language, use_language
@@ -29,9 +29,9 @@ class Attempt:
 
 @dataclass(eq=False)
 class Course(Talk):
-    progress: Progress = field(default_factory=Progress)
+    progress: CourseProgress = field(default_factory=CourseProgress)
     #: The progress as it was last given to the library.
-    kept: Progress | None = None
+    kept: CourseProgress | None = None
     #: The graph that the student has chosen in place of the steps' own.
     graph: str = ""
     _attempts: dict[int, Attempt] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Course(Talk):
         scene, context = self.scene, self.editor.context()
         own = scene.settings.model_dump(include={"node", "sender", *scene.reveal})
         before = context.with_settings(**own)
-        return ask(
+        return ask_question(
             scene.task,
             QuestionContext(
                 before, before.with_settings(**scene.reveal), self._attempts[self.index].start.graph
@@ -146,12 +146,12 @@ class Course(Talk):
 
     def _show_edit(self) -> None:
         """The step's own graph with the edit that it asks for. The library gets no further copy."""
-        self.editor.go(Location(self.scene))
+        self.editor.go_to(Location(self.scene))
         start = self.editor.drawing()
         self._attempts[self.index] = Attempt(start)
         edited = apply_stroke(start, dict(self.question().stroke))
         settings = self.scene.settings.model_copy(update={"graph": OWN})
-        self.editor.go(
+        self.editor.go_to(
             Location(replace(self.scene, settings=settings, own=edited.graph, positions=edited.positions))
         )
 
@@ -169,4 +169,4 @@ class Course(Talk):
 
 
 def _takes_a_graph(scene: Scene) -> bool:
-    return bool(scene.task) and TASKS[scene.task].carried
+    return bool(scene.task) and TASKS[scene.task].accepts_other_graph

@@ -57,7 +57,7 @@ class DeckEditor:
 
     def add(self, deck: Deck) -> None:
         """From here on its words are the user's, in whichever language they are."""
-        name = self.repository.free_name(deck.title or Deck().title)
+        name = self.repository.unique_name(deck.title or Deck().title)
         self._entry = self.repository.add(Deck(deck.title, deck.scenes), name)
 
     def new(self) -> None:

@@ -55,10 +55,10 @@ class _DeckRecord(StrictModel):
 
 def write_deck(deck: Deck) -> str:
     """The file to hand out. It holds only what its scenes use."""
-    return write_whole_deck(replace(deck, scenes=tuple(scene.for_sharing() for scene in deck.scenes)))
+    return write_full_deck(replace(deck, scenes=tuple(scene.for_sharing() for scene in deck.scenes)))
 
 
-def write_whole_deck(deck: Deck) -> str:
+def write_full_deck(deck: Deck) -> str:
     """Every setting is written, so that a later change of defaults cannot change a saved scene."""
     owns = {graph_cache_key(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
     keys = {key: str(number) for number, key in enumerate(owns, 1)}

@@ -27,9 +27,9 @@ def _in_language(name: str, _language: Language) -> Deck:
     return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes()).translated(_(SHIPPED_DECKS[name]))
 
 
-def is_built(name: str) -> bool:
+def is_built_in_deck(name: str) -> bool:
     return name in SHIPPED_DECKS or name.startswith(worksheets.PREFIX)
 
 
-def built_deck(name: str) -> Deck:
+def load_built_in_deck(name: str) -> Deck:
     return load_lecture(name) if name in SHIPPED_DECKS else worksheets.build_worksheet(name)

@@ -14,10 +14,10 @@ from gcn_core.text.translation import _, join_sentences
 
 def link_query(scene: Scene) -> str | None:
     """The part of a link after "?", with only what the scene uses. None if the graph is too big for one."""
-    return whole_query(scene.for_sharing())
+    return full_query(scene.for_sharing())
 
 
-def whole_query(scene: Scene) -> str | None:
+def full_query(scene: Scene) -> str | None:
     """As `link_query`, but with all that the scene has. It is for the tab's own memory."""
     values = scene.settings.model_dump(exclude_defaults=True)
     if scene.page in PAGES and PAGES[scene.page].example:  # or a bare address would open that
@@ -37,7 +37,7 @@ def whole_query(scene: Scene) -> str | None:
     return text if len(text) <= MAX_LINK_LENGTH else None
 
 
-def is_bare(query: Mapping[str, str]) -> bool:
+def is_bare_query(query: Mapping[str, str]) -> bool:
     """Only such an address opens on a page's example. In any other, what is left out has its default."""
     return not query.keys() & {*Settings.model_fields, "drawing"}
 
@@ -57,7 +57,7 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             problems.append(join_sentences(_("Part of the link was ignored."), str(error)))
     if values.get("graph") == OWN and query.keys() & {"drawing", "entry"}:
         values = migrate_saved_settings(values)
-    if page in PAGES and is_bare(query):
+    if page in PAGES and is_bare_query(query):
         values = PAGES[page].example
     if problem := Settings().with_changes(values).remedy_problem():
         problems.append(join_sentences(_("Part of the link was ignored."), problem))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.state.links import read_link, whole_query
+from gcn_core.state.links import full_query, read_link
 from gcn_core.state.scenes import Scene
 
 
@@ -32,11 +32,11 @@ class Location:
 
     def _query(self, scene: Scene) -> str:
         """A graph that is too big for an address is named, so that no other is taken for it."""
-        if (query := whole_query(scene)) is not None:
+        if (query := full_query(scene)) is not None:
             return query
         missing = f"&entry={self.entry_id or 'none'}" if scene.settings.graph == OWN else ""
         return _without_drawing(scene) + missing
 
 
 def _without_drawing(scene: Scene) -> str:
-    return whole_query(replace(scene, own=None, positions=None)) or ""
+    return full_query(replace(scene, own=None, positions=None)) or ""

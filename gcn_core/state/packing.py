@@ -82,7 +82,7 @@ def unpack_drawing(text: str) -> tuple[Graph | None, Array | None]:
         ) from None
 
 
-def unpack_stored(text: str) -> tuple[Graph | None, Array | None]:
+def unpack_legacy_drawing(text: str) -> tuple[Graph | None, Array | None]:
     """The drawing that the first release kept in the browser, which may be as large as a file."""
     return _drawing(_Packed.model_validate_json(inflate(text)))
 

@@ -78,10 +78,10 @@ class Repository(Generic[T]):
         """Bring back what was deleted last. Returns its id, which is empty if there is none."""
         if (record := self.latest(deleted=True)) is None:
             return ""
-        self.library.update(replace(record, deleted=False, name=self.free_name(record.name)))
+        self.library.update(replace(record, deleted=False, name=self.unique_name(record.name)))
         return record.id
 
-    def free_name(self, name: str) -> str:
+    def unique_name(self, name: str) -> str:
         taken = set(self.names().values())
         return next(each for n in count(1) if (each := f"{name} {n}" if n > 1 else name) not in taken)
 

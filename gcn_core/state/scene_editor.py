@@ -20,7 +20,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
-from gcn_core.state.choices import GraphChoices
+from gcn_core.state.graph_choices import GraphChoices
 from gcn_core.state.locations import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
@@ -118,7 +118,7 @@ class SceneEditor:
         """Whether a bare address would show just what is on view."""
         return self._example is not None and self.settings == Settings().with_changes(_example_of(self.page))
 
-    def go(self, place: Location) -> None:
+    def go_to(self, place: Location) -> None:
         self._stand(place)
         self.page, self.refit_count = place.scene.page, self.refit_count + 1
         self.frame_request = (self.frame_request[0] + 1, self.settings)
@@ -143,7 +143,7 @@ class SceneEditor:
 
     def add(self, drawing: Drawing, name: str) -> None:
         """A new entry, which has nothing to do with the graph before it."""
-        self.choose(self.graphs.add(drawing, self.graphs.free_name(name)))
+        self.choose(self.graphs.add(drawing, self.graphs.unique_name(name)))
 
     def new(self) -> None:
         self.add(blank_drawing(), _("My graph"))
@@ -171,7 +171,7 @@ class SceneEditor:
             self.graphs.save(before.entry_id, drawing)
         else:
             name = _("{name}, edited", name=self.title) if old.graph.n_nodes else _("My graph")
-            self._entry = self.graphs.add(drawing, name := self.graphs.free_name(name))
+            self._entry = self.graphs.add(drawing, name := self.graphs.unique_name(name))
             self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
         classed = _labels(drawing) - _labels(old)
         kept = self.settings.model_dump(include={*_AFRESH} - {"size"}) | self.settings.typed_weights()

@@ -10,7 +10,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.questions.question import Question, QuestionContext
-from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.lessons.questions.tasks import TASKS, ask_question
 from gcn_core.state.sharing import unused_settings, used_part
 from gcn_core.text.characters import UNSAVABLE, escape_surrogates, escape_unsavable
 from gcn_core.text.translation import _
@@ -75,7 +75,9 @@ class Scene:
     def task_question(self) -> Question:
         """Its task, asked of its own graph."""
         context = self.context()
-        return ask(self.task, QuestionContext(context, context.with_settings(**self.reveal), context.graph))
+        return ask_question(
+            self.task, QuestionContext(context, context.with_settings(**self.reveal), context.graph)
+        )
 
     def with_reveal_applied(self) -> "Scene":
         return replace(self, settings=self.settings.with_changes(self.reveal))

@@ -13,16 +13,16 @@ from gcn_core.state.course import Course
 from gcn_core.state.deck_editor import DeckEditor
 from gcn_core.state.experiments import STORED, ExperimentQueue
 from gcn_core.state.graph_tables import GraphTables
-from gcn_core.state.kept_runs import KeptRuns
-from gcn_core.state.lectures import built_deck, is_built
+from gcn_core.state.lectures import is_built_in_deck, load_built_in_deck
 from gcn_core.state.library import Library
-from gcn_core.state.links import is_bare, link_query, read_link
+from gcn_core.state.links import is_bare_query, link_query, read_link
 from gcn_core.state.locations import Location
-from gcn_core.state.progress import Progress
+from gcn_core.state.persistent_runs import PersistentTrainingManager
+from gcn_core.state.progress import CourseProgress
 from gcn_core.state.repository import Repository
-from gcn_core.state.revising import Revision
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
+from gcn_core.state.scene_revision import Revision
 from gcn_core.state.scenes import MAX_SCENES
 from gcn_core.state.sharing import describe_shared
 from gcn_core.state.talk import Talk
@@ -37,7 +37,7 @@ class TabState:
         self.tables = GraphTables(self.editor)
         self.decks = DeckEditor(Repository(self.library, codecs.DECK))
         self.experiments = ExperimentQueue(Repository(self.library, codecs.RESULT))
-        self.own_runs = KeptRuns(Repository(self.library, codecs.RUN))
+        self.own_runs = PersistentTrainingManager(Repository(self.library, codecs.RUN))
         self._progress = Repository(self.library, codecs.PROGRESS)
         self.talk: Talk | None = None
         self.revision: Revision | None = None
@@ -64,12 +64,12 @@ class TabState:
             talk.progress = talk.kept = talk.progress.merged(self.progress(talk.name))
             self._save_progress(talk)
 
-    def progress(self, course: str) -> Progress:
+    def progress(self, course: str) -> CourseProgress:
         """With that of any other version, such as one from a backup, or from the time as a guest."""
         entry = f"progress-{course}"
-        progress = self._progress.get(entry) or Progress()
+        progress = self._progress.get(entry) or CourseProgress()
         for version in self.library.other_versions(entry):
-            progress = progress.merged(self._progress.get(version) or Progress())
+            progress = progress.merged(self._progress.get(version) or CourseProgress())
         return progress
 
     def _save_progress(self, course: Course) -> None:
@@ -105,7 +105,7 @@ class TabState:
     def query(self) -> str:
         if self.talk is None:
             return "" if self.editor.is_on_example else self.editor.location().query()
-        deck = self.talk.name if is_built(self.talk.name) else f"deck&entry={self.talk.name}"
+        deck = self.talk.name if is_built_in_deck(self.talk.name) else f"deck&entry={self.talk.name}"
         return f"present={deck}&scene={self.talk.index + 1}"
 
     def open_address(self, page: str, query: Mapping[str, str]) -> None:
@@ -114,7 +114,7 @@ class TabState:
         entry = query.get("entry", "")
         if name := query.get("present"):
             numbers = {str(i + 1): i for i in range(MAX_SCENES)}
-            name = name if is_built(name) else entry or self.decks.entry_id
+            name = name if is_built_in_deck(name) else entry or self.decks.entry_id
             try:
                 if self.present(name, numbers.get(query.get("scene", ""))):
                     return
@@ -128,7 +128,7 @@ class TabState:
             }
             scene = replace(scene, settings=scene.settings.with_changes(choices))
             self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
-        self.show(Location(scene, entry, is_bare(query)))
+        self.show(Location(scene, entry, is_bare_query(query)))
 
     def describe_sharing(self, as_file: bool) -> str:
         """One line on what the link to this view holds, or the file that stands in for a link."""
@@ -152,7 +152,7 @@ class TabState:
             if name == editor.linked_drawing.graph.name and (mine := graphs.get(entry)):
                 my_link = link_query(replace(linked, own=mine.graph, positions=mine.positions))
                 if my_link == link_query(linked):
-                    editor.go(Location(editor.scene(), entry))
+                    editor.go_to(Location(editor.scene(), entry))
                 else:
                     editor.notices.append(
                         _(
@@ -167,7 +167,7 @@ class TabState:
         if self.talk is not None:
             self.talk.runs.pause()
         self.talk = None
-        self.editor.go(place)
+        self.editor.go_to(place)
 
     def snapshot(self) -> dict[str, Any]:
         """What the tab keeps, to find its place again on a server that has forgotten it."""
@@ -201,7 +201,7 @@ class TabState:
         return talk
 
     def _new_talk(self, name: str, index: int | None) -> Talk | None:
-        deck = built_deck(name) if is_built(name) else self.decks.repository.get(name)
+        deck = load_built_in_deck(name) if is_built_in_deck(name) else self.decks.repository.get(name)
         if deck is None or not deck.scenes:
             return None
         before = self.talk.before if self.talk else self.editor.location()
@@ -217,8 +217,8 @@ class TabState:
 
     def retranslate(self) -> None:
         """After a change of language. A talk stays where it is."""
-        if self.talk is not None and is_built(self.talk.name):
-            self.talk.deck = built_deck(self.talk.name)
+        if self.talk is not None and is_built_in_deck(self.talk.name):
+            self.talk.deck = load_built_in_deck(self.talk.name)
 
     def advance(self, by: int) -> None:
         if self.talk is not None:

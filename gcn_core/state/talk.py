@@ -81,7 +81,7 @@ class Talk:
 
     def enter(self) -> None:
         place, self._hiding = self.left.get(self.index, Location(self.scene)), None
-        self.editor.go(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
+        self.editor.go_to(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
         # Where the training itself is the answer to a question, it waits.
         self.runs.autoplay = bool(self.scene.reveal) or not self.is_question_open
 

@@ -21,7 +21,7 @@ from gcn_core.graphs.node_data import with_labels
 from gcn_core.graphs.structure import components
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.settings import OWN, matrix_text
-from gcn_core.lessons.questions.question import MAX_BY_HAND
+from gcn_core.lessons.questions.question import MAX_NODES_BY_HAND
 from gcn_core.maths.operators import with_self_loops
 from gcn_core.state.packing import pack_drawing, unpack_drawing
 from gcn_core.state.scenes import Deck, Scene
@@ -105,12 +105,12 @@ def _short_names(graph: Graph) -> tuple[str, ...]:
 
 
 def _bare(graph: Graph) -> Graph:
-    if not graph.n_edges or graph.n_nodes > MAX_BY_HAND:
+    if not graph.n_edges or graph.n_nodes > MAX_NODES_BY_HAND:
         raise ExplorerError(
             _(
                 "A worksheet needs a graph with some edges and at most {most} nodes. Nodes here: {nodes:,}. "
                 "Edges: {edges:,}.",
-                most=MAX_BY_HAND,
+                most=MAX_NODES_BY_HAND,
                 nodes=graph.n_nodes,
                 edges=graph.n_edges,
             )

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gcn_core import ExplorerError, Graph, load_graph, to_networkx, train
 from gcn_core.lessons.questions.marking import judge_reply
 from gcn_core.lessons.questions.question import QuestionContext
-from gcn_core.lessons.questions.tasks import TASKS, ask
+from gcn_core.lessons.questions.tasks import TASKS, ask_question
 from gcn_core.text.expressions import evaluate
 from tests.support.dense import a_hat, on_awkward_graphs, reached, subject_of
 from tests.support.graphs import AWKWARD, graphs
@@ -21,7 +21,7 @@ FOUR, SIX = load_graph("four-node"), load_graph("six-node")
 
 def question(task, graph, choice=("sym", True), start=None, reveal=None, **settings):
     context = subject_of(graph, choice, **{"features": "number"} | settings)
-    return ask(task, QuestionContext(context, context.with_settings(**reveal or {}), start or graph))
+    return ask_question(task, QuestionContext(context, context.with_settings(**reveal or {}), start or graph))
 
 
 def accepted(asked):

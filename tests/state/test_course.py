@@ -7,7 +7,7 @@ from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.deck_files import read_deck, write_deck
-from gcn_core.state.lectures import COURSE_NAME, built_deck, load_lecture
+from gcn_core.state.lectures import COURSE_NAME, load_built_in_deck, load_lecture
 from gcn_core.state.scenes import Deck
 from tests.state.test_browser_import import visit
 from tests.support.graphs import AWKWARD
@@ -125,7 +125,7 @@ def test_no_graph_stops_the_course(name):
     assert course.revealed == set(range(course.index))
 
 
-@pytest.mark.parametrize("task", [name for name, each in TASKS.items() if each.carried])
+@pytest.mark.parametrize("task", [name for name, each in TASKS.items() if each.accepts_other_graph])
 def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
     tab = Tab({}, "graph=worked&norm=col&node=3&sender=1", "depth")
     tab.tab_state.add_to_deck("A step")
@@ -166,8 +166,11 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
         progress = {"at": f"0 {titles[-1]}", "found": {f"0 {title}": True for title in titles}}
         record = {"id": f"progress-{name}", "kind": "progress", "name": "", "made": 1, "version": "v"}
         tab_state = visit({}, [record | {"content": json.dumps(progress)}]).tab_state
-        marks = tab_state.progress(name).marks(built_deck(name))
-        assert marks.count(True) == len(titles) and marks[tab_state.progress(name).index(built_deck(name))]
+        marks = tab_state.progress(name).marks(load_built_in_deck(name))
+        assert (
+            marks.count(True) == len(titles)
+            and marks[tab_state.progress(name).index(load_built_in_deck(name))]
+        )
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():

@@ -18,7 +18,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.runtime import memory, scheduler
 from gcn_core.runtime.jobs import Job, cancel_all, wait_while
-from gcn_core.state.lectures import built_deck
+from gcn_core.state.lectures import load_built_in_deck
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scenes import Scene
 from tests.support.server import PATIENCE
@@ -160,7 +160,9 @@ def test_a_budget_that_is_no_positive_number_is_refused(setting, monkeypatch):
 
 @pytest.mark.parametrize("name", ["lecture-1", "lecture-2", "lecture-3", "start-here"])
 def test_every_scene_that_ships_trains_by_itself(name):
-    scenes = [each for scene in built_deck(name).scenes for each in (scene, scene.with_reveal_applied())]
+    scenes = [
+        each for scene in load_built_in_deck(name).scenes for each in (scene, scene.with_reveal_applied())
+    ]
     assert not [scene.title for scene in scenes if trains_large_model(scene)]
 
 

@@ -33,7 +33,7 @@ from tests.lessons.test_views import view, words
 @pytest.fixture
 def editor():
     made = TabState().editor
-    made.go(Location(Scene("train")))
+    made.go_to(Location(Scene("train")))
     return made
 
 
@@ -55,7 +55,7 @@ def test_each_task_keeps_its_own_settings(editor):
 
 
 def test_a_link_sets_the_task_that_it_opens_and_no_other(editor):
-    editor.go(Location(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
+    editor.go_to(Location(read_link("train", {"view": "molecules", "model": "gcn"})[0]))
     assert editor.settings.setups() == (replace(TASK_RECIPES["molecules"], model="gcn"),)
     editor.change({"steps": 7})
     editor.change({"view": "live"})
@@ -65,7 +65,7 @@ def test_a_link_sets_the_task_that_it_opens_and_no_other(editor):
 def test_a_reveal_changes_just_what_it_names(editor):
     scene = Scene("train", Settings(model="mlp", train_remedy="jumping"))
     for reveal in ({"view": "links"}, {"model": "gcn"}):
-        editor.go(Location(scene))
+        editor.go_to(Location(scene))
         editor.apply_saved(reveal)
         assert editor.settings == replace(scene, reveal=reveal).with_reveal_applied().settings
 
@@ -79,7 +79,7 @@ def test_choosing_a_model_switches_off_a_remedy_that_it_cannot_take(editor, chan
 
 
 def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_behind(editor):
-    editor.go(Location(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
+    editor.go_to(Location(Scene("train", Settings(model="mlp", train_remedy="jumping"))))
     assert editor.settings.setups() == (Setup(model="mlp").resolved(),)
     editor.change({"model": "gcn"})
     assert editor.settings.setups() == (Setup(),) and not editor.notices

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.questions.replies import LONGEST_REPLY
+from gcn_core.lessons.questions.replies import MAX_REPLY_LENGTH
 from gcn_core.text.expressions import TypedNumber, parse_number, to_half_width
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, join_sentences
@@ -54,7 +54,7 @@ def read_matrix(
     >>> [[number.value for number in row] for row in typed]
     [[0.5, 0.0], [0.0, 1.0]]
     """
-    if len(reply) > LONGEST_REPLY:
+    if len(reply) > MAX_REPLY_LENGTH:
         raise ExplorerError(_("That is too long to be this matrix."))
     text = to_half_width(reply)
     for pattern, replacement in _REWRITES:

@@ -10,7 +10,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.text.translation import _
 
 #: A question that is worked by hand takes graphs of up to so many nodes.
-MAX_BY_HAND = 15
+MAX_NODES_BY_HAND = 15
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,12 @@ class QuestionContext:
         return short_name(self.graph, node, 12)
 
     def by_hand(self) -> None:
-        if not self.graph.n_edges or self.graph.n_nodes > MAX_BY_HAND:
+        if not self.graph.n_edges or self.graph.n_nodes > MAX_NODES_BY_HAND:
             raise ExplorerError(
-                _("This question needs a graph with some edges and at most {most} nodes.", most=MAX_BY_HAND)
+                _(
+                    "This question needs a graph with some edges and at most {most} nodes.",
+                    most=MAX_NODES_BY_HAND,
+                )
             )
 
 

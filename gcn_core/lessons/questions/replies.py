@@ -31,7 +31,7 @@ _AROUND_NAMES = re.compile(
     re.IGNORECASE,
 )
 #: No reply is read that has more characters than this. One that is a single number must be shorter still.
-LONGEST_REPLY = 5000
+MAX_REPLY_LENGTH = 5000
 _LONGEST_NUMBER = 300
 
 
@@ -83,7 +83,7 @@ def read_nodes(reply: str, names: Collection[str]) -> set[str] | None:
         listed = json.loads(reply)
         if isinstance(listed, list) and all(isinstance(name, str) and name in names for name in listed):
             return set(listed)
-    if len(reply) > LONGEST_REPLY:
+    if len(reply) > MAX_REPLY_LENGTH:
         return None
 
     found, rest = set(), unicodedata.normalize("NFKC", reply).strip()

@@ -8,13 +8,13 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
-from gcn_core.lessons.questions import by_hand, layers, learning, limits, structure
+from gcn_core.lessons.questions import layers, learning, limits, structure, worked_problems
 from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskSpec:
     """A question, with the view that goes with it.
 
     Attributes:
@@ -31,7 +31,7 @@ class Task:
     figures: str
     before: Mapping[str, Any] = field(default_factory=dict)
     after: Mapping[str, Any] = field(default_factory=dict)
-    carried: bool = True
+    accepts_other_graph: bool = True
 
 
 _GRAPH, _TRAIN, _MODEL = "graph/network", "train/live", "model/step"
@@ -42,11 +42,13 @@ _UNWEIGHED = {"norm": "sum", "node": "", "sender": ""}
 _P, _LOSS, _BACK = ({"phase": STAGE_OF_BLOCK[block]} for block in ("p", "losses", "dh"))
 
 TASKS = {
-    "hub": Task(N_("Click the node with the most neighbours"), structure.hub, "matrices/operator", "network"),
-    "join": Task(N_("Draw the edge for an entry of A"), structure.join, _GRAPH, "network adjacency"),
-    "cut": Task(N_("Remove the edge that stops the mixing"), structure.cut, _GRAPH, "network"),
-    "products": Task(N_("Count the entries of Â"), structure.products, *_OPERATOR),
-    "reach": Task(
+    "hub": TaskSpec(
+        N_("Click the node with the most neighbours"), structure.hub, "matrices/operator", "network"
+    ),
+    "join": TaskSpec(N_("Draw the edge for an entry of A"), structure.join, _GRAPH, "network adjacency"),
+    "cut": TaskSpec(N_("Remove the edge that stops the mixing"), structure.cut, _GRAPH, "network"),
+    "products": TaskSpec(N_("Count the entries of Â"), structure.products, *_OPERATOR),
+    "reach": TaskSpec(
         N_("Count a node's receptive field"),
         structure.reach,
         "message-passing/reach",
@@ -54,14 +56,18 @@ TASKS = {
         {"hop": 1},
         {"hop": 2},
     ),
-    "mean-degree": Task(
-        N_("Find the mean degree"), structure.mean_degree, _GRAPH, "network degrees", carried=False
+    "mean-degree": TaskSpec(
+        N_("Find the mean degree"),
+        structure.mean_degree,
+        _GRAPH,
+        "network degrees",
+        accepts_other_graph=False,
     ),
-    "entry": Task(N_("Type an entry of Â"), layers.entry, *_OPERATOR, _UNWEIGHED),
-    "gather": Task(N_("Type what a node gathers"), layers.gather, *_LAYER),
-    "changes": Task(N_("Click the node that changes most"), layers.changes, *_LAYER),
-    "loudest": Task(N_("Click the neighbour that counts most"), layers.loudest, *_OPERATOR, _UNWEIGHED),
-    "output": Task(
+    "entry": TaskSpec(N_("Type an entry of Â"), layers.entry, *_OPERATOR, _UNWEIGHED),
+    "gather": TaskSpec(N_("Type what a node gathers"), layers.gather, *_LAYER),
+    "changes": TaskSpec(N_("Click the node that changes most"), layers.changes, *_LAYER),
+    "loudest": TaskSpec(N_("Click the neighbour that counts most"), layers.loudest, *_OPERATOR, _UNWEIGHED),
+    "output": TaskSpec(
         N_("Apply W and ReLU"),
         layers.output,
         "message-passing/steps",
@@ -69,7 +75,7 @@ TASKS = {
         {"stage": 2},
         {"stage": 3},
     ),
-    "growth": Task(
+    "growth": TaskSpec(
         N_("Predict whether values explode"),
         layers.growth,
         "matrices/derive",
@@ -77,7 +83,7 @@ TASKS = {
         {"five": False},
         {"five": False},
     ),
-    "limit": Task(
+    "limit": TaskSpec(
         N_("Predict where mixing ends"),
         layers.limit,
         "home/home",
@@ -85,21 +91,27 @@ TASKS = {
         {"mixed": 0},
         {"mixed": len(ROUNDS) - 1},
     ),
-    "energy": Task(
+    "energy": TaskSpec(
         N_("Find where the energy falls to a tenth"), layers.energy, "depth/watch", "layers", {"layer": 0}
     ),
-    "surest": Task(N_("Click the node with the surest guess"), learning.surest, _MODEL, "forward", _P, _P),
-    "loss": Task(N_("Click the node with the largest loss"), learning.loss, _MODEL, "forward", _P, _LOSS),
-    "gradient": Task(
+    "surest": TaskSpec(
+        N_("Click the node with the surest guess"), learning.surest, _MODEL, "forward", _P, _P
+    ),
+    "loss": TaskSpec(N_("Click the node with the largest loss"), learning.loss, _MODEL, "forward", _P, _LOSS),
+    "gradient": TaskSpec(
         N_("Count the nodes that receive gradient"), learning.gradient, _MODEL, "model", _LOSS, _BACK
     ),
-    "winner": Task(
-        N_("Predict the best of three models"), learning.winner, _TRAIN, "training", carried=False
+    "winner": TaskSpec(
+        N_("Predict the best of three models"), learning.winner, _TRAIN, "training", accepts_other_graph=False
     ),
-    "accuracy": Task(
-        N_("Predict what the reveal does to accuracy"), learning.accuracy, _TRAIN, "training", carried=False
+    "accuracy": TaskSpec(
+        N_("Predict what the reveal does to accuracy"),
+        learning.accuracy,
+        _TRAIN,
+        "training",
+        accepts_other_graph=False,
     ),
-    "response": Task(
+    "response": TaskSpec(
         N_("Type what two layers do to a wave"),
         limits.response,
         "matrices/filters",
@@ -107,71 +119,77 @@ TASKS = {
         {"lens": "signal", "passes": 0},
         {"lens": "signal", "passes": PASSES.index(2)},
     ),
-    "shuffle": Task(
+    "shuffle": TaskSpec(
         N_("Predict what a shuffle does"),
         limits.shuffle,
         "limits/shuffle",
         "network unshuffled → unshuffled shuffled",
     ),
-    "apart": Task(
+    "apart": TaskSpec(
         N_("Predict whether two graphs can be told apart"),
         limits.apart,
         "limits/apart",
         "refinement",
         {"round": 0},
         {"round": None},
-        carried=False,
+        accepts_other_graph=False,
     ),
-    "links": Task(
-        N_("Predict whether hidden edges are found"), learning.links, "train/links", "training", carried=False
+    "links": TaskSpec(
+        N_("Predict whether hidden edges are found"),
+        learning.links,
+        "train/links",
+        "training",
+        accepts_other_graph=False,
     ),
-    "molecules": Task(
+    "molecules": TaskSpec(
         N_("Predict whether molecules are classified"),
         learning.molecules,
         "train/molecules",
         "training",
-        carried=False,
+        accepts_other_graph=False,
     ),
-    "a-hat": Task(N_("Work out all of Â"), by_hand.a_hat, *_OPERATOR, _UNWEIGHED, carried=False),
-    "layer": Task(
+    "a-hat": TaskSpec(
+        N_("Work out all of Â"), worked_problems.a_hat, *_OPERATOR, _UNWEIGHED, accepts_other_graph=False
+    ),
+    "layer": TaskSpec(
         N_("Work out a whole layer"),
-        by_hand.layer,
+        worked_problems.layer,
         "matrices/layer",
         "network → transform",
         {"node": ""},
-        carried=False,
+        accepts_other_graph=False,
     ),
-    "field": Task(
+    "field": TaskSpec(
         N_("Name a node's receptive field"),
-        by_hand.field,
+        worked_problems.field,
         "message-passing/reach",
         "receptive-field → receptive-field tree",
         {"hop": 0},
         {"hop": 2},
-        carried=False,
+        accepts_other_graph=False,
     ),
-    "limit-value": Task(
+    "limit-value": TaskSpec(
         N_("Work out where mixing ends"),
-        by_hand.limit,
+        worked_problems.limit,
         "home/home",
         "mixing",
         {"mixed": 0},
         {"mixed": len(ROUNDS) - 1},
-        carried=False,
+        accepts_other_graph=False,
     ),
-    "descent": Task(
+    "descent": TaskSpec(
         N_("Work out one gradient step"),
-        by_hand.descent,
+        worked_problems.descent,
         _MODEL,
         "model",
         {"phase": 0},
         {"phase": STAGE_OF_BLOCK["new0"]},
-        carried=False,
+        accepts_other_graph=False,
     ),
 }
 
 
-def ask(task: str, case: QuestionContext) -> Question:
+def ask_question(task: str, case: QuestionContext) -> Question:
     """Raises ``ExplorerError``, saying why, on a graph of which it cannot be asked."""
     if not case.start.n_nodes or not case.graph.n_nodes:
         raise ExplorerError(_("This question needs a graph with some edges."))

@@ -72,7 +72,7 @@ ADD = {"do": "add-node", "node": "new", "x": 0, "y": 0}
 def test_editing_a_scene_makes_an_entry_and_touches_no_other(editor):
     editor.apply_stroke({"do": "delete", "node": "1"})
     mine, drawing = editor.entry_id, editor.drawing()
-    editor.go(Location(Scene("graph", Settings(graph="own"), drawing.graph, drawing.positions)))
+    editor.go_to(Location(Scene("graph", Settings(graph="own"), drawing.graph, drawing.positions)))
     editor.apply_stroke(ADD)
     assert list(editor.graphs.names().values()) == ["Four nodes, edited", "Four nodes, edited, edited"]
     editor.choose(mine)

@@ -15,7 +15,7 @@ from gcn_core.storage.records import new_id
 _Key = tuple[object, ...]
 
 
-class KeptRuns(TrainingManager):
+class PersistentTrainingManager(TrainingManager):
     def __init__(self, repository: Repository[RunEntry]) -> None:
         super().__init__()
         self._repository = repository
