@@ -1,1 +1,1 @@
-"""What a user has made or chosen: scenes, decks and links, the library that keeps them, and their desk."""
+"""The user's state: scenes, decks and links, the library that stores them, and what each tab has open."""

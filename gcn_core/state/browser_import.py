@@ -1,7 +1,7 @@
-"""Taking over what released versions kept in the browser. `assets/js/library.js` sends it, in batches.
+"""Import what earlier releases kept in the browser. `assets/js/library.js` sends it in batches.
 
-Each batch is one transaction that also notes its keys as done. So an interrupted import goes on where it
-stopped, and nothing comes twice, even after the user has edited or deleted it.
+Each batch is one transaction that also marks its keys as done. An interrupted import therefore resumes where
+it stopped, and nothing is imported twice, even after the user has edited or deleted it.
 """
 
 import hashlib
@@ -20,65 +20,75 @@ from gcn_core.storage.database import Database, ImportedRecord
 from gcn_core.storage.records import Record
 from gcn_core.text.translation import _, join_sentences
 
-#: The two `localStorage` keys of the first release, without their prefix.
+#: The first release used these two `localStorage` keys, which are given here without their prefix.
 SLOTS = ("drawing", "deck")
+_MAX_KEY_LENGTH = 200
 
 
 def missing_keys(database: Database, user: str, keys: Iterable[str]) -> list[str]:
-    done = database.imported_keys(user)
-    return [key for key in keys if key not in done]
+    """Return those of the browser's keys that have not been imported yet."""
+    imported = database.imported_keys(user)
+    return [key for key in keys if key not in imported]
 
 
 def import_batch(
     database: Database, user: str, headers: Sequence[Mapping[str, Any]], contents: Sequence[bytes]
 ) -> list[str]:
-    """Store one batch, and return what the user should be told about it.
+    """Store one batch, and return the problems that the user should be told about.
 
     A header has the browser's ``key``, and either the ``record`` of an IndexedDB entry or the ``slot`` of a
     `localStorage` one. The browser sends the slots last.
     """
     batch: list[ImportedRecord] = []
-    skipped, problems = [], []
+    slot_keys = []
+    problems = []
     for header, content in zip(headers, contents, strict=True):
-        key = str(header["key"])[:200]
+        key = str(header["key"])[:_MAX_KEY_LENGTH]
         if header.get("slot") not in SLOTS:
             batch += _from_indexed_db(key, header.get("record"), content)
             continue
-        skipped.append(key)
+        slot_keys.append(key)
         try:
             batch += _from_slot(header["slot"], content, database.records(user))
         except ValueError as error:
             lead = _("What an earlier version kept in this browser cannot be read.")
-            problems.append(join_sentences(lead, str(error) if isinstance(error, ExplorerError) else ""))
-    database.import_once(user, batch, skipped)
+            cause = str(error) if isinstance(error, ExplorerError) else ""
+            problems.append(join_sentences(lead, cause))
+    database.import_once(user, batch, slot_keys)
     return problems
 
 
 def _from_indexed_db(key: str, fields: object, content: bytes) -> list[ImportedRecord]:
-    """A record of a format that was never released is left in the browser."""
+    """Return the record to import, if any. One in a format that was never released stays in the browser."""
     if not isinstance(fields, dict) or fields.get("format", 1) != 1:
         return []
     name = str(fields.get("name", "")).encode(errors="replace").decode()
     try:
-        record = CheckedRecord.model_validate(fields | {"name": name}).record()
+        record = CheckedRecord.model_validate(fields | {"name": name}).to_record()
     except ValidationError:
         return []
     return [ImportedRecord(key, record, content)]
 
 
-def _from_slot(slot: str, content: bytes, records: Sequence[Record]) -> list[ImportedRecord]:
-    """It gets the id and the version under which the second release copied it into IndexedDB."""
-    entry = hashlib.sha256(content).hexdigest()[:16]
-    if any(record.id == entry for record in records):
+def _from_slot(slot: str, content: bytes, existing: Sequence[Record]) -> list[ImportedRecord]:
+    """Return the record to import from a `localStorage` slot, if any.
+
+    It gets the id and the version under which the second release copied it into IndexedDB.
+    """
+    entry_id = hashlib.sha256(content).hexdigest()[:16]
+    if any(record.id == entry_id for record in existing):
         return []
     codec: codecs.Codec[Any]
     if slot == "deck":
-        codec, name = codecs.DECK, read_deck(content).title or _("My lecture")
+        codec = codecs.DECK
+        name = read_deck(content).title or _("My lecture")
     else:
         graph, positions = unpack_legacy_drawing(content.decode())
         if graph is None:
             return []
-        codec, name = codecs.GRAPH, _("My graph") if graph.name == blank_drawing().graph.name else graph.name
+        codec = codecs.GRAPH
+        is_unnamed = graph.name == blank_drawing().graph.name
+        name = _("My graph") if is_unnamed else graph.name
         content = codec.encode(Drawing(graph, positions))
-    record = Record(entry, codec.kind, name, made=0.0, version=f"{entry}-0", format=codec.format)
+    record = Record(entry_id, codec.kind, name, made=0.0, version=f"{entry_id}-0", format=codec.format)
     return [ImportedRecord(record.version, record, content)]

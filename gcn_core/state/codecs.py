@@ -21,8 +21,8 @@ from gcn_core.text.translation import _
 
 T = TypeVar("T")
 
-#: What the decoders raise for content that is damaged.
-_DAMAGE = (
+#: The decoders raise these errors for damaged content.
+_DECODE_ERRORS = (
     ValueError,
     TypeError,
     LookupError,
@@ -37,31 +37,43 @@ _DAMAGE = (
 
 @dataclass(frozen=True)
 class Codec(Generic[T]):
+    """How one kind of library entry is converted to and from bytes.
+
+    Attributes
+    ----------
+    kind
+        The kind that the entries' records carry.
+    encode
+        Writes a value in the latest format.
+    decoders
+        The reader of each format that has been released, by format number.
+    with_name
+        Gives a value the name of its entry, for values that carry a name.
+    """
+
     kind: str
-    #: Writes the latest format.
     encode: Callable[[T], bytes]
-    #: Each format that has been released → what reads it.
     decoders: Mapping[int, Callable[[bytes], T]]
-    #: For a value that carries its entry's name.
-    named: Callable[[T, str], T] = lambda value, name: value
+    with_name: Callable[[T, str], T] = lambda value, name: value
 
     @property
     def format(self) -> int:
+        """The number of the format that `encode` writes."""
         return max(self.decoders)
 
     def decode(self, content: bytes, content_format: int) -> T:
-        """Raises `ExplorerError` if the content is damaged, or is from a later release."""
+        """Return the stored value, or raise `ExplorerError` if it is damaged or from a later release."""
         if content_format not in self.decoders:
             raise ExplorerError(_("It was written by a newer GCN Explorer. Please upgrade."))
         try:
             return self.decoders[content_format](content)
         except ExplorerError:
             raise
-        except _DAMAGE:
+        except _DECODE_ERRORS:
             raise ExplorerError(_("It is damaged.")) from None
 
 
-def _as_json(value: CourseProgress | Result) -> bytes:
+def _write_dataclass(value: CourseProgress | Result) -> bytes:
     return json.dumps(asdict(value)).encode()
 
 
@@ -73,26 +85,39 @@ def _read_progress_by_titles(content: bytes) -> CourseProgress:
     return _read_progress(content).with_ids_for_titles()
 
 
-def _named_drawing(drawing: Drawing, name: str) -> Drawing:
+def _drawing_with_name(drawing: Drawing, name: str) -> Drawing:
     if drawing.graph.name == name:
         return drawing
     return replace(drawing, graph=replace(drawing.graph, name=name))
 
 
-def _named_deck(deck: Deck, name: str) -> Deck:
-    return deck if deck.title == name else replace(deck, title=name)
+def _deck_with_title(deck: Deck, title: str) -> Deck:
+    if deck.title == title:
+        return deck
+    return replace(deck, title=title)
 
 
 GRAPH = Codec[Drawing](
-    "graph",
-    graph_codec.write_arrays,
-    {1: graph_codec.read_packed_json, 2: graph_codec.read_arrays},
-    _named_drawing,
+    kind="graph",
+    encode=graph_codec.write_arrays,
+    decoders={1: graph_codec.read_packed_json, 2: graph_codec.read_arrays},
+    with_name=_drawing_with_name,
 )
-DECK = Codec[Deck]("deck", lambda deck: write_full_deck(deck).encode(), {1: read_deck}, _named_deck)
-RUN = Codec[RunEntry]("run", run_codec.write_run, {1: run_codec.read_run})
-PROGRESS = Codec[CourseProgress]("progress", _as_json, {1: _read_progress_by_titles, 2: _read_progress})
+DECK = Codec[Deck](
+    kind="deck",
+    encode=lambda deck: write_full_deck(deck).encode(),
+    decoders={1: read_deck},
+    with_name=_deck_with_title,
+)
+RUN = Codec[RunEntry](kind="run", encode=run_codec.write_run, decoders={1: run_codec.read_run})
+PROGRESS = Codec[CourseProgress](
+    kind="progress",
+    encode=_write_dataclass,
+    decoders={1: _read_progress_by_titles, 2: _read_progress},
+)
 CHOICES = Codec[dict[str, Any]](
-    "choices", lambda choices: json.dumps(choices).encode(), {1: TypeAdapter(dict[str, Any]).validate_json}
+    kind="choices",
+    encode=lambda choices: json.dumps(choices).encode(),
+    decoders={1: TypeAdapter(dict[str, Any]).validate_json},
 )
-RESULT = Codec[Result]("experiment", _as_json, {1: read_result})
+RESULT = Codec[Result](kind="experiment", encode=_write_dataclass, decoders={1: read_result})

@@ -1,4 +1,4 @@
-"""A deck as a JSON file."""
+"""Read and write a deck as a JSON file."""
 
 import json
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from gcn_core.graphs.graph import Graph, graph_cache_key
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
 from gcn_core.lessons.common.settings import OWN, describe_validation_error, one_of
 from gcn_core.lessons.questions.tasks import TASKS
-from gcn_core.state.packing import Coordinate, StrictModel, checked_positions, read_graph_document
+from gcn_core.state.packing import Coordinate, StrictModel, positions_array, read_graph_document
 from gcn_core.state.scenes import MAX_SCENES, TEXT_PAGE, Deck, Scene
 from gcn_core.text.translation import _, join_sentences
 
@@ -23,6 +23,7 @@ DECK_FORMAT = "gcn-explorer-deck"
 DECK_VERSION = 2
 #: What version 2 has added to a scene. A deck without them is written as version 1.
 _ADDED = ("text", "task", "afterword")
+_MAX_MEGABYTES = MAX_BYTES // 2**20
 
 
 class _SceneRecord(StrictModel):
@@ -41,7 +42,7 @@ class _SceneRecord(StrictModel):
 
     @field_validator("settings", mode="before")
     @classmethod
-    def _migrated(cls, values: Any) -> Any:
+    def _migrate_settings(cls, values: Any) -> Any:
         return migrate_saved_settings(values) if isinstance(values, dict) else values
 
 
@@ -54,31 +55,55 @@ class _DeckRecord(StrictModel):
 
 
 def write_deck(deck: Deck) -> str:
-    """The file to hand out. It holds only what its scenes use."""
-    return write_full_deck(replace(deck, scenes=tuple(scene.for_sharing() for scene in deck.scenes)))
+    """Return the file to hand out, which holds only those of the user's data that its scenes use."""
+    shared_scenes = tuple(scene.for_sharing() for scene in deck.scenes)
+    return write_full_deck(replace(deck, scenes=shared_scenes))
 
 
 def write_full_deck(deck: Deck) -> str:
-    """Every setting is written, so that a later change of defaults cannot change a saved scene."""
-    owns = {graph_cache_key(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
-    keys = {key: str(number) for number, key in enumerate(owns, 1)}
+    """Return the deck as JSON, with all that its scenes hold.
+
+    Every setting is written, so that a later change of defaults cannot change a saved scene. A graph that
+    several scenes share is written once.
+    """
+    graphs = {graph_cache_key(scene.own): scene.own for scene in deck.scenes if scene.own is not None}
+    graph_numbers = {cache_key: str(number) for number, cache_key in enumerate(graphs, start=1)}
     is_course = any(scene.task for scene in deck.scenes)
-    scenes = [_scene_document(scene, keys, is_course) for scene in deck.scenes]
-    graphs = {keys[key]: node_link_document(graph) for key, graph in owns.items()}
-    is_first = all(each["page"] in PAGES and not each.keys() & _ADDED for each in scenes)
-    version = 1 if is_first else DECK_VERSION
-    record = {"format": DECK_FORMAT, "version": version, "title": deck.title, "scenes": scenes}
-    text = json.dumps(record | {"graphs": graphs}, ensure_ascii=False)
+    scenes = [_scene_document(scene, graph_numbers, with_id=is_course) for scene in deck.scenes]
+    is_first = all(scene["page"] in PAGES and not scene.keys() & _ADDED for scene in scenes)
+    document = {
+        "format": DECK_FORMAT,
+        "version": 1 if is_first else DECK_VERSION,
+        "title": deck.title,
+        "scenes": scenes,
+        "graphs": {graph_numbers[key]: node_link_document(graph) for key, graph in graphs.items()},
+    }
+    text = json.dumps(document, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:
         raise ExplorerError(
-            _("With its graphs this deck would pass the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
+            _("With its graphs this deck would pass the limit of {limit} MB.", limit=_MAX_MEGABYTES)
         )
     return text
 
 
 def read_deck(data: bytes) -> Deck:
+    """Return the deck in a file of any released version, or raise `ExplorerError` with what is wrong."""
+    document = _parse_document(data)
+    try:
+        record = _DeckRecord.model_validate(document)
+        graphs = {key: read_graph_document(graph) for key, graph in record.graphs.items()}
+        return Deck(record.title, tuple(_read_scene(scene, graphs) for scene in record.scenes))
+    except ValidationError as error:
+        cause = describe_validation_error(error)
+    except ExplorerError as error:
+        cause = str(error)
+    raise ExplorerError(join_sentences(_("This deck is damaged."), cause))
+
+
+def _parse_document(data: bytes) -> dict[str, Any]:
+    """Parse the JSON, and check that it is a deck of a version that this release can read."""
     if len(data) > MAX_BYTES:
-        raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20))
+        raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=_MAX_MEGABYTES))
     check_json_nesting(data)
     try:
         document = json.loads(data)
@@ -86,39 +111,35 @@ def read_deck(data: bytes) -> Deck:
         raise ExplorerError(_("This is not a deck: it is not valid JSON ({detail}).", detail=error)) from None
     if not isinstance(document, dict) or document.get("format") != DECK_FORMAT:
         raise ExplorerError(_("This is not a GCN Explorer deck. A graph file is opened on the Graph page."))
-    if isinstance(version := document.get("version"), int) and version > DECK_VERSION:
+    version = document.get("version")
+    if isinstance(version, int) and version > DECK_VERSION:
         raise ExplorerError(
             _("This deck is in format {version}, from a newer GCN Explorer. Please upgrade.", version=version)
         )
-    try:
-        record = _DeckRecord.model_validate(document)
-        graphs = {key: read_graph_document(graph) for key, graph in record.graphs.items()}
-        return Deck(record.title, tuple(_scene(each, graphs) for each in record.scenes))
-    except (ValidationError, ExplorerError) as error:
-        cause = describe_validation_error(error) if isinstance(error, ValidationError) else str(error)
-        raise ExplorerError(join_sentences(_("This deck is damaged."), cause)) from None
+    return document
 
 
-def _scene_document(scene: Scene, graph_keys: Mapping[Any, str], with_id: bool) -> dict[str, Any]:
+def _scene_document(scene: Scene, graph_numbers: Mapping[Any, str], with_id: bool) -> dict[str, Any]:
     document = {key: getattr(scene, key) for key in ("title", "notes", "page", "question")}
     document |= {key: getattr(scene, key) for key in _ADDED if getattr(scene, key)}
     if with_id:
         document["id"] = scene.id
     settings = scene.settings.model_dump()
     if scene.own is None and settings["graph"] == OWN:
-        # The graph of a link was missing, and the default one stood in for it.
+        # The scene came from a link whose graph was missing, so it shows the default graph.
         settings["graph"] = Settings().graph
     return document | {
         "reveal": dict(scene.reveal),
         "settings": settings,
-        "own": None if scene.own is None else graph_keys[graph_cache_key(scene.own)],
+        "own": None if scene.own is None else graph_numbers[graph_cache_key(scene.own)],
         "positions": None if scene.positions is None else scene.positions.tolist(),
     }
 
 
-def _scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
+def _read_scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
     own = graphs.get(record.own or "")
-    if OWN in (record.settings.graph, record.settings.with_changes(record.reveal).graph) and own is None:
+    answer_settings = record.settings.with_changes(record.reveal)
+    if own is None and OWN in (record.settings.graph, answer_settings.graph):
         raise ExplorerError(_("The graph of the scene “{title}” is missing.", title=record.title))
-    words = record.model_dump(exclude={"page", "settings", "own", "positions"})
-    return Scene(record.page, record.settings, own, checked_positions(record.positions, own), **words)
+    other_fields = record.model_dump(exclude={"page", "settings", "own", "positions"})
+    return Scene(record.page, record.settings, own, positions_array(record.positions, own), **other_fields)

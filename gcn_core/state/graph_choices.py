@@ -1,4 +1,4 @@
-"""What the user has chosen for each graph: its features, communities as its labels, and its split."""
+"""The settings that are remembered for each graph: its features, communities as its labels, and its split."""
 
 from collections.abc import Collection
 from typing import Any
@@ -9,31 +9,39 @@ from gcn_core.state import codecs
 from gcn_core.state.library import Library
 from gcn_core.state.repository import Repository
 
-#: The settings that are remembered, with their defaults.
+#: These settings are remembered, and these are their defaults.
 DEFAULTS = Settings().model_dump(include={"features", "communities", "split"})
 
 
 class GraphChoices:
-    """A graph goes by its entry's id, or by its name if it is built in."""
+    """The user's choices for each graph, stored in the library.
+
+    A ``graph_id`` is the id of the graph's library entry, or its name if the graph is built in.
+    """
 
     def __init__(self, library: Library) -> None:
         self._repository = Repository(library, codecs.CHOICES)
 
-    def of(self, graph: str) -> dict[str, Any]:
-        stored = self._repository.get(f"choices-{graph}") or {}
+    def get(self, graph_id: str) -> dict[str, Any]:
+        """Return the graph's remembered settings, with the default for any that is not stored."""
+        stored = self._repository.get(_entry_id(graph_id)) or {}
         choices = {name: stored.get(name, default) for name, default in DEFAULTS.items()}
         try:
             Settings().with_changes(choices)
-        except ExplorerError:  # a later release has offered more
+        except ExplorerError:  # A later release has stored a value that this one does not offer.
             return dict(DEFAULTS)
         return choices
 
-    def remember(self, graph: str, settings: Settings, changed: Collection[str] = DEFAULTS) -> None:
-        """Keep those of the ``with_changes`` settings that belong to a graph."""
+    def remember(self, graph_id: str, settings: Settings, changed: Collection[str] = DEFAULTS) -> None:
+        """Store those of the ``changed`` settings that belong to a graph."""
         names = DEFAULTS.keys() & changed
-        if not graph or not names:
+        if not graph_id or not names:
             return
-        before = self.of(graph)
+        before = self.get(graph_id)
         after = before | settings.model_dump(include=names)
         if after != before:
-            self._repository.save(f"choices-{graph}", after)
+            self._repository.save(_entry_id(graph_id), after)
+
+
+def _entry_id(graph_id: str) -> str:
+    return f"choices-{graph_id}"

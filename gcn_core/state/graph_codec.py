@@ -1,6 +1,7 @@
-"""A graph and its positions as the content of a record.
+"""Encode a graph and its positions as the content of a library record.
 
-Both formats are sparse and go field by field. A graph file of Cora with named features would take 80 MB.
+Both formats are sparse and store the graph field by field. The app's graph file would not do: for Cora with
+named features, it takes 80 MB.
 """
 
 import io
@@ -17,24 +18,28 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.state.packing import inflate
 from gcn_core.text.characters import escape_unsavable, escape_unsavable_names
 
-_TEXT_FIELDS = ("ids", "directed", "feature_names", "classes", "attributes", "name", "colours")
-_MATRICES = ("adjacency", "features")
+_HEADER_NAME = "graph.json"
+_HEADER_FIELDS = ("ids", "directed", "feature_names", "classes", "attributes", "name", "colours")
+_NAME_LIST_FIELDS = ("ids", "feature_names", "classes")
+_MATRIX_FIELDS = ("adjacency", "features")
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
-_HEADER = "graph.json"
-#: More than any file that can be loaded unpacks to: 50 MB of one-byte features take 600 MB as CSR.
-_MAX_UNPACKED = 900 * 2**20
+#: No file that can be loaded unpacks to more: 50 MB of one-byte features take 600 MB as CSR.
+_MAX_UNPACKED_BYTES = 900 * 2**20
 
 
 def write_arrays(drawing: Drawing) -> bytes:
-    """Format 2: a ZIP of NumPy arrays, with all text in one JSON file."""
+    """Write format 2, which is a ZIP of NumPy arrays with all text in one JSON file."""
     graph = drawing.graph
+    header = {name: getattr(graph, name) for name in _HEADER_FIELDS}
     arrays = {"labels": graph.labels, "split": graph.split, "positions": drawing.positions}
-    for name in _MATRICES:
-        if (matrix := getattr(graph, name)) is not None:
+    for name in _MATRIX_FIELDS:
+        matrix = getattr(graph, name)
+        if matrix is not None:
             arrays |= {f"{name}.{part}": np.asarray(getattr(matrix, part)) for part in _CSR_PARTS}
+
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_HEADER, json.dumps({name: getattr(graph, name) for name in _TEXT_FIELDS}))
+        archive.writestr(_HEADER_NAME, json.dumps(header))
         for name, array in arrays.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w") as file:
@@ -43,44 +48,53 @@ def write_arrays(drawing: Drawing) -> bytes:
 
 
 def read_arrays(content: bytes) -> Drawing:
+    """Read format 2, which `write_arrays` writes."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
             raise TooLargeError
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        fields = json.loads(arrays[_HEADER])
+        fields = json.loads(arrays[_HEADER_NAME])
         fields |= {name: arrays.get(name) for name in ("labels", "split", "positions")}
-        for name in _MATRICES:
-            is_there = f"{name}.data" in arrays
-            fields[name] = {part: arrays[f"{name}.{part}"] for part in _CSR_PARTS} if is_there else None
-    return _drawing(fields)
+        for name in _MATRIX_FIELDS:
+            if f"{name}.data" in arrays:
+                fields[name] = {part: arrays[f"{name}.{part}"] for part in _CSR_PARTS}
+            else:
+                fields[name] = None
+    return _drawing_from_fields(fields)
 
 
 def read_packed_json(content: bytes) -> Drawing:
-    """Format 1, which released versions kept in the browser."""
-    return _drawing(_with_savable_text(json.loads(inflate(content.decode()))))
+    """Read format 1, which earlier releases kept in the browser."""
+    fields = json.loads(inflate(content.decode()))
+    return _drawing_from_fields(_escape_text_fields(fields))
 
 
-def _with_savable_text(fields: dict[str, Any]) -> dict[str, Any]:
-    """A graph that the first release stored may hold control characters, which `Graph` refuses."""
-    names = {key: escape_unsavable_names(fields[key]) for key in ("ids", "feature_names", "classes")}
-    keys = escape_unsavable_names(list(fields["attributes"]))
-    columns = map(escape_unsavable_names, fields["attributes"].values())
-    colours = {escape_unsavable(name): number for name, number in fields.get("colours", {}).items()}
-    return fields | names | {"attributes": dict(zip(keys, columns, strict=True)), "colours": colours}
+def _escape_text_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Escape control characters, which the first release could store but `Graph` refuses."""
+    escaped: dict[str, Any] = {name: escape_unsavable_names(fields[name]) for name in _NAME_LIST_FIELDS}
+    attribute_names = escape_unsavable_names(list(fields["attributes"]))
+    attribute_columns = [escape_unsavable_names(column) for column in fields["attributes"].values()]
+    escaped["attributes"] = dict(zip(attribute_names, attribute_columns, strict=True))
+    colours = fields.get("colours", {})
+    escaped["colours"] = {escape_unsavable(name): number for name, number in colours.items()}
+    return fields | escaped
 
 
-def _drawing(fields: dict[str, Any]) -> Drawing:
+def _drawing_from_fields(fields: dict[str, Any]) -> Drawing:
     positions = fields.pop("positions")
-    fields |= {name: tuple(fields[name]) for name in ("ids", "feature_names", "classes")}
-    fields |= {name: _matrix(fields[name]) for name in _MATRICES}
+    fields |= {name: tuple(fields[name]) for name in _NAME_LIST_FIELDS}
+    fields |= {name: _matrix_from_parts(fields[name]) for name in _MATRIX_FIELDS}
     fields["attributes"] = {name: tuple(column) for name, column in fields["attributes"].items()}
     graph = Graph(**fields)
-    return Drawing(graph, None if positions is None else np.array(positions, float).reshape(-1, 2))
+    if positions is None:
+        return Drawing(graph, None)
+    return Drawing(graph, np.array(positions, dtype=float).reshape(-1, 2))
 
 
-def _matrix(parts: dict[str, Any] | None) -> sp.csr_array | None:
+def _matrix_from_parts(parts: dict[str, Any] | None) -> sp.csr_array | None:
     if parts is None:
         return None
-    matrix = sp.csr_array((parts["data"], parts["indices"], parts["indptr"]), tuple(parts["shape"]), float)
+    csr_arrays = (parts["data"], parts["indices"], parts["indptr"])
+    matrix = sp.csr_array(csr_arrays, shape=tuple(parts["shape"]), dtype=float)
     matrix.check_format(full_check=True)
     return matrix

@@ -1,4 +1,4 @@
-"""The decks that are not in a library: those that ship with the product, and worksheets."""
+"""The built-in decks, which are in no library: the lectures and course that ship, and worksheets."""
 
 from functools import cache
 
@@ -9,6 +9,7 @@ from gcn_core.state.scenes import Deck
 from gcn_core.text.languages import Language, current_language
 from gcn_core.text.translation import N_, _
 
+#: Maps each lecture's name to its title.
 LECTURES = {
     "lecture-1": N_("What one layer does"),
     "lecture-2": N_("Learning and depth"),
@@ -19,17 +20,24 @@ SHIPPED_DECKS = LECTURES | {COURSE_NAME: N_("Start here")}
 
 
 def load_lecture(name: str) -> Deck:
-    return _in_language(name, current_language.get())
+    """Return one of the `SHIPPED_DECKS` in the current language."""
+    return _load_translated(name, current_language.get())
 
 
 @cache
-def _in_language(name: str, _language: Language) -> Deck:
-    return read_deck((ASSETS / "lectures" / f"{name}.json").read_bytes()).translated(_(SHIPPED_DECKS[name]))
+def _load_translated(name: str, _language: Language) -> Deck:
+    """Read and translate a deck. The language is a parameter only so that it is part of the cache's key."""
+    path = ASSETS / "lectures" / f"{name}.json"
+    return read_deck(path.read_bytes()).translated(_(SHIPPED_DECKS[name]))
 
 
 def is_built_in_deck(name: str) -> bool:
+    """Return whether this names a shipped deck or a worksheet, rather than a deck in the library."""
     return name in SHIPPED_DECKS or name.startswith(worksheets.PREFIX)
 
 
 def load_built_in_deck(name: str) -> Deck:
-    return load_lecture(name) if name in SHIPPED_DECKS else worksheets.build_worksheet(name)
+    """Return the shipped deck or the worksheet with this name."""
+    if name in SHIPPED_DECKS:
+        return load_lecture(name)
+    return worksheets.build_worksheet(name)

@@ -1,8 +1,8 @@
 """One user's library as one tab sees it.
 
-An edit adds a record and removes the one that it was made from, so no tab overwrites another. Where two tabs
+An edit adds a record and removes the one that it was made from, so no tab overwrites another. If two tabs
 have edited one entry, two records with its id remain, and both are shown. A change that the database refuses
-stays here, in full use, and is tried again.
+stays in memory, where it can be used like any other, and is tried again.
 """
 
 import math
@@ -17,40 +17,55 @@ from gcn_core.storage.identity import OWNER
 from gcn_core.storage.records import Change, Record, StorageError, new_id
 from gcn_core.text.translation import _
 
-#: Seconds between two tries of a change that was refused.
+#: A change that was refused is tried again after this many seconds.
 _RETRY_SECONDS = 5
 
 
 class Library:
-    """Without a ``user``, it belongs to a new guest whom no cookie will find again."""
+    """One tab's view of one user's records.
+
+    Without a ``user``, the library belongs to a new guest whom no cookie will find again.
+
+    Attributes
+    ----------
+    records
+        The records by entry id, oldest first.
+    account
+        The user's account as it was at the last `refresh`.
+    problems
+        Messages for the user. The interface takes them from this list and shows them.
+    save_count
+        How many changes this tab has written. The browser tells its other tabs when this goes up.
+    """
 
     def __init__(self, user: str | None = None, database: Database | None = None) -> None:
         self.user = user or identity.guest_id(identity.new_secret())
         self.database = database or open_database()
-        #: By id, oldest first.
         self.records: dict[str, Record] = {}
         self.account = Account()
-        #: For the user. They are taken from here and shown.
         self.problems: list[str] = []
-        #: How many changes this tab has written. The browser tells its other tabs when it goes up.
         self.save_count = 0
-        self._opened = time.time()
-        #: By version.
-        self._stored: dict[str, Record] = {}
-        #: By id: the changes that the database has refused.
+        self._opened_at = time.time()
+        self._stored_by_version: dict[str, Record] = {}
+        #: Holds the changes that the database has refused, by entry id.
         self._unsaved: dict[str, Change] = {}
-        self._read_failure = self._write_failure = ""
+        self._read_failure = ""
+        self._write_failure = ""
         self._retry_at = 0.0
-        self._damage_told = 0
+        self._damaged_files_reported = 0
         self.refresh()
 
     @classmethod
     def from_cookies(cls, cookies: Mapping[str, str]) -> "Library":
-        """What this browser made as a guest joins the owner's library once it has shown the key."""
-        user, secret = identity.user_of(cookies), identity.guest_secret(cookies)
-        if user == OWNER and secret is not None:
-            with suppress(StorageError):  # the next page tries again
-                open_database().adopt(identity.guest_id(secret))
+        """Open the library of the browser that sent these cookies.
+
+        What the browser made as a guest joins the owner's library once it has shown the owner's key.
+        """
+        user = identity.user_of(cookies)
+        guest_secret = identity.guest_secret(cookies)
+        if user == OWNER and guest_secret is not None:
+            with suppress(StorageError):  # The next page tries again.
+                open_database().adopt(identity.guest_id(guest_secret))
         library = cls(user)
         if user is None:
             library.problems.append(
@@ -60,60 +75,74 @@ class Library:
 
     @property
     def failure(self) -> str:
-        """Why work is not being kept, or an empty string if all is well."""
+        """Why work is not being saved, or an empty string if all is well."""
         return self._write_failure if self._unsaved else self._read_failure
 
     def content(self, record: Record) -> bytes | None:
-        """None if another tab has replaced this version since the last `refresh`."""
+        """Return a record's content, or None if another tab has replaced it since the last `refresh`."""
         for change in list(self._unsaved.values()):
             if change.record and change.record.version == record.version and change.content is not None:
                 return change.content
         return self.database.content(self.user, record.version)
 
-    def other_versions(self, entry: str) -> list[str]:
-        """The ids under which the earlier records with this entry's id are shown."""
-        versions = [version for version, record in self._stored.items() if record.id == entry]
+    def other_versions(self, entry_id: str) -> list[str]:
+        """Return the ids under which the earlier records with this entry's id are shown."""
+        versions = [version for version, record in self._stored_by_version.items() if record.id == entry_id]
         return [version for version in versions if version in self.records]
 
     def put(self, record: Record, content: bytes) -> Record:
-        """Save new content for the entry with the record's id. Returns the record with its new version."""
-        record = replace(record, version=new_id(), changed=self._later_than(record))
-        self._change(record.id, Change(record, content, self._versions_to_replace(record.id)))
+        """Save new content for the entry with the record's id, and return the record with its new version."""
+        record = replace(record, version=new_id(), changed=self._next_timestamp(record))
+        self._apply_change(record.id, Change(record, content, self._versions_to_replace(record.id)))
         return record
 
     def update(self, record: Record) -> None:
         """Save an entry's new name, or move it into or out of the trash."""
-        unsaved = self._unsaved.get(record.id, Change(None))
-        self._change(record.id, replace(unsaved, record=replace(record, changed=self._later_than(record))))
+        unsaved = self._unsaved.get(record.id, Change(record=None))
+        record = replace(record, changed=self._next_timestamp(record))
+        self._apply_change(record.id, replace(unsaved, record=record))
 
-    def remove(self, entry: str) -> None:
-        """For good, and not to the trash."""
-        self._change(entry, Change(None, replaces=self._versions_to_replace(entry)))
+    def remove(self, entry_id: str) -> None:
+        """Remove an entry permanently, without moving it to the trash."""
+        self._apply_change(entry_id, Change(record=None, replaces=self._versions_to_replace(entry_id)))
 
     def empty_trash(self) -> None:
+        """Remove all deleted entries permanently. Refused changes are retried at the next `refresh`."""
         self.database.empty_trash(self.user)
-        for entry, change in list(self._unsaved.items()):
+        for entry_id, change in list(self._unsaved.items()):
             if change.record is not None and change.record.deleted:
-                self.remove(entry)
+                self.remove(entry_id)
         self._retry_at = 0.0
 
     def refresh(self) -> dict[str, str]:
-        """Take in what other tabs have done. Returns the ids that records on view have changed to."""
+        """Retry refused changes, and take in what other tabs have done.
+
+        Returns
+        -------
+        dict
+            The new id of each record that is now shown under another id, by its old id. That happens when
+            two tabs have edited one entry.
+        """
         if time.monotonic() >= self._retry_at:
-            for entry in list(self._unsaved):
-                self._write(entry)
-        before = {record.version: entry for entry, record in self.records.items()}
+            for entry_id in list(self._unsaved):
+                self._try_write(entry_id)
+        ids_before = self._ids_by_version()
         try:
             self._reload()
             self._read_failure = ""
         except StorageError as error:
             self._read_failure = str(error)
         self._report_damage()
-        now = {record.version: entry for entry, record in self.records.items()}
-        return {entry: now[version] for version, entry in before.items() if now.get(version, entry) != entry}
+
+        ids_after = self._ids_by_version()
+        new_ids = {}
+        for version, old_id in ids_before.items():
+            if version in ids_after and ids_after[version] != old_id:
+                new_ids[old_id] = ids_after[version]
+        return new_ids
 
     def current_records(self) -> list[Record]:
-        """What the database holds now, with this tab's unsaved changes. Any thread may ask."""
+        """Return what the database holds now, with this tab's unsaved changes. Any thread may call this."""
         stored: list[Record] = []
         try:
             stored = self.database.records(self.user)
@@ -122,19 +151,22 @@ class Library:
                 raise
         return self._with_unsaved({record.version: record for record in stored})
 
+    def _ids_by_version(self) -> dict[str, str]:
+        return {record.version: entry_id for entry_id, record in self.records.items()}
+
     def _reload(self) -> None:
         account = self.database.account(self.user)
-        if account.adopted > self._opened:  # this browser has shown the key in another tab
+        if account.adopted > self._opened_at:  # This browser has shown the owner's key in another tab.
             self.user = OWNER
             account = self.database.account(OWNER)
         if account.revision != self.account.revision:
-            self._stored = {record.version: record for record in self.database.records(self.user)}
+            self._stored_by_version = {record.version: record for record in self.database.records(self.user)}
             self.account = account
-            self._gather()
+            self._rebuild_records()
 
     def _report_damage(self) -> None:
-        set_aside = self.database.file.set_aside
-        for name in set_aside[self._damage_told :]:
+        damaged_files = self.database.file.set_aside
+        for name in damaged_files[self._damaged_files_reported :]:
             self.problems.append(
                 _(
                     "The library's file was damaged. It is set aside as {name}, and what could still be "
@@ -142,56 +174,62 @@ class Library:
                     name=name,
                 )
             )
-        self._damage_told = len(set_aside)
+        self._damaged_files_reported = len(damaged_files)
 
-    def _later_than(self, record: Record) -> float:
-        """The time now, unless the clock has been set back or is too coarse to have moved."""
-        latest = max((each.changed for each in self.records.values()), default=record.changed)
+    def _next_timestamp(self, record: Record) -> float:
+        """Return the time now, or just after the latest change if the clock is behind that or too coarse."""
+        latest = max((other.changed for other in self.records.values()), default=record.changed)
         return max(time.time(), math.nextafter(latest, math.inf))
 
-    def _versions_to_replace(self, entry: str) -> frozenset[str]:
-        versions = self._unsaved[entry].replaces if entry in self._unsaved else frozenset()
-        return versions | {self.records[entry].version} if entry in self.records else versions
+    def _versions_to_replace(self, entry_id: str) -> frozenset[str]:
+        """Return the versions that a new change to this entry supersedes."""
+        versions: frozenset[str] = frozenset()
+        if entry_id in self._unsaved:
+            versions = self._unsaved[entry_id].replaces
+        if entry_id in self.records:
+            versions |= {self.records[entry_id].version}
+        return versions
 
-    def _change(self, entry: str, change: Change) -> None:
-        self._unsaved[entry] = change
-        self._write(entry)
-        self._gather()
+    def _apply_change(self, entry_id: str, change: Change) -> None:
+        self._unsaved[entry_id] = change
+        self._try_write(entry_id)
+        self._rebuild_records()
 
-    def _write(self, entry: str) -> None:
-        change = self._unsaved[entry]
+    def _try_write(self, entry_id: str) -> None:
+        """Write an entry's unsaved change. If the database refuses it, it stays unsaved."""
+        change = self._unsaved[entry_id]
         try:
             self.database.apply(self.user, change)
         except StorageError as error:
-            self._write_failure, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS
+            self._write_failure = str(error)
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
             return
-        for version in change.replaces:
-            self._stored.pop(version, None)
-        if change.record is not None:
-            self._stored[change.record.version] = change.record
-        del self._unsaved[entry]
+        _apply_in_memory(change, self._stored_by_version)
+        del self._unsaved[entry_id]
         self.save_count += 1
 
-    def _with_unsaved(self, stored: Mapping[str, Record]) -> list[Record]:
-        records = dict(stored)
+    def _with_unsaved(self, stored_by_version: Mapping[str, Record]) -> list[Record]:
+        records = dict(stored_by_version)
         for change in list(self._unsaved.values()):
-            for version in change.replaces:
-                records.pop(version, None)
-            if change.record is not None:
-                records[change.record.version] = change.record
+            _apply_in_memory(change, records)
         return list(records.values())
 
-    def _gather(self) -> None:
-        """Of several records with one id the latest has it, and the others go by their versions."""
+    def _rebuild_records(self) -> None:
+        """Rebuild ``records``. Of several with one id the latest keeps it, and the rest use their version."""
+        all_records = self._with_unsaved(self._stored_by_version)
+        latest_first = sorted(all_records, key=lambda record: (record.changed, record.version), reverse=True)
         records: dict[str, Record] = {}
-        latest_first = sorted(self._with_unsaved(self._stored), key=_age, reverse=True)
         for record in latest_first:
             if record.id in records:
                 name = _("{name} (other version)", name=record.name)
                 record = replace(record, id=record.version, name=name)
             records[record.id] = record
-        self.records = dict(sorted(records.items(), key=lambda item: (item[1].made, item[0])))
+        oldest_first = sorted(records.values(), key=lambda record: (record.made, record.id))
+        self.records = {record.id: record for record in oldest_first}
 
 
-def _age(record: Record) -> tuple[float, str]:
-    return record.changed, record.version
+def _apply_in_memory(change: Change, records_by_version: dict[str, Record]) -> None:
+    for version in change.replaces:
+        records_by_version.pop(version, None)
+    if change.record is not None:
+        records_by_version[change.record.version] = change.record

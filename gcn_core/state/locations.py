@@ -1,4 +1,4 @@
-"""Where a tab is: a scene, with the entry of the library that its graph is."""
+"""Where a tab is: a scene, together with the library entry that its graph comes from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,32 +11,47 @@ from gcn_core.state.scenes import Scene
 
 @dataclass(frozen=True, eq=False)
 class Location:
+    """A scene that a tab shows, or can go back to.
+
+    Attributes
+    ----------
+    scene
+        The page, its settings and its graph.
+    entry_id
+        The id of the graph in the user's library, or an empty string if it is not from there.
+    is_example
+        Whether the graph is only the page's example, which the next page may replace with its own.
+    """
+
     scene: Scene
-    #: Empty unless the graph is the user's own.
     entry_id: str = ""
-    #: Whether the graph is only the page's example, which the next page may replace with its own.
-    example: bool = False
+    is_example: bool = False
 
     def query(self) -> str:
-        """For the address bar, which people copy as a link."""
-        return self._query(self.scene.for_sharing())
+        """Return the query for the address bar. People copy that as a link, so it holds no unused data."""
+        return self._query_for(self.scene.for_sharing())
 
-    def noted(self) -> dict[str, str]:
-        """For the tab's memory, which need not repeat what the library has."""
-        query = _without_drawing(self.scene) if self.entry_id else self._query(self.scene)
+    def to_snapshot(self) -> dict[str, str]:
+        """Return the location for a tab's snapshot, which need not repeat a graph that the library has."""
+        query = _query_without_drawing(self.scene) if self.entry_id else self._query_for(self.scene)
         return {"page": self.scene.page, "query": query, "entry": self.entry_id}
 
     @classmethod
-    def recalled(cls, note: Mapping[str, str]) -> "Location":
-        return cls(read_link(note["page"], dict(parse_qsl(note["query"])))[0], note["entry"])
+    def from_snapshot(cls, snapshot: Mapping[str, str]) -> "Location":
+        """Return the location that `to_snapshot` describes."""
+        scene, _problems = read_link(snapshot["page"], dict(parse_qsl(snapshot["query"])))
+        return cls(scene, snapshot["entry"])
 
-    def _query(self, scene: Scene) -> str:
-        """A graph that is too big for an address is named, so that no other is taken for it."""
-        if (query := full_query(scene)) is not None:
+    def _query_for(self, scene: Scene) -> str:
+        """Return the scene's query. A graph that is too big for it is named, so no other is taken for it."""
+        query = full_query(scene)
+        if query is not None:
             return query
-        missing = f"&entry={self.entry_id or 'none'}" if scene.settings.graph == OWN else ""
-        return _without_drawing(scene) + missing
+        query = _query_without_drawing(scene)
+        if scene.settings.graph == OWN:
+            query += f"&entry={self.entry_id or 'none'}"
+        return query
 
 
-def _without_drawing(scene: Scene) -> str:
+def _query_without_drawing(scene: Scene) -> str:
     return full_query(replace(scene, own=None, positions=None)) or ""

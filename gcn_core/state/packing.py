@@ -1,4 +1,4 @@
-"""A graph and its positions inside a link or a deck file."""
+"""Pack a graph and its positions into a link or a deck file, and read them back safely."""
 
 import base64
 import json
@@ -17,26 +17,29 @@ from gcn_core.graphs.graph import Array, Graph, graph_cache_key
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.translation import _, ngettext
 
-MAX_NAME = 80
-#: Longer addresses are cut off by mail programs and proxies.
+#: Mail programs and proxies cut off longer addresses.
 MAX_LINK_LENGTH = 6000
-#: The most bytes of JSON that the drawing in a link may unpack to.
+#: The drawing in a link may unpack to at most this many bytes of JSON.
 MAX_LINK_JSON_BYTES = 2**20
+_MAX_GRAPH_NAME_LENGTH = 80
+_DEFAULT_GRAPH_NAME = "graph"
 Coordinate = Annotated[float, Field(ge=-1e15, le=1e15)]
 _Row = dict[str, str | int | float]
 
 
 class StrictModel(BaseModel):
+    """A model that refuses unknown keys, infinities and NaN."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class _Packed(StrictModel):
+class _PackedDrawing(StrictModel):
     graph: dict[str, Any] | None = None
     positions: list[tuple[Coordinate, Coordinate]] | None = None
 
 
 class _LinkedGraph(StrictModel):
-    """A graph just as we write it into a link. Reading it then costs no more than its own size."""
+    """A graph in exactly the form that the app writes into a link, which is cheap to read for its size."""
 
     directed: bool
     multigraph: Literal[False]
@@ -46,32 +49,41 @@ class _LinkedGraph(StrictModel):
 
     @field_validator("nodes", "edges")
     @classmethod
-    def _has_no_gaps(cls, rows: list[_Row]) -> list[_Row]:
+    def _check_same_columns(cls, rows: list[_Row]) -> list[_Row]:
         if any(row.keys() != rows[0].keys() for row in rows):
             raise ValueError("ragged")
         return rows
 
 
 def pack_drawing(graph: Graph | None, positions: Array | None) -> str:
-    """A graph and its positions as text that can stand in an address."""
+    """Return a graph and its positions, of shape (nodes, 2), as text that can stand in an address.
 
-    def make() -> str:
-        places = None if positions is None else positions.round(1).tolist()
-        record = {"graph": graph and node_link_document(graph), "positions": places}
-        return deflate(json.dumps(record), MAX_LINK_JSON_BYTES)
+    Either may be None. Raises `TooLargeError` if their JSON is larger than a link may unpack to.
+    """
 
-    return cached(("pack", graph and graph_cache_key(graph), array_digest(positions)), make)
+    def pack() -> str:
+        document = {
+            "graph": None if graph is None else node_link_document(graph),
+            "positions": None if positions is None else positions.round(1).tolist(),
+        }
+        return deflate(json.dumps(document), MAX_LINK_JSON_BYTES)
+
+    graph_key = None if graph is None else graph_cache_key(graph)
+    return cached(("pack", graph_key, array_digest(positions)), pack)
 
 
 def unpack_drawing(text: str) -> tuple[Graph | None, Array | None]:
-    """The drawing of a link. What we could not have written is refused before any graph is built."""
+    """Return the graph and the positions in a link's drawing.
+
+    What the app could not have written is refused with `ExplorerError` before any graph is built.
+    """
     try:
         if len(text) > MAX_LINK_LENGTH:
             raise TooLargeError
-        record = _Packed.model_validate_json(inflate(text, MAX_LINK_JSON_BYTES))
-        if record.graph is not None:
-            _LinkedGraph.model_validate(record.graph)
-        return _drawing(record)
+        packed = _PackedDrawing.model_validate_json(inflate(text, MAX_LINK_JSON_BYTES))
+        if packed.graph is not None:
+            _LinkedGraph.model_validate(packed.graph)
+        return _read_packed(packed)
     except TooLargeError:
         raise ExplorerError(
             _("The drawing in this link is larger than any that the app puts into one. Ask for its file.")
@@ -83,11 +95,12 @@ def unpack_drawing(text: str) -> tuple[Graph | None, Array | None]:
 
 
 def unpack_legacy_drawing(text: str) -> tuple[Graph | None, Array | None]:
-    """The drawing that the first release kept in the browser, which may be as large as a file."""
-    return _drawing(_Packed.model_validate_json(inflate(text)))
+    """Return the drawing that the first release kept in the browser, which may be as large as a file."""
+    return _read_packed(_PackedDrawing.model_validate_json(inflate(text)))
 
 
 def deflate(text: str, limit: int = MAX_BYTES) -> str:
+    """Compress text of up to ``limit`` bytes into URL-safe base64 without padding."""
     data = text.encode()
     if len(data) > limit:
         raise TooLargeError
@@ -95,9 +108,11 @@ def deflate(text: str, limit: int = MAX_BYTES) -> str:
 
 
 def inflate(text: str, limit: int = MAX_BYTES) -> bytes:
+    """Reverse `deflate`. Raises `TooLargeError` beyond ``limit`` bytes, and `ValueError` for damage."""
+    compressed = base64.urlsafe_b64decode(text + "==")
     inflater = zlib.decompressobj()
     with suppress(zlib.error):
-        data = inflater.decompress(base64.urlsafe_b64decode(text + "=="), limit + 1)
+        data = inflater.decompress(compressed, limit + 1)
         if len(data) > limit:
             raise TooLargeError
         if inflater.eof:
@@ -105,29 +120,35 @@ def inflate(text: str, limit: int = MAX_BYTES) -> bytes:
     raise ValueError("damaged")
 
 
-def checked_positions(places: list[tuple[float, float]] | None, graph: Graph | None) -> Array | None:
-    if places is not None and graph is not None and len(places) != graph.n_nodes:
+def positions_array(points: list[tuple[float, float]] | None, graph: Graph | None) -> Array | None:
+    """Return the points as an array of shape (nodes, 2), after checking that there is one for each node."""
+    if points is None:
+        return None
+    if graph is not None and len(points) != graph.n_nodes:
         raise ExplorerError(
             ngettext(
                 "There is {n} position, but the number of nodes is {nodes}.",
                 "There are {n} positions, but the number of nodes is {nodes}.",
-                len(places),
+                len(points),
                 nodes=graph.n_nodes,
             )
         )
-    return None if places is None else np.array(places).reshape(-1, 2)
+    return np.array(points).reshape(-1, 2)
 
 
 def read_graph_document(document: dict[str, Any]) -> Graph:
+    """Return the graph in a node-link document, after the same checks as for a file."""
     from gcn_core.files.readers.dispatch import read_bytes
 
-    about = document.get("graph")
-    name = about.get("name", "graph") if isinstance(about, dict) else "graph"
-    reading = read_bytes(json.dumps(document).encode(), "graph.json")
-    reading.check_weights()
-    return replace(reading.graph, name=str(name)[:MAX_NAME] or "graph")
+    name = _DEFAULT_GRAPH_NAME
+    attributes = document.get("graph")
+    if isinstance(attributes, dict) and "name" in attributes:
+        name = str(attributes["name"])[:_MAX_GRAPH_NAME_LENGTH] or _DEFAULT_GRAPH_NAME
+    result = read_bytes(json.dumps(document).encode(), "graph.json")
+    result.check_weights()
+    return replace(result.graph, name=name)
 
 
-def _drawing(record: _Packed) -> tuple[Graph | None, Array | None]:
-    graph = None if record.graph is None else read_graph_document(record.graph)
-    return graph, checked_positions(record.positions, graph)
+def _read_packed(packed: _PackedDrawing) -> tuple[Graph | None, Array | None]:
+    graph = None if packed.graph is None else read_graph_document(packed.graph)
+    return graph, positions_array(packed.positions, graph)

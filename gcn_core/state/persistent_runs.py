@@ -1,4 +1,4 @@
-"""The user's table of runs, held level with the library in both directions."""
+"""The user's table of training runs, synchronised with the library in both directions."""
 
 from dataclasses import replace
 
@@ -12,80 +12,118 @@ from gcn_core.state.runs import TrainingManager
 from gcn_core.state.training import Training
 from gcn_core.storage.records import new_id
 
-_Key = tuple[object, ...]
+_RunIdentity = tuple[object, ...]
 
 
 class PersistentTrainingManager(TrainingManager):
+    """A `TrainingManager` whose run log is stored in the library.
+
+    The record of a run is named by its graph's fingerprint, so a graph's runs are read only when needed.
+    """
+
     def __init__(self, repository: Repository[RunEntry]) -> None:
         super().__init__()
         self._repository = repository
-        #: Each run as it stood when table and library were last level.
-        self._level: dict[_Key, RunEntry] = {}
-        #: The fingerprints of the graphs whose runs have been read. A record has its graph's as its name.
-        self._graphs: set[str] = set()
+        #: Holds each run as it stood when the log and the library last agreed on it.
+        self._last_synced: dict[_RunIdentity, RunEntry] = {}
+        #: The runs of the graphs with these fingerprints have been read.
+        self._loaded_graphs: set[str] = set()
 
     @property
     def has_stored_runs(self) -> bool:
+        """Whether the library holds a run on any graph."""
         return bool(self._repository.names())
 
     def training(self, context: ViewContext[Settings], restart: bool = False) -> Training:
-        self._read_runs_of(context)
+        """Return the training for this context, after loading its graph's stored runs."""
+        self._load_runs(context)
         return super().training(context, restart)
 
     def entries(self, context: ViewContext[Settings]) -> list[RunEntry]:
-        self._read_runs_of(context)
+        """Return the table of runs for this context, after loading its graph's stored runs."""
+        self._load_runs(context)
         return super().entries(context)
 
-    def _read_runs_of(self, context: ViewContext[Settings]) -> None:
+    def save_results(self) -> None:
+        """Synchronise the log and the library. A run is written once it stands still, not at every step."""
+        running: set[_RunIdentity] = set()
+        for job in self.trainings.values():
+            if job.busy:
+                running.update(run_identity(run) for run in job.latest)
+        self._update_log()
+        logged = {identity: entry for identity, entry in self.run_log.rows.items() if has_begun(entry.run)}
+        stored = self._stored_copies()
+        for identity in dict.fromkeys([*self._last_synced, *stored, *logged]):
+            if identity not in running:
+                self._sync_run(identity, logged.get(identity), stored.get(identity, {}))
+
+    def _load_runs(self, context: ViewContext[Settings]) -> None:
         task = TaskId.parse(task_of(context).fingerprint)
-        if self._graphs >= {task.source, task.graph}:
+        graphs = {task.source, task.graph}
+        if graphs <= self._loaded_graphs:
             return
-        self._graphs |= {task.source, task.graph}
-        for record, name in self._repository.names().items():
-            if not name and (entry := self._repository.get(record)):  # browsers kept runs without names
-                self._repository.rename(record, _graph_of(entry))
+        self._loaded_graphs |= graphs
+        for entry_id, name in self._repository.names().items():
+            if name:
+                continue
+            # Earlier releases kept runs in the browser without names.
+            entry = self._repository.get(entry_id)
+            if entry is not None:
+                self._repository.rename(entry_id, _graph_fingerprint(entry))
         self.save_results()
 
-    def save_results(self) -> None:
-        """A run is written when it stands still, and not at each of its steps."""
-        moving = {run_identity(run) for job in self.trainings.values() if job.busy for run in job.latest}
-        self._note()
-        table = {key: entry for key, entry in self.run_log.rows.items() if has_begun(entry.run)}
-        stored: dict[_Key, dict[str, RunEntry]] = {}
-        for each, graph in self._repository.names().items():
-            if graph in self._graphs and (entry := self._repository.get(each)):
-                # Two tabs may have made the same run.
-                stored.setdefault(run_identity(entry.run), {})[each] = entry
-        for key in dict.fromkeys([*self._level, *stored, *table]):
-            if key not in moving:
-                self._settle(key, table.get(key), stored.get(key, {}))
+    def _stored_copies(self) -> dict[_RunIdentity, dict[str, RunEntry]]:
+        """Return the stored copies of each run by entry id. Two tabs may have made the same run."""
+        copies: dict[_RunIdentity, dict[str, RunEntry]] = {}
+        for entry_id, graph in self._repository.names().items():
+            if graph not in self._loaded_graphs:
+                continue
+            entry = self._repository.get(entry_id)
+            if entry is not None:
+                copies.setdefault(run_identity(entry.run), {})[entry_id] = entry
+        return copies
 
-    def _settle(self, key: _Key, here: RunEntry | None, stored: dict[str, RunEntry]) -> None:
-        """A change in the table wins over one in the library, unless that run has got further."""
-        there, level = max(stored.values(), key=_progress, default=None), self._level.pop(key, None)
-        is_behind = here and there and _progress(here) < _progress(there)
-        if _state(here) != _state(level) and not is_behind:
-            first = next(iter(stored), "") if here else ""
-            for each in stored.keys() - {first}:
-                self._repository.library.remove(each)
-            if here:
-                self._level[key] = replace(here)
-                self._repository.save(first or new_id(), self._level[key], _graph_of(here))
-        elif there:
-            self._level[key] = there
-            if _state(there) != _state(here):
-                self.run_log.rows[key] = replace(there)
-        elif here:
-            self.delete(here.run)
+    def _sync_run(self, identity: _RunIdentity, logged: RunEntry | None, copies: dict[str, RunEntry]) -> None:
+        """Synchronise one run. A change in the log wins, unless the library's copy has got further."""
+        stored = max(copies.values(), key=_progress, default=None)
+        last_synced = self._last_synced.pop(identity, None)
+        has_changed_here = _sync_state(logged) != _sync_state(last_synced)
+        is_behind = logged is not None and stored is not None and _progress(logged) < _progress(stored)
+        if has_changed_here and not is_behind:
+            self._write_run(identity, logged, list(copies))
+        elif stored is not None:
+            self._last_synced[identity] = stored
+            if _sync_state(stored) != _sync_state(logged):
+                self.run_log.rows[identity] = replace(stored)
+        elif logged is not None:  # Another tab has deleted the run.
+            self.delete(logged.run)
+
+    def _write_run(self, identity: _RunIdentity, logged: RunEntry | None, entry_ids: list[str]) -> None:
+        """Replace a run's stored copies by the log's version, or remove them all if the log has none."""
+        if logged is None:
+            for entry_id in entry_ids:
+                self._repository.library.remove(entry_id)
+            return
+        kept_id, *duplicate_ids = entry_ids or [new_id()]
+        for entry_id in duplicate_ids:
+            self._repository.library.remove(entry_id)
+        # The log changes its entries in place, so the library gets a copy.
+        copy = replace(logged)
+        self._last_synced[identity] = copy
+        self._repository.save(kept_id, copy, name=_graph_fingerprint(logged))
 
 
-def _graph_of(entry: RunEntry) -> str:
+def _graph_fingerprint(entry: RunEntry) -> str:
     return TaskId.parse(entry.run.fingerprint).source
 
 
 def _progress(entry: RunEntry) -> tuple[bool, int]:
+    """Return a sort key for how far a run has got."""
     return entry.state != "unfinished", entry.run.steps
 
 
-def _state(entry: RunEntry | None) -> object:
-    return entry and (_progress(entry), entry.colour, entry.shown)
+def _sync_state(entry: RunEntry | None) -> object:
+    """Return all that can differ between two versions of one run."""
+    if entry is None:
+        return None
+    return _progress(entry), entry.colour, entry.shown

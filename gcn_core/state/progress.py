@@ -8,32 +8,44 @@ from gcn_core.state.scenes import Deck, id_from_title
 
 @dataclass(frozen=True)
 class CourseProgress:
-    """Steps go by their ids, so it survives their being reworded, translated or moved."""
+    """A student's progress, which refers to steps by id and so survives rewording, translating or moving.
+
+    Attributes
+    ----------
+    at
+        The id of the step that the student is on.
+    found
+        For the id of each step that is done, whether the student solved it rather than being shown.
+    """
 
     at: str = ""
-    #: The steps that are done → whether the student gave the right answer, and was not just shown it.
     found: Mapping[str, bool] = field(default_factory=dict)
 
     def index(self, deck: Deck) -> int:
+        """Return the position of the student's step in the deck, or 0 if the deck lacks it."""
         ids = [scene.id for scene in deck.scenes]
         return ids.index(self.at) if self.at in ids else 0
 
     def marks(self, deck: Deck) -> list[bool | None]:
+        """Return a mark for each step: True if solved, False if only shown, and None if not done."""
         return [self.found.get(scene.id) for scene in deck.scenes]
 
-    def moved(self, deck: Deck, index: int) -> "CourseProgress":
+    def moved_to(self, deck: Deck, index: int) -> "CourseProgress":
+        """Return the progress with the student on this step."""
         return replace(self, at=deck.scenes[index].id)
 
-    def marked(self, deck: Deck, index: int, found: bool) -> "CourseProgress":
-        return self.merged(CourseProgress(found={deck.scenes[index].id: found}))
+    def with_step_done(self, deck: Deck, index: int, is_solved: bool) -> "CourseProgress":
+        """Return the progress with this step done."""
+        return self.merged_with(CourseProgress(found={deck.scenes[index].id: is_solved}))
 
-    def merged(self, other: "CourseProgress") -> "CourseProgress":
-        """This place, with the steps that either has done. A step that was solved once stays solved."""
-        steps = {**self.found, **other.found}
-        found = {step: self.found.get(step, False) or other.found.get(step, False) for step in steps}
+    def merged_with(self, other: "CourseProgress") -> "CourseProgress":
+        """Return this position, with the steps that either has done. A solved step stays solved."""
+        found = dict(self.found)
+        for step_id, is_solved in other.found.items():
+            found[step_id] = found.get(step_id, False) or is_solved
         return CourseProgress(self.at or other.at, found)
 
     def with_ids_for_titles(self) -> "CourseProgress":
-        """Today's progress, for one of format 1, whose steps went by their titles."""
-        found = {id_from_title(key): solved for key, solved in self.found.items()}
+        """Convert progress of format 1, which referred to steps by their titles."""
+        found = {id_from_title(numbered_title): is_solved for numbered_title, is_solved in self.found.items()}
         return CourseProgress(id_from_title(self.at), found)

@@ -1,4 +1,4 @@
-"""A row of the table of runs as the content of a record: its curves and its result, without the model."""
+"""Encode a training run as the content of a library record: its curves and result, without the model."""
 
 import json
 from typing import Any
@@ -12,21 +12,26 @@ from gcn_core.state.packing import deflate, inflate
 
 
 def write_run(entry: RunEntry) -> bytes:
+    """Return a row of the table of runs as compressed JSON."""
     fields = vars(entry) | {"run": vars(entry.run)}
-    return deflate(json.dumps(fields, default=_plain)).encode()
+    return deflate(json.dumps(fields, default=_to_json_value)).encode()
 
 
 def read_run(content: bytes) -> RunEntry:
+    """Return the row that `write_run` has written."""
     fields = json.loads(inflate(content.decode()))
-    run = fields["run"]
-    run |= {
-        "setup": Setup(**run["setup"]),
-        "history": {key: np.array(values) for key, values in run["history"].items()},
-        "probabilities": None if run["probabilities"] is None else np.empty(0),
+    run_fields = fields["run"]
+    run_fields |= {
+        "setup": Setup(**run_fields["setup"]),
+        "history": {name: np.array(values) for name, values in run_fields["history"].items()},
+        # An empty array marks a run that has been tested. The probabilities themselves are not stored.
+        "probabilities": None if run_fields["probabilities"] is None else np.empty(0),
         "snapshots": (),
     }
-    return RunEntry(**fields | {"run": Run(**run)})
+    fields["run"] = Run(**run_fields)
+    return RunEntry(**fields)
 
 
-def _plain(value: Any) -> Any:
+def _to_json_value(value: Any) -> Any:
+    """Convert a `Setup` or a NumPy value into something that JSON can hold."""
     return vars(value) if isinstance(value, Setup) else value.tolist()

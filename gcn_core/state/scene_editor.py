@@ -1,9 +1,8 @@
-"""The scene that one user is working on, and the edits that they can undo."""
+"""The scene that one tab is working on: its page, its settings, its graph and the edits of that graph."""
 
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.editing import Drawing, Row, apply_stroke, blank_drawing
 from gcn_core.graphs.graph import Array
-from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common import cell_edits
@@ -20,211 +18,269 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.state.edit_history import Edit, EditHistory
 from gcn_core.state.graph_choices import GraphChoices
 from gcn_core.state.locations import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _
 
-_UNDO_STEPS = 100
-#: The settings that say which graph is shown.
-_OF_THE_GRAPH = {"graph", "size", "degree", "homophily", "noise", "bridge", "graph_seed"}
-_OF_THE_GRAPH |= {"communities", "features"}
-#: What another graph starts with.
-_AFRESH = Settings().model_dump(include=Settings.fields_marked(ResetBy("graph")))
-#: Where an edit was made from, and what it led to.
-_Step = tuple[Location, Location]
+_GENERATOR_SETTINGS = {"size", "degree", "homophily", "noise", "bridge", "graph_seed"}
+#: These settings say which graph is shown, so Undo and Redo restore them.
+_GRAPH_SETTINGS = {"graph", "communities", "features"} | _GENERATOR_SETTINGS
+#: Choosing another graph resets these settings to these values.
+_NEW_GRAPH_DEFAULTS = Settings().model_dump(include=Settings.fields_marked(ResetBy("graph")))
+
+
+class FrameRequest(NamedTuple):
+    """Tells animations to show the frame that ``settings`` name. Each request has a higher ``number``."""
+
+    number: int
+    settings: Settings
 
 
 class SceneEditor:
-    """An edit of any graph but the user's own makes a new entry of the library, and changes no other."""
+    """The scene on view, and all the ways in which the user changes it.
+
+    Editing a graph that is not in the user's library makes a new entry there, and changes no other.
+
+    Attributes
+    ----------
+    graphs
+        The graphs in the user's library.
+    linked_drawing
+        The graph that a link or a deck's scene has brought. It stays at hand while the user looks at others.
+    refit_count
+        Goes up whenever the canvas should zoom to fit the graph again.
+    frame_request
+        The latest request to animations.
+    notices
+        Messages for the user. The interface takes them from this list and shows them.
+    """
 
     def __init__(self, graphs: Repository[Drawing]) -> None:
-        self.page, self.settings, self.graphs = "home", Settings(), graphs
-        #: The graph that a link or a scene has brought. It stays at hand while the user looks at others.
-        self.linked_drawing: Drawing | None = None
-        #: Goes up when the canvas should fit the graph anew.
-        self.refit_count = 0
-        #: A count of the times that animations were told which frame to show, and the settings that told
-        #: them.
-        self.frame_request = (0, self.settings)
-        #: For the user. They are taken from here and shown.
-        self.notices: list[str] = []
-        self._entry = ""
+        self.page = "home"
+        self.settings = Settings()
+        self.graphs = graphs
         self.choices = GraphChoices(graphs.library)
-        #: A built-in graph, with the positions that a link or a scene has for it.
-        self._placed: tuple[object, Array | None] = (None, None)
-        self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
-        self._future: list[_Step] = []
-        self._views: dict[str, str] = {}
-        #: For Training, Links and Molecules: the settings that each had when the user left it.
-        self._task_settings: dict[str, dict[str, Any]] = {}
-        #: The settings that the page's example has brought; None once the user has a graph of their choice.
-        self._example: dict[str, Any] | None = {}
+        self.linked_drawing: Drawing | None = None
+        self.refit_count = 0
+        self.frame_request = FrameRequest(0, self.settings)
+        self.notices: list[str] = []
+        self._entry_id = ""
+        self._history = EditHistory()
+        #: A link or a scene may bring positions for a built-in graph. They apply only to that graph.
+        self._linked_positions: Array | None = None
+        self._linked_positions_key: object = None
+        self._last_view_by_page: dict[str, str] = {}
+        #: Holds the settings that each task (nodes, links or molecules) had when the user left it.
+        self._settings_by_task: dict[str, dict[str, Any]] = {}
+        #: The page's example has brought these settings. They are None once the user has chosen a graph.
+        self._example_settings: dict[str, Any] | None = {}
+
+    # What is on view
 
     @property
     def entry_id(self) -> str:
-        """The id of the graph on view, if that is the user's own."""
-        return self._entry if self.settings.graph == OWN and self.graphs.get(self._entry) else ""
-
-    def scene(self) -> Scene:
-        if self.settings.graph == OWN and (own := self.graphs.get(self._entry) or self.linked_drawing):
-            return Scene(self.page, self.settings, own.graph, own.positions)
-        placed, positions = self._placed
-        return Scene(self.page, self.settings, None, positions if placed == self._built_in else None)
-
-    def location(self) -> Location:
-        return Location(self.scene(), self.entry_id, self._example is not None)
-
-    def context(self) -> ViewContext[Settings]:
-        return self.scene().context()
-
-    def drawing(self) -> Drawing:
-        """The graph to edit: with its own features and classes, whatever the settings show in their place."""
-        scene = self.scene()
-        context = replace(scene, settings=scene.settings.with_changes({"communities": False})).context()
-        return Drawing(context.base, context.positions)
-
-    def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
-        """Make the user's changes. Without ``frame_request``, a frame is only noted: the browser shows it already."""
-        self._show(self._changed(changes), changes, cue)
-        self.choices.remember(self._graph_id, self.settings, changes)
-
-    def apply_saved(self, changes: Mapping[str, Any]) -> None:
-        """Make exactly the changes that a scene holds, such as its reveal, as an export of it would."""
-        self._show(self.settings.with_changes(changes), changes, cue=True)
-
-    def _show(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
-        before = self._built_in
-        self._set(resolve_moved_view(self.page, settings))
-        self.refit_count += self._built_in != before
-        if cue and changes.keys() & Settings.fields_marked(FRAME):
-            self.frame_request = (self.frame_request[0] + 1, self.settings)
-
-    def open_page(self, page: str) -> None:
-        """Each page opens on the view that it was left on; and on its example, until a graph is chosen."""
-        if page != self.page:
-            self._views[self.page], self.page = self.settings.view, page
-            self.change({"view": self._views.get(page, "")})
-            if self._example is not None and _example_of(page):
-                self._show_example(self._example, _example_of(page))
-
-    def pin_graph(self) -> None:
-        """The user has taken to the graph on view, so no page puts its example in its place."""
-        self._example = None
-
-    @property
-    def is_on_example(self) -> bool:
-        """Whether a bare address would show just what is on view."""
-        return self._example is not None and self.settings == Settings().with_changes(_example_of(self.page))
-
-    def go_to(self, place: Location) -> None:
-        self._stand(place)
-        self.page, self.refit_count = place.scene.page, self.refit_count + 1
-        self.frame_request = (self.frame_request[0] + 1, self.settings)
-        self._example = _example_of(self.page) if place.example else None
-
-    def follow(self, place: Location, entry: str) -> None:
-        """The library has changed under this place. A graph that has left it stays on view, as a guest."""
-        if place.entry_id and self.graphs.get(entry) is None:
-            self._stand(place)
-            self.notices.append(_("“{name}” has been deleted in another tab.", name=self.title))
-        elif place.entry_id:
-            self._entry = entry
-
-    def choose(self, choice: str) -> None:
-        """A built-in graph's name, an entry's id, or ``OWN`` for the guest."""
-        if choice in DATASETS or choice == OWN or self.graphs.get(choice):
-            self._entry = "" if choice in DATASETS or choice == OWN else choice
-            graph = choice if choice in DATASETS else OWN
-            self.change(_AFRESH | {"graph": graph} | self.choices.of(choice))
-            self.pin_graph()
-            self.refit_count += 1
-
-    def add(self, drawing: Drawing, name: str) -> None:
-        """A new entry, which has nothing to do with the graph before it."""
-        self.choose(self.graphs.add(drawing, self.graphs.unique_name(name)))
-
-    def new(self) -> None:
-        self.add(blank_drawing(), _("My graph"))
-
-    def duplicate(self) -> None:
-        self.add(self.drawing(), _("{name}, copy", name=self.title))
-
-    def delete(self) -> None:
-        if entry := self.entry_id:
-            self.graphs.delete(entry)
-            self.choose(latest.id if (latest := self.graphs.latest()) else Settings().graph)
+        """The id of the graph on view if it is in the user's library, and otherwise an empty string."""
+        if self.settings.graph == OWN and self.graphs.get(self._entry_id):
+            return self._entry_id
+        return ""
 
     @property
     def title(self) -> str:
-        graph = self.settings.graph
-        return self.drawing().graph.name if graph == OWN else _(DATASETS[graph].title)
+        """The name of the graph on view."""
+        if self.settings.graph == OWN:
+            return self.drawing().graph.name
+        return _(DATASETS[self.settings.graph].title)
+
+    @property
+    def is_on_example(self) -> bool:
+        """Whether an address without settings would show just what is on view."""
+        if self._example_settings is None:
+            return False
+        return self.settings == Settings().with_changes(_page_example(self.page))
+
+    def scene(self) -> Scene:
+        """Return what is on view as a scene."""
+        if self.settings.graph == OWN:
+            own = self.graphs.get(self._entry_id) or self.linked_drawing
+            if own is not None:
+                return Scene(self.page, self.settings, own.graph, own.positions)
+        if self._linked_positions_key == self._built_in_key():
+            return Scene(self.page, self.settings, positions=self._linked_positions)
+        return Scene(self.page, self.settings)
+
+    def location(self) -> Location:
+        """Return a location to which `go_to` can come back."""
+        return Location(self.scene(), self.entry_id, is_example=self._example_settings is not None)
+
+    def context(self) -> ViewContext[Settings]:
+        """Return what a view of the scene is built from."""
+        return self.scene().context()
+
+    def drawing(self) -> Drawing:
+        """Return the graph to edit, with its own features and classes, whatever the settings show instead."""
+        scene = self.scene()
+        settings = scene.settings.with_changes({"communities": False})
+        context = replace(scene, settings=settings).context()
+        return Drawing(context.base, context.positions)
+
+    # Settings and navigation
+
+    def change(self, changes: Mapping[str, Any], cue: bool = True) -> None:
+        """Apply the user's changes to the settings.
+
+        With ``cue=False`` animations are not sent to a new frame, because the browser shows it already.
+        """
+        self._show_settings(self._settings_after(changes), changes, cue)
+        self.choices.remember(self._graph_id(), self.settings, changes)
+
+    def apply_saved(self, changes: Mapping[str, Any]) -> None:
+        """Apply exactly the changes that a scene holds, such as its reveal, as an export of it would."""
+        self._show_settings(self.settings.with_changes(changes), changes, cue=True)
+
+    def open_page(self, page: str) -> None:
+        """Open a page on the view that it was left on, and on its example until a graph has been chosen."""
+        if page == self.page:
+            return
+        self._last_view_by_page[self.page] = self.settings.view
+        self.page = page
+        self.change({"view": self._last_view_by_page.get(page, "")})
+        if self._example_settings is not None and _page_example(page):
+            self._swap_example(self._example_settings, _page_example(page))
+
+    def pin_graph(self) -> None:
+        """Treat the graph on view as the user's choice, so that no page puts its example in its place."""
+        self._example_settings = None
+
+    def go_to(self, location: Location) -> None:
+        """Show a location's page, settings and graph."""
+        self._load_location(location)
+        self.page = location.scene.page
+        self.refit_count += 1
+        self._request_frame()
+        self._example_settings = _page_example(self.page) if location.is_example else None
+
+    def follow_library_change(self, before: Location, entry_id: str) -> None:
+        """Stay with the graph that was on view ``before`` a refresh of the library, and now has this id.
+
+        If another tab has deleted the graph, it stays on view as the `linked_drawing`.
+        """
+        if not before.entry_id:
+            return
+        if self.graphs.get(entry_id) is None:
+            self._load_location(before)
+            self.notices.append(_("“{name}” has been deleted in another tab.", name=self.title))
+        else:
+            self._entry_id = entry_id
+
+    # The user's graphs
+
+    def choose(self, choice: str) -> None:
+        """Show a graph, given a built-in graph's name, an entry's id, or ``OWN`` for the `linked_drawing`."""
+        if choice in DATASETS or choice == OWN:
+            self._entry_id = ""
+            graph = choice
+        elif self.graphs.get(choice):
+            self._entry_id = choice
+            graph = OWN
+        else:
+            return
+        self.change(_NEW_GRAPH_DEFAULTS | {"graph": graph} | self.choices.get(choice))
+        self.pin_graph()
+        self.refit_count += 1
+
+    def add(self, drawing: Drawing, name: str) -> None:
+        """Add a graph to the library and show it. It takes over nothing from the graph before it."""
+        self.choose(self.graphs.add(drawing, self.graphs.unique_name(name)))
+
+    def new(self) -> None:
+        """Add an empty graph and show it."""
+        self.add(blank_drawing(), _("My graph"))
+
+    def duplicate(self) -> None:
+        """Add a copy of the graph on view and show it."""
+        self.add(self.drawing(), _("{name}, copy", name=self.title))
+
+    def delete(self) -> None:
+        """Move the graph on view to the trash, and show the user's latest graph or else the default one."""
+        entry_id = self.entry_id
+        if not entry_id:
+            return
+        self.graphs.delete(entry_id)
+        latest = self.graphs.latest()
+        self.choose(latest.id if latest else Settings().graph)
+
+    # Edits
 
     def edit(self, drawing: Drawing, settings: Mapping[str, Any] = {}, as_copy: bool = False) -> None:
-        """Put this in the place of the graph on view. New classes take the place of the communities."""
+        """Put an edited drawing in place of the graph on view, as one step that can be undone.
+
+        Parameters
+        ----------
+        drawing
+            The edited graph. If it gives a node a new class, its classes replace the communities on view.
+        settings
+            Changes to the settings that go with the edit.
+        as_copy
+            Whether to make a new entry even if the graph on view is in the library.
+        """
         self.pin_graph()
-        before, old = self.location(), self.drawing()
+        before = self.location()
+        old = self.drawing()
         if drawing.graph == old.graph and np.array_equal(drawing.points, old.points):
-            return self.change(settings)
+            self.change(settings)
+            return
         if before.entry_id and not as_copy:
             self.graphs.save(before.entry_id, drawing)
         else:
             name = _("{name}, edited", name=self.title) if old.graph.n_nodes else _("My graph")
-            self._entry = self.graphs.add(drawing, name := self.graphs.unique_name(name))
+            name = self.graphs.unique_name(name)
+            self._entry_id = self.graphs.add(drawing, name)
             self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
-        classed = _labels(drawing) - _labels(old)
-        kept = self.settings.model_dump(include={*_AFRESH} - {"size"}) | self.settings.typed_weights()
-        self.settings = self.settings.with_changes(
-            kept | {"graph": OWN} | ({"communities": False} if classed else {}) | dict(settings)
-        )
-        self.choices.remember(self._entry, self.settings)
-        return self._remember(before)
 
-    def edit_cell(self, entry: Row) -> None:
-        """Text that was typed over a cell. ``what`` is ``x``, ``y``, ``rate``, ``w0`` or ``w1``."""
-        what, row, column, text = (entry[key] for key in ("what", "row", "column", "text"))
+        # A change of the setting "graph" would reset these, so they are named with their current values.
+        changes = self.settings.model_dump(include=set(_NEW_GRAPH_DEFAULTS) - {"size"})
+        changes |= self.settings.typed_weights()
+        changes["graph"] = OWN
+        if _node_classes(drawing) - _node_classes(old):
+            changes["communities"] = False
+        changes.update(settings)
+        self.settings = self.settings.with_changes(changes)
+        self.choices.remember(self._entry_id, self.settings)
+        self._history.record(Edit(before, self.location()))
+
+    def edit_cell(self, cell: Row) -> None:
+        """Apply the ``text`` that was typed over the cell at ``row`` and ``column`` of a matrix.
+
+        The key ``what`` names the matrix: ``x``, ``y``, ``w0``, ``w1``, or ``rate`` for the learning rate.
+        For weights, ``also`` holds changes to the settings that go with the edit.
+        """
+        what = cell["what"]
+        row = cell["row"]
+        column = cell["column"]
+        text = cell["text"]
         context = self.context()
         self.pin_graph()
         if what == "rate":
-            if (rate := cell_edits.parse_number(text)) <= 0:
-                raise ExplorerError(_("The learning rate must be above 0."))
-            self.change({"rate": rate})
+            self._edit_learning_rate(text)
         elif what in ("w0", "w1"):
-            self.change(
-                entry["also"]
-                | cell_edits.with_weight(self.settings.with_changes(entry["also"]), what, row, column, text)
-            )
+            settings = self.settings.with_changes(cell["also"])
+            self.change(cell["also"] | cell_edits.with_weight(settings, what, row, column, text))
         elif row >= context.graph.n_nodes or column >= context.graph.inputs.shape[1]:
             raise ExplorerError(_("That cell is no longer on screen."))
         elif what == "x":
-            # Features or classes that a setting stands in for are not overwritten: the edit goes into a copy.
-            edited = cell_edits.with_feature(
-                replace(
-                    self.drawing().graph,
-                    features=context.graph.features,
-                    feature_names=context.graph.feature_names,
-                ),
-                row,
-                column,
-                text,
-            )
-            replaces = self.settings.features != "own" and context.base.features is not None
-            self.edit(Drawing(edited, context.positions), {"features": "own"}, as_copy=replaces)
+            self._edit_feature(context, row, column, text)
         else:
-            edited = cell_edits.with_training_label(context.base, row, text, self.settings.split_rule)
-            self.edit(
-                Drawing(edited, context.positions), {"communities": False}, as_copy=self.settings.communities
-            )
-            if (old := WorkedModel(context)).graph.classes != (
-                new := WorkedModel(self.context())
-            ).graph.classes:
-                self.change({"w1": matrix_text(new.carry_over_w1(old))})
+            self._edit_label(context, row, text)
 
     def apply_stroke(self, stroke: Row) -> None:
-        if stroke["do"] in ("undo", "redo"):
-            self._travel(back=stroke["do"] == "undo")
-        elif stroke["do"] == "clear":
+        """Apply an action from the canvas: an edit of the graph, or ``undo``, ``redo`` or ``clear``."""
+        action = stroke["do"]
+        if action in ("undo", "redo"):
+            self._move_in_history(back=action == "undo")
+        elif action == "clear":
             self._clear()
         elif self.settings.communities and stroke.get("values", {}).keys() & {"class", "split"}:
             # The user is working on the communities. In a copy they become classes, and overwrite none.
@@ -232,36 +288,82 @@ class SceneEditor:
             self.edit(apply_stroke(Drawing(context.base, context.positions), stroke), as_copy=True)
         else:
             self.edit(apply_stroke(self.drawing(), stroke))
-            self.refit_count += stroke["do"] == "tidy"
+            if action == "tidy":
+                self.refit_count += 1
 
-    def history_step(self, back: bool) -> _Step | None:
-        """What Undo or Redo would take. It is a step of the graph on view, as that stands now."""
-        here = self.location()
-        for step in reversed(self._past if back else self._future):
-            if (end := step[back]).entry_id == here.entry_id:
-                return step if _same_graph(end.scene, here.scene) else None
-        return None
+    def history_step(self, back: bool) -> Edit | None:
+        """Return the edit of the graph on view that Undo (with ``back``) or Redo would take, if any."""
+        return self._history.peek(self.location(), back)
 
-    @property
-    def _built_in(self) -> object:
-        return (
-            self.settings.graph,
-            self.settings.generator_parameters() if self.settings.graph in GENERATORS else None,
-        )
+    def _edit_learning_rate(self, text: str) -> None:
+        rate = cell_edits.parse_number(text)
+        if rate <= 0:
+            raise ExplorerError(_("The learning rate must be above 0."))
+        self.change({"rate": rate})
 
-    @property
+    def _edit_feature(self, context: ViewContext[Settings], row: int, column: int, text: str) -> None:
+        """Edit the features on view. If they stand in for the graph's own, the edit goes into a copy."""
+        shown = context.graph
+        graph = replace(self.drawing().graph, features=shown.features, feature_names=shown.feature_names)
+        edited = cell_edits.with_feature(graph, row, column, text)
+        would_overwrite = self.settings.features != "own" and context.base.features is not None
+        self.edit(Drawing(edited, context.positions), {"features": "own"}, as_copy=would_overwrite)
+
+    def _edit_label(self, context: ViewContext[Settings], row: int, text: str) -> None:
+        """Edit the labels on view. If communities stand in for the classes, the edit goes into a copy."""
+        edited = cell_edits.with_training_label(context.base, row, text, self.settings.split_rule)
+        drawing = Drawing(edited, context.positions)
+        self.edit(drawing, {"communities": False}, as_copy=self.settings.communities)
+        old_model = WorkedModel(context)
+        new_model = WorkedModel(self.context())
+        if old_model.graph.classes != new_model.graph.classes:
+            self.change({"w1": matrix_text(new_model.carry_over_w1(old_model))})
+
+    def _clear(self) -> None:
+        """Start an empty graph, and leave the old one in the library."""
+        before = self.location()
+        if not self.drawing().graph.n_nodes:
+            return
+        if before.entry_id:
+            self.notices.append(_("“{name}” is still among your graphs.", name=self.title))
+        self.new()
+        self._history.record(Edit(before, self.location()))
+
+    def _move_in_history(self, back: bool) -> None:
+        edit = self._history.take(self.location(), back)
+        if edit is None:
+            return
+        old_points = self.drawing().points
+        target = edit.before if back else edit.after
+        graph = target.scene.own
+        if back and edit.after.entry_id != edit.before.entry_id:  # The edit made the entry that is on view.
+            self.notices.append(_("Undo has taken back “{name}”. Redo brings it again.", name=self.title))
+            self.graphs.delete(edit.after.entry_id)
+        elif graph is not None:
+            self.graphs.save(target.entry_id, Drawing(graph, target.scene.positions), graph.name)
+        settings = self.settings.with_changes(target.scene.settings.model_dump(include=_GRAPH_SETTINGS))
+        self._load_location(replace(target, scene=replace(target.scene, settings=settings)))
+        if _layout_differs(old_points, self.drawing().points):
+            self.refit_count += 1
+
+    def _built_in_key(self) -> object:
+        """Return a value that tells built-in graphs apart, including those of one generator."""
+        if self.settings.graph in GENERATORS:
+            return self.settings.graph, self.settings.generator_parameters()
+        return self.settings.graph, None
+
     def _graph_id(self) -> str:
-        """The entry's id or the built-in graph's name. A graph from a link or a scene has neither."""
+        """Return the entry's id or the built-in graph's name. A graph from a link or a scene has neither."""
         return self.entry_id if self.settings.graph == OWN else self.settings.graph
 
-    def _changed(self, changes: Mapping[str, Any]) -> Settings:
-        """The settings after these changes. Another task comes with its own, and not with the last one's."""
+    def _settings_after(self, changes: Mapping[str, Any]) -> Settings:
+        """Return the settings after the user's changes. Another task brings its own training settings."""
         settings = self.settings.with_changes(changes)
         if settings.task != self.settings.task:
             defaults = Settings().model_dump(include=Settings.task_fields())
-            own = self._task_settings.get(settings.task, defaults)
-            settings = self.settings.with_changes(own).with_changes(changes)
-        if not changes.keys() & {"model", "recipe", "train_remedy"}:
+            task_settings = self._settings_by_task.get(settings.task, defaults)
+            settings = self.settings.with_changes(task_settings).with_changes(changes)
+        if changes.keys().isdisjoint({"model", "recipe", "train_remedy"}):
             return settings
         if self.settings.remedy_problem() and "train_remedy" not in changes:
             # A saved scene brought this remedy, and it was neither shown nor used.
@@ -274,78 +376,68 @@ class SceneEditor:
                     remedy=_(REMEDIES[settings.train_remedy].title),
                 )
             )
-            settings = settings.with_changes({"train_remedy": "none"})
+            return settings.with_changes({"train_remedy": "none"})
         return settings
 
-    def _set(self, settings: Settings) -> None:
-        """Take these settings. If they are another task's, those of the task that is left are kept for it."""
-        if settings.task != self.settings.task:
-            self._task_settings[self.settings.task] = self.settings.model_dump(include=Settings.task_fields())
+    def _show_settings(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
+        """Take the settings, and tell the canvas and the animations if the changes concern them."""
+        graph_before = self._built_in_key()
+        self._set_settings(resolve_moved_view(self.page, settings))
+        if self._built_in_key() != graph_before:
+            self.refit_count += 1
+        if cue and changes.keys() & Settings.fields_marked(FRAME):
+            self._request_frame()
+
+    def _set_settings(self, settings: Settings) -> None:
+        """Take the settings. If they are another task's, remember those of the task that is left."""
+        old = self.settings
+        if settings.task != old.task:
+            self._settings_by_task[old.task] = old.model_dump(include=Settings.task_fields())
         self.settings = settings
 
-    def _show_example(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-        """What the user has set stays. What the last example had set goes."""
-        plain = Settings()
-        undone = {key: getattr(plain, key) for key, v in old.items() if getattr(self.settings, key) == v}
-        undone["graph"] = plain.graph
-        own = self.settings.with_changes(undone).model_dump(exclude_defaults=True)
-        self._example = {key: value for key, value in new.items() if key not in own}
-        self.apply_saved(undone | self._example)
+    def _request_frame(self) -> None:
+        self.frame_request = FrameRequest(self.frame_request.number + 1, self.settings)
 
-    def _stand(self, place: Location) -> None:
-        scene, self._entry = place.scene, place.entry_id
-        self._set(scene.settings)
-        is_own = scene.settings.graph == OWN
-        is_guest = scene.own is not None and not self.entry_id
-        self.linked_drawing = (
-            Drawing(scene.own, scene.positions if is_own else None) if scene.own and is_guest else None
-        )
-        self._placed = self._built_in, None if is_own else scene.positions
+    def _swap_example(self, old_example: Mapping[str, Any], new_example: Mapping[str, Any]) -> None:
+        """Replace what the last page's example has set by the new example. What the user has set stays."""
+        defaults = Settings()
+        reverted = {}
+        for name, value in old_example.items():
+            if getattr(self.settings, name) == value:
+                reverted[name] = getattr(defaults, name)
+        reverted["graph"] = defaults.graph
+        set_by_user = self.settings.with_changes(reverted).model_dump(exclude_defaults=True)
+        self._example_settings = {
+            name: value for name, value in new_example.items() if name not in set_by_user
+        }
+        self.apply_saved(reverted | self._example_settings)
 
-    def _clear(self) -> None:
-        before = self.location()
-        if self.drawing().graph.n_nodes:
-            if before.entry_id:
-                self.notices.append(_("“{name}” is still among your graphs.", name=self.title))
-            self.new()
-            self._remember(before)
-
-    def _remember(self, before: Location) -> None:
-        """Of graphs too large to edit, only the latest step is held on to."""
-        if _is_large(before):
-            self._past = deque((step for step in self._past if not _is_large(step[0])), _UNDO_STEPS)
-        self._past.append((before, self.location()))
-        self._future.clear()
-
-    def _travel(self, back: bool) -> None:
-        if (step := self.history_step(back)) is None:
-            return
-        source, other = (self._past, self._future) if back else (self._future, self._past)
-        source.remove(step)
-        other.append(step)
-        here, there, points = step[back], step[not back], self.drawing().points
-        if back and here.entry_id != there.entry_id:  # the step made this entry
-            self.notices.append(_("Undo has taken back “{name}”. Redo brings it again.", name=self.title))
-            self.graphs.delete(here.entry_id)
-        elif graph := there.scene.own:
-            self.graphs.save(there.entry_id, Drawing(graph, there.scene.positions), graph.name)
-        settings = self.settings.with_changes(there.scene.settings.model_dump(include=_OF_THE_GRAPH))
-        self._stand(replace(there, scene=replace(there.scene, settings=settings)))
-        self.refit_count += len({*map(tuple, points)} ^ {*map(tuple, self.drawing().points)}) > 2
+    def _load_location(self, location: Location) -> None:
+        """Take a location's settings and graph, but not its page."""
+        scene = location.scene
+        self._entry_id = location.entry_id
+        self._set_settings(scene.settings)
+        # The scene's positions belong to whichever graph it shows.
+        shows_own = scene.settings.graph == OWN
+        if scene.own is not None and not self.entry_id:
+            self.linked_drawing = Drawing(scene.own, scene.positions if shows_own else None)
+        else:
+            self.linked_drawing = None
+        self._linked_positions = None if shows_own else scene.positions
+        self._linked_positions_key = self._built_in_key()
 
 
-def _example_of(page: str) -> dict[str, Any]:
+def _page_example(page: str) -> dict[str, Any]:
     return PAGES[page].example if page in PAGES else {}
 
 
-def _labels(drawing: Drawing) -> set[tuple[str, str]]:
-    return {pair for pair in zip(drawing.graph.ids, class_names(drawing.graph), strict=True) if pair[1]}
+def _node_classes(drawing: Drawing) -> set[tuple[str, str]]:
+    """Return the name of each node that has a class, paired with the name of that class."""
+    pairs = zip(drawing.graph.ids, class_names(drawing.graph), strict=True)
+    return {(node, class_name) for node, class_name in pairs if class_name}
 
 
-def _is_large(place: Location) -> bool:
-    return place.scene.own is not None and place.scene.own.n_nodes > MAX_EDITABLE_NODES
-
-
-def _same_graph(one: Scene, other: Scene) -> bool:
-    same = (one.settings.graph, one.own) == (other.settings.graph, other.own)
-    return same and np.array_equal(np.asarray(one.positions), np.asarray(other.positions))
+def _layout_differs(old_points: Array, new_points: Array) -> bool:
+    """Return whether the layouts differ by more than one moved node, which would change two points."""
+    changed_points = set(map(tuple, old_points)) ^ set(map(tuple, new_points))
+    return len(changed_points) > 2

@@ -1,4 +1,4 @@
-"""A scene of a deck, or its answer, while the user changes it on its own page."""
+"""Change a deck's scene, or its answer, on the scene's own page."""
 
 from dataclasses import dataclass, replace
 
@@ -6,39 +6,57 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.state.deck_editor import DeckEditor
 from gcn_core.state.locations import Location
-from gcn_core.state.scenes import TEXT_PAGE, Scene
+from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.text.translation import _
 
 
 @dataclass(frozen=True, eq=False)
 class Revision:
+    """A scene that the user has opened in order to change it.
+
+    Attributes
+    ----------
+    entry_id
+        The id of the scene's deck.
+    index
+        The scene's position when it was opened.
+    scene
+        The scene as it was when it was opened.
+    is_answer
+        Whether the user is changing the scene's reveal rather than its first picture.
+    return_location
+        Where the user came from.
+    """
+
     entry_id: str
     index: int
     scene: Scene
     is_answer: bool
-    #: Where the user came from.
-    before: Location
+    return_location: Location
 
     @classmethod
-    def of(cls, decks: DeckEditor, before: Location, is_answer: bool) -> "Revision":
+    def of_selected_scene(cls, decks: DeckEditor, return_location: Location, is_answer: bool) -> "Revision":
+        """Start a revision of the scene that is selected in the open deck."""
         if not decks.deck.scenes:
             raise ExplorerError(_("This deck has no scenes."))
-        return cls(decks.entry_id, decks.selected, decks.deck.scenes[decks.selected], is_answer, before)
+        index = decks.selected
+        return cls(decks.entry_id, index, decks.deck.scenes[index], is_answer, return_location)
 
     def save(self, decks: DeckEditor, shown: Scene) -> str:
-        """Says what became of it. Another tab may have moved, reworded or deleted the scene meanwhile."""
+        """Save what is shown into the deck, and return a notice that says what happened.
+
+        Another tab may have moved, reworded or deleted the scene meanwhile.
+        """
         if shown.page == TEXT_PAGE:
             raise ExplorerError(_("Go to the page that the scene is to show, and save it there."))
         decks.choose(self.entry_id)
-        alike = [i for i, each in enumerate(decks.deck.scenes) if _same_picture(each, self.scene)]
-        index = min(alike, key=lambda i: abs(i - self.index), default=None)
-        old = self.scene if index is None else decks.deck.scenes[index]
-        new = old.with_answer(shown) if self.is_answer else old.with_view(shown)
-        if old.page != TEXT_PAGE and old.title == view_title(old.page, old.settings):
-            new = replace(new, title=view_title(new.page, new.settings))
+        index = self._find_scene(decks.deck)
         if index is None:
-            decks.add_scene(new)
+            decks.add_scene(self._revise(self.scene, shown))
             return _("That scene is no longer in the deck, so this one has been added at the end.")
+
+        old = decks.deck.scenes[index]
+        new = self._revise(old, shown)
         decks.replace_scene(index, new)
         decks.select(index)
         if self.is_answer and not new.reveal:
@@ -49,6 +67,18 @@ class Revision:
             )
         return _("Scene {number} is saved. Undo on the Deck page takes that back.", number=index + 1)
 
+    def _find_scene(self, deck: Deck) -> int | None:
+        """Return the position of the scene with the same picture that is nearest to the old position."""
+        matches = [i for i, scene in enumerate(deck.scenes) if _has_same_picture(scene, self.scene)]
+        return min(matches, key=lambda i: abs(i - self.index), default=None)
 
-def _same_picture(one: Scene, other: Scene) -> bool:
-    return (one.page, one.settings, one.own) == (other.page, other.settings, other.own)
+    def _revise(self, old: Scene, shown: Scene) -> Scene:
+        """Return the scene with its new picture or answer. A title that only names the view follows it."""
+        new = old.with_answer(shown) if self.is_answer else old.with_view(shown)
+        if old.page != TEXT_PAGE and old.title == view_title(old.page, old.settings):
+            return replace(new, title=view_title(new.page, new.settings))
+        return new
+
+
+def _has_same_picture(first: Scene, second: Scene) -> bool:
+    return first.page == second.page and first.settings == second.settings and first.own == second.own

@@ -1,10 +1,11 @@
-"""All that one user has in one browser tab. It needs no page, and outlives a reload."""
+"""All that one user has in one browser tab. It is independent of any page, and outlives a reload."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
+from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import view_name, view_spec
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
@@ -29,8 +30,26 @@ from gcn_core.state.talk import Talk
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _
 
+#: Maps each scene number that an address may give, counted from 1, to its position in the deck.
+_SCENE_INDICES = {str(index + 1): index for index in range(MAX_SCENES)}
+_NO_SELECTION = {"node": "", "sender": "", "column": None}
+
 
 class TabState:
+    """The root of one tab's state, and the actions that involve several of its parts.
+
+    Attributes
+    ----------
+    own_runs
+        The user's trainings outside any talk, whose runs are saved to the library.
+    talk
+        The deck that is being presented, if any.
+    revision
+        The scene of a deck that is being changed on its own page, if any.
+    export_job
+        The export that is under way, or whose file has yet to be handed over.
+    """
+
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
         self.editor = SceneEditor(Repository(self.library, codecs.GRAPH))
@@ -38,100 +57,134 @@ class TabState:
         self.decks = DeckEditor(Repository(self.library, codecs.DECK))
         self.experiments = ExperimentQueue(Repository(self.library, codecs.RESULT))
         self.own_runs = PersistentTrainingManager(Repository(self.library, codecs.RUN))
-        self._progress = Repository(self.library, codecs.PROGRESS)
+        self._progress_repository = Repository(self.library, codecs.PROGRESS)
         self.talk: Talk | None = None
         self.revision: Revision | None = None
-        #: The export that is under way, or whose file has yet to be handed over.
         self.export_job: Job[Any] | None = None
+
+    # Jobs and their results
 
     @property
     def runs(self) -> TrainingManager:
+        """The trainings on view: those of the talk's scene, or else the user's own."""
         return self.talk.runs if self.talk else self.own_runs
 
     def busy_jobs(self) -> list[Job[Any] | Training]:
-        """The jobs that have yet to bring something for the browser."""
-        trainings = [*self.own_runs.trainings.values(), *self.runs.trainings.values()]
-        others = [*self.experiments.jobs.values(), *filter(None, [self.export_job])]
-        jobs: list[Job[Any] | Training] = [*trainings, *others]
+        """Return the jobs that have yet to bring something for the browser."""
+        jobs: list[Job[Any] | Training] = [
+            *self.own_runs.trainings.values(),
+            *self.runs.trainings.values(),
+            *self.experiments.jobs.values(),
+        ]
+        if self.export_job is not None:
+            jobs.append(self.export_job)
         return [job for job in jobs if job.busy]
 
+    def pause(self) -> None:
+        """Pause all trainings and experiments."""
+        self.runs.pause()
+        self.own_runs.pause()
+        self.experiments.pause()
+
     def save_results(self) -> None:
+        """Write new runs, experiment results and course progress to the library."""
         self.own_runs.save_results()
         self.experiments.save_results()
-        talk = self.talk
-        # Another tab may have solved steps meanwhile. Only a change made here moves the kept place.
-        if isinstance(talk, Course) and talk.progress != talk.kept:
-            talk.progress = talk.kept = talk.progress.merged(self.progress(talk.name))
-            self._save_progress(talk)
+        # Only a change made in this tab moves the student's saved position.
+        if isinstance(self.talk, Course) and self.talk.progress != self.talk.saved_progress:
+            self._save_progress(self.talk)
 
     def progress(self, course: str) -> CourseProgress:
-        """With that of any other version, such as one from a backup, or from the time as a guest."""
-        entry = f"progress-{course}"
-        progress = self._progress.get(entry) or CourseProgress()
-        for version in self.library.other_versions(entry):
-            progress = progress.merged(self._progress.get(version) or CourseProgress())
+        """Return the saved progress in the course with this name.
+
+        It is merged with any other version, such as one from a backup or from the user's time as a guest.
+        """
+        entry_id = _progress_entry_id(course)
+        progress = self._progress_repository.get(entry_id) or CourseProgress()
+        for version in self.library.other_versions(entry_id):
+            progress = progress.merged_with(self._progress_repository.get(version) or CourseProgress())
         return progress
 
     def _save_progress(self, course: Course) -> None:
-        entry = f"progress-{course.name}"
-        merged = self.library.other_versions(entry)
-        self._progress.save(entry, course.progress, course.deck.title)
-        for version in merged if not self.library.failure else ():
-            self.library.remove(version)
-
-    def pause(self) -> None:
-        for work in (self.runs, self.own_runs, self.experiments):
-            work.pause()
+        # Another tab may have solved steps meanwhile.
+        course.progress = course.progress.merged_with(self.progress(course.name))
+        course.saved_progress = course.progress
+        entry_id = _progress_entry_id(course.name)
+        merged_versions = self.library.other_versions(entry_id)
+        self._progress_repository.save(entry_id, course.progress, course.deck.title)
+        if not self.library.failure:
+            for version in merged_versions:
+                self.library.remove(version)
 
     # Other tabs
 
     def refresh(self) -> None:
-        """Take in their changes. Where one has changed the same entry, this tab keeps its own version."""
-        place, deck = self.editor.location(), self.decks.entry_id
-        moved = self.library.refresh()
-        self.editor.follow(place, moved.get(place.entry_id, place.entry_id))
-        self.decks.follow(moved)
-        for entry in moved.keys() & {place.entry_id, deck}:
+        """Take in other tabs' changes. If one has changed the same entry, this tab keeps its own version."""
+        location = self.editor.location()
+        open_ids = {location.entry_id, self.decks.entry_id}
+        new_ids = self.library.refresh()
+        self.editor.follow_library_change(location, new_ids.get(location.entry_id, location.entry_id))
+        self.decks.follow_id_changes(new_ids)
+        records = self.library.records
+        for old_id in new_ids.keys() & open_ids:
             self.library.problems.append(
                 _(
                     "Another tab has changed “{name}” too. Both versions are kept, and this is “{other}”.",
-                    name=self.library.records[entry].name if entry in self.library.records else "",
-                    other=self.library.records[moved[entry]].name,
+                    name=records[old_id].name if old_id in records else "",
+                    other=records[new_ids[old_id]].name,
                 )
             )
 
     # Addresses
 
     def query(self) -> str:
+        """Return the query string for the address bar."""
         if self.talk is None:
             return "" if self.editor.is_on_example else self.editor.location().query()
-        deck = self.talk.name if is_built_in_deck(self.talk.name) else f"deck&entry={self.talk.name}"
-        return f"present={deck}&scene={self.talk.index + 1}"
+        scene_number = self.talk.index + 1
+        if is_built_in_deck(self.talk.name):
+            return f"present={self.talk.name}&scene={scene_number}"
+        return f"present=deck&entry={self.talk.name}&scene={scene_number}"
 
     def open_address(self, page: str, query: Mapping[str, str]) -> None:
+        """Show what an address asks for. Parts that cannot be used go to the library's ``problems``."""
         scene, problems = read_link(page, query)
         self.library.problems += problems
-        entry = query.get("entry", "")
-        if name := query.get("present"):
-            numbers = {str(i + 1): i for i in range(MAX_SCENES)}
-            name = name if is_built_in_deck(name) else entry or self.decks.entry_id
-            try:
-                if self.present(name, numbers.get(query.get("scene", ""))):
-                    return
-                self.library.problems.append(_("The deck of this address is not in your library."))
-            except ExplorerError as error:
-                self.library.problems.append(str(error))
-        elif needs_library_graph(query) and not entry and (latest := self.editor.graphs.latest()):
-            entry = latest.id
-            choices = {
-                name: value for name, value in self.editor.choices.of(entry).items() if name not in query
-            }
-            scene = replace(scene, settings=scene.settings.with_changes(choices))
-            self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
-        self.show(Location(scene, entry, is_bare_query(query)))
+        location = Location(scene, query.get("entry", ""), is_example=is_bare_query(query))
+        if query.get("present"):
+            if self._present_from_address(query):
+                return
+        elif needs_library_graph(query) and not location.entry_id:
+            location = self._with_latest_graph(location, query)
+        self.show(location)
+
+    def _present_from_address(self, query: Mapping[str, str]) -> bool:
+        """Start the talk that an address names, and return whether that worked."""
+        name = query["present"]
+        if not is_built_in_deck(name):
+            name = query.get("entry") or self.decks.entry_id
+        try:
+            talk = self.present(name, _SCENE_INDICES.get(query.get("scene", "")))
+        except ExplorerError as error:
+            self.library.problems.append(str(error))
+            return False
+        if talk is None:
+            self.library.problems.append(_("The deck of this address is not in your library."))
+        return talk is not None
+
+    def _with_latest_graph(self, location: Location, query: Mapping[str, str]) -> Location:
+        """Return the location on the user's latest graph, with the choices that the query leaves open."""
+        latest = self.editor.graphs.latest()
+        if latest is None:
+            return location
+        remembered = self.editor.choices.get(latest.id)
+        choices = {name: value for name, value in remembered.items() if name not in query}
+        scene = replace(location.scene, settings=location.scene.settings.with_changes(choices))
+        self.editor.notices.append(_("This is your latest graph, “{name}”.", name=latest.name))
+        return replace(location, scene=scene, entry_id=latest.id)
 
     def describe_sharing(self, as_file: bool) -> str:
-        """One line on what the link to this view holds, or the file that stands in for a link."""
+        """Return one line on what the link to this view holds, or the file that stands in for a link."""
         scene = self.editor.scene().for_sharing()
         if scene.page == "experiments":
             name = view_name(scene.page, scene.settings)
@@ -143,127 +196,161 @@ class TabState:
         return describe_shared(scene.page, scene.settings, scene.own, as_file)
 
     def recognise_link(self) -> None:
-        """A link that holds one of the user's graphs, just as that stands, opens the graph itself."""
-        editor, graphs = self.editor, self.editor.graphs
+        """If a link has brought one of the user's graphs just as it stands, open that entry instead."""
+        editor = self.editor
         if self.talk is not None or editor.linked_drawing is None or editor.settings.graph != OWN:
             return
-        linked = editor.scene()
-        for entry, name in graphs.names().items():
-            if name == editor.linked_drawing.graph.name and (mine := graphs.get(entry)):
-                my_link = link_query(replace(linked, own=mine.graph, positions=mine.positions))
-                if my_link == link_query(linked):
-                    editor.go_to(Location(editor.scene(), entry))
-                else:
-                    editor.notices.append(
-                        _(
-                            "This is the link's graph. Your own “{name}” differs, and is in the list.",
-                            name=name,
-                        )
-                    )
-                return
+        for entry_id, name in editor.graphs.names().items():
+            if name != editor.linked_drawing.graph.name:
+                continue
+            drawing = editor.graphs.get(entry_id)
+            if drawing is None:
+                continue
+            if self._gives_same_link(drawing):
+                editor.go_to(Location(editor.scene(), entry_id))
+            else:
+                editor.notices.append(
+                    _("This is the link's graph. Your own “{name}” differs, and is in the list.", name=name)
+                )
+            return
 
-    def show(self, place: Location) -> None:
-        """Outside any talk."""
+    def _gives_same_link(self, drawing: Drawing) -> bool:
+        """Return whether the scene on view would have the same link with this graph in it."""
+        scene = self.editor.scene()
+        with_drawing = replace(scene, own=drawing.graph, positions=drawing.positions)
+        return link_query(with_drawing) == link_query(scene)
+
+    def show(self, location: Location) -> None:
+        """Leave any talk, and show this location."""
         if self.talk is not None:
             self.talk.runs.pause()
         self.talk = None
-        self.editor.go_to(place)
+        self.editor.go_to(location)
 
     def snapshot(self) -> dict[str, Any]:
-        """What the tab keeps, to find its place again on a server that has forgotten it."""
-        memory: dict[str, Any] = {"place": self.editor.location().noted(), "deck": self.decks.entry_id}
-        if talk := self.talk:
-            left = [[index, place.noted()] for index, place in talk.left.items()]
-            memory["talk"] = [talk.name, talk.index, sorted(talk.revealed), left, talk.before.noted()]
-        return memory
+        """Return JSON data that the browser keeps, to restore the tab on a server that has forgotten it."""
+        snapshot: dict[str, Any] = {
+            "place": self.editor.location().to_snapshot(),
+            "deck": self.decks.entry_id,
+        }
+        talk = self.talk
+        if talk is not None:
+            visited = [[index, location.to_snapshot()] for index, location in talk.visited.items()]
+            return_location = talk.return_location.to_snapshot()
+            snapshot["talk"] = [talk.name, talk.index, sorted(talk.revealed), visited, return_location]
+        return snapshot
 
-    def restore_snapshot(self, memory: Mapping[str, Any]) -> None:
-        place = Location.recalled(memory["place"])
-        self.decks.choose(memory["deck"])
-        self.show(place)
-        if "talk" in memory:
-            name, index, revealed, left, before = memory["talk"]
-            if talk := self._new_talk(name, index):
-                talk.before, talk.revealed = Location.recalled(before), set(revealed)
-                talk.left = {number: Location.recalled(note) for number, note in left} | {talk.index: place}
-                talk.enter()
+    def restore_snapshot(self, snapshot: Mapping[str, Any]) -> None:
+        """Go back to the scene, the deck and the talk that `snapshot` describes."""
+        location = Location.from_snapshot(snapshot["place"])
+        self.decks.choose(snapshot["deck"])
+        self.show(location)
+        if "talk" not in snapshot:
+            return
+        name, index, revealed, visited, return_location = snapshot["talk"]
+        talk = self._create_talk(name, index)
+        if talk is None:
+            return
+        talk.return_location = Location.from_snapshot(return_location)
+        talk.revealed = set(revealed)
+        talk.visited = {position: Location.from_snapshot(saved) for position, saved in visited}
+        talk.visited[talk.index] = location
+        talk.enter()
 
     # Talks
 
     def present(self, name: str, index: int | None = None) -> Talk | None:
-        """A lecture or worksheet by its name, or a deck by its id. None if there is none, or it is empty.
+        """Present a built-in deck by its name, or one of the user's decks by its id.
 
-        Without an index a course goes on where it was left, and any other deck starts.
+        Without an index a course resumes where it was left, and any other deck starts at its first scene.
+        Returns None if the deck is missing or empty.
         """
-        talk = self._new_talk(name, index)
+        talk = self._create_talk(name, index)
         if talk is not None:
             talk.enter()
         return talk
 
-    def _new_talk(self, name: str, index: int | None) -> Talk | None:
+    def _create_talk(self, name: str, index: int | None) -> Talk | None:
+        """Replace any current talk by a new one, without showing its scene yet."""
         deck = load_built_in_deck(name) if is_built_in_deck(name) else self.decks.repository.get(name)
         if deck is None or not deck.scenes:
             return None
-        before = self.talk.before if self.talk else self.editor.location()
-        self.show(before)
+        return_location = self.talk.return_location if self.talk else self.editor.location()
+        self.show(return_location)
         progress = self.progress(name)
         self.revision = None
-        index = progress.index(deck) if index is None else index if index < len(deck.scenes) else 0
+        if index is None:
+            index = progress.index(deck)
+        elif index >= len(deck.scenes):
+            index = 0
         if any(scene.task for scene in deck.scenes):
-            self.talk = Course(name, deck, self.editor, before, index, progress=progress)
+            self.talk = Course(name, deck, self.editor, return_location, index, progress=progress)
         else:
-            self.talk = Talk(name, deck, self.editor, before, index)
+            self.talk = Talk(name, deck, self.editor, return_location, index)
         return self.talk
 
     def retranslate(self) -> None:
-        """After a change of language. A talk stays where it is."""
+        """Reload a built-in deck after a change of language. The talk stays where it is."""
         if self.talk is not None and is_built_in_deck(self.talk.name):
             self.talk.deck = load_built_in_deck(self.talk.name)
 
     def advance(self, by: int) -> None:
+        """Move the talk forward (1) or back (-1), if there is one."""
         if self.talk is not None:
             self.talk.move(by)
 
     def end_talk(self) -> None:
+        """End any talk, and return to where the user was before it."""
         if self.talk is not None:
-            self.show(self.talk.before)
+            self.show(self.talk.return_location)
 
     def handle_click(self, changes: Mapping[str, Any]) -> None:
-        """A click on a figure. On the Matrices page, a second click on the same thing lets go of it."""
+        """Apply a click on a figure. On the Matrices page, a second click on the same thing deselects it."""
         editor = self.editor
-        made = view_spec(editor.page, editor.settings).on_click(editor.settings, changes)
-        again = editor.page == "matrices" and editor.settings.with_changes(made) == editor.settings
-        editor.change({"node": "", "sender": "", "column": None} if again else made)
+        selection = view_spec(editor.page, editor.settings).on_click(editor.settings, changes)
+        if editor.page == "matrices" and editor.settings.with_changes(selection) == editor.settings:
+            editor.change(_NO_SELECTION)
+        else:
+            editor.change(selection)
         if isinstance(self.talk, Course) and "node" in changes:
             self.talk.handle_click(changes["node"])
 
+    # Editing a deck from the other pages
+
     def add_to_deck(self, title: str) -> None:
+        """Append the scene on view to the open deck."""
         self.decks.add_scene(replace(self.editor.scene(), title=title))
         deck = self.decks.deck
         self.editor.notices.append(
             _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
         )
 
-    # Changing a scene of a deck in place
-
     def start_revision(self, answer: bool = False) -> None:
-        """Go to the selected scene, or to its answer."""
-        self.revision = Revision.of(self.decks, self.editor.location(), answer)
-        self.show(Location(self.revision.scene.with_reveal_applied() if answer else self.revision.scene))
+        """Go to the selected scene, or to its answer, in order to change it."""
+        self.revision = Revision.of_selected_scene(self.decks, self.editor.location(), is_answer=answer)
+        scene = self.revision.scene
+        self.show(Location(scene.with_reveal_applied() if answer else scene))
 
     def end_revision(self, keep: bool) -> None:
-        if (revision := self.revision) is not None:
-            if keep:
-                self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
-            self.revision = None
-            self.show(revision.before)
+        """Return to where the revision started, after saving what is on view if ``keep`` is set."""
+        revision = self.revision
+        if revision is None:
+            return
+        if keep:
+            self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
+        self.revision = None
+        self.show(revision.return_location)
 
     def replace_scene(self) -> None:
-        """What is on view takes the place of the selected scene's picture."""
-        revision = Revision.of(self.decks, self.editor.location(), False)
+        """Put what is on view in place of the selected scene's picture."""
+        revision = Revision.of_selected_scene(self.decks, self.editor.location(), is_answer=False)
         self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
 
 
 def needs_library_graph(query: Mapping[str, str]) -> bool:
-    """Whether an address asks for a graph of the user's, and does not bring one."""
+    """Return whether an address asks for one of the user's graphs without bringing one."""
     return query.get("graph") == OWN and "drawing" not in query
+
+
+def _progress_entry_id(course: str) -> str:
+    return f"progress-{course}"

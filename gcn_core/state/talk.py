@@ -1,4 +1,4 @@
-"""A talk: where it has got to in its deck, and what has happened in each scene."""
+"""A talk presents a deck. It tracks the current scene, and what has happened in each one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,84 +11,117 @@ from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import Deck, Scene
 
-#: So many scenes keep their training runs. An earlier one trains again.
-_WITH_RUNS = 8
+#: This many scenes keep their training runs. A scene that was shown before those trains again.
+_MAX_SCENES_WITH_RUNS = 8
 
 
 @dataclass(eq=False)
 class Talk:
-    #: A lecture's name, or the id of one of the user's decks.
+    """A deck that is being presented.
+
+    Attributes
+    ----------
+    name
+        The name of a built-in deck, or the id of one of the user's decks.
+    deck
+        The scenes, as they were saved.
+    editor
+        The tab's editor, which shows the current scene.
+    return_location
+        Where the tab goes when the talk ends.
+    index
+        The position of the current scene in the deck.
+    revealed
+        The positions of the scenes whose answer has been shown.
+    visited
+        The state in which the presenter left each scene, by its position.
+    """
+
     name: str
     deck: Deck
     editor: SceneEditor
-    #: Where End leads.
-    before: Location
+    return_location: Location
     index: int = 0
     revealed: set[int] = field(default_factory=set)
-    #: The scenes that have been shown, as they were left.
-    left: dict[int, Location] = field(default_factory=dict)
-    #: The settings that take back a reveal, while that is the last step.
-    _hiding: Mapping[str, Any] | None = None
-    _runs: LRUCache[int, TrainingManager] = field(default_factory=lambda: LRUCache(_WITH_RUNS))
+    visited: dict[int, Location] = field(default_factory=dict)
+    #: These changes undo a reveal. They are None unless the reveal was the latest move.
+    _undo_reveal_changes: Mapping[str, Any] | None = None
+    _runs: LRUCache[int, TrainingManager] = field(default_factory=lambda: LRUCache(_MAX_SCENES_WITH_RUNS))
 
     @property
     def scene(self) -> Scene:
-        """As the deck has it."""
+        """The current scene as the deck has it, without the presenter's changes."""
         return self.deck.scenes[self.index]
 
     @property
     def runs(self) -> TrainingManager:
-        """A scene has its own, so that its chart holds neither another's curves nor the user's."""
+        """The current scene's own runs, so that its chart shows no other scene's curves, nor the user's."""
         return self._runs.setdefault(self.index, TrainingManager())
 
     @property
     def is_question_open(self) -> bool:
-        """Whether a question is open, so that the next step is its answer."""
+        """Whether the scene's answer is still hidden, so that the next move reveals it."""
         return self.scene.has_answer and self.index not in self.revealed
 
     def can_move(self, by: int) -> bool:
-        return (self.is_question_open if by > 0 else self._hiding is not None) or 0 <= self.index + by < len(
-            self.deck.scenes
-        )
+        """Return whether `move` would do anything."""
+        if by > 0 and self.is_question_open:
+            return True
+        if by <= 0 and self._undo_reveal_changes is not None:
+            return True
+        return self._has_scene(self.index + by)
 
     def move(self, by: int) -> None:
-        """One step on or back. At either end it stays."""
+        """Move forward (1) or back (-1), where a reveal counts as a move. At either end nothing happens."""
         if by > 0 and self.is_question_open:
             self.reveal()
-        elif by < 0 and self._hiding is not None:
-            self.take_back()
+        elif by < 0 and self._undo_reveal_changes is not None:
+            self.undo_reveal()
         else:
             self.jump(self.index + by)
 
     def reveal(self) -> None:
+        """Show the current scene's answer."""
         before = self.editor.settings.model_dump()
         self.editor.apply_saved(self.scene.reveal)
-        self._hiding = {key: v for key, v in before.items() if v != getattr(self.editor.settings, key)}
+        after = self.editor.settings
+        self._undo_reveal_changes = {
+            name: value for name, value in before.items() if value != getattr(after, name)
+        }
         self.revealed.add(self.index)
         self.runs.autoplay = True
 
-    def take_back(self) -> None:
-        self.editor.apply_saved(self._hiding or {})
+    def undo_reveal(self) -> None:
+        """Hide the current scene's answer again."""
+        self.editor.apply_saved(self._undo_reveal_changes or {})
         self.revealed.remove(self.index)
-        self._hiding = None
+        self._undo_reveal_changes = None
 
     def jump(self, index: int) -> None:
-        if 0 <= index < len(self.deck.scenes):
-            self.runs.pause()
-            self.left[self.index] = self.editor.location()
-            self.index = index
-            self.enter()
+        """Go to the scene at this position, if there is one."""
+        if not self._has_scene(index):
+            return
+        self.runs.pause()
+        self.visited[self.index] = self.editor.location()
+        self.index = index
+        self.enter()
 
     def enter(self) -> None:
-        place, self._hiding = self.left.get(self.index, Location(self.scene)), None
-        self.editor.go_to(replace(place, scene=replace(place.scene, own=place.scene.own or self.scene.own)))
-        # Where the training itself is the answer to a question, it waits.
+        """Show the current scene in the editor, as the presenter left it."""
+        self._undo_reveal_changes = None
+        location = self.visited.get(self.index, Location(self.scene))
+        scene = replace(location.scene, own=location.scene.own or self.scene.own)
+        self.editor.go_to(replace(location, scene=scene))
+        # If the training itself is the answer to a question, it waits for the reveal.
         self.runs.autoplay = bool(self.scene.reveal) or not self.is_question_open
 
     def reset(self) -> None:
-        """The scene as the deck has it. What was drawn in it stays among the user's graphs."""
+        """Show the current scene as the deck has it. What was drawn in it stays among the user's graphs."""
         self.runs.pause()
         self._runs.pop(self.index, None)
-        self.left.pop(self.index, None)
+        self.visited.pop(self.index, None)
         self.revealed.discard(self.index)
         self.enter()
+
+    def _has_scene(self, index: int) -> bool:
+        return 0 <= index < len(self.deck.scenes)

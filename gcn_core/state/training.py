@@ -1,4 +1,4 @@
-"""A training as its user sees it. It is computed ahead at full speed, and shown at their own pace."""
+"""A training as its user sees it. It is computed ahead at full speed, and shown at the user's pace."""
 
 import math
 import threading
@@ -13,167 +13,211 @@ from gcn_core.runtime.jobs import Job, wait_while
 from gcn_core.runtime.memory import Reservation
 from gcn_core.text.translation import _
 
-#: Each of the models that train in step, as it stands.
+#: A report holds the current run of each of the models that train in step. The main model comes first.
 Report = tuple[Run, ...]
 
 
 class Training:
     """One user's training of one or more models.
 
-    Args:
-        work: It is given the user's last step, and yields reports as ``live_training`` does.
-        large_size: The bytes that it needs, if they are so many that nothing is built until it is played.
+    Parameters
+    ----------
+    work
+        Yields reports as ``live_training`` does. It is given a function that returns the step at which the
+        user has stopped the training, or infinity.
+    large_model_bytes
+        The memory that the training needs, if that is so much that nothing is built until it is played.
 
-    Attributes:
-        is_evicted: Whether its weights and snapshots were dropped to make room for other work.
+    Attributes
+    ----------
+    is_evicted
+        Whether its weights and snapshots were dropped to make room for other work.
     """
 
     def __init__(
         self, work: Callable[[Callable[[], float]], Iterator[Report]], large_model_bytes: int = 0
     ) -> None:
-        self.large_model_bytes, self.is_evicted = large_model_bytes, False
-        self._kept = Reservation(0, self._evict, lambda: self.busy or self._job.busy)
-        self._work, self._lock = work, threading.RLock()
-        #: When each step was ready, the test counting as the last; the latest report without it and with it.
-        self._ready: list[float] = []
-        self._ahead: Report = ()
+        self.large_model_bytes = large_model_bytes
+        self.is_evicted = False
+        self._reservation = Reservation(0, self._evict_if_idle, lambda: self.busy or self._job.busy)
+        self._work = work
+        self._lock = threading.RLock()
+
+        #: Holds the time at which each step was computed. The test counts as the last step.
+        self._ready_times: list[float] = []
+        self._latest_untested: Report = ()
         self._tested: Report = ()
-        #: The step that is to be on view, and since when. The user may have set an end.
-        self._wanted, self._since, self._last = 0, 0.0, math.inf
-        self._pace, self._playing = math.inf, False
-        self._start()
-        self._is_held = large_model_bytes > 0
-        if not self._is_held:
+
+        #: This step is to be on view, although it may not be computed yet.
+        self._target_step = 0
+        self._target_since = 0.0
+        #: The user has stopped the training at this step.
+        self._stop_step = math.inf
+        self._pace = math.inf
+        self._playing = False
+
+        self._start_job()
+        self._awaits_start = large_model_bytes > 0
+        if not self._awaits_start:
             self._job.allow_steps(1)
 
     @property
     def awaits_start(self) -> bool:
-        """Whether it is a large training that waits to be started by its user."""
-        return self._is_held
+        """Whether it is a large training that waits for its user to start it."""
+        return self._awaits_start
 
     @property
     def latest(self) -> Report:
-        """What is on view. It is empty until the model has been built."""
+        """The report on view. It is empty until the model has been built."""
         with self._lock:
             return self._tested if self._shows_test() else self.report_at(self.shown_step)
 
     def report_at(self, step: int) -> Report:
-        """Before the test."""
-        return tuple(run.up_to(step) for run in self._ahead)
+        """Return the runs as they stood at this step, without a test result."""
+        return tuple(run.up_to(step) for run in self._latest_untested)
 
     @property
     def shown_step(self) -> int:
-        """A step's turn comes one beat after the last one's, or else when it is ready."""
+        """The step on view, which is −1 until the model has been built.
+
+        While playing, a step is due 1/`pace` seconds after the one before, or when it is computed if later.
+        """
         with self._lock:
-            while self._playing and self._wanted + 1 < len(self._ready):
-                due = max(self._ready[self._wanted + 1], self._since + 1 / self._pace)
+            while self._playing and self._target_step + 1 < len(self._ready_times):
+                due = max(self._ready_times[self._target_step + 1], self._target_since + 1 / self._pace)
                 if due > time.perf_counter():
                     break
-                self._wanted, self._since = self._wanted + 1, due
-            return min(self._wanted, len(self._ready) - 1)
+                self._target_step += 1
+                self._target_since = due
+            return min(self._target_step, len(self._ready_times) - 1)
 
     @property
     def computed_step(self) -> int:
         """The last step that `report_at` can give."""
         with self._lock:
-            return len(self._ready) - 1 - bool(self._tested)
+            last_ready = len(self._ready_times) - 1
+            return last_ready - 1 if self._tested else last_ready
 
     @property
     def done(self) -> bool:
+        """Whether the test result is on view, or the work has ended without one."""
         with self._lock:
             return self._shows_test() or (self._job.done and not self._tested)
 
     @property
     def result(self) -> Run | None:
-        """The first model's run, once it is over."""
-        return next(iter(self.latest), None) if self.done else None
+        """The main model's run once the training is over, and otherwise None."""
+        if not self.done:
+            return None
+        return next(iter(self.latest), None)
 
     @property
     def playing(self) -> bool:
+        """Whether the steps advance at the set pace."""
         return self._playing and not self.done
 
     @property
     def busy(self) -> bool:
         """Whether what is on view will change by itself."""
-        return not (self.done or self._is_held) and (self._playing or self._wanted > self.shown_step)
+        if self.done or self._awaits_start:
+            return False
+        return self._playing or self._target_step > self.shown_step
 
     @property
     def error(self) -> str:
+        """Why the training failed, or an empty string."""
         return self._job.error
 
     @property
     def queue_position(self) -> int:
+        """The job's position in the queue. It is 0 while there are computed steps left to show."""
         return self._job.queue_position if self.shown_step >= self.computed_step else 0
 
     @property
     def waits_for_memory(self) -> bool:
+        """Whether the job is queued for memory rather than for a worker."""
         return self._job.waits_for_memory
 
     @property
     def pace(self) -> float:
-        """The most steps a second."""
+        """The most steps that are shown per second."""
         return self._pace
 
     @pace.setter
     def pace(self, pace: float) -> None:
         with self._lock:
             if pace != self._pace:
-                self._wanted, self._since, self._pace = (
-                    max(self.shown_step, self._wanted),
-                    time.perf_counter(),
-                    pace,
-                )
+                self._catch_up()
+                self._target_since = time.perf_counter()
+                self._pace = pace
 
     def play(self) -> None:
+        """Compute the training to its end, and show the steps at the set pace."""
         with self._lock:
             if not self._playing:
-                self._playing, self._since = True, time.perf_counter()
-            self._is_held = False
+                self._playing = True
+                self._target_since = time.perf_counter()
+            self._awaits_start = False
             self._job.play()
 
     def pause(self) -> None:
-        """A large training that has shown nothing yet leaves the queue, and waits to be started again."""
+        """Stay at the step on view.
+
+        A large training that has shown nothing yet leaves the queue, and waits to be started again.
+        """
         with self._lock:
-            if self.large_model_bytes and not self._ready and not self._job.done:
+            if self.large_model_bytes and not self._ready_times and not self._job.done:
                 self._job.cancel()
-                self._wanted, self._last, self._playing, self._is_held = 0, math.inf, False, True
-                self._start()
+                self._target_step = 0
+                self._stop_step = math.inf
+                self._playing = False
+                self._awaits_start = True
+                self._start_job()
             else:
-                self._halt(0)
+                self._pause_after(further_steps=0)
 
     def step(self) -> None:
-        self._halt(1)
+        """Show one more step, and pause there."""
+        self._pause_after(further_steps=1)
 
     def stop(self) -> None:
-        """Test the model that is on view. If the work has reported more, the same seed leads back there."""
+        """End the training at the step on view, and test that step's model.
+
+        If the work is already further on, it starts again: the same seed leads back to the same model.
+        """
         with self._lock:
             if self.done:
                 return
-            self._last = self._wanted = max(self.shown_step, 0)
+            step = max(self.shown_step, 0)
+            self._stop_step = step
+            self._target_step = step
             self._playing = False
-            if len(self._ready) > self._last + 1:
+            if len(self._ready_times) > step + 1:
                 self._job.cancel()
-                self._ready, self._tested = self._ready[: self._wanted + 1], ()
-                self._start()
+                self._ready_times = self._ready_times[: step + 1]
+                self._tested = ()
+                self._start_job()
             self.play()
 
     def cancel(self) -> None:
+        """End the work without a test, and release the memory reservation."""
         self._job.cancel()
-        self._kept.release()
+        self._reservation.release()
 
     def discard(self) -> None:
-        """Cancel it, and free its memory now. Only the curves and the results remain."""
+        """Cancel the training and free its memory now. Only the curves and the results remain."""
         with self._lock:
-            self._ahead, self._tested = _without_model(self._ahead), _without_model(self._tested)
+            self._latest_untested = _without_model(self._latest_untested)
+            self._tested = _without_model(self._tested)
             self.cancel()
             self.is_evicted = True
 
     def touch(self) -> None:
-        """Note that its user is looking at it, so that it is not evicted now."""
-        self._kept.touch()
+        """Note that the user is looking at the training, so that it is not evicted now."""
+        self._reservation.touch()
 
     def weights(self) -> Mapping[str, Array]:
-        """The tested weights of the first model."""
+        """Return the main model's tested weights, or raise `ExplorerError` if they have been dropped."""
         with self._lock:
             if self.is_evicted or self.result is None:
                 raise ExplorerError(
@@ -182,48 +226,64 @@ class Training:
             return self.result.weights
 
     def keep_only(self, runs: Report) -> None:
-        """Of a training that is over."""
+        """Drop all other runs from a training that is over."""
         self._tested = runs
 
     def wait(self, seconds: float) -> None:
+        """Block until the training is no longer `busy`, but for at most this long."""
         wait_while(lambda: self.busy, seconds)
 
-    def _evict(self) -> None:
+    def _evict_if_idle(self) -> None:
         with self._lock:
-            if self._kept.is_idle:
+            if self._reservation.is_idle:
                 self.discard()
 
     def _shows_test(self) -> bool:
-        return bool(self._tested) and self.shown_step == len(self._ready) - 1
+        return bool(self._tested) and self.shown_step == len(self._ready_times) - 1
 
-    def _halt(self, further: int) -> None:
+    def _catch_up(self) -> None:
+        """Advance the target over the steps that have become due, which reading `shown_step` does."""
+        self._target_step = max(self.shown_step, self._target_step)
+
+    def _pause_after(self, further_steps: int) -> None:
         with self._lock:
-            self._wanted, self._playing = max(self.shown_step, self._wanted) + further, False
-            self._is_held = False
-            # The way back to a stop passes steps that are ready already.
-            self._job.allow_steps(
-                math.inf if self._wanted > self._last else self._wanted + 1 - len(self._ready)
-            )
+            self._catch_up()
+            self._target_step += further_steps
+            self._playing = False
+            self._awaits_start = False
+            if self._target_step > self._stop_step:
+                # On its way back to a stop, the work repeats steps that already count as ready.
+                self._job.allow_steps(math.inf)
+            else:
+                self._job.allow_steps(self._target_step + 1 - len(self._ready_times))
 
-    def _start(self) -> None:
+    def _start_job(self) -> None:
         def steps() -> Iterator[None]:
-            for report in self._work(lambda: self._last):
+            for report in self._work(lambda: self._stop_step):
                 with self._lock:
                     if job is self._job and not job.done:
-                        self._note(report)
-                if report[0].probabilities is None:
+                        self._record_report(report)
+                if not _is_tested(report):
                     yield None
 
-        self._job = job = Job(steps())
+        job = Job(steps())
+        self._job: Job[None] = job
 
-    def _note(self, report: Report) -> None:
-        new = max(run.steps for run in report) + 1 - len(self._ready)
-        if report[0].probabilities is not None:
-            self._tested, new = report, 1
-        elif new > 0:  # or it is on the way back to where the user stopped
-            self._ahead = report
-        self._ready += [time.perf_counter()] * new
-        self._kept.record(sum(run.nbytes for run in (*self._ahead, *self._tested)))
+    def _record_report(self, report: Report) -> None:
+        if _is_tested(report):
+            self._tested = report
+            new_steps = 1
+        else:
+            new_steps = max(run.steps for run in report) + 1 - len(self._ready_times)
+            # There are none while the work is on its way back to where the user stopped.
+            if new_steps > 0:
+                self._latest_untested = report
+        self._ready_times += [time.perf_counter()] * new_steps
+        self._reservation.record(sum(run.nbytes for run in (*self._latest_untested, *self._tested)))
+
+
+def _is_tested(report: Report) -> bool:
+    return report[0].probabilities is not None
 
 
 def _without_model(report: Report) -> Report:

@@ -11,7 +11,8 @@ from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.findings import GradientReach
 from gcn_core.lessons.model.worked_model import WorkedModel
-from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.questions.common import best_node_key, node_options
+from gcn_core.lessons.questions.question import AnswerKey, Mistake, Question, QuestionContext
 from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
@@ -19,173 +20,204 @@ from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
 #: Accuracies that differ by less than this count as the same.
-_SAME = 0.03
+_ACCURACY_TOLERANCE = 0.03
 
 
-def surest(case: QuestionContext) -> Question:
-    case.by_hand()
-    study, ids = WorkedModel(case.after), case.graph.ids
-    if case.after.settings.taken not in study.steps:
+def ask_surest_node(context: QuestionContext) -> Question:
+    """Ask for the node whose likeliest class has the highest probability."""
+    context.require_small_graph()
+    graph = context.graph
+    model = WorkedModel(context.after)
+    if context.after.settings.taken not in model.steps:
         raise ExplorerError(_("The numbers overflow, so this question cannot be asked."))
-    top = study.current_step.p.max(axis=1)
-    best = np.flatnonzero(top.round(2) == top.max().round(2))
+    confidence = model.current_step.p.max(axis=1)
+    # Nodes tie if they look the same with two decimals.
+    best = np.flatnonzero(confidence.round(2) == confidence.max().round(2))
 
-    def gives(node: int) -> str:
+    def describe(node: int) -> str:
         return _(
             "Node {name} gives its likeliest class the probability {p:.2f}.",
-            name=case.name(node),
-            p=top[node],
+            name=context.node_name(node),
+            p=confidence[node],
         )
 
-    key = AnswerKey(
-        [ids[node] for node in best],
-        join_sentences(*map(gives, best[:2]), _("No node is surer.")),
-        mistakes=[
-            (name, join_sentences(gives(node), _("Another is surer."))) for node, name in enumerate(ids)
-        ],
+    key = best_node_key(
+        graph,
+        best,
+        describe,
+        if_right=_("No node is surer."),
+        if_wrong=_("Another is surer."),
+        max_described=2,
     )
     prompt = _("Look at P. In the graph, click the node whose guess is the surest.")
-    focus = {"node": ids[best[0]], "block": ""}
-    return Question("node", prompt, lambda: key, dict(zip(ids, ids, strict=True)), focus=focus)
+    focus = {"node": graph.ids[best[0]], "block": ""}
+    return Question("node", prompt, lambda: key, node_options(graph), focus=focus)
 
 
-def loss(case: QuestionContext) -> Question:
-    study, ids = _step(case), case.graph.ids
-    trains = np.flatnonzero(study.targets != NO_LABEL)
-    given = study.current_step.p[np.arange(len(ids)), study.targets]
-    worst = trains[np.isclose(given[trains], given[trains].min(), rtol=1e-9, atol=0)]
+def ask_largest_loss(context: QuestionContext) -> Question:
+    """Ask for the training node with the largest loss."""
+    model = _labelled_model(context)
+    graph = context.graph
+    training_nodes = np.flatnonzero(model.targets != NO_LABEL)
+    p_of_label = model.current_step.p[np.arange(graph.n_nodes), model.targets]
+    lowest = p_of_label[training_nodes].min()
+    worst = training_nodes[np.isclose(p_of_label[training_nodes], lowest, rtol=1e-9, atol=0)]
 
-    def scores(node: int) -> str:
-        if node not in trains:
-            return _(
-                "Node {name} has no label to train with, so it has no part in the loss.", name=case.name(node)
-            )
+    def describe(node: int) -> str:
+        name = context.node_name(node)
+        if node not in training_nodes:
+            return _("Node {name} has no label to train with, so it has no part in the loss.", name=name)
         return _(
             "Node {name} gives its own label the probability {p}, so its loss is −ln {p} = {loss}.",
-            name=case.name(node),
-            p=format_decimal(given[node]),
-            loss=format_decimal(study.current_step.losses[node, 0]),
+            name=name,
+            p=format_decimal(p_of_label[node]),
+            loss=format_decimal(model.current_step.losses[node, 0]),
         )
 
-    key = AnswerKey(
-        [ids[node] for node in worst],
-        join_sentences(*map(scores, worst[:2]), _("No node's is larger.")),
-        mistakes=[(name, join_sentences(scores(node), _("Try another."))) for node, name in enumerate(ids)],
+    key = best_node_key(
+        graph,
+        worst,
+        describe,
+        if_right=_("No node's is larger."),
+        if_wrong=_("Try another."),
+        max_described=2,
     )
     prompt = _("In the graph, click the training node with the largest loss.")
-    return Question(
-        "node",
-        prompt,
-        lambda: key,
-        dict(zip(ids, ids, strict=True)),
-        focus={"node": ids[worst[0]], "block": ""},
-    )
+    focus = {"node": graph.ids[worst[0]], "block": ""}
+    return Question("node", prompt, lambda: key, node_options(graph), focus=focus)
 
 
-def gradient(case: QuestionContext) -> Question:
-    study = _step(case)
-    found, ringed = (
-        GradientReach.of(study.current_step, study.a_hat, study.targets),
-        int((study.targets != NO_LABEL).sum()),
-    )
-    working = ngettext(
+def ask_gradient_reach(context: QuestionContext) -> Question:
+    """Ask how many nodes receive some gradient."""
+    model = _labelled_model(context)
+    reach = GradientReach.of(model.current_step, model.a_hat, model.targets)
+    n_training_nodes = int((model.targets != NO_LABEL).sum())
+    explanation = ngettext(
         "It reaches {n} node, {unlabelled} without a ring.",
         "It reaches {n} nodes, {unlabelled} of them without a ring.",
-        found.nodes,
-        unlabelled=found.unlabelled,
+        reach.nodes,
+        unlabelled=reach.unlabelled,
     )
+    if reach.unlabelled:
+        explanation = join_sentences(explanation, _("So nodes without a label take part in learning."))
+    only_labelled_hint = _("Those are only the training nodes. The gradient goes back along their edges too.")
     key = AnswerKey(
-        [found.nodes],
-        join_sentences(
-            working, _("So nodes without a label take part in learning.") if found.unlabelled else ""
-        ),
-        _("Count the nodes that send a message to a training node, self-loops included."),
-        [(ringed, _("Those are only the training nodes. The gradient goes back along their edges too."))],
+        answers=[reach.nodes],
+        explanation=explanation,
+        hint=_("Count the nodes that send a message to a training node, self-loops included."),
+        mistakes=[Mistake(n_training_nodes, only_labelled_hint)],
     )
-    return Question(
-        "number", _("How many nodes, with a label or without, receive some gradient?"), lambda: key
-    )
+    prompt = _("How many nodes, with a label or without, receive some gradient?")
+    return Question("number", prompt, lambda: key)
 
 
-def winner(case: QuestionContext) -> Question:
-    titles = {str(number): setup.title for number, setup in enumerate(_testable(case).settings.setups())}
+def ask_best_model(context: QuestionContext) -> Question:
+    """Ask which of the model and its baselines will have the best test accuracy."""
+    _require_test_nodes(context)
+    titles = {str(number): setup.title for number, setup in enumerate(context.after.settings.setups())}
     if len(titles) < 2:
         raise ExplorerError(_("This question needs the MLP and the sum-GNN beside the model."))
 
     def solve() -> AnswerKey:
-        reached = dict(zip(titles, _accuracies(case.after), strict=True))
-        results = join_with_and(f"{titles[number]} {value:.1%}" for number, value in reached.items())
-        best = [number for number, value in reached.items() if value == max(reached.values())]
+        accuracies = dict(zip(titles, _test_scores(context.after), strict=True))
+        highest = max(accuracies.values())
+        best = [number for number, accuracy in accuracies.items() if accuracy == highest]
+        results = join_with_and(f"{titles[number]} {accuracy:.1%}" for number, accuracy in accuracies.items())
         return AnswerKey(best, _("On the test nodes they reach: {results}.", results=results))
 
     return Question("prediction", _("Which will be right on the most test nodes?"), solve, titles)
 
 
-def accuracy(case: QuestionContext) -> Question:
-    if _testable(case).settings.setups() == case.before.settings.setups():
+def ask_accuracy_change(context: QuestionContext) -> Question:
+    """Ask what the step's reveal, which changes the model, will do to the test accuracy."""
+    _require_test_nodes(context)
+    if context.after.settings.setups() == context.before.settings.setups():
         raise ExplorerError(
             _("This question needs a reveal that changes the model. That is set in the deck's file.")
         )
 
     def solve() -> AnswerKey:
-        old, new = (_accuracies(each)[0] for each in (case.before, case.after))
-        way = "same" if abs(new - old) < _SAME else "rises" if new > old else "falls"
-        return AnswerKey([way], _("Test accuracy goes from {old:.1%} to {new:.1%}.", old=old, new=new))
+        old = _test_scores(context.before)[0]
+        new = _test_scores(context.after)[0]
+        answer = _compare_scores(new, old, if_higher="rises", if_lower="falls")
+        return AnswerKey([answer], _("Test accuracy goes from {old:.1%} to {new:.1%}.", old=old, new=new))
 
-    same = _("It moves by less than {points:.0f} in 100", points=100 * _SAME)
-    options = {"rises": _("It rises"), "same": same, "falls": _("It falls")}
+    options = {
+        "rises": _("It rises"),
+        "same": _("It moves by less than {points:.0f} in 100", points=100 * _ACCURACY_TOLERANCE),
+        "falls": _("It falls"),
+    }
     return Question("prediction", _("What will that do to the accuracy on the test nodes?"), solve, options)
 
 
-def links(case: QuestionContext) -> Question:
+def ask_link_prediction(context: QuestionContext) -> Question:
+    """Ask whether a graph auto-encoder finds hidden edges better than counting common neighbours does."""
     prompt = _("Will the auto-encoder rank the hidden edges better than a count of common neighbours does?")
-    said = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
-    return _against_baseline(case.after.with_settings(view="links"), prompt, said)
+    explanation = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
+    return _ask_against_baseline(context.after.with_settings(view="links"), prompt, explanation)
 
 
-def molecules(case: QuestionContext) -> Question:
+def ask_molecule_classification(context: QuestionContext) -> Question:
+    """Ask whether the model classifies molecules better than always naming the larger class does."""
     prompt = _("On molecules that it has not seen, will it do better than always naming the larger class?")
-    said = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
-    return _against_baseline(case.after.with_settings(view="molecules"), prompt, said)
+    explanation = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
+    return _ask_against_baseline(context.after.with_settings(view="molecules"), prompt, explanation)
 
 
-def _against_baseline(context: ViewContext[Any], prompt: str, said: str) -> Question:
-    task = as_task(task_of(context))
+def _ask_against_baseline(view: ViewContext[Any], prompt: str, explanation_template: str) -> Question:
+    """Ask whether the model beats its task's baseline. The template has the holes ``model`` and ``rule``."""
+    task = as_task(task_of(view))
 
     def solve() -> AnswerKey:
-        model, rule = _accuracies(context)[0], task.baseline(Role.TEST)
-        way = "same" if abs(model - rule) < _SAME else "better" if model > rule else "worse"
-        return AnswerKey([way], _(said, model=model, rule=rule))
+        model_score = _test_scores(view)[0]
+        baseline_score = task.baseline(Role.TEST)
+        answer = _compare_scores(model_score, baseline_score, if_higher="better", if_lower="worse")
+        return AnswerKey([answer], _(explanation_template, model=model_score, rule=baseline_score))
 
-    same = _("The same, to within {points:.0f} in 100", points=100 * _SAME)
-    return Question("prediction", prompt, solve, {"better": _("Better"), "same": same, "worse": _("Worse")})
+    options = {
+        "better": _("Better"),
+        "same": _("The same, to within {points:.0f} in 100", points=100 * _ACCURACY_TOLERANCE),
+        "worse": _("Worse"),
+    }
+    return Question("prediction", prompt, solve, options)
 
 
-def _step(case: QuestionContext) -> WorkedModel:
-    case.by_hand()
-    study = WorkedModel(case.after)
-    if (study.targets == NO_LABEL).all() or case.after.settings.taken not in study.steps:
+def _compare_scores(score: float, reference: float, if_higher: str, if_lower: str) -> str:
+    """Return the option that fits the two scores, which is ``same`` if they are close."""
+    if abs(score - reference) < _ACCURACY_TOLERANCE:
+        return "same"
+    return if_higher if score > reference else if_lower
+
+
+def _labelled_model(context: QuestionContext) -> WorkedModel:
+    """Return the Model page's model, or raise `ExplorerError` if it has no loss to ask about."""
+    context.require_small_graph()
+    model = WorkedModel(context.after)
+    if (model.targets == NO_LABEL).all() or context.after.settings.taken not in model.steps:
         raise ExplorerError(
             _("This question needs a graph with labels. Click a cell of Y, and type a class.")
         )
-    return study
+    return model
 
 
-def _testable(case: QuestionContext) -> ViewContext[Any]:
-    rule = case.after.settings.split_rule
-    if not case.graph.classes or not len(Split.of(case.graph, rule).nodes[Role.TEST]):
+def _require_test_nodes(context: QuestionContext) -> None:
+    graph = context.graph
+    if not graph.classes or not len(Split.of(graph, context.after.settings.split_rule).nodes[Role.TEST]):
         raise ExplorerError(_("This question needs a graph with enough labels to keep some for testing."))
-    return case.after
 
 
-def _accuracies(context: ViewContext[Any]) -> list[float]:
-    """Of the very runs that the Train page makes."""
-    task, settings = task_of(context), context.settings
-    arguments = settings.setups(), settings.seed, settings.device
+def _test_scores(view: ViewContext[Any]) -> list[float]:
+    """Train the very runs that the Train page would, and return the test score of each model."""
+    task = task_of(view)
+    settings = view.settings
+    setups = settings.setups()
 
     def train() -> list[float]:
         from gcn_core.learning.live import live_training
 
-        return [run.test_accuracy or 0.0 for run in deque(live_training(task, *arguments), maxlen=1)[0]]
+        reports = live_training(task, setups, settings.seed, settings.device)
+        [final_runs] = deque(reports, maxlen=1)
+        return [run.test_accuracy or 0.0 for run in final_runs]
 
-    return cached(("accuracies", task.fingerprint, *arguments), train, heavy=True)
+    cache_key = ("accuracies", task.fingerprint, setups, settings.seed, settings.device)
+    return cached(cache_key, train, heavy=True)

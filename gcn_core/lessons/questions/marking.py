@@ -1,4 +1,4 @@
-"""How a reply is judged.
+"""Judge a student's reply against a question's answer key.
 
 An exact answer is always right. A rounded one is right if it has two significant digits or more, and no known
 mistake gives the same digits. A mistake that leads to the very answer is no mistake in that question, or in
@@ -19,17 +19,21 @@ from gcn_core.text.expressions import TypedNumber, is_same_number
 from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A decimal within this share of the answer is called close.
-_CLOSE = 0.05
+_CLOSE_SHARE = 0.05
+#: A cell of a matrix is given by its row and its column.
+_Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a reply is right, and what the student is told about it."""
+
     is_right: bool
     feedback: str
 
 
-class _Fit(Enum):
-    """How a typed number stands to the answer."""
+class _Grade(Enum):
+    """How a typed number compares with the answer."""
 
     RIGHT = auto()
     #: It could be a rounding of the answer, and also of a mistake.
@@ -40,7 +44,10 @@ class _Fit(Enum):
 
 
 def judge_reply(question: Question, reply: str) -> Verdict:
-    """Whether the reply is right, with the working if it is, and otherwise with a hint."""
+    """Return the verdict on a reply, with the explanation if it is right and otherwise with a hint.
+
+    A prediction gets the explanation either way, since it cannot be tried again.
+    """
     key = question.solve()
     match question.kind:
         case "number":
@@ -50,15 +57,25 @@ def judge_reply(question: Question, reply: str) -> Verdict:
         case "node" | "nodes":
             return _judge_nodes(question, key, reply)
         case "prediction":
-            return Verdict(reply in key.answers, key.explanation)
+            return Verdict(is_right=reply in key.answers, feedback=key.explanation)
     return _judge_choice(key, reply)
+
+
+def _accept(key: AnswerKey) -> Verdict:
+    return Verdict(is_right=True, feedback=key.explanation)
+
+
+def _reject(feedback: str) -> Verdict:
+    return Verdict(is_right=False, feedback=feedback)
 
 
 def _judge_choice(key: AnswerKey, choice: str) -> Verdict:
     if choice in key.answers:
-        return Verdict(True, key.explanation)
-    hints = (hint for mistake, hint in key.mistakes if mistake == choice)
-    return Verdict(False, next(hints, key.hint))
+        return _accept(key)
+    for mistake in key.mistakes:
+        if mistake.answer == choice:
+            return _reject(mistake.hint)
+    return _reject(key.hint)
 
 
 def _judge_nodes(question: Question, key: AnswerKey, reply: str) -> Verdict:
@@ -66,114 +83,137 @@ def _judge_nodes(question: Question, key: AnswerKey, reply: str) -> Verdict:
     if nodes is not None and question.kind == "nodes":
         return _judge_choice(key, encode_node_set(nodes))
     if not nodes:
-        return Verdict(False, _("No node has that name."))
+        return _reject(_("No node has that name."))
     # Where several nodes tie, the student may name more than one, and then each must be right.
-    verdicts = [_judge_choice(key, node) for node in sorted(nodes)]
-    return min(verdicts, key=lambda verdict: verdict.is_right)
+    for node in sorted(nodes):
+        if node not in key.answers:
+            return _judge_choice(key, node)
+    return _accept(key)
 
 
 def _judge_number(question: Question, key: AnswerKey, reply: str) -> Verdict:
     numbers = read_numbers(reply, question.focus.get("node", ""))
     if not numbers:
-        return Verdict(False, _("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
+        return _reject(_("That is not a number. Type one such as 3, 0.25, 1/3 or 1/sqrt(8)."))
 
     # In a chain such as 23/18 ≈ 1.3, one side must be right, and no side may contradict it.
-    mistakes = [value for value, _hint in key.mistakes]
+    mistaken_values = [mistake.answer for mistake in key.mistakes]
     contradicting = [number for number in numbers if not any(map(number.is_consistent_with, key.answers))]
-    if not contradicting and any(_fit(number, key.answers, mistakes) is _Fit.RIGHT for number in numbers):
-        return Verdict(True, key.explanation)
+    grades = (_grade(number, key.answers, mistaken_values) for number in numbers)
+    if not contradicting and _Grade.RIGHT in grades:
+        return _accept(key)
 
-    number = (contradicting or numbers)[-1]
-    fit = _fit(number, key.answers, mistakes)
-    if fit is _Fit.AMBIGUOUS:
-        return Verdict(
-            False, _("That could be the answer or a usual mistake, rounded. Give more digits, or a fraction.")
+    number = contradicting[-1] if contradicting else numbers[-1]
+    grade = _grade(number, key.answers, mistaken_values)
+    if grade is _Grade.AMBIGUOUS:
+        return _reject(
+            _("That could be the answer or a usual mistake, rounded. Give more digits, or a fraction.")
         )
-    hints = [hint for value, hint in key.mistakes if number.equals(value)]
-    hints += [hint for value, hint in key.mistakes if number.matches(value) and _differs(value, key.answers)]
-    if hints:
-        return Verdict(False, hints[0])
-    if fit is _Fit.CLOSE:
-        return Verdict(False, _("Close. Give two correct digits or more, or a fraction."))
-    return Verdict(False, key.hint)
+    hint = _hint_for_number(key, number)
+    if hint is not None:
+        return _reject(hint)
+    if grade is _Grade.CLOSE:
+        return _reject(_("Close. Give two correct digits or more, or a fraction."))
+    return _reject(key.hint)
 
 
-def _fit(number: TypedNumber, right: Sequence[float], mistakes: Sequence[float]) -> _Fit:
-    if any(map(number.equals, right)):
-        return _Fit.RIGHT
-    may_be_right = any(map(number.is_consistent_with, right))
-    may_be_mistaken = any(number.is_consistent_with(value) for value in mistakes if _differs(value, right))
+def _hint_for_number(key: AnswerKey, number: TypedNumber) -> str | None:
+    """Return the hint of the mistake that gives exactly this number, or else of one that rounds to it."""
+    for mistake in key.mistakes:
+        if number.equals(mistake.answer):
+            return mistake.hint
+    for mistake in key.mistakes:
+        if number.matches(mistake.answer) and _differs_from_all(mistake.answer, key.answers):
+            return mistake.hint
+    return None
+
+
+def _grade(number: TypedNumber, answers: Sequence[float], mistaken_values: Sequence[float]) -> _Grade:
+    if any(map(number.equals, answers)):
+        return _Grade.RIGHT
+    may_be_right = any(map(number.is_consistent_with, answers))
+    may_be_mistaken = any(
+        number.is_consistent_with(value) for value in mistaken_values if _differs_from_all(value, answers)
+    )
     if may_be_right and may_be_mistaken:
-        return _Fit.AMBIGUOUS
-    if any(map(number.matches, right)):
-        return _Fit.RIGHT
-    is_near = may_be_right or abs(number.value - right[0]) < _CLOSE * abs(right[0])
-    is_whole = is_same_number(right[0], round(right[0]))
+        return _Grade.AMBIGUOUS
+    if any(map(number.matches, answers)):
+        return _Grade.RIGHT
+    answer = answers[0]
+    is_near = may_be_right or abs(number.value - answer) < _CLOSE_SHARE * abs(answer)
+    is_whole = is_same_number(answer, round(answer))
     if number.digits and is_near and not is_whole:
-        return _Fit.CLOSE
-    return _Fit.WRONG
+        return _Grade.CLOSE
+    return _Grade.WRONG
 
 
-def _differs(value: float, right: Sequence[float]) -> bool:
-    return not any(is_same_number(value, each) for each in right)
+def _differs_from_all(value: float, answers: Sequence[float]) -> bool:
+    return not any(is_same_number(value, answer) for answer in answers)
 
 
 def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
-    """Each entry is judged by itself, since a mistake may have been made in some entries only."""
-    answer, rows = key.answers[0], list(question.options.values())
+    """Judge each entry by itself, since a mistake may have been made in some entries only."""
+    answer = key.answers[0]
+    row_names = list(question.options.values())
     try:
-        typed = read_matrix(reply, rows, answer.shape[1], _starts(question))
+        typed = read_matrix(reply, row_names, answer.shape[1], _label_rows(question))
     except ExplorerError as error:
-        return Verdict(False, str(error))
+        return _reject(str(error))
 
-    fits = {}
+    grades = {}
     for i, j in np.ndindex(answer.shape):
-        mistakes = [float(matrix[i, j]) for matrix, _hint in key.mistakes]
-        fits[i, j] = _fit(typed[i][j], [float(answer[i, j])], mistakes)
-    ambiguous = [place for place, fit in fits.items() if fit is _Fit.AMBIGUOUS]
-    wrong = [place for place, fit in fits.items() if fit in (_Fit.CLOSE, _Fit.WRONG)]
-    if not wrong and not ambiguous:
-        return Verdict(True, key.explanation)
-    if not wrong:
-        row, column = ambiguous[0]
-        said = _(
-            "In row {row}, place {place}, that could be the answer or a usual mistake, rounded. "
-            "Give more digits, or fractions.",
-            row=rows[row],
-            place=column + 1,
-        )
-        return Verdict(False, said)
+        mistaken_values = [float(mistake.answer[i, j]) for mistake in key.mistakes]
+        grades[i, j] = _grade(typed[i][j], [float(answer[i, j])], mistaken_values)
+    if any(grade in (_Grade.CLOSE, _Grade.WRONG) for grade in grades.values()):
+        return _reject(_describe_wrong_entries(key, typed, grades, row_names))
 
+    for (row, column), grade in grades.items():
+        if grade is _Grade.AMBIGUOUS:
+            feedback = _(
+                "In row {row}, place {place}, that could be the answer or a usual mistake, rounded. "
+                "Give more digits, or fractions.",
+                row=row_names[row],
+                place=column + 1,
+            )
+            return _reject(feedback)
+    return _accept(key)
+
+
+def _describe_wrong_entries(
+    key: AnswerKey, typed: list[list[TypedNumber]], grades: dict[_Cell, _Grade], row_names: list[str]
+) -> str:
+    """Return the feedback on a matrix with at least one entry that is wrong or only close."""
+    wrong_cells = [cell for cell, grade in grades.items() if grade in (_Grade.CLOSE, _Grade.WRONG)]
+    row, column = wrong_cells[0]
     where = ngettext(
         "{n} entry of {all} is wrong, in row {row}, place {place}.",
         "{n} entries of {all} are wrong. The first is in row {row}, place {place}.",
-        len(wrong),
-        all=answer.size,
-        row=rows[wrong[0][0]],
-        place=wrong[0][1] + 1,
+        len(wrong_cells),
+        all=len(grades),
+        row=row_names[row],
+        place=column + 1,
     )
-    if all(fits[place] is _Fit.CLOSE for place in wrong):
-        return Verdict(
-            False, join_sentences(where, _("Close. Give two correct digits or more, or a fraction."))
-        )
+    if _Grade.WRONG not in grades.values():
+        return join_sentences(where, _("Close. Give two correct digits or more, or a fraction."))
 
-    def explaining(places: Sequence[tuple[int, int]]) -> list[str]:
-        """The hints of the mistakes that lead to what was typed in all these places."""
-        return [
-            hint
-            for matrix, hint in key.mistakes
-            if all(typed[i][j].matches(float(matrix[i, j])) for i, j in places)
-        ]
-
-    if hints := explaining(list(fits)):
-        return Verdict(False, hints[0])
-    # One entry alone could match a mistake by chance.
-    hints = explaining(wrong) if len(wrong) > 1 else []
-    return Verdict(False, join_sentences(where, hints[0] if hints else key.hint))
+    hint = _hint_for_cells(key, typed, list(grades))
+    if hint is not None:
+        return hint
+    if len(wrong_cells) > 1:  # One entry alone could match a mistake by chance.
+        hint = _hint_for_cells(key, typed, wrong_cells)
+    return join_sentences(where, key.hint if hint is None else hint)
 
 
-def _starts(question: Question) -> dict[str, int]:
-    """A part of the reply may be labelled with its row's number or name, or with the name of its block."""
+def _hint_for_cells(key: AnswerKey, typed: list[list[TypedNumber]], cells: list[_Cell]) -> str | None:
+    """Return the hint of the first mistake that leads to what was typed in all these cells."""
+    for mistake in key.mistakes:
+        if all(typed[i][j].matches(float(mistake.answer[i, j])) for i, j in cells):
+            return mistake.hint
+    return None
+
+
+def _label_rows(question: Question) -> dict[str, int]:
+    """Return the row that each label in a reply stands for: a row's number or name, or a block's name."""
     by_number = {str(row + 1): row for row in range(len(question.options))}
     by_name = {name: row for row, name in enumerate(question.options)}
-    return {**by_number, **by_name, **question.blocks}
+    return {**by_number, **by_name, **question.block_starts}

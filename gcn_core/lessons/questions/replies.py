@@ -1,6 +1,6 @@
-"""Reading a typed number or some nodes' names out of the words, labels and brackets around them.
+"""Read a typed number, or some nodes' names, out of the words, labels and brackets around them.
 
-Only words that cannot change the meaning are passed over. So "not C" and "3 or 4" are not understood.
+Only words that cannot change the meaning are skipped, so "not C" and "3 or 4" are not understood.
 """
 
 import json
@@ -11,41 +11,53 @@ from contextlib import suppress
 
 from gcn_core.text.expressions import TypedNumber, parse_number, to_half_width
 
+#: These words may introduce any answer. Each pattern here covers English and Chinese.
 _INTRODUCTION = r"answer|result|the|it's|it’s|it|is|答案|结果|答|就是|是|为"
 _BEFORE_NUMBER = (
     rf"{_INTRODUCTION}|about|approximately|approx\.?|around|roughly|at|layer|大约|大概|约|等于|共|有|第"
 )
 _AFTER_NUMBER = r"nodes?|entries|entry|neighbou?rs?|layers?|个|节点|元素|邻居|层|项|左右"
+#: Matches the words and punctuation that may stand before or after a number.
 _AROUND_NUMBER = re.compile(
     rf"^(?:(?:{_BEFORE_NUMBER})|[\s~:$\"'“”‘’`【])+|(?:(?:{_AFTER_NUMBER})[.。]?|[\s;!?$\"'“”‘’`】])+$",
     re.IGNORECASE,
 )
+#: Matches the signs and words that stand between the two sides of an equation.
 _EQUALS = re.compile(r"~?=+|[≈≃≅]|\\approx|: |\bis\b|\bgets\b|约?等于|(?<![不约])[是为]")
-#: A name for what is asked, such as x, node B, h′_B or Â[1, 2].
+#: Matches a name for what is asked, such as x, node B, h′_B or Â[1, 2].
 _LABEL = re.compile(r"[\\(]?[^\W\d][\w\s'′’^,()\[\]{}\\\u0300-\u036f]*")
 _NEGATION = re.compile(r"\bnot?\b|不")
 
+#: Matches the words and punctuation that may stand around and between the names of nodes.
 _AROUND_NAMES = re.compile(
     rf"nodes?|vertex|vertices|(?:and|are|{_INTRODUCTION})(?![a-z])|[节结顶]?点|号|以及|还有|[和与及跟是为]"
     r"|答案|[\s,;、&+:=#()\[\]{}【】「」\"'“”‘’`]|[.。!?]+$",
     re.IGNORECASE,
 )
-#: No reply is read that has more characters than this. One that is a single number must be shorter still.
+#: Matches a letter or digit that is followed by another, so that a word or a number goes on.
+_INSIDE_WORD = re.compile(r"[a-zA-Z\d]{2}")
+
+#: A longer reply is not read at all. One that is a single number must be shorter still.
 MAX_REPLY_LENGTH = 5000
-_LONGEST_NUMBER = 300
+_MAX_NUMBER_REPLY_LENGTH = 300
 
 
 def read_numbers(reply: str, node: str = "") -> list[TypedNumber]:
-    """The one number of ``B = 4``, or each of ``1/√8 ≈ 0.35``. Empty if the reply is not understood.
+    """Return the one number of ``B = 4``, or both of ``1/√8 ≈ 0.35``, or none if that is not understood.
 
-    Args:
-        reply: What the student typed.
-        node: The node that is asked about, whose name is a label even if it looks like a number.
+    Parameters
+    ----------
+    reply
+        What the student typed.
+    node
+        The node that is asked about, whose name is a label even if it looks like a number.
 
+    Examples
+    --------
     >>> [number.value for number in read_numbers("x = 1/4 = 25%")]
     [0.25, 0.25]
     """
-    if len(reply) > _LONGEST_NUMBER:
+    if len(reply) > _MAX_NUMBER_REPLY_LENGTH:
         return []
     # A colon ends a label that starts with a letter. Between two numbers it could be a ratio.
     text = re.sub(r"^([^\W\d][^:=]*):", r"\1=", to_half_width(reply).strip())
@@ -57,7 +69,7 @@ def read_numbers(reply: str, node: str = "") -> list[TypedNumber]:
         number = parse_number(_AROUND_NUMBER.sub("", side))
         if number is not None:
             numbers.append(number)
-        elif numbers or not _is_label(side):
+        elif numbers or not _is_label(side):  # Labels may stand only before the first number.
             return []
     return numbers
 
@@ -67,47 +79,59 @@ def _is_label(text: str) -> bool:
 
 
 def encode_node_set(names: Iterable[str]) -> str:
-    """Several nodes as a reply."""
+    """Return several nodes as one reply, which is the same in whatever order they are given."""
     return json.dumps(sorted(names))
 
 
 def read_nodes(reply: str, names: Collection[str]) -> set[str] | None:
-    """The nodes that the reply names, or None if a part of it is no node's name.
+    """Return the nodes that the reply names, or None if a part of it is not the name of a node.
 
-    >>> [sorted(read_nodes(each, ["A", "B", "C"])) for each in ("Node c", "nodes A and B", "节点Ａ和B")]
+    Examples
+    --------
+    >>> [sorted(read_nodes(reply, ["A", "B", "C"])) for reply in ("Node c", "nodes A and B", "节点Ａ和B")]
     [['C'], ['A', 'B'], ['A', 'B']]
     """
     if reply in names:
         return {reply}
     with suppress(ValueError, RecursionError):
-        listed = json.loads(reply)
-        if isinstance(listed, list) and all(isinstance(name, str) and name in names for name in listed):
-            return set(listed)
+        decoded = json.loads(reply)  # The reply may come from `encode_node_set`.
+        if isinstance(decoded, list) and all(isinstance(name, str) and name in names for name in decoded):
+            return set(decoded)
     if len(reply) > MAX_REPLY_LENGTH:
         return None
 
-    found, rest = set(), unicodedata.normalize("NFKC", reply).strip()
+    nodes = set()
+    rest = unicodedata.normalize("NFKC", reply).strip()
     while rest:
-        if leading := _leading_name(rest, names):
-            name, rest = leading
-            found.add(name)
-        elif filler := _AROUND_NAMES.match(rest):
-            rest = rest[filler.end() :]
-        else:
+        name_and_rest = _split_leading_name(rest, names)
+        if name_and_rest is not None:
+            name, rest = name_and_rest
+            nodes.add(name)
+            continue
+        filler = _AROUND_NAMES.match(rest)
+        if filler is None:
             return None
-    return found or None
+        rest = rest[filler.end() :]
+    return nodes or None
 
 
-def _leading_name(text: str, names: Collection[str]) -> tuple[str, str] | None:
-    """The longest name with which the text starts, and the text after it."""
+def _split_leading_name(text: str, names: Collection[str]) -> tuple[str, str] | None:
+    """Return the longest name with which the text starts, and the text after it.
+
+    Upper and lower case are told apart only if a name matches exactly.
+    """
     spellings = {name: unicodedata.normalize("NFKC", name) for name in names}
-    for length in sorted({len(spelling) for spelling in spellings.values() if spelling}, reverse=True):
-        start, rest = text[:length], text[length:]
-        if re.fullmatch(r"[a-zA-Z\d]{2}", start[-1] + rest[:1]):
-            continue  # The name would end in the middle of a word or a number.
-        same = [name for name, spelling in spellings.items() if spelling == start]
-        alike = [name for name, spelling in spellings.items() if spelling.casefold() == start.casefold()]
-        matches = same or alike
+    lengths = {len(spelling) for spelling in spellings.values() if spelling}
+    for length in sorted(lengths, reverse=True):
+        start = text[:length]
+        rest = text[length:]
+        if _INSIDE_WORD.fullmatch(start[-1] + rest[:1]):
+            continue
+        matches = [name for name, spelling in spellings.items() if spelling == start]
+        if not matches:
+            matches = [
+                name for name, spelling in spellings.items() if spelling.casefold() == start.casefold()
+            ]
         if len(matches) == 1:
             return matches[0], rest
     return None

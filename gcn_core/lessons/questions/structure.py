@@ -8,202 +8,262 @@ from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.structure import neighbour_counts, undirected_adjacency
 from gcn_core.lessons.graph.findings import GraphStructure
 from gcn_core.lessons.message_passing.findings import Reach
-from gcn_core.lessons.questions.question import AnswerKey, Question, QuestionContext
+from gcn_core.lessons.questions.common import best_node_key, node_options
+from gcn_core.lessons.questions.question import MAX_NAME_LENGTH, AnswerKey, Mistake, Question, QuestionContext
 from gcn_core.text.notation import format_decimal, shorten
 from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
+#: An edge is given by the names of its sender and its receiver.
+_Edge = tuple[str, str]
 
-def hub(case: QuestionContext) -> Question:
-    case.by_hand()
-    graph = case.graph
+
+def ask_hub(context: QuestionContext) -> Question:
+    """Ask for the node with the most neighbours."""
+    context.require_small_graph()
+    graph = context.graph
     counts = neighbour_counts(graph)
     best = np.flatnonzero(counts == counts.max())
 
-    def has(node: int) -> str:
+    def describe(node: int) -> str:
         return ngettext(
             "Node {name} has {n} neighbour.",
             "Node {name} has {n} neighbours.",
             int(counts[node]),
-            name=case.name(node),
+            name=context.node_name(node),
         )
 
-    key = AnswerKey(
-        [graph.ids[node] for node in best],
-        join_sentences(*map(has, best[:3]), _("No node has more.")),
-        mistakes=[
-            (name, join_sentences(has(node), _("Another has more."))) for node, name in enumerate(graph.ids)
-        ],
+    key = best_node_key(
+        graph, best, describe, if_right=_("No node has more."), if_wrong=_("Another has more.")
     )
     arrows = _("Count only the arrows that point at a node.") if graph.directed else ""
     prompt = join_sentences(_("Click the node with the most neighbours."), arrows)
-    return Question("node", prompt, lambda: key, dict(zip(graph.ids, graph.ids, strict=True)))
+    return Question("node", prompt, lambda: key, node_options(graph))
 
 
-def join(case: QuestionContext) -> Question:
-    start, settings = case.start, case.after.settings
-    had, now = _pairs(start), _pairs(case.graph)
-    some = start.ids if start.n_nodes <= MAX_EDITABLE_NODES else ()
-    free = [(j, i) for i in some for j in some if i != j and (j, i) not in had]
-    if not free:
-        raise ExplorerError(_("This question needs a small graph with two nodes that are not joined yet."))
-    sender, node = pair = (
-        (settings.sender, settings.node) if (settings.sender, settings.node) in free else free[0]
+def ask_join(context: QuestionContext) -> Question:
+    """Ask the student to draw the edge that puts a 1 into a given entry of A."""
+    initial = context.initial_graph
+    sender, receiver = _edge_to_add(context)
+    names = {
+        "row": shorten(receiver, MAX_NAME_LENGTH, initial.ids),
+        "column": shorten(sender, MAX_NAME_LENGTH, initial.ids),
+    }
+    explanation = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
+    if not initial.directed:
+        mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
+        explanation = join_sentences(explanation, mirror)
+    reversed_hint = _(
+        "That is row {column}, column {row}. The row is the node that the arrow points at.", **names
     )
-    names = {"row": shorten(node, 12, start.ids), "column": shorten(sender, 12, start.ids)}
-    working = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
-    mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
     key = AnswerKey(
-        ["joined"],
-        join_sentences(working, "" if start.directed else mirror),
-        _(
+        answers=["joined"],
+        explanation=explanation,
+        hint=_(
             "That changed other entries. Row {row}, column {column} stands for an edge between those two.",
             **names,
         ),
-        [
-            (
-                "reversed",
-                _(
-                    "That is row {column}, column {row}. The row is the node that the arrow points at.",
-                    **names,
-                ),
-            )
-        ],
+        mistakes=[Mistake("reversed", reversed_hint)],
     )
-    done = "joined" if pair in now else "reversed" if pair[::-1] in now - had else "other" * (now != had)
+
+    edges_before = _edges(initial)
+    edges_now = _edges(context.graph)
+    if (sender, receiver) in edges_now:
+        outcome = "joined"
+    elif (receiver, sender) in edges_now - edges_before:
+        outcome = "reversed"
+    elif edges_now != edges_before:
+        outcome = "other"
+    else:
+        outcome = ""
     prompt = _(
         "Join two nodes, so that A gets a 1 in row {row}, column {column}. Click one, then the other.",
         **names,
     )
-    return Question(
-        "edit", prompt, lambda: key, done=done, stroke={"do": "add-edge", "source": sender, "target": node}
-    )
+    stroke = {"do": "add-edge", "source": sender, "target": receiver}
+    return Question("edit", prompt, lambda: key, edit_outcome=outcome, stroke=stroke)
 
 
-def cut(case: QuestionContext) -> Question:
-    import networkx as nx
-
-    start, graph = case.start, case.graph
-    is_small = 0 < start.n_nodes <= MAX_EDITABLE_NODES
-    bridges = list(nx.bridges(nx.from_scipy_sparse_array(undirected_adjacency(start)))) if is_small else []
-    both_ways = {pair for pair in _pairs(start) if start.directed and pair[::-1] in _pairs(start)}
-    ends = [pair for i, j in bridges if (pair := (start.ids[i], start.ids[j])) not in both_ways]
-    if not ends:
+def ask_cut(context: QuestionContext) -> Question:
+    """Ask the student to remove a bridge, so that the graph falls into more components."""
+    initial = context.initial_graph
+    graph = context.graph
+    bridges = _bridges(initial)
+    if not bridges:
         raise ExplorerError(_("This question needs a small graph that a single edge holds together."))
-    gone = {frozenset(pair) for pair in _pairs(start) - _pairs(graph)}
-    edge = next((pair for pair in ends if set(pair) in gone), ends[0])
-    edge = edge if edge in _pairs(start) else edge[::-1]
-    one, other = (shorten(name, 12, start.ids) for name in edge)
+    removed = {frozenset(edge) for edge in _edges(initial) - _edges(graph)}
+    # The explanation is about the bridge that the student has removed, if there is one.
+    removed_bridges = [bridge for bridge in bridges if frozenset(bridge) in removed]
+    source, target = removed_bridges[0] if removed_bridges else bridges[0]
+    if (source, target) not in _edges(initial):
+        source, target = target, source
     key = AnswerKey(
-        ["cut"],
-        _(
+        answers=["cut"],
+        explanation=_(
             "The edge between {one} and {other} is the only way from one side to the other. Without it, each "
             "side mixes by itself, and they need never become alike.",
-            one=one,
-            other=other,
+            one=shorten(source, MAX_NAME_LENGTH, initial.ids),
+            other=shorten(target, MAX_NAME_LENGTH, initial.ids),
         ),
-        _("One edge is enough, and every node stays. Press Undo."),
-        [("joined", _("Numbers can still go round by other edges. Press Undo, and try another."))],
+        hint=_("One edge is enough, and every node stays. Press Undo."),
+        mistakes=[
+            Mistake("joined", _("Numbers can still go round by other edges. Press Undo, and try another."))
+        ],
     )
-    parted = GraphStructure.of(graph).components > GraphStructure.of(start).components
-    is_one = len(gone) == 1 and graph.ids == start.ids
-    done = ("cut" if parted else "joined") if is_one else "more" * bool(gone)
+
+    if not removed:
+        outcome = ""
+    elif len(removed) > 1 or graph.ids != initial.ids:
+        outcome = "more"
+    elif GraphStructure.of(graph).components > GraphStructure.of(initial).components:
+        outcome = "cut"
+    else:
+        outcome = "joined"
     prompt = _("Remove one edge, so that two parts of the graph stop mixing. Click it, then press Delete.")
-    return Question(
-        "edit", prompt, lambda: key, done=done, stroke={"do": "delete", "source": edge[0], "target": edge[1]}
+    stroke = {"do": "delete", "source": source, "target": target}
+    return Question("edit", prompt, lambda: key, edit_outcome=outcome, stroke=stroke)
+
+
+def ask_nonzero_count(context: QuestionContext) -> Question:
+    """Ask how many entries of Â are not 0."""
+    context.require_small_graph()
+    graph = context.graph
+    a_hat = context.after.operator.matrix
+    total = a_hat.nnz
+    loops = int((a_hat.diagonal() > 0).sum())
+
+    mistakes = [Mistake(total - loops, _("You have left out the self-loops, which are the diagonal."))]
+    if not graph.directed:
+        one_way_hint = _("An edge carries a message each way, so it gives two entries.")
+        mistakes.append(Mistake(graph.n_edges, one_way_hint))
+        mistakes.append(Mistake(graph.n_edges + loops, one_way_hint))
+    mistakes.append(
+        Mistake(graph.n_nodes**2, _("That is all entries. Two nodes that are not joined have a 0."))
     )
-
-
-def products(case: QuestionContext) -> Question:
-    case.by_hand()
-    graph, total = case.graph, case.after.operator.matrix.nnz
-    loops = int((case.after.operator.matrix.diagonal() > 0).sum())
     key = AnswerKey(
-        [total],
-        _(
+        answers=[total],
+        explanation=_(
             "Messages along edges: {sent}. Self-loops: {loops}. That makes {total} of the {all} entries.",
             sent=total - loops,
             loops=loops,
             total=total,
             all=graph.n_nodes**2,
         ),
-        _("There is one entry for each message, a node's message to itself included."),
-        [
-            (total - loops, _("You have left out the self-loops, which are the diagonal.")),
-            *[
-                (count, _("An edge carries a message each way, so it gives two entries."))
-                for count in (graph.n_edges, graph.n_edges + loops)
-                if not graph.directed
-            ],
-            (graph.n_nodes**2, _("That is all entries. Two nodes that are not joined have a 0.")),
-        ],
+        hint=_("There is one entry for each message, a node's message to itself included."),
+        mistakes=mistakes,
     )
     return Question("number", _("How many entries of this graph's Â are not 0?"), lambda: key)
 
 
-def reach(case: QuestionContext) -> Question:
-    case.by_hand()
-    context, layers = case.after, case.after.settings.hop
-    node, everyone = context.node_or_default(context.settings.node), np.arange(case.graph.n_nodes)
-    counts = [each.nodes for each in Reach.by_layer(context.operator, node, layers, everyone)]
-    heard = everyone == node
+def ask_field_size(context: QuestionContext) -> Question:
+    """Ask how many nodes are in a node's receptive field."""
+    context.require_small_graph()
+    view = context.after
+    layers = view.settings.hop
+    node = view.node_or_default(view.settings.node)
+    all_nodes = np.arange(context.graph.n_nodes)
+    sizes = [reach.nodes for reach in Reach.by_layer(view.operator, node, layers, all_nodes)]
+    in_field = all_nodes == node
     for _layer in range(layers):
-        heard = heard @ context.operator.matrix.astype(bool)
-    names = [case.name(each) for each in np.flatnonzero(heard).tolist()]
+        in_field = in_field @ view.operator.matrix.astype(bool)
+
+    names = [context.node_name(member) for member in np.flatnonzero(in_field).tolist()]
+    if names:
+        explanation = _("They are {names}: {n} in all.", names=join_with_and(names), n=len(names))
+    else:
+        explanation = _("There are none.")
+    mistakes = []
+    if in_field[node]:
+        mistakes.append(Mistake(sizes[-1] - 1, _("Have you counted the node itself?")))
+    for size in sizes[1:-1]:
+        mistakes.append(Mistake(size, _("That is with fewer layers. Their neighbours count too.")))
     key = AnswerKey(
-        [counts[-1]],
-        _("They are {names}: {n} in all.", names=join_with_and(names), n=len(names))
-        if names
-        else _("There are none."),
-        _("Each layer adds the neighbours of all the nodes that you have so far."),
-        [
-            *[(counts[-1] - 1, _("Have you counted the node itself?"))] * bool(heard[node]),
-            *[(count, _("That is with fewer layers. Their neighbours count too.")) for count in counts[1:-1]],
-        ],
+        answers=[sizes[-1]],
+        explanation=explanation,
+        hint=_("Each layer adds the neighbours of all the nodes that you have so far."),
+        mistakes=mistakes,
     )
     prompt = ngettext(
         "After {n} layer, how many nodes' features have gone into node {name}? Count the node itself too.",
         "After {n} layers, how many nodes' features have gone into node {name}? Count the node itself too.",
         layers,
-        name=case.name(node),
+        name=context.node_name(node),
     )
-    return Question("number", prompt, lambda: key, focus={"node": case.graph.ids[node]})
+    return Question("number", prompt, lambda: key, focus={"node": context.graph.ids[node]})
 
 
-def mean_degree(case: QuestionContext) -> Question:
-    graph = case.graph
+def ask_mean_degree(context: QuestionContext) -> Question:
+    """Ask for the mean number of neighbours, given the numbers of nodes and edges."""
+    graph = context.graph
     if not graph.n_edges:
         raise ExplorerError(_("This question needs a graph with some edges."))
-    ends = graph.adjacency.nnz - graph.n_self_loops
-    mean = ends / graph.n_nodes
+    total_neighbours = graph.adjacency.nnz - graph.n_self_loops
+    mean = total_neighbours / graph.n_nodes
+    if graph.directed:
+        counts = _("Nodes: {nodes:,}. Arrows: {n:,}.", nodes=graph.n_nodes, n=total_neighbours)
+        doubled_hint = _("An arrow gives a neighbour only to the node that it points at.")
+    else:
+        counts = _("Nodes: {nodes:,}. Edges: {n:,}.", nodes=graph.n_nodes, n=graph.n_edges)
+        doubled_hint = _("That counts every neighbour twice.")
     key = AnswerKey(
-        [mean],
-        _(
+        answers=[mean],
+        explanation=_(
             "The edges give {ends:,} neighbours in all, and {ends:,} / {nodes:,} = {mean}.",
-            ends=ends,
+            ends=total_neighbours,
             nodes=graph.n_nodes,
             mean=format_decimal(mean),
         ),
-        _("Count how many neighbours the edges give in all, and share those among the nodes."),
-        [
-            (mean / 2, _("An edge has two ends, so it gives a neighbour to two nodes.")),
-            (
-                2 * mean,
-                _("An arrow gives a neighbour only to the node that it points at.")
-                if graph.directed
-                else _("That counts every neighbour twice."),
-            ),
+        hint=_("Count how many neighbours the edges give in all, and share those among the nodes."),
+        mistakes=[
+            Mistake(mean / 2, _("An edge has two ends, so it gives a neighbour to two nodes.")),
+            Mistake(2 * mean, doubled_hint),
         ],
     )
-    prompt = join_sentences(
-        _("Nodes: {nodes:,}. Arrows: {n:,}.", nodes=graph.n_nodes, n=ends)
-        if graph.directed
-        else _("Nodes: {nodes:,}. Edges: {n:,}.", nodes=graph.n_nodes, n=graph.n_edges),
-        _("How many neighbours has a node on average?"),
-    )
+    prompt = join_sentences(counts, _("How many neighbours has a node on average?"))
     return Question("number", prompt, lambda: key)
 
 
-def _pairs(graph: Graph) -> set[tuple[str, str]]:
-    """Who sends to whom."""
+def _edges(graph: Graph) -> set[_Edge]:
+    """Return who sends to whom. An undirected edge is there in both directions."""
     entries = graph.adjacency.tocoo()
     return {(graph.ids[j], graph.ids[i]) for i, j in zip(entries.row, entries.col, strict=True)}
+
+
+def _edge_to_add(context: QuestionContext) -> _Edge:
+    """Return the step's own sender and receiver if they are not joined yet, or else the first such pair."""
+    missing = _missing_edges(context.initial_graph)
+    if not missing:
+        raise ExplorerError(_("This question needs a small graph with two nodes that are not joined yet."))
+    settings = context.after.settings
+    preferred = (settings.sender, settings.node)
+    return preferred if preferred in missing else missing[0]
+
+
+def _missing_edges(graph: Graph) -> list[_Edge]:
+    """Return the edges that could be drawn, in the order of A. A graph too large to edit has none."""
+    if graph.n_nodes > MAX_EDITABLE_NODES:
+        return []
+    existing = _edges(graph)
+    missing = []
+    for receiver in graph.ids:
+        for sender in graph.ids:
+            if sender != receiver and (sender, receiver) not in existing:
+                missing.append((sender, receiver))
+    return missing
+
+
+def _bridges(graph: Graph) -> list[tuple[str, str]]:
+    """Return the two ends of each edge whose removal splits the graph, if the graph can be edited."""
+    import networkx as nx
+
+    if not 0 < graph.n_nodes <= MAX_EDITABLE_NODES:
+        return []
+    edges = _edges(graph)
+    bridges = []
+    for i, j in nx.bridges(nx.from_scipy_sparse_array(undirected_adjacency(graph))):
+        first = graph.ids[i]
+        second = graph.ids[j]
+        # Removing one of two opposite arrows leaves the nodes joined.
+        has_two_arrows = graph.directed and (first, second) in edges and (second, first) in edges
+        if not has_two_arrows:
+            bridges.append((first, second))
+    return bridges

@@ -1,4 +1,4 @@
-"""Every kind of question that a scene can set."""
+"""Every task that a scene can set. A task is a kind of question, with the view that goes with it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,184 +13,307 @@ from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TaskSpec:
-    """A question, with the view that goes with it.
+    """A kind of question, and how a scene shows it before and after the answer.
 
-    Attributes:
-        where: Its page and view.
-        figures: Those that are shown and, past a →, those that the answer brings.
-        before: The settings that keep the answer out of the picture.
-        after: What the answer makes of them. Of those that it leaves out, the scene's own come back.
-        carried: Whether the student is offered to put a graph of their choice in the step's place.
+    Attributes
+    ----------
+    title
+        The task's name in the deck editor.
+    ask
+        Builds the question for a graph.
+    page, view
+        Where the question is shown.
+    figures
+        The figures that are shown while the question is open.
+    answer_figures
+        The figures that take their place with the answer. If there are none, the same figures stay.
+    question_settings
+        The settings that keep the answer out of the picture.
+    answer_settings
+        What the answer changes them to. For any that are left out, the scene's own values come back.
+    accepts_other_graph
+        Whether the student may put a graph of their choice in place of the step's.
     """
 
     title: str
     ask: Callable[[QuestionContext], Question]
-    where: str
-    figures: str
-    before: Mapping[str, Any] = field(default_factory=dict)
-    after: Mapping[str, Any] = field(default_factory=dict)
+    page: str
+    view: str
+    figures: tuple[str, ...]
+    answer_figures: tuple[str, ...] = ()
+    question_settings: Mapping[str, Any] = field(default_factory=dict)
+    answer_settings: Mapping[str, Any] = field(default_factory=dict)
     accepts_other_graph: bool = True
 
 
-_GRAPH, _TRAIN, _MODEL = "graph/network", "train/live", "model/step"
-_OPERATOR = "matrices/operator", "network → network a-hat"
-_LAYER = "matrices/layer", "network → network aggregate", {"node": ""}
-#: Under sum, the picture gives no weight away.
-_UNWEIGHED = {"norm": "sum", "node": "", "sender": ""}
-_P, _LOSS, _BACK = ({"phase": STAGE_OF_BLOCK[block]} for block in ("p", "losses", "dh"))
+#: Under "sum" and with nothing selected, the picture gives away no weight of Â.
+_HIDE_WEIGHTS = {"norm": "sum", "node": "", "sender": ""}
 
+#: Decks store these keys, so they must never change.
 TASKS = {
     "hub": TaskSpec(
-        N_("Click the node with the most neighbours"), structure.hub, "matrices/operator", "network"
+        title=N_("Click the node with the most neighbours"),
+        ask=structure.ask_hub,
+        page="matrices",
+        view="operator",
+        figures=("network",),
     ),
-    "join": TaskSpec(N_("Draw the edge for an entry of A"), structure.join, _GRAPH, "network adjacency"),
-    "cut": TaskSpec(N_("Remove the edge that stops the mixing"), structure.cut, _GRAPH, "network"),
-    "products": TaskSpec(N_("Count the entries of Â"), structure.products, *_OPERATOR),
+    "join": TaskSpec(
+        title=N_("Draw the edge for an entry of A"),
+        ask=structure.ask_join,
+        page="graph",
+        view="network",
+        figures=("network", "adjacency"),
+    ),
+    "cut": TaskSpec(
+        title=N_("Remove the edge that stops the mixing"),
+        ask=structure.ask_cut,
+        page="graph",
+        view="network",
+        figures=("network",),
+    ),
+    "products": TaskSpec(
+        title=N_("Count the entries of Â"),
+        ask=structure.ask_nonzero_count,
+        page="matrices",
+        view="operator",
+        figures=("network",),
+        answer_figures=("network", "a-hat"),
+    ),
     "reach": TaskSpec(
-        N_("Count a node's receptive field"),
-        structure.reach,
-        "message-passing/reach",
-        "receptive-field → receptive-field tree",
-        {"hop": 1},
-        {"hop": 2},
+        title=N_("Count a node's receptive field"),
+        ask=structure.ask_field_size,
+        page="message-passing",
+        view="reach",
+        figures=("receptive-field",),
+        answer_figures=("receptive-field", "tree"),
+        question_settings={"hop": 1},
+        answer_settings={"hop": 2},
     ),
     "mean-degree": TaskSpec(
-        N_("Find the mean degree"),
-        structure.mean_degree,
-        _GRAPH,
-        "network degrees",
+        title=N_("Find the mean degree"),
+        ask=structure.ask_mean_degree,
+        page="graph",
+        view="network",
+        figures=("network", "degrees"),
         accepts_other_graph=False,
     ),
-    "entry": TaskSpec(N_("Type an entry of Â"), layers.entry, *_OPERATOR, _UNWEIGHED),
-    "gather": TaskSpec(N_("Type what a node gathers"), layers.gather, *_LAYER),
-    "changes": TaskSpec(N_("Click the node that changes most"), layers.changes, *_LAYER),
-    "loudest": TaskSpec(N_("Click the neighbour that counts most"), layers.loudest, *_OPERATOR, _UNWEIGHED),
+    "entry": TaskSpec(
+        title=N_("Type an entry of Â"),
+        ask=layers.ask_entry,
+        page="matrices",
+        view="operator",
+        figures=("network",),
+        answer_figures=("network", "a-hat"),
+        question_settings=_HIDE_WEIGHTS,
+    ),
+    "gather": TaskSpec(
+        title=N_("Type what a node gathers"),
+        ask=layers.ask_gathered_value,
+        page="matrices",
+        view="layer",
+        figures=("network",),
+        answer_figures=("network", "aggregate"),
+        question_settings={"node": ""},
+    ),
+    "changes": TaskSpec(
+        title=N_("Click the node that changes most"),
+        ask=layers.ask_largest_change,
+        page="matrices",
+        view="layer",
+        figures=("network",),
+        answer_figures=("network", "aggregate"),
+        question_settings={"node": ""},
+    ),
+    "loudest": TaskSpec(
+        title=N_("Click the neighbour that counts most"),
+        ask=layers.ask_heaviest_neighbour,
+        page="matrices",
+        view="operator",
+        figures=("network",),
+        answer_figures=("network", "a-hat"),
+        question_settings=_HIDE_WEIGHTS,
+    ),
     "output": TaskSpec(
-        N_("Apply W and ReLU"),
-        layers.output,
-        "message-passing/steps",
-        "steps inputs",
-        {"stage": 2},
-        {"stage": 3},
+        title=N_("Apply W and ReLU"),
+        ask=layers.ask_output_entry,
+        page="message-passing",
+        view="steps",
+        figures=("steps", "inputs"),
+        question_settings={"stage": 2},
+        answer_settings={"stage": 3},
     ),
     "growth": TaskSpec(
-        N_("Predict whether values explode"),
-        layers.growth,
-        "matrices/derive",
-        "network a-hat → a-hat measurements",
-        {"five": False},
-        {"five": False},
+        title=N_("Predict whether values explode"),
+        ask=layers.ask_growth,
+        page="matrices",
+        view="derive",
+        figures=("network", "a-hat"),
+        answer_figures=("a-hat", "measurements"),
+        question_settings={"five": False},
+        answer_settings={"five": False},
     ),
     "limit": TaskSpec(
-        N_("Predict where mixing ends"),
-        layers.limit,
-        "home/home",
-        "mixing",
-        {"mixed": 0},
-        {"mixed": len(ROUNDS) - 1},
+        title=N_("Predict where mixing ends"),
+        ask=layers.ask_mixing_outcome,
+        page="home",
+        view="home",
+        figures=("mixing",),
+        question_settings={"mixed": 0},
+        answer_settings={"mixed": len(ROUNDS) - 1},
     ),
     "energy": TaskSpec(
-        N_("Find where the energy falls to a tenth"), layers.energy, "depth/watch", "layers", {"layer": 0}
+        title=N_("Find where the energy falls to a tenth"),
+        ask=layers.ask_smoothing_layer,
+        page="depth",
+        view="watch",
+        figures=("layers",),
+        question_settings={"layer": 0},
     ),
     "surest": TaskSpec(
-        N_("Click the node with the surest guess"), learning.surest, _MODEL, "forward", _P, _P
+        title=N_("Click the node with the surest guess"),
+        ask=learning.ask_surest_node,
+        page="model",
+        view="step",
+        figures=("forward",),
+        question_settings={"phase": STAGE_OF_BLOCK["p"]},
+        answer_settings={"phase": STAGE_OF_BLOCK["p"]},
     ),
-    "loss": TaskSpec(N_("Click the node with the largest loss"), learning.loss, _MODEL, "forward", _P, _LOSS),
+    "loss": TaskSpec(
+        title=N_("Click the node with the largest loss"),
+        ask=learning.ask_largest_loss,
+        page="model",
+        view="step",
+        figures=("forward",),
+        question_settings={"phase": STAGE_OF_BLOCK["p"]},
+        answer_settings={"phase": STAGE_OF_BLOCK["losses"]},
+    ),
     "gradient": TaskSpec(
-        N_("Count the nodes that receive gradient"), learning.gradient, _MODEL, "model", _LOSS, _BACK
+        title=N_("Count the nodes that receive gradient"),
+        ask=learning.ask_gradient_reach,
+        page="model",
+        view="step",
+        figures=("model",),
+        question_settings={"phase": STAGE_OF_BLOCK["losses"]},
+        answer_settings={"phase": STAGE_OF_BLOCK["dh"]},
     ),
     "winner": TaskSpec(
-        N_("Predict the best of three models"), learning.winner, _TRAIN, "training", accepts_other_graph=False
+        title=N_("Predict the best of three models"),
+        ask=learning.ask_best_model,
+        page="train",
+        view="live",
+        figures=("training",),
+        accepts_other_graph=False,
     ),
     "accuracy": TaskSpec(
-        N_("Predict what the reveal does to accuracy"),
-        learning.accuracy,
-        _TRAIN,
-        "training",
+        title=N_("Predict what the reveal does to accuracy"),
+        ask=learning.ask_accuracy_change,
+        page="train",
+        view="live",
+        figures=("training",),
         accepts_other_graph=False,
     ),
     "response": TaskSpec(
-        N_("Type what two layers do to a wave"),
-        limits.response,
-        "matrices/filters",
-        "filtering",
-        {"lens": "signal", "passes": 0},
-        {"lens": "signal", "passes": PASSES.index(2)},
+        title=N_("Type what two layers do to a wave"),
+        ask=limits.ask_filter_response,
+        page="matrices",
+        view="filters",
+        figures=("filtering",),
+        question_settings={"lens": "signal", "passes": 0},
+        answer_settings={"lens": "signal", "passes": PASSES.index(2)},
     ),
     "shuffle": TaskSpec(
-        N_("Predict what a shuffle does"),
-        limits.shuffle,
-        "limits/shuffle",
-        "network unshuffled → unshuffled shuffled",
+        title=N_("Predict what a shuffle does"),
+        ask=limits.ask_shuffle_effect,
+        page="limits",
+        view="shuffle",
+        figures=("network", "unshuffled"),
+        answer_figures=("unshuffled", "shuffled"),
     ),
     "apart": TaskSpec(
-        N_("Predict whether two graphs can be told apart"),
-        limits.apart,
-        "limits/apart",
-        "refinement",
-        {"round": 0},
-        {"round": None},
+        title=N_("Predict whether two graphs can be told apart"),
+        ask=limits.ask_distinguishable,
+        page="limits",
+        view="apart",
+        figures=("refinement",),
+        question_settings={"round": 0},
+        answer_settings={"round": None},
         accepts_other_graph=False,
     ),
     "links": TaskSpec(
-        N_("Predict whether hidden edges are found"),
-        learning.links,
-        "train/links",
-        "training",
+        title=N_("Predict whether hidden edges are found"),
+        ask=learning.ask_link_prediction,
+        page="train",
+        view="links",
+        figures=("training",),
         accepts_other_graph=False,
     ),
     "molecules": TaskSpec(
-        N_("Predict whether molecules are classified"),
-        learning.molecules,
-        "train/molecules",
-        "training",
+        title=N_("Predict whether molecules are classified"),
+        ask=learning.ask_molecule_classification,
+        page="train",
+        view="molecules",
+        figures=("training",),
         accepts_other_graph=False,
     ),
     "a-hat": TaskSpec(
-        N_("Work out all of Â"), worked_problems.a_hat, *_OPERATOR, _UNWEIGHED, accepts_other_graph=False
+        title=N_("Work out all of Â"),
+        ask=worked_problems.ask_a_hat,
+        page="matrices",
+        view="operator",
+        figures=("network",),
+        answer_figures=("network", "a-hat"),
+        question_settings=_HIDE_WEIGHTS,
+        accepts_other_graph=False,
     ),
     "layer": TaskSpec(
-        N_("Work out a whole layer"),
-        worked_problems.layer,
-        "matrices/layer",
-        "network → transform",
-        {"node": ""},
+        title=N_("Work out a whole layer"),
+        ask=worked_problems.ask_layer,
+        page="matrices",
+        view="layer",
+        figures=("network",),
+        answer_figures=("transform",),
+        question_settings={"node": ""},
         accepts_other_graph=False,
     ),
     "field": TaskSpec(
-        N_("Name a node's receptive field"),
-        worked_problems.field,
-        "message-passing/reach",
-        "receptive-field → receptive-field tree",
-        {"hop": 0},
-        {"hop": 2},
+        title=N_("Name a node's receptive field"),
+        ask=worked_problems.ask_receptive_field,
+        page="message-passing",
+        view="reach",
+        figures=("receptive-field",),
+        answer_figures=("receptive-field", "tree"),
+        question_settings={"hop": 0},
+        answer_settings={"hop": 2},
         accepts_other_graph=False,
     ),
     "limit-value": TaskSpec(
-        N_("Work out where mixing ends"),
-        worked_problems.limit,
-        "home/home",
-        "mixing",
-        {"mixed": 0},
-        {"mixed": len(ROUNDS) - 1},
+        title=N_("Work out where mixing ends"),
+        ask=worked_problems.ask_mixing_limit,
+        page="home",
+        view="home",
+        figures=("mixing",),
+        question_settings={"mixed": 0},
+        answer_settings={"mixed": len(ROUNDS) - 1},
         accepts_other_graph=False,
     ),
     "descent": TaskSpec(
-        N_("Work out one gradient step"),
-        worked_problems.descent,
-        _MODEL,
-        "model",
-        {"phase": 0},
-        {"phase": STAGE_OF_BLOCK["new0"]},
+        title=N_("Work out one gradient step"),
+        ask=worked_problems.ask_gradient_step,
+        page="model",
+        view="step",
+        figures=("model",),
+        question_settings={"phase": 0},
+        answer_settings={"phase": STAGE_OF_BLOCK["new0"]},
         accepts_other_graph=False,
     ),
 }
 
 
-def ask_question(task: str, case: QuestionContext) -> Question:
-    """Raises ``ExplorerError``, saying why, on a graph of which it cannot be asked."""
-    if not case.start.n_nodes or not case.graph.n_nodes:
+def ask_question(task: str, context: QuestionContext) -> Question:
+    """Return a task's question, or raise `ExplorerError` with the reason if the graph does not suit it."""
+    if not context.initial_graph.n_nodes or not context.graph.n_nodes:
         raise ExplorerError(_("This question needs a graph with some edges."))
-    return TASKS[task].ask(case)
+    return TASKS[task].ask(context)
