@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 
 from gcn_core import ExplorerError
 from gcn_core.lessons.questions.marking import judge_reply
-from gcn_core.lessons.questions.question import AnswerKey, Question
+from gcn_core.lessons.questions.question import AnswerKey, Mistake, Question
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.worksheets import build_worksheet
-from tests.lessons.test_questions import question
+from tests.lessons.test_questions import ask
 from tests.support.graphs import OPERATORS, labelled
 
-#: The number of digits, whether they are significant digits or decimals, and how the rest is dropped.
+#: Each rounding gives the number of digits, whether they are significant ones, and how the rest is dropped.
 ROUNDINGS = list(product((1, 2, 3), (True, False), (ROUND_HALF_UP, ROUND_HALF_EVEN, ROUND_DOWN)))
 NEEDS_TRAINING = {"winner", "accuracy", "links", "molecules"}
 
 
-def written(values, digits, significant, mode):
+def format_rounded(values, digits, significant, mode):
     def entry(value):
         number = Decimal(f"{value:.13f}")
         last_place = number.adjusted() + 1 - digits if significant and number else -digits
@@ -31,26 +31,26 @@ def written(values, digits, significant, mode):
     return "\n".join(" ".join(map(entry, row)) for row in np.atleast_2d(values).tolist())
 
 
-def in_full(values):
+def format_in_full(values):
     return "\n".join(" ".join(map(repr, row)) for row in np.atleast_2d(values).tolist())
 
 
-def check_mistakes(asked):
-    """A mistake, as it is written, may be accepted only where it is exactly the answer."""
-    key = asked.solve()
-    if asked.kind not in ("number", "matrix"):
+def check_mistakes(question):
+    """Check that a mistake, however it is rounded, is accepted only where that is exactly the answer."""
+    key = question.solve()
+    if question.kind not in ("number", "matrix"):
         replies = {*key.answers, *(mistake for mistake, _hint in key.mistakes)}
-        assert {reply for reply in replies if judge_reply(asked, reply).is_right} == set(key.answers)
+        assert {reply for reply in replies if judge_reply(question, reply).is_right} == set(key.answers)
         return
 
     def is_answer(values):
         return any(np.allclose(values, right, rtol=1e-9, atol=1e-12) for right in key.answers)
 
-    assert all(judge_reply(asked, in_full(right)).is_right for right in key.answers)
+    assert all(judge_reply(question, format_in_full(right)).is_right for right in key.answers)
     mistakes = [mistake for mistake, _hint in key.mistakes if not is_answer(mistake)]
-    for reply in {written(mistake, *rounding) for mistake in mistakes for rounding in ROUNDINGS}:
+    for reply in {format_rounded(mistake, *rounding) for mistake in mistakes for rounding in ROUNDINGS}:
         typed = np.array([line.split() for line in reply.split("\n")], dtype=float)
-        assert judge_reply(asked, reply).is_right == is_answer(typed), (asked.prompt, reply)
+        assert judge_reply(question, reply).is_right == is_answer(typed), (question.prompt, reply)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -67,7 +67,7 @@ def test_no_mistake_in_any_task_is_right(task):
         edges = [(i, rng.integers(i), rng.choice([1, 1, 2, 3.25])) for i in range(1, 5)] + [(0, 4, 1)]
         graph = labelled(edges, nodes=range(5), directed=seed % 3 == 0)
         with suppress(ExplorerError):
-            check_mistakes(question(task, graph, OPERATORS[seed % 10], depth=8, hop=2, seed=seed))
+            check_mistakes(ask(task, graph, OPERATORS[seed % 10], depth=8, hop=2, seed=seed))
             checked += 1
     assert checked
 
@@ -82,96 +82,109 @@ def test_the_limit_of_worksheet_7_needs_three_digits(reply, is_right):
     assert is_right or "Give more digits" in verdict.feedback
 
 
-def asking(kind, right, mistakes=(), names="", **more):
-    key = AnswerKey(right, "working", "hint", [(mistake, "mistake") for mistake in mistakes])
+def make_question(kind, right, mistakes=(), names="", **more):
+    key = AnswerKey(right, "explanation", "hint", [Mistake(mistake, "mistake") for mistake in mistakes])
     return Question(kind, "", lambda: key, {name: name for name in names}, **more)
 
 
 def test_an_exact_answer_is_right_although_a_mistake_rounds_to_it_or_equals_it():
-    assert judge_reply(asking("number", [1.2], [1.25]), "1.2").is_right
-    assert not judge_reply(asking("number", [1.2], [1.25]), "1.2…").is_right
-    assert judge_reply(asking("number", [1 / 3], [1 - 2 / 3]), "0.33").is_right
+    assert judge_reply(make_question("number", [1.2], [1.25]), "1.2").is_right
+    assert not judge_reply(make_question("number", [1.2], [1.25]), "1.2…").is_right
+    assert judge_reply(make_question("number", [1 / 3], [1 - 2 / 3]), "0.33").is_right
 
 
 def test_one_entry_that_fits_a_mistake_needs_more_digits_and_the_others_do_not():
-    asked = asking("matrix", [np.array([[1 / 3, 23 / 18, 1]])], [np.array([[1 / 3, 1.25, 7]])], "a")
-    assert (
-        "In row a, place 2" in judge_reply(asked, "0.33 1.2 1").feedback
-        and not judge_reply(asked, "0.33 1.2 1").is_right
-    )
-    assert judge_reply(asked, "0.33 1.28 1").is_right
+    question = make_question("matrix", [np.array([[1 / 3, 23 / 18, 1]])], [np.array([[1 / 3, 1.25, 7]])], "a")
+    assert "In row a, place 2" in judge_reply(question, "0.33 1.2 1").feedback
+    assert not judge_reply(question, "0.33 1.2 1").is_right
+    assert judge_reply(question, "0.33 1.28 1").is_right
 
 
-NUMBERS = {
-    1 / 3: "0.333… | 0.333... | 0.33…… | 0.333。。。 | 0.(3) | 0.3\u0307 | 33.3% | 33 % | "
-    "３３．３％ | 33.33…% | ⅓ | ≈0.33 | ~0.33 | about 0.33 | 约为0.33 | 三分之一 | "
-    r"百分之三十三 | 零点三三 | $\frac{1}{3}$ | 3.3e-1 | 3.3×10⁻¹",
-    8 ** (-0.5): "1/2.828 | 1/2.83 | 1/√4√2 | 1/sqrt(4)sqrt(2) | 1/√(3+1)√(1+1) | 1/(2*1.414) | "
-    r"0.5×0.707 | 1.414/4 | 1/√8 ≈ 0.354 | Â[1,2] = 1/√8 | \frac{1}{\sqrt{8}} | "
-    "1/根号4根号2 | 1/[2√2]",
-    4: "B = 4 | B=4 | x ≈ 4 | Ｂ＝４ | B: 4 | 节点2：4 | node B gets 4 | "
-    "h′_B = 1 + 3 = 4 | 2 = 4 | (4) | [4] | 4. | 4 nodes | 4个节点 | layer 4 | 第四层 | "
-    "The answer is 4. | 答案是4。 | “4” | √(1.5-1.5)+4",
-    23 / 18: "1 5/18 | 1又5/18 | 十八分之二十三 | 1.27\u0307 | 1,28",
-    -1.5: "−1½ | -1 1/2 | z = −150% | 负一点五",
-}
-NOT_NUMBERS = {
-    1 / 3: "0.3… | 33.3 | 0.333% | 34% | -33.3% | 0.34… | 33/100 | 1/3 = 0.35 | 1/2 = 1/3 | 1/3 or 1/2 | 1:3",
-    8 ** (-0.5): "1/2.9 | 1.0/3.0 | 1.5/4.5 | 1/√4*√2 | (1/√4)√2 | 1/√3√2 | 0.5*0.7 | 1/-2.828",
-    4: "B = 5 | -B = 4 | 2B = 4 | B != 4 | B ≠ 4 | B >= 4 | B < 4 | not 4 | B is not 4 | "
-    "不是4 | 不等于4 | 4 = 5 | 3 = 4 | 4 5 | 4, 5 | 4# or 5 | at most 4 | 4% | "
-    "4 = x+1 | 3.9",
-    12: "1..2 | 1_2 | 1 2",
-    0: "0.(3) | 0.0… | 0.001",
-    5.5: "1½",
-}
+RIGHT_REPLIES = {
+    1 / 3: [
+        "0.333…", "0.333...", "0.33……", "0.333。。。", "0.(3)", "0.3\u0307", "33.3%", "33 %", "３３．３％",
+        "33.33…%", "⅓", "≈0.33", "~0.33", "about 0.33", "约为0.33", "三分之一", "百分之三十三", "零点三三",
+        r"$\frac{1}{3}$", "3.3e-1", "3.3×10⁻¹",
+    ],
+    8 ** (-0.5): [
+        "1/2.828", "1/2.83", "1/√4√2", "1/sqrt(4)sqrt(2)", "1/√(3+1)√(1+1)", "1/(2*1.414)", "0.5×0.707",
+        "1.414/4", "1/√8 ≈ 0.354", "Â[1,2] = 1/√8", r"\frac{1}{\sqrt{8}}", "1/根号4根号2", "1/[2√2]",
+    ],
+    4: [
+        "B = 4", "B=4", "x ≈ 4", "Ｂ＝４", "B: 4", "节点2：4", "node B gets 4", "h′_B = 1 + 3 = 4",
+        "2 = 4", "(4)", "[4]", "4.", "4 nodes", "4个节点", "layer 4", "第四层", "The answer is 4.",
+        "答案是4。", "“4”", "√(1.5-1.5)+4",
+    ],
+    23 / 18: ["1 5/18", "1又5/18", "十八分之二十三", "1.27\u0307", "1,28"],
+    -1.5: ["−1½", "-1 1/2", "z = −150%", "负一点五"],
+}  # fmt: skip
+WRONG_REPLIES = {
+    1 / 3: [
+        "0.3…", "33.3", "0.333%", "34%", "-33.3%", "0.34…", "33/100", "1/3 = 0.35", "1/2 = 1/3",
+        "1/3 or 1/2", "1:3",
+    ],
+    8 ** (-0.5): [
+        "1/2.9", "1.0/3.0", "1.5/4.5", "1/√4*√2", "(1/√4)√2", "1/√3√2", "0.5*0.7", "1/-2.828",
+    ],
+    4: [
+        "B = 5", "-B = 4", "2B = 4", "B != 4", "B ≠ 4", "B >= 4", "B < 4", "not 4", "B is not 4", "不是4",
+        "不等于4", "4 = 5", "3 = 4", "4 5", "4, 5", "4# or 5", "at most 4", "4%", "4 = x+1", "3.9",
+    ],
+    12: ["1..2", "1_2", "1 2"],
+    0: ["0.(3)", "0.0…", "0.001"],
+    5.5: ["1½"],
+}  # fmt: skip
 
 
 def cases(table):
-    return [(value, reply) for value, replies in table.items() for reply in replies.split(" | ")]
+    return [(value, reply) for value, replies in table.items() for reply in replies]
 
 
-@pytest.mark.parametrize(("value", "reply"), cases(NUMBERS))
+@pytest.mark.parametrize(("value", "reply"), cases(RIGHT_REPLIES))
 def test_a_number_as_students_type_it(value, reply):
-    assert judge_reply(asking("number", [value], focus={"node": "2"}), reply).is_right
-    assert not judge_reply(asking("number", [value * 1.1], focus={"node": "2"}), reply).is_right
+    assert judge_reply(make_question("number", [value], focus={"node": "2"}), reply).is_right
+    assert not judge_reply(make_question("number", [value * 1.1], focus={"node": "2"}), reply).is_right
 
 
-@pytest.mark.parametrize(("value", "reply"), cases(NOT_NUMBERS))
+@pytest.mark.parametrize(("value", "reply"), cases(WRONG_REPLIES))
 def test_what_only_looks_like_the_number_is_not_right(value, reply):
-    assert not judge_reply(asking("number", [value]), reply).is_right
+    assert not judge_reply(make_question("number", [value]), reply).is_right
 
 
 @pytest.mark.parametrize("reply", ["35%", "0.35…", "1/2.83", "x = 0.35", "3.5e-1"])
 def test_no_way_of_typing_makes_a_mistake_right(reply):
-    assert "Give more digits" in judge_reply(asking("number", [8**-0.5], [0.3533]), reply).feedback
+    assert "Give more digits" in judge_reply(make_question("number", [8**-0.5], [0.3533]), reply).feedback
 
 
 def test_a_node_as_students_type_it():
-    asked = asking("node", ["C"], names="ABCD")
-    right = "node C|Node c|nodeC|节点C|节点 Ｃ。|C节点|C号节点|顶点c|(C)|'C'|vertex C."
-    right += "|It is node C|答案是C|node: C"
-    assert [reply for reply in right.split("|") if not judge_reply(asked, reply).is_right] == []
-    wrong = "node B|node|not C|不是C|C or B|C and B|CB|Cat|node CC|-C|[]"
-    assert [reply for reply in wrong.split("|") if judge_reply(asked, reply).is_right] == []
+    question = make_question("node", ["C"], names="ABCD")
+    right = ["node C", "Node c", "nodeC", "节点C", "节点 Ｃ。", "C节点", "C号节点", "顶点c"]
+    right += ["(C)", "'C'", "vertex C.", "It is node C", "答案是C", "node: C"]
+    assert [reply for reply in right if not judge_reply(question, reply).is_right] == []
+    wrong = ["node B", "node", "not C", "不是C", "C or B", "C and B", "CB", "Cat", "node CC", "-C", "[]"]
+    assert [reply for reply in wrong if judge_reply(question, reply).is_right] == []
 
 
 def test_a_name_that_is_typed_exactly_comes_before_any_other_reading():
     names = ["a", "A", "1", "12", "node 1", "and", "Mr Hi", "和尚", "a, A"]
     for name, reply in product(names, names):
-        assert judge_reply(asking("node", [name], names=names), reply).is_right == (name == reply)
-    assert judge_reply(asking("node", ["12"], names=names), "Node 12").is_right
-    assert judge_reply(asking("nodes", ['["Mr Hi", "\\u548c\\u5c1a"]'], names=names), "mr hi和和尚").is_right
+        assert judge_reply(make_question("node", [name], names=names), reply).is_right == (name == reply)
+    assert judge_reply(make_question("node", ["12"], names=names), "Node 12").is_right
+    assert judge_reply(
+        make_question("nodes", ['["Mr Hi", "\\u548c\\u5c1a"]'], names=names), "mr hi和和尚"
+    ).is_right
 
 
 @pytest.mark.parametrize(
     "reply", ["nodes A and B", "节点A和B", "b、a", "{A, B}", "A B", "A，B", "node A & node B"]
 )
 def test_several_nodes_as_students_type_them(reply):
-    assert judge_reply(asking("nodes", ['["A", "B"]'], names="ABC"), reply).is_right
-    assert not judge_reply(asking("nodes", ['["A", "B", "C"]'], names="ABC"), reply).is_right
-    assert judge_reply(asking("node", ["A", "B"], names="ABC"), reply).is_right, "either of a tie, or both"
-    assert not judge_reply(asking("node", ["A"], names="ABC"), reply).is_right
+    assert judge_reply(make_question("nodes", ['["A", "B"]'], names="ABC"), reply).is_right
+    assert not judge_reply(make_question("nodes", ['["A", "B", "C"]'], names="ABC"), reply).is_right
+    assert judge_reply(make_question("node", ["A", "B"], names="ABC"), reply).is_right, (
+        "either of a tie, or both"
+    )
+    assert not judge_reply(make_question("node", ["A"], names="ABC"), reply).is_right
 
 
 MATRIX = np.array([[1 / 3, 0, 0], [-0.5, 8**-0.5, 2]])
@@ -204,9 +217,9 @@ MATRIX = np.array([[1 / 3, 0, 0], [-0.5, 8**-0.5, 2]])
     ],
 )
 def test_a_matrix_as_students_type_it(reply):
-    assert judge_reply(asking("matrix", [MATRIX], names="ab"), reply).is_right
+    assert judge_reply(make_question("matrix", [MATRIX], names="ab"), reply).is_right
     for other in (MATRIX[::-1], MATRIX[:, ::-1], abs(MATRIX)):
-        assert not judge_reply(asking("matrix", [other], names="ab"), reply).is_right
+        assert not judge_reply(make_question("matrix", [other], names="ab"), reply).is_right
 
 
 @pytest.mark.parametrize(
@@ -221,11 +234,11 @@ def test_a_matrix_as_students_type_it(reply):
     ],
 )
 def test_the_labels_of_two_matrices_say_which_is_which(reply):
-    def asked(values):
-        return asking("matrix", [values.reshape(4, 2)], names="pqrs", blocks={"W⁰": 0, "W¹": 2})
+    def two_matrices(values):
+        return make_question("matrix", [values.reshape(4, 2)], names="pqrs", block_starts={"W⁰": 0, "W¹": 2})
 
-    assert judge_reply(asked(np.arange(1.0, 9)), reply).is_right
-    assert not judge_reply(asked(np.roll(np.arange(1.0, 9), 4)), reply).is_right
+    assert judge_reply(two_matrices(np.arange(1.0, 9)), reply).is_right
+    assert not judge_reply(two_matrices(np.roll(np.arange(1.0, 9), 4)), reply).is_right
 
 
 def test_a_label_in_the_wrong_place_is_pointed_out():
@@ -237,6 +250,6 @@ def test_a_label_in_the_wrong_place_is_pointed_out():
 
 @given(st.text("0123456789.,;/^√()[]{}-=:…% \nabW节点、", max_size=40) | st.text(max_size=20))
 def test_any_text_gets_a_verdict(text):
-    assert judge_reply(asking("matrix", [MATRIX], names="ab"), text).feedback
-    assert judge_reply(asking("number", [np.pi]), text).feedback
-    assert judge_reply(asking("node", ["a"], names="ab"), text).feedback
+    assert judge_reply(make_question("matrix", [MATRIX], names="ab"), text).feedback
+    assert judge_reply(make_question("number", [np.pi]), text).feedback
+    assert judge_reply(make_question("node", ["a"], names="ab"), text).feedback

@@ -5,7 +5,6 @@ import json
 import time
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,28 +13,27 @@ from gcn_core import ExplorerError
 from gcn_core.cli import main
 from gcn_core.state.backup import RestoreResult, backup_chunks, restore_backup
 from gcn_core.storage.identity import owner_key
-from tests.state.test_browser_import import RECORDS, visit
-from tests.state.test_scenes import GRAPH, SCENE, assert_same
+from tests.state.helpers import GRAPH, RECORDS, SAVED, SCENE, assert_same_picture, import_from_browser
 from tests.support.damage import damaged
 from tests.support.tabs import Tab, draw, graphs, owner_cookies
-
-SAVED = Path(__file__).parents[1] / "saved"
 
 
 def backup_of(tab):
     return io.BytesIO(b"".join(backup_chunks(tab.library)))
 
 
-def everything(tab):
+def contents_by_record(tab):
     return {record: tab.library.content(record) for record in tab.library.current_records()}
 
 
 def test_the_command_moves_a_library_to_another_machine(home, tmp_path, monkeypatch, capfd):
-    tab = visit(owner_cookies(), RECORDS)
+    tab = import_from_browser(owner_cookies(), RECORDS)
     tab.editor.duplicate()
     tab.editor.delete()
     draw(Tab({}, "graph=star"), "a guest's")
-    before, key, file = everything(tab), owner_key(), tmp_path / "backup.zip"
+    before = contents_by_record(tab)
+    key = owner_key()
+    file = tmp_path / "backup.zip"
     assert main(["library", "export", str(file)]) == 0
     with zipfile.ZipFile(file) as archive:
         assert not any(key.encode() in archive.read(name) for name in archive.namelist())
@@ -44,7 +42,7 @@ def test_the_command_moves_a_library_to_another_machine(home, tmp_path, monkeypa
         capfd.readouterr()
         assert main(["library", "import", str(file), "--json"]) == 0
         assert json.loads(capfd.readouterr().out) == {"added": added, "present": present}
-    assert everything(Tab(owner_cookies())) == before
+    assert contents_by_record(Tab(owner_cookies())) == before
 
 
 def test_restoring_overwrites_nothing_and_brings_back_what_was_deleted():
@@ -54,7 +52,7 @@ def test_restoring_overwrites_nothing_and_brings_back_what_was_deleted():
     backup = backup_of(tab)
     draw(tab, "b")
     tab.tab_state.decks.delete()
-    assert restore_backup(tab.library, backup) == RestoreResult(added=2, present=0)
+    assert restore_backup(tab.library, backup) == RestoreResult(added=2, already_present=0)
     assert {name: nodes[4:] for name, nodes in graphs(tab.sync()).items()} == {
         "Four nodes, edited": ("a", "b"),
         "Four nodes, edited (other version)": ("a",),
@@ -63,7 +61,8 @@ def test_restoring_overwrites_nothing_and_brings_back_what_was_deleted():
 
 
 def test_an_entry_that_is_edited_during_a_backup_is_in_it():
-    tab = Tab(cookies := {}, "graph=four-node")
+    cookies = {}
+    tab = Tab(cookies, "graph=four-node")
     for name in "ab":
         tab.editor.new()
         draw(tab, name)
@@ -72,19 +71,19 @@ def test_an_entry_that_is_edited_during_a_backup_is_in_it():
     for entry in tab.editor.graphs.names():
         tab.editor.choose(entry)
         draw(tab, "later")
-    restore_backup((other := Tab({})).library, io.BytesIO(b"".join([first, *chunks])))
+    other = Tab({})
+    restore_backup(other.library, io.BytesIO(b"".join([first, *chunks])))
     assert {("a", "later"), ("b", "later")} <= set(graphs(other.sync()).values())
 
 
 def test_a_backup_of_format_1_restores():
-    tab = Tab(cookies := {})
+    cookies = {}
+    tab = Tab(cookies)
     restore_backup(tab.library, io.BytesIO((SAVED / "backup-1.zip").read_bytes()))
     tab_state = Tab(cookies, "graph=own").tab_state
-    assert (
-        tab_state.editor.context().graph == GRAPH
-        and tab_state.library.records[tab_state.editor.entry_id].format == 2
-    )
-    assert_same(tab_state.decks.deck.scenes[0], SCENE)
+    assert tab_state.editor.context().graph == GRAPH
+    assert tab_state.library.records[tab_state.editor.entry_id].format == 2
+    assert_same_picture(tab_state.decks.deck.scenes[0], SCENE)
 
 
 @given(damaged((SAVED / "backup-1.zip").read_bytes()))
@@ -95,7 +94,7 @@ def test_a_damaged_backup_is_restored_whole_or_not_at_all(data):
     assert len(library.current_records()) in (0, len(RECORDS))
 
 
-def zipped(manifest, **files):
+def zip_file(manifest, **files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in {"library.json": json.dumps(manifest), **files}.items():
@@ -109,9 +108,9 @@ def test_what_is_no_backup_or_is_too_large_for_a_guest_is_refused_by_name(monkey
     manifest = {"format": "gcn-explorer-library", "version": 1, "records": {"big": record}}
     files = {
         "not a backup": io.BytesIO(b"{}"),
-        "or it is damaged": zipped(manifest),
-        "newer GCN Explorer": zipped(manifest | {"version": 2}),
-        "may keep 1 MB": zipped(manifest, big=bytes(2**21)),
+        "or it is damaged": zip_file(manifest),
+        "newer GCN Explorer": zip_file(manifest | {"version": 2}),
+        "may keep 1 MB": zip_file(manifest, big=bytes(2**21)),
     }
     for message, file in files.items():
         with pytest.raises(ExplorerError, match=message):
@@ -119,7 +118,9 @@ def test_what_is_no_backup_or_is_too_large_for_a_guest_is_refused_by_name(monkey
 
 
 def test_the_owner_removes_guests_data(home, monkeypatch, capfd):
-    owner, old, recent = Tab(owner_cookies()), Tab({}), Tab({})
+    owner = Tab(owner_cookies())
+    old = Tab({})
+    recent = Tab({})
     with monkeypatch.context() as patch:
         long_ago = time.time() - 40 * 24 * 3600
         patch.setattr(time, "time", lambda: long_ago)

@@ -1,3 +1,5 @@
+"""A student's way through a course: replies, verdicts, other graphs, and the progress that is saved."""
+
 import json
 
 import pytest
@@ -9,13 +11,11 @@ from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE_NAME, load_built_in_deck, load_lecture
 from gcn_core.state.scenes import Deck
-from tests.state.test_browser_import import visit
+from tests.state.helpers import SAVED, import_from_browser
 from tests.support.graphs import AWKWARD
-from tests.support.server import ROOT
 from tests.support.tabs import Tab, owner_cookies
 
-SAVED = ROOT / "tests" / "saved"
-#: Worked by hand, or known from the published results. An edit is the stroke that makes it.
+#: The answers are worked out independently, or known from published results. An edit is given as its stroke.
 ANSWERS = [
     "c", {"do": "add-edge", "source": "2", "target": "3"}, "4", "8", "C", "grows", "1/4", "1/3", "shrinks",
     "1/√(4x2)", "D", "18", "0", "4", "2", "4", "2", "3.9", "0", "alike",
@@ -24,66 +24,85 @@ ANSWERS = [
 ]  # fmt: skip
 
 
-def started(store=None, step=None):
-    tab = Tab({} if store is None else store, f"present={COURSE_NAME}" + (f"&scene={step}" if step else ""))
+def start_course(cookies=None, step=None):
+    """Open the course in a new tab, at a step counted from 1, and return the tab and the course."""
+    query = f"present={COURSE_NAME}"
+    if step:
+        query += f"&scene={step}"
+    tab = Tab({} if cookies is None else cookies, query)
     return tab, tab.tab_state.talk
 
 
+def give_answer(course, answer):
+    if isinstance(answer, dict):
+        course.editor.apply_stroke(answer)
+    else:
+        course.answer(answer)
+
+
 def test_the_whole_course():
-    tab, course = started()
+    _tab, course = start_course()
     for index, answer in enumerate(ANSWERS):
         course.jump(index)
-        assert course.is_question_open and course.verdict() is None
-        tab.editor.apply_stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        assert course.verdict().is_right and not course.is_question_open, course.scene.title
+        assert course.is_question_open
+        assert course.verdict() is None
+        give_answer(course, answer)
+        assert course.verdict().is_right, course.scene.title
+        assert not course.is_question_open, course.scene.title
     assert course.progress.marks(course.deck) == [True] * len(load_lecture(COURSE_NAME).scenes)
 
 
 @pytest.mark.parametrize(("step", "wrong"), [(6, "shrinks"), (20, "apart"), (25, "same"), (26, "yes")])
 def test_a_wrong_prediction_shows_the_answer_but_is_neither_ticked_nor_kept_as_solved(step, wrong):
-    tab, course = started(store := {}, step=step)
+    cookies = {}
+    tab, course = start_course(cookies, step=step)
     course.answer(wrong)
-    assert not course.is_question_open and not course.verdict().is_right
+    assert not course.is_question_open
+    assert not course.verdict().is_right
     assert course.progress.marks(course.deck)[step - 1] is False
     tab.sync()
-    _later, course = started(store)
+    _later, course = start_course(cookies)
     assert course.progress.marks(course.deck)[step - 1] is False
 
 
 def test_every_figure_that_a_step_names_is_in_its_view():
     for scene in load_lecture(COURSE_NAME).scenes:
-        for context in (scene.context(), scene.context().with_settings(**scene.reveal)) * (
-            scene.page != "train"
-        ):
+        if scene.page == "train":
+            continue
+        for context in (scene.context(), scene.context().with_settings(**scene.reveal)):
             names = {"formula", *(chart.name for chart in build_view(scene.page, context).charts)}
             assert set(context.settings.figures) <= names, scene.title
 
 
 def test_a_wrong_answer_keeps_the_figure_back_and_a_click_does_not_change_the_question():
-    tab, course = started(step=7)
+    tab, course = start_course(step=7)
     prompt = course.question().prompt
     course.answer("1/2")
     tab.tab_state.handle_click({"node": "4"})
-    assert "swapped" in course.verdict().feedback and "a-hat" not in tab.editor.settings.figures
+    assert "swapped" in course.verdict().feedback
+    assert "a-hat" not in tab.editor.settings.figures
     assert course.question().prompt == prompt
     course.reveal()
-    assert "The entry is 1/4" in course.verdict().feedback and "a-hat" in tab.editor.settings.figures
+    assert "The entry is 1/4" in course.verdict().feedback
+    assert "a-hat" in tab.editor.settings.figures
 
 
 @pytest.mark.parametrize(("step", "edges"), [(2, 5), (21, 10)])
 def test_showing_the_answer_makes_the_edit_whatever_was_tried(step, edges):
-    tab, course = started(step=step)
+    tab, course = start_course(step=step)
     tab.editor.apply_stroke({"do": "add-node", "node": "new", "x": 0, "y": 0})
     course.reveal()
-    assert tab.editor.context().graph.n_edges == edges and "new" not in tab.editor.context().graph.ids
-    assert course.question().done in course.question().solve().answers
+    assert tab.editor.context().graph.n_edges == edges
+    assert "new" not in tab.editor.context().graph.ids
+    assert course.question().edit_outcome in course.question().solve().answers
 
 
 def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
-    first, one = started(store := {})
+    cookies = {}
+    first, one = start_course(cookies)
     first.tab_state.handle_click({"node": "C"})
     first.sync()
-    second, other = started(store, step=3)
+    second, other = start_course(cookies, step=3)
     second.sync()
     other.reveal()
     second.sync()
@@ -91,18 +110,20 @@ def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
     one.jump(3)
     one.answer("8")
     first.sync()
-    _later, course = started(store)
-    assert course.index == 3 and course.progress.marks(course.deck)[:5] == [True, None, False, True, None]
+    _later, course = start_course(cookies)
+    assert course.index == 3
+    assert course.progress.marks(course.deck)[:5] == [True, None, False, True, None]
 
 
 def test_progress_as_it_was_first_kept_still_counts():
     record = json.loads((SAVED / "progress-1.json").read_bytes())
-    _tab, course = started(visit({}, [record]).cookies)
-    assert course.scene.title == "Nodes pass messages" and course.progress.marks(course.deck)[0] is True
+    _tab, course = start_course(import_from_browser({}, [record]).cookies)
+    assert course.scene.title == "Nodes pass messages"
+    assert course.progress.marks(course.deck)[0] is True
 
 
 def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
-    tab, course = started(step=12)
+    tab, course = start_course(step=12)
     course.jump(6)
     mine = tab.editor.graphs.add(Drawing(AWKWARD["bipartite"]), "Mine")
     course.use_graph(mine)
@@ -111,33 +132,35 @@ def test_the_students_graph_holds_from_step_to_step_but_not_in_place_of_cora():
     assert course.verdict().is_right
     course.jump(11)
     course.answer("15")
-    assert course.verdict().is_right and tab.editor.entry_id == mine
+    assert course.verdict().is_right
+    assert tab.editor.entry_id == mine
     course.jump(17)
     assert tab.editor.context().graph == load_graph("cora")
 
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_no_graph_stops_the_course(name):
-    tab, course = started()
+    tab, course = start_course()
     course.use_graph(tab.editor.graphs.add(Drawing(AWKWARD[name]), name))
     while course.scene.task != "mean-degree":
         tab.tab_state.advance(1)
     assert course.revealed == set(range(course.index))
 
 
-@pytest.mark.parametrize("task", [name for name, each in TASKS.items() if each.accepts_other_graph])
+@pytest.mark.parametrize("task", [name for name, spec in TASKS.items() if spec.accepts_other_graph])
 def test_a_task_that_a_lecturer_sets_brings_its_view_and_can_be_changed(task):
     tab = Tab({}, "graph=worked&norm=col&node=3&sender=1", "depth")
     tab.tab_state.add_to_deck("A step")
-    for each in (task, "entry"):
-        tab.tab_state.decks.set_task(0, each)
+    for name in (task, "entry"):
+        tab.tab_state.decks.set_task(0, name)
         scene = tab.tab_state.decks.deck.scenes[0]
         shown = build_view(scene.page, scene.context()).for_projector(scene.settings.figures)
         assert {chart.name for chart in shown.charts} == set(scene.settings.figures)
     course = tab.tab_state.present(tab.tab_state.decks.entry_id)
     assert (tab.editor.settings.norm, tab.editor.settings.figures) == ("sum", ("network",))
     course.answer("1/4")
-    assert course.verdict().is_right and tab.editor.settings.norm == "col"
+    assert course.verdict().is_right
+    assert tab.editor.settings.norm == "col"
 
 
 def test_a_task_that_does_not_suit_the_graph_says_so_at_once():
@@ -153,11 +176,9 @@ def test_a_lecturers_own_course_keeps_a_progress_of_its_own():
     course = tab.tab_state.present(tab.tab_state.decks.entry_id)
     course.answer("1/6")
     tab.sync()
-    assert (
-        course.verdict().is_right
-        and tab.tab_state.progress(course.name).found
-        and not tab.tab_state.progress(COURSE_NAME).found
-    )
+    assert course.verdict().is_right
+    assert tab.tab_state.progress(course.name).found
+    assert not tab.tab_state.progress(COURSE_NAME).found
 
 
 def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today():
@@ -165,23 +186,23 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
     for name, titles in released.items():
         progress = {"at": f"0 {titles[-1]}", "found": {f"0 {title}": True for title in titles}}
         record = {"id": f"progress-{name}", "kind": "progress", "name": "", "made": 1, "version": "v"}
-        tab_state = visit({}, [record | {"content": json.dumps(progress)}]).tab_state
+        tab_state = import_from_browser({}, [record | {"content": json.dumps(progress)}]).tab_state
         marks = tab_state.progress(name).marks(load_built_in_deck(name))
-        assert (
-            marks.count(True) == len(titles)
-            and marks[tab_state.progress(name).index(load_built_in_deck(name))]
-        )
+        assert marks.count(True) == len(titles)
+        assert marks[tab_state.progress(name).index(load_built_in_deck(name))]
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
     document = json.loads(write_deck(Deck("Mine", load_lecture(COURSE_NAME).scenes[:3])))
     for scene in document["scenes"]:
-        del scene["id"]  # as the released app wrote it
+        del scene["id"]  # The released app wrote no ids.
     records = [
         {"id": "mine", "kind": "deck", "content": json.dumps(document)},
         {"id": "progress-mine", "kind": "progress", "content": '{"found": {"0 What is a graph?": true}}'},
     ]
-    tab = visit({}, [each | {"name": "Mine", "made": 1, "version": each["kind"]} for each in records])
+    for record in records:
+        record |= {"name": "Mine", "made": 1, "version": record["kind"]}
+    tab = import_from_browser({}, records)
     decks = tab.tab_state.decks
     decks.set_text(0, "title", "什么是图")
     decks.move(0, 2)
@@ -191,34 +212,38 @@ def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
 
 
 def test_after_a_restart_a_done_step_shows_its_answer_and_can_be_tried_again():
-    tab, course = started()
-    said = []
+    tab, course = start_course()
+    first_visit = []
     for index, answer in enumerate(ANSWERS[:3]):
         course.jump(index)
-        tab.editor.apply_stroke(answer) if isinstance(answer, dict) else course.answer(answer)
-        said.append((course.verdict().feedback, tab.editor.context().graph.n_edges))
+        give_answer(course, answer)
+        first_visit.append((course.verdict().feedback, tab.editor.context().graph.n_edges))
     course.jump(3)
     course.reveal()
     shown = course.verdict()
     tab.restart()
-    assert tab.tab_state.talk.verdict() == shown and not shown.is_right
-    for each in (tab, started(tab.cookies)[0]):
-        course = each.tab_state.talk
+    assert tab.tab_state.talk.verdict() == shown
+    assert not shown.is_right
+    for later_tab in (tab, start_course(tab.cookies)[0]):
+        course = later_tab.tab_state.talk
         for index in range(3):
             course.jump(index)
-            assert course.verdict().is_right and not course.is_question_open
-            assert (course.verdict().feedback, each.editor.context().graph.n_edges) == said[index]
-        assert len(each.editor.graphs.names()) == 1
+            assert course.verdict().is_right
+            assert not course.is_question_open
+            assert (course.verdict().feedback, later_tab.editor.context().graph.n_edges) == first_visit[index]
+        assert len(later_tab.editor.graphs.names()) == 1
         course.reset()
-        assert course.is_question_open and course.verdict() is None
+        assert course.is_question_open
+        assert course.verdict() is None
 
 
 def test_progress_made_as_a_guest_joins_the_owners(home):
     guest = {}
     for cookies, index in ((owner_cookies(), 0), (guest, 2)):
-        tab, course = started(cookies, step=index + 1)
+        tab, course = start_course(cookies, step=index + 1)
         course.answer(ANSWERS[index])
         tab.sync()
-    tab, course = started(guest | owner_cookies())
-    assert course.progress.marks(course.deck)[:4] == [True, None, True, None] and course.index == 2
+    tab, course = start_course(guest | owner_cookies())
+    assert course.progress.marks(course.deck)[:4] == [True, None, True, None]
+    assert course.index == 2
     assert len(tab.sync().library.records) == 1

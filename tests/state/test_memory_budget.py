@@ -1,4 +1,4 @@
-"""Many users' trainings within one memory budget."""
+"""Many users' trainings stay within one memory budget."""
 
 import gc
 import weakref
@@ -25,22 +25,22 @@ from tests.support.server import PATIENCE
 
 LARGE = ViewContext.of(Settings(graph="karate", layers=3, hidden=200, steps=8, dropout=0.5, device="cpu"))
 SMALL = ViewContext.of(Settings(graph="karate", steps=3, device="cpu"))
-SIZE = training_bytes(LARGE.graph, LARGE.settings.setups())
+LARGE_BYTES = training_bytes(LARGE.graph, LARGE.settings.setups())
 
 
 @pytest.fixture
 def room_for_one(monkeypatch):
-    """One large training fits, and nothing counts as idle until a test says so."""
+    """Leave room for one large training. Nothing counts as idle until a test says so."""
     cancel_all()
     wait_while(lambda: bool(scheduler._running), PATIENCE)
     monkeypatch.setattr(memory, "_held", weakref.WeakSet())
-    monkeypatch.setattr(memory, "budget", lambda: 2 * SIZE)
+    monkeypatch.setattr(memory, "budget", lambda: 2 * LARGE_BYTES)
     monkeypatch.setattr(memory, "IDLE_SECONDS", PATIENCE)
     yield
     cancel_all()
 
 
-def stepped(runs, context=LARGE, steps=1):
+def train_steps(runs, context=LARGE, steps=1):
     job = runs.training(context)
     for _ in range(steps):
         job.step()
@@ -48,7 +48,7 @@ def stepped(runs, context=LARGE, steps=1):
     return job
 
 
-def finished(runs, context=LARGE):
+def train_to_end(runs, context=LARGE):
     job = runs.training(context)
     job.play()
     job.wait(PATIENCE)
@@ -56,7 +56,7 @@ def finished(runs, context=LARGE):
     return job
 
 
-def waiting(runs):
+def queue_for_memory(runs):
     job = runs.training(LARGE)
     job.play()
     wait_while(lambda: not job.waits_for_memory, PATIENCE)
@@ -66,37 +66,44 @@ def waiting(runs):
 def test_a_large_training_builds_nothing_until_it_is_started(room_for_one):
     job = TrainingManager().training(LARGE)
     job.pause()
-    assert job.awaits_start and not (job.busy or job._job.busy or job.latest or memory.reserved_bytes())
+    assert job.awaits_start
+    assert not (job.busy or job._job.busy or job.latest or memory.reserved_bytes())
     assert not TrainingManager().training(SMALL).awaits_start
 
 
 def test_what_can_never_fit_is_refused_without_a_press(room_for_one):
     job = TrainingManager().training(LARGE.with_settings(hidden=4096, layers=64))
     job.wait(PATIENCE)
-    assert "would need about" in job.error and not memory.reserved_bytes()
+    assert "would need about" in job.error
+    assert not memory.reserved_bytes()
 
 
 def test_large_work_waits_in_order_and_small_work_passes_it(room_for_one, monkeypatch):
     monkeypatch.setattr(scheduler, "MAX_WORKERS", 1)
-    first = stepped(TrainingManager())
-    second, leaving, third = (waiting(TrainingManager()) for _ in range(3))
+    first = train_steps(TrainingManager())
+    second, leaving, third = (queue_for_memory(TrainingManager()) for _ in range(3))
     assert [job.queue_position for job in (second, leaving, third)] == [1, 2, 3]
-    assert finished(TrainingManager(), SMALL).result.steps == 3
+    assert train_to_end(TrainingManager(), SMALL).result.steps == 3
 
     leaving.pause()
     wait_while(lambda: third.queue_position != 2, PATIENCE)
-    assert leaving.awaits_start and third.queue_position == 2 and not second.latest
+    assert leaving.awaits_start
+    assert third.queue_position == 2
+    assert not second.latest
     first.play()
     third.wait(PATIENCE)
-    assert second.result.steps == third.result.steps == 8 and not leaving.latest
+    assert second.result.steps == third.result.steps == 8
+    assert not leaving.latest
 
 
 def test_a_paused_run_gives_way_and_goes_on_to_the_same_result(room_for_one, monkeypatch):
-    paused = stepped(TrainingManager(), steps=3)
-    other = waiting(TrainingManager())
+    paused = train_steps(TrainingManager(), steps=3)
+    other = queue_for_memory(TrainingManager())
     monkeypatch.setattr(memory, "IDLE_SECONDS", 0)
     other.wait(PATIENCE)
-    assert paused.shown_step == 3 and not paused.is_evicted and memory.reserved_bytes() < SIZE
+    assert paused.shown_step == 3
+    assert not paused.is_evicted
+    assert memory.reserved_bytes() < LARGE_BYTES
     paused.play()
     paused.wait(PATIENCE)
     [alone] = train(LARGE.graph, layers=3, hidden=200, steps=8, dropout=0.5, device="cpu")
@@ -106,12 +113,14 @@ def test_a_paused_run_gives_way_and_goes_on_to_the_same_result(room_for_one, mon
 
 def test_finished_runs_count_and_an_evicted_one_stays_in_the_table(room_for_one, monkeypatch):
     runs = TrainingManager()
-    job = finished(runs)
-    accuracy, weights = job.result.test_accuracy, weakref.ref(job.weights()["layers.1.weight"])
+    job = train_to_end(runs)
+    accuracy = job.result.test_accuracy
+    weights = weakref.ref(job.weights()["layers.1.weight"])
     assert memory.reserved_bytes() > 4 * 200 * 200
     monkeypatch.setattr(memory, "IDLE_SECONDS", 0)
-    with memory.Reservation(SIZE // 2), memory.Reservation(memory.largest_reservation()):
-        assert job.is_evicted and weights() is None
+    with memory.Reservation(LARGE_BYTES // 2), memory.Reservation(memory.largest_reservation()):
+        assert job.is_evicted
+        assert weights() is None
     with pytest.raises(ExplorerError, match="Train it again"):
         job.weights()
     assert runs.training(LARGE).awaits_start
@@ -125,19 +134,28 @@ def test_the_budget_holds_however_many_ask_at_once(room_for_one, monkeypatch):
     def work(size):
         with memory.Reservation(size):
             for _ in range(20):
-                yield totals.append(memory.reserved_bytes())
+                totals.append(memory.reserved_bytes())
+                yield None
 
-    jobs = [Job(work(SIZE * tenths // 10)) for tenths in (15, 1, 9, 4, 12, 2, 5, 7) * 3]
+    jobs = [Job(work(LARGE_BYTES * tenths // 10)) for tenths in (15, 1, 9, 4, 12, 2, 5, 7) * 3]
     for job in jobs:
         job.play()
     for job in jobs:
         job.wait(PATIENCE)
-    assert len(totals) == 20 * len(jobs) and max(totals) <= 2 * SIZE and not memory.reserved_bytes()
+    assert len(totals) == 20 * len(jobs)
+    assert max(totals) <= 2 * LARGE_BYTES
+    assert not memory.reserved_bytes()
 
 
 def test_a_trainer_is_freed_with_its_reservation_and_not_by_a_later_collection(monkeypatch):
-    trainers, build = weakref.WeakSet(), Trainer.__init__
-    monkeypatch.setattr(Trainer, "__init__", lambda self, *rest: trainers.add(self) or build(self, *rest))
+    trainers = weakref.WeakSet()
+    build = Trainer.__init__
+
+    def recording_build(self, *args):
+        trainers.add(self)
+        build(self, *args)
+
+    monkeypatch.setattr(Trainer, "__init__", recording_build)
     gc.disable()
     try:
         work = live_training(load_graph("karate"), [Setup(steps=2), Setup("gat", steps=2)], 0, "cpu")
@@ -160,26 +178,28 @@ def test_a_budget_that_is_no_positive_number_is_refused(setting, monkeypatch):
 
 @pytest.mark.parametrize("name", ["lecture-1", "lecture-2", "lecture-3", "start-here"])
 def test_every_scene_that_ships_trains_by_itself(name):
-    scenes = [
-        each for scene in load_built_in_deck(name).scenes for each in (scene, scene.with_reveal_applied())
-    ]
-    assert not [scene.title for scene in scenes if trains_large_model(scene)]
+    for scene in load_built_in_deck(name).scenes:
+        assert not trains_large_model(scene), scene.title
+        assert not trains_large_model(scene.with_reveal_applied()), scene.title
 
 
-def pictures(made, scenes):
-    made.request(scenes)
-    wait_while(lambda: made.busy, PATIENCE)
-    return dict(made.ready)
+def render_thumbnails(renderer, scenes):
+    renderer.request(scenes)
+    wait_while(lambda: renderer.busy, PATIENCE)
+    return dict(renderer.ready)
 
 
 def test_a_thumbnail_does_not_train_a_large_model(room_for_one):
-    assert "too large" in pictures(thumbnails.Thumbnails(), {"a": Scene("train", LARGE.settings)})["a"]
+    assert (
+        "too large" in render_thumbnails(thumbnails.Thumbnails(), {"a": Scene("train", LARGE.settings)})["a"]
+    )
 
 
 @pytest.mark.parametrize(("failures", "first_visit"), [(1, ["b", "a"]), (3, ["b"])])
 def test_a_thumbnail_that_fails_is_tried_again(failures, first_visit, monkeypatch):
     scenes = {key: Scene("graph", Settings(graph="karate"), title=key) for key in "ab"}
-    real, errors = thumbnails.opening_slide, [AttributeError()] * failures
+    real = thumbnails.opening_slide
+    errors = [AttributeError()] * failures
 
     def failing(scene, progress):
         if scene.title == "a" and errors:
@@ -187,7 +207,7 @@ def test_a_thumbnail_that_fails_is_tried_again(failures, first_visit, monkeypatc
         return real(scene, progress)
 
     monkeypatch.setattr(thumbnails, "opening_slide", failing)
-    made = thumbnails.Thumbnails()
-    assert list(pictures(made, scenes)) == first_visit
-    made.stop()
-    assert list(pictures(made, scenes)) == ["b", "a"]
+    renderer = thumbnails.Thumbnails()
+    assert list(render_thumbnails(renderer, scenes)) == first_visit
+    renderer.stop()
+    assert list(render_thumbnails(renderer, scenes)) == ["b", "a"]

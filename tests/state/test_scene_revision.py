@@ -51,7 +51,8 @@ def test_cancel_changes_nothing(tab):
     tab.tab_state.start_revision()
     tab.editor.change({"norm": "row"})
     tab.tab_state.end_revision(keep=False)
-    assert tab.tab_state.decks.deck.scenes[1] is STAR and tab.editor.page == "deck"
+    assert tab.tab_state.decks.deck.scenes[1] is STAR
+    assert tab.editor.page == "deck"
 
 
 def test_a_reveal_leads_to_just_what_was_set(tab):
@@ -64,22 +65,24 @@ def test_a_reveal_leads_to_just_what_was_set(tab):
     other.tab_state.present(other.tab_state.decks.entry_id, 1)
     assert other.editor.settings == STAR.settings
     other.tab_state.advance(1)
-    assert other.editor.settings == wanted and other.tab_state.talk.index == 1
+    assert other.editor.settings == wanted
+    assert other.tab_state.talk.index == 1
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("change", "message"),
     [
         (lambda editor: editor.open_page("depth"), "on its scene's page"),
         (lambda editor: editor.apply_stroke({"do": "delete", "node": "1"}), "scene of its own"),
     ],
 )
-def test_what_a_reveal_cannot_hold_is_refused_and_stays_on_view(tab, change, said):
+def test_what_a_reveal_cannot_hold_is_refused_and_stays_on_view(tab, change, message):
     tab.tab_state.start_revision(answer=True)
     change(tab.editor)
-    with pytest.raises(ExplorerError, match=said):
+    with pytest.raises(ExplorerError, match=message):
         tab.tab_state.end_revision(keep=True)
-    assert tab.tab_state.revision and tab.editor.page != "deck"
+    assert tab.tab_state.revision
+    assert tab.editor.page != "deck"
 
 
 @pytest.mark.parametrize(("order", "titles"), [([1, 0], ["Star", "First"]), ([0], ["First", "Star"])])
@@ -91,14 +94,17 @@ def test_a_scene_that_another_tab_has_moved_or_deleted_is_not_lost(tab, order, t
     other.sync()
     tab.sync().tab_state.end_revision(keep=True)
     scenes = tab.tab_state.decks.deck.scenes
-    assert [each.title for each in scenes] == titles
-    assert [each.settings.norm == "col" for each in scenes] == [title == "Star" for title in titles]
+    assert [scene.title for scene in scenes] == titles
+    assert [scene.settings.norm == "col" for scene in scenes] == [title == "Star" for title in titles]
 
 
 def test_text_alone_is_saved_as_version_2_and_makes_no_course_of_a_lecture(tab):
     assert json.loads(write_deck(tab.tab_state.decks.deck))["version"] == 1
     tab.tab_state.decks.add_scene(Scene(TEXT_PAGE, text="Today", afterword="Tomorrow"), 0)
     saved = write_deck(tab.tab_state.decks.deck)
-    assert json.loads(saved)["version"] == 2 and read_deck(saved.encode()).scenes[0].text == "Today"
+    assert json.loads(saved)["version"] == 2
+    assert read_deck(saved.encode()).scenes[0].text == "Today"
     talk = tab.tab_state.present(tab.tab_state.decks.entry_id)
-    assert not isinstance(talk, Course) and talk.is_question_open and tab.editor.page == TEXT_PAGE
+    assert not isinstance(talk, Course)
+    assert talk.is_question_open
+    assert tab.editor.page == TEXT_PAGE

@@ -1,10 +1,10 @@
+"""Scenes come back whole from links and deck files, of this version and of earlier ones."""
+
 import json
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from urllib.parse import parse_qsl
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,41 +16,24 @@ from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Deck, Scene
 from scripts import build_course, build_lectures
+from tests.state.helpers import GRAPH, SAVED, SCENE, assert_same_picture
 from tests.support.damage import damaged, damaged_json
-from tests.support.graphs import AWKWARD
 
-SAVED = Path(__file__).parents[1] / "saved"
-GRAPH = AWKWARD["odd labels"]
-SCENE = Scene(
-    "depth",
-    Settings(
-        graph="own", norm="row", loops=False, seed=7, strip=(1, 5), node="=1+1", scale=0.35, split="fifth"
-    ),
-    GRAPH,
-    np.arange(2.0 * GRAPH.n_nodes).reshape(-1, 2),
-    "贾 <b>",
-    "Notes",
-)
 DECK = write_deck(Deck("Title", (SCENE, Scene())))
-
-
-def assert_same(one, other):
-    assert (one.page, one.settings, one.own) == (other.page, other.settings, other.own)
-    assert np.array_equal(one.positions, other.positions)
 
 
 def test_a_deck_and_a_link_give_the_scene_back():
     opened = read_deck(DECK.encode())
-    assert_same(opened.scenes[0], SCENE)
+    assert_same_picture(opened.scenes[0], SCENE)
     assert (opened.title, opened.scenes[0].title, opened.scenes[0].notes) == ("Title", "贾 <b>", "Notes")
     linked, problems = read_link("depth", dict(parse_qsl(link_query(SCENE))))
-    assert_same(linked, SCENE)
+    assert_same_picture(linked, SCENE)
     assert not problems
 
 
 def test_files_of_format_1_still_open():
-    assert_same(read_deck((SAVED / "deck-1.json").read_bytes()).scenes[0], SCENE)
-    assert_same(read_link("depth", dict(parse_qsl((SAVED / "link-1.txt").read_text())))[0], SCENE)
+    assert_same_picture(read_deck((SAVED / "deck-1.json").read_bytes()).scenes[0], SCENE)
+    assert_same_picture(read_link("depth", dict(parse_qsl((SAVED / "link-1.txt").read_text())))[0], SCENE)
     assert load_graph(SAVED / "graph-1.json") == load_graph(SAVED / "graph-1.graphml") == GRAPH
     assert load_graph(SAVED / "graph-1-edges.csv", nodes=SAVED / "graph-1-nodes.csv") == GRAPH
 
@@ -77,7 +60,8 @@ def test_a_bad_deck_says_what_is_wrong(text, message):
 
 def test_a_bad_part_of_a_link_spares_the_rest():
     scene, problems = read_link("home", {"norm": "row", "layer": "99", "drawing": "abc", "utm": "x"})
-    assert scene.settings == Settings(norm="row") and len(problems) == 2
+    assert scene.settings == Settings(norm="row")
+    assert len(problems) == 2
 
 
 @given(damaged(DECK.encode()) | damaged_json(json.loads(DECK)))
@@ -97,9 +81,8 @@ def test_a_damaged_link_still_gives_a_scene(query, more):
 
 
 def test_the_shipped_lectures_are_what_their_script_writes():
-    for (name, title), scenes in zip(
-        LECTURES.items(), (build_lectures.FIRST, build_lectures.SECOND, build_lectures.THIRD), strict=True
-    ):
+    for name, title in LECTURES.items():
+        scenes = build_lectures.SCENES_BY_LECTURE[name]
         assert write_deck(load_lecture(name)) == write_deck(Deck(title, scenes))
 
 
@@ -110,7 +93,7 @@ def test_the_shipped_course_is_what_its_script_writes():
 def test_a_deck_of_format_2_still_opens_and_only_a_course_needs_that_format():
     (step,) = read_deck((SAVED / "deck-2.json").read_bytes()).scenes
     assert (step.text, step.task, step.afterword) == ("Divide by the *degree*.", "entry", "Rows sum to 1.")
-    assert [json.loads(write_deck(Deck("", (each,))))["version"] for each in (step, SCENE)] == [2, 1]
+    assert [json.loads(write_deck(Deck("", (scene,))))["version"] for scene in (step, SCENE)] == [2, 1]
 
 
 @pytest.mark.parametrize(
