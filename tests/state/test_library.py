@@ -445,7 +445,7 @@ def test_a_question_takes_two_steps_and_back_takes_a_fresh_answer_away(presentin
     assert seen == [asking, answered, asking, answered, second, second, answered, answered]
 
 
-@pytest.mark.parametrize("accident", ["sync", "restart"])
+@pytest.mark.parametrize("interruption", ["sync", "restart"])
 def test_a_talk_keeps_what_happened_in_each_scene_until_it_is_reset(presenting_tab, interruption):
     draw(presenting_tab, "a")
     presenting_tab.tab_state.advance(1)
