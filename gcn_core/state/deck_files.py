@@ -20,9 +20,8 @@ from gcn_core.state.scenes import MAX_SCENES, TEXT_PAGE, Deck, Scene
 from gcn_core.text.translation import _, join_sentences
 
 DECK_FORMAT = "gcn-explorer-deck"
+#: Decks are always written in this version. Version 1 had no text, task or afterword, and is still read.
 DECK_VERSION = 2
-#: What version 2 has added to a scene. A deck without them is written as version 1.
-_ADDED = ("text", "task", "afterword")
 _MAX_MEGABYTES = MAX_BYTES // 2**20
 
 
@@ -70,10 +69,9 @@ def write_full_deck(deck: Deck) -> str:
     graph_numbers = {cache_key: str(number) for number, cache_key in enumerate(graphs, start=1)}
     is_course = any(scene.task for scene in deck.scenes)
     scenes = [_scene_document(scene, graph_numbers, with_id=is_course) for scene in deck.scenes]
-    is_first = all(scene["page"] in PAGES and not scene.keys() & _ADDED for scene in scenes)
     document = {
         "format": DECK_FORMAT,
-        "version": 1 if is_first else DECK_VERSION,
+        "version": DECK_VERSION,
         "title": deck.title,
         "scenes": scenes,
         "graphs": {graph_numbers[key]: node_link_document(graph) for key, graph in graphs.items()},
@@ -120,8 +118,8 @@ def _parse_document(data: bytes) -> dict[str, Any]:
 
 
 def _scene_document(scene: Scene, graph_numbers: Mapping[Any, str], with_id: bool) -> dict[str, Any]:
-    document = {key: getattr(scene, key) for key in ("title", "notes", "page", "question")}
-    document |= {key: getattr(scene, key) for key in _ADDED if getattr(scene, key)}
+    plain_fields = ("title", "notes", "page", "question", "text", "task", "afterword")
+    document = {name: getattr(scene, name) for name in plain_fields}
     if with_id:
         document["id"] = scene.id
     settings = scene.settings.model_dump()

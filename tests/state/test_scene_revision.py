@@ -98,8 +98,7 @@ def test_a_scene_that_another_tab_has_moved_or_deleted_is_not_lost(tab, order, t
     assert [scene.settings.norm == "col" for scene in scenes] == [title == "Star" for title in titles]
 
 
-def test_text_alone_is_saved_as_version_2_and_makes_no_course_of_a_lecture(tab):
-    assert json.loads(write_deck(tab.tab_state.decks.deck))["version"] == 1
+def test_text_alone_is_saved_and_makes_no_course_of_a_lecture(tab):
     tab.tab_state.decks.add_scene(Scene(TEXT_PAGE, text="Today", afterword="Tomorrow"), 0)
     saved = write_deck(tab.tab_state.decks.deck)
     assert json.loads(saved)["version"] == 2

@@ -47,7 +47,7 @@ def test_a_large_graph_has_no_link():
     [
         (DECK[:-9], "not valid JSON"),
         ("[1]", "not a GCN Explorer deck"),
-        (DECK.replace('"version": 1', '"version": 3'), "newer"),
+        (DECK.replace('"version": 2', '"version": 3'), "newer"),
         (DECK.replace('"norm": "row"', '"norm": "rows"'), "damaged.*norm"),
         (json.dumps(json.loads(DECK) | {"graphs": {}}), "graph of the scene.*missing"),
     ],
@@ -90,10 +90,10 @@ def test_the_shipped_course_is_what_its_script_writes():
     assert write_deck(load_lecture(COURSE_NAME)) == write_deck(Deck("Start here", build_course.STEPS))
 
 
-def test_a_deck_of_format_2_still_opens_and_only_a_course_needs_that_format():
+def test_a_deck_of_format_2_opens_and_every_deck_is_written_in_that_format():
     (step,) = read_deck((SAVED / "deck-2.json").read_bytes()).scenes
     assert (step.text, step.task, step.afterword) == ("Divide by the *degree*.", "entry", "Rows sum to 1.")
-    assert [json.loads(write_deck(Deck("", (scene,))))["version"] for scene in (step, SCENE)] == [2, 1]
+    assert [json.loads(write_deck(Deck("", (scene,))))["version"] for scene in (step, SCENE)] == [2, 2]
 
 
 @pytest.mark.parametrize(
