@@ -13,6 +13,8 @@ from gcn_core.state.training import Training
 from gcn_core.storage.records import new_id
 
 _RunIdentity = tuple[object, ...]
+#: Earlier releases gave the records of runs these names, which do not say what their graph is.
+_LEGACY_NAMES = ("", "run")
 
 
 class PersistentTrainingManager(TrainingManager):
@@ -64,9 +66,8 @@ class PersistentTrainingManager(TrainingManager):
             return
         self._loaded_graphs |= graphs
         for entry_id, name in self._repository.names().items():
-            if name:
+            if name not in _LEGACY_NAMES:
                 continue
-            # Earlier releases kept runs in the browser without names.
             entry = self._repository.get(entry_id)
             if entry is not None:
                 self._repository.rename(entry_id, _graph_fingerprint(entry))
