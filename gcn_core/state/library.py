@@ -49,6 +49,7 @@ class Library:
         self._stored_by_version: dict[str, Record] = {}
         #: Holds the changes that the database has refused, by entry id.
         self._unsaved: dict[str, Change] = {}
+        self._has_written_since_reload = False
         self._read_failure = ""
         self._write_failure = ""
         self._retry_at = 0.0
@@ -159,9 +160,11 @@ class Library:
         if account.adopted > self._opened_at:  # This browser has shown the owner's key in another tab.
             self.user = OWNER
             account = self.database.account(OWNER)
-        if account.revision != self.account.revision:
+        # A guest who has been removed has the same revision as one who has never saved anything.
+        if account.revision != self.account.revision or self._has_written_since_reload:
             self._stored_by_version = {record.version: record for record in self.database.records(self.user)}
             self.account = account
+            self._has_written_since_reload = False
             self._rebuild_records()
 
     def _report_damage(self) -> None:
@@ -206,6 +209,7 @@ class Library:
             return
         _apply_in_memory(change, self._stored_by_version)
         del self._unsaved[entry_id]
+        self._has_written_since_reload = True
         self.save_count += 1
 
     def _with_unsaved(self, stored_by_version: Mapping[str, Record]) -> list[Record]:
