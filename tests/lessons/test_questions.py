@@ -108,6 +108,11 @@ def test_a_usual_mistake_has_its_own_hint(task, norm, reply, hint):
     assert hint in verdict.feedback
 
 
+def test_only_a_neighbour_counts_most_even_if_its_weight_is_zero():
+    graph = Graph.from_edges(["ab"], nodes="abc", directed=True)
+    assert accepted_options(ask("loudest", graph, ("both", False))) == {"a"}
+
+
 def test_the_worked_step():
     def ask_worked(task, **settings):
         settings |= {"features": "own", "w0": "1,-1;0,1", "w1": "1,0;-1,1"}

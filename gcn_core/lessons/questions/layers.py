@@ -141,13 +141,14 @@ def ask_heaviest_neighbour(context: QuestionContext) -> Question:
     graph = context.graph
     i, _sender = _choose_edge(context)
     weights = context.after.operator.matrix[[i]].toarray()[0]
-    weights[i] = -1  # The node is not its own neighbour.
-    best = _indices_of_largest(weights)
-    neighbours = graph.adjacency[[i]].indices
+    is_neighbour = graph.adjacency[[i]].toarray()[0] > 0
+    is_neighbour[i] = False
+    # A neighbour's weight can be 0, and it must still beat the nodes that are no neighbours.
+    best = _indices_of_largest(np.where(is_neighbour, weights, -1))
 
     def describe(j: int) -> str:
         name = context.node_name(j)
-        if j == i or j not in neighbours:
+        if not is_neighbour[j]:
             return _("Node {name} is no neighbour of {node}.", name=name, node=context.node_name(i))
         return _(
             "Node {name} counts with {weight}, which is {value}.",
