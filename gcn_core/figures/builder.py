@@ -202,7 +202,7 @@ class Panel:
             cliponaxis=False,
         )
 
-    def join_texts(self) -> None:
+    def merge_text_traces(self) -> None:
         """All that `add_text` has added, as one trace on top. Each trace costs Plotly time, however small."""
         data = self.builder.data
         labels = [each for each in data if each.get("mode") == "text" and each["xaxis"] == self.x]
@@ -217,7 +217,7 @@ class Panel:
             cliponaxis=False,
         )
 
-    def beside(self, text: str, height: float, colour: str) -> None:
+    def add_side_label(self, text: str, height: float, colour: str) -> None:
         """A label to the right of the panel. ``height`` runs from 0 at its bottom to 1 at its top."""
         place = {"x": 1, "y": round(height, 3), "xref": f"{self.x} domain", "yref": f"{self.y} domain"}
         look = {"xanchor": "left", "yanchor": "middle", "showarrow": False, "xshift": 3}
@@ -225,7 +225,7 @@ class Panel:
             {"text": text, "font": {"size": 14, "color": colour}} | place | look
         )
 
-    def box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
+    def add_highlight_box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
         corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.x, "yref": self.y}
         line = {"color": theme.HIGHLIGHT, "width": width}
         self.builder.layout["shapes"].append({"type": "rect", "line": line} | corners)
@@ -242,6 +242,6 @@ class Panel:
         centre, half = (low + high) / 2, per_pixel * room / 2
         self.set_ranges(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))
 
-    def leaves_empty(self, pixels: float) -> None:
+    def declare_blank_width(self, pixels: float) -> None:
         """Say how much of its width is blank, half on each side. A file leaves that out."""
         self.builder.layout["meta"]["blank"] = max(0, int(pixels))

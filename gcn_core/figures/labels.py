@@ -14,7 +14,7 @@ _SIDES = {"bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 
 _SIDES |= {"bottom right": (1, -1), "bottom left": (-1, -1), "top right": (1, 1), "top left": (-1, 1)}
 
 
-def name_sides(
+def choose_name_sides(
     points: Array,
     links: Array,
     diameter: float,

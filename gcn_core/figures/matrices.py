@@ -77,7 +77,7 @@ def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 4
     panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, square=True)
     panel.set_ranges((0, builder.width), (builder.height, 0))
     blank = across - cell * (sum(widths) + sum(extras))
-    panel.leaves_empty(blank - 40)
+    panel.declare_blank_width(blank - 40)
     x = left + blank / 2
     for number, (block, width, extra) in enumerate(zip(blocks, widths, extras, strict=True)):
         rows, columns = block.values.shape
@@ -94,7 +94,7 @@ def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 4
                 24 if len(block.sign) == 1 else 14,
             )
         x += cell * (width + extra) + gap
-    panel.join_texts()
+    panel.merge_text_traces()
     return builder.figure()
 
 
@@ -176,7 +176,7 @@ def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
     def outline(row: int | None, column: int | None) -> None:
         x = (0, columns) if column is None else (column, column + 1)
         y = (0, rows) if row is None else (row, row + 1)
-        panel.box(
+        panel.add_highlight_box(
             (place.x + place.across * x[0], place.x + place.across * x[1]),
             (place.y + place.down * y[0], place.y + place.down * y[1]),
             3 if place.down >= 20 else 2,
@@ -245,7 +245,7 @@ def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
             panel.builder.layout["barmode"] = "overlay"
 
 
-def sparsity(
+def sparsity_figure(
     graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str
 ) -> tuple[PlotlyDict, float]:
     """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""

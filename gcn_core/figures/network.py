@@ -19,7 +19,7 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.labels import NAME_SIZE, name_sides
+from gcn_core.figures.labels import NAME_SIZE, choose_name_sides
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, graph_cache_key
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected_adjacency
@@ -84,7 +84,7 @@ class NetworkPanel:
         return float(np.clip(size, 3.5, 38).round(1))
 
     @property
-    def blank(self) -> float:
+    def blank_width(self) -> float:
         """The pixels of the panel's width that the graph and its labels do not need."""
         width = self.panel.pixels[0]
         low, high = self.panel.builder.layout[f"xaxis{self.panel.number}"]["range"]
@@ -112,7 +112,7 @@ class NetworkPanel:
         tries = [
             (
                 list(names),
-                name_sides(points, self._links, self.node_size, names, self.panel.pixels, self.about),
+                choose_name_sides(points, self._links, self.node_size, names, self.panel.pixels, self.about),
             )
             for names in dict.fromkeys(tuple(shorten_all(self.names, most)) for most in (30, 12))
         ]
@@ -129,9 +129,9 @@ class NetworkPanel:
         entries = block.tocoo() if self.graph.directed else sp.triu(block, format="coo")
         shown = sample_nodes(np.arange(entries.nnz), MAX_DRAWN_EDGES)
         width = 1.6 if len(shown) < 150 else 0.9 if len(shown) < 1000 else 0.4
-        self.lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
+        self._draw_lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
 
-    def lines(
+    def _draw_lines(
         self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False
     ) -> None:
         loops = senders == receivers
@@ -159,12 +159,14 @@ class NetworkPanel:
                 self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.node_size}
             )
 
-    def incoming(self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()) -> None:
+    def highlight_incoming(
+        self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()
+    ) -> None:
         """Light up edges into a node, each as thick as its weight."""
         labelled = 0 < len(texts) <= 6
         for sender, weight in zip(senders, weights, strict=True):
             width = round(1 + min(7, 0.25 * self.node_size) * weight / weights.max(), 2)
-            self.lines(
+            self._draw_lines(
                 np.array([sender]),
                 np.array([receiver]),
                 width,

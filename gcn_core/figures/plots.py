@@ -87,7 +87,7 @@ def add_layer_curves(
     if named:
         heights = (np.array(ends) - yaxis["range"][0]) / np.ptp(yaxis["range"])
         for name, height, colour in zip(curves, _apart(heights, 19 / panel.pixels[1]), colours, strict=True):
-            panel.beside(name, height, colour)
+            panel.add_side_label(name, height, colour)
 
 
 def _apart(heights: Array, gap: float) -> Array:
@@ -170,7 +170,7 @@ def degree_histogram(degrees: Array, directed: bool, share: float, height: int) 
     return builder.figure()
 
 
-def spectrum(values: Array, share: float, height: int) -> PlotlyDict:
+def spectrum_figure(values: Array, share: float, height: int) -> PlotlyDict:
     """Real eigenvalues in order, or complex ones in the plane; with the magnitude 1 marked."""
     builder, marker = (
         FigureBuilder(share, height, MARGIN),

@@ -12,7 +12,7 @@ from scipy.special import iv
 from gcn_core import Graph, load_graph
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.matrices import filter_sentences, filters
-from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
+from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.maths.filters import TARGET_FILTERS, FourierBasis, chebyshev_fit, single_parameter_fit
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, reached, subject_of
@@ -22,18 +22,22 @@ UNDIRECTED = graphs(directed=False)
 CHOICES = st.tuples(st.sampled_from(["sym", "row", "col"]), st.booleans())
 
 
-@checks(Highest)
+@checks(HighestFrequency)
 @given(UNDIRECTED)
 def test_the_highest_frequency(graph):
-    found = Highest.of(graph)
+    found = HighestFrequency.of(graph)
     plain, looped = (1 - np.linalg.eigvals(a_hat(graph, "row", on)).real.min() for on in (False, True))
     assert (found.plain, found.looped) == pytest.approx((plain, looped), abs=1e-9)
-    assert ("never fades" in filter_sentences.highest(found)) == np.isclose(plain, 2, atol=1e-9, rtol=0)
+    assert ("never fades" in filter_sentences.describe_highest_frequency(found)) == np.isclose(
+        plain, 2, atol=1e-9, rtol=0
+    )
 
 
 @pytest.mark.parametrize(("name", "plain", "looped"), [("karate", 1.7146, 1.4201), ("cora", 2, 1.4826)])
 def test_self_loops_pull_in_the_highest_frequency(name, plain, looped):
-    assert f"from {plain} to {looped}." in filter_sentences.highest(Highest.of(load_graph(name)))
+    assert f"from {plain} to {looped}." in filter_sentences.describe_highest_frequency(
+        HighestFrequency.of(load_graph(name))
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,18 +54,18 @@ def test_self_loops_pull_in_the_highest_frequency(name, plain, looped):
     ids=["ring", "star", "no edges"],
 )
 def test_the_highest_frequency_of_a_large_graph_is_its_closed_form(edges, plain, looped):
-    found = Highest.of(Graph.from_edges(edges, nodes=range(1001)))
+    found = HighestFrequency.of(Graph.from_edges(edges, nodes=range(1001)))
     assert (found.plain, found.looped) == pytest.approx((plain, looped), abs=1e-10)
 
 
-@checks(Filtered)
+@checks(FilteredSignal)
 @given(UNDIRECTED, CHOICES, st.integers(0, 4))
 def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
     clean, noise = features(graph, 2).T
     waves, expected = FourierBasis.of(graph, *choice), np.linalg.matrix_power(a_hat(graph, *choice), layers)
-    start, found = (Filtered.of(waves, clean + noise, clean, k) for k in (0, layers))
+    start, found = (FilteredSignal.of(waves, clean + noise, clean, k) for k in (0, layers))
     assert_allclose(found.values, after := expected @ (clean + noise), atol=1e-9)
-    said = filter_sentences.filtered(found, start)
+    said = filter_sentences.describe_filtered_signal(found, start)
     if abs(after).max() < 1e-9:
         assert "Nothing is left" in said
         return
@@ -74,11 +78,11 @@ def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
     assert found.frequency == pytest.approx(rayleigh, abs=1e-6)
 
 
-@checks(Part)
+@checks(SignalComponent)
 @given(UNDIRECTED, CHOICES)
 def test_the_parts_are_eigenvectors_that_add_up_to_the_signal(graph, choice):
     waves, x = FourierBasis.of(graph, *choice), features(graph, 1)[:, 0]
-    parts = [Part.of(graph, waves, x, group) for group in range(waves.groups()[-1] + 1)]
+    parts = [SignalComponent.of(graph, waves, x, group) for group in range(waves.groups()[-1] + 1)]
     assert_allclose(sum(part.shape for part in parts), x, atol=1e-8)
     assert sum(part.share for part in parts) == pytest.approx(1)
     for part in parts:
@@ -91,12 +95,12 @@ def test_on_a_path_the_waves_are_cosines():
     graph = load_graph("path")
     waves, n = FourierBasis.of(graph, "row", False), graph.n_nodes
     for k in range(n):
-        part, angle = Part.of(graph, waves, np.eye(n)[0], k), np.pi * k / (n - 1)
+        part, angle = SignalComponent.of(graph, waves, np.eye(n)[0], k), np.pi * k / (n - 1)
         assert part.frequency == pytest.approx(1 - np.cos(angle))
         assert_allclose(part.shape / part.shape[0], np.cos(angle * np.arange(n)), atol=1e-9)
 
 
-@checks(Fitted)
+@checks(FittedFilter)
 @given(UNDIRECTED, st.integers(1, 3))
 def test_a_fit_of_order_k_is_a_polynomial_of_the_laplacian_and_reaches_k_hops(graph, order):
     heat, waves, s = (
@@ -105,15 +109,17 @@ def test_a_fit_of_order_k_is_a_polynomial_of_the_laplacian_and_reaches_k_hops(gr
         a_hat(graph, "sym", False),
     )
     laplacian, fit = np.eye(len(s)) - s, chebyshev_fit(heat, order)
-    assert_allclose(Fitted.of(waves, heat, heat, 0).echo, expm(-2 * laplacian)[0], atol=1e-9)
+    assert_allclose(
+        FittedFilter.of(waves, heat, heat, 0).impulse_response, expm(-2 * laplacian)[0], atol=1e-9
+    )
     terms = enumerate(fit.convert(kind=Polynomial).coef)
     dense, found = (
         sum(c * np.linalg.matrix_power(laplacian, k) for k, c in terms),
-        Fitted.of(waves, fit, heat, 0),
+        FittedFilter.of(waves, fit, heat, 0),
     )
-    assert_allclose(found.echo, dense[0], atol=1e-9)
+    assert_allclose(found.impulse_response, dense[0], atol=1e-9)
     assert found.reached == (abs(dense[0]) > 1e-10).sum() <= reached(s + np.eye(len(s)), order)[0].sum()
-    assert found.miss == pytest.approx(np.linalg.norm(dense - expm(-2 * laplacian), 2), abs=1e-9)
+    assert found.max_error == pytest.approx(np.linalg.norm(dense - expm(-2 * laplacian), 2), abs=1e-9)
 
 
 def test_the_fits_have_the_known_coefficients():
@@ -129,8 +135,8 @@ def test_the_single_parameter_filter_is_said_to_explode_only_if_its_powers_do(ta
     graph = load_graph("six-node")
     fit = single_parameter_fit(TARGET_FILTERS[target].response)
     dense = fit(1) * (np.eye(6) + a_hat(graph, "sym", False))
-    found = Fitted.of(FourierBasis.of(graph, "sym", False), fit, TARGET_FILTERS[target].response, 0)
-    said, gain = filter_sentences.fitted(4, found, 6), np.linalg.norm(dense, 2)
+    found = FittedFilter.of(FourierBasis.of(graph, "sym", False), fit, TARGET_FILTERS[target].response, 0)
+    said, gain = filter_sentences.describe_fit(4, found, 6), np.linalg.norm(dense, 2)
     assert ("explode" in said) == (gain > 1)
     assert number(said, "(?:multiplied by|factor is) #") == pytest.approx(gain, rel=0.05)
 
@@ -148,11 +154,11 @@ def test_the_last_step_is_a_hat():
 
 
 def test_paint_goes_over_the_signal_and_comes_off_again():
-    once = Settings().with_changes(Settings().stroke("2"))
+    once = Settings().with_changes(Settings().paint_change("2"))
     context = subject_of(load_graph("four-node"), ("sym", True), signal="blank", paint=once.paint)
-    assert filters.signals(context)[1].tolist() == [0, 1, 0, 0]
-    twice = once.with_changes(once.stroke("2"))
-    assert twice.painted() == {"2": -1} and twice.stroke("2") == {"paint": ""}
+    assert filters.clean_and_noisy_signal(context)[1].tolist() == [0, 1, 0, 0]
+    twice = once.with_changes(once.paint_change("2"))
+    assert twice.painted_values() == {"2": -1} and twice.paint_change("2") == {"paint": ""}
 
 
 @pytest.mark.parametrize("lens", ["signal", "waves", "fit", "powers"])

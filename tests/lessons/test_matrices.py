@@ -12,14 +12,14 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import (
-    Arriving,
-    Coinciding,
+    CoincidingOperators,
+    EdgeCases,
     Growth,
     Hub,
-    Oddities,
+    PowerReach,
+    SenderCount,
     Spectrum,
-    Spread,
-    Sums,
+    SumRanges,
 )
 from tests.lessons.test_views import view, words
 from tests.support.dense import (
@@ -36,7 +36,7 @@ from tests.support.dense import (
 from tests.support.graphs import AWKWARD, OPERATORS, graphs
 
 
-@checks(Oddities, Sums, Arriving, Spread)
+@checks(EdgeCases, SumRanges, SenderCount, PowerReach)
 @on_awkward_graphs
 def test_rows_columns_and_edge_cases(graph, choice):
     operator, dense, tilde = (
@@ -44,30 +44,39 @@ def test_rows_columns_and_edge_cases(graph, choice):
         a_hat(graph, *choice),
         a_tilde(graph, choice[1]),
     )
-    found = Oddities.of(graph, operator)
-    assert list(found.deaf) == list(np.flatnonzero(~tilde.any(axis=1))) and not dense[found.deaf].any()
-    assert list(found.silenced) == [j for j in found.deaf if tilde[:, j].any() and not dense[:, j].any()]
+    found = EdgeCases.of(graph, operator)
+    assert (
+        list(found.empty_rows) == list(np.flatnonzero(~tilde.any(axis=1)))
+        and not dense[found.empty_rows].any()
+    )
+    assert list(found.empty_columns) == [
+        j for j in found.empty_rows if tilde[:, j].any() and not dense[:, j].any()
+    ]
     assert list(found.looped) == list(np.flatnonzero(graph.adjacency.diagonal() * choice[1]))
     on_odd_cycle = reached(tilde, 2 * len(tilde) + 1).diagonal()
-    assert list(found.swapping) == list(
+    assert list(found.bipartite) == list(
         np.flatnonzero(~on_odd_cycle & tilde.any(axis=1) & (not graph.directed))
     )
-    assert ("arrives" in "".join(sentences.oddities(found, graph))) == bool(len(found.deaf))
+    assert ("arrives" in "".join(sentences.describe_edge_cases(found, graph))) == bool(len(found.empty_rows))
 
-    said = sentences.sums(Sums.of(operator.matrix))
+    said = sentences.describe_sums(SumRanges.of(operator.matrix))
     for what, sums in (("row", dense.sum(axis=1)), ("column", dense.sum(axis=0))):
         assert (f"Every {what}" in said) == np.allclose(sums, sums[0], atol=0)
         assert number(said, f"(?i){what} sums (?:run from )?(?:to )?#") == approx(sums.min(), rel=0.01)
-    assert Arriving.of(operator, 0, np.array([0])) == Arriving(np.count_nonzero(dense[0]), dense[0, 0] > 0)
+    assert SenderCount.of(operator, 0, np.array([0])) == SenderCount(
+        np.count_nonzero(dense[0]), dense[0, 0] > 0
+    )
     counts = reached(dense, 3).sum(axis=1)
-    assert Spread.of(operator, np.arange(len(dense)), 3) == Spread(counts.min(), counts.max())
+    assert PowerReach.of(operator, np.arange(len(dense)), 3) == PowerReach(counts.min(), counts.max())
 
 
-@checks(Coinciding)
+@checks(CoincidingOperators)
 @on_awkward_graphs
 def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
     context = subject_of(graph, choice)
-    groups = Coinciding.of({norm: context.operator_for(norm, choice[1]).matrix for norm in POWERS}).groups
+    groups = CoincidingOperators.of(
+        {norm: context.operator_for(norm, choice[1]).matrix for norm in POWERS}
+    ).groups
     for other in set(POWERS) - {choice[0]}:
         same = np.allclose(a_hat(graph, *choice), a_hat(graph, other, choice[1]), atol=0)
         assert any({choice[0], other} <= set(group) for group in groups) == same
@@ -78,7 +87,7 @@ def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
 def test_the_derivations_verdicts(graph, choice):
     operator, dense = subject_of(graph, choice).operator, a_hat(graph, *choice)
     found, a = Hub.of(graph, operator), graph.adjacency.toarray()
-    said, rows, columns = sentences.hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
+    said, rows, columns = sentences.describe_hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
 
     def has_hub(a):
         degrees = a.sum(axis=1)
@@ -97,7 +106,7 @@ def test_the_derivations_verdicts(graph, choice):
         assert [number(said, "sums to #"), number(said, "against #")] == approx(
             columns[[found.hub, found.leaf]], rel=0.01
         )
-    assert ("forgets" in sentences.memory(found, graph)) == (dense[found.hub, found.hub] == 0)
+    assert ("forgets" in sentences.describe_self_weight(found, graph)) == (dense[found.hub, found.hub] == 0)
 
     values = np.linalg.matrix_power(dense, 10).sum(axis=1)
     size, said = np.sqrt(np.mean(values**2)), sentences.describe_growth(Growth.of(operator))
@@ -117,13 +126,13 @@ def test_the_derivations_verdicts(graph, choice):
 @pytest.mark.parametrize("outward", [True, False])
 def test_the_centre_of_a_directed_star_is_its_hub(choice, outward):
     star = Graph.from_edges([(1, leaf) if outward else (leaf, 1) for leaf in range(2, 7)], directed=True)
-    said = sentences.hub(Hub.of(star, subject_of(star, choice).operator), star)
+    said = sentences.describe_hub(Hub.of(star, subject_of(star, choice).operator), star)
     assert f"the hub (node 1, {'out' if outward else 'in'}-degree 5)" in said
 
 
 def test_a_mean_is_not_said_to_grow_because_an_edge_is_lost_in_rounding():
     graph = Graph.from_edges([(1, 2, 1e-30), (2, 3, 1e-30)], directed=True)
-    said = sentences.spectrum(Spectrum.of(graph, subject_of(graph, ("row", True)).operator))
+    said = sentences.describe_spectrum(Spectrum.of(graph, subject_of(graph, ("row", True)).operator))
     assert "cannot explode" in said and "grow like" not in said
 
 
@@ -140,7 +149,7 @@ def log_size_of_power(matrix, doublings):
 @on_awkward_graphs
 def test_the_spectrum_foretells_what_high_powers_do(graph, choice):
     dense, found = a_hat(graph, *choice), Spectrum.of(graph, subject_of(graph, choice).operator)
-    said = sentences.spectrum(found)
+    said = sentences.describe_spectrum(found)
     assert_allclose(np.poly(found.values), np.poly(dense), rtol=1e-6, atol=1e-6)
     if not reached(dense, len(dense)).any():
         layers = int(number(said, "after # layer"))

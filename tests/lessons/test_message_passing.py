@@ -8,21 +8,21 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from gcn_core.lessons.message_passing import sentences
-from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
-from gcn_core.lessons.message_passing.race import Lap
+from gcn_core.lessons.message_passing.findings import GcnComparison, RaceResult, Reach, Senders
+from gcn_core.lessons.message_passing.race import Measurement
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule, pass_messages
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, on_awkward_graphs, reached, subject_of
 from tests.support.graphs import features
 
 
-@checks(Kinship)
+@checks(GcnComparison)
 @on_awkward_graphs
 def test_a_layer_is_called_a_gcn_layer_exactly_if_it_computes_one(graph, choice):
     context, h = subject_of(graph, choice), features(graph)
     for steps in product(MESSAGES, AGGREGATORS, UPDATES):
         rule = LayerRule(*steps, "none")
-        kind = Kinship.of(rule, context.operator, context.operator_for("sym", True)).kind
+        kind = GcnComparison.of(rule, context.operator, context.operator_for("sym", True)).kind
         if kind in ("gcn", "matrix"):
             passing = pass_messages(context.operator, h, rule)
             weight = (
@@ -35,26 +35,31 @@ def test_a_layer_is_called_a_gcn_layer_exactly_if_it_computes_one(graph, choice)
             assert getattr(rule, kind) in ("mlp", "max", "attention", "gru")
 
 
-@checks(Heard, Reach)
+@checks(Senders, Reach)
 @on_awkward_graphs
 def test_whom_a_node_hears_and_depends_on(graph, choice):
     operator, tilde, shown = subject_of(graph, choice).operator, a_tilde(graph, choice[1]), np.array([0])
-    found = Heard.of(operator, 0, shown)
-    assert found == Heard(np.count_nonzero(tilde[0]), tilde[0, 0] > 0, tilde[0, 0] > 0)
-    start = sentences.stages(found, LayerRule(), "a", np.ones(1), np.ones(1))[0]
+    found = Senders.of(operator, 0, shown)
+    assert found == Senders(np.count_nonzero(tilde[0]), tilde[0, 0] > 0, tilde[0, 0] > 0)
+    start = sentences.describe_stages(found, LayerRule(), "a", np.ones(1), np.ones(1))[0]
     assert ("itself" in start, "no node" in start) == (tilde[0, 0] > 0, not tilde[0].any())
     for k, each in enumerate(Reach.by_layer(operator, 0, 4, shown)):
-        assert number(sentences.reach(each, "a", 9), "on # of") == reached(a_hat(graph, *choice), k)[0].sum()
+        assert (
+            number(sentences.describe_reach(each, "a", 9), "on # of")
+            == reached(a_hat(graph, *choice), k)[0].sum()
+        )
 
 
-@checks(Finish)
+@checks(RaceResult)
 @given(st.lists(st.floats(1e-6, 10), min_size=3, max_size=3))
 def test_the_races_ratios(times):
     laps = [
-        Lap(name, 3000, seconds, 0, 0)
+        Measurement(name, 3000, seconds, 0, 0)
         for name, seconds in zip(("loop", "dense", "sparse"), times, strict=True)
     ]
-    said = sentences.finish(Finish.of([Lap("loop", 30, 1, 0, 0), *laps, Lap("sparse", 9000, 1, 0, 0)]))
+    said = sentences.describe_race(
+        RaceResult.of([Measurement("loop", 30, 1, 0, 0), *laps, Measurement("sparse", 9000, 1, 0, 0)])
+    )
     assert number(said, "loop takes #") == approx(times[0] / times[2], rel=0.05)
     assert number(said, "dense product #") == approx(times[1] / times[2], rel=0.05)
 

@@ -20,7 +20,13 @@ from gcn_core.graphs.node_data import class_names, with_labels
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import sentences
-from gcn_core.lessons.model.findings import Arithmetic, Gates, GradientReach, Score, feeding
+from gcn_core.lessons.model.findings import (
+    CellArithmetic,
+    GradientReach,
+    ReluCounts,
+    Score,
+    contributing_rows,
+)
 from gcn_core.lessons.model.stages import BLOCKS, RUN_CODE, STAGE_OF_BLOCK, STAGES
 from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.state.links import link_query, read_link
@@ -59,11 +65,11 @@ def run_in_torch(study, *lines):
     return {name: value.detach().numpy() for name, value in scope.items() if torch.is_tensor(value)}
 
 
-@checks(Score, GradientReach, Gates)
+@checks(Score, GradientReach, ReluCounts)
 @settings(max_examples=100)
 @given(studies())
 def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(study):
-    found, said = run_in_torch(study, *(stage.code for stage in STAGES)), sentences.stages(study)
+    found, said = run_in_torch(study, *(stage.code for stage in STAGES)), sentences.describe_stages(study)
     ours = study.matrices(study.current_step)
     for name in ("AX", "Z0", "H", "AH", "Z1", "P", "dZ1", "dW1", "dH", "dZ0", "dW0"):
         assert found[name] == approx(ours[name.lower()], abs=1e-8)
@@ -117,15 +123,15 @@ def evaluated(text):
     return eval(re.sub(r"ln (\S+)", r"log(\1)", re.sub(r"√(\d+)", r"sqrt(\1)", text)), vars(math).copy())
 
 
-@checks(Arithmetic)
+@checks(CellArithmetic)
 @given(studies(), st.integers(0, 99), st.integers(0, 99))
 def test_a_cells_arithmetic_gives_its_value_from_the_cells_that_are_lit(study, i, j):
     matrices = {name: to_dense(each) for name, each in study.matrices(study.current_step).items()}
     for block in (name for name in BLOCKS if STAGE_OF_BLOCK[name]):
         cell = (block, i % matrices[block].shape[0], j % matrices[block].shape[1])
-        found = Arithmetic.of(matrices, cell)
+        found = CellArithmetic.of(matrices, cell)
         assert all(STAGE_OF_BLOCK[name] < STAGE_OF_BLOCK[block] for name, *_place in found.inputs)
-        working, _equals, result = sentences.arithmetic(found, study)[1].rpartition(" = ")
+        working, _equals, result = sentences.describe_cell(found, study)[1].rpartition(" = ")
         if working and abs(found.numbers).max() < 10:
             assert evaluated(result) == approx(matrices[block][cell[1:]], rel=0.006)
             assert evaluated(working) == approx(found.value, abs=0.02 * max(1, abs(found.numbers).max()) ** 2)
@@ -137,7 +143,7 @@ def test_a_cells_arithmetic_gives_its_value_from_the_cells_that_are_lit(study, i
 @given(studies())
 def test_a_node_depends_on_no_features_but_those_that_are_outlined(study):
     x = study.graph.inputs.toarray()
-    x[np.setdiff1d(np.arange(len(x)), feeding(study.a_hat, 0)["x"])] += 5
+    x[np.setdiff1d(np.arange(len(x)), contributing_rows(study.a_hat, 0)["x"])] += 5
     other = WorkedModel(replace(study.context, graph=replace(study.context.graph, features=x)))
     assert other.current_step.p[0] == approx(study.current_step.p[0])
 
@@ -236,7 +242,7 @@ def test_on_cora_it_follows_one_paper_with_a_trained_model():
 def test_a_rate_that_overflows_is_said_to():
     built = view("model", graph="karate", norm="sum", rate=1e6, taken=2000)
     assert built.charts or "overflow" in built.notes[0]
-    assert "overflow" in sentences.update(1.0, None)
+    assert "overflow" in sentences.describe_update(1.0, None)
 
 
 def test_the_command_prints_a_step_that_autograd_confirms(capfd):

@@ -41,7 +41,7 @@ class Degrees:
 
 
 @dataclass(frozen=True, eq=False)
-class Near:
+class Neighbourhood:
     """``nodes`` are those shown, the centre first. ``others`` lie within so many hops, whichever way."""
 
     nodes: Array
@@ -49,7 +49,7 @@ class Near:
     others: int
 
     @classmethod
-    def of(cls, graph: Graph, centre: int, hops: int, most: int) -> "Near":
+    def of(cls, graph: Graph, centre: int, hops: int, most: int) -> "Neighbourhood":
         nodes, total = neighbourhood(graph, centre, hops, most)
         return cls(nodes, hops, total - 1)
 

@@ -1,7 +1,7 @@
 """What is said about the graph itself."""
 
 from gcn_core.graphs.graph import Graph, short_name
-from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Near
+from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Neighbourhood
 from gcn_core.text.notation import format_decimal, format_distinct_from
 from gcn_core.text.translation import _, join_sentences, ngettext
 
@@ -24,7 +24,7 @@ def describe_graph(graph: Graph) -> str:
     return " · ".join(filter(None, parts))
 
 
-def degrees(found: Degrees) -> str:
+def describe_degrees(found: Degrees) -> str:
     if found.regular:
         return _("Every node has degree {degree}.", degree=format_decimal(found.high))
     span = _(
@@ -43,7 +43,7 @@ def degrees(found: Degrees) -> str:
     return join_sentences(span, hub)
 
 
-def near(found: Near, graph: Graph) -> str:
+def describe_neighbourhood(found: Neighbourhood, graph: Graph) -> str:
     within = ngettext(
         "Other nodes within {n} hop of {name}: {others:,}.",
         "Other nodes within {n} hops of {name}: {others:,}.",
@@ -60,7 +60,7 @@ def near(found: Near, graph: Graph) -> str:
     )
 
 
-def features(graph: Graph, shown: tuple[int, ...]) -> str:
+def describe_features(graph: Graph, shown: tuple[int, ...]) -> str:
     rows, columns = graph.inputs.shape
     return join_sentences(
         _(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcn_core.figures import plots
-from gcn_core.figures.matrices import Block, sparsity
+from gcn_core.figures.matrices import Block, sparsity_figure
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of
@@ -13,7 +13,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import CommonSettings
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.graph import sentences
-from gcn_core.lessons.graph.findings import Degrees, Near
+from gcn_core.lessons.graph.findings import Degrees, Neighbourhood
 from gcn_core.text.translation import _
 
 
@@ -24,7 +24,7 @@ def network_view(context: ViewContext[CommonSettings]) -> View:
         return View([[drawn, _histogram(graph, 0.44, 440)]])
     drawn = network_chart(graph, context.placement, 0.54, 440)
     if graph.n_nodes > MAX_WHOLE:
-        figure = sparsity(graph, graph.adjacency, 0.46, 440, "A")[0]
+        figure = sparsity_figure(graph, graph.adjacency, 0.46, 440, "A")[0]
         matrix = Chart(
             "adjacency",
             figure,
@@ -58,9 +58,19 @@ def neighbourhood_of(context: ViewContext[CommonSettings]) -> tuple[Array, int]:
 
 def neighbourhood_view(context: ViewContext[CommonSettings]) -> View:
     graph, settings = context.graph, context.settings
-    found = Near.of(graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITABLE_NODES)
+    found = Neighbourhood.of(
+        graph, context.node_or_default(settings.centre), settings.hops, MAX_EDITABLE_NODES
+    )
     placement = Placement(found.nodes, layout_of(graph, found.nodes))
-    return View([[network_chart(graph, placement, 1, 450, sentences.near(found, graph), 0, "centre")]])
+    return View(
+        [
+            [
+                network_chart(
+                    graph, placement, 1, 450, sentences.describe_neighbourhood(found, graph), 0, "centre"
+                )
+            ]
+        ]
+    )
 
 
 def node_data_view(context: ViewContext[CommonSettings]) -> View:
@@ -68,7 +78,7 @@ def node_data_view(context: ViewContext[CommonSettings]) -> View:
     if graph.features is not None:
         columns = 12
     values = graph.inputs[:rows, :columns].toarray()
-    caption = sentences.features(graph, values.shape)
+    caption = sentences.describe_features(graph, values.shape)
     x = matrix_chart(
         "features", [Block("X", values, graph.ids[:rows], square=False, exact=False)], 0.5, 330, caption
     )
@@ -76,5 +86,5 @@ def node_data_view(context: ViewContext[CommonSettings]) -> View:
 
 
 def _histogram(graph: Graph, share: float, height: int) -> Chart:
-    caption = sentences.degrees(Degrees.of(graph))
+    caption = sentences.describe_degrees(Degrees.of(graph))
     return Chart("degrees", plots.degree_histogram(graph.degrees, graph.directed, share, height), caption)

@@ -10,9 +10,9 @@ from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import Coinciding, Growth, Hub
+from gcn_core.lessons.matrices.findings import CoincidingOperators, Growth, Hub
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.matrices.window import CLICKS, Window
+from gcn_core.lessons.matrices.window import CLICKS, NodeWindow
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import format_decimal, width_in_ems
 from gcn_core.text.translation import _, join_sentences
@@ -27,7 +27,7 @@ def derivation_view(context: ViewContext[MatricesSettings]) -> View:
 
 
 def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
-    window, graph, settings = Window(context), context.graph, context.settings
+    window, graph, settings = NodeWindow(context), context.graph, context.settings
     order, is_last = list(NORMALISATIONS), (settings.norm, settings.loops) == DERIVATION_STEPS[-1]
     steps = (
         DERIVATION_STEPS
@@ -46,7 +46,7 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
     bars = builder.add_panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
     for column, (named, (_node, colour)) in enumerate(zip(map(escape_label, names), ends, strict=True)):
         plots.add_bars(bars, named, labels, [each.collects[column] for each in hubs], colour)
-        bars.beside(named, 0.85 - 0.2 * column, colour)
+        bars.add_side_label(named, 0.85 - 0.2 * column, colour)
     depth = builder.add_panel(
         y=(0, 0.42), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
     )
@@ -56,9 +56,9 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
 
     idea = join_sentences(
         _(NORMALISATIONS[settings.norm].idea),
-        sentences.memory(hub, graph) if settings.norm == order[-1] else "",
+        sentences.describe_self_weight(hub, graph) if settings.norm == order[-1] else "",
     )
-    measured = join_sentences(sentences.hub(hub, graph), sentences.describe_growth(growths[-1]))
+    measured = join_sentences(sentences.describe_hub(hub, graph), sentences.describe_growth(growths[-1]))
     block = window.block("Â", context.operator.matrix, sums=True)
     row = [
         window.network(0.22, _HEIGHT),
@@ -70,7 +70,7 @@ def _step_by_step(context: ViewContext[MatricesSettings]) -> View:
 
 def _all_five(context: ViewContext[MatricesSettings]) -> View:
     """A click on a cell also chooses its operator, so that the arithmetic above is that cell's."""
-    window, loops = Window(context), context.settings.loops
+    window, loops = NodeWindow(context), context.settings.loops
     matrices = {norm: context.operator_for(norm, loops).matrix for norm in NORMALISATIONS}
     largest = max(float(matrix[window.nodes][:, window.nodes].max()) for matrix in matrices.values())
     blocks = []
@@ -82,7 +82,7 @@ def _all_five(context: ViewContext[MatricesSettings]) -> View:
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
     caption = join_sentences(
         _("One colour scale for all, from 0 to {largest}.", largest=format_decimal(largest)),
-        sentences.coinciding(Coinciding.of(matrices)),
+        sentences.describe_coinciding(CoincidingOperators.of(matrices)),
     )
     board = matrix_chart("five-operators", blocks, 1, 330, caption)
     network = window.network(1, 200 if len(window.nodes) <= 10 else 280)

@@ -10,7 +10,7 @@ from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDi
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext, position_in
-from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
+from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.maths.filters import FourierBasis
 from gcn_core.text.notation import format_decimal, format_percent
@@ -63,11 +63,11 @@ def _frequency_panel(
     return builder.add_panel(x, (0.13, 1), title, xaxis, yaxis)
 
 
-def filtering(
+def filtering_figure(
     context: ViewContext[MatricesSettings],
     waves: FourierBasis,
-    highest: Highest,
-    found: Sequence[Filtered],
+    highest: HighestFrequency,
+    found: Sequence[FilteredSignal],
     captions: Sequence[str],
 ) -> PlotlyDict:
     builder, given, loops = FigureBuilder(1, 380, (4, 4, 28, 4)), found[0].values, context.settings.loops
@@ -119,7 +119,9 @@ def filtering(
     return builder.figure()
 
 
-def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Sequence[Part]) -> PlotlyDict:
+def waves_figure(
+    context: ViewContext[MatricesSettings], given: Array, parts: Sequence[SignalComponent]
+) -> PlotlyDict:
     builder, rows = FigureBuilder(1, 440, (4, 4, 28, 4)), 1 if len(parts) < 4 else 2
     columns = -(-(len(parts) + 1) // rows)
 
@@ -142,10 +144,10 @@ def wave_gallery(context: ViewContext[MatricesSettings], given: Array, parts: Se
     return builder.figure()
 
 
-def fitting(
+def fitting_figure(
     context: ViewContext[MatricesSettings],
     node: int,
-    found: Mapping[str, Fitted],
+    found: Mapping[str, FittedFilter],
     accuracies: Sequence[tuple[str, str]],
     captions: Sequence[str],
 ) -> PlotlyDict:
@@ -172,7 +174,7 @@ def fitting(
     states = []
     for number, (each, values) in enumerate(zip(steps, curves, strict=True)):
         at = np.unique(each.frequencies.round(2))
-        state = echo.showing(each.echo, abs(each.echo).max())
+        state = echo.showing(each.impulse_response, abs(each.impulse_response).max())
         state[curve], state[band] = (
             {"y": to_json_list(values, 4)},
             {"y": [number - 1 if number else None] * 2},

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part
+from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
 from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
@@ -17,7 +17,7 @@ _COSTS = (
 _SINGLE_PARAMETER = 4
 
 
-def highest(found: Highest) -> str:
+def describe_highest_frequency(found: HighestFrequency) -> str:
     holes = {"plain": format_decimal(found.plain, 5), "looped": format_decimal(found.looped, 5)}
     if holes["plain"] == holes["looped"]:
         return _("The highest frequency is {plain}, with self-loops or without.", **holes)
@@ -27,7 +27,7 @@ def highest(found: Highest) -> str:
     return said
 
 
-def filtered(now: Filtered, start: Filtered) -> str:
+def describe_filtered_signal(now: FilteredSignal, start: FilteredSignal) -> str:
     if start.frequency is None:
         return _("The signal is 0 everywhere. Click nodes on the left to paint it.")
     if now.frequency is None:
@@ -45,7 +45,7 @@ def filtered(now: Filtered, start: Filtered) -> str:
     return join_sentences(said, *((noise, blurs) if start.error else ()))
 
 
-def parts(shown: Sequence[Part], count: int, edges: int) -> str:
+def describe_components(shown: Sequence[SignalComponent], count: int, edges: int) -> str:
     low, high = shown[0], shown[-1]
     which = _("Frequencies shown: {n} of {all:,}.", n=len(shown), all=count)
     share = _(
@@ -63,15 +63,15 @@ def parts(shown: Sequence[Part], count: int, edges: int) -> str:
     )
 
 
-def _gain(found: Fitted) -> str:
+def _gain(found: FittedFilter) -> str:
     gain = format_distinct_from(1, found.gain, 2)
     if found.gain > 1:
         return _("Here a wave is multiplied by {gain}, so many layers would explode.", gain=gain)
     return _("Here the largest factor is {gain}, so no wave grows unless training raises it.", gain=gain)
 
 
-def fitted(step: int, found: Fitted, nodes: int) -> str:
+def describe_fit(step: int, found: FittedFilter, nodes: int) -> str:
     reach = _("The spike reaches {n:,} of {all:,} nodes.", n=found.reached, all=nodes)
-    miss = _("It misses the filter by up to {miss}.", miss=format_decimal(round(found.miss, 2)))
+    miss = _("It misses the filter by up to {miss}.", miss=format_decimal(round(found.max_error, 2)))
     gain = _gain(found) if step == _SINGLE_PARAMETER else ""
     return join_sentences(_(_COSTS[step]), gain, reach, miss if 0 < step < len(_COSTS) - 1 else "")

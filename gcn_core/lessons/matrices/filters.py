@@ -18,7 +18,13 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import filter_figures, filter_sentences, powers
-from gcn_core.lessons.matrices.findings import Filtered, Fitted, Highest, Part, weights_too_uneven
+from gcn_core.lessons.matrices.findings import (
+    FilteredSignal,
+    FittedFilter,
+    HighestFrequency,
+    SignalComponent,
+    weights_too_uneven,
+)
 from gcn_core.lessons.matrices.settings import PASSES, MatricesSettings
 from gcn_core.maths.filters import (
     MAX_FOURIER_NODES,
@@ -46,7 +52,7 @@ STEPS = (
 def filters_view(context: ViewContext[MatricesSettings]) -> View:
     if not shows_powers(context):
         return {"signal": _signal, "waves": _waves, "fit": _fit}[context.settings.lens](context)
-    view, note = powers.long_run(context), _("Here λ is an eigenvalue of Â, and not a frequency.")
+    view, note = powers.powers_view(context), _("Here λ is an eigenvalue of Â, and not a frequency.")
     reason = "" if context.settings.lens == "powers" else describe_filter_obstacle(context)
     return replace(view, notes=[reason, *view.notes], footnotes=[*view.footnotes, note])
 
@@ -56,7 +62,7 @@ def shows_powers(context: ViewContext[MatricesSettings]) -> bool:
 
 
 def changes_for_click(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-    return settings.stroke(changes["paint"]) if "paint" in changes else changes
+    return settings.paint_change(changes["paint"]) if "paint" in changes else changes
 
 
 def describe_filter_obstacle(context: ViewContext[MatricesSettings]) -> str:
@@ -95,7 +101,7 @@ def waves_of(graph: Graph, norm: str, loops: bool) -> FourierBasis:
     )
 
 
-def signals(context: ViewContext[MatricesSettings]) -> tuple[Array, Array]:
+def clean_and_noisy_signal(context: ViewContext[MatricesSettings]) -> tuple[Array, Array]:
     """The signal as it was chosen and painted, and then with its noise."""
     settings, graph, n = context.settings, context.graph, context.graph.n_nodes
     clean = np.zeros(n)
@@ -109,7 +115,7 @@ def signals(context: ViewContext[MatricesSettings]) -> tuple[Array, Array]:
         clean[context.node_or_default(settings.node)] = 1
     elif settings.signal == "feature":
         clean = graph.inputs[:, [min(settings.signal_feature, graph.inputs.shape[1]) - 1]].toarray()[:, 0]
-    size, paint = abs(clean).max() or 1.0, settings.painted()
+    size, paint = abs(clean).max() or 1.0, settings.painted_values()
     clean = np.array(
         [size * paint[name] if name in paint else x for name, x in zip(graph.ids, clean, strict=True)]
     )
@@ -117,15 +123,25 @@ def signals(context: ViewContext[MatricesSettings]) -> tuple[Array, Array]:
 
 
 def _signal(context: ViewContext[MatricesSettings]) -> View:
-    graph, settings, (clean, given) = context.graph, context.settings, signals(context)
-    waves, highest = waves_of(graph, settings.norm, settings.loops), Highest.of(graph)
-    found = [Filtered.of(waves, given, clean, k) for k in PASSES]
-    captions = [filter_sentences.filtered(each, found[0]) for each in found]
-    figure = filter_figures.filtering(context, waves, highest, found, captions)
+    graph, settings, (clean, given) = context.graph, context.settings, clean_and_noisy_signal(context)
+    waves, highest = waves_of(graph, settings.norm, settings.loops), HighestFrequency.of(graph)
+    found = [FilteredSignal.of(waves, given, clean, k) for k in PASSES]
+    captions = [filter_sentences.describe_filtered_signal(each, found[0]) for each in found]
+    figure = filter_figures.filtering_figure(context, waves, highest, found, captions)
     rows = [[name, *(float(each.values[node]) for each in found)] for node, name in enumerate(graph.ids)]
     table = Table(["node", *(f"k={k}" for k in PASSES)], rows)
     return View(
-        [[Chart("filtering", figure, filter_sentences.highest(highest), (table,), frame_setting="passes")]],
+        [
+            [
+                Chart(
+                    "filtering",
+                    figure,
+                    filter_sentences.describe_highest_frequency(highest),
+                    (table,),
+                    frame_setting="passes",
+                )
+            ]
+        ],
         r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad "
         + latex_words(_("U holds the waves, and Λ their frequencies λ")),
         footnotes=[
@@ -137,17 +153,17 @@ def _signal(context: ViewContext[MatricesSettings]) -> View:
 
 
 def _waves(context: ViewContext[MatricesSettings]) -> View:
-    graph, settings, given = context.graph, context.settings, signals(context)[1]
+    graph, settings, given = context.graph, context.settings, clean_and_noisy_signal(context)[1]
     waves = waves_of(graph, settings.norm, settings.loops)
     count = int(waves.groups()[-1]) + 1
     first = range(5) if graph.n_nodes <= 150 else [1]
     shown = sorted({min(each, count - 1) for each in (*first, count // 2, count - 1)})
-    parts = [Part.of(graph, waves, given, group) for group in shown]
+    parts = [SignalComponent.of(graph, waves, given, group) for group in shown]
     rows = [[name, *(float(part.shape[node]) for part in parts)] for node, name in enumerate(graph.ids)]
     table = Table(["node", *(f"λ={part.frequency:.6g}" for part in parts)], rows)
-    caption = filter_sentences.parts(parts, count, graph.n_edges)
+    caption = filter_sentences.describe_components(parts, count, graph.n_edges)
     return View(
-        [[Chart("waves", filter_figures.wave_gallery(context, given, parts), caption, (table,))]],
+        [[Chart("waves", filter_figures.waves_figure(context, given, parts), caption, (table,))]],
         rf"(I - \hat A)\, u = \lambda\, u \qquad {latex_words(_('u is a wave, and λ its frequency'))}",
         footnotes=[
             _("Click a node of the signal to paint it. Each wave has a colour scale of its own."),
@@ -166,7 +182,7 @@ def _fit(context: ViewContext[MatricesSettings]) -> View:
     graph, node = context.graph, context.node_or_default(context.settings.node)
     target = TARGET_FILTERS[context.settings.target].response
     found = [
-        Fitted.of(waves_of(graph, "sym", step == STEPS[-1]), response, target, node)
+        FittedFilter.of(waves_of(graph, "sym", step == STEPS[-1]), response, target, node)
         for step, response in zip(STEPS, responses(target), strict=True)
     ]
     stored = stored_result("propagation")
@@ -175,14 +191,14 @@ def _fit(context: ViewContext[MatricesSettings]) -> View:
         for cell, trial in zip(stored.cells, EXPERIMENTS["propagation"].trials, strict=True)
         if cell.column == "Cora"
     }
-    figure = filter_figures.fitting(
+    figure = filter_figures.fitting_figure(
         context,
         node,
         {_(step): each for step, each in zip(STEPS, found, strict=True)},
         [accuracies[step] for step in STEPS[1:]],
-        [filter_sentences.fitted(step, each, graph.n_nodes) for step, each in enumerate(found)],
+        [filter_sentences.describe_fit(step, each, graph.n_nodes) for step, each in enumerate(found)],
     )
-    rows = [[name, *(float(each.echo[i]) for each in found)] for i, name in enumerate(graph.ids)]
+    rows = [[name, *(float(each.impulse_response[i]) for each in found)] for i, name in enumerate(graph.ids)]
     origin = _(
         "“Here” is a stored result of “{command}”, in which each rule learns its own numbers.",
         command=stored.command,

@@ -19,7 +19,7 @@ GROWTH_LAYERS = 10
 WIDEST_WEIGHTS = 1e9
 
 
-def alike(values: Array) -> bool:
+def nearly_equal(values: Array) -> bool:
     return bool(values.min() >= (1 - 1e-9) * values.max())
 
 
@@ -32,20 +32,20 @@ def weights_too_uneven(graph: Graph, self_loops: bool) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Oddities:
+class EdgeCases:
     """Nodes that a rule for an edge case applies to."""
 
     #: Nothing arrives, so the row of Ã is empty.
-    deaf: Array
+    empty_rows: Array
     #: They have arrows out, but a degree of 0 that Â divides by, so their column is empty.
-    silenced: Array
+    empty_columns: Array
     #: They had a loop before self-loops were added.
     looped: Array
     #: They lie in a bipartite component of an undirected graph, with no loop in it.
-    swapping: Array
+    bipartite: Array
 
     @classmethod
-    def of(cls, graph: Graph, operator: Operator) -> "Oddities":
+    def of(cls, graph: Graph, operator: Operator) -> "EdgeCases":
         deaf = operator.degrees == 0
         silenced = deaf & (operator.adjacency.sum(axis=0) > 0) & (operator.matrix.sum(axis=0) == 0)
         looped = operator.self_loops & (graph.adjacency.diagonal() > 0)
@@ -55,26 +55,26 @@ class Oddities:
 
 
 @dataclass(frozen=True)
-class Sums:
+class SumRanges:
     """The least and the greatest, of Â's rows and of its columns."""
 
     rows: tuple[float, float]
     columns: tuple[float, float]
 
     @classmethod
-    def of(cls, matrix: sp.csr_array) -> "Sums":
+    def of(cls, matrix: sp.csr_array) -> "SumRanges":
         rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
         return cls((rows.min(), rows.max()), (columns.min(), columns.max()))
 
 
 @dataclass(frozen=True)
-class Coinciding:
+class CoincidingOperators:
     """The groups of two or more normalisations that give the same matrix."""
 
     groups: tuple[tuple[str, ...], ...]
 
     @classmethod
-    def of(cls, matrices: Mapping[str, sp.csr_array]) -> "Coinciding":
+    def of(cls, matrices: Mapping[str, sp.csr_array]) -> "CoincidingOperators":
         def same(one: sp.csr_array, other: sp.csr_array) -> bool:
             return not (abs(one - other) > 1e-12 * one).nnz
 
@@ -135,7 +135,7 @@ def _hub_and_leaf(adjacency: sp.csr_array) -> tuple[int, int] | None:
     degrees = adjacency.sum(axis=1)
     hub = int(degrees.argmax())
     leaf = int(np.where(degrees > 0, degrees, np.inf).argmin())
-    if not alike(degrees[[hub, leaf]]):
+    if not nearly_equal(degrees[[hub, leaf]]):
         return hub, leaf
     n_neighbours = np.diff(adjacency.indptr) - (adjacency.diagonal() > 0)
     only_sending = np.flatnonzero((degrees == 0) & (adjacency.sum(axis=0) > 0))
@@ -203,27 +203,27 @@ class Spectrum:
 
 
 @dataclass(frozen=True)
-class Arriving:
+class SenderCount:
     """How many nodes send to one node, and how many of those are in the picture."""
 
     senders: int
     drawn: int
 
     @classmethod
-    def of(cls, operator: Operator, node: int, shown: Array) -> "Arriving":
+    def of(cls, operator: Operator, node: int, shown: Array) -> "SenderCount":
         senders = operator.matrix[[node]].indices
         return cls(len(senders), int(np.isin(senders, shown).sum()))
 
 
 @dataclass(frozen=True)
-class Spread:
+class PowerReach:
     """The fewest and the most entries that are not 0, among some rows of Âᵏ."""
 
     fewest: int
     most: int
 
     @classmethod
-    def of(cls, operator: Operator, nodes: Array, power: int) -> "Spread":
+    def of(cls, operator: Operator, nodes: Array, power: int) -> "PowerReach":
         reached, pattern = nodes[:, None] == np.arange(len(operator.degrees)), operator.matrix.astype(bool)
         for _ in range(power):
             reached = reached @ pattern
@@ -231,14 +231,14 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Highest:
+class HighestFrequency:
     """The highest frequency, without self-loops and with them."""
 
     plain: float
     looped: float
 
     @classmethod
-    def of(cls, graph: Graph) -> "Highest":
+    def of(cls, graph: Graph) -> "HighestFrequency":
         return cached(
             ("highest", graph.fingerprint),
             lambda: cls(*(highest_frequency(graph, on) for on in (False, True))),
@@ -246,7 +246,7 @@ class Highest:
 
 
 @dataclass(frozen=True, eq=False)
-class Filtered:
+class FilteredSignal:
     """A signal after some layers.
 
     Attributes:
@@ -260,7 +260,7 @@ class Filtered:
     error: float
 
     @classmethod
-    def of(cls, waves: FourierBasis, given: Array, clean: Array, layers: int) -> "Filtered":
+    def of(cls, waves: FourierBasis, given: Array, clean: Array, layers: int) -> "FilteredSignal":
         amplitudes = waves.amplitudes(given) * (1 - waves.frequencies) ** layers
         values = waves.signal(amplitudes) if layers else given
         weights = (_beyond_rounding(waves.amplitudes(given)) * (1 - waves.frequencies) ** layers) ** 2
@@ -269,7 +269,7 @@ class Filtered:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SignalComponent:
     """The wave of one frequency, its share of a signal's squared size, and the edges where its sign flips."""
 
     frequency: float
@@ -278,7 +278,7 @@ class Part:
     flips: int
 
     @classmethod
-    def of(cls, graph: Graph, waves: FourierBasis, given: Array, group: int) -> "Part":
+    def of(cls, graph: Graph, waves: FourierBasis, given: Array, group: int) -> "SignalComponent":
         members, amplitudes = waves.groups() == group, _beyond_rounding(waves.amplitudes(given))
         own = amplitudes * members
         share = float((own**2).sum() / (amplitudes**2).sum()) if own.any() else 0.0
@@ -289,19 +289,19 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    """A filter in place of another: its ``echo`` of a 1 on one node, and its largest miss on this graph."""
+class FittedFilter:
+    """A filter in place of another: its ``impulse_response`` of a 1 on one node, and its largest miss on this graph."""
 
     response: Response
     frequencies: Array
-    echo: Array
+    impulse_response: Array
     reached: int
-    miss: float
+    max_error: float
     #: The largest factor, in size, by which it multiplies a wave of this graph.
     gain: float
 
     @classmethod
-    def of(cls, waves: FourierBasis, response: Response, target: Response, node: int) -> "Fitted":
+    def of(cls, waves: FourierBasis, response: Response, target: Response, node: int) -> "FittedFilter":
         at = waves.frequencies
         echo = waves.apply_filter(np.arange(len(at)) == node, response)
         miss = float(abs(response(at) - target(at)).max())

@@ -9,9 +9,9 @@ from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import Spectrum, Spread
+from gcn_core.lessons.matrices.findings import PowerReach, Spectrum
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.matrices.window import Window
+from gcn_core.lessons.matrices.window import NodeWindow
 from gcn_core.maths.spectrum import MAX_DENSE_NODES
 from gcn_core.text.notation import superscript
 from gcn_core.text.translation import _
@@ -21,8 +21,8 @@ MAX_SPECTRUM_NODES, MAX_SPECTRUM_EDGES = 50_000, 500_000
 _HEIGHT = 400
 
 
-def long_run(context: ViewContext[MatricesSettings]) -> View:
-    window, k = Window(context.with_settings(sender="")), context.settings.power
+def powers_view(context: ViewContext[MatricesSettings]) -> View:
+    window, k = NodeWindow(context.with_settings(sender="")), context.settings.power
     parts = [window.network(0.22, _HEIGHT), _power(window, k), *_spectrum(context)]
     without = formulas.latex_words(_("without weights and activation"))
     return View(
@@ -32,7 +32,7 @@ def long_run(context: ViewContext[MatricesSettings]) -> View:
     )
 
 
-def _power(window: Window, k: int) -> Chart | str:
+def _power(window: NodeWindow, k: int) -> Chart | str:
     """The chart, or why there is none."""
     context, name = window.context, f"Â{superscript(k)}"
     rows = np.zeros((len(window.nodes), context.graph.n_nodes))
@@ -42,7 +42,7 @@ def _power(window: Window, k: int) -> Chart | str:
             rows = rows @ context.operator.matrix
     if not np.isfinite(rows).all():
         return _("The entries of {name} are too large for floating point. Choose a lower power.", name=name)
-    spread = Spread.of(context.operator, window.nodes, k)
+    spread = PowerReach.of(context.operator, window.nodes, k)
     if spread.most and not rows.any():
         return _("The entries of {name} are too small for floating point. Choose a lower power.", name=name)
     block = Block(
@@ -53,7 +53,7 @@ def _power(window: Window, k: int) -> Chart | str:
         sums=(rows.sum(axis=1), None),
         marked=(window.chosen[0], None),
     )
-    caption = sentences.spread(spread, k, context.graph.n_nodes)
+    caption = sentences.describe_power_reach(spread, k, context.graph.n_nodes)
     return matrix_chart("power", [block], 0.48, _HEIGHT, caption)
 
 
@@ -74,5 +74,7 @@ def _spectrum(context: ViewContext[MatricesSettings]) -> list[Chart | str]:
     note = _(
         "Of a very large component only ten eigenvalues at each end are computed, so the middle is missing."
     )
-    chart = Chart("spectrum", plots.spectrum(found.values, 0.3, _HEIGHT), sentences.spectrum(found))
+    chart = Chart(
+        "spectrum", plots.spectrum_figure(found.values, 0.3, _HEIGHT), sentences.describe_spectrum(found)
+    )
     return [chart, "" if found.complete else note]

@@ -7,15 +7,15 @@ import numpy as np
 from gcn_core.graphs.graph import Array, Graph, short_name
 from gcn_core.lessons.matrices.findings import (
     GROWTH_LAYERS,
-    Arriving,
-    Coinciding,
+    CoincidingOperators,
+    EdgeCases,
     Growth,
     Hub,
-    Oddities,
+    PowerReach,
+    SenderCount,
     Spectrum,
-    Spread,
-    Sums,
-    alike,
+    SumRanges,
+    nearly_equal,
 )
 from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent, superscript
@@ -28,7 +28,7 @@ _DEGREES = {
 }
 
 
-def oddities(found: Oddities, graph: Graph) -> list[str]:
+def describe_edge_cases(found: EdgeCases, graph: Graph) -> list[str]:
     def about(nodes: Array) -> dict[str, str]:
         return {
             "names": join_with_commas(
@@ -37,20 +37,20 @@ def oddities(found: Oddities, graph: Graph) -> list[str]:
         }
 
     said = {
-        "deaf": ngettext(
+        "empty_rows": ngettext(
             "Node {names}: nothing arrives, so its row is empty and its value becomes 0. A self-loop would "
             "prevent that.",
             "At {n:,} nodes ({names}) nothing arrives, so their rows are empty and their values become 0. "
             "Self-loops would prevent that.",
-            len(found.deaf),
-            **about(found.deaf),
+            len(found.empty_rows),
+            **about(found.empty_rows),
         ),
-        "silenced": ngettext(
+        "empty_columns": ngettext(
             "Node {names} sends nothing either: Â divides by its degree of 0, whose inverse is taken as 0.",
             "{n:,} nodes ({names}) send nothing either: Â divides by their degree of 0, whose inverse is "
             "taken as 0.",
-            len(found.silenced),
-            **about(found.silenced),
+            len(found.empty_columns),
+            **about(found.empty_columns),
         ),
         "looped": ngettext(
             "Node {names} had a loop already. It keeps its weight and is not doubled.",
@@ -60,16 +60,16 @@ def oddities(found: Oddities, graph: Graph) -> list[str]:
         ),
     }
     notes = [text for kind, text in said.items() if len(getattr(found, kind))]
-    if len(found.swapping) == graph.n_nodes:
+    if len(found.bipartite) == graph.n_nodes:
         notes.append(
             _("The graph is bipartite: without self-loops, values cross to the other side at every layer.")
         )
-    elif len(found.swapping) > graph.n_nodes / 2:
+    elif len(found.bipartite) > graph.n_nodes / 2:
         notes.append(
             _(
                 "{n:,} nodes lie in bipartite components: without self-loops, values there cross to the "
                 "other side at every layer.",
-                n=len(found.swapping),
+                n=len(found.bipartite),
             )
         )
     return notes
@@ -96,9 +96,9 @@ def describe_conventions(graph: Graph, operator: Operator) -> list[str]:
     return notes
 
 
-def sums(found: Sums) -> str:
+def describe_sums(found: SumRanges) -> str:
     def span(low: float, high: float, same: str, different: str) -> str:
-        if alike(np.array([low, high])):
+        if nearly_equal(np.array([low, high])):
             return _(same, sum=format_decimal(high))
         return _(different, low=format_distinct_from(high, low), high=format_distinct_from(low, high))
 
@@ -108,12 +108,12 @@ def sums(found: Sums) -> str:
     )
 
 
-def coinciding(found: Coinciding) -> str:
+def describe_coinciding(found: CoincidingOperators) -> str:
     said = (_("Here {names} coincide.", names=join_with_and(group)) for group in found.groups)
     return join_sentences(*said) or _("No two are the same here.")
 
 
-def hub(found: Hub, graph: Graph) -> str:
+def describe_hub(found: Hub, graph: Graph) -> str:
     ends, (at_hub, at_leaf) = (found.hub, found.leaf), found.collects
     (one, other), (high, low) = (short_name(graph, node) for node in ends), found.degrees
     if not graph.adjacency.nnz:
@@ -133,7 +133,7 @@ def hub(found: Hub, graph: Graph) -> str:
         "low": _(degree, value=format_distinct_from(high, low)),
     }
     amounts = {"a": format_distinct_from(at_leaf, at_hub), "b": format_distinct_from(at_hub, at_leaf)}
-    if alike(np.array(found.collects)):
+    if nearly_equal(np.array(found.collects)):
         collects = _(
             "From inputs of 1, the hub (node {hub}, {high}) collects {a}, just as node {leaf} ({low}) does.",
             a=format_decimal(at_hub),
@@ -162,7 +162,7 @@ def hub(found: Hub, graph: Graph) -> str:
     return collects
 
 
-def memory(found: Hub, graph: Graph) -> str:
+def describe_self_weight(found: Hub, graph: Graph) -> str:
     name = short_name(graph, found.hub)
     if not found.keeps:
         return _("Node {name} forgets its own value: its entry on the diagonal is 0.", name=name)
@@ -206,7 +206,7 @@ def describe_growth(found: Growth) -> str:
     )
 
 
-def spectrum(found: Spectrum) -> str:
+def describe_spectrum(found: Spectrum) -> str:
     radius = format_distinct_from(1, found.radius, 5)
     if not found.radius:
         fate = ngettext(
@@ -267,7 +267,7 @@ def spectrum(found: Spectrum) -> str:
     )
 
 
-def arriving(found: Arriving, name: str) -> str:
+def describe_senders(found: SenderCount, name: str) -> str:
     if not found.senders:
         return _("Nothing arrives at {name}.", name=name)
     return join_sentences(
@@ -282,7 +282,7 @@ def arriving(found: Arriving, name: str) -> str:
     )
 
 
-def spread(found: Spread, power: int, nodes: int) -> str:
+def describe_power_reach(found: PowerReach, power: int, nodes: int) -> str:
     holes = {"fewest": found.fewest, "most": found.most, "all": nodes}
     if found.fewest == found.most:
         return ngettext(

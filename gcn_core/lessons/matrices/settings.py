@@ -44,12 +44,12 @@ class MatricesSettings(CommonSettings):
     target: Annotated[str, one_of(TARGET_FILTERS)] = "heat"
     simplified: Annotated[int, FRAME] = Field(0, ge=0, le=5)
 
-    def painted(self) -> dict[str, float]:
+    def painted_values(self) -> dict[str, float]:
         return _PAINT.validate_json(self.paint or "{}")
 
-    def stroke(self, node: str) -> dict[str, str]:
+    def paint_change(self, node: str) -> dict[str, str]:
         """The change that paints a node. It goes from 1 to −1, and then back to the signal."""
-        paint = self.painted()
+        paint = self.painted_values()
         if (old := paint.pop(node, 0)) >= 0:
             paint[node] = -1 if old else 1
         return {"paint": json.dumps(paint, separators=(",", ":"), ensure_ascii=False) if paint else ""}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gcn_core.figures.matrices import Block, sparsity
+from gcn_core.figures.matrices import Block, sparsity_figure
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import printable_features
 from gcn_core.learning.setup import ACTIVATIONS
@@ -12,9 +12,9 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import Sums
+from gcn_core.lessons.matrices.findings import SumRanges
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.matrices.window import CLICKS, Window
+from gcn_core.lessons.matrices.window import CLICKS, NodeWindow
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
@@ -26,16 +26,16 @@ _MOST_TERMS = 6
 
 def operator_view(context: ViewContext[MatricesSettings]) -> View:
     """Â beside its graph, over what it is made of."""
-    window, built, graph = Window(context), context.operator, context.graph
+    window, built, graph = NodeWindow(context), context.operator, context.graph
     is_shared = len(window.nodes) <= 5 and context.settings.shows_figure("ingredients", "product")
     upper, lower = (270, 190) if is_shared else (430, 280)
-    caption = sentences.sums(Sums.of(built.matrix))
+    caption = sentences.describe_sums(SumRanges.of(built.matrix))
     a_hat = matrix_chart("a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, upper, caption)
     rows = [[window.network(0.44, upper), a_hat], [_ingredients(window, lower), _factors(window, lower)]]
     if "product" in context.settings.figures and not is_shared:
         rows.reverse()
     if graph.n_nodes > MAX_WHOLE:
-        figure, per_bin = sparsity(graph, built.matrix, 1, 430, "Â")
+        figure, per_bin = sparsity_figure(graph, built.matrix, 1, 430, "Â")
         caption = join_sentences(
             _("Entries that are not 0: {n:,} of {all:,}.", n=built.matrix.nnz, all=graph.n_nodes**2),
             _("Nodes are ordered by class.") if graph.classes else "",
@@ -45,7 +45,7 @@ def operator_view(context: ViewContext[MatricesSettings]) -> View:
     return View(rows, window.formula(), window.notes, footnotes=[_(CLICKS)])
 
 
-def _ingredients(window: Window, height: int) -> Chart:
+def _ingredients(window: NodeWindow, height: int) -> Chart:
     graph, built, (node, sender) = window.context.graph, window.context.operator, window.chosen
     adjacency, degree = formulas.matrix_symbols(built.self_loops)
     if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
@@ -57,7 +57,7 @@ def _ingredients(window: Window, height: int) -> Chart:
     return matrix_chart("ingredients", [window.block("A", graph.adjacency), degrees], 0.4, height, caption)
 
 
-def _factors(window: Window, height: int) -> Chart:
+def _factors(window: NodeWindow, height: int) -> Chart:
     built, (node, sender) = window.context.operator, window.chosen
     kind, blocks, effects = NORMALISATIONS[built.norm], [], []
     if power := kind.receiver_power:
@@ -80,7 +80,7 @@ def _factors(window: Window, height: int) -> Chart:
 
 
 def layer_view(context: ViewContext[MatricesSettings]) -> View:
-    window, settings = Window(context), context.settings
+    window, settings = NodeWindow(context), context.settings
     h = printable_features(context.graph.inputs, 6)
     weight = small_weights(LayerRule(seed=settings.seed, typed_weight=settings.weights("w0")), h.shape[1])[
         "W"
@@ -134,7 +134,7 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
         height - 20,
         _("W mixes columns, in the same way for every node. These weights are untrained."),
     )
-    network = Window(context.with_settings(sender="")).network(0.36, height, h)
+    network = NodeWindow(context.with_settings(sender="")).network(0.36, height, h)
     return View(
         [[network, first], [second]],
         formula,

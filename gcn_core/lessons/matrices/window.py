@@ -15,7 +15,7 @@ from gcn_core.lessons.common.charts import MAX_WHOLE
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.view import Chart
 from gcn_core.lessons.matrices import sentences
-from gcn_core.lessons.matrices.findings import Arriving, Oddities
+from gcn_core.lessons.matrices.findings import EdgeCases, SenderCount
 from gcn_core.lessons.matrices.settings import MatricesSettings
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import format_decimal, format_exact
@@ -26,7 +26,7 @@ CLICKS = N_("Click a node, or a cell of a matrix.")
 
 
 @dataclass(frozen=True)
-class Window:
+class NodeWindow:
     """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
 
     context: ViewContext[MatricesSettings]
@@ -71,7 +71,7 @@ class Window:
             )
         return (
             notes
-            + sentences.oddities(Oddities.of(graph, operator), graph)
+            + sentences.describe_edge_cases(EdgeCases.of(graph, operator), graph)
             + sentences.describe_conventions(graph, operator)
         )
 
@@ -130,11 +130,13 @@ class Window:
             senders = np.array([j for j in np.flatnonzero(row) if sender in (None, j)], dtype=int)
             write = format_exact if context.settings.exact else format_decimal
             weighs = sender is not None or (row[senders] != 1).any()
-            network.incoming(
+            network.highlight_incoming(
                 node, senders, row[senders], [write(each) for each in row[senders]] * bool(weighs)
             )
             name = short_name(context.graph, self.nodes[node])
-            caption = sentences.arriving(Arriving.of(context.operator, self.nodes[node], self.nodes), name)
+            caption = sentences.describe_senders(
+                SenderCount.of(context.operator, self.nodes[node], self.nodes), name
+            )
             if sender is not None:
                 ends = {"sender": short_name(context.graph, self.nodes[sender]), "receiver": name}
                 caption = (
@@ -149,7 +151,7 @@ class Window:
         network.draw_nodes(node, pick="node")
         if values is not None:
             network.values(values[self.nodes])
-        network.panel.leaves_empty(network.blank)
+        network.panel.declare_blank_width(network.blank_width)
         return Chart("network", builder.figure(), caption, network=(context.graph, self.placement))
 
     def formula(self) -> str:

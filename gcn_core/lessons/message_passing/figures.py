@@ -41,7 +41,7 @@ def steps_figure(
     builder = FigureBuilder(share, 380)
     network = NetworkPanel.create(builder, graph, placement, (0, 0.4), values=True, about=node)
     network.draw_edges(faint=True)
-    network.incoming(node, senders, np.maximum(weights, 1e-9))
+    network.highlight_incoming(node, senders, np.maximum(weights, 1e-9))
     start, end = network.points[senders], network.points[node]
     marker = {
         "symbol": "square",

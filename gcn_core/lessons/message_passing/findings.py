@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.message_passing.race import Lap
+from gcn_core.lessons.message_passing.race import Measurement
 from gcn_core.maths.message_passing import AGGREGATORS, LayerRule, pass_messages
 from gcn_core.maths.operators import Operator
 
@@ -16,13 +16,13 @@ _FIXED = ("operator", "sum", "mean")
 
 
 @dataclass(frozen=True)
-class Kinship:
+class GcnComparison:
     """A rule against the GCN's layer on this graph: the same, the same but for Â, or unlike in a step."""
 
     kind: Literal["gcn", "matrix", "message", "aggregate", "update"]
 
     @classmethod
-    def of(cls, rule: LayerRule, operator: Operator, gcn: Operator) -> "Kinship":
+    def of(cls, rule: LayerRule, operator: Operator, gcn: Operator) -> "GcnComparison":
         if rule.message == "mlp":
             return cls("message")
         if rule.aggregate not in _FIXED:
@@ -38,7 +38,7 @@ class Kinship:
 
 
 @dataclass(frozen=True)
-class Heard:
+class Senders:
     """A node's senders: how many, whether it is one of them, and how many are in the picture."""
 
     senders: int
@@ -46,7 +46,7 @@ class Heard:
     drawn: int
 
     @classmethod
-    def of(cls, operator: Operator, node: int, shown: Array) -> "Heard":
+    def of(cls, operator: Operator, node: int, shown: Array) -> "Senders":
         senders = operator.adjacency[[node]].indices
         return cls(len(senders), node in senders, int(np.isin(senders, shown).sum()))
 
@@ -69,7 +69,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Finish:
+class RaceResult:
     """At the largest size that all ran: the loop's and the dense product's time, over the sparse one's."""
 
     nodes: int
@@ -78,14 +78,14 @@ class Finish:
     difference: float
 
     @classmethod
-    def of(cls, laps: Sequence[Lap]) -> "Finish":
+    def of(cls, laps: Sequence[Measurement]) -> "RaceResult":
         nodes = max(lap.nodes for lap in laps if lap.runner == "loop")
         seconds = {lap.runner: lap.seconds for lap in laps if lap.nodes == nodes}
         loop, dense = (seconds[name] / seconds["sparse"] for name in ("loop", "dense"))
         return cls(nodes, loop, dense, max(lap.difference for lap in laps))
 
 
-def telling_node(operator: Operator, h: Array, rule: LayerRule, candidates: Array) -> int:
+def most_illustrative_node(operator: Operator, h: Array, rule: LayerRule, candidates: Array) -> int:
     """The first of the candidates for which the most aggregators give different outputs other than 0."""
     outputs = [
         pass_messages(operator, h, replace(rule, aggregate=name), candidates).output for name in AGGREGATORS

@@ -41,7 +41,7 @@ def sparse_product(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
 
 
 #: Each with its title, and the largest graph that it is given, so that the race stays short.
-RUNNERS = {
+IMPLEMENTATIONS = {
     "loop": (N_("Per-edge loop"), edge_loop, 3000),
     "dense": (N_("Dense product"), dense_product, 3000),
     "sparse": (N_("Sparse product"), sparse_product, SIZES[-1]),
@@ -49,7 +49,7 @@ RUNNERS = {
 
 
 @dataclass(frozen=True)
-class Lap:
+class Measurement:
     runner: str
     nodes: int
     seconds: float
@@ -58,7 +58,7 @@ class Lap:
     difference: float
 
 
-def measure_implementations(norm: str, self_loops: bool) -> Iterator[Lap]:
+def measure_implementations(norm: str, self_loops: bool) -> Iterator[Measurement]:
     """On random graphs of mean degree 8. A time is the best of three."""
     rng = np.random.default_rng(0)
     for n in SIZES:
@@ -66,22 +66,22 @@ def measure_implementations(norm: str, self_loops: bool) -> Iterator[Lap]:
         a_hat = build_operator(graph, norm, self_loops=self_loops).matrix.tocoo()
         inputs = (a_hat, rng.normal(size=(n, WIDTH)), rng.normal(size=(WIDTH, WIDTH)))
         expected = sparse_product(*inputs)
-        for name, (_title, function, largest) in RUNNERS.items():
+        for name, (_title, function, largest) in IMPLEMENTATIONS.items():
             if n <= largest:
                 tracemalloc.start()
                 result = function(*inputs)
                 peak = tracemalloc.get_traced_memory()[1]
                 tracemalloc.stop()
                 seconds = min(timeit.repeat(partial(function, *inputs), number=1, repeat=3))
-                yield Lap(name, n, seconds, peak, float(abs(result - expected).max()))
+                yield Measurement(name, n, seconds, peak, float(abs(result - expected).max()))
 
 
-def run_race(norm: str, self_loops: bool) -> list[Lap]:
+def run_race(norm: str, self_loops: bool) -> list[Measurement]:
     """In a process of its own: tracemalloc would count, and slow, everything else that a server does."""
     command = [sys.executable, "-m", "gcn_core.lessons.message_passing.race", norm, str(int(self_loops))]
     one_thread = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     printed = subprocess.check_output(command, cwd=Path(__file__).parents[3], env=one_thread)
-    return [Lap(**lap) for lap in json.loads(printed)]
+    return [Measurement(**lap) for lap in json.loads(printed)]
 
 
 if __name__ == "__main__":

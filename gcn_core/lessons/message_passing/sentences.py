@@ -1,7 +1,7 @@
 """The Message passing page's findings, in words."""
 
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach
+from gcn_core.lessons.message_passing.findings import GcnComparison, RaceResult, Reach, Senders
 from gcn_core.lessons.message_passing.race import WIDTH
 from gcn_core.maths.message_passing import LayerRule
 from gcn_core.text.notation import format_decimal, format_vector
@@ -23,11 +23,11 @@ _MESSAGES = {
 }
 
 
-def kinship(found: Kinship) -> str:
+def describe_gcn_comparison(found: GcnComparison) -> str:
     return _(_KINSHIP[found.kind])
 
 
-def stages(found: Heard, rule: LayerRule, name: str, total: Array, output: Array) -> list[str]:
+def describe_stages(found: Senders, rule: LayerRule, name: str, total: Array, output: Array) -> list[str]:
     """A caption for each of the four stages."""
     result = _("Node {name} now holds {output}.", name=name, output=format_vector(output))
     clipped = rule.update == "linear" and rule.activation == "relu" and not output.any() and total.any()
@@ -61,7 +61,7 @@ def stages(found: Heard, rule: LayerRule, name: str, total: Array, output: Array
     ]
 
 
-def left_out(found: Heard, listed: int) -> str:
+def describe_omitted_senders(found: Senders, listed: int) -> str:
     return join_sentences(
         _(
             "The table lists {listed} of the {all:,} senders, and its last line adds up the others.",
@@ -76,7 +76,7 @@ def left_out(found: Heard, listed: int) -> str:
     )
 
 
-def reach(found: Reach, name: str, nodes: int) -> str:
+def describe_reach(found: Reach, name: str, nodes: int) -> str:
     depends = ngettext(
         "After {n} layer, node {name} depends on {some:,} of the graph's {all:,} nodes.",
         "After {n} layers, node {name} depends on {some:,} of the graph's {all:,} nodes.",
@@ -92,7 +92,7 @@ def reach(found: Reach, name: str, nodes: int) -> str:
     )
 
 
-def finish(found: Finish) -> str:
+def describe_race(found: RaceResult) -> str:
     return _(
         "Measured on this machine, on random graphs of mean degree 8 with {width} features. At {nodes:,} "
         "nodes, the largest size that all three run, the loop takes {loop} times as long as the sparse "

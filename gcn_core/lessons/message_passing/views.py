@@ -17,8 +17,14 @@ from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
-from gcn_core.lessons.message_passing.findings import Finish, Heard, Kinship, Reach, telling_node
-from gcn_core.lessons.message_passing.race import RUNNERS, run_race
+from gcn_core.lessons.message_passing.findings import (
+    GcnComparison,
+    RaceResult,
+    Reach,
+    Senders,
+    most_illustrative_node,
+)
+from gcn_core.lessons.message_passing.race import IMPLEMENTATIONS, run_race
 from gcn_core.lessons.message_passing.settings import PassingSettings
 from gcn_core.lessons.message_passing.worksheet import build_worksheet
 from gcn_core.maths.message_passing import (
@@ -37,14 +43,16 @@ _CANDIDATES = 40
 _MOST_TYPED = 12
 
 
-def compare_with_gcn(context: ViewContext[PassingSettings]) -> Kinship:
-    return Kinship.of(context.settings.rule(), context.operator, context.operator_for("sym", True))
+def compare_with_gcn(context: ViewContext[PassingSettings]) -> GcnComparison:
+    return GcnComparison.of(context.settings.rule(), context.operator, context.operator_for("sym", True))
 
 
 def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
     node = context.node_index(context.settings.node)
     if node is None:
-        return telling_node(context.operator, h, context.settings.rule(), context.readable_nodes(_CANDIDATES))
+        return most_illustrative_node(
+            context.operator, h, context.settings.rule(), context.readable_nodes(_CANDIDATES)
+        )
     return node
 
 
@@ -59,9 +67,9 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
     senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
     work, heard = (
         build_worksheet(graph.ids, node, h, passing, rule),
-        Heard.of(context.operator, node, placement.nodes),
+        Senders.of(context.operator, node, placement.nodes),
     )
-    captions = sentences.stages(
+    captions = sentences.describe_stages(
         heard, rule, short_name(graph, node), passing.aggregate[node], passing.output[node]
     )
     weights = passing.coefficients[drawn].mean(axis=1)
@@ -96,11 +104,11 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
         )
         if rule.aggregate == "attention"
         else "",
-        sentences.left_out(heard, work.listed),
+        sentences.describe_omitted_senders(heard, work.listed),
         describe_feature_projection(graph.inputs.shape[1], h.shape[1]),
     )
     chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
-    note = sentences.kinship(compare_with_gcn(context))
+    note = sentences.describe_gcn_comparison(compare_with_gcn(context))
     return View([[chart, *inputs]], r" \qquad ".join(equations), [note], footnotes=[footnotes])
 
 
@@ -129,7 +137,7 @@ def reach_view(context: ViewContext[PassingSettings]) -> View:
     with np.errstate(all="ignore"):
         shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
     captions = [
-        sentences.reach(each, name, graph.n_nodes)
+        sentences.describe_reach(each, name, graph.n_nodes)
         for each in Reach.by_layer(operator, node, _HOPS, placement.nodes)
     ]
     field = reach_figure(graph, placement, position_in(placement, node) or 0, shares, captions)
@@ -166,12 +174,12 @@ def race_view(context: ViewContext[PassingSettings]) -> View:
             xaxis=plots.axis(pgettext("how many", "Nodes"), True, dtick=1),
             yaxis={"type": "log", "dtick": 1},
         )
-        for number, runner in enumerate(RUNNERS):
+        for number, runner in enumerate(IMPLEMENTATIONS):
             own = [lap for lap in laps if lap.runner == runner]
             values = [unit * getattr(lap, measure) for lap in own]
             plots.add_curve(
                 panel,
-                _(RUNNERS[runner][0]),
+                _(IMPLEMENTATIONS[runner][0]),
                 [lap.nodes for lap in own],
                 values,
                 theme.colour(number),
@@ -179,7 +187,8 @@ def race_view(context: ViewContext[PassingSettings]) -> View:
                 mode="lines+markers",
                 showlegend=x[0] == 0,
             )
-    chart = Chart("race", builder.figure(), sentences.finish(Finish.of(laps)))
+    chart = Chart("race", builder.figure(), sentences.describe_race(RaceResult.of(laps)))
     return View(
-        [[chart]], listings={_(title): inspect.getsource(code) for title, code, _most in RUNNERS.values()}
+        [[chart]],
+        listings={_(title): inspect.getsource(code) for title, code, _most in IMPLEMENTATIONS.values()},
     )

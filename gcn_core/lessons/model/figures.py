@@ -18,9 +18,9 @@ from gcn_core.figures.network import NetworkPanel, add_class_legend, legend_heig
 from gcn_core.figures.predictions import PredictedNodes
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.context import position_in
-from gcn_core.lessons.model import blocks, sentences
-from gcn_core.lessons.model.board import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, Board
+from gcn_core.lessons.model import heatmaps, sentences
 from gcn_core.lessons.model.findings import predictions
+from gcn_core.lessons.model.layout import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, ModelLayout
 from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE, RUN_CODE, STAGE_OF_BLOCK, STAGES
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.notation import display_width, format_decimal, shorten_all, width_in_ems
@@ -53,7 +53,7 @@ class ModelFigure:
         self.stages = STAGES[: LAST_FORWARD_STAGE + 1] if forward_only else STAGES
         self.absent = _OF_LEARNING if forward_only else set()
         matrices = study.matrices(study.current_step)
-        self.values = {block: blocks.drawn(study, matrices, block) for block in BLOCKS}
+        self.values = {block: heatmaps.drawn(study, matrices, block) for block in BLOCKS}
         self.names = list(
             map(escape_label, shorten_all([graph.ids[each] for each in study.shown["node"]], 8))
         )
@@ -64,16 +64,16 @@ class ModelFigure:
                     1,
                     *(
                         display_width(text)
-                        for row in blocks.texts(study, block, self.values[block][:12, :12])
+                        for row in heatmaps.texts(study, block, self.values[block][:12, :12])
                         for text in row
                     ),
                 )
-                for block in blocks.FIXED
+                for block in heatmaps.FIXED
             }
             | {"p": 4, "h": 4, "ah": 4, "losses": 4}
         )
         longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
-        self.board = board = Board.of(
+        self.board = board = ModelLayout.of(
             study.shown, longest, max(10 + 15 * width_in_ems(plain_text(name)) for name in self.names)
         )
 
@@ -82,7 +82,7 @@ class ModelFigure:
         self.panel = panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
         panel.set_ranges((0, PAGE_WIDTH), (height, 0))
         self.cells = {
-            block: blocks.add(panel, study, block, self.values[block], place)
+            block: heatmaps.add(panel, study, block, self.values[block], place)
             for block, place in board.places.items()
         }
         self._draw_names()
@@ -117,7 +117,10 @@ class ModelFigure:
 
     def figure(self) -> PlotlyDict:
         study, taken = self.study, self.study.context.settings.taken
-        captions, later = sentences.stages(study), [number for number in study.steps if number > taken]
+        captions, later = (
+            sentences.describe_stages(study),
+            [number for number in study.steps if number > taken],
+        )
         for number, stage in enumerate(self.stages):
             changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
             self.builder.add_frame(
@@ -131,11 +134,11 @@ class ModelFigure:
         for number in () if self.absent else later:
             changes, matrices = self._stage(None, number), study.matrices(study.steps[number])
             for block, trace in self.cells.items():
-                if block not in (*blocks.FIXED, *IN_PLACE_OF):
-                    values = blocks.drawn(study, matrices, block)
-                    changes[trace] |= blocks.numbers(study, block, values, self.board.places[block])
+                if block not in (*heatmaps.FIXED, *IN_PLACE_OF):
+                    values = heatmaps.drawn(study, matrices, block)
+                    changes[trace] |= heatmaps.numbers(study, block, values, self.board.places[block])
                 # A click goes on from this step.
-                also = {"phase": LAST_FORWARD_STAGE, "taken": number} | blocks.selecting(block)
+                also = {"phase": LAST_FORWARD_STAGE, "taken": number} | heatmaps.selecting(block)
                 changes[trace]["meta"] = {"also": also, "edit": None}
             changes[self.predicted.nodes]["meta"] = {"also": {"phase": LAST_FORWARD_STAGE, "taken": number}}
             name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)

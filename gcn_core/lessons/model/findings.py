@@ -79,7 +79,7 @@ class GradientReach:
 
 
 @dataclass(frozen=True)
-class Gates:
+class ReluCounts:
     """Of all cells of Z⁰, those that ReLU shuts, and those of them that stop a gradient."""
 
     cells: int
@@ -87,12 +87,12 @@ class Gates:
     stopping: int
 
     @classmethod
-    def of(cls, step: TrainingStep) -> "Gates":
+    def of(cls, step: TrainingStep) -> "ReluCounts":
         return cls(step.z0.size, int((step.z0 <= 0).sum()), int(((step.z0 <= 0) & (step.dh != 0)).sum()))
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class CellArithmetic:
     """One cell: the numbers that it is made of, and the cells that they stand in.
 
     For a product, ``numbers`` has a pair of factors for each term, the largest terms first if they are many.
@@ -104,7 +104,7 @@ class Arithmetic:
     inputs: tuple[Cell, ...]
 
     @classmethod
-    def of(cls, matrices: dict[str, Any], cell: Cell) -> "Arithmetic":
+    def of(cls, matrices: dict[str, Any], cell: Cell) -> "CellArithmetic":
         block, i, j = cell
         inputs: list[Cell] = []
         if block in PRODUCTS:
@@ -139,7 +139,7 @@ class Arithmetic:
         return cls(cell, float(matrices[block][i, j]), numbers, tuple(inputs))
 
 
-def feeding(a_hat: sp.csr_array, node: int) -> dict[str, Array]:
+def contributing_rows(a_hat: sp.csr_array, node: int) -> dict[str, Array]:
     """For each block of the forward pass, the rows that this node's prediction is computed from."""
     own = np.array([node])
     near = a_hat[own].indices

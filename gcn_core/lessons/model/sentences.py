@@ -8,11 +8,11 @@ from gcn_core.graphs.graph import NO_LABEL, Array, short_name
 from gcn_core.learning.tasks.task import only_class
 from gcn_core.lessons.model.findings import (
     PRODUCTS,
-    Arithmetic,
-    Gates,
+    CellArithmetic,
     GradientReach,
+    ReluCounts,
     Score,
-    feeding,
+    contributing_rows,
     predictions,
 )
 from gcn_core.lessons.model.stages import BLOCKS
@@ -59,10 +59,10 @@ _RULES = {
 }
 
 
-def stages(study: WorkedModel) -> dict[str, str]:
+def describe_stages(study: WorkedModel) -> dict[str, str]:
     """Each stage's caption, by the first block that it makes."""
     step, taken = study.current_step, study.context.settings.taken
-    scored, gates = score_of(study, taken), Gates.of(step)
+    scored, gates = score_of(study, taken), ReluCounts.of(step)
     after = study.steps.get(taken + 1)
     no_loss = _(
         "No node has a label to train with, so there is no loss. Click a cell of Y, and type a class."
@@ -94,7 +94,7 @@ def stages(study: WorkedModel) -> dict[str, str]:
             "∂W⁰ = (ÂX)ᵀ ∂Z⁰. ÂX holds what each node gathered, so features up to two hops from a label "
             "shape W⁰."
         ),
-        "new0": update(step.loss, None if after is None else after.loss),
+        "new0": describe_update(step.loss, None if after is None else after.loss),
     }
     return {
         "x": _(
@@ -177,7 +177,7 @@ def reached(found: GradientReach) -> str:
     )
 
 
-def update(before: float, after: float | None) -> str:
+def describe_update(before: float, after: float | None) -> str:
     rule = _("Each weight moves against its gradient: W − η·∂W.")
     if after is None:
         return join_sentences(rule, _("With this η the numbers then overflow. Choose a smaller one."))
@@ -220,7 +220,7 @@ def window(study: WorkedModel) -> str:
     )
 
 
-def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
+def describe_cell(found: CellArithmetic, study: WorkedModel) -> tuple[str, str]:
     """The cell's name with its rule, and its numbers."""
     (block, i, j), graph, numbers = found.cell, study.graph, found.numbers
     kind = BLOCKS[block]
@@ -274,7 +274,7 @@ def arithmetic(found: Arithmetic, study: WorkedModel) -> tuple[str, str]:
 
 def node(study: WorkedModel, chosen: int) -> tuple[str, str]:
     """Where one node's prediction comes from, and its numbers."""
-    step, rows = study.current_step, feeding(study.a_hat, chosen)
+    step, rows = study.current_step, contributing_rows(study.a_hat, chosen)
     (taken,), (share,) = predictions(step.p[[chosen]])
     holes = {"name": short_name(study.graph, chosen, 12), "near": len(rows["h"]), "far": len(rows["x"])}
     heading = _(

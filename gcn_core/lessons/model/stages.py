@@ -6,7 +6,7 @@ from gcn_core.text.translation import N_
 
 
 @dataclass(frozen=True)
-class Kind:
+class BlockSpec:
     """``rows`` and ``columns`` say what they count: node, feature, unit, class, or one for a single one."""
 
     symbol: str
@@ -16,26 +16,26 @@ class Kind:
 
 
 BLOCKS = {
-    "a": Kind("Â", N_("neighbours"), "node", "node"),
-    "x": Kind("X", N_("features"), "node", "feature"),
-    "ax": Kind("ÂX", N_("gathered"), "node", "feature"),
-    "z0": Kind("Z⁰", "ÂX·W⁰", "node", "unit"),
-    "h": Kind("H", "ReLU", "node", "unit"),
-    "ah": Kind("ÂH", N_("gathered"), "node", "unit"),
-    "z1": Kind("Z¹", "ÂH·W¹", "node", "class"),
-    "p": Kind("P", "softmax", "node", "class"),
-    "y": Kind("Y", N_("label"), "node", "one"),
-    "losses": Kind("L", N_("loss"), "node", "one"),
-    "w0": Kind("W⁰", N_("weights"), "feature", "unit"),
-    "dw0": Kind("∂W⁰", "", "feature", "unit"),
-    "dz0": Kind("∂Z⁰", "", "node", "unit"),
-    "dh": Kind("∂H", "", "node", "unit"),
-    "w1": Kind("W¹", N_("weights"), "unit", "class"),
-    "dw1": Kind("∂W¹", "", "unit", "class"),
-    "dz1": Kind("∂Z¹", "", "node", "class"),
-    "rate": Kind("η", N_("rate"), "one", "one"),
-    "new0": Kind("W⁰", N_("after"), "feature", "unit"),
-    "new1": Kind("W¹", N_("after"), "unit", "class"),
+    "a": BlockSpec("Â", N_("neighbours"), "node", "node"),
+    "x": BlockSpec("X", N_("features"), "node", "feature"),
+    "ax": BlockSpec("ÂX", N_("gathered"), "node", "feature"),
+    "z0": BlockSpec("Z⁰", "ÂX·W⁰", "node", "unit"),
+    "h": BlockSpec("H", "ReLU", "node", "unit"),
+    "ah": BlockSpec("ÂH", N_("gathered"), "node", "unit"),
+    "z1": BlockSpec("Z¹", "ÂH·W¹", "node", "class"),
+    "p": BlockSpec("P", "softmax", "node", "class"),
+    "y": BlockSpec("Y", N_("label"), "node", "one"),
+    "losses": BlockSpec("L", N_("loss"), "node", "one"),
+    "w0": BlockSpec("W⁰", N_("weights"), "feature", "unit"),
+    "dw0": BlockSpec("∂W⁰", "", "feature", "unit"),
+    "dz0": BlockSpec("∂Z⁰", "", "node", "unit"),
+    "dh": BlockSpec("∂H", "", "node", "unit"),
+    "w1": BlockSpec("W¹", N_("weights"), "unit", "class"),
+    "dw1": BlockSpec("∂W¹", "", "unit", "class"),
+    "dz1": BlockSpec("∂Z¹", "", "node", "class"),
+    "rate": BlockSpec("η", N_("rate"), "one", "one"),
+    "new0": BlockSpec("W⁰", N_("after"), "feature", "unit"),
+    "new1": BlockSpec("W¹", N_("after"), "unit", "class"),
 }
 
 

@@ -8,7 +8,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.figures import ModelFigure, Part
-from gcn_core.lessons.model.findings import Arithmetic, feeding
+from gcn_core.lessons.model.findings import CellArithmetic, contributing_rows
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.worked_model import WorkedModel
@@ -33,17 +33,17 @@ def model_view(context: ViewContext[ModelSettings]) -> View:
     chosen: list[Part]
     lit: list[Part]
     if cell[0] and all(place < size for place, size in zip(cell[1:], matrices[cell[0]].shape, strict=True)):
-        found = Arithmetic.of(matrices, cell)
+        found = CellArithmetic.of(matrices, cell)
         node = cell[1] if BLOCKS[cell[0]].rows == "node" else None
         chosen, lit, working = (
             [cell],
             [each for each in found.inputs if each[1] in study.shown[BLOCKS[each[0]].rows]],
-            sentences.arithmetic(found, study),
+            sentences.describe_cell(found, study),
         )
     else:
         named = context.node_index(settings.node)
         node = named if named is not None and named in study.placement.nodes else study.centre
-        lit = [(block, rows, None) for block, rows in feeding(study.a_hat, node).items()]
+        lit = [(block, rows, None) for block, rows in contributing_rows(study.a_hat, node).items()]
         chosen, working = [("p", node, None)], sentences.node(study, node)
     name = "forward" if "forward" in settings.figures else "model"
     if name == "forward" and not (settings.node or settings.block):  # for beginners: nothing is pointed at

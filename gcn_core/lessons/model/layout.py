@@ -57,14 +57,14 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Board:
+class ModelLayout:
     places: Mapping[str, Place]
     #: Where the bottom row's headings start, and where the arithmetic does.
     middle: float
     foot: float
 
     @classmethod
-    def of(cls, shown: Mapping[str, Array], longest: Mapping[str, int], left: float) -> "Board":
+    def of(cls, shown: Mapping[str, Array], longest: Mapping[str, int], left: float) -> "ModelLayout":
         """``longest`` is the length of each block's longest number, and ``left`` the room for names."""
         n = len(shown["node"])
         tall = min(34 * n, 165 if n <= MAX_NUMBERED and len(shown["unit"]) <= 8 else 140)

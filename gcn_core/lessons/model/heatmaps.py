@@ -8,7 +8,7 @@ from gcn_core.figures import theme
 from gcn_core.figures.builder import Panel, PlotlyDict, escape_label, to_json_list
 from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
 from gcn_core.lessons.common.settings import matrix_text
-from gcn_core.lessons.model.board import Place, written
+from gcn_core.lessons.model.layout import Place, written
 from gcn_core.lessons.model.stages import BLOCKS, STAGE_OF_BLOCK
 from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.text.notation import format_decimal, format_exact, shorten_all
