@@ -1,1 +1,1 @@
-"""Figures, as plain Plotly dictionaries: quick to build, and the same for the screen and for a file."""
+"""Figures as plain Plotly dictionaries, which are quick to build and serve both the screen and files."""

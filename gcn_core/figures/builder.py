@@ -1,4 +1,4 @@
-"""A figure under construction: panels, traces and animation frames."""
+"""Building blocks for a Plotly figure: panels, traces and animation frames."""
 
 import html
 import re
@@ -9,8 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
+from gcn_core.graphs.graph import Array
 
 PlotlyDict = dict[str, Any]
+#: Changes to some of a figure's traces, by trace number.
+TraceChanges = dict[int, PlotlyDict]
+#: The two ends of a range on one axis.
+Interval = tuple[float, float]
 
 #: The width of the page beside the sidebar, on a 1280×720 screen. Figures are designed for it, then scaled.
 PAGE_WIDTH = 960
@@ -21,8 +26,7 @@ FRAMED_AXIS: PlotlyDict = {
     "mirror": True,
     "linecolor": theme.FAINT,
 }
-_POWERS = 10.0 ** np.arange(23)
-_AXIS: PlotlyDict = {
+_DEFAULT_AXIS: PlotlyDict = {
     "gridcolor": theme.GRID,
     "linecolor": theme.EDGE,
     "showline": True,
@@ -32,51 +36,83 @@ _AXIS: PlotlyDict = {
     "tickfont": {"size": 13, "color": theme.MUTED},
     "constrain": "domain",
 }
+#: These are the powers of ten that a float holds exactly.
+_POWERS_OF_TEN = 10.0 ** np.arange(23)
+#: However much padding is asked for, the points in a panel get this many pixels.
+_MIN_CONTENT_PIXELS = 20
 
 
 def escape_label(text: str) -> str:
-    """Plotly reads tags and entities in every label. Users' text goes through here."""
+    """Escape the user's text for a figure, since Plotly reads tags and entities in every label."""
     return html.escape(text, quote=False)
 
 
 def plain_text(label: str) -> str:
-    """A figure's label without its tags, and with users' text as they typed it."""
-    return html.unescape(re.sub(r"<[^>]*>", "", label.replace("<br>", " ").replace("<sup>", "^")))
+    """Return a figure's label without its tags, and with the user's text as it was typed."""
+    label = label.replace("<br>", " ").replace("<sup>", "^")
+    return html.unescape(re.sub(r"<[^>]*>", "", label))
 
 
 def to_json_list(values: ArrayLike, digits: int = 6) -> Any:
-    """For JSON: so many significant digits, and None where there is no finite number."""
+    """Return nested lists of the values, rounded to significant digits, with None for NaN and infinity."""
     array = np.asarray(values, dtype=float)
-    size = abs(array)
-    is_usual = size.size and size.max() < 10.0 ** (digits - 1) and not size.any(where=size < 1e-12)
-    if is_usual:  # in few steps
-        scale = _POWERS.take(digits + 15 - (np.log10(size + 1e-15) + 16).astype(int), mode="clip")
-        return ((array * scale).round() / scale).tolist()
-    finite = np.isfinite(array)
-    array = np.where(finite & (abs(array) > 1e-300), array, 0)
-    places = digits - 1 - np.floor(np.log10(np.where(array == 0, 1, abs(array))))
-    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
-    rounded = (array * up / down).round() * down / up
-    return (
-        rounded.tolist()
-        if finite.all()
-        else np.where(finite, rounded.astype(object), np.array(None)).tolist()
+    magnitudes = abs(array)
+    is_ordinary = (
+        magnitudes.size
+        and magnitudes.max() < 10.0 ** (digits - 1)
+        and not magnitudes.any(where=magnitudes < 1e-12)
     )
+    if not is_ordinary:
+        return _round_any_magnitude(array, digits)
+    # This common case takes few NumPy calls. Adding 16 makes the logarithm positive, so the cast floors it.
+    shifted_exponents = (np.log10(magnitudes + 1e-15) + 16).astype(int)
+    scale = _POWERS_OF_TEN.take(digits + 15 - shifted_exponents, mode="clip")
+    return ((array * scale).round() / scale).tolist()
+
+
+def _round_any_magnitude(array: Array, digits: int) -> Any:
+    """Do the work of `to_json_list` for values that may be huge, tiny or not finite."""
+    is_finite = np.isfinite(array)
+    array = np.where(is_finite & (abs(array) > 1e-300), array, 0)
+    exponents = np.floor(np.log10(np.where(array == 0, 1, abs(array))))
+    decimals = digits - 1 - exponents
+    multiplier = 10.0 ** np.maximum(decimals, 0)
+    divisor = 10.0 ** np.maximum(-decimals, 0)
+    rounded = (array * multiplier / divisor).round() * divisor / multiplier
+    if is_finite.all():
+        return rounded.tolist()
+    return np.where(is_finite, rounded.astype(object), np.array(None)).tolist()
 
 
 def deep_merge(base: PlotlyDict, changes: PlotlyDict) -> PlotlyDict:
-    return base | {
-        key: deep_merge(base.get(key) or {}, v) if isinstance(v, dict) else v for key, v in changes.items()
-    }
+    """Return a copy of ``base`` with the changes applied, merging nested dictionaries key by key."""
+    merged = base.copy()
+    for key, value in changes.items():
+        if isinstance(value, dict):
+            merged[key] = deep_merge(base.get(key) or {}, value)
+        else:
+            merged[key] = value
+    return merged
 
 
 class FigureBuilder:
-    """``share`` is the part of the page's width that the figure is designed for."""
+    """A figure under construction.
+
+    Parameters
+    ----------
+    share
+        The fraction of the page's width that the figure is designed for.
+    height
+        The height in pixels.
+    margin
+        The left, right, top and bottom margins in pixels.
+    """
 
     def __init__(
         self, share: float = 1.0, height: int = 400, margin: tuple[int, int, int, int] = (8, 8, 8, 8)
     ) -> None:
-        self.width, self.height = round(share * PAGE_WIDTH), height
+        self.width = round(share * PAGE_WIDTH)
+        self.height = height
         self.data: list[PlotlyDict] = []
         self.frames: list[PlotlyDict] = []
         self.layout: PlotlyDict = {
@@ -91,36 +127,51 @@ class FigureBuilder:
             "shapes": [],
             "meta": {"width": self.width, "height": height, "frames": []},
         }
-        self._panels = 0
+        self._n_panels = 0
 
     def add_panel(
         self,
-        x: tuple[float, float] = (0, 1),
-        y: tuple[float, float] = (0, 1),
+        x: Interval = (0, 1),
+        y: Interval = (0, 1),
         title: str = "",
         xaxis: PlotlyDict | None = None,
         yaxis: PlotlyDict | None = None,
         square: bool = False,
     ) -> "Panel":
-        """A pair of axes in part of the sheet. With ``square``, a unit is as long on both."""
-        self._panels += 1
-        panel = Panel(self, "" if self._panels == 1 else str(self._panels))
-        for letter, other, domain, own in (("x", panel.y, x, xaxis), ("y", panel.x, y, yaxis)):
-            axis = _AXIS | {"domain": list(domain), "anchor": other} | (own or {})
-            if "title" in axis:
-                axis["title"] = {"text": axis["title"], "standoff": 6, "font": {"size": 14}}
-            self.layout[f"{letter}axis{panel.number}"] = axis
+        """Add a pair of axes in a part of the figure.
+
+        Parameters
+        ----------
+        x, y
+            The part of the figure, in fractions of its size, counted from the bottom left.
+        xaxis, yaxis
+            Plotly's axis options, which replace the defaults. A ``title`` among them is a plain string.
+        square
+            Whether a unit has the same length on both axes.
+        """
+        self._n_panels += 1
+        panel = Panel(self, "" if self._n_panels == 1 else str(self._n_panels))
+        self.layout[f"xaxis{panel.number}"] = _axis_layout(x, panel.y, xaxis)
+        self.layout[f"yaxis{panel.number}"] = _axis_layout(y, panel.x, yaxis)
         if square:
-            self.layout[f"yaxis{panel.number}"]["scaleanchor"] = panel.x
+            panel.yaxis["scaleanchor"] = panel.x
         if title:
-            place = {"x": sum(x) / 2, "y": y[1], "xref": "paper", "yref": "paper", "xanchor": "center"}
-            self.layout["annotations"].append(
-                {"text": f"<b>{title}</b>", "yanchor": "bottom", "showarrow": False, "name": panel.x} | place
-            )
+            heading = {
+                "text": f"<b>{title}</b>",
+                "yanchor": "bottom",
+                "showarrow": False,
+                "name": panel.x,
+                "x": sum(x) / 2,
+                "y": y[1],
+                "xref": "paper",
+                "yref": "paper",
+                "xanchor": "center",
+            }
+            self.layout["annotations"].append(heading)
         return panel
 
     def show_legend(self) -> None:
-        """Along the bottom edge."""
+        """Show the legend along the bottom edge."""
         self.layout["showlegend"] = True
         self.layout["legend"] = {
             "orientation": "h",
@@ -134,52 +185,92 @@ class FigureBuilder:
         }
 
     def add_frame(
-        self, name: str, changes: dict[int, PlotlyDict], seconds: float, caption: str = "", **more: str | int
+        self, name: str, changes: TraceChanges, seconds: float, caption: str = "", **more: str | int
     ) -> None:
-        """A state of some traces, by their numbers, and how long playing takes to reach it.
+        """Add an animation frame.
 
-        ``more`` may name its ``chapter``, which gets a button, and give ``code`` to fold out beneath it. With
-        ``press``, a single button of that label leads on from it. A clicker halts at it unless ``passing``.
+        Parameters
+        ----------
+        changes
+            The state of the traces that change, by trace number.
+        seconds
+            How long playing takes to reach this frame.
+        **more
+            Options for the browser's player. ``chapter`` names a group of frames, which gets a button.
+            ``code`` is a listing that folds out beneath the frame. ``press`` is the label of a single button
+            that leads on from it. A presenter's clicker stops at the frame unless ``passing`` is set.
         """
         self.frames.append({"name": name, "traces": list(changes), "data": list(changes.values())})
         self.layout["meta"]["frames"].append({"seconds": seconds, "caption": caption} | more)
 
-    def update_traces(self, changes: dict[int, PlotlyDict]) -> None:
-        """Make a state of some traces the one that they start in."""
+    def update_traces(self, changes: TraceChanges) -> None:
+        """Change the state that some traces start in, before any frame is shown."""
         for number, change in changes.items():
             self.data[number] = deep_merge(self.data[number], change)
 
     def figure(self) -> PlotlyDict:
+        """Return the finished figure."""
         return {"data": self.data, "layout": self.layout, "frames": self.frames}
+
+
+def _axis_layout(domain: Interval, anchor: str, options: PlotlyDict | None) -> PlotlyDict:
+    axis = _DEFAULT_AXIS | {"domain": list(domain), "anchor": anchor} | (options or {})
+    if "title" in axis:
+        axis["title"] = {"text": axis["title"], "standoff": 6, "font": {"size": 14}}
+    return axis
 
 
 @dataclass(frozen=True)
 class Panel:
+    """One pair of axes in a figure, to which traces are added."""
+
     builder: FigureBuilder
+    #: The suffix of its axes' names in Plotly: "" for the first panel, then "2", "3" and so on.
     number: str
 
     @property
     def x(self) -> str:
+        """The name by which traces refer to the x axis."""
         return f"x{self.number}"
 
     @property
     def y(self) -> str:
+        """The name by which traces refer to the y axis."""
         return f"y{self.number}"
 
     @property
-    def pixels(self) -> tuple[float, float]:
-        """Its designed width and height."""
-        layout, margin = self.builder.layout, self.builder.layout["margin"]
-        across, up = (float(np.ptp(layout[f"{letter}axis{self.number}"]["domain"])) for letter in "xy")
-        return across * (self.builder.width - margin["l"] - margin["r"]), up * (
-            self.builder.height - margin["t"] - margin["b"]
-        )
+    def xaxis(self) -> PlotlyDict:
+        """The x axis's entry in the layout, which may be changed in place."""
+        return self.builder.layout[f"xaxis{self.number}"]
+
+    @property
+    def yaxis(self) -> PlotlyDict:
+        """The y axis's entry in the layout, which may be changed in place."""
+        return self.builder.layout[f"yaxis{self.number}"]
+
+    @property
+    def width(self) -> float:
+        """The width that the panel is designed for, in pixels."""
+        margin = self.builder.layout["margin"]
+        left, right = self.xaxis["domain"]
+        return float(right - left) * (self.builder.width - margin["l"] - margin["r"])
+
+    @property
+    def height(self) -> float:
+        """The height that the panel is designed for, in pixels."""
+        margin = self.builder.layout["margin"]
+        bottom, top = self.yaxis["domain"]
+        return float(top - bottom) * (self.builder.height - margin["t"] - margin["b"])
 
     def add(self, kind: str = "scatter", **trace: Any) -> int:
-        """Add a trace and return its number. One with a ``name`` is data; the others are decoration."""
+        """Add a trace and return its number.
+
+        A trace with a ``name`` counts as data when the figure is exported, and the others as decoration.
+        """
         defaults = {"type": kind, "xaxis": self.x, "yaxis": self.y, "showlegend": False}
-        quiet = {} if {"hoverinfo", "hovertemplate"} & trace.keys() else {"hoverinfo": "skip"}
-        self.builder.data.append(defaults | quiet | trace)
+        if "hoverinfo" not in trace and "hovertemplate" not in trace:
+            defaults["hoverinfo"] = "skip"
+        self.builder.data.append(defaults | trace)
         return len(self.builder.data) - 1
 
     def add_text(
@@ -191,57 +282,88 @@ class Panel:
         at: str = "middle center",
         colour: str = theme.INK,
     ) -> int:
-        font = {"size": size, "color": colour}
+        """Write a text at each point, and return the trace's number. ``at`` is Plotly's ``textposition``."""
         return self.add(
             x=to_json_list(x),
             y=to_json_list(y),
             text=texts,
             mode="text",
             textposition=at,
-            textfont=font,
+            textfont={"size": size, "color": colour},
             cliponaxis=False,
         )
 
     def merge_text_traces(self) -> None:
-        """All that `add_text` has added, as one trace on top. Each trace costs Plotly time, however small."""
-        data = self.builder.data
-        labels = [each for each in data if each.get("mode") == "text" and each["xaxis"] == self.x]
-        data[:] = [each for each in data if not any(each is label for label in labels)]
-        of_label = [each for each in labels for _ in each["text"]]
-        self.add(
-            "scatter",
-            **{key: [value for each in labels for value in each[key]] for key in ("x", "y", "text")},
-            mode="text",
-            textposition=[each["textposition"] for each in of_label],
-            textfont={key: [each["textfont"][key] for each in of_label] for key in ("size", "color")},
-            cliponaxis=False,
-        )
+        """Replace all traces that `add_text` has added by a single one on top.
+
+        Each trace costs Plotly time, however small it is. The numbers of the other traces change.
+        """
+        merged: dict[str, list[Any]] = {"x": [], "y": [], "text": [], "textposition": []}
+        font: dict[str, list[Any]] = {"size": [], "color": []}
+        other_traces = []
+        for trace in self.builder.data:
+            if trace.get("mode") != "text" or trace["xaxis"] != self.x:
+                other_traces.append(trace)
+                continue
+            n_texts = len(trace["text"])
+            for key in ("x", "y", "text"):
+                merged[key] += trace[key]
+            merged["textposition"] += [trace["textposition"]] * n_texts
+            for key in font:
+                font[key] += [trace["textfont"][key]] * n_texts
+        self.builder.data[:] = other_traces
+        self.add("scatter", **merged, mode="text", textfont=font, cliponaxis=False)
 
     def add_side_label(self, text: str, height: float, colour: str) -> None:
-        """A label to the right of the panel. ``height`` runs from 0 at its bottom to 1 at its top."""
-        place = {"x": 1, "y": round(height, 3), "xref": f"{self.x} domain", "yref": f"{self.y} domain"}
-        look = {"xanchor": "left", "yanchor": "middle", "showarrow": False, "xshift": 3}
-        self.builder.layout["annotations"].append(
-            {"text": text, "font": {"size": 14, "color": colour}} | place | look
-        )
+        """Add a label to the right of the panel. ``height`` runs from 0 at the bottom to 1 at the top."""
+        label = {
+            "text": text,
+            "font": {"size": 14, "color": colour},
+            "x": 1,
+            "y": round(height, 3),
+            "xref": f"{self.x} domain",
+            "yref": f"{self.y} domain",
+            "xanchor": "left",
+            "yanchor": "middle",
+            "showarrow": False,
+            "xshift": 3,
+        }
+        self.builder.layout["annotations"].append(label)
 
-    def add_highlight_box(self, x: tuple[float, float], y: tuple[float, float], width: float = 2.5) -> None:
+    def add_highlight_box(self, x: Interval, y: Interval, width: float = 2.5) -> None:
+        """Outline a rectangle, given in the axes' units, with a line that is ``width`` pixels thick."""
         corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.x, "yref": self.y}
         line = {"color": theme.HIGHLIGHT, "width": width}
         self.builder.layout["shapes"].append({"type": "rect", "line": line} | corners)
 
-    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        for letter, ends in (("x", x), ("y", y)):
-            self.builder.layout[f"{letter}axis{self.number}"]["range"] = [float(end) for end in ends]
+    def set_ranges(self, x: Interval, y: Interval) -> None:
+        """Fix the ranges of the axes. An axis whose larger end comes first is reversed."""
+        self.xaxis["range"] = [float(end) for end in x]
+        self.yaxis["range"] = [float(end) for end in y]
 
     def fit_to_points(self, points: Any, padding: float) -> None:
-        """Show these points at one scale on both axes, with so many pixels to spare, and fill the panel."""
-        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
-        room = np.array(self.pixels)
-        per_pixel = ((high - low) / np.maximum(room - 2 * padding, 20)).max() or 0.01
-        centre, half = (low + high) / 2, per_pixel * room / 2
-        self.set_ranges(*((centre[i] - half[i], centre[i] + half[i]) for i in (0, 1)))
+        """Set the ranges so that the points fill the panel, at one scale on both axes.
+
+        Parameters
+        ----------
+        points : array of shape (n, 2)
+        padding
+            The pixels to leave free on each side.
+        """
+        if len(points):
+            low = points.min(axis=0)
+            high = points.max(axis=0)
+        else:
+            low = high = np.zeros(2)
+        panel_size = np.array([self.width, self.height])
+        content_size = np.maximum(panel_size - 2 * padding, _MIN_CONTENT_PIXELS)
+        units_per_pixel = ((high - low) / content_size).max() or 0.01
+        centre = (low + high) / 2
+        half_range = units_per_pixel * panel_size / 2
+        left, bottom = centre - half_range
+        right, top = centre + half_range
+        self.set_ranges((left, right), (bottom, top))
 
     def declare_blank_width(self, pixels: float) -> None:
-        """Say how much of its width is blank, half on each side. A file leaves that out."""
+        """Record how much of the figure's width is blank, half on each side, so that a file can crop it."""
         self.builder.layout["meta"]["blank"] = max(0, int(pixels))

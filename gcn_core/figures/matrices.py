@@ -1,41 +1,84 @@
-"""Matrices side by side, as on a blackboard."""
+"""Matrices drawn side by side as heatmaps, with signs between them as in an equation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.structure import order_by_class
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    PAGE_WIDTH,
+    FigureBuilder,
+    Panel,
+    PlotlyDict,
+    escape_label,
+    to_json_list,
+)
+from gcn_core.figures.labels import are_short
+from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import display_width, format_decimal, format_exact, shorten_all
-from gcn_core.text.translation import _
 
-#: Numbers are written in cells from this many pixels wide; smaller cells have them on hover.
-_LABELLED_CELL = 23
-#: Single digits need less.
-_DIGIT_CELL = 20
-_ROOMY_CELL, _LARGEST_CELL = 46, 78
-_BINS = 120
-_SELECTION = {"node": "", "sender": "", "column": None}
+# All lengths in this module are in pixels, unless they are said to be in cells.
+
+#: Numbers are written in cells of at least this width and height. Smaller cells show them on hover.
+_MIN_WIDTH_FOR_NUMBER = 23
+_MIN_HEIGHT_FOR_NUMBER = 11
+#: A single digit needs less width.
+_MIN_WIDTH_FOR_DIGIT = 20
+#: Narrower cells write 0.5 as .5.
+_MIN_WIDTH_FOR_LEADING_ZERO = 32
+#: Cells of this height get thick grid lines and outlines.
+_LARGE_CELL = 20
+#: Columns are widened into spare room until they reach this width.
+_ROOMY_CELL = 46
+_MAX_CELL = 78
+#: The top margin holds the titles and the columns' names.
+_TOP_MARGIN = 52
+_BOTTOM_MARGIN = 6
+_RIGHT_MARGIN = 8
+#: The gap between two matrices holds a sign, which is one character or a longer one such as σ→.
+_GAP = 34
+_GAP_FOR_LONG_SIGN = 42
+#: The names of the columns stand this far above them.
+_COLUMN_NAME_OFFSET = 11
+#: A row's name is shortened to this many characters.
+_MAX_NAME_LENGTH = 12
+#: A click on a cell first resets these settings.
+_NO_SELECTION = {"node": "", "sender": "", "column": None}
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """One matrix on the board.
+    """One matrix of a `matrices_figure`.
 
-    Attributes:
-        before: The sign to its left, such as · or =.
-        rows: The nodes of its rows, if they are nodes.
-        square: Whether its columns are the same nodes.
-        sums: Row and column sums for the margins.
-        clicks: What a click selects: ``cell`` of Â, ``entry`` of ÂH, or nothing.
-        marked: A row and a column to outline; either may be None.
-        largest: The value of the fullest colour, where it is shared with other blocks.
-        also: Settings that a click changes besides.
-        edit: If its cells can be typed over: what they are, and its rows' places in that.
+    Attributes
+    ----------
+    values : array of shape (rows, columns)
+    row_names
+        The nodes of its rows, if its rows are nodes.
+    sign
+        The sign to its left, such as · or =.
+    square
+        Whether its columns are the same nodes as its rows.
+    exact
+        Whether numbers are written as fractions and roots where possible.
+    sums
+        The row sums and, optionally, the column sums, which are written in its margins.
+    clicks
+        What a click selects: a ``cell`` of Â, an ``entry`` of ÂH, or nothing.
+    marked
+        A row and a column to outline. With both, only their cell is outlined.
+    colour_limit
+        The value of the fullest colour, where several blocks share one scale.
+    cross
+        Whether to outline both the row and the column of the marked row's node.
+    also
+        Further settings that a click changes.
+    edit
+        If its cells can be edited: the description of the edited matrix that the browser sends back, and the
+        index in that matrix of each row shown.
     """
 
     title: str
@@ -53,240 +96,302 @@ class Block:
     edit: tuple[PlotlyDict, Sequence[int]] | None = None
 
 
-def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
-    """The figure is only as high as it needs to be."""
-    names = list(blocks[0].row_names)
-    numbered = any(len(name.encode()) > 3 for name in names)
-    left = 14 + 7 * max((display_width(name) + 4 * numbered for name in shorten_all(names, 12)), default=0)
-    tallest = max(max(len(block.values) for block in blocks), 1)
-    # In cells: narrow matrices beside tall ones get wider columns, so that they can be seen.
-    widths = [max(block.values.shape[1], tallest / 5) for block in blocks]
-    margin = max(0.95, tallest / 9)
-    extras = [margin * (block.sums is not None) for block in blocks]
-    below = margin * 0.75 * any(block.sums is not None and block.sums[1] is not None for block in blocks)
-    gap, top = 34 + 8 * any(len(block.sign) > 1 for block in blocks), 52
-    across = share * 960 - left - 8 - gap * (len(blocks) - 1)
-    cell = min(across / (sum(widths) + sum(extras)), (height - top - 6) / (tallest + below), _LARGEST_CELL)
-    # Where the height sets the cells' size, columns that are not nodes take some of the width that is left.
-    if free := sum(width for block, width in zip(blocks, widths, strict=True) if not block.square):
-        spare = across / cell - sum(widths) - sum(extras)
-        stretch = max(1, min(1.5, _ROOMY_CELL / cell, 1 + spare / free))
-        widths = [each * (1 if block.square else stretch) for block, each in zip(blocks, widths, strict=True)]
+@dataclass(frozen=True)
+class CellGrid:
+    """The top left corner of a matrix and the size of its cells, in pixels, with y growing downwards."""
 
-    builder = FigureBuilder(share, round(top + 6 + cell * (tallest + below)), (0, 0, 0, 0))
+    left: float
+    top: float
+    cell_width: float
+    cell_height: float
+
+    def column_centres(self, n_columns: int) -> Array:
+        """Return the x coordinate of the middle of each column."""
+        return self.left + self.cell_width * (np.arange(n_columns) + 0.5)
+
+    def row_centres(self, n_rows: int) -> Array:
+        """Return the y coordinate of the middle of each row."""
+        return self.top + self.cell_height * (np.arange(n_rows) + 0.5)
+
+    def heatmap_position(self) -> PlotlyDict:
+        """Return the options that lay a Plotly heatmap on this grid."""
+        return {
+            "x0": self.left + self.cell_width / 2,
+            "dx": self.cell_width,
+            "y0": self.top + self.cell_height / 2,
+            "dy": self.cell_height,
+        }
+
+
+class _RowLayout(NamedTuple):
+    """The positions of a row of blocks, and the measures that they share."""
+
+    grids: list[CellGrid]
+    height: int
+    #: The y coordinate of the signs.
+    middle: float
+    gap: int
+    #: The room to the right of a block for its row sums.
+    sums_width: float
+    blank_width: float
+
+
+def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
+    """Draw matrices side by side, in a figure that is no taller than it needs to be."""
+    numbered = not are_short(blocks[0].row_names)
+    names_width = _row_names_width(blocks[0].row_names, numbered)
+    layout = _lay_out(blocks, names_width, share * PAGE_WIDTH, height)
+
+    builder = FigureBuilder(share, layout.height, margin=(0, 0, 0, 0))
     panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, square=True)
     panel.set_ranges((0, builder.width), (builder.height, 0))
-    blank = across - cell * (sum(widths) + sum(extras))
-    panel.declare_blank_width(blank - 40)
-    x = left + blank / 2
-    for number, (block, width, extra) in enumerate(zip(blocks, widths, extras, strict=True)):
-        rows, columns = block.values.shape
-        place = _Place(x, top + cell * (tallest - rows) / 2, cell * width / max(columns, 1), cell)
-        _draw_block(panel, block, place)
-        _draw_names(panel, block, place, numbered, with_rows=number == 0)
+    panel.declare_blank_width(layout.blank_width - 40)
+    for number, (block, grid) in enumerate(zip(blocks, layout.grids, strict=True)):
+        _draw_title(panel, block, grid)
+        if block.values.size:
+            _draw_cells(panel, block, grid)
+            _draw_marks(panel, block, grid)
+        if number == 0:
+            _draw_row_names(panel, block, grid, numbered)
+        if block.square and block.row_names:
+            _draw_column_names(panel, block, grid, numbered)
         if block.sums is not None:
-            _draw_sums(panel, block, place, cell * margin)
+            _draw_sums(panel, block, grid, layout.sums_width)
         if block.sign:
-            panel.add_text(
-                [x - gap / 2],
-                [top + cell * tallest / 2],
-                [block.sign],
-                24 if len(block.sign) == 1 else 14,
-            )
-        x += cell * (width + extra) + gap
+            font_size = 24 if len(block.sign) == 1 else 14
+            panel.add_text([grid.left - layout.gap / 2], [layout.middle], [block.sign], font_size)
     panel.merge_text_traces()
     return builder.figure()
 
 
-@dataclass(frozen=True)
-class _Place:
-    """A block's top left corner and its cells' size, in pixels."""
-
-    x: float
-    y: float
-    across: float
-    down: float
-
-    def xs(self, count: int) -> Array:
-        return self.x + self.across * (np.arange(count) + 0.5)
-
-    def ys(self, count: int) -> Array:
-        return self.y + self.down * (np.arange(count) + 0.5)
+def _row_names_width(names: Sequence[str], numbered: bool) -> int:
+    n_characters = max(map(display_width, shorten_all(names, _MAX_NAME_LENGTH)), default=0)
+    if numbered:
+        n_characters += len(" (1)")
+    return 14 + 7 * n_characters
 
 
-def _written(block: Block, value: float, pixels: float) -> str:
-    text = (
-        format_exact(value)
-        if block.exact
-        else format_decimal(round(value, 2) if abs(value) >= 0.01 else value, 3)
+def _lay_out(blocks: Sequence[Block], names_width: int, width: float, max_height: int) -> _RowLayout:
+    """Find the largest cells with which all blocks fit, and centre the blocks in the figure."""
+    # These measures are in cells. A narrow matrix beside a tall one gets wider columns, so that it shows.
+    n_rows = max(1, *(len(block.values) for block in blocks))
+    block_widths = [max(block.values.shape[1], n_rows / 5) for block in blocks]
+    sums_width = max(0.95, n_rows / 9)
+    margin_widths = [0.0 if block.sums is None else sums_width for block in blocks]
+    has_column_sums = any(block.sums is not None and block.sums[1] is not None for block in blocks)
+    total_height = n_rows + sums_width * 0.75 if has_column_sums else n_rows
+
+    gap = _GAP_FOR_LONG_SIGN if any(len(block.sign) > 1 for block in blocks) else _GAP
+    usable_width = width - names_width - _RIGHT_MARGIN - gap * (len(blocks) - 1)
+    usable_height = max_height - _TOP_MARGIN - _BOTTOM_MARGIN
+    total_width = sum(block_widths) + sum(margin_widths)
+    cell = min(usable_width / total_width, usable_height / total_height, _MAX_CELL)
+
+    # Where the height sets the cells' size, columns that are not nodes take some of the width that is left.
+    stretchable = [number for number, block in enumerate(blocks) if not block.square]
+    if stretchable:
+        spare = usable_width / cell - sum(block_widths) - sum(margin_widths)
+        stretch_to_fill = 1 + spare / sum(block_widths[number] for number in stretchable)
+        stretch = max(1, min(1.5, _ROOMY_CELL / cell, stretch_to_fill))
+        for number in stretchable:
+            block_widths[number] *= stretch
+
+    blank_width = usable_width - cell * (sum(block_widths) + sum(margin_widths))
+    left = names_width + blank_width / 2
+    grids = []
+    for block, block_width, margin_width in zip(blocks, block_widths, margin_widths, strict=True):
+        rows, columns = block.values.shape
+        top = _TOP_MARGIN + cell * (n_rows - rows) / 2
+        grids.append(CellGrid(left, top, cell * block_width / max(columns, 1), cell))
+        left += cell * (block_width + margin_width) + gap
+    return _RowLayout(
+        grids,
+        height=round(_TOP_MARGIN + _BOTTOM_MARGIN + cell * total_height),
+        middle=_TOP_MARGIN + cell * n_rows / 2,
+        gap=gap,
+        sums_width=cell * sums_width,
+        blank_width=blank_width,
     )
-    if len(text) > min(pixels / 5.6, max(5, pixels / 8)):  # the longest sets the type of all
-        text = format_decimal(value, 2)
+
+
+def _format_cell(block: Block, value: float, cell_width: float) -> str:
+    """Write a number as precisely as its cell has room for."""
+    if block.exact:
+        text = format_exact(value)
+    else:
+        text = format_decimal(round(value, 2) if abs(value) >= 0.01 else value, digits=3)
+    # The longest text sets the type size of all, so a long one is rounded further.
+    max_length = min(cell_width / 5.6, max(5, cell_width / 8))
+    if len(text) > max_length:
+        text = format_decimal(value, digits=2)
     if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
-        text += ".0"  # a bare digit would pass for exact
-    return text.replace("0.", ".", 1) if pixels < 32 and abs(value) < 1 else text
+        text += ".0"  # A bare digit would pass for an exact value.
+    if cell_width < _MIN_WIDTH_FOR_LEADING_ZERO and abs(value) < 1:
+        return text.replace("0.", ".", 1)
+    return text
 
 
-def _draw_block(panel: Panel, block: Block, place: _Place) -> None:
-    rows, columns = block.values.shape
-    title_y = place.y - (36 if block.square else 16)
-    panel.add_text([place.x + place.across * columns / 2], [title_y], [f"<b>{block.title}</b>"], 17)
-    if not block.values.size:
-        return
-    largest = block.colour_limit or float(abs(block.values).max()) or 1.0
-    signed = bool((block.values < 0).any())
-    line = 2 if place.down >= 20 else 0.5 if place.down >= 7 else 0
-    trace: PlotlyDict = {"x0": place.xs(1)[0], "dx": place.across, "y0": place.ys(1)[0], "dy": place.down}
-    trace |= {
-        "zmin": -largest * signed,
-        "zmax": largest,
-        "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL,
+def _draw_title(panel: Panel, block: Block, grid: CellGrid) -> None:
+    x = grid.left + grid.cell_width * block.values.shape[1] / 2
+    y = grid.top - (36 if block.square else 16)  # A square block has its columns' names in between.
+    panel.add_text([x], [y], [f"<b>{block.title}</b>"], size=17)
+
+
+def _draw_cells(panel: Panel, block: Block, grid: CellGrid) -> None:
+    limit = block.colour_limit or float(abs(block.values).max()) or 1.0
+    is_signed = bool((block.values < 0).any())
+    negative_limit = limit if is_signed else 0.0
+    line_width = _grid_line_width(grid.cell_height)
+    trace = grid.heatmap_position() | {
+        "zmin": -negative_limit,
+        "zmax": limit,
+        "colorscale": theme.DIVERGING if is_signed else theme.SEQUENTIAL,
+        "xgap": line_width,
+        "ygap": line_width,
+        "showscale": False,
+        "hovertemplate": "%{z:.4~g}<extra></extra>",
     }
-    trace |= {"xgap": line, "ygap": line, "showscale": False, "hovertemplate": "%{z:.4~g}<extra></extra>"}
-    needed = _DIGIT_CELL if np.isin(block.values, range(10)).all() else _LABELLED_CELL
-    if place.across >= needed and place.down >= 11:
-        texts = [[_written(block, value, place.across) for value in row] for row in block.values.tolist()]
-        longest = max(len(text) for row in texts for text in row)
-        size = min(20, 0.8 * place.down, 0.42 * place.across + 3, 1.5 * place.across / longest)
-        trace |= {
-            "text": texts,
-            "texttemplate": "%{text}",
-            "textfont": {"size": round(size, 1), "color": theme.INK},
-        }
-        trace["colorscale"] = theme.BEHIND_TEXT[signed]
+    holds_only_digits = np.isin(block.values, range(10)).all()
+    min_width = _MIN_WIDTH_FOR_DIGIT if holds_only_digits else _MIN_WIDTH_FOR_NUMBER
+    if grid.cell_width >= min_width and grid.cell_height >= _MIN_HEIGHT_FOR_NUMBER:
+        trace |= _cell_texts(block, grid)
+        trace["colorscale"] = theme.BEHIND_TEXT.signed if is_signed else theme.BEHIND_TEXT.unsigned
     if block.square and block.row_names:
-        names = list(map(escape_label, shorten_all(block.row_names, 24)))
-        trace["customdata"] = [[f"{sender} → {receiver}" for sender in names] for receiver in names]
+        names = [escape_label(name) for name in shorten_all(block.row_names, 24)]
+        trace["customdata"] = [_edges_into(receiver, names) for receiver in names]
         trace["hovertemplate"] = "%{customdata}: %{z:.4~g}<extra></extra>"
-    if block.clicks:
-        setting, values = (
-            ("sender", block.row_names) if block.clicks == "cell" else ("column", range(columns))
-        )
-        trace["meta"] = {
-            "row": "node",
-            "rows": list(block.row_names),
-            "column": setting,
-            "columns": list(values),
-            "also": {**_SELECTION, **block.also},
-        }
-    if block.edit:
-        trace["meta"] = {"edit": block.edit[0], "rows": list(block.edit[1]), "columns": list(range(columns))}
+    if block.edit or block.clicks:
+        trace["meta"] = _click_action(block)
     panel.add("heatmap", name=block.title, z=to_json_list(block.values), **trace)
 
+
+def _grid_line_width(cell_height: float) -> float:
+    if cell_height >= _LARGE_CELL:
+        return 2
+    return 0.5 if cell_height >= 7 else 0
+
+
+def _edges_into(receiver: str, senders: Sequence[str]) -> list[str]:
+    return [f"{sender} → {receiver}" for sender in senders]
+
+
+def _cell_texts(block: Block, grid: CellGrid) -> PlotlyDict:
+    """Return the heatmap options that write each cell's number in it."""
+    texts = []
+    for row in block.values.tolist():
+        texts.append([_format_cell(block, value, grid.cell_width) for value in row])
+    longest = max(len(text) for row in texts for text in row)
+    font_size = min(20, 0.8 * grid.cell_height, 0.42 * grid.cell_width + 3, 1.5 * grid.cell_width / longest)
+    font = {"size": round(font_size, 1), "color": theme.INK}
+    return {"text": texts, "texttemplate": "%{text}", "textfont": font}
+
+
+def _click_action(block: Block) -> PlotlyDict:
+    """Return the trace's ``meta``, which tells the browser what a click on a cell edits or selects."""
+    column_numbers = list(range(block.values.shape[1]))
+    if block.edit:
+        description, row_indices = block.edit
+        return {"edit": description, "rows": list(row_indices), "columns": column_numbers}
+    selects_sender = block.clicks == "cell"
+    return {
+        "row": "node",
+        "rows": list(block.row_names),
+        "column": "sender" if selects_sender else "column",
+        "columns": list(block.row_names) if selects_sender else column_numbers,
+        "also": {**_NO_SELECTION, **block.also},
+    }
+
+
+def _draw_marks(panel: Panel, block: Block, grid: CellGrid) -> None:
+    """Outline the block's marked cell, row or column."""
+    n_rows, n_columns = block.values.shape
+
     def outline(row: int | None, column: int | None) -> None:
-        x = (0, columns) if column is None else (column, column + 1)
-        y = (0, rows) if row is None else (row, row + 1)
-        panel.add_highlight_box(
-            (place.x + place.across * x[0], place.x + place.across * x[1]),
-            (place.y + place.down * y[0], place.y + place.down * y[1]),
-            3 if place.down >= 20 else 2,
-        )
+        first_column, end_column = (0, n_columns) if column is None else (column, column + 1)
+        first_row, end_row = (0, n_rows) if row is None else (row, row + 1)
+        x = (grid.left + grid.cell_width * first_column, grid.left + grid.cell_width * end_column)
+        y = (grid.top + grid.cell_height * first_row, grid.top + grid.cell_height * end_row)
+        panel.add_highlight_box(x, y, width=3 if grid.cell_height >= _LARGE_CELL else 2)
 
-    if block.cross and block.marked[0] is not None:
-        outline(block.marked[0], None)
-        outline(None, block.marked[0])
-    elif block.marked != (None, None):
-        outline(*block.marked)
-
-
-def _draw_names(panel: Panel, block: Block, place: _Place, numbered: bool, with_rows: bool) -> None:
-    """Long names stand beside the rows with a number, and the columns carry that number."""
-    n, size = len(block.row_names), float(np.clip(0.85 * place.down, 10, 15))
-    short = [f"({i + 1})" if numbered else escape_label(name) for i, name in enumerate(block.row_names)]
-    if with_rows:
-        every = int(np.ceil(10 / place.down))
-        texts = (
-            [f"{escape_label(name)} ({i})" for i, name in enumerate(shorten_all(block.row_names, 12), 1)]
-            if numbered
-            else short
-        )
-        ys = place.ys(n)[::every]
-        panel.add_text(
-            np.full(len(ys), place.x - 5),
-            ys,
-            texts[::every],
-            min(size, 13 if numbered else 15),
-            "middle left",
-            theme.MUTED,
-        )
-    if block.square and n:
-        every = int(np.ceil((6 * max(map(display_width, short)) + 4) / place.across))
-        size = min(size, 1.5 * every * place.across / max(map(display_width, short)))
-        xs = place.xs(n)[::every]
-        panel.add_text(xs, np.full(len(xs), place.y - 11), short[::every], size, colour=theme.MUTED)
+    row, column = block.marked
+    if block.cross and row is not None:
+        outline(row=row, column=None)
+        outline(row=None, column=row)
+    elif row is not None or column is not None:
+        outline(row, column)
 
 
-def _draw_sums(panel: Panel, block: Block, place: _Place, room: float) -> None:
-    """As numbers, or as bars where cells are too small for them."""
+def _name_font_size(grid: CellGrid) -> float:
+    return float(np.clip(0.85 * grid.cell_height, 10, 15))
+
+
+def _draw_row_names(panel: Panel, block: Block, grid: CellGrid, numbered: bool) -> None:
+    """Write the rows' names. With ``numbered``, each is followed by the number that its column carries."""
+    if numbered:
+        names = shorten_all(block.row_names, _MAX_NAME_LENGTH)
+        texts = [f"{escape_label(name)} ({number})" for number, name in enumerate(names, start=1)]
+    else:
+        texts = [escape_label(name) for name in block.row_names]
+    stride = int(np.ceil(10 / grid.cell_height))  # Where rows are too low, only some are named.
+    y = grid.row_centres(len(texts))[::stride]
+    x = np.full(len(y), grid.left - 5)
+    font_size = min(_name_font_size(grid), 13 if numbered else 15)
+    panel.add_text(x, y, texts[::stride], font_size, at="middle left", colour=theme.MUTED)
+
+
+def _draw_column_names(panel: Panel, block: Block, grid: CellGrid, numbered: bool) -> None:
+    """Write the columns' names, or with ``numbered`` the numbers that stand for them."""
+    if numbered:
+        texts = [f"({number + 1})" for number in range(len(block.row_names))]
+    else:
+        texts = [escape_label(name) for name in block.row_names]
+    longest = max(map(display_width, texts))
+    stride = int(np.ceil((6 * longest + 4) / grid.cell_width))
+    x = grid.column_centres(len(texts))[::stride]
+    y = np.full(len(x), grid.top - _COLUMN_NAME_OFFSET)
+    font_size = min(_name_font_size(grid), 1.5 * stride * grid.cell_width / longest)
+    panel.add_text(x, y, texts[::stride], font_size, colour=theme.MUTED)
+
+
+def _draw_sums(panel: Panel, block: Block, grid: CellGrid, room: float) -> None:
+    """Show the row and column sums in the margins: as numbers, or as bars where cells are too small."""
     assert block.sums is not None
-    n, (of_rows, of_columns) = len(block.values), block.sums
-    right, bottom = place.x + place.across * n, place.y + place.down * n
-    panel.add_text([right + room / 2], [place.y - 11], ["Σ"], 15, colour=theme.MUTED)
-    longest = max(of_rows.max(initial=0), 0 if of_columns is None else of_columns.max(initial=0)) or 1.0
-    for sums, beside in ((of_rows, True), (of_columns, False)):
-        if sums is None:
-            continue
-        along, edge = (place.ys(n), right) if beside else (place.xs(n), bottom)
-        if place.across >= _LABELLED_CELL:
-            texts = [_written(block, value, place.across) for value in sums.tolist()]
-            out = np.full(n, edge + room * (0.5 if beside else 0.35))
-            # No line parts these numbers, so a gap must be left when a slide enlarges them.
-            size = min(16, 0.36 * place.across + 3, 1.33 * place.across / max(map(len, texts)))
-            x, y = (out, along) if beside else (along, out)
-            panel.add_text(x, y, texts, size, colour=theme.ACCENT)
-        else:
-            bars: PlotlyDict = {
-                "y" if beside else "x": to_json_list(along),
-                "x" if beside else "y": to_json_list(0.65 * room * sums / longest),
-            }
-            hover = [f"Σ = {format_decimal(value)}" for value in sums]
-            bars |= {"base": edge + 3, "width": 0.75 * place.down, "orientation": "h" if beside else "v"}
-            panel.add("bar", marker={"color": theme.EDGE}, hoverinfo="text", hovertext=hover, **bars)
-            panel.builder.layout["barmode"] = "overlay"
+    row_sums, column_sums = block.sums
+    n = len(block.values)
+    right = grid.left + grid.cell_width * n
+    bottom = grid.top + grid.cell_height * n
+    panel.add_text([right + room / 2], [grid.top - _COLUMN_NAME_OFFSET], ["Σ"], size=15, colour=theme.MUTED)
 
+    def write(sums: Array, x: Array, y: Array) -> None:
+        texts = [_format_cell(block, value, grid.cell_width) for value in sums.tolist()]
+        # No line separates these numbers, so a gap must be left for when a slide enlarges them.
+        font_size = min(16, 0.36 * grid.cell_width + 3, 1.33 * grid.cell_width / max(map(len, texts)))
+        panel.add_text(x, y, texts, font_size, colour=theme.ACCENT)
 
-def sparsity_figure(
-    graph: Graph, matrix: sp.csr_array, share: float, height: int, name: str
-) -> tuple[PlotlyDict, float]:
-    """Where a large matrix's entries lie, ordered by class and counted in bins; and the nodes in one bin."""
-    n, bins = graph.n_nodes, min(_BINS, graph.n_nodes)
-    rank = np.argsort(order_by_class(graph, np.arange(n)))
-    entries, place = matrix.tocoo(), rank * bins // n
-    counts = np.bincount(place[entries.row] * bins + place[entries.col], minlength=bins**2).reshape(
-        bins, bins
-    )
-    axis: PlotlyDict = {"showgrid": False, "showline": False, "fixedrange": True}
-    named = graph.labels is not None and 0 < len(graph.classes) <= len(theme.PALETTE)
-    builder = FigureBuilder(share, height, (8, 8, 30, 8))
-    ticks: PlotlyDict = {"automargin": True}
-    if named:
-        sizes = np.bincount(np.asarray(graph.labels) + 1, minlength=len(graph.classes) + 1)
-        ticks |= {
-            "tickvals": to_json_list((sizes.cumsum() - sizes / 2)[1:]),
-            "ticktext": list(map(escape_label, shorten_all(graph.class_titles))),
-        }
-    xaxis = axis | {"showticklabels": False}
-    panel = builder.add_panel(
-        title=_("Entries of {name}", name=name),
-        xaxis=xaxis,
-        yaxis=axis | ticks | {"autorange": "reversed"},
-        square=True,
-    )
-    off_diagonal = counts[~np.eye(bins, dtype=bool) & (counts > 0)]
-    fullest = float(np.percentile(off_diagonal, 95)) if len(off_diagonal) else 1.0
-    step = n / bins
-    panel.add(
-        "heatmap",
-        name="entries",
-        z=counts.tolist(),
-        x0=step / 2,
-        dx=step,
-        y0=step / 2,
-        dy=step,
-        zmin=0,
-        zmax=fullest,
-        colorscale=theme.SEQUENTIAL,
-        showscale=False,
-        hovertemplate="%{z}<extra></extra>",
-    )
-    return builder.figure(), step
+    if grid.cell_width >= _MIN_WIDTH_FOR_NUMBER:
+        write(row_sums, x=np.full(n, right + room * 0.5), y=grid.row_centres(n))
+        if column_sums is not None:
+            write(column_sums, x=grid.column_centres(n), y=np.full(n, bottom + room * 0.35))
+        return
+
+    largest_column_sum = 0 if column_sums is None else column_sums.max(initial=0)
+    largest_sum = max(row_sums.max(initial=0), largest_column_sum) or 1.0
+
+    def draw_bars(sums: Array, centres: Array, edge: float, horizontal: bool) -> None:
+        lengths = 0.65 * room * sums / largest_sum
+        panel.add(
+            "bar",
+            x=to_json_list(lengths if horizontal else centres),
+            y=to_json_list(centres if horizontal else lengths),
+            base=edge + 3,
+            width=0.75 * grid.cell_height,
+            orientation="h" if horizontal else "v",
+            marker={"color": theme.EDGE},
+            hoverinfo="text",
+            hovertext=[f"Σ = {format_decimal(value)}" for value in sums],
+        )
+
+    panel.builder.layout["barmode"] = "overlay"
+    draw_bars(row_sums, grid.row_centres(n), right, horizontal=True)
+    if column_sums is not None:
+        draw_bars(column_sums, grid.column_centres(n), bottom, horizontal=False)

@@ -1,25 +1,31 @@
-"""A graph as nodes and lines."""
+"""A graph drawn as nodes and edges, and the legend of its classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.spatial import KDTree
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import (
     HIDDEN_AXIS,
     PAGE_WIDTH,
     FigureBuilder,
+    Interval,
     Panel,
     PlotlyDict,
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.labels import NAME_SIZE, choose_name_sides
+from gcn_core.figures.labels import (
+    NAME_FONT_SIZE,
+    ValuePlaces,
+    are_short,
+    choose_name_sides,
+    choose_value_places,
+)
+from gcn_core.figures.node_size import MIN_DIAMETER_FOR_NAMES, node_diameter, stretch_if_crowded
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, colour_numbers, graph_cache_key
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes, undirected_adjacency
@@ -29,22 +35,49 @@ from gcn_core.text.languages import current_language
 from gcn_core.text.notation import display_width, format_decimal, format_vector, shorten_all
 from gcn_core.text.translation import _
 
+#: A graph with more edges than this is drawn with a random sample of them.
 MAX_DRAWN_EDGES = 6000
 #: Up to this many nodes, their values are written beside them.
 MAX_NODES_WITH_VALUES = 7
-_MAX_NAMED, _MOST_SPACED = 60, 20
-_MAX_WEIGHED = 40
+_MAX_VALUES_PER_NODE = 4
+_MAX_NODES_WITH_NAMES = 60
+_MAX_EDGES_WITH_WEIGHTS = 40
+_MAX_ARROWHEADS = 599
+#: Up to so many highlighted edges get a label each, or else an arrowhead each.
+_MAX_HIGHLIGHTS_WITH_LABELS = 6
+_MAX_HIGHLIGHTS_WITH_ARROWS = 8
+#: From these diameters, in pixels, a node has an outline, then rings and self-loops, then its name inside.
+_MIN_DIAMETER_FOR_OUTLINE = 8
+_MIN_DIAMETER_FOR_DETAILS = 12
+_MIN_DIAMETER_FOR_INNER_NAME = 14
+#: The places for a self-loop's label, in node diameters from the node's centre.
+_LOOP_LABEL_OFFSETS = np.array([(1.35, 0.75), (0.3, 1.25), (-1, 0.9)])
+#: A layout's y axis points down, and Plotly's points up.
+_FLIP_Y = (1, -1)
+_COORDINATE_DIGITS = 5
+_MAX_CLASS_NAME_LENGTH = 22
+_LEGEND_MARKER_SIZE = 11
+
+
+class _OuterNames(NamedTuple):
+    """The names that stand beside their nodes, and the side of each, which is "" if it has no room."""
+
+    texts: list[str]
+    sides: list[str]
 
 
 @dataclass(frozen=True)
 class NetworkPanel:
-    """Draws in layers, from the first call up. Nodes are given by their position in the placement."""
+    """A panel that shows a graph. Each call draws on top of the earlier ones.
+
+    Its methods refer to a node by its position in the placement, not by its index in the graph.
+    """
 
     panel: Panel
     graph: Graph
     placement: Placement
     #: The node that the picture is about, whose name is the last to be left out.
-    about: int | None = None
+    focus: int | None = None
 
     @classmethod
     def create(
@@ -52,164 +85,158 @@ class NetworkPanel:
         builder: FigureBuilder,
         graph: Graph,
         placement: Placement,
-        x: tuple[float, float] = (0, 1),
-        y: tuple[float, float] = (0, 1),
+        x: Interval = (0, 1),
+        y: Interval = (0, 1),
         title: str = "",
-        values: bool = False,
+        with_values: bool = False,
         true_to_scale: bool = False,
-        about: int | None = None,
+        focus: int | None = None,
     ) -> "NetworkPanel":
-        """With ``values``, a small graph leaves room for numbers at its nodes."""
+        """Add an empty panel to the figure, with ranges that fit the graph.
+
+        With ``with_values``, a small graph leaves room for `draw_values`. With ``true_to_scale``, a crowded
+        graph is not stretched.
+        """
         panel = builder.add_panel(x, y, title, HIDDEN_AXIS, HIDDEN_AXIS, square=True)
-        network = cls(panel, graph, placement if true_to_scale else _stretched(placement, panel), about)
-        named = not network.names_fit and network.node_size >= 12
-        spare = 24 if named or (values and len(network.names) <= MAX_NODES_WITH_VALUES) else 4
-        network.panel.fit_to_points(network.points, 0.9 * network.node_size + spare)
+        if not true_to_scale:
+            placement = stretch_if_crowded(placement, panel)
+        network = cls(panel, graph, placement, focus)
+        has_outer_names = not network.names_fit and network.node_size >= _MIN_DIAMETER_FOR_DETAILS
+        has_values = with_values and len(network.names) <= MAX_NODES_WITH_VALUES
+        text_padding = 24 if has_outer_names or has_values else 4
+        panel.fit_to_points(network.points, padding=0.9 * network.node_size + text_padding)
         return network
 
     @cached_property
     def points(self) -> Array:
-        return self.placement.points * (1, -1)
+        """The nodes' coordinates on the panel's axes, with the shape (n, 2)."""
+        return self.placement.points * _FLIP_Y
 
     @cached_property
     def names(self) -> list[str]:
+        """The ids of the drawn nodes, not yet escaped."""
         return [self.graph.ids[node] for node in self.placement.nodes]
 
     @cached_property
     def node_size(self) -> float:
         """A node's diameter in pixels."""
-        room = np.sqrt(np.prod(self.panel.pixels) / max(len(self.names), 1))
-        size = min(0.33 * room, min(self.panel.pixels) / 7.5)
-        size = min(size, max(16, 0.62 * _spacing(self.points, self.panel)))
-        return float(np.clip(size, 3.5, 38).round(1))
+        return node_diameter(self.points, self.panel)
+
+    @property
+    def names_fit(self) -> bool:
+        """Whether the names are written inside the nodes."""
+        return self.node_size >= _MIN_DIAMETER_FOR_INNER_NAME and are_short(self.names)
+
+    @property
+    def units_per_pixel(self) -> float:
+        """The length of one pixel on either axis."""
+        left, right = self.panel.xaxis["range"]
+        return (right - left) / self.panel.width
 
     @property
     def blank_width(self) -> float:
         """The pixels of the panel's width that the graph and its labels do not need."""
-        width = self.panel.pixels[0]
-        low, high = self.panel.builder.layout[f"xaxis{self.panel.number}"]["range"]
-        return width * (1 - np.ptp(self.points[:, 0]) / (high - low)) - 140 if self.names else 0
+        if not self.names:
+            return 0
+        left, right = self.panel.xaxis["range"]
+        filled_share = np.ptp(self.points[:, 0]) / (right - left)
+        room_for_labels = 140
+        return self.panel.width * (1 - filled_share) - room_for_labels
 
-    @property
-    def per_pixel(self) -> float:
-        low, high = self.panel.builder.layout[f"xaxis{self.panel.number}"]["range"]
-        return (high - low) / self.panel.pixels[0]
-
-    @cached_property
-    def _links(self) -> Array:
-        return undirected_adjacency(self.graph)[self.placement.nodes][:, self.placement.nodes].toarray() > 0
-
-    @cached_property
-    def _labels(self) -> tuple[list[str], list[str]]:
-        """The names and their sides. They are cut short only where that makes room for more of them.
-
-        Nodes choose in the placement's order, which in a neighbourhood is from the centre outwards.
-        """
-        corner = [
-            self.panel.builder.layout[f"{letter}axis{self.panel.number}"]["range"][0] for letter in "xy"
-        ]
-        points = (self.points - corner) / self.per_pixel
-        tries = [
-            (
-                list(names),
-                choose_name_sides(points, self._links, self.node_size, names, self.panel.pixels, self.about),
-            )
-            for names in dict.fromkeys(tuple(shorten_all(self.names, most)) for most in (30, 12))
-        ]
-        return min(tries, key=lambda each: (not each[1][self.about or 0], each[1].count("")))
-
-    @property
-    def names_fit(self) -> bool:
-        return self.node_size >= 14 and all(len(name.encode()) <= 3 for name in self.names)
+    # Edges
 
     def draw_edges(self, adjacency: sp.csr_array | None = None, faint: bool = False) -> None:
-        """The graph's edges, or those of another matrix over the same nodes."""
-        nodes = self.placement.nodes
-        block = (self.graph.adjacency if adjacency is None else adjacency)[nodes][:, nodes]
+        """Draw the graph's edges, or those of another matrix over the same nodes."""
+        if adjacency is None:
+            adjacency = self.graph.adjacency
+        block = adjacency[self.placement.nodes][:, self.placement.nodes]
         entries = block.tocoo() if self.graph.directed else sp.triu(block, format="coo")
         shown = sample_nodes(np.arange(entries.nnz), MAX_DRAWN_EDGES)
-        width = 1.6 if len(shown) < 150 else 0.9 if len(shown) < 1000 else 0.4
-        self._draw_lines(entries.col[shown], entries.row[shown], width, theme.FAINT if faint else theme.EDGE)
+        colour = theme.FAINT if faint else theme.EDGE
+        self._draw_lines(entries.col[shown], entries.row[shown], _edge_width(len(shown)), colour)
+
+    def highlight_incoming(
+        self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()
+    ) -> None:
+        """Highlight edges into a node, each as thick as its weight and, if they are few, with its text."""
+        has_labels = 0 < len(texts) <= _MAX_HIGHLIGHTS_WITH_LABELS
+        has_arrows = len(senders) <= _MAX_HIGHLIGHTS_WITH_ARROWS and not has_labels
+        max_extra_width = min(7, 0.25 * self.node_size)
+        for sender, weight in zip(senders, weights, strict=True):
+            width = round(1 + max_extra_width * weight / weights.max(), 2)
+            self._draw_lines(np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, has_arrows)
+        if has_labels:
+            places = 0.53 * self.points[senders] + 0.47 * self.points[receiver]
+            self._label_edges(senders, np.full(len(senders), receiver), places, texts, theme.HIGHLIGHT)
+
+    def draw_weights(self) -> None:
+        """Write each edge's weight on it, if there is room. On an arrow it stands nearer to the tail."""
+        senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
+        starts = self.points[senders]
+        ends = self.points[receivers]
+        lengths = np.linalg.norm(starts - ends, axis=1) / self.units_per_pixel
+        n_too_short = (lengths[lengths > 0] < self.node_size + 26).sum()
+        if len(weights) > _MAX_EDGES_WITH_WEIGHTS or n_too_short > len(lengths) / 5:
+            return
+        along = 0.38 if self.graph.directed else 0.5
+        places = (1 - along) * starts + along * ends
+        self._label_edges(senders, receivers, places, list(map(format_decimal, weights)), theme.INK)
 
     def _draw_lines(
         self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False
     ) -> None:
-        loops = senders == receivers
-        start, end = self.points[senders[~loops]], self.points[receivers[~loops]]
-        x, y = np.stack([start, end, np.full_like(start, np.nan)], axis=1).reshape(-1, 2).T
-        line = {"width": width, "color": colour}
-        self.panel.add(x=to_json_list(x, 5), y=to_json_list(y, 5), mode="lines", line=line)
-        if (arrows or self.graph.directed) and 0 < len(start) < 600:
-            angles = np.degrees(np.arctan2(*(end - start).T))
-            head = {
-                "symbol": "arrow",
-                "size": 8 + 1.8 * width,
-                "color": colour,
-                "angle": to_json_list(angles, 4),
-            }
-            self._markers(0.35 * start + 0.65 * end, head)
-        if loops.any() and self.node_size >= 12:
+        is_loop = senders == receivers
+        starts = self.points[senders[~is_loop]]
+        ends = self.points[receivers[~is_loop]]
+        # All edges are one trace, in which a NaN breaks the line.
+        path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+        self.panel.add(**_coordinates(path), mode="lines", line={"width": width, "color": colour})
+        if (arrows or self.graph.directed) and 0 < len(starts) <= _MAX_ARROWHEADS:
+            dx, dy = (ends - starts).T
+            angles = to_json_list(np.degrees(np.arctan2(dx, dy)), digits=4)  # Clockwise from straight up.
+            arrowhead = {"symbol": "arrow", "size": 8 + 1.8 * width, "color": colour, "angle": angles}
+            self.draw_markers(0.35 * starts + 0.65 * ends, arrowhead)
+        if is_loop.any() and self.node_size >= _MIN_DIAMETER_FOR_DETAILS:
             ring = {
                 "symbol": "circle-open",
                 "size": 0.7 * self.node_size,
                 "color": colour,
                 "line": {"width": width},
+                "angle": 225,
+                "standoff": 0.55 * self.node_size,
             }
-            self._markers(
-                self.points[senders[loops]], ring | {"angle": 225, "standoff": 0.55 * self.node_size}
-            )
+            self.draw_markers(self.points[senders[is_loop]], ring)
 
-    def highlight_incoming(
-        self, receiver: int, senders: Array, weights: Array, texts: Sequence[str] = ()
+    def _label_edges(
+        self, senders: Array, receivers: Array, places: Array, texts: Sequence[str], colour: str
     ) -> None:
-        """Light up edges into a node, each as thick as its weight."""
-        labelled = 0 < len(texts) <= 6
-        for sender, weight in zip(senders, weights, strict=True):
-            width = round(1 + min(7, 0.25 * self.node_size) * weight / weights.max(), 2)
-            self._draw_lines(
-                np.array([sender]),
-                np.array([receiver]),
-                width,
-                theme.HIGHLIGHT,
-                arrows=len(senders) <= 8 and not labelled,
-            )
-        if labelled:
-            places = 0.53 * self.points[senders] + 0.47 * self.points[receiver]
-            for sender, place, text in zip(senders, places, texts, strict=True):
-                self._label(
-                    place if sender != receiver else self._by_loop(receiver, places), text, theme.HIGHLIGHT
-                )
+        """Write each edge's text at its place, except that a self-loop's goes above its node."""
+        for sender, receiver, place, text in zip(senders, receivers, places, texts, strict=True):
+            x, y = self._loop_label_place(sender, places) if sender == receiver else place
+            label = {
+                "text": text,
+                "x": x,
+                "y": y,
+                "xref": self.panel.x,
+                "yref": self.panel.y,
+                "showarrow": False,
+                "bgcolor": theme.PAPER,
+                "borderpad": 2,
+                "font": {"color": colour, "size": 17 if self.node_size > 30 else 14},
+            }
+            self.panel.builder.layout["annotations"].append(label)
 
-    def draw_weights(self) -> None:
-        """Write each edge's weight on it, if there is room. An arrow's stands nearer to its tail."""
-        senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
-        along = 0.38 if self.graph.directed else 0.5
-        places = (1 - along) * self.points[senders] + along * self.points[receivers]
-        lengths = np.linalg.norm(self.points[senders] - self.points[receivers], axis=1) / self.per_pixel
-        if (
-            len(weights) <= _MAX_WEIGHED
-            and (lengths[lengths > 0] < self.node_size + 26).sum() <= len(lengths) / 5
-        ):
-            for sender, receiver, place, weight in zip(senders, receivers, places, weights, strict=True):
-                self._label(
-                    place if sender != receiver else self._by_loop(sender, places),
-                    format_decimal(weight),
-                    theme.INK,
-                )
+    def _loop_label_place(self, node: int, label_places: Array) -> Array:
+        """Return the first place above a node that is clear of the other labels, or else the clearest."""
+        candidates = self.points[node] + _LOOP_LABEL_OFFSETS * self.node_size * self.units_per_pixel
+        other_places = label_places[~np.isclose(label_places, self.points[node]).all(axis=1)]
+        # Labels are wider than they are tall, so a horizontal distance counts half.
+        distances = np.linalg.norm((candidates[:, None] - other_places) * (0.5, 1), axis=2)
+        clearances = distances.min(axis=1, initial=np.inf)
+        enough = 30 * self.units_per_pixel
+        return candidates[np.minimum(clearances, enough).argmax()]
 
-    def _by_loop(self, node: int, labels: Array) -> Array:
-        """The place above a node that is furthest from these labels."""
-        ways = np.array([(1.35, 0.75), (0.3, 1.25), (-1, 0.9)])
-        places = self.points[node] + ways * self.node_size * self.per_pixel
-        others = labels[~np.isclose(labels, self.points[node]).all(axis=1)]
-        gaps = np.linalg.norm((places[:, None] - others) * (0.5, 1), axis=2).min(axis=1, initial=np.inf)
-        return places[np.minimum(gaps, 30 * self.per_pixel).argmax()]
-
-    def _label(self, at: Array, text: str, colour: str) -> None:
-        place = {"x": at[0], "y": at[1], "xref": self.panel.x, "yref": self.panel.y}
-        font = {"color": colour, "size": 17 if self.node_size > 30 else 14}
-        look = {"showarrow": False, "bgcolor": theme.PAPER, "borderpad": 2, "font": font}
-        self.panel.builder.layout["annotations"].append({"text": text} | place | look)
+    # Nodes
 
     def draw_nodes(
         self,
@@ -218,209 +245,294 @@ class NetworkPanel:
         shading: PlotlyDict | None = None,
         only: Array | None = None,
     ) -> int:
-        """Coloured by class, or by ``shading``.
+        """Draw the nodes, coloured by class, and return their trace's number.
 
-        A click sets the setting ``pick``. Returns the trace's number.
+        Parameters
+        ----------
+        chosen
+            A node to highlight.
+        pick
+            The setting that a click on a node sets to that node's id.
+        shading
+            Plotly marker options that replace the class colours and the training nodes' rings.
+        only
+            The nodes to draw, if not all.
         """
-        graph, some = self.graph, np.arange(len(self.names)) if only is None else only
-        nodes, names = self.placement.nodes[some], [self.names[i] for i in some]
-        colours = class_colours(graph, nodes)
-        marked = (
-            np.zeros(len(nodes), bool) if graph.split is None or shading else graph.split[nodes] == Role.TRAIN
-        )
-        marked &= self.node_size >= 12
-        outline = {"color": theme.INK, "width": np.where(marked, 3, 0.8 * (self.node_size >= 8)).tolist()}
+        positions = np.arange(len(self.names)) if only is None else only
+        nodes = self.placement.nodes[positions]
+        names = [self.names[position] for position in positions]
+        colours = class_colours(self.graph, nodes)
         if chosen is not None:
             halo = {"size": self.node_size + (12 if self.names_fit else 7), "color": theme.HIGHLIGHT}
-            self._markers(self.points[[chosen]], halo)
-        trace: PlotlyDict = {
-            "mode": "markers",
-            "hoverinfo": "text",
-            "hovertext": describe_nodes(graph, nodes),
-        }
+            self.draw_markers(self.points[[chosen]], halo)
+
+        trace: PlotlyDict = {"mode": "markers", "hoverinfo": "text"}
+        trace["hovertext"] = describe_nodes(self.graph, nodes)
         if self.names_fit:
-            font = {
-                "size": min(17, round(0.56 * self.node_size)),
-                "color": theme.ON_LIGHT if shading else theme.text_colours_on(colours),
-            }
+            text_colour = theme.ON_LIGHT if shading else theme.text_colours_on(colours)
+            font = {"size": min(17, round(0.56 * self.node_size)), "color": text_colour}
             trace |= {"mode": "markers+text", "text": list(map(escape_label, names)), "textfont": font}
-        elif len(names) <= _MAX_NAMED and self.node_size >= 16:
-            sides = np.array(self._labels[1])[some].tolist()
-            shown = [
-                escape_label(self._labels[0][i]) if side else "" for i, side in zip(some, sides, strict=True)
-            ]
-            trace |= {
-                "mode": "markers+text",
-                "text": shown,
-                "textfont": {"size": NAME_SIZE, "shadow": "auto"},
-            }
-            trace["textposition"] = [side or "bottom center" for side in sides]
+        elif len(names) <= _MAX_NODES_WITH_NAMES and self.node_size >= MIN_DIAMETER_FOR_NAMES:
+            trace |= self._outer_name_options(positions)
         if pick:
             trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
-        marker = {"size": self.node_size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
-        x, y = self.points[some].T
-        return self.panel.add(
-            name="nodes", x=to_json_list(x, 5), y=to_json_list(y, 5), marker=marker, cliponaxis=False, **trace
-        )
 
-    def values(self, values: Array | None) -> int:
-        """Each node's row of numbers, below or above it. Returns the trace's number."""
-        xs, ys = self.per_pixel * self._value_places[0].T
-        trace = self.panel.add_text(xs, ys, [] if values is None else self.value_texts(values), 14)
-        self.panel.builder.update_traces({trace: {"textfont": {"shadow": "auto"}}})  # it may lie on an edge
+        outline = {"color": theme.INK, "width": self._outline_widths(nodes, with_rings=not shading)}
+        marker = {"size": self.node_size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
+        coordinates = _coordinates(self.points[positions])
+        return self.panel.add(name="nodes", **coordinates, marker=marker, cliponaxis=False, **trace)
+
+    def draw_markers(self, points: Array, marker: PlotlyDict) -> int:
+        """Draw a decorative marker at each of the (n, 2) points, and return the trace's number."""
+        return self.panel.add(**_coordinates(points), mode="markers", marker=marker, cliponaxis=False)
+
+    def _outline_widths(self, nodes: Array, with_rings: bool) -> list[float]:
+        """Return the width of each node's outline, which is a thick ring for a training node."""
+        widths = np.full(len(nodes), 0.8 if self.node_size >= _MIN_DIAMETER_FOR_OUTLINE else 0.0)
+        if with_rings and self.node_size >= _MIN_DIAMETER_FOR_DETAILS:
+            widths[_is_training(self.graph, nodes)] = 3
+        return widths.tolist()
+
+    # Texts beside the nodes
+
+    def draw_values(self, values: Array | None) -> int:
+        """Write each node's row of values below or above it, and return the trace's number.
+
+        With None the trace starts without texts, for frames to fill with `value_texts`.
+        """
+        x, y = self.units_per_pixel * self._value_places.centres.T
+        trace = self.panel.add_text(x, y, [] if values is None else self.value_texts(values))
+        # A glow keeps a text legible where it lies on an edge.
+        self.panel.builder.update_traces({trace: {"textfont": {"shadow": "auto"}}})
         return trace
 
     def value_texts(self, values: Array) -> list[str]:
-        """All are empty if one of them has no room."""
-        room = self._value_places[1] * (values.shape[1] <= 4)
-        texts = [format_vector(row) for row in values.tolist()] if room else []
-        if not texts or 5.6 * max(map(len, texts)) > room:
-            return [""] * len(values)
-        return [text.strip("[]") if values.shape[1] == 1 else text for text in texts]
+        """Return a text for each row of the (n, k) values. All are empty if one of them has no room."""
+        n_nodes, n_columns = values.shape
+        max_width = self._value_places.max_width
+        if n_columns > _MAX_VALUES_PER_NODE or not max_width:
+            return [""] * n_nodes
+        texts = [format_vector(row) for row in values.tolist()]
+        character_width = 5.6
+        if character_width * max(map(len, texts), default=0) > max_width:
+            return [""] * n_nodes
+        if n_columns == 1:
+            return [text.strip("[]") for text in texts]
+        return texts
+
+    def value_hover_texts(self, values: Array) -> list[str]:
+        """Return hover texts that give each node's name with its one value."""
+        pairs = zip(self.names, values, strict=True)
+        return [escape_label(f"{name}: {format_decimal(value)}") for name, value in pairs]
+
+    def _outer_name_options(self, positions: Array) -> PlotlyDict:
+        """Return the trace options that write these nodes' names beside them, where there is room."""
+        texts = []
+        sides = []
+        for position in positions:
+            side = self._outer_names.sides[position]
+            texts.append(escape_label(self._outer_names.texts[position]) if side else "")
+            sides.append(side or "bottom center")
+        font = {"size": NAME_FONT_SIZE, "shadow": "auto"}
+        return {"mode": "markers+text", "text": texts, "textfont": font, "textposition": sides}
 
     @cached_property
-    def _value_places(self) -> tuple[Array, float]:
-        """In pixels: the places that leave most room, and how wide a text they leave room for."""
-        nodes = self.points / self.per_pixel
-        if not 0 < len(nodes) <= MAX_NODES_WITH_VALUES:
-            return nodes, 0
+    def _linked(self) -> Array:
+        """Whether an edge joins two drawn nodes in either direction, with the shape (n, n)."""
+        nodes = self.placement.nodes
+        return undirected_adjacency(self.graph)[nodes][:, nodes].toarray() > 0
 
-        def room(places: Array) -> float:
-            labels, discs = abs(places[:, None] - places), abs(places[:, None] - nodes)
-            np.fill_diagonal(labels[..., 1], np.inf)
-            beside_label = labels[..., 0][labels[..., 1] < 15] - 4
-            beside_node = 2 * discs[..., 0][discs[..., 1] < self.node_size / 2 + 6] - self.node_size
-            return float(min(110, *beside_label, *beside_node, np.inf))
+    @cached_property
+    def _outer_names(self) -> _OuterNames:
+        """The names with their sides. They are cut short only where that makes room for more of them.
 
-        across, up = (nodes[None, :, axis] - nodes[:, None, axis] for axis in (0, 1))
-        steep = np.sign(up) * (self._links & (abs(up) > 0.7 * abs(across)))
+        Nodes choose in the placement's order, which in a neighbourhood runs from the centre outwards.
+        """
+        corner = [self.panel.xaxis["range"][0], self.panel.yaxis["range"][0]]
+        pixels = (self.points - corner) / self.units_per_pixel
+        panel_size = (self.panel.width, self.panel.height)
 
-        def at(sides: tuple[int, ...]) -> Array:
-            return nodes + np.outer(sides, (0, self.node_size / 2 + 18)) + (0, 3)  # a loop stands above
+        def place(texts: list[str]) -> _OuterNames:
+            sides = choose_name_sides(pixels, self._linked, self.node_size, texts, panel_size, self.focus)
+            return _OuterNames(texts, sides)
 
-        # Below is preferred; but a name that does not fit its node may be there.
-        named = [""] * len(nodes) if self.names_fit else self._labels[1]
-        free = {"bottom": (1,), "top": (-1,)}
-        best = max(
-            product(*(free.get(side.partition(" ")[0], (-1, 1)) for side in named)),
-            key=lambda sides: (min(room(at(sides)), 80), -(steep == np.array(sides)[:, None]).sum()),
-        )
-        return at(best), room(at(best))
+        def omissions(names: _OuterNames) -> tuple[bool, int]:
+            is_focus_omitted = not names.sides[self.focus or 0]
+            return is_focus_omitted, names.sides.count("")
 
-    def _markers(self, points: Array, marker: PlotlyDict) -> None:
-        x, y = points.T
-        self.panel.add(
-            x=to_json_list(x, 5), y=to_json_list(y, 5), mode="markers", marker=marker, cliponaxis=False
-        )
+        long_texts = shorten_all(self.names, 30)
+        short_texts = shorten_all(self.names, 12)
+        if short_texts == long_texts:
+            return place(long_texts)
+        return min(place(long_texts), place(short_texts), key=omissions)
 
-
-def _scales(points: Array, panel: Panel) -> Array:
-    """The pixels to a unit at which the points would fill the panel's width, and its height."""
-    return np.subtract(panel.pixels, 90).clip(20) / np.ptp(points, axis=0).clip(1)
+    @cached_property
+    def _value_places(self) -> ValuePlaces:
+        pixels = self.points / self.units_per_pixel
+        if not 0 < len(pixels) <= MAX_NODES_WITH_VALUES:
+            return ValuePlaces(pixels, max_width=0)
+        name_sides = [""] * len(pixels) if self.names_fit else self._outer_names.sides
+        return choose_value_places(pixels, self._linked, self.node_size, name_sides)
 
 
-def _spacing(points: Array, panel: Panel) -> float:
-    """In pixels, between the nodes of a small graph where they stand close."""
-    if not 1 < len(points) <= _MOST_SPACED:
-        return np.inf
-    return float(_scales(points, panel).min() * np.percentile(KDTree(points).query(points, [2])[0], 20))
+def _coordinates(points: Array, digits: int = _COORDINATE_DIGITS) -> PlotlyDict:
+    x, y = points.T
+    return {"x": to_json_list(x, digits), "y": to_json_list(y, digits)}
 
 
-def _stretched(placement: Placement, panel: Panel) -> Placement:
-    """A long, crowded graph is drawn wider than it is, where the panel has the room."""
-    if _spacing(placement.points, panel) > 60:
-        return placement
-    scales = _scales(placement.points, panel)
-    return Placement(placement.nodes, placement.points * (scales / scales.min()).clip(1, 3))
+def _edge_width(n_edges: int) -> float:
+    if n_edges < 150:
+        return 1.6
+    return 0.9 if n_edges < 1000 else 0.4
+
+
+def _is_training(graph: Graph, nodes: Array) -> Array:
+    if graph.split is None:
+        return np.zeros(len(nodes), bool)
+    return graph.split[nodes] == Role.TRAIN
 
 
 def with_selection(
     traces: list[PlotlyDict], graph: Graph, placement: Placement, names: Sequence[str]
 ) -> list[PlotlyDict]:
-    """A network's traces, with one node or the edge between two lit up under the nodes."""
-    top = next(number for number, trace in enumerate(traces) if trace.get("name") == "nodes")
-    x, y = (placement.points[[graph.ids.index(name) for name in names if name in graph.ids]] * (1, -1)).T
-    halo = {"size": traces[top]["marker"]["size"] + 12, "color": theme.HIGHLIGHT}
-    lit = {"type": "scatter", "x": to_json_list(x), "y": to_json_list(y), "showlegend": False, "marker": halo}
-    lit |= {"mode": "lines" if len(names) > 1 else "markers", "line": {"width": 5, "color": theme.HIGHLIGHT}}
-    return [*traces[:top], lit, *traces[top:]]
-
-
-def class_colours(graph: Graph, nodes: Array) -> list[str]:
-    labels = np.full(len(nodes), NO_LABEL) if graph.labels is None else graph.labels[nodes]
-    colours = [*map(theme.colour, colour_numbers(graph)), theme.NODE]
-    return [colours[label] for label in labels.tolist()]
-
-
-def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
-    def describe(node: int, titles: Sequence[str]) -> str:
-        holes = {"name": graph.ids[node], "degree": format_decimal(graph.degrees[node])}
-        if graph.labels is None or graph.labels[node] == NO_LABEL:
-            return escape_label(_("{name}: degree {degree}", **holes))
-        return escape_label(_("{name}: {label}, degree {degree}", label=titles[graph.labels[node]], **holes))
-
-    def describe_all() -> list[str]:
-        return list(map(partial(describe, titles=graph.class_titles), nodes.tolist()))
-
-    return cached(
-        ("described", graph_cache_key(graph), array_digest(nodes), current_language.get()), describe_all
-    )
-
-
-def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
-    """Left out where there are more classes than colours."""
-    if 0 < len(graph.classes) <= len(theme.PALETTE):
-        panel.builder.show_legend()
-        entry: PlotlyDict = {
-            "x": [None],
-            "y": [None],
-            "mode": "markers",
-            "showlegend": True,
-            "legendrank": 2000,
-        }
-        if title:  # as an entry, since Plotly leaves a legend's own title out when it decides to wrap
-            panel.add(name=title, marker={"color": "rgba(0,0,0,0)"}, **entry)
-        for number, name in zip(colour_numbers(graph), shorten_all(graph.class_titles, 22), strict=True):
-            marker = {"size": 11, "color": theme.colour(number)}
-            panel.add(name=escape_label(name), marker=marker, **entry)
-
-
-def add_class_key(panel: Panel, graph: Graph) -> None:
-    """A legend of the classes in a panel of its own, for a figure whose legend names other things."""
-    if 0 < len(graph.classes) <= len(theme.PALETTE):
-        width, names = panel.pixels[0], shorten_all(graph.class_titles, 22)
-        xs, lines, x, line = list[float](), list[int](), 8.0, 0
-        for room in (26 + 7 * display_width(name) for name in names):
-            x, line = (x, line) if x + room <= width else (8.0, line + 1)
-            xs, lines, x = [*xs, x], [*lines, line], x + room
-        panel.set_ranges((0, width), (max(line + 0.5, 1.5), -0.5))
-        marker = {"size": 11, "color": list(map(theme.colour, colour_numbers(graph)))}
-        look: PlotlyDict = {
-            "mode": "markers+text",
-            "textposition": "middle right",
-            "textfont": {"size": 13},
-            "cliponaxis": False,
-        }
-        panel.add(x=xs, y=lines, marker=marker, text=list(map(escape_label, names)), **look)
-
-
-def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
-    """The room that ``add_class_legend`` needs. Plotly gives every entry the width of the longest."""
-    if not 0 < len(graph.classes) <= len(theme.PALETTE):
-        return 0
-    entry = 45 + 6.5 * max(map(display_width, shorten_all(graph.class_titles, 22)))
-    return 6 + 21 * int(np.ceil((len(graph.classes) + titled) / max(1, share * PAGE_WIDTH // entry)))
+    """Return a network's traces with one named node, or the edge between two, highlighted under the nodes."""
+    nodes_trace = next(number for number, trace in enumerate(traces) if trace.get("name") == "nodes")
+    selected = [graph.ids.index(name) for name in names if name in graph.ids]
+    highlight = {
+        "type": "scatter",
+        **_coordinates(placement.points[selected] * _FLIP_Y, digits=6),
+        "showlegend": False,
+        "marker": {"size": traces[nodes_trace]["marker"]["size"] + 12, "color": theme.HIGHLIGHT},
+        "mode": "lines" if len(names) > 1 else "markers",
+        "line": {"width": 5, "color": theme.HIGHLIGHT},
+    }
+    return [*traces[:nodes_trace], highlight, *traces[nodes_trace:]]
 
 
 def add_node_cloud(panel: Panel, graph: Graph, nodes: Array, points: Array) -> int:
-    """Nodes as points, coloured by label and hollow without one. Training nodes have a ring."""
-    size = 15 if len(nodes) <= 50 else 9 if len(nodes) <= 300 else 6
-    marked = np.zeros(len(nodes), bool) if graph.split is None else graph.split[nodes] == Role.TRAIN
-    line = {"color": theme.INK, "width": np.where(marked & (size > 9), 2.5, 0.5 * (size > 6)).tolist()}
-    marker = {"size": size, "color": class_colours(graph, nodes), "opacity": 0.85, "line": line}
-    if graph.labels is not None and (unknown := graph.labels[nodes] == NO_LABEL).any():
-        marker["color"] = np.where(unknown, theme.PAPER, class_colours(graph, nodes)).tolist()
-        line["width"] = np.maximum(np.array(line["width"]), unknown).tolist()
-    x, y = (to_json_list(column, 4) for column in points.T)
-    hover = describe_nodes(graph, nodes)
-    return panel.add(name="nodes", x=x, y=y, mode="markers", marker=marker, hoverinfo="text", hovertext=hover)
+    """Draw nodes as dots at the (n, 2) points, without edges, and return the trace's number.
+
+    A node has its class's colour, or is hollow if it has no label. Among few nodes, those that train have a
+    ring.
+    """
+    if len(nodes) <= 50:
+        size = 15
+        outline_widths = np.where(_is_training(graph, nodes), 2.5, 0.5)
+    elif len(nodes) <= 300:
+        size = 9
+        outline_widths = np.full(len(nodes), 0.5)
+    else:
+        size = 6
+        outline_widths = np.zeros(len(nodes))
+    colours = class_colours(graph, nodes)
+    if graph.labels is not None:
+        is_unlabelled = graph.labels[nodes] == NO_LABEL
+        if is_unlabelled.any():
+            colours = np.where(is_unlabelled, theme.PAPER, colours).tolist()
+            outline_widths[is_unlabelled] = outline_widths[is_unlabelled].clip(min=1)
+    outline = {"color": theme.INK, "width": outline_widths.tolist()}
+    return panel.add(
+        name="nodes",
+        **_coordinates(points, digits=4),
+        mode="markers",
+        marker={"size": size, "color": colours, "opacity": 0.85, "line": outline},
+        hoverinfo="text",
+        hovertext=describe_nodes(graph, nodes),
+    )
+
+
+def describe_nodes(graph: Graph, nodes: Array) -> list[str]:
+    """Return the hover text of each of these nodes: its name, class and degree."""
+
+    def describe(node: int, class_titles: Sequence[str]) -> str:
+        name = graph.ids[node]
+        degree = format_decimal(graph.degrees[node])
+        if graph.labels is None or graph.labels[node] == NO_LABEL:
+            return _("{name}: degree {degree}", name=name, degree=degree)
+        label = class_titles[graph.labels[node]]
+        return _("{name}: {label}, degree {degree}", name=name, label=label, degree=degree)
+
+    def describe_all() -> list[str]:
+        class_titles = graph.class_titles
+        return [escape_label(describe(node, class_titles)) for node in nodes.tolist()]
+
+    key = ("described", graph_cache_key(graph), array_digest(nodes), current_language.get())
+    return cached(key, describe_all)
+
+
+# Classes
+
+
+def class_palette(graph: Graph) -> list[str]:
+    """Return the colour of each of the graph's classes."""
+    return [theme.colour(number) for number in colour_numbers(graph)]
+
+
+def class_colours(graph: Graph, nodes: Array) -> list[str]:
+    """Return the colour of each of these nodes' classes."""
+    labels = np.full(len(nodes), NO_LABEL) if graph.labels is None else graph.labels[nodes]
+    colours = [*class_palette(graph), theme.NODE]  # NO_LABEL is −1, and so picks the last colour.
+    return [colours[label] for label in labels.tolist()]
+
+
+def has_class_legend(graph: Graph) -> bool:
+    """Return whether the graph has classes, and no more of them than there are colours."""
+    return 0 < len(graph.classes) <= len(theme.PALETTE)
+
+
+def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
+    """Add the classes to the figure's legend, unless there are more classes than colours."""
+    if not has_class_legend(graph):
+        return
+    panel.builder.show_legend()
+    entry: PlotlyDict = {"x": [None], "y": [None], "mode": "markers", "showlegend": True, "legendrank": 2000}
+    if title:
+        # The title is an entry, since Plotly leaves a legend's own title out when it decides to wrap.
+        panel.add(name=title, marker={"color": theme.TRANSPARENT}, **entry)
+    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+    for name, colour in zip(names, class_palette(graph), strict=True):
+        panel.add(name=escape_label(name), marker={"size": _LEGEND_MARKER_SIZE, "color": colour}, **entry)
+
+
+def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
+    """Return the pixels that `add_class_legend` needs under a figure of this share of the page's width."""
+    if not has_class_legend(graph):
+        return 0
+    # Plotly gives every entry the width of the longest.
+    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+    entry_width = 45 + 6.5 * max(map(display_width, names))
+    entries_per_line = max(1, share * PAGE_WIDTH // entry_width)
+    n_entries = len(names) + 1 if titled else len(names)
+    line_height = 21
+    return 6 + line_height * int(np.ceil(n_entries / entries_per_line))
+
+
+def add_class_key(panel: Panel, graph: Graph) -> None:
+    """Fill a panel with a key to the classes, for a figure whose legend names other things."""
+    if not has_class_legend(graph):
+        return
+    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+    indent = 8.0
+    x = indent
+    line = 0
+    entry_xs = []
+    entry_lines = []
+    for name in names:
+        entry_width = 26 + 7 * display_width(name)
+        if x + entry_width > panel.width:
+            x = indent
+            line += 1
+        entry_xs.append(x)
+        entry_lines.append(line)
+        x += entry_width
+    panel.set_ranges((0, panel.width), (max(line + 0.5, 1.5), -0.5))
+    panel.add(
+        x=entry_xs,
+        y=entry_lines,
+        marker={"size": _LEGEND_MARKER_SIZE, "color": class_palette(graph)},
+        text=list(map(escape_label, names)),
+        mode="markers+text",
+        textposition="middle right",
+        textfont={"size": 13},
+        cliponaxis=False,
+    )

@@ -1,8 +1,12 @@
-"""Colours. Figures are built in the light ones; the browser swaps in ``DARK`` when its theme is dark."""
+"""Colours and fonts.
+
+Figures are built in the light colours. The browser swaps in those of ``DARK`` when its theme is dark.
+"""
 
 from collections.abc import Iterable
 from colorsys import hls_to_rgb
 from functools import lru_cache
+from typing import NamedTuple
 
 PAPER = "#ffffff"
 INK = "#1b2433"
@@ -15,10 +19,14 @@ NODE = "#cfe0f7"
 ACCENT = "#1d5fc2"
 DEEP = "#0b3478"
 HIGHLIGHT = "#d9480f"
-COOL, WARM = "#6aa5ee", "#f3a668"
-#: Text on a node's own colour, which is the same in both themes.
-ON_LIGHT, ON_DARK = "#101722", "#fefefe"
+COOL = "#6aa5ee"
+WARM = "#f3a668"
+TRANSPARENT = "rgba(0,0,0,0)"
+#: These are for text on a node. A node's colour is the same in both themes, so they are never swapped.
+ON_LIGHT = "#101722"
+ON_DARK = "#fefefe"
 
+#: Each light colour with its replacement in the dark theme.
 DARK = {
     PAPER: "#11161f",
     INK: "#e8edf5",
@@ -34,55 +42,84 @@ DARK = {
     WARM: "#a04c12",
 }
 
-#: Okabe and Ito's palette for colour-blind readers, then some of Paul Tol's.
+#: Classes take Okabe and Ito's palette for colour-blind readers, and then some of Paul Tol's colours.
 PALETTE = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
     "#8c8c8c", "#e3d43a", "#882255", "#7766cc", "#999933", "#44aa99",
 )  # fmt: skip
-#: Runs are told apart by other colours than classes are.
+#: Training runs have a palette of their own, so that a run is not taken for a class.
 RUN_COLOURS = (
     ACCENT, HIGHLIGHT, "#8a5cd0", "#0f9488", "#a8841c", "#d6409f", "#5c940d", "#22a7d9", "#8d5a3b", "#7d7d7d",
 )  # fmt: skip
+
+#: Plotly's colour scale is a list of stops, each a position between 0 and 1 and a colour.
+ColourScale = list[list[object]]
+
+
+class CellScales(NamedTuple):
+    """The colour scales for a matrix without negative values, and for one with them."""
+
+    unsigned: ColourScale
+    signed: ColourScale
+
+
 SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
-#: For cells with a number in them, which must be legible on every shade. Without and with negative values.
-BEHIND_TEXT = ([[0, EMPTY], [1, COOL]], [[0, WARM], [0.5, EMPTY], [1, COOL]])
-#: For nodes with a number written in them, in both themes.
+#: These are for cells with a number in them, which must be legible on every shade.
+BEHIND_TEXT = CellScales(unsigned=[[0, EMPTY], [1, COOL]], signed=[[0, WARM], [0.5, EMPTY], [1, COOL]])
+#: This is for nodes with a number written in them. It is the same in both themes.
 COLD_TO_HOT = [[0, "#4f9df0"], [0.5, "#eceef2"], [1, "#f58b33"]]
-#: For nodes shaded by a number. One hue, which the first nine classes lack, so that it is never taken for a
-#: class; and light enough for dark text.
+#: This is for nodes that are shaded by a number. None of the first nine classes has its hue, so a shade is
+#: never taken for a class, and it is light enough for dark text.
 SHADES = [[0, "#fbf8ff"], [0.5, "#cdb0f2"], [1, "#9658e6"]]
 
 PRINT_FONT = '"Segoe UI", Helvetica, Arial, sans-serif'
 FONT = f'"Source Sans", "Source Sans Pro", {PRINT_FONT}'
 
+#: Hues that advance by the golden ratio never repeat, and stay well spread.
+_HUE_STEP = 0.618034
+_LIGHTNESSES = (0.35, 0.55, 0.75)
+_SATURATION = 0.6
+#: A tint fades to this level and not to 255, because the dark theme would swap pure white.
+_NEARLY_WHITE = 254
+#: A colour takes dark text if its perceived brightness, from 0 to 255, is above this.
+_LIGHT_FROM = 135
+
 
 def colour(number: int) -> str:
-    """Of a class or a curve. A node without a class has the number −1."""
+    """Return the colour of a class or a curve. A node without a class has the number −1."""
     return NODE if number < 0 else PALETTE[number % len(PALETTE)]
 
 
 def distinct_colours(numbers: Iterable[int]) -> list[str]:
-    """The palette, and past its end further hues, so that no two numbers share a colour."""
+    """Return a colour for each number, with further hues past the palette's end so that none repeats."""
+    return [_distinct_colour(number) for number in numbers]
 
-    def beyond(number: int) -> str:
-        parts = hls_to_rgb(number * 0.618034 % 1, (0.35, 0.55, 0.75)[number % 3], 0.6)
-        return "#" + bytes(round(255 * part) for part in parts).hex()
 
-    return [PALETTE[number] if number < len(PALETTE) else beyond(number) for number in numbers]
+def _distinct_colour(number: int) -> str:
+    if number < len(PALETTE):
+        return PALETTE[number]
+    hue = number * _HUE_STEP % 1
+    lightness = _LIGHTNESSES[number % len(_LIGHTNESSES)]
+    channels = hls_to_rgb(hue, lightness, _SATURATION)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 
 @lru_cache(4096)
 def tint(code: str, strength: float) -> str:
-    """The colour, thinned with white. It is never quite white, which the dark theme would swap."""
-    return "#" + bytes(round(254 - strength * (254 - part)) for part in bytes.fromhex(code[1:])).hex()
+    """Mix a hex colour with white. A ``strength`` of 1 keeps the colour, and 0 gives nearly white."""
+    channels = bytes.fromhex(code[1:])
+    tinted = (round(_NEARLY_WHITE - strength * (_NEARLY_WHITE - channel)) for channel in channels)
+    return "#" + bytes(tinted).hex()
 
 
 def text_colours_on(colours: Iterable[str]) -> list[str]:
-    return list(map(_text_on, colours))
+    """Return a legible text colour for each of these hex background colours."""
+    return list(map(_text_colour_on, colours))
 
 
 @lru_cache(4096)
-def _text_on(code: str) -> str:
+def _text_colour_on(code: str) -> str:
     red, green, blue = bytes.fromhex(code[1:])
-    return ON_LIGHT if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else ON_DARK
+    brightness = 0.3 * red + 0.59 * green + 0.11 * blue
+    return ON_LIGHT if brightness > _LIGHT_FROM else ON_DARK
