@@ -1,1 +1,1 @@
-"""The Graph page, and Home's picture of the graph."""
+"""The Graph page, where a graph is drawn, edited, loaded and saved."""

@@ -1,4 +1,4 @@
-"""What holds of the graph itself."""
+"""Measurements of the graph itself, apart from any operator or model."""
 
 from dataclasses import dataclass
 
@@ -12,49 +12,61 @@ from gcn_core.runtime.cache import cached
 
 @dataclass(frozen=True)
 class GraphStructure:
-    """Arrows are ignored."""
+    """The number of connected components and the homophily. Both ignore the edges' directions."""
 
     components: int
     homophily: float | None
 
     @classmethod
     def of(cls, graph: Graph) -> "GraphStructure":
-        return cached(
-            ("shape", graph.fingerprint),
-            lambda: cls(len(np.unique(components(graph.adjacency))), homophily(graph)),
-        )
+        """Measure the graph, or take the result from the cache."""
+
+        def measure() -> GraphStructure:
+            n_components = len(np.unique(components(graph.adjacency)))
+            return cls(n_components, homophily(graph))
+
+        return cached(("shape", graph.fingerprint), measure)
 
 
 @dataclass(frozen=True)
 class Degrees:
+    """The lowest, median and highest degree."""
+
     low: float
     median: float
     high: float
 
     @classmethod
     def of(cls, graph: Graph) -> "Degrees":
-        return cls(*np.percentile(graph.degrees, [0, 50, 100]).tolist())
+        """Measure a graph that has at least one node."""
+        low, median, high = np.percentile(graph.degrees, [0, 50, 100]).tolist()
+        return cls(low, median, high)
 
     @property
-    def regular(self) -> bool:
+    def is_regular(self) -> bool:
+        """Whether all nodes have the same degree, to within rounding."""
         return self.low >= (1 - 1e-9) * self.high
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """``nodes`` are those shown, the centre first. ``others`` lie within so many hops, whichever way."""
+    """The nodes within some hops of a centre, where a hop may go against an arrow."""
 
+    #: The nodes that are shown, starting with the centre.
     nodes: Array
     hops: int
+    #: How many nodes besides the centre are within reach, shown or not.
     others: int
 
     @classmethod
-    def of(cls, graph: Graph, centre: int, hops: int, most: int) -> "Neighbourhood":
-        nodes, total = neighbourhood(graph, centre, hops, most)
-        return cls(nodes, hops, total - 1)
+    def of(cls, graph: Graph, centre: int, hops: int, max_shown: int) -> "Neighbourhood":
+        """Find the nodes around the centre, and keep the nearest ``max_shown``."""
+        nodes, n_within_reach = neighbourhood(graph, centre, hops, max_shown)
+        return cls(nodes, hops, others=n_within_reach - 1)
 
 
 def unused_columns(graph: Graph) -> list[str]:
-    """The names of the node columns that are neither features nor the labels."""
-    features, labels = set(graph.feature_names), tuple(class_names(graph))
+    """Return the names of the node columns that are neither features nor the labels."""
+    features = set(graph.feature_names)
+    labels = tuple(class_names(graph))
     return [name for name, cells in graph.attributes.items() if name not in features and cells != labels]

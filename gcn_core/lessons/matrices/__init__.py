@@ -1,1 +1,1 @@
-"""The Matrices page: Â, and why it is made so."""
+"""The Matrices page, which shows the operator Â and why it is built the way it is."""

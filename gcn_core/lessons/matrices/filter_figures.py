@@ -1,12 +1,22 @@
-"""Signals on a graph, beside their frequencies."""
+"""The figures of the Filters view, which show signals on a graph beside their frequencies."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    Interval,
+    Panel,
+    PlotlyDict,
+    TraceChanges,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext, position_in
@@ -16,171 +26,263 @@ from gcn_core.maths.filters import FourierBasis
 from gcn_core.text.notation import format_decimal, format_percent
 from gcn_core.text.translation import _, ngettext
 
-_STEMS = 50
-_ALL = np.linspace(0, 2, 201)
+#: Frequencies are merged into at most this many stems.
+_MAX_STEMS = 50
+#: A filter's curve is drawn through these frequencies, which span all that a graph can have.
+_FREQUENCY_GRID = np.linspace(0, 2, 201)
+#: A frequency panel's y axis goes this far beyond its values.
+_Y_PADDING = 0.08
+#: The panels beside the networks start this high, to leave room for an axis and its title.
+_ABOVE_AXIS = (0.13, 1)
+#: Larger graphs get faint edges.
+_MAX_NODES_WITH_FULL_EDGES = 150
+
+
+class Accuracy(NamedTuple):
+    """A propagation rule's accuracy on Cora as text, measured here and published by Kipf and Welling."""
+
+    ours: str
+    published: str
 
 
 @dataclass(frozen=True)
-class _Shaded:
-    """A graph with a number on each node."""
+class _SignalPanel:
+    """A network whose nodes are shaded by a signal, which is one number for each node."""
 
     network: NetworkPanel
-    trace: int
+    nodes_trace: int
 
     @classmethod
-    def on(
+    def create(
         cls,
         builder: FigureBuilder,
         context: ViewContext[MatricesSettings],
-        x: tuple[float, float],
-        y: tuple[float, float],
         title: str,
+        x: Interval,
+        y: Interval = (0, 1),
         pick: str = "",
         chosen: int | None = None,
-    ) -> "_Shaded":
+    ) -> "_SignalPanel":
         network = NetworkPanel.create(builder, context.graph, context.placement, x, y, title)
-        network.draw_edges(faint=context.graph.n_nodes > 150)
-        if context.graph.weighted and pick:
+        network.draw_edges(faint=context.graph.n_nodes > _MAX_NODES_WITH_FULL_EDGES)
+        if context.graph.weighted and pick:  # Only the panel that can be clicked shows the weights.
             network.draw_weights()
         shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
-        return cls(network, network.draw_nodes(position_in(context.placement, chosen), pick, shading))
+        nodes_trace = network.draw_nodes(position_in(context.placement, chosen), pick, shading)
+        return cls(network, nodes_trace)
 
-    def showing(self, values: Array, fullest: float) -> dict[int, PlotlyDict]:
-        own = values[self.network.placement.nodes]
-        own = np.where(abs(own) > 1e-12 * fullest, own, 0)
-        hover = [
-            escape_label(f"{name}: {format_decimal(x)}")
-            for name, x in zip(self.network.names, own, strict=True)
-        ]
-        return {self.trace: {"marker": {"color": to_json_list(own / (fullest or 1), 3)}, "hovertext": hover}}
+    def trace_changes(self, signal: Array, colour_limit: float | None = None) -> TraceChanges:
+        """Return the changes that show a signal. By default its largest value gets the fullest colour."""
+        if colour_limit is None:
+            colour_limit = abs(signal).max()
+        values = signal[self.network.placement.nodes]
+        values = np.where(abs(values) > 1e-12 * colour_limit, values, 0)
+        shades = to_json_list(values / (colour_limit or 1), digits=3)
+        hover_texts = self.network.value_hover_texts(values)
+        return {self.nodes_trace: {"marker": {"color": shades}, "hovertext": hover_texts}}
 
 
-def _frequency_panel(
-    builder: FigureBuilder, x: tuple[float, float], title: str, y: tuple[float, float]
-) -> Panel:
+def _add_frequency_panel(builder: FigureBuilder, title: str, x: Interval, highest_value: float = 1) -> Panel:
     xaxis = plots.axis(_("Frequency λ"), range=[-0.04, 2.04], dtick=0.5, showgrid=False)
-    yaxis = {"range": list(y), "dtick": 0.5, "zeroline": True, "zerolinecolor": theme.EDGE}
-    return builder.add_panel(x, (0.13, 1), title, xaxis, yaxis)
+    y_range = [-1 - _Y_PADDING, highest_value + _Y_PADDING]
+    yaxis = {"range": y_range, "dtick": 0.5, "zeroline": True, "zerolinecolor": theme.EDGE}
+    return builder.add_panel(x, _ABOVE_AXIS, title, xaxis, yaxis)
 
 
 def filtering_figure(
     context: ViewContext[MatricesSettings],
-    waves: FourierBasis,
+    basis: FourierBasis,
     highest: HighestFrequency,
-    found: Sequence[FilteredSignal],
+    filtered: Sequence[FilteredSignal],
     captions: Sequence[str],
 ) -> PlotlyDict:
-    builder, given, loops = FigureBuilder(1, 380, (4, 4, 28, 4)), found[0].values, context.settings.loops
-    before = _Shaded.on(builder, context, (0, 0.29), (0, 1), _("The signal x"), "paint")
-    panel = _frequency_panel(builder, (0.335, 0.69), _("Its waves, and (1 − λ)ᵏ"), (-1.08, 1.08))
-    after = _Shaded.on(builder, context, (0.71, 1), (0, 1), _("After k layers"))
-    builder.update_traces(before.showing(given, abs(given).max()))
+    """Draw a signal, its spectrum, and what layers make of both, with a frame for each of ``filtered``.
 
-    for at, label, is_on, height in (
-        (highest.looped, _("highest, with loops"), loops, -0.72),
-        (highest.plain, _("highest, without"), not loops, -0.92),
-    ):
-        colour = theme.INK if is_on else theme.MUTED
-        line = {"color": colour, "width": 2 if is_on else 1, "dash": "solid" if is_on else "dot"}
-        panel.add(x=[at, at], y=[height - 0.08, 0], mode="lines", line=line)
-        panel.add_text(
-            [at + (0.03 if at < 1 else -0.03)],
-            [height],
-            [label],
-            13,
-            f"middle {'right' if at < 1 else 'left'}",
-            colour,
-        )
+    The first of ``filtered`` is the signal itself, after no layers.
+    """
+    signal = filtered[0].values
+    builder = FigureBuilder(height=380, margin=(4, 4, 28, 4))
+    before = _SignalPanel.create(builder, context, _("The signal x"), x=(0, 0.29), pick="paint")
+    spectrum = _add_frequency_panel(builder, _("Its waves, and (1 − λ)ᵏ"), x=(0.335, 0.69))
+    after = _SignalPanel.create(builder, context, _("After k layers"), x=(0.71, 1))
+    builder.update_traces(before.trace_changes(signal))
 
-    groups, amplitudes = waves.groups(_STEMS), waves.amplitudes(given)
-    places = np.bincount(groups, waves.frequencies) / np.bincount(groups)
-    tallest = np.sqrt(np.bincount(groups, amplitudes**2).max()) or 1.0
+    loops = context.settings.loops
+    _mark_frequency(spectrum, highest.with_loops, _("highest, with loops"), y=-0.72, is_in_use=loops)
+    _mark_frequency(spectrum, highest.without_loops, _("highest, without"), y=-0.92, is_in_use=not loops)
 
-    def heights(k: int) -> list[float]:
-        sizes = np.sqrt(np.bincount(groups, (amplitudes * (1 - waves.frequencies) ** k) ** 2)) / tallest
-        return to_json_list((sizes * np.where(places > 1, (-1) ** k, 1)).round(9), 4)
-
-    def stems(name: str, colour: str) -> int:
-        look = {"marker": {"color": colour}, "width": 0.032, "hovertemplate": "λ = %{x:.3f}: %{y:.3f}"}
-        return panel.add("bar", name=name, x=to_json_list(places), y=heights(0), **look)
-
+    stems = _Stems.of(basis, signal)
     builder.layout["barmode"] = "overlay"
-    stems(_("before"), theme.EDGE)
-    kept = stems(_("after"), theme.ACCENT)
-    response = plots.add_curve(panel, "(1 − λ)ᵏ", _ALL, 1 - _ALL, theme.HIGHLIGHT, showlegend=False)
-    states = [
-        after.showing(each.values, abs(given).max())
-        | {kept: {"y": heights(each.layers)}, response: {"y": to_json_list((1 - _ALL) ** each.layers, 4)}}
-        for each in found
-    ]
-    for each, state, caption in zip(found, states, captions, strict=True):
-        builder.add_frame(ngettext("{n} layer", "{n} layers", each.layers), state, 1, caption)
-    builder.update_traces(states[0])
+    stems.add_to(spectrum, _("before"), theme.EDGE)
+    stems_trace = stems.add_to(spectrum, _("after"), theme.ACCENT)
+    factors = 1 - _FREQUENCY_GRID
+    curve_trace = plots.add_curve(
+        spectrum, "(1 − λ)ᵏ", _FREQUENCY_GRID, factors, theme.HIGHLIGHT, showlegend=False
+    )
+
+    frames = []
+    for state, caption in zip(filtered, captions, strict=True):
+        changes = after.trace_changes(state.values, colour_limit=abs(signal).max())
+        changes[stems_trace] = {"y": stems.heights(state.layers)}
+        changes[curve_trace] = {"y": to_json_list(factors**state.layers, digits=4)}
+        builder.add_frame(
+            ngettext("{n} layer", "{n} layers", state.layers), changes, seconds=1, caption=caption
+        )
+        frames.append(changes)
+    builder.update_traces(frames[0])
     return builder.figure()
 
 
-def waves_figure(
-    context: ViewContext[MatricesSettings], given: Array, parts: Sequence[SignalComponent]
-) -> PlotlyDict:
-    builder, rows = FigureBuilder(1, 440, (4, 4, 28, 4)), 1 if len(parts) < 4 else 2
-    columns = -(-(len(parts) + 1) // rows)
+def _mark_frequency(panel: Panel, frequency: float, label: str, y: float, is_in_use: bool) -> None:
+    """Draw a line down from a frequency, with a label at the height ``y`` on the side that has more room."""
+    if is_in_use:
+        colour = theme.INK
+        line = {"color": colour, "width": 2, "dash": "solid"}
+    else:
+        colour = theme.MUTED
+        line = {"color": colour, "width": 1, "dash": "dot"}
+    panel.add(x=[frequency, frequency], y=[y - 0.08, 0], mode="lines", line=line)
+    if frequency < 1:
+        panel.add_text([frequency + 0.03], [y], [label], size=13, at="middle right", colour=colour)
+    else:
+        panel.add_text([frequency - 0.03], [y], [label], size=13, at="middle left", colour=colour)
 
-    def at(number: int) -> tuple[tuple[float, float], tuple[float, float]]:
-        row, column = divmod(number, columns)
-        bottom = 1 - (row + 1) / rows
-        return (column / columns, (column + 0.96) / columns), (bottom, 1 - row / rows - 0.07 * row)
 
-    signal = _Shaded.on(builder, context, *at(0), _("The signal x"), "paint")
-    builder.update_traces(signal.showing(given, abs(given).max()))
-    for number, part in enumerate(parts, 1):
-        holes = {
-            "frequency": format_decimal(round(part.frequency, 4)),
-            "share": format_percent(round(part.share, 3)),
-        }
-        title = _("λ = {frequency}: {share} of x", **holes) if given.any() else f"λ = {holes['frequency']}"
-        builder.update_traces(
-            _Shaded.on(builder, context, *at(number), title).showing(part.shape, abs(part.shape).max())
+@dataclass(frozen=True, eq=False)
+class _Stems:
+    """A signal's spectrum as a stem plot, in which waves of nearby frequencies share a stem."""
+
+    #: These three have one entry for each wave.
+    frequencies: Array
+    amplitudes: Array
+    stem_of_wave: Array
+    #: The mean frequency of each stem's waves.
+    positions: Array
+
+    @classmethod
+    def of(cls, basis: FourierBasis, signal: Array) -> "_Stems":
+        stem_of_wave = basis.groups(_MAX_STEMS)
+        positions = np.bincount(stem_of_wave, basis.frequencies) / np.bincount(stem_of_wave)
+        return cls(basis.frequencies, basis.amplitudes(signal), stem_of_wave, positions)
+
+    def heights(self, layers: int) -> list[float]:
+        """Return the stems' heights after so many layers, where the tallest before any layer is 1."""
+        tallest = self._sizes(self.amplitudes).max() or 1.0
+        sizes = self._sizes(self.amplitudes * (1 - self.frequencies) ** layers) / tallest
+        signs = np.where(self.positions > 1, (-1) ** layers, 1)
+        return to_json_list((sizes * signs).round(9), digits=4)
+
+    def add_to(self, panel: Panel, name: str, colour: str) -> int:
+        """Draw the stems as they are before any layer, and return their trace's number."""
+        return panel.add(
+            "bar",
+            name=name,
+            x=to_json_list(self.positions),
+            y=self.heights(layers=0),
+            marker={"color": colour},
+            width=0.032,
+            hovertemplate="λ = %{x:.3f}: %{y:.3f}",
         )
+
+    def _sizes(self, amplitudes: Array) -> Array:
+        return np.sqrt(np.bincount(self.stem_of_wave, amplitudes**2))
+
+
+def waves_figure(
+    context: ViewContext[MatricesSettings], signal: Array, components: Sequence[SignalComponent]
+) -> PlotlyDict:
+    """Draw a grid of networks: the signal first, and then each of its components."""
+    builder = FigureBuilder(height=440, margin=(4, 4, 28, 4))
+    n_panels = len(components) + 1
+    n_rows = 1 if n_panels <= 4 else 2
+    n_columns = math.ceil(n_panels / n_rows)
+
+    def add_signal(number: int, title: str, values: Array, pick: str = "") -> None:
+        row, column = divmod(number, n_columns)
+        x = (column / n_columns, (column + 0.96) / n_columns)
+        room_for_title = 0.07 * row  # The first row's titles are in the margin.
+        y = (1 - (row + 1) / n_rows, 1 - row / n_rows - room_for_title)
+        panel = _SignalPanel.create(builder, context, title, x, y, pick)
+        builder.update_traces(panel.trace_changes(values))
+
+    add_signal(0, _("The signal x"), signal, pick="paint")
+    for number, component in enumerate(components, start=1):
+        frequency = format_decimal(round(component.frequency, 4))
+        if signal.any():
+            share = format_percent(round(component.share, 3))
+            title = _("λ = {frequency}: {share} of x", frequency=frequency, share=share)
+        else:
+            title = f"λ = {frequency}"
+        add_signal(number, title, component.shape)
     return builder.figure()
 
 
 def fitting_figure(
     context: ViewContext[MatricesSettings],
     node: int,
-    found: Mapping[str, FittedFilter],
-    accuracies: Sequence[tuple[str, str]],
+    fits: Mapping[str, FittedFilter],
+    accuracies: Sequence[Accuracy],
     captions: Sequence[str],
 ) -> PlotlyDict:
-    """A frame for each step. ``accuracies``, ours and the published, belong to all but the first."""
-    builder, steps = FigureBuilder(1, 370, (40, 4, 28, 4)), list(found.values())
-    curves = [each.response(_ALL) for each in steps]
-    panel = _frequency_panel(builder, (0, 0.3), _("The filter g(λ)"), (-1.08, max(1, np.max(curves)) + 0.08))
-    plots.add_curve(panel, _("chosen"), _ALL, curves[0], theme.EDGE, "dash", 2, showlegend=False)
-    curve = plots.add_curve(panel, _("in use"), _ALL, curves[0], theme.HIGHLIGHT, showlegend=False)
-    marker = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
-    dots = panel.add(x=[], y=[], mode="markers", marker=marker)
-    echo = _Shaded.on(builder, context, (0.315, 0.645), (0, 1), _("What it makes of a spike"), "node", node)
+    """Draw a filter's curve, its impulse response and its accuracy, with a frame for each step towards Â.
 
-    table = builder.add_panel(
-        (0.66, 1), (0.13, 1), _("Table 3: accuracy on Cora (%)"), HIDDEN_AXIS, HIDDEN_AXIS
+    Parameters
+    ----------
+    node
+        The node on which the impulse stands.
+    fits
+        Each step's filter, by the step's title. The first is the target.
+    accuracies
+        One for each step after the first.
+    """
+    builder = FigureBuilder(height=370, margin=(40, 4, 28, 4))
+    curves = [fit.response(_FREQUENCY_GRID) for fit in fits.values()]
+    target = curves[0]
+    panel = _add_frequency_panel(
+        builder, _("The filter g(λ)"), x=(0, 0.3), highest_value=max(1, np.max(curves))
     )
-    table.set_ranges((0, 1), (len(accuracies) - 0.5, -1.2))
-    band = table.add(x=[0, 1], y=[None] * 2, mode="lines", line={"color": theme.GRID, "width": 40})
-    lines = np.arange(len(accuracies))
-    table.add_text(0.02 + 0 * lines, lines, list(found)[1:], 15, "middle right")
-    for x, column in zip((0.8, 0.98), zip((_("here"), "Kipf"), *accuracies, strict=True), strict=True):
-        table.add_text([x] * len(column), [-0.8, *lines], list(column), 15, "middle left")
+    plots.add_curve(
+        panel, _("chosen"), _FREQUENCY_GRID, target, theme.EDGE, "dash", width=2, showlegend=False
+    )
+    curve_trace = plots.add_curve(
+        panel, _("in use"), _FREQUENCY_GRID, target, theme.HIGHLIGHT, showlegend=False
+    )
+    dot = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
+    dots_trace = panel.add(x=[], y=[], mode="markers", marker=dot)
+    impulse_panel = _SignalPanel.create(
+        builder, context, _("What it makes of a spike"), x=(0.315, 0.645), pick="node", chosen=node
+    )
+    band_trace = _add_accuracy_table(builder, list(fits)[1:], accuracies)
 
-    states = []
-    for number, (each, values) in enumerate(zip(steps, curves, strict=True)):
-        at = np.unique(each.frequencies.round(2))
-        state = echo.showing(each.impulse_response, abs(each.impulse_response).max())
-        state[curve], state[band] = (
-            {"y": to_json_list(values, 4)},
-            {"y": [number - 1 if number else None] * 2},
-        )
-        states.append(state | {dots: {"x": to_json_list(at), "y": to_json_list(each.response(at), 4)}})
-    for name, state, caption in zip(found, states, captions, strict=True):
-        builder.add_frame(name, state, 1.2, caption)
-    builder.update_traces(states[0])
+    frames = []
+    for step, (title, fit) in enumerate(fits.items()):
+        frequencies = np.unique(fit.frequencies.round(2))
+        table_row = step - 1 if step else None
+        changes = impulse_panel.trace_changes(fit.impulse_response)
+        changes[curve_trace] = {"y": to_json_list(curves[step], digits=4)}
+        changes[band_trace] = {"y": [table_row, table_row]}
+        changes[dots_trace] = {
+            "x": to_json_list(frequencies),
+            "y": to_json_list(fit.response(frequencies), digits=4),
+        }
+        builder.add_frame(title, changes, seconds=1.2, caption=captions[step])
+        frames.append(changes)
+    builder.update_traces(frames[0])
     return builder.figure()
+
+
+def _add_accuracy_table(builder: FigureBuilder, titles: list[str], accuracies: Sequence[Accuracy]) -> int:
+    """Add the table of accuracies, and return the number of the trace that highlights one of its rows."""
+    title = _("Table 3: accuracy on Cora (%)")
+    table = builder.add_panel((0.66, 1), _ABOVE_AXIS, title, HIDDEN_AXIS, HIDDEN_AXIS)
+    n_rows = len(accuracies)
+    table.set_ranges((0, 1), (n_rows - 0.5, -1.2))
+    band_trace = table.add(x=[0, 1], y=[None, None], mode="lines", line={"color": theme.GRID, "width": 40})
+    table.add_text([0.02] * n_rows, range(n_rows), titles, size=15, at="middle right")
+
+    header_y = -0.8
+    ours = [_("here"), *(accuracy.ours for accuracy in accuracies)]
+    published = ["Kipf", *(accuracy.published for accuracy in accuracies)]
+    for x, column in ((0.8, ours), (0.98, published)):
+        table.add_text([x] * len(column), [header_y, *range(n_rows)], column, size=15, at="middle left")
+    return band_trace

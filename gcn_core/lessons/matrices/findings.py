@@ -1,4 +1,4 @@
-"""What holds of Â on the graph in hand. Each is measured: none follows from the operator's name."""
+"""What holds of Â on the graph in hand. Every finding is measured, never inferred from an operator's name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,57 +14,72 @@ from gcn_core.maths.operators import NORMALISATIONS, Operator
 from gcn_core.maths.spectrum import MAX_DENSE_NODES, eigenvalues, growth_power, vanishing_nodes
 from gcn_core.runtime.cache import cached
 
+DegreeKind = Literal["degree", "in-degree", "out-degree"]
+
+#: `Growth` follows the values through this many layers.
 GROWTH_LAYERS = 10
-#: If one weight is more than so many times another, an eigensolver loses the lighter one in its rounding.
-WIDEST_WEIGHTS = 1e9
+#: If one weight is more than this many times another, an eigensolver loses the lighter one in its rounding.
+MAX_WEIGHT_RATIO = 1e9
 
 
-def nearly_equal(values: Array) -> bool:
-    return bool(values.min() >= (1 - 1e-9) * values.max())
+def nearly_equal(a: float, b: float) -> bool:
+    """Return whether two numbers that are not negative agree to nine digits."""
+    return bool(np.minimum(a, b) >= (1 - 1e-9) * np.maximum(a, b))
 
 
 def weights_too_uneven(graph: Graph, self_loops: bool) -> bool:
-    """Whether the small eigenvalues, and the waves, would be rounding error. A self-loop weighs 1."""
+    """Return whether the small eigenvalues, and the waves, would be rounding error. A self-loop weighs 1."""
     weights = graph.adjacency.data
     if self_loops:
         weights = np.append(weights, 1.0)
-    return bool(len(weights) and weights.max() > WIDEST_WEIGHTS * weights.min())
+    return bool(len(weights) and weights.max() > MAX_WEIGHT_RATIO * weights.min())
 
 
 @dataclass(frozen=True, eq=False)
 class EdgeCases:
-    """Nodes that a rule for an edge case applies to."""
+    """The nodes to which a special rule applies when Â is built, as arrays of node indices."""
 
-    #: Nothing arrives, so the row of Ã is empty.
+    #: Nothing arrives at these nodes, so their rows of Ã are empty.
     empty_rows: Array
-    #: They have arrows out, but a degree of 0 that Â divides by, so their column is empty.
+    #: These have arrows out, but also a degree of 0 that Â divides by, so their columns are empty.
     empty_columns: Array
-    #: They had a loop before self-loops were added.
+    #: These had a loop before self-loops were added.
     looped: Array
-    #: They lie in a bipartite component of an undirected graph, with no loop in it.
+    #: These lie in a bipartite component of an undirected graph, which has no loop in it.
     bipartite: Array
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "EdgeCases":
-        deaf = operator.degrees == 0
-        silenced = deaf & (operator.adjacency.sum(axis=0) > 0) & (operator.matrix.sum(axis=0) == 0)
-        looped = operator.self_loops & (graph.adjacency.diagonal() > 0)
-        may_swap = not (graph.directed or operator.self_loops)
-        swapping = bipartite_nodes(operator.adjacency) & ~deaf if may_swap else np.zeros(0)
-        return cls(*map(np.flatnonzero, (deaf, silenced, looped, swapping)))
+        """Find the nodes of each kind."""
+        receives_nothing = operator.degrees == 0
+        has_arrows_out = operator.adjacency.sum(axis=0) > 0
+        sends_nothing = operator.matrix.sum(axis=0) == 0
+        had_loop = operator.self_loops & (graph.adjacency.diagonal() > 0)
+        if graph.directed or operator.self_loops:
+            is_bipartite = np.zeros(graph.n_nodes, bool)
+        else:
+            is_bipartite = bipartite_nodes(operator.adjacency) & ~receives_nothing
+        return cls(
+            empty_rows=np.flatnonzero(receives_nothing),
+            empty_columns=np.flatnonzero(receives_nothing & has_arrows_out & sends_nothing),
+            looped=np.flatnonzero(had_loop),
+            bipartite=np.flatnonzero(is_bipartite),
+        )
 
 
 @dataclass(frozen=True)
 class SumRanges:
-    """The least and the greatest, of Â's rows and of its columns."""
+    """The least and the greatest of a matrix's row sums, and of its column sums."""
 
     rows: tuple[float, float]
     columns: tuple[float, float]
 
     @classmethod
     def of(cls, matrix: sp.csr_array) -> "SumRanges":
-        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
-        return cls((rows.min(), rows.max()), (columns.min(), columns.max()))
+        """Measure a matrix that has at least one row."""
+        row_sums = matrix.sum(axis=1)
+        column_sums = matrix.sum(axis=0)
+        return cls(rows=(row_sums.min(), row_sums.max()), columns=(column_sums.min(), column_sums.max()))
 
 
 @dataclass(frozen=True)
@@ -75,67 +90,82 @@ class CoincidingOperators:
 
     @classmethod
     def of(cls, matrices: Mapping[str, sp.csr_array]) -> "CoincidingOperators":
-        def same(one: sp.csr_array, other: sp.csr_array) -> bool:
-            return not (abs(one - other) > 1e-12 * one).nnz
+        """Compare the matrices, which are given by their normalisations' names."""
 
-        groups = {
-            tuple(n for n, other in matrices.items() if same(one, other)): 0 for one in matrices.values()
-        }
-        return cls(tuple(group for group in groups if len(group) > 1))
+        def are_equal(one: sp.csr_array, other: sp.csr_array) -> bool:
+            differing_entries = abs(one - other) > 1e-12 * one
+            return differing_entries.nnz == 0
+
+        groups = []
+        for matrix in matrices.values():
+            group = tuple(norm for norm, other in matrices.items() if are_equal(matrix, other))
+            if len(group) > 1 and group not in groups:
+                groups.append(group)
+        return cls(tuple(groups))
 
 
 @dataclass(frozen=True)
 class Hub:
-    """The node of highest degree against one of the lowest: Â's row sums, and column sums.
+    """The node of highest degree, compared with a leaf, which is a node of lowest degree.
 
-    On a directed graph a hub may receive many arrows or send many, and ``measured_by`` says which. It is the
-    same node under every operator. ``exists`` is false where no node stands out in either way.
+    The two nodes are the same under every operator. Each pair below holds the hub's number, then the leaf's.
     """
 
+    #: Whether any node stands out. If none does, the hub and the leaf are the same node.
     exists: bool
     hub: int
     leaf: int
+    #: Their row sums in Â.
     collects: tuple[float, float]
+    #: Their column sums in Â.
     sends: tuple[float, float]
     #: The weight of the hub's own value in its next one.
-    keeps: float
-    measured_by: Literal["degree", "in-degree", "out-degree"]
+    self_weight: float
+    #: On a directed graph a hub may receive many arrows or send many, and this says which.
+    measured_by: DegreeKind
     degrees: tuple[float, float]
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "Hub":
-        adjacency, matrix = graph.adjacency, operator.matrix
-        measured_by: Literal["degree", "in-degree", "out-degree"] = (
-            "in-degree" if graph.directed else "degree"
-        )
-        degrees, ends = graph.degrees, _hub_and_leaf(adjacency)
+        """Choose the hub and the leaf from the graph, and measure them in the operator."""
+        measured_by: DegreeKind = "in-degree" if graph.directed else "degree"
+        degrees = graph.degrees
+        pair = _hub_and_leaf(graph.adjacency)
         if graph.directed:
-            out_degrees, senders = adjacency.sum(axis=0), _hub_and_leaf(sp.csr_array(adjacency.T))
-            if senders and (ends is None or out_degrees.max() > degrees.max()):
-                measured_by, degrees, ends = "out-degree", out_degrees, senders
-        hub, leaf = ends or (int(degrees.argmax()),) * 2
-        rows, columns = matrix.sum(axis=1), matrix.sum(axis=0)
+            out_degrees = graph.adjacency.sum(axis=0)
+            sending_pair = _hub_and_leaf(sp.csr_array(graph.adjacency.T))
+            if sending_pair and (pair is None or out_degrees.max() > degrees.max()):
+                measured_by = "out-degree"
+                degrees = out_degrees
+                pair = sending_pair
+        if pair is None:
+            hub = leaf = int(degrees.argmax())
+        else:
+            hub, leaf = pair
+
+        row_sums = operator.matrix.sum(axis=1)
+        column_sums = operator.matrix.sum(axis=0)
         return cls(
-            exists=ends is not None,
+            exists=pair is not None,
             hub=hub,
             leaf=leaf,
-            collects=(rows[hub], rows[leaf]),
-            sends=(columns[hub], columns[leaf]),
-            keeps=matrix[hub, hub],
+            collects=(row_sums[hub], row_sums[leaf]),
+            sends=(column_sums[hub], column_sums[leaf]),
+            self_weight=operator.matrix[hub, hub],
             measured_by=measured_by,
             degrees=(degrees[hub], degrees[leaf]),
         )
 
 
 def _hub_and_leaf(adjacency: sp.csr_array) -> tuple[int, int] | None:
-    """The nodes of highest row sum and of lowest row sum above 0, if those differ.
+    """Return the nodes of highest row sum and of lowest row sum above 0, if those sums differ.
 
-    The centre of a directed star is the only node with a row sum above 0, and is set against a neighbour.
+    The centre of a directed star is the only node with a row sum above 0, so it is paired with a neighbour.
     """
     degrees = adjacency.sum(axis=1)
     hub = int(degrees.argmax())
     leaf = int(np.where(degrees > 0, degrees, np.inf).argmin())
-    if not nearly_equal(degrees[[hub, leaf]]):
+    if not nearly_equal(degrees[hub], degrees[leaf]):
         return hub, leaf
     n_neighbours = np.diff(adjacency.indptr) - (adjacency.diagonal() > 0)
     only_sending = np.flatnonzero((degrees == 0) & (adjacency.sum(axis=0) > 0))
@@ -146,35 +176,43 @@ def _hub_and_leaf(adjacency: sp.csr_array) -> tuple[int, int] | None:
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """The root mean square of H by layer, from H = 1."""
+    """How the values grow or shrink under Â when every node starts with 1."""
 
+    #: The root mean square of H at the start and after each layer.
     sizes: Array
     #: The share of the nodes that end at a tenth or less.
     shrunk: float
 
     @classmethod
     def of(cls, operator: Operator) -> "Growth":
-        h, sizes = np.ones(len(operator.degrees)), [1.0]
+        """Multiply by Â once for each of the `GROWTH_LAYERS`."""
+        h = np.ones(len(operator.degrees))
+        sizes = [1.0]
         with np.errstate(all="ignore"):
-            for _ in range(GROWTH_LAYERS):
+            for _layer in range(GROWTH_LAYERS):
                 h = operator.matrix @ h
-                sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)
-        return cls(np.array(sizes), float(np.mean(h <= 0.1)))
+                sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)  # Squaring could overflow.
+        return cls(np.array(sizes), shrunk=float(np.mean(h <= 0.1)))
 
     @property
     def most_shrink(self) -> bool:
+        """Whether more than half of the nodes end at a tenth or less."""
         return self.shrunk > 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """In the long run Âᵏ grows like kᵖ ρᵏ, for p = ``power`` and ρ = ``radius``. See ``growth_power``."""
+    """The eigenvalues of Â, and what they mean for its powers.
+
+    In the long run Âᵏ grows like kᵖ ρᵏ, where p is ``power`` and ρ is ``radius``. See `growth_power`.
+    """
 
     values: Array
+    #: Whether all eigenvalues were computed, and not only those at the two ends.
     complete: bool
     radius: float
     power: int
-    #: With ρ = 1, at how many nodes values tend to 0 all the same.
+    #: With ρ = 1, the number of nodes at which values tend to 0 all the same.
     fading: int
     #: Whether the eigenvalues after the largest can be trusted, and a radius of 1 told from one close to it.
     resolved: bool
@@ -183,23 +221,24 @@ class Spectrum:
 
     @classmethod
     def of(cls, graph: Graph, operator: Operator) -> "Spectrum":
-        def make() -> Spectrum:
-            values, complete = eigenvalues(graph, operator)
-            radius = float(abs(values).max(initial=0))
-            power = growth_power(operator.matrix) if graph.directed and len(values) else 0
-            kind = NORMALISATIONS[operator.norm]
-            bounded = kind.receiver_power + kind.sender_power == 1
-            resolved = not weights_too_uneven(graph, operator.self_loops)
-            if abs(radius - 1) >= 1e-9:
-                return cls(values, complete, radius, power, 0, resolved, bounded)
-            fading = len(vanishing_nodes(graph, operator))
-            return cls(values, complete, 1.0, 0 if bounded else power, fading, resolved, bounded)
+        """Compute the spectrum, or take it from the cache."""
+        key = ("spectrum", graph.fingerprint, operator.norm, operator.self_loops)
+        return cached(key, lambda: cls._compute(graph, operator), heavy=graph.n_nodes > MAX_DENSE_NODES)
 
-        return cached(
-            ("spectrum", graph.fingerprint, operator.norm, operator.self_loops),
-            make,
-            graph.n_nodes > MAX_DENSE_NODES,
-        )
+    @classmethod
+    def _compute(cls, graph: Graph, operator: Operator) -> "Spectrum":
+        values, complete = eigenvalues(graph, operator)
+        radius = float(abs(values).max(initial=0))
+        power = growth_power(operator.matrix) if graph.directed and len(values) else 0
+        normalisation = NORMALISATIONS[operator.norm]
+        bounded = normalisation.receiver_power + normalisation.sender_power == 1
+        resolved = not weights_too_uneven(graph, operator.self_loops)
+        if abs(radius - 1) >= 1e-9:
+            return cls(values, complete, radius, power, fading=0, resolved=resolved, bounded=bounded)
+        if bounded:
+            power = 0
+        fading = len(vanishing_nodes(graph, operator))
+        return cls(values, complete, 1.0, power, fading, resolved, bounded)
 
 
 @dataclass(frozen=True)
@@ -211,8 +250,9 @@ class SenderCount:
 
     @classmethod
     def of(cls, operator: Operator, node: int, shown: Array) -> "SenderCount":
+        """Count the entries in the node's row of Â, in all columns and in those of the shown nodes."""
         senders = operator.matrix[[node]].indices
-        return cls(len(senders), int(np.isin(senders, shown).sum()))
+        return cls(len(senders), drawn=int(np.isin(senders, shown).sum()))
 
 
 @dataclass(frozen=True)
@@ -224,89 +264,117 @@ class PowerReach:
 
     @classmethod
     def of(cls, operator: Operator, nodes: Array, power: int) -> "PowerReach":
-        reached, pattern = nodes[:, None] == np.arange(len(operator.degrees)), operator.matrix.astype(bool)
-        for _ in range(power):
+        """Count in the rows of these nodes. The products are boolean, so no entry is lost to underflow."""
+        reached = nodes[:, None] == np.arange(len(operator.degrees))
+        pattern = operator.matrix.astype(bool)
+        for _layer in range(power):
             reached = reached @ pattern
-        return cls(int(reached.sum(axis=1).min()), int(reached.sum(axis=1).max()))
+        counts = reached.sum(axis=1)
+        return cls(int(counts.min()), int(counts.max()))
 
 
 @dataclass(frozen=True)
 class HighestFrequency:
-    """The highest frequency, without self-loops and with them."""
+    """The graph's highest frequency, without self-loops and with them."""
 
-    plain: float
-    looped: float
+    without_loops: float
+    with_loops: float
 
     @classmethod
     def of(cls, graph: Graph) -> "HighestFrequency":
-        return cached(
-            ("highest", graph.fingerprint),
-            lambda: cls(*(highest_frequency(graph, on) for on in (False, True))),
-        )
+        """Compute both frequencies, or take them from the cache."""
+
+        def compute() -> HighestFrequency:
+            return cls(highest_frequency(graph, self_loops=False), highest_frequency(graph, self_loops=True))
+
+        return cached(("highest", graph.fingerprint), compute)
 
 
 @dataclass(frozen=True, eq=False)
 class FilteredSignal:
-    """A signal after some layers.
-
-    Attributes:
-        frequency: The mean of its waves' frequencies, by their squared amplitudes. None if it is 0.
-        error: Its root mean square distance from the signal without noise.
-    """
+    """A signal after some layers, each of which multiplies it by Â."""
 
     layers: int
     values: Array
+    #: The mean of its waves' frequencies, weighted by their squared amplitudes, or None if the signal is 0.
     frequency: float | None
+    #: Its root mean square distance from the signal without noise.
     error: float
 
     @classmethod
-    def of(cls, waves: FourierBasis, given: Array, clean: Array, layers: int) -> "FilteredSignal":
-        amplitudes = waves.amplitudes(given) * (1 - waves.frequencies) ** layers
-        values = waves.signal(amplitudes) if layers else given
-        weights = (_beyond_rounding(waves.amplitudes(given)) * (1 - waves.frequencies) ** layers) ** 2
-        frequency = round(float(np.average(waves.frequencies, weights=weights)), 9) if weights.any() else None
-        return cls(layers, values, frequency, float(np.sqrt(np.mean((values - clean) ** 2))))
+    def of(cls, basis: FourierBasis, signal: Array, clean: Array, layers: int) -> "FilteredSignal":
+        """Filter the signal. It has one value for each node, as has ``clean``, the signal without noise."""
+        amplitudes = basis.amplitudes(signal)
+        factors = (1 - basis.frequencies) ** layers
+        values = basis.signal(amplitudes * factors) if layers else signal
+        energies = (_without_rounding_error(amplitudes) * factors) ** 2
+        frequency = None
+        if energies.any():
+            frequency = round(float(np.average(basis.frequencies, weights=energies)), 9)
+        return cls(layers, values, frequency, error=float(np.sqrt(np.mean((values - clean) ** 2))))
 
 
 @dataclass(frozen=True, eq=False)
 class SignalComponent:
-    """The wave of one frequency, its share of a signal's squared size, and the edges where its sign flips."""
+    """The part of a signal that has one frequency."""
 
     frequency: float
+    #: Its value at each node. If the signal has no such part, this is the first wave of that frequency.
     shape: Array
+    #: Its share of the signal's squared size.
     share: float
+    #: The number of edges along which its sign changes.
     flips: int
 
     @classmethod
-    def of(cls, graph: Graph, waves: FourierBasis, given: Array, group: int) -> "SignalComponent":
-        members, amplitudes = waves.groups() == group, _beyond_rounding(waves.amplitudes(given))
-        own = amplitudes * members
-        share = float((own**2).sum() / (amplitudes**2).sum()) if own.any() else 0.0
-        shape = _beyond_rounding(waves.signal(own if own.any() else np.arange(len(own)) == members.argmax()))
-        entries = sp.triu(graph.adjacency, k=1, format="coo")
-        flips = int((np.sign(shape[entries.row]) * np.sign(shape[entries.col]) < 0).sum())
-        return cls(float(waves.frequencies[members][0]), shape, share, flips)
+    def of(cls, graph: Graph, basis: FourierBasis, signal: Array, group: int) -> "SignalComponent":
+        """Project the signal onto one of the basis's groups of waves that share a frequency."""
+        in_group = basis.groups() == group
+        all_amplitudes = _without_rounding_error(basis.amplitudes(signal))
+        amplitudes = all_amplitudes * in_group
+        if amplitudes.any():
+            share = float((amplitudes**2).sum() / (all_amplitudes**2).sum())
+        else:
+            share = 0.0
+            amplitudes = np.arange(len(amplitudes)) == in_group.argmax()
+        shape = _without_rounding_error(basis.signal(amplitudes))
+        edges = sp.triu(graph.adjacency, k=1, format="coo")
+        changes_sign = np.sign(shape[edges.row]) * np.sign(shape[edges.col]) < 0
+        return cls(float(basis.frequencies[in_group][0]), shape, share, flips=int(changes_sign.sum()))
 
 
 @dataclass(frozen=True, eq=False)
 class FittedFilter:
-    """A filter in place of another: its ``impulse_response`` of a 1 on one node, and its largest miss on this graph."""
+    """A filter that stands in for a target filter, measured at this graph's frequencies."""
 
     response: Response
     frequencies: Array
+    #: What it makes of a signal that is 1 on one node and 0 elsewhere.
     impulse_response: Array
+    #: The number of nodes at which that is not 0.
     reached: int
+    #: Its largest difference from the target.
     max_error: float
-    #: The largest factor, in size, by which it multiplies a wave of this graph.
+    #: The largest factor, in size, by which it multiplies a wave.
     gain: float
 
     @classmethod
-    def of(cls, waves: FourierBasis, response: Response, target: Response, node: int) -> "FittedFilter":
-        at = waves.frequencies
-        echo = waves.apply_filter(np.arange(len(at)) == node, response)
-        miss = float(abs(response(at) - target(at)).max())
-        return cls(response, at, echo, int((abs(echo) > 1e-10).sum()), miss, float(abs(response(at)).max()))
+    def of(cls, basis: FourierBasis, response: Response, target: Response, node: int) -> "FittedFilter":
+        """Compare the response with the target, and apply it to an impulse on the node."""
+        frequencies = basis.frequencies
+        impulse = np.arange(len(frequencies)) == node
+        impulse_response = basis.apply_filter(impulse, response)
+        factors = response(frequencies)
+        return cls(
+            response,
+            frequencies,
+            impulse_response,
+            reached=int((abs(impulse_response) > 1e-10).sum()),
+            max_error=float(abs(factors - target(frequencies)).max()),
+            gain=float(abs(factors).max()),
+        )
 
 
-def _beyond_rounding(values: Array) -> Array:
+def _without_rounding_error(values: Array) -> Array:
+    """Replace by 0 the values that are negligible beside the largest."""
     return np.where(abs(values) > 1e-10 * abs(values).max(), values, 0)

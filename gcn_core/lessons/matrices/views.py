@@ -1,8 +1,9 @@
-"""The Matrices page: Â, the product that makes it, and one layer, each linked to the graph."""
+"""The views of Â with the product that makes it, and of one layer. Both are linked to the graph."""
 
 from dataclasses import replace
 
-from gcn_core.figures.matrices import Block, sparsity_figure
+from gcn_core.figures.matrices import Block
+from gcn_core.figures.sparsity import nodes_per_bin, sparsity_figure
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.projection import printable_features
 from gcn_core.learning.setup import ACTIVATIONS
@@ -14,147 +15,194 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import SumRanges
 from gcn_core.lessons.matrices.settings import MatricesSettings
-from gcn_core.lessons.matrices.window import CLICKS, NodeWindow
+from gcn_core.lessons.matrices.window import CLICK_HINT, NodeWindow
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
-from gcn_core.text.notation import format_decimal, format_exact
+from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _, join_sentences
 
-_MOST_TERMS = 6
+#: Up to so many nodes, both rows of the operator's view, and of the layer's, fit on one screen.
+_MAX_NODES_FOR_COMPACT_OPERATOR = 5
+_MAX_NODES_FOR_COMPACT_LAYER = 6
+#: Wider features are projected down to this many columns.
+_MAX_FEATURES = 6
+#: An entry's sum is written out up to this many terms, and the others are added up in one more.
+_MAX_TERMS = 6
 
 
 def operator_view(context: ViewContext[MatricesSettings]) -> View:
-    """Â beside its graph, over what it is made of."""
-    window, built, graph = NodeWindow(context), context.operator, context.graph
-    is_shared = len(window.nodes) <= 5 and context.settings.shows_figure("ingredients", "product")
-    upper, lower = (270, 190) if is_shared else (430, 280)
-    caption = sentences.describe_sums(SumRanges.of(built.matrix))
-    a_hat = matrix_chart("a-hat", [window.block("Â", built.matrix, sums=True)], 0.56, upper, caption)
-    rows = [[window.network(0.44, upper), a_hat], [_ingredients(window, lower), _factors(window, lower)]]
-    if "product" in context.settings.figures and not is_shared:
-        rows.reverse()
-    if graph.n_nodes > MAX_WHOLE:
-        figure, per_bin = sparsity_figure(graph, built.matrix, 1, 430, "Â")
-        caption = join_sentences(
-            _("Entries that are not 0: {n:,} of {all:,}.", n=built.matrix.nnz, all=graph.n_nodes**2),
-            _("Nodes are ordered by class.") if graph.classes else "",
-            _("Each square stands for about {n:.0f} × {n:.0f} entries.", n=per_bin) if per_bin >= 1.5 else "",
-        )
-        rows.append([Chart("sparsity", figure, caption)])
-    return View(rows, window.formula(), window.notes, footnotes=[_(CLICKS)])
+    """Show Â beside its graph, above the matrices that it is made of."""
+    window = NodeWindow(context)
+    a_hat = context.operator.matrix
+    shows_lower_row = context.settings.shows_figure("ingredients", "product")
+    is_compact = shows_lower_row and len(window.nodes) <= _MAX_NODES_FOR_COMPACT_OPERATOR
+    upper_height = 270 if is_compact else 430
+    lower_height = 190 if is_compact else 280
+
+    block = window.block("Â", a_hat, with_sums=True)
+    caption = sentences.describe_sums(SumRanges.of(a_hat))
+    a_hat_chart = matrix_chart("a-hat", [block], share=0.56, height=upper_height, caption=caption)
+    rows = [
+        [window.network_chart(share=0.44, height=upper_height), a_hat_chart],
+        [_ingredients_chart(window, lower_height), _product_chart(window, lower_height)],
+    ]
+    if "product" in context.settings.figures and not is_compact:
+        rows.reverse()  # The product was asked for by name, so it must not be below the fold.
+    if context.graph.n_nodes > MAX_WHOLE:
+        rows.append([_sparsity_chart(context)])
+    return View(rows, window.formula(), window.notes, footnotes=[_(CLICK_HINT)])
 
 
-def _ingredients(window: NodeWindow, height: int) -> Chart:
-    graph, built, (node, sender) = window.context.graph, window.context.operator, window.chosen
-    adjacency, degree = formulas.matrix_symbols(built.self_loops)
-    if graph.directed and NORMALISATIONS[built.norm].by_out_degree:
-        degrees = window.diagonal(degree, built.sender_degrees, node if sender is None else sender)
-        caption = _("{d} holds the column sums of {a}: what each node sends out.", d=degree, a=adjacency)
+def _ingredients_chart(window: NodeWindow, height: int) -> Chart:
+    """Chart the adjacency matrix and the degree matrix."""
+    graph = window.context.graph
+    operator = window.context.operator
+    node, sender = window.selection
+    a_symbol, d_symbol = formulas.matrix_symbols(operator.self_loops)
+    if graph.directed and NORMALISATIONS[operator.norm].by_out_degree:
+        marked = node if sender is None else sender
+        degrees = window.diagonal_block(d_symbol, operator.sender_degrees, marked)
+        caption = _("{d} holds the column sums of {a}: what each node sends out.", d=d_symbol, a=a_symbol)
     else:
-        degrees = window.diagonal(degree, built.degrees, node)
-        caption = _("{d} holds the row sums of {a} on its diagonal.", d=degree, a=adjacency)
-    return matrix_chart("ingredients", [window.block("A", graph.adjacency), degrees], 0.4, height, caption)
+        degrees = window.diagonal_block(d_symbol, operator.degrees, marked=node)
+        caption = _("{d} holds the row sums of {a} on its diagonal.", d=d_symbol, a=a_symbol)
+    blocks = [window.block("A", graph.adjacency), degrees]
+    return matrix_chart("ingredients", blocks, share=0.4, height=height, caption=caption)
 
 
-def _factors(window: NodeWindow, height: int) -> Chart:
-    built, (node, sender) = window.context.operator, window.chosen
-    kind, blocks, effects = NORMALISATIONS[built.norm], [], []
-    if power := kind.receiver_power:
-        title = formulas.degree_factor(power, built.self_loops)
-        blocks.append(window.diagonal(title, inverse_power(built.degrees, power), node))
+def _product_chart(window: NodeWindow, height: int) -> Chart:
+    """Chart the factors whose product is Â: the adjacency matrix between powers of the degree matrix."""
+    operator = window.context.operator
+    normalisation = NORMALISATIONS[operator.norm]
+    blocks = []
+    effects = []
+    if normalisation.receiver_power:
+        title = formulas.degree_factor(normalisation.receiver_power, operator.self_loops)
+        factors = inverse_power(operator.degrees, normalisation.receiver_power)
+        blocks.append(window.diagonal_block(title, factors, marked=window.selection.node))
         effects.append(_("The left factor scales each row."))
-    blocks.append(
-        window.block(formulas.matrix_symbols(built.self_loops)[0], built.adjacency, "·" * len(blocks))
-    )
-    if power := kind.sender_power:
-        title = formulas.degree_factor(power, built.self_loops)
-        blocks.append(window.diagonal(title, inverse_power(built.sender_degrees, power), sender, "·"))
+    a_symbol, _d_symbol = formulas.matrix_symbols(operator.self_loops)
+    blocks.append(window.block(a_symbol, operator.adjacency, sign="·" if blocks else ""))
+    if normalisation.sender_power:
+        title = formulas.degree_factor(normalisation.sender_power, operator.self_loops)
+        factors = inverse_power(operator.sender_degrees, normalisation.sender_power)
+        blocks.append(window.diagonal_block(title, factors, marked=window.selection.sender, sign="·"))
         effects.append(_("The right factor scales each column."))
-    caption = (
-        join_sentences(_("This product is Â."), *effects)
-        if effects
-        else _("With sum, this is Â as it stands.")
-    )
-    return matrix_chart("product", blocks, 0.6, height, caption)
+    if effects:
+        caption = join_sentences(_("This product is Â."), *effects)
+    else:
+        caption = _("With sum, this is Â as it stands.")
+    return matrix_chart("product", blocks, share=0.6, height=height, caption=caption)
+
+
+def _sparsity_chart(context: ViewContext[MatricesSettings]) -> Chart:
+    graph = context.graph
+    a_hat = context.operator.matrix
+    caption = [_("Entries that are not 0: {n:,} of {all:,}.", n=a_hat.nnz, all=graph.n_nodes**2)]
+    if graph.classes:
+        caption.append(_("Nodes are ordered by class."))
+    bin_width = nodes_per_bin(graph)
+    if bin_width >= 1.5:
+        caption.append(_("Each square stands for about {n:.0f} × {n:.0f} entries.", n=bin_width))
+    figure = sparsity_figure(graph, a_hat, share=1, height=430, name="Â")
+    return Chart("sparsity", figure, join_sentences(*caption))
 
 
 def layer_view(context: ViewContext[MatricesSettings]) -> View:
-    window, settings = NodeWindow(context), context.settings
-    h = printable_features(context.graph.inputs, 6)
-    weight = small_weights(LayerRule(seed=settings.seed, typed_weight=settings.weights("w0")), h.shape[1])[
-        "W"
-    ]
-    traced = trace_layers(context.operator, h, [weight], settings.activation).layers[0]
-    node = window.chosen[0]
-    column = None if node is None else min(settings.column or 0, h.shape[1] - 1)
+    """Show one layer as two matrix equations: Â · H = ÂH, and then ÂH · W through the activation."""
+    window = NodeWindow(context)
+    settings = context.settings
+    h = printable_features(context.graph.inputs, _MAX_FEATURES)
+    rule = LayerRule(seed=settings.seed, typed_weight=settings.weights("w0"))
+    w = small_weights(rule, h.shape[1])["W"]
+    layer = trace_layers(context.operator, h, [w], settings.activation).layers[0]
 
-    def block(
-        title: str, values: Array, sign: str, marked: tuple[int | None, int | None], clicks: str = ""
-    ) -> Block:
-        return Block(
-            title, values[window.nodes], window.names, sign, False, False, clicks=clicks, marked=marked
-        )
+    node = window.selection.node
+    if node is None:
+        column = None
+        activation = formulas.latex_words(_(ACTIVATIONS[settings.activation]))
+        formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {activation}"
+    else:
+        column = min(settings.column or 0, h.shape[1] - 1)
+        formula = _entry_formula(window, window.nodes[node], column, h, layer.aggregate)
 
-    a_hat = window.block("Â", context.operator.matrix)
-    gather = [
-        Block(
-            a_hat.title, a_hat.values, a_hat.row_names, exact=a_hat.exact, clicks="cell", marked=(node, None)
-        ),
-        replace(block("H", h, "·", (None, column)), edit=editable_features(context.graph, h, window.nodes)),
-        block("ÂH", traced.aggregate, "=", (node, column), "entry"),
+    shows_both_rows = settings.shows_figure("aggregate") and settings.shows_figure("transform")
+    height = 250 if shows_both_rows and len(window.nodes) <= _MAX_NODES_FOR_COMPACT_LAYER else 400
+    aggregate = _aggregate_chart(window, h, layer.aggregate, column, height)
+    blocks = [
+        replace(_node_rows_block(window, "ÂH", layer.aggregate), clicks="entry"),
+        Block("W", w, sign="·", square=False, exact=False, edit=editable_weights(w)),
+        _node_rows_block(window, "ÂHW", layer.transformed, sign="="),
+        _node_rows_block(window, "H′", layer.output, sign="σ→"),
     ]
-    caption = _("H holds the features X. Â mixes its rows: each node gathers from its neighbours.")
-    outside = h.copy()
-    outside[window.nodes] = 0
-    if (rest := context.operator.matrix @ outside)[window.nodes].any():
-        gather.insert(2, block(_("Rest"), rest, "+", (node, column)))
-        caption = join_sentences(caption, _("Rest is what the nodes outside this window send."))
-    transform = [
-        block("ÂH", traced.aggregate, "", (node, None), "entry"),
-        Block("W", weight, sign="·", square=False, exact=False, edit=editable_weights(weight)),
-        block("ÂHW", traced.transformed, "=", (node, None)),
-        block("H′", traced.output, "σ→", (node, None)),
-    ]
-    formula = rf"H' = \sigma(\hat A\, H\, W) \qquad \sigma = {formulas.latex_words(_(ACTIVATIONS[settings.activation]))}"
-    if node is not None and column is not None:
-        formula = _terms(context, window.nodes[node], column, h, traced.aggregate)
-    height = (
-        250
-        if len(window.nodes) <= 6
-        and settings.shows_figure("aggregate")
-        and settings.shows_figure("transform")
-        else 400
-    )
-    first = matrix_chart("aggregate", gather, 0.64, height, caption)
-    second = matrix_chart(
-        "transform",
-        transform,
-        1,
-        height - 20,
-        _("W mixes columns, in the same way for every node. These weights are untrained."),
-    )
-    network = NodeWindow(context.with_settings(sender="")).network(0.36, height, h)
+    caption = _("W mixes columns, in the same way for every node. These weights are untrained.")
+    transform = matrix_chart("transform", blocks, share=1, height=height - 20, caption=caption)
+    # An entry of ÂH has terms from all senders, so the network highlights them all.
+    network = NodeWindow(context.with_settings(sender="")).network_chart(share=0.36, height=height, values=h)
+
+    projection = describe_feature_projection(context.graph.inputs.shape[1], h.shape[1])
     return View(
-        [[network, first], [second]],
+        [[network, aggregate], [transform]],
         formula,
-        [describe_feature_projection(context.graph.inputs.shape[1], h.shape[1]), *window.notes],
+        notes=[projection, *window.notes],
         footnotes=[_("Click a result for its terms. Click a cell of H or W to type over it.")],
     )
 
 
-def _terms(context: ViewContext[MatricesSettings], node: int, column: int, h: Array, aggregate: Array) -> str:
-    row, write = context.operator.matrix[[node]], format_exact if context.settings.exact else format_decimal
+def _node_rows_block(
+    window: NodeWindow, title: str, values: Array, sign: str = "", column: int | None = None
+) -> Block:
+    """Return the window's rows of an (n, k) matrix, marking the selected node's row or one cell of it."""
+    marked = (window.selection.node, column)
+    return Block(title, values[window.nodes], window.names, sign, square=False, exact=False, marked=marked)
 
-    def value(number: float) -> str:
-        text = format_decimal(number, latex=True)
-        return f"({text})" if number < 0 else text
 
-    shown = list(zip(row.data, h[row.indices, column], strict=True))
-    terms = [rf"{write(weight, latex=True)} \cdot {value(x)}" for weight, x in shown[:_MOST_TERMS]]
-    if rest := shown[_MOST_TERMS:]:
-        more = formulas.latex_words(_("{n} more", n=len(rest)))
-        terms.append(rf"\underbrace{{{value(sum(w * x for w, x in rest))}}}_{{{more}}}")
-    entry = rf"(\hat A H)_{{{formulas.node_symbol(context.graph.ids, node)},{column + 1}}}"
-    written = f"{entry} = {' + '.join(terms)}" if terms else entry
-    return f"{written} {formulas.equals_value(aggregate[node, column])}"
+def _aggregate_chart(window: NodeWindow, h: Array, ah: Array, column: int | None, height: int) -> Chart:
+    """Chart Â · H = ÂH. In a large graph, one more term holds what comes from outside the window."""
+    context = window.context
+    a_hat = context.operator.matrix
+    a_hat_block = replace(window.block("Â", a_hat), marked=(window.selection.node, None), cross=False)
+    h_block = replace(
+        _node_rows_block(window, "H", h, sign="·"),
+        marked=(None, column),
+        edit=editable_features(context.graph, h, window.nodes),
+    )
+    blocks = [a_hat_block, h_block]
+    caption = _("H holds the features X. Â mixes its rows: each node gathers from its neighbours.")
+
+    h_outside = h.copy()
+    h_outside[window.nodes] = 0
+    from_outside = a_hat @ h_outside
+    if from_outside[window.nodes].any():
+        blocks.append(_node_rows_block(window, _("Rest"), from_outside, sign="+", column=column))
+        caption = join_sentences(caption, _("Rest is what the nodes outside this window send."))
+
+    blocks.append(replace(_node_rows_block(window, "ÂH", ah, sign="=", column=column), clicks="entry"))
+    return matrix_chart("aggregate", blocks, share=0.64, height=height, caption=caption)
+
+
+def _entry_formula(window: NodeWindow, node: int, column: int, h: Array, ah: Array) -> str:
+    """Write out one entry of ÂH in LaTeX, as the sum of its terms. ``node`` is an index in the graph."""
+    context = window.context
+    row = context.operator.matrix[[node]]
+    pairs = list(zip(row.data, h[row.indices, column], strict=True))
+    terms = [
+        rf"{window.format_weight(weight, latex=True)} \cdot {_latex_factor(value)}"
+        for weight, value in pairs[:_MAX_TERMS]
+    ]
+    other_pairs = pairs[_MAX_TERMS:]
+    if other_pairs:
+        other_sum = _latex_factor(sum(weight * value for weight, value in other_pairs))
+        label = formulas.latex_words(_("{n} more", n=len(other_pairs)))
+        terms.append(rf"\underbrace{{{other_sum}}}_{{{label}}}")
+
+    formula = rf"(\hat A H)_{{{formulas.node_symbol(context.graph.ids, node)},{column + 1}}}"
+    if terms:
+        formula += " = " + " + ".join(terms)
+    return f"{formula} {formulas.equals_value(ah[node, column])}"
+
+
+def _latex_factor(value: float) -> str:
+    text = format_decimal(value, latex=True)
+    return f"({text})" if value < 0 else text

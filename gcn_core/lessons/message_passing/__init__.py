@@ -1,1 +1,1 @@
-"""The Message passing page: one layer, from one node's point of view."""
+"""The Message passing page, which shows one layer from one node's point of view."""

@@ -1,29 +1,39 @@
-"""Message passing: one node's layer worked through, its receptive field, and its computation tree."""
+"""The figures of one node's layer worked through, of its receptive field, and of the race."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
-from gcn_core.figures import theme
+from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import (
     HIDDEN_AXIS,
     FigureBuilder,
+    Panel,
     PlotlyDict,
+    TraceChanges,
     escape_label,
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel, class_colours
-from gcn_core.files.tables import Table
+from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
-from gcn_core.lessons.message_passing.worksheet import Worksheet
-from gcn_core.text.notation import shorten, width_in_ems
-from gcn_core.text.translation import N_, _, ngettext
+from gcn_core.lessons.message_passing.race import IMPLEMENTATIONS, Measurement
+from gcn_core.lessons.message_passing.worksheet import Stage, Worksheet
+from gcn_core.text.notation import width_in_ems
+from gcn_core.text.translation import N_, _, ngettext, pgettext
 
-STAGES = (N_("Start"), N_("Message"), N_("Aggregate"), N_("Update"))
-_MOST_LEAVES = 32
+#: The height of the figures that stand side by side on this page.
+HEIGHT = 380
+_STAGE_TITLES = (N_("Start"), N_("Message"), N_("Aggregate"), N_("Update"))
+#: How far along their edges the messages are at each stage.
+_MESSAGE_PROGRESS = (0, 0.35, 0.7, 1)
+_MESSAGE_COLOUR = "#f2b134"
+#: A node with any influence at all, however little, is clearly set apart from one with none.
+_INFLUENCE_SCALE = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
+_MIN_INFLUENCE_SHADE = 0.002
+#: A worksheet is spaced as if it had at least this many lines.
+_MIN_WORKSHEET_LINES = 9
 
 
 def steps_figure(
@@ -32,181 +42,149 @@ def steps_figure(
     node: int,
     senders: Array,
     weights: Array,
-    work: Worksheet,
+    worksheet: Worksheet,
     captions: Sequence[str],
     values: Array,
     share: float,
 ) -> PlotlyDict:
-    """Messages travel along the edges while the worksheet fills in. Nodes are positions in the placement."""
-    builder = FigureBuilder(share, 380)
-    network = NetworkPanel.create(builder, graph, placement, (0, 0.4), values=True, about=node)
+    """Animate messages that travel along the edges into a node, while its worksheet fills in.
+
+    Parameters
+    ----------
+    node, senders
+        The receiver and those of its senders that are drawn, as positions in the placement.
+    weights
+        The weight of each of those senders.
+    captions
+        One for each `Stage`.
+    values : array of shape (drawn nodes, k)
+        The features that are written beside the nodes.
+    """
+    builder = FigureBuilder(share, HEIGHT)
+    network = NetworkPanel.create(builder, graph, placement, x=(0, 0.4), with_values=True, focus=node)
     network.draw_edges(faint=True)
     network.highlight_incoming(node, senders, np.maximum(weights, 1e-9))
-    start, end = network.points[senders], network.points[node]
-    marker = {
+    message_marker = {
         "symbol": "square",
         "size": 13,
-        "color": "#f2b134",
+        "color": _MESSAGE_COLOUR,
         "line": {"color": theme.INK, "width": 1},
         "opacity": 0,
     }
-    tokens = network.panel.add(x=[], y=[], mode="markers", marker=marker)
-    network.draw_nodes(node, pick="node")  # over the messages, which go into it
-    network.values(values)
+    messages_trace = network.panel.add(x=[], y=[], mode="markers", marker=message_marker)
+    network.draw_nodes(node, pick="node")  # The nodes lie on top, so the messages disappear into them.
+    network.draw_values(values)
+    worksheet_panel = builder.add_panel(x=(0.42, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    first_stage_of_trace = _draw_worksheet(worksheet_panel, worksheet)
 
-    board = builder.add_panel((0.42, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-    n = len(work.columns[0].texts)
-    rows = max(n + 2.2 + len(work.update), 9)
-    board.set_ranges((0, 1), (rows - 0.3, -0.7))
-    # Each column is as wide as its longest text, and the type as large as then fits.
-    widths = np.array([max(map(width_in_ems, [plain_text(c.title), *c.texts])) + 1 for c in work.columns])
-    longest = max(width_in_ems(plain_text(line)) + 1 for line in (work.aggregate, *work.update))
-    size = min(17 if n <= 5 else 15, board.pixels[0] / max(widths.sum(), longest))
-    xs = (widths.cumsum() - widths) / widths.sum()
-    board.add_text(xs, np.zeros(len(xs)), [f"<b>{c.title}</b>" for c in work.columns], size, "middle right")
-    board.add(
+    starts = network.points[senders]
+    end = network.points[node]
+    for stage in Stage:
+        x, y = (starts + _MESSAGE_PROGRESS[stage] * (end - starts)).T
+        is_travelling = stage in (Stage.MESSAGE, Stage.AGGREGATE)
+        messages = {"x": to_json_list(x), "y": to_json_list(y), "marker": {"opacity": int(is_travelling)}}
+        changes: TraceChanges = {messages_trace: messages}
+        for trace, first_stage in first_stage_of_trace.items():
+            changes[trace] = {"opacity": int(stage >= first_stage)}
+        builder.add_frame(_(_STAGE_TITLES[stage]), changes, seconds=1.4, caption=captions[stage])
+    return builder.figure()
+
+
+def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
+    """Write the worksheet into a panel, and return the stage at which each of its traces appears."""
+    # The y axis counts lines downwards, with the titles at 0.
+    n_senders = len(worksheet.columns[0].texts)
+    n_lines = max(n_senders + 2.2 + len(worksheet.update), _MIN_WORKSHEET_LINES)
+    panel.set_ranges((0, 1), (n_lines - 0.3, -0.7))
+
+    # Each column is as wide as its longest text, and the type is as large as then fits.
+    widths = np.array([_width([plain_text(column.title), *column.texts]) for column in worksheet.columns])
+    footer_width = _width([plain_text(line) for line in (worksheet.aggregate, *worksheet.update)])
+    max_font_size = 17 if n_senders <= 5 else 15
+    font_size = min(max_font_size, panel.width / max(widths.sum(), footer_width))
+    left_edges = (widths.cumsum() - widths) / widths.sum()
+
+    def write_lines(texts: Sequence[str], x: float, first_y: float, colour: str = theme.INK) -> int:
+        y = first_y + np.arange(len(texts))
+        return panel.add_text(np.full(len(texts), x), y, list(texts), font_size, "middle right", colour)
+
+    titles = [f"<b>{column.title}</b>" for column in worksheet.columns]
+    panel.add_text(left_edges, np.zeros(len(titles)), titles, font_size, at="middle right")
+    upper_rule = 0.5
+    lower_rule = n_senders + 0.6
+    panel.add(
         x=[0, 1, None, 0, 1],
-        y=[0.5, 0.5, None, n + 0.6, n + 0.6],
+        y=[upper_rule, upper_rule, None, lower_rule, lower_rule],
         mode="lines",
         line={"color": theme.EDGE, "width": 1},
     )
-    #: Each piece of text with the stage at which it appears.
-    pieces = [
-        (
-            c.stage,
-            board.add_text(
-                np.full(len(c.texts), x),
-                np.arange(len(c.texts)) + 1,
-                list(map(escape_label, c.texts)),
-                size,
-                "middle right",
-            ),
-        )
-        for c, x in zip(work.columns, xs, strict=True)
-    ]
-    pieces.append((2, board.add_text([0], [n + 1.3], [work.aggregate], size, "middle right", theme.ACCENT)))
-    places = n + 2.4 + np.arange(len(work.update))
-    pieces.append(
-        (
-            3,
-            board.add_text(
-                np.zeros(len(places)), places, list(work.update), size, "middle right", theme.HIGHLIGHT
-            ),
-        )
-    )
 
-    for stage, (name, way) in enumerate(zip(STAGES, (0, 0.35, 0.7, 1), strict=True)):
-        x, y = (start + way * (end - start)).T
-        changes: dict[int, PlotlyDict] = {
-            tokens: {"x": to_json_list(x), "y": to_json_list(y), "marker": {"opacity": int(stage in (1, 2))}}
-        }
-        changes |= {trace: {"opacity": int(stage >= first)} for first, trace in pieces}
-        builder.add_frame(_(name), changes, 1.4, captions[stage])
-    return builder.figure()
+    first_stage_of_trace = {}
+    for column, left_edge in zip(worksheet.columns, left_edges, strict=True):
+        trace = write_lines([escape_label(text) for text in column.texts], x=left_edge, first_y=1)
+        first_stage_of_trace[trace] = column.stage
+    aggregate_trace = write_lines([worksheet.aggregate], x=0, first_y=n_senders + 1.3, colour=theme.ACCENT)
+    update_trace = write_lines(worksheet.update, x=0, first_y=n_senders + 2.4, colour=theme.HIGHLIGHT)
+    return first_stage_of_trace | {aggregate_trace: Stage.AGGREGATE, update_trace: Stage.UPDATE}
+
+
+def _width(texts: Sequence[str]) -> float:
+    """Return the width of the longest text in ems, with one more as a gap."""
+    return max(map(width_in_ems, texts)) + 1
 
 
 def reach_figure(
-    graph: Graph, placement: Placement, node: int, shares: Sequence[Array], captions: Sequence[str]
+    graph: Graph, placement: Placement, node: int, influences: Sequence[Array], captions: Sequence[str]
 ) -> PlotlyDict:
-    """Each node shaded by its share in the chosen node's value, layer by layer."""
-    builder = FigureBuilder(0.46, 380, (8, 8, 30, 8))
-    network = NetworkPanel.create(builder, graph, placement, title=_("Receptive field"), about=node)
+    """Shade each node by its influence on one node, with a frame for each number of layers.
+
+    ``node`` is a position in the placement. ``influences[k]`` is that node's whole row of Âᵏ.
+    """
+    builder = FigureBuilder(share=0.46, height=HEIGHT, margin=(8, 8, 30, 8))
+    network = NetworkPanel.create(builder, graph, placement, title=_("Receptive field"), focus=node)
     network.draw_edges()
-    scale = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
-    shaded = network.draw_nodes(node, "node", {"color": [], "colorscale": scale, "cmin": 0, "cmax": 1})
-    for hop, (share, caption) in enumerate(zip(shares, captions, strict=True)):
-        shown = share[placement.nodes]
-        shades = np.where(shown > 0, np.maximum(shown / (share.max() or 1), 0.002), 0)
-        hover = [
-            f"{escape_label(name)}: {value:.3g}" for name, value in zip(network.names, shown, strict=True)
+    shading = {"color": [], "colorscale": _INFLUENCE_SCALE, "cmin": 0, "cmax": 1}
+    nodes_trace = network.draw_nodes(node, pick="node", shading=shading)
+    for layers, (influence, caption) in enumerate(zip(influences, captions, strict=True)):
+        drawn = influence[placement.nodes]
+        relative = drawn / (influence.max() or 1)
+        shades = np.where(drawn > 0, np.maximum(relative, _MIN_INFLUENCE_SHADE), 0)
+        hover_texts = [
+            f"{escape_label(name)}: {value:.3g}" for name, value in zip(network.names, drawn, strict=True)
         ]
-        name = ngettext("{n} layer", "{n} layers", hop)
-        builder.add_frame(
-            name, {shaded: {"marker": {"color": to_json_list(shades, 3)}, "hovertext": hover}}, 1.1, caption
-        )
+        changes = {
+            nodes_trace: {"marker": {"color": to_json_list(shades, digits=3)}, "hovertext": hover_texts}
+        }
+        builder.add_frame(ngettext("{n} layer", "{n} layers", layers), changes, seconds=1.1, caption=caption)
     return builder.figure()
 
 
-def tree_figure(
-    graph: Graph, adjacency: sp.csr_array, root: int, depth: int
-) -> tuple[PlotlyDict, Table, bool]:
-    """What a node's value is computed from, unfolded; its branches; and whether some were left out."""
+def race_figure(measurements: Sequence[Measurement]) -> PlotlyDict:
+    """Plot each implementation's time and memory against the number of nodes."""
+    builder = FigureBuilder(height=300, margin=(62, 14, 30, 72))
+    builder.show_legend()
+    xaxis = plots.axis(pgettext("how many", "Nodes"), logarithmic=True, dtick=1)
+    yaxis = {"type": "log", "dtick": 1}
 
-    def unfold(most: int) -> list[tuple[int, int, int]]:
-        """Each branch as its node, level and parent. −k stands for k nodes that are left out."""
-        branches = [(root, 0, -1)]
-        for number, (node, level, _parent) in enumerate(branches):
-            if level < depth and node >= 0:
-                senders = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]].tolist()
-                shown = senders if len(senders) <= most else [*senders[: most - 1], most - 1 - len(senders)]
-                branches += [(sender, level + 1, number) for sender in shown]
-        return branches
+    def add_curves(panel: Panel, values: Array, in_legend: bool) -> None:
+        nodes = np.array([run.nodes for run in measurements])
+        for number, (name, implementation) in enumerate(IMPLEMENTATIONS.items()):
+            is_own = np.array([run.implementation == name for run in measurements])
+            plots.add_curve(
+                panel,
+                _(implementation.title),
+                nodes[is_own],
+                values[is_own],
+                theme.colour(number),
+                dash="dash" if name == "sparse" else "solid",
+                mode="lines+markers",
+                showlegend=in_legend,
+            )
 
-    for most in (12, 8, 6, 5, 4, 3, 2):
-        branches = unfold(most)
-        if sum(level == depth for _node, level, _parent in branches) <= _MOST_LEAVES:
-            break
-    children: dict[int, list[int]] = {}
-    for number, (*_rest, parent) in enumerate(branches):
-        children.setdefault(parent, []).append(number)
-    xs, leaves = np.zeros(len(branches)), 0
-
-    def spread(number: int) -> None:
-        nonlocal leaves
-        for child in children.get(number, []):
-            spread(child)
-        xs[number] = xs[children[number]].mean() if number in children else (leaves := leaves + 1)
-
-    spread(0)
-    nodes, levels, parents = np.array(branches).T
-    builder = FigureBuilder(0.54, 380, (46, 8, 30, 8))
-    ticks = {
-        "tickvals": list(range(depth + 1)),
-        "ticktext": [f"H<sup>({k})</sup>" for k in range(depth, -1, -1)],
-    }
-    yaxis = {"showline": False, "fixedrange": True, "tickfont": {"size": 15}} | ticks
-    panel = builder.add_panel(title=_("Computation tree"), xaxis=HIDDEN_AXIS, yaxis=yaxis)
-    panel.set_ranges((0.3, leaves + 0.7), (depth + 0.3, -0.3))
-    x, y = (
-        np.column_stack([v[1:], v[parents[1:]], np.full(len(v) - 1, np.nan)]).ravel() for v in (xs, levels)
-    )
-    panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines", line={"color": theme.EDGE, "width": 1.3})
-    colours = [
-        own if node >= 0 else "#e6e6e6"
-        for own, node in zip(class_colours(graph, nodes.clip(0)), nodes, strict=True)
-    ]
-    names = [graph.ids[node] if node >= 0 else f"+{-node}" for node in nodes]
-    sizes = np.where(
-        levels == depth, min(34, 0.95 * panel.pixels[0] / (leaves + 0.4)), 34 if leaves < 16 else 26
-    )
-    panel.add(
-        name="tree",
-        x=to_json_list(xs),
-        y=levels.tolist(),
-        mode="markers+text",
-        hoverinfo="text",
-        hovertext=list(map(escape_label, names)),
-        marker={
-            "size": to_json_list(sizes),
-            "color": colours,
-            "opacity": 1,
-            "line": {"color": theme.INK, "width": 0.8},
-        },
-        text=[
-            escape_label(shorten(name, 4 if name.isascii() else 6, names))
-            if len(name) <= 2 or size > 22
-            else ""
-            for name, size in zip(names, sizes, strict=True)
-        ],
-        textfont={
-            "size": to_json_list(
-                np.clip(sizes * (0.5 if max(map(width_in_ems, names)) < 1.8 else 0.36), 9, 17)
-            ),
-            "color": theme.text_colours_on(colours),
-        },
-    )
-    rows = [
-        [i, level, name, parent if i else ""]
-        for i, (level, name, parent) in enumerate(zip(levels.tolist(), names, parents.tolist(), strict=True))
-    ]
-    return builder.figure(), Table(["branch", "hops", "node", "parent"], rows), bool((nodes < 0).any())
+    milliseconds = 1e3 * np.array([run.seconds for run in measurements])
+    time_panel = builder.add_panel(x=(0, 0.46), title=_("Time (ms)"), xaxis=xaxis, yaxis=yaxis)
+    add_curves(time_panel, milliseconds, in_legend=True)
+    megabytes = 1e-6 * np.array([run.peak_bytes for run in measurements])
+    memory_panel = builder.add_panel(x=(0.54, 1), title=_("Extra memory (MB)"), xaxis=xaxis, yaxis=yaxis)
+    add_curves(memory_panel, megabytes, in_legend=False)
+    return builder.figure()

@@ -1,4 +1,4 @@
-"""One layer computed three ways, timed as the graph grows."""
+"""One layer implemented in three ways, with their time and memory measured as the graph grows."""
 
 import json
 import os
@@ -6,10 +6,11 @@ import subprocess
 import sys
 import timeit
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,8 +19,14 @@ from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.maths.operators import build_operator
 from gcn_core.text.translation import N_
 
+#: The numbers of nodes of the graphs in the race.
 SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
+#: The number of features, going in and coming out.
 WIDTH = 16
+#: This gives a mean degree of 8.
+_EDGES_PER_NODE = 4
+
+# The page shows the source of the next three functions, so they have no docstrings.
 
 
 def edge_loop(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
@@ -40,17 +47,27 @@ def sparse_product(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
     return np.maximum(total @ w, 0)
 
 
-#: Each with its title, and the largest graph that it is given, so that the race stays short.
+class Implementation(NamedTuple):
+    """One way of computing ReLU(ÂHW)."""
+
+    title: str
+    function: Callable[[sp.coo_array, Array, Array], Array]
+    #: It is not run on larger graphs, so that the race stays short.
+    max_nodes: int
+
+
 IMPLEMENTATIONS = {
-    "loop": (N_("Per-edge loop"), edge_loop, 3000),
-    "dense": (N_("Dense product"), dense_product, 3000),
-    "sparse": (N_("Sparse product"), sparse_product, SIZES[-1]),
+    "loop": Implementation(N_("Per-edge loop"), edge_loop, max_nodes=3000),
+    "dense": Implementation(N_("Dense product"), dense_product, max_nodes=3000),
+    "sparse": Implementation(N_("Sparse product"), sparse_product, max_nodes=SIZES[-1]),
 }
 
 
 @dataclass(frozen=True)
 class Measurement:
-    runner: str
+    """The time and memory that one implementation took on one graph."""
+
+    implementation: str
     nodes: int
     seconds: float
     peak_bytes: int
@@ -59,30 +76,39 @@ class Measurement:
 
 
 def measure_implementations(norm: str, self_loops: bool) -> Iterator[Measurement]:
-    """On random graphs of mean degree 8. A time is the best of three."""
+    """Measure each implementation on a random graph of each size. A time is the best of three."""
     rng = np.random.default_rng(0)
     for n in SIZES:
-        graph = Graph(tuple(map(str, range(n))), adjacency_matrix(n, *rng.integers(n, size=(2, 4 * n))))
+        senders, receivers = rng.integers(n, size=(2, _EDGES_PER_NODE * n))
+        graph = Graph(tuple(map(str, range(n))), adjacency_matrix(n, senders, receivers))
         a_hat = build_operator(graph, norm, self_loops=self_loops).matrix.tocoo()
-        inputs = (a_hat, rng.normal(size=(n, WIDTH)), rng.normal(size=(WIDTH, WIDTH)))
-        expected = sparse_product(*inputs)
-        for name, (_title, function, largest) in IMPLEMENTATIONS.items():
-            if n <= largest:
-                tracemalloc.start()
-                result = function(*inputs)
-                peak = tracemalloc.get_traced_memory()[1]
-                tracemalloc.stop()
-                seconds = min(timeit.repeat(partial(function, *inputs), number=1, repeat=3))
-                yield Measurement(name, n, seconds, peak, float(abs(result - expected).max()))
+        h = rng.normal(size=(n, WIDTH))
+        w = rng.normal(size=(WIDTH, WIDTH))
+        expected = sparse_product(a_hat, h, w)
+        for name, implementation in IMPLEMENTATIONS.items():
+            if n > implementation.max_nodes:
+                continue
+            layer = partial(implementation.function, a_hat, h, w)
+            tracemalloc.start()
+            result = layer()
+            _current_bytes, peak_bytes = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+            seconds = min(timeit.repeat(layer, number=1, repeat=3))
+            yield Measurement(name, n, seconds, peak_bytes, difference=float(abs(result - expected).max()))
 
 
 def run_race(norm: str, self_loops: bool) -> list[Measurement]:
-    """In a process of its own: tracemalloc would count, and slow, everything else that a server does."""
+    """Take the measurements in a process of their own, on one thread.
+
+    In the server's process, tracemalloc would count, and slow down, everything else that the server does.
+    """
     command = [sys.executable, "-m", "gcn_core.lessons.message_passing.race", norm, str(int(self_loops))]
-    one_thread = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    printed = subprocess.check_output(command, cwd=Path(__file__).parents[3], env=one_thread)
-    return [Measurement(**lap) for lap in json.loads(printed)]
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    package_parent = Path(__file__).parents[3]
+    output = subprocess.check_output(command, cwd=package_parent, env=environment)
+    return [Measurement(**fields) for fields in json.loads(output)]
 
 
 if __name__ == "__main__":
-    print(json.dumps([asdict(lap) for lap in measure_implementations(sys.argv[1], sys.argv[2] == "1")]))
+    measurements = measure_implementations(norm=sys.argv[1], self_loops=sys.argv[2] == "1")
+    print(json.dumps([asdict(measurement) for measurement in measurements]))

@@ -1,11 +1,11 @@
-"""The Message passing page."""
+"""The Message passing page's views: one node's three steps, its receptive field, and the race."""
 
 import inspect
 
 import numpy as np
 
-from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder
+from gcn_core.figures.builder import PAGE_WIDTH
+from gcn_core.figures.labels import are_short
 from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
@@ -16,7 +16,7 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.message_passing import sentences
-from gcn_core.lessons.message_passing.figures import reach_figure, steps_figure, tree_figure
+from gcn_core.lessons.message_passing.figures import HEIGHT, race_figure, reach_figure, steps_figure
 from gcn_core.lessons.message_passing.findings import (
     GcnComparison,
     RaceResult,
@@ -26,169 +26,174 @@ from gcn_core.lessons.message_passing.findings import (
 )
 from gcn_core.lessons.message_passing.race import IMPLEMENTATIONS, run_race
 from gcn_core.lessons.message_passing.settings import PassingSettings
+from gcn_core.lessons.message_passing.tree import ComputationTree, tree_figure
 from gcn_core.lessons.message_passing.worksheet import build_worksheet
 from gcn_core.maths.message_passing import (
     AGGREGATORS,
     MESSAGES,
     UPDATES,
+    LayerResult,
+    LayerRule,
     influence,
     pass_messages,
 )
 from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import format_vector
-from gcn_core.text.translation import _, join_sentences, pgettext
+from gcn_core.text.translation import _, join_sentences
 
-_HOPS = 4
-_CANDIDATES = 40
-_MOST_TYPED = 12
+#: Wider features are projected down to this many columns.
+_MAX_FEATURES = 3
+#: Without a selection, the node to show is chosen among this many.
+_N_CANDIDATES = 40
+#: Up to this many nodes, X and W are shown for editing.
+_MAX_NODES_WITH_INPUTS = 12
+#: Of a large graph, the three steps show up to so many nodes within so many hops.
+_STEPS_NODES = 12
+_STEPS_HOPS = 2
+#: The receptive field grows for this many layers.
+_REACH_LAYERS = 4
+#: The receptive field shows the whole of a graph up to the first size, and otherwise the second many nodes.
+_REACH_MAX_WHOLE = 300
+_REACH_NODES = 120
 
 
 def compare_with_gcn(context: ViewContext[PassingSettings]) -> GcnComparison:
-    return GcnComparison.of(context.settings.rule(), context.operator, context.operator_for("sym", True))
+    """Compare the chosen layer with the GCN's."""
+    gcn = context.operator_for("sym", loops=True)
+    return GcnComparison.of(context.settings.rule(), context.operator, gcn)
 
 
-def _chosen(context: ViewContext[PassingSettings], h: Array) -> int:
-    node = context.node_index(context.settings.node)
-    if node is None:
-        return most_illustrative_node(
-            context.operator, h, context.settings.rule(), context.readable_nodes(_CANDIDATES)
-        )
-    return node
+def _node_to_show(context: ViewContext[PassingSettings], h: Array) -> int:
+    """Return the selected node or, without one, a node on which the aggregators differ."""
+    selected = context.node_index(context.settings.node)
+    if selected is not None:
+        return selected
+    candidates = context.readable_nodes(_N_CANDIDATES)
+    return most_illustrative_node(context.operator, h, context.settings.rule(), candidates)
 
 
 def steps_view(context: ViewContext[PassingSettings]) -> View:
-    graph, rule, h = context.graph, context.settings.rule(), printable_features(context.graph.inputs, 3)
-    node = _chosen(context, h)
-    passing, placement = (
-        pass_messages(context.operator, h, rule, np.array([node])),
-        context.placement_around(node, 2, MAX_WHOLE, 12),
-    )
-    drawn = np.isin(passing.edges.senders, placement.nodes)
-    senders = np.array([position_in(placement, sender) for sender in passing.edges.senders[drawn]], dtype=int)
-    work, heard = (
-        build_worksheet(graph.ids, node, h, passing, rule),
-        Senders.of(context.operator, node, placement.nodes),
-    )
-    captions = sentences.describe_stages(
-        heard, rule, short_name(graph, node), passing.aggregate[node], passing.output[node]
-    )
-    weights = passing.coefficients[drawn].mean(axis=1)
-    inputs, typing = _inputs(context, h, passing.weights["W"])
+    """Work through one node's messages, aggregate and update."""
+    graph = context.graph
+    rule = context.settings.rule()
+    h = printable_features(graph.inputs, _MAX_FEATURES)
+    node = _node_to_show(context, h)
+    layer = pass_messages(context.operator, h, rule, np.array([node]))
+    placement = context.placement_around(node, _STEPS_HOPS, MAX_WHOLE, _STEPS_NODES)
+    worksheet = build_worksheet(graph.ids, node, h, layer, rule)
+    senders = Senders.of(context.operator, node, placement.nodes)
+    name = short_name(graph, node)
+    captions = sentences.describe_stages(senders, rule, name, layer.aggregate[node], layer.output[node])
+
+    inputs, editing_hint = _inputs_charts(context, h, layer.weights["W"])
+    is_drawn = np.isin(layer.edges.senders, placement.nodes)
+    sender_positions = [position_in(placement, sender) for sender in layer.edges.senders[is_drawn]]
     figure = steps_figure(
         graph,
         placement,
-        position_in(placement, node) or 0,
-        senders,
-        weights,
-        work,
-        captions,
-        h[placement.nodes],
-        1 - sum(chart.width for chart in inputs) / PAGE_WIDTH,
+        node=position_in(placement, node) or 0,
+        senders=np.array(sender_positions, dtype=int),
+        weights=layer.coefficients[is_drawn].mean(axis=1),
+        worksheet=worksheet,
+        captions=captions,
+        values=h[placement.nodes],
+        share=1 - sum(chart.width for chart in inputs) / PAGE_WIDTH,
     )
-    equations = [
-        f"m_{{ij}} = {MESSAGES[rule.message].formula}",
-        f"a_i = {AGGREGATORS[rule.aggregate].formula}",
-        f"h_i' = {UPDATES[rule.update].formula}",
-    ]
-    if rule.aggregate == "attention":
-        equations.insert(1, rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({latex_words(_('score'))}_{{ij}})")
-    if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
-        equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
-    footnotes = join_sentences(
+    chart = Chart(
+        "steps", figure, tables=(worksheet.table,), network=(graph, placement), frame_setting="stage"
+    )
+
+    footnote = join_sentences(
         _("Step on, or click another node."),
-        typing,
-        _(
-            "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
-            u=format_vector(passing.weights["a"][:, 0]),
-            v=format_vector(passing.weights["b"][:, 0]),
-        )
-        if rule.aggregate == "attention"
-        else "",
-        sentences.describe_omitted_senders(heard, work.listed),
+        editing_hint,
+        _describe_attention(layer) if rule.aggregate == "attention" else "",
+        sentences.describe_omitted_senders(senders, worksheet.n_listed),
         describe_feature_projection(graph.inputs.shape[1], h.shape[1]),
     )
-    chart = Chart("steps", figure, "", (work.table,), (graph, placement), "stage")
     note = sentences.describe_gcn_comparison(compare_with_gcn(context))
-    return View([[chart, *inputs]], r" \qquad ".join(equations), [note], footnotes=[footnotes])
+    return View([[chart, *inputs]], _layer_formula(rule), notes=[note], footnotes=[footnote])
 
 
-def _inputs(context: ViewContext[PassingSettings], h: Array, weight: Array) -> tuple[list[Chart], str]:
-    """X and W, and whether they can be typed over."""
-    graph, nodes = context.graph, np.arange(context.graph.n_nodes)
-    if graph.n_nodes > _MOST_TYPED or not context.settings.shows_figure("inputs"):
+def _layer_formula(rule: LayerRule) -> str:
+    """Return the equations of the three steps in LaTeX, and the matrix form if they amount to it."""
+    equations = [f"m_{{ij}} = {MESSAGES[rule.message].formula}"]
+    if rule.aggregate == "attention":
+        score = latex_words(_("score"))
+        equations.append(rf"\alpha_{{ij}} = \mathrm{{softmax}}_j({score}_{{ij}})")
+    equations.append(f"a_i = {AGGREGATORS[rule.aggregate].formula}")
+    equations.append(f"h_i' = {UPDATES[rule.update].formula}")
+    if (rule.message, rule.aggregate, rule.update) == ("copy", "operator", "linear"):
+        equations += [r"\Longleftrightarrow", r"H' = \sigma(\hat A H W)"]
+    return r" \qquad ".join(equations)
+
+
+def _describe_attention(layer: LayerResult) -> str:
+    return _(
+        "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
+        u=format_vector(layer.weights["a"][:, 0]),
+        v=format_vector(layer.weights["b"][:, 0]),
+    )
+
+
+def _inputs_charts(context: ViewContext[PassingSettings], h: Array, w: Array) -> tuple[list[Chart], str]:
+    """Return the chart of X and W, unless the graph is too large for it, and a hint on editing them."""
+    graph = context.graph
+    if graph.n_nodes > _MAX_NODES_WITH_INPUTS or not context.settings.shows_figure("inputs"):
         return [], ""
     title = "X" if h.shape == graph.inputs.shape else "H"
-    blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=editable_features(graph, h, nodes))]
+    edit = editable_features(graph, h, np.arange(graph.n_nodes))
+    blocks = [Block(title, h, graph.ids, square=False, exact=False, edit=edit)]
     if context.settings.update == "linear":
-        blocks.append(Block("W", weight, square=False, exact=False, edit=editable_weights(weight)))
-    typing = (
-        _("Click a number to type over it. What you type holds on Matrices and Model too.")
-        if blocks[0].edit
-        else _("H is mixed from the wider X, so it cannot be typed over.")
-    )
-    share = 0.25 if max(len(name.encode()) for name in graph.ids) <= 3 else 0.33
-    return [matrix_chart("inputs", blocks, share, 380, "")], typing
+        blocks.append(Block("W", w, square=False, exact=False, edit=editable_weights(w)))
+    if edit:
+        hint = _("Click a number to type over it. What you type holds on Matrices and Model too.")
+    else:
+        hint = _("H is mixed from the wider X, so it cannot be typed over.")
+    share = 0.25 if are_short(graph.ids) else 0.33
+    return [matrix_chart("inputs", blocks, share, HEIGHT)], hint
 
 
 def reach_view(context: ViewContext[PassingSettings]) -> View:
-    graph, operator = context.graph, context.operator
-    node = _chosen(context, printable_features(graph.inputs, 3))
-    name, placement = short_name(graph, node), context.placement_around(node, _HOPS, 300, 120)
+    """Show how one node's receptive field grows with the layers, beside its computation tree."""
+    node = _node_to_show(context, printable_features(context.graph.inputs, _MAX_FEATURES))
+    charts = [_receptive_field_chart(context, node), _tree_chart(context, node)]
+    subject = latex_words(_("influence of j on i after k layers"))
+    return View([charts], formula=rf"{subject} = (\hat A^k)_{{ij}}")
+
+
+def _receptive_field_chart(context: ViewContext[PassingSettings], node: int) -> Chart:
+    graph = context.graph
+    placement = context.placement_around(node, _REACH_LAYERS, _REACH_MAX_WHOLE, _REACH_NODES)
     with np.errstate(all="ignore"):
-        shares = [np.nan_to_num(row) for row in influence(operator, node, _HOPS)]
-    captions = [
-        sentences.describe_reach(each, name, graph.n_nodes)
-        for each in Reach.by_layer(operator, node, _HOPS, placement.nodes)
-    ]
-    field = reach_figure(graph, placement, position_in(placement, node) or 0, shares, captions)
-    rows = [[graph.ids[j], *(float(share[j]) for share in shares)] for j in placement.nodes]
-    table = Table(["node", *(f"k={k}" for k in range(_HOPS + 1))], rows)
-    tree, branches, pruned = tree_figure(graph, operator.matrix, node, context.settings.hops)
-    caption = join_sentences(
-        _("Each level is one layer of the GCN: one more hop of neighbours."),
-        _("+k stands for k more.") if pruned else "",
-    )
-    charts = [
-        Chart("receptive-field", field, "", (table,), (graph, placement), "hop"),
-        Chart("tree", tree, caption, (branches,)),
-    ]
-    return View([charts], rf"{latex_words(_('influence of j on i after k layers'))} = (\hat A^k)_{{ij}}")
+        influences = [np.nan_to_num(row) for row in influence(context.operator, node, _REACH_LAYERS)]
+    name = short_name(graph, node)
+    reaches = Reach.by_layer(context.operator, node, _REACH_LAYERS, placement.nodes)
+    captions = [sentences.describe_reach(reach, name, graph.n_nodes) for reach in reaches]
+    figure = reach_figure(graph, placement, position_in(placement, node) or 0, influences, captions)
+
+    rows = []
+    for sender in placement.nodes:
+        rows.append([graph.ids[sender], *(float(row[sender]) for row in influences)])
+    table = Table(["node", *(f"k={k}" for k in range(_REACH_LAYERS + 1))], rows)
+    return Chart("receptive-field", figure, tables=(table,), network=(graph, placement), frame_setting="hop")
+
+
+def _tree_chart(context: ViewContext[PassingSettings], node: int) -> Chart:
+    tree = ComputationTree.of(context.graph, context.operator.matrix, node, depth=context.settings.hops)
+    caption = _("Each level is one layer of the GCN: one more hop of neighbours.")
+    if tree.is_pruned:
+        caption = join_sentences(caption, _("+k stands for k more."))
+    return Chart("tree", tree_figure(tree), caption, tables=(tree.table(),))
 
 
 def race_view(context: ViewContext[PassingSettings]) -> View:
+    """Compare the time and memory of a layer's three implementations, and list their source code."""
     settings = context.settings
-    laps = cached(
-        ("race", settings.norm, settings.loops, settings.heat),
-        lambda: run_race(settings.norm, settings.loops),
-        heavy=True,
-    )
-    builder = FigureBuilder(1, 300, (62, 14, 30, 72))
-    builder.show_legend()
-    for x, title, measure, unit in (
-        ((0, 0.46), _("Time (ms)"), "seconds", 1e3),
-        ((0.54, 1), _("Extra memory (MB)"), "peak_bytes", 1e-6),
-    ):
-        panel = builder.add_panel(
-            x,
-            title=title,
-            xaxis=plots.axis(pgettext("how many", "Nodes"), True, dtick=1),
-            yaxis={"type": "log", "dtick": 1},
-        )
-        for number, runner in enumerate(IMPLEMENTATIONS):
-            own = [lap for lap in laps if lap.runner == runner]
-            values = [unit * getattr(lap, measure) for lap in own]
-            plots.add_curve(
-                panel,
-                _(IMPLEMENTATIONS[runner][0]),
-                [lap.nodes for lap in own],
-                values,
-                theme.colour(number),
-                "dash" if runner == "sparse" else "solid",
-                mode="lines+markers",
-                showlegend=x[0] == 0,
-            )
-    chart = Chart("race", builder.figure(), sentences.describe_race(RaceResult.of(laps)))
-    return View(
-        [[chart]],
-        listings={_(title): inspect.getsource(code) for title, code, _most in IMPLEMENTATIONS.values()},
-    )
+    key = ("race", settings.norm, settings.loops, settings.heat)
+    measurements = cached(key, lambda: run_race(settings.norm, settings.loops), heavy=True)
+    chart = Chart("race", race_figure(measurements), sentences.describe_race(RaceResult.of(measurements)))
+    listings = {
+        _(implementation.title): inspect.getsource(implementation.function)
+        for implementation in IMPLEMENTATIONS.values()
+    }
+    return View([[chart]], listings=listings)

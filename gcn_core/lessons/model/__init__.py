@@ -1,1 +1,1 @@
-"""The whole model on one screen: one training step, forward and backward."""
+"""The Model page, which shows one training step of a two-layer GCN, forward and backward, on one screen."""

@@ -1,6 +1,8 @@
-"""The whole model as one figure, with a frame for each stage and for some steps of Run."""
+"""The whole model as one figure, with a frame for each stage of the step and for some steps of Run."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,297 +12,328 @@ from gcn_core.figures.builder import (
     PAGE_WIDTH,
     FigureBuilder,
     PlotlyDict,
+    TraceChanges,
     escape_label,
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel, add_class_legend, legend_height
-from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
-from gcn_core.lessons.common.context import position_in
+from gcn_core.figures.network import add_class_legend, class_palette, legend_height
+from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.lessons.model import heatmaps, sentences
-from gcn_core.lessons.model.findings import predictions
-from gcn_core.lessons.model.layout import BOTTOM, GRAPH_WIDTH, IN_PLACE_OF, TOP, ModelLayout
-from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE, RUN_CODE, STAGE_OF_BLOCK, STAGES
+from gcn_core.lessons.model.explanations import Explanation
+from gcn_core.lessons.model.graph_inset import GraphInset
+from gcn_core.lessons.model.layout import (
+    BLOCK_GAP,
+    BOTTOM_ROW,
+    BOTTOM_ROW_LEFT,
+    REPLACED_BLOCK,
+    TOP_ROW,
+    ModelLayout,
+)
+from gcn_core.lessons.model.stages import (
+    BLOCKS,
+    LAST_FORWARD_STAGE,
+    RUN_CODE,
+    STAGE_OF_BLOCK,
+    STAGES,
+    UPDATE_STAGE,
+)
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.notation import display_width, format_decimal, shorten_all, width_in_ems
 from gcn_core.text.translation import _
 
-#: A block with some of its rows, and one of its columns or all.
-Part = tuple[str, Array | int, int | None]
-_UPDATE = len(STAGES) - 1
-_OF_LEARNING = {"rate", *(block for block, stage in STAGE_OF_BLOCK.items() if stage > LAST_FORWARD_STAGE)}
-_MOST_TOKENS = 200
-_UNSEEN = "rgba(0,0,0,0)"
+#: A figure of the forward pass alone leaves out these blocks.
+_LEARNING_BLOCKS = {"rate", *(block for block, stage in STAGE_OF_BLOCK.items() if stage > LAST_FORWARD_STAGE)}
+#: The update hides these gradients, to make room for the new weights.
+_HIDDEN_BY_UPDATE = {"dz0", "dh", "dz1"}
+#: These blocks have a column for each class, with a dot in the class's colour above it.
+_BLOCKS_BY_CLASS = ("z1", "p", "w1", "dw1", "dz1")
+#: These blocks are never negative, so their numbers need no room for a minus sign.
+_UNSIGNED_BLOCKS = ("p", "h", "ah", "losses")
+#: The sign that stands before a block, if it has one.
+_SIGNS = {
+    "x": "·",
+    **dict.fromkeys(("ax", "z0", "h", "ah", "z1", "p"), "→"),
+    **dict.fromkeys(("dz0", "dh", "dz1"), "←"),
+}
+#: The length of a constant block's texts is measured in a corner of this many rows and columns.
+_MEASURED_CORNER = 12
+#: The two lines of the explanation take this many pixels.
+_FOOTER_HEIGHT = 44
+
+
+class Highlight(NamedTuple):
+    """Some rows of a block to outline, in one column or, with None, in all."""
+
+    block: str
+    rows: Array | int
+    column: int | None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the figure points at. By default that is nothing."""
+
+    #: The node to mark in the graph.
+    node: int | None = None
+    #: The selected cells get a bold outline, and those that they are computed from get a fine one.
+    cells: Sequence[Highlight] = ()
+    inputs: Sequence[Highlight] = ()
+    explanation: Explanation = field(default_factory=Explanation)
+
+
+class _Heading(NamedTuple):
+    """The texts around a block: a caption above its symbol, and a sign to its left."""
+
+    caption: str = ""
+    symbol: str = ""
+    sign: str = ""
 
 
 class ModelFigure:
-    """``chosen`` is outlined boldly and ``lit`` finely, and ``working`` is written underneath.
+    """Draws every block of the model, the graph, and the selection with its explanation.
 
     With ``forward_only`` there are no gradients, and the stages end at the loss.
     """
 
-    def __init__(
-        self,
-        study: WorkedModel,
-        node: int | None,
-        chosen: Sequence[Part],
-        lit: Sequence[Part],
-        working: tuple[str, str],
-        forward_only: bool = False,
-    ) -> None:
-        self.study, graph = study, study.graph
-        self.stages = STAGES[: LAST_FORWARD_STAGE + 1] if forward_only else STAGES
-        self.absent = _OF_LEARNING if forward_only else set()
-        matrices = study.matrices(study.current_step)
-        self.values = {block: heatmaps.drawn(study, matrices, block) for block in BLOCKS}
-        self.names = list(
-            map(escape_label, shorten_all([graph.ids[each] for each in study.shown["node"]], 8))
-        )
-        longest = (
-            dict.fromkeys(BLOCKS, 5)
-            | {
-                block: max(
-                    1,
-                    *(
-                        display_width(text)
-                        for row in heatmaps.texts(study, block, self.values[block][:12, :12])
-                        for text in row
-                    ),
-                )
-                for block in heatmaps.FIXED
-            }
-            | {"p": 4, "h": 4, "ah": 4, "losses": 4}
-        )
-        longest["x"] = max(longest["x"], 3 if len(study.shown["feature"]) <= 4 else 1)
-        self.board = board = ModelLayout.of(
-            study.shown, longest, max(10 + 15 * width_in_ems(plain_text(name)) for name in self.names)
-        )
+    def __init__(self, model: WorkedModel, selection: Selection, forward_only: bool = False) -> None:
+        self._model = model
+        self._selection = selection
+        self._forward_only = forward_only
+        self._omitted_blocks = _LEARNING_BLOCKS if forward_only else set()
+        matrices = model.matrices(model.current_step)
+        #: The part of each block that is drawn, at the step on show.
+        self.shown_values = {block: heatmaps.shown_values(model, matrices, block) for block in BLOCKS}
 
-        height, legend = round(board.foot + 44), legend_height(graph, 1, titled=True)
-        self.builder = builder = FigureBuilder(1, height + legend, (0, 0, 0, legend))
-        self.panel = panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-        panel.set_ranges((0, PAGE_WIDTH), (height, 0))
-        self.cells = {
-            block: heatmaps.add(panel, study, block, self.values[block], place)
-            for block, place in board.places.items()
+        ids = [model.graph.ids[node] for node in model.shown["node"]]
+        names = [escape_label(name) for name in shorten_all(ids, 8)]
+        names_width = 10 + 15 * max(width_in_ems(plain_text(name)) for name in names)
+        self._layout = ModelLayout.of(model.shown, self._text_lengths(), names_width)
+
+        # The panel's units are pixels, with y growing downwards.
+        height = round(self._layout.footer_top + _FOOTER_HEIGHT)
+        legend = legend_height(model.graph, share=1, titled=True)
+        self._builder = FigureBuilder(height=height + legend, margin=(0, 0, 0, legend))
+        self._panel = self._builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+        self._panel.set_ranges((0, PAGE_WIDTH), (height, 0))
+
+        self._block_traces = {
+            block: heatmaps.add_heatmap(self._panel, model, block, self.shown_values[block], grid)
+            for block, grid in self._layout.grids.items()
         }
-        self._draw_names()
-        self.headings = self._headings()
-        self.frame = self._lines([], theme.ACCENT, 3)
-        self.selected = {block for block, *_cells in (*chosen, *lit)}
-        self.selection = [
-            self._lines(lit, theme.HIGHLIGHT, 1.5),
-            self._lines(chosen, theme.HIGHLIGHT, 3.5),
-            panel.add_text(
-                [GRAPH_WIDTH + 8],
-                [board.foot + 10],
-                [escape_label(working[0])],
-                14,
-                "middle right",
-                theme.MUTED,
-            ),
-            panel.add_text(
-                [GRAPH_WIDTH + 8],
-                [board.foot + 31],
-                [escape_label(working[1])],
-                min(17, 1480 / max(display_width(working[1]), 1)),
-                "middle right",
-            ),
-        ]
-        self._draw_graph(node, (0, 1 - board.middle / height))
-        add_class_legend(panel, graph, _("Class"))
-        builder.layout["meta"]["moving"] = [self.frame, *(trace for trace, *_ends in self.tokens.values())]
-        builder.layout["margin"]["autoexpand"] = (
-            False  # the moving traces' plot has no legend to make room for
-        )
+        self._draw_node_names(names)
+        self._draw_class_dots()
+        self._headings_trace = self._add_headings()
+        self._stage_box_trace = self._draw_outlines([], theme.ACCENT, width=3)
+        self._selection_traces = self._draw_selection()
+        graph_top = 1 - self._layout.lower_half_top / height
+        self._graph = GraphInset(self._builder, model, self.shown_values, selection.node, graph_top)
+        add_class_legend(self._panel, model.graph, title=_("Class"))
+
+        # The browser animates the moving traces in a plot of their own. That plot has no legend, so the two
+        # would not line up if the legend could widen the margin.
+        self._builder.layout["meta"]["moving"] = [self._stage_box_trace, *self._graph.token_traces]
+        self._builder.layout["margin"]["autoexpand"] = False
 
     def figure(self) -> PlotlyDict:
-        study, taken = self.study, self.study.context.settings.taken
-        captions, later = (
-            sentences.describe_stages(study),
-            [number for number in study.steps if number > taken],
-        )
-        for number, stage in enumerate(self.stages):
-            changes, seconds = self._stage(number, taken), 1.5 if stage.travel else 0.8
-            self.builder.add_frame(
-                _(stage.title),
-                changes,
-                seconds,
-                captions[stage.makes[0]],
-                chapter=_(stage.chapter),
-                code=stage.code,
-            )
-        for number in () if self.absent else later:
-            changes, matrices = self._stage(None, number), study.matrices(study.steps[number])
-            for block, trace in self.cells.items():
-                if block not in (*heatmaps.FIXED, *IN_PLACE_OF):
-                    values = heatmaps.drawn(study, matrices, block)
-                    changes[trace] |= heatmaps.numbers(study, block, values, self.board.places[block])
-                # A click goes on from this step.
-                also = {"phase": LAST_FORWARD_STAGE, "taken": number} | heatmaps.selecting(block)
-                changes[trace]["meta"] = {"also": also, "edit": None}
-            changes[self.predicted.nodes]["meta"] = {"also": {"phase": LAST_FORWARD_STAGE, "taken": number}}
-            name, chapter = _("Step {step}", step=number), _("Run {steps}", steps=later[-1] - taken)
-            self.builder.add_frame(
-                name,
-                changes,
-                0.45,
-                sentences.run(study, number),
-                chapter=chapter,
-                code=RUN_CODE,
-                passing=True,
-            )
-        return self.builder.figure()
+        """Add the frames and return the finished figure. Call this only once."""
+        self._add_stage_frames()
+        if not self._forward_only:
+            self._add_run_frames()
+        return self._builder.figure()
 
-    def _stage(self, number: int | None, step: int) -> dict[int, PlotlyDict]:
-        """What the traces look like at a stage; with None, during Run."""
-        reached, updating = _UPDATE - 1 if number is None else number, number == _UPDATE
-        hidden = {"dz0", "dh", "dz1"} if updating else {*IN_PLACE_OF, *self.absent}
-        applies = number is not None and all(
-            STAGE_OF_BLOCK[b] <= reached and b not in hidden for b in self.selected
-        )
-        changes: dict[int, PlotlyDict] = {trace: {"opacity": int(applies)} for trace in self.selection}
-        for block, trace in self.cells.items():
-            changes[trace] = {"visible": block not in hidden}
-            if STAGE_OF_BLOCK[block]:
-                made, scale = STAGE_OF_BLOCK[block] <= reached, self.builder.data[trace]["colorscale"]
-                changes[trace]["colorscale"] = scale if made else [[stop, theme.EMPTY] for stop, _c in scale]
-                changes[trace]["textfont"] = {"color": theme.INK if made else _UNSEEN}
-        texts = [
-            text for block in (*TOP, *BOTTOM) for text in self._heading_texts(block, updating, reached, step)
-        ]
-        changes[self.headings] = {"text": texts}
-        place = self.board.places[STAGES[reached].makes[0]]
-        x0, x1, y0, y1 = (
-            round(each) for each in (place.x, place.right, place.y, place.y + place.down * len(place.rows))
-        )
-        changes[self.frame] = {
-            "x": [x0, x1, x1, x0, x0],
-            "y": [y0, y0, y1, y1, y0],
-            "opacity": int(number is not None and not updating),
-        }
-        changes |= self._graph_at(number, step)
-        # A click on a node explains its prediction, so it goes to a stage that has one.
-        phase = reached if reached >= STAGE_OF_BLOCK["p"] else LAST_FORWARD_STAGE
-        changes[self.predicted.nodes]["meta"] = {"also": {"phase": phase}}
-        return changes
+    # The traces
 
-    # The board
+    def _text_lengths(self) -> dict[str, int]:
+        """Return how many characters each block's cells need. Those that change get room for any number."""
+        lengths = dict.fromkeys(BLOCKS, heatmaps.CELL_LENGTH)
+        lengths |= dict.fromkeys(_UNSIGNED_BLOCKS, heatmaps.CELL_LENGTH - 1)
+        for block in heatmaps.CONSTANT_BLOCKS:
+            corner = self.shown_values[block][:_MEASURED_CORNER, :_MEASURED_CORNER]
+            texts = heatmaps.cell_texts(self._model, block, corner)
+            lengths[block] = max(1, *(display_width(text) for row in texts for text in row))
+        if len(self._model.shown["feature"]) <= 4:
+            lengths["x"] = max(lengths["x"], 3)
+        return lengths
 
-    def _draw_names(self) -> None:
-        panel, places = self.panel, self.board.places
-        first = places["a"]
-        every = int(np.ceil(12 / first.down))
-        ys = (first.y + first.down * (np.arange(len(self.names)) + 0.5))[::every]
-        size = float(np.clip(0.85 * first.down, 11, 15))
-        panel.add_text(
-            np.full(len(ys), first.x - 4), ys, self.names[::every], size, "middle left", theme.MUTED
-        )
-        colours = [theme.colour(each) for each in colour_numbers(self.study.graph)]
-        by_class = [places[block] for block in ("z1", "p", "w1", "dw1", "dz1") if block not in self.absent]
-        xs = np.concatenate([place.x + place.across * (np.arange(len(colours)) + 0.5) for place in by_class])
-        dots = {"size": min(8, *(place.across for place in by_class)), "color": colours * len(by_class)}
-        ys = np.repeat([place.y - 6 for place in by_class], len(colours))
-        panel.add(x=to_json_list(xs), y=to_json_list(ys), mode="markers", marker=dots)
+    def _draw_node_names(self, names: list[str]) -> None:
+        grid = self._layout.grids[TOP_ROW[0]]
+        stride = int(np.ceil(12 / grid.cell_height))  # Where rows are too low, only some are named.
+        y = grid.row_centres(len(names))[::stride]
+        x = np.full(len(y), grid.left - 4)
+        font_size = float(np.clip(0.85 * grid.cell_height, 11, 15))
+        self._panel.add_text(x, y, names[::stride], font_size, at="middle left", colour=theme.MUTED)
 
-    def _headings(self) -> int:
-        """For each block: its word, its symbol, and the sign before it."""
-        places = [self.board.places[block] for block in (*TOP, *BOTTOM)]
-        xs = [x for place in places for x in (*[(place.x + place.right) / 2] * 2, place.x - 9.5)]
-        trace = self.panel.add_text(xs, [place.y + down for place in places for down in (-37, -20, 17)], [])
-        colours = [theme.MUTED, theme.INK, theme.MUTED]
-        self.builder.data[trace]["textfont"] = {
-            "size": [13, 17, 14] * len(places),
-            "color": colours * len(places),
+    def _draw_class_dots(self) -> None:
+        colours = class_palette(self._model.graph)
+        grids = [self._layout.grids[block] for block in _BLOCKS_BY_CLASS if block not in self._omitted_blocks]
+        x = np.concatenate([grid.column_centres(len(colours)) for grid in grids])
+        y = np.repeat([grid.top - 6 for grid in grids], len(colours))
+        dots = {"size": min(8, *(grid.cell_width for grid in grids)), "color": colours * len(grids)}
+        self._panel.add(x=to_json_list(x), y=to_json_list(y), mode="markers", marker=dots)
+
+    def _add_headings(self) -> int:
+        """Add one trace with a point for each field of each block's `_Heading`. The frames give the texts."""
+        x = []
+        y = []
+        blocks = (*TOP_ROW, *BOTTOM_ROW)
+        for block in blocks:
+            grid = self._layout.grids[block]
+            centre = (grid.left + grid.right) / 2
+            x += [centre, centre, grid.left - BLOCK_GAP / 2]
+            y += [grid.top - 37, grid.top - 20, grid.top + 17]
+        trace = self._panel.add_text(x, y, texts=[])
+        self._builder.data[trace]["textfont"] = {
+            "size": [13, 17, 14] * len(blocks),
+            "color": [theme.MUTED, theme.INK, theme.MUTED] * len(blocks),
         }
         return trace
 
-    def _heading_texts(self, block: str, updating: bool, reached: int, step: int) -> list[str]:
-        if block in self.absent:
-            return [""] * 3
-        word, symbol = _(BLOCKS[block].word), BLOCKS[block].symbol
-        sign = (
-            "→"
-            if block in TOP[2:8]
-            else "·"
-            if block == "x"
-            else "←"
-            if block in ("dz0", "dh", "dz1")
-            else ""
-        )
-        if block == "losses" and reached >= LAST_FORWARD_STAGE and (self.study.targets != NO_LABEL).any():
-            word, symbol = _("loss L"), format_decimal(self.study.steps[step].loss)
-        elif block.startswith("dw"):
-            word, sign = _("gradient"), "−η" * updating
-        elif updating and block in ("w0", "w1"):
-            word = _("before")
-        elif updating and block in IN_PLACE_OF.values():
-            word, symbol, sign = _("after"), BLOCKS[f"w{block[-1]}"].symbol, "="
-        elif updating and block == "dh":
-            symbol = sign = ""
-        return [word, f"<b>{symbol}</b>" if symbol else "", sign]
+    def _draw_selection(self) -> list[int]:
+        """Outline the selection and write its explanation, and return the numbers of those traces."""
+        heading, working = self._selection.explanation
+        top = self._layout.footer_top
+        working_size = min(17, 1480 / max(display_width(working), 1))  # A long line shrinks to fit.
 
-    def _lines(self, parts: Sequence[Part], colour: str, width: float) -> int:
-        corners = [
-            each for block, rows, column in parts for each in self.board.places[block].outline(rows, column)
+        def write(text: str, y: float, size: float, colour: str) -> int:
+            return self._panel.add_text(
+                [BOTTOM_ROW_LEFT], [y], [escape_label(text)], size, "middle right", colour
+            )
+
+        return [
+            self._draw_outlines(self._selection.inputs, theme.HIGHLIGHT, width=1.5),
+            self._draw_outlines(self._selection.cells, theme.HIGHLIGHT, width=3.5),
+            write(heading, y=top + 10, size=14, colour=theme.MUTED),
+            write(working, y=top + 31, size=working_size, colour=theme.INK),
         ]
-        x, y = np.reshape(corners, (-1, 2)).T
-        return self.panel.add(
-            x=to_json_list(x), y=to_json_list(y), mode="lines", line={"color": colour, "width": width}
+
+    def _draw_outlines(self, highlights: Sequence[Highlight], colour: str, width: float) -> int:
+        path = []
+        for block, rows, column in highlights:
+            path += self._layout.grids[block].outline(rows, column)
+        x, y = np.reshape(path, (-1, 2)).T
+        line = {"color": colour, "width": width}
+        return self._panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines", line=line)
+
+    # The frames
+
+    def _add_stage_frames(self) -> None:
+        captions = sentences.describe_stages(self._model)
+        stages = STAGES[: LAST_FORWARD_STAGE + 1] if self._forward_only else STAGES
+        for number, stage in enumerate(stages):
+            self._builder.add_frame(
+                _(stage.title),
+                self._trace_changes(stage=number, step=self._model.context.settings.taken),
+                seconds=1.5 if stage.sends else 0.8,
+                caption=captions[stage.makes[0]],
+                chapter=_(stage.chapter),
+                code=stage.code,
+            )
+
+    def _add_run_frames(self) -> None:
+        taken = self._model.context.settings.taken
+        later_steps = [step for step in self._model.steps if step > taken]
+        for step in later_steps:
+            self._builder.add_frame(
+                _("Step {step}", step=step),
+                self._run_changes(step),
+                seconds=0.45,
+                caption=sentences.describe_later_step(self._model, step),
+                chapter=_("Run {steps}", steps=later_steps[-1] - taken),
+                code=RUN_CODE,
+                passing=True,
+            )
+
+    def _run_changes(self, step: int) -> TraceChanges:
+        """Return the traces for a frame of Run, which has a later step's numbers."""
+        model = self._model
+        changes = self._trace_changes(stage=None, step=step)
+        matrices = model.matrices(model.steps[step])
+        go_to_step = {"phase": LAST_FORWARD_STAGE, "taken": step}  # A click makes this the step on show.
+        for block, trace in self._block_traces.items():
+            if block not in heatmaps.CONSTANT_BLOCKS and block not in REPLACED_BLOCK:
+                values = heatmaps.shown_values(model, matrices, block)
+                changes[trace] |= heatmaps.value_options(model, block, values, self._layout.grids[block])
+            changes[trace]["meta"] = {"also": go_to_step | heatmaps.settings_on_click(block), "edit": None}
+        changes[self._graph.nodes_trace]["meta"] = {"also": go_to_step}
+        return changes
+
+    def _trace_changes(self, stage: int | None, step: int) -> TraceChanges:
+        """Return the traces at one stage of a step or, with None, during Run."""
+        # Run shows everything up to the update.
+        reached = UPDATE_STAGE - 1 if stage is None else stage
+        is_update = stage == UPDATE_STAGE
+        hidden = _HIDDEN_BY_UPDATE if is_update else {*REPLACED_BLOCK, *self._omitted_blocks}
+
+        shows_selection = stage is not None and self._is_selection_on_show(reached, hidden)
+        changes: TraceChanges = {trace: {"opacity": int(shows_selection)} for trace in self._selection_traces}
+        changes |= self._block_changes(reached, hidden)
+        changes[self._headings_trace] = self._heading_changes(reached, step)
+        changes[self._stage_box_trace] = self._stage_box(
+            reached, is_visible=stage is not None and not is_update
         )
+        changes |= self._graph.trace_changes(stage, step)
+        # A click on a node explains its prediction, so it goes to a stage that has one.
+        stage_on_click = reached if reached >= STAGE_OF_BLOCK["p"] else LAST_FORWARD_STAGE
+        changes[self._graph.nodes_trace]["meta"] = {"also": {"phase": stage_on_click}}
+        return changes
 
-    # The graph
+    def _is_selection_on_show(self, reached: int, hidden: set[str]) -> bool:
+        blocks = {highlight.block for highlight in (*self._selection.cells, *self._selection.inputs)}
+        return all(STAGE_OF_BLOCK[block] <= reached and block not in hidden for block in blocks)
 
-    def _draw_graph(self, node: int | None, height: tuple[float, float]) -> None:
-        study, nodes = self.study, self.study.placement.nodes
-        chosen, width = position_in(study.placement, node), (0, GRAPH_WIDTH / PAGE_WIDTH)
-        self.network = network = NetworkPanel.create(
-            self.builder, study.graph, study.placement, width, height, values=True, about=chosen
-        )
-        network.draw_edges()
-        x, y = (to_json_list(each, 5) for each in network.points.T)
-        glow = {"color": theme.HIGHLIGHT, "opacity": 0.4, "line": {"width": 0}}
-        self.halos = network.panel.add(x=x, y=y, mode="markers", marker=glow, cliponaxis=False)
-        sent = study.a_hat[nodes][:, nodes].tocoo()
-        self.tokens: dict[int, tuple[int, Array, Array]] = {}
-        for number, stage in enumerate(STAGES):
-            if stage.travel:
-                moving = sent.row != sent.col
-                if stage.travel < 0:
-                    moving &= study.current_step.dz1[nodes[sent.row]].any(axis=1)
-                ends = [network.points[each[moving][:_MOST_TOKENS]] for each in (sent.col, sent.row)]
-                colour = theme.ACCENT if stage.travel > 0 else theme.HIGHLIGHT
-                token = {"symbol": "square", "size": max(4, 0.3 * network.node_size), "color": colour}
-                start, end = ends[:: stage.travel]
-                self.tokens[number] = network.panel.add(x=[], y=[], mode="markers", marker=token), start, end
-        self.predicted = PredictedNodes.create(network, chosen, "node")
-        self.builder.data[self.predicted.nodes]["meta"]["also"] = {"block": ""}
-        self.on_nodes = network.values(None)
+    def _block_changes(self, reached: int, hidden: set[str]) -> TraceChanges:
+        """Hide some blocks, and blank out those that a later stage than ``reached`` computes."""
+        changes: TraceChanges = {}
+        for block, trace in self._block_traces.items():
+            changes[trace] = {"visible": block not in hidden}
+            if STAGE_OF_BLOCK[block] == 0:
+                continue
+            scale = self._builder.data[trace]["colorscale"]
+            if STAGE_OF_BLOCK[block] <= reached:
+                changes[trace].update(colorscale=scale, textfont={"color": theme.INK})
+            else:
+                blank_scale = [[position, theme.EMPTY] for position, _colour in scale]
+                changes[trace].update(colorscale=blank_scale, textfont={"color": theme.TRANSPARENT})
+        return changes
 
-    def _graph_at(self, number: int | None, step: int) -> dict[int, PlotlyDict]:
-        study, nodes, network = self.study, self.study.placement.nodes, self.network
-        if number is not None and number < STAGE_OF_BLOCK["p"]:
-            changes = self.predicted.trace_changes(study.targets[nodes], np.ones(len(nodes)))
-        else:
-            changes = self.predicted.trace_changes(*predictions(study.steps[step].p[nodes]))
-        for stage, (trace, start, end) in self.tokens.items():
-            way = 1 if number is None or number > stage else 0.7 * (number == stage)
-            x, y = (start + way * (end - start)).T
-            changes[trace] = {
-                "x": x.round(2).tolist(),
-                "y": y.round(2).tolist(),
-                "opacity": int(number == stage),
-            }
-        made = [
-            stage.makes[0]
-            for stage in STAGES[: 1 + (LAST_FORWARD_STAGE if number in (None, _UPDATE) else number or 0)]
-        ]
-        block = next(each for each in reversed(made) if BLOCKS[each].rows == "node" and each != "losses")
-        values = study.steps[step].p[nodes] if block == "p" else self.values[block]
-        sizes = np.linalg.norm(values, axis=1) * block.startswith("d")
-        halos = np.where(sizes > 0, network.node_size * (1.15 + 0.6 * sizes / (sizes.max() or 1)), 0)
-        return changes | {
-            self.halos: {"marker": {"size": to_json_list(halos, 3)}},
-            self.on_nodes: {"text": network.value_texts(values)},
+    def _stage_box(self, stage: int, is_visible: bool) -> PlotlyDict:
+        """Return the box around the block that a stage computes."""
+        grid = self._layout.grids[STAGES[stage].makes[0]]
+        left, right, top, bottom = map(round, (grid.left, grid.right, grid.top, grid.bottom))
+        return {
+            "x": [left, right, right, left, left],
+            "y": [top, top, bottom, bottom, top],
+            "opacity": int(is_visible),
         }
+
+    def _heading_changes(self, reached: int, step: int) -> PlotlyDict:
+        texts = []
+        for block in (*TOP_ROW, *BOTTOM_ROW):
+            caption, symbol, sign = self._heading(block, reached, step)
+            texts += [caption, f"<b>{symbol}</b>" if symbol else "", sign]
+        return {"text": texts}
+
+    def _heading(self, block: str, reached: int, step: int) -> _Heading:
+        if block in self._omitted_blocks:
+            return _Heading()
+        spec = BLOCKS[block]
+        is_update = reached == UPDATE_STAGE
+        if block == "losses" and reached >= LAST_FORWARD_STAGE and (self._model.targets != NO_LABEL).any():
+            return _Heading(_("loss L"), symbol=format_decimal(self._model.steps[step].loss))
+        if block in ("dw0", "dw1"):
+            return _Heading(_("gradient"), spec.symbol, sign="−η" if is_update else "")
+        # At the update, the bottom row reads: weights before, −η times their gradient, = weights after.
+        if is_update and block in ("w0", "w1"):
+            return _Heading(_("before"), spec.symbol)
+        if is_update and block in _HIDDEN_BY_UPDATE:
+            return _replacement_heading(block)
+        return _Heading(_(spec.caption), spec.symbol, _SIGNS.get(block, ""))
+
+
+def _replacement_heading(hidden_block: str) -> _Heading:
+    """Return the heading of the new weights that take a hidden block's place, if any do."""
+    for block, replaced in REPLACED_BLOCK.items():
+        if replaced == hidden_block:
+            return _Heading(_("after"), BLOCKS[block].symbol, sign="=")
+    return _Heading()

@@ -1,110 +1,153 @@
-"""One matrix of the model as a heatmap: its look, its numbers, and what a click on it does."""
+"""One block of the model as a heatmap: its colours, its numbers, and what a click on it does."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.graphs.graph import NO_LABEL, Array, colour_numbers
+from gcn_core.figures.network import class_palette
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.lessons.common.settings import matrix_text
-from gcn_core.lessons.model.layout import Place, written
+from gcn_core.lessons.model.layout import BlockGrid
 from gcn_core.lessons.model.stages import BLOCKS, STAGE_OF_BLOCK
 from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.text.notation import format_decimal, format_exact, shorten_all
 
-#: No step changes these.
-FIXED = ("a", "x", "ax", "y", "rate")
+#: No training step changes these blocks.
+CONSTANT_BLOCKS = ("a", "x", "ax", "y", "rate")
+#: A cell has room for about this many characters.
+CELL_LENGTH = 5
+_EDITABLE_BLOCKS = ("x", "y", "w0", "w1")
+#: Edited weights are stored as text in the settings, so a W⁰ with more cells cannot be edited.
+_MAX_EDITABLE_WEIGHTS = 500
 
 
-def drawn(study: WorkedModel, matrices: dict[str, Any], block: str) -> Array:
-    kind = BLOCKS[block]
-    rows, columns = study.shown[kind.rows], study.shown[kind.columns]
-    return (
-        to_dense(matrices[block])[rows][:, columns]
-        if study.is_whole
-        else to_dense(matrices[block][rows][:, columns])
-    )
+def shown_values(model: WorkedModel, matrices: dict[str, Any], block: str) -> Array:
+    """Return the part of a block's matrix that is drawn, as a dense array."""
+    rows = model.shown[BLOCKS[block].rows]
+    columns = model.shown[BLOCKS[block].columns]
+    if model.is_whole:  # Making a small matrix dense first is quicker than indexing it while it is sparse.
+        return to_dense(matrices[block])[rows][:, columns]
+    return to_dense(matrices[block][rows][:, columns])
 
 
-def texts(study: WorkedModel, block: str, values: Array) -> list[list[str]]:
+def format_cell(value: float) -> str:
+    """Write a number in about five characters. What is not 0 is never written as 0.
+
+    >>> [format_cell(value) for value in (2.0, -1 / 3, 0.001, 123.45, 2.4e7)]
+    ['2', '−0.33', '1e−3', '123', '2e7']
+    """
+    size = abs(value)
+    if size >= 1e4 or 1e-12 < size < 0.005:
+        text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+    elif abs(value - round(value, 1)) < 1e-12:
+        text = f"{round(value, 1) + 0.0:.4g}"  # Adding 0 turns −0 into 0.
+    elif size < 9.995:
+        text = f"{value:.2f}"
+    elif size < 99.95:
+        text = f"{value:.1f}"
+    else:
+        text = f"{value:.0f}"
+    return text.replace("-", "−")
+
+
+def _format_as_fraction_if_short(value: float) -> str:
+    text = format_exact(value)
+    if len(text) <= CELL_LENGTH and "." not in text:
+        return text
+    return format_cell(value)
+
+
+def cell_texts(model: WorkedModel, block: str, values: Array) -> list[list[str]]:
+    """Return the text of each cell of a block's shown values."""
     if block == "y":
-        names = [*map(escape_label, shorten_all(study.graph.class_titles, 5)), ""]
+        names = [escape_label(name) for name in shorten_all(model.graph.class_titles, CELL_LENGTH)]
+        names.append("")  # NO_LABEL is −1, and so picks this.
         return [[names[label]] for label in values.ravel()]
     if block == "losses":
-        trains = study.targets[study.shown["node"]] != NO_LABEL
-        return [[written(value) if used else ""] for value, used in zip(values.ravel(), trains, strict=True)]
-
-    def fraction(value: float) -> str:
-        return text if len(text := format_exact(value)) <= 5 and "." not in text else written(value)
-
-    write = fraction if block == "a" else format_decimal if block == "rate" else written
-    return [list(map(write, row)) for row in values.tolist()]
-
-
-def numbers(study: WorkedModel, block: str, values: Array, place: Place) -> PlotlyDict:
-    """The part of its trace that changes from step to step."""
-    largest = 1.0 if block == "p" else float(abs(values).max()) or 1.0
-    look: PlotlyDict = {"z": to_json_list(values, 4), "zmin": -largest, "zmax": largest}
-    return look | ({"text": texts(study, block, values)} if place.type_size else {})
-
-
-def add(panel: Panel, study: WorkedModel, block: str, values: Array, place: Place) -> int:
-    trace = numbers(study, block, values, place) | {
-        "x0": place.x + place.across / 2,
-        "dx": place.across,
-        "y0": place.y + place.down / 2,
-        "dy": place.down,
-        "colorscale": theme.BEHIND_TEXT[1] if place.type_size else theme.DIVERGING,
-        "showscale": False,
-        "hovertemplate": "%{z:.4~g}<extra></extra>",
+        texts = []
+        for loss, target in zip(values.ravel(), model.targets[model.shown["node"]], strict=True):
+            texts.append(["" if target == NO_LABEL else format_cell(loss)])
+        return texts
+    formatters: dict[str, Callable[[float], str]] = {
+        "a": _format_as_fraction_if_short,
+        "rate": format_decimal,
     }
-    trace["xgap"], trace["ygap"] = (
-        1.5 if size >= 14 else 0.5 * (size >= 7) for size in (place.across, place.down)
-    )
-    if place.type_size:
-        trace |= {"texttemplate": "%{text}", "textfont": {"size": place.type_size, "color": theme.INK}}
+    formatter = formatters.get(block, format_cell)
+    return [list(map(formatter, row)) for row in values.tolist()]
+
+
+def value_options(model: WorkedModel, block: str, values: Array, grid: BlockGrid) -> PlotlyDict:
+    """Return the options of a block's heatmap that change from step to step."""
+    colour_limit = float(abs(values).max()) or 1.0
+    if block == "p":
+        colour_limit = 1.0
+    options: PlotlyDict = {"z": to_json_list(values, digits=4), "zmin": -colour_limit, "zmax": colour_limit}
+    if grid.font_size:
+        options["text"] = cell_texts(model, block, values)
+    return options
+
+
+def add_heatmap(panel: Panel, model: WorkedModel, block: str, values: Array, grid: BlockGrid) -> int:
+    """Draw a block's shown values on its grid, and return the trace's number."""
+    trace = value_options(model, block, values, grid) | grid.heatmap_position()
+    trace.update(xgap=_line_width(grid.cell_width), ygap=_line_width(grid.cell_height), showscale=False)
     if block == "y":
-        colours = [
-            theme.EMPTY,
-            *(theme.tint(theme.colour(each), 0.55) for each in colour_numbers(study.graph)),
-        ]
-        scale = [[k / (len(colours) - 1), colour] for k, colour in enumerate(colours)]
-        trace |= {"colorscale": scale, "zmin": -1, "zmax": len(colours) - 2, "hoverinfo": "none"}
-        trace |= {"textfont": {"size": place.type_size, "color": theme.ON_LIGHT}} if place.type_size else {}
-        del trace["hovertemplate"]
-    meta: PlotlyDict = {"row": "block_row", "rows": place.rows.tolist(), "column": "block_column"}
-    meta |= {
-        "columns": place.columns.tolist(),
-        "also": selecting(block),
-        "edit": _editing(study, block, values),
+        trace.update(_class_scale(model.graph), hoverinfo="none")
+    else:
+        trace["colorscale"] = theme.BEHIND_TEXT.signed if grid.font_size else theme.DIVERGING
+        trace["hovertemplate"] = "%{z:.4~g}<extra></extra>"
+    if grid.font_size:
+        text_colour = theme.ON_LIGHT if block == "y" else theme.INK
+        trace.update(texttemplate="%{text}", textfont={"size": grid.font_size, "color": text_colour})
+    click_action = {
+        "row": "block_row",
+        "rows": grid.rows.tolist(),
+        "column": "block_column",
+        "columns": grid.columns.tolist(),
+        "also": settings_on_click(block),
+        "edit": _edit_action(model, block, values),
     }
-    return panel.add("heatmap", name=BLOCKS[block].symbol, meta=meta, **trace)
+    return panel.add("heatmap", name=BLOCKS[block].symbol, meta=click_action, **trace)
 
 
-def selecting(block: str) -> PlotlyDict:
-    """A click on what a stage makes goes to that stage."""
-    return {"block": block} | ({"phase": STAGE_OF_BLOCK[block]} if STAGE_OF_BLOCK[block] else {})
+def _line_width(cell_size: float) -> float:
+    if cell_size >= 14:
+        return 1.5
+    return 0.5 if cell_size >= 7 else 0.0
 
 
-def _editing(study: WorkedModel, block: str, values: Array) -> PlotlyDict | None:
-    """A weight is typed over the weights on show, which then stand in place of the steps that led to them."""
+def _class_scale(graph: Graph) -> PlotlyDict:
+    """Return heatmap options that give each class its colour, and leave a node without a label empty."""
+    colours = [theme.EMPTY, *(theme.tint(colour, 0.55) for colour in class_palette(graph))]
+    n_classes = len(colours) - 1
+    stops = [[number / n_classes, colour] for number, colour in enumerate(colours)]
+    return {"colorscale": stops, "zmin": NO_LABEL, "zmax": n_classes - 1}
+
+
+def settings_on_click(block: str) -> PlotlyDict:
+    """Return the settings that select a block. If a stage computes the block, they also go to that stage."""
+    stage = STAGE_OF_BLOCK[block]
+    if stage == 0:
+        return {"block": block}
+    return {"block": block, "phase": stage}
+
+
+def _edit_action(model: WorkedModel, block: str, values: Array) -> PlotlyDict | None:
+    """Return what the browser needs to let the user type over a block's cells, if that is possible."""
     if block == "rate":
         return {"what": block}
-    if not study.is_whole or block not in ("x", "y", "w0", "w1"):
+    if not model.is_whole or block not in _EDITABLE_BLOCKS:
         return None
-    if block == "y":
-        names = np.array([*study.graph.classes, ""], dtype=object)
-        return {"what": block, "texts": names[values].tolist(), "choices": list(study.graph.classes)}
     if block == "x":
         return {"what": block}
-    if study.current_step.w0.size > 500:
+    if block == "y":
+        names = np.array([*model.graph.classes, ""], dtype=object)
+        return {"what": block, "texts": names[values].tolist(), "choices": list(model.graph.classes)}
+    step = model.current_step
+    if step.w0.size > _MAX_EDITABLE_WEIGHTS:
         return None
-    return {
-        "what": block,
-        "also": {
-            "w0": matrix_text(study.current_step.w0),
-            "w1": matrix_text(study.current_step.w1),
-            "taken": 0,
-        },
-    }
+    # The user types over the weights on show, which then become the starting weights, with no steps taken.
+    return {"what": block, "also": {"w0": matrix_text(step.w0), "w1": matrix_text(step.w1), "taken": 0}}

@@ -1,135 +1,175 @@
-"""Where each matrix of the model stands, in pixels, and how its cells are written."""
+"""Where each block stands in the Model page's figure. All lengths are in pixels, with y growing downwards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gcn_core.figures.builder import PAGE_WIDTH
+from gcn_core.figures.matrices import CellGrid
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.model.stages import BLOCKS
-from gcn_core.lessons.model.worked_model import MAX_NUMBERED
+from gcn_core.lessons.model.worked_model import MAX_NODES_WITH_NUMBERS
 
-TOP = ("a", "x", "ax", "z0", "h", "ah", "z1", "p", "y", "losses")
-BOTTOM = ("w0", "dw0", "dz0", "dh", "w1", "dw1", "dz1", "rate")
-#: The updated weights take these blocks' places.
-IN_PLACE_OF = {"new0": "dz0", "new1": "dz1"}
-#: The graph has the bottom row up to here.
+#: The forward pass runs along the top row. The weights and the gradients stand in the bottom row.
+TOP_ROW = ("a", "x", "ax", "z0", "h", "ah", "z1", "p", "y", "losses")
+BOTTOM_ROW = ("w0", "dw0", "dz0", "dh", "w1", "dw1", "dz1", "rate")
+#: At the update, each block of new weights takes the place of a gradient that is no longer needed.
+REPLACED_BLOCK = {"new0": "dz0", "new1": "dz1"}
+_OLD_WEIGHTS = {"new0": "w0", "new1": "w1"}
+#: The graph stands to the left of the bottom row.
 GRAPH_WIDTH = 250
-_HEADING, _GAP, _CHARACTER = 46, 19, 6.6
-#: The blocks that give up their numbers first, where there is not room for all.
-_SPARED = ("a", "ax", "x", "dz0", "z0", "dw0", "w0", "dh", "h", "ah", "dw1", "w1", "dz1", "z1", "p")
+BOTTOM_ROW_LEFT = GRAPH_WIDTH + 8
+BLOCK_GAP = 19
+_HEADING_HEIGHT = 46
+_CHARACTER_WIDTH = 6.6
+_MAX_CELL_HEIGHT = 34
+_MIN_HEIGHT_FOR_NUMBERS = 14
+#: A row of blocks is taller where that lets its cells hold numbers, which needs few nodes or units.
+_ROW_HEIGHT = 140
+_TALL_ROW_HEIGHT = 165
+_MAX_UNITS_WITH_NUMBERS = 8
+#: A row is squeezed by up to this factor before a block gives up its numbers.
+_MAX_SQUEEZE = 1.22
+#: Blocks give up their numbers in this order.
+_FIRST_WITHOUT_NUMBERS = (
+    "a", "ax", "x", "dz0", "z0", "dw0", "w0", "dh", "h", "ah", "dw1", "w1", "dz1", "z1", "p",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
-class Place:
-    """A block's top left corner and its cells' size, with the rows and columns that it draws."""
+class BlockGrid(CellGrid):
+    """The cells of one block, with the indices in its matrix of the rows and columns that are drawn."""
 
-    x: float
-    y: float
-    across: float
-    down: float
     rows: Array
     columns: Array
-    #: The size of its numbers; 0 if it has none.
-    type_size: float
+    #: The type size of its numbers, or 0 if it shows none.
+    font_size: float
 
     @property
     def right(self) -> float:
-        return self.x + self.across * len(self.columns)
+        """The x coordinate of its right edge."""
+        return self.left + self.cell_width * len(self.columns)
+
+    @property
+    def bottom(self) -> float:
+        """The y coordinate of its bottom edge."""
+        return self.top + self.cell_height * len(self.rows)
 
     def outline(self, rows: Array | int, column: int | None) -> list[tuple[float, float]]:
-        """The corners of these rows, in one column or all, each outline ending in a break.
+        """Return a path around these rows of the matrix, in one column or in all.
 
-        Rows that touch share an outline, and what is not drawn has none.
+        Rows that touch share a rectangle, and what is not drawn has none. Each rectangle ends in a NaN, which
+        breaks the line.
         """
-        spans = []
-        for wanted, drawn in ((rows, self.rows), (column, self.columns)):
-            inside = np.isin(drawn, drawn if wanted is None else wanted)
-            spans.append(np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2))
-        ys, xs = self.y + self.down * spans[0], self.x + self.across * spans[1]
-        return [
-            corner
-            for y0, y1 in ys
-            for x0, x1 in xs
-            for corner in ((x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0), (np.nan, np.nan))
-        ]
+        columns = self.columns if column is None else column
+        y_spans = self.top + self.cell_height * _runs(np.isin(self.rows, rows))
+        x_spans = self.left + self.cell_width * _runs(np.isin(self.columns, columns))
+        path = []
+        for y0, y1 in y_spans:
+            for x0, x1 in x_spans:
+                path += [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0), (np.nan, np.nan)]
+        return path
+
+
+def _runs(mask: Array) -> Array:
+    """Return the start and the end of each run of True.
+
+    >>> _runs(np.array([True, True, False, True])).tolist()
+    [[0, 2], [3, 4]]
+    """
+    changes = np.diff(mask, prepend=False, append=False)
+    return np.flatnonzero(changes).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
 class ModelLayout:
-    places: Mapping[str, Place]
-    #: Where the bottom row's headings start, and where the arithmetic does.
-    middle: float
-    foot: float
+    """The grids of all blocks, and the heights at which the figure's lower parts begin."""
+
+    grids: Mapping[str, BlockGrid]
+    #: The graph and the bottom row's headings start here.
+    lower_half_top: float
+    #: The explanation of the selection starts here.
+    footer_top: float
 
     @classmethod
-    def of(cls, shown: Mapping[str, Array], longest: Mapping[str, int], left: float) -> "ModelLayout":
-        """``longest`` is the length of each block's longest number, and ``left`` the room for names."""
-        n = len(shown["node"])
-        tall = min(34 * n, 165 if n <= MAX_NUMBERED and len(shown["unit"]) <= 8 else 140)
-        middle, deep = _HEADING + tall + 8, max(tall, 165 if len(shown["unit"]) <= 8 else 140)
-        places = _row(TOP, shown, longest, left, PAGE_WIDTH - 22, _HEADING, tall)
-        places |= _row(BOTTOM, shown, longest, GRAPH_WIDTH + 8, PAGE_WIDTH - 4, middle + _HEADING, deep)
-        for new, old in IN_PLACE_OF.items():
-            like = places[f"w{new[-1]}"]
-            places[new] = Place(
-                places[old].x,
-                like.y,
-                places[old].across,
-                like.down,
-                like.rows,
-                like.columns,
-                min(like.type_size, places[old].type_size),
+    def of(
+        cls, shown: Mapping[str, Array], text_lengths: Mapping[str, int], names_width: float
+    ) -> "ModelLayout":
+        """Lay out the two rows of blocks.
+
+        Parameters
+        ----------
+        shown
+            The indices that are drawn, as in `WorkedModel.shown`.
+        text_lengths
+            For each block, the number of characters in its longest number.
+        names_width
+            The room for the nodes' names, to the left of the top row.
+        """
+        n_nodes = len(shown["node"])
+        height_for_units = _TALL_ROW_HEIGHT if len(shown["unit"]) <= _MAX_UNITS_WITH_NUMBERS else _ROW_HEIGHT
+        max_top_height = height_for_units if n_nodes <= MAX_NODES_WITH_NUMBERS else _ROW_HEIGHT
+        top_height = min(_MAX_CELL_HEIGHT * n_nodes, max_top_height)
+        bottom_height = max(top_height, height_for_units)
+        lower_half_top = _HEADING_HEIGHT + top_height + 8
+        bottom_row_top = lower_half_top + _HEADING_HEIGHT
+
+        top_area = _Area(names_width, right=PAGE_WIDTH - 22, top=_HEADING_HEIGHT, height=top_height)
+        bottom_area = _Area(BOTTOM_ROW_LEFT, right=PAGE_WIDTH - 4, top=bottom_row_top, height=bottom_height)
+        grids = _lay_out_row(TOP_ROW, top_area, shown, text_lengths)
+        grids |= _lay_out_row(BOTTOM_ROW, bottom_area, shown, text_lengths)
+        for block, replaced_block in REPLACED_BLOCK.items():
+            weights = grids[_OLD_WEIGHTS[block]]
+            replaced = grids[replaced_block]
+            font_size = min(weights.font_size, replaced.font_size)
+            grids[block] = replace(
+                weights, left=replaced.left, cell_width=replaced.cell_width, font_size=font_size
             )
-        return cls(places, middle, middle + _HEADING + deep + 6)
+        return cls(grids, lower_half_top, footer_top=bottom_row_top + bottom_height + 6)
 
 
-def written(value: float) -> str:
-    """In five characters or so. What is not 0 is never written as 0.
-
-    >>> [written(each) for each in (2.0, -1 / 3, 0.001, 123.45, 2.4e7)]
-    ['2', '−0.33', '1e−3', '123', '2e7']
-    """
-    size = abs(value)
-    if size >= 1e4 or 1e-12 < size < 0.005:
-        text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
-    elif abs(value - round(value, 1)) < 1e-12:
-        text = f"{round(value, 1) + 0.0:.4g}"
-    else:
-        text = f"{value:.{2 if size < 9.995 else 1 if size < 99.95 else 0}f}"
-    return text.replace("-", "−")
+@dataclass(frozen=True)
+class _Area:
+    left: float
+    right: float
+    top: float
+    height: float
 
 
-def _row(
-    blocks: tuple[str, ...],
-    shown: Mapping[str, Array],
-    longest: Mapping[str, int],
-    start: float,
-    end: float,
-    y: float,
-    tall: float,
-) -> dict[str, Place]:
-    rows, columns = (
-        {name: shown[getattr(BLOCKS[name], side)] for name in blocks} for side in ("rows", "columns")
-    )
-    down = {name: min(34, tall / len(rows[name])) for name in blocks}
-    numbered = {name for name in blocks if down[name] >= 14}
+def _lay_out_row(
+    blocks: tuple[str, ...], area: _Area, shown: Mapping[str, Array], text_lengths: Mapping[str, int]
+) -> dict[str, BlockGrid]:
+    """Fill the area's width with the blocks, of which as many show their numbers as there is room for."""
+    rows = {block: shown[BLOCKS[block].rows] for block in blocks}
+    columns = {block: shown[BLOCKS[block].columns] for block in blocks}
+    cell_heights = {block: min(_MAX_CELL_HEIGHT, area.height / len(rows[block])) for block in blocks}
+    with_numbers = {block for block in blocks if cell_heights[block] >= _MIN_HEIGHT_FOR_NUMBERS}
 
-    def width(name: str) -> float:
-        count = len(columns[name])
-        if name in numbered:
-            return max(30, count * (5 + _CHARACTER * longest[name]))
-        return min(max(12 * count, 46 if count > 1 else 30), 90)  # with room for its heading
+    def wanted_width(block: str) -> float:
+        n_columns = len(columns[block])
+        if block in with_numbers:
+            return max(30, n_columns * (5 + _CHARACTER_WIDTH * text_lengths[block]))
+        heading_width = 46 if n_columns > 1 else 30
+        return min(max(12 * n_columns, heading_width), 90)
 
-    room = end - start - _GAP * (len(blocks) - 1)
-    for name in _SPARED:
-        if sum(map(width, blocks)) > 1.22 * room:
-            numbered.discard(name)
-    scale, places, x = room / sum(map(width, blocks)), {}, start
-    for name in blocks:
-        across = scale * width(name) / len(columns[name])
-        size = min(17, 0.85 * down[name], 1.95 * (across - 2) / (longest[name] + 0.4)) * (name in numbered)
-        places[name] = Place(x, y, across, down[name], rows[name], columns[name], round(size, 1))
-        x = places[name].right + _GAP
-    return places
+    usable_width = area.right - area.left - BLOCK_GAP * (len(blocks) - 1)
+    for block in _FIRST_WITHOUT_NUMBERS:
+        if sum(map(wanted_width, blocks)) > _MAX_SQUEEZE * usable_width:
+            with_numbers.discard(block)
+    scale = usable_width / sum(map(wanted_width, blocks))
+
+    grids = {}
+    left = area.left
+    for block in blocks:
+        cell_width = scale * wanted_width(block) / len(columns[block])
+        cell_height = cell_heights[block]
+        font_size = 0.0
+        if block in with_numbers:
+            size_to_fit_width = 1.95 * (cell_width - 2) / (text_lengths[block] + 0.4)
+            font_size = round(min(17, 0.85 * cell_height, size_to_fit_width), 1)
+        grids[block] = BlockGrid(
+            left, area.top, cell_width, cell_height, rows[block], columns[block], font_size
+        )
+        left = grids[block].right + BLOCK_GAP
+    return grids

@@ -8,15 +8,19 @@ from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one
 from gcn_core.lessons.model.stages import BLOCKS, LAST_FORWARD_STAGE
 
 MAX_STEPS_TAKEN = 2000
-_OF_GRAPH = ResetBy("graph")
+_RESET_BY_GRAPH = ResetBy("graph")
 
 
 class ModelSettings(CommonSettings):
+    """The settings that only the Model page uses."""
+
+    #: The learning rate η.
     rate: float = Field(0.5, gt=0, le=1e6)
-    #: The steps of descent that come before the one on show.
-    taken: Annotated[int, _OF_GRAPH, ResetBy("seed")] = Field(0, ge=0, le=MAX_STEPS_TAKEN)
+    #: The number of steps of gradient descent that come before the one on show.
+    taken: Annotated[int, _RESET_BY_GRAPH, ResetBy("seed")] = Field(0, ge=0, le=MAX_STEPS_TAKEN)
+    #: The frame on show: a stage of the step or, past the last stage, a step of Run.
     phase: Annotated[int, FRAME] = Field(LAST_FORWARD_STAGE, ge=0, le=99)
-    #: The selected cell. Without a block, the selection is the setting ``node``.
-    block: Annotated[str, one_of(["", *BLOCKS]), _OF_GRAPH] = ""
-    block_row: Annotated[int, _OF_GRAPH] = Field(0, ge=0)
-    block_column: Annotated[int, _OF_GRAPH] = Field(0, ge=0)
+    #: These three give the selected cell. Without a block, the selection is the setting ``node``.
+    block: Annotated[str, one_of(["", *BLOCKS]), _RESET_BY_GRAPH] = ""
+    block_row: Annotated[int, _RESET_BY_GRAPH] = Field(0, ge=0)
+    block_column: Annotated[int, _RESET_BY_GRAPH] = Field(0, ge=0)

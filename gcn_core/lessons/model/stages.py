@@ -1,20 +1,27 @@
-"""The matrices of one step, and the stages in which they are made, each with its lines of PyTorch."""
+"""The matrices of one training step, and the stages in which they are computed, with their PyTorch code.
+
+Each matrix is called a block, and is known by its key in `BLOCKS`.
+"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from gcn_core.text.translation import N_
 
 
 @dataclass(frozen=True)
 class BlockSpec:
-    """``rows`` and ``columns`` say what they count: node, feature, unit, class, or one for a single one."""
+    """How a block is labelled, and what its rows and columns stand for."""
 
     symbol: str
-    word: str
+    #: A word or two that stands above the symbol.
+    caption: str
+    #: Each of these two is "node", "feature", "unit" or "class", or "one" for a single row or column.
     rows: str
     columns: str
 
 
+#: A key that starts with d is a gradient, and `new0` and `new1` are the weights after the update.
 BLOCKS = {
     "a": BlockSpec("Â", N_("neighbours"), "node", "node"),
     "x": BlockSpec("X", N_("features"), "node", "feature"),
@@ -41,28 +48,32 @@ BLOCKS = {
 
 @dataclass(frozen=True)
 class Stage:
+    """One frame of the training step's animation."""
+
     title: str
+    #: Stages of the same chapter share a button in the player.
     chapter: str
-    #: The blocks that it makes; the first is shown on the nodes, if its rows are nodes.
+    #: The blocks that it computes. The first is also shown on the nodes, if its rows are nodes.
     makes: tuple[str, ...]
     code: str
-    #: 1 where messages travel along the edges, and −1 where gradients travel against them.
-    travel: int = 0
+    #: What moves over the edges: messages go along them, and gradients go against them.
+    sends: Literal["messages", "gradients"] | None = None
 
 
-_FORWARD, _BACKWARD = N_("Forward"), N_("Backward")
+_FORWARD = N_("Forward")
+_BACKWARD = N_("Backward")
 STAGES = (
     Stage(N_("Input"), "", ("x", "a", "y", "w0", "w1", "rate"), "W0.requires_grad_()\nW1.requires_grad_()"),
-    Stage(N_("Gather"), _FORWARD, ("ax",), "AX = A_hat @ X", 1),
+    Stage(N_("Gather"), _FORWARD, ("ax",), "AX = A_hat @ X", sends="messages"),
     Stage(N_("Weigh"), _FORWARD, ("z0",), "Z0 = AX @ W0"),
     Stage("ReLU", _FORWARD, ("h",), "H = torch.relu(Z0)"),
-    Stage(N_("Gather again"), _FORWARD, ("ah",), "AH = A_hat @ H", 1),
+    Stage(N_("Gather again"), _FORWARD, ("ah",), "AH = A_hat @ H", sends="messages"),
     Stage(N_("Logits"), _FORWARD, ("z1",), "Z1 = AH @ W1"),
     Stage(N_("Softmax"), _FORWARD, ("p",), "P = Z1.softmax(dim=1)"),
     Stage(N_("Loss"), _FORWARD, ("losses",), "L = torch.nn.functional.cross_entropy(Z1[train], y[train])"),
     Stage(N_("Error"), _BACKWARD, ("dz1",), "(dZ1,) = torch.autograd.grad(L, Z1, retain_graph=True)"),
     Stage("∂W¹", _BACKWARD, ("dw1",), "dW1 = AH.T @ dZ1  # W1.grad, after L.backward()"),
-    Stage(N_("Send back"), _BACKWARD, ("dh",), "dH = A_hat.T @ dZ1 @ W1.T", -1),
+    Stage(N_("Send back"), _BACKWARD, ("dh",), "dH = A_hat.T @ dZ1 @ W1.T", sends="gradients"),
     Stage(N_("Through ReLU"), _BACKWARD, ("dz0",), "dZ0 = dH * (Z0 > 0)"),
     Stage("∂W⁰", _BACKWARD, ("dw0",), "dW0 = AX.T @ dZ0  # W0.grad, after L.backward()"),
     Stage(
@@ -72,11 +83,12 @@ STAGES = (
         "L.backward()\ntorch.optim.SGD([W0, W1], lr=rate).step()",
     ),
 )
-#: Block → the number of the stage that makes it.
+#: For each block, the number of the stage that computes it. The inputs have the number 0.
 STAGE_OF_BLOCK = {block: number for number, stage in enumerate(STAGES) for block in stage.makes}
 LAST_FORWARD_STAGE = STAGE_OF_BLOCK["losses"]
-#: The further steps that Run shows.
-RUN = (1, 2, 3, 5, 8, 12, 17, 23, 30, 40, 50)
+UPDATE_STAGE = len(STAGES) - 1
+#: The Run button plays a frame after each of these numbers of further steps.
+RUN_STEPS = (1, 2, 3, 5, 8, 12, 17, 23, 30, 40, 50)
 RUN_CODE = """optimiser = torch.optim.SGD([W0, W1], lr=rate)
 for _ in range(50):
     optimiser.zero_grad()
