@@ -8,16 +8,12 @@ from tests.support.server import ROOT
 
 
 def test_every_kind_of_finding_is_checked():
+    # Importing a test module runs its `@checks` decorators, which fill CHECKED.
     for path in (ROOT / "tests" / "lessons").glob("test_*.py"):
         import_module(f"tests.lessons.{path.stem}")
-    modules = [
-        import_module(f"gcn_core.lessons.{path.parent.name}.findings")
-        for path in (ROOT / "gcn_core" / "lessons").glob("*/findings.py")
-    ]
-    kinds = {
-        each
-        for module in modules
-        for each in vars(module).values()
-        if is_dataclass(each) and each.__module__ == module.__name__
-    }
+    kinds = set()
+    for path in (ROOT / "gcn_core" / "lessons").glob("*/findings.py"):
+        module = import_module(f"gcn_core.lessons.{path.parent.name}.findings")
+        dataclasses = [value for value in vars(module).values() if is_dataclass(value)]
+        kinds |= {kind for kind in dataclasses if kind.__module__ == module.__name__}
     assert kinds == CHECKED

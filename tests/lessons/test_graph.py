@@ -1,3 +1,7 @@
+"""What the Graph page says about a graph, checked against its dense adjacency matrix."""
+
+from itertools import cycle, islice
+
 import numpy as np
 from pytest import approx
 
@@ -14,33 +18,36 @@ from tests.support.graphs import DENSE
 @checks(GraphStructure, Degrees, Neighbourhood, DrawnPart)
 @on_awkward_graphs
 def test_what_is_said_of_the_graph(graph, choice):
-    graph, a = with_labels(graph, ["ab"[i % 2] for i in range(graph.n_nodes)]), graph.adjacency.toarray()
-    facts, degrees = sentences.describe_graph(graph), a.sum(axis=1)
-    assert number(facts, "# component") == len(np.unique(joined(graph), axis=0))
-    assert number(facts, "# edge") == np.count_nonzero(np.triu(a + a.T, 1))
+    graph = with_labels(graph, list(islice(cycle("ab"), graph.n_nodes)))
+    a = graph.adjacency.toarray()
+
+    summary = sentences.describe_graph(graph)
+    assert number(summary, "# component") == len(np.unique(joined(graph), axis=0))
+    assert number(summary, "# edge") == np.count_nonzero(np.triu(a + a.T, 1))
     i, j = np.nonzero(a - np.diag(a.diagonal()))
-    assert (
-        number(facts, "homophily #") == approx(np.mean(i % 2 == j % 2), abs=0.006)
-        if len(i)
-        else "homophily" not in facts
-    )
+    if len(i):
+        assert number(summary, "homophily #") == approx(np.mean(i % 2 == j % 2), abs=0.006)
+    else:
+        assert "homophily" not in summary
 
-    said = sentences.describe_degrees(Degrees.of(graph))
-    assert said.startswith("Every node") == np.allclose(degrees, degrees[0])
-    assert number(said, "(?:has degree|to) #") == approx(degrees.max(), rel=0.01)
-    if "hub" in said:
-        assert number(said, "hub #") == approx(degrees.max() / np.median(degrees), rel=0.05)
+    degrees = a.sum(axis=1)
+    caption = sentences.describe_degrees(Degrees.of(graph))
+    assert caption.startswith("Every node") == np.allclose(degrees, degrees[0])
+    assert number(caption, "(?:has degree|to) #") == approx(degrees.max(), rel=0.01)
+    if "hub" in caption:
+        assert number(caption, "hub #") == approx(degrees.max() / np.median(degrees), rel=0.05)
 
-    near = sentences.describe_neighbourhood(Neighbourhood.of(graph, 0, 2, 3), graph)
-    others = reached(a + a.T + np.eye(len(a)), 2)[0].sum() - 1
-    assert number(near, ": #") == others and ("nearest 2" in near) == (others > 2)
-    found = DrawnPart.of(graph, np.arange(len(a)))
-    assert not describe_drawn_part(found) and found.lines == np.count_nonzero(
-        a if graph.directed else np.triu(a)
-    )
+    neighbourhood = Neighbourhood.of(graph, centre=0, hops=2, max_shown=3)
+    caption = sentences.describe_neighbourhood(neighbourhood, graph)
+    n_others = reached(a + a.T + np.eye(len(a)), 2)[0].sum() - 1
+    assert number(caption, ": #") == n_others
+    assert ("nearest 2" in caption) == (n_others > 2)
+
+    drawn = DrawnPart.of(graph, np.arange(len(a)))
+    assert not describe_drawn_part(drawn)
+    assert drawn.lines == np.count_nonzero(a if graph.directed else np.triu(a))
 
 
-def test_edges_that_are_not_drawn_are_owned_up_to():
-    assert "Of the 45,150 edges between these nodes, a random 6,000" in words(
-        view("graph", DENSE["complete"])
-    )
+def test_the_caption_says_when_edges_are_left_out():
+    text = words(view("graph", DENSE["complete"]))
+    assert "Of the 45,150 edges between these nodes, a random 6,000" in text

@@ -1,3 +1,5 @@
+"""The Matrices page's findings and sentences about Â, checked against dense matrices."""
+
 from functools import reduce
 
 import numpy as np
@@ -39,144 +41,161 @@ from tests.support.graphs import AWKWARD, OPERATORS, graphs
 @checks(EdgeCases, SumRanges, SenderCount, PowerReach)
 @on_awkward_graphs
 def test_rows_columns_and_edge_cases(graph, choice):
-    operator, dense, tilde = (
-        subject_of(graph, choice).operator,
-        a_hat(graph, *choice),
-        a_tilde(graph, choice[1]),
-    )
-    found = EdgeCases.of(graph, operator)
-    assert (
-        list(found.empty_rows) == list(np.flatnonzero(~tilde.any(axis=1)))
-        and not dense[found.empty_rows].any()
-    )
-    assert list(found.empty_columns) == [
-        j for j in found.empty_rows if tilde[:, j].any() and not dense[:, j].any()
-    ]
-    assert list(found.looped) == list(np.flatnonzero(graph.adjacency.diagonal() * choice[1]))
-    on_odd_cycle = reached(tilde, 2 * len(tilde) + 1).diagonal()
-    assert list(found.bipartite) == list(
-        np.flatnonzero(~on_odd_cycle & tilde.any(axis=1) & (not graph.directed))
-    )
-    assert ("arrives" in "".join(sentences.describe_edge_cases(found, graph))) == bool(len(found.empty_rows))
+    norm, loops = choice
+    operator = subject_of(graph, choice).operator
+    dense = a_hat(graph, norm, loops)
+    tilde = a_tilde(graph, loops)
 
-    said = sentences.describe_sums(SumRanges.of(operator.matrix))
-    for what, sums in (("row", dense.sum(axis=1)), ("column", dense.sum(axis=0))):
-        assert (f"Every {what}" in said) == np.allclose(sums, sums[0], atol=0)
-        assert number(said, f"(?i){what} sums (?:run from )?(?:to )?#") == approx(sums.min(), rel=0.01)
-    assert SenderCount.of(operator, 0, np.array([0])) == SenderCount(
-        np.count_nonzero(dense[0]), dense[0, 0] > 0
-    )
+    cases = EdgeCases.of(graph, operator)
+    receives = tilde.any(axis=1)
+    assert list(cases.empty_rows) == list(np.flatnonzero(~receives))
+    assert not dense[cases.empty_rows].any()
+    silenced = [j for j in cases.empty_rows if tilde[:, j].any() and not dense[:, j].any()]
+    assert list(cases.empty_columns) == silenced
+    looped = list(np.flatnonzero(graph.adjacency.diagonal())) if loops else []
+    assert list(cases.looped) == looped
+    on_odd_cycle = reached(tilde, 2 * len(tilde) + 1).diagonal()
+    bipartite = [] if graph.directed else list(np.flatnonzero(~on_odd_cycle & receives))
+    assert list(cases.bipartite) == bipartite
+    notes = "".join(sentences.describe_edge_cases(cases, graph))
+    assert ("arrives" in notes) == bool(len(cases.empty_rows))
+
+    caption = sentences.describe_sums(SumRanges.of(operator.matrix))
+    for kind, sums in (("row", dense.sum(axis=1)), ("column", dense.sum(axis=0))):
+        assert (f"Every {kind}" in caption) == np.allclose(sums, sums[0], atol=0)
+        assert number(caption, f"(?i){kind} sums (?:run from )?(?:to )?#") == approx(sums.min(), rel=0.01)
+
+    expected = SenderCount(senders=np.count_nonzero(dense[0]), drawn=dense[0, 0] > 0)
+    assert SenderCount.of(operator, node=0, shown=np.array([0])) == expected
     counts = reached(dense, 3).sum(axis=1)
-    assert PowerReach.of(operator, np.arange(len(dense)), 3) == PowerReach(counts.min(), counts.max())
+    assert PowerReach.of(operator, np.arange(len(dense)), power=3) == PowerReach(counts.min(), counts.max())
 
 
 @checks(CoincidingOperators)
 @on_awkward_graphs
 def test_operators_are_said_to_coincide_exactly_if_they_do(graph, choice):
+    norm, loops = choice
     context = subject_of(graph, choice)
-    groups = CoincidingOperators.of(
-        {norm: context.operator_for(norm, choice[1]).matrix for norm in POWERS}
-    ).groups
-    for other in set(POWERS) - {choice[0]}:
-        same = np.allclose(a_hat(graph, *choice), a_hat(graph, other, choice[1]), atol=0)
-        assert any({choice[0], other} <= set(group) for group in groups) == same
+    matrices = {name: context.operator_for(name, loops).matrix for name in POWERS}
+    groups = CoincidingOperators.of(matrices).groups
+    for other in set(POWERS) - {norm}:
+        are_equal = np.allclose(a_hat(graph, norm, loops), a_hat(graph, other, loops), atol=0)
+        assert any({norm, other} <= set(group) for group in groups) == are_equal
+
+
+def has_hub(a):
+    """Return whether the row sums above 0 differ, or a node gathers from several and some node only sends."""
+    degrees = a.sum(axis=1)
+    degrees_differ = len(set(degrees[degrees > 0].round(9))) > 1
+    gathers_from_several = np.count_nonzero(a - np.diag(a.diagonal()), axis=1).max() > 1
+    some_only_send = a[:, degrees == 0].any()
+    return degrees_differ or (gathers_from_several and some_only_send)
 
 
 @checks(Hub, Growth)
 @on_awkward_graphs
 def test_the_derivations_verdicts(graph, choice):
-    operator, dense = subject_of(graph, choice).operator, a_hat(graph, *choice)
-    found, a = Hub.of(graph, operator), graph.adjacency.toarray()
-    said, rows, columns = sentences.describe_hub(found, graph), dense.sum(axis=1), dense.sum(axis=0)
+    operator = subject_of(graph, choice).operator
+    dense = a_hat(graph, *choice)
+    a = graph.adjacency.toarray()
+    row_sums = dense.sum(axis=1)
+    column_sums = dense.sum(axis=0)
 
-    def has_hub(a):
-        degrees = a.sum(axis=1)
-        gathers = np.count_nonzero(a - np.diag(a.diagonal()), axis=1).max() > 1
-        return len(set(degrees[degrees > 0].round(9))) > 1 or (gathers and a[:, degrees == 0].any())
-
-    assert ("the hub (" in said) == (has_hub(a) or has_hub(a.T))
-    if "the hub (" in said:
-        degrees = a.sum(axis=0 if "out-degree" in said else 1)
-        assert number(said, "degree #") == approx(degrees.max(), rel=0.01) == degrees[found.hub]
-        assert degrees[found.leaf] < degrees.max() and degrees[found.leaf] <= degrees[degrees > 0].min()
-        assert number(said, "collects (?:only )?#") == approx(rows[found.hub], rel=0.01)
-        assert ("just as" in said) == np.isclose(rows[found.hub], rows[found.leaf])
-        assert ("collects only" in said) == (rows[found.hub] < rows[found.leaf] - 1e-9)
-    if "heard far more" in said:
-        assert [number(said, "sums to #"), number(said, "against #")] == approx(
-            columns[[found.hub, found.leaf]], rel=0.01
-        )
+    found = Hub.of(graph, operator)
+    caption = sentences.describe_hub(found, graph)
+    assert ("the hub (" in caption) == (has_hub(a) or has_hub(a.T))
+    if "the hub (" in caption:
+        degrees = a.sum(axis=0 if "out-degree" in caption else 1)
+        assert number(caption, "degree #") == approx(degrees.max(), rel=0.01) == degrees[found.hub]
+        assert degrees[found.leaf] < degrees.max()
+        assert degrees[found.leaf] <= degrees[degrees > 0].min()
+        assert number(caption, "collects (?:only )?#") == approx(row_sums[found.hub], rel=0.01)
+        assert ("just as" in caption) == np.isclose(row_sums[found.hub], row_sums[found.leaf])
+        assert ("collects only" in caption) == (row_sums[found.hub] < row_sums[found.leaf] - 1e-9)
+    if "heard far more" in caption:
+        assert number(caption, "sums to #") == approx(column_sums[found.hub], rel=0.01)
+        assert number(caption, "against #") == approx(column_sums[found.leaf], rel=0.01)
     assert ("forgets" in sentences.describe_self_weight(found, graph)) == (dense[found.hub, found.hub] == 0)
 
     values = np.linalg.matrix_power(dense, 10).sum(axis=1)
-    size, said = np.sqrt(np.mean(values**2)), sentences.describe_growth(Growth.of(operator))
-    assert ("explode" in said, "Values shrink" in said, "nothing" in said, "Most values" in said) == (
-        size >= 10,
-        0 < size <= 0.1,
-        size == 0,
-        0.1 < size < 10 and (values <= 0.1).mean() > 0.5,
-    )
-    if "Most values" in said:
-        assert number(said, "layers, #") == approx((values <= 0.1).mean(), abs=0.01)
+    size = np.sqrt(np.mean(values**2))
+    shrunk_share = (values <= 0.1).mean()
+    caption = sentences.describe_growth(Growth.of(operator))
+    assert ("explode" in caption) == (size >= 10)
+    assert ("Values shrink" in caption) == (0 < size <= 0.1)
+    assert ("nothing" in caption) == (size == 0)
+    assert ("Most values" in caption) == (0.1 < size < 10 and shrunk_share > 0.5)
+    if "Most values" in caption:
+        assert number(caption, "layers, #") == approx(shrunk_share, abs=0.01)
     elif size:
-        assert (1 if "just the size" in said else number(said, "(?:are|have) #")) == approx(size, rel=0.05)
+        stated_size = 1 if "just the size" in caption else number(caption, "(?:are|have) #")
+        assert stated_size == approx(size, rel=0.05)
 
 
 @pytest.mark.parametrize("choice", OPERATORS)
 @pytest.mark.parametrize("outward", [True, False])
 def test_the_centre_of_a_directed_star_is_its_hub(choice, outward):
-    star = Graph.from_edges([(1, leaf) if outward else (leaf, 1) for leaf in range(2, 7)], directed=True)
-    said = sentences.describe_hub(Hub.of(star, subject_of(star, choice).operator), star)
-    assert f"the hub (node 1, {'out' if outward else 'in'}-degree 5)" in said
+    edges = [(1, leaf) for leaf in range(2, 7)]
+    if not outward:
+        edges = [(leaf, centre) for centre, leaf in edges]
+    star = Graph.from_edges(edges, directed=True)
+    caption = sentences.describe_hub(Hub.of(star, subject_of(star, choice).operator), star)
+    assert f"the hub (node 1, {'out' if outward else 'in'}-degree 5)" in caption
 
 
 def test_a_mean_is_not_said_to_grow_because_an_edge_is_lost_in_rounding():
     graph = Graph.from_edges([(1, 2, 1e-30), (2, 3, 1e-30)], directed=True)
-    said = sentences.describe_spectrum(Spectrum.of(graph, subject_of(graph, ("row", True)).operator))
-    assert "cannot explode" in said and "grow like" not in said
+    caption = sentences.describe_spectrum(Spectrum.of(graph, subject_of(graph, ("row", True)).operator))
+    assert "cannot explode" in caption and "grow like" not in caption
 
 
 def log_size_of_power(matrix, doublings):
-    """log ‖M^(2ⁿ)‖, by squaring."""
-    log = 0.0
+    """Return log ‖M^(2ⁿ)‖ for n doublings, rescaling after each squaring so that nothing overflows."""
+    log_size = 0.0
     for _ in range(doublings):
         matrix = matrix @ matrix
-        log, matrix = 2 * log + np.log(matrix.max()), matrix / matrix.max()
-    return log
+        log_size = 2 * log_size + np.log(matrix.max())
+        matrix = matrix / matrix.max()
+    return log_size
 
 
 @checks(Spectrum)
 @on_awkward_graphs
 def test_the_spectrum_foretells_what_high_powers_do(graph, choice):
-    dense, found = a_hat(graph, *choice), Spectrum.of(graph, subject_of(graph, choice).operator)
-    said = sentences.describe_spectrum(found)
+    dense = a_hat(graph, *choice)
+    found = Spectrum.of(graph, subject_of(graph, choice).operator)
+    caption = sentences.describe_spectrum(found)
     assert_allclose(np.poly(found.values), np.poly(dense), rtol=1e-6, atol=1e-6)
     if not reached(dense, len(dense)).any():
-        layers = int(number(said, "after # layer"))
+        layers = int(number(caption, "after # layer"))
         assert reached(dense, layers - 1).any() and not reached(dense, layers).any()
         return
-    early, late = (log_size_of_power(dense, n) for n in (14, 24))
-    assert number(said, "radius is #") == approx(np.exp(late / 2**24), rel=1e-4)
-    assert ("values explode" in said, "vanish" in said) == (late > 300, late < -300)
+    early = log_size_of_power(dense, doublings=14)
+    late = log_size_of_power(dense, doublings=24)
+    assert number(caption, "radius is #") == approx(np.exp(late / 2**24), rel=1e-4)
+    assert ("values explode" in caption) == (late > 300)
+    assert ("vanish" in caption) == (late < -300)
     if abs(late) < 300:
         power = round((late - early) / np.log(2**10))
         fading = (np.linalg.matrix_power(dense, 2**20).sum(axis=1) < 1e-9).sum()
-        assert found.power == power and ("neither" in said) == (power == fading == 0)
+        assert found.power == power
+        assert ("neither" in caption) == (power == fading == 0)
         if fading and not power:
-            assert number(said, "at # node") == fading
-    if "next eigenvalue" in said:
-        assert number(said, "next eigenvalue is #") == approx(
-            np.sort(np.linalg.eigvals(dense).real)[-2], 1e-3, 1e-7
-        )
+            assert number(caption, "at # node") == fading
+    if "next eigenvalue" in caption:
+        second_largest = np.sort(np.linalg.eigvals(dense).real)[-2]
+        assert number(caption, "next eigenvalue is #") == approx(second_largest, rel=1e-3, abs=1e-7)
 
 
 @pytest.mark.parametrize("name", ["cora", "citeseer"])
 def test_the_radius_of_both_may_be_set_by_a_small_component(name):
     context = ViewContext.of(Settings(graph=name, norm="both"))
-    found, h = Spectrum.of(context.graph, context.operator), np.ones(context.graph.n_nodes)
-    for _ in range(3000):
+    found = Spectrum.of(context.graph, context.operator)
+    h = np.ones(context.graph.n_nodes)
+    for _ in range(3000):  # This is power iteration.
         h = context.operator.matrix @ (h / np.linalg.norm(h))
-    assert found.radius == approx(np.linalg.norm(h)) and len(found.values) == len(h)
+    assert found.radius == approx(np.linalg.norm(h))
+    assert len(found.values) == len(h)
 
 
 def test_light_weights_turn_the_usual_verdicts_round():
@@ -184,24 +203,36 @@ def test_light_weights_turn_the_usual_verdicts_round():
         assert verdict in words(view("matrices", BREAKERS["light"], view="derive", norm=norm, loops=False))
 
 
+def inverse_degree_matrix(degrees, power):
+    """Return the degree matrix to the power of −power, where a degree of 0 has the inverse 0."""
+    if not power:
+        return np.eye(len(degrees))
+    diagonal = degrees.diagonal()
+    inverses = np.zeros(len(diagonal))
+    inverses[diagonal > 0] = diagonal[diagonal > 0] ** -power
+    return np.diag(inverses)
+
+
 @given(graphs(directed=True), st.sampled_from(OPERATORS))
 @settings(max_examples=30)
 def test_the_degrees_shown_make_the_matrix_shown(graph, choice):
-    a_hat_shown, ingredients, product = build_view("matrices", subject_of(graph, choice)).charts[1:]
+    norm, loops = choice
+    _network, a_hat_chart, ingredients, product = build_view("matrices", subject_of(graph, choice)).charts
+    a_hat_shown = a_hat_chart.tables[0].values
+    factors = [table.values for table in product.tables]
+    assert_allclose(reduce(np.matmul, factors), a_hat_shown)
+
     adjacency, degrees = (table.values for table in ingredients.tables)
-    adjacency = adjacency + np.diag(adjacency.diagonal() == 0) * choice[1]
-    assert_allclose(
-        reduce(np.matmul, (table.values for table in product.tables)), a_hat_shown.tables[0].values
-    )
-    left, right = (
-        np.diag([(d**-p if d else 0) if p else 1 for d in degrees.diagonal()]) for p in POWERS[choice[0]]
-    )
-    assert_allclose(left @ adjacency @ right, a_hat_shown.tables[0].values)
+    if loops:
+        adjacency = adjacency + np.diag(adjacency.diagonal() == 0)
+    left, right = (inverse_degree_matrix(degrees, power) for power in POWERS[norm])
+    assert_allclose(left @ adjacency @ right, a_hat_shown)
 
 
 def test_a_click_among_all_five_explains_the_cell_that_was_clicked():
-    board = view("matrices", graph="four-node", view="compare").charts[0].figure
-    for trace in (trace for trace in board["data"] if "meta" in trace):
+    figure = view("matrices", graph="four-node", view="compare").charts[0].figure
+    clickable_traces = [trace for trace in figure["data"] if "meta" in trace]
+    for trace in clickable_traces:
         click = trace["meta"]["also"] | {"node": "1", "sender": "3"}
         after = view("matrices", graph="four-node", view="compare", **click)
         assert float(after.formula.split()[-1]) == approx(trace["z"][0][2], rel=1e-3)
@@ -219,8 +250,6 @@ def test_the_equations_in_a_window_on_a_large_graph_multiply_out():
 
 def test_a_plus_i_is_claimed_only_where_it_holds():
     for graph in (AWKWARD["only loops"], AWKWARD["bipartite"]):
-        built, holds = (
-            view("matrices", graph),
-            np.array_equal(a_tilde(graph, True), graph.adjacency.toarray() + np.eye(graph.n_nodes)),
-        )
-        assert ("A + I" in built.formula) == holds
+        a_plus_i = graph.adjacency.toarray() + np.eye(graph.n_nodes)
+        holds = np.array_equal(a_tilde(graph, loops=True), a_plus_i)
+        assert ("A + I" in view("matrices", graph).formula) == holds

@@ -9,6 +9,7 @@ from pytest import approx
 from gcn_core import load_graph, train
 from gcn_core.cli import main
 from gcn_core.figures import theme
+from gcn_core.graphs.graph import Role
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Scene
 from tests.lessons.test_views import view_of
@@ -16,35 +17,53 @@ from tests.lessons.test_views import view_of
 KARATE = load_graph("karate")
 
 
-def trained(**chosen):
-    built, context = view_of(Scene("train", Settings(steps=30, learning_rate=0.05).with_changes(chosen)))
+def train_and_draw(**changes):
+    """Return the Train page's figure after a short run on the karate club, and the run itself."""
+    settings = Settings(steps=30, learning_rate=0.05).with_changes(changes)
+    built, context = view_of(Scene("train", settings))
     return built.charts[0].figure, context.runs[0]
 
 
+def distance_from_white(colour):
+    """Return how far each channel of a hex colour is below the near-white that tints fade to."""
+    return 254 - np.array(list(bytes.fromhex(colour[1:])))
+
+
 def test_the_graph_is_filled_by_prediction_with_rings_and_crosses():
-    figure, run = trained()
-    place = next(
-        i for i, trace in enumerate(figure["data"]) if "textfont" in trace and trace.get("name") == "nodes"
-    )
-    nodes, crosses = figure["data"][place : place + 2]
-    predicted, confidence = run.probabilities.argmax(axis=1), run.probabilities.max(axis=1)
+    figure, run = train_and_draw()
+    traces = figure["data"]
+    first = next(i for i, trace in enumerate(traces) if "textfont" in trace and trace.get("name") == "nodes")
+    nodes, crosses = traces[first : first + 2]
+    predicted = run.probabilities.argmax(axis=1)
+    confidence = run.probabilities.max(axis=1)
     assert all(KARATE.classes[c] in text for c, text in zip(predicted, nodes["hovertext"], strict=True))
     assert crosses["marker"]["opacity"] == list(predicted != KARATE.labels)
-    assert [width == 3 for width in nodes["marker"]["line"]["width"]] == list(KARATE.split == 1)
-    for colour, c, p in zip(nodes["marker"]["color"], predicted, confidence, strict=True):
-        full, found = (254 - np.array(list(bytes.fromhex(each[1:]))) for each in (theme.colour(c), colour))
-        assert found == approx(full * (0.2 + 0.8 * (p - 0.25) / 0.75), abs=1)
-    assert list(KARATE.classes) in [trace.get("text") for trace in figure["data"]]
+    has_ring = [width == 3 for width in nodes["marker"]["line"]["width"]]
+    assert has_ring == list(KARATE.split == Role.TRAIN)
+    chance = 1 / 4
+    for colour, label, probability in zip(nodes["marker"]["color"], predicted, confidence, strict=True):
+        strength = 0.2 + 0.8 * (probability - chance) / (1 - chance)
+        assert distance_from_white(colour) == approx(
+            strength * distance_from_white(theme.colour(label)), abs=1
+        )
+    assert list(KARATE.classes) in [trace.get("text") for trace in traces]
 
 
-def holds(region, point):
+def contains(region, point):
+    """Return whether a point lies in a convex polygon whose corners run anticlockwise."""
     corners = np.array([region["x"], region["y"]]).T
-    edges, to_point = np.roll(corners, -1, axis=0) - corners, point - corners
-    return edges.any() and (edges[:, 0] * to_point[:, 1] - edges[:, 1] * to_point[:, 0] >= -1e-9).all()
+    edges = np.roll(corners, -1, axis=0) - corners
+    to_point = point - corners
+    cross_products = edges[:, 0] * to_point[:, 1] - edges[:, 1] * to_point[:, 0]
+    return bool(edges.any() and (cross_products >= -1e-9).all())
+
+
+def class_regions(figure):
+    return [trace for trace in figure["data"] if "fill" in trace]
 
 
 @pytest.mark.parametrize(
-    "chosen",
+    "changes",
     [
         {"hidden": 2},
         {"hidden": 2, "model": "mlp"},
@@ -53,34 +72,40 @@ def holds(region, point):
     ],
     ids=str,
 )
-def test_with_two_units_each_node_lies_in_the_region_of_its_prediction(chosen):
-    figure, run = trained(**chosen)
-    regions, top = [trace for trace in figure["data"] if "fill" in trace], np.sort(run.probabilities, axis=1)
-    clear = np.flatnonzero(top[:, -1] - top[:, -2] > 0.005)
-    assert len(regions) == 4 and len(clear) > 10
-    for node in clear:
-        inside = [bool(holds(region, run.snapshots[-1].points[node])) for region in regions]
-        assert inside == list(run.probabilities[node] == top[node, -1])
+def test_with_two_units_each_node_lies_in_the_region_of_its_prediction(changes):
+    figure, run = train_and_draw(**changes)
+    regions = class_regions(figure)
+    runner_up, highest = np.sort(run.probabilities, axis=1)[:, -2:].T
+    clear_cases = np.flatnonzero(highest - runner_up > 0.005)
+    assert len(regions) == 4
+    assert len(clear_cases) > 10
+    for node in clear_cases:
+        inside = [contains(region, run.snapshots[-1].points[node]) for region in regions]
+        assert inside == list(run.probabilities[node] == highest[node])
 
 
 def test_a_model_whose_last_layer_is_not_linear_gets_no_regions():
-    assert not [trace for trace in trained(hidden=2, model="sage")[0]["data"] if "fill" in trace]
+    figure, _run = train_and_draw(hidden=2, model="sage")
+    assert not class_regions(figure)
 
 
 @pytest.mark.parametrize(
-    "chosen", [{"hidden": 2, "steps": 200}, {"norm": "sum", "layers": 8, "baselines": True}], ids=str
+    "changes", [{"hidden": 2, "steps": 200}, {"norm": "sum", "layers": 8, "baselines": True}], ids=str
 )
-def test_no_curve_leaves_its_axis(chosen):
-    figure = trained(**chosen)[0]
-    for trace in (trace for trace in figure["data"] if "legendgroup" in trace):
+def test_no_curve_leaves_its_axis(changes):
+    figure, _run = train_and_draw(**changes)
+    curves = [trace for trace in figure["data"] if "legendgroup" in trace]
+    for trace in curves:
         axis = figure["layout"][trace["yaxis"].replace("y", "yaxis")]
         low, high = 10 ** np.array(axis["range"]) if axis.get("type") == "log" else axis["range"]
         assert all(low <= value <= high for value in trace["y"] if value is not None)
 
 
 def test_the_command_writes_every_nodes_prediction(tmp_path):
-    (edges := tmp_path / "e.txt").write_text("a b\nb c\nc d\n")
-    (nodes := tmp_path / "n.csv").write_text("id,class\na,x\nb,\nc,\nd,y\n")
+    edges = tmp_path / "e.txt"
+    edges.write_text("a b\nb c\nc d\n")
+    nodes = tmp_path / "n.csv"
+    nodes.write_text("id,class\na,x\nb,\nc,\nd,y\n")
     assert main(["train", str(edges), "--nodes", str(nodes), "--predictions", str(tmp_path / "p.csv")]) == 0
     rows = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))
     assert [(row["node"], row["label"], row["predicted"]) for row in rows] == [
