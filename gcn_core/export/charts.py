@@ -8,7 +8,7 @@ import numpy as np
 
 from gcn_core.export import rendering
 from gcn_core.export.print_layout import SIZES, at_frame, for_print
-from gcn_core.export.tasks import ExportTask, rendered
+from gcn_core.export.tasks import ExportTask, render_figures
 from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
@@ -55,7 +55,7 @@ def file_suffix(chart: Chart, kind: str) -> str:
     return ".npz" if kind == "npy" and len(chart.tables) > 1 else FORMATS[kind][1]
 
 
-def printed(chart: Chart, request: ChartRequest, frame: int | None = None) -> PlotlyDict:
+def printable_figure(chart: Chart, request: ChartRequest, frame: int | None = None) -> PlotlyDict:
     figure = chart.figure
     for number, trace in enumerate(figure["data"]):
         if number in (request.hidden or ()):
@@ -72,13 +72,13 @@ def export_chart(chart: Chart, request: ChartRequest) -> bytes:
     """Any file but a GIF. For png and svg: the figure as JSON with its scale, for the browser to render."""
     kind = request.format
     if kind in ("png", "svg"):
-        figure = printed(chart, request)
+        figure = printable_figure(chart, request)
         return json.dumps(figure | {"scale": SIZES[request.size][0] / figure["layout"]["width"]}).encode()
     if kind == "pdf":
-        return rendering.render(printed(chart, request), "pdf", SIZES[request.size][1])
+        return rendering.render(printable_figure(chart, request), "pdf", SIZES[request.size][1])
     if kind == "html":
-        return rendering.web_page(
-            printed(chart, request), chart.figure["layout"]["meta"]["frames"], request.frame
+        return rendering.figure_page(
+            printable_figure(chart, request), chart.figure["layout"]["meta"]["frames"], request.frame
         ).encode()
     if kind == "pyvis" and chart.network:
         return rendering.network_page(*chart.network).encode()
@@ -111,8 +111,12 @@ def gif_frames(n: int) -> list[int]:
 
 def export_gif(chart: Chart, request: ChartRequest, filename: str) -> ExportTask:
     frames, timing = gif_frames(chart.n_frames), chart.figure["layout"]["meta"]["frames"]
-    pictures = yield from rendered([(printed(chart, request, k), "png", _GIF_WIDTH) for k in frames], 0)
-    return {filename: rendering.gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])}
+    pictures = yield from render_figures(
+        [(printable_figure(chart, request, k), "png", _GIF_WIDTH) for k in frames], 0
+    )
+    return {
+        filename: rendering.encode_gif(pictures, [*(max(0.2, timing[k]["seconds"]) for k in frames[:-1]), 2])
+    }
 
 
 def _points_csv(figure: PlotlyDict) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import ChartRequest, printed
+from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.print_layout import SIZES
 from gcn_core.export.slides import beamer, powerpoint, web
 from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import build_scene_view
-from gcn_core.export.tasks import ExportProgress, ExportTask, rendered, slugify
+from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.learning.run import Run
 from gcn_core.state.scenes import Deck
 from gcn_core.text.characters import to_printable
@@ -45,8 +45,12 @@ def _figures(deck: Deck, kind: str, size: str) -> ExportTask:
                 # A scene that waits at its first frame to be played is shown as it ends.
                 frame = chart.frame_index(context.settings) or max(chart.n_frames - 1, 0)
                 orders.append(
-                    (printed(chart, ChartRequest(kind, size, frame)), kind, SIZES[size][kind != "png"])
+                    (
+                        printable_figure(chart, ChartRequest(kind, size, frame)),
+                        kind,
+                        SIZES[size][kind != "png"],
+                    )
                 )
     if not orders:
         raise ExplorerError(_("This deck has no figures."))
-    return dict(zip(names, (yield from rendered(orders)), strict=True))
+    return dict(zip(names, (yield from render_figures(orders)), strict=True))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gcn_core.export.templates import filled
+from gcn_core.export.templates import render_template
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.setup import Setup
@@ -57,7 +57,7 @@ def _source(
 ) -> str:
     setup, graph = setup.resolved(), with_split(graph)
     validates = Role.VALIDATION in np.asarray(graph.split)
-    return filled(
+    return render_template(
         template,
         setup=setup,
         model=setup.architecture,

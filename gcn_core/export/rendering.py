@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.templates import filled, scripts
+from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.figures.network import MAX_DRAWN_EDGES, class_colours
@@ -106,7 +106,7 @@ def _scaled_pdf(pdf: bytes, pixels: float) -> bytes:
     return buffer.getvalue()
 
 
-def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
+def encode_gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
     from PIL import Image
 
     first, *rest = (Image.open(io.BytesIO(picture)).convert("RGB") for picture in pictures)
@@ -117,11 +117,11 @@ def gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
     return buffer.getvalue()
 
 
-def web_page(figure: PlotlyDict, timing: list[PlotlyDict], frame: int) -> str:
+def figure_page(figure: PlotlyDict, timing: list[PlotlyDict], frame: int) -> str:
     """With Plotly inside it, and the app's own player for the frames."""
-    return filled(
+    return render_template(
         "figure.html",
-        scripts=scripts("player"),
+        scripts=bundle_scripts("player"),
         figure=figure | {"layout": figure["layout"] | {"meta": {"frames": timing}}},
         frame=frame,
     )

@@ -14,7 +14,7 @@ from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 
 #: The share of a deck's export that goes before any figure is drawn.
-COMPUTING = 0.4
+COMPUTING_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class ExportProgress:
     @classmethod
     def at_scene(cls, number: int, deck: Deck) -> "ExportProgress":
         doing = _("Computing scene {number} of {all}", number=number, all=len(deck.scenes))
-        return cls(COMPUTING * (number - 1) / len(deck.scenes), doing)
+        return cls(COMPUTING_SHARE * (number - 1) / len(deck.scenes), doing)
 
 
 ExportTask = Generator[ExportProgress, None, dict[str, bytes]]
 
 
-def rendered(
-    orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING
+def render_figures(
+    orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING_SHARE
 ) -> Generator[ExportProgress, None, list[bytes]]:
     files: list[bytes] = []
     for file in rendering.render_all(orders):

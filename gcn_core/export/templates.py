@@ -24,12 +24,12 @@ _TEX.filters |= {"prose": prose_to_latex, "tex": latex_for_document}
 _BY_ENDING = {"py": _ANY, "html": _ANY.overlay(autoescape=True), "tex": _TEX}
 
 
-def filled(name: str, /, **values: object) -> str:
+def render_template(name: str, /, **values: object) -> str:
     template = _BY_ENDING[name.rpartition(".")[2]].get_template(f"{name}.jinja")
     return template.render(values, plotly=_plotly, language=current_language.get().code, _=_)
 
 
-def scripts(*names: str) -> Markup:
+def bundle_scripts(*names: str) -> Markup:
     """Modules of the app as one, with their helpers and their words, for a page that stands alone."""
     paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "i18n", *names))
     source = re.sub(r"(?m)^import .*", "", "\n".join(path.read_text(encoding="utf-8") for path in paths))

@@ -1,14 +1,17 @@
 """A whole LaTeX document, with the engine that its text needs."""
 
-from gcn_core.export.templates import filled
+from gcn_core.export.templates import render_template
 from gcn_core.text.latex import OUTSIDE_T1
 from gcn_core.text.translation import _
 
 
-def document(template: str, name: str, /, **values: object) -> tuple[dict[str, bytes], str]:
+def latex_document(template: str, name: str, /, **values: object) -> tuple[dict[str, bytes], str]:
     """Its files, and a notice if pdfLaTeX will not do."""
-    source = filled(template, **values, engine="pdflatex")
+    source = render_template(template, **values, engine="pdflatex")
     if not OUTSIDE_T1.search(source):
         return {name: source.encode()}, ""
-    files = {name: filled(template, **values, engine="xelatex").encode(), "latexmkrc": b"$pdf_mode = 5;\n"}
+    files = {
+        name: render_template(template, **values, engine="xelatex").encode(),
+        "latexmkrc": b"$pdf_mode = 5;\n",
+    }
     return files, _("Some of the text is not in Latin letters. Compile it with XeLaTeX, not pdfLaTeX.")

@@ -10,8 +10,8 @@ from scipy.interpolate import BPoly
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.tasks import ExportProgress, ExportTask
-from gcn_core.export.templates import filled
-from gcn_core.export.tex import document
+from gcn_core.export.templates import render_template
+from gcn_core.export.tex import latex_document
 from gcn_core.export.typesetting import typeset
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Array, Graph
@@ -67,9 +67,9 @@ def export_worksheets(
                 "spells_links": drawing is None,
             }
             if kind == "html":
-                files[f"{stem}.html"] = filled("worksheet.html", **values, typeset=formula).encode()
+                files[f"{stem}.html"] = render_template("worksheet.html", **values, typeset=formula).encode()
             else:
-                made, notice = document("worksheet.tex", f"{stem}.tex", **values)
+                made, notice = latex_document("worksheet.tex", f"{stem}.tex", **values)
                 files |= made
                 if notice and not (number or solved):
                     yield ExportProgress(0, notice=notice)

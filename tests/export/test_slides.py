@@ -13,7 +13,7 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 from gcn_core.cli import main
-from gcn_core.export.charts import ChartRequest, printed
+from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.decks import export_deck
 from gcn_core.export.slides.layout import HEIGHT, WIDTH, lay_out
 from gcn_core.export.slides.plan import Slide, deck_slides
@@ -156,7 +156,7 @@ def test_a_scene_that_cannot_be_computed_says_why_and_the_rest_goes_on():
 
 def test_a_player_starts_from_the_figures_own_traces():
     model = chart("model", "model", graph="worked")
-    last = printed(model, ChartRequest("html", "paper", model.n_frames - 1))
+    last = printable_figure(model, ChartRequest("html", "paper", model.n_frames - 1))
     assert last["data"] == model.figure["data"]
 
 

@@ -13,7 +13,7 @@ from gcn_core.graphs.projection import aligned_pca
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth import sentences
-from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
+from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, RemedyRanking
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.scheduler import progress_reporter
@@ -46,12 +46,12 @@ def normalised(h):
     return h / (np.linalg.norm(h) or 1)
 
 
-@checks(Outlook)
+@checks(LimitPrediction)
 @on_awkward_graphs
 def test_the_outlook_is_where_many_layers_lead(graph, choice):
     study, dense = DepthStudy(subject_of(graph, choice, depth=6)), a_hat(graph, *choice)
-    found = Outlook.of(graph, study.limit, study.operator.degrees)
-    said = sentences.outlook(found, 6)
+    found = LimitPrediction.of(graph, study.limit, study.operator.degrees)
+    said = sentences.describe_prediction(found, 6)
     assert ("No edge" in said) == (not graph.n_edges)
     if graph.directed or not graph.n_edges:
         assert "λ" not in said and "In the limit" not in said
@@ -63,7 +63,7 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
     spectra = [values for values in spectra if values[-1] > 0]
     assert ("never settle" in said) == any(np.isclose(values[0], -values[-1]) for values in spectra)
     alive = far.diagonal() > 1e-9
-    assert (found.components, found.leading) == (
+    assert (found.n_components, found.n_leading) == (
         len(np.unique(together, axis=0)),
         len(np.unique(together[alive], axis=0)),
     )
@@ -79,13 +79,13 @@ def test_the_outlook_is_where_many_layers_lead(graph, choice):
     # In each component, the largest eigenvalue after the top one sets the rate. The slowest of them counts.
     rate = max(abs(values[:-1]).max(initial=0) / values[-1] for values in spectra)
     assert number(said, "λ = #") == approx(rate, rel=1e-3, abs=1e-7)
-    if "weighs each node" not in said and found.leading == found.components:
+    if "weighs each node" not in said and found.n_leading == found.n_components:
         assert np.linalg.norm(dense / radius - far, 2) <= rate + 1e-6
     if rate > 1e-7:
         assert number(said, "at most # is left") == approx(rate**6, rel=0.05)
 
 
-@checks(Change)
+@checks(MeasureChange)
 @on_awkward_graphs
 def test_what_is_said_of_each_layer(graph, choice):
     for kind in ("one-hot", "constant"):
@@ -98,10 +98,10 @@ def test_what_is_said_of_each_layer(graph, choice):
         assert profile.last_layer == max(k for k in range(4) if layers[k].any())
         first, last = layers[0], layers[profile.last_layer]
         plain = [(np.maximum(a, a.T) * ((h[:, None] - h) ** 2).sum(axis=2)).sum() / 2 for h in (first, last)]
-        found = Change.of(profile, "plain", profile.last_layer)
+        found = MeasureChange.of(profile, "plain", profile.last_layer)
         assert [found.start or 0, found.end or 0] == approx(plain, abs=1e-9 * (last**2).sum())
         if found.end is not None:
-            assert number(sentences.change(found, "P"), "to #") == approx(plain[1], rel=0.01)
+            assert number(sentences.describe_change(found, "P"), "to #") == approx(plain[1], rel=0.01)
         if profile.last_layer:
             arrows = reached(a + np.eye(len(a)), len(a))
             before, after = layers[profile.last_layer - 1 : profile.last_layer + 1]
@@ -109,13 +109,14 @@ def test_what_is_said_of_each_layer(graph, choice):
                 np.linalg.norm(normalised(after[part]) - normalised(before[part]))
                 for part in (*joined(graph), *(arrows & arrows.T))
             )
-            assert ("still moves" in sentences.unrest(Change.of(profile, "change", profile.last_layer))) == (
-                moved > 1e-11
-            )
+            assert (
+                "still moves"
+                in sentences.describe_movement(MeasureChange.of(profile, "change", profile.last_layer))
+            ) == (moved > 1e-11)
         if choice[0] == "sym" and not graph.directed and profile.last_layer:
             assert "energy" in profile.curves
             said, (start, end) = (
-                sentences.at_layer(profile, profile.last_layer),
+                sentences.describe_layer(profile, profile.last_layer),
                 (energy(graph, choice[1], h) for h in (first, last)),
             )
             assert ("is 0" in said) == (end < 1e-22) and ("began at 0" in said) == (start < 1e-22 <= end)
@@ -123,7 +124,7 @@ def test_what_is_said_of_each_layer(graph, choice):
                 assert (1 if "just as" in said else number(said, "differ #")) == approx(end / start, rel=0.05)
 
 
-@checks(Ranking)
+@checks(RemedyRanking)
 @given(graphs(directed=False), st.integers(0, 3))
 def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph, seed):
     context = subject_of(graph, ("sym", True), depth=5, seed=seed)
@@ -140,10 +141,10 @@ def test_remedies_are_ranked_by_their_energy_on_the_graph_that_propagated(graph,
             seen.append(h)
         if not study.profile.stop_reason:
             expected[name] = energy(study.graph, True, np.max(seen, axis=0) if name == "jumping" else h)
-    found = Ranking.of({name: study.profile for name, study in studies.items()}, "energy", 5)
+    found = RemedyRanking.of({name: study.profile for name, study in studies.items()}, "energy", 5)
     assert {name: found.values.get(name, 0) for name in expected} == approx(expected, abs=1e-12)
     if found.values:
-        assert REMEDIES[max(expected, key=expected.get)].title in sentences.ranking(found)
+        assert REMEDIES[max(expected, key=expected.get)].title in sentences.describe_ranking(found)
     assert (studies["dropedge"].graph.adjacency.toarray() <= graph.adjacency.toarray()).all()
 
 

@@ -6,12 +6,12 @@ from scipy.stats import ttest_ind
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result, stored_result
 from gcn_core.lessons.experiments import sentences
-from gcn_core.lessons.experiments.findings import Agreement, Standing
+from gcn_core.lessons.experiments.findings import ColumnRanking, PublishedAgreement
 from gcn_core.lessons.experiments.report import result_table
 from tests.support.dense import checks
 
 
-@checks(Standing, Agreement)
+@checks(ColumnRanking, PublishedAgreement)
 @given(st.sampled_from(list(EXPERIMENTS)), st.integers(1, 4), st.integers(0, 99), st.sampled_from([0.3, 1]))
 def test_a_winner_is_named_only_if_all_ran_and_it_stands_out(name, seeds, seed, share):
     trials, rng = EXPERIMENTS[name].trials, np.random.default_rng(seed)
@@ -19,26 +19,28 @@ def test_a_winner_is_named_only_if_all_ran_and_it_stands_out(name, seeds, seed, 
         Cell(t.row, t.column, tuple(rng.normal(rng.choice([0.75, 0.8]), 0.01, seeds)), (1,)) for t in trials
     ]
     result = Result(name, seeds, "", "", cells=tuple(cells[: round(share * len(cells))]), progress=share)
-    said, table = sentences.conclusion(result, cancelled=True), result_table(result)[0]
+    said, table = sentences.describe_conclusion(result, cancelled=True), result_table(result)[0]
     assert ("±" in "".join(row[1] for row in table.rows)) == (seeds > 1)
     if share < 1:
         assert (
             "cancelled" in said
             and "leads" not in said
-            and "Cancelled" in sentences.origin(result, False, True)
+            and "Cancelled" in sentences.describe_origin(result, False, True)
         )
         return
     first = sorted(
         (cell for cell in cells if cell.column == cells[0].column), key=lambda cell: -np.mean(cell.test)
     )
     clear = seeds == 1 or all(ttest_ind(first[0].test, other.test).statistic > 2 for other in first[1:])
-    assert (f"{first[0].row} leads" in sentences.standing(Standing.all_of(result)[0], "")) == clear
+    assert (
+        f"{first[0].row} leads" in sentences.describe_ranking(ColumnRanking.all_of(result)[0], "")
+    ) == clear
     gaps = [
         100 * np.mean(c.test) - float(t.published.split()[0])
         for c, t in zip(cells, trials, strict=True)
         if t.published
     ]
-    assert Agreement.of(result) == Agreement(sum(abs(gap) <= 1 for gap in gaps), len(gaps))
+    assert PublishedAgreement.of(result) == PublishedAgreement(sum(abs(gap) <= 1 for gap in gaps), len(gaps))
 
 
 def test_the_stored_depth_table_bears_out_what_is_said_of_it():

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from gcn_core import Graph, load_graph, to_networkx
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
-from gcn_core.lessons.limits.findings import RefinementRound, Shuffled, Told
+from gcn_core.lessons.limits.findings import EmbeddingComparison, RefinementRound, ShuffledLayer
 from gcn_core.lessons.limits.history import PairHistory
 from tests.lessons.test_views import view, words
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
@@ -23,11 +23,11 @@ TEXTS = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda e
 )
 
 
-@checks(Shuffled)
+@checks(ShuffledLayer)
 @on_awkward_graphs
 def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
     x, w = features(graph), np.arange(6.0).reshape(3, 2)
-    found, a = Shuffled.of(graph, x, w, *choice, seed=3), graph.adjacency.toarray()
+    found, a = ShuffledLayer.of(graph, x, w, *choice, seed=3), graph.adjacency.toarray()
     p, said = np.eye(len(a))[found.order], sentences.describe_shuffle(found)
     assert_allclose(found.graph.adjacency.toarray(), p @ a @ p.T)
     assert_allclose(found.after, p @ a_hat(graph, *choice) @ x @ w, atol=1e-9)
@@ -39,7 +39,7 @@ def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
 
 def hashed(graph, rounds):
     network = to_networkx(graph)
-    nx.set_node_attributes(network, {name: pairs.kind_of(name) + "." for name in network}, "kind")
+    nx.set_node_attributes(network, {name: pairs.node_kind(name) + "." for name in network}, "kind")
     return nx.weisfeiler_lehman_graph_hash(network, node_attr="kind", iterations=rounds)
 
 
@@ -52,29 +52,29 @@ def is_one_graph(left, right):
 @given(TEXTS, TEXTS | st.none())
 def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
     left = pairs.parse_graph(one)
-    right = pairs.parse_graph(pairs.with_rewired(left, 0).right if other is None else other)
+    right = pairs.parse_graph(pairs.rewired_pair(left, 0).right if other is None else other)
     rounds = RefinementRound.all_of(left, right, 0)
     for k, each in enumerate(rounds[1:], 1):
         assert (
             each.counts_differ
             == (hashed(left, k) != hashed(right, k))
-            == (each.told["sum"].verdict != "same")
+            == (each.comparisons["sum"].verdict != "same")
         )
         if "ahead" in sentences.describe_round(rounds, k):
-            assert rounds[k + 1].counts_differ and each.told["gcn"].verdict == "apart"
+            assert rounds[k + 1].counts_differ and each.comparisons["gcn"].verdict == "apart"
     never = hashed(left, 12) == hashed(right, 12)
     said, same = sentences.describe_round(rounds, len(rounds) - 1), is_one_graph(left, right)
     assert ("however deep" in said, "the same graph" in said) == (never and not same, same)
-    assert not never or {told.verdict for each in rounds for told in each.told.values()} == {"same"}
+    assert not never or {told.verdict for each in rounds for told in each.comparisons.values()} == {"same"}
 
 
-@checks(Told)
+@checks(EmbeddingComparison)
 @pytest.mark.parametrize(
     ("left", "right", "verdict"),
     [([1, 2], [2, 1], "same"), ([1, 2], [1, 2, 2], "count"), ([1, 2], [1, 2.000001], "apart")],
 )
 def test_a_verdict(left, right, verdict):
-    assert Told.of(np.array([*left, *right])[:, None], len(left)).verdict == verdict
+    assert EmbeddingComparison.of(np.array([*left, *right])[:, None], len(left)).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_the_classic_pairs(pair, at, telling):
     left, right = (pairs.parse_graph(text) for text in (pairs.PAIRS[pair].left, pairs.PAIRS[pair].right))
     assert not nx.is_isomorphic(to_networkx(left), to_networkx(right))
     for seed in range(5):
-        told = RefinementRound.all_of(left, right, seed)[at].told
+        told = RefinementRound.all_of(left, right, seed)[at].comparisons
         assert [name for name, each in told.items() if each.verdict == "apart"] == telling.split()
 
 
@@ -103,7 +103,7 @@ def verdict_and_notes(**settings):
 
 
 def test_rewiring_keeps_the_degrees():
-    pair = pairs.with_rewired(load_graph("karate"), 1)
+    pair = pairs.rewired_pair(load_graph("karate"), 1)
     left, right = pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)
     assert left.degrees.tolist() == right.degrees.tolist() and (left.adjacency != right.adjacency).nnz
 
@@ -113,7 +113,7 @@ def test_rewiring_keeps_the_degrees():
 )
 def test_a_rewiring_is_another_graph_or_is_said_not_to_be(name, same):
     for seed in range(1, 4):
-        pair = pairs.with_rewired(load_graph(name), seed)
+        pair = pairs.rewired_pair(load_graph(name), seed)
         assert is_one_graph(pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)) == same
     said = verdict_and_notes(graph=name, pair="sidebar")
     assert ("the same graph" in said, "No way was found" in said) == (same, same)

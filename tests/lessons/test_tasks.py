@@ -16,14 +16,14 @@ from gcn_core.learning.fast.trainer import layer_outputs
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.train import task_sentences
-from gcn_core.lessons.train.findings import Followed, Recovered, Scored
-from gcn_core.lessons.train.molecules import follow
+from gcn_core.lessons.train.findings import LinkRecovery, MoleculeTrace, PairScore
+from gcn_core.lessons.train.molecules import trace_molecule
 from tests.learning.test_tasks import KARATE, train_task
 from tests.lessons.test_views import view, words
 from tests.support.dense import checks, number
 
 
-@checks(Recovered, Scored)
+@checks(LinkRecovery, PairScore)
 @pytest.mark.parametrize("seed", range(3))
 def test_which_edges_came_back_and_what_a_pair_scores(seed):
     task = Links.from_graph(KARATE, 0.3, seed)
@@ -33,14 +33,14 @@ def test_which_edges_came_back_and_what_a_pair_scores(seed):
         pairs, labels = task.pairs[task.items(role)], task.labels[task.items(role)]
         scores = (z @ z.T)[tuple(pairs.T)]
         back += labels[np.argsort(-scores)[: len(scores) // 2]].sum()
-    said = task_sentences.recovered(Recovered.of(task, run))
+    said = task_sentences.describe_recovery(LinkRecovery.of(task, run))
     assert f"Of 23 hidden edges, {back} came back" in said and "only 15 of the edges" in said
     assert number(said, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
 
     whole, visible = to_networkx(KARATE), to_networkx(task.graph)
     for pair in combinations(range(14), 2):
-        names, found = [KARATE.ids[end] for end in pair], Scored.of(KARATE, task, z, list(pair))
-        said = task_sentences.scored(found, names)
+        names, found = [KARATE.ids[end] for end in pair], PairScore.of(KARATE, task, z, list(pair))
+        said = task_sentences.describe_pair(found, names)
         assert ("saw that" in said, "not joined" in said) == (
             visible.has_edge(*names),
             not whole.has_edge(*names),
@@ -49,18 +49,18 @@ def test_which_edges_came_back_and_what_a_pair_scores(seed):
         assert number(said, "p = #") == pytest.approx(expit(z[pair[0]] @ z[pair[1]]), abs=0.01)
 
 
-@checks(Followed)
+@checks(MoleculeTrace)
 @pytest.mark.filterwarnings("ignore:The hashes produced")
 @pytest.mark.parametrize("pooling", ["sum", "mean"])
 def test_a_molecule_on_its_way(pooling):
     task = Molecules.from_collection(mutag())
     run = train_task(task, "molecules", pooling=pooling)
     for molecule in (0, 1, 100, 187):
-        found, graph = follow(task, run, molecule), mutag().member(molecule)
+        found, graph = trace_molecule(task, run, molecule), mutag().member(molecule)
         assert_allclose(found.pooled, getattr(np, pooling)(found.layers[-1], axis=0))
         odds = found.votes.sum() + np.diff(run.weights["head.bias"].ravel())[0]
         assert found.probabilities[1] == pytest.approx(expit(odds), abs=1e-3)
-        network, said = to_networkx(graph), task_sentences.followed(found, pooling)
+        network, said = to_networkx(graph), task_sentences.describe_trace(found, pooling)
         elements = graph.inputs.toarray().argmax(axis=1)
         nx.set_node_attributes(network, dict(zip(graph.ids, elements, strict=True)), "element")
         hashes = nx.weisfeiler_lehman_subgraph_hashes(network, node_attr="element", iterations=3).values()

@@ -16,7 +16,7 @@ from gcn_core.learning.setup import RECIPES, Setup
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
-from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
+from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
 from gcn_core.lessons.train.run_log import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
@@ -47,7 +47,7 @@ def predictions(draw):
     )
 
 
-@checks(Split, Mistakes, Band, Verdict)
+@checks(Split, ConfusionMatrix, DegreeBand, NodePrediction)
 @settings(max_examples=300)
 @given(predictions(), st.sampled_from([AUTOMATIC, FIFTH]))
 def test_an_accuracy_names_what_it_was_measured_on(case, rule):
@@ -72,8 +72,8 @@ def test_an_accuracy_names_what_it_was_measured_on(case, rule):
         (kind, role) for kind, role in (("test", 3), ("validation", 2), ("training", 1)) if role in roles
     )
     judged, right = np.flatnonzero(roles == role), predicted == labels
-    found = Mistakes.of(labels[judged], predicted[judged], len(graph.classes))
-    said = sentences.mistakes(found, split, "GCN", graph)
+    found = ConfusionMatrix.of(labels[judged], predicted[judged], len(graph.classes))
+    said = sentences.describe_mistakes(found, split, "GCN", graph)
     assert f"right on {right[judged].sum()} of {len(judged)} {kind} node" in said
     assert ("one class" in said) == (role > 1 and len(judged) > 1 and len(set(labels[judged])) == 1)
     wrong = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in judged if not right[i]]
@@ -83,9 +83,9 @@ def test_an_accuracy_names_what_it_was_measured_on(case, rule):
     assert not named or wrong.count(named.groups()[:2]) == counts[-1] == int(named[3])
 
     others = graph.adjacency.toarray() * (1 - np.eye(len(labels))) > 0
-    bands, degrees = Band.all_of(graph, judged, right[judged]), others.sum(axis=1)[judged]
+    bands, degrees = DegreeBand.all_of(graph, judged, right[judged]), others.sum(axis=1)[judged]
     shares = [right[judged][(band.fewest <= degrees) & (degrees <= band.most)].mean() for band in bands]
-    said = sentences.by_degree(bands)
+    said = sentences.describe_degree_bands(bands)
     assert sum(band.nodes for band in bands) == len(judged) and ("runs from" in said) == (
         len(set(shares)) > 1
     )
@@ -93,8 +93,8 @@ def test_an_accuracy_names_what_it_was_measured_on(case, rule):
         assert [number(said, "from #"), number(said, "to #")] == approx([min(shares), max(shares)], abs=0.006)
 
     for node, label in enumerate(labels):
-        found = Verdict.of(with_split(graph, rule), probabilities, node)
-        said = sentences.verdict(found, "x", graph)
+        found = NodePrediction.of(with_split(graph, rule), probabilities, node)
+        said = sentences.describe_prediction(found, "x", graph)
         assert ("is right" in said, "was taken for" in said, "Training saw" in said) == (
             right[node],
             label >= 0 and not right[node],

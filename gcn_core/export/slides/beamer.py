@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, laid_out
-from gcn_core.export.slides.plan import Figure, Slide
-from gcn_core.export.tasks import ExportProgress, ExportTask, rendered, slugify
-from gcn_core.export.tex import document
+from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, lay_out_slides
+from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
+from gcn_core.export.tex import latex_document
 from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
 from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
@@ -21,19 +21,19 @@ _POINTS = 0.3557
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
-    layouts = yield from laid_out(slides)
+    layouts = yield from lay_out_slides(slides)
     figures = {
         box: f"figures/{number:02}-{box.figure.chart.name}.pdf"
         for number, each in enumerate(layouts, 1)
         for box in each.boxes
         if box.figure and box.role == "figure"
     }
-    pictures = yield from rendered([(box.drawing(), "pdf", box.width) for box in figures])
+    pictures = yield from render_figures([(box.drawing(), "pdf", box.width) for box in figures])
     frames: list[list[object]] = []
     for slide, each in zip(slides, layouts, strict=True):
         frames += [] if slide.answers else [[]]
         frames[-1].append((slide, each))
-    files, notice = document(
+    files, notice = latex_document(
         "slides.tex",
         f"{slugify(title) or 'slides'}.tex",
         title=title,
@@ -52,7 +52,7 @@ def _points(box: Box) -> str:
     return f"{_POINTS * box.size:.1f}"
 
 
-def _matrices(figure: Figure) -> str:
+def _matrices(figure: SlideFigure) -> str:
     """Nothing, unless the figure is a blackboard with small matrices."""
     tables = figure.chart.tables
     if not tables or not all(

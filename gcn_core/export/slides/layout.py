@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from gcn_core.export.charts import printed
-from gcn_core.export.slides.plan import Figure, Slide
-from gcn_core.export.tasks import COMPUTING, ExportProgress
+from gcn_core.export.charts import printable_figure
+from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.tasks import COMPUTING_SHARE, ExportProgress
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
@@ -48,7 +48,7 @@ class Box:
     height: float
     text: str = ""
     size: float = 0
-    figure: Figure | None = None
+    figure: SlideFigure | None = None
     formula: Formula | None = None
     #: Of a figure: the left edge and the width of the column that it shares with its caption.
     column: tuple[float, float] = (0, 0)
@@ -61,7 +61,7 @@ class Box:
         """The figure for Plotly, with its type raised."""
         assert self.figure is not None
         request = replace(self.figure.request, format="html" if animated else "png")
-        drawn = printed(self.figure.chart, request, frame)
+        drawn = printable_figure(self.figure.chart, request, frame)
         for part in (drawn["layout"], *drawn["data"]):
             _raise_type(part, _BACK_ROW * self.figure.size[0] / self.width)
         return drawn
@@ -106,7 +106,7 @@ class Layout:
         return is_squeezed or any(box.text and 0 < box.size < SMALLEST for box in self.boxes)
 
 
-def laid_out(
+def lay_out_slides(
     slides: Sequence[Slide], any_frame: bool = False
 ) -> Generator[ExportProgress, None, list[Layout]]:
     layouts = []
@@ -116,7 +116,7 @@ def laid_out(
             "“{title}” has so much text that its type or figures are small. Split it in two.",
             title=slide.title,
         )
-        yield ExportProgress(COMPUTING, _("Laying out the slides"), crowded if each.is_crowded else "")
+        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), crowded if each.is_crowded else "")
     return layouts
 
 
@@ -162,12 +162,12 @@ def _stage(
     remarks = _height(slide.remarks, across, scale * SIZES["remarks"])
     room = BOTTOM - y - (remarks and remarks + _GAP)
 
-    def caption_height(figure: Figure, width: float) -> float:
+    def caption_height(figure: SlideFigure, width: float) -> float:
         return max(
             _height(text, width, size) for text in (figure.captions if any_frame else [figure.caption])
         )
 
-    def columns(row: Sequence[Figure], zoom: float) -> list[float]:
+    def columns(row: Sequence[SlideFigure], zoom: float) -> list[float]:
         """What the figures do not need goes to those that have much to say."""
         spare = across - _GUTTER * (len(row) - 1) - zoom * sum(figure.size[0] for figure in row)
         needs = [80 + width_in_ems(figure.caption) for figure in row]
@@ -175,7 +175,7 @@ def _stage(
             zoom * each.size[0] + spare * need / sum(needs) for each, need in zip(row, needs, strict=True)
         ]
 
-    def heights(row: Sequence[Figure], zoom: float) -> tuple[float, float]:
+    def heights(row: Sequence[SlideFigure], zoom: float) -> tuple[float, float]:
         captions = max(map(caption_height, row, columns(row, zoom)))
         return zoom * max(figure.size[1] for figure in row), captions and captions + _GAP / 2
 

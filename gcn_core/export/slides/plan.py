@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import ChartRequest, printed
+from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.staging import build_scene_view, trains_live
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.figures.builder import PlotlyDict
@@ -23,7 +23,7 @@ Planning = Generator[ExportProgress, None, list["Slide"]]
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class SlideFigure:
     """A chart as it stands on a slide. One that ``plays`` has in ``request`` the frame that is printed."""
 
     chart: Chart
@@ -36,7 +36,7 @@ class Figure:
 
     @cached_property
     def still(self) -> PlotlyDict:
-        return printed(self.chart, self.request)
+        return printable_figure(self.chart, self.request)
 
     @cached_property
     def timing(self) -> list[PlotlyDict]:
@@ -67,7 +67,7 @@ class Slide:
     question: str = ""
     answer: str = ""
     formula: str = ""
-    rows: Sequence[Sequence[Figure]] = field(default_factory=list)
+    rows: Sequence[Sequence[SlideFigure]] = field(default_factory=list)
     remarks: str = ""
     notes: str = ""
     #: Whether it answers the slide before.
@@ -80,13 +80,13 @@ class Slide:
             object.__setattr__(self, part, to_printable(getattr(self, part)))
 
     @property
-    def figures(self) -> list[Figure]:
+    def figures(self) -> list[SlideFigure]:
         return [figure for row in self.rows for figure in row]
 
 
 def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> Slide:
     """The view as it stands on screen, where ``requests`` describe its charts by name."""
-    rows = [[Figure(chart, requests[chart.name]) for chart in row] for row in view.rows]
+    rows = [[SlideFigure(chart, requests[chart.name]) for chart in row] for row in view.rows]
     return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.notes))
 
 
@@ -97,7 +97,7 @@ def deck_slides(deck: Deck) -> Planning:
     return slides
 
 
-def waits(scene: Scene) -> bool:
+def answer_is_training(scene: Scene) -> bool:
     """Whether a training is itself the scene's answer."""
     return scene.has_answer and trains_live(scene) and not scene.reveal
 
@@ -106,7 +106,7 @@ def opening_slide(
     scene: Scene, progress: ExportProgress
 ) -> Generator[ExportProgress, None, tuple[Slide, ViewContext[Settings]]]:
     """The scene as it opens."""
-    view, context = yield from build_scene_view(scene, progress, untrained=waits(scene))
+    view, context = yield from build_scene_view(scene, progress, untrained=answer_is_training(scene))
     is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
     return _slide(scene, view, context, not scene.has_answer, is_mute), context
 
@@ -150,11 +150,11 @@ def _answered(scene: Scene, question: Question) -> Scene:
 
 
 def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: bool, is_mute: bool) -> Slide:
-    def figure(chart: Chart) -> Figure:
+    def figure(chart: Chart) -> SlideFigure:
         frame = chart.frame_index(context.settings)
         plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame_index(Settings()))
         still = chart.n_frames - 1 if plays and not frame else frame
-        return Figure(chart, ChartRequest("png", "paper", still), plays, is_mute, frame)
+        return SlideFigure(chart, ChartRequest("png", "paper", still), plays, is_mute, frame)
 
     shown = view.for_projector(context.settings.figures)
     rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []

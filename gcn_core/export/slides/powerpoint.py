@@ -9,9 +9,9 @@ from typing import Any
 from gcn_core.export import rendering
 from gcn_core.export.charts import gif_frames
 from gcn_core.export.slides import layout
-from gcn_core.export.slides.layout import Box, laid_out
+from gcn_core.export.slides.layout import Box, lay_out_slides
 from gcn_core.export.slides.plan import Slide
-from gcn_core.export.tasks import ExportTask, rendered, slugify
+from gcn_core.export.tasks import ExportTask, render_figures, slugify
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.text.translation import _
@@ -24,9 +24,9 @@ _FIRST = 20
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
-    layouts = yield from laid_out(slides)
+    layouts = yield from lay_out_slides(slides)
     orders = [order for each in layouts for box in each.boxes for order in _orders(box)]
-    pictures = iter((yield from rendered(orders)))
+    pictures = iter((yield from render_figures(orders)))
     captions = max(sum(box.role == "caption" for box in each.boxes) for each in layouts)
     show, opening, plain = _blank(captions)
     show.core_properties.title = title[:255]
@@ -80,7 +80,7 @@ def _add_picture(page: Any, box: Box, pictures: Iterator[bytes]) -> None:
         content, *more = islice(pictures, len(frames := _frames(box)))
         if more:
             seconds = [max(0.2, box.figure.timing[frame]["seconds"]) for frame in frames[1:]]
-            content = rendering.gif([content, *more], [3, *seconds])
+            content = rendering.encode_gif([content, *more], [3, *seconds])
         words = box.figure.caption or figure_title(box.figure.chart.name)
     picture = page.shapes.add_picture(io.BytesIO(content), *_place(box))
     picture.name = box.figure.chart.name if box.figure else box.role

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
 from gcn_core.export.slides import web
-from gcn_core.export.slides.plan import Slide, opening_slide, waits
+from gcn_core.export.slides.plan import Slide, answer_is_training, opening_slide
 from gcn_core.export.staging import trains_large_model
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.graph import graph_cache_key
@@ -31,7 +31,7 @@ def thumbnail_key(scene: Scene) -> str:
         scene.own and graph_cache_key(scene.own),
         places,
         scene.has_answer,
-        waits(scene),
+        answer_is_training(scene),
     )
     return hashlib.sha256(repr((parts, current_language.get().code)).encode()).hexdigest()[:16]
 

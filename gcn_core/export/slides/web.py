@@ -3,25 +3,25 @@
 import json
 from collections.abc import Sequence
 
-from gcn_core.export.slides.layout import Box, laid_out, lay_out
+from gcn_core.export.slides.layout import Box, lay_out, lay_out_slides
 from gcn_core.export.slides.plan import Slide
 from gcn_core.export.tasks import ExportTask, slugify
-from gcn_core.export.templates import filled, scripts
+from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
-    layouts = yield from laid_out(slides, any_frame=True)
+    layouts = yield from lay_out_slides(slides, any_frame=True)
     pages = [
         {"notes": slide.notes, "boxes": list(map(_live, each.boxes))}
         for slide, each in zip(slides, layouts, strict=True)
     ]
-    page = filled(
+    page = render_template(
         "slides.html",
         title=title,
         slides=pages,
-        scripts=scripts("player", "slideshow"),
+        scripts=bundle_scripts("player", "slideshow"),
         theme=theme,
     )
     return {f"{slugify(title) or 'slides'}.html": page.encode()}

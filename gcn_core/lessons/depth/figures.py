@@ -24,7 +24,7 @@ _FRAMED = FRAMED_AXIS | {"fixedrange": True}
 
 
 @dataclass(frozen=True, eq=False)
-class Pictures:
+class LayerPictures:
     """What is drawn of each layer. ``sampled`` are positions in the placement."""
 
     graph: Graph
@@ -65,7 +65,9 @@ class Pictures:
         return panel, add_node_cloud(panel, self.graph, self.nodes, points)
 
 
-def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_title: str) -> PlotlyDict:
+def animation_figure(
+    pictures: LayerPictures, energy: Array, captions: Sequence[str], axis_title: str
+) -> PlotlyDict:
     """`energy` is the headline measure by layer, which is drawn under the pictures."""
     builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
     top, graph = (0.28, 1), pictures.graph
@@ -142,7 +144,7 @@ def animation(pictures: Pictures, energy: Array, captions: Sequence[str], axis_t
     return builder.figure()
 
 
-def strip(pictures: Pictures, layers: Sequence[int]) -> PlotlyDict:
+def strip_figure(pictures: LayerPictures, layers: Sequence[int]) -> PlotlyDict:
     builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
@@ -158,7 +160,7 @@ def strip(pictures: Pictures, layers: Sequence[int]) -> PlotlyDict:
     return builder.figure()
 
 
-def beside_limit(pictures: Pictures, share: float) -> PlotlyDict:
+def limit_figure(pictures: LayerPictures, share: float) -> PlotlyDict:
     """The last of the pictures is the limit."""
     builder, (*layers, limit) = FigureBuilder(share, 400, (8, 8, 30, 8)), pictures.points
     pictures.cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
@@ -166,7 +168,7 @@ def beside_limit(pictures: Pictures, share: float) -> PlotlyDict:
     return builder.figure()
 
 
-def by_layer(
+def curves_figure(
     panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1
 ) -> PlotlyDict:
     """Measures side by side, each a title, whether it is logarithmic, and its curves."""

@@ -15,7 +15,7 @@ _SHAPES = {"equal": 0, "root": 0.5, "degree": 1}
 
 
 @dataclass(frozen=True)
-class Change:
+class MeasureChange:
     """A measure at layer 0 and at a later one. None where it cannot be told from 0."""
 
     layer: int
@@ -23,17 +23,17 @@ class Change:
     end: float | None
 
     @classmethod
-    def of(cls, profile: Profile, measure: str, layer: int) -> "Change":
+    def of(cls, profile: Profile, measure: str, layer: int) -> "MeasureChange":
         start, end = (float(v) if np.isfinite(v) else None for v in profile.curves[measure][[0, layer]])
         return cls(layer, start, end)
 
 
 @dataclass(frozen=True)
-class Outlook:
+class LimitPrediction:
     """Where pure propagation leads.
 
     Attributes:
-        leading: How many of the ``components`` have the largest eigenvalue, ``radius``.
+        leading: How many of the ``n_components`` have the largest eigenvalue, ``radius``.
         swinging: How many components oscillate, leading or not.
         swinging_node: The name of a node in one of them.
         shape: How rows end up within the leading components: one of ``_SHAPES``, or ``eigenvector``.
@@ -43,8 +43,8 @@ class Outlook:
     kind: Literal["no edges", "directed", "unsolved", "uneven", "swings", "settles"]
     radius: float = 1.0
     rate: float = 0.0
-    components: int = 1
-    leading: int = 1
+    n_components: int = 1
+    n_leading: int = 1
     swinging: int = 0
     shape: str = ""
     weighed: bool = False
@@ -55,7 +55,7 @@ class Outlook:
         return self.kind == "settles"
 
     @classmethod
-    def of(cls, graph: Graph, limit: Limit, degrees: Array) -> "Outlook":
+    def of(cls, graph: Graph, limit: Limit, degrees: Array) -> "LimitPrediction":
         if not graph.n_edges:
             return cls("no edges")
         if graph.directed:
@@ -88,14 +88,14 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RemedyRanking:
     """A measure at the last layer, for the stacks that got there with a value; highest first."""
 
     layer: int
     values: dict[str, float]
 
     @classmethod
-    def of(cls, profiles: Mapping[str, Profile], measure: str, layer: int) -> "Ranking":
+    def of(cls, profiles: Mapping[str, Profile], measure: str, layer: int) -> "RemedyRanking":
         ends = {
             name: float(each.curves[measure][-1])
             for name, each in profiles.items()

@@ -1,6 +1,6 @@
 """The Depth page's findings, in words."""
 
-from gcn_core.lessons.depth.findings import Change, Outlook, Ranking
+from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, RemedyRanking
 from gcn_core.maths.measures import HEADLINE_MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
@@ -57,25 +57,25 @@ _ENDINGS = {
 }
 
 
-def ending(profile: Profile) -> str:
+def describe_stop(profile: Profile) -> str:
     return _(_ENDINGS[profile.stop_reason], layer=profile.last_layer + 1) if profile.stop_reason else ""
 
 
-def at_layer(profile: Profile, k: int, headline: str = "energy") -> str:
+def describe_layer(profile: Profile, k: int, headline: str = "energy") -> str:
     growth = profile.curves["norm"][k] / profile.curves["norm"][0]
     size = (
         ""
         if 0.01 < growth < 100
         else _("H is {times} times its first size.", times=format_decimal(growth, 2))
     )
-    found = Change.of(profile, headline, k)
-    said = smoothness(found) if headline == "energy" else spread(found, headline)
+    found = MeasureChange.of(profile, headline, k)
+    said = _describe_energy(found) if headline == "energy" else _describe_spread(found, headline)
     if k == profile.last_layer and profile.stop_reason == "zero":
         return join_sentences(said, size, _("One layer later every row is 0, and nothing is left to differ."))
     return join_sentences(said, size)
 
 
-def spread(found: Change, headline: str) -> str:
+def _describe_spread(found: MeasureChange, headline: str) -> str:
     """Of a headline measure other than the energy."""
     if found.end is None:
         return _(_COLLAPSED[headline], k=found.layer)
@@ -86,7 +86,7 @@ def spread(found: Change, headline: str) -> str:
         )
         return join_sentences(start, _(measure.meaning))
     if found.start is None:
-        return change(found, _(measure.title))
+        return describe_change(found, _(measure.title))
     ratio = found.end / found.start
     holes = {"k": found.layer, "measure": _(measure.title), "value": format_decimal(found.end)}
     if abs(ratio - 1) < 1e-9:
@@ -104,7 +104,7 @@ def spread(found: Change, headline: str) -> str:
     )
 
 
-def smoothness(energy: Change) -> str:
+def _describe_energy(energy: MeasureChange) -> str:
     k = energy.layer
     if energy.end is None:
         return _(
@@ -146,7 +146,7 @@ def smoothness(energy: Change) -> str:
     )
 
 
-def change(found: Change, title: str) -> str:
+def describe_change(found: MeasureChange, title: str) -> str:
     if found.start is None and found.end is None:
         return _(
             "{measure}: 0 at both layer 0 and layer {k}, to within rounding.", measure=title, k=found.layer
@@ -157,8 +157,8 @@ def change(found: Change, title: str) -> str:
     )
 
 
-def unrest(found: Change) -> str:
-    """Of ``change``: the distance from one layer to the next, in the part of H that moves most."""
+def describe_movement(found: MeasureChange) -> str:
+    """Of ``describe_change``: the distance from one layer to the next, in the part of H that moves most."""
     if not found.layer:
         return ""
     if found.end is None:
@@ -170,37 +170,37 @@ def unrest(found: Change) -> str:
     )
 
 
-def outlook(found: Outlook, layers: int) -> str:
+def describe_prediction(found: LimitPrediction, layers: int) -> str:
     if found.kind in _UNPREDICTED:
         return _(_UNPREDICTED[found.kind])
     size, factor = "", format_distinct_from(1, found.radius, 4)
-    if found.radius > 1 and found.leading < found.components:
+    if found.radius > 1 and found.n_leading < found.n_components:
         size = _(
             "In the long run the largest values explode, by a factor of {factor} a layer.", factor=factor
         )
     elif found.radius > 1:
         size = _("In the long run values explode, by a factor of {factor} a layer.", factor=factor)
-    elif found.radius < 1 and found.leading < found.components:
+    elif found.radius < 1 and found.n_leading < found.n_components:
         size = _("In the long run values vanish, the slowest by a factor of {factor} a layer.", factor=factor)
     elif found.radius < 1:
         size = _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
     if found.kind == "swings":
         return join_sentences(size, _swinging(found))
-    if found.leading < found.components:
+    if found.n_leading < found.n_components:
         parts = ngettext(
             "Of {all:,} components, the one with the largest eigenvalue outlasts the rest.",
             "Of {all:,} components, the {n:,} with the largest eigenvalue outlast the rest.",
-            found.leading,
-            all=found.components,
+            found.n_leading,
+            all=found.n_components,
         )
         shape = _(_SHAPES[found.shape][1]) if found.shape == "eigenvector" else ""
     else:
         parts = (
-            _("Each of the {n:,} components has a limit of its own.", n=found.components)
-            if found.components > 1
+            _("Each of the {n:,} components has a limit of its own.", n=found.n_components)
+            if found.n_components > 1
             else ""
         )
-        shape = _(_SHAPES[found.shape][found.components > 1])
+        shape = _(_SHAPES[found.shape][found.n_components > 1])
     return join_sentences(
         size,
         parts,
@@ -210,8 +210,8 @@ def outlook(found: Outlook, layers: int) -> str:
     )
 
 
-def _swinging(found: Outlook) -> str:
-    if found.components == 1:
+def _swinging(found: LimitPrediction) -> str:
+    if found.n_components == 1:
         return _(
             "The graph is bipartite and has no loops, so λ = 1: values swap sides at every layer, and in "
             "general never settle."
@@ -223,12 +223,12 @@ def _swinging(found: Outlook) -> str:
         "rows swap sides at every layer, and in general never settle on one direction. So no limit is "
         "predicted.",
         found.swinging,
-        all=found.components,
+        all=found.n_components,
         name=found.swinging_node,
     )
 
 
-def _rate(found: Outlook, layers: int) -> str:
+def _rate(found: LimitPrediction, layers: int) -> str:
     if found.rate < 1e-9:
         return _("λ = 0: one layer is enough to get there.")
     holes = {
@@ -236,7 +236,7 @@ def _rate(found: Outlook, layers: int) -> str:
         "k": layers,
         "share": format_percent(max(found.rate**layers, 1e-300)),
     }
-    if found.radius == 1 and found.leading == found.components:
+    if found.radius == 1 and found.n_leading == found.n_components:
         return _(
             "Each layer leaves at most λ = {rate} of the distance to the limit, so at layer {k} at most "
             "{share} is left.",
@@ -250,7 +250,7 @@ def _rate(found: Outlook, layers: int) -> str:
     )
 
 
-def ranking(found: Ranking) -> str:
+def describe_ranking(found: RemedyRanking) -> str:
     if not found.values:
         return _("None has a value to compare at layer {k}.", k=found.layer)
     highest = next(iter(found.values.values()))

@@ -14,7 +14,7 @@ from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.depth import figures, sentences
-from gcn_core.lessons.depth.findings import Change, Outlook
+from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.maths.measures import FLOAT32_NOISE, unit_rows
 from gcn_core.maths.operators import Operator
@@ -117,8 +117,8 @@ class DepthStudy:
         return self.headline, "energy", "change"
 
     @cached_property
-    def prediction(self) -> Outlook:
-        return Outlook.of(self.graph, self.limit, self.operator.degrees)
+    def prediction(self) -> LimitPrediction:
+        return LimitPrediction.of(self.graph, self.limit, self.operator.degrees)
 
     @cached_property
     def sampled(self) -> Array:
@@ -175,7 +175,7 @@ class DepthStudy:
     def is_rescaled(self) -> bool:
         return not self.is_pure or self.graph.directed or abs(self.limit.radius - 1) > 1e-9
 
-    def pictures(self, also: Array | None = None) -> figures.Pictures:
+    def pictures(self, also: Array | None = None) -> figures.LayerPictures:
         """``also`` is drawn in the same way as one more layer."""
         rows = [*self.profile.rows, *([] if also is None else [also])]
         if self.by_direction:
@@ -192,7 +192,7 @@ class DepthStudy:
         some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
         some = some[order_by_class(graph, placement.nodes[self.sampled[some]])]
         similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
-        return figures.Pictures(graph, placement, self.sampled, points, similarities)
+        return figures.LayerPictures(graph, placement, self.sampled, points, similarities)
 
     @property
     def formula(self) -> str:
@@ -204,7 +204,7 @@ class DepthStudy:
         return formula if self.stack.weights else rf"{formula}\qquad W = I,\ {latex_words(_('no'))}\ \sigma"
 
     def notes(self, pictured: bool = False) -> list[str]:
-        graph, notes = self.graph, [sentences.ending(self.profile), *self._on_source()]
+        graph, notes = self.graph, [sentences.describe_stop(self.profile), *self._on_source()]
         if graph.directed and "plain" in self.measures:
             notes.append(_("The plain energy ignores the arrows."))
         if is_projected(graph):
@@ -256,9 +256,10 @@ class DepthStudy:
     @property
     def outlook(self) -> str:
         """Of pure propagation."""
-        said = sentences.outlook(self.prediction, self.stack.layers)
+        said = sentences.describe_prediction(self.prediction, self.stack.layers)
         if "change" not in self.profile.curves or self.prediction.kind == "no edges":
             return said
         return join_sentences(
-            said, sentences.unrest(Change.of(self.profile, "change", self.profile.last_layer))
+            said,
+            sentences.describe_movement(MeasureChange.of(self.profile, "change", self.profile.last_layer)),
         )

@@ -17,7 +17,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.depth import figures, sentences
-from gcn_core.lessons.depth.findings import Change, Ranking
+from gcn_core.lessons.depth.findings import MeasureChange, RemedyRanking
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import COMPARED, DepthStudy
 from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES
@@ -112,14 +112,14 @@ def watch_view(study: DepthStudy) -> View:
 def _at_layer(study: DepthStudy, k: int) -> str:
     if not study.graph.n_edges:
         return _("No edge joins two nodes, so at layer {k} there are no neighbours to compare.", k=k)
-    return sentences.at_layer(study.profile, k, study.headline)
+    return sentences.describe_layer(study.profile, k, study.headline)
 
 
 def _animation(study: DepthStudy) -> View:
     profile = study.profile
     captions = [_at_layer(study, k) for k in range(profile.last_layer + 1)]
     axis_title = _("Energy") if study.headline == "energy" else _("Spread")
-    figure = figures.animation(study.pictures(), profile.curves[study.headline], captions, axis_title)
+    figure = figures.animation_figure(study.pictures(), profile.curves[study.headline], captions, axis_title)
     return View(
         [[Chart("layers", figure, study.outlook if study.is_pure else "", frame_setting="layer")]],
         study.formula,
@@ -131,7 +131,7 @@ def _strip(study: DepthStudy) -> View:
     layers = sorted({min(k, study.profile.last_layer) for k in study.context.settings.strip or (0,)})
     caption = join_sentences(_("All layers share their axes and colours."), _at_layer(study, layers[-1]))
     return View(
-        [[Chart("strip", figures.strip(study.pictures(), layers), caption)]],
+        [[Chart("strip", figures.strip_figure(study.pictures(), layers), caption)]],
         study.formula,
         study.notes(pictured=True),
     )
@@ -168,13 +168,13 @@ def measure_view(study: DepthStudy) -> View:
         )
         for key in shown
     ]
-    figure = figures.by_layer(panels, [theme.colour(i) for i in range(len(studies))])
+    figure = figures.curves_figure(panels, [theme.colour(i) for i in range(len(studies))])
     own = next(name for name, each in studies.items() if each.context.settings == study.context.settings)
     caption = join_sentences(
         _("These numbers are for “{name}”.", name=own) if len(studies) > 1 else "",
         *(
-            sentences.change(
-                Change.of(study.profile, key, study.profile.last_layer), _(_ALL_MEASURES[key].title)
+            sentences.describe_change(
+                MeasureChange.of(study.profile, key, study.profile.last_layer), _(_ALL_MEASURES[key].title)
             )
             for key in shown
         ),
@@ -196,7 +196,9 @@ def predict_view(study: DepthStudy) -> View:
     )
     if not study.prediction.has_limit:
         title = _("How far each layer moves H, in the part that moves most")
-        figure = figures.by_layer([(title, True, {_("Measured"): profile.curves["change"]})], [theme.ACCENT])
+        figure = figures.curves_figure(
+            [(title, True, {_("Measured"): profile.curves["change"]})], [theme.ACCENT]
+        )
         caption = study.outlook if study.is_pure else _("No limit of Â is predicted on this graph.")
         chart = Chart("rate", figure, caption)
         return View([[chart]], study.formula, study.notes())
@@ -228,7 +230,7 @@ def predict_view(study: DepthStudy) -> View:
     )
     # A solver's eigenvector is only rounding error where it is this small, and so would the picture be.
     settles = study.is_pure and not profile.stop_reason and limit.direction.min() > 1e-12
-    figure = figures.by_layer(
+    figure = figures.curves_figure(
         [(title, True, curves)], [theme.ACCENT, theme.HIGHLIGHT][: len(curves)], 0.68 if settles else 1
     )
     charts = [Chart("rate", figure, caption)]
@@ -236,7 +238,7 @@ def predict_view(study: DepthStudy) -> View:
         both = study.pictures(
             limit.asymptote(start, profile.last_layer)[study.context.placement.nodes[study.sampled]]
         )
-        charts.append(Chart("limit", figures.beside_limit(both, 0.32), _("Both are on the same axes.")))
+        charts.append(Chart("limit", figures.limit_figure(both, 0.32), _("Both are on the same axes.")))
     factor, to_limit = r"\lambda^k" if steady else r"(\rho\lambda)^k", latex_words(_("limit"))
     formula = rf"\mathrm{{dist}}(H^{{(k)}}, {to_limit}) \le {factor}\, \mathrm{{dist}}(X, {to_limit})"
     return View([charts], formula if study.is_pure else study.formula, study.notes())
@@ -253,13 +255,13 @@ def _remedies(study: DepthStudy) -> View:
     measured = _ALL_MEASURES[key]
     profiles = {name: each.profile for name, each in _compared(study).items()}
     names = list(profiles)
-    found = Ranking.of(profiles, key, settings.depth)
+    found = RemedyRanking.of(profiles, key, settings.depth)
     titles = {name: _(REMEDIES[name].title) for name in names}
     curves = {titles[name]: each.curves[key] for name, each in profiles.items()}
     colours = [
         theme.MUTED if name == "none" else theme.colour(list(REMEDIES).index(name) - 1) for name in names
     ]
-    figure = figures.by_layer([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
+    figure = figures.curves_figure([(_(measured.title), measured.logarithmic, curves)], colours, 0.64)
 
     def end(name: str) -> str:
         if profiles[name].stop_reason == "zero" and key in HEADLINE_MEASURES:
@@ -287,10 +289,10 @@ def _remedies(study: DepthStudy) -> View:
                 _("All curves use the same weights.") if study.stack.weights else "",
             ),
         ),
-        Chart("remedies-table", table_figure(table, 0.36), sentences.ranking(found), (table,)),
+        Chart("remedies-table", table_figure(table, 0.36), sentences.describe_ranking(found), (table,)),
     ]
     notes += [
-        _("{name}: {sentence}", name=titles[name], sentence=sentences.ending(each))
+        _("{name}: {sentence}", name=titles[name], sentence=sentences.describe_stop(each))
         for name, each in profiles.items()
         if each.stop_reason and name != settings.remedy
     ]

@@ -6,7 +6,7 @@ from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, to_json_list
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Cell, Result
-from gcn_core.lessons.experiments.report import axes_of, published
+from gcn_core.lessons.experiments.report import published_figures, rows_and_columns
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
@@ -17,8 +17,8 @@ def result_figure(result: Result) -> PlotlyDict:
 
 def _seed_by_seed(result: Result) -> PlotlyDict:
     """A panel for each column: a dot a seed, and a diamond for the published figure."""
-    rows, columns = axes_of(result)
-    theirs, metric = published(result), _(EXPERIMENTS[result.experiment].metric)
+    rows, columns = rows_and_columns(result)
+    theirs, metric = published_figures(result), _(EXPERIMENTS[result.experiment].metric)
     builder = FigureBuilder(
         1, 130 + 24 * max(len(rows), 5), (16 + 7 * max(map(display_width, rows)), 14, 30, 66)
     )
@@ -72,7 +72,7 @@ def _seed_by_seed(result: Result) -> PlotlyDict:
 
 def _along_a_scale(result: Result) -> PlotlyDict:
     """A line for each row, with bars of one standard deviation."""
-    experiment, (rows, columns) = EXPERIMENTS[result.experiment], axes_of(result)
+    experiment, (rows, columns) = EXPERIMENTS[result.experiment], rows_and_columns(result)
     panels = {"test": _("Test accuracy")} | (
         {"train": _("Training accuracy"), "energy": _("Energy")} if experiment.measures_energy else {}
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.learning.experiments.result import Result
-from gcn_core.lessons.experiments.report import axes_of, published
+from gcn_core.lessons.experiments.report import published_figures, rows_and_columns
 
 
 @dataclass(frozen=True)
-class Standing:
+class ColumnRanking:
     """One whole column: its rows by mean accuracy in per cent, highest first.
 
     ``close`` are the first row and those within two standard errors of it; with one seed, those equal to it.
@@ -20,8 +20,8 @@ class Standing:
     close: tuple[str, ...]
 
     @classmethod
-    def all_of(cls, result: Result) -> list["Standing"]:
-        (rows, columns), found = axes_of(result), []
+    def all_of(cls, result: Result) -> list["ColumnRanking"]:
+        (rows, columns), found = rows_and_columns(result), []
         for column in columns:
             cells = {
                 c.row: 100 * np.array(c.test)
@@ -42,15 +42,15 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class PublishedAgreement:
     """Of the ``compared`` cells that have a published figure, how many are within a point of it."""
 
     near: int
     compared: int
 
     @classmethod
-    def of(cls, result: Result) -> "Agreement":
-        theirs = published(result)
+    def of(cls, result: Result) -> "PublishedAgreement":
+        theirs = published_figures(result)
         gaps = [
             abs(100 * np.mean(cell.test) - float(theirs[cell.row, cell.column].split()[0]))
             for cell in result.cells

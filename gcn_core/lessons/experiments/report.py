@@ -10,13 +10,13 @@ from gcn_core.learning.experiments.result import Result
 from gcn_core.text.translation import _
 
 
-def axes_of(result: Result) -> tuple[list[str], list[str]]:
+def rows_and_columns(result: Result) -> tuple[list[str], list[str]]:
     """The names of the rows and of the columns."""
     trials = [t for t in EXPERIMENTS[result.experiment].trials if t.dataset not in result.skipped]
     return list({t.row: None for t in trials}), list({t.column: None for t in trials})
 
 
-def published(result: Result) -> dict[tuple[str, str], str]:
+def published_figures(result: Result) -> dict[tuple[str, str], str]:
     return {(t.row, t.column): t.published for t in EXPERIMENTS[result.experiment].trials if t.published}
 
 
@@ -27,7 +27,7 @@ def result_table(result: Result) -> tuple[Table, list[int]]:
         text = f"{100 * np.mean(test):.1f}" + (f" ± {100 * np.std(test):.1f}" if len(test) > 1 else "")
         return text if len(test) == result.seeds else f"{text} (n = {len(test)})"
 
-    (rows, columns), theirs = axes_of(result), published(result)
+    (rows, columns), theirs = rows_and_columns(result), published_figures(result)
     ours = {(cell.row, cell.column): written(cell.test) for cell in result.cells}
     header, body, quoted = [_(EXPERIMENTS[result.experiment].axis)], [[_(row)] for row in rows], []
     for column in columns:

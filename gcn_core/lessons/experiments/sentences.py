@@ -4,12 +4,12 @@ import re
 
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import Result
-from gcn_core.lessons.experiments.findings import Agreement, Standing
-from gcn_core.lessons.experiments.report import axes_of
+from gcn_core.lessons.experiments.findings import ColumnRanking, PublishedAgreement
+from gcn_core.lessons.experiments.report import rows_and_columns
 from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
-def origin(result: Result, stored: bool, cancelled: bool) -> str:
+def describe_origin(result: Result, stored: bool, cancelled: bool) -> str:
     holes = {"hardware": _hardware(result), "seconds": result.seconds}
     if stored:
         source = _("Stored result of “{command}”.", command=result.command)
@@ -44,11 +44,11 @@ def _hardware(result: Result) -> str:
     )
 
 
-def cost(result: Result) -> str:
+def describe_cost(result: Result) -> str:
     return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=_hardware(result))
 
 
-def standing(found: Standing, axis: str) -> str:
+def describe_ranking(found: ColumnRanking, axis: str) -> str:
     rows, where = (
         list(found.means),
         _("{axis} {value}", axis=_(axis), value=found.column) if axis else _(found.column),
@@ -66,15 +66,15 @@ def standing(found: Standing, axis: str) -> str:
     return _("{where}: {best} leads with {high:.1f}%, and {worst} has {low:.1f}%.", **holes, **last)
 
 
-def conclusion(result: Result, cancelled: bool) -> str:
-    axis, columns = EXPERIMENTS[result.experiment].axis, Standing.all_of(result)
-    if len(columns) < len(axes_of(result)[1]):
+def describe_conclusion(result: Result, cancelled: bool) -> str:
+    axis, columns = EXPERIMENTS[result.experiment].axis, ColumnRanking.all_of(result)
+    if len(columns) < len(rows_and_columns(result)[1]):
         if cancelled:
             return _("The experiment was cancelled, so no winner is named.")
         return (
             _("A winner is named once all cells have run.") if result.cells else _("No run has finished yet.")
         )
-    agreement = Agreement.of(result)
+    agreement = PublishedAgreement.of(result)
     doubt = _("That is one seed, and another may change the order.") if result.seeds == 1 else ""
     if agreement.compared and not axis:
         near = _(
@@ -82,7 +82,7 @@ def conclusion(result: Result, cancelled: bool) -> str:
             near=agreement.near,
             all=agreement.compared,
         )
-        return join_sentences(standing(columns[0], axis), doubt, near)
+        return join_sentences(describe_ranking(columns[0], axis), doubt, near)
     return join_sentences(
-        *(standing(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)), doubt
+        *(describe_ranking(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)), doubt
     )

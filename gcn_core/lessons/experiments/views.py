@@ -8,7 +8,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.figures import result_figure
-from gcn_core.lessons.experiments.findings import Agreement
+from gcn_core.lessons.experiments.findings import PublishedAgreement
 from gcn_core.lessons.experiments.report import result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
@@ -27,16 +27,18 @@ def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
             )
         )
     footnotes = [
-        join_sentences("" if context.result else sentences.cost(result), *map(_, experiment.protocol))
+        join_sentences(
+            "" if context.result else sentences.describe_cost(result), *map(_, experiment.protocol)
+        )
     ]
     # Where no figure agrees with the published one, the reason is no small print.
-    differences, agreement = _(experiment.differences), Agreement.of(result)
+    differences, agreement = _(experiment.differences), PublishedAgreement.of(result)
     if agreement.compared and not agreement.near:
         notes, differences = [*notes, differences], ""
     if experiment.source:
         footnotes.append(join_sentences(_("Published: {source}.", source=_(experiment.source)), differences))
-    origin = sentences.origin(result, context.result is None, context.cancelled)
-    conclusion = sentences.conclusion(result, context.cancelled)
+    origin = sentences.describe_origin(result, context.result is None, context.cancelled)
+    conclusion = sentences.describe_conclusion(result, context.cancelled)
     charts = [
         Chart(
             f"{name}-table",

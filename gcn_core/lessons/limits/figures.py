@@ -27,7 +27,7 @@ _FRAMED = FRAMED_AXIS | {"fixedrange": True}
 _COUNTED = 14
 
 
-def refinement(
+def refinement_figure(
     graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound], held: str, edits: Mapping[str, str]
 ) -> PlotlyDict:
     """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
@@ -85,7 +85,7 @@ def refinement(
         ]
         verdict = under.add_text([number + 0.5], [0], [""], 16)
         for state, now in zip(states, rounds, strict=True):
-            told, points = now.told[name], _flat(now.told[name].h)
+            told, points = now.comparisons[name], _flat(now.comparisons[name].h)
             for trace, part, fill in zip(traces, parts, ("", "-open"), strict=True):
                 colours = theme.distinct_colours(now.colours[part].tolist())
                 symbols = [("diamond" if alone else "circle") + fill for alone in told.alone[part]]

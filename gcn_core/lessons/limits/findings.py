@@ -10,7 +10,7 @@ from scipy.linalg import block_diag
 from scipy.spatial.distance import cdist
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.lessons.limits.pairs import kind_of
+from gcn_core.lessons.limits.pairs import node_kind
 from gcn_core.maths.isomorphism import is_isomorphic
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.refinement import AGGREGATORS, refine_colours, untrained_embeddings
@@ -20,7 +20,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Shuffled:
+class ShuffledLayer:
     """One layer, computed anew on the graph with its nodes in another order.
 
     Attributes:
@@ -37,7 +37,7 @@ class Shuffled:
     gap: float
 
     @classmethod
-    def of(cls, graph: Graph, x: Array, weight: Array, norm: str, loops: bool, seed: int) -> "Shuffled":
+    def of(cls, graph: Graph, x: Array, weight: Array, norm: str, loops: bool, seed: int) -> "ShuffledLayer":
         """The seed 0 leaves the order as it is."""
         order = np.random.default_rng(seed).permutation(graph.n_nodes) if seed else np.arange(graph.n_nodes)
         other = graph.subgraph(order)
@@ -50,7 +50,7 @@ class Shuffled:
 
 
 @dataclass(frozen=True, eq=False)
-class Told:
+class EmbeddingComparison:
     """Embeddings of both graphs' nodes, the left one's first.
 
     They tell the graphs ``apart`` if some node has no like in the other graph. Otherwise there may be other
@@ -63,7 +63,7 @@ class Told:
     verdict: Literal["apart", "count", "same"]
 
     @classmethod
-    def of(cls, h: Array, n_left: int) -> "Told":
+    def of(cls, h: Array, n_left: int) -> "EmbeddingComparison":
         like = (cdist(h, h, "chebyshev") < _ROUNDING).argmax(axis=1)
         left, right = Counter(like[:n_left].tolist()), Counter(like[n_left:].tolist())
         alone = np.isin(like, list(left.keys() ^ right.keys()))
@@ -77,7 +77,7 @@ class RefinementRound:
     colours: Array
     #: How many nodes of each colour the left graph has, and the right.
     tallies: tuple[Array, Array]
-    told: dict[str, Told]
+    comparisons: dict[str, EmbeddingComparison]
     #: Whether the two are one graph with its nodes renamed. None if the search for a renaming gave up.
     same_graph: bool | None
 
@@ -89,7 +89,7 @@ class RefinementRound:
     def all_of(cls, left: Graph, right: Graph, seed: int) -> list["RefinementRound"]:
         """Up to the first round that splits no colour, after which no round will."""
         adjacency, n = block_diag(left.adjacency.toarray(), right.adjacency.toarray()), left.n_nodes
-        rounds = refine_colours(adjacency, np.array([kind_of(name) for name in (*left.ids, *right.ids)]))
+        rounds = refine_colours(adjacency, np.array([node_kind(name) for name in (*left.ids, *right.ids)]))
         same_graph = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], rounds[0])
         layers = {
             name: list(islice(untrained_embeddings(adjacency, rounds[0], name, seed), len(rounds)))
@@ -103,7 +103,7 @@ class RefinementRound:
             cls(
                 colours,
                 (tally(colours, slice(n)), tally(colours, slice(n, None))),
-                {name: Told.of(each[k], n) for name, each in layers.items()},
+                {name: EmbeddingComparison.of(each[k], n) for name, each in layers.items()},
                 same_graph,
             )
             for k, colours in enumerate(rounds)

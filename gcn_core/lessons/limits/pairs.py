@@ -78,35 +78,35 @@ def _misread(text: str) -> ExplorerError:
     )
 
 
-def kind_of(name: str) -> str:
+def node_kind(name: str) -> str:
     """Nodes of one kind start with the same features."""
     return name.rstrip("0123456789")
 
 
-def write(graph: Graph) -> str:
+def format_graph(graph: Graph) -> str:
     edges = [
         f"{graph.ids[one]}-{graph.ids[other]}" for one, other, _w in zip(*graph.edge_list(), strict=True)
     ]
     return ", ".join([*edges, *(graph.ids[node] for node in np.flatnonzero(graph.degrees == 0))])
 
 
-def toggled(text: str, one: str, other: str) -> str:
+def toggle_edge(text: str, one: str, other: str) -> str:
     """With the edge between two nodes added, or taken away."""
     graph = parse_graph(text)
     if {one, other} - set(graph.ids):
         return text
     ends, adjacency = [graph.ids.index(one), graph.ids.index(other)], graph.adjacency.toarray()
     adjacency[ends, ends[::-1]] = 1 - adjacency[ends[0], ends[1]]
-    return write(Graph(graph.ids, adjacency))
+    return format_graph(Graph(graph.ids, adjacency))
 
 
-def with_rewired(graph: Graph, seed: int) -> Pair:
+def rewired_pair(graph: Graph, seed: int) -> Pair:
     """Its nodes are numbered, and weights and arrows ignored. Two edges then swap their ends."""
     if not 0 < graph.n_nodes <= MAX_NODES:
         raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
     names = graph.ids if all(map(str.isdecimal, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
     edges = [(names[i], names[j]) for i, j, _weight in zip(*graph.edge_list(), strict=True)]
-    left = write(Graph.from_edges(edges, nodes=names))
+    left = format_graph(Graph.from_edges(edges, nodes=names))
     return Pair("", left, _rewired_text(left, seed))
 
 
@@ -116,4 +116,4 @@ def _rewired_text(text: str, seed: int) -> str:
     graph = parse_graph(text)
     adjacency = graph.adjacency.toarray()
     other = rewire(adjacency, seed)
-    return text if other is adjacency else write(Graph(graph.ids, other))
+    return text if other is adjacency else format_graph(Graph(graph.ids, other))

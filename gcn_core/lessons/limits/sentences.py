@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gcn_core.graphs.graph import Graph
-from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
+from gcn_core.lessons.limits.findings import RefinementRound, ShuffledLayer
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
@@ -11,7 +11,7 @@ VERDICTS = {"apart": N_("told apart"), "count": N_("only counts differ"), "same"
 _NAMES = {"sum": N_("the sum"), "mean": N_("the mean"), "max": N_("the maximum"), "gcn": N_("the GCN")}
 
 
-def describe_shuffle(found: Shuffled) -> str:
+def describe_shuffle(found: ShuffledLayer) -> str:
     if (found.order[1:] > found.order[:-1]).all():
         return _("The nodes still stand in their first order.")
     changed = (
@@ -26,19 +26,19 @@ def describe_shuffle(found: Shuffled) -> str:
     )
 
 
-def mixed(columns: int, most: int) -> str:
+def describe_projection(columns: int, most: int) -> str:
     if columns <= most:
         return ""
     return _("X has {n:,} columns, so a fixed random matrix first mixes them into two.", n=columns)
 
 
-def simplified(graph: Graph) -> str:
+def describe_simplification(graph: Graph) -> str:
     if not (graph.directed or graph.weighted):
         return ""
     return _("Arrows and weights are left out, so the verdicts are about the graphs as they are drawn here.")
 
 
-def starts(first: RefinementRound) -> str:
+def describe_initial_features(first: RefinementRound) -> str:
     if not first.colours.any():
         return ""
     return _(
@@ -48,7 +48,7 @@ def starts(first: RefinementRound) -> str:
     )
 
 
-def not_rewired(texts: Mapping[str, str]) -> str:
+def describe_failed_rewiring(texts: Mapping[str, str]) -> str:
     if texts["left"] != texts["right"]:
         return ""
     return _("No way was found to rewire this graph into a different one with the same degrees.")
@@ -79,7 +79,7 @@ def describe_round(rounds: Sequence[RefinementRound], k: int) -> str:
         return _never_told_apart(now)
     else:
         colours = _("So far, both graphs have the same counts of each colour.")
-    telling = [_(_NAMES[name]) for name, each in now.told.items() if each.verdict == "apart"]
+    telling = [_(_NAMES[name]) for name, each in now.comparisons.items() if each.verdict == "apart"]
     if telling and not now.counts_differ:
         return join_sentences(colours, _("The GCN is a round ahead, since Â holds the neighbours' degrees."))
     if telling:

@@ -15,7 +15,7 @@ from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits import figures, pairs, sentences
-from gcn_core.lessons.limits.findings import RefinementRound, Shuffled
+from gcn_core.lessons.limits.findings import RefinementRound, ShuffledLayer
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.text.notation import shorten
@@ -26,10 +26,10 @@ _WHOLE, _PART = 10, 7
 _HEIGHT, _COLUMNS = 290, 6
 
 
-def measure_shuffle(context: ViewContext[LimitsSettings]) -> Shuffled:
+def measure_shuffle(context: ViewContext[LimitsSettings]) -> ShuffledLayer:
     settings, x = context.settings, printable_features(context.graph.inputs, _COLUMNS)
     weight = abs(small_weights(LayerRule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
-    return Shuffled.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
+    return ShuffledLayer.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 
 def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
@@ -75,7 +75,7 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
         ],
         footnotes=[
             _("Click a node to follow its row."),
-            sentences.mixed(graph.inputs.shape[1], _COLUMNS),
+            sentences.describe_projection(graph.inputs.shape[1], _COLUMNS),
         ],
     )
 
@@ -85,7 +85,7 @@ def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:
     settings = context.settings
     pair = settings if settings.pair == pairs.OWN else pairs.PAIRS[settings.pair]
     if settings.pair == pairs.SIDEBAR:
-        pair = pairs.with_rewired(context.graph, settings.shuffles)
+        pair = pairs.rewired_pair(context.graph, settings.shuffles)
     return {"left": pair.left, "right": pair.right}
 
 
@@ -99,15 +99,17 @@ def tell_apart_view(context: ViewContext[LimitsSettings]) -> View:
     nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
     rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
     table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
-    figure = figures.refinement(graphs, rounds, context.settings.held, texts)
+    figure = figures.refinement_figure(graphs, rounds, context.settings.held, texts)
     rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
     return View(
         [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
         latex_words(rule),
         [
-            sentences.starts(rounds[0]) if context.settings.pair == pairs.OWN else "",
-            sentences.simplified(context.graph) if context.settings.pair == pairs.SIDEBAR else "",
-            sentences.not_rewired(texts) if context.settings.pair == pairs.SIDEBAR else "",
+            sentences.describe_initial_features(rounds[0]) if context.settings.pair == pairs.OWN else "",
+            sentences.describe_simplification(context.graph)
+            if context.settings.pair == pairs.SIDEBAR
+            else "",
+            sentences.describe_failed_rewiring(texts) if context.settings.pair == pairs.SIDEBAR else "",
         ],
         footnotes=[
             _(
@@ -129,5 +131,5 @@ def handle_node_click(settings: LimitsSettings, changes: Mapping[str, Any]) -> M
     if name == first:
         return {"held": ""}
     texts = settings.model_dump() if settings.pair == pairs.OWN else changes
-    edited = {side: pairs.toggled(texts[side], first, name)}
+    edited = {side: pairs.toggle_edge(texts[side], first, name)}
     return {"held": "", "pair": pairs.OWN, "left": texts["left"], "right": texts["right"]} | edited

@@ -16,7 +16,7 @@ from gcn_core.figures.builder import (
 )
 from gcn_core.figures.network import add_class_legend, add_node_cloud, legend_height
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
-from gcn_core.lessons.train.findings import Band
+from gcn_core.lessons.train.findings import DegreeBand
 from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all
 from gcn_core.text.translation import _
 
@@ -62,7 +62,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
     return builder.figure()
 
 
-def degree_figure(bands: Sequence[Band], share: float) -> PlotlyDict:
+def degree_figure(bands: Sequence[DegreeBand], share: float) -> PlotlyDict:
     builder = FigureBuilder(share, 400, (52, 8, 30, 60))
     panel = builder.add_panel(
         title=_("Accuracy by neighbours"),
@@ -122,7 +122,7 @@ def tsne_figure(
     return builder.figure()
 
 
-def belief_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
+def probability_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
     likely = np.argsort(-probabilities, kind="stable")[:5]
     builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
     panel = builder.add_panel(title=_("Prediction"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)

@@ -30,7 +30,7 @@ class Split:
     nodes: dict[Role, Array]
     #: The classes that some node has, but no training node.
     untrained: tuple[int, ...]
-    #: Whether all the ``judged`` nodes have the same class.
+    #: Whether all the ``evaluated_role`` nodes have the same class.
     one_class: bool
     #: How many labels have no role.
     unused: int
@@ -45,7 +45,7 @@ class Split:
         return cls(_origin(graph, rule, roles), nodes, tuple(untrained.tolist()), one_class, unused)
 
     @property
-    def judged(self) -> Role:
+    def evaluated_role(self) -> Role:
         """The test nodes; or where there are none, the next best."""
         return max(role for role, nodes in self.nodes.items() if len(nodes))
 
@@ -65,13 +65,13 @@ def _origin(graph: Graph, rule: str, roles: Array) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Mistakes:
+class ConfusionMatrix:
     """Entry (t, p) of ``counts`` is the number of nodes of class t that were taken for class p."""
 
     counts: Array
 
     @classmethod
-    def of(cls, labels: Array, predicted: Array, classes: int) -> "Mistakes":
+    def of(cls, labels: Array, predicted: Array, classes: int) -> "ConfusionMatrix":
         return cls(np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, classes))
 
     @property
@@ -86,7 +86,7 @@ class Mistakes:
 
 
 @dataclass(frozen=True)
-class Band:
+class DegreeBand:
     """The judged nodes that hear from so many other nodes, and how many of them are right."""
 
     fewest: int
@@ -95,7 +95,7 @@ class Band:
     right: int
 
     @classmethod
-    def all_of(cls, graph: Graph, judged: Array, correct: Array) -> list["Band"]:
+    def all_of(cls, graph: Graph, judged: Array, correct: Array) -> list["DegreeBand"]:
         neighbours = neighbour_counts(graph)[judged]
         bins = np.digitize(neighbours, _DEGREE_BINS)
         members = (bins == number for number in np.unique(bins))
@@ -114,7 +114,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class NodePrediction:
     """One node: its class, what the model took it for, and the classes of the other nodes that it hears."""
 
     label: int
@@ -124,7 +124,7 @@ class Verdict:
     neighbours: dict[int, int]
 
     @classmethod
-    def of(cls, graph: Graph, probabilities: Array, node: int) -> "Verdict":
+    def of(cls, graph: Graph, probabilities: Array, node: int) -> "NodePrediction":
         """The graph has the complete split that the model was trained with."""
         labels, senders, own = np.asarray(graph.labels), graph.adjacency[[node]].indices, probabilities[node]
         classes, counts = np.unique(labels[senders[senders != node]], return_counts=True)
@@ -134,7 +134,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Recovered:
+class LinkRecovery:
     """How many of the hidden edges came back, and the AUC of the model and the baseline on those tested."""
 
     hidden: int
@@ -144,14 +144,14 @@ class Recovered:
     baseline: float
 
     @classmethod
-    def of(cls, task: Links, run: Run) -> "Recovered":
+    def of(cls, task: Links, run: Run) -> "LinkRecovery":
         hidden, tested = (task.split != Role.TRAIN) & (task.labels == 1), len(task.items(Role.TEST)) // 2
         back = int(run.snapshots[-1].predicted[hidden].sum())
         return cls(int(hidden.sum()), back, tested, run.test_accuracy or 0.0, task.baseline(Role.TEST))
 
 
 @dataclass(frozen=True)
-class Scored:
+class PairScore:
     """One pair of nodes. Its edge is ``visible``, ``hidden`` or ``absent``; common neighbours are visible."""
 
     state: str
@@ -160,14 +160,14 @@ class Scored:
     common: int
 
     @classmethod
-    def of(cls, whole: Graph, task: Links, z: Array, pair: list[int]) -> "Scored":
+    def of(cls, whole: Graph, task: Links, z: Array, pair: list[int]) -> "PairScore":
         seen, there = (each.adjacency[pair, pair[::-1]].sum() for each in (task.graph, whole))
         score, common = float(z[pair[0]] @ z[pair[1]]), int(task.common_neighbours(np.array([pair]))[0])
         return cls("visible" if seen else "hidden" if there else "absent", score, float(expit(score)), common)
 
 
 @dataclass(frozen=True, eq=False)
-class Followed:
+class MoleculeTrace:
     """One molecule on its way through a trained model.
 
     Attributes:
@@ -186,7 +186,7 @@ class Followed:
     role: Role
 
     @classmethod
-    def of(cls, task: Molecules, run: Run, outputs: list[Array], molecule: int) -> "Followed":
+    def of(cls, task: Molecules, run: Run, outputs: list[Array], molecule: int) -> "MoleculeTrace":
         item = np.array([molecule])
         atoms, weights = task.nodes(item), task.pooling(item, run.setup.pooling).toarray()[0]
         layers = [task.graph.inputs[atoms].toarray(), *(h[atoms].astype(float) for h in outputs)]

@@ -12,11 +12,11 @@ from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train import sentences, task_sentences
-from gcn_core.lessons.train.findings import Recovered, Scored
-from gcn_core.lessons.train.link_pictures import link_pictures
+from gcn_core.lessons.train.findings import LinkRecovery, PairScore
+from gcn_core.lessons.train.link_figures import add_link_panels
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart
 from gcn_core.lessons.train.settings import TrainSettings
-from gcn_core.lessons.train.tasks import layers_of, links_of
+from gcn_core.lessons.train.tasks import cached_layer_outputs, link_task
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences
 
@@ -26,11 +26,13 @@ _ABOVE_CHANCE = 0.65
 def links_view(context: ViewContext[TrainSettings]) -> View:
     if not context.runs:
         return View()
-    task, run, settings = links_of(context), context.runs[0], context.settings
+    task, run, settings = link_task(context), context.runs[0], context.settings
     asked = [node for node in map(context.node_index, (settings.node, settings.partner)) if node is not None]
-    pictures = partial(link_pictures, task=task, placement=_part(context, task, asked), run=run, asked=asked)
+    pictures = partial(
+        add_link_panels, task=task, placement=_part(context, task, asked), run=run, asked=asked
+    )
     is_over, answer = run.probabilities is not None, ""
-    progress = partial(task_sentences.progress, metric=_(task.metric_title))
+    progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
     if not is_over:
         caption = progress(run)
         if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
@@ -38,20 +40,20 @@ def links_view(context: ViewContext[TrainSettings]) -> View:
                 caption, _("Even random weights give linked nodes embeddings that are alike.")
             )
     elif run.diverged:
-        caption = sentences.course(run)
+        caption = sentences.describe_ending(run)
     else:
-        caption = task_sentences.recovered(Recovered.of(task, run))
+        caption = task_sentences.describe_recovery(LinkRecovery.of(task, run))
     if len(set(asked)) == 2 and is_over and not run.diverged:
         names = [context.graph.ids[node] for node in asked]
-        z = layers_of(task, run)[-1].astype(float)
-        answer = task_sentences.scored(Scored.of(context.graph, task, z, asked), names)
+        z = cached_layer_outputs(task, run)[-1].astype(float)
+        answer = task_sentences.describe_pair(PairScore.of(context.graph, task, z, asked), names)
     elif asked:
         answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
     footnotes = join_sentences(
-        sentences.course(run) if is_over and not run.diverged else "",
+        sentences.describe_ending(run) if is_over and not run.diverged else "",
         _("Click two nodes for their score."),
-        task_sentences.hiding(task),
-        sentences.inputs(context.graph, context.base) if context.graph.features is None else "",
+        task_sentences.describe_hidden_edges(task),
+        sentences.describe_inputs(context.graph, context.base) if context.graph.features is None else "",
         _("A pair is hidden in both directions, and its score has none.") if context.graph.directed else "",
     )
     return View(

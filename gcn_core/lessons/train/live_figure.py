@@ -20,7 +20,7 @@ _CURVES = (0, 0.29)
 #: The picture has a whole graph of up to so many nodes, or else a part of so many.
 WHOLE, PART = 150, 60
 #: Gives the state of some traces at a step.
-Painter = Callable[[Snapshot], dict[int, PlotlyDict]]
+SnapshotPainter = Callable[[Snapshot], dict[int, PlotlyDict]]
 
 
 def shown_runs(context: ViewContext[Any]) -> dict[Run, int]:
@@ -32,7 +32,7 @@ def shown_runs(context: ViewContext[Any]) -> dict[Run, int]:
 def live_chart(
     context: ViewContext[Any],
     task: Task,
-    pictures: Callable[[FigureBuilder], Painter],
+    pictures: Callable[[FigureBuilder], SnapshotPainter],
     caption: str,
     progress: Callable[[Run], str],
 ) -> Chart:

@@ -13,8 +13,8 @@ from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import place_molecule
 from gcn_core.learning.run import Snapshot
 from gcn_core.learning.tasks.molecules import Molecules
-from gcn_core.lessons.train.findings import Followed
-from gcn_core.lessons.train.live_figure import Painter
+from gcn_core.lessons.train.findings import MoleculeTrace
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 
@@ -23,7 +23,7 @@ _ATOMS = ("#c9ced6", "#5b8def", "#f0655a", "#a5dd6b", "#b06bc9", "#4fc46a", "#b5
 _MOST_COLUMNS = 64
 
 
-def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
+def add_molecule_cloud(builder: FigureBuilder, task: Molecules) -> SnapshotPainter:
     panel = builder.add_panel(
         (0.315, 1), (0.08, 1), _("Each molecule's pooled row, in 2-D"), FRAMED_AXIS, FRAMED_AXIS
     )
@@ -65,7 +65,7 @@ def molecule_cloud(builder: FigureBuilder, task: Molecules) -> Painter:
     return at_step
 
 
-def following(found: Followed, captions: Sequence[str]) -> PlotlyDict:
+def molecule_trace_figure(found: MoleculeTrace, captions: Sequence[str]) -> PlotlyDict:
     """A frame for the atoms, one for each layer, and then pooling and the class."""
     elements, n = found.layers[0].argmax(axis=1), len(found.votes)
     builder, symbols = FigureBuilder(1, 390, (4, 4, 28, 4)), [ELEMENTS[each] for each in elements]

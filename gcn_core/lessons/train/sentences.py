@@ -8,7 +8,7 @@ from gcn_core.graphs.graph import NO_LABEL, Graph, Role
 from gcn_core.graphs.splits import FEW_LABELS
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.feature_checks import FeatureProblem
-from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
+from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
 from gcn_core.lessons.train.run_log import diverged_at, run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_commas, join_with_semicolons, ngettext
@@ -76,7 +76,7 @@ def describe_split(found: Split, graph: Graph) -> str:
     return join_sentences(origin, unused if found.unused else "", untrained if names else "")
 
 
-def inputs(graph: Graph, base: Graph) -> str:
+def describe_inputs(graph: Graph, base: Graph) -> str:
     """What the model is given. ``base`` is the graph before the settings gave it other features."""
     if graph.features is None and base.features is not None:
         return _(
@@ -137,8 +137,8 @@ def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
 
 def describe_accuracy_caveat(found: Split) -> str:
     """Why an accuracy on the judged nodes says less than it seems to."""
-    n = len(found.nodes[found.judged])
-    if found.judged == Role.TRAIN:
+    n = len(found.nodes[found.evaluated_role])
+    if found.evaluated_role == Role.TRAIN:
         return _("Those are the labels that it was shown, so this says nothing about other nodes.")
     if found.one_class and n > 1:
         return _(
@@ -151,7 +151,7 @@ def describe_accuracy_caveat(found: Split) -> str:
     )
 
 
-def progress(run: Run) -> str:
+def describe_progress(run: Run) -> str:
     training, validation = (run.history[f"{part}_accuracy"][-1] for part in ("train", "validation"))
     holes = {"step": run.steps, "steps": run.setup.steps, "training": format_percent(training)}
     if math.isnan(validation):
@@ -164,7 +164,7 @@ def progress(run: Run) -> str:
     )
 
 
-def tested(runs: Sequence[Run], found: Split) -> str:
+def describe_test_accuracy(runs: Sequence[Run], found: Split) -> str:
     """Of the runs that are over. The table has those that are not named here."""
     n, sound = len(found.nodes[Role.TEST]), [run for run in runs if not run.diverged]
     if not n:
@@ -182,7 +182,7 @@ def tested(runs: Sequence[Run], found: Split) -> str:
     )
 
 
-def course(run: Run) -> str:
+def describe_ending(run: Run) -> str:
     """How a run that is over came to end."""
     holes = {"name": run_name(replace(run, stopped=False)), "step": run.steps, "steps": run.setup.steps}
     cost = _("It took {seconds:.2f} s of computing on {device}.", seconds=run.seconds, device=run.device)
@@ -209,7 +209,7 @@ def course(run: Run) -> str:
     return join_sentences(ended, kept if run.kept_step != run.steps else "", cost)
 
 
-def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
+def describe_mistakes(found: ConfusionMatrix, basis: Split, name: str, graph: Graph) -> str:
     n, right = int(found.counts.sum()), int(found.counts.trace())
     holes = {"name": name, "right": right, "share": right / n}
     score = {
@@ -231,7 +231,7 @@ def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
             n,
             **holes,
         ),
-    }[basis.judged]
+    }[basis.evaluated_role]
     worst = ""
     if pair := found.commonest:
         true, taken = (_class(graph, label) for label in pair)
@@ -244,7 +244,7 @@ def mistakes(found: Mistakes, basis: Split, name: str, graph: Graph) -> str:
     return join_sentences(score, describe_accuracy_caveat(basis), worst)
 
 
-def by_degree(bands: Sequence[Band]) -> str:
+def describe_degree_bands(bands: Sequence[DegreeBand]) -> str:
     low, high = (pick(bands, key=lambda band: band.accuracy) for pick in (min, max))
     if len(bands) == 1:
         return _("These nodes all fall into one group, so there is nothing to compare.")
@@ -262,7 +262,7 @@ def by_degree(bands: Sequence[Band]) -> str:
     )
 
 
-def gradients(look: Snapshot) -> str:
+def describe_gradients(look: Snapshot) -> str:
     first, last = look.gradients[[0, -1]]
     if not (first and last):
         return _("At step {step}, the first or the last layer gets no gradient at all.", step=look.step)
@@ -276,7 +276,7 @@ def gradients(look: Snapshot) -> str:
     )
 
 
-def verdict(found: Verdict, name: str, graph: Graph) -> str:
+def describe_prediction(found: NodePrediction, name: str, graph: Graph) -> str:
     holes = {"name": name, "taken": _class(graph, found.predicted), "share": format_percent(found.confidence)}
     if found.label == NO_LABEL:
         return _("Node {name} has no label. The model takes it for {taken}, at {share}.", **holes)
@@ -291,7 +291,7 @@ def verdict(found: Verdict, name: str, graph: Graph) -> str:
     return join_sentences(said, _("Training saw its label.") if found.trains else "")
 
 
-def neighbours(found: Verdict, graph: Graph) -> str:
+def describe_neighbours(found: NodePrediction, graph: Graph) -> str:
     if not found.neighbours:
         return _("It hears from no other node.")
     parts = [f"{_class(graph, label)} ({number})" for label, number in found.neighbours.items()]

@@ -8,7 +8,7 @@ from gcn_core.graphs.graph import Role
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
-from gcn_core.lessons.train.findings import Followed, Recovered, Scored
+from gcn_core.lessons.train.findings import LinkRecovery, MoleculeTrace, PairScore
 from gcn_core.lessons.train.run_log import run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
@@ -26,7 +26,7 @@ _ROLES = {
 _FEW = 30
 
 
-def progress(run: Run, metric: str) -> str:
+def describe_progress(run: Run, metric: str) -> str:
     training, validation = (
         format_percent(run.history[f"{part}_accuracy"][-1]) for part in ("train", "validation")
     )
@@ -40,7 +40,7 @@ def progress(run: Run, metric: str) -> str:
     )
 
 
-def hiding(task: Links) -> str:
+def describe_hidden_edges(task: Links) -> str:
     counts = {role.name.lower(): len(task.items(role)) // 2 for role in (Role.VALIDATION, Role.TEST)}
     return _(
         "Edges hidden from Â and from the loss: {validation:,} for validation and {test:,} for the test, "
@@ -50,7 +50,7 @@ def hiding(task: Links) -> str:
     )
 
 
-def recovered(found: Recovered) -> str:
+def describe_recovery(found: LinkRecovery) -> str:
     back = _(
         "Of {hidden:,} hidden edges, {back:,} came back, by ranking in the upper half.",
         hidden=found.hidden,
@@ -66,7 +66,7 @@ def recovered(found: Recovered) -> str:
     return join_sentences(back, auc, doubt if found.tested < _FEW else "")
 
 
-def scored(found: Scored, names: Sequence[str]) -> str:
+def describe_pair(found: PairScore, names: Sequence[str]) -> str:
     one, other = shorten_all(names, 24)
     return join_sentences(
         _(_STATES[found.state], one=one, other=other),
@@ -79,14 +79,14 @@ def scored(found: Scored, names: Sequence[str]) -> str:
     )
 
 
-def folds(task: Molecules) -> str:
+def describe_folds(task: Molecules) -> str:
     return _(
         "Of those, {train} train, {validation} are watched for validation, and {test} are tested at the end.",
         **{role.name.lower(): len(task.items(role)) for role in _ROLES},
     )
 
 
-def classified(task: Molecules, run: Run) -> str:
+def describe_test_result(task: Molecules, run: Run) -> str:
     n = len(task.items(Role.TEST))
     return _(
         "{name} is right on {right} of {n} test molecules, and always naming the larger class on {baseline}. "
@@ -98,7 +98,7 @@ def classified(task: Molecules, run: Run) -> str:
     )
 
 
-def followed(found: Followed, pooling: str) -> list[str]:
+def describe_trace(found: MoleculeTrace, pooling: str) -> list[str]:
     """One for the atoms, each layer, the pooling and the class."""
     n, elements = len(found.votes), Counter(ELEMENTS[each] for each in found.layers[0].argmax(axis=1))
     tally = join_with_and(f"{count} {name}" for name, count in elements.most_common())

@@ -14,14 +14,14 @@ from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.cache import cached
 
 
-def links_of(context: ViewContext[TrainSettings]) -> Links:
+def link_task(context: ViewContext[TrainSettings]) -> Links:
     graph, share, seed = context.graph, context.settings.hidden_edges, context.settings.seed
     return cached(
         ("links", graph_cache_key(graph), share, seed), lambda: Links.from_graph(graph, share, seed)
     )
 
 
-def molecules_of(context: ViewContext[TrainSettings]) -> Molecules:
+def molecule_task(context: ViewContext[TrainSettings]) -> Molecules:
     return Molecules.from_collection(mutag(), context.settings.fold - 1)
 
 
@@ -35,7 +35,7 @@ def task_of(context: ViewContext[TrainSettings]) -> Graph | Task:
     """Where there is no task, this is the bare graph, and a job that is given it reports why."""
     if not has_task(context):
         return context.graph
-    make = {"nodes": node_task, "links": links_of, "molecules": molecules_of}[context.settings.task]
+    make = {"nodes": node_task, "links": link_task, "molecules": molecule_task}[context.settings.task]
     task = make(context)
     variant = _variant_of(context)
     if variant is None:
@@ -59,7 +59,7 @@ def has_task(context: ViewContext[TrainSettings]) -> bool:
     return not (settings.learns_nodes and training_problem(context.graph, settings.split_rule))
 
 
-def layers_of(task: Task, run: Run) -> list[Array]:
+def cached_layer_outputs(task: Task, run: Run) -> list[Array]:
     """Every layer's output under a finished run's weights."""
     from gcn_core.learning.fast.trainer import layer_outputs
 

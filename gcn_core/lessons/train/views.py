@@ -20,9 +20,9 @@ from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
 from gcn_core.lessons.train.feature_checks import FeatureProblem, find_column_problems, find_row_problems
-from gcn_core.lessons.train.findings import Band, Mistakes, Split, Verdict
+from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
 from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
-from gcn_core.lessons.train.node_pictures import node_pictures
+from gcn_core.lessons.train.node_figures import add_node_panels
 from gcn_core.lessons.train.run_log import run_identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
@@ -57,25 +57,27 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         return _untrained(context)
     run, shown, split = context.runs[0], shown_runs(context), _split(context)
     task = node_task(context)
-    pictures = partial(node_pictures, graph=task.graph, placement=_part(context, split), run=run)
+    pictures = partial(add_node_panels, graph=task.graph, placement=_part(context, split), run=run)
     if run.probabilities is None:
         earlier = any(each is not run and run_identity(each) == run_identity(run) for each in shown)
         again = _("The curves of this name are from an earlier training; press Train to get its model back.")
         device = _("Device: {device}.", device=run.device)
-        caption, aside = join_sentences(sentences.progress(run), again if earlier else ""), device
+        caption, aside = join_sentences(sentences.describe_progress(run), again if earlier else ""), device
     else:
         over = [each for each in shown if each.probabilities is not None]
         matters = run.stopped or run.diverged
-        caption = join_sentences(sentences.tested(over, split), sentences.course(run) if matters else "")
-        aside = "" if matters else sentences.course(run)
+        caption = join_sentences(
+            sentences.describe_test_accuracy(over, split), sentences.describe_ending(run) if matters else ""
+        )
+        aside = "" if matters else sentences.describe_ending(run)
     formula = f"H' = {run.setup.architecture.formula}"
     if run.setup.remedy != "none":
         formula += (
             rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
         )
-    given = sentences.inputs(context.graph, context.base) if context.settings.graph == OWN else ""
+    given = sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else ""
     footnotes = join_sentences(aside, _(sentences.KEY), given, sentences.describe_split(split, context.graph))
-    chart = live_chart(context, task, pictures, caption, sentences.progress)
+    chart = live_chart(context, task, pictures, caption, sentences.describe_progress)
     return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnotes])
 
 
@@ -108,14 +110,16 @@ def _of_a_tested_run(
         if not context.runs or (probabilities := context.runs[0].probabilities) is None:
             return _untrained(context)
         if (run := context.runs[0]).diverged:
-            return View(notes=[sentences.course(run)])
+            return View(notes=[sentences.describe_ending(run)])
         if not np.isfinite(probabilities).all():
             return View(
                 notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
             )
         view = build(context, run, probabilities)
         footnotes = sentences.describe_split(_split(context), context.graph)
-        return View(view.rows, notes=[sentences.course(run) if run.stopped else ""], footnotes=[footnotes])
+        return View(
+            view.rows, notes=[sentences.describe_ending(run) if run.stopped else ""], footnotes=[footnotes]
+        )
 
     return checked
 
@@ -123,11 +127,11 @@ def _of_a_tested_run(
 @_of_a_tested_run
 def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
     graph, split = context.graph, _split(context)
-    judged = split.nodes[split.judged]
+    judged = split.nodes[split.evaluated_role]
     labels, predicted = np.asarray(graph.labels)[judged], probabilities.argmax(axis=1)[judged]
     mistakes, bands = (
-        Mistakes.of(labels, predicted, len(graph.classes)),
-        Band.all_of(graph, judged, labels == predicted),
+        ConfusionMatrix.of(labels, predicted, len(graph.classes)),
+        DegreeBand.all_of(graph, judged, labels == predicted),
     )
     rows = [[name, *row] for name, row in zip(graph.class_titles, mistakes.counts.tolist(), strict=True)]
     table = Table([_("true \\ predicted"), *graph.class_titles], rows)
@@ -135,12 +139,17 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     gradients = {_("Step {step}", step=each.step): each.gradients for each in looks[:1] + looks[-1:]}
     confusion = figures.confusion_figure(graph.class_titles, mistakes.counts, 0.41)
     charts = [
-        Chart("confusion", confusion, sentences.mistakes(mistakes, split, run_name(run), graph), (table,)),
-        Chart("by-degree", figures.degree_figure(bands, 0.34), sentences.by_degree(bands)),
+        Chart(
+            "confusion",
+            confusion,
+            sentences.describe_mistakes(mistakes, split, run_name(run), graph),
+            (table,),
+        ),
+        Chart("by-degree", figures.degree_figure(bands, 0.34), sentences.describe_degree_bands(bands)),
         Chart(
             "gradients",
             figures.gradient_figure(gradients, 0.25),
-            sentences.gradients(looks[0]) if looks else "",
+            sentences.describe_gradients(looks[0]) if looks else "",
         ),
     ]
     return View([charts])
@@ -151,7 +160,8 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     graph, split = context.graph, _split(context)
     wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
     shown = sample_nodes(
-        np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.judged], _TSNE_NODES
+        np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.evaluated_role],
+        _TSNE_NODES,
     )
     node = context.node_index(context.settings.node)
     if node is None:  # a mistake with a handful of neighbours
@@ -172,9 +182,9 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     )
     near, found = (
         context.placement_around(node, 1, 12, 30),
-        Verdict.of(node_task(context).graph, probabilities, node),
+        NodePrediction.of(node_task(context).graph, probabilities, node),
     )
-    belief = figures.belief_figure(graph, probabilities[node], 0.24)
+    belief = figures.probability_figure(graph, probabilities[node], 0.24)
     charts = [
         Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),
         network_chart(
@@ -182,11 +192,11 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
             near,
             0.3,
             420,
-            sentences.neighbours(found, graph),
+            sentences.describe_neighbours(found, graph),
             position_in(near, node),
             "node",
             legend=False,
         ),
-        Chart("prediction", belief, sentences.verdict(found, short_name(graph, node), graph)),
+        Chart("prediction", belief, sentences.describe_prediction(found, short_name(graph, node), graph)),
     ]
     return View([charts], footnotes=[_("Click a node to look at it.")])

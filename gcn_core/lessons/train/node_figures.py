@@ -10,7 +10,7 @@ from gcn_core.graphs.graph import Graph, colour_numbers
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.embedding import decision_regions
-from gcn_core.lessons.train.live_figure import Painter
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import N_, _
 
 _SPACES = {
@@ -21,7 +21,7 @@ _SPACES = {
 _GRAPH, _CLOUD = (0.315, 0.665), (0.68, 1)
 
 
-def node_pictures(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> Painter:
+def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> SnapshotPainter:
     snapshots = run.snapshots
     cloud_panel = builder.add_panel(
         _CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED_AXIS, FRAMED_AXIS, square=True

@@ -10,16 +10,16 @@ from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.links import Links
-from gcn_core.lessons.train.live_figure import Painter
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import _
 
 _BACK, _MISSED, _ASKED = theme.PALETTE[2], theme.HIGHLIGHT, theme.RUN_COLOURS[2]
 _DOTS = 300
 
 
-def link_pictures(
+def add_link_panels(
     builder: FigureBuilder, task: Links, placement: Placement, run: Run, asked: list[int]
-) -> Painter:
+) -> SnapshotPainter:
     """``asked`` are the nodes that have been clicked."""
     graph, held = Graph(task.graph.ids, task.graph.adjacency, task.graph.directed), task.split != Role.TRAIN
     title = _("Hidden edges") if len(placement.nodes) == graph.n_nodes else _("Hidden edges, in a part")

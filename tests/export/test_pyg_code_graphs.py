@@ -16,7 +16,7 @@ from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import make_setup
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE
-from tests.export.test_homework import code_of, script, twin_of
+from tests.export.test_pyg_code import code_of, script, twin_of
 from tests.support.files import written
 from tests.support.graphs import features, labelled
 
