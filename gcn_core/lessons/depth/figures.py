@@ -1,7 +1,8 @@
-"""Embeddings layer by layer: as an animation, as a strip for slides, and beside their limit."""
+"""The Depth page's figures: the embeddings layer by layer, and the curves that measure them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,83 +21,135 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _
 
-_FRAMED = FRAMED_AXIS | {"fixedrange": True}
+_FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
+#: The vertical extent of the animation's pictures. The curve stands below them.
+_PICTURES_Y = (0.28, 1)
+#: With more nodes than this, the edges are drawn faint.
+_MANY_NODES = 300
+#: A similarity below this is visibly negative, and needs a colour scale with two signs.
+_VISIBLY_NEGATIVE = -0.05
 
 
 @dataclass(frozen=True, eq=False)
 class LayerPictures:
-    """What is drawn of each layer. ``sampled`` are positions in the placement."""
+    """What is drawn of each layer."""
 
     graph: Graph
     placement: Placement
+    #: The positions, in the placement, of the nodes that are drawn.
     sampled: Array
+    #: For each layer, those nodes' embeddings in two dimensions, of shape (len(sampled), 2).
     points: Sequence[Array]
+    #: For each layer, the square matrix of cosine similarities between some of those nodes.
     similarities: Sequence[Array]
 
     @property
     def nodes(self) -> Array:
+        """The indices, in the graph, of the nodes that are drawn."""
         return self.placement.nodes[self.sampled]
 
     def shading(self, k: int) -> PlotlyDict:
-        """By the first coordinate, on one scale for all layers, whose middle is where most nodes end."""
-        firsts = np.array([points[:, 0] for points in self.points])
-        middle = float(np.median(firsts[-2:]))  # two layers, since a bipartite graph swings
-        reach = float(np.percentile(abs(firsts - middle), 85, axis=1).max())
-        reach = max(reach, 1e-6 * float(abs(firsts).max())) or 1.0
+        """Return the marker colours of layer ``k``, which show each node's first coordinate.
+
+        All layers share one scale, whose middle is where most nodes end up.
+        """
+        first_coordinates = np.array([points[:, 0] for points in self.points])
+        # The last two layers are used, since a bipartite graph oscillates.
+        middle = float(np.median(first_coordinates[-2:]))
+        spread = float(np.percentile(abs(first_coordinates - middle), 85, axis=1).max())
+        rounding_error = 1e-6 * float(abs(first_coordinates).max())
+        half_range = max(spread, rounding_error) or 1.0
         return {
-            "color": to_json_list(firsts[k], 3),
+            "color": to_json_list(first_coordinates[k], 3),
             "colorscale": theme.SHADES,
-            "cmin": middle - reach,
-            "cmax": middle + reach,
+            "cmin": middle - half_range,
+            "cmax": middle + half_range,
         }
 
-    def cloud(
+    def add_cloud(
         self,
         builder: FigureBuilder,
         points: Array,
         x: tuple[float, float],
         y: tuple[float, float],
-        title: str,
+        title: str = "",
     ) -> tuple[Panel, int]:
-        """On axes that hold every layer, so that collapse is seen as collapse."""
-        panel = builder.add_panel(x, y, title, _FRAMED, _FRAMED, square=True)
-        every = np.concatenate(self.points)
-        panel.fit_to_points(np.concatenate([every, every + 1e-6 * abs(every).max()]), 14)
+        """Add a scatter plot of one layer's points, and return its panel and its trace's number.
+
+        The axes hold every layer, so that a collapse is seen as a collapse.
+        """
+        panel = builder.add_panel(x, y, title, _FIXED_FRAME, _FIXED_FRAME, square=True)
+        all_points = np.concatenate(self.points)
+        # A slightly shifted copy keeps the axes from zooming in on rounding error.
+        shifted = all_points + 1e-6 * abs(all_points).max()
+        panel.fit_to_points(np.concatenate([all_points, shifted]), padding=14)
         return panel, add_node_cloud(panel, self.graph, self.nodes, points)
 
 
-def animation_figure(
-    pictures: LayerPictures, energy: Array, captions: Sequence[str], axis_title: str
-) -> PlotlyDict:
-    """`energy` is the headline measure by layer, which is drawn under the pictures."""
-    builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(pictures.graph, 1, titled=True)))
-    top, graph = (0.28, 1), pictures.graph
-    network = NetworkPanel.create(
-        builder, graph, pictures.placement, (0, 0.35), top, _("Graph, shaded by embedding")
-    )
-    network.draw_edges(faint=len(pictures.placement.nodes) > 300)
-    shading = pictures.shading(0) | {"size": max(network.node_size, 6)}
-    shaded = network.draw_nodes(shading=shading, only=pictures.sampled)
-    panel, cloud = pictures.cloud(builder, pictures.points[0], (0.365, 0.665), top, _("Embeddings in 2-D"))
-    add_class_legend(panel, graph, _("Dots, by class:"))
+class CurvePanel(NamedTuple):
+    """One measure, with a named curve for each stack. A curve has a value for each layer."""
 
-    signed = any((each < -0.05).any() for each in pictures.similarities)
-    compared = len(pictures.similarities[0])
-    title = (
-        _("Cosine similarity")
-        if compared == graph.n_nodes
-        else _("Cosine similarity of {n} nodes", n=compared)
+    title: str
+    curves: Mapping[str, Array]
+    logarithmic: bool = True
+
+
+def animation_figure(
+    pictures: LayerPictures, headline: Array, captions: Sequence[str], axis_title: str
+) -> PlotlyDict:
+    """Return the graph, the embeddings and their similarities, with a frame for each layer.
+
+    ``headline`` is the headline measure at each layer, which is plotted under the pictures.
+    """
+    graph = pictures.graph
+    builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(graph, 1, titled=True)))
+    network = NetworkPanel.create(
+        builder, graph, pictures.placement, (0, 0.35), _PICTURES_Y, _("Graph, shaded by embedding")
     )
-    similar = builder.add_panel(
-        (0.68, 0.97), top, title, HIDDEN_AXIS, HIDDEN_AXIS | {"autorange": "reversed"}, square=True
+    network.draw_edges(faint=len(pictures.placement.nodes) > _MANY_NODES)
+    shading = pictures.shading(0) | {"size": max(network.node_size, 6)}
+    node_trace = network.draw_nodes(shading=shading, only=pictures.sampled)
+    panel, cloud_trace = pictures.add_cloud(
+        builder, pictures.points[0], (0.365, 0.665), _PICTURES_Y, _("Embeddings in 2-D")
     )
+    add_class_legend(panel, graph, _("Dots, by class:"))
+    heatmap_trace = _add_similarity_heatmap(builder, pictures)
+    cursor_trace = _add_headline_curve(builder, headline, axis_title, last_layer=len(pictures.points) - 1)
+
+    for k, points in enumerate(pictures.points):
+        x, y = (to_json_list(column, 4) for column in points.T)
+        changes: dict[int, PlotlyDict] = {
+            node_trace: {"marker": {"color": x}},
+            cloud_trace: {"x": x, "y": y},
+            heatmap_trace: {"z": pictures.similarities[k].round(2).tolist()},
+            cursor_trace: {"x": [k], "y": to_json_list([headline[k]])},
+        }
+        # Most of the change comes early, so those layers are given longer.
+        seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
+        builder.add_frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
+    return builder.figure()
+
+
+def _add_similarity_heatmap(builder: FigureBuilder, pictures: LayerPictures) -> int:
+    """Add an empty heatmap with its colour bar, and return the number of the trace that the frames fill."""
+    n_compared = len(pictures.similarities[0])
+    if n_compared == pictures.graph.n_nodes:
+        title = _("Cosine similarity")
+    else:
+        title = _("Cosine similarity of {n} nodes", n=n_compared)
+    top_down = HIDDEN_AXIS | {"autorange": "reversed"}
+    panel = builder.add_panel((0.68, 0.97), _PICTURES_Y, title, HIDDEN_AXIS, top_down, square=True)
+
+    is_signed = any((matrix < _VISIBLY_NEGATIVE).any() for matrix in pictures.similarities)
+    lowest = -1 if is_signed else 0
     scale = {
-        "zmin": -int(signed),
+        "zmin": lowest,
         "zmax": 1,
         "showscale": False,
-        "colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL,
+        "colorscale": theme.DIVERGING if is_signed else theme.SEQUENTIAL,
     }
-    heat = similar.add("heatmap", name="similarity", z=[], hovertemplate="%{z:.2f}<extra></extra>", **scale)
+    trace = panel.add("heatmap", name="similarity", z=[], hovertemplate="%{z:.2f}<extra></extra>", **scale)
+
     # Plotly's own colour bar is a gradient, which a PDF loses.
     ticks = {
         "side": "right",
@@ -105,85 +158,79 @@ def animation_figure(
         "showgrid": False,
         "fixedrange": True,
     }
-    shades = np.linspace(-int(signed), 1, 41)
-    bar = builder.add_panel((0.974, 0.984), top, xaxis=HIDDEN_AXIS, yaxis=ticks)
+    shades = np.linspace(lowest, 1, 41)
+    bar = builder.add_panel((0.974, 0.984), _PICTURES_Y, xaxis=HIDDEN_AXIS, yaxis=ticks)
     bar.add("heatmap", z=to_json_list(shades[:, None]), y0=shades[0], dy=shades[1] - shades[0], **scale)
+    return trace
 
-    last = len(pictures.points) - 1
+
+def _add_headline_curve(builder: FigureBuilder, values: Array, axis_title: str, last_layer: int) -> int:
+    """Add the curve under the pictures, and return the number of the trace that marks the current layer."""
     xaxis = {
-        "range": [-0.01 * last - 0.05, 1.01 * last + 0.05],
-        "dtick": max(1, last // 8),
+        "range": [-0.01 * last_layer - 0.05, 1.01 * last_layer + 0.05],
+        "dtick": max(1, last_layer // 8),
         "labelalias": {"0": _("layer 0")},
     }
-    strip = builder.add_panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=plots.axis(axis_title, True))
-    plots.add_layer_curves(strip, {"energy": energy}, [theme.ACCENT], True, named=False)
-    shown = np.flatnonzero(energy > 0)
-    gone = int(shown[-1]) + 1 if len(shown) else 0
-    if gone <= last / 2:  # a logarithmic axis has no place for 0
-        middle = 10 ** np.mean(builder.layout[f"yaxis{strip.number}"]["range"])
-        strip.add_text(
-            [0.75 * last],
-            [middle],
-            [_("0 from layer {k} on, to within rounding", k=gone)],
-            colour=theme.MUTED,
-        )
-    dot = strip.add(
-        x=[0], y=[None], mode="markers", marker={"size": 13, "color": theme.HIGHLIGHT}, cliponaxis=False
-    )
-    for k, points in enumerate(pictures.points):
-        x, y = (to_json_list(column, 4) for column in points.T)
-        changes: dict[int, PlotlyDict] = {
-            shaded: {"marker": {"color": x}},
-            cloud: {"x": x, "y": y},
-            heat: {"z": pictures.similarities[k].round(2).tolist()},
-            dot: {"x": [k], "y": to_json_list([energy[k]])},
-        }
-        # Most of the change comes early, so those layers are given longer.
-        seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
-        builder.add_frame(_("Layer {k}", k=k), changes, seconds, captions[k], passing=k > 2)
-    return builder.figure()
+    yaxis = plots.axis(axis_title, logarithmic=True)
+    panel = builder.add_panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=yaxis)
+    plots.add_layer_curves(panel, {"energy": values}, [theme.ACCENT], logarithmic=True, named=False)
+
+    # A logarithmic axis has no place for 0, so a curve that ends early is explained in words.
+    positive_layers = np.flatnonzero(values > 0)
+    zero_from = int(positive_layers[-1]) + 1 if len(positive_layers) else 0
+    if zero_from <= last_layer / 2:
+        middle = 10 ** np.mean(builder.layout[f"yaxis{panel.number}"]["range"])
+        note = _("0 from layer {k} on, to within rounding", k=zero_from)
+        panel.add_text([0.75 * last_layer], [middle], [note], colour=theme.MUTED)
+
+    marker = {"size": 13, "color": theme.HIGHLIGHT}
+    return panel.add(x=[0], y=[None], mode="markers", marker=marker, cliponaxis=False)
 
 
 def strip_figure(pictures: LayerPictures, layers: Sequence[int]) -> PlotlyDict:
+    """Return these layers side by side, each as the shaded graph above its embeddings."""
     builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
-        network = NetworkPanel.create(
-            builder, pictures.graph, pictures.placement, x, (0.52, 1), _("Layer {k}", k=k)
-        )
+        title = _("Layer {k}", k=k)
+        network = NetworkPanel.create(builder, pictures.graph, pictures.placement, x, (0.52, 1), title)
         network.draw_edges(faint=True)
         network.draw_nodes(shading=pictures.shading(k), only=pictures.sampled)
-        panel, cloud = pictures.cloud(builder, pictures.points[k], x, (0, 0.5), "")
-        builder.data[cloud]["marker"]["size"] *= 0.7
-        builder.data[cloud]["name"] = _("Layer {k}", k=k)
+        panel, cloud_trace = pictures.add_cloud(builder, pictures.points[k], x, (0, 0.5))
+        builder.data[cloud_trace]["marker"]["size"] *= 0.7
+        builder.data[cloud_trace]["name"] = title
     add_class_legend(panel, pictures.graph, _("Dots, by class:"))
     return builder.figure()
 
 
 def limit_figure(pictures: LayerPictures, share: float) -> PlotlyDict:
-    """The last of the pictures is the limit."""
-    builder, (*layers, limit) = FigureBuilder(share, 400, (8, 8, 30, 8)), pictures.points
-    pictures.cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
-    pictures.cloud(builder, limit, (0, 1), (0, 0.45), _("Predicted limit"))
+    """Return the last layer's embeddings above their predicted limit, which is the last of the pictures."""
+    builder = FigureBuilder(share, 400, (8, 8, 30, 8))
+    *layers, limit = pictures.points
+    pictures.add_cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
+    pictures.add_cloud(builder, limit, (0, 1), (0, 0.45), _("Predicted limit"))
     return builder.figure()
 
 
-def curves_figure(
-    panels: Sequence[tuple[str, bool, Mapping[str, Array]]], colours: Sequence[str], share: float = 1
-) -> PlotlyDict:
-    """Measures side by side, each a title, whether it is logarithmic, and its curves."""
-    names = 14 + 8 * max(map(len, map(plain_text, panels[0][2])))
-    builder = FigureBuilder(share, 400, (58, names, 30, 48))
-    gap = (names + 64) / (builder.width - names - 58)
-    wide = (1 + gap) / len(panels)
-    last = max(max(len(values) for *_rest, curves in panels for values in curves.values()) - 1, 1)
-    for column, (title, logarithmic, curves) in enumerate(panels):
-        xaxis = plots.axis(_("Layer"), range=[0, last], dtick=max(1, last // (8 // len(panels))))
-        x = (column * wide, min(1, (column + 1) * wide - gap))
-        panel = builder.add_panel(x, title=title, xaxis=xaxis, yaxis={"type": "log"} if logarithmic else {})
+def curves_figure(panels: Sequence[CurvePanel], colours: Sequence[str], share: float = 1) -> PlotlyDict:
+    """Return measures against the layer, side by side. Each curve has its name at its right end."""
+    left_margin = 58
+    longest_name = max(len(plain_text(name)) for name in panels[0].curves)
+    name_width = 14 + 8 * longest_name
+    builder = FigureBuilder(share, 400, (left_margin, name_width, 30, 48))
+    gap = (name_width + 64) / (builder.width - name_width - left_margin)
+    pitch = (1 + gap) / len(panels)
+    longest_curve = max(len(values) for measure in panels for values in measure.curves.values())
+    last_layer = max(longest_curve - 1, 1)
+    ticks_per_panel = 8 // len(panels)
+
+    for column, (title, curves, logarithmic) in enumerate(panels):
+        xaxis = plots.axis(_("Layer"), range=[0, last_layer], dtick=max(1, last_layer // ticks_per_panel))
+        yaxis = {"type": "log"} if logarithmic else {}
+        x = (column * pitch, min(1, (column + 1) * pitch - gap))
+        panel = builder.add_panel(x, title=title, xaxis=xaxis, yaxis=yaxis)
         plots.add_layer_curves(panel, curves, colours, logarithmic)
         if not any(np.isfinite(values).any() for values in curves.values()):
-            panel.add_text(
-                [last / 2], [1 if logarithmic else 0.5], [_("0 or undefined throughout")], colour=theme.MUTED
-            )
+            height = 1 if logarithmic else 0.5
+            panel.add_text([last_layer / 2], [height], [_("0 or undefined throughout")], colour=theme.MUTED)
     return builder.figure()

@@ -1,29 +1,43 @@
 """The Depth page's findings, in words."""
 
-from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, RemedyRanking
+from typing import NamedTuple
+
+from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction, MeasureChange, RemedyRanking
 from gcn_core.maths.measures import HEADLINE_MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
 from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
 
-#: Shape → its sentence for a connected graph, and for one of several components.
+#: A smaller ratio than this is written as a factor, and not as a percentage.
+_SMALLEST_PERCENTAGE = 1e-4
+
+
+class _ShapeSentences(NamedTuple):
+    """What a shape of the limit means for a connected graph, and for one of several components."""
+
+    connected: str
+    per_component: str
+
+
 _SHAPES = {
-    "equal": (N_("In the limit all rows become equal."), N_("Within a component, all rows become equal.")),
-    "root": (
+    "equal": _ShapeSentences(
+        N_("In the limit all rows become equal."), N_("Within a component, all rows become equal.")
+    ),
+    "root": _ShapeSentences(
         N_("In the limit all rows point one way, with lengths that go with √degree."),
         N_("Within a component, all rows end up pointing one way, with lengths that go with √degree."),
     ),
-    "degree": (
+    "degree": _ShapeSentences(
         N_("In the limit all rows point one way, with lengths that go with the degree."),
         N_("Within a component, all rows end up pointing one way, with lengths that go with the degree."),
     ),
-    "eigenvector": (
+    "eigenvector": _ShapeSentences(
         N_("In the limit all rows point one way, with lengths set by the top eigenvector of Â."),
         N_("Within a component, all rows end up pointing one way, with lengths set by its top eigenvector."),
     ),
 }
-_UNPREDICTED = {
+_NO_PREDICTION = {
     "no edges": N_("No edge joins two nodes, so nothing is mixed and nothing is smoothed."),
     "directed": N_("The theory is for undirected graphs, so no limit or rate is predicted."),
     "unsolved": N_("The eigenvalues lie too close together for the solver, so no rate is predicted."),
@@ -43,7 +57,7 @@ _COLLAPSED = {
         "to within rounding."
     ),
 }
-_ENDINGS = {
+_STOP_REASONS = {
     "zero": N_("H is all zeros at layer {layer}, so nothing is drawn from there on."),
     "overflow": N_(
         "At layer {layer} the values are too large to measure, so nothing is drawn from there on."
@@ -58,40 +72,41 @@ _ENDINGS = {
 
 
 def describe_stop(profile: Profile) -> str:
-    return _(_ENDINGS[profile.stop_reason], layer=profile.last_layer + 1) if profile.stop_reason else ""
+    """Say why a profile ends before its last layer. The sentence is empty if it does not."""
+    if not profile.stop_reason:
+        return ""
+    return _(_STOP_REASONS[profile.stop_reason], layer=profile.last_layer + 1)
 
 
 def describe_layer(profile: Profile, k: int, headline: str = "energy") -> str:
+    """Say how smooth layer ``k`` is by the headline measure, and whether H has grown or shrunk much."""
+    change = MeasureChange.of(profile, headline, k)
+    parts = [_describe_energy(change) if headline == "energy" else _describe_spread(change, headline)]
     growth = profile.curves["norm"][k] / profile.curves["norm"][0]
-    size = (
-        ""
-        if 0.01 < growth < 100
-        else _("H is {times} times its first size.", times=format_decimal(growth, 2))
-    )
-    found = MeasureChange.of(profile, headline, k)
-    said = _describe_energy(found) if headline == "energy" else _describe_spread(found, headline)
+    if not 0.01 < growth < 100:
+        parts.append(_("H is {times} times its first size.", times=format_decimal(growth, 2)))
     if k == profile.last_layer and profile.stop_reason == "zero":
-        return join_sentences(said, size, _("One layer later every row is 0, and nothing is left to differ."))
-    return join_sentences(said, size)
+        parts.append(_("One layer later every row is 0, and nothing is left to differ."))
+    return join_sentences(*parts)
 
 
-def _describe_spread(found: MeasureChange, headline: str) -> str:
-    """Of a headline measure other than the energy."""
-    if found.end is None:
-        return _(_COLLAPSED[headline], k=found.layer)
+def _describe_spread(change: MeasureChange, headline: str) -> str:
+    """Say how a headline measure other than the energy has changed."""
+    if change.end is None:
+        return _(_COLLAPSED[headline], k=change.layer)
     measure = HEADLINE_MEASURES[headline]
-    if not found.layer:
+    if not change.layer:
         start = _(
-            "{measure} before any layer: {value}.", measure=_(measure.title), value=format_decimal(found.end)
+            "{measure} before any layer: {value}.", measure=_(measure.title), value=format_decimal(change.end)
         )
         return join_sentences(start, _(measure.meaning))
-    if found.start is None:
-        return describe_change(found, _(measure.title))
-    ratio = found.end / found.start
-    holes = {"k": found.layer, "measure": _(measure.title), "value": format_decimal(found.end)}
-    if abs(ratio - 1) < 1e-9:
+    if change.start is None:
+        return describe_change(change, _(measure.title))
+    ratio = change.end / change.start
+    holes = {"k": change.layer, "measure": _(measure.title), "value": format_decimal(change.end)}
+    if abs(ratio - 1) < TOLERANCE:
         return _("At layer {k} the rows differ just as much as at the start ({measure}: {value}).", **holes)
-    if 1e-4 <= ratio < 1:
+    if _SMALLEST_PERCENTAGE <= ratio < 1:
         return _(
             "At layer {k} the rows differ {share} as much as at the start ({measure}: {value}).",
             share=format_percent(ratio),
@@ -105,6 +120,7 @@ def _describe_spread(found: MeasureChange, headline: str) -> str:
 
 
 def _describe_energy(energy: MeasureChange) -> str:
+    """Say how the Dirichlet energy has changed."""
     k = energy.layer
     if energy.end is None:
         return _(
@@ -122,14 +138,14 @@ def _describe_energy(energy: MeasureChange) -> str:
     if energy.start is None:
         return _("The energy began at 0, and has risen to {energy} at layer {k}.", k=k, energy=value)
     ratio = energy.end / energy.start
-    if abs(ratio - 1) < 1e-9:
+    if abs(ratio - 1) < TOLERANCE:
         return _(
             "At layer {k} neighbours differ just as much as at the start, allowing for degree (energy "
             "{energy}).",
             k=k,
             energy=value,
         )
-    if 1e-4 <= ratio < 1:
+    if _SMALLEST_PERCENTAGE <= ratio < 1:
         return _(
             "At layer {k} neighbours differ {share} as much as at the start, allowing for degree (energy "
             "{energy}).",
@@ -146,72 +162,91 @@ def _describe_energy(energy: MeasureChange) -> str:
     )
 
 
-def describe_change(found: MeasureChange, title: str) -> str:
-    if found.start is None and found.end is None:
+def describe_change(change: MeasureChange, title: str) -> str:
+    """Give the first and the last value of the measure with this title."""
+    if change.start is None and change.end is None:
         return _(
-            "{measure}: 0 at both layer 0 and layer {k}, to within rounding.", measure=title, k=found.layer
+            "{measure}: 0 at both layer 0 and layer {k}, to within rounding.", measure=title, k=change.layer
         )
-    start, end = ("≈ 0" if value is None else format_decimal(value) for value in (found.start, found.end))
     return _(
-        "{measure}: from {start} to {end} at layer {k}.", measure=title, start=start, end=end, k=found.layer
+        "{measure}: from {start} to {end} at layer {k}.",
+        measure=title,
+        start=_format_measure(change.start),
+        end=_format_measure(change.end),
+        k=change.layer,
     )
 
 
-def describe_movement(found: MeasureChange) -> str:
-    """Of ``describe_change``: the distance from one layer to the next, in the part of H that moves most."""
-    if not found.layer:
+def _format_measure(value: float | None) -> str:
+    return "≈ 0" if value is None else format_decimal(value)
+
+
+def describe_movement(movement: MeasureChange) -> str:
+    """Say how far the last layer moved H, in the part of H that moves most. That is the measure "change"."""
+    if not movement.layer:
         return ""
-    if found.end is None:
-        return _("Measured: layer {k} no longer changes any part of H, apart from its size.", k=found.layer)
+    if movement.end is None:
+        return _(
+            "Measured: layer {k} no longer changes any part of H, apart from its size.", k=movement.layer
+        )
     return _(
         "Measured: layer {k} still moves H, or a part of it, by {share} of its length.",
-        k=found.layer,
-        share=format_percent(found.end),
+        k=movement.layer,
+        share=format_percent(movement.end),
     )
 
 
-def describe_prediction(found: LimitPrediction, layers: int) -> str:
-    if found.kind in _UNPREDICTED:
-        return _(_UNPREDICTED[found.kind])
-    size, factor = "", format_distinct_from(1, found.radius, 4)
-    if found.radius > 1 and found.n_leading < found.n_components:
-        size = _(
+def describe_prediction(prediction: LimitPrediction, layers: int) -> str:
+    """Say where pure propagation leads, and how near it must have come after so many layers."""
+    if prediction.kind in _NO_PREDICTION:
+        return _(_NO_PREDICTION[prediction.kind])
+    growth = _describe_growth(prediction)
+    if prediction.kind == "oscillates":
+        return join_sentences(growth, _describe_oscillation(prediction))
+    parts = [growth, *_describe_limit(prediction), _describe_rate(prediction, layers)]
+    if prediction.is_degree_weighted and prediction.rate:
+        parts.append(_("That distance weighs each node by its degree."))
+    return join_sentences(*parts)
+
+
+def _describe_growth(prediction: LimitPrediction) -> str:
+    """Say whether values explode or vanish. The sentence is empty if they do neither."""
+    factor = format_distinct_from(1, prediction.radius, 4)
+    rates_differ = prediction.n_leading < prediction.n_components
+    if prediction.radius > 1 and rates_differ:
+        return _(
             "In the long run the largest values explode, by a factor of {factor} a layer.", factor=factor
         )
-    elif found.radius > 1:
-        size = _("In the long run values explode, by a factor of {factor} a layer.", factor=factor)
-    elif found.radius < 1 and found.n_leading < found.n_components:
-        size = _("In the long run values vanish, the slowest by a factor of {factor} a layer.", factor=factor)
-    elif found.radius < 1:
-        size = _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
-    if found.kind == "swings":
-        return join_sentences(size, _swinging(found))
-    if found.n_leading < found.n_components:
-        parts = ngettext(
+    if prediction.radius > 1:
+        return _("In the long run values explode, by a factor of {factor} a layer.", factor=factor)
+    if prediction.radius < 1 and rates_differ:
+        return _("In the long run values vanish, the slowest by a factor of {factor} a layer.", factor=factor)
+    if prediction.radius < 1:
+        return _("In the long run values vanish, by a factor of {factor} a layer.", factor=factor)
+    return ""
+
+
+def _describe_limit(prediction: LimitPrediction) -> list[str]:
+    """Return the sentences on which components last, and on what their rows look like in the limit."""
+    shape = _SHAPES[prediction.shape]
+    if prediction.n_leading < prediction.n_components:
+        survivors = ngettext(
             "Of {all:,} components, the one with the largest eigenvalue outlasts the rest.",
             "Of {all:,} components, the {n:,} with the largest eigenvalue outlast the rest.",
-            found.n_leading,
-            all=found.n_components,
+            prediction.n_leading,
+            all=prediction.n_components,
         )
-        shape = _(_SHAPES[found.shape][1]) if found.shape == "eigenvector" else ""
-    else:
-        parts = (
-            _("Each of the {n:,} components has a limit of its own.", n=found.n_components)
-            if found.n_components > 1
-            else ""
-        )
-        shape = _(_SHAPES[found.shape][found.n_components > 1])
-    return join_sentences(
-        size,
-        parts,
-        shape,
-        _rate(found, layers),
-        _("That distance weighs each node by its degree.") if found.weighed and found.rate else "",
-    )
+        if prediction.shape == "eigenvector":
+            return [survivors, _(shape.per_component)]
+        return [survivors]
+    if prediction.n_components > 1:
+        own_limits = _("Each of the {n:,} components has a limit of its own.", n=prediction.n_components)
+        return [own_limits, _(shape.per_component)]
+    return [_(shape.connected)]
 
 
-def _swinging(found: LimitPrediction) -> str:
-    if found.n_components == 1:
+def _describe_oscillation(prediction: LimitPrediction) -> str:
+    if prediction.n_components == 1:
         return _(
             "The graph is bipartite and has no loops, so λ = 1: values swap sides at every layer, and in "
             "general never settle."
@@ -222,21 +257,21 @@ def _swinging(found: LimitPrediction) -> str:
         "Of {all:,} components, {n:,} (such as that of node {name}) are bipartite and have no loops: their "
         "rows swap sides at every layer, and in general never settle on one direction. So no limit is "
         "predicted.",
-        found.swinging,
-        all=found.n_components,
-        name=found.swinging_node,
+        prediction.n_oscillating,
+        all=prediction.n_components,
+        name=prediction.oscillating_node,
     )
 
 
-def _rate(found: LimitPrediction, layers: int) -> str:
-    if found.rate < 1e-9:
+def _describe_rate(prediction: LimitPrediction, layers: int) -> str:
+    if prediction.rate < TOLERANCE:
         return _("λ = 0: one layer is enough to get there.")
     holes = {
-        "rate": format_distinct_from(1, found.rate, 4),
+        "rate": format_distinct_from(1, prediction.rate, 4),
         "k": layers,
-        "share": format_percent(max(found.rate**layers, 1e-300)),
+        "share": format_percent(max(prediction.rate**layers, 1e-300)),
     }
-    if found.radius == 1 and found.n_leading == found.n_components:
+    if prediction.radius == 1 and prediction.n_leading == prediction.n_components:
         return _(
             "Each layer leaves at most λ = {rate} of the distance to the limit, so at layer {k} at most "
             "{share} is left.",
@@ -244,27 +279,30 @@ def _rate(found: LimitPrediction, layers: int) -> str:
         )
     return _(
         "With the overall growth or decay divided out, each layer leaves at most λ = {rate} of the distance "
-        "to the limit, so at "
-        "layer {k} at most {share} is left.",
+        "to the limit, so at layer {k} at most {share} is left.",
         **holes,
     )
 
 
-def describe_ranking(found: RemedyRanking) -> str:
-    if not found.values:
-        return _("None has a value to compare at layer {k}.", k=found.layer)
-    highest = next(iter(found.values.values()))
-    leaders = [name for name, value in found.values.items() if value >= (1 - 1e-6) * highest]
-    holes = {
-        "k": found.layer,
-        "names": join_with_and(_(REMEDIES[name].title) for name in leaders),
-        "value": format_decimal(highest, 2),
-    }
-    if "none" in leaders or "none" not in found.values:
-        return _("Highest at layer {k}: {names}, with {value}.", **holes)
-    plain = found.values["none"]
+def describe_ranking(ranking: RemedyRanking) -> str:
+    """Name the remedies with the highest value, and compare that with the value without a remedy."""
+    if not ranking.values:
+        return _("None has a value to compare at layer {k}.", k=ranking.layer)
+    highest = max(ranking.values.values())
+    leaders = [remedy for remedy, value in ranking.values.items() if value >= (1 - 1e-6) * highest]
+    names = join_with_and(_(REMEDIES[remedy].title) for remedy in leaders)
+    if "none" in leaders or "none" not in ranking.values:
+        return _(
+            "Highest at layer {k}: {names}, with {value}.",
+            k=ranking.layer,
+            names=names,
+            value=format_decimal(highest, 2),
+        )
+    plain = ranking.values["none"]
     return _(
         "Highest at layer {k}: {names}, with {value} against {plain} without a remedy.",
-        **holes | {"value": format_distinct_from(plain, highest, 2)},
+        k=ranking.layer,
+        names=names,
+        value=format_distinct_from(plain, highest, 2),
         plain=format_distinct_from(highest, plain, 2),
     )

@@ -14,6 +14,8 @@ LayerNumber = Annotated[int, Field(ge=0, le=MAX_LAYERS)]
 
 
 class DepthSettings(CommonSettings):
+    """Which stack of layers the Depth page studies, and how it is shown and measured."""
+
     source: Literal["propagation", "untrained", "trained"] = "propagation"
     shown_as: Literal["animation", "strip", "numbers"] = "animation"
     depth: int = Field(MAX_LAYERS, ge=1, le=MAX_LAYERS)
@@ -28,20 +30,29 @@ class DepthSettings(CommonSettings):
     strip: tuple[LayerNumber, ...] = Field((0, 2, 8, 24, 64), max_length=6)
 
     @property
-    def measured(self) -> tuple[str, ...]:
-        """What the view Measure and cure shows. Here ``energy`` stands for the view's headline measure."""
+    def plotted_measures(self) -> tuple[str, ...]:
+        """The measures that "Measure and cure" plots. Here "energy" stands for the headline measure."""
         if self.overlay == "remedies":
             return (self.measure,)
-        return "energy", "plain" if self.measure == "energy" else self.measure
+        second = "plain" if self.measure == "energy" else self.measure
+        return "energy", second
 
     @property
     def shows_trained(self) -> bool:
-        """Remedies are compared on an untrained model."""
+        """Whether the view needs the Train page's model. Remedies are compared on an untrained one."""
         return self.source == "trained" and (self.view, self.overlay) != ("measure", "remedies")
 
     def stack(self) -> Stack:
+        """Return the layers to apply. Only those of an untrained GCN have weights."""
         if self.source != "untrained":
             return Stack(self.depth, self.remedy, seed=self.seed)
         return Stack(
-            self.depth, self.remedy, True, self.width, self.activation, self.scale, self.seed, self.bottleneck
+            self.depth,
+            self.remedy,
+            weights=True,
+            width=self.width,
+            activation=self.activation,
+            scale=self.scale,
+            seed=self.seed,
+            bottleneck=self.bottleneck,
         )

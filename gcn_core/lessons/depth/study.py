@@ -12,9 +12,8 @@ from gcn_core.graphs.structure import order_by_class, sample_nodes
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.formulas import latex_words
-from gcn_core.lessons.depth import figures, sentences
-from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange
+from gcn_core.lessons.depth.figures import LayerPictures
+from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.maths.measures import FLOAT32_NOISE, unit_rows
 from gcn_core.maths.operators import Operator
@@ -26,240 +25,217 @@ from gcn_core.maths.smoothing import (
     detect_rounding_noise,
     embeddings,
     input_features,
-    is_projected,
     measure_layers,
-    projected_width,
     reference_layers,
 )
 from gcn_core.maths.spectrum import MAX_DENSE_NODES, Limit, find_limit
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.scheduler import checkpoint
-from gcn_core.text.translation import _, join_sentences, join_with_commas
+from gcn_core.text.translation import _, join_with_commas
 
-_DRAWN, COMPARED = 600, 40
+#: The most nodes whose embeddings are drawn.
+_MAX_DRAWN_NODES = 600
+#: The most rows and columns of a matrix that is drawn.
+MAX_MATRIX_SIZE = 40
 
 
 @dataclass(frozen=True)
 class DepthStudy:
-    """One stack on one graph. With ``only`` some measures it is quicker, and has no pictures."""
+    """One stack of layers on one graph, with what is measured and drawn of it."""
 
     context: ViewContext[DepthSettings]
-    only: tuple[str, ...] = ()
-    #: The share of a view's work that is done, at each layer of each of its studies.
-    shares: Iterator[float] = field(default_factory=lambda: repeat(0.0), compare=False)
+    #: If any are given, only these measures are taken. That is quicker, but there are then no pictures.
+    only_measures: tuple[str, ...] = ()
+    #: Yields the share of a view's work that is done, once for each layer of each of the view's studies.
+    progress_shares: Iterator[float] = field(default_factory=lambda: repeat(0.0), compare=False)
     #: The headline measure, where a comparison has chosen one for all its studies.
     shared_headline: str = ""
 
-    def using(self, **changes: object) -> "DepthStudy":
+    def with_settings(self, **changes: object) -> "DepthStudy":
+        """Return the same study under other settings."""
         return replace(self, context=self.context.with_settings(**changes))
 
     @cached_property
     def run(self) -> Run | None:
-        finished = (run for run in self.context.runs[:1] if run.probabilities is not None)
-        return next(finished, None) if self.context.settings.source == "trained" else None
+        """The Train page's finished run, if that is the chosen source and there is one."""
+        if self.context.settings.source != "trained" or not self.context.runs:
+            return None
+        run = self.context.runs[0]
+        return run if run.probabilities is not None else None
 
     @property
     def stack(self) -> Stack:
+        """The layers that the settings ask for. A trained model takes their place."""
         return self.context.settings.stack()
 
     @property
-    def choice(self) -> tuple[str, bool]:
-        """A trained model brings its own operator. Those that fix none are measured as `sym` would be."""
+    def norm_and_loops(self) -> tuple[str, bool]:
+        """The normalisation of Â, and whether it has self-loops.
+
+        A trained model brings its own. One that has no single Â is measured as "sym" would be.
+        """
         if self.run is None:
             return self.context.settings.norm, self.context.settings.loops
         setup = self.run.setup
-        return (setup.norm, setup.self_loops) if setup.architecture.propagates_like_gcn else ("sym", True)
+        if setup.architecture.propagates_like_gcn:
+            return setup.norm, setup.self_loops
+        return "sym", True
 
     @property
-    def is_pure(self) -> bool:
+    def is_pure_propagation(self) -> bool:
+        """Whether layer k is simply ÂᵏX, with no weights and no remedy."""
         return self.run is None and not self.stack.weights and self.stack.remedy == "none"
 
     @cached_property
     def graph(self) -> Graph:
-        """The one that propagates, and so is measured on. A trained model drops edges only in training."""
-        whole, seed = self.context.graph, self.stack.seed
+        """The graph that propagates, and so is measured on. A trained model drops edges only in training."""
+        whole = self.context.graph
+        seed = self.stack.seed
         if self.run is None and REMEDIES[self.stack.remedy].drops_edges:
             return cached(("thinned", graph_cache_key(whole), seed), lambda: drop_edges(whole, seed))
         return whole
 
     @cached_property
     def operator(self) -> Operator:
-        return replace(self.context, graph=self.graph).operator_for(*self.choice)
+        """Â of the graph that propagates."""
+        return replace(self.context, graph=self.graph).operator_for(*self.norm_and_loops)
 
     @cached_property
     def limit(self) -> Limit:
-        graph = self.graph
-        return cached(("limit", graph.fingerprint, self.choice), lambda: find_limit(graph, *self.choice))
+        """What the spectrum of Â says about its high powers."""
+        key = ("limit", self.graph.fingerprint, self.norm_and_loops)
+        return cached(key, lambda: find_limit(self.graph, *self.norm_and_loops))
 
     @cached_property
     def headline(self) -> str:
-        """The one of ``HEADLINES`` by which over-smoothing is judged."""
-        return self.shared_headline or self.headline_among([self])
-
-    @staticmethod
-    def headline_among(studies: Sequence["DepthStudy"]) -> str:
-        """One measure that serves all of these studies, which are of one graph and one activation."""
-        first = studies[0]
-        if first.run is not None:
-            # A trained model has biases, and may well tell two classes apart by the sign of their rows.
-            return "direction"
-        return choose_headline(first.context.graph, (each.limit for each in studies), first.stack)
+        """The key of ``HEADLINE_MEASURES`` by which over-smoothing is judged."""
+        return self.shared_headline or common_headline([self])
 
     @property
     def measures(self) -> tuple[str, ...]:
         """The curves that the profile has, besides the norm."""
-        if self.only:
-            return tuple(self.headline if name == "energy" else name for name in self.only)
+        if self.only_measures:
+            return tuple(self._measure_for(name) for name in self.only_measures)
         # The distance to the limit comes with the energy. Without a limit, the change is drawn in its place.
         if self.prediction.has_limit:
             return self.headline, "energy"
         return self.headline, "energy", "change"
 
+    def _measure_for(self, name: str) -> str:
+        return self.headline if name == "energy" else name
+
     @cached_property
     def prediction(self) -> LimitPrediction:
+        """Where pure propagation leads on this graph."""
         return LimitPrediction.of(self.graph, self.limit, self.operator.degrees)
 
     @cached_property
     def sampled(self) -> Array:
-        return sample_nodes(np.arange(len(self.context.placement.nodes)), _DRAWN)
+        """The positions, in the placement, of the nodes that are drawn."""
+        return sample_nodes(np.arange(len(self.context.placement.nodes)), _MAX_DRAWN_NODES)
+
+    @property
+    def drawn_nodes(self) -> Array:
+        """The indices of the nodes whose rows the profile keeps for the pictures."""
+        if self.only_measures:
+            return np.arange(0)
+        return self.context.placement.nodes[self.sampled]
 
     @cached_property
     def profile(self) -> Profile:
-        graph, wanted = self.graph, self.measures
-        nodes = np.arange(0) if self.only else self.context.placement.nodes[self.sampled]
+        """The measures at each layer, and the rows of the nodes that are drawn."""
+        source: object
+        if self.run is not None:
+            source = self.run.key
+        elif self.stack.weights:
+            source = self.stack
+        else:
+            source = Stack(self.stack.layers, self.stack.remedy)
+        nodes = self.drawn_nodes
 
-        def make() -> Profile:
-            start = input_features(graph)
+        def measure() -> Profile:
             if self.run is None:
-                layers = self._reported(embeddings(self.operator, start, self.stack))
-                are_noise = detect_rounding_noise(self.operator, start, self.stack)
-                equal_inputs = reference_layers(self.operator, self.stack)
-                return measure_layers(graph, self.limit, layers, nodes, are_noise, wanted, equal_inputs)
-            from gcn_core.learning.fast.trainer import layer_outputs
+                return self._measure_stack(nodes)
+            return self._measure_trained_model(self.run, nodes)
 
-            task = as_task(graph, self.context.settings.split_rule)
-            found = measure_layers(
-                graph, self.limit, [start, *layer_outputs(task, self.run)], nodes, (), wanted
-            )
-            # A model computes in single precision, whose noise starts higher.
-            quiet = {
-                key: np.where(found.curves[key] > FLOAT32_NOISE, found.curves[key], np.nan)
-                for key in found.curves.keys() & {"energy", "cosine"}
-            }
-            return replace(found, curves=found.curves | quiet)
+        has_pictures = not self.only_measures
+        key = ("profile", self.graph.fingerprint, self.norm_and_loops, source, self.measures, has_pictures)
+        return cached(key, measure, heavy=self.graph.n_nodes > MAX_DENSE_NODES)
 
-        stack = self.stack if self.stack.weights else Stack(self.stack.layers, self.stack.remedy)
-        key = (
-            "profile",
-            graph.fingerprint,
-            self.choice,
-            self.run.key if self.run else stack,
-            wanted,
-            not self.only,
-        )
-        return cached(key, make, heavy=graph.n_nodes > MAX_DENSE_NODES)
+    def _measure_stack(self, nodes: Array) -> Profile:
+        x = input_features(self.graph)
+        layers = self._with_progress(embeddings(self.operator, x, self.stack))
+        are_noise = detect_rounding_noise(self.operator, x, self.stack)
+        equal_inputs = reference_layers(self.operator, self.stack)
+        return measure_layers(self.graph, self.limit, layers, nodes, are_noise, self.measures, equal_inputs)
 
-    def _reported(self, layers: Iterator[Array]) -> Iterator[Array]:
-        name = join_with_commas([self.choice[0], _(REMEDIES[self.stack.remedy].title)])
+    def _measure_trained_model(self, run: Run, nodes: Array) -> Profile:
+        from gcn_core.learning.fast.trainer import layer_outputs
+
+        task = as_task(self.graph, self.context.settings.split_rule)
+        layers = [input_features(self.graph), *layer_outputs(task, run)]
+        profile = measure_layers(self.graph, self.limit, layers, nodes, (), self.measures)
+        # A model computes in single precision, whose rounding noise starts higher.
+        curves = dict(profile.curves)
+        for name in curves.keys() & {"energy", "cosine"}:
+            curves[name] = np.where(curves[name] > FLOAT32_NOISE, curves[name], np.nan)
+        return replace(profile, curves=curves)
+
+    def _with_progress(self, layers: Iterator[Array]) -> Iterator[Array]:
+        """Pass the layers on. Before each one, report progress and give way to other users' work."""
+        norm, _loops = self.norm_and_loops
+        name = join_with_commas([norm, _(REMEDIES[self.stack.remedy].title)])
         for k, h in enumerate(layers):
-            checkpoint(next(self.shares), _("Measuring layer {k}: {name}", k=k, name=name))
+            checkpoint(next(self.progress_shares), _("Measuring layer {k}: {name}", k=k, name=name))
             yield h
 
     @property
-    def by_direction(self) -> bool:
-        """Rows of one number have no direction to speak of."""
+    def draws_directions(self) -> bool:
+        """Whether the pictures scale each row to length 1. Rows of one number have no direction to show."""
         return self.context.settings.unit_rows and self.profile.rows[0].shape[1] > 1
 
     @property
-    def is_rescaled(self) -> bool:
-        return not self.is_pure or self.graph.directed or abs(self.limit.radius - 1) > 1e-9
+    def may_change_size(self) -> bool:
+        """Whether H may grow or shrink from layer to layer, so that the pictures must rescale it."""
+        return not self.is_pure_propagation or self.graph.directed or abs(self.limit.radius - 1) > TOLERANCE
 
-    def pictures(self, also: Array | None = None) -> figures.LayerPictures:
-        """``also`` is drawn in the same way as one more layer."""
-        rows = [*self.profile.rows, *([] if also is None else [also])]
-        if self.by_direction:
-            rows = [unit_rows(h) for h in rows]
-        elif self.is_rescaled:
-            rows = [h / (np.linalg.norm(h) or 1) for h in rows]
+    def pictures(self, extra_layer: Array | None = None) -> LayerPictures:
+        """Return what is drawn of each layer. ``extra_layer`` has the drawn nodes' rows of one more."""
+        layers = list(self.profile.rows)
+        if extra_layer is not None:
+            layers.append(extra_layer)
+        if self.draws_directions:
+            layers = [unit_rows(h) for h in layers]
+        elif self.may_change_size:
+            layers = [h / (np.linalg.norm(h) or 1) for h in layers]
+        points = self._project(layers)
+        similarities = self._similarities(layers)
+        return LayerPictures(self.graph, self.context.placement, self.sampled, points, similarities)
+
+    def _project(self, layers: list[Array]) -> list[Array]:
+        """Return each layer in two dimensions. Only layers without weights can share one projection."""
         if self.run is None and not self.stack.weights:
-            points = shared_projection(rows, show_ray=not self.by_direction)
-        else:
-            points = []
-            for h in rows:
-                points.append(aligned_pca(h, points[-1] if points else None))
-        graph, placement = self.graph, self.context.placement
-        some = sample_nodes(np.arange(len(self.sampled)), COMPARED)
-        some = some[order_by_class(graph, placement.nodes[self.sampled[some]])]
-        similarities = [(units := unit_rows(h[some])) @ units.T for h in rows]
-        return figures.LayerPictures(graph, placement, self.sampled, points, similarities)
+            return shared_projection(layers, show_ray=not self.draws_directions)
+        points = []
+        previous = None
+        for h in layers:
+            previous = aligned_pca(h, previous)
+            points.append(previous)
+        return points
 
-    @property
-    def formula(self) -> str:
-        if self.run is not None:
-            return ""
-        if self.is_pure:
-            return r"H^{(k)} = \hat A^k X"
-        formula = REMEDIES[self.stack.remedy].formula
-        return formula if self.stack.weights else rf"{formula}\qquad W = I,\ {latex_words(_('no'))}\ \sigma"
+    def _similarities(self, layers: list[Array]) -> list[Array]:
+        """Return each layer's cosine similarities between a sample of the drawn nodes, sorted by class."""
+        rows = sample_nodes(np.arange(len(self.sampled)), MAX_MATRIX_SIZE)
+        rows = rows[order_by_class(self.graph, self.drawn_nodes[rows])]
+        directions = (unit_rows(h[rows]) for h in layers)
+        return [units @ units.T for units in directions]
 
-    def notes(self, pictured: bool = False) -> list[str]:
-        graph, notes = self.graph, [sentences.describe_stop(self.profile), *self._on_source()]
-        if graph.directed and "plain" in self.measures:
-            notes.append(_("The plain energy ignores the arrows."))
-        if is_projected(graph):
-            notes.append(
-                _(
-                    "X is projected from {all:,} to {n} random columns.",
-                    all=graph.inputs.shape[1],
-                    n=projected_width(graph),
-                )
-            )
-        if pictured and len(self.sampled) < graph.n_nodes:
-            notes.append(
-                _(
-                    "Of {all:,} nodes, {drawn:,} are coloured in the pictures; the measures use all.",
-                    all=graph.n_nodes,
-                    drawn=len(self.sampled),
-                )
-            )
-        if pictured and not self.by_direction and self.is_rescaled:
-            notes.append(
-                _("Each layer is drawn at the same overall size, so that growth or shrinking hides nothing.")
-            )
-        return [join_sentences(*notes)]
 
-    def _on_source(self) -> Iterator[str]:
-        if self.run is not None:
-            yield _(
-                "These are the layers of “{name}” after training step {step}.",
-                name=self.run.setup.title,
-                step=self.run.kept_step,
-            )
-            if (
-                self.context.settings.view == "predict"
-                and not self.run.setup.architecture.propagates_like_gcn
-            ):
-                yield _("It has no single Â, so the limit is that of sym with self-loops.")
-        elif self.context.settings.source == "trained":
-            yield _(
-                "No model has been trained on this graph, so there are no weights here. Train one on the "
-                "Train page."
-            )
-        if self.graph is not self.context.graph:
-            yield _(
-                "DropEdge left {n:,} of the {all:,} edges, and smoothness is measured along those.",
-                n=self.graph.n_edges,
-                all=self.context.graph.n_edges,
-            )
-
-    @property
-    def outlook(self) -> str:
-        """Of pure propagation."""
-        said = sentences.describe_prediction(self.prediction, self.stack.layers)
-        if "change" not in self.profile.curves or self.prediction.kind == "no edges":
-            return said
-        return join_sentences(
-            said,
-            sentences.describe_movement(MeasureChange.of(self.profile, "change", self.profile.last_layer)),
-        )
+def common_headline(studies: Sequence[DepthStudy]) -> str:
+    """Return one headline measure that serves all these studies, which share a graph and an activation."""
+    first = studies[0]
+    if first.run is not None:
+        # A trained model has biases, and may well tell two classes apart by the sign of their rows.
+        return "direction"
+    return choose_headline(first.context.graph, (study.limit for study in studies), first.stack)

@@ -1,59 +1,65 @@
 """What a table of accuracies shows. Only cells that have all their seeds count."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from gcn_core.graphs.graph import Array
 from gcn_core.learning.experiments.result import Result
-from gcn_core.lessons.experiments.report import published_figures, rows_and_columns
+from gcn_core.lessons.experiments.report import published_means, rows_and_columns
 
 
 @dataclass(frozen=True)
 class ColumnRanking:
-    """One whole column: its rows by mean accuracy in per cent, highest first.
-
-    ``close`` are the first row and those within two standard errors of it; with one seed, those equal to it.
-    """
+    """The rows of one complete column, ranked by their mean accuracy."""
 
     column: str
+    #: Each row's mean accuracy in per cent, highest first.
     means: dict[str, float]
-    close: tuple[str, ...]
+    #: The best row, and those within two standard errors of it. With one seed, those are its equals.
+    leaders: tuple[str, ...]
 
     @classmethod
     def all_of(cls, result: Result) -> list["ColumnRanking"]:
-        (rows, columns), found = rows_and_columns(result), []
+        """Rank each column in which every row has all its seeds."""
+        rows, columns = rows_and_columns(result)
+        complete = [cell for cell in result.cells if len(cell.test) == result.seeds]
+        rankings = []
         for column in columns:
-            cells = {
-                c.row: 100 * np.array(c.test)
-                for c in result.cells
-                if (c.column, len(c.test)) == (column, result.seeds)
-            }
-            if len(cells) == len(rows):
-                order = sorted(cells, key=lambda row: -cells[row].mean())
-                errors = {row: each.var() / max(result.seeds - 1, 1) for row, each in cells.items()}
-                means, best = {row: float(cells[row].mean()) for row in order}, order[0]
-                close = (
-                    row
-                    for row in order
-                    if means[best] - means[row] <= 2 * (errors[best] + errors[row]) ** 0.5 + 1e-9
-                )
-                found.append(cls(column, means, tuple(close)))
-        return found
+            percentages = {cell.row: 100 * np.array(cell.test) for cell in complete if cell.column == column}
+            if len(percentages) == len(rows):
+                rankings.append(cls._rank(column, percentages, result.seeds))
+        return rankings
+
+    @classmethod
+    def _rank(cls, column: str, percentages: Mapping[str, Array], n_seeds: int) -> "ColumnRanking":
+        order = sorted(percentages, key=lambda row: -percentages[row].mean())
+        means = {row: float(percentages[row].mean()) for row in order}
+        squared_errors = {row: percentages[row].var() / max(n_seeds - 1, 1) for row in order}
+        best = order[0]
+        leaders = []
+        for row in order:
+            standard_error = (squared_errors[best] + squared_errors[row]) ** 0.5
+            if means[best] - means[row] <= 2 * standard_error + 1e-9:
+                leaders.append(row)
+        return cls(column, means, tuple(leaders))
 
 
 @dataclass(frozen=True)
 class PublishedAgreement:
-    """Of the ``compared`` cells that have a published figure, how many are within a point of it."""
+    """How many cells are within one percentage point of their published figure, of those that have one."""
 
-    near: int
-    compared: int
+    n_near: int
+    n_compared: int
 
     @classmethod
     def of(cls, result: Result) -> "PublishedAgreement":
-        theirs = published_figures(result)
+        """Compare each complete cell that has a published figure with it."""
+        published = published_means(result)
         gaps = [
-            abs(100 * np.mean(cell.test) - float(theirs[cell.row, cell.column].split()[0]))
+            abs(100 * np.mean(cell.test) - published[cell.row, cell.column])
             for cell in result.cells
-            if (cell.row, cell.column) in theirs and len(cell.test) == result.seeds
+            if (cell.row, cell.column) in published and len(cell.test) == result.seeds
         ]
         return cls(int(np.less_equal(gaps, 1).sum()), len(gaps))

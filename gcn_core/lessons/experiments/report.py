@@ -1,4 +1,4 @@
-"""A result as a table."""
+"""An experiment's result as a table, beside the published figures."""
 
 from collections.abc import Sequence
 
@@ -11,31 +11,49 @@ from gcn_core.text.translation import _
 
 
 def rows_and_columns(result: Result) -> tuple[list[str], list[str]]:
-    """The names of the rows and of the columns."""
-    trials = [t for t in EXPERIMENTS[result.experiment].trials if t.dataset not in result.skipped]
-    return list({t.row: None for t in trials}), list({t.column: None for t in trials})
+    """Return the names of the rows and of the columns, without those of data sets that were skipped."""
+    trials = [trial for trial in EXPERIMENTS[result.experiment].trials if trial.dataset not in result.skipped]
+    rows = dict.fromkeys(trial.row for trial in trials)
+    columns = dict.fromkeys(trial.column for trial in trials)
+    return list(rows), list(columns)
 
 
 def published_figures(result: Result) -> dict[tuple[str, str], str]:
-    return {(t.row, t.column): t.published for t in EXPERIMENTS[result.experiment].trials if t.published}
+    """Return the published figures by row and column, as their source writes them, such as "81.5 ± 0.5"."""
+    trials = EXPERIMENTS[result.experiment].trials
+    return {(trial.row, trial.column): trial.published for trial in trials if trial.published}
+
+
+def published_means(result: Result) -> dict[tuple[str, str], float]:
+    """Return the published figures by row and column, as numbers in per cent."""
+    return {cell: float(text.split()[0]) for cell, text in published_figures(result).items()}
 
 
 def result_table(result: Result) -> tuple[Table, list[int]]:
-    """Test accuracy in per cent, as mean ± standard deviation over seeds; and the published columns."""
-
-    def written(test: Sequence[float]) -> str:
-        text = f"{100 * np.mean(test):.1f}" + (f" ± {100 * np.std(test):.1f}" if len(test) > 1 else "")
-        return text if len(test) == result.seeds else f"{text} (n = {len(test)})"
-
-    (rows, columns), theirs = rows_and_columns(result), published_figures(result)
-    ours = {(cell.row, cell.column): written(cell.test) for cell in result.cells}
-    header, body, quoted = [_(EXPERIMENTS[result.experiment].axis)], [[_(row)] for row in rows], []
+    """Return the table of test accuracies, and the indices of its columns that hold published figures."""
+    rows, columns = rows_and_columns(result)
+    published = published_figures(result)
+    measured = {(cell.row, cell.column): _format_accuracy(cell.test, result.seeds) for cell in result.cells}
+    header = [_(EXPERIMENTS[result.experiment].axis)]
+    body = {row: [_(row)] for row in rows}
+    published_columns = []
     for column in columns:
-        has_published = any((row, column) in theirs for row in rows)
         header.append(_(column))
-        if has_published:
-            quoted.append(len(header))
+        for row in rows:
+            body[row].append(measured.get((row, column), "…"))
+        if any((row, column) in published for row in rows):
+            published_columns.append(len(header))
             header.append(_("published"))
-        for row, line in zip(rows, body, strict=True):
-            line += [ours.get((row, column), "…"), *[theirs.get((row, column), "")] * has_published]
-    return Table(header, body), quoted
+            for row in rows:
+                body[row].append(published.get((row, column), ""))
+    return Table(header, list(body.values())), published_columns
+
+
+def _format_accuracy(accuracies: Sequence[float], n_seeds: int) -> str:
+    """Return mean ± standard deviation in per cent, with the number of seeds if some are missing."""
+    text = f"{100 * np.mean(accuracies):.1f}"
+    if len(accuracies) > 1:
+        text += f" ± {100 * np.std(accuracies):.1f}"
+    if len(accuracies) != n_seeds:
+        text += f" (n = {len(accuracies)})"
+    return text

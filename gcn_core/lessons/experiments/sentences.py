@@ -9,20 +9,23 @@ from gcn_core.lessons.experiments.report import rows_and_columns
 from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
-def describe_origin(result: Result, stored: bool, cancelled: bool) -> str:
-    holes = {"hardware": _hardware(result), "seconds": result.seconds}
-    if stored:
+def describe_origin(result: Result, *, is_stored: bool, is_cancelled: bool) -> str:
+    """Say where a result comes from, how complete it is, and what its numbers are."""
+    hardware = _describe_hardware(result)
+    if is_stored:
         source = _("Stored result of “{command}”.", command=result.command)
     elif result.progress == 1:
-        source = _("Computed here, in {seconds:,.0f} s on {hardware}.", **holes)
-    elif cancelled:
+        source = _(
+            "Computed here, in {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=hardware
+        )
+    elif is_cancelled:
         source = _(
             "Cancelled after {share:.0%} of the cells, so the table is incomplete.", share=result.progress
         )
     else:
         source = _(
             "Running on {hardware}: {share:.0%} of the cells are done.",
-            hardware=_hardware(result),
+            hardware=hardware,
             share=result.progress,
         )
     metric = _(EXPERIMENTS[result.experiment].metric)
@@ -38,51 +41,64 @@ def describe_origin(result: Result, stored: bool, cancelled: bool) -> str:
     return join_sentences(source, result.gpu_note, meaning)
 
 
-def _hardware(result: Result) -> str:
-    return re.sub(
-        r"(\d+) threads?", lambda n: ngettext("{n} thread", "{n} threads", int(n[1])), result.hardware
-    )
+def _describe_hardware(result: Result) -> str:
+    """Return the result's hardware, which is stored in English, with its number of threads translated."""
+
+    def translate(match: re.Match[str]) -> str:
+        return ngettext("{n} thread", "{n} threads", int(match[1]))
+
+    return re.sub(r"(\d+) threads?", translate, result.hardware)
 
 
 def describe_cost(result: Result) -> str:
-    return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=_hardware(result))
+    """Say how long the experiment took, and on what hardware."""
+    hardware = _describe_hardware(result)
+    return _("It took {seconds:,.0f} s on {hardware}.", seconds=result.seconds, hardware=hardware)
 
 
-def describe_ranking(found: ColumnRanking, axis: str) -> str:
-    rows, where = (
-        list(found.means),
-        _("{axis} {value}", axis=_(axis), value=found.column) if axis else _(found.column),
-    )
-    holes = {"where": where, "best": join_with_and(map(_, found.close)), "high": found.means[rows[0]]}
-    if len(found.close) == len(rows):
+def describe_ranking(ranking: ColumnRanking, axis: str) -> str:
+    """Name the best and the worst row of a column. ``axis`` names the columns' scale, if they have one."""
+    rows = list(ranking.means)
+    where = _("{axis} {value}", axis=_(axis), value=ranking.column) if axis else _(ranking.column)
+    if len(ranking.leaders) == len(rows):
         return _("{where}: these runs cannot tell the rows apart.", where=where)
-    last = {"worst": _(rows[-1]), "low": found.means[rows[-1]]}
-    if len(found.close) > 1:
+    holes = {
+        "where": where,
+        "best": join_with_and(_(row) for row in ranking.leaders),
+        "high": ranking.means[rows[0]],
+        "worst": _(rows[-1]),
+        "low": ranking.means[rows[-1]],
+    }
+    if len(ranking.leaders) > 1:
         return _(
-            "{where}: {best} are too close to call, at up to {high:.1f}%; {worst} has {low:.1f}%.",
-            **holes,
-            **last,
+            "{where}: {best} are too close to call, at up to {high:.1f}%; {worst} has {low:.1f}%.", **holes
         )
-    return _("{where}: {best} leads with {high:.1f}%, and {worst} has {low:.1f}%.", **holes, **last)
+    return _("{where}: {best} leads with {high:.1f}%, and {worst} has {low:.1f}%.", **holes)
 
 
-def describe_conclusion(result: Result, cancelled: bool) -> str:
-    axis, columns = EXPERIMENTS[result.experiment].axis, ColumnRanking.all_of(result)
-    if len(columns) < len(rows_and_columns(result)[1]):
-        if cancelled:
+def describe_conclusion(result: Result, *, is_cancelled: bool) -> str:
+    """Say which rows win, or why no winner can be named."""
+    rankings = ColumnRanking.all_of(result)
+    _rows, columns = rows_and_columns(result)
+    if len(rankings) < len(columns):
+        if is_cancelled:
             return _("The experiment was cancelled, so no winner is named.")
-        return (
-            _("A winner is named once all cells have run.") if result.cells else _("No run has finished yet.")
-        )
+        if result.cells:
+            return _("A winner is named once all cells have run.")
+        return _("No run has finished yet.")
+
+    axis = EXPERIMENTS[result.experiment].axis
     agreement = PublishedAgreement.of(result)
-    doubt = _("That is one seed, and another may change the order.") if result.seeds == 1 else ""
-    if agreement.compared and not axis:
-        near = _(
+    caveat = _("That is one seed, and another may change the order.") if result.seeds == 1 else ""
+    if agreement.n_compared and not axis:
+        comparison = _(
             "Within 1 point of the published figure: {near} of {all} results.",
-            near=agreement.near,
-            all=agreement.compared,
+            near=agreement.n_near,
+            all=agreement.n_compared,
         )
-        return join_sentences(describe_ranking(columns[0], axis), doubt, near)
-    return join_sentences(
-        *(describe_ranking(each, axis) for each in ([columns[0], columns[-1]] if axis else columns)), doubt
-    )
+        return join_sentences(describe_ranking(rankings[0], axis), caveat, comparison)
+    if axis:
+        # Along a scale, only its two ends are described.
+        rankings = [rankings[0], rankings[-1]]
+    winners = [describe_ranking(ranking, axis) for ranking in rankings]
+    return join_sentences(*winners, caveat)

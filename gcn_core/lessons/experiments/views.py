@@ -1,4 +1,4 @@
-"""The Experiments page."""
+"""The Experiments page's one view builder, which serves every experiment."""
 
 from gcn_core.figures.plots import table_figure
 from gcn_core.graphs.datasets import DATASETS
@@ -15,38 +15,37 @@ from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
 
 def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
-    """The subject's own result, or else the stored one."""
-    name = context.settings.view if context.settings.view in EXPERIMENTS else next(iter(EXPERIMENTS))
-    result, experiment = context.result or stored_result(name), EXPERIMENTS[name]
-    (table, quoted), notes = result_table(result), []
+    """Show the user's own result of the chosen experiment, or else the stored one."""
+    name = context.settings.view
+    if name not in EXPERIMENTS:
+        name = next(iter(EXPERIMENTS))
+    experiment = EXPERIMENTS[name]
+    is_stored = context.result is None
+    result = context.result or stored_result(name)
+
+    notes = [sentences.describe_origin(result, is_stored=is_stored, is_cancelled=context.cancelled)]
     if result.skipped:
-        notes.append(
-            _(
-                "Left out, as not downloaded: {names}.",
-                names=join_with_semicolons(_(DATASETS[each].title) for each in result.skipped),
-            )
-        )
-    footnotes = [
-        join_sentences(
-            "" if context.result else sentences.describe_cost(result), *map(_, experiment.protocol)
-        )
-    ]
-    # Where no figure agrees with the published one, the reason is no small print.
-    differences, agreement = _(experiment.differences), PublishedAgreement.of(result)
-    if agreement.compared and not agreement.near:
-        notes, differences = [*notes, differences], ""
+        titles = join_with_semicolons(_(DATASETS[dataset].title) for dataset in result.skipped)
+        notes.append(_("Left out, as not downloaded: {names}.", names=titles))
+    cost = sentences.describe_cost(result) if is_stored else ""
+    footnotes = [join_sentences(cost, *map(_, experiment.protocol))]
+    differences = _(experiment.differences)
+    agreement = PublishedAgreement.of(result)
+    if agreement.n_compared and not agreement.n_near:
+        # Where no figure agrees with the published one, the reason is too important for a footnote.
+        notes.append(differences)
+        differences = ""
     if experiment.source:
-        footnotes.append(join_sentences(_("Published: {source}.", source=_(experiment.source)), differences))
-    origin = sentences.describe_origin(result, context.result is None, context.cancelled)
-    conclusion = sentences.describe_conclusion(result, context.cancelled)
-    charts = [
-        Chart(
-            f"{name}-table",
-            table_figure(table, muted=quoted),
-            "" if experiment.axis else conclusion,
-            (table,),
-        ),
-        Chart(name, result_figure(result), conclusion if experiment.axis else ""),
-    ]
-    rows = [[chart] for chart in (charts[::-1] if experiment.axis else charts)]
-    return View(rows, notes=[origin, *notes], footnotes=footnotes)
+        source = _("Published: {source}.", source=_(experiment.source))
+        footnotes.append(join_sentences(source, differences))
+
+    conclusion = sentences.describe_conclusion(result, is_cancelled=context.cancelled)
+    table, published_columns = result_table(result)
+    table_picture = table_figure(table, muted=published_columns)
+    plot = result_figure(result)
+    # Along a scale the plot says more than the table does, so it comes first and carries the conclusion.
+    if experiment.axis:
+        charts = [Chart(name, plot, conclusion), Chart(f"{name}-table", table_picture, tables=(table,))]
+    else:
+        charts = [Chart(f"{name}-table", table_picture, conclusion, (table,)), Chart(name, plot)]
+    return View([[chart] for chart in charts], notes=notes, footnotes=footnotes)

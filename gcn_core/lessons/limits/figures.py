@@ -1,6 +1,7 @@
-"""Two graphs in the colours of each round, over their embeddings."""
+"""Two graphs in the colours of each round of refinement, above their embeddings."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,90 +23,167 @@ from gcn_core.lessons.limits.sentences import VERDICTS, describe_round
 from gcn_core.maths.refinement import AGGREGATORS
 from gcn_core.text.translation import _
 
-_FRAMED = FRAMED_AXIS | {"fixedrange": True}
-#: The counts of so many colours are written under a graph.
-_COUNTED = 14
+_FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
+#: The most colours whose counts are written under a graph.
+_MAX_COUNTED_COLOURS = 14
+
+#: The changes that one frame makes, by trace number.
+_Changes = dict[int, PlotlyDict]
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The left or the right graph of the pair."""
+
+    name: str
+    #: 0 for the left graph, and 1 for the right.
+    number: int
+    graph: Graph
+    #: Where its nodes stand in an array over both graphs.
+    nodes: slice
 
 
 def refinement_figure(
-    graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound], held: str, edits: Mapping[str, str]
+    graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound], held: str, texts: Mapping[str, str]
 ) -> PlotlyDict:
-    """``graphs`` are by side. ``held`` is the clicked node, and ``edits`` go with each click."""
-    builder, n_left = FigureBuilder(1, 430, (4, 4, 2, 4)), graphs["left"].n_nodes
-    states: list[dict[int, PlotlyDict]] = [{} for _round in rounds]
-    parts = slice(n_left), slice(n_left, None)
-    for number, ((side, graph), part) in enumerate(zip(graphs.items(), parts, strict=True)):
-        x = (0.5 * number + 0.01, 0.5 * number + 0.49)
-        network = NetworkPanel.create(builder, graph, place_molecule(graph), x, (0.5, 1))
-        network.draw_edges()
-        chosen = [i for i, name in enumerate(graph.ids) if held == f"{side}:{name}"]
-        nodes = network.draw_nodes(chosen[0] if chosen else None, "held")
-        builder.data[nodes]["meta"] |= {
-            "rows": [f"{side}:{name}" for name in graph.ids],
-            "also": dict(edits),
-        }
-        key = builder.add_panel(x, (0.42, 0.5), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-        key.set_ranges((-_COUNTED / 2, _COUNTED / 2), (-1, 1))
-        counts = key.add(mode="markers+text", marker={"size": 26, "symbol": "square"}, cliponaxis=False)
-        for state, now in zip(states, rounds, strict=True):
-            colours = theme.distinct_colours(now.colours[part].tolist())
-            state[nodes] = {"marker": {"color": colours}}
-            state[nodes] |= (
-                {"textfont": {"color": theme.text_colours_on(colours)}} if network.names_fit else {}
-            )
-            shown = np.argsort(now.tallies[0] == now.tallies[1], kind="stable")[:_COUNTED]
-            colours = theme.distinct_colours(sorted(shown.tolist()))
-            state[counts] = {
-                "x": to_json_list(np.arange(len(shown)) - (len(shown) - 1) / 2),
-                "y": [0] * len(shown),
-                "text": list(map(str, now.tallies[number][np.sort(shown)])),
-                "marker": {"color": colours},
-                "textfont": {"size": 16, "color": theme.text_colours_on(colours)},
-            }
-    under = builder.add_panel(y=(0, 0.06), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-    under.set_ranges((0, len(AGGREGATORS)), (-1, 1))
-    for number, (name, title) in enumerate(AGGREGATORS.items()):
-        panel = builder.add_panel(
-            (number / 4 + 0.015, number / 4 + 0.235), (0.065, 0.335), _(title), _FRAMED, _FRAMED
-        )
-        panel.set_ranges((-1.25, 1.25), (-1.3, 1.3))
-        looks = (
-            {"size": 11},
-            {"size": 21, "line": {"width": 2.5}},
-        )
-        traces = [
-            panel.add(
-                name=f"{name} {side}",
-                mode="markers",
-                marker=look,
-                hoverinfo="text",
-                hovertext=list(map(escape_label, graph.ids)),
-            )
-            for (side, graph), look in zip(graphs.items(), looks, strict=True)
-        ]
-        verdict = under.add_text([number + 0.5], [0], [""], 16)
-        for state, now in zip(states, rounds, strict=True):
-            told, points = now.comparisons[name], _flat(now.comparisons[name].h)
-            for trace, part, fill in zip(traces, parts, ("", "-open"), strict=True):
-                colours = theme.distinct_colours(now.colours[part].tolist())
-                symbols = [("diamond" if alone else "circle") + fill for alone in told.alone[part]]
-                state[trace] = {
-                    "x": to_json_list(points[part, 0], 4),
-                    "y": to_json_list(points[part, 1], 4),
-                    "marker": {"color": colours, "symbol": symbols},
-                }
-            colour = theme.HIGHLIGHT if told.verdict == "apart" else theme.MUTED
-            said = "" if now is rounds[0] else _(VERDICTS[told.verdict])  # no layer has run yet
-            state[verdict] = {"text": [said], "textfont": {"color": colour}}
-    for k, state in enumerate(states):
-        builder.add_frame(_("Round {k}", k=k), state, 1.2, describe_round(rounds, k))
-    builder.update_traces(states[-1])
+    """Return both graphs above each aggregator's embeddings, with a frame for each round.
+
+    Parameters
+    ----------
+    graphs
+        The two graphs, under the keys "left" and "right".
+    rounds
+        The rounds of colour refinement on both together.
+    held
+        The node that has been clicked, as "side:name", or an empty string.
+    texts
+        Each graph as text, by side. A click sends them back, so that it can edit the pair that was drawn.
+    """
+    builder = FigureBuilder(1, 430, (4, 4, 2, 4))
+    n_left = graphs["left"].n_nodes
+    sides = [
+        _Side("left", 0, graphs["left"], slice(n_left)),
+        _Side("right", 1, graphs["right"], slice(n_left, None)),
+    ]
+    parts = [_add_graph(builder, side, rounds, held, texts) for side in sides]
+    verdict_panel = builder.add_panel(y=(0, 0.06), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    verdict_panel.set_ranges((0, len(AGGREGATORS)), (-1, 1))
+    for column, aggregator in enumerate(AGGREGATORS):
+        parts.append(_add_embeddings(builder, sides, rounds, aggregator, column))
+        verdict_trace = verdict_panel.add_text([column + 0.5], [0], [""], size=16)
+        parts.append([{verdict_trace: _verdict_text(rounds, k, aggregator)} for k in range(len(rounds))])
+
+    for k in range(len(rounds)):
+        changes: _Changes = {}
+        for part in parts:
+            changes |= part[k]
+        builder.add_frame(_("Round {k}", k=k), changes, seconds=1.2, caption=describe_round(rounds, k))
+    # The figure opens on the last round.
+    builder.update_traces(changes)
     return builder.figure()
 
 
-def _flat(h: Array) -> Array:
-    """Two principal components, each filling its axis unless it is only rounding error."""
+def _add_graph(
+    builder: FigureBuilder,
+    side: _Side,
+    rounds: Sequence[RefinementRound],
+    held: str,
+    texts: Mapping[str, str],
+) -> list[_Changes]:
+    """Add one graph above the counts of its colours, and return the changes for each round."""
+    x = (0.5 * side.number + 0.01, 0.5 * side.number + 0.49)
+    network = NetworkPanel.create(builder, side.graph, place_molecule(side.graph), x, (0.5, 1))
+    network.draw_edges()
+    click_values = [f"{side.name}:{name}" for name in side.graph.ids]
+    held_node = click_values.index(held) if held in click_values else None
+    node_trace = network.draw_nodes(held_node, pick="held")
+    builder.data[node_trace]["meta"] |= {"rows": click_values, "also": dict(texts)}
+
+    count_panel = builder.add_panel(x, (0.42, 0.5), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    count_panel.set_ranges((-_MAX_COUNTED_COLOURS / 2, _MAX_COUNTED_COLOURS / 2), (-1, 1))
+    square = {"size": 26, "symbol": "square"}
+    count_trace = count_panel.add(mode="markers+text", marker=square, cliponaxis=False)
+
+    frames = []
+    for current in rounds:
+        colours = theme.distinct_colours(current.colours[side.nodes].tolist())
+        nodes: PlotlyDict = {"marker": {"color": colours}}
+        if network.names_fit:
+            nodes["textfont"] = {"color": theme.text_colours_on(colours)}
+        frames.append({node_trace: nodes, count_trace: _count_squares(current, side)})
+    return frames
+
+
+def _count_squares(current: RefinementRound, side: _Side) -> PlotlyDict:
+    """Return a square with its count for each colour. Colours whose counts differ are chosen first."""
+    left_counts, right_counts = current.colour_counts
+    differing_first = np.argsort(left_counts == right_counts, kind="stable")
+    shown = np.sort(differing_first[:_MAX_COUNTED_COLOURS])
+    colours = theme.distinct_colours(shown.tolist())
+    return {
+        "x": to_json_list(np.arange(len(shown)) - (len(shown) - 1) / 2),
+        "y": [0] * len(shown),
+        "text": [str(count) for count in current.colour_counts[side.number][shown]],
+        "marker": {"color": colours},
+        "textfont": {"size": 16, "color": theme.text_colours_on(colours)},
+    }
+
+
+def _add_embeddings(
+    builder: FigureBuilder,
+    sides: Sequence[_Side],
+    rounds: Sequence[RefinementRound],
+    aggregator: str,
+    column: int,
+) -> list[_Changes]:
+    """Add one aggregator's embeddings of both graphs, and return the changes for each round."""
+    x = (column / 4 + 0.015, column / 4 + 0.235)
+    panel = builder.add_panel(x, (0.065, 0.335), _(AGGREGATORS[aggregator]), _FIXED_FRAME, _FIXED_FRAME)
+    panel.set_ranges((-1.25, 1.25), (-1.3, 1.3))
+    # The right graph's markers are large and open, so that the left graph's show inside them.
+    markers = {"left": {"size": 11}, "right": {"size": 21, "line": {"width": 2.5}}}
+    symbol_suffixes = {"left": "", "right": "-open"}
+    traces = []
+    for side in sides:
+        trace = panel.add(
+            name=f"{aggregator} {side.name}",
+            mode="markers",
+            marker=markers[side.name],
+            hoverinfo="text",
+            hovertext=[escape_label(name) for name in side.graph.ids],
+        )
+        traces.append(trace)
+
+    frames = []
+    for current in rounds:
+        comparison = current.comparisons[aggregator]
+        points = _project_to_square(comparison.h)
+        shapes = np.where(comparison.is_unmatched, "diamond", "circle").tolist()
+        changes = {}
+        for trace, side in zip(traces, sides, strict=True):
+            colours = theme.distinct_colours(current.colours[side.nodes].tolist())
+            symbols = [shape + symbol_suffixes[side.name] for shape in shapes[side.nodes]]
+            changes[trace] = {
+                "x": to_json_list(points[side.nodes, 0], 4),
+                "y": to_json_list(points[side.nodes, 1], 4),
+                "marker": {"color": colours, "symbol": symbols},
+            }
+        frames.append(changes)
+    return frames
+
+
+def _verdict_text(rounds: Sequence[RefinementRound], k: int, aggregator: str) -> PlotlyDict:
+    """Return the label under an aggregator's panel. Round 0 has none, since no layer has run yet."""
+    verdict = rounds[k].comparisons[aggregator].verdict
+    text = _(VERDICTS[verdict]) if k else ""
+    colour = theme.HIGHLIGHT if verdict == "apart" else theme.MUTED
+    return {"text": [text], "textfont": {"color": colour}}
+
+
+def _project_to_square(h: Array) -> Array:
+    """Return two principal components, each scaled to fill [−1, 1] unless it is only rounding error."""
     points = aligned_pca(h, None)
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
-    sizes = abs(points).max(axis=0)
-    return np.where(sizes > 1e-6 * sizes.max() + 1e-13, points / np.maximum(sizes, 1e-300), 0)
+    extents = abs(points).max(axis=0)
+    is_signal = extents > 1e-6 * extents.max() + 1e-13
+    return np.where(is_signal, points / np.maximum(extents, 1e-300), 0)

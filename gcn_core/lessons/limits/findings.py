@@ -15,96 +15,99 @@ from gcn_core.maths.isomorphism import is_isomorphic
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.refinement import AGGREGATORS, refine_colours, untrained_embeddings
 
-#: Embeddings, whose entries lie within ±1, are the same if they are closer than this.
+#: Embeddings, whose entries lie within ±1, count as equal if they are closer than this.
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class ShuffledLayer:
-    """One layer, computed anew on the graph with its nodes in another order.
+    """One layer, H = ÂXW, computed on a graph and again with its nodes in another order."""
 
-    Attributes:
-        order: Which node stands in each new place.
-        changed: How many entries of A differ.
-        gap: The most by which an entry of a node's output differs, relative to the largest.
-    """
-
+    #: For each new place, the node that stands there.
     order: Array
+    #: The graph in the new order.
     graph: Graph
+    #: H in the original order.
     before: Array
+    #: H of the shuffled graph.
     after: Array
-    changed: int
-    gap: float
+    #: How many entries of A differ.
+    n_changed_entries: int
+    #: The most by which an entry of a node's output differs, relative to the largest entry.
+    relative_error: float
 
     @classmethod
     def of(cls, graph: Graph, x: Array, weight: Array, norm: str, loops: bool, seed: int) -> "ShuffledLayer":
-        """The seed 0 leaves the order as it is."""
+        """Shuffle the nodes by this seed, and compute both layers. The seed 0 leaves the order as it is."""
         order = np.random.default_rng(seed).permutation(graph.n_nodes) if seed else np.arange(graph.n_nodes)
-        other = graph.subgraph(order)
-        before, after = (
-            build_operator(each, norm, self_loops=loops).matrix @ rows @ weight
-            for each, rows in ((graph, x), (other, x[order]))
-        )
-        gap = float(abs(after - before[order]).max() / (abs(before).max() or 1))
-        return cls(order, other, before, after, (graph.adjacency != other.adjacency).nnz, gap)
+        shuffled = graph.subgraph(order)
+        before = build_operator(graph, norm, self_loops=loops).matrix @ x @ weight
+        after = build_operator(shuffled, norm, self_loops=loops).matrix @ x[order] @ weight
+        n_changed_entries = (graph.adjacency != shuffled.adjacency).nnz
+        relative_error = float(abs(after - before[order]).max() / (abs(before).max() or 1))
+        return cls(order, shuffled, before, after, n_changed_entries, relative_error)
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingComparison:
-    """Embeddings of both graphs' nodes, the left one's first.
+    """Whether the embeddings of two graphs' nodes tell the graphs apart."""
 
-    They tell the graphs ``apart`` if some node has no like in the other graph. Otherwise there may be other
-    numbers of each, so that only a ``count`` tells.
-    """
-
+    #: A row for each node of both graphs, the left graph's first.
     h: Array
-    #: Which nodes have no like in the other graph.
-    alone: Array
+    #: For each node, whether no node of the other graph has its embedding.
+    is_unmatched: Array
+    #: "apart" if some node is unmatched. Otherwise "count" if the graphs have an embedding different numbers
+    #: of times, and "same" if they do not.
     verdict: Literal["apart", "count", "same"]
 
     @classmethod
     def of(cls, h: Array, n_left: int) -> "EmbeddingComparison":
-        like = (cdist(h, h, "chebyshev") < _ROUNDING).argmax(axis=1)
-        left, right = Counter(like[:n_left].tolist()), Counter(like[n_left:].tolist())
-        alone = np.isin(like, list(left.keys() ^ right.keys()))
-        return cls(h, alone, "same" if left == right else "apart" if alone.any() else "count")
+        """Compare the first ``n_left`` rows of ``h`` with the others."""
+        first_equal_row = (cdist(h, h, "chebyshev") < _ROUNDING).argmax(axis=1)
+        left = Counter(first_equal_row[:n_left].tolist())
+        right = Counter(first_equal_row[n_left:].tolist())
+        is_unmatched = np.isin(first_equal_row, list(left.keys() ^ right.keys()))
+        if left == right:
+            return cls(h, is_unmatched, "same")
+        return cls(h, is_unmatched, "apart" if is_unmatched.any() else "count")
 
 
 @dataclass(frozen=True, eq=False)
 class RefinementRound:
-    """So many rounds of colour refinement, beside as many layers of each aggregator."""
+    """Two graphs after k rounds of colour refinement, and after k layers of each aggregator."""
 
+    #: The colour of each node of both graphs, the left graph's first.
     colours: Array
-    #: How many nodes of each colour the left graph has, and the right.
-    tallies: tuple[Array, Array]
+    #: How many nodes of each colour the left graph has, and how many the right has.
+    colour_counts: tuple[Array, Array]
+    #: The embeddings, by aggregator.
     comparisons: dict[str, EmbeddingComparison]
     #: Whether the two are one graph with its nodes renamed. None if the search for a renaming gave up.
-    same_graph: bool | None
+    are_isomorphic: bool | None
 
     @property
     def counts_differ(self) -> bool:
-        return not np.array_equal(*self.tallies)
+        """Whether the Weisfeiler–Leman test has told the graphs apart by this round."""
+        return not np.array_equal(*self.colour_counts)
 
     @classmethod
     def all_of(cls, left: Graph, right: Graph, seed: int) -> list["RefinementRound"]:
-        """Up to the first round that splits no colour, after which no round will."""
-        adjacency, n = block_diag(left.adjacency.toarray(), right.adjacency.toarray()), left.n_nodes
-        rounds = refine_colours(adjacency, np.array([node_kind(name) for name in (*left.ids, *right.ids)]))
-        same_graph = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], rounds[0])
-        layers = {
-            name: list(islice(untrained_embeddings(adjacency, rounds[0], name, seed), len(rounds)))
-            for name in AGGREGATORS
-        }
+        """Return the rounds up to the first that splits no colour, after which no round will."""
+        adjacency = block_diag(left.adjacency.toarray(), right.adjacency.toarray())
+        n = left.n_nodes
+        kinds = np.array([node_kind(name) for name in (*left.ids, *right.ids)])
+        colourings = refine_colours(adjacency, kinds)
+        are_isomorphic = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], colourings[0])
+        layers = {}
+        for aggregator in AGGREGATORS:
+            embeddings = untrained_embeddings(adjacency, colourings[0], aggregator, seed)
+            layers[aggregator] = list(islice(embeddings, len(colourings)))
 
-        def tally(colours: Array, part: slice) -> Array:
-            return np.bincount(colours[part], minlength=colours.max() + 1)
-
-        return [
-            cls(
-                colours,
-                (tally(colours, slice(n)), tally(colours, slice(n, None))),
-                {name: EmbeddingComparison.of(each[k], n) for name, each in layers.items()},
-                same_graph,
-            )
-            for k, colours in enumerate(rounds)
-        ]
+        rounds = []
+        for k, colours in enumerate(colourings):
+            n_colours = colours.max() + 1
+            left_counts = np.bincount(colours[:n], minlength=n_colours)
+            right_counts = np.bincount(colours[n:], minlength=n_colours)
+            comparisons = {name: EmbeddingComparison.of(layers[name][k], n) for name in AGGREGATORS}
+            rounds.append(cls(colours, (left_counts, right_counts), comparisons, are_isomorphic))
+        return rounds

@@ -14,19 +14,23 @@ from gcn_core.text.notation import shorten
 from gcn_core.text.translation import N_, _
 
 MAX_NODES = 40
-#: As the setting ``pair``: the sidebar's graph, against one with the same degrees.
+#: The pair that sets the sidebar's graph against another with the same degrees.
 SIDEBAR = "sidebar"
+#: The pair that the user types or clicks together.
 OWN = "own"
 
 
 @dataclass(frozen=True)
 class Pair:
+    """Two graphs as text, with their title in the menu."""
+
     title: str
     left: str = ""
     right: str = ""
 
 
-_HEXAGON, _TWO_PATHS = "1-2-3-4-5-6-1", "a1-c1-b1, a2-c2-b2"
+_HEXAGON = "1-2-3-4-5-6-1"
+_TWO_PATHS = "a1-c1-b1, a2-c2-b2"
 PAIRS = {
     "triangles": Pair(N_("A hexagon and two triangles"), _HEXAGON, "1-2-3-1, 4-5-6-4"),
     "decalin": Pair(
@@ -42,32 +46,41 @@ PAIRS = {
 
 
 def parse_graph(text: str) -> Graph:
-    """Dashes join names. Between commas or line ends that have no dash, spaces do.
+    """Return the graph that a text describes, or raise an `ExplorerError` that says how to write one.
 
-    >>> [read(each).n_edges for each in ("1-2 3 - 4", "1 2\\n3 4", "1, 2, 3, 4")]
+    Dashes join names into paths. Between commas or line ends that have no dash, a space joins two names.
+
+    >>> [parse_graph(text).n_edges for text in ("1-2 3 - 4", "1 2\\n3 4", "1, 2, 3, 4")]
     [2, 2, 0]
     """
-    chains = [
-        list(filter(None, chain))
-        for piece in re.split(r"[,;\n，；]", re.sub(r"[ \t]*[-–—]+[ \t]*", "-", text))
-        for chain in ([each.split("-") for each in piece.split()] if "-" in piece else [_ends(piece)])
-    ]
-    lone = [chain[0] for chain in chains if len(chain) == 1]
-    for name in (name for chain in chains for name in chain if not name.isalnum() or lone.count(name) > 1):
-        raise _misread(name)
-    nodes = sorted({name for chain in chains for name in chain}, key=lambda name: (len(name), name))
+    with_plain_dashes = re.sub(r"[ \t]*[-–—]+[ \t]*", "-", text)
+    paths = []
+    for piece in re.split(r"[,;\n，；]", with_plain_dashes):
+        paths += _parse_paths(piece)
+    names = [name for path in paths for name in path]
+    lone_names = [path[0] for path in paths if len(path) == 1]
+    for name in names:
+        # A name that stands alone twice comes from another notation, such as "1,2" and "2,3" on two lines.
+        if not name.isalnum() or lone_names.count(name) > 1:
+            raise _syntax_error(name)
+    nodes = sorted(set(names), key=lambda name: (len(name), name))
     if not 0 < len(nodes) <= MAX_NODES:
         raise ExplorerError(_("Each of the two graphs needs from 1 to {most} nodes.", most=MAX_NODES))
-    return Graph.from_edges([ends for chain in chains for ends in pairwise(chain)], nodes=nodes)
+    edges = [edge for path in paths for edge in pairwise(path)]
+    return Graph.from_edges(edges, nodes=nodes)
 
 
-def _ends(piece: str) -> list[str]:
-    if len(names := piece.split()) > 2:
-        raise _misread(piece.strip())
-    return names
+def _parse_paths(piece: str) -> list[list[str]]:
+    """Return the paths in the text between two separators, each as its nodes' names."""
+    words = piece.split()
+    if "-" in piece:
+        return [word.replace("-", " ").split() for word in words]
+    if len(words) > 2:
+        raise _syntax_error(piece.strip())
+    return [words]
 
 
-def _misread(text: str) -> ExplorerError:
+def _syntax_error(text: str) -> ExplorerError:
     return ExplorerError(
         _(
             "“{text}” cannot be read. Write edges as 1-2, 2-3, with names of letters and digits, and without "
@@ -79,29 +92,35 @@ def _misread(text: str) -> ExplorerError:
 
 
 def node_kind(name: str) -> str:
-    """Nodes of one kind start with the same features."""
+    """Return a node's name without its last digits. Nodes of one kind start with the same features."""
     return name.rstrip("0123456789")
 
 
 def format_graph(graph: Graph) -> str:
-    edges = [
-        f"{graph.ids[one]}-{graph.ids[other]}" for one, other, _w in zip(*graph.edge_list(), strict=True)
-    ]
-    return ", ".join([*edges, *(graph.ids[node] for node in np.flatnonzero(graph.degrees == 0))])
+    """Return the graph as text that `parse_graph` reads: its edges, and then its isolated nodes."""
+    senders, receivers, _weights = graph.edge_list()
+    edges = [f"{graph.ids[i]}-{graph.ids[j]}" for i, j in zip(senders, receivers, strict=True)]
+    isolated = [graph.ids[node] for node in np.flatnonzero(graph.degrees == 0)]
+    return ", ".join(edges + isolated)
 
 
 def toggle_edge(text: str, one: str, other: str) -> str:
-    """With the edge between two nodes added, or taken away."""
+    """Return the text with the edge between two nodes added or taken away. Unknown nodes change nothing."""
     graph = parse_graph(text)
-    if {one, other} - set(graph.ids):
+    if one not in graph.ids or other not in graph.ids:
         return text
-    ends, adjacency = [graph.ids.index(one), graph.ids.index(other)], graph.adjacency.toarray()
-    adjacency[ends, ends[::-1]] = 1 - adjacency[ends[0], ends[1]]
+    i = graph.ids.index(one)
+    j = graph.ids.index(other)
+    adjacency = graph.adjacency.toarray()
+    adjacency[i, j] = adjacency[j, i] = 1 - adjacency[i, j]
     return format_graph(Graph(graph.ids, adjacency))
 
 
 def rewired_pair(graph: Graph, seed: int) -> Pair:
-    """Its nodes are numbered, and weights and arrows ignored. Two edges then swap their ends."""
+    """Return a graph beside a copy in which edges have swapped their ends, so that the degrees stay.
+
+    The nodes are numbered, and weights and arrows are ignored.
+    """
     if not 0 < graph.n_nodes <= MAX_NODES:
         raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
     names = graph.ids if all(map(str.isdecimal, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
@@ -112,7 +131,7 @@ def rewired_pair(graph: Graph, seed: int) -> Pair:
 
 @lru_cache(64)
 def _rewired_text(text: str, seed: int) -> str:
-    """The same text if the graph is the only one with its degrees, as a star or a complete graph is."""
+    """Return the graph rewired, or unchanged if no other has its degrees, as with a star."""
     graph = parse_graph(text)
     adjacency = graph.adjacency.toarray()
     other = rewire(adjacency, seed)

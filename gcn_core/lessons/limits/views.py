@@ -1,6 +1,6 @@
-"""The Limits page."""
+"""The Limits page's views: shuffling the nodes, and telling two graphs apart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,115 +21,129 @@ from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
-#: Matrices have all nodes of a graph of up to so many, or else so many around the selected one.
-_WHOLE, _PART = 10, 7
-_HEIGHT, _COLUMNS = 290, 6
+#: The matrices show a whole graph of up to this many nodes.
+_MAX_WHOLE_NODES = 10
+#: Of a larger graph, they show this many nodes around the selected one.
+_MAX_PART_NODES = 7
+#: An X with more columns than this is projected first.
+_MAX_COLUMNS = 6
+_HEIGHT = 290
 
 
 def measure_shuffle(context: ViewContext[LimitsSettings]) -> ShuffledLayer:
-    settings, x = context.settings, printable_features(context.graph.inputs, _COLUMNS)
-    weight = abs(small_weights(LayerRule(seed=settings.seed), x.shape[1])["W"])  # signs would crowd the cells
+    """Compute one untrained layer before and after the shuffle that the settings choose."""
+    settings = context.settings
+    x = printable_features(context.graph.inputs, _MAX_COLUMNS)
+    # Minus signs would crowd the cells.
+    weight = abs(small_weights(LayerRule(seed=settings.seed), x.shape[1])["W"])
     return ShuffledLayer.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
 
 
 def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
-    graph, found, node = (
-        context.graph,
-        measure_shuffle(context),
-        context.node_or_default(context.settings.node),
-    )
-    near = context.placement_around(node, 2, _WHOLE, _PART)
+    """Show that reordering the nodes changes A, but only moves the rows of H."""
+    graph = context.graph
+    layer = measure_shuffle(context)
+    node = context.node_or_default(context.settings.node)
+    nearby = context.placement_around(node, 2, _MAX_WHOLE_NODES, _MAX_PART_NODES)
+    names = [graph.ids[index] for index in np.sort(nearby.nodes)]
 
-    shown = [graph.ids[each] for each in np.sort(near.nodes)]
-    # A matrix numbers long names by their places, which a shuffle would change.
-    are_short = all(len(name.encode()) <= 3 for name in shown)
-    labels = {name: name if are_short else str(number) for number, name in enumerate(shown, 1)}
-    key = join_with_semicolons(f"{label} = {shorten(name, 40, labels)}" for name, label in labels.items())
+    notes = []
+    if len(names) < graph.n_nodes:
+        notes.append(_("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(names)))
+    if all(len(name.encode()) <= 3 for name in names):
+        labels = {name: name for name in names}
+    else:
+        # A matrix would number long names by their places, which the shuffle changes. These numbers stay.
+        labels = {name: str(number) for number, name in enumerate(names, 1)}
+        key = join_with_semicolons(f"{label} = {shorten(name, 40, labels)}" for name, label in labels.items())
+        notes.append(_("Rows: {key}.", key=key))
 
-    def board(name: str, of: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
-        rows = np.flatnonzero(np.isin(of.ids, shown))
-        names = [labels[of.ids[row]] for row in rows]
-        marked = names.index(labels[graph.ids[node]]), None
+    def matrices(name: str, ordered: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
+        rows = np.flatnonzero(np.isin(ordered.ids, names))
+        row_labels = [labels[ordered.ids[row]] for row in rows]
+        marked_row = row_labels.index(labels[graph.ids[node]])
+        a = ordered.adjacency[rows][:, rows].toarray()
+        a_title, h_title = titles
         blocks = [
-            Block(titles[0], of.adjacency[rows][:, rows].toarray(), names, marked=marked, cross=True),
-            Block(titles[1], h[rows], names, square=False, exact=False, marked=marked),
+            Block(a_title, a, row_labels, marked=(marked_row, None), cross=True),
+            Block(h_title, h[rows], row_labels, square=False, exact=False, marked=(marked_row, None)),
         ]
         return matrix_chart(name, blocks, 0.365, _HEIGHT, caption)
 
-    part = _("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(near.nodes))
+    chosen = position_in(nearby, node)
     charts = [
-        network_chart(
-            graph, near, 0.27, _HEIGHT, _("The graph stays."), position_in(near, node), "node", False
-        ),
-        board("unshuffled", graph, found.before, ("A", "H"), _("One layer, with untrained weights.")),
-        board("shuffled", found.graph, found.after, ("PAPᵀ", "H′"), sentences.describe_shuffle(found)),
+        network_chart(graph, nearby, 0.27, _HEIGHT, _("The graph stays."), chosen, pick="node", legend=False),
+        matrices("unshuffled", graph, layer.before, ("A", "H"), _("One layer, with untrained weights.")),
+        matrices("shuffled", layer.graph, layer.after, ("PAPᵀ", "H′"), sentences.describe_shuffle(layer)),
     ]
-    return View(
-        [charts],
-        r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
-        + latex_words(_("P reorders the nodes")),
-        [
-            join_sentences(
-                part if len(shown) < graph.n_nodes else "", "" if are_short else _("Rows: {key}.", key=key)
-            )
-        ],
-        footnotes=[
-            _("Click a node to follow its row."),
-            sentences.describe_projection(graph.inputs.shape[1], _COLUMNS),
-        ],
-    )
+    formula = r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
+    formula += latex_words(_("P reorders the nodes"))
+    footnotes = [
+        _("Click a node to follow its row."),
+        sentences.describe_projection(graph.inputs.shape[1], _MAX_COLUMNS),
+    ]
+    return View([charts], formula, [join_sentences(*notes)], footnotes=footnotes)
 
 
 def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:
-    """The two graphs, by side."""
+    """Return the chosen pair of graphs as text, under the keys "left" and "right"."""
     settings = context.settings
-    pair = settings if settings.pair == pairs.OWN else pairs.PAIRS[settings.pair]
+    if settings.pair == pairs.OWN:
+        return {"left": settings.left, "right": settings.right}
     if settings.pair == pairs.SIDEBAR:
         pair = pairs.rewired_pair(context.graph, settings.shuffles)
+    else:
+        pair = pairs.PAIRS[settings.pair]
     return {"left": pair.left, "right": pair.right}
 
 
 def tell_apart_view(context: ViewContext[LimitsSettings]) -> View:
+    """Show colour refinement on a pair of graphs, beside what each aggregator makes of them."""
+    settings = context.settings
     try:
         texts = pair_texts(context)
         graphs = {side: pairs.parse_graph(text) for side, text in texts.items()}
     except ExplorerError as error:
         return View(notes=[str(error)])
-    rounds = RefinementRound.all_of(graphs["left"], graphs["right"], context.settings.seed)
-    nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
-    rows = [[*node, *(int(each.colours[i]) + 1 for each in rounds)] for i, node in enumerate(nodes)]
-    table = Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
-    figure = figures.refinement_figure(graphs, rounds, context.settings.held, texts)
+    rounds = RefinementRound.all_of(graphs["left"], graphs["right"], settings.seed)
+    figure = figures.refinement_figure(graphs, rounds, settings.held, texts)
+    chart = Chart("refinement", figure, tables=(_colour_table(graphs, rounds),), frame_setting="round")
+
+    notes = []
+    if settings.pair == pairs.OWN:
+        notes.append(sentences.describe_initial_features(rounds[0]))
+    elif settings.pair == pairs.SIDEBAR:
+        notes.append(sentences.describe_simplification(context.graph))
+        notes.append(sentences.describe_failed_rewiring(texts))
     rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
-    return View(
-        [[Chart("refinement", figure, "", (table,), frame_setting="round")]],
-        latex_words(rule),
-        [
-            sentences.describe_initial_features(rounds[0]) if context.settings.pair == pairs.OWN else "",
-            sentences.describe_simplification(context.graph)
-            if context.settings.pair == pairs.SIDEBAR
-            else "",
-            sentences.describe_failed_rewiring(texts) if context.settings.pair == pairs.SIDEBAR else "",
-        ],
-        footnotes=[
-            _(
-                "Squares count up to 14 colours, first those that differ. Below are embeddings from "
-                "untrained layers, filled for the left graph and open for the right; a diamond has no like "
-                "in the other graph. Click two nodes to join or part them."
-            )
-        ],
+    key = _(
+        "Squares count up to 14 colours, first those that differ. Below are embeddings from "
+        "untrained layers, filled for the left graph and open for the right; a diamond has no like "
+        "in the other graph. Click two nodes to join or part them."
     )
+    return View([[chart]], latex_words(rule), notes, footnotes=[key])
+
+
+def _colour_table(graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound]) -> Table:
+    """Return each node's colour in each round, numbered from 1."""
+    nodes = [(side, name) for side, graph in graphs.items() for name in graph.ids]
+    rows = []
+    for i, (side, name) in enumerate(nodes):
+        colours = [int(current.colours[i]) + 1 for current in rounds]
+        rows.append([side, name, *colours])
+    return Table(["graph", "node", *(f"round {k}" for k in range(len(rounds)))], rows)
 
 
 def handle_node_click(settings: LimitsSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A click brings the texts that were drawn. Those of the user's own pair may have changed since."""
-    (side, _colon, name), (first_side, _colon, first) = (
-        each.partition(":") for each in (changes["held"], settings.held)
-    )
-    if side != first_side:
+    """Return the changes to the settings for a click. A second node of one graph toggles the edge to it."""
+    side, _colon, node = changes["held"].partition(":")
+    held_side, _colon, held_node = settings.held.partition(":")
+    if side != held_side:
         return {"held": changes["held"]}
-    if name == first:
+    if node == held_node:
         return {"held": ""}
-    texts = settings.model_dump() if settings.pair == pairs.OWN else changes
-    edited = {side: pairs.toggle_edge(texts[side], first, name)}
-    return {"held": "", "pair": pairs.OWN, "left": texts["left"], "right": texts["right"]} | edited
+    # A click brings the texts that were drawn, but those of the user's own pair may have changed since.
+    source = settings.model_dump() if settings.pair == pairs.OWN else changes
+    texts = {"left": source["left"], "right": source["right"]}
+    texts[side] = pairs.toggle_edge(source[side], held_node, node)
+    return {"held": "", "pair": pairs.OWN} | texts

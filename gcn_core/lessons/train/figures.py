@@ -1,5 +1,6 @@
-"""A run that is over: its mistakes, its gradients and its nodes."""
+"""The figures of a finished run: its mistakes, its gradients and its nodes."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -20,32 +21,43 @@ from gcn_core.lessons.train.findings import DegreeBand
 from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all
 from gcn_core.text.translation import _
 
+#: The most classes that a confusion matrix names on its axes.
+_MAX_TICKS = 20
+#: A confusion matrix of up to this many classes has its counts written in its cells.
+_MAX_CLASSES_WITH_COUNTS = 16
+#: One of up to this many has room for larger type and longer names.
+_FEW_CLASSES = 8
+#: The most classes whose probabilities are drawn for a node.
+_MAX_PROBABILITY_BARS = 5
+
 
 def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> PlotlyDict:
-    builder, n = FigureBuilder(share, 400, (8, 8, 30, 46)), len(classes)
-    shown = list(range(0, n, -(-n // 20)))
-    plain: PlotlyDict = {
-        "tickvals": shown,
+    """Return the confusion matrix as a heatmap. ``counts`` has a row for each true class."""
+    builder = FigureBuilder(share, 400, (8, 8, 30, 46))
+    n = len(classes)
+    has_room = n <= _FEW_CLASSES
+    ticks = list(range(0, n, math.ceil(n / _MAX_TICKS)))
+    axis_style: PlotlyDict = {
+        "tickvals": ticks,
         "showgrid": False,
         "showline": False,
         "automargin": True,
         "fixedrange": True,
     }
-    brief = shorten_all(classes, 24 if n <= 8 else 14)
-    names = ["<br>".join(map(escape_label, textwrap.wrap(brief[i], 14))) for i in shown]
-    upright = n * max(display_width(classes[i]) for i in shown) <= 32
-    xaxis = plots.axis(_("Predicted class"), ticktext=names, tickangle=0 if upright else -90, **plain)
-    yaxis = plots.axis(_("True class"), ticktext=names, autorange="reversed", **plain)
+    short_names = shorten_all(classes, 24 if has_room else 14)
+    labels = ["<br>".join(map(escape_label, textwrap.wrap(short_names[i], 14))) for i in ticks]
+    fit_side_by_side = n * max(display_width(classes[i]) for i in ticks) <= 32
+    angle = 0 if fit_side_by_side else -90
+    xaxis = plots.axis(_("Predicted class"), ticktext=labels, tickangle=angle, **axis_style)
+    yaxis = plots.axis(_("True class"), ticktext=labels, autorange="reversed", **axis_style)
     panel = builder.add_panel(title=_("Confusion matrix"), xaxis=xaxis, yaxis=yaxis, square=True)
-    texts = (
-        {
+    cell_texts: PlotlyDict = {}
+    if n <= _MAX_CLASSES_WITH_COUNTS:
+        cell_texts = {
             "text": [list(map(str, row)) for row in counts.tolist()],
             "texttemplate": "%{text}",
-            "textfont": {"size": 14 if n <= 8 else 10, "color": theme.INK},
+            "textfont": {"size": 14 if has_room else 10, "color": theme.INK},
         }
-        if n <= 16
-        else {}
-    )
     panel.add(
         "heatmap",
         name="nodes",
@@ -57,27 +69,28 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
         xgap=1,
         ygap=1,
         hovertemplate="%{z}<extra></extra>",
-        **texts,
+        **cell_texts,
     )
     return builder.figure()
 
 
 def degree_figure(bands: Sequence[DegreeBand], share: float) -> PlotlyDict:
+    """Return a bar for the accuracy of each band of degrees."""
     builder = FigureBuilder(share, 400, (52, 8, 30, 60))
     panel = builder.add_panel(
         title=_("Accuracy by neighbours"),
         xaxis=plots.axis(_("Neighbours (and nodes)"), tickangle=0),
         yaxis={"tickformat": ".0%", "range": [0, 1.08]},
     )
-    ticks, accuracies = (
-        [f"{band.label}<br>({band.nodes})" for band in bands],
-        [band.accuracy for band in bands],
-    )
-    plots.add_bars(panel, "accuracy", ticks, accuracies, theme.ACCENT, list(map(format_percent, accuracies)))
+    labels = [f"{band.label}<br>({band.n_nodes})" for band in bands]
+    accuracies = [band.accuracy for band in bands]
+    texts = [format_percent(accuracy) for accuracy in accuracies]
+    plots.add_bars(panel, "accuracy", labels, accuracies, theme.ACCENT, texts)
     return builder.figure()
 
 
 def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
+    """Return the size of each layer's gradient, with a named curve for each of up to two steps."""
     builder = FigureBuilder(share, 400, (58, 12, 30, 76))
     builder.show_legend()
     layers = max(map(len, gradients.values()), default=1)
@@ -100,35 +113,42 @@ def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
 
 
 def tsne_figure(
-    graph: Graph, nodes: Array, points: Array, wrong: Array, chosen: int, title: str, share: float
+    graph: Graph, nodes: Array, points: Array, is_wrong: Array, chosen: int, title: str, share: float
 ) -> PlotlyDict:
+    """Return the nodes at these points, with crosses for mistakes and a ring round the chosen node.
+
+    ``points`` and ``is_wrong`` have a row for each of ``nodes``, which are indices in the graph.
+    """
     builder = FigureBuilder(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
     panel = builder.add_panel(title=title, xaxis=FRAMED_AXIS, yaxis=FRAMED_AXIS, square=True)
-    panel.fit_to_points(points, 12)
-    ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
-    trace = builder.data[add_node_cloud(panel, graph, nodes, points)]
-    trace["marker"] |= {
-        "symbol": ["x" if each else "circle" for each in wrong],
-        "size": max(trace["marker"]["size"], 8),
+    panel.fit_to_points(points, padding=12)
+    cloud = builder.data[add_node_cloud(panel, graph, nodes, points)]
+    cloud["marker"] |= {
+        "symbol": np.where(is_wrong, "x", "circle").tolist(),
+        "size": max(cloud["marker"]["size"], 8),
     }
-    trace["meta"] = {
+    # A click on a point sets the setting "node".
+    cloud["meta"] = {
         "row": "node",
         "rows": [graph.ids[node] for node in nodes],
         "also": {"sender": "", "column": None},
     }
     x, y = points[nodes == chosen].T
+    ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
     panel.add(x=to_json_list(x), y=to_json_list(y), mode="markers", marker=ring)
     add_class_legend(panel, graph)
     return builder.figure()
 
 
 def probability_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
-    likely = np.argsort(-probabilities, kind="stable")[:5]
-    builder, rows = FigureBuilder(share, 420, (8, 8, 30, 8)), np.arange(len(likely))
+    """Return a bar for each of one node's most likely classes."""
+    likely = np.argsort(-probabilities, kind="stable")[:_MAX_PROBABILITY_BARS]
+    rows = np.arange(len(likely))
+    builder = FigureBuilder(share, 420, (8, 8, 30, 8))
     panel = builder.add_panel(title=_("Prediction"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1.25), (4.5, -0.7))
     names = [escape_label(shorten(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
-    panel.add_text(np.zeros(len(rows)), rows - 0.35, names, 14, "middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.35, names, size=14, at="middle right")
     panel.add(
         "bar",
         name="probability",

@@ -14,45 +14,63 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
 
+#: The smallest number of neighbours in each band of degrees.
 _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """How the labels were shared out.
+    """How the labels were shared out between training, validation and the test."""
 
-    ``origin`` is ``given`` by the graph; at random round nodes ``marked`` for training, or round nodes
-    ``held`` out; all at ``random``; or at random with marks ``overruled``, as they held out every node.
-    Or the labels were too ``few`` to share out, or all that are not marked are the ``rest`` that trains.
-    """
-
+    #: How the split came about:
+    #: "given" by the graph;
+    #: "marked" nodes train, and the others are split at random;
+    #: nodes are "held" out by their marks, and the others are split at random;
+    #: marked nodes keep their roles, and all the "rest" train;
+    #: the marks held out every node, and so are "overruled" by a random split;
+    #: the labels are too "few" to share out;
+    #: or they are all split at "random".
     origin: str
+    #: The indices of the nodes that have each role.
     nodes: dict[Role, Array]
     #: The classes that some node has, but no training node.
-    untrained: tuple[int, ...]
-    #: Whether all the ``evaluated_role`` nodes have the same class.
-    one_class: bool
+    untrained_classes: tuple[int, ...]
+    #: Whether all the nodes of the `evaluated_role` have the same class.
+    evaluates_one_class: bool
     #: How many labels have no role.
-    unused: int
+    n_unused: int
 
     @classmethod
     def of(cls, graph: Graph, rule: str = AUTOMATIC) -> "Split":
-        labels, roles = np.asarray(graph.labels), np.asarray(with_split(graph, rule).split)
+        """Complete the graph's split by this rule, and describe the result."""
+        labels = np.asarray(graph.labels)
+        roles = np.asarray(with_split(graph, rule).split)
+        is_labelled = labels != NO_LABEL
         nodes = {role: np.flatnonzero(roles == role) for role in ROLES}
-        untrained = np.setdiff1d(labels[labels != NO_LABEL], labels[nodes[Role.TRAIN]])
-        one_class = len(set(labels[roles == roles.max()])) == 1
-        unused = int((roles[labels != NO_LABEL] == Role.UNUSED).sum())
-        return cls(_origin(graph, rule, roles), nodes, tuple(untrained.tolist()), one_class, unused)
+        untrained = np.setdiff1d(labels[is_labelled], labels[nodes[Role.TRAIN]])
+        return cls(
+            origin=_split_origin(graph, rule, roles),
+            nodes=nodes,
+            untrained_classes=tuple(untrained.tolist()),
+            evaluates_one_class=len(set(labels[roles == roles.max()])) == 1,
+            n_unused=int((roles[is_labelled] == Role.UNUSED).sum()),
+        )
 
     @property
     def evaluated_role(self) -> Role:
-        """The test nodes; or where there are none, the next best."""
+        """The role that accuracy is measured on: the test, or where it has no nodes, the next best."""
         return max(role for role, nodes in self.nodes.items() if len(nodes))
 
+    @property
+    def evaluated_nodes(self) -> Array:
+        """The indices of the nodes that accuracy is measured on."""
+        return self.nodes[self.evaluated_role]
 
-def _origin(graph: Graph, rule: str, roles: Array) -> str:
+
+def _split_origin(graph: Graph, rule: str, roles: Array) -> str:
     is_labelled = np.asarray(graph.labels) != NO_LABEL
-    marks, roles = marked_roles(graph)[is_labelled], roles[is_labelled]
+    marks = marked_roles(graph)[is_labelled]
+    roles = roles[is_labelled]
     if has_complete_split(graph) or np.array_equal(marks, roles):
         return "given"
     if not marks.any():
@@ -66,120 +84,162 @@ def _origin(graph: Graph, rule: str, roles: Array) -> str:
 
 @dataclass(frozen=True, eq=False)
 class ConfusionMatrix:
-    """Entry (t, p) of ``counts`` is the number of nodes of class t that were taken for class p."""
+    """How often each class was taken for each other."""
 
+    #: Entry (t, p) is the number of nodes of class t that were predicted to be of class p.
     counts: Array
 
     @classmethod
-    def of(cls, labels: Array, predicted: Array, classes: int) -> "ConfusionMatrix":
-        return cls(np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, classes))
+    def of(cls, labels: Array, predicted: Array, n_classes: int) -> "ConfusionMatrix":
+        """Count the pairs of true and predicted class."""
+        counts = np.bincount(labels * n_classes + predicted, minlength=n_classes**2)
+        return cls(counts.reshape(n_classes, n_classes))
 
     @property
-    def commonest(self) -> tuple[int, int] | None:
-        """True and predicted class of the commonest mistake, if one stands out and is made more than once."""
-        wrong = self.counts - np.diag(self.counts.diagonal())
-        return (
-            divmod(int(wrong.argmax()), len(wrong))
-            if wrong.max() > 1 and (wrong == wrong.max()).sum() == 1
-            else None
-        )
+    def commonest_mistake(self) -> tuple[int, int] | None:
+        """Its true and predicted class, if one mistake stands out and is made more than once."""
+        mistakes = self.counts - np.diag(self.counts.diagonal())
+        most = mistakes.max()
+        if most <= 1 or (mistakes == most).sum() > 1:
+            return None
+        return divmod(int(mistakes.argmax()), len(mistakes))
 
 
 @dataclass(frozen=True)
 class DegreeBand:
-    """The judged nodes that hear from so many other nodes, and how many of them are right."""
+    """The evaluated nodes with a similar number of neighbours, and how many of them are predicted right."""
 
+    #: The fewest and the most other nodes that one of them receives from.
     fewest: int
     most: int
-    nodes: int
-    right: int
+    n_nodes: int
+    n_right: int
 
     @classmethod
-    def all_of(cls, graph: Graph, judged: Array, correct: Array) -> list["DegreeBand"]:
-        neighbours = neighbour_counts(graph)[judged]
+    def all_of(cls, graph: Graph, nodes: Array, is_right: Array) -> list["DegreeBand"]:
+        """Group these nodes into bands, lowest degrees first. ``is_right`` has an entry for each of them."""
+        neighbours = neighbour_counts(graph)[nodes]
         bins = np.digitize(neighbours, _DEGREE_BINS)
-        members = (bins == number for number in np.unique(bins))
-        return [
-            cls(int(neighbours[m].min()), int(neighbours[m].max()), int(m.sum()), int(correct[m].sum()))
-            for m in members
-        ]
+        bands = []
+        for number in np.unique(bins):
+            in_band = bins == number
+            counts = neighbours[in_band]
+            bands.append(cls(int(counts.min()), int(counts.max()), len(counts), int(is_right[in_band].sum())))
+        return bands
 
     @property
     def accuracy(self) -> float:
-        return self.right / self.nodes
+        """The share of the band's nodes that are predicted right."""
+        return self.n_right / self.n_nodes
 
     @property
     def label(self) -> str:
+        """The range of degrees, such as "3–4"."""
         return str(self.most) if self.fewest == self.most else f"{self.fewest}–{self.most}"
 
 
 @dataclass(frozen=True)
 class NodePrediction:
-    """One node: its class, what the model took it for, and the classes of the other nodes that it hears."""
+    """One node's class, beside what the model predicts and what its neighbours are."""
 
     label: int
     predicted: int
+    #: The probability of the predicted class.
     confidence: float
-    trains: bool
+    is_training_node: bool
+    #: For each class, how many of the other nodes that it receives from have it. The commonest comes first.
     neighbours: dict[int, int]
 
     @classmethod
     def of(cls, graph: Graph, probabilities: Array, node: int) -> "NodePrediction":
-        """The graph has the complete split that the model was trained with."""
-        labels, senders, own = np.asarray(graph.labels), graph.adjacency[[node]].indices, probabilities[node]
+        """Look at one node. The graph must have the complete split that the model was trained with."""
+        labels = np.asarray(graph.labels)
+        senders = graph.adjacency[[node]].indices
         classes, counts = np.unique(labels[senders[senders != node]], return_counts=True)
-        tally = {int(classes[i]): int(counts[i]) for i in np.argsort(-counts, kind="stable")}
-        trains = bool(np.asarray(graph.split)[node] == Role.TRAIN)
-        return cls(int(labels[node]), int(own.argmax()), float(own.max()), trains, tally)
+        commonest_first = np.argsort(-counts, kind="stable")
+        return cls(
+            label=int(labels[node]),
+            predicted=int(probabilities[node].argmax()),
+            confidence=float(probabilities[node].max()),
+            is_training_node=bool(np.asarray(graph.split)[node] == Role.TRAIN),
+            neighbours={int(classes[i]): int(counts[i]) for i in commonest_first},
+        )
 
 
 @dataclass(frozen=True)
 class LinkRecovery:
-    """How many of the hidden edges came back, and the AUC of the model and the baseline on those tested."""
+    """How well link prediction found the edges that were hidden from it."""
 
-    hidden: int
-    back: int
-    tested: int
+    n_hidden: int
+    n_recovered: int
+    #: How many of the hidden edges are in the test.
+    n_tested: int
+    #: The AUC on the test of the model, and of counting common neighbours.
     auc: float
-    baseline: float
+    baseline_auc: float
 
     @classmethod
     def of(cls, task: Links, run: Run) -> "LinkRecovery":
-        hidden, tested = (task.split != Role.TRAIN) & (task.labels == 1), len(task.items(Role.TEST)) // 2
-        back = int(run.snapshots[-1].predicted[hidden].sum())
-        return cls(int(hidden.sum()), back, tested, run.test_accuracy or 0.0, task.baseline(Role.TEST))
+        """Count the edges that a finished run predicts."""
+        is_hidden = hidden_edge_mask(task)
+        return cls(
+            n_hidden=int(is_hidden.sum()),
+            n_recovered=int(run.snapshots[-1].predicted[is_hidden].sum()),
+            n_tested=len(task.items(Role.TEST)) // 2,  # Half of the pairs are no edges.
+            auc=run.test_accuracy or 0.0,
+            baseline_auc=task.baseline(Role.TEST),
+        )
+
+
+def hidden_edge_mask(task: Links) -> Array:
+    """Return, for each of the task's pairs, whether it is an edge that training does not see."""
+    return (task.split != Role.TRAIN) & (task.labels == 1)
 
 
 @dataclass(frozen=True)
 class PairScore:
-    """One pair of nodes. Its edge is ``visible``, ``hidden`` or ``absent``; common neighbours are visible."""
+    """What link prediction makes of one pair of nodes."""
 
+    #: Whether their edge is "visible" to the model, "hidden" from it, or "absent".
     state: str
+    #: The dot product of their embeddings.
     score: float
-    p: float
-    common: int
+    #: The sigmoid of the score.
+    probability: float
+    #: How many neighbours they share, along visible edges.
+    n_common_neighbours: int
 
     @classmethod
     def of(cls, whole: Graph, task: Links, z: Array, pair: list[int]) -> "PairScore":
-        seen, there = (each.adjacency[pair, pair[::-1]].sum() for each in (task.graph, whole))
-        score, common = float(z[pair[0]] @ z[pair[1]]), int(task.common_neighbours(np.array([pair]))[0])
-        return cls("visible" if seen else "hidden" if there else "absent", score, float(expit(score)), common)
+        """Score two nodes by their embeddings in ``z``. ``whole`` is the graph with no edge hidden."""
+        i, j = pair
+        if _are_joined(task.graph, i, j):
+            state = "visible"
+        elif _are_joined(whole, i, j):
+            state = "hidden"
+        else:
+            state = "absent"
+        score = float(z[i] @ z[j])
+        n_common_neighbours = int(task.common_neighbours(np.array([pair]))[0])
+        return cls(state, score, float(expit(score)), n_common_neighbours)
+
+
+def _are_joined(graph: Graph, i: int, j: int) -> bool:
+    return bool(graph.adjacency[i, j] or graph.adjacency[j, i])
 
 
 @dataclass(frozen=True, eq=False)
 class MoleculeTrace:
-    """One molecule on its way through a trained model.
-
-    Attributes:
-        layers: X, and then each layer's H.
-        kinds: For each of those, a number for each atom, which is the same for equal rows.
-        votes: What each atom adds to the score of the second class over the first.
-    """
+    """One molecule on its way through a trained model."""
 
     graph: Graph
+    #: X, and then each layer's H. Each has a row for each atom.
     layers: list[Array]
-    kinds: list[Array]
+    #: For each of those matrices, a number for each atom, which is the same for atoms with equal rows.
+    row_groups: list[Array]
+    #: The last layer's rows, pooled into one.
     pooled: Array
+    #: What each atom adds to the score of the second class over the first.
     votes: Array
     probabilities: Array
     label: int
@@ -187,18 +247,32 @@ class MoleculeTrace:
 
     @classmethod
     def of(cls, task: Molecules, run: Run, outputs: list[Array], molecule: int) -> "MoleculeTrace":
+        """Pick one molecule out of ``outputs``, which hold each layer's H for the atoms of all molecules."""
         item = np.array([molecule])
-        atoms, weights = task.nodes(item), task.pooling(item, run.setup.pooling).toarray()[0]
+        atoms = task.nodes(item)
+        pooling_weights = task.pooling(item, run.setup.pooling).toarray()[0]
         layers = [task.graph.inputs[atoms].toarray(), *(h[atoms].astype(float) for h in outputs)]
-        # Training is in single precision, so equal rows may differ in their seventh digit.
-        likes = [(cdist(h, h, "chebyshev") <= 2e-6 * abs(h).max()).argmax(axis=1) for h in layers]
+        score_differences = layers[-1] @ run.weights["head.weight"] @ (-1, 1)
         return cls(
-            task.graph.subgraph(atoms),
-            layers,
-            [np.unique(like, return_inverse=True)[1] for like in likes],
-            weights @ layers[-1],
-            weights * (layers[-1] @ run.weights["head.weight"] @ (-1, 1)),
-            np.asarray(run.probabilities)[molecule].astype(float),
-            int(task.labels[molecule]),
-            Role(task.split[molecule]),
+            graph=task.graph.subgraph(atoms),
+            layers=layers,
+            row_groups=[_group_equal_rows(h) for h in layers],
+            pooled=pooling_weights @ layers[-1],
+            votes=pooling_weights * score_differences,
+            probabilities=np.asarray(run.probabilities)[molecule].astype(float),
+            label=int(task.labels[molecule]),
+            role=Role(task.split[molecule]),
         )
+
+    @property
+    def elements(self) -> Array:
+        """Each atom's element, as an index into `ELEMENTS`."""
+        return self.layers[0].argmax(axis=1)
+
+
+def _group_equal_rows(h: Array) -> Array:
+    """Return a number from 0 for each row, which is the same for equal rows."""
+    # Training is in single precision, so equal rows may differ in their seventh digit.
+    are_equal = cdist(h, h, "chebyshev") <= 2e-6 * abs(h).max()
+    first_equal_row = are_equal.argmax(axis=1)
+    return np.unique(first_equal_row, return_inverse=True)[1]

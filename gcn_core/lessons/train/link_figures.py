@@ -1,4 +1,4 @@
-"""Beside the curves of link prediction: the hidden edges on the graph, and the scores of held-out pairs."""
+"""The panels beside the curves of link prediction: the hidden edges, and the scores of held-out pairs."""
 
 import numpy as np
 
@@ -10,77 +10,126 @@ from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.links import Links
+from gcn_core.lessons.train.findings import hidden_edge_mask
 from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import _
 
-_BACK, _MISSED, _ASKED = theme.PALETTE[2], theme.HIGHLIGHT, theme.RUN_COLOURS[2]
-_DOTS = 300
+_RECOVERED_COLOUR = theme.PALETTE[2]
+_MISSED_COLOUR = theme.HIGHLIGHT
+_CLICKED_COLOUR = theme.RUN_COLOURS[2]
+_GRAPH_X = (0.315, 0.765)
+#: The most scores that are drawn of hidden edges, and the most of pairs that are no edge.
+_MAX_DOTS = 300
 
 
 def add_link_panels(
-    builder: FigureBuilder, task: Links, placement: Placement, run: Run, asked: list[int]
+    builder: FigureBuilder, task: Links, placement: Placement, run: Run, clicked: list[int]
 ) -> SnapshotPainter:
-    """``asked`` are the nodes that have been clicked."""
-    graph, held = Graph(task.graph.ids, task.graph.adjacency, task.graph.directed), task.split != Role.TRAIN
+    """Add the graph and the scores, and return what fills them in at a step.
+
+    ``clicked`` are the indices of up to two nodes, which are marked on the graph.
+    """
+    paint_edges = _add_graph(builder, task, placement, clicked)
+    paint_scores = _add_scores(builder, task, run)
+    return lambda snapshot: paint_edges(snapshot) | paint_scores(snapshot)
+
+
+def _add_graph(
+    builder: FigureBuilder, task: Links, placement: Placement, clicked: list[int]
+) -> SnapshotPainter:
+    """Add the visible graph, on which each hidden edge is drawn as recovered or as missed."""
+    # The copy has no labels, so that its nodes get no class colours.
+    graph = Graph(task.graph.ids, task.graph.adjacency, task.graph.directed)
     title = _("Hidden edges") if len(placement.nodes) == graph.n_nodes else _("Hidden edges, in a part")
-    network = NetworkPanel.create(builder, graph, placement, (0.315, 0.765), (0.08, 1), title)
+    network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, (0.08, 1), title)
     network.draw_edges()
-    place = np.full(graph.n_nodes, -1)
-    place[placement.nodes] = np.arange(len(placement.nodes))
-    hidden = np.flatnonzero(held & (task.labels == 1) & (place[task.pairs] >= 0).all(axis=1))
-    ends = network.points[place[task.pairs[hidden]]]
-    key = builder.add_panel((0.315, 0.765), (0, 0.07), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    position = np.full(graph.n_nodes, -1)  # in the placement, or −1 for a node that is not drawn
+    position[placement.nodes] = np.arange(len(placement.nodes))
+    is_drawn = (position[task.pairs] >= 0).all(axis=1)
+    hidden = np.flatnonzero(hidden_edge_mask(task) & is_drawn)
+    edge_ends = network.points[position[task.pairs[hidden]]]
+
+    key = builder.add_panel(_GRAPH_X, (0, 0.07), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     key.set_ranges((0, 1), (-1, 1))
-    lines = []
-    for left, label, colour, dash in (
-        (0.15, _("came back"), _BACK, "solid"),
-        (0.55, _("missed"), _MISSED, "dot"),
-    ):
+
+    def add_edge_trace(label: str, colour: str, dash: str, key_x: float) -> int:
         line = {"color": colour, "width": 4, "dash": dash}
-        lines.append(network.panel.add(mode="lines", line=line))
-        key.add(x=[left, left + 0.08], y=[0, 0], mode="lines", line=line)
-        key.add_text([left + 0.1], [0], [label], 14, "middle right")
-    x, y = network.points[[place[node] for node in asked if place[node] >= 0]].T
-    marks: PlotlyDict = {
-        "marker": {"size": network.node_size + 9, "color": _ASKED},
-        "line": {"color": _ASKED, "width": 2},
-    }
-    network.panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines+markers", cliponaxis=False, **marks)
+        trace = network.panel.add(mode="lines", line=line)
+        key.add(x=[key_x, key_x + 0.08], y=[0, 0], mode="lines", line=line)
+        key.add_text([key_x + 0.1], [0], [label], size=14, at="middle right")
+        return trace
+
+    recovered_trace = add_edge_trace(_("came back"), _RECOVERED_COLOUR, "solid", key_x=0.15)
+    missed_trace = add_edge_trace(_("missed"), _MISSED_COLOUR, "dot", key_x=0.55)
+
+    x, y = network.points[[position[node] for node in clicked if position[node] >= 0]].T
+    network.panel.add(
+        x=to_json_list(x),
+        y=to_json_list(y),
+        mode="lines+markers",
+        cliponaxis=False,
+        marker={"size": network.node_size + 9, "color": _CLICKED_COLOUR},
+        line={"color": _CLICKED_COLOUR, "width": 2},
+    )
     network.draw_nodes(pick="node")
 
-    groups = [sample_nodes(np.flatnonzero(held & (task.labels == label)), _DOTS) for label in (1, 0)]
-    scores = [each.confidence[np.concatenate(groups)].astype(float) for each in run.snapshots]
+    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+        predicted = snapshot.predicted[hidden]
+        return {
+            recovered_trace: _line_segments(edge_ends, is_shown=predicted == 1),
+            missed_trace: _line_segments(edge_ends, is_shown=predicted == 0),
+        }
+
+    return paint
+
+
+def _line_segments(ends: Array, is_shown: Array) -> PlotlyDict:
+    """Return the x and y of one trace with a gap after each line. ``ends`` has the shape (lines, 2, 2)."""
+    points = np.where(is_shown[:, None, None], ends, np.nan)
+    with_gaps = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    x, y = with_gaps.reshape(-1, 2).T
+    return {"x": to_json_list(x, 5), "y": to_json_list(y, 5)}
+
+
+def _add_scores(builder: FigureBuilder, task: Links, run: Run) -> SnapshotPainter:
+    """Add two columns of dots: the scores of hidden edges, and of held-out pairs that are no edge."""
+    is_held_out = task.split != Role.TRAIN
+    edges = sample_nodes(np.flatnonzero(is_held_out & (task.labels == 1)), _MAX_DOTS)
+    non_edges = sample_nodes(np.flatnonzero(is_held_out & (task.labels == 0)), _MAX_DOTS)
+    items = np.concatenate([edges, non_edges])
+    scores = [snapshot.confidence[items].astype(float) for snapshot in run.snapshots]
     low = min(-1, np.percentile(scores, 0.5, method="lower"))
     high = max(1, np.percentile(scores[-1], 99.5, method="higher"))
-    xaxis = {"tickvals": [0, 1], "ticktext": [_("hidden edge"), _("no edge")], "range": [-0.5, 1.5]}
-    yaxis = plots.axis("", range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
-    strip = builder.add_panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis | {"showgrid": False}, yaxis)
-    dots = [
-        strip.add(
+    padding = 0.05 * (high - low)
+    xaxis = {
+        "tickvals": [0, 1],
+        "ticktext": [_("hidden edge"), _("no edge")],
+        "range": [-0.5, 1.5],
+        "showgrid": False,
+    }
+    yaxis = plots.axis("", range=[low - padding, high + padding])
+    panel = builder.add_panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis, yaxis)
+
+    def add_dots(name: str, group: Array, column: int) -> int:
+        ids = task.graph.ids
+        offsets = np.linspace(-0.3, 0.3, len(group) + 2)[1:-1]
+        return panel.add(
             name=name,
-            x=to_json_list(column + np.linspace(-0.3, 0.3, len(items) + 2)[1:-1], 3),
+            x=to_json_list(column + offsets, 3),
             mode="markers",
-            marker={"size": 10 if len(items) <= 40 else 5, "color": theme.EDGE, "opacity": 0.85},
+            marker={"size": 10 if len(group) <= 40 else 5, "color": theme.EDGE, "opacity": 0.85},
             hoverinfo="text+y",
-            hovertext=[
-                escape_label(f"{graph.ids[one]} – {graph.ids[other]}") for one, other in task.pairs[items]
-            ],
+            hovertext=[escape_label(f"{ids[i]} – {ids[j]}") for i, j in task.pairs[group]],
         )
-        for column, (name, items) in enumerate(zip(("hidden", "absent"), groups, strict=True))
-    ]
 
-    def segments(shown: Array) -> PlotlyDict:
-        points = np.where(shown[:, None, None], ends, np.nan)
-        x, y = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-        return {"x": to_json_list(x, 5), "y": to_json_list(y, 5)}
+    edge_trace = add_dots("hidden", edges, column=0)
+    non_edge_trace = add_dots("absent", non_edges, column=1)
 
-    def at(look: Snapshot) -> dict[int, PlotlyDict]:
-        changes = {
-            trace: segments(look.predicted[hidden] == back) for trace, back in zip(lines, (1, 0), strict=True)
+    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+        colours = np.where(snapshot.predicted[edges], _RECOVERED_COLOUR, _MISSED_COLOUR).tolist()
+        return {
+            edge_trace: {"y": to_json_list(snapshot.confidence[edges], 3), "marker": {"color": colours}},
+            non_edge_trace: {"y": to_json_list(snapshot.confidence[non_edges], 3)},
         }
-        for trace, items in zip(dots, groups, strict=True):
-            changes[trace] = {"y": to_json_list(look.confidence[items], 3)}
-        changes[dots[0]]["marker"] = {"color": np.where(look.predicted[groups[0]], _BACK, _MISSED).tolist()}
-        return changes
 
-    return at
+    return paint

@@ -6,67 +6,90 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.graphs.graph import Role
 from gcn_core.graphs.layout import Placement
+from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train import sentences, task_sentences
-from gcn_core.lessons.train.findings import LinkRecovery, PairScore
+from gcn_core.lessons.train.findings import LinkRecovery, PairScore, hidden_edge_mask
 from gcn_core.lessons.train.link_figures import add_link_panels
-from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart
+from gcn_core.lessons.train.live_figure import MAX_WHOLE_NODES, live_chart, part_around
+from gcn_core.lessons.train.run_log import is_over
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import cached_layer_outputs, link_task
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences
 
+#: An untrained model whose AUC is higher than this is clearly better than chance.
 _ABOVE_CHANCE = 0.65
+#: A node with more neighbours than this would crowd the picture that is centred on it.
+_MAX_CENTRE_DEGREE = 12
 
 
 def links_view(context: ViewContext[TrainSettings]) -> View:
+    """Show link prediction as it trains, and the score of the pair of nodes that has been clicked."""
     if not context.runs:
         return View()
-    task, run, settings = link_task(context), context.runs[0], context.settings
-    asked = [node for node in map(context.node_index, (settings.node, settings.partner)) if node is not None]
-    pictures = partial(
-        add_link_panels, task=task, placement=_part(context, task, asked), run=run, asked=asked
-    )
-    is_over, answer = run.probabilities is not None, ""
-    progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
-    if not is_over:
-        caption = progress(run)
-        if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
-            caption = join_sentences(
-                caption, _("Even random weights give linked nodes embeddings that are alike.")
-            )
-    elif run.diverged:
-        caption = sentences.describe_ending(run)
-    else:
-        caption = task_sentences.describe_recovery(LinkRecovery.of(task, run))
-    if len(set(asked)) == 2 and is_over and not run.diverged:
-        names = [context.graph.ids[node] for node in asked]
-        z = cached_layer_outputs(task, run)[-1].astype(float)
-        answer = task_sentences.describe_pair(PairScore.of(context.graph, task, z, asked), names)
-    elif asked:
-        answer = _("Click a second node.") if is_over else _("A pair gets its score once the run is over.")
-    footnotes = join_sentences(
-        sentences.describe_ending(run) if is_over and not run.diverged else "",
-        _("Click two nodes for their score."),
-        task_sentences.describe_hidden_edges(task),
-        sentences.describe_inputs(context.graph, context.base) if context.graph.features is None else "",
-        _("A pair is hidden in both directions, and its score has none.") if context.graph.directed else "",
-    )
-    return View(
-        [[live_chart(context, task, pictures, caption, progress)]],
+    task = link_task(context)
+    run = context.runs[0]
+    indices = [context.node_index(context.settings.node), context.node_index(context.settings.partner)]
+    clicked = [node for node in indices if node is not None]
+
+    placement = _drawn_part(context, task, clicked)
+    add_panels = partial(add_link_panels, task=task, placement=placement, run=run, clicked=clicked)
+    describe_progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
+    chart = live_chart(context, task, add_panels, _describe_run(task, run), describe_progress)
+    formula = (
         rf"H' = {run.setup.architecture.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
-        r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)",
-        [answer, *run.setup.notices, run.fallback],
-        footnotes=[footnotes],
+        r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)"
     )
+    notes = [_describe_clicked_pair(context, task, run, clicked), *run.setup.notices, run.fallback]
+    return View([[chart]], formula, notes, footnotes=[_footnote(context, task, run)])
+
+
+def _describe_run(task: Links, run: Run) -> str:
+    if not is_over(run):
+        progress = task_sentences.describe_progress(run, metric=_(task.metric_title))
+        if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
+            return join_sentences(
+                progress, _("Even random weights give linked nodes embeddings that are alike.")
+            )
+        return progress
+    if run.diverged:
+        return sentences.describe_ending(run)
+    return task_sentences.describe_recovery(LinkRecovery.of(task, run))
+
+
+def _describe_clicked_pair(
+    context: ViewContext[TrainSettings], task: Links, run: Run, clicked: list[int]
+) -> str:
+    if not clicked:
+        return ""
+    if not is_over(run):
+        return _("A pair gets its score once the run is over.")
+    if len(set(clicked)) < 2 or run.diverged:
+        return _("Click a second node.")
+    names = [context.graph.ids[node] for node in clicked]
+    z = cached_layer_outputs(task, run)[-1].astype(float)
+    return task_sentences.describe_pair(PairScore.of(context.graph, task, z, clicked), names)
+
+
+def _footnote(context: ViewContext[TrainSettings], task: Links, run: Run) -> str:
+    parts = []
+    if is_over(run) and not run.diverged:
+        parts.append(sentences.describe_ending(run))
+    parts.append(_("Click two nodes for their score."))
+    parts.append(task_sentences.describe_hidden_edges(task))
+    if context.graph.features is None:
+        parts.append(sentences.describe_inputs(context.graph, context.base))
+    if context.graph.directed:
+        parts.append(_("A pair is hidden in both directions, and its score has none."))
+    return join_sentences(*parts)
 
 
 def handle_node_click(settings: TrainSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A second node completes the pair, and a third begins another."""
+    """Return the changes for a click: a second node completes the pair, and a third begins another."""
     if settings.node == changes["node"] and not settings.partner:
         return {"node": ""}
     if settings.node and not settings.partner:
@@ -74,18 +97,22 @@ def handle_node_click(settings: TrainSettings, changes: Mapping[str, Any]) -> Ma
     return {"node": changes["node"], "partner": ""}
 
 
-def _part(context: ViewContext[TrainSettings], task: Links, asked: list[int]) -> Placement:
-    """Of a large graph, the nodes round one that has lost many edges, unless the chosen one is elsewhere."""
+def _drawn_part(context: ViewContext[TrainSettings], task: Links, clicked: list[int]) -> Placement:
+    """Return a small graph whole, and of a large one the nodes round one that has lost many edges.
+
+    If the first clicked node lies elsewhere, the part is centred on that one instead.
+    """
+    graph = context.graph
+    if graph.n_nodes <= MAX_WHOLE_NODES:
+        return context.placement
 
     def find() -> Placement:
-        lost = np.bincount(task.pairs[(task.split != Role.TRAIN) & (task.labels == 1)].ravel(), minlength=n)
-        return context.placement_around(
-            int((lost * (np.diff(context.graph.adjacency.indptr) <= 12)).argmax()), 3, WHOLE, PART
-        )
+        n_lost = np.bincount(task.pairs[hidden_edge_mask(task)].ravel(), minlength=graph.n_nodes)
+        degrees = np.diff(graph.adjacency.indptr)
+        centre = int(np.where(degrees <= _MAX_CENTRE_DEGREE, n_lost, 0).argmax())
+        return part_around(context, centre)
 
-    if (n := context.graph.n_nodes) <= WHOLE:
-        return context.placement
-    usual = cached(("part", task.fingerprint), find)
-    return (
-        usual if not asked or asked[0] in usual.nodes else context.placement_around(asked[0], 3, WHOLE, PART)
-    )
+    default = cached(("part", task.fingerprint), find)
+    if not clicked or clicked[0] in default.nodes:
+        return default
+    return part_around(context, clicked[0])

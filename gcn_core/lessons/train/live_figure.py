@@ -1,141 +1,223 @@
-"""A run while it trains: its curves, beside the pictures of its task."""
+"""The figure of a run while it trains: its curves, beside the panels of its task."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict
 from gcn_core.graphs.graph import Array, Role
+from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
-from gcn_core.lessons.train.run_log import run_name
+from gcn_core.lessons.train.run_log import is_over, run_name
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
-_CURVES = (0, 0.29)
-#: The picture has a whole graph of up to so many nodes, or else a part of so many.
-WHOLE, PART = 150, 60
-#: Gives the state of some traces at a step.
+#: A graph of up to this many nodes is drawn whole.
+MAX_WHOLE_NODES = 150
+#: Of a larger graph, up to this many nodes are drawn.
+MAX_PART_NODES = 60
+_CURVES_X = (0, 0.29)
+#: The most captions that are sent with one update of a live figure.
+_MAX_CAPTIONS = 200
+
+#: A function that returns the state of some traces, by their numbers, at the step of a snapshot.
 SnapshotPainter = Callable[[Snapshot], dict[int, PlotlyDict]]
 
 
+class _CurveStyle(NamedTuple):
+    """How the curves of the training items, or of the validation items, are drawn."""
+
+    part: str
+    dash: str
+    width: int
+
+
+_TRAINING = _CurveStyle("train", "dot", 2)
+_VALIDATION = _CurveStyle("validation", "solid", 3)
+
+
+class _CurvePanel(NamedTuple):
+    """The panel of the "loss" or of the "accuracy"."""
+
+    measure: str
+    panel: Panel
+    #: The values at the bottom and the top of its axis.
+    y_ends: list[float]
+    logarithmic: bool = False
+
+
+def part_around(context: ViewContext[Any], centre: int) -> Placement:
+    """Return the part of a large graph that is drawn, within three hops of this node."""
+    return context.placement_around(centre, 3, MAX_WHOLE_NODES, MAX_PART_NODES)
+
+
 def shown_runs(context: ViewContext[Any]) -> dict[Run, int]:
-    """Those whose curves are drawn, with their colours."""
-    pairs = zip(context.runs, context.colours or range(len(context.runs)), strict=True)
-    return {run: colour for run, colour in pairs if colour is not None}
+    """Return the runs whose curves are drawn, each with its index into `RUN_COLOURS`."""
+    colours = context.colours or range(len(context.runs))
+    return {run: colour for run, colour in zip(context.runs, colours, strict=True) if colour is not None}
 
 
 def live_chart(
     context: ViewContext[Any],
     task: Task,
-    pictures: Callable[[FigureBuilder], SnapshotPainter],
+    add_panels: Callable[[FigureBuilder], SnapshotPainter],
     caption: str,
-    progress: Callable[[Run], str],
+    describe_progress: Callable[[Run], str],
 ) -> Chart:
-    """Loss and metric of the runs that are shown, and the task's own pictures of the first run.
+    """Return the loss and the metric of the runs that are shown, beside the task's panels of the first run.
 
-    Once that run is over, its snapshots are frames. Before that, a piece for ``live_player.js`` has the new
-    ones, and the ``progress`` at each new step.
+    Once that run is over, its snapshots are the frames. Before that, the figure may be an update for
+    ``live_player.js``, which has only the new snapshots, and a caption for each new step.
+
+    Parameters
+    ----------
+    context
+        Holds the runs, of which the first is the current one.
+    task
+        What the runs are trained on.
+    add_panels
+        Adds the task's own panels to the figure, and returns what fills them in at a snapshot.
+    caption
+        The chart's caption.
+    describe_progress
+        Returns the caption of a run that has reached some step.
     """
-    first, runs = context.runs[0], shown_runs(context)
-    names = {run: run_name(run) for run in runs}
-    # Plotly gives every entry of a legend of several lines the width of the longest.
-    lines = -(
-        -len(runs) // max(1, PAGE_WIDTH // (50 + 7 * max(map(display_width, names.values()), default=0)))
-    )
-    builder = FigureBuilder(1, 420 + 20 * lines, (44, 8, 26, 56 + 20 * lines))
+    current = context.runs[0]
+    runs = shown_runs(context)
+    legend_height = 20 * _count_legend_lines(runs)
+    builder = FigureBuilder(1, 420 + legend_height, (44, 8, 26, 56 + legend_height))
     builder.show_legend()
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
-    panels, traces = _curves(builder, task, first, runs)
+    styles = [_TRAINING, _VALIDATION] if Role.VALIDATION in task.split else [_TRAINING]
+    panels = _add_curve_panels(builder, task, current, runs, styles)
+    traces = _add_curves(panels, runs, styles)
 
-    snapshots, at = first.snapshots, pictures(builder)
-    builder.update_traces(at(snapshots[-1]))
-    if first.probabilities is not None:
-        line = {"color": theme.MUTED, "width": 1}
-        cursors = [panel.add(x=[], y=ends, mode="lines", line=line) for panel, ends in panels]
-        for each in snapshots:
-            changes = at(each) | {cursor: {"x": [each.step] * 2} for cursor in cursors}
-            builder.add_frame(_("Step {step}", step=each.step), changes, 0.12, passing=True)
-    elif (since := context.since) is not None:
-        for each in snapshots[sum(each.step <= since + 1 for each in snapshots) - 1 :]:
-            builder.add_frame("", at(each), 0, step=each.step)
-        own = context.runs[: len(context.settings.setups())]
-        until = max(run.steps for run in own)
+    paint = add_panels(builder)
+    builder.update_traces(paint(current.snapshots[-1]))
+    if is_over(current):
+        _add_replay_frames(builder, current.snapshots, paint, panels)
+    elif context.since is not None:
+        _add_new_frames(builder, current.snapshots, paint, context.since)
+        training = context.runs[: len(context.settings.setups())]
+        until = max(run.steps for run in training)
+        new_steps = range(max(context.since, until - _MAX_CAPTIONS) + 1, until + 1)
         builder.layout["meta"]["live"] = {
-            "since": since,
+            "since": context.since,
             "until": until,
-            "growing": [trace for run in own for trace in traces.get(run, ())],
-            "captions": [
-                progress(first.up_to(step)) for step in range(max(since, until - 200) + 1, until + 1)
-            ],
+            "growing": [trace for run in training for trace in traces.get(run, ())],
+            "captions": [describe_progress(current.up_to(step)) for step in new_steps],
         }
     return Chart("training", builder.figure(), caption, frame_setting="epoch")
 
 
-def _curves(
-    builder: FigureBuilder, task: Task, first: Run, runs: Mapping[Run, int]
-) -> tuple[list[tuple[Panel, list[float]]], dict[Run, list[int]]]:
-    """The panels of loss and accuracy, each with the ends of its axis; and each run's traces."""
-    span = max(
-        1, *(run.steps if run.probabilities is not None else run.setup.steps for run in (first, *runs))
-    )
-    parts = [
-        ("train", "dot", 2),
-        *[("validation", "solid", 3)] * (Role.VALIDATION in task.split),
-    ]
+def _count_legend_lines(runs: Collection[Run]) -> int:
+    # In a legend of several lines, Plotly gives every entry the width of the longest.
+    longest_name = max((display_width(run_name(run)) for run in runs), default=0)
+    entries_per_line = max(1, PAGE_WIDTH // (50 + 7 * longest_name))
+    return math.ceil(len(runs) / entries_per_line)
 
-    def history(run: Run, name: str) -> Array:
-        return np.where(
-            np.isfinite(run.history["train_loss"]) & np.isfinite(run.history[name]), run.history[name], np.nan
-        )
 
-    loss = builder.add_panel(_CURVES, (0.58, 1), _("Loss"), {"range": [0, span], "showticklabels": False})
-    losses = np.concatenate(
-        [np.zeros(1), *(history(run, f"{part}_loss") for run in runs for part, *_look in parts)]
-    )
-    usual, highest = np.log(max(task.labels.max() + 1, 2)), np.nanmax(losses)
-    ends = [0.0, float(max(1.25 * usual, 1.05 * highest))]
-    yaxis = builder.layout[f"yaxis{loss.number}"]
-    yaxis["range"] = ends
-    if highest > 4 * usual:  # a sum-GNN's loss can start a thousand times higher than the rest
+def _add_replay_frames(
+    builder: FigureBuilder,
+    snapshots: Sequence[Snapshot],
+    paint: SnapshotPainter,
+    panels: Sequence[_CurvePanel],
+) -> None:
+    """Add a frame for each snapshot, with a vertical line at its step in the curves' panels."""
+    line = {"color": theme.MUTED, "width": 1}
+    cursors = [curves.panel.add(x=[], y=curves.y_ends, mode="lines", line=line) for curves in panels]
+    for snapshot in snapshots:
+        changes = paint(snapshot) | {cursor: {"x": [snapshot.step, snapshot.step]} for cursor in cursors}
+        builder.add_frame(_("Step {step}", step=snapshot.step), changes, seconds=0.12, passing=True)
+
+
+def _add_new_frames(
+    builder: FigureBuilder, snapshots: Sequence[Snapshot], paint: SnapshotPainter, since: int
+) -> None:
+    """Add a frame for the snapshot that is showing at the step after ``since``, and for each later one."""
+    n_reached = sum(snapshot.step <= since + 1 for snapshot in snapshots)
+    for snapshot in snapshots[n_reached - 1 :]:
+        builder.add_frame("", paint(snapshot), seconds=0, step=snapshot.step)
+
+
+def _finite_history(run: Run, key: str) -> Array:
+    """Return one curve of a run, with NaN wherever it or the training loss is not finite."""
+    is_finite = np.isfinite(run.history["train_loss"]) & np.isfinite(run.history[key])
+    return np.where(is_finite, run.history[key], np.nan)
+
+
+def _expected_steps(run: Run) -> int:
+    return run.steps if is_over(run) else run.setup.steps
+
+
+def _add_curve_panels(
+    builder: FigureBuilder, task: Task, current: Run, runs: Collection[Run], styles: Sequence[_CurveStyle]
+) -> list[_CurvePanel]:
+    """Add empty panels for the loss and for the metric, whose axes hold the curves of all the runs."""
+    last_step = max(1, *(_expected_steps(run) for run in (current, *runs)))
+    xaxis: PlotlyDict = {"range": [0, last_step], "showticklabels": False}
+    loss_panel = builder.add_panel(_CURVES_X, (0.58, 1), _("Loss"), xaxis)
+    histories = [_finite_history(run, f"{style.part}_loss") for run in runs for style in styles]
+    losses = np.concatenate([np.zeros(1), *histories])
+    chance_loss = np.log(max(task.labels.max() + 1, 2))
+    highest = np.nanmax(losses)
+    y_ends = [0.0, float(max(1.25 * chance_loss, 1.05 * highest))]
+    yaxis = builder.layout[f"yaxis{loss_panel.number}"]
+    yaxis["range"] = y_ends
+    # A sum-GNN's loss can start a thousand times higher than the others.
+    logarithmic = bool(highest > 4 * chance_loss)
+    if logarithmic:
         yaxis["type"] = "log"
-        plots.set_log_range(loss, [losses])
-        ends = [10**end for end in yaxis["range"]]
-    xaxis = plots.axis(_("Step"), range=[0, span])
-    accuracy = builder.add_panel(
-        _CURVES,
+        plots.set_log_range(loss_panel, [losses])
+        y_ends = [10**exponent for exponent in yaxis["range"]]
+
+    step_title = _("Step; dotted: training, solid: validation") if _VALIDATION in styles else _("Step")
+    metric_panel = builder.add_panel(
+        _CURVES_X,
         (0, 0.46),
         _(task.metric_title),
-        xaxis,
-        {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},
+        xaxis=plots.axis(step_title, range=[0, last_step]),
+        yaxis={"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},
     )
+    return [
+        _CurvePanel("loss", loss_panel, y_ends, logarithmic),
+        _CurvePanel("accuracy", metric_panel, [0, 1.03]),
+    ]
+
+
+def _add_curves(
+    panels: Sequence[_CurvePanel], runs: Mapping[Run, int], styles: Sequence[_CurveStyle]
+) -> dict[Run, list[int]]:
+    """Add each run's curves to both panels, and return the numbers of each run's traces."""
     traces: dict[Run, list[int]] = {run: [] for run in runs}
-    for run, number in reversed(list(runs.items())):
-        name, named = run_name(run), parts[-1][0]
-        for panel, measure in ((loss, "loss"), (accuracy, "accuracy")):
-            for part, dash, width in parts:
-                values = history(run, f"{part}_{measure}")
-                trace = plots.add_curve(
-                    panel,
-                    name if part == named else _("{name}, training", name=name),
-                    np.arange(run.steps + 1),
-                    np.where(values > 0, values, np.nan) if panel is loss and "type" in yaxis else values,
-                    theme.RUN_COLOURS[number],
-                    dash,
-                    width,
-                    legendgroup=name,
-                    legendrank=number,
-                    cliponaxis=bool(run.steps),
-                    showlegend=(part, measure) == (named, "loss"),
-                    mode="lines" if run.steps else "markers",
-                )
-                traces[run].append(trace)
-    if len(parts) > 1:
-        builder.layout[f"xaxis{accuracy.number}"]["title"]["text"] = _(
-            "Step; dotted: training, solid: validation"
-        )
-    return [(loss, ends), (accuracy, [0, 1.03])], traces
+    # The first run is added last, so that it lies on top.
+    for run, colour in reversed(list(runs.items())):
+        name = run_name(run)
+        for curves, style in product(panels, styles):
+            values = _finite_history(run, f"{style.part}_{curves.measure}")
+            if curves.logarithmic:
+                values = np.where(values > 0, values, np.nan)
+            is_main_curve = style == styles[-1]
+            trace = plots.add_curve(
+                curves.panel,
+                name if is_main_curve else _("{name}, training", name=name),
+                np.arange(run.steps + 1),
+                values,
+                theme.RUN_COLOURS[colour],
+                style.dash,
+                style.width,
+                legendgroup=name,
+                legendrank=colour,
+                cliponaxis=bool(run.steps),
+                showlegend=is_main_curve and curves.measure == "loss",
+                mode="lines" if run.steps else "markers",
+            )
+            traces[run].append(trace)
+    return traces

@@ -10,6 +10,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import molecule_figures, sentences, task_sentences
 from gcn_core.lessons.train.findings import MoleculeTrace
 from gcn_core.lessons.train.live_figure import live_chart
+from gcn_core.lessons.train.run_log import is_over
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import cached_layer_outputs, molecule_task
 from gcn_core.text.translation import N_, _, join_sentences
@@ -20,47 +21,58 @@ _CREDIT = N_(
 
 
 def molecules_view(context: ViewContext[TrainSettings]) -> View:
+    """Show graph classification as it trains. Once it is over, show the chosen molecule if there is one."""
     if not context.runs:
         return View()
-    task, run, number = molecule_task(context), context.runs[0], context.settings.molecule
-    is_over, mean = run.probabilities is not None, r"\tfrac{1}{n}" * (run.setup.pooling == "mean")
-    formula = rf"H' = {run.setup.architecture.formula} \qquad g = {mean}\textstyle\sum_i h_i \qquad "
-    formula += rf"P = \mathrm{{softmax}}(g W + b) \qquad {latex_words(_('molecule {n}', n=number)) if number else ''}"
-    if number and is_over and not run.diverged:
-        return View([[_followed(task, run, number - 1)]], formula, footnotes=[_(_CREDIT)])
-    progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
-    if not is_over:
-        caption = progress(run)
+    task = molecule_task(context)
+    run = context.runs[0]
+    number = context.settings.molecule
+    formula = _formula(run, number)
+    has_result = is_over(run) and not run.diverged
+    if number and has_result:
+        return View([[_molecule_chart(task, run, number - 1)]], formula, footnotes=[_(_CREDIT)])
+
+    describe_progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
+    if not is_over(run):
+        caption = describe_progress(run)
+    elif run.diverged:
+        caption = sentences.describe_ending(run)
     else:
-        caption = (
-            sentences.describe_ending(run) if run.diverged else task_sentences.describe_test_result(task, run)
-        )
-    pictures = partial(molecule_figures.add_molecule_cloud, task=task)
-    footnotes = join_sentences(
-        sentences.describe_ending(run) if is_over and not run.diverged else "",
+        caption = task_sentences.describe_test_result(task, run)
+    add_panels = partial(molecule_figures.add_molecule_cloud, task=task)
+    chart = live_chart(context, task, add_panels, caption, describe_progress)
+
+    notes = [*run.setup.notices, run.fallback]
+    if number and not is_over(run):
+        notes.insert(0, _("Molecule {n} opens once the run is over.", n=number))
+    footnote = join_sentences(
+        sentences.describe_ending(run) if has_result else "",
         _("Click a molecule to follow it. The picture is stretched, with far points drawn in."),
         _(_CREDIT),
         task_sentences.describe_folds(task),
     )
-    return View(
-        [[live_chart(context, task, pictures, caption, progress)]],
-        formula,
-        [
-            _("Molecule {n} opens once the run is over.", n=number) if number and not is_over else "",
-            *run.setup.notices,
-            run.fallback,
-        ],
-        footnotes=[footnotes],
-    )
+    return View([[chart]], formula, notes, footnotes=[footnote])
+
+
+def _formula(run: Run, number: int) -> str:
+    """Return the layer, the pooling and the classifier as LaTeX, with the number of the open molecule."""
+    mean_factor = r"\tfrac{1}{n}" if run.setup.pooling == "mean" else ""
+    parts = [
+        f"H' = {run.setup.architecture.formula}",
+        rf"g = {mean_factor}\textstyle\sum_i h_i",
+        r"P = \mathrm{softmax}(g W + b)",
+        latex_words(_("molecule {n}", n=number)) if number else "",
+    ]
+    return r" \qquad ".join(parts)
 
 
 def trace_molecule(task: Molecules, run: Run, molecule: int) -> MoleculeTrace:
+    """Follow the molecule with this index, counted from 0, through a finished run's model."""
     return MoleculeTrace.of(task, run, cached_layer_outputs(task, run), molecule)
 
 
-def _followed(task: Molecules, run: Run, molecule: int) -> Chart:
-    found = trace_molecule(task, run, molecule)
-    figure = molecule_figures.molecule_trace_figure(
-        found, task_sentences.describe_trace(found, run.setup.pooling)
-    )
+def _molecule_chart(task: Molecules, run: Run, molecule: int) -> Chart:
+    trace = trace_molecule(task, run, molecule)
+    captions = task_sentences.describe_trace(trace, run.setup.pooling)
+    figure = molecule_figures.molecule_trace_figure(trace, captions)
     return Chart("molecule", figure, frame_setting="followed")

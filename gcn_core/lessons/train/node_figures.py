@@ -1,4 +1,6 @@
-"""Beside the curves of node classification: the graph as the model sees it, and the embedding."""
+"""The panels beside the curves of node classification: the predictions on the graph, and the embedding."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,43 +15,65 @@ from gcn_core.lessons.train.embedding import decision_regions
 from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import N_, _
 
-_SPACES = {
+_EMBEDDING_TITLES = {
     "last": N_("Last layer in 2-D"),
     "hidden": N_("Hidden layer H"),
     "gathered": N_("Hidden layer, gathered: ÂH"),
 }
-_GRAPH, _CLOUD = (0.315, 0.665), (0.68, 1)
+_GRAPH_X = (0.315, 0.665)
+_EMBEDDING_X = (0.68, 1)
+_PANELS_Y = (0.12, 1)
+#: Among more nodes than this, a hub or two lie so far out that they would leave the rest no room.
+_MANY_NODES = 200
 
 
 def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> SnapshotPainter:
-    snapshots = run.snapshots
-    cloud_panel = builder.add_panel(
-        _CLOUD, (0.12, 1), _(_SPACES[snapshots[-1].space]), FRAMED_AXIS, FRAMED_AXIS, square=True
-    )
-    # Among hundreds of nodes, a hub or two lie so far out that they would leave the rest no room.
-    spared = 1 if len(snapshots[0].nodes) > 200 else 0
-    extents = np.percentile([each.points for each in snapshots], [spared, 100 - spared], axis=1)
-    cloud_panel.fit_to_points(np.concatenate(extents), 12 + 16 * spared)
-    colours = [] if snapshots[-1].plane is None else map(theme.colour, colour_numbers(graph))
-    regions = [
-        cloud_panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=each, opacity=0.18)
-        for each in colours
-    ]
-    cloud = add_node_cloud(cloud_panel, graph, snapshots[-1].nodes, snapshots[-1].points)
+    """Add the embedding and the graph, and return what fills them in at a step."""
+    paint_embedding = _add_embedding(builder, graph, run.snapshots)
 
-    whole = len(placement.nodes) == graph.n_nodes
-    title = _("Predicted classes") if whole else _("Predicted classes, in a part")
-    network = NetworkPanel.create(builder, graph, placement, _GRAPH, (0.12, 1), title)
+    is_whole = len(placement.nodes) == graph.n_nodes
+    title = _("Predicted classes") if is_whole else _("Predicted classes, in a part")
+    network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, _PANELS_Y, title)
     network.draw_edges()
-    nodes = PredictedNodes.create(network)
-    add_class_key(builder.add_panel((_GRAPH[0], 1), (0, 0.1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS), graph)
-    corners = np.array([builder.layout[f"{letter}axis{cloud_panel.number}"]["range"] for letter in "xy"])
+    predicted_nodes = PredictedNodes.create(network)
+    key = builder.add_panel((_GRAPH_X[0], 1), (0, 0.1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    add_class_key(key, graph)
 
-    def at(look: Snapshot) -> dict[int, PlotlyDict]:
-        changes = nodes.trace_changes(look.predicted[placement.nodes], look.confidence[placement.nodes])
-        outlines = [] if look.plane is None else decision_regions(look.plane, corners)
-        for trace, points in zip([cloud, *regions], [look.points, *outlines], strict=True):
+    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+        nodes = placement.nodes
+        changes = predicted_nodes.trace_changes(snapshot.predicted[nodes], snapshot.confidence[nodes])
+        return changes | paint_embedding(snapshot)
+
+    return paint
+
+
+def _add_embedding(builder: FigureBuilder, graph: Graph, snapshots: Sequence[Snapshot]) -> SnapshotPainter:
+    """Add the nodes in two dimensions, over the classes' decision regions if the snapshots have those."""
+    latest = snapshots[-1]
+    title = _(_EMBEDDING_TITLES[latest.space])
+    panel = builder.add_panel(_EMBEDDING_X, _PANELS_Y, title, FRAMED_AXIS, FRAMED_AXIS, square=True)
+    if len(snapshots[0].nodes) > _MANY_NODES:
+        percentiles, padding = [1, 99], 28
+    else:
+        percentiles, padding = [0, 100], 12
+    extents = np.percentile([snapshot.points for snapshot in snapshots], percentiles, axis=1)
+    panel.fit_to_points(np.concatenate(extents), padding)
+    box = np.array([builder.layout[f"{letter}axis{panel.number}"]["range"] for letter in "xy"])
+
+    region_traces = []
+    if latest.plane is not None:
+        for number in colour_numbers(graph):
+            colour = theme.colour(number)
+            region_traces.append(
+                panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=colour, opacity=0.18)
+            )
+    cloud_trace = add_node_cloud(panel, graph, latest.nodes, latest.points)
+
+    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+        outlines = [] if snapshot.plane is None else decision_regions(snapshot.plane, box)
+        changes = {}
+        for trace, points in zip([cloud_trace, *region_traces], [snapshot.points, *outlines], strict=True):
             changes[trace] = {"x": to_json_list(points[:, 0], 4), "y": to_json_list(points[:, 1], 4)}
         return changes
 
-    return at
+    return paint

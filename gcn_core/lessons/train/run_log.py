@@ -1,4 +1,4 @@
-"""One user's table of runs. A run keeps its name and its colour for as long as it is there."""
+"""One user's table of runs, and the runs' names. A run keeps its name and colour while it is in the table."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
@@ -18,45 +18,69 @@ from gcn_core.text.translation import N_, _, join_with_commas
 
 _UNDO_STEPS = 100
 _RECIPES = RECIPES | TASK_RECIPES
-#: What tells the recipes apart, whatever the user has changed in them.
-_OF_A_RECIPE = ("activation", "stopping", "plain_glorot", "bottleneck")
-CHANGES = {
+#: The recipe that a run's name does not mention.
+_DEFAULT_RECIPE = next(iter(RECIPES))
+#: The fields of a setup that the user can tune, with their words in a run's name.
+HYPERPARAMETERS = {
     "hidden": N_("width {value}"),
     "learning_rate": N_("rate {value:g}"),
     "weight_decay": N_("decay {value:g}"),
     "dropout": N_("dropout {value:g}"),
     "steps": N_("steps {value}"),
 }
+_STATE_TEXTS = {
+    "diverged": N_("diverged at step {step}"),
+    "unfinished": N_("at step {step} of {steps}"),
+    "stopped": N_("stopped at step {step} of {steps}"),
+    "finished": N_("finished at step {step}"),
+}
 
 
 def recipe_of(setup: Setup) -> str:
-    def marks(each: Setup) -> list[object]:
-        return [*(getattr(each, key) for key in _OF_A_RECIPE), bool(each.pooling)]
+    """Return the name of the recipe that a setup was made from, which is the one that it resembles most."""
+    traits = _recipe_traits(setup)
 
-    return max(_RECIPES, key=lambda name: sum(map(eq, marks(setup), marks(_RECIPES[name]))))
+    def count_shared_traits(recipe: str) -> int:
+        return sum(map(eq, traits, _recipe_traits(_RECIPES[recipe])))
+
+    return max(_RECIPES, key=count_shared_traits)
+
+
+def _recipe_traits(setup: Setup) -> tuple[object, ...]:
+    """Return what tells the recipes apart, whatever the user has changed in them."""
+    return setup.activation, setup.stopping, setup.plain_glorot, setup.bottleneck, bool(setup.pooling)
 
 
 def run_name(run: Run) -> str:
-    """The model, and all else that differs from its task's first recipe. It depends on no other run."""
-    recipe, parts = recipe_of(run.setup), [run.setup.title]
-    if recipe in list(RECIPES)[1:]:
+    """Name a run by its model, and by all else that differs from its task's first recipe.
+
+    The name depends on no other run, so it never changes.
+    """
+    setup = run.setup
+    recipe = recipe_of(setup)
+    defaults = _RECIPES[recipe]
+    parts = [setup.title]
+    if recipe in RECIPES and recipe != _DEFAULT_RECIPE:
         parts.append(_("recipe {name}", name=recipe))
-    for key, template in CHANGES.items():
-        if (value := getattr(run.setup, key)) != getattr(_RECIPES[recipe], key):
+    for field, template in HYPERPARAMETERS.items():
+        value = getattr(setup, field)
+        if value != getattr(defaults, field):
             parts.append(_(template, value=value))
-    if run.setup.normalise_features != _RECIPES[recipe].normalise_features:
-        parts.append(_("rows scaled") if run.setup.normalise_features else _("rows unscaled"))
+    if setup.normalise_features != defaults.normalise_features:
+        parts.append(_("rows scaled") if setup.normalise_features else _("rows unscaled"))
     task = TaskId.parse(run.fingerprint)
     if task.variant is not None:
-        parts += _variant_in_words(task.variant)
+        parts += _describe_variant(task.variant)
     if task.fold:
         parts.append(_("fold {fold}", fold=task.fold + 1))
     if run.seed:
         parts.append(_("seed {seed}", seed=run.seed))
-    return join_with_commas([*parts, _("stopped at {step}", step=run.steps)] if run.stopped else parts)
+    if run.stopped:
+        parts.append(_("stopped at {step}", step=run.steps))
+    return join_with_commas(parts)
 
 
-def _variant_in_words(variant: Variant) -> list[str]:
+def _describe_variant(variant: Variant) -> list[str]:
     parts = []
     if variant.features != "own" and variant.features in FEATURES:
         parts.append(_("features: {kind}", kind=_(FEATURES[variant.features].title)))
@@ -68,147 +92,189 @@ def _variant_in_words(variant: Variant) -> list[str]:
 
 
 def diverged_at(run: Run) -> int:
+    """Return the first step at which a diverged run's loss was not finite."""
     return int(np.isfinite(run.history["train_loss"]).argmin())
 
 
+def is_over(run: Run) -> bool:
+    """Return whether the run has ended, be it finished, stopped or diverged."""
+    return run.probabilities is not None
+
+
 def has_begun(run: Run) -> bool:
-    return bool(run.steps) or run.probabilities is not None
+    """Return whether the run has taken a step or is over, and so does more than stand ready."""
+    return bool(run.steps) or is_over(run)
 
 
 def is_comparable(run: Run, fingerprint: str) -> bool:
-    """Whether the run differs at most by seed or fold from the task with this fingerprint."""
+    """Return whether the run differs at most by seed or fold from the task with this fingerprint."""
     return TaskId.parse(run.fingerprint).comparison_key == TaskId.parse(fingerprint).comparison_key
 
 
 def run_identity(run: Run) -> tuple[object, ...]:
-    """A stopped run is not the run that it would have become, and does not take that one's place."""
-    return run.fingerprint, run.setup, run.seed, run.steps if run.stopped else None
+    """Return a key that a run keeps from its first step to its last.
+
+    A stopped run is not the run that it would have become, so it gets another key.
+    """
+    stopped_at = run.steps if run.stopped else None
+    return run.fingerprint, run.setup, run.seed, stopped_at
+
+
+def _without_large_arrays(run: Run) -> Run:
+    """Return the run with only its curves and its result. Empty probabilities still show that it is over."""
+    probabilities = np.empty(0) if is_over(run) else None
+    return replace(run, probabilities=probabilities, weights={}, snapshots=())
 
 
 @dataclass(eq=False)
 class RunEntry:
-    """Of a run it keeps the curves and the result, which are small."""
+    """One row of the table of runs. Its fields are stored under these names."""
 
+    #: The run's curves and its result, which are small.
     run: Run
+    #: An index into `RUN_COLOURS`.
     colour: int
+    #: Whether its curves are drawn.
     shown: bool = True
 
     @property
     def state(self) -> str:
-        if self.run.diverged and self.run.probabilities is not None:
+        """One of "unfinished", "diverged", "stopped" and "finished"."""
+        if not is_over(self.run):
+            return "unfinished"
+        if self.run.diverged:
             return "diverged"
-        return (
-            "unfinished" if self.run.probabilities is None else "stopped" if self.run.stopped else "finished"
-        )
+        return "stopped" if self.run.stopped else "finished"
 
     @property
     def state_text(self) -> str:
-        words = {
-            "diverged": N_("diverged at step {step}"),
-            "unfinished": N_("at step {step} of {steps}"),
-            "stopped": N_("stopped at step {step} of {steps}"),
-            "finished": N_("finished at step {step}"),
-        }
+        """The state in the user's language, with the step that the run has reached."""
         step = diverged_at(self.run) if self.state == "diverged" else self.run.steps
-        return _(words[self.state], step=step, steps=self.run.setup.steps)
+        return _(_STATE_TEXTS[self.state], step=step, steps=self.run.setup.steps)
 
     @property
     def settings_text(self) -> str:
-        setup = self.run.setup
-        return " · ".join(
-            _(template, value=getattr(setup, key)) for key, template in list(CHANGES.items())[:-1]
-        )
+        """The hyperparameters in the user's language, apart from the steps, which `state_text` has."""
+        fields = [field for field in HYPERPARAMETERS if field != "steps"]
+        return " · ".join(_(HYPERPARAMETERS[field], value=getattr(self.run.setup, field)) for field in fields)
 
 
 class RunLog:
+    """All of one user's runs. Each kind of task on each graph has a table, which a fingerprint selects."""
+
     def __init__(self) -> None:
-        #: By `run_identity`.
+        #: The entries of all tables by `run_identity`, oldest first.
         self.rows: dict[tuple[object, ...], RunEntry] = {}
-        #: What Undo delete can bring back, the latest last.
+        #: What "Undo delete" can bring back, the latest last.
         self._deleted: deque[RunEntry] = deque(maxlen=_UNDO_STEPS)
 
     def record(self, runs: Iterable[Run]) -> None:
-        """Take over the runs as they stand. One that has not begun holds a colour while it is among them."""
+        """Add these runs, or bring their entries up to date.
+
+        A run that has not begun reserves a colour, but only for as long as it is among those recorded.
+        """
         runs = list(runs)
-        wanted = set(map(run_identity, runs))
-        self.rows = {key: old for key, old in self.rows.items() if has_begun(old.run) or key in wanted}
+        keys = {run_identity(run) for run in runs}
+        self.rows = {key: entry for key, entry in self.rows.items() if has_begun(entry.run) or key in keys}
         for run in runs:
-            key, going = run_identity(run), run_identity(replace(run, stopped=False))
-            light = replace(
-                run,
-                probabilities=None if run.probabilities is None else np.empty(0),
-                weights={},
-                snapshots=(),
-            )
-            if key not in self.rows and going in self.rows and self.rows[going].state == "unfinished":
-                self.rows = {key if old == going else old: each for old, each in self.rows.items()}
-            if key not in self.rows:
-                used = Counter(old.colour for old in self._table(run.fingerprint))
-                self.rows[key] = RunEntry(light, min(range(len(RUN_COLOURS)), key=used.__getitem__))
-            elif run.probabilities is not None or (
-                self.rows[key].state == "unfinished" and run.steps >= self.rows[key].run.steps
-            ):
-                self.rows[key].run = light
+            self._record_one(run)
+
+    def _record_one(self, run: Run) -> None:
+        key = run_identity(run)
+        if key not in self.rows:
+            # A run that has just been stopped keeps the row and the colour that it had while it ran.
+            running_key = run_identity(replace(run, stopped=False))
+            if running_key in self.rows and self.rows[running_key].state == "unfinished":
+                self._change_key(running_key, key)
+
+        entry = self.rows.get(key)
+        if entry is None:
+            self.rows[key] = RunEntry(_without_large_arrays(run), self._least_used_colour(run.fingerprint))
+        elif is_over(run) or (entry.state == "unfinished" and run.steps >= entry.run.steps):
+            entry.run = _without_large_arrays(run)
+
+    def _change_key(self, old: tuple[object, ...], new: tuple[object, ...]) -> None:
+        """Give an entry another key, without moving it in the order of the rows."""
+        keys = list(self.rows)
+        keys[keys.index(old)] = new
+        self.rows = dict(zip(keys, self.rows.values(), strict=True))
+
+    def _least_used_colour(self, fingerprint: str) -> int:
+        uses = Counter(entry.colour for entry in self._table(fingerprint))
+        return min(range(len(RUN_COLOURS)), key=lambda colour: uses[colour])
 
     def entries(self, fingerprint: str) -> list[RunEntry]:
-        """The runs of this kind of task on this graph that have begun, oldest first."""
-        return [each for each in self._table(fingerprint) if has_begun(each.run)]
+        """Return the runs of this kind of task on this graph that have begun, oldest first."""
+        return [entry for entry in self._table(fingerprint) if has_begun(entry.run)]
 
     def _table(self, fingerprint: str) -> list[RunEntry]:
         task = TaskId.parse(fingerprint)
-        return [
-            each for each in self.rows.values() if task.shares_table_with(TaskId.parse(each.run.fingerprint))
-        ]
+        return [entry for entry in self.rows.values() if _is_in_table(entry, task)]
 
     def runs_to_plot(self, current: Sequence[Run]) -> tuple[tuple[Run, ...], tuple[int | None, ...]]:
-        """These runs, which have been noted, and then those comparable with them; and the colours of all."""
-        own = [self.rows[run_identity(run)] for run in current]
-        # One that stands ready to be run again leaves the chart to its earlier self.
-        drawn = [
-            each if has_begun(run) or not has_begun(each.run) else None
-            for run, each in zip(current, own, strict=True)
-        ]
+        """Return these runs followed by the earlier ones that are comparable, and the colour of each.
+
+        The current runs must have been recorded. The colour is None for a run that is not to be drawn.
+        """
+        runs = list(current)
+        colours: list[int | None] = []
+        own_entries = []
+        for run in current:
+            entry = self.rows[run_identity(run)]
+            if has_begun(entry.run) and not has_begun(run):
+                # A run that stands ready to be repeated leaves the chart to its earlier training.
+                colours.append(None)
+            else:
+                colours.append(_plot_colour(entry))
+                own_entries.append(entry)
         fingerprint = current[0].fingerprint
-        comparable = [each for each in self.entries(fingerprint) if is_comparable(each.run, fingerprint)]
-        others = [each for each in comparable if each not in drawn]
-        colours = (each.colour if each and each.shown else None for each in [*drawn, *others])
-        return (*current, *(each.run for each in others)), tuple(colours)
+        for entry in self.entries(fingerprint):
+            if is_comparable(entry.run, fingerprint) and entry not in own_entries:
+                runs.append(entry.run)
+                colours.append(_plot_colour(entry))
+        return tuple(runs), tuple(colours)
 
     def delete(self, run: Run) -> None:
+        """Take a run out of its table. If it had begun, `undelete` can bring it back."""
         entry = self.rows.pop(run_identity(run), None)
         if entry is not None and has_begun(entry.run):
             self._deleted.append(entry)
 
     def last_deleted(self, fingerprint: str) -> RunEntry | None:
-        """The run that `undelete` would bring back to this task's table."""
+        """Return the run that `undelete` would bring back to this task's table."""
         task = TaskId.parse(fingerprint)
         for entry in reversed(self._deleted):
             present = self.rows.get(run_identity(entry.run))
-            is_back = present is not None and has_begun(present.run)
-            if task.shares_table_with(TaskId.parse(entry.run.fingerprint)) and not is_back:
+            was_run_again = present is not None and has_begun(present.run)
+            if _is_in_table(entry, task) and not was_run_again:
                 return entry
         return None
 
     def undelete(self, fingerprint: str) -> None:
+        """Bring back the run that was last deleted from this task's table, if there is one."""
         entry = self.last_deleted(fingerprint)
         if entry is not None:
             self._deleted.remove(entry)
             self.rows[run_identity(entry.run)] = entry
 
 
-def predictions_table(graph: Graph, probabilities: Array) -> Table:
-    """Every node, labelled or not, with what the model takes it for and the probability of each class.
+def _is_in_table(entry: RunEntry, task: TaskId) -> bool:
+    return task.shares_table_with(TaskId.parse(entry.run.fingerprint))
 
-    The graph has the complete split that the model was trained with.
+
+def _plot_colour(entry: RunEntry) -> int | None:
+    return entry.colour if entry.shown else None
+
+
+def predictions_table(graph: Graph, probabilities: Array) -> Table:
+    """Return every node, labelled or not, with its predicted class and the probability of each class.
+
+    The graph must have the complete split that the model was trained with.
     """
-    parts = [ROLE_NAMES[role] for role in np.asarray(graph.split)]
-    taken = [graph.classes[c] for c in probabilities.argmax(axis=1)]
-    shares = probabilities.astype(float).round(6).tolist()
-    rows = [
-        [*first, max(own), *own]
-        for *first, own in zip(graph.ids, class_names(graph), parts, taken, shares, strict=True)
-    ]
-    return Table(
-        ["node", "label", "split", "predicted", "probability", *(f"p({name})" for name in graph.classes)],
-        rows,
-    )
+    roles = [ROLE_NAMES[role] for role in np.asarray(graph.split)]
+    predicted = [graph.classes[index] for index in probabilities.argmax(axis=1)]
+    rounded = probabilities.astype(float).round(6).tolist()
+    columns = zip(graph.ids, class_names(graph), roles, predicted, rounded, strict=True)
+    rows = [[node, label, role, best, max(p), *p] for node, label, role, best, p in columns]
+    header = ["node", "label", "split", "predicted", "probability", *(f"p({name})" for name in graph.classes)]
+    return Table(header, rows)

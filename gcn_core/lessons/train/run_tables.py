@@ -1,6 +1,6 @@
 """Runs as the rows of a table, on screen and in CSV files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,18 +16,20 @@ from gcn_core.learning.tasks.links import count_validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.train.run_log import CHANGES, RunEntry, recipe_of, run_name
+from gcn_core.lessons.train.run_log import HYPERPARAMETERS, RunEntry, recipe_of, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
-_SETTINGS = ("model", "norm", "self_loops", "remedy", "layers", *CHANGES)
+#: The fields of a run's setup that get a column each.
+_SETUP_COLUMNS = ("model", "norm", "self_loops", "remedy", "layers", *HYPERPARAMETERS)
 
 
 def row_name(run: Run, context: ViewContext[TrainSettings]) -> str:
-    """The run's name, with what it held out if that is unlike the task on view."""
-    task, on_view = TaskId.parse(run.fingerprint), TaskId.parse(task_of(context).fingerprint)
+    """Return the run's name, with what it held out if that differs from the task on view."""
+    task = TaskId.parse(run.fingerprint)
+    on_view = TaskId.parse(task_of(context).fingerprint)
     if (task.rule, task.hidden_edges) == (on_view.rule, on_view.hidden_edges):
         return run_name(run)
     if task.kind == "links":
@@ -41,6 +43,7 @@ def row_name(run: Run, context: ViewContext[TrainSettings]) -> str:
 
 
 def row_result(run: Run) -> str:
+    """Return the run's test accuracy or AUC as text, or a dash if it has none."""
     if run.test_accuracy is None or run.diverged:
         return "–"
     if _metric(run) == "auc":
@@ -49,15 +52,15 @@ def row_result(run: Run) -> str:
 
 
 def runs_table(entries: Sequence[RunEntry], context: ViewContext[TrainSettings]) -> Table:
-    """One row for each run of one table. The subject has the task on view."""
-    records = [_record(entry, context) for entry in entries]
+    """Return a row for each run of one table. The context has the task on view."""
+    records = [_csv_row(entry, context) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
 
 
 def history_table(runs: Sequence[Run]) -> Table:
-    """One row for each step of each run. The runs are all of one kind of task."""
+    """Return a row for each step of each run. The runs must all be of one kind of task."""
     rows = [
-        [step, *_finite_or_empty(values), run_name(run)]
+        [step, *map(_finite_or_empty, values), run_name(run)]
         for run in runs
         for step, values in enumerate(zip(*run.history.values(), strict=True))
     ]
@@ -65,13 +68,13 @@ def history_table(runs: Sequence[Run]) -> Table:
     return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY_KEYS), "run"], rows)
 
 
-def _record(entry: RunEntry, context: ViewContext[TrainSettings]) -> dict[str, object]:
+def _csv_row(entry: RunEntry, context: ViewContext[TrainSettings]) -> dict[str, object]:
     run = entry.run
     has_result = run.test_accuracy is not None and not run.diverged
     return {
         "run": row_name(run, context),
         "recipe": recipe_of(run.setup),
-        **{key: _chosen(run.setup, key) for key in _SETTINGS},
+        **{key: _chosen_value(run.setup, key) for key in _SETUP_COLUMNS},
         "seed": run.seed,
         "device": run.device,
         "state": entry.state,
@@ -94,6 +97,8 @@ def _held_out_columns(run: Run, context: ViewContext[TrainSettings]) -> dict[str
 
 
 def _split_sizes(context: ViewContext[TrainSettings], task: TaskId) -> list[int]:
+    """Return how many nodes the task had for training, for validation and for the test."""
+
     def count() -> list[int]:
         split = with_split(_labelled_graph(context, task), task.rule).split
         return [int(np.count_nonzero(split == role)) for role in ROLES]
@@ -102,7 +107,7 @@ def _split_sizes(context: ViewContext[TrainSettings], task: TaskId) -> list[int]
 
 
 def _labelled_graph(context: ViewContext[TrainSettings], task: TaskId) -> Graph:
-    """The graph on view, with the labels that the task had."""
+    """Return the graph on view, with the labels that the task had."""
     if task.graph == context.graph.fingerprint or context.source is None:
         return context.graph
     if task.variant is None or not task.variant.communities:
@@ -117,11 +122,11 @@ def _metric(run: Run) -> str:
     return "auc" if TaskId.parse(run.fingerprint).kind == "links" else "accuracy"
 
 
-def _chosen(setup: Setup, key: str) -> object:
-    """A setting's value, or nothing where the model leaves the user no choice."""
+def _chosen_value(setup: Setup, key: str) -> object:
+    """Return a field of the setup, or an empty cell where the model leaves the user no choice."""
     is_fixed = key in ("norm", "self_loops") and getattr(setup.architecture, key) is not None
     return "" if is_fixed else getattr(setup, key)
 
 
-def _finite_or_empty(values: Iterable[float]) -> list[object]:
-    return [float(value) if np.isfinite(value) else "" for value in values]
+def _finite_or_empty(value: float) -> object:
+    return float(value) if np.isfinite(value) else ""

@@ -13,11 +13,11 @@ from gcn_core.lessons.train.run_log import diverged_at, run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_commas, join_with_semicolons, ngettext
 
-NO_LABELS = N_(
+NO_LABELS_NOTE = N_(
     "This graph has no labels to learn. On the Graph page, give nodes a class on the canvas or in the "
     "tables, take the classes from a node column, or detect communities."
 )
-KEY = N_(
+FIGURE_KEY = N_(
     "In the graph a stronger colour is a surer prediction; rings mark training nodes, and crosses mistakes. "
     "The dots beside it have the colours of their labels, and are hollow without one."
 )
@@ -54,30 +54,38 @@ _ORIGINS = {
     ),
 }
 #: Below this many nodes, an accuracy is called coarse.
-_FEW = 30
-_NAMED = 4
+_FEW_NODES = 30
+#: The most runs or features that a sentence names.
+_MAX_NAMED = 4
+#: The most classes that a sentence names.
+_MAX_NAMED_CLASSES = 3
 
 
-def describe_split(found: Split, graph: Graph) -> str:
-    sizes = {role.name.lower(): len(nodes) for role, nodes in found.nodes.items()}
-    names = [_class(graph, label) for label in found.untrained]
-    untrained = ngettext(
-        "The class {names} has no training node, so the model cannot learn it.",
-        "{n} classes ({names}) have no training node, so the model cannot learn them.",
-        len(names),
-        names=join_with_commas(names[:3] + ["…"] * (len(names) > 3)),
-    )
-    unused = ngettext(
-        "{n:,} label has no mark and is not used.",
-        "{n:,} labels have no mark and are not used.",
-        found.unused,
-    )
-    origin = _(_ORIGINS[found.origin], few=FEW_LABELS, **sizes)
-    return join_sentences(origin, unused if found.unused else "", untrained if names else "")
+def describe_split(split: Split, graph: Graph) -> str:
+    """Say how the labels were shared out, which are unused, and which classes cannot be learnt."""
+    sizes = {role.name.lower(): len(nodes) for role, nodes in split.nodes.items()}
+    parts = [_(_ORIGINS[split.origin], few=FEW_LABELS, **sizes)]
+    if split.n_unused:
+        unused = ngettext(
+            "{n:,} label has no mark and is not used.",
+            "{n:,} labels have no mark and are not used.",
+            split.n_unused,
+        )
+        parts.append(unused)
+    if split.untrained_classes:
+        names = [_class_name(graph, label) for label in split.untrained_classes]
+        untrained = ngettext(
+            "The class {names} has no training node, so the model cannot learn it.",
+            "{n} classes ({names}) have no training node, so the model cannot learn them.",
+            len(names),
+            names=_join_first(names, _MAX_NAMED_CLASSES),
+        )
+        parts.append(untrained)
+    return join_sentences(*parts)
 
 
 def describe_inputs(graph: Graph, base: Graph) -> str:
-    """What the model is given. ``base`` is the graph before the settings gave it other features."""
+    """Say what features the model is given. ``base`` is the graph before the settings changed them."""
     if graph.features is None and base.features is not None:
         return _(
             "One-hot features take the place of the graph's own, so the model starts from X = I and learns "
@@ -94,13 +102,15 @@ def describe_inputs(graph: Graph, base: Graph) -> str:
         "The model is given {n:,} feature: {names}.",
         "The model is given {n:,} features: {names}.",
         width,
-        names=_features(graph, range(width)),
+        names=_feature_names(graph, range(width)),
     )
 
 
-def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
-    n, names = len(found.columns), _features(graph, found.columns)
-    if found.kind == "label":
+def describe_feature_problem(problem: FeatureProblem, graph: Graph) -> str:
+    """Say what is wrong with some features, and how it would mislead a training."""
+    n = len(problem.columns)
+    names = _feature_names(graph, problem.columns)
+    if problem.kind == "label":
         return ngettext(
             "The feature {names} has one value in each class, so it gives the labels away, and an accuracy "
             "would say little.",
@@ -109,14 +119,14 @@ def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
             n,
             names=names,
         )
-    if found.kind == "id":
+    if problem.kind == "id":
         return ngettext(
             "The feature {names} only numbers the nodes. The model would take that for a measurement.",
             "The features {names} only number the nodes. The model would take that for a measurement.",
             n,
             names=names,
         )
-    if found.kind == "scale":
+    if problem.kind == "scale":
         return ngettext(
             "The feature {names} reaches a size of {large}, and {other} only {small}, so it can drown "
             "the rest.",
@@ -124,35 +134,35 @@ def describe_feature_problem(found: FeatureProblem, graph: Graph) -> str:
             "the rest.",
             n,
             names=names,
-            large=format_decimal(found.value),
-            other=_features(graph, [found.beside[0]]),
-            small=format_decimal(found.beside[1]),
+            large=format_decimal(problem.value),
+            other=_feature_names(graph, [problem.small_column]),
+            small=format_decimal(problem.small_value),
         )
     return _(
         "This recipe divides each node's features by their total, which suits counts of words. Here it "
         "would divide values such as {value}, and make [1, 2] the same as [10, 20].",
-        value=format_decimal(found.value),
+        value=format_decimal(problem.value),
     )
 
 
-def describe_accuracy_caveat(found: Split) -> str:
-    """Why an accuracy on the judged nodes says less than it seems to."""
-    n = len(found.nodes[found.evaluated_role])
-    if found.evaluated_role == Role.TRAIN:
+def describe_accuracy_caveat(split: Split) -> str:
+    """Say why an accuracy on the evaluated nodes means less than it seems to, if it does."""
+    n = len(split.evaluated_nodes)
+    if split.evaluated_role == Role.TRAIN:
         return _("Those are the labels that it was shown, so this says nothing about other nodes.")
-    if found.one_class and n > 1:
+    if split.evaluates_one_class and n > 1:
         return _(
             "The nodes that it is judged on all have one class, so always answering that would score 100%."
         )
-    return (
-        _("With so few nodes to judge on, a single one is worth {share}.", share=format_percent(1 / n))
-        if n < _FEW
-        else ""
-    )
+    if n < _FEW_NODES:
+        return _("With so few nodes to judge on, a single one is worth {share}.", share=format_percent(1 / n))
+    return ""
 
 
 def describe_progress(run: Run) -> str:
-    training, validation = (run.history[f"{part}_accuracy"][-1] for part in ("train", "validation"))
+    """Say which step a run has reached, and its accuracies there."""
+    training = run.history["train_accuracy"][-1]
+    validation = run.history["validation_accuracy"][-1]
     holes = {"step": run.steps, "steps": run.setup.steps, "training": format_percent(training)}
     if math.isnan(validation):
         return _("Step {step} of {steps}: right on {training} of the training nodes.", **holes)
@@ -164,88 +174,107 @@ def describe_progress(run: Run) -> str:
     )
 
 
-def describe_test_accuracy(runs: Sequence[Run], found: Split) -> str:
-    """Of the runs that are over. The table has those that are not named here."""
-    n, sound = len(found.nodes[Role.TEST]), [run for run in runs if not run.diverged]
+def describe_test_accuracy(runs: Sequence[Run], split: Split) -> str:
+    """Give the test accuracy of the first few of these finished runs. The table of runs has the others."""
+    n = len(split.nodes[Role.TEST])
     if not n:
         return _("No node is left for testing, so there is no test accuracy.")
-    if not sound:
+    usable = [run for run in runs if not run.diverged]
+    if not usable:
         return ""
-    results = join_with_semicolons(f"{run.test_accuracy:.1%} ({run_name(run)})" for run in sound[:_NAMED])
+    results = join_with_semicolons(
+        f"{run.test_accuracy:.1%} ({run_name(run)})" for run in usable[:_MAX_NAMED]
+    )
     basis = ngettext(
         "That is on {n:,} node whose label training never saw.",
         "That is on {n:,} nodes whose labels training never saw.",
         n,
     )
     return join_sentences(
-        _("Test accuracy: {results}.", results=results), basis, describe_accuracy_caveat(found)
+        _("Test accuracy: {results}.", results=results), basis, describe_accuracy_caveat(split)
     )
 
 
 def describe_ending(run: Run) -> str:
-    """How a run that is over came to end."""
-    holes = {"name": run_name(replace(run, stopped=False)), "step": run.steps, "steps": run.setup.steps}
-    cost = _("It took {seconds:.2f} s of computing on {device}.", seconds=run.seconds, device=run.device)
+    """Say how a run that is over came to end, which weights it keeps, and what it cost."""
+    name = run_name(replace(run, stopped=False))
     if run.diverged:
-        if step := diverged_at(run):
-            return _(
-                "“{name}” diverged: at step {step} its loss stopped being finite. A lower learning rate may "
-                "help.",
-                name=holes["name"],
-                step=step,
-            )
-        return _(
-            "“{name}” diverged before the first step: its values overflow. Use fewer layers, or a "
-            "normalisation that keeps their size.",
-            name=holes["name"],
-        )
+        return _describe_divergence(name, diverged_at(run))
+    holes = {"name": name, "step": run.steps, "steps": run.setup.steps}
     if run.stopped:
-        ended = _("You stopped “{name}” at step {step} of {steps}.", **holes)
+        parts = [_("You stopped “{name}” at step {step} of {steps}.", **holes)]
     elif run.steps < run.setup.steps:
-        ended = _("Early stopping ended “{name}” at step {step} of {steps}.", **holes)
+        parts = [_("Early stopping ended “{name}” at step {step} of {steps}.", **holes)]
     else:
-        ended = _("“{name}” ran to step {step}.", **holes)
-    kept = _("It keeps the weights of step {step}, which the validation nodes chose.", step=run.kept_step)
-    return join_sentences(ended, kept if run.kept_step != run.steps else "", cost)
+        parts = [_("“{name}” ran to step {step}.", **holes)]
+    if run.kept_step != run.steps:
+        parts.append(
+            _("It keeps the weights of step {step}, which the validation nodes chose.", step=run.kept_step)
+        )
+    cost = _("It took {seconds:.2f} s of computing on {device}.", seconds=run.seconds, device=run.device)
+    return join_sentences(*parts, cost)
 
 
-def describe_mistakes(found: ConfusionMatrix, basis: Split, name: str, graph: Graph) -> str:
-    n, right = int(found.counts.sum()), int(found.counts.trace())
+def _describe_divergence(name: str, step: int) -> str:
+    if step:
+        return _(
+            "“{name}” diverged: at step {step} its loss stopped being finite. A lower learning rate may "
+            "help.",
+            name=name,
+            step=step,
+        )
+    return _(
+        "“{name}” diverged before the first step: its values overflow. Use fewer layers, or a "
+        "normalisation that keeps their size.",
+        name=name,
+    )
+
+
+def describe_mistakes(confusion: ConfusionMatrix, split: Split, name: str, graph: Graph) -> str:
+    """Say how many evaluated nodes the run of this name gets right, and what its commonest mistake is."""
+    parts = [_describe_score(confusion, split.evaluated_role, name), describe_accuracy_caveat(split)]
+    if confusion.commonest_mistake is not None:
+        true, predicted = confusion.commonest_mistake
+        mistake = _(
+            "Its commonest mistake is to take {true} for {taken}, in {n:,} cases.",
+            true=_class_name(graph, true),
+            taken=_class_name(graph, predicted),
+            n=confusion.counts[true, predicted],
+        )
+        parts.append(mistake)
+    return join_sentences(*parts)
+
+
+def _describe_score(confusion: ConfusionMatrix, role: Role, name: str) -> str:
+    n = int(confusion.counts.sum())
+    right = int(confusion.counts.trace())
     holes = {"name": name, "right": right, "share": right / n}
-    score = {
-        Role.TEST: ngettext(
+    if role == Role.TEST:
+        return ngettext(
             "{name} is right on {right:,} of {n:,} test node ({share:.1%}).",
             "{name} is right on {right:,} of {n:,} test nodes ({share:.1%}).",
             n,
             **holes,
-        ),
-        Role.VALIDATION: ngettext(
+        )
+    if role == Role.VALIDATION:
+        return ngettext(
             "No node is left for testing. {name} is right on {right:,} of {n:,} validation node.",
             "No node is left for testing. {name} is right on {right:,} of {n:,} validation nodes.",
             n,
             **holes,
-        ),
-        Role.TRAIN: ngettext(
-            "No node is left for testing. {name} is right on {right:,} of {n:,} training node.",
-            "No node is left for testing. {name} is right on {right:,} of {n:,} training nodes.",
-            n,
-            **holes,
-        ),
-    }[basis.evaluated_role]
-    worst = ""
-    if pair := found.commonest:
-        true, taken = (_class(graph, label) for label in pair)
-        worst = _(
-            "Its commonest mistake is to take {true} for {taken}, in {n:,} cases.",
-            true=true,
-            taken=taken,
-            n=found.counts[pair],
         )
-    return join_sentences(score, describe_accuracy_caveat(basis), worst)
+    return ngettext(
+        "No node is left for testing. {name} is right on {right:,} of {n:,} training node.",
+        "No node is left for testing. {name} is right on {right:,} of {n:,} training nodes.",
+        n,
+        **holes,
+    )
 
 
 def describe_degree_bands(bands: Sequence[DegreeBand]) -> str:
-    low, high = (pick(bands, key=lambda band: band.accuracy) for pick in (min, max))
+    """Say which bands of degrees have the lowest and the highest accuracy."""
+    low = min(bands, key=lambda band: band.accuracy)
+    high = max(bands, key=lambda band: band.accuracy)
     if len(bands) == 1:
         return _("These nodes all fall into one group, so there is nothing to compare.")
     if low.accuracy == high.accuracy:
@@ -262,55 +291,66 @@ def describe_degree_bands(bands: Sequence[DegreeBand]) -> str:
     )
 
 
-def describe_gradients(look: Snapshot) -> str:
-    first, last = look.gradients[[0, -1]]
+def describe_gradients(snapshot: Snapshot) -> str:
+    """Compare the sizes of the first and the last layer's gradient at one step."""
+    first, last = snapshot.gradients[[0, -1]]
     if not (first and last):
-        return _("At step {step}, the first or the last layer gets no gradient at all.", step=look.step)
-    if len(look.gradients) < 2:
+        return _("At step {step}, the first or the last layer gets no gradient at all.", step=snapshot.step)
+    if len(snapshot.gradients) < 2:
         return _("There is only one layer, so there is nothing to compare.")
     return _(
         "At step {step}, the first layer's gradient has the size {first}, and the last's {last}.",
-        step=look.step,
+        step=snapshot.step,
         first=format_decimal(first, 2),
         last=format_decimal(last, 2),
     )
 
 
-def describe_prediction(found: NodePrediction, name: str, graph: Graph) -> str:
-    holes = {"name": name, "taken": _class(graph, found.predicted), "share": format_percent(found.confidence)}
-    if found.label == NO_LABEL:
+def describe_prediction(node: NodePrediction, name: str, graph: Graph) -> str:
+    """Say what the model predicts for the node of this name, and whether that is right."""
+    holes = {
+        "name": name,
+        "taken": _class_name(graph, node.predicted),
+        "share": format_percent(node.confidence),
+    }
+    if node.label == NO_LABEL:
         return _("Node {name} has no label. The model takes it for {taken}, at {share}.", **holes)
-    if found.label == found.predicted:
-        said = _("Node {name} is {taken}, and the model is right, at {share}.", **holes)
+    if node.label == node.predicted:
+        outcome = _("Node {name} is {taken}, and the model is right, at {share}.", **holes)
     else:
-        said = _(
-            "Node {name} is {true}, but was taken for {taken}, at {share}.",
-            true=_class(graph, found.label),
-            **holes,
-        )
-    return join_sentences(said, _("Training saw its label.") if found.trains else "")
+        true = _class_name(graph, node.label)
+        outcome = _("Node {name} is {true}, but was taken for {taken}, at {share}.", true=true, **holes)
+    return join_sentences(outcome, _("Training saw its label.") if node.is_training_node else "")
 
 
-def describe_neighbours(found: NodePrediction, graph: Graph) -> str:
-    if not found.neighbours:
+def describe_neighbours(node: NodePrediction, graph: Graph) -> str:
+    """Say which classes are commonest among the nodes that a node receives from."""
+    if not node.neighbours:
         return _("It hears from no other node.")
-    parts = [f"{_class(graph, label)} ({number})" for label, number in found.neighbours.items()]
+    counts = [f"{_class_name(graph, label)} ({count})" for label, count in node.neighbours.items()]
     return _(
-        "The nodes that it hears from, by class: {tally}.",
-        tally=join_with_commas(parts[:3] + ["…"] * (len(parts) > 3)),
+        "The nodes that it hears from, by class: {tally}.", tally=_join_first(counts, _MAX_NAMED_CLASSES)
     )
 
 
-def _features(graph: Graph, columns: Sequence[int]) -> str:
-    names = (graph.feature_names[c] if graph.feature_names else f"#{c + 1}" for c in columns[:_NAMED])
-    return join_with_commas(
-        [*(_("“{name}”", name=shorten(name, 24)) for name in names), *["…"] * (len(columns) > _NAMED)]
-    )
+def _join_first(items: Sequence[str], most: int) -> str:
+    """Join the first few items with commas. An ellipsis stands for any others."""
+    if len(items) > most:
+        items = [*items[:most], "…"]
+    return join_with_commas(items)
 
 
-def _class(graph: Graph, label: int) -> str:
-    return (
-        _("unlabelled")
-        if label == NO_LABEL
-        else _("“{name}”", name=shorten_all(graph.class_titles, 40)[label])
-    )
+def _feature_names(graph: Graph, columns: Sequence[int]) -> str:
+    """Return the first few of these columns by name, in quotes. Columns without names go by number."""
+    names = []
+    # One more than can be named is enough to show that there are others.
+    for column in columns[: _MAX_NAMED + 1]:
+        name = graph.feature_names[column] if graph.feature_names else f"#{column + 1}"
+        names.append(_("“{name}”", name=shorten(name, 24)))
+    return _join_first(names, _MAX_NAMED)
+
+
+def _class_name(graph: Graph, label: int) -> str:
+    if label == NO_LABEL:
+        return _("unlabelled")
+    return _("“{name}”", name=shorten_all(graph.class_titles, 40)[label])

@@ -23,24 +23,24 @@ _ROLES = {
     Role.VALIDATION: N_("It is in the validation fold."),
     Role.TEST: N_("It is in the test fold."),
 }
-_FEW = 30
+#: Below this many edges in the test, an AUC is called coarse.
+_FEW_EDGES = 30
 
 
 def describe_progress(run: Run, metric: str) -> str:
-    training, validation = (
-        format_percent(run.history[f"{part}_accuracy"][-1]) for part in ("train", "validation")
-    )
+    """Say which step a run has reached, and the values there of the metric with this title."""
     return _(
         "Step {step} of {steps}. {metric}: {training} in training, and {validation} in validation.",
         step=run.steps,
         steps=run.setup.steps,
         metric=metric,
-        training=training,
-        validation=validation,
+        training=format_percent(run.history["train_accuracy"][-1]),
+        validation=format_percent(run.history["validation_accuracy"][-1]),
     )
 
 
 def describe_hidden_edges(task: Links) -> str:
+    """Say how many edges are hidden, and when one counts as recovered."""
     counts = {role.name.lower(): len(task.items(role)) // 2 for role in (Role.VALIDATION, Role.TEST)}
     return _(
         "Edges hidden from Â and from the loss: {validation:,} for validation and {test:,} for the test, "
@@ -50,36 +50,41 @@ def describe_hidden_edges(task: Links) -> str:
     )
 
 
-def describe_recovery(found: LinkRecovery) -> str:
-    back = _(
+def describe_recovery(recovery: LinkRecovery) -> str:
+    """Say how many hidden edges were recovered, and compare the test's AUC with the baseline's."""
+    recovered = _(
         "Of {hidden:,} hidden edges, {back:,} came back, by ranking in the upper half.",
-        hidden=found.hidden,
-        back=found.back,
+        hidden=recovery.n_hidden,
+        back=recovery.n_recovered,
     )
     auc = _(
         "Test AUC: a hidden edge outscores a non-edge {auc:.1%} of the time; by common neighbours, "
         "{baseline:.1%}.",
-        auc=found.auc,
-        baseline=found.baseline,
+        auc=recovery.auc,
+        baseline=recovery.baseline_auc,
     )
-    doubt = _("The test has only {n} of the edges.", n=found.tested)
-    return join_sentences(back, auc, doubt if found.tested < _FEW else "")
+    if recovery.n_tested < _FEW_EDGES:
+        return join_sentences(recovered, auc, _("The test has only {n} of the edges.", n=recovery.n_tested))
+    return join_sentences(recovered, auc)
 
 
-def describe_pair(found: PairScore, names: Sequence[str]) -> str:
+def describe_pair(pair: PairScore, names: Sequence[str]) -> str:
+    """Say whether the two nodes of these names are joined, and what score the model gives them."""
     one, other = shorten_all(names, 24)
+    probability = format_percent(round(pair.probability, 4))
     return join_sentences(
-        _(_STATES[found.state], one=one, other=other),
-        _(
-            "Their score is {score}, so p = {p}.",
-            score=format_decimal(found.score),
-            p=format_percent(round(found.p, 4)),
+        _(_STATES[pair.state], one=one, other=other),
+        _("Their score is {score}, so p = {p}.", score=format_decimal(pair.score), p=probability),
+        ngettext(
+            "They have {n} neighbour in common.",
+            "They have {n} neighbours in common.",
+            pair.n_common_neighbours,
         ),
-        ngettext("They have {n} neighbour in common.", "They have {n} neighbours in common.", found.common),
     )
 
 
 def describe_folds(task: Molecules) -> str:
+    """Say how many molecules are for training, for validation and for the test."""
     return _(
         "Of those, {train} train, {validation} are watched for validation, and {test} are tested at the end.",
         **{role.name.lower(): len(task.items(role)) for role in _ROLES},
@@ -87,6 +92,7 @@ def describe_folds(task: Molecules) -> str:
 
 
 def describe_test_result(task: Molecules, run: Run) -> str:
+    """Say how many test molecules a run gets right, beside always naming the larger class."""
     n = len(task.items(Role.TEST))
     return _(
         "{name} is right on {right} of {n} test molecules, and always naming the larger class on {baseline}. "
@@ -98,34 +104,39 @@ def describe_test_result(task: Molecules, run: Run) -> str:
     )
 
 
-def describe_trace(found: MoleculeTrace, pooling: str) -> list[str]:
-    """One for the atoms, each layer, the pooling and the class."""
-    n, elements = len(found.votes), Counter(ELEMENTS[each] for each in found.layers[0].argmax(axis=1))
-    tally = join_with_and(f"{count} {name}" for name, count in elements.most_common())
+def describe_trace(molecule: MoleculeTrace, pooling: str) -> list[str]:
+    """Return a caption for each frame of a molecule: its atoms, each layer, the pooling and the class."""
+    n_atoms = molecule.graph.n_nodes
+    elements = Counter(ELEMENTS[element] for element in molecule.elements)
+    tally = join_with_and(f"{count} {symbol}" for symbol, count in elements.most_common())
     atoms = _("It has {tally}; hydrogen is left out. An atom's first row says only its element.", tally=tally)
     layers = [
         ngettext(
             "Its {atoms} atoms now have {n} row between them.",
             "Its {atoms} atoms now have {n} different rows. Atoms of one colour have the same.",
-            int(kinds.max()) + 1,
-            atoms=n,
+            int(groups.max()) + 1,
+            atoms=n_atoms,
         )
-        for kinds in found.kinds[1:]
+        for groups in molecule.row_groups[1:]
     ]
+    return [atoms, *layers, _describe_pooling(pooling, n_atoms), _describe_class(molecule)]
+
+
+def _describe_pooling(pooling: str, n: int) -> str:
     if pooling == "sum":
-        pooled = _(
+        return _(
             "The {n} rows are added. That forgets their order, and keeps how many there are of each.", n=n
         )
+    return _("The mean of the {n} rows forgets their order and their number, and keeps their shares.", n=n)
+
+
+def _describe_class(molecule: MoleculeTrace) -> str:
+    classes = mutag().classes
+    predicted = int(molecule.probabilities.argmax())
+    taken = _(classes[predicted])
+    if predicted == molecule.label:
+        outcome = _("It is rightly taken for {taken}.", taken=taken)
     else:
-        pooled = _(
-            "The mean of the {n} rows forgets their order and their number, and keeps their shares.", n=n
-        )
-    taken, classes = int(found.probabilities.argmax()), mutag().classes
-    holes = {"taken": _(classes[taken]), "true": _(classes[found.label])}
-    verdict = (
-        _("It is rightly taken for {taken}.", **holes)
-        if taken == found.label
-        else _("It is {true}, but taken for {taken}.", **holes)
-    )
+        outcome = _("It is {true}, but taken for {taken}.", true=_(classes[molecule.label]), taken=taken)
     key = _("Each atom has the colour of the class that its row speaks for.")
-    return [atoms, *layers, pooled, join_sentences(verdict, _(_ROLES[found.role]), key)]
+    return join_sentences(outcome, _(_ROLES[molecule.role]), key)

@@ -15,36 +15,45 @@ from gcn_core.runtime.cache import cached
 
 
 def link_task(context: ViewContext[TrainSettings]) -> Links:
-    graph, share, seed = context.graph, context.settings.hidden_edges, context.settings.seed
+    """Return the task of predicting the edges that the settings hide."""
+    graph = context.graph
+    share = context.settings.hidden_edges
+    seed = context.settings.seed
     return cached(
         ("links", graph_cache_key(graph), share, seed), lambda: Links.from_graph(graph, share, seed)
     )
 
 
 def molecule_task(context: ViewContext[TrainSettings]) -> Molecules:
+    """Return the task of classifying MUTAG's molecules, with the chosen fold as the test."""
     return Molecules.from_collection(mutag(), context.settings.fold - 1)
 
 
 def node_task(context: ViewContext[TrainSettings]) -> Task:
-    """The task of classifying the nodes. Its graph has the complete split."""
-    graph, rule = context.graph, context.settings.split_rule
+    """Return the task of classifying the nodes. Its graph has the complete split."""
+    graph = context.graph
+    rule = context.settings.split_rule
     return cached(("nodes", graph_cache_key(graph), rule), lambda: as_task(graph, rule))
 
 
 def task_of(context: ViewContext[TrainSettings]) -> Graph | Task:
-    """Where there is no task, this is the bare graph, and a job that is given it reports why."""
+    """Return the task of the current view.
+
+    Where there is none, this returns the bare graph, and a job that is given it reports why.
+    """
     if not has_task(context):
         return context.graph
-    make = {"nodes": node_task, "links": link_task, "molecules": molecule_task}[context.settings.task]
-    task = make(context)
+    builders = {"nodes": node_task, "links": link_task, "molecules": molecule_task}
+    task = builders[context.settings.task](context)
     variant = _variant_of(context)
     if variant is None:
         return task
-    return replace(task, fingerprint=replace(TaskId.parse(task.fingerprint), variant=variant).fingerprint)
+    task_id = replace(TaskId.parse(task.fingerprint), variant=variant)
+    return replace(task, fingerprint=task_id.fingerprint)
 
 
 def _variant_of(context: ViewContext[TrainSettings]) -> Variant | None:
-    """None where the task has the graph's own features and labels, or no graph of the user's."""
+    """Return how the settings changed the graph's features or labels, or None if that does not apply."""
     settings, source = context.settings, context.source
     if source is None or source == context.graph or settings.task == "molecules":
         return None
@@ -54,13 +63,13 @@ def _variant_of(context: ViewContext[TrainSettings]) -> Variant | None:
 
 
 def has_task(context: ViewContext[TrainSettings]) -> bool:
-    """Only nodes need labels from the user."""
+    """Return whether there is something to train. Only classifying nodes needs labels from the user."""
     settings = context.settings
     return not (settings.learns_nodes and training_problem(context.graph, settings.split_rule))
 
 
 def cached_layer_outputs(task: Task, run: Run) -> list[Array]:
-    """Every layer's output under a finished run's weights."""
+    """Return every layer's output under a finished run's weights."""
     from gcn_core.learning.fast.trainer import layer_outputs
 
     return cached(("layers", run.key), lambda: layer_outputs(task, run))

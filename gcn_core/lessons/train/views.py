@@ -1,4 +1,7 @@
-"""The Train page. The subject's first run is the current one; the others are there for comparison."""
+"""The Train page's views of node classification.
+
+The context's first run is the current one. The others are there for comparison.
+"""
 
 from collections.abc import Callable
 from functools import partial, wraps
@@ -8,7 +11,7 @@ import scipy.sparse as sp
 from scipy.special import entr
 
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import NO_LABEL, Array, Role, short_name
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
@@ -21,30 +24,44 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
 from gcn_core.lessons.train.feature_checks import FeatureProblem, find_column_problems, find_row_problems
 from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
-from gcn_core.lessons.train.live_figure import PART, WHOLE, live_chart, shown_runs
+from gcn_core.lessons.train.live_figure import (
+    MAX_PART_NODES,
+    MAX_WHOLE_NODES,
+    live_chart,
+    part_around,
+    shown_runs,
+)
 from gcn_core.lessons.train.node_figures import add_node_panels
-from gcn_core.lessons.train.run_log import run_identity, run_name
+from gcn_core.lessons.train.run_log import is_over, run_identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences
 
-_TSNE_NODES = 500
+#: The most nodes that t-SNE is given.
+_MAX_TSNE_NODES = 500
+#: The most training nodes that are tried as the centre of a large graph's picture.
+_MAX_CENTRE_CANDIDATES = 200
 #: The views in which a run is watched. The others need one that is over.
 LIVE_VIEWS = ("live", "links", "molecules")
 
 
 def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeatureProblem]:
-    """Columns are looked at only where they are the user's own."""
-    graph, settings = context.graph, context.settings
-    is_own = settings.graph == OWN and settings.features == "own"
-    found = cached(("concerns", graph.fingerprint), lambda: find_column_problems(graph)) if is_own else []
-    return found + (find_row_problems(graph) if settings.setups()[0].normalise_features else [])
+    """Return what would mislead the chosen training. Columns are checked only if they are the user's own."""
+    graph = context.graph
+    settings = context.settings
+    problems = []
+    if settings.graph == OWN and settings.features == "own":
+        problems += cached(("column problems", graph.fingerprint), lambda: find_column_problems(graph))
+    if settings.setups()[0].normalise_features:
+        problems += find_row_problems(graph)
+    return problems
 
 
-def _untrained(context: ViewContext[TrainSettings]) -> View:
+def _no_run_view(context: ViewContext[TrainSettings]) -> View:
+    """Say why nothing can be trained on this graph, if there is a reason."""
     if not context.graph.classes:
-        return View(notes=[_(sentences.NO_LABELS)])
+        return View(notes=[_(sentences.NO_LABELS_NOTE)])
     return View(notes=[training_problem(context.graph, context.settings.split_rule)])
 
 
@@ -53,150 +70,195 @@ def _split(context: ViewContext[TrainSettings]) -> Split:
 
 
 def live_view(context: ViewContext[TrainSettings]) -> View:
+    """Show the curves of the runs, beside the current run's predictions and its embedding."""
     if not context.runs:
-        return _untrained(context)
-    run, shown, split = context.runs[0], shown_runs(context), _split(context)
+        return _no_run_view(context)
+    run = context.runs[0]
+    split = _split(context)
     task = node_task(context)
-    pictures = partial(add_node_panels, graph=task.graph, placement=_part(context, split), run=run)
-    if run.probabilities is None:
-        earlier = any(each is not run and run_identity(each) == run_identity(run) for each in shown)
-        again = _("The curves of this name are from an earlier training; press Train to get its model back.")
-        device = _("Device: {device}.", device=run.device)
-        caption, aside = join_sentences(sentences.describe_progress(run), again if earlier else ""), device
-    else:
-        over = [each for each in shown if each.probabilities is not None]
-        matters = run.stopped or run.diverged
-        caption = join_sentences(
-            sentences.describe_test_accuracy(over, split), sentences.describe_ending(run) if matters else ""
-        )
-        aside = "" if matters else sentences.describe_ending(run)
+    caption, run_details = _describe_run(run, list(shown_runs(context)), split)
+    add_panels = partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run)
+    chart = live_chart(context, task, add_panels, caption, sentences.describe_progress)
+
     formula = f"H' = {run.setup.architecture.formula}"
     if run.setup.remedy != "none":
-        formula += (
-            rf"\qquad {latex_words(_('with the remedy “{name}”', name=_(run.setup.effective_remedy.title)))}"
-        )
-    given = sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else ""
-    footnotes = join_sentences(aside, _(sentences.KEY), given, sentences.describe_split(split, context.graph))
-    chart = live_chart(context, task, pictures, caption, sentences.describe_progress)
-    return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnotes])
+        remedy = _("with the remedy “{name}”", name=_(run.setup.effective_remedy.title))
+        formula += rf"\qquad {latex_words(remedy)}"
+    footnote = join_sentences(
+        run_details,
+        _(sentences.FIGURE_KEY),
+        sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
+        sentences.describe_split(split, context.graph),
+    )
+    return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnote])
 
 
-def _part(context: ViewContext[TrainSettings], split: Split) -> Placement:
-    """A small graph whole. Of a large one, the nodes round the chosen one, or where classes meet."""
-    graph, chosen = context.graph, context.node_index(context.settings.node)
-    if graph.n_nodes <= WHOLE:
+def _describe_run(run: Run, shown: list[Run], split: Split) -> tuple[str, str]:
+    """Return the caption of the current run, and the details about it that go into the footnote."""
+    if not is_over(run):
+        caption = sentences.describe_progress(run)
+        if any(other is not run and run_identity(other) == run_identity(run) for other in shown):
+            hint = _(
+                "The curves of this name are from an earlier training; press Train to get its model back."
+            )
+            caption = join_sentences(caption, hint)
+        return caption, _("Device: {device}.", device=run.device)
+    accuracy = sentences.describe_test_accuracy([other for other in shown if is_over(other)], split)
+    ending = sentences.describe_ending(run)
+    if run.stopped or run.diverged:
+        return join_sentences(accuracy, ending), ""
+    return accuracy, ending
+
+
+def _drawn_part(context: ViewContext[TrainSettings], split: Split) -> Placement:
+    """Return a small graph whole, and of a large one the nodes round the chosen one or where classes meet."""
+    graph = context.graph
+    if graph.n_nodes <= MAX_WHOLE_NODES:
         return context.placement
+    chosen = context.node_index(context.settings.node)
 
     def find() -> Placement:
-        candidates, labels = split.nodes[Role.TRAIN][:200], np.asarray(graph.labels)
-        near = graph.adjacency[candidates]
-        rows = sp.csr_array(near + near @ graph.adjacency)
-        mixed = [
-            (PART / 3 <= len(each) <= PART, entr(np.bincount(labels[each] + 1) / max(len(each), 1)).sum())
-            for each in np.split(rows.indices, rows.indptr[1:-1])
-        ]
-        return context.placement_around(
-            candidates[mixed.index(max(mixed))] if chosen is None else chosen, 3, WHOLE, PART
-        )
+        if chosen is not None:
+            return part_around(context, chosen)
+        candidates = split.nodes[Role.TRAIN][:_MAX_CENTRE_CANDIDATES]
+        return part_around(context, _node_where_classes_meet(graph, candidates))
 
     return cached(("part", graph.fingerprint, context.settings.split_rule, chosen), find)
 
 
-def _of_a_tested_run(
+def _node_where_classes_meet(graph: Graph, candidates: Array) -> int:
+    """Return the candidate with the most mixed labels within two hops, among those that fill the picture."""
+    labels = np.asarray(graph.labels)
+    one_hop = graph.adjacency[candidates]
+    two_hops = sp.csr_array(one_hop + one_hop @ graph.adjacency)
+    scores = []
+    for nearby in np.split(two_hops.indices, two_hops.indptr[1:-1]):
+        fills_picture = MAX_PART_NODES / 3 <= len(nearby) <= MAX_PART_NODES
+        # Adding 1 makes the nodes without a label a class of their own.
+        class_shares = np.bincount(labels[nearby] + 1) / max(len(nearby), 1)
+        entropy = entr(class_shares).sum()
+        scores.append((fills_picture, entropy))
+    return int(candidates[scores.index(max(scores))])
+
+
+def _with_finished_run(
     build: Callable[[ViewContext[TrainSettings], Run, Array], View],
 ) -> Callable[[ViewContext[TrainSettings]], View]:
+    """Turn a function of a run and its probabilities into a view builder, which says so if there are none."""
+
     @wraps(build)
-    def checked(context: ViewContext[TrainSettings]) -> View:
-        if not context.runs or (probabilities := context.runs[0].probabilities) is None:
-            return _untrained(context)
-        if (run := context.runs[0]).diverged:
+    def build_if_finished(context: ViewContext[TrainSettings]) -> View:
+        if not context.runs:
+            return _no_run_view(context)
+        run = context.runs[0]
+        if run.probabilities is None:
+            return _no_run_view(context)
+        if run.diverged:
             return View(notes=[sentences.describe_ending(run)])
-        if not np.isfinite(probabilities).all():
-            return View(
-                notes=[_("This model's values overflow at some nodes, so it has no predictions to show.")]
-            )
-        view = build(context, run, probabilities)
-        footnotes = sentences.describe_split(_split(context), context.graph)
+        if not np.isfinite(run.probabilities).all():
+            note = _("This model's values overflow at some nodes, so it has no predictions to show.")
+            return View(notes=[note])
+        view = build(context, run, run.probabilities)
+        notes = [sentences.describe_ending(run)] if run.stopped else []
         return View(
-            view.rows, notes=[sentences.describe_ending(run) if run.stopped else ""], footnotes=[footnotes]
+            view.rows, notes=notes, footnotes=[sentences.describe_split(_split(context), context.graph)]
         )
 
-    return checked
+    return build_if_finished
 
 
-@_of_a_tested_run
+@_with_finished_run
 def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = context.graph, _split(context)
-    judged = split.nodes[split.evaluated_role]
-    labels, predicted = np.asarray(graph.labels)[judged], probabilities.argmax(axis=1)[judged]
-    mistakes, bands = (
-        ConfusionMatrix.of(labels, predicted, len(graph.classes)),
-        DegreeBand.all_of(graph, judged, labels == predicted),
+    """Show the confusion matrix, the accuracy by number of neighbours, and the gradients' sizes."""
+    graph = context.graph
+    split = _split(context)
+    nodes = split.evaluated_nodes
+    labels = np.asarray(graph.labels)[nodes]
+    predicted = probabilities.argmax(axis=1)[nodes]
+
+    confusion = ConfusionMatrix.of(labels, predicted, len(graph.classes))
+    rows = [[name, *row] for name, row in zip(graph.class_titles, confusion.counts.tolist(), strict=True)]
+    confusion_chart = Chart(
+        "confusion",
+        figures.confusion_figure(graph.class_titles, confusion.counts, share=0.41),
+        sentences.describe_mistakes(confusion, split, run_name(run), graph),
+        tables=(Table([_("true \\ predicted"), *graph.class_titles], rows),),
     )
-    rows = [[name, *row] for name, row in zip(graph.class_titles, mistakes.counts.tolist(), strict=True)]
-    table = Table([_("true \\ predicted"), *graph.class_titles], rows)
-    looks = [each for each in run.snapshots if np.isfinite(each.gradients).all()]
-    gradients = {_("Step {step}", step=each.step): each.gradients for each in looks[:1] + looks[-1:]}
-    confusion = figures.confusion_figure(graph.class_titles, mistakes.counts, 0.41)
-    charts = [
-        Chart(
-            "confusion",
-            confusion,
-            sentences.describe_mistakes(mistakes, split, run_name(run), graph),
-            (table,),
-        ),
-        Chart("by-degree", figures.degree_figure(bands, 0.34), sentences.describe_degree_bands(bands)),
-        Chart(
-            "gradients",
-            figures.gradient_figure(gradients, 0.25),
-            sentences.describe_gradients(looks[0]) if looks else "",
-        ),
-    ]
-    return View([charts])
+    bands = DegreeBand.all_of(graph, nodes, is_right=labels == predicted)
+    degree_chart = Chart(
+        "by-degree", figures.degree_figure(bands, share=0.34), sentences.describe_degree_bands(bands)
+    )
+    return View([[confusion_chart, degree_chart, _gradient_chart(run)]])
 
 
-@_of_a_tested_run
+def _gradient_chart(run: Run) -> Chart:
+    finite = [snapshot for snapshot in run.snapshots if np.isfinite(snapshot.gradients).all()]
+    first_and_last = finite[:1] + finite[-1:]
+    gradients = {_("Step {step}", step=snapshot.step): snapshot.gradients for snapshot in first_and_last}
+    caption = sentences.describe_gradients(finite[0]) if finite else ""
+    return Chart("gradients", figures.gradient_figure(gradients, share=0.25), caption)
+
+
+@_with_finished_run
 def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
-    graph, split = context.graph, _split(context)
-    wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
-    shown = sample_nodes(
-        np.arange(graph.n_nodes) if graph.n_nodes <= _TSNE_NODES else split.nodes[split.evaluated_role],
-        _TSNE_NODES,
-    )
+    """Show the last layer by t-SNE, beside one node's neighbours and its prediction."""
+    graph = context.graph
+    is_wrong = (probabilities.argmax(axis=1) != graph.labels) & (graph.labels != NO_LABEL)
+    if graph.n_nodes <= _MAX_TSNE_NODES:
+        shown = np.arange(graph.n_nodes)
+    else:
+        shown = sample_nodes(_split(context).evaluated_nodes, _MAX_TSNE_NODES)
     node = context.node_index(context.settings.node)
-    if node is None:  # a mistake with a handful of neighbours
-        node = int(shown[np.argmin(abs(np.diff(graph.adjacency.indptr)[shown] - 5) + 1000 * ~wrong[shown])])
+    if node is None:
+        node = _example_node(graph, shown, is_wrong[shown])
+
+    tsne_chart = _tsne_chart(context, run, shown, is_wrong[shown], node)
+    prediction = NodePrediction.of(node_task(context).graph, probabilities, node)
+    nearby = context.placement_around(node, 1, 12, 30)
+    neighbour_chart = network_chart(
+        graph,
+        nearby,
+        share=0.3,
+        height=420,
+        caption=sentences.describe_neighbours(prediction, graph),
+        chosen=position_in(nearby, node),
+        pick="node",
+        legend=False,
+    )
+    prediction_chart = Chart(
+        "prediction",
+        figures.probability_figure(graph, probabilities[node], share=0.24),
+        sentences.describe_prediction(prediction, short_name(graph, node), graph),
+    )
+    return View(
+        [[tsne_chart, neighbour_chart, prediction_chart]], footnotes=[_("Click a node to look at it.")]
+    )
+
+
+def _example_node(graph: Graph, nodes: Array, is_wrong: Array) -> int:
+    """Return the one of these nodes to open with: if possible a mistake, with about five neighbours."""
+    degrees = np.diff(graph.adjacency.indptr)[nodes]
+    penalties = abs(degrees - 5) + np.where(is_wrong, 0, 1000)
+    return int(nodes[np.argmin(penalties)])
+
+
+def _tsne_chart(
+    context: ViewContext[TrainSettings], run: Run, nodes: Array, is_wrong: Array, chosen: int
+) -> Chart:
+    graph = context.graph
 
     def embed() -> tuple[Array, bool]:
         from gcn_core.learning.fast.trainer import layer_outputs
 
-        return embedding.tsne(layer_outputs(node_task(context), run)[-1][shown])
+        last_layer = layer_outputs(node_task(context), run)[-1]
+        return embedding.tsne(last_layer[nodes])
 
     points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
     title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
-    caption = join_sentences(
-        _("Nodes shown: {n:,} of {all:,}.", n=len(shown), all=graph.n_nodes)
-        if len(shown) < graph.n_nodes
-        else "",
-        _("Crosses are mistakes.") if wrong[shown].any() else _("No node here is known to be wrong."),
-    )
-    near, found = (
-        context.placement_around(node, 1, 12, 30),
-        NodePrediction.of(node_task(context).graph, probabilities, node),
-    )
-    belief = figures.probability_figure(graph, probabilities[node], 0.24)
-    charts = [
-        Chart("t-sne", figures.tsne_figure(graph, shown, points, wrong[shown], node, title, 0.46), caption),
-        network_chart(
-            graph,
-            near,
-            0.3,
-            420,
-            sentences.describe_neighbours(found, graph),
-            position_in(near, node),
-            "node",
-            legend=False,
-        ),
-        Chart("prediction", belief, sentences.describe_prediction(found, short_name(graph, node), graph)),
-    ]
-    return View([charts], footnotes=[_("Click a node to look at it.")])
+    caption = _("Crosses are mistakes.") if is_wrong.any() else _("No node here is known to be wrong.")
+    if len(nodes) < graph.n_nodes:
+        caption = join_sentences(
+            _("Nodes shown: {n:,} of {all:,}.", n=len(nodes), all=graph.n_nodes), caption
+        )
+    figure = figures.tsne_figure(graph, nodes, points, is_wrong, chosen, title, share=0.46)
+    return Chart("t-sne", figure, caption)
