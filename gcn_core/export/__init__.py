@@ -1,1 +1,1 @@
-"""Files to take away. Nothing here runs until it is asked for."""
+"""Views, decks and worksheets as files. Nothing here runs until it is asked for."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.print_layout import SIZES
+from gcn_core.export.rendering import RenderOrder
 from gcn_core.export.slides import beamer, powerpoint, web
 from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import build_scene_view
@@ -14,43 +15,55 @@ from gcn_core.state.scenes import Deck
 from gcn_core.text.characters import to_printable
 from gcn_core.text.translation import _
 
-#: Format → what writes slides in it.
+#: The function that writes slides in each format.
 SLIDE_WRITERS = {"pptx": powerpoint.write, "beamer": beamer.write, "html": web.write}
-#: What one view can be had as, with its name in the menu.
+#: The formats in which one view can be exported as a slide, with their names in the menu.
 SLIDE_FORMATS = {"png": "PNG", "pptx": "PowerPoint", "beamer": "Beamer", "html": "HTML"}
+#: The formats in which a deck's figures can be exported one by one.
 IMAGE_FORMATS = ("pdf", "svg", "png")
 
 
 def export_deck(deck: Deck, kind: str, size: str = "slide") -> ExportTask:
-    """``size`` is that of `IMAGE_FORMATS`."""
+    """Export a deck as slides, or as one file for each figure.
+
+    ``kind`` is one of `SLIDE_WRITERS` or `IMAGE_FORMATS`. ``size``, a key of `SIZES`, applies only to images.
+    """
     if not deck.scenes:
         raise ExplorerError(_("This deck has no scenes."))
     if kind in IMAGE_FORMATS:
-        return (yield from _figures(deck, kind, size))
-    return (yield from SLIDE_WRITERS[kind](to_printable(deck.title), (yield from deck_slides(deck))))
+        return (yield from _export_images(deck, kind, size))
+    write_slides = SLIDE_WRITERS[kind]
+    slides = yield from deck_slides(deck)
+    return (yield from write_slides(to_printable(deck.title), slides))
 
 
-def _figures(deck: Deck, kind: str, size: str) -> ExportTask:
-    """A scene with a reveal comes twice: before and after the answer."""
-    names, orders = [], []
+def _export_images(deck: Deck, kind: str, size: str) -> ExportTask:
+    """Export each figure by itself. A scene with a reveal comes twice: before and after the answer."""
+    width = SIZES[size].png if kind == "png" else SIZES[size].vector
+    names = []
+    orders = []
     for number, scene in enumerate(deck.scenes, 1):
-        states = {"": scene, "-answer": scene.with_reveal_applied()} if scene.reveal else {"": scene}
-        earlier: Sequence[Run] = ()
-        for suffix, state in states.items():
-            view, context = yield from build_scene_view(state, ExportProgress.at_scene(number, deck), earlier)
-            earlier = context.runs
-            shown = view.for_projector(context.settings.figures) if context.settings.figures else view
-            for chart in shown.charts if context.graph.n_nodes else ():
-                names.append(f"{number:02}-{slugify(scene.title) or scene.page}{suffix}-{chart.name}.{kind}")
+        stem = f"{number:02}-{slugify(scene.title) or scene.page}"
+        states = {stem: scene}
+        if scene.reveal:
+            states[f"{stem}-answer"] = scene.with_reveal_applied()
+        earlier_runs: Sequence[Run] = ()
+        for name, state in states.items():
+            view, context = yield from build_scene_view(
+                state, ExportProgress.at_scene(number, deck), earlier_runs
+            )
+            earlier_runs = context.runs
+            if not context.graph.n_nodes:
+                continue
+            if context.settings.figures:
+                view = view.for_projector(context.settings.figures)
+            for chart in view.charts:
                 # A scene that waits at its first frame to be played is shown as it ends.
                 frame = chart.frame_index(context.settings) or max(chart.n_frames - 1, 0)
-                orders.append(
-                    (
-                        printable_figure(chart, ChartRequest(kind, size, frame)),
-                        kind,
-                        SIZES[size][kind != "png"],
-                    )
-                )
+                figure = printable_figure(chart, ChartRequest(kind, size, frame))
+                names.append(f"{name}-{chart.name}.{kind}")
+                orders.append(RenderOrder(figure, kind, width))
     if not orders:
         raise ExplorerError(_("This deck has no figures."))
-    return dict(zip(names, (yield from render_figures(orders)), strict=True))
+    images = yield from render_figures(orders)
+    return dict(zip(names, images, strict=True))

@@ -1,20 +1,35 @@
-"""From the figure on screen to the same figure for a file."""
+"""How a figure on screen is turned into the same figure for a file."""
 
 import copy
+import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict, deep_merge, escape_label
 
-#: Name → the width of a PNG and of a PDF, in pixels. A slide is 16:9; a paper figure keeps its own shape.
-SIZES = {"slide": (2560, 1280), "paper": (1950, 624)}
+
+class PrintWidths(NamedTuple):
+    """The width in pixels of a PNG, and of a PDF or an SVG."""
+
+    png: int
+    vector: int
+
+
+#: A slide is 16:9, while a figure for a paper keeps its own shape.
+SIZES = {"slide": PrintWidths(2560, 1280), "paper": PrintWidths(1950, 624)}
+#: A heatmap with more cells than this stays a bitmap.
 MAX_VECTOR_CELLS = 50 * 50
+#: The height in pixels that a frame's name takes above a still.
+_FRAME_TITLE_HEIGHT = 34
+#: The least room in pixels that a slide leaves round a figure, both sides together.
+_SLIDE_PADDING = 20
 
 
 def at_frame(figure: PlotlyDict, frame: int) -> PlotlyDict:
-    """A copy with that frame's values in its traces."""
+    """Return a copy of the figure with that frame's values in its traces."""
     data = list(figure["data"])
     if figure["frames"]:
         chosen = figure["frames"][frame]
@@ -26,89 +41,123 @@ def at_frame(figure: PlotlyDict, frame: int) -> PlotlyDict:
 def for_print(
     figure: PlotlyDict, frame: int, size: str, ranges: Mapping[str, list[float]], animated: bool = False
 ) -> PlotlyDict:
-    """At its size, with the axes as the user zoomed them. A still has its frame's name above it."""
+    """Return a copy of the figure with a fixed size and font, ready to be rendered.
+
+    Parameters
+    ----------
+    figure
+        The figure as it is sent to the page.
+    frame
+        The frame that a still shows. Its name is written above the figure.
+    size
+        A key of `SIZES`.
+    ranges
+        The ends of each axis that the user has zoomed, by the axis's name in the layout.
+    animated
+        Whether the copy keeps its frames for a player, instead of becoming a still.
+    """
     # A frame holds only what differs from the figure's own traces, so a player must start from those.
-    still = figure | {"layout": copy.deepcopy(figure["layout"])} if animated else at_frame(figure, frame)
-    layout = still["layout"]
+    result = figure | {"layout": copy.deepcopy(figure["layout"])} if animated else at_frame(figure, frame)
+    layout = result["layout"]
     meta = layout.pop("meta")
-    width, height, margin = meta["width"], meta["height"], layout["margin"]
-    for axis, ends in ranges.items():
-        if axis in layout:
-            layout[axis] |= {"range": ends, "autorange": False}
-    if ranges:  # what the user has zoomed out of sight must not be drawn into the margins
-        still["data"] = [
-            trace | {"cliponaxis": True} if "marker" in trace else trace for trace in still["data"]
-        ]
-    if blank := meta.get("blank"):
-        low, high = layout["xaxis"]["range"]
-        cut = (high - low) * blank / (width - margin["l"] - margin["r"]) / 2
-        layout["xaxis"]["range"], width = [low + cut, high - cut], width - blank
+    width, height = meta["width"], meta["height"]
+    if ranges:
+        _apply_zoom(result, ranges)
+    if meta.get("blank"):
+        _crop_sides(layout, width, meta["blank"])
+        width -= meta["blank"]
     if figure["frames"] and not animated:
-        title = {
-            "text": escape_label(figure["frames"][frame]["name"]),
-            "x": 0.5,
-            "y": 1,
-            "yanchor": "top",
-            "pad": {"t": 10},
-        }
-        layout["title"], margin["t"], height = title, margin["t"] + 34, height + 34
+        name = escape_label(figure["frames"][frame]["name"])
+        layout["title"] = {"text": name, "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
+        layout["margin"]["t"] += _FRAME_TITLE_HEIGHT
+        height += _FRAME_TITLE_HEIGHT
     if size == "slide":
-        # A slide is filled by making the figure's own margins wider, which changes nothing inside it.
-        unit = int(np.ceil(max((width + 20) / 16, (height + 20) / 9)))
-        spare = {
-            "l": 16 * unit - width,
-            "r": 16 * unit - width,
-            "t": 9 * unit - height,
-            "b": 9 * unit - height,
-        }
-        layout["margin"] = {side: margin[side] + room / 2 for side, room in spare.items()}
-        width, height = 16 * unit, 9 * unit
-        if "legend" in layout:
-            layout["legend"]["y"] = spare["b"] / 2 / height
-        if "title" in layout:
-            layout["title"]["pad"]["t"] += spare["t"] / 2
+        width, height = _pad_to_slide(layout, width, height)
     # A picture cannot use the page's own font, and text measured in that one would be cut in another.
     layout |= {"width": width, "height": height, "font": layout["font"] | {"family": theme.PRINT_FONT}}
     if animated:
-        return still
-    traces = [_as_vectors(trace, layout) for trace in still["data"]]
+        return result
+    traces = [_as_vectors(trace, layout) for trace in result["data"]]
     return {"data": traces, "layout": layout, "frames": []}
 
 
+def _apply_zoom(figure: PlotlyDict, ranges: Mapping[str, list[float]]) -> None:
+    for axis, ends in ranges.items():
+        if axis in figure["layout"]:
+            figure["layout"][axis] |= {"range": ends, "autorange": False}
+    figure["data"] = [_clip_markers(trace) for trace in figure["data"]]
+
+
+def _clip_markers(trace: PlotlyDict) -> PlotlyDict:
+    """Return the trace so that markers which are zoomed out of sight are not drawn into the margins."""
+    return trace | {"cliponaxis": True} if "marker" in trace else trace
+
+
+def _crop_sides(layout: PlotlyDict, width: int, blank: int) -> None:
+    """Narrow the x axis by so many blank pixels of a figure of this width, half on each side."""
+    low, high = layout["xaxis"]["range"]
+    plot_width = width - layout["margin"]["l"] - layout["margin"]["r"]
+    cut = (high - low) * blank / plot_width / 2
+    layout["xaxis"]["range"] = [low + cut, high - cut]
+
+
+def _pad_to_slide(layout: PlotlyDict, width: int, height: int) -> tuple[int, int]:
+    """Widen the margins until the figure is 16:9, which changes nothing inside it. Return its new size."""
+    unit = math.ceil(max((width + _SLIDE_PADDING) / 16, (height + _SLIDE_PADDING) / 9))
+    slide_width, slide_height = 16 * unit, 9 * unit
+    beside = (slide_width - width) / 2
+    above = (slide_height - height) / 2
+    padding = {"l": beside, "r": beside, "t": above, "b": above}
+    layout["margin"] = {side: layout["margin"][side] + padding[side] for side in padding}
+    if "legend" in layout:
+        layout["legend"]["y"] = above / slide_height
+    if "title" in layout:
+        layout["title"]["pad"]["t"] += above
+    return slide_width, slide_height
+
+
 def _as_vectors(trace: PlotlyDict, layout: PlotlyDict) -> PlotlyDict:
-    """A heatmap is quick on screen but is a bitmap in a file. As bars, one a cell, it looks the same."""
-    if "shadow" in trace.get("textfont", {}):  # so is the glow round a label
+    """Return the trace without what a file would hold as a bitmap: a heatmap, or the glow round a label."""
+    if "shadow" in trace.get("textfont", {}):
         return deep_merge(trace, {"textfont": {"shadow": "none"}})
-    if trace["type"] != "heatmap" or not 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
-        return trace
-    rows, columns = np.indices(np.shape(trace["z"])).reshape(2, -1)
-    dx, dy = trace.get("dx", 1), trace.get("dy", 1)
-    filled = 0.95 if trace.get("xgap") else 1.02  # without a gap, overlap: seams would show
-    layout["barmode"] = "overlay"
-    marker = {
-        "color": np.ravel(trace["z"]).tolist(),
-        "cmin": trace["zmin"],
-        "cmax": trace["zmax"],
-        "colorscale": trace["colorscale"],
-        "line": {"width": 0},
-    }
-    bars = {
-        key: trace[key] for key in ("xaxis", "yaxis", "showlegend", "visible", "opacity") if key in trace
-    } | {
+    if trace["type"] == "heatmap" and 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
+        layout["barmode"] = "overlay"
+        return _heatmap_as_bars(trace)
+    return trace
+
+
+def _heatmap_as_bars(heatmap: PlotlyDict) -> PlotlyDict:
+    """Return a trace with a bar for each cell. It looks the same, though it would be slow on screen."""
+    rows, columns = np.indices(np.shape(heatmap["z"])).reshape(2, -1)
+    dx = heatmap.get("dx", 1)
+    dy = heatmap.get("dy", 1)
+    # Cells without a gap overlap a little, since seams would show otherwise.
+    cell_size = 0.95 if heatmap.get("xgap") else 1.02
+    shared_keys = ("xaxis", "yaxis", "showlegend", "visible", "opacity")
+    bars: PlotlyDict = {key: heatmap[key] for key in shared_keys if key in heatmap}
+    bars |= {
         "type": "bar",
-        "x": (trace.get("x0", 0) + dx * columns).tolist(),
-        "base": (trace.get("y0", 0) + dy * (rows - filled / 2)).tolist(),
-        "y": [dy * filled] * len(rows),
-        "width": dx * filled,
-        "marker": marker,
+        "x": (heatmap.get("x0", 0) + dx * columns).tolist(),
+        "base": (heatmap.get("y0", 0) + dy * (rows - cell_size / 2)).tolist(),
+        "y": [dy * cell_size] * len(rows),
+        "width": dx * cell_size,
+        "marker": {
+            "color": np.ravel(heatmap["z"]).tolist(),
+            "cmin": heatmap["zmin"],
+            "cmax": heatmap["zmax"],
+            "colorscale": heatmap["colorscale"],
+            "line": {"width": 0},
+        },
     }
-    if "text" in trace:
+    if "text" in heatmap:
+        # The font of a file is wider than the page's.
+        font = heatmap["textfont"] | {"size": round(0.9 * heatmap["textfont"]["size"], 1)}
         bars |= {
-            "text": np.ravel(trace["text"]).tolist(),
+            "text": np.ravel(heatmap["text"]).tolist(),
             "textposition": "inside",
             "insidetextanchor": "middle",
+            "textangle": 0,
+            "constraintext": "none",
+            "insidetextfont": font,
         }
-        # A file's font is wider.
-        font = trace["textfont"] | {"size": round(0.9 * trace["textfont"]["size"], 1)}
-        bars |= {"textangle": 0, "constraintext": "none", "insidetextfont": font}
     return bars

@@ -1,11 +1,10 @@
-"""The current model on the current graph in plain PyG: as a script, and as notebooks.
+"""The current model on the current graph in plain PyG: as a homework script, and as notebooks.
 
-No text of the user's is in them: nodes and classes go by number. ``steps`` are those of a stopped run.
+None of the user's text is in them: nodes and classes go by number.
 """
 
 import io
 import re
-from collections.abc import Callable
 
 import numpy as np
 
@@ -19,44 +18,57 @@ from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
 
 #: Edge weights between this and its inverse can be normalised in single precision.
 _LIGHTEST_IN_FLOAT32 = 1e-15
+#: In the notebook's template, each such line begins a cell of "text" or of "code".
+_CELL_MARKER = re.compile(r"(?m)^# %% (\w+)\n")
 
 
 def script_files(graph: Graph, setup: Setup, seed: int, steps: int | None = None) -> dict[str, bytes]:
-    source = _source("homework.py", graph, setup, seed, steps, _complete)
-    return {"homework.py": source.encode(), "graph.npz": _data(graph, setup)}
+    """Return a script that trains and tests the model, and its data, by file name.
+
+    ``steps`` takes the place of the setup's number of steps, for a run that was stopped early.
+    """
+    source = _render_source("homework.py", graph, setup, seed, steps, has_gaps=False)
+    return {"homework.py": source.encode(), "graph.npz": _graph_npz(graph, setup)}
 
 
 def notebook_files(graph: Graph, setup: Setup, seed: int, steps: int | None = None) -> dict[str, bytes]:
-    import nbformat
-    from nbformat import v4
+    """Return a complete notebook, one with gaps for a student to fill, and their data, by file name.
 
-    def notebook(gap: Callable[[str, str], str]) -> bytes:
-        parts = re.split(r"(?m)^# %% (\w+)\n", _source("notebook.py", graph, setup, seed, steps, gap))[1:]
-        make = {"text": v4.new_markdown_cell, "code": v4.new_code_cell}
-        cells = [make[parts[i]](parts[i + 1].strip(), id=f"cell-{i // 2}") for i in range(0, len(parts), 2)]
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        return str(nbformat.writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))).encode()
-
+    ``steps`` takes the place of the setup's number of steps, for a run that was stopped early.
+    """
+    complete = _render_source("notebook.py", graph, setup, seed, steps, has_gaps=False)
+    with_gaps = _render_source("notebook.py", graph, setup, seed, steps, has_gaps=True)
     return {
-        "complete.ipynb": notebook(_complete),
-        "gaps.ipynb": notebook(_blank),
-        "graph.npz": _data(graph, setup),
+        "complete.ipynb": _to_notebook(complete),
+        "gaps.ipynb": _to_notebook(with_gaps),
+        "graph.npz": _graph_npz(graph, setup),
     }
 
 
-def _complete(code: str, _hint: str) -> str:
-    return code
+def _to_notebook(source: str) -> bytes:
+    import nbformat
+    from nbformat import v4
+
+    cell_builders = {"text": v4.new_markdown_cell, "code": v4.new_code_cell}
+    # Splitting gives what precedes the first marker, and then each cell's kind and its content in turn.
+    _preamble, *parts = _CELL_MARKER.split(source)
+    cells = []
+    for number, (kind, content) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+        cells.append(cell_builders[kind](content.strip(), id=f"cell-{number}"))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    return str(nbformat.writes(notebook)).encode()
 
 
-def _blank(_code: str, hint: str) -> str:
-    return f'todo("{hint}")'
-
-
-def _source(
-    template: str, graph: Graph, setup: Setup, seed: int, steps: int | None, gap: Callable[[str, str], str]
+def _render_source(
+    template: str, graph: Graph, setup: Setup, seed: int, steps: int | None, *, has_gaps: bool
 ) -> str:
-    setup, graph = setup.resolved(), with_split(graph)
-    validates = Role.VALIDATION in np.asarray(graph.split)
+    def gap(code: str, hint: str) -> str:
+        return f'todo("{hint}")' if has_gaps else code
+
+    setup = setup.resolved()
+    graph = with_split(graph)
+    has_validation = Role.VALIDATION in np.asarray(graph.split)
     return render_template(
         template,
         setup=setup,
@@ -67,20 +79,24 @@ def _source(
         graph=graph,
         seed=seed,
         steps=setup.steps if steps is None else steps,
-        watched="validation" if validates else "train",
-        stopping=setup.stopping if validates else "never",
-        share=INITIAL_SHARE,
-        dropped=DROPPED_SHARE,
+        monitored="validation" if has_validation else "train",
+        stopping=setup.stopping if has_validation else "never",
+        initial_share=INITIAL_SHARE,
+        dropped_share=DROPPED_SHARE,
         gap=gap,
-        has_gaps=gap is _blank,
+        has_gaps=has_gaps,
     )
 
 
-def _data(graph: Graph, setup: Setup) -> bytes:
-    """With some numbers and their product with the app's Â, to check another Â against."""
-    setup, graph = setup.resolved(), with_split(graph)
-    entries, features, buffer = graph.adjacency.tocoo(), graph.inputs.tocoo(), io.BytesIO()
+def _graph_npz(graph: Graph, setup: Setup) -> bytes:
+    """Return the graph as NumPy arrays, with a probe vector and its product with Â to check an Â against."""
+    setup = setup.resolved()
+    graph = with_split(graph)
+    entries = graph.adjacency.tocoo()
+    features = graph.inputs.tocoo()
+    a_hat = build_operator(graph, setup.norm, self_loops=setup.self_loops).matrix
     probe = np.random.default_rng(0).integers(1, 10, graph.n_nodes).astype(np.float32)
+    buffer = io.BytesIO()
     np.savez_compressed(
         buffer,
         edge_index=np.array([entries.col, entries.row], dtype=np.int32),
@@ -91,14 +107,12 @@ def _data(graph: Graph, setup: Setup) -> bytes:
         y=np.asarray(graph.labels),
         split=np.asarray(graph.split),
         probe=probe,
-        a_hat_probe=(build_operator(graph, setup.norm, self_loops=setup.self_loops).matrix @ probe).astype(
-            "f"
-        ),
+        a_hat_probe=(a_hat @ probe).astype(np.float32),
     )
     return buffer.getvalue()
 
 
 def _edge_weights(weights: Array) -> Array:
-    """In single precision, as PyG's layers take them, unless that would change Â."""
+    """Return the weights in single precision, as PyG's layers take them, unless that would change Â."""
     fit = (weights >= _LIGHTEST_IN_FLOAT32) & (weights <= 1 / _LIGHTEST_IN_FLOAT32)
     return weights.astype(np.float32 if fit.all() else np.float64)

@@ -1,4 +1,4 @@
-"""Whether this machine can render figures as files, found by trying."""
+"""Checks of whether figures can be rendered as files here, for the command ``doctor``."""
 
 import os
 import shutil
@@ -11,24 +11,27 @@ from gcn_core.figures.theme import PRINT_FONT
 
 
 def browser_path() -> str | None:
-    """The browser that Kaleido would start."""
+    """Return the path of the browser that Kaleido would start, or None if it would find none."""
     from choreographer.browsers.chromium import Chromium
 
     return os.environ.get("BROWSER_PATH") or Chromium.find_browser(skip_local=False)
 
 
 def rendering_error(text: str) -> str:
-    """What goes wrong when a figure with this title is exported. It is empty if nothing does."""
+    """Render a figure with this title, and return the error's message, or an empty string on success."""
     figure = {"data": [], "layout": {"title": {"text": text}, "width": 200, "height": 200}}
     try:
-        render(figure, "png", 200)
+        render(figure, "png", width=200)
     except ExplorerError as error:
         return str(error)
     return ""
 
 
 def text_font() -> str | None:
-    """The font that fontconfig picks for the figures' text. Windows and macOS have no fontconfig."""
+    """Return the font that fontconfig picks for the figures' text, or None where there is no fontconfig.
+
+    Windows and macOS have none.
+    """
     if shutil.which("fc-match") is None:
         return None
     families = PRINT_FONT.replace('"', "").replace(", ", ",").replace("-", r"\-")

@@ -1,12 +1,13 @@
-"""Figures as files. The libraries that render them load only here."""
+"""Figures as images and as web pages. The libraries that render them are loaded only here."""
 
 import asyncio
 import io
 import json
 import re
-from collections.abc import Awaitable, Callable, Generator, Sequence
-from contextlib import AsyncExitStack
-from typing import Any
+from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from itertools import islice
+from typing import Any, NamedTuple
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.templates import bundle_scripts, render_template
@@ -19,49 +20,53 @@ from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _
 
-_SECONDS_A_FIGURE = 60
+_TIMEOUT_SECONDS = 60
 #: Kaleido prints with margins of 0.1 inch, which push a wide figure's bottom edge off the page. On a page
 #: this large they come to nothing, and it is scaled down afterwards.
 _PRINTED_PIXELS = 14_400
-_HAN = re.compile("[\u4e00-\u9fff]")
-_SAMPLE = {"format": "png", "width": 200, "height": 200}
+_POINTS_PER_PIXEL = 0.75
+_CHINESE_CHARACTER = re.compile("[\u4e00-\u9fff]")
+_FONT_SAMPLE_OPTIONS = {"format": "png", "width": 200, "height": 200}
+#: The tags with which pyvis's page would fetch scripts and style sheets.
+_EXTERNAL_RESOURCE = re.compile(r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?')
+
+#: A function that takes a figure and Kaleido's options, and returns the file.
+_Draw = Callable[[PlotlyDict, PlotlyDict], bytes]
+
+
+class RenderOrder(NamedTuple):
+    """One figure to render."""
+
+    figure: PlotlyDict
+    #: "pdf", "svg" or "png".
+    kind: str
+    #: The width of the result, in pixels.
+    width: float
 
 
 def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
-    """For a page that waits."""
+    """Render one figure for a caller that waits, once the scheduler has a worker free."""
     with worker_slot():
-        [file] = render_all([(figure, kind, width)])
+        [file] = render_all([RenderOrder(figure, kind, width)])
     return file
 
 
-def render_all(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[bytes, None, None]:
-    """Each figure as pdf, svg or png of so many pixels, through Kaleido and a browser that is installed."""
-    import kaleido
+def render_all(orders: Sequence[RenderOrder]) -> Generator[bytes, None, None]:
+    """Yield each figure's file, rendered through Kaleido and an installed browser.
+
+    Any failure is raised as an `ExplorerError` of a sentence or two.
+    """
     from choreographer.errors import ChromeNotFoundError
-
-    def wait(work: Awaitable[Any]) -> Any:
-        return loop.run(asyncio.wait_for(work, _SECONDS_A_FIGURE))
-
-    async def start() -> Any:
-        # Left to itself Kaleido would fetch MathJax from the internet.
-        return await opened.enter_async_context(kaleido.Kaleido(mathjax=False, timeout=_SECONDS_A_FIGURE))
 
     if not orders:
         return
     try:
-        with asyncio.Runner() as loop:
-            opened = AsyncExitStack()
-            renderer = wait(start())
-            try:
-                if _HAN.search(json.dumps([figure for figure, *_rest in orders], ensure_ascii=False)):
-                    _need_chinese_font(lambda figure: wait(renderer.calc_fig(figure, _SAMPLE)))
-                for figure, kind, width in orders:
-                    size = {key: figure["layout"][key] for key in ("width", "height")}
-                    scale = _PRINTED_PIXELS / max(size.values()) if kind == "pdf" else width / size["width"]
-                    made = wait(renderer.calc_fig(figure, size | {"format": kind, "scale": scale}))
-                    yield _scaled_pdf(made, width) if kind == "pdf" else made
-            finally:
-                wait(opened.aclose())
+        with _open_renderer() as draw:
+            figures = [figure for figure, _kind, _width in orders]
+            if _CHINESE_CHARACTER.search(json.dumps(figures, ensure_ascii=False)):
+                _require_chinese_font(draw)
+            for figure, kind, width in orders:
+                yield _render_one(draw, figure, kind, width)
     except ChromeNotFoundError:
         raise ExplorerError(
             _(
@@ -74,20 +79,52 @@ def render_all(orders: Sequence[tuple[PlotlyDict, str, float]]) -> Generator[byt
         raise ExplorerError(_("The browser that renders figures did not answer.")) from None
     except ExplorerError:
         raise
-    except Exception as error:  # Kaleido and its browser have many kinds, some with pages of advice
-        said = next(iter(map(str, error.args)), "").strip()
-        cause = shorten(re.split(r"\n|\. ", said)[0], 120)
-        raise ExplorerError(
-            _(
-                "The browser that renders figures failed ({cause}).",
-                cause=cause.rstrip(".") or type(error).__name__,
-            )
-        ) from error
+    except Exception as error:  # Kaleido and its browser raise many kinds, some with pages of advice.
+        cause = _first_sentence(error) or type(error).__name__
+        raise ExplorerError(_("The browser that renders figures failed ({cause}).", cause=cause)) from error
 
 
-def _need_chinese_font(paint: Callable[[PlotlyDict], bytes]) -> None:
-    """Without one, two different characters come out as the same empty box."""
-    if len({paint({"data": [], "layout": {"title": {"text": character}}}) for character in "汉字"}) == 1:
+@contextmanager
+def _open_renderer() -> Iterator[_Draw]:
+    """Start the browser, and provide a blocking function that draws a figure with Kaleido's options."""
+    import kaleido
+
+    def wait(work: Awaitable[Any]) -> Any:
+        return loop.run(asyncio.wait_for(work, _TIMEOUT_SECONDS))
+
+    async def start() -> Any:
+        # Left to itself, Kaleido would fetch MathJax from the internet.
+        return await resources.enter_async_context(kaleido.Kaleido(mathjax=False, timeout=_TIMEOUT_SECONDS))
+
+    with asyncio.Runner() as loop:
+        resources = AsyncExitStack()
+        renderer = wait(start())
+        try:
+            yield lambda figure, options: wait(renderer.calc_fig(figure, options))
+        finally:
+            wait(resources.aclose())
+
+
+def _render_one(draw: _Draw, figure: PlotlyDict, kind: str, width: float) -> bytes:
+    size = {key: figure["layout"][key] for key in ("width", "height")}
+    if kind != "pdf":
+        return draw(figure, size | {"format": kind, "scale": width / size["width"]})
+    huge_page = draw(figure, size | {"format": kind, "scale": _PRINTED_PIXELS / max(size.values())})
+    return _scale_pdf(huge_page, width)
+
+
+def _first_sentence(error: Exception) -> str:
+    """Return the start of an error's message, without its full stop."""
+    message = str(error.args[0]).strip() if error.args else ""
+    sentence = re.split(r"\n|\. ", message)[0]
+    return shorten(sentence, 120).rstrip(".")
+
+
+def _require_chinese_font(draw: _Draw) -> None:
+    """Raise an error if two different Chinese characters come out alike, as the same empty box."""
+    samples = [{"data": [], "layout": {"title": {"text": character}}} for character in "汉字"]
+    first, second = (draw(sample, _FONT_SAMPLE_OPTIONS) for sample in samples)
+    if first == second:
         raise ExplorerError(
             _(
                 "The figures have Chinese text, but the machine that runs GCN Explorer has no Chinese font. "
@@ -96,55 +133,58 @@ def _need_chinese_font(paint: Callable[[PlotlyDict], bytes]) -> None:
         )
 
 
-def _scaled_pdf(pdf: bytes, pixels: float) -> bytes:
+def _scale_pdf(pdf: bytes, width: float) -> bytes:
+    """Return a PDF of one page, scaled to this width in pixels."""
     from pypdf import PdfWriter
 
-    writer, buffer = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
-    writer.pages[0].scale_by(0.75 * pixels / writer.pages[0].mediabox.width)
-    writer.pages[0].compress_content_streams()
+    writer = PdfWriter(clone_from=io.BytesIO(pdf))
+    page = writer.pages[0]
+    page.scale_by(_POINTS_PER_PIXEL * width / page.mediabox.width)
+    page.compress_content_streams()
+    buffer = io.BytesIO()
     writer.write(buffer)
     return buffer.getvalue()
 
 
 def encode_gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
+    """Return a GIF that shows each of these PNGs for so many seconds, and then starts again."""
     from PIL import Image
 
     first, *rest = (Image.open(io.BytesIO(picture)).convert("RGB") for picture in pictures)
+    milliseconds = [round(1000 * duration) for duration in seconds]
     buffer = io.BytesIO()
-    first.save(
-        buffer, "GIF", save_all=True, append_images=rest, duration=[round(1000 * s) for s in seconds], loop=0
-    )
+    first.save(buffer, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
     return buffer.getvalue()
 
 
 def figure_page(figure: PlotlyDict, timing: list[PlotlyDict], frame: int) -> str:
-    """With Plotly inside it, and the app's own player for the frames."""
+    """Return a web page that has Plotly inside it, and the app's own player, which opens on this frame.
+
+    ``timing`` has each frame's duration and caption, as `FigureBuilder.add_frame` records them.
+    """
+    layout = figure["layout"] | {"meta": {"frames": timing}}
     return render_template(
-        "figure.html",
-        scripts=bundle_scripts("player"),
-        figure=figure | {"layout": figure["layout"] | {"meta": {"frames": timing}}},
-        frame=frame,
+        "figure.html", scripts=bundle_scripts("player"), figure=figure | {"layout": layout}, frame=frame
     )
 
 
 def network_page(graph: Graph, placement: Placement) -> str:
-    """pyvis's page, without the style sheets that it would fetch."""
+    """Return pyvis's web page of the graph, without the style sheets that it would fetch."""
     from pyvis.network import Network
 
     page = Network("95vh", directed=graph.directed, cdn_resources="in_line", font_color=theme.INK)
-    # No titles: one that holds "href" makes pyvis treat them all as HTML. And add_edge is quadratic.
-    colours, shown = class_colours(graph, placement.nodes), graph.subgraph(placement.nodes)
-    for i, (name, (x, y)) in enumerate(zip(shown.ids, placement.points.tolist(), strict=True)):
+    drawn = graph.subgraph(placement.nodes)
+    colours = class_colours(graph, placement.nodes)
+    # The nodes get no titles, since one that holds "href" makes pyvis treat them all as HTML.
+    for i, (name, (x, y)) in enumerate(zip(drawn.ids, placement.points.tolist(), strict=True)):
         page.nodes.append(
             {"id": i, "label": name, "x": x, "y": y, "color": colours[i], "shape": "dot", "size": 16}
         )
-    for sender, receiver, _weight in list(zip(*shown.edge_list(), strict=True))[: 5 * MAX_DRAWN_EDGES]:
-        page.edges.append(
-            {"from": int(sender), "to": int(receiver), "arrows": "to" if graph.directed else ""}
-        )
-    page.set_options(
-        json.dumps({"physics": {"enabled": False}, "edges": {"smooth": False, "color": theme.EDGE}})
-    )
-    return re.sub(
-        r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?', "", page.generate_html()
-    )
+    # The edges are appended directly, since add_edge takes quadratic time.
+    senders, receivers, _weights = drawn.edge_list()
+    arrows = "to" if graph.directed else ""
+    for sender, receiver in islice(zip(senders, receivers, strict=True), 5 * MAX_DRAWN_EDGES):
+        page.edges.append({"from": int(sender), "to": int(receiver), "arrows": arrows})
+    options = {"physics": {"enabled": False}, "edges": {"smooth": False, "color": theme.EDGE}}
+    page.set_options(json.dumps(options))
+    return _EXTERNAL_RESOURCE.sub("", page.generate_html())

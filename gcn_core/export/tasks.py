@@ -1,78 +1,92 @@
-"""An export that takes a while. It is a generator, which yields its progress and returns its files."""
+"""Exports that take a while. Each is a generator, which yields its progress and returns its files."""
 
 import io
 import re
 import zipfile
-from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.export import rendering
-from gcn_core.figures.builder import PlotlyDict
+from gcn_core.export.rendering import RenderOrder
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 
-#: The share of a deck's export that goes before any figure is drawn.
+#: The share of a deck's export that is done before any figure is drawn.
 COMPUTING_SHARE = 0.4
+_MAX_SLUG_LENGTH = 48
 
 
 @dataclass(frozen=True)
 class ExportProgress:
+    """How far an export has come."""
+
+    #: The share of the work that is done, from 0 to 1.
     share: float
+    #: What is being done, in words.
     status: str = ""
     #: Something that the user should know about the result.
     notice: str = ""
-    #: Only the last has them. A name may have one folder before it.
+    #: The files by name, which only the last progress has. A name may have one folder before it.
     files: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def at_scene(cls, number: int, deck: Deck) -> "ExportProgress":
-        doing = _("Computing scene {number} of {all}", number=number, all=len(deck.scenes))
-        return cls(COMPUTING_SHARE * (number - 1) / len(deck.scenes), doing)
+        """Return the progress while the scene of this number, counted from 1, is computed."""
+        status = _("Computing scene {number} of {all}", number=number, all=len(deck.scenes))
+        return cls(COMPUTING_SHARE * (number - 1) / len(deck.scenes), status)
 
 
+#: An export, which returns the contents of its files by name.
 ExportTask = Generator[ExportProgress, None, dict[str, bytes]]
 
 
 def render_figures(
-    orders: Sequence[tuple[PlotlyDict, str, float]], share_before: float = COMPUTING_SHARE
+    orders: Sequence[RenderOrder], share_before: float = COMPUTING_SHARE
 ) -> Generator[ExportProgress, None, list[bytes]]:
+    """Render figures as the last part of an export, of which ``share_before`` is done already."""
     files: list[bytes] = []
     for file in rendering.render_all(orders):
         files.append(file)
-        doing = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
-        yield ExportProgress(share_before + (1 - share_before) * len(files) / len(orders), doing)
+        status = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
+        yield ExportProgress(share_before + (1 - share_before) * len(files) / len(orders), status)
     return files
 
 
-def iter_progress(making: ExportTask) -> Iterator[ExportProgress]:
-    files = yield from making
+def iter_progress(task: ExportTask) -> Iterator[ExportProgress]:
+    """Run an export and yield its progress. The last progress has the files."""
+    files = yield from task
     yield ExportProgress(1, files=files)
 
 
-def run_export(making: ExportTask) -> Mapping[str, bytes]:
-    return deque(iter_progress(making), maxlen=1)[0].files
+def run_export(task: ExportTask) -> Mapping[str, bytes]:
+    """Run an export to its end, and return its files by name."""
+    *_earlier, last = iter_progress(task)
+    return last.files
 
 
-def start_export_job(making: ExportTask, name: str) -> Job[ExportProgress]:
-    """Its last progress has one file, and all the notices."""
+def start_export_job(task: ExportTask, name: str) -> Job[ExportProgress]:
+    """Start an export in the background. Its last progress has all the notices, and a single file.
+
+    Several files are bundled into a ZIP of this name.
+    """
 
     def work() -> Iterator[ExportProgress]:
-        notices: dict[str, None] = {}
-        for progress in iter_progress(making):
-            notices[progress.notice] = None
+        notices = []
+        for progress in iter_progress(task):
+            if progress.notice and progress.notice not in notices:
+                notices.append(progress.notice)
             yield replace(progress, files={})
-        yield ExportProgress(
-            1, "", "\n".join(filter(None, notices)), dict([bundle_files(progress.files, name)])
-        )
+        filename, content = bundle_files(progress.files, name)
+        yield ExportProgress(1, notice="\n".join(notices), files={filename: content})
 
-    (job := Job(work())).play()
+    job = Job(work())
+    job.play()
     return job
 
 
 def bundle_files(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
-    """A lone file as it is, and several as a ZIP of this name."""
+    """Return the name and content of one file: a lone file as it is, and several as a ZIP of this name."""
     if len(files) == 1:
         return next(iter(files.items()))
     buffer = io.BytesIO()
@@ -83,5 +97,6 @@ def bundle_files(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
 
 
 def slugify(text: str) -> str:
-    """Fit for a file's name on every system."""
-    return re.sub(r"[\W_]+", "-", text.casefold()).strip("-")[:48].strip("-")
+    """Return the text in lower case with dashes between its words, fit for a file's name on every system."""
+    slug = re.sub(r"[\W_]+", "-", text.casefold()).strip("-")
+    return slug[:_MAX_SLUG_LENGTH].strip("-")

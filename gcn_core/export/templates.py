@@ -12,32 +12,43 @@ from gcn_core.text.languages import current_language
 from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.translation import _
 
-_ANY = Environment(
+_PLAIN = Environment(
     loader=FileSystemLoader(ASSETS / "templates"),
     undefined=StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
 )
 #: LaTeX has its own use for braces, % and #.
-_TEX = _ANY.overlay("<%", "%>", "<<", ">>", "<#", "#>")
+_TEX = _PLAIN.overlay(
+    block_start_string="<%",
+    block_end_string="%>",
+    variable_start_string="<<",
+    variable_end_string=">>",
+    comment_start_string="<#",
+    comment_end_string="#>",
+)
 _TEX.filters |= {"prose": prose_to_latex, "tex": latex_for_document}
-_BY_ENDING = {"py": _ANY, "html": _ANY.overlay(autoescape=True), "tex": _TEX}
+_ENVIRONMENTS = {"py": _PLAIN, "html": _PLAIN.overlay(autoescape=True), "tex": _TEX}
 
 
 def render_template(name: str, /, **values: object) -> str:
-    template = _BY_ENDING[name.rpartition(".")[2]].get_template(f"{name}.jinja")
-    return template.render(values, plotly=_plotly, language=current_language.get().code, _=_)
+    """Fill in the template of this name, such as "slides.tex". Its extension decides the escaping."""
+    extension = name.rpartition(".")[2]
+    template = _ENVIRONMENTS[extension].get_template(f"{name}.jinja")
+    return template.render(values, plotly=_plotly_source, language=current_language.get().code, _=_)
 
 
 def bundle_scripts(*names: str) -> Markup:
-    """Modules of the app as one, with their helpers and their words, for a page that stands alone."""
-    paths = (ASSETS / "js" / f"{name}.js" for name in ("dom", "i18n", *names))
-    source = re.sub(r"(?m)^import .*", "", "\n".join(path.read_text(encoding="utf-8") for path in paths))
-    return Markup(f"{source}\nsetLanguage({htmlsafe_json_dumps(current_language.get().script_data)});")
+    """Join these JavaScript modules, their helpers and their translations into one, for a lone web page."""
+    paths = [ASSETS / "js" / f"{name}.js" for name in ("dom", "i18n", *names)]
+    source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    without_imports = re.sub(r"(?m)^import .*", "", source)
+    translations = htmlsafe_json_dumps(current_language.get().script_data)
+    return Markup(f"{without_imports}\nsetLanguage({translations});")
 
 
 @cache
-def _plotly() -> Markup:
+def _plotly_source() -> Markup:
     from plotly.offline import get_plotlyjs
 
     return Markup(get_plotlyjs())

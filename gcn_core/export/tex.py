@@ -6,12 +6,11 @@ from gcn_core.text.translation import _
 
 
 def latex_document(template: str, name: str, /, **values: object) -> tuple[dict[str, bytes], str]:
-    """Its files, and a notice if pdfLaTeX will not do."""
+    """Fill in a template, and return the document's files, with a notice if pdfLaTeX cannot compile it."""
     source = render_template(template, **values, engine="pdflatex")
     if not OUTSIDE_T1.search(source):
         return {name: source.encode()}, ""
-    files = {
-        name: render_template(template, **values, engine="xelatex").encode(),
-        "latexmkrc": b"$pdf_mode = 5;\n",
-    }
+    source = render_template(template, **values, engine="xelatex")
+    # This setting makes latexmk use XeLaTeX.
+    files = {name: source.encode(), "latexmkrc": b"$pdf_mode = 5;\n"}
     return files, _("Some of the text is not in Latin letters. Compile it with XeLaTeX, not pdfLaTeX.")

@@ -11,15 +11,21 @@ from itertools import pairwise
 from gcn_core.figures import theme
 from gcn_core.text.notation import unescape_latex, width_in_ems
 
-_WORDS = re.compile(r"\\text\{((?:\\.|\{[^{}]*\}|[^{}\\])*)\}")
-_SIZE = 20
+#: A ``\text{...}`` command, whose content is the group.
+_TEXT_COMMAND = re.compile(r"\\text\{((?:\\.|\{[^{}]*\}|[^{}\\])*)\}")
+_FONT_SIZE = 20
+#: The room in pixels on each side of a drawing, since accents stand out a little.
+_PADDING = 2
+#: The font has the Latin letters before this character, and these quotes and dots.
+_END_OF_LATIN = "\u0180"
+_OTHER_GLYPHS = "“”…"
 #: ziamath reads its font through one file position.
 _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Formula:
-    """Its width and height are in ems."""
+    """A formula with its drawing, whose width and height are in ems."""
 
     latex: str
     svg: str
@@ -27,56 +33,94 @@ class Formula:
     height: float
 
     @property
-    def address(self) -> str:
+    def data_url(self) -> str:
+        """The drawing as a URL that holds it, for the source of an image."""
         return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
 
 
 def typeset(latex: str) -> Formula:
-    """Words in a script that the font lacks get a blank, and are then written into it as SVG text."""
+    """Draw a LaTeX formula as SVG.
+
+    Words in a script that the font lacks get a blank, and are then written into it as SVG text.
+    """
     import ziamath
     from latex2mathml.converter import convert_to_element
 
-    words = [unescape_latex(each) for each in _WORDS.findall(latex)]
-    tree = convert_to_element(_WORDS.sub(r"\\text{?}", latex), display="block")
-    for each in tree.iter():
-        if each.text and each.text.startswith("&#x"):
-            each.text = re.sub(r"&#x(\w+);", lambda code: chr(int(code[1], 16)), each.text)
-    for accent in (each[-1] for each in tree.iter("mover")):
+    # The words bypass the converter: it sees a question mark in the place of each.
+    texts = [unescape_latex(text) for text in _TEXT_COMMAND.findall(latex)]
+    mathml = convert_to_element(_TEXT_COMMAND.sub(r"\\text{?}", latex), display="block")
+    _adjust_mathml(mathml)
+    texts_by_blank = _insert_texts(mathml, texts)
+    mathml.set("mathcolor", theme.INK)
+    with _lock:
+        drawing = ziamath.Math(ET.tostring(mathml, "unicode"), size=_FONT_SIZE).svgxml()
+    _write_into_blanks(drawing, texts_by_blank)
+
+    left, top, width, height = map(float, drawing.attrib["viewBox"].split())
+    width = math.ceil(width + 2 * _PADDING)
+    height = math.ceil(height + 2 * _PADDING)
+    drawing.set("viewBox", f"{left - _PADDING} {top - _PADDING} {width} {height}")
+    drawing.set("width", str(width))
+    drawing.set("height", str(height))
+    return Formula(latex, ET.tostring(drawing, "unicode"), width / _FONT_SIZE, height / _FONT_SIZE)
+
+
+def _adjust_mathml(mathml: ET.Element) -> None:
+    """Change the converter's MathML so that ziamath draws it as LaTeX would."""
+    for element in mathml.iter():
+        if element.text and element.text.startswith("&#x"):
+            element.text = re.sub(r"&#x(\w+);", lambda code: chr(int(code[1], 16)), element.text)
+    for accented in mathml.iter("mover"):
+        accent = accented[-1]
         accent.set("stretchy", "false")
-        accent.text = "ˆ" if accent.text == "^" else accent.text
-    for table in tree.iter("mtable"):
+        if accent.text == "^":
+            accent.text = "ˆ"
+    for table in mathml.iter("mtable"):
         table.attrib |= {"columnspacing": "0.6em", "rowspacing": "0.3em"}
-    for row in tree.iter():
-        for before, sign in pairwise(row):
+    # A minus after an operator is a sign, and has no space round it.
+    for parent in mathml.iter():
+        for before, sign in pairwise(parent):
             if sign.text == "−" and before.tag == "mo" and before.text not in (")", "]"):
                 sign.set("form", "prefix")
-    foreign: dict[str, str] = {}
-    for slot, text in zip([each for each in tree.iter("mtext") if each.text == "?"], words, strict=True):
-        slot.text = text.replace(" ", "\xa0")
-        if not all((each.isprintable() and each < "\u0180") or each in "“”…" for each in text):
-            foreign[mark := f"#{len(foreign):06}"] = text
-            slot.tag, slot.text = "mspace", None
-            # ziamath's em is in points.
-            slot.attrib = {
-                "width": f"{0.75 * width_in_ems(text)}em",
-                "height": "0.6em",
-                "mathbackground": mark,
-            }
-    tree.set("mathcolor", theme.INK)
-    with _lock:
-        drawing = ziamath.Math(ET.tostring(tree, "unicode"), size=_SIZE).svgxml()
-    for blank in [each for each in drawing.iter("rect") if each.get("fill") in foreign]:
-        text = foreign[blank.attrib["fill"]]
+
+
+def _insert_texts(mathml: ET.Element, texts: list[str]) -> dict[str, str]:
+    """Put the texts in the places of the question marks, and return those that the font cannot draw.
+
+    Each of those gets a blank of a colour of its own, by which it is keyed, and found again in the drawing.
+    """
+    slots = [element for element in mathml.iter("mtext") if element.text == "?"]
+    texts_by_blank: dict[str, str] = {}
+    for slot, text in zip(slots, texts, strict=True):
+        if all(map(_is_in_font, text)):
+            slot.text = text.replace(" ", "\xa0")
+            continue
+        colour = f"#{len(texts_by_blank):06}"
+        texts_by_blank[colour] = text
+        slot.tag = "mspace"
+        slot.text = None
+        # The em of ziamath is in points.
+        slot.attrib = {"width": f"{0.75 * width_in_ems(text)}em", "height": "0.6em", "mathbackground": colour}
+    return texts_by_blank
+
+
+def _is_in_font(character: str) -> bool:
+    return (character.isprintable() and character < _END_OF_LATIN) or character in _OTHER_GLYPHS
+
+
+def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str]) -> None:
+    """Turn the rectangle of each blank into SVG text of the same width."""
+    blanks = [rectangle for rectangle in drawing.iter("rect") if rectangle.get("fill") in texts_by_blank]
+    for blank in blanks:
+        text = texts_by_blank[blank.attrib["fill"]]
         x, y, width, height = (float(blank.attrib[key]) for key in ("x", "y", "width", "height"))
-        blank.tag, blank.text = "text", text
-        blank.attrib = {"x": f"{x + width / 2}", "y": f"{y + height}", "text-anchor": "middle"}
-        blank.attrib |= {
+        blank.tag = "text"
+        blank.text = text
+        blank.attrib = {
+            "x": f"{x + width / 2}",
+            "y": f"{y + height}",
+            "text-anchor": "middle",
             "font-size": f"{width / width_in_ems(text)}",
             "font-family": "serif",
             "fill": theme.INK,
         }
-    left, top, width, height = map(float, drawing.attrib["viewBox"].split())
-    width, height = math.ceil(width + 4), math.ceil(height + 4)  # accents stand out a little
-    drawing.attrib |= {"viewBox": f"{left - 2} {top - 2} {width} {height}"}
-    drawing.attrib |= {"width": str(width), "height": str(height)}
-    return Formula(latex, ET.tostring(drawing, "unicode"), width / _SIZE, height / _SIZE)

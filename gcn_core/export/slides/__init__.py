@@ -1,1 +1,1 @@
-"""Slides: `plan` says what is on each, `layout` where, and the others write one format."""
+"""Slides: `plan` says what is on each, `layout` says where, and each writer makes one format of that."""

@@ -1,12 +1,15 @@
-"""Slides as a folder for LaTeX. Lengths are shares of the text's width and height, so another theme fits."""
+"""Slides as a folder for LaTeX's Beamer.
+
+Lengths are written as shares of the text's width and height, so that another theme fits too.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
-import numpy as np
-
-from gcn_core.export.slides.layout import ACROSS, BOTTOM, TITLE_HEIGHT, TOP, Box, lay_out_slides
+from gcn_core.export.rendering import RenderOrder
+from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, LEFT, TITLE_HEIGHT, TOP, Box, Layout
+from gcn_core.export.slides.layout import lay_out_slides
 from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.export.tex import latex_document
@@ -14,90 +17,130 @@ from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
 from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
 
-#: A matrix with more rows or columns is a picture, whose colours say more than its numbers would.
-_MOST_TYPESET = 8
+#: A matrix with more rows or columns than this is a picture, whose colours say more than its numbers would.
+_MAX_TYPESET_SIZE = 8
 #: TeX's points in a pixel, on Beamer's page of 160 mm.
-_POINTS = 0.3557
+_POINTS_PER_PIXEL = 0.3557
+#: The parts of a number in LaTeX that add little to its width. A fraction is as wide as its denominator.
+_ZERO_WIDTH_LATEX = re.compile(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]")
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
+    """Export the slides as a LaTeX file, with a PDF for each figure."""
     layouts = yield from lay_out_slides(slides)
-    figures = {
-        box: f"figures/{number:02}-{box.figure.chart.name}.pdf"
-        for number, each in enumerate(layouts, 1)
-        for box in each.boxes
-        if box.figure and box.role == "figure"
-    }
-    pictures = yield from render_figures([(box.drawing(), "pdf", box.width) for box in figures])
-    frames: list[list[object]] = []
-    for slide, each in zip(slides, layouts, strict=True):
-        frames += [] if slide.answers else [[]]
-        frames[-1].append((slide, each))
+    figure_paths = {}
+    for number, layout in enumerate(layouts, 1):
+        for box in layout.boxes:
+            if box.figure and box.role == "figure":
+                figure_paths[box] = f"figures/{number:02}-{box.figure.chart.name}.pdf"
+    orders = [RenderOrder(box.plotly_figure(), "pdf", box.width) for box in figure_paths]
+    pictures = yield from render_figures(orders)
+
+    # A question and its answer are two overlays of one frame.
+    frames: list[list[tuple[Slide, Layout]]] = []
+    for slide, layout in zip(slides, layouts, strict=True):
+        if not slide.is_answer:
+            frames.append([])
+        frames[-1].append((slide, layout))
     files, notice = latex_document(
         "slides.tex",
         f"{slugify(title) or 'slides'}.tex",
         title=title,
         frames=frames,
-        figures=figures,
-        matrices=_matrices,
-        across=lambda pixels: rf"{pixels / ACROSS - 0.0005:.3f}\stagewidth",
-        down=lambda pixels: rf"{0.97 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight",
-        points=_points,
+        figure_paths=figure_paths,
+        matrices=_typeset_matrices,
+        right_edge=LEFT + CONTENT_WIDTH,
+        tex_width=_tex_width,
+        tex_height=_tex_height,
+        font_points=_font_points,
     )
     yield ExportProgress(1, notice=notice)
-    return files | dict(zip(figures.values(), pictures, strict=True))
+    return files | dict(zip(figure_paths.values(), pictures, strict=True))
 
 
-def _points(box: Box) -> str:
-    return f"{_POINTS * box.size:.1f}"
+def _tex_width(pixels: float) -> str:
+    # It is rounded down, so that the widths of a row never add up to more than the line.
+    return rf"{pixels / CONTENT_WIDTH - 0.0005:.3f}\stagewidth"
 
 
-def _matrices(figure: SlideFigure) -> str:
-    """Nothing, unless the figure is a blackboard with small matrices."""
+def _tex_height(pixels: float) -> str:
+    return rf"{0.97 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight"
+
+
+def _font_points(box: Box) -> str:
+    return f"{_POINTS_PER_PIXEL * box.font_size:.1f}"
+
+
+def _typeset_matrices(figure: SlideFigure) -> str:
+    """Return a figure of small matrices as LaTeX, and an empty string for any other figure."""
     tables = figure.chart.tables
-    if not tables or not all(
-        each.symbol and 0 < max(len(each.rows), len(each.header) - 1) <= _MOST_TYPESET for each in tables
-    ):
+    if not tables or not all(map(_is_small_matrix, tables)):
         return ""
-    names = shorten_all([str(row[0]) for row in tables[0].rows], 12)
-    parts = [_array([[_name(name)] for name in names], "r")]
-    for number, table in enumerate(tables):
-        parts += [(LATEX_SIGNS[table.sign] or r"\cdot").replace("qquad", "quad")] * bool(number)
-        parts.append(_matrix(table))
+    first, *others = tables
+    row_names = shorten_all([str(row[0]) for row in first.rows], 12)
+    parts = [_array([[_node_name(name)] for name in row_names], "r"), _matrix(first)]
+    for table in others:
+        sign = LATEX_SIGNS[table.sign] or r"\cdot"
+        parts += [sign.replace("qquad", "quad"), _matrix(table)]
     return "\n".join(parts)
 
 
+def _is_small_matrix(table: Table) -> bool:
+    n_columns = len(table.header) - 1
+    return bool(table.symbol) and 0 < max(len(table.rows), n_columns) <= _MAX_TYPESET_SIZE
+
+
 def _matrix(table: Table) -> str:
-    """Under its name and those of its columns, and with its sums. Columns of one width keep those in line."""
-    (row, column), cells = table.marked, table.latex_cells()
-    of_rows, of_columns = (
-        [] if sums is None else [format_decimal(each, 3, True) for each in sums] for sums in table.sums
-    )
-    names = [str(name) for name in table.header[1:] if table.header[0] == MATRIX_CORNER]
-    names = names if all(width_in_ems(name) < 2 for name in names) else []
-    widest = max(
-        width_in_ems(re.sub(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]", "", text))
-        for text in [*chain(*cells), *of_columns]
-    )
-    columns = f"*{{{len(cells[0])}}}{{w{{c}}{{{max(widest + 0.3, 1.3):.1f}em}}}}"
-    for i, j in np.ndindex(len(cells), len(cells[0])):
-        if table.marked != (None, None) and row in (None, i) and column in (None, j):
-            cells[i][j] = rf"\marked{{{cells[i][j]}}}"
-    matrix = rf"\left[{_array(cells, columns)}\right]"
-    if of_columns:
-        matrix = rf"\underset{{{_array([list(map(_total, of_columns))], columns)}}}{{{matrix}}}"
-    if names:
-        matrix = rf"\overset{{{_array([list(map(_name, names))], columns)}}}{{{matrix}}}"
-    beside = _array([[_total(each)] for each in of_rows], "l") if of_rows else ""
+    """Return a matrix under its own name and those of its columns, with its sums beside and below it."""
+    cells = table.latex_cells()
+    row_sums, column_sums = map(_format_sums, table.sums)
+    # Columns of one fixed width keep the names and the sums in line with the cells.
+    widest = max(width_in_ems(_ZERO_WIDTH_LATEX.sub("", text)) for text in chain(*cells, column_sums))
+    column_spec = f"*{{{len(cells[0])}}}{{w{{c}}{{{max(widest + 0.3, 1.3):.1f}em}}}}"
+    _mark_cells(cells, *table.marked)
+
+    matrix = rf"\left[{_array(cells, column_spec)}\right]"
+    if column_sums:
+        below = _array([list(map(_total, column_sums))], column_spec)
+        matrix = rf"\underset{{{below}}}{{{matrix}}}"
+    column_names = _column_names(table)
+    if column_names:
+        above = _array([list(map(_node_name, column_names))], column_spec)
+        matrix = rf"\overset{{{above}}}{{{matrix}}}"
+    beside = _array([[_total(text)] for text in row_sums], "l") if row_sums else ""
     return rf"\named{{{latex_for_document(table.symbol)}}}{{{matrix}}}{beside}"
 
 
-def _array(rows: list[list[str]], columns: str) -> str:
+def _format_sums(sums: Iterable[float] | None) -> list[str]:
+    if sums is None:
+        return []
+    return [format_decimal(value, 3, latex=True) for value in sums]
+
+
+def _column_names(table: Table) -> list[str]:
+    """Return the names of the columns, if those stand for nodes and all the names fit above a cell."""
+    corner, *names = map(str, table.header)
+    if corner == MATRIX_CORNER and all(width_in_ems(name) < 2 for name in names):
+        return names
+    return []
+
+
+def _mark_cells(cells: list[list[str]], row: int | None, column: int | None) -> None:
+    """Highlight one cell in place. Where only a row or only a column is given, highlight all of it."""
+    if row is None and column is None:
+        return
+    for i, texts in enumerate(cells):
+        for j, text in enumerate(texts):
+            if row in (None, i) and column in (None, j):
+                texts[j] = rf"\marked{{{text}}}"
+
+
+def _array(rows: list[list[str]], column_spec: str) -> str:
     lines = " \\\\\n".join(" & ".join(row) for row in rows)
-    return f"\\begin{{array}}{{{columns}}}\n{lines}\n\\end{{array}}"
+    return f"\\begin{{array}}{{{column_spec}}}\n{lines}\n\\end{{array}}"
 
 
-def _name(name: str) -> str:
+def _node_name(name: str) -> str:
     return rf"\nodename{{{prose_to_latex(name)}}}"
 
 

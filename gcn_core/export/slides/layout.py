@@ -1,263 +1,300 @@
-"""Where everything stands on a slide of 1280×720 pixels. Figures get the room that the words leave."""
+"""Where everything stands on a slide. The figures get the room that the text leaves."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
 
-from gcn_core.export.charts import printable_figure
+from gcn_core.export.slides.boxes import (
+    BOTTOM,
+    CONTENT_WIDTH,
+    FONT_SIZES,
+    HEIGHT,
+    LEFT,
+    TITLE_HEIGHT,
+    TOP,
+    WIDTH,
+    Box,
+    Layout,
+)
 from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.tasks import COMPUTING_SHARE, ExportProgress
 from gcn_core.export.typesetting import Formula, typeset
-from gcn_core.figures import theme
-from gcn_core.figures.builder import PlotlyDict
-from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import width_in_ems
 from gcn_core.text.translation import _
 
-WIDTH, HEIGHT = 1280, 720
-LEFT, TOP, BOTTOM = 48, 20, 696
-ACROSS = WIDTH - 2 * LEFT
-TITLE_HEIGHT = 60
-#: A line's height, in units of its type.
-LEADING = 1.22
-#: Role → the size of its type in pixels, where there is room.
-SIZES = {"title": 36, "text": 22, "question": 24, "answer": 22, "caption": 19, "remarks": 19, "formula": 26}
-#: Smaller words than this are reported, and so are figures that words have pressed to less than this zoom.
-SMALLEST, _SQUEEZED = 15, 0.8
-_GAP, _GUTTER, _SIDE = 10, 24, 370
-#: Words give way until the figures have this much of their size on screen.
-_LEAST_ZOOM, _MOST_ZOOM = 0.95, 1.6
-_ZOOMS = 255
+#: A line's height, in units of the size of its type.
+_LINE_HEIGHT = 1.22
+#: How much wider bold type is.
+_BOLD_WIDTH = 1.07
+#: The room between boxes: one under another, and side by side.
+_GAP = 10
+_GUTTER = 24
+#: The width of the column of text beside the figures.
+_SIDE_WIDTH = 370
+#: The most lines of text that may stand above the figures.
+_MAX_LINES_ABOVE = 3
+#: How much larger the type is on a slide without figures.
+_TEXT_ONLY_SCALE = 1.35
+#: The text shrinks until the figures have this share of their size on screen.
+_WANTED_ZOOM = 0.95
+_MAX_ZOOM = 1.6
+#: How many zooms are considered, each 1% smaller than the one before.
+_ZOOM_STEPS = 255
 #: What no line break parts: a word or a Chinese character, with the punctuation that clings to it.
 _WORD = re.compile(r"[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +")
-#: As in font_sizes.js, type from this size up may grow by so much. A file's font is a ninth larger at one size.
-_LEAST_RAISED, _MOST_GROWTH, _BACK_ROW = 12, 1.12, 14.4
 
-
-@dataclass(frozen=True, eq=False)
-class Box:
-    """Its role is a key of `SIZES`, or ``figure``."""
-
-    role: str
-    x: float
-    y: float
-    width: float
-    height: float
-    text: str = ""
-    size: float = 0
-    figure: SlideFigure | None = None
-    formula: Formula | None = None
-    #: Of a figure: the left edge and the width of the column that it shares with its caption.
-    column: tuple[float, float] = (0, 0)
-
-    @property
-    def is_heading(self) -> bool:
-        return self.role in ("title", "question")
-
-    def drawing(self, frame: int | None = None, animated: bool = False) -> PlotlyDict:
-        """The figure for Plotly, with its type raised."""
-        assert self.figure is not None
-        request = replace(self.figure.request, format="html" if animated else "png")
-        drawn = printable_figure(self.figure.chart, request, frame)
-        for part in (drawn["layout"], *drawn["data"]):
-            _raise_type(part, _BACK_ROW * self.figure.size[0] / self.width)
-        return drawn
-
-    def described(self, animated: bool = False) -> PlotlyDict:
-        """For the browser."""
-        parts: PlotlyDict = {
-            key: getattr(self, key) for key in ("role", "x", "y", "width", "height", "text", "size")
-        }
-        parts |= {"bold": self.is_heading, "colour": theme.DEEP if self.is_heading else theme.INK}
-        if self.formula:
-            parts |= {"image": self.formula.address, "text": self.formula.latex}
-        if self.role == "figure":
-            parts["figure"] = self.drawing(animated=animated)
-        return parts
-
-
-@dataclass(frozen=True)
-class Layout:
-    """``side`` is a column at the left. The others stand one under another. A cell is a figure's boxes."""
-
-    title: Box | None
-    side: Sequence[Box] = ()
-    above: Sequence[Box] = ()
-    rows: Sequence[Sequence[Sequence[Box]]] = ()
-    below: Sequence[Box] = ()
-
-    @cached_property
-    def boxes(self) -> list[Box]:
-        cells = [box for row in self.rows for cell in row for box in cell]
-        return [*filter(None, [self.title]), *self.side, *self.above, *cells, *self.below]
-
-    @property
-    def zoom(self) -> float:
-        """The figures' size, against that on screen."""
-        zooms = (box.width / box.figure.size[0] for box in self.boxes if box.figure and box.role == "figure")
-        return min(zooms, default=1)
-
-    @property
-    def is_crowded(self) -> bool:
-        is_squeezed = bool(self.side) and self.zoom < _SQUEEZED
-        return is_squeezed or any(box.text and 0 < box.size < SMALLEST for box in self.boxes)
+_Row = Sequence[SlideFigure]
 
 
 def lay_out_slides(
     slides: Sequence[Slide], any_frame: bool = False
 ) -> Generator[ExportProgress, None, list[Layout]]:
+    """Lay out each slide as part of an export, with a notice for each that is crowded."""
     layouts = []
     for slide in slides:
-        layouts.append(each := lay_out(slide, any_frame))
-        crowded = _(
-            "“{title}” has so much text that its type or figures are small. Split it in two.",
-            title=slide.title,
-        )
-        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), crowded if each.is_crowded else "")
+        layout = lay_out(slide, any_frame)
+        layouts.append(layout)
+        notice = ""
+        if layout.is_crowded:
+            notice = _(
+                "“{title}” has so much text that its type or figures are small. Split it in two.",
+                title=slide.title,
+            )
+        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), notice)
     return layouts
 
 
 def lay_out(slide: Slide, any_frame: bool = False) -> Layout:
-    """With ``any_frame``, a caption has room for whichever frame is showing."""
-    if slide.opens:
-        return Layout(_fitted("title", slide.title, 200, 280, 56))
-    title = _fitted("title", slide.title, TOP, TITLE_HEIGHT, SIZES["title"]) if slide.title else None
-    top = TOP + (TITLE_HEIGHT + _GAP if title else 0)
-    words = {role: text for role in ("text", "question", "answer") if (text := getattr(slide, role))}
+    """Place a slide's text and figures. With ``any_frame``, a caption has room for every frame's text."""
+    if slide.is_title_page:
+        return Layout(_title_box(slide.title, top=200, height=280, font_size=56))
+    title = None
+    top = TOP
+    if slide.title:
+        title = _title_box(slide.title, TOP, TITLE_HEIGHT, FONT_SIZES["title"])
+        top += TITLE_HEIGHT + _GAP
+    texts = _without_empty(text=slide.text, question=slide.question, answer=slide.answer)
     if not slide.rows:
-        words |= {"remarks": slide.remarks} if slide.remarks else {}
-        return Layout(title, above=_column(words, top + _GAP, ACROSS, 1.35))
-    formula = typeset(slide.formula) if slide.formula else None
-
-    def arranged(is_beside: bool) -> Layout:
-        above, left = ({}, LEFT + _SIDE + _GUTTER) if is_beside else (words, LEFT)
-        for scale in _shrinking(1):
-            layout, zoom, widest = _stage(slide, above, formula, left, top, scale, any_frame)
-            if zoom >= min(widest, _LEAST_ZOOM * scale**3):
-                break
-        return replace(layout, title=title, side=_column(words, top, _SIDE, 1) if is_beside else [])
+        texts |= _without_empty(remarks=slide.remarks)
+        return Layout(title, above=_text_column(texts, top + _GAP, CONTENT_WIDTH, _TEXT_ONLY_SCALE))
 
     # A few lines go above the figures. Prose goes beside them instead, if they are larger that way.
-    is_short = sum(_lines(text, ACROSS / SIZES[role]) for role, text in words.items()) <= 3
-    ways = [False, True] if slide.text and is_short else [not is_short]
-    return max(map(arranged, ways), key=lambda each: each.zoom)
+    formula = typeset(slide.formula) if slide.formula else None
+    n_lines = sum(_count_lines(text, CONTENT_WIDTH / FONT_SIZES[role]) for role, text in texts.items())
+    is_short = n_lines <= _MAX_LINES_ABOVE
+    candidates = []
+    if is_short:
+        candidates.append(_fit_figures(slide, texts, formula, LEFT, top, any_frame))
+    if slide.text or not is_short:
+        figures = _fit_figures(slide, {}, formula, LEFT + _SIDE_WIDTH + _GUTTER, top, any_frame)
+        candidates.append(replace(figures, side=_text_column(texts, top, _SIDE_WIDTH, scale=1)))
+    best = max(candidates, key=lambda layout: layout.zoom)
+    return replace(best, title=title)
 
 
-def _stage(
-    slide: Slide, words: dict[str, str], formula: Formula | None, left: float, top: float, scale: float,
-    any_frame: bool,
-) -> tuple[Layout, float, float]:  # fmt: skip
-    """With type of this scale. Also the figures' zoom, 0 if none fits, and what the width alone allows."""
-    across, size = WIDTH - LEFT - left, scale * SIZES["caption"]
-    above = list(_stacked(words, left, top, across, scale))
-    y = above[-1].y + above[-1].height + _GAP if above else top
-    if formula:
-        em = min(scale * SIZES["formula"], across / formula.width, HEIGHT / 3 / formula.height)
-        width, height = em * formula.width, em * formula.height
-        above.append(Box("formula", left + (across - width) / 2, y, width, height, size=em, formula=formula))
-        y += height + _GAP
-    remarks = _height(slide.remarks, across, scale * SIZES["remarks"])
-    room = BOTTOM - y - (remarks and remarks + _GAP)
+def _without_empty(**texts: str) -> dict[str, str]:
+    return {role: text for role, text in texts.items() if text}
 
-    def caption_height(figure: SlideFigure, width: float) -> float:
-        return max(
-            _height(text, width, size) for text in (figure.captions if any_frame else [figure.caption])
-        )
 
-    def columns(row: Sequence[SlideFigure], zoom: float) -> list[float]:
-        """What the figures do not need goes to those that have much to say."""
-        spare = across - _GUTTER * (len(row) - 1) - zoom * sum(figure.size[0] for figure in row)
-        needs = [80 + width_in_ems(figure.caption) for figure in row]
-        return [
-            zoom * each.size[0] + spare * need / sum(needs) for each, need in zip(row, needs, strict=True)
-        ]
+def _fit_figures(
+    slide: Slide, texts: Mapping[str, str], formula: Formula | None, left: float, top: float, any_frame: bool
+) -> Layout:
+    """Place the figures between these texts and the remarks. The type shrinks until they are large enough."""
+    width = WIDTH - LEFT - left
+    for scale in _shrinking(1):
+        above = _stack_texts(texts, left, top, width, scale)
+        y = _next_top(above, top)
+        if formula:
+            above.append(_formula_box(formula, left, y, width, scale))
+            y += above[-1].height + _GAP
+        room = BOTTOM - y
+        if slide.remarks:
+            room -= _text_height(slide.remarks, width, scale * FONT_SIZES["remarks"]) + _GAP
+        grid = _FigureGrid(slide.rows, left, width, scale * FONT_SIZES["caption"], any_frame)
+        zoom = grid.largest_zoom(room)
+        # The smaller the type has become, the less is asked for the figures.
+        if zoom >= min(grid.max_zoom, _WANTED_ZOOM * scale**3):
+            break
 
-    def heights(row: Sequence[SlideFigure], zoom: float) -> tuple[float, float]:
-        captions = max(map(caption_height, row, columns(row, zoom)))
-        return zoom * max(figure.size[1] for figure in row), captions and captions + _GAP / 2
+    # A third of the spare height goes above the figures.
+    y += max(0, room - grid.height(zoom)) / 3
+    rows, y = grid.place(y, zoom)
+    below = _stack_texts(_without_empty(remarks=slide.remarks), left, y, width, scale)
+    return Layout(title=None, above=above, rows=rows, below=below)
 
-    def needed(zoom: float) -> float:
-        return sum(sum(heights(row, zoom)) + _GAP for row in slide.rows) - _GAP
 
-    fitting = ((across - _GUTTER * (len(row) - 1)) / sum(each.size[0] for each in row) for row in slide.rows)
-    widest = min(_MOST_ZOOM, *fitting)
-    zooms = [widest * 0.99**step for step in range(_ZOOMS)]
-    zoom = [*zooms, 0][bisect_left(zooms, True, key=lambda each: needed(each) <= room)]
-    y += max(0, room - needed(zoom)) / 3
-    rows = []
-    for row in slide.rows:
-        (tallest, under), x, cells = heights(row, zoom), left, []
-        for figure, column in zip(row, columns(row, zoom), strict=True):
-            width, height = (zoom * each for each in figure.size)
-            place = x + (column - width) / 2, y + (tallest - height) / 2, width, height
-            cell = [Box("figure", *place, figure=figure, column=(x, column))]
-            if tall := caption_height(figure, column):
+def _next_top(boxes: Sequence[Box], top: float) -> float:
+    """Return where the next box goes under these, which start at ``top``."""
+    if not boxes:
+        return top
+    return boxes[-1].y + boxes[-1].height + _GAP
+
+
+def _formula_box(formula: Formula, left: float, y: float, max_width: float, scale: float) -> Box:
+    """Return a centred formula, which shrinks to fit the width and a third of the slide's height."""
+    em = min(scale * FONT_SIZES["formula"], max_width / formula.width, HEIGHT / 3 / formula.height)
+    width = em * formula.width
+    x = left + (max_width - width) / 2
+    return Box("formula", x, y, width, em * formula.height, font_size=em, formula=formula)
+
+
+@dataclass(frozen=True)
+class _FigureGrid:
+    """Rows of figures above their captions. All figures share one zoom, relative to their size on screen."""
+
+    rows: Sequence[_Row]
+    left: float
+    width: float
+    caption_size: float
+    any_frame: bool
+
+    @property
+    def max_zoom(self) -> float:
+        """The largest zoom that the width alone allows."""
+        zooms = [self._width_without_gutters(row) / _total_width(row) for row in self.rows]
+        return min(_MAX_ZOOM, *zooms)
+
+    def largest_zoom(self, room: float) -> float:
+        """Return the largest zoom at which the grid is no higher than ``room``, or 0 if there is none."""
+        max_zoom = self.max_zoom
+        zooms = [max_zoom * 0.99**step for step in range(_ZOOM_STEPS)]
+        first_that_fits = bisect_left(zooms, True, key=lambda zoom: self.height(zoom) <= room)
+        return zooms[first_that_fits] if first_that_fits < len(zooms) else 0
+
+    def height(self, zoom: float) -> float:
+        """Return the height of all the rows at this zoom."""
+        return sum(self._row_height(row, zoom) + _GAP for row in self.rows) - _GAP
+
+    def place(self, y: float, zoom: float) -> tuple[list[list[list[Box]]], float]:
+        """Return the cells of each row, from ``y`` downwards, and where the next box goes under them."""
+        rows = []
+        for row in self.rows:
+            rows.append(self._place_row(row, y, zoom))
+            y += self._row_height(row, zoom) + _GAP
+        return rows, y
+
+    def _place_row(self, row: _Row, y: float, zoom: float) -> list[list[Box]]:
+        tallest = zoom * max(figure.height for figure in row)
+        caption_y = y + tallest + _GAP / 2
+        x = self.left
+        cells = []
+        for figure, column_width in zip(row, self._column_widths(row, zoom), strict=True):
+            width = zoom * figure.width
+            height = zoom * figure.height
+            centred_x = x + (column_width - width) / 2
+            centred_y = y + (tallest - height) / 2
+            cell = [
+                Box(
+                    "figure",
+                    centred_x,
+                    centred_y,
+                    width,
+                    height,
+                    figure=figure,
+                    column_x=x,
+                    column_width=column_width,
+                )
+            ]
+            caption_height = self._caption_height(figure, column_width)
+            if caption_height:
                 cell.append(
-                    Box("caption", x, y + tallest + _GAP / 2, column, tall, figure.caption, size, figure)
+                    Box(
+                        "caption",
+                        x,
+                        caption_y,
+                        column_width,
+                        caption_height,
+                        figure.caption,
+                        self.caption_size,
+                        figure,
+                    )
                 )
             cells.append(cell)
-            x += column + _GUTTER
-        rows.append(cells)
-        y += tallest + under + _GAP
-    below = list(_stacked({"remarks": slide.remarks} if remarks else {}, left, y, across, scale))
-    return Layout(None, (), above, rows, below), zoom, widest
+            x += column_width + _GUTTER
+        return cells
+
+    def _row_height(self, row: _Row, zoom: float) -> float:
+        height = zoom * max(figure.height for figure in row)
+        caption_height = max(map(self._caption_height, row, self._column_widths(row, zoom)))
+        if caption_height:
+            height += caption_height + _GAP / 2
+        return height
+
+    def _width_without_gutters(self, row: _Row) -> float:
+        return self.width - _GUTTER * (len(row) - 1)
+
+    def _column_widths(self, row: _Row, zoom: float) -> list[float]:
+        """Return each figure's column. The spare width goes mostly to those with long captions."""
+        spare = self._width_without_gutters(row) - zoom * _total_width(row)
+        needs = [80 + width_in_ems(figure.caption) for figure in row]
+        return [
+            zoom * figure.width + spare * need / sum(needs) for figure, need in zip(row, needs, strict=True)
+        ]
+
+    def _caption_height(self, figure: SlideFigure, width: float) -> float:
+        captions = figure.captions if self.any_frame else [figure.caption]
+        return max(_text_height(caption, width, self.caption_size) for caption in captions)
+
+
+def _total_width(row: _Row) -> float:
+    return sum(figure.width for figure in row)
 
 
 def _shrinking(start: float) -> Iterator[float]:
+    """Yield sizes without end, each 5% smaller than the one before."""
     return (start * 0.95**step for step in count())
 
 
-def _fitted(role: str, text: str, top: float, height: float, size: float) -> Box:
-    size = next(each for each in _shrinking(size) if _height(text, ACROSS, each, bold=True) <= height)
-    return Box(role, LEFT, top, ACROSS, height, text, size)
+def _title_box(text: str, top: float, height: float, font_size: float) -> Box:
+    """Return a title in the largest type, up to this size, that fits the height."""
+    sizes = _shrinking(font_size)
+    fitting = next(size for size in sizes if _text_height(text, CONTENT_WIDTH, size, bold=True) <= height)
+    return Box("title", LEFT, top, CONTENT_WIDTH, height, text, fitting)
 
 
-def _column(words: dict[str, str], top: float, width: float, scale: float) -> list[Box]:
-    tries = (list(_stacked(words, LEFT, top, width, each, 2 * _GAP)) for each in _shrinking(scale))
-    return next(boxes for boxes in tries if not boxes or boxes[-1].y + boxes[-1].height <= BOTTOM)
+def _text_column(texts: Mapping[str, str], top: float, width: float, scale: float) -> list[Box]:
+    """Return the texts one under another, in the largest type, up to this scale, that fits the slide."""
+    attempts = (_stack_texts(texts, LEFT, top, width, smaller, gap=2 * _GAP) for smaller in _shrinking(scale))
+    return next(boxes for boxes in attempts if not boxes or boxes[-1].y + boxes[-1].height <= BOTTOM)
 
 
-def _stacked(
-    words: dict[str, str], x: float, y: float, width: float, scale: float, gap: float = _GAP
-) -> Iterator[Box]:
-    for role, text in words.items():
-        size = scale * SIZES[role]
-        height = _height(text, width, size, bold=role == "question")
-        yield Box(role, x, y, width, height, text, size)
+def _stack_texts(
+    texts: Mapping[str, str], x: float, y: float, width: float, scale: float, gap: float = _GAP
+) -> list[Box]:
+    """Return a box for each text, one under another. The texts are keyed by their roles."""
+    boxes = []
+    for role, text in texts.items():
+        font_size = scale * FONT_SIZES[role]
+        height = _text_height(text, width, font_size, bold=role == "question")
+        boxes.append(Box(role, x, y, width, height, text, font_size))
         y += height + gap
+    return boxes
 
 
-def _height(text: str, width: float, size: float, bold: bool = False) -> float:
-    return LEADING * size * _lines(text, width / size / (1.07 if bold else 1)) if text else 0
+def _text_height(text: str, width: float, font_size: float, bold: bool = False) -> float:
+    if not text:
+        return 0
+    ems_per_line = width / font_size
+    if bold:
+        ems_per_line /= _BOLD_WIDTH
+    return _LINE_HEIGHT * font_size * _count_lines(text, ems_per_line)
 
 
-def _lines(text: str, room: float) -> int:
-    """How many it takes where a line holds so many ems."""
-    lines = 0
-    for line in text.splitlines():
-        lines, used = lines + 1, 0.0
-        for word in _WORD.findall(line):
-            if used and used + width_in_ems(word.rstrip()) > room:
-                lines, used = lines + 1, 0
-            broken = int(width_in_ems(word.rstrip()) // room)
-            lines, used = lines + broken, used + width_in_ems(word) - broken * room
-    return lines
-
-
-def _raise_type(part: PlotlyDict, smallest: float) -> None:
-    def raised(size: Any) -> Any:
-        if isinstance(size, list):
-            return list(map(raised, size))
-        return size if size < _LEAST_RAISED else max(size, min(smallest, _MOST_GROWTH * size))
-
-    for key, value in part.items():
-        if key.endswith("font") and "size" in value:
-            part[key] = value | {"size": raised(value["size"])}
-        elif key == "annotations":
-            for note in value:
-                _raise_type(note, smallest)
-        elif isinstance(value, dict) and key != "meta":
-            _raise_type(value, smallest)
+def _count_lines(text: str, ems_per_line: float) -> int:
+    """Return how many lines the text takes once it is wrapped."""
+    n_lines = 0
+    for paragraph in text.splitlines():
+        n_lines += 1
+        used = 0.0
+        for word in _WORD.findall(paragraph):
+            visible_width = width_in_ems(word.rstrip())
+            if used and used + visible_width > ems_per_line:
+                n_lines += 1
+                used = 0
+            # A word that is longer than a line is broken wherever the line ends.
+            n_breaks = int(visible_width // ems_per_line)
+            n_lines += n_breaks
+            used = used + width_in_ems(word) - n_breaks * ems_per_line
+    return n_lines

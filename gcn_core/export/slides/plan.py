@@ -1,4 +1,4 @@
-"""What is on each slide."""
+"""What is on each slide of a deck, before any of it has a place."""
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,48 +19,63 @@ from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.characters import to_printable
 from gcn_core.text.translation import _, join_sentences
 
-Planning = Generator[ExportProgress, None, list["Slide"]]
+#: The part of an export that computes scenes, and returns their slides.
+_Planning = Generator[ExportProgress, None, list["Slide"]]
 
 
 @dataclass(frozen=True, eq=False)
 class SlideFigure:
-    """A chart as it stands on a slide. One that ``plays`` has in ``request`` the frame that is printed."""
+    """A chart as it stands on a slide."""
 
     chart: Chart
+    #: How it is printed. For one that plays, this has the frame that a still shows.
     request: ChartRequest
     plays: bool = False
     #: Whether it has no caption, since that would give an answer away.
-    is_mute: bool = False
+    hides_caption: bool = False
     #: The scene's own frame, from which one that plays is stepped on.
-    start: int = 0
+    start_frame: int = 0
 
     @cached_property
     def still(self) -> PlotlyDict:
+        """The figure at its printed frame."""
         return printable_figure(self.chart, self.request)
 
     @cached_property
     def timing(self) -> list[PlotlyDict]:
+        """The duration and the caption of each frame."""
         frames = self.chart.figure["layout"]["meta"]["frames"]
-        return [each | {"caption": ""} for each in frames] if self.is_mute else frames
+        if self.hides_caption:
+            return [frame | {"caption": ""} for frame in frames]
+        return frames
 
     @property
-    def size(self) -> tuple[float, float]:
-        return self.still["layout"]["width"], self.still["layout"]["height"]
+    def width(self) -> float:
+        """The width in pixels, before the slide zooms the figure."""
+        return self.still["layout"]["width"]
+
+    @property
+    def height(self) -> float:
+        """The height in pixels, before the slide zooms the figure."""
+        return self.still["layout"]["height"]
 
     @property
     def captions(self) -> list[str]:
-        """One for each frame."""
-        own = "" if self.is_mute else self.chart.caption
-        return [join_sentences(each["caption"], own) for each in self.timing] or [own]
+        """The caption at each frame. A chart without frames has a single one."""
+        chart_caption = "" if self.hides_caption else self.chart.caption
+        if not self.timing:
+            return [chart_caption]
+        return [join_sentences(frame["caption"], chart_caption) for frame in self.timing]
 
     @property
     def caption(self) -> str:
+        """The caption at the printed frame."""
         return self.captions[self.request.frame]
 
 
 @dataclass(frozen=True)
 class Slide:
-    """All text is plain. ``remarks`` stand under the figures, and ``notes`` are the speaker's."""
+    """The content of one slide. The formula is LaTeX, and all other text is plain."""
 
     title: str = ""
     text: str = ""
@@ -68,12 +83,14 @@ class Slide:
     answer: str = ""
     formula: str = ""
     rows: Sequence[Sequence[SlideFigure]] = field(default_factory=list)
+    #: What stands under the figures.
     remarks: str = ""
+    #: What only the speaker sees.
     notes: str = ""
     #: Whether it answers the slide before.
-    answers: bool = False
+    is_answer: bool = False
     #: Whether it is the deck's first, which has only its title.
-    opens: bool = False
+    is_title_page: bool = False
 
     def __post_init__(self) -> None:
         for part in ("title", "text", "question", "answer", "remarks", "notes"):
@@ -81,66 +98,91 @@ class Slide:
 
     @property
     def figures(self) -> list[SlideFigure]:
+        """The figures of all the rows."""
         return [figure for row in self.rows for figure in row]
 
 
 def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> Slide:
-    """The view as it stands on screen, where ``requests`` describe its charts by name."""
-    rows = [[SlideFigure(chart, requests[chart.name]) for chart in row] for row in view.rows]
+    """Return a slide of the view as it stands on screen. ``requests`` describe its charts, by name."""
+    rows = []
+    for charts in view.rows:
+        rows.append([SlideFigure(chart, requests[chart.name]) for chart in charts])
     return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.notes))
 
 
-def deck_slides(deck: Deck) -> Planning:
-    slides = [Slide(deck.title, opens=True)] if deck.title else []
+def deck_slides(deck: Deck) -> _Planning:
+    """Compute a deck's slides: its title page, one for each scene, and one for each answer."""
+    slides = [Slide(deck.title, is_title_page=True)] if deck.title else []
     for number, scene in enumerate(deck.scenes, 1):
         slides += yield from _scene_slides(scene, ExportProgress.at_scene(number, deck))
     return slides
 
 
 def answer_is_training(scene: Scene) -> bool:
-    """Whether a training is itself the scene's answer."""
+    """Return whether the scene's question is answered by a training, which must then not have run yet."""
     return scene.has_answer and trains_live(scene) and not scene.reveal
 
 
 def opening_slide(
     scene: Scene, progress: ExportProgress
 ) -> Generator[ExportProgress, None, tuple[Slide, ViewContext[Settings]]]:
-    """The scene as it opens."""
+    """Compute the scene as it opens, before any answer. Return its slide, and the context of its view."""
     view, context = yield from build_scene_view(scene, progress, untrained=answer_is_training(scene))
-    is_mute = _is_told(scene) or bool(scene.question and not scene.reveal)
-    return _slide(scene, view, context, not scene.has_answer, is_mute), context
+    # Without a reveal, the picture itself answers the question, and its captions would say so.
+    captions_answer = bool(scene.question) and not scene.reveal
+    hides_captions = _task_replaces_captions(scene) or captions_answer
+    slide = _build_slide(scene, view, context, may_play=not scene.has_answer, hides_captions=hides_captions)
+    return slide, context
 
 
-def _scene_slides(scene: Scene, progress: ExportProgress) -> Planning:
+def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
+    """Compute a scene's slide, followed by the slide of its answer if it has one."""
     first, context = yield from opening_slide(scene, progress)
     if not scene.has_answer:
         return [first]
-    answered, working = scene.with_reveal_applied(), ""
+    answered = scene.with_reveal_applied()
+    explanation = ""
     if scene.task:
         try:
             question = scene.task_question()
-            options = [f"• {each}" for each in question.options.values() if question.kind == "prediction"]
             first = replace(
-                first, question="\n".join([join_sentences(scene.question, question.prompt), *options])
+                first, question=_question_text(scene, question), formula=question.given or first.formula
             )
-            first = replace(first, formula=question.given or first.formula)
-            answered, working = _answered(answered, question), question.solve().explanation
+            # If either step fails, the answer's slide shows the scene as it is.
+            solved = _with_solution_shown(answered, question)
+            explanation = question.solve().explanation
+            answered = solved
         except ExplorerError as error:
             yield replace(progress, notice=_("“{title}”: {note}", title=scene.title, note=error))
-    earlier = [run for run in context.runs if run.steps]
-    view, context = yield from build_scene_view(answered, progress, earlier)
-    second = _slide(scene, view, context, not scene.task, _is_told(scene))
-    second = replace(second, question=first.question.partition("\n")[0] if scene.task else first.question)
-    text = "" if scene.task else scene.text  # its room goes to the working
-    return [first, replace(second, text=text, answer=join_sentences(working, scene.afterword), answers=True)]
+
+    earlier_runs = [run for run in context.runs if run.steps]
+    view, context = yield from build_scene_view(answered, progress, earlier_runs)
+    second = _build_slide(
+        scene, view, context, may_play=not scene.task, hides_captions=_task_replaces_captions(scene)
+    )
+    second = replace(second, answer=join_sentences(explanation, scene.afterword), is_answer=True)
+    if scene.task:
+        # The scene's text and the question's options leave their room to the explanation.
+        first_line = first.question.partition("\n")[0]
+        second = replace(second, text="", question=first_line)
+    return [first, second]
 
 
-def _is_told(scene: Scene) -> bool:
-    """A task's words stand in place of captions, but no text can say how a training has gone."""
+def _question_text(scene: Scene, question: Question) -> str:
+    """Return a task's prompt. That of a prediction is followed by a line for each option."""
+    lines = [join_sentences(scene.question, question.prompt)]
+    if question.kind == "prediction":
+        lines += [f"• {option}" for option in question.options.values()]
+    return "\n".join(lines)
+
+
+def _task_replaces_captions(scene: Scene) -> bool:
+    """Return whether a task's words stand in place of captions. They cannot say how a training has gone."""
     return bool(scene.task) and scene.page != "train"
 
 
-def _answered(scene: Scene, question: Question) -> Scene:
+def _with_solution_shown(scene: Scene, question: Question) -> Scene:
+    """Return the scene with the edit that solves its task, and with the settings that show the solution."""
     if question.stroke:
         context = scene.context()
         drawing = apply_stroke(Drawing(context.base, context.positions), dict(question.stroke))
@@ -149,16 +191,30 @@ def _answered(scene: Scene, question: Question) -> Scene:
     return replace(scene, settings=scene.settings.with_changes(question.focus))
 
 
-def _slide(scene: Scene, view: View, context: ViewContext[Settings], may_play: bool, is_mute: bool) -> Slide:
-    def figure(chart: Chart) -> SlideFigure:
+def _build_slide(
+    scene: Scene, view: View, context: ViewContext[Settings], *, may_play: bool, hides_captions: bool
+) -> Slide:
+    def slide_figure(chart: Chart) -> SlideFigure:
         frame = chart.frame_index(context.settings)
-        plays = may_play and chart.n_frames > 1 and frame in (0, chart.frame_index(Settings()))
-        still = chart.n_frames - 1 if plays and not frame else frame
-        return SlideFigure(chart, ChartRequest("png", "paper", still), plays, is_mute, frame)
+        # An animation that the scene has stopped on a frame of its own does not play.
+        is_at_start = frame in (0, chart.frame_index(Settings()))
+        plays = may_play and chart.n_frames > 1 and is_at_start
+        printed_frame = chart.n_frames - 1 if plays and frame == 0 else frame
+        return SlideFigure(chart, ChartRequest("png", "paper", printed_frame), plays, hides_captions, frame)
 
-    shown = view.for_projector(context.settings.figures)
-    rows = [list(map(figure, row)) for row in shown.rows] if context.graph.n_nodes else []
-    if not context.graph.n_nodes:
-        shown = replace(shown, notes=[_("This scene starts with an empty graph, which is drawn in the app.")])
-    remarks = join_sentences(context.note, *(() if is_mute and rows else shown.notes))
-    return Slide(scene.title, scene.text, scene.question, "", shown.formula, rows, remarks, scene.notes)
+    view = view.for_projector(context.settings.figures)
+    if context.graph.n_nodes:
+        rows = [list(map(slide_figure, charts)) for charts in view.rows]
+        notes = [] if hides_captions and rows else view.notes
+    else:
+        rows = []
+        notes = [_("This scene starts with an empty graph, which is drawn in the app.")]
+    return Slide(
+        title=scene.title,
+        text=scene.text,
+        question=scene.question,
+        formula=view.formula,
+        rows=rows,
+        remarks=join_sentences(context.note, *notes),
+        notes=scene.notes,
+    )

@@ -1,4 +1,4 @@
-"""Slides as one .pptx. Every word is in a placeholder, and takes its font and colour from the theme."""
+"""Slides as one .pptx. All text is in placeholders, and so takes its font and colour from the theme."""
 
 import copy
 import io
@@ -6,166 +6,245 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from gcn_core.export import rendering
-from gcn_core.export.charts import gif_frames
-from gcn_core.export.slides import layout
-from gcn_core.export.slides.layout import Box, lay_out_slides
-from gcn_core.export.slides.plan import Slide
+from gcn_core.export.charts import MIN_GIF_SECONDS, gif_frames
+from gcn_core.export.rendering import RenderOrder, encode_gif
+from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
+from gcn_core.export.slides.layout import lay_out, lay_out_slides
+from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.tasks import ExportTask, render_figures, slugify
-from gcn_core.figures.builder import PlotlyDict
+from gcn_core.export.typesetting import Formula
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.text.translation import _
 
-#: English Metric Units in a pixel; and a picture's pixels in one of the slide, if it is still or plays.
-_EMU, _STILL, _PLAYING = 9525, 2, 1.5
-#: The placeholders of the layout, by their index from 20.
-_PLACES = ("text", "question", "answer", "remarks", *["caption"] * 12)
-_FIRST = 20
+#: PowerPoint measures in English Metric Units.
+_EMU_PER_PIXEL = 9525
+#: How many pixels of a picture go into one pixel of the slide.
+_STILL_RESOLUTION = 2
+_GIF_RESOLUTION = 1.5
+_FORMULA_RESOLUTION = 4
+#: How long a GIF shows the frame that it begins with.
+_FIRST_FRAME_SECONDS = 3
+#: The roles of the placeholders that are added to the layout, whose indices start at `_FIRST_INDEX`.
+_PLACEHOLDER_ROLES = ("text", "question", "answer", "remarks", *["caption"] * 12)
+_FIRST_INDEX = 20
+_TITLE_INDEX = 0
+#: The layouts of python-pptx's template that are used: the title slide, and a picture with a caption.
+_TITLE_LAYOUT = 0
+_CONTENT_LAYOUT = 8
+#: The most characters that a property of the document holds.
+_MAX_PROPERTY_LENGTH = 255
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
+    """Export the slides as a PowerPoint file. A figure that plays becomes a GIF."""
     layouts = yield from lay_out_slides(slides)
-    orders = [order for each in layouts for box in each.boxes for order in _orders(box)]
-    pictures = iter((yield from render_figures(orders)))
-    captions = max(sum(box.role == "caption" for box in each.boxes) for each in layouts)
-    show, opening, plain = _blank(captions)
-    show.core_properties.title = title[:255]
-    for slide, each in zip(slides, layouts, strict=True):
-        page = show.slides.add_slide(opening if slide.opens else plain)
-        free = {shape.placeholder_format.idx: shape for shape in page.placeholders}
-        for box in each.boxes:
-            if box.role in ("figure", "formula"):
-                _add_picture(page, box, pictures)
-            elif box.text:
-                index = next(i for i in free if box.role == ("title" if not i else _PLACES[i - _FIRST]))
-                _fill(free.pop(index), box, moves=bool(index))
-        for unused in free.values():
-            unused.element.getparent().remove(unused.element)
-        if not slide.opens:
-            _add_number(page, plain)
-        if notes := _notes(slide):
-            page.notes_slide.notes_text_frame.text = notes
+    orders = []
+    n_captions = 0
+    for layout in layouts:
+        for box in layout.boxes:
+            orders += _render_orders(box)
+        n_captions = max(n_captions, sum(box.role == "caption" for box in layout.boxes))
+    pictures = yield from render_figures(orders)
+
+    presentation = _blank_presentation(n_captions)
+    presentation.core_properties.title = title[:_MAX_PROPERTY_LENGTH]
+    unused_pictures = iter(pictures)
+    for slide, layout in zip(slides, layouts, strict=True):
+        _add_slide(presentation, slide, layout, unused_pictures)
     buffer = io.BytesIO()
-    show.save(buffer)
+    presentation.save(buffer)
     return {f"{slugify(title) or 'slides'}.pptx": buffer.getvalue()}
 
 
-def _frames(box: Box) -> list[int]:
-    """What plays in a ring begins with the frame that a printout or a thumbnail is to show."""
-    assert box.figure is not None
-    still = box.figure.request.frame
-    frames = sorted({still, *gif_frames(box.figure.chart.n_frames)}) if box.figure.plays else [still]
-    return sorted(frames, key=lambda frame: frame < still)
-
-
-def _orders(box: Box) -> list[tuple[PlotlyDict, str, float]]:
+def _render_orders(box: Box) -> list[RenderOrder]:
+    """Return the pictures that a box needs: none for text, and several for a figure that plays."""
     if box.formula:
-        image = {"source": box.formula.address, "x": 0, "y": 1, "sizex": 1, "sizey": 1}
-        image["name"] = box.formula.latex  # in which the renderer sees what font it needs
-        hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
-        sheet = {"width": max(10, round(box.width)), "height": max(10, round(box.height)), "images": [image]}
-        look = {"xaxis": hidden, "yaxis": hidden, "paper_bgcolor": clear, "plot_bgcolor": clear}
-        figure = {"data": [], "layout": sheet | look | {"margin": dict.fromkeys("lrtb", 0)}}
-        return [(figure, "png", 2 * _STILL * box.width)]
-    if box.role != "figure":
+        return [_formula_order(box, box.formula)]
+    if box.role != "figure" or box.figure is None:
         return []
-    sharpness = _PLAYING if len(frames := _frames(box)) > 1 else _STILL
-    return [(box.drawing(frame), "png", sharpness * box.width) for frame in frames]
+    frames = _frames_to_render(box.figure)
+    resolution = _GIF_RESOLUTION if len(frames) > 1 else _STILL_RESOLUTION
+    return [RenderOrder(box.plotly_figure(frame), "png", resolution * box.width) for frame in frames]
 
 
-def _add_picture(page: Any, box: Box, pictures: Iterator[bytes]) -> None:
-    if box.figure is None:
-        content, words = next(pictures), box.formula.latex if box.formula else ""
-    else:
-        content, *more = islice(pictures, len(frames := _frames(box)))
-        if more:
-            seconds = [max(0.2, box.figure.timing[frame]["seconds"]) for frame in frames[1:]]
-            content = rendering.encode_gif([content, *more], [3, *seconds])
-        words = box.figure.caption or figure_title(box.figure.chart.name)
-    picture = page.shapes.add_picture(io.BytesIO(content), *_place(box))
-    picture.name = box.figure.chart.name if box.figure else box.role
-    picture.element.nvPicPr.cNvPr.set("descr", words)
+def _formula_order(box: Box, formula: Formula) -> RenderOrder:
+    """Return an empty, transparent figure that has the formula's drawing as its one image."""
+    # From the name, the renderer sees which font it needs.
+    image = {"source": formula.data_url, "x": 0, "y": 1, "sizex": 1, "sizey": 1, "name": formula.latex}
+    transparent = "rgba(0,0,0,0)"
+    layout = {
+        "width": max(10, round(box.width)),
+        "height": max(10, round(box.height)),
+        "images": [image],
+        "xaxis": {"visible": False},
+        "yaxis": {"visible": False},
+        "paper_bgcolor": transparent,
+        "plot_bgcolor": transparent,
+        "margin": dict.fromkeys("lrtb", 0),
+    }
+    return RenderOrder({"data": [], "layout": layout}, "png", _FORMULA_RESOLUTION * box.width)
 
 
-def _add_number(page: Any, plain: Any) -> None:
-    """The layout's last placeholder, with its field."""
-    model = list(plain.placeholders)[-1]
-    page.shapes.clone_placeholder(model)
-    list(page.shapes)[-1].text_frame.paragraphs[0]._p.append(
-        copy.deepcopy(model.element.xpath(".//a:fld")[0])
-    )
+def _frames_to_render(figure: SlideFigure) -> list[int]:
+    """Return the frames in order. A GIF loops, and begins with the one that a printout is to show."""
+    still = figure.request.frame
+    if not figure.plays:
+        return [still]
+    frames = sorted({still, *gif_frames(figure.chart.n_frames)})
+    start = frames.index(still)
+    return frames[start:] + frames[:start]
 
 
-def _notes(slide: Slide) -> str:
-    """An animation's captions are here, since the slide has room only for one."""
-    said = [
-        f"{frame['name']}: {timing['caption']}"
-        for figure in slide.figures
-        if figure.plays
-        for frame, timing in zip(figure.chart.figure["frames"], figure.timing, strict=True)
-        if timing["caption"] and not timing.get("passing")
-    ]
-    return "\n".join(filter(None, [slide.notes, *said]))
+def _add_slide(presentation: Any, slide: Slide, layout: Layout, pictures: Iterator[bytes]) -> None:
+    """Add one slide. It takes the pictures that it ordered from the front of ``pictures``."""
+    template = presentation.slide_layouts[_TITLE_LAYOUT if slide.is_title_page else _CONTENT_LAYOUT]
+    page = presentation.slides.add_slide(template)
+    unused = {shape.placeholder_format.idx: shape for shape in page.placeholders}
+    for box in layout.boxes:
+        if box.formula:
+            _add_picture(page, box, next(pictures), name=box.role, alt_text=box.formula.latex)
+        elif box.role == "figure" and box.figure:
+            name = box.figure.chart.name
+            alt_text = box.figure.caption or figure_title(name)
+            _add_picture(page, box, _take_picture(box.figure, pictures), name, alt_text)
+        elif box.text:
+            index = next(index for index in unused if _placeholder_role(index) == box.role)
+            _fill_placeholder(unused.pop(index), box)
+    for shape in unused.values():
+        _remove(shape)
+    if not slide.is_title_page:
+        _add_slide_number(page, template)
+    notes = _speaker_notes(slide)
+    if notes:
+        page.notes_slide.notes_text_frame.text = notes
 
 
-def _fill(shape: Any, box: Box, moves: bool) -> None:
-    """Only type that had to shrink or grow has a size of its own."""
+def _placeholder_role(index: int) -> str:
+    return "title" if index == _TITLE_INDEX else _PLACEHOLDER_ROLES[index - _FIRST_INDEX]
+
+
+def _take_picture(figure: SlideFigure, pictures: Iterator[bytes]) -> bytes:
+    """Take a figure's rendered frames from ``pictures``, and return its PNG, or a GIF if it has several."""
+    frames = _frames_to_render(figure)
+    images = list(islice(pictures, len(frames)))
+    if len(images) == 1:
+        return images[0]
+    seconds = [max(MIN_GIF_SECONDS, figure.timing[frame]["seconds"]) for frame in frames[1:]]
+    return encode_gif(images, [_FIRST_FRAME_SECONDS, *seconds])
+
+
+def _add_picture(page: Any, box: Box, content: bytes, name: str, alt_text: str) -> None:
+    picture = page.shapes.add_picture(io.BytesIO(content), *_rectangle(box))
+    picture.name = name
+    picture.element.nvPicPr.cNvPr.set("descr", alt_text)
+
+
+def _add_slide_number(page: Any, template: Any) -> None:
+    """Copy the layout's last placeholder to the slide, with the field that holds the number."""
+    placeholder = list(template.placeholders)[-1]
+    page.shapes.clone_placeholder(placeholder)
+    clone = list(page.shapes)[-1]
+    field = placeholder.element.xpath(".//a:fld")[0]
+    clone.text_frame.paragraphs[0]._p.append(copy.deepcopy(field))
+
+
+def _speaker_notes(slide: Slide) -> str:
+    """Return the notes, followed by an animation's captions, since the slide has room for only one."""
+    lines = [slide.notes] if slide.notes else []
+    for figure in slide.figures:
+        if not figure.plays:
+            continue
+        for frame, timing in zip(figure.chart.figure["frames"], figure.timing, strict=True):
+            if timing["caption"] and not timing.get("passing"):
+                lines.append(f"{frame['name']}: {timing['caption']}")
+    return "\n".join(lines)
+
+
+def _fill_placeholder(shape: Any, box: Box) -> None:
+    """Write a box's text. Only type that had to shrink or grow gets a size of its own."""
     from pptx.util import Pt
 
     shape.text_frame.text = box.text
-    if moves:
-        shape.left, shape.top, shape.width, shape.height = _place(box)
-    if box.size != layout.SIZES[box.role]:
-        for line in shape.text_frame.paragraphs:
-            for part in line.runs or [line]:
-                part.font.size = Pt(max(1, int(1.5 * box.size) / 2))
+    if box.role != "title":
+        shape.left, shape.top, shape.width, shape.height = _rectangle(box)
+    if box.font_size != FONT_SIZES[box.role]:
+        # A pixel is 0.75 points. The size is rounded down to half a point.
+        points = max(1, int(1.5 * box.font_size) / 2)
+        for paragraph in shape.text_frame.paragraphs:
+            for part in paragraph.runs or [paragraph]:
+                part.font.size = Pt(points)
 
 
-def _place(box: Box) -> list[int]:
-    return [round(_EMU * each) for each in (box.x, box.y, box.width, box.height)]
+def _rectangle(box: Box) -> list[int]:
+    """Return a box's left, top, width and height in PowerPoint's units."""
+    return [round(_EMU_PER_PIXEL * pixels) for pixels in (box.x, box.y, box.width, box.height)]
 
 
-def _blank(captions: int) -> tuple[Any, Any, Any]:
-    """python-pptx's template, made 16:9, with its layouts for the title and for all other slides."""
+def _remove(shape: Any) -> None:
+    shape.element.getparent().remove(shape.element)
+
+
+def _blank_presentation(n_captions: int) -> Any:
+    """Return python-pptx's template in 16:9, with one layout for the title page and one for all others."""
     from pptx import Presentation
 
-    show: Any = Presentation()
-    stretch = _EMU * layout.WIDTH / show.slide_width
-    show.slide_width, show.slide_height = _EMU * layout.WIDTH, _EMU * layout.HEIGHT
-    show.element.sldSz.attrib.pop("type", None)
-    show.core_properties.author = show.core_properties.last_modified_by = show.core_properties.comments = ""
-    for sheet in (show.slide_master, *show.slide_layouts):
-        for shape in (shape for shape in sheet.shapes if shape.element.xfrm is not None):
-            shape.left, shape.width = round(stretch * shape.left), round(stretch * shape.width)
-    opening, plain = show.slide_layouts[0], show.slide_layouts[8]  # of a picture with a caption
-    plain.name = _("Figures with captions")
-    plain.element.attrib.pop("type")
-    title, picture, model, *_footer, counter = plain.placeholders
-    _style(counter, Box("number", layout.WIDTH - 120, layout.BOTTOM, 100, 20, size=14), "t")
-    _style(opening.placeholders[0], layout.lay_out(Slide("…", opens=True)).boxes[0], "ctr")
-    _style(title, layout.lay_out(Slide("…")).boxes[0], "ctr")
-    for number, role in enumerate(_PLACES[: _PLACES.index("caption") + captions]):
-        model.element.addprevious(added := copy.deepcopy(model.element))
-        added.ph.set("idx", str(_FIRST + number))
-        added.nvSpPr.cNvPr.attrib.update({"id": str(_FIRST + number), "name": role})
-        box = Box(role, layout.LEFT, 100 + 36 * number, layout.ACROSS, 32, size=layout.SIZES[role])
-        _style(next(each for each in plain.placeholders if each.element is added), box, "t")
-    for shape in (picture, model):
-        shape.element.getparent().remove(shape.element)
-    return show, opening, plain
+    presentation: Any = Presentation()
+    stretch = _EMU_PER_PIXEL * WIDTH / presentation.slide_width
+    presentation.slide_width = _EMU_PER_PIXEL * WIDTH
+    presentation.slide_height = _EMU_PER_PIXEL * HEIGHT
+    presentation.element.sldSz.attrib.pop("type", None)
+    properties = presentation.core_properties
+    properties.author = properties.last_modified_by = properties.comments = ""
+    for template in (presentation.slide_master, *presentation.slide_layouts):
+        for shape in template.shapes:
+            # A shape without a position of its own follows the master's.
+            if shape.element.xfrm is not None:
+                shape.left = round(stretch * shape.left)
+                shape.width = round(stretch * shape.width)
+
+    [title_box] = lay_out(Slide("…", is_title_page=True)).boxes
+    _style_placeholder(presentation.slide_layouts[_TITLE_LAYOUT].placeholders[0], title_box, anchor="ctr")
+    _rebuild_content_layout(presentation.slide_layouts[_CONTENT_LAYOUT], n_captions)
+    return presentation
 
 
-def _style(shape: Any, box: Box, anchor: str) -> None:
+def _rebuild_content_layout(template: Any, n_captions: int) -> None:
+    """Replace a layout's picture and caption with a placeholder for each kind of text and each caption."""
+    template.name = _("Figures with captions")
+    template.element.attrib.pop("type")
+    title, picture, caption, *_footer, slide_number = template.placeholders
+    _style_placeholder(slide_number, Box("number", WIDTH - 120, BOTTOM, 100, 20, font_size=14), anchor="t")
+    [title_box] = lay_out(Slide("…")).boxes
+    _style_placeholder(title, title_box, anchor="ctr")
+
+    n_placeholders = _PLACEHOLDER_ROLES.index("caption") + n_captions
+    for number, role in enumerate(_PLACEHOLDER_ROLES[:n_placeholders]):
+        index = str(_FIRST_INDEX + number)
+        element = copy.deepcopy(caption.element)
+        caption.element.addprevious(element)
+        element.ph.set("idx", index)
+        element.nvSpPr.cNvPr.attrib.update({"id": index, "name": role})
+        shape = next(shape for shape in template.placeholders if shape.element is element)
+        box = Box(role, LEFT, 100 + 36 * number, CONTENT_WIDTH, 32, font_size=FONT_SIZES[role])
+        _style_placeholder(shape, box, anchor="t")
+    _remove(picture)
+    _remove(caption)
+
+
+def _style_placeholder(shape: Any, box: Box, anchor: str) -> None:
+    """Give a layout's placeholder a box's place and type. ``anchor`` is "t" for the top, or "ctr"."""
     from pptx.oxml import parse_xml
     from pptx.oxml.ns import nsdecls
 
-    shape.left, shape.top, shape.width, shape.height = _place(box)
+    shape.left, shape.top, shape.width, shape.height = _rectangle(box)
     body = shape.element.txBody
-    body.bodyPr.attrib.update({"anchor": anchor} | {f"{edge}Ins": "0" for edge in "lrtb"})
+    no_insets = {f"{edge}Ins": "0" for edge in "lrtb"}
+    body.bodyPr.attrib.update({"anchor": anchor} | no_insets)
     colour = "tx2" if box.is_heading else "tx1"
-    side = {"caption": "ctr", "number": "r"}.get(box.role, "l")
-    style = f"""<a:lstStyle {nsdecls("a")}><a:lvl1pPr marL="0" indent="0" algn="{side}">
+    alignment = {"caption": "ctr", "number": "r"}.get(box.role, "l")
+    centipoints = round(75 * box.font_size)
+    style = f"""<a:lstStyle {nsdecls("a")}><a:lvl1pPr marL="0" indent="0" algn="{alignment}">
         <a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/>
-        <a:defRPr sz="{round(75 * box.size)}" b="{int(box.is_heading)}">
+        <a:defRPr sz="{centipoints}" b="{int(box.is_heading)}">
         <a:solidFill><a:schemeClr val="{colour}"/></a:solidFill></a:defRPr></a:lvl1pPr></a:lstStyle>"""
     body.replace(body[1], parse_xml(style))

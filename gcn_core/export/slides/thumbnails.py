@@ -18,63 +18,61 @@ from gcn_core.state.scenes import Scene
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
-#: A picture that has failed so often is left blank until the user comes back to the page.
+#: A picture that has failed this often is left blank until the user comes back to the page.
 _MAX_ATTEMPTS = 3
 
 
 def thumbnail_key(scene: Scene) -> str:
-    """The same for two scenes that differ only in their own words."""
-    places = array_digest(scene.positions)
-    parts = (
-        scene.page,
-        scene.settings,
-        scene.own and graph_cache_key(scene.own),
-        places,
-        scene.has_answer,
-        answer_is_training(scene),
-    )
-    return hashlib.sha256(repr((parts, current_language.get().code)).encode()).hexdigest()[:16]
+    """Return a hash of all that a scene's thumbnail shows. The scene's own text does not change it."""
+    graph = graph_cache_key(scene.own) if scene.own else None
+    positions = array_digest(scene.positions)
+    picture = (scene.page, scene.settings, graph, positions, scene.has_answer, answer_is_training(scene))
+    description = repr((picture, current_language.get().code))
+    return hashlib.sha256(description.encode()).hexdigest()[:16]
 
 
 class Thumbnails:
+    """One tab's queue of thumbnails, which a background job works through."""
+
     def __init__(self) -> None:
-        #: Keys with their pictures, until they are taken.
+        #: Pairs of a key and its picture as JSON, until the page takes them.
         self.ready: deque[tuple[str, str]] = deque()
-        self._made: set[str] = set()
+        self._finished: set[str] = set()
         self._failures: Counter[str] = Counter()
-        self._wanted: Mapping[str, Scene] = {}
+        self._requested: Mapping[str, Scene] = {}
         self._job: Job[object] | None = None
 
     @property
     def busy(self) -> bool:
+        """Whether the job is still at work."""
         return self._job is not None and not self._job.done
 
     def request(self, scenes: Mapping[str, Scene]) -> None:
-        """By their keys, and in place of all that was wanted before. Those that must train come last."""
-        self._wanted = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
-        if not self.busy and self._missing():
+        """Ask for these scenes, by key, in place of all earlier requests. Those that must train come last."""
+        self._requested = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
+        if not self.busy and self._next_missing():
             self._job = Job(self._work())
             self._job.play()
 
     def stop(self) -> None:
+        """Cancel the job. Thumbnails that have failed are tried again on the next request."""
         self._failures.clear()
         if self._job is not None:
             self._job.cancel()
 
-    def _missing(self) -> list[tuple[str, Scene]]:
-        """The pictures that are still to be made. Those that have failed come after the others."""
+    def _next_missing(self) -> tuple[str, Scene] | None:
+        """Return the key and the scene to work on next. Those that have failed come after the others."""
         missing = [
             (key, scene)
-            for key, scene in self._wanted.items()
-            if key not in self._made and self._failures[key] < _MAX_ATTEMPTS
+            for key, scene in self._requested.items()
+            if key not in self._finished and self._failures[key] < _MAX_ATTEMPTS
         ]
-        return sorted(missing, key=lambda item: self._failures[item[0]])
+        return min(missing, key=lambda item: self._failures[item[0]], default=None)
 
     def _work(self) -> Iterator[object]:
-        while missing := self._missing():
-            key, scene = missing[0]
+        for key, scene in iter(self._next_missing, None):
             try:
-                picture = yield from _picture(scene)
+                picture = yield from _compute_thumbnail(scene)
             except Cancelled:
                 return
             except Exception:
@@ -82,12 +80,17 @@ class Thumbnails:
                 self._failures[key] += 1
             else:
                 self.ready.append((key, picture))
-                self._made.add(key)
+                self._finished.add(key)
 
 
-def _picture(scene: Scene) -> Generator[ExportProgress, None, str]:
+def _compute_thumbnail(scene: Scene) -> Generator[ExportProgress, None, str]:
+    """Return a slide, as JSON, with only the scene's figures, or with its remarks if it has none."""
     if trains_large_model(scene):
         return web.slide_json(Slide(text=_("This model is too large to train for a thumbnail.")))
-    slide, _subject = yield from opening_slide(scene, ExportProgress(0))
-    rows = [[replace(figure, is_mute=True) for figure in row] for row in slide.rows]
-    return web.slide_json(Slide(rows=rows) if rows else Slide(text=slide.remarks))
+    slide, _context = yield from opening_slide(scene, ExportProgress(0))
+    if not slide.rows:
+        return web.slide_json(Slide(text=slide.remarks))
+    rows = []
+    for row in slide.rows:
+        rows.append([replace(figure, hides_caption=True) for figure in row])
+    return web.slide_json(Slide(rows=rows))

@@ -1,9 +1,10 @@
-"""Slides for a browser: one page that needs no network, and one slide for it to paint as a picture."""
+"""Slides for a browser: a slide show that needs no network, and single slides to paint as pictures."""
 
 import json
 from collections.abc import Sequence
 
-from gcn_core.export.slides.layout import Box, lay_out, lay_out_slides
+from gcn_core.export.slides.boxes import Box
+from gcn_core.export.slides.layout import lay_out, lay_out_slides
 from gcn_core.export.slides.plan import Slide
 from gcn_core.export.tasks import ExportTask, slugify
 from gcn_core.export.templates import bundle_scripts, render_template
@@ -12,33 +13,35 @@ from gcn_core.figures.builder import PlotlyDict
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
+    """Export the slides as one web page, in which the animations play."""
     layouts = yield from lay_out_slides(slides, any_frame=True)
-    pages = [
-        {"notes": slide.notes, "boxes": list(map(_live, each.boxes))}
-        for slide, each in zip(slides, layouts, strict=True)
-    ]
-    page = render_template(
-        "slides.html",
-        title=title,
-        slides=pages,
-        scripts=bundle_scripts("player", "slideshow"),
-        theme=theme,
-    )
-    return {f"{slugify(title) or 'slides'}.html": page.encode()}
+    pages = []
+    for slide, layout in zip(slides, layouts, strict=True):
+        pages.append({"notes": slide.notes, "boxes": [_interactive_json(box) for box in layout.boxes]})
+    scripts = bundle_scripts("player", "slideshow")
+    html = render_template("slides.html", title=title, slides=pages, scripts=scripts, theme=theme)
+    return {f"{slugify(title) or 'slides'}.html": html.encode()}
 
 
 def slide_json(slide: Slide) -> str:
-    """For ``render_images.js``."""
-    return json.dumps([box.described() for box in lay_out(slide).boxes])
+    """Return the slide's boxes as JSON, for ``render_images.js`` to paint."""
+    return json.dumps([box.to_json() for box in lay_out(slide).boxes])
 
 
-def _live(box: Box) -> PlotlyDict:
-    """Frames go with a figure, unless they hold the answer to an open question."""
-    if (figure := box.figure) is None:
-        return box.described()
+def _interactive_json(box: Box) -> PlotlyDict:
+    """Return a box for the slide show, with a figure's frames and a caption's text for each frame."""
+    figure = box.figure
+    if figure is None:
+        return box.to_json()
     if box.role == "caption":
-        return box.described() | {"captions": figure.captions}
-    parts = box.described(animated=not figure.is_mute or not figure.timing)
-    timing = figure.timing if parts["figure"]["frames"] else []
-    parts["figure"]["layout"]["meta"] = {"frames": [each | {"code": "", "chapter": ""} for each in timing]}
-    return parts | {"frame": figure.start if figure.plays else figure.request.frame, "plays": figure.plays}
+        return box.to_json() | {"captions": figure.captions}
+
+    # Where the captions are hidden, the frames would give the answer away too.
+    hides_frames = figure.hides_caption and bool(figure.timing)
+    fields = box.to_json(animated=not hides_frames)
+    timing = figure.timing if fields["figure"]["frames"] else []
+    # A slide's player has no room for code or for the buttons of chapters.
+    fields["figure"]["layout"]["meta"] = {"frames": [frame | {"code": "", "chapter": ""} for frame in timing]}
+    fields["frame"] = figure.start_frame if figure.plays else figure.request.frame
+    fields["plays"] = figure.plays
+    return fields
