@@ -1,3 +1,5 @@
+"""Exports in Chinese: their engine, their fonts and their numbers."""
+
 import json
 import re
 import subprocess
@@ -15,9 +17,8 @@ from tests.support.server import ROOT
 
 def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english_one(tmp_path, capsys):
     for code in ("en", "zh"):
-        assert (
-            cli.main(["worksheet", "--format", "latex", "--lang", code, "--out", str(tmp_path / code)]) == 0
-        )
+        arguments = ["worksheet", "--format", "latex", "--lang", code, "--out", str(tmp_path / code)]
+        assert cli.main(arguments) == 0
     assert capsys.readouterr().err.count("XeLaTeX") == 1
     english, chinese = (
         (tmp_path / code / "worksheet-0-solutions.tex").read_text(encoding="utf-8") for code in ("en", "zh")
@@ -30,7 +31,8 @@ def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english
 
 def test_slides(tmp_path, browser_path):
     with use_language("zh"):
-        deck = replace(whole := load_lecture("lecture-1"), scenes=whole.scenes[2:3])
+        lecture = load_lecture("lecture-1")
+        deck = replace(lecture, scenes=lecture.scenes[2:3])
         folder = written(run_export(export_deck(deck, "beamer")), tmp_path)
         [page] = run_export(export_deck(deck, "html")).values()
     assert "自环" in words(compiled(next(folder.glob("*.tex")))[1])
@@ -38,7 +40,8 @@ def test_slides(tmp_path, browser_path):
 
 
 def test_a_missing_font_is_reported_and_no_boxes_are_written(tmp_path, browser_path):
-    deck, out = ROOT / "tests" / "saved" / "deck-1.json", tmp_path / "out"
+    deck = ROOT / "tests" / "saved" / "deck-1.json"
+    out = tmp_path / "out"
     command = [sys.executable, "-m", "gcn_core", "export", str(deck), "--lang", "zh", "--out", str(out)]
     done = subprocess.run(command, env=without_chinese_fonts(tmp_path), capture_output=True, cwd=ROOT)
     assert done.returncode == 1 and b"Install Noto Sans CJK SC" in done.stderr and not list(out.iterdir())

@@ -1,4 +1,4 @@
-"""The script is each model's PyG twin: from the same weights, it must take the same steps."""
+"""The exported script is each model in PyG: from the same weights, it must take the same steps as ours."""
 
 import re
 from itertools import product
@@ -23,46 +23,60 @@ from tests.support.graphs import labelled
 from tests.support.server import PATIENCE
 
 
-def script(graph, setup, name="homework"):
+def run_script(graph, setup, name="homework"):
+    """Export the script, execute it as a module of this name, and return its globals."""
     with TemporaryDirectory() as folder:
         path = written(script_files(graph, setup, 0), Path(folder)) / "homework.py"
-        names = {"__name__": name, "__file__": str(path)}
-        exec(path.read_text(encoding="utf-8"), names)
-    return names
+        namespace = {"__name__": name, "__file__": str(path)}
+        exec(path.read_text(encoding="utf-8"), namespace)
+    return namespace
 
 
-def twin_of(trainer, names):
-    """The script's model, holding the trainer's first weights."""
-    twin, network = names["Model"](), trainer.network
-    parts = [(getattr(twin, "stem", None), network.stem), (getattr(twin, "head", None), network.head)]
-    for layer, ours in [*zip(twin.layers, network.layers, strict=True), *(p for p in parts if p[0])]:
-        theirs = dict(layer.named_parameters())
+def model_with_our_weights(trainer, namespace):
+    """Return the script's model, holding the weights that the trainer has now."""
+    model = namespace["Model"]()
+    network = trainer.network
+    pairs = list(zip(model.layers, network.layers, strict=True))
+    if hasattr(model, "stem"):
+        pairs.append((model.stem, network.stem))
+    if hasattr(model, "head"):
+        pairs.append((model.head, network.head))
+    for layer, ours in pairs:
         if "inner.weight" in ours:
-            names = {
-                "0.weight": "weight",
-                "0.bias": "inner.bias",
-                "2.weight": "inner.weight",
-                "2.bias": "bias",
-            }
-            present = {key: name for key, name in names.items() if name in ours}
-            layer.nn.load_state_dict(
-                {key: ours[name][0].T.reshape(theirs[f"nn.{key}"].shape) for key, name in present.items()}
-            )
-            continue
-        # GraphConv has the neighbours' matrix first, and we the node's own.
-        matrices = sorted((key for key in theirs if "weight" in key), key=lambda key: "rel" in key)
-        values = dict(zip(matrices, ours["weight"][0].chunk(len(matrices), dim=-1), strict=True))
-        values = {key: each if key == "weight1" else each.T for key, each in values.items()}
-        others = {
-            "bias": "bias",
-            "lin_rel.bias": "bias",
-            "att_src": "attend_sender",
-            "att_dst": "attend_receiver",
-        }
-        values |= {key: ours[others[key]].view(theirs[key].shape) for key in theirs.keys() - values}
-        assert len(ours) - 1 == len(values) - len(matrices)
-        layer.load_state_dict(values)
-    return twin
+            load_gin_weights(layer, ours)
+        else:
+            load_weights(layer, ours)
+    return model
+
+
+def load_gin_weights(layer, ours):
+    our_names = {"0.weight": "weight", "0.bias": "inner.bias", "2.weight": "inner.weight", "2.bias": "bias"}
+    theirs = dict(layer.nn.named_parameters())
+    values = {
+        key: ours[name][0].T.reshape(theirs[key].shape) for key, name in our_names.items() if name in ours
+    }
+    layer.nn.load_state_dict(values)
+
+
+def load_weights(layer, ours):
+    theirs = dict(layer.named_parameters())
+    # Our one matrix holds all of theirs side by side. GraphConv has the neighbours' first, and we the node's.
+    matrix_keys = sorted((key for key in theirs if "weight" in key), key=lambda key: "rel" in key)
+    matrices = ours["weight"][0].chunk(len(matrix_keys), dim=-1)
+    values = {}
+    for key, matrix in zip(matrix_keys, matrices, strict=True):
+        values[key] = matrix if key == "weight1" else matrix.T
+    our_names = {
+        "bias": "bias",
+        "lin_rel.bias": "bias",
+        "att_src": "attend_sender",
+        "att_dst": "attend_receiver",
+    }
+    vector_keys = theirs.keys() - values
+    for key in vector_keys:
+        values[key] = ours[our_names[key]].view(theirs[key].shape)
+    assert len(vector_keys) == len(ours) - 1
+    layer.load_state_dict(values)
 
 
 CASES = [
@@ -76,13 +90,13 @@ CASES = [
 @pytest.mark.parametrize("changes", [*CASES, *({"recipe": name, "dropout": 0} for name in RECIPES)], ids=str)
 def test_the_script_takes_our_steps_from_our_weights(changes):
     trainer = Trainer(BLOCKS, make_setup(steps=12, **changes), [0], "cpu")
-    names = script(BLOCKS, trainer.setup)
-    twin = twin_of(trainer, names)
+    namespace = run_script(BLOCKS, trainer.setup)
+    model = model_with_our_weights(trainer, namespace)
     while not trainer.done:
         trainer.step()
     [run] = trainer.finish()
-    assert_allclose(names["fit"](twin), run.history["validation_loss"], rtol=2e-3)
-    assert_allclose(twin.eval()(names["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.01)
+    assert_allclose(namespace["fit"](model), run.history["validation_loss"], rtol=2e-3)
+    assert_allclose(model.eval()(namespace["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -97,9 +111,14 @@ def test_the_script_takes_our_steps_from_our_weights(changes):
     ids=str,
 )
 def test_with_its_own_random_numbers_it_learns_as_fast(changes):
-    seeds, names = range(8), script(BLOCKS, make_setup(steps=20, **changes))
+    seeds = range(8)
+    namespace = run_script(BLOCKS, make_setup(steps=20, **changes))
     ours = [run.history["validation_loss"][-1] for run in train(BLOCKS, seeds=seeds, steps=20, **changes)]
-    theirs = [torch.manual_seed(seed) and names["fit"](names["Model"]())[-1] for seed in seeds]
+    theirs = []
+    for seed in seeds:
+        torch.manual_seed(seed)
+        losses = namespace["fit"](namespace["Model"]())
+        theirs.append(losses[-1])
     error = np.sqrt((np.var(ours) + np.var(theirs)) / len(seeds))
     assert np.mean(theirs) == pytest.approx(np.mean(ours), abs=3 * error)
 
@@ -107,7 +126,7 @@ def test_with_its_own_random_numbers_it_learns_as_fast(changes):
 def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     cora = load_graph("cora")
     ours = [run.test_accuracy for run in train(cora, seeds=range(10))]
-    script(cora, make_setup(), "__main__")
+    run_script(cora, make_setup(), "__main__")
     printed = float(capsys.readouterr().out.split()[-1])
     assert printed == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
 
@@ -115,22 +134,22 @@ def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
 @pytest.mark.parametrize("rule", STOPPING_RULES)
 def test_it_stops_where_we_do(rule):
     trainer = Trainer(NOISY, make_setup(steps=130, stopping=rule), [0], "cpu")
-    names = script(NOISY, trainer.setup)
-    twin = twin_of(trainer, names)
+    namespace = run_script(NOISY, trainer.setup)
+    model = model_with_our_weights(trainer, namespace)
     [run] = train(NOISY, steps=130, stopping=rule, device="cpu")
-    assert len(names["fit"](twin)) == run.steps + 1
-    assert_allclose(twin.eval()(names["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.02)
+    assert len(namespace["fit"](model)) == run.steps + 1
+    assert_allclose(model.eval()(namespace["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.02)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_with_one_label_a_class_it_says_that_nothing_can_be_tested(recipe, capsys):
-    script(labelled([(0, 1), (1, 2)], ["a", "", "b"]), make_setup(recipe, steps=15), "__main__")
+    run_script(labelled([(0, 1), (1, 2)], ["a", "", "b"]), make_setup(recipe, steps=15), "__main__")
     printed = capsys.readouterr().out
     assert "Training accuracy on 2 nodes" in printed and "Test accuracy cannot" in printed
     assert "nan" not in printed
 
 
-def code_of(notebook):
+def code_cells(notebook):
     return [cell.source for cell in nbformat.reads(notebook.decode(), 4).cells if cell.cell_type == "code"]
 
 
@@ -157,7 +176,7 @@ def test_the_complete_notebook_runs_in_jupyter_and_learns_cora(tmp_path):
 def test_the_notebook_of_every_model_passes_its_own_checks(changes, tmp_path, monkeypatch, capsys):
     files = notebook_files(BLOCKS, make_setup(steps=2, **changes), 0)
     monkeypatch.chdir(written(files, tmp_path))
-    exec("\n".join(code_of(files["complete.ipynb"])), {})
+    exec("\n".join(code_cells(files["complete.ipynb"])), {})
     assert "Test accuracy on" in capsys.readouterr().out
 
 
@@ -171,15 +190,17 @@ def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_pat
         ["F.cross_entropy(scores, y)"],
         ["(scores.argmax(dim=1) == labels).sum().item()", "labels.float().mean().item()"],
     ]
-    names = {}
-    for blank, complete in zip(code_of(files["gaps.ipynb"]), code_of(files["complete.ipynb"]), strict=True):
+    namespace = {}
+    for blank, complete in zip(
+        code_cells(files["gaps.ipynb"]), code_cells(files["complete.ipynb"]), strict=True
+    ):
         if 'todo("' not in blank:
-            exec(blank, names)
+            exec(blank, namespace)
             continue
         with pytest.raises(NotImplementedError, match="Write this"):
-            exec(blank, names)
+            exec(blank, namespace)
         for mistake in mistakes.pop(0):
             with pytest.raises(AssertionError):
-                exec(re.sub(r'todo\(".*?"\)', mistake, blank), names)
-        exec(complete, names)
+                exec(re.sub(r'todo\(".*?"\)', mistake, blank), namespace)
+        exec(complete, namespace)
     assert not mistakes

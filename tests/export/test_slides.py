@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -15,7 +16,8 @@ from pypdf import PdfReader
 from gcn_core.cli import main
 from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.decks import export_deck
-from gcn_core.export.slides.layout import HEIGHT, WIDTH, lay_out
+from gcn_core.export.slides.boxes import HEIGHT, WIDTH
+from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide, deck_slides
 from gcn_core.export.tasks import iter_progress, run_export
 from gcn_core.export.typesetting import typeset
@@ -54,7 +56,8 @@ def slides_of(*scenes):
     return run_export(planning())["slides"]
 
 
-def faults(layout):
+def layout_faults(layout):
+    """Yield each box that leaves the slide, and each pair of boxes that overlap."""
     for box in layout.boxes:
         if min(box.x, box.y) < 0 or box.x + box.width > WIDTH or box.y + box.height > HEIGHT:
             yield "outside", box.role
@@ -64,24 +67,27 @@ def faults(layout):
             yield "overlap", a.role, b.role
 
 
+def with_quick_training(scene):
+    """Two steps of training, and karate in Cora's place, make the same kinds of figure as the real thing."""
+    if scene.page != "train":
+        return scene
+    return replace(scene, settings=scene.settings.with_changes({"steps": 2, "graph": "karate"}))
+
+
 @pytest.mark.parametrize("name", LECTURES)
 def test_a_lecture_has_a_slide_a_scene_and_one_an_answer_and_each_has_room(name):
-    """Two steps of training and karate in Cora's place make the same kinds of figure as the real thing."""
     scenes = [
-        Scene(**vars(each) | {"settings": each.settings.with_changes({"steps": 2, "graph": "karate"})})
-        if each.page == "train"
-        else each
-        for each in load_lecture(name).scenes
-        if each.settings.view != "race"
+        with_quick_training(scene) for scene in load_lecture(name).scenes if scene.settings.view != "race"
     ]
     slides = slides_of(*scenes)
-    assert [each.title for each in slides] == [
-        each.title for each in scenes for _ in range(1 + each.has_answer)
-    ]
+    titles = []
+    for scene in scenes:
+        titles += [scene.title, scene.title] if scene.has_answer else [scene.title]
+    assert [slide.title for slide in slides] == titles
     for slide in slides:
         layout = lay_out(slide, any_frame=True)
-        assert not list(faults(layout)) and not layout.is_crowded, slide.title
-        assert all(box.width > 0.85 * box.figure.size[0] for box in layout.boxes if box.role == "figure")
+        assert not list(layout_faults(layout)) and not layout.is_crowded, slide.title
+        assert all(box.width > 0.85 * box.figure.width for box in layout.boxes if box.role == "figure")
 
 
 @pytest.fixture(scope="module")
@@ -96,19 +102,21 @@ def four_figures():
 )
 @example([("", 0)] * 4 + [("x\n", 300)])
 def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
-    texts = dict(
-        zip(("title", "text", "question", "answer", "remarks"), (a * n for a, n in amounts), strict=True)
-    )
+    roles = ("title", "text", "question", "answer", "remarks")
+    texts = {role: piece * repeats for role, (piece, repeats) in zip(roles, amounts, strict=True)}
     for rows in (four_figures.rows, []):
-        found = list(faults(lay_out(Slide(rows=rows, **texts))))
+        found = list(layout_faults(lay_out(Slide(rows=rows, **texts))))
         assert not found
 
 
+def notices_in(progress):
+    return [update.notice for update in progress if update.notice]
+
+
 def test_too_much_text_is_reported():
-    told = iter_progress(
-        export_deck(Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),)), "html")
-    )
-    assert ["“Long” has so much" in each.notice for each in told if each.notice] == [True]
+    deck = Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),))
+    [notice] = notices_in(iter_progress(export_deck(deck, "html")))
+    assert "“Long” has so much" in notice
 
 
 def test_a_line_of_prose_leaves_wide_figures_their_size_and_a_page_of_it_is_reported():
@@ -133,25 +141,25 @@ def test_a_question_does_not_show_its_answer():
     training = Scene("train", Settings(steps=3), question="Will it learn?")
     mixing = Scene("home", Settings(graph="circles")).with_task("limit")
     plain = Scene("matrices", Settings(graph="ring"), question="What do rows sum to?")
-    untrained, trained, unmixed, mixed, mute, told = slides_of(training, mixing, plain)
+    untrained, trained, unmixed, mixed, uncaptioned, captioned = slides_of(training, mixing, plain)
     assert not untrained.figures[0].chart.n_frames and "Test accuracy" in trained.figures[0].caption
-    assert [(each.figures[0].request.frame, each.figures[0].plays) for each in (unmixed, mixed)] == [
-        (0, False),
-        (4, False),
-    ]
+    assert (unmixed.figures[0].request.frame, unmixed.figures[0].plays) == (0, False)
+    assert (mixed.figures[0].request.frame, mixed.figures[0].plays) == (4, False)
     assert "• All are nearly the same" in unmixed.question and "After 64 rounds" in mixed.answer
-    assert not mute.figures[1].caption and "Every row sums to 1" in told.figures[1].caption
+    assert not uncaptioned.figures[1].caption and "Every row sums to 1" in captioned.figures[1].caption
 
 
 def test_the_answer_to_an_edit_shows_the_edit():
     before, after = slides_of(Scene("graph", Settings(graph="circles")).with_task("cut"))
-    assert [each.figures[0].chart.network[0].n_edges for each in (before, after)] == [11, 10]
+    assert [slide.figures[0].chart.network[0].n_edges for slide in (before, after)] == [11, 10]
 
 
 def test_a_scene_that_cannot_be_computed_says_why_and_the_rest_goes_on():
     task = Scene("graph", Settings(graph="ring"), title="Ring").with_task("cut")
-    told = list(iter_progress(export_deck(Deck("", (task, WORDS)), "html")))
-    assert any("“Ring”: This question needs" in each.notice for each in told) and told[-1].files
+    progress = list(iter_progress(export_deck(Deck("", (task, WORDS)), "html")))
+    assert (
+        any("“Ring”: This question needs" in notice for notice in notices_in(progress)) and progress[-1].files
+    )
 
 
 def test_a_player_starts_from_the_figures_own_traces():
@@ -160,48 +168,53 @@ def test_a_player_starts_from_the_figures_own_traces():
     assert last["data"] == model.figure["data"]
 
 
+def pictures_on(slide):
+    return [shape for shape in slide.shapes if not shape.has_text_frame]
+
+
+def assert_text_is_inside_placeholders(slide, page):
+    """Check the lines of text that LibreOffice has drawn on a PDF page, with two points of tolerance."""
+    emu_per_point = 12700
+    boxes = []
+    for shape in slide.placeholders:
+        edges = (shape.left, shape.top, shape.left + shape.width, shape.top + shape.height)
+        boxes.append([edge / emu_per_point for edge in edges])
+    lines = page.get_textpage()
+    for left, bottom, right, top in map(lines.get_rect, range(lines.count_rects())):
+        # A PDF measures upwards, and a slide downwards.
+        upper = page.get_height() - top
+        lower = page.get_height() - bottom
+        assert any(
+            x0 - 2 < left and y0 - 2 < upper and right < x1 + 2 and lower < y1 + 2 for x0, y0, x1, y1 in boxes
+        )
+
+
 def test_powerpoint(browser_path, tmp_path, capfd):
-    (tmp_path / "deck.json").write_text(write_deck(DECK), encoding="utf-8")
-    assert (
-        main(["export", str(tmp_path / "deck.json"), "--out", str(tmp_path), "--format", "pptx", "--json"])
-        == 0
-    )
-    printed_out, progress = capfd.readouterr()
+    deck_path = tmp_path / "deck.json"
+    deck_path.write_text(write_deck(DECK), encoding="utf-8")
+    assert main(["export", str(deck_path), "--out", str(tmp_path), "--format", "pptx", "--json"]) == 0
+    stdout, stderr = capfd.readouterr()
     path = tmp_path / "week-1.pptx"
-    assert json.loads(printed_out)["files"] == [str(path)] and "% Drawing" in progress
-    show = Presentation(path)
-    assert show.slide_width * 9 == show.slide_height * 16
-    assert [each.shapes.title.text for each in show.slides] == [
-        "Week 1",
-        "Self-loops",
-        "Self-loops",
-        "Steps",
-        TYPED,
-    ]
-    for slide in show.slides:
+    assert json.loads(stdout)["files"] == [str(path)] and "% Drawing" in stderr
+
+    presentation = Presentation(path)
+    assert presentation.slide_width * 9 == presentation.slide_height * 16
+    titles = [slide.shapes.title.text for slide in presentation.slides]
+    assert titles == ["Week 1", "Self-loops", "Self-loops", "Steps", TYPED]
+    for slide in presentation.slides:
         assert all(shape.is_placeholder and shape.text for shape in slide.shapes if shape.has_text_frame)
         assert not re.search("<a:latin|srgbClr", slide.part.blob.decode()), "that would override the theme"
-    _opening, asked, answered, steps, text = show.slides
-    pictures = [[shape for shape in slide.shapes if not shape.has_text_frame] for slide in (asked, steps)]
-    assert [each.name for each in pictures[0]] == ["formula", "network", "a-hat"]
-    assert Image.open(io.BytesIO(pictures[0][0].image.blob)).getbbox(), "the formula is drawn"
-    assert Image.open(io.BytesIO(pictures[1][0].image.blob)).n_frames == 4
-    assert [each.notes_slide.notes_text_frame.text for each in (answered, text)] == ["Ask first.", TYPED]
+    _title_page, question, answer, steps, text = presentation.slides
+    assert [picture.name for picture in pictures_on(question)] == ["formula", "network", "a-hat"]
+    assert Image.open(io.BytesIO(pictures_on(question)[0].image.blob)).getbbox(), "the formula is drawn"
+    assert Image.open(io.BytesIO(pictures_on(steps)[0].image.blob)).n_frames == 4
+    assert [slide.notes_slide.notes_text_frame.text for slide in (answer, text)] == ["Ask first.", TYPED]
 
     [pages] = converted(path)
     assert ["The diagonal fills." in words(page) for page in pages] == [False, False, True, False, False]
     assert words(pages[4]).count(TYPED) == 2
-    for slide, page in zip(show.slides, pages, strict=True):
-        boxes = [
-            [each / 12700 for each in (s.left, s.top, s.left + s.width, s.top + s.height)]
-            for s in slide.placeholders
-        ]
-        lines = page.get_textpage()
-        for left, bottom, right, top in map(lines.get_rect, range(lines.count_rects())):
-            high, low = page.get_height() - top, page.get_height() - bottom
-            assert any(
-                a - 2 < left and b - 2 < high and right < c + 2 and low < d + 2 for a, b, c, d in boxes
-            )
+    for slide, page in zip(presentation.slides, pages, strict=True):
+        assert_text_is_inside_placeholders(slide, page)
 
 
 def test_beamer(browser_path, tmp_path):
@@ -220,15 +233,15 @@ def test_beamer(browser_path, tmp_path):
 def test_beamer_with_other_scripts_names_its_engine_and_compiles(browser_path, tmp_path):
     settings = Settings(graph="own", node="贾宝玉", sender=NASTY[0], figures=("formula", "a-hat"))
     scene = Scene("matrices", settings, AWKWARD["odd labels"], title="图卷积", text="Привет, мир")
-    told = list(iter_progress(export_deck(Deck("", (scene,)), "beamer")))
-    assert any("XeLaTeX" in each.notice for each in told) and "latexmkrc" in told[-1].files
-    [page] = compiled(written(told[-1].files, tmp_path) / "slides.tex")
+    progress = list(iter_progress(export_deck(Deck("", (scene,)), "beamer")))
+    assert any("XeLaTeX" in notice for notice in notices_in(progress)) and "latexmkrc" in progress[-1].files
+    [page] = compiled(written(progress[-1].files, tmp_path) / "slides.tex")
     assert "图卷积" in words(page) and "Привет, мир" in words(page)
 
 
 def test_every_formula_of_the_app_is_drawn_without_a_stray_command():
     tables = MODELS, REMEDIES, AGGREGATORS, MESSAGES, UPDATES
-    for latex in (each.formula for table in tables for each in table.values()):
+    for latex in (entry.formula for table in tables for entry in table.values()):
         assert typeset(latex).width > 0.5 and not OUTSIDE_T1.search(latex)
         assert glyphs("\\").isdisjoint(re.findall(r'href="#(\w+)"', typeset(latex).svg)), latex
 

@@ -30,74 +30,97 @@ from tests.support.tabs import Tab
 ADDRESS = "http://127.0.0.1:8501"
 
 
-def number(latex):
-    """Only what is exact can be read."""
+def parse_number(latex):
+    """Return the value of a number in LaTeX, which must be exact."""
     assert "." not in latex
-    return evaluate(
-        re.sub(r"\\t?frac\{(.*?)\}\{(.*)\}", r"(\1)/(\2)", re.sub(r"\\sqrt\{(\d+)\}", r"√\1", latex))
-    )
+    with_roots = re.sub(r"\\sqrt\{(\d+)\}", r"√\1", latex)
+    return evaluate(re.sub(r"\\t?frac\{(.*?)\}\{(.*)\}", r"(\1)/(\2)", with_roots))
 
 
-def matrices(latex):
-    found = re.findall(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", latex)
-    return [np.array([list(map(number, row.split("&"))) for row in each.split(r"\\")]) for each in found]
+def parse_matrices(latex):
+    matrices = []
+    for body in re.findall(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", latex):
+        rows = [list(map(parse_number, row.split("&"))) for row in body.split(r"\\")]
+        matrices.append(np.array(rows))
+    return matrices
 
 
 def typed(matrix):
+    """Return a matrix as a student would type it."""
     return "\n".join(" ".join(f"{value:.12f}" for value in row) for row in matrix)
 
 
-def check(deck):
-    graph, asked = deck.scenes[0].own, {scene.task: scene.task_question() for scene in deck.scenes}
-    last = {task: question.solve().steps[-1] for task, question in asked.items()}
-    n, entries = graph.n_nodes, graph.adjacency.tocoo()
-    rows = n if n <= 6 else 4
+def solution_of(question):
+    """Return the formula of the solution's last step."""
+    _sentence, formula = question.solve().steps[-1]
+    return formula
 
-    def is_answer(task, matrix, printed):
-        assert np.allclose(printed, matrix) and judge_reply(asked[task], typed(matrix)).is_right, task
-        assert not judge_reply(asked[task], typed(matrix + np.eye(*matrix.shape))).is_right
 
-    edges, weights = gcn_norm(
-        torch.tensor(np.array([entries.col, entries.row])).long(), torch.tensor(entries.data), n
-    )
+def assert_is_answer(question, expected, printed):
+    assert np.allclose(printed, expected) and judge_reply(question, typed(expected)).is_right, question.prompt
+    assert not judge_reply(question, typed(expected + np.eye(*expected.shape))).is_right
+
+
+def check_worksheet(deck):
+    """Solve each problem of a sheet, and return the weights of the last one, with their gradients."""
+    graph = deck.scenes[0].own
+    questions = {scene.task: scene.task_question() for scene in deck.scenes}
+    n = graph.n_nodes
+    n_rows = n if n <= 6 else 4
+
+    entries = graph.adjacency.tocoo()
+    edge_index = torch.tensor(np.array([entries.col, entries.row])).long()
+    edges, weights = gcn_norm(edge_index, torch.tensor(entries.data), n)
     sym = torch.zeros(n, n).double().index_put((edges[1], edges[0]), weights).numpy()
-    is_answer("a-hat", sym[:rows], matrices(last["a-hat"][1])[0])
+    question = questions["a-hat"]
+    assert_is_answer(question, sym[:n_rows], parse_matrices(solution_of(question))[0])
 
     a = graph.adjacency.toarray()
     a[np.diag_indices(n)] += a.diagonal() == 0
     mean = a / a.sum(axis=1, keepdims=True)
-    x, w = matrices(asked["layer"].given)
-    is_answer("layer", np.maximum(mean @ x @ w, 0)[:rows], matrices(last["layer"][1])[-1])
-
-    node, network = asked["field"].focus["node"], to_networkx(graph)
-    field = nx.ego_graph(network.reverse() if graph.directed else network, node, 2)
-    assert (
-        judge_reply(asked["field"], encode_node_set(field)).is_right
-        and not judge_reply(asked["field"], encode_node_set({*field} - {node})).is_right
+    question = questions["layer"]
+    x, w = parse_matrices(question.given)
+    assert_is_answer(
+        question, np.maximum(mean @ x @ w, 0)[:n_rows], parse_matrices(solution_of(question))[-1]
     )
 
-    if not graph.directed:
-        held = np.array(re.search(r"\((.*?)\)", asked["limit-value"].given)[1].split(","), dtype=float)
-        limit = (np.linalg.matrix_power(mean, 2**20) @ held)[graph.ids.index(node)]
-        assert number(last["limit-value"][1].split("=")[-1]) == pytest.approx(limit)
-        assert judge_reply(asked["limit-value"], str(Fraction(limit).limit_denominator(2000))).is_right
+    question = questions["field"]
+    node = question.focus["node"]
+    network = to_networkx(graph)
+    field = nx.ego_graph(network.reverse() if graph.directed else network, node, 2)
+    assert judge_reply(question, encode_node_set(field)).is_right
+    assert not judge_reply(question, encode_node_set({*field} - {node})).is_right
 
-    x, *weights = (torch.tensor(each, requires_grad=True) for each in matrices(asked["descent"].given))
-    labelled, mean = int(deck.scenes[-1].own.labels.argmax()), torch.tensor(mean)
+    if not graph.directed:
+        question = questions["limit-value"]
+        values = np.array(re.search(r"\((.*?)\)", question.given)[1].split(","), dtype=float)
+        limit = (np.linalg.matrix_power(mean, 2**20) @ values)[graph.ids.index(node)]
+        assert parse_number(solution_of(question).split("=")[-1]) == pytest.approx(limit)
+        assert judge_reply(question, str(Fraction(limit).limit_denominator(2000))).is_right
+
+    labelled_node = int(deck.scenes[-1].own.labels.argmax())
+    return check_descent(questions["descent"], torch.tensor(mean), labelled_node)
+
+
+def check_descent(question, mean, labelled_node):
+    x, *weights = (torch.tensor(matrix, requires_grad=True) for matrix in parse_matrices(question.given))
     first = mean @ x @ weights[0]
-    assert (first[mean[labelled] > 0].abs() > 1e-9).all(), "ReLU has no slope at 0"
-    loss = torch.nn.functional.cross_entropy((mean @ first.relu() @ weights[1])[labelled], torch.tensor(0))
+    assert (first[mean[labelled_node] > 0].abs() > 1e-9).all(), "ReLU has no slope at 0"
+    scores = mean @ first.relu() @ weights[1]
+    loss = torch.nn.functional.cross_entropy(scores[labelled_node], torch.tensor(0))
     loss.backward()
     torch.optim.SGD(weights, 0.5).step()
-    is_answer("descent", torch.cat(weights).detach().numpy(), np.vstack(matrices(last["descent"][1])))
+    printed = np.vstack(parse_matrices(solution_of(question)))
+    assert_is_answer(question, torch.cat(weights).detach().numpy(), printed)
     assert loss.item() == pytest.approx(np.log(2))
     return weights
 
 
 @pytest.mark.parametrize("seed", range(0, 40, 5))
 def test_generated_sheets_are_right_and_can_be_done_by_hand(seed):
-    for deck in (build_worksheet(worksheet_name(each)) for each in range(seed, seed + 5)):
-        assert all(each.grad.abs().sum() > 0 for each in check(deck)), "both layers learn"
+    for offset in range(5):
+        deck = build_worksheet(worksheet_name(seed + offset))
+        assert all(weight.grad.abs().sum() > 0 for weight in check_worksheet(deck)), "both layers learn"
         solutions = " ".join(
             latex for scene in deck.scenes for _, latex in scene.task_question().solve().steps
         )
@@ -107,21 +130,20 @@ def test_generated_sheets_are_right_and_can_be_done_by_hand(seed):
 @settings(max_examples=30)
 @given(graphs().filter(lambda graph: graph.n_edges), st.integers(0, 999))
 def test_a_sheet_on_any_small_graph_is_right(graph, seed):
-    check(build_worksheet(worksheet_name(seed, Drawing(graph, None))))
+    check_worksheet(build_worksheet(worksheet_name(seed, Drawing(graph, None))))
 
 
 def test_the_links_that_were_handed_out_keep_their_problems():
     for name, problems in json.loads((ROOT / "tests" / "saved" / "worksheets.json").read_bytes()).items():
         deck = build_worksheet(name)
         assert deck.scenes[0].own.adjacency.toarray().tolist() == problems["adjacency"]
-        assert [each.tolist() for each in matrices(deck.scenes[-1].task_question().given)] == problems[
-            "numbers"
-        ]
+        given = parse_matrices(deck.scenes[-1].task_question().given)
+        assert [matrix.tolist() for matrix in given] == problems["numbers"]
         assert [deck.scenes[2].settings.node, deck.scenes[-1].own.labels.tolist()] == problems["nodes"]
 
 
 @pytest.mark.parametrize(
-    ("task", "reply", "said"),
+    ("task", "reply", "text"),
     [
         ("layer", "1 2\n3 4", "Rows wanted: 3. Typed: 2."),
         ("layer", "1 2\n3 / 4 5 6\n6 7", "in row b: 2. Typed: 3."),
@@ -143,10 +165,10 @@ def test_the_links_that_were_handed_out_keep_their_problems():
         ),
     ],
 )
-def test_a_matrix_as_students_type_it(task, reply, said):
+def test_a_matrix_as_students_type_it(task, reply, text):
     scenes = build_worksheet(worksheet_name(0, Drawing(Graph.from_edges(["ab", "bc"]), None))).scenes
-    verdict = judge_reply(next(each for each in scenes if each.task == task).task_question(), reply)
-    assert said in verdict.feedback and verdict.is_right == reply.startswith("0,5")
+    verdict = judge_reply(next(scene for scene in scenes if scene.task == task).task_question(), reply)
+    assert text in verdict.feedback and verdict.is_right == reply.startswith("0,5")
 
 
 @pytest.mark.parametrize("drawing", [None, Drawing(AWKWARD["odd labels"], None)])
@@ -175,7 +197,8 @@ def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, cap
         assert main(["worksheet", "--out", str(tmp_path), "--format", "latex", *flags]) == 0
         return {name: (tmp_path / name).read_bytes() for name in capfd.readouterr().out.split()}
 
-    several, alone = sheets("--seed", "6", "--variants", "3"), sheets("--seed", "7")
+    several = sheets("--seed", "6", "--variants", "3")
+    alone = sheets("--seed", "7")
     assert len(set(several.values())) == 6 and alone.items() <= several.items()
     sheet, solutions = (" ".join(map(words, compiled(tmp_path / name))) for name in alone)
     assert "Solution." not in sheet and solutions.count("Solution.") == 5 and "worksheet-7&scene=5" in sheet
@@ -199,17 +222,20 @@ def test_names_that_would_be_cut_alike_become_letters_with_a_key():
 def test_an_edge_goes_round_a_node_in_its_way():
     drawing = Drawing(Graph.from_edges(["ab", "bc", "ac"]), np.array([[0, 0], [100, 0], [200, 0]]))
     page = run_export(export_worksheets([0], "html", ADDRESS, drawing))["worksheet-0.html"].decode()
-    paths = [np.array(each.replace("C", " ").split(), float) for each in re.findall('"M([^"L]*)"', page)]
-    middles = sorted(abs((y @ [1, 3, 3, 1]) / 8 - y[[0, 3]].mean()) for y in (each[1::2] for each in paths))
-    assert middles[:2] == [0, 0] and middles[2] > 3
+    bulges = []
+    for path in re.findall('"M([^"L]*)"', page):
+        y = np.array(path.replace("C", " ").split(), float)[1::2]
+        middle_of_curve = (y @ [1, 3, 3, 1]) / 8
+        bulges.append(abs(middle_of_curve - y[[0, 3]].mean()))
+    bulges.sort()
+    assert bulges[:2] == [0, 0] and bulges[2] > 3
 
 
 def test_what_a_sheet_cannot_use_is_named():
     heavy = Graph.from_edges([("a", "b", 0.3), ("b", "c", 2)], directed=True)
-    said = " ".join(
-        each.notice for each in iter_progress(export_worksheets([0], "html", ADDRESS, Drawing(heavy, None)))
-    )
-    assert "weights are left out" in said and "limit is left out" in said
+    export = export_worksheets([0], "html", ADDRESS, Drawing(heavy, None))
+    text = " ".join(progress.notice for progress in iter_progress(export))
+    assert "weights are left out" in text and "limit is left out" in text
     with pytest.raises(ExplorerError, match=r"at most 15 nodes\. Nodes here: 34"):
         run_export(export_worksheets([0], "html", ADDRESS, Drawing(load_graph("karate"), None)))
     with pytest.raises(ExplorerError, match="address must be like"):

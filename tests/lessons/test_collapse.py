@@ -38,13 +38,16 @@ EXTREME = [random_graph(seed, (1e-100, 1e-12, 1, 1e100)) for seed in range(12)]
 
 
 def headline(graph, choice, layers):
-    operator = build_operator(graph, choice[0], self_loops=choice[1])
-    return headline_curve(graph, operator, find_limit(graph, *choice), layers)[:2]
+    """Return the name of the headline measure under a (norm, loops) choice, and its curve."""
+    norm, loops = choice
+    operator = build_operator(graph, norm, self_loops=loops)
+    return headline_curve(graph, operator, find_limit(graph, norm, loops), layers)[:2]
 
 
 def dense_spread(graph, h):
-    """The angular spread by its definition, pair by pair. The longest input row has length 1."""
-    together, lengths = joined(graph), np.hypot.reduce(h, axis=1)
+    """Return the angular spread by its definition, pair by pair. The longest input row has length 1."""
+    together = joined(graph)
+    lengths = np.hypot.reduce(h, axis=1)
     floors = 1e-3 * np.minimum((together * lengths).max(axis=1), 1)
     units = h / np.maximum(np.maximum(lengths, floors), 1e-300)[:, None]
     areas = np.zeros(together.shape)
@@ -93,7 +96,10 @@ def test_extreme_weights_give_the_same_verdicts_and_no_exception(choice):
     for graph in EXTREME:
         name, curve = headline(graph, choice, 1)
         spread = dense_spread(graph, a_hat(graph, *choice))
-        assert curve[1] == approx(spread, abs=1e-9) if name == "angle" else spread < 1e-3 or curve[1] > 1e-8
+        if name == "angle":
+            assert curve[1] == approx(spread, abs=1e-9)
+        else:
+            assert spread < 1e-3 or curve[1] > 1e-8
     for graph in EXTREME[:2]:
         for page, shown in (("depth", "watch"), ("depth", "predict"), ("matrices", "filters")):
             built = view(page, graph, view=shown, norm=choice[0], loops=choice[1], depth=4)
@@ -101,10 +107,8 @@ def test_extreme_weights_give_the_same_verdicts_and_no_exception(choice):
 
 
 def test_opposite_rows_are_on_one_line_but_a_trained_model_may_tell_classes_by_them():
-    units, parts = (
-        np.array([[0.6, 0.8], [-0.6, -0.8], [0, 1], [0, 0]]),
-        collapse.Partition(np.array([0, 0, 1, 1])),
-    )
+    units = np.array([[0.6, 0.8], [-0.6, -0.8], [0, 1], [0, 0]])
+    parts = collapse.Partition(np.array([0, 0, 1, 1]))
     assert collapse.angular_spread(units, parts) == approx(0, abs=1e-30)
     assert collapse.cosine_spread(units, parts) == approx((2 + 2) / 4)
 
@@ -146,7 +150,8 @@ def test_a_cycle_that_feeds_a_faster_part_is_still_seen_to_move():
 
 @pytest.mark.parametrize("flags", [[], ["--no-self-loops"]])
 def test_the_command_names_its_measure_and_reaches_0(tmp_path, capfd, flags):
-    (path := tmp_path / "star.txt").write_text("".join(f"1 -> {leaf}\n" for leaf in range(2, 7)))
+    path = tmp_path / "star.txt"
+    path.write_text("".join(f"1 -> {leaf}\n" for leaf in range(2, 7)))
     assert main(["smooth", str(path), "--layers", "64", "--json", *flags]) == 0
     printed = json.loads(capfd.readouterr().out)
     assert (printed["rate"], printed["measure"]) == (None, "angle")

@@ -26,24 +26,28 @@ TEXTS = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda e
 @checks(ShuffledLayer)
 @on_awkward_graphs
 def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
-    x, w = features(graph), np.arange(6.0).reshape(3, 2)
-    found, a = ShuffledLayer.of(graph, x, w, *choice, seed=3), graph.adjacency.toarray()
-    p, said = np.eye(len(a))[found.order], sentences.describe_shuffle(found)
+    x = features(graph)
+    w = np.arange(6.0).reshape(3, 2)
+    found = ShuffledLayer.of(graph, x, w, *choice, seed=3)
+    a = graph.adjacency.toarray()
+    p = np.eye(len(a))[found.order]
+    text = sentences.describe_shuffle(found)
     assert_allclose(found.graph.adjacency.toarray(), p @ a @ p.T)
     assert_allclose(found.after, p @ a_hat(graph, *choice) @ x @ w, atol=1e-9)
-    if changed := (p @ a @ p.T != a).sum():
-        assert number(said, "^#") == changed and "the same row of H" in said
+    changed = (p @ a @ p.T != a).sum()
+    if changed:
+        assert number(text, "^#") == changed and "the same row of H" in text
     else:
-        assert "same A" in said or "first order" in said
+        assert "same A" in text or "first order" in text
 
 
-def hashed(graph, rounds):
+def weisfeiler_lehman_hash(graph, rounds):
     network = to_networkx(graph)
     nx.set_node_attributes(network, {name: pairs.node_kind(name) + "." for name in network}, "kind")
     return nx.weisfeiler_lehman_graph_hash(network, node_attr="kind", iterations=rounds)
 
 
-def is_one_graph(left, right):
+def are_isomorphic(left, right):
     return nx.is_isomorphic(to_networkx(left), to_networkx(right))
 
 
@@ -54,18 +58,21 @@ def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
     left = pairs.parse_graph(one)
     right = pairs.parse_graph(pairs.rewired_pair(left, 0).right if other is None else other)
     rounds = RefinementRound.all_of(left, right, 0)
-    for k, each in enumerate(rounds[1:], 1):
-        assert (
-            each.counts_differ
-            == (hashed(left, k) != hashed(right, k))
-            == (each.comparisons["sum"].verdict != "same")
-        )
+    for k, current in enumerate(rounds[1:], 1):
+        hashes_differ = weisfeiler_lehman_hash(left, k) != weisfeiler_lehman_hash(right, k)
+        sums_differ = current.comparisons["sum"].verdict != "same"
+        assert current.counts_differ == hashes_differ == sums_differ
         if "ahead" in sentences.describe_round(rounds, k):
-            assert rounds[k + 1].counts_differ and each.comparisons["gcn"].verdict == "apart"
-    never = hashed(left, 12) == hashed(right, 12)
-    said, same = sentences.describe_round(rounds, len(rounds) - 1), is_one_graph(left, right)
-    assert ("however deep" in said, "the same graph" in said) == (never and not same, same)
-    assert not never or {told.verdict for each in rounds for told in each.comparisons.values()} == {"same"}
+            assert rounds[k + 1].counts_differ and current.comparisons["gcn"].verdict == "apart"
+
+    never_apart = weisfeiler_lehman_hash(left, 12) == weisfeiler_lehman_hash(right, 12)
+    same = are_isomorphic(left, right)
+    text = sentences.describe_round(rounds, len(rounds) - 1)
+    assert ("however deep" in text) == (never_apart and not same)
+    assert ("the same graph" in text) == same
+    if never_apart:
+        verdicts = {comparison.verdict for current in rounds for comparison in current.comparisons.values()}
+        assert verdicts == {"same"}
 
 
 @checks(EmbeddingComparison)
@@ -78,7 +85,7 @@ def test_a_verdict(left, right, verdict):
 
 
 @pytest.mark.parametrize(
-    ("pair", "at", "telling"),
+    ("pair", "k", "aggregators"),
     [
         ("triangles", -1, ""),
         ("decalin", -1, ""),
@@ -89,12 +96,13 @@ def test_a_verdict(left, right, verdict):
         ("trees", 2, "sum gcn"),
     ],
 )
-def test_the_classic_pairs(pair, at, telling):
+def test_the_classic_pairs(pair, k, aggregators):
     left, right = (pairs.parse_graph(text) for text in (pairs.PAIRS[pair].left, pairs.PAIRS[pair].right))
     assert not nx.is_isomorphic(to_networkx(left), to_networkx(right))
     for seed in range(5):
-        told = RefinementRound.all_of(left, right, seed)[at].comparisons
-        assert [name for name, each in told.items() if each.verdict == "apart"] == telling.split()
+        comparisons = RefinementRound.all_of(left, right, seed)[k].comparisons
+        apart = [name for name, comparison in comparisons.items() if comparison.verdict == "apart"]
+        assert apart == aggregators.split()
 
 
 def verdict_and_notes(**settings):
@@ -104,7 +112,8 @@ def verdict_and_notes(**settings):
 
 def test_rewiring_keeps_the_degrees():
     pair = pairs.rewired_pair(load_graph("karate"), 1)
-    left, right = pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)
+    left = pairs.parse_graph(pair.left)
+    right = pairs.parse_graph(pair.right)
     assert left.degrees.tolist() == right.degrees.tolist() and (left.adjacency != right.adjacency).nnz
 
 
@@ -114,15 +123,15 @@ def test_rewiring_keeps_the_degrees():
 def test_a_rewiring_is_another_graph_or_is_said_not_to_be(name, same):
     for seed in range(1, 4):
         pair = pairs.rewired_pair(load_graph(name), seed)
-        assert is_one_graph(pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)) == same
-    said = verdict_and_notes(graph=name, pair="sidebar")
-    assert ("the same graph" in said, "No way was found" in said) == (same, same)
+        assert are_isomorphic(pairs.parse_graph(pair.left), pairs.parse_graph(pair.right)) == same
+    text = verdict_and_notes(graph=name, pair="sidebar")
+    assert ("the same graph" in text, "No way was found" in text) == (same, same)
 
 
 @pytest.mark.parametrize(("right", "same"), [("b7-a2-a1", True), ("a1-b1-a2", False)])
 def test_a_typed_pair_is_one_graph_only_if_its_features_match_too(right, same):
-    said = verdict_and_notes(pair="own", left="a1-a2-b1", right=right)
-    assert ("the same graph" in said) == same and "however deep" not in said
+    text = verdict_and_notes(pair="own", left="a1-a2-b1", right=right)
+    assert ("the same graph" in text) == same and "however deep" not in text
 
 
 def test_undo_brings_back_the_pair_that_an_edit_replaced_and_redo_the_edit():
@@ -144,7 +153,9 @@ def test_any_graph_can_be_set_against_itself_rewired():
 
 
 def test_two_clicks_join_two_nodes_and_two_more_part_them():
-    settings, clicked, edges = Settings(), PAGES["limits"].views["apart"].on_click, []
+    settings = Settings()
+    clicked = PAGES["limits"].views["apart"].on_click
+    edges = []
     for node in "1414":
         settings = settings.with_changes(
             clicked(settings, {"held": f"left:{node}", "left": "1-2-3-4", "right": "1"})
@@ -164,13 +175,16 @@ def test_letters_are_features_and_the_view_says_so():
 
 
 def test_a_long_name_keeps_its_number_through_a_shuffle():
-    built = view("limits", Graph.from_edges(pairwise(f"University of {each}" for each in "ABCD")), shuffles=2)
-    before, after = ({row[0]: row[1:] for row in chart.tables[1].rows} for chart in built.charts[1:])
+    path = Graph.from_edges(pairwise(f"University of {letter}" for letter in "ABCD"))
+    built = view("limits", path, shuffles=2)
+    _network, unshuffled, shuffled = built.charts
+    before = {name: row for name, *row in unshuffled.tables[1].rows}
+    after = {name: row for name, *row in shuffled.tables[1].rows}
     assert list(before) != list(after) and before == after and "4 = University of D" in words(built)
 
 
 def test_what_is_left_out_or_mixed_is_named():
     for name in ("directed", "weighted", "no labels"):
-        said = words(view("limits", AWKWARD[name], view="apart", pair="sidebar"))
-        assert ("Arrows and weights are left out" in said) == (name != "no labels")
+        text = words(view("limits", AWKWARD[name], view="apart", pair="sidebar"))
+        assert ("Arrows and weights are left out" in text) == (name != "no labels")
     assert "34 columns" in words(view("limits")) and "columns" not in words(view("limits", graph="six-node"))

@@ -28,25 +28,27 @@ from tests.support.dense import checks, number
 def test_which_edges_came_back_and_what_a_pair_scores(seed):
     task = Links.from_graph(KARATE, 0.3, seed)
     run = train_task(task, "links", steps=30)
-    z, back = layer_outputs(task, run)[-1].astype(float), 0
+    z = layer_outputs(task, run)[-1].astype(float)
+    back = 0
     for role in (Role.VALIDATION, Role.TEST):
-        pairs, labels = task.pairs[task.items(role)], task.labels[task.items(role)]
+        pairs = task.pairs[task.items(role)]
+        labels = task.labels[task.items(role)]
         scores = (z @ z.T)[tuple(pairs.T)]
         back += labels[np.argsort(-scores)[: len(scores) // 2]].sum()
-    said = task_sentences.describe_recovery(LinkRecovery.of(task, run))
-    assert f"Of 23 hidden edges, {back} came back" in said and "only 15 of the edges" in said
-    assert number(said, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
+    text = task_sentences.describe_recovery(LinkRecovery.of(task, run))
+    assert f"Of 23 hidden edges, {back} came back" in text and "only 15 of the edges" in text
+    assert number(text, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
 
-    whole, visible = to_networkx(KARATE), to_networkx(task.graph)
+    whole = to_networkx(KARATE)
+    visible = to_networkx(task.graph)
     for pair in combinations(range(14), 2):
-        names, found = [KARATE.ids[end] for end in pair], PairScore.of(KARATE, task, z, list(pair))
-        said = task_sentences.describe_pair(found, names)
-        assert ("saw that" in said, "not joined" in said) == (
-            visible.has_edge(*names),
-            not whole.has_edge(*names),
-        )
-        assert number(said, "have #") == len(nx.common_neighbors(visible, *names))
-        assert number(said, "p = #") == pytest.approx(expit(z[pair[0]] @ z[pair[1]]), abs=0.01)
+        names = [KARATE.ids[end] for end in pair]
+        found = PairScore.of(KARATE, task, z, list(pair))
+        text = task_sentences.describe_pair(found, names)
+        assert ("saw that" in text) == visible.has_edge(*names)
+        assert ("not joined" in text) == (not whole.has_edge(*names))
+        assert number(text, "have #") == len(nx.common_neighbors(visible, *names))
+        assert number(text, "p = #") == pytest.approx(expit(z[pair[0]] @ z[pair[1]]), abs=0.01)
 
 
 @checks(MoleculeTrace)
@@ -56,20 +58,23 @@ def test_a_molecule_on_its_way(pooling):
     task = Molecules.from_collection(mutag())
     run = train_task(task, "molecules", pooling=pooling)
     for molecule in (0, 1, 100, 187):
-        found, graph = trace_molecule(task, run, molecule), mutag().member(molecule)
+        found = trace_molecule(task, run, molecule)
+        graph = mutag().member(molecule)
         assert_allclose(found.pooled, getattr(np, pooling)(found.layers[-1], axis=0))
         odds = found.votes.sum() + np.diff(run.weights["head.bias"].ravel())[0]
         assert found.probabilities[1] == pytest.approx(expit(odds), abs=1e-3)
-        network, said = to_networkx(graph), task_sentences.describe_trace(found, pooling)
+        network = to_networkx(graph)
+        text = task_sentences.describe_trace(found, pooling)
         elements = graph.inputs.toarray().argmax(axis=1)
         nx.set_node_attributes(network, dict(zip(graph.ids, elements, strict=True)), "element")
         hashes = nx.weisfeiler_lehman_subgraph_hashes(network, node_attr="element", iterations=3).values()
-        colours = [len(set(each)) for each in zip(*hashes, strict=True)]
-        rows, x = [number(each, "have #") for each in said[1:4]], graph.inputs.toarray()
+        colours = [len(set(round_hashes)) for round_hashes in zip(*hashes, strict=True)]
+        rows = [number(caption, "have #") for caption in text[1:4]]
+        x = graph.inputs.toarray()
         assert rows[0] == len(np.unique(x + graph.adjacency @ x, axis=0)) and rows == sorted(rows)
         assert (np.array(rows) <= colours).all(), "no layer is finer than refinement"
-        assert f"{(elements == 0).sum()} C" in said[0]
-        assert ("rightly" in said[-1]) == ((odds > 0) == task.labels[molecule])
+        assert f"{(elements == 0).sum()} C" in text[0]
+        assert ("rightly" in text[-1]) == ((odds > 0) == task.labels[molecule])
 
 
 def test_the_views_answer_for_a_pair_and_for_a_molecule():

@@ -1,4 +1,7 @@
+"""What the Train page says of a split and its predictions, and how it keeps its table of runs."""
+
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -25,85 +28,102 @@ from tests.support.dense import checks, number
 from tests.support.graphs import graphs
 
 KARATE = load_graph("karate")
+ROLE_WORDS = {1: "training", 2: "validation", 3: "test"}
 
 
 @st.composite
 def predictions(draw):
-    """A partly labelled graph, perhaps with marks, and what a model might make of it."""
+    """Draw a partly labelled graph, perhaps with marked roles, and probabilities that a model might give."""
     graph = draw(graphs())
 
     def column(values):
         return draw(st.lists(st.sampled_from(values), min_size=graph.n_nodes, max_size=graph.n_nodes))
 
     graph = with_labels(graph, ["a", *column(["a", "a", "b", "c", ""])[1:]])
-    graph = replace(
-        graph,
-        split=draw(
-            st.none() | st.just(column(draw(st.sampled_from([[0, 1], [1, 2], [0, 3], [2, 3], [0, 1, 2, 3]]))))
-        ),
-    )
-    return graph, np.random.default_rng(draw(st.integers(0, 99))).dirichlet(
-        [1] * len(graph.classes), graph.n_nodes
-    )
+    roles = draw(st.sampled_from([[0, 1], [1, 2], [0, 3], [2, 3], [0, 1, 2, 3]]))
+    graph = replace(graph, split=draw(st.none() | st.just(column(roles))))
+    rng = np.random.default_rng(draw(st.integers(0, 99)))
+    return graph, rng.dirichlet([1] * len(graph.classes), graph.n_nodes)
+
+
+def check_split(graph, rule):
+    roles = with_split(graph, rule).split
+    labels = graph.labels
+    text = sentences.describe_split(Split.of(graph, rule), graph)
+    marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
+    assert ("no accuracy" in text) == (not marks.any())  # These graphs have fewer than ten nodes.
+    patterns = ("# (?:for training|in all)", "# for validation", "# for testing")
+    for role, pattern in enumerate(patterns, 1):
+        stated = number(text, pattern) if role == 1 or marks.any() else 0
+        assert (roles == role).sum() == stated
+    if "as the graph gives" in text:
+        assert list(roles) == list(marks)
+    assert ("instead" in text) == (rule == FIFTH and (marks[labels >= 0] > 1).all())
+    assert ("not used" in text) == (0 in roles[labels >= 0])
+    assert "instead" in text or list(roles[marks > 0]) == list(marks[marks > 0])
+    assert 1 not in marks or list(roles == 1) == list(marks == 1)
+    for label, name in enumerate(graph.classes):
+        assert (f"“{name}”" in text) == (label not in labels[roles == 1])
+
+
+def check_mistakes(graph, rule, role, nodes, predicted):
+    labels = graph.labels
+    is_right = predicted == labels
+    confusion = ConfusionMatrix.of(labels[nodes], predicted[nodes], len(graph.classes))
+    text = sentences.describe_mistakes(confusion, Split.of(graph, rule), "GCN", graph)
+    assert f"right on {is_right[nodes].sum()} of {len(nodes)} {ROLE_WORDS[role]} node" in text
+    assert ("one class" in text) == (role > 1 and len(nodes) > 1 and len(set(labels[nodes])) == 1)
+    mistakes = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in nodes if not is_right[i]]
+    named = re.search("take “(.)” for “(.)”, in (.)", text)
+    counts = [0, 1, *sorted(map(mistakes.count, set(mistakes)))]
+    assert bool(named) == (len(counts) > 2 and counts[-1] > max(counts[:-1]))
+    if named:
+        assert mistakes.count(named.groups()[:2]) == counts[-1] == int(named[3])
+
+
+def neighbour_mask(graph):
+    return graph.adjacency.toarray() * (1 - np.eye(graph.n_nodes)) > 0
+
+
+def check_degree_bands(graph, nodes, is_right):
+    bands = DegreeBand.all_of(graph, nodes, is_right)
+    degrees = neighbour_mask(graph).sum(axis=1)[nodes]
+    shares = [is_right[(band.fewest <= degrees) & (degrees <= band.most)].mean() for band in bands]
+    text = sentences.describe_degree_bands(bands)
+    assert sum(band.n_nodes for band in bands) == len(nodes)
+    assert ("runs from" in text) == (len(set(shares)) > 1)
+    if "runs from" in text:
+        assert [number(text, "from #"), number(text, "to #")] == approx([min(shares), max(shares)], abs=0.006)
+
+
+def check_node_predictions(graph, probabilities):
+    is_right = probabilities.argmax(axis=1) == graph.labels
+    is_neighbour = neighbour_mask(graph)
+    for node, label in enumerate(graph.labels):
+        found = NodePrediction.of(graph, probabilities, node)
+        text = sentences.describe_prediction(found, "x", graph)
+        assert ("is right" in text) == is_right[node]
+        assert ("was taken for" in text) == (label >= 0 and not is_right[node])
+        assert ("Training saw" in text) == (graph.split[node] == 1)
+        assert found.neighbours == dict(Counter(graph.labels[is_neighbour[node]]))
 
 
 @checks(Split, ConfusionMatrix, DegreeBand, NodePrediction)
 @settings(max_examples=300)
 @given(predictions(), st.sampled_from([AUTOMATIC, FIFTH]))
 def test_an_accuracy_names_what_it_was_measured_on(case, rule):
-    (graph, probabilities), split = case, Split.of(case[0], rule)
-    roles, labels, predicted = with_split(graph, rule).split, graph.labels, probabilities.argmax(axis=1)
-    said = sentences.describe_split(split, graph)
-    marks = np.zeros(len(labels)) if graph.split is None else graph.split * (labels >= 0)
-    assert ("no accuracy" in said) == (not marks.any())  # these graphs have fewer than ten nodes
-    patterns = ("# (?:for training|in all)", "# for validation", "# for testing")
-    for role, pattern in enumerate(patterns, 1):
-        assert (roles == role).sum() == (number(said, pattern) if role == 1 or marks.any() else 0)
-    if "as the graph gives" in said:
-        assert list(roles) == list(marks)
-    assert ("instead" in said) == (rule == FIFTH and (marks[labels >= 0] > 1).all())
-    assert ("not used" in said) == (0 in roles[labels >= 0])
-    assert "instead" in said or list(roles[marks > 0]) == list(marks[marks > 0])
-    assert 1 not in marks or list(roles == 1) == list(marks == 1)
-    for label, name in enumerate(graph.classes):
-        assert (f"“{name}”" in said) == (label not in labels[roles == 1])
-
-    kind, role = next(
-        (kind, role) for kind, role in (("test", 3), ("validation", 2), ("training", 1)) if role in roles
-    )
-    judged, right = np.flatnonzero(roles == role), predicted == labels
-    found = ConfusionMatrix.of(labels[judged], predicted[judged], len(graph.classes))
-    said = sentences.describe_mistakes(found, split, "GCN", graph)
-    assert f"right on {right[judged].sum()} of {len(judged)} {kind} node" in said
-    assert ("one class" in said) == (role > 1 and len(judged) > 1 and len(set(labels[judged])) == 1)
-    wrong = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in judged if not right[i]]
-    named = re.search("take “(.)” for “(.)”, in (.)", said)
-    counts = [0, 1, *sorted(map(wrong.count, set(wrong)))]
-    assert bool(named) == (len(counts) > 2 and counts[-1] > max(counts[:-1]))
-    assert not named or wrong.count(named.groups()[:2]) == counts[-1] == int(named[3])
-
-    others = graph.adjacency.toarray() * (1 - np.eye(len(labels))) > 0
-    bands, degrees = DegreeBand.all_of(graph, judged, right[judged]), others.sum(axis=1)[judged]
-    shares = [right[judged][(band.fewest <= degrees) & (degrees <= band.most)].mean() for band in bands]
-    said = sentences.describe_degree_bands(bands)
-    assert sum(band.nodes for band in bands) == len(judged) and ("runs from" in said) == (
-        len(set(shares)) > 1
-    )
-    if "runs from" in said:
-        assert [number(said, "from #"), number(said, "to #")] == approx([min(shares), max(shares)], abs=0.006)
-
-    for node, label in enumerate(labels):
-        found = NodePrediction.of(with_split(graph, rule), probabilities, node)
-        said = sentences.describe_prediction(found, "x", graph)
-        assert ("is right" in said, "was taken for" in said, "Training saw" in said) == (
-            right[node],
-            label >= 0 and not right[node],
-            roles[node] == 1,
-        )
-        assert found.neighbours == {c: list(labels[others[node]]).count(c) for c in labels[others[node]]}
+    graph, probabilities = case
+    predicted = probabilities.argmax(axis=1)
+    roles = with_split(graph, rule).split
+    evaluated_role = max(role for role in ROLE_WORDS if role in roles)
+    nodes = np.flatnonzero(roles == evaluated_role)
+    check_split(graph, rule)
+    check_mistakes(graph, rule, evaluated_role, nodes, predicted)
+    check_degree_bands(graph, nodes, (predicted == graph.labels)[nodes])
+    check_node_predictions(with_split(graph, rule), probabilities)
 
 
-def stopped_at(step, setup):
+def run_stopped_at(step, setup):
     runs = []
     for (run,) in live_training(KARATE, [setup], 0, "cpu", lambda: step):
         runs.append(run)
@@ -111,7 +131,8 @@ def stopped_at(step, setup):
 
 
 def test_a_stopped_run_says_so_everywhere():
-    run, run_log = stopped_at(4, Setup()), RunLog()
+    run = run_stopped_at(4, Setup())
+    run_log = RunLog()
     context = replace(ViewContext.of(Settings()), runs=(run,))
     assert "% (GCN, stopped at 4)" in words(build_view("train", context))
     assert "stopped “GCN” at step 4 of 101" in words(
@@ -120,10 +141,10 @@ def test_a_stopped_run_says_so_everywhere():
     run_log.record([run])
     assert "stopped,4," in runs_table(run_log.entries(KARATE.fingerprint), ViewContext.of(Settings())).csv()
     [finished] = train(KARATE)
-    run_log.record([finished, stopped_at(2, Setup())])
-    names = [run_name(each.run) for each in run_log.entries(KARATE.fingerprint)]
+    run_log.record([finished, run_stopped_at(2, Setup())])
+    names = [run_name(entry.run) for entry in run_log.entries(KARATE.fingerprint)]
     assert names == ["GCN, stopped at 4", "GCN", "GCN, stopped at 2"]
-    assert not stopped_at(9, Setup(steps=5)).stopped
+    assert not run_stopped_at(9, Setup(steps=5)).stopped
 
 
 CHANGES = st.fixed_dictionaries(
@@ -147,7 +168,8 @@ CHANGES = st.fixed_dictionaries(
 
 @given(st.lists(st.tuples(CHANGES, st.integers(0, 2), st.booleans()), min_size=8, max_size=30))
 def test_a_run_keeps_its_name_and_colour_until_it_is_deleted(actions):
-    run_log, known = RunLog(), {}
+    run_log = RunLog()
+    known = {}
     for changes, steps, delete in actions:
         chosen = Settings().with_changes(changes)
         run = Run("graph", chosen.setups()[0], chosen.seed, {"train_loss": np.zeros(steps + 1)})
@@ -157,9 +179,8 @@ def test_a_run_keeps_its_name_and_colour_until_it_is_deleted(actions):
         if delete and steps == 2:
             run_log.delete(run)
             del known[run.setup, run.seed]
-        assert [(run_name(each.run), each.colour) for each in run_log.entries("graph")] == list(
-            known.values()
-        )
+        rows = [(run_name(entry.run), entry.colour) for entry in run_log.entries("graph")]
+        assert rows == list(known.values())
         assert len({name for name, _ in known.values()}) == len(known)
 
 
@@ -180,13 +201,15 @@ def test_a_remedy_is_said_to_change_nothing_exactly_if_it_does_not(remedy):
 
 
 def test_a_learning_rate_is_blamed_only_after_a_step():
-    at_once, later = words(view("train", norm="sum", layers=64)), words(view("train", learning_rate=1e30))
+    at_once = words(view("train", norm="sum", layers=64))
+    later = words(view("train", learning_rate=1e30))
     assert "before the first step" in at_once and "learning rate" not in at_once and "Test" not in at_once
     assert "at step 1 its loss" in later
 
 
 def test_a_finished_run_stays_on_the_chart_while_it_stands_ready_again():
-    run_log, [finished] = RunLog(), train(KARATE, steps=3)
+    run_log = RunLog()
+    [finished] = train(KARATE, steps=3)
     ready = next(live_training(KARATE, [finished.setup], 0, "cpu"))
     run_log.record([finished, *ready])
     runs, colours = run_log.runs_to_plot(ready)
