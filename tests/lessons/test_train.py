@@ -200,6 +200,11 @@ def test_a_remedy_is_said_to_change_nothing_exactly_if_it_does_not(remedy):
         assert bool(cured.setup.notices) == idle
 
 
+def test_the_nodes_view_says_that_nodes_can_be_clicked_and_how_they_are_split():
+    [footnote] = view("train", view="nodes").footnotes
+    assert "Click a node" in footnote and "for training" in footnote
+
+
 def test_a_learning_rate_is_blamed_only_after_a_step():
     at_once = words(view("train", norm="sum", layers=64))
     later = words(view("train", learning_rate=1e30))

@@ -160,9 +160,8 @@ def _with_finished_run(
             return View(notes=[note])
         view = build(context, run, run.probabilities)
         notes = [sentences.describe_ending(run)] if run.stopped else []
-        return View(
-            view.rows, notes=notes, footnotes=[sentences.describe_split(_split(context), context.graph)]
-        )
+        footnote = join_sentences(*view.footnotes, sentences.describe_split(_split(context), context.graph))
+        return View(view.rows, notes=notes, footnotes=[footnote])
 
     return build_if_finished
 
