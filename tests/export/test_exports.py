@@ -18,7 +18,7 @@ from gcn_core.export.charts import (
     export_gif,
     file_suffix,
     gif_frames,
-    printed,
+    printable_figure,
 )
 from gcn_core.export.decks import export_deck
 from gcn_core.export.print_layout import SIZES
@@ -67,7 +67,7 @@ def test_curves_as_csv():
 
 def test_the_file_shows_what_was_on_screen():
     layers = chart("depth", "layers")
-    figure = printed(layers, ChartRequest("png", "slide", 9, {"xaxis2": [0, 1]}, (0,)))
+    figure = printable_figure(layers, ChartRequest("png", "slide", 9, {"xaxis2": [0, 1]}, (0,)))
     layout, frame = figure["layout"], layers.figure["frames"][9]
     assert figure["data"][frame["traces"][1]]["x"] == frame["data"][1]["x"]
     assert (layout["title"]["text"], layout["xaxis2"]["range"]) == ("Layer 9", [0, 1])
@@ -167,7 +167,7 @@ def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
         chart("depth", "measures", view="measure"),
         chart("matrices", "a-hat"),
     ]
-    figures = [printed(each, ChartRequest("pdf", size)) for each in charts]
+    figures = [printable_figure(each, ChartRequest("pdf", size)) for each in charts]
     orders = [(figure, kind, SIZES[size][kind == "pdf"]) for figure in figures for kind in ("png", "pdf")]
     files = list(rendering.render_all(orders))
     for png, pdf in zip(files[::2], files[1::2], strict=True):
@@ -186,7 +186,7 @@ def test_latex_with_other_scripts_says_which_engine_it_needs():
 
 
 def test_a_weighted_network_is_exported_with_its_weights():
-    notes = printed(chart("graph", "network", BREAKERS["light"]), ChartRequest("svg"))["layout"][
+    notes = printable_figure(chart("graph", "network", BREAKERS["light"]), ChartRequest("svg"))["layout"][
         "annotations"
     ]
     assert sorted(note["text"] for note in notes) == ["0.1", "0.2", "0.25", "0.3"]

@@ -14,7 +14,7 @@ from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths import collapse
 from gcn_core.maths.smoothing import headline_curve
 from gcn_core.maths.spectrum import find_limit
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import BREAKERS, a_hat, joined, subject_of
 from tests.support.graphs import OPERATORS
 

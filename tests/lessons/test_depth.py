@@ -19,7 +19,7 @@ from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, Reme
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.scheduler import progress_reporter
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import (
     BREAKERS,
     a_hat,

@@ -10,7 +10,7 @@ from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Neighbourhood
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import checks, joined, number, on_awkward_graphs, reached
 from tests.support.graphs import DENSE
 

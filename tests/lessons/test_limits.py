@@ -14,7 +14,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import EmbeddingComparison, RefinementRound, ShuffledLayer
 from gcn_core.lessons.limits.history import PairHistory
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
 from tests.support.graphs import AWKWARD, features
 

@@ -23,7 +23,7 @@ from gcn_core.lessons.matrices.findings import (
     Spectrum,
     SumRanges,
 )
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import (
     BREAKERS,
     POWERS,

@@ -14,7 +14,7 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.matrices import filter_sentences, filters
 from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.maths.filters import TARGET_FILTERS, FourierBasis, chebyshev_fit, single_parameter_fit
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, reached, subject_of
 from tests.support.graphs import AWKWARD, features, graphs
 

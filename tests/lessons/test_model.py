@@ -35,7 +35,7 @@ from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
-from tests.lessons.test_views import view
+from tests.support.views import view
 from tests.support.dense import checks, number, subject_of
 from tests.support.graphs import OPERATORS, features, graphs
 

@@ -19,7 +19,7 @@ from gcn_core.lessons.train import task_sentences
 from gcn_core.lessons.train.findings import LinkRecovery, MoleculeTrace, PairScore
 from gcn_core.lessons.train.molecules import trace_molecule
 from tests.learning.test_tasks import KARATE, train_task
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import checks, number
 
 

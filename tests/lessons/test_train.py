@@ -23,7 +23,7 @@ from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePre
 from gcn_core.lessons.train.run_log import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 from tests.support.dense import checks, number
 from tests.support.graphs import graphs
 

@@ -12,7 +12,7 @@ from gcn_core.figures import theme
 from gcn_core.graphs.graph import Role
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.scenes import Scene
-from tests.lessons.test_views import view_of
+from tests.support.views import view_of
 
 KARATE = load_graph("karate")
 

@@ -5,7 +5,7 @@ import json
 from gcn_core.state.codecs import GRAPH
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.packing import deflate
-from tests.export.test_characters import saved_with
+from tests.support.characters import saved_with
 
 
 def test_a_graph_in_the_library():

@@ -27,7 +27,7 @@ from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
 from gcn_core.text.languages import use_language
 from tests.graphs.test_splits import ring
-from tests.lessons.test_views import view, words
+from tests.support.views import view, words
 
 
 @pytest.fixture
