@@ -8,6 +8,7 @@ import re
 
 import numpy as np
 
+from gcn_core.errors import ExplorerError
 from gcn_core.export.templates import render_template
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
@@ -15,6 +16,7 @@ from gcn_core.learning.setup import Setup
 from gcn_core.lessons.common.formulas import operator_product
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
+from gcn_core.text.translation import _
 
 #: Edge weights between this and its inverse can be normalised in single precision.
 _LIGHTEST_IN_FLOAT32 = 1e-15
@@ -66,6 +68,10 @@ def _render_source(
     def gap(code: str, hint: str) -> str:
         return f'todo("{hint}")' if has_gaps else code
 
+    if setup.architecture.pyg_equivalent is None:
+        raise ExplorerError(
+            _("{model} has no equivalent in PyG, so there is no script.", model=_(setup.architecture.title))
+        )
     setup = setup.resolved()
     graph = with_split(graph)
     has_validation = Role.VALIDATION in np.asarray(graph.split)

@@ -84,6 +84,13 @@ class Run:
         Whether the user ended the run before its recipe did.
     gpu_problem
         Why it ran on the CPU although the machine has a GPU. `fallback` has it in words.
+
+    Examples
+    --------
+    >>> import gcn_core as gcn
+    >>> [run] = gcn.train(gcn.load_graph("karate"), steps=3, device="cpu")
+    >>> run.steps, len(run.history["train_loss"]), run.probabilities.shape
+    (3, 4, (34, 4))
     """
 
     fingerprint: str
@@ -122,7 +129,24 @@ class Run:
         return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
 
     def up_to(self, step: int) -> "Run":
-        """Return this unfinished run as it stood after so many steps."""
+        """Return this unfinished run as it stood after some of its steps.
+
+        Parameters
+        ----------
+        step : int
+            The number of steps to keep. If the run has no more than that, it is returned as it is.
+
+        Returns
+        -------
+        Run
+            Its history and snapshots end at that step.
+
+        Examples
+        --------
+        >>> run = Run("fingerprint", Setup(), seed=0, history={"train_loss": [0.9, 0.7, 0.6]})
+        >>> run.up_to(1).history
+        {'train_loss': [0.9, 0.7]}
+        """
         if step >= self.steps:
             return self
         history = {name: values[: step + 1] for name, values in self.history.items()}

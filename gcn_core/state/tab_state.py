@@ -6,7 +6,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing
-from gcn_core.lessons.catalogue import view_name, view_spec
+from gcn_core.lessons.catalogue import view_name, view_needs, view_spec
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.runtime.jobs import Job
 from gcn_core.state import codecs
@@ -32,7 +32,6 @@ from gcn_core.text.translation import _
 
 #: Maps each scene number that an address may give, counted from 1, to its position in the deck.
 _SCENE_INDICES = {str(index + 1): index for index in range(MAX_SCENES)}
-_NO_SELECTION = {"node": "", "sender": "", "column": None}
 
 
 class TabState:
@@ -186,7 +185,7 @@ class TabState:
     def describe_sharing(self, as_file: bool) -> str:
         """Return one line on what the link to this view holds, or the file that stands in for a link."""
         scene = self.editor.scene().for_sharing()
-        if scene.page == "experiments":
+        if view_needs(scene.page, scene.settings).experiment:
             name = view_name(scene.page, scene.settings)
             if self.experiments.choice(name, in_talk=False) != STORED:
                 return _(
@@ -305,13 +304,10 @@ class TabState:
             self.show(self.talk.return_location)
 
     def handle_click(self, changes: Mapping[str, Any]) -> None:
-        """Apply a click on a figure. On the Matrices page, a second click on the same thing deselects it."""
+        """Apply a click on a figure. The view decides which settings it changes."""
         editor = self.editor
-        selection = view_spec(editor.page, editor.settings).on_click(editor.settings, changes)
-        if editor.page == "matrices" and editor.settings.with_changes(selection) == editor.settings:
-            editor.change(_NO_SELECTION)
-        else:
-            editor.change(selection)
+        spec = view_spec(editor.page, editor.settings)
+        editor.change(spec.on_click(editor.settings, changes))
         if isinstance(self.talk, Course) and "node" in changes:
             self.talk.handle_click(changes["node"])
 

@@ -96,7 +96,8 @@ def show_downloads(session: Session, context: ViewContext[Settings], job: Traini
     """Draw the buttons that download the training as code and, once it is over, its weights and history."""
     run = job.result
     st.caption(_("Download"))
-    if context.settings.learns_nodes:
+    setup = context.settings.setups()[0]
+    if context.settings.learns_nodes and setup.architecture.pyg_equivalent is not None:
         _show_code_downloads(context, run)
     if run is None:
         st.caption(_("Weights and history follow once the run is over."))

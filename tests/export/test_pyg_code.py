@@ -12,10 +12,10 @@ import torch
 from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 
-from gcn_core import load_graph, train
+from gcn_core import ExplorerError, load_graph, train
 from gcn_core.export.pyg_code import notebook_files, script_files
 from gcn_core.learning.fast.trainer import Trainer
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import MLP, MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING_RULES, make_setup
 from tests.learning.test_training import BLOCKS, NOISY
 from tests.support.files import written
@@ -79,9 +79,11 @@ def load_weights(layer, ours):
     layer.load_state_dict(values)
 
 
+#: Only a model with an equivalent in PyG has a script.
+EXPORTED_MODELS = {name: model for name, model in MODELS.items() if model.pyg_equivalent}
 CASES = [
     {"model": model, "remedy": remedy, "layers": 3}
-    for model, kind in MODELS.items()
+    for model, kind in EXPORTED_MODELS.items()
     for remedy in kind.remedies
     if remedy != "dropedge"
 ] + [{"norm": norm, "self_loops": loops} for norm, loops in product(("row", "col", "both"), (True, False))]
@@ -170,7 +172,7 @@ def test_the_complete_notebook_runs_in_jupyter_and_learns_cora(tmp_path):
 
 @pytest.mark.parametrize(
     "changes",
-    [*({"model": model} for model in MODELS), {"remedy": "initial"}, {"remedy": "dropedge"}],
+    [*({"model": model} for model in EXPORTED_MODELS), {"remedy": "initial"}, {"remedy": "dropedge"}],
     ids=str,
 )
 def test_the_notebook_of_every_model_passes_its_own_checks(changes, tmp_path, monkeypatch, capsys):
@@ -204,3 +206,9 @@ def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_pat
                 exec(re.sub(r'todo\(".*?"\)', mistake, blank), namespace)
         exec(complete, namespace)
     assert not mistakes
+
+
+def test_a_model_without_an_equivalent_in_pyg_has_no_script(monkeypatch):
+    monkeypatch.setitem(MODELS, "new", MLP("New", "H W"))
+    with pytest.raises(ExplorerError, match="New has no equivalent in PyG"):
+        script_files(load_graph("karate"), make_setup("tutorial", model="new"), seed=0)

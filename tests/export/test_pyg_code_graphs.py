@@ -12,11 +12,10 @@ from torch_geometric.nn import ChebConv
 from gcn_core.export.pyg_code import notebook_files
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.fast.trainer import Trainer
-from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import make_setup
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE
-from tests.export.test_pyg_code import code_cells, model_with_our_weights, run_script
+from tests.export.test_pyg_code import EXPORTED_MODELS, code_cells, model_with_our_weights, run_script
 from tests.support.files import written
 from tests.support.graphs import features, labelled
 
@@ -51,7 +50,7 @@ GRAPHS = {
 
 def all_choices():
     """Yield each model with each remedy, normalisation and setting of loops that it takes."""
-    for model, kind in MODELS.items():
+    for model, kind in EXPORTED_MODELS.items():
         norms = [kind.norm] if kind.norm else NORMALISATIONS
         loops = (True, False) if kind.self_loops is None else [kind.self_loops]
         for remedy, norm, self_loops in product(kind.remedies, norms, loops):
@@ -72,7 +71,7 @@ def assert_same_scores(trainer, namespace):
     assert_allclose(theirs, ours, atol=1e-4 * abs(ours).max(), err_msg=str(trainer.setup))
 
 
-@pytest.mark.parametrize(("model", "kind"), list(product(MODELS, ["undirected", "directed"])))
+@pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, ["undirected", "directed"])))
 def test_the_script_is_our_model_under_every_choice(model, kind):
     for choice in all_choices():
         if choice["model"] == model:
@@ -80,7 +79,7 @@ def test_the_script_is_our_model_under_every_choice(model, kind):
             assert_same_scores(trainer, run_script(GRAPHS[kind], trainer.setup))
 
 
-@pytest.mark.parametrize(("model", "kind"), list(product(MODELS, GRAPHS)))
+@pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, GRAPHS)))
 def test_the_notebook_passes_its_checks_and_is_our_model(model, kind, tmp_path, monkeypatch):
     trainer = finished_trainer(GRAPHS[kind], model=model)
     namespace = {"__name__": "__main__"}
@@ -90,7 +89,7 @@ def test_the_notebook_passes_its_checks_and_is_our_model(model, kind, tmp_path, 
     assert_same_scores(trainer, namespace)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", EXPORTED_MODELS)
 def test_the_script_is_our_model_with_one_layer_and_no_bias(model):
     trainer = finished_trainer(
         GRAPHS["directed"], model=model, layers=1, plain_glorot=True, normalise_features=True

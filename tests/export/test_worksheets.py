@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
@@ -25,6 +25,7 @@ from gcn_core.text.expressions import evaluate
 from tests.support.files import compiled, words, written
 from tests.support.graphs import AWKWARD, graphs
 from tests.support.server import ROOT
+from tests.support.sizes import examples
 from tests.support.tabs import Tab
 
 ADDRESS = "http://127.0.0.1:8501"
@@ -127,7 +128,7 @@ def test_generated_sheets_are_right_and_can_be_done_by_hand(seed):
         assert max(map(int, re.findall(r"frac\{\d+\}\{(\d+)\}", solutions))) <= 144
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(graphs().filter(lambda graph: graph.n_edges), st.integers(0, 999))
 def test_a_sheet_on_any_small_graph_is_right(graph, seed):
     check_worksheet(build_worksheet(worksheet_name(seed, Drawing(graph, None))))

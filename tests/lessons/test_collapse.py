@@ -14,9 +14,9 @@ from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths import collapse
 from gcn_core.maths.smoothing import headline_curve
 from gcn_core.maths.spectrum import find_limit
-from tests.support.views import view, words
 from tests.support.dense import BREAKERS, a_hat, joined, subject_of
 from tests.support.graphs import OPERATORS
+from tests.support.views import view, words
 
 STAR = Graph.from_edges([(1, leaf) for leaf in range(2, 7)], directed=True)
 TREE = Graph.from_edges([(child // 2, child) for child in range(2, 16)], directed=True)

@@ -19,7 +19,6 @@ from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, Reme
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.runtime.scheduler import progress_reporter
-from tests.support.views import view, words
 from tests.support.dense import (
     BREAKERS,
     a_hat,
@@ -32,6 +31,7 @@ from tests.support.dense import (
     subject_of,
 )
 from tests.support.graphs import features, graphs
+from tests.support.views import view, words
 
 
 def energy(graph, loops, h):

@@ -10,9 +10,9 @@ from gcn_core.lessons.common.findings import DrawnPart
 from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, GraphStructure, Neighbourhood
-from tests.support.views import view, words
 from tests.support.dense import checks, joined, number, on_awkward_graphs, reached
 from tests.support.graphs import DENSE
+from tests.support.views import view, words
 
 
 @checks(GraphStructure, Degrees, Neighbourhood, DrawnPart)

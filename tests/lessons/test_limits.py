@@ -14,9 +14,9 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
 from gcn_core.lessons.limits.findings import EmbeddingComparison, RefinementRound, ShuffledLayer
 from gcn_core.lessons.limits.history import PairHistory
-from tests.support.views import view, words
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
 from tests.support.graphs import AWKWARD, features
+from tests.support.views import view, words
 
 TEXTS = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda ends: ends[0] != ends[1])).map(
     lambda edges: ", ".join([*"123456", *(f"{i}-{j}" for i, j in edges)])

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
@@ -23,7 +23,6 @@ from gcn_core.lessons.matrices.findings import (
     Spectrum,
     SumRanges,
 )
-from tests.support.views import view, words
 from tests.support.dense import (
     BREAKERS,
     POWERS,
@@ -36,6 +35,8 @@ from tests.support.dense import (
     subject_of,
 )
 from tests.support.graphs import AWKWARD, OPERATORS, graphs
+from tests.support.sizes import examples
+from tests.support.views import view, words
 
 
 @checks(EdgeCases, SumRanges, SenderCount, PowerReach)
@@ -214,7 +215,7 @@ def inverse_degree_matrix(degrees, power):
 
 
 @given(graphs(directed=True), st.sampled_from(OPERATORS))
-@settings(max_examples=30)
+@examples(30)
 def test_the_degrees_shown_make_the_matrix_shown(graph, choice):
     norm, loops = choice
     _network, a_hat_chart, ingredients, product = build_view("matrices", subject_of(graph, choice)).charts

@@ -14,9 +14,9 @@ from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.matrices import filter_sentences, filters
 from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.maths.filters import TARGET_FILTERS, FourierBasis, chebyshev_fit, single_parameter_fit
-from tests.support.views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, reached, subject_of
 from tests.support.graphs import AWKWARD, features, graphs
+from tests.support.views import view, words
 
 UNDIRECTED = graphs(directed=False)
 #: Multiplying a signal by the degrees to this power turns each operator into the symmetric one.

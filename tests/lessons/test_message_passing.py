@@ -13,9 +13,9 @@ from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.findings import GcnComparison, RaceResult, Reach, Senders
 from gcn_core.lessons.message_passing.race import Measurement
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule, pass_messages
-from tests.support.views import view, words
 from tests.support.dense import a_hat, a_tilde, checks, number, on_awkward_graphs, reached, subject_of
 from tests.support.graphs import features
+from tests.support.views import view, words
 
 
 @checks(GcnComparison)

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -35,9 +35,10 @@ from gcn_core.lessons.model.worked_model import WorkedModel, to_dense
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
 from gcn_core.state.tab_state import TabState
-from tests.support.views import view
 from tests.support.dense import checks, number, subject_of
 from tests.support.graphs import OPERATORS, features, graphs
+from tests.support.sizes import examples
+from tests.support.views import view
 
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -108,7 +109,7 @@ def check_gradient_caption(caption, tensors, dh):
 
 
 @checks(Score, GradientReach, ReluCounts)
-@settings(max_examples=100)
+@examples(100)
 @given(models())
 def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(model):
     tensors = run_in_torch(model, *(stage.code for stage in STAGES))

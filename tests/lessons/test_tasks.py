@@ -19,8 +19,8 @@ from gcn_core.lessons.train import task_sentences
 from gcn_core.lessons.train.findings import LinkRecovery, MoleculeTrace, PairScore
 from gcn_core.lessons.train.molecules import trace_molecule
 from tests.learning.test_tasks import KARATE, train_task
-from tests.support.views import view, words
 from tests.support.dense import checks, number
+from tests.support.views import view, words
 
 
 @checks(LinkRecovery, PairScore)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -23,9 +23,10 @@ from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePre
 from gcn_core.lessons.train.run_log import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
 from gcn_core.maths.remedies import REMEDIES
-from tests.support.views import view, words
 from tests.support.dense import checks, number
 from tests.support.graphs import graphs
+from tests.support.sizes import examples
+from tests.support.views import view, words
 
 KARATE = load_graph("karate")
 ROLE_WORDS = {1: "training", 2: "validation", 3: "test"}
@@ -109,7 +110,7 @@ def check_node_predictions(graph, probabilities):
 
 
 @checks(Split, ConfusionMatrix, DegreeBand, NodePrediction)
-@settings(max_examples=300)
+@examples(300)
 @given(predictions(), st.sampled_from([AUTOMATIC, FIFTH]))
 def test_an_accuracy_names_what_it_was_measured_on(case, rule):
     graph, probabilities = case

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from pytest import approx
 
 from gcn_core import build_operator, load_graph
 from gcn_core.maths.backpropagation import gradient_descent, step
 from tests.support.graphs import OPERATORS, features, graphs
+from tests.support.sizes import examples
 
 
 def test_the_step_that_was_worked_by_hand():
@@ -27,7 +28,7 @@ def test_the_step_that_was_worked_by_hand():
 
 
 @pytest.mark.parametrize(("norm", "loops"), OPERATORS)
-@settings(max_examples=15)
+@examples(15)
 @given(graphs())
 def test_every_gradient_is_autograds(norm, loops, graph):
     a_hat = build_operator(graph, norm, self_loops=loops).matrix

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
@@ -22,6 +22,7 @@ from gcn_core.text.characters import escape_unsavable
 from tests.state.helpers import GRAPH, SCENE
 from tests.support.graphs import AWKWARD
 from tests.support.server import PATIENCE
+from tests.support.sizes import examples
 from tests.support.tabs import Tab, draw, graphs, owner_cookies
 
 TAB_INDICES = st.integers(0, 2)
@@ -144,7 +145,7 @@ class ThreeTabs(RuleBasedStateMachine):
 
 
 TestNothingThatWasMadeIsLost = ThreeTabs.TestCase
-TestNothingThatWasMadeIsLost.settings = settings(max_examples=100, stateful_step_count=40)
+TestNothingThatWasMadeIsLost.settings = examples(100, stateful_step_count=40)
 
 
 def test_two_tabs_merge_and_each_stays_with_its_version_of_what_both_changed():

@@ -9,7 +9,7 @@ from gcn_core.export.staging import build_scene_view, trains_live
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.graphs.editing import Drawing, apply_stroke
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.lessons.catalogue import Settings, view_needs
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
@@ -178,7 +178,7 @@ def _question_text(scene: Scene, question: Question) -> str:
 
 def _task_replaces_captions(scene: Scene) -> bool:
     """Return whether a task's words stand in place of captions. They cannot say how a training has gone."""
-    return bool(scene.task) and scene.page != "train"
+    return bool(scene.task) and not view_needs(scene.page, scene.settings).captions
 
 
 def _with_solution_shown(scene: Scene, question: Question) -> Scene:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import Slide, answer_is_training, opening_slide
-from gcn_core.export.staging import trains_large_model
+from gcn_core.export.staging import needs_training, trains_large_model
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.runtime.cache import array_digest
@@ -49,7 +49,7 @@ class Thumbnails:
 
     def request(self, scenes: Mapping[str, Scene]) -> None:
         """Ask for these scenes, by key, in place of all earlier requests. Those that must train come last."""
-        self._requested = dict(sorted(scenes.items(), key=lambda item: item[1].page == "train"))
+        self._requested = dict(sorted(scenes.items(), key=lambda item: needs_training(item[1])))
         if not self.busy and self._next_missing():
             self._job = Job(self._work())
             self._job.play()

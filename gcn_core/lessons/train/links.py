@@ -64,11 +64,11 @@ def _describe_run(task: Links, run: Run) -> str:
 def _describe_clicked_pair(
     context: ViewContext[TrainSettings], task: Links, run: Run, clicked: list[int]
 ) -> str:
-    if not clicked:
+    if not clicked or run.diverged:
         return ""
     if not is_over(run):
         return _("A pair gets its score once the run is over.")
-    if len(set(clicked)) < 2 or run.diverged:
+    if len(set(clicked)) < 2:
         return _("Click a second node.")
     names = [context.graph.ids[node] for node in clicked]
     z = cached_layer_outputs(task, run)[-1].astype(float)

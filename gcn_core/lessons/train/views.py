@@ -42,8 +42,6 @@ from gcn_core.text.translation import _, join_sentences
 _MAX_TSNE_NODES = 500
 #: The most training nodes that are tried as the centre of a large graph's picture.
 _MAX_CENTRE_CANDIDATES = 200
-#: The views in which a run is watched. The others need one that is over.
-LIVE_VIEWS = ("live", "links", "molecules")
 
 
 def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeatureProblem]:
