@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.files.readers.options import OWN_HEADER, OWN_MARK, OWN_VERSION
+from gcn_core.files.readers.options import OWN_EDGE_HEADER, OWN_FORMAT_KEY, OWN_FORMAT_VERSION
 from gcn_core.files.tables import csv_text
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_saved_classes
@@ -55,7 +55,7 @@ def node_link_document(graph: Graph, positions: Array | None = None) -> dict[str
     return {
         "directed": graph.directed,
         "multigraph": False,
-        "graph": {OWN_MARK: OWN_VERSION, "name": graph.name},
+        "graph": {OWN_FORMAT_KEY: OWN_FORMAT_VERSION, "name": graph.name},
         "nodes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
         "edges": [
             {"source": s, "target": t} | ({"weight": w} if graph.weighted else {})
@@ -85,7 +85,7 @@ def write_graphml(graph: Graph, positions: Array | None = None) -> bytes:
 def write_edge_table(graph: Graph, positions: Array | None = None) -> bytes:
     """With Gephi's column names. The byte-order mark makes Excel read it as UTF-8."""
     kind = "Directed" if graph.directed else "Undirected"
-    rows = [OWN_HEADER, *((kind, *edge) for edge in _edges(graph))]
+    rows = [OWN_EDGE_HEADER, *((kind, *edge) for edge in _edges(graph))]
     return csv_text(rows).encode("utf-8-sig")
 
 

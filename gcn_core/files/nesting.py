@@ -16,7 +16,7 @@ _CHUNK_BYTES = 2**20
 _ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def too_deep() -> TooLargeError:
+def too_deep_error() -> TooLargeError:
     """The error that every reader raises past the limit."""
     return TooLargeError(
         _(
@@ -29,7 +29,7 @@ def too_deep() -> TooLargeError:
 
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise too_deep()
+        raise too_deep_error()
 
 
 def check_json_nesting(data: bytes) -> None:

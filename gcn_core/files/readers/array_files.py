@@ -12,8 +12,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_file
-from gcn_core.files.readers.parsed import ReadLog, quoted
+from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_error
+from gcn_core.files.readers.parsed import ReadLog, quote_names
 from gcn_core.graphs.graph import MAX_NODES, check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -42,7 +42,7 @@ def load_arrays(data: bytes, kind: str, log: ReadLog) -> dict[str, Any]:
                 "{names} is a pickle, which is never opened, and was left out.",
                 "{names} are pickles, which are never opened, and were left out.",
                 len(pickled),
-                names=quoted(pickled),
+                names=quote_names(pickled),
             )
         )
     arrays = {name: array for name, array in arrays.items() if array is not None}
@@ -105,4 +105,4 @@ def _from_matlab(data: bytes) -> bytes:
             command, input=data, capture_output=True, check=True, timeout=_MATLAB_SECONDS
         ).stdout
     except subprocess.SubprocessError:
-        raise damaged_matlab_file() from None
+        raise damaged_matlab_error() from None

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_cells
 from gcn_core.files.readers.matrix import from_matrix
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, is_too_empty, quoted
-from gcn_core.files.readers.tables import read_shaped
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, is_too_empty, quote_names
+from gcn_core.files.readers.table_formats import read_shaped
 from gcn_core.files.readers.vocabulary import (
     FEATURES,
     GRAPH,
@@ -20,7 +20,7 @@ from gcn_core.files.readers.vocabulary import (
     MASKS,
     NODES,
     find,
-    find_ends,
+    find_edge_ends,
     find_weight,
     words,
 )
@@ -28,7 +28,7 @@ from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
-def read_arrays(arrays: dict[str, Any], options: Options, log: ReadLog) -> Parsed:
+def read_arrays(arrays: dict[str, Any], options: Options, log: ReadLog) -> ParsedGraph:
     """The arrays that are used are taken out of ``arrays``."""
     name = _graph_array(arrays, options, log)
     array = arrays.pop(name)
@@ -60,7 +60,7 @@ def read_arrays(arrays: dict[str, Any], options: Options, log: ReadLog) -> Parse
                 "The array {names} was left out.",
                 "The arrays {names} were left out.",
                 len(arrays),
-                names=quoted(arrays),
+                names=quote_names(arrays),
             )
         )
     return parsed
@@ -90,7 +90,7 @@ def array_grid(array: Any) -> Grid:
 
 def _graph_array(arrays: dict[str, Any], options: Options, log: ReadLog) -> str:
     flat = [name for name, array in arrays.items() if array.ndim == 1]
-    if (ends := find_ends(flat)) and len({arrays[flat[end]].shape for end in ends}) == 1:
+    if (ends := find_edge_ends(flat)) and len({arrays[flat[end]].shape for end in ends}) == 1:
         arrays["+".join(flat[end] for end in ends)] = np.array([arrays.pop(flat[end]) for end in ends]).T
     names = [name for name, array in arrays.items() if array.ndim == 2]
     if len(names) > 1:
@@ -115,9 +115,9 @@ def _graph_array(arrays: dict[str, Any], options: Options, log: ReadLog) -> str:
             _(
                 "Several arrays could be the graph: {names}. "
                 "“{name}” was read; another can be chosen ({control}).",
-                names=quoted(likely),
+                names=quote_names(likely),
                 name=likely[0],
-                control=control("sheet"),
+                control=option_hint("sheet"),
             )
         )
     if len(names) > 1:
@@ -133,7 +133,7 @@ def _could_be_graph(array: Any) -> bool:
     return (rows == 2 or width in (2, 3)) and (array.dtype.kind in "US" or _is_whole(ends))
 
 
-def _edges(array: Array, arrays: dict[str, Any], options: Options, log: ReadLog) -> Parsed:
+def _edges(array: Array, arrays: dict[str, Any], options: Options, log: ReadLog) -> ParsedGraph:
     two_rows = len(array) == 2 != array.shape[1] and (array.shape[1] > 3 or _is_whole(array))
     kind = options.input_format or ("edge-index" if two_rows else "edges")
     if kind == "edges" and array.dtype.kind == "f" and _is_whole(array[:, :2]):
@@ -148,7 +148,7 @@ def _edges(array: Array, arrays: dict[str, Any], options: Options, log: ReadLog)
     return read_shaped(grid, kind, replace(options, header=False), log)
 
 
-def _with_node_arrays(parsed: Parsed, arrays: dict[str, Any], log: ReadLog) -> Parsed:
+def _with_node_arrays(parsed: ParsedGraph, arrays: dict[str, Any], log: ReadLog) -> ParsedGraph:
     """Row i of each belongs to the node that is called i."""
     if not all(name.isdecimal() and len(name) < 9 for name in parsed.ids):
         return parsed

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.near_duplicates import notice_twins
+from gcn_core.files.readers.near_duplicates import notice_near_duplicates
 from gcn_core.files.readers.node_columns import with_node_data
-from gcn_core.files.readers.options import NONE_CHOICE, Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
 from gcn_core.files.readers.vocabulary import TOTAL
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
 from gcn_core.text.characters import escape_unsavable_names
@@ -32,11 +32,11 @@ class ReadResult:
             raise ExplorerError(self.weight_problem)
 
 
-def assemble(parsed: Parsed, options: Options, log: ReadLog, name: str) -> ReadResult:
+def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> ReadResult:
     check_size(len(parsed.ids), 0)
     parsed = _with_savable_text(parsed, log)
     graph, problem = _edges(parsed, options, log)
-    notice_twins(
+    notice_near_duplicates(
         graph.ids,
         N_(
             "“{one}” and “{other}” are two nodes: they differ in letter case, punctuation or "
@@ -57,7 +57,7 @@ def assemble(parsed: Parsed, options: Options, log: ReadLog, name: str) -> ReadR
     )
 
 
-def _with_savable_text(parsed: Parsed, log: ReadLog) -> Parsed:
+def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
     """A `Graph` refuses the characters that cannot be saved, so they are written as their codes."""
     new_texts: list[str] = []
 
@@ -76,13 +76,13 @@ def _with_savable_text(parsed: Parsed, log: ReadLog) -> Parsed:
         log.notices.append(
             _(
                 "Characters that cannot be saved, such as control characters, were replaced, as in {names}.",
-                names=quoted(new_texts[:1]),
+                names=quote_names(new_texts[:1]),
             )
         )
     return replace(parsed, ids=ids, columns=columns, measured=measured)
 
 
-def _edges(parsed: Parsed, options: Options, log: ReadLog) -> tuple[Graph, str]:
+def _edges(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[Graph, str]:
     senders, receivers = (
         (parsed.receivers, parsed.senders) if options.reverse else (parsed.senders, parsed.receivers)
     )
@@ -135,7 +135,7 @@ def _merged(n: int, directed: bool) -> str:
     )
 
 
-def _usable_weights(parsed: Parsed, options: Options, log: ReadLog) -> tuple[Array, str]:
+def _usable_weights(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[Array, str]:
     weights, ones = parsed.weights, np.ones(len(parsed.senders))
     if weights is None:
         return ones, ""
@@ -151,7 +151,7 @@ def _usable_weights(parsed: Parsed, options: Options, log: ReadLog) -> tuple[Arr
     return ones * (weights != 0), problem
 
 
-def _weight_problem(parsed: Parsed, weights: Array, bad: Array, only_negative: bool) -> str:
+def _weight_problem(parsed: ParsedGraph, weights: Array, bad: Array, only_negative: bool) -> str:
     first = {
         "weight": weights[bad[0]],
         "line": None if parsed.lines is None else parsed.lines[bad[0]],
@@ -193,12 +193,12 @@ def _weight_problem(parsed: Parsed, weights: Array, bad: Array, only_negative: b
         way_out = _(
             "A GCN needs positive degrees: choose to use absolute values "
             "or to ignore the weights ({control}).",
-            control=control("negative", "abs or --negative ignore"),
+            control=option_hint("negative", "abs or --negative ignore"),
         )
     else:
         way_out = _(
             "A weight must be from 1e-100 to 1e100: choose to ignore the weights ({control}).",
-            control=control("negative", "ignore"),
+            control=option_hint("negative", "ignore"),
         )
     return join_sentences(found, way_out)
 

@@ -7,11 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.delimited import sample
+from gcn_core.files.readers.delimited import sample_lines
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_edges, paired, quoted
-from gcn_core.files.readers.vocabulary import EDGES, NODES, find_ends
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import (
+    ParsedGraph,
+    ReadLog,
+    Record,
+    graph_from_edges,
+    quote_names,
+    undirected_if_symmetric,
+)
+from gcn_core.files.readers.vocabulary import EDGES, NODES, find_edge_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -45,7 +52,7 @@ class Name:
 
 def find_connector(text: str) -> str | None:
     """None for a table, although its names may hold dashes or colons."""
-    lines = [bare for line in sample(text) if not _NODE_LINE.match(line) and (bare := _bare(line))]
+    lines = [bare for line in sample_lines(text) if not _NODE_LINE.match(line) and (bare := _bare(line))]
     if any(re.search(r"\{'\w+': ", line) for line in lines):  # NetworkX's attributes after an edge
         return None
     for kind, connector in _CONNECTORS.items():
@@ -59,7 +66,7 @@ def find_connector(text: str) -> str | None:
     return None
 
 
-def read_connected(text: str, kind: str, options: Options, log: ReadLog) -> Parsed:
+def read_connected(text: str, kind: str, options: Options, log: ReadLog) -> ParsedGraph:
     check_size(0, text.count("\n") - text.count("\n\n"))
     if (closing := re.search(r"(\w+[.。])\s*\Z", text[-200:])) and text.count(closing[1]) == 1:
         text = text.rstrip()[:-1]  # the sentence's full stop
@@ -111,18 +118,18 @@ def read_connected(text: str, kind: str, options: Options, log: ReadLog) -> Pars
     joined = {end for edge in edges for end in edge[:2]}
     if lone := [name for name in dict.fromkeys(names) if name not in joined]:
         log.notices.append(
-            ngettext("{names} has no edge.", "{names} have no edges.", len(lone), names=quoted(lone))
+            ngettext("{names} has no edge.", "{names} have no edges.", len(lone), names=quote_names(lone))
         )
     if kind == "hyphen" and any(len(name) > 2 for name in joined):
         log.notices.append(
             _(
                 "Hyphens were read as edges. If they are parts of names, choose the separator ({control}).",
-                control=control("separator"),
+                control=option_hint("separator"),
             )
         )
     log.resolved_options["input_format"] = "adjlist" if kind == "colon" else "edges"
-    parsed = from_edges(names, edges, None if kind == "colon" else np.array(arrows, bool), options, log)
-    return paired(parsed) if kind == "colon" else parsed
+    parsed = graph_from_edges(names, edges, None if kind == "colon" else np.array(arrows, bool), options, log)
+    return undirected_if_symmetric(parsed) if kind == "colon" else parsed
 
 
 def _bare(line: str) -> str:
@@ -149,7 +156,7 @@ def _is_table(lines: list[str], kind: str) -> bool:
     ):
         spaced = kind == "colon" and any(re.search(r":(\s|$)|：", line) for line in lines)
         rows = [row if len(row) > 1 or spaced else row[0].split() for row in rows]
-    if find_ends(rows[0]) and not connector.search(lines[0]) and len(lines) > 1:
+    if find_edge_ends(rows[0]) and not connector.search(lines[0]) and len(lines) > 1:
         return True
     if any(not re.search(r"\w", cell) for row in rows for cell in row[:1]) and kind == "arrow":
         return any(connector.fullmatch(cell) for row in rows for cell in row[2:])

@@ -33,7 +33,9 @@ def with_plain_marks(text: str) -> str:
     """
     text = re.sub(r"(?m)^```.*", "", text) if "```" in text[:2000] else text
     for wide, plain in _WIDE:
-        if any(re.search(f"[{wide}]", line) and not re.search(r"[,;|\t]", line) for line in sample(text)):
+        if any(
+            re.search(f"[{wide}]", line) and not re.search(r"[,;|\t]", line) for line in sample_lines(text)
+        ):
             text = text.translate(str.maketrans(wide, plain))
     return text
 
@@ -56,12 +58,12 @@ def text_grid(text: str, options: Options, verbatim: bool = False) -> Grid:
             )
         if "--" in text[:2000]:  # the rules of a table in Markdown, or as a database prints it
             text = re.sub(r"(?m)^(?=.*--)[-|:+ ]+$", "", text)
-    separator = separator or _guess_separator([line.split(" # ")[0] for line in sample(text)])
+    separator = separator or _guess_separator([line.split(" # ")[0] for line in sample_lines(text)])
     if not verbatim:
         text, comments = _without_comments(text, separator)
 
     mark = SEPARATORS[separator]
-    width = max(map(len, _split(sample(text), separator)), default=1)
+    width = max(map(len, _split(sample_lines(text), separator)), default=1)
     while True:
         check_cells(text.count("\n"), width)
         try:
@@ -98,7 +100,7 @@ def _line_numbers(cells: Array, text: str) -> Array:
     return lines
 
 
-def sample(text: str) -> list[str]:
+def sample_lines(text: str) -> list[str]:
     lines = (line for line in io.StringIO(text[:1_000_000]) if line.strip(" \n\t,;"))
     plain = (line.rstrip("\n") for line in lines if not re.match(r"\s*(#+|%+|//)\s", line))
     return list(islice(plain, _SAMPLE_LINES))

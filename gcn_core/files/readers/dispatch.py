@@ -9,22 +9,29 @@ from itertools import islice
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.files.nesting import check_json_nesting, too_deep
+from gcn_core.files.nesting import check_json_nesting, too_deep_error
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.arrays import array_grid, read_arrays
 from gcn_core.files.readers.assemble import ReadResult, assemble
 from gcn_core.files.readers.connectors import find_connector, read_connected
-from gcn_core.files.readers.delimited import after_line, sample, text_grid, with_plain_marks
+from gcn_core.files.readers.decoding import decode
+from gcn_core.files.readers.delimited import after_line, sample_lines, text_grid, with_plain_marks
 from gcn_core.files.readers.grid import SHOWN_ROWS, Grid
 from gcn_core.files.readers.literals import looks_like_code, read_code
 from gcn_core.files.readers.node_table import join_node_table
-from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_HEADER, SEPARATORS, Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog
-from gcn_core.files.readers.printed import as_plain_table
+from gcn_core.files.readers.options import (
+    FORMATS,
+    MAX_BYTES,
+    OWN_EDGE_HEADER,
+    SEPARATORS,
+    Options,
+    option_hint,
+)
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.printed_tables import as_plain_table
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.sheets import graph_sheet, node_sheet
-from gcn_core.files.readers.tables import SHAPES, read_table
-from gcn_core.files.readers.text import decode
+from gcn_core.files.readers.table_formats import SHAPES, read_table
 from gcn_core.files.readers.unpacking import container, refuse_rare, unpacked
 from gcn_core.files.readers.values import from_code, from_value, node_rows
 from gcn_core.files.readers.workbook import read_sheets
@@ -57,7 +64,7 @@ READERS = {
 _COMMENTS = re.compile(r"(\s+|#.*|//.*|%(?!%?MatrixMarket).*|/\*[^\0]*?\*/)*+", re.I)
 #: The tables whose extension says what they are.
 _LISTS = {".adjlist": "adjlist", ".sif": "sif"}
-_OWN_TABLE = re.compile("[,;\t]".join(OWN_HEADER) + "\n")
+_OWN_TABLE = re.compile("[,;\t]".join(OWN_EDGE_HEADER) + "\n")
 
 
 def read_path(
@@ -108,7 +115,7 @@ def read_bytes(
         error.args = (escape_surrogates(str(error)),)
         raise
     except RecursionError:  # as from a library's own parser, such as that of an .npy file's header
-        raise too_deep() from None
+        raise too_deep_error() from None
     except Exception as error:  # each parsing library has its own many ways to fail on a damaged file
         raise ExplorerError(_unreadable(log.resolved_options.get("input_format", ""), error)) from error
     finally:
@@ -127,7 +134,7 @@ def _unreadable(kind: str, error: Exception) -> str:
     return _("This file could not be read as {format}: {detail}", format=title, detail=detail)
 
 
-def _parse(text: str, extension: str, options: Options, log: ReadLog) -> Parsed:
+def _parse(text: str, extension: str, options: Options, log: ReadLog) -> ParsedGraph:
     text = after_line(text, options.skip_rows)
     numbered = ((i, line) for i, line in enumerate(text[:20_000].split("\n"), 1) if line.strip())
     log.preview_rows = {i: [line] for i, line in islice(numbered, SHOWN_ROWS)}
@@ -147,7 +154,7 @@ def _parse(text: str, extension: str, options: Options, log: ReadLog) -> Parsed:
             log.choices["separator"] = list(SEPARATORS)
             check_names(parsed := read_connected(text, connector, options, log), log)
             return parsed
-        if looks_like_code(sample(text), surely=True):
+        if looks_like_code(sample_lines(text), surely=True):
             raise ExplorerError(
                 _(
                     "This code was not understood. Code is never run: paste the values themselves, whole, "
@@ -162,7 +169,7 @@ def _parse(text: str, extension: str, options: Options, log: ReadLog) -> Parsed:
     return read_table(grid, options, log, kind)
 
 
-def _read_values(text: str, extension: str, options: Options, log: ReadLog) -> Parsed | None:
+def _read_values(text: str, extension: str, options: Options, log: ReadLog) -> ParsedGraph | None:
     """JSON, or else code. None if it is neither."""
     is_json = options.input_format == "json" or extension in (".json", ".cyjs")
     fault = None
@@ -176,7 +183,11 @@ def _read_values(text: str, extension: str, options: Options, log: ReadLog) -> P
             fault = error if is_json or re.match(r'\s*(\[\s*)?\{\s*"', text) else None
         else:
             return from_value(document, _as_table(options), log)
-    if (not fault or len(text) < 100_000) and looks_like_code(sample(text)) and (code := read_code(text)):
+    if (
+        (not fault or len(text) < 100_000)
+        and looks_like_code(sample_lines(text))
+        and (code := read_code(text))
+    ):
         return from_code(code, text, _as_table(options), log)
     if fault:
         log.resolved_options["input_format"] = "json"
@@ -220,7 +231,7 @@ def _text(data: bytes, options: Options, log: ReadLog) -> tuple[str, str]:
             _(
                 "The encoding was guessed as {encoding}. If “{word}” looks wrong, "
                 "choose another ({control}).",
-                control=control("encoding"),
+                control=option_hint("encoding"),
                 encoding=encoding,
                 word=odd[0][:20],
             )
@@ -228,7 +239,7 @@ def _text(data: bytes, options: Options, log: ReadLog) -> tuple[str, str]:
     return text, encoding
 
 
-def _node_grid(data: bytes, parsed: Parsed, options: Options, log: ReadLog) -> Grid | None:
+def _node_grid(data: bytes, parsed: ParsedGraph, options: Options, log: ReadLog) -> Grid | None:
     if (kind := container(data)) == "xlsx":
         if not (sheets := read_sheets(data)):
             raise ExplorerError(_("The node table is empty."))
@@ -246,7 +257,7 @@ def _node_grid(data: bytes, parsed: Parsed, options: Options, log: ReadLog) -> G
                 _("The node table holds no single list of labels or of features. Save it as CSV.")
             )
         return Grid.of_rows(rows)
-    if all(re.fullmatch(r"[^,;:\t]+: [^,;:\t]+", line) for line in sample(text)):
+    if all(re.fullmatch(r"[^,;:\t]+: [^,;:\t]+", line) for line in sample_lines(text)):
         text = text.replace(": ", "\t")
     if parsed.own and re.match(r"Id[,;\t\n]", text):
         separator = {";": "semicolon", "\t": "tab"}.get(text[2], "comma")

@@ -15,12 +15,12 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import (
-    Parsed,
+    ParsedGraph,
     ReadLog,
-    check_defaults,
-    from_records,
+    attribute_bytes,
+    check_size_of_defaults,
+    graph_from_records,
     notice_first_graph,
-    size_of,
 )
 from gcn_core.text.translation import _
 
@@ -52,7 +52,7 @@ class _Token(NamedTuple):
     offset: int
 
 
-def read_dot(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_dot(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     if len(text) > _MAX_CHARACTERS:
         raise ExplorerError(
             _(
@@ -69,7 +69,7 @@ def read_dot(text: str, options: Options, log: ReadLog) -> Parsed:
         edges.append((target, source, record) if direction == "back" else (source, target, record))
         is_arrow.append(direction in ("forward", "back"))
     directed = np.array(is_arrow) if edges else graph.is_digraph
-    return from_records(list(graph.nodes.items()), edges, directed, options, log)
+    return graph_from_records(list(graph.nodes.items()), edges, directed, options, log)
 
 
 class _DotGraph(NamedTuple):
@@ -195,12 +195,12 @@ class _Parser:
                 record["label"] = record["label"].replace("\\N", name)
 
     def _copy(self, attributes: Attributes) -> Attributes:
-        self._count_copy(size_of(attributes))
+        self._count_copy(attribute_bytes(attributes))
         return dict(attributes)
 
     def _count_copy(self, size: int) -> None:
         self._copied_bytes += size
-        check_defaults(self._copied_bytes, len(self._text))
+        check_size_of_defaults(self._copied_bytes, len(self._text))
 
     def _accept(self, kind: str) -> bool:
         """Pass over the next token if it is of this kind, and say whether it was."""

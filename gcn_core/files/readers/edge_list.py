@@ -8,8 +8,8 @@ import pandas as pd
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import NONE_CHOICE, OWN_HEADER, Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, notice_unused, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, OWN_EDGE_HEADER, Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, notice_unused, quote_names
 from gcn_core.files.readers.titles import is_foreign
 from gcn_core.files.readers.vocabulary import (
     CLASS,
@@ -17,9 +17,9 @@ from gcn_core.files.readers.vocabulary import (
     SERIAL,
     SOURCE,
     TARGET,
-    choose,
+    column_index,
     find,
-    find_ends,
+    find_edge_ends,
     find_weight,
     numbered,
     words,
@@ -38,7 +38,7 @@ _QUOTING = {
 
 def starts_with_header(grid: Grid) -> bool:
     """Whether the first row names an edge's two ends, and those names are not themselves nodes."""
-    ends = find_ends(grid.row(0))
+    ends = find_edge_ends(grid.row(0))
     if ends is None:
         return False
     codes = grid.codes[:, ends]
@@ -52,7 +52,7 @@ def starts_with_header(grid: Grid) -> bool:
     return len(stems) == 2 or len(set(stems)) > 1
 
 
-def read_edge_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def read_edge_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     width = grid.codes.shape[1]
     if width < 2:
         raise ExplorerError(
@@ -93,7 +93,7 @@ def read_edge_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
     could_weigh = weight is None and any(grid.numeric_share(codes[:, c]) >= 0.5 for c in unused[:20])
     notice_unused([names[c] for c in unused], could_weigh, log)
 
-    own = tuple(titles) == OWN_HEADER
+    own = tuple(titles) == OWN_EDGE_HEADER
     pairs = codes[:, ends]
     if not own:
         grid, pairs = _whole_names(grid, pairs, log)
@@ -114,7 +114,7 @@ def read_edge_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
                     blank,
                 )
             )
-    return Parsed(list(known[used]), nodes[::2], nodes[1::2], weights, directed, lines=lines, own=own)
+    return ParsedGraph(list(known[used]), nodes[::2], nodes[1::2], weights, directed, lines=lines, own=own)
 
 
 def _is_serial(grid: Grid, codes: Array, titles: list[str], options: Options, log: ReadLog) -> bool:
@@ -137,19 +137,21 @@ def _is_serial(grid: Grid, codes: Array, titles: list[str], options: Options, lo
     # As the source, that column would start with a loop, or the weights would hold a 0.
     is_serial = bool(codes[0, 0] == codes[0, 1] or "0" in grid.words[codes[:, 2]])
     if is_serial:
-        said = _("The first column counts the rows, and was left out ({control}).", control=control("source"))
+        said = _(
+            "The first column counts the rows, and was left out ({control}).", control=option_hint("source")
+        )
     else:
         said = _(
             "The first column counts the rows, but was read as the sources ({control}).",
-            control=control("source"),
+            control=option_hint("source"),
         )
     log.notices.append(said)
     return is_serial
 
 
 def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -> list[int]:
-    chosen = [None if own is None else choose(names, own) for own in (options.source, options.target)]
-    if guess := find_ends(titles):
+    chosen = [None if own is None else column_index(names, own) for own in (options.source, options.target)]
+    if guess := find_edge_ends(titles):
         return [guess[i] if own is None else own for i, own in enumerate(chosen)]
     weights = [c for c in find_weight(titles) if len(titles[c]) > 1]
     free = [c for c in range(int(serial), len(names)) if c not in (*weights, *chosen)][: chosen.count(None)]
@@ -158,8 +160,8 @@ def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -
             _(
                 "The columns are {names}, but an edge needs two ends beside its weight: a source and a "
                 "target. If they are there, choose them ({control}).",
-                names=quoted(names),
-                control=control("source"),
+                names=quote_names(names),
+                control=option_hint("source"),
             )
         )
     if len(free) == 2:
@@ -168,7 +170,7 @@ def _ends(names: list[str], titles: list[str], serial: bool, options: Options) -
             raise ExplorerError(
                 _(
                     "This is a node table, with the columns {names}. It goes beside a file of edges.",
-                    names=quoted(names),
+                    names=quote_names(names),
                 )
             )
         if find(first, TARGET, partly=False) or find(second, SOURCE, partly=False):
@@ -213,7 +215,7 @@ def _has_header(grid: Grid, log: ReadLog) -> bool:
             _(
                 "Line {line}, “{source}” and “{target}”, was read as an edge. "
                 "If it names the columns, say so ({control}).",
-                control=control("header"),
+                control=option_hint("header"),
                 line=grid.lines[0],
                 source=row[0][:30],
                 target=row[1][:30],
@@ -225,7 +227,7 @@ def _has_header(grid: Grid, log: ReadLog) -> bool:
 def _names_in_comment(grid: Grid) -> list[str]:
     """SNAP and others name the columns in their last comment."""
     names = re.split(r"[\s,;]+", "".join(grid.comments[-1:]).strip("#%/ \t"))
-    return names if len(names) == grid.codes.shape[1] and find_ends(names) else []
+    return names if len(names) == grid.codes.shape[1] and find_edge_ends(names) else []
 
 
 def _are_column_words(row: list[str]) -> bool:
@@ -261,7 +263,7 @@ def _check_rows(grid: Grid, codes: Array, lines: Array, ends: list[int], titles:
             )
         or_list = _(
             "If a line lists a node's neighbours, choose that format ({control}).",
-            control=control("input_format", "adjlist"),
+            control=option_hint("input_format", "adjlist"),
         )
         raise ExplorerError(join_sentences(fault, _(_QUOTING[grid.separator]), "" if titles else or_list))
 
@@ -276,12 +278,12 @@ def _weight_column(
     log: ReadLog,
 ) -> int | None:
     if options.weight is not None:
-        return None if options.weight == NONE_CHOICE else choose(names, options.weight)
+        return None if options.weight == NONE_CHOICE else column_index(names, options.weight)
     if named := [c for c in find_weight(titles) if c not in ends]:
         return named[0]
     numeric = [c for c in range(max(ends) + 1, min(len(names), 20)) if grid.numeric_share(codes[:, c]) >= 0.5]
     unweighted = re.match(r"%.*\bunweighted", "".join(grid.comments[:1]))
-    if numeric and numeric[0] == max(ends) + 1 and not find_ends(titles) and not unweighted:
+    if numeric and numeric[0] == max(ends) + 1 and not find_edge_ends(titles) and not unweighted:
         log.notices.append(_("The numbers in “{column}” were read as weights.", column=names[numeric[0]]))
         return numeric[0]
     return None

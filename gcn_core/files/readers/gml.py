@@ -6,19 +6,21 @@ from typing import Any
 import networkx as nx
 
 from gcn_core.files.nesting import check_gml_nesting
-from gcn_core.files.readers.options import OWN_MARK, Options
-from gcn_core.files.readers.parsed import Parsed, ReadLog, from_records
+from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, graph_from_records
 from gcn_core.graphs.graph import check_size
 
 
-def from_networkx_graph(graph: Any, options: Options, log: ReadLog) -> Parsed:
+def from_networkx_graph(graph: Any, options: Options, log: ReadLog) -> ParsedGraph:
     node_default, edge_default = (graph.graph.get(key, {}) for key in ("node_default", "edge_default"))
     nodes = [(node, node_default | _with_position(data)) for node, data in graph.nodes(data=True)]
     edges = [(source, target, edge_default | data) for source, target, data in graph.edges(data=True)]
-    return from_records(nodes, edges, graph.is_directed(), options, log, graph.graph.get(OWN_MARK))
+    return graph_from_records(
+        nodes, edges, graph.is_directed(), options, log, graph.graph.get(OWN_FORMAT_KEY)
+    )
 
 
-def read_gml(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_gml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     """As a multigraph, since files repeat edges without saying so, and by id, since many have no labels."""
     check_size(len(re.findall(r"\bnode\s*\[", text)), len(re.findall(r"\bedge\s*\[", text)))
     check_gml_nesting(text)

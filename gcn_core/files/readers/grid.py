@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.numbers import as_whole, is_number, parse_numbers
+from gcn_core.files.readers.numbers import floats_as_integers, is_number, parse_numbers
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
@@ -72,14 +72,14 @@ class Grid:
     def are_whole(self, codes: Array) -> bool:
         """Whether the first of these cells are all whole numbers, from 0 up."""
         words = self.words[codes.ravel()[:3000]]
-        return all(word.isdecimal() for word in as_whole(words) or words)
+        return all(word.isdecimal() for word in floats_as_integers(words) or words)
 
     def whole(self, codes: Array) -> "tuple[Grid, Array]":
         """These cells with 2 for 2.0, if all of them are such floats, and a grid that has the new words."""
-        if as_whole(self.words[codes[:20]]) is None:
+        if floats_as_integers(self.words[codes[:20]]) is None:
             return self, codes
         used, places = np.unique(codes, return_inverse=True)
-        if (names := as_whole(self.words[used])) is None:
+        if (names := floats_as_integers(self.words[used])) is None:
             return self, codes
         merged, words = _factorized(self.words, names)
         return replace(self, words=words), merged[len(self.words) :][places]

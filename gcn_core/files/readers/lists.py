@@ -8,9 +8,9 @@ import pandas as pd
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import read_edge_list
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, paired, quoted
-from gcn_core.files.readers.vocabulary import RELATIONS, find_ends
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names, undirected_if_symmetric
+from gcn_core.files.readers.vocabulary import RELATIONS, find_edge_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
 
@@ -34,15 +34,20 @@ def is_adjacency_list(grid: Grid) -> bool:
         return alike and bool(has_row.any()) and len(lengths) > 1 and (width > 3 or short)
     if len(lengths) > 1 and (width > 3 or 1 in lengths or not grid.numeric_share(codes)):
         return True
-    return width > 2 and (paired(_pairs(grid, 1)).directed is False or not grid.numeric_share(codes))
+    return width > 2 and (
+        undirected_if_symmetric(_pairs(grid, 1)).directed is False or not grid.numeric_share(codes)
+    )
 
 
-def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     if options.input_format is None:
         log.notices.append(
-            _("Each line was read as a node and its neighbours ({control}).", control=control("input_format"))
+            _(
+                "Each line was read as a node and its neighbours ({control}).",
+                control=option_hint("input_format"),
+            )
         )
-    return paired(_pairs(grid.take(slice(1, None)) if options.header else grid, 1))
+    return undirected_if_symmetric(_pairs(grid.take(slice(1, None)) if options.header else grid, 1))
 
 
 def is_sif(grid: Grid) -> bool:
@@ -61,7 +66,7 @@ def is_sif(grid: Grid) -> bool:
     return set(grid.words[relations]) <= RELATIONS or (alike and bool(np.isin(later, codes[:, 0]).any()))
 
 
-def read_sif(grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def read_sif(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     grid = grid.take(slice(1, None)) if options.header else grid
     if len(short := np.flatnonzero((grid.codes > 0).sum(axis=1) == 2)):
         raise ExplorerError(_("Line {line} lacks one end of its edge.", line=grid.lines[short[0]]))
@@ -70,7 +75,7 @@ def read_sif(grid: Grid, options: Options, log: ReadLog) -> Parsed:
             _(
                 "Each line was read as a source, a relation and targets. "
                 "The relations were left out: {names}.",
-                names=quoted(relations),
+                names=quote_names(relations),
             )
         )
     return _pairs(grid, 2)
@@ -78,26 +83,26 @@ def read_sif(grid: Grid, options: Options, log: ReadLog) -> Parsed:
 
 def could_be_edge_index(grid: Grid) -> bool:
     codes = _index_rows(grid).codes
-    named = len(codes) in (2, 3) and find_ends(list(grid.words[codes[:, 0]])) and codes.shape[1] > 3
+    named = len(codes) in (2, 3) and find_edge_ends(list(grid.words[codes[:, 0]])) and codes.shape[1] > 3
     return bool(named) or (len(codes) == 2 and codes.shape[1] > 2 and grid.are_whole(codes[codes > 0]))
 
 
-def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     """As in PyG, it is undirected only if every edge is there both ways, and nodes count from 0."""
     grid = _index_rows(grid)
     if len(grid.codes) not in (2, 3) or not grid.codes.all():
         raise ExplorerError(_("An edge_index is two rows of the same length: sources above, targets below."))
     turned = replace(grid, codes=grid.codes.T, lines=np.arange(1, grid.codes.shape[1] + 1))
-    header, inner = bool(find_ends(turned.row(0))), ReadLog(log.notices)
+    header, inner = bool(find_edge_ends(turned.row(0))), ReadLog(log.notices)
     parsed = read_edge_list(
         turned, Options(header=header, weight="3" if len(grid.codes) == 3 else None), inner
     )
-    parsed = paired(replace(parsed, directed=None if header else True, lines=None))
+    parsed = undirected_if_symmetric(replace(parsed, directed=None if header else True, lines=None))
     if parsed.directed:
         log.notices.append(
             _(
                 "The two rows were read as an edge_index: arrows from the first to the second ({control}).",
-                control=control("input_format"),
+                control=option_hint("input_format"),
             )
         )
     if "0" in parsed.ids and all(name.isdecimal() for name in parsed.ids):
@@ -116,7 +121,7 @@ def _index_rows(grid: Grid) -> Grid:
     return grid.take(slice(1, None)) if grid.row(0)[0] == "0" else grid
 
 
-def _pairs(grid: Grid, first: int) -> Parsed:
+def _pairs(grid: Grid, first: int) -> ParsedGraph:
     """An edge from each row's first cell to each of its cells from ``first`` on."""
     if not grid.codes[:, 0].all():
         raise ExplorerError(
@@ -125,4 +130,4 @@ def _pairs(grid: Grid, first: int) -> Parsed:
     rows, columns = np.nonzero(grid.codes[:, first:])
     nodes, used = pd.factorize(np.concatenate([grid.codes[:, 0], grid.codes[rows, columns + first]]))
     check_size(len(used), len(rows) // 2)
-    return Parsed(list(grid.words[used]), nodes[rows], nodes[len(grid.codes) :], lines=grid.lines[rows])
+    return ParsedGraph(list(grid.words[used]), nodes[rows], nodes[len(grid.codes) :], lines=grid.lines[rows])

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.files.nesting import check_depth, too_deep
-from gcn_core.files.readers.numbers import worked_out
+from gcn_core.files.nesting import check_depth, too_deep_error
+from gcn_core.files.readers.numbers import evaluate_notation
 from gcn_core.files.readers.vocabulary import WRAPPERS
 from gcn_core.text.translation import _
 
@@ -78,10 +78,10 @@ def _syntax_tree(source: str) -> ast.Module:
     try:
         return ast.parse(source)
     except (RecursionError, MemoryError):
-        raise too_deep() from None
+        raise too_deep_error() from None
     except SyntaxError as error:
         if "nested" in error.msg:
-            raise too_deep() from None
+            raise too_deep_error() from None
         raise
 
 
@@ -91,7 +91,7 @@ def _with_commas(text: str) -> str:
 
     def rows(group: re.Match[str]) -> str:
         found = [shlex.split(row.replace(",", " ")) for row in re.split(row_end, group[1])]
-        found = [[_CONSTANTS.get(cell) or worked_out(cell) for cell in row] for row in found if row]
+        found = [[_CONSTANTS.get(cell) or evaluate_notation(cell) for cell in row] for row in found if row]
         return repr(found[0] if len(found) == 1 else found)
 
     text = re.sub(r"\[([^\[\](){}]*)\]", rows, re.sub(r"\.\.\.\n|\s%.*", " ", text))
@@ -198,7 +198,7 @@ def _value(node: ast.expr, code: Code, depth: int = 0) -> Any:
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
             return str(-value)
         case ast.BinOp(ast.Constant(top), ast.Div(), ast.Constant(bottom)):
-            return worked_out(f"{top!r}/{bottom!r}")
+            return evaluate_notation(f"{top!r}/{bottom!r}")
         case ast.List(items) | ast.Set(items) | ast.Tuple(items):
             values = [_value(item, Code() if isinstance(item, ast.Name) else code, depth) for item in items]
             return tuple(values) if isinstance(node, ast.Tuple) else values

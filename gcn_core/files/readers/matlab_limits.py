@@ -11,7 +11,7 @@ import zlib
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_depth
 from gcn_core.files.readers.options import MAX_BYTES
-from gcn_core.files.readers.unpacking import check_unpacked
+from gcn_core.files.readers.unpacking import check_unpacked_size
 from gcn_core.text.translation import _
 
 _HEADER_BYTES = 128
@@ -24,7 +24,7 @@ _SPARSE_CLASS = 5
 _MAX_DIMENSIONS = 32
 
 
-def damaged_matlab_file() -> ExplorerError:
+def damaged_matlab_error() -> ExplorerError:
     return ExplorerError(_("This MATLAB file is damaged: its variables could not be read."))
 
 
@@ -38,7 +38,7 @@ def check_matlab_limits(data: bytes) -> None:
         if element_type == _COMPRESSED_TYPE:
             variable = zlib.decompressobj().decompress(variable[_TAG_BYTES:], MAX_BYTES + 1)
         unpacked_bytes += len(variable)
-        check_unpacked(unpacked_bytes)
+        check_unpacked_size(unpacked_bytes)
         _check_variable(variable, byte_order)
 
 
@@ -71,4 +71,4 @@ def _check_dimensions(matrix: memoryview, byte_order: str) -> None:
     count = min(length // 4, _MAX_DIMENSIONS)
     dimensions = struct.unpack_from(f"{byte_order}{count}I", matrix, opening.size)
     if math.prod(dimensions) > len(matrix):
-        raise damaged_matlab_file()
+        raise damaged_matlab_error()

@@ -9,9 +9,9 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, paired
-from gcn_core.files.readers.vocabulary import TARGET, find, find_ends
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, undirected_if_symmetric
+from gcn_core.files.readers.vocabulary import TARGET, find, find_edge_ends
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, join_sentences, ngettext
 
@@ -44,7 +44,7 @@ def refuse_two_mode(grid: Grid) -> None:
         return
     named = not (grid.numeric_share(beside) or grid.numeric_share(grid.codes[0])) and all(top[1:])
     filled = len(set(beside)) == len(beside) and grid.numeric_share(body) == 1
-    crossed = (_is_binary(grid, body) and not find(top, TARGET)) or not (top[0] or find_ends(top))
+    crossed = (_is_binary(grid, body) and not find(top, TARGET)) or not (top[0] or find_edge_ends(top))
     if named and filled and crossed and body.shape[0] != body.shape[1]:
         raise ExplorerError(
             _(
@@ -94,13 +94,13 @@ def looks_like_matrix(grid: Grid, log: ReadLog) -> bool:
             )
         log.notices.append(
             join_sentences(
-                read_as, _("The format can be chosen ({control}).", control=control("input_format"))
+                read_as, _("The format can be chosen ({control}).", control=option_hint("input_format"))
             )
         )
     return is_matrix and len(body) > 2
 
 
-def read_matrix(grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def read_matrix(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     above, beside = _margins(grid, options.header)
     body, lines = grid.codes[above:, beside:], grid.lines[above:]
     n = len(body)
@@ -109,7 +109,7 @@ def read_matrix(grid: Grid, options: Options, log: ReadLog) -> Parsed:
             _(
                 "This looks like a matrix, but its numbers form a {rows}×{columns} table; an adjacency "
                 "matrix is square. If each row is an edge, choose that format ({control}).",
-                control=control("input_format", "edges"),
+                control=option_hint("input_format", "edges"),
                 rows=n,
                 columns=body.shape[1],
             )
@@ -150,11 +150,11 @@ def from_matrix(
     log: ReadLog,
     rows_receive: bool = False,
     lines: Array | None = None,
-) -> Parsed:
+) -> ParsedGraph:
     entries = sp.coo_array(matrix.astype(float))
     ends = (entries.col, entries.row) if rows_receive else (entries.row, entries.col)
-    parsed = paired(
-        Parsed(
+    parsed = undirected_if_symmetric(
+        ParsedGraph(
             ids, *ends, entries.data, bool(entries.nnz), lines=None if lines is None else lines[entries.row]
         )
     )
@@ -170,7 +170,7 @@ def _direction_notice(rows_receive: bool, options: Options) -> str:
         return _(
             "The matrix is not symmetric, so it is directed: from row to column. "
             "That can be reversed ({control}).",
-            control=control("reverse"),
+            control=option_hint("reverse"),
         )
     if rows_receive:
         return _("The matrix is not symmetric, so it is directed: from column to row, as its corner says.")

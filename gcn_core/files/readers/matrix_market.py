@@ -8,12 +8,12 @@ import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Parsed, ReadLog
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
 
 
-def read_matrix_market(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_matrix_market(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     text = re.sub(r"^\s*%+matrixmarket", "%%MatrixMarket", text, flags=re.I)
     if re.search(r"^[^%\n]*\d", text, re.M) and not re.match(
         r"(%.*\n|\s*\n)*+\s*\d+[ \t]+\d+[ \t]+\d+\s*\n", text
@@ -33,4 +33,4 @@ def read_matrix_market(text: str, options: Options, log: ReadLog) -> Parsed:
     directed = symmetry != "symmetric" and bool((by_rows != by_rows.T).nnz)
     once = slice(None) if directed else matrix.row >= matrix.col
     ids = [str(i + 1) for i in range(rows)]
-    return Parsed(ids, matrix.row[once], matrix.col[once], matrix.data[once].astype(float), directed)
+    return ParsedGraph(ids, matrix.row[once], matrix.col[once], matrix.data[once].astype(float), directed)

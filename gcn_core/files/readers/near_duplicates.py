@@ -9,7 +9,7 @@ from gcn_core.text.translation import _, join_sentences, ngettext
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
-def notice_twins(names: Sequence[str], template: str, log: ReadLog) -> None:
+def notice_near_duplicates(names: Sequence[str], template: str, log: ReadLog) -> None:
     """The template has the holes ``one`` and ``other``."""
     typed = "\0".join([*names, ""])
     plain = unicodedata.normalize("NFKC", typed).casefold().translate(_PLAIN_PUNCTUATION).replace(".\0", "\0")

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.files.readers.near_duplicates import notice_twins
-from gcn_core.files.readers.numbers import as_whole, is_number
+from gcn_core.files.readers.near_duplicates import notice_near_duplicates
+from gcn_core.files.readers.numbers import floats_as_integers, is_number
 from gcn_core.files.readers.numeric_columns import MANY
-from gcn_core.files.readers.options import NONE_CHOICE, Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog, quoted
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, choose, find, words
+from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, column_index, find, words
 from gcn_core.graphs.graph import Array, Graph, check_feature_count
 from gcn_core.graphs.node_data import (
     MAX_CLASSES,
@@ -31,7 +31,7 @@ Columns = dict[str, list[str]]
 
 
 def with_node_data(
-    graph: Graph, parsed: Parsed, options: Options, log: ReadLog
+    graph: Graph, parsed: ParsedGraph, options: Options, log: ReadLog
 ) -> tuple[Graph, Array | None]:
     if not (parsed.columns or parsed.measured or options.label or options.features):
         return graph, None
@@ -41,8 +41,8 @@ def with_node_data(
         log.notices.append(
             _(
                 "The node columns {names} were read as positions ({control}).",
-                names=quoted(sorted(taken)),
-                control=control("features"),
+                names=quote_names(sorted(taken)),
+                control=option_hint("features"),
             )
         )
     split = None
@@ -64,7 +64,7 @@ def with_node_data(
     names = [key for key in columns if not key.startswith("feature:")]
 
     if options.label is not None:
-        label = NONE_CHOICE if options.label == NONE_CHOICE else names[choose(names, options.label)]
+        label = NONE_CHOICE if options.label == NONE_CHOICE else names[column_index(names, options.label)]
     else:
         label = _label(names, columns, taken, parsed, log)
     graph = replace(graph, attributes={key: tuple(values) for key, values in columns.items()})
@@ -83,7 +83,7 @@ def with_node_data(
         features = saved or [key for key in parsed.measured if key not in skipped]
     else:
         known = list(columns | parsed.measured)
-        features = [known[choose(known, key)] for key in options.features]
+        features = [known[column_index(known, key)] for key in options.features]
     log.choices |= {"label": names, "features": [] if saved else offered}
     log.resolved_options |= {"label": label} | ({} if saved else {"features": tuple(features)})
     graph = _with_features(graph, features, parsed) if features else replace(graph, features=wide)
@@ -100,8 +100,8 @@ def with_node_data(
                 "The node column {names} is kept, but is neither a feature nor the labels ({control}).",
                 "The node columns {names} are kept, but are neither features nor the labels ({control}).",
                 len(idle),
-                names=quoted(idle),
-                control=control("label"),
+                names=quote_names(idle),
+                control=option_hint("label"),
             )
         )
     rest = {
@@ -112,7 +112,7 @@ def with_node_data(
     return replace(graph, split=split, attributes=rest), positions
 
 
-def _with_features(graph: Graph, features: list[str], parsed: Parsed) -> Graph:
+def _with_features(graph: Graph, features: list[str], parsed: ParsedGraph) -> Graph:
     texts = [key for key in features if key not in parsed.measured]
     read: Any = with_feature_columns(graph, texts).features
     blocks = parsed.measured | (dict(zip(texts, read.toarray().T[:, :, None], strict=True)) if texts else {})
@@ -128,7 +128,7 @@ def _with_features(graph: Graph, features: list[str], parsed: Parsed) -> Graph:
     )
 
 
-def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, log: ReadLog) -> str:
+def _label(names: list[str], columns: Columns, taken: set[str], parsed: ParsedGraph, log: ReadLog) -> str:
     """The column that is named so. In a table without a header, the last one, if it looks like classes."""
     likely = [names[i] for i in find(names, LABEL)]
     guessed = not (parsed.headed or likely) and bool(names) and _stands_apart(names[-1], parsed)
@@ -155,7 +155,7 @@ def _label(names: list[str], columns: Columns, taken: set[str], parsed: Parsed, 
                 log.notices.append(
                     _(
                         "The node table has no header. Its last column was read as the labels ({control}).",
-                        control=control("label"),
+                        control=option_hint("label"),
                     )
                 )
             return key
@@ -172,7 +172,7 @@ def _is_personal(name: str, cells: list[str]) -> bool:
     return all(sum(map(str.isdecimal, cell.partition(".")[0])) >= 4 for cell in cells)
 
 
-def _stands_apart(key: str, parsed: Parsed) -> bool:
+def _stands_apart(key: str, parsed: ParsedGraph) -> bool:
     """Whether a last column is of another kind than the features before it."""
     others = [block for name, block in parsed.measured.items() if name != key]
     if key not in parsed.measured or not others:
@@ -189,9 +189,9 @@ def _classes(key: str, cells: list[str], own: bool, log: ReadLog) -> list[str]:
         return cells
     missing = MISSING - {"none"} if key == "class" else MISSING  # a class may well be called "None"
     if marks := sorted({cell for cell in cells if cell and cell.casefold() in missing}):
-        log.notices.append(_("Among the labels, {names} was read as no label.", names=quoted(marks)))
+        log.notices.append(_("Among the labels, {names} was read as no label.", names=quote_names(marks)))
         cells = ["" if cell in marks else cell for cell in cells]
-    cells = as_whole(cells) or cells
+    cells = floats_as_integers(cells) or cells
     names = list(dict.fromkeys(filter(None, cells)))
     if (
         "-1" in names
@@ -206,7 +206,7 @@ def _classes(key: str, cells: list[str], own: bool, log: ReadLog) -> list[str]:
             )
         )
         cells = ["" if cell == "-1" else cell for cell in cells]
-    notice_twins(
+    notice_near_duplicates(
         names,
         N_(
             "“{one}” and “{other}” are two classes: they differ in letter case, punctuation or "

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.options import OWN_MARK, Options
-from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_records
+from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, Record, graph_from_records
 from gcn_core.text.translation import _
 
 _OF_AN_EDGE = ("source", "target", "from", "to", "undirected", "index")
@@ -18,7 +18,7 @@ def is_node_link(document: Any) -> bool:
     return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
 
 
-def read_node_link(document: Any, options: Options, log: ReadLog) -> Parsed:
+def read_node_link(document: Any, options: Options, log: ReadLog) -> ParsedGraph:
     top = document if isinstance(document, dict) else {"elements": document}
     if "scenes" in top:
         raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))
@@ -33,7 +33,7 @@ def read_node_link(document: Any, options: Options, log: ReadLog) -> Parsed:
         ends = [(keys[int(source)], keys[int(target)]) for source, target in ends]
         log.notices.append(_("The links refer to nodes by their position in the list."))
     about = top.get("graph")
-    return from_records(
+    return graph_from_records(
         [
             (key, _without(node, "id", "index", *["key"] * ("id" not in node)))
             for key, node in zip(keys, nodes, strict=True)
@@ -42,7 +42,7 @@ def read_node_link(document: Any, options: Options, log: ReadLog) -> Parsed:
         _direction(top, edges),
         options,
         log,
-        about.get(OWN_MARK) if isinstance(about, dict) else None,
+        about.get(OWN_FORMAT_KEY) if isinstance(about, dict) else None,
     )
 
 

@@ -9,16 +9,16 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.numeric_columns import split_columns
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, NODE_ID, choose, find, numbered
+from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, NODE_ID, column_index, find, numbered
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext
 
 
-def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: ReadLog) -> Parsed:
+def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     """The table gives the node order. Nodes that only the edges name come last."""
     if not grid.codes.size:
         raise ExplorerError(_("The node table is empty."))
@@ -45,14 +45,14 @@ def join_node_table(parsed: Parsed, grid: Grid, options: Options, log: ReadLog) 
         titles = ["", *titles[:-1]]  # R and pandas print no name above their row numbers
     names = log.choices["node_id"] = numbered(titles)
     if options.node_id is not None:
-        column = choose(names, options.node_id)
+        column = column_index(names, options.node_id)
     log.resolved_options["node_id"] = names[column]
     if options.node_id is None and column and titles[0] and not find([names[column]], NODE_ID):
         log.notices.append(
             _(
                 "The node column “{name}” was read as the nodes' names ({control}).",
                 name=names[column],
-                control=control("node_id"),
+                control=option_hint("node_id"),
             )
         )
     if len(set(names)) < len(names):
@@ -123,7 +123,7 @@ def _has_header(grid: Grid, column: int, known: set[str]) -> bool:
     return bool(is_named) or 2 * recurs.sum() < len(top) - 1 or len(top) == 1
 
 
-def _row_numbers(grid: Grid, column: int, parsed: Parsed) -> list[str]:
+def _row_numbers(grid: Grid, column: int, parsed: ParsedGraph) -> list[str]:
     """The nodes that the rows stand for, if no column names them, as in a file of labels alone."""
     top = grid.row(0)
     if find(top, NODE_ID) or not all(name.isdecimal() and len(name) < 7 for name in parsed.ids):
@@ -161,7 +161,7 @@ def _with_ids(grid: Grid, ids: list[str]) -> Grid:
     return replace(grid, codes=codes, words=np.concatenate([grid.words, cells]))
 
 
-def _index(names: Array, lines: Array, parsed: Parsed, log: ReadLog) -> dict[str, int]:
+def _index(names: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dict[str, int]:
     if parsed.ids and set(names).isdisjoint(parsed.ids):
         raise ExplorerError(
             _(
@@ -169,7 +169,7 @@ def _index(names: Array, lines: Array, parsed: Parsed, log: ReadLog) -> dict[str
                 "If a column does, choose it ({control}). "
                 "Rows without names need nodes numbered without gaps.",
                 name=parsed.ids[0],
-                control=control("node_id"),
+                control=option_hint("node_id"),
             )
         )
     index: dict[str, int] = {}

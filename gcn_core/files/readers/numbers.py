@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.options import control
+from gcn_core.files.readers.options import option_hint
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
@@ -37,7 +37,7 @@ def are_numbers(texts: Array) -> Array:
     return plain
 
 
-def as_whole(texts: Iterable[str]) -> list[str] | None:
+def floats_as_integers(texts: Iterable[str]) -> list[str] | None:
     """The whole numbers that these are, if every one is written as a float. Empty ones stay so.
 
     >>> as_whole(["2.0", "1.300e+01"]), as_whole(["2.0", "1"]), as_whole(["2.0", "2.5"])
@@ -51,7 +51,7 @@ def as_whole(texts: Iterable[str]) -> list[str] | None:
     return whole
 
 
-def worked_out(text: str) -> str:
+def evaluate_notation(text: str) -> str:
     """A fraction, root or power of ten as a plain number. Any other text stays.
 
     >>> worked_out("1/4"), worked_out("1/√4"), worked_out("2×10^-3"), worked_out("1/0")
@@ -91,7 +91,7 @@ def parse_numbers(
                 "“{text}” could have a decimal mark or a thousands separator. "
                 "Choose the decimal mark: point or comma ({control}).",
                 text=texts[first],
-                control=control("decimal"),
+                control=option_hint("decimal"),
             )
             raise ExplorerError(locate(first, problem))
     plain = cells.str.replace("[, ]" if mark == "point" else "[. ]", "", regex=True).str.replace(",", ".")

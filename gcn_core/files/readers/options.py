@@ -50,13 +50,13 @@ in_app = ContextVar("in_app", default=False)
 #: As a choice of ``weight``, ``label`` or ``node_sheet``: there is no such column or sheet.
 NONE_CHOICE = "none"
 #: Marks the files that this product saves, whose node order and names are to be kept as they are.
-OWN_MARK = "gcn_explorer_format"
-OWN_VERSION = 1
+OWN_FORMAT_KEY = "gcn_explorer_format"
+OWN_FORMAT_VERSION = 1
 #: The header of the edge table that this product saves.
-OWN_HEADER = ("Type", "Source", "Target", "Weight")
+OWN_EDGE_HEADER = ("Type", "Source", "Target", "Weight")
 
 
-def control(option: str, value: str = "") -> str:
+def option_hint(option: str, value: str = "") -> str:
     """Where a message's reader can set this option.
 
     >>> control("skip_rows"), control("negative", "abs")

@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Parsed, ReadLog, from_records
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, graph_from_records
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -19,7 +19,7 @@ _LINE, _ENTRY = re.compile(r"\n[ \t]*\d"), re.compile(r"[1-9][\d.]*(?:[eE][-+]?\
 _OF_ANOTHER = ("network", "vertices", "partition", "vector")
 
 
-def read_pajek(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_pajek(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     nodes: dict[int, dict[str, Any]] = {}
     edges: list[tuple[int, int, dict[str, Any]]] = []
     arrows: list[bool] = []
@@ -98,7 +98,7 @@ def read_pajek(text: str, options: Options, log: ReadLog) -> Parsed:
     directed = np.array(arrows, bool)
     if all(in_matrix.get((j, i), (0, ""))[1] == cell for (i, j), (_place, cell) in in_matrix.items()):
         directed[[place for place, _cell in in_matrix.values()]] = False
-    return from_records(list(nodes.items()), edges, directed, options, log)
+    return graph_from_records(list(nodes.items()), edges, directed, options, log)
 
 
 def _edges_listed(text: str) -> int:

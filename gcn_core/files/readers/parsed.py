@@ -9,8 +9,8 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.readers.numbers import is_number, parse_numbers
-from gcn_core.files.readers.options import NONE_CHOICE, OWN_VERSION, Options, control
-from gcn_core.files.readers.vocabulary import choose, find, find_weight
+from gcn_core.files.readers.options import NONE_CHOICE, OWN_FORMAT_VERSION, Options, option_hint
+from gcn_core.files.readers.vocabulary import column_index, find, find_weight
 from gcn_core.graphs.graph import Array, adjacency_matrix, check_size
 from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.notation import shorten
@@ -46,14 +46,14 @@ class ReadLog:
                 self.resolved_options[option] = escape_surrogates(value)
 
 
-def quoted(names: Iterable[object]) -> str:
+def quote_names(names: Iterable[object]) -> str:
     """The first few names, for a notice."""
     shown = [f"“{shorten(str(name), 40)}”" for name in islice(names, 7)]
     return join_with_commas(shown if len(shown) < 7 else [*shown[:6], "…"])
 
 
 @dataclass
-class Parsed:
+class ParsedGraph:
     ids: list[str]
     senders: Array
     receivers: Array
@@ -73,7 +73,7 @@ class Parsed:
     headed: bool = True
 
 
-def paired(parsed: Parsed) -> Parsed:
+def undirected_if_symmetric(parsed: ParsedGraph) -> ParsedGraph:
     """Undirected, if every edge is there both ways, as code stores an undirected graph."""
     values = None if parsed.weights is None else np.nan_to_num(parsed.weights)
     matrix = adjacency_matrix(len(parsed.ids), parsed.senders, parsed.receivers, values, True)
@@ -93,16 +93,16 @@ def paired(parsed: Parsed) -> Parsed:
 Record = Mapping[str, Any]
 
 
-def from_records(
+def graph_from_records(
     nodes: Sequence[tuple[Any, Record]],
     edges: Sequence[tuple[Any, Any, Record]],
     directed: bool | Array | None,
     options: Options,
     log: ReadLog,
     version: Any = None,
-) -> Parsed:
+) -> ParsedGraph:
     """For the formats that list nodes and edges with attributes. ``version`` is the value of ``OWN_MARK``."""
-    if version is not None and str(version) != str(OWN_VERSION):
+    if version is not None and str(version) != str(OWN_FORMAT_VERSION):
         raise ExplorerError(
             _(
                 "This file is in format {version}, which is unknown here. "
@@ -150,19 +150,19 @@ def from_records(
     )
     weights = _weights(edges, options, log)
     own = version is not None
-    return Parsed(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=own, own=own)
+    return ParsedGraph(ids, ends[:, 0], ends[:, 1], weights, directed, columns, keep_order=own, own=own)
 
 
-def from_edges(
+def graph_from_edges(
     names: Iterable[str],
     edges: Sequence[tuple[str, str, Record]],
     directed: bool | Array | None,
     options: Options,
     log: ReadLog,
-) -> Parsed:
+) -> ParsedGraph:
     """For what is typed, where an edge may name a node that is listed nowhere else."""
     nodes = dict.fromkeys([*names, *(end for edge in edges for end in edge[:2])])
-    return from_records([(name, {}) for name in nodes], edges, directed, options, log)
+    return graph_from_records([(name, {}) for name in nodes], edges, directed, options, log)
 
 
 def is_too_empty(cells: int, filled: int) -> bool:
@@ -173,12 +173,12 @@ def is_too_empty(cells: int, filled: int) -> bool:
     return cells > 1_000_000 + 250 * filled
 
 
-def size_of(attributes: Mapping[str, str]) -> int:
+def attribute_bytes(attributes: Mapping[str, str]) -> int:
     """Roughly how many bytes these attributes take for each node or edge that has them."""
     return _BYTES_PER_VALUE * len(attributes) + sum(map(len, attributes.values()))
 
 
-def check_defaults(size: int, file_length: int) -> None:
+def check_size_of_defaults(size: int, file_length: int) -> None:
     """Refuse a file whose defaults, copied to each node and edge, would take ``size`` bytes: far too many."""
     if size > _MAX_DEFAULT_BYTES + _BYTES_PER_VALUE * file_length:
         raise TooLargeError(
@@ -208,9 +208,9 @@ def notice_unused(names: Sequence[str], could_weigh: bool, log: ReadLog) -> None
             "The edges' column {names} was left out.",
             "The edges' columns {names} were left out.",
             len(names),
-            names=quoted(names),
+            names=quote_names(names),
         )
-        way_out = _("A column of numbers can be the weight ({control}).", control=control("weight"))
+        way_out = _("A column of numbers can be the weight ({control}).", control=option_hint("weight"))
         log.notices.append(join_sentences(left_out, way_out if could_weigh else ""))
 
 
@@ -219,7 +219,7 @@ def _weights(edges: Sequence[tuple[Any, Any, Record]], options: Options, log: Re
     if options.weight is None:
         found = find_weight(names)
     else:
-        found = [] if options.weight == NONE_CHOICE else [choose(names, options.weight)]
+        found = [] if options.weight == NONE_CHOICE else [column_index(names, options.weight)]
     name = log.resolved_options["weight"] = names[found[0]] if found else NONE_CHOICE
     unused = [key for key in names if key not in (name, "id", "key")]
     numeric = any(is_number(_text(record.get(key))) for *_ends, record in edges[:20] for key in unused)

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.options import control
-from gcn_core.files.readers.parsed import Parsed, ReadLog
+from gcn_core.files.readers.options import option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.text.translation import _
 
 _BRACKETS = re.compile(r"\([^\0()]*\)|\[[^\0\[\]]*\]|\{[^\0{}]*\}")
@@ -15,7 +15,7 @@ _NEVER = re.compile(r"[()\[\]{}]|(?<=\0)[,;:|&=]|[,;:|&=\\](?=\0)|->|<-|→|\s=|
 _SEPARATOR = re.compile(r"[,;|\t，；]|^[(\[{]|^\S+ \S+ \S+ \S+ \S+")
 
 
-def check_names(parsed: Parsed, log: ReadLog) -> None:
+def check_names(parsed: ParsedGraph, log: ReadLog) -> None:
     """For a table with nothing to say what it is: no header, and no choice of the user's."""
     for name in parsed.ids[:5000]:
         if _NEVER.search(f"\0{_BRACKETS.sub('x', _BRACKETS.sub('x', name))}\0"):
@@ -35,12 +35,12 @@ def _misread(name: str) -> ExplorerError:
             "This was not understood: it would give a node called “{name}”. Write one edge a line, as "
             "“Ann, Bob”. If that name is meant, choose the separator ({control}).",
             name=name[:60],
-            control=control("separator"),
+            control=option_hint("separator"),
         )
     )
 
 
-def _notice_counts(parsed: Parsed, log: ReadLog) -> None:
+def _notice_counts(parsed: ParsedGraph, log: ReadLog) -> None:
     """Exercises and programming contests start with the numbers of nodes and of edges."""
     if len(parsed.senders) > 2 and parsed.lines is not None:
         nodes, edges = parsed.ids[parsed.senders[0]], parsed.ids[parsed.receivers[0]]
@@ -53,6 +53,6 @@ def _notice_counts(parsed: Parsed, log: ReadLog) -> None:
                     line=parsed.lines[0],
                     nodes=nodes,
                     edges=edges,
-                    control=control("skip_rows"),
+                    control=option_hint("skip_rows"),
                 )
             )

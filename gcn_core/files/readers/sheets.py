@@ -6,10 +6,10 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import matrix
 from gcn_core.files.readers.edge_list import starts_with_header
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import NONE_CHOICE, Options, control
-from gcn_core.files.readers.parsed import ReadLog, quoted
+from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
+from gcn_core.files.readers.parsed import ReadLog, quote_names
 from gcn_core.files.readers.titles import without_title
-from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_ends
+from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_edge_ends
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
@@ -34,9 +34,9 @@ def graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid
                 _(
                     "Several sheets could be the graph: {sheets}. "
                     "“{name}” was read; another can be chosen ({control}).",
-                    sheets=quoted(likely),
+                    sheets=quote_names(likely),
                     name=name,
-                    control=control("sheet"),
+                    control=option_hint("sheet"),
                 )
             )
     grid = _named(sheets, name)
@@ -57,8 +57,8 @@ def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, lo
                 "The sheet {names} was left out. It can be the node table ({control}).",
                 "The sheets {names} were left out. One can be the node table ({control}).",
                 len(unused),
-                names=quoted(unused),
-                control=control("node_sheet"),
+                names=quote_names(unused),
+                control=option_hint("node_sheet"),
             )
         )
     return None if name == NONE_CHOICE else _named(sheets, name)
@@ -81,6 +81,6 @@ def _is_of_nodes(name: str, sheets: dict[str, Grid]) -> bool:
 
 
 def _is_clearly_a_graph(grid: Grid) -> bool:
-    grid = without_title(grid, lambda row: find_ends(row) is not None, ReadLog())
+    grid = without_title(grid, lambda row: find_edge_ends(row) is not None, ReadLog())
     named_ends = starts_with_header(grid) and grid.numeric_share(grid.codes[:1]) == 0
     return named_ends or matrix.has_names(grid)

@@ -53,14 +53,14 @@ def unpacked(data: bytes) -> bytes:
         raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20))
     if data.startswith(b"\x1f\x8b"):
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        check_unpacked(len(data))
+        check_unpacked_size(len(data))
     for opening, message in _BINARY.items():
         if re.match(opening, data, re.S):
             raise ExplorerError(_(message))
     return data
 
 
-def check_unpacked(size: int) -> None:
+def check_unpacked_size(size: int) -> None:
     if size > MAX_BYTES:
         raise ExplorerError(
             _("This file unpacks to more than the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
@@ -95,7 +95,7 @@ def container(data: bytes) -> str | None:
                 limit=MAX_BYTES // 2**20,
             )
         )
-    check_unpacked(size)
+    check_unpacked_size(size)
     return kind
 
 

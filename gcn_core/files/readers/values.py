@@ -15,18 +15,34 @@ from gcn_core.files.readers.matrix import is_zero
 from gcn_core.files.readers.node_link import is_node_link, read_node_link
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import Parsed, ReadLog, Record, from_edges, paired, quoted
-from gcn_core.files.readers.printed import shortened_print
-from gcn_core.files.readers.tables import read_shaped, shape_of
-from gcn_core.files.readers.vocabulary import EDGES, GRAPH, MATRIX, NODES, find, find_ends, find_weight, words
+from gcn_core.files.readers.parsed import (
+    ParsedGraph,
+    ReadLog,
+    Record,
+    graph_from_edges,
+    quote_names,
+    undirected_if_symmetric,
+)
+from gcn_core.files.readers.printed_tables import shortened_print
+from gcn_core.files.readers.table_formats import read_shaped, shape_of
+from gcn_core.files.readers.vocabulary import (
+    EDGES,
+    GRAPH,
+    MATRIX,
+    NODES,
+    find,
+    find_edge_ends,
+    find_weight,
+    words,
+)
 from gcn_core.text.translation import _, ngettext
 
 
-def from_code(code: Code, text: str, options: Options, log: ReadLog) -> Parsed:
+def from_code(code: Code, text: str, options: Options, log: ReadLog) -> ParsedGraph:
     values, names = dict(code.values), list(code.values)
     flat = [name for name in names if _is_flat(values[name])]
     listed = [values.pop(flat[i]) for i in find(flat, NODES)[:1]]
-    ends = (0, 1) if flat[:2] == ["s", "t"] else find_ends(flat)
+    ends = (0, 1) if flat[:2] == ["s", "t"] else find_edge_ends(flat)
     if ends:
         titles = dict(zip(("source", "target", "weight"), [*ends, *find_weight(flat)], strict=False))
         name, value = "", {title: values.pop(flat[i]) for title, i in titles.items()}
@@ -48,13 +64,13 @@ def from_code(code: Code, text: str, options: Options, log: ReadLog) -> Parsed:
                 "This part of the code was left out: {names}.",
                 "These parts of the code were left out: {names}.",
                 len(left),
-                names=quoted(left),
+                names=quote_names(left),
             )
         )
     return parsed
 
 
-def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Parsed:
+def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> ParsedGraph:
     """``name`` is the variable's. It decides what a small table is, whose shape could be several things."""
     if is_node_link(value):
         log.resolved_options["input_format"] = "json"
@@ -71,7 +87,7 @@ def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Pa
     flat = all(map(_is_flat, rows))
     if not flat and (tuples or any(isinstance(row[-1], dict) for row in rows if row)):
         log.resolved_options["input_format"] = "edges"
-        return from_edges([], [_edge(*row) for row in rows], None, options, log)
+        return graph_from_edges([], [_edge(*row) for row in rows], None, options, log)
     by_position = {str(i): row for i, row in enumerate(rows)}
     is_list = len(widths) > 1 or (
         not find([name], EDGES) and flat and ("list" in words(name) or _are_mutual(by_position))
@@ -107,20 +123,24 @@ def _kind(grid: Grid, name: str, tuples: bool, log: ReadLog) -> str:
     return "edge-index" if could_be_edge_index(grid) else shape_of(grid, log)
 
 
-def _from_dictionary(table: dict[Any, Any], options: Options, log: ReadLog) -> Parsed:
+def _from_dictionary(table: dict[Any, Any], options: Options, log: ReadLog) -> ParsedGraph:
     """Columns of edges, weights by edge, or each node's neighbours."""
     keys, cells = list(map(_name, table)), list(table.values())
-    if {"columns", "data"} <= table.keys() and find_ends(table["columns"]):  # two of pandas' layouts
+    if {"columns", "data"} <= table.keys() and find_edge_ends(table["columns"]):  # two of pandas' layouts
         keys, cells = table["columns"], list(zip(*table["data"], strict=True))
-    elif find_ends(keys) and all(isinstance(cell, dict) and cell.keys() == cells[0].keys() for cell in cells):
+    elif find_edge_ends(keys) and all(
+        isinstance(cell, dict) and cell.keys() == cells[0].keys() for cell in cells
+    ):
         cells = [list(cell.values()) for cell in cells]
-    if find_ends(keys) and all(map(_is_flat, cells)) and len(set(map(len, cells))) == 1:
+    if find_edge_ends(keys) and all(map(_is_flat, cells)) and len(set(map(len, cells))) == 1:
         grid = Grid.of_rows([keys, *zip(*cells, strict=True)])
         if starts_with_header(grid):
             return read_shaped(grid, "edges", options, log)
     if table and all(isinstance(key, tuple) and not isinstance(cell, list) for key, cell in table.items()):
         log.resolved_options["input_format"] = "edges"
-        return from_edges([], [_edge(*ends[:2], cell) for ends, cell in table.items()], None, options, log)
+        return graph_from_edges(
+            [], [_edge(*ends[:2], cell) for ends, cell in table.items()], None, options, log
+        )
     if not table or not all(isinstance(cell, list | tuple | dict | None) for cell in cells):
         raise _no_graph()
     edges = []
@@ -129,7 +149,7 @@ def _from_dictionary(table: dict[Any, Any], options: Options, log: ReadLog) -> P
             is_node = isinstance(item, str) or (isinstance(item, tuple) and _is_flat(item) and item in table)
             edges.append(_edge(key, item) if is_node else _edge(key, *item))
     log.resolved_options["input_format"] = "adjlist"
-    return paired(from_edges(keys, edges, None, options, log))
+    return undirected_if_symmetric(graph_from_edges(keys, edges, None, options, log))
 
 
 def node_rows(value: Any) -> list[list[str]] | None:
@@ -162,7 +182,7 @@ def _name(node: Any) -> str:
     return node if isinstance(node, str) else f"({', '.join(node)})"
 
 
-def _with_nodes(parsed: Parsed, names: list[str], are_rows: bool) -> Parsed:
+def _with_nodes(parsed: ParsedGraph, names: list[str], are_rows: bool) -> ParsedGraph:
     """A list of nodes names a matrix's rows. Beside edges it gives the order, and those that have none."""
     if are_rows:
         if len(set(names)) != len(parsed.ids):

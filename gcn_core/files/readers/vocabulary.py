@@ -76,7 +76,7 @@ def find_weight(names: Sequence[str]) -> list[int]:
     return list(dict.fromkeys([*find(names, "weight", False), *holding, *find(names, WEIGHT, False)]))
 
 
-def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
+def find_edge_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """The columns of an edge's ends: source and target, or a pair such as id_1 and id_2."""
     for source in find(names, SOURCE):
         for target in find(names, TARGET):
@@ -98,7 +98,7 @@ def numbered(titles: Sequence[str]) -> list[str]:
     return [title or f"column {i + 1}" for i, title in enumerate(titles)]
 
 
-def choose(names: Sequence[str], wanted: str) -> int:
+def column_index(names: Sequence[str], wanted: str) -> int:
     """The column that the user asked for, by name or by number from 1."""
     names, wanted = list(map(escape_unsavable, names)), escape_unsavable(wanted)
     for spelled in (list(names), [name.casefold() for name in names]):

@@ -11,7 +11,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.unpacking import check_unpacked
+from gcn_core.files.readers.unpacking import check_unpacked_size
 from gcn_core.text.translation import _
 
 #: In all the sheets together. An empty row before a filled one counts as one cell.
@@ -44,7 +44,7 @@ def _grid(sheet: Any, max_cells: int) -> tuple[Grid, int]:
         if row:
             rows[line], width = [_text(cell) for cell in row], max(width, len(row))
             characters += sum(map(len, rows[line]))
-            check_unpacked(characters)  # A long text is stored once, however many cells show it.
+            check_unpacked_size(characters)  # A long text is stored once, however many cells show it.
         count = len(rows) * width + line - len(rows)
         if count > max_cells or line > 2**20:
             raise ExplorerError(

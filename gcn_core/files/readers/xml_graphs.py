@@ -12,15 +12,15 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
-from gcn_core.files.readers.options import OWN_MARK, Options
+from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
 from gcn_core.files.readers.parsed import (
-    Parsed,
+    ParsedGraph,
     ReadLog,
-    check_defaults,
-    from_records,
+    attribute_bytes,
+    check_size_of_defaults,
+    graph_from_records,
     notice_first_graph,
-    quoted,
-    size_of,
+    quote_names,
 )
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
@@ -29,7 +29,7 @@ Values = dict[str, str]
 _TRUE = ("true", "1")
 
 
-def read_graphml(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_graphml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     root, top = _first_graph(text, log)
     if top.find(".//{*}hyperedge") is not None:
         raise ExplorerError(_("This file has hyperedges. An edge here joins two nodes."))
@@ -74,10 +74,10 @@ def read_graphml(text: str, options: Options, log: ReadLog) -> Parsed:
     edges = [(*_ends(edge), values(edge, "edge")) for edge in arrows]
     nodes = [(_id(node), values(node, "node")) for node in _members(top, "{*}graph", edges, log)]
     directed = np.array(list(arrows.values())) if edges else top.get("edgedefault") == "directed"
-    return from_records(nodes, edges, directed, options, log, values(top, "graph").get(OWN_MARK))
+    return graph_from_records(nodes, edges, directed, options, log, values(top, "graph").get(OWN_FORMAT_KEY))
 
 
-def read_gexf(text: str, options: Options, log: ReadLog) -> Parsed:
+def read_gexf(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     _root, top = _first_graph(text, log)
     declared = {
         kind: top.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute") for kind in ("node", "edge")
@@ -111,7 +111,7 @@ def read_gexf(text: str, options: Options, log: ReadLog) -> Parsed:
     edges = [(*_ends(edge), values(edge, "edge")) for edge in elements]
     nodes = [(_id(node), values(node, "node")) for node in _members(top, "{*}nodes", edges, log)]
     directed = np.array([edge.get("type", default) == "directed" for edge in elements])
-    return from_records(nodes, edges, directed if edges else default == "directed", options, log)
+    return graph_from_records(nodes, edges, directed if edges else default == "directed", options, log)
 
 
 def _first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
@@ -127,8 +127,8 @@ def _first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
 
 def _check_defaults(top: Element, defaults: dict[str, Values], file_length: int) -> None:
     kinds = [kind for kind in ("node", "edge") if defaults[kind]]
-    size = sum(size_of(defaults[kind]) * len(top.findall(f".//{{*}}{kind}")) for kind in kinds)
-    check_defaults(size, file_length)
+    size = sum(attribute_bytes(defaults[kind]) * len(top.findall(f".//{{*}}{kind}")) for kind in kinds)
+    check_size_of_defaults(size, file_length)
 
 
 def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], log: ReadLog) -> list[Element]:
@@ -145,7 +145,7 @@ def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], lo
                 "The nodes inside the group {names} were read; the group itself is no node.",
                 "The nodes inside the groups {names} were read; the groups themselves are no nodes.",
                 len(boxes),
-                names=quoted(boxes.values()),
+                names=quote_names(boxes.values()),
             )
         )
     return [node for node in nodes if node not in boxes]

@@ -3,8 +3,8 @@
 import re
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.delimited import sample
-from gcn_core.files.readers.numbers import worked_out
+from gcn_core.files.readers.delimited import sample_lines
+from gcn_core.files.readers.numbers import evaluate_notation
 from gcn_core.text.translation import _
 
 _LATEX = re.compile(r"\\begin\{(\w*matrix\*?|array|tabular)\}(?:\[\w+\])?(.*?)\\end\{\1\}", re.S)
@@ -48,7 +48,9 @@ def as_plain_table(text: str) -> tuple[str, str | None]:
         return _from_latex(*found[0]), None if found[0][0] == "tabular" else "matrix"
     if re.search(r"(?m)^ *1\.0e[-+]\d+ \*$", text[:200]):
         raise _scaled()
-    if (lines := sample(text)) and all(_LINKED.search(line) for line in lines):  # a textbook's linked lists
+    if (lines := sample_lines(text)) and all(
+        _LINKED.search(line) for line in lines
+    ):  # a textbook's linked lists
         return "\n".join(
             re.sub(r" *(?:->|→|:) *", "\t", _LINKED.sub("", line)) for line in text.split("\n")
         ), "adjlist"
@@ -75,5 +77,5 @@ def _from_latex(environment: str, body: str) -> str:
         row = re.sub(r"(?<!\\)&", "\t", " ".join(row.split()))
         for pattern, plain in _IN_A_CELL:
             row = re.sub(pattern, plain, row)
-        rows.append("\t".join(worked_out(cell.strip()) for cell in row.split("\t")))
+        rows.append("\t".join(evaluate_notation(cell.strip()) for cell in row.split("\t")))
     return "\n".join(rows)

@@ -4,12 +4,12 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import lists, matrix
 from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.options import Options, control
-from gcn_core.files.readers.parsed import Parsed, ReadLog
+from gcn_core.files.readers.options import Options, option_hint
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
-from gcn_core.files.readers.vocabulary import find_ends, numbered
+from gcn_core.files.readers.vocabulary import find_edge_ends, numbered
 from gcn_core.text.translation import _
 
 SHAPES = {
@@ -21,13 +21,13 @@ SHAPES = {
 }
 
 
-def read_table(grid: Grid, options: Options, log: ReadLog, kind: str | None = None) -> Parsed:
+def read_table(grid: Grid, options: Options, log: ReadLog, kind: str | None = None) -> ParsedGraph:
     """``kind`` is what the file's name or dress says that it is."""
     if not grid.codes.size and options.skip_rows:
         raise ExplorerError(
             _(
                 "There are no edges after the lines that were skipped ({control}).",
-                control=control("skip_rows"),
+                control=option_hint("skip_rows"),
             )
         )
     if not grid.codes.size:
@@ -40,7 +40,7 @@ def read_table(grid: Grid, options: Options, log: ReadLog, kind: str | None = No
         kind = "sif" if lists.is_sif(grid) else "adjlist" if lists.is_adjacency_list(grid) else None
     if kind not in ("adjlist", "sif"):
         if options.skip_rows is None:
-            grid = without_title(grid, lambda row: find_ends(row) is not None, log)
+            grid = without_title(grid, lambda row: find_edge_ends(row) is not None, log)
         grid = without_totals(grid, log)
     kind = kind or shape_of(grid, log)
     parsed = read_shaped(grid, kind, options, log)
@@ -61,18 +61,18 @@ def shape_of(grid: Grid, log: ReadLog) -> str:
             log.notices.append(
                 _(
                     "These two rows were read as two edges, but could be an edge_index ({control}).",
-                    control=control("input_format"),
+                    control=option_hint("input_format"),
                 )
             )
     return "matrix" if matrix.looks_like_matrix(grid, log) else "edges"
 
 
-def read_shaped(grid: Grid, kind: str, options: Options, log: ReadLog) -> Parsed:
+def read_shaped(grid: Grid, kind: str, options: Options, log: ReadLog) -> ParsedGraph:
     if kind not in SHAPES:
         raise ExplorerError(
             _(
                 "This is a table, and not in the format that was chosen ({control}).",
-                control=control("input_format"),
+                control=option_hint("input_format"),
             )
         )
     log.resolved_options["input_format"] = kind
