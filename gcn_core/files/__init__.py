@@ -1,1 +1,1 @@
-"""Reading and writing graphs and tables."""
+"""Read and write the files of graphs and tables."""

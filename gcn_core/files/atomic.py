@@ -12,20 +12,22 @@ def write_atomically(path: Path, content: bytes) -> None:
     If the writing fails, nothing is left behind, and an older file of the same name is unchanged. A symbolic
     link is followed, and a file that is replaced passes on its permissions.
 
-    Raises:
-        OSError: With ``path`` as its ``filename``.
+    Raises
+    ------
+    OSError
+        If the file cannot be written. Its ``filename`` is ``path``, and never the temporary file.
     """
     try:
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, must be written to and cannot be replaced.
             path.write_bytes(content)
         else:
-            _replace(Path(os.path.realpath(path)), content)
+            _replace_file(Path(os.path.realpath(path)), content)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
-def _replace(target: Path, content: bytes) -> None:
+def _replace_file(target: Path, content: bytes) -> None:
     # The tempfile module would make a file that only its owner can read.
     temporary = target.with_name(f".gcn-explorer-{secrets.token_hex(8)}.tmp")
     try:

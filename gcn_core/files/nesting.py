@@ -13,11 +13,11 @@ from gcn_core.text.translation import _
 #: How many brackets, elements, subgraphs or cells may stand inside one another, the outermost included.
 MAX_DEPTH = 100
 _CHUNK_BYTES = 2**20
-_ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
+_ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def too_deep_error() -> TooLargeError:
-    """The error that every reader raises past the limit."""
+    """Return the error that every reader raises past the limit."""
     return TooLargeError(
         _(
             "The data is nested too deeply: brackets, elements or groups may stand inside one another "
@@ -28,6 +28,7 @@ def too_deep_error() -> TooLargeError:
 
 
 def check_depth(depth: int) -> None:
+    """Refuse a depth of nesting that is past the limit."""
     if depth > MAX_DEPTH:
         raise too_deep_error()
 
@@ -52,17 +53,19 @@ def check_gml_nesting(text: str) -> None:
 
 def _check_brackets(data: bytes) -> None:
     """Count the square and curly brackets that are open at each place, outside double quotation marks."""
-    marks = np.frombuffer(data.translate(None, _ALL_BUT_MARKS), dtype=np.uint8)
-    depth, starts_in_string = 0, False
+    marks = np.frombuffer(data.translate(None, _ALL_BUT_BRACKETS_AND_QUOTES), dtype=np.uint8)
+    depth = 0
+    starts_in_string = False
     for start in range(0, len(marks), _CHUNK_BYTES):
         chunk = marks[start : start + _CHUNK_BYTES]
         in_string = np.logical_xor.accumulate(chunk == ord('"')) ^ starts_in_string
         opens = (chunk == ord("[")) | (chunk == ord("{"))
         closes = (chunk == ord("]")) | (chunk == ord("}"))
-        steps = (opens.astype(np.int8) - closes) * ~in_string
+        steps = np.where(in_string, 0, opens.astype(np.int8) - closes)
         depths = depth + np.cumsum(steps, dtype=np.int32)
         check_depth(int(depths.max()))
-        depth, starts_in_string = int(depths[-1]), bool(in_string[-1])
+        depth = int(depths[-1])
+        starts_in_string = bool(in_string[-1])
 
 
 def check_xml_nesting(data: bytes | str) -> None:
@@ -90,4 +93,4 @@ def check_xml_nesting(data: bytes | str) -> None:
     parser.EndElementHandler = close_element
     parser.EntityDeclHandler = refuse_entity
     with suppress(expat.ExpatError):
-        parser.Parse(data, True)
+        parser.Parse(data, True)  # True says that no more data will follow.

@@ -1,4 +1,4 @@
-"""Tables and matrices as CSV, LaTeX, Markdown and .npy."""
+"""Write tables and matrices as CSV, LaTeX, Markdown and .npy."""
 
 import csv
 import io
@@ -15,23 +15,45 @@ from gcn_core.text.latex import signs_to_commands
 from gcn_core.text.notation import escape_latex, format_decimal, format_exact
 from gcn_core.text.translation import _
 
-#: The corner of a saved matrix. It tells people, and our reader, that column j sends to row i.
+#: The corner cell of a saved matrix. It tells people, and our reader, that column j sends to row i.
 MATRIX_CORNER = "to \\ from"
-#: A sign between two matrices → the same in LaTeX.
+#: The LaTeX for each sign that can stand between two matrices.
 LATEX_SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
+_LATEX_DECIMALS = 4
+_MAX_BMATRIX_COLUMNS = 10
+_LAST_LATIN_1_CHARACTER = "\xff"
+_SPREADSHEET_FORMULA = re.compile(r"'*[-=+@]")
+_NEGATIVE_NUMBER = re.compile(r"-[\d.]+")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A table or a matrix that can be exported.
+
+    Attributes
+    ----------
+    header, rows
+        The cells. Those of a matrix include the names of its rows and columns.
+    values
+        The numbers of a matrix without the names, of shape (rows, columns). None for any other table.
+    exact
+        Whether LaTeX shows the numbers of a matrix as fractions and roots where it can.
+    title, sign
+        The name of a matrix that stands among several, and the sign before it, such as · or =.
+    symbol
+        The name of a matrix on the blackboard, in LaTeX.
+    marked
+        The row and the column that are pointed at on the blackboard. Either may be None.
+    sums
+        The sums of the rows and of the columns that the blackboard shows. Either may be None.
+    """
+
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
-    #: For a matrix: its numbers without the names.
     values: Array | None = None
     exact: bool = True
-    #: Among several matrices: its name, and the sign that stands before it, such as · or =.
     title: str = ""
     sign: str = ""
-    #: For a matrix on the blackboard: its name in LaTeX, the row and the column pointed at, and their sums.
     symbol: str = ""
     marked: tuple[int | None, int | None] = (None, None)
     sums: tuple[Array | None, Array | None] = (None, None)
@@ -40,51 +62,66 @@ class Table:
     def from_matrix(
         cls, values: Array, names: Sequence[str], columns: Sequence[str] | None = None, exact: bool = True
     ) -> "Table":
+        """Build the table of a matrix whose rows are the nodes called ``names``.
+
+        Without ``columns``, the matrix is square and its columns are the same nodes.
+        """
         header = [MATRIX_CORNER, *names] if columns is None else ["node", *columns]
-        return cls(
-            header, [[name, *row] for name, row in zip(names, values.tolist(), strict=True)], values, exact
-        )
+        rows = [[name, *row] for name, row in zip(names, values.tolist(), strict=True)]
+        return cls(header, rows, values, exact)
 
     def csv(self) -> str:
+        """Return the header and the rows as CSV."""
         return csv_text([self.header, *self.rows])
 
     def latex(self) -> str:
-        """A matrix needs amsmath; a table needs nothing."""
+        """Return LaTeX source. That of a matrix needs amsmath, and that of a table needs no package."""
         if self.values is None:
-            head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (self.header, *self.rows))
-            start = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
-            text = "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
-            advice = _(
-                "Some names are not in Latin-1. Compile with XeLaTeX or LuaLaTeX, and a font that has them."
-            )
-            return text if max(text) <= "\xff" else f"% {advice}\n{text}"
+            return self._latex_tabular()
         lines = " \\\\\n".join(" & ".join(row) for row in self.latex_cells())
-        if (width := self.values.shape[1]) > 10:  # more than bmatrix takes
+        width = self.values.shape[1]
+        if width > _MAX_BMATRIX_COLUMNS:
             return f"\\left[\\begin{{array}}{{*{{{width}}}{{c}}}}\n{lines}\n\\end{{array}}\\right]"
         return f"\\begin{{bmatrix}}\n{lines}\n\\end{{bmatrix}}"
 
-    def latex_cells(self) -> list[list[str]]:
-        write = cache(
-            lambda value: (
-                format_exact(value, latex=True) if self.exact else format_decimal(value, 4, latex=True)
-            )
+    def _latex_tabular(self) -> str:
+        head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (self.header, *self.rows))
+        alignments = "l" + "r" * (len(self.header) - 1)
+        begin = rf"\begin{{tabular}}{{{alignments}}}"
+        text = "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+        if max(text) <= _LAST_LATIN_1_CHARACTER:
+            return text
+        advice = _(
+            "Some names are not in Latin-1. Compile with XeLaTeX or LuaLaTeX, and a font that has them."
         )
-        return [list(map(write, row)) for row in np.asarray(self.values).tolist()]
+        return f"% {advice}\n{text}"
+
+    def latex_cells(self) -> list[list[str]]:
+        """Return each number of the matrix in LaTeX, row by row."""
+
+        @cache
+        def to_latex(value: float) -> str:
+            if self.exact:
+                return format_exact(value, latex=True)
+            return format_decimal(value, _LATEX_DECIMALS, latex=True)
+
+        return [list(map(to_latex, row)) for row in np.asarray(self.values).tolist()]
 
     def markdown(self) -> str:
+        """Return a Markdown table. The cells are not escaped."""
         rows = [self.header, ["---"] * len(self.header), *self.rows]
         return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
 
 
 def tables_to_csv(tables: Sequence[Table]) -> str:
-    """Several stand one under another, each below its name."""
+    """Return the tables as CSV. Several stand one under another, each below its title."""
     if len(tables) == 1:
         return tables[0].csv()
     return "\n".join(csv_text([[table.title]]) + table.csv() for table in tables)
 
 
 def tables_to_latex(tables: Sequence[Table]) -> str:
-    """Several follow one another, each under a comment with its name."""
+    """Return the tables as LaTeX. Several follow one another, each under a comment with its title."""
     if len(tables) == 1:
         return tables[0].latex() + "\n"
     signs = ["", *(LATEX_SIGNS[table.sign] for table in tables[1:])]
@@ -95,7 +132,7 @@ def tables_to_latex(tables: Sequence[Table]) -> str:
 
 
 def tables_to_numpy(tables: Sequence[Table]) -> bytes:
-    """One matrix as .npy, and several as .npz, by name."""
+    """Return one matrix as an .npy file, or several as an .npz file in which they go by their titles."""
     buffer = io.BytesIO()
     if len(tables) == 1:
         np.save(buffer, np.asarray(tables[0].values), allow_pickle=False)
@@ -105,20 +142,23 @@ def tables_to_numpy(tables: Sequence[Table]) -> bytes:
 
 
 def _latex_cell(cell: Any) -> str:
-    return signs_to_commands(escape_latex(format_decimal(cell, 4) if isinstance(cell, float) else str(cell)))
+    text = format_decimal(cell, _LATEX_DECIMALS) if isinstance(cell, float) else str(cell)
+    return signs_to_commands(escape_latex(text))
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, which our reader takes off again."""
+    """Return the rows as CSV.
 
-    def cell(value: Any) -> Any:
-        if isinstance(value, float):
-            return repr(float(value)).removesuffix(".0")
-        risky = (
-            isinstance(value, str) and re.match(r"'*[-=+@]", value) and not re.fullmatch(r"-[\d.]+", value)
-        )
-        return f"'{value}" if risky else value
-
+    Text that a spreadsheet would run as a formula gets an apostrophe, which our reader takes off again.
+    """
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
     return buffer.getvalue()
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, str) and _SPREADSHEET_FORMULA.match(value) and not _NEGATIVE_NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value

@@ -1,4 +1,4 @@
-"""The named arrays of an .npy, .npz or .mat file. Nothing is unpickled."""
+"""Load the named arrays of an .npy, .npz or .mat file. Nothing is ever unpickled."""
 
 import io
 import subprocess
@@ -14,45 +14,43 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_error
 from gcn_core.files.readers.parsed import ReadLog, quote_names
-from gcn_core.graphs.graph import MAX_NODES, check_size
+from gcn_core.files.readers.unpacking import Container
+from gcn_core.graphs.graph import MAX_NODES, Array, check_size
 from gcn_core.text.translation import _, ngettext
 
-_MATLAB_SECONDS = 30
+_MATLAB_TIMEOUT_SECONDS = 30
+#: The arrays in which `scipy.sparse.save_npz` stores a matrix, in any of its layouts.
+_SPARSE_PARTS = (
+    "data",
+    "indices",
+    "indptr",
+    "row",
+    "col",
+    "coords",
+    "offsets",
+    "format",
+    "shape",
+    "_is_array",
+)
 
 
-def load_arrays(data: bytes, kind: str, log: ReadLog) -> dict[str, Any]:
-    """Dense or sparse. One that has no name is called "array"."""
-    if kind == "npy":
-        arrays = {"array": _without_pickles(lambda: np.load(io.BytesIO(data), allow_pickle=False))}
+def load_arrays(data: bytes, container: Container, log: ReadLog) -> dict[str, Any]:
+    """Return a file's dense and sparse arrays by their names. One that has no name is called "array"."""
+    if container == "npy":
+        loaded = {"array": _load_unless_pickled(partial(np.load, io.BytesIO(data), allow_pickle=False))}
     else:
-        with np.load(
-            io.BytesIO(_from_matlab(data) if kind == "mat" else data), allow_pickle=False
-        ) as archive:
-            arrays = {name: _without_pickles(partial(archive.get, name)) for name in archive.files}
-    if pickled := [name for name, array in arrays.items() if array is None]:
-        if len(pickled) == len(arrays):
-            raise ExplorerError(
-                _(
-                    "This file holds Python objects as a pickle, which is never opened. "
-                    "Save an array of numbers, or a sparse matrix with scipy.sparse.save_npz."
-                )
-            )
-        log.notices.append(
-            ngettext(
-                "{names} is a pickle, which is never opened, and was left out.",
-                "{names} are pickles, which are never opened, and were left out.",
-                len(pickled),
-                names=quote_names(pickled),
-            )
-        )
-    arrays = {name: array for name, array in arrays.items() if array is not None}
+        npz = _matlab_to_npz(data) if container == "mat" else data
+        with np.load(io.BytesIO(npz), allow_pickle=False) as archive:
+            loaded = {name: _load_unless_pickled(partial(archive.get, name)) for name in archive.files}
+    arrays = _without_pickles(loaded, log)
     for array in arrays.values():
         if not array.nbytes:  # An array that takes no room in the file can still declare any shape.
             check_size(max((array.size, *array.shape)))
-    return _with_sparse(arrays)
+    _join_sparse_parts(arrays)
+    return arrays
 
 
-def _without_pickles(load: Callable[[], Any]) -> Any:
+def _load_unless_pickled(load: Callable[[], Any]) -> Any:
     try:
         return load()
     except ValueError as error:
@@ -61,48 +59,65 @@ def _without_pickles(load: Callable[[], Any]) -> Any:
         return None
 
 
-def _with_sparse(arrays: dict[str, Any]) -> dict[str, Any]:
-    """A sparse matrix is saved as several arrays, whose names share a prefix."""
-    for prefix in [name.removesuffix("shape") for name in arrays if name.endswith("shape")]:
+def _without_pickles(loaded: dict[str, Any], log: ReadLog) -> dict[str, Any]:
+    """Leave out the arrays that are None, with a notice. Refuse a file that holds nothing else."""
+    arrays = {name: array for name, array in loaded.items() if array is not None}
+    pickled = [name for name in loaded if name not in arrays]
+    if pickled and not arrays:
+        raise ExplorerError(
+            _(
+                "This file holds Python objects as a pickle, which is never opened. "
+                "Save an array of numbers, or a sparse matrix with scipy.sparse.save_npz."
+            )
+        )
+    if pickled:
+        log.notices.append(
+            ngettext(
+                "{names} is a pickle, which is never opened, and was left out.",
+                "{names} are pickles, which are never opened, and were left out.",
+                len(pickled),
+                names=quote_names(pickled),
+            )
+        )
+    return arrays
+
+
+def _join_sparse_parts(arrays: dict[str, Any]) -> None:
+    """Replace the arrays that store one sparse matrix, whose names share a prefix, by that matrix."""
+    prefixes = [name.removesuffix("shape") for name in arrays if name.endswith("shape")]
+    for prefix in prefixes:
         if f"{prefix}data" not in arrays:
             continue
         shape = tuple(map(int, arrays[f"{prefix}shape"]))
         check_size(shape[0])
         if len(shape) != 2 or shape[1] > MAX_NODES:
             raise ExplorerError(_("A sparse matrix has rows, and up to {limit:,} columns.", limit=MAX_NODES))
-        known = (
-            "data",
-            "indices",
-            "indptr",
-            "row",
-            "col",
-            "coords",
-            "offsets",
-            "format",
-            "shape",
-            "_is_array",
-        )
-        parts = {part: arrays.pop(prefix + part) for part in known if prefix + part in arrays}
-        layout = parts["format"].astype(str).item() if "format" in parts else "csr"
-        if "indptr" in parts:
-            build = {"csr": sp.csr_array, "csc": sp.csc_array, "bsr": sp.bsr_array}[layout]
-            matrix = build((parts["data"], parts["indices"], parts["indptr"]), shape=shape)
-            matrix.check_format(full_check=True)  # SciPy's routines trust the indices
-        elif "offsets" in parts:
-            matrix = sp.dia_array((parts["data"], parts["offsets"]), shape=shape)
-        else:
-            places = parts["coords"] if "coords" in parts else (parts["row"], parts["col"])
-            matrix = sp.coo_array((parts["data"], tuple(places)), shape=shape)
-        arrays[prefix.rstrip("_.") or "array"] = sp.csr_array(matrix)
-    return arrays
+        parts = {part: arrays.pop(prefix + part) for part in _SPARSE_PARTS if prefix + part in arrays}
+        name = prefix.rstrip("_.") or "array"
+        arrays[name] = sp.csr_array(_build_sparse(parts, shape))
 
 
-def _from_matlab(data: bytes) -> bytes:
+def _build_sparse(parts: dict[str, Array], shape: tuple[int, ...]) -> Any:
+    layout = parts["format"].astype(str).item() if "format" in parts else "csr"
+    if "indptr" in parts:
+        build = {"csr": sp.csr_array, "csc": sp.csc_array, "bsr": sp.bsr_array}[layout]
+        matrix = build((parts["data"], parts["indices"], parts["indptr"]), shape=shape)
+        matrix.check_format(full_check=True)  # SciPy's routines trust the indices.
+        return matrix
+    if "offsets" in parts:
+        return sp.dia_array((parts["data"], parts["offsets"]), shape=shape)
+    coordinates = parts["coords"] if "coords" in parts else (parts["row"], parts["col"])
+    return sp.coo_array((parts["data"], tuple(coordinates)), shape=shape)
+
+
+def _matlab_to_npz(data: bytes) -> bytes:
     check_matlab_limits(data)
+    # -P keeps this folder off the import path, where numbers.py would hide the standard library's module.
     command = [sys.executable, "-P", str(Path(__file__).with_name("matlab.py"))]
     try:
-        return subprocess.run(
-            command, input=data, capture_output=True, check=True, timeout=_MATLAB_SECONDS
-        ).stdout
+        process = subprocess.run(
+            command, input=data, capture_output=True, check=True, timeout=_MATLAB_TIMEOUT_SECONDS
+        )
     except subprocess.SubprocessError:
         raise damaged_matlab_error() from None
+    return process.stdout

@@ -1,4 +1,4 @@
-"""From what a file states to a Graph, by the same rules for every format."""
+"""Turn what a file states into a Graph, by the same rules for every format."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,15 +10,34 @@ from gcn_core.files.readers.near_duplicates import notice_near_duplicates
 from gcn_core.files.readers.node_columns import with_node_data
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
-from gcn_core.files.readers.vocabulary import TOTAL
+from gcn_core.files.readers.vocabulary import TOTAL_NAME
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
 from gcn_core.text.characters import escape_unsavable_names
 from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
+#: Whole numbers that fit into 64 bits, each followed by a NUL.
+_JOINED_INTEGERS = re.compile(r"(?:-?[0-9]{1,18}\0)*+")
+_NEAR_DUPLICATE_NODES = N_(
+    "“{one}” and “{other}” are two nodes: they differ in letter case, punctuation or "
+    "the way a character is stored."
+)
+
 
 @dataclass(frozen=True)
 class ReadResult:
-    """A file as it was understood. With a ``weight_problem``, ``graph`` has the structure but no weights."""
+    """A file as it was understood.
+
+    Attributes
+    ----------
+    graph
+        The graph. With a ``weight_problem``, it has the file's structure but no weights.
+    positions
+        The place of each node, of shape (n, 2), or None if the file gives none.
+    notices, resolved_options, choices
+        What the ``ReadLog`` held at the end.
+    weight_problem
+        Why the file's weights cannot be used, or an empty text if they can.
+    """
 
     graph: Graph
     positions: Array | None
@@ -28,100 +47,127 @@ class ReadResult:
     weight_problem: str = ""
 
     def check_weights(self) -> None:
+        """Raise an ``ExplorerError`` if the file's weights could not be used."""
         if self.weight_problem:
             raise ExplorerError(self.weight_problem)
 
 
 def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> ReadResult:
+    """Build the graph called ``name``: settle its direction, weights, node data and node order."""
     check_size(len(parsed.ids), 0)
     parsed = _with_savable_text(parsed, log)
-    graph, problem = _edges(parsed, options, log)
-    notice_near_duplicates(
-        graph.ids,
-        N_(
-            "“{one}” and “{other}” are two nodes: they differ in letter case, punctuation or "
-            "the way a character is stored."
-        ),
-        log,
-    )
-    if graph.ids and not parsed.own and (last := [name for name in graph.ids[-2:] if TOTAL.fullmatch(name)]):
-        log.notices.append(
-            _("“{name}” was read as a node. If it stands for totals, delete it.", name=last[0])
-        )
-    graph, positions = with_node_data(replace(graph, name=name) if name else graph, parsed, options, log)
-    if not parsed.keep_order and (order := _numeric_order(graph.ids)) is not None:
-        graph, positions = graph.subgraph(order), None if positions is None else positions[order]
+    weights, weight_problem = _usable_weights(parsed, options)
+    if weight_problem:
+        log.notices.append(weight_problem)
+    graph = _build_graph(parsed, weights, options, log)
+    notice_near_duplicates(graph.ids, _NEAR_DUPLICATE_NODES, log)
+    if not parsed.is_own_format:
+        _notice_node_called_total(graph.ids, log)
+    if name:
+        graph = replace(graph, name=name)
+    graph, positions = with_node_data(graph, parsed, options, log)
+
+    order = None if parsed.keep_order else _numeric_order(graph.ids)
+    if order is not None:
+        graph = graph.subgraph(order)
+        positions = None if positions is None else positions[order]
     log.make_encodable()
-    return ReadResult(
-        graph, positions, tuple(log.notices), replace(options, **log.resolved_options), log.choices, problem
-    )
+    resolved_options = replace(options, **log.resolved_options)
+    return ReadResult(graph, positions, tuple(log.notices), resolved_options, log.choices, weight_problem)
+
+
+def _notice_node_called_total(ids: tuple[str, ...], log: ReadLog) -> None:
+    totals = [name for name in ids[-2:] if TOTAL_NAME.fullmatch(name)]
+    if totals:
+        log.notices.append(
+            _("“{name}” was read as a node. If it stands for totals, delete it.", name=totals[0])
+        )
 
 
 def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
-    """A `Graph` refuses the characters that cannot be saved, so they are written as their codes."""
-    new_texts: list[str] = []
+    """Write the characters that cannot be saved as their codes, because a `Graph` refuses them."""
+    changed_texts: list[str] = []
 
-    def mended(texts: list[str]) -> list[str]:
-        result = escape_unsavable_names(texts)
-        if result != texts:
-            new_texts.extend(new for old, new in zip(texts, result, strict=True) if new != old)
-        return result
+    def escape(texts: list[str]) -> list[str]:
+        escaped = escape_unsavable_names(texts)
+        if escaped != texts:
+            changed_texts.extend(new for old, new in zip(texts, escaped, strict=True) if new != old)
+        return escaped
 
-    ids = mended(parsed.ids)
-    old_names = list(parsed.columns | parsed.measured)
-    new_name = dict(zip(old_names, mended(old_names), strict=True))
-    columns = {new_name[name]: mended(cells) for name, cells in parsed.columns.items()}
-    measured = {new_name[name]: block for name, block in parsed.measured.items()}
-    if new_texts:
+    ids = escape(parsed.ids)
+    old_names = list(parsed.columns | parsed.feature_blocks)
+    new_name = dict(zip(old_names, escape(old_names), strict=True))
+    columns = {new_name[name]: escape(cells) for name, cells in parsed.columns.items()}
+    feature_blocks = {new_name[name]: block for name, block in parsed.feature_blocks.items()}
+    if changed_texts:
         log.notices.append(
             _(
                 "Characters that cannot be saved, such as control characters, were replaced, as in {names}.",
-                names=quote_names(new_texts[:1]),
+                names=quote_names(changed_texts[:1]),
             )
         )
-    return replace(parsed, ids=ids, columns=columns, measured=measured)
+    return replace(parsed, ids=ids, columns=columns, feature_blocks=feature_blocks)
 
 
-def _edges(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[Graph, str]:
-    senders, receivers = (
-        (parsed.receivers, parsed.senders) if options.reverse else (parsed.senders, parsed.receivers)
-    )
-    weights, problem = _usable_weights(parsed, options, log)
-    if parsed.directed is None and options.directed is None:
-        log.notices.append(_("The file does not say whether edges have a direction; they were read without."))
-    arrows = np.broadcast_to(
-        bool(options.directed) if parsed.directed is None else parsed.directed, len(senders)
-    )
-    stated = bool(np.any(False if parsed.directed is None else parsed.directed))
-    directed = log.resolved_options["directed"] = stated if options.directed is None else options.directed
+def _build_graph(parsed: ParsedGraph, weights: Array, options: Options, log: ReadLog) -> Graph:
+    """Build the bare graph, without the edges of weight 0 and with repeated edges merged."""
+    senders, receivers = parsed.senders, parsed.receivers
+    if options.reverse:
+        senders, receivers = receivers, senders
+    directed, is_arrow = _resolve_direction(parsed, options, log)
 
-    if not (kept := weights != 0).all():
+    kept = weights != 0
+    if not kept.all():
         log.notices.append(
             ngettext(
                 "Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", int((~kept).sum())
             )
         )
-        senders, receivers, weights, arrows = senders[kept], receivers[kept], weights[kept], arrows[kept]
-    if directed and (back := ~arrows & (senders != receivers)).any():
+        senders, receivers, weights, is_arrow = (
+            part[kept] for part in (senders, receivers, weights, is_arrow)
+        )
+
+    both_ways = ~is_arrow & (senders != receivers)
+    if directed and both_ways.any():
         log.notices.append(
             ngettext(
                 "{n:,} undirected edge became two arrows.",
                 "{n:,} undirected edges became two arrows each.",
-                int(back.sum()),
+                int(both_ways.sum()),
             )
         )
-        senders, receivers = np.append(senders, receivers[back]), np.append(receivers, senders[back])
-        weights = np.append(weights, weights[back])
+        return_senders = receivers[both_ways]
+        return_receivers = senders[both_ways]
+        senders = np.append(senders, return_senders)
+        receivers = np.append(receivers, return_receivers)
+        weights = np.append(weights, weights[both_ways])
+
     adjacency = adjacency_matrix(len(parsed.ids), senders, receivers, weights, directed)
-    loops = np.count_nonzero(adjacency.diagonal())
-    distinct = adjacency.nnz if directed else (adjacency.nnz + loops) // 2
-    check_size(0, distinct)
-    if merged := len(senders) - distinct:
-        log.notices.append(_merged(int(merged), directed))
-    return Graph(tuple(parsed.ids), adjacency, directed), problem
+    n_loops = np.count_nonzero(adjacency.diagonal())
+    n_distinct = adjacency.nnz if directed else (adjacency.nnz + n_loops) // 2
+    check_size(0, n_distinct)
+    n_merged = int(len(senders) - n_distinct)
+    if n_merged:
+        log.notices.append(_merged_edges_notice(n_merged, directed))
+    return Graph(tuple(parsed.ids), adjacency, directed)
 
 
-def _merged(n: int, directed: bool) -> str:
+def _resolve_direction(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[bool, Array]:
+    """Return whether the graph is directed, and for each edge whether it is an arrow."""
+    stated = parsed.directed
+    if stated is None:
+        stated = bool(options.directed)
+        if options.directed is None:
+            log.notices.append(
+                _("The file does not say whether edges have a direction; they were read without.")
+            )
+    is_arrow = np.broadcast_to(stated, len(parsed.senders))
+    directed = bool(np.any(stated)) if options.directed is None else options.directed
+    log.resolved_options["directed"] = directed
+    return directed, is_arrow
+
+
+def _merged_edges_notice(n: int, directed: bool) -> str:
     if directed:
         return ngettext(
             "Merged {n:,} repeated edge, keeping the largest weight.",
@@ -135,77 +181,80 @@ def _merged(n: int, directed: bool) -> str:
     )
 
 
-def _usable_weights(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[Array, str]:
-    weights, ones = parsed.weights, np.ones(len(parsed.senders))
-    if weights is None:
+def _usable_weights(parsed: ParsedGraph, options: Options) -> tuple[Array, str]:
+    """Return a weight for each edge, and the reason if the file's own weights had to be replaced by 1."""
+    ones = np.ones(len(parsed.senders))
+    if parsed.weights is None or options.negative == "ignore" or options.weight == NONE_CHOICE:
         return ones, ""
-    if options.negative == "ignore" or options.weight == NONE_CHOICE:
-        return ones, ""
-    if options.negative == "abs":
-        weights = abs(weights)
-    unusable = (weights != 0) & ~is_usable_weight(abs(weights))
-    if not len(bad := np.flatnonzero(unusable | (weights < 0))):
+    weights = abs(parsed.weights) if options.negative == "abs" else parsed.weights
+    is_extreme = (weights != 0) & ~is_usable_weight(abs(weights))
+    bad_edges = np.flatnonzero(is_extreme | (weights < 0))
+    if len(bad_edges) == 0:
         return weights, ""
-    problem = _weight_problem(parsed, weights, bad, only_negative=not unusable.any())
-    log.notices.append(problem)
-    return ones * (weights != 0), problem
 
-
-def _weight_problem(parsed: ParsedGraph, weights: Array, bad: Array, only_negative: bool) -> str:
-    first = {
-        "weight": weights[bad[0]],
-        "line": None if parsed.lines is None else parsed.lines[bad[0]],
-        "source": parsed.ids[parsed.senders[bad[0]]],
-        "target": parsed.ids[parsed.receivers[bad[0]]],
+    first = bad_edges[0]
+    first_edge = {
+        "weight": weights[first],
+        "line": None if parsed.lines is None else parsed.lines[first],
+        "source": parsed.ids[parsed.senders[first]],
+        "target": parsed.ids[parsed.receivers[first]],
     }
-    if only_negative and parsed.lines is None:
-        found = ngettext(
+    describe = _describe_extreme_weights if is_extreme.any() else _describe_negative_weights
+    return (weights != 0).astype(float), describe(len(bad_edges), first_edge)
+
+
+def _describe_negative_weights(n: int, first_edge: dict[str, object]) -> str:
+    if first_edge["line"] is None:
+        finding = ngettext(
             "Found {n:,} negative weight: {weight:g}, from “{source}” to “{target}”.",
             "Found {n:,} negative weights, first {weight:g}, from “{source}” to “{target}”.",
-            len(bad),
-            **first,
+            n,
+            **first_edge,
         )
-    elif only_negative:
-        found = ngettext(
+    else:
+        finding = ngettext(
             "Found {n:,} negative weight: {weight:g} on line {line}, from “{source}” to “{target}”.",
             "Found {n:,} negative weights, first {weight:g} on line {line}, from “{source}” to “{target}”.",
-            len(bad),
-            **first,
+            n,
+            **first_edge,
         )
-    elif parsed.lines is None:
-        found = ngettext(
+    advice = _(
+        "A GCN needs positive degrees: choose to use absolute values or to ignore the weights ({control}).",
+        control=option_hint("negative", "abs or --negative ignore"),
+    )
+    return join_sentences(finding, advice)
+
+
+def _describe_extreme_weights(n: int, first_edge: dict[str, object]) -> str:
+    if first_edge["line"] is None:
+        finding = ngettext(
             "Found {n:,} negative, non-finite or extreme weight: {weight:g}, from “{source}” to “{target}”.",
             "Found {n:,} negative, non-finite or extreme weights, first {weight:g}, "
             "from “{source}” to “{target}”.",
-            len(bad),
-            **first,
+            n,
+            **first_edge,
         )
     else:
-        found = ngettext(
+        finding = ngettext(
             "Found {n:,} negative, non-finite or extreme weight: {weight:g} on line {line}, "
             "from “{source}” to “{target}”.",
             "Found {n:,} negative, non-finite or extreme weights, first {weight:g} on line {line}, "
             "from “{source}” to “{target}”.",
-            len(bad),
-            **first,
+            n,
+            **first_edge,
         )
-    if only_negative:
-        way_out = _(
-            "A GCN needs positive degrees: choose to use absolute values "
-            "or to ignore the weights ({control}).",
-            control=option_hint("negative", "abs or --negative ignore"),
-        )
-    else:
-        way_out = _(
-            "A weight must be from 1e-100 to 1e100: choose to ignore the weights ({control}).",
-            control=option_hint("negative", "ignore"),
-        )
-    return join_sentences(found, way_out)
+    advice = _(
+        "A weight must be from 1e-100 to 1e100: choose to ignore the weights ({control}).",
+        control=option_hint("negative", "ignore"),
+    )
+    return join_sentences(finding, advice)
 
 
 def _numeric_order(ids: tuple[str, ...]) -> Array | None:
-    """The order that sorts ids as numbers, if all are whole numbers and are not in it already."""
-    if not re.fullmatch(r"(?:-?[0-9]{1,18}\0)*+", "\0".join([*ids, ""])):
+    """Return the order that sorts the ids as numbers, if all are whole numbers and are not sorted yet."""
+    if not _JOINED_INTEGERS.fullmatch("\0".join([*ids, ""])):
         return None
     numbers = np.array(list(map(int, ids)), dtype=np.int64)
-    return None if (np.diff(numbers) >= 0).all() else np.argsort(numbers, kind="stable")
+    if (np.diff(numbers) >= 0).all():
+        return None
+    return np.argsort(numbers, kind="stable")

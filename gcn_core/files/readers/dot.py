@@ -1,4 +1,4 @@
-"""Graphviz's DOT language, after the grammar at https://graphviz.org/doc/info/lang.html.
+"""Read Graphviz's DOT language, after the grammar at https://graphviz.org/doc/info/lang.html.
 
 It is parsed here in one pass. pydot, which NetworkX uses too, takes twice as long for each level of nesting,
 and can serve only one thread at a time.
@@ -14,9 +14,8 @@ import numpy as np
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import (
-    ParsedGraph,
-    ReadLog,
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.records import (
     attribute_bytes,
     check_size_of_defaults,
     graph_from_records,
@@ -25,7 +24,7 @@ from gcn_core.files.readers.parsed import (
 from gcn_core.text.translation import _
 
 _MAX_CHARACTERS = 500_000
-#: More than a file of that size can list one by one. Only edges between subgraphs, which multiply, get there.
+#: A file of that size cannot list so many edges. Only those between subgraphs, which multiply, get there.
 _MAX_EDGES = 200_000
 _KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
 _TOKEN = re.compile(
@@ -41,18 +40,19 @@ _TOKEN = re.compile(
 _ANGLE_BRACKET = re.compile("[<>]")
 
 Attributes = dict[str, str]
-#: For "graph", "node" and "edge": the attributes that each starts with.
+#: The attributes that each "graph", "node" and "edge" starts with.
 Defaults = dict[str, Attributes]
 
 
 class _Token(NamedTuple):
-    #: "name", "end", a keyword in lower case, or a punctuation mark.
+    #: It is "name", "end", a keyword in lower case, or a punctuation mark.
     kind: str
     text: str
     offset: int
 
 
 def read_dot(text: str, options: Options, log: ReadLog) -> ParsedGraph:
+    """Read the first graph of a DOT file. An edge's attribute "dir" overrules the kind of the graph."""
     if len(text) > _MAX_CHARACTERS:
         raise ExplorerError(
             _(
@@ -63,10 +63,14 @@ def read_dot(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     graphs = _Parser(text).read_file()
     notice_first_graph(len(graphs), log)
     graph = graphs[0]
-    edges, is_arrow = [], []
+    edges = []
+    is_arrow = []
+    default_direction = "forward" if graph.is_digraph else "none"
     for source, target, record in graph.edges:
-        direction = record.pop("dir", "forward" if graph.is_digraph else "none")
-        edges.append((target, source, record) if direction == "back" else (source, target, record))
+        direction = record.pop("dir", default_direction)
+        if direction == "back":
+            source, target = target, source
+        edges.append((source, target, record))
         is_arrow.append(direction in ("forward", "back"))
     directed = np.array(is_arrow) if edges else graph.is_digraph
     return graph_from_records(list(graph.nodes.items()), edges, directed, options, log)
@@ -83,18 +87,19 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens = _tokens(text)
+        self._tokens = _tokenise(text)
         self._next = next(self._tokens)
-        self._graph = _DotGraph(False, {}, [])
+        self._graph = _DotGraph(is_digraph=False, nodes={}, edges=[])
         self._edge_count = 0
         self._copied_bytes = 0
 
     def read_file(self) -> list[_DotGraph]:
+        """Read every graph in the text. There must be at least one."""
         graphs: list[_DotGraph] = []
         while not graphs or self._next.kind != "end":
             self._accept("strict")
             keyword = self._expect("graph", "digraph")
-            self._graph = _DotGraph(keyword.kind == "digraph", {}, [])
+            self._graph = _DotGraph(is_digraph=keyword.kind == "digraph", nodes={}, edges=[])
             if self._next.kind == "name":
                 self._name()
             self._block({"graph": {}, "node": {}, "edge": {}}, depth=1)
@@ -123,7 +128,11 @@ class _Parser:
         if first_name is not None and self._accept("="):
             self._name()  # It is an attribute of the whole graph, and says only how to draw it.
             return []
-        ends = [self._end(defaults, depth) if first_name is None else self._node_list(first_name, defaults)]
+        ends = []
+        if first_name is None:
+            ends.append(self._end(defaults, depth))
+        else:
+            ends.append(self._node_list(first_name, defaults))
         while self._accept("--") or self._accept("->"):
             ends.append(self._end(defaults, depth))
         attributes = self._attributes()
@@ -169,7 +178,9 @@ class _Parser:
         return attributes
 
     def _name(self, or_keyword: bool = False) -> str:
-        pieces = [self._expect("name", *(_KEYWORDS if or_keyword else ())).text]
+        """Read a name, which may be several strings joined by +."""
+        kinds = ("name", *_KEYWORDS) if or_keyword else ("name",)
+        pieces = [self._expect(*kinds).text]
         while self._accept("+"):
             pieces.append(self._expect("name").text)
         return "".join(pieces)
@@ -188,7 +199,7 @@ class _Parser:
                 self._graph.edges.append((source, target, self._copy(attributes)))
 
     def _fill_in_labels(self) -> None:
-        r"""In a label, \N stands for the name of the node."""
+        r"""Replace \N in each label by the name of the node, which it stands for."""
         for name, record in self._graph.nodes.items():
             if "label" in record:
                 self._count_copy(record["label"].count("\\N") * len(name))
@@ -217,13 +228,14 @@ class _Parser:
         return token
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def _tokenise(text: str) -> Iterator[_Token]:
     offset = 0
     while offset < len(text):
         found = _TOKEN.match(text, offset)
         if found is None:
             raise _syntax_error(text, offset)
-        written, end = found[0], found.end()
+        written = found[0]
+        end = found.end()
         if found.lastgroup == "html":
             end = _html_end(text, offset)
             yield _Token("name", text[offset:end], offset)
@@ -238,7 +250,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 def _html_end(text: str, start: int) -> int:
-    """The offset after the angle bracket that closes the one at ``start``."""
+    """Return the offset after the angle bracket that closes the one at ``start``."""
     depth = 0
     for bracket in _ANGLE_BRACKET.finditer(text, start):
         depth += 1 if bracket[0] == "<" else -1

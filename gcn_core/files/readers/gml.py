@@ -1,41 +1,66 @@
-"""NetworkX's graphs, and GML, which it reads once what it refuses in real files is mended."""
+"""Read NetworkX's graphs, and read GML through NetworkX after repairing what it refuses in real files."""
 
 import re
 from typing import Any
 
-import networkx as nx
-
 from gcn_core.files.nesting import check_gml_nesting
 from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, graph_from_records
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.records import graph_from_records
 from gcn_core.graphs.graph import check_size
+
+_MULTIGRAPH_FLAG = re.compile(r"\bmultigraph\s+[01]")
+_GRAPH_OPENING = re.compile(r'^([^"#]*?\bgraph\s*\[)', re.MULTILINE)
+_STRING_OR_EXPONENT = re.compile(
+    r"""
+      (?P<string> "[^"]*" )      # Strings are matched only so that they are passed over.
+    | (?<=\s) (?P<integer> [-+]?\d+ ) (?P<exponent> [eE][-+]?\d+ )
+    """,
+    re.VERBOSE,
+)
 
 
 def from_networkx_graph(graph: Any, options: Options, log: ReadLog) -> ParsedGraph:
-    node_default, edge_default = (graph.graph.get(key, {}) for key in ("node_default", "edge_default"))
+    """Read a NetworkX graph of any class, with the default attributes that it may have from GraphML."""
+    node_default = graph.graph.get("node_default", {})
+    edge_default = graph.graph.get("edge_default", {})
     nodes = [(node, node_default | _with_position(data)) for node, data in graph.nodes(data=True)]
     edges = [(source, target, edge_default | data) for source, target, data in graph.edges(data=True)]
-    return graph_from_records(
-        nodes, edges, graph.is_directed(), options, log, graph.graph.get(OWN_FORMAT_KEY)
-    )
+    own_version = graph.graph.get(OWN_FORMAT_KEY)
+    return graph_from_records(nodes, edges, graph.is_directed(), options, log, own_version)
 
 
 def read_gml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
-    """As a multigraph, since files repeat edges without saying so, and by id, since many have no labels."""
-    check_size(len(re.findall(r"\bnode\s*\[", text)), len(re.findall(r"\bedge\s*\[", text)))
+    """Read GML.
+
+    Every file is read as a multigraph, because files repeat edges without saying so. Nodes go by their ids,
+    because many files have no labels.
+    """
+    import networkx as nx
+
+    n_nodes = len(re.findall(r"\bnode\s*\[", text))
+    n_edges = len(re.findall(r"\bedge\s*\[", text))
+    check_size(n_nodes, n_edges)
     check_gml_nesting(text)
-    text = re.sub(r"\bmultigraph\s+[01]", "", text)
-    text = re.sub(r"(?m)^([^\"#]*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
-    # NetworkX would read the weight 1e-05 as 1, followed by a key "e".
-    text = re.sub(r'("[^"]*")|(?<=\s)([-+]?\d+)([eE][-+]?\d+)', lambda m: m[1] or f"{m[2]}.0{m[3]}", text)
+    text = _MULTIGRAPH_FLAG.sub("", text)
+    text = _GRAPH_OPENING.sub(r"\1 multigraph 1 ", text, count=1)
+    text = _STRING_OR_EXPONENT.sub(_with_decimal_point, text)
     return from_networkx_graph(nx.parse_gml(text, label=None), options, log)
 
 
+def _with_decimal_point(match: re.Match[str]) -> str:
+    """Rewrite 1e-05 as 1.0e-05. NetworkX would read it as 1, followed by a key "e"."""
+    if match["string"]:
+        return match["string"]
+    return f"{match['integer']}.0{match['exponent']}"
+
+
 def _with_position(data: dict[str, Any]) -> dict[str, Any]:
-    """GEXF and GML keep a node's place in a nested record."""
+    """Add the node's place as plain attributes. GEXF and GML keep it in a nested record."""
     viz = data.get("viz")
     if isinstance(viz, dict) and "position" in viz:
         return data | {"position:x": viz["position"]["x"], "position:y": -viz["position"]["y"]}
-    if isinstance(graphics := data.get("graphics"), dict) and {"x", "y"} <= graphics.keys():
+    graphics = data.get("graphics")
+    if isinstance(graphics, dict) and {"x", "y"} <= graphics.keys():
         return data | {"position:x": graphics["x"], "position:y": graphics["y"]}
     return data

@@ -1,4 +1,4 @@
-"""Tables whose rows hold several edges each: adjacency lists, SIF, and PyG's edge_index."""
+"""Read the tables whose rows hold several edges each: adjacency lists, SIF, and PyG's edge_index."""
 
 from dataclasses import replace
 
@@ -7,39 +7,56 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import read_edge_list
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.grid import Grid, filled_cells, numbers_as_names
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names, undirected_if_symmetric
-from gcn_core.files.readers.vocabulary import RELATIONS, find_edge_ends
+from gcn_core.files.readers.vocabulary import SIF_RELATIONS, names_edge_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
 
 
 def is_adjacency_list(grid: Grid) -> bool:
-    """Each node starts one row at most, and the rows show that they are no edges with further columns."""
+    """Return whether each row is a node and its neighbours, and not an edge with further columns."""
+    if not _could_be_adjacency_list(grid):
+        return False
     codes = grid.codes
-    rows, width = codes.shape
-    filled, heads = codes > 0, codes[:, 0]
-    if rows < 2 or width < 2 or len(np.unique(heads)) < rows or (filled[:, 1:] > filled[:, :-1]).any():
-        return False
-    ordered = np.sort(codes[:, 1:], axis=1)
-    if ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] > 0)).any():
-        return False
-    lengths, neighbours = set(filled.sum(axis=1)), codes[:, 1:][filled[:, 1:]]
-    has_row = np.isin(neighbours, heads)
-    if not has_row.all():  # as where leaves get no row
-        numbers = grid.numeric_share(codes)
-        short = max(map(len, grid.words)) <= 2 and not numbers
-        alike = short or (numbers == 1 and grid.are_whole(codes[filled]))
-        return alike and bool(has_row.any()) and len(lengths) > 1 and (width > 3 or short)
-    if len(lengths) > 1 and (width > 3 or 1 in lengths or not grid.numeric_share(codes)):
+    row_lengths = set((codes > 0).sum(axis=1))
+    is_ragged = len(row_lengths) > 1
+    is_wider_than_edges = grid.n_columns > 3
+    has_own_row = np.isin(filled_cells(codes[:, 1:]), codes[:, 0])
+    if not has_own_row.all():
+        # Some lists give the leaves no row. That is believed only if all cells are names of one simple kind.
+        numeric_share = grid.numeric_share(codes)
+        are_letters = max(map(len, grid.words)) <= 2 and numeric_share == 0
+        are_integers = numeric_share == 1 and grid.are_whole_numbers(filled_cells(codes))
+        has_simple_names = are_letters or (are_integers and is_wider_than_edges)
+        return has_simple_names and is_ragged and bool(has_own_row.any())
+
+    cannot_hold_weights = not grid.has_numbers(codes)
+    if is_ragged and (is_wider_than_edges or 1 in row_lengths or cannot_hold_weights):
         return True
-    return width > 2 and (
-        undirected_if_symmetric(_pairs(grid, 1)).directed is False or not grid.numeric_share(codes)
-    )
+    if grid.n_columns <= 2:
+        return False
+    is_symmetric = undirected_if_symmetric(_edges_from_rows(grid, first_target=1)).directed is False
+    return is_symmetric or cannot_hold_weights
+
+
+def _could_be_adjacency_list(grid: Grid) -> bool:
+    """Return whether no node starts two rows, and no row has a gap or repeats a neighbour."""
+    codes = grid.codes
+    if grid.n_rows < 2 or grid.n_columns < 2 or len(np.unique(codes[:, 0])) < grid.n_rows:
+        return False
+    is_filled = codes > 0
+    follows_gap = is_filled[:, 1:] & ~is_filled[:, :-1]
+    if follows_gap.any():
+        return False
+    neighbours = np.sort(codes[:, 1:], axis=1)
+    is_repeated = (neighbours[:, 1:] == neighbours[:, :-1]) & (neighbours[:, 1:] > 0)
+    return not is_repeated.any()
 
 
 def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
+    """Read each row as a node and its neighbours."""
     if options.input_format is None:
         log.notices.append(
             _(
@@ -47,30 +64,44 @@ def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGra
                 control=option_hint("input_format"),
             )
         )
-    return undirected_if_symmetric(_pairs(grid.take(slice(1, None)) if options.header else grid, 1))
+    if options.header:
+        grid = grid.take_rows(slice(1, None))
+    return undirected_if_symmetric(_edges_from_rows(grid, first_target=1))
 
 
 def is_sif(grid: Grid) -> bool:
-    """The second column holds relations, which are no nodes; the first shares names with later ones."""
+    """Return whether the second column holds relations between the first column and the later ones."""
     codes = grid.codes
-    if (
-        codes.shape[1] < 3
-        or ((codes[:, 1] > 0) != (codes[:, 2] > 0)).any()
-        or grid.numeric_share(codes[:, 1])
-    ):
+    if grid.n_columns < 3:
         return False
-    relations, later = np.unique(codes[codes[:, 1] > 0, 1]), codes[:, 2:][codes[:, 2:] > 0]
-    if np.isin(relations, codes[:, 0]).any() or np.isin(relations, later).any():
+    has_relation = codes[:, 1] > 0
+    has_target = codes[:, 2] > 0
+    if (has_relation != has_target).any() or grid.has_numbers(codes[:, 1]):
         return False
-    alike = len(relations) == 1 or not grid.numeric_share(later)
-    return set(grid.words[relations]) <= RELATIONS or (alike and bool(np.isin(later, codes[:, 0]).any()))
+    sources = codes[:, 0]
+    relations = np.unique(filled_cells(codes[:, 1]))
+    targets = filled_cells(codes[:, 2:])
+    relation_is_node = np.isin(relations, sources).any() or np.isin(relations, targets).any()
+    if relation_is_node:
+        return False
+    if set(grid.words[relations]) <= SIF_RELATIONS:
+        return True
+    could_be_weighted_edges = len(relations) != 1 and grid.has_numbers(targets)
+    return not could_be_weighted_edges and bool(np.isin(targets, sources).any())
 
 
 def read_sif(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
-    grid = grid.take(slice(1, None)) if options.header else grid
-    if len(short := np.flatnonzero((grid.codes > 0).sum(axis=1) == 2)):
-        raise ExplorerError(_("Line {line} lacks one end of its edge.", line=grid.lines[short[0]]))
-    if relations := [word for word in grid.words[pd.unique(grid.codes[:, 1:2].ravel())] if word]:
+    """Read Cytoscape's SIF, in which a row is a source, a relation and targets, or else one node."""
+    if options.header:
+        grid = grid.take_rows(slice(1, None))
+    rows_without_target = np.flatnonzero((grid.codes > 0).sum(axis=1) == 2)
+    if len(rows_without_target):
+        raise ExplorerError(
+            _("Line {line} lacks one end of its edge.", line=grid.lines[rows_without_target[0]])
+        )
+    relation_codes = pd.unique(grid.codes[:, 1:2].ravel())
+    relations = [word for word in grid.words[relation_codes] if word]
+    if relations:
         log.notices.append(
             _(
                 "Each line was read as a source, a relation and targets. "
@@ -78,26 +109,31 @@ def read_sif(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
                 names=quote_names(relations),
             )
         )
-    return _pairs(grid, 2)
+    return _edges_from_rows(grid, first_target=2)
 
 
 def could_be_edge_index(grid: Grid) -> bool:
-    codes = _index_rows(grid).codes
-    named = len(codes) in (2, 3) and find_edge_ends(list(grid.words[codes[:, 0]])) and codes.shape[1] > 3
-    return bool(named) or (len(codes) == 2 and codes.shape[1] > 2 and grid.are_whole(codes[codes > 0]))
+    """Return whether the table is two rows of whole numbers, or rows that are named as an edge's ends."""
+    grid = _without_pandas_numbers(grid)
+    if grid.n_rows in (2, 3) and grid.n_columns > 3 and names_edge_ends(list(grid.words[grid.codes[:, 0]])):
+        return True
+    return grid.n_rows == 2 and grid.n_columns > 2 and grid.are_whole_numbers(filled_cells(grid.codes))
 
 
 def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
-    """As in PyG, it is undirected only if every edge is there both ways, and nodes count from 0."""
-    grid = _index_rows(grid)
-    if len(grid.codes) not in (2, 3) or not grid.codes.all():
+    """Read a row of sources, a row of targets, and optionally a row of weights.
+
+    As in PyG, the graph is undirected only if every edge is there both ways, and nodes count from 0.
+    """
+    grid = _without_pandas_numbers(grid)
+    if grid.n_rows not in (2, 3) or not grid.codes.all():
         raise ExplorerError(_("An edge_index is two rows of the same length: sources above, targets below."))
-    turned = replace(grid, codes=grid.codes.T, lines=np.arange(1, grid.codes.shape[1] + 1))
-    header, inner = bool(find_edge_ends(turned.row(0))), ReadLog(log.notices)
-    parsed = read_edge_list(
-        turned, Options(header=header, weight="3" if len(grid.codes) == 3 else None), inner
-    )
-    parsed = undirected_if_symmetric(replace(parsed, directed=None if header else True, lines=None))
+    transposed = replace(grid, codes=grid.codes.T, lines=np.arange(1, grid.n_columns + 1))
+    has_header = names_edge_ends(transposed.row(0))
+    edge_list_options = Options(header=has_header, weight="3" if grid.n_rows == 3 else None)
+    # Only the notices are kept, because the columns of the transposed table are not the user's to choose.
+    parsed = read_edge_list(transposed, edge_list_options, ReadLog(notices=log.notices))
+    parsed = undirected_if_symmetric(replace(parsed, directed=None if has_header else True, lines=None))
     if parsed.directed:
         log.notices.append(
             _(
@@ -105,29 +141,41 @@ def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
                 control=option_hint("input_format"),
             )
         )
-    if "0" in parsed.ids and all(name.isdecimal() for name in parsed.ids):
-        last, known = max(map(int, parsed.ids)), set(parsed.ids)
-        if last < 2 * len(known):  # further apart they are names, not positions
-            parsed.ids += [name for name in map(str, range(last)) if name not in known]
-    return parsed
+    return replace(parsed, ids=parsed.ids + _skipped_indices(parsed.ids))
 
 
-def _index_rows(grid: Grid) -> Grid:
-    """Without the numbers that pandas writes above and beside them."""
-    if len(grid.codes) != 3 or grid.codes.shape[1] < 4 or not grid.counts(grid.codes[0][grid.codes[0] > 0]):
+def _skipped_indices(ids: list[str]) -> list[str]:
+    """Return the nodes without edges that the gaps in a numbering from 0 stand for."""
+    if "0" not in ids or not all(name.isdecimal() for name in ids):
+        return []
+    largest = max(map(int, ids))
+    known = set(ids)
+    if largest >= 2 * len(known):  # Numbers that are so far apart are names, not positions.
+        return []
+    return [name for name in numbers_as_names(largest) if name not in known]
+
+
+def _without_pandas_numbers(grid: Grid) -> Grid:
+    """Drop the numbers that pandas writes above and beside two rows."""
+    if grid.n_rows != 3 or grid.n_columns < 4 or not grid.counts_up(filled_cells(grid.codes[0])):
         return grid
-    if not grid.codes[0].all() and grid.counts(grid.codes[1:, 0]):
+    has_empty_corner = not grid.codes[0].all()
+    if has_empty_corner and grid.counts_up(grid.codes[1:, 0]):
         return replace(grid, codes=grid.codes[1:, 1:], lines=grid.lines[1:])
-    return grid.take(slice(1, None)) if grid.row(0)[0] == "0" else grid
+    if grid.row(0)[0] == "0":
+        return grid.take_rows(slice(1, None))
+    return grid
 
 
-def _pairs(grid: Grid, first: int) -> ParsedGraph:
-    """An edge from each row's first cell to each of its cells from ``first`` on."""
-    if not grid.codes[:, 0].all():
-        raise ExplorerError(
-            _("Line {line} lacks one end of its edge.", line=grid.lines[grid.codes[:, 0].argmin()])
-        )
-    rows, columns = np.nonzero(grid.codes[:, first:])
-    nodes, used = pd.factorize(np.concatenate([grid.codes[:, 0], grid.codes[rows, columns + first]]))
-    check_size(len(used), len(rows) // 2)
-    return ParsedGraph(list(grid.words[used]), nodes[rows], nodes[len(grid.codes) :], lines=grid.lines[rows])
+def _edges_from_rows(grid: Grid, first_target: int) -> ParsedGraph:
+    """Make an edge from each row's first cell to each of its cells from the column ``first_target`` on."""
+    sources = grid.codes[:, 0]
+    if not sources.all():
+        raise ExplorerError(_("Line {line} lacks one end of its edge.", line=grid.lines[sources.argmin()]))
+    targets = grid.codes[:, first_target:]
+    rows, columns = np.nonzero(targets)
+    nodes, node_codes = pd.factorize(np.concatenate([sources, targets[rows, columns]]))
+    check_size(len(node_codes), len(rows) // 2)
+    senders = nodes[rows]
+    receivers = nodes[grid.n_rows :]
+    return ParsedGraph(list(grid.words[node_codes]), senders, receivers, lines=grid.lines[rows])

@@ -1,4 +1,8 @@
-"""The values in code that was pasted from Python or MATLAB, or that they printed. Nothing is run."""
+"""Extract the values from code that was pasted from Python or MATLAB, or that they printed.
+
+Nothing is run. The text is parsed to a syntax tree, and only literals and a few harmless calls are evaluated.
+Within this module, a ``ValueError`` means that the text is not code that can be understood.
+"""
 
 import ast
 import re
@@ -10,45 +14,96 @@ from typing import Any
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth, too_deep_error
 from gcn_core.files.readers.numbers import evaluate_notation
-from gcn_core.files.readers.vocabulary import WRAPPERS
+from gcn_core.files.readers.vocabulary import WRAPPER_NAME
 from gcn_core.text.translation import _
 
 #: Python's parser takes some hundred times its input in memory.
 _MAX_CHARACTERS = 3_000_000
 #: How many values the names in some code may stand for. Each line that uses a name twice can double them.
 _MAX_REUSED_VALUES = 3_000_000
-_PROMPTS = re.compile(r"^[ \t]*(?:>>>? |\.\.\. |(?:In |Out)\[\d+\]: ?|```.*|%.*)?[ \t]*", re.M)
-#: How a line of code starts, and no row of a table.
-_SURELY_CODE = re.compile(
-    r"\w+(: [\w\[\], ]+)? *= *([\w.]+\(|[\[({])|\w+\.add_\w+\(|[\w.]+\(\w*=?\[|\[ *[\[(]"
+#: What stands before the code on a line, including its indentation.
+_LINE_PREFIX = re.compile(
+    r"""
+    ^[ \t]*
+    (?: >>>?[ ] | \.\.\.[ ]              # the prompts of MATLAB and Python
+      | (?:In[ ]|Out)\[\d+\]:[ ]?        # those of Jupyter
+      | ```.*                            # a fence in Markdown
+      | %.*                              # a comment in MATLAB, or a magic command in Jupyter
+    )?
+    [ \t]*
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
-_MAYBE_CODE = re.compile(r"(\w+ *: *|[\w.]+\( *)?[\[({]|defaultdict\(|<\w+, ?\w+>")
-_HARMLESS = re.compile(r"[\w, ]+=[^=]|(?![\w.]+\.(add|remove|append|extend|insert|pop|update))[\w.]+\(")
-#: An arc, as textbooks write it.
-ARC = r"<(\w+, ?\w+)>"
-_WIDE = str.maketrans("；（）【】［］｛｝，：‘’“”−", ";()[][]{},:''\"\"-")
+#: How a line of code starts, and no row of a table does.
+_SURELY_CODE = re.compile(
+    r"""
+      \w+ (:[ ][\w\[\], ]+)? [ ]*=[ ]* ([\w.]+\(|[\[({])     # edges = [     A: list = np.array(
+    | \w+\.add_\w+\(                                         # G.add_edge(
+    | [\w.]+\( \w*=? \[                                      # tensor([      Data(x=[
+    | \[ [ ]* [\[(]                                          # [[            [(
+    """,
+    re.VERBOSE,
+)
+#: How a line of code starts, and a row of a table might too.
+_MAYBE_CODE = re.compile(
+    r"""
+      (\w+[ ]*:[ ]* | [\w.]+\([ ]*)? [\[({]      # (        A: [        EdgeView([
+    | defaultdict\(
+    | <\w+,[ ]?\w+>                              # <1, 2>
+    """,
+    re.VERBOSE,
+)
+#: A statement that can be skipped, because it cannot change a value that has been read.
+_HARMLESS_STATEMENT = re.compile(
+    r"""
+      [\w, ]+ =[^=]                                                          # an assignment
+    | (?![\w.]+\.(add|remove|append|extend|insert|pop|update)) [\w.]+\(      # a call that changes nothing
+    """,
+    re.VERBOSE,
+)
+#: An arc as textbooks write it: <1, 2>.
+TEXTBOOK_ARC = re.compile(r"<(\w+, ?\w+)>")
+#: What a defaultdict prints before its items.
+_DEFAULT_FACTORY = re.compile(r"<class '\w+'>, ")
+_INNERMOST_SQUARE_BRACKETS = re.compile(r"\[([^\[\](){}]*)\]")
+_MATLAB_CONTINUATION_OR_COMMENT = re.compile(r"\.\.\.\n|\s%.*")
+_BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])(?=\s*[\[({])")
+_PLAIN_PUNCTUATION = str.maketrans("；（）【】［］｛｝，：‘’“”−", ";()[][]{},:''\"\"-")
 _CONSTANTS = {"True": "1", "False": "0", "true": "1", "false": "0", "None": None, "null": None}
-#: What a graph's methods add to. Those that end in _from take a list of them.
-_ADDS = {"add_edge": "edges", "add_weighted_edge": "edges", "add_node": "nodes"}
+#: The list that each method of a NetworkX graph adds to. Its plural, such as add_edges_from, adds several.
+_LIST_OF_METHOD = {"add_edge": "edges", "add_weighted_edge": "edges", "add_node": "nodes"}
 
 
 @dataclass
-class Code:
-    #: Lists, tuples, dictionaries and text, by the name that they were given; "" for none.
+class ParsedCode:
+    """The values that some code holds.
+
+    Attributes
+    ----------
+    values
+        Nested lists, tuples and dictionaries of texts, by the name of their variable, which is "" if none.
+    skipped
+        The statements that were passed over, as they were written.
+    n_reused_values
+        How many values the names that were used so far have stood for.
+    """
+
     values: dict[str, Any] = field(default_factory=dict)
-    #: The statements that hold no value, as written.
     skipped: list[str] = field(default_factory=list)
-    #: How many values the names that were used so far have stood for.
-    reused: int = 0
+    n_reused_values: int = 0
 
 
-def looks_like_code(lines: list[str], surely: bool = False) -> bool:
-    starts = [_PROMPTS.sub("", line[:200].translate(_WIDE)) for line in lines[:20]]
-    return any(_SURELY_CODE.match(line) or (not surely and _MAYBE_CODE.match(line)) for line in starts)
+def looks_like_code(lines: list[str], *, strict: bool = False) -> bool:
+    """Return whether one of the first lines starts as code does, and with ``strict``, as only code does."""
+    for line in lines[:20]:
+        start = _LINE_PREFIX.sub("", line[:200].translate(_PLAIN_PUNCTUATION))
+        if _SURELY_CODE.match(start) or (not strict and _MAYBE_CODE.match(start)):
+            return True
+    return False
 
 
-def read_code(text: str) -> Code | None:
-    """None if this is not code."""
+def parse_code(text: str) -> ParsedCode | None:
+    """Return the values in a text, or None if it is not code that holds any."""
     if len(text) > _MAX_CHARACTERS:
         raise ExplorerError(
             _(
@@ -56,14 +111,19 @@ def read_code(text: str) -> Code | None:
                 limit=_MAX_CHARACTERS // 10**6,
             )
         )
-    text = _PROMPTS.sub("", text if re.search("['\"]", text) else text.translate(_WIDE))
-    text = re.sub(r"<class '\w+'>, ", "", text)  # as a defaultdict prints
-    text = re.sub(ARC, r"(\1)", text)
-    for form in (str.strip, _with_commas, _as_dictionary)[: 2 + (":" in text)]:
+    if not re.search("['\"]", text):  # Inside a string, full-width punctuation would be part of a name.
+        text = text.translate(_PLAIN_PUNCTUATION)
+    text = _LINE_PREFIX.sub("", text)
+    text = _DEFAULT_FACTORY.sub("", text)
+    text = TEXTBOOK_ARC.sub(r"(\1)", text)
+
+    ways_to_python = [str.strip, _insert_commas]
+    if ":" in text:
+        ways_to_python.append(_wrap_in_braces)
+    for to_python in ways_to_python:
         try:
             with warnings.catch_warnings(action="ignore"):
-                source = form(text)
-                code = _statements(_syntax_tree(source), source)
+                code = _parse_python(to_python(text))
         except TooLargeError:
             raise
         except (SyntaxError, ValueError):
@@ -73,8 +133,35 @@ def read_code(text: str) -> Code | None:
     return None
 
 
+def _insert_commas(text: str) -> str:
+    """Rewrite NumPy's and MATLAB's arrays as Python's lists.
+
+    NumPy prints no commas. MATLAB needs none, and ends a row with a semicolon or with the line.
+    """
+    has_brackets_round_rows = re.search(r"\[\s*\[", text)
+    row_end = ";" if has_brackets_round_rows else "[;\n]"
+
+    def to_list(brackets: re.Match[str]) -> str:
+        rows = []
+        for row in re.split(row_end, brackets[1]):
+            cells = shlex.split(row.replace(",", " "))
+            if cells:
+                rows.append([_CONSTANTS.get(cell) or evaluate_notation(cell) for cell in cells])
+        return repr(rows[0] if len(rows) == 1 else rows)
+
+    text = _MATLAB_CONTINUATION_OR_COMMENT.sub(" ", text)
+    text = _INNERMOST_SQUARE_BRACKETS.sub(to_list, text)
+    return _BETWEEN_BRACKETS.sub(",", text)
+
+
+def _wrap_in_braces(text: str) -> str:
+    """Rewrite lines such as "A: [B, C]" as a dictionary."""
+    items = [line.rstrip(", ") for line in text.split("\n") if line.strip()]
+    return "{" + ",\n".join(items) + "\n}"
+
+
 def _syntax_tree(source: str) -> ast.Module:
-    """Python's parser has three ways to say that it met its own limits on nesting, which are above ours."""
+    """Parse Python, whose parser has three ways to report its own limits on nesting. Those are above ours."""
     try:
         return ast.parse(source)
     except (RecursionError, MemoryError):
@@ -85,136 +172,183 @@ def _syntax_tree(source: str) -> ast.Module:
         raise
 
 
-def _with_commas(text: str) -> str:
-    """NumPy prints no commas. MATLAB needs none, and ends a row with a semicolon or a line."""
-    row_end = ";" if re.search(r"\[\s*\[", text) else "[;\n]"
-
-    def rows(group: re.Match[str]) -> str:
-        found = [shlex.split(row.replace(",", " ")) for row in re.split(row_end, group[1])]
-        found = [[_CONSTANTS.get(cell) or evaluate_notation(cell) for cell in row] for row in found if row]
-        return repr(found[0] if len(found) == 1 else found)
-
-    text = re.sub(r"\[([^\[\](){}]*)\]", rows, re.sub(r"\.\.\.\n|\s%.*", " ", text))
-    return re.sub(r"(?<=[\])}])(?=\s*[\[({])", ",", text)
-
-
-def _as_dictionary(text: str) -> str:
-    """Lines such as "A: [B, C]"."""
-    return "{" + ",\n".join(line.rstrip(", ") for line in text.split("\n") if line.strip()) + "\n}"
-
-
-def _statements(module: ast.Module, source: str) -> Code:
-    code, bare = Code(), []
+def _parse_python(source: str) -> ParsedCode:
+    module = _syntax_tree(source)
     lines = source.encode().split(b"\n")
+    code = ParsedCode()
+    unnamed_values: list[Any] = []
     for statement in module.body:
         try:
-            match statement:
-                case ast.Expr(ast.Call(ast.Attribute(attr=name), args, keywords)) if name.startswith("add_"):
-                    added = code.values.setdefault(_ADDS[name.removesuffix("s_from")], [])
-                    if name.endswith("_from"):
-                        added += _value(args[0], code)
-                    else:
-                        more = {str(each.arg): _value(each.value, code) for each in keywords}
-                        added.append((*(_value(each, code) for each in args), *[more][: len(more)]))
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                    ast.Name(name), _, ast.expr() as value
-                ):
-                    if found := _value(value, code):
-                        code.values[name] = found
-                case ast.Expr(ast.Name() | ast.Attribute(ast.Name())) | ast.Import() | ast.ImportFrom():
-                    pass
-                case ast.Expr(ast.Tuple([ast.Name() | ast.Constant(), *_])) if not re.fullmatch(
-                    r"\([^()]*\)", _as_written(statement, lines)
-                ):
-                    raise ValueError  # a row of a table, such as "(a),b"
-                case ast.Expr(value):
-                    bare.append(_value(value, code))
-                case _:
-                    raise ValueError
+            _read_statement(statement, lines, code, unnamed_values)
         except TooLargeError:
             raise
         except (ValueError, KeyError, IndexError, TypeError):
-            written = _as_written(statement, lines)
-            if not _HARMLESS.match(written):  # without it, the graph might be another
+            written = _source_of(statement, lines)
+            if not _HARMLESS_STATEMENT.match(written):  # Without this statement, the graph might be another.
                 raise ValueError from None
             code.skipped.append(written)
-    if bare:  # one a line, they are the rows of one table
-        rows = [row for each in bare for row in (each if _is_rows(each) else [each])]
-        if all(isinstance(row, list) and len(row) == 1 for row in rows) and isinstance(bare[0], tuple):
-            raise ValueError  # a table of names such as "[Fe]"
-        code.values[""] = bare[0] if len(bare) == 1 else rows
+    if unnamed_values:
+        code.values[""] = _join_unnamed_values(unnamed_values)
     code.values = {name: value for name, value in code.values.items() if not isinstance(value, str | None)}
     return code
 
 
-def _as_written(statement: ast.stmt, lines: list[bytes]) -> str:
-    """As ``ast.get_source_segment``, which would split the whole source anew for each statement."""
+def _read_statement(
+    statement: ast.stmt, lines: list[bytes], code: ParsedCode, unnamed_values: list[Any]
+) -> None:
+    """Store the value of one statement in ``code``, or in ``unnamed_values`` if it is a bare expression."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(attr=method)) as call) if method.startswith("add_"):
+            _read_add_call(method, call, code)
+        case ast.Assign([ast.Name(name)], node) | ast.AnnAssign(ast.Name(name), _, ast.expr() as node):
+            value = _evaluate(node, code)
+            if value:
+                code.values[name] = value
+        case ast.Expr(ast.Name() | ast.Attribute(ast.Name())) | ast.Import() | ast.ImportFrom():
+            pass
+        case ast.Expr(ast.Tuple([ast.Name() | ast.Constant(), *_]) as node):
+            if not re.fullmatch(r"\([^()]*\)", _source_of(statement, lines)):
+                raise ValueError  # This is a row of a table, such as "(a),b".
+            unnamed_values.append(_evaluate(node, code))
+        case ast.Expr(node):
+            unnamed_values.append(_evaluate(node, code))
+        case _:
+            raise ValueError
+
+
+def _read_add_call(method: str, call: ast.Call, code: ParsedCode) -> None:
+    """Add the arguments of a call such as ``G.add_edge(0, 1, weight=2)`` to the edges or to the nodes."""
+    list_name = _LIST_OF_METHOD[method.removesuffix("s_from")]
+    items = code.values.setdefault(list_name, [])
+    if method.endswith("_from"):
+        items += _evaluate(call.args[0], code)
+        return
+    attributes = {str(keyword.arg): _evaluate(keyword.value, code) for keyword in call.keywords}
+    arguments = [_evaluate(argument, code) for argument in call.args]
+    if attributes:
+        arguments.append(attributes)
+    items.append(tuple(arguments))
+
+
+def _join_unnamed_values(values: list[Any]) -> Any:
+    """Join the values of several lines as the rows of one table. A line may hold several rows."""
+    rows = []
+    for value in values:
+        if _is_tuple_of_rows(value):
+            rows.extend(value)
+        else:
+            rows.append(value)
+    if isinstance(values[0], tuple) and all(isinstance(row, list) and len(row) == 1 for row in rows):
+        raise ValueError  # This is a table of names such as "[Fe]".
+    return values[0] if len(values) == 1 else rows
+
+
+def _is_tuple_of_rows(value: Any) -> bool:
+    return isinstance(value, tuple) and all(isinstance(row, list | tuple) for row in value)
+
+
+def _source_of(statement: ast.stmt, lines: list[bytes]) -> str:
+    """Do as ``ast.get_source_segment`` does, which would split the whole source anew for each statement."""
     own_lines = lines[statement.lineno - 1 : statement.end_lineno]
     own_lines[-1] = own_lines[-1][: statement.end_col_offset]
     own_lines[0] = own_lines[0][statement.col_offset :]
     return b"\n".join(own_lines).decode()
 
 
-def _reused(value: Any, code: Code, depth: int) -> Any:
-    """The value of a name, once it has been held to the limits as if it were written out in this place."""
-    level = [value]
-    while containers := [each for each in level if isinstance(each, list | tuple | dict)]:
+def _evaluate(node: ast.expr, code: ParsedCode, depth: int = 0) -> Any:
+    """Return the value of an expression.
+
+    A number becomes text, a set becomes a list, and a name that was given no value is the name of a node.
+    ``depth`` is the number of brackets and calls that enclose the expression.
+    """
+    match node:
+        case ast.Constant(str() as text):
+            return text
+        case ast.Constant(value):
+            return _CONSTANTS.get(str(value), str(value))
+        case ast.Name(name):
+            return _evaluate_name(name, code, depth)
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return str(-number)
+        case ast.BinOp(ast.Constant(top), ast.Div(), ast.Constant(bottom)):
+            return evaluate_notation(f"{top!r}/{bottom!r}")
+        case ast.List(items) | ast.Set(items):
+            return _evaluate_items(items, code, depth + 1)
+        case ast.Tuple(items):
+            return tuple(_evaluate_items(items, code, depth + 1))
+        case ast.Dict():
+            return _evaluate_dictionary(node, code, depth + 1)
+        case ast.Call() | ast.Attribute():
+            return _evaluate_call(node, code, depth + 1)
+    raise ValueError
+
+
+def _evaluate_items(items: list[ast.expr], code: ParsedCode, depth: int) -> list[Any]:
+    """Return the items of a list. A bare name there is a node, even if a variable has that name."""
+    check_depth(depth)
+    values = []
+    for item in items:
+        if isinstance(item, ast.Name):
+            values.append(_CONSTANTS.get(item.id, item.id))
+        else:
+            values.append(_evaluate(item, code, depth))
+    return values
+
+
+def _evaluate_dictionary(node: ast.Dict, code: ParsedCode, depth: int) -> dict[Any, Any]:
+    check_depth(depth)
+    no_variables = ParsedCode()  # A name in a key is a node, even if a variable has that name.
+    dictionary: dict[Any, Any] = {}
+    for key_node, value_node in zip(node.keys, node.values, strict=True):
+        if key_node is None:  # This is {**other}.
+            raise ValueError
+        key = _evaluate(key_node, no_variables, depth)
+        if key in dictionary:
+            raise ValueError
+        dictionary[key] = _evaluate(value_node, code, depth)
+    return dictionary
+
+
+def _evaluate_call(node: ast.Call | ast.Attribute, code: ParsedCode, depth: int) -> Any:
+    """Return the value of a transposition, or of a call that leaves the values as they are."""
+    check_depth(depth)
+    match node:
+        case ast.Attribute(inner, "T") | ast.Call(ast.Attribute(inner, "t"), []):
+            return [list(row) for row in zip(*_evaluate(inner, code, depth), strict=True)]
+        case ast.Call(ast.Attribute(inner, "contiguous" | "long" | "float" | "to" | "astype")):
+            return _evaluate(inner, code, depth)
+        case ast.Call(ast.Attribute(attr=name) | ast.Name(name), arguments) if WRAPPER_NAME.fullmatch(name):
+            if not arguments:
+                return []
+            if len(arguments) > 1 and name.endswith(("graph", "Graph")):  # This is MATLAB's graph(s, t).
+                return tuple(_evaluate(argument, code, depth) for argument in arguments)
+            return _evaluate(arguments[0], code, depth)
+    raise ValueError
+
+
+def _evaluate_name(name: str, code: ParsedCode, depth: int) -> Any:
+    value = code.values.get(name)
+    if not isinstance(value, list | tuple | dict):
+        return _CONSTANTS.get(name, name)
+    _check_reuse(value, code, depth)
+    return value
+
+
+def _check_reuse(value: Any, code: ParsedCode, depth: int) -> None:
+    """Hold the value of a variable to the limits, as if it were written out where its name is used."""
+    containers = [value]
+    while containers:
         depth += 1
         check_depth(depth)
-        code.reused += sum(map(len, containers))
-        if code.reused > _MAX_REUSED_VALUES:
+        code.n_reused_values += sum(map(len, containers))
+        if code.n_reused_values > _MAX_REUSED_VALUES:
             raise TooLargeError(
                 _(
                     "The names in this code stand for over {limit:,} values. Save the graph as an edge list.",
                     limit=_MAX_REUSED_VALUES,
                 )
             )
-        level = []
+        items: list[Any] = []
         for container in containers:
-            level.extend(container.values() if isinstance(container, dict) else container)
-    return value
-
-
-def _is_rows(value: Any) -> bool:
-    return isinstance(value, tuple) and all(isinstance(row, list | tuple) for row in value)
-
-
-def _value(node: ast.expr, code: Code, depth: int = 0) -> Any:
-    """Numbers become text, a set is a list, and a name that was given no value is a node's name.
-
-    ``depth`` is the number of brackets and calls that enclose the node.
-    """
-    if isinstance(node, ast.List | ast.Set | ast.Tuple | ast.Dict | ast.Call | ast.Attribute):
-        depth += 1
-        check_depth(depth)
-    match node:
-        case ast.Constant(value):
-            return value if isinstance(value, str) else _CONSTANTS.get(str(value), str(value))
-        case ast.Name(name):
-            known = code.values.get(name)
-            if isinstance(known, list | tuple | dict):
-                return _reused(known, code, depth)
-            return _CONSTANTS.get(name, name)
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
-            return str(-value)
-        case ast.BinOp(ast.Constant(top), ast.Div(), ast.Constant(bottom)):
-            return evaluate_notation(f"{top!r}/{bottom!r}")
-        case ast.List(items) | ast.Set(items) | ast.Tuple(items):
-            values = [_value(item, Code() if isinstance(item, ast.Name) else code, depth) for item in items]
-            return tuple(values) if isinstance(node, ast.Tuple) else values
-        case ast.Dict(keys, items):
-            merged: dict[Any, Any] = {}
-            for key, item in zip(keys, items, strict=True):
-                if key is None or (name := _value(key, Code(), depth)) in merged:
-                    raise ValueError
-                merged[name] = _value(item, code, depth)
-            return merged
-        case ast.Attribute(inner, "T") | ast.Call(ast.Attribute(inner, "t"), []):
-            return [list(row) for row in zip(*_value(inner, code, depth), strict=True)]
-        case ast.Call(ast.Attribute(inner, "contiguous" | "long" | "float" | "to" | "astype")):
-            return _value(inner, code, depth)
-        case ast.Call(ast.Attribute(attr=name) | ast.Name(name), args) if WRAPPERS.fullmatch(name):
-            if len(args) > 1 and name.endswith(("graph", "Graph")):
-                return tuple(_value(each, code, depth) for each in args)
-            return _value(args[0], code, depth) if args else []
-    raise ValueError
+            items.extend(container.values() if isinstance(container, dict) else container)
+        containers = [item for item in items if isinstance(item, list | tuple | dict)]

@@ -13,25 +13,38 @@ import scipy.io
 import scipy.sparse as sp
 
 
-def plain_arrays(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Structs give their fields, and a sparse matrix its parts, named as `scipy.sparse.save_npz` would."""
+def flatten_variable(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the plain arrays of a MATLAB variable, each with its name.
+
+    A struct gives its fields. A sparse matrix gives its parts, named as `scipy.sparse.save_npz` would.
+    """
     if isinstance(value, dict):
-        fields = {key: each for key, each in value.items() if not key.startswith("__")}
-        for key, each in fields.items():
-            alone = len(fields) == 1 and isinstance(each, dict)  # its name tells nothing apart
-            yield from plain_arrays(name if alone else f"{name}.{key}".lstrip("."), each)
+        fields = {key: field for key, field in value.items() if not key.startswith("__")}
+        for key, field in fields.items():
+            is_only_struct = len(fields) == 1 and isinstance(field, dict)  # Its name tells nothing apart.
+            field_name = name if is_only_struct else f"{name}.{key}".lstrip(".")
+            yield from flatten_variable(field_name, field)
     elif sp.issparse(value):
         value.check_format(full_check=True)
         entries = value.tocoo()
-        yield from ((f"{name}_{part}", getattr(entries, part)) for part in ("row", "col", "data", "shape"))
+        for part in ("row", "col", "data", "shape"):
+            yield f"{name}_{part}", getattr(entries, part)
     else:
-        array = np.asarray(value if isinstance(value, np.ndarray) else str(value))
-        is_text = array.dtype == object and all(isinstance(cell, str) for cell in array.flat)
-        yield name, array.astype(str) if is_text else np.array("") if array.dtype.hasobject else array
+        yield name, _without_objects(value)
+
+
+def _without_objects(value: Any) -> np.ndarray:
+    """Return an array that needs no pickle. Cells that are not all text become one empty text."""
+    array = np.asarray(value if isinstance(value, np.ndarray) else str(value))
+    if array.dtype == object and all(isinstance(cell, str) for cell in array.flat):
+        return array.astype(str)
+    if array.dtype.hasobject:
+        return np.array("")
+    return array
 
 
 if __name__ == "__main__":
     variables = scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), simplify_cells=True, spmatrix=False)
-    packed = io.BytesIO()
-    np.savez(packed, allow_pickle=False, **dict(plain_arrays("", variables)))
-    sys.stdout.buffer.write(packed.getvalue())
+    npz = io.BytesIO()
+    np.savez(npz, allow_pickle=False, **dict(flatten_variable("", variables)))
+    sys.stdout.buffer.write(npz.getvalue())

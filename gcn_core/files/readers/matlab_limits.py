@@ -20,17 +20,21 @@ _MATRIX_TYPE = 14
 _COMPRESSED_TYPE = 15
 _INTEGER_TYPES = (5, 6)
 _SPARSE_CLASS = 5
-#: SciPy refuses an array with more.
+#: SciPy refuses an array with more dimensions.
 _MAX_DIMENSIONS = 32
 
 
 def damaged_matlab_error() -> ExplorerError:
+    """Return the error for a .mat file that cannot be read."""
     return ExplorerError(_("This MATLAB file is damaged: its variables could not be read."))
 
 
 def check_matlab_limits(data: bytes) -> None:
-    byte_order = "<" if data[126:128] == b"IM" else ">"
-    offset, unpacked_bytes = _HEADER_BYTES, 0
+    """Refuse a file that unpacks to too much, is nested too deeply, or declares more than it holds."""
+    endian_mark = data[_HEADER_BYTES - 2 : _HEADER_BYTES]
+    byte_order = "<" if endian_mark == b"IM" else ">"
+    offset = _HEADER_BYTES
+    unpacked_bytes = 0
     while offset + _TAG_BYTES <= len(data):
         element_type, length = struct.unpack_from(f"{byte_order}II", data, offset)
         variable = data[offset : offset + _TAG_BYTES + length]
@@ -57,16 +61,19 @@ def _check_variable(variable: bytes, byte_order: str) -> None:
             check_depth(len(ends_of_open_matrices))
             _check_dimensions(memoryview(variable)[offset:end], byte_order)
         elif not is_small:
-            offset += length + -length % 8
+            padding = -length % _TAG_BYTES
+            offset += length + padding
 
 
 def _check_dimensions(matrix: memoryview, byte_order: str) -> None:
-    """Every entry of a dense array takes at least one byte of the file."""
+    """Refuse a dense array with more entries than bytes, because each entry takes at least one."""
+    # The array's flags stand between their own tag and 4 unused bytes. The tag of the dimensions follows.
     opening = struct.Struct(f"{byte_order}8xI4xII")
     if len(matrix) < opening.size:
         return
     flags, element_type, length = opening.unpack_from(matrix)
-    if flags & 0xFF == _SPARSE_CLASS or element_type not in _INTEGER_TYPES:
+    array_class = flags & 0xFF
+    if array_class == _SPARSE_CLASS or element_type not in _INTEGER_TYPES:
         return
     count = min(length // 4, _MAX_DIMENSIONS)
     dimensions = struct.unpack_from(f"{byte_order}{count}I", matrix, opening.size)

@@ -1,4 +1,4 @@
-"""Sort what a file says of its nodes into positions, split, labels, features and the rest."""
+"""Sort what a file says of its nodes into positions, split, labels, features and plain attributes."""
 
 import re
 from dataclasses import replace
@@ -7,244 +7,231 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.files.readers.near_duplicates import notice_near_duplicates
-from gcn_core.files.readers.numbers import floats_as_integers, is_number
-from gcn_core.files.readers.numeric_columns import MANY
+from gcn_core.files.readers.node_labels import choose_label_column, clean_classes
+from gcn_core.files.readers.numeric_columns import MAX_SEPARATE_COLUMNS
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, PERSONAL, column_index, find, words
-from gcn_core.graphs.graph import Array, Graph, check_feature_count
-from gcn_core.graphs.node_data import (
-    MAX_CLASSES,
-    ROLE_NAMES,
-    numeric_attributes,
-    with_feature_columns,
-    with_labels,
+from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.vocabulary import (
+    CLASS_WORDS,
+    PERSONAL_NUMBER_NAME,
+    column_index,
+    matching_names,
+    split_words,
 )
-from gcn_core.text.translation import N_, _, ngettext
+from gcn_core.graphs.graph import Array, Graph, Role, check_feature_count
+from gcn_core.graphs.node_data import ROLE_NAMES, numeric_attributes, with_feature_columns, with_labels
+from gcn_core.text.translation import _, ngettext
 
-_ROLES = {name: role for role, name in enumerate(ROLE_NAMES)} | {"training": 1, "val": 2, "valid": 2}
+_ROLE_BY_NAME = {name: role for role, name in enumerate(ROLE_NAMES)} | {
+    "training": Role.TRAIN,
+    "val": Role.VALIDATION,
+    "valid": Role.VALIDATION,
+}
+_MASK_NAME = re.compile(r"(\w+)_mask")
 #: A graph that was saved with more features than the limit still opens if it uses one column in so many.
 #: Its width is then that of real data, and the size of the file is in proportion to it.
 _DECLARED_PER_USED_COLUMN = 10
-Columns = dict[str, list[str]]
+_MIN_PERSONAL_NUMBER_DIGITS = 4
+_MAX_COORDINATE = 1e12
 
 
 def with_node_data(
     graph: Graph, parsed: ParsedGraph, options: Options, log: ReadLog
 ) -> tuple[Graph, Array | None]:
-    if not (parsed.columns or parsed.measured or options.label or options.features):
+    """Give the graph its split, features, labels and attributes from the nodes' columns.
+
+    The files that we save say by a prefix what each column is, such as "feature:" or "attribute:". For any
+    other file, it is guessed from the columns' names and values.
+
+    Returns
+    -------
+    graph
+        The graph with its nodes' data.
+    positions
+        The place of each node, of shape (n, 2), or None if the columns give none.
+    """
+    if not (parsed.columns or parsed.feature_blocks or options.label or options.features):
         return graph, None
     columns = dict(parsed.columns)
-    positions, taken = _positions(columns)
-    if taken & parsed.measured.keys() & {"x", "X"}:
+    positions, position_names = _take_positions(columns)
+    _notice_numbers_read_as_positions(position_names, parsed, log)
+    split, mask_names = _take_split(columns, graph.n_nodes)
+    reserved = position_names | mask_names
+    packed_features = _take_packed_features(columns)
+    colours = _take_colours(columns)
+
+    names = [name for name in columns if not name.startswith("feature:")]
+    label = choose_label_column(names, columns, reserved, parsed, options, log)
+    graph = replace(graph, attributes={name: tuple(cells) for name, cells in columns.items()})
+
+    saved_features = [name for name in columns | parsed.feature_blocks if name.startswith("feature:")]
+    if options.features is not None:
+        features = _chosen_features(options.features, columns, parsed)
+    else:
+        features = saved_features or _guess_features(names, columns, {label, *reserved}, parsed)
+    log.choices["label"] = names
+    log.resolved_options["label"] = label
+    if saved_features:
+        log.choices["features"] = []
+    else:
+        log.choices["features"] = _possible_features(graph, reserved - columns.keys(), parsed)
+        log.resolved_options["features"] = tuple(features)
+
+    graph = _with_features(graph, features, parsed) if features else replace(graph, features=packed_features)
+    if label != NONE_CHOICE:
+        classes = columns[label] if parsed.is_own_format else clean_classes(label, columns[label], log)
+        graph = with_labels(graph, classes)
+        graph = replace(graph, colours=colours if label == "class" else {})
+
+    used = {label, *reserved, *features}
+    _notice_unused_columns([name for name in names if name not in used], columns, log)
+    # Any other column of labels stays an attribute too.
+    kept = [name for name in names if not name == label == "class"]
+    attributes = {name.removeprefix("attribute:"): graph.attributes[name] for name in kept}
+    return replace(graph, split=split, attributes=attributes), positions
+
+
+def _notice_numbers_read_as_positions(position_names: set[str], parsed: ParsedGraph, log: ReadLog) -> None:
+    """Add a notice if x and y gave the positions, although they could have been features."""
+    if position_names & parsed.feature_blocks.keys() & {"x", "X"}:
         log.notices.append(
             _(
                 "The node columns {names} were read as positions ({control}).",
-                names=quote_names(sorted(taken)),
+                names=quote_names(sorted(position_names)),
                 control=option_hint("features"),
             )
         )
-    split = None
-    for key in [key for key in columns if key.casefold() == "split"]:
-        if all(value.casefold() in _ROLES for value in set(columns[key])):
-            split = np.array([_ROLES[value.casefold()] for value in columns.pop(key)])
-    masks = {
-        key: role
-        for key in columns
-        if (found := re.fullmatch(r"(\w+)_mask", key)) and (role := _ROLES.get(found[1]))
-    }
-    if split is None and masks:
-        split = np.zeros(graph.n_nodes, int)
-        for key, role in masks.items():
-            split[[cell.casefold() in ("1", "1.0", "true") for cell in columns.pop(key)]] = role
-        taken |= masks.keys()
-    wide, colours = _wide_features(columns), _colours(columns)
-    saved = [key for key in columns | parsed.measured if key.startswith("feature:")]
-    names = [key for key in columns if not key.startswith("feature:")]
 
-    if options.label is not None:
-        label = NONE_CHOICE if options.label == NONE_CHOICE else names[column_index(names, options.label)]
-    else:
-        label = _label(names, columns, taken, parsed, log)
-    graph = replace(graph, attributes={key: tuple(values) for key, values in columns.items()})
-    offered = list(
-        dict.fromkeys(
-            [
-                *(key for key in parsed.measured if key not in taken - columns.keys()),
-                *numeric_attributes(graph),
-            ]
-        )
-    )
-    if options.features is None:
-        naming = find(names, f"id index {CLASS}", partly=False)
-        skipped = {label, *taken, *(names[i] for i in naming)}
-        skipped |= {key for key in names if _is_personal(key, columns[key])}
-        features = saved or [key for key in parsed.measured if key not in skipped]
-    else:
-        known = list(columns | parsed.measured)
-        features = [known[column_index(known, key)] for key in options.features]
-    log.choices |= {"label": names, "features": [] if saved else offered}
-    log.resolved_options |= {"label": label} | ({} if saved else {"features": tuple(features)})
-    graph = _with_features(graph, features, parsed) if features else replace(graph, features=wide)
-    if label != NONE_CHOICE:
-        graph = with_labels(graph, _classes(label, columns[label], parsed.own, log))
-        graph = replace(graph, colours=colours if label == "class" else {})
 
-    used = {label, *taken, *features}
-    if idle := [
-        key for key in names if key not in used and not key.startswith("attribute:") and any(columns[key])
-    ]:
+def _notice_unused_columns(unused: list[str], columns: Columns, log: ReadLog) -> None:
+    names = [name for name in unused if not name.startswith("attribute:") and any(columns[name])]
+    if names:
         log.notices.append(
             ngettext(
                 "The node column {names} is kept, but is neither a feature nor the labels ({control}).",
                 "The node columns {names} are kept, but are neither features nor the labels ({control}).",
-                len(idle),
-                names=quote_names(idle),
+                len(names),
+                names=quote_names(names),
                 control=option_hint("label"),
             )
         )
-    rest = {
-        key.removeprefix("attribute:"): graph.attributes[key]
-        for key in names
-        if key != "class" or label != key
-    }
-    return replace(graph, split=split, attributes=rest), positions
 
 
-def _with_features(graph: Graph, features: list[str], parsed: ParsedGraph) -> Graph:
-    texts = [key for key in features if key not in parsed.measured]
-    read: Any = with_feature_columns(graph, texts).features
-    blocks = parsed.measured | (dict(zip(texts, read.toarray().T[:, :, None], strict=True)) if texts else {})
-    parts = [blocks[key] for key in features]
-    check_feature_count(sum(part.shape[1] for part in parts))
-    matrix = sp.hstack(list(map(sp.csr_array, parts))) if any(map(sp.issparse, parts)) else np.hstack(parts)
-    names = tuple(key.removeprefix("feature:") for key in features)
-    unnamed = names == tuple(f"#{i + 1}" for i in range(len(names))) or (
-        len(names) > MANY and not parsed.headed
-    )
-    return replace(
-        graph, features=matrix, feature_names=() if unnamed or matrix.shape[1] != len(names) else names
-    )
+def _take_positions(columns: Columns) -> tuple[Array | None, set[str]]:
+    """Return each node's place and the names of the two columns that give it, if any do.
 
-
-def _label(names: list[str], columns: Columns, taken: set[str], parsed: ParsedGraph, log: ReadLog) -> str:
-    """The column that is named so. In a table without a header, the last one, if it looks like classes."""
-    likely = [names[i] for i in find(names, LABEL)]
-    guessed = not (parsed.headed or likely) and bool(names) and _stands_apart(names[-1], parsed)
-    for key in names[-1:] if guessed else likely:
-        values = [value for value in columns[key] if value]
-        distinct = len(set(values))
-        numbered = all(map(is_number, set(values))) and columns[key] != parsed.ids
-        named = key.casefold() == "class" or (numbered and bool(find([key], CLASS, partly=False)))
-        measured = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in values[:100])
-        if key.casefold() != "class" and (measured or ":" in key or key in taken):
+    The columns "position:x" and "position:y" are taken out. Those called x and y stay as attributes.
+    """
+    candidates = [
+        {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns},
+        {name: columns[name] for name in ("x", "y") if name in columns},
+        {name: columns[name] for name in ("X", "Y") if name in columns},
+    ]
+    for pair in candidates:
+        if len(pair) < 2:
             continue
-        if distinct > MAX_CLASSES and (named or distinct < len(values)):
-            log.notices.append(
-                _(
-                    "The node column “{name}” would make {n:,} classes and the limit is {limit}, "
-                    "so it gives no labels.",
-                    name=key,
-                    n=distinct,
-                    limit=MAX_CLASSES,
-                )
-            )
-        elif named or 2 <= distinct < len(values):
-            if guessed:
-                log.notices.append(
-                    _(
-                        "The node table has no header. Its last column was read as the labels ({control}).",
-                        control=option_hint("label"),
-                    )
-                )
-            return key
-    return NONE_CHOICE
+        try:
+            positions = np.array(list(pair.values()), dtype=float).T
+        except ValueError:
+            continue
+        if not (abs(positions) < _MAX_COORDINATE).all():
+            continue
+        most_places_differ = 2 * len(np.unique(positions, axis=0)) > len(positions)
+        if most_places_differ:
+            return positions, set(pair)
+    return None, set()
 
 
-def _is_personal(name: str, cells: list[str]) -> bool:
-    """Whether a column holds telephone numbers or the like. As features they would go into links.
+def _take_split(columns: Columns, n_nodes: int) -> tuple[Array | None, set[str]]:
+    """Take out the column "split", or else masks such as "train_mask". Return the roles and those masks."""
+    split = None
+    for name in [name for name in columns if name.casefold() == "split"]:
+        if all(cell.casefold() in _ROLE_BY_NAME for cell in set(columns[name])):
+            split = np.array([_ROLE_BY_NAME[cell.casefold()] for cell in columns.pop(name)])
+    if split is not None:
+        return split, set()
+
+    role_of_mask = {}
+    for name in columns:
+        mask = _MASK_NAME.fullmatch(name)
+        if mask and mask[1] in _ROLE_BY_NAME:
+            role_of_mask[name] = _ROLE_BY_NAME[mask[1]]
+    if not role_of_mask:
+        return None, set()
+    split = np.zeros(n_nodes, int)
+    for name, role in role_of_mask.items():
+        has_role = [cell.casefold() in ("1", "1.0", "true") for cell in columns.pop(name)]
+        split[has_role] = role
+    return split, set(role_of_mask)
+
+
+def _take_packed_features(columns: Columns) -> sp.csr_array | None:
+    """Take out the column "features:WIDTH" of a saved graph, whose cells list "column:value"."""
+    name = next((name for name in columns if re.fullmatch(r"features:[0-9]+", name)), None)
+    if name is None:
+        return None
+    rows = [cell.replace(":", " ").split() for cell in columns.pop(name)]
+    numbers = np.array([number for row in rows for number in row], dtype=float)
+    feature_indices, values = numbers.reshape(-1, 2).T
+    nodes = np.repeat(np.arange(len(rows)), [len(row) // 2 for row in rows])
+    width = int(name.removeprefix("features:"))
+    if width > _DECLARED_PER_USED_COLUMN * len(np.unique(feature_indices)):
+        check_feature_count(width)
+    return sp.csr_array((values, (nodes, feature_indices.astype(int))), shape=(len(rows), width))
+
+
+def _take_colours(columns: Columns) -> dict[str, int]:
+    """Take out the column "class:colour" of a saved graph, which counts from 1, as a colour by class."""
+    cells = zip(columns.get("class", ()), columns.pop("class:colour", ()), strict=False)
+    return {name: int(colour) - 1 for name, colour in cells if re.fullmatch("[1-9][0-9]{0,2}", colour)}
+
+
+def _chosen_features(wanted: tuple[str, ...], columns: Columns, parsed: ParsedGraph) -> list[str]:
+    names = list(columns | parsed.feature_blocks)
+    return [names[column_index(names, name)] for name in wanted]
+
+
+def _guess_features(names: list[str], columns: Columns, used: set[str], parsed: ParsedGraph) -> list[str]:
+    """Return the unused columns of numbers, without those that name or identify a node."""
+    naming = matching_names(names, f"id index {CLASS_WORDS}", partly=False)
+    personal = [name for name in names if _holds_personal_numbers(name, columns[name])]
+    excluded = {*used, *naming, *personal}
+    return [name for name in parsed.feature_blocks if name not in excluded]
+
+
+def _possible_features(graph: Graph, taken_out: set[str], parsed: ParsedGraph) -> list[str]:
+    blocks = [name for name in parsed.feature_blocks if name not in taken_out]
+    return list(dict.fromkeys([*blocks, *numeric_attributes(graph)]))
+
+
+def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
+    """Return whether a column holds telephone numbers or the like. As features they would go into links.
 
     The cells are looked at too, because a column of word counts may well be called "phone".
     """
-    if not PERSONAL.search(" ".join(words(name))):
+    if not PERSONAL_NUMBER_NAME.search(" ".join(split_words(name))):
         return False
-    return all(sum(map(str.isdecimal, cell.partition(".")[0])) >= 4 for cell in cells)
+    whole_parts = (cell.partition(".")[0] for cell in cells)
+    return all(sum(map(str.isdecimal, part)) >= _MIN_PERSONAL_NUMBER_DIGITS for part in whole_parts)
 
 
-def _stands_apart(key: str, parsed: ParsedGraph) -> bool:
-    """Whether a last column is of another kind than the features before it."""
-    others = [block for name, block in parsed.measured.items() if name != key]
-    if key not in parsed.measured or not others:
-        return True
-    before = np.concatenate([block.data if sp.issparse(block) else block.ravel() for block in others])
-    fractions = (before != before.round()).any()
-    return bool(
-        fractions or (before.max(initial=0) <= 1 < parsed.measured[key].max()) or others[0].shape[1] > 1
-    )
+def _with_features(graph: Graph, features: list[str], parsed: ParsedGraph) -> Graph:
+    """Put the named blocks of numbers, and the named attributes, side by side as the graph's features."""
+    blocks = dict(parsed.feature_blocks)
+    attribute_names = [name for name in features if name not in blocks]
+    if attribute_names:
+        from_attributes: Any = with_feature_columns(graph, attribute_names).features
+        values = from_attributes.toarray()
+        for i, name in enumerate(attribute_names):
+            blocks[name] = values[:, i : i + 1]
+    parts = [blocks[name] for name in features]
+    check_feature_count(sum(part.shape[1] for part in parts))
+    is_sparse = any(map(sp.issparse, parts))
+    matrix = sp.hstack(list(map(sp.csr_array, parts))) if is_sparse else np.hstack(parts)
 
-
-def _classes(key: str, cells: list[str], own: bool, log: ReadLog) -> list[str]:
-    if own:
-        return cells
-    missing = MISSING - {"none"} if key == "class" else MISSING  # a class may well be called "None"
-    if marks := sorted({cell for cell in cells if cell and cell.casefold() in missing}):
-        log.notices.append(_("Among the labels, {names} was read as no label.", names=quote_names(marks)))
-        cells = ["" if cell in marks else cell for cell in cells]
-    cells = floats_as_integers(cells) or cells
-    names = list(dict.fromkeys(filter(None, cells)))
-    if (
-        "-1" in names
-        and set(names) != {"-1", "1"}
-        and all(name.isdecimal() or name == "-1" for name in names)
-    ):
-        log.notices.append(
-            ngettext(
-                "{n:,} node has the label -1, which was read as no label.",
-                "{n:,} nodes have the label -1, which was read as no label.",
-                cells.count("-1"),
-            )
-        )
-        cells = ["" if cell == "-1" else cell for cell in cells]
-    notice_near_duplicates(
-        names,
-        N_(
-            "“{one}” and “{other}” are two classes: they differ in letter case, punctuation or "
-            "the way a character is stored."
-        ),
-        log,
-    )
-    return cells
-
-
-def _wide_features(columns: Columns) -> sp.csr_array | None:
-    """Take out the column "features:WIDTH" of a saved graph, whose cells list "column:value"."""
-    for key in [key for key in columns if re.fullmatch(r"features:[0-9]+", key)]:
-        rows = [cell.replace(":", " ").split() for cell in columns.pop(key)]
-        places, values = np.array([part for row in rows for part in row], dtype=float).reshape(-1, 2).T
-        nodes = np.repeat(np.arange(len(rows)), [len(row) // 2 for row in rows])
-        width = int(key.removeprefix("features:"))
-        if width > _DECLARED_PER_USED_COLUMN * len(np.unique(places)):
-            check_feature_count(width)
-        return sp.csr_array((values, (nodes, places.astype(int))), shape=(len(rows), width))
-    return None
-
-
-def _colours(columns: Columns) -> dict[str, int]:
-    """Take out the column "class:colour" of a saved graph, which counts from 1."""
-    cells = zip(columns.get("class", ()), columns.pop("class:colour", ()), strict=False)
-    return {name: int(cell) - 1 for name, cell in cells if re.fullmatch("[1-9][0-9]{0,2}", cell)}
-
-
-def _positions(columns: Columns) -> tuple[Array | None, set[str]]:
-    """Every node's place, if the columns give it, and the names of those columns."""
-    own = {key: columns.pop(key) for key in ("position:x", "position:y") if key in columns}
-    pairs = [own] + [{key: columns[key] for key in keys if key in columns} for keys in ("xy", "XY")]
-    for pair in pairs:
-        try:
-            places = np.array(list(pair.values()), dtype=float).T
-        except ValueError:
-            continue
-        if len(pair) == 2 and (abs(places) < 1e12).all() and 2 * len(np.unique(places, axis=0)) > len(places):
-            return places, set(pair)
-    return None, set()
+    names = tuple(name.removeprefix("feature:") for name in features)
+    are_placeholders = names == tuple(f"#{i + 1}" for i in range(len(names)))
+    are_many_column_numbers = len(names) > MAX_SEPARATE_COLUMNS and not parsed.has_column_names
+    if are_placeholders or are_many_column_numbers or len(names) != matrix.shape[1]:
+        names = ()
+    return replace(graph, features=matrix, feature_names=names)

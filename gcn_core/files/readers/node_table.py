@@ -1,4 +1,4 @@
-"""A table with one node a row, joined to the edges."""
+"""Join a table with one node a row to the graph that the edges gave."""
 
 from dataclasses import replace
 
@@ -6,48 +6,149 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.grid import Grid, is_counting, numbers_as_names
 from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.numeric_columns import split_columns
+from gcn_core.files.readers.numeric_columns import read_node_columns
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_new_ids
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
-from gcn_core.files.readers.vocabulary import CLASS, LABEL, MISSING, NODE_ID, column_index, find, numbered
+from gcn_core.files.readers.vocabulary import (
+    CLASS_WORDS,
+    LABEL_WORDS,
+    MISSING_VALUES,
+    NODE_ID_WORDS,
+    column_index,
+    column_names,
+    find_names,
+    name_matches,
+)
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext
 
+#: A name with more digits is not taken for the number of a row.
+_MAX_ROW_NUMBER_DIGITS = 6
+
 
 def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
-    """The table gives the node order. Nodes that only the edges name come last."""
+    """Add a node table's nodes and columns to a graph.
+
+    The table gives the order of the nodes. Those that only the edges name come last.
+    """
     if not grid.codes.size:
         raise ExplorerError(_("The node table is empty."))
-    log.node_preview_rows = grid.first_rows()
+    log.node_preview_rows = grid.preview_rows()
     notice_comments(grid, log)
-    if not (parsed.own and grid.row(0)[0] == "Id"):
-        grid = without_title(grid, lambda row: bool(find(row, "id", partly=False)), log)
-        grid, parsed = without_totals(grid, log), replace(parsed, own=False)
-    known = set(parsed.ids)
-    if grid.codes.shape == (1, len(known)) and len(known) > 2:  # the labels, all on one line
-        grid = replace(grid, codes=grid.codes.T, lines=np.repeat(grid.lines, len(known)))
-    grid, column = _id_column(grid, known)
-    if parsed.own:
-        column = 0
-    if options.node_id is None and not parsed.own and (numbers := _row_numbers(grid, column, parsed)):
-        grid, column = _with_ids(grid, numbers), 0
+    is_own_format = parsed.is_own_format and grid.row(0)[0] == "Id"
+    if not is_own_format:
+        grid = without_title(grid, _has_id_title, log)
+        grid = without_totals(grid, log)
+    grid, id_column, has_header = _find_layout(grid, parsed, options, log, is_own_format=is_own_format)
+
+    body = grid.below_header() if has_header else grid
+    titles = grid.row(0) if has_header else [""] * grid.n_columns
+    if has_header and body.lacks_title_of_row_numbers(titles):
+        titles = ["", *titles[:-1]]
+    names = column_names(titles)
+    id_column = _resolve_id_column(id_column, names, titles, options, log)
+    if len(set(names)) < len(names):
+        raise ExplorerError(_("Two columns of the node table have the same name."))
+    position_of = _node_positions(body.words[body.codes[:, id_column]], body.lines, parsed, log)
+    parsed = _in_table_order(parsed, position_of)
+
+    has_row_numbers = has_header and not titles[0] and body.counts_up(body.codes[:, 0])
+    first_column = 1 if has_row_numbers else 0
+    data_columns = [c for c in range(first_column, len(names)) if c != id_column]
+    data_names = [names[c] for c in data_columns]
+    # The numbers that pandas gives to columns are no names.
+    has_column_names = has_header and not is_counting(data_names, starts=(0,))
+    data = replace(body, codes=body.codes[:, data_columns])
+    columns, feature_blocks = read_node_columns(
+        data, data_names, len(position_of), options, log, has_column_names=has_column_names
+    )
+    return replace(
+        parsed,
+        columns=parsed.columns | columns,
+        feature_blocks=parsed.feature_blocks | feature_blocks,
+        keep_order=True,
+        is_own_format=is_own_format,
+        has_column_names=has_column_names,
+    )
+
+
+def _has_id_title(row: list[str]) -> bool:
+    return bool(find_names(row, "id", partly=False))
+
+
+def _find_layout(
+    grid: Grid, parsed: ParsedGraph, options: Options, log: ReadLog, *, is_own_format: bool
+) -> tuple[Grid, int, bool]:
+    """Guess which column names the nodes, and whether there is a header.
+
+    Return those two after the grid, which gets a column of ids if the table has none.
+    """
+    known_ids = set(parsed.ids)
+    has_labels_on_one_line = grid.codes.shape == (1, len(known_ids)) and len(known_ids) > 2
+    if has_labels_on_one_line:
+        grid = replace(grid, codes=grid.codes.T, lines=np.repeat(grid.lines, len(known_ids)))
+    titled_id_columns = find_names(grid.row(0), NODE_ID_WORDS)[:1]
+    for c in {0, *titled_id_columns}:
+        grid = _with_float_ids_as_integers(grid, c, known_ids)
+    if is_own_format:
+        return grid, 0, True
+
+    id_column = _likeliest_id_column(grid, known_ids, titled_id_columns)
+    implied_ids = _implied_ids(grid, id_column, parsed) if options.node_id is None else []
+    if implied_ids:
+        grid = _with_id_column(grid, implied_ids)
+        id_column = 0
         log.notices.append(
-            _("The node table names no nodes, so its first row is node {name}'s, and so on.", name=numbers[0])
+            _(
+                "The node table names no nodes, so its first row is node {name}'s, and so on.",
+                name=implied_ids[0],
+            )
         )
-    header = parsed.own or _has_header(grid, column, known)
-    titles = grid.row(0) if header else [""] * grid.codes.shape[1]
-    codes, lines = grid.codes[int(header) :], grid.lines[int(header) :]
-    if header and not titles[-1] and codes[:, -1].all() and grid.counts(codes[:, 0]):
-        titles = ["", *titles[:-1]]  # R and pandas print no name above their row numbers
-    names = log.choices["node_id"] = numbered(titles)
-    if options.node_id is not None:
-        column = column_index(names, options.node_id)
+    return grid, id_column, _has_header(grid, id_column, known_ids)
+
+
+def _with_float_ids_as_integers(grid: Grid, c: int, known_ids: set[str]) -> Grid:
+    """Rewrite 2.0 as 2 in a column, if the column then names more of the graph's nodes."""
+    first_row = 0 if is_number(grid.words[grid.codes[0, c]]) else 1
+    rewritten, new_codes = grid.with_floats_as_integers(grid.codes[first_row:, c])
+    if rewritten is grid:
+        return grid
+    n_named_before = len(known_ids.intersection(grid.words[grid.codes[:, c]]))
+    n_named_after = len(known_ids.intersection(rewritten.words[new_codes]))
+    if n_named_after <= n_named_before:
+        return grid
+    codes = grid.codes.copy()
+    codes[first_row:, c] = new_codes
+    return replace(rewritten, codes=codes)
+
+
+def _likeliest_id_column(grid: Grid, known_ids: set[str], titled_id_columns: list[int]) -> int:
+    """Return the column that names most nodes. Ties go by the columns' titles, and then by their order."""
+    top = grid.row(0)
+    code_is_node = np.array([word in known_ids for word in grid.words])
+
+    def rank(c: int) -> tuple[int, bool, bool, int]:
+        codes = grid.codes[:, c]
+        n_nodes_named = len(set(codes[code_is_node[codes]].tolist()))
+        return n_nodes_named, bool(top[c]), c in titled_id_columns, -c
+
+    return max(range(grid.n_columns), key=rank)
+
+
+def _resolve_id_column(
+    guess: int, names: list[str], titles: list[str], options: Options, log: ReadLog
+) -> int:
+    """Return the chosen column of ids, or else the guess, with a notice if that may come as a surprise."""
+    log.choices["node_id"] = names
+    column = guess if options.node_id is None else column_index(names, options.node_id)
     log.resolved_options["node_id"] = names[column]
-    if options.node_id is None and column and titles[0] and not find([names[column]], NODE_ID):
+    is_first_or_after_row_numbers = column == 0 or not titles[0]
+    is_obvious = is_first_or_after_row_numbers or name_matches(names[column], NODE_ID_WORDS)
+    if options.node_id is None and not is_obvious:
         log.notices.append(
             _(
                 "The node column “{name}” was read as the nodes' names ({control}).",
@@ -55,114 +156,87 @@ def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: Read
                 control=option_hint("node_id"),
             )
         )
-    if len(set(names)) < len(names):
-        raise ExplorerError(_("Two columns of the node table have the same name."))
-    index = _index(grid.words[codes[:, column]], lines, parsed, log)
-
-    place = np.array([index[node] for node in parsed.ids], dtype=int)
-    moved = sp.csr_array(
-        (np.ones(len(place)), (place, np.arange(len(place)))), shape=(len(index), len(place))
-    )
-    columns = {}
-    for name, values in parsed.columns.items():
-        cells = np.full(len(index), "", dtype=object)
-        cells[place] = values
-        columns[name] = list(cells)
-    row_numbers = header and not titles[0] and grid.counts(codes[:, 0])
-    others = [c for c in range(int(row_numbers), len(names)) if c != column]
-    body = replace(grid, codes=codes[:, others], lines=lines)
-    # pandas' numbers name nothing.
-    header = header and [names[c] for c in others] != list(map(str, range(len(others))))
-    texts, measured = split_columns(body, [names[c] for c in others], len(index), header, options, log)
-    return replace(
-        parsed,
-        ids=list(index),
-        senders=place[parsed.senders],
-        receivers=place[parsed.receivers],
-        columns=columns | texts,
-        measured={name: moved @ block for name, block in parsed.measured.items()} | measured,
-        keep_order=True,
-        headed=header,
-    )
+    return column
 
 
-def _id_column(grid: Grid, known: set[str]) -> tuple[Grid, int]:
-    """The column that names most nodes. One written as floats is mended if it then names more."""
+def _has_header(grid: Grid, id_column: int, known_ids: set[str]) -> bool:
     top = grid.row(0)
-    named = find(top, NODE_ID)[:1]
-
-    def matches(codes: Array) -> int:
-        return len(set(codes[is_node[codes]].tolist()))
-
-    is_node = np.array([word in known for word in grid.words])
-    for c in {0, *named}:
-        start = int(not is_number(top[c]))
-        wider, whole = grid.whole(grid.codes[start:, c])
-        if wider is not grid and len(known & set(wider.words[whole])) > matches(grid.codes[:, c]):
-            grid = replace(wider, codes=grid.codes.copy())
-            grid.codes[start:, c] = whole
-            is_node = np.array([word in known for word in grid.words])
-    return grid, max(range(len(top)), key=lambda c: (matches(grid.codes[:, c]), bool(top[c]), c in named, -c))
-
-
-def _has_header(grid: Grid, column: int, known: set[str]) -> bool:
-    top, below = grid.row(0), grid.codes[1:]
-    recurs = (below == grid.codes[0]).any(axis=0)
-    if top[column] in known or is_number(top[column]):
-        worded = [
-            c
-            for c, cell in enumerate(top[:20])
-            if c != column and cell.casefold() not in MISSING and not is_number(cell)
-        ]
-        above_numbers = len(below) > 1 and any(grid.numeric_share(below[:, c]) == 1 for c in worded)
-        return bool(recurs[column] and find([top[column]], NODE_ID)) or (
-            above_numbers and not is_number(top[column])
-        )
-    # A first node that has no edge is not known either, but its values are like those below it.
-    is_named = not top[column] or find(top, f"{NODE_ID} {LABEL}")
-    return bool(is_named) or 2 * recurs.sum() < len(top) - 1 or len(top) == 1
-
-
-def _row_numbers(grid: Grid, column: int, parsed: ParsedGraph) -> list[str]:
-    """The nodes that the rows stand for, if no column names them, as in a file of labels alone."""
-    top = grid.row(0)
-    if find(top, NODE_ID) or not all(name.isdecimal() and len(name) < 7 for name in parsed.ids):
-        return []
-    cells = grid.codes[int(_titled(grid, len(parsed.ids))) :, column]
-    names = set(grid.words[cells])
-    is_single = grid.codes.shape[1] == 1
-    if len(names) == len(cells):
-        if not all(map(is_number, names)) or all(map(str.isdecimal, names)):
-            return []
-    elif not is_single and 2 * len(names & set(parsed.ids)) > len(cells):
-        return []
-    numbers = sorted(map(int, parsed.ids))
-    first = int(bool(numbers) and numbers[0] > 0 and numbers[-1] == len(cells))
-    return (
-        [str(first + i) for i in range(len(cells))]
-        if numbers and numbers[-1] == first + len(cells) - 1
-        else []
-    )
-
-
-def _titled(grid: Grid, nodes: int) -> bool:
-    """Whether a table without names starts with its columns' names, or with the numbers that pandas gives."""
-    top = grid.row(0)
-    if (len(top) > 2 or len(grid.codes) == nodes + 1) and top == [str(i) for i in range(len(top))]:
+    first_id = top[id_column]
+    recurs_below = (grid.codes[1:] == grid.codes[0]).any(axis=0)
+    if is_number(first_id):
+        return False
+    if first_id in known_ids:
+        # A node may be called "id". Then the header's cell occurs again, in that node's own row.
+        if recurs_below[id_column] and name_matches(first_id, NODE_ID_WORDS):
+            return True
+        return _has_title_above_numbers(grid, id_column)
+    if not first_id or find_names(top, f"{NODE_ID_WORDS} {LABEL_WORDS}") or len(top) == 1:
         return True
-    return not grid.numeric_share(grid.codes[0]) and (
-        bool(grid.numeric_share(grid.codes[1:])) or bool(find(top, CLASS))
+    # A first node that has no edge is not known either, but its values are like those below it.
+    return bool(2 * recurs_below.sum() < len(top) - 1)
+
+
+def _has_title_above_numbers(grid: Grid, id_column: int) -> bool:
+    below = grid.codes[1:]
+    if len(below) <= 1:
+        return False
+    for c, cell in enumerate(grid.row(0)[:20]):
+        is_word = cell.casefold() not in MISSING_VALUES and not is_number(cell)
+        if c != id_column and is_word and grid.numeric_share(below[:, c]) == 1:
+            return True
+    return False
+
+
+def _implied_ids(grid: Grid, id_column: int, parsed: ParsedGraph) -> list[str]:
+    """Return the nodes that the rows stand for if no column names them, as in a file of labels alone."""
+    nodes_are_numbered = all(name.isdecimal() and len(name) <= _MAX_ROW_NUMBER_DIGITS for name in parsed.ids)
+    if not parsed.ids or not nodes_are_numbered or find_names(grid.row(0), NODE_ID_WORDS):
+        return []
+    first_row = 1 if _has_header_without_ids(grid, len(parsed.ids)) else 0
+    cells = grid.words[grid.codes[first_row:, id_column]]
+    if _could_be_ids(cells, parsed, is_only_column=grid.n_columns == 1):
+        return []
+    numbers = list(map(int, parsed.ids))
+    if min(numbers) > 0 and max(numbers) == len(cells):
+        return numbers_as_names(len(cells), start=1)
+    if max(numbers) == len(cells) - 1:
+        return numbers_as_names(len(cells))
+    return []
+
+
+def _could_be_ids(cells: Array, parsed: ParsedGraph, *, is_only_column: bool) -> bool:
+    distinct = set(cells)
+    if len(distinct) == len(cells):
+        are_measurements = all(map(is_number, distinct)) and not all(map(str.isdecimal, distinct))
+        return not are_measurements
+    # Ids with a few repeats are still ids, and will be refused for those repeats.
+    return not is_only_column and 2 * len(distinct.intersection(parsed.ids)) > len(cells)
+
+
+def _has_header_without_ids(grid: Grid, n_nodes: int) -> bool:
+    """Return whether a table without ids starts with titles, or with pandas' column numbers."""
+    top = grid.row(0)
+    has_spare_row = grid.n_rows == n_nodes + 1
+    if (len(top) > 2 or has_spare_row) and is_counting(top, starts=(0,)):
+        return True
+    if grid.has_numbers(grid.codes[0]):
+        return False
+    return grid.has_numbers(grid.codes[1:]) or bool(find_names(top, CLASS_WORDS))
+
+
+def _with_id_column(grid: Grid, ids: list[str]) -> Grid:
+    """Put a column of ids before the others. It is titled "id" if the table has a header."""
+    n_header_rows = grid.n_rows - len(ids)
+    cells = np.array(["id"] * n_header_rows + ids, dtype=object)
+    new_codes = len(grid.words) + np.arange(len(cells))
+    return replace(
+        grid, codes=np.column_stack([new_codes, grid.codes]), words=np.concatenate([grid.words, cells])
     )
 
 
-def _with_ids(grid: Grid, ids: list[str]) -> Grid:
-    cells = np.array(["id"] * (len(grid.codes) - len(ids)) + ids, dtype=object)
-    codes = np.column_stack([len(grid.words) + np.arange(len(cells)), grid.codes])
-    return replace(grid, codes=codes, words=np.concatenate([grid.words, cells]))
-
-
-def _index(names: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dict[str, int]:
-    if parsed.ids and set(names).isdisjoint(parsed.ids):
+def _node_positions(table_ids: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dict[str, int]:
+    """Number the table's nodes in order, and after them those that only the graph has."""
+    if parsed.ids and set(table_ids).isdisjoint(parsed.ids):
         raise ExplorerError(
             _(
                 "The node table names none of the graph's nodes, such as “{name}”. "
@@ -172,14 +246,15 @@ def _index(names: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dic
                 control=option_hint("node_id"),
             )
         )
-    index: dict[str, int] = {}
-    for line, node in zip(lines, names, strict=True):
+    position_of: dict[str, int] = {}
+    for line, node in zip(lines, table_ids, strict=True):
         if not node:
             raise ExplorerError(_("Line {line} of the node table has no id.", line=line))
-        if node in index:
+        if node in position_of:
             raise ExplorerError(_("Line {line} of the node table repeats “{name}”.", line=line, name=node))
-        index[node] = len(index)
-    if absent := [node for node in parsed.ids if node not in index]:
+        position_of[node] = len(position_of)
+    absent = [node for node in parsed.ids if node not in position_of]
+    if absent:
         log.notices.append(
             ngettext(
                 "The node table lacks {n:,} node: “{name}”.",
@@ -188,6 +263,22 @@ def _index(names: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dic
                 name=absent[0],
             )
         )
-        index |= {node: len(names) + i for i, node in enumerate(absent)}
-    check_size(len(index))
-    return index
+        position_of |= {node: len(table_ids) + i for i, node in enumerate(absent)}
+    check_size(len(position_of))
+    return position_of
+
+
+def _in_table_order(parsed: ParsedGraph, position_of: dict[str, int]) -> ParsedGraph:
+    """Move the graph's edges and node data to the new positions. A new node gets empty texts and zeros."""
+    n_old = len(parsed.ids)
+    n_new = len(position_of)
+    new_positions = np.array([position_of[node] for node in parsed.ids], dtype=int)
+    columns = {}
+    for name, values in parsed.columns.items():
+        cells = np.full(n_new, "", dtype=object)
+        cells[new_positions] = values
+        columns[name] = list(cells)
+    move_rows = sp.csr_array((np.ones(n_old), (new_positions, np.arange(n_old))), shape=(n_new, n_old))
+    feature_blocks = {name: move_rows @ block for name, block in parsed.feature_blocks.items()}
+    parsed = with_new_ids(parsed, list(position_of), new_positions)
+    return replace(parsed, columns=columns, feature_blocks=feature_blocks)

@@ -1,14 +1,15 @@
-"""The guesses that reading a file involves. Each can be replaced by a choice."""
+"""The options for reading a file. Each replaces a guess that the readers would otherwise make."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.datasets import load_built_in
+from gcn_core.graphs import datasets
 from gcn_core.graphs.graph import Graph
 from gcn_core.text.translation import N_, _, unknown_choice_error
 
 MAX_BYTES = 50 * 2**20
+#: The title of each value of ``input_format``.
 FORMATS = {
     "edges": N_("Edge list"),
     "matrix": N_("Adjacency matrix"),
@@ -25,7 +26,7 @@ FORMATS = {
 }
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 NEGATIVE_WEIGHT_RULES = {"abs": N_("Use absolute values"), "ignore": N_("Ignore all weights")}
-#: Each option as the app calls it.
+#: The title of each option's control in the app.
 OPTION_TITLES = {
     "input_format": N_("Format"),
     "directed": N_("Direction"),
@@ -45,11 +46,11 @@ OPTION_TITLES = {
     "label": N_("Labels"),
     "features": N_("Features"),
 }
-#: Whether messages are for someone who has controls, and not flags.
+#: Whether messages are for a user of the app, who has controls and no command-line flags.
 in_app = ContextVar("in_app", default=False)
-#: As a choice of ``weight``, ``label`` or ``node_sheet``: there is no such column or sheet.
+#: The value of ``weight``, ``label`` or ``node_sheet`` which says that there is no such column or sheet.
 NONE_CHOICE = "none"
-#: Marks the files that this product saves, whose node order and names are to be kept as they are.
+#: The key that marks the files that this product saves, whose node order and names are kept as they are.
 OWN_FORMAT_KEY = "gcn_explorer_format"
 OWN_FORMAT_VERSION = 1
 #: The header of the edge table that this product saves.
@@ -57,9 +58,11 @@ OWN_EDGE_HEADER = ("Type", "Source", "Target", "Weight")
 
 
 def option_hint(option: str, value: str = "") -> str:
-    """Where a message's reader can set this option.
+    """Return the words that tell the reader of a message where to set an option.
 
-    >>> control("skip_rows"), control("negative", "abs")
+    They name a control in the app, and a flag anywhere else.
+
+    >>> option_hint("skip_rows"), option_hint("negative", "abs")
     ('--skip-rows', '--negative abs')
     """
     if in_app.get():
@@ -69,7 +72,10 @@ def option_hint(option: str, value: str = "") -> str:
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves a matter to the reader. A column is given by its name, or by its number from 1."""
+    """The user's choices for reading a file.
+
+    None leaves a matter to the reader's guess. A column is given by its name, or by its number from 1.
+    """
 
     input_format: str | None = None
     encoding: str | None = None
@@ -90,23 +96,29 @@ class Options:
     node_sheet: str | None = None
 
     def __post_init__(self) -> None:
-        choices = {
+        allowed_values = {
             "input_format": FORMATS,
             "separator": SEPARATORS,
             "decimal": ("point", "comma"),
             "negative": NEGATIVE_WEIGHT_RULES,
         }
-        for name, table in choices.items():
-            if (value := getattr(self, name)) is not None and value not in table:
-                raise unknown_choice_error(name, value, table)
+        for name, allowed in allowed_values.items():
+            value = getattr(self, name)
+            if value is not None and value not in allowed:
+                raise unknown_choice_error(name, value, allowed)
         for name in ("source", "target", "weight", "node_id", "label"):
-            if isinstance(value := getattr(self, name), int):
-                object.__setattr__(self, name, str(value))
+            column = getattr(self, name)
+            if isinstance(column, int):
+                object.__setattr__(self, name, str(column))
 
     def load_built_in(self, name: str, nodes: object = None) -> Graph:
-        """Only the direction can be chosen. As a directed graph, each edge is an arrow both ways."""
+        """Load a built-in graph, and refuse a node table or any option but ``directed``.
+
+        In the directed version of the graph, each edge is an arrow both ways.
+        """
         if nodes or replace(self, directed=None) != Options():
             raise ExplorerError(
                 _("{name} is built in; the options for reading files do not apply.", name=name)
             )
-        return replace(load_built_in(name), directed=True) if self.directed else load_built_in(name)
+        graph = datasets.load_built_in(name)
+        return replace(graph, directed=True) if self.directed else graph

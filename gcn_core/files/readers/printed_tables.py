@@ -1,81 +1,142 @@
-"""Tables in another dress, as LaTeX sets them and as R and SciPy print them, turned into plain ones."""
+"""Turn tables in other notations into plain ones: LaTeX, linked lists, and what R and SciPy print."""
 
 import re
+from typing import NamedTuple
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.delimited import sample_lines
 from gcn_core.files.readers.numbers import evaluate_notation
 from gcn_core.text.translation import _
 
-_LATEX = re.compile(r"\\begin\{(\w*matrix\*?|array|tabular)\}(?:\[\w+\])?(.*?)\\end\{\1\}", re.S)
-_COLUMN_STYLES = re.compile(r"\s*\{(?:[^{}]|\{[^{}]*\})*\}")
-#: In this order. What is left after them is the cell's text.
-_IN_A_CELL = (
+_LATEX_TABLE = re.compile(
+    r"""
+    \\begin\{ (?P<environment> \w*matrix\*? | array | tabular ) \} (?:\[\w+\])?
+    (?P<body> .*? )
+    \\end\{ (?P=environment) \}
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_LATEX_COMMENT = re.compile(r"(?<!\\)%.*")
+#: What may stand round a matrix without changing its value.
+_LATEX_SURROUNDINGS = re.compile(
+    r"""
+      \\(left|right)\W                                          # brackets
+    | \\[\[\]] | \$                                             # the start or the end of a formula
+    | \\(begin|end)\{(equation|align|displaymath)\*?\}
+    | %.*                                                       # a comment
+    """,
+    re.VERBOSE,
+)
+_ENDS_IN_FACTOR = re.compile(r"(^|=)[^=\n]*[\d}-]$")
+_STARTS_WITH_TERM = re.compile(r"[-+^\d]")
+_LATEX_COLUMN_STYLES = re.compile(r"\s*\{(?:[^{}]|\{[^{}]*\})*\}")
+_LATEX_DOTS = re.compile(r"\\[lcvd]?dots")
+_LATEX_ROW_END = re.compile(r"\\\\(?:\[[^\]]*\])?|\\cr\b")
+#: These are applied to a row in this order. What is left after them is the cells' text.
+_LATEX_REPLACEMENTS = (
+    # Rules, styles and spaces become one space.
     (r"\\(?:hline|[a-z]+rule|displaystyle|[,;! ])|\\cline\{.*?\}|[$~]", " "),
+    # \sqrt{2} becomes √2.
     (r"\\sqrt\s*(?:\{([\d.]+)\}|(\d))", r"√\1\2"),
+    # \frac{1}{2} and \frac12 become 1/2.
     (r"\\[dt]?frac\s*(?:\{([^{}]*)\}|(\d))\s*(?:\{([^{}]*)\}|(\d))", r"\1\2/\3\4"),
+    # \times 10 becomes ×10.
     (r"\s*\\(?:times|cdot)\s*10", "×10"),
+    # Fonts and braces go.
     (r"\\(?:text|math)\w*|(?<!\\)[{}]", ""),
+    # An escaped character becomes itself.
     (r"\\([%&_#])", r"\1"),
 )
-_DELIMITERS = re.compile(r"\\(left|right)\W|\\[\[\]]|\$|\\(begin|end)\{(equation|align|displaymath)\*?\}|%.*")
-_LINKED = re.compile(r" *(->|→|:) *(null|none|nil|[∧^/]) *$", re.I)
-_SPARSE = re.compile(r"^ *\((\d+), (\d+)\)\t(\S+) *$", re.M)
+#: The line above a matrix by which MATLAB says that all its numbers are scaled.
+_MATLAB_SCALE_FACTOR = re.compile(r"^ *1\.0e[-+]\d+ \*$", re.MULTILINE)
+#: The link and the end of a textbook's linked list, such as "A -> B -> NULL".
+_LIST_LINK = re.compile(r" *(?:->|→|:) *")
+_LIST_END = re.compile(r" *(->|→|:) *(null|none|nil|[∧^/]) *$", re.IGNORECASE)
+#: One entry of a sparse matrix as SciPy prints it, and the line that stands for those that it leaves out.
+_SCIPY_ENTRY = re.compile(r"^ *\((\d+), (\d+)\)\t(\S+) *$", re.MULTILINE)
+_SCIPY_OMISSION = re.compile(r"^ *:\t:", re.MULTILINE)
+#: R prints [,1] above the first column of a matrix, and [1,] beside its first row.
+_R_FIRST_COLUMN = re.compile(r"\s*\[,1\]")
+_R_INDEX = re.compile(r"\[(\d*),(\d*)\]")
 
 
-def shortened_print() -> ExplorerError:
+class PlainTable(NamedTuple):
+    """Delimited text, and its value of ``input_format`` if the notation that it came from tells that."""
+
+    text: str
+    table_format: str | None = None
+
+
+def truncated_print_error() -> ExplorerError:
+    """Return the error for a matrix that was printed with dots in the place of some of its entries."""
     return ExplorerError(
         _("Dots stand for rows or columns that were not printed. Save the whole array, as with numpy.save.")
     )
 
 
-def _scaled() -> ExplorerError:
+def _scaled_matrix_error() -> ExplorerError:
     return ExplorerError(
         _("A factor, a power or another term stands beside this matrix. Paste its own numbers, worked out.")
     )
 
 
-def as_plain_table(text: str) -> tuple[str, str | None]:
-    """The text, and its format if the dress tells it."""
-    if "\\begin{" in text[:2000] and (found := _LATEX.findall(re.sub(r"(?<!\\)%.*", "", text))):
-        if len(found) > 1:
-            raise ExplorerError(_("This LaTeX holds several matrices. Keep only the adjacency matrix."))
-        before, *_inside, after = (_DELIMITERS.sub("", part).strip() for part in _LATEX.split(text)[:4])
-        if found[0][0] != "tabular" and (
-            re.search(r"(^|=)[^=\n]*[\d}-]$", before) or re.match(r"[-+^\d]", after)
-        ):
-            raise _scaled()
-        return _from_latex(*found[0]), None if found[0][0] == "tabular" else "matrix"
-    if re.search(r"(?m)^ *1\.0e[-+]\d+ \*$", text[:200]):
-        raise _scaled()
-    if (lines := sample_lines(text)) and all(
-        _LINKED.search(line) for line in lines
-    ):  # a textbook's linked lists
-        return "\n".join(
-            re.sub(r" *(?:->|→|:) *", "\t", _LINKED.sub("", line)) for line in text.split("\n")
-        ), "adjlist"
-    if _SPARSE.search(text[:2000]):
-        if re.search(r"^ *:\t:", text, re.M):
-            raise shortened_print()
-        return "row\tcol\tweight\n" + "\n".join(map("\t".join, _SPARSE.findall(text))), "edges"
-    if re.match(r"\s*\[,1\]", text):
-        return re.sub(r"\[(\d*),(\d*)\]", r"\1\2", text), "matrix"
-    if "\n" not in (line := text.strip(" \n;")):  # rows typed on one line
-        for mark, within, least in ((";", r"\S[ ,]+\S", 2), (",", r"\S +\S", 3)):
-            if len(rows := line.split(mark)) >= least and all(re.search(within, row) for row in rows):
-                return "\n".join(rows), None
-    return text, None
+def to_plain_table(text: str) -> PlainTable:
+    """Rewrite a table in another notation as delimited text. Any other text stays as it is."""
+    if "\\begin{" in text[:2000]:
+        latex_tables = _LATEX_TABLE.findall(_LATEX_COMMENT.sub("", text))
+        if latex_tables:
+            return _from_latex(text, latex_tables)
+    if _MATLAB_SCALE_FACTOR.search(text[:200]):
+        raise _scaled_matrix_error()
+    lines = sample_lines(text)
+    if lines and all(_LIST_END.search(line) for line in lines):
+        rows = [_LIST_LINK.sub("\t", _LIST_END.sub("", line)) for line in text.split("\n")]
+        return PlainTable("\n".join(rows), "adjlist")
+    if _SCIPY_ENTRY.search(text[:2000]):
+        if _SCIPY_OMISSION.search(text):
+            raise truncated_print_error()
+        rows = ["\t".join(entry) for entry in _SCIPY_ENTRY.findall(text)]
+        return PlainTable("row\tcol\tweight\n" + "\n".join(rows), "edges")
+    if _R_FIRST_COLUMN.match(text):
+        return PlainTable(_R_INDEX.sub(r"\1\2", text), "matrix")
+    return PlainTable(_split_single_line(text))
 
 
-def _from_latex(environment: str, body: str) -> str:
+def _split_single_line(text: str) -> str:
+    """Give a line to each of the rows that were typed on one, as in "0 1; 1 0" or "A B, B C, C D"."""
+    line = text.strip(" \n;")
+    if "\n" in line:
+        return text
+    rows = line.split(";")
+    if len(rows) >= 2 and all(re.search(r"\S[ ,]+\S", row) for row in rows):
+        return "\n".join(rows)
+    rows = line.split(",")
+    if len(rows) >= 3 and all(re.search(r"\S +\S", row) for row in rows):  # Two could be "Ann Lee, Bob Ray".
+        return "\n".join(rows)
+    return text
+
+
+def _from_latex(text: str, latex_tables: list[tuple[str, str]]) -> PlainTable:
+    """Convert the only table of a text, given the environment and the body of each that was found in it."""
+    if len(latex_tables) > 1:
+        raise ExplorerError(_("This LaTeX holds several matrices. Keep only the adjacency matrix."))
+    environment, body = latex_tables[0]
+    parts = [_LATEX_SURROUNDINGS.sub("", part).strip() for part in _LATEX_TABLE.split(text)[:4]]
+    before, *_groups, after = parts
+    is_matrix = environment != "tabular"
+    if is_matrix and (_ENDS_IN_FACTOR.search(before) or _STARTS_WITH_TERM.match(after)):
+        raise _scaled_matrix_error()
     if environment in ("array", "tabular"):
-        body = _COLUMN_STYLES.sub("", body, count=1)
-    if re.search(r"\\[lcvd]?dots", body):
-        raise shortened_print()
-    rows = []
-    for row in re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body):
-        row = re.sub(r"(?<!\\)&", "\t", " ".join(row.split()))
-        for pattern, plain in _IN_A_CELL:
-            row = re.sub(pattern, plain, row)
-        rows.append("\t".join(evaluate_notation(cell.strip()) for cell in row.split("\t")))
-    return "\n".join(rows)
+        body = _LATEX_COLUMN_STYLES.sub("", body, count=1)
+    if _LATEX_DOTS.search(body):
+        raise truncated_print_error()
+    rows = map(_from_latex_row, _LATEX_ROW_END.split(body))
+    return PlainTable("\n".join(rows), "matrix" if is_matrix else None)
+
+
+def _from_latex_row(row: str) -> str:
+    row = " ".join(row.split())
+    row = re.sub(r"(?<!\\)&", "\t", row)
+    for pattern, replacement in _LATEX_REPLACEMENTS:
+        row = re.sub(pattern, replacement, row)
+    return "\t".join(evaluate_notation(cell.strip()) for cell in row.split("\t"))

@@ -1,57 +1,76 @@
-"""Which sheet of a workbook holds the graph, and which its nodes."""
+"""Choose the sheet of a workbook that holds the graph, and the one that holds its nodes."""
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers import matrix
-from gcn_core.files.readers.edge_list import starts_with_header
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.edge_header import starts_with_header
+from gcn_core.files.readers.grid import Grid, filled_cells
+from gcn_core.files.readers.matrix import has_matching_names
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
 from gcn_core.files.readers.parsed import ReadLog, quote_names
 from gcn_core.files.readers.titles import without_title
-from gcn_core.files.readers.vocabulary import GRAPH, NODE_SHEET, find, find_edge_ends
+from gcn_core.files.readers.vocabulary import (
+    GRAPH_SHEET_WORDS,
+    NODE_SHEET_NAME,
+    matching_names,
+    names_edge_ends,
+)
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
-def graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid:
-    names = log.choices["sheet"] = list(sheets)
-    if not names:
+def choose_graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid:
+    """Return the chosen or the likeliest sheet of edges, without the rows that are to be skipped."""
+    log.choices["sheet"] = list(sheets)
+    if not sheets:
         raise ExplorerError(_("This workbook is empty."))
-    if (name := options.sheet) is None:
-        others = [
-            name for name in names if name != options.node_sheet and not _is_of_nodes(name, sheets)
-        ] or names
-        likely = [name for name in others if _is_clearly_a_graph(sheets[name])]
-        likely = likely or [others[i] for i in find(others, f"{GRAPH} relations 关系")]
-        tables = {name: sheets[name].codes for name in others if sheets[name].codes.shape[1] > 1}
-        joined = [
-            name for name, codes in tables.items() if np.isin(codes[codes[:, 0] > 0, 0], codes[:, 1]).any()
-        ]
-        likely = likely or joined or list(tables) or others
-        name = likely[0]
-        if len(likely) > 1:
+    name = options.sheet
+    if name is None:
+        candidates = _likely_graph_sheets(sheets, options)
+        name = candidates[0]
+        if len(candidates) > 1:
             log.notices.append(
                 _(
                     "Several sheets could be the graph: {sheets}. "
                     "“{name}” was read; another can be chosen ({control}).",
-                    sheets=quote_names(likely),
+                    sheets=quote_names(candidates),
                     name=name,
                     control=option_hint("sheet"),
                 )
             )
-    grid = _named(sheets, name)
+    grid = _get_sheet(sheets, name)
     log.resolved_options["sheet"] = name
-    return grid.take(grid.lines > (options.skip_rows or 0))
+    return grid.take_rows(grid.lines > (options.skip_rows or 0))
 
 
-def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, log: ReadLog) -> Grid | None:
-    """``beside`` is the graph's sheet. A workbook without one was given as the node table."""
-    names = [name for name in sheets if name != beside]
-    named = [name for name in names if _is_of_nodes(name, sheets)]
-    name = options.node_sheet or next(iter(named or names * (beside is None)), NONE_CHOICE)
+def _likely_graph_sheets(sheets: dict[str, Grid], options: Options) -> list[str]:
+    """Return the sheets that show the strongest sign of a graph that any sheet shows."""
+    names = [name for name in sheets if name != options.node_sheet and not _is_node_sheet(name, sheets[name])]
+    names = names or list(sheets)
+    with_graph_header = [name for name in names if _has_graph_header(sheets[name])]
+    with_graph_name = matching_names(names, GRAPH_SHEET_WORDS)
+    with_two_columns = [name for name in names if sheets[name].n_columns > 1]
+    with_shared_names = [name for name in with_two_columns if _first_columns_share_a_name(sheets[name])]
+    return with_graph_header or with_graph_name or with_shared_names or with_two_columns or names
+
+
+def choose_node_sheet(
+    sheets: dict[str, Grid], options: Options, log: ReadLog, *, graph_sheet: str | None
+) -> Grid | None:
+    """Return the chosen or the likeliest sheet of nodes, or None if there is none.
+
+    ``graph_sheet`` is None if the whole workbook was given as the node table. Then any sheet will do.
+    """
+    names = [name for name in sheets if name != graph_sheet]
+    candidates = [name for name in names if _is_node_sheet(name, sheets[name])]
+    if not candidates and graph_sheet is None:
+        candidates = names
+    guess = candidates[0] if candidates else NONE_CHOICE
+    chosen = options.node_sheet or guess
     if len(sheets) > 1:
-        log.choices["node_sheet"], log.resolved_options["node_sheet"] = names, name
-    if unused := [each for each in names if each != name]:
+        log.choices["node_sheet"] = names
+        log.resolved_options["node_sheet"] = chosen
+    unused = [name for name in names if name != chosen]
+    if unused:
         log.notices.append(
             ngettext(
                 "The sheet {names} was left out. It can be the node table ({control}).",
@@ -61,10 +80,10 @@ def node_sheet(sheets: dict[str, Grid], beside: str | None, options: Options, lo
                 control=option_hint("node_sheet"),
             )
         )
-    return None if name == NONE_CHOICE else _named(sheets, name)
+    return None if chosen == NONE_CHOICE else _get_sheet(sheets, chosen)
 
 
-def _named(sheets: dict[str, Grid], name: str) -> Grid:
+def _get_sheet(sheets: dict[str, Grid], name: str) -> Grid:
     if name not in sheets:
         raise ExplorerError(
             _(
@@ -76,11 +95,16 @@ def _named(sheets: dict[str, Grid], name: str) -> Grid:
     return sheets[name]
 
 
-def _is_of_nodes(name: str, sheets: dict[str, Grid]) -> bool:
-    return bool(NODE_SHEET.search(name)) and not _is_clearly_a_graph(sheets[name])
+def _is_node_sheet(name: str, grid: Grid) -> bool:
+    return bool(NODE_SHEET_NAME.search(name)) and not _has_graph_header(grid)
 
 
-def _is_clearly_a_graph(grid: Grid) -> bool:
-    grid = without_title(grid, lambda row: find_edge_ends(row) is not None, ReadLog())
-    named_ends = starts_with_header(grid) and grid.numeric_share(grid.codes[:1]) == 0
-    return named_ends or matrix.has_names(grid)
+def _has_graph_header(grid: Grid) -> bool:
+    """Return whether the sheet starts, below any title, with the header of an edge list or of a matrix."""
+    grid = without_title(grid, names_edge_ends, ReadLog())
+    has_edge_header = starts_with_header(grid) and not grid.has_numbers(grid.codes[:1])
+    return has_edge_header or has_matching_names(grid)
+
+
+def _first_columns_share_a_name(grid: Grid) -> bool:
+    return bool(np.isin(filled_cells(grid.codes[:, 0]), grid.codes[:, 1]).any())

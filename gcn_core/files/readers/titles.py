@@ -1,40 +1,39 @@
-"""Tell a table from the title and notes above it."""
+"""Tell a table from the title and the notes above it."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.grid import SAMPLE_ROWS, Grid, filled_cells
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.text.translation import _, ngettext
 
-_MOST_TITLE_ROWS = 20
+_MAX_TITLE_ROWS = 20
 
 
 def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: ReadLog) -> Grid:
-    """Drop the rows above the table, and quote them in a notice."""
-    top = range(min(_MOST_TITLE_ROWS, len(grid.codes) - 1))
-    extents = grid.codes.shape[1] - (grid.codes[:300, ::-1] > 0).argmax(axis=1)
-    usual = int(np.median(extents[len(extents) // 2 :])) if len(extents) else 0
-    start = 0
-    for r in top:
-        row = [cell for cell in grid.row(r) if cell]
-        prose = grid.separator == "space" and extents[r] > usual + 1
-        if is_header(grid.row(r)) and not prose and all(is_foreign(grid, above) for above in range(r)):
-            start = r
-            break
-        if r == start and _is_title(grid, r, row, usual):
-            start += 1
-    for r in range(start):
-        text = " ".join(cell for cell in grid.row(r) if cell)
-        log.notices.append(
-            _("Line {line} was taken for a title and skipped: “{text}”.", line=grid.lines[r], text=text[:60])
-        )
-    return grid.take(slice(start, None)) if start else grid
+    """Drop the rows above the table, and quote each in a notice.
+
+    ``is_header`` tells whether a row is the header of the kind of table that is expected.
+    """
+    n_title_rows = _count_title_rows(grid, is_header)
+    if n_title_rows == 0:
+        return grid
+    for r in range(n_title_rows):
+        notice_title(grid.lines[r], " ".join(_filled_texts(grid, r)), log)
+    return grid.take_rows(slice(n_title_rows, None))
+
+
+def notice_title(line: int, text: str, log: ReadLog) -> None:
+    """Add the notice that a line was skipped as a title."""
+    log.notices.append(
+        _("Line {line} was taken for a title and skipped: “{text}”.", line=line, text=text[:60])
+    )
 
 
 def notice_comments(grid: Grid, log: ReadLog) -> None:
+    """Add a notice if comments were taken out of the table."""
     if grid.comments:
         log.notices.append(
             ngettext(
@@ -46,29 +45,65 @@ def notice_comments(grid: Grid, log: ReadLog) -> None:
         )
 
 
-def is_foreign(grid: Grid, r: int) -> bool:
-    """Whether a row's first cell is text that is not a name further down."""
-    first = grid.codes[r][grid.codes[r] > 0][0]
+def starts_with_unused_word(grid: Grid, r: int) -> bool:
+    """Return whether a row's first filled cell is neither a number nor a name further down."""
+    first = filled_cells(grid.codes[r])[0]
     return not is_number(grid.words[first]) and not (grid.codes[r + 1 :, :3] == first).any()
 
 
-def _is_title(grid: Grid, r: int, row: list[str], usual: int) -> bool:
-    if row == [str(usual)] and len(grid.codes) - r - 1 == usual > 2:  # a matrix under its size
-        return True
-    if not is_foreign(grid, r) or np.isin(grid.codes[r][grid.codes[r] > 0], grid.codes[r + 1 :, 0]).all():
-        return False
-    if len(row) == 1:
-        return usual > 1
+def _count_title_rows(grid: Grid, is_header: Callable[[list[str]], bool]) -> int:
+    n_empty_at_end = (grid.codes[:SAMPLE_ROWS, ::-1] > 0).argmax(axis=1)
+    row_widths = grid.n_columns - n_empty_at_end
+    lower_half = row_widths[len(row_widths) // 2 :]
+    table_width = int(np.median(lower_half)) if len(lower_half) else 0
+
+    n_title_rows = 0
+    for r in range(min(_MAX_TITLE_ROWS, grid.n_rows - 1)):
+        is_sentence = grid.separator == "space" and row_widths[r] > table_width + 1
+        could_be_header = is_header(grid.row(r)) and not is_sentence
+        if could_be_header and all(starts_with_unused_word(grid, above) for above in range(r)):
+            return r
+        if r == n_title_rows and _is_title(grid, r, table_width):
+            n_title_rows += 1
+    return n_title_rows
+
+
+def _filled_texts(grid: Grid, r: int) -> list[str]:
+    return [cell for cell in grid.row(r) if cell]
+
+
+def _is_title(grid: Grid, r: int, table_width: int) -> bool:
+    cells = _filled_texts(grid, r)
     below = grid.codes[r + 1 :]
-    if np.isin(grid.codes[r, 1], below[:, :2]) and not is_number(row[1]) and len(row) <= usual:
+    is_size_of_matrix = cells == [str(table_width)] and len(below) == table_width > 2
+    if is_size_of_matrix:
+        return True
+    if not starts_with_unused_word(grid, r):
         return False
-    gaps = np.flatnonzero(np.diff(grid.lines[r : r + 300]) > 1)
-    stands_apart = len(gaps) == 1 and gaps[0] < 3 and len(below) > 2 * gaps[0] + 1
-    if len(row) == usual:  # as wide as the table, so a header or an edge unless it is set apart from one
-        return stands_apart and (grid.numeric_share(below[gaps[0] : gaps[0] + 1]) == 0)
-    if len(row) > usual:
-        # A header may name columns that most rows leave empty; the words of a sentence are no such names.
-        return grid.separator == "space" and (stands_apart or not is_number(row[-1]) or len(row) > 3)
-    # As a header does that stands beside row names.
-    labels_columns = len(row) == usual - 1 and (len(below) == len(row) or not grid.codes[r, 0])
-    return not labels_columns and (stands_apart or grid.numeric_share(below[1:, :2]) == 1 or usual > 3)
+    repeats_row_names = np.isin(filled_cells(grid.codes[r]), below[:, 0]).all()
+    if repeats_row_names:
+        return False
+    if len(cells) == 1:
+        return table_width > 1
+    second_is_node = np.isin(grid.codes[r, 1], below[:, :2]) and not is_number(cells[1])
+    if second_is_node and len(cells) <= table_width:
+        return False
+    return _has_shape_of_title(grid, r, cells, table_width)
+
+
+def _has_shape_of_title(grid: Grid, r: int, cells: list[str], table_width: int) -> bool:
+    """Judge a row of several cells by its width, and by whether a blank line sets it apart."""
+    below = grid.codes[r + 1 :]
+    gaps = np.flatnonzero(np.diff(grid.lines[r : r + SAMPLE_ROWS]) > 1)
+    is_set_apart = len(gaps) == 1 and gaps[0] < 3 and len(below) > 2 * gaps[0] + 1
+    if len(cells) == table_width:
+        # A row as wide as the table is a header or an edge, unless a blank line and a header follow.
+        return is_set_apart and not grid.has_numbers(below[gaps[0] : gaps[0] + 1])
+    if len(cells) > table_width:
+        # A header may name columns that most rows leave empty. The words of a sentence are no such names.
+        return grid.separator == "space" and (is_set_apart or not is_number(cells[-1]) or len(cells) > 3)
+    # A header is one cell short if it has nothing above the rows' names.
+    has_empty_corner = not grid.codes[r, 0]
+    if len(cells) == table_width - 1 and (len(below) == len(cells) or has_empty_corner):
+        return False
+    return is_set_apart or grid.numeric_share(below[1:, :2]) == 1 or table_width > 3

@@ -1,19 +1,35 @@
-"""A file's bytes, unpacked and within the limit. What is not read is refused here, by its name."""
+"""Unpack a file's bytes within the size limit, and refuse by name the binary formats that are not read."""
 
 import gzip
 import io
 import re
 import zipfile
+from typing import Literal
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.text.translation import N_, _
 
-_BINARY = {
+Container = Literal["xlsx", "npz", "npy", "mat"]
+
+_MEGABYTE = 2**20
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_ARCHIVE_SIGNATURES = [
+    rb"BZh[1-9]1AY",  # bzip2
+    rb"\xfd7zXZ",  # xz
+    rb"7z\xbc\xaf",  # 7-Zip
+    rb"Rar!",
+    rb"\x28\xb5\x2f\xfd",  # Zstandard
+    rb"\x1f\x8b",  # gzip inside gzip
+    rb".{257}ustar[\0 ]",  # tar
+]
+#: A regular expression for how each refused kind of file begins, and the message for it.
+_REFUSALS = {
     rb"\xd0\xcf\x11\xe0": N_(
         "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV."
     ),
-    rb"BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|\x1f\x8b|.{257}ustar[\0 ]": N_(
+    b"|".join(_ARCHIVE_SIGNATURES): N_(
         "This is an archive. Unpack it first: only a single file in .gz is unpacked here."
     ),
     rb"%PDF": N_("This is a PDF, not a graph file."),
@@ -29,82 +45,64 @@ _BINARY = {
     rb"RD[AX]\d\n|X\n\0\0\0": N_("This is one of R's own files. Save the edges with write.csv."),
     rb"SQLite format 3\0": N_("This is an SQLite database. Save the table of edges as CSV."),
 }
-#: How each begins, after any comments.
-_RARE = {
-    "Mermaid": r"(```mermaid\s+)?(graph|flowchart) +(TD|TB|BT|LR|RL)\b *[;\n]",
-    "UCINET DL": r"(?i:dl[\s,]+(n|nr|nm)\s*=)",
-    "DIMACS": r"(c\b.*\n|\n)*p +(edge|col|sp|max|min|tw) +\d+ +\d+",
-    "LEDA": r"LEDA\.GRAPH",
-    "TikZ": r"[^\0]*\\begin\{tikzpicture\}",
-    "PlantUML": r"@startuml",
-    "GDF": r"nodedef>",
-    "Tulip": r"\(tlp ",
-    "VNA": r"(?i:\*(node|tie) data)",
-    "RDF": r"@prefix |<http\S+> +<http\S+> .* \.\n",
-    "Cypher": r"(CREATE|MERGE) *\(",
-    "graph6": r">>(graph|sparse|digraph)6<<",
-    "multiline_adjlist": r"\S+ \d+\n\S+ \{.*\}\n",
-    "TGF": r"(\d+( .*)?\n)+#\n\d+ \d+",
-}
 
 
-def unpacked(data: bytes) -> bytes:
+def unpack(data: bytes) -> bytes:
+    """Return a file's content without any gzip compression. Refuse one that is too large or is not read."""
     if len(data) > MAX_BYTES:
-        raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // 2**20))
-    if data.startswith(b"\x1f\x8b"):
+        raise ExplorerError(
+            _("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // _MEGABYTE)
+        )
+    if data.startswith(_GZIP_SIGNATURE):
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         check_unpacked_size(len(data))
-    for opening, message in _BINARY.items():
-        if re.match(opening, data, re.S):
+    for signature, message in _REFUSALS.items():
+        if re.match(signature, data, re.DOTALL):
             raise ExplorerError(_(message))
     return data
 
 
-def check_unpacked_size(size: int) -> None:
-    if size > MAX_BYTES:
+def check_unpacked_size(n_bytes: int) -> None:
+    """Refuse a compressed file whose content is larger than a plain file may be."""
+    if n_bytes > MAX_BYTES:
         raise ExplorerError(
-            _("This file unpacks to more than the limit of {limit} MB.", limit=MAX_BYTES // 2**20)
+            _("This file unpacks to more than the limit of {limit} MB.", limit=MAX_BYTES // _MEGABYTE)
         )
 
 
-def container(data: bytes) -> str | None:
-    """Which of the formats that are not text this is: xlsx, npz, npy or mat."""
+def detect_container(data: bytes) -> Container | None:
+    """Return which binary format a file has, or None if it is to be read as text."""
     if data.startswith(b"\x93NUMPY"):
         return "npy"
     if data.startswith(b"MATLAB 5.0 MAT-file"):
         return "mat"
-    if not data.startswith(b"PK\x03\x04"):
-        return None
+    if data.startswith(_ZIP_SIGNATURE):
+        return _detect_zip_container(data)
+    return None
+
+
+def _detect_zip_container(data: bytes) -> Container:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names, size = archive.namelist(), sum(member.file_size for member in archive.infolist())
+        names = archive.namelist()
+        n_bytes = sum(member.file_size for member in archive.infolist())
     if any(name.endswith("/data.pkl") for name in names):
         raise ExplorerError(
             _("This is a PyTorch file: a pickle, which is never opened. Save its tensors with numpy.savez.")
         )
-    kind = "xlsx" if "xl/workbook.xml" in names else "npz"
-    if kind == "npz" and not all(name.endswith(".npy") for name in names):
+    if "xl/workbook.xml" in names:
+        if n_bytes > MAX_BYTES:
+            raise ExplorerError(
+                _(
+                    "This workbook unpacks to {size:,.0f} MB; the limit is {limit} MB. "
+                    "Save the sheet as CSV, which is much smaller.",
+                    size=n_bytes / _MEGABYTE,
+                    limit=MAX_BYTES // _MEGABYTE,
+                )
+            )
+        return "xlsx"
+    if not all(name.endswith(".npy") for name in names):
         raise ExplorerError(
             _("This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
         )
-    if kind == "xlsx" and size > MAX_BYTES:
-        raise ExplorerError(
-            _(
-                "This workbook unpacks to {size:,.0f} MB; the limit is {limit} MB. "
-                "Save the sheet as CSV, which is much smaller.",
-                size=size / 2**20,
-                limit=MAX_BYTES // 2**20,
-            )
-        )
-    check_unpacked_size(size)
-    return kind
-
-
-def refuse_rare(head: str) -> None:
-    for name, opening in _RARE.items():
-        if re.match(opening, head):
-            raise ExplorerError(
-                _(
-                    "This is {format}, which is not read here. Save it as an edge list or GraphML.",
-                    format=name,
-                )
-            )
+    check_unpacked_size(n_bytes)
+    return "npz"

@@ -1,4 +1,4 @@
-"""Lists and dictionaries, from code or from JSON, as a graph."""
+"""Read nested lists and dictionaries, from code or from JSON, as a graph. Their numbers come as text."""
 
 import re
 from dataclasses import replace
@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.edge_list import starts_with_header
+from gcn_core.files.readers.edge_header import starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.lists import could_be_edge_index
-from gcn_core.files.readers.literals import ARC, Code
+from gcn_core.files.readers.literals import TEXTBOOK_ARC, ParsedCode
 from gcn_core.files.readers.matrix import is_zero
 from gcn_core.files.readers.node_link import is_node_link, read_node_link
 from gcn_core.files.readers.numbers import is_number
@@ -18,87 +18,183 @@ from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import (
     ParsedGraph,
     ReadLog,
-    Record,
-    graph_from_edges,
     quote_names,
     undirected_if_symmetric,
+    with_new_ids,
 )
-from gcn_core.files.readers.printed_tables import shortened_print
-from gcn_core.files.readers.table_formats import read_shaped, shape_of
+from gcn_core.files.readers.printed_tables import truncated_print_error
+from gcn_core.files.readers.records import EdgeRecord, graph_from_edges
+from gcn_core.files.readers.table_formats import detect_table_format, read_table_as
 from gcn_core.files.readers.vocabulary import (
-    EDGES,
-    GRAPH,
-    MATRIX,
-    NODES,
-    find,
+    EDGE_LIST_WORDS,
+    GRAPH_WORDS,
+    MATRIX_WORDS,
+    NODE_LIST_WORDS,
     find_edge_ends,
-    find_weight,
-    words,
+    find_weights,
+    matching_names,
+    name_matches,
+    names_edge_ends,
+    split_words,
 )
 from gcn_core.text.translation import _, ngettext
 
+#: A class of NetworkX or a function of MATLAB, whose name says whether the graph is directed.
+_GRAPH_CLASS = re.compile(
+    r"""
+      \b (?:Multi)? (?P<digraph> Di|di )? [Gg]raph\(
+    | \b (?P<view> Out\w+View )                        # Only a directed graph prints its edges so.
+    """,
+    re.VERBOSE,
+)
 
-def from_code(code: Code, text: str, options: Options, log: ReadLog) -> ParsedGraph:
-    values, names = dict(code.values), list(code.values)
-    flat = [name for name in names if _is_flat(values[name])]
-    listed = [values.pop(flat[i]) for i in find(flat, NODES)[:1]]
-    ends = (0, 1) if flat[:2] == ["s", "t"] else find_edge_ends(flat)
-    if ends:
-        titles = dict(zip(("source", "target", "weight"), [*ends, *find_weight(flat)], strict=False))
-        name, value = "", {title: values.pop(flat[i]) for title, i in titles.items()}
-    else:
-        names = [name for name in values if name not in flat] or list(values) or names
-        name = names[(find(names, GRAPH) or [0])[0]]
-        value = values.pop(name, code.values[name])
-        values = {key: each for key, each in values.items() if each is not value}
-    parsed = from_value(value, options, log, name or "index" * ("tensor(" in text))
-    if listed:
-        parsed = _with_nodes(parsed, listed[0], log.resolved_options["input_format"] == "matrix")
-    if stated := re.search(r"\b(?:Multi)?(Di|di)?[Gg]raph\(|\bOut\w+View", text):
-        parsed = replace(parsed, directed=parsed.directed or bool(stated[1]) or "Out" in stated[0])
-    elif re.search(ARC, text):
-        parsed = replace(parsed, directed=True)
-    if left := [*filter(None, values), *code.skipped]:
+
+def read_code(code: ParsedCode, text: str, options: Options, log: ReadLog) -> ParsedGraph:
+    """Read the graph among the variables of some code, with any list of nodes. ``text`` is that code."""
+    unused = dict(code.values)
+    vector_names = [name for name, value in unused.items() if _is_flat(value)]
+    node_list_names = matching_names(vector_names, NODE_LIST_WORDS)
+    node_list = unused.pop(node_list_names[0]) if node_list_names else None
+
+    name, value = _take_graph_variable(unused, vector_names, code)
+    if not name and "tensor(" in text:  # A printed tensor of two rows is most likely an edge_index.
+        name = "index"
+    parsed = read_value(value, options, log, name)
+    if node_list is not None and log.resolved_options["input_format"] == "matrix":
+        parsed = _with_row_names(parsed, node_list)
+    elif node_list is not None:
+        parsed = _with_listed_nodes(parsed, node_list)
+    parsed = _with_stated_direction(parsed, text)
+
+    left_out = [name for name in unused if name] + code.skipped
+    if left_out:
         log.notices.append(
             ngettext(
                 "This part of the code was left out: {names}.",
                 "These parts of the code were left out: {names}.",
-                len(left),
-                names=quote_names(left),
+                len(left_out),
+                names=quote_names(left_out),
             )
         )
     return parsed
 
 
-def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> ParsedGraph:
-    """``name`` is the variable's. It decides what a small table is, whose shape could be several things."""
+def _take_graph_variable(
+    unused: dict[str, Any], vector_names: list[str], code: ParsedCode
+) -> tuple[str, Any]:
+    """Take the graph out of ``unused``, and return its name and its value.
+
+    Vectors of sources, targets and weights together become one dictionary of columns, without a name.
+    """
+    has_matlab_names = vector_names[:2] == ["s", "t"]
+    ends = (0, 1) if has_matlab_names else find_edge_ends(vector_names)
+    if ends:
+        positions = [*ends, *find_weights(vector_names)]
+        titled = zip(("source", "target", "weight"), positions, strict=False)
+        return "", {title: unused.pop(vector_names[i]) for title, i in titled}
+
+    nested_names = [name for name in unused if name not in vector_names]
+    candidates = nested_names or list(unused) or list(code.values)
+    candidates = matching_names(candidates, GRAPH_WORDS) or candidates
+    value = code.values[candidates[0]]
+    for name in list(unused):
+        if unused[name] is value:  # Several names may stand for it.
+            del unused[name]
+    return candidates[0], value
+
+
+def _with_stated_direction(parsed: ParsedGraph, text: str) -> ParsedGraph:
+    graph_class = _GRAPH_CLASS.search(text)
+    if graph_class:
+        is_directed_class = bool(graph_class["digraph"] or graph_class["view"])
+        return replace(parsed, directed=parsed.directed or is_directed_class)
+    if TEXTBOOK_ARC.search(text):
+        return replace(parsed, directed=True)
+    return parsed
+
+
+def _with_row_names(parsed: ParsedGraph, names: list[str]) -> ParsedGraph:
+    if len(set(names)) != len(parsed.ids):
+        raise ExplorerError(_("The matrix's names must all be there, and all be different."))
+    return replace(parsed, ids=list(names), keep_order=True)
+
+
+def _with_listed_nodes(parsed: ParsedGraph, names: list[str]) -> ParsedGraph:
+    """Put the listed nodes first, including those that have no edges."""
+    ids = list(dict.fromkeys([*names, *parsed.ids]))
+    position_of = {name: i for i, name in enumerate(ids)}
+    return with_new_ids(parsed, ids, np.array([position_of[name] for name in parsed.ids], dtype=int))
+
+
+def read_value(value: Any, options: Options, log: ReadLog, name: str = "") -> ParsedGraph:
+    """Read one value as a graph.
+
+    ``name`` is that of its variable. It decides what a small table is, whose shape could be several things.
+    """
     if is_node_link(value):
         log.resolved_options["input_format"] = "json"
         return read_node_link(value, options, log)
     if isinstance(value, dict):
-        return _from_dictionary(value, options, log)
-    rows = [value] if _is_flat(value) and isinstance(value, tuple) else value
+        return _read_dictionary(value, options, log)
+    is_single_edge = isinstance(value, tuple) and _is_flat(value)
+    rows = [value] if is_single_edge else value
     if not rows or not all(isinstance(row, list | tuple) for row in rows):
-        raise _no_graph()
+        raise _no_graph_error()
     if any(cell in ("...", "Ellipsis") for row in rows for cell in row):
-        raise shortened_print()
-    widths = {len(row) for row in rows}
-    tuples = widths <= {2, 3} and all(isinstance(row, tuple) for row in rows)
-    flat = all(map(_is_flat, rows))
-    if not flat and (tuples or any(isinstance(row[-1], dict) for row in rows if row)):
-        log.resolved_options["input_format"] = "edges"
-        return graph_from_edges([], [_edge(*row) for row in rows], None, options, log)
-    by_position = {str(i): row for i, row in enumerate(rows)}
-    is_list = len(widths) > 1 or (
-        not find([name], EDGES) and flat and ("list" in words(name) or _are_mutual(by_position))
-    )
-    if not flat or (is_list and not tuples and _are_neighbours(by_position)):
-        log.notices.append(_("Each list was read as the neighbours of a node, and the first is node 0's."))
-        return _from_dictionary(by_position, options, log)
+        raise truncated_print_error()
 
-    grid = Grid.of_rows([[cell or "" for cell in row] for row in rows])
-    kind = options.input_format or _kind(grid, name, tuples and not isinstance(value, tuple), log)
-    if len(widths) > 1 and not (kind == "edges" and widths == {2, 3}):
+    are_edge_tuples = all(isinstance(row, tuple) and len(row) in (2, 3) for row in rows)
+    if not all(map(_is_flat, rows)):
+        have_attributes = any(isinstance(row[-1], dict) for row in rows if row)
+        if are_edge_tuples or have_attributes:
+            log.resolved_options["input_format"] = "edges"
+            return graph_from_edges([_to_edge(*row) for row in rows], options, log)
+        return _read_neighbour_lists(rows, options, log)
+    if not are_edge_tuples and _are_neighbour_lists(rows, name):
+        return _read_neighbour_lists(rows, options, log)
+    is_list_of_tuples = are_edge_tuples and not isinstance(value, tuple)
+    return _read_rows(rows, name, options, log, is_list_of_tuples=is_list_of_tuples)
+
+
+def _by_position(rows: list[Any]) -> dict[str, Any]:
+    return {str(i): row for i, row in enumerate(rows)}
+
+
+def _are_neighbour_lists(rows: list[Any], name: str) -> bool:
+    """Return whether row i lists the neighbours of node i, as in [[1], [0, 2], [1]]."""
+    neighbours = _by_position(rows)
+    if not all(set(row) <= neighbours.keys() and len(set(row)) == len(row) for row in rows):
+        return False
+    is_ragged = len({len(row) for row in rows}) > 1
+    if is_ragged:
+        return True
+    if name_matches(name, EDGE_LIST_WORDS):
+        return False
+    return "list" in split_words(name) or (len(rows) > 2 and _are_mutual(neighbours))
+
+
+def _are_mutual(neighbours: dict[str, Any]) -> bool:
+    """Return whether each node is a neighbour of all its neighbours, and none is its own."""
+    for node, row in neighbours.items():
+        if node in row or not all(node in neighbours[neighbour] for neighbour in row):
+            return False
+    return True
+
+
+def _read_neighbour_lists(rows: list[Any], options: Options, log: ReadLog) -> ParsedGraph:
+    log.notices.append(_("Each list was read as the neighbours of a node, and the first is node 0's."))
+    return _read_dictionary(_by_position(rows), options, log)
+
+
+def _read_rows(
+    rows: list[Any], name: str, options: Options, log: ReadLog, *, is_list_of_tuples: bool
+) -> ParsedGraph:
+    """Read rows of plain cells as a table."""
+    grid = Grid.from_rows(list(map(_without_none, rows)))
+    table_format = options.input_format or _guess_table_format(grid, name, is_list_of_tuples, log)
+    widths = {len(row) for row in rows}
+    only_some_have_weights = table_format == "edges" and widths == {2, 3}
+    if len(widths) > 1 and not only_some_have_weights:
         odd = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
         raise ExplorerError(
             _(
@@ -108,106 +204,116 @@ def from_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Pa
                 other=len(rows[odd]),
             )
         )
-    header = starts_with_header(grid) if kind == "edges" and options.header is None else options.header
-    return read_shaped(grid, kind, replace(options, header=header), log)
+    if table_format == "edges" and options.header is None:
+        options = replace(options, header=starts_with_header(grid))
+    return read_table_as(grid, table_format, options, log)
 
 
-def _kind(grid: Grid, name: str, tuples: bool, log: ReadLog) -> str:
-    rows, width = grid.codes.shape
-    if rows == 2 and "index" in words(name):
+def _without_none(row: list[str | None]) -> list[str]:
+    return [cell or "" for cell in row]
+
+
+def _guess_table_format(grid: Grid, name: str, is_list_of_tuples: bool, log: ReadLog) -> str:
+    if grid.n_rows == 2 and "index" in split_words(name):
         return "edge-index"
-    if width <= 3 and (tuples or find([name], EDGES)):
+    if grid.n_columns <= 3 and (is_list_of_tuples or name_matches(name, EDGE_LIST_WORDS)):
         return "edges"
-    if rows == width and (find([name], MATRIX) or (rows == 2 and is_zero(grid, grid.codes.diagonal()).all())):
-        return "matrix"
-    return "edge-index" if could_be_edge_index(grid) else shape_of(grid, log)
+    if grid.n_rows == grid.n_columns:
+        is_matrix_of_two_nodes = grid.n_rows == 2 and is_zero(grid, grid.codes.diagonal()).all()
+        if name_matches(name, MATRIX_WORDS) or is_matrix_of_two_nodes:
+            return "matrix"
+    if could_be_edge_index(grid):
+        return "edge-index"
+    return detect_table_format(grid, log)
 
 
-def _from_dictionary(table: dict[Any, Any], options: Options, log: ReadLog) -> ParsedGraph:
-    """Columns of edges, weights by edge, or each node's neighbours."""
-    keys, cells = list(map(_name, table)), list(table.values())
-    if {"columns", "data"} <= table.keys() and find_edge_ends(table["columns"]):  # two of pandas' layouts
-        keys, cells = table["columns"], list(zip(*table["data"], strict=True))
-    elif find_edge_ends(keys) and all(
-        isinstance(cell, dict) and cell.keys() == cells[0].keys() for cell in cells
-    ):
-        cells = [list(cell.values()) for cell in cells]
-    if find_edge_ends(keys) and all(map(_is_flat, cells)) and len(set(map(len, cells))) == 1:
-        grid = Grid.of_rows([keys, *zip(*cells, strict=True)])
+def _read_dictionary(dictionary: dict[Any, Any], options: Options, log: ReadLog) -> ParsedGraph:
+    """Read a dictionary of the edges' columns, of weights by edge, or of each node's neighbours."""
+    keys, values = _keys_and_values(dictionary)
+    are_columns = names_edge_ends(keys) and all(map(_is_flat, values)) and len(set(map(len, values))) == 1
+    if are_columns:
+        grid = Grid.from_rows([keys, *zip(*values, strict=True)])
         if starts_with_header(grid):
-            return read_shaped(grid, "edges", options, log)
-    if table and all(isinstance(key, tuple) and not isinstance(cell, list) for key, cell in table.items()):
+            return read_table_as(grid, "edges", options, log)
+    if not dictionary:
+        raise _no_graph_error()
+    if all(isinstance(key, tuple) and not isinstance(value, list) for key, value in dictionary.items()):
         log.resolved_options["input_format"] = "edges"
-        return graph_from_edges(
-            [], [_edge(*ends[:2], cell) for ends, cell in table.items()], None, options, log
-        )
-    if not table or not all(isinstance(cell, list | tuple | dict | None) for cell in cells):
-        raise _no_graph()
+        edges = [_to_edge(*ends[:2], weight) for ends, weight in dictionary.items()]
+        return graph_from_edges(edges, options, log)
+    if not all(isinstance(value, list | tuple | dict | None) for value in values):
+        raise _no_graph_error()
     edges = []
-    for key, cell in zip(keys, cells, strict=True):
-        for item in cell.items() if isinstance(cell, dict) else cell or ():
-            is_node = isinstance(item, str) or (isinstance(item, tuple) and _is_flat(item) and item in table)
-            edges.append(_edge(key, item) if is_node else _edge(key, *item))
+    for node, neighbours in zip(keys, values, strict=True):
+        edges += _edges_to_neighbours(node, neighbours, dictionary)
     log.resolved_options["input_format"] = "adjlist"
-    return undirected_if_symmetric(graph_from_edges(keys, edges, None, options, log))
+    return undirected_if_symmetric(graph_from_edges(edges, options, log, names=keys))
 
 
-def node_rows(value: Any) -> list[list[str]] | None:
-    """A node table from a list or a dictionary of labels, or of rows of features."""
-    pairs = value.items() if isinstance(value, dict) else (((), each) for each in value)
-    rows = [
-        [*([key] if key else []), *([cell] if isinstance(cell, str) else cell or [""])] for key, cell in pairs
-    ]
-    is_plain = not any(
-        isinstance(cell, dict) for cell in (value.values() if isinstance(value, dict) else value)
-    )
-    return rows if is_plain and all(map(_is_flat, rows)) else None
+def _keys_and_values(dictionary: dict[Any, Any]) -> tuple[list[str], list[Any]]:
+    """Return a dictionary's keys as names, and its values. A table of edges from pandas gives its columns."""
+    keys = list(map(_node_name, dictionary))
+    values = list(dictionary.values())
+    if {"columns", "data"} <= dictionary.keys() and names_edge_ends(dictionary["columns"]):
+        # This is the layout "split".
+        return dictionary["columns"], list(zip(*dictionary["data"], strict=True))
+    have_same_keys = all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values)
+    if have_same_keys and names_edge_ends(keys):
+        # This is the layout "columns", in which each column is a dictionary by row.
+        return keys, [list(column.values()) for column in values]
+    return keys, values
 
 
-def _edge(*parts: Any) -> tuple[str, str, Record]:
+def _edges_to_neighbours(node: str, neighbours: Any, nodes: dict[Any, Any]) -> list[EdgeRecord]:
+    """Return a node's edges. Each neighbour is a name, or a pair of a name and a weight or attributes."""
+    items = neighbours.items() if isinstance(neighbours, dict) else neighbours
+    edges = []
+    for item in items or ():
+        is_tuple_node = isinstance(item, tuple) and _is_flat(item) and item in nodes
+        if isinstance(item, str) or is_tuple_node:
+            edges.append(_to_edge(node, item))
+        else:
+            edges.append(_to_edge(node, *item))
+    return edges
+
+
+def to_node_rows(value: Any) -> list[list[str]] | None:
+    """Return a node table from a list or a dictionary of labels or of features, or None if it is neither."""
+    keyed_items = value.items() if isinstance(value, dict) else [(None, item) for item in value]
+    rows = []
+    for key, item in keyed_items:
+        if isinstance(item, dict):
+            return None
+        cells = [item] if isinstance(item, str) else list(item or [""])
+        rows.append([key, *cells] if key else cells)
+    return rows if all(map(_is_flat, rows)) else None
+
+
+def _to_edge(*parts: Any) -> EdgeRecord:
     match parts:
         case (source, target):
-            return _name(source), _name(target), {}
+            return _node_name(source), _node_name(target), {}
         case (source, target, dict() as record):
-            return _name(source), _name(target), record
+            return _node_name(source), _node_name(target), record
         case (source, target, str() as weight) if is_number(weight):
-            return _name(source), _name(target), {"weight": weight}
-    raise _no_graph()
+            return _node_name(source), _node_name(target), {"weight": weight}
+    raise _no_graph_error()
 
 
-def _name(node: Any) -> str:
-    """A node of one of NetworkX's grids is a tuple."""
-    if not (isinstance(node, str) or (isinstance(node, tuple) and _is_flat(node))):
-        raise _no_graph()
-    return node if isinstance(node, str) else f"({', '.join(node)})"
-
-
-def _with_nodes(parsed: ParsedGraph, names: list[str], are_rows: bool) -> ParsedGraph:
-    """A list of nodes names a matrix's rows. Beside edges it gives the order, and those that have none."""
-    if are_rows:
-        if len(set(names)) != len(parsed.ids):
-            raise ExplorerError(_("The matrix's names must all be there, and all be different."))
-        return replace(parsed, ids=list(names), keep_order=True)
-    index = {name: i for i, name in enumerate(dict.fromkeys([*names, *parsed.ids]))}
-    place = np.array([index[name] for name in parsed.ids], dtype=int)
-    return replace(parsed, ids=list(index), senders=place[parsed.senders], receivers=place[parsed.receivers])
-
-
-def _are_neighbours(table: dict[str, Any]) -> bool:
-    return all(set(row) <= table.keys() and len(set(row)) == len(row) for row in table.values())
-
-
-def _are_mutual(table: dict[str, Any]) -> bool:
-    return len(table) > 2 and all(
-        key != each and key in table.get(each, ()) for key in table for each in table[key]
-    )
+def _node_name(node: Any) -> str:
+    if isinstance(node, str):
+        return node
+    if isinstance(node, tuple) and _is_flat(node):  # The nodes of NetworkX's grids are tuples.
+        return f"({', '.join(node)})"
+    raise _no_graph_error()
 
 
 def _is_flat(value: Any) -> bool:
+    """Return whether a value is a list or a tuple that holds nothing but texts and None."""
     return isinstance(value, list | tuple) and all(isinstance(cell, str | None) for cell in value)
 
 
-def _no_graph() -> ExplorerError:
+def _no_graph_error() -> ExplorerError:
     return ExplorerError(
         _(
             "This holds no graph. A graph is a list of pairs, a square matrix, an edge_index, a dictionary "

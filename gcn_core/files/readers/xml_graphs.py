@@ -1,7 +1,7 @@
-"""GraphML and GEXF.
+"""Read GraphML and GEXF.
 
 NetworkX drops nested graphs and the defaults of keys for all elements, and refuses mixed graphs and much of
-GEXF 1.3, so the elements are walked here.
+GEXF 1.3, so the elements are walked here. In a path, {*} matches any namespace.
 """
 
 from collections.abc import Iterator
@@ -13,159 +13,195 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
 from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
-from gcn_core.files.readers.parsed import (
-    ParsedGraph,
-    ReadLog,
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.records import (
+    EdgeRecord,
     attribute_bytes,
     check_size_of_defaults,
+    edge_ends,
     graph_from_records,
     notice_first_graph,
-    quote_names,
 )
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
-Values = dict[str, str]
-_TRUE = ("true", "1")
+Attributes = dict[str, str]
 
 
 def read_graphml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
-    root, top = _first_graph(text, log)
-    if top.find(".//{*}hyperedge") is not None:
+    """Read the first graph of a GraphML file, with the graphs that are nested in it."""
+    root, graph = _parse_first_graph(text, log)
+    if graph.find(".//{*}hyperedge") is not None:
         raise ExplorerError(_("This file has hyperedges. An edge here joins two nodes."))
-    keys = root.findall("{*}key")
-    names = {key.get("id"): key.get("attr.name", key.get("id", "")) for key in keys}
-    defaults = {
-        kind: {
-            names[key.get("id")]: default
-            for key in keys
-            if key.get("for", "all") in (kind, "all") and (default := key.findtext("{*}default"))
-        }
-        for kind in ("graph", "node", "edge")
-    }
-    _check_defaults(top, defaults, len(text))
-    drawn = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
-    worded = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
+    keys = _GraphmlKeys(root)
+    _check_defaults(graph, keys.defaults, len(text))
 
-    def values(element: Element, kind: str) -> Values:
-        found = dict(defaults[kind])
+    is_arrow = dict(_graphml_edges(graph, inherited_default=""))
+    edges = [_edge_record(edge, keys.attributes(edge, "edge")) for edge in is_arrow]
+    node_elements = _nodes_without_groups(graph, "{*}graph", edges, log)
+    nodes = [(_node_id(node), keys.attributes(node, "node")) for node in node_elements]
+    directed = np.array(list(is_arrow.values())) if edges else graph.get("edgedefault") == "directed"
+    own_version = keys.attributes(graph, "graph").get(OWN_FORMAT_KEY)
+    return graph_from_records(nodes, edges, directed, options, log, own_version)
+
+
+class _GraphmlKeys:
+    """The attributes that a GraphML file declares in its <key> elements."""
+
+    def __init__(self, root: Element) -> None:
+        keys = root.findall("{*}key")
+        self._name_of = {key.get("id"): key.get("attr.name", key.get("id", "")) for key in keys}
+        self._yed_ids = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
+        self._string_ids = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
+        self.defaults: dict[str, Attributes] = {"graph": {}, "node": {}, "edge": {}}
+        for key in keys:
+            default = key.findtext("{*}default")
+            for kind, defaults in self.defaults.items():
+                if default and key.get("for", "all") in (kind, "all"):
+                    defaults[self._name_of[key.get("id")]] = default
+
+    def attributes(self, element: Element, kind: str) -> Attributes:
+        """Return the attributes of a "graph", a "node" or an "edge", including the defaults."""
+        attributes = dict(self.defaults[kind])
         for data in element.iterfind("{*}data"):
-            if (key := data.get("key")) in drawn or len(data):
-                found = _from_yed(data) | found
+            key_id = data.get("key")
+            if key_id in self._yed_ids or len(data) > 0:
+                attributes = _yed_attributes(data) | attributes
             elif data.text or kind == "node":
-                found[names.get(key) or str(key)] = (
-                    (data.text or "") if key in worded else (data.text or "").strip()
-                )
-        return found
+                name = self._name_of.get(key_id) or str(key_id)
+                value = data.text or ""
+                attributes[name] = value if key_id in self._string_ids else value.strip()
+        return attributes
 
-    def edges_in(graph: Element, default: str) -> Iterator[tuple[Element, bool]]:
-        default = graph.get("edgedefault", default)
-        for edge in graph.iterfind("{*}edge"):
-            yield (
-                edge,
-                edge.get("directed", "").lower() in _TRUE
-                if "directed" in edge.attrib
-                else default == "directed",
-            )
-        for inner in graph.iterfind("*/{*}graph"):
-            yield from edges_in(inner, default)
 
-    arrows = dict(edges_in(top, ""))
-    edges = [(*_ends(edge), values(edge, "edge")) for edge in arrows]
-    nodes = [(_id(node), values(node, "node")) for node in _members(top, "{*}graph", edges, log)]
-    directed = np.array(list(arrows.values())) if edges else top.get("edgedefault") == "directed"
-    return graph_from_records(nodes, edges, directed, options, log, values(top, "graph").get(OWN_FORMAT_KEY))
+def _graphml_edges(graph: Element, inherited_default: str) -> Iterator[tuple[Element, bool]]:
+    """Yield each edge of a graph and of the graphs inside it, and whether it is an arrow."""
+    default = graph.get("edgedefault", inherited_default)
+    for edge in graph.iterfind("{*}edge"):
+        stated = edge.get("directed")
+        if stated is None:
+            yield edge, default == "directed"
+        else:
+            yield edge, stated.lower() in ("true", "1")
+    for inner_graph in graph.iterfind("*/{*}graph"):
+        yield from _graphml_edges(inner_graph, default)
+
+
+def _yed_attributes(data: Element) -> Attributes:
+    """Return the label and the centre of what yEd draws. The rest says nothing about the graph."""
+    attributes = {}
+    for label in [*data.iterfind(".//{*}NodeLabel"), *data.iterfind(".//{*}EdgeLabel")]:
+        text = (label.text or "").strip()
+        if text:
+            attributes["label"] = text
+            break
+    box = data.find(".//{*}Geometry")
+    if box is not None:
+        for axis, size in (("x", "width"), ("y", "height")):
+            centre = float(box.get(axis, 0)) + float(box.get(size, 0)) / 2
+            attributes[f"position:{axis}"] = str(centre)
+    return attributes
 
 
 def read_gexf(text: str, options: Options, log: ReadLog) -> ParsedGraph:
-    _root, top = _first_graph(text, log)
-    declared = {
-        kind: top.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute") for kind in ("node", "edge")
-    }
-    names = {
-        kind: {a.get("id"): a.get("title", a.get("id", "")) for a in each} for kind, each in declared.items()
-    }
-    defaults = {
-        kind: {names[kind][a.get("id")]: default for a in each if (default := a.findtext("{*}default"))}
-        for kind, each in declared.items()
-    }
-    _check_defaults(top, defaults, len(text))
-
-    def values(element: Element, kind: str) -> Values:
-        found = defaults[kind] | {
-            key: element.attrib[key] for key in ("label", "weight") if key in element.attrib
-        }
-        for value in element.iterfind("{*}attvalues/{*}attvalue"):
-            key = value.get("for", value.get("id", ""))
-            found[names[kind].get(key, key)] = value.get("value", "")
-        if (place := element.find("{*}position")) is not None:
-            found |= {"position:x": place.get("x", "0"), "position:y": str(-float(place.get("y", 0)))}
-        return found
-
-    if top.get("mode") == "dynamic":
+    """Read the first graph of a GEXF file, with the nodes that are nested in others."""
+    _root, graph = _parse_first_graph(text, log)
+    node_keys = _GexfKeys(graph, "node")
+    edge_keys = _GexfKeys(graph, "edge")
+    _check_defaults(graph, {"node": node_keys.defaults, "edge": edge_keys.defaults}, len(text))
+    if graph.get("mode") == "dynamic":
         log.notices.append(
             _("This graph changes over time. All its nodes and edges were read, with their last values.")
         )
-    default = top.get("defaultedgetype", "undirected")
-    elements = top.findall(".//{*}edge")
-    edges = [(*_ends(edge), values(edge, "edge")) for edge in elements]
-    nodes = [(_id(node), values(node, "node")) for node in _members(top, "{*}nodes", edges, log)]
-    directed = np.array([edge.get("type", default) == "directed" for edge in elements])
-    return graph_from_records(nodes, edges, directed if edges else default == "directed", options, log)
+
+    edge_elements = graph.findall(".//{*}edge")
+    edges = [_edge_record(edge, edge_keys.attributes(edge)) for edge in edge_elements]
+    node_elements = _nodes_without_groups(graph, "{*}nodes", edges, log)
+    nodes = [(_node_id(node), node_keys.attributes(node)) for node in node_elements]
+    default_type = graph.get("defaultedgetype", "undirected")
+    is_arrow = [edge.get("type", default_type) == "directed" for edge in edge_elements]
+    directed = np.array(is_arrow) if edges else default_type == "directed"
+    return graph_from_records(nodes, edges, directed, options, log)
 
 
-def _first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
+class _GexfKeys:
+    """The attributes that a GEXF file declares for its nodes, or those for its edges."""
+
+    def __init__(self, graph: Element, kind: str) -> None:
+        keys = graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute")
+        self._name_of = {key.get("id"): key.get("title", key.get("id", "")) for key in keys}
+        self.defaults: Attributes = {}
+        for key in keys:
+            default = key.findtext("{*}default")
+            if default:
+                self.defaults[self._name_of[key.get("id")]] = default
+
+    def attributes(self, element: Element) -> Attributes:
+        """Return the attributes of a node or an edge, including the defaults."""
+        attributes = dict(self.defaults)
+        for name in ("label", "weight"):
+            if name in element.attrib:
+                attributes[name] = element.attrib[name]
+        for value in element.iterfind("{*}attvalues/{*}attvalue"):
+            key_id = value.get("for", value.get("id", ""))
+            attributes[self._name_of.get(key_id, key_id)] = value.get("value", "")
+        position = element.find("{*}position")
+        if position is not None:
+            attributes["position:x"] = position.get("x", "0")
+            attributes["position:y"] = str(-float(position.get("y", 0)))  # In Gephi, y points upwards.
+        return attributes
+
+
+def _parse_first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
+    """Return the document's root and its first <graph> element."""
     check_size(text.count("<node "), text.count("<edge "))
     text = text.lstrip()
     check_xml_nesting(text)
     root = ElementTree.fromstring(text)
-    if not (graphs := root.findall("{*}graph")):
+    graphs = root.findall("{*}graph")
+    if not graphs:
         raise ExplorerError(_("This file holds no <graph> element."))
     notice_first_graph(len(graphs), log)
     return root, graphs[0]
 
 
-def _check_defaults(top: Element, defaults: dict[str, Values], file_length: int) -> None:
-    kinds = [kind for kind in ("node", "edge") if defaults[kind]]
-    size = sum(attribute_bytes(defaults[kind]) * len(top.findall(f".//{{*}}{kind}")) for kind in kinds)
-    check_size_of_defaults(size, file_length)
+def _check_defaults(graph: Element, defaults: dict[str, Attributes], file_length: int) -> None:
+    n_bytes = 0
+    for kind in ("node", "edge"):
+        if defaults[kind]:
+            n_elements = len(graph.findall(f".//{{*}}{kind}"))
+            n_bytes += n_elements * attribute_bytes(defaults[kind])
+    check_size_of_defaults(n_bytes, file_length)
 
 
-def _members(top: Element, inside: str, edges: list[tuple[str, str, Values]], log: ReadLog) -> list[Element]:
-    """The nodes at every depth. One that only holds others is a box round them, unless an edge ends at it."""
-    nodes, ends = top.findall(".//{*}node"), {end for edge in edges for end in edge[:2]}
-    boxes = {
-        node: _id(node)
-        for node in nodes
-        if node.find(f"{inside}/{{*}}node") is not None and _id(node) not in ends
-    }
-    if boxes:
+def _nodes_without_groups(
+    graph: Element, container_tag: str, edges: list[EdgeRecord], log: ReadLog
+) -> list[Element]:
+    """Return the nodes at every depth. One that holds others is only a group, unless an edge ends at it.
+
+    ``container_tag`` is that of the element in which a group keeps its nodes.
+    """
+    nodes = graph.findall(".//{*}node")
+    connected = set(edge_ends(edges))
+    parents = [node for node in nodes if node.find(f"{container_tag}/{{*}}node") is not None]
+    groups = {node: _node_id(node) for node in parents if _node_id(node) not in connected}
+    if groups:
         log.notices.append(
             ngettext(
                 "The nodes inside the group {names} were read; the group itself is no node.",
                 "The nodes inside the groups {names} were read; the groups themselves are no nodes.",
-                len(boxes),
-                names=quote_names(boxes.values()),
+                len(groups),
+                names=quote_names(groups.values()),
             )
         )
-    return [node for node in nodes if node not in boxes]
+    return [node for node in nodes if node not in groups]
 
 
-def _id(node: Element) -> str:
+def _node_id(node: Element) -> str:
     if "id" not in node.attrib:
         raise ExplorerError(_("Every node needs an id."))
     return node.attrib["id"]
 
 
-def _ends(edge: Element) -> tuple[str, str]:
-    return edge.get("source", ""), edge.get("target", "")
-
-
-def _from_yed(data: Element) -> Values:
-    """Of how yEd draws something, only its label and its place say anything about the graph."""
-    labels = (each.text or "" for kind in ("Node", "Edge") for each in data.iterfind(f".//{{*}}{kind}Label"))
-    found = {"label": label} if (label := next(filter(None, map(str.strip, labels)), "")) else {}
-    if (box := data.find(".//{*}Geometry")) is not None:
-        for axis, size in (("x", "width"), ("y", "height")):
-            found[f"position:{axis}"] = str(float(box.get(axis, 0)) + float(box.get(size, 0)) / 2)
-    return found
+def _edge_record(edge: Element, attributes: Attributes) -> EdgeRecord:
+    return edge.get("source", ""), edge.get("target", ""), attributes

@@ -1,0 +1,76 @@
+"""Load the file of a node table as a grid, whether it is a workbook, an array, code or delimited text."""
+
+import re
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.array_files import load_arrays
+from gcn_core.files.readers.array_values import array_to_grid
+from gcn_core.files.readers.decoding import decode_file
+from gcn_core.files.readers.delimited import normalise_separators, sample_lines, text_to_grid
+from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.literals import ParsedCode, parse_code
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import ReadLog
+from gcn_core.files.readers.sheets import choose_node_sheet
+from gcn_core.files.readers.unpacking import detect_container
+from gcn_core.files.readers.values import to_node_rows
+from gcn_core.files.readers.workbook import read_sheets
+from gcn_core.text.translation import _
+
+_XML_OPENING = re.compile(r"\s*<[?!g]")
+_CODE_OPENING = re.compile(
+    r"""
+    \s*
+    (\w+[ ]*=[ ]*)?   # y =
+    ([\w.]+\()?       # np.array(
+    [\[{]
+    """,
+    re.VERBOSE,
+)
+_NAME_COLON_VALUE = re.compile(r"[^,;:\t]+: [^,;:\t]+")
+_OWN_NODE_TABLE = re.compile(r"Id([,;\t\n])")
+
+
+def load_node_grid(data: bytes, options: Options, log: ReadLog, *, beside_own_format: bool) -> Grid | None:
+    """Return the cells of a node table, or None if the user chose none of a workbook's sheets.
+
+    ``beside_own_format`` says that this product saved the graph's file. A node table that it saved too is
+    then read verbatim.
+    """
+    container = detect_container(data)
+    if container == "xlsx":
+        sheets = read_sheets(data)
+        if not sheets:
+            raise ExplorerError(_("The node table is empty."))
+        return choose_node_sheet(sheets, options, log, graph_sheet=None)
+    if container:
+        arrays = list(load_arrays(data, container, log).values())
+        if len(arrays) != 1 or arrays[0].ndim == 0:
+            raise ExplorerError(_("A node table is one array, with a row for each node."))
+        return array_to_grid(arrays[0])
+    return _text_to_node_grid(decode_file(data, options, log).text, beside_own_format)
+
+
+def _text_to_node_grid(text: str, beside_own_format: bool) -> Grid:
+    if _XML_OPENING.match(text):
+        raise ExplorerError(_("The node table is XML. Save it as CSV, with a row for each node."))
+    code = parse_code(text) if _CODE_OPENING.match(text) else None
+    if code is not None:
+        return _code_to_node_grid(code)
+    if all(_NAME_COLON_VALUE.fullmatch(line) for line in sample_lines(text)):
+        text = text.replace(": ", "\t")
+    own_header = _OWN_NODE_TABLE.match(text)
+    if beside_own_format and own_header:
+        separator = {";": "semicolon", "\t": "tab"}.get(own_header[1], "comma")
+        return text_to_grid(text, Options(separator=separator), verbatim=True)
+    return text_to_grid(normalise_separators(text), Options())
+
+
+def _code_to_node_grid(code: ParsedCode) -> Grid:
+    values = list(code.values.values())
+    rows = to_node_rows(values[0]) if len(values) == 1 else None
+    if not rows:
+        raise ExplorerError(
+            _("The node table holds no single list of labels or of features. Save it as CSV.")
+        )
+    return Grid.from_rows(rows)
