@@ -8,6 +8,7 @@ import ast
 import re
 import shlex
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -117,7 +118,7 @@ def parse_code(text: str) -> ParsedCode | None:
     text = _DEFAULT_FACTORY.sub("", text)
     text = TEXTBOOK_ARC.sub(r"(\1)", text)
 
-    ways_to_python = [str.strip, _insert_commas]
+    ways_to_python: list[Callable[[str], str]] = [str.strip, _insert_commas]
     if ":" in text:
         ways_to_python.append(_wrap_in_braces)
     for to_python in ways_to_python:

@@ -122,7 +122,7 @@ def _take_positions(columns: Columns) -> tuple[Array | None, set[str]]:
 
     The columns "position:x" and "position:y" are taken out. Those called x and y stay as attributes.
     """
-    candidates = [
+    candidates: list[Columns] = [
         {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns},
         {name: columns[name] for name in ("x", "y") if name in columns},
         {name: columns[name] for name in ("X", "Y") if name in columns},

@@ -89,7 +89,7 @@ def floats_as_integers(texts: Iterable[str]) -> list[str] | None:
     >>> floats_as_integers(["2.0", "1"]), floats_as_integers(["2.0", "2.5"])
     (None, None)
     """
-    integers = []
+    integers: list[str] = []
     for text in texts:
         if not text:
             integers.append(text)
