@@ -1,26 +1,37 @@
-"""Read a text, and write a graph so briefly that a table of cases can say what is right."""
+"""Helpers that read a text, and summarise a graph so briefly that a table of cases can say what is right."""
 
 from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.options import Options
 
 
 def read(content, nodes=None, name="file", **options):
-    data, table = (each.encode() if isinstance(each, str) else each for each in (content, nodes))
-    return read_bytes(data, name, table, Options(**options))
+    """Read a graph and optionally a node table, each given as text or as bytes."""
+    return read_bytes(_to_bytes(content), name, _to_bytes(nodes), Options(**options))
 
 
-def brief(graph):
-    """Sorted: a~b for an edge, a>b for an arrow, =2 after it for a weight, and a lone node's name."""
-    parts, joined = [], set()
-    for a, b, weight in zip(*graph.edge_list(), strict=True):
-        ends = [graph.ids[a], graph.ids[b]]
-        joined.update(ends)
-        parts.append(
-            (">".join(ends) if graph.directed else "~".join(sorted(ends)))
-            + f"={weight:.4g}" * int(weight != 1)
-        )
-    return " | ".join(sorted([*parts, *set(graph.ids) - joined]))
+def _to_bytes(content):
+    return content.encode() if isinstance(content, str) else content
 
 
-def has_notice(reading, *words):
-    return any(all(word in notice for word in words) for notice in reading.notices)
+def summarise(graph):
+    """List, sorted, a~b for an edge and a>b for an arrow, with =2 for a weight, and each isolated node."""
+    parts = []
+    connected = set()
+    for sender, receiver, weight in zip(*graph.edge_list(), strict=True):
+        ends = [graph.ids[sender], graph.ids[receiver]]
+        connected.update(ends)
+        edge = ">".join(ends) if graph.directed else "~".join(sorted(ends))
+        if weight != 1:
+            edge += f"={weight:.4g}"
+        parts.append(edge)
+    isolated = set(graph.ids) - connected
+    return " | ".join(sorted([*parts, *isolated]))
+
+
+def has_notice(result, *words):
+    """Return whether one of the notices holds all of the words."""
+
+    def holds_all_words(notice):
+        return all(word in notice for word in words)
+
+    return any(map(holds_all_words, result.notices))

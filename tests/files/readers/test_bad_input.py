@@ -1,3 +1,5 @@
+"""A file that is damaged or too large gives an error that names the cause."""
+
 import io
 import json
 import pickle
@@ -11,11 +13,11 @@ from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, build_operator
 from gcn_core.files.readers.dispatch import read_bytes
-from tests.files.readers.samples import FILES, MARKET, ROWS, TEXTS, workbook
+from tests.files.readers.samples import FILES, MATRIX_MARKET, ROWS, TEXTS, workbook
 from tests.support.damage import damaged, damaged_json
 
 
-def swollen_workbook():
+def workbook_of_400_mb():
     buffer = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(workbook(Edges=ROWS))) as small,
@@ -24,7 +26,8 @@ def swollen_workbook():
         for name in small.namelist():
             with large.open(name, "w") as part:
                 part.write(small.read(name))
-                part.writelines([b" " * 2**20] * 400 * ("sheet1" in name))
+                if "sheet1" in name:
+                    part.writelines([b" " * 2**20] * 400)
     return buffer.getvalue()
 
 
@@ -39,11 +42,14 @@ CASES = {
     "unknown end": (lambda: b'{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": "z"}]}', "z"),
     "too many bytes": (lambda: b"a" * (50 * 2**20 + 1), "50 MB"),
     "declared nodes": (lambda: b"*Vertices 999999999999\n", "limit is 200,000"),
-    "declared matrix": (lambda: MARKET.replace(b"3 3 2", b"900000000 900000000 2"), "limit is 200,000"),
-    "declared entries": (lambda: MARKET.replace(b"3 3 2", b"3 3 90000000000"), "limit"),
+    "declared matrix": (
+        lambda: MATRIX_MARKET.replace(b"3 3 2", b"900000000 900000000 2"),
+        "limit is 200,000",
+    ),
+    "declared entries": (lambda: MATRIX_MARKET.replace(b"3 3 2", b"3 3 90000000000"), "limit"),
     "too many nodes": (lambda: "".join(f"a{i},b{i}\n" for i in range(100_001)).encode(), "limit is 200,000"),
     "far too many nodes": (lambda: b"".join(b"a%d,b%d\n" % (i, i) for i in range(700_000)), "least 300,000"),
-    "swollen workbook": (swollen_workbook, "unpack"),
+    "huge workbook": (workbook_of_400_mb, "unpack"),
 }
 
 
@@ -55,7 +61,9 @@ def test_the_message_names_the_cause(case):
 
 
 @settings(max_examples=400)
-@given(st.one_of(*map(damaged, [*FILES.values(), MARKET]), damaged_json(json.loads(TEXTS["links.json"]))))
+@given(
+    st.one_of(*map(damaged, [*FILES.values(), MATRIX_MARKET]), damaged_json(json.loads(TEXTS["links.json"])))
+)
 def test_a_damaged_file_gives_a_usable_graph_or_our_error(data):
     with suppress(ExplorerError):
         graph = read_bytes(data, "file").graph

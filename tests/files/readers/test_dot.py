@@ -1,4 +1,4 @@
-"""DOT, against graphs worked out by hand from Graphviz's grammar, and against pydot."""
+"""The DOT reader is held to graphs worked out from Graphviz's grammar, and to what pydot writes."""
 
 import pydot
 import pytest
@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError
-from tests.files.readers.reading import brief, has_notice, read
+from tests.files.readers.reading import has_notice, read, summarise
 
 
 @pytest.mark.parametrize(
@@ -27,12 +27,12 @@ from tests.files.readers.reading import brief, has_notice, read
     ],
 )
 def test_the_grammar(text, expected):
-    assert brief(read(text).graph) == expected
+    assert summarise(read(text).graph) == expected
 
 
 def test_the_first_of_several_graphs_is_read_with_a_notice():
-    reading = read("graph { a -- b } digraph { c -> d }")
-    assert brief(reading.graph) == "a~b" and has_notice(reading, "2 graphs")
+    result = read("graph { a -- b } digraph { c -> d }")
+    assert summarise(result.graph) == "a~b" and has_notice(result, "2 graphs")
 
 
 @pytest.mark.parametrize(

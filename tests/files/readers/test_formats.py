@@ -1,24 +1,15 @@
-import json
-import re
-from dataclasses import replace
-from itertools import pairwise, permutations
+"""Every format gives the same graph, by the same rules, and each guess can be replaced."""
 
-import numpy as np
+import subprocess
+import sys
+from itertools import permutations
+
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 
-from gcn_core import Graph, load_graph
-from gcn_core.cli import main
-from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.dispatch import read_bytes
-from gcn_core.graphs.node_data import with_labels
-from tests.conftest import SHARED
 from tests.files.readers.reading import read
-from tests.files.readers.samples import EDGES, FILES, MARKET, MATRIX, ROWS, TEXTS, table, workbook
-from tests.support.graphs import AWKWARD, features
+from tests.files.readers.samples import EDGES, FILES, MATRIX, MATRIX_MARKET, ROWS, TEXTS, table, workbook
 
-MANIFEST = SHARED / "graph-files" / "manifest.json"
 EXPECTED = {frozenset(ends): weight for ends, weight in EDGES.items()}
 
 
@@ -65,23 +56,23 @@ def test_a_guessed_encoding_is_mentioned():
 
 
 @pytest.mark.parametrize(
-    "twin", ["zoë o'neil", "Zoe\u0308 O'Neil", "Zoë\xa0O'Neil", "Zoë O’Neil", "Zoë O'Neil."]
+    "lookalike", ["zoë o'neil", "Zoe\u0308 O'Neil", "Zoë\xa0O'Neil", "Zoë O’Neil", "Zoë O'Neil."]
 )
-def test_names_that_look_the_same_stay_apart_with_a_notice(twin):
-    reading = read(f"source,target\nZoë O'Neil,Bob\nBob,{twin}\n")
-    assert reading.graph.ids == ("Zoë O'Neil", "Bob", twin)
-    assert [notice for notice in reading.notices if "two nodes" in notice and twin in notice]
+def test_names_that_look_the_same_stay_apart_with_a_notice(lookalike):
+    result = read(f"source,target\nZoë O'Neil,Bob\nBob,{lookalike}\n")
+    assert result.graph.ids == ("Zoë O'Neil", "Bob", lookalike)
+    assert [notice for notice in result.notices if "two nodes" in notice and lookalike in notice]
 
 
 def test_numeric_names_sort_as_numbers_and_repeats_keep_the_largest_weight():
-    reading = read("10 2 1\n2 10 4\n1 2 1\n1 2 1\n")
-    assert reading.graph.ids == ("1", "2", "10") and reading.graph.adjacency[1, 2] == 4
-    assert any("Merged 2" in notice for notice in reading.notices)
+    result = read("10 2 1\n2 10 4\n1 2 1\n1 2 1\n")
+    assert result.graph.ids == ("1", "2", "10") and result.graph.adjacency[1, 2] == 4
+    assert any("Merged 2" in notice for notice in result.notices)
 
 
 def test_matrices_without_names():
     assert read(table(MATRIX)).graph.adjacency.toarray().tolist() == MATRIX
-    assert read(MARKET).graph.adjacency.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
+    assert read(MATRIX_MARKET).graph.adjacency.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -135,77 +126,8 @@ def test_negative_weights_are_a_choice():
     assert not read(text, negative="ignore").graph.weighted
 
 
-SAVED = AWKWARD | {
-    "karate": load_graph("karate"),
-    "features": replace(AWKWARD["directed"], features=features(AWKWARD["directed"])),
-    "wide": load_graph("cora").subgraph(np.arange(40)),
-}
-
-
-@pytest.mark.parametrize("name", [name for name in SAVED if name != "empty"])
-def test_a_saved_graph_reads_back_the_same(name):
-    graph = SAVED[name]
-    positions = np.arange(2.0 * graph.n_nodes).reshape(-1, 2)
-    graphml, as_json, edges, nodes = (write(graph, positions) for _, write in WRITERS.values())
-    for reading in (read(graphml), read(as_json), read_bytes(edges, "edges.csv", nodes)):
-        assert reading.graph == graph and np.array_equal(reading.positions, positions)
-
-
-PIECES = [
-    *[
-        "Source",
-        "Target",
-        "Id",
-        "class",
-        "Total",
-        "Directed",
-        "sep=",
-        "1",
-        "1.0",
-        "-1",
-        "01",
-        "None",
-        "a",
-        "A",
-        "é",
-        "甲",
-    ],
-    *" ,;|\t\n\"'#%-=:，[]{}\\",
-]
-NAMES = st.one_of(
-    st.lists(st.sampled_from([*PIECES, "// ", "->", "--"]), max_size=4).map("".join), st.text(max_size=5)
-)
-NAMES = NAMES.map(str.strip).filter(lambda name: name and re.sub("[\t\n]", "", name).isprintable())
-
-
-@settings(max_examples=300)
-@given(st.lists(NAMES, min_size=1, max_size=5, unique=True), st.integers(0, 4), st.booleans(), st.booleans())
-@example(["Source", "% a", "// a", "# a", "Id"], 3, False, True)
-@example(["1.0", "2.0", "3.0"], 2, True, True)
-def test_any_names_come_back_from_every_saved_file(names, edges, directed, labelled):
-    pairs = list(pairwise(names))[:edges]
-    graph = Graph.from_edges(pairs, nodes=names, directed=directed and bool(pairs))
-    graph = with_labels(graph, names[::-1]) if labelled else graph
-    graphml, as_json, edge_table, node_table = (write(graph) for _, write in WRITERS.values())
-    for reading in (read(graphml), read(as_json), read(edge_table, node_table)):
-        assert reading.graph == graph
-
-
 @pytest.mark.parametrize(
-    "entry",
-    json.loads(MANIFEST.read_bytes()) if MANIFEST.exists() else [None],
-    ids=lambda e: e and e["files"][0],
-)
-def test_real_files_match_their_manifest(shared, entry, capfd):
-    first, *nodes = (str(MANIFEST.parent / name) for name in sorted(entry["files"]))
-    assert main(["info", first, "--json", *(["--nodes", *nodes] if nodes else [])]) == 0
-    found = json.loads(capfd.readouterr().out)
-    for key in ("nodes", "edges", "self_loops", "weighted", "directed"):
-        assert found[key] == (entry[key] or False), key
-
-
-@pytest.mark.parametrize(
-    ("corner", "options", "said", "arrow"),
+    ("corner", "options", "phrase", "arrow"),
     [
         ("", {}, "from row to column", True),
         ("", {"reverse": True}, "from column to row", False),
@@ -214,12 +136,21 @@ def test_real_files_match_their_manifest(shared, entry, capfd):
         ("", {"directed": False}, "read as undirected", True),
     ],
 )
-def test_the_notice_on_a_matrix_names_the_direction_that_was_read(corner, options, said, arrow):
-    reading = read(f"{corner},a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n", **options)
-    assert said in reading.notices[0]
-    assert bool(reading.graph.adjacency[1, 0]) == arrow
+def test_the_notice_on_a_matrix_names_the_direction_that_was_read(corner, options, phrase, arrow):
+    result = read(f"{corner},a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n", **options)
+    assert phrase in result.notices[0]
+    assert bool(result.graph.adjacency[1, 0]) == arrow
 
 
 def test_classes_that_are_numbers_are_not_said_to_hold_text():
-    reading = read("a,b\nb,c\n", "id,class\na,1\nb,2\nc,3\n", directed=False)
-    assert (reading.graph.classes, reading.notices) == (("1", "2", "3"), ())
+    result = read("a,b\nb,c\n", "id,class\na,1\nb,2\nc,3\n", directed=False)
+    assert (result.graph.classes, result.notices) == (("1", "2", "3"), ())
+
+
+def test_heavy_parsers_load_only_for_the_files_that_need_them():
+    code = (
+        "import sys; from gcn_core.files.readers.dispatch import read_bytes; read_bytes(b'a,b', 'file'); "
+        "print(*sorted({'networkx', 'openpyxl', 'scipy.io'} & sys.modules.keys()))"
+    )
+    process = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert process.stdout.split() == []

@@ -1,4 +1,4 @@
-"""A small file cannot ask for much: nesting, and sizes that are only declared."""
+"""A small file cannot ask for much memory or time, by deep nesting or by sizes that it only declares."""
 
 import io
 import json
@@ -19,8 +19,8 @@ from gcn_core.files import nesting
 from gcn_core.files.graph_files import write_graphml, write_json
 from gcn_core.files.nesting import MAX_DEPTH, check_json_nesting
 from gcn_core.graphs.graph import MAX_FEATURES
-from tests.files.readers.reading import brief, read
-from tests.files.readers.samples import workbook
+from tests.files.readers.reading import read, summarise
+from tests.files.readers.samples import saved, workbook
 
 TOO_DEEP = f"nested too deeply.* {MAX_DEPTH} levels"
 GRAPHML = (
@@ -37,19 +37,15 @@ def nested(opening, closing, levels, inside=""):
 
 
 def npz(**arrays):
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, **arrays)
-    return buffer.getvalue()
+    return saved(np.savez_compressed, **arrays)
 
 
 def mat(**variables):
-    buffer = io.BytesIO()
-    scipy.io.savemat(buffer, variables)
-    return buffer.getvalue()
+    return saved(scipy.io.savemat, variables)
 
 
 def nested_mat(depth):
-    """An adjacency matrix, and an empty matrix inside cells. SciPy's own writer is recursive."""
+    """Return an adjacency matrix and an empty matrix inside cells. SciPy's own writer would recurse."""
     cell = struct.pack("<10I", 6, 8, 1, 0, 5, 8, 1, 1, 1 | 1 << 16, ord("c"))
     tags = (struct.pack("<II", 14, 48 * inside) for inside in reversed(range(depth)))
     return mat(A=np.array([[0, 1], [1, 0]])) + cell.join(tags)
@@ -129,7 +125,7 @@ def test_the_depth_of_json_is_that_of_its_value_whatever_its_strings_hold(value,
             check_json_nesting(f"[{text}]".encode(encoding))
 
 
-def declaring(width):
+def json_with_declared_width(width):
     nodes = [{"id": name, f"features:{width}": "0:1"} for name in "ab"]
     return json.dumps({"nodes": nodes, "edges": [["a", "b"]]})
 
@@ -141,7 +137,7 @@ def with_sparse_features(width):
 
 #: Each makes the files of a graph of two nodes with so many features.
 WIDE = {
-    "saved graph": lambda width: [declaring(width)],
+    "saved graph": lambda width: [json_with_declared_width(width)],
     "saved node table": lambda width: ["a,b", f"id,features:{width}\na,0:1\nb,1:1"],
     "places of 1s": lambda width: ["a,b", f"id,feature\na,0 {width - 1}\nb,1"],
     "two columns of places": lambda width: ["a,b", f"id,feature,features\na,0 9,0 {width - 11}\nb,1,1"],
@@ -165,7 +161,7 @@ def test_a_saved_graph_that_really_uses_more_features_still_opens(write):
     assert read(write(graph)).graph == graph
 
 
-def names(count, prefix="n"):
+def many_names(count, prefix="n"):
     return " ".join(f"{prefix}{i}" for i in range(count))
 
 
@@ -180,8 +176,8 @@ def huge_cell():
 
 
 LONG = "1" * 50_000
-SWELLING = {
-    "width": (lambda: [declaring(10**12)], "limit is 100,000"),
+EXPANDING = {
+    "width": (lambda: [json_with_declared_width(10**12)], "limit is 100,000"),
     "place of a 1": (lambda: ["a,b", f"id,feature\na,0 {10**30}\nb,1"], "limit is 100,000"),
     "sparse shape": (lambda: [with_sparse_features(10**12)], "up to 200,000 columns"),
     "array without columns": (lambda: ["0 1", empty_npy((10**9, 0), "<f8")], "limit is 200,000"),
@@ -196,9 +192,12 @@ SWELLING = {
         lambda: [json.dumps({"nodes": [{"id": i, f"key{i}": 1} for i in range(4000)], "edges": []})],
         "4,000 attributes",
     ),
-    "DOT product": (lambda: [f"graph {{ {{{names(500)}}} -- {{{names(500)}}} }}"], "200,000 edges"),
-    "DOT defaults": (lambda: [f"graph {{ node [{names(2000, 'k')}] {names(2000)} }}"], "default attributes"),
-    "DOT long default": (lambda: [f"graph {{ node [a={LONG}] {names(2000)} }}"], "default attributes"),
+    "DOT product": (lambda: [f"graph {{ {{{many_names(500)}}} -- {{{many_names(500)}}} }}"], "200,000 edges"),
+    "DOT defaults": (
+        lambda: [f"graph {{ node [{many_names(2000, 'k')}] {many_names(2000)} }}"],
+        "default attributes",
+    ),
+    "DOT long default": (lambda: [f"graph {{ node [a={LONG}] {many_names(2000)} }}"], "default attributes"),
     "DOT labels": (
         lambda: ['graph { node [label="' + "\\N" * 5000 + f'"] {LONG} }}'],
         "default attributes",
@@ -223,16 +222,16 @@ SWELLING = {
 
 
 def long_texts():
-    """A workbook in which each of many cells shows the same long text, which is stored once."""
+    """Return a workbook in which each of many cells shows the same long text, which is stored once."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.add_worksheet().write_column(0, 0, ["a" * 30_000] * 2000)
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("case", SWELLING)
-def test_a_small_file_that_would_swell_is_refused_with_the_cause(case):
-    make, message = SWELLING[case]
+@pytest.mark.parametrize("case", EXPANDING)
+def test_a_small_file_that_would_expand_is_refused_with_the_cause(case):
+    make, message = EXPANDING[case]
     with pytest.raises(ExplorerError, match=message):
         read(*make())
 
@@ -244,8 +243,8 @@ def test_a_sparse_node_table_gives_its_own_numbers():
     assert graph.features.toarray().tolist() == [[0.5, 0, 0], [0, 0, 2.5], [0, 1.5, 0]]
 
 
-def test_a_first_line_that_repeats_a_word_of_gml_is_no_trap():
+def test_a_first_line_that_repeats_a_word_of_gml_is_read_as_edges():
     assert (
-        brief(read("Creator " * 2 + "\n" + "Creator Version\n" * 60).graph)
+        summarise(read("Creator " * 2 + "\n" + "Creator Version\n" * 60).graph)
         == "Creator~Creator | Creator~Version"
     )

@@ -1,4 +1,4 @@
-"""What the formats' specifications allow, and what spreadsheets add to a table."""
+"""The readers accept what the formats' specifications allow, and what spreadsheets add to a table."""
 
 import json
 
@@ -9,21 +9,24 @@ from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.options import Options, in_app
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.graphs.node_data import class_names
-from tests.files.readers.reading import brief, has_notice, read
+from tests.files.readers.reading import has_notice, read, summarise
 from tests.files.readers.samples import ROWS, workbook
 
 
 def graphml(body, keys="", default="undirected"):
-    spaces = 'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
-    return f'<graphml {spaces}>{keys}<graph edgedefault="{default}">{body}</graph></graphml>'
+    namespaces = 'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
+    return f'<graphml {namespaces}>{keys}<graph edgedefault="{default}">{body}</graph></graphml>'
 
 
 def gexf(nodes, edges, attributes=""):
-    spaces = 'xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3"'
-    return f"<gexf {spaces}><graph>{attributes}<nodes>{nodes}</nodes><edges>{edges}</edges></graph></gexf>"
+    namespaces = 'xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3"'
+    return (
+        f"<gexf {namespaces}><graph>{attributes}<nodes>{nodes}</nodes><edges>{edges}</edges></graph></gexf>"
+    )
 
 
-NODES, EDGE = '<node id="a"/><node id="b"/>', '<edge source="a" target="b"/>'
+NODES = '<node id="a"/><node id="b"/>'
+EDGE = '<edge source="a" target="b"/>'
 GRAPHOLOGY = {
     "options": {"type": "mixed"},
     "nodes": [{"key": key} for key in "abc"],
@@ -61,9 +64,9 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("text", "meant"), CASES)
-def test_a_file_means_what_its_specification_says(text, meant):
-    assert brief(read(text).graph) == meant
+@pytest.mark.parametrize(("text", "expected"), CASES)
+def test_a_file_means_what_its_specification_says(text, expected):
+    assert summarise(read(text).graph) == expected
 
 
 def test_defaults_reach_the_nodes_that_state_no_value():
@@ -83,8 +86,8 @@ def test_defaults_reach_the_nodes_that_state_no_value():
 )
 def test_xml_is_read_in_the_encoding_that_it_declares(encoding, name):
     text = f'<?xml version="1.0" encoding="{encoding}"?>\n' + graphml(f'<node id="{name}"/>')
-    reading = read(text.encode(encoding))
-    assert reading.graph.ids == (name,) and not reading.notices
+    result = read(text.encode(encoding))
+    assert result.graph.ids == (name,) and not result.notices
 
 
 def test_yed_gives_names_and_places_but_its_shapes_are_no_classes():
@@ -93,9 +96,9 @@ def test_yed_gives_names_and_places_but_its_shapes_are_no_classes():
         '<y:NodeLabel>{1}</y:NodeLabel><y:Shape type="{2}"/></y:ShapeNode></data></node>'
     )
     nodes = "".join(map(drawn.format, range(3), "ABC", ["ellipse", "ellipse", "diamond"]))
-    reading = read(graphml(nodes, '<key id="d" for="node" yfiles.type="nodegraphics"/>'))
-    assert (reading.graph.ids, reading.graph.classes) == (("A", "B", "C"), ())
-    assert reading.positions.tolist() == [[15, 5], [115, 5], [215, 5]]
+    result = read(graphml(nodes, '<key id="d" for="node" yfiles.type="nodegraphics"/>'))
+    assert (result.graph.ids, result.graph.classes) == (("A", "B", "C"), ())
+    assert result.positions.tolist() == [[15, 5], [115, 5], [215, 5]]
 
 
 def test_hyperedges_are_refused():
@@ -108,25 +111,22 @@ PEOPLE = [["id", "class"], ["Ann", "x"], ["Bob", "y"], ["Cy", "x"], ["007", "y"]
 
 def test_any_sheet_can_be_the_node_table():
     book = workbook(Edges=ROWS, People=PEOPLE)
-    assert has_notice(read(book), "“People”", "--node-sheet") and read(
-        book, node_sheet="People"
-    ).graph.classes == (
-        "x",
-        "y",
-    )
+    assert has_notice(read(book), "“People”", "--node-sheet")
+    assert read(book, node_sheet="People").graph.classes == ("x", "y")
     assert read(workbook(Edges=ROWS), book, node_sheet="People").graph.classes == ("x", "y")
     named = workbook(**{"Node list": PEOPLE, "Edges": ROWS})
     assert read(named).graph.classes == ("x", "y") and read(named, node_sheet="none").graph.classes == ()
 
 
-def test_a_refusal_leaves_the_choices_and_rows_that_would_mend_it():
-    book, log = workbook(About=[["Made by", "us", "today"], ["See next"]], Data=[["Ann", "Bob"]]), ReadLog()
+def test_a_refusal_leaves_the_choices_and_rows_that_would_fix_it():
+    book = workbook(About=[["Made by", "us", "today"], ["See next"]], Data=[["Ann", "Bob"]])
+    log = ReadLog()
     with pytest.raises(ExplorerError):
         read_bytes(book, "a.xlsx", None, Options(), log)
     assert log.choices["sheet"] == ["About", "Data"] and len(log.choices["source"]) == 3
     assert (
         log.preview_rows[1] == ["Made by", "us", "today"]
-        and brief(read(book, sheet="Data").graph) == "Ann~Bob"
+        and summarise(read(book, sheet="Data").graph) == "Ann~Bob"
     )
 
 

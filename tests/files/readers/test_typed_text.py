@@ -1,4 +1,4 @@
-"""What people type, and paste from a Python or MATLAB session or from slides."""
+"""The readers understand what people type, or paste from a Python or MATLAB session or from slides."""
 
 import io
 import json
@@ -13,10 +13,11 @@ from hypothesis import assume, given
 
 from gcn_core import ExplorerError, Graph, build_operator, load_graph
 from gcn_core.files.tables import Table
-from tests.files.readers.reading import brief, has_notice, read
+from tests.files.readers.reading import has_notice, read, summarise
+from tests.files.readers.samples import saved
 from tests.support.graphs import graphs
 
-#: The graph → the texts that mean it.
+#: Each graph's summary, and the texts that mean that graph.
 TEXTS = {
     "A~B | B~C | C~D": [
         "A-B\nB-C\nC-D",
@@ -163,7 +164,7 @@ TEXTS = {
     "Ann~Bob | Ann~Cy Young": ["Ann: Bob, Cy Young\nBob: Ann"],
     "Ann~Bob | Bob~Cy": ["Ann-Bob\nBob-Cy", "Ann-Bob, Bob-Cy", "Ann-Bob Bob-Cy"],
     "(0, 0)~(0, 1) | (0, 0)~(1, 0)": ["[((0, 0), (0, 1)), ((0, 0), (1, 0))]"],
-    # Tables whose names hold dashes, colons, brackets and wide commas.
+    # These are tables whose names hold dashes, colons, brackets and wide commas.
     "Anne-Marie~Jean-Paul | Anne-Marie~Marie-Claire": [
         "Jean-Paul,Anne-Marie\nAnne-Marie,Marie-Claire",
         "Jean-Paul Anne-Marie\nAnne-Marie Marie-Claire",
@@ -190,11 +191,11 @@ TEXTS = {
 
 
 @pytest.mark.parametrize(
-    ("meant", "text"), [(meant, text) for meant, texts in TEXTS.items() for text in texts]
+    ("expected", "text"), [(expected, text) for expected, texts in TEXTS.items() for text in texts]
 )
-def test_a_text_gives_the_graph_that_was_meant(meant, text):
-    assert brief(read(text).graph) == meant
-    assert brief(read(f"\ufeff{text}\n".replace("\n", "\r\n")).graph) == meant
+def test_a_text_gives_the_graph_that_was_meant(expected, text):
+    assert summarise(read(text).graph) == expected
+    assert summarise(read(f"\ufeff{text}\n".replace("\n", "\r\n")).graph) == expected
 
 
 REFUSED = {
@@ -234,8 +235,8 @@ def test_what_would_be_misread_is_refused_with_its_cause(text):
 
 def test_code_is_never_run(tmp_path):
     trace = tmp_path / "trace"
-    reading = read(f"edges = [(0, 1)]\nopen({str(trace)!r}, 'w')")
-    assert brief(reading.graph) == "0~1" and has_notice(reading, "left out", "open(") and not trace.exists()
+    result = read(f"edges = [(0, 1)]\nopen({str(trace)!r}, 'w')")
+    assert summarise(result.graph) == "0~1" and has_notice(result, "left out", "open(") and not trace.exists()
 
 
 @pytest.mark.parametrize(
@@ -249,21 +250,16 @@ def test_code_is_never_run(tmp_path):
         ("a pp b\nb pd c d", ["“pp”, “pd”"]),
     ],
 )
-def test_what_was_guessed_or_left_out_is_said(text, words):
+def test_what_was_guessed_or_left_out_is_named_in_a_notice(text, words):
     assert has_notice(read(text), *words)
 
 
 def test_a_choice_overrules_the_guess():
-    assert brief(read("a-b,b-c", separator="comma").graph) == "a-b~b-c"
-    assert brief(read("1 2 3\n2 3 4", input_format="adjlist").graph) == "1~2 | 1~3 | 2~3 | 2~4"
-    assert brief(read("1 2 3\n2 3 4", name="a.adjlist").graph) == "1~2 | 1~3 | 2~3 | 2~4"
-    assert brief(read("1 2 3\n2 3 4", input_format="edge-index").graph) == "1>2 | 2>3 | 3>4"
-    assert brief(read("[[0, 1, 2], [1, 2, 3]]", input_format="edges").graph) == "0~1=2 | 1~2=3"
-
-
-def written(write, value, **options):
-    write(buffer := io.BytesIO(), value, **options)
-    return buffer.getvalue()
+    assert summarise(read("a-b,b-c", separator="comma").graph) == "a-b~b-c"
+    assert summarise(read("1 2 3\n2 3 4", input_format="adjlist").graph) == "1~2 | 1~3 | 2~3 | 2~4"
+    assert summarise(read("1 2 3\n2 3 4", name="a.adjlist").graph) == "1~2 | 1~3 | 2~3 | 2~4"
+    assert summarise(read("1 2 3\n2 3 4", input_format="edge-index").graph) == "1>2 | 2>3 | 3>4"
+    assert summarise(read("[[0, 1, 2], [1, 2, 3]]", input_format="edges").graph) == "0~1=2 | 1~2=3"
 
 
 @given(graphs(connected=True))
@@ -278,35 +274,36 @@ def test_what_the_libraries_print_reads_back(graph):
         torch.tensor(matrix),
         sp.csr_array(matrix),
         pd.DataFrame(matrix),
-    ]
-    weighted += [
         network.edges(data=True),
         nx.to_dict_of_dicts(network),
         Table.from_matrix(matrix, graph.ids).latex(),
     ]
-    for printed in [*map(str, weighted), written(np.savetxt, matrix)]:
-        assert brief(read(printed, directed=graph.directed).graph) == brief(graph), printed
-    index, plain = np.array(matrix.nonzero()), Graph(graph.ids, graph.adjacency > 0, graph.directed)
+    for printed in [*map(str, weighted), saved(np.savetxt, matrix)]:
+        assert summarise(read(printed, directed=graph.directed).graph) == summarise(graph), printed
+    index = np.array(matrix.nonzero())
+    plain = Graph(graph.ids, graph.adjacency > 0, graph.directed)
     unweighted = [index, torch.tensor(index), index.T, network.edges, nx.to_dict_of_lists(network)]
-    for printed in [*map(str, unweighted), written(np.savetxt, index), written(np.savetxt, index.T)]:
-        assert brief(read(printed, directed=graph.directed).graph) == brief(plain), printed
+    for printed in [*map(str, unweighted), saved(np.savetxt, index), saved(np.savetxt, index.T)]:
+        assert summarise(read(printed, directed=graph.directed).graph) == summarise(plain), printed
 
 
 KARATE = nx.karate_club_graph()
-FRAME, PAIRS = nx.to_pandas_edgelist(KARATE), pd.DataFrame(list(KARATE.edges))
+FRAME = nx.to_pandas_edgelist(KARATE)
+PAIRS = pd.DataFrame(list(KARATE.edges))
 
 
-def saved_by(write, **options):
-    write(KARATE, buffer := io.BytesIO(), **options)
+def karate_saved_by(write, **options):
+    buffer = io.BytesIO()
+    write(KARATE, buffer, **options)
     return buffer.getvalue()
 
 
 @pytest.mark.parametrize(
     ("make", "weighted"),
     [
-        (lambda: saved_by(nx.write_edgelist), True),
-        (lambda: saved_by(nx.write_edgelist, delimiter=","), True),
-        (lambda: saved_by(nx.write_adjlist), False),
+        (lambda: karate_saved_by(nx.write_edgelist), True),
+        (lambda: karate_saved_by(nx.write_edgelist, delimiter=","), True),
+        (lambda: karate_saved_by(nx.write_adjlist), False),
         (lambda: json.dumps(nx.adjacency_data(KARATE)), True),
         (FRAME.to_json, True),
         (lambda: FRAME.to_json(orient="split"), True),
@@ -318,7 +315,7 @@ def saved_by(write, **options):
 )
 def test_what_networkx_and_pandas_save_by_default_reads_back(make, weighted):
     edges = KARATE.edges(data="weight") if weighted else KARATE.edges
-    assert brief(read(make()).graph) == brief(Graph.from_edges(edges))
+    assert summarise(read(make()).graph) == summarise(Graph.from_edges(edges))
 
 
 def test_the_latex_that_the_app_exports_reads_back():
