@@ -133,3 +133,11 @@ def test_pythons_reading_options_are_checked_as_the_flags_are(tmp_path):
     assert load_graph(path, weight=4).adjacency.max() == 5
     with pytest.raises(ExplorerError, match="Choose from point, comma"):
         load_graph(path, decimal=",")
+
+
+def test_smooth_prints_null_where_the_measure_is_undefined(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\n")
+    (tmp_path / "nodes.csv").write_text("name,zero\na,0\nb,0\nc,0\n")
+    printed = run("smooth edges.csv --nodes nodes.csv --features zero --layers 2 --json")
+    assert printed["energy"] == [None, None, None]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gcn_core import Graph, load_graph
@@ -15,6 +15,7 @@ from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.graphs.node_data import with_labels
 from tests.files.readers.reading import read
 from tests.support.graphs import AWKWARD, features
+from tests.support.sizes import examples
 
 SAVED = AWKWARD | {
     "karate": load_graph("karate"),
@@ -46,7 +47,7 @@ def is_usable_name(name):
 NAMES = st.one_of(TRICKY_NAMES, st.text(max_size=5)).map(str.strip).filter(is_usable_name)
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(st.lists(NAMES, min_size=1, max_size=5, unique=True), st.integers(0, 4), st.booleans(), st.booleans())
 @example(["Source", "% a", "// a", "# a", "Id"], 3, False, True)
 @example(["1.0", "2.0", "3.0"], 2, True, True)

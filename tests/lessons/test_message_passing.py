@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.message_passing import sentences
 from gcn_core.lessons.message_passing.findings import GcnComparison, RaceResult, Reach, Senders
 from gcn_core.lessons.message_passing.race import Measurement
@@ -103,3 +105,12 @@ def test_a_hubs_terms_are_lumped_in_words_and_exported_whole():
     *terms, aggregate, _output = built.charts[0].tables[0].rows
     assert len(terms) == 169
     assert sum(row[-1] for row in terms) == approx(aggregate[-1])
+
+
+def test_the_button_makes_it_a_gcn_layer_and_then_goes():
+    toolbar = PAGES["message-passing"].views["steps"].toolbar
+    settings = Settings(graph="six-node", norm="sum", loops=False, aggregate="max")
+    [button] = toolbar(ViewContext.of(settings))
+    after = settings.with_changes(button.changes)
+    assert (after.norm, after.loops, after.aggregate) == ("sym", True, "operator")
+    assert list(toolbar(ViewContext.of(after))) == []

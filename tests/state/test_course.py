@@ -10,6 +10,7 @@ from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE_NAME, load_built_in_deck, load_lecture
+from gcn_core.state.progress import CourseProgress
 from gcn_core.state.scenes import Deck
 from tests.state.helpers import SAVED, import_from_browser
 from tests.support.graphs import AWKWARD
@@ -247,3 +248,9 @@ def test_progress_made_as_a_guest_joins_the_owners(home):
     assert course.progress.marks(course.deck)[:4] == [True, None, True, None]
     assert course.index == 2
     assert len(tab.sync().library.records) == 1
+
+
+def test_a_solved_step_stays_solved_whichever_tab_saves_last():
+    solved = CourseProgress(found={"step": True})
+    revealed = CourseProgress(found={"step": False})
+    assert solved.merged_with(revealed).found == revealed.merged_with(solved).found == {"step": True}

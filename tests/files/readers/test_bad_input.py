@@ -8,13 +8,14 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from gcn_core import ExplorerError, build_operator
 from gcn_core.files.readers.dispatch import read_bytes
 from tests.files.readers.samples import FILES, MATRIX_MARKET, ROWS, TEXTS, workbook
 from tests.support.damage import damaged, damaged_json
+from tests.support.sizes import examples
 
 
 def workbook_of_400_mb():
@@ -60,7 +61,7 @@ def test_the_message_names_the_cause(case):
         read_bytes(make(), "file")
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(
     st.one_of(*map(damaged, [*FILES.values(), MATRIX_MARKET]), damaged_json(json.loads(TEXTS["links.json"])))
 )
