@@ -17,7 +17,7 @@ from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
 from gcn_core.storage.database import open_database
-from gcn_ui import addresses, library_routes, long_poll, streamlit_patches
+from gcn_ui import addresses, library_routes, long_poll, streamlit_internals
 from gcn_ui.components import SCRIPTS
 
 #: The browser gets this long to draw the first picture before torch competes for the processor.
@@ -57,7 +57,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # Workers that each spread over all cores would spend their time waiting for each other.
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // MAX_WORKERS)))
     threading.Thread(target=_shell, daemon=True).start()
-    streamlit_patches.apply()
+    streamlit_internals.apply()
     open_database()  # which refuses quotas that are no numbers
     addresses.announce()
     try:
