@@ -1,1 +1,1 @@
-"""Numbers and names as text, and the way to a translation."""
+"""Text handling: formatting numbers and names, reading typed numbers, escaping, and translation."""

@@ -1,54 +1,61 @@
-"""The characters that cannot be saved, and the codes that are written in their place."""
+"""Replace the characters that file formats cannot store."""
 
 import re
 
-#: XML has no place for these: control characters, halves of UTF-16 pairs, U+FFFE and U+FFFF. A carriage
-#: return is among them because XML and CSV give it back as a line feed. Tabs and line feeds are safe.
+#: XML cannot hold control characters, halves of UTF-16 pairs (surrogates), U+FFFE or U+FFFF. A carriage
+#: return is included because XML and CSV read it back as a line feed. Tabs and line feeds are safe.
 UNSAVABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_LINE_BREAK = re.compile(r"\r\n|[\r\v\f]")
 
 
 def escape_unsavable(text: str) -> str:
-    r"""The text with each character that cannot be saved written as its code, and with plain line ends.
+    r"""Write each character that cannot be saved as its code, and turn Windows line ends into line feeds.
 
-    >>> print(savable("bell\x07"))
+    >>> print(escape_unsavable("bell\x07"))
     bell\u0007
     """
-    return UNSAVABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
+    with_line_feeds = text.replace("\r\n", "\n")
+    return UNSAVABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", with_line_feeds)
 
 
 def to_printable(text: str) -> str:
-    r"""Prose for a slide, with plain line ends, and with a space for each character that cannot be saved.
+    r"""Prepare prose for a slide: line breaks become line feeds, and other unsavable characters spaces.
 
-    >>> printable("one\x0btwo\x07three")
+    >>> to_printable("one\x0btwo\x07three")
     'one\ntwo three'
     """
-    return UNSAVABLE.sub(" ", re.sub(r"\r\n|[\r\v\f]", "\n", text))
+    with_line_feeds = _LINE_BREAK.sub("\n", text)
+    return UNSAVABLE.sub(" ", with_line_feeds)
 
 
 def escape_surrogates(text: str) -> str:
-    r"""The text with each half of a UTF-16 pair written as its code, so that it can be encoded as UTF-8.
+    r"""Write each half of a UTF-16 pair as its code, so that the text can be encoded as UTF-8.
 
-    >>> print(encodable("a\ud800"))
+    >>> print(escape_surrogates("a\ud800"))
     a\ud800
     """
     return text.encode(errors="backslashreplace").decode()
 
 
 def escape_unsavable_names(names: list[str]) -> list[str]:
-    r"""Each of the names made `escape_unsavable`. Names that were different stay different.
+    r"""Apply `escape_unsavable` to each name, adding a number where two names would become the same.
 
-    >>> all_savable(["a", "b\x07", "b\\u0007"])
+    >>> escape_unsavable_names(["a", "b\x07", "b\\u0007"])
     ['a', 'b\\u0007 (2)', 'b\\u0007']
     """
     if not UNSAVABLE.search("".join(names)):
         return names
     taken = set(names)
     renamed = {}
-    for name in filter(UNSAVABLE.search, dict.fromkeys(names)):
-        new_name, number = escape_unsavable(name), 1
+    for name in dict.fromkeys(names):
+        if not UNSAVABLE.search(name):
+            continue
+        escaped = escape_unsavable(name)
+        new_name = escaped
+        number = 1
         while new_name in taken:
             number += 1
-            new_name = f"{escape_unsavable(name)} ({number})"
+            new_name = f"{escaped} ({number})"
         taken.add(new_name)
         renamed[name] = new_name
     return [renamed.get(name, name) for name in names]

@@ -1,85 +1,114 @@
-"""Text for a LaTeX document. pdfLaTeX sets Latin letters and mathematical signs, and XeLaTeX the rest."""
+"""Convert text for a LaTeX document.
+
+pdfLaTeX can typeset Latin letters and mathematical signs. Any other script needs XeLaTeX.
+"""
 
 import re
 import unicodedata
 
 from gcn_core.text.notation import escape_latex
 
-_GREEK = [
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "varepsilon",
-    "zeta",
-    "eta",
-    "theta",
-    "iota",
-    "kappa",
-    "lambda",
-    "mu",
-    "nu",
-    "xi",
-]
-_GREEK += ["mathit o", *["pi", "rho", "varsigma", "sigma", "tau", "upsilon", "varphi", "chi", "psi", "omega"]]
-_SIGNS = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _GREEK, strict=True)) | {
+#: Each of these signs is written as the command of this name, in maths mode.
+_MATHS_COMMANDS = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta", "η": "eta",
+    "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "ο": "mathit o",
+    "π": "pi", "ρ": "rho", "ς": "varsigma", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "varphi",
+    "χ": "chi", "ψ": "psi", "ω": "omega",
     "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi",
-    "Ω": "Omega", "±": "pm", "×": "times", "·": "cdot", "≈": "approx", "≠": "neq", "≤": "leq", "≥": "geq",
+    "Ω": "Omega",
+    "±": "pm", "×": "times", "·": "cdot", "≈": "approx", "≠": "neq", "≤": "leq", "≥": "geq",
     "√": "surd", "∂": "partial", "∑": "sum", "∞": "infty", "∈": "in", "∇": "nabla", "⊙": "odot", "‖": "|",
     "→": "rightarrow", "←": "leftarrow", "↔": "leftrightarrow", "⇒": "Rightarrow", "★": "star",
 }  # fmt: skip
-_SPELLED = str.maketrans(
-    {sign: rf"$\{name}$" for sign, name in _SIGNS.items()}
-    | {"−": "$-$", "′": "$'$", "ᵀ": r"$^\top$", "–": "--", "—": "---", "…": r"\dots{}"}
-    | {"Ĥ": r"\^{H}", "\u2009": r"\,", "\u202f": r"\,"}
+_OTHER_SIGNS = {
+    "−": "$-$",
+    "′": "$'$",
+    "ᵀ": r"$^\top$",
+    "–": "--",
+    "—": "---",
+    "…": r"\dots{}",
+    "Ĥ": r"\^{H}",
+    "\N{THIN SPACE}": r"\,",
+    "\N{NARROW NO-BREAK SPACE}": r"\,",
+}
+_SIGN_TABLE = str.maketrans({sign: rf"$\{name}$" for sign, name in _MATHS_COMMANDS.items()} | _OTHER_SIGNS)
+
+_NO_BREAK_SPACE = "\xa0"
+#: LaTeX would print these characters differently from how they were typed.
+_VERBATIM_TABLE = str.maketrans(
+    {"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "]": "{]}", _NO_BREAK_SPACE: "~"}
 )
-_AS_TYPED = str.maketrans({"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "]": "{]}", "\xa0": "~"})
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱᵃᵇˡ", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ"
-#: As mathematics, since XeLaTeX puts a text accent inside a capital that has no accented form.
-_ACCENTS = {"\u0303": "tilde", "\u0302": "hat", "\u0304": "bar"}
-#: What the T1 encoding lacks.
+#: Matches the first of two characters that LaTeX would join into one sign, as it turns -- into a dash.
+_LIGATURE_START = re.compile(r"([-',])(?=\1)")
+_SUPERSCRIPT_OR_SUBSCRIPT = re.compile("(?P<superscript>[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱᵃᵇˡ]+)|[₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ]+")
+_ACCENTED_LETTER = re.compile("(?P<letter>[A-Za-z])(?P<accent>[\u0302-\u0304])")
+#: These are maths accents, because XeLaTeX puts a text accent inside a capital that has no accented form.
+_ACCENT_COMMANDS = {"\u0303": "tilde", "\u0302": "hat", "\u0304": "bar"}
+
+#: Matches a run of characters that the T1 font encoding lacks.
 OUTSIDE_T1 = re.compile("(?:[^\t-\u017e‘’“”„‚‹›•€]|[ĦħĸĿŀŉŦŧ])+")
 _HAN = re.compile("[\u2e80-\U0003134f]")
 
 
 def signs_to_commands(source: str) -> str:
-    r"""LaTeX with its Unicode signs as commands.
+    r"""Replace the Unicode signs, accents, superscripts and subscripts in LaTeX source with commands.
 
-    >>> print(spelled("D̃⁻¹ ≈ λ"))
+    >>> print(signs_to_commands("D̃⁻¹ ≈ λ"))
     $\tilde{\mathrm{D}}$$^{-1}$ $\approx$ $\lambda$
     """
-
-    def script(found: re.Match[str]) -> str:
-        plain = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
-        return f"${'^' if found[1] else '_'}{{{plain}}}$"
-
     source = unicodedata.normalize("NFC", source)
-    source = re.sub(
-        "([A-Za-z])([\u0302-\u0304])", lambda m: rf"$\{_ACCENTS[m[2]]}{{\mathrm{{{m[1]}}}}}$", source
-    )
-    return re.sub(f"([{_RAISED}]+)|[{_LOWERED}]+", script, source).translate(_SPELLED)
+    source = _ACCENTED_LETTER.sub(_accent_to_maths, source)
+    source = _SUPERSCRIPT_OR_SUBSCRIPT.sub(_script_to_maths, source)
+    return source.translate(_SIGN_TABLE)
+
+
+def _accent_to_maths(match: re.Match[str]) -> str:
+    command = _ACCENT_COMMANDS[match["accent"]]
+    letter = match["letter"]
+    return rf"$\{command}{{\mathrm{{{letter}}}}}$"
+
+
+def _script_to_maths(match: re.Match[str]) -> str:
+    operator = "^" if match["superscript"] else "_"
+    plain = unicodedata.normalize("NFKC", match[0]).replace("−", "-")
+    return f"${operator}{{{plain}}}$"
 
 
 def latex_for_document(source: str) -> str:
-    r"""For a document with ``templates/preamble.tex.jinja``, whose \han and \foreign choose a font."""
-    return OUTSIDE_T1.sub(
-        lambda m: rf"\{'han' if _HAN.search(m[0]) else 'foreign'}{{{m[0]}}}", signs_to_commands(source)
-    )
+    r"""Prepare LaTeX source for a document that includes ``templates/preamble.tex.jinja``.
+
+    Signs become commands, and other scripts are wrapped in ``\han`` or ``\foreign``, which choose a font.
+    """
+    return OUTSIDE_T1.sub(_wrap_in_font_command, signs_to_commands(source))
+
+
+def _wrap_in_font_command(match: re.Match[str]) -> str:
+    text = match[0]
+    command = "han" if _HAN.search(text) else "foreign"
+    return rf"\{command}{{{text}}}"
 
 
 def prose_to_latex(text: str) -> str:
-    r"""Anyone's text, with its lines and paragraphs, as it was typed.
+    r"""Convert any text to LaTeX that prints it as it was typed, with its lines and paragraphs.
 
-    >>> print(prose("50% of a--b\n<2>"))
+    >>> print(prose_to_latex("50% of a--b\n<2>"))
     50\% of a-{}-b\newline{}\textless{}2\textgreater{}
     """
+    paragraphs = []
+    for paragraph in re.split(r"\n\s*\n", text.strip()):
+        lines = [_line_to_latex(line) for line in paragraph.splitlines()]
+        paragraphs.append(r"\newline{}".join(lines))
+    return r"\par\medskip ".join(paragraphs)
 
-    def line(typed: str) -> str:
-        escaped = escape_latex(
-            "".join(each if each.isprintable() or each == "\xa0" else " " for each in typed)
-        )
-        escaped = escaped.translate(_AS_TYPED)
-        return latex_for_document(re.sub(r"([-',])(?=\1)", r"\1{}", escaped))  # or the pair becomes one sign
 
-    paragraphs = re.split(r"\n\s*\n", text.strip())
-    return r"\par\medskip ".join(r"\newline{}".join(map(line, each.splitlines())) for each in paragraphs)
+def _line_to_latex(line: str) -> str:
+    printable = "".join(map(_blank_if_unprintable, line))
+    escaped = escape_latex(printable).translate(_VERBATIM_TABLE)
+    without_ligatures = _LIGATURE_START.sub(r"\1{}", escaped)
+    return latex_for_document(without_ligatures)
+
+
+def _blank_if_unprintable(character: str) -> str:
+    if character.isprintable() or character == _NO_BREAK_SPACE:
+        return character
+    return " "
