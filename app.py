@@ -1,4 +1,4 @@
-"""Start with: streamlit run app.py"""
+"""The app's entry point. Start it with ``streamlit run app.py``."""
 
 import streamlit as st
 from starlette.middleware import Middleware

@@ -1,6 +1,7 @@
-"""Streamlit glue: the shell, the state, shared controls and the components."""
+"""The Streamlit interface: the shell around the pages, the session, shared controls and the components."""
 
 import os
 
-# After a product OpenBLAS's threads would spin, on a core that a class needs. NumPy reads this as it loads.
+# After a matrix product, OpenBLAS's threads would busy-wait on cores that other users need.
+# NumPy reads this variable when it is imported.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

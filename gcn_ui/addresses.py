@@ -1,4 +1,4 @@
-"""The addresses at which the running app is reached: the owner's, with the key, and those for a class."""
+"""The addresses of the running app: the owner's, which has the key, and those for a classroom."""
 
 import ipaddress
 import os
@@ -9,78 +9,105 @@ from urllib.parse import urljoin, urlsplit
 
 import psutil
 import streamlit as st
-from streamlit import config
 
 from gcn_core.storage.identity import owner_key
 from gcn_core.storage.location import data_folder
-from gcn_ui.access import KEY, is_loopback
+from gcn_ui.access import KEY_PARAMETER, is_loopback
+from gcn_ui.streamlit_internals import is_option_set_by_user
 
-_EVERY_INTERFACE = (None, "", "0.0.0.0", "::")
-#: How the names of interfaces start that lead to containers, virtual machines and VPNs, not to the room.
-_VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "tun", "tap", "utun", "wg")
+#: With any of these as its address, the server listens on every network interface.
+_WILDCARD_ADDRESSES = (None, "", "0.0.0.0", "::")
+#: Interfaces whose names start like this lead to containers, virtual machines and VPNs, not to the classroom.
+_VIRTUAL_INTERFACE_PREFIXES = (
+    "docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "tun", "tap", "utun", "wg",
+)  # fmt: skip
 
 
 def network_ips() -> list[str]:
-    """This machine's IPv4 addresses on its networks, the likeliest first. Nothing is sent to find them."""
-    states = psutil.net_if_stats()
-    found = []
-    for name, addresses in psutil.net_if_addrs().items():
-        if name not in states or not states[name].isup:
+    """Return this machine's IPv4 addresses, starting with those that students can most likely reach.
+
+    Nothing is sent over the network to find them.
+    """
+    statuses = psutil.net_if_stats()
+    likely = []
+    unlikely = []
+    for interface, addresses in psutil.net_if_addrs().items():
+        if interface not in statuses or not statuses[interface].isup:
             continue
+        is_virtual = interface.lower().startswith(_VIRTUAL_INTERFACE_PREFIXES)
         for address in addresses:
-            if address.family == socket.AF_INET and not is_loopback(address.address):
-                is_unlikely = name.lower().startswith(_VIRTUAL)
-                is_unlikely |= ipaddress.ip_address(address.address).is_link_local
-                found.append((is_unlikely, address.address))
-    return [ip for _is_unlikely, ip in sorted(found, key=lambda each: each[0])]
+            ip = address.address
+            if address.family != socket.AF_INET or is_loopback(ip):
+                continue
+            if is_virtual or ipaddress.ip_address(ip).is_link_local:
+                unlikely.append(ip)
+            else:
+                likely.append(ip)
+    return likely + unlikely
 
 
 def classroom_addresses() -> list[str]:
-    """Where other machines reach the app. There are none while it listens on loopback."""
-    listening = st.get_option("server.address")
-    if is_loopback(listening):
+    """Return the addresses at which other machines reach the app. It has none if it listens on loopback."""
+    server_address = st.get_option("server.address")
+    if is_loopback(server_address):
         return []
-    hosts = network_ips() if listening in _EVERY_INTERFACE else [listening]
-    return [_address(host) for host in hosts]
+    if server_address in _WILDCARD_ADDRESSES:
+        return [_root_address(ip) for ip in network_ips()]
+    return [_root_address(server_address)]
 
 
 def owner_address() -> str:
-    listening = st.get_option("server.address")
-    host = "127.0.0.1" if listening in _EVERY_INTERFACE else listening
-    return f"{_address(host)}?{KEY}={owner_key()}"
+    """Return the address that makes a browser the owner."""
+    server_address = st.get_option("server.address")
+    host = "127.0.0.1" if server_address in _WILDCARD_ADDRESSES else server_address
+    return f"{_root_address(host)}?{KEY_PARAMETER}={owner_key()}"
 
 
 def address_for_links() -> str:
-    """The address that the user is browsing, or the class's if that one works on this machine alone."""
-    browsing = urljoin(st.context.url or "", ".")
-    if is_loopback(urlsplit(browsing).hostname):
-        return next(iter(classroom_addresses()), browsing)
-    return browsing
+    """Return the root address for links that the user shares.
+
+    It is the one in the user's browser, unless that works only on this machine and there is a classroom.
+    """
+    browser_address = urljoin(st.context.url or "", ".")
+    if not is_loopback(urlsplit(browser_address).hostname):
+        return browser_address
+    addresses = classroom_addresses()
+    return addresses[0] if addresses else browser_address
 
 
 def announce() -> None:
-    """Print the addresses, and open the owner's in a browser. The port is known, and listening, by now."""
-    lines = ["", "  GCN Explorer is running. This address has your key, so keep it to yourself:"]
-    lines += [f"      {owner_address()}", f"  Your library is in {data_folder()}"]
-    if addresses := classroom_addresses():
+    """Print the addresses, and open the owner's in a browser. Call this once the server is listening."""
+    lines = [
+        "",
+        "  GCN Explorer is running. This address has your key, so keep it to yourself:",
+        f"      {owner_address()}",
+        f"  Your library is in {data_folder()}",
+    ]
+    addresses = classroom_addresses()
+    if addresses:
         lines.append("  For students, who need no login. Each browser gets a library of its own:")
         lines += [f"      {address}" for address in addresses]
     elif not is_loopback(st.get_option("server.address")):
         lines.append("  This machine is on no network, so students cannot reach it yet.")
     print(*lines, "", sep="\n", flush=True)
-    if _wants_browser():
+    if _should_open_browser():
         threading.Thread(target=webbrowser.open, args=[owner_address()], daemon=True).start()
 
 
-def _wants_browser() -> bool:
-    """Streamlit is headless by default where it finds no screen, but the user may have named a browser."""
+def _should_open_browser() -> bool:
     if not st.get_option("server.headless"):
         return True
-    return bool(os.environ.get("BROWSER")) and not config.is_manually_set("server.headless")
+    # Streamlit is headless by default where it finds no screen, but the user may have named a browser.
+    has_named_browser = bool(os.environ.get("BROWSER"))
+    return has_named_browser and not is_option_set_by_user("server.headless")
 
 
-def _address(host: str) -> str:
+def _root_address(host: str) -> str:
+    """Return the app's address on a host, with a slash at the end."""
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    host = f"[{host}]" if ":" in host else host
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"{scheme}://{host}:{st.get_option('server.port')}/{base}".rstrip("/") + "/"
+    is_ipv6 = ":" in host
+    if is_ipv6:
+        host = f"[{host}]"
+    port = st.get_option("server.port")
+    base_path = st.get_option("server.baseUrlPath").strip("/")
+    return f"{scheme}://{host}:{port}/{base_path}".rstrip("/") + "/"

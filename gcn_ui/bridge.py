@@ -1,7 +1,8 @@
-"""The conversation with the browser: its messages, its address bar and what it notes of its place.
+"""The message channel between a session and its browser tab. The browser's end is ``assets/js/bridge.js``.
 
-Messages are numbered and are sent again until acknowledged, so none is lost or acted on twice when reruns
-overtake each other.
+The browser numbers its messages and sends them again until they are acknowledged, so none is lost or acted
+on twice when reruns overtake each other. Python answers with notices, files, the query for the address bar,
+and a snapshot from which the tab can find its place again.
 """
 
 import base64
@@ -18,8 +19,8 @@ from gcn_core.export.decks import SLIDE_WRITERS
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
 from gcn_core.export.tasks import ExportTask, slugify, start_export_job
-from gcn_core.lessons.catalogue import view_title
-from gcn_core.lessons.common.view import Chart
+from gcn_core.lessons.catalogue import Settings, view_title
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
@@ -29,179 +30,290 @@ from gcn_ui.session import Session, current_session
 
 Message = Mapping[str, Any]
 
-
-def listen(session: Session) -> None:
-    for message in st.session_state.get("bridge", {}).get("outbox") or ():
-        if message["token"] == session.token and message["number"] > session.last_acknowledged:
-            for received in message["received"]:
-                session.outgoing.pop(received, None)
-            session.attempt(partial(_HANDLERS[message["kind"]], session, message))
-            # Only now, so that an export which a click has interrupted is made in the next run.
-            session.last_acknowledged, session.turns_heard = message["number"], message["turns"]
+#: For these formats Python describes the figure, and the browser renders the image.
+_BROWSER_RENDERED_FORMATS = ("png", "svg")
+#: An exported file's name has at most this many characters of the graph's name.
+_MAX_NAME_LENGTH = 20
 
 
-def news(session: Session) -> dict[str, Any]:
-    """What the browser is to show and to save as files, and whether the library has changed."""
+def handle_messages(session: Session) -> None:
+    """Act on each new message from the browser, in order."""
+    outbox = st.session_state.get("bridge", {}).get("outbox") or ()
+    for message in outbox:
+        if message["token"] != session.token or message["number"] <= session.last_acknowledged:
+            continue
+        for item_id in message["received"]:
+            session.outgoing.pop(item_id, None)
+        handler = _HANDLERS[message["kind"]]
+        session.attempt(partial(handler, session, message))
+        # The message is acknowledged last, so that if a click interrupts an export, the next run makes it.
+        session.last_acknowledged = message["number"]
+        session.confirmed_page_switches = message["page_switches"]
+
+
+def collect_updates(session: Session) -> dict[str, Any]:
+    """Save any new results, and return the items for the browser together with the library's status."""
     tab_state = session.tab_state
     tab_state.save_results()
-    if (job := tab_state.export_job) is not None and job.done:
-        tab_state.export_job = None
-        if job.error:
-            session.warn(job.error)
-        elif job.latest and job.latest.files:
-            send_file(session, *next(iter(job.latest.files.items())))
-            tab_state.library.problems += filter(None, [job.latest.notice])
+    _send_finished_export(session)
     while tab_state.editor.notices:
         session.send(notice=tab_state.editor.notices.pop(0))
     while tab_state.library.problems:
         session.warn(tab_state.library.problems.pop(0))
     return {
         "items": dict(session.outgoing),
-        "saves": tab_state.library.save_count,
+        "save_count": tab_state.library.save_count,
         "failure": tab_state.library.failure,
     }
 
 
-def speak(session: Session) -> dict[str, Any]:
-    """Returns the `news` that it has told. A stroke is acknowledged only after its change is saved."""
-    tab_state, said = session.tab_state, news(session)
-    data = {
+def send_state(session: Session) -> dict[str, Any]:
+    """Send the session's state to the browser, and return the result of `collect_updates` that it included.
+
+    Saving comes first, so the browser sees a stroke acknowledged only after its change has been saved.
+    """
+    updates = collect_updates(session)
+    state = {
         "token": session.token,
         "acknowledged": session.last_acknowledged,
-        "turns": session.turns,
-        "page": tab_state.editor.page,  # Streamlit clears the address at a new page, so it must be written again
-        "query": session.query() if session.greeted else None,
-        "memory": tab_state.snapshot() if session.greeted else None,
-        "talk": _prompter(tab_state.talk),
+        "page_switches": session.page_switches,
+        # Streamlit clears the query on a new page. This entry then changes, so the script writes it again.
+        "page": session.editor.page,
+        "query": session.query() if session.has_received_hello else None,
+        "snapshot": session.tab_state.snapshot() if session.has_received_hello else None,
+        "talk": _describe_talk(session.talk),
         "language": current_language.get().script_data,
     }
-    mount("bridge", data | said, on_outbox_change=_nothing)
-    return said
-
-
-def _prompter(talk: Talk | None) -> dict[str, Any] | None:
-    """For the clicker, and for the window of notes."""
-    if talk is None:
-        return None
-    scenes, scene = talk.deck.scenes, talk.scene
-    ahead = [_("Next: {title}", title=each.title) for each in scenes[talk.index + 1 : talk.index + 2]]
-    heading = f"{talk.index + 1} / {len(scenes)} · {scene.title}"
-    return {
-        "scene": talk.index + 1,
-        "asks": talk.is_question_open,
-        "lines": [heading, scene.question, scene.notes, *ahead],
-    }
+    # The callback has nothing to do, but Streamlit needs one before the script may set `outbox`.
+    mount("bridge", state | updates, on_outbox_change=_do_nothing)
+    return updates
 
 
 def send_file(
     session: Session, filename: str, content: bytes | str, render: str = "", copy: bool = False
 ) -> None:
-    """With ``render``, the content is a figure or a slide that the browser makes a picture of."""
+    """Have the browser download a file.
+
+    Parameters
+    ----------
+    render
+        If this is "png" or "svg", ``content`` describes a figure, and if it is "slide", a whole slide. The
+        browser then renders the image itself.
+    copy
+        If True, the image goes to the clipboard instead of a file.
+    """
     data = content.encode() if isinstance(content, str) else content
     session.send(filename=filename, content=base64.b64encode(data).decode(), render=render, copy=copy)
 
 
-def start_export(session: Session, making: ExportTask, name: str) -> None:
-    """In the background. Several files arrive as a ZIP of this name, on whichever page is open then."""
+def start_export(session: Session, task: ExportTask, name: str) -> None:
+    """Start an export in the background. Its file is downloaded on whichever page is open when it ends.
+
+    Several files arrive as one ZIP file, which is called ``name``.
+    """
     if session.tab_state.export_job is not None:
         session.send(notice=_("Another export is under way. Wait for it, or cancel it."))
         return
-    session.tab_state.export_job = start_export_job(making, name)
+    session.tab_state.export_job = start_export_job(task, name)
     session.send(notice=_("You can go on working while the file is made."))
 
 
-def download_button(label: str, make: Callable[[], bytes | str], filename: str, **more: Any) -> None:
-    """Streamlit's own loses its file if the page runs again between the click and the download."""
+def download_button(label: str, make: Callable[[], bytes | str], filename: str, **options: Any) -> None:
+    """Show a button that calls ``make`` and downloads the result. ``options`` go to `controls.button`.
+
+    ``st.download_button`` would lose its file if the page ran again between the click and the download.
+    """
     session = current_session()
-    controls.button(label, lambda: send_file(session, filename, make()), f"save-{slugify(label)}", **more)
+
+    def download() -> None:
+        send_file(session, filename, make())
+
+    controls.button(label, download, once=f"save-{slugify(label)}", **options)
 
 
-def _hello(session: Session, message: Message) -> None:
-    """A page's first word to a session, which says where this tab was. Any import is over by now."""
-    page, opened, before = session.editor.page, session.editor.location(), message["before"]
-    heard = session.inherit(before["token"])
-    tab_state, unopened = session.tab_state, session.unopened
-    session.greeted, session.unopened = True, None
-    tab_state.refresh()
-    if heard is None and message["returning"]:
-        tab_state.restore_snapshot(message["memory"])
-    elif heard is None and message["memory"]:
-        tab_state.decks.choose(message["memory"]["deck"])
-    if heard is not None or message["returning"]:
-        for each in before["strokes"]:
-            if each["number"] > (heard or 0):
-                session.attempt(partial(tab_state.editor.apply_stroke, each["stroke"]))
-    if message["returning"]:
+def _send_finished_export(session: Session) -> None:
+    tab_state = session.tab_state
+    job = tab_state.export_job
+    if job is None or not job.done:
         return
-    if unopened is not None:
-        tab_state.open_address(page, unopened)
-    elif heard is not None:
-        tab_state.show(opened)
+    tab_state.export_job = None
+    if job.error:
+        session.warn(job.error)
+    elif job.latest and job.latest.files:
+        filename, content = next(iter(job.latest.files.items()))
+        send_file(session, filename, content)
+        if job.latest.notice:
+            tab_state.library.problems.append(job.latest.notice)
+
+
+def _describe_talk(talk: Talk | None) -> dict[str, Any] | None:
+    """Return what the browser needs for a presenter's clicker and for the window of notes."""
+    if talk is None:
+        return None
+    scenes = talk.deck.scenes
+    scene_number = talk.index + 1
+    heading = f"{scene_number} / {len(scenes)} · {talk.scene.title}"
+    lines = [heading, talk.scene.question, talk.scene.notes]
+    if scene_number < len(scenes):
+        next_scene = scenes[talk.index + 1]
+        lines.append(_("Next: {title}", title=next_scene.title))
+    return {"scene": scene_number, "is_question_open": talk.is_question_open, "lines": lines}
+
+
+def _handle_hello(session: Session, message: Message) -> None:
+    """Restore the tab from the first message that a page sends to a session.
+
+    The import from the browser's old storage has finished by now. The message has these entries:
+
+    ``previous``
+        The token of the tab's previous session, and the strokes that it may not have received.
+    ``snapshot``
+        The tab's last snapshot, if it has one.
+    ``is_returning``
+        True if the tab is to go back to where it was, and False if it has opened a new address.
+    """
+    requested_page = session.editor.page
+    requested_location = session.editor.location()
+    deferred_query = session.deferred_query
+    snapshot = message["snapshot"]
+    is_returning = message["is_returning"]
+
+    last_applied = session.take_over(message["previous"]["token"])
+    took_over = last_applied is not None
+    session.has_received_hello = True
+    session.deferred_query = None
+    tab_state = session.tab_state
+    tab_state.refresh()
+
+    if not took_over:
+        if is_returning:
+            tab_state.restore_snapshot(snapshot)
+        elif snapshot:
+            tab_state.decks.choose(snapshot["deck"])
+    if took_over or is_returning:
+        _apply_missed_strokes(session, message["previous"]["strokes"], last_applied or 0)
+    if is_returning:
+        return
+    if deferred_query is not None:
+        tab_state.open_address(requested_page, deferred_query)
+    elif took_over:
+        tab_state.show(requested_location)
     tab_state.recognise_link()
 
 
-def _entry(session: Session, message: Message) -> None:
-    """A slip of the keys loses nothing, so its notice goes by itself."""
+def _apply_missed_strokes(session: Session, messages: list[Message], last_applied: int) -> None:
+    for message in messages:
+        if message["number"] > last_applied:
+            session.attempt(partial(session.editor.apply_stroke, message["stroke"]))
+
+
+def _handle_click(session: Session, message: Message) -> None:
+    """Apply the settings that a click on a figure has chosen."""
+    session.tab_state.handle_click(message["changes"])
+
+
+def _handle_frame(session: Session, message: Message) -> None:
+    """Record the frame at which an animation stopped. The browser shows it already, so it needs no cue."""
+    session.editor.change(message["changes"], cue=False)
+
+
+def _handle_stroke(session: Session, message: Message) -> None:
+    """Apply one edit from the drawing canvas."""
+    session.editor.apply_stroke(message["stroke"])
+
+
+def _handle_cell_edit(session: Session, message: Message) -> None:
+    """Apply what was typed over a cell of a matrix."""
     try:
         session.editor.edit_cell(message)
     except ExplorerError as error:
+        # A typing mistake loses nothing, so this notice disappears by itself.
         session.send(notice=str(error))
 
 
-def _export(session: Session, message: Message) -> None:
-    """Without a chart's name, the whole view as a slide."""
-    page, context, kind = session.editor.page, session.editor.context(), message["format"]
+def _handle_advance(session: Session, message: Message) -> None:
+    """Move a talk forwards or back, at a key press."""
+    session.tab_state.advance(message["by"])
+
+
+def _handle_scene_card(session: Session, message: Message) -> None:
+    """Select a scene whose card was clicked, and move it if the card was dropped on another."""
+    decks = session.tab_state.decks
+    current_scenes = decks.entry_id, decks.deck.scenes
+    if session.field_versions.get("scenes") != (current_scenes, message["version"]):
+        return  # The scenes have changed since the browser drew the cards.
+    decks.select(message["index"])
+    if message["to"] != message["index"]:
+        decks.move(message["index"], message["to"])
+
+
+def _handle_export(session: Session, message: Message) -> None:
+    """Export the chart that the message names, or the whole view as a slide if it names none."""
+    context = session.editor.context()
     view = session.poll.feed.view() if session.poll.feed else session.view
-    states, named = message["states"], message["chart"]
     charts = {chart.name: chart for chart in view.charts}
-    if not charts or charts.keys() != states.keys():
+    if not charts or charts.keys() != message["states"].keys():
         raise ExplorerError(_("That figure is no longer on screen."))
 
-    def request(chart: Chart, size: str) -> ChartRequest:
-        state = states[chart.name]
-        frame = min(state["frame"], max(chart.n_frames - 1, 0))
-        return ChartRequest(
-            kind, size, frame, state["ranges"], tuple(state["hidden"]), tuple(state.get("selected", ()))
-        )
-
-    parts = [] if page == "experiments" else [context.graph.name, context.settings.norm]
-    name = slugify(" ".join([*(part[:20] for part in parts), named or "slide"]))
-    if named:
-        chart = charts[named]
-        wanted, filename = request(chart, message["size"]), name + file_suffix(chart, kind)
-        if kind == "gif":
-            return start_export(session, export_gif(chart, wanted, filename), name)
-        render = kind * (kind in ("png", "svg"))
-        return send_file(session, filename, export_chart(chart, wanted), render, message["copy"])
-    title = session.talk.scene.title if session.talk else view_title(page, context.settings)
-    requests = {chart.name: replace(request(chart, "paper"), format="png") for chart in view.charts}
-    slide = view_slide(title, view.for_projector(context.settings.figures), requests)
-    if kind == "png":
-        return send_file(session, f"{name}.png", web.slide_json(slide), "slide", message["copy"])
-    return start_export(session, SLIDE_WRITERS[kind](title, [slide]), name)
+    name_parts = []
+    if session.editor.page != "experiments":
+        name_parts = [context.graph.name[:_MAX_NAME_LENGTH], context.settings.norm]
+    name_parts.append(message["chart"] or "slide")
+    name = slugify(" ".join(name_parts))
+    if message["chart"]:
+        _export_one_chart(session, message, charts[message["chart"]], name)
+    else:
+        _export_slide(session, message, view, context.settings, name)
 
 
-def _card(session: Session, message: Message) -> None:
-    """A thumbnail was clicked, or dropped on another. Where the scenes have changed since, that is let go."""
-    decks = session.tab_state.decks
-    if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), message["version"]):
-        decks.select(message["index"])
-        if message["to"] != message["index"]:
-            decks.move(message["index"], message["to"])
+def _export_one_chart(session: Session, message: Message, chart: Chart, name: str) -> None:
+    file_format = message["format"]
+    request = _chart_request(message, chart, message["size"])
+    filename = name + file_suffix(chart, file_format)
+    if file_format == "gif":
+        start_export(session, export_gif(chart, request, filename), name)
+        return
+    render = file_format if file_format in _BROWSER_RENDERED_FORMATS else ""
+    send_file(session, filename, export_chart(chart, request), render=render, copy=message["copy"])
 
 
-def _nothing(*_: object) -> None:
-    """For a message that only acknowledges."""
+def _export_slide(session: Session, message: Message, view: View, settings: Settings, name: str) -> None:
+    title = session.talk.scene.title if session.talk else view_title(session.editor.page, settings)
+    requests = {}
+    for chart in view.charts:
+        request = _chart_request(message, chart, size="paper")
+        requests[chart.name] = replace(request, format="png")
+    slide = view_slide(title, view.for_projector(settings.figures), requests)
+    if message["format"] == "png":
+        send_file(session, f"{name}.png", web.slide_json(slide), render="slide", copy=message["copy"])
+        return
+    write_slides = SLIDE_WRITERS[message["format"]]
+    start_export(session, write_slides(title, [slide]), name)
+
+
+def _chart_request(message: Message, chart: Chart, size: str) -> ChartRequest:
+    """Return a request for a chart as it is on screen: at the same frame and zoom, with the same traces."""
+    state = message["states"][chart.name]
+    last_frame = max(chart.n_frames - 1, 0)
+    frame = min(state["frame"], last_frame)
+    hidden = tuple(state["hidden"])
+    selected = tuple(state.get("selected", ()))
+    return ChartRequest(message["format"], size, frame, state["ranges"], hidden, selected)
+
+
+def _do_nothing(*_arguments: object) -> None:
+    pass
 
 
 _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
-    "hello": _hello,
-    "pick": lambda session, message: session.tab_state.handle_click(message["changes"]),
-    "frame": lambda session, message: session.editor.change(message["changes"], cue=False),
-    "stroke": lambda session, message: session.editor.apply_stroke(message["stroke"]),
-    "entry": _entry,
-    "export": _export,
-    "card": _card,
-    "advance": lambda session, message: session.tab_state.advance(message["by"]),
-    "received": _nothing,
+    "hello": _handle_hello,
+    "click": _handle_click,
+    "frame": _handle_frame,
+    "stroke": _handle_stroke,
+    "cell_edit": _handle_cell_edit,
+    "advance": _handle_advance,
+    "scene_card": _handle_scene_card,
+    "export": _handle_export,
+    # This message only confirms the items that the browser has received, and makes the page run again.
+    "received": _do_nothing,
 }

@@ -1,4 +1,4 @@
-"""The ``gcn-explorer`` command: a subcommand, or else the app."""
+"""The ``gcn-explorer`` command, which runs a subcommand if one is given and otherwise starts the app."""
 
 import signal
 import socket
@@ -7,24 +7,38 @@ import sys
 from gcn_core import cli
 from gcn_core.paths import APP_ROOT
 
-CLASSROOM = "--classroom"
+_CLASSROOM_FLAG = "--classroom"
 
 
 def streamlit_arguments(options: list[str]) -> list[str]:
-    """The address is always given, so that no Streamlit setting of the user's opens the app unasked."""
-    address = ["--server.address", "127.0.0.1"]
-    if CLASSROOM in options:
-        # With an address to show, Streamlit does not ask an outside host for this machine's.
+    """Turn the command's options into the arguments for ``streamlit``.
+
+    The address is always given, so that a user's own Streamlit settings cannot open the app to the network.
+    """
+    if _CLASSROOM_FLAG in options:
+        # Given an address to show, Streamlit does not ask an outside host for this machine's address.
         address = ["--server.address", "0.0.0.0", "--browser.serverAddress", socket.gethostname()]
-    return ["run", str(APP_ROOT / "app.py"), *address, *(each for each in options if each != CLASSROOM)]
+    else:
+        address = ["--server.address", "127.0.0.1"]
+    other_options = [option for option in options if option != _CLASSROOM_FLAG]
+    return ["run", str(APP_ROOT / "app.py"), *address, *other_options]
 
 
 def main() -> int:
+    """Run the command, and return its exit status."""
     options = sys.argv[1:]
-    if options and (not options[0].startswith("-") or options[0] in ("-h", "--help")):
+    if _is_subcommand_or_help(options):
         return cli.main(options)
     # The server shuts down on Ctrl-C and then passes the signal on, which would count as a failure.
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
-    from streamlit.web.cli import main as streamlit
+    # Streamlit is imported only here, so that subcommands start without it.
+    from gcn_ui.streamlit_internals import run_command_line
 
-    return streamlit(streamlit_arguments(options), prog_name="streamlit")
+    return run_command_line(streamlit_arguments(options))
+
+
+def _is_subcommand_or_help(options: list[str]) -> bool:
+    if not options:
+        return False
+    first = options[0]
+    return first in ("-h", "--help") or not first.startswith("-")

@@ -1,6 +1,7 @@
-"""The library's bulk transfers. They go over HTTP, since Streamlit closes its socket at 25 MB.
+"""The HTTP routes for backups, and for importing what old versions kept in the browser.
 
-The other end is `assets/js/library.js`. Whose library it is follows from the cookies alone.
+These transfers go over HTTP because Streamlit closes its WebSocket at 25 MB. The cookies alone decide whose
+library a request is for. The browser's end is `assets/js/library.js`.
 """
 
 import itertools
@@ -27,101 +28,118 @@ from gcn_core.storage.database import open_database
 from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import _
 
-#: The libraries of the open tabs, each by a secret that only its own page is told.
+#: The library of each open tab is stored under a secret that only that tab knows.
 OPEN_LIBRARIES: WeakValueDictionary[str, Library] = WeakValueDictionary()
-#: Our script sends the tab's language in this header. A form or a script of another site cannot send it.
-_HEADER = "x-gcn-language"
+#: The app's script sends the tab's language in this header. A form or a script on another site cannot send
+#: it, so it also guards against cross-site requests.
+_LANGUAGE_HEADER = "x-gcn-language"
 #: A batch holds 4 MB, or one record of up to 50 MB in base64.
 _MAX_BATCH_BYTES = 72 * 2**20
 _MAX_KEYS_BYTES = 2**20
 
+#: A handler takes the request and its user, and returns the JSON to answer with.
 Handler = Callable[[Request, str], Awaitable[dict[str, Any]]]
 
 
 def routes(prefix: str) -> list[Route]:
-    posts = {"missing": _missing, "import": _import, "restore": _restore}
+    """Return the library's routes under a path prefix."""
     return [
-        Route(f"{prefix}/backup/{{secret}}", _backup),
-        *(Route(f"{prefix}/{name}", _endpoint(handler), methods=["POST"]) for name, handler in posts.items()),
+        Route(f"{prefix}/backup/{{secret}}", _download_backup),
+        _post_route(f"{prefix}/missing", _list_missing_keys),
+        _post_route(f"{prefix}/import", _import_batch),
+        _post_route(f"{prefix}/restore", _restore_upload),
     ]
 
 
-def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
-    """The handler gets the user. Its answer is JSON, and so is a refusal, which has the key ``error``."""
+def _post_route(path: str, handler: Handler) -> Route:
+    """Return a route that identifies the user and calls the handler. A refusal has the JSON key ``error``."""
 
-    async def answer(request: Request) -> Response:
+    async def endpoint(request: Request) -> Response:
         user = identity.user_of(request.cookies)
-        if user is None or _HEADER not in request.headers:
+        if user is None or _LANGUAGE_HEADER not in request.headers:
             return Response(status_code=403)
+        language = match_language(request.headers[_LANGUAGE_HEADER]) or ENGLISH.code
         try:
-            with use_language(match_language(request.headers[_HEADER]) or ENGLISH.code):
+            with use_language(language):
                 return JSONResponse(await handler(request, user))
         except ExplorerError as error:
             return JSONResponse({"error": str(error)}, status_code=400)
         except (ValueError, TypeError, LookupError, RecursionError, ClientDisconnect):
             return Response(status_code=400)
 
-    return answer
+    return Route(path, endpoint, methods=["POST"])
 
 
-async def _missing(request: Request, user: str) -> dict[str, Any]:
+async def _list_missing_keys(request: Request, user: str) -> dict[str, Any]:
+    """Tell the browser which of its old entries have not been imported yet."""
     _check_length(request, _MAX_KEYS_BYTES)
     keys = map(str, await request.json())
-    return {"keys": await run_in_threadpool(browser_import.missing_keys, open_database(), user, keys)}
+    missing = await run_in_threadpool(browser_import.missing_keys, open_database(), user, keys)
+    return {"keys": missing}
 
 
-async def _import(request: Request, user: str) -> dict[str, Any]:
-    """The first file of the form is the list of headers, and the others are the contents."""
+async def _import_batch(request: Request, user: str) -> dict[str, Any]:
+    """Import old entries. The form's first file lists their headers, and the other files are the contents."""
     _check_length(request, _MAX_BATCH_BYTES)
     try:
         async with request.form() as form:
             files = [await file.read() for file in form.getlist("part") if isinstance(file, UploadFile)]
     except OSError as error:
-        raise _no_room(error) from None
-    headers, *contents = files
-    arguments = open_database(), user, json.loads(headers), contents
-    return {"problems": await run_in_threadpool(browser_import.import_batch, *arguments)}
+        raise _upload_error(error) from None
+    headers_json, *contents = files
+    database = open_database()
+    headers = json.loads(headers_json)
+    problems = await run_in_threadpool(browser_import.import_batch, database, user, headers, contents)
+    return {"problems": problems}
 
 
-async def _restore(request: Request, user: str) -> dict[str, Any]:
+async def _restore_upload(request: Request, user: str) -> dict[str, Any]:
+    """Add the backup in the request's body to the user's library."""
     if user != identity.OWNER:
-        open_database().quotas.check(int(request.headers["content-length"]))
+        open_database().quotas.check(_content_length(request))
     try:
         with tempfile.TemporaryFile() as file:
             async for chunk in request.stream():
                 file.write(chunk)
-            restored = await run_in_threadpool(_restore_in_turn, user, file)
+            result = await run_in_threadpool(_restore_in_worker_slot, user, file)
     except OSError as error:
-        raise _no_room(error) from None
-    return {"message": restored.summary()}
+        raise _upload_error(error) from None
+    return {"message": result.summary()}
 
 
-def _restore_in_turn(user: str, file: IO[bytes]) -> RestoreResult:
+def _restore_in_worker_slot(user: str, file: IO[bytes]) -> RestoreResult:
     with scheduler.worker_slot():
         return restore_backup(Library(user), file)
 
 
-def _backup(request: Request) -> Response:
-    """Of the tab's library, so that it holds what the tab could not save."""
+def _download_backup(request: Request) -> Response:
+    """Stream a backup of the tab's own `Library` object, which includes what the tab could not save."""
     library = OPEN_LIBRARIES.get(request.path_params["secret"])
     if library is None or identity.user_of(request.cookies) not in (library.user, None):
         return PlainTextResponse(_("This address is out of date. Reload the app."), status_code=404)
     chunks = backup_chunks(library)
+    # The first chunk is made now, while a failure can still be answered with an error status.
     try:
-        first = next(chunks)
+        first_chunk = next(chunks)
     except ExplorerError as error:
         return PlainTextResponse(str(error), status_code=503)
+    today = time.strftime("%Y-%m-%d")
     headers = {
-        "content-disposition": f'attachment; filename="gcn-library-{time.strftime("%Y-%m-%d")}.zip"',
+        "content-disposition": f'attachment; filename="gcn-library-{today}.zip"',
         "cache-control": "no-store",
     }
-    return StreamingResponse(itertools.chain([first], chunks), media_type="application/zip", headers=headers)
+    body = itertools.chain([first_chunk], chunks)
+    return StreamingResponse(body, media_type="application/zip", headers=headers)
+
+
+def _content_length(request: Request) -> int:
+    return int(request.headers["content-length"])
 
 
 def _check_length(request: Request, limit: int) -> None:
-    if int(request.headers["content-length"]) > limit:
+    if _content_length(request) > limit:
         raise ValueError(limit)
 
 
-def _no_room(error: OSError) -> ExplorerError:
+def _upload_error(error: OSError) -> ExplorerError:
     return ExplorerError(_("The server could not take the file ({detail}).", detail=error.strerror))

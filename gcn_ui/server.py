@@ -1,4 +1,4 @@
-"""What the server does beside running pages: serve scripts and news, load libraries early, stop cleanly."""
+"""The server around the pages: its extra routes, loading slow libraries early, and stopping cleanly."""
 
 import gc
 import importlib
@@ -18,90 +18,100 @@ from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
 from gcn_core.storage.database import open_database
 from gcn_ui import addresses, library_routes, long_poll, streamlit_internals
-from gcn_ui.components import SCRIPTS
+from gcn_ui.components import SCRIPTS_FOLDER
 
-#: The browser gets this long to draw the first picture before torch competes for the processor.
-_QUIET_SECONDS = 2.0
+#: The browser gets this long to draw the first picture before importing torch competes for the processor.
+_WARM_UP_DELAY_SECONDS = 2.0
+_MAX_PAGE_LOCK_SECONDS = 0.15
+
+#: Pages run one after another, because under Python's global lock a hundred at once would all finish later.
+_page_lock = ExpiringLock(_MAX_PAGE_LOCK_SECONDS)
+#: Two threads that import one cycle of modules from different ends can each see it half initialised.
+_import_lock = threading.Lock()
 
 
 def routes() -> list[BaseRoute]:
-    """The browser's libraries come from the installed Python packages, so none is fetched or copied."""
-
-    def package(name: str) -> Path:
-        spec = find_spec(name)
-        assert spec is not None and spec.origin is not None
-        return Path(spec.origin).parent
-
-    folders = {
-        "js": ASSETS / "js",
-        SCRIPTS: ASSETS / "js",
-        "plotly": package("plotly") / "package_data",
-        "vis": package("pyvis") / "lib" / "vis-9.1.2",
+    """Return the routes that the app adds to Streamlit's own."""
+    # Plotly and vis-network are served from the installed Python packages, so neither is fetched or copied.
+    static_folders = {
+        SCRIPTS_FOLDER: ASSETS / "js",
+        "plotly": _package_folder("plotly") / "package_data",
+        "vis": _package_folder("pyvis") / "lib" / "vis-9.1.2",
     }
     # Streamlit puts only its own routes under a base path.
-    bases = {"", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")}
-    return [
-        *(Route(f"{base}/gcn/poll/{{secret}}", long_poll.answer) for base in bases),
-        *(route for base in bases for route in library_routes.routes(f"{base}/gcn/library")),
-        *(
-            Mount(f"{base}/gcn/{name}", StaticFiles(directory=folder))
-            for base in bases
-            for name, folder in folders.items()
-        ),
-    ]
+    prefixes = ["/gcn"]
+    base_path = st.get_option("server.baseUrlPath").strip("/")
+    if base_path:
+        prefixes.append(f"/{base_path}/gcn")
+
+    all_routes: list[BaseRoute] = []
+    for prefix in prefixes:
+        all_routes.append(Route(f"{prefix}/poll/{{secret}}", long_poll.handle_poll))
+        all_routes += library_routes.routes(f"{prefix}/library")
+        for name, folder in static_folders.items():
+            all_routes.append(Mount(f"{prefix}/{name}", StaticFiles(directory=folder)))
+    return all_routes
+
+
+def _package_folder(name: str) -> Path:
+    """Return the folder of an installed package, without importing it."""
+    spec = find_spec(name)
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    """The pages' code loads while the browser is still fetching Streamlit's own."""
-    # Workers that each spread over all cores would spend their time waiting for each other.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // MAX_WORKERS)))
-    threading.Thread(target=_shell, daemon=True).start()
-    streamlit_internals.apply()
-    open_database()  # which refuses quotas that are no numbers
+    """Prepare the server before its first request, and stop all background work when it shuts down."""
+    # If each worker spread over all cores, the workers would spend their time waiting for each other.
+    threads_per_worker = max(1, (os.cpu_count() or 1) // MAX_WORKERS)
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads_per_worker))
+    # The pages' code loads while the browser is still fetching Streamlit's scripts.
+    threading.Thread(target=_import_page_code, daemon=True).start()
+    streamlit_internals.apply_patches()
+    open_database()  # This stops the server at once if a quota is not a number.
     addresses.announce()
     try:
         yield
     finally:
         cancel_all()
-        _warming.cancel()
-        if _warming.is_alive():
-            _warming.join()  # an import fails once Python has begun to shut down
+        _warm_up_timer.cancel()
+        if _warm_up_timer.is_alive():
+            _warm_up_timer.join()  # An import would fail once Python has begun to shut down.
 
 
 def run_script() -> None:
-    with _importing:
+    """Run the current page once. Streamlit calls this for every rerun in every tab."""
+    with _import_lock:
         from gcn_ui.shell import run
-    with _pages.hold():
+    with _page_lock.hold():
         run()
-    with _importing:
-        if _warming.ident is None:
-            _warming.start()
+    with _import_lock:
+        has_started = _warm_up_timer.ident is not None
+        if not has_started:
+            _warm_up_timer.start()
 
 
-_pages = ExpiringLock(0.15)
-#: Two threads that import one cycle of modules from different ends can each see it half made.
-_importing = threading.Lock()
-
-
-def _shell() -> None:
-    with _importing:
+def _import_page_code() -> None:
+    with _import_lock:
         for module in ("gcn_ui.shell", "networkx", "scipy.optimize"):
             importlib.import_module(module)
 
 
 def _warm_up() -> None:
+    """Load torch and the other slow libraries before a user needs them."""
     from gcn_core import load_graph, train
 
-    # Not on a GPU, whose context takes memory and may never be needed.
+    # This avoids the GPU, whose context takes memory and may never be needed.
     train(load_graph("karate"), steps=1, device="cpu")
     for module in ("gcn_core.learning.live", "gcn_core.files.readers.dispatch", "sklearn.manifold"):
-        if _warming.finished.is_set():  # the server is stopping
+        is_server_stopping = _warm_up_timer.finished.is_set()
+        if is_server_stopping:
             return
         importlib.import_module(module)
-    # A figure is very many small lists, which would set off search after search for cycles.
+    # A figure consists of very many small lists, which would set off one garbage collection after another.
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
 
 
-_warming = threading.Timer(_QUIET_SECONDS, _warm_up)
+_warm_up_timer = threading.Timer(_WARM_UP_DELAY_SECONDS, _warm_up)

@@ -1,4 +1,4 @@
-"""One browser tab's connection: its desk, and what is under way between it and the page."""
+"""The session of one browser tab: its `TabState`, and what is in transit between that and the page."""
 
 import secrets
 import threading
@@ -14,176 +14,241 @@ from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, cached_view, view_key
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
-from gcn_core.runtime import scheduler
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.tab_state import TabState
 from gcn_core.state.talk import Talk
-from gcn_core.text.languages import ENGLISH, current_language, load_language
+from gcn_core.text.languages import ENGLISH, use_language
 from gcn_ui.library_routes import OPEN_LIBRARIES
-from gcn_ui.long_poll import WATCHES, PollState
+from gcn_ui.long_poll import POLL_STATES, PollState
 
-#: Seconds for which a tab's work goes on without it, in case it comes back.
+#: A tab's jobs go on for this long after its connection drops, in case it comes back.
 DISCONNECT_GRACE_SECONDS = 120
-_SESSIONS: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
+_SESSIONS_BY_TOKEN: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
+
+
+def _new_secret() -> str:
+    return secrets.token_hex(16)
 
 
 @dataclass
 class Session:
-    #: Tells the browser that the server has forgotten it. After a reload it is the claim to the desk.
-    token: str = field(default_factory=lambda: secrets.token_hex(16))
+    """Everything that the server keeps for one browser tab between runs of a page."""
+
+    #: A new token tells the browser that the server has forgotten it. After a reload, the browser shows
+    #: the old token to get its `TabState` back.
+    token: str = field(default_factory=_new_secret)
     tab_state: TabState = field(default_factory=TabState)
-    #: The language in use, and whether the user has chosen it in place of the browser's.
+
+    #: The code of the tab's language. `shell.run` puts it into effect.
     language: str = ENGLISH.code
+    #: True if the user chose the language, and False if it follows the browser.
     chose_language: bool = False
-    #: Whether that has changed in this run.
+    #: True during the run in which the language was changed.
     language_changed: bool = False
-    #: Whether the browser has said where this tab was.
-    greeted: bool = False
-    #: An address that cannot be opened before that.
-    unopened: Mapping[str, str] | None = None
+
+    #: True once the browser's hello message has said where this tab was before.
+    has_received_hello: bool = False
+    #: The query of an address that cannot be opened until the hello has arrived.
+    deferred_query: Mapping[str, str] | None = None
     #: The page that the browser must be sent to.
     destination: str | None = None
-    #: How often it has been sent to a page, and how many of those times it is known to have heard of.
-    turns: int = 0
-    turns_heard: int = 0
-    #: What is on screen, for export.
-    view: View = field(default_factory=View)
-    #: What the page is waiting for, and the secret by which it asks.
-    poll: PollState = field(default_factory=PollState)
-    poll_secret: str = ""
-    #: The view that was last built, and its key.
-    _built: tuple[object, View] | None = None
-    #: Setting → the key of its control, and the value that the control was last known to have.
-    bound_controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
-    #: The key of any other field → the value that it was last known to have, and what takes a new one.
-    watched_fields: dict[str, tuple[Any, Callable[[Any], object]]] = field(default_factory=dict)
-    #: A group of text fields → what they show, and the mark in their keys.
-    field_versions: dict[str, tuple[object, str]] = field(default_factory=dict)
-    #: What buttons have asked for. It is done once the fields and the canvas have been heard.
-    pending_actions: list[Callable[[], object]] = field(default_factory=list)
-    #: Whether the user has just chosen the graph, which allows a download.
-    chose_graph: bool = False
+    #: How often the browser has been sent to another page, and how many of those times it has confirmed.
+    page_switches: int = 0
+    confirmed_page_switches: int = 0
     #: The number of the last message from the browser that has been acted on.
     last_acknowledged: int = 0
-    #: Notices and files for the browser, by their ids, until it says that it has them.
+    #: Notices, files and thumbnails for the browser, by id. Each stays until the browser confirms it.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    #: The view that is on screen, which is what an export shows.
+    view: View = field(default_factory=View)
+    #: The key of the view that was built last, and that view.
+    _last_built: tuple[object, View] | None = None
+    #: What the page is waiting for, and the secret with which the browser asks about it.
+    poll: PollState = field(default_factory=PollState)
+    poll_secret: str = ""
+
+    #: Maps a setting's name to the key of its control and the last known value of that control.
+    bound_controls: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    #: Maps the key of any other field to its last known value and the function that takes a new value.
+    watched_fields: dict[str, tuple[Any, Callable[[Any], object]]] = field(default_factory=dict)
+    #: Maps a group of fields to the content that they show and the version in their keys.
+    field_versions: dict[str, tuple[object, str]] = field(default_factory=dict)
+    #: The actions of clicked buttons. They run after the input from fields and the canvas has been applied.
+    pending_actions: list[Callable[[], object]] = field(default_factory=list)
+    #: True if the user has just chosen the graph, which allows its data set to be downloaded.
+    chose_graph: bool = False
+
     thumbnails: Thumbnails = field(default_factory=Thumbnails)
-    #: In the address from which this tab downloads its library.
-    backup_secret: str = field(default_factory=lambda: secrets.token_hex(16))
-    _absence: threading.Timer | None = None
+    #: This secret is part of the address from which the tab downloads its library.
+    backup_secret: str = field(default_factory=_new_secret)
+    _pause_timer: threading.Timer | None = None
 
     def __post_init__(self) -> None:
-        _SESSIONS[self.token] = self
+        _SESSIONS_BY_TOKEN[self.token] = self
         OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
 
     @property
     def editor(self) -> SceneEditor:
+        """The editor that holds the tab's page, settings and graph."""
         return self.tab_state.editor
 
     @property
     def runs(self) -> TrainingManager:
+        """The tab's training runs."""
         return self.tab_state.runs
 
     @property
     def talk(self) -> Talk | None:
+        """The talk or course that is being presented, if there is one."""
         return self.tab_state.talk
 
     @property
     def is_projected(self) -> bool:
-        """In a talk, until the lecturer asks for the controls."""
+        """True during a talk, unless the lecturer has switched the controls on."""
         return self.talk is not None and not st.session_state.get("talk-controls")
 
-    def attend(self) -> None:
-        """Each run has a thread of its own, which must be told whom it works for, and in which language."""
-        scheduler.current_user.set(self.token)
-        current_language.set(load_language(self.language))
+    def restart_poll(self) -> None:
+        """Replace what the last run was waiting for.
 
-    def watch_anew(self) -> None:
-        """Whichever page is open, it runs again when a job is through, to bring what that has found."""
-        WATCHES.pop(self.poll_secret, None)
-        self.poll_secret = secrets.token_hex(16)
-        self.poll = WATCHES[self.poll_secret] = PollState()
-        if jobs := self.tab_state.busy_jobs():
+        Whichever page is open, it runs again when one of the tab's jobs ends, to show that job's result.
+        """
+        POLL_STATES.pop(self.poll_secret, None)
+        self.poll_secret = _new_secret()
+        self.poll = PollState()
+        POLL_STATES[self.poll_secret] = self.poll
+        jobs = self.tab_state.busy_jobs()
+        if jobs:
             self.poll.rerun_conditions.append(lambda: not all(job.busy for job in jobs))
 
     def choose_language(self, code: str) -> None:
-        """Controls are made anew, since a browser reports a choice by its label."""
-        self.language, self.chose_language = code, True
-        self.attend()
-        self.tab_state.retranslate()
-        self.bound_controls, self.field_versions, self._built, self.language_changed = {}, {}, None, True
+        """Change the tab's language, and drop everything that was worded in the old one."""
+        self.language = code
+        self.chose_language = True
+        self.language_changed = True
+        with use_language(code):
+            self.tab_state.retranslate()
+        self._last_built = None
         self.thumbnails.stop()
+        # The controls get new keys, because a browser reports a choice by its label.
+        self.bound_controls = {}
+        self.field_versions = {}
 
     def query(self) -> str:
-        """A chosen language stays in the address, and so with the tab."""
-        return "&".join(filter(None, [self.tab_state.query(), f"lang={self.language}" * self.chose_language]))
+        """Return the query for the address bar. A chosen language is part of it, and so outlasts a reload."""
+        query = self.tab_state.query()
+        if not self.chose_language:
+            return query
+        language = f"lang={self.language}"
+        return f"{query}&{language}" if query else language
 
     def send(self, **item: Any) -> None:
+        """Queue a notice, a file or a thumbnail for the browser, where ``bridge.js`` receives it."""
         self.outgoing[secrets.token_hex(6)] = item
 
     def warn(self, problem: object) -> None:
-        self.send(notice=str(problem), lasting=True)
+        """Show a notice that stays until the user closes it."""
+        self.send(notice=str(problem), persistent=True)
 
     def attempt(self, action: Callable[[], object]) -> None:
-        """A refusal is shown to the user. If the action leads to another page, the browser follows."""
-        page = self.editor.page
+        """Run an action, and show any `ExplorerError` as a warning.
+
+        If the action opens another page, the browser is sent there.
+        """
+        page_before = self.editor.page
         try:
             action()
         except ExplorerError as error:
             self.warn(error)
-        if self.editor.page != page:
+        if self.editor.page != page_before:
             self.destination = self.editor.page
 
     def field_version(self, group: str, shown: object, typed: bool = False) -> str:
-        """For the keys of some fields. It stays while the user types there, and is new at other changes."""
-        known, mark = self.field_versions.get(group, (None, ""))
-        self.field_versions[group] = shown, mark if typed or known == shown else secrets.token_hex(4)
-        return self.field_versions[group][1]
+        """Return a suffix for the keys of a group of fields, which changes when their content does.
+
+        A field with a new key is a new field, so it shows the new content, and a late report from the old
+        field is ignored.
+
+        Parameters
+        ----------
+        group
+            Any name for the group.
+        shown
+            The content that the fields show.
+        typed
+            True if the content changed because the user typed in these fields. The version then stays.
+        """
+        last_shown, version = self.field_versions.get(group, (None, ""))
+        is_unchanged = typed or last_shown == shown
+        if not is_unchanged:
+            version = secrets.token_hex(4)
+        self.field_versions[group] = shown, version
+        return version
 
     def change_settings(self, changes: Mapping[str, Any]) -> None:
+        """Change settings, or show why they cannot be changed."""
         self.attempt(lambda: self.editor.change(changes))
 
     def context(self) -> ViewContext[Settings]:
-        """If the chosen graph cannot be had, says why and falls back to one that can."""
+        """Return the current view's context. If the graph is unavailable, say why and rerun with another."""
         try:
             return self.editor.context()
         except ExplorerError as error:
             self.warn(error)
-            self.editor.change(
-                {"communities": False} if self.editor.settings.communities else {"graph": "karate"}
-            )
+            if self.editor.settings.communities:
+                self.editor.change({"communities": False})
+            else:
+                self.editor.change({"graph": "karate"})
             st.rerun()
 
     def build_view(self, context: ViewContext[Settings]) -> View:
+        """Return the current page's view, building it only if it differs from the last one."""
         key = view_key(self.editor.page, context)
-        if self._built is None or self._built[0] != key:
-            self._built = key, cached_view(self.editor.page, context)
-        return self._built[1]
+        if self._last_built is not None:
+            last_key, last_view = self._last_built
+            if last_key == key:
+                return last_view
+        view = cached_view(self.editor.page, context)
+        self._last_built = key, view
+        return view
 
     def connect(self) -> None:
-        if self._absence is not None:
-            self._absence.cancel()
+        """Keep the tab's jobs running, now that it is connected again."""
+        if self._pause_timer is not None:
+            self._pause_timer.cancel()
 
     def disconnect(self) -> None:
-        self._absence = threading.Timer(DISCONNECT_GRACE_SECONDS, lambda: self.tab_state.pause())
-        self._absence.daemon = True
-        self._absence.start()
+        """Pause the tab's jobs unless it connects again soon."""
+        # The tab state is looked up when the timer fires, because `take_over` may swap it before then.
+        self._pause_timer = threading.Timer(DISCONNECT_GRACE_SECONDS, lambda: self.tab_state.pause())
+        self._pause_timer.daemon = True
+        self._pause_timer.start()
 
-    def inherit(self, token: str) -> int | None:
-        """Take over the desk of this tab's last session. Returns the last message that it had heard."""
-        if (old := _SESSIONS.get(token)) is None or not old.greeted or old is self:
+    def take_over(self, token: str) -> int | None:
+        """Take over the `TabState` of the session that this tab had before a reload.
+
+        Returns
+        -------
+        int or None
+            The number of the last message that the old session acted on, or None if there is no such
+            session or it belongs to another user.
+        """
+        old = _SESSIONS_BY_TOKEN.get(token)
+        if old is None or old is self or not old.has_received_hello:
             return None
-        old.tab_state.refresh()  # a guest who has shown the key since is the owner now
+        old.tab_state.refresh()  # A guest who has since shown the key is now the owner.
         if old.tab_state.library.user != self.tab_state.library.user:
             return None
         old.connect()
         self.tab_state.pause()
-        self.tab_state, old.tab_state, old.greeted = old.tab_state, self.tab_state, False
+        self.tab_state, old.tab_state = old.tab_state, self.tab_state
+        old.has_received_hello = False
         OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
         self.tab_state.retranslate()
         return old.last_acknowledged
 
 
 def current_session() -> Session:
+    """Return the session of the tab whose page is running."""
     return st.session_state["session"]

@@ -1,10 +1,12 @@
-"""What surrounds every page: navigation, the common controls, and the bar of a talk."""
+"""What surrounds every page: input handling, navigation, the common controls, and the bar of a talk."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import APP_ROOT, ASSETS
+from gcn_core.runtime import scheduler
 from gcn_core.state.course import Course
 from gcn_core.state.library import Library
 from gcn_core.state.scenes import TEXT_PAGE
@@ -13,58 +15,159 @@ from gcn_core.storage.identity import OWNER
 from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import N_, _
 from gcn_ui import access, bridge, controls, frame, progress
+from gcn_ui.components import streamlit_style_sections, style_sheet
 from gcn_ui.panels import backup, classroom, course, deck_editor, job_progress, language, sidebar, talk
 from gcn_ui.session import Session, current_session
 
 PAGE_TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
-_STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
+_SIDEBAR_PIXELS = 272
+#: A scene's text and its figure share the page's width in this ratio.
+_TEXT_AND_FIGURE_WIDTHS = (0.32, 0.68)
 
 
 def run() -> None:
-    st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=272)
-    is_new = "session" not in st.session_state
-    session = st.session_state["session"] = _new_session() if is_new else current_session()
-    session.attend()
-    progress.reserve()
-    _while_connected(session)
-    controls.apply_user_input(session)
+    """Apply the user's input, and then draw the current page with everything around it."""
+    st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
+    is_new_session = "session" not in st.session_state
+    if is_new_session:
+        st.session_state["session"] = _new_session()
+    session = current_session()
+    # Each run has a thread of its own, which must be told whom it works for.
+    scheduler.current_user.set(session.token)
+    progress.reserve_bar()
+    _track_connection(session)
+
+    with use_language(session.language):
+        controls.apply_user_input(session)
+    # The language is read again, because that input may have come from the language switch.
+    with use_language(session.language):
+        _run_page(session, is_new_session)
+
+
+def page_file(name: str) -> str:
+    """Return the path of a page's script."""
+    filename = name.replace("-", "_") + ".py"
+    return str(APP_ROOT / "pages" / filename)
+
+
+def _new_session() -> Session:
+    chosen_language = match_language(st.query_params.get("lang"))
+    code = chosen_language or match_language(st.context.locale) or ENGLISH.code
+    with use_language(code):
+        tab_state = TabState(Library.from_cookies(st.context.cookies))
+        if access.WRONG_KEY_PARAMETER in st.query_params and tab_state.library.user != OWNER:
+            tab_state.library.problems.append(
+                _("That key is wrong, so you are a guest. Use the address that the app printed.")
+            )
+    return Session(tab_state=tab_state, language=code, chose_language=chosen_language is not None)
+
+
+@st.cache_resource(scope="session", on_release=Session.disconnect, show_spinner=False)
+def _track_connection(_session: Session) -> Session:
+    """Mark the session as connected. Streamlit releases the result when the tab closes or disconnects."""
+    _session.connect()
+    return _session
+
+
+def _run_page(session: Session, is_new_session: bool) -> None:
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in PAGE_TITLES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
-    name = page.url_path or "home"
+    page_name = page.url_path or "home"
     st.set_page_config(page_title=f"{page.title} · GCN Explorer")
-    if is_new:
-        _open_address(session, name)
+    if is_new_session:
+        _open_address(session, page_name)
+    _apply_actions(session)
+    destination = _page_to_switch_to(session, page_name)
+    if destination is not None:
+        session.page_switches += 1
+        st.switch_page(pages[destination])
+    _stay_on_page(session, page_name)
 
-    bridge.listen(session)
+    _show_styles(session)
+    st.logo(_LOGO)
+    with st.container(key="hidden-components"):
+        session.tab_state.save_results()
+        session.restart_poll()
+        sent_updates = bridge.send_state(session)
+        poll_container = st.container()
+    if session.deferred_query is not None:
+        return
+
+    _show_surroundings(session)
+    page_container = _lay_out_page(session, page_name)
+    with page_container, st.container(key="page"), progress.show_bar():
+        try:
+            page.run()
+        except ExplorerError as error:
+            frame.show_problem(error)
+    # There may be more to tell by now, for example if a training run ended while the page waited for it.
+    if bridge.collect_updates(session) != sent_updates:
+        st.rerun()
+    with poll_container:
+        job_progress.mount_long_poll(session)
+
+
+def _open_address(session: Session, page_name: str) -> None:
+    """Open the address of a new tab. One that may need the library waits for the browser's hello."""
+    query = st.query_params.to_dict()
+    session.editor.open_page(page_name)
+    if page_name == "deck" or "present" in query or needs_library_graph(query):
+        session.deferred_query = query
+    else:
+        session.tab_state.open_address(page_name, query)
+
+
+def _apply_actions(session: Session) -> None:
+    """Act on the browser's messages, and then on the buttons that were clicked."""
+    bridge.handle_messages(session)
     while session.pending_actions:
         session.attempt(session.pending_actions.pop(0))
-    session.tab_state.refresh()  # only now, so that the user's actions have met what they saw
-    if session.talk is not None and session.destination is None and name != session.editor.page:
+    # Other tabs' changes are taken in last, so that the actions applied to what the user saw.
+    session.tab_state.refresh()
+
+
+def _page_to_switch_to(session: Session, requested_page: str) -> str | None:
+    """Return the page that the browser must go to in place of the one that it asked for, if any."""
+    is_leaving_talk = session.talk is not None and requested_page != session.editor.page
+    if is_leaving_talk and session.destination is None:
         session.destination = session.editor.page
         session.send(notice=_("The talk stays where it is. Use its own Back and End."))
-    if session.destination not in (None, name):
-        session.turns += 1
-        st.switch_page(pages[session.destination])
-    # Until the browser has heard, each of its requests names the page before, and would turn back to it.
-    if session.turns_heard == session.turns:
+    if session.destination == requested_page:
+        return None
+    return session.destination
+
+
+def _stay_on_page(session: Session, page_name: str) -> None:
+    # Until the browser has confirmed a switch, its requests name the previous page and would go back there.
+    if session.confirmed_page_switches == session.page_switches:
         session.destination = None
-    session.editor.open_page(name)
-    if name != TEXT_PAGE or session.talk is not None:
+    session.editor.open_page(page_name)
+    shows_deck_editor = page_name == TEXT_PAGE and session.talk is None
+    if not shows_deck_editor:
         session.thumbnails.stop()
 
-    st.html(f"<style>{_STYLE}{language.streamlit_style()}{progress.working_style()}</style>")
-    st.logo(_LOGO)
-    with st.container(key="unseen"):
-        session.tab_state.save_results()
-        session.watch_anew()
-        said = bridge.speak(session)
-        listener = st.container()
-    if session.unopened is not None:
-        return
+
+def _show_styles(session: Session) -> None:
+    sections = streamlit_style_sections()
+    styles = [
+        sections["always"],
+        style_sheet("style.css"),
+        language.translation_style(),
+        progress.busy_label_style(),
+    ]
+    if session.talk is not None:
+        styles.append(sections["talk"])
+    if session.is_projected:
+        styles.append(sections["projected"])
+    st.html(f"<style>{''.join(styles)}</style>")
+
+
+def _show_surroundings(session: Session) -> None:
+    """Show the header's controls, the sidebar, and the bars above the page."""
     with st.container(key="header", horizontal=True, gap="xsmall", vertical_alignment="center"):
         if session.talk is None:
             classroom.show_join_menu(session)
@@ -76,49 +179,18 @@ def run() -> None:
         backup.show_unsaved_warning(session)
         talk.show_bar(session)
         deck_editor.show_revision_bar(session)
-    stage, now = st.container(gap="xxsmall"), session.talk
-    if now is not None and talk.has_text_column(now) and name != TEXT_PAGE:
-        words, stage = stage.columns([0.32, 0.68], gap="small")
-        with words, st.container(key="step", gap="xsmall"):
-            course.show_step(session, now) if isinstance(now, Course) else talk.show_text(now)
-    with stage, st.container(key="page"), progress.shown():
-        try:
-            page.run()
-        except ExplorerError as error:
-            frame.show_problem(error)
-    if bridge.news(session) != said:  # such as a run that has ended while the page waited for it
-        st.rerun()
-    with listener:
-        job_progress.mount_long_poll(session)
 
 
-def page_file(name: str) -> str:
-    return str(APP_ROOT / "pages" / f"{name.replace('-', '_')}.py")
-
-
-def _new_session() -> Session:
-    asked = match_language(st.query_params.get("lang"))
-    code = asked or match_language(st.context.locale) or ENGLISH.code
-    with use_language(code):
-        tab_state = TabState(Library.from_cookies(st.context.cookies))
-        if access.WRONG_KEY in st.query_params and tab_state.library.user != OWNER:
-            tab_state.library.problems.append(
-                _("That key is wrong, so you are a guest. Use the address that the app printed.")
-            )
-    return Session(tab_state=tab_state, language=code, chose_language=bool(asked))
-
-
-def _open_address(session: Session, page: str) -> None:
-    query = st.query_params.to_dict()
-    session.editor.open_page(page)
-    if page == "deck" or "present" in query or needs_library_graph(query):
-        session.unopened = query
-    else:
-        session.tab_state.open_address(page, query)
-
-
-@st.cache_resource(scope="session", on_release=Session.disconnect, show_spinner=False)
-def _while_connected(_session: Session) -> Session:
-    """Streamlit releases this when the tab is closed or its connection drops."""
-    _session.connect()
-    return _session
+def _lay_out_page(session: Session, page_name: str) -> DeltaGenerator:
+    """Return the container for the page. If a talk's scene has text, show that in a column beside it."""
+    container = st.container(gap="xxsmall")
+    current_talk = session.talk
+    if current_talk is None or not talk.has_text_column(current_talk) or page_name == TEXT_PAGE:
+        return container
+    text_column, page_column = container.columns(_TEXT_AND_FIGURE_WIDTHS, gap="small")
+    with text_column, st.container(key="step", gap="xsmall"):
+        if isinstance(current_talk, Course):
+            course.show_step(session, current_talk)
+        else:
+            talk.show_text(current_talk)
+    return page_column

@@ -1,40 +1,47 @@
-// The buttons that download a backup of the library, and restore one.
-import { send } from "./bridge.js";
-import { notify } from "./notices.js";
+// The buttons that download a backup of the library and restore one.
+import { requestRerun } from "./bridge.js";
 import { button, element } from "./dom.js";
-import { libraryAddress, otherTabs, post } from "./library.js";
 import { _ } from "./i18n.js";
+import { announceSave, libraryUrl, postToLibrary } from "./library.js";
+import { showNotice } from "./notices.js";
+
+/** Show the buttons. They are rebuilt only if they must be, because the user may be choosing a file. */
+export default function update({ data, parentElement }) {
+  const state = `${data.secret} ${document.documentElement.lang}`;
+  const oldRow = parentElement.querySelector(".gcn-backup");
+  if (oldRow?.dataset.state === state) return;
+  const row = element("div", { className: "gcn-backup" }, downloadButton(data.secret));
+  if (data.can_restore) row.append(...restoreControls());
+  row.dataset.state = state;
+  oldRow?.remove();
+  parentElement.append(row);
+}
+
+function downloadButton(secret) {
+  const link = element("a", { href: libraryUrl(`backup/${secret}`), download: "" });
+  return button(_("Download my library"), () => link.click());
+}
+
+/** Return the Restore button, and the hidden file input that it opens. */
+function restoreControls() {
+  const fileInput = element("input", { type: "file", accept: ".zip", hidden: true });
+  fileInput.onchange = async () => {
+    if (fileInput.files.length) await restore(fileInput.files[0]);
+    fileInput.value = "";
+  };
+  const tooltip = _("Adds the entries of a backup to your library, and overwrites nothing.");
+  return [button(_("Restore a backup"), () => fileInput.click(), tooltip), fileInput];
+}
 
 async function restore(file) {
-  notify(_("Restoring the backup…"), false, 600);
+  showNotice(_("Restoring the backup…"), { seconds: 600 });
   try {
-    notify((await post("restore", file)).message, false, 10);
+    const answer = await postToLibrary("restore", file);
+    showNotice(answer.message, { seconds: 10 });
   } catch (error) {
-    notify(_("The backup was not restored in full. {cause}", { cause: error.message }), true);
+    const message = _("The backup was not restored in full. {cause}", { cause: error.message });
+    showNotice(message, { persistent: true });
   }
-  send("received");
-  otherTabs.postMessage("saved");
-}
-
-function buttons({ secret, can_restore }) {
-  const link = element("a", { href: libraryAddress(`backup/${secret}`), download: "" });
-  const download = button(_("Download my library"), () => link.click());
-  if (!can_restore) return [download];
-  const chooser = element("input", { type: "file", accept: ".zip", hidden: true });
-  chooser.onchange = async () => {
-    if (chooser.files.length) await restore(chooser.files[0]);
-    chooser.value = "";
-  };
-  const hint = _("Adds the entries of a backup to your library, and overwrites nothing.");
-  return [download, button(_("Restore a backup"), () => chooser.click(), hint), chooser];
-}
-
-export default function ({ data, parentElement }) {
-  const state = `${data.secret} ${document.documentElement.lang}`;
-  const old = parentElement.querySelector(".gcn-backup");
-  if (old?.dataset.state === state) return; // the user may be choosing a file
-  const row = element("div", { className: "gcn-backup" }, ...buttons(data));
-  row.dataset.state = state;
-  old?.remove();
-  parentElement.append(row);
+  requestRerun();
+  announceSave();
 }

@@ -1,142 +1,183 @@
-// The one channel to Python, the address bar, and the keys of a talk. The other end is gcn_ui/bridge.py.
-import { isDark, isTyping, onThemeChange } from "./dom.js";
-import { clearNotices, notify, receive } from "./notices.js";
-import { importOldLibrary, otherTabs } from "./library.js";
-import { prompter } from "./notes_window.js";
-import { note, noted } from "./storage.js";
+// The message channel to Python, whose end is gcn_ui/bridge.py. It also keeps the address bar up to date, and
+// remembers the tab's place across reloads and restarts of the server.
+import { handleClickerKey } from "./clicker.js";
+import { receiveFile } from "./downloads.js";
 import { lacksChineseFont, setLanguage } from "./i18n.js";
+import { announceSave, importOldLibrary, onSaveInOtherTab } from "./library.js";
+import { setUpNotesWindow, showNotes } from "./notes_window.js";
+import { clearNotices, showNotice } from "./notices.js";
+import { receiveThumbnail } from "./render_images.js";
+import { readFromTab, writeToTab } from "./storage.js";
+import { ignoreDoubleClicks, isConnected, onConnectionChange, trackStateForStyles } from "./streamlit.js";
 
-/** Untranslated, since it could not be read in Chinese. */
-const NO_FONT =
-  "This computer has no Chinese font. Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu) and restart the browser.";
+/** This is not translated, because without the font it could not be read in Chinese. */
+const NO_CHINESE_FONT =
+  "This computer has no Chinese font. " +
+  "Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu) and restart the browser.";
+const SNAPSHOT_KEY = "memory";
+const PREVIOUS_SESSION_KEY = "left";
+const MAX_RECENT_ADDRESSES = 10;
+/** The number of a page's first hello. It is reserved, since other messages may be queued before it is sent. */
+const FIRST_HELLO_NUMBER = 1;
 
+/** The latest data from Python, with the function that sends state back. It is null until the first update. */
 let component = null;
+/** The messages that Python has not acknowledged yet. */
 let outbox = [];
-/** The first message is the hello. */
-let count = 1;
-const received = new Set();
-/** Messages follow the hello of their session, in order. */
-let greet;
-let imported;
-let greeted = new Promise((resolve) => (greet = resolve));
+let lastMessageNumber = FIRST_HELLO_NUMBER;
+const receivedItemIds = new Set();
 
-const address = () => location.pathname + location.search;
-const app = document.querySelector(".stApp");
-export const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
+/** Messages wait for this promise, so that they follow the hello of their session, in order. */
+let helloSent;
+let resolveHelloSent;
+let oldLibraryImport = null;
 
-const markTheme = () => app.toggleAttribute("data-dark", isDark());
-markTheme();
-onThemeChange(markTheme);
+/** The tab's place as Python last described it, with the page's recent addresses. */
+let snapshot = readFromTab(SNAPSHOT_KEY);
+/** The addresses that this page has had, with the latest first. */
+let recentAddresses = [];
+/** The previous session's token, and the strokes that it may have missed. It is null once Python has them. */
+let previousSession = readFromTab(PREVIOUS_SESSION_KEY) ?? { token: "", strokes: [] };
+/** True if the tab is to go back to where it was, and false if it has opened a new address. */
+let isReturning = hasReturnedToSnapshot();
 
-const portal = document.getElementById("portal");
-const markOpenCell = () => app.toggleAttribute("data-cell-open", !!portal.querySelector("input, textarea"));
-new MutationObserver(markOpenCell).observe(portal, { childList: true, subtree: true });
-
-/** The tab's place, with the last addresses that its page has had, the latest first. */
-let memory = noted("memory");
-/** The session before this one, with the strokes that it may not have acknowledged. */
-let before = noted("left") ?? { token: "", strokes: [] };
-const arrival = performance.getEntriesByType("navigation")[0]?.type;
-// A page goes on working while its reload is fetched, so the reloaded address can be a few edits old.
-const awaited = memory?.addresses?.slice(0, arrival === "reload" ? Infinity : 1) ?? [];
-let returning = Boolean(awaited.includes(address()) || (arrival === "back_forward" && memory?.talk));
-let addresses = [];
-
-const left = () => before ?? { token: component.data.token, strokes: outbox.filter((each) => each.stroke) };
-
-function post(message) {
-  const { token, turns, items } = component.data;
-  outbox.push({ token, turns, received: Object.keys(items), ...message });
-  component.setStateValue("outbox", [...outbox]);
-}
-
-/** Returns the message's number, which Python gives back as `acknowledged`. */
+/** Send a message to Python. Return its number, which Python reports as `acknowledged` once it has acted. */
 export function send(kind, content = {}) {
-  const number = ++count;
-  greeted.then(() => post({ kind, number, ...content }));
+  lastMessageNumber += 1;
+  const number = lastMessageNumber;
+  helloSent.then(() => post({ kind, number, ...content }));
   return number;
 }
 
-function hello() {
-  const number = component ? ++count : 1;
-  if (component) {
-    returning ||= !before; // a page that has been greeted is where its memory says
-    [before, outbox, greeted] = [left(), [], new Promise((resolve) => (greet = resolve))];
-  }
-  const then = greet;
-  // The address may name an entry that is still in this browser's old storage.
-  imported ??= importOldLibrary();
-  imported.then(() => then(post({ kind: "hello", number, memory, before, returning })));
+/** Make the page run again. Like any message, this also confirms what has arrived from Python. */
+export function requestRerun() {
+  send("received");
 }
 
-export default function (latest) {
-  const { token, acknowledged, turns, query, items, saves, language } = latest.data;
-  const isNewLanguage = language.code !== component?.data.language.code;
-  if (isNewLanguage) setLanguage(language);
-  if (component?.data.token !== token) hello();
-  let mustAnswer = turns !== (component?.data.turns ?? 0);
-  if (latest.data.talk && !component?.data.talk) clearNotices(); // they are not for the room
-  if (isNewLanguage && lacksChineseFont()) notify(NO_FONT, true);
-  if (saves !== (component?.data.saves ?? 0)) otherTabs.postMessage("saved");
+/** Take in the state that `send_state` in Python has sent. */
+export default function update(latest) {
+  const data = latest.data;
+  const oldData = component?.data;
+  const isNewLanguage = data.language.code !== oldData?.language.code;
+  if (isNewLanguage) setLanguage(data.language);
+  if (data.token !== oldData?.token) sendHello();
+  // The audience is not meant to see the notices from before the talk.
+  if (data.talk && !oldData?.talk) clearNotices();
+  if (isNewLanguage && lacksChineseFont()) showNotice(NO_CHINESE_FONT, { persistent: true });
+  if (data.save_count !== (oldData?.save_count ?? 0)) announceSave();
+
   component = latest;
-  outbox = outbox.filter((message) => message.number > acknowledged);
-  for (const [id, item] of Object.entries(items)) {
-    if (received.has(id)) continue;
-    received.add(id);
-    receive(item);
-    mustAnswer = true;
+  outbox = outbox.filter((message) => message.number > data.acknowledged);
+  const hadNewItems = receiveItems(data.items);
+  showNotes(data.talk);
+  if (data.query !== null) rememberPlace(data);
+  const hasSwitchedPage = data.page_switches !== (oldData?.page_switches ?? 0);
+  if (hadNewItems || hasSwitchedPage) requestRerun();
+}
+
+function post(message) {
+  const { token, page_switches, items } = component.data;
+  outbox.push({ token, page_switches, received: Object.keys(items), ...message });
+  component.setStateValue("outbox", [...outbox]);
+}
+
+function holdMessagesUntilHello() {
+  helloSent = new Promise((resolve) => {
+    resolveHelloSent = resolve;
+  });
+}
+
+/** Tell a new session where this tab was. A session is new after a page load, or if the server forgot the tab. */
+async function sendHello() {
+  let number = FIRST_HELLO_NUMBER;
+  const hadSession = component !== null;
+  if (hadSession) {
+    lastMessageNumber += 1;
+    number = lastMessageNumber;
+    // If the last session answered its hello, the snapshot says where the tab is.
+    if (previousSession === null) isReturning = true;
+    previousSession = sessionToHandOver();
+    outbox = [];
+    holdMessagesUntilHello();
   }
-  notes.show(latest.data.talk);
-  if (query !== null) {
-    history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
-    addresses = [...new Set([address(), ...addresses])].slice(0, 10);
-    note("memory", (memory = { ...latest.data.memory, addresses }));
-    note("left", (before = null));
+  const releaseMessages = resolveHelloSent;
+  // The address may name an entry that is still in this browser's old storage.
+  oldLibraryImport ??= importOldLibrary();
+  await oldLibraryImport;
+  post({ kind: "hello", number, snapshot, previous: previousSession, is_returning: isReturning });
+  releaseMessages();
+}
+
+/** Return what the next session needs in order to take over from this one. */
+function sessionToHandOver() {
+  if (previousSession !== null) return previousSession;
+  return { token: component.data.token, strokes: outbox.filter((message) => message.stroke) };
+}
+
+/** Act on the notices, thumbnails and files that have not been seen before. Return whether there were any. */
+function receiveItems(items) {
+  const newItems = Object.entries(items).filter(([id]) => !receivedItemIds.has(id));
+  for (const [id, item] of newItems) {
+    receivedItemIds.add(id);
+    if (item.notice) showNotice(item.notice, { persistent: item.persistent });
+    else if (item.thumbnail) receiveThumbnail(item.thumbnail, item.boxes);
+    else receiveFile(item);
   }
-  if (mustAnswer) send("received");
+  return newItems.length > 0;
 }
 
-// Each run of the page takes in what other tabs have saved. Those of another port or browser cannot tell us.
-otherTabs.onmessage = () => send("received");
-document.addEventListener("visibilitychange", () => document.hidden || send("received"));
-
-// Only a page that is leaving hands its session on. A duplicated tab copies the notes, and must not take it.
-addEventListener("pagehide", () => component && note("left", left()));
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-
-export function onConnectionChange(callback) {
-  const observer = new MutationObserver(callback);
-  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
-  return observer;
+function currentAddress() {
+  return location.pathname + location.search;
 }
 
-// Streamlit reconnects to a restarted server in silence, and the next click would be spent on waking it.
-onConnectionChange(() => isConnected() && send("received"));
-
-// The second half of a double click would hit whatever has moved under the pointer.
-addEventListener(
-  "click",
-  (event) => event.detail > 1 && event.target.closest?.("[class*=st-key-once-]") && event.stopPropagation(),
-  true,
-);
-
-const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
-/** The view puts here what moves a scene's animation, and says whether it had further to go. */
-export const clicker = { step: () => false };
-let lastAdvance = 0;
-
-// A clicker's keys always work. Arrows are left to a field or a slider that has the focus.
-function onKey(event) {
-  const { talk, acknowledged } = component?.data ?? {};
-  if (!talk || !(event.key in STEPS) || event.altKey || event.ctrlKey || event.metaKey) return;
-  const needsArrows = isTyping(event) || event.target.closest?.(".stSlider, .stDataFrame");
-  if (event.key.startsWith("Arrow") && needsArrows) return;
-  event.preventDefault();
-  event.stopPropagation();
-  const by = STEPS[event.key];
-  const mayAnimate = acknowledged >= lastAdvance && !(by > 0 && talk.asks);
-  if (!(mayAnimate && clicker.step(talk.scene, by))) lastAdvance = send("advance", { by });
+function rememberPlace(data) {
+  const search = data.query ? `?${data.query}` : "";
+  history.replaceState(history.state, "", location.pathname + search);
+  const distinctAddresses = new Set([currentAddress(), ...recentAddresses]);
+  recentAddresses = [...distinctAddresses].slice(0, MAX_RECENT_ADDRESSES);
+  snapshot = { ...data.snapshot, addresses: recentAddresses };
+  writeToTab(SNAPSHOT_KEY, snapshot);
+  previousSession = null;
+  writeToTab(PREVIOUS_SESSION_KEY, null);
 }
 
-addEventListener("keydown", onKey, true);
-const notes = prompter(onKey);
+/** Return whether this page load leads back to the place that the stored snapshot describes. */
+function hasReturnedToSnapshot() {
+  const navigationType = performance.getEntriesByType("navigation")[0]?.type;
+  if (navigationType === "back_forward" && snapshot?.talk) return true;
+  const addresses = snapshot?.addresses ?? [];
+  // A page goes on working while its reload is fetched, so the reloaded address can be a few edits old.
+  if (navigationType === "reload") return addresses.includes(currentAddress());
+  return addresses[0] === currentAddress();
+}
+
+function onKeyDown(event) {
+  if (component) handleClickerKey(event, component.data, (by) => send("advance", { by }));
+}
+
+holdMessagesUntilHello();
+trackStateForStyles();
+ignoreDoubleClicks();
+addEventListener("keydown", onKeyDown, { capture: true });
+setUpNotesWindow(onKeyDown);
+
+// Each run of the page takes in what other tabs have saved. Tabs on another port or in another browser cannot
+// announce a save, so the page also runs whenever the user comes back to it.
+onSaveInOtherTab(requestRerun);
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) requestRerun();
+});
+
+// Streamlit reconnects to a restarted server without running the page, so the next click would only wake it.
+onConnectionChange(() => {
+  if (isConnected()) requestRerun();
+});
+
+// The session is stored only as the page is left. A duplicated tab copies sessionStorage, and must not take over.
+addEventListener("pagehide", () => {
+  if (component) writeToTab(PREVIOUS_SESSION_KEY, sessionToHandOver());
+});
+addEventListener("pageshow", (event) => {
+  const isFromBackForwardCache = event.persisted;
+  if (isFromBackForwardCache) location.reload();
+});

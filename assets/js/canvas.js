@@ -1,247 +1,352 @@
-// The drawing canvas. Python owns the graph. A stroke shows here at once, and Python's answer is taken over
-// only when it has acknowledged every stroke, so that a late one never undoes a newer edit.
-import { isConnected, onConnectionChange, send } from "./bridge.js";
-import { button, element, isTyping, library } from "./dom.js";
-import { inspector } from "./inspector.js";
+// The drawing canvas. Python owns the graph, and the canvas sends it each edit as a "stroke".
+// A stroke shows here at once. Python's graph is taken over only when Python has acknowledged every stroke, so
+// that a late answer never undoes a newer edit.
+import { send } from "./bridge.js";
+import { edgeEnds, styleEdges, styleNodes } from "./canvas_style.js";
+import { button, element, isTyping } from "./dom.js";
 import { _ } from "./i18n.js";
+import { edgeControls, nodeControls } from "./inspector.js";
+import { isConnected, onConnectionChange } from "./streamlit.js";
+import { loadVis } from "./vendor.js";
 
-const hint = () =>
-  _("Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.");
-const [INK, EDGE, HIGHLIGHT, PAPER] = ["#1b2433", "#9aa6b8", "#d9480f", "#ffffff"];
-const OPTIONS = {
+const VIS_OPTIONS = {
   physics: false,
   layout: { improvedLayout: false },
   nodes: { chosen: false },
   edges: { chosen: false, smooth: false },
   interaction: { selectConnectedEdges: false, zoomSpeed: 0.4 },
 };
-/** Outlives the canvas, so that coming back to the page finds the graph where it was. */
-const viewport = { framing: null };
+/** If the pointer moves by more pixels than this between press and release, it has dragged and not clicked. */
+const MAX_CLICK_MOVEMENT = 6;
+/** These two lengths are in the canvas's own units. */
+const NODE_HIT_RADIUS = 27;
+const FIT_PADDING = 110;
+const MAX_FIT_SCALE = 1.3;
 
+/**
+ * The canvas's position and scale. This outlives the canvas, so the graph is where it was when the user comes back.
+ * Python changes a graph's `framing` when the canvas should be fitted to it again. `framing` here is the value
+ * that the viewport belongs to, and `editedFraming` the last one in which the user drew by hand.
+ */
+const viewport = { position: null, scale: 1, framing: null, editedFraming: null };
+
+/** An editable drawing of the graph. It has the same interface as `Chart`, so it can take a chart's place in a view. */
 export class Canvas {
   constructor() {
-    this.surface = element("div", { className: "gcn-surface", tabIndex: 0, ariaLabel: _("Drawing canvas") });
-    const titles = { undo: _("Undo"), redo: _("Redo"), tidy: _("Tidy"), clear: _("Clear") };
-    this.buttons = Object.fromEntries(
-      Object.entries(titles).map(([action, label]) => [action, button(label, () => this.stroke({ do: action }))]),
-    );
-    for (const each of Object.values(this.buttons)) each.disabled = true;
-    this.bar = element("div", { className: "gcn-inspector" }, hint());
-    this.bar.addEventListener("focusin", ({ target }) => target.matches("input") && this.edits(true));
-    this.next = element("span");
-    const tools = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons), this.next);
-    const offline = element("div", { className: "gcn-offline", role: "status", hidden: true });
-    offline.textContent = _("The server does not answer. Drawing is paused until it does.");
-    this.frame = element("div", { className: "gcn-canvas" }, tools, this.surface, this.bar, offline);
-    this.connection = onConnectionChange(() => {
-      offline.hidden = isConnected();
-      for (const part of [tools, this.surface, this.bar]) part.inert = !isConnected();
-    });
+    /** The graph from Python, with the strokes since then applied to it. */
+    this.graph = null;
+    this.appearance = null;
+    /** What is on screen, as JSON, so that an unchanged graph or selection is not drawn again. */
+    this.drawnJson = null;
+    this.inspectedJson = null;
+    /** Either null, `{ node }` or `{ source, target }`, which is also how a stroke names its object. */
+    this.selection = null;
+    this.isEditingNodes = false;
+    this.isDraggingNode = false;
+    this.pointerDownEvent = null;
+    this.lastStrokeNumber = 0;
+    this.keepsViewport = false;
+
+    this.createElements();
     this.elements = [this.frame];
-    this.sent = 0;
-    this.frame.onkeydown = (event) => this.key(event);
-    this.surface.addEventListener("pointerdown", (event) => (this.pressed = event), true);
-    this.surface.addEventListener("pointerup", (event) => this.release(event), true);
+    this.frame.onkeydown = (event) => this.onKeyDown(event);
+    this.surface.addEventListener("pointerdown", (event) => this.onPointerDown(event), { capture: true });
+    this.surface.addEventListener("pointerup", (event) => this.onPointerUp(event), { capture: true });
+    this.inspector.addEventListener("focusin", ({ target }) => {
+      if (target.matches("input")) this.setEditingNodes(true);
+    });
+    this.connectionObserver = onConnectionChange(() => this.showConnectionState());
   }
 
-  async draw(data, look) {
-    this.frame.style.height = `${data.height * look.zoom}px`;
-    const vis = await library("vis/vis-network.min.js", "vis");
-    // The page may have been left meanwhile. Off the page there is no room to fit the graph to.
-    if (!this.surface.clientWidth) return;
-    if (!this.network) this.start(vis);
-    if (data.canvas.acknowledged < this.sent || this.dragging) return;
-    const wanted = JSON.stringify([data.canvas, look]);
-    if (wanted === this.drawn) return;
-    const resized = this.look && (look.width !== this.look.width || look.zoom !== this.look.zoom);
-    const grown = this.look ? look.zoom / this.look.zoom : 1;
-    [this.drawn, this.look, this.graph] = [wanted, look, structuredClone(data.canvas)];
-    for (const [action, each] of Object.entries(this.buttons)) each.disabled = this.graph[action] === false;
-    this.select(this.selection && this.find(this.selection) ? this.selection : null);
-    if (this.pinned) viewport.framing = viewport.drawnIn = this.graph.framing;
-    this.pinned = false;
-    // Nodes that the user has placed stay where they are when the canvas changes its size.
-    const isPlaced = viewport.drawnIn === this.graph.framing;
-    if (isPlaced) viewport.scale *= grown;
-    this.place(resized && !isPlaced);
-  }
-
-  start(vis) {
-    [this.nodes, this.edges] = [new vis.DataSet(), new vis.DataSet()];
-    this.network = new vis.Network(this.surface, { nodes: this.nodes, edges: this.edges }, OPTIONS);
-    this.frame.network = this.network;
-    this.network.on("dragStart", ({ nodes }) => (this.dragging = nodes.length > 0));
-    this.network.on("dragEnd", ({ nodes }) => (nodes.length ? this.drop(nodes[0]) : this.keepViewport()));
-    this.network.on("zoom", () => this.keepViewport());
-  }
-
-  place(resized) {
-    this.network.setSize("100%", "100%");
-    if (resized || viewport.framing !== this.graph.framing) {
-      const span = (key, room) => {
-        const values = this.graph.nodes.length ? this.graph.nodes.map((node) => node[key]) : [0];
-        const [low, high] = [Math.min(...values), Math.max(...values)];
-        return [(low + high) / 2, room / (high - low + 110)];
-      };
-      const [[x, across], [y, down]] = [span("x", this.surface.clientWidth), span("y", this.surface.clientHeight)];
-      const largest = (this.graph.nodes.length > 2 ? 1.3 : 1) * this.look.zoom;
-      Object.assign(viewport, { framing: this.graph.framing, position: { x, y }, scale: Math.min(across, down, largest) });
+  createElements() {
+    const labels = { undo: _("Undo"), redo: _("Redo"), tidy: _("Tidy"), clear: _("Clear") };
+    this.buttons = {};
+    for (const [action, label] of Object.entries(labels)) {
+      this.buttons[action] = button(label, () => this.sendStroke({ do: action }));
+      this.buttons[action].disabled = true;
     }
+    this.nextStepHint = element("span");
+    this.toolbar = element("div", { className: "gcn-tools" }, ...Object.values(this.buttons), this.nextStepHint);
+    this.surface = element("div", { className: "gcn-surface", tabIndex: 0, ariaLabel: _("Drawing canvas") });
+    this.inspector = element("div", { className: "gcn-inspector" }, instructions());
+    this.offlineMessage = element("div", { className: "gcn-offline", role: "status", hidden: true });
+    this.offlineMessage.textContent = _("The server does not answer. Drawing is paused until it does.");
+    const parts = [this.toolbar, this.surface, this.inspector, this.offlineMessage];
+    this.frame = element("div", { className: "gcn-canvas" }, ...parts);
+  }
+
+  showConnectionState() {
+    const connected = isConnected();
+    this.offlineMessage.hidden = connected;
+    for (const part of [this.toolbar, this.surface, this.inspector]) part.inert = !connected;
+  }
+
+  /** Show the graph in `data.canvas`. See `Slot.draw` in view.js for `appearance`. */
+  async draw(data, appearance) {
+    this.frame.style.height = `${data.height * appearance.zoom}px`;
+    const vis = await loadVis();
+    // The user may have left the page meanwhile, and then there is no room to fit the graph to.
+    if (!this.surface.clientWidth) return;
+    if (!this.network) this.createNetwork(vis);
+    const isOutOfDate = data.canvas.acknowledged < this.lastStrokeNumber;
+    if (isOutOfDate || this.isDraggingNode) return;
+    const json = JSON.stringify([data.canvas, appearance]);
+    if (json === this.drawnJson) return;
+
+    const oldAppearance = this.appearance ?? appearance;
+    this.drawnJson = json;
+    this.appearance = appearance;
+    this.graph = structuredClone(data.canvas);
+    for (const [action, actionButton] of Object.entries(this.buttons)) {
+      // Python says whether undo and redo are possible. The other actions always are.
+      actionButton.disabled = this.graph[action] === false;
+    }
+    this.select(this.selectedItem() ? this.selection : null);
+    this.updateViewport(oldAppearance);
+  }
+
+  createNetwork(vis) {
+    this.visNodes = new vis.DataSet();
+    this.visEdges = new vis.DataSet();
+    this.network = new vis.Network(this.surface, { nodes: this.visNodes, edges: this.visEdges }, VIS_OPTIONS);
+    this.frame.network = this.network; // The browser tests read the nodes' positions from this.
+    this.network.on("dragStart", ({ nodes }) => {
+      this.isDraggingNode = nodes.length > 0;
+    });
+    this.network.on("dragEnd", ({ nodes }) => {
+      if (nodes.length) this.dropNode(nodes[0]);
+      else this.rememberViewport();
+    });
+    this.network.on("zoom", () => this.rememberViewport());
+  }
+
+  updateViewport(oldAppearance) {
+    const { width, zoom } = this.appearance;
+    const { framing } = this.graph;
+    if (this.keepsViewport) {
+      viewport.framing = framing;
+      viewport.editedFraming = framing;
+    }
+    this.keepsViewport = false;
+    // Nodes that the user has placed stay where they are when the canvas changes its size.
+    const isPlacedByUser = viewport.editedFraming === framing;
+    if (isPlacedByUser) viewport.scale *= zoom / oldAppearance.zoom;
+    const wasResized = width !== oldAppearance.width || zoom !== oldAppearance.zoom;
+    this.applyViewport({ refit: wasResized && !isPlacedByUser });
+  }
+
+  applyViewport({ refit }) {
+    this.network.setSize("100%", "100%");
+    if (refit || viewport.framing !== this.graph.framing) this.fitViewport();
     this.network.moveTo({ position: viewport.position, scale: viewport.scale });
     this.paint();
   }
 
-  keepViewport() {
-    Object.assign(viewport, { position: this.network.getViewPosition(), scale: this.network.getScale() });
+  fitViewport() {
+    const { nodes, framing } = this.graph;
+    const horizontal = fitInterval(nodes.map((node) => node.x), this.surface.clientWidth);
+    const vertical = fitInterval(nodes.map((node) => node.y), this.surface.clientHeight);
+    const maxScale = nodes.length > 2 ? MAX_FIT_SCALE : 1;
+    viewport.framing = framing;
+    viewport.position = { x: horizontal.centre, y: vertical.centre };
+    viewport.scale = Math.min(horizontal.scale, vertical.scale, maxScale * this.appearance.zoom);
+  }
+
+  rememberViewport() {
+    viewport.position = this.network.getViewPosition();
+    viewport.scale = this.network.getScale();
   }
 
   paint() {
-    const themed = (colour) => this.look.colours[colour] ?? colour;
-    const selected = this.selection && this.find(this.selection);
-    const { nodes, edges, directed } = this.graph;
-    const pixel = 1 / Math.min(1, viewport.scale ?? 1);
-    const heaviest = edges.reduce((most, edge) => Math.max(most, edge.weight), 1);
-    const drawnNodes = nodes.map((node) => {
-      const inside = new TextEncoder().encode(node.name).length <= 3;
-      const font = { size: Math.min(13 * pixel, 30), color: themed(INK), strokeWidth: 3, strokeColor: themed(PAPER) };
-      return {
-        id: node.name,
-        label: node.label ?? node.name,
-        x: node.x,
-        y: node.y,
-        shape: inside ? "circle" : "dot",
-        size: 20,
-        widthConstraint: inside && 44,
-        margin: 3,
-        font: inside ? { size: node.name.length > 2 ? 22 : 27, color: node.ink, strokeWidth: 0 } : font,
-        color: { background: node.colour, border: themed(node === selected ? HIGHLIGHT : INK) },
-        borderWidth: node === selected ? 7 : node.split === "train" ? 5 : 1,
-      };
-    });
-    const weighed = (edge) => edge.weight !== 1 && edges.length <= 40;
-    const pairs = new Set(edges.map((edge) => JSON.stringify([edge.source, edge.target])));
-    const opposed = ({ source, target }) => source !== target && pairs.has(JSON.stringify([target, source]));
-    const drawnEdges = edges.map((edge) => ({
-      id: JSON.stringify([edge.source, edge.target]),
-      from: edge.source,
-      to: edge.target,
-      // Two opposite arrows bend apart, or one would hide the other.
-      smooth: { enabled: directed && opposed(edge), type: "curvedCW", roundness: 0.15 },
-      arrows: { to: { enabled: directed, scaleFactor: 0.7 } },
-      label: weighed(edge) ? String(Number(edge.weight.toPrecision(3))) : " ",
-      font: { size: 15 * pixel, color: themed(INK), strokeWidth: 0, background: weighed(edge) ? themed(PAPER) : "none" },
-      width: pixel * (edge === selected ? 5 : heaviest === 1 ? 1.6 : 1 + (4 * edge.weight) / heaviest),
-      color: themed(edge === selected ? HIGHLIGHT : EDGE),
-    }));
-    for (const [set, items] of [[this.nodes, drawnNodes], [this.edges, drawnEdges]]) {
-      const ids = new Set(items.map((item) => item.id));
-      set.remove(set.getIds().filter((id) => !ids.has(id)));
-      set.update(items);
-    }
+    const options = {
+      selected: this.selectedItem(),
+      colours: this.appearance.colours,
+      pixel: 1 / Math.min(1, viewport.scale),
+    };
+    replaceItems(this.visNodes, styleNodes(this.graph, options));
+    replaceItems(this.visEdges, styleEdges(this.graph, options));
   }
 
-  find({ node, source, target }) {
-    if (node !== undefined) return this.graph.nodes.find((each) => each.name === node);
-    return this.graph.edges.find((each) => each.source === source && each.target === target);
+  findNode(name) {
+    return this.graph.nodes.find((node) => node.name === name);
+  }
+
+  findEdge({ source, target }) {
+    return this.graph.edges.find((edge) => edge.source === source && edge.target === target);
+  }
+
+  hasSelectedNode() {
+    return this.selection?.node !== undefined;
+  }
+
+  /** Return the selected node or edge, if there is one and the graph still has it. */
+  selectedItem() {
+    if (!this.selection) return undefined;
+    return this.hasSelectedNode() ? this.findNode(this.selection.node) : this.findEdge(this.selection);
   }
 
   select(selection) {
-    const described = JSON.stringify([selection, selection && this.find(selection)]);
     this.selection = selection;
-    this.edits(this.isEditing);
-    if (described !== this.described && !(selection && this.bar.contains(document.activeElement))) {
-      this.described = described;
-      const act = (stroke) => this.stroke(stroke);
-      this.bar.replaceChildren(...(selection ? inspector(selection, this.find(selection), () => this.graph, act) : [hint()]));
+    this.setEditingNodes(this.isEditingNodes);
+    const json = JSON.stringify([selection, this.selectedItem()]);
+    const isInspectorInUse = selection !== null && this.inspector.contains(document.activeElement);
+    if (json !== this.inspectedJson && !isInspectorInUse) {
+      this.inspectedJson = json;
+      this.inspector.replaceChildren(...this.inspectorContents());
     }
     this.paint();
   }
 
-  /** Whoever has been in a node's fields goes from node to node to edit them, and joins none. */
-  edits(wanted) {
-    const hasNode = this.selection?.node !== undefined;
-    this.isEditing = wanted && hasNode;
-    const next = this.isEditing ? _("Click the next node to edit, or empty space.") : _("Click another node to join the two.");
-    this.next.textContent = hasNode ? next : "";
+  inspectorContents() {
+    if (!this.selection) return [instructions()];
+    const sendStroke = (stroke) => this.sendStroke(stroke);
+    if (this.hasSelectedNode()) return nodeControls(this.selectedItem(), () => this.graph, sendStroke);
+    return edgeControls(this.selectedItem(), this.graph.directed, sendStroke);
   }
 
-  stroke(stroke) {
-    this.sent = send("stroke", { stroke });
-    this.drawn = null;
-    // After a stroke at some place, an answer that is still on its way must not move the picture.
-    this.pinned = !(stroke.do in this.buttons);
+  /** After the user has been in a node's fields, a click on another node selects it instead of joining the two. */
+  setEditingNodes(isEditing) {
+    this.isEditingNodes = isEditing && this.hasSelectedNode();
+    if (this.isEditingNodes) this.nextStepHint.textContent = _("Click the next node to edit, or empty space.");
+    else if (this.hasSelectedNode()) this.nextStepHint.textContent = _("Click another node to join the two.");
+    else this.nextStepHint.textContent = "";
+  }
+
+  sendStroke(stroke) {
+    this.lastStrokeNumber = send("stroke", { stroke });
+    this.drawnJson = null;
+    // After a stroke at some place on the canvas, an answer that is still on its way must not move the picture.
+    const isFromToolbar = stroke.do in this.buttons;
+    this.keepsViewport = !isFromToolbar;
     if (stroke.do === "clear") {
-      Object.assign(this.graph, { nodes: [], edges: [] });
-      this.place(true);
+      this.graph.nodes = [];
+      this.graph.edges = [];
+      this.applyViewport({ refit: true });
     }
-    if (stroke.values?.name) this.selection = { node: stroke.values.name };
+    const newName = stroke.values?.name;
+    if (newName) this.selection = { node: newName };
     else if (stroke.do !== "set") this.select(null);
   }
 
-  /** Every click counts, however quick. vis-network would take two for a double click. */
-  release(event) {
-    const { pressed } = this;
-    this.pressed = null;
-    if (!pressed || !this.graph || event.button) return;
-    if (Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > 6) return;
+  onPointerDown(event) {
+    this.pointerDownEvent = event;
+  }
+
+  /** Detect clicks here, because vis-network would take two quick ones for a double click. */
+  onPointerUp(event) {
+    const start = this.pointerDownEvent;
+    this.pointerDownEvent = null;
+    const isMainButton = event.button === 0;
+    if (!start || !this.graph || !isMainButton) return;
+    const movement = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
+    if (movement > MAX_CLICK_MOVEMENT) return;
     this.surface.focus({ preventScroll: true });
     const box = this.surface.getBoundingClientRect();
-    const point = { x: event.clientX - box.left, y: event.clientY - box.top };
-    const at = this.network.DOMtoCanvas(point);
-    const [node, first] = [this.nodeAt(at), this.selection?.node];
-    const edge = node === undefined && this.network.getEdgeAt(point);
-    if (node !== undefined && first !== undefined && node !== first && !this.isEditing) this.join(first, node);
-    else if (node !== undefined) this.select(node === first ? null : { node });
-    else if (edge) this.select({ source: JSON.parse(edge)[0], target: JSON.parse(edge)[1] });
+    this.onClick({ x: event.clientX - box.left, y: event.clientY - box.top });
+  }
+
+  onClick(screenPoint) {
+    const position = this.network.DOMtoCanvas(screenPoint);
+    const node = this.nodeAt(position);
+    if (node) {
+      this.onNodeClick(node.name);
+      return;
+    }
+    const clickedEdgeId = this.network.getEdgeAt(screenPoint);
+    if (clickedEdgeId) this.select(edgeEnds(clickedEdgeId));
     else if (this.selection) this.select(null);
-    else this.add(at);
+    else this.addNode(position);
   }
 
-  nodeAt({ x, y }, except) {
-    return this.graph.nodes.find((node) => node.name !== except && Math.hypot(node.x - x, node.y - y) < 27)?.name;
+  onNodeClick(name) {
+    const selectedName = this.selection?.node;
+    if (name === selectedName) this.select(null);
+    else if (this.hasSelectedNode() && !this.isEditingNodes) this.addEdge(selectedName, name);
+    else this.select({ node: name });
   }
 
-  add({ x, y }) {
-    let number = Math.max(0, ...this.graph.nodes.map((node) => (/^\d{1,9}$/.test(node.name) ? +node.name : 0))) + 1;
-    while (this.find({ node: String(number) })) number++;
-    const place = { x: Math.round(x), y: Math.round(y) };
-    this.graph.nodes.push({ name: String(number), class: "", ...place, ...this.graph.new_node_style });
-    this.stroke({ do: "add-node", node: String(number), ...place });
+  nodeAt({ x, y }, { except } = {}) {
+    const isHit = (node) => Math.hypot(node.x - x, node.y - y) < NODE_HIT_RADIUS;
+    return this.graph.nodes.find((node) => node.name !== except && isHit(node));
   }
 
-  join(source, target) {
-    if (!this.find({ source, target })) this.graph.edges.push({ source, target, weight: 1 });
-    this.stroke({ do: "add-edge", source, target });
+  addNode(position) {
+    const name = this.nextNodeName();
+    const x = Math.round(position.x);
+    const y = Math.round(position.y);
+    this.graph.nodes.push({ name, class: "", x, y, ...this.graph.new_node_style });
+    this.sendStroke({ do: "add-node", node: name, x, y });
   }
 
-  /** A node that is dropped on another is joined to it, and goes back to its place. */
-  drop(name) {
-    this.dragging = false;
+  /** Return the next free number after the highest one that names a node. */
+  nextNodeName() {
+    const numberedNodes = this.graph.nodes.filter((node) => /^\d{1,9}$/.test(node.name));
+    const numbers = numberedNodes.map((node) => Number(node.name));
+    let number = Math.max(0, ...numbers) + 1;
+    while (this.findNode(String(number))) number += 1;
+    return String(number);
+  }
+
+  addEdge(source, target) {
+    if (!this.findEdge({ source, target })) this.graph.edges.push({ source, target, weight: 1 });
+    this.sendStroke({ do: "add-edge", source, target });
+  }
+
+  /** Move a node that has been dragged. If it is dropped on another, join the two and put it back instead. */
+  dropNode(name) {
+    this.isDraggingNode = false;
     const { x, y } = this.network.getPosition(name);
-    const under = this.nodeAt({ x, y }, name);
-    if (under !== undefined) return this.join(name, under);
-    Object.assign(this.find({ node: name }), { x, y });
-    this.stroke({ do: "set", node: name, values: { x, y } });
+    const nodeBeneath = this.nodeAt({ x, y }, { except: name });
+    if (nodeBeneath) {
+      this.addEdge(name, nodeBeneath.name);
+      return;
+    }
+    Object.assign(this.findNode(name), { x, y });
+    this.sendStroke({ do: "set", node: name, values: { x, y } });
   }
 
-  key(event) {
-    const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
+  onKeyDown(event) {
     if (isTyping(event) || !this.graph) return;
-    if (command && (key === "z" || key === "y")) this.stroke({ do: key === "y" || event.shiftKey ? "redo" : "undo" });
-    else if (["delete", "backspace"].includes(key) && this.selection) this.stroke({ do: "delete", ...this.selection });
+    const key = event.key.toLowerCase();
+    const hasCommandKey = event.ctrlKey || event.metaKey;
+    const isDeleteKey = key === "delete" || key === "backspace";
+    if (hasCommandKey && key === "y") this.sendStroke({ do: "redo" });
+    else if (hasCommandKey && key === "z") this.sendStroke({ do: event.shiftKey ? "redo" : "undo" });
+    else if (isDeleteKey && this.selection) this.sendStroke({ do: "delete", ...this.selection });
     else if (key === "escape") this.select(null);
   }
 
-  /** How the canvas stands, for export. A figure's y runs upwards. */
-  state() {
-    const corners = [{ x: 0, y: 0 }, { x: this.surface.clientWidth, y: this.surface.clientHeight }];
-    const [from, to] = corners.map((corner) => this.network.DOMtoCanvas(corner));
-    const ranges = { xaxis: [from.x, to.x], yaxis: [-to.y, -from.y] };
+  /** Return the visible area and the selection, so that an export looks the same. */
+  exportState() {
+    const topLeft = this.network.DOMtoCanvas({ x: 0, y: 0 });
+    const bottomRight = this.network.DOMtoCanvas({ x: this.surface.clientWidth, y: this.surface.clientHeight });
+    // The canvas's y runs downwards, and a figure's runs upwards.
+    const ranges = { xaxis: [topLeft.x, bottomRight.x], yaxis: [-bottomRight.y, -topLeft.y] };
     return { frame: 0, ranges, hidden: [], selected: Object.values(this.selection ?? {}) };
   }
 
   destroy() {
-    this.connection.disconnect();
+    this.connectionObserver.disconnect();
     this.network?.destroy();
   }
+}
+
+function instructions() {
+  return _(
+    "Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.",
+  );
+}
+
+/** Return the centre of some coordinates, and the scale at which they fit into `pixels` with padding. */
+function fitInterval(coordinates, pixels) {
+  const low = coordinates.length ? Math.min(...coordinates) : 0;
+  const high = coordinates.length ? Math.max(...coordinates) : 0;
+  return { centre: (low + high) / 2, scale: pixels / (high - low + FIT_PADDING) };
+}
+
+/** Make one of vis-network's data sets hold exactly these items. */
+function replaceItems(dataSet, items) {
+  const ids = new Set(items.map((item) => item.id));
+  dataSet.remove(dataSet.getIds().filter((id) => !ids.has(id)));
+  dataSet.update(items);
 }

@@ -1,28 +1,48 @@
-// A field laid over one cell of a matrix, whose trace's `meta.edit` says what the cell is.
+// A text field laid over one cell of a matrix. The `meta.edit` of the matrix's trace says what the cell holds.
 import { send } from "./bridge.js";
-import { element } from "./dom.js";
+import { datalist, element } from "./dom.js";
 
-export function typeOver(stage, zoom, { data, pointNumber: [r, c], x, y, z, xaxis, yaxis }) {
-  const { rows, columns, edit } = data.meta;
-  const shown = edit.texts?.[r][c] ?? String(z);
-  const choices = element("datalist", { id: "gcn-choices" }, ...(edit.choices ?? []).map((name) => new Option(name)));
-  const field = element("input", { className: "gcn-cell-editor", value: shown, ariaLabel: data.name, autocomplete: "off" });
-  if (edit.choices) field.setAttribute("list", choices.id);
-  const [left, top] = [zoom * (xaxis._offset + xaxis.l2p(x)), zoom * (yaxis._offset + yaxis.l2p(y))];
-  field.style.cssText = `left: ${left}px; top: ${top}px`;
-  field.onkeydown = ({ key, isComposing }) => {
-    if (key === "Escape") field.value = shown;
-    if (key === "Escape" || (key === "Enter" && !isComposing)) field.blur();
+/** Open the field over the cell that Plotly reports as `point`. Leaving the field sends any change to Python. */
+export function openCellEditor(container, zoom, point) {
+  const { rows, columns, edit } = point.data.meta;
+  const [row, column] = point.pointNumber;
+  const originalText = edit.texts?.[row][column] ?? String(point.z);
+  const suggestions = datalist("gcn-choices", edit.choices ?? []);
+  const field = element("input", {
+    className: "gcn-cell-editor",
+    value: originalText,
+    ariaLabel: point.data.name,
+    autocomplete: "off",
+  });
+  if (edit.choices) field.setAttribute("list", suggestions.id);
+  field.style.left = `${zoom * toPixels(point.xaxis, point.x)}px`;
+  field.style.top = `${zoom * toPixels(point.yaxis, point.y)}px`;
+
+  field.onkeydown = (event) => {
+    if (event.key === "Escape") {
+      field.value = originalText;
+      field.blur();
+    } else if (event.key === "Enter" && !event.isComposing) {
+      field.blur();
+    }
   };
   field.onblur = () => {
-    field.onblur = null;
-    const { what, also = {} } = edit;
-    if (field.value !== shown) send("entry", { what, also, row: rows[r], column: columns[c], text: field.value });
+    field.onblur = null; // Removing the field would call this a second time.
+    if (field.value !== originalText) {
+      const { what, also = {} } = edit;
+      send("cell_edit", { what, also, row: rows[row], column: columns[column], text: field.value });
+    }
     field.remove();
-    choices.remove();
+    suggestions.remove();
   };
-  stage.querySelector(".gcn-cell-editor")?.blur();
-  stage.append(field, choices);
+
+  container.querySelector(".gcn-cell-editor")?.blur();
+  container.append(field, suggestions);
   field.focus();
   field.select();
+}
+
+/** Convert a value on one of Plotly's axes to pixels from the edge of the plot. */
+function toPixels(axis, value) {
+  return axis._offset + axis.l2p(value);
 }

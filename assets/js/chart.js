@@ -1,124 +1,178 @@
-// One Plotly figure. A trace's `meta` says which settings a click on it sets, and if it can be typed over.
+// One Plotly figure with its player. A trace's `meta` says which settings a click on it changes, and whether
+// its cells can be edited.
 import { send } from "./bridge.js";
-import { element, plotly, recoloured } from "./dom.js";
-import { enlarge } from "./font_sizes.js";
-import { Live } from "./live_player.js";
+import { openCellEditor } from "./cell_editor.js";
+import { replaceColours } from "./colours.js";
+import { element } from "./dom.js";
+import { enlargeFonts } from "./font_sizes.js";
+import { LivePlayer } from "./live_player.js";
 import { Player, tracesAt } from "./player.js";
-import { typeOver } from "./cell_editor.js";
+import { loadPlotly } from "./vendor.js";
 
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
+const PLOTLY_CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
+const OVERLAY_LAYOUT = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false };
 
+/** A figure that is updated in place, so that it does not flicker and keeps the user's zoom. */
 export class Chart {
+  /** `setCaption` is called with each new caption of a live training figure. */
   constructor(setCaption) {
+    this.appearance = null;
+    /** The figure as it is painted, in the theme's colours and with its final font sizes. */
+    this.figure = null;
+    /** The latest step of a live training figure, or null if the figure is still the one that Python drew. */
+    this.liveFigure = null;
+    /** What is on screen, so that an unchanged figure is not drawn again. */
+    this.drawnJson = null;
+    this.drawnOptions = null;
+    this.backgroundFrame = null;
+    this.isZoomed = false;
+    this.isDestroyed = false;
+
     this.plot = element("div", { className: "gcn-plot" });
-    this.above = element("div", { className: "gcn-overlay" });
-    this.stage = element("div", { className: "gcn-chart", role: "img" }, this.plot, this.above);
-    this.player = new Player(() => this.paint(), (changes) => send("frame", { changes }));
-    this.live = new Live((figure, caption) => {
-      [this.reached, this.figure] = [figure, this.styled(figure)];
+    this.overlay = element("div", { className: "gcn-overlay" });
+    this.container = element("div", { className: "gcn-chart", role: "img" }, this.plot, this.overlay);
+    this.player = new Player(
+      () => this.paint(),
+      (changes) => send("frame", { changes }),
+    );
+    this.livePlayer = new LivePlayer((figure, caption) => {
+      this.liveFigure = figure;
+      this.figure = this.applyAppearance(figure);
       setCaption(caption);
       this.paint();
     });
-    this.elements = [this.stage, this.player.element];
+    this.elements = [this.container, this.player.element];
   }
 
-  async draw(data, look, inSight) {
-    this.stage.style.height = `${data.height * look.zoom}px`;
-    const wanted = JSON.stringify([look, data.cue]);
-    if (data.json === this.json && wanted === this.drawn) return;
-    // What is out of date must not be glimpsed.
-    this.plot.style.visibility = this.above.style.visibility = inSight ? "" : "hidden";
-    [this.json, this.drawn] = inSight ? [data.json, wanted] : [];
-    this.zoomed &&= look.scope === this.look.scope;
-    this.look = look;
-    if (!inSight) return;
-    // A change of size or theme must not take a live figure back to the step that it came with.
-    this.figure = this.styled(this.reached ?? JSON.parse(data.json));
-    this.stage.ariaLabel = `${data.title}. ${data.caption}`;
+  /** Show the figure in `data.json`, or only hide the old one if it is out of sight. See `Slot.draw` in view.js. */
+  async draw(data, appearance, isInSight) {
+    this.container.style.height = `${data.height * appearance.zoom}px`;
+    const options = JSON.stringify([appearance, data.cue]);
+    if (data.json === this.drawnJson && options === this.drawnOptions) return;
+    if (appearance.scope !== this.appearance?.scope) this.isZoomed = false;
+    this.appearance = appearance;
+
+    // A figure that is out of date must not be glimpsed while the user scrolls to it.
+    const visibility = isInSight ? "" : "hidden";
+    this.plot.style.visibility = visibility;
+    this.overlay.style.visibility = visibility;
+    if (!isInSight) {
+      this.drawnJson = null;
+      return;
+    }
+    this.drawnJson = data.json;
+    this.drawnOptions = options;
+    // A change of size or theme must not take a live figure back to the step at which it began.
+    this.figure = this.applyAppearance(this.liveFigure ?? JSON.parse(data.json));
+    this.container.ariaLabel = `${data.title}. ${data.caption}`;
     this.player.load(this.figure, data);
-    this.Plotly = await plotly();
-    this.painted = null;
+    this.Plotly = await loadPlotly();
+    this.backgroundFrame = null;
     this.paint();
   }
 
-  styled(plain) {
-    const figure = recoloured(plain, this.look.colours);
-    if (this.look.min_font_size) enlarge(figure, this.look.min_font_size / this.look.zoom);
+  applyAppearance(plainFigure) {
+    const { colours, minFontSize, zoom } = this.appearance;
+    const figure = replaceColours(plainFigure, colours);
+    if (minFontSize) enlargeFonts(figure, minFontSize / zoom);
     return figure;
   }
 
-  /** More steps of a training. */
-  follow({ json, pace }) {
-    if (this.look) this.live.add(JSON.parse(json), pace);
+  /** Queue more steps of a live training figure. */
+  addLiveSteps({ json, pace }) {
+    if (this.appearance) this.livePlayer.add(JSON.parse(json), pace);
   }
 
-  /** Python has drawn the figure anew. */
-  unfollow() {
-    if (this.reached) this.json = this.reached = null;
-    this.live.stop();
+  /** Forget the live steps, because Python has drawn the figure anew. */
+  stopLive() {
+    if (this.liveFigure) this.drawnJson = null;
+    this.liveFigure = null;
+    this.livePlayer.stop();
   }
 
   paint() {
-    if (!this.Plotly || this.destroyed) return;
-    const { width, zoom, scope } = this.look;
-    const size = { width: width / zoom, height: this.figure.layout.meta.height };
-    const layout = { ...structuredClone(this.figure.layout), ...size, uirevision: scope };
-    this.plot.style.cssText = `width: ${size.width}px; height: ${size.height}px; transform: scale(${zoom})`;
-    const traces = this.stillTraces(layout);
-    if (!traces) return;
-    // Plotly would keep the room that it reserved for a legend which is gone.
-    if (this.plot.layout?.showlegend && !layout.showlegend) this.Plotly.purge(this.plot);
-    const isNew = !this.plot.data;
-    this.Plotly.react(this.plot, traces, layout, CONFIG);
-    if (!isNew) return;
-    this.plot.on("plotly_click", ({ points: [point] }) => {
-      if (point.data.meta?.edit) typeOver(this.stage, this.look.zoom, point);
-      pick(point);
-    });
-    this.plot.on("plotly_hover", ({ points }) => this.stage.classList.toggle("gcn-clickable", !!points[0].data.meta));
-    this.plot.on("plotly_unhover", () => this.stage.classList.remove("gcn-clickable"));
-    this.plot.on("plotly_relayout", () => (this.zoomed = true));
+    if (!this.Plotly || this.isDestroyed) return;
+    const { zoom, scope } = this.appearance;
+    const width = this.appearance.width / zoom;
+    const { height, moving } = this.figure.layout.meta;
+    const layout = { ...structuredClone(this.figure.layout), width, height, uirevision: scope };
+    this.plot.style.cssText = `width: ${width}px; height: ${height}px; transform: scale(${zoom})`;
+    const traces = tracesAt(this.figure, this.player.position);
+    this.overlay.hidden = !moving;
+    if (moving) this.paintInTwoLayers(traces, layout, moving);
+    else this.paintMainPlot(traces, layout);
   }
 
   /**
-   * A figure that is too heavy to redraw at every tick names the traces that move. Those are drawn here, in a
-   * plot above it, and the others are returned only when a new frame has been reached.
+   * Paint a figure that is too heavy to redraw at every tick, and so names the traces that move.
+   * Those go into an overlay. The others are redrawn only when the animation reaches a new frame.
    */
-  stillTraces(layout) {
-    const { moving } = layout.meta;
-    const traces = tracesAt(this.figure, this.player.position);
-    this.above.hidden = !moving;
-    if (!moving) return traces;
-    const clear = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false };
-    this.above.style.cssText = this.plot.style.cssText;
-    const own = { ...structuredClone(layout), ...clear };
-    this.Plotly.react(this.above, moving.map((number) => traces[number]), own, { staticPlot: true });
-    if (this.painted === (this.painted = Math.floor(this.player.position))) return null;
-    return tracesAt(this.figure, this.painted).map((trace, i) => (moving.includes(i) ? { visible: false } : trace));
+  paintInTwoLayers(traces, layout, movingIndices) {
+    const movingTraces = movingIndices.map((index) => traces[index]);
+    const overlayLayout = { ...structuredClone(layout), ...OVERLAY_LAYOUT };
+    this.overlay.style.cssText = this.plot.style.cssText;
+    this.Plotly.react(this.overlay, movingTraces, overlayLayout, { staticPlot: true });
+
+    const frame = Math.floor(this.player.position);
+    if (frame === this.backgroundFrame) return;
+    this.backgroundFrame = frame;
+    const backgroundTraces = tracesAt(this.figure, frame);
+    for (const index of movingIndices) backgroundTraces[index] = { visible: false };
+    this.paintMainPlot(backgroundTraces, layout);
   }
 
-  /** How the figure stands on screen, for export. */
-  state() {
-    const axes = Object.entries(this.plot.layout ?? {}).filter(([key]) => this.zoomed && /^[xy]axis/.test(key));
-    return {
-      frame: Math.round(this.player.position),
-      ranges: Object.fromEntries(axes.map(([key, axis]) => [key, axis.range])),
-      hidden: (this.plot.data ?? []).flatMap((trace, i) => (trace.visible === "legendonly" ? [i] : [])),
-    };
+  paintMainPlot(traces, layout) {
+    // Plotly would keep the room that it reserved for a legend which is gone.
+    if (this.plot.layout?.showlegend && !layout.showlegend) this.Plotly.purge(this.plot);
+    const isNewPlot = !this.plot.data;
+    this.Plotly.react(this.plot, traces, layout, PLOTLY_CONFIG);
+    if (isNewPlot) this.addPlotListeners();
+  }
+
+  addPlotListeners() {
+    this.plot.on("plotly_click", ({ points: [point] }) => {
+      if (point.data.meta?.edit) openCellEditor(this.container, this.appearance.zoom, point);
+      if (point.data.meta?.row) send("click", { changes: settingsForClick(point) });
+    });
+    this.plot.on("plotly_hover", ({ points: [point] }) => {
+      this.container.classList.toggle("gcn-clickable", Boolean(point.data.meta));
+    });
+    this.plot.on("plotly_unhover", () => this.container.classList.remove("gcn-clickable"));
+    this.plot.on("plotly_relayout", () => {
+      this.isZoomed = true;
+    });
+  }
+
+  /** Return the current frame, the zoomed axes and the hidden traces, so that an export looks the same. */
+  exportState() {
+    const ranges = {};
+    for (const [key, axis] of Object.entries(this.plot.layout ?? {})) {
+      if (this.isZoomed && /^[xy]axis/.test(key)) ranges[key] = axis.range;
+    }
+    const hidden = [];
+    for (const [index, trace] of (this.plot.data ?? []).entries()) {
+      if (trace.visible === "legendonly") hidden.push(index);
+    }
+    return { frame: Math.round(this.player.position), ranges, hidden };
   }
 
   destroy() {
-    this.destroyed = true;
-    this.live.stop();
+    this.isDestroyed = true;
+    this.livePlayer.stop();
     this.player.pause();
-    for (const plot of [this.plot, this.above]) this.Plotly?.purge(plot);
+    this.Plotly?.purge(this.plot);
+    this.Plotly?.purge(this.overlay);
   }
 }
 
-function pick({ data: { meta }, pointNumber }) {
-  if (!meta?.row) return;
-  const [row, column] = [pointNumber].flat();
+/**
+ * Return the settings that a click on a point chooses.
+ * `meta.row` names a setting, and `meta.rows` has its value for each point or row. `meta.column` and
+ * `meta.columns` do the same for the columns of a matrix. `meta.also` holds any further settings.
+ */
+function settingsForClick({ data: { meta }, pointNumber }) {
+  const [row, column] = Array.isArray(pointNumber) ? pointNumber : [pointNumber];
   const changes = { ...meta.also, [meta.row]: meta.rows[row] };
   if (meta.column) changes[meta.column] = meta.columns[column];
-  send("pick", { changes });
+  return changes;
 }

@@ -1,44 +1,75 @@
-// The Export menu of a view. Nothing is rendered until a format is chosen.
+// The Export menu of a view. Nothing is rendered until the user chooses a format.
 import { send } from "./bridge.js";
-import { copyNext, notify } from "./notices.js";
 import { button, element } from "./dom.js";
+import { reserveClipboard } from "./downloads.js";
 import { _ } from "./i18n.js";
+import { showNotice } from "./notices.js";
 
-/** `states` tells how each figure stands, by name. The choice without a name is the whole view. */
-export function exportMenu(states) {
-  const options = [new Option(_("Slide (16:9)"), "slide"), new Option(_("Paper"), "paper")];
-  const size = element("select", { ariaLabel: _("Size") }, ...options);
-  const which = element("select", { ariaLabel: _("Figure"), onchange: () => listFormats() });
-  const formats = element("div");
-  const panel = element("div", { className: "gcn-menu" }, which, size, formats);
-  const menu = element("details", { className: "gcn-export" }, element("summary", {}, _("Export")), panel);
-  menu.onkeydown = (event) => event.key === "Escape" && (menu.open = false);
+/** A menu in which the user chooses a figure, a size and a format. The figure without a name is the whole view. */
+export class ExportMenu {
+  /** `getStates` returns each figure's frame, zoom and hidden traces, by the figure's name. */
+  constructor(getStates) {
+    this.getStates = getStates;
+    this.choices = [];
+    this.choicesJson = null;
 
-  function ask(format, label, copy = false) {
-    menu.open = false;
-    notify(copy ? _("Copying…") : _("Making the {format} file…", { format: label }), false, 120);
-    if (copy) copyNext();
-    send("export", { format, copy, size: size.value, chart: which.value, states: states() });
+    const sizes = [new Option(_("Slide (16:9)"), "slide"), new Option(_("Paper"), "paper")];
+    this.sizeSelect = element("select", { ariaLabel: _("Size") }, ...sizes);
+    this.figureSelect = element("select", { ariaLabel: _("Figure"), onchange: () => this.showFormats() });
+    this.formatButtons = element("div");
+    const panel = element("div", { className: "gcn-menu" }, this.figureSelect, this.sizeSelect, this.formatButtons);
+    this.element = element("details", { className: "gcn-export" }, element("summary", {}, _("Export")), panel);
+    this.element.onkeydown = (event) => {
+      event.preventDefault();
+      if (event.key === "Escape") this.element.open = false;
+    };
   }
 
-  let [figures, offered] = [[]];
-  function listFormats() {
-    const labels = Object.entries(figures[which.selectedIndex]?.formats ?? {});
-    const copy = button(_("Copy"), () => ask("png", "PNG", true), _("To the clipboard, as a picture"));
-    formats.replaceChildren(...labels.map(([kind, label]) => button(label, () => ask(kind, label))), copy);
-    size.hidden = !which.value;
+  /** Offer these figures, each with its `name`, `title` and `formats`. The chosen one stays chosen. */
+  setFigures(figures) {
+    this.choices = figures.map(({ name, title, formats }) => ({ name, title, formats }));
+    const choicesJson = JSON.stringify(this.choices);
+    if (choicesJson === this.choicesJson) return;
+    this.choicesJson = choicesJson;
+    // A choice of the whole view is not carried over, because it hides most formats.
+    const chosenName = this.figureSelect.value || null;
+    const options = this.choices.map(({ name, title }) => {
+      return element("option", { text: title, value: name, selected: name === chosenName });
+    });
+    this.figureSelect.replaceChildren(...options);
+    this.showFormats();
   }
 
-  function offer(charts) {
-    figures = charts.map(({ name, title, formats }) => ({ name, title, formats }));
-    if (offered === (offered = JSON.stringify(figures))) return;
-    const chosen = which.value || null; // the whole view is not carried over, as it hides most formats
-    which.replaceChildren(...figures.map(({ name, title }) => new Option(title, name, false, name === chosen)));
-    listFormats();
+  showFormats() {
+    const formats = this.choices[this.figureSelect.selectedIndex]?.formats ?? {};
+    const buttons = Object.entries(formats).map(([format, label]) => button(label, () => this.save(format, label)));
+    const copyButton = button(_("Copy"), () => this.copy(), _("To the clipboard, as a picture"));
+    this.formatButtons.replaceChildren(...buttons, copyButton);
+    const isWholeView = this.figureSelect.value === "";
+    this.sizeSelect.hidden = isWholeView;
   }
-  return { element: menu, offer };
+
+  save(format, label) {
+    this.requestExport({ format, copy: false }, _("Making the {format} file…", { format: label }));
+  }
+
+  copy() {
+    reserveClipboard();
+    this.requestExport({ format: "png", copy: true }, _("Copying…"));
+  }
+
+  requestExport({ format, copy }, notice) {
+    this.element.open = false;
+    showNotice(notice, { seconds: 120 });
+    const size = this.sizeSelect.value;
+    const chart = this.figureSelect.value;
+    send("export", { format, copy, size, chart, states: this.getStates() });
+  }
 }
 
+// A click outside an open menu closes it.
 addEventListener("pointerdown", ({ target }) => {
-  for (const menu of document.querySelectorAll(".gcn-export[open]")) menu.open = menu.contains(target);
+  for (const menu of document.querySelectorAll(".gcn-export[open]")) {
+    if (!menu.contains(target)) menu.open = false;
+  }
 });

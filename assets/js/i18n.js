@@ -1,24 +1,36 @@
-// The language of our scripts. Python sends their messages, from the same catalogue as its own.
+// Translation for the app's scripts. Python sends their messages, from the same catalogue as its own.
+// Exported pages include this file. See player.js for the rules that follow from that.
 
-let messages = {};
+let translations = {};
 
-/** The message in the user's language, with its holes filled. */
-export const _ = (message, holes = {}) => (messages[message] ?? message).replace(/\{(\w+)\}/g, (hole, name) => holes[name]);
+/** Translate a message into the user's language, and fill in its placeholders. */
+export function _(message, values = {}) {
+  const template = translations[message] ?? message;
+  return template.replace(/\{(\w+)\}/g, (placeholder, name) => values[name]);
+}
 
-/** The page's own language decides the shapes of Chinese characters, and where lines may break. */
-export function setLanguage({ code, scripted }) {
-  messages = scripted;
+/** Use this language from now on. The argument is `Language.script_data` in Python. */
+export function setLanguage({ code, messages }) {
+  translations = messages;
+  // The document's language decides the shapes of Chinese characters, and where lines may break.
   document.documentElement.lang = code;
 }
 
-/** Without a Chinese font, all characters are drawn as one box, or as boxes that are not one em wide. */
+/** Return whether the language needs a Chinese font that this computer does not have. */
 export function lacksChineseFont() {
-  if (!/\p{Script=Han}/u.test(Object.values(messages).join())) return false;
-  const [one, other] = [..."汉字"].map((character) => {
-    const canvas = document.createElement("canvas");
-    const pen = Object.assign(canvas.getContext("2d"), { font: "40px sans-serif" });
-    pen.fillText(character, 0, 40);
-    return { picture: canvas.toDataURL(), width: pen.measureText(character).width };
-  });
-  return one.picture === other.picture || Math.round(one.width) !== 40;
+  const allText = Object.values(translations).join();
+  if (!/\p{Script=Han}/u.test(allText)) return false;
+  // Without such a font, all characters are drawn as the same box, or as boxes that are not one em wide.
+  const fontSize = 40;
+  const first = drawCharacter("汉", fontSize);
+  const second = drawCharacter("字", fontSize);
+  return first.image === second.image || Math.round(first.width) !== fontSize;
+}
+
+function drawCharacter(character, fontSize) {
+  const canvas = document.createElement("canvas");
+  const context = canvas.getContext("2d");
+  context.font = `${fontSize}px sans-serif`;
+  context.fillText(character, 0, fontSize);
+  return { image: canvas.toDataURL(), width: context.measureText(character).width };
 }

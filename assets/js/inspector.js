@@ -1,47 +1,60 @@
-// The fields under the canvas for the selected node or edge.
-import { notify } from "./notices.js";
-import { button, element } from "./dom.js";
+// The fields under the canvas, which edit the selected node or edge.
+import { button, datalist, element } from "./dom.js";
 import { _ } from "./i18n.js";
+import { showNotice } from "./notices.js";
 
-/** `selection` names the thing as a stroke does, `item` is its row, `graph` gives the latest, and `act` sends a stroke. */
-export function inspector(selection, item, graph, act) {
-  let target = selection;
+/**
+ * Return the controls for a node.
+ * `getGraph` returns the canvas's latest graph, and `sendStroke` sends an edit to Python.
+ */
+export function nodeControls(node, getGraph, sendStroke) {
+  // The controls outlive a renaming, so they keep track of the name themselves.
+  let name = node.name;
+  const setValues = (values) => sendStroke({ do: "set", node: name, values });
 
-  function field(label, key, properties, read = (input) => input.value) {
-    const input = element("input", { title: properties.value ?? "", ...properties });
-    input.onchange = () => {
-      const value = read(input);
-      if (value === undefined) return;
-      act({ do: "set", ...target, values: { [key]: value } });
-      if (key === "name") target = { node: value };
-    };
-    return element("label", {}, label, input);
+  function rename(input) {
+    const newName = input.value.trim();
+    const isTaken = newName !== name && getGraph().nodes.some((other) => other.name === newName);
+    if (!newName || isTaken) {
+      showNotice(_("Every node needs a name of its own."));
+      input.value = name;
+      return;
+    }
+    setValues({ name: newName });
+    name = newName;
   }
 
-  function freeName(input) {
-    const name = input.value.trim();
-    const isTaken = name !== target.node && graph().nodes.some((node) => node.name === name);
-    if (name && !isTaken) return name;
-    notify(_("Every node needs a name of its own."));
-    input.value = target.node;
-  }
+  const setClass = (input) => setValues({ class: input.value });
+  const setSplit = (input) => setValues({ split: input.checked ? "train" : "" });
+  const addLoop = () => sendStroke({ do: "add-edge", source: name, target: name });
 
-  const remove = button(_("Delete"), () => act({ do: "delete", ...target }));
-  if (selection.node === undefined) {
-    const ends = element("span", {}, `${item.source} ${graph().directed ? "→" : "–"} ${item.target}`);
-    const weight = { type: "number", step: "any", min: 0, value: item.weight };
-    return [ends, field(_("Weight"), "weight", weight, (input) => Number(input.value)), remove];
-  }
-  const classes = element("datalist", { id: "gcn-classes" }, ...graph().classes.map((name) => new Option(name)));
-  const label = field(_("Class"), "class", { value: item.class });
-  label.lastChild.setAttribute("list", classes.id);
-  const trains = { type: "checkbox", checked: item.split === "train" };
+  const classes = datalist("gcn-classes", getGraph().classes);
+  const classField = labelledInput(_("Class"), { value: node.class }, setClass);
+  classField.lastChild.setAttribute("list", classes.id);
   return [
-    field(_("Name"), "name", { value: item.name }, freeName),
-    label,
+    labelledInput(_("Name"), { value: node.name }, rename),
+    classField,
     classes,
-    field(_("Trains"), "split", trains, (input) => (input.checked ? "train" : "")),
-    button(_("Loop"), () => act({ do: "add-edge", source: target.node, target: target.node }), _("Join it to itself")),
-    remove,
+    labelledInput(_("Trains"), { type: "checkbox", checked: node.split === "train" }, setSplit),
+    button(_("Loop"), addLoop, _("Join it to itself")),
+    button(_("Delete"), () => sendStroke({ do: "delete", node: name })),
   ];
+}
+
+/** Return the controls for an edge. `sendStroke` sends an edit to Python. */
+export function edgeControls({ source, target, weight }, isDirected, sendStroke) {
+  const setWeight = (input) => sendStroke({ do: "set", source, target, values: { weight: Number(input.value) } });
+  const connector = isDirected ? "→" : "–";
+  return [
+    element("span", {}, `${source} ${connector} ${target}`),
+    labelledInput(_("Weight"), { type: "number", step: "any", min: 0, value: weight }, setWeight),
+    button(_("Delete"), () => sendStroke({ do: "delete", source, target })),
+  ];
+}
+
+function labelledInput(label, properties, onChange) {
+  // The tooltip shows a value that is too long for the narrow field.
+  const input = element("input", { title: properties.value ?? "", ...properties });
+  input.onchange = () => onChange(input);
+  return element("label", {}, label, input);
 }

@@ -1,79 +1,140 @@
-// The library's transfers over HTTP: the import of what released versions kept in this browser, and
-// backups. The other end is gcn_ui/library_routes.py. Nothing here changes the browser's own copy.
-import { notify } from "./notices.js";
-import { safely } from "./storage.js";
+// The library's transfers over HTTP: backups, and the import of what earlier versions kept in this browser.
+// The server's end is gcn_ui/library_routes.py. Nothing here changes the browser's own copy.
 import { _ } from "./i18n.js";
+import { showNotice } from "./notices.js";
+import { tryStorage } from "./storage.js";
 
-const OLD_NAME = "gcn-explorer";
-const BATCH_BYTES = 4 * 2 ** 20;
-const BATCH_RECORDS = 500;
-const KEYS_AT_ONCE = 10_000;
+/** Earlier versions kept records in IndexedDB, and one drawing and one deck in "slots" in localStorage. */
+const OLD_STORAGE_NAME = "gcn-explorer";
+const OLD_OBJECT_STORE = "records";
+const OLD_SLOTS = ["drawing", "deck"];
+const MAX_BATCH_BYTES = 4 * 2 ** 20;
+const MAX_BATCH_RECORDS = 500;
+const MAX_KEYS_PER_REQUEST = 10_000;
 
-/** A tab posts here after it has saved, and the browser's other tabs then ask the server what is new. */
-export const otherTabs = new BroadcastChannel("gcn-explorer-library");
+const otherTabs = new BroadcastChannel("gcn-explorer-library");
 
-export const libraryAddress = (path) => new URL(`../library/${path}`, import.meta.url);
+/** Tell this browser's other tabs that the library has changed. */
+export function announceSave() {
+  otherTabs.postMessage("saved");
+}
 
-/** Returns the server's answer, or throws an error whose message is for the user. */
-export async function post(path, body) {
+/** Register the function to call when another tab of this browser has changed the library. */
+export function onSaveInOtherTab(callback) {
+  otherTabs.onmessage = () => callback();
+}
+
+/** Return the URL of one of the library's routes. */
+export function libraryUrl(path) {
+  return new URL(`../library/${path}`, import.meta.url);
+}
+
+/** Post to one of the library's routes. Return the answer, or throw an error whose message is for the user. */
+export async function postToLibrary(path, body) {
   const headers = { "X-GCN-Language": document.documentElement.lang };
-  const response = await fetch(libraryAddress(path), { method: "POST", body, headers }).catch(() => null);
+  const response = await fetch(libraryUrl(path), { method: "POST", body, headers }).catch(() => null);
   if (!response) throw new Error(_("The connection to the server was lost."));
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
   throw new Error(answer.error ?? _("The server refused it, with status {status}.", { status: response.status }));
 }
 
-const resultOf = (request) =>
-  new Promise((resolve, reject) => {
+/** Send the server whatever it does not have yet from this browser's old storage. This never throws. */
+export async function importOldLibrary() {
+  const database = await openOldDatabase();
+  try {
+    const readers = await listOldEntries(database);
+    const keys = await findMissingKeys([...readers.keys()]);
+    let done = 0;
+    for await (const batch of readBatches(readers, keys)) {
+      const counts = { done, all: keys.length };
+      showNotice(_("Copying your work from this browser to your library: {done} of {all}.", counts), { seconds: 60 });
+      await sendBatch(batch);
+      done += batch.length;
+    }
+    if (done > 0) {
+      showNotice(_("The work that this browser kept is now in your library."));
+      announceSave();
+    }
+  } catch (error) {
+    const message = _(
+      "Some of your work is still in this browser alone. The next visit tries again to copy it. {cause}",
+      { cause: error.message },
+    );
+    showNotice(message, { persistent: true });
+  } finally {
+    database?.close();
+  }
+}
+
+/** Return a promise of an IndexedDB request's result. */
+function resultOf(request) {
+  return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
   });
+}
 
-/** Null if this browser has none. Asking does not make one. */
+/** Return the old database, or null if this browser has none. */
 async function openOldDatabase() {
-  const request = safely(() => indexedDB.open(OLD_NAME));
+  const request = tryStorage(() => indexedDB.open(OLD_STORAGE_NAME));
   if (!request) return null;
+  // Opening a database that does not exist would create it, unless the upgrade is aborted.
   request.onupgradeneeded = () => request.transaction.abort();
   request.addEventListener("error", (event) => event.preventDefault());
   return resultOf(request).catch(() => null);
 }
 
-/** Each key of the old storage, with a function that reads its header and its content. The slots come last. */
-async function oldEntries(database) {
-  const entries = new Map();
-  const store = () => database.transaction("records").objectStore("records");
-  const hasRecords = database?.objectStoreNames.contains("records");
-  for (const key of hasRecords ? await resultOf(store().getAllKeys()) : []) {
-    entries.set(String(key), async () => {
-      const { content, ...record } = (await resultOf(store().get(key))) ?? {};
-      return [{ record }, content ?? ""];
-    });
+/** Return a map from each key in the old storage to a function that reads that entry. The slots come last. */
+async function listOldEntries(database) {
+  const readers = new Map();
+  if (database?.objectStoreNames.contains(OLD_OBJECT_STORE)) {
+    for (const key of await resultOf(openRecords(database).getAllKeys())) {
+      readers.set(String(key), () => readRecord(database, key));
+    }
   }
-  for (const slot of ["drawing", "deck"]) {
-    const text = safely(() => localStorage.getItem(`${OLD_NAME}:${slot}`));
-    if (text) entries.set(`${location.origin} ${slot} ${text.length}`, async () => [{ slot }, text]);
+  for (const slot of OLD_SLOTS) {
+    const text = tryStorage(() => localStorage.getItem(`${OLD_STORAGE_NAME}:${slot}`));
+    if (!text) continue;
+    const key = `${location.origin} ${slot} ${text.length}`;
+    readers.set(key, async () => ({ header: { slot }, text }));
   }
-  return entries;
+  return readers;
 }
 
-async function missingKeys(keys) {
+function openRecords(database) {
+  return database.transaction(OLD_OBJECT_STORE).objectStore(OLD_OBJECT_STORE);
+}
+
+async function readRecord(database, key) {
+  const stored = await resultOf(openRecords(database).get(key));
+  const { content, ...record } = stored ?? {};
+  return { header: { record }, text: content ?? "" };
+}
+
+/** Ask the server which of these keys it has not imported yet. */
+async function findMissingKeys(keys) {
   const missing = [];
-  for (let start = 0; start < keys.length; start += KEYS_AT_ONCE) {
-    const answer = await post("missing", JSON.stringify(keys.slice(start, start + KEYS_AT_ONCE)));
+  for (let start = 0; start < keys.length; start += MAX_KEYS_PER_REQUEST) {
+    const someKeys = keys.slice(start, start + MAX_KEYS_PER_REQUEST);
+    const answer = await postToLibrary("missing", JSON.stringify(someKeys));
     missing.push(...answer.keys);
   }
   return missing;
 }
 
-/** A slot starts a batch, because the server must have all records before it can tell if the slot is new. */
-async function* batches(entries, keys) {
+/**
+ * Read the entries with these keys, and yield them in batches.
+ * A slot starts a new batch, because the server must have all records before it can tell if the slot is new.
+ */
+async function* readBatches(readers, keys) {
   let batch = [];
   let bytes = 0;
   for (const key of keys) {
-    const [header, text] = await entries.get(key)();
+    const read = readers.get(key);
+    const { header, text } = await read();
     const content = new Blob([text]);
-    const isFull = bytes + content.size > BATCH_BYTES || batch.length === BATCH_RECORDS;
+    const isFull = bytes + content.size > MAX_BATCH_BYTES || batch.length === MAX_BATCH_RECORDS;
     if (batch.length && (isFull || header.slot)) {
       yield batch;
       batch = [];
@@ -86,35 +147,10 @@ async function* batches(entries, keys) {
 }
 
 async function sendBatch(batch) {
+  const headers = batch.map((entry) => entry.header);
   const form = new FormData();
-  form.append("part", new Blob([JSON.stringify(batch.map((each) => each.header))]));
+  form.append("part", new Blob([JSON.stringify(headers)]));
   for (const { content } of batch) form.append("part", content);
-  const { problems } = await post("import", form);
-  for (const problem of problems) notify(problem, true);
-}
-
-/** Sends whatever the server has not yet had from this browser. It never throws. */
-export async function importOldLibrary() {
-  const database = await openOldDatabase();
-  try {
-    const entries = await oldEntries(database);
-    const keys = await missingKeys([...entries.keys()]);
-    let done = 0;
-    for await (const batch of batches(entries, keys)) {
-      notify(_("Copying your work from this browser to your library: {done} of {all}.", { done, all: keys.length }), false, 60);
-      await sendBatch(batch);
-      done += batch.length;
-    }
-    if (done) {
-      notify(_("The work that this browser kept is now in your library."));
-      otherTabs.postMessage("saved");
-    }
-  } catch (error) {
-    const message = _("Some of your work is still in this browser alone. The next visit tries again to copy it. {cause}", {
-      cause: error.message,
-    });
-    notify(message, true);
-  } finally {
-    database?.close();
-  }
+  const { problems } = await postToLibrary("import", form);
+  for (const problem of problems) showNotice(problem, { persistent: true });
 }

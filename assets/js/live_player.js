@@ -1,41 +1,76 @@
-// Paces a training that has been computed ahead. It comes in pieces: figures whose frames are their new steps.
+// Plays a training run at its chosen pace. The server computes ahead, and sends the steps in chunks.
+//
+// A chunk is a figure whose frames are its new steps. Its `layout.meta.live` has these entries:
+//   since, until   the chunk holds the steps after `since`, up to and including `until`
+//   growing        the indices of the traces that are curves with one point for each step
+//   captions       the captions of the steps up to `until`
 import { tracesAt } from "./player.js";
 
-export class Live {
-  /** `show` takes a figure without frames, and its caption. */
+const TICK_MS = 20;
+
+/** Shows the steps of a live training figure one after another. */
+export class LivePlayer {
+  /** `show` is called for each step, with a figure that has no frames and with its caption. */
   constructor(show) {
-    Object.assign(this, { show, pieces: [], step: 0, timer: 0 });
+    this.show = show;
+    this.chunks = [];
+    /** The position in steps, which has a fractional part between two steps. */
+    this.position = 0;
+    this.shownStep = null;
+    this.stepsPerSecond = null;
+    this.lastTickTime = 0;
+    this.timer = null;
   }
 
-  /** Without a pace, the latest step shows at once. */
-  add(figure, pace) {
-    this.pieces.push(figure);
-    this.pace = pace;
-    if (this.timer) return;
-    // The first new step is due now: the server has waited for it already.
-    [this.step, this.then] = [figure.layout.meta.live.since + 1, performance.now()];
+  /** Queue a chunk. If `stepsPerSecond` is null, its last step shows at once. */
+  add(chunk, stepsPerSecond) {
+    this.chunks.push(chunk);
+    this.stepsPerSecond = stepsPerSecond;
+    const isPlaying = this.timer !== null;
+    if (isPlaying) return;
+    // The first new step is due now, because the server has waited for it already.
+    this.position = chunk.layout.meta.live.since + 1;
+    this.lastTickTime = performance.now();
     this.tick();
   }
 
   tick() {
-    const [now, end] = [performance.now(), this.pieces.at(-1).layout.meta.live.until];
-    this.step = this.pace ? Math.min(end, this.step + (this.pace * (now - this.then)) / 1000) : end;
-    const step = Math.floor(this.step);
-    this.pieces = this.pieces.filter(({ layout }) => layout.meta.live.until >= step);
-    if (step !== this.shown) this.paint(this.pieces[0], (this.shown = step));
-    [this.then, this.timer] = [now, step < end ? setTimeout(() => this.tick(), 20) : 0];
+    const now = performance.now();
+    const lastStep = this.chunks.at(-1).layout.meta.live.until;
+    if (this.stepsPerSecond) {
+      const seconds = (now - this.lastTickTime) / 1000;
+      this.position = Math.min(lastStep, this.position + this.stepsPerSecond * seconds);
+    } else {
+      this.position = lastStep;
+    }
+    this.lastTickTime = now;
+
+    const step = Math.floor(this.position);
+    this.chunks = this.chunks.filter((chunk) => chunk.layout.meta.live.until >= step);
+    if (step !== this.shownStep) {
+      this.shownStep = step;
+      this.showStep(this.chunks[0], step);
+    }
+    this.timer = step < lastStep ? setTimeout(() => this.tick(), TICK_MS) : null;
   }
 
-  paint(piece, step) {
-    const { frames, live } = piece.layout.meta;
-    const cut = (trace, number) =>
-      live.growing.includes(number) ? { ...trace, x: trace.x.slice(0, step + 1), y: trace.y.slice(0, step + 1) } : trace;
-    const data = tracesAt(piece, Math.max(0, frames.findLastIndex((frame) => frame.step <= step))).map(cut);
-    this.show({ data, layout: piece.layout, frames: [] }, live.captions.at(Math.max(-live.captions.length, step - live.until - 1)));
+  showStep(chunk, step) {
+    const { frames, live } = chunk.layout.meta;
+    const latestFrame = frames.findLastIndex((frame) => frame.step <= step);
+    const traces = tracesAt(chunk, Math.max(0, latestFrame));
+    for (const index of live.growing) {
+      traces[index].x = traces[index].x.slice(0, step + 1);
+      traces[index].y = traces[index].y.slice(0, step + 1);
+    }
+    const stepsToEnd = live.until - step;
+    const captionIndex = Math.max(0, live.captions.length - 1 - stepsToEnd);
+    this.show({ data: traces, layout: chunk.layout, frames: [] }, live.captions[captionIndex]);
   }
 
   stop() {
     clearTimeout(this.timer);
-    Object.assign(this, { pieces: [], timer: 0, shown: null });
+    this.timer = null;
+    this.chunks = [];
+    this.shownStep = null;
   }
 }

@@ -1,28 +1,48 @@
-// A talk's notes in a second window, for the lecturer's own screen. The clicker works there too.
+// Shows a talk's notes in a second window, for the lecturer's own screen. The clicker works there too.
 import { element } from "./dom.js";
 import { _ } from "./i18n.js";
+import { SELECTORS } from "./streamlit.js";
 
-const STYLE = "margin: 1.2rem; font: 22px/1.4 sans-serif; white-space: pre-wrap";
+const BODY_STYLE = "margin: 1.2rem; font: 22px/1.4 sans-serif; white-space: pre-wrap";
 
-export function prompter(onKey) {
-  let [second, lines] = [null, []];
+let notesWindow = null;
+/** The current scene's heading, followed by its paragraphs. */
+let lines = [];
 
-  function show(talk) {
-    if (!talk) return second?.close();
-    const [heading, ...rest] = (lines = talk.lines);
-    const parts = [element("h2", {}, heading), ...rest.filter(Boolean).map((text) => element("p", {}, text))];
-    if (second && !second.closed) second.document.body.replaceChildren(...parts);
+/** Make the talk's button open the window. Key presses in that window go to `onKeyDown`. */
+export function setUpNotesWindow(onKeyDown) {
+  // Only the click itself may open a window, so this cannot wait for Python.
+  function onClick({ target }) {
+    if (target.closest?.(SELECTORS.notesWindowButton)) openWindow(onKeyDown);
   }
+  addEventListener("click", onClick, { capture: true });
+  addEventListener("pagehide", () => notesWindow?.close());
+}
 
-  // A window may be opened only by the click itself, so this cannot wait for Python.
-  addEventListener("click", ({ target }) => {
-    if (!target.closest?.(".st-key-notes-window button")) return;
-    if (!(second = open("", "gcn-notes", "width=620,height=480"))) return;
-    Object.assign(second.document, { title: _("Notes"), onkeydown: onKey }).body.style.cssText = STYLE;
-    show({ lines });
-    // The notes must not stay on the projector.
-    setTimeout(() => document.querySelector(".st-key-talk [aria-expanded=true]")?.click());
-  }, true);
-  addEventListener("pagehide", () => second?.close());
-  return { show };
+/** Show the notes of the talk's current scene if the window is open, or close the window if there is no talk. */
+export function showNotes(talk) {
+  if (!talk) {
+    notesWindow?.close();
+    return;
+  }
+  lines = talk.lines;
+  fillWindow();
+}
+
+function openWindow(onKeyDown) {
+  notesWindow = open("", "gcn-notes", "width=620,height=480");
+  if (!notesWindow) return;
+  notesWindow.document.title = _("Notes");
+  notesWindow.document.onkeydown = onKeyDown;
+  notesWindow.document.body.style.cssText = BODY_STYLE;
+  fillWindow();
+  // Close the popover that holds the button, so that the notes do not stay on the projector.
+  setTimeout(() => document.querySelector(SELECTORS.openTalkPopover)?.click());
+}
+
+function fillWindow() {
+  if (!notesWindow || notesWindow.closed) return;
+  const [heading, ...texts] = lines;
+  const paragraphs = texts.filter(Boolean).map((text) => element("p", {}, text));
+  notesWindow.document.body.replaceChildren(element("h2", {}, heading), ...paragraphs);
 }

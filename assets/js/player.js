@@ -1,153 +1,268 @@
-// Plays and scrubs a figure's frames in the browser. Python only hears, afterwards, where it stopped.
-// An exported page has this file inside it, after dom.js and i18n.js, and without the imports.
+// Plays and scrubs a figure's frames in the browser. Python learns only afterwards where the player stopped.
+//
+// A figure's `layout.meta.frames` has an entry for each frame:
+//   seconds   how long the move to this frame takes
+//   caption   the text beside the slider
+//   code      the PyTorch code for this frame
+//   chapter   the name of a group of frames, each of which gets a button in place of Play
+//   press     the label of a single button that takes the place of all the other controls
+//   passing   true if a clicker is not to stop at this frame
+//
+// An exported page has dom.js, i18n.js, this file and perhaps slideshow.js joined into one script, with the import
+// lines removed. So these files may import only each other, on single lines, and share one set of top-level names.
 import { button, element } from "./dom.js";
 import { _ } from "./i18n.js";
 
-/** Setting → the frame that the user went to, and the cue from Python that was in force. */
-const chosen = {};
+/** A move by one frame is this much faster than continuous play. */
+const SINGLE_STEP_SPEED = 2.5;
+/** A slow redraw advances the animation by at most this much, so that it does not jump. */
+const MAX_TICK_MS = 300;
+const REPORT_DELAY_MS = 400;
 
+/**
+ * Maps a setting's name to the frame that the user went to, and to the cue that was in force then.
+ * Python sends a new cue when its own choice of frame is to replace the user's.
+ */
+const userFrames = {};
+
+/** The controls of an animation. `position` is the current frame, with a fractional part between two frames. */
 export class Player {
+  /** `paint` draws the figure at `position`. `report` gets `{ [setting]: frame }` soon after the player stops. */
   constructor(paint, report) {
-    Object.assign(this, { paint, report });
+    this.paint = paint;
+    this.report = report;
     this.position = 0;
-    this.toggle = button(_("Play"), () => this.press());
-    this.toggle.className = "gcn-primary";
-    const oninput = () => this.jump(Number(this.slider.value));
-    this.slider = element("input", { type: "range", min: 0, ariaLabel: _("Frame"), oninput });
-    this.name = element("output");
+    this.isPlaying = false;
+    this.chapterNames = null;
+
+    this.playButton = button(_("Play"), () => this.onPlayButton());
+    this.playButton.className = "gcn-primary";
+    this.chapterButtons = element("div", { className: "gcn-chapters" });
+    const backButton = button("‹", () => this.jumpTo(Math.ceil(this.position) - 1), _("One back"));
+    const forwardButton = button("›", () => this.playTo(Math.floor(this.position) + 1), _("One on"));
+    this.slider = element("input", { type: "range", min: 0, ariaLabel: _("Frame") });
+    this.slider.oninput = () => this.jumpTo(Number(this.slider.value));
+    this.frameName = element("output");
     this.caption = element("span");
-    const back = button("‹", () => this.jump(Math.ceil(this.position) - 1), _("One back"));
-    const on = button("›", () => this.play(Math.floor(this.position) + 1), _("One on"));
-    this.chapters = element("div", { className: "gcn-chapters" });
     this.code = element("pre");
-    this.listing = element("details", { className: "gcn-code" }, element("summary", {}, "PyTorch"), this.code);
-    const parts = [this.toggle, this.chapters, back, on, this.slider, this.name, this.caption, this.listing];
-    this.element = element("div", { className: "gcn-player", hidden: true }, ...parts);
+    this.codePanel = element("details", { className: "gcn-code" }, element("summary", {}, "PyTorch"), this.code);
+
+    this.element = element("div", { className: "gcn-player", hidden: true });
+    this.element.append(this.playButton, this.chapterButtons, backButton, forwardButton);
+    this.element.append(this.slider, this.frameName, this.caption, this.codePanel);
   }
 
+  /** Take a new figure. It opens at `frame`, unless the user has chosen another frame under the same `cue`. */
   load(figure, { setting, cue, frame }) {
-    const own = chosen[setting]?.cue === cue ? chosen[setting].frame : frame;
-    const goesOn = this.playing && cue === this.cue && setting === this.setting;
-    this.first = frame;
-    Object.assign(this, { setting, cue, frames: figure.frames, timing: figure.layout.meta.frames });
-    this.last = Math.max(0, this.frames.length - 1);
-    this.element.hidden = !this.frames.length;
-    this.element.classList.toggle("gcn-captioned", this.timing.some(({ caption }) => caption));
-    this.element.classList.toggle("gcn-single-button", this.timing.some(({ press }) => press));
-    this.slider.max = this.last;
-    this.listing.hidden = !this.timing.some(({ code }) => code);
-    this.offerChapters();
-    if (!goesOn || this.position >= this.last) this.pause();
-    this.position = Math.min(goesOn ? this.position : own, this.last);
-    this.label();
+    const keepsPlaying = this.isPlaying && cue === this.cue && setting === this.setting;
+    this.setting = setting;
+    this.cue = cue;
+    this.frames = figure.frames;
+    this.frameInfo = figure.layout.meta.frames;
+    this.firstFrame = frame;
+    this.lastFrame = Math.max(0, this.frames.length - 1);
+    this.showControls();
+
+    if (!keepsPlaying) {
+      const userChoice = userFrames[setting];
+      this.position = userChoice?.cue === cue ? userChoice.frame : frame;
+    }
+    if (!keepsPlaying || this.position >= this.lastFrame) this.pause();
+    this.position = Math.min(this.position, this.lastFrame);
+    this.updateLabels();
   }
 
-  press() {
-    if (!this.timing[0].press) return this.playing ? this.settle() : this.play();
-    this.step(1) || this.jump(0);
+  /** Show the controls that this figure's frames call for. */
+  showControls() {
+    const someFrameHas = (key) => this.frameInfo.some((info) => info[key]);
+    this.element.hidden = this.frames.length === 0;
+    this.element.classList.toggle("gcn-captioned", someFrameHas("caption"));
+    this.element.classList.toggle("gcn-single-button", someFrameHas("press"));
+    this.slider.max = this.lastFrame;
+    this.codePanel.hidden = !someFrameHas("code");
+    this.playButton.hidden = someFrameHas("chapter");
+
+    const chapterOfEachFrame = this.frameInfo.map((info) => info.chapter);
+    const chapters = [...new Set(chapterOfEachFrame)].filter(Boolean);
+    if (chapters.join() === this.chapterNames) return;
+    this.chapterNames = chapters.join();
+    const buttons = chapters.map((chapter) => button(chapter, () => this.playChapter(chapter)));
+    this.chapterButtons.replaceChildren(...buttons);
   }
 
-  /** For a clicker: to the next frame that is not just passed, or back as far as the first one shown. */
-  step(by) {
-    const halts = this.timing.flatMap(({ passing }, frame) => (passing && frame < this.last ? [] : [frame]));
-    if (by > 0 && this.playing) this.jump(this.until);
-    else if (by > 0 && this.position < this.last) this.play(halts.find((frame) => frame > this.position));
-    else if (by < 0 && this.frames.length && this.position > this.first) {
-      this.jump(Math.max(this.first, halts.findLast((frame) => frame < this.position) ?? 0));
-    } else return false;
+  updateLabels() {
+    const frame = Math.round(this.position);
+    const name = this.frames[frame]?.name ?? "";
+    const info = this.frameInfo[frame];
+    this.slider.value = frame;
+    this.slider.ariaValueText = name;
+    this.frameName.textContent = name;
+    this.caption.textContent = info?.caption ?? "";
+    this.code.textContent = info?.code ?? "";
+    const customLabel = this.frameInfo[Math.floor(this.position)]?.press;
+    const usualLabel = this.isPlaying ? _("Pause") : _("Play");
+    this.playButton.textContent = customLabel ?? usualLabel;
+    for (const chapterButton of this.chapterButtons.children) {
+      chapterButton.ariaCurrent = chapterButton.textContent === info.chapter;
+    }
+  }
+
+  onPlayButton() {
+    const isSingleButton = Boolean(this.frameInfo[0].press);
+    if (isSingleButton) {
+      const hasMoved = this.step(1);
+      if (!hasMoved) this.jumpTo(0);
+    } else if (this.isPlaying) {
+      this.stop();
+    } else {
+      this.playToEnd();
+    }
+  }
+
+  /** Move as a clicker does, in the direction 1 or -1. Return false if there is no further to go. */
+  step(direction) {
+    return direction > 0 ? this.stepForward() : this.stepBack();
+  }
+
+  /** Finish the move that is under way, or else play to the next stop. */
+  stepForward() {
+    if (this.isPlaying) {
+      this.jumpTo(this.targetFrame);
+      return true;
+    }
+    if (this.position >= this.lastFrame) return false;
+    this.playTo(this.clickerStops().find((frame) => frame > this.position));
     return true;
   }
 
-  /** Where frames belong to chapters, a button for each stands in place of Play. */
-  offerChapters() {
-    const names = [...new Set(this.timing.map(({ chapter }) => chapter).filter(Boolean))];
-    this.toggle.hidden = names.length > 0;
-    if (this.offered === (this.offered = names.join())) return;
-    this.chapters.replaceChildren(...names.map((name) => button(name, () => this.playChapter(name))));
+  /** Jump to the previous stop, but not further back than the frame at which the figure opened. */
+  stepBack() {
+    if (this.frames.length === 0 || this.position <= this.firstFrame) return false;
+    const previousStop = this.clickerStops().findLast((frame) => frame < this.position) ?? 0;
+    this.jumpTo(Math.max(this.firstFrame, previousStop));
+    return true;
   }
 
-  playChapter(name) {
-    const isIts = ({ chapter }) => chapter === name;
-    if (this.playing && isIts(this.timing[Math.ceil(this.position)])) return this.settle();
-    const [first, last] = [this.timing.findIndex(isIts), this.timing.findLastIndex(isIts)];
+  clickerStops() {
+    const allFrames = [...this.frameInfo.keys()];
+    return allFrames.filter((frame) => !this.frameInfo[frame].passing || frame >= this.lastFrame);
+  }
+
+  /** Play a chapter to its end, or stop if it is playing already. */
+  playChapter(chapter) {
+    const isInChapter = (info) => info.chapter === chapter;
+    if (this.isPlaying && isInChapter(this.frameInfo[Math.ceil(this.position)])) {
+      this.stop();
+      return;
+    }
+    const first = this.frameInfo.findIndex(isInChapter);
+    const last = this.frameInfo.findLastIndex(isInChapter);
     if (this.position < first || this.position >= last) this.position = first - 1;
-    this.play(last, 1);
+    this.animate(last, { speed: 1 });
   }
 
-  label() {
-    const frame = Math.round(this.position);
-    this.slider.value = frame;
-    this.name.textContent = this.slider.ariaValueText = this.frames[frame]?.name ?? "";
-    this.caption.textContent = this.timing[frame]?.caption ?? "";
-    this.toggle.textContent = this.timing[Math.floor(this.position)]?.press ?? (this.playing ? _("Pause") : _("Play"));
-    this.code.textContent = this.timing[frame]?.code ?? "";
-    for (const each of this.chapters.children) each.ariaCurrent = each.textContent === this.timing[frame].chapter;
+  playToEnd() {
+    if (this.position >= this.lastFrame) this.position = 0;
+    this.animate(Infinity, { speed: 1 });
   }
 
-  play(until = Infinity, speed = until > this.position + 1 ? 1 : 2.5) {
-    if (until === Infinity && this.position >= this.last) this.position = 0;
+  playTo(frame) {
+    const isSingleStep = frame <= this.position + 1;
+    this.animate(frame, { speed: isSingleStep ? SINGLE_STEP_SPEED : 1 });
+  }
+
+  animate(targetFrame, { speed }) {
     this.pause();
-    this.until = until;
-    let before = performance.now();
+    this.targetFrame = targetFrame;
+    let lastTickTime = performance.now();
     const tick = () => {
-      const [now, end] = [performance.now(), Math.min(until, this.last)];
-      const next = this.timing[Math.min(Math.floor(this.position) + 1, this.last)];
-      this.position = Math.min(end, this.position + (speed * Math.min(now - before, 300)) / 1000 / next.seconds);
-      before = now;
-      if (this.position >= end || !this.element.isConnected) return this.settle();
-      this.label();
+      const now = performance.now();
+      const seconds = Math.min(now - lastTickTime, MAX_TICK_MS) / 1000;
+      lastTickTime = now;
+      const nextFrame = Math.min(Math.floor(this.position) + 1, this.lastFrame);
+      const distance = (speed * seconds) / this.frameInfo[nextFrame].seconds;
+      const end = Math.min(targetFrame, this.lastFrame);
+      this.position = Math.min(end, this.position + distance);
+      if (this.position >= end || !this.element.isConnected) {
+        this.stop();
+        return;
+      }
+      this.updateLabels();
       this.paint();
-      this.playing = requestAnimationFrame(tick);
+      this.tickRequest = requestAnimationFrame(tick);
     };
-    this.playing = requestAnimationFrame(tick);
-    this.label();
+    this.isPlaying = true;
+    this.tickRequest = requestAnimationFrame(tick);
+    this.updateLabels();
   }
 
+  /** Halt the animation where it is, without painting or reporting. */
   pause() {
-    cancelAnimationFrame(this.playing);
-    this.playing = 0;
+    cancelAnimationFrame(this.tickRequest);
+    this.isPlaying = false;
   }
 
-  jump(frame) {
-    this.position = Math.max(0, Math.min(frame, this.last));
-    this.settle();
+  jumpTo(frame) {
+    this.position = Math.max(0, Math.min(frame, this.lastFrame));
+    this.stop();
   }
 
-  settle() {
+  /** Come to rest on the nearest frame, paint it, and report it unless the player moves again soon. */
+  stop() {
     this.pause();
-    const [frame, setting] = [(this.position = Math.round(this.position)), this.setting];
-    chosen[setting] = { frame, cue: this.cue };
-    this.label();
-    cancelAnimationFrame(this.painting);
-    this.painting = requestAnimationFrame(this.paint);
-    clearTimeout(this.reporting);
-    const report = () => chosen[setting].cue === this.cue && this.report({ [setting]: frame });
-    this.reporting = setTimeout(report, 400);
+    const { setting } = this;
+    const frame = Math.round(this.position);
+    this.position = frame;
+    userFrames[setting] = { frame, cue: this.cue };
+    this.updateLabels();
+    cancelAnimationFrame(this.paintRequest);
+    this.paintRequest = requestAnimationFrame(this.paint);
+    clearTimeout(this.reportTimer);
+    this.reportTimer = setTimeout(() => {
+      const isStillCurrent = userFrames[setting].cue === this.cue;
+      if (isStillCurrent) this.report({ [setting]: frame });
+    }, REPORT_DELAY_MS);
   }
 }
 
-/** The figure's traces at a position that may lie between two frames. */
+/** Return shallow copies of a figure's traces, as they are at a position that may lie between two frames. */
 export function tracesAt({ data, frames }, position) {
   const traces = data.map((trace) => ({ ...trace }));
-  const [from, to] = [frames[Math.floor(position)], frames[Math.ceil(position)]];
-  from?.traces.forEach((number, i) => {
-    traces[number] = merged(traces[number], mixed(from.data[i], to.data[i], position % 1));
+  const from = frames[Math.floor(position)];
+  const to = frames[Math.ceil(position)];
+  const fraction = position % 1;
+  from?.traces.forEach((traceIndex, i) => {
+    const changes = interpolate(from.data[i], to.data[i], fraction);
+    traces[traceIndex] = mergeDeeply(traces[traceIndex], changes);
   });
-  // Plotly removes the element of an empty label, and at the next redraw loses another one in its place.
-  return traces.map((trace) => (trace.mode && trace.text ? { ...trace, text: trace.text.map((each) => each || " ") } : trace));
+  // Plotly removes the element of an empty label, and at the next redraw loses another label in its place.
+  for (const trace of traces) {
+    if (trace.mode && trace.text) trace.text = trace.text.map((label) => label || " ");
+  }
+  return traces;
 }
 
-const isRecord = (value) => value?.constructor === Object;
-
-function mixed(from, to, share) {
-  if (!share) return from;
-  if (typeof from === "number" && typeof to === "number") return from + share * (to - from);
-  if (Array.isArray(from)) return from.map((item, i) => mixed(item, to[i], share));
-  if (!isRecord(from)) return share < 0.5 ? from : to;
-  return Object.fromEntries(Object.keys(from).map((key) => [key, key === "meta" ? from[key] : mixed(from[key], to[key], share)]));
+function isPlainObject(value) {
+  return value?.constructor === Object;
 }
 
-function merged(base, changes) {
-  const entries = Object.entries(changes).map(([key, v]) => [key, isRecord(v) ? merged(base?.[key], v) : v]);
-  return { ...base, ...Object.fromEntries(entries) };
+/** Interpolate the numbers in two values of the same shape. Anything else switches halfway, except for `meta`. */
+function interpolate(from, to, fraction) {
+  if (fraction === 0) return from;
+  if (typeof from === "number" && typeof to === "number") return from + fraction * (to - from);
+  if (Array.isArray(from)) return from.map((item, i) => interpolate(item, to[i], fraction));
+  if (!isPlainObject(from)) return fraction < 0.5 ? from : to;
+  const result = {};
+  for (const key of Object.keys(from)) {
+    result[key] = key === "meta" ? from[key] : interpolate(from[key], to[key], fraction);
+  }
+  return result;
+}
+
+function mergeDeeply(base, changes) {
+  const result = { ...base };
+  for (const [key, value] of Object.entries(changes)) {
+    result[key] = isPlainObject(value) ? mergeDeeply(base?.[key], value) : value;
+  }
+  return result;
 }

@@ -1,51 +1,82 @@
-// The scenes of a deck as thumbnails. A click selects one, and dragging moves it.
+// The scenes of a deck, as cards with thumbnails. A click selects a scene, and dragging moves it.
 import { send } from "./bridge.js";
 import { element } from "./dom.js";
-import { thumbnail } from "./render_images.js";
+import { thumbnailUrl } from "./render_images.js";
 
-const root = element("div", { className: "gcn-cards" });
-let [shown, dragged] = [null, null];
+const list = element("div", { className: "gcn-cards" });
+/** The latest data from Python. */
+let current = null;
+let draggedIndex = null;
 
-const inSight = new IntersectionObserver((entries) => {
-  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-    const { key } = target.dataset;
-    if (key) thumbnail(key).then((address) => target.dataset.key === key && (target.style.backgroundImage = `url(${address})`));
+/** A thumbnail is rendered only when it scrolls into view. */
+const visibilityObserver = new IntersectionObserver((entries) => {
+  for (const entry of entries) {
+    if (entry.isIntersecting) loadThumbnail(entry.target);
   }
 });
 
-function card() {
-  const made = element("button", { type: "button", className: "gcn-card", draggable: true }, element("div"), element("span"));
-  const drop = (index) => send("card", { index, to: made.index, version: shown.version });
-  return Object.assign(made, {
-    onclick: () => drop(made.index),
-    ondragstart: () => (dragged = made.index),
-    ondragend: () => (dragged = null),
-    ondragover(event) {
-      if (dragged === null) return;
-      event.preventDefault();
-      made.classList.add("gcn-target");
-    },
-    ondragleave: () => made.classList.remove("gcn-target"),
-    ondrop() {
-      made.classList.remove("gcn-target");
-      drop(dragged);
-    },
-  });
+/** Show the cards that Python has sent, reusing the elements that are there. */
+export default function update({ data, parentElement }) {
+  const isNewlyShown = list.parentElement !== parentElement;
+  const needsScrolling = isNewlyShown || data.selected !== current.selected;
+  current = data;
+  if (isNewlyShown) parentElement.append(list);
+  while (list.children.length < data.cards.length) list.append(createCard());
+  while (list.children.length > data.cards.length) list.lastChild.remove();
+  data.cards.forEach((cardData, position) => fillCard(list.children[position], cardData));
+  if (needsScrolling) list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-export default function ({ data, parentElement }) {
-  const hasMoved = root.parentElement !== parentElement || data.selected !== shown.selected;
-  shown = data;
-  if (root.parentElement !== parentElement) parentElement.append(root);
-  while (root.children.length < data.cards.length) root.append(card());
-  while (root.children.length > data.cards.length) root.lastChild.remove();
-  data.cards.forEach(({ index, key, label, text }, i) => {
-    const [picture, name] = Object.assign(root.children[i], { index, title: label, ariaCurrent: index === data.selected }).children;
-    [picture.textContent, name.textContent] = [text, label];
-    if (picture.dataset.key === key) return;
-    [picture.dataset.key, picture.style.backgroundImage] = [key, ""];
-    inSight.unobserve(picture);
-    inSight.observe(picture);
-  });
-  if (hasMoved) root.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+function createCard() {
+  const picture = element("div");
+  const name = element("span");
+  const card = element("button", { type: "button", className: "gcn-card", draggable: true }, picture, name);
+
+  /** Select the scene at this index and move it to the card's place. For the card's own scene, that is no move. */
+  function moveHere(index) {
+    send("scene_card", { index, to: card.sceneIndex, version: current.version });
+  }
+
+  card.onclick = () => moveHere(card.sceneIndex);
+  card.ondragstart = () => {
+    draggedIndex = card.sceneIndex;
+  };
+  card.ondragend = () => {
+    draggedIndex = null;
+  };
+  card.ondragover = (event) => {
+    if (draggedIndex === null) return;
+    event.preventDefault();
+    card.classList.add("gcn-drop-target");
+  };
+  card.ondragleave = () => card.classList.remove("gcn-drop-target");
+  card.ondrop = () => {
+    card.classList.remove("gcn-drop-target");
+    moveHere(draggedIndex);
+  };
+  return card;
+}
+
+/** Update a card. A scene with an answer has two cards, so `index` can differ from the card's position. */
+function fillCard(card, { index, key, label, text }) {
+  const [picture, name] = card.children;
+  card.sceneIndex = index;
+  card.title = label;
+  card.ariaCurrent = index === current.selected;
+  picture.textContent = text;
+  name.textContent = label;
+  if (picture.dataset.key === key) return;
+  picture.dataset.key = key;
+  picture.style.backgroundImage = "";
+  // Observing afresh makes the observer report again, even if the picture is in view already.
+  visibilityObserver.unobserve(picture);
+  visibilityObserver.observe(picture);
+}
+
+async function loadThumbnail(picture) {
+  const { key } = picture.dataset;
+  if (!key) return;
+  const url = await thumbnailUrl(key);
+  const showsSameScene = picture.dataset.key === key;
+  if (showsSameScene) picture.style.backgroundImage = `url(${url})`;
 }

@@ -1,6 +1,4 @@
-"""The switch between languages, and the words of Streamlit's own that users meet most."""
-
-import json
+"""The language switch, and translations for the texts of Streamlit's own that users see most."""
 
 import streamlit as st
 
@@ -8,10 +6,12 @@ from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.text.languages import ENGLISH, current_language, language_codes, native_name
 from gcn_core.text.translation import _
 from gcn_ui import controls
+from gcn_ui.components import streamlit_style_sections, text_variables
 from gcn_ui.session import Session
 
 
 def show_switch(session: Session) -> None:
+    """Show a button for each language, labelled in that language."""
     key = controls.watch_field(f"language-{session.language}", session.language, session.choose_language)
     with st.container(key="languages", width="content"):
         st.segmented_control(
@@ -25,21 +25,14 @@ def show_switch(session: Session) -> None:
         )
 
 
-def streamlit_style() -> str:
-    """Streamlit speaks only English, so a style sheet puts our words in place of its own."""
+def translation_style() -> str:
+    """Return CSS that puts translations in place of Streamlit's own texts, which exist only in English."""
     if current_language.get() is ENGLISH:
         return ""
-    words = {
-        "[data-testid=stFileUploaderDropzone] button p": _("Upload"),
-        "[data-testid=stFileUploaderDropzoneInstructions] span": _(
-            "Up to {size} MB", size=MAX_BYTES // 2**20
-        ),
-        ".stTextArea [data-testid=InputInstructions] > span": _("Press Ctrl+Enter"),
-        ":is(.stTextInput, .stNumberInput) [data-testid=InputInstructions] > span": _("Press Enter"),
+    texts = {
+        "upload-text": _("Upload"),
+        "upload-limit-text": _("Up to {size} MB", size=MAX_BYTES // 2**20),
+        "text-area-hint": _("Press Ctrl+Enter"),
+        "input-hint": _("Press Enter"),
     }
-    rules = (
-        f".stApp {part} {{ font-size: 0; }} "
-        f".stApp {part}::after {{ font-size: 0.85rem; content: {json.dumps(text, ensure_ascii=False)}; }}"
-        for part, text in words.items()
-    )
-    return "\n".join(rules)
+    return text_variables(texts) + streamlit_style_sections()["translated"]

@@ -1,0 +1,73 @@
+// All the JavaScript that depends on the structure of Streamlit's page. The CSS of that kind is in
+// assets/streamlit.css, and the Python in gcn_ui/streamlit_internals.py.
+
+/** tests/browser/test_streamlit_selectors.py checks that each of these matches something. */
+export const SELECTORS = {
+  app: ".stApp",
+  connectedApp: ".stApp[data-test-connection-state=CONNECTED]",
+  scrollingArea: "[data-testid=stMain]",
+  pageContent: "[data-testid=stMainBlockContainer]",
+  /** A table puts the editor of an open cell into this element. */
+  cellEditorHolder: "#portal",
+  arrowKeyWidgets: ".stSlider, .stDataFrame",
+  singleClickButton: "[class*=st-key-once-]",
+  notesWindowButton: ".st-key-notes-window button",
+  openTalkPopover: ".st-key-talk [aria-expanded=true]",
+};
+
+/** Return the element that contains the whole app, and on which its colours are defined. */
+export function appElement() {
+  return document.querySelector(SELECTORS.app);
+}
+
+/** Return whether the page is connected to the server. */
+export function isConnected() {
+  return appElement().matches(SELECTORS.connectedApp);
+}
+
+/** Call a function whenever the connection's state changes. Return the observer, which can be disconnected. */
+export function onConnectionChange(callback) {
+  return observeAppAttribute("data-test-connection-state", callback);
+}
+
+/** Return whether the dark theme is in use. */
+export function isDark() {
+  return getComputedStyle(appElement()).colorScheme === "dark";
+}
+
+/** Call a function whenever the theme may have changed. */
+export function onThemeChange(callback) {
+  observeAppAttribute("class", callback);
+}
+
+function observeAppAttribute(name, callback) {
+  const observer = new MutationObserver(callback);
+  observer.observe(appElement(), { attributeFilter: [name] });
+  return observer;
+}
+
+/** Keep the app's `data-dark` and `data-cell-open` attributes up to date, for streamlit.css. */
+export function trackStateForStyles() {
+  const markTheme = () => appElement().toggleAttribute("data-dark", isDark());
+  markTheme();
+  onThemeChange(markTheme);
+
+  const holder = document.querySelector(SELECTORS.cellEditorHolder);
+  const observer = new MutationObserver(() => {
+    const isCellOpen = holder.querySelector("input, textarea") !== null;
+    appElement().toggleAttribute("data-cell-open", isCellOpen);
+  });
+  observer.observe(holder, { childList: true, subtree: true });
+}
+
+/**
+ * Treat a double click on a button with a `once` key (see gcn_ui/controls.py) as a single click.
+ * The second click would hit whatever had moved under the pointer.
+ */
+export function ignoreDoubleClicks() {
+  function stopRepeatedClick(event) {
+    const isRepeated = event.detail > 1;
+    if (isRepeated && event.target.closest?.(SELECTORS.singleClickButton)) event.stopPropagation();
+  }
+  addEventListener("click", stopRepeatedClick, { capture: true });
+}

@@ -1,0 +1,124 @@
+"""Every selector that depends on the structure of Streamlit's page still matches something."""
+
+import re
+
+from playwright.sync_api import expect
+
+from gcn_ui.components import SCRIPTS_FOLDER, streamlit_style_sections
+from gcn_ui.streamlit_internals import MAIN_SCRIPT_SELECTOR
+
+#: The containers with these keys appear only in states that the test does not visit. A selector that names
+#: one is tried with any key in its place. `tests/ui/test_streamlit_internals.py` checks the keys themselves.
+UNVISITED_KEYS = (
+    "afterword", "backup-menu", "class-address", "class-menu", "concern-id", "concern-label", "concern-rows",
+    "concern-scale", "exporting", "once-fix", "problem", "progress", "question", "revision", "runs", "scene",
+    "shared", "step", "task", "text-alone", "unsaved", "verdict-right", "verdict-wrong",
+)  # fmt: skip
+
+#: Some states last only for a moment, so the page is searched after every change.
+WATCH_SELECTORS = """(selectors) => {
+    window.unmatched = selectors;
+    const search = () => {
+        window.unmatched = window.unmatched.filter((selector) => !document.querySelector(selector));
+    };
+    new MutationObserver(search).observe(document, { subtree: true, childList: true, attributes: true });
+    search();
+}"""
+
+
+def split_selector_list(text):
+    """Split a list of selectors at the commas that are not in brackets."""
+    return [selector.strip() for selector in re.split(r",(?![^()]*\))", text)]
+
+
+def expand_alternatives(selector):
+    """Return one selector for each alternative in `:is(a, b)` or `:has(a, b)`, so that none hides another."""
+    alternatives = re.search(r"(?<=\()[^()]*,[^()]*(?=\))", selector)
+    if alternatives is None:
+        return [selector]
+    before = selector[: alternatives.start()]
+    after = selector[alternatives.end() :]
+    expanded = []
+    for alternative in split_selector_list(alternatives[0]):
+        expanded += expand_alternatives(before + alternative + after)
+    return expanded
+
+
+def style_sheet_selector_lists():
+    css = " ".join(streamlit_style_sections().values())
+    preludes = [prelude.strip() for prelude in re.findall(r"([^{}]+)\{", css)]
+    return [prelude for prelude in preludes if not prelude.startswith("@") and prelude != "to"]
+
+
+def as_query(selector):
+    """Return what to search the page for, in order to check this selector."""
+    any_key = '[class*="st-key-"]'
+    for key in UNVISITED_KEYS:
+        selector = re.sub(rf'\.st-key-{key}(?![\w-])|\[class\*="st-key-{key}"\]', any_key, selector)
+    return selector.removesuffix("::after")
+
+
+def test_every_selector_matches_something(visit):
+    user = visit("/")
+    user.sees("Start here")
+    script = f"/gcn/{SCRIPTS_FOLDER}/streamlit.js"
+    script_selectors = user.page.evaluate(
+        "async (url) => Object.values((await import(url)).SELECTORS)", script
+    )
+    queries = {}
+    for selector_list in [*style_sheet_selector_lists(), *script_selectors, MAIN_SCRIPT_SELECTOR]:
+        for selector in split_selector_list(selector_list):
+            queries |= {variant: as_query(variant) for variant in expand_alternatives(selector)}
+    expect(user.page.locator(".gcn-plot .main-svg").first).to_be_visible()
+    user.page.evaluate(WATCH_SELECTORS, list(queries.values()))
+
+    tour_the_app(user)
+
+    unmatched_queries = user.page.evaluate("window.unmatched")
+    unmatched = [selector for selector, query in queries.items() if query in unmatched_queries]
+    assert not unmatched, "These selectors match nothing:\n" + "\n".join(unmatched)
+
+
+def tour_the_app(user):
+    """Show each kind of element that the selectors name, without loading the page again."""
+    page = user.page
+    page.emulate_media(color_scheme="dark")
+
+    user.press("Start here")
+    user.at_rest(1)
+    page.get_by_label("Your answer").fill("A")
+    user.sees("Press Enter")
+    user.press("Show the answer")
+    expect(page.get_by_label("Your answer")).to_be_hidden()
+    user.press("End")
+
+    page.get_by_role("button", name="Lecture 1").click()
+    user.press("Notes")
+    user.sees("Open the notes in a second window")
+    page.keyboard.press("Escape")
+    user.press("End")
+
+    user.go("Graph")
+    user.press("Tables", "radio")
+    user.until("adjacency", "true")
+    page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 52})
+    page.keyboard.press("Enter")
+    page.locator("#portal input").press("Escape")
+    user.press("Load", "radio")
+    page.get_by_label("Or paste it").fill("Ann - Bob")
+    user.sees("Enter to apply")
+    page.keyboard.press("Control+Enter")
+    user.sees("Use this graph")
+
+    user.go("Depth")
+    expect(page.locator(".gcn-player")).to_be_visible()
+    user.go("Message passing")
+    user.press("Loop against matrix", "radio")
+    user.until("race", "true")
+
+    user.go("Experiments")
+    page.get_by_label("Seeds").fill("2")
+    user.sees("Enter to apply")
+    user.press("Run it here")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    user.press("Cancel")
