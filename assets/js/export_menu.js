@@ -20,7 +20,6 @@ export class ExportMenu {
     const panel = element("div", { className: "gcn-menu" }, this.figureSelect, this.sizeSelect, this.formatButtons);
     this.element = element("details", { className: "gcn-export" }, element("summary", {}, _("Export")), panel);
     this.element.onkeydown = (event) => {
-      event.preventDefault();
       if (event.key === "Escape") this.element.open = false;
     };
   }
