@@ -19,7 +19,7 @@ from gcn_core.export.decks import SLIDE_WRITERS
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
 from gcn_core.export.tasks import ExportTask, slugify, start_export_job
-from gcn_core.lessons.catalogue import Settings, view_title
+from gcn_core.lessons.catalogue import Settings, view_needs, view_title
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
@@ -256,7 +256,7 @@ def _handle_export(session: Session, message: Message) -> None:
         raise ExplorerError(_("That figure is no longer on screen."))
 
     name_parts = []
-    if session.editor.page != "experiments":
+    if not view_needs(session.editor.page, context.settings).experiment:
         name_parts = [context.graph.name[:_MAX_NAME_LENGTH], context.settings.norm]
     name_parts.append(message["chart"] or "slide")
     name = slugify(" ".join(name_parts))

@@ -33,7 +33,6 @@ from gcn_ui.session import Session, current_session
 
 def apply_user_input(session: Session) -> None:
     """Apply what the user has done to the widgets since the last run."""
-    session.language_changed = False
     _apply_watched_fields(session)
     _apply_bound_controls(session)
 
@@ -71,16 +70,6 @@ def watch_field(key: str, value: Any, on_change: Callable[[Any], object]) -> str
     if key in fields:
         value = fields[key][0]
     fields[key] = value, on_change
-    return key
-
-
-def keep_choice(key: str) -> str:
-    """Keep a menu's choice through a change of language, and return its ``key``.
-
-    The browser knows a choice by its label. Assigning the value again makes Streamlit send the new label.
-    """
-    if current_session().language_changed and key in st.session_state:
-        st.session_state[key] = st.session_state[key]
     return key
 
 

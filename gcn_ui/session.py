@@ -44,8 +44,6 @@ class Session:
     language: str = ENGLISH.code
     #: True if the user chose the language, and False if it follows the browser.
     chose_language: bool = False
-    #: True during the run in which the language was changed.
-    language_changed: bool = False
 
     #: True once the browser's hello message has said where this tab was before.
     has_received_hello: bool = False
@@ -124,16 +122,27 @@ class Session:
 
     def choose_language(self, code: str) -> None:
         """Change the tab's language, and drop everything that was worded in the old one."""
+        old_prefix = self.menu_key("")
         self.language = code
         self.chose_language = True
-        self.language_changed = True
         with use_language(code):
             self.tab_state.retranslate()
         self._last_built = None
         self.thumbnails.stop()
-        # The controls get new keys, because a browser reports a choice by its label.
+        # Every menu gets a new key, because a browser reports a choice by its label.
         self.bound_controls = {}
         self.field_versions = {}
+        for key in map(str, list(st.session_state)):
+            if key.startswith(old_prefix):
+                name = key.removeprefix(old_prefix)
+                st.session_state[self.menu_key(name)] = st.session_state[key]
+
+    def menu_key(self, name: str) -> str:
+        """Return the key for a menu whose choice is kept only in ``st.session_state``.
+
+        The key changes with the language, and `choose_language` carries the choice over to the new key.
+        """
+        return f"menu-{self.language}:{name}"
 
     def query(self) -> str:
         """Return the query for the address bar. A chosen language is part of it, and so outlasts a reload."""

@@ -115,13 +115,14 @@ def show_form(session: Session) -> None:
     with right:
         if upload:
             files = _Files(upload.getvalue(), upload.name, node_table)
-            _show_preview(session, _option_keys(upload.file_id, node_file_id), files, pasted=None)
+            _show_preview(session, _option_keys(session, upload.file_id, node_file_id), files, pasted=None)
         elif pasted.strip():
             # The byte-order mark overrules whatever encoding a pasted file declares.
             files = _Files(pasted.encode("utf-8-sig"), _("pasted"), node_table)
             # Pasted text is known by its first line, so that the user's choices outlive a fix to another.
             first_line = pasted.strip().partition("\n")[0]
-            _show_preview(session, _option_keys(str(hash(first_line)), node_file_id), files, pasted=pasted)
+            keys = _option_keys(session, str(hash(first_line)), node_file_id)
+            _show_preview(session, keys, files, pasted=pasted)
         else:
             _show_introduction()
 
@@ -143,9 +144,9 @@ def _show_introduction() -> None:
     st.markdown(text)
 
 
-def _option_keys(file_id: str, node_file_id: str) -> dict[str, str]:
+def _option_keys(session: Session, file_id: str, node_file_id: str) -> dict[str, str]:
     """Return each option's widget key. A choice lasts as long as the file and the sheet that it is about."""
-    keys = {name: f"{name}-{file_id}" for name in OPTION_TITLES}
+    keys = {name: session.menu_key(f"{name}-{file_id}") for name in OPTION_TITLES}
     sheet = st.session_state.get(keys["sheet"])
     for name in ("source", "target", "weight", "header", "skip_rows"):
         keys[name] += f"-{sheet}"
@@ -249,7 +250,7 @@ def _show_option_menu(name: str, attempt: _Attempt, key: str) -> None:
         list(titles),
         index=None,
         format_func=titles.__getitem__,
-        key=controls.keep_choice(key),
+        key=key,
         placeholder=_("Automatic") if guess is None else titles.get(guess, str(guess)),
         width=146,
     )

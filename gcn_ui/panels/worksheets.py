@@ -30,7 +30,7 @@ def show_form(session: Session) -> None:
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
     )
     st.selectbox(
-        _("Graph"), list(labels), format_func=labels.__getitem__, key=controls.keep_choice("sheet-graph")
+        _("Graph"), list(labels), format_func=labels.__getitem__, key=session.menu_key("sheet-graph")
     )
     with st.container(horizontal=True, gap="xsmall"):
         hint = _("The same seed gives the same sheet.")
@@ -45,7 +45,7 @@ def show_form(session: Session) -> None:
 
 def _chosen_drawing(session: Session) -> Drawing | None:
     """Return the graph that is chosen in the form, or None if the seed is to make one."""
-    choice = st.session_state["sheet-graph"]
+    choice = st.session_state[session.menu_key("sheet-graph")]
     if choice in _OFFERED_GRAPHS:
         return Drawing(load_built_in(choice), None)
     return session.editor.graphs.get(choice)

@@ -109,6 +109,7 @@ def test_the_command_line_prints_such_a_graph(flags, tmp_path, capfd):
     assert (r"\frac{1}{3}" if "latex" in flags else r"\ud800z") in printed
 
 
+@pytest.mark.slow
 def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
     graph = graph_with(EVERY_ODD_CHARACTER.replace("\u2028", ""))
     table = Table(["node", "value"], [[name, 1.0] for name in graph.ids]).latex()
@@ -121,6 +122,7 @@ def test_tex_compiles_a_table_and_a_worksheet_with_such_names(tmp_path):
     assert len(compiled(written(files, tmp_path) / "worksheet-1.tex")) > 0
 
 
+@pytest.mark.slow
 def test_slides_leave_such_characters_out_of_a_decks_text(tmp_path):
     text = "one\x01two\ud800three\ufffefour\0five"
     scene = Scene(TEXT_PAGE, title=text, text=text, notes=text, question=text, afterword=text)

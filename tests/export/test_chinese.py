@@ -15,6 +15,7 @@ from tests.support.files import compiled, without_chinese_fonts, words, written
 from tests.support.server import ROOT
 
 
+@pytest.mark.slow
 def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english_one(tmp_path, capsys):
     for code in ("en", "zh"):
         arguments = ["worksheet", "--format", "latex", "--lang", code, "--out", str(tmp_path / code)]
@@ -29,6 +30,7 @@ def test_a_worksheet_says_its_engine_compiles_and_has_the_numbers_of_the_english
     assert "scene=1&lang=zh" in (tmp_path / "zh" / "worksheet-0.tex").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_slides(tmp_path, browser_path):
     with use_language("zh"):
         lecture = load_lecture("lecture-1")

@@ -189,6 +189,7 @@ def assert_text_is_inside_placeholders(slide, page):
         )
 
 
+@pytest.mark.slow
 def test_powerpoint(browser_path, tmp_path, capfd):
     deck_path = tmp_path / "deck.json"
     deck_path.write_text(write_deck(DECK), encoding="utf-8")
@@ -217,6 +218,7 @@ def test_powerpoint(browser_path, tmp_path, capfd):
         assert_text_is_inside_placeholders(slide, page)
 
 
+@pytest.mark.slow
 def test_beamer(browser_path, tmp_path):
     files = run_export(export_deck(DECK, "beamer"))
     source = files["week-1.tex"].decode()
@@ -230,6 +232,7 @@ def test_beamer(browser_path, tmp_path):
     assert words(pages[4]).count(TYPED) == 2
 
 
+@pytest.mark.slow
 def test_beamer_with_other_scripts_names_its_engine_and_compiles(browser_path, tmp_path):
     settings = Settings(graph="own", node="贾宝玉", sender=NASTY[0], figures=("formula", "a-hat"))
     scene = Scene("matrices", settings, AWKWARD["odd labels"], title="图卷积", text="Привет, мир")

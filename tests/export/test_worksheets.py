@@ -193,6 +193,7 @@ def test_a_damaged_link_says_so(name):
     assert tab_state.talk is None and "cut short" in tab_state.library.problems[0]
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, capfd):
     def sheets(*flags):
         assert main(["worksheet", "--out", str(tmp_path), "--format", "latex", *flags]) == 0
@@ -205,6 +206,7 @@ def test_the_command_writes_the_same_sheets_again_and_they_compile(tmp_path, cap
     assert "Solution." not in sheet and solutions.count("Solution.") == 5 and "worksheet-7&scene=5" in sheet
 
 
+@pytest.mark.slow
 def test_a_sheet_with_odd_names_compiles(tmp_path):
     files = run_export(export_worksheets([0], "latex", ADDRESS, Drawing(AWKWARD["odd labels"], None)))
     text = words(compiled(written(files, tmp_path) / "worksheet-0-solutions.tex")[0])

@@ -6,44 +6,62 @@ from string import Formatter
 
 import pytest
 
-from scripts.catalogues import MARKERS as TEMPLATES
+from scripts.catalogues import MARKERS
 from tests.support.server import ROOT
 
-#: The command line's own words stay English, and these are the words that other people's files use.
-UNTRANSLATED = ("gcn_core/cli/", "gcn_ui/launch.py", "gcn_core/files/readers/vocabulary.py")
-SOURCES = [
-    name
-    for pattern in ("gcn_*/**/*.py", "pages/*.py")
-    for name in sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob(pattern))
-    if not name.startswith(UNTRANSLATED)
-]
+#: What is printed in a terminal stays English, and the vocabulary holds words of other people's files.
+UNTRANSLATED = (
+    "gcn_core/cli/",
+    "gcn_ui/launch.py",
+    "gcn_ui/addresses.py",
+    "gcn_core/files/readers/vocabulary.py",
+)
+PATHS = sorted([*ROOT.glob("gcn_*/**/*.py"), *ROOT.glob("pages/*.py")])
+NAMES = [path.relative_to(ROOT).as_posix() for path in PATHS]
+SOURCES = [name for name in NAMES if not name.startswith(UNTRANSLATED)]
 #: A capital and a second word, or three words in a row.
 PROSE = re.compile(r"(^|[.:] )[A-Z][a-z]* [a-z]{2}|(?<![\w\\-])[a-z]{2,} [a-z]+ [a-z]{2,}\b")
-#: `find`, `search` and the logger are given words that no user reads.
-INTERNAL = {"find", "search", "exception"}
+#: The start of a string that is Python or SQL.
+CODE = re.compile(r"@|def |CREATE ")
 
 
-def called(node):
-    return isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", None))
+def called_name(node):
+    if not isinstance(node, ast.Call):
+        return None
+    return getattr(node.func, "id", getattr(node.func, "attr", None))
+
+
+def is_internal(node):
+    """Return whether no user reads the words under this node: a docstring, code, a pattern or a log line."""
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.Constant):
+        return bool(CODE.match(str(node.value)))
+    if isinstance(node, ast.Call) and ast.unparse(node.func).startswith(("logging.", "re.")):
+        return True
+    return called_name(node) in ("find", "search")
+
+
+def placeholder_faults(call, templates):
+    holes = set()
+    for template in templates:
+        holes.update(hole for _, hole, *_ in Formatter().parse(template.value) if hole is not None)
+    given = {keyword.arg for keyword in call.keywords}
+    if None not in given and holes - {"n"} != given - {"n"}:
+        yield call.lineno, f"the holes are {holes}, and the values {given}"
 
 
 def faults(node):
-    name = called(node)
-    is_code = isinstance(node, ast.Constant) and re.match(r"@|def ", str(node.value))
-    if name in INTERNAL or is_code or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+    if is_internal(node):
         return
-    templates = node.args[: TEMPLATES[name]] if name in TEMPLATES else []
+    name = called_name(node)
+    templates = node.args[: MARKERS[name]] if name in MARKERS else []
     for template in templates:
         if isinstance(template, ast.JoinedStr | ast.BinOp | ast.IfExp):
             yield node.lineno, "a template is put together"
-    if name in ("_", "ngettext") and all(isinstance(each, ast.Constant) for each in templates):
-        holes = {
-            hole for each in templates for _, hole, *_ in Formatter().parse(each.value) if hole is not None
-        }
-        given = {keyword.arg for keyword in node.keywords}
-        if None not in given and holes - {"n"} != given - {"n"}:
-            yield node.lineno, f"the holes are {holes}, and the values {given}"
-    if isinstance(node, ast.BinOp) and {called(node.left), called(node.right)} & TEMPLATES.keys():
+    if name in ("_", "ngettext") and all(isinstance(template, ast.Constant) for template in templates):
+        yield from placeholder_faults(node, templates)
+    if isinstance(node, ast.BinOp) and {called_name(node.left), called_name(node.right)} & MARKERS.keys():
         yield node.lineno, "a sentence is glued or multiplied"
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and PROSE.search(node.value):
         yield node.lineno, f"unmarked: {node.value[:60]}"
