@@ -58,6 +58,7 @@ def test_train(run):
 @pytest.mark.parametrize(
     ("name", "trials"), [("models", slice(2, 4)), ("homophily", slice(2)), ("depth", slice(1))]
 )
+@pytest.mark.slow
 def test_a_stored_result_can_be_made_again(run, monkeypatch, name, trials):
     monkeypatch.setitem(
         EXPERIMENTS, name, replace(EXPERIMENTS[name], trials=EXPERIMENTS[name].trials[trials])

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pytest
+
 from gcn_core import cli
 from gcn_core.export.decks import export_deck
 from gcn_core.export.tasks import run_export

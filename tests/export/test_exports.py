@@ -82,12 +82,14 @@ def test_pdfs_are_vectors_with_their_text(browser_path):
     assert "宝" in page.extract_text()
 
 
+@pytest.mark.slow
 def test_a_gif_moves(browser_path):
     files = run_export(export_gif(chart("depth", "layers", depth=2), ChartRequest("gif"), "a.gif"))
     gif = Image.open(io.BytesIO(files["a.gif"]))
     assert (gif.n_frames, gif.size) == (3, (1280, 720))
 
 
+@pytest.mark.slow
 def test_a_deck_as_files_and_as_a_zip(browser_path, tmp_path, capfd):
     scene = Scene("depth", Settings(view="strip"), title="Deep / wide?", question="?", reveal={"norm": "row"})
     (tmp_path / "deck.json").write_text(write_deck(Deck("", (scene,))))
@@ -154,6 +156,7 @@ def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_comp
     assert curves == {"GCN, steps 3": RUN_COLOURS[0], "GCN, Jumping knowledge, steps 3": RUN_COLOURS[1]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", SIZES)
 def test_a_pdf_shows_all_that_the_png_does(browser_path, size):
     def ink(picture):

@@ -112,6 +112,7 @@ def test_the_script_takes_our_steps_from_our_weights(changes):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_with_its_own_random_numbers_it_learns_as_fast(changes):
     seeds = range(8)
     namespace = run_script(BLOCKS, make_setup(steps=20, **changes))
@@ -125,6 +126,7 @@ def test_with_its_own_random_numbers_it_learns_as_fast(changes):
     assert np.mean(theirs) == pytest.approx(np.mean(ours), abs=3 * error)
 
 
+@pytest.mark.slow
 def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     cora = load_graph("cora")
     ours = [run.test_accuracy for run in train(cora, seeds=range(10))]
@@ -155,6 +157,7 @@ def code_cells(notebook):
     return [cell.source for cell in nbformat.reads(notebook.decode(), 4).cells if cell.cell_type == "code"]
 
 
+@pytest.mark.slow
 def test_the_complete_notebook_runs_in_jupyter_and_learns_cora(tmp_path):
     files = notebook_files(load_graph("cora"), make_setup(), 0)
     notebook = nbformat.read(written(files, tmp_path) / "complete.ipynb", 4)

@@ -71,6 +71,7 @@ def assert_same_scores(trainer, namespace):
     assert_allclose(theirs, ours, atol=1e-4 * abs(ours).max(), err_msg=str(trainer.setup))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, ["undirected", "directed"])))
 def test_the_script_is_our_model_under_every_choice(model, kind):
     for choice in all_choices():
@@ -79,6 +80,7 @@ def test_the_script_is_our_model_under_every_choice(model, kind):
             assert_same_scores(trainer, run_script(GRAPHS[kind], trainer.setup))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, GRAPHS)))
 def test_the_notebook_passes_its_checks_and_is_our_model(model, kind, tmp_path, monkeypatch):
     trainer = finished_trainer(GRAPHS[kind], model=model)

@@ -410,6 +410,7 @@ def test_deleting_a_run_can_be_undone():
     assert sorted(run_rows(tab.sync())) == sorted(run_rows(Tab(cookies))) == table
 
 
+@pytest.mark.slow
 def test_a_finished_experiment_outlives_a_restart():
     tab = Tab({})
     tab.tab_state.experiments.start("homophily", 1, "cpu")

@@ -11,11 +11,10 @@ from streamlit.testing.v1 import AppTest
 from gcn_core import Graph
 from gcn_core.figures import theme
 from gcn_core.graphs.graph import MAX_NODES, adjacency_matrix
-from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.catalogue import PAGES, Settings, view_needs
 from gcn_core.state.links import read_link
 from gcn_core.state.locations import Location
 from gcn_core.state.scenes import Scene
-from gcn_core.state.sharing import uses_graph
 from gcn_ui.session import Session
 from tests.support.graphs import AWKWARD, DENSE, OPERATORS
 from tests.support.server import PATIENCE
@@ -77,7 +76,7 @@ def test_nothing_of_one_user_reaches_another_who_has_the_same_graph():
             settings = session.editor.settings
             assert session.context().graph.name == name
             link, _problems = read_link(page, dict(parse_qsl(session.tab_state.query())))
-            if uses_graph(page, settings):
+            if view_needs(page, settings).graph:
                 assert link.own.name == name
             else:
                 assert link.own is None
@@ -259,6 +258,7 @@ def test_deleting_a_baseline_leaves_the_model_beside_it():
     assert "MLP" not in shown(app) and "(GCN, steps 3)" in shown(app) and len(app.checkbox) == 2
 
 
+@pytest.mark.slow
 def test_a_second_experiment_waits_for_the_first_and_a_result_outlives_a_cancelled_start():
     app = opened("experiments", view="depth")
     lab = app.session_state["session"].tab_state.experiments
