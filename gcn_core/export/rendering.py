@@ -13,7 +13,8 @@ from gcn_core.errors import ExplorerError
 from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
-from gcn_core.figures.network import MAX_DRAWN_EDGES, class_colours
+from gcn_core.figures.classes import class_colours
+from gcn_core.figures.network import MAX_DRAWN_EDGES
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.runtime.scheduler import worker_slot

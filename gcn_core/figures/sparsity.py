@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.network import has_class_legend
+from gcn_core.figures.classes import has_class_legend
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import order_by_class
 from gcn_core.text.notation import shorten_all

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.figures import theme
-from gcn_core.figures.network import class_colours
+from gcn_core.figures.classes import class_colours
 from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, node_rows
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES

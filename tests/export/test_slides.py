@@ -189,6 +189,19 @@ def assert_text_is_inside_placeholders(slide, page):
         )
 
 
+def test_a_deck_of_text_in_every_slide_format(browser_path):
+    """It has no figure to render, and is quick."""
+    deck = Deck("Week 1", (WORDS,))
+    [powerpoint] = run_export(export_deck(deck, "pptx")).values()
+    _title_page, slide = Presentation(io.BytesIO(powerpoint)).slides
+    assert slide.shapes.title.text == slide.notes_slide.notes_text_frame.text == TYPED
+    beamer = run_export(export_deck(deck, "beamer"))["week-1.tex"].decode()
+    assert r"50\% of" in beamer
+    assert r"\input{x}" not in beamer
+    [page] = run_export(export_deck(deck, "html")).values()
+    assert b"&lt;b&gt;#2" in page
+
+
 @pytest.mark.slow
 def test_powerpoint(browser_path, tmp_path, capfd):
     deck_path = tmp_path / "deck.json"

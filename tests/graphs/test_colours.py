@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gcn_core import load_graph
-from gcn_core.figures.network import class_colours
+from gcn_core.figures.classes import class_colours
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.graphs.node_data import with_saved_classes

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
+from gcn_core.figures.classes import add_class_legend, legend_height
 from gcn_core.figures.matrices import Block, matrices_figure
-from gcn_core.figures.network import NetworkPanel, add_class_legend, legend_height
+from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement

@@ -16,7 +16,8 @@ from gcn_core.figures.builder import (
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel, add_class_legend, add_node_cloud, legend_height
+from gcn_core.figures.classes import add_class_legend, legend_height
+from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.text.translation import _

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.network import class_colours
+from gcn_core.figures.classes import class_colours
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.message_passing.figures import HEIGHT

@@ -17,7 +17,7 @@ from gcn_core.figures.builder import (
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.network import add_class_legend, class_palette, legend_height
+from gcn_core.figures.classes import add_class_legend, class_palette, legend_height
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.lessons.model import heatmaps, sentences
 from gcn_core.lessons.model.explanations import Explanation

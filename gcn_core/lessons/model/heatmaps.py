@@ -7,7 +7,7 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.network import class_palette
+from gcn_core.figures.classes import class_palette
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.lessons.common.settings import matrix_text
 from gcn_core.lessons.model.layout import BlockGrid

@@ -15,7 +15,8 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.network import add_class_legend, add_node_cloud, legend_height
+from gcn_core.figures.classes import add_class_legend, legend_height
+from gcn_core.figures.network import add_node_cloud
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.lessons.train.findings import DegreeBand
 from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all

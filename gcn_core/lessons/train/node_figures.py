@@ -6,7 +6,8 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
-from gcn_core.figures.network import NetworkPanel, add_class_key, add_node_cloud
+from gcn_core.figures.classes import add_class_key
+from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.figures.predictions import PredictedNodes
 from gcn_core.graphs.graph import Graph, colour_numbers
 from gcn_core.graphs.layout import Placement
