@@ -61,7 +61,7 @@ def _check_brackets(data: bytes) -> None:
         in_string = np.logical_xor.accumulate(chunk == ord('"')) ^ starts_in_string
         opens = (chunk == ord("[")) | (chunk == ord("{"))
         closes = (chunk == ord("]")) | (chunk == ord("}"))
-        steps = np.where(in_string, 0, opens.astype(np.int8) - closes)
+        steps = (opens & ~in_string).astype(np.int8) - (closes & ~in_string)
         depths = depth + np.cumsum(steps, dtype=np.int32)
         check_depth(int(depths.max()))
         depth = int(depths[-1])

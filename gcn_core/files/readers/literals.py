@@ -263,10 +263,8 @@ def _evaluate(node: ast.expr, code: ParsedCode, depth: int = 0) -> Any:
     ``depth`` is the number of brackets and calls that enclose the expression.
     """
     match node:
-        case ast.Constant(str() as text):
-            return text
         case ast.Constant(value):
-            return _CONSTANTS.get(str(value), str(value))
+            return value if isinstance(value, str) else _CONSTANTS.get(str(value), str(value))
         case ast.Name(name):
             return _evaluate_name(name, code, depth)
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
