@@ -191,6 +191,8 @@ def _read_rows(
 ) -> ParsedGraph:
     """Read rows of plain cells as a table."""
     grid = Grid.from_rows(list(map(_without_none, rows)))
+    if not grid.codes.size:
+        raise _no_graph_error()
     table_format = options.input_format or _guess_table_format(grid, name, is_list_of_tuples, log)
     widths = {len(row) for row in rows}
     only_some_have_weights = table_format == "edges" and widths == {2, 3}

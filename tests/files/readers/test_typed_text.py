@@ -215,6 +215,7 @@ REFUSED = {
     r"\begin{bmatrix}0&1\\0&0\end{bmatrix}^T": "A factor",
     "A =\n\n 1.0e+03 *\n\n 0 1.2000\n 1.2000 0": "A factor",
     "[0, 1, 2, 3]": "holds no graph",
+    "A = [[None, None], [None, None]]": "holds no graph",
     '{"name": "app", "version": "1.0"}': "holds no graph",
     "A -> B\nB ->": "Line 2.*lacks one end",
     "target,weight\nb,1\nc,2": "two ends",
