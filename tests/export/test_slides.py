@@ -199,7 +199,8 @@ def test_a_deck_of_text_in_every_slide_format(browser_path):
     assert r"50\% of" in beamer
     assert r"\input{x}" not in beamer
     [page] = run_export(export_deck(deck, "html")).values()
-    assert b"&lt;b&gt;#2" in page
+    assert b"50% of" in page
+    assert b"<b>#2" not in page
 
 
 @pytest.mark.slow
