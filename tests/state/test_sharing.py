@@ -12,6 +12,7 @@ import pytest
 
 from gcn_core import ExplorerError, Graph, load_graph
 from gcn_core.files.graph_files import WRITERS, node_link_document
+from gcn_core.files.readers.dispatch import read_path
 from gcn_core.graphs.editing import Drawing
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.catalogue import PAGES, Settings, build_view
@@ -210,3 +211,23 @@ def test_no_link_is_written_that_would_be_refused():
     ring = replace(ring, features=np.eye(60, 150), feature_names=words)
     query = link_query(Scene("graph", Settings(graph="own"), ring))
     assert read_link("graph", dict(parse_qsl(query)))[0].own == ring
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "is_feature"),
+    [
+        ("phone", ["13800138001", "0", "13800138003", "-1"], False),
+        ("Guardian", ["13900000001", "13900000007", "0", "13900000003"], False),
+        ("dob", ["20050301", "20041130", "20050719", "20060102"], False),
+        ("Matric", ["2023001", "2023017", "2023002", "2022040"], False),
+        ("phone", ["0", "3", "1", "12"], True),
+        ("birth_weight", ["3400", "2900", "3100", "3650"], True),
+        ("population", ["83200000", "5400000", "1410000000", "340000000"], True),
+    ],
+)
+def test_a_personal_number_is_known_despite_placeholders_or_an_odd_name(tmp_path, column, cells, is_feature):
+    (tmp_path / "edges.csv").write_text("source,target\nA,B\nC,D\n")
+    rows = [f"{name},{cell}\n" for name, cell in zip("ABCD", cells, strict=True)]
+    (tmp_path / "nodes.csv").write_text(f"name,{column}\n" + "".join(rows))
+    graph = read_path(tmp_path / "edges.csv", tmp_path / "nodes.csv").graph
+    assert (column in graph.feature_names) == is_feature

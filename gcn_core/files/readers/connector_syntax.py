@@ -51,6 +51,8 @@ MARKED_WEIGHT = re.compile(
     re.VERBOSE,
 )
 CELL_SEPARATOR = re.compile(r"[,;\t]")
+#: Two or more chains such as A-B or 1-2-3, and then single names, all separated by a comma and a space.
+_EDGES_THEN_NAMES = re.compile(r"(?P<edges>\w+(?:-\w+)+(?:, \w+(?:-\w+)+)+)(?P<names>(?:, \w+)+)")
 
 _COMMENT_OR_BULLET = re.compile(
     r"""
@@ -87,6 +89,8 @@ def detect_connector(text: str) -> ConnectorKind | None:
     """Return the kind of connector that joins the names of a text, or None if the text is a table."""
     lines = [strip_decoration(line) for line in sample_lines(text) if not _NODE_LIST_LINE.match(line)]
     lines = [line for line in lines if line]
+    if len(lines) == 1:  # In several lines, "A-1, B-2, 3" is a row of a table.
+        lines[0], _lone_names = split_off_lone_names(lines[0])
     if any(_NETWORKX_ATTRIBUTES.search(line) for line in lines):
         return None
     for kind in CONNECTORS:
@@ -106,6 +110,17 @@ def strip_decoration(line: str) -> str:
     if _HAS_OUTER_BRACKET.match(line):
         return _OUTER_BRACKET.sub("", line).strip()
     return line
+
+
+def split_off_lone_names(line: str) -> tuple[str, list[str]]:
+    """Return a list of edges such as "A-B, B-C, D" without the lone names at its end, and those names.
+
+    The commas of such a line separate edges, so D is neither a weight nor another neighbour of B.
+    """
+    match = _EDGES_THEN_NAMES.fullmatch(line)
+    if match is None:
+        return line, []
+    return match["edges"], re.findall(r"\w+", match["names"])
 
 
 def _most_lines_have(kind: ConnectorKind, lines: list[str]) -> bool:

@@ -19,6 +19,7 @@ from gcn_core.files.readers.connector_syntax import (
     MARKED_WEIGHT,
     SHORT_NAME,
     ConnectorKind,
+    split_off_lone_names,
     strip_decoration,
 )
 from gcn_core.files.readers.numbers import is_number
@@ -194,9 +195,11 @@ class _NameSplitter:
 def _parse_statements(lines: dict[int, str], kind: ConnectorKind) -> Iterator[_Statement]:
     """Yield the names of each statement, in order."""
     max_splits = 1 if kind == "colon" else 0  # 0 means that there is no limit.
+    is_one_line = len(lines) == 1
     statements = []
     for number, line in lines.items():
-        for text in line.split(";"):
+        edges, lone_names = split_off_lone_names(line) if is_one_line else (line, [])
+        for text in [*edges.split(";"), *lone_names]:
             if text.strip():
                 statements.append(_SplitStatement(number, CONNECTORS[kind].split(text, maxsplit=max_splits)))
     splitter = _NameSplitter(statements)

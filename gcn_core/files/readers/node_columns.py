@@ -1,6 +1,7 @@
 """Sort what a file says of its nodes into positions, split, labels, features and plain attributes."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +32,11 @@ _MASK_NAME = re.compile(r"(\w+)_mask")
 #: A graph that was saved with more features than the limit still opens if it uses one column in so many.
 #: Its width is then that of real data, and the size of the file is in proportion to it.
 _DECLARED_PER_USED_COLUMN = 10
-_MIN_PERSONAL_NUMBER_DIGITS = 4
+#: Under a name such as "phone", a column is personal if most of its numbers have four digits or more.
+_PERSONAL_NUMBER = re.compile(r"\+?\d{4}")
+#: Under any other name, most must have eight digits or more, and the same length.
+_LONG_WHOLE_NUMBER = re.compile(r"\+?\d{8,}(\.0)?")
+_CELLS_TO_JUDGE = 100
 _MAX_COORDINATE = 1e12
 
 
@@ -207,12 +212,16 @@ def _possible_features(graph: Graph, taken_out: set[str], parsed: ParsedGraph) -
 def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
     """Return whether a column holds telephone numbers or the like. As features they would go into links.
 
-    The cells are looked at too, because a column of word counts may well be called "phone".
+    The name alone does not decide: a column of word counts may well be called "phone". Nor is it needed,
+    since long whole numbers that all have one length measure nothing. Some cells may hold a placeholder.
     """
-    if not PERSONAL_NUMBER_NAME.search(" ".join(split_words(name))):
-        return False
-    whole_parts = (cell.partition(".")[0] for cell in cells)
-    return all(sum(map(str.isdecimal, part)) >= _MIN_PERSONAL_NUMBER_DIGITS for part in whole_parts)
+    filled = [cell for cell in cells if cell.strip("0.")][:_CELLS_TO_JUDGE]
+    if PERSONAL_NUMBER_NAME.search(" ".join(split_words(name))):
+        n_personal = sum(bool(_PERSONAL_NUMBER.match(cell)) for cell in filled)
+    else:
+        lengths = Counter(len(cell) for cell in filled if _LONG_WHOLE_NUMBER.fullmatch(cell))
+        n_personal = max(lengths.values(), default=0)
+    return 2 * n_personal > len(filled)
 
 
 def _with_features(graph: Graph, features: list[str], parsed: ParsedGraph) -> Graph:

@@ -31,10 +31,10 @@ FEATURE_WORDS = "features feature feat feats attr attrs attributes attrb x fea �
 _NODE_KIND_WORDS = "node vertex id name person user character actor author protein gene friend item 节点"
 #: The name of a column of numbers that identify or reach a person, and measure nothing.
 PERSONAL_NUMBER_NAME = re.compile(
-    r"phone|t[eé]l[eé]fon|mobil|whatsapp|wechat|passport|matrik|matricul|post(al)? ?code|"
-    r"\b(tel|cell|handy|fax|contact|qq|zip|zipcode|ssn|sid|uid|id)\b|"
+    r"phone|t[eé]l[eé]fon|mobil|whatsapp|wechat|passport|matri[ck]|birth ?da(y|te)|post(al)? ?code|"
+    r"\b(tel|cell|handy|fax|contact|qq|zip|zipcode|ssn|dob|sid|uid|id)\b|"
     r"\b(student|staff|employee|member|account|card|roll) ?(id|no|nr|number)\b|"
-    r"电话|手机|联系|学号|工号|证号|身份证|卡号|账号|邮编"
+    r"电话|手机|联系|学号|工号|证号|身份证|卡号|账号|邮编|生日|出生日期"
 )
 
 # These are names of arrays and variables.

@@ -19,6 +19,8 @@ from tests.support.graphs import graphs
 
 #: Each graph's summary, and the texts that mean that graph.
 TEXTS = {
+    "A~B | A~C | B~C | D": ["A-B, B-C, C-A, D", "A-B, B-C, C-A\nD"],
+    "1~2 | 1~3 | 2~3 | 4": ["1-2, 2-3, 3-1, 4"],
     "A~B | B~C | C~D": [
         "A-B\nB-C\nC-D",
         "A - B\nB - C\nC - D\n",
