@@ -100,6 +100,20 @@ def test_one_entry_that_fits_a_mistake_needs_more_digits_and_the_others_do_not()
     assert judge_reply(question, "0.33 1.28 1").is_right
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_right"),
+    [
+        ("0.09 0.47 -0.00", True),
+        ("0.1 0.47 -0.00", False),
+        ("0.08 0.47 -0.00", False),
+        ("0.09 0.47 0", False),
+    ],
+)
+def test_a_matrix_may_be_rounded_to_two_decimals_throughout(reply, is_right):
+    question = make_question("matrix", [np.array([[3 / 32, 15 / 32, -0.004]])], names="p")
+    assert judge_reply(question, reply).is_right == is_right
+
+
 RIGHT_REPLIES = {
     1 / 3: [
         "0.333…", "0.333...", "0.33……", "0.333。。。", "0.(3)", "0.3\u0307", "33.3%", "33 %", "３３．３％",
@@ -115,7 +129,10 @@ RIGHT_REPLIES = {
         "2 = 4", "(4)", "[4]", "4.", "4 nodes", "4个节点", "layer 4", "第四层", "The answer is 4.",
         "答案是4。", "“4”", "√(1.5-1.5)+4",
     ],
-    23 / 18: ["1 5/18", "1又5/18", "十八分之二十三", "1.27\u0307", "1,28"],
+    23 / 18: [
+        "1 5/18", "1又5/18", "十八分之二十三", "1.27\u0307", "1,28", "23/18 (≈1.28)", "1.278 (3 d.p.)",
+        "1.28 to 2 decimal places", "it converges to 23/18", "趋近于1.28",
+    ],
     -1.5: ["−1½", "-1 1/2", "z = −150%", "负一点五"],
 }  # fmt: skip
 WRONG_REPLIES = {
@@ -226,6 +243,8 @@ def test_a_matrix_as_students_type_it(reply):
     "reply",
     [
         "W0 = [[1, 2], [3, 4]], W1 = [[5, 6], [7, 8]]",
+        "W0 = [[1, 2], [3, 4]] and W1 = [[5, 6], [7, 8]]",
+        "W0 = [[1, 2], [3, 4]] 和 W1 = [[5, 6], [7, 8]]",
         "W⁰ = [1 2\n3 4]\nW¹ = [5 6\n7 8]",
         "W1 = [[5,6],[7,8]]\nW0 = [[1,2],[3,4]]",
         "W0\n1 2\n3 4\n\nW1\n5 6\n7 8",

@@ -20,6 +20,8 @@ from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A decimal within this share of the answer is called close.
 _CLOSE_SHARE = 0.05
+#: The values that round to a number with two decimals, or are cut to it, lie within less than this.
+_TWO_DECIMALS_RANGE = 0.02
 #: A cell of a matrix is given by its row and its column.
 _Cell = tuple[int, int]
 
@@ -163,7 +165,7 @@ def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
     grades = {}
     for i, j in np.ndindex(answer.shape):
         mistaken_values = [float(mistake.answer[i, j]) for mistake in key.mistakes]
-        grades[i, j] = _grade(typed[i][j], [float(answer[i, j])], mistaken_values)
+        grades[i, j] = _grade_entry(typed[i][j], float(answer[i, j]), mistaken_values)
     if any(grade in (_Grade.CLOSE, _Grade.WRONG) for grade in grades.values()):
         return _reject(_describe_wrong_entries(key, typed, grades, row_names))
 
@@ -177,6 +179,15 @@ def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
             )
             return _reject(feedback)
     return _accept(key)
+
+
+def _grade_entry(number: TypedNumber, answer: float, mistaken_values: Sequence[float]) -> _Grade:
+    """Grade an entry of a matrix. Students round them all alike, so two decimals are enough for 0.09 too."""
+    grade = _grade(number, [answer], mistaken_values)
+    has_two_decimals = not number.is_expression and number.high - number.low < _TWO_DECIMALS_RANGE
+    if grade is _Grade.CLOSE and has_two_decimals and number.is_consistent_with(answer):
+        return _Grade.RIGHT
+    return grade
 
 
 def _describe_wrong_entries(

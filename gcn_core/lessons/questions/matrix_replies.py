@@ -30,6 +30,8 @@ _REWRITES = (
     (r" ?([/*^×·÷]) ?", r"\1"),
     (r"(√|sqrt|根号|[-−]) (?=\S)", r"\1"),
     (r" (?=%|\.\.\.)", ""),
+    # A word that joins two matrices goes.
+    (r"(?<=[\])\d])[ ,;\n]*(?:\band\b|以及|[和与及])", "\n"),
     # A full stop after the last bracket ends the sentence, and goes.
     (r"(?<=[\])])[.。]\s*$", ""),
 )

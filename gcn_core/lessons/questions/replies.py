@@ -15,6 +15,7 @@ from gcn_core.text.expressions import TypedNumber, parse_number, to_half_width
 _INTRODUCTION = r"answer|result|the|it's|it’s|it|is|答案|结果|答|就是|是|为"
 _BEFORE_NUMBER = (
     rf"{_INTRODUCTION}|about|approximately|approx\.?|around|roughly|at|layer|大约|大概|约|等于|共|有|第"
+    r"|(?:converges|tends|goes) to|approaches|limit|趋近?于|收敛[于到]|极限"
 )
 _AFTER_NUMBER = r"nodes?|entries|entry|neighbou?rs?|layers?|个|节点|元素|邻居|层|项|左右"
 #: Matches the words and punctuation that may stand before or after a number.
@@ -24,6 +25,13 @@ _AROUND_NUMBER = re.compile(
 )
 #: Matches the signs and words that stand between the two sides of an equation.
 _EQUALS = re.compile(r"~?=+|[≈≃≅]|\\approx|: |\bis\b|\bgets\b|约?等于|(?<![不约])[是为]")
+#: Matches a remark on the rounding at the end, such as "(3 d.p.)" or "to 2 decimal places".
+_ROUNDING_REMARK = re.compile(
+    r"[ ,(]+(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimal places|significant (?:figures|digits))\.?\)?$",
+    re.IGNORECASE,
+)
+#: Matches a decimal in brackets at the end, as in "23/18 (≈1.28)". Its group is what the brackets hold.
+_BRACKETED_EQUAL = re.compile(r"\(([=≈≃≅][^()]*)\)$")
 #: Matches a name for what is asked, such as x, node B, h′_B or Â[1, 2].
 _LABEL = re.compile(r"[\\(]?[^\W\d][\w\s'′’^,()\[\]{}\\\u0300-\u036f]*")
 _NEGATION = re.compile(r"\bnot?\b|不")
@@ -61,6 +69,7 @@ def read_numbers(reply: str, node: str = "") -> list[TypedNumber]:
         return []
     # A colon ends a label that starts with a letter. Between two numbers it could be a ratio.
     text = re.sub(r"^([^\W\d][^:=]*):", r"\1=", to_half_width(reply).strip())
+    text = _BRACKETED_EQUAL.sub(r"\1", _ROUNDING_REMARK.sub("", text))
     sides = [side.strip() for side in _EQUALS.split(text) if side.strip()]
     if len(sides) > 1 and sides[0] == node:
         sides = sides[1:]
