@@ -18,8 +18,10 @@ from gcn_core.text.translation import _
 AUTOMATIC = "auto"
 #: This rule trains on a fifth of each class. Built-in graphs, stored results and older saved scenes use it.
 FIFTH = "fifth"
-#: With fewer labels a class than this, on average, none are held out unless the user asks for it.
+#: With fewer labels a class than this, on average, a small graph holds none out unless asked to.
 FEW_LABELS = 10
+#: From this many labels in all, the default shares hold however many classes there are.
+_ENOUGH_LABELS = 20
 ROLES = (Role.TRAIN, Role.VALIDATION, Role.TEST)
 _DEFAULT_SHARES = "60/20/20"
 
@@ -183,7 +185,8 @@ def _split_by_shares(graph: Graph, rule: str) -> Array:
     role_has_marks = np.isin(ROLES, split)
     shares[role_has_marks] = 0
     needs_training_nodes = Role.TRAIN not in split
-    too_few_to_hold_out = rule == AUTOMATIC and needs_training_nodes and has_few_labels(graph)
+    is_tiny = has_few_labels(graph) and (labels != NO_LABEL).sum() < _ENOUGH_LABELS
+    too_few_to_hold_out = rule == AUTOMATIC and needs_training_nodes and is_tiny
     if too_few_to_hold_out or not shares.any():
         split[unmarked] = Role.TRAIN
         return split

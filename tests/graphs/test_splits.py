@@ -142,3 +142,11 @@ def test_the_commands_take_the_shares(tmp_path, capfd):
         assert predictions.read_text().count(",train,") == training
         assert main(["step", *files, *flags, "--json"]) == 0
         assert len(json.loads(capfd.readouterr().out)["training"]) == training
+
+
+@pytest.mark.parametrize(("n_labels", "n_classes", "sizes"), [(60, 8, [36, 12, 12]), (19, 3, [19, 0, 0])])
+def test_only_a_tiny_graph_trains_on_all_its_labels(n_labels, n_classes, sizes):
+    path = Graph.from_edges([(node, node + 1) for node in range(n_labels - 1)])
+    graph = with_labels(path, [str(node % n_classes) for node in range(n_labels)])
+    split = with_split(graph).split
+    assert [(split == role).sum() for role in (Role.TRAIN, Role.VALIDATION, Role.TEST)] == sizes

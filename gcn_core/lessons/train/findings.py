@@ -74,7 +74,8 @@ def _split_origin(graph: Graph, rule: str, roles: Array) -> str:
     if has_complete_split(graph) or np.array_equal(marks, roles):
         return "given"
     if not marks.any():
-        return "few" if rule in (AUTOMATIC, FIFTH) and has_few_labels(graph) else "random"
+        all_train = rule in (AUTOMATIC, FIFTH) and (roles == Role.TRAIN).all()
+        return "few" if all_train and has_few_labels(graph) else "random"
     if marks.all():
         return "overruled"
     if (roles[marks == Role.UNUSED] == Role.TRAIN).all():
