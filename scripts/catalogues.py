@@ -2,8 +2,8 @@
 
     python -m scripts.catalogues [CODE]
 
-An entry whose English has changed keeps its old translation, marked as fuzzy, and is not used until the mark
-is taken off. What is left to do is printed.
+A new or changed entry gets the translation of the most similar old one, marked as fuzzy, and is not used
+until the mark is taken off. What is left to do is printed.
 """
 
 import ast
@@ -102,7 +102,7 @@ def find_faults(catalogue: Catalog, source: Catalog) -> Iterator[str]:
         if entry is None or not all(_plural_forms(entry.string)):
             yield f"untranslated: {message.id!r}"
         elif entry.fuzzy:
-            yield f"stale: {message.id!r}"
+            yield f"guessed (translate it, then delete its line '#, fuzzy'): {message.id!r}"
         elif _is_in_script(message) and not _is_in_script(entry):
             # The browser is sent only the entries that the catalogue locates in a script.
             yield f"not sent to the browser: {message.id!r}"

@@ -39,11 +39,13 @@ This layer takes the maximum over each node's neighbours, and has a second matri
             largest = context.a_hat.receivers.max(messages)  # (seeds, nodes, size_in)
             return largest @ w["weight"] + h @ w["own"]
 
-    MODELS["max"] = MaxLayer("Max", r"\sigma(\max_j h_j W + h_i W_0)")
+    MODELS["max"] = MaxLayer("Max", r"\sigma(\max_j h_j W + h_i W_0)", norm="sum")
 
-That is all it needs to train on nodes, links and molecules. Everything else is opt-in, by an argument of the
-constructor, so that no subclass inherits it: the `Shortcuts` that make a model faster, its equivalent in PyG,
-and the claim that it propagates as a GCN does.
+That is all it needs to train on nodes, links and molecules. It never reads the values of Â, so it fixes its
+``norm``, and the app then says that the choice of normalisation plays no part.
+
+Everything else is opt-in, by an argument of the constructor, so that no subclass inherits it: the `Shortcuts`
+that make a model faster, its equivalent in PyG, and the claim that it propagates as a GCN does.
 """
 
 import math
@@ -147,6 +149,8 @@ class Model:
     vectors_per_edge
         How many vectors the layer keeps for each edge, for the estimate of its memory. It can be set to 0 if
         the layer does not use the edge list.
+    nodes_only
+        Whether the app leaves the model out of the menus for links and molecules.
     shortcuts
         The optimisations that the layer allows.
     reach
@@ -174,6 +178,7 @@ class Model:
     bias: bool = True
     uses_linear_init: bool = False
     vectors_per_edge: int = 4
+    nodes_only: bool = False
     shortcuts: Shortcuts = Shortcuts()
     reach: int = 1
     propagates_like_gcn: bool = False
@@ -356,6 +361,7 @@ def _chebyshev_model(title: str, order: int) -> Model:
         self_loops=False,
         remedies=_NO_REMEDIES,
         terms=order + 1,
+        nodes_only=True,
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         reach=order,
@@ -442,6 +448,7 @@ MODELS: dict[str, Model] = {
         r"\sigma\big((0.9\,\hat A H + 0.1\,H^{(0)})((1-\beta_k) I + \beta_k W)\big)",
         remedies=_NO_REMEDIES,
         own_remedy="initial",
+        nodes_only=True,
         bias=False,
         uses_linear_init=True,
         vectors_per_edge=0,
@@ -456,6 +463,7 @@ MODELS: dict[str, Model] = {
     "first-order": FirstOrder(
         N_("First order"),
         r"\sigma(H W_0 + S H W_1)",
+        nodes_only=True,
         norm="sym",
         self_loops=False,
         remedies=_ALL_REMEDIES,
@@ -467,6 +475,7 @@ MODELS: dict[str, Model] = {
     "single": FirstOrder(
         N_("Single parameter"),
         r"\sigma((I + S) H W)",
+        nodes_only=True,
         norm="sym",
         self_loops=False,
         remedies=_ALL_REMEDIES,

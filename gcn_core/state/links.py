@@ -67,6 +67,10 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     if remedy_problem:
         problems.append(_describe_ignored(remedy_problem))
         del values["train_remedy"]
+    model_problem = Settings().with_changes(values).model_problem()
+    if model_problem:
+        problems.append(_describe_ignored(model_problem))
+        del values["model"]
 
     own = None
     positions = None

@@ -205,6 +205,14 @@ class MeanAndAttention(WithOwnWeights):
         return mean @ w["weight"] + alpha @ h @ w["own"]
 
 
+@pytest.mark.parametrize("name", [name for name in MODELS if MODELS[name].norm is None])
+def test_a_model_that_leaves_the_normalisation_to_the_user_responds_to_it(name):
+    graph = load_graph("karate")
+    [by_row] = train(graph, model=name, norm="row", steps=1, device="cpu")
+    [by_sum] = train(graph, model=name, norm="sum", steps=1, device="cpu")
+    assert not np.allclose(by_row.probabilities, by_sum.probabilities), 'give the model norm="sum"'
+
+
 def documented_example():
     """Run the example in the docstring of ``models.py``, and return its model."""
     code = models.__doc__.split("::\n")[1].split("\nThat is all")[0]

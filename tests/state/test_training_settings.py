@@ -12,6 +12,7 @@ from gcn_core.cli import main
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.node_data import with_labels
+from gcn_core.learning.models import MODELS
 from gcn_core.learning.run import HISTORY_KEYS, Run
 from gcn_core.learning.setup import TASK_RECIPES, Setup
 from gcn_core.learning.tasks.task import as_task
@@ -85,6 +86,14 @@ def test_a_saved_scene_with_an_unused_remedy_trains_as_it_did_and_leaves_none_be
     editor.change({"model": "gcn"})
     assert editor.settings.setups() == (Setup(),)
     assert not editor.notices
+
+
+@pytest.mark.parametrize("view", ["links", "molecules"])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_link_trains_the_model_that_it_names_or_says_that_it_does_not(view, model):
+    scene, problems = read_link("train", {"view": view, "model": model})
+    [setup] = scene.settings.setups()
+    assert (setup.model != model) == bool(problems) == MODELS[model].nodes_only
 
 
 def test_a_link_with_such_a_remedy_is_told_so():

@@ -34,7 +34,7 @@ def test_no_entry_is_untranslated_or_stale_or_has_other_placeholders(code):
     ("damage", "fault"),
     [
         ({"string": ""}, "untranslated"),
-        ({"flags": {"fuzzy"}}, "stale"),
+        ({"flags": {"fuzzy"}}, "guessed (translate it, then delete its line '#, fuzzy')"),
         ({"string": "第 {layer} 层"}, "other placeholders"),
         ({"string": "第 {k:,} 层"}, "other placeholders"),
         ({"string": "第 {k} 层 {"}, "other placeholders"),

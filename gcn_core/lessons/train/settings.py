@@ -20,10 +20,11 @@ from gcn_core.learning.tasks.links import DEFAULT_HIDDEN_SHARE
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.text.translation import _
 
 _RESET_BY_RECIPE = ResetBy("recipe")
-#: The models that are offered for links and molecules.
-TASK_MODELS = ("gcn", "gin", "gnn", "mlp", "sage", "gat")
+#: The models that are offered for links and molecules, with those of the tasks' own recipes first.
+TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
 
 
 class TrainSettings(CommonSettings):
@@ -76,6 +77,12 @@ class TrainSettings(CommonSettings):
         if not self.learns_nodes:
             return ""
         return remedy_problem(self.model or RECIPES[self.recipe].model, self.train_remedy)
+
+    def model_problem(self) -> str:
+        """Return why the view's task does not take the chosen model, or an empty string if it does."""
+        if self.learns_nodes or self.model is None or self.model in TASK_MODELS:
+            return ""
+        return _("{model} is offered only for node classification.", model=_(MODELS[self.model].title))
 
     def setups(self) -> tuple[Setup, ...]:
         """Return what is to be trained: the chosen model, and with ``baselines`` also an MLP and a sum-GNN.
