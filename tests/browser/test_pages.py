@@ -144,7 +144,7 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
     user.at_rest()
     click_node("refinement", 3)
     user.sees("Told apart by the sum")
-    expect(user.page.get_by_label("Left graph", exact=True)).to_have_value(re.compile("1-4"))
+    expect(user.page.get_by_label("Left graph", exact=True).first).to_have_value(re.compile("1-4"))
     user.page.get_by_label("Right graph", exact=True).fill("1-2-3-1, 4-5-6-4, 1-4")
     user.page.keyboard.press("Control+Enter")
     user.sees("however deep or well trained")

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 def test_undo_brings_back_my_own_pair_after_a_classic_one_was_edited(visit):
     user = visit("/limits?view=apart&pair=triangles&left=1-2-3&right=7-8")
-    left = user.page.get_by_label("Left graph", exact=True)
+    # While the page runs again, the new field stands above the old one.
+    left = user.page.get_by_label("Left graph", exact=True).first
     user.sees("however deep or well trained")
     left.fill("1-2-3-1, 4-5-6-4")
     user.page.keyboard.press("Control+Enter")
@@ -18,7 +19,7 @@ def test_undo_brings_back_my_own_pair_after_a_classic_one_was_edited(visit):
     user.page.get_by_role("combobox", name="Pair").click()
     user.page.get_by_role("option", name="My own pair").click()
     expect(left).to_have_value("1-2-3")
-    expect(user.page.get_by_label("Right graph", exact=True)).to_have_value("7-8")
+    expect(user.page.get_by_label("Right graph", exact=True).first).to_have_value("7-8")
 
     user.press("Redo")
     expect(left).to_have_value("1-2-3-1, 4-5-6-4")

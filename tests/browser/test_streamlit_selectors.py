@@ -1,7 +1,10 @@
 """Every selector that depends on the structure of Streamlit's page still matches something."""
 
 import re
+from pathlib import Path
 
+import pytest
+import streamlit
 from playwright.sync_api import expect
 
 from gcn_ui.components import SCRIPTS_FOLDER, streamlit_style_sections
@@ -14,6 +17,9 @@ UNVISITED_KEYS = (
     "concern-scale", "exporting", "once-fix", "problem", "progress", "question", "revision", "runs", "scene",
     "shared", "step", "task", "text-alone", "unsaved", "verdict-right", "verdict-wrong",
 )  # fmt: skip
+
+#: Streamlit shows the elements with these test ids only after a delay, so its scripts are searched instead.
+DELAYED_TEST_IDS = ("stStatusWidget",)
 
 #: Some states last only for a moment, so the page is searched after every change.
 WATCH_SELECTORS = """(selectors) => {
@@ -55,7 +61,15 @@ def as_query(selector):
     any_key = '[class*="st-key-"]'
     for key in UNVISITED_KEYS:
         selector = re.sub(rf'\.st-key-{key}(?![\w-])|\[class\*="st-key-{key}"\]', any_key, selector)
+    for test_id in DELAYED_TEST_IDS:
+        selector = selector.replace(f'[data-testid="{test_id}"]', "*")
     return selector.removesuffix("::after")
+
+
+@pytest.mark.parametrize("test_id", DELAYED_TEST_IDS)
+def test_streamlit_still_has_the_element_that_shows_after_a_delay(test_id):
+    scripts = (Path(streamlit.__file__).parent / "static").rglob("*.js")
+    assert any(test_id.encode() in script.read_bytes() for script in scripts)
 
 
 def test_every_selector_matches_something(visit):
