@@ -1,13 +1,14 @@
 // The buttons that download a backup of the library and restore one.
 import { requestRerun } from "./bridge.js";
 import { button, element } from "./dom.js";
-import { _ } from "./i18n.js";
+import { _, setLanguage } from "./i18n.js";
 import { announceSave, libraryUrl, postToLibrary } from "./library.js";
 import { showNotice } from "./notices.js";
 
 /** Show the buttons. They are rebuilt only if they must be, because the user may be choosing a file. */
 export default function update({ data, parentElement }) {
-  const state = `${data.secret} ${document.documentElement.lang}`;
+  setLanguage(data.language);
+  const state = `${data.secret} ${data.language.code}`;
   const oldRow = parentElement.querySelector(".gcn-backup");
   if (oldRow?.dataset.state === state) return;
   const row = element("div", { className: "gcn-backup" }, downloadButton(data.secret));

@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from gcn_core.cli.common import Output
+from gcn_core.errors import ExplorerError
 
 _SECONDS_PER_DAY = 24 * 3600
 
@@ -22,8 +23,16 @@ def _export(arguments: Namespace) -> Output:
     from gcn_core.storage.identity import OWNER
 
     owner_library = Library(OWNER)
-    write_atomically(Path(arguments.file), b"".join(backup_chunks(owner_library)))
+    content = b"".join(backup_chunks(owner_library))
     n_entries = len(owner_library.records)
+    path = Path(arguments.file)
+    if path.is_file():
+        damage_times = owner_library.database.file.damaged_files().values()
+        is_damaged_since = max(damage_times, default=0) >= path.stat().st_mtime
+        if is_damaged_since or not n_entries:
+            state = "has been damaged since that was written" if is_damaged_since else "is empty"
+            raise ExplorerError(f"{path} is left as it is, because the library {state}. Choose another name.")
+    write_atomically(path, content)
     text = f"Entries written to {arguments.file}: {n_entries:,}"
     return Output({"file": arguments.file, "entries": n_entries}, text)
 

@@ -10,7 +10,7 @@ from gcn_core.state.library import Library
 from gcn_core.state.repository import Repository
 
 #: These settings are remembered, and these are their defaults.
-DEFAULTS = Settings().model_dump(include={"features", "communities", "split"})
+REMEMBERED_DEFAULTS = Settings().model_dump(include={"features", "communities", "split"})
 
 
 class GraphChoices:
@@ -25,16 +25,18 @@ class GraphChoices:
     def get(self, graph_id: str) -> dict[str, Any]:
         """Return the graph's remembered settings, with the default for any that is not stored."""
         stored = self._repository.get(_entry_id(graph_id)) or {}
-        choices = {name: stored.get(name, default) for name, default in DEFAULTS.items()}
+        choices = {name: stored.get(name, default) for name, default in REMEMBERED_DEFAULTS.items()}
         try:
             Settings().with_changes(choices)
         except ExplorerError:  # A later release has stored a value that this one does not offer.
-            return dict(DEFAULTS)
+            return dict(REMEMBERED_DEFAULTS)
         return choices
 
-    def remember(self, graph_id: str, settings: Settings, changed: Collection[str] = DEFAULTS) -> None:
+    def remember(
+        self, graph_id: str, settings: Settings, changed: Collection[str] = REMEMBERED_DEFAULTS
+    ) -> None:
         """Store those of the ``changed`` settings that belong to a graph."""
-        names = DEFAULTS.keys() & changed
+        names = REMEMBERED_DEFAULTS.keys() & changed
         if not graph_id or not names:
             return
         before = self.get(graph_id)

@@ -19,6 +19,8 @@ from gcn_core.text.translation import _
 
 #: A change that was refused is tried again after this many seconds.
 _RETRY_SECONDS = 5
+#: It is not known which guests a damaged file held, so all who come within 30 days are told.
+_GUEST_DAMAGE_NOTICE_SECONDS = 30 * 24 * 3600
 
 
 class Library:
@@ -53,7 +55,7 @@ class Library:
         self._read_failure = ""
         self._write_failure = ""
         self._retry_at = 0.0
-        self._damaged_files_reported = 0
+        self._known_damaged_files: set[str] = set()
         self.refresh()
 
     @classmethod
@@ -133,7 +135,6 @@ class Library:
             self._read_failure = ""
         except StorageError as error:
             self._read_failure = str(error)
-        self._report_damage()
 
         ids_after = self._ids_by_version()
         new_ids = {}
@@ -141,6 +142,27 @@ class Library:
             if version in ids_after and ids_after[version] != old_id:
                 new_ids[old_id] = ids_after[version]
         return new_ids
+
+    def report_damage(self) -> None:
+        """Add a problem for each damaged file that has been set aside, once for each user."""
+        for name, set_aside_at in self.database.file.damaged_files().items():
+            if name in self._known_damaged_files:
+                continue
+            self._known_damaged_files.add(name)
+            if self.user != OWNER and time.time() - set_aside_at > _GUEST_DAMAGE_NOTICE_SECONDS:
+                continue
+            with suppress(StorageError):
+                # The file's name is noted like an imported key, which is also handled only once.
+                if name in self.database.imported_keys(self.user):
+                    continue
+                self.database.import_once(self.user, [], skipped=[name])
+            self.problems.append(
+                _(
+                    "The library's file was damaged. It is set aside as {name}, and what could still be "
+                    "read has been copied to a new one. If something is missing, restore a backup.",
+                    name=name,
+                )
+            )
 
     def current_records(self) -> list[Record]:
         """Return what the database holds now, with this tab's unsaved changes. Any thread may call this."""
@@ -159,6 +181,7 @@ class Library:
         account = self.database.account(self.user)
         if account.adopted > self._opened_at:  # This browser has shown the owner's key in another tab.
             self.user = OWNER
+            self._retry_at = 0.0
             account = self.database.account(OWNER)
         # A guest who has been removed has the same revision as one who has never saved anything.
         if account.revision != self.account.revision or self._has_written_since_reload:
@@ -166,18 +189,6 @@ class Library:
             self.account = account
             self._has_written_since_reload = False
             self._rebuild_records()
-
-    def _report_damage(self) -> None:
-        damaged_files = self.database.file.set_aside
-        for name in damaged_files[self._damaged_files_reported :]:
-            self.problems.append(
-                _(
-                    "The library's file was damaged. It is set aside as {name}, and what could still be "
-                    "read has been copied to a new one. If something is missing, restore a backup.",
-                    name=name,
-                )
-            )
-        self._damaged_files_reported = len(damaged_files)
 
     def _next_timestamp(self, record: Record) -> float:
         """Return the time now, or just after the latest change if the clock is behind that or too coarse."""

@@ -19,7 +19,7 @@ from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.state.edit_history import Edit, EditHistory
-from gcn_core.state.graph_choices import GraphChoices
+from gcn_core.state.graph_choices import REMEMBERED_DEFAULTS, GraphChoices
 from gcn_core.state.locations import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
@@ -200,8 +200,10 @@ class SceneEditor:
         self.add(blank_drawing(), _("My graph"))
 
     def duplicate(self) -> None:
-        """Add a copy of the graph on view and show it."""
+        """Add a copy of the graph on view, with its choice of features, labels and split, and show it."""
+        choices = self.settings.model_dump(include=set(REMEMBERED_DEFAULTS))
         self.add(self.drawing(), _("{name}, copy", name=self.title))
+        self.change(choices)
 
     def delete(self) -> None:
         """Move the graph on view to the trash, and show the user's latest graph or else the default one."""

@@ -122,6 +122,7 @@ class TabState:
         location = self.editor.location()
         open_ids = {location.entry_id, self.decks.entry_id}
         new_ids = self.library.refresh()
+        self.library.report_damage()
         self.editor.follow_library_change(location, new_ids.get(location.entry_id, location.entry_id))
         self.decks.follow_id_changes(new_ids)
         records = self.library.records

@@ -12,7 +12,7 @@ from typing import Any
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.location import data_folder
 from gcn_core.storage.quotas import Quotas
-from gcn_core.storage.records import TRASH_CAPACITY, Change, Record, new_id
+from gcn_core.storage.records import TRASH_CAPACITY, Change, Record, StorageError, new_id
 from gcn_core.storage.sqlite_file import SqliteFile
 
 Connection = sqlite3.Connection
@@ -52,6 +52,8 @@ class Database:
     def __init__(self, folder: Path, quotas: Quotas) -> None:
         self.file = SqliteFile(folder / "library.sqlite3", _salvage)
         self.quotas = quotas
+        #: The guests whom a quota has refused. Their tabs may hold changes that are stored nowhere.
+        self._refused_guests: set[str] = set()
 
     def account(self, user: str) -> Account:
         """Return the state of a user's library. A user who has saved nothing has an empty one."""
@@ -147,8 +149,9 @@ class Database:
             _recount(connection, OWNER)
             connection.execute("UPDATE users SET adopted = ? WHERE id = ?", [time.time(), guest])
 
-        if self.account(guest).used:
+        if self.account(guest).used or guest in self._refused_guests:
             self.file.write(write)
+            self._refused_guests.discard(guest)
 
     def remove_guests(self, unchanged_since: float) -> list[int]:
         """Delete all data of the guests who have saved nothing since a given time.
@@ -183,7 +186,11 @@ class Database:
         after = _recount(connection, user)
         if user != OWNER and after > before:
             (total,) = connection.execute("SELECT sum(used) FROM users WHERE id != ?", [OWNER]).fetchone()
-            self.quotas.check(after, total)
+            try:
+                self.quotas.check(after, total)
+            except StorageError:
+                self._refused_guests.add(user)
+                raise
 
 
 def open_database() -> Database:

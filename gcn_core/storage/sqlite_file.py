@@ -77,8 +77,6 @@ class SqliteFile:
 
     def __init__(self, path: Path, salvage: Callable[[sqlite3.Connection, sqlite3.Connection], None]) -> None:
         self.path = path
-        #: These are the names to which this process has moved damaged files.
-        self.set_aside: list[str] = []
         self._salvage = salvage
         #: SQLite makes writers poll for their turn. Threads that queue here are served sooner.
         self._write_lock = threading.RLock()
@@ -104,10 +102,21 @@ class SqliteFile:
 
         self._run_with_recovery(vacuum)
 
+    def damaged_files(self) -> dict[str, float]:
+        """Return the names of the damaged files that any process has set aside, and when it did so."""
+        try:
+            files = self.path.parent.glob(f"damaged-*{self.path.suffix}")
+            return {file.name: file.stat().st_mtime for file in files}
+        except OSError:
+            return {}
+
     def _run_with_recovery(self, work: Callable[[], T]) -> T:
         """Run the work. If the file turns out to be damaged, replace it and run the work once more."""
         try:
             inode = self._inode()
+            if self._is_empty_file():
+                # SQLite would take it for a new database, but ours has a header from the start.
+                self._replace_damaged(inode)
             try:
                 return work()
             except sqlite3.Error as error:
@@ -170,6 +179,12 @@ class SqliteFile:
         except FileNotFoundError:
             return None
 
+    def _is_empty_file(self) -> bool:
+        try:
+            return self.path.stat().st_size == 0
+        except FileNotFoundError:
+            return False
+
     def _replace_damaged(self, inode: int | None) -> None:
         """Move the damaged file, which had this inode, aside and salvage its records into a new one."""
         with self._write_lock:
@@ -181,7 +196,7 @@ class SqliteFile:
                 with suppress(FileNotFoundError):
                     os.rename(f"{self.path}{suffix}", f"{aside}{suffix}")  # noqa: PTH104
             self.path.rename(aside)
-            self.set_aside.append(aside.name)
+            aside.touch()
             logging.getLogger(__name__).warning("The library was damaged, and is set aside as %s", aside)
             with suppress(sqlite3.Error), closing(_connect(aside, "mode=ro")) as damaged:
                 # Without this setting, SQLite refuses a file that was cut short.

@@ -4,6 +4,7 @@ import streamlit as st
 
 from gcn_core.storage.identity import OWNER
 from gcn_core.storage.quotas import MEGABYTE
+from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _, join_sentences, ngettext
 from gcn_ui import controls
 from gcn_ui.components import mount
@@ -15,7 +16,7 @@ def show_menu(session: Session) -> None:
     library = session.tab_state.library
     with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
         st.text(_describe_storage(session))
-        mount("backup", {"secret": session.backup_secret, "can_restore": True})
+        mount("backup", _button_data(session, can_restore=True))
         n_in_trash = sum(record.deleted for record in library.records.values())
         if n_in_trash:
             label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", n_in_trash)
@@ -32,7 +33,12 @@ def show_unsaved_warning(session: Session) -> None:
         advice = _("Your changes stay in this tab. Download them before you close it.")
         st.text(join_sentences(_("Your work is not being saved."), failure, advice), width="stretch")
         with st.container(width="content"):
-            mount("backup", {"secret": session.backup_secret, "can_restore": False}, key="backup-unsaved")
+            mount("backup", _button_data(session, can_restore=False), key="backup-unsaved")
+
+
+def _button_data(session: Session, can_restore: bool) -> dict[str, object]:
+    language = current_language.get().script_data
+    return {"secret": session.backup_secret, "can_restore": can_restore, "language": language}
 
 
 def _describe_storage(session: Session) -> str:

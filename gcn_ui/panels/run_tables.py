@@ -79,6 +79,7 @@ def _show_run(session: Session, entry: RunEntry, name: str, can_be_drawn: bool) 
             on_change=_set_shown,
             args=(entry, not entry.shown),
             width=230,
+            wrap=True,
         )
         st.text(entry.settings_text, width="stretch")
         st.text(entry.state_text, width=170)

@@ -92,6 +92,8 @@ def test_past_the_quota_the_work_can_be_downloaded_and_restored_elsewhere(visit,
         user.sees("Your work is not being saved. A guest may keep 0 MB")
         user.sees("5 nodes")
         backup = user.download(user.page.get_by_role("button", name="Download my library").click)
+        user.press("中文", "radio")
+        user.sees("下载我的资料库")
     other = visit("/deck")
     other.press("Backup")
     chooser = other.page.locator(".gcn-backup input")

@@ -172,3 +172,15 @@ def test_features_are_widened_a_node_at_a_time(editor, tables):
     assert editor.drawing().graph.features.shape == (5, 1)
     tables.edit("nodes", widget_edits({1: {"features": "2 4"}, 4: {"features": ""}}))
     assert editor.drawing().graph.features.toarray()[:3].tolist() == [[1, 3], [2, 4], [0, 0]]
+
+
+def test_a_duplicate_has_the_features_and_labels_that_were_chosen_for_its_original():
+    editor = TabState().editor
+    editor.change({"features": "degree", "communities": True})
+    original = editor.context().graph
+    editor.duplicate()
+    copy_id = editor.entry_id
+    editor.choose("star")
+    editor.choose(copy_id)
+    assert (editor.settings.features, editor.settings.communities) == ("degree", True)
+    assert np.array_equal(editor.context().graph.labels, original.labels)

@@ -13,6 +13,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from gcn_core.cli import main
 from gcn_core.graphs.editing import Drawing
 from gcn_core.graphs.graph import Graph
 from gcn_core.state import library as library_module
@@ -230,13 +231,44 @@ def test_a_damaged_file_is_set_aside_and_what_can_be_read_is_kept(home, name):
     for times in (1, 2):
         damaged = damage(path.read_bytes())
         path.write_bytes(damaged)
-        tab = Tab(owner_cookies(), "graph=four-node")
+        tab = Tab(owner_cookies(), "graph=four-node").sync()
         aside = {file.name: file.read_bytes() for file in home.glob("damaged-*.sqlite3")}
         assert len(aside) == times and damaged in aside.values()
         assert "was damaged" in tab.library.problems[-1] and any(n in tab.library.problems[-1] for n in aside)
         assert times == 2 or len(graphs(tab)) >= min_recovered
         draw(tab, "a")
         assert graphs(Tab(owner_cookies()))[tab.editor.title][-1] == "a" and not tab.library.failure
+
+
+def test_damage_that_a_command_met_is_told_in_the_app_once_and_spares_the_backup(home, tmp_path, capfd):
+    draw(Tab(owner_cookies()), "a")
+    backup = tmp_path / "backup.zip"
+    assert main(["library", "export", str(backup)]) == 0
+    good = backup.read_bytes()
+    (home / "library.sqlite3").write_bytes(b"")
+    assert main(["library", "export", str(backup)]) != 0
+    assert "has been damaged" in capfd.readouterr().err
+    assert backup.read_bytes() == good
+    assert "was damaged" in Tab(owner_cookies()).sync().library.problems[0]
+    assert not Tab(owner_cookies()).sync().library.problems
+
+
+def test_an_empty_library_does_not_replace_a_backup(home, tmp_path):
+    backup = tmp_path / "backup.zip"
+    backup.write_bytes(b"a term's work")
+    assert main(["library", "export", str(backup)]) != 0
+    assert backup.read_bytes() == b"a term's work"
+
+
+def test_work_that_a_guest_could_not_save_joins_the_owners_library(home, monkeypatch):
+    monkeypatch.setenv("GCN_EXPLORER_GUEST_MB", "0")
+    cookies = {}
+    guest = Tab(cookies, "graph=star")
+    draw(guest, "a")
+    assert guest.library.failure
+    Tab(cookies | owner_cookies())
+    assert not guest.sync().sync().library.failure
+    assert list(graphs(Tab(owner_cookies()))) == ["Star, edited"]
 
 
 def test_a_newer_schema_is_left_alone(home):
