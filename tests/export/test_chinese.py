@@ -43,6 +43,7 @@ def test_slides(tmp_path, browser_path):
     assert b'<html lang="zh">' in page and json.dumps("全屏").encode() in page
 
 
+@pytest.mark.slow
 def test_a_missing_font_is_reported_and_no_boxes_are_written(tmp_path, browser_path):
     deck = ROOT / "tests" / "saved" / "deck-1.json"
     out = tmp_path / "out"

@@ -195,6 +195,7 @@ def test_a_weighted_network_is_exported_with_its_weights():
     assert sorted(note["text"] for note in notes) == ["0.1", "0.2", "0.25", "0.3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["the browser", "the figure"])
 def test_a_failure_of_the_renderer_is_one_sentence(fault, tmp_path, monkeypatch, browser_path):
     figure = {"data": 5, "layout": {"width": 99, "height": 99}}

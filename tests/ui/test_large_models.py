@@ -11,7 +11,7 @@ VIEWS_THAT_TRAIN.append(("depth", {"source": "trained"}))
 
 @pytest.mark.parametrize(("page", "settings"), VIEWS_THAT_TRAIN)
 def test_a_large_model_waits_for_the_button_even_in_a_talk(page, settings, monkeypatch):
-    monkeypatch.setattr(memory, "_LARGE", 1000)
+    monkeypatch.setattr(memory, "_MAX_SMALL_WORK_BYTES", 1000)
     app = opened(page, **settings)
     runs = app.session_state["session"].runs
     runs.autoplay = True
