@@ -179,7 +179,8 @@ class EdgeEnds:
 
     def mean(self, messages: Tensor) -> Tensor:
         """Average the rows of each node's edges, with the shapes of `sum`. A node without edges gets 0."""
-        counts = self.sum(torch.ones_like(messages))
+        one_per_edge = messages.new_ones(messages.shape[:2])
+        counts = self.sum(_with_trailing_axes(one_per_edge, messages))
         return self.sum(messages) / counts.clamp(min=1)
 
     def max(self, messages: Tensor) -> Tensor:

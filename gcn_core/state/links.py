@@ -63,11 +63,12 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
         values = migrate_saved_settings(values)
     if page in PAGES and is_bare_query(query):
         values = PAGES[page].example
-    remedy_problem = Settings().with_changes(values).remedy_problem()
+    requested = Settings().with_changes(values)
+    remedy_problem = requested.remedy_problem()
     if remedy_problem:
         problems.append(_describe_ignored(remedy_problem))
         del values["train_remedy"]
-    model_problem = Settings().with_changes(values).model_problem()
+    model_problem = requested.model_problem()
     if model_problem:
         problems.append(_describe_ignored(model_problem))
         del values["model"]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -215,7 +216,8 @@ def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
     The name alone does not decide: a column of word counts may well be called "phone". Nor is it needed,
     since long whole numbers that all have one length measure nothing. Some cells may hold a placeholder.
     """
-    filled = [cell for cell in cells if cell.strip("0.")][:_CELLS_TO_JUDGE]
+    nonzero_cells = (cell for cell in cells if cell.strip("0."))
+    filled = list(islice(nonzero_cells, _CELLS_TO_JUDGE))
     if PERSONAL_NUMBER_NAME.search(" ".join(split_words(name))):
         n_personal = sum(bool(_PERSONAL_NUMBER.match(cell)) for cell in filled)
     else:
