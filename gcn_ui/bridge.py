@@ -240,7 +240,7 @@ def _handle_scene_card(session: Session, message: Message) -> None:
     """Select a scene whose card was clicked, and move it if the card was dropped on another."""
     decks = session.tab_state.decks
     current_scenes = decks.entry_id, decks.deck.scenes
-    if session.field_versions.get("scenes") != (current_scenes, message["version"]):
+    if not session.is_current_version("scenes", current_scenes, message["version"]):
         return  # The scenes have changed since the browser drew the cards.
     decks.select(message["index"])
     if message["to"] != message["index"]:

@@ -195,6 +195,10 @@ class Session:
         self.field_versions[group] = shown, version
         return version
 
+    def is_current_version(self, group: str, shown: object, version: str) -> bool:
+        """Return whether the fields with this version still show this content."""
+        return self.field_versions.get(group) == (shown, version)
+
     def change_settings(self, changes: Mapping[str, Any]) -> None:
         """Change settings, or show why they cannot be changed."""
         self.attempt(lambda: self.editor.change(changes))

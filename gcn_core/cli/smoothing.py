@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-import numpy as np
-
 from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.maths.operators import build_operator
+from gcn_core.maths.smoothing import finite_or_none
 
 
 def smooth(arguments: Namespace) -> Output:
@@ -32,7 +31,7 @@ def smooth(arguments: Namespace) -> Output:
         headline = HEADLINE_MEASURES[measure]
         print_notice(f"The Dirichlet energy cannot show collapse here. {headline.title}: {headline.meaning}")
 
-    values = [_finite_or_none(value) for value in curve]
+    values = [finite_or_none(value) for value in curve]
     rate = "unknown" if limit.rate is None else f"{limit.rate:.6g}"
     lines = [f"rate {rate}", f"layer  {measure}"]
     for layer, value in enumerate(values):
@@ -40,8 +39,3 @@ def smooth(arguments: Namespace) -> Output:
         lines.append(f"{layer:>5}  {text}")
     # The series has the key "energy" whichever measure it is.
     return Output({"rate": limit.rate, "measure": measure, "energy": values}, "\n".join(lines))
-
-
-def _finite_or_none(value: float) -> float | None:
-    """Return the value for JSON, which has no NaN."""
-    return float(value) if np.isfinite(value) else None

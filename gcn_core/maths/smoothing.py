@@ -603,3 +603,22 @@ def _layer_outputs(
     operator: Operator, h: Array, weights: Iterable[Array | None], activation: str, remedy: str
 ) -> Iterator[Array]:
     return (layer.output for layer in forward(operator, h, weights, activation, remedy))
+
+
+def finite_or_none(value: float) -> float | None:
+    """Return a measure's value, or None where it is undefined.
+
+    Parameters
+    ----------
+    value : float
+
+    Returns
+    -------
+    float or None
+
+    Examples
+    --------
+    >>> finite_or_none(0.5), finite_or_none(np.nan)
+    (0.5, None)
+    """
+    return float(value) if np.isfinite(value) else None

@@ -60,6 +60,12 @@ def format_decimal(value: float, digits: int = 3, latex: bool = False) -> str:
     return text.replace("-", "−")
 
 
+def format_decimal_factor(value: float, digits: int = 3, latex: bool = False) -> str:
+    """Format a number for use in a product, with brackets if it is negative."""
+    text = format_decimal(value, digits, latex)
+    return f"({text})" if value < 0 else text
+
+
 def format_exact(value: float, latex: bool = False) -> str:
     """Format a number as a fraction or the square root of one, or as a decimal if it is neither.
 

@@ -180,10 +180,7 @@ def _show_verdict(course: Course, verdict: Verdict) -> None:
 
 
 def _show_graph_menu(session: Session, course: Course) -> None:
-    titles = {"": _("The step's own graph")}
-    titles |= library.own_graph_titles(session)
-    titles |= library.dataset_titles(_OFFERED_GRAPHS)
-    labels = library.distinct_labels(titles)
+    labels = library.graph_labels(session, _("The step's own graph"), _OFFERED_GRAPHS)
     chosen = course.graph if course.graph in labels else ""
     version = session.field_version("course-graph", (course.index, chosen, labels))
     st.selectbox(

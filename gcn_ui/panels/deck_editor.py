@@ -214,6 +214,6 @@ class _SceneForm:
         """Run an action unless the deck has changed since the form was drawn. Typing keeps the version."""
         session = self.session
         decks = session.tab_state.decks
-        if session.field_versions.get("scenes") == ((decks.entry_id, decks.deck.scenes), self.version):
+        if session.is_current_version("scenes", (decks.entry_id, decks.deck.scenes), self.version):
             session.attempt(action)
             session.field_version("scenes", (decks.entry_id, decks.deck.scenes), typed=typed)

@@ -138,7 +138,7 @@ def show_take_button(session: Session, context: ViewContext[Settings]) -> None:
     """Draw the button that adds the neighbourhood on view to the user's graphs, and opens it."""
 
     def take() -> None:
-        nodes = neighbourhood_of(context)[0]
+        nodes = neighbourhood_of(context).nodes
         part = with_saved_classes(context.graph.subgraph(nodes))
         session.editor.add(Drawing(part), _("Part of {graph}", graph=session.editor.title))
         session.change_settings({"view": NETWORK_VIEW})

@@ -41,12 +41,17 @@ def distinct_labels(titles: Mapping[str, str]) -> dict[str, str]:
     return labels
 
 
+def graph_labels(session: Session, default: str, built_in: Iterable[str]) -> dict[str, str]:
+    """Return a menu's labels: the default, the user's graphs, and then these built-in ones."""
+    return distinct_labels({"": default} | own_graph_titles(session) | dataset_titles(built_in))
+
+
 def show_name_field(session: Session, repository: Repository[Any], entry_id: str, label: str) -> None:
     """Draw a field that renames an entry as the user types."""
     name = repository.names()[entry_id]
 
     def rename(new_name: str) -> None:
-        if new_name.strip() and entry_id in repository.names():
+        if new_name.strip() and repository.has(entry_id):
             repository.rename(entry_id, new_name)
             session.field_version("name", (entry_id, repository.names()[entry_id]), typed=True)
 

@@ -2,17 +2,13 @@
 
 import streamlit as st
 
-from gcn_core.paths import ASSETS
 from gcn_core.state.course import Course
 from gcn_core.state.talk import Talk
 from gcn_core.text.translation import _
 from gcn_ui import controls
+from gcn_ui.components import style_sheet
 from gcn_ui.panels import language
 from gcn_ui.session import Session
-
-_TALK_STYLE = (ASSETS / "talk.css").read_text(encoding="utf-8")
-#: Hides the controls as well, until the lecturer asks for them.
-_PROJECTED_STYLE = (ASSETS / "projected.css").read_text(encoding="utf-8")
 
 
 def show_bar(session: Session) -> None:
@@ -46,9 +42,9 @@ def show_bar(session: Session) -> None:
     if talk.scene.afterword and not talk.is_question_open and not has_text_column(talk):
         with st.container(key="afterword"):
             st.text(talk.scene.afterword)
-    style = _TALK_STYLE
+    style = style_sheet("talk.css")
     if session.is_projected:
-        style += _PROJECTED_STYLE
+        style += style_sheet("projected.css")  # It hides the controls, until the lecturer asks for them.
     st.html(f"<style>{style}</style>")
 
 

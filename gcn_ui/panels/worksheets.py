@@ -22,10 +22,7 @@ _MAX_VARIANTS = 200
 
 def show_form(session: Session) -> None:
     """Draw the choice of graph and seeds, and the buttons that export the sheet or open it as a course."""
-    titles = {"": _("One from the seed")}
-    titles |= library.own_graph_titles(session)
-    titles |= library.dataset_titles(_OFFERED_GRAPHS)
-    labels = library.distinct_labels(titles)
+    labels = library.graph_labels(session, _("One from the seed"), _OFFERED_GRAPHS)
     st.caption(
         _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
     )

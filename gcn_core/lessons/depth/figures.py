@@ -13,6 +13,7 @@ from gcn_core.figures.builder import (
     FigureBuilder,
     Panel,
     PlotlyDict,
+    TraceChanges,
     plain_text,
     to_json_list,
 )
@@ -119,7 +120,7 @@ def animation_figure(
 
     for k, points in enumerate(pictures.points):
         x, y = (to_json_list(column, 4) for column in points.T)
-        changes: dict[int, PlotlyDict] = {
+        changes: TraceChanges = {
             node_trace: {"marker": {"color": x}},
             cloud_trace: {"x": x, "y": y},
             heatmap_trace: {"z": pictures.similarities[k].round(2).tolist()},
@@ -180,7 +181,7 @@ def _add_headline_curve(builder: FigureBuilder, values: Array, axis_title: str, 
     positive_layers = np.flatnonzero(values > 0)
     zero_from = int(positive_layers[-1]) + 1 if len(positive_layers) else 0
     if zero_from <= last_layer / 2:
-        middle = 10 ** np.mean(builder.layout[f"yaxis{panel.number}"]["range"])
+        middle = 10 ** np.mean(panel.yaxis["range"])
         note = _("0 from layer {k} on, to within rounding", k=zero_from)
         panel.add_text([0.75 * last_layer], [middle], [note], colour=theme.MUTED)
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Graph, short_name
-from gcn_core.maths.smoothing import Profile
+from gcn_core.maths.smoothing import Profile, finite_or_none
 from gcn_core.maths.spectrum import Limit
 
 #: Eigenvalues and ratios that differ by less than this are taken as equal.
@@ -28,7 +28,7 @@ class MeasureChange:
     def of(cls, profile: Profile, measure: str, layer: int) -> "MeasureChange":
         """Read both values from the profile's curve of this measure."""
         curve = profile.curves[measure]
-        return cls(layer, _finite_or_none(curve[0]), _finite_or_none(curve[layer]))
+        return cls(layer, finite_or_none(curve[0]), finite_or_none(curve[layer]))
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,6 @@ class RemedyRanking:
             if profile.last_layer == layer and np.isfinite(profile.curves[measure][-1]):
                 values[remedy] = float(profile.curves[measure][-1])
         return cls(layer, dict(sorted(values.items(), key=lambda item: -item[1])))
-
-
-def _finite_or_none(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
 
 
 def _limit_shape(limit: Limit, degrees: Array, nodes: Array) -> str:

@@ -7,9 +7,8 @@ from gcn_core.figures.labels import are_short
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of
-from gcn_core.graphs.structure import neighbourhood
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import CommonSettings
@@ -40,17 +39,16 @@ def network_view(context: ViewContext[CommonSettings]) -> View:
     return View(rows)
 
 
-def neighbourhood_of(context: ViewContext[CommonSettings]) -> tuple[Array, int]:
-    """Return the nodes of the neighbourhood view, from the centre outwards, and how many are within reach."""
+def neighbourhood_of(context: ViewContext[CommonSettings]) -> Neighbourhood:
+    """Return the neighbourhood that the settings choose."""
     centre = context.node_or_default(context.settings.centre)
-    return neighbourhood(context.graph, centre, context.settings.hops, MAX_EDITABLE_NODES)
+    return Neighbourhood.of(context.graph, centre, context.settings.hops, MAX_EDITABLE_NODES)
 
 
 def neighbourhood_view(context: ViewContext[CommonSettings]) -> View:
     """Show the nodes around the chosen centre. A click on one makes it the centre."""
     graph = context.graph
-    centre = context.node_or_default(context.settings.centre)
-    near = Neighbourhood.of(graph, centre, context.settings.hops, MAX_EDITABLE_NODES)
+    near = neighbourhood_of(context)
     placement = Placement(near.nodes, layout_of(graph, near.nodes))
     caption = sentences.describe_neighbourhood(near, graph)
     chart = network_chart(graph, placement, share=1, height=450, caption=caption, chosen=0, pick="centre")

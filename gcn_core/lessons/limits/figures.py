@@ -11,6 +11,7 @@ from gcn_core.figures.builder import (
     HIDDEN_AXIS,
     FigureBuilder,
     PlotlyDict,
+    TraceChanges,
     escape_label,
     to_json_list,
 )
@@ -26,9 +27,6 @@ from gcn_core.text.translation import _
 _FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
 #: The most colours whose counts are written under a graph.
 _MAX_COUNTED_COLOURS = 14
-
-#: The changes that one frame makes, by trace number.
-_Changes = dict[int, PlotlyDict]
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def refinement_figure(
         parts.append([{verdict_trace: _verdict_text(rounds, k, aggregator)} for k in range(len(rounds))])
 
     for k in range(len(rounds)):
-        changes: _Changes = {}
+        changes: TraceChanges = {}
         for part in parts:
             changes |= part[k]
         builder.add_frame(_("Round {k}", k=k), changes, seconds=1.2, caption=describe_round(rounds, k))
@@ -89,7 +87,7 @@ def _add_graph(
     rounds: Sequence[RefinementRound],
     held: str,
     texts: Mapping[str, str],
-) -> list[_Changes]:
+) -> list[TraceChanges]:
     """Add one graph above the counts of its colours, and return the changes for each round."""
     x = (0.5 * side.number + 0.01, 0.5 * side.number + 0.49)
     network = NetworkPanel.create(builder, side.graph, place_molecule(side.graph), x, (0.5, 1))
@@ -135,7 +133,7 @@ def _add_embeddings(
     rounds: Sequence[RefinementRound],
     aggregator: str,
     column: int,
-) -> list[_Changes]:
+) -> list[TraceChanges]:
     """Add one aggregator's embeddings of both graphs, and return the changes for each round."""
     x = (column / 4 + 0.015, column / 4 + 0.235)
     panel = builder.add_panel(x, (0.065, 0.335), _(AGGREGATORS[aggregator]), _FIXED_FRAME, _FIXED_FRAME)

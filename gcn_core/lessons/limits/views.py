@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
+from gcn_core.figures.labels import are_short
 from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
@@ -50,7 +51,7 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
     notes = []
     if len(names) < graph.n_nodes:
         notes.append(_("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(names)))
-    if all(len(name.encode()) <= 3 for name in names):
+    if are_short(names):
         labels = {name: name for name in names}
     else:
         # A matrix would number long names by their places, which the shuffle changes. These numbers stay.

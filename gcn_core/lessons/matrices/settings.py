@@ -28,6 +28,10 @@ def _check_paint(text: str) -> str:
     return text
 
 
+#: Wider features are projected down to this many columns, on the page and in the questions about it.
+MAX_LAYER_FEATURES = 6
+
+
 class MatricesSettings(CommonSettings):
     """The settings that only the Matrices page uses."""
 

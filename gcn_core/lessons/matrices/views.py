@@ -14,19 +14,17 @@ from gcn_core.lessons.common.sentences import describe_feature_projection
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.matrices import sentences
 from gcn_core.lessons.matrices.findings import SumRanges
-from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.lessons.matrices.settings import MAX_LAYER_FEATURES, MatricesSettings
 from gcn_core.lessons.matrices.window import CLICK_HINT, NodeWindow
 from gcn_core.maths.message_passing import LayerRule, small_weights
 from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 from gcn_core.maths.trace import trace_layers
-from gcn_core.text.notation import format_decimal
+from gcn_core.text.notation import format_decimal_factor
 from gcn_core.text.translation import _, join_sentences
 
 #: Up to so many nodes, both rows of the operator's view, and of the layer's, fit on one screen.
 _MAX_NODES_FOR_COMPACT_OPERATOR = 5
 _MAX_NODES_FOR_COMPACT_LAYER = 6
-#: Wider features are projected down to this many columns.
-_MAX_FEATURES = 6
 #: An entry's sum is written out up to this many terms, and the others are added up in one more.
 _MAX_TERMS = 6
 
@@ -113,7 +111,7 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
     """Show one layer as two matrix equations: Â · H = ÂH, and then ÂH · W through the activation."""
     window = NodeWindow(context)
     settings = context.settings
-    h = printable_features(context.graph.inputs, _MAX_FEATURES)
+    h = printable_features(context.graph.inputs, MAX_LAYER_FEATURES)
     rule = LayerRule(seed=settings.seed, typed_weight=settings.weights("w0"))
     w = small_weights(rule, h.shape[1])["W"]
     layer = trace_layers(context.operator, h, [w], settings.activation).layers[0]
@@ -188,12 +186,12 @@ def _entry_formula(window: NodeWindow, node: int, column: int, h: Array, ah: Arr
     row = context.operator.matrix[[node]]
     pairs = list(zip(row.data, h[row.indices, column], strict=True))
     terms = [
-        rf"{window.format_weight(weight, latex=True)} \cdot {_latex_factor(value)}"
+        rf"{window.format_weight(weight, latex=True)} \cdot {format_decimal_factor(value, latex=True)}"
         for weight, value in pairs[:_MAX_TERMS]
     ]
     other_pairs = pairs[_MAX_TERMS:]
     if other_pairs:
-        other_sum = _latex_factor(sum(weight * value for weight, value in other_pairs))
+        other_sum = format_decimal_factor(sum(weight * value for weight, value in other_pairs), latex=True)
         label = formulas.latex_words(_("{n} more", n=len(other_pairs)))
         terms.append(rf"\underbrace{{{other_sum}}}_{{{label}}}")
 
@@ -201,8 +199,3 @@ def _entry_formula(window: NodeWindow, node: int, column: int, h: Array, ah: Arr
     if terms:
         formula += " = " + " + ".join(terms)
     return f"{formula} {formulas.equals_value(ah[node, column])}"
-
-
-def _latex_factor(value: float) -> str:
-    text = format_decimal(value, latex=True)
-    return f"({text})" if value < 0 else text

@@ -7,6 +7,9 @@ from pydantic import Field
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, one_of
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule
 
+#: Wider features are projected down to this many columns, on the page and in the questions about it.
+MAX_MESSAGE_FEATURES = 3
+
 
 class PassingSettings(CommonSettings):
     """The settings that only the Message passing page uses."""

@@ -25,7 +25,7 @@ from gcn_core.lessons.message_passing.findings import (
     most_illustrative_node,
 )
 from gcn_core.lessons.message_passing.race import IMPLEMENTATIONS, run_race
-from gcn_core.lessons.message_passing.settings import PassingSettings
+from gcn_core.lessons.message_passing.settings import MAX_MESSAGE_FEATURES, PassingSettings
 from gcn_core.lessons.message_passing.tree import ComputationTree, tree_figure
 from gcn_core.lessons.message_passing.worksheet import build_worksheet
 from gcn_core.maths.message_passing import (
@@ -41,8 +41,6 @@ from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import format_vector
 from gcn_core.text.translation import _, join_sentences
 
-#: Wider features are projected down to this many columns.
-_MAX_FEATURES = 3
 #: Without a selection, the node to show is chosen among this many.
 _N_CANDIDATES = 40
 #: Up to this many nodes, X and W are shown for editing.
@@ -76,7 +74,7 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
     """Work through one node's messages, aggregate and update."""
     graph = context.graph
     rule = context.settings.rule()
-    h = printable_features(graph.inputs, _MAX_FEATURES)
+    h = printable_features(graph.inputs, MAX_MESSAGE_FEATURES)
     node = _node_to_show(context, h)
     layer = pass_messages(context.operator, h, rule, np.array([node]))
     placement = context.placement_around(node, _STEPS_HOPS, MAX_WHOLE, _STEPS_NODES)
@@ -155,7 +153,7 @@ def _inputs_charts(context: ViewContext[PassingSettings], h: Array, w: Array) ->
 
 def reach_view(context: ViewContext[PassingSettings]) -> View:
     """Show how one node's receptive field grows with the layers, beside its computation tree."""
-    node = _node_to_show(context, printable_features(context.graph.inputs, _MAX_FEATURES))
+    node = _node_to_show(context, printable_features(context.graph.inputs, MAX_MESSAGE_FEATURES))
     charts = [_receptive_field_chart(context, node), _tree_chart(context, node)]
     subject = latex_words(_("influence of j on i after k layers"))
     return View([charts], formula=rf"{subject} = (\hat A^k)_{{ij}}")

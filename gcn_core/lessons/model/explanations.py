@@ -18,6 +18,7 @@ from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.notation import (
     format_decimal,
+    format_decimal_factor,
     format_exact,
     format_percent,
     format_vector,
@@ -109,16 +110,16 @@ def _product_expression(arithmetic: CellArithmetic, model: WorkedModel) -> str:
     if PRODUCTS[block].left == "a":
         left_factors = [format_exact(value) for value in left_values]
     else:
-        left_factors = [_format_factor(value, digits) for value in left_values]
+        left_factors = [format_decimal_factor(value, digits) for value in left_values]
     if block == "dh" and len(arithmetic.numbers) * len(model.graph.classes) <= _MAX_INNER_TERMS:
         right_factors = _inner_sums_of_dh(arithmetic, model)
     else:
-        right_factors = [_format_factor(value, digits) for value in right_values]
+        right_factors = [format_decimal_factor(value, digits) for value in right_values]
 
     terms = [f"{left} · {right}" for left, right in zip(left_factors, right_factors, strict=True)]
     other_pairs = arithmetic.numbers[MAX_WRITTEN_TERMS:]
     if len(other_pairs):
-        other_sum = _format_factor(other_pairs.prod(axis=1).sum())
+        other_sum = format_decimal_factor(other_pairs.prod(axis=1).sum())
         terms.append(_("{sum} from {n:,} more", sum=other_sum, n=len(other_pairs)))
     return " + ".join(terms)
 
@@ -131,7 +132,10 @@ def _inner_sums_of_dh(arithmetic: CellArithmetic, model: WorkedModel) -> list[st
     sums = []
     for node in nodes:
         pairs = zip(step.dz1[node], weights, strict=True)
-        terms = [f"{_format_factor(gradient)} · {_format_factor(weight)}" for gradient, weight in pairs]
+        terms = [
+            f"{format_decimal_factor(gradient)} · {format_decimal_factor(weight)}"
+            for gradient, weight in pairs
+        ]
         sums.append(f"({' + '.join(terms)})")
     return sums
 
@@ -159,7 +163,7 @@ def _elementwise_expression(arithmetic: CellArithmetic, model: WorkedModel) -> s
         return f"{format_decimal(gradient)} · {int(z > 0)}"
     if block in ("new0", "new1"):
         weight, rate, gradient = numbers
-        return f"{format_decimal(weight)} − {format_decimal(rate)} · {_format_factor(gradient)}"
+        return f"{format_decimal(weight)} − {format_decimal(rate)} · {format_decimal_factor(gradient)}"
     return ""
 
 
@@ -170,11 +174,6 @@ def _digits_needed(factors: Array, value: float) -> int:
         if abs(rounded.prod(axis=1).sum() - value) <= 0.01 * abs(value) + 1e-12:
             return digits
     return 6
-
-
-def _format_factor(value: float, digits: int = 3) -> str:
-    text = format_decimal(value, digits)
-    return f"({text})" if value < 0 else text
 
 
 def explain_node(model: WorkedModel, node: int) -> Explanation:

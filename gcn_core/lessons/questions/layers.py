@@ -12,6 +12,8 @@ from gcn_core.lessons.home.sentences import describe_mixing
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.findings import GROWTH_LAYERS, Growth
 from gcn_core.lessons.matrices.sentences import describe_growth
+from gcn_core.lessons.matrices.settings import MAX_LAYER_FEATURES
+from gcn_core.lessons.message_passing.settings import MAX_MESSAGE_FEATURES
 from gcn_core.lessons.questions.common import (
     Divisor,
     best_node_key,
@@ -23,14 +25,17 @@ from gcn_core.lessons.questions.common import (
 from gcn_core.lessons.questions.question import AnswerKey, Mistake, Question, QuestionContext
 from gcn_core.maths.message_passing import pass_messages
 from gcn_core.maths.operators import NORMALISATIONS
-from gcn_core.text.notation import format_decimal, format_exact, format_percent, format_vector
+from gcn_core.text.notation import (
+    format_decimal,
+    format_decimal_factor,
+    format_exact,
+    format_percent,
+    format_vector,
+)
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
 #: The numbers that a student calculates with are written with this many digits.
 _GIVEN_DIGITS = 6
-#: The Matrices page and the Message passing page show at most this many features.
-_MATRICES_PAGE_FEATURES = 6
-_MESSAGE_PASSING_PAGE_FEATURES = 3
 #: A receiver with this many neighbours makes a sum that is neither trivial nor long.
 _IDEAL_NEIGHBOURS = 3
 
@@ -81,9 +86,9 @@ def ask_gathered_value(context: QuestionContext) -> Question:
     terms = []
     for j, weight in zip(row.indices, row.data, strict=True):
         if weight == 1:
-            terms.append(_format_factor(x[j]))
+            terms.append(format_decimal_factor(x[j], _GIVEN_DIGITS))
         else:
-            terms.append(f"{format_exact(weight)} · {_format_factor(x[j])}")
+            terms.append(f"{format_exact(weight)} · {format_decimal_factor(x[j], _GIVEN_DIGITS)}")
     key = AnswerKey(
         answers=[value],
         explanation=_(
@@ -175,7 +180,7 @@ def ask_output_entry(context: QuestionContext) -> Question:
     if rule.update != "linear" or rule.activation != "relu":
         raise ExplorerError(_("This question needs a linear update with ReLU."))
     i = view.node_or_default(view.settings.node)
-    x = printable_features(context.graph.inputs, _MESSAGE_PASSING_PAGE_FEATURES)
+    x = printable_features(context.graph.inputs, MAX_MESSAGE_FEATURES)
     layer = pass_messages(view.operator, x, rule, np.array([i]))
     gathered = layer.aggregate[i].round(2)
     w = layer.weights["W"]
@@ -186,7 +191,7 @@ def ask_output_entry(context: QuestionContext) -> Question:
     after_relu = max(before_relu, 0)
 
     terms = [
-        f"{_format_factor(value)} · {_format_factor(weight)}"
+        f"{format_decimal_factor(value, _GIVEN_DIGITS)} · {format_decimal_factor(weight, _GIVEN_DIGITS)}"
         for value, weight in zip(gathered, w[:, column], strict=True)
     ]
     calculation = f"{' + '.join(terms)} = {format_decimal(before_relu, digits=4)}"
@@ -312,7 +317,7 @@ def _choose_edge(context: QuestionContext) -> tuple[int, int]:
 
 def _first_feature(context: QuestionContext) -> Array:
     """Return the first column of H as the Matrices page shows it, with shape (nodes,)."""
-    return printable_features(context.graph.inputs, _MATRICES_PAGE_FEATURES)[:, 0]
+    return printable_features(context.graph.inputs, MAX_LAYER_FEATURES)[:, 0]
 
 
 def _describe_values(context: QuestionContext, x: Array) -> str:
@@ -343,9 +348,3 @@ def _format_quotient(weight: float, divisors: list[Divisor]) -> str:
     if "·" in denominator:
         return f"{numerator}/({denominator})"
     return f"{numerator}/{denominator}"
-
-
-def _format_factor(value: float) -> str:
-    """Write a number for use in a product, with brackets if it is negative."""
-    text = format_decimal(value, _GIVEN_DIGITS)
-    return f"({text})" if value < 0 else text

@@ -15,9 +15,9 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.classes import add_class_legend, legend_height
+from gcn_core.figures.classes import add_class_legend, class_palette, legend_height
 from gcn_core.figures.network import add_node_cloud
-from gcn_core.graphs.graph import Array, Graph, colour_numbers
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.train.findings import DegreeBand
 from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all
 from gcn_core.text.translation import _
@@ -65,7 +65,7 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
         z=counts.tolist(),
         zmin=0,
         zmax=int(counts.max()),
-        colorscale=theme.BEHIND_TEXT[0],
+        colorscale=theme.BEHIND_TEXT.unsigned,
         showscale=False,
         xgap=1,
         ygap=1,
@@ -157,7 +157,7 @@ def probability_figure(graph: Graph, probabilities: Array, share: float) -> Plot
         x=to_json_list(probabilities[likely]),
         y=rows.tolist(),
         width=0.35,
-        marker={"color": [theme.colour(colour_numbers(graph)[i]) for i in likely]},
+        marker={"color": [class_palette(graph)[i] for i in likely]},
         text=[f"{p:.0%}" for p in probabilities[likely]],
         textposition="outside",
         constraintext="none",

@@ -3,7 +3,14 @@
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    TraceChanges,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.layout import Placement
@@ -73,7 +80,7 @@ def _add_graph(
     )
     network.draw_nodes(pick="node")
 
-    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+    def paint(snapshot: Snapshot) -> TraceChanges:
         predicted = snapshot.predicted[hidden]
         return {
             recovered_trace: _line_segments(edge_ends, is_shown=predicted == 1),
@@ -94,7 +101,7 @@ def _line_segments(ends: Array, is_shown: Array) -> PlotlyDict:
 def _add_scores(builder: FigureBuilder, task: Links, run: Run) -> SnapshotPainter:
     """Add two columns of dots: the scores of hidden edges, and of held-out pairs that are no edge."""
     is_held_out = task.split != Role.TRAIN
-    edges = sample_nodes(np.flatnonzero(is_held_out & (task.labels == 1)), _MAX_DOTS)
+    edges = sample_nodes(np.flatnonzero(hidden_edge_mask(task)), _MAX_DOTS)
     non_edges = sample_nodes(np.flatnonzero(is_held_out & (task.labels == 0)), _MAX_DOTS)
     items = np.concatenate([edges, non_edges])
     scores = [snapshot.confidence[items].astype(float) for snapshot in run.snapshots]
@@ -125,7 +132,7 @@ def _add_scores(builder: FigureBuilder, task: Links, run: Run) -> SnapshotPainte
     edge_trace = add_dots("hidden", edges, column=0)
     non_edge_trace = add_dots("absent", non_edges, column=1)
 
-    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+    def paint(snapshot: Snapshot) -> TraceChanges:
         colours = np.where(snapshot.predicted[edges], _RECOVERED_COLOUR, _MISSED_COLOUR).tolist()
         return {
             edge_trace: {"y": to_json_list(snapshot.confidence[edges], 3), "marker": {"color": colours}},

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict
+from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict, TraceChanges
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
@@ -28,7 +28,7 @@ _CURVES_X = (0, 0.29)
 _MAX_CAPTIONS = 200
 
 #: A function that returns the state of some traces, by their numbers, at the step of a snapshot.
-SnapshotPainter = Callable[[Snapshot], dict[int, PlotlyDict]]
+SnapshotPainter = Callable[[Snapshot], TraceChanges]
 
 
 class _CurveStyle(NamedTuple):
@@ -169,7 +169,7 @@ def _add_curve_panels(
     chance_loss = np.log(max(task.labels.max() + 1, 2))
     highest = np.nanmax(losses)
     y_ends = [0.0, float(max(1.25 * chance_loss, 1.05 * highest))]
-    yaxis = builder.layout[f"yaxis{loss_panel.number}"]
+    yaxis = loss_panel.yaxis
     yaxis["range"] = y_ends
     # A sum-GNN's loss can start a thousand times higher than the others.
     logarithmic = bool(highest > 4 * chance_loss)

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
+from gcn_core.figures.builder import (
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    TraceChanges,
+    to_json_list,
+)
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
@@ -74,7 +81,7 @@ def add_molecule_cloud(builder: FigureBuilder, task: Molecules) -> SnapshotPaint
         key.add(x=[left + 0.2], y=[0], mode="markers", marker=marker)
         key.add_text([left + 0.27], [0], [label], size=14, at="middle right")
 
-    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+    def paint(snapshot: Snapshot) -> TraceChanges:
         x, y = (to_json_list(column, 3) for column in _compress_outliers(snapshot.points).T)
         cross_opacities = (snapshot.predicted != task.labels).astype(int).tolist()
         return {
@@ -111,7 +118,7 @@ def molecule_trace_figure(molecule: MoleculeTrace, captions: Sequence[str]) -> P
     h_trace, pooled_trace = _add_heatmaps(builder, symbols, n_columns)
     bar_trace, percentage_trace = _add_class_bars(builder)
 
-    def changes_at(stage: _Stage) -> dict[int, PlotlyDict]:
+    def changes_at(stage: _Stage) -> TraceChanges:
         pooled = molecule.pooled if stage.shows_pooled else np.zeros_like(molecule.pooled)
         heights = np.zeros_like(molecule.probabilities)
         percentages = ["", ""]

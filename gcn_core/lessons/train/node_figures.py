@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
-from gcn_core.figures.classes import add_class_key
+from gcn_core.figures.builder import (
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
+    FigureBuilder,
+    TraceChanges,
+    to_json_list,
+)
+from gcn_core.figures.classes import add_class_key, class_palette
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.graphs.graph import Graph, colour_numbers
+from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.embedding import decision_regions
@@ -40,7 +45,7 @@ def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, 
     key = builder.add_panel((_GRAPH_X[0], 1), (0, 0.1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     add_class_key(key, graph)
 
-    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+    def paint(snapshot: Snapshot) -> TraceChanges:
         nodes = placement.nodes
         changes = predicted_nodes.trace_changes(snapshot.predicted[nodes], snapshot.confidence[nodes])
         return changes | paint_embedding(snapshot)
@@ -59,18 +64,17 @@ def _add_embedding(builder: FigureBuilder, graph: Graph, snapshots: Sequence[Sna
         percentiles, padding = [0, 100], 12
     extents = np.percentile([snapshot.points for snapshot in snapshots], percentiles, axis=1)
     panel.fit_to_points(np.concatenate(extents), padding)
-    box = np.array([builder.layout[f"{letter}axis{panel.number}"]["range"] for letter in "xy"])
+    box = np.array([panel.xaxis["range"], panel.yaxis["range"]])
 
     region_traces = []
     if latest.plane is not None:
-        for number in colour_numbers(graph):
-            colour = theme.colour(number)
+        for colour in class_palette(graph):
             region_traces.append(
                 panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=colour, opacity=0.18)
             )
     cloud_trace = add_node_cloud(panel, graph, latest.nodes, latest.points)
 
-    def paint(snapshot: Snapshot) -> dict[int, PlotlyDict]:
+    def paint(snapshot: Snapshot) -> TraceChanges:
         outlines = [] if snapshot.plane is None else decision_regions(snapshot.plane, box)
         changes = {}
         for trace, points in zip([cloud_trace, *region_traces], [snapshot.points, *outlines], strict=True):
