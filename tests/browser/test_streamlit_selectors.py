@@ -1,10 +1,12 @@
 """Every selector that depends on the structure of Streamlit's page still matches something."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import streamlit
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from gcn_ui.components import SCRIPTS_FOLDER, streamlit_style_sections
@@ -93,6 +95,17 @@ def test_every_selector_matches_something(visit):
     assert not unmatched, "These selectors match nothing:\n" + "\n".join(unmatched)
 
 
+def try_to_open_a_cell(page):
+    """Return whether a cell's editor is open. The table is a canvas, and ignores clicks until it is drawn."""
+    editor = page.locator("#portal input")
+    if not editor.count():
+        page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 52})
+        page.keyboard.press("Enter")
+        with suppress(PlaywrightTimeout):
+            editor.wait_for(timeout=3000)
+    return editor.count() > 0
+
+
 def tour_the_app(user):
     """Show each kind of element that the selectors name, without loading the page again."""
     page = user.page
@@ -115,8 +128,7 @@ def tour_the_app(user):
     user.go("Graph")
     user.press("Tables", "radio")
     user.until("adjacency", "true")
-    page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 52})
-    page.keyboard.press("Enter")
+    user.waits_for(lambda: try_to_open_a_cell(page))
     page.locator("#portal input").press("Escape")
     user.press("Load", "radio")
     page.get_by_label("Or paste it").fill("Ann - Bob")
@@ -129,9 +141,14 @@ def tour_the_app(user):
     user.go("Message passing")
     user.press("Loop against matrix", "radio")
     user.until("race", "true")
+    expect(page.locator(".stColumn .stCode code").first).to_be_visible()
 
     user.go("Experiments")
-    page.get_by_label("Seeds").fill("2")
+    # This experiment takes minutes, so it is still running when Cancel is pressed.
+    user.press("Depth", "radio")
+    user.sees("gcn-explorer experiment depth")
+    user.at_rest()
+    page.get_by_label("Seeds").fill("7")
     user.sees("Enter to apply")
     user.press("Run it here")
     expect(page.get_by_role("progressbar")).to_be_visible()
