@@ -1,0 +1,1 @@
+"""The public functions. Each imports its heavy libraries when it is first called."""
