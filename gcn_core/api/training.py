@@ -45,7 +45,7 @@ def train(
     Returns
     -------
     list of Run
-        One for each seed, with its history, weights, predictions and test accuracy.
+        One for each seed, with its history, weights, predictions, split and test accuracy.
 
     Raises
     ------
@@ -81,4 +81,4 @@ def train(
     if runs and runs[0].fallback:
         warnings.warn(runs[0].fallback, stacklevel=2)
     # The runs were trained on a copy with a completed split, but they belong to the caller's graph.
-    return [replace(run, fingerprint=graph.fingerprint) for run in runs]
+    return [replace(run, fingerprint=graph.fingerprint, split=task.split) for run in runs]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
 from gcn_core.text.translation import _, join_sentences
@@ -84,6 +84,9 @@ class Run:
         Whether the user ended the run before its recipe did.
     gpu_problem
         Why it ran on the CPU although the machine has a GPU. `fallback` has it in words.
+    split
+        The role that each node had in training: 0 for unused, 1 for training, 2 for validation and 3 for
+        testing. `train_mask`, `val_mask` and `test_mask` give the same as PyG's masks.
 
     Examples
     --------
@@ -91,6 +94,8 @@ class Run:
     >>> [run] = gcn.train(gcn.load_graph("karate"), steps=3, device="cpu")
     >>> run.steps, len(run.history["train_loss"]), run.probabilities.shape
     (3, 4, (34, 4))
+    >>> run.train_mask.nonzero()
+    (array([ 0,  4,  8, 24]),)
     """
 
     fingerprint: str
@@ -107,6 +112,22 @@ class Run:
     snapshots: tuple[Snapshot, ...] = ()
     stopped: bool = False
     gpu_problem: GpuProblem | None = None
+    split: Array | None = None
+
+    @property
+    def train_mask(self) -> Array:
+        """For each node, whether its label was trained on."""
+        return np.asarray(self.split == Role.TRAIN)
+
+    @property
+    def val_mask(self) -> Array:
+        """For each node, whether its label was used for validation."""
+        return np.asarray(self.split == Role.VALIDATION)
+
+    @property
+    def test_mask(self) -> Array:
+        """For each node, whether it counts in `test_accuracy`."""
+        return np.asarray(self.split == Role.TEST)
 
     @property
     def steps(self) -> int:
