@@ -135,13 +135,15 @@ def _add_library_command(commands: Subparsers) -> None:
 
 
 def _add_graph_argument(parser: Parser) -> None:
-    parser.add_argument("graph", metavar="GRAPH", help=f"a file, or one of {', '.join(DATASETS)}")
+    parser.add_argument("graph", metavar="GRAPH", help=f"a file, a folder, or one of {', '.join(DATASETS)}")
     _add_reading_options(parser)
 
 
 def _add_reading_options(parser: Parser) -> None:
     group = parser.add_argument_group("reading a file", "Each option replaces a guess.")
-    group.add_argument("--nodes", metavar="FILE", help="a node table of features and labels")
+    group.add_argument(
+        "--nodes", action="append", metavar="FILE", help="a node table of features or labels; may be repeated"
+    )
     direction = group.add_mutually_exclusive_group()
     direction.add_argument("--directed", action="store_true", default=None)
     direction.add_argument("--undirected", action="store_false", dest="directed", default=None)

@@ -112,7 +112,7 @@ def train(arguments: Namespace) -> Output:
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:
         table = predictions_table(task.graph, np.asarray(first.probabilities))
-        write_atomically(Path(arguments.predictions), table.csv().encode())
+        write_atomically(Path(arguments.predictions), table.csv_file())
 
     accuracies = [run.test_accuracy for run in runs]
     measured = [accuracy for accuracy in accuracies if accuracy is not None]

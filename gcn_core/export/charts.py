@@ -14,7 +14,7 @@ from gcn_core.export.tasks import ExportTask, render_figures
 from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
-from gcn_core.files.tables import csv_text, tables_to_csv, tables_to_latex, tables_to_numpy
+from gcn_core.files.tables import csv_text, encode_csv, tables_to_csv, tables_to_latex, tables_to_numpy
 from gcn_core.lessons.common.view import Chart
 
 
@@ -121,7 +121,7 @@ def export_chart(chart: Chart, request: ChartRequest) -> bytes:
 def _export_csv(chart: Chart, request: ChartRequest) -> bytes:
     """Return the chart's tables, or else its graph's edges, or else the points that are showing."""
     if chart.tables:
-        return tables_to_csv(chart.tables).encode("utf-8-sig")
+        return encode_csv(tables_to_csv(chart.tables))
     if chart.network and not chart.n_frames:
         graph, _placement = chart.network
         return write_edge_table(graph)
@@ -140,7 +140,7 @@ def _export_csv(chart: Chart, request: ChartRequest) -> bytes:
             series = plain_text(trace["name"])
             points = _heatmap_points(trace) if "z" in trace else _scatter_points(trace, layout)
             rows += [(panel, series, *point) for point in points]
-    return csv_text(rows).encode("utf-8-sig")
+    return encode_csv(csv_text(rows))
 
 
 def _heatmap_points(trace: PlotlyDict) -> Iterator[tuple[object, ...]]:

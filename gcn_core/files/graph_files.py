@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.files.readers.options import OWN_EDGE_HEADER, OWN_FORMAT_KEY, OWN_FORMAT_VERSION
-from gcn_core.files.tables import csv_text
+from gcn_core.files.tables import csv_text, encode_csv
 from gcn_core.graphs.graph import Array, Graph, colour_numbers
 from gcn_core.graphs.node_data import ROLE_NAMES, class_names, with_saved_classes
 from gcn_core.text.translation import N_
@@ -110,19 +110,18 @@ def write_graphml(graph: Graph, positions: Array | None = None) -> bytes:
 def write_edge_table(graph: Graph, positions: Array | None = None) -> bytes:
     """Return the edges as CSV, with Gephi's column names.
 
-    The byte-order mark makes Excel read the file as UTF-8. ``positions`` is unused, and is there because
-    all writers are called alike.
+    ``positions`` is unused, and is there because all writers are called alike.
     """
     edge_type = "Directed" if graph.directed else "Undirected"
     rows = [(edge_type, *edge) for edge in _named_edges(graph)]
-    return csv_text([OWN_EDGE_HEADER, *rows]).encode("utf-8-sig")
+    return encode_csv(csv_text([OWN_EDGE_HEADER, *rows]))
 
 
 def write_node_table(graph: Graph, positions: Array | None = None) -> bytes:
     """Return the nodes as CSV, to be read beside the edge table."""
     columns = {"Id": list(graph.ids)} | node_columns(graph, positions)
     rows = zip(*columns.values(), strict=True)
-    return csv_text([list(columns), *rows]).encode("utf-8-sig")
+    return encode_csv(csv_text([list(columns), *rows]))
 
 
 class Writer(NamedTuple):

@@ -74,6 +74,10 @@ class Table:
         """Return the header and the rows as CSV."""
         return csv_text([self.header, *self.rows])
 
+    def csv_file(self) -> bytes:
+        """Return the content of a CSV file of this table."""
+        return encode_csv(self.csv())
+
     def latex(self) -> str:
         """Return LaTeX source. That of a matrix needs amsmath, and that of a table needs no package."""
         if self.values is None:
@@ -154,6 +158,11 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
     return buffer.getvalue()
+
+
+def encode_csv(text: str) -> bytes:
+    """Return CSV as the content of a file. Without the byte-order mark, Excel would not read it as UTF-8."""
+    return text.encode("utf-8-sig")
 
 
 def _csv_cell(value: Any) -> Any:

@@ -59,7 +59,7 @@ def _show_runs(session: Session, context: ViewContext[Settings]) -> None:
                 controls.button(_("Undo delete"), partial(run_log.undelete, fingerprint), once="undelete-run")
             if entries:
                 bridge.download_button(
-                    _("Runs (CSV)"), lambda: runs_table(entries, context).csv(), "runs.csv"
+                    _("Runs (CSV)"), lambda: runs_table(entries, context).csv_file(), "runs.csv"
                 )
         for entry in entries:
             name = row_name(entry.run, context)
@@ -99,9 +99,7 @@ def _show_predictions(context: ViewContext[Settings], job: Training) -> None:
     table = cached(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
-        bridge.download_button(
-            _("Predictions (CSV)"), lambda: table.csv().encode("utf-8-sig"), "predictions.csv"
-        )
+        bridge.download_button(_("Predictions (CSV)"), table.csv_file, "predictions.csv")
     percentage_bar = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%.1f%%")
     st.dataframe(
         _prediction_columns(table, context.graph),

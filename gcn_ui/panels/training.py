@@ -106,7 +106,7 @@ def show_downloads(session: Session, context: ViewContext[Settings], job: Traini
     # The buttons outlive this run of the page, so they must not hold on to the model's memory.
     histories = [replace(plotted, weights={}, snapshots=()) for plotted in plotted_runs]
     bridge.download_button(_("Weights (.npz)"), lambda: _weights_as_npz(job), "weights.npz")
-    bridge.download_button(_("History (CSV)"), lambda: history_table(histories).csv(), "history.csv")
+    bridge.download_button(_("History (CSV)"), lambda: history_table(histories).csv_file(), "history.csv")
 
 
 def _show_code_downloads(context: ViewContext[Settings], run: Run | None) -> None:
