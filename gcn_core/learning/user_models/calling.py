@@ -74,8 +74,8 @@ def class_scores(output: Any, n_nodes: int) -> Tensor:
     if not isinstance(results, list | tuple):
         results = [results]
     for result in results:
-        if isinstance(result, Tensor) and result.ndim == 2 and len(result) == n_nodes:
-            return result
+        if isinstance(result, Tensor) and result.ndim in (1, 2) and len(result) == n_nodes:
+            return result if result.ndim == 2 else result[:, None]
     first = results[0] if results else None
     found = f"Tensor {tuple(first.shape)}" if isinstance(first, Tensor) else type(first).__name__
     raise ExplorerError(

@@ -1,0 +1,239 @@
+"""Run a user's model once, and record what each of its layers takes and gives.
+
+A model is a tree of modules, and a layer is one call of one of them. A module that aggregates over the graph
+is one layer with all that it calls, such as its dense layer or its normalisation. It is taken apart only if
+several of its parts aggregate, as in an encoder. A product with the adjacency matrix that belongs to no
+module counts as a layer too.
+"""
+
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, jit, nn
+from torch.overrides import TorchFunctionMode
+from torch_geometric.data import Data
+from torch_geometric.nn import MessagePassing
+
+from gcn_core.learning.user_models.calling import Forward, class_scores
+
+#: The name of a layer that is a bare sum over neighbours, outside any module.
+AGGREGATION = "aggregation"
+_PRODUCTS = {"mm", "matmul", "__matmul__", "spmm", "_sparse_mm", "addmm", "bmm", "einsum"}
+_SCATTERS = {"scatter_add", "scatter_reduce", "index_add", "index_reduce", "index_put"}
+
+
+@dataclass
+class Layer:
+    """One call of a module that gave a row for each node.
+
+    Attributes
+    ----------
+    name
+        The module's name within the model. A second call of ``conv`` is ``conv#2``.
+    module
+        The module, or None for a bare aggregation.
+    input
+        Its first argument that has a row for each node, if there is one. It has the shape (nodes, width).
+    output
+        A detached copy of its result, of shape (nodes, width).
+    aggregates
+        Whether it summed over edges, or multiplied by an n×n matrix.
+    gradient
+        The norm of the gradient at its output. It is None until a backward pass has reached it.
+    """
+
+    name: str
+    module: nn.Module | None
+    input: Tensor | None
+    output: Tensor
+    aggregates: bool
+    gradient: float | None = None
+
+    @property
+    def is_main(self) -> bool:
+        """Whether it aggregates or has a matrix of weights, which activations and normalisations do not."""
+        weights = () if self.module is None else self.module.parameters()
+        return self.aggregates or any(nn.parameter.is_lazy(w) or w.ndim > 1 for w in weights)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The layers of one forward pass in the order of their calls, and its scores (nodes, classes)."""
+
+    layers: list[Layer]
+    scores: Tensor
+
+    @property
+    def main_layers(self) -> list[Layer]:
+        """The layers that count as the model's depth."""
+        return [layer for layer in self.layers if layer.is_main]
+
+
+def record_layers(model: nn.Module, forward: Forward, data: Data) -> Recording:
+    """Call ``forward(model, data)`` in the model's present mode, and record its layers.
+
+    No hook stays on the model. Whatever else a forward pass changes, such as running statistics, changes.
+    """
+    recorder = _Recorder(data.num_nodes)
+    with ExitStack() as hooks:
+        for name, module in reachable_modules(model).items():
+            if module is model or isinstance(module, jit.ScriptModule):
+                continue
+            hooks.enter_context(module.register_forward_pre_hook(recorder.enter_module))
+            on_exit = partial(recorder.leave_module, name)
+            hooks.enter_context(module.register_forward_hook(on_exit, with_kwargs=True))
+        with recorder:
+            scores = class_scores(forward(model, data), data.num_nodes)
+
+    root = recorder.calls[0]
+    layers = root.layers
+    if isinstance(model, MessagePassing) or not layers:
+        layers = [_new_layer(type(model).__name__, model, data.x, scores, root.aggregates)]
+    _number_repeated_names(layers)
+    return Recording(layers, scores)
+
+
+def reachable_modules(model: nn.Module) -> dict[str, nn.Module]:
+    """Return a model's modules by name, also those in plain lists and dictionaries, which torch overlooks."""
+    names: dict[nn.Module, str] = {}
+
+    def visit(name: str, module: nn.Module) -> None:
+        if module in names:
+            return
+        names[module] = name
+        for key, value in [*module.named_children(), *plain_attributes(module)]:
+            if isinstance(value, nn.Module):
+                visit(f"{name}.{key}".lstrip("."), value)
+
+    visit("", model)
+    return {name: module for module, name in names.items()}
+
+
+def plain_attributes(module: nn.Module) -> Iterator[tuple[str, Any]]:
+    """Yield the modules and tensors that a module holds without having registered them, with their names."""
+    for name, value in vars(module).items():
+        if name not in ("_modules", "_parameters", "_buffers"):
+            yield from _modules_and_tensors(name, value, levels=2)
+
+
+def _modules_and_tensors(name: str, value: Any, levels: int) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, nn.Module | Tensor):
+        yield name, value
+    elif levels and isinstance(value, list | tuple | dict):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, item in items:
+            yield from _modules_and_tensors(f"{name}.{key}", item, levels - 1)
+
+
+@dataclass
+class _Call:
+    """What has happened so far inside a call of a module."""
+
+    layers: list[Layer] = field(default_factory=list)
+    aggregates: bool = False
+
+
+class _Recorder(TorchFunctionMode):
+    """Follows the calls of modules through hooks, and sees every torch function that is called in them."""
+
+    def __init__(self, n_nodes: int) -> None:
+        super().__init__()
+        self._n_nodes = n_nodes
+        #: The calls that have not yet returned. The first is that of the whole model.
+        self.calls = [_Call()]
+
+    def __torch_function__(
+        self,
+        function: Callable[..., Any],
+        types: Any,
+        args: tuple[Any, ...] = (),
+        kwargs: Mapping[str, Any] | None = None,
+    ) -> Any:
+        result = function(*args, **(kwargs or {}))
+        name = getattr(function, "__name__", "")
+        is_scatter = name.removesuffix("_") in _SCATTERS
+        is_aggregation = is_scatter or (name in _PRODUCTS and self._multiplies_by_adjacency(args))
+        if is_aggregation and self._has_node_rows(result) and result[:1].numel() > 1:
+            call = self.calls[-1]
+            call.aggregates = True
+            given = None if is_scatter else self._first_with_node_rows(args[::-1])
+            call.layers.append(_new_layer(AGGREGATION, None, given, result, aggregates=True))
+        return result
+
+    def enter_module(self, module: nn.Module, args: tuple[Any, ...]) -> None:
+        """Start a call. This is a forward pre-hook."""
+        self.calls.append(_Call())
+
+    def leave_module(
+        self, name: str, module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any
+    ) -> None:
+        """End a call, and hand its layers to the call round it. This is a forward hook."""
+        call = self.calls.pop()
+        caller = self.calls[-1]
+        caller.aggregates |= call.aggregates
+        given = self._first_with_node_rows([*args, *kwargs.values()])
+        output = self._first_with_node_rows(result if isinstance(result, list | tuple) else [result])
+        does_nothing = output is given and not call.layers and not getattr(module, "inplace", False)
+        if output is None or does_nothing or _is_container(module, call):
+            caller.layers += call.layers
+        else:
+            caller.layers.append(_new_layer(name, module, given, output, call.aggregates))
+
+    def _multiplies_by_adjacency(self, operands: tuple[Any, ...]) -> bool:
+        """Tell Â H from X W, where X is n×n too if the features are the identity."""
+        tensors = [operand for operand in operands if isinstance(operand, Tensor)]
+        has_weights = any(isinstance(part, nn.Parameter) for t in tensors for part in (t, t._base))
+        return not has_weights and any(t.shape == (self._n_nodes, self._n_nodes) for t in tensors)
+
+    def _first_with_node_rows(self, values: Any) -> Tensor | None:
+        tensors = (value.x if isinstance(value, Data) else value for value in values)
+        return next(filter(self._has_node_rows, tensors), None)
+
+    def _has_node_rows(self, value: Any) -> bool:
+        if not isinstance(value, Tensor) or value.layout != torch.strided:
+            return False
+        return value.is_floating_point() and value.ndim >= 2 and len(value) == self._n_nodes
+
+
+def _is_container(module: nn.Module, call: _Call) -> bool:
+    """Return whether a call is better seen as the layers inside it."""
+    if isinstance(module, MessagePassing):
+        return False
+    inner_modules = [layer for layer in call.layers if layer.module is not None]
+    if not call.aggregates or isinstance(module, nn.Sequential):
+        return bool(inner_modules)
+    n_aggregating = sum(layer.aggregates for layer in inner_modules)
+    n_bare = len(call.layers) - len(inner_modules)
+    # An attention layer by hand sums three times: twice for its softmax, and then its messages.
+    return n_aggregating > 1 or (n_bare > 3 and len(inner_modules) > 3)
+
+
+def _new_layer(
+    name: str, module: nn.Module | None, given: Tensor | None, output: Tensor, aggregates: bool
+) -> Layer:
+    # The output is copied, because an activation may go on to change it in place.
+    copied = output.detach().flatten(1).clone()
+    layer = Layer(name, module, None if given is None else given.detach().flatten(1), copied, aggregates)
+    if output.requires_grad:
+        output.register_hook(partial(_note_gradient, weakref.ref(layer)))
+    return layer
+
+
+def _note_gradient(layer_reference: "weakref.ref[Layer]", gradient: Tensor | None) -> None:
+    layer = layer_reference()  # It is gone if it has become part of a larger layer.
+    if layer is not None and gradient is not None:
+        layer.gradient = float(torch.linalg.vector_norm(gradient, dtype=torch.float64))
+
+
+def _number_repeated_names(layers: list[Layer]) -> None:
+    n_calls: Counter[str] = Counter()
+    for layer in layers:
+        n_calls[layer.name] += 1
+        if n_calls[layer.name] > 1:
+            layer.name += f"#{n_calls[layer.name]}"
