@@ -7,12 +7,14 @@ evaluates only at the end. Early stopping is off on both sides, so both take the
 include building the model and the final test, and exclude loading the graph. The three alternate, so that a
 slow spell of the machine falls on all of them. A single run's time is the best of five rounds. Each first
 takes three untimed steps, since a GPU loads its kernels when they are first used.
+
+The case ``user-module`` trains one ``nn.Module`` with ``gcn.train`` and in a plain loop, in the same way.
 """
 
 import argparse
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import mean
@@ -25,6 +27,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
+import gcn_core as gcn
 from benchmarks.measuring import print_row, run_in_fresh_process
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.graph import Graph
@@ -58,6 +61,7 @@ CASES = {
     "cora-100-seeds": Case("cora", "tutorial", seeds=100, target=60),
 }
 TARGET_AGAINST_TUNED_PYG = 3
+USER_MODULE = "user-module"
 
 
 def dropout(h: Tensor, rate: float) -> Tensor:
@@ -68,6 +72,13 @@ def dropout(h: Tensor, rate: float) -> Tensor:
         values = functional.dropout(h.values(), rate)
         return torch.sparse_csr_tensor(h.crow_indices(), h.col_indices(), values, h.shape)
     return functional.dropout(h, rate)
+
+
+def loss_and_accuracy(scores: Tensor, y: Tensor, mask: Tensor) -> tuple[float, float]:
+    """Measure the scores of the masked nodes."""
+    loss = functional.cross_entropy(scores[mask], y[mask])
+    accuracy = (scores[mask].argmax(dim=1) == y[mask]).float().mean()
+    return float(loss), float(accuracy)
 
 
 def train_with_pyg(data: Data, setup: Setup, seed: int, tuned: bool, curves: bool) -> float:
@@ -102,12 +113,7 @@ def train_with_pyg(data: Data, setup: Setup, seed: int, tuned: bool, curves: boo
     @torch.no_grad()
     def evaluate(*masks: Tensor) -> list[tuple[float, float]]:
         scores = forward(dropout_rate=0)
-        results = []
-        for mask in masks:
-            loss = functional.cross_entropy(scores[mask], y[mask])
-            accuracy = (scores[mask].argmax(dim=1) == y[mask]).float().mean()
-            results.append((float(loss), float(accuracy)))
-        return results
+        return [loss_and_accuracy(scores, y, mask) for mask in masks]
 
     for _step in range(setup.steps):
         optimiser.zero_grad()
@@ -138,6 +144,20 @@ def time_training(train: Callable[[Setup, int], list[float]], setup: Setup, seed
     return Timing(time.perf_counter() - start, accuracy)
 
 
+def best_timings(
+    trainers: Sequence[Callable[[Setup, int], list[float]]], setup: Setup, seeds: int
+) -> list[Timing]:
+    """Let these functions take turns at training, and return the best timing of each."""
+    for train in trainers:
+        train(replace(setup, steps=3), min(seeds, 2))
+
+    n_rounds = 5 if seeds == 1 else 1
+    rounds = []
+    for _round in range(n_rounds):
+        rounds.append([time_training(train, setup, seeds) for train in trainers])
+    return [min(timings) for timings in zip(*rounds, strict=True)]
+
+
 def measure_case(case: Case, device: torch.device) -> list[str]:
     """Time our trainer, the tutorial's code and tuned PyG, and return the cells of the case's row."""
     graph = load_built_in(case.graph)
@@ -148,14 +168,7 @@ def measure_case(case: Case, device: torch.device) -> list[str]:
         partial(pyg_accuracies, data, tuned=False),
         partial(pyg_accuracies, data, tuned=True),
     ]
-    for train in trainers:
-        train(replace(setup, steps=3), min(case.seeds, 2))
-
-    n_rounds = 5 if case.seeds == 1 else 1
-    rounds = []
-    for _round in range(n_rounds):
-        rounds.append([time_training(train, setup, case.seeds) for train in trainers])
-    ours, tutorial, tuned = (min(timings) for timings in zip(*rounds, strict=True))
+    ours, tutorial, tuned = best_timings(trainers, setup, case.seeds)
     return [
         f"{ours.seconds:.2f} s",
         f"{tutorial.seconds:.2f} s",
@@ -164,6 +177,64 @@ def measure_case(case: Case, device: torch.device) -> list[str]:
         f"{tuned.seconds / ours.seconds:.1f}× ({TARGET_AGAINST_TUNED_PYG}×)",
         f"{ours.accuracy:.1%} / {tutorial.accuracy:.1%} / {tuned.accuracy:.1%}",
     ]
+
+
+class TutorialGCN(torch.nn.Module):
+    """The module that a user writes after PyG's tutorial."""
+
+    def __init__(self, n_features: int, n_classes: int) -> None:
+        super().__init__()
+        self.first = GCNConv(n_features, 16)
+        self.second = GCNConv(16, n_classes)
+
+    def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
+        """Return the class scores."""
+        h = self.first(x, edge_index).relu()
+        return self.second(functional.dropout(h, 0.5, self.training), edge_index)
+
+
+def plain_loop_accuracies(data: Data, setup: Setup, seeds: int) -> list[float]:
+    """Train `TutorialGCN` in a user's own loop that records our four curves, and return its accuracies."""
+    accuracies = []
+    for seed in range(seeds):
+        torch.manual_seed(seed)
+        model = TutorialGCN(data.num_features, int(data.y.max()) + 1).to(data.y.device)
+        optimiser = torch.optim.Adam(model.parameters(), setup.learning_rate, weight_decay=setup.weight_decay)
+        curves = []
+        for step in range(setup.steps + 1):
+            if step:
+                optimiser.zero_grad()
+                scores = model.train()(data.x, data.edge_index)
+                functional.cross_entropy(scores[data.train_mask], data.y[data.train_mask]).backward()
+                optimiser.step()
+            with torch.no_grad():
+                scores = model.eval()(data.x, data.edge_index)
+            curves.append(
+                [loss_and_accuracy(scores, data.y, mask) for mask in (data.train_mask, data.val_mask)]
+            )
+        accuracies.append(loss_and_accuracy(scores, data.y, data.test_mask)[1])
+    return accuracies
+
+
+def module_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float]:
+    """Train `TutorialGCN` with ``gcn.train``, and return its test accuracies."""
+    runs = gcn.train(graph, model=TutorialGCN, seeds=range(seeds), steps=setup.steps, device=device)
+    return [run.test_accuracy or 0.0 for run in runs]
+
+
+def describe_user_module(device: torch.device) -> str:
+    """Time a user's module on Cora, in ``gcn.train`` and in the user's own loop."""
+    graph = load_built_in("cora")
+    trainers = [
+        partial(module_accuracies, graph, device=device.type),
+        partial(plain_loop_accuracies, to_data(graph).to(device)),
+    ]
+    ours, plain = best_timings(trainers, Setup(), seeds=1)
+    return (
+        f"A user's module on Cora takes {ours.seconds:.2f} s in gcn.train and {plain.seconds:.2f} s in a plain "
+        f"loop, a speed-up of {plain.seconds / ours.seconds:.2f}×. "
+        f"The accuracies are {ours.accuracy:.1%} and {plain.accuracy:.1%}."
+    )
 
 
 def train_facebook() -> None:
@@ -175,7 +246,7 @@ def main() -> None:
     """Print a row for each chosen case."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
-    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--only", nargs="+", choices=[*CASES, USER_MODULE], default=[*CASES, USER_MODULE])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     choice = DeviceChoice(arguments.device)
@@ -185,12 +256,16 @@ def main() -> None:
     print_row(header)
     print("|---" * len(header) + "|")
     for name in arguments.only:
+        if name == USER_MODULE:
+            continue
         case = CASES[name]
         if missing_download(case.graph):
             print_row([name, f"skipped: run `gcn-explorer download {case.graph}`"])
         else:
             print_row([name, *measure_case(case, choice.device)])
 
+    if USER_MODULE in arguments.only:
+        print(describe_user_module(choice.device))
     if "facebook" in arguments.only and not missing_download("facebook") and not choice.on_gpu:
         _result, peak = run_in_fresh_process(train_facebook)
         print(f"Loading Facebook and training on it peaks at {peak}.")

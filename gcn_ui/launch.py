@@ -1,10 +1,13 @@
 """The ``gcn-explorer`` command, which runs a subcommand if one is given and otherwise starts the app."""
 
+import argparse
 import signal
 import socket
 import sys
 
 from gcn_core import cli
+from gcn_core.errors import ExplorerError
+from gcn_core.learning.user_models.model_files import add_model_file
 from gcn_core.paths import APP_ROOT
 
 _CLASSROOM_FLAG = "--classroom"
@@ -24,11 +27,25 @@ def streamlit_arguments(options: list[str]) -> list[str]:
     return ["run", str(APP_ROOT / "app.py"), *address, *other_options]
 
 
+def take_model_options(options: list[str]) -> list[str]:
+    """Offer the model of each ``--model FILE.py:NAME`` in the app, and return the other options."""
+    parser = argparse.ArgumentParser(prog="gcn-explorer", add_help=False, allow_abbrev=False)
+    parser.add_argument("--model", action="append", default=[], metavar="FILE.py:NAME")
+    arguments, other_options = parser.parse_known_args(options)
+    try:
+        for argument in arguments.model:
+            add_model_file(argument)
+    except ExplorerError as error:
+        parser.error(str(error))
+    return other_options
+
+
 def main() -> int:
     """Run the command, and return its exit status."""
     options = sys.argv[1:]
     if _is_subcommand_or_help(options):
         return cli.main(options)
+    options = take_model_options(options)
     # The server shuts down on Ctrl-C and then passes the signal on, which would count as a failure.
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     # Streamlit is imported only here, so that subcommands start without it.

@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.errors import ExplorerError
+from gcn_core.learning.user_models.model_files import refresh_model_files
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.paths import APP_ROOT, ASSETS
 from gcn_core.runtime import scheduler
@@ -37,6 +38,7 @@ def run() -> None:
     scheduler.current_user.set(session.token)
     progress.reserve_bar()
     _track_connection(session)
+    refresh_model_files()
 
     with use_language(session.language):
         controls.apply_user_input(session)

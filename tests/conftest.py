@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,13 @@ def browser_path():
         skip_or_fail_in_ci("no Chromium or Chrome was found")
     os.environ.setdefault("BROWSER_PATH", BROWSER_PATH)
     return BROWSER_PATH
+
+
+@pytest.fixture
+def model_files(monkeypatch):
+    """The models of ``--model``. Those that a test adds are gone after it, with their folders."""
+    from gcn_core.learning.user_models.model_files import MODEL_FILES
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield MODEL_FILES
+    MODEL_FILES.clear()

@@ -25,7 +25,8 @@ def make_parser() -> Parser:
     parser = Parser(
         prog="gcn-explorer",
         description="See how graph convolutional networks work. With no command it starts the app: "
-        "--classroom opens it to your network, and other options go to Streamlit.",
+        "--classroom opens it to your network, --model FILE.py:NAME adds a PyTorch module of your own to "
+        "its menus, and other options go to Streamlit.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_graph_commands(commands)
@@ -74,7 +75,14 @@ def _add_training_commands(commands: Subparsers) -> None:
     _add_operator_options(train)
     _add_split_option(train)
     _add_training_options(train)
-    train.add_argument("--model", choices=MODELS, help="default: the recipe's, which is gcn for most")
+    # A user's module takes neither option, so it must be known whether they were given.
+    train.set_defaults(norm=None, self_loops=None)
+    train.add_argument(
+        "--model",
+        type=_model_name_or_file,
+        help=f"one of {', '.join(MODELS)}, or FILE.py:NAME for a PyTorch module of your own; default: the "
+        "recipe's, which is gcn for most",
+    )
     train.add_argument("--recipe", choices=RECIPES, default="tutorial")
     train.add_argument("--remedy", choices=REMEDIES)
     train.add_argument("--predictions", metavar="FILE", help="write every node's, from seed 0, as CSV")
@@ -193,6 +201,15 @@ def _add_training_options(parser: Parser) -> None:
 def _add_language_option(parser: Parser) -> None:
     parser.add_argument(
         "--lang", choices=language_codes(), default=ENGLISH.code, help="of all that is not your own text"
+    )
+
+
+def _model_name_or_file(text: str) -> str:
+    """Accept one of our models, or what is meant as a file. The command itself checks a file."""
+    if text in MODELS or ":" in text or text.endswith(".py"):
+        return text
+    raise argparse.ArgumentTypeError(
+        f"invalid choice: {text!r} (choose from {', '.join(MODELS)}, or FILE.py:NAME)"
     )
 
 

@@ -1,6 +1,8 @@
 """The subcommands that train."""
 
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +14,10 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.graphs.graph import Graph
-from gcn_core.learning.run import Run
+from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
+from gcn_core.learning.user_setup import make_user_setup
 from gcn_core.text.translation import join_sentences
 
 if TYPE_CHECKING:
@@ -30,7 +33,7 @@ _FEATURE_ADVICE = {
 
 
 #: These flags replace the recipe's settings of the same name.
-_SETUP_FLAGS = ("model", "norm", "self_loops", "remedy", "layers", "hidden", "steps")
+_SETUP_FLAGS = ("norm", "self_loops", "remedy", "layers", "hidden", "steps")
 #: `step` prints these matrices, in this order.
 _PRINTED_MATRICES = ("w0", "z0", "h", "w1", "z1", "p", "dz1", "dw1", "dh", "dw0")
 
@@ -88,12 +91,12 @@ def step(arguments: Namespace) -> Output:
 
 def train(arguments: Namespace) -> Output:
     """Train a model once for each seed, and give its test accuracy."""
-    from gcn_core.learning.fast.trainer import train_seeds
+    from gcn_core.learning.any_model import train_to_end, training_notices
     from gcn_core.lessons.train import sentences
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
 
-    setup = make_setup(arguments.recipe, **{flag: getattr(arguments, flag) for flag in _SETUP_FLAGS})
+    setup = _chosen_setup(arguments)
     graph = open_graph(arguments).graph
     rule = requested_rule(graph, arguments.split)
     task = as_task(graph, rule)
@@ -102,12 +105,11 @@ def train(arguments: Namespace) -> Output:
     _print_feature_problems(graph, setup, is_built_in=arguments.graph in DATASETS)
 
     seeds = range(arguments.seeds or 1)
-    runs: list[Run] = []
-    for finished in train_seeds(task, setup, seeds, arguments.device, curves=False):
-        runs += finished
+    with redirect_stdout(sys.stderr):  # What a user's module prints is no part of the result.
+        runs = train_to_end(task, setup, seeds, arguments.device, curves=False)
     first = runs[0]
-    if first.fallback:
-        print_notice(first.fallback)
+    for notice in training_notices(runs):
+        print_notice(notice)
     if any(run.diverged for run in runs):
         raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
     if arguments.predictions:
@@ -142,6 +144,19 @@ def experiment(arguments: Namespace) -> Output:
 
     table = result_table(result)[0]
     return Output({}, table.markdown())
+
+
+def _chosen_setup(arguments: Namespace) -> Setup:
+    """Return the recipe with the flags' changes. A model of the user's own is imported from its file."""
+    changes = {flag: getattr(arguments, flag) for flag in _SETUP_FLAGS}
+    if arguments.model is None or arguments.model in MODELS:
+        return make_setup(arguments.recipe, model=arguments.model, **changes)
+    from gcn_core.learning.user_models.model_files import ModelFile
+    from gcn_core.learning.user_models.trainer import available_code
+
+    with redirect_stdout(sys.stderr):
+        code = ModelFile(arguments.model).code()
+    return make_user_setup(available_code(code), arguments.recipe, **changes)
 
 
 def _print_feature_problems(graph: Graph, setup: Setup, is_built_in: bool) -> None:

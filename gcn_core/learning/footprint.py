@@ -10,6 +10,7 @@ from itertools import pairwise
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_setup import UserSetup
 
 _FLOAT_BYTES = 4
 #: The allocator keeps freed blocks of medium size, so a process grows by more than its live tensors.
@@ -20,12 +21,24 @@ _STORED_FEATURE_COPIES = 3
 _DENSE_INPUT_COPIES = 6
 #: Layers share their blocks of Â, so even a deep model has about this many at most.
 _MAX_DISTINCT_BLOCKS = 16
+#: A user's module has dense features. Dropout on them, which evaluation does not show, takes two copies more.
+_MODULE_FEATURE_COPIES = 4
+#: Each edge has two indices and a weight, in PyG's form and in SciPy's.
+_MODULE_BYTES_PER_ENTRY = 60
+#: These are the weights, their gradients, Adam's two moments, the kept weights, and temporary copies.
+_MODULE_PARAMETER_COPIES = 8
+#: Training adds the masks of dropout and the gradients of the activations to what evaluation needs.
+_MODULE_ACTIVATION_COPIES = 3
+_SMALL_MODULE_BYTES = 32 * 2**20
 
 
 def training_bytes(task: Graph | Task, setups: Sequence[Setup], seeds: int = 1, on_gpu: bool = False) -> int:
     """Estimate the peak of main memory while these models train side by side, are shown, and are tested."""
     total = 0
     for setup in setups:
+        if isinstance(setup, UserSetup):
+            total += _module_bytes(_graph_of(task), setup)
+            continue
         parameters = _count_parameters(task, setup)
         if on_gpu:
             # Main memory holds only the weights, as they are drawn and as they come back, and one snapshot.
@@ -55,6 +68,19 @@ def bytes_per_seed(graph: Graph, setup: Setup) -> int:
     stored_entries = graph.inputs.nnz + graph.adjacency.nnz
     floats = activations + _dense_input_floats(graph, setup) + 5 * parameters + 8 * stored_entries
     return _FLOAT_BYTES * floats + 1
+
+
+def module_training_bytes(parameter_bytes: int, activation_bytes: int) -> int:
+    """Estimate a user's module's part of the peak, from its weights and the peak of one forward pass."""
+    return _MODULE_PARAMETER_COPIES * parameter_bytes + _MODULE_ACTIVATION_COPIES * activation_bytes
+
+
+def _module_bytes(graph: Graph, setup: UserSetup) -> int:
+    """Count the bytes of a user's module and its data. Until it has been measured, it counts as small."""
+    features = _FLOAT_BYTES * _MODULE_FEATURE_COPIES * graph.n_nodes * graph.inputs.shape[1]
+    entries = graph.adjacency.nnz + graph.n_nodes
+    measured = 0 if setup.code is None else setup.code.measured_bytes.get(setup.size_key(graph), 0)
+    return features + _MODULE_BYTES_PER_ENTRY * entries + max(measured, _SMALL_MODULE_BYTES)
 
 
 def _graph_of(task: Graph | Task) -> Graph:

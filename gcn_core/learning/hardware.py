@@ -14,6 +14,7 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.learning.footprint import bytes_per_seed, training_bytes
 from gcn_core.learning.gpu_problems import GpuProblem, find_nvidia_gpu, problem_with_fix, why_unavailable
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.user_setup import UserSetup
 from gcn_core.runtime import memory
 from gcn_core.text.translation import _, join_sentences, unknown_choice_error
 
@@ -117,6 +118,8 @@ class DeviceChoice:
 
     def seeds_per_batch(self, graph: Graph, setup: Setup) -> int:
         """Return how many seeds to train side by side."""
+        if isinstance(setup, UserSetup):
+            return 1  # A user's module has no axis of seeds.
         room = _CPU_BATCH_BYTES
         if self.on_gpu:
             cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
@@ -170,6 +173,13 @@ def explain_out_of_memory() -> Iterator[None]:
         if not _is_out_of_memory(error):
             raise
         raise ExplorerError(_("The device ran out of memory. Use fewer layers or a smaller width.")) from None
+
+
+def is_gpu_failure(error: BaseException) -> bool:
+    """Tell an error of the GPU from a mistake in a user's code, which raises the same kinds of exception."""
+    if not isinstance(error, _GPU_ERRORS):
+        return False
+    return _is_out_of_memory(error) or re.search("CUDA|CUBLAS|CUDNN|cuDNN|CUSPARSE", str(error)) is not None
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,12 @@ from gcn_core.learning.models import GCN, MLP
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_setup import UserSetup
 
+if TYPE_CHECKING:
+    from gcn_core.learning.user_models.watched_trainer import WatchedModuleTrainer
+
+_AnyTrainer: TypeAlias = "Trainer | WatchedModuleTrainer"
 MAX_SNAPSHOTS = 60
 _MAX_SHOWN_NODES = 700
 #: Confidences are stored in half precision, whose largest number is 65,504.
@@ -33,7 +38,7 @@ def live_training(
     device: str,
     last_step: Callable[[], float] = lambda: math.inf,
     report_interval: float = 0.0,
-) -> Iterator[tuple[Run, ...]]:
+) -> Generator[tuple[Run, ...], None, None]:
     """Train several models in step, and report their progress.
 
     Parameters
@@ -58,7 +63,7 @@ def live_training(
     """
     choice = DeviceChoice(device)
     supervisor = Supervisor(
-        build=lambda: [Trainer(task, setup, [seed], choice.device) for setup in setups],
+        build=lambda: [_build_trainer(task, setup, seed, choice) for setup in setups],
         bytes_needed=lambda: training_bytes(task, setups, on_gpu=choice.on_gpu),
         choice=choice,
     )
@@ -85,22 +90,30 @@ def live_training(
     yield tuple(tested_runs)
 
 
+def _build_trainer(task: Graph | Task, setup: Setup, seed: int, choice: DeviceChoice) -> _AnyTrainer:
+    if not isinstance(setup, UserSetup):
+        return Trainer(task, setup, [seed], choice.device)
+    from gcn_core.learning.user_models.watched_trainer import WatchedModuleTrainer  # It imports PyG.
+
+    return WatchedModuleTrainer(task, setup, [seed], choice.device)
+
+
 class _SnapshotRecorder:
     """Takes snapshots of the first trainer, and attaches them to its run."""
 
     def __init__(self) -> None:
         self._snapshots: list[Snapshot] = []
 
-    def take_snapshot(self, trainers: Sequence[Trainer]) -> None:
+    def take_snapshot(self, trainers: Sequence[_AnyTrainer]) -> None:
         first = trainers[0]
         if not first.done:
             self._snapshots.append(_build_snapshot(first, first.steps, self._snapshots))
 
-    def progress(self, trainers: Sequence[Trainer]) -> list[Run]:
+    def progress(self, trainers: Sequence[_AnyTrainer]) -> list[Run]:
         first, *others = [trainer.progress()[0] for trainer in trainers]
         return [replace(first, snapshots=tuple(self._snapshots)), *others]
 
-    def finish(self, trainers: Sequence[Trainer]) -> list[Run]:
+    def finish(self, trainers: Sequence[_AnyTrainer]) -> list[Run]:
         """Test the models. The snapshots then end with one of the kept weights."""
         first, *others = [trainer.finish()[0] for trainer in trainers]
         earlier = [snapshot for snapshot in self._snapshots if snapshot.step < first.kept_step]
@@ -116,9 +129,13 @@ class _Embedding(NamedTuple):
     plane: Array | None = None
 
 
-def _build_snapshot(trainer: Trainer, step: int, earlier: list[Snapshot]) -> Snapshot:
-    layer_outputs, scores = trainer.current_outputs()
-    embedding = _choose_embedding(trainer, layer_outputs)
+def _build_snapshot(trainer: _AnyTrainer, step: int, earlier: list[Snapshot]) -> Snapshot:
+    if isinstance(trainer, Trainer):
+        layer_outputs, scores = trainer.current_outputs()
+        embedding = _choose_embedding(trainer, layer_outputs)
+    else:
+        scores = trainer.current_scores()
+        embedding = _Embedding("scores", scores, np.eye(3, 2) if scores.shape[1] == 2 else None)
     nodes = sample_nodes(np.arange(len(embedding.rows)), _MAX_SHOWN_NODES)
     points = _zero_non_finite(embedding.rows[nodes])
     if points.shape[1] != 2:

@@ -11,6 +11,9 @@ from gcn_core.maths.remedies import REMEDIES, Remedy
 from gcn_core.text.translation import N_, _, join_with_commas, ngettext, unknown_choice_error
 
 MAX_LAYERS = 64
+#: The id of a user's own module is this prefix and its name. Links and decks hold no more of it than that.
+USER_MODEL_PREFIX = "custom:"
+MAX_MODEL_NAME_LENGTH = 60
 STOPPING_RULES = (
     # Take all steps, and keep the last.
     "never",
@@ -27,9 +30,26 @@ ACTIVATIONS = {"relu": "ReLU", "tanh": "tanh", "elu": "ELU", "none": N_("None")}
 POOLINGS = {"sum": N_("sum pooling"), "mean": N_("mean pooling")}
 
 
+def is_user_model(model: str | None) -> bool:
+    """Return whether this is the id of a user's own module, such as ``custom:Net``."""
+    if model is None or not model.startswith(USER_MODEL_PREFIX):
+        return False
+    name = model.removeprefix(USER_MODEL_PREFIX)
+    return name.isidentifier() and len(name) <= MAX_MODEL_NAME_LENGTH
+
+
+def architecture_of(model: str) -> Model:
+    """Return the entry of `MODELS` with this id. A user's module gets one that claims nothing about it."""
+    if not is_user_model(model):
+        return MODELS[model]
+    title = _("{name} (custom)", name=model.removeprefix(USER_MODEL_PREFIX))
+    # It is given the bare edge list, so the normalisation and the self-loops are not the user's to choose.
+    return Model(title, formula="", norm="sym", self_loops=True, remedies=("none",), nodes_only=True)
+
+
 def remedy_problem(model: str, remedy: str) -> str:
     """Return why this model cannot be trained with this remedy, or an empty string if it can."""
-    architecture = MODELS[model]
+    architecture = architecture_of(model)
     if remedy in (*architecture.remedies, architecture.own_remedy):
         return ""
     names = {"model": _(architecture.title), "remedy": _(REMEDIES[remedy].title)}
@@ -73,7 +93,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         choices_by_field: dict[str, Collection[str]] = {
-            "model": MODELS,
+            "model": self._valid_models(),
             "norm": NORMALISATIONS,
             "remedy": REMEDIES,
             "stopping": STOPPING_RULES,
@@ -100,10 +120,13 @@ class Setup:
         if problem:
             raise ExplorerError(problem)
 
+    def _valid_models(self) -> Collection[str]:
+        return MODELS
+
     @property
     def architecture(self) -> Model:
         """The entry of `MODELS` that `model` names."""
-        return MODELS[self.model]
+        return architecture_of(self.model)
 
     @property
     def effective_remedy(self) -> Remedy:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
+from gcn_core.learning.user_setup import UserSetup
 from gcn_core.lessons.train.run_log import RunEntry
 from gcn_core.state.packing import deflate, inflate
 
@@ -22,7 +23,7 @@ def read_run(content: bytes) -> RunEntry:
     fields = json.loads(inflate(content.decode()))
     run_fields = fields["run"]
     run_fields |= {
-        "setup": Setup(**run_fields["setup"]),
+        "setup": _read_setup(run_fields["setup"]),
         "history": {name: np.array(values) for name, values in run_fields["history"].items()},
         # An empty array marks a run that has been tested. The probabilities themselves are not stored.
         "probabilities": None if run_fields["probabilities"] is None else np.empty(0),
@@ -32,6 +33,15 @@ def read_run(content: bytes) -> RunEntry:
     return RunEntry(**fields)
 
 
+def _read_setup(fields: dict[str, Any]) -> Setup:
+    """Return a stored setup. That of a user's module has the model's name and version, but never its code."""
+    if "version" in fields:
+        return UserSetup(**fields, code=None)
+    return Setup(**fields)
+
+
 def _to_json_value(value: Any) -> Any:
     """Convert a `Setup` or a NumPy value into something that JSON can hold."""
+    if isinstance(value, UserSetup):
+        return value.stored_fields()
     return vars(value) if isinstance(value, Setup) else value.tolist()

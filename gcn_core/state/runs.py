@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 
 from gcn_core.learning.footprint import training_bytes
@@ -12,7 +13,7 @@ from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train.run_log import RunEntry, RunLog, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime import memory
-from gcn_core.state.training import Report, Training
+from gcn_core.state.training import LargeModelFound, Report, Training
 
 #: Maps each value of the setting ``pace`` to steps per second.
 PACES = {"slow": 10, "steady": 30, "full": math.inf}
@@ -129,13 +130,23 @@ def _new_training(context: ViewContext[Settings]) -> Training:
     can_never_fit = needed_bytes > memory.largest_reservation() and not may_use_gpu
 
     def work(last_step: Callable[[], float]) -> Iterator[Report]:
+        nonlocal needed_bytes
         if can_never_fit:
             memory.refuse_if_too_large(needed_bytes)
         from gcn_core.learning.live import live_training
 
-        yield from live_training(
+        reports = live_training(
             task, setups, settings.seed, settings.device, last_step, _REPORT_INTERVAL_SECONDS
         )
+        with closing(reports):
+            first_report = next(reports)
+            # The size of a user's module is known only now that it has been built.
+            was_large = memory.is_large(needed_bytes)
+            needed_bytes = training_bytes(task, setups)
+            if memory.is_large(needed_bytes) and not was_large:
+                raise LargeModelFound(needed_bytes)
+            yield first_report
+            yield from reports
 
     # A training that can never fit starts at once, so that its user sees the refusal without a click.
     if memory.is_large(needed_bytes) and not can_never_fit:

@@ -17,6 +17,14 @@ from gcn_core.text.translation import _
 Report = tuple[Run, ...]
 
 
+class LargeModelFound(Exception):
+    """The work raises this if a model that was started unasked turns out to be large once it is built."""
+
+    def __init__(self, needed_bytes: int) -> None:
+        super().__init__(needed_bytes)
+        self.needed_bytes = needed_bytes
+
+
 class Training:
     """One user's training of one or more models.
 
@@ -167,12 +175,7 @@ class Training:
         """
         with self._lock:
             if self.large_model_bytes and not self._ready_times and not self._job.done:
-                self._job.cancel()
-                self._target_step = 0
-                self._stop_step = math.inf
-                self._playing = False
-                self._awaits_start = True
-                self._start_job()
+                self._return_to_start()
             else:
                 self._pause_after(further_steps=0)
 
@@ -257,14 +260,29 @@ class Training:
             else:
                 self._job.allow_steps(self._target_step + 1 - len(self._ready_times))
 
+    def _return_to_start(self) -> None:
+        """Drop the work of a large training that has shown nothing, and wait for the user to start it."""
+        self._job.cancel()
+        self._target_step = 0
+        self._stop_step = math.inf
+        self._playing = False
+        self._awaits_start = True
+        self._start_job()
+
     def _start_job(self) -> None:
         def steps() -> Iterator[None]:
-            for report in self._work(lambda: self._stop_step):
+            try:
+                for report in self._work(lambda: self._stop_step):
+                    with self._lock:
+                        if job is self._job and not job.done:
+                            self._record_report(report)
+                    if not _is_tested(report):
+                        yield None
+            except LargeModelFound as found:
                 with self._lock:
                     if job is self._job and not job.done:
-                        self._record_report(report)
-                if not _is_tested(report):
-                    yield None
+                        self.large_model_bytes = found.needed_bytes
+                        self._return_to_start()
 
         job = Job(steps())
         self._job: Job[None] = job

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.export.slides.thumbnails import thumbnail_key
+from gcn_core.learning.user_models.model_files import current_version
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.scenes import TEXT_PAGE, Scene
@@ -88,7 +89,8 @@ def _show_thumbnails(session: Session, version: str) -> None:
                 key = ""
                 text = state.text[:_MAX_THUMBNAIL_TEXT]
             else:
-                key = thumbnail_key(state)
+                # The browser keeps a thumbnail, which must not outlast the code of a user's model.
+                key = thumbnail_key(state) + current_version(state.settings.model)
                 text = ""
                 scenes_by_key[key] = state
             cards.append({"index": index, "key": key, "label": label, "text": text})

@@ -13,6 +13,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.export.tasks import ExportProgress
+from gcn_core.learning.user_models.model_files import MODEL_FILES
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
@@ -115,6 +116,9 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
     with st.container(horizontal=True):
         if is_paused:
             _show_resume_buttons(job)
+    if is_done and job.error and context.settings.trains_user_model:
+        _show_user_model_error(session, context, job.error)
+        return
 
     trained = session.runs.context_with_runs(context, job, with_earlier=live)
     has_view = bool(trained.runs) and (live or is_done) and not job.error
@@ -131,6 +135,23 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
         fallback = "" if live else trained.runs[0].fallback
         view = replace(view, notes=[describe_status(job), *view.notes, fallback])
     frame.show_view(view, context)
+
+
+def _show_user_model_error(session: Session, context: ViewContext[Settings], error: str) -> None:
+    """Draw the error with its line of code. Every run of the page reads the model's file anew."""
+    file = MODEL_FILES.get(context.settings.model or "")
+
+    def try_again() -> None:
+        if file is not None:
+            file.forget_import_error()
+        session.runs.training(context, restart=True)
+
+    frame.show_problem(error, key="model-error")
+    if file is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            controls.button(_("Try again"), try_again, once="retry-model")
+            st.caption(_("Save your changes to the file first. The app need not be restarted."))
+    frame.show_view(View(), context)
 
 
 def _show_resume_buttons(job: Training) -> None:

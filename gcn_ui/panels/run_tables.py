@@ -72,7 +72,7 @@ def _show_run(session: Session, entry: RunEntry, name: str, can_be_drawn: bool) 
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.html(f'<div class="gcn-swatch" style="background: {RUN_COLOURS[entry.colour]}"></div>', width=24)
         st.checkbox(
-            name,
+            name.replace("_", r"\_"),  # A label is Markdown, and the name of a user's model may have these.
             value=entry.shown and can_be_drawn,
             key=f"show-{id(entry)}-{entry.shown}-{can_be_drawn}",
             disabled=not can_be_drawn,

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 from numpy.testing import assert_array_equal
+from torch_geometric.nn.models import GCN
 
 from gcn_core import ExplorerError, load_graph, train
 from gcn_core.cli import doctor, main
@@ -95,6 +96,24 @@ def test_a_failure_at_any_point_ends_in_the_cpus_run_and_the_gpu_is_left_alone(w
     assert ILLEGAL_ACCESS in work("auto")[0].fallback and gpu.calls == call
     with pytest.raises(ExplorerError, match="illegal memory access"):
         work("cuda")
+
+
+def test_a_users_module_leaves_a_failed_gpu_but_its_own_mistake_does_not_condemn_one(gpu):
+    def train_module(errors, device):
+        def forward(model, data):
+            if model.training and errors:
+                raise errors.pop()
+            return model(data.x, data.edge_index)
+
+        return train(KARATE, model=GCN, forward=forward, dropout=0.5, steps=3, device=device)[0]
+
+    with pytest.raises(ExplorerError, match=r"raise errors\.pop"):
+        train_module([RuntimeError("mat1 and mat2 shapes cannot be multiplied")], "cuda")
+    assert train_module([], "cuda").device == "cuda (Mock)"
+    with pytest.warns(UserWarning, match=ILLEGAL_ACCESS):
+        run = train_module([gpu.error], "cuda")
+    assert run.device == "cpu"
+    assert_array_equal(run.probabilities, train_module([], "cpu").probabilities)
 
 
 def test_another_users_run_leaves_a_gpu_that_has_failed(gpu):

@@ -54,11 +54,16 @@ class Problem:
         """Build the matrices for this task and setup."""
         operator = build_operator(task.graph, setup.norm, self_loops=setup.self_loops)
         matrix = setup.architecture.propagation_matrix(operator.matrix)
-        features = task.graph.inputs
-        if setup.normalise_features:
-            row_sums = abs(features).sum(axis=1)
-            features = sp.diags_array(inverse_power(row_sums, 1)) @ features
-        return cls(task, setup, operator, sp.csr_array(matrix), sp.csr_array(features))
+        return cls(task, setup, operator, sp.csr_array(matrix), training_features(task, setup))
+
+
+def training_features(task: Task, setup: Setup) -> sp.csr_array:
+    """Return the matrix X, with its rows normalised if the setup asks for that."""
+    features = task.graph.inputs
+    if setup.normalise_features:
+        row_sums = abs(features).sum(axis=1)
+        features = sp.diags_array(inverse_power(row_sums, 1)) @ features
+    return sp.csr_array(features)
 
 
 class ReceptiveField:

@@ -3,6 +3,8 @@
 It all happens on the device, so that a step does not have to wait for a number from a GPU.
 """
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor
 
@@ -14,8 +16,8 @@ _WINDOW = 10
 _PATIENCE = 100
 
 
-class EarlyStopping:
-    """Applies one of ``setup.STOPPING_RULES`` to every seed.
+class StoppingRule(ABC):
+    """Applies one of ``setup.STOPPING_RULES`` to every seed. A subclass keeps the weights that it chooses.
 
     A seed that has stopped goes on training with the others, but its later steps are ignored.
 
@@ -29,11 +31,9 @@ class EarlyStopping:
         For each seed, the step that its kept weights are from.
     """
 
-    def __init__(self, rule: str, groups: list[ParameterGroup]) -> None:
+    def __init__(self, rule: str, n_seeds: int, device: torch.device) -> None:
         self.rule = rule
-        self._groups = groups
-        example = groups[0].parameters[0]
-        self.active = torch.ones(len(example), dtype=torch.bool, device=example.device)
+        self.active = torch.ones(n_seeds, dtype=torch.bool, device=device)
         self.last_step = torch.zeros_like(self.active, dtype=torch.long)
         self.kept_step = self.last_step.clone()
 
@@ -41,12 +41,6 @@ class EarlyStopping:
         self._lowest_loss = torch.full_like(self.active, torch.inf, dtype=torch.float32)
         self._highest_accuracy = -self._lowest_loss
         self._recent_costs = self._lowest_loss.repeat(_WINDOW, 1)
-        #: A copy of each parameter. With the rule ``never``, the latest weights are kept and none is needed.
-        self._kept_weights: dict[Tensor, Tensor] = {}
-        if rule != "never":
-            for group in groups:
-                for parameter in group.parameters:
-                    self._kept_weights[parameter] = parameter.detach().clone()
 
     @torch.no_grad()
     def update(self, step: Tensor, loss: Tensor, accuracy: Tensor) -> None:
@@ -57,8 +51,8 @@ class EarlyStopping:
         if self.rule in ("patience", "both", "best"):
             keeps = keeps & self._update_records(step, loss, accuracy)
         _assign_where(keeps, self.kept_step, step)
-        for parameter, kept in self._kept_weights.items():
-            _assign_where(keeps[:, None, None], kept, parameter)
+        if self.rule != "never":
+            self._keep_weights(keeps)
 
         if self.rule in ("patience", "both"):
             self.active &= step - self._last_improvement < _PATIENCE
@@ -67,11 +61,13 @@ class EarlyStopping:
             self.active &= (step <= _WINDOW) | (cost <= self._recent_costs.mean(dim=0))
             self._recent_costs.copy_(torch.cat([self._recent_costs[1:], cost[None]]))
 
-    @torch.no_grad()
-    def restore_kept_weights(self) -> None:
-        """Put each seed's kept weights into the model."""
-        for parameter, kept in self._kept_weights.items():
-            parameter.copy_(kept)
+    @abstractmethod
+    def _keep_weights(self, keeps: Tensor) -> None:
+        """Copy the present weights of the seeds for which ``keeps`` is true."""
+
+    @abstractmethod
+    def _weight_penalty(self) -> Tensor | float:
+        """Return each seed's L2 penalty, whose gradient is the weight decay."""
 
     def _update_records(self, step: Tensor, loss: Tensor, accuracy: Tensor) -> Tensor:
         """Update the best values so far, and return for each seed whether this step is its best."""
@@ -90,8 +86,32 @@ class EarlyStopping:
         torch.fmax(self._highest_accuracy, accuracy, out=self._highest_accuracy)
         return is_best
 
+
+class EarlyStopping(StoppingRule):
+    """The stopping rule for our own models, whose parameters have the shape (seeds, rows, columns)."""
+
+    def __init__(self, rule: str, groups: list[ParameterGroup]) -> None:
+        example = groups[0].parameters[0]
+        super().__init__(rule, len(example), example.device)
+        self._groups = groups
+        #: A copy of each parameter. With the rule ``never``, the latest weights are kept and none is needed.
+        self._kept_weights: dict[Tensor, Tensor] = {}
+        if rule != "never":
+            for group in groups:
+                for parameter in group.parameters:
+                    self._kept_weights[parameter] = parameter.detach().clone()
+
+    @torch.no_grad()
+    def restore_kept_weights(self) -> None:
+        """Put each seed's kept weights into the model."""
+        for parameter, kept in self._kept_weights.items():
+            parameter.copy_(kept)
+
+    def _keep_weights(self, keeps: Tensor) -> None:
+        for parameter, kept in self._kept_weights.items():
+            _assign_where(keeps[:, None, None], kept, parameter)
+
     def _weight_penalty(self) -> Tensor | float:
-        """Return each seed's L2 penalty, whose gradient is the weight decay."""
         penalty: Tensor | float = 0
         for parameters, decay in self._groups:
             if not decay:

@@ -37,7 +37,8 @@ class Supervisor(Generic[S]):
     build
         Makes the trainers on the chosen device.
     bytes_needed
-        Returns how much main memory they take while they train on that device.
+        Returns how much main memory they take while they train on that device. The answer may rise once they
+        have been built.
     choice
         The device.
     retries_on_cpu
@@ -97,21 +98,27 @@ class Supervisor(Generic[S]):
             return self._attempt(action)
 
     def _attempt(self, action: Callable[[Sequence[S]], T]) -> T:
-        reservation = self._reservation or self._reserve()
+        reservation = self._reservation or self._reserve_and_build()
         with self._choice.guard():
-            if not self._trainers:
-                self._build_and_replay()
             result = action(self._trainers)
         self.done = all(trainer.done for trainer in self._trainers)
         reservation.touch()
         return result
 
-    def _build_and_replay(self) -> None:
+    def _reserve_and_build(self) -> memory.Reservation:
         """Build the trainers, and take them through the steps that were taken before they were discarded."""
-        self._trainers = self._build()
-        for _step in range(self.steps):
-            memory.raise_if_cancelled()
-            _step_all(self._trainers)
+        reservation = self._reserve()
+        with self._choice.guard():
+            self._trainers = self._build()
+        if self._bytes_needed() > reservation.size:
+            # A user's module is measured as it is built. It must not hold memory while it waits for more.
+            self._discard()
+            return self._reserve_and_build()
+        with self._choice.guard():
+            for _step in range(self.steps):
+                memory.raise_if_cancelled()
+                _step_all(self._trainers)
+        return reservation
 
     def _reserve(self) -> memory.Reservation:
         job = memory.current_job.get()

@@ -1,6 +1,6 @@
 """Full-batch training, one step at a time, of one seed or of many side by side.
 
-`Trainer` runs the same loop as ``reference.py``::
+`Trainer` fills in the loop of ``loop.py``, which is that of ``reference.py``::
 
     evaluate()                            # step 0 of the curves
     while not done:
@@ -27,18 +27,16 @@ their losses gives each its own gradient. These are all that you need to know of
     Stands in for the network and autograd if the model is a plain GCN. It is faster, with the same results.
 """
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gcn_core.graphs.graph import Array, Graph, Role
+from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.fast.adam import Adam
-from gcn_core.learning.fast.history import History
+from gcn_core.learning.fast.loop import TrainingLoop
 from gcn_core.learning.fast.manual_backward import ManualBackward, supports_manual_backward
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.randomness import Randomness
@@ -52,32 +50,21 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memory import Reservation
-from gcn_core.runtime.scheduler import checkpoint, worker_slot
-from gcn_core.text.translation import _
+from gcn_core.runtime.scheduler import worker_slot
 
-#: The number of steps between checks whether all seeds have ended. Each makes the CPU wait for a GPU.
-_CHECK_INTERVAL = 10
 _NO_ITEMS = np.arange(0)
+#: Makes a trainer from the arguments of `TrainingLoop`.
+TrainerFactory = Callable[..., TrainingLoop]
 
 
-class Trainer:
-    """Trains one setup from several seeds. Call `step` until `done` is true, and then `finish`.
+class Trainer(TrainingLoop):
+    """Trains one of our models from several seeds. `TrainingLoop` has the parameters and the loop.
 
-    A trainer knows nothing of the memory budget or of a GPU that fails. `Supervisor` handles those.
-
-    Parameters
-    ----------
-    task
-        What to learn. A graph stands for classifying its nodes.
-    setup
-        The model and the recipe.
-    seeds
-        One model is trained for each seed.
-    device
-        Where to train.
-    curves
-        Whether to evaluate after every step. A recipe that stops early does so in any case.
+    A graph in place of the task stands for classifying its nodes. A trainer knows nothing of the memory
+    budget or of a GPU that fails. `Supervisor` handles those.
     """
+
+    _early_stopping: EarlyStopping
 
     def __init__(
         self,
@@ -87,48 +74,30 @@ class Trainer:
         device: str | torch.device = "cpu",
         curves: bool = True,
     ) -> None:
-        self.task = task = as_task(task)
-        self.setup = setup = setup.resolved()
-        self.seeds = list(seeds)
-        self.device = torch.device(device)
+        task = as_task(task)
+        setup = setup.resolved()
+        super().__init__(task, setup, seeds, device, curves)
         self.problem = Problem.from_task(task, setup)
-        self.steps = 0
-        self.seconds = 0.0
-        self.done = False
-
-        # Decide which items are evaluated. The training items always come first among them.
-        train_items = task.items(Role.TRAIN)
-        validation_items = task.items(Role.VALIDATION)
-        stopping_rule = setup.stopping if len(validation_items) else "never"
-        self._evaluates_every_step = curves or stopping_rule != "never"
-        evaluated_items = train_items
-        if self._evaluates_every_step:
-            evaluated_items = np.concatenate([train_items, validation_items])
-        labels = self._labels_of(evaluated_items)
-        self._train_labels = labels[:, : len(train_items)]
 
         # Put the graph on the device. Without noise, training and evaluation make the same forward pass,
         # so the pass that evaluates one step can also serve as the forward pass of the next.
         is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.resamples_items
         self._reuses_forward_pass = self._evaluates_every_step and not is_noisy
-        self._evaluation_field = self._build_field(evaluated_items, loss_items=train_items)
+        self._evaluation_field = self._build_field(self._evaluated_items, loss_items=self._train_items)
         self._training_field = self._evaluation_field
         if is_noisy:
-            self._training_field = self._build_field(train_items, loss_items=train_items)
+            self._training_field = self._build_field(self._train_items, loss_items=self._train_items)
 
         self.network = _build_network(task, setup, self.seeds, self.device)
         groups = self.network.parameter_groups()
         self._optimiser = Adam(groups, setup.learning_rate)
-        self._early_stopping = EarlyStopping(stopping_rule, groups)
-        self._history = History(task, labels, len(train_items), setup.steps)
+        self._early_stopping = EarlyStopping(self._stopping_rule, groups)
         self._manual_backward: ManualBackward | None = None
         if supports_manual_backward(setup, task):
             self._manual_backward = ManualBackward(
                 self.network, self._evaluation_field, self._train_labels, task.n_outputs
             )
 
-        #: A copy of `steps` on the device, which is how the optimiser and early stopping take it.
-        self._step_tensor = torch.zeros(1, device=self.device)
         #: The loss from the latest evaluation, with its autograd graph, if the next step can reuse it.
         self._reusable_loss: Tensor | None = None
         #: Each parameter's gradient in the latest step.
@@ -136,21 +105,9 @@ class Trainer:
         with self._timed_computation():
             self._evaluate()
 
-    def step(self) -> None:
-        """Take one step of Adam, and evaluate the result."""
-        checkpoint(self.steps / self.setup.steps, _("Training: step {step}.", step=self.steps))
-        with self._timed_computation():
-            self.steps += 1
-            self._step_tensor.fill_(self.steps)
-            self.done = self.steps == self.setup.steps
-
-            self._gradients = self._compute_gradients()
-            self._optimiser.step(self._gradients, self._step_tensor)
-
-            if self._evaluates_every_step or self.done:
-                self._evaluate()
-            if self._evaluates_every_step and self.steps % _CHECK_INTERVAL == 0:
-                self.done |= self._all_seeds_have_ended()
+    def _update_weights(self) -> None:
+        self._gradients = self._compute_gradients()
+        self._optimiser.step(self._gradients, self._step_tensor)
 
     def _compute_gradients(self) -> dict[Tensor, Tensor]:
         """Return each parameter's gradient of the training loss."""
@@ -175,88 +132,28 @@ class Trainer:
         train_scores = scores[:, :n_train].transpose(1, 2)
         return self.task.losses(train_scores, self._train_labels).sum() / n_train
 
-    def _evaluate(self) -> None:
-        """Score the evaluated items without dropout, and add the scores to the history."""
+    def _score_evaluated_items(self) -> Tensor:
         if self._manual_backward is not None:
-            scores = self._manual_backward.forward()
-        elif self._reuses_forward_pass:
-            with torch.enable_grad():
-                scores = self._score(self._evaluation_field)
+            return self._manual_backward.forward()
+        with torch.set_grad_enabled(self._reuses_forward_pass):
+            scores = self._score(self._evaluation_field)
+            if self._reuses_forward_pass:
                 self._reusable_loss = self._training_loss(scores)
-        else:
-            with torch.no_grad():
-                scores = self._score(self._evaluation_field)
-        self._history.add(scores)
-
-        # Early stopping needs every step's numbers at once. Otherwise they are measured in batches.
-        if self._early_stopping.rule != "never" or self.steps % _CHECK_INTERVAL == 0 or self.done:
-            self._update_history()
+        return scores
 
     def _score(self, field: ReceptiveField, layer_outputs: list[Tensor] | None = None) -> Tensor:
         """Return the class scores (seeds, items, classes) of the field's items, without dropout."""
         outputs = self.network(field, layer_outputs=layer_outputs)
         return self.task.scores(outputs, field.items)
 
-    def _update_history(self) -> None:
-        """Bring the curves up to date, and show the latest validation results to early stopping."""
-        if not self._history.has_pending:
-            return
-        self._history.flush(self.steps)
-        loss = self._history.validation_loss(self.steps)
-        metric = self._history.validation_metric(self.steps)
-        self._early_stopping.update(self._step_tensor.long(), loss, metric)
-
-    def _all_seeds_have_ended(self) -> bool:
-        """Return whether every seed has either stopped early or diverged."""
-        is_finite = self._history.train_loss(self.steps).isfinite()
-        return not (self._early_stopping.active & is_finite).any()
-
-    def progress(self) -> list[Run]:
-        """Return each seed's run as far as it has come, without a test result."""
-        self._update_history()
-        histories = self._history.curves(self._early_stopping.last_step.tolist())
-        kept_steps = self._early_stopping.kept_step.tolist()
-        return [
-            Run(
-                self.task.fingerprint,
-                self.setup,
-                seed,
-                history,
-                kept_step=kept_step,
-                diverged=not np.isfinite(history["train_loss"][-1]),
-                seconds=self.seconds / len(self.seeds),
-                device=self.device.type,
-            )
-            for seed, history, kept_step in zip(self.seeds, histories, kept_steps, strict=True)
-        ]
-
-    @torch.no_grad()
-    def finish(self) -> list[Run]:
-        """End the training, test each seed's kept weights, and return the finished runs."""
-        was_interrupted = (self._early_stopping.active & (not self.done)).tolist()
-        self.done = True
+    def _score_with_kept_weights(self) -> Tensor:
         self._reusable_loss = None
-        self._update_history()
         self._early_stopping.restore_kept_weights()
+        return self._score(self._all_items_field)
 
-        scores = self._score(self._all_items_field)
-        probabilities = scores.softmax(dim=-1).cpu().numpy()
-        test_items = self.task.items(Role.TEST)
-        test_scores = scores[:, test_items].transpose(1, 2)
-        test_metrics = self.task.metric(test_scores, self._labels_of(test_items)).tolist()
+    def _copy_weights(self) -> list[dict[str, Array]]:
         weights = {name: _to_numpy(parameter) for name, parameter in self.network.parameters.items()}
-
-        runs = []
-        for i, run in enumerate(self.progress()):
-            finished = replace(
-                run,
-                test_accuracy=test_metrics[i] if len(test_items) else None,
-                probabilities=probabilities[i],
-                stopped=was_interrupted[i],
-                weights={name: values[i].copy() for name, values in weights.items()},
-            )
-            runs.append(finished)
-        return runs
+        return [{name: values[i].copy() for name, values in weights.items()} for i in range(len(self.seeds))]
 
     # The next three methods let the Train page look inside the model of the first seed.
 
@@ -288,26 +185,6 @@ class Trainer:
     def _build_field(self, items: Array, loss_items: Array) -> ReceptiveField:
         return ReceptiveField(self.problem, items, loss_items, len(self.seeds), self.device)
 
-    def _labels_of(self, items: Array) -> Tensor:
-        """Return the classes of these items, of shape (seeds, items)."""
-        return torch.tensor(self.task.labels[items], device=self.device).expand(len(self.seeds), -1)
-
-    @contextmanager
-    def _timed_computation(self) -> Iterator[None]:
-        """Add the time of a block to `seconds`, and treat subnormal floats as 0 within it.
-
-        Weight decay makes weights subnormal, and CPUs are slow at such numbers.
-        """
-        start = time.perf_counter()
-        torch.set_flush_denormal(True)
-        try:
-            yield
-        finally:
-            torch.set_flush_denormal(False)
-        if self.done and self.device.type == "cuda":
-            torch.cuda.synchronize()
-        self.seconds += time.perf_counter() - start
-
 
 def train_seeds(
     task: Graph | Task,
@@ -315,8 +192,9 @@ def train_seeds(
     seeds: Sequence[int],
     device: str | DeviceChoice = "auto",
     curves: bool = True,
+    make_trainer: TrainerFactory = Trainer,
 ) -> Iterator[list[Run]]:
-    """Train the seeds in batches, within the memory budget. The parameters are those of `Trainer`.
+    """Train the seeds in batches, within the memory budget. The parameters are those of `TrainingLoop`.
 
     If the GPU fails, its batch and all later ones are trained on the CPU, in batches that suit the CPU.
 
@@ -335,15 +213,20 @@ def train_seeds(
             with choice.guard():
                 batch_size = choice.seeds_per_batch(task.graph, setup)
             batch = seeds[start : start + batch_size]
-            yield from _train_batch(task, setup, batch, choice, curves)
+            yield from _train_batch(task, setup, batch, choice, curves, make_trainer)
             start += len(batch)
 
 
 def _train_batch(
-    task: Task, setup: Setup, seeds: Sequence[int], choice: DeviceChoice, curves: bool
+    task: Task,
+    setup: Setup,
+    seeds: Sequence[int],
+    choice: DeviceChoice,
+    curves: bool,
+    make_trainer: TrainerFactory,
 ) -> Iterator[list[Run]]:
     supervisor = Supervisor(
-        build=lambda: [Trainer(task, setup, seeds, choice.device, curves)],
+        build=lambda: [make_trainer(task, setup, seeds, choice.device, curves)],
         bytes_needed=lambda: training_bytes(task, [setup], len(seeds), choice.on_gpu),
         choice=choice,
         retries_on_cpu=False,

@@ -37,12 +37,14 @@ class ResetBy:
 def one_of(table: Collection[str]) -> AfterValidator:
     """Return a validator that accepts None and the names in ``table``."""
 
-    def check(value: str | None) -> str | None:
-        if value is not None and value not in table:
-            raise ValueError(_("choose from {all}", all=join_with_commas(table)))
-        return value
+    return AfterValidator(lambda value: check_choice(value, table))
 
-    return AfterValidator(check)
+
+def check_choice(value: str | None, table: Collection[str]) -> str | None:
+    """Return a value that is None or one of the names in ``table``. Any other raises `ValueError`."""
+    if value is not None and value not in table:
+        raise ValueError(_("choose from {all}", all=join_with_commas(table)))
+    return value
 
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]

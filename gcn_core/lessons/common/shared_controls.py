@@ -1,10 +1,12 @@
 """Controls that several pages offer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split
-from gcn_core.learning.setup import ACTIVATIONS
+from gcn_core.learning.models import MODELS
+from gcn_core.learning.setup import ACTIVATIONS, architecture_of
+from gcn_core.learning.user_models.model_files import MODEL_FILES
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Number, Segments, Select
 from gcn_core.lessons.common.settings import MAX_SEED, CommonSettings
@@ -37,6 +39,17 @@ def features_control() -> Select:
 def activation_control() -> Select:
     """Return the menu of activation functions."""
     return Select("activation", _("Activation σ"), ACTIVATIONS)
+
+
+def model_control(chosen: str, offered: Iterable[str] | None = None) -> Select:
+    """Return the menu of models. By default it has the user's own and then all of ours.
+
+    The chosen model is always in it, even if that is a user's model which this server lacks.
+    """
+    models = [*MODEL_FILES, *MODELS] if offered is None else list(offered)
+    if chosen not in models:
+        models.insert(0, chosen)
+    return Select("model", _("Model"), {model: architecture_of(model) for model in models}, value=chosen)
 
 
 def device_control() -> Segments:

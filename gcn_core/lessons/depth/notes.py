@@ -61,7 +61,11 @@ def _source_notes(study: DepthStudy, shows_limit: bool) -> Iterator[str]:
             name=study.run.setup.title,
             step=study.run.kept_step,
         )
-        if shows_limit and not study.run.setup.architecture.propagates_like_gcn:
+        if study.shows_user_model:
+            yield sentences.describe_layer_names(study.layer_names)
+            if shows_limit:
+                yield _("Its own Â is not known, so the limit is that of sym with self-loops.")
+        elif shows_limit and not study.run.setup.architecture.propagates_like_gcn:
             yield _("It has no single Â, so the limit is that of sym with self-loops.")
     elif study.context.settings.source == "trained":
         yield _(

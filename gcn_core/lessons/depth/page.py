@@ -1,11 +1,18 @@
 """The views of the Depth page, with their controls."""
 
 from functools import partial
+from typing import Protocol, cast
 
-from gcn_core.learning.setup import MAX_LAYERS
+from gcn_core.learning.setup import MAX_LAYERS, Setup, is_user_model
+from gcn_core.learning.user_models.model_files import MODEL_FILES
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Button, MultiSelect, Select, Slider, Toggle
-from gcn_core.lessons.common.shared_controls import activation_control, features_control, seed_control
+from gcn_core.lessons.common.shared_controls import (
+    activation_control,
+    features_control,
+    model_control,
+    seed_control,
+)
 from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, TrainingMode, ViewSpec
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.views import (
@@ -22,18 +29,35 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_, _
 
 
+class _TrainSettings(Protocol):
+    """The Train page's part of the settings, which a page always gets along with its own."""
+
+    model: str | None
+
+    def setups(self) -> tuple[Setup, ...]:
+        """Return what is trained, with the chosen model first."""
+
+
+def _shows_user_model(settings: DepthSettings) -> bool:
+    return settings.shows_trained and is_user_model(cast(_TrainSettings, settings).model)
+
+
 def _needs(settings: DepthSettings) -> Needs:
     if settings.shows_trained:
-        return Needs(training=TrainingMode.FINISHED)
+        return Needs(training=TrainingMode.FINISHED, operator=not _shows_user_model(settings))
     return Needs()
 
 
-def _source_control() -> Select:
-    return Select("source", _("Layers of"), SOURCES)
+def _source_controls(context: ViewContext[DepthSettings]) -> Controls:
+    """Yield the menu of sources. Where there are models of the user's own, the menu of models follows."""
+    settings = context.settings
+    yield Select("source", _("Layers of"), SOURCES)
+    if (settings.shows_trained and MODEL_FILES) or _shows_user_model(settings):
+        yield model_control(cast(_TrainSettings, settings).setups()[0].model)
 
 
 def _watch_sidebar(context: ViewContext[DepthSettings]) -> Controls:
-    yield _source_control()
+    yield from _source_controls(context)
     yield Select("shown_as", _("Show"), SHOWN_AS)
     if context.settings.shown_as == "numbers":
         yield Slider("layer", _("Layer"), 0, MAX_LAYERS)
@@ -52,9 +76,10 @@ def _measure_sidebar(context: ViewContext[DepthSettings]) -> Controls:
     else:
         label = _("Second measure")
     chosen = settings.measure if settings.measure in measures else "plain"
-    yield _source_control()
+    yield from _source_controls(context)
     yield Select("measure", label, measures, value=chosen)
-    yield Select("overlay", _("Compare"), OVERLAYS)
+    if not _shows_user_model(settings):  # It has neither our operators nor our remedies to compare.
+        yield Select("overlay", _("Compare"), OVERLAYS)
 
 
 def _more(context: ViewContext[DepthSettings], draws_embeddings: bool = True) -> Controls:
@@ -101,7 +126,7 @@ PAGE = PageSpec(
             N_("Predict"),
             predict_view,
             needs=_needs,
-            sidebar=lambda context: [_source_control()],
+            sidebar=_source_controls,
             more=_more,
         ),
     },

@@ -1,16 +1,19 @@
 """The Depth page's findings, in words."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from gcn_core.learning.setup import MAX_LAYERS
 from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction, MeasureChange, RemedyRanking
 from gcn_core.maths.measures import HEADLINE_MEASURES
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import Profile
-from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
-from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
+from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent, shorten
+from gcn_core.text.translation import N_, _, join_sentences, join_with_and, join_with_commas, ngettext
 
 #: A smaller ratio than this is written as a factor, and not as a percentage.
 _SMALLEST_PERCENTAGE = 1e-4
+_MAX_NAMED_LAYERS = 6
 
 
 class _ShapeSentences(NamedTuple):
@@ -76,6 +79,22 @@ def describe_stop(profile: Profile) -> str:
     if not profile.stop_reason:
         return ""
     return _(_STOP_REASONS[profile.stop_reason], layer=profile.last_layer + 1)
+
+
+def describe_layer_names(names: Sequence[str]) -> str:
+    """Say which call in a user's module each layer stands for. Of many, only some are named."""
+    numbered = [f"{k} = {shorten(name, 30)}" for k, name in enumerate(names[:MAX_LAYERS], start=1)]
+    if len(numbered) > _MAX_NAMED_LAYERS:
+        numbered[_MAX_NAMED_LAYERS - 1 : -1] = ["…"]
+    sentence = _(
+        "Each layer is the output of one call in it, before any activation that follows: {names}.",
+        names=join_with_commas(numbered),
+    )
+    if len(names) <= MAX_LAYERS:
+        return sentence
+    return join_sentences(
+        sentence, _("The first {n} of its {all:,} layers are shown.", n=MAX_LAYERS, all=len(names))
+    )
 
 
 def describe_layer(profile: Profile, k: int, headline: str = "energy") -> str:

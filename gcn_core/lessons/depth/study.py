@@ -10,7 +10,9 @@ from gcn_core.graphs.graph import Array, Graph, graph_cache_key
 from gcn_core.graphs.projection import aligned_pca, shared_projection
 from gcn_core.graphs.structure import order_by_class, sample_nodes
 from gcn_core.learning.run import Run
+from gcn_core.learning.setup import MAX_LAYERS
 from gcn_core.learning.tasks.task import as_task
+from gcn_core.learning.user_setup import UserSetup
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth.figures import LayerPictures
 from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction
@@ -157,11 +159,29 @@ class DepthStudy:
         def measure() -> Profile:
             if self.run is None:
                 return self._measure_stack(nodes)
-            return self._measure_trained_model(self.run, nodes)
+            return self._measure_trained_model(nodes)
 
         has_pictures = not self.only_measures
         key = ("profile", self.graph.fingerprint, self.norm_and_loops, source, self.measures, has_pictures)
         return cached(key, measure, heavy=self.graph.n_nodes > MAX_DENSE_NODES)
+
+    @property
+    def shows_user_model(self) -> bool:
+        """Whether the layers are those of a module that the user wrote."""
+        return self.run is not None and isinstance(self.run.setup, UserSetup)
+
+    @property
+    def layer_names(self) -> list[str]:
+        """The names of the trained model's layers, in the order of their calls."""
+        assert self.run is not None
+        return cached(("layer names", self.run.key), lambda: list(self._trained_outputs))
+
+    @cached_property
+    def _trained_outputs(self) -> dict[str, Array]:
+        from gcn_core.learning.any_model import named_layer_outputs
+
+        assert self.run is not None
+        return named_layer_outputs(as_task(self.graph, self.context.settings.split_rule), self.run)
 
     def _measure_stack(self, nodes: Array) -> Profile:
         x = input_features(self.graph)
@@ -170,11 +190,9 @@ class DepthStudy:
         equal_inputs = reference_layers(self.operator, self.stack)
         return measure_layers(self.graph, self.limit, layers, nodes, are_noise, self.measures, equal_inputs)
 
-    def _measure_trained_model(self, run: Run, nodes: Array) -> Profile:
-        from gcn_core.learning.fast.trainer import layer_outputs
-
-        task = as_task(self.graph, self.context.settings.split_rule)
-        layers = [input_features(self.graph), *layer_outputs(task, run)]
+    def _measure_trained_model(self, nodes: Array) -> Profile:
+        outputs = list(self._trained_outputs.values())
+        layers = [input_features(self.graph), *outputs[:MAX_LAYERS]]
         profile = measure_layers(self.graph, self.limit, layers, nodes, (), self.measures)
         # A model computes in single precision, whose rounding noise starts higher.
         curves = dict(profile.curves)

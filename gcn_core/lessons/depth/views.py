@@ -355,6 +355,8 @@ def _distance_curves(study: DepthStudy, n_features: int) -> tuple[dict[str, Arra
 
     if study.is_pure_propagation:
         return curves, describe_outlook(study)
+    if study.shows_user_model:
+        return curves, _("No bound is drawn, because it is not known whether the theorem covers your model.")
     if bound is None or limit.rate is None:
         return curves, _(
             "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "

@@ -23,6 +23,7 @@ from gcn_core.text.translation import N_, _
 
 _EMBEDDING_TITLES = {
     "last": N_("Last layer in 2-D"),
+    "scores": N_("Class scores in 2-D"),
     "hidden": N_("Hidden layer H"),
     "gathered": N_("Hidden layer, gathered: ÂH"),
 }

@@ -6,11 +6,12 @@ button that makes some.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
-from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import MAX_LAYERS, RECIPES
 from gcn_core.learning.tasks.molecules import FOLDS
+from gcn_core.learning.user_setup import setting_applies
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import (
     Button,
@@ -23,7 +24,12 @@ from gcn_core.lessons.common.controls import (
     Slider,
     Toggle,
 )
-from gcn_core.lessons.common.shared_controls import device_control, seed_control, split_controls
+from gcn_core.lessons.common.shared_controls import (
+    device_control,
+    model_control,
+    seed_control,
+    split_controls,
+)
 from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, TrainingMode, ViewSpec
 from gcn_core.lessons.train.links import handle_node_click, links_view
 from gcn_core.lessons.train.molecules import molecules_view
@@ -42,13 +48,26 @@ _RECIPE_HELP = N_(
     "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
     "- **karate**: three tanh layers that end in two dimensions"
 )
+_USER_RECIPE_HELP = N_(
+    "A preset of the learning rate, the weight decay, the steps, the stopping rule and the scaling of X. It "
+    "gives your model its layers, width and dropout only where that asks for them without a default."
+)
 
 
-def _model_controls(settings: TrainSettings, offered: Iterable[str]) -> Controls:
+def _node_task_needs(needs: Needs, settings: TrainSettings) -> Needs:
+    """Leave out the operator's controls if only a user's module is trained, which weighs the edges itself."""
+    return replace(needs, operator=settings.baselines or not settings.trains_user_model)
+
+
+def _model_controls(settings: TrainSettings, offered: Iterable[str] | None = None) -> Controls:
     """Yield the menu of models, and a remark if the chosen one ignores the operator's controls."""
     setup = settings.setups()[0]
-    yield Select("model", _("Model"), {name: MODELS[name] for name in offered}, value=setup.model)
-    if setup.architecture.self_loops is not None:
+    yield model_control(setup.model, offered)
+    if settings.trains_user_model:
+        yield Toggle("baselines", _("Also our GCN and an MLP"))
+        if settings.baselines:
+            yield Caption(_("The normalisation and the self-loops above apply only to our GCN."))
+    elif setup.architecture.self_loops is not None:
         yield Caption(_("This model uses neither the normalisation nor the self-loops above."))
     elif setup.architecture.norm:
         yield Caption(_("This model does not use the normalisation above."))
@@ -58,18 +77,21 @@ def _training_controls(settings: TrainSettings) -> Controls:
     """Yield the controls that all tasks share. Where a setting is None, they show the recipe's value."""
     setup = settings.setups()[0]
     yield Segments("pace", _("Pace"), _PACES)
-    yield Slider("layers", _("Layers"), 1, MAX_LAYERS, value=setup.layers)
+    if setting_applies(setup, "layers"):
+        yield Slider("layers", _("Layers"), 1, MAX_LAYERS, value=setup.layers)
     remedies = {name: REMEDIES[name] for name in setup.architecture.remedies}
     if settings.learns_nodes and len(remedies) > 1:
         yield Select("train_remedy", _("Remedy"), remedies, value=setup.remedy)
-    yield Number("hidden", _("Hidden width"), 1, 4096, value=setup.hidden)
+    if setting_applies(setup, "hidden"):
+        yield Number("hidden", _("Hidden width"), 1, 4096, value=setup.hidden)
     hint = _("A step is one pass over the graph: an epoch.")
     yield Number("steps", _("Steps"), 1, 5000, value=setup.steps, help=hint)
     rate = float(setup.learning_rate)
     yield Number("learning_rate", _("Learning rate"), 1e-6, 1e30, step=0.005, value=rate, format="%g")
     decay = float(setup.weight_decay)
     yield Number("weight_decay", _("Weight decay"), 0.0, 10.0, step=0.0005, value=decay, format="%g")
-    yield Slider("dropout", _("Dropout"), 0.0, 0.95, step=0.05, value=float(setup.dropout))
+    if setting_applies(setup, "dropout"):
+        yield Slider("dropout", _("Dropout"), 0.0, 0.95, step=0.05, value=float(setup.dropout))
     yield Toggle("normalise_features", _("Scale each row of X"), value=setup.normalise_features)
     yield seed_control(_("Seed"))
     yield device_control()
@@ -78,13 +100,16 @@ def _training_controls(settings: TrainSettings) -> Controls:
 
 def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     if has_task(context):
-        yield from _model_controls(context.settings, MODELS)
+        yield from _model_controls(context.settings)
 
 
 def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
     if has_task(context):
-        yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(_RECIPE_HELP))
-        yield Toggle("baselines", _("Also an MLP and a sum-GNN"))
+        is_ours = not context.settings.trains_user_model
+        hint = _RECIPE_HELP if is_ours else _USER_RECIPE_HELP
+        yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(hint))
+        if is_ours:
+            yield Toggle("baselines", _("Also an MLP and a sum-GNN"))
         yield from split_controls(context)
         yield from _training_controls(context.settings)
 
@@ -104,7 +129,7 @@ def _live_toolbar(context: ViewContext[TrainSettings]) -> Controls:
 def _nodes_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     if has_task(context):
         yield NodePicker("node", _("Node"), context.graph)
-        yield from _model_controls(context.settings, MODELS)
+        yield from _model_controls(context.settings)
 
 
 def _links_more(context: ViewContext[TrainSettings]) -> Controls:
@@ -137,7 +162,7 @@ PAGE = PageSpec(
         "live": ViewSpec(
             N_("Training"),
             live_view,
-            needs=_LIVE_TRAINING,
+            needs=partial(_node_task_needs, _LIVE_TRAINING),
             sidebar=_node_task_sidebar,
             more=_node_task_more,
             toolbar=_live_toolbar,
@@ -146,7 +171,7 @@ PAGE = PageSpec(
         "results": ViewSpec(
             N_("Results"),
             results_view,
-            needs=_FINISHED_TRAINING,
+            needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_node_task_sidebar,
             more=_node_task_more,
             toolbar=_offer_labels,
@@ -155,7 +180,7 @@ PAGE = PageSpec(
         "nodes": ViewSpec(
             N_("Nodes"),
             nodes_view,
-            needs=_FINISHED_TRAINING,
+            needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_nodes_sidebar,
             more=_node_task_more,
             toolbar=_offer_labels,

@@ -14,9 +14,12 @@ from gcn_core.graphs.node_data import FEATURES, ROLE_NAMES, class_names
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.fingerprints import TaskId, Variant
+from gcn_core.learning.user_models.model_files import current_version
+from gcn_core.learning.user_setup import FACTORY_SETTINGS, UserSetup, setting_applies
 from gcn_core.text.translation import N_, _, join_with_commas
 
 _UNDO_STEPS = 100
+_SHOWN_VERSION_LENGTH = 4
 _RECIPES = RECIPES | TASK_RECIPES
 #: The recipe that a run's name does not mention.
 _DEFAULT_RECIPE = next(iter(RECIPES))
@@ -54,18 +57,15 @@ def _recipe_traits(setup: Setup) -> tuple[object, ...]:
 def run_name(run: Run) -> str:
     """Name a run by its model, and by all else that differs from its task's first recipe.
 
-    The name depends on no other run, so it never changes.
+    The name depends on no other run. It changes only if the code of a user's model does.
     """
     setup = run.setup
     recipe = recipe_of(setup)
     defaults = _RECIPES[recipe]
-    parts = [setup.title]
+    parts = [setup.title, *_describe_code(setup)]
     if recipe in RECIPES and recipe != _DEFAULT_RECIPE:
         parts.append(_("recipe {name}", name=recipe))
-    for field, template in HYPERPARAMETERS.items():
-        value = getattr(setup, field)
-        if value != getattr(defaults, field):
-            parts.append(_(template, value=value))
+    parts += _describe_hyperparameters(setup, defaults)
     if setup.normalise_features != defaults.normalise_features:
         parts.append(_("rows scaled") if setup.normalise_features else _("rows unscaled"))
     task = TaskId.parse(run.fingerprint)
@@ -78,6 +78,23 @@ def run_name(run: Run) -> str:
     if run.stopped:
         parts.append(_("stopped at {step}", step=run.steps))
     return join_with_commas(parts)
+
+
+def _describe_code(setup: Setup) -> list[str]:
+    """Mark a run of a user's model that this server has in another version."""
+    if isinstance(setup, UserSetup) and current_version(setup.model) not in ("", setup.version):
+        return [_("earlier code {version}", version=setup.version[:_SHOWN_VERSION_LENGTH])]
+    return []
+
+
+def _describe_hyperparameters(setup: Setup, defaults: Setup) -> list[str]:
+    parts = []
+    for field, template in HYPERPARAMETERS.items():
+        value = getattr(setup, field)
+        is_in_title = isinstance(setup, UserSetup) and field in FACTORY_SETTINGS
+        if value != getattr(defaults, field) and not is_in_title:
+            parts.append(_(template, value=value))
+    return parts
 
 
 def _describe_variant(variant: Variant) -> list[str]:
@@ -155,8 +172,12 @@ class RunEntry:
     @property
     def settings_text(self) -> str:
         """The hyperparameters in the user's language, apart from the steps, which `state_text` has."""
-        fields = [field for field in HYPERPARAMETERS if field != "steps"]
-        return " · ".join(_(HYPERPARAMETERS[field], value=getattr(self.run.setup, field)) for field in fields)
+        setup = self.run.setup
+        fields = [field for field in HYPERPARAMETERS if field != "steps" and setting_applies(setup, field)]
+        parts = [_(HYPERPARAMETERS[field], value=getattr(setup, field)) for field in fields]
+        if isinstance(setup, UserSetup) and not current_version(setup.model):
+            parts.append(_("the app was started without this model"))
+        return " · ".join(parts)
 
 
 class RunLog:

@@ -14,6 +14,7 @@ from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.links import count_validation_edges
 from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.learning.user_setup import setting_applies
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.train.run_log import HYPERPARAMETERS, RunEntry, recipe_of, run_name
@@ -125,7 +126,7 @@ def _metric(run: Run) -> str:
 def _chosen_value(setup: Setup, key: str) -> object:
     """Return a field of the setup, or an empty cell where the model leaves the user no choice."""
     is_fixed = key in ("norm", "self_loops") and getattr(setup.architecture, key) is not None
-    return "" if is_fixed else getattr(setup, key)
+    return "" if is_fixed or not setting_applies(setup, key) else getattr(setup, key)
 
 
 def _finite_or_empty(value: float) -> object:

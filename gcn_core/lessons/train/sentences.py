@@ -306,6 +306,13 @@ def describe_gradients(snapshot: Snapshot) -> str:
     )
 
 
+def describe_module_gradients(snapshot: Snapshot) -> str:
+    """Compare the gradients of a user's module, which has one for each layer with trained weights."""
+    if len(snapshot.gradients) < 2:
+        return _("No two layers with weights to train were found, so there is nothing to compare.")
+    return join_sentences(describe_gradients(snapshot), _("Only layers with weights to train are counted."))
+
+
 def describe_prediction(node: NodePrediction, name: str, graph: Graph) -> str:
     """Say what the model predicts for the node of this name, and whether that is right."""
     holes = {

@@ -1,9 +1,9 @@
 """The Train page's settings."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.learning.models import MODELS
@@ -13,12 +13,16 @@ from gcn_core.learning.setup import (
     RECIPES,
     TASK_RECIPES,
     Setup,
+    architecture_of,
+    is_user_model,
     make_setup,
     remedy_problem,
 )
 from gcn_core.learning.tasks.links import DEFAULT_HIDDEN_SHARE
 from gcn_core.learning.tasks.molecules import FOLDS
-from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, one_of
+from gcn_core.learning.user_models.model_files import code_of
+from gcn_core.learning.user_setup import FACTORY_SETTINGS, TRAINING_SETTINGS, make_user_setup
+from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, check_choice, one_of
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import _
 
@@ -27,11 +31,18 @@ _RESET_BY_RECIPE = ResetBy("recipe")
 TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
 
 
+def _check_model(model: str | None) -> str | None:
+    """Accept a user's model even if this server lacks it, so that a link or a deck with it stays whole."""
+    if not is_user_model(model):
+        check_choice(model, MODELS)
+    return model
+
+
 class TrainSettings(CommonSettings):
     """What the Train page trains, and how it is watched. None leaves a setting as the recipe has it."""
 
     recipe: Annotated[str, one_of(RECIPES)] = "tutorial"
-    model: Annotated[str | None, one_of(MODELS), _RESET_BY_RECIPE] = None
+    model: Annotated[str | None, AfterValidator(_check_model), _RESET_BY_RECIPE] = None
     layers: Annotated[int | None, _RESET_BY_RECIPE] = Field(None, ge=1, le=MAX_LAYERS)
     hidden: Annotated[int | None, _RESET_BY_RECIPE] = Field(None, ge=1, le=4096)
     learning_rate: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, gt=0, le=1e30)
@@ -67,6 +78,11 @@ class TrainSettings(CommonSettings):
         """What the view trains on: ``nodes``, ``links`` or ``molecules``."""
         return "nodes" if self.learns_nodes else self.view
 
+    @property
+    def trains_user_model(self) -> bool:
+        """Whether the chosen model is a module of the user's own."""
+        return self.learns_nodes and is_user_model(self.model)
+
     @classmethod
     def task_fields(cls) -> set[str]:
         """Return the settings that describe a task's training. The scene editor keeps a set for each task."""
@@ -82,7 +98,9 @@ class TrainSettings(CommonSettings):
         """Return why the view's task does not take the chosen model, or an empty string if it does."""
         if self.learns_nodes or self.model is None or self.model in TASK_MODELS:
             return ""
-        return _("{model} is offered only for node classification.", model=_(MODELS[self.model].title))
+        return _(
+            "{model} is offered only for node classification.", model=_(architecture_of(self.model).title)
+        )
 
     def setups(self) -> tuple[Setup, ...]:
         """Return what is to be trained: the chosen model, and with ``baselines`` also an MLP and a sum-GNN.
@@ -103,6 +121,9 @@ class TrainSettings(CommonSettings):
                 changes["pooling"] = self.pooling
             return (replace(recipe, **changes).resolved(),)
 
+        if self.trains_user_model:
+            return self._user_model_setups(changes)
+
         models = [self.model or recipe.model]
         if self.baselines:
             models += ["mlp", "gnn"]
@@ -113,3 +134,20 @@ class TrainSettings(CommonSettings):
             setups.append(setup.resolved())
         # The chosen model may itself be one of the baselines.
         return tuple(dict.fromkeys(setups))
+
+    def _user_model_setups(self, changes: dict[str, Any]) -> tuple[Setup, ...]:
+        """Return the setup of the user's module, and with ``baselines`` also those of our GCN and an MLP.
+
+        Settings that the module does not take have no control on the page, and so apply to none of them.
+        """
+        code = code_of(changes["model"])
+        usable = {*TRAINING_SETTINGS, *make_user_setup(code).known}
+        own_changes = {name: value for name, value in changes.items() if name in usable}
+        setups: list[Setup] = [make_user_setup(code, self.recipe, **own_changes)]
+        if self.baselines:
+            unused = set(FACTORY_SETTINGS) - usable
+            shared = {name: value for name, value in changes.items() if name not in unused}
+            setups += [
+                make_setup(self.recipe, **shared | {"model": ours}).resolved() for ours in ("gcn", "mlp")
+            ]
+        return tuple(setups)

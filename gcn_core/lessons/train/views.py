@@ -15,7 +15,9 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run
+from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import training_problem
+from gcn_core.learning.user_setup import UserSetup
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
@@ -78,17 +80,26 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     add_panels = partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run)
     chart = live_chart(context, task, add_panels, caption, sentences.describe_progress)
 
-    formula = f"H' = {run.setup.architecture.formula}"
-    if run.setup.remedy != "none":
-        remedy = _("with the remedy “{name}”", name=_(run.setup.effective_remedy.title))
-        formula += rf"\qquad {latex_words(remedy)}"
     footnote = join_sentences(
         run_details,
         _(sentences.FIGURE_KEY),
         sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
         sentences.describe_split(split, context.graph),
     )
-    return View([[chart]], formula, [*run.setup.notices, run.fallback], footnotes=[footnote])
+    return View(
+        [[chart]], _layer_formula(run.setup), [*run.setup.notices, run.fallback], footnotes=[footnote]
+    )
+
+
+def _layer_formula(setup: Setup) -> str:
+    """Return one layer of the model as LaTeX. That of a user's module is not known."""
+    if isinstance(setup, UserSetup):
+        return ""
+    formula = f"H' = {setup.architecture.formula}"
+    if setup.remedy != "none":
+        remedy = _("with the remedy “{name}”", name=_(setup.effective_remedy.title))
+        formula += rf"\qquad {latex_words(remedy)}"
+    return formula
 
 
 def _describe_run(run: Run, shown: list[Run], split: Split) -> tuple[str, str]:
@@ -192,7 +203,10 @@ def _gradient_chart(run: Run) -> Chart:
     finite = [snapshot for snapshot in run.snapshots if np.isfinite(snapshot.gradients).all()]
     first_and_last = finite[:1] + finite[-1:]
     gradients = {_("Step {step}", step=snapshot.step): snapshot.gradients for snapshot in first_and_last}
-    caption = sentences.describe_gradients(finite[0]) if finite else ""
+    describe = sentences.describe_gradients
+    if isinstance(run.setup, UserSetup):
+        describe = sentences.describe_module_gradients
+    caption = describe(finite[0]) if finite else ""
     return Chart("gradients", figures.gradient_figure(gradients, share=0.25), caption)
 
 
@@ -245,9 +259,9 @@ def _tsne_chart(
     graph = context.graph
 
     def embed() -> tuple[Array, bool]:
-        from gcn_core.learning.fast.trainer import layer_outputs
+        from gcn_core.learning.any_model import named_layer_outputs
 
-        last_layer = layer_outputs(node_task(context), run)[-1]
+        *_earlier, last_layer = named_layer_outputs(node_task(context), run).values()
         return embedding.tsne(last_layer[nodes])
 
     points, is_tsne = cached(("tsne", run.key), embed, heavy=True)

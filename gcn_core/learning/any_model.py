@@ -1,0 +1,51 @@
+"""Train and look into any model, be it one of ours or a user's own module.
+
+The code for a user's module is imported only when there is one, because PyG takes seconds to load.
+"""
+
+from collections.abc import Sequence
+
+from gcn_core.graphs.graph import Array
+from gcn_core.learning.fast import trainer
+from gcn_core.learning.run import Run
+from gcn_core.learning.setup import Setup
+from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_setup import UserSetup
+from gcn_core.text.translation import _
+
+
+def train_to_end(
+    task: Task, setup: Setup, seeds: Sequence[int], device: str, curves: bool = True
+) -> list[Run]:
+    """Train once for each seed, and return the tested runs. The parameters are those of `TrainingLoop`."""
+    make_trainer: trainer.TrainerFactory = trainer.Trainer
+    if isinstance(setup, UserSetup):
+        from gcn_core.learning.user_models.trainer import ModuleTrainer
+
+        make_trainer = ModuleTrainer
+    batches = trainer.train_seeds(task, setup, seeds, device, curves, make_trainer)
+    return [run for batch in batches for run in batch]
+
+
+def training_notices(runs: Sequence[Run]) -> list[str]:
+    """Return what the user should be told of these runs of one setup, apart from their results."""
+    if not runs:
+        return []
+    first = runs[0]
+    notices = [first.fallback] if first.fallback else []
+    n_seeds = len({run.seed for run in runs})
+    n_results = len({run.probabilities.tobytes() for run in runs if run.probabilities is not None})
+    if isinstance(first.setup, UserSetup) and n_seeds > 1 and n_results == 1 and not first.diverged:
+        notices.append(
+            _("Every seed gave the same run. If the model sets a seed of its own, take that line out.")
+        )
+    return notices
+
+
+def named_layer_outputs(task: Task, run: Run) -> dict[str, Array]:
+    """Return each layer's output (nodes, width) under a finished run's weights. Ours go by their numbers."""
+    if isinstance(run.setup, UserSetup):
+        from gcn_core.learning.user_models.watched_trainer import module_layer_outputs
+
+        return module_layer_outputs(task, run)
+    return {str(k): output for k, output in enumerate(trainer.layer_outputs(task, run), start=1)}
