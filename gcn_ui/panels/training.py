@@ -42,6 +42,8 @@ def is_under_way(job: Training) -> bool:
 
 def show_buttons(session: Session, context: ViewContext[Settings], job: Training) -> None:
     """Draw Train or Pause, and Step and Stop where they apply."""
+    if job.error and context.settings.trains_user_model:
+        return  # The error has a button of its own.
 
     def start() -> None:
         session.change_settings({"epoch": None})

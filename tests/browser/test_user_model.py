@@ -36,5 +36,5 @@ def test_a_users_model_trains_beside_ours_and_is_mended_without_a_restart(visit,
         user.press("Try again")
         user.sees("is right on")
         user.page.goto("/depth?graph=karate&source=trained&model=custom:Net&steps=20")
-        user.sees("1 = conv1, 2 = conv2, 3 = out")
+        user.sees("conv1 (1), conv2 (2), out (3)")
         user.page.close()

@@ -266,6 +266,7 @@ class PlainList(nn.Module):
         ({"model": lambda f, c: Net(f, 9)}, "each of the 4 classes, but its output has the width 9"),
         ({"model": PlainList}, "nn.ModuleList"),
         ({"model": Net, "forward": lambda model, d: model(d.x, d.edge_index).detach()}, "does not depend"),
+        ({"model": Net, "forward": lambda model, d: model(d.x, d.edge_index).long()}, "whole numbers"),
         ({"model": Net, "layers": 3}, "“layers” cannot be applied"),
         ({"model": Net, "remedy": "pairnorm"}, "“remedy” does not apply"),
         ({"model": Net, "norm": "sym"}, "“norm” does not apply"),

@@ -62,7 +62,7 @@ def test_depth_shows_the_modules_own_layers(tmp_path):
     offer_model(tmp_path)
     settings = Settings(source="trained", model=MODEL, steps=3, view="predict")
     built, context = view_of(Scene("depth", settings))
-    assert "1 = conv1, 2 = conv2, 3 = out." in words(built) and not built.formula
+    assert "conv1 (1), conv2 (2), out (3)." in words(built) and not built.formula
     assert "Â is not known" in words(built) and "does not apply" not in words(built)
 
     model = code_of(MODEL).factory(34, 4)

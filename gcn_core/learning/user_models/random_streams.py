@@ -8,7 +8,7 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -59,7 +59,7 @@ class RandomStream:
 
     def _read_global_state(self) -> _State:
         torch_gpu = torch.cuda.get_rng_state(self._device) if self._device.type == "cuda" else None
-        return _State(torch.get_rng_state(), torch_gpu, np.random.get_state(legacy=False), random.getstate())
+        return _State(torch.get_rng_state(), torch_gpu, _read_numpy_state(), random.getstate())
 
     def _write_global_state(self, state: _State) -> None:
         torch.set_rng_state(state.torch_cpu)
@@ -67,6 +67,11 @@ class RandomStream:
         random.setstate(state.python)
         if state.torch_gpu is not None:  # This comes last, because the GPU may have failed.
             torch.cuda.set_rng_state(state.torch_gpu, self._device)
+
+
+def _read_numpy_state() -> tuple[Any, ...]:
+    kind, key, *rest = cast(tuple[Any, ...], np.random.get_state())
+    return kind, key.tolist(), *rest  # NumPy takes a list back twenty times faster than its own array.
 
 
 def _seeded_state(seed: int, device: torch.device) -> Tensor:

@@ -76,8 +76,9 @@ class ModuleTrainer(TrainingLoop):
 
         self._build_and_measure(setup)
         self._parameters = _parameters_to_train(self.module)
+        # With ``foreach``, Adam takes the same steps in half the time.
         self._optimiser = torch.optim.Adam(
-            self._parameters, setup.learning_rate, weight_decay=setup.weight_decay
+            self._parameters, setup.learning_rate, weight_decay=setup.weight_decay, foreach=True
         )
         self._early_stopping = ModuleStopping(
             self._stopping_rule, self.module, self._parameters, setup.weight_decay, self.device
@@ -153,6 +154,8 @@ class ModuleTrainer(TrainingLoop):
     def _run_module(self, training: bool) -> Tensor:
         self.module.train(training)
         scores = class_scores(self._forward(self.module, self._data), self.task.graph.n_nodes)
+        if not scores.is_floating_point():
+            raise ExplorerError(_("The model must return scores, and not whole numbers such as classes."))
         if scores.shape[1] != self.task.n_outputs:
             raise ExplorerError(
                 _(

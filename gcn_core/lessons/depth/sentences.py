@@ -83,7 +83,7 @@ def describe_stop(profile: Profile) -> str:
 
 def describe_layer_names(names: Sequence[str]) -> str:
     """Say which call in a user's module each layer stands for. Of many, only some are named."""
-    numbered = [f"{k} = {shorten(name, 30)}" for k, name in enumerate(names[:MAX_LAYERS], start=1)]
+    numbered = [f"{shorten(name, 30)} ({k})" for k, name in enumerate(names[:MAX_LAYERS], start=1)]
     if len(numbered) > _MAX_NAMED_LAYERS:
         numbered[_MAX_NAMED_LAYERS - 1 : -1] = ["…"]
     sentence = _(

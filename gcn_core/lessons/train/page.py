@@ -55,8 +55,9 @@ _USER_RECIPE_HELP = N_(
 
 
 def _node_task_needs(needs: Needs, settings: TrainSettings) -> Needs:
-    """Leave out the operator's controls if only a user's module is trained, which weighs the edges itself."""
-    return replace(needs, operator=settings.baselines or not settings.trains_user_model)
+    """Leave out the operator's controls if only a user's module is shown, which weighs the edges itself."""
+    draws_our_gcn = settings.baselines and needs.training is TrainingMode.LIVE
+    return replace(needs, operator=draws_our_gcn or not settings.trains_user_model)
 
 
 def _model_controls(settings: TrainSettings, offered: Iterable[str] | None = None) -> Controls:
@@ -64,10 +65,8 @@ def _model_controls(settings: TrainSettings, offered: Iterable[str] | None = Non
     setup = settings.setups()[0]
     yield model_control(setup.model, offered)
     if settings.trains_user_model:
-        yield Toggle("baselines", _("Also our GCN and an MLP"))
-        if settings.baselines:
-            yield Caption(_("The normalisation and the self-loops above apply only to our GCN."))
-    elif setup.architecture.self_loops is not None:
+        return
+    if setup.architecture.self_loops is not None:
         yield Caption(_("This model uses neither the normalisation nor the self-loops above."))
     elif setup.architecture.norm:
         yield Caption(_("This model does not use the normalisation above."))
@@ -101,6 +100,14 @@ def _training_controls(settings: TrainSettings) -> Controls:
 def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     if has_task(context):
         yield from _model_controls(context.settings)
+
+
+def _live_sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    yield from _node_task_sidebar(context)
+    if has_task(context) and context.settings.trains_user_model:
+        yield Toggle("baselines", _("Also our GCN and an MLP"))
+        if context.settings.baselines:
+            yield Caption(_("The normalisation and the self-loops above apply only to our GCN."))
 
 
 def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
@@ -163,7 +170,7 @@ PAGE = PageSpec(
             N_("Training"),
             live_view,
             needs=partial(_node_task_needs, _LIVE_TRAINING),
-            sidebar=_node_task_sidebar,
+            sidebar=_live_sidebar,
             more=_node_task_more,
             toolbar=_live_toolbar,
             body=Body.TRAINING,
