@@ -231,8 +231,8 @@ def describe_user_module(device: torch.device) -> str:
     ]
     ours, plain = best_timings(trainers, Setup(), seeds=1)
     return (
-        f"A user's module on Cora takes {ours.seconds:.2f} s in gcn.train and {plain.seconds:.2f} s in a plain "
-        f"loop, a speed-up of {plain.seconds / ours.seconds:.2f}×. "
+        f"A user's module on Cora takes {ours.seconds:.2f} s in gcn.train and {plain.seconds:.2f} s in a "
+        f"plain loop, a speed-up of {plain.seconds / ours.seconds:.2f}×. "
         f"The accuracies are {ours.accuracy:.1%} and {plain.accuracy:.1%}."
     )
 

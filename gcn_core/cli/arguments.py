@@ -75,8 +75,6 @@ def _add_training_commands(commands: Subparsers) -> None:
     _add_operator_options(train)
     _add_split_option(train)
     _add_training_options(train)
-    # A user's module takes neither option, so it must be known whether they were given.
-    train.set_defaults(norm=None, self_loops=None)
     train.add_argument(
         "--model",
         type=_model_name_or_file,
@@ -177,8 +175,17 @@ def _add_reading_options(parser: Parser) -> None:
     group.add_argument("--features", nargs="*", metavar="COLUMN", help="the node columns of features")
 
 
+class _StoreNorm(argparse.Action):
+    """Stores ``--norm`` and notes that it was given, since a user's module refuses even the default."""
+
+    def __call__(self, parser: Parser, namespace: argparse.Namespace, value: Any, flag: Any = None) -> None:
+        namespace.norm = value
+        namespace.norm_is_given = True
+
+
 def _add_operator_options(parser: Parser) -> None:
-    parser.add_argument("--norm", choices=NORMALISATIONS, default="sym")
+    parser.add_argument("--norm", choices=NORMALISATIONS, default="sym", action=_StoreNorm)
+    parser.set_defaults(norm_is_given=False)
     parser.add_argument("--no-self-loops", action="store_false", dest="self_loops")
 
 

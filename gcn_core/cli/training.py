@@ -154,6 +154,10 @@ def _chosen_setup(arguments: Namespace) -> Setup:
     from gcn_core.learning.user_models.model_files import ModelFile
     from gcn_core.learning.user_models.trainer import available_code
 
+    if not arguments.norm_is_given:
+        del changes["norm"]
+    if arguments.self_loops:
+        del changes["self_loops"]
     with redirect_stdout(sys.stderr):
         code = ModelFile(arguments.model).code()
     return make_user_setup(available_code(code), arguments.recipe, **changes)

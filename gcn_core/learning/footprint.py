@@ -22,13 +22,13 @@ _DENSE_INPUT_COPIES = 6
 #: Layers share their blocks of Â, so even a deep model has about this many at most.
 _MAX_DISTINCT_BLOCKS = 16
 #: A user's module has dense features. Dropout on them, which evaluation does not show, takes two copies more.
-_MODULE_FEATURE_COPIES = 4
+_MODULE_FEATURE_COPIES = 3
 #: Each edge has two indices and a weight, in PyG's form and in SciPy's.
 _MODULE_BYTES_PER_ENTRY = 60
 #: These are the weights, their gradients, Adam's two moments, the kept weights, and temporary copies.
 _MODULE_PARAMETER_COPIES = 8
-#: Training adds the masks of dropout and the gradients of the activations to what evaluation needs.
-_MODULE_ACTIVATION_COPIES = 3
+#: To each activation that is kept, training adds dropout's mask and result, and leaves gaps in the heap.
+_MODULE_KEPT_COPIES = 4
 _SMALL_MODULE_BYTES = 32 * 2**20
 
 
@@ -70,9 +70,12 @@ def bytes_per_seed(graph: Graph, setup: Setup) -> int:
     return _FLOAT_BYTES * floats + 1
 
 
-def module_training_bytes(parameter_bytes: int, activation_bytes: int) -> int:
-    """Estimate a user's module's part of the peak, from its weights and the peak of one forward pass."""
-    return _MODULE_PARAMETER_COPIES * parameter_bytes + _MODULE_ACTIVATION_COPIES * activation_bytes
+def module_training_bytes(parameters: int, kept: int, peak: int) -> int:
+    """Estimate what a user's module needs in training, from the bytes of one forward pass.
+
+    Those are its ``parameters``, the activations ``kept`` for the backward pass, and their ``peak``.
+    """
+    return _MODULE_PARAMETER_COPIES * parameters + _MODULE_KEPT_COPIES * kept + peak
 
 
 def _module_bytes(graph: Graph, setup: UserSetup) -> int:

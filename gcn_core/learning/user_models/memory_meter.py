@@ -31,6 +31,7 @@ class MemoryMeter(TorchFunctionMode):
         self._seen = weakref.WeakSet(storage for storage in storages if storage is not None)
         self._live_bytes = 0
         self._peak_bytes = 0
+        self._kept_bytes = 0
         #: It is None while the module is being built, when all that is alive counts as its weights.
         self._parameter_bytes: int | None = None
 
@@ -38,13 +39,15 @@ class MemoryMeter(TorchFunctionMode):
     def training_bytes(self) -> int:
         """What training the module is estimated to need, from all that has been seen so far."""
         if self._parameter_bytes is None:
-            return module_training_bytes(self._live_bytes, 0)
-        return module_training_bytes(self._parameter_bytes, max(0, self._peak_bytes - self._parameter_bytes))
+            return module_training_bytes(self._live_bytes, kept=0, peak=0)
+        peak = max(0, self._peak_bytes - self._parameter_bytes)
+        return module_training_bytes(self._parameter_bytes, self._kept_bytes, peak)
 
-    def count_parameters(self, module: nn.Module) -> None:
-        """Tell the weights from the activations. A lazy module has more of them after its first pass."""
+    def take_stock(self, module: nn.Module) -> None:
+        """Divide what is alive into weights and kept activations. Call it before and after the pass."""
         storages = map(_storage_of, module.parameters())
         self._parameter_bytes = sum(storage.nbytes() for storage in storages if storage is not None)
+        self._kept_bytes = max(0, self._live_bytes - self._parameter_bytes)
 
     def __torch_function__(
         self,

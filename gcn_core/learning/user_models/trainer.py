@@ -96,15 +96,16 @@ class ModuleTrainer(TrainingLoop):
             with self._user_code(), meter:
                 self.module = _checked_module(build()).to(self.device)
                 self._forward = self._code.forward or forward_by_signature(self.module)
-            meter.count_parameters(self.module)
+            meter.take_stock(self.module)
             # A lazy module draws its weights in this pass. With gradients on, activations are kept.
             is_lazy = any(map(nn.parameter.is_lazy, self.module.parameters()))
             with self._user_code(advance=is_lazy), torch.enable_grad(), meter:
-                #: The scores of all nodes in evaluation mode. They are None while they are out of date.
-                self._scores: Tensor | None = self._run_module(training=False).detach()
+                scores = self._run_module(training=False)
         except TooMuchMemory as excess:
             memory.refuse_if_too_large(*excess.args)
-        meter.count_parameters(self.module)
+        meter.take_stock(self.module)
+        #: The scores of all nodes in evaluation mode. They are None while they are out of date.
+        self._scores: Tensor | None = scores.detach()
         measured = self._code.measured_bytes
         key = setup.size_key(self.task.graph)
         measured[key] = max(meter.training_bytes, measured.get(key, 0))
