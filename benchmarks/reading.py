@@ -3,12 +3,14 @@
     python -m benchmarks.reading
 
 Cora is then loaded as LINQS distributes it, against ``read_csv`` on its table of nodes.
-Each is measured in a process of its own, as the best of three.
+Each is measured in a process of its own, as the best of three. ``from_pyg`` is held against PyG's own
+conversion to a sparse matrix.
 """
 
 import gzip
 import io
 import tempfile
+import warnings
 import zipfile
 from contextlib import suppress
 from functools import partial
@@ -18,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import best_seconds, print_table, run_in_fresh_process
-from gcn_core import load_graph
+from gcn_core import from_pyg, load_graph
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.dispatch import read_path
 from gcn_core.graphs.node_data import class_names
@@ -120,8 +122,41 @@ def report_refusals(folder: Path) -> None:
     print_table(["Refused file", "Time", "Peak memory"], rows)
 
 
+def report_conversions() -> None:
+    """Print the times of ``from_pyg``, against PyG's own conversion of the same edges to a CSR matrix."""
+    import torch
+    from torch_geometric.data import Data
+    from torch_geometric.utils import to_scipy_sparse_matrix, to_undirected
+
+    def time_row(kind: str, data: Data) -> list[str]:
+        with warnings.catch_warnings(action="ignore"):
+            ours = best_seconds(partial(from_pyg, data))
+        pyg = best_seconds(
+            lambda: to_scipy_sparse_matrix(data.edge_index, data.edge_weight, data.num_nodes).tocsr()
+        )
+        return [f"{data.num_edges:,}", kind, f"{ours * 1000:.0f} ms", f"{ours / pyg:.1f}×"]
+
+    rows = []
+    for edges in (100_000, 1_000_000, 10_000_000):
+        torch.manual_seed(0)
+        n = edges // 10
+        arrows = torch.randint(n, (2, edges))
+        both_ways = to_undirected(arrows[:, ::2])
+        shuffled = both_ways[:, torch.randperm(both_ways.shape[1])]
+        rows.append(
+            time_row("directed, weighted", Data(None, arrows, edge_weight=torch.rand(edges), num_nodes=n))
+        )
+        rows.append(time_row("undirected", Data(None, shuffled, num_nodes=n)))
+        rows.append(time_row("undirected, sorted", Data(None, both_ways, num_nodes=n)))
+        rows.append(
+            time_row("undirected, with x and y", Data(torch.rand(n, 8), shuffled, y=torch.randint(5, (n,))))
+        )
+    print_table(["Edges", "Kind", "Time", "Against PyG"], rows)
+
+
 def main() -> None:
-    """Print all three tables."""
+    """Print all the tables."""
+    report_conversions()
     with tempfile.TemporaryDirectory() as folder:
         report_edge_lists(Path(folder))
         report_cora(Path(folder))

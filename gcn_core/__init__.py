@@ -14,7 +14,7 @@ One layer of a GCN without weights replaces each node's number with the mean ove
 array([3., 4., 5.])
 """
 
-from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, to_networkx, to_pyg
+from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, match_nodes, to_networkx, to_pyg
 from gcn_core.api.training import train
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
@@ -32,6 +32,7 @@ __all__ = [
     "from_networkx",
     "from_pyg",
     "load_graph",
+    "match_nodes",
     "to_networkx",
     "to_pyg",
     "trace_layers",

@@ -1,33 +1,44 @@
 """The public functions that load and convert graphs."""
 
 import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gcn_core.files.readers.options import Options
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.options import Options, in_python
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
+from gcn_core.graphs.node_data import MAX_CLASSES, with_split
+from gcn_core.learning.tasks.task import requested_rule
+from gcn_core.text.translation import _, unknown_choice_error
 
 if TYPE_CHECKING:
     from gcn_core.files.readers.assemble import ReadResult
 
 
-def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options: Any) -> Graph:
-    """Load a built-in graph by its name, or read a graph from a file.
+def load_graph(
+    source: str | Path, *, nodes: str | Path | Sequence[str | Path] | None = None, **options: Any
+) -> Graph:
+    """Load a built-in graph by its name, or read a graph from a file or from a data set's folder.
 
     Parameters
     ----------
     source : str or Path
-        The path of a file, or the name of a built-in graph such as "karate", "cora" or "citeseer". "pubmed",
-        "facebook" and "facebook-full" are downloaded on first use. If a file has the name of a built-in
-        graph, pass it as a `Path`; it is also preferred if ``nodes`` or any option is given.
-    nodes : str or Path, optional
-        A second file, with a table of the nodes' features and labels.
+        The path of a file or of a folder in the layout of OGB or TUDataset, or the name of a built-in graph
+        such as "karate", "cora" or "citeseer". "pubmed", "facebook" and "facebook-full" are downloaded on
+        first use. If a file has the name of a built-in graph, pass it as a `Path`; it is also preferred if
+        ``nodes`` or any option is given.
+    nodes : str or Path, or a list of them, optional
+        Further files, with tables of the nodes' features and labels. They are joined.
     **options
         The command line's options for reading a file, each of which replaces a guess: ``input_format``,
         ``encoding``, ``sheet``, ``node_sheet``, ``separator``, ``decimal``, ``header``, ``skip_rows``,
-        ``target``, ``weight``, ``directed``, ``reverse``, ``negative``, ``node_id``, ``label`` and
-        ``features``. A built-in graph takes only ``directed``.
+        ``source_column`` (for ``--source``), ``target``, ``weight``, ``directed``, ``reverse``, ``negative``,
+        ``node_id``, ``label`` and ``features``. A built-in graph takes only ``directed``.
 
     Returns
     -------
@@ -60,29 +71,47 @@ def load_graph(source: str | Path, *, nodes: str | Path | None = None, **options
     """
     means_file = bool(nodes or options) and Path(source).is_file()
     if isinstance(source, str) and source in DATASETS and not means_file:
-        return Options(**options).load_built_in(source, nodes)
+        return _to_options(options).load_built_in(source, nodes)
     from gcn_core.files.readers.dispatch import read_path
 
-    return _checked_graph(read_path(source, nodes, Options(**options)))
+    return _checked_graph(lambda: read_path(source, nodes, _to_options(options)))
 
 
-def _checked_graph(result: "ReadResult") -> Graph:
-    """Return the graph that was read. Refuse unusable weights, and turn the notices into warnings."""
+def _to_options(arguments: dict[str, Any]) -> Options:
+    """Return the reading options for keyword arguments. The option ``source`` has another name there."""
+    field_of = {
+        "source_column" if field.name == "source" else field.name: field.name for field in fields(Options)
+    }
+    for name in arguments.keys() - field_of.keys():
+        raise unknown_choice_error("option", name, field_of)
+    return Options(**{field_of[name]: value for name, value in arguments.items()})
+
+
+def _checked_graph(read: Callable[[], "ReadResult"]) -> Graph:
+    """Return the graph that is read. Refuse unusable weights, and turn the notices into warnings."""
+    token = in_python.set(True)
+    try:
+        result = read()
+    finally:
+        in_python.reset(token)
     result.check_weights()
     for notice in result.notices:
         warnings.warn(notice, stacklevel=3)  # The warning points at the caller of the public function.
     return result.graph
 
 
-def from_networkx(network: Any) -> Graph:
+def from_networkx(network: Any, **options: Any) -> Graph:
     """Convert a NetworkX graph.
 
-    Weights and classes are found among the attributes as they are in a GraphML file.
+    Weights, classes and masks are found among the attributes as they are in a GraphML file. An attribute that
+    holds a vector for every node, such as ``x``, gives features.
 
     Parameters
     ----------
     network : networkx.Graph, DiGraph, MultiGraph or MultiDiGraph
         The names of its nodes are converted to strings.
+    **options
+        ``weight``, ``negative``, ``directed``, ``reverse``, ``label`` and ``features``, as for `load_graph`.
 
     Returns
     -------
@@ -106,13 +135,22 @@ def from_networkx(network: Any) -> Graph:
     >>> graph.ids, graph.degrees
     (('0', '1', '2'), array([1., 2., 1.]))
     """
+    import networkx as nx
+
     from gcn_core.files.readers.assemble import assemble
-    from gcn_core.files.readers.gml import from_networkx_graph
+    from gcn_core.files.readers.networkx_graphs import read_networkx_graph
     from gcn_core.files.readers.parsed import ReadLog
 
-    log = ReadLog()
-    parsed = from_networkx_graph(network, Options(), log)
-    return _checked_graph(assemble(parsed, Options(), log, str(network.name)))
+    if not isinstance(network, nx.Graph):
+        raise ExplorerError(_("Pass a NetworkX graph, and not {kind}.", kind=type(network).__name__))
+
+    def read() -> "ReadResult":
+        chosen = _to_options(options)
+        log = ReadLog()
+        parsed = read_networkx_graph(network, chosen, log, is_from_file=False)
+        return assemble(parsed, chosen, log, str(network.name))
+
+    return _checked_graph(read)
 
 
 def to_networkx(graph: Graph) -> Any:
@@ -140,14 +178,18 @@ def to_networkx(graph: Graph) -> Any:
     return graph_files.to_networkx(graph)
 
 
-def from_pyg(data: Any) -> Graph:
-    """Convert a PyTorch Geometric ``Data`` object.
+def from_pyg(data: Any, **options: Any) -> Graph:
+    """Convert a PyTorch Geometric ``Data`` object, with the checks that a file gets. Node i stays node i.
 
     Parameters
     ----------
     data : torch_geometric.data.Data
-        It needs ``edge_index``, of shape (2, edges). ``edge_weight``, ``x``, ``y``, ``train_mask``,
-        ``val_mask`` and ``test_mask`` are used if they are there. A negative ``y`` means no label.
+        Its edges are ``edge_index``, of shape (2, edges), or else ``adj_t`` or ``adj``. Their weights are
+        ``edge_weight``, or else a single positive column such as ``weight`` or ``edge_attr``. ``x`` holds the
+        features. ``y`` holds class numbers or one-hot rows, where NaN means no label, and so does a negative
+        number beside classes from 0 up. The split is ``train_mask``, ``train_idx`` and their like.
+    **options
+        ``weight``, ``negative``, ``directed`` and ``reverse``, as for `load_graph`.
 
     Returns
     -------
@@ -158,8 +200,13 @@ def from_pyg(data: Any) -> Graph:
     Raises
     ------
     ExplorerError
-        If ``edge_index`` is missing, if ``y`` is not one class number for each node, or if a mask has several
-        columns.
+        For a data set, a batch or ``HeteroData``, for a tensor of the wrong shape, for an index past the last
+        node, and for weights that cannot be used.
+
+    Warns
+    -----
+    UserWarning
+        For each thing that had to be guessed, merged or left out.
 
     Examples
     --------
@@ -170,24 +217,45 @@ def from_pyg(data: Any) -> Graph:
     >>> graph.n_edges, graph.directed, graph.features.shape
     (1, False, (2, 3))
     """
-    from gcn_core.graphs.pyg import from_data
+    from gcn_core.files.readers.assemble import assemble
+    from gcn_core.files.readers.indexed_arrays import read_indexed_arrays
+    from gcn_core.files.readers.parsed import ReadLog
+    from gcn_core.graphs.pyg import to_arrays
 
-    return from_data(data)
+    def read() -> "ReadResult":
+        chosen = _to_options(options)
+        log = ReadLog()
+        return assemble(read_indexed_arrays(to_arrays(data), chosen, log), chosen, log, name="")
+
+    return _with_unused_class_numbers(_checked_graph(read))
 
 
-def to_pyg(graph: Graph) -> Any:
+def _with_unused_class_numbers(graph: Graph) -> Graph:
+    """Add the classes that no node has, so that class i is column i of the predictions, as it is in PyG."""
+    if graph.labels is None or not all(name.isdecimal() for name in graph.classes):
+        return graph
+    numbers = [int(name) for name in graph.classes]
+    if not len(numbers) <= max(numbers) < MAX_CLASSES:
+        return graph
+    labels = np.array([*numbers, NO_LABEL])[graph.labels]
+    return replace(graph, labels=labels, classes=tuple(map(str, range(max(numbers) + 1))))
+
+
+def to_pyg(graph: Graph, *, split: str | Sequence[float] | None = None) -> Any:
     """Convert a graph to a PyTorch Geometric ``Data`` object.
 
     Parameters
     ----------
     graph : Graph
+    split : str or sequence of float, optional
+        The shares of the labels, as for `train`.
 
     Returns
     -------
     torch_geometric.data.Data
         Its ``edge_index`` lists an undirected edge in both directions. Where the graph has them, there are
-        also ``edge_weight``, a dense ``x`` of shape (n, f), ``y`` with -1 for no label, and ``train_mask``,
-        ``val_mask`` and ``test_mask``.
+        also ``edge_weight``, a dense ``x`` of shape (n, f), and ``y`` with -1 for no label. With labels come
+        ``train_mask``, ``val_mask`` and ``test_mask``: the split that `train` uses.
 
     Examples
     --------
@@ -198,7 +266,40 @@ def to_pyg(graph: Graph) -> Any:
     """
     from gcn_core.graphs.pyg import to_data
 
-    return to_data(graph)
+    return to_data(with_split(graph, requested_rule(graph, split)))
+
+
+def match_nodes(graph: Any, other: Any) -> Array:
+    """Find each node of a graph in a copy whose nodes are in another order, by the features and the edges.
+
+    The bundled Cora, for example, is in the order of its papers' ids, and PyG's ``Planetoid`` is not.
+
+    Parameters
+    ----------
+    graph, other : Graph, torch_geometric.data.Data or NetworkX graph
+        The rows of the features may be scaled differently, as by ``NormalizeFeatures``.
+
+    Returns
+    -------
+    ndarray of int, shape (n,)
+        Entry i is the index in ``other`` of node i of ``graph``. Its ``argsort()`` leads back. Nodes that
+        nothing tells apart are matched in any order.
+
+    Raises
+    ------
+    ExplorerError
+        If the two are not the same graph.
+
+    Examples
+    --------
+    >>> import gcn_core as gcn
+    >>> graph = gcn.load_graph("worked")
+    >>> gcn.match_nodes(graph, graph.subgraph([2, 0, 3, 1]))
+    array([1, 3, 0, 2])
+    """
+    from gcn_core.graphs.matching import find_matching
+
+    return find_matching(as_graph(graph), as_graph(other))
 
 
 def as_graph(given: Any) -> Graph:

@@ -52,7 +52,7 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> OpenedGraph:
 
     from gcn_core.files.readers.dispatch import read_path
 
-    result = read_path(arguments.graph, arguments.nodes and arguments.nodes[-1], options)
+    result = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:
         result.check_weights()
     for notice in result.notices:

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
-import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
@@ -96,16 +95,17 @@ def with_feature_columns(graph: Graph, columns: Sequence[str]) -> Graph:
     >>> with_feature_columns(graph, ["age"]).features.toarray().ravel()
     array([31., 45.])
     """
-    numeric = dict.fromkeys(
-        numeric_attributes(graph)
-    )  # A dictionary keeps the order, and is quick to search.
-    for column in columns:
-        if column not in numeric:
-            raise _not_numeric_error(column, choices=join_with_commas(numeric))
     if not columns:
         return replace(graph, features=None, feature_names=())
-    values = np.array([graph.attributes[column] for column in columns], dtype=float).T
-    return replace(graph, features=sp.csr_array(values), feature_names=tuple(columns))
+    return replace(graph, features=columns_to_matrix(graph.attributes, columns), feature_names=tuple(columns))
+
+
+def columns_to_matrix(columns: Mapping[str, Sequence[str]], names: Sequence[str]) -> Array:
+    """Return the named columns of text as a matrix (nodes, names), and refuse one that is not all numbers."""
+    for name in names:
+        if name not in columns or not _is_numeric(columns[name]):
+            raise _not_numeric_error(name, choices=join_with_commas(numeric_columns(columns)))
+    return np.array([columns[name] for name in names], dtype=float).T
 
 
 def _not_numeric_error(column: str, choices: str) -> ExplorerError:
@@ -137,7 +137,12 @@ def numeric_attributes(graph: Graph) -> list[str]:
     >>> numeric_attributes(replace(Graph.from_edges([(1, 2)]), attributes=attributes))
     ['age']
     """
-    return [name for name, column in graph.attributes.items() if _is_numeric(column)]
+    return numeric_columns(graph.attributes)
+
+
+def numeric_columns(columns: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return the names of the columns of text in which every cell is a finite number."""
+    return [name for name, column in columns.items() if _is_numeric(column)]
 
 
 def _is_numeric(column: Sequence[str]) -> bool:
@@ -172,6 +177,12 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     >>> graph.classes, graph.labels
     (('cat', 'dog'), array([ 1, -1,  0]))
     """
+    labels, classes = encode_labels(names)
+    return replace(graph, labels=labels, classes=classes, split=None, colours={}, _translatable_classes={})
+
+
+def encode_labels(names: Sequence[str]) -> tuple[Array | None, tuple[str, ...]]:
+    """Return a graph's ``labels`` and ``classes``, given each node's class. An empty name is no class."""
     classes = tuple(sorted(set(names) - {""}, key=natural_sort_key))
     if len(classes) > MAX_CLASSES:
         raise ExplorerError(
@@ -184,7 +195,7 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
         )
     index = {name: i for i, name in enumerate(classes)}
     labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
-    return replace(graph, labels=labels, classes=classes, split=None, colours={}, _translatable_classes={})
+    return labels, classes
 
 
 def with_typed_labels(graph: Graph, typed: Sequence[str], old: Graph) -> Graph:

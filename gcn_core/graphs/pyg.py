@@ -1,21 +1,23 @@
 """Convert graphs to and from PyTorch Geometric."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import torch
-from torch_geometric.data import Data
+from torch_geometric import EdgeIndex, Index
+from torch_geometric.data import Batch, Data, HeteroData
 from torch_geometric.io import read_planetoid_data
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, adjacency_matrix
+from gcn_core.graphs.graph import Graph, Role, adjacency_matrix
 from gcn_core.graphs.node_data import topic_names
 from gcn_core.text.translation import _
 
 _MASKS = {"train_mask": Role.TRAIN, "val_mask": Role.VALIDATION, "test_mask": Role.TEST}
+#: These attributes only repeat what the others show.
+_BOOKKEEPING_KEYS = ("num_classes", "batch", "ptr")
 
 
 def to_data(graph: Graph) -> Data:
@@ -49,8 +51,11 @@ def to_data(graph: Graph) -> Data:
     return data
 
 
-def from_data(data: Any) -> Graph:
-    """Convert a PyG ``Data`` object to a graph. `gcn_core.from_pyg` describes what is read and refused.
+def to_arrays(data: Any) -> dict[str, Any]:
+    """Return all attributes of a PyG ``Data`` object as NumPy arrays, by name.
+
+    A sparse ``adj_t`` or ``adj`` becomes ``edge_index`` and ``edge_weight``. A dictionary gives an array for
+    each of its items. An attribute that holds neither numbers nor text becomes an array of objects.
 
     Parameters
     ----------
@@ -58,31 +63,99 @@ def from_data(data: Any) -> Graph:
 
     Returns
     -------
-    Graph
+    dict
+
+    Raises
+    ------
+    ExplorerError
+        If ``data`` is not one homogeneous graph with edges.
 
     Examples
     --------
-    >>> from_data(Data(edge_index=torch.tensor([[0], [1]]), num_nodes=2)).directed
-    True
+    >>> to_arrays(Data(adj_t=torch.tensor([[0, 0], [1, 0]]).to_sparse()))["edge_index"].tolist()
+    [[0], [1]]
     """
-    n = data.num_nodes
-    edge_index = _read_array(data, "edge_index")
-    if edge_index is None:
-        raise ExplorerError(_("This Data object has no edge_index."))
-    labels, classes = _read_labels(data, n)
-    split = _read_split(data, n)
-    weights = _read_array(data, "edge_weight")
-    adjacency = adjacency_matrix(n, edge_index[0], edge_index[1], weights, directed=True)
-    x = _read_array(data, "x")
-    return Graph(
-        ids=tuple(map(str, range(n))),
-        adjacency=adjacency,
-        directed=bool((adjacency != adjacency.T).nnz),
-        features=None if x is None else sp.csr_array(x.reshape(n, -1)),
-        labels=labels,
-        classes=classes,
-        split=split,
-    )
+    check_is_one_graph(data)
+    arrays: dict[str, Any] = {}
+    for key, value in data.items():
+        if isinstance(value, dict):
+            arrays |= {f"{key}.{name}": _to_array(item) for name, item in value.items()}
+        elif key not in _BOOKKEEPING_KEYS:
+            arrays[key] = _to_array(value)
+    if sp.issparse(arrays.get("edge_index")):  # PyG's layers take a sparse matrix in its place.
+        arrays["adj_t"] = arrays.pop("edge_index")
+    if "edge_index" not in arrays:
+        _replace_matrix_by_edges(arrays)
+    return arrays
+
+
+def check_is_one_graph(data: Any) -> None:
+    """Refuse anything but the ``Data`` object of one graph, and say what to pass instead.
+
+    Parameters
+    ----------
+    data : object
+
+    Examples
+    --------
+    >>> check_is_one_graph([Data()])
+    Traceback (most recent call last):
+    gcn_core.errors.ExplorerError: This is a data set of graphs. Pass one of them, such as dataset[0].
+    """
+    if isinstance(data, HeteroData):
+        raise ExplorerError(
+            _("This is HeteroData, with several kinds of node or edge. Pass data.to_homogeneous().")
+        )
+    if isinstance(data, Batch) and data.num_graphs > 1:
+        raise ExplorerError(_("This is a batch of graphs. Pass one of them, such as batch[0]."))
+    if isinstance(data, torch.utils.data.Dataset | list | tuple):
+        raise ExplorerError(_("This is a data set of graphs. Pass one of them, such as dataset[0]."))
+    if not isinstance(data, Data):
+        raise ExplorerError(
+            _(
+                "Pass a PyG graph, such as Data(x=x, edge_index=edge_index), and not {kind}.",
+                kind=type(data).__name__,
+            )
+        )
+
+
+def _to_array(value: Any) -> Any:
+    if hasattr(value, "to_torch_sparse_coo_tensor"):  # This is a SparseTensor of torch_sparse.
+        value = value.to_torch_sparse_coo_tensor()
+    if not isinstance(value, torch.Tensor):
+        try:
+            return sp.coo_array(value) if sp.issparse(value) else np.asarray(value)
+        except (ValueError, TypeError, RuntimeError):
+            return np.array(None)
+    if value.is_meta:
+        raise ExplorerError(_("A tensor on the device “meta” has no values. Pass a graph with real tensors."))
+    tensor = value.as_tensor() if isinstance(value, EdgeIndex | Index) else value
+    tensor = tensor.detach().cpu()
+    if tensor.is_floating_point() and tensor.element_size() < 4:  # NumPy or SciPy lacks these types.
+        tensor = tensor.float()
+    if tensor.layout == torch.strided:
+        return tensor.numpy()
+    if tensor.ndim != 2 or tensor.dense_dim():
+        return tensor.to_dense().numpy()
+    entries = tensor.to_sparse_coo().coalesce()
+    return sp.coo_array((entries.values().numpy(), entries.indices().numpy()), shape=tuple(entries.shape))
+
+
+def _replace_matrix_by_edges(arrays: dict[str, Any]) -> None:
+    """Turn ``adj_t``, whose rows receive, or ``adj``, whose rows send, into an ``edge_index``."""
+    name = "adj_t" if "adj_t" in arrays else "adj"
+    if name not in arrays:
+        raise ExplorerError(_("This Data object has no edge_index, nor an adj_t or adj."))
+    matrix = arrays.pop(name)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
+        raise ExplorerError(
+            _("{name} must be a square matrix, but has the shape {shape}.", name=name, shape=matrix.shape)
+        )
+    entries = sp.coo_array(matrix)
+    arrays["edge_index"] = np.array(entries.coords[::-1] if name == "adj_t" else entries.coords)
+    arrays.setdefault("num_nodes", np.array(matrix.shape[0]))
+    if (entries.data != 1).any():
+        arrays["edge_weight"] = entries.data
 
 
 def read_planetoid(raw_folder: Path, name: str) -> Graph:
@@ -104,35 +177,13 @@ def read_planetoid(raw_folder: Path, name: str) -> Graph:
     >>> read_planetoid(Path("PubMed/raw"), "pubmed").n_nodes  # doctest: +SKIP
     19717
     """
-    graph = from_data(read_planetoid_data(str(raw_folder), name))
-    return replace(graph, classes=topic_names(len(graph.classes)), name=name)
-
-
-def _read_array(data: Any, key: str) -> Array | None:
-    if key not in data:
-        return None
-    return data[key].detach().cpu().to_dense().numpy()
-
-
-def _read_labels(data: Any, n: int) -> tuple[Array | None, tuple[str, ...]]:
-    """Return the labels and the names of the classes. Any negative class number means no label."""
-    y = _read_array(data, "y")
-    if y is None:
-        return None, ()
-    if y.size != n or (y != y.round()).any():
-        raise ExplorerError(_("Data.y must hold one class number for each node."))
-    n_classes = int(y.max()) + 1
-    return np.maximum(y.ravel(), NO_LABEL), tuple(map(str, range(n_classes)))
-
-
-def _read_split(data: Any, n: int) -> Array | None:
-    """Return each node's `Role` from the masks, or None if they select no node."""
-    split = np.zeros(n)
-    for key, role in _MASKS.items():
-        mask = _read_array(data, key)
-        if mask is None:
-            continue
-        if mask.shape != (n,):
-            raise ExplorerError(_("This Data object has several splits; keep one column of each mask."))
-        split[mask.astype(bool)] = role
-    return split if split.any() else None
+    data = read_planetoid_data(str(raw_folder), name)
+    return Graph(
+        ids=tuple(map(str, range(data.num_nodes))),
+        adjacency=adjacency_matrix(data.num_nodes, *data.edge_index.numpy()),
+        features=sp.csr_array(data.x.numpy()),
+        labels=data.y.numpy(),
+        classes=topic_names(int(data.y.max()) + 1),
+        split=np.max([data[mask].numpy() * role for mask, role in _MASKS.items()], axis=0),
+        name=name,
+    )

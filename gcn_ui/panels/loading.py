@@ -76,11 +76,11 @@ _MEGABYTE = 2**20
 
 
 class _Files(NamedTuple):
-    """The content and name of the graph file, and the content of the node table if there is one."""
+    """The content and name of the graph file, and those of the node tables."""
 
     content: bytes
     name: str
-    node_table: bytes | None
+    node_tables: list[tuple[bytes, str]]
 
 
 @dataclass(frozen=True)
@@ -105,20 +105,21 @@ def show_form(session: Session) -> None:
             disabled=bool(upload),
             key="pasted",
         )
-        node_upload = st.file_uploader(
-            _("Node table (optional)"),
-            help=_("One row a node: its name, class and features."),
+        node_uploads = st.file_uploader(
+            _("Node tables (optional)"),
+            help=_("One row a node: its name, class and features. Several tables are joined."),
+            accept_multiple_files=True,
             key="node-file",
         )
-    node_table = node_upload.getvalue() if node_upload else None
-    node_file_id = node_upload.file_id if node_upload else ""
+    node_tables = [(file.getvalue(), file.name) for file in node_uploads]
+    node_file_id = "".join(file.file_id for file in node_uploads)
     with right:
         if upload:
-            files = _Files(upload.getvalue(), upload.name, node_table)
+            files = _Files(upload.getvalue(), upload.name, node_tables)
             _show_preview(session, _option_keys(session, upload.file_id, node_file_id), files, pasted=None)
         elif pasted.strip():
             # The byte-order mark overrules whatever encoding a pasted file declares.
-            files = _Files(pasted.encode("utf-8-sig"), _("pasted"), node_table)
+            files = _Files(pasted.encode("utf-8-sig"), _("pasted"), node_tables)
             # Pasted text is known by its first line, so that the user's choices outlive a fix to another.
             first_line = pasted.strip().partition("\n")[0]
             keys = _option_keys(session, str(hash(first_line)), node_file_id)
@@ -135,6 +136,7 @@ def _show_introduction() -> None:
         "- **From code:** lists, dictionaries, arrays, `edge_index`, MATLAB and LaTeX\n"
         "- **Tables:** CSV, TSV, text and xlsx\n"
         "- **Arrays:** npz, npy and mat\n"
+        "- **Data sets:** a folder of OGB or TUDataset, as a ZIP\n"
         "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON, SIF and DOT\n"
         "- **Limits:** {megabytes} MB unpacked, {nodes:,} nodes, {edges:,} edges",
         megabytes=MAX_BYTES // _MEGABYTE,
@@ -321,14 +323,15 @@ def _read(language: str, uploads_id: str, pasted: str | None, options: Options, 
     """
     # The readers are imported only once a file is given, which keeps the app's start fast.
     from gcn_core.files.readers.dispatch import read_bytes
-    from gcn_core.files.readers.parsed import ReadLog
+    from gcn_core.files.readers.parsed import File, ReadLog
 
     log = ReadLog()
-    is_large = len(_files.content) > _MEGABYTE
+    node_tables = [File(*table) for table in _files.node_tables]
+    is_large = len(_files.content) + sum(len(table.content) for table in node_tables) > _MEGABYTE
     token = in_app.set(True)
     try:
         with worker_slot() if is_large else nullcontext():
-            result = read_bytes(_files.content, _files.name, _files.node_table, options, log)
+            result = read_bytes(_files.content, _files.name, node_tables, options, log)
     except ExplorerError as error:
         return _Attempt(options, log, error=str(error))
     finally:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from gcn_core import Graph, load_graph
 from gcn_core.files.graph_files import WRITERS
 from gcn_core.files.readers.dispatch import read_bytes
+from gcn_core.files.readers.parsed import File
 from gcn_core.graphs.node_data import with_labels
 from tests.files.readers.reading import read
 from tests.support.graphs import AWKWARD, features
@@ -29,7 +30,7 @@ def test_a_saved_graph_reads_back_the_same(name):
     graph = SAVED[name]
     positions = np.arange(2.0 * graph.n_nodes).reshape(-1, 2)
     graphml, as_json, edges, nodes = (write(graph, positions) for _, write in WRITERS.values())
-    for result in (read(graphml), read(as_json), read_bytes(edges, "edges.csv", nodes)):
+    for result in (read(graphml), read(as_json), read_bytes(edges, "edges.csv", [File(nodes)])):
         assert result.graph == graph and np.array_equal(result.positions, positions)
 
 

@@ -107,7 +107,7 @@ def test_the_command_writes_every_nodes_prediction(tmp_path):
     nodes = tmp_path / "n.csv"
     nodes.write_text("id,class\na,x\nb,\nc,\nd,y\n")
     assert main(["train", str(edges), "--nodes", str(nodes), "--predictions", str(tmp_path / "p.csv")]) == 0
-    rows = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "p.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["node"], row["label"], row["predicted"]) for row in rows] == [
         ("a", "x", "x"),
         ("b", "", "x"),

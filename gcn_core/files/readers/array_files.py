@@ -55,7 +55,7 @@ def _load_unless_pickled(load: Callable[[], Any]) -> Any:
         return load()
     except ValueError as error:
         if "allow_pickle" not in str(error):
-            raise
+            raise ExplorerError(_("This NumPy file is damaged. It may have been cut short.")) from error
         return None
 
 

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.near_duplicates import notice_near_duplicates
-from gcn_core.files.readers.node_columns import with_node_data
+from gcn_core.files.readers.node_columns import read_node_data
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.parsed import UNLESS_SYMMETRIC, ParsedGraph, ReadLog, quote_names
 from gcn_core.files.readers.vocabulary import TOTAL_NAME
-from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, check_size, is_usable_weight
+from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, is_usable_weight
+from gcn_core.graphs.structure import is_symmetric
 from gcn_core.text.characters import escape_unsavable_names
 from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
@@ -54,18 +56,17 @@ class ReadResult:
 
 def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> ReadResult:
     """Build the graph called ``name``: settle its direction, weights, node data and node order."""
-    check_size(len(parsed.ids), 0)
     parsed = _with_savable_text(parsed, log)
     weights, weight_problem = _usable_weights(parsed, options)
     if weight_problem:
         log.notices.append(weight_problem)
-    graph = _build_graph(parsed, weights, options, log)
-    notice_near_duplicates(graph.ids, _NEAR_DUPLICATE_NODES, log)
+    adjacency = _build_adjacency(parsed, weights, options, log)
+    notice_near_duplicates(parsed.ids, _NEAR_DUPLICATE_NODES, log)
     if not parsed.is_own_format:
-        _notice_node_called_total(graph.ids, log)
-    if name:
-        graph = replace(graph, name=name)
-    graph, positions = with_node_data(graph, parsed, options, log)
+        _notice_node_called_total(parsed.ids, log)
+    node_data, positions = read_node_data(parsed, options, log)
+    directed = log.resolved_options["directed"]
+    graph = Graph(tuple(parsed.ids), adjacency, directed, name=name or "graph", **node_data)
 
     order = None if parsed.keep_order else _numeric_order(graph.ids)
     if order is not None:
@@ -76,7 +77,7 @@ def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> 
     return ReadResult(graph, positions, tuple(log.notices), resolved_options, log.choices, weight_problem)
 
 
-def _notice_node_called_total(ids: tuple[str, ...], log: ReadLog) -> None:
+def _notice_node_called_total(ids: list[str], log: ReadLog) -> None:
     totals = [name for name in ids[-2:] if TOTAL_NAME.fullmatch(name)]
     if totals:
         log.notices.append(
@@ -106,11 +107,12 @@ def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
                 names=quote_names(changed_texts[:1]),
             )
         )
-    return replace(parsed, ids=ids, columns=columns, feature_blocks=feature_blocks)
+    guesses = tuple(new_name[name] for name in parsed.label_guesses)
+    return replace(parsed, ids=ids, columns=columns, feature_blocks=feature_blocks, label_guesses=guesses)
 
 
-def _build_graph(parsed: ParsedGraph, weights: Array, options: Options, log: ReadLog) -> Graph:
-    """Build the bare graph, without the edges of weight 0 and with repeated edges merged."""
+def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log: ReadLog) -> sp.csr_array:
+    """Build A, without the edges of weight 0 and with repeated edges merged."""
     senders, receivers = parsed.senders, parsed.receivers
     if options.reverse:
         senders, receivers = receivers, senders
@@ -145,16 +147,17 @@ def _build_graph(parsed: ParsedGraph, weights: Array, options: Options, log: Rea
     adjacency = adjacency_matrix(len(parsed.ids), senders, receivers, weights, directed)
     n_loops = np.count_nonzero(adjacency.diagonal())
     n_distinct = adjacency.nnz if directed else (adjacency.nnz + n_loops) // 2
-    check_size(0, n_distinct)
     n_merged = int(len(senders) - n_distinct)
     if n_merged:
         log.notices.append(_merged_edges_notice(n_merged, directed))
-    return Graph(tuple(parsed.ids), adjacency, directed)
+    if parsed.directed is UNLESS_SYMMETRIC and options.directed is None:
+        log.resolved_options["directed"] = not is_symmetric(adjacency)
+    return adjacency
 
 
 def _resolve_direction(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[bool, Array]:
     """Return whether the graph is directed, and for each edge whether it is an arrow."""
-    stated = parsed.directed
+    stated = True if parsed.directed is UNLESS_SYMMETRIC else parsed.directed
     if stated is None:
         stated = bool(options.directed)
         if options.directed is None:
@@ -220,7 +223,7 @@ def _describe_negative_weights(n: int, first_edge: dict[str, object]) -> str:
         )
     advice = _(
         "A GCN needs positive degrees: choose to use absolute values or to ignore the weights ({control}).",
-        control=option_hint("negative", "abs or --negative ignore"),
+        control=option_hint("negative", "abs"),
     )
     return join_sentences(finding, advice)
 

@@ -3,6 +3,9 @@
 import io
 import json
 import re
+import zipfile
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,7 +15,7 @@ from gcn_core.files.nesting import check_json_nesting, too_deep_error
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.arrays import read_arrays
 from gcn_core.files.readers.assemble import ReadResult, assemble
-from gcn_core.files.readers.connector_syntax import detect_connector
+from gcn_core.files.readers.connector_syntax import ARROW, detect_connector
 from gcn_core.files.readers.connectors import read_connected_names
 from gcn_core.files.readers.decoding import decode_file
 from gcn_core.files.readers.delimited import (
@@ -21,13 +24,14 @@ from gcn_core.files.readers.delimited import (
     sample_lines,
     text_to_grid,
 )
+from gcn_core.files.readers.folders import read_folder
 from gcn_core.files.readers.graph_formats import GRAPH_FORMATS, HEAD_CHARACTERS, detect_graph_format
 from gcn_core.files.readers.grid import PREVIEW_ROWS, Grid
 from gcn_core.files.readers.literals import looks_like_code, parse_code
 from gcn_core.files.readers.node_files import load_node_grid
-from gcn_core.files.readers.node_table import join_node_table
+from gcn_core.files.readers.node_table import join_node_tables
 from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_EDGE_HEADER, SEPARATORS, Options
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.parsed import File, ParsedGraph, ReadLog
 from gcn_core.files.readers.printed_tables import to_plain_table
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.sheets import choose_graph_sheet, choose_node_sheet
@@ -35,7 +39,7 @@ from gcn_core.files.readers.table_formats import TABLE_READERS, read_table
 from gcn_core.files.readers.unpacking import detect_container, unpack
 from gcn_core.files.readers.values import read_code, read_value
 from gcn_core.files.readers.workbook import read_sheets
-from gcn_core.graphs.graph import check_size
+from gcn_core.graphs.graph import Graph, check_size
 from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.translation import _
 
@@ -48,39 +52,45 @@ _MAX_INVALID_JSON_AS_CODE = 100_000
 #: The edges of JSON are estimated by counting "source", which may also occur so often in other places.
 _SPARE_SOURCE_KEYS = 200_000
 _TABLE_FORMAT_BY_EXTENSION = {".adjlist": "adjlist", ".sif": "sif"}
+#: A regular expression for what stands between the cells of each kind of table.
+_SEPARATOR_BY_EXTENSION = {".csv": r"[,;\t]", ".tsv": r"\t", ".tab": r"\t"}
 _OWN_EDGE_TABLE = re.compile("[,;\t]".join(OWN_EDGE_HEADER) + "\n")
 _OPENS_WITH_BRACKET = re.compile(r"\s*[\[{]")
 _OPENS_WITH_JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
 def read_path(
-    path: str | Path, nodes: str | Path | None = None, options: Options | None = None
+    path: str | Path, nodes: str | Path | Sequence[str | Path] | None = None, options: Options | None = None
 ) -> ReadResult:
-    """Read a graph from a file, and optionally a node table from the file ``nodes``."""
+    """Read a graph from a file or a data set's folder, and any node tables from the files ``nodes``."""
     path = Path(path)
     if not path.exists():
         raise ExplorerError(_("There is no file or built-in graph called “{name}”.", name=path))
-    if nodes and not Path(nodes).exists():
-        raise ExplorerError(_("There is no file called “{name}”.", name=Path(nodes)))
-    data = _read_up_to_limit(path)
-    node_data = _read_up_to_limit(Path(nodes)) if nodes else None
-    return read_bytes(data, path.name, node_data, options)
+    node_paths = [nodes] if isinstance(nodes, str | Path) else nodes or []
+    node_files = [_read_up_to_limit(Path(node_path)) for node_path in node_paths]
+    if not path.is_dir():
+        return read_bytes(_read_up_to_limit(path).content, path.name, node_files, options)
+    folder = path.resolve()
+    name = folder.parent.name if folder.name == "raw" else folder.name
+    return _read(folder, name, "", node_files, options or Options(), ReadLog())
 
 
-def _read_up_to_limit(path: Path) -> bytes:
+def _read_up_to_limit(path: Path) -> File:
     """Read at most one byte more than the limit, which is enough to tell that a file is too large."""
+    if not path.exists() or path.is_dir():
+        raise ExplorerError(_("There is no file called “{name}”.", name=path))
     with path.open("rb") as stream:
-        return stream.read(MAX_BYTES + 1)
+        return File(stream.read(MAX_BYTES + 1), path.name)
 
 
 def read_bytes(
     data: bytes,
     filename: str,
-    nodes: bytes | None = None,
+    nodes: Sequence[File] = (),
     options: Options | None = None,
     log: ReadLog | None = None,
 ) -> ReadResult:
-    """Read a graph and, optionally, a node table.
+    """Read a graph and any node tables.
 
     Parameters
     ----------
@@ -89,7 +99,7 @@ def read_bytes(
     filename
         Gives the graph its name. Its extension is a hint at the format.
     nodes
-        The content of the node table's file.
+        The files of the node tables.
     options
         The choices that replace guesses.
     log
@@ -100,24 +110,41 @@ def read_bytes(
     ExplorerError
         For any fault in the files.
     """
-    options = options or Options()
-    log = log or ReadLog()
     path = Path(re.sub(r"(?i)\.gz$", "", filename))
+    return _read(data, path.stem, path.suffix.casefold(), nodes, options or Options(), log or ReadLog())
+
+
+def _read(
+    source: bytes | Path, name: str, extension: str, nodes: Sequence[File], options: Options, log: ReadLog
+) -> ReadResult:
+    """Read the content of a file, or a folder, and turn every failure into an ``ExplorerError``."""
     try:
-        parsed = _parse_files(unpack(data), path.suffix.casefold(), nodes, options, log)
+        parsed = _parse_files(source, extension, nodes, options, log)
         if not (parsed.ids or parsed.keep_order):
             raise ExplorerError(_("This file holds no nodes and no edges."))
-        return assemble(parsed, options, log, path.stem[:_MAX_GRAPH_NAME])
+        check_size(len(parsed.ids))
+        result = assemble(parsed, options, log, name[:_MAX_GRAPH_NAME])
+        _check_edge_count(result.graph)
+        return result
     except ExplorerError as error:
         error.args = (escape_surrogates(str(error)),)
         raise
     except RecursionError:  # It comes from a library's own parser, such as that of an .npy file's header.
         raise too_deep_error() from None
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise ExplorerError(
+            _("This workbook or archive is damaged. It may have been cut short: download or save it again.")
+        ) from error
     except Exception as error:  # Each parsing library has its own many ways to fail on a damaged file.
         input_format = log.resolved_options.get("input_format", "")
         raise ExplorerError(_unreadable_message(input_format, error)) from error
     finally:
         log.make_encodable()
+
+
+def _check_edge_count(graph: Graph) -> None:
+    n_entries = graph.adjacency.nnz
+    check_size(0, n_entries if graph.directed else (n_entries + graph.n_self_loops) // 2)
 
 
 def _unreadable_message(input_format: str, error: Exception) -> str:
@@ -133,16 +160,23 @@ def _unreadable_message(input_format: str, error: Exception) -> str:
 
 
 def _parse_files(
-    data: bytes, extension: str, nodes: bytes | None, options: Options, log: ReadLog
+    source: bytes | Path, extension: str, nodes: Sequence[File], options: Options, log: ReadLog
 ) -> ParsedGraph:
-    """Parse the graph's file, and join it to the node table: another file, or a sheet of the same one."""
-    node_grid: Grid | None = None
+    """Parse the graph, and join it to the node tables: other files, or a sheet of the same one."""
+    tables: list[tuple[Grid | None, str]] = []
+    data = b"" if isinstance(source, Path) else unpack(source)
     container = detect_container(data)
-    if container == "xlsx":
+    if isinstance(source, Path):
+        parsed = read_folder(source, options, log)
+    elif container == "zip":
+        parsed = read_folder(zipfile.Path(zipfile.ZipFile(io.BytesIO(data))), options, log)
+    elif container == "xlsx":
         sheets = read_sheets(data)
         grid = choose_graph_sheet(sheets, options, log)
-        if nodes is None:
-            node_grid = choose_node_sheet(sheets, options, log, graph_sheet=log.resolved_options["sheet"])
+        if not nodes:
+            tables = [
+                (choose_node_sheet(sheets, options, log, graph_sheet=log.resolved_options["sheet"]), "")
+            ]
         parsed = read_table(grid, options, log)
     elif container:
         parsed = read_arrays(load_arrays(data, container, log), options, log)
@@ -150,11 +184,12 @@ def _parse_files(
         text, encoding = decode_file(data, options, log)
         log.resolved_options["encoding"] = encoding
         parsed = _parse_text(text, extension, options, log)
-    if nodes is not None:
-        node_grid = load_node_grid(unpack(nodes), options, log, beside_own_format=parsed.is_own_format)
-    if node_grid is None:
-        return parsed
-    return join_node_table(parsed, node_grid, options, log)
+    for content, name in nodes:
+        tables.append(
+            (load_node_grid(unpack(content), options, log, beside_own_format=parsed.is_own_format), name)
+        )
+    chosen_tables = [(grid, name) for grid, name in tables if grid is not None]
+    return join_node_tables(parsed, chosen_tables, options, log) if chosen_tables else parsed
 
 
 def _parse_text(text: str, extension: str, options: Options, log: ReadLog) -> ParsedGraph:
@@ -177,7 +212,8 @@ def _parse_text(text: str, extension: str, options: Options, log: ReadLog) -> Pa
 
     text, printed_format = to_plain_table(normalise_separators(text))
     table_format = table_format or printed_format
-    connector = None if table_format else detect_connector(text)
+    is_table = table_format or _is_table_by_extension(text, extension)
+    connector = None if is_table else detect_connector(text)
     if connector:
         log.choices["separator"] = list(SEPARATORS)
         parsed = read_connected_names(text, connector, options, log)
@@ -191,6 +227,18 @@ def _parse_text(text: str, extension: str, options: Options, log: ReadLog) -> Pa
             )
         )
     return _parse_delimited(text, table_format, options, log, verbatim=False)
+
+
+def _is_table_by_extension(text: str, extension: str) -> bool:
+    """Return whether the extension names a separator that splits the lines.
+
+    Hyphens and colons are then parts of names, as in "1-01,1-02". An arrow is not.
+    """
+    separator = _SEPARATOR_BY_EXTENSION.get(extension)
+    lines = sample_lines(text)
+    if separator is None or any(re.search(ARROW, line) for line in lines):
+        return False
+    return 2 * sum(bool(re.search(separator, line)) for line in lines) > len(lines)
 
 
 def _preview_lines(text: str) -> dict[int, list[str]]:

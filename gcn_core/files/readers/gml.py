@@ -1,12 +1,11 @@
-"""Read NetworkX's graphs, and read GML through NetworkX after repairing what it refuses in real files."""
+"""Read GML through NetworkX, after repairing what it refuses in real files."""
 
 import re
-from typing import Any
 
 from gcn_core.files.nesting import check_gml_nesting
-from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
+from gcn_core.files.readers.networkx_graphs import read_networkx_graph
+from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
-from gcn_core.files.readers.records import graph_from_records
 from gcn_core.graphs.graph import check_size
 
 _MULTIGRAPH_FLAG = re.compile(r"\bmultigraph\s+[01]")
@@ -18,16 +17,6 @@ _STRING_OR_EXPONENT = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def from_networkx_graph(graph: Any, options: Options, log: ReadLog) -> ParsedGraph:
-    """Read a NetworkX graph of any class, with the default attributes that it may have from GraphML."""
-    node_default = graph.graph.get("node_default", {})
-    edge_default = graph.graph.get("edge_default", {})
-    nodes = [(node, node_default | _with_position(data)) for node, data in graph.nodes(data=True)]
-    edges = [(source, target, edge_default | data) for source, target, data in graph.edges(data=True)]
-    own_version = graph.graph.get(OWN_FORMAT_KEY)
-    return graph_from_records(nodes, edges, graph.is_directed(), options, log, own_version)
 
 
 def read_gml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
@@ -45,7 +34,7 @@ def read_gml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     text = _MULTIGRAPH_FLAG.sub("", text)
     text = _GRAPH_OPENING.sub(r"\1 multigraph 1 ", text, count=1)
     text = _STRING_OR_EXPONENT.sub(_with_decimal_point, text)
-    return from_networkx_graph(nx.parse_gml(text, label=None), options, log)
+    return read_networkx_graph(nx.parse_gml(text, label=None), options, log, is_from_file=True)
 
 
 def _with_decimal_point(match: re.Match[str]) -> str:
@@ -53,14 +42,3 @@ def _with_decimal_point(match: re.Match[str]) -> str:
     if match["string"]:
         return match["string"]
     return f"{match['integer']}.0{match['exponent']}"
-
-
-def _with_position(data: dict[str, Any]) -> dict[str, Any]:
-    """Add the node's place as plain attributes. GEXF and GML keep it in a nested record."""
-    viz = data.get("viz")
-    if isinstance(viz, dict) and "position" in viz:
-        return data | {"position:x": viz["position"]["x"], "position:y": -viz["position"]["y"]}
-    graphics = data.get("graphics")
-    if isinstance(graphics, dict) and {"x", "y"} <= graphics.keys():
-        return data | {"position:x": graphics["x"], "position:y": graphics["y"]}
-    return data

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.numbers import floats_as_integers, is_number, parse_numbers
-from gcn_core.files.readers.parsed import ReadLog
+from gcn_core.files.readers.parsed import ReadLog, numbers_as_names
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
@@ -198,11 +198,6 @@ def filled_cells(codes: Array) -> Array:
 def is_counting(texts: list[str], starts: tuple[int, ...] = (0, 1)) -> bool:
     """Return whether the texts are consecutive whole numbers that begin with one of ``starts``."""
     return any(texts == numbers_as_names(len(texts), start) for start in starts)
-
-
-def numbers_as_names(count: int, start: int = 0) -> list[str]:
-    """Return so many consecutive whole numbers as texts, for nodes or columns that have no other names."""
-    return [str(start + i) for i in range(count)]
 
 
 def pad_rows(rows: Sequence[Sequence[str]], width: int) -> Array:

@@ -7,9 +7,15 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import read_edge_list
-from gcn_core.files.readers.grid import Grid, filled_cells, numbers_as_names
+from gcn_core.files.readers.grid import Grid, filled_cells
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names, undirected_if_symmetric
+from gcn_core.files.readers.parsed import (
+    ParsedGraph,
+    ReadLog,
+    numbers_as_names,
+    quote_names,
+    undirected_if_symmetric,
+)
 from gcn_core.files.readers.vocabulary import SIF_RELATIONS, names_edge_ends
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _

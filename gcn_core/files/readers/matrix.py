@@ -7,10 +7,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import SAMPLE_ROWS, Grid, is_counting, numbers_as_names
+from gcn_core.files.readers.grid import SAMPLE_ROWS, Grid, is_counting
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, undirected_if_symmetric
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names, undirected_if_symmetric
 from gcn_core.files.readers.vocabulary import TARGET_WORDS, find_names, names_edge_ends
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, join_sentences, ngettext

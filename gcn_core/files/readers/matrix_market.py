@@ -6,9 +6,8 @@ import re
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import numbers_as_names
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _
 

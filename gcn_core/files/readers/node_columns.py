@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -10,9 +9,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.files.readers.node_labels import choose_label_column, clean_classes
-from gcn_core.files.readers.numeric_columns import MAX_SEPARATE_COLUMNS
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, Columns, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.stored_splits import take_split
 from gcn_core.files.readers.vocabulary import (
     CLASS_WORDS,
     PERSONAL_NUMBER_NAME,
@@ -20,16 +19,10 @@ from gcn_core.files.readers.vocabulary import (
     matching_names,
     split_words,
 )
-from gcn_core.graphs.graph import Array, Graph, Role, check_feature_count
-from gcn_core.graphs.node_data import ROLE_NAMES, numeric_attributes, with_feature_columns, with_labels
+from gcn_core.graphs.graph import Array, check_feature_count
+from gcn_core.graphs.node_data import columns_to_matrix, encode_labels, numeric_columns
 from gcn_core.text.translation import _, ngettext
 
-_ROLE_BY_NAME = {name: role for role, name in enumerate(ROLE_NAMES)} | {
-    "training": Role.TRAIN,
-    "val": Role.VALIDATION,
-    "valid": Role.VALIDATION,
-}
-_MASK_NAME = re.compile(r"(\w+)_mask")
 #: A graph that was saved with more features than the limit still opens if it uses one column in so many.
 #: Its width is then that of real data, and the size of the file is in proportion to it.
 _DECLARED_PER_USED_COLUMN = 10
@@ -41,60 +34,62 @@ _CELLS_TO_JUDGE = 100
 _MAX_COORDINATE = 1e12
 
 
-def with_node_data(
-    graph: Graph, parsed: ParsedGraph, options: Options, log: ReadLog
-) -> tuple[Graph, Array | None]:
-    """Give the graph its split, features, labels and attributes from the nodes' columns.
+def read_node_data(
+    parsed: ParsedGraph, options: Options, log: ReadLog
+) -> tuple[dict[str, Any], Array | None]:
+    """Find the split, the features, the labels and the attributes among the nodes' columns.
 
     The files that we save say by a prefix what each column is, such as "feature:" or "attribute:". For any
     other file, it is guessed from the columns' names and values.
 
     Returns
     -------
-    graph
-        The graph with its nodes' data.
+    node_data
+        Those arguments of `Graph`, by name.
     positions
         The place of each node, of shape (n, 2), or None if the columns give none.
     """
     if not (parsed.columns or parsed.feature_blocks or options.label or options.features):
-        return graph, None
+        return {"split": parsed.split}, None
     columns = dict(parsed.columns)
     positions, position_names = _take_positions(columns)
     _notice_numbers_read_as_positions(position_names, parsed, log)
-    split, mask_names = _take_split(columns, graph.n_nodes)
+    split, mask_names = take_split(columns, log)
     reserved = position_names | mask_names
-    packed_features = _take_packed_features(columns)
+    node_data: dict[str, Any] = {
+        "features": _take_packed_features(columns),
+        "split": parsed.split if split is None else split,
+    }
     colours = _take_colours(columns)
 
     names = [name for name in columns if not name.startswith("feature:")]
     label = choose_label_column(names, columns, reserved, parsed, options, log)
-    graph = replace(graph, attributes={name: tuple(cells) for name, cells in columns.items()})
+    log.choices["label"] = names
+    log.resolved_options["label"] = label
+    if label != NONE_CHOICE:
+        classes = columns[label] if parsed.is_own_format else clean_classes(label, columns[label], log)
+        node_data["labels"], node_data["classes"] = encode_labels(classes)
+        node_data["colours"] = colours if label == "class" else {}
 
     saved_features = [name for name in columns | parsed.feature_blocks if name.startswith("feature:")]
     if options.features is not None:
         features = _chosen_features(options.features, columns, parsed)
     else:
         features = saved_features or _guess_features(names, columns, {label, *reserved}, parsed)
-    log.choices["label"] = names
-    log.resolved_options["label"] = label
     if saved_features:
         log.choices["features"] = []
     else:
-        log.choices["features"] = _possible_features(graph, reserved - columns.keys(), parsed)
+        log.choices["features"] = _possible_features(columns, reserved, parsed)
         log.resolved_options["features"] = tuple(features)
-
-    graph = _with_features(graph, features, parsed) if features else replace(graph, features=packed_features)
-    if label != NONE_CHOICE:
-        classes = columns[label] if parsed.is_own_format else clean_classes(label, columns[label], log)
-        graph = with_labels(graph, classes)
-        graph = replace(graph, colours=colours if label == "class" else {})
+    if features:
+        node_data["features"], node_data["feature_names"] = _join_features(features, columns, parsed)
 
     used = {label, *reserved, *features}
     _notice_unused_columns([name for name in names if name not in used], columns, log)
     # Any other column of labels stays an attribute too.
     kept = [name for name in names if not name == label == "class"]
-    attributes = {name.removeprefix("attribute:"): graph.attributes[name] for name in kept}
-    return replace(graph, split=split, attributes=attributes), positions
+    node_data["attributes"] = {name.removeprefix("attribute:"): tuple(columns[name]) for name in kept}
+    return node_data, positions
 
 
 def _notice_numbers_read_as_positions(position_names: set[str], parsed: ParsedGraph, log: ReadLog) -> None:
@@ -148,29 +143,6 @@ def _take_positions(columns: Columns) -> tuple[Array | None, set[str]]:
     return None, set()
 
 
-def _take_split(columns: Columns, n_nodes: int) -> tuple[Array | None, set[str]]:
-    """Take out the column "split", or else masks such as "train_mask". Return the roles and those masks."""
-    split = None
-    for name in [name for name in columns if name.casefold() == "split"]:
-        if all(cell.casefold() in _ROLE_BY_NAME for cell in set(columns[name])):
-            split = np.array([_ROLE_BY_NAME[cell.casefold()] for cell in columns.pop(name)])
-    if split is not None:
-        return split, set()
-
-    role_of_mask = {}
-    for name in columns:
-        mask = _MASK_NAME.fullmatch(name)
-        if mask and mask[1] in _ROLE_BY_NAME:
-            role_of_mask[name] = _ROLE_BY_NAME[mask[1]]
-    if not role_of_mask:
-        return None, set()
-    split = np.zeros(n_nodes, int)
-    for name, role in role_of_mask.items():
-        has_role = [cell.casefold() in ("1", "1.0", "true") for cell in columns.pop(name)]
-        split[has_role] = role
-    return split, set(role_of_mask)
-
-
 def _take_packed_features(columns: Columns) -> sp.csr_array | None:
     """Take out the column "features:WIDTH" of a saved graph, whose cells list "column:value"."""
     name = next((name for name in columns if re.fullmatch(r"features:[0-9]+", name)), None)
@@ -205,9 +177,9 @@ def _guess_features(names: list[str], columns: Columns, used: set[str], parsed: 
     return [name for name in parsed.feature_blocks if name not in excluded]
 
 
-def _possible_features(graph: Graph, taken_out: set[str], parsed: ParsedGraph) -> list[str]:
-    blocks = [name for name in parsed.feature_blocks if name not in taken_out]
-    return list(dict.fromkeys([*blocks, *numeric_attributes(graph)]))
+def _possible_features(columns: Columns, reserved: set[str], parsed: ParsedGraph) -> list[str]:
+    blocks = [name for name in parsed.feature_blocks if name in columns or name not in reserved]
+    return list(dict.fromkeys([*blocks, *numeric_columns(columns)]))
 
 
 def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
@@ -226,23 +198,21 @@ def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
     return 2 * n_personal > len(filled)
 
 
-def _with_features(graph: Graph, features: list[str], parsed: ParsedGraph) -> Graph:
-    """Put the named blocks of numbers, and the named attributes, side by side as the graph's features."""
+def _join_features(features: list[str], columns: Columns, parsed: ParsedGraph) -> tuple[Any, tuple[str, ...]]:
+    """Put the named blocks of numbers and the named columns side by side. Return X and its columns' names."""
     blocks = dict(parsed.feature_blocks)
-    attribute_names = [name for name in features if name not in blocks]
-    if attribute_names:
-        from_attributes: Any = with_feature_columns(graph, attribute_names).features
-        values = from_attributes.toarray()
-        for i, name in enumerate(attribute_names):
-            blocks[name] = values[:, i : i + 1]
+    column_names = [name for name in features if name not in blocks]
+    if column_names:
+        values = columns_to_matrix(columns, column_names)
+        blocks |= {name: values[:, i : i + 1] for i, name in enumerate(column_names)}
     parts = [blocks[name] for name in features]
     check_feature_count(sum(part.shape[1] for part in parts))
     is_sparse = any(map(sp.issparse, parts))
     matrix = sp.hstack(list(map(sp.csr_array, parts))) if is_sparse else np.hstack(parts)
 
     names = tuple(name.removeprefix("feature:") for name in features)
-    are_placeholders = names == tuple(f"#{i + 1}" for i in range(len(names)))
+    are_placeholders = names in (("features",), tuple(f"#{i + 1}" for i in range(len(names))))
     are_many_column_numbers = len(names) > MAX_SEPARATE_COLUMNS and not parsed.has_column_names
     if are_placeholders or are_many_column_numbers or len(names) != matrix.shape[1]:
         names = ()
-    return replace(graph, features=matrix, feature_names=names)
+    return matrix, names

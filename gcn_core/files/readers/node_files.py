@@ -1,20 +1,27 @@
 """Load the file of a node table as a grid, whether it is a workbook, an array, code or delimited text."""
 
+import math
 import re
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_files import load_arrays
-from gcn_core.files.readers.array_values import array_to_grid
+from gcn_core.files.readers.array_values import to_texts
 from gcn_core.files.readers.decoding import decode_file
 from gcn_core.files.readers.delimited import normalise_separators, sample_lines, text_to_grid
-from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.grid import Grid, check_table_size
 from gcn_core.files.readers.literals import ParsedCode, parse_code
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ReadLog
+from gcn_core.files.readers.records import is_too_sparse
 from gcn_core.files.readers.sheets import choose_node_sheet
 from gcn_core.files.readers.unpacking import detect_container
 from gcn_core.files.readers.values import to_node_rows
 from gcn_core.files.readers.workbook import read_sheets
+from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
 _XML_OPENING = re.compile(r"\s*<[?!g]")
@@ -43,11 +50,13 @@ def load_node_grid(data: bytes, options: Options, log: ReadLog, *, beside_own_fo
         if not sheets:
             raise ExplorerError(_("The node table is empty."))
         return choose_node_sheet(sheets, options, log, graph_sheet=None)
+    if container == "zip":
+        raise ExplorerError(_("The node table is an archive. Unpack it first."))
     if container:
         arrays = list(load_arrays(data, container, log).values())
         if len(arrays) != 1 or arrays[0].ndim == 0:
             raise ExplorerError(_("A node table is one array, with a row for each node."))
-        return array_to_grid(arrays[0])
+        return _array_to_grid(arrays[0])
     return _text_to_node_grid(decode_file(data, options, log).text, beside_own_format)
 
 
@@ -74,3 +83,28 @@ def _code_to_node_grid(code: ParsedCode) -> Grid:
             _("The node table holds no single list of labels or of features. Save it as CSV.")
         )
     return Grid.from_rows(rows)
+
+
+def _array_to_grid(array: Any) -> Grid:
+    """Return a dense or sparse array as a table. A vector becomes one column."""
+    check_table_size(array.shape[0], math.prod(array.shape[1:]))
+    if sp.issparse(array):
+        return Grid.from_cells(_sparse_to_texts(array))
+    return Grid.from_cells(to_texts(array.reshape(len(array), -1)))
+
+
+def _sparse_to_texts(matrix: Any) -> Array:
+    if is_too_sparse(matrix.shape[0] * matrix.shape[1], matrix.nnz):
+        raise ExplorerError(
+            _(
+                "This matrix is too large and sparse to be read as a node table. "
+                "Save it in the graph's own .npz or .mat file, under the name “features”."
+            )
+        )
+    entries = matrix.tocoo()
+    entries.sum_duplicates()
+    # A zero is appended so that it is written like the other values. Millions of cells may share it.
+    texts = to_texts(np.append(entries.data, entries.dtype.type(0)))
+    cells = np.full(entries.shape, texts[-1:], dtype=object)
+    cells[entries.row, entries.col] = texts[:-1]
+    return cells

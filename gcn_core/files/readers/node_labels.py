@@ -1,10 +1,6 @@
 """Choose the node column that gives the labels, and clean up its classes."""
 
 import re
-from typing import Any
-
-import numpy as np
-import scipy.sparse as sp
 
 from gcn_core.files.readers.near_duplicates import notice_near_duplicates
 from gcn_core.files.readers.numbers import floats_as_integers, is_number
@@ -13,12 +9,11 @@ from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog, quote_n
 from gcn_core.files.readers.vocabulary import (
     CLASS_WORDS,
     LABEL_WORDS,
-    MISSING_VALUES,
+    NO_CLASS_VALUES,
     column_index,
     matching_names,
     name_matches,
 )
-from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import MAX_CLASSES
 from gcn_core.text.translation import N_, _, ngettext
 
@@ -47,17 +42,14 @@ def choose_label_column(
         return NONE_CHOICE
     if options.label is not None:
         return names[column_index(names, options.label)]
-    candidates = matching_names(names, LABEL_WORDS)
-    lacks_names = not candidates and not parsed.has_column_names
-    tries_last_column = lacks_names and bool(names) and _differs_from_features(names[-1], parsed)
-    if tries_last_column:
-        candidates = names[-1:]
-    for name in candidates:
+    called_labels = matching_names(names, LABEL_WORDS)
+    for name in called_labels or [name for name in parsed.label_guesses if name in names]:
         if _holds_classes(name, columns[name], reserved, parsed, log):
-            if tries_last_column:
+            if not called_labels:
                 log.notices.append(
                     _(
-                        "The node table has no header. Its last column was read as the labels ({control}).",
+                        "The node table has no header that names the labels. "
+                        "Its last column was read as the labels ({control}).",
                         control=option_hint("label"),
                     )
                 )
@@ -97,51 +89,48 @@ def _holds_classes(
     return is_surely_meant or (has_repeats and len(distinct) >= 2)
 
 
-def _differs_from_features(name: str, parsed: ParsedGraph) -> bool:
-    """Return whether a last column is of another kind than the features before it."""
-    others = [block for other, block in parsed.feature_blocks.items() if other != name]
-    if name not in parsed.feature_blocks or not others:
-        return True
-    features = np.concatenate([_stored_values(block) for block in others])
-    follows_fractions = (features != features.round()).any()
-    exceeds_binary_features = features.max(initial=0) <= 1 < parsed.feature_blocks[name].max()
-    follows_packed_column = others[0].shape[1] > 1
-    return bool(follows_fractions or exceeds_binary_features or follows_packed_column)
-
-
-def _stored_values(block: Any) -> Array:
-    return block.data if sp.issparse(block) else block.ravel()
-
-
 def clean_classes(column_name: str, cells: list[str], log: ReadLog) -> list[str]:
     """Return each node's class, with 2 for 2.0, and with an empty text for marks such as "NA" and -1."""
-    missing_values = MISSING_VALUES
+    no_class = NO_CLASS_VALUES
     if column_name == "class":
-        missing_values -= {"none"}  # A class may well be called "None".
-    marks = sorted({cell for cell in cells if cell and cell.casefold() in missing_values})
+        no_class -= {"none"}  # A class may well be called "None".
+    written = list(dict.fromkeys(cells))
+    marks = sorted(cell for cell in written if cell and cell.casefold() in no_class)
     if marks:
         log.notices.append(_("Among the labels, {names} was read as no label.", names=quote_names(marks)))
-        cells = _blank_out(cells, marks)
-    cells = floats_as_integers(cells) or cells
-    classes = [name for name in dict.fromkeys(cells) if name]
-    if _minus_one_means_no_label(classes):
+    classes = _blank_out(written, marks)
+    classes = floats_as_integers(classes) or classes
+    placeholder = _negative_placeholder(set(classes) - {""})
+    if placeholder:
+        n_nodes = sum(
+            cells.count(old) for old, new in zip(written, classes, strict=True) if new == placeholder
+        )
         log.notices.append(
             ngettext(
-                "{n:,} node has the label -1, which was read as no label.",
-                "{n:,} nodes have the label -1, which was read as no label.",
-                cells.count("-1"),
+                "{n:,} node has the label {label}, which was read as no label.",
+                "{n:,} nodes have the label {label}, which was read as no label.",
+                n_nodes,
+                label=placeholder,
             )
         )
-        cells = _blank_out(cells, ["-1"])
-    notice_near_duplicates(classes, _NEAR_DUPLICATE_CLASSES, log)
-    return cells
+        classes = _blank_out(classes, [placeholder])
+    notice_near_duplicates([name for name in dict.fromkeys(classes) if name], _NEAR_DUPLICATE_CLASSES, log)
+    if classes == written:
+        return cells
+    class_of = dict(zip(written, classes, strict=True))
+    return [class_of[cell] for cell in cells]
 
 
 def _blank_out(cells: list[str], marks: list[str]) -> list[str]:
     return ["" if cell in marks else cell for cell in cells]
 
 
-def _minus_one_means_no_label(classes: list[str]) -> bool:
-    """Return whether -1 stands among classes that count from 0 up. Beside 1 alone, it is a class itself."""
-    others = set(classes) - {"-1"}
-    return "-1" in classes and others != {"1"} and all(name.isdecimal() for name in others)
+def _negative_placeholder(classes: set[str]) -> str | None:
+    """Return the one negative number, such as -1 or -100, among classes that count from 0 up.
+
+    Beside 1 alone, -1 is a class itself.
+    """
+    others = [name for name in classes if not name.isdecimal()]
+    if len(others) == 1 and re.fullmatch(r"-\d+", others[0]) and classes != {"-1", "1"}:
+        return others[0]
+    return None

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import numbers_as_names
 from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
-from gcn_core.files.readers.parsed import Direction, ParsedGraph, ReadLog
+from gcn_core.files.readers.parsed import Direction, ParsedGraph, ReadLog, numbers_as_names
 from gcn_core.files.readers.records import Record, graph_from_records
 from gcn_core.text.translation import _
 
@@ -115,6 +114,7 @@ def _flatten(item: Any) -> Record:
         position = [position.get("x"), position.get("y")]
     if isinstance(position, list):
         record.update(zip(("position:x", "position:y"), position, strict=False))
+        return _without_keys(record, ("position", "pos"))
     return record
 
 

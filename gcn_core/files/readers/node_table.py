@@ -6,15 +6,16 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.grid import Grid, is_counting, numbers_as_names
+from gcn_core.files.readers.grid import Grid, is_counting
+from gcn_core.files.readers.implied_ids import with_implied_ids
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.numeric_columns import read_node_columns
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_new_ids
+from gcn_core.files.readers.table_merging import merge_node_data, with_label_guess
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
 from gcn_core.files.readers.vocabulary import (
-    CLASS_WORDS,
     LABEL_WORDS,
     MISSING_VALUES,
     NODE_ID_WORDS,
@@ -26,23 +27,36 @@ from gcn_core.files.readers.vocabulary import (
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, ngettext
 
-#: A name with more digits is not taken for the number of a row.
-_MAX_ROW_NUMBER_DIGITS = 6
 
+def join_node_tables(
+    parsed: ParsedGraph, tables: list[tuple[Grid, str]], options: Options, log: ReadLog
+) -> ParsedGraph:
+    """Add the nodes and the columns of some node tables, each with the name of its file, to a graph.
 
-def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
-    """Add a node table's nodes and columns to a graph.
-
-    The table gives the order of the nodes. Those that only the edges name come last.
+    The first table gives the order of the nodes. Those that it lacks come last.
     """
+    log.choices["node_id"] = []
+    for number, (grid, filename) in enumerate(tables, 1):
+        parsed = _join_node_table(parsed, grid, filename, number, options, log)
+    if options.node_id is not None:
+        column_index(log.choices["node_id"], options.node_id)  # This refuses a column that no table has.
+    return parsed
+
+
+def _join_node_table(
+    parsed: ParsedGraph, grid: Grid, filename: str, number: int, options: Options, log: ReadLog
+) -> ParsedGraph:
     if not grid.codes.size:
         raise ExplorerError(_("The node table is empty."))
-    log.node_preview_rows = grid.preview_rows()
+    log.node_preview_rows = log.node_preview_rows or grid.preview_rows()
     notice_comments(grid, log)
     is_own_format = parsed.is_own_format and grid.row(0)[0] == "Id"
     if not is_own_format:
         grid = without_title(grid, _has_id_title, log)
         grid = without_totals(grid, log)
+    chosen_id = (options.node_id or "").removeprefix("column ")
+    if not chosen_id.isdecimal() and chosen_id.casefold() not in map(str.casefold, grid.row(0)):
+        options = replace(options, node_id=None)  # It is a column of another table.
     grid, id_column, has_header = _find_layout(grid, parsed, options, log, is_own_format=is_own_format)
 
     body = grid.below_header() if has_header else grid
@@ -54,7 +68,8 @@ def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: Read
     if len(set(names)) < len(names):
         raise ExplorerError(_("Two columns of the node table have the same name."))
     position_of = _node_positions(body.words[body.codes[:, id_column]], body.lines, parsed, log)
-    parsed = _in_table_order(parsed, position_of)
+    earlier_ids = parsed.ids
+    parsed = _in_order(parsed, list(position_of))
 
     has_row_numbers = has_header and not titles[0] and body.counts_up(body.codes[:, 0])
     first_column = 1 if has_row_numbers else 0
@@ -66,14 +81,19 @@ def join_node_table(parsed: ParsedGraph, grid: Grid, options: Options, log: Read
     columns, feature_blocks = read_node_columns(
         data, data_names, len(position_of), options, log, has_column_names=has_column_names
     )
-    return replace(
-        parsed,
-        columns=parsed.columns | columns,
-        feature_blocks=parsed.feature_blocks | feature_blocks,
-        keep_order=True,
-        is_own_format=is_own_format,
-        has_column_names=has_column_names,
-    )
+    table = replace(parsed, columns=columns, feature_blocks=feature_blocks, has_column_names=has_column_names)
+    parsed = merge_node_data(parsed, with_label_guess(table, filename), number, log)
+    parsed = replace(parsed, keep_order=True, is_own_format=is_own_format)
+    if number == 1:
+        return parsed
+    if len(parsed.ids) > len(earlier_ids):
+        log.notices.append(
+            _(
+                "Node table {number} adds nodes that the earlier ones lack. Their other features are 0.",
+                number=number,
+            )
+        )
+    return _in_order(parsed, list(dict.fromkeys([*earlier_ids, *parsed.ids])))
 
 
 def _has_id_title(row: list[str]) -> bool:
@@ -98,16 +118,9 @@ def _find_layout(
         return grid, 0, True
 
     id_column = _likeliest_id_column(grid, known_ids, titled_id_columns)
-    implied_ids = _implied_ids(grid, id_column, parsed) if options.node_id is None else []
-    if implied_ids:
-        grid = _with_id_column(grid, implied_ids)
-        id_column = 0
-        log.notices.append(
-            _(
-                "The node table names no nodes, so its first row is node {name}'s, and so on.",
-                name=implied_ids[0],
-            )
-        )
+    numbered = with_implied_ids(grid, id_column, parsed, log) if options.node_id is None else None
+    if numbered is not None:
+        return numbered, 0, numbered.row(0)[0] == "id"
     return grid, id_column, _has_header(grid, id_column, known_ids)
 
 
@@ -143,9 +156,9 @@ def _resolve_id_column(
     guess: int, names: list[str], titles: list[str], options: Options, log: ReadLog
 ) -> int:
     """Return the chosen column of ids, or else the guess, with a notice if that may come as a surprise."""
-    log.choices["node_id"] = names
+    log.choices["node_id"] += [name for name in names if name not in log.choices["node_id"]]
     column = guess if options.node_id is None else column_index(names, options.node_id)
-    log.resolved_options["node_id"] = names[column]
+    log.resolved_options.setdefault("node_id", names[column])
     is_first_or_after_row_numbers = column == 0 or not titles[0]
     is_obvious = is_first_or_after_row_numbers or name_matches(names[column], NODE_ID_WORDS)
     if options.node_id is None and not is_obvious:
@@ -187,53 +200,6 @@ def _has_title_above_numbers(grid: Grid, id_column: int) -> bool:
     return False
 
 
-def _implied_ids(grid: Grid, id_column: int, parsed: ParsedGraph) -> list[str]:
-    """Return the nodes that the rows stand for if no column names them, as in a file of labels alone."""
-    nodes_are_numbered = all(name.isdecimal() and len(name) <= _MAX_ROW_NUMBER_DIGITS for name in parsed.ids)
-    if not parsed.ids or not nodes_are_numbered or find_names(grid.row(0), NODE_ID_WORDS):
-        return []
-    first_row = 1 if _has_header_without_ids(grid, len(parsed.ids)) else 0
-    cells = grid.words[grid.codes[first_row:, id_column]]
-    if _could_be_ids(cells, parsed, is_only_column=grid.n_columns == 1):
-        return []
-    numbers = list(map(int, parsed.ids))
-    if min(numbers) > 0 and max(numbers) == len(cells):
-        return numbers_as_names(len(cells), start=1)
-    if max(numbers) == len(cells) - 1:
-        return numbers_as_names(len(cells))
-    return []
-
-
-def _could_be_ids(cells: Array, parsed: ParsedGraph, *, is_only_column: bool) -> bool:
-    distinct = set(cells)
-    if len(distinct) == len(cells):
-        are_measurements = all(map(is_number, distinct)) and not all(map(str.isdecimal, distinct))
-        return not are_measurements
-    # Ids with a few repeats are still ids, and will be refused for those repeats.
-    return not is_only_column and 2 * len(distinct.intersection(parsed.ids)) > len(cells)
-
-
-def _has_header_without_ids(grid: Grid, n_nodes: int) -> bool:
-    """Return whether a table without ids starts with titles, or with pandas' column numbers."""
-    top = grid.row(0)
-    has_spare_row = grid.n_rows == n_nodes + 1
-    if (len(top) > 2 or has_spare_row) and is_counting(top, starts=(0,)):
-        return True
-    if grid.has_numbers(grid.codes[0]):
-        return False
-    return grid.has_numbers(grid.codes[1:]) or bool(find_names(top, CLASS_WORDS))
-
-
-def _with_id_column(grid: Grid, ids: list[str]) -> Grid:
-    """Put a column of ids before the others. It is titled "id" if the table has a header."""
-    n_header_rows = grid.n_rows - len(ids)
-    cells = np.array(["id"] * n_header_rows + ids, dtype=object)
-    new_codes = len(grid.words) + np.arange(len(cells))
-    return replace(
-        grid, codes=np.column_stack([new_codes, grid.codes]), words=np.concatenate([grid.words, cells])
-    )
-
-
 def _node_positions(table_ids: Array, lines: Array, parsed: ParsedGraph, log: ReadLog) -> dict[str, int]:
     """Number the table's nodes in order, and after them those that only the graph has."""
     if parsed.ids and set(table_ids).isdisjoint(parsed.ids):
@@ -268,10 +234,13 @@ def _node_positions(table_ids: Array, lines: Array, parsed: ParsedGraph, log: Re
     return position_of
 
 
-def _in_table_order(parsed: ParsedGraph, position_of: dict[str, int]) -> ParsedGraph:
-    """Move the graph's edges and node data to the new positions. A new node gets empty texts and zeros."""
+def _in_order(parsed: ParsedGraph, ids: list[str]) -> ParsedGraph:
+    """Move the graph's edges and node data to a new list of nodes. A new node gets empty texts and zeros."""
+    if ids == parsed.ids:
+        return parsed
     n_old = len(parsed.ids)
-    n_new = len(position_of)
+    n_new = len(ids)
+    position_of = {node: position for position, node in enumerate(ids)}
     new_positions = np.array([position_of[node] for node in parsed.ids], dtype=int)
     columns = {}
     for name, values in parsed.columns.items():
@@ -280,5 +249,6 @@ def _in_table_order(parsed: ParsedGraph, position_of: dict[str, int]) -> ParsedG
         columns[name] = list(cells)
     move_rows = sp.csr_array((np.ones(n_old), (new_positions, np.arange(n_old))), shape=(n_new, n_old))
     feature_blocks = {name: move_rows @ block for name, block in parsed.feature_blocks.items()}
-    parsed = with_new_ids(parsed, list(position_of), new_positions)
-    return replace(parsed, columns=columns, feature_blocks=feature_blocks)
+    split = None if parsed.split is None else move_rows @ parsed.split
+    parsed = with_new_ids(parsed, ids, new_positions)
+    return replace(parsed, columns=columns, feature_blocks=feature_blocks, split=split)

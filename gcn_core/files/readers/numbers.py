@@ -1,4 +1,7 @@
-"""Parse numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5."""
+"""Parse numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5.
+
+pandas is imported only where it is needed, so that PyG and NetworkX objects are converted without it.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,7 +9,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import option_hint
@@ -73,6 +75,8 @@ def is_number(text: str) -> bool:
 
 def are_numbers(texts: Array) -> Array:
     """Apply ``is_number`` to very many texts. pandas settles the plain numbers first, which is faster."""
+    import pandas as pd
+
     result = ~np.isnan(pd.to_numeric(texts, errors="coerce").astype(float))
     unsettled = ~result
     result[unsettled] = [is_number(text) for text in texts[unsettled]]
@@ -143,6 +147,8 @@ def parse_numbers(
             return ParsedNumbers(texts.astype(float), "point")
         except ValueError:
             pass  # Some of the texts are written in another way, or are not numbers.
+    import pandas as pd
+
     cells = pd.Series([text.translate(_TO_ASCII) for text in texts], dtype=object)
     fits = {
         mark: cells.str.fullmatch(pattern).to_numpy(bool) for mark, pattern in _NUMBER_BY_DECIMAL_MARK.items()

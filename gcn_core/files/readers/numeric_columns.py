@@ -9,13 +9,11 @@ from gcn_core.files.readers.grid import Grid, check_table_size
 from gcn_core.files.readers.numbers import are_numbers
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.packed_features import read_packed_column
-from gcn_core.files.readers.parsed import Columns, ReadLog
+from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, Columns, ReadLog
 from gcn_core.files.readers.vocabulary import LABEL_WORDS, MISSING_VALUES, find_names
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _, join_sentences, ngettext
 
-#: More columns of numbers than this are one block, such as a bag of words, and are not kept as text besides.
-MAX_SEPARATE_COLUMNS = 100
 _MAX_NAMED_FAULTS = 3
 #: The columns of a saved graph that are never features, whatever they hold.
 _RESERVED_NAME = re.compile(r"class\Z|attribute:|features:|class:")

@@ -48,6 +48,8 @@ OPTION_TITLES = {
 }
 #: Whether messages are for a user of the app, who has controls and no command-line flags.
 in_app = ContextVar("in_app", default=False)
+#: Whether they are for the caller of a Python function, who has keyword arguments.
+in_python = ContextVar("in_python", default=False)
 #: The value of ``weight``, ``label`` or ``node_sheet`` which says that there is no such column or sheet.
 NONE_CHOICE = "none"
 #: The key that marks the files that this product saves, whose node order and names are kept as they are.
@@ -60,13 +62,17 @@ OWN_EDGE_HEADER = ("Type", "Source", "Target", "Weight")
 def option_hint(option: str, value: str = "") -> str:
     """Return the words that tell the reader of a message where to set an option.
 
-    They name a control in the app, and a flag anywhere else.
+    They name a control in the app, an argument in Python, and a flag anywhere else.
 
     >>> option_hint("skip_rows"), option_hint("negative", "abs")
     ('--skip-rows', '--negative abs')
     """
     if in_app.get():
-        return _("see “{control}”", control=_(OPTION_TITLES[option]))
+        title = N_("Node tables (optional)") if option == "nodes" else OPTION_TITLES[option]
+        return _("see “{control}”", control=_(title))
+    if in_python.get():
+        argument = "source_column" if option == "source" else option
+        return f'{argument}="{value}"' if value else f"{argument}=…"
     return f"--{option.replace('_', '-')} {value}".strip()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Final, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,13 +13,24 @@ from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import join_with_commas
 
+#: More columns of numbers than this are one block, such as a bag of words, and are not kept as text besides.
+MAX_SEPARATE_COLUMNS = 100
 _MAX_QUOTED_NAMES = 6
 _MAX_QUOTED_LENGTH = 40
 
 #: The nodes' attributes by name, as text, with an empty text where a node has no value.
 Columns = dict[str, list[str]]
+#: The edges are arrows, unless every edge is there both ways, which is how code stores an undirected graph.
+UNLESS_SYMMETRIC: Final = "unless symmetric"
 #: Whether edges are arrows: one flag for the whole graph, one for each edge, or None if the file is silent.
-Direction = bool | Array | None
+Direction = bool | Array | Literal["unless symmetric"] | None
+
+
+class File(NamedTuple):
+    """The content of a file, and its name, which is a hint at what it holds."""
+
+    content: bytes
+    name: str = ""
 
 
 @dataclass
@@ -58,6 +69,11 @@ class ReadLog:
                 self.resolved_options[option] = escape_surrogates(value)
 
 
+def numbers_as_names(count: int, start: int = 0) -> list[str]:
+    """Return so many consecutive whole numbers as texts, for nodes or columns that have no other names."""
+    return [f"{number}" for number in range(start, start + count)]
+
+
 def quote_names(names: Iterable[object]) -> str:
     """Return the first few names in quotation marks, for a notice."""
     first_names = islice(names, _MAX_QUOTED_NAMES + 1)
@@ -93,6 +109,10 @@ class ParsedGraph:
         Whether this product saved the file, so that no name or class is to be interpreted.
     has_column_names
         Whether the file named the nodes' columns.
+    label_guesses
+        The columns that may hold the labels although they are not called so, with the likeliest first.
+    split
+        Each node's `Role`, of shape (n,), if the file gives it other than in a column.
     """
 
     ids: list[str]
@@ -106,6 +126,8 @@ class ParsedGraph:
     feature_blocks: dict[str, Any] = field(default_factory=dict)
     is_own_format: bool = False
     has_column_names: bool = True
+    label_guesses: tuple[str, ...] = ()
+    split: Array | None = None
 
 
 _Content = TypeVar("_Content")

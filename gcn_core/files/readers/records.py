@@ -6,10 +6,18 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.files.readers.indexed_arrays import EDGE_FEATURE_NAMES, notice_left_out, notice_weights_from
+from gcn_core.files.readers.node_arrays import to_feature_block, with_node_arrays
 from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import NONE_CHOICE, OWN_FORMAT_VERSION, Options, option_hint
 from gcn_core.files.readers.parsed import Direction, ParsedGraph, ReadLog, quote_names
-from gcn_core.files.readers.vocabulary import column_index, find_names, find_weights
+from gcn_core.files.readers.vocabulary import (
+    LABEL_ARRAY_WORDS,
+    column_index,
+    find_names,
+    find_weights,
+    name_matches,
+)
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _, join_sentences, ngettext
 
@@ -19,6 +27,10 @@ _BYTES_PER_VALUE = 32
 _MAX_ATTRIBUTE_CELLS = 20_000_000
 #: So many edges are looked at to tell whether an attribute holds numbers.
 _SAMPLE_EDGES = 20
+#: These attributes hold further records, which have been unpacked or say only how to draw a node.
+_NESTED_KEYS = ("data", "attributes", "graphics", "viz")
+#: A vector of one of these names is no feature.
+_NOT_FEATURE_WORDS = "pos position positions color colour rgb rgba mask"
 
 #: The attributes of one node or edge.
 Record = Mapping[str, Any]
@@ -35,10 +47,13 @@ def graph_from_records(
     options: Options,
     log: ReadLog,
     own_version: Any = None,
+    *,
+    keys_are_names: bool = False,
 ) -> ParsedGraph:
     """Build a graph from lists of nodes and edges. Each end of an edge must be among the nodes.
 
     ``own_version`` is the file's value for ``OWN_FORMAT_KEY``, which only the files that we save have.
+    Unless ``keys_are_names``, an attribute such as "label" may give the nodes' names.
     """
     is_own_format = own_version is not None
     if is_own_format and str(own_version) != str(OWN_FORMAT_VERSION):
@@ -54,12 +69,12 @@ def graph_from_records(
     _check_edge_ends(edges, position_of)
     columns = _attribute_columns(nodes)
     ids = [str(key) for key in position_of]
-    if not is_own_format:
+    if not (is_own_format or keys_are_names):
         ids = _strip_if_still_unique(_pop_name_column(columns) or ids)
     pairs = [(position_of[source], position_of[target]) for source, target, _record in edges]
     senders, receivers = np.array(pairs, dtype=int).reshape(-1, 2).T
     weights = _edge_weights(edges, options, log)
-    return ParsedGraph(
+    parsed = ParsedGraph(
         ids,
         senders,
         receivers,
@@ -69,6 +84,33 @@ def graph_from_records(
         keep_order=is_own_format,
         is_own_format=is_own_format,
     )
+    return _with_vectors(parsed, [record for _key, record in nodes], log)
+
+
+def _with_vectors(parsed: ParsedGraph, records: list[Record], log: ReadLog) -> ParsedGraph:
+    """Add the attributes that hold a vector for every node, and name any others that are no columns."""
+    filled_keys = dict.fromkeys(
+        key for record in records for key, value in record.items() if value is not None
+    )
+    keys = [key for key in filled_keys if key not in parsed.columns and key not in _NESTED_KEYS]
+    arrays = {}
+    left_out = []
+    for key in keys:
+        values = [record.get(key) for record in records]
+        if all(map(_is_scalar, values)):  # It has become the nodes' names.
+            continue
+        try:
+            arrays[key] = np.array(values, dtype=float)
+        except (ValueError, TypeError):
+            left_out.append(key)
+    parsed = with_node_arrays(parsed, arrays, log)
+    for key, array in arrays.items():
+        if name_matches(key, f"{LABEL_ARRAY_WORDS} {_NOT_FEATURE_WORDS}") or not np.isfinite(array).all():
+            left_out.append(key)
+        else:
+            parsed.feature_blocks[key] = to_feature_block(array, parsed.ids)
+    notice_left_out(left_out, log)
+    return parsed
 
 
 def graph_from_edges(
@@ -194,13 +236,14 @@ def notice_unused_columns(names: Sequence[str], log: ReadLog, *, could_be_weight
 
 
 def _edge_weights(edges: Sequence[EdgeRecord], options: Options, log: ReadLog) -> Array | None:
-    records = [record for _source, _target, record in edges]
+    records = [_without_brackets(record) for _source, _target, record in edges]
     keys = _scalar_keys(records)
     log.choices["weight"] = keys
-    weight_key = _weight_key(keys, options)
+    weight_key = _weight_key(keys, records, options, log)
     log.resolved_options["weight"] = NONE_CHOICE if weight_key is None else weight_key
 
-    unused = [key for key in keys if key not in (log.resolved_options["weight"], "id", "key")]
+    all_keys = dict.fromkeys(key for record in records for key in record)
+    unused = [key for key in all_keys if key not in (weight_key, "id", "key", *_NESTED_KEYS)]
     sample = records[:_SAMPLE_EDGES]
     has_numbers = any(is_number(_to_text(record.get(key))) for record in sample for key in unused)
     notice_unused_columns(unused, log, could_be_weight=has_numbers and weight_key is None)
@@ -227,13 +270,25 @@ def _edge_weights(edges: Sequence[EdgeRecord], options: Options, log: ReadLog) -
     return parse_numbers(texts, options.decimal, locate).values
 
 
-def _weight_key(keys: list[str], options: Options) -> str | None:
+def _without_brackets(record: Record) -> Record:
+    """Replace each list of one value by that value."""
+    singles = {key: value[0] for key, value in record.items() if isinstance(value, list) and len(value) == 1}
+    return {**record, **singles} if singles else record
+
+
+def _weight_key(keys: list[str], records: list[Record], options: Options, log: ReadLog) -> str | None:
     if options.weight == NONE_CHOICE:
         return None
     if options.weight is not None:
         return keys[column_index(keys, options.weight)]
-    found = find_weights(keys)
-    return keys[found[0]] if found else None
+    for position in find_weights(keys):
+        return keys[position]
+    for key in EDGE_FEATURE_NAMES:
+        values = (record.get(key) for record in records)
+        if key in keys and all(isinstance(value, int | float) and value > 0 for value in values):
+            notice_weights_from(key, log)
+            return key
+    return None
 
 
 def _scalar_keys(records: Iterable[Record]) -> list[str]:

@@ -10,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.text.translation import N_, _
 
-Container = Literal["xlsx", "npz", "npy", "mat"]
+Container = Literal["xlsx", "npz", "npy", "mat", "zip"]
 
 _MEGABYTE = 2**20
 _GZIP_SIGNATURE = b"\x1f\x8b"
@@ -30,7 +30,7 @@ _REFUSALS = {
         "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV."
     ),
     b"|".join(_ARCHIVE_SIGNATURES): N_(
-        "This is an archive. Unpack it first: only a single file in .gz is unpacked here."
+        "This is an archive. Unpack it first: only .gz, and a data set in .zip, are unpacked here."
     ),
     rb"%PDF": N_("This is a PDF, not a graph file."),
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": N_(
@@ -100,9 +100,9 @@ def _detect_zip_container(data: bytes) -> Container:
                 )
             )
         return "xlsx"
+    if "mimetype" in names or "[Content_Types].xml" in names:
+        raise ExplorerError(_("This is a document, but not an .xlsx workbook. Save it as .xlsx or CSV."))
     if not all(name.endswith(".npy") for name in names):
-        raise ExplorerError(
-            _("This is an archive, not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
-        )
+        return "zip"
     check_unpacked_size(n_bytes)
     return "npz"

@@ -42,8 +42,7 @@ MATRIX_WORDS = "adjacency adj a network net w matrix"
 EDGE_LIST_WORDS = "edges edge edgelist links e 边"
 GRAPH_WORDS = f"{EDGE_LIST_WORDS} {MATRIX_WORDS} graph g neighbours neighbors"
 NODE_LIST_WORDS = "nodes vertices v names 节点"
-LABEL_ARRAY_WORDS = f"{CLASS_WORDS} y group gnd target targets"
-MASK_WORDS_BY_ROLE = {"train": "train", "validation": "val valid validation", "test": "test"}
+LABEL_ARRAY_WORDS = f"{CLASS_WORDS} y group gnd target targets category community club"
 
 # These are names of sheets.
 GRAPH_SHEET_WORDS = f"{GRAPH_WORDS} relations 关系"
@@ -59,6 +58,16 @@ TOTAL_NAME = re.compile(
 )
 #: What a cell says, in lower case, when it has no value.
 MISSING_VALUES = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "-", "?"})
+#: What a cell of labels says, in lower case, when the node's class is not known.
+NO_CLASS_VALUES = MISSING_VALUES | {
+    "unknown",
+    "unlabeled",
+    "unlabelled",
+    "no label",
+    "missing",
+    "未知",
+    "未标注",
+}
 #: The relations that Cytoscape's manual lists for SIF.
 SIF_RELATIONS = frozenset(["pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"])
 #: The functions and classes of a Python session that leave the values in their brackets as they are.

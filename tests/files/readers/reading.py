@@ -2,11 +2,18 @@
 
 from gcn_core.files.readers.dispatch import read_bytes
 from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import File
 
 
 def read(content, nodes=None, name="file", **options):
-    """Read a graph and optionally a node table, each given as text or as bytes."""
-    return read_bytes(_to_bytes(content), name, _to_bytes(nodes), Options(**options))
+    """Read a graph and optionally a node table, each given as text or as bytes.
+
+    Several node tables are a dictionary by file name.
+    """
+    if not isinstance(nodes, dict):
+        nodes = {} if nodes is None else {"": nodes}
+    tables = [File(_to_bytes(table), filename) for filename, table in nodes.items()]
+    return read_bytes(_to_bytes(content), name, tables, Options(**options))
 
 
 def _to_bytes(content):
