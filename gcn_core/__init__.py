@@ -16,6 +16,7 @@ array([3., 4., 5.])
 
 from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, to_networkx, to_pyg
 from gcn_core.api.training import train
+from gcn_core.api.views import view
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
@@ -36,4 +37,5 @@ __all__ = [
     "to_pyg",
     "trace_layers",
     "train",
+    "view",
 ]

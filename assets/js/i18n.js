@@ -9,9 +9,14 @@ export function _(message, values = {}) {
   return template.replace(/\{(\w+)\}/g, (placeholder, name) => values[name]);
 }
 
+/** Use these translations from now on. */
+export function setMessages(messages) {
+  translations = messages;
+}
+
 /** Use this language from now on. The argument is `Language.script_data` in Python. */
 export function setLanguage({ code, messages }) {
-  translations = messages;
+  setMessages(messages);
   // The document's language decides the shapes of Chinese characters, and where lines may break.
   document.documentElement.lang = code;
 }

@@ -8,8 +8,9 @@
 //   press     the label of a single button that takes the place of all the other controls
 //   passing   true if a clicker is not to stop at this frame
 //
-// An exported page has dom.js, i18n.js, this file and perhaps slideshow.js joined into one script, with the import
-// lines removed. So these files may import only each other, on single lines, and share one set of top-level names.
+// An exported page, like a notebook's output, has dom.js, i18n.js, this file and a few others joined into one script,
+// without `import` lines or `export`. So these files may import only each other, on single lines, and share one set
+// of top-level names.
 import { button, element } from "./dom.js";
 import { _ } from "./i18n.js";
 

@@ -7,7 +7,7 @@ const SLIDE_HEIGHT = 720;
 const THUMBNAIL_SCALE = 0.4;
 const FONT_FAMILY = '"Segoe UI", Helvetica, Arial, sans-serif';
 const LINE_HEIGHT = 1.22;
-/** Matches a piece of text within which a line may not break, as in gcn_core/export/slides/layout.py. */
+/** Matches a piece of text within which a line may not break, as in gcn_core/export/line_breaks.py. */
 const UNBREAKABLE = /[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +/g;
 
 /** Render a Plotly figure as "png" or "svg", and return the image's data URL. */

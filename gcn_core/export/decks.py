@@ -39,7 +39,7 @@ def export_deck(deck: Deck, kind: str, size: str = "slide") -> ExportTask:
 
 def _export_images(deck: Deck, kind: str, size: str) -> ExportTask:
     """Export each figure by itself. A scene with a reveal comes twice: before and after the answer."""
-    width = SIZES[size].png if kind == "png" else SIZES[size].vector
+    width = SIZES[size].of(kind)
     names = []
     orders = []
     for number, scene in enumerate(deck.scenes, 1):

@@ -17,6 +17,10 @@ class PrintWidths(NamedTuple):
     png: int
     vector: int
 
+    def of(self, kind: str) -> int:
+        """Return the width of a "png", a "pdf" or an "svg"."""
+        return self.png if kind == "png" else self.vector
+
 
 #: A slide is 16:9, while a figure for a paper keeps its own shape.
 SIZES = {"slide": PrintWidths(2560, 1280), "paper": PrintWidths(1950, 624)}

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -53,21 +54,24 @@ def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
 
 
 def render_all(orders: Sequence[RenderOrder]) -> Generator[bytes, None, None]:
-    """Yield each figure's file, rendered through Kaleido and an installed browser.
+    """Yield each figure's file, from one start of the browser."""
+    if not orders:
+        return
+    with open_renderer() as render_orders:
+        yield from render_orders(orders)
+
+
+@contextmanager
+def open_renderer() -> Iterator[Callable[[Sequence[RenderOrder]], Iterator[bytes]]]:
+    """Provide a function that renders figures through Kaleido and an installed browser.
 
     Any failure is raised as an `ExplorerError` of a sentence or two.
     """
     from choreographer.errors import ChromeNotFoundError
 
-    if not orders:
-        return
     try:
-        with _open_renderer() as draw:
-            figures = [figure for figure, _kind, _width in orders]
-            if _CHINESE_CHARACTER.search(json.dumps(figures, ensure_ascii=False)):
-                _require_chinese_font(draw)
-            for figure, kind, width in orders:
-                yield _render_one(draw, figure, kind, width)
+        with _start_kaleido() as draw:
+            yield partial(_render_orders, draw)
     except ChromeNotFoundError:
         raise ExplorerError(
             _(
@@ -86,7 +90,7 @@ def render_all(orders: Sequence[RenderOrder]) -> Generator[bytes, None, None]:
 
 
 @contextmanager
-def _open_renderer() -> Iterator[_Draw]:
+def _start_kaleido() -> Iterator[_Draw]:
     """Start the browser, and provide a blocking function that draws a figure with Kaleido's options."""
     import kaleido
 
@@ -104,6 +108,14 @@ def _open_renderer() -> Iterator[_Draw]:
             yield lambda figure, options: wait(renderer.calc_fig(figure, options))
         finally:
             wait(resources.aclose())
+
+
+def _render_orders(draw: _Draw, orders: Sequence[RenderOrder]) -> Iterator[bytes]:
+    figures = [order.figure for order in orders]
+    if _CHINESE_CHARACTER.search(json.dumps(figures, ensure_ascii=False)):
+        _require_chinese_font(draw)
+    for figure, kind, width in orders:
+        yield _render_one(draw, figure, kind, width)
 
 
 def _render_one(draw: _Draw, figure: PlotlyDict, kind: str, width: float) -> bytes:
@@ -145,6 +157,21 @@ def _scale_pdf(pdf: bytes, width: float) -> bytes:
     buffer = io.BytesIO()
     writer.write(buffer)
     return buffer.getvalue()
+
+
+def image_figure(url: str, text: str, width: float, height: float) -> PlotlyDict:
+    """Return an empty, transparent figure of one image. Its text tells the renderer which font it needs."""
+    layout = {
+        "width": max(10, round(width)),
+        "height": max(10, round(height)),
+        "images": [{"source": url, "x": 0, "y": 1, "sizex": 1, "sizey": 1, "name": text}],
+        "xaxis": {"visible": False},
+        "yaxis": {"visible": False},
+        "paper_bgcolor": theme.TRANSPARENT,
+        "plot_bgcolor": theme.TRANSPARENT,
+        "margin": dict.fromkeys("lrtb", 0),
+    }
+    return {"data": [], "layout": layout}
 
 
 def encode_gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:

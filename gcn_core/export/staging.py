@@ -72,19 +72,26 @@ def build_scene_view(
         if context.note:
             yield report(context.note)
         if needs_training(scene) and has_task(context):
-            runs = yield from _train(context, progress, untrained)
-            run_log = RunLog()
-            run_log.record([*earlier, *runs])
-            runs, colours = run_log.runs_to_plot(runs)
-            context = replace(context, runs=runs, colours=colours)
+            runs = yield from train_for_view(context, progress, untrained)
+            context = with_runs(context, runs, earlier)
         return build_view(scene.page, context), context
     except ExplorerError as error:
         yield report(error)
         return View(notes=[str(error)]), context
 
 
-def _train(
-    context: ViewContext[Settings], progress: ExportProgress, untrained: bool
+def with_runs(
+    context: ViewContext[Settings], runs: tuple[Run, ...], earlier: Sequence[Run] = ()
+) -> ViewContext[Settings]:
+    """Return the context with these runs to plot, beside those of the earlier ones that are on its graph."""
+    run_log = RunLog()
+    run_log.record([*earlier, *runs])
+    plotted, colours = run_log.runs_to_plot(runs)
+    return replace(context, runs=plotted, colours=colours)
+
+
+def train_for_view(
+    context: ViewContext[Settings], progress: ExportProgress, untrained: bool = False
 ) -> Generator[ExportProgress, None, tuple[Run, ...]]:
     """Run the training that the settings describe, yielding ``progress`` meanwhile, and return its runs."""
     from gcn_core.learning.live import live_training  # It imports torch, which takes seconds.

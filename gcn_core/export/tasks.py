@@ -89,11 +89,16 @@ def bundle_files(files: Mapping[str, bytes], name: str) -> tuple[str, bytes]:
     """Return the name and content of one file: a lone file as it is, and several as a ZIP of this name."""
     if len(files) == 1:
         return next(iter(files.items()))
+    return f"{name}.zip", zip_files(files)
+
+
+def zip_files(files: Mapping[str, bytes]) -> bytes:
+    """Return a ZIP of these files."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for filename, content in files.items():
             archive.writestr(filename, content)
-    return f"{name}.zip", buffer.getvalue()
+    return buffer.getvalue()
 
 
 def slugify(text: str) -> str:

@@ -35,20 +35,21 @@ def render_template(name: str, /, **values: object) -> str:
     """Fill in the template of this name, such as "slides.tex". Its extension decides the escaping."""
     extension = name.rpartition(".")[2]
     template = _ENVIRONMENTS[extension].get_template(f"{name}.jinja")
-    return template.render(values, plotly=_plotly_source, language=current_language.get().code, _=_)
+    return template.render(values, plotly=plotly_source, language=current_language.get().code, _=_)
 
 
 def bundle_scripts(*names: str) -> Markup:
-    """Join these JavaScript modules, their helpers and their translations into one, for a lone web page."""
+    """Join these JavaScript modules, their helpers and their translations into one plain script."""
     paths = [ASSETS / "js" / f"{name}.js" for name in ("dom", "i18n", *names)]
     source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
-    without_imports = re.sub(r"(?m)^import .*", "", source)
-    translations = htmlsafe_json_dumps(current_language.get().script_data)
-    return Markup(f"{without_imports}\nsetLanguage({translations});")
+    without_modules = re.sub(r"(?m)^(import .*|export )", "", source)
+    messages = htmlsafe_json_dumps(current_language.get().script_messages)
+    return Markup(f"{without_modules}\nsetMessages({messages});")
 
 
 @cache
-def _plotly_source() -> Markup:
+def plotly_source() -> Markup:
+    """Return the Plotly library of the installed package, as JavaScript."""
     from plotly.offline import get_plotlyjs
 
     return Markup(get_plotlyjs())

@@ -35,7 +35,12 @@ class Formula:
     @property
     def data_url(self) -> str:
         """The drawing as a URL that holds it, for the source of an image."""
-        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
+        return svg_data_url(self.svg.encode())
+
+
+def svg_data_url(svg: bytes) -> str:
+    """Return a URL that holds this drawing."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 def typeset(latex: str) -> Formula:

@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
 from gcn_core.errors import ExplorerError, TooLargeError
+from gcn_core.runtime.display import Displayable
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.characters import UNSAVABLE, escape_unsavable
 from gcn_core.text.notation import shorten
@@ -42,7 +43,7 @@ class Role(IntEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph:
+class Graph(Displayable):
     """An immutable graph of n nodes, with optional features, labels and split.
 
     Most graphs come from `load_graph`, `Graph.from_edges`, `from_networkx` or `from_pyg`. To get a changed

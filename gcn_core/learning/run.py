@@ -8,6 +8,7 @@ import numpy as np
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.gpu_problems import GpuProblem
 from gcn_core.learning.setup import Setup
+from gcn_core.runtime.display import Displayable
 from gcn_core.text.translation import _, join_sentences
 
 #: The curves of a run. For links, the two accuracies are AUCs.
@@ -49,8 +50,8 @@ class Snapshot:
     plane: Array | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Displayable):
     """One model trained from one seed.
 
     Attributes
@@ -148,6 +149,14 @@ class Run:
         for snapshot in self.snapshots:
             values.extend(vars(snapshot).values())
         return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+
+    def __repr__(self) -> str:
+        parts = [repr(self.setup.model), f"seed={self.seed}", f"steps={self.steps}"]
+        if self.diverged:
+            parts.append("diverged=True")
+        elif self.test_accuracy is not None:
+            parts.append(f"test_accuracy={self.test_accuracy:.3f}")
+        return f"Run({', '.join(parts)})"
 
     def up_to(self, step: int) -> "Run":
         """Return this unfinished run as it stood after some of its steps.

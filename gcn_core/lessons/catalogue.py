@@ -5,7 +5,7 @@ from typing import Any
 from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.graphs.splits import FIFTH
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.settings import FRAME
+from gcn_core.lessons.common.settings import FRAME, CommonSettings
 from gcn_core.lessons.common.specs import Needs, PageSpec, ViewSpec
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.depth import page as depth
@@ -40,6 +40,18 @@ PAGES: dict[str, PageSpec] = {
     "limits": limits.PAGE,
     "train": train.PAGE,
     "experiments": experiments.PAGE,
+}
+#: The class that has each page's own settings.
+PAGE_SETTINGS: dict[str, type[CommonSettings]] = {
+    "home": HomeSettings,
+    "graph": CommonSettings,
+    "matrices": MatricesSettings,
+    "message-passing": PassingSettings,
+    "model": ModelSettings,
+    "depth": DepthSettings,
+    "limits": LimitsSettings,
+    "train": TrainSettings,
+    "experiments": ExperimentsSettings,
 }
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph
+from gcn_core.runtime.display import Displayable
 from gcn_core.text.translation import N_, unknown_choice_error
 
 
@@ -97,8 +98,8 @@ NORMALISATIONS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Operator:
+@dataclass(frozen=True, eq=False, repr=False)
+class Operator(Displayable):
     """The propagation matrix Â and what it was made from, as `build_operator` returns them.
 
     Attributes
@@ -116,6 +117,8 @@ class Operator:
     sender_degrees : ndarray, shape (n,)
         The degrees by which the columns are scaled. They differ from ``degrees`` only for ``col`` on a
         directed graph.
+    ids : tuple of str
+        The nodes' names, in the order of the rows.
 
     Examples
     --------
@@ -133,6 +136,11 @@ class Operator:
     adjacency: sp.csr_array
     degrees: Array
     sender_degrees: Array
+    ids: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        n = len(self.ids)
+        return f"Operator({self.norm!r}, self_loops={self.self_loops}, {n}×{n}, {self.matrix.nnz} entries)"
 
 
 def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) -> Operator:
@@ -188,7 +196,7 @@ def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) 
     values = normalisation.weigh(entries.data, degrees[i], sender_degrees[j])
     matrix = sp.csr_array((values, (i, j)), shape=adjacency.shape)
     matrix.eliminate_zeros()
-    return Operator(matrix, norm, self_loops, adjacency, degrees, sender_degrees)
+    return Operator(matrix, norm, self_loops, adjacency, degrees, sender_degrees, graph.ids)
 
 
 def with_self_loops(adjacency: sp.csr_array) -> sp.csr_array:

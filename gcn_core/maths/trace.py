@@ -21,7 +21,7 @@ ACTIVATION_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Layer:
     """The intermediate results of one layer.
 
@@ -42,8 +42,11 @@ class Layer:
     transformed: Array
     output: Array
 
+    def __repr__(self) -> str:
+        return f"Layer(input {self.input.shape}, output {self.output.shape})"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """A forward pass with all its intermediate results, as `trace_layers` returns it.
 
@@ -66,6 +69,12 @@ class Trace:
 
     operator: Operator
     layers: tuple[Layer, ...]
+
+    def __repr__(self) -> str:
+        parts = [repr(self.operator.norm), f"{len(self.operator.ids)} nodes", f"layers={len(self.layers)}"]
+        if self.layers:
+            parts.append(f"output {self.layers[-1].output.shape}")
+        return f"Trace({', '.join(parts)})"
 
 
 def trace_layers(

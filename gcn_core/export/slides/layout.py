@@ -1,11 +1,11 @@
 """Where everything stands on a slide. The figures get the room that the text leaves."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from gcn_core.export.line_breaks import wrap_lines
 from gcn_core.export.slides.boxes import (
     BOTTOM,
     CONTENT_WIDTH,
@@ -42,8 +42,6 @@ _WANTED_ZOOM = 0.95
 _MAX_ZOOM = 1.6
 #: How many zooms are considered, each 1% smaller than the one before.
 _ZOOM_STEPS = 255
-#: What no line break parts: a word or a Chinese character, with the punctuation that clings to it.
-_WORD = re.compile(r"[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +")
 
 _Row = Sequence[SlideFigure]
 
@@ -82,7 +80,7 @@ def lay_out(slide: Slide, any_frame: bool = False) -> Layout:
 
     # A few lines go above the figures. Prose goes beside them instead, if they are larger that way.
     formula = typeset(slide.formula) if slide.formula else None
-    n_lines = sum(_count_lines(text, CONTENT_WIDTH / FONT_SIZES[role]) for role, text in texts.items())
+    n_lines = sum(len(wrap_lines(text, CONTENT_WIDTH / FONT_SIZES[role])) for role, text in texts.items())
     is_short = n_lines <= _MAX_LINES_ABOVE
     candidates = []
     if is_short:
@@ -279,22 +277,4 @@ def _text_height(text: str, width: float, font_size: float, bold: bool = False) 
     ems_per_line = width / font_size
     if bold:
         ems_per_line /= _BOLD_WIDTH
-    return _LINE_HEIGHT * font_size * _count_lines(text, ems_per_line)
-
-
-def _count_lines(text: str, ems_per_line: float) -> int:
-    """Return how many lines the text takes once it is wrapped."""
-    n_lines = 0
-    for paragraph in text.splitlines():
-        n_lines += 1
-        used = 0.0
-        for word in _WORD.findall(paragraph):
-            visible_width = width_in_ems(word.rstrip())
-            if used and used + visible_width > ems_per_line:
-                n_lines += 1
-                used = 0
-            # A word that is longer than a line is broken wherever the line ends.
-            n_breaks = int(visible_width // ems_per_line)
-            n_lines += n_breaks
-            used = used + width_in_ems(word) - n_breaks * ems_per_line
-    return n_lines
+    return _LINE_HEIGHT * font_size * len(wrap_lines(text, ems_per_line))

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from gcn_core.export.charts import MIN_GIF_SECONDS, gif_frames
-from gcn_core.export.rendering import RenderOrder, encode_gif
+from gcn_core.export.rendering import RenderOrder, encode_gif, image_figure
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
 from gcn_core.export.slides.layout import lay_out, lay_out_slides
 from gcn_core.export.slides.plan import Slide, SlideFigure
@@ -68,21 +68,8 @@ def _render_orders(box: Box) -> list[RenderOrder]:
 
 
 def _formula_order(box: Box, formula: Formula) -> RenderOrder:
-    """Return an empty, transparent figure that has the formula's drawing as its one image."""
-    # From the name, the renderer sees which font it needs.
-    image = {"source": formula.data_url, "x": 0, "y": 1, "sizex": 1, "sizey": 1, "name": formula.latex}
-    transparent = "rgba(0,0,0,0)"
-    layout = {
-        "width": max(10, round(box.width)),
-        "height": max(10, round(box.height)),
-        "images": [image],
-        "xaxis": {"visible": False},
-        "yaxis": {"visible": False},
-        "paper_bgcolor": transparent,
-        "plot_bgcolor": transparent,
-        "margin": dict.fromkeys("lrtb", 0),
-    }
-    return RenderOrder({"data": [], "layout": layout}, "png", _FORMULA_RESOLUTION * box.width)
+    figure = image_figure(formula.data_url, formula.latex, box.width, box.height)
+    return RenderOrder(figure, "png", _FORMULA_RESOLUTION * box.width)
 
 
 def _frames_to_render(figure: SlideFigure) -> list[int]:

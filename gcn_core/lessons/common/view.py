@@ -57,6 +57,9 @@ class Chart:
         #: As text, a figure is a fifth of the size, and ready to send.
         self.json = orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
+    def __repr__(self) -> str:
+        return f"Chart({self.name!r})"
+
     @property
     def figure(self) -> PlotlyDict:
         """A new copy of the figure, parsed from `json`."""

@@ -1,0 +1,100 @@
+"""A page's view for a notebook, with the words that the page writes above it."""
+
+from dataclasses import replace
+
+from gcn_core.export.display.notebook_view import NotebookView
+from gcn_core.export.staging import needs_training, train_for_view, with_runs
+from gcn_core.export.tasks import ExportProgress
+from gcn_core.graphs.datasets import DATASETS
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.learning.run import Run
+from gcn_core.lessons.catalogue import Settings, build_view, view_name, view_needs, view_spec, view_title
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.specs import Body
+from gcn_core.lessons.common.view import View
+from gcn_core.lessons.graph.page import NETWORK_VIEW
+from gcn_core.lessons.graph.sentences import describe_graph
+from gcn_core.lessons.train.sentences import describe_feature_problem
+from gcn_core.lessons.train.tasks import has_task, task_of
+from gcn_core.lessons.train.views import find_feature_problems
+from gcn_core.runtime.cache import cached
+from gcn_core.state.scenes import Scene
+from gcn_core.text.translation import N_, _, unknown_choice_error
+
+#: These bodies are only a form. A notebook shows the network instead, and says what does the form's job.
+_FORM_NOTES = {
+    Body.LOAD: N_("In the app this view is a form. In Python, gcn.load_graph(path) reads a file."),
+    Body.SAVE: N_(
+        "In the app this view is a form. In Python, gcn.to_networkx(graph) and gcn.to_pyg(graph) convert a "
+        "graph for saving."
+    ),
+}
+_BODIES_WITH_FACTS = (Body.FACTS, Body.CANVAS, Body.TABLES, Body.NODE_DATA)
+
+
+def page_view(scene: Scene) -> tuple[NotebookView, list[str]]:
+    """Build the scene's view, after any training that it needs. Return it with the training's notices."""
+    context = scene.context()
+    notices: list[str] = []
+    if needs_training(scene) and has_task(context):
+        runs, notices = _cached_training(context)
+        context = with_runs(context, runs)
+    lead = _lead(scene, context)
+    if view_spec(scene.page, scene.settings).body in _FORM_NOTES:
+        context = context.with_settings(view=NETWORK_VIEW)
+    view = _chosen_figures(build_view(scene.page, context), scene.settings.figures)
+    frames = {chart.name: chart.frame_index(scene.settings) for chart in view.charts}
+    return NotebookView(view, _title(scene), lead, frames), notices
+
+
+def _cached_training(context: ViewContext[Settings]) -> tuple[tuple[Run, ...], list[str]]:
+    """Return the runs that the settings describe, which several views share, and the training's notices."""
+
+    def train() -> tuple[tuple[Run, ...], list[str]]:
+        steps = train_for_view(context, ExportProgress(0))
+        notices = []
+        try:
+            while True:
+                notices.append(next(steps).notice)
+        except StopIteration as end:
+            return end.value, [notice for notice in notices if notice]
+
+    settings = context.settings
+    key = ("view's runs", task_of(context).fingerprint, settings.setups(), settings.seed, settings.device)
+    return cached(key, train)
+
+
+def _chosen_figures(view: View, names: tuple[str, ...]) -> View:
+    """Return the view with only the charts that the setting ``figures`` names, if it names any."""
+    if not names:
+        return view
+    choices = [*(chart.name for chart in view.charts), "formula"]
+    for name in names:
+        if name not in choices:
+            raise unknown_choice_error("figure", name, choices)
+    return replace(view.for_projector(names), footnotes=view.footnotes)
+
+
+def _title(scene: Scene) -> str:
+    title = view_title(scene.page, scene.settings)
+    if not view_needs(scene.page, scene.settings).graph:
+        return title
+    graph_name = _(DATASETS[scene.settings.graph].title) if scene.own is None else scene.own.name
+    return f"{title} · {graph_name}" if graph_name else title
+
+
+def _lead(scene: Scene, context: ViewContext[Settings]) -> list[str]:
+    """Return the paragraphs that stand above the figures."""
+    body = view_spec(scene.page, scene.settings).body
+    if body is Body.EXPERIMENT:
+        return [_(EXPERIMENTS[view_name(scene.page, scene.settings)].question)]
+    if body in _FORM_NOTES:
+        return [_(_FORM_NOTES[body]), describe_graph(context.graph)]
+    if body in _BODIES_WITH_FACTS:
+        return [describe_graph(context.graph)]
+    if needs_training(scene) and not has_task(context) and not context.graph.classes:
+        return [_("With communities=True, the graph's communities serve as labels.")]
+    if body is Body.TRAINING and context.runs and scene.settings.learns_nodes:
+        problems = find_feature_problems(context)
+        return [describe_feature_problem(problem, context.graph) for problem in problems]
+    return []
