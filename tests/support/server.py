@@ -27,6 +27,15 @@ def answers(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def start_server(command, port, **options):
+    """Start a process, and return it once it answers on this port."""
+    process = subprocess.Popen(command, **options)
+    while not answers(port):
+        assert process.poll() is None, "the server did not start"
+        time.sleep(0.02)
+    return process
+
+
 class Server:
     def __init__(self, command=APP, port=None, home=_HOME.name, env=None, **options):
         self.port = port or free_port()
@@ -36,10 +45,7 @@ class Server:
         self.home = Path(home)
         env = (env or os.environ) | {"GCN_EXPLORER_HOME": str(home)}
         options = {"stdout": subprocess.DEVNULL, "env": env} | options
-        self.process = subprocess.Popen([*command, *flags.split()], **options)
-        while not answers(self.port):
-            assert self.process.poll() is None, "the server did not start"
-            time.sleep(0.02)
+        self.process = start_server([*command, *flags.split()], self.port, **options)
 
     def interrupt(self):
         """As Ctrl-C does. Returns the exit status."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from gcn_core.export.display.notebook_view import NotebookView
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import FigureBuilder
+from gcn_core.figures.builder import FigureBuilder, PlotlyDict
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.graphs.graph import Array, Graph
@@ -103,7 +103,7 @@ def _run_view(run: Run) -> NotebookView:
         for measure, panel in (("loss", loss), ("accuracy", accuracy)):
             values = np.asarray(run.history.get(f"{part}_{measure}", ()), dtype=float)
             if np.isfinite(values).any():
-                in_legend = {"legendgroup": part, "showlegend": panel is loss}
+                in_legend: PlotlyDict = {"legendgroup": part, "showlegend": panel is loss}
                 plots.add_curve(panel, name, np.arange(len(values)), values, theme.ACCENT, dash, **in_legend)
 
     result = ""

@@ -21,6 +21,8 @@ _GAP = 10
 _WIDTH = PAGE_WIDTH + 2 * _MARGIN
 #: A line's height, in units of the size of its type.
 _LINE_HEIGHT = 1.3
+#: DejaVu Sans, which Linux uses if it has nothing like Arial, is this much wider.
+_WIDEST_FONT = 1.15
 _TEXT_SIZE = 15
 _TITLE_SIZE = 20
 _SMALL_SIZE = 13
@@ -111,7 +113,7 @@ class _Sheet:
     ) -> float:
         """Write wrapped text, and return its height."""
         attributes = {"font-family": theme.PRINT_FONT, "font-size": str(size), "fill": theme.INK, **style}
-        lines = wrap_lines(to_printable(text), width / size)
+        lines = wrap_lines(to_printable(text), width / (_WIDEST_FONT * size))
         for number, line in enumerate(lines):
             baseline = top + size * (1 + number * _LINE_HEIGHT)
             element = ET.SubElement(self._root, "text", attributes, x=f"{left:.1f}", y=f"{baseline:.1f}")
