@@ -5,6 +5,23 @@ import { Plot } from "./plot.js";
 
 /** A figure is drawn once it is this close to the window. */
 const DRAWING_MARGIN = "300px";
+/** Numbers are fitted to their cells in the app's font. A notebook has a wider one, as a file has. */
+const CELL_FONT_SCALE = 0.9;
+
+/** A `Plot` that has no server to report to, and lacks the app's font. */
+class NotebookPlot extends Plot {
+  constructor() {
+    super(loadSharedPlotly, () => {});
+  }
+
+  figureToShow(data) {
+    const figure = super.figureToShow(data);
+    for (const trace of figure.data) {
+      if (trace.type === "heatmap" && trace.textfont) trace.textfont.size *= CELL_FONT_SCALE;
+    }
+    return figure;
+  }
+}
 
 /** Start each view that is new on the page. A view has no id, because a user can copy a cell with its output. */
 export function startViews(darkColours) {
@@ -47,7 +64,7 @@ function startFigure(figure, currentColours) {
     setting: figure.dataset.name,
     cue: "",
   };
-  const plot = new Plot(loadSharedPlotly, () => {});
+  const plot = new NotebookPlot();
   figure.prepend(...plot.elements);
 
   // Plotly is slow, so a figure is first drawn when the user scrolls to it.

@@ -126,6 +126,9 @@ def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str]) -> N
             "y": f"{y + height}",
             "text-anchor": "middle",
             "font-size": f"{width / width_in_ems(text)}",
+            # The reader's font may be wider than the estimate, and would then be cut.
+            "textLength": f"{width}",
+            "lengthAdjust": "spacingAndGlyphs",
             "font-family": "serif",
             "fill": theme.INK,
         }

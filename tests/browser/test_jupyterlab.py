@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gcn_core as gcn
-from gcn_core.export.display.plotly_copy import packed_plotly
+from gcn_core.export.display.plotly_copy import notebook_copy, packed_plotly
 from gcn_core.figures import theme
 from tests.support.jupyter import JupyterLab
 
@@ -173,3 +173,12 @@ def test_a_saved_page_draws_without_jupyter(visit, lab, tmp_path):
     page = visit((tmp_path / "depth.html").as_uri(), at=lab).page
     expect(page.locator(".gcn-plot .trace").first).to_be_attached()
     expect(page.locator("output")).to_have_text("Layer 5")
+
+
+def test_without_jupyterlab_an_output_waits_for_a_later_one_that_has_plotly(visit, lab, tmp_path):
+    """Such is a notebook that nbconvert has turned into a page."""
+    notebook_copy.cache_clear()
+    with_plotly, without = (gcn.view("home")._repr_html_() for _output in range(2))
+    (tmp_path / "page.html").write_text(f"<meta charset=utf-8>{without}{with_plotly}", encoding="utf-8")
+    page = visit((tmp_path / "page.html").as_uri(), at=lab).page
+    expect(page.locator(".gcn-plot.js-plotly-plot")).to_have_count(2)

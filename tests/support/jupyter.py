@@ -20,6 +20,10 @@ class JupyterLab:
         env = os.environ | {"PYTHONPATH": str(ROOT), "JUPYTER_TOKEN": self._token}
         for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
             env[name] = str(folder / f".{name.lower()}")
+        # JupyterLab's question about news would cover part of the page.
+        settings = folder / ".jupyter_config_dir/lab/user-settings/@jupyterlab/apputils-extension"
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
         flags = {
             "ip": "127.0.0.1",
             "port": port,

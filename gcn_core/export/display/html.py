@@ -35,7 +35,7 @@ def view_html(content: TitledView, with_plotly: bool) -> str:
         view=view,
         formula=typeset(view.formula) if view.formula else None,
         footnotes=join_sentences(*view.footnotes, _describe_clicks(view)),
-        waiting_text=_("If no figure appears, restart the kernel and run the notebook again."),
+        waiting_text=_("If no figure appears, trust this notebook, or restart its kernel and run it again."),
         figure_title=figure_title,
         script_json=_script_json,
         styles=Markup("".join(styles)),
@@ -56,7 +56,7 @@ def _describe_clicks(view: View) -> str:
     """Say what takes the place of a click, if the view has something to click. See ``chart.js``."""
     if not any('"rows":' in chart.json for chart in view.charts):
         return ""
-    return _("Clicking and typing work only in the app. Here, choose with a setting such as node=.")
+    return _("Clicking and typing work only in the app. Here, settings such as node= do that.")
 
 
 def _script_json(chart: Chart) -> Markup:

@@ -8,7 +8,7 @@ from gcn_core.figures.builder import FigureBuilder, PlotlyDict
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of, place_nodes
+from gcn_core.graphs.layout import MAX_DRAWN_NODES, Placement, layout_of, place_nodes
 from gcn_core.graphs.structure import neighbourhood
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
@@ -28,6 +28,7 @@ _PART_HOPS = 6
 #: A large Â is shown in numbers for so many nodes.
 _WINDOW_NODES = 8
 _HEIGHT = 340
+_LARGE_HEIGHT = 460
 
 
 def object_view(value: Graph | Operator | Run) -> NotebookView:
@@ -44,7 +45,7 @@ def _graph_view(graph: Graph) -> NotebookView:
     if not graph.n_nodes:
         return NotebookView(View(), repr(graph))
     caption = ""
-    if graph.n_nodes <= MAX_EDITABLE_NODES:
+    if graph.n_nodes <= MAX_DRAWN_NODES:
         placement = place_nodes(graph)
     else:
         nodes = _typical_part(graph, _PART_NODES)
@@ -54,7 +55,8 @@ def _graph_view(graph: Graph) -> NotebookView:
             n=len(nodes),
             all=graph.n_nodes,
         )
-    chart = network_chart(graph, placement, share=0.7, height=_HEIGHT, caption=caption)
+    height = _HEIGHT if graph.n_nodes <= MAX_WHOLE else _LARGE_HEIGHT
+    chart = network_chart(graph, placement, share=0.7, height=height, caption=caption)
     return NotebookView(View([[chart]]), graph.name or repr(graph), [describe_graph(graph)])
 
 
@@ -75,7 +77,7 @@ def _operator_view(operator: Operator) -> NotebookView:
     sums = describe_sums(SumRanges.of(matrix))
     if n <= MAX_WHOLE:
         block = Block("Â", matrix.toarray(), operator.ids, sums=(matrix.sum(axis=1), matrix.sum(axis=0)))
-        height = int(np.clip(50 * n + 60, 220, 460))
+        height = int(np.clip(50 * n + 60, 220, _LARGE_HEIGHT))
         row = [matrix_chart("a-hat", [block], share=0.7, height=height, caption=sums)]
         return NotebookView(View([row], formula), repr(operator))
 

@@ -30,8 +30,6 @@ _FORMULA_SIZE = 20
 #: How many pixels of a PNG go into one pixel of the layout.
 _PNG_RESOLUTION = 2
 
-ET.register_namespace("", _SVG_NAMESPACE)
-
 
 def view_picture(content: TitledView, kind: str) -> bytes:
     """Return the view as "svg", "pdf" or "png". The last two are rendered from the SVG."""
@@ -54,7 +52,7 @@ class _Sheet:
     """An SVG drawing that is filled from the top down."""
 
     def __init__(self) -> None:
-        self._root = ET.Element(f"{{{_SVG_NAMESPACE}}}svg")
+        self._root = ET.Element("svg", xmlns=_SVG_NAMESPACE)
         ET.SubElement(self._root, "rect", width="100%", height="100%", fill=theme.PAPER)
         #: Where the next part goes.
         self._top: float = _MARGIN
@@ -104,6 +102,9 @@ class _Sheet:
 
     def _draw(self, svg: bytes, left: float, top: float, width: float, height: float) -> None:
         drawing = ET.fromstring(svg)
+        for element in drawing.iter():
+            # The root declares the namespace, which ElementTree would otherwise write as a prefix.
+            element.tag = element.tag.removeprefix(f"{{{_SVG_NAMESPACE}}}")
         place = {"x": left, "y": top, "width": width, "height": height}
         drawing.attrib |= {name: f"{value:.1f}" for name, value in place.items()}
         self._root.append(drawing)
