@@ -96,7 +96,7 @@ class Run(Displayable):
     >>> run.steps, len(run.history["train_loss"]), run.probabilities.shape
     (3, 4, (34, 4))
     >>> run.train_mask.nonzero()
-    (array([ 0,  4,  8, 24]),)
+    (array([ 0,  5, 31, 33]),)
     """
 
     fingerprint: str

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import gcn_core as gcn
 from gcn_core.export.display.plotly_copy import notebook_copy, packed_plotly
+from gcn_core.export.templates import plotly_source
 from gcn_core.figures import theme
 from tests.support.jupyter import JupyterLab
 
@@ -96,7 +97,7 @@ def test_ten_views_draw_from_one_copy_of_plotly(visit, lab):
     for cell in range(len(TEN_VIEWS + OBJECTS)):
         notebook.output(cell)
     assert notebook.cells_with_plotly() == [0]
-    assert (lab.folder / "ten.ipynb").stat().st_size < 2 * len(packed_plotly())
+    assert (lab.folder / "ten.ipynb").stat().st_size < len(plotly_source())
 
 
 def test_a_view_has_hover_an_animation_and_both_themes(visit, lab):
