@@ -15,6 +15,7 @@ array([3., 4., 5.])
 """
 
 from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, match_nodes, to_networkx, to_pyg
+from gcn_core.api.inspection import inspect
 from gcn_core.api.training import train
 from gcn_core.api.views import view
 from gcn_core.errors import ExplorerError
@@ -32,6 +33,7 @@ __all__ = [
     "build_operator",
     "from_networkx",
     "from_pyg",
+    "inspect",
     "load_graph",
     "match_nodes",
     "to_networkx",

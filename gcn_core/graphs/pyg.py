@@ -1,5 +1,6 @@
 """Convert graphs to and from PyTorch Geometric."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,22 @@ def to_arrays(data: Any) -> dict[str, Any]:
     if "edge_index" not in arrays:
         _replace_matrix_by_edges(arrays)
     return arrays
+
+
+def without_features(data: Any) -> Data:
+    """Return a shallow copy of a ``Data`` object that lacks ``x``, whose conversion would take longest.
+
+    Examples
+    --------
+    >>> without_features(Data(x=torch.ones(3, 2)))
+    Data(num_nodes=3)
+    """
+    check_is_one_graph(data)
+    bare = copy.copy(data)
+    if data.x is not None:
+        bare.num_nodes = len(data.x)
+        del bare.x
+    return bare
 
 
 def check_is_one_graph(data: Any) -> None:

@@ -15,51 +15,70 @@ from gcn_core.text.translation import _
 Forward = Callable[[nn.Module, Data], Any]
 
 _DATA_NAMES = ("data", "graph", "batch", "g")
-_WEIGHT_NAMES = ("edge_weight", "edge_weights")
+#: These are passed even to a parameter that has a default. Others, such as ``y``, could give the labels away.
+_OPTIONAL_INPUTS = ("x", "edge_index", "edge_weight", "edge_attr", "adj", "adj_t")
+
+
+def check_is_module(model: Any) -> None:
+    """Refuse anything but a model that has been built."""
+    if not isinstance(model, nn.Module):
+        raise ExplorerError(
+            _("Pass a model that has been built, such as MyModel(…). It must be an nn.Module.")
+        )
 
 
 def forward_by_signature(model: nn.Module) -> Forward:
     """Return how to call a model, judged by the parameters of its ``forward``.
 
-    That is ``model(data)``, ``model(x)`` or ``model(x, edge_index)``. A parameter called ``edge_weight`` gets
-    the weights of a weighted graph.
-
-    Raises
-    ------
-    ExplorerError
-        If ``forward`` needs anything else.
+    That is ``model(data)``, ``model(x)`` or ``model(x, edge_index)``. A parameter that is named like one of
+    the graph's attributes, such as ``edge_weight`` or ``adj_t``, gets that attribute.
     """
-    parameters = list(inspect.signature(model.forward).parameters.values())
+    parameters = inspect.signature(model.forward).parameters.values()
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    weight_name = next((p.name for p in parameters if p.name in _WEIGHT_NAMES), None)
-    needed = [p.name for p in positional if p.default is p.empty and p.name != weight_name]
-    takes_one = len(positional) == 1 or (len(needed) == 1 and positional[1].name != "edge_index")
-    if takes_one and (positional[0].name in _DATA_NAMES or positional[0].annotation in (Data, "Data")):
+    first = positional[0] if positional else None
+    is_called_data = first is not None and (first.name in _DATA_NAMES or first.annotation in (Data, "Data"))
+    needs_one = all(p.default is not p.empty for p in positional[1:])
+    if is_called_data and needs_one:
         return _call_with_data
-    if takes_one:
-        return _call_with_features
-    if len(needed) > 2:
-        raise ExplorerError(
-            _(
-                "The model's forward needs “{name}”. Say how to call it, as in "
-                "forward=lambda model, data: model(data.x, data.edge_index, …).",
-                name=needed[2],
+    if not positional and not any(p.kind is p.VAR_POSITIONAL for p in parameters):
+        return lambda model, data: model()
+
+    def call(model: nn.Module, data: Data) -> Any:
+        if not positional:  # It takes *args.
+            return model(data.x, data.edge_index)
+        return model(*_arguments(positional, data))
+
+    return call
+
+
+def _arguments(parameters: list[inspect.Parameter], data: Data) -> list[Any]:
+    """Return a value for each parameter. Where names say nothing, x comes first and the edges second."""
+    by_position = [data.x, data.edge_index if "edge_index" in data else getattr(data, "adj_t", None)]
+    arguments = []
+    for position, parameter in enumerate(parameters):
+        name = "edge_weight" if parameter.name == "edge_weights" else parameter.name
+        is_optional = parameter.default is not parameter.empty
+        if name in data and (name in _OPTIONAL_INPUTS or not is_optional):
+            arguments.append(data[name])
+        elif is_optional:
+            arguments.append(parameter.default)
+        elif name == "edge_weight":
+            arguments.append(None)
+        elif position < len(by_position):
+            arguments.append(by_position[position])
+        else:
+            raise ExplorerError(
+                _(
+                    "The model's forward needs “{name}”. Say how to call it, as in "
+                    "forward=lambda model, data: model(data.x, data.edge_index, …).",
+                    name=name,
+                )
             )
-        )
-
-    def call_with_edges(model: nn.Module, data: Data) -> Any:
-        weights = {weight_name: data.edge_weight} if weight_name else {}
-        return model(data.x, data.edge_index, **weights)
-
-    return call_with_edges
+    return arguments
 
 
 def _call_with_data(model: nn.Module, data: Data) -> Any:
     return model(copy(data))  # Some models assign to data.x.
-
-
-def _call_with_features(model: nn.Module, data: Data) -> Any:
-    return model(data.x)
 
 
 def class_scores(output: Any, n_nodes: int) -> Tensor:

@@ -1,0 +1,5 @@
+"""Say why a model does not learn, from measurements alone. The same rules judge a user's model and ours.
+
+``evidence`` has the measurements, ``rules`` draws the findings from them, and ``findings`` has their words.
+``references`` trains the small models that a model is held against.
+"""

@@ -1,0 +1,310 @@
+"""Decide from the evidence what is wrong with a model.
+
+An untrained model is judged by what would keep it from learning, and not by its predictions. A model that has
+learnt its training labels is not blamed for its activations or its gradients. The limits were chosen on the
+models of ``tests/support/zoo.py``.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import bdtrc, log_softmax, softmax
+
+from gcn_core.graphs.graph import Array, Role
+from gcn_core.graphs.projection import random_projection
+from gcn_core.learning.diagnosis.evidence import Evidence, LayerMeasures, root_mean_square
+from gcn_core.learning.diagnosis.findings import Finding
+from gcn_core.learning.diagnosis.references import judged_nodes, reference_performance
+from gcn_core.maths.operators import build_operator
+
+#: A model has learnt its training labels once its `Performance.progress` on them is this high.
+LEARNT = 0.6
+#: Values or gradients that change by this factor across the layers have exploded or vanished.
+ORDERS_OF_MAGNITUDE = 1e3
+#: Values explode only if they grow by this factor a layer, as residual sums do not, and reach this size.
+_EXPLOSIVE_RATE = 2.5
+_EXPLODED_SIZE = 100
+#: Beyond this growth, the rate no longer matters.
+_RUNAWAY_GROWTH = 1e8
+#: With so many aggregations, a model is deep.
+DEEP = 8
+#: Below these angular spreads, rows have collapsed after so many aggregations. Few seldom cause a collapse.
+_COLLAPSED_SPREAD = {4: 1e-3, DEEP: 0.02, 16: 0.05}
+#: A prediction that so large a share of the nodes get is nearly everyone's.
+_NEARLY_ALL = 0.97
+#: A reference is clearly better if it leads by this much accuracy, and by two standard errors.
+_CLEAR_LEAD = 0.05
+#: Wider features are projected to this width before their angles are measured.
+_MAX_FEATURE_WIDTH = 64
+
+
+def diagnose(evidence: Evidence) -> list[Finding]:
+    """Return what is wrong. Causes come before their effects."""
+    findings = [*_unregistered(evidence), *_random_in_eval(evidence), *_softmax_output(evidence)]
+    not_finite = _not_finite(evidence)
+    if not_finite:
+        return findings + not_finite
+    findings += _no_gradient(evidence.layers)
+    if not has_learnt(evidence):
+        findings += _signal_faults(evidence)
+    findings += _edges_ignored(evidence)
+    if not findings:  # Any other fault would explain a low accuracy just as well.
+        findings += _graph_hurts(evidence)
+    return findings + _one_class(evidence)
+
+
+def has_learnt(evidence: Evidence) -> bool:
+    """Return whether the model has been trained, and is right on most of its training nodes."""
+    training = evidence.performance(Role.TRAIN)
+    return training is not None and training.progress >= LEARNT and is_trained(evidence)
+
+
+def is_trained(evidence: Evidence) -> bool:
+    """Return whether an optimiser has stepped the weights, or else the loss shows that one must have."""
+    if evidence.has_taken_steps or evidence.class_scores is None:
+        return evidence.has_taken_steps
+    trains = evidence.graph.split == Role.TRAIN
+    scores = evidence.class_scores[trains]
+    labels = np.asarray(evidence.graph.labels)[trains]
+    if not len(labels) or not np.isfinite(scores).all():
+        return False
+    loss = -log_softmax(scores.astype(float), axis=1)[np.arange(len(labels)), labels].mean()
+    return bool(loss < 0.8 * math.log(len(evidence.graph.classes)))
+
+
+def _unregistered(evidence: Evidence) -> list[Finding]:
+    if not evidence.unregistered:
+        return []
+    name = next(iter(evidence.unregistered))
+    return [Finding.of("unregistered", name, n=sum(evidence.unregistered.values()))]
+
+
+def _random_in_eval(evidence: Evidence) -> list[Finding]:
+    if not evidence.random_layer:
+        return []
+    return [Finding.of("random", evidence.random_layer, difference=evidence.random_difference)]
+
+
+def _softmax_output(evidence: Evidence) -> list[Finding]:
+    scores = evidence.scores
+    n_classes = scores.shape[1]
+    if n_classes < 2 or not (scores >= 0).all() or not np.allclose(scores.sum(axis=1), 1, atol=1e-2):
+        return []
+    lowest_loss = math.log(math.e + n_classes - 1) - 1  # That of a one-hot row, passed through softmax again.
+    return [Finding.of("softmax", evidence.layers[-1].name, loss=lowest_loss)]
+
+
+def _not_finite(evidence: Evidence) -> list[Finding]:
+    layers = evidence.layers
+    if not math.isfinite(_feature_size(evidence)):
+        return [Finding.of("features not finite", layers[0].name)]
+    outputs = [(layer.name, layer.output) for layer in layers if not math.isfinite(layer.size)]
+    for name, output in [*outputs, (layers[-1].name, evidence.scores)]:
+        # A class that is ruled out may have the score −∞.
+        is_bad = np.isnan(output) | (output == np.inf) if output is evidence.scores else ~np.isfinite(output)
+        if is_bad.any():
+            return [Finding.of("values not finite", name, n=int(is_bad.any(axis=1).sum()))]
+    for layer in reversed(layers):
+        if not math.isfinite((layer.gradient or 0) + (layer.weight_gradient or 0)):
+            return [Finding.of("gradient not finite", layer.name)]
+    return []
+
+
+def _signal_faults(evidence: Evidence) -> list[Finding]:
+    """Find what keeps the features from reaching the output, or the gradient from coming back."""
+    dead = _dead_units(evidence)
+    if dead and dead[0].numbers["dead"] == dead[0].numbers["n"]:
+        return dead  # Nothing passes, which explains all the rest.
+    exploding = _exploding_values(evidence)
+    if exploding:
+        return exploding + dead
+    return vanishing_gradients(evidence.layers) + _over_smoothing(evidence) + dead
+
+
+def _dead_units(evidence: Evidence) -> list[Finding]:
+    """Find the layer with the largest share of dead inputs, if chance would hardly kill so many.
+
+    Where the rows are alike, as before training, ReLU leaves each unit dead with a probability of a half.
+    """
+    if _feature_size(evidence) == 0:
+        width = evidence.features.shape[1]
+        return [Finding.of("features all 0", evidence.layers[0].name, dead=width, n=width)]
+    later_layers = [layer for layer in evidence.layers[1:] if len(layer.dead_inputs)]
+    if not later_layers:
+        return []
+    worst = max(later_layers, key=lambda layer: layer.dead_inputs.mean())
+    n_units = len(worst.dead_inputs)
+    n_dead = int(worst.dead_inputs.sum())
+    is_beyond_chance = n_dead >= 0.7 * n_units and bdtrc(n_dead - 1, n_units, 0.5) < 1e-4
+    if n_dead >= 0.9 * n_units or is_beyond_chance:
+        return [Finding.of("dead", worst.name, dead=n_dead, n=n_units)]
+    return []
+
+
+def _exploding_values(evidence: Evidence) -> list[Finding]:
+    sizes = np.array([layer.size for layer in evidence.layers])
+    largest = evidence.layers[sizes.argmax()]
+    feature_size = _feature_size(evidence)
+    if feature_size >= ORDERS_OF_MAGNITUDE and sizes[-1] >= _EXPLODED_SIZE:
+        return [Finding.of("features large", largest.name, features=feature_size, size=largest.size)]
+    growth = largest.size / min(feature_size, 1)
+    is_fast = growth ** (1 / (sizes.argmax() + 1)) >= _EXPLOSIVE_RATE or growth >= _RUNAWAY_GROWTH
+    if growth >= ORDERS_OF_MAGNITUDE and is_fast and sizes[-1] >= _EXPLODED_SIZE:
+        return [Finding.of("growth", largest.name, features=feature_size, size=largest.size)]
+    return []
+
+
+def _first_trainable(layers: list[LayerMeasures]) -> LayerMeasures | None:
+    return next((layer for layer in layers if layer.is_trainable), None)
+
+
+def _no_gradient(layers: list[LayerMeasures]) -> list[Finding]:
+    """Find a first layer that the loss does not lead back to. A later one may well serve another loss."""
+    first = _first_trainable(layers)
+    return [Finding.of("no gradient", first.name)] if first and first.gradient is None else []
+
+
+def vanishing_gradients(layers: list[LayerMeasures]) -> list[Finding]:
+    """Find a first trainable layer that gets far less gradient than a later one."""
+    first = _first_trainable(layers)
+    if first is None or first.gradient is None:
+        return []
+    strongest = max(layers, key=lambda layer: layer.gradient or 0)
+    if first.gradient == 0 and _last_layer_starts_at_zero(layers):
+        return []
+    # Large values that are normalised later get a small gradient, which does no harm.
+    if first.gradient * max(first.size, 1) * ORDERS_OF_MAGNITUDE >= (strongest.gradient or 0):
+        return []
+    return [
+        Finding.of(
+            "vanishing",
+            first.name,
+            gradient=first.gradient,
+            later=strongest.name,
+            later_gradient=strongest.gradient,
+        )
+    ]
+
+
+def _last_layer_starts_at_zero(layers: list[LayerMeasures]) -> bool:
+    """Return whether only the last layer gives all nodes the same. Its own first step will change that."""
+    varies = [bool(np.ptp(layer.output, axis=0).any()) for layer in layers[-2:]]
+    return varies == [True, False] and bool(layers[-1].weight_gradient)
+
+
+def _over_smoothing(evidence: Evidence) -> list[Finding]:
+    aggregating = [layer for layer in evidence.layers if layer.aggregates]
+    if not aggregating:
+        return []
+    limit = float(np.interp(len(aggregating), list(_COLLAPSED_SPREAD), list(_COLLAPSED_SPREAD.values())))
+    spread = aggregating[0].sample.spread(evidence.embedding.rows)
+    if not spread < limit:
+        return []
+    start = _feature_spread(evidence)
+    if start < 10 * spread or not _differences_are_lost(evidence, spread, limit, len(aggregating) >= DEEP):
+        return []
+    collapsed = next((layer for layer in aggregating if layer.spread < limit), aggregating[-1])
+    return [Finding.of("smoothing", collapsed.name, spread=spread, start=start)]
+
+
+def _differences_are_lost(evidence: Evidence, spread: float, limit: float, is_deep: bool) -> bool:
+    """Tell a collapse from a bias or a residual sum that has outgrown differences which are still there."""
+    first = evidence.layers[0]
+    rows = evidence.embedding.rows
+    size = root_mean_square(rows)
+    from_biases = evidence.embedding.rows_without_features()
+    from_features = rows if from_biases is None else rows - from_biases
+    features_have_faded = root_mean_square(from_features) * ORDERS_OF_MAGNITUDE < min(size, first.size)
+    if is_deep and features_have_faded:
+        return True
+    # The part of the rows that lies across their common direction is what tells them apart.
+    kept_share = size * math.sqrt(spread) / (first.size * math.sqrt(first.spread) or 1)
+    if first.spread >= limit and kept_share > 0.25:
+        return False
+    return first.sample.spread(from_features) < limit
+
+
+def _edges_ignored(evidence: Evidence) -> list[Finding]:
+    if not evidence.ignores_edges:
+        return []
+    cause = "edges ignored" if evidence.graph.n_edges else "no edges"
+    return [Finding.of(cause, evidence.layers[-1].name, n=evidence.graph.n_edges)]
+
+
+def _one_class(evidence: Evidence) -> list[Finding]:
+    """Find a model that gives nearly every node one class, other than by the chance of its first weights."""
+    scores = evidence.class_scores
+    if scores is None:
+        return []
+    counts = np.bincount(scores.argmax(axis=1))
+    label = int(counts.argmax())
+    share = counts[label] / len(scores)
+    labels = np.asarray(evidence.graph.labels)
+    true_share = float((labels[labels >= 0] == label).mean())
+    if share < _NEARLY_ALL or 1 - share >= (1 - true_share) / 4:
+        return []
+    if not (is_trained(evidence) or _is_forced(evidence, label)):
+        return []
+    titles = evidence.graph.class_titles
+    name = titles[label] if label < len(titles) else str(label)
+    return [Finding.of("one class", evidence.layers[-1].name, share=share, name=name, true_share=true_share)]
+
+
+def _is_forced(evidence: Evidence, label: int) -> bool:
+    """Return whether one class wins by far more than the last layer's input could explain."""
+    scores = evidence.training_scores
+    if scores.shape[1] < 2 or np.median(softmax(scores, axis=1)[:, label]) < 0.9:
+        return False
+    given_size = max((layer.size for layer in evidence.layers[:-1]), default=_feature_size(evidence))
+    return root_mean_square(scores) > 10 * given_size
+
+
+def _graph_hurts(evidence: Evidence) -> list[Finding]:
+    graph = evidence.graph
+    aggregating = [layer for layer in evidence.layers if layer.aggregates]
+    validation = evidence.performance(Role.VALIDATION)
+    if validation is None or evidence.features is None or not aggregating or not is_trained(evidence):
+        return []
+    if validation.accuracy > 1 - _CLEAR_LEAD or Role.TRAIN not in np.asarray(graph.split):
+        return []
+    nodes = judged_nodes(graph)
+    is_right = np.asarray(evidence.class_scores)[nodes].argmax(axis=1) == np.asarray(graph.labels)[nodes]
+    mlp = reference_performance(graph, evidence.features)
+    if not _is_clearly_better(mlp.is_right, is_right):
+        return []
+    smoothed = reference_performance(graph, evidence.features, build_operator(graph).matrix, hops=2)
+    numbers = {"mlp": mlp.accuracy, "own": float(is_right.mean()), "smoothed": smoothed.accuracy}
+    if smoothed.accuracy < mlp.accuracy:
+        return [Finding.of("graph hurts", aggregating[0].name, **numbers)]
+    if has_learnt(evidence):
+        return [Finding.of("graph misused", aggregating[0].name, **numbers)]
+    return []
+
+
+def _is_clearly_better(one: Array, other: Array) -> bool:
+    """Compare two models by whether each is right on the same nodes, as McNemar's test does."""
+    lead = int(one.sum()) - int(other.sum())
+    n_disagreements = int((one != other).sum())
+    return lead >= _CLEAR_LEAD * len(one) and lead > 2 * math.sqrt(n_disagreements)
+
+
+def _feature_size(evidence: Evidence) -> float:
+    """Return the root mean square of the features, or 1 if there are none."""
+    features = evidence.features
+    if features is None:
+        return 1.0
+    if sp.issparse(features):
+        return root_mean_square(features.data[None]) * math.sqrt(features.nnz / math.prod(features.shape))
+    return root_mean_square(features)
+
+
+def _feature_spread(evidence: Evidence) -> float:
+    """Return the angular spread of the features, or of the first layer if there are none."""
+    sample = evidence.layers[0].sample
+    if evidence.features is None:
+        return evidence.layers[0].spread
+    rows: Any = evidence.features[sample.nodes]
+    rows = random_projection(rows, _MAX_FEATURE_WIDTH) if rows.shape[1] > _MAX_FEATURE_WIDTH else rows
+    return float(np.nan_to_num(sample.spread(rows.toarray() if sp.issparse(rows) else rows)))
