@@ -111,7 +111,7 @@ def _start_kaleido() -> Iterator[_Draw]:
 
 
 def _render_orders(draw: _Draw, orders: Sequence[RenderOrder]) -> Iterator[bytes]:
-    figures = [order.figure for order in orders]
+    figures = [figure for figure, _kind, _width in orders]
     if _CHINESE_CHARACTER.search(json.dumps(figures, ensure_ascii=False)):
         _require_chinese_font(draw)
     for figure, kind, width in orders:
