@@ -35,7 +35,12 @@ class Formula:
     @property
     def data_url(self) -> str:
         """The drawing as a URL that holds it, for the source of an image."""
-        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
+        return svg_data_url(self.svg.encode())
+
+
+def svg_data_url(svg: bytes) -> str:
+    """Return a URL that holds this drawing."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 def typeset(latex: str) -> Formula:
@@ -121,6 +126,9 @@ def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str]) -> N
             "y": f"{y + height}",
             "text-anchor": "middle",
             "font-size": f"{width / width_in_ems(text)}",
+            # The reader's font may be wider than the estimate, and would then be cut.
+            "textLength": f"{width}",
+            "lengthAdjust": "spacingAndGlyphs",
             "font-family": "serif",
             "fill": theme.INK,
         }
