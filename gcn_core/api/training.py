@@ -94,7 +94,8 @@ def train(
         raise ExplorerError(_("Give the seeds as a list, such as [7] for one or range(3) for three."))
     setup: Setup
     if model is not None and not isinstance(model, str):
-        setup = make_user_setup(_user_code(model, forward, graph), recipe, **settings)
+        code, graph = _user_code(model, forward, graph)
+        setup = make_user_setup(code, recipe, **settings)
     elif forward is None:
         setup = make_setup(recipe, model=model, **settings)
     else:
@@ -110,11 +111,19 @@ def train(
     return [replace(run, fingerprint=graph.fingerprint, split=task.split) for run in runs]
 
 
-def _user_code(factory: Callable[..., Any], forward: Callable[..., Any] | None, graph: Any) -> UserCode:
+def _user_code(
+    factory: Callable[..., Any], forward: Callable[..., Any] | None, graph: Any
+) -> tuple[UserCode, Any]:
+    """Return the user's model, which keeps a PyG graph as given, and the graph to make the task of."""
+    from gcn_core.graphs.pyg import check_is_one_graph
     from gcn_core.learning.user_models.factory import factory_name, setting_defaults
+    from gcn_core.learning.user_models.inputs import without_other_attributes
 
     defaults = setting_defaults(factory)
     # A function may build another model at each call of `train`, through the variables that it reads.
     version = secrets.token_hex(6)
-    data = graph if hasattr(graph, "edge_index") else None
-    return UserCode(factory_name(factory), version, factory, defaults, forward=forward, data=data)
+    code = UserCode(factory_name(factory), version, factory, defaults, forward=forward)
+    if not hasattr(graph, "edge_index"):
+        return code, graph
+    check_is_one_graph(graph)
+    return replace(code, data=graph), without_other_attributes(graph)

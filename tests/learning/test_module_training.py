@@ -206,6 +206,7 @@ def test_a_run_whose_memory_is_taken_back_retraces_its_steps():
     assert_same_run(last(reports)[0], expected)
 
 
+@pytest.mark.filterwarnings("error::UserWarning:gcn_core")
 def test_forward_gets_the_callers_own_attributes_and_leaves_the_data_alone():
     data = DATA.clone()
     data.scale = torch.full((34, 1), 2.0)
@@ -215,9 +216,19 @@ def test_forward_gets_the_callers_own_attributes_and_leaves_the_data_alone():
     assert_same_run(run, train(data, model=Net)[0])
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_repeated_edges_reach_the_module_as_they_were_given():
+    data = DATA.clone()
+    data.edge_index = torch.cat([data.edge_index, data.edge_index[:, :9]], dim=1)
+    [run] = train(data, model=GCN)
+    model, _scores = last(plain_loop(lambda: GCN(6, 16, 2, 4), seed=0, steps=5, data=data))
+    torch.testing.assert_close(run.weights, model.state_dict(), rtol=0, atol=0)
+
+
 def test_a_networkx_graph_and_a_pickled_run():
     [run] = train(gcn.to_networkx(KARATE), model=lambda f, c: Net(f, c))
     assert run.probabilities.shape == (34, 4)
+    assert "Model (custom)" in run._repr_html_()
     restored = pickle.loads(pickle.dumps(run))
     assert restored.key == run.key and restored.setup.code is None
     assert train(KARATE, model=lambda f, c: Net(f, c, 3))[0].key != run.key

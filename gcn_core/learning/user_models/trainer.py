@@ -20,22 +20,19 @@ from copy import deepcopy
 from typing import Any
 from weakref import WeakValueDictionary
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from torch_geometric.data import Data
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.fast.loop import TrainingLoop
-from gcn_core.learning.fast.receptive_field import training_features
 from gcn_core.learning.hardware import CPU
 from gcn_core.learning.setup import USER_MODEL_PREFIX
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.learning.user_models.calling import class_scores, forward_by_signature
 from gcn_core.learning.user_models.factory import bind_factory
+from gcn_core.learning.user_models.inputs import module_input
 from gcn_core.learning.user_models.memory_meter import MemoryMeter, TooMuchMemory
 from gcn_core.learning.user_models.random_streams import RandomStream
 from gcn_core.learning.user_models.stopping import ModuleStopping
@@ -70,7 +67,7 @@ class ModuleTrainer(TrainingLoop):
         self._code = available_code(setup.code or UserCode(setup.model.removeprefix(USER_MODEL_PREFIX)))
         super().__init__(as_task(task), setup, seeds, device, curves)
         self._random = RandomStream(seed, self.device)
-        self._data = _module_input(self.task, setup).to(self.device)
+        self._data = module_input(self.task, setup).to(self.device)
         self._train_nodes = torch.tensor(self._train_items, device=self.device)
         self._evaluated_nodes = torch.tensor(self._evaluated_items, device=self.device)
 
@@ -190,20 +187,6 @@ def available_code(code: UserCode) -> UserCode:
             )
         )
     return code
-
-
-def _module_input(task: Task, setup: UserSetup) -> Data:
-    """Return the graph as the module gets it, with the task's split and the recipe's features."""
-    data = to_data(task.graph)
-    given = None if setup.code is None else setup.code.data
-    if given is not None:
-        # The caller's own edges and attributes stay. What it lacks is filled in, and so are the masks.
-        own = given.clone().detach()
-        missing = {key: value for key, value in data.to_dict().items() if key not in own or "_mask" in key}
-        data = own.update(missing)
-    if data.x is None or setup.normalise_features:
-        data.x = torch.from_numpy(training_features(task, setup).astype(np.float32).toarray())
-    return data
 
 
 def _checked_module(built: object) -> nn.Module:

@@ -1,0 +1,44 @@
+"""The PyG ``Data`` object that a user's module is trained on."""
+
+import re
+from copy import copy
+
+import numpy as np
+import torch
+from torch_geometric.data import Data
+
+from gcn_core.graphs.pyg import to_data
+from gcn_core.learning.fast.receptive_field import training_features
+from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_setup import UserSetup
+
+_GRAPH_KEYS = ("x", "y", "edge_index", "edge_weight", "adj", "adj_t", "num_nodes")
+_SPLIT_KEY = re.compile("train|val|test|split")
+
+
+def module_input(task: Task, setup: UserSetup) -> Data:
+    """Return the graph with the task's split and the recipe's features.
+
+    If the caller gave a ``Data`` object, this is a copy of it, with its own edges and all its attributes.
+    """
+    data = to_data(task.graph)
+    if setup.code is not None and setup.code.data is not None:
+        masks = {key: value for key, value in data.items() if key.endswith("_mask")}
+        data = setup.code.data.clone().detach().update(masks)
+        data.num_nodes = task.graph.n_nodes
+    if data.x is None or setup.normalise_features:
+        data.x = torch.from_numpy(training_features(task, setup).astype(np.float32).toarray())
+    return data
+
+
+def without_other_attributes(data: Data) -> Data:
+    """Return a shallow copy with only what defines the task.
+
+    The module gets the other attributes all the same, so no conversion must say that they were left out.
+    """
+    bare = copy(data)
+    bare.num_nodes = data.num_nodes
+    for key in data.to_dict():
+        if key not in _GRAPH_KEYS and not _SPLIT_KEY.search(key):
+            del bare[key]
+    return bare
