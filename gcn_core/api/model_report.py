@@ -62,7 +62,10 @@ class ModelReport:
 
     def __str__(self) -> str:
         paragraphs = [self._title, *self._paragraphs]
-        return "\n".join(textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ") for text in paragraphs)
+        return "\n".join(
+            textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+            for text in paragraphs
+        )
 
     def _repr_html_(self) -> str:
         return self._shown._repr_html_()

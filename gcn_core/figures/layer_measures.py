@@ -13,12 +13,11 @@ from gcn_core.graphs.projection import aligned_pca
 from gcn_core.learning.diagnosis.evidence import LayerMeasures
 from gcn_core.maths.measures import unit_rows
 from gcn_core.text.notation import shorten_all
-from gcn_core.text.translation import _
 
 MAX_DRAWN_LAYERS = 5
 MAX_DRAWN_NODES = 600
-#: With more layers than this, an axis numbers them and does not name them.
-_MAX_NAMED_TICKS = 3
+#: An axis has room for the names of so many layers.
+_MAX_TICKS = 3
 
 
 def embeddings_figure(layers: Sequence[LayerMeasures], graph: Graph, nodes: Array) -> PlotlyDict:
@@ -44,11 +43,13 @@ def curves_figure(
     title: str, names: Sequence[str], curves: Mapping[str, Sequence[float | None]]
 ) -> PlotlyDict:
     """Draw some measures on a logarithmic axis, with a point for each of the layers of these names."""
-    builder = FigureBuilder(1 / 3, 290, (62, 14, 30, 72))
+    builder = FigureBuilder(1 / 3, 300, (62, 30, 30, 76))
     numbers = list(range(1, len(names) + 1))
-    xaxis = plots.axis(_("Layer"), range=[0.5, len(names) + 0.5], dtick=-(-len(names) // 8))
-    if len(names) <= _MAX_NAMED_TICKS:
-        xaxis |= {"tickvals": numbers, "ticktext": list(map(escape_label, shorten_all(names, 9)))}
+    ticks = np.unique(np.linspace(0, len(names) - 1, _MAX_TICKS).round().astype(int))
+    tick_names = [escape_label(name) for name in shorten_all([names[k] for k in ticks], 9)]
+    xaxis = plots.axis(
+        "", range=[0.5, len(names) + 0.5], tickvals=(ticks + 1).tolist(), ticktext=tick_names, tickangle=0
+    )
     panel = builder.add_panel(title=title, xaxis=xaxis, yaxis=plots.axis("", logarithmic=True))
     drawn = []
     for (name, values), colour, dash in zip(

@@ -194,7 +194,8 @@ def encode_labels(names: Sequence[str]) -> tuple[Array | None, tuple[str, ...]]:
             )
         )
     index = {name: i for i, name in enumerate(classes)}
-    labels = np.array([index.get(name, NO_LABEL) for name in names]) if classes else None
+    index[""] = NO_LABEL
+    labels = np.fromiter(map(index.__getitem__, names), dtype=int) if classes else None
     return labels, classes
 
 

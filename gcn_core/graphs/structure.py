@@ -245,14 +245,3 @@ def neighbour_counts(graph: Graph) -> Array:
     entries_per_row = np.diff(graph.adjacency.indptr)
     has_loop = graph.adjacency.diagonal() > 0
     return entries_per_row - has_loop
-
-
-def is_symmetric(matrix: sp.csr_array) -> bool:
-    """Return whether a matrix without repeated entries equals its transpose.
-
-    Examples
-    --------
-    >>> is_symmetric(sp.csr_array([[0, 1], [1, 0]])), is_symmetric(sp.csr_array([[0, 1], [2, 0]]))
-    (True, False)
-    """
-    return (matrix != matrix.T).nnz == 0

@@ -144,12 +144,10 @@ def test_the_measures_are_those_of_autograd_and_of_their_definitions():
     assert torch.equal(report.outputs["conv1"], hidden) and torch.equal(report.outputs["conv2"], scores)
 
     loss = F.cross_entropy(scores[data.train_mask], data.y[data.train_mask])
-    at_output, *of_weights = torch.autograd.grad(loss, [hidden, *model.conv1.parameters()])
+    at_output, of_weights = torch.autograd.grad(loss, [hidden, model.conv1.lin.weight])
     first = report.layers[0]
     assert first.gradient == approx(float(at_output.norm()), rel=1e-5)
-    assert first.weight_gradient == approx(
-        float(torch.cat([g.flatten() for g in of_weights]).norm()), rel=1e-5
-    )
+    assert first.weight_gradient == approx(float(of_weights.norm()), rel=1e-5)
     h = hidden.detach().double()
     assert first.size == approx(float(h.pow(2).mean().sqrt()))
     cosines = F.normalize(h) @ F.normalize(h).T

@@ -12,8 +12,7 @@ from gcn_core.files.readers.node_columns import read_node_data
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
 from gcn_core.files.readers.parsed import UNLESS_SYMMETRIC, ParsedGraph, ReadLog, quote_names
 from gcn_core.files.readers.vocabulary import TOTAL_NAME
-from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, is_usable_weight
-from gcn_core.graphs.structure import is_symmetric
+from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, is_symmetric, is_usable_weight
 from gcn_core.text.characters import escape_unsavable_names
 from gcn_core.text.translation import N_, _, join_sentences, ngettext
 

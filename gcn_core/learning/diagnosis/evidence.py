@@ -77,7 +77,7 @@ class LayerMeasures:
     gradient
         The norm of the loss's gradient at its output, or None if the loss does not lead back to it.
     weight_gradient
-        The norm of the gradient of its weights, or None if they get none.
+        The norm of the gradient of its weight matrices, or None if they get none.
     dead_inputs
         For each column of its input, whether it is 0 for every node. It is empty if the input is unknown.
     """

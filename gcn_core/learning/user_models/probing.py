@@ -191,7 +191,7 @@ class Probe:
 
     def _measure(self, layer: Layer, gradients: Mapping[Tensor, Tensor]) -> LayerMeasures:
         weights = [] if layer.module is None else [w for w in layer.module.parameters() if w.requires_grad]
-        norms = [float(gradients[w].detach().double().norm()) for w in weights if w in gradients]
+        norms = [float(gradients[w].double().norm()) for w in weights if w in gradients and w.ndim > 1]
         # Most layers give the same in both modes, and then one copy of the output is enough.
         output = self.outputs.get(layer.name, layer.output)
         if not torch.equal(output, layer.output):
