@@ -115,10 +115,10 @@ def test_a_model_that_has_learnt_only_the_largest_class_is_found_until_the_class
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda data: {"x": data.x * 1e5}, "features large"),
-        (lambda data: {"x": data.x.log()}, "features not finite"),
-        (lambda data: {"x": data.x * 0}, "features all 0"),
-        (lambda data: {"edge_index": data.edge_index[:, :0]}, "no edges"),
+        (lambda data: {"x": data.x * 1e5}, "features_large"),
+        (lambda data: {"x": data.x.log()}, "features_not_finite"),
+        (lambda data: {"x": data.x * 0}, "features_all_0"),
+        (lambda data: {"edge_index": data.edge_index[:, :0]}, "no_edges"),
     ],
 )
 def test_a_fault_of_the_data_is_called_so(change, cause):

@@ -51,12 +51,12 @@ _WORDINGS = {
         ),
         N_("Return the scores without the softmax, or return log_softmax and use nll_loss."),
     ),
-    "features not finite": _Wording(
+    "features_not_finite": _Wording(
         "exploding-values",
         N_("The features that enter “{layer}” hold NaN or infinity, which spreads to every neighbour."),
         N_("Fill in the missing values, and look for a division by 0 where the features are normalised."),
     ),
-    "values not finite": _Wording(
+    "values_not_finite": _Wording(
         "exploding-values",
         N_("The values stop being finite at “{layer}”. Nodes with NaN or infinity there: {n:,}."),
         N_(
@@ -64,7 +64,7 @@ _WORDINGS = {
             "negative number. If training did it, lower the learning rate."
         ),
     ),
-    "gradient not finite": _Wording(
+    "gradient_not_finite": _Wording(
         "exploding-values",
         N_(
             "The values are finite, but the gradient at “{layer}” is NaN or infinite, so one step would "
@@ -75,7 +75,7 @@ _WORDINGS = {
             "number to its argument."
         ),
     ),
-    "features large": _Wording(
+    "features_large": _Wording(
         "exploding-values",
         N_("The features have a typical size of {features}, and the values at “{layer}” one of {size}."),
         N_("Standardise each feature to a mean of 0 and a standard deviation of 1."),
@@ -91,7 +91,7 @@ _WORDINGS = {
             "initialisation, or add a normalisation layer. If training did it, lower the learning rate."
         ),
     ),
-    "no gradient": _Wording(
+    "no_gradient": _Wording(
         "vanishing-gradients",
         N_("No gradient reaches “{layer}”, so its weights can never learn."),
         N_("Look after it for detach(), .data, torch.no_grad() or a result that is not used."),
@@ -115,7 +115,7 @@ _WORDINGS = {
             "GCNII and APPNP do, or join all layers by jumping knowledge."
         ),
     ),
-    "features all 0": _Wording(
+    "features_all_0": _Wording(
         "dead-units",
         N_("The features that enter “{layer}” are all 0."),
         N_("If the graph has no features, give each node a row of the identity matrix."),
@@ -131,7 +131,7 @@ _WORDINGS = {
             "the place of ReLU."
         ),
     ),
-    "edges ignored": _Wording(
+    "edges_ignored": _Wording(
         "edges-ignored",
         N_(
             "The output after “{layer}” is the same without the graph's edges, {n:,} in all, so the model "
@@ -139,12 +139,12 @@ _WORDINGS = {
         ),
         N_("Aggregate over edge_index in at least one layer, and check that its result is used."),
     ),
-    "no edges": _Wording(
+    "no_edges": _Wording(
         "edges-ignored",
         N_("No edge joins two nodes, so the output after “{layer}” is that of an MLP."),
         N_("Check how edge_index was built."),
     ),
-    "one class": _Wording(
+    "one_class": _Wording(
         "one-class",
         N_(
             "The output after “{layer}” gives one class, “{name}”, to {share} of the nodes, although it is "
@@ -156,7 +156,7 @@ _WORDINGS = {
             "anything about the class."
         ),
     ),
-    "graph hurts": _Wording(
+    "graph_hurts": _Wording(
         "graph-hurts",
         N_(
             "The edges hurt. On the validation nodes a small MLP without the graph scores {mlp}, and this "
@@ -165,7 +165,7 @@ _WORDINGS = {
         ),
         N_("Keep a node's own features apart from its neighbours', as GraphSAGE does, or use an MLP."),
     ),
-    "graph misused": _Wording(
+    "graph_misused": _Wording(
         "graph-hurts",
         N_(
             "On the validation nodes a small MLP without the graph scores {mlp}, and this model, which "

@@ -99,16 +99,16 @@ def _softmax_output(evidence: Evidence) -> list[Finding]:
 def _not_finite(evidence: Evidence) -> list[Finding]:
     layers = evidence.layers
     if not math.isfinite(_feature_size(evidence)):
-        return [Finding.of("features not finite", layers[0].name)]
+        return [Finding.of("features_not_finite", layers[0].name)]
     outputs = [(layer.name, layer.output) for layer in layers if not math.isfinite(layer.size)]
     for name, output in [*outputs, (layers[-1].name, evidence.scores)]:
         # A class that is ruled out may have the score −∞.
         is_bad = np.isnan(output) | (output == np.inf) if output is evidence.scores else ~np.isfinite(output)
         if is_bad.any():
-            return [Finding.of("values not finite", name, n=int(is_bad.any(axis=1).sum()))]
+            return [Finding.of("values_not_finite", name, n=int(is_bad.any(axis=1).sum()))]
     for layer in reversed(layers):
         if not math.isfinite((layer.gradient or 0) + (layer.weight_gradient or 0)):
-            return [Finding.of("gradient not finite", layer.name)]
+            return [Finding.of("gradient_not_finite", layer.name)]
     return []
 
 
@@ -130,7 +130,7 @@ def _dead_units(evidence: Evidence) -> list[Finding]:
     """
     if _feature_size(evidence) == 0:
         width = evidence.features.shape[1]
-        return [Finding.of("features all 0", evidence.layers[0].name, dead=width, n=width)]
+        return [Finding.of("features_all_0", evidence.layers[0].name, dead=width, n=width)]
     later_layers = [layer for layer in evidence.layers[1:] if len(layer.dead_inputs)]
     if not later_layers:
         return []
@@ -148,7 +148,7 @@ def _exploding_values(evidence: Evidence) -> list[Finding]:
     largest = evidence.layers[sizes.argmax()]
     feature_size = _feature_size(evidence)
     if feature_size >= ORDERS_OF_MAGNITUDE and sizes[-1] >= _EXPLODED_SIZE:
-        return [Finding.of("features large", largest.name, features=feature_size, size=largest.size)]
+        return [Finding.of("features_large", largest.name, features=feature_size, size=largest.size)]
     growth = largest.size / min(feature_size, 1)
     is_fast = growth ** (1 / (sizes.argmax() + 1)) >= _EXPLOSIVE_RATE or growth >= _RUNAWAY_GROWTH
     if growth >= ORDERS_OF_MAGNITUDE and is_fast and sizes[-1] >= _EXPLODED_SIZE:
@@ -163,7 +163,7 @@ def _first_trainable(layers: list[LayerMeasures]) -> LayerMeasures | None:
 def _no_gradient(layers: list[LayerMeasures]) -> list[Finding]:
     """Find a first layer that the loss does not lead back to. A later one may well serve another loss."""
     first = _first_trainable(layers)
-    return [Finding.of("no gradient", first.name)] if first and first.gradient is None else []
+    return [Finding.of("no_gradient", first.name)] if first and first.gradient is None else []
 
 
 def vanishing_gradients(layers: list[LayerMeasures]) -> list[Finding]:
@@ -229,7 +229,7 @@ def _differences_are_lost(evidence: Evidence, spread: float, limit: float, is_de
 def _edges_ignored(evidence: Evidence) -> list[Finding]:
     if not evidence.ignores_edges:
         return []
-    cause = "edges ignored" if evidence.graph.n_edges else "no edges"
+    cause = "edges_ignored" if evidence.graph.n_edges else "no_edges"
     return [Finding.of(cause, evidence.layers[-1].name, n=evidence.graph.n_edges)]
 
 
@@ -249,7 +249,7 @@ def _one_class(evidence: Evidence) -> list[Finding]:
         return []
     titles = evidence.graph.class_titles
     name = titles[label] if label < len(titles) else str(label)
-    return [Finding.of("one class", evidence.layers[-1].name, share=share, name=name, true_share=true_share)]
+    return [Finding.of("one_class", evidence.layers[-1].name, share=share, name=name, true_share=true_share)]
 
 
 def _is_forced(evidence: Evidence, label: int) -> bool:
@@ -277,9 +277,9 @@ def _graph_hurts(evidence: Evidence) -> list[Finding]:
     smoothed = reference_performance(graph, evidence.features, build_operator(graph).matrix, hops=2)
     numbers = {"mlp": mlp.accuracy, "own": float(is_right.mean()), "smoothed": smoothed.accuracy}
     if smoothed.accuracy < mlp.accuracy:
-        return [Finding.of("graph hurts", aggregating[0].name, **numbers)]
+        return [Finding.of("graph_hurts", aggregating[0].name, **numbers)]
     if has_learnt(evidence):
-        return [Finding.of("graph misused", aggregating[0].name, **numbers)]
+        return [Finding.of("graph_misused", aggregating[0].name, **numbers)]
     return []
 
 
