@@ -15,6 +15,7 @@ array([3., 4., 5.])
 """
 
 from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, to_networkx, to_pyg
+from gcn_core.api.layers import check_layer
 from gcn_core.api.training import train
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
@@ -29,6 +30,7 @@ __all__ = [
     "Run",
     "Trace",
     "build_operator",
+    "check_layer",
     "from_networkx",
     "from_pyg",
     "load_graph",
