@@ -21,9 +21,24 @@ def matching_rule(probe: Probe) -> Rule | None:
     """Return the rule with the fewest mistakes that gives the layer's output, if there is one."""
     outputs = {graph: probe.run(graph) for graph in PROBE_GRAPHS}
     for rule in candidate_rules():
-        if all(agree(probe.predict(rule, graph), output) for graph, output in outputs.items()):
+        fits = all(agree(probe.predict(rule, graph), output) for graph, output in outputs.items())
+        if fits and _is_confirmed(probe, rule):
             return rule
     return None
+
+
+def _is_confirmed(probe: Probe, rule: Rule) -> bool:
+    """Rule out the other causes that give the same output on the probe graphs."""
+    if rule.activation_first:
+        # The other cause is a bias that cannot be set to 0. Unlike an activation, it is affine.
+        x = probe.features(UNEVEN)
+        return not agree(probe.transform(x, 1) + probe.transform(-x, 1), 2 * probe.transform(0 * x, 1))
+    if rule.kept is Kept.LAST:
+        # The other cause is that there are no self-loops at all.
+        graph = graphs.WITH_ISOLATED_NODE[-1]
+        output = probe.try_run(graph)
+        return output is not None and agree(output, probe.predict(rule, graph))
+    return True
 
 
 def check_known_rule(probe: Probe, rule: Rule) -> Iterator[Observation]:
@@ -52,8 +67,7 @@ def check_unknown_rule(probe: Probe) -> Iterator[Mistake]:
     """Say what can still be told of a layer that follows no known rule."""
     example = smallest_example(probe, EXAMPLE_GRAPHS, None)
     if agree(probe.run(graphs.STAR), probe.run(graphs.disjoint_pairs(2))):
-        causes = [Cause.NODE_ORDER] if _depends_on_node_order(probe) else []
-        yield from (Mistake(cause, example=example) for cause in [Cause.EDGES_IGNORED, *causes])
+        yield Mistake(Cause.EDGES_IGNORED, example=example)
     elif _depends_on_node_order(probe):
         yield Mistake(Cause.NODE_ORDER, example=example)
     elif not _depends_on_edge_order(probe):
@@ -108,11 +122,8 @@ def _on_isolated_node(mistake: Mistake) -> Mistake:
 
 def _where_not_finite(probe: Probe, candidates: list[SmallGraph]) -> Iterator[SmallGraph]:
     for graph in candidates:
-        try:
-            output = probe.run(graph)
-        except LayerFailure:
-            continue
-        if not np.isfinite(output).all():
+        output = probe.try_run(graph)
+        if output is not None and not np.isfinite(output).all():
             yield graph
 
 

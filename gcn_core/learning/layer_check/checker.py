@@ -16,6 +16,14 @@ from gcn_core.learning.user_models.calling import Forward
 
 #: The layer's numbers of input and output features. Some layers take another path when they widen.
 _SIZES = ((5, 3), (3, 6))
+#: A layer that runs although it is given the wrong kind of graph shows one of these.
+_SIGNS_OF_A_WRONG_CALL = {
+    Cause.UNKNOWN,
+    Cause.NODE_ORDER,
+    Cause.EDGES_IGNORED,
+    Cause.NOT_FINITE,
+    Cause.RAISES,
+}
 
 
 def judge_layer(factory: LayerFactory, forward: Forward | None, *, allow_a_hat: bool) -> Verdict:
@@ -34,8 +42,9 @@ def judge_layer(factory: LayerFactory, forward: Forward | None, *, allow_a_hat: 
         try:
             layer = build_layer(factory, *_SIZES[0])
         except LayerFailure as failure:
-            return Verdict((failure.mistake,), (), call="")
-        return _best_verdict(factory, conventions_for(layer, forward, allow_a_hat=allow_a_hat))
+            return Verdict((failure.mistake,), (), call="", name=getattr(factory, "__name__", ""))
+        conventions = conventions_for(layer, forward, allow_a_hat=allow_a_hat)
+        return replace(_best_verdict(factory, conventions), name=type(layer).__name__)
 
 
 def _best_verdict(factory: LayerFactory, conventions: list[Convention]) -> Verdict:
@@ -43,6 +52,8 @@ def _best_verdict(factory: LayerFactory, conventions: list[Convention]) -> Verdi
     best = None
     failures = []
     for convention in conventions:
+        if best and not _could_clear(convention, best):
+            continue
         try:
             Probe(factory, convention, *_SIZES[0]).instance(UNEVEN)
         except LayerFailure as failure:
@@ -51,9 +62,14 @@ def _best_verdict(factory: LayerFactory, conventions: list[Convention]) -> Verdi
         verdict = _judge(factory, convention)
         if best is None or _causes(verdict) < _causes(best):
             best = verdict
-        if not best.mistakes:
-            break
     return best or max(failures, key=_progress)
+
+
+def _could_clear(convention: Convention, verdict: Verdict) -> bool:
+    """Return whether the mistakes could come from calling the layer in another way than this one."""
+    if convention.takes_a_hat:
+        return {Cause.SUMS, Cause.NO_LOOPS} <= _causes(verdict)
+    return bool(_causes(verdict) & _SIGNS_OF_A_WRONG_CALL)
 
 
 def _causes(verdict: Verdict) -> set[Cause]:
@@ -116,8 +132,6 @@ def _unusable_output(probe: Probe) -> Mistake | None:
     output = probe.run(UNEVEN, x, probe.nonzero_values)
     if not np.isfinite(output).all():
         return Mistake(Cause.NOT_FINITE)
-    if agree(probe.run(UNEVEN, -x, probe.nonzero_values), output) and agree(
-        probe.run(UNEVEN, 0 * x, probe.nonzero_values), output
-    ):
+    if all(agree(probe.run(UNEVEN, other, probe.nonzero_values), output) for other in (-x, 0 * x)):
         return Mistake(Cause.FEATURES_IGNORED)
     return None

@@ -95,7 +95,10 @@ def conventions_for(layer: nn.Module, forward: Forward | None, *, allow_a_hat: b
     """
     if forward:
         return [Convention(("data",), forward=forward)]
-    parameters = list(inspect.signature(layer.forward).parameters.values())
+    try:
+        parameters = list(inspect.signature(layer.forward).parameters.values())
+    except ValueError:  # TorchScript hides the signature.
+        parameters = []
     names = _names_to_fill(parameters)
     optional = [parameter.name for parameter in parameters if parameter.name not in names]
     weight_keyword = next((name for name in optional if _role_of(name) == "edge_weight"), "")

@@ -8,7 +8,7 @@ import numpy as np
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.layer_check.findings import Example
 from gcn_core.learning.layer_check.graphs import SmallGraph
-from gcn_core.learning.layer_check.probe import Probe, agree
+from gcn_core.learning.layer_check.probe import Probe
 from gcn_core.learning.layer_check.rules import Rule
 from gcn_core.learning.layer_check.sandbox import LayerFailure
 
@@ -81,8 +81,9 @@ def smallest_example(
                 expected = probe.transform(_first_column(probe, propagated), gain, values)[:, 0]
             actual = probe.run(graph, _first_column(probe, features), values)[:, 0]
             can_be_shown = np.isfinite(expected).all() and (np.isfinite(actual).all() or not finite)
-            if can_be_shown and not agree(actual, expected):
-                return Example(graph, features, propagated, expected, actual, bias, is_plain)
+            wrong_nodes = np.flatnonzero(~np.isclose(actual, expected, rtol=2e-3, atol=1e-4))
+            if can_be_shown and len(wrong_nodes):
+                return Example(graph, features, propagated, expected, actual, wrong_nodes, bias, is_plain)
     return None
 
 

@@ -114,6 +114,8 @@ class Example:
         Â times ``features``.
     expected, actual
         The first column of the output of a right layer and of the user's, with W = I.
+    wrong_nodes
+        The nodes at which those two differ.
     bias
         The value of the bias.
     is_plain
@@ -125,6 +127,7 @@ class Example:
     propagated: Array
     expected: Array
     actual: Array
+    wrong_nodes: Array
     bias: float
     is_plain: bool
 
@@ -166,8 +169,9 @@ Observation = Mistake | Note
 
 @dataclass(frozen=True)
 class Verdict:
-    """All that was found, and how the layer was called, as in ``layer(x, edge_index)``."""
+    """All that was found about the layer of this name, and how it was called: ``layer(x, edge_index)``."""
 
     mistakes: tuple[Mistake, ...]
     notes: tuple[Note, ...]
     call: str
+    name: str = ""

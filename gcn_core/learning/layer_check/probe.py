@@ -127,6 +127,13 @@ class Probe:
         features = self.features(graph) if x is None else x
         return to_array(self.bind(instance, graph, instance.to_tensor(features))())
 
+    def try_run(self, graph: SmallGraph) -> Array | None:
+        """Return what `run` does, or None if the layer fails on this graph."""
+        try:
+            return self.run(graph)
+        except LayerFailure:
+            return None
+
     def transform(self, rows: Array, gain: float, values: Values | None = None) -> Array:
         """Return σ(rows W + b), if the layer combines neighbours by a rule with this `Rule.gain`."""
         on_pairs = np.repeat(rows / gain, 2, axis=0)

@@ -1,0 +1,237 @@
+"""`check_layer` passes right layers, names the mistakes of wrong ones, and shows numbers that hold."""
+
+import doctest
+import random
+import re
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+from torch import nn
+from torch_geometric.nn import GCNConv
+
+import gcn_core as gcn
+from gcn_core.api import layer_sentences
+from gcn_core.learning.layer_check.findings import KINDS, Cause, Remark
+from tests.learning.layer_check import zoo
+from tests.learning.layer_check.zoo import RIGHT, SWITCHES, WRONG, Base, EdgeList
+from tests.support.server import PATIENCE, ROOT
+
+#: Before it gives up on naming a mistake, the check tries every rule, which takes some tenths of a second.
+SLOW = {"SAGEConv", "GATConv", "GCNConv, with a maximum", "softmax over nodes", "KeepsTheFirstMessage"}
+
+
+def kinds(report):
+    return sorted(finding.kind for finding in report.findings)
+
+
+def only_finding(layer, **options):
+    [finding] = gcn.check_layer(layer, **options).findings
+    return finding
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_layer_passes(name):
+    report = gcn.check_layer(RIGHT[name])
+    assert report.findings == [], str(report)
+    assert str(report).startswith("No mistake found")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in SLOW else name for name in WRONG]
+)
+def test_a_wrong_layer_gets_exactly_its_findings(name):
+    layer, expected = WRONG[name]
+    report = gcn.check_layer(layer)
+    assert kinds(report) == sorted(expected), str(report)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("activation", ["relu", "tanh", "sigmoid", "gelu", "log_softmax"])
+@pytest.mark.parametrize("name", [name for name in SWITCHES if "unguarded" not in name])
+def test_an_activation_hides_no_mistake(name, activation):
+    options, expected = SWITCHES[name]
+    report = gcn.check_layer(partial(EdgeList, activation=zoo.ACTIVATIONS[activation], **options))
+    assert kinds(report) == sorted(expected), str(report)
+    assert all(finding.example for finding in report.findings)
+
+
+@pytest.mark.parametrize(
+    ("name", "edges", "expected", "actual"),
+    [
+        ("no loops", [], [1], [0]),
+        ("sum", [(0, 1), (1, 0)], [5.5, 5.5], [11, 11]),
+        ("overwritten", [(0, 1), (1, 0)], [5.5, 5.5], [0.5, 5]),
+        ("reversed", [(0, 1)], [1, 5 + 0.5**0.5], [0.5 + 10 * 0.5**0.5, 10]),
+        (
+            "row",  # On two nodes, the mean is the same as the symmetric normalisation.
+            [(0, 1), (1, 0), (1, 2), (2, 1)],
+            [1 / 2 + 10 / 6**0.5, 101 / 6**0.5 + 10 / 3, 10 / 6**0.5 + 50],
+            [5.5, 37, 55],
+        ),
+    ],
+)
+def test_the_example_is_the_smallest_and_has_the_numbers_worked_by_hand(name, edges, expected, actual):
+    example = only_finding(WRONG[name][0]).example
+    assert list(example.graph.edges) == edges
+    assert_allclose(example.expected, expected, rtol=1e-5)
+    assert_allclose(example.actual, actual, rtol=1e-5)
+
+
+@pytest.mark.parametrize("activation", ["none", "tanh"])
+@pytest.mark.parametrize("name", ["col", "degrees first", "sum, no loops", "reversed, row"])
+def test_a_student_gets_the_examples_numbers_from_their_layer_and_from_pyg(name, activation):
+    activate = zoo.ACTIVATIONS[activation] or nn.Identity()
+    build = partial(EdgeList, activation=activate, bias=False, **SWITCHES[name][0])
+    findings = gcn.check_layer(build).findings
+    assert findings
+    for finding in findings:
+        example = finding.example
+        theirs, right = build(1, 1), GCNConv(1, 1)
+        nn.init.ones_(theirs.lin.weight)
+        nn.init.ones_(right.lin.weight)
+        x = torch.tensor(example.features).float()[:, None]
+        edge_index = torch.tensor(example.graph.edges).long().reshape(-1, 2).T
+        with torch.no_grad():
+            assert_allclose(example.actual, theirs(x, edge_index)[:, 0], rtol=1e-4)
+            assert_allclose(example.expected, activate(right(x, edge_index))[:, 0], rtol=1e-4)
+
+
+@pytest.mark.parametrize("norm", ["row", "col", "both"])
+def test_another_normalisation_is_named(norm):
+    assert re.findall("“(.*?)”", only_finding(WRONG[norm][0]).text) == [norm]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("Detaches", "get no gradient, so they would never be trained: lin.weight."),
+        ("PlainTensor", "would never change them: w."),
+        ("PlainList", "layers[0].weight, layers[0].bias"),
+        ("NewLinearEachCall", "new weights in every call"),
+        ("DetachesItsInput", "back to x"),
+        ("ForgetsItsWeights", "shape (7, 3), but it returned (7, 5)"),
+        ("ReturnsNothing", "NoneType"),
+        ("WrongWidth", "of zoo.py: return torch.zeros_like(x).index_add("),
+        ("SkipsSuperInit", "of zoo.py: self.lin = nn.Linear(n_in, n_out)"),
+        ("MatrixTooSmall", "one is isolated"),
+        ("Doubles", "is 2 times"),
+    ],
+)
+def test_the_text_gives_the_evidence(name, words):
+    assert words in only_finding(WRONG[name][0]).text
+
+
+def test_an_exception_inside_pyg_shows_the_users_line():
+    class Broadcasts(zoo.Tutorial):
+        def message(self, x_j, norm):
+            return norm * x_j
+
+    class ForgetsAnArgument(zoo.Tutorial):
+        def forward(self, x, edge_index):
+            return self.propagate(edge_index, x=x)
+
+    assert only_finding(Broadcasts).text.endswith("return norm * x_j")
+    assert only_finding(ForgetsAnArgument).text.endswith("return self.propagate(edge_index, x=x)")
+
+
+def test_a_layer_that_expects_a_hat_passes_on_that_condition_only():
+    report = gcn.check_layer(zoo.Pygcn)
+    assert "provided that the layer is given Â" in str(report) and "raw_adjacency=True" in report.notes[0]
+    assert kinds(gcn.check_layer(zoo.Pygcn, raw_adjacency=True)) == ["no-self-loops", "not-normalised"]
+
+
+def test_a_layer_that_expects_a_hat_is_told_only_its_other_mistake():
+    class Frozen(zoo.Pygcn):
+        def __init__(self, n_in, n_out):
+            super().__init__(n_in, n_out)
+            self.requires_grad_(False)
+
+    assert only_finding(Frozen).kind == "no-gradient"
+
+
+def test_a_bias_before_the_aggregation_is_a_note_and_one_after_it_is_nothing():
+    [note] = gcn.check_layer(zoo.Tutorial).notes
+    assert "lin.bias" in note and "Â(XW + b)" in note
+    assert gcn.check_layer(GCNConv).notes == []
+
+
+def test_forward_calls_a_layer_with_any_other_signature():
+    class NeedsDegrees(Base):
+        def forward(self, x, edge_index, degrees):
+            scale = degrees.rsqrt()[:, None]
+            return scale * ((zoo.dense(edge_index, x) + torch.eye(len(x))) @ (scale * self.lin(x)))
+
+    def call(layer, data):
+        return layer(data.x, data.edge_index, 1 + zoo.dense(data.edge_index, data.x).sum(dim=1))
+
+    with pytest.raises(gcn.ExplorerError, match="needs “degrees”"):
+        gcn.check_layer(NeedsDegrees)
+    assert gcn.check_layer(NeedsDegrees, forward=call).findings == []
+
+
+@pytest.mark.parametrize(
+    ("layer", "words"),
+    [
+        (GCNConv(2, 2), "Give the layer's class"),
+        ("GCNConv", "Give the layer's class"),
+        (lambda n_in, n_out, dropout: None, "dropout"),
+        (lambda n_in, n_out: torch.relu, "must be a torch.nn.Module"),
+    ],
+)
+def test_what_is_no_layer_class_is_refused(layer, words):
+    with pytest.raises(gcn.ExplorerError, match=words):
+        gcn.check_layer(layer)
+
+
+@pytest.mark.parametrize("name", ["NewLinearEachCall", "WrongWidth"])
+def test_the_callers_state_is_left_as_it_was(name):
+    def state():
+        generators = (torch.get_rng_state().tolist(), np.random.get_state()[1].tolist(), random.getstate())
+        return generators, torch.get_deterministic_debug_mode(), torch.is_grad_enabled()
+
+    with torch.no_grad():
+        before = state()
+        gcn.check_layer(WRONG[name][0])
+        assert state() == before
+
+
+def test_it_works_in_inference_mode_and_hides_what_the_layer_prints(capsys):
+    with torch.inference_mode():
+        assert gcn.check_layer(zoo.WithDropout).findings == []
+    assert capsys.readouterr().out == ""
+
+
+def test_a_report_has_a_short_repr_and_a_picture_of_each_example():
+    report = gcn.check_layer(WRONG["sum, no loops"][0])
+    assert repr(report) == "LayerReport(EdgeList, findings=['not-normalised', 'no-self-loops'], notes=0)"
+    charts = report._as_view().charts
+    assert list(charts) == ["not-normalised", "no-self-loops"]
+    texts = [text for trace in charts["not-normalised"].figure["data"] for text in trace.get("text", [])]
+    assert "44.57" in texts and "<b>✗ 101</b>" in texts
+    assert "without normalising them" in report._repr_html_()
+
+
+def test_every_cause_and_remark_has_a_sentence_and_every_kind_is_in_the_zoo_and_the_manual():
+    assert set(layer_sentences._MISTAKES) == set(KINDS) == set(Cause)
+    assert set(layer_sentences._REMARKS) == set(Remark)
+    assert set().union(*(expected for _layer, expected in WRONG.values())) == set(KINDS.values())
+    page = (ROOT / "docs" / "check-a-layer.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", page)) == set(KINDS.values())
+
+
+def test_the_manuals_session():
+    page = (ROOT / "docs" / "check-a-layer.md").read_text(encoding="utf-8")
+    source = re.search(r"```pycon\n(.*?)```", page, re.S)[1].replace("\n\n", "\n<BLANKLINE>\n")
+    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, "manual", None, 0))
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.slow
+def test_the_package_still_loads_without_torch():
+    program = "import sys, gcn_core.api.layer_report; assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True, timeout=PATIENCE)
