@@ -14,7 +14,8 @@ from gcn_core.text.translation import N_, _, join_sentences, join_with_and, nget
 _MISTAKES = {
     Cause.SUMS: N_(
         "The layer adds up its messages without normalising them, so a node with many neighbours gets large "
-        "values. Divide the message from j to i by √(d̃ᵢ d̃ⱼ), where d̃ is the degree with the self-loop."
+        "values. Divide the message from j to i by √(d̃ᵢ d̃ⱼ), where d̃ is the degree with the self-loop. "
+        "If you do that already, print your degrees: degree[receivers] += 1 counts each node only once."
     ),
     Cause.OTHER_NORMALISATION: N_(
         "The layer uses the normalisation “{norm}”, and not the symmetric one of a GCN. {idea} Divide the "
@@ -43,6 +44,10 @@ _MISTAKES = {
     Cause.LOOPS_TWICE: N_("The layer counts each self-loop twice, as in A + 2I. Add the loops only once."),
     Cause.LOOPS_TWICE_IN_DEGREES: N_(
         "The layer's degrees count each self-loop twice. Do not add 1 to degrees that include the loops."
+    ),
+    Cause.EDGES_TWICE: N_(
+        "The layer counts each edge twice. An undirected graph already has both directions of every edge, so "
+        "do not add the reversed ones."
     ),
     Cause.REVERSED_EDGES: N_(
         "The layer sends its messages against the arrows, which shows only on a directed graph. "
@@ -79,6 +84,10 @@ _MISTAKES = {
     Cause.EDGES_IGNORED: N_(
         "The layer's output is the same whatever the edges are, so it is no graph layer. Each node must add "
         "up its neighbours' messages. Check that the result of that step is what you return."
+    ),
+    Cause.NEIGHBOURS_IGNORED: N_(
+        "A node's output does not depend on the features of its neighbours. A message must carry those of "
+        "its sender: x[senders], or x_j in MessagePassing."
     ),
     Cause.FEATURES_IGNORED: N_(
         "The layer's output is the same whatever the features are. Check that you keep the result of each "

@@ -5,13 +5,20 @@ None of the user's text is in them: nodes and classes go by number.
 
 import io
 import re
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.pyg_imports import imports_for
+from gcn_core.export.pyg_network import NetworkLayout
 from gcn_core.export.templates import render_template
+from gcn_core.figures.builder import plain_text
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
+from gcn_core.learning.models import laplacian_lambda_max
+from gcn_core.learning.pyg_equivalents import PygCase
 from gcn_core.learning.setup import Setup
 from gcn_core.lessons.common.formulas import operator_product
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
@@ -20,6 +27,8 @@ from gcn_core.text.translation import _
 
 #: Edge weights between this and its inverse can be normalised in single precision.
 _LIGHTEST_IN_FLOAT32 = 1e-15
+#: F.normalize divides a row that sums to less than this by this number, unless it is told otherwise.
+_SMALLEST_NORMALISED_ROW = 1e-12
 #: In the notebook's template, each such line begins a cell of "text" or of "code".
 _CELL_MARKER = re.compile(r"(?m)^# %% (\w+)\n")
 
@@ -29,7 +38,9 @@ def script_files(graph: Graph, setup: Setup, seed: int, steps: int | None = None
 
     ``steps`` takes the place of the setup's number of steps, for a run that was stopped early.
     """
-    source = _render_source("homework.py", graph, setup, seed, steps, has_gaps=False)
+    values = _template_values(graph, setup, seed, steps)
+    imports = imports_for(_render("homework.py", values))
+    source = _render("homework.py", values, imports)
     return {"homework.py": source.encode(), "graph.npz": _graph_npz(graph, setup)}
 
 
@@ -38,8 +49,12 @@ def notebook_files(graph: Graph, setup: Setup, seed: int, steps: int | None = No
 
     ``steps`` takes the place of the setup's number of steps, for a run that was stopped early.
     """
-    complete = _render_source("notebook.py", graph, setup, seed, steps, has_gaps=False)
-    with_gaps = _render_source("notebook.py", graph, setup, seed, steps, has_gaps=True)
+    values = _template_values(graph, setup, seed, steps)
+    # The student gets the imports that the solutions use.
+    code_cells = [content for kind, content in _cells(_render("notebook.py", values)) if kind == "code"]
+    imports = imports_for("\n".join(code_cells))
+    complete = _render("notebook.py", values, imports)
+    with_gaps = _render("notebook.py", values, imports, has_gaps=True)
     return {
         "complete.ipynb": _to_notebook(complete),
         "gaps.ipynb": _to_notebook(with_gaps),
@@ -47,51 +62,89 @@ def notebook_files(graph: Graph, setup: Setup, seed: int, steps: int | None = No
     }
 
 
+def _cells(source: str) -> list[tuple[str, str]]:
+    """Return the kind and the content of each cell."""
+    # Splitting gives what precedes the first marker, and then each cell's kind and its content in turn.
+    _preamble, *parts = _CELL_MARKER.split(source)
+    return list(zip(parts[::2], parts[1::2], strict=True))
+
+
 def _to_notebook(source: str) -> bytes:
     import nbformat
     from nbformat import v4
 
     cell_builders = {"text": v4.new_markdown_cell, "code": v4.new_code_cell}
-    # Splitting gives what precedes the first marker, and then each cell's kind and its content in turn.
-    _preamble, *parts = _CELL_MARKER.split(source)
     cells = []
-    for number, (kind, content) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+    for number, (kind, content) in enumerate(_cells(source)):
         cells.append(cell_builders[kind](content.strip(), id=f"cell-{number}"))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
     return str(nbformat.writes(notebook)).encode()
 
 
-def _render_source(
-    template: str, graph: Graph, setup: Setup, seed: int, steps: int | None, *, has_gaps: bool
-) -> str:
+def _render(template: str, values: dict[str, object], imports: str = "", *, has_gaps: bool = False) -> str:
     def gap(code: str, hint: str) -> str:
         return f'todo("{hint}")' if has_gaps else code
 
-    if setup.architecture.pyg_equivalent is None:
+    return render_template(template, imports=imports, gap=gap, has_gaps=has_gaps, **values)
+
+
+def _template_values(graph: Graph, setup: Setup, seed: int, steps: int | None) -> dict[str, object]:
+    pyg_equivalent = setup.architecture.pyg_equivalent
+    if pyg_equivalent is None:
         raise ExplorerError(
             _("{model} has no equivalent in PyG, so there is no script.", model=_(setup.architecture.title))
         )
     setup = setup.resolved()
     graph = with_split(graph)
-    has_validation = Role.VALIDATION in np.asarray(graph.split)
-    return render_template(
-        template,
-        setup=setup,
-        model=setup.architecture,
-        norm=NORMALISATIONS[setup.norm],
-        a_hat=operator_product(setup.norm, setup.self_loops, latex=True),
-        widths=setup.widths(graph.inputs.shape[1], len(graph.classes)),
-        graph=graph,
-        seed=seed,
-        steps=setup.steps if steps is None else steps,
-        monitored="validation" if has_validation else "train",
-        stopping=setup.stopping if has_validation else "never",
-        initial_share=INITIAL_SHARE,
-        dropped_share=DROPPED_SHARE,
-        gap=gap,
-        has_gaps=has_gaps,
+    case = _pyg_case(graph, setup)
+    masks = _masks(graph)
+    a_hat_html = operator_product(setup.norm, setup.self_loops)
+
+    @cache
+    def largest_eigenvalue() -> float:
+        return laplacian_lambda_max(build_operator(graph, setup.norm, self_loops=setup.self_loops).matrix)
+
+    return {
+        "setup": setup,
+        "graph": graph,
+        "case": case,
+        "network": NetworkLayout(
+            setup, pyg_equivalent(case), graph.inputs.shape[1], len(graph.classes), graph.weighted
+        ),
+        "masks": masks,
+        "has_tiny_features": (abs(graph.inputs.data) < _SMALLEST_NORMALISED_ROW).any(),
+        "norm": NORMALISATIONS[setup.norm],
+        "a_hat": operator_product(setup.norm, setup.self_loops, latex=True),
+        "a_hat_text": plain_text(a_hat_html.replace("</sup>", " ")).strip(),
+        "largest_eigenvalue": largest_eigenvalue,
+        "seed": seed,
+        "steps": setup.steps if steps is None else steps,
+        "stopping": setup.stopping if masks["val_mask"].any() else "never",
+        "initial_share": INITIAL_SHARE,
+        "dropped_share": DROPPED_SHARE,
+    }
+
+
+def _pyg_case(graph: Graph, setup: Setup) -> PygCase:
+    return PygCase(
+        norm=setup.norm,
+        self_loops=setup.self_loops,
+        remedy=setup.remedy,
+        bias=setup.architecture.bias and not setup.plain_glorot,
+        hidden=setup.hidden,
+        dropout=setup.dropout,
+        directed=graph.directed,
+        weighted=graph.weighted,
+        has_loops=graph.n_self_loops > 0,
+        fits_float32=_fit_float32(graph.adjacency.data),
     )
+
+
+def _masks(graph: Graph) -> dict[str, Array]:
+    """Return the split as masks, under PyG's names."""
+    roles = {"train_mask": Role.TRAIN, "val_mask": Role.VALIDATION, "test_mask": Role.TEST}
+    return {name: np.asarray(graph.split) == role for name, role in roles.items()}
 
 
 def _graph_npz(graph: Graph, setup: Setup) -> bytes:
@@ -102,23 +155,22 @@ def _graph_npz(graph: Graph, setup: Setup) -> bytes:
     features = graph.inputs.tocoo()
     a_hat = build_operator(graph, setup.norm, self_loops=setup.self_loops).matrix
     probe = np.random.default_rng(0).integers(1, 10, graph.n_nodes).astype(np.float32)
+    arrays: dict[str, Any] = {
+        "edge_index": np.array([entries.col, entries.row], dtype=np.int64),
+        "edge_weight": entries.data.astype(np.float32 if _fit_float32(entries.data) else np.float64),
+        "x_row": features.row.astype(np.int32),
+        "x_column": features.col.astype(np.int32),
+        "x_value": features.data.astype(np.float32),
+        "y": np.asarray(graph.labels, dtype=np.int64),
+        **_masks(graph),
+        "probe": probe,
+        "a_hat_probe": (a_hat @ probe).astype(np.float32),
+    }
     buffer = io.BytesIO()
-    np.savez_compressed(
-        buffer,
-        edge_index=np.array([entries.col, entries.row], dtype=np.int32),
-        edge_weight=_edge_weights(entries.data),
-        x_index=np.array([features.row, features.col], dtype=np.int32),
-        x_value=features.data.astype(np.float32),
-        x_shape=features.shape,
-        y=np.asarray(graph.labels),
-        split=np.asarray(graph.split),
-        probe=probe,
-        a_hat_probe=(a_hat @ probe).astype(np.float32),
-    )
+    np.savez_compressed(buffer, **arrays)
     return buffer.getvalue()
 
 
-def _edge_weights(weights: Array) -> Array:
-    """Return the weights in single precision, as PyG's layers take them, unless that would change Â."""
-    fit = (weights >= _LIGHTEST_IN_FLOAT32) & (weights <= 1 / _LIGHTEST_IN_FLOAT32)
-    return weights.astype(np.float32 if fit.all() else np.float64)
+def _fit_float32(weights: Array) -> bool:
+    """Return whether single precision, in which PyG's layers take edge weights, leaves Â as it is."""
+    return bool(((weights >= _LIGHTEST_IN_FLOAT32) & (weights <= 1 / _LIGHTEST_IN_FLOAT32)).all())

@@ -15,7 +15,7 @@ from gcn_core.text.notation import format_decimal
 _TITLE_HEIGHT = 36
 _PANEL_GAP = 0.03
 #: Nodes in a row need this height in pixels, and nodes on a circle that one.
-_ROW_HEIGHT = 150
+_ROW_HEIGHT = 190
 _CIRCLE_HEIGHT = 300
 _MAX_NODES_IN_ROW = 3
 #: The pixels between a node's edge and the middle of its number.
@@ -61,9 +61,10 @@ def _points(n_nodes: int, is_row: bool) -> Array:
 
 
 def _write_value(network: NetworkPanel, node: int, value: float, is_marked: bool) -> None:
-    """Write a number on the side of its node that faces away from the middle."""
+    """Write a number on the outer side of its node. In a row, the numbers take turns below and above."""
     x, y = network.points[node]
+    is_above = node % 2 == 1 if len(network.points) == _MAX_NODES_IN_ROW else y > 0
     offset = (network.node_size / 2 + _VALUE_OFFSET) * network.units_per_pixel
-    y += offset if y > 0 else -offset
+    y += offset if is_above else -offset
     text = f"<b>✗ {format_output(value)}</b>" if is_marked else format_output(value)
     network.panel.add_text([x], [y], [text], size=16, colour=theme.HIGHLIGHT if is_marked else theme.INK)

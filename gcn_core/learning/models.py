@@ -51,13 +51,16 @@ that make a model faster, its equivalent in PyG, and the claim that it propagate
 import math
 from collections.abc import Callable, Collection
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import eigsh
 
-from gcn_core.maths.remedies import INITIAL_SHARE, REMEDIES
+from gcn_core.learning import pyg_equivalents
+from gcn_core.learning.pyg_equivalents import GAT_HEADS, GCNII_LAMBDA, PygCase, PygLayer
+from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_
 
 #: A layer's parameters by name. Each is a tensor of shape (seeds, rows, columns).
@@ -65,9 +68,7 @@ Weights = dict[str, Any]
 
 #: The initial residual acts between Â and W, so it needs a layer that calls `LayerContext.propagate`.
 _REMEDIES_FOR_ANY_LAYER = tuple(name for name in REMEDIES if name != "initial")
-_GAT_HEADS = 8
 _GAT_NEGATIVE_SLOPE = 0.2
-_GCNII_LAMBDA = 0.5
 
 
 @dataclass(frozen=True)
@@ -159,12 +160,8 @@ class Model:
         Whether one product with Â is all that mixes the nodes. Only then does the Depth page predict the
         layers' limit from the model's own Â.
     pyg_equivalent
-        The code that makes the same layer in PyG, as layer ``k`` from width ``a`` to width ``b``. It uses the
-        names of ``templates/parts.py.jinja``. Without it, the model has no script and no notebook.
-    pyg_call
-        The code that applies that layer.
-    pyg_helper
-        Any definitions that `pyg_equivalent` needs.
+        A function that returns the same layer as code in PyG. ``pyg_equivalents.py`` has ours, and an
+        example. Without it, the model has no script and no notebook.
     """
 
     title: str
@@ -182,9 +179,7 @@ class Model:
     shortcuts: Shortcuts = Shortcuts()
     reach: int = 1
     propagates_like_gcn: bool = False
-    pyg_equivalent: str | None = None
-    pyg_call: str = "layer(h, edges, weights)"
-    pyg_helper: str = ""
+    pyg_equivalent: Callable[[PygCase], PygLayer] | None = None
 
     #: Whether the layer contains a square dense layer, with the parameters ``inner.weight``, ``inner.bias``.
     has_inner_layer = False
@@ -251,24 +246,29 @@ class FirstOrder(Model):
         return own + context.propagate(h, matrices[-1])
 
 
+def laplacian_lambda_max(a_hat: sp.csr_array) -> float:
+    """Return the largest eigenvalue of the symmetric part of L = I − Â.
+
+    The upper bound 2 takes its place where the graph is too small for the solver, or has only loops.
+    """
+    n = a_hat.shape[0]
+    joins_two_nodes = a_hat.count_nonzero() > np.count_nonzero(a_hat.diagonal())
+    if n < 3 or not joins_two_nodes:
+        return 2.0
+    laplacian = sp.eye_array(n) - a_hat
+    symmetric = (laplacian + laplacian.T) / 2
+    start = np.random.default_rng(0).normal(size=n)
+    eigenvalues, _vectors = eigsh(symmetric, k=1, which="LA", v0=start, tol=1e-3)
+    return float(eigenvalues[0])
+
+
 class Chebyshev(Model):
     """A filter that is a sum of Chebyshev polynomials Tₖ of the scaled Laplacian L̃."""
 
     def propagation_matrix(self, a_hat: sp.csr_array) -> sp.csr_array:
-        """Return L̃ = 2 L / λ_max − I.
-
-        The upper bound 2 serves as λ_max where the graph is too small for the solver, or has only loops.
-        """
-        n = a_hat.shape[0]
-        laplacian = sp.eye_array(n) - a_hat
-        joins_two_nodes = a_hat.count_nonzero() > np.count_nonzero(a_hat.diagonal())
-        lambda_max = 2.0
-        if n >= 3 and joins_two_nodes:
-            symmetric = (laplacian + laplacian.T) / 2
-            start = np.random.default_rng(0).normal(size=n)
-            eigenvalues, _vectors = eigsh(symmetric, k=1, which="LA", v0=start, tol=1e-3)
-            lambda_max = eigenvalues[0]
-        return sp.csr_array(2 / lambda_max * laplacian - sp.eye_array(n))
+        """Return L̃ = 2 L / λ_max − I."""
+        identity = sp.eye_array(a_hat.shape[0])
+        return sp.csr_array(2 / laplacian_lambda_max(a_hat) * (identity - a_hat) - identity)
 
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return Σₖ Tₖ(L̃) H Wₖ, where W = [W₀ … W_K]. Clenshaw's recurrence needs only K products with L̃."""
@@ -287,7 +287,7 @@ class GCNII(Model):
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return the initial residual times (1 − β) I + β W, where β = log(λ / k + 1)."""
         identity = w["weight"].new_ones(h.shape[-1]).diag()
-        beta = math.log(_GCNII_LAMBDA / context.k + 1)
+        beta = math.log(GCNII_LAMBDA / context.k + 1)
         return context.propagate(h, identity.lerp(w["weight"], beta))
 
 
@@ -296,7 +296,7 @@ class GAT(Model):
 
     def extra_weight_shapes(self, size_in: int, size_out: int, is_last: bool) -> dict[str, tuple[int, int]]:
         """Return the shapes of the attention vectors a and b, which have one row for each head."""
-        heads = 1 if is_last else math.gcd(_GAT_HEADS, size_out)
+        heads = 1 if is_last else math.gcd(GAT_HEADS, size_out)
         shape = (heads, size_out // heads)
         return {"attend_sender": shape, "attend_receiver": shape}
 
@@ -341,17 +341,6 @@ _ALL_SHORTCUTS = Shortcuts(
 _ALL_REMEDIES = tuple(REMEDIES)
 _NO_REMEDIES = ("none",)
 
-_PYG_GCN_CONV = "gnn.GCNConv(a, b, normalize=False, bias=BIAS)"
-_PYG_GRAPH_CONV = "gnn.GraphConv(a, b, bias=BIAS)"
-#: GAT's authors apply dropout to H W too, whereas GATConv applies it only to the attention.
-_PYG_MESSAGE_DROPOUT = """def dropping_messages(layer):
-    def drop(layer, inputs):
-        inputs[-1]["x"] = tuple(F.dropout(side, DROPOUT, layer.training) for side in inputs[-1]["x"])
-        return inputs
-
-    layer.register_propagate_forward_pre_hook(drop)
-    return layer"""
-
 
 def _chebyshev_model(title: str, order: int) -> Model:
     return Chebyshev(
@@ -365,7 +354,7 @@ def _chebyshev_model(title: str, order: int) -> Model:
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         reach=order,
-        pyg_equivalent=f"ChebyshevConv(a, b, order={order}, bias=BIAS)",
+        pyg_equivalent=partial(pyg_equivalents.chebyshev, order=order),
     )
 
 
@@ -380,8 +369,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         reach=0,
-        pyg_equivalent="nn.Linear(a, b, bias=BIAS)",
-        pyg_call="layer(h)",
+        pyg_equivalent=pyg_equivalents.mlp,
     ),
     "gnn": GCN(
         N_("Sum-GNN"),
@@ -393,7 +381,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_ALL_SHORTCUTS,
         propagates_like_gcn=True,
-        pyg_equivalent=_PYG_GCN_CONV,
+        pyg_equivalent=pyg_equivalents.gcn,
     ),
     "gcn": GCN(
         "GCN",
@@ -402,7 +390,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_ALL_SHORTCUTS,
         propagates_like_gcn=True,
-        pyg_equivalent=_PYG_GCN_CONV,
+        pyg_equivalent=pyg_equivalents.gcn,
     ),
     "gat": GAT(
         "GAT",
@@ -411,12 +399,7 @@ MODELS: dict[str, Model] = {
         remedies=_NO_REMEDIES,
         vectors_per_edge=3,
         shortcuts=_PRUNED_AND_SPARSE,
-        pyg_equivalent=(
-            "dropping_messages(gnn.GATConv(a, b // (heads := math.gcd(8, b) if k < LAYERS else 1), heads, "
-            "dropout=DROPOUT, add_self_loops=False, bias=BIAS))"
-        ),
-        pyg_call="layer(h, edges)",
-        pyg_helper=_PYG_MESSAGE_DROPOUT,
+        pyg_equivalent=pyg_equivalents.gat,
     ),
     "sage": FirstOrder(
         "GraphSAGE",
@@ -427,7 +410,7 @@ MODELS: dict[str, Model] = {
         terms=2,
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
-        pyg_equivalent=_PYG_GRAPH_CONV,
+        pyg_equivalent=pyg_equivalents.sage,
     ),
     "gin": GIN(
         "GIN",
@@ -438,10 +421,7 @@ MODELS: dict[str, Model] = {
         uses_linear_init=True,
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
-        pyg_equivalent=(
-            "gnn.GINConv(nn.Sequential(nn.Linear(a, b, bias=BIAS), nn.ReLU(), nn.Linear(b, b, bias=BIAS)))"
-        ),
-        pyg_call="layer(h, edges)",
+        pyg_equivalent=pyg_equivalents.gin,
     ),
     "gcnii": GCNII(
         "GCNII",
@@ -454,8 +434,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         propagates_like_gcn=True,
-        pyg_equivalent=f"gnn.GCN2Conv(a, {INITIAL_SHARE}, {_GCNII_LAMBDA}, k, normalize=False)",
-        pyg_call="layer(h, first, edges, weights)",
+        pyg_equivalent=pyg_equivalents.gcnii,
     ),
     # These are the other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
     "chebyshev3": _chebyshev_model(N_("Chebyshev, K = 3"), order=3),
@@ -470,7 +449,7 @@ MODELS: dict[str, Model] = {
         terms=2,
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
-        pyg_equivalent=_PYG_GRAPH_CONV,
+        pyg_equivalent=pyg_equivalents.first_order,
     ),
     "single": FirstOrder(
         N_("Single parameter"),
@@ -481,7 +460,6 @@ MODELS: dict[str, Model] = {
         remedies=_ALL_REMEDIES,
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
-        pyg_equivalent=_PYG_GCN_CONV,
-        pyg_call="layer(h, edges, weights) + layer.lin(h)",
+        pyg_equivalent=pyg_equivalents.single_parameter,
     ),
 }

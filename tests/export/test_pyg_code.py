@@ -1,14 +1,12 @@
 """The exported script is each model in PyG: from the same weights, it must take the same steps as ours."""
 
 import re
+import sys
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import nbformat
 import numpy as np
 import pytest
-import torch
 from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 
@@ -17,70 +15,20 @@ from gcn_core.export.pyg_code import notebook_files, script_files
 from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.models import MLP, MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING_RULES, make_setup
+from tests.export.pyg_scripts import (
+    EXPORTED_MODELS,
+    Script,
+    code_cells,
+    layer_pairs,
+    load_our_weights,
+    our_state_dict,
+    scores,
+)
 from tests.learning.test_training import BLOCKS, NOISY
 from tests.support.files import written
 from tests.support.graphs import labelled
 from tests.support.server import PATIENCE
 
-
-def run_script(graph, setup, name="homework"):
-    """Export the script, execute it as a module of this name, and return its globals."""
-    with TemporaryDirectory() as folder:
-        path = written(script_files(graph, setup, 0), Path(folder)) / "homework.py"
-        namespace = {"__name__": name, "__file__": str(path)}
-        exec(path.read_text(encoding="utf-8"), namespace)
-    return namespace
-
-
-def model_with_our_weights(trainer, namespace):
-    """Return the script's model, holding the weights that the trainer has now."""
-    model = namespace["Model"]()
-    network = trainer.network
-    pairs = list(zip(model.layers, network.layers, strict=True))
-    if hasattr(model, "stem"):
-        pairs.append((model.stem, network.stem))
-    if hasattr(model, "head"):
-        pairs.append((model.head, network.head))
-    for layer, ours in pairs:
-        if "inner.weight" in ours:
-            load_gin_weights(layer, ours)
-        else:
-            load_weights(layer, ours)
-    return model
-
-
-def load_gin_weights(layer, ours):
-    our_names = {"0.weight": "weight", "0.bias": "inner.bias", "2.weight": "inner.weight", "2.bias": "bias"}
-    theirs = dict(layer.nn.named_parameters())
-    values = {
-        key: ours[name][0].T.reshape(theirs[key].shape) for key, name in our_names.items() if name in ours
-    }
-    layer.nn.load_state_dict(values)
-
-
-def load_weights(layer, ours):
-    theirs = dict(layer.named_parameters())
-    # Our one matrix holds all of theirs side by side. GraphConv has the neighbours' first, and we the node's.
-    matrix_keys = sorted((key for key in theirs if "weight" in key), key=lambda key: "rel" in key)
-    matrices = ours["weight"][0].chunk(len(matrix_keys), dim=-1)
-    values = {}
-    for key, matrix in zip(matrix_keys, matrices, strict=True):
-        values[key] = matrix if key == "weight1" else matrix.T
-    our_names = {
-        "bias": "bias",
-        "lin_rel.bias": "bias",
-        "att_src": "attend_sender",
-        "att_dst": "attend_receiver",
-    }
-    vector_keys = theirs.keys() - values
-    for key in vector_keys:
-        values[key] = ours[our_names[key]].view(theirs[key].shape)
-    assert len(vector_keys) == len(ours) - 1
-    layer.load_state_dict(values)
-
-
-#: Only a model with an equivalent in PyG has a script.
-EXPORTED_MODELS = {name: model for name, model in MODELS.items() if model.pyg_equivalent}
 CASES = [
     {"model": model, "remedy": remedy, "layers": 3}
     for model, kind in EXPORTED_MODELS.items()
@@ -92,13 +40,36 @@ CASES = [
 @pytest.mark.parametrize("changes", [*CASES, *({"recipe": name, "dropout": 0} for name in RECIPES)], ids=str)
 def test_the_script_takes_our_steps_from_our_weights(changes):
     trainer = Trainer(BLOCKS, make_setup(steps=12, **changes), [0], "cpu")
-    namespace = run_script(BLOCKS, trainer.setup)
-    model = model_with_our_weights(trainer, namespace)
+    script = Script(BLOCKS, trainer.setup)
+    load_our_weights(trainer, script.names)
     while not trainer.done:
         trainer.step()
     [run] = trainer.finish()
-    assert_allclose(namespace["fit"](model), run.history["validation_loss"], rtol=2e-3)
-    assert_allclose(model.eval()(namespace["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.01)
+    assert_allclose(script.finish(), run.history["validation_loss"], rtol=2e-3)
+    assert_allclose(scores(script.names).softmax(dim=1), run.probabilities, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        *({"model": model} for model in EXPORTED_MODELS),
+        *({"model": model, "plain_glorot": True, "bottleneck": True} for model in ("gcn", "gat", "gin")),
+        {"model": "sage", "bottleneck": True},
+        {"remedy": "initial"},
+        {"remedy": "residual", "layers": 4},
+        {"model": "gin", "remedy": "residual", "layers": 4},
+    ],
+    ids=str,
+)
+def test_its_first_weights_are_as_large_as_ours(changes):
+    trainer = Trainer(BLOCKS, make_setup(hidden=64, **changes), [0], "cpu")
+    for layer, ours in layer_pairs(trainer, Script(BLOCKS, trainer.setup).names["model"]):
+        for key, value in our_state_dict(layer, ours).items():
+            if "weight" in key and value.numel() >= 100:
+                # Weights are uniform, so the largest of many is near their bound.
+                assert layer.get_parameter(key).abs().max().item() == pytest.approx(
+                    value.abs().max().item(), rel=0.1
+                ), key
 
 
 @pytest.mark.parametrize(
@@ -115,13 +86,8 @@ def test_the_script_takes_our_steps_from_our_weights(changes):
 @pytest.mark.slow
 def test_with_its_own_random_numbers_it_learns_as_fast(changes):
     seeds = range(8)
-    namespace = run_script(BLOCKS, make_setup(steps=20, **changes))
     ours = [run.history["validation_loss"][-1] for run in train(BLOCKS, seeds=seeds, steps=20, **changes)]
-    theirs = []
-    for seed in seeds:
-        torch.manual_seed(seed)
-        losses = namespace["fit"](namespace["Model"]())
-        theirs.append(losses[-1])
+    theirs = [Script(BLOCKS, make_setup(steps=20, **changes), seed).finish()[-1] for seed in seeds]
     error = np.sqrt((np.var(ours) + np.var(theirs)) / len(seeds))
     assert np.mean(theirs) == pytest.approx(np.mean(ours), abs=3 * error)
 
@@ -130,7 +96,7 @@ def test_with_its_own_random_numbers_it_learns_as_fast(changes):
 def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
     cora = load_graph("cora")
     ours = [run.test_accuracy for run in train(cora, seeds=range(10))]
-    run_script(cora, make_setup(), "__main__")
+    Script(cora, make_setup()).finish()
     printed = float(capsys.readouterr().out.split()[-1])
     assert printed == pytest.approx(np.mean(ours), abs=3 * np.std(ours))
 
@@ -138,23 +104,19 @@ def test_run_as_a_program_it_reaches_our_accuracy_on_cora(capsys):
 @pytest.mark.parametrize("rule", STOPPING_RULES)
 def test_it_stops_where_we_do(rule):
     trainer = Trainer(NOISY, make_setup(steps=130, stopping=rule), [0], "cpu")
-    namespace = run_script(NOISY, trainer.setup)
-    model = model_with_our_weights(trainer, namespace)
+    script = Script(NOISY, trainer.setup)
+    load_our_weights(trainer, script.names)
     [run] = train(NOISY, steps=130, stopping=rule, device="cpu")
-    assert len(namespace["fit"](model)) == run.steps + 1
-    assert_allclose(model.eval()(namespace["x"]).softmax(dim=1).detach(), run.probabilities, atol=0.02)
+    assert len(script.finish()) == run.steps + 1
+    assert_allclose(scores(script.names).softmax(dim=1), run.probabilities, atol=0.02)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_with_one_label_a_class_it_says_that_nothing_can_be_tested(recipe, capsys):
-    run_script(labelled([(0, 1), (1, 2)], ["a", "", "b"]), make_setup(recipe, steps=15), "__main__")
+    Script(labelled([(0, 1), (1, 2)], ["a", "", "b"]), make_setup(recipe, steps=15)).finish()
     printed = capsys.readouterr().out
     assert "Training accuracy on 2 nodes" in printed and "Test accuracy cannot" in printed
     assert "nan" not in printed
-
-
-def code_cells(notebook):
-    return [cell.source for cell in nbformat.reads(notebook.decode(), 4).cells if cell.cell_type == "code"]
 
 
 @pytest.mark.slow
@@ -185,14 +147,18 @@ def test_the_notebook_of_every_model_passes_its_own_checks(changes, tmp_path, mo
     assert "Test accuracy on" in capsys.readouterr().out
 
 
+SUMS_WITHOUT_LOOPS = "self.lin(torch.zeros_like(x).index_add(0, edge_index[1], x[edge_index[0]]))"
+
+
 def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_path, monkeypatch):
-    files = notebook_files(BLOCKS, make_setup(steps=2, norm="row"), 0)
+    files = notebook_files(BLOCKS, make_setup(steps=2, norm="col"), 0)
     monkeypatch.chdir(written(files, tmp_path))
     mistakes = [
-        ["left[senders] * weights * right[receivers]"],
+        ["left[senders] * edge_weight * right[receivers]"],
         ["torch.zeros_like(h).index_add(0, senders, messages)"],
-        ["layer(h, edges)", "layer(h, edge_index, edge_weight)", "activate(layer(h, edges, weights))"],
-        ["F.cross_entropy(scores, y)"],
+        [SUMS_WITHOUT_LOOPS],
+        ["self.conv2(x, edge_index)", "self.conv2(x, edge_index, edge_weight).relu()"],
+        ["F.cross_entropy(scores, data.y)"],
         ["(scores.argmax(dim=1) == labels).sum().item()", "labels.float().mean().item()"],
     ]
     namespace = {}
@@ -209,6 +175,25 @@ def test_each_gap_stops_the_notebook_and_a_usual_mistake_fails_its_check(tmp_pat
                 exec(re.sub(r'todo\(".*?"\)', mistake, blank), namespace)
         exec(complete, namespace)
     assert not mistakes
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_the_notebook_names_a_layers_mistakes_if_it_can_and_notices_them_anyway(
+    is_installed, monkeypatch, capsys
+):
+    files = notebook_files(BLOCKS, make_setup(), 0)
+    imports, *cells = code_cells(files["gaps.ipynb"])
+    [blank] = [cell for cell in cells if "check_layer" in cell]
+    [complete] = [cell for cell in code_cells(files["complete.ipynb"]) if "check_layer" in cell]
+    if not is_installed:
+        monkeypatch.setitem(sys.modules, "gcn_core", None)
+
+    with pytest.raises(AssertionError, match="report above" if is_installed else "GCNConv"):
+        exec(imports + "\n" + re.sub(r'todo\(".*?"\)', SUMS_WITHOUT_LOOPS, blank), {})
+    printed = capsys.readouterr().out
+    assert ("[not-normalised]" in printed and "[no-self-loops]" in printed) == is_installed
+    exec(imports + "\n" + complete, {})
+    assert ("No mistake found" if is_installed else "not installed") in capsys.readouterr().out
 
 
 def test_a_model_without_an_equivalent_in_pyg_has_no_script(monkeypatch):

@@ -15,7 +15,7 @@ from gcn_core.learning.fast.trainer import Trainer
 from gcn_core.learning.setup import make_setup
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE
-from tests.export.test_pyg_code import EXPORTED_MODELS, code_cells, model_with_our_weights, run_script
+from tests.export.pyg_scripts import EXPORTED_MODELS, Script, code_cells, load_our_weights, scores
 from tests.support.files import written
 from tests.support.graphs import features, labelled
 
@@ -38,9 +38,16 @@ EDGES = [
     (5, 6, 1),
     (7, 7, 2),
 ]
+SIMPLE_EDGES = [edge for edge in EDGES if edge[0] != edge[1]]
 GRAPHS = {
     "undirected": nine_node_graph(EDGES),
     "directed": nine_node_graph(EDGES, directed=True),
+    # PyG's plain layers serve on more of these.
+    "no loops": nine_node_graph(SIMPLE_EDGES),
+    "no loops, directed": nine_node_graph(SIMPLE_EDGES, directed=True),
+    "no weights": nine_node_graph([edge[:2] for edge in EDGES]),
+    "no weights, directed": nine_node_graph([edge[:2] for edge in EDGES], directed=True),
+    "simple": nine_node_graph([edge[:2] for edge in SIMPLE_EDGES]),
     "no edges": nine_node_graph([]),
     "only loops": nine_node_graph([(i, i, 2) for i in range(9)]),
     "one arrow": nine_node_graph([(0, 1)], directed=True),
@@ -66,18 +73,20 @@ def finished_trainer(graph, **choice):
 
 def assert_same_scores(trainer, namespace):
     ours = trainer.current_outputs()[1]
-    theirs = model_with_our_weights(trainer, namespace).eval()(namespace["x"]).detach()
+    load_our_weights(trainer, namespace)
+    theirs = scores(namespace)
     assert np.isfinite(ours).all()
     assert_allclose(theirs, ours, atol=1e-4 * abs(ours).max(), err_msg=str(trainer.setup))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, ["undirected", "directed"])))
+@pytest.mark.parametrize(("model", "kind"), list(product(EXPORTED_MODELS, GRAPHS)))
 def test_the_script_is_our_model_under_every_choice(model, kind):
     for choice in all_choices():
-        if choice["model"] == model:
+        overflows = kind == "tiny weights" and choice["norm"] == "both"  # Â then has entries of 10⁵⁰.
+        if choice["model"] == model and not overflows:
             trainer = finished_trainer(GRAPHS[kind], **choice)
-            assert_same_scores(trainer, run_script(GRAPHS[kind], trainer.setup))
+            assert_same_scores(trainer, Script(GRAPHS[kind], trainer.setup).names)
 
 
 @pytest.mark.slow
@@ -96,36 +105,34 @@ def test_the_script_is_our_model_with_one_layer_and_no_bias(model):
     trainer = finished_trainer(
         GRAPHS["directed"], model=model, layers=1, plain_glorot=True, normalise_features=True
     )
-    assert_same_scores(trainer, run_script(GRAPHS["directed"], trainer.setup))
+    assert_same_scores(trainer, Script(GRAPHS["directed"], trainer.setup).names)
 
 
-@pytest.mark.parametrize("order", [2, 3])
-def test_on_a_simple_graph_the_chebyshev_layer_is_that_of_pyg(order):
-    graph = nine_node_graph([edge for edge in EDGES if edge[0] != edge[1]])
-    namespace = run_script(graph, make_setup(model=f"chebyshev{order}"))
-    layer = namespace["graph_layer"](1, 3, 4)
-    reference = ChebConv(3, 4, K=order + 1)
-    reference.load_state_dict(layer.state_dict())
-    laplacian = np.eye(9) - build_operator(graph, self_loops=False).matrix.toarray()
-    x = namespace["x"]
-    edges = namespace["edge_index"]
-    weights = namespace["edge_weight"]
-    expected = reference(x, edges, weights.float(), lambda_max=np.linalg.eigvalsh(laplacian)[-1])
-    assert torch.allclose(layer(x, *namespace["normalised"](edges, weights, False)), expected, atol=1e-5)
+@pytest.mark.parametrize("model", ["chebyshev2", "chebyshev3"])
+def test_on_a_graph_without_loops_our_chebyshev_layer_is_that_of_pyg(model):
+    trainer = finished_trainer(GRAPHS["no loops"], model=model)
+    script = Script(GRAPHS["no loops"], trainer.setup)
+    assert isinstance(script.names["model"].conv1, ChebConv)
+    assert_same_scores(trainer, script.names)
+    laplacian = np.eye(9) - build_operator(GRAPHS["no loops"], self_loops=False).matrix.toarray()
+    assert script.names["LAMBDA_MAX"] == pytest.approx(np.linalg.eigvalsh(laplacian)[-1])
 
 
-@pytest.mark.parametrize("kind", ["undirected", "directed"])
+@pytest.mark.parametrize(
+    "kind", ["undirected", "directed", "no loops", "no loops, directed", "no weights", "simple"]
+)
 def test_dropedge_keeps_self_loops_and_drops_an_undirected_edge_whole(kind):
     graph = GRAPHS[kind]
-    namespace = run_script(graph, make_setup(remedy="dropedge", norm="sum", self_loops=False))
+    names = Script(graph, make_setup(remedy="dropedge", norm="sum", self_loops=False)).names
+    calls = []
+    names["model"].conv1.register_forward_pre_hook(lambda _layer, arguments: calls.append(arguments))
     whole = graph.adjacency.toarray()
     shares = []
-    torch.manual_seed(0)
     for _draw in range(200):
-        (senders, receivers), weights = namespace["normalised"](
-            namespace["edge_index"], namespace["edge_weight"], True
-        )
-        thinned = torch.zeros(9, 9).index_put((receivers, senders), weights, accumulate=True).numpy()
+        scores(names, training=True)
+        _x, (senders, receivers), *weights = calls.pop()
+        values = weights[0] if weights else torch.ones(len(senders))
+        thinned = torch.zeros(9, 9).index_put((receivers, senders), values, accumulate=True).numpy()
         assert ((thinned == whole) | (thinned == 0)).all()
         assert (thinned.diagonal() == whole.diagonal()).all()
         assert graph.directed or (thinned == thinned.T).all()

@@ -32,7 +32,8 @@ def _is_confirmed(probe: Probe, rule: Rule) -> bool:
     if rule.activation_first:
         # The other cause is a bias that cannot be set to 0. Unlike an activation, it is affine.
         x = probe.features(UNEVEN)
-        return not agree(probe.transform(x, 1) + probe.transform(-x, 1), 2 * probe.transform(0 * x, 1))
+        mean_if_affine = (probe.transform(2 * x, 1) + 2 * probe.transform(-x, 1)) / 3
+        return not agree(mean_if_affine, probe.transform(0 * x, 1))
     if rule.kept is Kept.LAST:
         # The other cause is that there are no self-loops at all.
         graph = graphs.WITH_ISOLATED_NODE[-1]
@@ -66,13 +67,18 @@ def check_known_rule(probe: Probe, rule: Rule) -> Iterator[Observation]:
 def check_unknown_rule(probe: Probe) -> Iterator[Mistake]:
     """Say what can still be told of a layer that follows no known rule."""
     example = smallest_example(probe, EXAMPLE_GRAPHS, None)
+    n_heard = sum(
+        0 in _influenced_by(probe, graphs.STAR, leaf) for leaf in (1, 2, 3)
+    )  # By the star's centre.
     if agree(probe.run(graphs.STAR), probe.run(graphs.disjoint_pairs(2))):
         yield Mistake(Cause.EDGES_IGNORED, example=example)
     elif _depends_on_node_order(probe):
         yield Mistake(Cause.NODE_ORDER, example=example)
+    elif n_heard == 0:
+        yield Mistake(Cause.NEIGHBOURS_IGNORED, example=example)
     elif not _depends_on_edge_order(probe):
         yield Mistake(Cause.UNKNOWN, example=example)
-    elif sum(0 in _influenced_by(probe, graphs.STAR, leaf) for leaf in (1, 2, 3)) == 1:
+    elif n_heard == 1:
         yield Mistake(Cause.KEEPS_ONE_MESSAGE, example=example)
     else:
         yield Mistake(Cause.EDGE_ORDER, example=example)
@@ -108,8 +114,8 @@ def check_isolated_node(probe: Probe, rule: Rule | None) -> Iterator[Mistake]:
             example = smallest_example(probe, _where_not_finite(probe, shown_on), rule, finite=False)
             yield Mistake(Cause.ISOLATED_NOT_FINITE, example=example)
             return
-        # With wrong self-loops an isolated node is wrong anyway, and that has been said.
-        if rule and rule.loops == GCN_RULE.loops and not agree(probe.predict(rule, graph), output):
+        # With another mistake, the output is wrong here anyway, and that has been said.
+        if rule == GCN_RULE and not agree(probe.predict(rule, graph), output):
             yield Mistake(Cause.ISOLATED_WRONG, example=smallest_example(probe, shown_on, rule))
             return
 

@@ -132,6 +132,6 @@ def _unusable_output(probe: Probe) -> Mistake | None:
     output = probe.run(UNEVEN, x, probe.nonzero_values)
     if not np.isfinite(output).all():
         return Mistake(Cause.NOT_FINITE)
-    if all(agree(probe.run(UNEVEN, other, probe.nonzero_values), output) for other in (-x, 0 * x)):
+    if all(agree(probe.run(UNEVEN, other, probe.nonzero_values), output) for other in (10 * x, -10 * x)):
         return Mistake(Cause.FEATURES_IGNORED)
     return None

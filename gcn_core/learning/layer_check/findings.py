@@ -20,6 +20,7 @@ class Cause(Enum):
     LOOPS_NOT_NORMALISED = auto()
     LOOPS_TWICE = auto()
     LOOPS_TWICE_IN_DEGREES = auto()
+    EDGES_TWICE = auto()
     REVERSED_EDGES = auto()
     KEEPS_ONE_MESSAGE = auto()
     KEEPS_OWN_MESSAGE = auto()
@@ -28,6 +29,7 @@ class Cause(Enum):
     WRONG_BIAS = auto()
     WRONG_EDGE_WEIGHTS = auto()
     EDGES_IGNORED = auto()
+    NEIGHBOURS_IGNORED = auto()
     FEATURES_IGNORED = auto()
     NOT_FINITE = auto()
     ISOLATED_NOT_FINITE = auto()
@@ -57,6 +59,7 @@ _CAUSES_BY_KIND = {
     "no-self-loops": [Cause.NO_LOOPS],
     "degrees-without-loops": [Cause.DEGREES_WITHOUT_LOOPS, Cause.LOOPS_AFTER_NORMALISING],
     "wrong-self-loops": [Cause.LOOPS_NOT_NORMALISED, Cause.LOOPS_TWICE, Cause.LOOPS_TWICE_IN_DEGREES],
+    "edges-doubled": [Cause.EDGES_TWICE],
     "reversed-edges": [Cause.REVERSED_EDGES],
     "messages-overwritten": [Cause.KEEPS_ONE_MESSAGE, Cause.KEEPS_OWN_MESSAGE],
     "activation-too-early": [Cause.ACTIVATION_FIRST],
@@ -64,6 +67,7 @@ _CAUSES_BY_KIND = {
     "wrong-bias": [Cause.WRONG_BIAS],
     "wrong-edge-weights": [Cause.WRONG_EDGE_WEIGHTS],
     "edges-ignored": [Cause.EDGES_IGNORED],
+    "neighbours-ignored": [Cause.NEIGHBOURS_IGNORED],
     "features-ignored": [Cause.FEATURES_IGNORED],
     "not-finite": [Cause.NOT_FINITE],
     "nan-on-isolated-node": [Cause.ISOLATED_NOT_FINITE],

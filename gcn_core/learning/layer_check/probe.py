@@ -1,7 +1,7 @@
 """The user's layer as a function from a graph, features and weights to numbers.
 
 Neither W nor the activation has to be known. If two joined nodes have the same features x, any `Rule` turns
-them into a known multiple of x. So the layer's output on such pairs shows what it does *after* it has combined
+them into a known multiple of x. So the layer's output on such pairs shows what it does *after* combining
 the neighbours, and `Probe.transform` can apply that to the ÂX of any graph.
 """
 
@@ -91,7 +91,7 @@ class Probe:
 
     def features(self, graph: SmallGraph) -> Array:
         """Return features of both signs, which are always the same."""
-        return np.random.default_rng(1).normal(size=(graph.n_nodes, self.n_in))
+        return np.random.default_rng(1).normal(scale=2, size=(graph.n_nodes, self.n_in))
 
     def instance(self, graph: SmallGraph) -> Instance:
         """Return the copy of the layer for this graph. Each has its own, since a layer may cache its Â."""
@@ -146,6 +146,15 @@ class Probe:
             return rule.matrix(graph) @ self.transform(x, gain=1) / rule.gain
         return self.transform(rule.matrix(graph) @ x, rule.gain)
 
+    def affects_output(self, name: str, x: Array | None = None) -> bool:
+        """Return whether the output changes with this weight."""
+        values = self.nonzero_values
+        output = self.run(UNEVEN, x, values)
+        # ReLU can hide a change of one sign, and a softmax one that is the same in every column.
+        change = np.random.default_rng(3).uniform(2, 5, size=values[name].shape)
+        changed = [{**values, name: values[name] + sign * change} for sign in (1, -1)]
+        return any(not agree(self.run(UNEVEN, x, each), output) for each in changed)
+
     # Values for the weights
 
     @cached_property
@@ -155,7 +164,7 @@ class Probe:
 
     @cached_property
     def nonzero_values(self) -> Values:
-        """Random matrices and positive vectors. The layer's own may be all 0, and would then hide mistakes."""
+        """Random matrices and positive vectors. The layer's own may all be 0, and hide mistakes."""
         generator = np.random.default_rng(2)
         weights = self.instance(UNEVEN).weights
         values = dict(self.own_values)
@@ -175,14 +184,12 @@ class Probe:
     def bias_names(self) -> list[str]:
         """The weights that are added: they change the output for X = 0, and at 0 they do not erase X."""
         zeros = np.zeros((UNEVEN.n_nodes, self.n_in))
-        with_all = self.run(UNEVEN, zeros, self.nonzero_values)
         names = []
         for name, value in self.nonzero_values.items():
             if name in self.matrix_names:
                 continue
-            with_one = {**self.nonzero_values, name: value + 1}
             with_zero = {**self.nonzero_values, name: 0 * value}
-            is_added = not agree(self.run(UNEVEN, zeros, with_one), with_all)
+            is_added = self.affects_output(name, zeros)
             erases_x = agree(self.run(UNEVEN, None, with_zero), self.run(UNEVEN, zeros, with_zero))
             if is_added and not erases_x:
                 names.append(name)

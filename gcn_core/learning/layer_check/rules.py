@@ -18,18 +18,19 @@ from gcn_core.maths.operators import NORMALISATIONS, inverse_power
 Powers = tuple[float, float]
 
 _NORM_BY_POWERS = {(norm.receiver_power, norm.sender_power): name for name, norm in NORMALISATIONS.items()}
-#: A factor that is missing on one side, or a sign that is missing in a power.
-_SLIPPED_POWERS = [(0.5, 0), (0, 0.5), (-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (-1, 0), (-1, -1)]
+#: A factor that is missing on one side, a mean of normalised messages, or a sign that is missing in a power.
+_SLIPPED_POWERS = [(0.5, 0), (0, 0.5), (1.5, 0.5), (-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (-1, 0), (-1, -1)]
 
 
 class Loops(NamedTuple):
     """How often a self-loop counts among the messages and in the degree, and whether it is normalised."""
 
-    in_messages: int = 1
-    in_degrees: int = 1
+    in_messages: float = 1
+    in_degrees: float = 1
     normalised: bool = True
 
 
+_RIGHT_LOOPS = Loops()
 _WRONG_LOOPS = {
     Loops(0, 0): Cause.NO_LOOPS,
     Loops(0, 1): Cause.NO_LOOPS,
@@ -39,6 +40,8 @@ _WRONG_LOOPS = {
     Loops(2, 2): Cause.LOOPS_TWICE,
     Loops(2, 1): Cause.LOOPS_TWICE,
     Loops(1, 2): Cause.LOOPS_TWICE_IN_DEGREES,
+    # Beside edges that count twice, a loop counts half.
+    Loops(0.5, 0.5): Cause.EDGES_TWICE,
 }
 
 
@@ -59,7 +62,7 @@ class Rule:
     """A way to combine neighbours on an undirected graph. The defaults are those of a GCN."""
 
     powers: Powers = (0.5, 0.5)
-    loops: Loops = Loops()
+    loops: Loops = _RIGHT_LOOPS
     kept: Kept = Kept.ALL
     #: Whether the activation is applied to the messages, and not to their sum.
     activation_first: bool = False
@@ -131,7 +134,7 @@ def candidate_rules() -> list[Rule]:
 
 def _can_overwrite(rule: Rule) -> bool:
     """Return whether a rule that loses messages is a likely one, and not another rule in disguise."""
-    if rule.powers not in _NORM_BY_POWERS or rule.loops.in_messages > 1:
+    if rule.powers not in _NORM_BY_POWERS or rule.loops.in_messages not in (0, 1):
         return False
     if rule.kept is Kept.OWN:
         return rule.loops.in_messages == 1 and rule.loops.normalised

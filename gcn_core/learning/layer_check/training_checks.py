@@ -46,7 +46,7 @@ def check_repeatability(probe: Probe) -> Iterator[Mistake]:
     if not agree(second, first):
         yield Mistake(Cause.SECOND_CALL_DIFFERS)
     elif not agree(with_other_seed, first):
-        uses_stored_matrix = any(_affects_output(probe, name) for name in probe.matrix_names)
+        uses_stored_matrix = any(probe.affects_output(name) for name in probe.matrix_names)
         is_new = were_replaced or not uses_stored_matrix
         yield Mistake(Cause.WEIGHTS_MADE_ANEW if is_new else Cause.RANDOM_IN_EVAL)
     elif any(weight is not weights.get(name) for name, weight in instance.weights.items()):
@@ -58,7 +58,7 @@ def check_gradients(probe: Probe) -> Iterator[Observation]:
     instance = probe.instance(UNEVEN)
     reached, reaches_input = _reached_by_gradient(probe)
     unreached = [name for name in instance.weights if name not in reached or name in instance.unregistered]
-    stuck = [name for name in unreached if _affects_output(probe, name)]
+    stuck = [name for name in unreached if probe.affects_output(name)]
     unregistered = [name for name in stuck if name in instance.unregistered]
     # A frozen number or vector, such as a fixed slope, is a choice. A frozen W is not.
     detached = [
@@ -109,9 +109,3 @@ def _reached_by_gradient(probe: Probe) -> tuple[set[str], bool]:
         to_input, *to_weights = torch.autograd.grad(loss, [x, *weights.values()], allow_unused=True)
     reached = {name for name, gradient in zip(weights, to_weights, strict=True) if gradient is not None}
     return reached, to_input is not None
-
-
-def _affects_output(probe: Probe, name: str) -> bool:
-    values = probe.nonzero_values
-    changed = {**values, name: values[name] + 1}
-    return not agree(probe.run(UNEVEN, values=changed), probe.run(UNEVEN, values=values))

@@ -22,7 +22,16 @@ from tests.learning.layer_check.zoo import RIGHT, SWITCHES, WRONG, Base, EdgeLis
 from tests.support.server import PATIENCE, ROOT
 
 #: Before it gives up on naming a mistake, the check tries every rule, which takes some tenths of a second.
-SLOW = {"SAGEConv", "GATConv", "GCNConv, with a maximum", "softmax over nodes", "KeepsTheFirstMessage"}
+SLOW = {
+    "SAGEConv",
+    "GATConv",
+    "GCNConv, with a maximum",
+    "softmax over nodes",
+    "KeepsTheFirstMessage",
+    "SendsTheReceiversFeatures",
+    "two hops",
+    "AlwaysDropsOut",
+}
 
 
 def kinds(report):

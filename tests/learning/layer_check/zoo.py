@@ -156,6 +156,18 @@ class TwoBiases(Tutorial):
 
 
 @right
+class SoftmaxAfterInnerBias(Tutorial):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index).log_softmax(dim=1)
+
+
+@right
+class SubtractsItsBias(EdgeList):
+    def forward(self, x, edge_index):
+        return (a_hat(edge_index, x) @ (self.lin(x) - self.bias)).relu()
+
+
+@right
 class AggregatesFirst(nn.Module):
     def __init__(self, n_in, n_out):
         super().__init__()
@@ -328,6 +340,7 @@ WRONG |= {
     "GCNConv, not normalised": (partial(gnn.GCNConv, normalize=False), {SUM, NO_LOOPS}),
     "GCNConv, against the flow": (partial(gnn.GCNConv, flow="target_to_source"), {REVERSED}),
     "GCNConv, with a maximum": (partial(gnn.GCNConv, aggr="max"), {"wrong-output"}),
+    "GCNConv, with a mean": (partial(gnn.GCNConv, aggr="mean"), {"wrong-degree-power"}),
     "SAGEConv": (gnn.SAGEConv, {"wrong-output"}),
     "GATConv": (gnn.GATConv, {"wrong-output"}),
     "two hops": (partial(gnn.SGConv, K=2), {"wrong-output"}),
@@ -395,6 +408,24 @@ class FillsItsMatrixTransposed(Base):
 class ActivatesFirst(Base):
     def forward(self, x, edge_index):
         return a_hat(edge_index, x) @ self.lin(x).relu()
+
+
+@wrong("activation-too-early")
+class AppliesTanhFirst(Base):
+    def forward(self, x, edge_index):
+        return a_hat(edge_index, x) @ self.lin(x).tanh()
+
+
+@wrong("edges-doubled")
+class AddsReversedEdges(Base):
+    def forward(self, x, adj):
+        return normalise(adj + adj.T) @ self.lin(x)
+
+
+@wrong("neighbours-ignored")
+class SendsTheReceiversFeatures(Tutorial):
+    def message(self, x_i, norm):
+        return norm.view(-1, 1) * x_i
 
 
 @wrong("constant-factor")
