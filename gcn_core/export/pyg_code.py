@@ -155,6 +155,8 @@ def _graph_npz(graph: Graph, setup: Setup) -> bytes:
     features = graph.inputs.tocoo()
     a_hat = build_operator(graph, setup.norm, self_loops=setup.self_loops).matrix
     probe = np.random.default_rng(0).integers(1, 10, graph.n_nodes).astype(np.float32)
+    with np.errstate(over="ignore"):  # Where Â is too large for single precision, it is so in the script too.
+        a_hat_probe = (a_hat @ probe).astype(np.float32)
     arrays: dict[str, Any] = {
         "edge_index": np.array([entries.col, entries.row], dtype=np.int64),
         "edge_weight": entries.data.astype(np.float32 if _fit_float32(entries.data) else np.float64),
@@ -164,7 +166,7 @@ def _graph_npz(graph: Graph, setup: Setup) -> bytes:
         "y": np.asarray(graph.labels, dtype=np.int64),
         **_masks(graph),
         "probe": probe,
-        "a_hat_probe": (a_hat @ probe).astype(np.float32),
+        "a_hat_probe": a_hat_probe,
     }
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)

@@ -2,12 +2,14 @@
 
 import ast
 import builtins
+import sys
 from collections import defaultdict
 
-#: The blocks of imports, of the standard library and of other packages. Each has a statement for a name.
-_STANDARD_LIBRARY = {"copy": "import copy", "Path": "from pathlib import Path"}
-_PACKAGES = {"np": "import numpy as np", "torch": "import torch", "F": "import torch.nn.functional as F"}
+#: The modules that are imported whole, by the name that they get.
+_WHOLE_MODULES = {"copy": "copy", "np": "numpy", "torch": "torch", "F": "torch.nn.functional"}
+#: The names that are imported from a module.
 _MODULES = {
+    "pathlib": {"Path"},
     "torch.nn": {"Linear", "ReLU", "Sequential"},
     "torch_geometric.data": {"Data"},
     "torch_geometric.nn.conv.gcn_conv": {"gcn_norm"},
@@ -26,14 +28,19 @@ def imports_for(code: str) -> str:
     from torch_geometric.nn import GCNConv
     """
     names = _undefined_names(ast.parse(code))
-    standard = [statement for name, statement in _STANDARD_LIBRARY.items() if name in names]
-    others = [statement for name, statement in _PACKAGES.items() if name in names]
+    statements = {}
+    for name, module in _WHOLE_MODULES.items():
+        if name in names:
+            statements[module] = f"import {module}" if name == module else f"import {module} as {name}"
     names_by_module = defaultdict(list)
-    for name in sorted(names - _STANDARD_LIBRARY.keys() - _PACKAGES.keys()):
+    for name in sorted(names - _WHOLE_MODULES.keys()):
         module = next((module for module, held in _MODULES.items() if name in held), _MODULE_OF_LAYERS)
         names_by_module[module].append(name)
     for module, imported in sorted(names_by_module.items()):
-        others.append(f"from {module} import {', '.join(imported)}")
+        statements[module] = f"from {module} import {', '.join(imported)}"
+
+    standard = [line for module, line in statements.items() if module in sys.stdlib_module_names]
+    others = [line for line in statements.values() if line not in standard]
     return "\n\n".join("\n".join(block) for block in (standard, others) if block)
 
 

@@ -50,6 +50,7 @@ def test_no_script_defines_anything_that_it_does_not_use(graph):
         assert max(map(len, source.splitlines())) <= 130, setup
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_no_notebook_defines_anything_that_it_does_not_use(recipe):
     notebook = notebook_files(BLOCKS, make_setup(recipe), 0)["complete.ipynb"]

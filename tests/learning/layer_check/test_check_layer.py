@@ -21,17 +21,14 @@ from tests.learning.layer_check import zoo
 from tests.learning.layer_check.zoo import RIGHT, SWITCHES, WRONG, Base, EdgeList
 from tests.support.server import PATIENCE, ROOT
 
-#: Before it gives up on naming a mistake, the check tries every rule, which takes some tenths of a second.
-SLOW = {
-    "SAGEConv",
-    "GATConv",
-    "GCNConv, with a maximum",
-    "softmax over nodes",
-    "KeepsTheFirstMessage",
-    "SendsTheReceiversFeatures",
-    "two hops",
-    "AlwaysDropsOut",
-}
+#: These layers take PyG a while to build, or have a mistake for which the check must try every rule.
+SLOW = re.compile(
+    r"SAGE|GAT|SGConv|Sequential|GCNConv,|softmax over|two hops|KeepsTheFirst|SendsThe|AlwaysDrops|UsesOnly"
+)
+
+
+def zoo_cases(names):
+    return [pytest.param(name, marks=[pytest.mark.slow] if SLOW.search(name) else []) for name in names]
 
 
 def kinds(report):
@@ -43,16 +40,14 @@ def only_finding(layer, **options):
     return finding
 
 
-@pytest.mark.parametrize("name", RIGHT)
+@pytest.mark.parametrize("name", zoo_cases(RIGHT))
 def test_a_right_layer_passes(name):
     report = gcn.check_layer(RIGHT[name])
     assert report.findings == [], str(report)
     assert str(report).startswith("No mistake found")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.slow) if name in SLOW else name for name in WRONG]
-)
+@pytest.mark.parametrize("name", zoo_cases(WRONG))
 def test_a_wrong_layer_gets_exactly_its_findings(name):
     layer, expected = WRONG[name]
     report = gcn.check_layer(layer)
@@ -91,7 +86,7 @@ def test_the_example_is_the_smallest_and_has_the_numbers_worked_by_hand(name, ed
     assert_allclose(example.actual, actual, rtol=1e-5)
 
 
-@pytest.mark.parametrize("activation", ["none", "tanh"])
+@pytest.mark.parametrize("activation", ["none", pytest.param("tanh", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["col", "degrees first", "sum, no loops", "reversed, row"])
 def test_a_student_gets_the_examples_numbers_from_their_layer_and_from_pyg(name, activation):
     activate = zoo.ACTIVATIONS[activation] or nn.Identity()
@@ -230,7 +225,8 @@ def test_every_cause_and_remark_has_a_sentence_and_every_kind_is_in_the_zoo_and_
     assert set(layer_sentences._REMARKS) == set(Remark)
     assert set().union(*(expected for _layer, expected in WRONG.values())) == set(KINDS.values())
     page = (ROOT / "docs" / "check-a-layer.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", page)) == set(KINDS.values())
+    table = page.partition("## Kinds of finding")[2]
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", table)) == set(KINDS.values())
 
 
 def test_the_manuals_session():
