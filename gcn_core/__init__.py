@@ -16,6 +16,7 @@ array([3., 4., 5.])
 
 from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, match_nodes, to_networkx, to_pyg
 from gcn_core.api.inspection import inspect
+from gcn_core.api.layers import check_layer
 from gcn_core.api.training import train
 from gcn_core.api.views import view
 from gcn_core.errors import ExplorerError
@@ -31,6 +32,7 @@ __all__ = [
     "Run",
     "Trace",
     "build_operator",
+    "check_layer",
     "from_networkx",
     "from_pyg",
     "inspect",
