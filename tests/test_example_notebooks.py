@@ -12,6 +12,15 @@ from tests.support.server import PATIENCE, ROOT
 NOTEBOOKS = sorted((ROOT / "docs" / "examples").glob("*.ipynb"))
 #: What each notebook's outputs must contain, in this order.
 EXPECTED_OUTPUTS = {
+    "why-doesnt-my-gnn-learn.ipynb": [
+        "unregistered-parameters: ",
+        "random-in-eval: ",
+        "softmax-output: ",
+        "vanishing-gradients: ",
+        "over-smoothing: ",
+        "GCN: nothing found",
+        "% of the validation nodes",
+    ],
     "write-a-gcn-layer.ipynb": [
         "Found 3 mistakes",
         "✗ 100",  # In the picture, node 1 has the message of node 2 alone.

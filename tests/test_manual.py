@@ -30,8 +30,9 @@ def test_a_command(example, capfd):
     assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
 
 
-def test_the_python_session():
-    session = doctest.DocTestParser().get_doctest(block("commands.md", "pycon"), {}, "commands.md", None, 0)
+@pytest.mark.parametrize("page", ["commands.md", "../README.md"])
+def test_the_python_session(page):
+    session = doctest.DocTestParser().get_doctest(block(page, "pycon"), {}, page, None, 0)
     outcome = doctest.DocTestRunner().run(session)
     assert outcome.attempted and not outcome.failed
 

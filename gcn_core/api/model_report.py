@@ -117,7 +117,10 @@ def _describe_performance(evidence: Evidence) -> list[str]:
             validation=validation.accuracy,
         )
     judged = validation or training
-    notes = [join_sentences(accuracy, describe_largest_class(judged)), describe_recall(judged, graph)]
+    notes = [
+        join_sentences(accuracy, describe_largest_class(judged.largest_class_accuracy)),
+        describe_recall(judged, graph),
+    ]
     if not rules.has_learnt(evidence):
         notes.append(
             _(

@@ -8,6 +8,8 @@ from typing import Any
 
 from gcn_core.api.graphs import as_graph
 from gcn_core.errors import ExplorerError
+from gcn_core.graphs.graph import Role
+from gcn_core.learning.diagnosis.performance import largest_class_share
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
@@ -108,7 +110,12 @@ def train(
     for notice in training_notices(runs):
         warnings.warn(notice, stacklevel=2)
     # The runs were trained on a copy with a completed split, but they belong to the caller's graph.
-    return [replace(run, fingerprint=graph.fingerprint, split=task.split) for run in runs]
+    test_labels = task.labels[task.items(Role.TEST)]
+    largest = largest_class_share(test_labels) if len(test_labels) else None
+    return [
+        replace(run, fingerprint=graph.fingerprint, split=task.split, largest_class_accuracy=largest)
+        for run in runs
+    ]
 
 
 def _user_code(

@@ -92,7 +92,9 @@ def step(arguments: Namespace) -> Output:
 def train(arguments: Namespace) -> Output:
     """Train a model once for each seed, and give its test accuracy."""
     from gcn_core.learning.any_model import train_to_end, training_notices
+    from gcn_core.learning.run_diagnosis import diagnose_run
     from gcn_core.lessons.train import sentences
+    from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
 
@@ -123,10 +125,23 @@ def train(arguments: Namespace) -> Output:
     print_notice(join_sentences(sentences.describe_split(split, graph), caveat))
     seconds = sum(run.seconds for run in runs)
     accuracy_text = _describe_accuracy(measured, n_seeds=len(runs))
-    return Output(
-        data={"test_accuracy": accuracies, "seconds": seconds, "device": first.device},
-        text=f"{run_name(first)} on {graph.name}: {accuracy_text}, in {seconds:.2f} s on {first.device}",
-    )
+    with redirect_stdout(sys.stderr):
+        diagnosis = diagnose_run(task, first)
+    for paragraph in [*describe_diagnosis(diagnosis, first), describe_run_recall(task, first)]:
+        if paragraph:
+            print_notice(paragraph)
+    largest_class = split.largest_class_share if measured else None
+    data = {
+        "test_accuracy": accuracies,
+        "largest_class_accuracy": largest_class,
+        "findings": diagnosis.kinds,
+        "seconds": seconds,
+        "device": first.device,
+    }
+    text = f"{run_name(first)} on {graph.name}: {accuracy_text}, in {seconds:.2f} s on {first.device}"
+    if largest_class is not None:
+        text += f"; the largest class scores {largest_class:.2%}"
+    return Output(data, text)
 
 
 def experiment(arguments: Namespace) -> Output:

@@ -6,11 +6,17 @@ The code for a user's module is imported only when there is one, because PyG tak
 from collections.abc import Sequence
 
 from gcn_core.graphs.graph import Array
+from gcn_core.learning.diagnosis.evidence import Evidence
+from gcn_core.learning.diagnosis.own_models import network_evidence
 from gcn_core.learning.fast import trainer
+from gcn_core.learning.footprint import training_bytes
+from gcn_core.learning.hardware import explain_out_of_memory
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 from gcn_core.learning.user_setup import UserSetup
+from gcn_core.runtime.memory import Reservation
+from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.translation import _
 
 
@@ -45,7 +51,18 @@ def training_notices(runs: Sequence[Run]) -> list[str]:
 def named_layer_outputs(task: Task, run: Run) -> dict[str, Array]:
     """Return each layer's output (nodes, width) under a finished run's weights. Ours go by their numbers."""
     if isinstance(run.setup, UserSetup):
-        from gcn_core.learning.user_models.watched_trainer import module_layer_outputs
+        from gcn_core.learning.user_models.watched_trainer import with_restored_module
 
-        return module_layer_outputs(task, run)
+        return with_restored_module(task, run, lambda trainer: trainer.layer_outputs())
     return {str(k): output for k, output in enumerate(trainer.layer_outputs(task, run), start=1)}
+
+
+@explain_out_of_memory()
+def run_evidence(task: Task, run: Run) -> Evidence:
+    """Measure a run's model on the CPU. If the run has no weights, it is measured as it was at the start."""
+    if isinstance(run.setup, UserSetup):
+        from gcn_core.learning.user_models.watched_trainer import with_restored_module
+
+        return with_restored_module(task, run, lambda trainer: trainer.evidence())
+    with Reservation(training_bytes(task, [run.setup])), worker_slot():
+        return network_evidence(task, run)

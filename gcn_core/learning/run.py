@@ -36,6 +36,7 @@ class Snapshot:
     space
         What the points are. ``last`` is the last layer, projected if it is wider than two. ``hidden`` is the
         layer before it, and ``gathered`` is Â times that layer. ``pooled`` has one point for each molecule.
+        ``scores`` is the output of a user's module.
     plane
         The matrix that takes [x, y, 1] to a point's class scores, if there is such a matrix.
     """
@@ -88,6 +89,8 @@ class Run(Displayable):
     split
         The role that each node had in training: 0 for unused, 1 for training, 2 for validation and 3 for
         testing. `train_mask`, `val_mask` and `test_mask` give the same as PyG's masks.
+    largest_class_accuracy
+        What always answering the largest class would score on the test nodes, if there are any.
 
     Examples
     --------
@@ -114,6 +117,7 @@ class Run(Displayable):
     stopped: bool = False
     gpu_problem: GpuProblem | None = None
     split: Array | None = None
+    largest_class_accuracy: float | None = None
 
     @property
     def train_mask(self) -> Array:

@@ -10,6 +10,7 @@ from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_DRAWN_NODES, Placement, layout_of, place_nodes
 from gcn_core.graphs.structure import neighbourhood
+from gcn_core.learning.diagnosis.performance import describe_largest_class
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.formulas import operator_product
@@ -111,6 +112,8 @@ def _run_view(run: Run) -> NotebookView:
     result = ""
     if run.test_accuracy is not None and not run.diverged:
         result = _("Test accuracy: {results}.", results=f"{run.test_accuracy:.1%}")
+        if run.largest_class_accuracy is not None:
+            result = join_sentences(result, describe_largest_class(run.largest_class_accuracy))
         marker = {"color": theme.HIGHLIGHT, "size": 11, "symbol": "diamond"}
         accuracy.add(
             name=_("Test nodes"),

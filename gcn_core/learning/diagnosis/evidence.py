@@ -13,6 +13,7 @@ from gcn_core.maths import collapse
 from gcn_core.maths.measures import dirichlet_energy
 from gcn_core.maths.spectrum import Limit, find_limit
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.notation import superscript
 
 #: Angles are measured, and embeddings drawn, on no more than so many nodes.
 MAX_SAMPLED_NODES = 3000
@@ -23,6 +24,11 @@ def root_mean_square(values: Array) -> float:
     with np.errstate(all="ignore"):
         total = np.einsum("ij,ij->", values, values, dtype=float)
     return float(np.sqrt(total / max(values.size, 1)))
+
+
+def embedding_name(k: int) -> str:
+    """Return the symbol of the output of our own layer k, which names that layer in any language."""
+    return f"H⁽{superscript(k)}⁾"
 
 
 class NodeSample:

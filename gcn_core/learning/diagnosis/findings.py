@@ -147,8 +147,8 @@ _WORDINGS = {
     "one_class": _Wording(
         "one-class",
         N_(
-            "The output after “{layer}” gives one class, “{name}”, to {share} of the nodes, although it is "
-            "right for only {true_share} of the labelled ones."
+            "The output after “{layer}” gives one class, “{name}”, to {share} of the nodes. Of the labelled "
+            "nodes, {true_share} have that class."
         ),
         N_(
             "Fix any other finding first. If the classes are uneven, weight them in the loss. Otherwise "

@@ -16,19 +16,16 @@ _MAX_CLASS_NAME_LENGTH = 24
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """How some predictions do on the nodes of one role.
+    """How some predictions do on a set of nodes, such as those of the test.
 
     Attributes
     ----------
-    role
-        Whose labels they were held against.
     labels
         The classes of those nodes.
     is_right
         For each of them, whether its class was predicted.
     """
 
-    role: Role
     labels: Array
     is_right: Array
 
@@ -39,7 +36,7 @@ class Performance:
             return None
         nodes = np.flatnonzero((graph.split == role) & (graph.labels >= 0))
         labels = graph.labels[nodes]
-        return cls(role, labels, predicted[nodes] == labels) if len(nodes) else None
+        return cls(labels, predicted[nodes] == labels) if len(nodes) else None
 
     @property
     def accuracy(self) -> float:
@@ -49,7 +46,7 @@ class Performance:
     @property
     def largest_class_accuracy(self) -> float:
         """What always answering the largest class among these nodes would score."""
-        return float(np.bincount(self.labels).max() / len(self.labels))
+        return largest_class_share(self.labels)
 
     @property
     def progress(self) -> float:
@@ -71,11 +68,14 @@ class Performance:
         return bool(sizes.max() >= _UNEVEN_RATIO * sizes.min())
 
 
-def describe_largest_class(performance: Performance) -> str:
+def largest_class_share(labels: Array) -> float:
+    """Return the accuracy of always answering the commonest of these labels."""
+    return float(np.bincount(labels).max() / len(labels))
+
+
+def describe_largest_class(share: float) -> str:
     """Say what an accuracy has to beat."""
-    return _(
-        "Always answering the largest class scores {share:.1%}.", share=performance.largest_class_accuracy
-    )
+    return _("Always answering the largest class scores {share:.1%}.", share=share)
 
 
 def describe_recall(performance: Performance, graph: Graph) -> str:

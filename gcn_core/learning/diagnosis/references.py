@@ -24,8 +24,9 @@ _ROW_LENGTH = 4
 
 
 def judged_nodes(graph: Graph) -> Array:
-    """Return the validation nodes on which the references are measured."""
-    return _sample_of_role(graph, Role.VALIDATION)
+    """Return the nodes on which the references are measured: for validation, or without any, for training."""
+    nodes = _sample_of_role(graph, Role.VALIDATION)
+    return nodes if len(nodes) else _sample_of_role(graph, Role.TRAIN)
 
 
 def reference_performance(
@@ -36,24 +37,25 @@ def reference_performance(
     Parameters
     ----------
     graph
-        It gives the labels, and a split with training and validation nodes.
+        It gives the labels, and a split with training nodes.
     features
         X, dense or sparse.
     a_hat, hops
         X is first multiplied so many times by this matrix.
     """
-    nodes = np.concatenate([_sample_of_role(graph, Role.TRAIN), judged_nodes(graph)])
+    train_nodes = _sample_of_role(graph, Role.TRAIN)
+    nodes = np.concatenate([train_nodes, judged_nodes(graph)])
     if a_hat is not None:
         features = _propagate(features, a_hat, hops)
     rows = sp.csr_array(features[nodes], dtype=float)
     mean_length = np.sqrt(rows.power(2).sum(axis=1)).mean()
     part = Graph(
-        ids=tuple(map(str, nodes)),
+        ids=tuple(map(str, range(len(nodes)))),
         adjacency=sp.csr_array((len(nodes), len(nodes))),
         features=rows * (_ROW_LENGTH / (mean_length or 1)),
         labels=np.asarray(graph.labels)[nodes],
         classes=graph.classes,
-        split=np.asarray(graph.split)[nodes],
+        split=np.where(np.arange(len(nodes)) < len(train_nodes), Role.TRAIN, Role.VALIDATION),
     )
     remembered = _slot_for(part.fingerprint)
     if not remembered:
@@ -92,4 +94,4 @@ def _train_mlp(graph: Graph) -> Performance:
     is_judged = graph.split == Role.VALIDATION
     labels = np.asarray(graph.labels)[is_judged]
     predicted = np.asarray(run.probabilities).argmax(axis=1)[is_judged]
-    return Performance(Role.VALIDATION, labels, predicted == labels)
+    return Performance(labels, predicted == labels)

@@ -17,6 +17,7 @@ from gcn_core.graphs.projection import random_projection
 from gcn_core.learning.diagnosis.evidence import Evidence, LayerMeasures, root_mean_square
 from gcn_core.learning.diagnosis.findings import Finding
 from gcn_core.learning.diagnosis.references import judged_nodes, reference_performance
+from gcn_core.learning.tasks.task import training_problem
 from gcn_core.maths.operators import build_operator
 
 #: A model has learnt its training labels once its `Performance.progress` on them is this high.
@@ -120,7 +121,7 @@ def _signal_faults(evidence: Evidence) -> list[Finding]:
     exploding = _exploding_values(evidence)
     if exploding:
         return exploding + dead
-    return vanishing_gradients(evidence.layers) + _over_smoothing(evidence) + dead
+    return _vanishing_gradients(evidence.layers) + _over_smoothing(evidence) + dead
 
 
 def _dead_units(evidence: Evidence) -> list[Finding]:
@@ -166,7 +167,7 @@ def _no_gradient(layers: list[LayerMeasures]) -> list[Finding]:
     return [Finding.of("no_gradient", first.name)] if first and first.gradient is None else []
 
 
-def vanishing_gradients(layers: list[LayerMeasures]) -> list[Finding]:
+def _vanishing_gradients(layers: list[LayerMeasures]) -> list[Finding]:
     """Find a first trainable layer that gets far less gradient than a later one."""
     first = _first_trainable(layers)
     if first is None or first.gradient is None:
@@ -192,6 +193,11 @@ def _last_layer_starts_at_zero(layers: list[LayerMeasures]) -> bool:
     """Return whether only the last layer gives all nodes the same. Its own first step will change that."""
     varies = [bool(np.ptp(layer.output, axis=0).any()) for layer in layers[-2:]]
     return varies == [True, False] and bool(layers[-1].weight_gradient)
+
+
+def has_collapsed(evidence: Evidence) -> bool:
+    """Return whether the rows have collapsed onto one direction, whether or not the model has learnt."""
+    return bool(_over_smoothing(evidence))
 
 
 def _over_smoothing(evidence: Evidence) -> list[Finding]:
@@ -267,7 +273,11 @@ def _graph_hurts(evidence: Evidence) -> list[Finding]:
     validation = evidence.performance(Role.VALIDATION)
     if validation is None or evidence.features is None or not aggregating or not is_trained(evidence):
         return []
-    if validation.accuracy > 1 - _CLEAR_LEAD or Role.TRAIN not in np.asarray(graph.split):
+    if (
+        validation.accuracy > 1 - _CLEAR_LEAD
+        or training_problem(graph)
+        or Role.TRAIN not in np.asarray(graph.split)
+    ):
         return []
     nodes = judged_nodes(graph)
     is_right = np.asarray(evidence.class_scores)[nodes].argmax(axis=1) == np.asarray(graph.labels)[nodes]

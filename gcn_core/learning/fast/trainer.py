@@ -245,14 +245,21 @@ def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
     """Return every graph layer's output (nodes, width) under a finished run's weights, on the CPU."""
     task = as_task(task)
     with Reservation(forward_bytes(task, run.setup)), worker_slot(), torch.no_grad():
-        network = _build_network(task, run.setup, [run.seed], CPU)
-        for name, parameter in network.parameters.items():
-            parameter.copy_(torch.tensor(run.weights[name]))
+        network = restore_network(task, run)
         problem = Problem.from_task(task, run.setup)
         field = ReceptiveField(problem, np.arange(len(task.labels)), _NO_ITEMS, seeds=1, device=CPU)
         outputs: list[Tensor] = []
         network(field, layer_outputs=outputs)
         return [_to_numpy(h[0]) for h in outputs]
+
+
+@torch.no_grad()
+def restore_network(task: Task, run: Run) -> Network:
+    """Return a run's network on the CPU. If the run has no weights, it has its seed's first ones."""
+    network = _build_network(task, run.setup, [run.seed], CPU)
+    for name, values in run.weights.items():
+        network.parameters[name].copy_(torch.tensor(values))
+    return network
 
 
 def _build_network(task: Task, setup: Setup, seeds: Sequence[int], device: torch.device) -> Network:

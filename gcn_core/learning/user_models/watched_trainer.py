@@ -1,22 +1,27 @@
 """Look inside a user's module for the Train and Depth pages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gcn_core.graphs.graph import Array
+from gcn_core.learning.diagnosis.evidence import Evidence
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_models.probing import Probe
 from gcn_core.learning.user_models.recording import Layer, record_layers
 from gcn_core.learning.user_models.trainer import ModuleTrainer
 from gcn_core.learning.user_setup import UserSetup
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.scheduler import worker_slot
+
+T = TypeVar("T")
 
 
 class WatchedModuleTrainer(ModuleTrainer):
@@ -32,12 +37,20 @@ class WatchedModuleTrainer(ModuleTrainer):
             return np.full(len(self._weights_by_layer), np.nan)
         return np.array([_gradient_norm(weights) for weights in self._weights_by_layer])
 
-    def layer_outputs(self, weights: Mapping[str, Array]) -> dict[str, Array]:
-        """Load a run's weights, and return each layer's output (nodes, width) by name, in order."""
-        state = {name: torch.tensor(values) for name, values in weights.items()}
+    def load_weights(self, weights: Mapping[str, Any]) -> None:
+        """Put a run's weights, as arrays or as tensors, into the module."""
+        state = {name: torch.as_tensor(values) for name, values in weights.items()}
         with self._user_code(advance=False):
             self.module.load_state_dict(state, strict=False)
+
+    def layer_outputs(self) -> dict[str, Array]:
+        """Return each layer's output (nodes, width) by name, in order."""
         return {layer.name: _to_array(layer.output) for layer in self._record_layers()}
+
+    def evidence(self) -> Evidence:
+        """Return what a diagnosis of the module needs."""
+        with self._user_code(advance=False):
+            return Probe(self.module, self._forward, self._data, self.task.graph).gather()
 
     @cached_property
     def _weights_by_layer(self) -> list[list[nn.Parameter]]:
@@ -59,8 +72,8 @@ class WatchedModuleTrainer(ModuleTrainer):
         return [{name: _to_array(value) for name, value in dense.items() if value.layout == torch.strided}]
 
 
-def module_layer_outputs(task: Task, run: Run) -> dict[str, Array]:
-    """Return each layer's output (nodes, width) by name, under a finished run's weights, on the CPU."""
+def with_restored_module(task: Task, run: Run, look: Callable[[WatchedModuleTrainer], T]) -> T:
+    """Build a run's module again on the CPU, with any weights that the run has, and look inside it."""
     setup = run.setup
     assert isinstance(setup, UserSetup)
     supervisor = Supervisor(
@@ -68,8 +81,13 @@ def module_layer_outputs(task: Task, run: Run) -> dict[str, Array]:
         bytes_needed=lambda: training_bytes(task, [setup]),
         choice=DeviceChoice("cpu"),
     )
+
+    def restore_and_look(trainers: Sequence[WatchedModuleTrainer]) -> T:
+        trainers[0].load_weights(run.weights)
+        return look(trainers[0])
+
     with supervisor, worker_slot():
-        return supervisor.call(lambda trainers: trainers[0].layer_outputs(run.weights))
+        return supervisor.call(restore_and_look)
 
 
 def _gradient_norm(parameters: list[nn.Parameter]) -> float:

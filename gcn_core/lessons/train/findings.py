@@ -10,6 +10,7 @@ from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, ROLES, has_complete_split, has_few_labels, marked_roles
 from gcn_core.graphs.structure import neighbour_counts
+from gcn_core.learning.diagnosis.performance import largest_class_share
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
@@ -35,8 +36,8 @@ class Split:
     nodes: dict[Role, Array]
     #: The classes that some node has, but no training node.
     untrained_classes: tuple[int, ...]
-    #: Whether all the nodes of the `evaluated_role` have the same class.
-    evaluates_one_class: bool
+    #: The share of the largest class among the nodes of the `evaluated_role`.
+    largest_class_share: float
     #: How many labels have no role.
     n_unused: int
 
@@ -52,7 +53,7 @@ class Split:
             origin=_split_origin(graph, rule, roles),
             nodes=nodes,
             untrained_classes=tuple(untrained.tolist()),
-            evaluates_one_class=len(set(labels[roles == roles.max()])) == 1,
+            largest_class_share=largest_class_share(labels[is_labelled & (roles == roles.max())]),
             n_unused=int((roles[is_labelled] == Role.UNUSED).sum()),
         )
 

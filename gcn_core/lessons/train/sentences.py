@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gcn_core.graphs.graph import NO_LABEL, Graph, Role
 from gcn_core.graphs.splits import FEW_LABELS
+from gcn_core.learning.diagnosis.performance import describe_largest_class
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.feature_checks import FeatureProblem
 from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
@@ -146,17 +147,22 @@ def describe_feature_problem(problem: FeatureProblem, graph: Graph) -> str:
 
 
 def describe_accuracy_caveat(split: Split) -> str:
-    """Say why an accuracy on the evaluated nodes means less than it seems to, if it does."""
+    """Say what an accuracy on the evaluated nodes has to beat, and why it may mean less than it seems to."""
     n = len(split.evaluated_nodes)
+    baseline = describe_largest_class(split.largest_class_share)
     if split.evaluated_role == Role.TRAIN:
-        return _("Those are the labels that it was shown, so this says nothing about other nodes.")
-    if split.evaluates_one_class and n > 1:
+        caveat = _("Those are the labels that it was shown, so this says nothing about other nodes.")
+    elif split.largest_class_share == 1 and n > 1:
         return _(
             "The nodes that it is judged on all have one class, so always answering that would score 100%."
         )
-    if n < _FEW_NODES:
-        return _("With so few nodes to judge on, a single one is worth {share}.", share=format_percent(1 / n))
-    return ""
+    elif n < _FEW_NODES:
+        caveat = _(
+            "With so few nodes to judge on, a single one is worth {share}.", share=format_percent(1 / n)
+        )
+    else:
+        caveat = ""
+    return join_sentences(baseline, caveat)
 
 
 def describe_progress(run: Run) -> str:

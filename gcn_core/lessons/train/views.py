@@ -10,10 +10,12 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import entr
 
+from gcn_core.errors import ExplorerError
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
+from gcn_core.learning.diagnosis.runs import RunDiagnosis
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import training_problem
@@ -24,6 +26,7 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import embedding, figures, sentences
+from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
 from gcn_core.lessons.train.feature_checks import FeatureProblem, find_column_problems, find_row_problems
 from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
 from gcn_core.lessons.train.live_figure import (
@@ -86,9 +89,25 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
         sentences.describe_split(split, context.graph),
     )
-    return View(
-        [[chart]], _layer_formula(run.setup), [*run.setup.notices, run.fallback], footnotes=[footnote]
-    )
+    notes = [*_diagnosis_notes(context, run), *run.setup.notices, run.fallback]
+    footnotes = [describe_run_recall(task, run), footnote]
+    return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes)
+
+
+def _diagnosis_notes(context: ViewContext[TrainSettings], run: Run) -> list[str]:
+    """Say what is wrong with a run, once it is over."""
+    if not is_over(run):
+        return []
+
+    def diagnose() -> RunDiagnosis:
+        from gcn_core.learning.run_diagnosis import diagnose_run
+
+        return diagnose_run(node_task(context), run)
+
+    try:
+        return describe_diagnosis(cached(("diagnosis", run.key), diagnose), run)
+    except ExplorerError as error:  # The run itself is still worth showing.
+        return [_("This run could not be diagnosed: {reason}", reason=error)]
 
 
 def _layer_formula(setup: Setup) -> str:
@@ -168,7 +187,7 @@ def _with_finished_run(
             note = _("This model's values overflow at some nodes, so it has no predictions to show.")
             return View(notes=[note])
         view = build(context, run, run.probabilities)
-        notes = [sentences.describe_ending(run)] if run.stopped else []
+        notes = [sentences.describe_ending(run)] if run.stopped else view.notes
         footnote = join_sentences(*view.footnotes, sentences.describe_split(_split(context), context.graph))
         return View(view.rows, notes=notes, footnotes=[footnote])
 
@@ -196,7 +215,8 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     degree_chart = Chart(
         "by-degree", figures.degree_figure(bands, share=0.34), sentences.describe_degree_bands(bands)
     )
-    return View([[confusion_chart, degree_chart, _gradient_chart(run)]])
+    notes = [*_diagnosis_notes(context, run), describe_run_recall(node_task(context), run)]
+    return View([[confusion_chart, degree_chart, _gradient_chart(run)]], notes=notes)
 
 
 def _gradient_chart(run: Run) -> Chart:
