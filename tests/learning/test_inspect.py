@@ -130,7 +130,7 @@ def test_a_fault_of_the_data_is_called_so(change, cause):
 
 def test_every_kind_of_the_manual_has_its_words():
     manual = (ROOT / "docs" / "inspect-your-model.md").read_text(encoding="utf-8")
-    documented = set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
+    documented = set(re.findall(r"^\| `([a-z]+-[a-z-]+)` \|", manual, re.MULTILINE))
     assert documented == {wording.kind for wording in _WORDINGS.values()}
 
 
