@@ -3,16 +3,16 @@
 import csv
 import io
 import re
-from collections import Counter
+from dataclasses import replace
 from itertools import islice
+from statistics import mode
 
 import numpy as np
 import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_table_size
-from gcn_core.files.readers.numbers import is_number
-from gcn_core.files.readers.options import SEPARATORS, Options
+from gcn_core.files.readers.options import SEPARATORS
 from gcn_core.graphs.graph import MAX_EDGES, Array, check_size
 from gcn_core.text.translation import _
 
@@ -24,6 +24,19 @@ _PLAIN_SEPARATORS = {"，、；": ",,;", "\u3000\u00a0": "  "}
 _CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"\s*(#+|%+|//)\s")
 _EXCEL_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n')
+#: The marks that may separate cells. Of several that every row has, the first does.
+_MARKS = "\t;,|"
+_SEPARATOR_OF_MARK = {mark: name for name, mark in SEPARATORS.items()}
+#: The parts of a line whose marks separate nothing.
+_INSIDE_CELL = re.compile(
+    r"""
+      "[^"]*"                                      # a quotation
+    | [ ]\#[ ][^\d\n].*                            # a comment
+    | (?<=[ \t;|]) -?\d[\d.]*,\d+ (?![^\s;|])      # a number with a decimal comma,
+    | ^ -?\d+,\d+ (?=[ \t;|]+-?\d)                 # also as the first of a matrix's row
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 #: The dictionary that NetworkX's write_edgelist puts after each edge.
 _NETWORKX_ATTRIBUTES = re.compile(
     r"""
@@ -70,136 +83,75 @@ def sample_lines(text: str) -> list[str]:
     return list(islice(content, _SAMPLE_LINES))
 
 
-def text_to_grid(text: str, options: Options, *, verbatim: bool = False) -> Grid:
-    """Split a text at the chosen or the likeliest separator.
-
-    In a ``verbatim`` table every line is a row, even if it looks like a comment or a rule.
-    """
-    if text.count("\n") > MAX_EDGES + _SAMPLE_LINES:
-        check_size(0, text.count("\n") - text.count("\n\n"))
-    text, stated_separator = _without_separator_hint(text)
-    if not verbatim:
-        text = _without_markup(text)
-    separator = options.separator or stated_separator or _guess_separator(text)
-    comments: list[str] = []
-    if not verbatim:
-        text, comments = _without_comments(text, separator)
-    cells = _read_cells(text, separator)
-    return Grid.from_cells(cells, _line_numbers(cells, text), tuple(comments), separator)
-
-
-def _without_separator_hint(text: str) -> tuple[str, str | None]:
-    """Empty a first line such as Excel's "sep=;", and return the name of the separator that it states."""
+def text_to_grid(text: str, separator: str | None) -> Grid:
+    """Split a text without its comments and rules at the chosen, the stated or the likeliest separator."""
     hint = _EXCEL_SEPARATOR_HINT.match(text)
-    if not hint:
-        return text, None
-    name_of_mark = {mark: name for name, mark in SEPARATORS.items()}
-    return text[hint.end() - 1 :], name_of_mark.get(hint[1])
-
-
-def _without_markup(text: str) -> str:
-    """Reduce NetworkX's dictionaries to their weights, and empty the lines that are horizontal rules."""
+    if hint:
+        text = blank_first_lines(text, 1)
+        separator = separator or _SEPARATOR_OF_MARK.get(hint[1])
     if "{" in text[:100_000]:
         text = _NETWORKX_ATTRIBUTES.sub(r"\g<separator>\g<weight>", text)
     if "--" in text[:2000]:
         text = _HORIZONTAL_RULE.sub("", text)
-    return text
+    separator = separator or _sniff_separator(text)
+    text, comments = _without_comments(text, separator)
+    return replace(_split_text(text, separator), comments=tuple(comments))
 
 
-def _read_cells(text: str, separator: str) -> Array:
-    """Return the texts of all cells, of shape (rows, columns). Try again if a later row is wider."""
-    mark = SEPARATORS[separator]
-    width = max(map(len, _split_lines(sample_lines(text), separator)), default=1)
-    while True:
-        check_table_size(text.count("\n"), width)
-        # A dummy first line fixes the width, so that pandas takes no column for an index.
-        dummy_line = mark.join("x" * width) + "\n"
-        try:
-            frame = pd.read_csv(
-                io.BytesIO((dummy_line + text).encode()),
-                sep=r"\s+" if separator == "space" else mark,
-                header=None,
-                dtype=object,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=separator != "tab",
-            )
-        except pd.errors.ParserError as error:
-            wider_row = re.search(r"saw (\d+)", str(error))
-            if not wider_row:
-                raise _table_error(str(error)) from None
-            width = max(int(wider_row[1]), 2 * width)
-        else:
-            return frame.to_numpy()[1:]
+def saved_table_to_grid(text: str) -> Grid:
+    """Split a table that this product saved. Every line is a row, and the header shows the separator."""
+    mark = re.sub(r"\w", "", text[:10])[:1]
+    return _split_text(text, _SEPARATOR_OF_MARK.get(mark, "comma"))
 
 
-def _table_error(pandas_message: str) -> ExplorerError:
-    row = re.search(r"row (\d+)", pandas_message)
-    if row:
-        return ExplorerError(_("Line {line}: a quotation mark is never closed.", line=row[1]))
-    return ExplorerError(_("This table could not be read: {detail}", detail=pandas_message.strip()))
+def _sniff_separator(text: str) -> str:
+    """Return the separator that the rows have in common, or "space" if there is none."""
+    # The sniffer takes neither titles nor rows of several lengths, so it gets only each row's set of marks.
+    lines = _INSIDE_CELL.sub("x", "\n".join(sample_lines(text))).split("\n")
+    marks = [frozenset(line) & set(_MARKS) for line in lines if re.search(rf"[ {_MARKS}]", line)]
+    usual_marks = mode(marks[(len(marks) - 1) // 2 :] or [frozenset()])
+    sample = "\n".join("".join(row) for row in marks if row & usual_marks)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_MARKS)
+    try:
+        return _SEPARATOR_OF_MARK[sniffer.sniff(sample, _MARKS).delimiter]
+    except csv.Error:
+        return "space"
 
 
-def _line_numbers(cells: Array, text: str) -> Array:
-    """Return the first line of each row. A quoted cell can span several lines."""
+def _split_text(text: str, separator: str) -> Grid:
+    if text.count("\n") > MAX_EDGES + _SAMPLE_LINES:
+        check_size(0, text.count("\n") - text.count("\n\n"))
+    cells = _read_cells(text, separator, width=1)
     lines = np.arange(1, len(cells) + 1)
-    n_lines = text.count("\n")
-    if not text.endswith("\n"):
-        n_lines += 1
-    if len(cells) < n_lines:
+    if len(cells) <= text.count("\n", 0, -1):  # A quoted cell spans several lines.
         breaks_in_row = ["".join(row).count("\n") for row in cells[:-1]]
         lines[1:] += np.cumsum(breaks_in_row, dtype=int)
-    return lines
+    return replace(Grid.from_cells(cells, lines), separator=separator)
 
 
-def _split_lines(lines: list[str], separator: str) -> list[list[str]]:
-    if separator == "space":
-        lines = [line.strip().replace("\t", " ") for line in lines]
+def _read_cells(text: str, separator: str, width: int) -> Array:
+    """Return the texts of all cells, in at least ``width`` columns. pandas stops at a row that has more."""
+    check_table_size(text.count("\n"), width)
+    mark = SEPARATORS[separator]
+    line_that_sets_width = mark.join("x" * width) + "\n"
     try:
-        return list(csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=True))
-    except csv.Error:
-        raise ExplorerError(
-            _("This is not a table: one of its cells is over 130,000 characters long.")
-        ) from None
-
-
-def _guess_separator(text: str) -> str:
-    """Return the separator that splits most lines into the same number of cells, or "space" if none does."""
-    lines = [line.split(" # ")[0] for line in sample_lines(text)]
-    rows_by_separator = {name: _split_lines(lines, name) for name in SEPARATORS}
-    scores = {name: _count_even_rows(rows) for name, rows in rows_by_separator.items()}
-    candidates = [name for name in SEPARATORS if scores[name] > 0]
-
-    # The exceptions look only at the second half of the sample, which is clear of titles and headers.
-    middle = len(lines) // 2
-    excluded = {"space"}
-    if any(_has_decimal_commas(rows_by_separator[name][middle:]) for name in candidates if name != "comma"):
-        excluded.add("comma")
-    some_lines_lack_tabs = not all("\t" in line for line in lines[middle:])
-    spaces_split_evenly = len({len(row) for row in rows_by_separator["space"][middle:]}) == 1
-    if some_lines_lack_tabs and spaces_split_evenly:  # The columns are lined up with tabs and spaces alike.
-        excluded.add("tab")
-    candidates = [name for name in candidates if name not in excluded]
-    return max(candidates, key=lambda name: scores[name], default="space")
-
-
-def _count_even_rows(rows: list[list[str]]) -> int:
-    """Count the rows of the commonest width above 1. Return 0 unless most rows, or the last ones, split."""
-    widths = [len(row) for row in rows]
-    split_widths = [width for width in widths if width > 1]
-    if not split_widths:
-        return 0
-    most_rows_split = 2 * len(split_widths) > len(widths)
-    last_rows_split = min(widths[-max(2, len(split_widths)) :]) > 1
-    if not (most_rows_split or last_rows_split):
-        return 0
-    return max(Counter(split_widths).values())
-
-
-def _has_decimal_commas(rows: list[list[str]]) -> bool:
-    cells = (cell for row in rows for cell in row)
-    with_comma = [cell for cell in cells if "," in cell]
-    return bool(with_comma) and all(is_number(cell) and not cell.endswith(",") for cell in with_comma)
+        frame = pd.read_csv(
+            io.BytesIO((line_that_sets_width + text).encode()),
+            sep=r"\s+" if separator == "space" else mark,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=separator != "tab",
+        )
+    except pd.errors.ParserError as error:
+        if wider_row := re.search(r"saw (\d+)", str(error)):
+            return _read_cells(text, separator, max(int(wider_row[1]), width + width // 2))
+        if row := re.search(r"row (\d+)", str(error)):
+            raise ExplorerError(_("Line {line}: a quotation mark is never closed.", line=row[1])) from None
+        raise
+    return frame.to_numpy()[1:]
 
 
 def _without_comments(text: str, separator: str) -> tuple[str, list[str]]:

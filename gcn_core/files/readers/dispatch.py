@@ -22,6 +22,7 @@ from gcn_core.files.readers.delimited import (
     blank_first_lines,
     normalise_separators,
     sample_lines,
+    saved_table_to_grid,
     text_to_grid,
 )
 from gcn_core.files.readers.folders import read_folder
@@ -39,7 +40,7 @@ from gcn_core.files.readers.table_formats import TABLE_READERS, read_table
 from gcn_core.files.readers.unpacking import detect_container, unpack
 from gcn_core.files.readers.values import read_code, read_value
 from gcn_core.files.readers.workbook import read_sheets
-from gcn_core.graphs.graph import Graph, check_size
+from gcn_core.graphs.graph import check_size
 from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.translation import _
 
@@ -124,7 +125,9 @@ def _read(
             raise ExplorerError(_("This file holds no nodes and no edges."))
         check_size(len(parsed.ids))
         result = assemble(parsed, options, log, name[:_MAX_GRAPH_NAME])
-        _check_edge_count(result.graph)
+        graph = result.graph
+        n_entries = graph.adjacency.nnz
+        check_size(0, n_entries if graph.directed else (n_entries + graph.n_self_loops) // 2)
         return result
     except ExplorerError as error:
         error.args = (escape_surrogates(str(error)),)
@@ -136,27 +139,21 @@ def _read(
             _("This workbook or archive is damaged. It may have been cut short: download or save it again.")
         ) from error
     except Exception as error:  # Each parsing library has its own many ways to fail on a damaged file.
-        input_format = log.resolved_options.get("input_format", "")
-        raise ExplorerError(_unreadable_message(input_format, error)) from error
+        raise _unreadable_error(error, log) from error
     finally:
         log.make_encodable()
 
 
-def _check_edge_count(graph: Graph) -> None:
-    n_entries = graph.adjacency.nnz
-    check_size(0, n_entries if graph.directed else (n_entries + graph.n_self_loops) // 2)
-
-
-def _unreadable_message(input_format: str, error: Exception) -> str:
+def _unreadable_error(error: Exception, log: ReadLog) -> ExplorerError:
     detail = escape_surrogates(str(error)[:200]) or type(error).__name__
-    if input_format not in FORMATS:
-        if isinstance(error, KeyError):
-            return _("This file could not be read as a graph: it lacks {key}", key=detail)
-        return _("This file could not be read as a graph: {detail}", detail=detail)
-    title = _(FORMATS[input_format])
     if isinstance(error, KeyError):
-        return _("This file could not be read as {format}: it lacks {key}", format=title, key=detail)
-    return _("This file could not be read as {format}: {detail}", format=title, detail=detail)
+        detail = _("It lacks {key}.", key=detail)
+    title = FORMATS.get(log.resolved_options.get("input_format", ""))
+    if title is None:
+        return ExplorerError(_("This file could not be read as a graph: {detail}", detail=detail))
+    return ExplorerError(
+        _("This file could not be read as {format}: {detail}", format=_(title), detail=detail)
+    )
 
 
 def _parse_files(
@@ -172,22 +169,17 @@ def _parse_files(
         parsed = read_folder(zipfile.Path(zipfile.ZipFile(io.BytesIO(data))), options, log)
     elif container == "xlsx":
         sheets = read_sheets(data)
-        grid = choose_graph_sheet(sheets, options, log)
+        name, grid = choose_graph_sheet(sheets, options, log)
         if not nodes:
-            tables = [
-                (choose_node_sheet(sheets, options, log, graph_sheet=log.resolved_options["sheet"]), "")
-            ]
+            tables.append((choose_node_sheet(sheets, options, log, graph_sheet=name), ""))
         parsed = read_table(grid, options, log)
     elif container:
         parsed = read_arrays(load_arrays(data, container, log), options, log)
     else:
-        text, encoding = decode_file(data, options, log)
-        log.resolved_options["encoding"] = encoding
-        parsed = _parse_text(text, extension, options, log)
+        parsed = _parse_text(decode_file(data, options, log), extension, options, log)
     for content, name in nodes:
-        tables.append(
-            (load_node_grid(unpack(content), options, log, beside_own_format=parsed.is_own_format), name)
-        )
+        node_grid = load_node_grid(unpack(content), options, log, beside_own_format=parsed.is_own_format)
+        tables.append((node_grid, name))
     chosen_tables = [(grid, name) for grid, name in tables if grid is not None]
     return join_node_tables(parsed, chosen_tables, options, log) if chosen_tables else parsed
 
@@ -195,25 +187,24 @@ def _parse_files(
 def _parse_text(text: str, extension: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Try the graph formats, JSON and code, edges such as A-B, and last a table."""
     text = blank_first_lines(text, options.skip_rows)
-    log.preview_rows = _preview_lines(text)
+    numbered_lines = enumerate(text[:HEAD_CHARACTERS].split("\n"), 1)
+    log.preview_rows = dict(islice(((n, [line]) for n, line in numbered_lines if line.strip()), PREVIEW_ROWS))
     input_format = options.input_format or detect_graph_format(text, extension)
     if input_format in GRAPH_FORMATS:
         log.resolved_options["input_format"] = input_format
         return GRAPH_FORMATS[input_format].read(text, options, log)
 
     table_format = _TABLE_FORMAT_BY_EXTENSION.get(extension)
-    is_own_table = bool(_OWN_EDGE_TABLE.match(text))
-    if is_own_table or options.separator:
-        return _parse_delimited(text, table_format, options, log, verbatim=is_own_table)
-
+    if options.separator or _OWN_EDGE_TABLE.match(text):
+        return _parse_delimited(text, options.separator, table_format, options, log)
     parsed = _parse_json_or_code(text, extension, options, log)
     if parsed is not None:
         return parsed
 
     text, printed_format = to_plain_table(normalise_separators(text))
     table_format = table_format or printed_format
-    is_table = table_format or _is_table_by_extension(text, extension)
-    connector = None if is_table else detect_connector(text)
+    fits_extension = _is_table_by_extension(text, extension)
+    connector = None if table_format or fits_extension else detect_connector(text)
     if connector:
         log.choices["separator"] = list(SEPARATORS)
         parsed = read_connected_names(text, connector, options, log)
@@ -226,7 +217,19 @@ def _parse_text(text: str, extension: str, options: Options, log: ReadLog) -> Pa
                 "such as [(0, 1), (1, 2)]."
             )
         )
-    return _parse_delimited(text, table_format, options, log, verbatim=False)
+    separator = "tab" if fits_extension and extension != ".csv" else None
+    return _parse_delimited(text, separator, table_format, options, log)
+
+
+def _parse_delimited(
+    text: str, separator: str | None, table_format: str | None, options: Options, log: ReadLog
+) -> ParsedGraph:
+    if text.count("\n") > 4 * _TRIAL_LINES:
+        _check_size_of_first_lines(text, separator, options)
+    log.choices["separator"] = list(SEPARATORS)
+    grid = saved_table_to_grid(text) if _OWN_EDGE_TABLE.match(text) else text_to_grid(text, separator)
+    log.resolved_options["separator"] = grid.separator
+    return read_table(grid, options, log, table_format)
 
 
 def _is_table_by_extension(text: str, extension: str) -> bool:
@@ -241,30 +244,12 @@ def _is_table_by_extension(text: str, extension: str) -> bool:
     return 2 * sum(bool(re.search(separator, line)) for line in lines) > len(lines)
 
 
-def _preview_lines(text: str) -> dict[int, list[str]]:
-    """Return the first lines that are not blank, by their numbers, each as a row of one cell."""
-    lines = text[:HEAD_CHARACTERS].split("\n")
-    rows = ((number, [line]) for number, line in enumerate(lines, 1) if line.strip())
-    return dict(islice(rows, PREVIEW_ROWS))
-
-
-def _parse_delimited(
-    text: str, table_format: str | None, options: Options, log: ReadLog, *, verbatim: bool
-) -> ParsedGraph:
-    if text.count("\n") > 4 * _TRIAL_LINES:
-        _check_size_of_first_lines(text, options)
-    log.choices["separator"] = list(SEPARATORS)
-    grid = text_to_grid(text, options, verbatim=verbatim)
-    log.resolved_options["separator"] = grid.separator
-    return read_table(grid, options, log, table_format)
-
-
-def _check_size_of_first_lines(text: str, options: Options) -> None:
+def _check_size_of_first_lines(text: str, separator: str | None, options: Options) -> None:
     """Refuse a table whose first lines are too large already. Millions of names take seconds to read."""
     first_lines = "".join(islice(io.StringIO(text[:_TRIAL_CHARACTERS]), _TRIAL_LINES))
     whole_lines = first_lines.rpartition("\n")[0]
     try:
-        read_table(text_to_grid(whole_lines, options), options, ReadLog())
+        read_table(text_to_grid(whole_lines, separator), options, ReadLog())
     except TooLargeError:
         raise
     except ExplorerError:

@@ -1,7 +1,7 @@
 """A table of text cells, from delimited text, a sheet or an array, whose meaning is not yet known."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,9 +54,7 @@ class Grid:
     separator: str = ""
 
     @classmethod
-    def from_cells(
-        cls, cells: Array, lines: Array | None = None, comments: tuple[str, ...] = (), separator: str = ""
-    ) -> "Grid":
+    def from_cells(cls, cells: Array, lines: Array | None = None) -> "Grid":
         """Build a grid from a matrix of texts, trimmed and without its empty rows and columns.
 
         Without ``lines``, the rows are numbered from 1.
@@ -68,14 +66,15 @@ class Grid:
         if _NEEDS_TRIMMING.search("\0".join([*words, ""])):
             new_codes, words = _factorize(list(map(_trim, words)))
             codes = new_codes[codes]
-        return cls(codes, words, lines, comments, separator).take_rows(slice(None))
+        return cls(codes, words, lines).take_rows(slice(None))
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[str]]) -> "Grid":
+    def from_rows(cls, rows: Collection[Sequence[str]], lines: Array | None = None) -> "Grid":
         """Build a grid from rows of texts. Short rows are filled up with empty cells."""
         width = max(map(len, rows), default=0)
         check_table_size(len(rows), width)
-        return cls.from_cells(pad_rows(rows, width))
+        padded = [[*row, *[""] * (width - len(row))] for row in rows]
+        return cls.from_cells(np.array(padded, dtype=object).reshape(len(rows), width), lines)
 
     @property
     def n_rows(self) -> int:
@@ -198,12 +197,6 @@ def filled_cells(codes: Array) -> Array:
 def is_counting(texts: list[str], starts: tuple[int, ...] = (0, 1)) -> bool:
     """Return whether the texts are consecutive whole numbers that begin with one of ``starts``."""
     return any(texts == numbers_as_names(len(texts), start) for start in starts)
-
-
-def pad_rows(rows: Sequence[Sequence[str]], width: int) -> Array:
-    """Return the rows as a matrix of texts, of shape (rows, width), filled up with empty texts."""
-    padded = [[*row, *[""] * (width - len(row))] for row in rows]
-    return np.array(padded, dtype=object).reshape(len(rows), width)
 
 
 def check_table_size(n_rows: int, n_columns: int) -> None:

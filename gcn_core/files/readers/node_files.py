@@ -4,24 +4,28 @@ import math
 import re
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.array_values import to_texts
 from gcn_core.files.readers.decoding import decode_file
-from gcn_core.files.readers.delimited import normalise_separators, sample_lines, text_to_grid
+from gcn_core.files.readers.delimited import (
+    normalise_separators,
+    sample_lines,
+    saved_table_to_grid,
+    text_to_grid,
+)
 from gcn_core.files.readers.grid import Grid, check_table_size
-from gcn_core.files.readers.literals import ParsedCode, parse_code
+from gcn_core.files.readers.literals import parse_code
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.records import is_too_sparse
 from gcn_core.files.readers.sheets import choose_node_sheet
 from gcn_core.files.readers.unpacking import detect_container
-from gcn_core.files.readers.values import to_node_rows
+from gcn_core.files.readers.values import code_to_node_grid
 from gcn_core.files.readers.workbook import read_sheets
-from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import _
 
 _XML_OPENING = re.compile(r"\s*<[?!g]")
@@ -35,7 +39,7 @@ _CODE_OPENING = re.compile(
     re.VERBOSE,
 )
 _NAME_COLON_VALUE = re.compile(r"[^,;:\t]+: [^,;:\t]+")
-_OWN_NODE_TABLE = re.compile(r"Id([,;\t\n])")
+_OWN_NODE_TABLE = re.compile(r"Id[,;\t\n]")
 
 
 def load_node_grid(data: bytes, options: Options, log: ReadLog, *, beside_own_format: bool) -> Grid | None:
@@ -46,10 +50,7 @@ def load_node_grid(data: bytes, options: Options, log: ReadLog, *, beside_own_fo
     """
     container = detect_container(data)
     if container == "xlsx":
-        sheets = read_sheets(data)
-        if not sheets:
-            raise ExplorerError(_("The node table is empty."))
-        return choose_node_sheet(sheets, options, log, graph_sheet=None)
+        return choose_node_sheet(read_sheets(data), options, log, graph_sheet=None)
     if container == "zip":
         raise ExplorerError(_("The node table is an archive. Unpack it first."))
     if container:
@@ -57,54 +58,33 @@ def load_node_grid(data: bytes, options: Options, log: ReadLog, *, beside_own_fo
         if len(arrays) != 1 or arrays[0].ndim == 0:
             raise ExplorerError(_("A node table is one array, with a row for each node."))
         return _array_to_grid(arrays[0])
-    return _text_to_node_grid(decode_file(data, options, log).text, beside_own_format)
+    return _text_to_node_grid(decode_file(data, options, log), beside_own_format)
 
 
 def _text_to_node_grid(text: str, beside_own_format: bool) -> Grid:
+    if beside_own_format and _OWN_NODE_TABLE.match(text):
+        return saved_table_to_grid(text)
     if _XML_OPENING.match(text):
         raise ExplorerError(_("The node table is XML. Save it as CSV, with a row for each node."))
     code = parse_code(text) if _CODE_OPENING.match(text) else None
     if code is not None:
-        return _code_to_node_grid(code)
+        return code_to_node_grid(code)
     if all(_NAME_COLON_VALUE.fullmatch(line) for line in sample_lines(text)):
         text = text.replace(": ", "\t")
-    own_header = _OWN_NODE_TABLE.match(text)
-    if beside_own_format and own_header:
-        separator = {";": "semicolon", "\t": "tab"}.get(own_header[1], "comma")
-        return text_to_grid(text, Options(separator=separator), verbatim=True)
-    return text_to_grid(normalise_separators(text), Options())
-
-
-def _code_to_node_grid(code: ParsedCode) -> Grid:
-    values = list(code.values.values())
-    rows = to_node_rows(values[0]) if len(values) == 1 else None
-    if not rows:
-        raise ExplorerError(
-            _("The node table holds no single list of labels or of features. Save it as CSV.")
-        )
-    return Grid.from_rows(rows)
+    return text_to_grid(normalise_separators(text), separator=None)
 
 
 def _array_to_grid(array: Any) -> Grid:
     """Return a dense or sparse array as a table. A vector becomes one column."""
     check_table_size(array.shape[0], math.prod(array.shape[1:]))
-    if sp.issparse(array):
-        return Grid.from_cells(_sparse_to_texts(array))
-    return Grid.from_cells(to_texts(array.reshape(len(array), -1)))
-
-
-def _sparse_to_texts(matrix: Any) -> Array:
-    if is_too_sparse(matrix.shape[0] * matrix.shape[1], matrix.nnz):
+    if not sp.issparse(array):
+        return Grid.from_cells(to_texts(array.reshape(len(array), -1)))
+    if is_too_sparse(math.prod(array.shape), array.nnz):
         raise ExplorerError(
             _(
                 "This matrix is too large and sparse to be read as a node table. "
                 "Save it in the graph's own .npz or .mat file, under the name “features”."
             )
         )
-    entries = matrix.tocoo()
-    entries.sum_duplicates()
-    # A zero is appended so that it is written like the other values. Millions of cells may share it.
-    texts = to_texts(np.append(entries.data, entries.dtype.type(0)))
-    cells = np.full(entries.shape, texts[-1:], dtype=object)
-    cells[entries.row, entries.col] = texts[:-1]
-    return cells
+    codes, distinct = pd.factorize(array.toarray().ravel(), use_na_sentinel=False)
+    return Grid.from_cells(to_texts(distinct)[codes].reshape(array.shape))

@@ -18,11 +18,9 @@ from gcn_core.files.readers.vocabulary import (
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
 
-def choose_graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> Grid:
-    """Return the chosen or the likeliest sheet of edges, without the rows that are to be skipped."""
+def choose_graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> tuple[str, Grid]:
+    """Return the name of the chosen or the likeliest sheet of edges, and its rows that are not skipped."""
     log.choices["sheet"] = list(sheets)
-    if not sheets:
-        raise ExplorerError(_("This workbook is empty."))
     name = options.sheet
     if name is None:
         candidates = _likely_graph_sheets(sheets, options)
@@ -39,7 +37,7 @@ def choose_graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) 
             )
     grid = _get_sheet(sheets, name)
     log.resolved_options["sheet"] = name
-    return grid.take_rows(grid.lines > (options.skip_rows or 0))
+    return name, grid.take_rows(grid.lines > (options.skip_rows or 0))
 
 
 def _likely_graph_sheets(sheets: dict[str, Grid], options: Options) -> list[str]:

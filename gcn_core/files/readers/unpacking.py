@@ -12,7 +12,7 @@ from gcn_core.text.translation import N_, _
 
 Container = Literal["xlsx", "npz", "npy", "mat", "zip"]
 
-_MEGABYTE = 2**20
+_MAX_MEGABYTES = MAX_BYTES // 2**20
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _ARCHIVE_SIGNATURES = [
@@ -50,9 +50,7 @@ _REFUSALS = {
 def unpack(data: bytes) -> bytes:
     """Return a file's content without any gzip compression. Refuse one that is too large or is not read."""
     if len(data) > MAX_BYTES:
-        raise ExplorerError(
-            _("This file is larger than the limit of {limit} MB.", limit=MAX_BYTES // _MEGABYTE)
-        )
+        raise ExplorerError(_("This file is larger than the limit of {limit} MB.", limit=_MAX_MEGABYTES))
     if data.startswith(_GZIP_SIGNATURE):
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         check_unpacked_size(len(data))
@@ -66,7 +64,7 @@ def check_unpacked_size(n_bytes: int) -> None:
     """Refuse a compressed file whose content is larger than a plain file may be."""
     if n_bytes > MAX_BYTES:
         raise ExplorerError(
-            _("This file unpacks to more than the limit of {limit} MB.", limit=MAX_BYTES // _MEGABYTE)
+            _("This file unpacks to more than the limit of {limit} MB.", limit=_MAX_MEGABYTES)
         )
 
 
@@ -90,15 +88,7 @@ def _detect_zip_container(data: bytes) -> Container:
             _("This is a PyTorch file: a pickle, which is never opened. Save its tensors with numpy.savez.")
         )
     if "xl/workbook.xml" in names:
-        if n_bytes > MAX_BYTES:
-            raise ExplorerError(
-                _(
-                    "This workbook unpacks to {size:,.0f} MB; the limit is {limit} MB. "
-                    "Save the sheet as CSV, which is much smaller.",
-                    size=n_bytes / _MEGABYTE,
-                    limit=MAX_BYTES // _MEGABYTE,
-                )
-            )
+        check_unpacked_size(n_bytes)
         return "xlsx"
     if "mimetype" in names or "[Content_Types].xml" in names:
         raise ExplorerError(_("This is a document, but not an .xlsx workbook. Save it as .xlsx or CSV."))

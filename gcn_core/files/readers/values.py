@@ -279,16 +279,19 @@ def _edges_to_neighbours(node: str, neighbours: Any, nodes: dict[Any, Any]) -> l
     return edges
 
 
-def to_node_rows(value: Any) -> list[list[str]] | None:
-    """Return a node table from a list or a dictionary of labels or of features, or None if it is neither."""
+def code_to_node_grid(code: ParsedCode) -> Grid:
+    """Return a node table from code that holds one list or dictionary of labels or of features."""
+    value, *other_values = code.values.values()
     keyed_items = value.items() if isinstance(value, dict) else [(None, item) for item in value]
     rows = []
     for key, item in keyed_items:
-        if isinstance(item, dict):
-            return None
-        cells = [item] if isinstance(item, str) else list(item or [""])
+        cells = item if isinstance(item, list | tuple) else [item or ""]
         rows.append([key, *cells] if key else cells)
-    return rows if all(map(_is_flat, rows)) else None
+    if other_values or not rows or not all(map(_is_flat, rows)):
+        raise ExplorerError(
+            _("The node table holds no single list of labels or of features. Save it as CSV.")
+        )
+    return Grid.from_rows(rows)
 
 
 def _to_edge(*parts: Any) -> EdgeRecord:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
-from gcn_core.files.readers.grid import Grid, pad_rows
+from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.unpacking import check_unpacked_size
 from gcn_core.text.translation import _
 
@@ -30,15 +30,15 @@ def read_sheets(data: bytes) -> dict[str, Grid]:
             check_xml_nesting(archive.read(member))
     grids = {}
     cells_left = _MAX_CELLS
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # They are about styles and extensions, which are not read.
+    with warnings.catch_warnings(action="ignore"):  # They are about styles, which are not read.
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            grid, n_cells = _read_sheet(sheet, cells_left)
-            grids[sheet.title] = grid
+            grids[sheet.title], n_cells = _read_sheet(sheet, cells_left)
             cells_left -= n_cells
-    return {name: grid for name, grid in grids.items() if grid.codes.size}
+    sheets = {name: grid for name, grid in grids.items() if grid.codes.size}
+    if not sheets:
+        raise ExplorerError(_("This workbook is empty."))
+    return sheets
 
 
 def _read_sheet(sheet: Any, max_cells: int) -> tuple[Grid, int]:
@@ -62,9 +62,7 @@ def _read_sheet(sheet: Any, max_cells: int) -> tuple[Grid, int]:
                     limit=_MAX_CELLS,
                 )
             )
-    cells = pad_rows(list(rows_by_line.values()), width)
-    lines = np.array(list(rows_by_line), dtype=int)
-    return Grid.from_cells(cells, lines), n_cells
+    return Grid.from_rows(rows_by_line.values(), np.array(list(rows_by_line), dtype=int)), n_cells
 
 
 def _cell_text(cell: Any) -> str:
