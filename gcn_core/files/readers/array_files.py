@@ -13,25 +13,14 @@ import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.matlab_limits import check_matlab_limits, damaged_matlab_error
-from gcn_core.files.readers.parsed import ReadLog, quote_names
+from gcn_core.files.readers.notices import notice_left_out
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.unpacking import Container
+from gcn_core.files.readers.vocabulary import SPARSE_PARTS
 from gcn_core.graphs.graph import MAX_NODES, Array, check_size
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _
 
 _MATLAB_TIMEOUT_SECONDS = 30
-#: The arrays in which `scipy.sparse.save_npz` stores a matrix, in any of its layouts.
-_SPARSE_PARTS = (
-    "data",
-    "indices",
-    "indptr",
-    "row",
-    "col",
-    "coords",
-    "offsets",
-    "format",
-    "shape",
-    "_is_array",
-)
 
 
 def load_arrays(data: bytes, container: Container, log: ReadLog) -> dict[str, Any]:
@@ -42,7 +31,12 @@ def load_arrays(data: bytes, container: Container, log: ReadLog) -> dict[str, An
         npz = _matlab_to_npz(data) if container == "mat" else data
         with np.load(io.BytesIO(npz), allow_pickle=False) as archive:
             loaded = {name: _load_unless_pickled(partial(archive.get, name)) for name in archive.files}
-    arrays = _without_pickles(loaded, log)
+    arrays = {name: array for name, array in loaded.items() if array is not None}
+    pickles = [name for name in loaded if name not in arrays]
+    reason = _("An array of objects is a pickle, which is never opened. Save arrays of numbers instead.")
+    if pickles and not arrays:
+        raise ExplorerError(reason)
+    notice_left_out(pickles, log, reason)
     for array in arrays.values():
         if not array.nbytes:  # An array that takes no room in the file can still declare any shape.
             check_size(max((array.size, *array.shape)))
@@ -59,29 +53,6 @@ def _load_unless_pickled(load: Callable[[], Any]) -> Any:
         return None
 
 
-def _without_pickles(loaded: dict[str, Any], log: ReadLog) -> dict[str, Any]:
-    """Leave out the arrays that are None, with a notice. Refuse a file that holds nothing else."""
-    arrays = {name: array for name, array in loaded.items() if array is not None}
-    pickled = [name for name in loaded if name not in arrays]
-    if pickled and not arrays:
-        raise ExplorerError(
-            _(
-                "This file holds Python objects as a pickle, which is never opened. "
-                "Save an array of numbers, or a sparse matrix with scipy.sparse.save_npz."
-            )
-        )
-    if pickled:
-        log.notices.append(
-            ngettext(
-                "{names} is a pickle, which is never opened, and was left out.",
-                "{names} are pickles, which are never opened, and were left out.",
-                len(pickled),
-                names=quote_names(pickled),
-            )
-        )
-    return arrays
-
-
 def _join_sparse_parts(arrays: dict[str, Any]) -> None:
     """Replace the arrays that store one sparse matrix, whose names share a prefix, by that matrix."""
     prefixes = [name.removesuffix("shape") for name in arrays if name.endswith("shape")]
@@ -92,22 +63,18 @@ def _join_sparse_parts(arrays: dict[str, Any]) -> None:
         check_size(shape[0])
         if len(shape) != 2 or shape[1] > MAX_NODES:
             raise ExplorerError(_("A sparse matrix has rows, and up to {limit:,} columns.", limit=MAX_NODES))
-        parts = {part: arrays.pop(prefix + part) for part in _SPARSE_PARTS if prefix + part in arrays}
-        name = prefix.rstrip("_.") or "array"
-        arrays[name] = sp.csr_array(_build_sparse(parts, shape))
+        parts = {part: arrays.pop(prefix + part) for part in SPARSE_PARTS.split() if prefix + part in arrays}
+        arrays[prefix.rstrip("_.") or "array"] = _build_sparse(parts)
 
 
-def _build_sparse(parts: dict[str, Array], shape: tuple[int, ...]) -> Any:
-    layout = parts["format"].astype(str).item() if "format" in parts else "csr"
+def _build_sparse(parts: dict[str, Array]) -> sp.csr_array:
+    """Load a sparse matrix through SciPy. Research code stores its parts without naming the layout."""
+    npz = io.BytesIO()
+    np.savez(npz, allow_pickle=False, **{"format": np.array("csr" if "indptr" in parts else "coo")} | parts)
+    matrix = sp.load_npz(io.BytesIO(npz.getvalue()))
     if "indptr" in parts:
-        build = {"csr": sp.csr_array, "csc": sp.csc_array, "bsr": sp.bsr_array}[layout]
-        matrix = build((parts["data"], parts["indices"], parts["indptr"]), shape=shape)
         matrix.check_format(full_check=True)  # SciPy's routines trust the indices.
-        return matrix
-    if "offsets" in parts:
-        return sp.dia_array((parts["data"], parts["offsets"]), shape=shape)
-    coordinates = parts["coords"] if "coords" in parts else (parts["row"], parts["col"])
-    return sp.coo_array((parts["data"], tuple(coordinates)), shape=shape)
+    return sp.csr_array(matrix)
 
 
 def _matlab_to_npz(data: bytes) -> bytes:

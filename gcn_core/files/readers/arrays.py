@@ -16,11 +16,18 @@ from gcn_core.files.readers.array_values import (
     to_texts,
 )
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.indexed_arrays import notice_left_out, pop_weights
+from gcn_core.files.readers.indexed_arrays import pop_weights
 from gcn_core.files.readers.matrix import graph_from_matrix
 from gcn_core.files.readers.node_arrays import node_array_names, with_node_arrays
-from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names, quote_names, with_new_ids
+from gcn_core.files.readers.notices import notice_left_out, notice_other_candidates, quote_names
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import (
+    ParsedGraph,
+    ReadLog,
+    node_numbers,
+    numbers_as_names,
+    with_nodes_first,
+)
 from gcn_core.files.readers.stored_splits import role_named_by
 from gcn_core.files.readers.table_formats import read_table_as
 from gcn_core.files.readers.vocabulary import (
@@ -30,15 +37,10 @@ from gcn_core.files.readers.vocabulary import (
     NODE_LIST_WORDS,
     find_edge_ends,
     matching_names,
-    name_matches,
     split_words,
 )
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, join_with_commas
-
-_MAX_LISTED_ARRAYS = 12
-#: A name with more digits is not taken for the number of a row.
-_MAX_INDEX_DIGITS = 8
+from gcn_core.text.translation import _
 
 
 def read_arrays(arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
@@ -47,7 +49,9 @@ def read_arrays(arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
     name = _choose_graph_array(arrays, options, log)
     array = arrays.pop(name)
     if _is_adjacency_matrix(name, array, options):
-        parsed = _read_adjacency_matrix(name, array, options, log)
+        check_size(array.shape[0], int((array != 0).sum()) // 2)
+        log.resolved_options["input_format"] = "matrix"
+        parsed = graph_from_matrix(numbers_as_names(array.shape[0]), array, options, log)
     else:
         parsed = _read_edge_array(array, arrays, options, log)
     parsed = _with_node_arrays(parsed, arrays, log)
@@ -70,43 +74,27 @@ def _choose_graph_array(arrays: Arrays, options: Options, log: ReadLog) -> str:
     matrices = [name for name, array in arrays.items() if array.ndim == 2 and not role_named_by(name)]
     if len(matrices) > 1:
         log.choices["sheet"] = matrices
-    if options.sheet is None:
-        candidates = _likely_graph_arrays(matrices, arrays)
-    else:
+    with_graph_shape = [name for name in matrices if _could_be_graph(arrays[name])]
+    about_nodes = matching_names(with_graph_shape, f"{FEATURE_WORDS} {LABEL_ARRAY_WORDS}")
+    with_graph_name = [
+        name for name in matching_names(with_graph_shape, GRAPH_WORDS) if name not in about_nodes
+    ]
+    joined_vectors = [name for name in with_graph_shape if "+" in name]
+    candidates = with_graph_name or joined_vectors or with_graph_shape
+    if options.sheet is not None:
         candidates = [name for name in matrices if name == options.sheet]
     if not candidates:
-        descriptions = [name_with_shape(name, array) for name, array in arrays.items()]
         raise ExplorerError(
             _(
                 "No array here is a graph, which is a square matrix or two rows or columns of edges. "
                 "The file holds: {arrays}.",
-                arrays=join_with_commas(descriptions[:_MAX_LISTED_ARRAYS]) or "–",
+                arrays=quote_names(name_with_shape(name, array) for name, array in arrays.items()) or "–",
             )
         )
-    if len(candidates) > 1:
-        log.notices.append(
-            _(
-                "Several arrays could be the graph: {names}. "
-                "“{name}” was read; another can be chosen ({control}).",
-                names=quote_names(candidates),
-                name=candidates[0],
-                control=option_hint("sheet"),
-            )
-        )
+    notice_other_candidates(candidates, log)
     if len(matrices) > 1:
         log.resolved_options["sheet"] = candidates[0]
     return candidates[0]
-
-
-def _likely_graph_arrays(matrices: list[str], arrays: Arrays) -> list[str]:
-    with_graph_shape = [name for name in matrices if _could_be_graph(arrays[name])]
-    with_graph_name = [
-        name
-        for name in matching_names(with_graph_shape, GRAPH_WORDS)
-        if not name_matches(name, f"{FEATURE_WORDS} {LABEL_ARRAY_WORDS}")
-    ]
-    joined_vectors = [name for name in with_graph_shape if "+" in name]
-    return with_graph_name or joined_vectors or with_graph_shape
 
 
 def _could_be_graph(array: Any) -> bool:
@@ -130,50 +118,29 @@ def _is_adjacency_matrix(name: str, array: Any, options: Options) -> bool:
     return n_rows == n_columns and holds_reals(array) and not is_called_index
 
 
-def _read_adjacency_matrix(name: str, array: Any, options: Options, log: ReadLog) -> ParsedGraph:
-    n_rows, n_columns = array.shape
-    if n_rows != n_columns or not holds_reals(array):
-        raise ExplorerError(
-            _(
-                "An adjacency matrix is square and real, and “{name}” is not.",
-                name=name_with_shape(name, array),
-            )
-        )
-    check_size(n_rows, int((array != 0).sum()) // 2)
-    log.resolved_options["input_format"] = "matrix"
-    return graph_from_matrix(numbers_as_names(n_rows), array, options, log)
-
-
 def _read_edge_array(array: Array, arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
     """Read an array that has an edge in each row or column, with any vector of weights among ``arrays``."""
-    check_size(0, max(array.shape))
-    table_format = options.input_format or ("edge-index" if _is_edge_index(array) else "edges")
-    if table_format == "edges" and array.dtype.kind == "f" and holds_integers(array[:, :2]):
-        # The ends are converted apart from the weights, so that they lose their decimals.
-        cells = np.hstack([to_texts(array[:, :2]), to_texts(array[:, 2:])])
-    else:
-        cells = to_texts(array)
+    n_rows, n_columns = array.shape
+    check_size(0, max(n_rows, n_columns))
+    is_edge_index = n_rows == 2 and (n_columns > 3 or (n_columns != 2 and holds_integers(array)))
+    table_format = options.input_format or ("edge-index" if is_edge_index else "edges")
+    # The ends are converted apart from the weights, so that they lose their decimals.
+    parts = np.hsplit(array, [2]) if table_format == "edges" else [array]
+    cells = np.hstack(list(map(to_texts, parts)))
     weights = pop_weights(arrays, array.size // 2, options, log) if 2 in array.shape else None
     if weights is not None:
         stack = np.vstack if table_format == "edge-index" else np.column_stack
         cells = stack([cells, to_texts(weights)])
-        options = replace(options, weight=None)
+        options = replace(options, weight="3")
     return read_table_as(Grid.from_cells(cells), table_format, replace(options, header=False), log)
-
-
-def _is_edge_index(array: Array) -> bool:
-    n_rows, n_columns = array.shape
-    if n_rows != 2 or n_columns == 2:
-        return False
-    return n_columns > 3 or holds_integers(array)
 
 
 def _with_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> ParsedGraph:
     """Add the features, labels, split and names of the nodes. Row i belongs to the node that is called i."""
-    if not all(name.isdecimal() and len(name) <= _MAX_INDEX_DIGITS for name in parsed.ids):
+    numbers = node_numbers(parsed.ids)
+    if numbers is None:
         return parsed
-    numbers = np.array(list(map(int, parsed.ids)), dtype=int)
-    last = int(numbers.max(initial=0))
+    last = int(numbers.max())
     words = f"{FEATURE_WORDS} {LABEL_ARRAY_WORDS} {NODE_LIST_WORDS}"
     row_counts = [arrays[name].shape[0] for name in node_array_names(arrays, words)]
     # A matrix has every node, but a list of edges may lack the last ones, and MATLAB's counts from 1.
@@ -188,5 +155,5 @@ def _with_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> Pars
     n_nodes = fitting[0] if fitting else last + 1
     check_size(n_nodes)
     first = 1 if n_nodes == last else 0
-    parsed = with_new_ids(parsed, numbers_as_names(n_nodes, first), numbers - first)
+    parsed = with_nodes_first(replace(parsed, ids=list(map(str, numbers))), numbers_as_names(n_nodes, first))
     return with_node_arrays(replace(parsed, keep_order=True), arrays, log)

@@ -7,22 +7,19 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.near_duplicates import notice_near_duplicates
 from gcn_core.files.readers.node_columns import read_node_data
-from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import UNLESS_SYMMETRIC, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.notices import notice_near_duplicates, quote_names
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_renamed_columns
 from gcn_core.files.readers.vocabulary import TOTAL_NAME
-from gcn_core.graphs.graph import Array, Graph, adjacency_matrix, is_usable_weight
+from gcn_core.files.readers.weights import usable_weights
+from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
 from gcn_core.graphs.structure import is_symmetric
 from gcn_core.text.characters import escape_unsavable_names
-from gcn_core.text.translation import N_, _, join_sentences, ngettext
+from gcn_core.text.translation import N_, _, ngettext
 
 #: Whole numbers that fit into 64 bits, each followed by a NUL.
 _JOINED_INTEGERS = re.compile(r"(?:-?[0-9]{1,18}\0)*+")
-_NEAR_DUPLICATE_NODES = N_(
-    "“{one}” and “{other}” are two nodes: they differ in letter case, punctuation or "
-    "the way a character is stored."
-)
 
 
 @dataclass(frozen=True)
@@ -57,13 +54,16 @@ class ReadResult:
 def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> ReadResult:
     """Build the graph called ``name``: settle its direction, weights, node data and node order."""
     parsed = _with_savable_text(parsed, log)
-    weights, weight_problem = _usable_weights(parsed, options)
+    weights, weight_problem = usable_weights(parsed, options)
     if weight_problem:
         log.notices.append(weight_problem)
     adjacency = _build_adjacency(parsed, weights, options, log)
-    notice_near_duplicates(parsed.ids, _NEAR_DUPLICATE_NODES, log)
-    if not parsed.is_own_format:
-        _notice_node_called_total(parsed.ids, log)
+    notice_near_duplicates(parsed.ids, N_("“{one}” and “{other}” are two nodes."), log)
+    totals = [name for name in parsed.ids[-2:] if TOTAL_NAME.fullmatch(name)]
+    if totals and not parsed.is_own_format:
+        log.notices.append(
+            _("“{name}” was read as a node. If it stands for totals, delete it.", name=totals[0])
+        )
     node_data, positions = read_node_data(parsed, options, log)
     directed = log.resolved_options["directed"]
     graph = Graph(tuple(parsed.ids), adjacency, directed, name=name or "graph", **node_data)
@@ -77,14 +77,6 @@ def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> 
     return ReadResult(graph, positions, tuple(log.notices), resolved_options, log.choices, weight_problem)
 
 
-def _notice_node_called_total(ids: list[str], log: ReadLog) -> None:
-    totals = [name for name in ids[-2:] if TOTAL_NAME.fullmatch(name)]
-    if totals:
-        log.notices.append(
-            _("“{name}” was read as a node. If it stands for totals, delete it.", name=totals[0])
-        )
-
-
 def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
     """Write the characters that cannot be saved as their codes, because a `Graph` refuses them."""
     changed_texts: list[str] = []
@@ -96,10 +88,9 @@ def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
         return escaped
 
     ids = escape(parsed.ids)
-    old_names = list(parsed.columns | parsed.feature_blocks)
-    new_name = dict(zip(old_names, escape(old_names), strict=True))
-    columns = {new_name[name]: escape(cells) for name, cells in parsed.columns.items()}
-    feature_blocks = {new_name[name]: block for name, block in parsed.feature_blocks.items()}
+    names = list(parsed.columns | parsed.feature_blocks)
+    parsed = with_renamed_columns(parsed, dict(zip(names, escape(names), strict=True)))
+    columns = {name: escape(cells) for name, cells in parsed.columns.items()}
     if changed_texts:
         log.notices.append(
             _(
@@ -107,8 +98,7 @@ def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
                 names=quote_names(changed_texts[:1]),
             )
         )
-    guesses = tuple(new_name[name] for name in parsed.label_guesses)
-    return replace(parsed, ids=ids, columns=columns, feature_blocks=feature_blocks, label_guesses=guesses)
+    return replace(parsed, ids=ids, columns=columns)
 
 
 def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log: ReadLog) -> sp.csr_array:
@@ -116,20 +106,24 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
     senders, receivers = parsed.senders, parsed.receivers
     if options.reverse:
         senders, receivers = receivers, senders
-    directed, is_arrow = _resolve_direction(parsed, options, log)
+    if parsed.directed is None and options.directed is None:
+        log.notices.append(_("The file does not say whether edges have a direction; they were read without."))
+    stated = bool(options.directed) if parsed.directed is None else parsed.directed
+    directed = bool(np.any(stated)) if options.directed is None else options.directed
+    both_ways = np.logical_not(stated) & (senders != receivers)
 
     kept = weights != 0
     if not kept.all():
+        n_zeros = int((~kept).sum())
         log.notices.append(
-            ngettext(
-                "Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", int((~kept).sum())
-            )
+            ngettext("Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", n_zeros)
         )
-        senders, receivers, weights, is_arrow = (
-            part[kept] for part in (senders, receivers, weights, is_arrow)
+        senders, receivers, weights, both_ways = (
+            senders[kept],
+            receivers[kept],
+            weights[kept],
+            both_ways[kept],
         )
-
-    both_ways = ~is_arrow & (senders != receivers)
     if directed and both_ways.any():
         log.notices.append(
             ngettext(
@@ -138,119 +132,33 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
                 int(both_ways.sum()),
             )
         )
-        return_senders = receivers[both_ways]
-        return_receivers = senders[both_ways]
-        senders = np.append(senders, return_senders)
-        receivers = np.append(receivers, return_receivers)
+        senders, receivers = (
+            np.append(senders, receivers[both_ways]),
+            np.append(receivers, senders[both_ways]),
+        )
         weights = np.append(weights, weights[both_ways])
 
     adjacency = adjacency_matrix(len(parsed.ids), senders, receivers, weights, directed)
-    n_loops = np.count_nonzero(adjacency.diagonal())
-    n_distinct = adjacency.nnz if directed else (adjacency.nnz + n_loops) // 2
-    n_merged = int(len(senders) - n_distinct)
+    n_merged = len(senders) - count_edges(adjacency, directed)
     if n_merged:
-        log.notices.append(_merged_edges_notice(n_merged, directed))
-    if parsed.directed is UNLESS_SYMMETRIC and options.directed is None:
-        log.resolved_options["directed"] = not is_symmetric(adjacency)
+        log.notices.append(
+            ngettext(
+                "Merged {n:,} repeated edge, keeping the largest weight.",
+                "Merged {n:,} repeated edges, keeping the largest weight.",
+                n_merged,
+            )
+        )
+    if parsed.unless_symmetric and options.directed is None:
+        directed = not is_symmetric(adjacency)
+    log.resolved_options["directed"] = directed
     return adjacency
 
 
-def _resolve_direction(parsed: ParsedGraph, options: Options, log: ReadLog) -> tuple[bool, Array]:
-    """Return whether the graph is directed, and for each edge whether it is an arrow."""
-    stated = True if parsed.directed is UNLESS_SYMMETRIC else parsed.directed
-    if stated is None:
-        stated = bool(options.directed)
-        if options.directed is None:
-            log.notices.append(
-                _("The file does not say whether edges have a direction; they were read without.")
-            )
-    is_arrow = np.broadcast_to(stated, len(parsed.senders))
-    directed = bool(np.any(stated)) if options.directed is None else options.directed
-    log.resolved_options["directed"] = directed
-    return directed, is_arrow
-
-
-def _merged_edges_notice(n: int, directed: bool) -> str:
+def count_edges(adjacency: sp.csr_array, directed: bool) -> int:
+    """Return the number of arrows or of undirected edges, loops included."""
     if directed:
-        return ngettext(
-            "Merged {n:,} repeated edge, keeping the largest weight.",
-            "Merged {n:,} repeated edges, keeping the largest weight.",
-            n,
-        )
-    return ngettext(
-        "Merged {n:,} repeated or reversed edge, keeping the largest weight.",
-        "Merged {n:,} repeated or reversed edges, keeping the largest weight.",
-        n,
-    )
-
-
-def _usable_weights(parsed: ParsedGraph, options: Options) -> tuple[Array, str]:
-    """Return a weight for each edge, and the reason if the file's own weights had to be replaced by 1."""
-    ones = np.ones(len(parsed.senders))
-    if parsed.weights is None or options.negative == "ignore" or options.weight == NONE_CHOICE:
-        return ones, ""
-    weights = abs(parsed.weights) if options.negative == "abs" else parsed.weights
-    is_extreme = (weights != 0) & ~is_usable_weight(abs(weights))
-    bad_edges = np.flatnonzero(is_extreme | (weights < 0))
-    if len(bad_edges) == 0:
-        return weights, ""
-
-    first = bad_edges[0]
-    first_edge = {
-        "weight": weights[first],
-        "line": None if parsed.lines is None else parsed.lines[first],
-        "source": parsed.ids[parsed.senders[first]],
-        "target": parsed.ids[parsed.receivers[first]],
-    }
-    describe = _describe_extreme_weights if is_extreme.any() else _describe_negative_weights
-    return (weights != 0).astype(float), describe(len(bad_edges), first_edge)
-
-
-def _describe_negative_weights(n: int, first_edge: dict[str, object]) -> str:
-    if first_edge["line"] is None:
-        finding = ngettext(
-            "Found {n:,} negative weight: {weight:g}, from “{source}” to “{target}”.",
-            "Found {n:,} negative weights, first {weight:g}, from “{source}” to “{target}”.",
-            n,
-            **first_edge,
-        )
-    else:
-        finding = ngettext(
-            "Found {n:,} negative weight: {weight:g} on line {line}, from “{source}” to “{target}”.",
-            "Found {n:,} negative weights, first {weight:g} on line {line}, from “{source}” to “{target}”.",
-            n,
-            **first_edge,
-        )
-    advice = _(
-        "A GCN needs positive degrees: choose to use absolute values or to ignore the weights ({control}).",
-        control=option_hint("negative", "abs"),
-    )
-    return join_sentences(finding, advice)
-
-
-def _describe_extreme_weights(n: int, first_edge: dict[str, object]) -> str:
-    if first_edge["line"] is None:
-        finding = ngettext(
-            "Found {n:,} negative, non-finite or extreme weight: {weight:g}, from “{source}” to “{target}”.",
-            "Found {n:,} negative, non-finite or extreme weights, first {weight:g}, "
-            "from “{source}” to “{target}”.",
-            n,
-            **first_edge,
-        )
-    else:
-        finding = ngettext(
-            "Found {n:,} negative, non-finite or extreme weight: {weight:g} on line {line}, "
-            "from “{source}” to “{target}”.",
-            "Found {n:,} negative, non-finite or extreme weights, first {weight:g} on line {line}, "
-            "from “{source}” to “{target}”.",
-            n,
-            **first_edge,
-        )
-    advice = _(
-        "A weight must be from 1e-100 to 1e100: choose to ignore the weights ({control}).",
-        control=option_hint("negative", "ignore"),
-    )
-    return join_sentences(finding, advice)
+        return adjacency.nnz
+    return (adjacency.nnz + int(np.count_nonzero(adjacency.diagonal()))) // 2
 
 
 def _numeric_order(ids: tuple[str, ...]) -> Array | None:

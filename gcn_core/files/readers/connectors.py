@@ -6,12 +6,8 @@ remembers the connector before it. ``connector_syntax`` has the patterns.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.connector_syntax import (
     ARROW,
     CELL_SEPARATOR,
@@ -22,10 +18,11 @@ from gcn_core.files.readers.connector_syntax import (
     split_off_lone_names,
     strip_decoration,
 )
+from gcn_core.files.readers.notices import lacks_end_error, quote_names
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names, undirected_if_symmetric
-from gcn_core.files.readers.records import EdgeRecord, edge_ends, graph_from_edges
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, undirected_if_symmetric
+from gcn_core.files.readers.records import Edge, edge_ends, graph_from_edges
 from gcn_core.files.readers.titles import notice_title
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
@@ -50,35 +47,24 @@ class _Name:
 _Statement = list[_Name]
 
 
-class _SplitStatement(NamedTuple):
-    line: int
-    #: The texts between the connectors and the connectors themselves, in turn.
-    parts: list[str]
-
-
 def read_connected_names(text: str, kind: ConnectorKind, options: Options, log: ReadLog) -> ParsedGraph:
     """Read a text in which connectors of this kind join the names."""
     check_size(0, text.count("\n") - text.count("\n\n"))
-    lines = _content_lines(text, kind, log)
-    statements = list(_parse_statements(lines, kind))
+    statements = _parse_statements(_content_lines(text, kind, log), kind)
     if _trailing_numbers_are_weights(statements, kind):
         log.notices.append(_("The numbers after the edges were read as weights."))
         statements = [_with_trailing_weights(statement) for statement in statements]
-
-    edges: list[EdgeRecord] = []
-    is_arrow: list[bool] = []
-    for statement in statements:
-        _add_edges(statement, edges, is_arrow)
+    edges = [edge for statement in statements for edge in _edges_of(statement)]
     names = [name.text for statement in statements for name in statement]
-    if kind == "colon":  # In an adjacency list, the lines give the order of the nodes.
-        names = [statement[0].text for statement in statements] + names
     _notice_doubtful_names(names, edges, kind, log)
 
-    if kind == "colon":
-        log.resolved_options["input_format"] = "adjlist"
-        return undirected_if_symmetric(graph_from_edges(edges, options, log, names=names))
-    log.resolved_options["input_format"] = "edges"
-    return graph_from_edges(edges, options, log, names=names, directed=np.array(is_arrow, bool))
+    log.resolved_options["input_format"] = "adjlist" if kind == "colon" else "edges"
+    if kind != "colon":
+        return graph_from_edges(edges, options, log, names)
+    heads = [statement[0].text for statement in statements]  # They give the order of the nodes.
+    return undirected_if_symmetric(
+        replace(graph_from_edges(edges, options, log, heads + names), directed=None)
+    )
 
 
 def _content_lines(text: str, kind: ConnectorKind, log: ReadLog) -> dict[int, str]:
@@ -104,39 +90,29 @@ def _is_title_or_header(line: str, kind: ConnectorKind) -> bool:
     return parts[-1].endswith(":") or is_sentence or names in (["source", "target"], ["from", "to"])
 
 
-def _add_edges(statement: _Statement, edges: list[EdgeRecord], is_arrow: list[bool]) -> None:
-    """Join each name after a connector to each name before it, and note for each edge if it is an arrow."""
+def _edges_of(statement: _Statement) -> Iterator[Edge]:
+    """Join each name after a connector to each name before it."""
     left_names: list[str] = []
     right_names: list[str] = []
     connector = ""
     for i, name in enumerate(statement):
         if name.connector:
-            left_names = right_names
-            right_names = []
-            connector = name.connector
+            left_names, right_names, connector = right_names, [], name.connector
         elif connector and _starts_edge(statement, i):  # This is the second B in "A-B, B-C".
-            left_names = []
-            right_names = []
-            connector = ""
+            left_names, right_names, connector = [], [], ""
         right_names.append(name.text)
-        points_forward = bool(_FORWARD_HEAD.search(connector))
         points_backward = bool(_BACKWARD_HEAD.search(connector))
-        record = {"weight": name.weight} if name.weight else {}
+        is_arrow = bool(_FORWARD_HEAD.search(connector)) != points_backward
         for left in left_names:
-            if points_backward and not points_forward:
-                edges.append((name.text, left, record))
-            else:
-                edges.append((left, name.text, record))
-            is_arrow.append(points_forward != points_backward)
+            source, target = (name.text, left) if is_arrow and points_backward else (left, name.text)
+            yield Edge(source, target, {"weight": name.weight} if name.weight else {}, is_arrow)
 
 
 def _starts_edge(statement: _Statement, i: int) -> bool:
     return i + 1 < len(statement) and bool(statement[i + 1].connector)
 
 
-def _notice_doubtful_names(
-    names: list[str], edges: list[EdgeRecord], kind: ConnectorKind, log: ReadLog
-) -> None:
+def _notice_doubtful_names(names: list[str], edges: list[Edge], kind: ConnectorKind, log: ReadLog) -> None:
     connected = set(edge_ends(edges))
     isolated = [name for name in dict.fromkeys(names) if name not in connected]
     if isolated:
@@ -157,18 +133,15 @@ def _notice_doubtful_names(
 class _NameSplitter:
     """Decides whether the spaces in a cell separate names, from all that the text shows of its names."""
 
-    def __init__(self, statements: list[_SplitStatement]) -> None:
+    def __init__(self, statements: list[list[str]]) -> None:
+        """Take the texts between the connectors of each statement."""
         #: The cells just before a statement's first connector. Each of them is surely one name.
-        self._sources = {
-            CELL_SEPARATOR.split(parts[0])[-1].strip() for _line, parts in statements if len(parts) > 1
-        }
+        self._sources = {CELL_SEPARATOR.split(parts[0])[-1].strip() for parts in statements if parts[1:]}
         self._names_hold_spaces = any(" " in name for name in self._sources)
-        self._all_cells: set[str] = set()
-        for _line, parts in statements:
-            for part in parts[::2]:
-                self._all_cells.update(map(str.strip, CELL_SEPARATOR.split(part)))
+        all_text = ",".join(part for parts in statements for part in parts)
+        self._all_cells = set(map(str.strip, CELL_SEPARATOR.split(all_text)))
 
-    def split(self, cell: str, *, follows_connector: bool, touches_both_connectors: bool) -> list[str]:
+    def split(self, cell: str, follows_connector: bool, touches_both_connectors: bool) -> list[str]:
         """Return the names in a cell. "B B" in "A-B B-C" is a cell that touches both connectors."""
         if self._names_hold_spaces:
             name, _space, last_word = cell.rpartition(" ")
@@ -192,50 +165,38 @@ class _NameSplitter:
         return not any(source.startswith(f"{name} ") for source in self._sources)
 
 
-def _parse_statements(lines: dict[int, str], kind: ConnectorKind) -> Iterator[_Statement]:
-    """Yield the names of each statement, in order."""
+def _parse_statements(lines: dict[int, str], kind: ConnectorKind) -> list[_Statement]:
+    """Return the names of each statement, in order."""
     max_splits = 1 if kind == "colon" else 0  # 0 means that there is no limit.
-    is_one_line = len(lines) == 1
     statements = []
     for number, line in lines.items():
-        edges, lone_names = split_off_lone_names(line) if is_one_line else (line, [])
-        for text in [*edges.split(";"), *lone_names]:
-            if text.strip():
-                statements.append(_SplitStatement(number, CONNECTORS[kind].split(text, maxsplit=max_splits)))
-    splitter = _NameSplitter(statements)
-    for number, parts in statements:
-        names = _parse_statement(parts, kind, splitter)
-        if names is None:
-            raise ExplorerError(
-                _("Line {line}, “{text}”, lacks one end of its edge.", line=number, text=lines[number][:40])
-            )
-        yield names
+        edges, lone_names = split_off_lone_names(line) if len(lines) == 1 else (line, [])
+        for text in filter(str.strip, [*edges.split(";"), *lone_names]):
+            parts = CONNECTORS[kind].split(text, maxsplit=max_splits)
+            needed_parts = parts[:1] if kind == "colon" else parts[::2]  # A node may have no neighbours.
+            if not all(CELL_SEPARATOR.sub("", part).strip() for part in needed_parts):
+                raise lacks_end_error(number, line)
+            statements.append(parts)
+    splitter = _NameSplitter([parts[::2] for parts in statements])
+    return [_parse_statement(parts, kind, splitter) for parts in statements]
 
 
-def _parse_statement(parts: list[str], kind: ConnectorKind, splitter: _NameSplitter) -> _Statement | None:
-    """Return the names of one statement, or None if a connector has nothing on one side."""
+def _parse_statement(parts: list[str], kind: ConnectorKind, splitter: _NameSplitter) -> _Statement:
+    """Return the names of one statement, whose parts are in turn some names and a connector."""
     names: _Statement = []
     for i in range(0, len(parts), 2):
-        part = parts[i]
         follows_connector = i > 0
         connector = parts[i - 1] if follows_connector else ""
-        is_neighbour_list = kind == "colon" and follows_connector
-        if is_neighbour_list:
+        part = parts[i]
+        if kind == "colon" and follows_connector:
             part = _NEIGHBOUR_DECORATION.sub(r"\1 ", part)
-        cells = [cell.strip() for cell in CELL_SEPARATOR.split(part) if cell.strip()]
-        if not cells and not is_neighbour_list:
-            return None
-        touches_both = follows_connector and i < len(parts) - 1 and part == part.strip()
-        for cell in cells:
+        touches_both = 0 < i < len(parts) - 1 and part == part.strip()
+        for cell in map(str.strip, CELL_SEPARATOR.split(part)):
             marked_weight = MARKED_WEIGHT.search(cell) if follows_connector else None
             if marked_weight:
                 cell = cell[: marked_weight.start()]
-            words = splitter.split(
-                cell, follows_connector=follows_connector, touches_both_connectors=touches_both
-            )
-            for word in words:
-                unquoted = word.strip("\"'“”")
-                names.append(_Name(unquoted or word, connector))
+            for word in splitter.split(cell, follows_connector, touches_both):
+                names.append(_Name(word.strip("\"'“”") or word, connector))
                 connector = ""
             if marked_weight and names:
                 names[-1].weight = marked_weight["weight"]
@@ -244,14 +205,9 @@ def _parse_statement(parts: list[str], kind: ConnectorKind, splitter: _NameSplit
 
 def _trailing_positions(statement: _Statement) -> list[int]:
     """Return the positions of the names that follow a target and start no edge, as C does in "A -> B, C"."""
-    positions = []
-    has_passed_connector = False
-    for i, name in enumerate(statement):
-        if name.connector:
-            has_passed_connector = True
-        elif has_passed_connector and not _starts_edge(statement, i):
-            positions.append(i)
-    return positions
+    first_target = next((i for i, name in enumerate(statement) if name.connector), len(statement))
+    later = range(first_target, len(statement))
+    return [i for i in later if not statement[i].connector and not _starts_edge(statement, i)]
 
 
 def _trailing_numbers_are_weights(statements: list[_Statement], kind: ConnectorKind) -> bool:

@@ -14,7 +14,7 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_json_nesting, too_deep_error
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.arrays import read_arrays
-from gcn_core.files.readers.assemble import ReadResult, assemble
+from gcn_core.files.readers.assemble import ReadResult, assemble, count_edges
 from gcn_core.files.readers.connector_syntax import ARROW, detect_connector
 from gcn_core.files.readers.connectors import read_connected_names
 from gcn_core.files.readers.decoding import decode_file
@@ -125,9 +125,7 @@ def _read(
             raise ExplorerError(_("This file holds no nodes and no edges."))
         check_size(len(parsed.ids))
         result = assemble(parsed, options, log, name[:_MAX_GRAPH_NAME])
-        graph = result.graph
-        n_entries = graph.adjacency.nnz
-        check_size(0, n_entries if graph.directed else (n_entries + graph.n_self_loops) // 2)
+        check_size(0, count_edges(result.graph.adjacency, result.graph.directed))
         return result
     except ExplorerError as error:
         error.args = (escape_surrogates(str(error)),)

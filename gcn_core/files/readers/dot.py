@@ -9,18 +9,12 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-import numpy as np
-
 from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth
+from gcn_core.files.readers.notices import notice_first_graph
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
-from gcn_core.files.readers.records import (
-    attribute_bytes,
-    check_size_of_defaults,
-    graph_from_records,
-    notice_first_graph,
-)
+from gcn_core.files.readers.records import Edge, attribute_bytes, check_size_of_defaults, graph_from_records
 from gcn_core.text.translation import _
 
 _MAX_CHARACTERS = 500_000
@@ -54,32 +48,17 @@ class _Token(NamedTuple):
 def read_dot(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Read the first graph of a DOT file. An edge's attribute "dir" overrules the kind of the graph."""
     if len(text) > _MAX_CHARACTERS:
-        raise ExplorerError(
-            _(
-                "DOT files are read up to {limit} kB. Save this graph as an edge list.",
-                limit=_MAX_CHARACTERS // 1000,
-            )
-        )
+        raise _too_large_error()
     graphs = _Parser(text).read_file()
     notice_first_graph(len(graphs), log)
     graph = graphs[0]
-    edges = []
-    is_arrow = []
-    default_direction = "forward" if graph.is_digraph else "none"
-    for source, target, record in graph.edges:
-        direction = record.pop("dir", default_direction)
-        if direction == "back":
-            source, target = target, source
-        edges.append((source, target, record))
-        is_arrow.append(direction in ("forward", "back"))
-    directed = np.array(is_arrow) if edges else graph.is_digraph
-    return graph_from_records(list(graph.nodes.items()), edges, directed, options, log)
+    return graph_from_records(list(graph.nodes.items()), graph.edges, graph.is_digraph, options, log)
 
 
 class _DotGraph(NamedTuple):
     is_digraph: bool
     nodes: dict[str, Attributes]
-    edges: list[tuple[str, str, Attributes]]
+    edges: list[Edge]
 
 
 class _Parser:
@@ -128,11 +107,7 @@ class _Parser:
         if first_name is not None and self._accept("="):
             self._name()  # It is an attribute of the whole graph, and says only how to draw it.
             return []
-        ends = []
-        if first_name is None:
-            ends.append(self._end(defaults, depth))
-        else:
-            ends.append(self._node_list(first_name, defaults))
+        ends = [self._end(defaults, depth) if first_name is None else self._node_list(first_name, defaults)]
         while self._accept("--") or self._accept("->"):
             ends.append(self._end(defaults, depth))
         attributes = self._attributes()
@@ -186,17 +161,16 @@ class _Parser:
         return "".join(pieces)
 
     def _add_edges(self, ends: list[list[str]], attributes: Attributes) -> None:
+        direction = attributes.pop("dir", "forward" if self._graph.is_digraph else "none")
+        is_arrow = direction in ("forward", "back")
         for sources, targets in pairwise(ends):
             self._edge_count += len(sources) * len(targets)
             if self._edge_count > _MAX_EDGES:
-                raise TooLargeError(
-                    _(
-                        "DOT files are read up to {limit:,} edges. Save this graph as an edge list.",
-                        limit=_MAX_EDGES,
-                    )
-                )
+                raise _too_large_error()
             for source, target in product(sources, targets):
-                self._graph.edges.append((source, target, self._copy(attributes)))
+                if direction == "back":
+                    source, target = target, source
+                self._graph.edges.append(Edge(source, target, self._copy(attributes), is_arrow))
 
     def _fill_in_labels(self) -> None:
         r"""Replace \N in each label by the name of the node, which it stands for."""
@@ -267,5 +241,15 @@ def _syntax_error(text: str, offset: int) -> ExplorerError:
             "Line {line} is not valid DOT, from “{text}” on.",
             line=text.count("\n", 0, offset) + 1,
             text=text[offset : offset + 30].partition("\n")[0],
+        )
+    )
+
+
+def _too_large_error() -> TooLargeError:
+    return TooLargeError(
+        _(
+            "DOT files are read up to {size} kB and {edges:,} edges. Save this graph as an edge list.",
+            size=_MAX_CHARACTERS // 1000,
+            edges=_MAX_EDGES,
         )
     )

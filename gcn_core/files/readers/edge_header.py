@@ -1,6 +1,7 @@
 """Tell whether the first row of an edge list names the columns, and what the columns are called."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,24 @@ def starts_with_header(grid: Grid) -> bool:
     return len(stems) > 1
 
 
-def has_header(grid: Grid, options: Options, log: ReadLog) -> bool:
+def split_off_titles(grid: Grid, options: Options, log: ReadLog) -> tuple[list[str], Grid]:
+    """Return the columns' titles, from a header or from the last comment as in SNAP, and the edges' rows."""
+    has_header = _has_header(grid, options, log)
+    log.resolved_options["header"] = has_header
+    titles, body = grid.split_header(has_header)
+    if not has_header:
+        words = re.split(r"[\s,;]+", "".join(grid.comments[-1:]).strip("#%/ \t"))
+        return words if len(words) == grid.n_columns and names_edge_ends(words) else titles, body
+    is_header = (body.codes == grid.codes[0]).all(axis=1)  # Files that were joined repeat it.
+    if is_header.any():
+        log.notices.append(
+            _("The header is repeated on line {line}, and was skipped.", line=body.lines[is_header][0])
+        )
+        body = replace(body, codes=body.codes[~is_header], lines=body.lines[~is_header])
+    return titles, body
+
+
+def _has_header(grid: Grid, options: Options, log: ReadLog) -> bool:
     """Return whether the first row is a header, by the user's choice or by any weaker sign.
 
     A row that is taken for an edge but might be a header gets a notice.
@@ -100,11 +118,3 @@ def _looks_like_column_names(grid: Grid) -> bool:
     names_weight = bool(find_weights(first_row[2:]))
     are_all_column_words = len(find_names(first_row, _COLUMN_WORDS, partly=False)) == len(first_row)
     return stands_above_numbers or names_weight or are_all_column_words
-
-
-def titles_in_comment(grid: Grid) -> list[str]:
-    """Return the titles of the columns if the last comment gives them, as in SNAP's files, or else none."""
-    if not grid.comments:
-        return []
-    titles = re.split(r"[\s,;]+", grid.comments[-1].strip("#%/ \t"))
-    return titles if len(titles) == grid.n_columns and names_edge_ends(titles) else []

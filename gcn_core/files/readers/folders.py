@@ -11,9 +11,10 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_values import Arrays, to_texts
-from gcn_core.files.readers.indexed_arrays import notice_left_out, read_indexed_arrays
+from gcn_core.files.readers.indexed_arrays import read_indexed_arrays
+from gcn_core.files.readers.notices import notice_left_out, quote_names
 from gcn_core.files.readers.options import MAX_BYTES, Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names, quote_names
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names
 from gcn_core.files.readers.unpacking import check_unpacked_size, unpack
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _
@@ -79,7 +80,7 @@ def read_folder(root: Entry, options: Options, log: ReadLog) -> ParsedGraph:
         )
         parsed.columns["attribute:graph"] = to_texts(graph_of_node).tolist()
     if is_ogb:  # OGB lists an undirected edge once, so its files do not show the direction.
-        return replace(parsed, directed=None)
+        return replace(parsed, directed=None, unless_symmetric=False)
     return replace(parsed, ids=numbers_as_names(len(parsed.ids), start=1))
 
 

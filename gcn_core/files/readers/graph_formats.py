@@ -1,14 +1,16 @@
 """Recognise the text formats that are made for graphs, such as GraphML and DOT, by how they begin."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.dot import read_dot
-from gcn_core.files.readers.gml import read_gml
 from gcn_core.files.readers.matrix_market import read_matrix_market
+from gcn_core.files.readers.networkx_graphs import read_gml
+from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.pajek import read_pajek
-from gcn_core.files.readers.parsed import Reader
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.xml_graphs import read_gexf, read_graphml
 from gcn_core.text.translation import _
 
@@ -16,13 +18,10 @@ from gcn_core.text.translation import _
 HEAD_CHARACTERS = 20_000
 
 
-@dataclass(frozen=True)
-class GraphFormat:
-    """A format that is read, and how to recognise it."""
+class GraphFormat(NamedTuple):
+    """A format's reader, a regular expression for how it begins after any comments, and its extensions."""
 
-    #: A reader that needs a heavy library imports it when it is called.
-    read: Reader[str]
-    #: A regular expression for how such a file begins, after any comments and in either letter case.
+    read: Callable[[str, Options, ReadLog], ParsedGraph]
     opening: str
     extensions: tuple[str, ...]
 
@@ -79,21 +78,14 @@ def detect_graph_format(text: str, extension: str) -> str | None:
     for name, graph_format in GRAPH_FORMATS.items():
         if re.match(graph_format.opening, head, re.IGNORECASE):
             return name
-    _refuse_unsupported_formats(head)
+    for name, opening in _UNSUPPORTED_FORMATS.items():
+        if re.match(opening, head):
+            raise ExplorerError(
+                _("{format} is not read here. Save it as an edge list or GraphML.", format=name)
+            )
     if _XML_OR_HTML.match(head) and extension not in (".graphml", ".gexf"):
         raise ExplorerError(_("This is a web page or XML of another kind, not GraphML or GEXF."))
     for name, graph_format in GRAPH_FORMATS.items():
         if extension in graph_format.extensions:
             return name
     return None
-
-
-def _refuse_unsupported_formats(head: str) -> None:
-    for name, opening in _UNSUPPORTED_FORMATS.items():
-        if re.match(opening, head):
-            raise ExplorerError(
-                _(
-                    "This is {format}, which is not read here. Save it as an edge list or GraphML.",
-                    format=name,
-                )
-            )

@@ -97,13 +97,24 @@ class Grid:
             lines = lines[filled_rows]
         return replace(self, codes=codes, lines=lines)
 
-    def below_header(self) -> "Grid":
-        """Return all rows but the first. Unlike ``take_rows``, keep the columns that are then empty."""
-        return replace(self, codes=self.codes[1:], lines=self.lines[1:])
-
     def row(self, r: int) -> list[str]:
         """Return the texts of one row, including the empty ones."""
         return list(self.words[self.codes[r]])
+
+    def split_header(self, has_header: bool) -> "tuple[list[str], Grid]":
+        """Return a title for each column, which is empty if there is no header, and the rows below."""
+        if not has_header:
+            return [""] * self.n_columns, self
+        titles = self.row(0)
+        body = replace(self, codes=self.codes[1:], lines=self.lines[1:])
+        # R and pandas print row numbers without a title above them, so the titles stand too far to the left.
+        if not titles[-1] and body.codes[:, -1].all() and body.counts_up(body.codes[:, 0]):
+            titles = ["", *titles[:-1]]
+        return titles, body
+
+    def column(self, c: int) -> Array:
+        """Return the texts of one column, including the empty ones."""
+        return self.words[self.codes[:, c]]
 
     def preview_rows(self) -> dict[int, list[str]]:
         """Return the first rows by their line numbers."""
@@ -113,60 +124,36 @@ class Grid:
         """Return whether the first of these cells count up from 0 or 1, as row numbers do."""
         return is_counting(list(self.words[codes[:50]]))
 
-    def lacks_title_of_row_numbers(self, titles: list[str]) -> bool:
-        """Return whether the titles of these rows stand one column too far to the left.
-
-        That is how R and pandas print a table: with row numbers, but with no title above them.
-        """
-        return not titles[-1] and bool(self.codes[:, -1].all()) and self.counts_up(self.codes[:, 0])
-
     def are_whole_numbers(self, codes: Array) -> bool:
         """Return whether the first of these cells are all whole numbers from 0 up, such as 2 or 2.0."""
         words = self.words[codes.ravel()[:_SAMPLE_CELLS]]
         return all(word.isdecimal() for word in floats_as_integers(words) or words)
 
-    def with_floats_as_integers(self, codes: Array) -> "tuple[Grid, Array]":
-        """Rewrite 2.0 as 2 in a column of cells, if all of them are such floats.
-
-        Returns
-        -------
-        grid
-            A grid with the same cells that also has the new words, or this grid if nothing was rewritten.
-        codes
-            The new codes of the given cells.
-        """
-        if floats_as_integers(self.words[codes[:20]]) is None:  # The first cells rule out most columns.
-            return self, codes
-        used_codes, inverse = np.unique(codes, return_inverse=True)
+    def with_floats_as_integers(self, c: int, first_row: int = 0) -> "Grid":
+        """Rewrite 2.0 as 2 in a column, if all its cells from ``first_row`` on are such floats."""
+        cells = self.codes[first_row:, c]
+        if floats_as_integers(self.words[cells[:20]]) is None:  # The first cells rule out most columns.
+            return self
+        used_codes, inverse = np.unique(cells, return_inverse=True)
         integers = floats_as_integers(self.words[used_codes])
         if integers is None:
-            return self, codes
+            return self
         all_codes, words = _factorize(self.words, integers)
-        integer_codes = all_codes[len(self.words) :]
-        return replace(self, words=words), integer_codes[inverse]
+        codes = self.codes.copy()
+        codes[first_row:, c] = all_codes[len(self.words) :][inverse]
+        return replace(self, codes=codes, words=words)
 
-    def to_numbers(
-        self, codes: Array, lines: Array, decimal: str | None, log: ReadLog, *, blank: float
-    ) -> Array:
-        """Parse some of the cells as numbers, and record their decimal mark in the log.
+    def to_numbers(self, codes: Array, decimal: str | None, log: ReadLog, *, blank: float) -> Array:
+        """Parse cells of shape (rows,) or (rows, columns) as numbers, with ``blank`` for an empty one.
 
-        Parameters
-        ----------
-        codes
-            The cells, of shape (rows,) or (rows, columns). The result has the same shape.
-        lines
-            The line of each of those rows, for the message on a cell that is not a number.
-        decimal
-            "point" or "comma", or None to find out which it is.
-        blank
-            The value of an empty cell.
+        ``decimal`` is "point" or "comma", or None to find out which it is. It is recorded in the log.
         """
         occurrences = np.bincount(codes.ravel(), minlength=1)
         used_codes = np.flatnonzero(occurrences[1:]) + 1
 
         def locate(position: int, problem: str) -> str:
             first_row = np.argwhere(codes == used_codes[position])[0][0]
-            return _("Line {line}: {problem}", line=lines[first_row], problem=problem)
+            return _("Line {line}: {problem}", line=self.lines[first_row], problem=problem)
 
         numbers = parse_numbers(
             self.words[used_codes], decimal, locate, european=self.separator == "semicolon"
@@ -178,8 +165,7 @@ class Grid:
 
     def numeric_share(self, codes: Array) -> float:
         """Return the share of numbers among the first filled cells, or 0 if none is filled."""
-        sample = codes[:SAMPLE_ROWS].ravel()[:_SAMPLE_CELLS]
-        sample = filled_cells(sample)
+        sample = filled_cells(codes[:SAMPLE_ROWS].ravel()[:_SAMPLE_CELLS])
         if len(sample) == 0:
             return 0.0
         return float(np.mean([is_number(word) for word in self.words[sample]]))

@@ -5,20 +5,13 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_values import Arrays, holds_integers, holds_reals, name_with_shape
 from gcn_core.files.readers.node_arrays import with_node_arrays
-from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import (
-    UNLESS_SYMMETRIC,
-    ParsedGraph,
-    ReadLog,
-    numbers_as_names,
-    quote_names,
-)
-from gcn_core.files.readers.vocabulary import column_index, find_weights
+from gcn_core.files.readers.notices import notice_left_out
+from gcn_core.files.readers.options import Options
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names
+from gcn_core.files.readers.vocabulary import find_weights
+from gcn_core.files.readers.weights import EDGE_FEATURE_NAMES, choose_weights
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import N_, _, ngettext
-
-#: What PyG and OGB call the edges' features. A single column of them usually holds the weights.
-EDGE_FEATURE_NAMES = ("edge_attr", "edge_feat")
+from gcn_core.text.translation import N_, _
 
 
 def read_indexed_arrays(arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
@@ -28,18 +21,11 @@ def read_indexed_arrays(arrays: Arrays, options: Options, log: ReadLog) -> Parse
     _check_rows(arrays, n_nodes)
     senders, receivers = edge_index
     weights = pop_weights(arrays, len(senders), options, log)
-    parsed = ParsedGraph(
-        numbers_as_names(n_nodes), senders, receivers, weights, UNLESS_SYMMETRIC, keep_order=True
-    )
+    ids = numbers_as_names(n_nodes)
+    parsed = ParsedGraph(ids, senders, receivers, weights, True, keep_order=True, unless_symmetric=True)
     parsed = with_node_arrays(parsed, arrays, log)
-    if "y" in arrays:
-        log.notices.append(
-            _(
-                "“{name}” was left out: it does not hold one class for each node.",
-                name=name_with_shape("y", arrays.pop("y")),
-            )
-        )
-    notice_left_out(list(arrays), log)
+    advice = _("To give the labels, “y” must hold one class for each node.") if "y" in arrays else ""
+    notice_left_out(list(arrays), log, advice)
     return parsed
 
 
@@ -96,39 +82,16 @@ def _check_rows(arrays: Arrays, n_nodes: int) -> None:
 
 def pop_weights(arrays: Arrays, n_edges: int, options: Options, log: ReadLog) -> Array | None:
     """Take out the edges' weights, of shape (edges,): those that were chosen, or those that are called so."""
-    if options.weight == NONE_CHOICE:
-        return None
     shapes = ((n_edges,), (n_edges, 1), (1, n_edges))
-    fitting = [name for name, array in arrays.items() if array.shape in shapes and holds_reals(array)]
-    if options.weight is not None:
-        name = fitting[column_index(fitting, options.weight)]
-    elif "edge_weight" in arrays:
-        name = "edge_weight"
-    else:
-        called_weight = [fitting[i] for i in find_weights(fitting) if "node" not in fitting[i]]
-        # Features with a 0 or a negative number are something else, such as kinds of edge.
-        features = [name for name in fitting if name in EDGE_FEATURE_NAMES and (arrays[name] > 0).all()]
-        if not called_weight and not features:
-            return None
-        name = [*called_weight, *features][0]
-        notice_weights_from(name, log)
-    if name not in fitting:
-        described = name_with_shape(name, arrays[name])
+    names = [name for name, array in arrays.items() if array.shape in shapes and holds_reals(array)]
+    if "edge_weight" in arrays.keys() - names and options.weight is None:
+        described = name_with_shape("edge_weight", arrays["edge_weight"])
         raise ExplorerError(
             _("“{name}” must have one number for each of the {n:,} edges.", name=described, n=n_edges)
         )
-    return arrays.pop(name).ravel().astype(float)
-
-
-def notice_weights_from(name: str, log: ReadLog) -> None:
-    """Add the notice that the weights were found under a name other than the usual one."""
-    control = option_hint("weight", NONE_CHOICE)
-    log.notices.append(_("The weights came from “{name}” ({control}).", name=name, control=control))
-
-
-def notice_left_out(names: list[str], log: ReadLog) -> None:
-    """Name the arrays, attributes or files that the graph does not hold."""
-    if names:
-        log.notices.append(
-            ngettext("{names} was left out.", "{names} were left out.", len(names), names=quote_names(names))
-        )
+    usual = [i for i, name in enumerate(names) if name == "edge_weight"]
+    guesses = [i for i in find_weights(names) if "node" not in names[i]]
+    # Features with a 0 or a negative number are something else, such as kinds of edge.
+    guesses += [i for i, name in enumerate(names) if name in EDGE_FEATURE_NAMES and (arrays[name] > 0).all()]
+    position = choose_weights(names, usual, guesses, options, log)
+    return None if position is None else arrays.pop(names[position]).ravel().astype(float)

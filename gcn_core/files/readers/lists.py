@@ -8,13 +8,15 @@ import pandas as pd
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_list import read_edge_list
 from gcn_core.files.readers.grid import Grid, filled_cells
+from gcn_core.files.readers.notices import lacks_end_error, notice_left_out
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import (
     ParsedGraph,
     ReadLog,
+    node_numbers,
     numbers_as_names,
-    quote_names,
     undirected_if_symmetric,
+    with_nodes_first,
 )
 from gcn_core.files.readers.vocabulary import SIF_RELATIONS, names_edge_ends
 from gcn_core.graphs.graph import check_size
@@ -70,9 +72,7 @@ def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGra
                 control=option_hint("input_format"),
             )
         )
-    if options.header:
-        grid = grid.take_rows(slice(1, None))
-    return undirected_if_symmetric(_edges_from_rows(grid, first_target=1))
+    return undirected_if_symmetric(_edges_from_rows(grid, first_target=1, has_header=options.header))
 
 
 def is_sif(grid: Grid) -> bool:
@@ -98,30 +98,15 @@ def is_sif(grid: Grid) -> bool:
 
 def read_sif(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     """Read Cytoscape's SIF, in which a row is a source, a relation and targets, or else one node."""
-    if options.header:
-        grid = grid.take_rows(slice(1, None))
-    rows_without_target = np.flatnonzero((grid.codes > 0).sum(axis=1) == 2)
-    if len(rows_without_target):
-        raise ExplorerError(
-            _("Line {line} lacks one end of its edge.", line=grid.lines[rows_without_target[0]])
-        )
-    relation_codes = pd.unique(grid.codes[:, 1:2].ravel())
-    relations = [word for word in grid.words[relation_codes] if word]
-    if relations:
-        log.notices.append(
-            _(
-                "Each line was read as a source, a relation and targets. "
-                "The relations were left out: {names}.",
-                names=quote_names(relations),
-            )
-        )
-    return _edges_from_rows(grid, first_target=2)
+    relations = grid.words[pd.unique(filled_cells(grid.codes[int(bool(options.header)) :, 1:2]))]
+    notice_left_out(list(relations), log, _("Each line was read as a source, a relation and targets."))
+    return _edges_from_rows(grid, first_target=2, has_header=options.header)
 
 
 def could_be_edge_index(grid: Grid) -> bool:
     """Return whether the table is two rows of whole numbers, or rows that are named as an edge's ends."""
     grid = _without_pandas_numbers(grid)
-    if grid.n_rows in (2, 3) and grid.n_columns > 3 and names_edge_ends(list(grid.words[grid.codes[:, 0]])):
+    if grid.n_rows in (2, 3) and grid.n_columns > 3 and names_edge_ends(list(grid.column(0))):
         return True
     return grid.n_rows == 2 and grid.n_columns > 2 and grid.are_whole_numbers(filled_cells(grid.codes))
 
@@ -147,18 +132,11 @@ def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
                 control=option_hint("input_format"),
             )
         )
-    return replace(parsed, ids=parsed.ids + _skipped_indices(parsed.ids))
-
-
-def _skipped_indices(ids: list[str]) -> list[str]:
-    """Return the nodes without edges that the gaps in a numbering from 0 stand for."""
-    if "0" not in ids or not all(name.isdecimal() for name in ids):
-        return []
-    largest = max(map(int, ids))
-    known = set(ids)
-    if largest >= 2 * len(known):  # Numbers that are so far apart are names, not positions.
-        return []
-    return [name for name in numbers_as_names(largest) if name not in known]
+    # Gaps in a numbering from 0 are nodes without edges. Numbers that are far apart are only names.
+    numbers = node_numbers(parsed.ids)
+    if numbers is None or "0" not in parsed.ids or numbers.max() >= 2 * len(numbers):
+        return parsed
+    return with_nodes_first(parsed, parsed.ids + numbers_as_names(numbers.max()))
 
 
 def _without_pandas_numbers(grid: Grid) -> Grid:
@@ -173,15 +151,19 @@ def _without_pandas_numbers(grid: Grid) -> Grid:
     return grid
 
 
-def _edges_from_rows(grid: Grid, first_target: int) -> ParsedGraph:
+def _edges_from_rows(grid: Grid, first_target: int, has_header: bool | None = None) -> ParsedGraph:
     """Make an edge from each row's first cell to each of its cells from the column ``first_target`` on."""
+    if has_header:
+        grid = grid.take_rows(slice(1, None))
     sources = grid.codes[:, 0]
-    if not sources.all():
-        raise ExplorerError(_("Line {line} lacks one end of its edge.", line=grid.lines[sources.argmin()]))
     targets = grid.codes[:, first_target:]
+    lacks_end = (sources == 0) | (grid.codes[:, 1:].any(axis=1) & ~targets.any(axis=1))
+    if lacks_end.any():
+        r = int(lacks_end.argmax())
+        raise lacks_end_error(grid.lines[r], " ".join(grid.row(r)))
     rows, columns = np.nonzero(targets)
     nodes, node_codes = pd.factorize(np.concatenate([sources, targets[rows, columns]]))
     check_size(len(node_codes), len(rows) // 2)
-    senders = nodes[rows]
-    receivers = nodes[grid.n_rows :]
-    return ParsedGraph(list(grid.words[node_codes]), senders, receivers, lines=grid.lines[rows])
+    return ParsedGraph(
+        list(grid.words[node_codes]), nodes[rows], nodes[grid.n_rows :], lines=grid.lines[rows]
+    )

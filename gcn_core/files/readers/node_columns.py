@@ -9,8 +9,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.files.readers.node_labels import choose_label_column, clean_classes
+from gcn_core.files.readers.notices import quote_names
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, Columns, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, Columns, ParsedGraph, ReadLog
 from gcn_core.files.readers.stored_splits import take_split
 from gcn_core.files.readers.vocabulary import (
     CLASS_WORDS,

@@ -1,28 +1,67 @@
 """Choose the node column that gives the labels, and clean up its classes."""
 
 import re
+from dataclasses import replace
 
-from gcn_core.files.readers.near_duplicates import notice_near_duplicates
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.files.readers.node_arrays import to_classes
+from gcn_core.files.readers.notices import notice_near_duplicates, quote_names
 from gcn_core.files.readers.numbers import floats_as_integers, is_number
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog
 from gcn_core.files.readers.vocabulary import (
     CLASS_WORDS,
+    FEATURE_WORDS,
     LABEL_WORDS,
     NO_CLASS_VALUES,
     column_index,
     matching_names,
     name_matches,
+    split_words,
 )
 from gcn_core.graphs.node_data import MAX_CLASSES
 from gcn_core.text.translation import N_, _, ngettext
 
 #: A number whose decimals are not all 0.
 _FRACTIONAL_NUMBER = re.compile(r"-?\d*\.\d*[1-9]\d*")
-_NEAR_DUPLICATE_CLASSES = N_(
-    "“{one}” and “{other}” are two classes: they differ in letter case, punctuation or "
-    "the way a character is stored."
-)
+
+
+def with_label_guess(table: ParsedGraph, filename: str) -> ParsedGraph:
+    """Mark the last column of a table as possible labels, if no column is called so.
+
+    The name of the file decides first: "labels.csv" holds labels, and "features.csv" holds none.
+    """
+    table = replace(table, label_guesses=())
+    names = list(table.columns)
+    if not names or matching_names(names, LABEL_WORDS):
+        return table
+    words = set(split_words(filename))
+    is_called_labels = not words.isdisjoint(f"{CLASS_WORDS} y target targets".split())
+    is_called_features = not words.isdisjoint(FEATURE_WORDS.split())
+    if is_called_labels and not is_called_features:
+        are_all_numbers = len(names) > 1 and list(table.feature_blocks) == names
+        one_hot = to_classes(np.hstack(list(table.feature_blocks.values()))) if are_all_numbers else None
+        if one_hot is not None:
+            return replace(table, columns={"class": one_hot}, feature_blocks={})
+        if len(names) == 1 and not table.has_column_names:
+            return replace(table, columns={"label": table.columns[names[0]]}, feature_blocks={})
+    elif table.has_column_names or (is_called_features and not is_called_labels):
+        return table
+    return replace(table, label_guesses=(names[-1],)) if _differs_from_features(names[-1], table) else table
+
+
+def _differs_from_features(name: str, parsed: ParsedGraph) -> bool:
+    """Return whether a last column is of another kind than the features before it."""
+    others = [block for other, block in parsed.feature_blocks.items() if other != name]
+    if name not in parsed.feature_blocks or not others:
+        return True
+    features = np.concatenate([block.data if sp.issparse(block) else block.ravel() for block in others])
+    follows_fractions = (features != features.round()).any()
+    exceeds_binary_features = features.max(initial=0) <= 1 < parsed.feature_blocks[name].max()
+    follows_packed_column = others[0].shape[1] > 1
+    return bool(follows_fractions or exceeds_binary_features or follows_packed_column)
 
 
 def choose_label_column(
@@ -114,7 +153,8 @@ def clean_classes(column_name: str, cells: list[str], log: ReadLog) -> list[str]
             )
         )
         classes = _blank_out(classes, [placeholder])
-    notice_near_duplicates([name for name in dict.fromkeys(classes) if name], _NEAR_DUPLICATE_CLASSES, log)
+    names = [name for name in dict.fromkeys(classes) if name]
+    notice_near_duplicates(names, N_("“{one}” and “{other}” are two classes."), log)
     if classes == written:
         return cells
     class_of = dict(zip(written, classes, strict=True))

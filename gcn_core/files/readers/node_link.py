@@ -7,7 +7,7 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
 from gcn_core.files.readers.parsed import Direction, ParsedGraph, ReadLog, numbers_as_names
-from gcn_core.files.readers.records import Record, graph_from_records
+from gcn_core.files.readers.records import Edge, Record, edge_ends, graph_from_records
 from gcn_core.text.translation import _
 
 #: The keys of an edge that are not attributes.
@@ -27,26 +27,19 @@ def read_node_link(document: Any, options: Options, log: ReadLog) -> ParsedGraph
         document = {"elements": document}
     if "scenes" in document:
         raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))
-    nodes, edges = _nodes_and_edges(document)
-    keys = [_node_key(node, position) for position, node in enumerate(nodes)]
-    pairs = [_edge_ends(edge, number) for number, edge in enumerate(edges, 1)]
-    ends = dict.fromkeys(end for pair in pairs for end in pair).keys()
-    if not nodes:
-        keys = list(ends)
-        nodes = [{} for _key in keys]
-    elif not ends <= set(keys) and ends <= set(numbers_as_names(len(keys))):
-        pairs = [(keys[int(source)], keys[int(target)]) for source, target in pairs]
-        log.notices.append(_("The links refer to nodes by their position in the list."))
-
-    node_records = [(key, _node_attributes(node)) for key, node in zip(keys, nodes, strict=True)]
-    edge_records = [
-        (source, target, _without_keys(edge, _EDGE_STRUCTURE_KEYS))
-        for (source, target), edge in zip(pairs, edges, strict=True)
+    node_items, links = _nodes_and_links(document)
+    edges = [_to_edge(link, number) for number, link in enumerate(links, 1)]
+    ends = dict.fromkeys(edge_ends(edges)).keys()
+    nodes = [_to_node(node, position) for position, node in enumerate(node_items)] or [
+        (end, {}) for end in ends
     ]
+    keys = [key for key, _record in nodes]
+    if not ends <= set(keys) and ends <= set(numbers_as_names(len(keys))):
+        edges = [Edge(keys[int(edge.source)], keys[int(edge.target)], edge.record) for edge in edges]
+        log.notices.append(_("The links refer to nodes by their position in the list."))
     graph_attributes = document.get("graph")
     own_version = graph_attributes.get(OWN_FORMAT_KEY) if isinstance(graph_attributes, dict) else None
-    directed = _stated_direction(document, edges)
-    return graph_from_records(node_records, edge_records, directed, options, log, own_version)
+    return graph_from_records(nodes, edges, _stated_direction(document, links), options, log, own_version)
 
 
 def _stated_direction(document: dict[str, Any], edges: list[Record]) -> Direction:
@@ -65,35 +58,22 @@ def _is_true(value: Any) -> bool:
     return str(value).casefold() in ("true", "1")
 
 
-def _nodes_and_edges(document: dict[str, Any]) -> tuple[list[Record], list[Record]]:
+def _nodes_and_links(document: dict[str, Any]) -> tuple[list[Record], list[Record]]:
     """Find the two lists, which Cytoscape keeps under "elements", and return their items as flat records."""
     lists = document.get("elements", document)
     if isinstance(lists, list):
-        lists = _separate_nodes_from_edges(lists)
-    edges = lists.get("links", lists.get("edges")) if isinstance(lists, dict) else None
-    if edges is None and "adjacency" in document:
-        edges = _edges_from_adjacency(document)
-    if edges is None and "elements" in document and isinstance(lists, dict) and "nodes" in lists:
-        edges = []
-    if not isinstance(edges, list) or not isinstance(lists.get("nodes", []), list):
+        records = list(map(_flatten, lists))
+        nodes = [record for record in records if record.keys().isdisjoint(("source", "from"))]
+        return nodes, [record for record in records if "source" in record or "from" in record]
+    links = lists.get("links", lists.get("edges"))
+    if links is None and "adjacency" in lists:  # NetworkX's adjacency format has a list for each node.
+        pairs = zip(lists["nodes"], lists["adjacency"], strict=True)
+        links = [link | {"source": node["id"], "target": link["id"]} for node, row in pairs for link in row]
+    if links is None and "elements" in document and "nodes" in lists:
+        links = []
+    if not isinstance(links, list) or not isinstance(lists.get("nodes", []), list):
         raise ExplorerError(_("This JSON has no list of “links” or “edges” beside its list of “nodes”."))
-    return list(map(_flatten, lists.get("nodes", []))), list(map(_flatten, edges))
-
-
-def _separate_nodes_from_edges(items: list[Any]) -> dict[str, list[Record]]:
-    lists: dict[str, list[Record]] = {"nodes": [], "edges": []}
-    for record in map(_flatten, items):
-        is_edge = "source" in record or "from" in record
-        lists["edges" if is_edge else "nodes"].append(record)
-    return lists
-
-
-def _edges_from_adjacency(document: dict[str, Any]) -> list[Record]:
-    """Return the edges of NetworkX's adjacency format, which has a list of links for each node."""
-    edges = []
-    for node, links in zip(document["nodes"], document["adjacency"], strict=True):
-        edges += [link | {"source": node["id"], "target": link["id"]} for link in links]
-    return edges
+    return list(map(_flatten, lists.get("nodes", []))), list(map(_flatten, links))
 
 
 def _flatten(item: Any) -> Record:
@@ -118,31 +98,21 @@ def _flatten(item: Any) -> Record:
     return record
 
 
-def _node_key(node: Record, position: int) -> str:
-    """Return what the edges call a node: its id, its key, its name, or else its position in the list."""
+def _to_node(node: Record, position: int) -> tuple[str, Record]:
+    """Return a node's key and attributes. The key is its id, key or name, or else its position."""
     if "id" in node:
-        return str(node["id"])
-    for field in ("key", "name"):
-        if isinstance(node.get(field), str):
-            return node[field]
-    return str(position)
+        return str(node["id"]), _without_keys(node, ("id", "index"))
+    names = [node[field] for field in ("key", "name") if isinstance(node.get(field), str)]
+    return names[0] if names else str(position), _without_keys(node, ("key", "index"))
 
 
-def _node_attributes(node: Record) -> Record:
-    key_field = "id" if "id" in node else "key"
-    return _without_keys(node, (key_field, "index"))
-
-
-def _edge_ends(edge: Record, number: int) -> tuple[str, str]:
-    source = edge.get("source", edge.get("from"))
-    target = edge.get("target", edge.get("to"))
-    if source is None or target is None:
+def _to_edge(link: Record, number: int) -> Edge:
+    ends = [link.get("source", link.get("from")), link.get("target", link.get("to"))]
+    if None in ends:
         raise ExplorerError(_("Edge {number} lacks its “source” or its “target”.", number=number))
-    if isinstance(source, dict) and isinstance(
-        target, dict
-    ):  # D3 leaves whole nodes there after a simulation.
-        return _node_key(source, position=-1), _node_key(target, position=-1)
-    return str(source), str(target)
+    # After a simulation, D3 leaves whole nodes there.
+    source, target = (_to_node(end, -1)[0] if isinstance(end, dict) else str(end) for end in ends)
+    return Edge(source, target, _without_keys(link, _EDGE_STRUCTURE_KEYS))
 
 
 def _without_keys(record: Record, keys: tuple[str, ...]) -> Record:

@@ -73,16 +73,6 @@ def is_number(text: str) -> bool:
     return any(pattern.fullmatch(plain) for pattern in _NUMBER_BY_DECIMAL_MARK.values())
 
 
-def are_numbers(texts: Array) -> Array:
-    """Apply ``is_number`` to very many texts. pandas settles the plain numbers first, which is faster."""
-    import pandas as pd
-
-    result = ~np.isnan(pd.to_numeric(texts, errors="coerce").astype(float))
-    unsettled = ~result
-    result[unsettled] = [is_number(text) for text in texts[unsettled]]
-    return result
-
-
 def floats_as_integers(texts: Iterable[str]) -> list[str] | None:
     """Rewrite whole numbers that are written as floats, or return None unless all the texts are such.
 

@@ -1,29 +1,24 @@
 """What every reader produces: the graph as the file states it, and a log of how the file was understood."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import Any, Final, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
-from gcn_core.files.readers.options import Options
 from gcn_core.graphs.graph import Array, adjacency_matrix
+from gcn_core.graphs.structure import is_symmetric
 from gcn_core.text.characters import escape_surrogates
-from gcn_core.text.notation import shorten
-from gcn_core.text.translation import join_with_commas
 
 #: More columns of numbers than this are one block, such as a bag of words, and are not kept as text besides.
 MAX_SEPARATE_COLUMNS = 100
-_MAX_QUOTED_NAMES = 6
-_MAX_QUOTED_LENGTH = 40
+_MAX_ROW_NUMBER_DIGITS = 6
 
 #: The nodes' attributes by name, as text, with an empty text where a node has no value.
 Columns = dict[str, list[str]]
-#: The edges are arrows, unless every edge is there both ways, which is how code stores an undirected graph.
-UNLESS_SYMMETRIC: Final = "unless symmetric"
 #: Whether edges are arrows: one flag for the whole graph, one for each edge, or None if the file is silent.
-Direction = bool | Array | Literal["unless symmetric"] | None
+Direction = bool | Array | None
 
 
 class File(NamedTuple):
@@ -74,13 +69,11 @@ def numbers_as_names(count: int, start: int = 0) -> list[str]:
     return [f"{number}" for number in range(start, start + count)]
 
 
-def quote_names(names: Iterable[object]) -> str:
-    """Return the first few names in quotation marks, for a notice."""
-    first_names = islice(names, _MAX_QUOTED_NAMES + 1)
-    quoted = [f"“{shorten(str(name), _MAX_QUOTED_LENGTH)}”" for name in first_names]
-    if len(quoted) > _MAX_QUOTED_NAMES:
-        quoted[-1] = "…"
-    return join_with_commas(quoted)
+def node_numbers(ids: Collection[str]) -> Array | None:
+    """Return the ids as numbers, or None unless there are some and all could be the numbers of rows."""
+    if not ids or not all(name.isdecimal() and len(name) <= _MAX_ROW_NUMBER_DIGITS for name in ids):
+        return None
+    return np.array(list(map(int, ids)))
 
 
 @dataclass
@@ -113,6 +106,8 @@ class ParsedGraph:
         The columns that may hold the labels although they are not called so, with the likeliest first.
     split
         Each node's `Role`, of shape (n,), if the file gives it other than in a column.
+    unless_symmetric
+        Whether ``assemble`` is to do what ``undirected_if_symmetric`` does. That saves building A twice.
     """
 
     ids: list[str]
@@ -128,19 +123,14 @@ class ParsedGraph:
     has_column_names: bool = True
     label_guesses: tuple[str, ...] = ()
     split: Array | None = None
-
-
-_Content = TypeVar("_Content")
-#: The function that reads one format, from text or from a grid of cells.
-Reader = Callable[[_Content, Options, ReadLog], ParsedGraph]
+    unless_symmetric: bool = False
 
 
 def undirected_if_symmetric(parsed: ParsedGraph) -> ParsedGraph:
     """Make the graph undirected if every edge is there both ways, which is how code stores such a graph."""
     weights = None if parsed.weights is None else np.nan_to_num(parsed.weights)
     matrix = adjacency_matrix(len(parsed.ids), parsed.senders, parsed.receivers, weights, directed=True)
-    is_symmetric = (matrix != matrix.T).nnz == 0
-    if not is_symmetric or matrix.nnz == 0:
+    if matrix.nnz == 0 or not is_symmetric(matrix):
         return parsed
     one_way = parsed.senders <= parsed.receivers
     return replace(
@@ -153,8 +143,35 @@ def undirected_if_symmetric(parsed: ParsedGraph) -> ParsedGraph:
     )
 
 
-def with_new_ids(parsed: ParsedGraph, ids: list[str], new_positions: Array) -> ParsedGraph:
-    """Move the edges to another list of nodes, in which the present node i is at ``new_positions[i]``."""
+def with_nodes_first(parsed: ParsedGraph, first_ids: Iterable[str]) -> ParsedGraph:
+    """Put some nodes before the rest, with their edges and data. A new node gets empty texts and zeros."""
+    ids = list(dict.fromkeys([*first_ids, *parsed.ids]))
+    if ids == parsed.ids:
+        return parsed
+    position_of = {node: position for position, node in enumerate(ids)}
+    new_positions = np.array([position_of[node] for node in parsed.ids], dtype=int)
+    columns = {}
+    for name, values in parsed.columns.items():
+        cells = np.full(len(ids), "", dtype=object)
+        cells[new_positions] = values
+        columns[name] = list(cells)
+    move_rows = sp.eye_array(len(ids), format="csr")[:, new_positions]
     return replace(
-        parsed, ids=ids, senders=new_positions[parsed.senders], receivers=new_positions[parsed.receivers]
+        parsed,
+        ids=ids,
+        senders=new_positions[parsed.senders],
+        receivers=new_positions[parsed.receivers],
+        columns=columns,
+        feature_blocks={name: move_rows @ block for name, block in parsed.feature_blocks.items()},
+        split=None if parsed.split is None else move_rows @ parsed.split,
+    )
+
+
+def with_renamed_columns(parsed: ParsedGraph, new_names: dict[str, str]) -> ParsedGraph:
+    """Rename some of the nodes' columns and features."""
+    return replace(
+        parsed,
+        columns={new_names.get(name, name): cells for name, cells in parsed.columns.items()},
+        feature_blocks={new_names.get(name, name): block for name, block in parsed.feature_blocks.items()},
+        label_guesses=tuple(new_names.get(name, name) for name in parsed.label_guesses),
     )

@@ -1,48 +1,58 @@
 """The part that is common to all formats that list nodes and edges as records of attributes."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.files.readers.indexed_arrays import EDGE_FEATURE_NAMES, notice_left_out, notice_weights_from
 from gcn_core.files.readers.node_arrays import to_feature_block, with_node_arrays
+from gcn_core.files.readers.notices import notice_left_out
 from gcn_core.files.readers.numbers import is_number, parse_numbers
-from gcn_core.files.readers.options import NONE_CHOICE, OWN_FORMAT_VERSION, Options, option_hint
-from gcn_core.files.readers.parsed import Direction, ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.options import OWN_FORMAT_VERSION, Options
+from gcn_core.files.readers.parsed import Columns, Direction, ParsedGraph, ReadLog
 from gcn_core.files.readers.vocabulary import (
     LABEL_ARRAY_WORDS,
-    column_index,
-    find_names,
+    NOT_FEATURE_WORDS,
     find_weights,
+    matching_names,
     name_matches,
 )
+from gcn_core.files.readers.weights import (
+    EDGE_FEATURE_NAMES,
+    choose_weights,
+    notice_blank_weights,
+    notice_unused_columns,
+)
 from gcn_core.graphs.graph import Array, check_size
-from gcn_core.text.translation import _, join_sentences, ngettext
+from gcn_core.text.translation import _, ngettext
 
 #: The memory that the defaults of a file may take, besides a share for each of the file's characters.
 _MAX_DEFAULT_BYTES = 32_000_000
 _BYTES_PER_VALUE = 32
 _MAX_ATTRIBUTE_CELLS = 20_000_000
-#: So many edges are looked at to tell whether an attribute holds numbers.
-_SAMPLE_EDGES = 20
+_SCALAR = (str, int, float, np.number)
 #: These attributes hold further records, which have been unpacked or say only how to draw a node.
 _NESTED_KEYS = ("data", "attributes", "graphics", "viz")
-#: A vector of one of these names is no feature.
-_NOT_FEATURE_WORDS = "pos position positions color colour rgb rgba mask"
 
 #: The attributes of one node or edge.
 Record = Mapping[str, Any]
-#: A node's key, and its attributes.
-NodeRecord = tuple[Any, Record]
-#: The keys of an edge's source and target, and its attributes.
-EdgeRecord = tuple[Any, Any, Record]
+
+
+class Edge(NamedTuple):
+    """The keys of an edge's ends, its attributes, and its direction in a format that gives one to each."""
+
+    source: Any
+    target: Any
+    record: Record
+    is_arrow: bool | None = None
 
 
 def graph_from_records(
-    nodes: Sequence[NodeRecord],
-    edges: Sequence[EdgeRecord],
+    nodes: Sequence[tuple[Any, Record]],
+    edges: Sequence[Edge],
     directed: Direction,
     options: Options,
     log: ReadLog,
@@ -50,10 +60,10 @@ def graph_from_records(
     *,
     keys_are_names: bool = False,
 ) -> ParsedGraph:
-    """Build a graph from lists of nodes and edges. Each end of an edge must be among the nodes.
+    """Build a graph from its nodes' keys and attributes, and from edges between those keys.
 
-    ``own_version`` is the file's value for ``OWN_FORMAT_KEY``, which only the files that we save have.
-    Unless ``keys_are_names``, an attribute such as "label" may give the nodes' names.
+    ``directed`` holds unless the edges have directions of their own. ``own_version`` is the file's value for
+    ``OWN_FORMAT_KEY``. Unless ``keys_are_names``, an attribute such as "label" may give the nodes' names.
     """
     is_own_format = own_version is not None
     if is_own_format and str(own_version) != str(OWN_FORMAT_VERSION):
@@ -65,122 +75,95 @@ def graph_from_records(
             )
         )
     check_size(len(nodes), len(edges))
-    position_of = _node_positions(nodes)
-    _check_edge_ends(edges, position_of)
-    columns = _attribute_columns(nodes)
-    ids = [str(key) for key in position_of]
+    keys = [key for key, _record in nodes]
+    senders, receivers = _edge_positions(keys, edges)
+    columns, vectors = _node_attributes([record for _key, record in nodes])
+    ids = list(map(str, keys))
     if not (is_own_format or keys_are_names):
-        ids = _strip_if_still_unique(_pop_name_column(columns) or ids)
-    pairs = [(position_of[source], position_of[target]) for source, target, _record in edges]
-    senders, receivers = np.array(pairs, dtype=int).reshape(-1, 2).T
-    weights = _edge_weights(edges, options, log)
-    parsed = ParsedGraph(
-        ids,
-        senders,
-        receivers,
-        weights,
-        directed,
-        columns,
-        keep_order=is_own_format,
-        is_own_format=is_own_format,
-    )
-    return _with_vectors(parsed, [record for _key, record in nodes], log)
+        ids = _take_names(ids, columns)
+    if edges and edges[0].is_arrow is not None:
+        directed = np.array([edge.is_arrow for edge in edges])
+    parsed = ParsedGraph(ids, senders, receivers, _edge_weights(edges, options, log), directed, columns)
+    parsed = replace(parsed, keep_order=is_own_format, is_own_format=is_own_format)
+    return _with_vectors(parsed, vectors, log)
 
 
-def _with_vectors(parsed: ParsedGraph, records: list[Record], log: ReadLog) -> ParsedGraph:
-    """Add the attributes that hold a vector for every node, and name any others that are no columns."""
-    filled_keys = dict.fromkeys(
-        key for record in records for key, value in record.items() if value is not None
-    )
-    keys = [key for key in filled_keys if key not in parsed.columns and key not in _NESTED_KEYS]
-    arrays = {}
-    left_out = []
+def graph_from_edges(
+    edges: Sequence[Edge], options: Options, log: ReadLog, names: Iterable[str] = ()
+) -> ParsedGraph:
+    """Build a graph from typed edges, which may name nodes that are not among ``names``."""
+    all_names = dict.fromkeys([*names, *edge_ends(edges)])
+    return graph_from_records([(name, {}) for name in all_names], edges, None, options, log)
+
+
+def edge_ends(edges: Iterable[Edge]) -> list[Any]:
+    """Return the source and the target of each edge, in one list."""
+    return [end for edge in edges for end in (edge.source, edge.target)]
+
+
+def _edge_positions(keys: list[Any], edges: Sequence[Edge]) -> Array:
+    """Return the positions of the edges' ends among the nodes, of shape (2, edges)."""
+    position_of = {key: position for position, key in enumerate(keys)}
+    if len(position_of) < len(keys):
+        raise ExplorerError(_("The node “{name}” is listed twice.", name=Counter(keys).most_common(1)[0][0]))
+    try:
+        return np.array([position_of[end] for end in edge_ends(edges)], dtype=int).reshape(-1, 2).T
+    except KeyError as error:
+        raise ExplorerError(
+            _("An edge names the node “{name}”, which is not listed.", name=error.args[0])
+        ) from None
+
+
+def _node_attributes(records: list[Record]) -> tuple[Columns, dict[str, list[Any]]]:
+    """Return the attributes that hold single values, as texts, and the others as they are."""
+    keys = dict.fromkeys(key for record in records for key in record if record[key] is not None)
+    n_cells = len(keys) * len(records)
+    if n_cells > _MAX_ATTRIBUTE_CELLS or is_too_sparse(n_cells, sum(map(len, records))):
+        raise ExplorerError(
+            ngettext(
+                "The nodes have {n:,} attribute, too many for a graph of this size.",
+                "The nodes have {n:,} attributes, too many for a graph of this size.",
+                len(keys),
+            )
+        )
+    columns = {}
+    others = {}
     for key in keys:
         values = [record.get(key) for record in records]
-        if all(map(_is_scalar, values)):  # It has become the nodes' names.
-            continue
+        if any(isinstance(value, _SCALAR) for value in values):
+            columns[str(key)] = list(map(_to_text, values))
+        elif key not in _NESTED_KEYS:
+            others[str(key)] = values
+    return columns, others
+
+
+def _take_names(ids: list[str], columns: Columns) -> list[str]:
+    """Return the nodes' names, trimmed. A column "label" or "name" that tells them apart is taken out."""
+    for key in matching_names(list(columns), "label name", partly=False):
+        if len(set(columns[key]) - {""}) == len(ids):
+            ids = columns.pop(key)
+            break
+    trimmed = [name.strip() for name in ids]
+    return trimmed if len(set(trimmed)) == len(ids) else ids
+
+
+def _with_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadLog) -> ParsedGraph:
+    """Add the attributes that hold a vector of numbers for every node, and name the others."""
+    arrays = {}
+    left_out = []
+    for key, values in vectors.items():
         try:
             arrays[key] = np.array(values, dtype=float)
         except (ValueError, TypeError):
             left_out.append(key)
     parsed = with_node_arrays(parsed, arrays, log)
     for key, array in arrays.items():
-        if name_matches(key, f"{LABEL_ARRAY_WORDS} {_NOT_FEATURE_WORDS}") or not np.isfinite(array).all():
+        if name_matches(key, f"{LABEL_ARRAY_WORDS} {NOT_FEATURE_WORDS}") or not np.isfinite(array).all():
             left_out.append(key)
         else:
             parsed.feature_blocks[key] = to_feature_block(array, parsed.ids)
     notice_left_out(left_out, log)
     return parsed
-
-
-def graph_from_edges(
-    edges: Sequence[EdgeRecord],
-    options: Options,
-    log: ReadLog,
-    *,
-    names: Iterable[str] = (),
-    directed: Direction = None,
-) -> ParsedGraph:
-    """Build a graph from typed edges, which may name nodes that are not among ``names``."""
-    all_names = dict.fromkeys([*names, *edge_ends(edges)])
-    return graph_from_records([(name, {}) for name in all_names], edges, directed, options, log)
-
-
-def edge_ends(edges: Iterable[EdgeRecord]) -> list[Any]:
-    """Return the source and the target of each edge, in one list."""
-    return [end for source, target, _record in edges for end in (source, target)]
-
-
-def _node_positions(nodes: Sequence[NodeRecord]) -> dict[Any, int]:
-    position_of: dict[Any, int] = {}
-    for key, _record in nodes:
-        if key in position_of:
-            raise ExplorerError(_("The node “{name}” is listed twice.", name=key))
-        position_of[key] = len(position_of)
-    return position_of
-
-
-def _check_edge_ends(edges: Sequence[EdgeRecord], position_of: dict[Any, int]) -> None:
-    for source, target, _record in edges:
-        if source not in position_of or target not in position_of:
-            raise ExplorerError(
-                _(
-                    "The edge from “{source}” to “{target}” names a node that is not listed.",
-                    source=source,
-                    target=target,
-                )
-            )
-
-
-def _attribute_columns(nodes: Sequence[NodeRecord]) -> dict[str, list[str]]:
-    records = [record for _key, record in nodes]
-    names = _scalar_keys(records)
-    n_cells = len(names) * len(records)
-    if n_cells > _MAX_ATTRIBUTE_CELLS or is_too_sparse(n_cells, sum(map(len, records))):
-        raise ExplorerError(
-            ngettext(
-                "The nodes have {n:,} attribute, too many for a graph of this size.",
-                "The nodes have {n:,} attributes, too many for a graph of this size.",
-                len(names),
-            )
-        )
-    return {name: _attribute_texts(records, name) for name in names}
-
-
-def _pop_name_column(columns: dict[str, list[str]]) -> list[str] | None:
-    """Take out the column "label" or "name" if it gives every node a name of its own."""
-    keys = list(columns)
-    for i in find_names(keys, "label name", partly=False):
-        column = columns[keys[i]]
-        if "" not in column and len(set(column)) == len(column):
-            return columns.pop(keys[i])
-    return None
-
-
-def _strip_if_still_unique(ids: list[str]) -> list[str]:
-    """Trim the names, as those in a table are, unless two of them would become the same."""
-    stripped = [name.strip() for name in ids]
-    return stripped if len(set(stripped)) == len(ids) else ids
 
 
 def is_too_sparse(n_cells: int, n_filled: int) -> bool:
@@ -207,107 +190,35 @@ def check_size_of_defaults(n_bytes: int, file_length: int) -> None:
         )
 
 
-def notice_first_graph(n_graphs: int, log: ReadLog) -> None:
-    """Add a notice if a file holds more graphs than the one that is read."""
-    if n_graphs > 1:
-        log.notices.append(
-            ngettext(
-                "The file holds {n} graph; the first was read.",
-                "The file holds {n} graphs; the first was read.",
-                n_graphs,
-            )
-        )
+def _edge_weights(edges: Sequence[Edge], options: Options, log: ReadLog) -> Array | None:
+    """Return the weights, if an attribute holds them, and name the edges' other attributes."""
 
+    def is_positive(key: str) -> bool:
+        values = (_without_brackets(edge.record.get(key)) for edge in edges)
+        return all(isinstance(value, int | float) and value > 0 for value in values)
 
-def notice_unused_columns(names: Sequence[str], log: ReadLog, *, could_be_weight: bool) -> None:
-    """Name the edges' columns that the graph does not hold, and say if one could give the weights."""
-    if not names:
-        return
-    left_out = ngettext(
-        "The edges' column {names} was left out.",
-        "The edges' columns {names} were left out.",
-        len(names),
-        names=quote_names(names),
-    )
-    advice = ""
-    if could_be_weight:
-        advice = _("A column of numbers can be the weight ({control}).", control=option_hint("weight"))
-    log.notices.append(join_sentences(left_out, advice))
-
-
-def _edge_weights(edges: Sequence[EdgeRecord], options: Options, log: ReadLog) -> Array | None:
-    records = [_without_brackets(record) for _source, _target, record in edges]
-    keys = _scalar_keys(records)
-    log.choices["weight"] = keys
-    weight_key = _weight_key(keys, records, options, log)
-    log.resolved_options["weight"] = NONE_CHOICE if weight_key is None else weight_key
-
-    all_keys = dict.fromkeys(key for record in records for key in record)
-    unused = [key for key in all_keys if key not in (weight_key, "id", "key", *_NESTED_KEYS)]
-    sample = records[:_SAMPLE_EDGES]
-    has_numbers = any(is_number(_to_text(record.get(key))) for record in sample for key in unused)
-    notice_unused_columns(unused, log, could_be_weight=has_numbers and weight_key is None)
-    if weight_key is None:
+    examples = {str(key): value for edge in edges for key, value in edge.record.items() if value is not None}
+    keys = [key for key, value in examples.items() if isinstance(_without_brackets(value), _SCALAR)]
+    guesses = [i for i, key in enumerate(keys) if key in EDGE_FEATURE_NAMES and is_positive(key)]
+    position = choose_weights(keys, find_weights(keys), guesses, options, log)
+    name = None if position is None else keys[position]
+    unused = [key for key in examples if key not in (name, "id", "key", *_NESTED_KEYS)]
+    has_numbers = any(is_number(_to_text(examples[key])) for key in unused)
+    notice_unused_columns(unused, log, could_be_weight=has_numbers and name is None)
+    if name is None:
         return None
-
-    texts = np.array(_attribute_texts(records, weight_key), dtype=object)
-    is_blank = texts == ""
-    if is_blank.any():
-        log.notices.append(
-            ngettext(
-                "{n:,} edge without a weight got the weight 1.",
-                "{n:,} edges without a weight got the weight 1.",
-                int(is_blank.sum()),
-            )
-        )
-        texts[is_blank] = "1"
 
     def locate(position: int, problem: str) -> str:
-        return _(
-            "The “{name}” of edge {number}: {problem}", name=weight_key, number=position + 1, problem=problem
-        )
+        return _("The “{name}” of edge {number}: {problem}", name=name, number=position + 1, problem=problem)
 
-    return parse_numbers(texts, options.decimal, locate).values
-
-
-def _without_brackets(record: Record) -> Record:
-    """Replace each list of one value by that value."""
-    singles = {key: value[0] for key, value in record.items() if isinstance(value, list) and len(value) == 1}
-    return {**record, **singles} if singles else record
+    texts = np.array([_to_text(_without_brackets(edge.record.get(name))) for edge in edges], dtype=object)
+    notice_blank_weights(texts == "", log)
+    return parse_numbers(np.where(texts == "", "1", texts), options.decimal, locate).values
 
 
-def _weight_key(keys: list[str], records: list[Record], options: Options, log: ReadLog) -> str | None:
-    if options.weight == NONE_CHOICE:
-        return None
-    if options.weight is not None:
-        return keys[column_index(keys, options.weight)]
-    for position in find_weights(keys):
-        return keys[position]
-    for key in EDGE_FEATURE_NAMES:
-        values = (record.get(key) for record in records)
-        if key in keys and all(isinstance(value, int | float) and value > 0 for value in values):
-            notice_weights_from(key, log)
-            return key
-    return None
-
-
-def _scalar_keys(records: Iterable[Record]) -> list[str]:
-    """Return the attributes that hold a single value in some record, in the order in which they are met."""
-    keys: dict[str, None] = {}
-    for record in records:
-        for key, value in record.items():
-            if _is_scalar(value):
-                keys[str(key)] = None
-    return list(keys)
-
-
-def _attribute_texts(records: Iterable[Record], key: str) -> list[str]:
-    return [_to_text(record.get(key)) for record in records]
-
-
-def _is_scalar(value: Any) -> bool:
-    return isinstance(value, str | int | float | np.number)
+def _without_brackets(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def _to_text(value: Any) -> str:
-    return str(value) if _is_scalar(value) else ""
+    return str(value) if isinstance(value, _SCALAR) else ""

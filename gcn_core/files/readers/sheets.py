@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_header import starts_with_header
 from gcn_core.files.readers.grid import Grid, filled_cells
 from gcn_core.files.readers.matrix import has_matching_names
+from gcn_core.files.readers.notices import notice_left_out, notice_other_candidates
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import ReadLog, quote_names
+from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.titles import without_title
 from gcn_core.files.readers.vocabulary import (
     GRAPH_SHEET_WORDS,
@@ -15,26 +15,15 @@ from gcn_core.files.readers.vocabulary import (
     matching_names,
     names_edge_ends,
 )
-from gcn_core.text.translation import _, join_with_commas, ngettext
+from gcn_core.text.translation import _, unknown_choice_error
 
 
 def choose_graph_sheet(sheets: dict[str, Grid], options: Options, log: ReadLog) -> tuple[str, Grid]:
     """Return the name of the chosen or the likeliest sheet of edges, and its rows that are not skipped."""
     log.choices["sheet"] = list(sheets)
-    name = options.sheet
-    if name is None:
-        candidates = _likely_graph_sheets(sheets, options)
-        name = candidates[0]
-        if len(candidates) > 1:
-            log.notices.append(
-                _(
-                    "Several sheets could be the graph: {sheets}. "
-                    "“{name}” was read; another can be chosen ({control}).",
-                    sheets=quote_names(candidates),
-                    name=name,
-                    control=option_hint("sheet"),
-                )
-            )
+    candidates = [options.sheet] if options.sheet else _likely_graph_sheets(sheets, options)
+    notice_other_candidates(candidates, log)
+    name = candidates[0]
     grid = _get_sheet(sheets, name)
     log.resolved_options["sheet"] = name
     return name, grid.take_rows(grid.lines > (options.skip_rows or 0))
@@ -67,29 +56,14 @@ def choose_node_sheet(
     if len(sheets) > 1:
         log.choices["node_sheet"] = names
         log.resolved_options["node_sheet"] = chosen
-    unused = [name for name in names if name != chosen]
-    if unused:
-        log.notices.append(
-            ngettext(
-                "The sheet {names} was left out. It can be the node table ({control}).",
-                "The sheets {names} were left out. One can be the node table ({control}).",
-                len(unused),
-                names=quote_names(unused),
-                control=option_hint("node_sheet"),
-            )
-        )
+    advice = _("A sheet can be the node table ({control}).", control=option_hint("node_sheet"))
+    notice_left_out([name for name in names if name != chosen], log, advice)
     return None if chosen == NONE_CHOICE else _get_sheet(sheets, chosen)
 
 
 def _get_sheet(sheets: dict[str, Grid], name: str) -> Grid:
     if name not in sheets:
-        raise ExplorerError(
-            _(
-                "There is no sheet “{name}”. The sheets are: {sheets}.",
-                name=name,
-                sheets=join_with_commas(sheets),
-            )
-        )
+        raise unknown_choice_error("sheet", name, sheets)
     return sheets[name]
 
 

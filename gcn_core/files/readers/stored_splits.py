@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gcn_core.files.readers.parsed import Columns, ReadLog, quote_names
+from gcn_core.files.readers.notices import quote_names
+from gcn_core.files.readers.parsed import Columns, ReadLog
 from gcn_core.files.readers.vocabulary import split_words
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.text.translation import _, ngettext

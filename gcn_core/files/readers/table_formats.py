@@ -1,12 +1,15 @@
 """Decide what kind of table a grid is, and hand it to its reader."""
 
+from collections.abc import Callable
+
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import lists, matrix
 from gcn_core.files.readers.edge_header import starts_with_header
 from gcn_core.files.readers.edge_list import read_edge_list
 from gcn_core.files.readers.grid import Grid
+from gcn_core.files.readers.notices import notice_close_call
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, Reader, ReadLog
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.sanity_checks import check_names
 from gcn_core.files.readers.titles import notice_comments, without_title
 from gcn_core.files.readers.totals import without_totals
@@ -14,7 +17,7 @@ from gcn_core.files.readers.vocabulary import column_names, names_edge_ends
 from gcn_core.text.translation import _
 
 #: The reader of each kind of table, by its value of ``input_format``.
-TABLE_READERS: dict[str, Reader[Grid]] = {
+TABLE_READERS: dict[str, Callable[[Grid, Options, ReadLog], ParsedGraph]] = {
     "edges": read_edge_list,
     "matrix": matrix.read_matrix,
     "adjlist": lists.read_adjacency_list,
@@ -30,14 +33,18 @@ def read_table(grid: Grid, options: Options, log: ReadLog, format_hint: str | No
 
     ``format_hint`` is the format that the file's extension or notation suggests. The options overrule it.
     """
-    _check_not_empty(grid, options)
+    if not grid.codes.size:
+        raise ExplorerError(
+            _("There are no edges here: the file is empty, but for comments or skipped lines.")
+        )
     log.preview_rows = grid.preview_rows()
     offered_columns = column_names([""] * min(grid.n_columns, _MAX_OFFERED_COLUMNS))
     log.choices |= dict.fromkeys(_EDGE_COLUMN_OPTIONS, offered_columns)
     notice_comments(grid, log)
 
     # Lists are recognised first, because the short first line of one would be taken for a title.
-    table_format = _chosen_format(options) or format_hint or _detect_list_format(grid, options)
+    chosen_format = options.input_format or ("edges" if options.source or options.target else None)
+    table_format = chosen_format or format_hint or _detect_list_format(grid, options)
     if table_format not in ("adjlist", "sif"):
         if options.skip_rows is None:
             grid = without_title(grid, names_edge_ends, log)
@@ -50,27 +57,6 @@ def read_table(grid: Grid, options: Options, log: ReadLog, format_hint: str | No
     if grid.separator and table_format != "matrix" and is_guesswork:
         check_names(parsed, log)
     return parsed
-
-
-def _check_not_empty(grid: Grid, options: Options) -> None:
-    if grid.codes.size:
-        return
-    if options.skip_rows:
-        raise ExplorerError(
-            _(
-                "There are no edges after the lines that were skipped ({control}).",
-                control=option_hint("skip_rows"),
-            )
-        )
-    raise ExplorerError(_("There are no edges here: the file is empty, or holds only comments."))
-
-
-def _chosen_format(options: Options) -> str | None:
-    if options.input_format:
-        return options.input_format
-    if options.source or options.target:
-        return "edges"
-    return None
 
 
 def _detect_list_format(grid: Grid, options: Options) -> str | None:
@@ -93,24 +79,15 @@ def detect_table_format(grid: Grid, log: ReadLog) -> str:
         if grid.n_columns > 3 or matrix.has_written_zero(grid, grid.codes[:, 2]):
             return "edge-index"
         if grid.codes.all():
-            log.notices.append(
-                _(
-                    "These two rows were read as two edges, but could be an edge_index ({control}).",
-                    control=option_hint("input_format"),
-                )
-            )
+            notice_close_call("edges", "edge-index", log)
     return "matrix" if matrix.looks_like_matrix(grid, log) else "edges"
 
 
 def read_table_as(grid: Grid, table_format: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Read a table whose format is settled, and refuse a format that is not one of a table."""
     if table_format not in TABLE_READERS:
-        raise ExplorerError(
-            _(
-                "This is a table, and not in the format that was chosen ({control}).",
-                control=option_hint("input_format"),
-            )
-        )
+        control = option_hint("input_format")
+        raise ExplorerError(_("This is a table, and not in the chosen format ({control}).", control=control))
     log.resolved_options["input_format"] = table_format
     parsed = TABLE_READERS[table_format](grid, options, log)
     if table_format != "edges":

@@ -4,26 +4,25 @@ import re
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.edge_header import starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.lists import could_be_edge_index
 from gcn_core.files.readers.literals import TEXTBOOK_ARC, ParsedCode
-from gcn_core.files.readers.matrix import is_zero
+from gcn_core.files.readers.matrix import check_matrix_names, is_zero
 from gcn_core.files.readers.node_link import is_node_link, read_node_link
+from gcn_core.files.readers.notices import notice_left_out
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import (
     ParsedGraph,
     ReadLog,
-    quote_names,
+    numbers_as_names,
     undirected_if_symmetric,
-    with_new_ids,
+    with_nodes_first,
 )
 from gcn_core.files.readers.printed_tables import truncated_print_error
-from gcn_core.files.readers.records import EdgeRecord, graph_from_edges
+from gcn_core.files.readers.records import Edge, graph_from_edges
 from gcn_core.files.readers.table_formats import detect_table_format, read_table_as
 from gcn_core.files.readers.vocabulary import (
     EDGE_LIST_WORDS,
@@ -37,7 +36,7 @@ from gcn_core.files.readers.vocabulary import (
     names_edge_ends,
     split_words,
 )
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _
 
 #: A class of NetworkX or a function of MATLAB, whose name says whether the graph is directed.
 _GRAPH_CLASS = re.compile(
@@ -61,22 +60,17 @@ def read_code(code: ParsedCode, text: str, options: Options, log: ReadLog) -> Pa
         name = "index"
     parsed = read_value(value, options, log, name)
     if node_list is not None and log.resolved_options["input_format"] == "matrix":
-        parsed = _with_row_names(parsed, node_list)
+        check_matrix_names(node_list, len(parsed.ids))
+        parsed = replace(parsed, ids=list(node_list), keep_order=True)
     elif node_list is not None:
-        parsed = _with_listed_nodes(parsed, node_list)
-    parsed = _with_stated_direction(parsed, text)
+        parsed = with_nodes_first(parsed, node_list)
+    notice_left_out([name for name in unused if name] + code.skipped, log)
 
-    left_out = [name for name in unused if name] + code.skipped
-    if left_out:
-        log.notices.append(
-            ngettext(
-                "This part of the code was left out: {names}.",
-                "These parts of the code were left out: {names}.",
-                len(left_out),
-                names=quote_names(left_out),
-            )
+    if graph_class := _GRAPH_CLASS.search(text):
+        return replace(
+            parsed, directed=parsed.directed or bool(graph_class["digraph"] or graph_class["view"])
         )
-    return parsed
+    return replace(parsed, directed=True) if TEXTBOOK_ARC.search(text) else parsed
 
 
 def _take_graph_variable(
@@ -101,29 +95,6 @@ def _take_graph_variable(
         if unused[name] is value:  # Several names may stand for it.
             del unused[name]
     return candidates[0], value
-
-
-def _with_stated_direction(parsed: ParsedGraph, text: str) -> ParsedGraph:
-    graph_class = _GRAPH_CLASS.search(text)
-    if graph_class:
-        is_directed_class = bool(graph_class["digraph"] or graph_class["view"])
-        return replace(parsed, directed=parsed.directed or is_directed_class)
-    if TEXTBOOK_ARC.search(text):
-        return replace(parsed, directed=True)
-    return parsed
-
-
-def _with_row_names(parsed: ParsedGraph, names: list[str]) -> ParsedGraph:
-    if len(set(names)) != len(parsed.ids):
-        raise ExplorerError(_("The matrix's names must all be there, and all be different."))
-    return replace(parsed, ids=list(names), keep_order=True)
-
-
-def _with_listed_nodes(parsed: ParsedGraph, names: list[str]) -> ParsedGraph:
-    """Put the listed nodes first, including those that have no edges."""
-    ids = list(dict.fromkeys([*names, *parsed.ids]))
-    position_of = {name: i for i, name in enumerate(ids)}
-    return with_new_ids(parsed, ids, np.array([position_of[name] for name in parsed.ids], dtype=int))
 
 
 def read_value(value: Any, options: Options, log: ReadLog, name: str = "") -> ParsedGraph:
@@ -156,41 +127,29 @@ def read_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Pa
     return _read_rows(rows, name, options, log, is_list_of_tuples=is_list_of_tuples)
 
 
-def _by_position(rows: list[Any]) -> dict[str, Any]:
-    return {str(i): row for i, row in enumerate(rows)}
-
-
 def _are_neighbour_lists(rows: list[Any], name: str) -> bool:
     """Return whether row i lists the neighbours of node i, as in [[1], [0, 2], [1]]."""
-    neighbours = _by_position(rows)
-    if not all(set(row) <= neighbours.keys() and len(set(row)) == len(row) for row in rows):
+    nodes = set(numbers_as_names(len(rows)))
+    if not all(set(row) <= nodes and len(set(row)) == len(row) for row in rows):
         return False
-    is_ragged = len({len(row) for row in rows}) > 1
-    if is_ragged:
-        return True
-    if name_matches(name, EDGE_LIST_WORDS):
-        return False
-    return "list" in split_words(name) or (len(rows) > 2 and _are_mutual(neighbours))
-
-
-def _are_mutual(neighbours: dict[str, Any]) -> bool:
-    """Return whether each node is a neighbour of all its neighbours, and none is its own."""
-    for node, row in neighbours.items():
-        if node in row or not all(node in neighbours[neighbour] for neighbour in row):
-            return False
-    return True
+    is_ragged = len(set(map(len, rows))) > 1
+    if is_ragged or name_matches(name, EDGE_LIST_WORDS):
+        return is_ragged
+    arrows = {(node, int(neighbour)) for node, row in enumerate(rows) for neighbour in row}
+    are_mutual = all(source != target and (target, source) in arrows for source, target in arrows)
+    return "list" in split_words(name) or (len(rows) > 2 and are_mutual)
 
 
 def _read_neighbour_lists(rows: list[Any], options: Options, log: ReadLog) -> ParsedGraph:
     log.notices.append(_("Each list was read as the neighbours of a node, and the first is node 0's."))
-    return _read_dictionary(_by_position(rows), options, log)
+    return _read_dictionary({str(i): row for i, row in enumerate(rows)}, options, log)
 
 
 def _read_rows(
     rows: list[Any], name: str, options: Options, log: ReadLog, *, is_list_of_tuples: bool
 ) -> ParsedGraph:
     """Read rows of plain cells as a table."""
-    grid = Grid.from_rows(list(map(_without_none, rows)))
+    grid = Grid.from_rows([[cell or "" for cell in row] for row in rows])
     if not grid.codes.size:
         raise _no_graph_error()
     table_format = options.input_format or _guess_table_format(grid, name, is_list_of_tuples, log)
@@ -198,21 +157,10 @@ def _read_rows(
     only_some_have_weights = table_format == "edges" and widths == {2, 3}
     if len(widths) > 1 and not only_some_have_weights:
         odd = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
-        raise ExplorerError(
-            _(
-                "Rows 1 and {row} differ in length: {first} and {other} cells.",
-                row=odd + 1,
-                first=len(rows[0]),
-                other=len(rows[odd]),
-            )
-        )
+        raise ExplorerError(_("Rows 1 and {row} differ in length.", row=odd + 1))
     if table_format == "edges" and options.header is None:
         options = replace(options, header=starts_with_header(grid))
     return read_table_as(grid, table_format, options, log)
-
-
-def _without_none(row: list[str | None]) -> list[str]:
-    return [cell or "" for cell in row]
 
 
 def _guess_table_format(grid: Grid, name: str, is_list_of_tuples: bool, log: ReadLog) -> str:
@@ -247,7 +195,12 @@ def _read_dictionary(dictionary: dict[Any, Any], options: Options, log: ReadLog)
         raise _no_graph_error()
     edges = []
     for node, neighbours in zip(keys, values, strict=True):
-        edges += _edges_to_neighbours(node, neighbours, dictionary)
+        # Each neighbour is a name, or a pair of a name and a weight or attributes.
+        for item in neighbours.items() if isinstance(neighbours, dict) else neighbours or ():
+            is_name = isinstance(item, str) or (
+                isinstance(item, tuple) and _is_flat(item) and item in dictionary
+            )
+            edges.append(_to_edge(node, item) if is_name else _to_edge(node, *item))
     log.resolved_options["input_format"] = "adjlist"
     return undirected_if_symmetric(graph_from_edges(edges, options, log, names=keys))
 
@@ -266,19 +219,6 @@ def _keys_and_values(dictionary: dict[Any, Any]) -> tuple[list[str], list[Any]]:
     return keys, values
 
 
-def _edges_to_neighbours(node: str, neighbours: Any, nodes: dict[Any, Any]) -> list[EdgeRecord]:
-    """Return a node's edges. Each neighbour is a name, or a pair of a name and a weight or attributes."""
-    items = neighbours.items() if isinstance(neighbours, dict) else neighbours
-    edges = []
-    for item in items or ():
-        is_tuple_node = isinstance(item, tuple) and _is_flat(item) and item in nodes
-        if isinstance(item, str) or is_tuple_node:
-            edges.append(_to_edge(node, item))
-        else:
-            edges.append(_to_edge(node, *item))
-    return edges
-
-
 def code_to_node_grid(code: ParsedCode) -> Grid:
     """Return a node table from code that holds one list or dictionary of labels or of features."""
     value, *other_values = code.values.values()
@@ -294,14 +234,14 @@ def code_to_node_grid(code: ParsedCode) -> Grid:
     return Grid.from_rows(rows)
 
 
-def _to_edge(*parts: Any) -> EdgeRecord:
+def _to_edge(*parts: Any) -> Edge:
     match parts:
         case (source, target):
-            return _node_name(source), _node_name(target), {}
+            return Edge(_node_name(source), _node_name(target), {})
         case (source, target, dict() as record):
-            return _node_name(source), _node_name(target), record
+            return Edge(_node_name(source), _node_name(target), record)
         case (source, target, str() as weight) if is_number(weight):
-            return _node_name(source), _node_name(target), {"weight": weight}
+            return Edge(_node_name(source), _node_name(target), {"weight": weight})
     raise _no_graph_error()
 
 

@@ -43,6 +43,10 @@ EDGE_LIST_WORDS = "edges edge edgelist links e 边"
 GRAPH_WORDS = f"{EDGE_LIST_WORDS} {MATRIX_WORDS} graph g neighbours neighbors"
 NODE_LIST_WORDS = "nodes vertices v names 节点"
 LABEL_ARRAY_WORDS = f"{CLASS_WORDS} y group gnd target targets category community club"
+#: A vector of one of these names is no feature.
+NOT_FEATURE_WORDS = "pos position positions color colour rgb rgba mask"
+#: The arrays in which `scipy.sparse.save_npz` stores a matrix, in any of its layouts.
+SPARSE_PARTS = "data indices indptr row col coords offsets format shape _is_array"
 
 # These are names of sheets.
 GRAPH_SHEET_WORDS = f"{GRAPH_WORDS} relations 关系"

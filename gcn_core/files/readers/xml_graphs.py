@@ -8,22 +8,20 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-import numpy as np
-
 from gcn_core.errors import ExplorerError
 from gcn_core.files.nesting import check_xml_nesting
+from gcn_core.files.readers.notices import notice_first_graph, notice_left_out
 from gcn_core.files.readers.options import OWN_FORMAT_KEY, Options
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, quote_names
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.records import (
-    EdgeRecord,
+    Edge,
     attribute_bytes,
     check_size_of_defaults,
     edge_ends,
     graph_from_records,
-    notice_first_graph,
 )
 from gcn_core.graphs.graph import check_size
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _
 
 Attributes = dict[str, str]
 
@@ -33,56 +31,39 @@ def read_graphml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     root, graph = _parse_first_graph(text, log)
     if graph.find(".//{*}hyperedge") is not None:
         raise ExplorerError(_("This file has hyperedges. An edge here joins two nodes."))
-    keys = _GraphmlKeys(root)
-    _check_defaults(graph, keys.defaults, len(text))
+    keys = root.findall("{*}key")
+    name_of = _attribute_names(keys, "attr.name")
+    yed_ids = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
+    string_ids = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
+    defaults = {}
+    for kind in ("graph", "node", "edge"):
+        own_keys = [key for key in keys if key.get("for", "all") in (kind, "all")]
+        defaults[kind] = _defaults(own_keys, name_of, root.findall(f".//{{*}}{kind}"), text)
 
-    is_arrow = dict(_graphml_edges(graph, inherited_default=""))
-    edges = [_edge_record(edge, keys.attributes(edge, "edge")) for edge in is_arrow]
-    node_elements = _nodes_without_groups(graph, "{*}graph", edges, log)
-    nodes = [(_node_id(node), keys.attributes(node, "node")) for node in node_elements]
-    directed = np.array(list(is_arrow.values())) if edges else graph.get("edgedefault") == "directed"
-    own_version = keys.attributes(graph, "graph").get(OWN_FORMAT_KEY)
-    return graph_from_records(nodes, edges, directed, options, log, own_version)
-
-
-class _GraphmlKeys:
-    """The attributes that a GraphML file declares in its <key> elements."""
-
-    def __init__(self, root: Element) -> None:
-        keys = root.findall("{*}key")
-        self._name_of = {key.get("id"): key.get("attr.name", key.get("id", "")) for key in keys}
-        self._yed_ids = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
-        self._string_ids = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
-        self.defaults: dict[str, Attributes] = {"graph": {}, "node": {}, "edge": {}}
-        for key in keys:
-            default = key.findtext("{*}default")
-            for kind, defaults in self.defaults.items():
-                if default and key.get("for", "all") in (kind, "all"):
-                    defaults[self._name_of[key.get("id")]] = default
-
-    def attributes(self, element: Element, kind: str) -> Attributes:
-        """Return the attributes of a "graph", a "node" or an "edge", including the defaults."""
-        attributes = dict(self.defaults[kind])
+    def attributes(element: Element, kind: str) -> Attributes:
+        record = dict(defaults[kind])
         for data in element.iterfind("{*}data"):
-            key_id = data.get("key")
-            if key_id in self._yed_ids or len(data) > 0:
-                attributes = _yed_attributes(data) | attributes
+            key_id = data.get("key", "")
+            if key_id in yed_ids or len(data) > 0:
+                record = _yed_attributes(data) | record
             elif data.text or kind == "node":
-                name = self._name_of.get(key_id) or str(key_id)
                 value = data.text or ""
-                attributes[name] = value if key_id in self._string_ids else value.strip()
-        return attributes
+                record[name_of.get(key_id) or key_id] = value if key_id in string_ids else value.strip()
+        return record
+
+    edges = [_edge(edge, attributes(edge, "edge"), is_arrow) for edge, is_arrow in _graphml_edges(graph)]
+    nodes = [
+        (node.attrib["id"], attributes(node, "node")) for node in _nodes_without_groups(graph, edges, log)
+    ]
+    own_version = attributes(graph, "graph").get(OWN_FORMAT_KEY)
+    return graph_from_records(nodes, edges, graph.get("edgedefault") == "directed", options, log, own_version)
 
 
-def _graphml_edges(graph: Element, inherited_default: str) -> Iterator[tuple[Element, bool]]:
+def _graphml_edges(graph: Element, inherited_default: str = "") -> Iterator[tuple[Element, bool]]:
     """Yield each edge of a graph and of the graphs inside it, and whether it is an arrow."""
     default = graph.get("edgedefault", inherited_default)
     for edge in graph.iterfind("{*}edge"):
-        stated = edge.get("directed")
-        if stated is None:
-            yield edge, default == "directed"
-        else:
-            yield edge, stated.lower() in ("true", "1")
+        yield edge, edge.get("directed", default).lower() in ("directed", "true", "1")
     for inner_graph in graph.iterfind("*/{*}graph"):
         yield from _graphml_edges(inner_graph, default)
 
@@ -106,50 +87,37 @@ def _yed_attributes(data: Element) -> Attributes:
 def read_gexf(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Read the first graph of a GEXF file, with the nodes that are nested in others."""
     _root, graph = _parse_first_graph(text, log)
-    node_keys = _GexfKeys(graph, "node")
-    edge_keys = _GexfKeys(graph, "edge")
-    _check_defaults(graph, {"node": node_keys.defaults, "edge": edge_keys.defaults}, len(text))
     if graph.get("mode") == "dynamic":
         log.notices.append(
             _("This graph changes over time. All its nodes and edges were read, with their last values.")
         )
+    default_type = graph.get("defaultedgetype")
+    edges = [
+        _edge(edge, record, edge.get("type", default_type) == "directed")
+        for edge, record in _gexf_records(graph, "edge", graph.findall(".//{*}edge"), text)
+    ]
+    node_records = _gexf_records(graph, "node", _nodes_without_groups(graph, edges, log), text)
+    nodes = [(node.attrib["id"], record) for node, record in node_records]
+    return graph_from_records(nodes, edges, default_type == "directed", options, log)
 
-    edge_elements = graph.findall(".//{*}edge")
-    edges = [_edge_record(edge, edge_keys.attributes(edge)) for edge in edge_elements]
-    node_elements = _nodes_without_groups(graph, "{*}nodes", edges, log)
-    nodes = [(_node_id(node), node_keys.attributes(node)) for node in node_elements]
-    default_type = graph.get("defaultedgetype", "undirected")
-    is_arrow = [edge.get("type", default_type) == "directed" for edge in edge_elements]
-    directed = np.array(is_arrow) if edges else default_type == "directed"
-    return graph_from_records(nodes, edges, directed, options, log)
 
-
-class _GexfKeys:
-    """The attributes that a GEXF file declares for its nodes, or those for its edges."""
-
-    def __init__(self, graph: Element, kind: str) -> None:
-        keys = graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute")
-        self._name_of = {key.get("id"): key.get("title", key.get("id", "")) for key in keys}
-        self.defaults: Attributes = {}
-        for key in keys:
-            default = key.findtext("{*}default")
-            if default:
-                self.defaults[self._name_of[key.get("id")]] = default
-
-    def attributes(self, element: Element) -> Attributes:
-        """Return the attributes of a node or an edge, including the defaults."""
-        attributes = dict(self.defaults)
-        for name in ("label", "weight"):
-            if name in element.attrib:
-                attributes[name] = element.attrib[name]
+def _gexf_records(
+    graph: Element, kind: str, elements: list[Element], text: str
+) -> Iterator[tuple[Element, Attributes]]:
+    """Yield each "node" or each "edge" with its attributes, including the defaults."""
+    keys = graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute")
+    name_of = _attribute_names(keys, "title")
+    defaults = _defaults(keys, name_of, elements, text)
+    for element in elements:
+        record = defaults | {name: value for name, value in element.items() if name in ("label", "weight")}
         for value in element.iterfind("{*}attvalues/{*}attvalue"):
             key_id = value.get("for", value.get("id", ""))
-            attributes[self._name_of.get(key_id, key_id)] = value.get("value", "")
+            record[name_of.get(key_id, key_id)] = value.get("value", "")
         position = element.find("{*}position")
         if position is not None:
-            attributes["position:x"] = position.get("x", "0")
-            attributes["position:y"] = str(-float(position.get("y", 0)))  # In Gephi, y points upwards.
-        return attributes
+            record["position:x"] = position.get("x", "0")
+            record["position:y"] = str(-float(position.get("y", 0)))  # In Gephi, y points upwards.
+        yield element, record
 
 
 def _parse_first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
@@ -165,43 +133,27 @@ def _parse_first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
     return root, graphs[0]
 
 
-def _check_defaults(graph: Element, defaults: dict[str, Attributes], file_length: int) -> None:
-    n_bytes = 0
-    for kind in ("node", "edge"):
-        if defaults[kind]:
-            n_elements = len(graph.findall(f".//{{*}}{kind}"))
-            n_bytes += n_elements * attribute_bytes(defaults[kind])
-    check_size_of_defaults(n_bytes, file_length)
+def _attribute_names(keys: list[Element], name_field: str) -> dict[str, str]:
+    """Return the name of each declared attribute by its id."""
+    return {key.get("id", ""): key.get(name_field, key.get("id", "")) for key in keys}
 
 
-def _nodes_without_groups(
-    graph: Element, container_tag: str, edges: list[EdgeRecord], log: ReadLog
-) -> list[Element]:
-    """Return the nodes at every depth. One that holds others is only a group, unless an edge ends at it.
+def _defaults(keys: list[Element], name_of: dict[str, str], elements: list[Element], text: str) -> Attributes:
+    """Return the defaults of some declared attributes, unless they are too large to give to all elements."""
+    defaults = {name_of[key.get("id", "")]: value for key in keys if (value := key.findtext("{*}default"))}
+    check_size_of_defaults(len(elements) * attribute_bytes(defaults), len(text))
+    return defaults
 
-    ``container_tag`` is that of the element in which a group keeps its nodes.
-    """
+
+def _nodes_without_groups(graph: Element, edges: list[Edge], log: ReadLog) -> list[Element]:
+    """Return the nodes at every depth. One that holds others is only a group, unless an edge ends at it."""
     nodes = graph.findall(".//{*}node")
     connected = set(edge_ends(edges))
-    parents = [node for node in nodes if node.find(f"{container_tag}/{{*}}node") is not None]
-    groups = {node: _node_id(node) for node in parents if _node_id(node) not in connected}
-    if groups:
-        log.notices.append(
-            ngettext(
-                "The nodes inside the group {names} were read; the group itself is no node.",
-                "The nodes inside the groups {names} were read; the groups themselves are no nodes.",
-                len(groups),
-                names=quote_names(groups.values()),
-            )
-        )
+    unconnected = [node for node in nodes if node.attrib["id"] not in connected]
+    groups = {node: node.attrib["id"] for node in unconnected if node.find("*/{*}node") is not None}
+    notice_left_out(list(groups.values()), log, _("A group is no node, but the nodes inside it were read."))
     return [node for node in nodes if node not in groups]
 
 
-def _node_id(node: Element) -> str:
-    if "id" not in node.attrib:
-        raise ExplorerError(_("Every node needs an id."))
-    return node.attrib["id"]
-
-
-def _edge_record(edge: Element, attributes: Attributes) -> EdgeRecord:
-    return edge.get("source", ""), edge.get("target", ""), attributes
+def _edge(element: Element, attributes: Attributes, is_arrow: bool) -> Edge:
+    return Edge(element.attrib["source"], element.attrib["target"], attributes, is_arrow)
