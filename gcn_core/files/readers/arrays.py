@@ -16,9 +16,8 @@ from gcn_core.files.readers.array_values import (
     to_texts,
 )
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.indexed_arrays import pop_weights
+from gcn_core.files.readers.indexed_arrays import add_node_arrays, node_array_names, pop_weights
 from gcn_core.files.readers.matrix import graph_from_matrix
-from gcn_core.files.readers.node_arrays import node_array_names, with_node_arrays
 from gcn_core.files.readers.notices import notice_left_out, notice_other_candidates, quote_names
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import (
@@ -146,14 +145,12 @@ def _with_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> Pars
     # A matrix has every node, but a list of edges may lack the last ones, and MATLAB's counts from 1.
     lowest_count = last + 1 if 0 in numbers else last
     is_matrix = log.resolved_options["input_format"] == "matrix"
-    fitting = [
-        count for count in row_counts if count == last + 1 or (count >= lowest_count and not is_matrix)
-    ]
-    has_split = any(map(role_named_by, arrays))
-    if not fitting and not has_split:
+    fitting = [n for n in row_counts if n == last + 1 or (n >= lowest_count and not is_matrix)]
+    if not fitting and not any(map(role_named_by, arrays)):
         return parsed
     n_nodes = fitting[0] if fitting else last + 1
     check_size(n_nodes)
     first = 1 if n_nodes == last else 0
     parsed = with_nodes_first(replace(parsed, ids=list(map(str, numbers))), numbers_as_names(n_nodes, first))
-    return with_node_arrays(replace(parsed, keep_order=True), arrays, log)
+    add_node_arrays(parsed, arrays, log)
+    return replace(parsed, keep_order=True)

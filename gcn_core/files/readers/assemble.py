@@ -56,14 +56,12 @@ def assemble(parsed: ParsedGraph, options: Options, log: ReadLog, name: str) -> 
     parsed = _with_savable_text(parsed, log)
     weights, weight_problem = usable_weights(parsed, options)
     if weight_problem:
-        log.notices.append(weight_problem)
+        log.add(weight_problem)
     adjacency = _build_adjacency(parsed, weights, options, log)
     notice_near_duplicates(parsed.ids, N_("“{one}” and “{other}” are two nodes."), log)
     totals = [name for name in parsed.ids[-2:] if TOTAL_NAME.fullmatch(name)]
     if totals and not parsed.is_own_format:
-        log.notices.append(
-            _("“{name}” was read as a node. If it stands for totals, delete it.", name=totals[0])
-        )
+        log.add(_("“{name}” was read as a node. If it stands for totals, delete it.", name=totals[0]))
     node_data, positions = read_node_data(parsed, options, log)
     directed = log.resolved_options["directed"]
     graph = Graph(tuple(parsed.ids), adjacency, directed, name=name or "graph", **node_data)
@@ -92,7 +90,7 @@ def _with_savable_text(parsed: ParsedGraph, log: ReadLog) -> ParsedGraph:
     parsed = with_renamed_columns(parsed, dict(zip(names, escape(names), strict=True)))
     columns = {name: escape(cells) for name, cells in parsed.columns.items()}
     if changed_texts:
-        log.notices.append(
+        log.add(
             _(
                 "Characters that cannot be saved, such as control characters, were replaced, as in {names}.",
                 names=quote_names(changed_texts[:1]),
@@ -107,7 +105,7 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
     if options.reverse:
         senders, receivers = receivers, senders
     if parsed.directed is None and options.directed is None:
-        log.notices.append(_("The file does not say whether edges have a direction; they were read without."))
+        log.add(_("The file does not say whether edges have a direction; they were read without."))
     stated = bool(options.directed) if parsed.directed is None else parsed.directed
     directed = bool(np.any(stated)) if options.directed is None else options.directed
     both_ways = np.logical_not(stated) & (senders != receivers)
@@ -115,9 +113,7 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
     kept = weights != 0
     if not kept.all():
         n_zeros = int((~kept).sum())
-        log.notices.append(
-            ngettext("Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", n_zeros)
-        )
+        log.add(ngettext("Left out {n:,} edge of weight 0.", "Left out {n:,} edges of weight 0.", n_zeros))
         senders, receivers, weights, both_ways = (
             senders[kept],
             receivers[kept],
@@ -125,7 +121,7 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
             both_ways[kept],
         )
     if directed and both_ways.any():
-        log.notices.append(
+        log.add(
             ngettext(
                 "{n:,} undirected edge became two arrows.",
                 "{n:,} undirected edges became two arrows each.",
@@ -141,7 +137,7 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
     adjacency = adjacency_matrix(len(parsed.ids), senders, receivers, weights, directed)
     n_merged = len(senders) - count_edges(adjacency, directed)
     if n_merged:
-        log.notices.append(
+        log.add(
             ngettext(
                 "Merged {n:,} repeated edge, keeping the largest weight.",
                 "Merged {n:,} repeated edges, keeping the largest weight.",

@@ -23,7 +23,7 @@ from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, undirected_if_symmetric
 from gcn_core.files.readers.records import Edge, edge_ends, graph_from_edges
-from gcn_core.files.readers.titles import notice_title
+from gcn_core.files.readers.table_margins import notice_title
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -52,7 +52,7 @@ def read_connected_names(text: str, kind: ConnectorKind, options: Options, log: 
     check_size(0, text.count("\n") - text.count("\n\n"))
     statements = _parse_statements(_content_lines(text, kind, log), kind)
     if _trailing_numbers_are_weights(statements, kind):
-        log.notices.append(_("The numbers after the edges were read as weights."))
+        log.add(_("The numbers after the edges were read as weights."))
         statements = [_with_trailing_weights(statement) for statement in statements]
     edges = [edge for statement in statements for edge in _edges_of(statement)]
     names = [name.text for statement in statements for name in statement]
@@ -76,7 +76,7 @@ def _content_lines(text: str, kind: ConnectorKind, log: ReadLog) -> dict[int, st
     lines = {number: line for number, line in enumerate(stripped_lines, 1) if line}
     comment = _COMMENT.search(text)
     if comment:
-        log.notices.append(_("Comments were skipped, such as “{text}”.", text=comment[1][:60]))
+        log.add(_("Comments were skipped, such as “{text}”.", text=comment[1][:60]))
     first = next(iter(lines))
     if _is_title_or_header(lines[first], kind):
         notice_title(first, lines.pop(first), log)
@@ -116,13 +116,13 @@ def _notice_doubtful_names(names: list[str], edges: list[Edge], kind: ConnectorK
     connected = set(edge_ends(edges))
     isolated = [name for name in dict.fromkeys(names) if name not in connected]
     if isolated:
-        log.notices.append(
+        log.add(
             ngettext(
                 "{names} has no edge.", "{names} have no edges.", len(isolated), names=quote_names(isolated)
             )
         )
     if kind == "hyphen" and any(len(name) > SHORT_NAME for name in connected):
-        log.notices.append(
+        log.add(
             _(
                 "Hyphens were read as edges. If they are parts of names, choose the separator ({control}).",
                 control=option_hint("separator"),

@@ -17,7 +17,6 @@ from gcn_core.files.readers.arrays import read_arrays
 from gcn_core.files.readers.assemble import ReadResult, assemble, count_edges
 from gcn_core.files.readers.connector_syntax import ARROW, detect_connector
 from gcn_core.files.readers.connectors import read_connected_names
-from gcn_core.files.readers.decoding import decode_file
 from gcn_core.files.readers.delimited import (
     blank_first_lines,
     normalise_separators,
@@ -35,11 +34,10 @@ from gcn_core.files.readers.options import FORMATS, MAX_BYTES, OWN_EDGE_HEADER, 
 from gcn_core.files.readers.parsed import File, ParsedGraph, ReadLog
 from gcn_core.files.readers.printed_tables import to_plain_table
 from gcn_core.files.readers.sanity_checks import check_names
-from gcn_core.files.readers.sheets import choose_graph_sheet, choose_node_sheet
 from gcn_core.files.readers.table_formats import TABLE_READERS, read_table
-from gcn_core.files.readers.unpacking import detect_container, unpack
+from gcn_core.files.readers.unpacking import decode_file, detect_container, unpack
 from gcn_core.files.readers.values import read_code, read_value
-from gcn_core.files.readers.workbook import read_sheets
+from gcn_core.files.readers.workbook import choose_graph_sheet, choose_node_sheet, read_sheets
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.translation import _

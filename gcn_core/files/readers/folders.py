@@ -22,16 +22,14 @@ from gcn_core.text.translation import _
 #: A folder on disk or in a ZIP file, or a file in one.
 Entry = Path | zipfile.Path
 
-#: The files that are read, without their endings, and the arrays that they hold. TU's start with a prefix.
-_OGB_FILES = {
+#: The files that are read, without their endings, and their arrays: OGB's, then TU's after their prefix.
+_ARRAY_OF_FILE = {
     "edge": "edge_index",
     "node-feat": "x",
     "node-label": "y",
     "edge-feat": "edge_feat",
     "num-node-list": "num_nodes",
     "num-edge-list": "num_edges",
-}
-_TU_FILES = {
     "A": "edge_index",
     "node_attributes": "x",
     "node_labels": "y",
@@ -48,40 +46,37 @@ def read_folder(root: Entry, options: Options, log: ReadLog) -> ParsedGraph:
     *_ancestors, parent, folder, edge_file = _path_to_edge_file(root)
     is_ogb = _stem(edge_file) == "edge"
     prefix = _stem(edge_file).removesuffix("edge" if is_ogb else "A")
-    array_names = _OGB_FILES if is_ogb else _TU_FILES
     files = {}
     unused = []
     for file in _entries(folder):
-        name = array_names.get(_stem(file).removeprefix(prefix))
+        name = _ARRAY_OF_FILE.get(_stem(file).removeprefix(prefix))
         if name and file.is_file():
             files[name] = file
         else:
             unused.append(file.name)
-    if is_ogb and "num_nodes" in files:
-        files |= _ogb_split_files(parent / "split", log)
-    arrays = _read_tables(files)
+    split_files = _ogb_split_files(parent / "split", log) if "num_nodes" in files else {}
+    arrays = _read_tables(files | split_files)
 
-    arrays["edge_index"] = arrays["edge_index"].T
-    graph_of_node = _number_ogb_nodes(arrays) if is_ogb else _number_tu_nodes(arrays)
-    has_several_graphs = len(np.unique(graph_of_node)) > 1
-    if has_several_graphs:  # The split is then one of graphs.
-        for name in [name for name in files if name.endswith("_idx")]:
-            del arrays[name]
-            unused.append(files[name].name)
+    first_node = 0 if is_ogb else 1
+    arrays["edge_index"] = arrays["edge_index"].T - first_node
     check_size(0, arrays["edge_index"].shape[-1] // 2)
+    graph_of_node = _number_ogb_nodes(arrays) if is_ogb else arrays.pop("graph", np.zeros(0)).ravel()
+    if len(graph_of_node):
+        arrays["num_nodes"] = np.array(len(graph_of_node))
+    n_graphs = len(np.unique(graph_of_node))
+    if n_graphs > 1:  # The split is then one of graphs.
+        arrays = {name: array for name, array in arrays.items() if name not in split_files}
+        unused += [file.name for file in split_files.values()]
     parsed = read_indexed_arrays(arrays, options, log)
     notice_left_out(unused, log)
-    if has_several_graphs:
-        log.notices.append(
-            _(
-                "The data set holds {n:,} graphs. They were read as the components of one graph.",
-                n=len(np.unique(graph_of_node)),
-            )
+    if n_graphs > 1:
+        log.add(
+            _("The data set holds {n:,} graphs. They were read as the components of one graph.", n=n_graphs)
         )
         parsed.columns["attribute:graph"] = to_texts(graph_of_node).tolist()
     if is_ogb:  # OGB lists an undirected edge once, so its files do not show the direction.
         return replace(parsed, directed=None, unless_symmetric=False)
-    return replace(parsed, ids=numbers_as_names(len(parsed.ids), start=1))
+    return replace(parsed, ids=numbers_as_names(len(parsed.ids), first_node))
 
 
 def _stem(file: Entry) -> str:
@@ -120,7 +115,7 @@ def _ogb_split_files(folder: Entry, log: ReadLog) -> dict[str, Entry]:
     splits = [entry for entry in _entries(folder) if entry.is_dir()] if folder.exists() else []
     if len(splits) > 1:
         names = quote_names([splits[0].name])
-        log.notices.append(_("Of several stored splits, the first was used: {names}.", names=names))
+        log.add(_("Of several stored splits, the first was used: {names}.", names=names))
     files = _entries(splits[0]) if splits else []
     return {f"{_stem(file)}_idx": file for file in files if ".csv" in file.name}
 
@@ -160,12 +155,3 @@ def _number_ogb_nodes(arrays: Arrays) -> Array:
         first_nodes = node_counts.cumsum() - node_counts
         arrays["edge_index"] = arrays["edge_index"] + first_nodes.repeat(edge_counts.ravel().astype(int))
     return np.arange(len(node_counts)).repeat(node_counts)
-
-
-def _number_tu_nodes(arrays: Arrays) -> Array:
-    """Number the nodes from 0, where TUDataset starts at 1. Return each node's graph."""
-    arrays["edge_index"] = arrays["edge_index"] - 1
-    graph_of_node = arrays.pop("graph", np.zeros(0)).ravel()
-    if len(graph_of_node):
-        arrays["num_nodes"] = np.array(len(graph_of_node))
-    return graph_of_node

@@ -155,12 +155,12 @@ class Grid:
             first_row = np.argwhere(codes == used_codes[position])[0][0]
             return _("Line {line}: {problem}", line=self.lines[first_row], problem=problem)
 
-        numbers = parse_numbers(
-            self.words[used_codes], decimal, locate, european=self.separator == "semicolon"
-        )
-        log.resolved_options.setdefault("decimal", numbers.decimal_mark)
         value_of_code = np.full(len(self.words), blank)
-        value_of_code[used_codes] = numbers.values
+        european = self.separator == "semicolon"
+        value_of_code[used_codes], mark = parse_numbers(
+            self.words[used_codes], decimal, locate, european=european
+        )
+        log.resolved_options.setdefault("decimal", mark)
         return value_of_code[codes]
 
     def numeric_share(self, codes: Array) -> float:

@@ -66,7 +66,7 @@ def _could_be_adjacency_list(grid: Grid) -> bool:
 def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     """Read each row as a node and its neighbours."""
     if options.input_format is None:
-        log.notices.append(
+        log.add(
             _(
                 "Each line was read as a node and its neighbours ({control}).",
                 control=option_hint("input_format"),
@@ -126,7 +126,7 @@ def read_edge_index(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     parsed = read_edge_list(transposed, edge_list_options, ReadLog(notices=log.notices))
     parsed = undirected_if_symmetric(replace(parsed, directed=None if has_header else True, lines=None))
     if parsed.directed:
-        log.notices.append(
+        log.add(
             _(
                 "The two rows were read as an edge_index: arrows from the first to the second ({control}).",
                 control=option_hint("input_format"),
@@ -157,7 +157,8 @@ def _edges_from_rows(grid: Grid, first_target: int, has_header: bool | None = No
         grid = grid.take_rows(slice(1, None))
     sources = grid.codes[:, 0]
     targets = grid.codes[:, first_target:]
-    lacks_end = (sources == 0) | (grid.codes[:, 1:].any(axis=1) & ~targets.any(axis=1))
+    n_cells = (grid.codes > 0).sum(axis=1)
+    lacks_end = (sources == 0) | ((n_cells > 1) & (n_cells <= first_target))
     if lacks_end.any():
         r = int(lacks_end.argmax())
         raise lacks_end_error(grid.lines[r], " ".join(grid.row(r)))

@@ -16,7 +16,7 @@ from gcn_core.errors import ExplorerError, TooLargeError
 from gcn_core.files.nesting import check_depth, too_deep_error
 from gcn_core.files.readers.numbers import evaluate_notation
 from gcn_core.files.readers.vocabulary import WRAPPER_NAME
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 #: Python's parser takes some hundred times its input in memory.
 _MAX_CHARACTERS = 3_000_000
@@ -68,8 +68,10 @@ TEXTBOOK_ARC = re.compile(r"<(\w+, ?\w+)>")
 _DEFAULT_FACTORY = re.compile(r"<class '\w+'>, ")
 _INNERMOST_SQUARE_BRACKETS = re.compile(r"\[([^\[\](){}]*)\]")
 _MATLAB_CONTINUATION_OR_COMMENT = re.compile(r"\.\.\.\n|\s%.*")
+_BRACKETED = re.compile(r"\([^()]*\)")
 _BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])(?=\s*[\[({])")
 _PLAIN_PUNCTUATION = str.maketrans("；（）【】［］｛｝，：‘’“”−", ";()[][]{},:''\"\"-")
+_CONTAINER = (list, tuple, dict)
 _CONSTANTS = {"True": "1", "False": "0", "true": "1", "false": "0", "None": None, "null": None}
 #: The list that each method of a NetworkX graph adds to. Its plural, such as add_edges_from, adds several.
 _LIST_OF_METHOD = {"add_edge": "edges", "add_weighted_edge": "edges", "add_node": "nodes"}
@@ -106,12 +108,8 @@ def looks_like_code(lines: list[str], *, strict: bool = False) -> bool:
 def parse_code(text: str) -> ParsedCode | None:
     """Return the values in a text, or None if it is not code that holds any."""
     if len(text) > _MAX_CHARACTERS:
-        raise ExplorerError(
-            _(
-                "Code is read up to {limit} MB. Save the graph as an edge list.",
-                limit=_MAX_CHARACTERS // 10**6,
-            )
-        )
+        limit = _MAX_CHARACTERS // 10**6
+        raise ExplorerError(_("Code is read up to {limit} MB. Save the graph as an edge list.", limit=limit))
     if not re.search("['\"]", text):  # Inside a string, full-width punctuation would be part of a name.
         text = text.translate(_PLAIN_PUNCTUATION)
     text = _LINE_PREFIX.sub("", text)
@@ -179,12 +177,12 @@ def _parse_python(source: str) -> ParsedCode:
     code = ParsedCode()
     unnamed_values: list[Any] = []
     for statement in module.body:
+        written = _source_of(statement, lines)
         try:
-            _read_statement(statement, lines, code, unnamed_values)
+            _read_statement(statement, written, code, unnamed_values)
         except TooLargeError:
             raise
         except (ValueError, KeyError, IndexError, TypeError):
-            written = _source_of(statement, lines)
             if not _HARMLESS_STATEMENT.match(written):  # Without this statement, the graph might be another.
                 raise ValueError from None
             code.skipped.append(written)
@@ -194,9 +192,7 @@ def _parse_python(source: str) -> ParsedCode:
     return code
 
 
-def _read_statement(
-    statement: ast.stmt, lines: list[bytes], code: ParsedCode, unnamed_values: list[Any]
-) -> None:
+def _read_statement(statement: ast.stmt, written: str, code: ParsedCode, unnamed_values: list[Any]) -> None:
     """Store the value of one statement in ``code``, or in ``unnamed_values`` if it is a bare expression."""
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(attr=method)) as call) if method.startswith("add_"):
@@ -207,10 +203,8 @@ def _read_statement(
                 code.values[name] = value
         case ast.Expr(ast.Name() | ast.Attribute(ast.Name())) | ast.Import() | ast.ImportFrom():
             pass
-        case ast.Expr(ast.Tuple([ast.Name() | ast.Constant(), *_]) as node):
-            if not re.fullmatch(r"\([^()]*\)", _source_of(statement, lines)):
-                raise ValueError  # This is a row of a table, such as "(a),b".
-            unnamed_values.append(_evaluate(node, code))
+        case ast.Expr(ast.Tuple([ast.Name() | ast.Constant(), *_])) if not _BRACKETED.fullmatch(written):
+            raise ValueError  # This is a row of a table, such as "(a),b".
         case ast.Expr(node):
             unnamed_values.append(_evaluate(node, code))
         case _:
@@ -233,19 +227,13 @@ def _read_add_call(method: str, call: ast.Call, code: ParsedCode) -> None:
 
 def _join_unnamed_values(values: list[Any]) -> Any:
     """Join the values of several lines as the rows of one table. A line may hold several rows."""
-    rows = []
+    rows: list[Any] = []
     for value in values:
-        if _is_tuple_of_rows(value):
-            rows.extend(value)
-        else:
-            rows.append(value)
+        is_several_rows = isinstance(value, tuple) and all(isinstance(row, list | tuple) for row in value)
+        rows += value if is_several_rows else [value]
     if isinstance(values[0], tuple) and all(isinstance(row, list) and len(row) == 1 for row in rows):
         raise ValueError  # This is a table of names such as "[Fe]".
     return values[0] if len(values) == 1 else rows
-
-
-def _is_tuple_of_rows(value: Any) -> bool:
-    return isinstance(value, tuple) and all(isinstance(row, list | tuple) for row in value)
 
 
 def _source_of(statement: ast.stmt, lines: list[bytes]) -> str:
@@ -265,8 +253,11 @@ def _evaluate(node: ast.expr, code: ParsedCode, depth: int = 0) -> Any:
     match node:
         case ast.Constant(value):
             return value if isinstance(value, str) else _CONSTANTS.get(str(value), str(value))
+        case ast.Name(name) if isinstance(code.values.get(name), _CONTAINER):
+            _check_reuse(code.values[name], code, depth + 1)
+            return code.values[name]
         case ast.Name(name):
-            return _evaluate_name(name, code, depth)
+            return _CONSTANTS.get(name, name)
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
             return str(-number)
         case ast.BinOp(ast.Constant(top), ast.Div(), ast.Constant(bottom)):
@@ -285,27 +276,15 @@ def _evaluate(node: ast.expr, code: ParsedCode, depth: int = 0) -> Any:
 def _evaluate_items(items: list[ast.expr], code: ParsedCode, depth: int) -> list[Any]:
     """Return the items of a list. A bare name there is a node, even if a variable has that name."""
     check_depth(depth)
-    values = []
-    for item in items:
-        if isinstance(item, ast.Name):
-            values.append(_CONSTANTS.get(item.id, item.id))
-        else:
-            values.append(_evaluate(item, code, depth))
-    return values
+    no_variables = ParsedCode()
+    return [_evaluate(item, no_variables if isinstance(item, ast.Name) else code, depth) for item in items]
 
 
 def _evaluate_dictionary(node: ast.Dict, code: ParsedCode, depth: int) -> dict[Any, Any]:
-    check_depth(depth)
-    no_variables = ParsedCode()  # A name in a key is a node, even if a variable has that name.
-    dictionary: dict[Any, Any] = {}
-    for key_node, value_node in zip(node.keys, node.values, strict=True):
-        if key_node is None:  # This is {**other}.
-            raise ValueError
-        key = _evaluate(key_node, no_variables, depth)
-        if key in dictionary:
-            raise ValueError
-        dictionary[key] = _evaluate(value_node, code, depth)
-    return dictionary
+    keys = _evaluate_items([key for key in node.keys if key], ParsedCode(), depth)
+    if len(set(keys)) < len(node.values):  # A key is repeated, or this is {**other}.
+        raise ValueError
+    return {key: _evaluate(value, code, depth) for key, value in zip(keys, node.values, strict=True)}
 
 
 def _evaluate_call(node: ast.Call | ast.Attribute, code: ParsedCode, depth: int) -> Any:
@@ -325,29 +304,15 @@ def _evaluate_call(node: ast.Call | ast.Attribute, code: ParsedCode, depth: int)
     raise ValueError
 
 
-def _evaluate_name(name: str, code: ParsedCode, depth: int) -> Any:
-    value = code.values.get(name)
-    if not isinstance(value, list | tuple | dict):
-        return _CONSTANTS.get(name, name)
-    _check_reuse(value, code, depth)
-    return value
-
-
 def _check_reuse(value: Any, code: ParsedCode, depth: int) -> None:
     """Hold the value of a variable to the limits, as if it were written out where its name is used."""
-    containers = [value]
-    while containers:
-        depth += 1
-        check_depth(depth)
-        code.n_reused_values += sum(map(len, containers))
-        if code.n_reused_values > _MAX_REUSED_VALUES:
-            raise TooLargeError(
-                _(
-                    "The names in this code stand for over {limit:,} values. Save the graph as an edge list.",
-                    limit=_MAX_REUSED_VALUES,
-                )
-            )
-        items: list[Any] = []
-        for container in containers:
-            items.extend(container.values() if isinstance(container, dict) else container)
-        containers = [item for item in items if isinstance(item, list | tuple | dict)]
+    check_depth(depth)
+    code.n_reused_values += len(value)
+    if code.n_reused_values > _MAX_REUSED_VALUES:
+        problem = N_(
+            "The names in this code stand for over {limit:,} values. Save the graph as an edge list."
+        )
+        raise TooLargeError(_(problem, limit=_MAX_REUSED_VALUES))
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, _CONTAINER):
+            _check_reuse(item, code, depth + 1)

@@ -199,12 +199,12 @@ def graph_from_matrix(
     parsed = ParsedGraph(ids, senders, receivers, entries.data, directed=bool(entries.nnz), lines=edge_lines)
     parsed = undirected_if_symmetric(parsed)
     if parsed.directed and options.directed is False:
-        log.notices.append(_("The matrix is not symmetric, but was read as undirected, as chosen."))
+        log.add(_("The matrix is not symmetric, but was read as undirected, as chosen."))
     elif parsed.directed:
         forward = N_("The matrix is not symmetric, so it is directed: from row to column ({control}).")
         backward = N_("The matrix is not symmetric, so it is directed: from column to row ({control}).")
         notice = forward if rows_receive == options.reverse else backward
-        log.notices.append(_(notice, control=option_hint("reverse")))
+        log.add(_(notice, control=option_hint("reverse")))
     return parsed
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -22,7 +23,7 @@ from gcn_core.files.readers.vocabulary import (
 )
 from gcn_core.graphs.graph import Array, check_feature_count
 from gcn_core.graphs.node_data import columns_to_matrix, encode_labels, numeric_columns
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import N_, _, ngettext
 
 #: A graph that was saved with more features than the limit still opens if it uses one column in so many.
 #: Its width is then that of real data, and the size of the file is in proportion to it.
@@ -31,6 +32,8 @@ _DECLARED_PER_USED_COLUMN = 10
 _PERSONAL_NUMBER = re.compile(r"\+?\d{4}")
 #: Under any other name, most must have eight digits or more, and the same length.
 _LONG_WHOLE_NUMBER = re.compile(r"\+?\d{8,}(\.0)?")
+#: The number of a class's colour in a saved graph, which counts from 1.
+_COLOUR = re.compile("[1-9][0-9]{0,2}")
 _CELLS_TO_JUDGE = 100
 _MAX_COORDINATE = 1e12
 
@@ -38,108 +41,68 @@ _MAX_COORDINATE = 1e12
 def read_node_data(
     parsed: ParsedGraph, options: Options, log: ReadLog
 ) -> tuple[dict[str, Any], Array | None]:
-    """Find the split, the features, the labels and the attributes among the nodes' columns.
+    """Return the arguments of `Graph` that are about its nodes, and any positions, of shape (n, 2).
 
     The files that we save say by a prefix what each column is, such as "feature:" or "attribute:". For any
     other file, it is guessed from the columns' names and values.
-
-    Returns
-    -------
-    node_data
-        Those arguments of `Graph`, by name.
-    positions
-        The place of each node, of shape (n, 2), or None if the columns give none.
     """
     if not (parsed.columns or parsed.feature_blocks or options.label or options.features):
         return {"split": parsed.split}, None
     columns = dict(parsed.columns)
-    positions, position_names = _take_positions(columns)
-    _notice_numbers_read_as_positions(position_names, parsed, log)
+    parsed = replace(parsed, columns=columns)  # Each step takes out the columns that it uses up.
+    positions, position_names = _take_positions(parsed, log)
     split, mask_names = take_split(columns, log)
     reserved = position_names | mask_names
-    node_data: dict[str, Any] = {
-        "features": _take_packed_features(columns),
-        "split": parsed.split if split is None else split,
-    }
-    colours = _take_colours(columns)
+    node_data: dict[str, Any] = {"split": parsed.split if split is None else split}
+    node_data["features"] = _take_packed_features(columns)
+    colours = zip(columns.get("class", ()), columns.pop("class:colour", ()), strict=False)
 
     names = [name for name in columns if not name.startswith("feature:")]
-    label = choose_label_column(names, columns, reserved, parsed, options, log)
     log.choices["label"] = names
+    label = choose_label_column(names, reserved, parsed, options, log)
     log.resolved_options["label"] = label
     if label != NONE_CHOICE:
         classes = columns[label] if parsed.is_own_format else clean_classes(label, columns[label], log)
         node_data["labels"], node_data["classes"] = encode_labels(classes)
-        node_data["colours"] = colours if label == "class" else {}
-
-    saved_features = [name for name in columns | parsed.feature_blocks if name.startswith("feature:")]
-    if options.features is not None:
-        features = _chosen_features(options.features, columns, parsed)
-    else:
-        features = saved_features or _guess_features(names, columns, {label, *reserved}, parsed)
-    if saved_features:
-        log.choices["features"] = []
-    else:
-        log.choices["features"] = _possible_features(columns, reserved, parsed)
-        log.resolved_options["features"] = tuple(features)
+    if label == "class":
+        node_data["colours"] = {name: int(cell) - 1 for name, cell in colours if _COLOUR.fullmatch(cell)}
+    features = _choose_features(label, reserved, parsed, options, log)
     if features:
-        node_data["features"], node_data["feature_names"] = _join_features(features, columns, parsed)
+        node_data["features"], node_data["feature_names"] = _join_features(features, parsed)
 
     used = {label, *reserved, *features}
-    _notice_unused_columns([name for name in names if name not in used], columns, log)
-    # Any other column of labels stays an attribute too.
-    kept = [name for name in names if not name == label == "class"]
+    unused = [name for name in names if name not in used and any(columns[name])]
+    unused = [name for name in unused if not name.startswith("attribute:")]
+    if unused:
+        log.add(
+            ngettext(
+                "The node column {names} is kept, but is neither a feature nor the labels ({control}).",
+                "The node columns {names} are kept, but are neither features nor the labels ({control}).",
+                len(unused),
+                names=quote_names(unused),
+                control=option_hint("label"),
+            )
+        )
+    kept = [name for name in names if not name == label == "class"]  # Other labels stay an attribute too.
     node_data["attributes"] = {name.removeprefix("attribute:"): tuple(columns[name]) for name in kept}
     return node_data, positions
 
 
-def _notice_numbers_read_as_positions(position_names: set[str], parsed: ParsedGraph, log: ReadLog) -> None:
-    """Add a notice if x and y gave the positions, although they could have been features."""
-    if position_names & parsed.feature_blocks.keys() & {"x", "X"}:
-        log.notices.append(
-            _(
-                "The node columns {names} were read as positions ({control}).",
-                names=quote_names(sorted(position_names)),
-                control=option_hint("features"),
-            )
-        )
-
-
-def _notice_unused_columns(unused: list[str], columns: Columns, log: ReadLog) -> None:
-    names = [name for name in unused if not name.startswith("attribute:") and any(columns[name])]
-    if names:
-        log.notices.append(
-            ngettext(
-                "The node column {names} is kept, but is neither a feature nor the labels ({control}).",
-                "The node columns {names} are kept, but are neither features nor the labels ({control}).",
-                len(names),
-                names=quote_names(names),
-                control=option_hint("label"),
-            )
-        )
-
-
-def _take_positions(columns: Columns) -> tuple[Array | None, set[str]]:
+def _take_positions(parsed: ParsedGraph, log: ReadLog) -> tuple[Array | None, set[str]]:
     """Return each node's place and the names of the two columns that give it, if any do.
 
     The columns "position:x" and "position:y" are taken out. Those called x and y stay as attributes.
     """
-    candidates: list[Columns] = [
-        {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns},
-        {name: columns[name] for name in ("x", "y") if name in columns},
-        {name: columns[name] for name in ("X", "Y") if name in columns},
-    ]
-    for pair in candidates:
-        if len(pair) < 2:
-            continue
-        try:
-            positions = np.array(list(pair.values()), dtype=float).T
-        except ValueError:
-            continue
-        if not (abs(positions) < _MAX_COORDINATE).all():
-            continue
+    columns = parsed.columns
+    saved = {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns}
+    plain = [{name: columns[name] for name in axes if name in columns} for axes in ("xy", "XY")]
+    for pair in [pair for pair in [saved, *plain] if len(numeric_columns(pair)) == 2]:
+        positions = columns_to_matrix(pair, list(pair))
         most_places_differ = 2 * len(np.unique(positions, axis=0)) > len(positions)
-        if most_places_differ:
+        if most_places_differ and (abs(positions) < _MAX_COORDINATE).all():
+            if pair.keys() & parsed.feature_blocks.keys() & {"x", "X"}:
+                notice = N_("The node columns {names} were read as positions ({control}).")
+                log.add(_(notice, names=quote_names(pair), control=option_hint("features")))
             return positions, set(pair)
     return None, set()
 
@@ -159,28 +122,28 @@ def _take_packed_features(columns: Columns) -> sp.csr_array | None:
     return sp.csr_array((values, (nodes, feature_indices.astype(int))), shape=(len(rows), width))
 
 
-def _take_colours(columns: Columns) -> dict[str, int]:
-    """Take out the column "class:colour" of a saved graph, which counts from 1, as a colour by class."""
-    cells = zip(columns.get("class", ()), columns.pop("class:colour", ()), strict=False)
-    return {name: int(colour) - 1 for name, colour in cells if re.fullmatch("[1-9][0-9]{0,2}", colour)}
-
-
-def _chosen_features(wanted: tuple[str, ...], columns: Columns, parsed: ParsedGraph) -> list[str]:
-    names = list(columns | parsed.feature_blocks)
-    return [names[column_index(names, name)] for name in wanted]
-
-
-def _guess_features(names: list[str], columns: Columns, used: set[str], parsed: ParsedGraph) -> list[str]:
-    """Return the unused columns of numbers, without those that name or identify a node."""
-    naming = matching_names(names, f"id index {CLASS_WORDS}", partly=False)
-    personal = [name for name in names if _holds_personal_numbers(name, columns[name])]
-    excluded = {*used, *naming, *personal}
-    return [name for name in parsed.feature_blocks if name not in excluded]
-
-
-def _possible_features(columns: Columns, reserved: set[str], parsed: ParsedGraph) -> list[str]:
-    blocks = [name for name in parsed.feature_blocks if name in columns or name not in reserved]
-    return list(dict.fromkeys([*blocks, *numeric_columns(columns)]))
+def _choose_features(
+    label: str, reserved: set[str], parsed: ParsedGraph, options: Options, log: ReadLog
+) -> list[str]:
+    """Return the chosen or the saved features, or else the unused numbers that identify no node."""
+    columns, blocks = parsed.columns, parsed.feature_blocks
+    names = list(columns | blocks)
+    saved = [name for name in names if name.startswith("feature:")]
+    log.choices["features"] = []
+    if options.features is not None:
+        features = [names[column_index(names, name)] for name in options.features]
+    elif saved:
+        features = saved
+    else:
+        naming = matching_names(list(columns), f"id index {CLASS_WORDS}", partly=False)
+        personal = [name for name, cells in columns.items() if _holds_personal_numbers(name, cells)]
+        excluded = {label, *reserved, *naming, *personal}
+        features = [name for name in blocks if name not in excluded]
+    if not saved:
+        offered = [name for name in blocks if name in columns or name not in reserved]
+        log.choices["features"] = list(dict.fromkeys([*offered, *numeric_columns(columns)]))
+        log.resolved_options["features"] = tuple(features)
+    return features
 
 
 def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
@@ -199,14 +162,12 @@ def _holds_personal_numbers(name: str, cells: list[str]) -> bool:
     return 2 * n_personal > len(filled)
 
 
-def _join_features(features: list[str], columns: Columns, parsed: ParsedGraph) -> tuple[Any, tuple[str, ...]]:
+def _join_features(features: list[str], parsed: ParsedGraph) -> tuple[Any, tuple[str, ...]]:
     """Put the named blocks of numbers and the named columns side by side. Return X and its columns' names."""
-    blocks = dict(parsed.feature_blocks)
-    column_names = [name for name in features if name not in blocks]
-    if column_names:
-        values = columns_to_matrix(columns, column_names)
-        blocks |= {name: values[:, i : i + 1] for i, name in enumerate(column_names)}
-    parts = [blocks[name] for name in features]
+    blocks = parsed.feature_blocks
+    parts = [
+        blocks[name] if name in blocks else columns_to_matrix(parsed.columns, [name]) for name in features
+    ]
     check_feature_count(sum(part.shape[1] for part in parts))
     is_sparse = any(map(sp.issparse, parts))
     matrix = sp.hstack(list(map(sp.csr_array, parts))) if is_sparse else np.hstack(parts)

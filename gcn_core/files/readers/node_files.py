@@ -10,7 +10,6 @@ import scipy.sparse as sp
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_files import load_arrays
 from gcn_core.files.readers.array_values import to_texts
-from gcn_core.files.readers.decoding import decode_file
 from gcn_core.files.readers.delimited import (
     normalise_separators,
     sample_lines,
@@ -22,10 +21,9 @@ from gcn_core.files.readers.literals import parse_code
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.records import is_too_sparse
-from gcn_core.files.readers.sheets import choose_node_sheet
-from gcn_core.files.readers.unpacking import detect_container
+from gcn_core.files.readers.unpacking import decode_file, detect_container
 from gcn_core.files.readers.values import code_to_node_grid
-from gcn_core.files.readers.workbook import read_sheets
+from gcn_core.files.readers.workbook import choose_node_sheet, read_sheets
 from gcn_core.text.translation import _
 
 _XML_OPENING = re.compile(r"\s*<[?!g]")

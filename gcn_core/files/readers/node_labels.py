@@ -1,16 +1,17 @@
 """Choose the node column that gives the labels, and clean up its classes."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
 
-from gcn_core.files.readers.node_arrays import to_classes
+from gcn_core.files.readers.indexed_arrays import to_classes
 from gcn_core.files.readers.notices import notice_near_duplicates, quote_names
 from gcn_core.files.readers.numbers import floats_as_integers, is_number
 from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
-from gcn_core.files.readers.parsed import Columns, ParsedGraph, ReadLog
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.vocabulary import (
     CLASS_WORDS,
     FEATURE_WORDS,
@@ -42,8 +43,7 @@ def with_label_guess(table: ParsedGraph, filename: str) -> ParsedGraph:
     is_called_features = not words.isdisjoint(FEATURE_WORDS.split())
     if is_called_labels and not is_called_features:
         are_all_numbers = len(names) > 1 and list(table.feature_blocks) == names
-        one_hot = to_classes(np.hstack(list(table.feature_blocks.values()))) if are_all_numbers else None
-        if one_hot is not None:
+        if are_all_numbers and (one_hot := to_classes(np.hstack(list(table.feature_blocks.values())))):
             return replace(table, columns={"class": one_hot}, feature_blocks={})
         if len(names) == 1 and not table.has_column_names:
             return replace(table, columns={"label": table.columns[names[0]]}, feature_blocks={})
@@ -65,112 +65,68 @@ def _differs_from_features(name: str, parsed: ParsedGraph) -> bool:
 
 
 def choose_label_column(
-    names: list[str],
-    columns: Columns,
-    reserved: set[str],
-    parsed: ParsedGraph,
-    options: Options,
-    log: ReadLog,
+    names: list[str], reserved: set[str], parsed: ParsedGraph, options: Options, log: ReadLog
 ) -> str:
     """Return the name of the column of labels, or ``NONE_CHOICE``.
 
     Unless the user chose one of ``names``, it is the first that is called so and holds classes. In a table
     without a header, the last column is tried. The ``reserved`` columns have another use.
     """
-    if options.label == NONE_CHOICE:
-        return NONE_CHOICE
     if options.label is not None:
-        return names[column_index(names, options.label)]
+        return NONE_CHOICE if options.label == NONE_CHOICE else names[column_index(names, options.label)]
     called_labels = matching_names(names, LABEL_WORDS)
     for name in called_labels or [name for name in parsed.label_guesses if name in names]:
-        if _holds_classes(name, columns[name], reserved, parsed, log):
+        if name not in reserved and _holds_classes(name, parsed, log):
             if not called_labels:
-                log.notices.append(
-                    _(
-                        "The node table has no header that names the labels. "
-                        "Its last column was read as the labels ({control}).",
-                        control=option_hint("label"),
-                    )
-                )
+                notice = N_("As no header names the labels, the last column was read as them ({control}).")
+                log.add(_(notice, control=option_hint("label")))
             return name
     return NONE_CHOICE
 
 
-def _holds_classes(
-    name: str, cells: list[str], reserved: set[str], parsed: ParsedGraph, log: ReadLog
-) -> bool:
+def _holds_classes(name: str, parsed: ParsedGraph, log: ReadLog) -> bool:
     """Return whether a column can give the labels. One that only has too many classes gets a notice."""
-    values = [cell for cell in cells if cell]
-    is_called_class = name.casefold() == "class"
-    if not is_called_class:
-        holds_measurements = any(_FRACTIONAL_NUMBER.fullmatch(value) for value in values[:100])
-        has_prefix = ":" in name
-        if holds_measurements or has_prefix or name in reserved:
-            return False
+    values = [cell for cell in parsed.columns[name] if cell]
     distinct = set(values)
+    is_called_class = name.casefold() == "class"
+    holds_measurements = any(map(_FRACTIONAL_NUMBER.fullmatch, values[:100]))
+    if ":" in name or (holds_measurements and not is_called_class):
+        return False
     # In Gephi's files, a column "Label" holds the nodes' names.
-    holds_class_numbers = all(map(is_number, distinct)) and cells != parsed.ids
+    holds_class_numbers = all(map(is_number, distinct)) and values != parsed.ids
     is_surely_meant = is_called_class or (
         holds_class_numbers and name_matches(name, CLASS_WORDS, partly=False)
     )
-    has_repeats = len(distinct) < len(values)
-    if len(distinct) > MAX_CLASSES and (is_surely_meant or has_repeats):
-        log.notices.append(
-            _(
-                "The node column “{name}” would make {n:,} classes and the limit is {limit}, "
-                "so it gives no labels.",
-                name=name,
-                n=len(distinct),
-                limit=MAX_CLASSES,
-            )
+    could_be_classes = is_surely_meant or 2 <= len(distinct) < len(values)
+    if could_be_classes and len(distinct) > MAX_CLASSES:
+        notice = N_(
+            "The node column “{name}” gives no labels: it has {n:,} classes, and the limit is {limit}."
         )
+        log.add(_(notice, name=name, n=len(distinct), limit=MAX_CLASSES))
         return False
-    return is_surely_meant or (has_repeats and len(distinct) >= 2)
+    return could_be_classes
 
 
 def clean_classes(column_name: str, cells: list[str], log: ReadLog) -> list[str]:
     """Return each node's class, with 2 for 2.0, and with an empty text for marks such as "NA" and -1."""
-    no_class = NO_CLASS_VALUES
-    if column_name == "class":
-        no_class -= {"none"}  # A class may well be called "None".
-    written = list(dict.fromkeys(cells))
-    marks = sorted(cell for cell in written if cell and cell.casefold() in no_class)
+    no_class = NO_CLASS_VALUES - {"none"} if column_name == "class" else NO_CLASS_VALUES  # It may be a name.
+    counts = Counter(cells)
+    written = [cell for cell in counts if cell.casefold() not in no_class]
+    class_of = dict(zip(written, floats_as_integers(written) or written, strict=True))
+    # One negative number among classes that count from 0 up is a mark too. Beside 1 alone, -1 is a class.
+    classes = set(class_of.values())
+    odd_classes = " ".join(name for name in classes if not name.isdecimal())
+    if re.fullmatch(r"-\d+", odd_classes) and classes != {"-1", "1"}:
+        class_of = {cell: name for cell, name in class_of.items() if name != odd_classes}
+    marks = [cell for cell in counts if cell and cell not in class_of]
     if marks:
-        log.notices.append(_("Among the labels, {names} was read as no label.", names=quote_names(marks)))
-    classes = _blank_out(written, marks)
-    classes = floats_as_integers(classes) or classes
-    placeholder = _negative_placeholder(set(classes) - {""})
-    if placeholder:
-        n_nodes = sum(
-            cells.count(old) for old, new in zip(written, classes, strict=True) if new == placeholder
-        )
-        log.notices.append(
+        log.add(
             ngettext(
-                "{n:,} node has the label {label}, which was read as no label.",
-                "{n:,} nodes have the label {label}, which was read as no label.",
-                n_nodes,
-                label=placeholder,
+                "{n:,} node has the label {names}, which was read as no label.",
+                "{n:,} nodes have the label {names}, which was read as no label.",
+                sum(counts[mark] for mark in marks),
+                names=quote_names(marks),
             )
         )
-        classes = _blank_out(classes, [placeholder])
-    names = [name for name in dict.fromkeys(classes) if name]
-    notice_near_duplicates(names, N_("“{one}” and “{other}” are two classes."), log)
-    if classes == written:
-        return cells
-    class_of = dict(zip(written, classes, strict=True))
-    return [class_of[cell] for cell in cells]
-
-
-def _blank_out(cells: list[str], marks: list[str]) -> list[str]:
-    return ["" if cell in marks else cell for cell in cells]
-
-
-def _negative_placeholder(classes: set[str]) -> str | None:
-    """Return the one negative number, such as -1 or -100, among classes that count from 0 up.
-
-    Beside 1 alone, -1 is a class itself.
-    """
-    others = [name for name in classes if not name.isdecimal()]
-    if len(others) == 1 and re.fullmatch(r"-\d+", others[0]) and classes != {"-1", "1"}:
-        return others[0]
-    return None
+    notice_near_duplicates(list(class_of.values()), N_("“{one}” and “{other}” are two classes."), log)
+    return [class_of.get(cell, "") for cell in cells]

@@ -61,7 +61,7 @@ def find_layout(
     if is_chosen:
         column = column_index(names, str(options.node_id))
     elif column > 0 and titles[0] and not name_matches(names[column], NODE_ID_WORDS):
-        log.notices.append(
+        log.add(
             _(
                 "The node column “{name}” was read as the nodes' names ({control}).",
                 name=names[column],
@@ -136,7 +136,7 @@ def _with_implied_ids(grid: Grid, id_column: int, known: set[str], log: ReadLog)
         "No edge names a node after {name}. If the rows belong to other nodes, add a column of ids.",
         name=highest,
     )
-    log.notices.append(join_sentences(numbering, doubt if highest < last else ""))
+    log.add(numbering, doubt if highest < last else "")
     ids = np.array(["id"] * n_header_rows + numbers_as_names(n_rows, first), dtype=object)
     id_codes = len(grid.words) + np.arange(len(ids))
     return replace(grid, codes=np.column_stack([id_codes, grid.codes]), words=np.append(grid.words, ids))

@@ -36,7 +36,7 @@ def read_node_link(document: Any, options: Options, log: ReadLog) -> ParsedGraph
     keys = [key for key, _record in nodes]
     if not ends <= set(keys) and ends <= set(numbers_as_names(len(keys))):
         edges = [Edge(keys[int(edge.source)], keys[int(edge.target)], edge.record) for edge in edges]
-        log.notices.append(_("The links refer to nodes by their position in the list."))
+        log.add(_("The links refer to nodes by their position in the list."))
     graph_attributes = document.get("graph")
     own_version = graph_attributes.get(OWN_FORMAT_KEY) if isinstance(graph_attributes, dict) else None
     return graph_from_records(nodes, edges, _stated_direction(document, links), options, log, own_version)

@@ -10,8 +10,7 @@ from gcn_core.files.readers.notices import quote_names
 from gcn_core.files.readers.numeric_columns import with_node_columns
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_nodes_first, with_renamed_columns
-from gcn_core.files.readers.titles import notice_comments, without_title
-from gcn_core.files.readers.totals import without_totals
+from gcn_core.files.readers.table_margins import notice_comments, without_title, without_totals
 from gcn_core.files.readers.vocabulary import column_index, column_names, find_names
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import N_, _, ngettext
@@ -65,7 +64,7 @@ def _join_node_table(
     parsed = replace(parsed, keep_order=True, is_own_format=is_own_format)
     if number > 1 and len(parsed.ids) > len(earlier_ids):
         notice = N_("Node table {number} adds nodes that the earlier ones lack. Their other features are 0.")
-        log.notices.append(_(notice, number=number))
+        log.add(_(notice, number=number))
     return parsed if number == 1 else with_nodes_first(parsed, earlier_ids)
 
 
@@ -90,7 +89,7 @@ def _check_ids(body: Grid, id_column: int, graph_ids: list[str], log: ReadLog) -
         seen.add(node)
     absent = [node for node in graph_ids if node not in seen]
     if absent:
-        log.notices.append(
+        log.add(
             ngettext(
                 "The node table lacks {n:,} node: “{name}”.",
                 "The node table lacks {n:,} nodes, such as “{name}”.",
@@ -112,7 +111,7 @@ def _merge_node_data(parsed: ParsedGraph, table: ParsedGraph, number: int, log: 
     new_names = {name: f"{name} ({number})" for name in names if name in taken}
     if new_names and table.has_column_names:
         quoted = quote_names(new_names.values())
-        log.notices.append(
+        log.add(
             _("Several node tables have a column of one name. The later is called {names}.", names=quoted)
         )
     table = with_renamed_columns(table, new_names)

@@ -8,7 +8,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import FORMATS, option_hint
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.text.notation import shorten
-from gcn_core.text.translation import _, join_sentences, join_with_commas, ngettext
+from gcn_core.text.translation import _, join_with_commas, ngettext
 
 _MAX_QUOTED_NAMES = 6
 _MAX_QUOTED_LENGTH = 40
@@ -30,19 +30,19 @@ def notice_left_out(names: Sequence[str], log: ReadLog, advice: str = "") -> Non
         notice = ngettext(
             "{names} was left out.", "{names} were left out.", len(names), names=quote_names(names)
         )
-        log.notices.append(join_sentences(notice, advice))
+        log.add(notice, advice)
 
 
 def notice_first_graph(n_graphs: int, log: ReadLog) -> None:
     """Add a notice if a file holds more graphs than the one that is read."""
     if n_graphs > 1:
-        log.notices.append(_("Of the file's {n} graphs, the first was read.", n=n_graphs))
+        log.add(_("Of the file's {n} graphs, the first was read.", n=n_graphs))
 
 
 def notice_other_candidates(names: list[str], log: ReadLog) -> None:
     """Add a notice if more sheets or arrays could be the graph than the first, which is read."""
     if len(names) > 1:
-        log.notices.append(
+        log.add(
             _(
                 "Each of {names} could be the graph. The first was read; another can be chosen ({control}).",
                 names=quote_names(names),
@@ -53,7 +53,7 @@ def notice_other_candidates(names: list[str], log: ReadLog) -> None:
 
 def notice_close_call(chosen_format: str, other_format: str, log: ReadLog) -> None:
     """Add the notice that a table fits two values of ``input_format``."""
-    log.notices.append(
+    log.add(
         _(
             "This small table was read in the format “{chosen}”, but also fits “{other}” ({control}).",
             chosen=_(FORMATS[chosen_format]),
@@ -84,9 +84,7 @@ def notice_near_duplicates(names: Sequence[str], template: str, log: ReadLog) ->
         one, other = pairs[0]
         cause = _("They differ in letter case, punctuation or the way a character is stored.")
         more = ngettext("So does {n:,} more pair.", "So do {n:,} more pairs.", len(pairs) - 1)
-        log.notices.append(
-            join_sentences(_(template, one=one, other=other), cause, more if pairs[1:] else "")
-        )
+        log.add(_(template, one=one, other=other), cause, more if pairs[1:] else "")
 
 
 def lacks_end_error(line: int, text: str) -> ExplorerError:

@@ -1,19 +1,16 @@
-"""Parse numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5.
-
-pandas is imported only where it is needed, so that PyG and NetworkX objects are converted without it.
-"""
+"""Parse numbers as people write them: 1.5, 1,5, 1 234,5 and 1,234.5."""
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.options import option_hint
 from gcn_core.graphs.graph import Array
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 #: Every kind of gap between thousands becomes a space, and full-width digits and signs become plain ones.
 _TO_ASCII = str.maketrans("\u00a0\u202f'’", "    ") | str.maketrans(
@@ -60,13 +57,6 @@ _FRACTION_OR_ROOT = re.compile(
 _TIMES_POWER_OF_TEN = re.compile(r"(?<=\d)×10\^(?=-?\d+$)")
 
 
-class ParsedNumbers(NamedTuple):
-    """Some texts as floats, and their decimal mark: "point" or "comma"."""
-
-    values: Array
-    decimal_mark: str
-
-
 def is_number(text: str) -> bool:
     """Return whether a text is a number, with either decimal mark."""
     plain = text.translate(_TO_ASCII)
@@ -83,17 +73,11 @@ def floats_as_integers(texts: Iterable[str]) -> list[str] | None:
     >>> floats_as_integers(["2.0", "1"]), floats_as_integers(["2.0", "2.5"])
     (None, None)
     """
-    integers: list[str] = []
+    integers = []
     for text in texts:
-        if not text:
-            integers.append(text)
-            continue
-        if not _PRINTED_FLOAT.fullmatch(text):
+        if text and not (_PRINTED_FLOAT.fullmatch(text) and Decimal(text) == int(Decimal(text))):
             return None
-        value = Decimal(text)
-        if value != int(value):
-            return None
-        integers.append(str(int(value)))
+        integers.append(str(int(Decimal(text))) if text else "")
     return integers
 
 
@@ -117,8 +101,8 @@ def evaluate_notation(text: str) -> str:
 
 def parse_numbers(
     texts: Array, decimal: str | None, locate: Callable[[int, str], str], *, european: bool = False
-) -> ParsedNumbers:
-    """Parse texts as floats, with the one decimal mark under which all of them are numbers.
+) -> tuple[Array, str]:
+    """Return texts as floats, and the one decimal mark under which all of them are numbers.
 
     Parameters
     ----------
@@ -133,41 +117,29 @@ def parse_numbers(
     """
     # Python's float() would accept 1_000.
     if decimal != "comma" and not european and "_" not in "".join(texts):
-        try:
-            return ParsedNumbers(texts.astype(float), "point")
-        except ValueError:
-            pass  # Some of the texts are written in another way, or are not numbers.
-    import pandas as pd
-
-    cells = pd.Series([text.translate(_TO_ASCII) for text in texts], dtype=object)
-    fits = {
-        mark: cells.str.fullmatch(pattern).to_numpy(bool) for mark, pattern in _NUMBER_BY_DECIMAL_MARK.items()
+        with suppress(ValueError):
+            return texts.astype(float), "point"
+    cells = [text.translate(_TO_ASCII) for text in texts]
+    misfits = {
+        mark: [i for i, cell in enumerate(cells) if not pattern.fullmatch(cell)]
+        for mark, pattern in _NUMBER_BY_DECIMAL_MARK.items()
     }
-    mark = decimal or max(fits, key=lambda name: fits[name].sum())
-    if not fits[mark].all():
-        first_bad = int(fits[mark].argmin())
-        raise ExplorerError(locate(first_bad, _not_a_number_message(texts[first_bad], mark)))
+    mark = decimal or min(misfits, key=lambda name: len(misfits[name]))
+    if misfits[mark]:
+        text = texts[misfits[mark][0]]
+        problem = N_("“{text}” is not a number.")
+        if is_number(text):
+            problem = N_("“{text}” does not fit the decimal mark that was chosen or that the rest have.")
+        raise ExplorerError(locate(misfits[mark][0], _(problem, text=text[:40])))
 
-    has_mark = cells.str.contains("[.,]").to_numpy(bool)
-    both_marks_fit = all(fit.all() for fit in fits.values())
-    if decimal is None and has_mark.any() and both_marks_fit:
-        first = int(has_mark.argmax())
-        if european or "," in texts[first]:
-            problem = _(
-                "“{text}” could have a decimal mark or a thousands separator. "
-                "Choose the decimal mark: point or comma ({control}).",
-                text=texts[first],
-                control=option_hint("decimal"),
-            )
-            raise ExplorerError(locate(first, problem))
-    thousands_marks = "[, ]" if mark == "point" else "[. ]"
-    plain = cells.str.replace(thousands_marks, "", regex=True).str.replace(",", ".")
-    return ParsedNumbers(np.array(plain, dtype=float), mark)
-
-
-def _not_a_number_message(text: str, decimal_mark: str) -> str:
-    if not is_number(text):
-        return _("“{text}” is not a number.", text=text[:40])
-    if decimal_mark == "point":
-        return _("“{text}” is not a number with a decimal point.", text=text[:40])
-    return _("“{text}” is not a number with a decimal comma.", text=text[:40])
+    doubtful = [i for i, cell in enumerate(cells) if "," in cell or (european and "." in cell)]
+    if decimal is None and doubtful and not any(misfits.values()):
+        problem = _(
+            "“{text}” could have a decimal mark or a thousands separator. "
+            "Choose the decimal mark: point or comma ({control}).",
+            text=texts[doubtful[0]],
+            control=option_hint("decimal"),
+        )
+        raise ExplorerError(locate(doubtful[0], problem))
+    to_python = str.maketrans("", "", ", ") if mark == "point" else str.maketrans(",", ".", ". ")
+    return np.array([cell.translate(to_python) for cell in cells], dtype=float), mark

@@ -8,19 +8,30 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, check_table_size
-from gcn_core.files.readers.numbers import is_number
+from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import Options
-from gcn_core.files.readers.packed_features import read_packed_column
 from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, ParsedGraph, ReadLog
 from gcn_core.files.readers.vocabulary import LABEL_WORDS, MISSING_VALUES, find_names
-from gcn_core.graphs.graph import Array
+from gcn_core.graphs.graph import Array, check_feature_count
 from gcn_core.text.translation import N_, _
 
 _MAX_NAMED_FAULTS = 3
 #: The columns of a saved graph that are never features, whatever they hold.
 _RESERVED_NAME = re.compile(r"class\Z|attribute:|features:|class:")
 _INTEGER = re.compile(r"-?\d+")
+_NUMBER = r"(?:[-+.\deE]+|nan|-?inf)"
+_LIST_OF_NUMBERS = re.compile(
+    rf"""
+      [\[(]? \s* {_NUMBER} (?: [\s,;|]+ {_NUMBER} )*+ \s* [\])]?      # Brackets and commas are optional.
+    | \[\]
+    """,
+    re.VERBOSE,
+)
+_LIST_ITEM = re.compile(r"[^\s,;|\[\]()]+")
+_FEATURE_COLUMN_NAME = re.compile("feat|特征", re.IGNORECASE)
+_TWO_BITS = re.compile("[01],[01]")
 
 
 def with_node_columns(
@@ -51,11 +62,11 @@ def with_node_columns(
 
     # Zeros are a fair filling in a bag of words, but not in a few measurements such as ages.
     if n_absent and (is_wide or packed):
-        log.notices.append(_("The features of the nodes that the table lacks are 0."))
+        log.add(_("The features of the nodes that the table lacks are 0."))
     elif n_absent:
         blocks = {}
         if set(numeric) - label_columns:
-            log.notices.append(_("As the table lacks nodes, its numbers have gaps and are no features."))
+            log.add(_("As the table lacks nodes, its numbers have gaps and are no features."))
 
     columns = {}
     for c, name in enumerate(names):
@@ -91,9 +102,7 @@ def _classify_columns(grid: Grid, names: list[str], options: Options, has_column
     for c in unreserved:
         block = None
         if not (holds_only_numbers[c] and numbers_are_single):
-            block = read_packed_column(
-                names[c], grid.column(c), grid.lines, has_column_names=has_column_names
-            )
+            block = _read_packed_column(names[c], grid.column(c), grid.lines, has_column_names)
         if block is not None:
             kinds.packed[c] = block
         elif holds_only_numbers[c] and n_numbers[c] == grid.n_rows:
@@ -138,4 +147,44 @@ def _notice_faults(grid: Grid, names: list[str], faults: dict[int, int], log: Re
             notice = N_("The node column “{name}” is no feature, as line {line} holds “{text}”.")
         else:
             notice = N_("The node column “{name}” is no feature, as it has a gap on line {line}.")
-        log.notices.append(_(notice, name=names[c], line=grid.lines[row], text=text))
+        log.add(_(notice, name=names[c], line=grid.lines[row], text=text))
+
+
+def _read_packed_column(name: str, cells: Array, lines: Array, has_column_names: bool) -> sp.csr_array | None:
+    """Return the features in a column of cells such as "[1, 0, 1]", or None if the cells hold no lists.
+
+    Either each cell lists the same number of values, or each lists the indices of the features that are 1.
+    """
+    is_called_features = bool(_FEATURE_COLUMN_NAME.search(name))
+    # "1,5" is a number with a decimal comma, unless the whole column looks like pairs of bits.
+    if not is_called_features and all(map(is_number, cells)) and not all(map(_TWO_BITS.fullmatch, cells)):
+        return None
+    if not all(_LIST_OF_NUMBERS.fullmatch(cell) or (is_called_features and not cell) for cell in cells):
+        return None
+    rows = [_LIST_ITEM.findall(cell) for cell in cells]
+    lengths = np.array(list(map(len, rows)))
+    is_ragged = len(set(lengths)) > 1
+    if lengths.max(initial=0) < 2 or (is_ragged and has_column_names and not is_called_features):
+        return None
+
+    items = np.array([item for row in rows for item in row], dtype=object)
+    row_of_item = np.repeat(np.arange(len(rows)), lengths)
+
+    def locate(position: int, problem: str) -> str:
+        return _(
+            "Line {line} of the node table: {problem}", line=lines[row_of_item[position]], problem=problem
+        )
+
+    values, _mark = parse_numbers(items, "point", locate)
+    if not np.isfinite(values).all():
+        first = int(np.isfinite(values).argmin())
+        raise ExplorerError(
+            locate(first, _("a feature is “{text}”, and not a finite number.", text=items[first]))
+        )
+    if not is_ragged:
+        return sp.csr_array(values.reshape(len(rows), -1))
+    if not all(map(str.isdecimal, items)) or values.max() <= 1:
+        line = lines[(lengths != np.median(lengths).round()).argmax()]
+        raise ExplorerError(_("Line {line} of the node table has another number of features.", line=line))
+    check_feature_count(int(items[values.argmax()]) + 1)
+    return sp.csr_array((np.ones(len(values)), (row_of_item, values.astype(int)))).sign()

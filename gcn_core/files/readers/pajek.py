@@ -72,9 +72,7 @@ def _first_network(text: str, log: ReadLog) -> Iterator[_Section]:
     has_vertices = False
     for name, arguments, body in zip(map(str.casefold, parts[::3]), parts[1::3], parts[2::3], strict=True):
         if has_vertices and name in _SECTIONS_AFTER_NETWORK:
-            log.notices.append(
-                _("Only the first network was read; the rest starts on line {line}.", line=line)
-            )
+            log.add(_("Only the first network was read; the rest starts on line {line}.", line=line))
             return
         yield _Section(name, arguments, line, body)
         has_vertices |= name == "vertices"

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from gcn_core.graphs.graph import Array, adjacency_matrix
 from gcn_core.graphs.structure import is_symmetric
 from gcn_core.text.characters import escape_surrogates
+from gcn_core.text.translation import join_sentences
 
 #: More columns of numbers than this are one block, such as a bag of words, and are not kept as text besides.
 MAX_SEPARATE_COLUMNS = 100
@@ -51,6 +52,12 @@ class ReadLog:
     choices: dict[str, list[str]] = field(default_factory=dict)
     preview_rows: dict[int, list[str]] = field(default_factory=dict)
     node_preview_rows: dict[int, list[str]] = field(default_factory=dict)
+
+    def add(self, *sentences: str) -> None:
+        """Add a notice of some whole sentences, unless it is there already. Empty ones are left out."""
+        notice = join_sentences(*sentences)
+        if notice not in self.notices:
+            self.notices.append(notice)
 
     def make_encodable(self) -> None:
         """Escape the lone surrogates that an escape in JSON or Python can leave in text from the file."""

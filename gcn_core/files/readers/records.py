@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcn_core.errors import ExplorerError, TooLargeError
-from gcn_core.files.readers.node_arrays import to_feature_block, with_node_arrays
+from gcn_core.files.readers.indexed_arrays import add_node_arrays, to_feature_block
 from gcn_core.files.readers.notices import notice_left_out
 from gcn_core.files.readers.numbers import is_number, parse_numbers
 from gcn_core.files.readers.options import OWN_FORMAT_VERSION, Options
@@ -156,7 +156,7 @@ def _with_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadL
             arrays[key] = np.array(values, dtype=float)
         except (ValueError, TypeError):
             left_out.append(key)
-    parsed = with_node_arrays(parsed, arrays, log)
+    add_node_arrays(parsed, arrays, log)
     for key, array in arrays.items():
         if name_matches(key, f"{LABEL_ARRAY_WORDS} {NOT_FEATURE_WORDS}") or not np.isfinite(array).all():
             left_out.append(key)
@@ -213,7 +213,8 @@ def _edge_weights(edges: Sequence[Edge], options: Options, log: ReadLog) -> Arra
 
     texts = np.array([_to_text(_without_brackets(edge.record.get(name))) for edge in edges], dtype=object)
     notice_blank_weights(texts == "", log)
-    return parse_numbers(np.where(texts == "", "1", texts), options.decimal, locate).values
+    weights, _mark = parse_numbers(np.where(texts == "", "1", texts), options.decimal, locate)
+    return weights
 
 
 def _without_brackets(value: Any) -> Any:

@@ -49,7 +49,7 @@ def check_names(parsed: ParsedGraph, log: ReadLog) -> None:
             if _UNLIKELY_IN_NAME.search(name):
                 raise _misread_error(name)
         if len(ends) > 2:
-            log.notices.append(_("No name occurs twice, so no two edges meet. Is this a list of edges?"))
+            log.add(_("No name occurs twice, so no two edges meet. Is this a list of edges?"))
     _notice_leading_counts(parsed, log)
 
 
@@ -73,7 +73,7 @@ def _notice_leading_counts(parsed: ParsedGraph, log: ReadLog) -> None:
     n_nodes_below = len(np.union1d(parsed.senders[1:], parsed.receivers[1:]))
     n_edges_below = len(parsed.senders) - 1
     if first_source == str(n_nodes_below) and first_target == str(n_edges_below):
-        log.notices.append(
+        log.add(
             _(
                 "Line {line} was read as an edge, but {nodes} and {edges} are also the numbers of nodes "
                 "and edges below it. If that is what it says, skip it ({control}).",

@@ -1,7 +1,12 @@
 """Read which nodes are for training, validation and testing."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+import scipy.sparse as sp
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.readers.array_values import Arrays, holds_integers, holds_reals, name_with_shape
 from gcn_core.files.readers.notices import quote_names
 from gcn_core.files.readers.parsed import Columns, ReadLog
 from gcn_core.files.readers.vocabulary import split_words
@@ -29,30 +34,26 @@ def role_named_by(name: str) -> Role | None:
     return _ROLE_BY_WORD.get(others[0]) if len(others) == 1 else None
 
 
-def split_from_masks(masks: dict[str, Array], log: ReadLog) -> Array | None:
+def _split_from_masks(masks: dict[str, Array], log: ReadLog) -> Array | None:
     """Return each node's `Role` from masks of shape (n,), by their names, or None if they select no node."""
     mask_of_role: dict[Role | None, str] = {}
     for name in masks:
         mask_of_role.setdefault(role_named_by(name), name)
     used = mask_of_role.values()
     if len(used) < len(masks):
-        log.notices.append(
-            _("Of several stored splits, the first was used: {names}.", names=quote_names(used))
-        )
+        log.add(_("Of several stored splits, the first was used: {names}.", names=quote_names(used)))
 
-    n_roles = sum(masks[name].astype(int) for name in used)
-    n_overlapping = int(np.count_nonzero(n_roles > 1))
+    n_overlapping = int(np.count_nonzero(sum(masks[name].astype(int) for name in used) > 1))
     if n_overlapping:
-        log.notices.append(
+        log.add(
             ngettext(
-                "The stored splits overlap in {n:,} node. "
-                "A node keeps one role: testing before validation, and validation before training.",
-                "The stored splits overlap in {n:,} nodes. "
-                "A node keeps one role: testing before validation, and validation before training.",
+                "The stored splits overlap in {n:,} node.",
+                "The stored splits overlap in {n:,} nodes.",
                 n_overlapping,
-            )
+            ),
+            _("A node keeps one role: testing before validation, and validation before training."),
         )
-    split = np.max([masks[name] * role for role, name in mask_of_role.items()], axis=0)
+    split = np.max([masks[name] * role for role, name in mask_of_role.items()], axis=0, initial=0)
     return split if split.any() else None
 
 
@@ -66,4 +67,37 @@ def take_split(columns: Columns, log: ReadLog) -> tuple[Array | None, set[str]]:
     for name in [name for name in columns if role_named_by(name)]:
         if all(cell.casefold() in _MASK_CELLS for cell in set(columns[name])):
             masks[name] = np.array([_MASK_CELLS[cell.casefold()] for cell in columns.pop(name)])
-    return split_from_masks(masks, log) if masks else None, set(masks)
+    return _split_from_masks(masks, log), set(masks)
+
+
+def take_split_arrays(arrays: Arrays, n_nodes: int, log: ReadLog) -> Array | None:
+    """Take out arrays such as "train_mask" or "idx_test", and return each node's `Role` if they give any."""
+    names = [name for name, array in arrays.items() if array.ndim in (1, 2) and holds_reals(array)]
+    masks = {name: _to_mask(name, arrays.pop(name), n_nodes, log) for name in names if role_named_by(name)}
+    return _split_from_masks(masks, log)
+
+
+def _to_mask(name: str, stored: Any, n_nodes: int, log: ReadLog) -> Array:
+    """Return which nodes an array selects. It is a mask or a list of indices, or several side by side."""
+    array = stored.toarray() if sp.issparse(stored) else stored
+    is_binary = array.dtype.kind == "b" or bool(np.isin(array, (0, 1)).all())
+    is_mask = is_binary and n_nodes in array.shape
+    if array.ndim == 2:
+        has_split_in_each_column = array.shape[0] == n_nodes if is_mask else array.shape[1] == 1
+        splits = array.T if has_split_in_each_column else array
+        array = splits[:1].ravel()
+        if len(splits) > 1:
+            log.add(_("There are {n:,} stored splits; the first was used.", n=len(splits)))
+    if is_mask:
+        return array.astype(bool)
+    repeats_nodes = len(np.unique(array)) < len(array)
+    are_indices = holds_integers(array) and bool(((array >= 0) & (array < n_nodes)).all())
+    if array.dtype.kind == "b" or (is_binary and repeats_nodes) or not are_indices:
+        raise ExplorerError(
+            _(
+                "“{name}” is neither a mask of {n:,} nodes nor a list of their indices, which count from 0.",
+                name=name_with_shape(name, stored),
+                n=n_nodes,
+            )
+        )
+    return np.isin(np.arange(n_nodes), array)

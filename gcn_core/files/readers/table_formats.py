@@ -4,15 +4,13 @@ from collections.abc import Callable
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import lists, matrix
-from gcn_core.files.readers.edge_header import starts_with_header
-from gcn_core.files.readers.edge_list import read_edge_list
+from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.notices import notice_close_call
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.sanity_checks import check_names
-from gcn_core.files.readers.titles import notice_comments, without_title
-from gcn_core.files.readers.totals import without_totals
+from gcn_core.files.readers.table_margins import notice_comments, without_title, without_totals
 from gcn_core.files.readers.vocabulary import column_names, names_edge_ends
 from gcn_core.text.translation import _
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.files.readers.edge_header import starts_with_header
+from gcn_core.files.readers.edge_list import starts_with_header
 from gcn_core.files.readers.grid import Grid
 from gcn_core.files.readers.lists import could_be_edge_index
 from gcn_core.files.readers.literals import TEXTBOOK_ARC, ParsedCode
@@ -141,7 +141,7 @@ def _are_neighbour_lists(rows: list[Any], name: str) -> bool:
 
 
 def _read_neighbour_lists(rows: list[Any], options: Options, log: ReadLog) -> ParsedGraph:
-    log.notices.append(_("Each list was read as the neighbours of a node, and the first is node 0's."))
+    log.add(_("Each list was read as the neighbours of a node, and the first is node 0's."))
     return _read_dictionary({str(i): row for i, row in enumerate(rows)}, options, log)
 
 

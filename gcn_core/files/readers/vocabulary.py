@@ -148,27 +148,17 @@ def find_edge_ends(names: Sequence[str]) -> tuple[int, int] | None:
         for target in find_names(names, TARGET_WORDS):
             if source != target:
                 return source, target
-    numbered_pair = _find_numbered_pair(names)
-    if numbered_pair:
-        return numbered_pair
+    first_of_stem = {}  # It finds a pair such as id_1 and id_2, or GeneA and GeneB.
+    for i, words in enumerate(map(split_words, names)):
+        stem = tuple(words[:-1])
+        if stem and words[-1] in ("1", "a"):
+            first_of_stem[stem] = i
+        elif stem in first_of_stem and words[-1] in ("2", "b"):
+            return first_of_stem[stem], i
     first_two = [name.casefold() for name in names[:2]]
     are_node_kinds = len(first_two) == 2 and set(first_two) <= set(_NODE_KIND_WORDS.split())
     if are_node_kinds or first_two in (["u", "v"], ["i", "j"], ["row", "col"]):
         return 0, 1
-    return None
-
-
-def _find_numbered_pair(names: Sequence[str]) -> tuple[int, int] | None:
-    """Return the positions of a pair such as id_1 and id_2, or GeneA and GeneB."""
-    first_of_stem: dict[tuple[str, ...], int] = {}
-    for i, words in enumerate(map(split_words, names)):
-        if len(words) < 2:
-            continue
-        stem = tuple(words[:-1])
-        if words[-1] in ("1", "a"):
-            first_of_stem[stem] = i
-        elif words[-1] in ("2", "b") and stem in first_of_stem:
-            return first_of_stem[stem], i
     return None
 
 
@@ -187,19 +177,14 @@ def column_index(names: Sequence[str], wanted: str) -> int:
     names = list(map(escape_unsavable, names))
     wanted = escape_unsavable(wanted)
     folded_names = [name.casefold() for name in names]
-    for spellings in (names, folded_names):
-        for form in (wanted, wanted.casefold()):
-            if form in spellings:
-                return spellings.index(form)
+    if wanted in names:
+        return names.index(wanted)
+    if wanted.casefold() in folded_names:
+        return folded_names.index(wanted.casefold())
     number = wanted.removeprefix("column ")
     if number.isdecimal() and 1 <= int(number) <= len(names):
         return int(number) - 1
-    if not names:
-        raise ExplorerError(_("There is no column “{name}”, nor any other.", name=wanted))
+    columns = join_with_commas(names[:_MAX_LISTED_COLUMNS]) or "–"
     raise ExplorerError(
-        _(
-            "There is no column “{name}”. The columns are: {columns}.",
-            name=wanted,
-            columns=join_with_commas(names[:_MAX_LISTED_COLUMNS]),
-        )
+        _("There is no column “{name}”. The columns are: {columns}.", name=wanted, columns=columns)
     )

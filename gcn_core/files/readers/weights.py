@@ -30,9 +30,7 @@ def choose_weights(
         position = next(iter(called_so + guesses), None)
         if guesses and not called_so:
             control = option_hint("weight", NONE_CHOICE)
-            log.notices.append(
-                _("The weights came from “{name}” ({control}).", name=names[guesses[0]], control=control)
-            )
+            log.add(_("The weights came from “{name}” ({control}).", name=names[guesses[0]], control=control))
     log.choices["weight"] = names
     log.resolved_options["weight"] = NONE_CHOICE if position is None else names[position]
     return position
@@ -47,7 +45,7 @@ def notice_unused_columns(names: Sequence[str], log: ReadLog, *, could_be_weight
 def notice_blank_weights(is_blank: Array, log: ReadLog) -> None:
     """Add a notice if some edges state no weight, although others do."""
     if is_blank.any():
-        log.notices.append(
+        log.add(
             ngettext(
                 "{n:,} edge without a weight got the weight 1.",
                 "{n:,} edges without a weight got the weight 1.",

@@ -88,9 +88,7 @@ def read_gexf(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Read the first graph of a GEXF file, with the nodes that are nested in others."""
     _root, graph = _parse_first_graph(text, log)
     if graph.get("mode") == "dynamic":
-        log.notices.append(
-            _("This graph changes over time. All its nodes and edges were read, with their last values.")
-        )
+        log.add(_("This graph changes over time. All its nodes and edges were read, with their last values."))
     default_type = graph.get("defaultedgetype")
     edges = [
         _edge(edge, record, edge.get("type", default_type) == "directed")
