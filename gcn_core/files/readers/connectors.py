@@ -18,12 +18,11 @@ from gcn_core.files.readers.connector_syntax import (
     split_off_lone_names,
     strip_decoration,
 )
-from gcn_core.files.readers.notices import lacks_end_error, quote_names
+from gcn_core.files.readers.notices import lacks_end_error, notice_comments, notice_title, quote_names
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, undirected_if_symmetric
 from gcn_core.files.readers.records import Edge, edge_ends, graph_from_edges
-from gcn_core.files.readers.table_margins import notice_title
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import _, ngettext
 
@@ -74,9 +73,7 @@ def _content_lines(text: str, kind: ConnectorKind, log: ReadLog) -> dict[int, st
         text = text.rstrip()[:-1]
     stripped_lines = map(strip_decoration, text.split("\n"))
     lines = {number: line for number, line in enumerate(stripped_lines, 1) if line}
-    comment = _COMMENT.search(text)
-    if comment:
-        log.add(_("Comments were skipped, such as “{text}”.", text=comment[1][:60]))
+    notice_comments(_COMMENT.findall(text), log)
     first = next(iter(lines))
     if _is_title_or_header(lines[first], kind):
         notice_title(first, lines.pop(first), log)

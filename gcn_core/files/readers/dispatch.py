@@ -242,10 +242,9 @@ def _is_table_by_extension(text: str, extension: str) -> bool:
 
 def _check_size_of_first_lines(text: str, separator: str | None, options: Options) -> None:
     """Refuse a table whose first lines are too large already. Millions of names take seconds to read."""
-    first_lines = "".join(islice(io.StringIO(text[:_TRIAL_CHARACTERS]), _TRIAL_LINES))
-    whole_lines = first_lines.rpartition("\n")[0]
+    first_lines = text[:_TRIAL_CHARACTERS].split("\n", _TRIAL_LINES)[:-1]
     try:
-        read_table(text_to_grid(whole_lines, separator), options, ReadLog())
+        read_table(text_to_grid("\n".join(first_lines), separator), options, ReadLog())
     except TooLargeError:
         raise
     except ExplorerError:
@@ -270,10 +269,8 @@ def _parse_json_or_code(text: str, extension: str, options: Options, log: ReadLo
         else:
             return read_value(document, options, log)
     is_worth_trying = json_error is None or len(text) < _MAX_INVALID_JSON_AS_CODE
-    if is_worth_trying and looks_like_code(sample_lines(text)):
-        code = parse_code(text)
-        if code is not None:
-            return read_code(code, text, options, log)
+    if is_worth_trying and looks_like_code(sample_lines(text)) and (code := parse_code(text)):
+        return read_code(code, text, options, log)
     if json_error is not None:
         log.resolved_options["input_format"] = "json"
         raise json_error

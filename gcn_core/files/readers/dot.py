@@ -83,7 +83,10 @@ class _Parser:
                 self._name()
             self._block({"graph": {}, "node": {}, "edge": {}}, depth=1)
             self._accept(";")
-            self._fill_in_labels()
+            for name, record in self._graph.nodes.items():
+                if "label" in record:  # In a label, \N stands for the name of the node.
+                    self._count_bytes(record["label"].count("\\N") * len(name))
+                    record["label"] = record["label"].replace("\\N", name)
             graphs.append(self._graph)
         return graphs
 
@@ -172,18 +175,11 @@ class _Parser:
                     source, target = target, source
                 self._graph.edges.append(Edge(source, target, self._copy(attributes), is_arrow))
 
-    def _fill_in_labels(self) -> None:
-        r"""Replace \N in each label by the name of the node, which it stands for."""
-        for name, record in self._graph.nodes.items():
-            if "label" in record:
-                self._count_copy(record["label"].count("\\N") * len(name))
-                record["label"] = record["label"].replace("\\N", name)
-
     def _copy(self, attributes: Attributes) -> Attributes:
-        self._count_copy(attribute_bytes(attributes))
+        self._count_bytes(attribute_bytes(attributes))
         return dict(attributes)
 
-    def _count_copy(self, size: int) -> None:
+    def _count_bytes(self, size: int) -> None:
         self._copied_bytes += size
         check_size_of_defaults(self._copied_bytes, len(self._text))
 

@@ -280,12 +280,14 @@ def _has_header(grid: Grid, options: Options, log: ReadLog) -> bool:
         return True
     if starts_with_header(grid) or _has_pandas_column_numbers(grid):
         return True
-    if grid.n_rows == 1:
-        return False
     names_recur = np.isin(grid.codes[1:, :2], filled_cells(grid.codes[0, :2])).any()
-    if names_recur:
+    if names_recur or grid.n_rows == 1:
         return False
-    if _looks_like_column_names(grid):
+    titled_columns = [c for c, cell in enumerate(first_row[:10]) if cell]
+    stands_above_numbers = any(grid.numeric_share(grid.codes[1:, c]) == 1 for c in titled_columns)
+    are_all_column_words = len(find_names(first_row, _COLUMN_WORDS, partly=False)) == len(first_row)
+    looks_like_titles = stands_above_numbers or find_weights(first_row[2:]) or are_all_column_words
+    if looks_like_titles and not any(map(is_number, first_row)):
         return True
     if starts_with_unused_word(grid, 0):
         log.add(
@@ -309,14 +311,3 @@ def _has_pandas_column_numbers(grid: Grid) -> bool:
         return False
     # Above nodes that are numbers, "0, 1" is just as well an edge.
     return has_empty_corner or not grid.has_numbers(grid.codes[1:, :2])
-
-
-def _looks_like_column_names(grid: Grid) -> bool:
-    first_row = grid.row(0)
-    if any(map(is_number, first_row)):
-        return False
-    titled_columns = [c for c, cell in enumerate(first_row[:10]) if cell]
-    stands_above_numbers = any(grid.numeric_share(grid.codes[1:, c]) == 1 for c in titled_columns)
-    names_weight = bool(find_weights(first_row[2:]))
-    are_all_column_words = len(find_names(first_row, _COLUMN_WORDS, partly=False)) == len(first_row)
-    return stands_above_numbers or names_weight or are_all_column_words

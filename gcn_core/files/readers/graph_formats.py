@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.dot import read_dot
-from gcn_core.files.readers.matrix_market import read_matrix_market
+from gcn_core.files.readers.matrix import read_matrix_market
 from gcn_core.files.readers.networkx_graphs import read_gml
 from gcn_core.files.readers.options import Options
 from gcn_core.files.readers.pajek import read_pajek

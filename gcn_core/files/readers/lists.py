@@ -25,70 +25,48 @@ from gcn_core.text.translation import _
 
 def is_adjacency_list(grid: Grid) -> bool:
     """Return whether each row is a node and its neighbours, and not an edge with further columns."""
-    if not _could_be_adjacency_list(grid):
-        return False
     codes = grid.codes
+    if min(codes.shape) < 2 or len(np.unique(codes[:, 0])) < grid.n_rows:
+        return False
+    follows_gap = (codes[:, 1:] > 0) & (codes[:, :-1] == 0)
+    neighbours = np.sort(codes[:, 1:], axis=1)
+    is_repeated = (np.diff(neighbours) == 0) & (neighbours[:, 1:] > 0)
+    if follows_gap.any() or is_repeated.any():
+        return False
     row_lengths = set((codes > 0).sum(axis=1))
     is_ragged = len(row_lengths) > 1
     is_wider_than_edges = grid.n_columns > 3
-    has_own_row = np.isin(filled_cells(codes[:, 1:]), codes[:, 0])
+    has_own_row = np.isin(filled_cells(neighbours), codes[:, 0])
     if not has_own_row.all():
         # Some lists give the leaves no row. That is believed only if all cells are names of one simple kind.
-        numeric_share = grid.numeric_share(codes)
-        are_letters = max(map(len, grid.words)) <= 2 and numeric_share == 0
-        are_integers = numeric_share == 1 and grid.are_whole_numbers(filled_cells(codes))
-        has_simple_names = are_letters or (are_integers and is_wider_than_edges)
-        return has_simple_names and is_ragged and bool(has_own_row.any())
-
-    cannot_hold_weights = not grid.has_numbers(codes)
-    if is_ragged and (is_wider_than_edges or 1 in row_lengths or cannot_hold_weights):
+        are_letters = max(map(len, grid.words)) <= 2 and not grid.has_numbers(codes)
+        are_integers = is_wider_than_edges and grid.are_whole_numbers(filled_cells(codes))
+        return (are_letters or are_integers) and is_ragged and bool(has_own_row.any())
+    if is_ragged and (is_wider_than_edges or 1 in row_lengths):
         return True
-    if grid.n_columns <= 2:
+    if grid.n_columns == 2:
         return False
-    is_symmetric = undirected_if_symmetric(_edges_from_rows(grid, first_target=1)).directed is False
-    return is_symmetric or cannot_hold_weights
-
-
-def _could_be_adjacency_list(grid: Grid) -> bool:
-    """Return whether no node starts two rows, and no row has a gap or repeats a neighbour."""
-    codes = grid.codes
-    if grid.n_rows < 2 or grid.n_columns < 2 or len(np.unique(codes[:, 0])) < grid.n_rows:
-        return False
-    is_filled = codes > 0
-    follows_gap = is_filled[:, 1:] & ~is_filled[:, :-1]
-    if follows_gap.any():
-        return False
-    neighbours = np.sort(codes[:, 1:], axis=1)
-    is_repeated = (neighbours[:, 1:] == neighbours[:, :-1]) & (neighbours[:, 1:] > 0)
-    return not is_repeated.any()
+    could_hold_weights = grid.has_numbers(codes)
+    return not could_hold_weights or undirected_if_symmetric(_edges_from_rows(grid, 1)).directed is False
 
 
 def read_adjacency_list(grid: Grid, options: Options, log: ReadLog) -> ParsedGraph:
     """Read each row as a node and its neighbours."""
     if options.input_format is None:
-        log.add(
-            _(
-                "Each line was read as a node and its neighbours ({control}).",
-                control=option_hint("input_format"),
-            )
-        )
+        control = option_hint("input_format")
+        log.add(_("Each line was read as a node and its neighbours ({control}).", control=control))
     return undirected_if_symmetric(_edges_from_rows(grid, first_target=1, has_header=options.header))
 
 
 def is_sif(grid: Grid) -> bool:
     """Return whether the second column holds relations between the first column and the later ones."""
     codes = grid.codes
-    if grid.n_columns < 3:
-        return False
-    has_relation = codes[:, 1] > 0
-    has_target = codes[:, 2] > 0
-    if (has_relation != has_target).any() or grid.has_numbers(codes[:, 1]):
+    if grid.n_columns < 3 or ((codes[:, 1] > 0) != (codes[:, 2] > 0)).any() or grid.has_numbers(codes[:, 1]):
         return False
     sources = codes[:, 0]
     relations = np.unique(filled_cells(codes[:, 1]))
     targets = filled_cells(codes[:, 2:])
-    relation_is_node = np.isin(relations, sources).any() or np.isin(relations, targets).any()
-    if relation_is_node:
+    if np.isin(relations, sources).any() or np.isin(relations, targets).any():
         return False
     if set(grid.words[relations]) <= SIF_RELATIONS:
         return True

@@ -1,5 +1,6 @@
-"""Read a table that is an adjacency matrix, with names above it, beside it, both or neither."""
+"""Read an adjacency matrix: a table with names above it, beside it, both or neither, or Matrix Market."""
 
+import io
 import re
 from dataclasses import replace
 from typing import Any
@@ -34,6 +35,16 @@ _R_DEFAULT_COLUMN_NAME = re.compile(r"V\d+")
 _MIN_NUMERIC_SHARE = 0.8
 #: A table with more columns of numbers is not taken for a list of edges.
 _MAX_EDGE_LIST_WIDTH = 4
+_BANNER = re.compile(r"^\s*%+matrixmarket", re.IGNORECASE)
+_DATA_LINE = re.compile(r"^[^%\n]*\d", re.MULTILINE)
+_OPENS_WITH_SIZE_LINE = re.compile(
+    r"""
+    (%.*\n | \s*\n)*+                      # comments and blank lines
+    \s* \d+[ \t]+\d+[ \t]+\d+ \s*\n        # the numbers of rows, columns and entries
+    """,
+    re.VERBOSE,
+)
+_SIZE_LINE_IN_COMMENT = re.compile(r"^%\s*(\d+\s+\d+\s+\d+\s*)$", re.MULTILINE)
 
 
 def has_matching_names(grid: Grid) -> bool:
@@ -265,3 +276,17 @@ def _column_order(row_names: list[str], column_names: list[str]) -> Array:
 
 def _normalise_name(name: str) -> str:
     return _CHANGED_BY_R.sub("", name.casefold())
+
+
+def read_matrix_market(text: str, options: Options, log: ReadLog) -> ParsedGraph:
+    """Read a square, real matrix, whose nodes count from 1."""
+    import scipy.io
+
+    text = _BANNER.sub("%%MatrixMarket", text)
+    if _DATA_LINE.search(text) and not _OPENS_WITH_SIZE_LINE.match(text):
+        text = _SIZE_LINE_IN_COMMENT.sub(r"\1", text, count=1)
+    data = text.encode() + b"\n"
+    n_rows, n_columns, n_entries, *_kinds = scipy.io.mminfo(io.BytesIO(data))
+    check_size(max(n_rows, n_columns), n_entries)
+    matrix = scipy.io.mmread(io.BytesIO(data), spmatrix=False)
+    return graph_from_matrix(numbers_as_names(n_rows, start=1), matrix, options, log)

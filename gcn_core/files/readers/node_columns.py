@@ -94,9 +94,12 @@ def _take_positions(parsed: ParsedGraph, log: ReadLog) -> tuple[Array | None, se
     The columns "position:x" and "position:y" are taken out. Those called x and y stay as attributes.
     """
     columns = parsed.columns
-    saved = {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns}
-    plain = [{name: columns[name] for name in axes if name in columns} for axes in ("xy", "XY")]
-    for pair in [pair for pair in [saved, *plain] if len(numeric_columns(pair)) == 2]:
+    candidates: list[Columns] = [
+        {name: columns.pop(name) for name in ("position:x", "position:y") if name in columns},
+        {name: columns[name] for name in ("x", "y") if name in columns},
+        {name: columns[name] for name in ("X", "Y") if name in columns},
+    ]
+    for pair in [pair for pair in candidates if len(numeric_columns(pair)) == 2]:
         positions = columns_to_matrix(pair, list(pair))
         most_places_differ = 2 * len(np.unique(positions, axis=0)) > len(positions)
         if most_places_differ and (abs(positions) < _MAX_COORDINATE).all():

@@ -6,11 +6,11 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, is_counting
 from gcn_core.files.readers.node_labels import with_label_guess
 from gcn_core.files.readers.node_layout import find_layout
-from gcn_core.files.readers.notices import quote_names
+from gcn_core.files.readers.notices import notice_comments, quote_names
 from gcn_core.files.readers.numeric_columns import with_node_columns
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_nodes_first, with_renamed_columns
-from gcn_core.files.readers.table_margins import notice_comments, without_title, without_totals
+from gcn_core.files.readers.table_margins import without_title, without_totals
 from gcn_core.files.readers.vocabulary import column_index, column_names, find_names
 from gcn_core.graphs.graph import check_size
 from gcn_core.text.translation import N_, _, ngettext
@@ -37,7 +37,7 @@ def _join_node_table(
     if not grid.codes.size:
         raise ExplorerError(_("The node table is empty."))
     log.node_preview_rows = log.node_preview_rows or grid.preview_rows()
-    notice_comments(grid, log)
+    notice_comments(grid.comments, log)
     is_own_format = parsed.is_own_format and grid.row(0)[0] == "Id"
     if not is_own_format:
         grid = without_title(grid, lambda row: bool(find_names(row, "id", partly=False)), log)

@@ -39,6 +39,17 @@ def notice_first_graph(n_graphs: int, log: ReadLog) -> None:
         log.add(_("Of the file's {n} graphs, the first was read.", n=n_graphs))
 
 
+def notice_title(line: int, text: str, log: ReadLog) -> None:
+    """Add the notice that a line was skipped as a title."""
+    log.add(_("Line {line} was taken for a title and skipped: “{text}”.", line=line, text=text[:60]))
+
+
+def notice_comments(comments: Sequence[str], log: ReadLog) -> None:
+    """Add a notice if comments were taken out of a text."""
+    if comments:
+        log.add(_("Comments were skipped, such as “{text}”.", text=comments[0][:60]))
+
+
 def notice_other_candidates(names: list[str], log: ReadLog) -> None:
     """Add a notice if more sheets or arrays could be the graph than the first, which is read."""
     if len(names) > 1:

@@ -1,13 +1,18 @@
 """Turn tables in other notations into plain ones: LaTeX, linked lists, and what R and SciPy print."""
 
 import re
-from typing import NamedTuple
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.delimited import sample_lines
 from gcn_core.files.readers.numbers import evaluate_notation
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
+TRUNCATED_PRINT = N_(
+    "Dots stand for rows or columns that were not printed. Save the whole array, as with numpy.save."
+)
+_SCALED_MATRIX = N_(
+    "A factor, a power or another term stands beside this matrix. Paste its own numbers, worked out."
+)
 _LATEX_TABLE = re.compile(
     r"""
     \\begin\{ (?P<environment> \w*matrix\*? | array | tabular ) \} (?:\[\w+\])?
@@ -23,7 +28,6 @@ _LATEX_SURROUNDINGS = re.compile(
       \\(left|right)\W                                          # brackets
     | \\[\[\]] | \$                                             # the start or the end of a formula
     | \\(begin|end)\{(equation|align|displaymath)\*?\}
-    | %.*                                                       # a comment
     """,
     re.VERBOSE,
 )
@@ -60,46 +64,27 @@ _R_FIRST_COLUMN = re.compile(r"\s*\[,1\]")
 _R_INDEX = re.compile(r"\[(\d*),(\d*)\]")
 
 
-class PlainTable(NamedTuple):
-    """Delimited text, and its value of ``input_format`` if the notation that it came from tells that."""
+def to_plain_table(text: str) -> tuple[str, str | None]:
+    """Rewrite a table in another notation as delimited text, and return any ``input_format`` that it tells.
 
-    text: str
-    table_format: str | None = None
-
-
-def truncated_print_error() -> ExplorerError:
-    """Return the error for a matrix that was printed with dots in the place of some of its entries."""
-    return ExplorerError(
-        _("Dots stand for rows or columns that were not printed. Save the whole array, as with numpy.save.")
-    )
-
-
-def _scaled_matrix_error() -> ExplorerError:
-    return ExplorerError(
-        _("A factor, a power or another term stands beside this matrix. Paste its own numbers, worked out.")
-    )
-
-
-def to_plain_table(text: str) -> PlainTable:
-    """Rewrite a table in another notation as delimited text. Any other text stays as it is."""
-    if "\\begin{" in text[:2000]:
-        latex_tables = _LATEX_TABLE.findall(_LATEX_COMMENT.sub("", text))
-        if latex_tables:
-            return _from_latex(text, latex_tables)
+    Any other text stays as it is.
+    """
+    if "\\begin{" in text[:2000] and _LATEX_TABLE.search(latex := _LATEX_COMMENT.sub("", text)):
+        return _from_latex(latex)
     if _MATLAB_SCALE_FACTOR.search(text[:200]):
-        raise _scaled_matrix_error()
+        raise ExplorerError(_(_SCALED_MATRIX))
     lines = sample_lines(text)
     if lines and all(_LIST_END.search(line) for line in lines):
         rows = [_LIST_LINK.sub("\t", _LIST_END.sub("", line)) for line in text.split("\n")]
-        return PlainTable("\n".join(rows), "adjlist")
+        return "\n".join(rows), "adjlist"
     if _SCIPY_ENTRY.search(text[:2000]):
         if _SCIPY_OMISSION.search(text):
-            raise truncated_print_error()
+            raise ExplorerError(_(TRUNCATED_PRINT))
         rows = ["\t".join(entry) for entry in _SCIPY_ENTRY.findall(text)]
-        return PlainTable("row\tcol\tweight\n" + "\n".join(rows), "edges")
+        return "row\tcol\tweight\n" + "\n".join(rows), "edges"
     if _R_FIRST_COLUMN.match(text):
-        return PlainTable(_R_INDEX.sub(r"\1\2", text), "matrix")
-    return PlainTable(_split_single_line(text))
+        return _R_INDEX.sub(r"\1\2", text), "matrix"
+    return _split_single_line(text), None
 
 
 def _split_single_line(text: str) -> str:
@@ -116,27 +101,22 @@ def _split_single_line(text: str) -> str:
     return text
 
 
-def _from_latex(text: str, latex_tables: list[tuple[str, str]]) -> PlainTable:
-    """Convert the only table of a text, given the environment and the body of each that was found in it."""
-    if len(latex_tables) > 1:
+def _from_latex(text: str) -> tuple[str, str | None]:
+    before, environment, body, after, *other_tables = _LATEX_TABLE.split(text)
+    if other_tables:
         raise ExplorerError(_("This LaTeX holds several matrices. Keep only the adjacency matrix."))
-    environment, body = latex_tables[0]
-    parts = [_LATEX_SURROUNDINGS.sub("", part).strip() for part in _LATEX_TABLE.split(text)[:4]]
-    before, *_groups, after = parts
+    before, after = (_LATEX_SURROUNDINGS.sub("", part).strip() for part in (before, after))
     is_matrix = environment != "tabular"
     if is_matrix and (_ENDS_IN_FACTOR.search(before) or _STARTS_WITH_TERM.match(after)):
-        raise _scaled_matrix_error()
+        raise ExplorerError(_(_SCALED_MATRIX))
     if environment in ("array", "tabular"):
         body = _LATEX_COLUMN_STYLES.sub("", body, count=1)
     if _LATEX_DOTS.search(body):
-        raise truncated_print_error()
-    rows = map(_from_latex_row, _LATEX_ROW_END.split(body))
-    return PlainTable("\n".join(rows), "matrix" if is_matrix else None)
-
-
-def _from_latex_row(row: str) -> str:
-    row = " ".join(row.split())
-    row = re.sub(r"(?<!\\)&", "\t", row)
-    for pattern, replacement in _LATEX_REPLACEMENTS:
-        row = re.sub(pattern, replacement, row)
-    return "\t".join(evaluate_notation(cell.strip()) for cell in row.split("\t"))
+        raise ExplorerError(_(TRUNCATED_PRINT))
+    rows = []
+    for row in _LATEX_ROW_END.split(body):
+        row = re.sub(r"(?<!\\)&", "\t", " ".join(row.split()))
+        for pattern, replacement in _LATEX_REPLACEMENTS:
+            row = re.sub(pattern, replacement, row)
+        rows.append("\t".join(evaluate_notation(cell.strip()) for cell in row.split("\t")))
+    return "\n".join(rows), "matrix" if is_matrix else None

@@ -6,11 +6,11 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers import lists, matrix
 from gcn_core.files.readers.edge_list import read_edge_list, starts_with_header
 from gcn_core.files.readers.grid import Grid
-from gcn_core.files.readers.notices import notice_close_call
+from gcn_core.files.readers.notices import notice_close_call, notice_comments
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.sanity_checks import check_names
-from gcn_core.files.readers.table_margins import notice_comments, without_title, without_totals
+from gcn_core.files.readers.table_margins import without_title, without_totals
 from gcn_core.files.readers.vocabulary import column_names, names_edge_ends
 from gcn_core.text.translation import _
 
@@ -38,7 +38,7 @@ def read_table(grid: Grid, options: Options, log: ReadLog, format_hint: str | No
     log.preview_rows = grid.preview_rows()
     offered_columns = column_names([""] * min(grid.n_columns, _MAX_OFFERED_COLUMNS))
     log.choices |= dict.fromkeys(_EDGE_COLUMN_OPTIONS, offered_columns)
-    notice_comments(grid, log)
+    notice_comments(grid.comments, log)
 
     # Lists are recognised first, because the short first line of one would be taken for a title.
     chosen_format = options.input_format or ("edges" if options.source or options.target else None)

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from gcn_core.files.readers.grid import SAMPLE_ROWS, Grid, filled_cells
+from gcn_core.files.readers.notices import notice_title
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.parsed import ReadLog
 from gcn_core.files.readers.vocabulary import TOTAL_NAME
 from gcn_core.graphs.graph import Array
-from gcn_core.text.translation import _, ngettext
+from gcn_core.text.translation import _
 
 _MAX_TITLE_ROWS = 20
 #: A total may be rounded, and so differ from the sum by this share.
@@ -24,29 +25,9 @@ def without_title(grid: Grid, is_header: Callable[[list[str]], bool], log: ReadL
     ``is_header`` tells whether a row is the header of the kind of table that is expected.
     """
     n_title_rows = _count_title_rows(grid, is_header)
-    if n_title_rows == 0:
-        return grid
     for r in range(n_title_rows):
-        notice_title(grid.lines[r], " ".join(_filled_texts(grid, r)), log)
-    return grid.take_rows(slice(n_title_rows, None))
-
-
-def notice_title(line: int, text: str, log: ReadLog) -> None:
-    """Add the notice that a line was skipped as a title."""
-    log.add(_("Line {line} was taken for a title and skipped: “{text}”.", line=line, text=text[:60]))
-
-
-def notice_comments(grid: Grid, log: ReadLog) -> None:
-    """Add a notice if comments were taken out of the table."""
-    if grid.comments:
-        log.add(
-            ngettext(
-                "Skipped {n:,} comment: “{text}”.",
-                "Skipped {n:,} comments, such as “{text}”.",
-                len(grid.comments),
-                text=grid.comments[0][:60],
-            )
-        )
+        notice_title(grid.lines[r], " ".join(filter(None, grid.row(r))), log)
+    return grid.take_rows(slice(n_title_rows, None)) if n_title_rows else grid
 
 
 def starts_with_unused_word(grid: Grid, r: int) -> bool:
@@ -72,32 +53,19 @@ def _count_title_rows(grid: Grid, is_header: Callable[[list[str]], bool]) -> int
     return n_title_rows
 
 
-def _filled_texts(grid: Grid, r: int) -> list[str]:
-    return [cell for cell in grid.row(r) if cell]
-
-
 def _is_title(grid: Grid, r: int, table_width: int) -> bool:
-    cells = _filled_texts(grid, r)
+    """Judge a row by its words, by its width, and by whether a blank line sets it apart."""
+    cells = [cell for cell in grid.row(r) if cell]
     below = grid.codes[r + 1 :]
     is_size_of_matrix = cells == [str(table_width)] and len(below) == table_width > 2
-    if is_size_of_matrix:
-        return True
     if not starts_with_unused_word(grid, r):
-        return False
-    repeats_row_names = np.isin(filled_cells(grid.codes[r]), below[:, 0]).all()
-    if repeats_row_names:
-        return False
+        return is_size_of_matrix
     if len(cells) == 1:
         return table_width > 1
     second_is_node = np.isin(grid.codes[r, 1], below[:, :2]) and not is_number(cells[1])
     if second_is_node and len(cells) <= table_width:
         return False
-    return _has_shape_of_title(grid, r, cells, table_width)
 
-
-def _has_shape_of_title(grid: Grid, r: int, cells: list[str], table_width: int) -> bool:
-    """Judge a row of several cells by its width, and by whether a blank line sets it apart."""
-    below = grid.codes[r + 1 :]
     gaps = np.flatnonzero(np.diff(grid.lines[r : r + SAMPLE_ROWS]) > 1)
     is_set_apart = len(gaps) == 1 and gaps[0] < 3 and len(below) > 2 * gaps[0] + 1
     if len(cells) == table_width:

@@ -21,7 +21,7 @@ from gcn_core.files.readers.parsed import (
     undirected_if_symmetric,
     with_nodes_first,
 )
-from gcn_core.files.readers.printed_tables import truncated_print_error
+from gcn_core.files.readers.printed_tables import TRUNCATED_PRINT
 from gcn_core.files.readers.records import Edge, graph_from_edges
 from gcn_core.files.readers.table_formats import detect_table_format, read_table_as
 from gcn_core.files.readers.vocabulary import (
@@ -112,19 +112,18 @@ def read_value(value: Any, options: Options, log: ReadLog, name: str = "") -> Pa
     if not rows or not all(isinstance(row, list | tuple) for row in rows):
         raise _no_graph_error()
     if any(cell in ("...", "Ellipsis") for row in rows for cell in row):
-        raise truncated_print_error()
+        raise ExplorerError(_(TRUNCATED_PRINT))
 
     are_edge_tuples = all(isinstance(row, tuple) and len(row) in (2, 3) for row in rows)
-    if not all(map(_is_flat, rows)):
-        have_attributes = any(isinstance(row[-1], dict) for row in rows if row)
-        if are_edge_tuples or have_attributes:
-            log.resolved_options["input_format"] = "edges"
-            return graph_from_edges([_to_edge(*row) for row in rows], options, log)
-        return _read_neighbour_lists(rows, options, log)
-    if not are_edge_tuples and _are_neighbour_lists(rows, name):
-        return _read_neighbour_lists(rows, options, log)
-    is_list_of_tuples = are_edge_tuples and not isinstance(value, tuple)
-    return _read_rows(rows, name, options, log, is_list_of_tuples=is_list_of_tuples)
+    are_flat = all(map(_is_flat, rows))
+    have_attributes = any(isinstance(row[-1], dict) for row in rows if row)
+    if have_attributes or (are_edge_tuples and not are_flat):
+        log.resolved_options["input_format"] = "edges"
+        return graph_from_edges([_to_edge(*row) for row in rows], options, log)
+    if not are_flat or (not are_edge_tuples and _are_neighbour_lists(rows, name)):
+        log.add(_("Each list was read as the neighbours of a node, and the first is node 0's."))
+        return _read_dictionary({str(i): row for i, row in enumerate(rows)}, options, log)
+    return _read_rows(rows, name, options, log, is_list_of_tuples=are_edge_tuples and isinstance(value, list))
 
 
 def _are_neighbour_lists(rows: list[Any], name: str) -> bool:
@@ -138,11 +137,6 @@ def _are_neighbour_lists(rows: list[Any], name: str) -> bool:
     arrows = {(node, int(neighbour)) for node, row in enumerate(rows) for neighbour in row}
     are_mutual = all(source != target and (target, source) in arrows for source, target in arrows)
     return "list" in split_words(name) or (len(rows) > 2 and are_mutual)
-
-
-def _read_neighbour_lists(rows: list[Any], options: Options, log: ReadLog) -> ParsedGraph:
-    log.add(_("Each list was read as the neighbours of a node, and the first is node 0's."))
-    return _read_dictionary({str(i): row for i, row in enumerate(rows)}, options, log)
 
 
 def _read_rows(
@@ -179,14 +173,14 @@ def _guess_table_format(grid: Grid, name: str, is_list_of_tuples: bool, log: Rea
 
 def _read_dictionary(dictionary: dict[Any, Any], options: Options, log: ReadLog) -> ParsedGraph:
     """Read a dictionary of the edges' columns, of weights by edge, or of each node's neighbours."""
+    if not dictionary:
+        raise _no_graph_error()
     keys, values = _keys_and_values(dictionary)
     are_columns = names_edge_ends(keys) and all(map(_is_flat, values)) and len(set(map(len, values))) == 1
     if are_columns:
         grid = Grid.from_rows([keys, *zip(*values, strict=True)])
         if starts_with_header(grid):
             return read_table_as(grid, "edges", options, log)
-    if not dictionary:
-        raise _no_graph_error()
     if all(isinstance(key, tuple) and not isinstance(value, list) for key, value in dictionary.items()):
         log.resolved_options["input_format"] = "edges"
         edges = [_to_edge(*ends[:2], weight) for ends, weight in dictionary.items()]
