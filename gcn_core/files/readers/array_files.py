@@ -30,6 +30,7 @@ from gcn_core.graphs.graph import MAX_NODES, check_size
 from gcn_core.text.translation import _
 
 _MATLAB_TIMEOUT_SECONDS = 30
+# These describe the elements of a .mat file.
 _HEADER_BYTES = 128
 _TAG_BYTES = 8
 _MATRIX_TYPE = 14

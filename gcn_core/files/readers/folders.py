@@ -22,14 +22,16 @@ from gcn_core.text.translation import _
 #: A folder on disk or in a ZIP file, or a file in one.
 Entry = Path | zipfile.Path
 
-#: The files that are read, without their endings, and their arrays: OGB's, then TU's after their prefix.
-_ARRAY_OF_FILE = {
+#: The files that are read, without their endings, and the arrays that they hold. TU's start with a prefix.
+_OGB_FILES = {
     "edge": "edge_index",
     "node-feat": "x",
     "node-label": "y",
     "edge-feat": "edge_feat",
     "num-node-list": "num_nodes",
     "num-edge-list": "num_edges",
+}
+_TU_FILES = {
     "A": "edge_index",
     "node_attributes": "x",
     "node_labels": "y",
@@ -46,10 +48,11 @@ def read_folder(root: Entry, options: Options, log: ReadLog) -> ParsedGraph:
     *_ancestors, parent, folder, edge_file = _path_to_edge_file(root)
     is_ogb = _stem(edge_file) == "edge"
     prefix = _stem(edge_file).removesuffix("edge" if is_ogb else "A")
+    array_names = _OGB_FILES if is_ogb else _TU_FILES
     files = {}
     unused = []
     for file in _entries(folder):
-        name = _ARRAY_OF_FILE.get(_stem(file).removeprefix(prefix))
+        name = array_names.get(_stem(file).removeprefix(prefix))
         if name and file.is_file():
             files[name] = file
         else:

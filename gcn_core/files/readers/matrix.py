@@ -35,6 +35,7 @@ _R_DEFAULT_COLUMN_NAME = re.compile(r"V\d+")
 _MIN_NUMERIC_SHARE = 0.8
 #: A table with more columns of numbers is not taken for a list of edges.
 _MAX_EDGE_LIST_WIDTH = 4
+# These repair the header of Matrix Market that networkrepository.com writes.
 _BANNER = re.compile(r"^\s*%+matrixmarket", re.IGNORECASE)
 _DATA_LINE = re.compile(r"^[^%\n]*\d", re.MULTILINE)
 _OPENS_WITH_SIZE_LINE = re.compile(

@@ -45,10 +45,9 @@ def find_layout(
             grid = rewritten
     column = 0 if is_own_format else _likeliest_id_column(grid, known, titled_ids)
 
+    # A chosen column that this table lacks may be another table's.
     chosen = (options.node_id or "").removeprefix("column ").casefold()
-    is_chosen = chosen.isdecimal() or chosen in map(
-        str.casefold, filter(None, top)
-    )  # Or it is another table's.
+    is_chosen = chosen.isdecimal() or chosen in [title.casefold() for title in top if title]
     numbered = None if is_chosen or titled_ids else _with_implied_ids(grid, column, known, log)
     if numbered is None:
         titles, body = grid.split_header(is_own_format or _has_header(grid, column, known))
@@ -94,12 +93,9 @@ def _has_header(grid: Grid, id_column: int, known: set[str]) -> bool:
         # A node may be called "id". Then the header's cell occurs again, in that node's own row.
         if recurs_below[id_column] and name_matches(first_id, NODE_ID_WORDS):
             return True
-        words = [
-            c
-            for c, cell in enumerate(top[:20])
-            if cell.casefold() not in MISSING_VALUES and not is_number(cell)
-        ]
-        return len(below) > 1 and any(grid.numeric_share(below[:, c]) == 1 for c in words if c != id_column)
+        texts = {c: cell for c, cell in enumerate(top[:20]) if c != id_column and not is_number(cell)}
+        titled = [c for c, text in texts.items() if text.casefold() not in MISSING_VALUES]
+        return len(below) > 1 and any(grid.numeric_share(below[:, c]) == 1 for c in titled)
     if not first_id or find_names(top, f"{NODE_ID_WORDS} {LABEL_WORDS}") or len(top) == 1:
         return True
     # A first node that has no edge is not known either, but its values are like those below it.

@@ -85,7 +85,8 @@ def graph_from_records(
         directed = np.array([edge.is_arrow for edge in edges])
     parsed = ParsedGraph(ids, senders, receivers, _edge_weights(edges, options, log), directed, columns)
     parsed = replace(parsed, keep_order=is_own_format, is_own_format=is_own_format)
-    return _with_vectors(parsed, vectors, log)
+    _add_vectors(parsed, vectors, log)
+    return parsed
 
 
 def graph_from_edges(
@@ -147,7 +148,7 @@ def _take_names(ids: list[str], columns: Columns) -> list[str]:
     return trimmed if len(set(trimmed)) == len(ids) else ids
 
 
-def _with_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadLog) -> ParsedGraph:
+def _add_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadLog) -> None:
     """Add the attributes that hold a vector of numbers for every node, and name the others."""
     arrays = {}
     left_out = []
@@ -163,7 +164,6 @@ def _with_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadL
         else:
             parsed.feature_blocks[key] = to_feature_block(array, parsed.ids)
     notice_left_out(left_out, log)
-    return parsed
 
 
 def is_too_sparse(n_cells: int, n_filled: int) -> bool:

@@ -25,6 +25,8 @@ from gcn_core.text.translation import _
 
 Attributes = dict[str, str]
 
+_KINDS = ("graph", "node", "edge")
+
 
 def read_graphml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     """Read the first graph of a GraphML file, with the graphs that are nested in it."""
@@ -35,10 +37,8 @@ def read_graphml(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     name_of = _attribute_names(keys, "attr.name")
     yed_ids = {key.get("id") for key in keys if "yfiles.type" in key.attrib}
     string_ids = {key.get("id") for key in keys if key.get("attr.type", "string") == "string"}
-    defaults = {}
-    for kind in ("graph", "node", "edge"):
-        own_keys = [key for key in keys if key.get("for", "all") in (kind, "all")]
-        defaults[kind] = _defaults(own_keys, name_of, root.findall(f".//{{*}}{kind}"), text)
+    keys_by_kind = {kind: [key for key in keys if key.get("for", "all") in (kind, "all")] for kind in _KINDS}
+    defaults = _defaults(graph, keys_by_kind, "attr.name", len(text))
 
     def attributes(element: Element, kind: str) -> Attributes:
         record = dict(defaults[kind])
@@ -89,33 +89,34 @@ def read_gexf(text: str, options: Options, log: ReadLog) -> ParsedGraph:
     _root, graph = _parse_first_graph(text, log)
     if graph.get("mode") == "dynamic":
         log.add(_("This graph changes over time. All its nodes and edges were read, with their last values."))
-    default_type = graph.get("defaultedgetype")
-    edges = [
-        _edge(edge, record, edge.get("type", default_type) == "directed")
-        for edge, record in _gexf_records(graph, "edge", graph.findall(".//{*}edge"), text)
-    ]
-    node_records = _gexf_records(graph, "node", _nodes_without_groups(graph, edges, log), text)
-    nodes = [(node.attrib["id"], record) for node, record in node_records]
-    return graph_from_records(nodes, edges, default_type == "directed", options, log)
+    keys_by_kind = {
+        kind: graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute") for kind in _KINDS
+    }
+    name_of = {kind: _attribute_names(keys, "title") for kind, keys in keys_by_kind.items()}
+    defaults = _defaults(graph, keys_by_kind, "title", len(text))
 
-
-def _gexf_records(
-    graph: Element, kind: str, elements: list[Element], text: str
-) -> Iterator[tuple[Element, Attributes]]:
-    """Yield each "node" or each "edge" with its attributes, including the defaults."""
-    keys = graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute")
-    name_of = _attribute_names(keys, "title")
-    defaults = _defaults(keys, name_of, elements, text)
-    for element in elements:
-        record = defaults | {name: value for name, value in element.items() if name in ("label", "weight")}
+    def attributes(element: Element, kind: str) -> Attributes:
+        record = defaults[kind] | {
+            name: value for name, value in element.items() if name in ("label", "weight")
+        }
         for value in element.iterfind("{*}attvalues/{*}attvalue"):
             key_id = value.get("for", value.get("id", ""))
-            record[name_of.get(key_id, key_id)] = value.get("value", "")
+            record[name_of[kind].get(key_id, key_id)] = value.get("value", "")
         position = element.find("{*}position")
         if position is not None:
             record["position:x"] = position.get("x", "0")
             record["position:y"] = str(-float(position.get("y", 0)))  # In Gephi, y points upwards.
-        yield element, record
+        return record
+
+    default_type = graph.get("defaultedgetype")
+    edges = [
+        _edge(edge, attributes(edge, "edge"), edge.get("type", default_type) == "directed")
+        for edge in graph.iterfind(".//{*}edge")
+    ]
+    nodes = [
+        (node.attrib["id"], attributes(node, "node")) for node in _nodes_without_groups(graph, edges, log)
+    ]
+    return graph_from_records(nodes, edges, default_type == "directed", options, log)
 
 
 def _parse_first_graph(text: str, log: ReadLog) -> tuple[Element, Element]:
@@ -136,10 +137,19 @@ def _attribute_names(keys: list[Element], name_field: str) -> dict[str, str]:
     return {key.get("id", ""): key.get(name_field, key.get("id", "")) for key in keys}
 
 
-def _defaults(keys: list[Element], name_of: dict[str, str], elements: list[Element], text: str) -> Attributes:
-    """Return the defaults of some declared attributes, unless they are too large to give to all elements."""
-    defaults = {name_of[key.get("id", "")]: value for key in keys if (value := key.findtext("{*}default"))}
-    check_size_of_defaults(len(elements) * attribute_bytes(defaults), len(text))
+def _defaults(
+    graph: Element, keys_by_kind: dict[str, list[Element]], name_field: str, file_length: int
+) -> dict[str, Attributes]:
+    """Return the default attributes of each kind of element, unless they are too large to give to all."""
+    defaults = {}
+    n_bytes = 0
+    for kind, keys in keys_by_kind.items():
+        name_of = _attribute_names(keys, name_field)
+        values = {name_of[key.get("id", "")]: key.findtext("{*}default") for key in keys}
+        defaults[kind] = {name: value for name, value in values.items() if value}
+        if defaults[kind]:
+            n_bytes += len(graph.findall(f".//{{*}}{kind}")) * attribute_bytes(defaults[kind])
+    check_size_of_defaults(n_bytes, file_length)
     return defaults
 
 

@@ -154,3 +154,30 @@ def test_heavy_parsers_load_only_for_the_files_that_need_them():
     )
     process = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert process.stdout.split() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "separator"),
+    [
+        ("Friends, 2026\n\nsource;target\na;b\nb;c\n", "file", "semicolon"),
+        ("a,b,2\nb,c\nc,d,3\nd,a\n", "file", "comma"),
+        ("source,target,tags\na,b,x;y\nb,c,y;z\n", "file", "comma"),
+        ("Lee, Ann\tRay, Bob\nRay, Bob\tYoung, Cy\n", "file", "tab"),
+        ('"Lee, Ann" "Ray, Bob"\n"Ray, Bob" "Young, Cy"\n', "file", "space"),
+        ("a b 1,5\nb c 2,5\nc a 3\n", "file", "space"),
+        ("0 0,5 0\n0,5 0 1,5\n0 1,5 0\n", "file", "space"),
+        ("Friends, 2026\nsource\ttarget\nLee, Ann\tRay, Bob\nRay, Bob\tYoung, Cy\n", "a.tsv", "tab"),
+    ],
+)
+def test_the_separator_is_found_despite_titles_and_marks_inside_cells(text, name, separator):
+    assert read(text, name=name).resolved_options.separator == separator
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["*Vertices 2\n*Matrix\n0 1.0\n{} 0\n", "%%MatrixMarket matrix array real general\n2 2\n0\n{}\n1\n0\n"],
+)
+def test_a_matrix_in_any_format_is_directed_with_a_notice_unless_it_is_symmetric(template):
+    symmetric, asymmetric = read(template.format(1)), read(template.format(0))
+    assert (symmetric.graph.directed, symmetric.notices) == (False, ())
+    assert asymmetric.graph.directed and "not symmetric" in asymmetric.notices[0]
