@@ -11,9 +11,10 @@ import pandas as pd
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_values import Arrays, to_texts
-from gcn_core.files.readers.indexed_arrays import notice_left_out, read_indexed_arrays
+from gcn_core.files.readers.indexed_arrays import read_indexed_arrays
+from gcn_core.files.readers.notices import notice_left_out, quote_names
 from gcn_core.files.readers.options import MAX_BYTES, Options, option_hint
-from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names, quote_names
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, numbers_as_names
 from gcn_core.files.readers.unpacking import check_unpacked_size, unpack
 from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _
@@ -56,31 +57,29 @@ def read_folder(root: Entry, options: Options, log: ReadLog) -> ParsedGraph:
             files[name] = file
         else:
             unused.append(file.name)
-    if is_ogb and "num_nodes" in files:
-        files |= _ogb_split_files(parent / "split", log)
-    arrays = _read_tables(files)
+    split_files = _ogb_split_files(parent / "split", log) if "num_nodes" in files else {}
+    arrays = _read_tables(files | split_files)
 
-    arrays["edge_index"] = arrays["edge_index"].T
-    graph_of_node = _number_ogb_nodes(arrays) if is_ogb else _number_tu_nodes(arrays)
-    has_several_graphs = len(np.unique(graph_of_node)) > 1
-    if has_several_graphs:  # The split is then one of graphs.
-        for name in [name for name in files if name.endswith("_idx")]:
-            del arrays[name]
-            unused.append(files[name].name)
+    first_node = 0 if is_ogb else 1
+    arrays["edge_index"] = arrays["edge_index"].T - first_node
     check_size(0, arrays["edge_index"].shape[-1] // 2)
+    graph_of_node = _number_ogb_nodes(arrays) if is_ogb else arrays.pop("graph", np.zeros(0)).ravel()
+    if len(graph_of_node):
+        arrays["num_nodes"] = np.array(len(graph_of_node))
+    n_graphs = len(np.unique(graph_of_node))
+    if n_graphs > 1:  # The split is then one of graphs.
+        arrays = {name: array for name, array in arrays.items() if name not in split_files}
+        unused += [file.name for file in split_files.values()]
     parsed = read_indexed_arrays(arrays, options, log)
     notice_left_out(unused, log)
-    if has_several_graphs:
-        log.notices.append(
-            _(
-                "The data set holds {n:,} graphs. They were read as the components of one graph.",
-                n=len(np.unique(graph_of_node)),
-            )
+    if n_graphs > 1:
+        log.add(
+            _("The data set holds {n:,} graphs. They were read as the components of one graph.", n=n_graphs)
         )
         parsed.columns["attribute:graph"] = to_texts(graph_of_node).tolist()
     if is_ogb:  # OGB lists an undirected edge once, so its files do not show the direction.
-        return replace(parsed, directed=None)
-    return replace(parsed, ids=numbers_as_names(len(parsed.ids), start=1))
+        return replace(parsed, directed=None, unless_symmetric=False)
+    return replace(parsed, ids=numbers_as_names(len(parsed.ids), first_node))
 
 
 def _stem(file: Entry) -> str:
@@ -119,7 +118,7 @@ def _ogb_split_files(folder: Entry, log: ReadLog) -> dict[str, Entry]:
     splits = [entry for entry in _entries(folder) if entry.is_dir()] if folder.exists() else []
     if len(splits) > 1:
         names = quote_names([splits[0].name])
-        log.notices.append(_("Of several stored splits, the first was used: {names}.", names=names))
+        log.add(_("Of several stored splits, the first was used: {names}.", names=names))
     files = _entries(splits[0]) if splits else []
     return {f"{_stem(file)}_idx": file for file in files if ".csv" in file.name}
 
@@ -159,12 +158,3 @@ def _number_ogb_nodes(arrays: Arrays) -> Array:
         first_nodes = node_counts.cumsum() - node_counts
         arrays["edge_index"] = arrays["edge_index"] + first_nodes.repeat(edge_counts.ravel().astype(int))
     return np.arange(len(node_counts)).repeat(node_counts)
-
-
-def _number_tu_nodes(arrays: Arrays) -> Array:
-    """Number the nodes from 0, where TUDataset starts at 1. Return each node's graph."""
-    arrays["edge_index"] = arrays["edge_index"] - 1
-    graph_of_node = arrays.pop("graph", np.zeros(0)).ravel()
-    if len(graph_of_node):
-        arrays["num_nodes"] = np.array(len(graph_of_node))
-    return graph_of_node
