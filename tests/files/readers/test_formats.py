@@ -7,7 +7,7 @@ from itertools import permutations
 import pytest
 
 from gcn_core.files.readers.dispatch import read_bytes
-from tests.files.readers.reading import read
+from tests.files.readers.reading import read, summarise
 from tests.files.readers.samples import EDGES, FILES, MATRIX, MATRIX_MARKET, ROWS, TEXTS, table, workbook
 
 EXPECTED = {frozenset(ends): weight for ends, weight in EDGES.items()}
