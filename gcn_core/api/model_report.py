@@ -105,7 +105,7 @@ def _describe_performance(evidence: Evidence) -> list[str]:
     if training is None:
         return []
     if not rules.is_trained(evidence):
-        return [_("The model looks untrained, so its accuracy was not judged.")]
+        return [_("The model looks untrained. If it has been trained, it has learnt next to nothing.")]
     validation = evidence.performance(Role.VALIDATION)
     if validation is None:
         accuracy = _("It is right on {training:.1%} of the training nodes.", training=training.accuracy)

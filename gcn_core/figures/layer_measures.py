@@ -26,7 +26,7 @@ def embeddings_figure(layers: Sequence[LayerMeasures], graph: Graph, nodes: Arra
     names = shorten_all([layer.name for layer in layers], 18)
     all_points: list[Array] = []
     for layer in layers:
-        rows = np.nan_to_num(layer.output[nodes].astype(float), posinf=0, neginf=0)
+        rows = layer.output[nodes].astype(float)
         all_points.append(aligned_pca(unit_rows(rows), all_points[-1] if all_points else None))
     width = 1 / max(len(layers), 3)
     left = (1 - width * len(layers)) / 2

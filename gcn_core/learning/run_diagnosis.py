@@ -46,6 +46,7 @@ def diagnose_run(task: Task, run: Run) -> RunDiagnosis:
     others = [
         finding for finding in findings if finding.kind not in _EFFECTS or finding.cause == "no_gradient"
     ]
+    others += [finding for finding in rules.graph_hurts(evidence) if finding.cause == "graph_hurts"]
     at_start = run_evidence(task, replace(run, weights={}))
     for finding in [*rules.diagnose(at_start), *findings]:
         if finding.kind == "exploding-values":
@@ -57,15 +58,15 @@ def _evidence_from_predictions(task: Task, run: Run, probabilities: Array) -> Ev
     """Return enough to judge a shallow model of ours that has learnt, without running it again."""
     scores = np.log(probabilities.clip(min=np.finfo(np.float32).tiny))
     sample = NodeSample(task.graph)
-    aggregates = run.setup.architecture.reach > 0
+    hops = run.setup.architecture.reach
     ends = [embedding_name(k) for k in sorted({1, run.setup.layers})]
-    layers = [LayerMeasures(name, scores, sample, aggregates, is_trainable=False) for name in ends]
+    layers = [LayerMeasures(name, scores, sample, hops, is_trainable=False) for name in ends]
     embedding = Embedding(scores[sample.nodes], lambda: None)
     return Evidence(task.graph, task.graph.inputs, layers, embedding, scores, scores, has_taken_steps=True)
 
 
 def _count_hops(evidence: Evidence) -> int:
-    return sum(layer.aggregates for layer in evidence.layers)
+    return sum(layer.hops for layer in evidence.layers)
 
 
 def _smoothed_reference(graph: Graph, hops: int) -> Performance:

@@ -75,7 +75,8 @@ def test_the_layer_at_fault_is_named():
         == layer_of("log of a negative")
         == "convs.1"
     )
-    assert layer_of("detached") == "convs.0" and layer_of("plain tensor") == "convs.0.weight"
+    assert layer_of("detached") == "convs.0" and layer_of("plain list") == "convs.0"
+    assert layer_of("plain tensor") == layer_of("scaled parameter") == "convs.0.weight"
 
 
 def test_edges_that_say_nothing_hurt_until_a_node_keeps_its_own_features(monkeypatch):
@@ -86,6 +87,20 @@ def test_edges_that_say_nothing_hurt_until_a_node_keeps_its_own_features(monkeyp
     assert kinds(inspect_new(zoo.stack(hidden=8), "mixed", steps=60)) == ["graph-hurts"]
     assert inspect_new(zoo.stack(conv=gnn.SAGEConv), "mixed", steps=60).findings == []
     assert inspect_new(zoo.stack(), "mixed").findings == []
+
+
+@pytest.mark.parametrize(("graph", "layers"), [("uneven", 2), ("dense", 4)])
+def test_no_first_weights_of_a_shallow_model_raise_an_alarm(graph, layers):
+    data = zoo.graph(graph)
+    for seed in range(10):
+        assert gcn.inspect(zoo.build(zoo.built_in(gnn.GCN, layers), data, seed), data).findings == []
+
+
+def test_of_several_results_the_one_with_a_column_for_each_class_counts():
+    data = zoo.graph("blocks")
+    model = zoo.build(zoo.FAULTY["softmax"][1], data)
+    report = gcn.inspect(model, data, forward=lambda model, data: (data.x, model(data.x, data.edge_index)))
+    assert kinds(report) == ["softmax-output"]
 
 
 def test_a_model_that_scrambles_good_edges_is_blamed_and_not_the_graph():
@@ -262,6 +277,8 @@ def test_a_model_is_called_as_its_signature_or_the_caller_says():
     assert kinds(gcn.inspect(nn.Sequential(nn.Linear(16, 8), nn.ReLU(), nn.Linear(8, 3)), data)) == [
         "edges-ignored"
     ]
+    with pytest.raises(RuntimeError, match="“adj” was given edge_index"):
+        gcn.inspect(Dense(16, 3), data)
     with pytest.raises(gcn.ExplorerError, match=r"“temperature”.*forward="):
         gcn.inspect(NeedsMore(16, 3), data)
     with pytest.raises(gcn.ExplorerError, match="built"):

@@ -76,6 +76,10 @@ def test_the_edges_hurt_a_gcn_and_not_graphsage():
     assert diagnosed(graph_of("mixed"), model="sage")[1] == ""
 
 
+def test_a_deep_model_on_such_edges_is_told_of_them_too():
+    assert "graph-hurts" in diagnosed(graph_of("mixed"), layers=16)[0].kinds
+
+
 def test_a_deep_sum_fails_because_its_values_explode():
     diagnosis, said, _run = diagnosed(graph_of("blocks"), model="gnn", layers=16)
     assert diagnosis.kinds[0] == "exploding-values" and "symmetric normalisation" in said

@@ -246,6 +246,38 @@ class BareLoop(nn.Module):
         return self.last(x)
 
 
+class Gated(Residual):
+    """Each residual branch has a gate that starts at 0."""
+
+    def __init__(self, n_features, n_classes):
+        super().__init__(n_features, n_classes, layers=4)
+        self.gates = nn.Parameter(torch.zeros(4))
+
+    def forward(self, x, edge_index):
+        x = self.first(x)
+        for gate, conv in zip(self.gates, self.convs, strict=True):
+            x = x + gate * conv(x, edge_index).relu()
+        return self.last(x)
+
+
+class EmbeddingAlone(nn.Module):
+    """It has a row of weights for each node, and reads no features."""
+
+    def __init__(self, n_features, n_classes, conv=ForgetsEdges):
+        super().__init__()
+        self.embedding = nn.Embedding(3000, 16)
+        self.conv = conv(16, n_classes)
+
+    def forward(self, x, edge_index):
+        return self.conv(self.embedding.weight[: len(x)], edge_index)
+
+
+class ScaledParameter(DenseConv):
+    def __init__(self, a, b):
+        nn.Module.__init__(self)
+        self.weight = nn.Parameter(torch.randn(a, b)) * 0.1
+
+
 def gin_with_batch_norm(a, b):
     return gnn.GINConv(nn.Sequential(nn.Linear(a, 32), nn.BatchNorm1d(32), nn.ReLU(), nn.Linear(32, b)))
 
@@ -306,6 +338,7 @@ SOUND = {
     "residual by hand": with_options(Residual, conv=SparseConv),
     "one layer called 4 times": with_options(Residual, layers=4, shared=True),
     "deepgcn": DeepGCN,
+    "gates that start at 0": Gated,
 }
 
 
@@ -319,6 +352,10 @@ FAULTY = {
     "deep gat": ("over-smoothing", built_in(gnn.GAT, 32), built_in(gnn.GAT, 32, jk="cat")),
     "deep by hand": ("over-smoothing", stack(layers=32, conv=SparseConv), stack(conv=SparseConv)),
     "no teleport": ("over-smoothing", with_options(Propagated, hops=400, alpha=0), Propagated),
+    "sgc of 200 hops": ("over-smoothing", lambda a, b: gnn.SGConv(a, b, K=200), SOUND["sgc"]),
+    "log of 0": ("exploding-values", stack(finish=lambda scores: scores.relu().log()), stack()),
+    "embedding alone": ("edges-ignored", EmbeddingAlone, with_options(EmbeddingAlone, conv=gnn.GCNConv)),
+    "scaled parameter": ("unregistered-parameters", stack(conv=ScaledParameter), stack(conv=DenseConv)),
     "many bare products": ("over-smoothing", with_options(BareLoop, hops=400), BareLoop),
     "deep and narrow": (
         "vanishing-gradients",

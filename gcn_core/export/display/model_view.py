@@ -51,7 +51,10 @@ def layers_view(layers: list[LayerMeasures], graph: Graph) -> View:
         ),
     ]
     method = _("All this was measured in training mode, with dropout switched off.")
-    return View([[_embeddings_chart(layers, graph, tables)], curves], footnotes=[method])
+    finite_layers = [layer for layer in layers if np.isfinite(layer.size)]
+    if not finite_layers:
+        return View(notes=[_("No layer's output is finite, so there is nothing to draw.")])
+    return View([[_embeddings_chart(finite_layers, graph, tables)], curves], footnotes=[method])
 
 
 def _embeddings_chart(layers: list[LayerMeasures], graph: Graph, tables: tuple[Table, ...]) -> Chart:

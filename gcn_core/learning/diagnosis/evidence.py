@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,8 +76,8 @@ class LayerMeasures:
         Its result, of shape (nodes, width).
     sample
         The nodes on which angles are measured.
-    aggregates
-        Whether it mixes the rows of different nodes.
+    hops
+        How many times it mixes the rows of different nodes.
     is_trainable
         Whether it has weights that take a gradient.
     gradient
@@ -91,11 +91,16 @@ class LayerMeasures:
     name: str
     output: Array
     sample: NodeSample
-    aggregates: bool = True
+    hops: int = 1
     is_trainable: bool = True
     gradient: float | None = None
     weight_gradient: float | None = None
     dead_inputs: Array = field(default_factory=lambda: np.zeros(0, bool))
+
+    @property
+    def aggregates(self) -> bool:
+        """Whether it mixes the rows of different nodes at all."""
+        return self.hops > 0
 
     @cached_property
     def size(self) -> float:
@@ -133,6 +138,15 @@ class Embedding:
     rows_without_features: Callable[[], Array | None]
 
 
+class Randomness(NamedTuple):
+    """The first layer at which two passes differ, and how far their scores do at most."""
+
+    layer: str
+    difference: float
+    #: Whether all layers agree, and only the scores differ. ``layer`` is then the last.
+    is_after_layer: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """All that the rules are given.
@@ -153,9 +167,8 @@ class Evidence:
         Whether an optimiser is known to have changed the weights.
     ignores_edges
         Whether the scores are the same without the edges.
-    random_layer, random_difference
-        The first layer that differs between two passes in evaluation mode, and how far their scores differ
-        at most. The name is empty if they do not differ.
+    randomness
+        How two passes in evaluation mode differ, or None if they do not.
     unregistered
         The number of entries of each tensor of weights that ``parameters()`` lacks, by its name.
     """
@@ -168,8 +181,7 @@ class Evidence:
     training_scores: Array
     has_taken_steps: bool
     ignores_edges: bool = False
-    random_layer: str = ""
-    random_difference: float = 0.0
+    randomness: Randomness | None = None
     unregistered: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property

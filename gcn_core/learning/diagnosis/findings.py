@@ -18,10 +18,13 @@ class _Wording(NamedTuple):
     advice: str
 
 
-_GO_SHALLOW = N_(
-    "Try fewer layers, or residual connections with a normalisation layer. Prefer ReLU to a sigmoid, and "
-    "keep "
-    "the layers' default initialisation."
+_STOP_THE_NOISE = N_(
+    "F.dropout needs training=self.training, eval() does not reach layers in a plain list, and a layer that "
+    "is built in forward has new weights each time."
+)
+_GRADIENT_VANISHES = N_(
+    "The gradient vanishes on its way back: its norm is {later_gradient} at the output of “{later}”, but "
+    "only {gradient} at that of “{layer}”."
 )
 _WORDINGS = {
     "unregistered": _Wording(
@@ -31,17 +34,26 @@ _WORDINGS = {
             "{n:,} in all, starting with those of “{layer}”."
         ),
         N_(
-            "Create every layer in __init__, keep lists of layers in nn.ModuleList, and wrap a tensor of "
-            "weights in nn.Parameter."
+            "Create every layer in __init__, and keep lists of layers in nn.ModuleList. Assign "
+            "nn.Parameter(…) as it is, since any arithmetic on it gives a plain tensor. A matrix that is "
+            "meant to stay fixed goes into register_buffer."
         ),
     ),
     "random": _Wording(
         "random-in-eval",
         N_(
-            "Two passes in evaluation mode give scores that differ by up to {difference}. The first output "
-            "that differs is that of “{layer}”."
+            "Two passes in evaluation mode give scores that differ by up to {difference}. The difference "
+            "arises in or just before “{layer}”."
         ),
-        N_("Look there and just before it for noise that stays on. F.dropout needs training=self.training."),
+        _STOP_THE_NOISE,
+    ),
+    "random_after": _Wording(
+        "random-in-eval",
+        N_(
+            "Two passes in evaluation mode give scores that differ by up to {difference}. The difference "
+            "arises after “{layer}”."
+        ),
+        _STOP_THE_NOISE,
     ),
     "softmax": _Wording(
         "softmax-output",
@@ -98,11 +110,19 @@ _WORDINGS = {
     ),
     "vanishing": _Wording(
         "vanishing-gradients",
+        _GRADIENT_VANISHES,
         N_(
-            "The gradient vanishes on its way back: its norm is {later_gradient} at “{later}”, but only "
-            "{gradient} at “{layer}”, which can hardly learn."
+            "Try fewer layers, or residual connections with a normalisation layer. Prefer ReLU to a "
+            "sigmoid, and keep the layers' default initialisation."
         ),
-        _GO_SHALLOW,
+    ),
+    "vanishing_in_few": _Wording(
+        "vanishing-gradients",
+        _GRADIENT_VANISHES,
+        N_(
+            "With so few layers, either the weights are tiny or an activation is saturated. Keep the "
+            "layers' default initialisation, and lower the weight decay or the learning rate."
+        ),
     ),
     "smoothing": _Wording(
         "over-smoothing",
@@ -161,9 +181,9 @@ _WORDINGS = {
         N_(
             "The edges hurt. On the validation nodes a small MLP without the graph scores {mlp}, and this "
             "model, which aggregates from “{layer}” on, {own}. Averaging the features over the neighbours "
-            "takes the MLP down to {smoothed}, as is usual under heterophily."
+            "takes the MLP down to {smoothed}."
         ),
-        N_("Keep a node's own features apart from its neighbours', as GraphSAGE does, or use an MLP."),
+        N_("Keep a node's own features apart from its neighbours', as GraphSAGE does."),
     ),
     "graph_misused": _Wording(
         "graph-hurts",

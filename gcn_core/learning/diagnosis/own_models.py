@@ -42,7 +42,7 @@ def network_evidence(task: Task, run: Run) -> Evidence:
             embedding_name(k),
             h,
             sample,
-            aggregates=run.setup.architecture.reach > 0,
+            hops=min(run.setup.architecture.reach, 1),
             gradient=float(gradient.double().norm()),
             dead_inputs=dead,
         )

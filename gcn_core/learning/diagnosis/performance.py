@@ -62,6 +62,12 @@ class Performance:
         }
 
     @property
+    def progress_in_recall(self) -> float:
+        """The same as `progress` for the mean recall, which is what a loss with class weights aims at."""
+        recalls = list(self.recall.values())
+        return (sum(recalls) - 1) / max(len(recalls) - 1, 1)
+
+    @property
     def has_uneven_classes(self) -> bool:
         """Whether a class could be missed altogether without much harm to the accuracy."""
         sizes = np.unique(self.labels, return_counts=True)[1]

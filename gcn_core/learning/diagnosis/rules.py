@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import bdtrc, log_softmax, softmax
+from scipy.special import bdtrc, entr, log_softmax, softmax
 
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.projection import random_projection
@@ -31,8 +31,14 @@ _EXPLODED_SIZE = 100
 _RUNAWAY_GROWTH = 1e8
 #: With so many aggregations, a model is deep.
 DEEP = 8
-#: Below these angular spreads, rows have collapsed after so many aggregations. Few seldom cause a collapse.
-_COLLAPSED_SPREAD = {4: 1e-3, DEEP: 0.02, 16: 0.05}
+_FEW_LAYERS = 4
+#: Below these angular spreads, rows have collapsed after so many layers that aggregate. On a dense graph, a
+#: few layers leave a small spread, which training soon widens.
+_COLLAPSED_SPREAD = {_FEW_LAYERS: 1e-5, DEEP: 0.02, 16: 0.05}
+#: The same for a few layers that make many hops, which often keep a share of their input on purpose.
+_COLLAPSED_AFTER_MANY_HOPS = 1e-3
+#: Above this spread, no bias can be hiding a collapse.
+_WIDE_SPREAD = 0.4
 #: A prediction that so large a share of the nodes get is nearly everyone's.
 _NEARLY_ALL = 0.97
 #: A reference is clearly better if it leads by this much accuracy, and by two standard errors.
@@ -47,19 +53,23 @@ def diagnose(evidence: Evidence) -> list[Finding]:
     not_finite = _not_finite(evidence)
     if not_finite:
         return findings + not_finite
-    findings += _no_gradient(evidence.layers)
+    no_gradient = _no_gradient(evidence.layers)
+    findings += no_gradient
     if not has_learnt(evidence):
         findings += _signal_faults(evidence)
-    findings += _edges_ignored(evidence)
+    if not no_gradient:  # What is computed outside torch cannot be followed.
+        findings += _edges_ignored(evidence)
     if not findings:  # Any other fault would explain a low accuracy just as well.
-        findings += _graph_hurts(evidence)
+        findings += graph_hurts(evidence)
     return findings + _one_class(evidence)
 
 
 def has_learnt(evidence: Evidence) -> bool:
     """Return whether the model has been trained, and is right on most of its training nodes."""
     training = evidence.performance(Role.TRAIN)
-    return training is not None and training.progress >= LEARNT and is_trained(evidence)
+    if training is None or not is_trained(evidence):
+        return False
+    return max(training.progress, training.progress_in_recall) >= LEARNT
 
 
 def is_trained(evidence: Evidence) -> bool:
@@ -69,10 +79,15 @@ def is_trained(evidence: Evidence) -> bool:
     trains = evidence.graph.split == Role.TRAIN
     scores = evidence.class_scores[trains]
     labels = np.asarray(evidence.graph.labels)[trains]
-    if not len(labels) or not np.isfinite(scores).all():
+    if len(np.unique(labels)) < 2 or not np.isfinite(scores).all():
         return False
     loss = -log_softmax(scores.astype(float), axis=1)[np.arange(len(labels)), labels].mean()
-    return bool(loss < 0.8 * math.log(len(evidence.graph.classes)))
+    class_shares = np.bincount(labels) / len(labels)
+    guessing_loss = entr(class_shares).sum()  # That of always predicting the classes' shares.
+    has_learnt_uneven_shares = (
+        guessing_loss < 0.9 * math.log(len(class_shares)) and abs(loss / guessing_loss - 1) < 0.03
+    )
+    return bool(loss < 0.8 * guessing_loss or has_learnt_uneven_shares)
 
 
 def _unregistered(evidence: Evidence) -> list[Finding]:
@@ -83,9 +98,11 @@ def _unregistered(evidence: Evidence) -> list[Finding]:
 
 
 def _random_in_eval(evidence: Evidence) -> list[Finding]:
-    if not evidence.random_layer:
+    randomness = evidence.randomness
+    if randomness is None:
         return []
-    return [Finding.of("random", evidence.random_layer, difference=evidence.random_difference)]
+    cause = "random_after" if randomness.is_after_layer else "random"
+    return [Finding.of(cause, randomness.layer, difference=randomness.difference)]
 
 
 def _softmax_output(evidence: Evidence) -> list[Finding]:
@@ -103,8 +120,7 @@ def _not_finite(evidence: Evidence) -> list[Finding]:
         return [Finding.of("features_not_finite", layers[0].name)]
     outputs = [(layer.name, layer.output) for layer in layers if not math.isfinite(layer.size)]
     for name, output in [*outputs, (layers[-1].name, evidence.scores)]:
-        # A class that is ruled out may have the score −∞.
-        is_bad = np.isnan(output) | (output == np.inf) if output is evidence.scores else ~np.isfinite(output)
+        is_bad = ~np.isfinite(output)
         if is_bad.any():
             return [Finding.of("values_not_finite", name, n=int(is_bad.any(axis=1).sum()))]
     for layer in reversed(layers):
@@ -116,9 +132,9 @@ def _not_finite(evidence: Evidence) -> list[Finding]:
 def _signal_faults(evidence: Evidence) -> list[Finding]:
     """Find what keeps the features from reaching the output, or the gradient from coming back."""
     dead = _dead_units(evidence)
-    if dead and dead[0].numbers["dead"] == dead[0].numbers["n"]:
-        return dead  # Nothing passes, which explains all the rest.
     exploding = _exploding_values(evidence)
+    if not exploding and dead and dead[0].numbers["dead"] == dead[0].numbers["n"]:
+        return dead  # Nothing passes, which explains all the rest.
     if exploding:
         return exploding + dead
     return _vanishing_gradients(evidence.layers) + _over_smoothing(evidence) + dead
@@ -148,9 +164,10 @@ def _exploding_values(evidence: Evidence) -> list[Finding]:
     sizes = np.array([layer.size for layer in evidence.layers])
     largest = evidence.layers[sizes.argmax()]
     feature_size = _feature_size(evidence)
-    if feature_size >= ORDERS_OF_MAGNITUDE and sizes[-1] >= _EXPLODED_SIZE:
+    # A model may normalise large features. But if it has failed, it may have shrunk its weights to nothing.
+    if feature_size >= ORDERS_OF_MAGNITUDE and (sizes[-1] >= _EXPLODED_SIZE or is_trained(evidence)):
         return [Finding.of("features_large", largest.name, features=feature_size, size=largest.size)]
-    growth = largest.size / min(feature_size, 1)
+    growth = largest.size / min(feature_size or 1, 1)
     is_fast = growth ** (1 / (sizes.argmax() + 1)) >= _EXPLOSIVE_RATE or growth >= _RUNAWAY_GROWTH
     if growth >= ORDERS_OF_MAGNITUDE and is_fast and sizes[-1] >= _EXPLODED_SIZE:
         return [Finding.of("growth", largest.name, features=feature_size, size=largest.size)]
@@ -180,7 +197,7 @@ def _vanishing_gradients(layers: list[LayerMeasures]) -> list[Finding]:
         return []
     return [
         Finding.of(
-            "vanishing",
+            "vanishing" if len(layers) > _FEW_LAYERS else "vanishing_in_few",
             first.name,
             gradient=first.gradient,
             later=strongest.name,
@@ -204,32 +221,45 @@ def _over_smoothing(evidence: Evidence) -> list[Finding]:
     aggregating = [layer for layer in evidence.layers if layer.aggregates]
     if not aggregating:
         return []
-    limit = float(np.interp(len(aggregating), list(_COLLAPSED_SPREAD), list(_COLLAPSED_SPREAD.values())))
-    spread = aggregating[0].sample.spread(evidence.embedding.rows)
-    if not spread < limit:
+    limit = _collapse_limit(aggregating)
+    spread = _spread_if_collapsed(evidence, limit, is_deep=len(aggregating) >= DEEP)
+    if spread is None:
         return []
     start = _feature_spread(evidence)
-    if start < 10 * spread or not _differences_are_lost(evidence, spread, limit, len(aggregating) >= DEEP):
+    if start <= 10 * spread:
         return []
     collapsed = next((layer for layer in aggregating if layer.spread < limit), aggregating[-1])
     return [Finding.of("smoothing", collapsed.name, spread=spread, start=start)]
 
 
-def _differences_are_lost(evidence: Evidence, spread: float, limit: float, is_deep: bool) -> bool:
-    """Tell a collapse from a bias or a residual sum that has outgrown differences which are still there."""
+def _collapse_limit(aggregating: list[LayerMeasures]) -> float:
+    exponents = np.log10(list(_COLLAPSED_SPREAD.values()))
+    limit = float(10 ** np.interp(len(aggregating), list(_COLLAPSED_SPREAD), exponents))
+    makes_many_hops = sum(layer.hops for layer in aggregating) >= DEEP
+    return max(limit, _COLLAPSED_AFTER_MANY_HOPS) if makes_many_hops else limit
+
+
+def _spread_if_collapsed(evidence: Evidence, limit: float, is_deep: bool) -> float | None:
+    """Return the embedding's spread if the differences between the nodes have been lost, and otherwise None.
+
+    A bias can make rows look alike that are not, and the reverse. So the part that the features add is
+    judged. A residual sum can outgrow differences that are still there, so their own size counts too.
+    """
     first = evidence.layers[0]
     rows = evidence.embedding.rows
-    size = root_mean_square(rows)
+    spread = first.sample.spread(rows)
+    if not spread < _WIDE_SPREAD:
+        return None
     from_biases = evidence.embedding.rows_without_features()
     from_features = rows if from_biases is None else rows - from_biases
-    features_have_faded = root_mean_square(from_features) * ORDERS_OF_MAGNITUDE < min(size, first.size)
-    if is_deep and features_have_faded:
-        return True
+    size = root_mean_square(from_features)
+    if size * ORDERS_OF_MAGNITUDE < min(root_mean_square(rows), first.size):  # The features have faded.
+        return spread if is_deep and spread < limit else None
+    spread = first.sample.spread(from_features)
     # The part of the rows that lies across their common direction is what tells them apart.
     kept_share = size * math.sqrt(spread) / (first.size * math.sqrt(first.spread) or 1)
-    if first.spread >= limit and kept_share > 0.25:
-        return False
-    return first.sample.spread(from_features) < limit
+    has_kept_differences = first.spread >= limit and kept_share > 0.25
+    return spread if spread < limit and not has_kept_differences else None
 
 
 def _edges_ignored(evidence: Evidence) -> list[Finding]:
@@ -267,7 +297,8 @@ def _is_forced(evidence: Evidence, label: int) -> bool:
     return root_mean_square(scores) > 10 * given_size
 
 
-def _graph_hurts(evidence: Evidence) -> list[Finding]:
+def graph_hurts(evidence: Evidence) -> list[Finding]:
+    """Find that a trained model is clearly worse than an MLP, and tell whether the graph is to blame."""
     graph = evidence.graph
     aggregating = [layer for layer in evidence.layers if layer.aggregates]
     validation = evidence.performance(Role.VALIDATION)

@@ -46,7 +46,20 @@ def forward_by_signature(model: nn.Module) -> Forward:
     def call(model: nn.Module, data: Data) -> Any:
         if not positional:  # It takes *args.
             return model(data.x, data.edge_index)
-        return model(*_arguments(positional, data))
+        arguments = _arguments(positional, data)
+        try:
+            return model(*arguments)
+        except Exception as error:
+            name = positional[1].name if len(positional) > 1 else "edge_index"
+            if name not in data and arguments[1:2] and arguments[1] is data.edge_index:
+                error.add_note(
+                    _(
+                        "“{name}” was given edge_index. If it needs a matrix, put that into data.{name}, or "
+                        "pass forward=lambda model, data: model(data.x, matrix).",
+                        name=name,
+                    )
+                )
+            raise
 
     return call
 
@@ -81,8 +94,10 @@ def _call_with_data(model: nn.Module, data: Data) -> Any:
     return model(copy(data))  # Some models assign to data.x.
 
 
-def class_scores(output: Any, n_nodes: int) -> Tensor:
-    """Return the tensor (nodes, classes) that a model gave. Of several results, it is the first such one.
+def class_scores(output: Any, n_nodes: int, n_classes: int | None = None) -> Tensor:
+    """Return the tensor (nodes, classes) that a model gave.
+
+    Of several results, it is the first with a column for each class, or else the first with a row a node.
 
     Raises
     ------
@@ -92,9 +107,10 @@ def class_scores(output: Any, n_nodes: int) -> Tensor:
     results = list(output.values()) if isinstance(output, dict) else output
     if not isinstance(results, list | tuple):
         results = [results]
-    for result in results:
-        if isinstance(result, Tensor) and result.ndim in (1, 2) and len(result) == n_nodes:
-            return result if result.ndim == 2 else result[:, None]
+    tensors = [r for r in results if isinstance(r, Tensor) and r.ndim in (1, 2) and len(r) == n_nodes]
+    if tensors:
+        scores = next((tensor for tensor in tensors if tensor.shape[1:] == (n_classes,)), tensors[0])
+        return scores if scores.ndim == 2 else scores[:, None]
     first = results[0] if results else None
     found = f"Tensor {tuple(first.shape)}" if isinstance(first, Tensor) else type(first).__name__
     raise ExplorerError(

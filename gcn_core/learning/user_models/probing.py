@@ -13,7 +13,7 @@ from torch.overrides import TorchFunctionMode
 from torch_geometric.data import Data
 
 from gcn_core.graphs.graph import Array, Graph, Role
-from gcn_core.learning.diagnosis.evidence import Embedding, Evidence, LayerMeasures, NodeSample
+from gcn_core.learning.diagnosis.evidence import Embedding, Evidence, LayerMeasures, NodeSample, Randomness
 from gcn_core.learning.user_models.calling import Forward, class_scores
 from gcn_core.learning.user_models.preserving import preserved
 from gcn_core.learning.user_models.random_streams import RandomStream
@@ -21,6 +21,7 @@ from gcn_core.learning.user_models.recording import Layer, Recording, record_lay
 from gcn_core.learning.user_models.weights import (
     has_taken_steps,
     leaves_of,
+    stores_node_rows,
     unregistered_weights,
     watching_plain_weights,
 )
@@ -57,7 +58,7 @@ class Probe:
 
     def __init__(self, model: nn.Module, forward: Forward, data: Data, graph: Graph) -> None:
         self._model = model
-        self._forward = forward
+        self._users_forward = forward
         self._graph = graph
         self._sample = NodeSample(graph)
         weight = next((tensor for tensor in model.parameters() if tensor.is_floating_point()), None)
@@ -76,7 +77,7 @@ class Probe:
         """Run the model, and return all that was measured."""
         with self._running(training=False):
             evaluation = self._record(self._data)
-            random_layer, random_difference = self._compare_with_second_pass(evaluation)
+            randomness = self._compare_with_second_pass(evaluation)
         self.outputs = _outputs_by_name(evaluation)
         aggregates = any(layer.aggregates for layer in evaluation.layers)
         scores = evaluation.scores
@@ -97,9 +98,8 @@ class Probe:
             training_scores=_to_array(training.scores),
             has_taken_steps=has_taken_steps(self._model),
             ignores_edges=ignores_edges,
-            random_layer=random_layer,
-            random_difference=random_difference,
             unregistered=unregistered,
+            randomness=randomness,
         )
 
     @contextmanager
@@ -118,22 +118,25 @@ class Probe:
             self._model.train(training)
             yield
 
+    def _forward(self, model: nn.Module, data: Data) -> Tensor:
+        return class_scores(self._users_forward(model, data), self._graph.n_nodes, len(self._graph.classes))
+
     def _record(self, data: Data) -> Recording:
         return record_layers(self._model, self._forward, copy.copy(data))
 
     def _scores(self, data: Data) -> Tensor:
-        return class_scores(self._forward(self._model, copy.copy(data)), self._graph.n_nodes)
+        return self._forward(self._model, copy.copy(data))
 
-    def _compare_with_second_pass(self, first: Recording) -> tuple[str, float]:
-        """Return the first layer that differs between two passes, and how far their scores differ."""
+    def _compare_with_second_pass(self, first: Recording) -> Randomness | None:
+        """Return where and how far two passes differ, or None if they do not."""
         scores = self._scores(self._data)
         if _are_the_same(first.scores, scores):
-            return "", 0.0
+            return None
         difference = float((first.scores - scores).nan_to_num().abs().max())
         for one, other in zip(first.layers, self._record(self._data).layers, strict=False):
             if not _are_the_same(one.output, other.output):
-                return one.name, difference
-        return first.layers[-1].name, difference
+                return Randomness(one.name, difference)
+        return Randomness(first.layers[-1].name, difference, is_after_layer=True)
 
     def _ignores_edges(self, scores: Tensor, aggregates: bool) -> bool:
         """Return whether the scores differ between the nodes, and yet owe nothing to the edges.
@@ -145,17 +148,34 @@ class Probe:
             return False
         if not self._graph.n_edges:
             return True
-        without_edges = self._try_scores(_with_only_loops(self._data))
-        if without_edges is None or not _are_the_same(scores, without_edges) or self._data.x is None:
+        if not self._is_same_without_edges(scores):
             return False
-        # Every second node takes the features of the node before it.
+        with preserved(self._model), torch.no_grad():
+            # A residual gate that starts at 0 hides its layer, but only until the first step.
+            for weight in self._model.parameters():
+                if not nn.parameter.is_lazy(weight) and not weight.any():
+                    weight.data.fill_(0.1)
+            if not self._is_same_without_edges(self._try_scores(self._data)):
+                return False
+        if aggregates:
+            return self._reads_only_own_features(scores)
+        # Stored rows may be features that were aggregated beforehand.
+        return not stores_node_rows(self._model, self._graph.n_nodes)
+
+    def _reads_only_own_features(self, scores: Tensor) -> bool:
+        """Give every second node the features of the node before it, and see whose scores change."""
+        if self._data.x is None:
+            return False
         changed = copy.copy(self._data)
-        n = self._graph.n_nodes
-        changed.x = self._data.x.index_select(0, torch.arange(n, device=self._device) // 2 * 2)
+        changed.x = self._data.x.index_select(0, torch.arange(len(scores), device=self._device) // 2 * 2)
         changed_scores = self._try_scores(changed)
         if changed_scores is None or _are_the_same(scores, changed_scores):
             return False
-        return not aggregates or _are_the_same(scores[::2], changed_scores[::2])
+        return _are_the_same(scores[::2], changed_scores[::2])
+
+    def _is_same_without_edges(self, scores: Tensor | None) -> bool:
+        without_edges = self._try_scores(_with_only_loops(self._data))
+        return scores is not None and without_edges is not None and _are_the_same(scores, without_edges)
 
     def _try_scores(self, data: Data) -> Tensor | None:
         """Return the scores on a changed graph, or None if the model cannot run on it."""
@@ -193,14 +213,14 @@ class Probe:
         weights = [] if layer.module is None else [w for w in layer.module.parameters() if w.requires_grad]
         norms = [float(gradients[w].double().norm()) for w in weights if w in gradients and w.ndim > 1]
         # Most layers give the same in both modes, and then one copy of the output is enough.
-        output = self.outputs.get(layer.name, layer.output)
+        output = self.outputs.get(layer.name, layer.output).flatten(1)
         if not torch.equal(output, layer.output):
             output = layer.output
         return LayerMeasures(
             layer.name,
             _to_array(output),
             self._sample,
-            aggregates=layer.aggregates,
+            hops=layer.hops,
             is_trainable=bool(weights),
             gradient=layer.gradient,
             weight_gradient=math.hypot(*norms) if norms else None,
@@ -248,7 +268,7 @@ class _WithoutDropout(TorchFunctionMode):
 def _outputs_by_name(recording: Recording) -> dict[str, Tensor]:
     """Return the outputs of the modules, or of the bare aggregations if no module is called."""
     modules = [layer for layer in recording.layers if layer.module is not None]
-    return {layer.name: layer.output for layer in modules or recording.layers}
+    return {layer.name: layer.output.view(layer.shape) for layer in modules or recording.layers}
 
 
 def _with_only_loops(data: Data) -> Data:

@@ -24,6 +24,8 @@ from gcn_core.learning.user_models.calling import Forward, class_scores
 
 #: The name of a layer that is a bare sum over neighbours, outside any module.
 AGGREGATION = "aggregation"
+#: One hop of attention aggregates so many times: twice for its softmax, and then its messages.
+_SUMS_IN_ATTENTION = 3
 _PRODUCTS = {"mm", "matmul", "__matmul__", "spmm", "_sparse_mm", "addmm", "bmm", "einsum"}
 _SCATTERS = {"scatter_add", "scatter_reduce", "index_add", "index_reduce", "index_put"}
 
@@ -42,8 +44,10 @@ class Layer:
         Its first argument that has a row for each node, if there is one. It has the shape (nodes, width).
     output
         A detached copy of its result, of shape (nodes, width).
-    aggregates
-        Whether it summed over edges, or multiplied by an n×n matrix.
+    hops
+        How many times it summed over edges, or multiplied by an n×n matrix.
+    shape
+        The shape of its result, which may have more than two axes.
     gradient
         The norm of the gradient at its output. It is None until a backward pass has reached it.
     """
@@ -52,8 +56,14 @@ class Layer:
     module: nn.Module | None
     input: Tensor | None
     output: Tensor
-    aggregates: bool
+    hops: int
+    shape: tuple[int, ...]
     gradient: float | None = None
+
+    @property
+    def aggregates(self) -> bool:
+        """Whether it mixes the rows of different nodes at all."""
+        return self.hops > 0
 
     @property
     def is_main(self) -> bool:
@@ -94,7 +104,7 @@ def record_layers(model: nn.Module, forward: Forward, data: Data) -> Recording:
     root = recorder.calls[0]
     layers = root.layers
     if isinstance(model, MessagePassing) or not layers:
-        layers = [_new_layer(type(model).__name__, model, data.x, scores, root.aggregates)]
+        layers = [_new_layer(type(model).__name__, model, data.x, scores, root.count_hops(model))]
     _number_repeated_names(layers)
     return Recording(layers, scores)
 
@@ -138,6 +148,14 @@ class _Call:
     layers: list[Layer] = field(default_factory=list)
     aggregates: bool = False
 
+    def count_hops(self, module: nn.Module) -> int:
+        """Return how many hops the call of this module has made. PyG's layers may have cached theirs."""
+        in_modules = sum(layer.hops for layer in self.layers if layer.module is not None)
+        n_bare = sum(layer.module is None for layer in self.layers)
+        if in_modules or n_bare > _SUMS_IN_ATTENTION:
+            return in_modules or n_bare
+        return int(self.aggregates or isinstance(module, MessagePassing))
+
 
 class _Recorder(TorchFunctionMode):
     """Follows the calls of modules through hooks, and sees every torch function that is called in them."""
@@ -163,7 +181,7 @@ class _Recorder(TorchFunctionMode):
             call = self.calls[-1]
             call.aggregates = True
             given = None if is_scatter else self._first_with_node_rows(args[::-1])
-            call.layers.append(_new_layer(AGGREGATION, None, given, result, aggregates=True))
+            call.layers.append(_new_layer(AGGREGATION, None, given, result, hops=1))
         return result
 
     def enter_module(self, module: nn.Module, args: tuple[Any, ...]) -> None:
@@ -176,14 +194,14 @@ class _Recorder(TorchFunctionMode):
         """End a call, and hand its layers to the call round it. This is a forward hook."""
         call = self.calls.pop()
         caller = self.calls[-1]
-        caller.aggregates |= call.aggregates
+        caller.aggregates |= call.count_hops(module) > 0
         given = self._first_with_node_rows([*args, *kwargs.values()])
         output = self._first_with_node_rows(result if isinstance(result, list | tuple) else [result])
         does_nothing = output is given and not call.layers and not getattr(module, "inplace", False)
         if output is None or does_nothing or _is_container(module, call):
             caller.layers += call.layers
         else:
-            caller.layers.append(_new_layer(name, module, given, output, call.aggregates))
+            caller.layers.append(_new_layer(name, module, given, output, call.count_hops(module)))
 
     def _multiplies_by_adjacency(self, operands: tuple[Any, ...]) -> bool:
         """Tell Â H from X W, where X is n×n too if the features are the identity."""
@@ -210,16 +228,15 @@ def _is_container(module: nn.Module, call: _Call) -> bool:
         return bool(inner_modules)
     n_aggregating = sum(layer.aggregates for layer in inner_modules)
     n_bare = len(call.layers) - len(inner_modules)
-    # An attention layer by hand sums three times: twice for its softmax, and then its messages.
-    return n_aggregating > 1 or (n_bare > 3 and len(inner_modules) > 3)
+    return n_aggregating > 1 or min(n_bare, len(inner_modules)) > _SUMS_IN_ATTENTION
 
 
-def _new_layer(
-    name: str, module: nn.Module | None, given: Tensor | None, output: Tensor, aggregates: bool
-) -> Layer:
+def _new_layer(name: str, module: nn.Module | None, given: Tensor | None, output: Tensor, hops: int) -> Layer:
     # The output is copied, because an activation may go on to change it in place.
     copied = output.detach().flatten(1).clone()
-    layer = Layer(name, module, None if given is None else given.detach().flatten(1), copied, aggregates)
+    layer = Layer(
+        name, module, None if given is None else given.detach().flatten(1), copied, hops, output.shape
+    )
     if output.requires_grad:
         output.register_hook(partial(_note_gradient, weakref.ref(layer)))
     return layer

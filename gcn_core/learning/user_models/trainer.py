@@ -151,7 +151,9 @@ class ModuleTrainer(TrainingLoop):
 
     def _run_module(self, training: bool) -> Tensor:
         self.module.train(training)
-        scores = class_scores(self._forward(self.module, self._data), self.task.graph.n_nodes)
+        scores = class_scores(
+            self._forward(self.module, self._data), self.task.graph.n_nodes, self.task.n_outputs
+        )
         if not scores.is_floating_point():
             raise ExplorerError(_("The model must return scores, and not whole numbers such as classes."))
         if scores.shape[1] != self.task.n_outputs:

@@ -39,11 +39,14 @@ def leaves_of(result: Tensor) -> list[Tensor]:
 def unregistered_weights(model: nn.Module, leaves: list[Tensor]) -> dict[str, int]:
     """Return the size of each of these tensors that ``model.parameters()`` lacks, by its name."""
     missing = set(leaves) - set(model.parameters())
-    sizes = {}
+    sizes: dict[str, int] = {}
     for name, tensor in _named_tensors(model):
-        if tensor in missing:
-            missing.remove(tensor)
-            sizes[name] = tensor.numel()
+        # nn.Parameter(…) * 0.1 is a plain tensor, with a parameter behind it that nothing else holds.
+        behind = leaves_of(tensor) if tensor.grad_fn else [tensor]
+        found = missing.intersection(behind)
+        missing -= found
+        if found:
+            sizes[name] = sizes.get(name, 0) + sum(weight.numel() for weight in found)
     # What is left may be an input that the model has marked itself, so only real parameters count.
     n_unnamed = sum(tensor.numel() for tensor in missing if isinstance(tensor, nn.Parameter))
     return sizes | ({_UNNAMED: n_unnamed} if n_unnamed else {})
@@ -68,9 +71,21 @@ def watching_plain_weights(model: nn.Module, data: Data) -> Iterator[None]:
             tensor.requires_grad_(False)
 
 
+def stores_node_rows(model: nn.Module, n_nodes: int) -> bool:
+    """Return whether a model keeps a constant matrix with a row for each node."""
+    tensors = [*model.buffers(), *(tensor for _name, tensor in _named_tensors(model))]
+    constants = (t for t in tensors if not nn.parameter.is_lazy(t) and not t.requires_grad)
+    return any(tensor.ndim > 1 and len(tensor) == n_nodes for tensor in constants)
+
+
 def _named_tensors(model: nn.Module) -> Iterator[tuple[str, Tensor]]:
-    for module_name, module in reachable_modules(model).items():
-        for name, value in [*module.named_parameters(recurse=False), *plain_attributes(module)]:
+    """Yield each parameter under the name of its layer, and then each plain tensor under its own."""
+    modules = reachable_modules(model)
+    for name, module in modules.items():
+        if name:
+            yield from ((name, weight) for weight in module.parameters())
+    for module_name, module in modules.items():
+        for name, value in plain_attributes(module):
             if isinstance(value, Tensor):
                 yield f"{module_name}.{name}".lstrip("."), value
 

@@ -14,12 +14,18 @@ from gcn_core.text.translation import N_, _, join_sentences
 
 _FEWER_LAYERS = N_("Try fewer layers, or a model with residual connections.")
 #: A finding's own advice is about code. These are for our models, which are changed through their settings.
+#: They go by the finding's cause, or else by its kind.
 _ADVICE = {
     "over-smoothing": _FEWER_LAYERS,
     "vanishing-gradients": _FEWER_LAYERS,
-    "exploding-values": N_("Try the symmetric normalisation, fewer layers, or features of a smaller size."),
+    "exploding-values": N_("Try the symmetric normalisation, or fewer layers."),
+    "features_large": N_("Standardise each feature to a mean of 0 and a standard deviation of 1."),
+    "vanishing_in_few": N_("Try a lower weight decay, or a lower learning rate."),
     "dead-units": N_("Try a lower learning rate, or another activation."),
-    "one-class": N_("So its accuracy is what always guessing that class scores."),
+    "one-class": N_(
+        "So its accuracy is what always guessing that class scores. Fix any other finding, or try more "
+        "steps, or features that say more about the class."
+    ),
     "graph-hurts": N_("Try GraphSAGE, which keeps a node's own features apart, or the MLP."),
 }
 
@@ -35,7 +41,7 @@ def describe_diagnosis(diagnosis: RunDiagnosis, run: Run) -> list[str]:
 def _describe_finding(finding: Finding, run: Run) -> str:
     if isinstance(run.setup, UserSetup):
         return finding.text
-    advice = _ADVICE.get(finding.kind)
+    advice = _ADVICE.get(finding.cause, _ADVICE.get(finding.kind))
     return join_sentences(finding.evidence, _(advice) if advice else "")
 
 
