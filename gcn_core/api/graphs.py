@@ -308,4 +308,8 @@ def as_graph(given: Any) -> Graph:
         return given
     import networkx as nx
 
+    if isinstance(given, np.ndarray | str | int | dict | None):
+        raise ExplorerError(
+            _("Pass a Graph, a PyG Data or a NetworkX graph, and not {kind}.", kind=type(given).__name__)
+        )
     return from_networkx(given) if isinstance(given, nx.Graph) else from_pyg(given)

@@ -42,6 +42,10 @@ def read_arguments(page: str, graph: Any, arguments: Mapping[str, Any]) -> tuple
     """Return the scene that the arguments of `view` describe, and a notice for each that has no effect."""
     given = {name: value for name, value in arguments.items() if value is not None}
     _check_page_and_view(page, given.get("view"))
+    if callable(given.get("model")):
+        raise ExplorerError(
+            _("A view takes the name of one of our models. To see your own, use inspect or train.")
+        )
     given = _implied_settings(page, graph, given) | given
     graph_settings, own = _read_graph(page, graph, given)
 

@@ -17,7 +17,7 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
-from gcn_core.learning.user_setup import make_user_setup
+from gcn_core.learning.user_setup import UserSetup, make_user_setup
 from gcn_core.text.translation import join_sentences
 
 if TYPE_CHECKING:
@@ -113,7 +113,10 @@ def train(arguments: Namespace) -> Output:
     for notice in training_notices(runs):
         print_notice(notice)
     if any(run.diverged for run in runs):
-        raise ExplorerError("Training diverged: the loss stopped being finite. Fewer layers may help.")
+        advice = (
+            "gcn_core.inspect can tell where." if isinstance(setup, UserSetup) else "Fewer layers may help."
+        )
+        raise ExplorerError(f"Training diverged: the loss stopped being finite. {advice}")
     if arguments.predictions:
         table = predictions_table(task.graph, np.asarray(first.probabilities))
         write_atomically(Path(arguments.predictions), table.csv_file())

@@ -336,6 +336,12 @@ class Panel:
         line = {"color": theme.HIGHLIGHT, "width": width}
         self.builder.layout["shapes"].append({"type": "rect", "line": line} | corners)
 
+    def add_level_line(self, y: float) -> None:
+        """Draw a thin, dashed, grey line across the panel, under its curves."""
+        ends = {"x0": 0, "x1": 1, "y0": y, "y1": y, "xref": f"{self.x} domain", "yref": self.y}
+        line = {"color": theme.MUTED, "width": 1, "dash": "dash"}
+        self.builder.layout["shapes"].append({"type": "line", "layer": "below", "line": line} | ends)
+
     def set_ranges(self, x: Interval, y: Interval) -> None:
         """Fix the ranges of the axes. An axis whose larger end comes first is reversed."""
         self.xaxis["range"] = [float(end) for end in x]

@@ -40,7 +40,8 @@ def diagnose_run(task: Task, run: Run) -> RunDiagnosis:
         evidence = replace(run_evidence(task, run), has_taken_steps=True)
     findings = rules.diagnose(evidence)
     if not _has_failed_by_depth(task, run, evidence):
-        return RunDiagnosis(tuple(findings))
+        has_cause = any(finding.kind != "one-class" for finding in findings)
+        return RunDiagnosis(tuple(findings), is_unexplained=not has_cause and not rules.has_learnt(evidence))
 
     # After training, rows collapse and units die whatever came first. So the cause is sought at the start.
     others = [

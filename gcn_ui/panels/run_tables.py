@@ -9,8 +9,10 @@ import streamlit as st
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
+from gcn_core.learning.diagnosis.performance import describe_largest_class
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.run_log import RunEntry, is_comparable, predictions_table
 from gcn_core.lessons.train.run_tables import row_name, row_result, runs_table
 from gcn_core.lessons.train.tasks import node_task, task_of
@@ -64,6 +66,9 @@ def _show_runs(session: Session, context: ViewContext[Settings]) -> None:
         for entry in entries:
             name = row_name(entry.run, context)
             _show_run(session, entry, name, can_be_drawn=is_comparable(entry.run, fingerprint))
+        if entries and context.settings.learns_nodes:
+            split = Split.of(context.graph, context.settings.split_rule)
+            st.caption(describe_largest_class(split.largest_class_share))
 
 
 def _show_run(session: Session, entry: RunEntry, name: str, can_be_drawn: bool) -> None:

@@ -119,7 +119,7 @@ def test_a_model_that_has_learnt_only_the_largest_class_is_found_until_the_class
     data.x = data.x[:, :2]
     model = zoo.fit(zoo.build(zoo.stack(hidden=8), data), data, steps=40)
     report = gcn.inspect(model, data)
-    assert kinds(report) == ["one-class"] and "100% of the nodes" in report.findings[0].text
+    assert kinds(report) == ["one-class"] and "100% of them" in report.findings[0].text
     largest = data.y[data.val_mask].bincount().max() / data.val_mask.sum()
     assert f"largest class scores {largest:.1%}" in str(report).replace("\n  ", " ")
     assert "0% of “1”, 100% of “0”" in report.notes[1]

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from pytest import approx
 
 import gcn_core as gcn
@@ -33,7 +34,7 @@ def test_the_command_says_that_every_node_gets_the_largest_class(capfd):
     assert main(["train", *files]) == 0
     printed = capfd.readouterr()
     assert "test accuracy 90.00%" in printed.out and "the largest class scores 90.00%" in printed.out
-    assert "gives one class, “ok”, to 100% of the nodes" in printed.err
+    assert "100% of them are given the class “ok”" in printed.err
     assert "0% of “fraud”, 100% of “ok”" in printed.err
     assert main(["train", *files, "--json"]) == 0
     data = json.loads(capfd.readouterr().out)
@@ -45,7 +46,7 @@ def test_the_train_page_says_so_too(view):
     graph = gcn.load_graph(RARE / "edges.csv", nodes=RARE / "nodes.csv", directed=False)
     said = " ".join(gcn.view("train", graph, view=view).sentences)
     assert "Always answering the largest class scores 90.0%" in said
-    assert "gives one class, “ok”" in said and "0% of “fraud”" in said
+    assert "given the class “ok”" in said and "0% of “fraud”" in said
 
 
 def test_a_run_knows_what_the_largest_class_scores():
@@ -68,6 +69,20 @@ def test_a_run_knows_what_the_largest_class_scores():
 )
 def test_a_sound_run_has_no_finding(settings):
     assert diagnosed(graph_of("blocks"), **settings)[1] == ""
+
+
+def test_a_run_that_has_not_learnt_for_no_fault_of_its_model_is_told_so():
+    diagnosis, said, _run = diagnosed(graph_of("blocks"), learning_rate=1e-6)
+    assert diagnosis.kinds == [] and "has not learnt its training labels" in said
+
+
+def test_a_module_that_wants_a_matrix_is_told_what_it_was_given():
+    class Dense(torch.nn.Linear):
+        def forward(self, x, adj):
+            return adj @ super().forward(x)
+
+    with pytest.raises(gcn.ExplorerError, match="“adj” was given edge_index"):
+        gcn.train(graph_of("blocks"), model=lambda n_features, n_classes: Dense(n_features, n_classes))
 
 
 def test_the_edges_hurt_a_gcn_and_not_graphsage():

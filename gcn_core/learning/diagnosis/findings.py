@@ -167,8 +167,8 @@ _WORDINGS = {
     "one_class": _Wording(
         "one-class",
         N_(
-            "The output after “{layer}” gives one class, “{name}”, to {share} of the nodes. Of the labelled "
-            "nodes, {true_share} have that class."
+            "Nearly every node gets the same prediction: {share} of them are given the class “{name}” by "
+            "“{layer}”. Of the labelled nodes, {true_share} have that class."
         ),
         N_(
             "Fix any other finding first. If the classes are uneven, weight them in the loss. Otherwise "

@@ -42,6 +42,8 @@ class RunDiagnosis:
 
     findings: tuple[Finding, ...] = ()
     deep_failure: DeepFailure | None = None
+    #: Whether it has not learnt its training labels, although nothing that was found explains that.
+    is_unexplained: bool = False
 
     @property
     def kinds(self) -> list[str]:

@@ -54,8 +54,8 @@ def forward_by_signature(model: nn.Module) -> Forward:
             if name not in data and arguments[1:2] and arguments[1] is data.edge_index:
                 error.add_note(
                     _(
-                        "“{name}” was given edge_index. If it needs a matrix, put that into data.{name}, or "
-                        "pass forward=lambda model, data: model(data.x, matrix).",
+                        "“{name}” was given edge_index. If it needs a matrix, build that from edge_index, "
+                        "or in Python pass forward=lambda model, data: model(data.x, matrix).",
                         name=name,
                     )
                 )

@@ -64,6 +64,7 @@ def describe_user_error(
         return str(error)
     found = found or find_line()
     detail = shorten(f"{type(error).__name__}: {error}".removesuffix(": "), _MAX_DETAIL_LENGTH)
+    detail = "\n".join([detail, *getattr(error, "__notes__", ())])
     if found is None:
         return _("The model {name} failed. {detail}", name=name, detail=detail)
     return _describe_line(name, found, detail)

@@ -9,6 +9,7 @@ from gcn_core.learning.diagnosis.runs import DeepFailure, RunDiagnosis
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import Task
 from gcn_core.learning.user_setup import UserSetup
+from gcn_core.lessons.train.run_log import run_name
 from gcn_core.text.notation import format_percent
 from gcn_core.text.translation import N_, _, join_sentences
 
@@ -22,10 +23,7 @@ _ADVICE = {
     "features_large": N_("Standardise each feature to a mean of 0 and a standard deviation of 1."),
     "vanishing_in_few": N_("Try a lower weight decay, or a lower learning rate."),
     "dead-units": N_("Try a lower learning rate, or another activation."),
-    "one-class": N_(
-        "So its accuracy is what always guessing that class scores. Fix any other finding, or try more "
-        "steps, or features that say more about the class."
-    ),
+    "one-class": N_("So its accuracy is what always guessing that class scores."),
     "graph-hurts": N_("Try GraphSAGE, which keeps a node's own features apart, or the MLP."),
 }
 
@@ -33,6 +31,13 @@ _ADVICE = {
 def describe_diagnosis(diagnosis: RunDiagnosis, run: Run) -> list[str]:
     """Return a paragraph for each thing that is wrong with a run."""
     paragraphs = [_describe_finding(finding, run) for finding in diagnosis.findings]
+    if diagnosis.is_unexplained:
+        paragraphs.append(
+            _(
+                "The model has not learnt its training labels. Try more steps, another learning rate or "
+                "less weight decay, or features that say more about the class."
+            )
+        )
     if diagnosis.deep_failure is None:
         return paragraphs
     return [describe_deep_failure(diagnosis.deep_failure), *paragraphs]
@@ -75,4 +80,9 @@ def describe_run_recall(task: Task, run: Run) -> str:
     if run.probabilities is None or not np.isfinite(run.probabilities).all():
         return ""
     performance = Performance.of(task.graph, run.probabilities.argmax(axis=1), Role.TEST)
-    return "" if performance is None else describe_recall(performance, task.graph)
+    recall = "" if performance is None else describe_recall(performance, task.graph)
+    return (
+        join_sentences(recall, _("That is for “{name}”, on the test nodes.", name=run_name(run)))
+        if recall
+        else ""
+    )

@@ -70,6 +70,9 @@ def live_chart(
     add_panels: Callable[[FigureBuilder], SnapshotPainter],
     caption: str,
     describe_progress: Callable[[Run], str],
+    *,
+    largest_class: float | None = None,
+    has_notes: bool = False,
 ) -> Chart:
     """Return the loss and the metric of the runs that are shown, beside the task's panels of the first run.
 
@@ -88,16 +91,23 @@ def live_chart(
         The chart's caption.
     describe_progress
         Returns the caption of a run that has reached some step.
+    largest_class
+        The accuracy of always answering the largest class, which is drawn as a line.
+    has_notes
+        Whether to leave room on the screen for notes under the chart.
     """
     current = context.runs[0]
     runs = shown_runs(context)
     legend_height = 20 * _count_legend_lines(runs)
-    builder = FigureBuilder(1, 420 + legend_height, (44, 8, 26, 56 + legend_height))
+    height = 360 if has_notes else 420
+    builder = FigureBuilder(1, height + legend_height, (44, 8, 26, 56 + legend_height))
     builder.show_legend()
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
     styles = [_TRAINING, _VALIDATION] if Role.VALIDATION in task.split else [_TRAINING]
     panels = _add_curve_panels(builder, task, current, runs, styles)
     traces = _add_curves(panels, runs, styles)
+    if largest_class is not None:
+        panels[1].panel.add_level_line(largest_class)
 
     paint = add_panels(builder)
     builder.update_traces(paint(current.snapshots[-1]))

@@ -15,6 +15,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, short_name
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.structure import sample_nodes
+from gcn_core.learning.diagnosis.performance import largest_class_share
 from gcn_core.learning.diagnosis.runs import RunDiagnosis
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
@@ -79,19 +80,39 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     run = context.runs[0]
     split = _split(context)
     task = node_task(context)
-    caption, run_details = _describe_run(run, list(shown_runs(context)), split)
+    caption, run_details = _describe_run(run, _newest_first(context), split)
     add_panels = partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run)
-    chart = live_chart(context, task, add_panels, caption, sentences.describe_progress)
+    diagnosis = _diagnosis_notes(context, run)
+    plotted_nodes = (
+        split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
+    )
+    chart = live_chart(
+        context,
+        task,
+        add_panels,
+        caption,
+        sentences.describe_progress,
+        largest_class=largest_class_share(task.labels[plotted_nodes]),
+        has_notes=bool(diagnosis),
+    )
 
     footnote = join_sentences(
         run_details,
+        _("The dashed grey line is the accuracy of always answering the largest class."),
         _(sentences.FIGURE_KEY),
         sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*_diagnosis_notes(context, run), *run.setup.notices, run.fallback]
+    notes = [*diagnosis, *run.setup.notices, run.fallback]
     footnotes = [describe_run_recall(task, run), footnote]
     return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes)
+
+
+def _newest_first(context: ViewContext[TrainSettings]) -> list[Run]:
+    """Return the runs that are shown: those of the current settings, and then the others, newest first."""
+    current = context.runs[: len(context.settings.setups())]
+    shown = list(shown_runs(context))
+    return [run for run in shown if run in current] + [run for run in reversed(shown) if run not in current]
 
 
 def _diagnosis_notes(context: ViewContext[TrainSettings], run: Run) -> list[str]:
@@ -227,6 +248,8 @@ def _gradient_chart(run: Run) -> Chart:
     if isinstance(run.setup, UserSetup):
         describe = sentences.describe_module_gradients
     caption = describe(finite[0]) if finite else ""
+    if any(not values.all() for values in gradients.values()):
+        caption = join_sentences(caption, _("A gradient of 0 has no point."))
     return Chart("gradients", figures.gradient_figure(gradients, share=0.25), caption)
 
 
