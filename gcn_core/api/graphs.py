@@ -1,5 +1,6 @@
 """The public functions that load and convert graphs."""
 
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
@@ -69,6 +70,10 @@ def load_graph(
     >>> roads.ids, roads.degrees
     (('Rome', 'Naples'), array([225., 225.]))
     """
+    if not isinstance(source, str | os.PathLike):
+        raise ExplorerError(
+            _("load_graph takes a path or a name. For an object, use from_pyg or from_networkx.")
+        )
     means_file = bool(nodes or options) and Path(source).is_file()
     if isinstance(source, str) and source in DATASETS and not means_file:
         return _to_options(options).load_built_in(source, nodes)
@@ -175,7 +180,7 @@ def to_networkx(graph: Graph) -> Any:
     """
     from gcn_core.files import graph_files
 
-    return graph_files.to_networkx(graph)
+    return graph_files.to_networkx(as_graph(graph))
 
 
 def from_pyg(data: Any, **options: Any) -> Graph:
@@ -189,7 +194,7 @@ def from_pyg(data: Any, **options: Any) -> Graph:
         features. ``y`` holds class numbers or one-hot rows, where NaN means no label, and so does a negative
         number beside classes from 0 up. The split is ``train_mask``, ``train_idx`` and their like.
     **options
-        ``weight``, ``negative``, ``directed`` and ``reverse``, as for `load_graph`.
+        ``weight``, ``negative``, ``directed``, ``reverse``, ``label`` and ``features``, as for `load_graph`.
 
     Returns
     -------
@@ -227,18 +232,21 @@ def from_pyg(data: Any, **options: Any) -> Graph:
         log = ReadLog()
         return assemble(read_indexed_arrays(to_arrays(data), chosen, log), chosen, log, name="")
 
-    return _with_unused_class_numbers(_checked_graph(read))
+    return _with_classes_by_number(_checked_graph(read))
 
 
-def _with_unused_class_numbers(graph: Graph) -> Graph:
-    """Add the classes that no node has, so that class i is column i of the predictions, as it is in PyG."""
-    if graph.labels is None or not all(name.isdecimal() for name in graph.classes):
+def _with_classes_by_number(graph: Graph) -> Graph:
+    """Order numbered classes by value, and add those that no node has: in PyG, class i is column i."""
+    if graph.labels is None or not all(name.removeprefix("-").isdecimal() for name in graph.classes):
         return graph
     numbers = [int(name) for name in graph.classes]
-    if not len(numbers) <= max(numbers) < MAX_CLASSES:
+    ordered = (
+        list(range(max(numbers) + 1)) if min(numbers) >= 0 and max(numbers) < MAX_CLASSES else sorted(numbers)
+    )
+    if ordered == numbers:
         return graph
-    labels = np.array([*numbers, NO_LABEL])[graph.labels]
-    return replace(graph, labels=labels, classes=tuple(map(str, range(max(numbers) + 1))))
+    labels = np.array([*map(ordered.index, numbers), NO_LABEL])[graph.labels]
+    return replace(graph, labels=labels, classes=tuple(map(str, ordered)))
 
 
 def to_pyg(graph: Graph, *, split: str | Sequence[float] | None = None) -> Any:
@@ -266,6 +274,7 @@ def to_pyg(graph: Graph, *, split: str | Sequence[float] | None = None) -> Any:
     """
     from gcn_core.graphs.pyg import to_data
 
+    graph = as_graph(graph)
     return to_data(with_split(graph, requested_rule(graph, split)))
 
 

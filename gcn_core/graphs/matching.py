@@ -51,7 +51,8 @@ def _to_network(graph: Graph, uses_labels: bool) -> Any:
         signatures = list(zip(signatures, map(class_sizes.get, graph.labels), roles, strict=True))
     network.add_nodes_from((node, {"signature": signature}) for node, signature in enumerate(signatures))
     senders, receivers, _weights = graph.edge_list()
-    network.add_edges_from(zip(senders.tolist(), receivers.tolist(), strict=True))
+    joins_two = senders != receivers  # A transform may have added self-loops.
+    network.add_edges_from(zip(senders[joins_two].tolist(), receivers[joins_two].tolist(), strict=True))
     return network
 
 

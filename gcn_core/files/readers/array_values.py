@@ -29,7 +29,7 @@ def holds_integers(array: Array) -> bool:
         return True
     if not holds_reals(array):
         return False
-    is_whole = (abs(array) < _MAX_EXACT_INTEGER) & (array == np.floor(array))
+    is_whole = (abs(array) < np.float64(_MAX_EXACT_INTEGER)) & (array == np.floor(array))
     return bool(is_whole.all())
 
 

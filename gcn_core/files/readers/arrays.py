@@ -42,7 +42,7 @@ from gcn_core.graphs.graph import Array, check_size
 from gcn_core.text.translation import _
 
 
-def read_arrays(arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
+def read_arrays(arrays: Arrays, options: Options, log: ReadLog, *, is_matlab: bool) -> ParsedGraph:
     """Read a graph and its nodes' data from named arrays. Those that are used are taken out of ``arrays``."""
     _join_end_vectors(arrays)
     name = _choose_graph_array(arrays, options, log)
@@ -52,8 +52,8 @@ def read_arrays(arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
         log.resolved_options["input_format"] = "matrix"
         parsed = graph_from_matrix(numbers_as_names(array.shape[0]), array, options, log)
     else:
-        parsed = _read_edge_array(array, arrays, options, log)
-    parsed = _with_node_arrays(parsed, arrays, log)
+        parsed = _read_edge_array(name, array, arrays, options, log)
+    parsed = _with_node_arrays(parsed, arrays, options, log, is_matlab)
     notice_left_out(list(arrays), log)
     return parsed
 
@@ -113,15 +113,15 @@ def _is_adjacency_matrix(name: str, array: Any, options: Options) -> bool:
     if options.input_format:
         return options.input_format == "matrix"
     n_rows, n_columns = array.shape
-    is_called_index = n_columns > 2 and "index" in split_words(name)
-    return n_rows == n_columns and holds_reals(array) and not is_called_index
+    return n_rows == n_columns and holds_reals(array) and "index" not in split_words(name)
 
 
-def _read_edge_array(array: Array, arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
+def _read_edge_array(name: str, array: Array, arrays: Arrays, options: Options, log: ReadLog) -> ParsedGraph:
     """Read an array that has an edge in each row or column, with any vector of weights among ``arrays``."""
     n_rows, n_columns = array.shape
     check_size(0, max(n_rows, n_columns))
-    is_edge_index = n_rows == 2 and (n_columns > 3 or (n_columns != 2 and holds_integers(array)))
+    has_shape_of_index = n_columns > 3 or (n_columns != 2 and holds_integers(array))
+    is_edge_index = n_rows == 2 and (has_shape_of_index or "index" in split_words(name))
     table_format = options.input_format or ("edge-index" if is_edge_index else "edges")
     # The ends are converted apart from the weights, so that they lose their decimals.
     parts = np.hsplit(array, [2]) if table_format == "edges" else [array]
@@ -134,7 +134,9 @@ def _read_edge_array(array: Array, arrays: Arrays, options: Options, log: ReadLo
     return read_table_as(Grid.from_cells(cells), table_format, replace(options, header=False), log)
 
 
-def _with_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> ParsedGraph:
+def _with_node_arrays(
+    parsed: ParsedGraph, arrays: Arrays, options: Options, log: ReadLog, is_matlab: bool
+) -> ParsedGraph:
     """Add the features, labels, split and names of the nodes. Row i belongs to the node that is called i."""
     numbers = node_numbers(parsed.ids)
     if numbers is None:
@@ -152,5 +154,5 @@ def _with_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> Pars
     check_size(n_nodes)
     first = 1 if n_nodes == last else 0
     parsed = with_nodes_first(replace(parsed, ids=list(map(str, numbers))), numbers_as_names(n_nodes, first))
-    add_node_arrays(parsed, arrays, log)
+    add_node_arrays(parsed, arrays, options, log, first_index=int(first or (is_matlab and is_matrix)))
     return replace(parsed, keep_order=True)

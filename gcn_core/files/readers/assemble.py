@@ -145,8 +145,18 @@ def _build_adjacency(parsed: ParsedGraph, weights: Array, options: Options, log:
         )
     if parsed.unless_symmetric and options.directed is None:
         directed = not is_symmetric(adjacency)
+        if directed and parsed.weights is not None and _is_symmetric_but_for_rounding(adjacency):
+            adjacency = sp.csr_array(adjacency.maximum(adjacency.T))
+            directed = False
     log.resolved_options["directed"] = directed
     return adjacency
+
+
+def _is_symmetric_but_for_rounding(adjacency: sp.csr_array) -> bool:
+    """Return whether the two directions differ by no more than weights computed in float32 may."""
+    if not is_symmetric(adjacency.sign()):
+        return False
+    return bool(np.allclose(adjacency.data, adjacency.T.tocsr().data, rtol=1e-6, atol=0))
 
 
 def count_edges(adjacency: sp.csr_array, directed: bool) -> int:

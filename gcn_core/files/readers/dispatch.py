@@ -170,7 +170,7 @@ def _parse_files(
             tables.append((choose_node_sheet(sheets, options, log, graph_sheet=name), ""))
         parsed = read_table(grid, options, log)
     elif container:
-        parsed = read_arrays(load_arrays(data, container, log), options, log)
+        parsed = read_arrays(load_arrays(data, container, log), options, log, is_matlab=container == "mat")
     else:
         parsed = _parse_text(decode_file(data, options, log), extension, options, log)
     for content, name in nodes:

@@ -28,6 +28,7 @@ _OGB_FILES = {
     "node-feat": "x",
     "node-label": "y",
     "edge-feat": "edge_feat",
+    "edge_weight": "edge_weight",
     "num-node-list": "num_nodes",
     "num-edge-list": "num_edges",
 }
@@ -57,7 +58,7 @@ def read_folder(root: Entry, options: Options, log: ReadLog) -> ParsedGraph:
             files[name] = file
         else:
             unused.append(file.name)
-    split_files = _ogb_split_files(parent / "split", log) if "num_nodes" in files else {}
+    split_files = _ogb_split_files(parent / "split", log) if is_ogb else {}
     arrays = _read_tables(files | split_files)
 
     first_node = 0 if is_ogb else 1
@@ -120,6 +121,7 @@ def _ogb_split_files(folder: Entry, log: ReadLog) -> dict[str, Entry]:
         names = quote_names([splits[0].name])
         log.add(_("Of several stored splits, the first was used: {names}.", names=names))
     files = _entries(splits[0]) if splits else []
+    notice_left_out([file.name for file in files if ".csv" not in file.name], log)
     return {f"{_stem(file)}_idx": file for file in files if ".csv" in file.name}
 
 

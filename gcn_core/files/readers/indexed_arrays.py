@@ -46,8 +46,11 @@ def read_indexed_arrays(arrays: Arrays, options: Options, log: ReadLog) -> Parse
     weights = pop_weights(arrays, len(senders), options, log)
     ids = numbers_as_names(n_nodes)
     parsed = ParsedGraph(ids, senders, receivers, weights, True, keep_order=True, unless_symmetric=True)
-    add_node_arrays(parsed, arrays, log)
-    advice = _("To give the labels, “y” must hold one class for each node.") if "y" in arrays else ""
+    if "y" in arrays and arrays["y"].shape == (1, n_nodes):
+        arrays["y"] = arrays["y"].T
+    add_node_arrays(parsed, arrays, options, log)
+    lacks_labels = "y" in arrays and not parsed.columns
+    advice = _("To give the labels, “y” must hold one class for each node.") if lacks_labels else ""
     notice_left_out(list(arrays), log, advice)
     return parsed
 
@@ -115,27 +118,39 @@ def node_array_names(arrays: Arrays, vocabulary: str) -> list[str]:
     return matching_names(names, vocabulary)
 
 
-def add_node_arrays(parsed: ParsedGraph, arrays: Arrays, log: ReadLog) -> None:
-    """Add the arrays in which row i belongs to node i, and take them out of ``arrays``."""
+def add_node_arrays(
+    parsed: ParsedGraph, arrays: Arrays, options: Options, log: ReadLog, first_index: int = 0
+) -> None:
+    """Add the arrays that have a row for each node, and take them out of ``arrays``.
+
+    ``first_index`` is what the indices of a stored split call the first node.
+    """
     n_nodes = len(parsed.ids)
 
     def candidates(vocabulary: str) -> list[str]:
         return [name for name in node_array_names(arrays, vocabulary) if arrays[name].shape[0] == n_nodes]
 
-    for name in candidates(FEATURE_WORDS):
-        if holds_reals(arrays[name]):
-            parsed.feature_blocks["features"] = to_feature_block(arrays.pop(name), parsed.ids)
-            break
-    for name in candidates(LABEL_ARRAY_WORDS):
+    has_node_rows = [name for name, array in arrays.items() if array.shape[:1] == (n_nodes,)]
+    chosen_features = [name for name in has_node_rows if name in (options.features or ())]
+    x = ["x"] if "x" in has_node_rows and arrays["x"].ndim > 1 else []
+    numeric = [name for name in [*x, *candidates(FEATURE_WORDS)] if holds_reals(arrays[name])]
+    for name in chosen_features or numeric[:1]:
+        block = to_feature_block(arrays.pop(name), parsed.ids)
+        parsed.feature_blocks[name if chosen_features else "features"] = block
+    preferred = [name for name in (options.label, "y") if name in has_node_rows and name in arrays]
+    for name in [*preferred, *candidates(LABEL_ARRAY_WORDS)]:
         if (classes := to_classes(arrays[name])) is not None:
-            parsed.columns["class"] = classes
+            parsed.columns[name if name == options.label else "class"] = classes
             del arrays[name]
             break
+    for name in candidates("split"):
+        if arrays[name].ndim == 1 and holds_text(arrays[name]):
+            parsed.columns[name] = to_texts(arrays.pop(name)).tolist()
     for name in candidates(NODE_LIST_WORDS):
         if arrays[name].ndim == 1 and holds_text(arrays[name]) and len(set(arrays[name])) == n_nodes:
             parsed.ids = to_texts(arrays.pop(name)).tolist()
             break
-    parsed.split = take_split_arrays(arrays, n_nodes, log)
+    parsed.split = take_split_arrays(arrays, n_nodes, log, first_index)
 
 
 def to_feature_block(features: Any, ids: list[str]) -> sp.csr_array:
@@ -165,7 +180,8 @@ def to_classes(array: Any) -> list[str] | None:
 
 
 def _one_hot_to_classes(array: Any) -> list[str] | None:
-    matrix = sp.csr_array(array, dtype=float)
+    matrix = sp.csr_array(array, dtype=float, copy=True)
+    matrix.data = np.nan_to_num(matrix.data)  # A row of NaN is a node without a label.
     matrix.eliminate_zeros()
     n_hot = np.diff(matrix.indptr)
     if (n_hot > 1).any() or (matrix.data != 1).any():

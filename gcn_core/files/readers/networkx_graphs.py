@@ -31,7 +31,7 @@ def read_networkx_graph(graph: Any, options: Options, log: ReadLog, *, is_from_f
     """
     node_default = graph.graph.get("node_default", {})
     edge_default = graph.graph.get("edge_default", {})
-    nodes = [(node, _node_record(node_default | data)) for node, data in graph.nodes(data=True)]
+    nodes = [(node, _node_record(node_default | data, is_from_file)) for node, data in graph.nodes(data=True)]
     edges = [Edge(source, target, _plain(edge_default | data)) for source, target, data in graph.edges.data()]
     own_version = graph.graph.get(OWN_FORMAT_KEY)
     if not is_from_file:
@@ -46,7 +46,7 @@ def _plain(data: dict[Any, Any]) -> dict[str, Any]:
     return {str(key): value.tolist() if hasattr(value, "tolist") else value for key, value in data.items()}
 
 
-def _node_record(data: dict[Any, Any]) -> Record:
+def _node_record(data: dict[Any, Any], is_from_file: bool) -> Record:
     """Return a node's attributes with its place among them. GEXF and GML keep that in a nested record."""
     record = _plain(data)
     viz = record.get("viz")
@@ -57,7 +57,7 @@ def _node_record(data: dict[Any, Any]) -> Record:
     elif isinstance(graphics, dict) and {"x", "y"} <= graphics.keys():
         del record["graphics"]
         record |= {"position:x": graphics["x"], "position:y": graphics["y"]}
-    elif isinstance(record.get("y"), int) and isinstance(record.get("x"), float):
+    elif not is_from_file and isinstance(record.get("y"), int) and isinstance(record.get("x"), int | float):
         record["x"] = [record["x"]]  # These are PyG's feature and class, and no coordinates.
     return record
 

@@ -138,7 +138,7 @@ def _choose_features(
     elif saved:
         features = saved
     else:
-        naming = matching_names(list(columns), f"id index {CLASS_WORDS}", partly=False)
+        naming = matching_names(list(columns), f"id index split fold {CLASS_WORDS}", partly=False)
         personal = [name for name, cells in columns.items() if _holds_personal_numbers(name, cells)]
         excluded = {label, *reserved, *naming, *personal}
         features = [name for name in blocks if name not in excluded]

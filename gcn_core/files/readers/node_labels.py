@@ -29,6 +29,16 @@ from gcn_core.text.translation import N_, _, ngettext
 _FRACTIONAL_NUMBER = re.compile(r"-?\d*\.\d*[1-9]\d*")
 
 
+def contents_by_name(filename: str) -> str:
+    """Return "labels" or "features" if the name of a file says that it holds only those."""
+    words = set(split_words(filename))
+    is_called_labels = not words.isdisjoint(f"{CLASS_WORDS} y target targets".split())
+    is_called_features = not words.isdisjoint(FEATURE_WORDS.split())
+    if is_called_labels == is_called_features:
+        return ""
+    return "labels" if is_called_labels else "features"
+
+
 def with_label_guess(table: ParsedGraph, filename: str) -> ParsedGraph:
     """Mark the last column of a table as possible labels, if no column is called so.
 
@@ -38,16 +48,14 @@ def with_label_guess(table: ParsedGraph, filename: str) -> ParsedGraph:
     names = list(table.columns)
     if not names or matching_names(names, LABEL_WORDS):
         return table
-    words = set(split_words(filename))
-    is_called_labels = not words.isdisjoint(f"{CLASS_WORDS} y target targets".split())
-    is_called_features = not words.isdisjoint(FEATURE_WORDS.split())
-    if is_called_labels and not is_called_features:
+    contents = contents_by_name(filename)
+    if contents == "labels":
         are_all_numbers = len(names) > 1 and list(table.feature_blocks) == names
         if are_all_numbers and (one_hot := to_classes(np.hstack(list(table.feature_blocks.values())))):
             return replace(table, columns={"class": one_hot}, feature_blocks={})
         if len(names) == 1 and not table.has_column_names:
             return replace(table, columns={"label": table.columns[names[0]]}, feature_blocks={})
-    elif table.has_column_names or (is_called_features and not is_called_labels):
+    elif table.has_column_names or contents == "features":
         return table
     return replace(table, label_guesses=(names[-1],)) if _differs_from_features(names[-1], table) else table
 

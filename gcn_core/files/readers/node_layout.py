@@ -12,8 +12,9 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, is_counting
 from gcn_core.files.readers.numbers import is_number
 from gcn_core.files.readers.options import Options, option_hint
-from gcn_core.files.readers.parsed import ReadLog, node_numbers, numbers_as_names
+from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, node_numbers, numbers_as_names
 from gcn_core.files.readers.vocabulary import (
+    CLASS_WORDS,
     LABEL_WORDS,
     MISSING_VALUES,
     NODE_ID_WORDS,
@@ -27,13 +28,14 @@ from gcn_core.text.translation import _, join_sentences
 
 
 def find_layout(
-    grid: Grid, ids: list[str], options: Options, log: ReadLog, *, is_own_format: bool
+    grid: Grid, parsed: ParsedGraph, contents: str, options: Options, log: ReadLog
 ) -> tuple[list[str], Grid, int]:
     """Return the titles, the rows below them, and the column of ids, which is added if there is none.
 
-    ``ids`` are the nodes that the graph has so far.
+    ``parsed`` is the graph so far, and ``contents`` what the name of the table's file says that it holds.
     """
-    known = set(ids)
+    known = set(parsed.ids)
+    is_own_format = parsed.is_own_format
     has_labels_on_one_line = grid.codes.shape == (1, len(known)) and len(known) > 2
     if has_labels_on_one_line:
         grid = replace(grid, codes=grid.codes.T, lines=np.repeat(grid.lines, len(known)))
@@ -48,7 +50,7 @@ def find_layout(
     # A chosen column that this table lacks may be another table's.
     chosen = (options.node_id or "").removeprefix("column ").casefold()
     is_chosen = chosen.isdecimal() or chosen in [title.casefold() for title in top if title]
-    numbered = None if is_chosen or titled_ids else _with_implied_ids(grid, column, known, log)
+    numbered = None if is_chosen or titled_ids else _with_implied_ids(grid, column, parsed, contents, log)
     if numbered is None:
         titles, body = grid.split_header(is_own_format or _has_header(grid, column, known))
     else:
@@ -59,7 +61,7 @@ def find_layout(
     log.choices["node_id"] += [name for name in names if name not in log.choices["node_id"]]
     if is_chosen:
         column = column_index(names, str(options.node_id))
-    elif column > 0 and titles[0] and not name_matches(names[column], NODE_ID_WORDS):
+    elif column > 0 and (titles[0] or not any(titles)) and not name_matches(names[column], NODE_ID_WORDS):
         log.add(
             _(
                 "The node column “{name}” was read as the nodes' names ({control}).",
@@ -102,14 +104,25 @@ def _has_header(grid: Grid, id_column: int, known: set[str]) -> bool:
     return bool(2 * recurs_below.sum() < len(top) - 1)
 
 
-def _with_implied_ids(grid: Grid, id_column: int, known: set[str], log: ReadLog) -> Grid | None:
+def _with_implied_ids(
+    grid: Grid, id_column: int, parsed: ParsedGraph, contents: str, log: ReadLog
+) -> Grid | None:
     """Put a column of ids first, titled "id" in a header. Return None if ``id_column`` holds them already."""
+    known = set(parsed.ids)
     numbers = node_numbers(known)
     if numbers is None:
         return None
     lowest, highest = int(numbers.min()), int(numbers.max())
-    n_header_rows = int(_has_header_without_ids(grid, n_nodes=highest - lowest + 1))
-    if _could_be_ids(grid.column(id_column)[n_header_rows:], known, grid.n_columns):
+    has_row_numbers = grid.n_columns > 1 and not grid.codes[0, 0] and grid.counts_up(grid.codes[1:, 0])
+    if has_row_numbers and known <= set(grid.column(0)):
+        return None
+    if has_row_numbers:  # They count from 0 where the edges count from 1, or the reverse.
+        grid = replace(grid, codes=grid.codes[:, 1:])
+    n_header_rows = int(
+        has_row_numbers or _has_header_without_ids(grid, highest - lowest + 1, parsed.keep_order)
+    )
+    lacks_ids = has_row_numbers or _holds_only_data(grid, id_column, contents)
+    if not lacks_ids and _could_be_ids(grid.column(id_column)[n_header_rows:], known, grid.n_columns):
         return None
     fits_as_it_is = grid.n_rows - n_header_rows == highest - lowest + 1 and (np.diff(grid.lines) == 1).all()
     if grid.n_columns == 1 and not fits_as_it_is:
@@ -129,7 +142,8 @@ def _with_implied_ids(grid: Grid, id_column: int, known: set[str], log: ReadLog)
             join_sentences(numbering, _("But the edges also name node {name}.", name=highest))
         )
     doubt = _(
-        "No edge names a node after {name}. If the rows belong to other nodes, add a column of ids.",
+        "No edge names a node after {name}. If the first line is a header, delete it. If the rows belong to "
+        "other nodes, add a column of ids.",
         name=highest,
     )
     log.add(numbering, doubt if highest < last else "")
@@ -138,18 +152,33 @@ def _with_implied_ids(grid: Grid, id_column: int, known: set[str], log: ReadLog)
     return replace(grid, codes=np.column_stack([id_codes, grid.codes]), words=np.append(grid.words, ids))
 
 
-def _has_header_without_ids(grid: Grid, n_nodes: int) -> bool:
-    """Return whether a table without ids starts with titles, or with pandas' column numbers."""
+def _has_header_without_ids(grid: Grid, n_nodes: int, nodes_are_complete: bool) -> bool:
+    """Return whether a table without ids starts with titles, or with pandas' column numbers.
+
+    ``nodes_are_complete`` says that a matrix or an earlier table has listed even the nodes without edges.
+    """
     top = grid.row(0)
     below = grid.codes[1:]
+    has_spare_row = grid.n_rows > n_nodes
     if is_counting(top, starts=(0,)):
         # Above other zeros and ones, "0" and "0, 1" are values like the rest.
         has_bits = not {"0", "1"}.isdisjoint(grid.words[np.unique(below)])
         has_integers = all(word.lstrip("-").isdecimal() for word in grid.words[below[:1]].flat)
-        return len(top) > 2 or (grid.n_rows > n_nodes and not (has_bits and has_integers))
+        return len(top) > 2 or (has_spare_row and (nodes_are_complete or not (has_bits and has_integers)))
     if grid.has_numbers(grid.codes[0]):
         return False
-    return grid.has_numbers(below) or bool(find_names(top, LABEL_WORDS))
+    is_unlike_the_rest = has_spare_row and not np.isin(grid.codes[0], below).any()
+    return grid.has_numbers(below) or is_unlike_the_rest or bool(find_names(top, LABEL_WORDS))
+
+
+def _holds_only_data(grid: Grid, id_column: int, contents: str) -> bool:
+    """Return whether the names or the first column show that numbers which all differ are still no ids."""
+    if grid.n_columns == 1:
+        return bool(contents or find_names(grid.row(0), CLASS_WORDS))
+    starts_with_measurements = grid.has_numbers(grid.codes[1:, 0]) and not grid.are_whole_numbers(
+        grid.codes[1:, 0]
+    )
+    return id_column > 0 and (starts_with_measurements or contents == "features")
 
 
 def _could_be_ids(cells: Array, known: set[str], n_columns: int) -> bool:

@@ -4,12 +4,18 @@ from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.grid import Grid, is_counting
-from gcn_core.files.readers.node_labels import with_label_guess
+from gcn_core.files.readers.node_labels import contents_by_name, with_label_guess
 from gcn_core.files.readers.node_layout import find_layout
 from gcn_core.files.readers.notices import notice_comments, quote_names
 from gcn_core.files.readers.numeric_columns import with_node_columns
 from gcn_core.files.readers.options import Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog, with_nodes_first, with_renamed_columns
+from gcn_core.files.readers.split_files import (
+    lists_nodes_of_a_role,
+    stack_parts,
+    with_role,
+    with_title_of_split,
+)
 from gcn_core.files.readers.table_margins import without_title, without_totals
 from gcn_core.files.readers.vocabulary import column_index, column_names, find_names
 from gcn_core.graphs.graph import check_size
@@ -24,11 +30,20 @@ def join_node_tables(
     The first table gives the order of the nodes. Those that it lacks come last.
     """
     log.choices["node_id"] = []
-    for number, (grid, filename) in enumerate(tables, 1):
-        parsed = _join_node_table(parsed, grid, filename, number, options, log)
+    lists_of_nodes = [table for table in tables if lists_nodes_of_a_role(*table)]
+    others = [table for table in tables if not lists_nodes_of_a_role(*table)]
+    for number, (grid, filename) in enumerate(stack_parts(others), 1):
+        parsed = _join_node_table(parsed, with_title_of_split(grid, filename), filename, number, options, log)
+    for grid, filename in lists_of_nodes:
+        parsed = with_role(parsed, grid, filename)
     if options.node_id is not None:
         column_index(log.choices["node_id"], options.node_id)  # This refuses a column that no table has.
     return parsed
+
+
+def _is_header(row: list[str]) -> bool:
+    """Return whether a row titles the ids, or leaves the corner above row numbers empty."""
+    return bool(find_names(row, "id", partly=False)) or (len(row) == 2 and not row[0])
 
 
 def _join_node_table(
@@ -40,9 +55,11 @@ def _join_node_table(
     notice_comments(grid.comments, log)
     is_own_format = parsed.is_own_format and grid.row(0)[0] == "Id"
     if not is_own_format:
-        grid = without_title(grid, lambda row: bool(find_names(row, "id", partly=False)), log)
+        grid = without_title(grid, _is_header, log)
         grid = without_totals(grid, log)
-    titles, body, id_column = find_layout(grid, parsed.ids, options, log, is_own_format=is_own_format)
+    titles, body, id_column = find_layout(
+        grid, replace(parsed, is_own_format=is_own_format), contents_by_name(filename), options, log
+    )
     names = column_names(titles)
     if len(set(names)) < len(names):
         raise ExplorerError(_("Two columns of the node table have the same name."))

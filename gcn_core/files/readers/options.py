@@ -112,6 +112,8 @@ class Options:
             value = getattr(self, name)
             if value is not None and value not in allowed:
                 raise unknown_choice_error(name, value, allowed)
+        if isinstance(self.features, str):
+            object.__setattr__(self, "features", (self.features,))
         for name in ("source", "target", "weight", "node_id", "label"):
             column = getattr(self, name)
             if isinstance(column, int):

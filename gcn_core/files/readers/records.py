@@ -85,7 +85,7 @@ def graph_from_records(
         directed = np.array([edge.is_arrow for edge in edges])
     parsed = ParsedGraph(ids, senders, receivers, _edge_weights(edges, options, log), directed, columns)
     parsed = replace(parsed, keep_order=is_own_format, is_own_format=is_own_format)
-    _add_vectors(parsed, vectors, log)
+    _add_vectors(parsed, vectors, options, log)
     return parsed
 
 
@@ -148,7 +148,7 @@ def _take_names(ids: list[str], columns: Columns) -> list[str]:
     return trimmed if len(set(trimmed)) == len(ids) else ids
 
 
-def _add_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadLog) -> None:
+def _add_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], options: Options, log: ReadLog) -> None:
     """Add the attributes that hold a vector of numbers for every node, and name the others."""
     arrays = {}
     left_out = []
@@ -157,13 +157,13 @@ def _add_vectors(parsed: ParsedGraph, vectors: dict[str, list[Any]], log: ReadLo
             arrays[key] = np.array(values, dtype=float)
         except (ValueError, TypeError):
             left_out.append(key)
-    add_node_arrays(parsed, arrays, log)
+    add_node_arrays(parsed, arrays, options, log)
     for key, array in arrays.items():
         if name_matches(key, f"{LABEL_ARRAY_WORDS} {NOT_FEATURE_WORDS}") or not np.isfinite(array).all():
             left_out.append(key)
         else:
             parsed.feature_blocks[key] = to_feature_block(array, parsed.ids)
-    notice_left_out(left_out, log)
+    notice_left_out(left_out, log, _("A vector gives features if every node has one, of one length."))
 
 
 def is_too_sparse(n_cells: int, n_filled: int) -> bool:

@@ -1,5 +1,6 @@
 """Read which nodes are for training, validation and testing."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.readers.array_values import Arrays, holds_integers, holds_reals, name_with_shape
 from gcn_core.files.readers.notices import quote_names
 from gcn_core.files.readers.parsed import Columns, ReadLog
-from gcn_core.files.readers.vocabulary import split_words
+from gcn_core.files.readers.vocabulary import NO_CLASS_VALUES, split_words
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.text.translation import _, ngettext
 
@@ -19,17 +20,19 @@ _ROLE_BY_WORD = {
     "val": Role.VALIDATION,
     "valid": Role.VALIDATION,
     "validation": Role.VALIDATION,
+    "dev": Role.VALIDATION,
     "test": Role.TEST,
     "testing": Role.TEST,
 }
 #: The words that stand beside a role in a name such as "train_mask" or "idx_test".
 _SELECTION_WORDS = {"mask", "idx", "index", "indice", "id", "nid", "node", "split", "set"}
+_SPLIT_NAME = re.compile(r"splits?[ _]?\d*", re.IGNORECASE)
 _MASK_CELLS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
 
 
 def role_named_by(name: str) -> Role | None:
     """Return the role of the nodes that an array or a column selects, or None if it is not called so."""
-    words = [word for word in split_words(name) if not word.isdecimal()]
+    words = [word for word in split_words(name) if not word.isdecimal() and word != "is"]
     others = [word for word in words if word.removesuffix("s") not in _SELECTION_WORDS]
     return _ROLE_BY_WORD.get(others[0]) if len(others) == 1 else None
 
@@ -59,9 +62,9 @@ def _split_from_masks(masks: dict[str, Array], log: ReadLog) -> Array | None:
 
 def take_split(columns: Columns, log: ReadLog) -> tuple[Array | None, set[str]]:
     """Take out the column "split", or else masks such as "train_mask". Return the roles and those masks."""
-    roles = _ROLE_BY_WORD | {"": Role.UNUSED}
-    for name in columns:
-        if name.casefold() == "split" and all(cell.casefold() in roles for cell in set(columns[name])):
+    roles = _ROLE_BY_WORD | dict.fromkeys([*NO_CLASS_VALUES, "unused"], Role.UNUSED)
+    for name in filter(_SPLIT_NAME.fullmatch, columns):
+        if all(cell.casefold() in roles for cell in set(columns[name])):
             return np.array([roles[cell.casefold()] for cell in columns.pop(name)]), set()
     masks = {}
     for name in [name for name in columns if role_named_by(name)]:
@@ -70,11 +73,22 @@ def take_split(columns: Columns, log: ReadLog) -> tuple[Array | None, set[str]]:
     return _split_from_masks(masks, log), set(masks)
 
 
-def take_split_arrays(arrays: Arrays, n_nodes: int, log: ReadLog) -> Array | None:
-    """Take out arrays such as "train_mask" or "idx_test", and return each node's `Role` if they give any."""
+def take_split_arrays(arrays: Arrays, n_nodes: int, log: ReadLog, first_index: int) -> Array | None:
+    """Take out arrays such as "train_mask" or "idx_test", and return each node's `Role` if they give any.
+
+    Indices count from ``first_index``, unless one of them is 0.
+    """
     names = [name for name, array in arrays.items() if array.ndim in (1, 2) and holds_reals(array)]
-    masks = {name: _to_mask(name, arrays.pop(name), n_nodes, log) for name in names if role_named_by(name)}
-    return _split_from_masks(masks, log)
+    stored = {name: arrays.pop(name) for name in names if role_named_by(name)}
+    lack_zeros = all(
+        not sp.issparse(array) and array.all() and array.dtype != bool for array in stored.values()
+    )
+    if first_index and stored and lack_zeros:
+        log.add(_("The indices of the split were read as counting from 1."))
+        stored = {name: array - 1 for name, array in stored.items()}
+    return _split_from_masks(
+        {name: _to_mask(name, array, n_nodes, log) for name, array in stored.items()}, log
+    )
 
 
 def _to_mask(name: str, stored: Any, n_nodes: int, log: ReadLog) -> Array:

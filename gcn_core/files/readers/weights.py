@@ -9,7 +9,7 @@ from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
 from gcn_core.files.readers.parsed import ParsedGraph, ReadLog
 from gcn_core.files.readers.vocabulary import column_index
 from gcn_core.graphs.graph import Array, is_usable_weight
-from gcn_core.text.translation import _, join_sentences, ngettext
+from gcn_core.text.translation import N_, _, join_sentences, ngettext
 
 #: What PyG and OGB call the edges' features. A single column of them usually holds the weights.
 EDGE_FEATURE_NAMES = ("edge_attr", "edge_feat")
@@ -30,7 +30,8 @@ def choose_weights(
         position = next(iter(called_so + guesses), None)
         if guesses and not called_so:
             control = option_hint("weight", NONE_CHOICE)
-            log.add(_("The weights came from “{name}” ({control}).", name=names[guesses[0]], control=control))
+            notice = N_("The weights came from “{name}”. They can be ignored instead ({control}).")
+            log.add(_(notice, name=names[guesses[0]], control=control))
     log.choices["weight"] = names
     log.resolved_options["weight"] = NONE_CHOICE if position is None else names[position]
     return position

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.io
 from torch_geometric.io import read_tu_data
 
 from gcn_core import ExplorerError, Graph, load_graph
@@ -53,6 +54,71 @@ def test_row_i_is_node_i_counted_from_where_the_edges_count(edges, labels, first
     assert class_by_node(result.graph) == {str(i): name for i, name in enumerate(classes, first)}
     assert has_notice(result, f"is node {first}'s")
     assert has_notice(result, "No edge names") == (len(classes) > 4)
+
+
+@pytest.mark.parametrize(
+    ("edges", "tables", "classes"),
+    [
+        (FROM_0, {"t": "label\n0\n\n1\n2\n"}, ["0", "", "1", "2"]),
+        (FROM_0, {"labels.csv": "3\n2\n1\n0\n"}, "3210"),
+        (FROM_0, {"labels.csv": "species\na\na\nb\nb\n"}, "aabb"),
+        (FROM_0, {"t": FEATURES, "u": "0\n0\n0\n1\n1\n"}, "0011"),
+        (FROM_1, {"t": ",label\n0,a\n1,a\n2,b\n3,b\n"}, "aabb"),
+        (FROM_0, {"labels.csv": '"","x"\n"1",5\n"2",5\n"3",6\n"4",6\n'}, "5566"),
+        (FROM_0, {"train.csv": "id,label\n0,p\n1,q\n", "test.csv": "id,label\n2,p\n3,q\n"}, "pqpq"),
+    ],
+)
+def test_neither_headers_nor_row_numbers_nor_distinct_values_shift_the_labels(edges, tables, classes):
+    graph = read(edges, tables).graph
+    assert graph.ids[0] == edges[0] and class_names(graph) == list(classes)
+
+
+@pytest.mark.parametrize("last", ["0", "5"])
+def test_a_second_column_of_features_is_not_the_ids(last):
+    graph = read(FROM_0, {"features.csv": f"0.5,3\n1.5,2\n2.5,1\n3.5,{last}\n"}).graph
+    assert graph.ids == tuple("0123") and graph.features.toarray()[:, 1].tolist() == [3, 2, 1, int(last)]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"train_mask.npy": saved(np.save, np.array([1, 0, 1, 0], bool)), "test_mask.csv": "0\n1\n0\n1\n"},
+        {"train_idx.csv": "0\n2\n", "test_idx.npy": saved(np.save, np.array([3, 1]))},
+        {"train.txt": "node\n2\n0\n", "test.txt": "1\n3\n"},
+        {"split.csv": "train\ntest\ntrain\ntest\n"},
+        {"t": "id,is_train,is_test\n0,1,0\n1,0,1\n2,1,0\n3,0,1\n"},
+        {"t": "id,split_0,split_1\n0,train,dev\n1,test,unused\n2,train,test\n3,test,train\n"},
+    ],
+    ids=range(6),
+)
+def test_a_split_in_files_of_its_own_is_used_and_is_no_feature(tables):
+    graph = read(FROM_0, {"x.csv": FEATURES, "y.csv": "1\n1\n0\n0\n"} | tables).graph
+    assert graph.split.tolist() == [1, 3, 1, 3] and graph.features.shape == (4, 2)
+
+
+def test_the_indices_of_a_split_count_from_where_the_file_does():
+    split = {"y": [0, 0, 1, 1], "train_idx": [1, 3], "test_idx": [2, 4]}
+    matlab = saved(scipy.io.savemat, {"A": np.eye(4, k=1)} | split)
+    for data in (matlab, saved(np.savez, edges=[[1, 2], [2, 3], [3, 4]], **split)):
+        result = read(data)
+        assert result.graph.split.tolist() == [1, 3, 1, 3] and has_notice(result, "counting from 1")
+
+
+def test_an_edge_index_of_two_edges_is_no_matrix():
+    assert summarise(read(saved(np.savez, edge_index=[[0, 1], [2, 2]])).graph) == "0>2 | 1>2"
+
+
+def test_an_ogb_split_is_used_without_the_counts_or_is_named(tmp_path):
+    files = {
+        "raw/edge.csv": FROM_0,
+        "raw/edge_weight.csv": "1\n2\n3\n",
+        "split/a/train.csv": "1\n",
+        "split/a/test.pt": "",
+    }
+    write_files(tmp_path, files)
+    result = read_path(tmp_path)
+    assert result.graph.split.tolist() == [0, 1, 0, 0] and has_notice(result, "test.pt", "left out")
+    assert summarise(result.graph) == "0~1 | 1~2=2 | 2~3=3"
 
 
 def test_too_few_rows_without_names_are_refused():

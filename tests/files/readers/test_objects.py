@@ -59,7 +59,11 @@ def sparse_arrows(layout):
     [
         (lambda: path_with(edge_weight=WEIGHTS), WEIGHTED, ""),
         (lambda: path_with(edge_weight=WEIGHTS[:, None].bfloat16().requires_grad_()), WEIGHTED, ""),
-        (lambda: path_with(edge_attr=WEIGHTS), WEIGHTED, 'came from “edge_attr” .weight="none"'),
+        (
+            lambda: path_with(edge_attr=WEIGHTS),
+            WEIGHTED,
+            'came from “edge_attr”.*ignored instead .weight="none"',
+        ),
         (lambda: path_with(edge_attr=WEIGHTS[:, None].long()), WEIGHTED, "came from “edge_attr”"),
         (lambda: path_with(weight=WEIGHTS), WEIGHTED, "came from “weight”"),
         (lambda: path_with(edge_weight=WEIGHTS, edge_attr=WEIGHTS + 1), WEIGHTED, "“edge_attr” was left"),
@@ -102,6 +106,8 @@ def test_features_of_any_type(x):
         ([0, -1, 1, 1], ["0", "", "1", "1"], "label “-1”"),
         ([0, -100, 1, -100], ["0", "", "1", ""], "2 nodes have the label “-100”"),
         ([[1, 0], [0, 1], [0, 0], [1, 0]], ["0", "1", "", "0"], ""),
+        ([[1, 0], [NAN, NAN], [0, 1], [1, 0]], ["0", "", "1", "0"], ""),
+        ([[0, 0, 1, 1]], ["0", "0", "1", "1"], ""),
         ([True, False, True, True], ["1", "0", "1", "1"], ""),
         ([1999, 2001, 2001, 10**9], ["1999", "2001", "2001", "1000000000"], ""),
         ([0.5, 1.5, 1, 2], [""] * 4, "one class for each node"),
@@ -120,6 +126,18 @@ def test_class_numbers_stay_as_they_are_when_one_is_unused():
     assert graph.labels.tolist() == [1, 3, 3, 1] and graph.classes == ("0", "1", "2", "3")
 
 
+def test_minus_one_comes_back_as_the_lower_class():
+    assert gcn.to_pyg(gcn.from_pyg(path_with(y=tensor([-1, -1, 1, 1])))).y.tolist() == [0, 0, 1, 1]
+
+
+def test_x_and_y_come_first_unless_others_are_chosen():
+    data = path_with(y=Y, label=1 - Y, feat=X + 1)
+    graph, said = convert(data)
+    assert graph.labels.tolist() == Y.tolist() and graph.features.sum() == 28 and "“label”, “feat”" in said
+    graph, said = convert(data, label="label", features="feat")
+    assert graph.labels.tolist() == (1 - Y).tolist() and graph.features.sum() == 36 and "“x”, “y”" in said
+
+
 def mask(*rows):
     return tensor(rows).bool()
 
@@ -130,6 +148,7 @@ def mask(*rows):
         ({"train_idx": tensor([0, 2]), "test_idx": tensor([1, 3])}, [1, 3, 1, 3], ""),
         ({"idx_train": [0, 1], "valid_idx": np.array([[2], [3]])}, [1, 1, 2, 2], ""),
         ({"split_idx": {"train": tensor([3]), "valid": tensor([0])}}, [2, 0, 0, 1], ""),
+        ({"split": ["train", "val", "test", "test"]}, [1, 2, 3, 3], ""),
         ({"train_mask": tensor([0, 2])}, [1, 0, 1, 0], ""),
         ({"train_mask": tensor([1, 0, 1, 0], dtype=torch.uint8)}, [1, 0, 1, 0], ""),
         ({"train_mask": mask([1], [0], [1], [0])}, [1, 0, 1, 0], ""),
@@ -192,7 +211,7 @@ def test_the_source_column_can_be_chosen_from_python(tmp_path):
     assert summarise(graph) == "z>x"
 
 
-@pytest.mark.parametrize("x", [X, X[:, :1], X[:, 0]])
+@pytest.mark.parametrize("x", [X, X[:, :1], X[:, 0], X[:, 0].long()])
 def test_networkx_keeps_what_pyg_gave_it(x):
     data = path_with(x=x, y=Y, train_mask=mask([1, 0], [0, 1], [1, 0], [0, 1]), edge_attr=WEIGHTS[:, None])
     network = to_networkx(data, ["x", "y", "train_mask"], ["edge_attr"], to_undirected=True)
