@@ -126,6 +126,11 @@ def test_class_numbers_stay_as_they_are_when_one_is_unused():
     assert graph.labels.tolist() == [1, 3, 3, 1] and graph.classes == ("0", "1", "2", "3")
 
 
+def test_weights_that_differ_by_rounding_alone_are_undirected():
+    assert not gcn.from_pyg(path_with(edge_weight=WEIGHTS + tensor([0, 0, 2e-7, 0, 0, 0]))).directed
+    assert gcn.from_pyg(path_with(edge_weight=WEIGHTS + tensor([0, 0, 1e-3, 0, 0, 0]))).directed
+
+
 def test_minus_one_comes_back_as_the_lower_class():
     assert gcn.to_pyg(gcn.from_pyg(path_with(y=tensor([-1, -1, 1, 1])))).y.tolist() == [0, 0, 1, 1]
 
