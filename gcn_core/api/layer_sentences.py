@@ -1,15 +1,18 @@
 """What a check of a layer has found, in words."""
 
 import re
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gcn_core.figures.layer_example import format_output
 from gcn_core.graphs.graph import Array
-from gcn_core.learning.layer_check.findings import Cause, Example, Mistake, Note, Remark, SourceLine, Verdict
+from gcn_core.learning.layer_check.findings import Cause, Example, Mistake, Note, Remark, Verdict
 from gcn_core.learning.layer_check.graphs import SmallGraph
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.notation import display_width, format_decimal, format_decimal_factor, format_exact
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, ngettext
+
+if TYPE_CHECKING:
+    from gcn_core.learning.user_models.user_errors import SourceLine
 
 _MISTAKES = {
     Cause.SUMS: N_(
@@ -69,9 +72,14 @@ _MISTAKES = {
         "The layer applies its activation before it combines the neighbours. In σ(ÂXW) the activation comes "
         "last."
     ),
+    Cause.ACTIVATION_BEFORE_WEIGHTS: N_(
+        "The layer applies an activation, or another step that is not linear, before it multiplies by W, as "
+        "in σ(ÂX)W. In σ(ÂXW) the activation comes last."
+    ),
     Cause.CONSTANT_FACTOR: N_(
-        "The layer's output is {factor} times that of a GCN with the same weights. Training can make up for "
-        "that, but look for a stray factor, or for messages that are counted more than once."
+        "The layer multiplies its output by the constant {factor}. Training can make up for that, but look "
+        "for a stray factor, for messages that are counted more than once, or for d**-1/2 in place of "
+        "d**-0.5."
     ),
     Cause.WRONG_BIAS: N_(
         "The bias “{name}” reaches some nodes more often than others. Add it once to each node, after the "
@@ -178,6 +186,10 @@ _REMARKS = {
         "Many courses accept that. PyG's GCNConv computes ÂXW + b, which differs because the rows of Â do "
         "not sum to 1."
     ),
+    Remark.SEVERAL_MATRICES: N_(
+        "The output depends on several weight matrices: {names}. A GCN layer has only one, W. With an "
+        "activation between them the layer is more than σ(ÂXW), and that was not checked."
+    ),
     Remark.UNUSED_PARAMETER: N_("Some parameters play no part in the output: {names}."),
     Remark.IGNORES_DIRECTION: N_(
         "On a directed graph the layer sends messages both ways. That is a choice: the formula is stated for "
@@ -189,10 +201,15 @@ _REMARKS = {
         "graph, where GCN Explorer's matrices have that edge at [j, i]."
     ),
     Remark.IGNORES_EDGE_WEIGHTS: N_("The layer is given the weights of the edges, but does not use them."),
+    Remark.CALL_GUESSED: N_(
+        "The names of the parameters of forward do not tell how to call the layer, and no call that was "
+        "tried works. Name them x and edge_index, or x and adj, or say how to call it, as in "
+        "forward=lambda layer, data: layer(data.x, data.edge_index)."
+    ),
 }
 
-#: The files in which IPython and Jupyter keep the code of a cell.
-_NOTEBOOK_CELL = re.compile(r"ipykernel_\d+|<ipython-input|ipython-input-\d+")
+#: The names of the files in which Jupyter and IPython keep the code of a cell.
+_NOTEBOOK_CELL = re.compile(r"^\d{5,}\.py$|ipython-input-\d+")
 
 
 def describe_verdict(verdict: Verdict) -> str:
@@ -201,6 +218,8 @@ def describe_verdict(verdict: Verdict) -> str:
         return ngettext("Found {n} mistake.", "Found {n} mistakes.", len(verdict.mistakes))
     if any(note.remark is Remark.NEEDS_NORMALISED_MATRIX for note in verdict.notes):
         return _("No mistake found, provided that the layer is given Â and not A.")
+    if any(note.remark is Remark.SEVERAL_MATRICES for note in verdict.notes):
+        return _("No mistake found in how the layer combines the neighbours.")
     return _("No mistake found: the layer computes σ(ÂXW) on the graphs that were tried.")
 
 
@@ -232,6 +251,12 @@ def describe_example(example: Example) -> str:
     """Say what the graph and the weights are, and how the first wrong node's value comes about."""
     if example.bias:
         setting = _("The features x are 0, and the bias is 1.")
+    elif example.weight != 1:
+        setting = _(
+            "Each node has one feature x, the weight is {weight}, and there is no bias. The expected value "
+            "is your layer's own activation of Âx times that weight.",
+            weight=format_decimal(example.weight),
+        )
     elif example.is_plain:
         setting = _("Each node has one feature x, the weight is 1, and there is no bias.")
     else:
@@ -265,13 +290,12 @@ def example_columns(example: Example) -> dict[str, Array]:
     return columns | {_("Expected"): example.expected, _("Your layer"): example.actual}
 
 
-def _describe_line(line: SourceLine) -> str:
+def _describe_line(line: "SourceLine") -> str:
     if _NOTEBOOK_CELL.search(line.file):
         return _("In line {number} of its cell: {code}", number=line.number, code=line.code)
-    file = Path(line.file).name
     if not line.code:
-        return _("In line {number} of {file}.", number=line.number, file=file)
-    return _("In line {number} of {file}: {code}", number=line.number, file=file, code=line.code)
+        return _("In line {number} of {file}.", number=line.number, file=line.file)
+    return _("In line {number} of {file}: {code}", number=line.number, file=line.file, code=line.code)
 
 
 def _describe_graph(graph: SmallGraph) -> str:

@@ -19,8 +19,8 @@ def check_layer(
 ) -> "LayerReport":
     """Compare a layer with that of a GCN, σ(ÂXW), on small graphs, and name its mistakes.
 
-    Only the layer's behaviour counts, not how it is written. It may have a bias, dropout and any activation.
-    The random state of PyTorch, NumPy and Python is left as it was.
+    Only the layer's behaviour counts, not how it is written. It may have a bias, dropout and any activation
+    after W. The random state of PyTorch, NumPy and Python is left as it was.
 
     Parameters
     ----------

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from gcn_core.graphs.graph import Array
 from gcn_core.learning.layer_check import graphs
-from gcn_core.learning.layer_check.examples import slope, smallest_example
-from gcn_core.learning.layer_check.findings import Cause, Mistake, Note, Observation, Remark
+from gcn_core.learning.layer_check.examples import graphs_following, smallest_example
+from gcn_core.learning.layer_check.findings import Cause, Example, Mistake, Note, Observation, Remark
 from gcn_core.learning.layer_check.graphs import EXAMPLE_GRAPHS, PROBE_GRAPHS, UNEVEN, SmallGraph
-from gcn_core.learning.layer_check.probe import Probe, agree, to_array
+from gcn_core.learning.layer_check.probe import Probe, Values, agree, to_array
 from gcn_core.learning.layer_check.rules import GCN_RULE, Kept, Rule, candidate_rules
 from gcn_core.learning.layer_check.sandbox import LayerFailure
+from gcn_core.learning.layer_check.transform_checks import check_transform
 
 #: Keeping only its own message, without normalising, is the same as having no edges.
 _IDENTITY_RULE = Rule(powers=(0, 0), kept=Kept.OWN)
@@ -49,16 +52,13 @@ def check_known_rule(probe: Probe, rule: Rule) -> Iterator[Observation]:
         return
     for mistake, repaired in rule.mistakes():
         signed = mistake.cause is Cause.ACTIVATION_FIRST
-        where_it_matters = [
-            graph
-            for graph in EXAMPLE_GRAPHS
-            if signed or not np.allclose(rule.matrix(graph), repaired.matrix(graph))
-        ]
-        yield replace(mistake, example=smallest_example(probe, where_it_matters, rule, signed=signed))
+        repair = partial(probe.predict_instead, rule, repaired)
+        example = smallest_example(probe, graphs_following(probe, rule), rule, repair=repair, signed=signed)
+        yield replace(mistake, example=example)
+    yield from check_transform(probe, rule)
     if rule.kept is Kept.ALL:
         yield from _check_edge_order(probe, rule)
     if rule == GCN_RULE:
-        yield from _check_constant_factor(probe)
         yield from _check_edge_weights(probe)
     if not rule.activation_first:
         yield from _check_bias(probe, rule)
@@ -66,22 +66,22 @@ def check_known_rule(probe: Probe, rule: Rule) -> Iterator[Observation]:
 
 def check_unknown_rule(probe: Probe) -> Iterator[Mistake]:
     """Say what can still be told of a layer that follows no known rule."""
-    example = smallest_example(probe, EXAMPLE_GRAPHS, None)
+    with_edges = smallest_example(probe, EXAMPLE_GRAPHS[1:], None)
     n_heard = sum(
         0 in _influenced_by(probe, graphs.STAR, leaf) for leaf in (1, 2, 3)
     )  # By the star's centre.
     if agree(probe.run(graphs.STAR), probe.run(graphs.disjoint_pairs(2))):
-        yield Mistake(Cause.EDGES_IGNORED, example=example)
+        yield Mistake(Cause.EDGES_IGNORED, example=with_edges)
     elif _depends_on_node_order(probe):
-        yield Mistake(Cause.NODE_ORDER, example=example)
+        yield Mistake(Cause.NODE_ORDER, example=_node_order_example(probe))
     elif n_heard == 0:
-        yield Mistake(Cause.NEIGHBOURS_IGNORED, example=example)
+        yield Mistake(Cause.NEIGHBOURS_IGNORED, example=with_edges)
     elif not _depends_on_edge_order(probe):
-        yield Mistake(Cause.UNKNOWN, example=example)
+        yield Mistake(Cause.UNKNOWN, example=smallest_example(probe, EXAMPLE_GRAPHS, None))
     elif n_heard == 1:
-        yield Mistake(Cause.KEEPS_ONE_MESSAGE, example=example)
+        yield Mistake(Cause.KEEPS_ONE_MESSAGE, example=with_edges)
     else:
-        yield Mistake(Cause.EDGE_ORDER, example=example)
+        yield Mistake(Cause.EDGE_ORDER, example=_edge_order_example(probe, None))
 
 
 def check_direction(probe: Probe, rule: Rule | None) -> Iterator[Observation]:
@@ -135,19 +135,28 @@ def _where_not_finite(probe: Probe, candidates: list[SmallGraph]) -> Iterator[Sm
 
 def _check_edge_order(probe: Probe, rule: Rule) -> Iterator[Mistake]:
     if _depends_on_edge_order(probe):
-        shuffled = [_shuffled(graph) for graph in EXAMPLE_GRAPHS]
-        yield Mistake(Cause.EDGE_ORDER, example=smallest_example(probe, shuffled, rule))
+        yield Mistake(Cause.EDGE_ORDER, example=_edge_order_example(probe, rule))
     elif _depends_on_node_order(probe):
         yield Mistake(Cause.NODE_ORDER)
 
 
-def _check_constant_factor(probe: Probe) -> Iterator[Mistake]:
-    """Find a factor that is neither a weight nor, like that of SELU, a part of the activation."""
-    has_only_w = len(probe.own_values) == len(probe.bias_names) + 1
-    factor = slope(probe)
-    if has_only_w and factor and abs(factor - 1) > 0.01 and slope(probe, sign=-1) is not None:
-        example = smallest_example(probe, EXAMPLE_GRAPHS, GCN_RULE)
-        yield Mistake(Cause.CONSTANT_FACTOR, {"factor": factor}, example)
+def _edge_order_example(probe: Probe, rule: Rule | None) -> Example | None:
+    """Return the smallest example whose output is another once its edges are sorted."""
+    as_sorted = {_shuffled(graph): graph for graph in EXAMPLE_GRAPHS}
+
+    def with_sorted_edges(graph: SmallGraph, x: Array, values: Values) -> Array:
+        return probe.run(as_sorted[graph], x, values)
+
+    return smallest_example(probe, as_sorted, rule, repair=with_sorted_edges)
+
+
+def _node_order_example(probe: Probe) -> Example | None:
+    """Return the smallest example whose output is another once its nodes are numbered backwards."""
+
+    def numbered_backwards(graph: SmallGraph, x: Array, values: Values) -> Array:
+        return probe.run(graph.renumbered(range(graph.n_nodes)[::-1]), x[::-1].copy(), values)[::-1]
+
+    return smallest_example(probe, EXAMPLE_GRAPHS, None, repair=numbered_backwards)
 
 
 def _check_edge_weights(probe: Probe) -> Iterator[Observation]:

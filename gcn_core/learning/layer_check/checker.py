@@ -50,19 +50,30 @@ def judge_layer(factory: LayerFactory, forward: Forward | None, *, allow_a_hat: 
 def _best_verdict(factory: LayerFactory, conventions: list[Convention]) -> Verdict:
     """Judge the layer by the first convention in which it runs, unless a later one clears it of a mistake."""
     best = None
-    failures = []
+    failures: dict[Convention, Verdict] = {}
     for convention in conventions:
         if best and not _could_clear(convention, best):
             continue
         try:
             Probe(factory, convention, *_SIZES[0]).instance(UNEVEN)
         except LayerFailure as failure:
-            failures.append(Verdict((failure.mistake,), (), convention.code))
+            failures[convention] = Verdict((failure.mistake,), (), convention.code)
             continue
         verdict = _judge(factory, convention)
         if best is None or _causes(verdict) < _causes(best):
             best = verdict
-    return best or max(failures, key=_progress)
+    return best or _likeliest_failure(failures)
+
+
+def _likeliest_failure(failures: dict[Convention, Verdict]) -> Verdict:
+    """Choose the failure to report. If the names give no hint and every call raises, it is PyG's call."""
+    furthest = max(failures.values(), key=_progress)
+    if Cause.WRONG_SHAPE in _causes(furthest):
+        return furthest
+    for convention, failure in failures.items():
+        if convention.is_guess and convention.roles[:2] == ("x", "edge_index"):
+            return replace(failure, notes=(Note(Remark.CALL_GUESSED),))
+    return furthest
 
 
 def _could_clear(convention: Convention, verdict: Verdict) -> bool:

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -40,11 +40,14 @@ class Convention:
         The name of an optional parameter that takes the edge weights.
     forward
         The user's own function, which is called as ``forward(layer, data)``.
+    is_guess
+        Whether the parameters' names leave open which has the features and which the graph.
     """
 
     roles: tuple[str, ...]
     weight_keyword: str = ""
-    forward: Forward | None = None
+    forward: Forward | None = field(default=None, hash=False)
+    is_guess: bool = False
 
     @property
     def takes_matrix(self) -> bool:
@@ -106,16 +109,23 @@ def conventions_for(layer: nn.Module, forward: Forward | None, *, allow_a_hat: b
     if len(roles) == 1:
         return [Convention(("x",))] if roles == ["x"] else [Convention(("data",)), Convention(("x",))]
 
+    is_guess = _say_nothing(names, roles)
     conventions = []
     for order in _complete_roles(names, roles):
         for variant in _graph_formats(order, allow_a_hat):
-            conventions.append(Convention(variant, weight_keyword))
+            conventions.append(Convention(variant, weight_keyword, is_guess=is_guess))
     return conventions
 
 
 def _role_of(name: str) -> str:
     """Return what a parameter asks for, or "" if its name does not tell."""
     return next((role for role, pattern in _ROLE_PATTERNS.items() if pattern.fullmatch(name.lower())), "")
+
+
+def _say_nothing(names: list[str], roles: list[str]) -> bool:
+    """Return whether the names tell neither the features nor the graph. The a of (a, b) need not be A."""
+    first_two = zip(names[:2], roles[:2], strict=True)
+    return "x" not in roles and all(role in ("", "data") or len(name) == 1 for name, role in first_two)
 
 
 def _names_to_fill(parameters: list[inspect.Parameter]) -> list[str]:
@@ -142,10 +152,11 @@ def _complete_roles(names: list[str], roles: list[str]) -> list[tuple[str, ...]]
         )
     if "x" in others:
         return [(first or "adj", second or "adj", *others)]
+    if _say_nothing(names, roles):
+        orders = [("x", "adj", *others), ("adj", "x", *others)]
+        return orders[::-1] if first == "adj" else orders
     features_first = ("x", second if second not in ("", "x") else "adj", *others)
     graph_first = (first or "adj", "x", *others)
-    if not first and not second:
-        return [features_first, graph_first]
     is_graph_first = first != "x" and (bool(first) or second == "x")
     return [graph_first if is_graph_first else features_first]
 

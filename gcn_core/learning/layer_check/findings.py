@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.layer_check.graphs import SmallGraph
+
+if TYPE_CHECKING:
+    from gcn_core.learning.user_models.user_errors import SourceLine
 
 
 class Cause(Enum):
@@ -25,6 +29,7 @@ class Cause(Enum):
     KEEPS_ONE_MESSAGE = auto()
     KEEPS_OWN_MESSAGE = auto()
     ACTIVATION_FIRST = auto()
+    ACTIVATION_BEFORE_WEIGHTS = auto()
     CONSTANT_FACTOR = auto()
     WRONG_BIAS = auto()
     WRONG_EDGE_WEIGHTS = auto()
@@ -62,7 +67,7 @@ _CAUSES_BY_KIND = {
     "edges-doubled": [Cause.EDGES_TWICE],
     "reversed-edges": [Cause.REVERSED_EDGES],
     "messages-overwritten": [Cause.KEEPS_ONE_MESSAGE, Cause.KEEPS_OWN_MESSAGE],
-    "activation-too-early": [Cause.ACTIVATION_FIRST],
+    "activation-too-early": [Cause.ACTIVATION_FIRST, Cause.ACTIVATION_BEFORE_WEIGHTS],
     "constant-factor": [Cause.CONSTANT_FACTOR],
     "wrong-bias": [Cause.WRONG_BIAS],
     "wrong-edge-weights": [Cause.WRONG_EDGE_WEIGHTS],
@@ -97,11 +102,13 @@ class Remark(Enum):
 
     NEEDS_NORMALISED_MATRIX = auto()
     BIAS_BEFORE_AGGREGATION = auto()
+    SEVERAL_MATRICES = auto()
     UNUSED_PARAMETER = auto()
     IGNORES_DIRECTION = auto()
     UNDIRECTED_ONLY = auto()
     TRANSPOSES_MATRIX = auto()
     IGNORES_EDGE_WEIGHTS = auto()
+    CALL_GUESSED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,13 +124,15 @@ class Example:
     propagated
         Â times ``features``.
     expected, actual
-        The first column of the output of a right layer and of the user's, with W = I.
+        The first column of the output of a right layer and of the user's, with W = ``weight`` × I.
     wrong_nodes
         The nodes at which those two differ.
     bias
         The value of the bias.
     is_plain
         Whether ``expected`` is ``propagated`` plus the bias. If not, the layer's activation has changed it.
+    weight
+        The value on the diagonal of W.
     """
 
     graph: SmallGraph
@@ -134,15 +143,7 @@ class Example:
     wrong_nodes: Array
     bias: float
     is_plain: bool
-
-
-@dataclass(frozen=True)
-class SourceLine:
-    """The line of the user's code in which an exception was raised."""
-
-    file: str
-    number: int
-    code: str
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ class Mistake:
     cause: Cause
     details: Mapping[str, object] = field(default_factory=dict)
     example: Example | None = None
-    line: SourceLine | None = None
+    line: "SourceLine | None" = None
 
     @property
     def kind(self) -> str:

@@ -139,12 +139,23 @@ class Probe:
         on_pairs = np.repeat(rows / gain, 2, axis=0)
         return self.run(disjoint_pairs(len(rows)), on_pairs, values)[::2]
 
+    def activate(self, rule: Rule, rows: Array, values: Values | None = None) -> Array:
+        """Return what the layer does to each row besides combining the neighbours by this rule."""
+        if rule.activation_first:
+            return self.transform(rows, 1, values) / rule.gain
+        return self.transform(rows, rule.gain, values)
+
     def predict(self, rule: Rule, graph: SmallGraph) -> Array:
         """Return what `run` gives if the layer follows this rule."""
-        x = self.features(graph)
-        if rule.activation_first:
-            return rule.matrix(graph) @ self.transform(x, gain=1) / rule.gain
-        return self.transform(rule.matrix(graph) @ x, rule.gain)
+        return self.predict_instead(rule, rule, graph, self.features(graph), None)
+
+    def predict_instead(
+        self, rule: Rule, other: Rule, graph: SmallGraph, x: Array, values: Values | None
+    ) -> Array:
+        """Return what a layer that follows this rule would give if it followed the other."""
+        if other.activation_first:
+            return other.matrix(graph) @ self.activate(rule, x, values)
+        return self.activate(rule, other.matrix(graph) @ x, values)
 
     def affects_output(self, name: str, x: Array | None = None) -> bool:
         """Return whether the output changes with this weight."""
@@ -181,6 +192,11 @@ class Probe:
         return [name for name, weight in self.instance(UNEVEN).weights.items() if is_matrix(weight)]
 
     @cached_property
+    def used_names(self) -> list[str]:
+        """The names of the weights that the output changes with."""
+        return [name for name in self.own_values if self.affects_output(name)]
+
+    @cached_property
     def bias_names(self) -> list[str]:
         """The weights that are added: they change the output for X = 0, and at 0 they do not erase X."""
         zeros = np.zeros((UNEVEN.n_nodes, self.n_in))
@@ -211,6 +227,10 @@ class Probe:
             *_others, n_rows, n_columns = values[name].squeeze().shape
             values[name] = np.resize(np.eye(n_rows, n_columns), shape)
         return values
+
+    def scaled(self, values: Values, factor: float) -> Values:
+        """Return these values with each matrix multiplied by a factor."""
+        return {**values, **{name: factor * values[name] for name in self.matrix_names}}
 
 
 def to_array(tensor: Tensor) -> Array:

@@ -28,6 +28,8 @@ class Loops(NamedTuple):
     in_messages: float = 1
     in_degrees: float = 1
     normalised: bool = True
+    #: How often each other edge counts beside it.
+    other_edges: float = 1
 
 
 _RIGHT_LOOPS = Loops()
@@ -40,8 +42,7 @@ _WRONG_LOOPS = {
     Loops(2, 2): Cause.LOOPS_TWICE,
     Loops(2, 1): Cause.LOOPS_TWICE,
     Loops(1, 2): Cause.LOOPS_TWICE_IN_DEGREES,
-    # Beside edges that count twice, a loop counts half.
-    Loops(0.5, 0.5): Cause.EDGES_TWICE,
+    Loops(other_edges=2): Cause.EDGES_TWICE,
 }
 
 
@@ -74,10 +75,10 @@ class Rule:
         array([[2., 1.],
                [1., 2.]])
         """
-        adjacency = graph.adjacency
+        adjacency = self.loops.other_edges * graph.adjacency
         degrees = adjacency.sum(axis=1) + self.loops.in_degrees
         left, right = (np.ones(graph.n_nodes) * inverse_power(degrees, power) for power in self.powers)
-        from_neighbours = left[:, None] * self._kept_edges(graph) * right
+        from_neighbours = left[:, None] * self.loops.other_edges * self._kept_edges(graph) * right
         from_itself = np.full(graph.n_nodes, float(self.loops.in_messages))
         if self.loops.normalised:
             from_itself *= left * right
@@ -135,6 +136,8 @@ def candidate_rules() -> list[Rule]:
 def _can_overwrite(rule: Rule) -> bool:
     """Return whether a rule that loses messages is a likely one, and not another rule in disguise."""
     if rule.powers not in _NORM_BY_POWERS or rule.loops.in_messages not in (0, 1):
+        return False
+    if rule.loops.other_edges != 1:
         return False
     if rule.kept is Kept.OWN:
         return rule.loops.in_messages == 1 and rule.loops.normalised

@@ -2,25 +2,18 @@
 
 import io
 import random
-import sysconfig
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, redirect_stdout
 
 import numpy as np
 import torch
 
-from gcn_core.learning.layer_check.findings import Cause, Mistake, SourceLine
-
-#: Lines in these folders are not the user's: the libraries', and those of this package.
-_FOREIGN_FOLDERS = (
-    Path(torch.__file__).parents[1],
-    Path(sysconfig.get_path("purelib")),
-    Path(sysconfig.get_path("stdlib")),
-    Path(__file__).parents[2],
-)
+from gcn_core.learning.hardware import CPU
+from gcn_core.learning.layer_check.findings import Cause, Mistake
+from gcn_core.learning.user_models.random_streams import RandomStream
+from gcn_core.learning.user_models.user_errors import _first_user_line
 
 
 class LayerFailure(Exception):
@@ -34,21 +27,18 @@ class LayerFailure(Exception):
 @contextmanager
 def sandbox() -> Iterator[None]:
     """Hide what the layer prints in its many calls, allow gradients, and put the random state back."""
-    python_state = random.getstate()
-    numpy_state = np.random.get_state()
-    gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
-    try:
-        with (
-            torch.random.fork_rng(gpus),
-            torch.inference_mode(False),
-            torch.enable_grad(),
-            warnings.catch_warnings(action="ignore"),
-            redirect_stdout(io.StringIO()),
-        ):
-            yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+    n_gpus = torch.cuda.device_count() if torch.cuda.is_initialized() else 0
+    devices = [torch.device("cuda", number) for number in range(n_gpus)] or [CPU]
+    with (
+        ExitStack() as streams,
+        torch.inference_mode(False),
+        torch.enable_grad(),
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(io.StringIO()),
+    ):
+        for device in devices:
+            streams.enter_context(RandomStream(0, device).use())
+        yield
 
 
 def seed_generators(seed: int) -> None:
@@ -78,17 +68,6 @@ def failing_as(cause: Cause, **details: object) -> Iterator[None]:
         yield
     except Exception as error:
         message = "".join(traceback.format_exception_only(error)).strip()
-        mistake = Mistake(cause, {"error": message, **details}, line=_users_line(error))
+        innermost_first = reversed(list(traceback.walk_tb(error.__traceback__)))
+        mistake = Mistake(cause, {"error": message, **details}, line=_first_user_line(innermost_first))
         raise LayerFailure(mistake) from error
-
-
-def _users_line(error: Exception) -> SourceLine | None:
-    """Return the innermost line of the traceback that the user wrote."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        is_foreign = any(path.is_relative_to(folder) for folder in _FOREIGN_FOLDERS)
-        # PyG compiles each class's propagate() into a temporary module, which is named after it.
-        is_generated = "_propagate" in path.stem and frame.name in ("propagate", "collect")
-        if not is_foreign and not is_generated:
-            return SourceLine(frame.filename, frame.lineno or 0, frame.line or "")
-    return None

@@ -123,11 +123,69 @@ def test_another_normalisation_is_named(norm):
         ("WrongWidth", "of zoo.py: return torch.zeros_like(x).index_add("),
         ("SkipsSuperInit", "of zoo.py: self.lin = nn.Linear(n_in, n_out)"),
         ("MatrixTooSmall", "one is isolated"),
-        ("Doubles", "is 2 times"),
+        ("Doubles", "the constant 2."),
+        ("relu before W", "before it multiplies by W"),
+        ("ActivatesItsInput", "before it combines the neighbours"),
     ],
 )
 def test_the_text_gives_the_evidence(name, words):
     assert words in only_finding(WRONG[name][0]).text
+
+
+def finding_of_kind(name, kind):
+    [finding] = [each for each in gcn.check_layer(WRONG[name][0]).findings if each.kind == kind]
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("name", "n_nodes", "expected", "actual"),
+    [
+        ("relu before W", 1, [0], [-6]),
+        ("tanh before W", 1, [np.tanh(-6)], [-2 * np.tanh(3)]),
+        ("relu before and after W", 1, [6], [0]),
+        ("ActivatesASumBeforeW", 2, [0, 0], [0, -6]),
+        ("SumsItsTanh", 2, [np.tanh(1)] * 2, [np.tanh(3) - np.tanh(1)] * 2),
+    ],
+)
+def test_an_early_activation_is_shown_with_numbers_worked_by_hand(name, n_nodes, expected, actual):
+    example = finding_of_kind(name, zoo.EARLY).example
+    assert example.graph.n_nodes == n_nodes
+    assert_allclose(example.expected, expected, atol=1e-5)
+    assert_allclose(example.actual, actual, atol=1e-5)
+
+
+def test_an_example_shows_its_own_mistake_and_not_only_the_others():
+    example = finding_of_kind("MeanOfActivatedNeighbours", zoo.EARLY).example
+    adjacency = example.graph.adjacency
+    with_activation_last = np.maximum(adjacency @ example.features / adjacency.sum(axis=1), 0)
+    assert not np.allclose(example.actual, with_activation_last)
+
+
+@pytest.mark.parametrize(("name", "factor"), [("HalvesTheInverseDegree", 0.25), ("HalvesTheMean", 0.5)])
+def test_a_factor_is_named_beside_another_rule(name, factor):
+    finding = finding_of_kind(name, zoo.FACTOR)
+    assert f"the constant {factor}." in finding.text
+    assert_allclose(finding.example.actual, factor * finding.example.expected)
+
+
+@pytest.mark.parametrize("name", ["two matrices", "MLP"])
+def test_a_layer_with_several_matrices_is_not_said_to_be_a_gcn(name):
+    report = gcn.check_layer(RIGHT[name])
+    assert any("several weight matrices" in note for note in report.notes)
+    assert "computes σ(ÂXW)" not in str(report)
+
+
+def test_with_names_that_say_nothing_the_call_is_the_one_that_works_or_the_default():
+    assert "layer(x, adj)" in " ".join(str(gcn.check_layer(zoo.NamesSayNothing)).split())
+    report = gcn.check_layer(zoo.NamesSayNothingAndFails)
+    assert "layer(x, edge_index)" in str(report) and "forward=" in report.notes[0]
+
+
+@pytest.mark.parametrize("file", ["/tmp/ipykernel_12/3141592653.py", "<ipython-input-3-ab12>"])
+def test_a_line_in_a_notebook_is_given_by_its_cell(file):
+    namespace = {"Base": Base}
+    exec(compile("class Fails(Base):\n    def forward(self, x, adj): 1 / 0", file, "exec"), namespace)
+    assert "In line 2 of its cell" in only_finding(namespace["Fails"]).text
 
 
 def test_an_exception_inside_pyg_shows_the_users_line():

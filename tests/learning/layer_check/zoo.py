@@ -308,6 +308,73 @@ class Pygcn(Base):
         return torch.spmm(adj, self.lin(input))
 
 
+@right
+class NamesSayNothing(Base):
+    def forward(self, a, b):
+        return normalise(b) @ self.lin(a)
+
+
+@right
+class NamesSayNothingGraphFirst(Base):
+    def forward(self, a, b):
+        return normalise(a) @ self.lin(b)
+
+
+@right
+class NamesSayNothingEdgeList(Base):
+    def forward(self, m, n):
+        return a_hat(n, m) @ self.lin(m)
+
+
+@right
+class ReturnsItsMatrixToo(Base):
+    def forward(self, x, adj):
+        return normalise(adj) @ self.lin(x), adj
+
+
+@right
+class BoundsItsWeights(Base):
+    def forward(self, x, adj):
+        return (normalise(adj) @ x @ self.lin.weight.tanh().T).relu()
+
+
+@right
+class AddsIdentityToItsWeights(Base):
+    def forward(self, x, adj):
+        weight = self.lin.weight + torch.eye(*self.lin.weight.shape)
+        return (normalise(adj) @ x @ weight.T).relu()
+
+
+@right
+class ScalesEachFeature(Base):
+    def forward(self, x, adj):
+        return self.lin(normalise(adj) @ x * torch.arange(1, x.shape[1] + 1)).tanh()
+
+
+class AfterTheSum(nn.Module):
+    """Computes after(before(ÂX) W + b)."""
+
+    def __init__(self, n_in, n_out, *, before=None, after=None):
+        super().__init__()
+        self.lin = nn.Linear(n_in, n_out)
+        self.before = before or nn.Identity()
+        self.after = after or nn.Identity()
+
+    def forward(self, x, adj):
+        return self.after(self.lin(self.before(normalise(adj) @ x)))
+
+
+RIGHT |= {f"W last, {name}": partial(AfterTheSum, after=each) for name, each in ACTIVATIONS.items()}
+RIGHT |= {
+    "W last, softmax": partial(AfterTheSum, after=nn.Softmax(dim=1)),
+    "W last, LayerNorm": lambda n_in, n_out: AfterTheSum(n_in, n_out, after=nn.LayerNorm(n_out)),
+    "W last, unit length": partial(AfterTheSum, after=F.normalize),
+    "BatchNorm before W": lambda n_in, n_out: AfterTheSum(n_in, n_out, before=nn.BatchNorm1d(n_in)),
+    "two matrices": lambda n_in, n_out: AfterTheSum(n_in, n_out, after=nn.Linear(n_out, n_out)),
+    "MLP": lambda n_in, n_out: AfterTheSum(n_in, 16, after=nn.Sequential(nn.ReLU(), nn.Linear(16, n_out))),
+}
+
+
 # Wrong layers
 
 SUM, OTHER, NO_LOOPS = "not-normalised", "other-normalisation", "no-self-loops"
@@ -414,6 +481,74 @@ class ActivatesFirst(Base):
 class AppliesTanhFirst(Base):
     def forward(self, x, edge_index):
         return a_hat(edge_index, x) @ self.lin(x).tanh()
+
+
+EARLY, FACTOR = "activation-too-early", "constant-factor"
+WRONG |= {
+    f"{name} before W": (partial(AfterTheSum, before=each), {EARLY})
+    for name, each in ACTIVATIONS.items()
+    if each
+}
+WRONG |= {
+    "LayerNorm before W": (lambda n_in, n_out: AfterTheSum(n_in, n_out, before=nn.LayerNorm(n_in)), {EARLY}),
+    "relu before and after W": (partial(AfterTheSum, before=F.relu, after=F.relu), {EARLY}),
+    "tanh before W, softmax after": (partial(AfterTheSum, before=F.tanh, after=nn.Softmax(dim=1)), {EARLY}),
+}
+
+
+@wrong(EARLY)
+class ActivatesItsInput(Base):
+    def forward(self, x, adj):
+        return normalise(adj) @ self.lin(x.relu())
+
+
+@wrong(EARLY, SUM, NO_LOOPS)
+class ActivatesASumBeforeW(Base):
+    def forward(self, x, edge_index):
+        return self.lin((dense(edge_index, x) @ x).relu())
+
+
+@wrong(EARLY, SUM)
+class SumsItsTanh(Base):
+    def forward(self, x, adj):
+        return (adj + torch.eye(len(x))) @ self.lin(x).tanh()
+
+
+@wrong(EARLY, OTHER, NO_LOOPS)
+class MeanOfActivatedNeighbours(Base):
+    def forward(self, x, edge_index):
+        return scatter(self.lin(x).relu()[edge_index[0]], edge_index[1], dim_size=len(x), reduce="mean")
+
+
+@wrong(OTHER, FACTOR)
+class HalvesTheInverseDegree(Base):
+    def __init__(self, n_in, n_out):
+        super().__init__(n_in, n_out)
+        self.unused = nn.Parameter(torch.zeros(n_out))
+
+    def forward(self, x, adj):
+        a = adj + torch.eye(len(x))
+        scale = a.sum(dim=1) ** -1 / 2
+        return (scale[:, None] * a * scale) @ self.lin(x)
+
+
+@wrong(OTHER, FACTOR)
+class HalvesTheMean(Base):
+    def forward(self, x, adj):
+        a = adj + torch.eye(len(x))
+        return a / a.sum(dim=1, keepdim=True) @ self.lin(x) / 2
+
+
+@wrong(SUM, "edges-doubled")
+class SumsReversedEdgesToo(Base):
+    def forward(self, x, adj):
+        return (adj + adj.T + torch.eye(len(x))) @ self.lin(x)
+
+
+@wrong("exception")
+class NamesSayNothingAndFails(Base):
+    def forward(self, a, b):
+        return normalise(b) @ self.linear(a)
 
 
 @wrong("edges-doubled")
