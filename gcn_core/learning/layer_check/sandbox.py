@@ -13,7 +13,7 @@ import torch
 from gcn_core.learning.hardware import CPU
 from gcn_core.learning.layer_check.findings import Cause, Mistake
 from gcn_core.learning.user_models.random_streams import RandomStream
-from gcn_core.learning.user_models.user_errors import _first_user_line
+from gcn_core.learning.user_models.user_errors import first_user_line
 
 
 class LayerFailure(Exception):
@@ -69,5 +69,5 @@ def failing_as(cause: Cause, **details: object) -> Iterator[None]:
     except Exception as error:
         message = "".join(traceback.format_exception_only(error)).strip()
         innermost_first = reversed(list(traceback.walk_tb(error.__traceback__)))
-        mistake = Mistake(cause, {"error": message, **details}, line=_first_user_line(innermost_first))
+        mistake = Mistake(cause, {"error": message, **details}, line=first_user_line(innermost_first))
         raise LayerFailure(mistake) from error

@@ -59,7 +59,7 @@ def describe_user_error(
         line = SourceLine(Path(error.filename).name, error.lineno, (error.text or "").strip())
         return _describe_line(name, line, f"{type(error).__name__}: {error.msg}")
     innermost_first = reversed(list(traceback.walk_tb(error.__traceback__)))
-    found = _first_user_line(innermost_first)
+    found = first_user_line(innermost_first)
     if isinstance(error, ExplorerError) and found is None:
         return str(error)
     found = found or find_line()
@@ -103,7 +103,7 @@ class _BackwardTracker(TorchFunctionMode):
             inner_callers = takewhile(
                 lambda call: call[0].f_code is not find_backward_error.__code__, callers
             )
-            line = _first_user_line(inner_callers)
+            line = first_user_line(inner_callers)
             result.grad_fn.register_prehook(lambda _gradients: setattr(self, "line", line))
         return result
 
@@ -116,7 +116,8 @@ def _describe_line(name: str, line: SourceLine, detail: str) -> str:
     return "\n".join([heading, *code, detail])
 
 
-def _first_user_line(calls: Iterable[tuple[FrameType, int]]) -> SourceLine | None:
+def first_user_line(calls: Iterable[tuple[FrameType, int]]) -> SourceLine | None:
+    """Return the first of these frames that is in the user's own code, if any is."""
     for frame, number in calls:
         if _is_user_frame(frame):
             path = frame.f_code.co_filename
