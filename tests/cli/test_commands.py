@@ -75,7 +75,7 @@ def test_a_stored_result_can_be_made_again(run, monkeypatch, name, trials):
     ("line", "message"),
     [
         ("info nowhere.csv", "no file or built-in graph"),
-        ("info .", "directory"),
+        ("info .", "holds no data set"),
         ("info karate --sheet 1", "built in"),
         ("train four-node", "no labels"),
         ("export README.md --out unused", "not a deck"),

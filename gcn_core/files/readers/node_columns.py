@@ -15,7 +15,7 @@ from gcn_core.files.readers.options import NONE_CHOICE, Options, option_hint
 from gcn_core.files.readers.parsed import MAX_SEPARATE_COLUMNS, Columns, ParsedGraph, ReadLog
 from gcn_core.files.readers.stored_splits import take_split
 from gcn_core.files.readers.vocabulary import (
-    CLASS_WORDS,
+    NOT_MEASUREMENT_WORDS,
     PERSONAL_NUMBER_NAME,
     column_index,
     matching_names,
@@ -138,7 +138,7 @@ def _choose_features(
     elif saved:
         features = saved
     else:
-        naming = matching_names(list(columns), f"id index split fold {CLASS_WORDS}", partly=False)
+        naming = matching_names(list(columns), NOT_MEASUREMENT_WORDS, partly=False)
         personal = [name for name, cells in columns.items() if _holds_personal_numbers(name, cells)]
         excluded = {label, *reserved, *naming, *personal}
         features = [name for name in blocks if name not in excluded]

@@ -25,6 +25,8 @@ WEIGHT_WORDS = (
 NODE_ID_WORDS = "id node name key vertex 节点 编号 名称 姓名"
 ROW_NUMBER_WORDS = "id no nr n num number index idx row edge unnamed 序号 编号"
 CLASS_WORDS = "class classes classe klasse 类别 分类 label labels 标签"
+#: Numbers under such a name only tell nodes or groups apart.
+NOT_MEASUREMENT_WORDS = f"id index split fold {CLASS_WORDS}"
 LABEL_WORDS = f"{CLASS_WORDS} category group community cluster club subject type gt target value y"
 FEATURE_WORDS = "features feature feat feats attr attrs attributes attrb x fea 特征"
 #: Two columns that both have such a name, as "author" and "friend" do, are the ends of an edge.
