@@ -65,6 +65,17 @@ def test_a_fault_is_found_and_goes_when_the_advice_is_followed(name, graph):
     assert inspect_new(mended, graph).findings == []
 
 
+@pytest.mark.parametrize(
+    ("graph", "collapses"), [("blocks", True), pytest.param("cora", False, marks=pytest.mark.slow)]
+)
+def test_many_hops_in_one_layer_are_a_fault_only_where_they_make_the_rows_parallel(graph, collapses):
+    data = zoo.graph(graph)
+    model = zoo.build(lambda a, b: gnn.SGConv(a, b, K=64), data)
+    directions = F.normalize(model(data.x, data.edge_index).detach() - model.lin.bias.detach())
+    assert ((directions @ directions.T).abs().median() > 0.9999) == collapses
+    assert kinds(gcn.inspect(model, data)) == (["over-smoothing"] if collapses else [])
+
+
 def test_the_layer_at_fault_is_named():
     def layer_of(name):
         return inspect_new(zoo.FAULTY[name][1], "blocks").findings[0].layer

@@ -352,7 +352,6 @@ FAULTY = {
     "deep gat": ("over-smoothing", built_in(gnn.GAT, 32), built_in(gnn.GAT, 32, jk="cat")),
     "deep by hand": ("over-smoothing", stack(layers=32, conv=SparseConv), stack(conv=SparseConv)),
     "no teleport": ("over-smoothing", with_options(Propagated, hops=400, alpha=0), Propagated),
-    "sgc of 200 hops": ("over-smoothing", lambda a, b: gnn.SGConv(a, b, K=200), SOUND["sgc"]),
     "log of 0": ("exploding-values", stack(finish=lambda scores: scores.relu().log()), stack()),
     "embedding alone": ("edges-ignored", EmbeddingAlone, with_options(EmbeddingAlone, conv=gnn.GCNConv)),
     "scaled parameter": ("unregistered-parameters", stack(conv=ScaledParameter), stack(conv=DenseConv)),
