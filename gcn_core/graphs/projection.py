@@ -29,7 +29,7 @@ def random_projection(features: sp.csr_array | Array, width: int) -> Array:
     (1, 2000) 5.0
     """
     projection = np.random.default_rng(0).normal(0, width**-0.5, size=(features.shape[1], width))
-    return features @ projection
+    return features @ projection.astype(np.result_type(features.dtype, np.float32))
 
 
 def printable_features(features: sp.csr_array, widest: int) -> Array:

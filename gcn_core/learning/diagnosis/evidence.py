@@ -1,10 +1,12 @@
 """What is measured of a model, whoever wrote it. Each number is computed when it is first asked for."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.graphs.structure import components, sample_nodes, undirected_adjacency
@@ -190,6 +192,16 @@ class Evidence:
         return (
             with_column_for_each_class(self.scores, len(self.graph.classes)) if self.graph.classes else None
         )
+
+    @cached_property
+    def feature_size(self) -> float:
+        """The root mean square of the features, or 1 if there are none."""
+        features = self.features
+        if features is None:
+            return 1.0
+        if sp.issparse(features):
+            return root_mean_square(features.data[None]) * math.sqrt(features.nnz / math.prod(features.shape))
+        return root_mean_square(features)
 
     def performance(self, role: Role) -> Performance | None:
         """Return how the model does on the nodes of one role, or None if that cannot be measured."""

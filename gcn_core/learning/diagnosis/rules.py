@@ -116,7 +116,7 @@ def _softmax_output(evidence: Evidence) -> list[Finding]:
 
 def _not_finite(evidence: Evidence) -> list[Finding]:
     layers = evidence.layers
-    if not math.isfinite(_feature_size(evidence)):
+    if not math.isfinite(evidence.feature_size):
         return [Finding.of("features_not_finite", layers[0].name)]
     outputs = [(layer.name, layer.output) for layer in layers if not math.isfinite(layer.size)]
     for name, output in [*outputs, (layers[-1].name, evidence.scores)]:
@@ -145,7 +145,7 @@ def _dead_units(evidence: Evidence) -> list[Finding]:
 
     Where the rows are alike, as before training, ReLU leaves each unit dead with a probability of a half.
     """
-    if _feature_size(evidence) == 0:
+    if evidence.feature_size == 0:
         width = evidence.features.shape[1]
         return [Finding.of("features_all_0", evidence.layers[0].name, dead=width, n=width)]
     later_layers = [layer for layer in evidence.layers[1:] if len(layer.dead_inputs)]
@@ -163,7 +163,7 @@ def _dead_units(evidence: Evidence) -> list[Finding]:
 def _exploding_values(evidence: Evidence) -> list[Finding]:
     sizes = np.array([layer.size for layer in evidence.layers])
     largest = evidence.layers[sizes.argmax()]
-    feature_size = _feature_size(evidence)
+    feature_size = evidence.feature_size
     # A model may normalise large features. But if it has failed, it may have shrunk its weights to nothing.
     if feature_size >= ORDERS_OF_MAGNITUDE and (sizes[-1] >= _EXPLODED_SIZE or is_trained(evidence)):
         return [Finding.of("features_large", largest.name, features=feature_size, size=largest.size)]
@@ -293,7 +293,7 @@ def _is_forced(evidence: Evidence, label: int) -> bool:
     scores = evidence.training_scores
     if scores.shape[1] < 2 or np.median(softmax(scores, axis=1)[:, label]) < 0.9:
         return False
-    given_size = max((layer.size for layer in evidence.layers[:-1]), default=_feature_size(evidence))
+    given_size = max((layer.size for layer in evidence.layers[:-1]), default=evidence.feature_size)
     return root_mean_square(scores) > 10 * given_size
 
 
@@ -329,16 +329,6 @@ def _is_clearly_better(one: Array, other: Array) -> bool:
     lead = int(one.sum()) - int(other.sum())
     n_disagreements = int((one != other).sum())
     return lead >= _CLEAR_LEAD * len(one) and lead > 2 * math.sqrt(n_disagreements)
-
-
-def _feature_size(evidence: Evidence) -> float:
-    """Return the root mean square of the features, or 1 if there are none."""
-    features = evidence.features
-    if features is None:
-        return 1.0
-    if sp.issparse(features):
-        return root_mean_square(features.data[None]) * math.sqrt(features.nnz / math.prod(features.shape))
-    return root_mean_square(features)
 
 
 def _feature_spread(evidence: Evidence) -> float:

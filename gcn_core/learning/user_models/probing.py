@@ -2,14 +2,14 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
 from torch_geometric.data import Data
 
 from gcn_core.graphs.graph import Array, Graph, Role
@@ -75,54 +75,56 @@ class Probe:
 
     def gather(self) -> Evidence:
         """Run the model, and return all that was measured."""
-        with self._running(training=False):
-            evaluation = self._record(self._data)
-            randomness = self._compare_with_second_pass(evaluation)
-        self.outputs = _outputs_by_name(evaluation)
-        aggregates = any(layer.aggregates for layer in evaluation.layers)
-        scores = evaluation.scores
-        del evaluation  # It holds each layer's input too.
-
-        ignores_edges = self._ignores_edges(scores, aggregates)
         with self._running(training=True), watching_plain_weights(self._model, self._data):
-            training = self._record(self._data)
+            training = self._record(self._data, training=True)
             leaves = leaves_of(training.scores)
             layers = self._measure_backward_pass(training, leaves)
             unregistered = unregistered_weights(self._model, leaves)
+        embedding = self._embedding(training)
+        training_scores = training.scores.detach()
+        del training  # A recording holds each layer's input too.
+
+        with self._running(training=False) as stream:
+            evaluation = self._record(self._data)
+            # The pass in training mode has served as a second one if it gave the same without any chance.
+            gave_the_same = _are_the_same(evaluation.scores, training_scores)
+            is_repeated = gave_the_same and not stream.has_been_drawn_from()
+            randomness = None if is_repeated else self._compare_with_second_pass(evaluation)
+        self.outputs = _outputs_by_name(evaluation)
+        aggregates = any(layer.aggregates for layer in evaluation.layers)
+        scores = evaluation.scores
+        del evaluation
+
         return Evidence(
             self._graph,
             features=self._features(),
-            layers=layers,
-            embedding=Embedding(self._embedding(training), self._embedding_without_features),
+            layers=[self._sharing_output(layer) for layer in layers],
+            embedding=Embedding(embedding, self._embedding_without_features),
             scores=_to_array(scores),
-            training_scores=_to_array(training.scores),
+            training_scores=_to_array(training_scores),
             has_taken_steps=has_taken_steps(self._model),
-            ignores_edges=ignores_edges,
+            ignores_edges=self._ignores_edges(scores, aggregates),
             unregistered=unregistered,
             randomness=randomness,
         )
 
     @contextmanager
-    def _running(self, training: bool) -> Iterator[None]:
+    def _running(self, training: bool) -> Iterator[RandomStream]:
         """Set the mode, and start from the same random numbers as every other run does.
 
         Training mode is needed because batch normalisation has no statistics for evaluation before training.
-        Dropout is off in it, because its noise would hide a collapse.
         """
-        with (
-            torch.set_grad_enabled(training),
-            preserved(self._model),
-            RandomStream(0, self._device).use(),
-            _WithoutDropout() if training else nullcontext(),
-        ):
+        stream = RandomStream(0, self._device)
+        with torch.set_grad_enabled(training), preserved(self._model), stream.use(advance=False):
             self._model.train(training)
-            yield
+            yield stream
 
     def _forward(self, model: nn.Module, data: Data) -> Tensor:
         return class_scores(self._users_forward(model, data), self._graph.n_nodes, len(self._graph.classes))
 
-    def _record(self, data: Data) -> Recording:
-        return record_layers(self._model, self._forward, copy.copy(data))
+    def _record(self, data: Data, training: bool = False) -> Recording:
+        """Record a pass. Dropout is off in training mode, because its noise would hide a collapse."""
+        return record_layers(self._model, self._forward, copy.copy(data), skip_dropout=training)
 
     def _scores(self, data: Data) -> Tensor:
         return self._forward(self._model, copy.copy(data))
@@ -212,20 +214,23 @@ class Probe:
     def _measure(self, layer: Layer, gradients: Mapping[Tensor, Tensor]) -> LayerMeasures:
         weights = [] if layer.module is None else [w for w in layer.module.parameters() if w.requires_grad]
         norms = [float(gradients[w].double().norm()) for w in weights if w in gradients and w.ndim > 1]
-        # Most layers give the same in both modes, and then one copy of the output is enough.
-        output = self.outputs.get(layer.name, layer.output).flatten(1)
-        if not torch.equal(output, layer.output):
-            output = layer.output
         return LayerMeasures(
             layer.name,
-            _to_array(output),
+            _to_array(layer.output),
             self._sample,
             hops=layer.hops,
             is_trainable=bool(weights),
             gradient=layer.gradient,
             weight_gradient=math.hypot(*norms) if norms else None,
-            dead_inputs=np.zeros(0, bool) if layer.input is None else ~layer.input.any(dim=0).cpu().numpy(),
+            dead_inputs=np.zeros(0, bool) if layer.input is None else _zero_columns(layer.input),
         )
+
+    def _sharing_output(self, layer: LayerMeasures) -> LayerMeasures:
+        """Keep only one copy of a layer's output if it is the same in both modes, as most are."""
+        if layer.name not in self.outputs:
+            return layer
+        output = _to_array(self.outputs[layer.name].flatten(1))
+        return replace(layer, output=output) if np.array_equal(output, layer.output) else layer
 
     def _embedding(self, recording: Recording) -> Array:
         """Return the sampled rows of the last layer's output if it aggregates, and otherwise of its input."""
@@ -240,7 +245,7 @@ class Probe:
         data = copy.copy(self._data)
         data.x = torch.zeros_like(data.x)
         with self._running(training=True), torch.no_grad(), suppress(Exception):
-            return np.nan_to_num(self._embedding(self._record(data)))
+            return np.nan_to_num(self._embedding(self._record(data, training=True)))
         return None
 
     def _features(self) -> Any:
@@ -248,21 +253,6 @@ class Probe:
         if x is None or not x.is_floating_point():  # Whole numbers are the indices of an embedding.
             return None
         return _to_array(x.to_dense().reshape(len(x), -1))
-
-
-class _WithoutDropout(TorchFunctionMode):
-    """Makes every kind of dropout return its input."""
-
-    def __torch_function__(
-        self,
-        function: Callable[..., Any],
-        types: Any,
-        args: tuple[Any, ...] = (),
-        kwargs: Mapping[str, Any] | None = None,
-    ) -> Any:
-        if args and "dropout" in getattr(function, "__name__", ""):
-            return args[0]
-        return function(*args, **(kwargs or {}))
 
 
 def _outputs_by_name(recording: Recording) -> dict[str, Tensor]:
@@ -280,6 +270,10 @@ def _with_only_loops(data: Data) -> Data:
             changed[key] = data[key][:1].repeat_interleave(n, dim=0)
         changed.edge_index = torch.arange(n, device=data.edge_index.device).repeat(2, 1)
     return changed
+
+
+def _zero_columns(rows: Tensor) -> Array:
+    return ((rows.amax(dim=0) == 0) & (rows.amin(dim=0) == 0)).cpu().numpy()
 
 
 def _variation(values: Tensor) -> float:

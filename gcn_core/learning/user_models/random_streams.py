@@ -8,7 +8,7 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -37,7 +37,7 @@ class RandomStream:
         self._state = _State(
             torch_cpu=_seeded_state(seed, CPU),
             torch_gpu=_seeded_state(seed, device) if device.type == "cuda" else None,
-            numpy=np.random.RandomState(seed % 2**32).get_state(),
+            numpy=_with_list(np.random.RandomState(seed % 2**32).get_state()),
             python=random.Random(seed).getstate(),
         )
 
@@ -57,9 +57,16 @@ class RandomStream:
             finally:
                 self._write_global_state(outer_state)
 
+    def has_been_drawn_from(self) -> bool:
+        """Return whether the block of `use` that is running has drawn any number so far."""
+        return not all(
+            torch.equal(now, before) if isinstance(now, Tensor) else now == before
+            for now, before in zip(self._read_global_state(), self._state, strict=True)
+        )
+
     def _read_global_state(self) -> _State:
         torch_gpu = torch.cuda.get_rng_state(self._device) if self._device.type == "cuda" else None
-        return _State(torch.get_rng_state(), torch_gpu, _read_numpy_state(), random.getstate())
+        return _State(torch.get_rng_state(), torch_gpu, _with_list(np.random.get_state()), random.getstate())
 
     def _write_global_state(self, state: _State) -> None:
         torch.set_rng_state(state.torch_cpu)
@@ -69,8 +76,8 @@ class RandomStream:
             torch.cuda.set_rng_state(state.torch_gpu, self._device)
 
 
-def _read_numpy_state() -> tuple[Any, ...]:
-    kind, key, *rest = cast(tuple[Any, ...], np.random.get_state())
+def _with_list(numpy_state: Any) -> tuple[Any, ...]:
+    kind, key, *rest = numpy_state
     return kind, key.tolist(), *rest  # NumPy takes a list back twenty times faster than its own array.
 
 

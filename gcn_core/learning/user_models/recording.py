@@ -28,6 +28,8 @@ AGGREGATION = "aggregation"
 _SUMS_IN_ATTENTION = 3
 _PRODUCTS = {"mm", "matmul", "__matmul__", "spmm", "_sparse_mm", "addmm", "bmm", "einsum"}
 _SCATTERS = {"scatter_add", "scatter_reduce", "index_add", "index_reduce", "index_put"}
+_MODULE_OR_TENSOR = (nn.Module, Tensor)
+_CONTAINER = (list, tuple, dict)
 
 
 @dataclass
@@ -85,12 +87,13 @@ class Recording:
         return [layer for layer in self.layers if layer.is_main]
 
 
-def record_layers(model: nn.Module, forward: Forward, data: Data) -> Recording:
+def record_layers(model: nn.Module, forward: Forward, data: Data, skip_dropout: bool = False) -> Recording:
     """Call ``forward(model, data)`` in the model's present mode, and record its layers.
 
     No hook stays on the model. Whatever else a forward pass changes, such as running statistics, changes.
+    With ``skip_dropout``, every kind of dropout returns its input.
     """
-    recorder = _Recorder(data.num_nodes)
+    recorder = _Recorder(data.num_nodes, skip_dropout)
     with ExitStack() as hooks:
         for name, module in reachable_modules(model).items():
             if module is model or isinstance(module, jit.ScriptModule):
@@ -128,14 +131,15 @@ def reachable_modules(model: nn.Module) -> dict[str, nn.Module]:
 def plain_attributes(module: nn.Module) -> Iterator[tuple[str, Any]]:
     """Yield the modules and tensors that a module holds without having registered them, with their names."""
     for name, value in vars(module).items():
-        if name not in ("_modules", "_parameters", "_buffers"):
+        is_empty = isinstance(value, dict) and not value  # Most are tables of hooks.
+        if not is_empty and name not in ("_modules", "_parameters", "_buffers"):
             yield from _modules_and_tensors(name, value, levels=2)
 
 
 def _modules_and_tensors(name: str, value: Any, levels: int) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, nn.Module | Tensor):
+    if isinstance(value, _MODULE_OR_TENSOR):
         yield name, value
-    elif levels and isinstance(value, list | tuple | dict):
+    elif levels and isinstance(value, _CONTAINER):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         for key, item in items:
             yield from _modules_and_tensors(f"{name}.{key}", item, levels - 1)
@@ -147,6 +151,8 @@ class _Call:
 
     layers: list[Layer] = field(default_factory=list)
     aggregates: bool = False
+    #: Whether this call or one round it is known to be a single layer, whose parts need only be counted.
+    is_in_layer: bool = False
 
     def count_hops(self, module: nn.Module) -> int:
         """Return how many hops the call of this module has made. PyG's layers may have cached theirs."""
@@ -160,9 +166,10 @@ class _Call:
 class _Recorder(TorchFunctionMode):
     """Follows the calls of modules through hooks, and sees every torch function that is called in them."""
 
-    def __init__(self, n_nodes: int) -> None:
+    def __init__(self, n_nodes: int, skip_dropout: bool) -> None:
         super().__init__()
         self._n_nodes = n_nodes
+        self._skip_dropout = skip_dropout
         #: The calls that have not yet returned. The first is that of the whole model.
         self.calls = [_Call()]
 
@@ -173,35 +180,42 @@ class _Recorder(TorchFunctionMode):
         args: tuple[Any, ...] = (),
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
-        result = function(*args, **(kwargs or {}))
         name = getattr(function, "__name__", "")
+        if self._skip_dropout and args and "dropout" in name:
+            return args[0]
+        result = function(*args, **(kwargs or {}))
         is_scatter = name.removesuffix("_") in _SCATTERS
         is_aggregation = is_scatter or (name in _PRODUCTS and self._multiplies_by_adjacency(args))
         if is_aggregation and self._has_node_rows(result) and result[:1].numel() > 1:
             call = self.calls[-1]
             call.aggregates = True
             given = None if is_scatter else self._first_with_node_rows(args[::-1])
-            call.layers.append(_new_layer(AGGREGATION, None, given, result, hops=1))
+            call.layers.append(_new_layer(AGGREGATION, None, given, result, 1, call.is_in_layer))
         return result
 
     def enter_module(self, module: nn.Module, args: tuple[Any, ...]) -> None:
         """Start a call. This is a forward pre-hook."""
-        self.calls.append(_Call())
+        self.calls.append(_Call(is_in_layer=self.calls[-1].is_in_layer or isinstance(module, MessagePassing)))
 
     def leave_module(
         self, name: str, module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any
     ) -> None:
         """End a call, and hand its layers to the call round it. This is a forward hook."""
+        with torch._C.DisableTorchFunction():  # Or the recorder would watch its own use of tensors.
+            self._end_call(name, module, [*args, *kwargs.values()], result)
+
+    def _end_call(self, name: str, module: nn.Module, arguments: list[Any], result: Any) -> None:
         call = self.calls.pop()
         caller = self.calls[-1]
         caller.aggregates |= call.count_hops(module) > 0
-        given = self._first_with_node_rows([*args, *kwargs.values()])
+        given = self._first_with_node_rows(arguments)
         output = self._first_with_node_rows(result if isinstance(result, list | tuple) else [result])
         does_nothing = output is given and not call.layers and not getattr(module, "inplace", False)
         if output is None or does_nothing or _is_container(module, call):
             caller.layers += call.layers
         else:
-            caller.layers.append(_new_layer(name, module, given, output, call.count_hops(module)))
+            hops = call.count_hops(module)
+            caller.layers.append(_new_layer(name, module, given, output, hops, caller.is_in_layer))
 
     def _multiplies_by_adjacency(self, operands: tuple[Any, ...]) -> bool:
         """Tell Â H from X W, where X is n×n too if the features are the identity."""
@@ -231,12 +245,19 @@ def _is_container(module: nn.Module, call: _Call) -> bool:
     return n_aggregating > 1 or min(n_bare, len(inner_modules)) > _SUMS_IN_ATTENTION
 
 
-def _new_layer(name: str, module: nn.Module | None, given: Tensor | None, output: Tensor, hops: int) -> Layer:
-    # The output is copied, because an activation may go on to change it in place.
-    copied = output.detach().flatten(1).clone()
-    layer = Layer(
-        name, module, None if given is None else given.detach().flatten(1), copied, hops, output.shape
-    )
+def _new_layer(
+    name: str,
+    module: nn.Module | None,
+    given: Tensor | None,
+    output: Tensor,
+    hops: int,
+    is_part: bool = False,
+) -> Layer:
+    rows = output.detach().flatten(1)
+    if not is_part:
+        rows = rows.clone()  # An activation may go on to change the output in place.
+    given_rows = None if given is None else given.detach().flatten(1)
+    layer = Layer(name, module, given_rows, rows, hops, output.shape)
     if output.requires_grad:
         output.register_hook(partial(_note_gradient, weakref.ref(layer)))
     return layer
