@@ -59,10 +59,8 @@ class RandomStream:
 
     def has_been_drawn_from(self) -> bool:
         """Return whether the block of `use` that is running has drawn any number so far."""
-        return not all(
-            torch.equal(now, before) if isinstance(now, Tensor) else now == before
-            for now, before in zip(self._read_global_state(), self._state, strict=True)
-        )
+        pairs = zip(self._read_global_state(), self._state, strict=True)
+        return not all(_are_equal(now, before) for now, before in pairs)
 
     def _read_global_state(self) -> _State:
         torch_gpu = torch.cuda.get_rng_state(self._device) if self._device.type == "cuda" else None
@@ -74,6 +72,10 @@ class RandomStream:
         random.setstate(state.python)
         if state.torch_gpu is not None:  # This comes last, because the GPU may have failed.
             torch.cuda.set_rng_state(state.torch_gpu, self._device)
+
+
+def _are_equal(one: Any, other: Any) -> bool:
+    return torch.equal(one, other) if isinstance(one, Tensor) else one == other
 
 
 def _with_list(numpy_state: Any) -> tuple[Any, ...]:
