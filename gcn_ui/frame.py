@@ -20,7 +20,7 @@ from gcn_core.state.links import link_query
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _, pgettext
-from gcn_ui import bridge, controls
+from gcn_ui import bridge, controls, heading
 from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
@@ -32,7 +32,7 @@ _SHARE_MENU_WIDTH = 380
 
 
 def show_header(session: Session, context: ViewContext[Settings]) -> DeltaGenerator:
-    """Draw the row of views and Share, and return the container between them, for the view's toolbar."""
+    """Draw the row of views and Share, over the heading. Return the container between them, for a toolbar."""
     page = session.editor.page
     settings = context.settings
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="hide-in-talk-views"):
@@ -46,6 +46,7 @@ def show_header(session: Session, context: ViewContext[Settings]) -> DeltaGenera
             st.space("stretch")
             with st.popover(pgettext("button: a link to this view", "Share")):
                 _show_share_menu(session, view_title(page, settings))
+    heading.reserve_place()
     return toolbar
 
 
@@ -63,6 +64,7 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
     else:
         main_part = view.for_projector(())
     session.view = view
+    heading.show(session, view)
     with st.container(key="formula"):
         if view.formula:
             show_equations(view.formula)
@@ -77,6 +79,8 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
         "rows": rows,
         "main_row_count": len(main_part.rows),
         "notes": view.notes if with_captions or not view.rows else [],
+        "answer": view.answer,
+        "answer_is_note": _answer_is_note(session, with_captions, has_figures=bool(view.rows)),
         "footnotes": view.footnotes,
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
@@ -120,6 +124,14 @@ def _shows_captions(session: Session, settings: Settings) -> bool:
     if scene is None or not scene.task:
         return True
     return view_needs(session.editor.page, settings).captions
+
+
+def _answer_is_note(session: Session, with_captions: bool, has_figures: bool) -> bool:
+    """Return whether the answer leads the notes, as it does in a talk unless it would spoil a question."""
+    talk = session.talk
+    if talk is None or not session.is_projected:
+        return False
+    return not has_figures or (with_captions and not talk.is_question_open)
 
 
 def _min_font_size(session: Session) -> int:

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.errors import ExplorerError
 from gcn_core.learning.user_models.model_files import refresh_model_files
-from gcn_core.lessons.catalogue import PAGES
+from gcn_core.lessons.common.view import View
 from gcn_core.paths import APP_ROOT, ASSETS
 from gcn_core.runtime import scheduler
 from gcn_core.state.course import Course
@@ -15,12 +15,24 @@ from gcn_core.state.tab_state import TabState, needs_library_graph
 from gcn_core.storage.identity import OWNER
 from gcn_core.text.languages import ENGLISH, match_language, use_language
 from gcn_core.text.translation import N_, _
-from gcn_ui import access, bridge, controls, frame, progress
+from gcn_ui import access, bridge, controls, frame, heading, progress
 from gcn_ui.components import streamlit_style_sections, style_sheet
 from gcn_ui.panels import backup, classroom, course, deck_editor, job_progress, language, sidebar, talk
 from gcn_ui.session import Session, current_session
 
-PAGE_TITLES = {name: page.title for name, page in PAGES.items()} | {"deck": N_("Deck")}
+#: The navigation: each group has its pages' ids and titles. The pages of the first stand in the bar itself.
+NAVIGATION = {
+    "": {"home": N_("Home"), "graph": N_("Your graph"), "deck": N_("Teach")},
+    N_("Learn how it works"): {
+        "matrices": N_("Matrices and normalisation"),
+        "message-passing": N_("Message passing"),
+        "model": N_("Model and backpropagation"),
+        "depth": N_("Depth and over-smoothing"),
+        "limits": N_("Limits of message passing"),
+    },
+    N_("Train and compare"): {"train": N_("Train a model"), "experiments": N_("Experiments")},
+}
+PAGE_TITLES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
 _SIDEBAR_PIXELS = 272
 #: A scene's text and its figure share the page's width in this ratio.
@@ -77,7 +89,8 @@ def _run_page(session: Session, is_new_session: bool) -> None:
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in PAGE_TITLES.items()
     }
-    page = st.navigation(list(pages.values()), position="top")
+    groups = {_(title): [pages[name] for name in names] for title, names in NAVIGATION.items()}
+    page = st.navigation(groups, position="top")
     page_name = page.url_path or "home"
     st.set_page_config(page_title=f"{page.title} · GCN Explorer")
     if is_new_session:
@@ -106,6 +119,7 @@ def _run_page(session: Session, is_new_session: bool) -> None:
             page.run()
         except ExplorerError as error:
             frame.show_problem(error)
+        heading.show(session, View())  # If the page has drawn no view, its heading is still to come.
     # There may be more to tell by now, for example if a training run ended while the page waited for it.
     if bridge.collect_updates(session) != sent_updates:
         st.rerun()

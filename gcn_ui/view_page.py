@@ -15,7 +15,7 @@ from gcn_core.lessons.common.controls import Panel
 from gcn_core.lessons.common.specs import Body, Controls, TrainingMode
 from gcn_core.lessons.train.tasks import has_task
 from gcn_core.state.training import Training
-from gcn_ui import controls, frame
+from gcn_ui import controls, frame, heading
 from gcn_ui.panels import (
     backup,
     experiments,
@@ -137,6 +137,7 @@ def _show_loading(page: _Page) -> None:
     st.container(key="facts")  # It stays empty, and gives the form the same place as in the other views.
     with st.container():
         loading.show_form(page.session)
+    heading.show(page.session, page.session.build_view(page.context))
 
 
 #: The function that draws each hand-written panel.

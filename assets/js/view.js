@@ -5,6 +5,7 @@ import { Chart } from "./chart.js";
 import { setAnimationStepper } from "./clicker.js";
 import { element } from "./dom.js";
 import { ExportMenu } from "./export_menu.js";
+import { showAnswer } from "./heading.js";
 import { setLanguage } from "./i18n.js";
 import { onViewUpdate } from "./long_poll.js";
 import { SELECTORS, isDark, onThemeChange } from "./streamlit.js";
@@ -109,7 +110,7 @@ export default function update({ data, parentElement }) {
   updateExportMenu();
   warning.textContent = data.warning;
   footnotes.textContent = data.footnotes.join(" ");
-  showNotes(data.notes);
+  showNotes(data);
   drawAll();
   for (const { secret, liveUpdate } of earlyUpdates.splice(0)) {
     if (secret === data.secret) applyLiveUpdate(secret, liveUpdate);
@@ -176,7 +177,9 @@ function updateExportMenu() {
   if (footer && exportMenu.element.parentElement !== footer) footer.append(exportMenu.element);
 }
 
-function showNotes(texts) {
+/** A talk has no heading, so there the answer may lead the notes. */
+function showNotes({ answer, notes: others }) {
+  const texts = view.answer_is_note && answer ? [answer, ...others] : others;
   const paragraphs = texts.map((text) => element("p", { className: "gcn-note" }, text));
   notes.replaceChildren(...paragraphs);
 }
@@ -213,13 +216,14 @@ function fitTalkZoom() {
   return talkZoomLimit;
 }
 
-/** Show new notes and training steps from the long poll, or keep them until their view has arrived. */
+/** Show a new answer, notes and training steps from the long poll, or keep them until their view has arrived. */
 function applyLiveUpdate(secret, liveUpdate) {
   if (secret !== view?.secret) {
     earlyUpdates.push({ secret, liveUpdate });
     return;
   }
-  showNotes(liveUpdate.notes);
+  showAnswer(liveUpdate.answer);
+  showNotes(liveUpdate);
   if (liveUpdate.json) allSlots()[0]?.content.addLiveSteps(liveUpdate);
 }
 

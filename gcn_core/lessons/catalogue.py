@@ -107,12 +107,8 @@ def view_needs(page: str, settings: Settings) -> Needs:
 
 
 def view_title(page: str, settings: Settings) -> str:
-    """Return the translated title of the page and its view, such as "Depth: Watch"."""
-    page_title = _(PAGES[page].title)
-    tab_title = _(view_spec(page, settings).title)
-    if tab_title == page_title:
-        return page_title
-    return _("{page}: {view}", page=page_title, view=tab_title)
+    """Return the view's translated question, which is also the title of its slide or notebook output."""
+    return _(view_spec(page, settings).topic_for(settings).question)
 
 
 def build_view(page: str, context: ViewContext[Settings]) -> View:
@@ -120,7 +116,7 @@ def build_view(page: str, context: ViewContext[Settings]) -> View:
     spec = view_spec(page, context.settings)
     if spec.needs_for(context.settings).nodes and not context.graph.n_nodes:
         note = _("The graph has no nodes. Draw some on the Graph page, or choose another graph.")
-        return View(notes=[note])
+        return View(answer=note)
     return spec.build(context)
 
 

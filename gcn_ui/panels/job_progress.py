@@ -178,7 +178,7 @@ class _ProgressFeed:
 
     def next_update(self) -> dict[str, Any]:
         self._updated_at = time.perf_counter()
-        return {"notes": self.view().notes}
+        return {"answer": self.view().answer, "notes": []}
 
     def view(self) -> View:
         step = self._job.shown_step
@@ -193,7 +193,7 @@ class _ProgressFeed:
             note = _("Training is paused at step {step}, and this view needs a run that is over.", step=step)
         else:
             note = _("Training: step {step}.", step=step)
-        return View(notes=[describe_status(self._job) or note])
+        return View(answer=describe_status(self._job) or note)
 
 
 class _LiveFigureFeed:
@@ -203,6 +203,7 @@ class _LiveFigureFeed:
         self._job = job
         self._page = page
         self._context = context
+        self._answer = first_view.answer
         self._notes = first_view.notes
         # The job's own runs come first in the context, before the earlier ones that are drawn beside them.
         self._last_sent_step = max(run.steps for run in context.runs[: len(job.latest)])
@@ -222,11 +223,13 @@ class _LiveFigureFeed:
             since = self._last_sent_step
             self._last_sent_step = min(job.computed_step, job.shown_step + _MAX_STEPS_AHEAD)
             view = build_view(self._page, replace(self._context_at(self._last_sent_step), since=since))
+            self._answer = view.answer
             self._notes = view.notes
             update["json"] = view.charts[0].json
             update["pace"] = None if job.pace == math.inf else job.pace
         self._queue_position = job.queue_position
         self._updated_at = time.perf_counter()
+        update["answer"] = self._answer
         update["notes"] = [note for note in (describe_status(job), *self._notes) if note]
         return update
 

@@ -25,9 +25,9 @@ def test_drawing_the_four_node_graph(visit):
     user.page.mouse.up()
     before = user.page.locator(".gcn-canvas").evaluate(PLACES)
     assert abs(before[1]["y"] - 260) < 25
-    user.go("Matrices")
+    user.go("matrices")
     assert user.until("a-hat", "traces[0].text[0]") == ["1/4", "1/√8", "1/√12", "1/√12"]
-    user.go("Graph")
+    user.go("graph")
     user.until("adjacency", "true")
     assert user.page.locator(".gcn-canvas").evaluate(PLACES) == before
 
@@ -35,13 +35,13 @@ def test_drawing_the_four_node_graph(visit):
 def test_a_canvas_that_was_left_before_its_library_came_is_drawn_on_return(visit):
     user, held = visit("/deck"), []
     user.page.route("**/vis-network.min.js", lambda route: held.append(route))
-    user.go("Graph")
+    user.go("graph")
     user.waits_for(lambda: held)
-    user.go("Deck")
+    user.go("deck")
     expect(user.page.locator(".gcn-canvas")).to_have_count(0)
     held[0].continue_()
     user.page.wait_for_function("window.vis")
-    user.go("Graph")
+    user.go("graph")
     user.until("adjacency", "true")
     across = [place["x"] for place in user.page.locator(".gcn-canvas").evaluate(PLACES)]
     width = user.page.locator(".gcn-surface").bounding_box()["width"]
@@ -148,7 +148,7 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/4,1/4,1/4'")
         user.press("col", "radio")
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")
-        user.go("Deck")
+        user.go("deck")
         expect(user.page.get_by_label("Title of scene 1")).to_have_value("Graph: Network")
         expect(user.page.locator(".gcn-card")).to_have_count(1)
 

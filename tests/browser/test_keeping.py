@@ -41,7 +41,7 @@ def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(vis
     user.sees("8 nodes")
     other = user.another_tab("/deck")
     expect(other.page.get_by_label("Title of scene 1")).to_have_value("贾 <b>")
-    other.go("Graph")
+    other.go("graph")
     assert listed(other) == ["★ My graph", "★ graph, edited"]
 
 
@@ -52,10 +52,10 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
     add_scene(first, 1)
     add_scene(first, 2)
     second.sees("2 · Matrices")
-    second.go("Depth")
+    second.go("depth")
     second.until("layers", "true")
     add_scene(second, 3)
-    first.go("Deck")
+    first.go("deck")
     first.sees("3 · Depth")
     delete = first.page.get_by_role("button", name="Delete", exact=True)
     first.page.get_by_text("2 · Matrices").click()
@@ -89,7 +89,7 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.page.reload()
     user.press("Undo")
     user.sees("35 nodes")
-    user.go("Train")
+    user.go("train")
     user.sees("Step 0 of")
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
@@ -119,7 +119,7 @@ def test_a_reload_that_an_edit_overtakes_shows_the_edit_and_an_older_link_does_n
 def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     user = visit("/depth?graph=star")
     user.until("layers", "true")
-    user.go("Home")
+    user.go("home")
     user.page.get_by_role("button", name="Lecture 1").click()
     user.add_node(100, 100)
     user.sees("1 node")
@@ -164,19 +164,19 @@ def test_a_dropped_connection_stops_no_work_and_the_canvas_says_that_it_waits(vi
     user.page.goto("/experiments?view=homophily&seeds=1")
     user.page.get_by_role("button", name="Run it here").dblclick(delay=150)
     user.sees("Cancel")
-    user.go("Train")
+    user.go("train")
     user.sees("Step 0 of")
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
-    user.go("Graph")
+    user.go("graph")
     user.until("adjacency", "true")
     drop()
     user.sees("Drawing is paused")
     line["up"] = True
     expect(user.page.get_by_text("Drawing is paused")).to_be_hidden()
-    user.go("Train")
+    user.go("train")
     user.sees("ran to step 101")
-    user.go("Experiments")
+    user.go("experiments")
     user.sees("Computed here")
 
 

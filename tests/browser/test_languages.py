@@ -20,7 +20,7 @@ def test_the_language_follows_the_browser_and_an_address_overrides_it(visit):
     for user, word in ((chinese, "播放"), (other, "Play"), (overruled, "Play"), (asked, "播放")):
         expect(user.page.get_by_role("button", name=word)).to_be_visible()
     assert "lang" not in chinese.page.url and chinese.page.locator("html").get_attribute("lang") == "zh"
-    asked.go("训练")
+    asked.go("train")
     asked.page.wait_for_url("**/train?lang=zh")
     asked.sees("第 0/101 步")
     asked.page.locator(".st-key-once-train button").click()
@@ -87,7 +87,7 @@ cli.main()"""
         user.sees(pseudo("Trains"))
         user.page.locator(".gcn-export summary").click()
         said += user.page.evaluate(_SHOWN)
-        user.go(pseudo("Depth"))
+        user.go("depth")
         user.sees(pseudo("Play"))
         said += user.page.evaluate(_SHOWN)
         icons = " ".join(user.page.get_by_test_id("stIconMaterial").all_text_contents()).replace("_", " ")

@@ -113,7 +113,7 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
 def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):
     lecturer = visit("/graph?norm=col")
     lecturer.draw_four_nodes()
-    lecturer.go("Matrices")
+    lecturer.go("matrices")
     matrix = lecturer.until("a-hat", "traces[0].z")
     lecturer.press("Share")
     link = lecturer.page.locator("code", has_text="drawing=").inner_text()

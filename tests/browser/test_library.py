@@ -102,5 +102,5 @@ def test_past_the_quota_the_work_can_be_downloaded_and_restored_elsewhere(visit,
     chooser.set_input_files({"name": "b.zip", "mimeType": "", "buffer": backup})
     other.sees("1 entry was restored")
     other.page.keyboard.press("Escape")
-    other.go("Graph")
+    other.go("graph")
     assert listed(other) == ["★ Four nodes, edited"]

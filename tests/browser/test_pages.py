@@ -23,7 +23,7 @@ def test_the_main_job_on_a_cold_server(visit):
         user.page.get_by_text("Self-loops", exact=True).click()
         user.page.get_by_role("combobox", name="Graph").click()
         user.page.get_by_role("option", name="Cora").click()
-        user.go("Train")
+        user.go("train")
         user.sees("Step 0 of 101")
         expect(user.page).to_have_url(re.compile(r"/train\?graph=cora&loops=false$"))
         user.page.get_by_text("Self-loops", exact=True).click()
@@ -41,9 +41,9 @@ def test_the_main_job_on_a_cold_server(visit):
         user.until("training", f"{GROWN} > {early}")
         assert early < 101 and user.page.evaluate("clearInterval(watch) ?? blanks") == 0
         user.press("Pause")
-        user.go("Depth")
+        user.go("depth")
         user.until("layers", "true")
-        user.go("Train")
+        user.go("train")
         user.until("training", f"{GROWN} > {early}")
         user.unfold("Settings")
         user.press("Full", "radio")
@@ -123,7 +123,7 @@ streamlit.web.cli.main()"""
 def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):
     user = visit("/graph?graph=cora")
     expect(user.figure("network").locator(".legend")).to_be_visible()
-    user.go("Home")
+    user.go("home")
     assert user.until("mixing", "[plot._fullLayout._size.b]") == [8]
 
 
@@ -202,7 +202,7 @@ def test_a_gif_can_be_cancelled_and_a_click_during_an_export_does_not_lose_the_f
     user.at_rest()
     user.page.get_by_text("Export", exact=True).click()
     user.press("GIF")
-    user.go("Matrices")
+    user.go("matrices")
     user.until("a-hat", "true")
     user.press("Cancel")
     expect(user.page.get_by_role("progressbar")).to_have_count(0)
@@ -223,6 +223,6 @@ def test_a_gif_arrives_on_whichever_page_is_open(visit):
     def export_and_leave():
         user.page.get_by_text("Export", exact=True).click()
         user.press("GIF")
-        user.go("Home")
+        user.go("home")
 
     assert user.download(export_and_leave).startswith(b"GIF")

@@ -43,7 +43,7 @@ def test_a_user_draws_uploads_and_trains_on_one_process_and_others_get_the_secon
     user.press("Use this graph")
     user.add_node(20, 20)
     user.sees("7 nodes")
-    user.go("Train")
+    user.go("train")
     user.press("Use communities as labels")
     user.sees("Step 0 of")
     user.press("Train")

@@ -125,7 +125,7 @@ def tour_the_app(user):
     page.keyboard.press("Escape")
     user.press("End")
 
-    user.go("Graph")
+    user.go("graph")
     user.press("Tables", "radio")
     user.until("adjacency", "true")
     user.waits_for(lambda: try_to_open_a_cell(page))
@@ -136,14 +136,14 @@ def tour_the_app(user):
     page.keyboard.press("Control+Enter")
     user.sees("Use this graph")
 
-    user.go("Depth")
+    user.go("depth")
     expect(page.locator(".gcn-player")).to_be_visible()
-    user.go("Message passing")
+    user.go("message-passing")
     user.press("Loop against matrix", "radio")
     user.until("race", "true")
     expect(page.locator(".stColumn .stCode code").first).to_be_visible()
 
-    user.go("Experiments")
+    user.go("experiments")
     # This experiment takes minutes, so it is still running when Cancel is pressed.
     user.press("Depth", "radio")
     user.sees("gcn-explorer experiment depth")

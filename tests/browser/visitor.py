@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from gcn_ui.shell import NAVIGATION
 from tests.support.server import PATIENCE
 
 _LEGIBILITY = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8").split("\n", 1)[1]
@@ -47,8 +48,14 @@ class Visitor:
         label = self.page.get_by_text(name, exact=True)
         self.page.get_by_role(role, name=name).filter(has=label).first.click()
 
-    def go(self, title):
-        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+    def go(self, page):
+        """Follows the navigation to the page with this id, through its group's menu if it is in one."""
+        group = next(number for number, pages in enumerate(NAVIGATION.values()) if page in pages)
+        if group:
+            self.page.get_by_test_id("stTopNavSection").filter(visible=True).nth(group - 1).click()
+        path = "" if page == "home" else page
+        links = self.page.locator(f"a[data-testid^=stTopNav][href$='/{path}']")
+        links.filter(visible=True).first.click()
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()

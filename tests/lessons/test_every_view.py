@@ -53,7 +53,7 @@ BUNDLED_GRAPHS = [name for name, dataset in DATASETS.items() if not dataset.sour
 
 
 def check_view(built, where):
-    assert built.charts or built.notes, where
+    assert built.answer, where
     text = words(built)
     assert not {"nan", "inf", "undefined"} & set(text.replace(".", " ").split()), (where, text)
     figures = "".join(chart.json for chart in built.charts)

@@ -51,5 +51,4 @@ def view(page, own=None, **settings):
 
 def words(built):
     """Return the formula and all the sentences of a view as one text."""
-    captions = [chart.caption for chart in built.charts]
-    return " ".join([built.formula, *built.notes, *built.footnotes, *captions])
+    return " ".join([built.formula, *built.sentences])

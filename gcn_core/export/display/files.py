@@ -144,7 +144,7 @@ def _slides(content: TitledView) -> Iterator[Slide]:
     """Yield as many slides as the view's rows need. The first has all the text but the captions."""
     view = content.view
     requests = {chart.name: ChartRequest("png", "paper", content.frame_of(chart)) for chart in view.charts}
-    part = view.for_projector(())
+    part = replace(view, answer="").for_projector(())  # The lead has the answer already.
     yield replace(view_slide(content.title, part, requests), text="\n".join(content.lead))
     remaining_rows = view.rows[len(part.rows) :]
     while remaining_rows:

@@ -35,7 +35,7 @@ class NotebookView:
     def __init__(
         self, view: View, title: str, lead: Iterable[str] = (), frames: Mapping[str, int] | None = None
     ) -> None:
-        paragraphs = tuple(to_printable(paragraph) for paragraph in lead if paragraph)
+        paragraphs = tuple(to_printable(paragraph) for paragraph in (view.answer, *lead) if paragraph)
         self._content = TitledView(view, to_printable(title), paragraphs, frames or {})
 
     @property

@@ -107,7 +107,7 @@ def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> 
     rows = []
     for charts in view.rows:
         rows.append([SlideFigure(chart, requests[chart.name]) for chart in charts])
-    return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.notes))
+    return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.remarks))
 
 
 def deck_slides(deck: Deck) -> _Planning:
@@ -205,7 +205,7 @@ def _build_slide(
     view = view.for_projector(context.settings.figures)
     if context.graph.n_nodes:
         rows = [list(map(slide_figure, charts)) for charts in view.rows]
-        notes = [] if hides_captions and rows else view.notes
+        notes = [] if hides_captions and rows else view.remarks
     else:
         rows = []
         notes = [_("This scene starts with an empty graph, which is drawn in the app.")]

@@ -7,6 +7,7 @@ lesson's settings, and one entry in the page's ``views``::
     "walk": ViewSpec(
         N_("Random walk"),
         walk_view,
+        topic=Topic(N_("Where does a random walk lead?"), ("neighbourhood",)),
         sidebar=lambda context: [Slider("walk_length", _("Length"), 1, 10)],
     )
 """
@@ -88,6 +89,16 @@ def _no_controls(context: ViewContext[Any]) -> Controls:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """What a view is about. Its heading shows this, and its builder computes the answer."""
+
+    #: The question that the view answers, marked with ``N_``.
+    question: str
+    #: The textbook's terms for it, as ids in ``GLOSSARY``.
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class ViewSpec:
     """One view of a page."""
 
@@ -96,6 +107,8 @@ class ViewSpec:
     #: Makes its formula, figures and notes, for the page and for exports alike.
     build: Callable[[ViewContext[Any]], View] = lambda context: View()
     _: KW_ONLY
+    #: Its question and terms, or a function of the settings if they depend on them.
+    topic: Topic | Callable[[Any], Topic] = Topic("", ())
     #: What it needs, or a function of the settings if that depends on them.
     needs: Needs | Callable[[Any], Needs] = Needs()
     #: Lists the controls that are always visible in the sidebar.
@@ -112,6 +125,12 @@ class ViewSpec:
     on_click: ClickHandler = lambda settings, changes: changes
     #: Returns the ``FRAME`` settings for which the view draws only the chosen frame, and not an animation.
     static_frames: Callable[[Any], set[str]] = lambda settings: set()
+
+    def topic_for(self, settings: CommonSettings) -> Topic:
+        """Return what the view is about with these settings."""
+        if isinstance(self.topic, Topic):
+            return self.topic
+        return self.topic(settings)
 
     def needs_for(self, settings: CommonSettings) -> Needs:
         """Return what the view needs with these settings."""

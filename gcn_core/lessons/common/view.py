@@ -1,4 +1,4 @@
-"""What a view's builder returns: charts, a formula and notes. The page and the exports both draw it."""
+"""What a view's builder returns: an answer, charts, a formula and notes. Pages and exports both draw it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -87,6 +87,8 @@ class View:
     listings: dict[str, str] = field(default_factory=dict)
     #: Small print in plain text, which a talk leaves out.
     footnotes: list[str] = field(default_factory=list)
+    #: What was found here: a sentence or two that answer the view's question. They stand before all else.
+    answer: str = ""
 
     def __post_init__(self) -> None:
         """Drop the empty sentences that come from findings with nothing to say."""
@@ -106,7 +108,7 @@ class View:
                 named_rows.append(named_charts)
         if named_rows:
             formula = self.formula if "formula" in parts else ""
-            return View(named_rows, formula, self.notes)
+            return View(named_rows, formula, self.notes, answer=self.answer)
         row_bottoms = accumulate(map(_row_height, self.rows))
         n_fitting = sum(bottom <= _PROJECTOR_HEIGHT for bottom in row_bottoms)
         return replace(self, rows=self.rows[: max(1, n_fitting)], listings={}, footnotes=[])
@@ -115,6 +117,17 @@ class View:
     def charts(self) -> list[Chart]:
         """All charts, row by row."""
         return [chart for row in self.rows for chart in row]
+
+    @property
+    def remarks(self) -> list[str]:
+        """The answer and the notes, for a slide or a talk, where all of them stand below the charts."""
+        return [self.answer, *self.notes] if self.answer else self.notes
+
+    @property
+    def sentences(self) -> list[str]:
+        """The answer, the captions, the notes and the footnotes."""
+        captions = [chart.caption for chart in self.charts]
+        return [text for text in (self.answer, *captions, *self.notes, *self.footnotes) if text]
 
 
 def _row_height(row: list[Chart]) -> int:

@@ -13,7 +13,7 @@ from gcn_core.lessons.common.shared_controls import (
     model_control,
     seed_control,
 )
-from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, TrainingMode, ViewSpec
+from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, Topic, TrainingMode, ViewSpec
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.views import (
     KIPF_KARATE,
@@ -110,6 +110,7 @@ PAGE = PageSpec(
         "watch": ViewSpec(
             N_("Watch"),
             watch_view,
+            topic=Topic(N_("What happens to the embeddings as layers are added?"), ("over-smoothing",)),
             needs=_needs,
             sidebar=_watch_sidebar,
             more=_more,
