@@ -76,12 +76,30 @@ def time_first_train_visit(browser: Browser) -> float:
         page.goto(server.url)
         page.locator(".gcn-plot .trace").first.wait_for(state="attached")
         page.wait_for_timeout(10_000)
+        page.get_by_text("Train and compare").filter(visible=True).click()
         start = time.perf_counter()
-        page.get_by_test_id("stHeader").get_by_role("link", name="Train").click()
-        page.get_by_text("Step 0 of").wait_for()
+        page.get_by_role("link", name="Train a model").click()
+        page.get_by_role("button", name="Step").wait_for()
+        page.locator("figure:not([data-name=learning]) .trace").first.wait_for(state="attached")
         seconds = time.perf_counter() - start
         page.close()
     return seconds
+
+
+def time_home_start(browser: Browser) -> float:
+    """Return the median seconds from Home's first text until its GCN is seen to learn, on a cold server."""
+    times = []
+    for _round in range(_START_ROUNDS):
+        with Server() as server:
+            page = browser.new_page(viewport=_WINDOW)
+            page.goto(server.url)
+            page.get_by_role("link", name="Home").wait_for()
+            start = time.perf_counter()
+            page.locator(".gcn-plot .trace").first.wait_for(state="attached")
+            page.get_by_role("button", name="Pause").wait_for()
+            times.append(time.perf_counter() - start)
+            page.close()
+    return median(times)
 
 
 def cold_start_row(browser: Browser) -> list[str]:
@@ -133,6 +151,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=find_browser())
         rows = [
             cold_start_row(browser),
+            ["Home starts to learn, after its first text", f"{time_home_start(browser):.2f} s", "", ""],
             ["First visit to Train", f"{time_first_train_visit(browser):.2f} s", "", ""],
             *repaint_rows(browser),
         ]

@@ -1,34 +1,53 @@
-"""The Home page: the idea of a GCN in one picture, and ways to learn, explore and teach."""
+"""The Home page: a GCN at work, and three ways on."""
 
 from functools import partial
 
 import streamlit as st
 
+from gcn_core.lessons.home.page import LEARNING_VIEW
+from gcn_core.lessons.home.settings import FIRST_LABELS
 from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.text.translation import _
-from gcn_ui import controls, frame
+from gcn_ui import controls, frame, heading
 from gcn_ui.session import current_session
 from gcn_ui.shell import page_file
 
-session = current_session()
+_OWN_MODEL_IN_PYTHON = "import gcn_core as gcn\n\nprint(gcn.inspect(model, data))"
+_OWN_MODEL_IN_THE_APP = "gcn-explorer --model my_model.py:Net"
 
-with st.container(key="hide-in-talk-welcome", gap="xsmall"):
-    st.title(_("GCN Explorer: a node learns from its neighbours"), anchor=False)
+session = current_session()
+settings = session.editor.settings
+
+with st.sidebar, st.container(key="hide-in-talk-welcome"):
+    st.header("GCN Explorer", anchor=False)
     st.markdown(
         _(
-            "Below is a graph: each circle is a node, and lines join it to its neighbours. Press **Mix**, "
-            "and every node takes the mean of its own number and its neighbours'. Linked things tend to be "
-            "alike, as friends are in their tastes, so mixing can fill in what is missing and outvote what "
-            "is wrong. It is the heart of a graph convolutional network, a GCN."
+            "See how a **graph convolutional network** (GCN) learns from the links between things, as well "
+            "as "
+            "from the things themselves."
         )
     )
+    if settings.view == LEARNING_VIEW:
+        st.markdown(
+            _(
+                "Here each node is a member of a karate club, and each edge is a friendship. The GCN is told "
+                "the group of the ringed members only. It gives every member an **embedding**, a short list "
+                "of "
+                "numbers, and predicts the group from that."
+            )
+        )
+        if settings.labelled != FIRST_LABELS:
+            controls.button(
+                _("Back to four labels"), partial(session.editor.change, {"labelled": FIRST_LABELS})
+            )
 
+heading.reserve_place()
 frame.show_current_view(session.context())
 
 with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):
-        st.subheader(_("Learn it"), anchor=False)
-        st.caption(_("From “what is a graph” to a trained GCN, in under an hour. You need only matrices."))
+        st.subheader(_("Learn"), anchor=False)
+        st.markdown(_("From “what is a graph?” to a trained GCN, in under an hour."))
         course = load_lecture(COURSE_NAME)
         step_index = session.tab_state.progress(COURSE_NAME).index(course)
         if step_index:
@@ -36,13 +55,21 @@ with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
         else:
             label = _("Start here")
         controls.button(label, partial(session.tab_state.present, COURSE_NAME), type="primary")
-    with st.container(border=True, gap="xsmall", height="stretch"):
-        st.subheader(_("Explore"), anchor=False)
-        st.page_link(page_file("model"), label=_("See a whole GCN on one screen"), icon=":material/hub:")
-        st.page_link(page_file("graph"), label=_("Draw or load a graph"), icon=":material/edit:")
-        st.page_link(page_file("train"), label=_("Train a GCN, live"), icon=":material/trending_up:")
+
     with st.container(border=True, gap="xsmall", height="stretch"):
         st.subheader(_("Teach"), anchor=False)
         for number, (name, title) in enumerate(LECTURES.items(), 1):
             label = _("Lecture {number}: {title}", number=number, title=_(title))
-            controls.button(label, partial(session.tab_state.present, name), icon=":material/play_arrow:")
+            present = partial(session.tab_state.present, name)
+            controls.button(label, present, icon=":material/play_arrow:", type="tertiary")
+
+    with st.container(border=True, gap="xsmall", height="stretch"):
+        st.subheader(_("Bring your own"), anchor=False)
+        st.page_link(page_file("graph"), label=_("Draw or load a graph"), icon=":material/edit:")
+        with st.popover(_("Look inside your own model"), icon=":material/code:", type="tertiary"):
+            st.markdown(_("In Python or a notebook, find out why any PyTorch model does not learn:"))
+            st.code(_OWN_MODEL_IN_PYTHON)
+            st.markdown(
+                _("To train it on the Train page and see it on the Depth page, start the app with it:")
+            )
+            st.code(_OWN_MODEL_IN_THE_APP, language="bash")

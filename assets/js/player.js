@@ -7,6 +7,7 @@
 //   chapter   the name of a group of frames, each of which gets a button in place of Play
 //   press     the label of a single button that takes the place of all the other controls
 //   passing   true if a clicker is not to stop at this frame
+// If `layout.meta.autoplay` is set, the figure plays by itself when it appears, and whenever that value changes.
 //
 // An exported page, like a notebook's output, has dom.js, i18n.js, this file and a few others joined into one script,
 // without `import` lines or `export`. So these files may import only each other, on single lines, and share one set
@@ -34,6 +35,7 @@ export class Player {
     this.report = report;
     this.position = 0;
     this.isPlaying = false;
+    this.isAutoplaying = false;
     this.chapterNames = null;
 
     this.playButton = button(_("Play"), () => this.onPlayButton());
@@ -71,6 +73,18 @@ export class Player {
     if (!keepsPlaying || this.position >= this.lastFrame) this.pause();
     this.position = Math.min(this.position, this.lastFrame);
     this.updateLabels();
+    this.autoplayIfNew(figure.layout.meta.autoplay);
+  }
+
+  /** Play up to the last frame if the figure is new, opens there, and the user has not asked for less motion. */
+  autoplayIfNew(autoplayKey) {
+    const isNew = autoplayKey && autoplayKey !== this.autoplayKey;
+    this.autoplayKey = autoplayKey;
+    if (!isNew || this.firstFrame !== this.lastFrame) return;
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    this.position = 0;
+    this.playToEnd();
+    this.isAutoplaying = true;
   }
 
   /** Show the controls that this figure's frames call for. */
@@ -201,6 +215,7 @@ export class Player {
   pause() {
     cancelAnimationFrame(this.tickRequest);
     this.isPlaying = false;
+    this.isAutoplaying = false;
   }
 
   jumpTo(frame) {
@@ -210,6 +225,7 @@ export class Player {
 
   /** Come to rest on the nearest frame, paint it, and report it unless the player moves again soon. */
   stop() {
+    const hasEndedByItself = this.isAutoplaying && this.position >= this.lastFrame;
     this.pause();
     const { setting } = this;
     const frame = Math.round(this.position);
@@ -219,6 +235,7 @@ export class Player {
     cancelAnimationFrame(this.paintRequest);
     this.paintRequest = requestAnimationFrame(this.paint);
     clearTimeout(this.reportTimer);
+    if (hasEndedByItself) return; // It is back at the frame that Python asked for.
     this.reportTimer = setTimeout(() => {
       const isStillCurrent = userFrames[setting].cue === this.cue;
       if (isStillCurrent) this.report({ [setting]: frame });

@@ -39,7 +39,8 @@ class Location:
     @classmethod
     def from_snapshot(cls, snapshot: Mapping[str, str]) -> "Location":
         """Return the location that `to_snapshot` describes."""
-        scene, _problems = read_link(snapshot["page"], dict(parse_qsl(snapshot["query"])))
+        query = dict(parse_qsl(snapshot["query"], keep_blank_values=True))
+        scene, _problems = read_link(snapshot["page"], query)
         return cls(scene, snapshot["entry"])
 
     def _query_for(self, scene: Scene) -> str:

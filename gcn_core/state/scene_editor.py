@@ -146,7 +146,7 @@ class SceneEditor:
             return
         self._last_view_by_page[self.page] = self.settings.view
         self.page = page
-        self.change({"view": self._last_view_by_page.get(page, "")})
+        self.change({"view": _page_example(page).get("view") or self._last_view_by_page.get(page, "")})
         if self._example_settings is not None and _page_example(page):
             self._swap_example(self._example_settings, _page_example(page))
 

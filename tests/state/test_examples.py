@@ -14,7 +14,7 @@ def graphs_on_the_way(tab, *pages):
 
 def test_each_page_has_its_example_and_takes_along_only_what_the_user_set():
     tab = Tab({}, page="home")
-    assert (tab.editor.settings.graph, tab.tab_state.query()) == ("circles", "")
+    assert (tab.editor.settings.graph, tab.tab_state.query()) == ("karate", "")
     assert graphs_on_the_way(tab, "model") == ["worked"]
     assert tab.editor.settings.norm == "row"
     tab.editor.change({"loops": False})

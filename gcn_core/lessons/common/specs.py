@@ -148,7 +148,7 @@ class PageSpec:
     #: The views by the ids that links store. The page opens on the first.
     views: dict[str, ViewSpec]
     _: KW_ONLY
-    #: The settings that it opens with, for a user who has chosen none.
+    #: The settings that it opens with, for a user who has chosen none. A view among them always holds.
     example: dict[str, Any] = field(default_factory=dict)
     #: Maps the id of a view that has become part of another to the settings that show the same there.
     moved_views: dict[str, dict[str, Any]] = field(default_factory=dict)

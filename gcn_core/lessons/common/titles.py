@@ -7,6 +7,7 @@ from gcn_core.text.translation import N_, _
 
 _TITLES = {
     "network": N_("The graph"),
+    "learning": N_("The club and its embeddings"),
     "adjacency": "A",
     "degrees": N_("Degree histogram"),
     "features": "X",

@@ -1,1 +1,1 @@
-"""The Home page, which shows the idea before any formula: numbers that mix along the edges."""
+"""The Home page, which shows the idea before any formula."""

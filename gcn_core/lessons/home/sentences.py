@@ -1,8 +1,8 @@
-"""The caption for a round of mixing."""
+"""The Home page's findings in words."""
 
-from gcn_core.lessons.home.findings import Mixing
+from gcn_core.lessons.home.findings import Learning, Mixing
 from gcn_core.text.notation import format_decimal, format_distinct_from
-from gcn_core.text.translation import _, join_sentences, ngettext
+from gcn_core.text.translation import _, join_sentences, join_with_and, ngettext
 
 
 def describe_mixing(now: Mixing, start: Mixing) -> str:
@@ -36,3 +36,62 @@ def describe_mixing(now: Mixing, start: Mixing) -> str:
     if now.is_nearly_uniform(start):
         return join_sentences(comparison, _("Now all nodes look alike: mixing can be overdone."))
     return comparison
+
+
+def describe_mixing_outcome(start: Mixing, end: Mixing) -> str:
+    """Say what many rounds of averaging do on this graph."""
+    if not start.gap or end.gap is None:
+        return describe_mixing(start, start)
+    if end.is_nearly_uniform(start):
+        return _("Neighbours' numbers draw together, until all nodes hold nearly the same one.")
+    if end.gap < start.gap:
+        return _(
+            "Neighbours' numbers draw together, though some differences outlast {n} rounds.", n=end.rounds
+        )
+    return _("On this graph neighbours differ no less after {n} rounds than at the start.", n=end.rounds)
+
+
+def describe_learning(learning: Learning) -> str:
+    """Say how well the trained GCN sorts the members whose labels it was not given."""
+    n_labels = len(learning.labelled)
+    if not n_labels:
+        return _(
+            "Not without any label: the GCN has nothing to learn from. Click a node to give it its label."
+        )
+    if not learning.n_unlabelled:
+        return _(
+            "Every member has a label, so nothing is left to predict. The GCN fits {right} of the {all} "
+            "labels.",
+            right=learning.n_right(labelled=True),
+            all=n_labels,
+        )
+    result = ngettext(
+        "From {n} label and the friendships alone, a GCN puts {right} of the {others} other members of this "
+        "karate club in the right group.",
+        "From {n} labels and the friendships alone, a GCN puts {right} of the {others} other members of this "
+        "karate club in the right group.",
+        n_labels,
+        right=learning.n_right(),
+        others=learning.n_unlabelled,
+    )
+    missing = [learning.graph.class_titles[label] for label in learning.classes_without_label]
+    if not missing:
+        return result
+    return join_sentences(
+        result, _("It cannot learn {groups} without a label.", groups=join_with_and(missing))
+    )
+
+
+def describe_learning_step(learning: Learning, frame: int) -> str:
+    """Say how many of the unlabelled members are sorted rightly at this point of the training."""
+    if not learning.n_unlabelled:
+        return _(
+            "It fits {right} of the {all} labels.",
+            right=learning.n_right(frame, labelled=True),
+            all=len(learning.labelled),
+        )
+    return _(
+        "It is right about {right} of the {all} without a label.",
+        right=learning.n_right(frame),
+        all=learning.n_unlabelled,
+    )

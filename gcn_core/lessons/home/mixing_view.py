@@ -1,4 +1,4 @@
-"""The Home page's view: an animation of numbers that mix along the edges."""
+"""The idea before any formula: an animation of numbers that mix along the edges."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ def mixing_view(context: ViewContext[HomeSettings]) -> View:
     chart = Chart(
         "mixing", figure, tables=(table,), network=(graph, context.placement), frame_setting="mixed"
     )
-    return View([[chart]])
+    return View([[chart]], answer=sentences.describe_mixing_outcome(states[0], states[-1]))
 
 
 def _mixing_figure(context: ViewContext[HomeSettings], states: Sequence[Mixing]) -> PlotlyDict:
