@@ -1,5 +1,6 @@
 """The Home page: its mixing against powers of a dense matrix, and its GCN against PyG."""
 
+import subprocess
 import sys
 from dataclasses import replace
 from urllib.parse import parse_qsl
@@ -18,7 +19,7 @@ from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.maths.trace import glorot
 from gcn_core.state.links import link_query, read_link
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs, subject_of
-from tests.support.files import run
+from tests.support.server import ROOT
 from tests.support.views import view
 
 
@@ -130,4 +131,5 @@ def test_the_opening_view_does_not_wait_for_torch():
         "from gcn_core.state.links import read_link;"
         "print(build_view('home', read_link('home', {})[0].context()).charts, 'torch' in sys.modules)"
     )
-    assert run(sys.executable, "-c", code).strip() == "[Chart('learning')] False"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert printed.strip() == "[Chart('learning')] False"
