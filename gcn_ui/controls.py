@@ -57,8 +57,9 @@ def _apply_bound_controls(session: Session) -> None:
             changes[setting] = value
     if "graph" in changes:
         session.chose_graph = True
-        session.editor.choose(changes.pop("graph"))
-    session.change_settings(changes)
+        session.attempt(partial(session.editor.choose, changes.pop("graph")))
+    if changes:
+        session.change_settings(changes)
 
 
 def watch_field(key: str, value: Any, on_change: Callable[[Any], object]) -> str:
@@ -221,7 +222,7 @@ def _draw_node_picker(control: NodePicker) -> None:
         )
         return
     key, value = _bind(control)
-    st.text_input(control.label, value, key=key, help=control.help, placeholder=_("A node's name"))
+    st.text_input(control.label, value, key=key, help=control.help, placeholder=_("Type a node's name"))
     if not is_known:
         st.caption(_("No node has that name."))
 

@@ -56,6 +56,8 @@ class Session:
     confirmed_page_switches: int = 0
     #: The number of the last message from the browser that has been acted on.
     last_acknowledged: int = 0
+    #: How many of the user's actions have succeeded. When this changes, the browser takes down its errors.
+    successful_actions: int = 0
     #: Notices, files and thumbnails for the browser, by id. Each stays until the browser confirms it.
     outgoing: dict[str, dict[str, Any]] = field(default_factory=dict)
 
@@ -157,19 +159,26 @@ class Session:
         self.outgoing[secrets.token_hex(6)] = item
 
     def warn(self, problem: object) -> None:
-        """Show a notice that stays until the user closes it."""
+        """Show a warning about the user's saved work, which stays until the user closes it."""
         self.send(notice=str(problem), persistent=True)
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Run an action, and show any `ExplorerError` as a warning.
+    def show_error(self, error: object) -> None:
+        """Show why something has failed, until the user's next action succeeds or the page changes."""
+        self.send(notice=str(error), persistent=True, is_error=True)
 
-        If the action opens another page, the browser is sent there.
+    def attempt(self, action: Callable[[], object], is_user_action: bool = True) -> None:
+        """Run an action, and show any `ExplorerError`. If it opens another page, send the browser there.
+
+        An action that the user did not ask for, such as the browser's hello, leaves earlier errors on screen.
         """
         page_before = self.editor.page
         try:
             action()
         except ExplorerError as error:
-            self.warn(error)
+            self.show_error(error)
+        else:
+            if is_user_action:
+                self.successful_actions += 1
         if self.editor.page != page_before:
             self.destination = self.editor.page
 
@@ -208,7 +217,7 @@ class Session:
         try:
             return self.editor.context()
         except ExplorerError as error:
-            self.warn(error)
+            self.show_error(error)
             if self.editor.settings.communities:
                 self.editor.change({"communities": False})
             else:

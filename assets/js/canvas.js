@@ -2,6 +2,7 @@
 // A stroke shows here at once. Python's graph is taken over only when Python has acknowledged every stroke, so
 // that a late answer never undoes a newer edit.
 import { send } from "./bridge.js";
+import { drawLabels } from "./canvas_labels.js";
 import { edgeEnds, styleEdges, styleNodes } from "./canvas_style.js";
 import { button, element, isTyping } from "./dom.js";
 import { _ } from "./i18n.js";
@@ -48,7 +49,7 @@ export class Canvas {
     this.keepsViewport = false;
 
     this.createElements();
-    this.elements = [this.frame];
+    this.elements = [this.frame, this.key];
     this.frame.onkeydown = (event) => this.onKeyDown(event);
     this.surface.addEventListener("pointerdown", (event) => this.onPointerDown(event), { capture: true });
     this.surface.addEventListener("pointerup", (event) => this.onPointerUp(event), { capture: true });
@@ -60,9 +61,13 @@ export class Canvas {
 
   createElements() {
     const labels = { undo: _("Undo"), redo: _("Redo"), tidy: _("Tidy"), clear: _("Clear") };
+    const hints = {
+      tidy: _("Arranges the nodes automatically."),
+      clear: _("Starts a new, empty graph. Nothing is deleted."),
+    };
     this.buttons = {};
     for (const [action, label] of Object.entries(labels)) {
-      this.buttons[action] = button(label, () => this.sendStroke({ do: action }));
+      this.buttons[action] = button(label, () => this.sendStroke({ do: action }), hints[action]);
       this.buttons[action].disabled = true;
     }
     this.nextStepHint = element("span");
@@ -70,9 +75,10 @@ export class Canvas {
     this.surface = element("div", { className: "gcn-surface", tabIndex: 0, ariaLabel: _("Drawing canvas") });
     this.inspector = element("div", { className: "gcn-inspector" }, instructions());
     this.offlineMessage = element("div", { className: "gcn-offline", role: "status", hidden: true });
-    this.offlineMessage.textContent = _("The server does not answer. Drawing is paused until it does.");
+    this.offlineMessage.textContent = _("The connection to the server is lost. Drawing is paused until it returns.");
     const parts = [this.toolbar, this.surface, this.inspector, this.offlineMessage];
     this.frame = element("div", { className: "gcn-canvas" }, ...parts);
+    this.key = element("div", { className: "gcn-key" });
   }
 
   showConnectionState() {
@@ -101,6 +107,7 @@ export class Canvas {
       // Python says whether undo and redo are possible. The other actions always are.
       actionButton.disabled = this.graph[action] === false;
     }
+    this.key.replaceChildren(...this.graph.key.map(keyEntry));
     this.select(this.selectedItem() ? this.selection : null);
     this.updateViewport(oldAppearance);
   }
@@ -118,6 +125,21 @@ export class Canvas {
       else this.rememberViewport();
     });
     this.network.on("zoom", () => this.rememberViewport());
+    this.network.on("afterDrawing", (context) => this.writeLabels(context));
+  }
+
+  writeLabels(context) {
+    if (!this.graph) return;
+    const pixel = 1 / this.network.getScale();
+    const { clientWidth, clientHeight } = this.surface;
+    const options = {
+      selected: this.selectedItem(),
+      colours: this.appearance.colours,
+      pixel,
+      visible: { ...this.network.getViewPosition(), width: clientWidth * pixel, height: clientHeight * pixel },
+      positions: this.network.getPositions(),
+    };
+    this.frame.labels = drawLabels(context, this.graph, options); // The browser tests read these.
   }
 
   updateViewport(oldAppearance) {
@@ -207,7 +229,7 @@ export class Canvas {
   /** After the user has been in a node's fields, a click on another node selects it instead of joining the two. */
   setEditingNodes(isEditing) {
     this.isEditingNodes = isEditing && this.hasSelectedNode();
-    if (this.isEditingNodes) this.nextStepHint.textContent = _("Click the next node to edit, or empty space.");
+    if (this.isEditingNodes) this.nextStepHint.textContent = _("Click another node to edit it next.");
     else if (this.hasSelectedNode()) this.nextStepHint.textContent = _("Click another node to join the two.");
     else this.nextStepHint.textContent = "";
   }
@@ -333,8 +355,14 @@ export class Canvas {
 
 function instructions() {
   return _(
-    "Click empty space to add a node. Click two nodes to join them. Drag to move. Click a node or an edge to edit it.",
+    "Click empty space to add a node, or two nodes to join them. Click a node or edge to edit it. Drag to move.",
   );
+}
+
+function keyEntry({ name, colour, has_ring }) {
+  const dot = element("i", { className: has_ring ? "gcn-ring" : "" });
+  dot.style.background = colour;
+  return element("span", {}, dot, name);
 }
 
 /** Return the centre of some coordinates, and the scale at which they fit into `pixels` with padding. */

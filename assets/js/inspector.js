@@ -16,7 +16,7 @@ export function nodeControls(node, getGraph, sendStroke) {
     const newName = input.value.trim();
     const isTaken = newName !== name && getGraph().nodes.some((other) => other.name === newName);
     if (!newName || isTaken) {
-      showNotice(_("Every node needs a name of its own."));
+      showNotice(_("Every node needs a name of its own."), { isError: true });
       input.value = name;
       return;
     }
@@ -28,6 +28,7 @@ export function nodeControls(node, getGraph, sendStroke) {
   const setSplit = (input) => setValues({ split: input.checked ? "train" : "" });
   const addLoop = () => sendStroke({ do: "add-edge", source: name, target: name });
 
+  const splitHint = _("Makes this a training node, whose label a model learns from.");
   const classes = datalist("gcn-classes", getGraph().classes);
   const classField = labelledInput(_("Class"), { value: node.class }, setClass);
   classField.lastChild.setAttribute("list", classes.id);
@@ -35,8 +36,8 @@ export function nodeControls(node, getGraph, sendStroke) {
     labelledInput(_("Name"), { value: node.name }, rename),
     classField,
     classes,
-    labelledInput(_("Trains"), { type: "checkbox", checked: node.split === "train" }, setSplit),
-    button(_("Loop"), addLoop, _("Join it to itself")),
+    labelledInput(_("Training"), { type: "checkbox", checked: node.split === "train", title: splitHint }, setSplit),
+    button(_("Self-loop"), addLoop, _("Adds an edge from this node to itself.")),
     button(_("Delete"), () => sendStroke({ do: "delete", node: name })),
   ];
 }

@@ -1,4 +1,4 @@
-"""Placement of the texts beside nodes: names that do not fit inside, and rows of values."""
+"""Placement of the texts in a network: names that do not fit inside nodes, edges' labels, and values."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -28,6 +28,9 @@ _SIDES = {
     "top right": (1, 1),
     "top left": (-1, 1),
 }
+#: An edge's label may slide by these fractions of the edge, in order of preference.
+_SLIDES = np.array([0, -0.07, 0.07, -0.14, 0.14, -0.21, 0.21])
+_EDGE_LABEL_PADDING = 2
 #: The side of its node on which a row of values stands, as a direction on the y axis.
 _BELOW = -1
 _ABOVE = 1
@@ -42,6 +45,22 @@ class ValuePlaces(NamedTuple):
 
     centres: Array
     max_width: float
+
+
+class Boxes(NamedTuple):
+    """Upright rectangles. Both arrays have the shape (n, 2), and are in pixels."""
+
+    centres: Array
+    half_sizes: Array
+
+    def joined(self, other: "Boxes") -> "Boxes":
+        """Return these boxes followed by the others."""
+        return Boxes(np.vstack([self.centres, other.centres]), np.vstack([self.half_sizes, other.half_sizes]))
+
+    def area_covered_by(self, centres: Array, half_size: Array) -> Array:
+        """Return how much of these boxes another would cover, at each of its (k, 2) possible centres."""
+        depths = self.half_sizes + half_size - abs(centres[:, None] - self.centres)
+        return depths.clip(0).prod(axis=2).sum(axis=1)
 
 
 def are_short(names: Iterable[str]) -> bool:
@@ -77,13 +96,12 @@ def choose_name_sides(
     """
     # Nodes and the names placed so far are obstacles, each a rectangle with a centre and a half size.
     obstacle_centres = points
-    obstacle_half_sizes = np.full(points.shape, 0.42 * diameter)
+    obstacle_half_sizes = node_boxes(points, diameter).half_sizes
     far_corner = np.add(panel_size, _OVERHANG)
     sides = [""] * len(names)
     for node in sorted(range(len(names)), key=lambda node: node != first):
-        half_size = np.array([_CHARACTER_WIDTH * display_width(names[node]), _LINE_HEIGHT]) / 2
-        offset = half_size + 0.62 * diameter
-        centres = {side: points[node] + direction * offset for side, direction in _SIDES.items()}
+        half_size = _name_half_size(names[node])
+        centres = {side: _name_centre(points[node], side, half_size, diameter) for side in _SIDES}
 
         for side in _sides_by_preference(node, points, linked, centres):
             centre = centres[side]
@@ -101,6 +119,65 @@ def choose_name_sides(
             obstacle_centres = np.vstack([obstacle_centres, centres[sides[node]]])
             obstacle_half_sizes = np.vstack([obstacle_half_sizes, half_size])
     return sides
+
+
+def node_boxes(points: Array, diameter: float) -> Boxes:
+    """Return the boxes of nodes at these points. Nodes are round, so their corners do not count."""
+    return Boxes(points, np.full(points.shape, 0.42 * diameter))
+
+
+def name_boxes(points: Array, diameter: float, names: Sequence[str], sides: Sequence[str]) -> Boxes:
+    """Return the boxes of the names to which `choose_name_sides` has given a side."""
+    centres = []
+    half_sizes = []
+    for point, name, side in zip(points, names, sides, strict=True):
+        if side:
+            half_sizes.append(_name_half_size(name))
+            centres.append(_name_centre(point, side, half_sizes[-1], diameter))
+    return Boxes(np.reshape(centres, (-1, 2)), np.reshape(half_sizes, (-1, 2)))
+
+
+def _name_half_size(name: str) -> Array:
+    return np.array([_CHARACTER_WIDTH * display_width(name), _LINE_HEIGHT]) / 2
+
+
+def _name_centre(point: Array, side: str, half_size: Array, diameter: float) -> Array:
+    return point + _SIDES[side] * (half_size + 0.62 * diameter)
+
+
+def edge_label_half_size(text: str, font_size: float) -> Array:
+    """Return half the width and height of an edge's label, with its background."""
+    width = 0.55 * font_size * display_width(text)
+    return np.array([width, font_size]) / 2 + _EDGE_LABEL_PADDING
+
+
+def places_along_edge(start: Array, end: Array, along: float, half_size: Array) -> Array:
+    """Return (k, 2) centres for an edge's label, best first: on the edge near ``along``, then beside it."""
+    on_edge = start + np.outer(along + _SLIDES, end - start)
+    dx, dy = end - start
+    normal = np.array([-dy, dx]) / max(np.hypot(dx, dy), 1)
+    beside = normal * (abs(normal) @ half_size)
+    return np.vstack([on_edge, on_edge + beside, on_edge - beside])
+
+
+def choose_edge_label_places(
+    candidates: Sequence[Array], half_sizes: Sequence[Array], nodes: Boxes, names: Boxes
+) -> list[Array | None]:
+    """Choose each edge label's centre from its (k, 2) candidates, or None if all of them cover a name.
+
+    Of the others, it is the first that covers least of the nodes and of the labels before it.
+    """
+    obstacles = nodes
+    places: list[Array | None] = []
+    for centres, half_size in zip(candidates, half_sizes, strict=True):
+        clear_of_names = centres[names.area_covered_by(centres, half_size) == 0]
+        if not len(clear_of_names):
+            places.append(None)
+            continue
+        place = clear_of_names[obstacles.area_covered_by(clear_of_names, half_size).argmin()]
+        obstacles = obstacles.joined(Boxes(place[None], half_size[None]))
+        places.append(place)
+    return places
 
 
 def _sides_by_preference(node: int, points: Array, linked: Array, centres: dict[str, Array]) -> list[str]:

@@ -24,8 +24,13 @@ from gcn_core.figures.labels import (
     NAME_FONT_SIZE,
     ValuePlaces,
     are_short,
+    choose_edge_label_places,
     choose_name_sides,
     choose_value_places,
+    edge_label_half_size,
+    name_boxes,
+    node_boxes,
+    places_along_edge,
 )
 from gcn_core.figures.node_size import MIN_DIAMETER_FOR_NAMES, node_diameter, stretch_if_crowded
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role, graph_cache_key
@@ -166,8 +171,7 @@ class NetworkPanel:
             width = round(1 + max_extra_width * weight / weights.max(), 2)
             self._draw_lines(np.array([sender]), np.array([receiver]), width, theme.HIGHLIGHT, has_arrows)
         if has_labels:
-            places = 0.53 * self.points[senders] + 0.47 * self.points[receiver]
-            self._label_edges(senders, np.full(len(senders), receiver), places, texts, theme.HIGHLIGHT)
+            self._label_edges(senders, np.full(len(senders), receiver), 0.47, texts, theme.HIGHLIGHT)
 
     def draw_weights(self) -> None:
         """Write each edge's weight on it, if there is room. On an arrow it stands nearer to the tail."""
@@ -179,8 +183,7 @@ class NetworkPanel:
         if len(weights) > _MAX_EDGES_WITH_WEIGHTS or n_too_short > len(lengths) / 5:
             return
         along = 0.38 if self.graph.directed else 0.5
-        places = (1 - along) * starts + along * ends
-        self._label_edges(senders, receivers, places, list(map(format_decimal, weights)), theme.INK)
+        self._label_edges(senders, receivers, along, list(map(format_decimal, weights)), theme.INK)
 
     def _draw_lines(
         self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False
@@ -208,11 +211,24 @@ class NetworkPanel:
             self.draw_markers(self.points[senders[is_loop]], ring)
 
     def _label_edges(
-        self, senders: Array, receivers: Array, places: Array, texts: Sequence[str], colour: str
+        self, senders: Array, receivers: Array, along: float, texts: Sequence[str], colour: str
     ) -> None:
-        """Write each edge's text at its place, except that a self-loop's goes above its node."""
-        for sender, receiver, place, text in zip(senders, receivers, places, texts, strict=True):
-            x, y = self._loop_label_place(sender, places) if sender == receiver else place
+        """Write each edge's text about this far along it, where it covers no name. A loop's goes above it."""
+        font_size = 17 if self.node_size > 30 and self.names_fit else 14
+        pixels = self.points / self.units_per_pixel
+        half_sizes = [edge_label_half_size(text, font_size) for text in texts]
+        candidates = []
+        for sender, receiver, half_size in zip(senders, receivers, half_sizes, strict=True):
+            if sender == receiver:
+                candidates.append(pixels[sender] + _LOOP_LABEL_OFFSETS * self.node_size)
+            else:
+                candidates.append(places_along_edge(pixels[sender], pixels[receiver], along, half_size))
+        names = name_boxes(pixels, self.node_size, *self._written_outer_names)
+        places = choose_edge_label_places(candidates, half_sizes, node_boxes(pixels, self.node_size), names)
+        for place, text in zip(places, texts, strict=True):
+            if place is None:
+                continue
+            x, y = place * self.units_per_pixel
             label = {
                 "text": text,
                 "x": x,
@@ -222,19 +238,9 @@ class NetworkPanel:
                 "showarrow": False,
                 "bgcolor": theme.PAPER,
                 "borderpad": 2,
-                "font": {"color": colour, "size": 17 if self.node_size > 30 else 14},
+                "font": {"color": colour, "size": font_size},
             }
             self.panel.builder.layout["annotations"].append(label)
-
-    def _loop_label_place(self, node: int, label_places: Array) -> Array:
-        """Return the first place above a node that is clear of the other labels, or else the clearest."""
-        candidates = self.points[node] + _LOOP_LABEL_OFFSETS * self.node_size * self.units_per_pixel
-        other_places = label_places[~np.isclose(label_places, self.points[node]).all(axis=1)]
-        # Labels are wider than they are tall, so a horizontal distance counts half.
-        distances = np.linalg.norm((candidates[:, None] - other_places) * (0.5, 1), axis=2)
-        clearances = distances.min(axis=1, initial=np.inf)
-        enough = 30 * self.units_per_pixel
-        return candidates[np.minimum(clearances, enough).argmax()]
 
     # Nodes
 
@@ -244,6 +250,7 @@ class NetworkPanel:
         pick: str = "",
         shading: PlotlyDict | None = None,
         only: Array | None = None,
+        rings: bool = False,
     ) -> int:
         """Draw the nodes, coloured by class, and return their trace's number.
 
@@ -254,9 +261,11 @@ class NetworkPanel:
         pick
             The setting that a click on a node sets to that node's id.
         shading
-            Plotly marker options that replace the class colours and the training nodes' rings.
+            Plotly marker options that replace the class colours.
         only
             The nodes to draw, if not all.
+        rings
+            Whether training nodes get a ring. The figure must then explain it, as `add_ring_key` does.
         """
         positions = np.arange(len(self.names)) if only is None else only
         nodes = self.placement.nodes[positions]
@@ -272,15 +281,25 @@ class NetworkPanel:
             text_colour = theme.ON_LIGHT if shading else theme.text_colours_on(colours)
             font = {"size": min(17, round(0.56 * self.node_size)), "color": text_colour}
             trace |= {"mode": "markers+text", "text": list(map(escape_label, names)), "textfont": font}
-        elif len(names) <= _MAX_NODES_WITH_NAMES and self.node_size >= MIN_DIAMETER_FOR_NAMES:
+        elif self._has_room_for_outer_names(len(names)):
             trace |= self._outer_name_options(positions)
         if pick:
             trace["meta"] = {"row": pick, "rows": names, "also": {"sender": "", "column": None}}
 
-        outline = {"color": theme.INK, "width": self._outline_widths(nodes, with_rings=not shading)}
+        outline = {"color": theme.INK, "width": self._outline_widths(nodes, with_rings=rings)}
         marker = {"size": self.node_size, "color": colours, "line": outline, "opacity": 1} | (shading or {})
         coordinates = _coordinates(self.points[positions])
         return self.panel.add(name="nodes", **coordinates, marker=marker, cliponaxis=False, **trace)
+
+    def add_ring_key(self) -> None:
+        """Add the ring of a training node to the figure's legend, if any drawn node has room for one."""
+        has_training_nodes = _is_training(self.graph, self.placement.nodes).any()
+        if not has_training_nodes or self.node_size < _MIN_DIAMETER_FOR_DETAILS:
+            return
+        self.panel.builder.show_legend()
+        ring = {"size": 11, "color": theme.TRANSPARENT, "line": {"color": theme.INK, "width": 3}}
+        entry: PlotlyDict = {"x": [None], "y": [None], "showlegend": True, "legendrank": 3000}
+        self.panel.add(name=_("Training node"), mode="markers", marker=ring, **entry)
 
     def draw_markers(self, points: Array, marker: PlotlyDict) -> int:
         """Draw a decorative marker at each of the (n, 2) points, and return the trace's number."""
@@ -336,6 +355,16 @@ class NetworkPanel:
         font = {"size": NAME_FONT_SIZE, "shadow": "auto"}
         return {"mode": "markers+text", "text": texts, "textfont": font, "textposition": sides}
 
+    def _has_room_for_outer_names(self, n_names: int) -> bool:
+        return n_names <= _MAX_NODES_WITH_NAMES and self.node_size >= MIN_DIAMETER_FOR_NAMES
+
+    @property
+    def _written_outer_names(self) -> _OuterNames:
+        """The names with their sides, where no name has a side if none is written beside its node."""
+        if self.names_fit or not self._has_room_for_outer_names(len(self.names)):
+            return _OuterNames(self.names, [""] * len(self.names))
+        return self._outer_names
+
     @cached_property
     def _linked(self) -> Array:
         """Whether an edge joins two drawn nodes in either direction, with the shape (n, n)."""
@@ -390,6 +419,11 @@ def _is_training(graph: Graph, nodes: Array) -> Array:
     if graph.split is None:
         return np.zeros(len(nodes), bool)
     return graph.split[nodes] == Role.TRAIN
+
+
+def ring_key_names(graph: Graph, placement: Placement) -> tuple[str, ...]:
+    """Return the entries that `NetworkPanel.add_ring_key` may add, so that a legend leaves them room."""
+    return (_("Training node"),) if _is_training(graph, placement.nodes).any() else ()
 
 
 def with_selection(

@@ -132,9 +132,11 @@ class GraphTables:
             # A fault that is not in the features is raised again here, and refuses the edit.
             drawing = build_drawing([_without_features(row) for row in nodes])
             pending.features = {_cell(row, "name").strip(): _cell(row, "features") for row in nodes}
-            pending.reason = join_sentences(_("The features are not yet in the graph."), str(error))
+            pending.reason = join_sentences(
+                _("The features that you typed have not been applied yet."), str(error)
+            )
         if any(any(row.values()) for row in pending.nodes + pending.edges):
-            incomplete = _("A new node is waiting for its name, or an edge for one of its ends.")
+            incomplete = _("A new row is incomplete: a node needs a name, and an edge needs both its ends.")
             pending.reason = join_sentences(pending.reason, incomplete)
 
         # The edit may change the graph's key, so the pending edits move from the old key to the new one.

@@ -240,7 +240,7 @@ class SceneEditor:
             name = _("{name}, edited", name=self.title) if old.graph.n_nodes else _("My graph")
             name = self.graphs.unique_name(name)
             self._entry_id = self.graphs.add(drawing, name)
-            self.notices.append(_("This is now a graph of your own, “{name}”.", name=name))
+            self.notices.append(_("Your edit has been saved as a graph of your own, “{name}”.", name=name))
 
         # A change of the setting "graph" would reset these, so they are named with their current values.
         changes = self.settings.model_dump(include=set(_NEW_GRAPH_DEFAULTS) - {"size"})
@@ -327,7 +327,9 @@ class SceneEditor:
         if not self.drawing().graph.n_nodes:
             return
         if before.entry_id:
-            self.notices.append(_("“{name}” is still among your graphs.", name=self.title))
+            self.notices.append(
+                _("This is a new, empty graph. “{name}” is still in the Graph menu.", name=self.title)
+            )
         self.new()
         self._history.record(Edit(before, self.location()))
 
@@ -339,7 +341,9 @@ class SceneEditor:
         target = edit.before if back else edit.after
         graph = target.scene.own
         if back and edit.after.entry_id != edit.before.entry_id:  # The edit made the entry that is on view.
-            self.notices.append(_("Undo has taken back “{name}”. Redo brings it again.", name=self.title))
+            self.notices.append(
+                _("Undo has removed the graph “{name}”. Redo brings it back.", name=self.title)
+            )
             self.graphs.delete(edit.after.entry_id)
         elif graph is not None:
             self.graphs.save(target.entry_id, Drawing(graph, target.scene.positions), graph.name)
@@ -373,7 +377,7 @@ class SceneEditor:
         if settings.remedy_problem():
             self.notices.append(
                 _(
-                    "{model} does not take the remedy “{remedy}”, so the remedy has been switched off.",
+                    "{model} cannot be combined with “{remedy}”, so that remedy has been switched off.",
                     model=_(settings.setups()[0].architecture.title),
                     remedy=_(REMEDIES[settings.train_remedy].title),
                 )

@@ -12,15 +12,21 @@ from gcn_ui.session import Session
 
 
 def show_menu(session: Session) -> None:
-    """Draw the menu that says where the library is, saves or restores it, and empties its trash."""
+    """Draw a menu of its own for the backup."""
+    with st.popover(_("Backup")), st.container(width=400):
+        show_controls(session)
+
+
+def show_controls(session: Session) -> None:
+    """Say where the library is, and draw the buttons that save it, restore it and empty its trash."""
     library = session.tab_state.library
-    with st.popover(_("Backup")), st.container(width=400, key="backup-menu"):
+    with st.container(key="backup-menu"):
         st.text(_describe_storage(session))
         mount("backup", _button_data(session, can_restore=True))
         n_in_trash = sum(record.deleted for record in library.records.values())
         if n_in_trash:
             label = ngettext("Empty the trash ({n} entry)", "Empty the trash ({n} entries)", n_in_trash)
-            hint = _("Undo delete can then no longer bring them back.")
+            hint = _("Removes your deleted graphs and decks for good. “Undo delete” cannot bring them back.")
             controls.button(label, library.empty_trash, once="empty-trash", help=hint)
 
 
@@ -30,7 +36,7 @@ def show_unsaved_warning(session: Session) -> None:
     if not failure:
         return
     with st.container(key="unsaved", horizontal=True, vertical_alignment="center"):
-        advice = _("Your changes stay in this tab. Download them before you close it.")
+        advice = _("Your changes exist only in this tab, so download them before you close it.")
         st.text(join_sentences(_("Your work is not being saved."), failure, advice), width="stretch")
         with st.container(width="content"):
             mount("backup", _button_data(session, can_restore=False), key="backup-unsaved")
@@ -52,8 +58,8 @@ def _describe_storage(session: Session) -> str:
         )
     return _(
         "You are a guest. Your graphs, decks, runs and progress take {used:,.1f} of {quota:,} MB on the "
-        "machine that runs the app, and a cookie in this browser finds them. If you started the app, open "
-        "the address that it printed, and they are yours in any browser.",
+        "computer that runs the app, and only this browser can reach them. If you started the app "
+        "yourself, open the address that it printed to reach them from any browser.",
         used=used,
         quota=library.database.quotas.per_guest // MEGABYTE,
     )

@@ -21,7 +21,9 @@ def show_join_menu(session: Session) -> None:
     with st.popover(_("Join"), key="class-menu"), st.container(width=_QR_CODE_WIDTH, key="class-address"):
         address = addresses[0]
         if len(addresses) > 1:
-            address = st.selectbox(_("This machine is on several networks"), addresses)
+            address = st.selectbox(
+                _("This computer has several addresses. Choose the one to show."), addresses
+            )
         st.image(qr_code(address), width=_QR_CODE_WIDTH)
         st.text(address)
 

@@ -51,9 +51,17 @@ def show_revision_bar(session: Session) -> None:
     number = revision.index + 1
     title = _scene_title(revision.scene)
     if revision.is_answer:
-        prompt = _("Set what the answer of scene {number} is to show: {title}", number=number, title=title)
+        prompt = _(
+            "Set up the picture that answers scene {number}, then save it: {title}",
+            number=number,
+            title=title,
+        )
     else:
-        prompt = _("Set what scene {number} is to show, on any page: {title}", number=number, title=title)
+        prompt = _(
+            "Set up the picture for scene {number} on any page, then save it: {title}",
+            number=number,
+            title=title,
+        )
     end_revision = session.tab_state.end_revision
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="revision"):
         st.text(prompt, width="stretch")
@@ -140,7 +148,7 @@ class _SceneForm:
         else:
             self._text_area(_("Text"), "text", _LONG_TEXT_HEIGHT)
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
-            self._line_field(_("Question for the room"), "question")
+            self._line_field(_("Question for the audience"), "question")
             self._show_reveal_buttons()
         with st.container(horizontal=True, gap="xsmall"):
             self._text_area(_("Answer in words"), "afterword", _SHORT_TEXT_HEIGHT)
@@ -168,7 +176,10 @@ class _SceneForm:
 
         if self.has_picture:
             label = _("Edit the reveal") if self.scene.reveal else _("Add a reveal")
-            hint = _("Change any setting. The next key press in a talk makes that change.")
+            hint = _(
+                "A reveal is a change to the picture, such as another setting. "
+                "In a talk it appears at the next key press, as the answer to your question."
+            )
             self._button(label, "reveal", partial(tab_state.start_revision, answer=True), help=hint)
         if self.scene.reveal and not self.scene.task:
             self._button(_("Remove it"), "unreveal", remove_reveal)
@@ -181,12 +192,15 @@ class _SceneForm:
             self._run_if_current(partial(decks.set_task, self.index, name))
 
         st.selectbox(
-            _("Task that the app marks"),
+            _("Exercise that the app marks"),
             list(titles),
             index=list(titles).index(self.scene.task),
             format_func=titles.__getitem__,
             key=controls.watch_field(self._key("task"), self.scene.task, set_task),
-            help=_("A task makes the scene a step of a course. It brings its own view of the scene's graph."),
+            help=_(
+                "An exercise turns the scene into a step of a course. "
+                "It replaces the picture with the view of the same graph that the exercise needs."
+            ),
         )
 
     def _key(self, name: str) -> str:

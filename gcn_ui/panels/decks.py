@@ -12,7 +12,7 @@ from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 from gcn_ui import bridge, controls
-from gcn_ui.panels import backup, deck_editor, library, worksheets
+from gcn_ui.panels import backup, deck_editor, library, teaching
 from gcn_ui.session import Session
 
 
@@ -40,8 +40,10 @@ def show_deck_menu(session: Session) -> None:
             for name, title in SHIPPED_DECKS.items():
                 label = _("A copy of “{title}”", title=_(title))
                 controls.button(label, partial(decks.add, load_lecture(name)), once=name)
-        with st.popover(_("Worksheet")):
-            worksheets.show_form(session)
+        if decks.deck.scenes:  # Otherwise `teaching.show_ways_to_teach` offers these.
+            with st.popover(_("Lectures")):
+                teaching.show_lectures(session)
+            teaching.show_worksheet_menu(session)
         backup.show_menu(session)
 
 
@@ -58,14 +60,15 @@ def show_toolbar(session: Session) -> None:
         controls.button(
             _("Present"), lambda: session.tab_state.present(decks.entry_id), type="primary", disabled=is_empty
         )
-        controls.button(_("Save"), save, once="save-deck", disabled=is_empty)
+        hint = _("Downloads the deck as a file that others can open. It is kept in your library in any case.")
+        controls.button(_("Save"), save, once="save-deck", disabled=is_empty, help=hint)
         with st.popover(_("Export"), disabled=is_empty):
             _show_export_menu(session)
         controls.button(
             _("Add text"),
             partial(deck_editor.add_text_scene, session),
             once="add-text",
-            help=_("A scene without a picture."),
+            help=_("Adds a scene that has only text, after the selected one."),
         )
         controls.button(_("Undo"), decks.undo, disabled=not decks.can_undo)
 
@@ -85,15 +88,17 @@ def _show_export_menu(session: Session) -> None:
         start = partial(_start_export, session, file_format, size)
         controls.button(label, start, once=f"export-{file_format}", **options)
 
-    st.caption(_("Slides, with their titles, formulas, captions and notes"))
+    st.caption(_("As slides, with their titles, formulas, captions and notes"))
     with st.container(horizontal=True, gap="xsmall"):
         export_button("PowerPoint", "pptx")
         export_button("Beamer", "beamer")
-        hint = _("One file that works offline, with hover and animations.")
+        hint = _("A single file that works offline and keeps the tooltips and animations.")
         export_button(_("Web page"), "html", help=hint)
-    st.caption(_("Every figure by itself, in a ZIP"))
+    st.caption(_("As a ZIP file with a separate image of each figure"))
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        for_paper = st.toggle(_("For a paper"), help=_("Each in its own shape, and not 16:9."))
+        for_paper = st.toggle(
+            _("For a paper"), help=_("Each figure keeps its own proportions, instead of a slide's 16:9.")
+        )
         for file_format in IMAGE_FORMATS:
             export_button(file_format.upper(), file_format, size="paper" if for_paper else "slide")
 

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.figures import theme
-from gcn_core.figures.classes import class_colours
+from gcn_core.figures.classes import class_colours, class_palette, has_class_legend
 from gcn_core.graphs.editing import Drawing, edge_rows, feature_texts, node_rows
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.node_data import ROLE_NAMES, with_saved_classes
 from gcn_core.lessons.catalogue import Settings
@@ -17,12 +17,18 @@ from gcn_core.lessons.graph.page import NETWORK_VIEW
 from gcn_core.lessons.graph.sentences import describe_graph
 from gcn_core.lessons.graph.views import neighbourhood_of
 from gcn_core.state.graph_tables import EditableTable
-from gcn_core.text.notation import shorten
+from gcn_core.text.notation import shorten, shorten_all
 from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.session import Session
 
 _MAX_CANVAS_LABEL_LENGTH = 12
+_MAX_CLASS_NAME_LENGTH = 22
+#: In pixels, the tables' header and five rows leave room for the figures under them.
+_TABLE_HEIGHT = 168
+_ROW_HEIGHT = 26
+#: The answer changes with each stroke. With room for two lines, it never moves the canvas under the pointer.
+_STEADY_ANSWER_STYLE = "<style>.gcn-answer { min-height: 2.6em; }</style>"
 #: The state of an ``st.data_editor`` that the user has not touched.
 _NO_EDITS: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
 
@@ -31,6 +37,11 @@ def show_facts(session: Session, context: ViewContext[Settings]) -> None:
     """Draw one line about the graph, except beside a course's task, where it could give the answer away."""
     if session.talk is None or not session.talk.scene.task:
         st.text(describe_graph(context.graph))
+
+
+def keep_canvas_in_place() -> None:
+    """Give the heading a height that does not depend on the graph."""
+    st.html(_STEADY_ANSWER_STYLE)
 
 
 def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, Any] | None:
@@ -50,6 +61,7 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
         "edges": edge_rows(graph),
         "directed": graph.directed,
         "classes": graph.classes,
+        "key": _canvas_key(graph),
         "new_node_style": {"colour": theme.NODE, "ink": theme.ON_LIGHT},
         "acknowledged": session.last_acknowledged,
         "framing": f"{session.token} {editor.refit_count}",
@@ -58,14 +70,28 @@ def canvas_data(session: Session, context: ViewContext[Settings]) -> dict[str, A
     }
 
 
+def _canvas_key(graph: Graph) -> list[dict[str, Any]]:
+    """Return the entries of the key under the canvas: the classes' colours, and a training node's ring."""
+    entries: list[dict[str, Any]] = []
+    if has_class_legend(graph):
+        names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+        for name, colour in zip(names, class_palette(graph), strict=True):
+            entries.append({"name": name, "colour": colour, "has_ring": False})
+    if graph.split is not None and Role.TRAIN in graph.split:
+        entries.append({"name": _("Training node"), "colour": theme.TRANSPARENT, "has_ring": True})
+    return entries
+
+
 def show_tables(session: Session) -> None:
-    """Draw the editable tables of nodes and edges, with Undo and the switch for directed edges."""
+    """Draw the editable tables of nodes and edges. Their other controls go into the sidebar."""
     graph = session.editor.drawing().graph
     if graph.n_nodes > MAX_EDITABLE_NODES:
         st.info(
             ngettext(
-                "A graph can be edited up to {n} node. Take a neighbourhood of this one to edit it.",
-                "A graph can be edited up to {n} nodes. Take a neighbourhood of this one to edit it.",
+                "Only graphs of up to {n} node can be edited. To edit a part of this one, open "
+                "Neighbourhood and press “Copy to my graphs”.",
+                "Only graphs of up to {n} nodes can be edited. To edit a part of this one, open "
+                "Neighbourhood and press “Copy to my graphs”.",
                 MAX_EDITABLE_NODES,
             )
         )
@@ -75,15 +101,28 @@ def show_tables(session: Session) -> None:
     for name, column in zip(graph_tables.tables, st.columns([0.56, 0.44]), strict=True):
         with column:
             _show_table(session, name, dtypes[name])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        can_undo = bool(graph_tables.pending_reason or session.editor.history_step(back=True))
-        controls.button(_("Undo"), graph_tables.undo, disabled=not can_undo)
-        key = f"directed-{graph_tables.tables['edges'].key}"
-        controls.watch_field(key, graph.directed, graph_tables.set_directed)
-        st.toggle(_("Directed"), graph.directed, key)
-        st.caption(_("Enter edits a cell. The last row adds one; an edge to a new name adds that node."))
     if graph_tables.pending_reason:
         frame.show_problem(graph_tables.pending_reason)
+    with st.sidebar, st.container():
+        _show_table_controls(session, graph)
+
+
+def _show_table_controls(session: Session, graph: Graph) -> None:
+    graph_tables = session.tab_state.tables
+    key = f"directed-{graph_tables.tables['edges'].key}"
+    controls.watch_field(key, graph.directed, graph_tables.set_directed)
+    st.toggle(
+        _("Directed"), graph.directed, key, help=_("Each edge is an arrow from its source to its target.")
+    )
+    can_undo = bool(graph_tables.pending_reason or session.editor.history_step(back=True))
+    controls.button(_("Undo"), graph_tables.undo, disabled=not can_undo)
+    st.caption(
+        _(
+            "The left table lists the nodes, and the right one is the edge list. Select a cell and press "
+            "Enter to edit it. Use a table's last row to add a node or an edge. An edge to a name that does "
+            "not exist yet also creates that node."
+        )
+    )
 
 
 def _show_table(session: Session, name: str, dtypes: dict[str, str]) -> None:
@@ -106,7 +145,8 @@ def _show_table(session: Session, name: str, dtypes: dict[str, str]) -> None:
         key=controls.watch_field(table.key, _NO_EDITS, partial(apply_edits, table.key)),
         num_rows="dynamic",
         hide_index=True,
-        height=285,
+        height=_TABLE_HEIGHT,
+        row_height=_ROW_HEIGHT,
     )
 
 
@@ -126,7 +166,8 @@ def _column_config() -> dict[str, Any]:
             _("split"), options=ROLE_NAMES[1:], format_func=lambda role: _(str(role))
         ),
         "features": st.column_config.TextColumn(
-            _("features"), help=_("Numbers with spaces between, such as 1 0.5")
+            _("features"),
+            help=_("Type numbers separated by spaces, such as 1 0.5. Every node needs equally many."),
         ),
         "source": _("source"),
         "target": _("target"),
@@ -143,4 +184,5 @@ def show_take_button(session: Session, context: ViewContext[Settings]) -> None:
         session.editor.add(Drawing(part), _("Part of {graph}", graph=session.editor.title))
         session.change_settings({"view": NETWORK_VIEW})
 
-    controls.button(_("Take as my graph"), take, once="take-part")
+    hint = _("Makes the nodes in the picture into a graph of your own, which you can edit.")
+    controls.button(_("Copy to my graphs"), take, once="take-part", help=hint)

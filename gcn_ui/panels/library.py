@@ -73,7 +73,12 @@ def show_buttons(
     def delete() -> None:
         # A late click must not delete another entry that has been opened since.
         if entry_id and editor.entry_id == entry_id:
-            session.send(notice=_("“{name}” is deleted.", name=repository.names()[entry_id]))
+            session.send(
+                notice=_(
+                    "“{name}” has been deleted. “Undo delete” brings it back.",
+                    name=repository.names()[entry_id],
+                )
+            )
             editor.delete()
 
     controls.button(_("New"), editor.new, once="new-entry")

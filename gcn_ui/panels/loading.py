@@ -107,7 +107,10 @@ def show_form(session: Session) -> None:
         )
         node_uploads = st.file_uploader(
             _("Node tables (optional)"),
-            help=_("One row a node: its name, class and features. Several tables are joined."),
+            help=_(
+                "A table with one row for each node: its name, its class and its features. "
+                "Several tables are joined into one."
+            ),
             accept_multiple_files=True,
             key="node-file",
         )
@@ -130,15 +133,15 @@ def show_form(session: Session) -> None:
 
 def _show_introduction() -> None:
     text = _(
-        "Choose a file or paste some edges. You will see what was understood, and can change "
-        "each guess, before it is added to your graphs.\n\n"
-        "- **Typed:** `A-B`, `A -> B`, `A: B, C`, or the rows of a matrix\n"
-        "- **From code:** lists, dictionaries, arrays, `edge_index`, MATLAB and LaTeX\n"
+        "These formats are recognised automatically:\n\n"
+        "- **Typed text:** edges such as `A-B` or `A -> B`, neighbours such as `A: B, C`, or the rows of "
+        "an adjacency matrix\n"
+        "- **Pasted from code:** lists, dictionaries, arrays, `edge_index`, MATLAB and LaTeX\n"
         "- **Tables:** CSV, TSV, text and xlsx\n"
         "- **Arrays:** npz, npy and mat\n"
-        "- **Data sets:** a folder of OGB or TUDataset, as a ZIP\n"
-        "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON, SIF and DOT\n"
-        "- **Limits:** {megabytes} MB unpacked, {nodes:,} nodes, {edges:,} edges",
+        "- **Data sets:** an OGB or TUDataset folder, packed as a ZIP file\n"
+        "- **Graph formats:** GraphML, GEXF, GML, Pajek, Matrix Market, JSON, SIF and DOT\n\n"
+        "A graph may have up to {nodes:,} nodes and {edges:,} edges, and take {megabytes} MB when unpacked.",
         megabytes=MAX_BYTES // _MEGABYTE,
         nodes=MAX_NODES,
         edges=MAX_EDGES,

@@ -9,27 +9,23 @@ import streamlit as st
 
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.node_data import numeric_attributes, with_feature_columns, with_labels
-from gcn_core.lessons.common.controls import Toggle
-from gcn_core.lessons.common.shared_controls import features_control
-from gcn_core.lessons.graph.findings import unused_columns
+from gcn_core.lessons.graph.findings import label_columns, unused_columns
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.session import Session
 
 _MAX_PREVIEW_ROWS = 300
+_LABEL_MENU = "label-column"
 
 
-def show_form(session: Session) -> None:
-    """Draw the choice of features on the left, and the choice of labels on the right."""
+def show_column_menus(session: Session) -> None:
+    """Draw the menus that take the features and the labels from node columns, if the graph has any."""
     graph = session.editor.drawing().graph
-    left, right = st.columns(2)
-    with left:
-        controls.draw(replace(features_control(), help=_("To type in your own, use the Tables view.")))
+    with st.container():
         _show_feature_columns(session, graph)
-    with right:
-        _show_label_column(session, graph)
-        hint = _("By the Louvain method.")
-        controls.draw(Toggle("communities", _("Labels from detected communities"), help=hint))
+    with st.container():
+        if graph.attributes:
+            _show_label_column(session, graph)
 
 
 def _show_feature_columns(session: Session, graph: Graph) -> None:
@@ -42,30 +38,38 @@ def _show_feature_columns(session: Session, graph: Graph) -> None:
         _replace_graph(session, with_feature_columns(graph, st.session_state[key]), {"features": "own"})
 
     st.multiselect(
-        _("Its own are these columns"),
+        _("Features from node columns"),
         numeric,
         default=[name for name in graph.feature_names if name in numeric],
         key=key,
+        placeholder=_("Choose columns"),
+        help=_("The columns of numbers that you choose become the graph's own features."),
         on_change=partial(session.attempt, use_columns),
     )
 
 
 def _show_label_column(session: Session, graph: Graph) -> None:
-    key = f"labels-{graph.fingerprint}"
+    """Draw the menu of node columns, with the one that gives the labels on view selected."""
+    columns = list(graph.attributes)
+    sources = label_columns(graph)
+    in_use = sources[0] if sources and not session.editor.settings.communities else None
 
-    def use_column() -> None:
-        name = st.session_state[key]
-        labelled = with_labels(graph, graph.attributes[name]) if name else graph
-        _replace_graph(session, labelled, {})
+    def use_column(name: str | None) -> None:
+        # Whether or not the column is accepted, the next menu is a new one, which shows what is in use.
+        session.field_versions.pop(_LABEL_MENU, None)
+        if name is None or session.editor.drawing().graph != graph:
+            return
+        labelled = graph if name in sources else with_labels(graph, graph.attributes[name])
+        _replace_graph(session, labelled, {"communities": False})
 
+    version = session.field_version(_LABEL_MENU, (graph.fingerprint, in_use))
     st.selectbox(
         _("Labels from a node column"),
-        list(graph.attributes),
-        index=None,
-        key=key,
-        placeholder=_("Choose a column") if graph.attributes else _("This graph has no node columns"),
-        disabled=not graph.attributes,
-        on_change=partial(session.attempt, use_column),
+        columns,
+        index=None if in_use is None else columns.index(in_use),
+        key=controls.watch_field(f"{_LABEL_MENU}-{version}", in_use, use_column),
+        placeholder=_("No column is in use"),
+        help=_("Each different value in the column becomes a class. They replace the graph's labels."),
     )
 
 
@@ -90,7 +94,7 @@ def show_other_columns(session: Session) -> None:
     key = f"dropped-{graph.fingerprint}"
     chosen = []
     if names:
-        st.caption(_("Other columns: saved with the graph, never shared"))
+        st.caption(_("These node columns are not in use. They are saved with the graph, but never shared."))
         preview = {" ": graph.ids[:_MAX_PREVIEW_ROWS]}
         preview |= {name: graph.attributes[name][:_MAX_PREVIEW_ROWS] for name in names}
         st.dataframe(preview, hide_index=True, height=180, row_height=24)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
-from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.lessons.catalogue import Settings, view_needs
@@ -30,13 +30,14 @@ def show_common_controls(session: Session) -> None:
             with st.expander(_("My graphs")):
                 _show_my_graphs(session)
             if session.editor.settings.graph in GENERATORS:
-                with st.expander(_("Generator")):
+                with st.expander(_("Generator settings")):
                     _show_generator_controls(session)
     if needs.operator:
         names = {norm: norm for norm in NORMALISATIONS}
         hint = _describe_normalisations()
         controls.draw(Segments("norm", _("Normalisation"), names, help=hint, full_width=True))
-        controls.draw(Toggle("loops", _("Self-loops"), help=_("Ã = A + I: each node also sends to itself.")))
+        hint = _("Adds an edge from each node to itself (Ã = A + I), so that a node keeps its own features.")
+        controls.draw(Toggle("loops", _("Self-loops"), help=hint))
 
 
 @contextmanager
@@ -54,11 +55,14 @@ def _show_graph_menu(session: Session) -> None:
     chosen = editor.entry_id or editor.settings.graph
     titles = library.own_graph_titles(session)
     if editor.linked_drawing is not None:
-        titles[OWN] = _("{name} (not kept)", name=editor.linked_drawing.graph.name)
+        titles[OWN] = _("{name} (not saved)", name=editor.linked_drawing.graph.name)
     elif chosen == OWN:
         titles[OWN] = _("Not in your library")
     titles |= library.dataset_titles(DATASETS)
-    hint = _("Yours have a ★. Draw or load one on the Graph page. From Star down, graphs are generated.")
+    hint = _(
+        "Your own graphs are marked ★. To draw or load one, open “Your graph”. "
+        "Star and the graphs below it are generated, in a size that you can choose."
+    )
     labels = library.distinct_labels(titles)
     controls.draw(Select("graph", _("Graph"), labels, value=chosen, help=hint, translate=False))
 
@@ -68,12 +72,13 @@ def _show_my_graphs(session: Session) -> None:
     with st.container(horizontal=True, gap="xxsmall", key="my-graphs"):
         library.show_buttons(session, editor.graphs, editor, delete_label=_("Delete"), can_duplicate=True)
     if editor.entry_id:
-        library.show_name_field(session, editor.graphs, editor.entry_id, _("Call this graph"))
+        library.show_name_field(session, editor.graphs, editor.entry_id, _("Name of this graph"))
 
 
 def _describe_normalisations() -> str:
     items = [f"- **{name}**: {_(normalisation.idea)}" for name, normalisation in NORMALISATIONS.items()]
-    return "\n".join([_("How Ã is scaled by the degrees to give Â. A GCN uses sym."), "", *items])
+    lead = _("How the adjacency matrix is divided by the degrees to give Â. The standard GCN uses sym.")
+    return "\n".join([lead, "", *items])
 
 
 def _show_generator_controls(session: Session) -> None:
@@ -88,14 +93,15 @@ def _generator_controls(settings: Settings) -> Iterator[Control]:
     size = min(max(settings.generator_parameters().size, low), high)
     yield Number("size", pgettext("how many", "Nodes"), low, high, value=size)
     if "degree" in generator.option_names:
-        label = _("Degree") if settings.graph == "regular" else _("Edges of each new node")
+        label = _("Degree") if settings.graph == "regular" else _("Edges for each new node")
         yield Slider("degree", label, 1, 12)
     if "homophily" in generator.option_names:
-        hint = _("The share of edges inside a class.")
+        hint = _("The share of the edges that join two nodes of the same class.")
         yield Slider("homophily", _("Homophily"), 0.0, 1.0, step=0.05, help=hint)
-        yield Slider("noise", _("Feature noise"), 0.0, 3.0, step=0.1)
+        hint = _("With more noise, a node's features say less about its class.")
+        yield Slider("noise", _("Feature noise"), 0.0, 3.0, step=0.1, help=hint)
     if "bridge" in generator.option_names:
-        yield Toggle("bridge", _("Bridge"))
+        yield Toggle("bridge", _("Bridge"), help=_("Joins the two halves of the graph by an edge."))
     if "seed" in generator.option_names:
         yield graph_seed_control()
 
@@ -112,18 +118,15 @@ def _offer_download(session: Session) -> None:
         return
     label = _("Download ({size} MB)", size=downloads.SOURCES[name].megabytes)
     if just_chosen or st.button(label, width="stretch"):
-        _download(session, name)
+        session.attempt(partial(_download, name))
         st.rerun()
 
 
-def _download(session: Session, name: str) -> None:
+def _download(name: str) -> None:
     bar = st.progress(0.0, _("Downloading"))
 
     def report(filename: str, done: int, total: int) -> None:
         share = done / total if total else 0.0
         bar.progress(share, _("Downloading {file}", file=filename))
 
-    try:
-        downloads.fetch(name, report)
-    except ExplorerError as error:
-        session.warn(error)
+    downloads.fetch(name, report)

@@ -1,5 +1,6 @@
 import io
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -7,7 +8,9 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 from scipy import ndimage
 
+from gcn_core import Graph
 from gcn_core.figures import theme
+from gcn_core.state.packing import pack_drawing
 from tests.files.readers.samples import FILES
 from tests.support.server import Server
 
@@ -51,10 +54,13 @@ def test_a_canvas_that_was_left_before_its_library_came_is_drawn_on_return(visit
 def test_ten_rapid_clicks_give_ten_nodes(visit):
     user = visit("/graph")
     user.press("Clear")
-    user.sees("0 nodes")
+    user.sees("The graph is empty")
+    corner = user.canvas(0, 0)
     for place in [user.canvas(50 + 90 * (i % 5), 80 + 120 * (i // 5)) for i in range(10)]:
         user.page.mouse.click(*place)
     user.sees("10 nodes")
+    user.sees("No two nodes are neighbours")
+    assert user.canvas(0, 0) == pytest.approx(corner, abs=1), "a longer answer does not move the canvas"
     user.page.keyboard.press("Control+z")
     user.sees("9 nodes")
     user.press("Redo")
@@ -67,8 +73,9 @@ def test_renaming_weighing_labelling_and_deleting(visit):
     page.mouse.click(*places[0])
     page.get_by_label("Name").fill("hub")
     page.get_by_label("Class").fill("x")
-    page.get_by_label("Trains").check()
+    page.get_by_label("Training").check()
     user.sees("1 class")
+    expect(page.locator(".gcn-key span")).to_have_text(["x", "Training node"])
     user.until("adjacency", "traces[0].customdata[0][0] === 'hub → hub'")
     page.mouse.click(*user.canvas(130, 170))
     page.get_by_label("Weight").fill("2.5")
@@ -79,17 +86,59 @@ def test_renaming_weighing_labelling_and_deleting(visit):
     user.sees("3 nodes · 2 edges")
 
 
+def test_no_name_or_weight_on_the_canvas_covers_another_or_a_node(visit):
+    """Three long names stand close in a row, and an edge passes under them with its middle at the second."""
+    names = ["Alexandria", "Constantinople", "Thessaloniki", "West", "East"]
+    points = np.array([(-60, 0), (0, 0), (60, 0), (-250, 32), (250, 32)], dtype=float)
+    graph = Graph.from_edges([("West", "East", 2.5)], nodes=names)
+    user = visit(f"/graph?graph=own&drawing={pack_drawing(graph, points)}")
+    frame = user.page.locator(".gcn-canvas")
+    user.waits_for(lambda: frame.evaluate("(frame) => frame.labels?.length"))
+    labels = frame.evaluate("(frame) => frame.labels")
+    assert [label["text"][:4] for label in labels] == ["Alex", "Cons", "Thes", "West", "East", "2.5"]
+    centres = frame.evaluate("(frame) => Object.values(frame.network.getPositions())")
+    nodes = [centre | {"width": 30, "height": 30} for centre in centres]
+    for one, other in combinations(labels + nodes, 2):
+        gap_across = abs(one["x"] - other["x"]) - (one["width"] + other["width"]) / 2
+        gap_down = abs(one["y"] - other["y"]) - (one["height"] + other["height"]) / 2
+        assert max(gap_across, gap_down) >= 0, (one, other)
+
+
+def test_an_error_goes_when_the_next_action_succeeds_or_the_page_changes(visit):
+    def type_weight(text):
+        user.page.get_by_label("Weight").fill(text)
+        user.page.keyboard.press("Enter")
+
+    user = visit("/graph?graph=four-node&norm=unknown")
+    errors = user.page.locator(".gcn-persistent")
+    user.at_rest()
+    expect(errors).to_contain_text("Part of the link was ignored")
+    places = user.draw_four_nodes()
+    expect(errors).to_have_count(0)
+    user.page.mouse.click(*np.mean(places[:2], axis=0))
+    type_weight("-1")
+    expect(errors).to_have_count(1)
+    type_weight("2")
+    user.until("adjacency", "traces[0].z[0][1] === 2")
+    expect(errors).to_have_count(0)
+    type_weight("-1")
+    expect(errors).to_have_count(1)
+    user.go("deck")
+    user.sees("Present a lecture")
+    expect(errors).to_have_count(0)
+
+
 def test_editing_the_tables_from_the_keyboard(visit):
     user = visit("/graph?graph=four-node&view=tables")
     user.until("adjacency", "true")
-    user.page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 52})
+    user.page.locator(".stDataFrame").nth(1).click(position={"x": 350, "y": 48})
     user.page.keyboard.press("Enter")
     user.page.locator("#portal input").fill("7")
     user.page.keyboard.press("Enter")
     user.until("adjacency", "traces[0].z[0][1] === 7")
     user.page.keyboard.press("Enter")
     user.page.locator("#portal input").fill("8")
-    user.page.get_by_role("link", name="Matrices").click(force=True)  # with the cell still open
+    user.page.get_by_role("link", name="Teach").click(force=True)  # with the cell still open
     user.until("adjacency", "traces[0].z[0].join() === '0,7,8,1'")
 
 
@@ -128,7 +177,7 @@ def test_uploading_and_saving(visit):
     user.sees("<b>x")
     user.press("Use this graph")
     user.until("adjacency", "traces[0].z[1][0] === 2.5")
-    user.press("Save", "radio")
+    user.press("Save")
     assert b"\nDirected,Cy,007,3" in user.download(lambda: user.press("Edge table (CSV)"))
 
 
@@ -149,7 +198,9 @@ def test_drawing_and_deck_outlive_a_refresh_and_a_restart(visit):
         user.press("col", "radio")
         user.until("a-hat", "traces[0].text[0].join() === '1/4,1/2,1/3,1/3'")
         user.go("deck")
-        expect(user.page.get_by_label("Title of scene 1")).to_have_value("Graph: Network")
+        expect(user.page.get_by_label("Title of scene 1")).to_have_value(
+            re.compile("^Which nodes are neighbours")
+        )
         expect(user.page.locator(".gcn-card")).to_have_count(1)
 
 

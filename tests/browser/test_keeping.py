@@ -6,6 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from gcn_core.lessons.catalogue import Settings, view_title
+from gcn_core.state.lectures import load_lecture
 from gcn_core.state.packing import pack_drawing
 from tests.browser.test_drawing import PLACES
 from tests.support.graphs import AWKWARD
@@ -46,22 +48,23 @@ def test_what_the_first_release_kept_is_there_and_a_link_does_not_replace_it(vis
 
 
 def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
+    matrices, depth = (view_title(page, Settings()) for page in ("matrices", "depth"))
     first = visit("/matrices")
     second = first.another_tab("/deck")
     second.sees("A deck is a list")
     add_scene(first, 1)
     add_scene(first, 2)
-    second.sees("2 · Matrices")
+    second.sees(f"2 · {matrices}")
     second.go("depth")
     second.until("layers", "true")
     add_scene(second, 3)
     first.go("deck")
-    first.sees("3 · Depth")
+    first.sees(f"3 · {depth}")
     delete = first.page.get_by_role("button", name="Delete", exact=True)
-    first.page.get_by_text("2 · Matrices").click()
+    first.page.get_by_text(f"2 · {matrices}").click()
     first.sees("Title of scene 2")
     delete.click()
-    first.sees("2 · Depth")
+    first.sees(f"2 · {depth}")
     first.page.mouse.down(click_count=2)  # the second half of a slow double click
     first.page.mouse.up(click_count=2)
     for number in range(2):
@@ -73,12 +76,13 @@ def test_two_tabs_add_to_one_deck_and_a_double_click_deletes_one_scene(visit):
         assert f"note {number} " in saved["scenes"][1]["notes"] and saved["title"] == f"Week {number}"
     first.press("Open")
     first.press("A copy of “What one layer does”")
-    first.sees("12 · Break it")
+    twelfth_card = f"12 · {load_lecture('lecture-1').scenes[11].title}"
+    first.sees(twelfth_card)
     first.page.keyboard.press("Escape")
     first.press("Delete deck")
     expect(first.page.locator(".gcn-card")).to_have_count(2)
     first.press("Undo delete")
-    first.sees("12 · Break it")
+    first.sees(twelfth_card)
 
 
 def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):

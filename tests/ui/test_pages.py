@@ -46,9 +46,7 @@ def shown(app):
         job.wait(PATIENCE)
     app.run()
     assert not app.exception
-    return " ".join(
-        [*session.view.notes, *session.view.footnotes, *(chart.caption for chart in session.view.charts)]
-    )
+    return " ".join(session.view.sentences)
 
 
 def open_every_view(graph, variants=({},)):
@@ -94,7 +92,7 @@ def test_at_the_size_limit_every_page_answers_or_names_its_limit():
     graph = Graph(ids, adjacency, labels=np.arange(MAX_NODES) % 2, classes=("a", "b"))
     app = None
     for page, view in VIEWS_WITHOUT_EXPERIMENTS:
-        if view in ("load", "save"):
+        if view == "load":
             continue
         app = opened(page, graph, app, view=view, steps=1)
         if "only when you press Train" in shown(app):
@@ -233,9 +231,62 @@ def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():
     app.multiselect[0].set_value(["age"]).run()
     assert editor.scene().own.classes == ("a", "b") and editor.scene().own.features.sum() == 28
     labelled(
-        opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Take as my graph"
+        opened("graph", app=app, graph="cora", view="near", centre="35", hops=1).button, "Copy to my graphs"
     ).click().run()
     assert editor.context().graph.n_nodes == 169
+
+
+def test_the_menu_of_label_columns_shows_the_one_in_use():
+    def menu():
+        return labelled(app.selectbox, "Labels from a node column")
+
+    graph = DENSE["hubs"]
+    sides = tuple("xy"[node < 100] for node in range(graph.n_nodes))
+    app = opened("graph", replace(graph, attributes={"id": graph.ids, "side": sides}), view="data")
+    session = app.session_state["session"]
+    assert menu().value is None
+    menu().set_value("side").run()
+    assert menu().value == "side"
+    menu().set_value("id").run()
+    assert menu().value == "side" and "301 classes" in str(session.outgoing)
+    labelled(app.toggle, "Use communities as labels").set_value(True).run()
+    assert menu().value is None
+    menu().set_value("side").run()
+    assert menu().value == "side" and session.editor.context().graph.classes == ("x", "y")
+    labelled(app.button, "Undo").click().run()
+    assert menu().value is None
+
+
+def test_only_an_action_that_succeeds_takes_the_errors_down():
+    app = opened("matrices")
+    session = app.session_state["session"]
+    session.change_settings({"norm": "no such norm"})
+    app.run()
+    [error] = session.outgoing.values()
+    assert error["is_error"] and session.successful_actions == 0
+    labelled(app.toggle, "Self-loops").set_value(False).run()
+    assert session.successful_actions == 1
+
+
+def test_a_bad_link_is_an_error_and_trouble_with_the_library_is_a_warning():
+    app = opened("matrices")
+    session = app.session_state["session"]
+    session.tab_state.open_address("matrices", {"norm": "no such norm"})
+    session.tab_state.library.problems.append("Both versions are kept.")
+    app.run()
+    kinds = {item["notice"][:4]: item.get("is_error", False) for item in session.outgoing.values()}
+    assert kinds == {"Part": True, "Both": False}
+
+
+def test_the_deck_page_leads_to_the_lectures_and_worksheets_with_or_without_a_deck():
+    app = opened("deck")
+    session = app.session_state["session"]
+    for _turn in range(2):
+        assert labelled(app.button, "Try it here")
+        labelled(app.button, "Lecture 2: Learning and depth").click().run()
+        assert session.talk.name == "lecture-2"
+        session.tab_state.decks.add_scene(Scene("deck", text="Mine"))
+        opened("deck", app=app)
 
 
 def test_other_columns_are_shown_and_can_be_dropped_and_brought_back():

@@ -19,17 +19,9 @@ from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.lessons.train.views import find_feature_problems
 from gcn_core.runtime.cache import cached
 from gcn_core.state.scenes import Scene
-from gcn_core.text.translation import N_, _, unknown_choice_error
+from gcn_core.text.translation import _, unknown_choice_error
 
-#: These bodies are only a form. A notebook shows the network instead, and says what does the form's job.
-_FORM_NOTES = {
-    Body.LOAD: N_("In the app this view is a form. In Python, gcn.load_graph(path) reads a file."),
-    Body.SAVE: N_(
-        "In the app this view is a form. In Python, gcn.to_networkx(graph) and gcn.to_pyg(graph) convert a "
-        "graph for saving."
-    ),
-}
-_BODIES_WITH_FACTS = (Body.FACTS, Body.CANVAS, Body.TABLES, Body.NODE_DATA)
+_BODIES_WITH_FACTS = (Body.FACTS, Body.GRAPH_EDITOR, Body.LOAD)
 
 
 def page_view(scene: Scene) -> tuple[NotebookView, list[str]]:
@@ -39,12 +31,18 @@ def page_view(scene: Scene) -> tuple[NotebookView, list[str]]:
     if needs_training(scene) and has_task(context):
         runs, notices = _cached_training(context)
         context = with_runs(context, runs)
-    lead = _lead(scene, context)
-    if view_spec(scene.page, scene.settings).body in _FORM_NOTES:
-        context = context.with_settings(view=NETWORK_VIEW)
-    view = _chosen_figures(build_view(scene.page, context), scene.settings.figures)
+    view = _chosen_figures(_build_for_notebook(scene.page, context), scene.settings.figures)
     frames = {chart.name: chart.frame_index(scene.settings) for chart in view.charts}
-    return NotebookView(view, _title(scene), lead, frames), notices
+    return NotebookView(view, _title(scene), _lead(scene, context), frames), notices
+
+
+def _build_for_notebook(page: str, context: ViewContext[Settings]) -> View:
+    """Build the view. In place of the form that loads a graph, show the network and name the call."""
+    if view_spec(page, context.settings).body is not Body.LOAD:
+        return build_view(page, context)
+    network = build_view(page, context.with_settings(view=NETWORK_VIEW))
+    answer = _("In the app this view is a form. In Python, gcn.load_graph(path) reads a file.")
+    return replace(network, answer=answer)
 
 
 def _cached_training(context: ViewContext[Settings]) -> tuple[tuple[Run, ...], list[str]]:
@@ -88,8 +86,6 @@ def _lead(scene: Scene, context: ViewContext[Settings]) -> list[str]:
     body = view_spec(scene.page, scene.settings).body
     if body is Body.EXPERIMENT:
         return [_(EXPERIMENTS[view_name(scene.page, scene.settings)].question)]
-    if body in _FORM_NOTES:
-        return [_(_FORM_NOTES[body]), describe_graph(context.graph)]
     if body in _BODIES_WITH_FACTS:
         return [describe_graph(context.graph)]
     if needs_training(scene) and not has_task(context) and not context.graph.classes:

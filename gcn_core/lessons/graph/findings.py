@@ -1,10 +1,13 @@
 """Measurements of the graph itself, apart from any operator or model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.files.readers.vocabulary import NO_CLASS_VALUES
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.node_data import class_names
 from gcn_core.graphs.structure import components, homophily, neighbourhood
 from gcn_core.runtime.cache import cached
@@ -26,6 +29,49 @@ class GraphStructure:
             return cls(n_components, homophily(graph))
 
         return cached(("shape", graph.fingerprint), measure)
+
+
+@dataclass(frozen=True)
+class Density:
+    """How many pairs of different nodes an edge joins, and how much it takes to write the edges down."""
+
+    joined_pairs: int
+    all_pairs: int
+    #: The rows of the edge list, where each self-loop and each of two opposite arrows has its own.
+    list_rows: int
+    matrix_entries: int
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Density":
+        """Count the graph's pairs, edges and entries."""
+        list_rows = graph.adjacency.nnz if graph.directed else graph.n_edges + graph.n_self_loops
+        return cls(graph.n_edges, comb(graph.n_nodes, 2), list_rows, graph.n_nodes**2)
+
+
+@dataclass(frozen=True)
+class Homophily:
+    """How often an edge joins two nodes of one class, beside how often any two nodes are of one class.
+
+    Only labelled nodes count.
+    """
+
+    #: The number of classes that some node has.
+    n_classes: int
+    #: The share of the edges that stay within a class. It is None if no edge joins two labelled nodes.
+    of_edges: float | None
+    #: The same share among all pairs of nodes, which is what edges that were drawn at random would have.
+    of_pairs: float
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Homophily":
+        """Measure the graph."""
+        if graph.labels is None:
+            return cls(0, None, 0.0)
+        class_sizes = np.bincount(graph.labels[graph.labels != NO_LABEL]).tolist()
+        same_class_pairs = sum(comb(size, 2) for size in class_sizes)
+        all_pairs = comb(sum(class_sizes), 2)
+        n_classes = sum(size > 0 for size in class_sizes)
+        return cls(n_classes, GraphStructure.of(graph).homophily, same_class_pairs / max(all_pairs, 1))
 
 
 @dataclass(frozen=True)
@@ -65,8 +111,35 @@ class Neighbourhood:
         return cls(nodes, hops, others=n_within_reach - 1)
 
 
+def label_columns(graph: Graph) -> list[str]:
+    """Return the names of the node columns that give exactly the graph's labels."""
+
+    def find() -> list[str]:
+        labels = class_names(graph)
+        return [name for name, cells in graph.attributes.items() if _gives_labels(cells, labels)]
+
+    if not graph.classes or not graph.attributes:
+        return []
+    return cached(("label columns", graph.fingerprint), find)
+
+
+def _gives_labels(cells: Sequence[str], labels: Sequence[str]) -> bool:
+    """Return whether each cell stands for its node's label, and equal cells for equal labels."""
+    pairs = set(zip(cells, labels, strict=True))
+    return len(pairs) == len(set(cells)) and all(_stands_for(cell, label) for cell, label in pairs)
+
+
+def _stands_for(cell: str, label: str) -> bool:
+    """Allow for the file readers, which take "2.0" as the class "2", and "NA" or "-1" as no label."""
+    if cell == label or (not label and cell.casefold() in NO_CLASS_VALUES):
+        return True
+    try:
+        return float(cell) == float(label) if label else float(cell) < 0
+    except ValueError:
+        return False
+
+
 def unused_columns(graph: Graph) -> list[str]:
     """Return the names of the node columns that are neither features nor the labels."""
-    features = set(graph.feature_names)
-    labels = tuple(class_names(graph))
-    return [name for name, cells in graph.attributes.items() if name not in features and cells != labels]
+    used = {*graph.feature_names, *label_columns(graph)}
+    return [name for name in graph.attributes if name not in used]

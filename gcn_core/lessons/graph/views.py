@@ -11,13 +11,15 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.settings import CommonSettings
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.graph import sentences
-from gcn_core.lessons.graph.findings import Degrees, Neighbourhood
+from gcn_core.lessons.graph.findings import Degrees, Density, Homophily, Neighbourhood
+from gcn_core.lessons.graph.settings import GraphSettings
 from gcn_core.text.translation import _
 
 _HEIGHT = 440
+#: The figures are lower when the editable tables stand above them.
+_HEIGHT_UNDER_TABLES = 290
 #: Up to so many nodes, with short names and with long ones, there is room for D beside A.
 _MAX_NODES_WITH_D = 7
 _MAX_LONG_NAMED_NODES_WITH_D = 4
@@ -26,36 +28,47 @@ _MAX_FEATURE_ROWS = 34
 _MAX_FEATURE_COLUMNS = 12
 
 
-def network_view(context: ViewContext[CommonSettings]) -> View:
+def network_view(context: ViewContext[GraphSettings]) -> View:
     """Show the network with its degree histogram and, unless it is large, its adjacency matrix."""
     graph = context.graph
+    answer = _network_answer(graph, context.settings.as_tables)
     if graph.n_nodes > MAX_EDITABLE_NODES:
-        network = network_chart(graph, context.placement, share=0.56, height=470)
-        return View([[network, _degree_chart(graph, share=0.44, height=_HEIGHT)]])
-    network = network_chart(graph, context.placement, share=0.54, height=_HEIGHT)
-    rows = [[network, _adjacency_chart(graph, share=0.46)]]
+        network = network_chart(graph, context.placement, share=0.56, height=_HEIGHT)
+        return View([[network, _degree_chart(graph, share=0.44, height=_HEIGHT - 30)]], answer=answer)
+    height = _HEIGHT_UNDER_TABLES if context.settings.as_tables else _HEIGHT
+    network = network_chart(graph, context.placement, share=0.54, height=height)
+    rows = [[network, _adjacency_chart(graph, share=0.46, height=height)]]
     if graph.n_nodes:
         rows.append([_degree_chart(graph, share=1, height=260)])
-    return View(rows)
+    return View(rows, answer=answer)
 
 
-def neighbourhood_of(context: ViewContext[CommonSettings]) -> Neighbourhood:
+def _network_answer(graph: Graph, as_tables: bool) -> str:
+    if not graph.n_nodes:
+        return _("The graph is empty. Each node that you add brings a row and a column to the matrix A.")
+    density = Density.of(graph)
+    if as_tables:
+        return sentences.describe_edge_list(density)
+    return sentences.describe_connections(density, Degrees.of(graph), graph)
+
+
+def neighbourhood_of(context: ViewContext[GraphSettings]) -> Neighbourhood:
     """Return the neighbourhood that the settings choose."""
     centre = context.node_or_default(context.settings.centre)
     return Neighbourhood.of(context.graph, centre, context.settings.hops, MAX_EDITABLE_NODES)
 
 
-def neighbourhood_view(context: ViewContext[CommonSettings]) -> View:
+def neighbourhood_view(context: ViewContext[GraphSettings]) -> View:
     """Show the nodes around the chosen centre. A click on one makes it the centre."""
     graph = context.graph
     near = neighbourhood_of(context)
     placement = Placement(near.nodes, layout_of(graph, near.nodes))
-    caption = sentences.describe_neighbourhood(near, graph)
+    caption = sentences.describe_drawn_neighbourhood(near)
     chart = network_chart(graph, placement, share=1, height=450, caption=caption, chosen=0, pick="centre")
-    return View([[chart]])
+    return View([[chart]], answer=sentences.describe_neighbourhood(near, graph))
 
 
-def node_data_view(context: ViewContext[CommonSettings]) -> View:
+def node_data_view(context: ViewContext[GraphSettings]) -> View:
     """Show the network, coloured by class, beside the top left corner of the feature matrix X."""
     graph = context.graph
     n_rows = min(graph.n_nodes, _MAX_FEATURE_ROWS)
@@ -63,18 +76,28 @@ def node_data_view(context: ViewContext[CommonSettings]) -> View:
     values = graph.inputs[:n_rows, :n_columns].toarray()
     block = Block("X", values, graph.ids[:n_rows], square=False, exact=False)
     caption = sentences.describe_features(graph, values.shape)
-    features = matrix_chart("features", [block], share=0.5, height=330, caption=caption)
-    network = network_chart(graph, context.placement, share=0.5, height=330)
-    return View([[network, features]])
+    features = matrix_chart("features", [block], share=0.5, height=_HEIGHT, caption=caption)
+    network = network_chart(graph, context.placement, share=0.5, height=_HEIGHT)
+    return View([[network, features]], answer=sentences.describe_node_data(Homophily.of(graph), graph))
 
 
-def _adjacency_chart(graph: Graph, share: float) -> Chart:
+def load_view(context: ViewContext[GraphSettings]) -> View:
+    """Say how a graph is loaded. The page draws the form that does it."""
+    answer = _(
+        "Upload a file, or paste an edge list: one line for each edge, with the names of its two ends. "
+        "You can check how it was read, and correct any guess, before it is added to your graphs."
+    )
+    return View(answer=answer)
+
+
+def _adjacency_chart(graph: Graph, share: float, height: int) -> Chart:
     """Chart A: with D beside it if there is room, else with its row sums, or as a sparsity pattern."""
     adjacency = graph.adjacency.toarray()
     if graph.n_nodes > MAX_WHOLE:
-        figure = sparsity_figure(graph, graph.adjacency, share, _HEIGHT, name="A")
+        figure = sparsity_figure(graph, graph.adjacency, share, height, name="A")
         table = Table.from_matrix(adjacency, graph.ids)
-        return Chart("adjacency", figure, _("Where the entries of A lie."), tables=(table,))
+        caption = _("Each mark is an entry of the adjacency matrix A that is not 0.")
+        return Chart("adjacency", figure, caption, tables=(table,))
 
     max_nodes_with_d = _MAX_NODES_WITH_D if are_short(graph.ids) else _MAX_LONG_NAMED_NODES_WITH_D
     if graph.n_nodes <= max_nodes_with_d:
@@ -82,15 +105,17 @@ def _adjacency_chart(graph: Graph, share: float) -> Chart:
             Block("A", adjacency, graph.ids, exact=False),
             Block("D", np.diag(graph.degrees), graph.ids, exact=False),
         ]
+        caption = _(
+            "Row i of A holds the edges into node i. Its sum, the node's degree, is on the diagonal of D."
+        )
     else:
         blocks = [Block("A", adjacency, graph.ids, exact=False, sums=(graph.degrees, None))]
-    if graph.n_nodes:
-        caption = _("Row i of A lists who sends to i. Its sum is i's degree, the diagonal of D.")
-    else:
-        caption = _("Add a node, and its row and column appear here.")
-    return matrix_chart("adjacency", blocks, share, _HEIGHT, caption)
+        caption = _(
+            "Row i of A has a coloured cell for each edge into node i. Its sum Σ is the node's degree."
+        )
+    return matrix_chart("adjacency", blocks, share, height, caption if graph.n_nodes else "")
 
 
 def _degree_chart(graph: Graph, share: float, height: int) -> Chart:
     figure = plots.degree_histogram(graph.degrees, graph.directed, share, height)
-    return Chart("degrees", figure, sentences.describe_degrees(Degrees.of(graph)))
+    return Chart("degrees", figure, sentences.describe_histogram(Degrees.of(graph)))
