@@ -14,7 +14,7 @@ const MAX_LABELLED_EDGES = 40;
 /** The directions from a node in which its name may stand, in order of preference. y runs downwards. */
 const NAME_SIDES = [[0, 1], [1, 0], [-1, 0], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
 /** How far along its edge a weight may stand, in order of preference. */
-const WEIGHT_POSITIONS = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74];
+const WEIGHT_POSITIONS = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82];
 /** A bent arrow's control point lies this fraction of its length to the left of the straight line. */
 const BEND = 0.134;
 /** A self-loop stands at its node's top right. Its weight may stand at these offsets from the node. */

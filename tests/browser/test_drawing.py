@@ -71,7 +71,7 @@ def test_renaming_weighing_labelling_and_deleting(visit):
     user = visit("/graph")
     places, page = user.draw_four_nodes(), user.page
     page.mouse.click(*places[0])
-    page.get_by_label("Name").fill("hub")
+    page.get_by_label("Name", exact=True).fill("hub")
     page.get_by_label("Class").fill("x")
     page.get_by_label("Training").check()
     user.sees("1 class")

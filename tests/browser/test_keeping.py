@@ -213,10 +213,10 @@ def test_giving_classes_in_turn_joins_nothing_and_a_refused_name_selects_no_othe
     for node, label in ((0, "a"), (2, "b"), (4, "c")):
         user.page.mouse.click(*places[node])
         user.page.get_by_label("Class").fill(label)
-    user.page.get_by_label("Name").fill("1")
+    user.page.get_by_label("Name", exact=True).fill("1")
     user.page.keyboard.press("Enter")
     user.sees("a name of its own")
     user.sees(re.compile("7 nodes · 5 edges.*3 classes"))
-    expect(user.page.get_by_label("Name")).to_have_value("4")
+    expect(user.page.get_by_label("Name", exact=True)).to_have_value("4")
     user.page.locator(".gcn-inspector").get_by_role("button", name="Delete").click()
     user.sees(re.compile("6 nodes · 3 edges.*2 classes"))
