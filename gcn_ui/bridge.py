@@ -34,6 +34,8 @@ Message = Mapping[str, Any]
 _BROWSER_RENDERED_FORMATS = ("png", "svg")
 #: An exported file's name has at most this many characters of the graph's name.
 _MAX_NAME_LENGTH = 20
+#: The browser sends these kinds of message by itself.
+_AUTOMATIC_MESSAGES = ("hello", "frame", "received")
 
 
 def handle_messages(session: Session) -> None:
@@ -45,7 +47,8 @@ def handle_messages(session: Session) -> None:
         for item_id in message["received"]:
             session.outgoing.pop(item_id, None)
         handler = _HANDLERS[message["kind"]]
-        session.attempt(partial(handler, session, message))
+        is_user_action = message["kind"] not in _AUTOMATIC_MESSAGES
+        session.attempt(partial(handler, session, message), is_user_action)
         # The message is acknowledged last, so that if a click interrupts an export, the next run makes it.
         session.last_acknowledged = message["number"]
         session.confirmed_page_switches = message["page_switches"]
@@ -58,6 +61,8 @@ def collect_updates(session: Session) -> dict[str, Any]:
     _send_finished_export(session)
     while tab_state.editor.notices:
         session.send(notice=tab_state.editor.notices.pop(0))
+    while tab_state.errors:
+        session.show_error(tab_state.errors.pop(0))
     while tab_state.library.problems:
         session.warn(tab_state.library.problems.pop(0))
     return {
@@ -77,6 +82,7 @@ def send_state(session: Session) -> dict[str, Any]:
         "token": session.token,
         "acknowledged": session.last_acknowledged,
         "page_switches": session.page_switches,
+        "successful_actions": session.successful_actions,
         # Streamlit clears the query on a new page. This entry then changes, so the script writes it again.
         "page": session.editor.page,
         "query": session.query() if session.has_received_hello else None,
@@ -138,12 +144,12 @@ def _send_finished_export(session: Session) -> None:
         return
     tab_state.export_job = None
     if job.error:
-        session.warn(job.error)
+        session.show_error(job.error)
     elif job.latest and job.latest.files:
         filename, content = next(iter(job.latest.files.items()))
         send_file(session, filename, content)
         if job.latest.notice:
-            tab_state.library.problems.append(job.latest.notice)
+            session.show_error(job.latest.notice)
 
 
 def _describe_talk(talk: Talk | None) -> dict[str, Any] | None:
@@ -228,7 +234,7 @@ def _handle_cell_edit(session: Session, message: Message) -> None:
         session.editor.edit_cell(message)
     except ExplorerError as error:
         # A typing mistake loses nothing, so this notice disappears by itself.
-        session.send(notice=str(error))
+        session.send(notice=str(error), is_error=True)
 
 
 def _handle_advance(session: Session, message: Message) -> None:

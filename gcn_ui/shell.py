@@ -71,7 +71,7 @@ def _new_session() -> Session:
     with use_language(code):
         tab_state = TabState(Library.from_cookies(st.context.cookies))
         if access.WRONG_KEY_PARAMETER in st.query_params and tab_state.library.user != OWNER:
-            tab_state.library.problems.append(
+            tab_state.errors.append(
                 _("That key is wrong, so you are a guest. Use the address that the app printed.")
             )
     return Session(tab_state=tab_state, language=code, chose_language=chosen_language is not None)

@@ -17,7 +17,6 @@ from gcn_core.lessons.train.tasks import has_task
 from gcn_core.state.training import Training
 from gcn_ui import controls, frame, heading
 from gcn_ui.panels import (
-    backup,
     experiments,
     graph_editor,
     job_progress,
@@ -118,18 +117,22 @@ def _show_experiment(page: _Page) -> None:
     experiments.show_experiment(page.session, page.context, name)
 
 
-def _show_with_facts(page: _Page, form: Callable[[], None] | None = None, with_canvas: bool = False) -> None:
-    """Draw the facts about the graph, then any form, then the figures.
+def _show_with_facts(page: _Page, is_editable: bool = False) -> None:
+    """Draw the facts about the graph, then any editable tables, then the figures.
 
-    The form's container is always there, so that the figures keep their place from one view to the next.
+    The tables' container is always there, so that the figures keep their place from one view to the next.
     """
     session, context = page.session, page.context
     with st.container(key="facts"):
         graph_editor.show_facts(session, context)
-    with st.container():
-        if form is not None:
-            form()
-    canvas = graph_editor.canvas_data(session, context) if with_canvas else None
+    tables_container = st.container()
+    canvas = None
+    if is_editable and context.settings.as_tables:
+        with tables_container:
+            graph_editor.show_tables(session)
+    elif is_editable:
+        graph_editor.keep_canvas_in_place()
+        canvas = graph_editor.canvas_data(session, context)
     frame.show_current_view(context, canvas)
 
 
@@ -142,9 +145,10 @@ def _show_loading(page: _Page) -> None:
 
 #: The function that draws each hand-written panel.
 PANELS: dict[Panel, Callable[[_Page], None]] = {
-    Panel.BACKUP: lambda page: backup.show_menu(page.session),
+    Panel.NODE_COLUMNS: lambda page: node_data.show_column_menus(page.session),
     Panel.OTHER_COLUMNS: lambda page: node_data.show_other_columns(page.session),
     Panel.PAIR_EDITOR: lambda page: pair_editor.show_editor(page.session, page.context),
+    Panel.SAVE_GRAPH: lambda page: saving.show_menu(page.session, page.context),
     Panel.TAKE_NEIGHBOURHOOD: lambda page: graph_editor.show_take_button(page.session, page.context),
     Panel.TRAINING_BUTTONS: lambda page: training.show_buttons(page.session, page.context, page.job),
     Panel.TRAINING_DOWNLOADS: lambda page: training.show_downloads(page.session, page.context, page.job),
@@ -153,10 +157,7 @@ PANELS: dict[Panel, Callable[[_Page], None]] = {
 BODIES: dict[Body, Callable[[_Page], None]] = {
     Body.FIGURES: _show_figures,
     Body.FACTS: _show_with_facts,
-    Body.CANVAS: lambda page: _show_with_facts(page, with_canvas=True),
-    Body.TABLES: lambda page: _show_with_facts(page, lambda: graph_editor.show_tables(page.session)),
-    Body.NODE_DATA: lambda page: _show_with_facts(page, lambda: node_data.show_form(page.session)),
-    Body.SAVE: lambda page: _show_with_facts(page, lambda: saving.show_form(page.context)),
+    Body.GRAPH_EDITOR: lambda page: _show_with_facts(page, is_editable=True),
     Body.LOAD: _show_loading,
     Body.TRAINING: _show_training,
     Body.EXPERIMENT: _show_experiment,

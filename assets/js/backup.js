@@ -3,7 +3,7 @@ import { requestRerun } from "./bridge.js";
 import { button, element } from "./dom.js";
 import { _, setLanguage } from "./i18n.js";
 import { announceSave, libraryUrl, postToLibrary } from "./library.js";
-import { showNotice } from "./notices.js";
+import { dismissErrors, showNotice } from "./notices.js";
 
 /** Show the buttons. They are rebuilt only if they must be, because the user may be choosing a file. */
 export default function update({ data, parentElement }) {
@@ -35,13 +35,14 @@ function restoreControls() {
 }
 
 async function restore(file) {
+  dismissErrors();
   showNotice(_("Restoring the backup…"), { seconds: 600 });
   try {
     const answer = await postToLibrary("restore", file);
     showNotice(answer.message, { seconds: 10 });
   } catch (error) {
     const message = _("The backup was not restored in full. {cause}", { cause: error.message });
-    showNotice(message, { persistent: true });
+    showNotice(message, { persistent: true, isError: true });
   }
   requestRerun();
   announceSave();

@@ -5,7 +5,7 @@ import { receiveFile } from "./downloads.js";
 import { lacksChineseFont, setLanguage } from "./i18n.js";
 import { announceSave, importOldLibrary, onSaveInOtherTab } from "./library.js";
 import { setUpNotesWindow, showNotes } from "./notes_window.js";
-import { clearNotices, showNotice } from "./notices.js";
+import { clearNotices, dismissErrors, showNotice } from "./notices.js";
 import { receiveThumbnail } from "./render_images.js";
 import { readFromTab, writeToTab } from "./storage.js";
 import { ignoreDoubleClicks, isConnected, onConnectionChange, trackStateForStyles } from "./streamlit.js";
@@ -63,6 +63,8 @@ export default function update(latest) {
   if (data.token !== oldData?.token) sendHello();
   // The audience is not meant to see the notices from before the talk.
   if (data.talk && !oldData?.talk) clearNotices();
+  const hasMovedOn = data.page !== oldData?.page || data.successful_actions !== oldData?.successful_actions;
+  if (hasMovedOn) dismissErrors();
   if (isNewLanguage && lacksChineseFont()) showNotice(NO_CHINESE_FONT, { persistent: true });
   if (data.save_count !== (oldData?.save_count ?? 0)) announceSave();
 
@@ -119,7 +121,7 @@ function receiveItems(items) {
   const newItems = Object.entries(items).filter(([id]) => !receivedItemIds.has(id));
   for (const [id, item] of newItems) {
     receivedItemIds.add(id);
-    if (item.notice) showNotice(item.notice, { persistent: item.persistent });
+    if (item.notice) showNotice(item.notice, { persistent: item.persistent, isError: item.is_error });
     else if (item.thumbnail) receiveThumbnail(item.thumbnail, item.boxes);
     else receiveFile(item);
   }

@@ -46,7 +46,8 @@ export async function receiveFile({ filename, content, render, copy }) {
     return;
   }
   download(file, filename);
-  showNotice(_("The browser does not let this page copy, so the picture was saved as a file."), { persistent: true });
+  const message = _("The browser does not let this page copy, so the picture was saved as a file.");
+  showNotice(message, { persistent: true, isError: true });
 }
 
 /** Turn the description of a slide or a figure into an image. `kind` is "slide", "png" or "svg". */

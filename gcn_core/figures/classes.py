@@ -47,12 +47,17 @@ def add_class_legend(panel: Panel, graph: Graph, title: str = "") -> None:
         panel.add(name=escape_label(name), marker={"size": _LEGEND_MARKER_SIZE, "color": colour}, **entry)
 
 
-def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
-    """Return the pixels that `add_class_legend` needs under a figure of this share of the page's width."""
-    if not has_class_legend(graph):
+def legend_height(graph: Graph, share: float, titled: bool = False, others: tuple[str, ...] = ()) -> int:
+    """Return the pixels that `add_class_legend` needs under a figure of this share of the page's width.
+
+    ``others`` are the names of any further entries of the legend.
+    """
+    names = list(others)
+    if has_class_legend(graph):
+        names += shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+    if not names:
         return 0
     # Plotly gives every entry the width of the longest.
-    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
     entry_width = 45 + 6.5 * max(map(display_width, names))
     entries_per_line = max(1, share * PAGE_WIDTH // entry_width)
     n_entries = len(names) + 1 if titled else len(names)

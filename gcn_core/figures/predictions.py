@@ -43,7 +43,7 @@ class PredictedNodes:
                 "line": {"width": 2},
             }
             network.draw_markers(network.points[[chosen]], box)
-        nodes_trace = network.draw_nodes(pick=pick)
+        nodes_trace = network.draw_nodes(pick=pick, rings=True)
 
         cross = {
             "symbol": "x",

@@ -13,6 +13,7 @@ from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import page as experiments
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.lessons.graph import page as graph
+from gcn_core.lessons.graph.settings import GraphSettings
 from gcn_core.lessons.home import page as home
 from gcn_core.lessons.home.settings import HomeSettings
 from gcn_core.lessons.limits import page as limits
@@ -44,7 +45,7 @@ PAGES: dict[str, PageSpec] = {
 #: The class that has each page's own settings.
 PAGE_SETTINGS: dict[str, type[CommonSettings]] = {
     "home": HomeSettings,
-    "graph": CommonSettings,
+    "graph": GraphSettings,
     "matrices": MatricesSettings,
     "message-passing": PassingSettings,
     "model": ModelSettings,
@@ -63,6 +64,7 @@ class Settings(
     ModelSettings,
     PassingSettings,
     MatricesSettings,
+    GraphSettings,
     HomeSettings,
 ):
     """Every control of every page, in one flat, immutable record. Links and decks store exactly this."""

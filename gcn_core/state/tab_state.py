@@ -47,6 +47,8 @@ class TabState:
         The scene of a deck that is being changed on its own page, if any.
     export_job
         The export that is under way, or whose file has yet to be handed over.
+    errors
+        What was wrong with the address that was opened. The interface takes these and shows them.
     """
 
     def __init__(self, library: Library | None = None) -> None:
@@ -60,6 +62,7 @@ class TabState:
         self.talk: Talk | None = None
         self.revision: Revision | None = None
         self.export_job: Job[Any] | None = None
+        self.errors: list[str] = []
 
     # Jobs and their results
 
@@ -147,9 +150,9 @@ class TabState:
         return f"present=deck&entry={self.talk.name}&scene={scene_number}"
 
     def open_address(self, page: str, query: Mapping[str, str]) -> None:
-        """Show what an address asks for. Parts that cannot be used go to the library's ``problems``."""
+        """Show what an address asks for. Parts that cannot be used are named in ``errors``."""
         scene, problems = read_link(page, query)
-        self.library.problems += problems
+        self.errors += problems
         location = Location(scene, query.get("entry", ""), is_example=is_bare_query(query))
         if query.get("present"):
             if self._present_from_address(query):
@@ -166,10 +169,10 @@ class TabState:
         try:
             talk = self.present(name, _SCENE_INDICES.get(query.get("scene", "")))
         except ExplorerError as error:
-            self.library.problems.append(str(error))
+            self.errors.append(str(error))
             return False
         if talk is None:
-            self.library.problems.append(_("The deck of this address is not in your library."))
+            self.errors.append(_("The deck of this address is not in your library."))
         return talk is not None
 
     def _with_latest_graph(self, location: Location, query: Mapping[str, str]) -> Location:

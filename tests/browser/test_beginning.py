@@ -78,9 +78,8 @@ def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code)
                         parse_qs(urlsplit(user.page.url).query).get("view", [first]) == [view]
                     )
                 )
-            if view in ("load", "save"):
-                shown = user.page.locator(".st-key-pasted" if view == "load" else "[class*=st-key-once-save]")
-                expect(shown.first).to_be_visible()
+            if view == "load":
+                expect(user.page.locator(".st-key-pasted")).to_be_visible()
             else:
                 user.at_rest()
             user.is_legible()

@@ -163,7 +163,7 @@ shown = gcn.view("graph", dataclasses.replace(graph, name="$a$ <i>and</i> $b$"))
 shown.save("odd.pdf")
 shown"""
     view = run_notebook(visit, lab, "odd.ipynb", [source]).output(0)
-    expect(view.locator(".gcn-title")).to_have_text("Graph: Network · $a$ <i>and</i> $b$")
+    expect(view.locator(".gcn-title")).to_contain_text("? · $a$ <i>and</i> $b$")
     assert set(ODD_NAMES) <= set(view.locator("[data-name='network'] svg text").all_text_contents())
     expect(view.locator("mjx-container, b, i")).to_have_count(0)
     assert (lab.folder / "odd.pdf").read_bytes().startswith(b"%PDF")

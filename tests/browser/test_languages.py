@@ -84,7 +84,7 @@ cli.main()"""
         said = user.page.evaluate(_SHOWN)
         user.page.mouse.click(*user.canvas(30, 30))
         user.page.mouse.click(*user.canvas(30, 30))
-        user.sees(pseudo("Trains"))
+        user.sees(pseudo("Training"))
         user.page.locator(".gcn-export summary").click()
         said += user.page.evaluate(_SHOWN)
         user.go("depth")

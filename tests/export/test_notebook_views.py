@@ -31,7 +31,7 @@ from tests.support.sizes import slow_except
 from tests.support.views import view_of
 
 MANUAL = ROOT / "docs" / "notebooks.md"
-FORMS = [("graph", "load"), ("graph", "save")]
+FORMS = [("graph", "load")]
 #: Its figure has measured times, which no two builds need share.
 RACE = ("message-passing", "race")
 ALL_VIEWS = [(page, name) for page, spec in PAGES.items() for name in [*spec.views, *spec.moved_views]]

@@ -190,7 +190,7 @@ def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
 @pytest.mark.parametrize("name", ["worksheet-", "worksheet-1-eJw", "worksheet-x"])
 def test_a_damaged_link_says_so(name):
     tab_state = Tab({}, f"present={name}", "home").tab_state
-    assert tab_state.talk is None and "cut short" in tab_state.library.problems[0]
+    assert tab_state.talk is None and "cut short" in tab_state.errors[0]
 
 
 @pytest.mark.slow

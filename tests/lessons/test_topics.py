@@ -38,4 +38,4 @@ def test_each_view_has_a_question_of_its_own_and_a_term():
 def test_a_term_is_found_as_a_whole_word_in_any_language():
     assert [term.name for term in terms_in("Unlabelled paragraphs have EMBEDDINGS.")] == ["embedding"]
     with use_language("zh"):
-        assert [term.name for term in terms_in("这就是过平滑。")] == ["over-smoothing"]
+        assert [term.name for term in terms_in("这就是过度平滑。")] == ["over-smoothing"]

@@ -143,7 +143,7 @@ def test_a_half_typed_row_waits_and_holds_up_nothing(editor, tables):
     editor.choose("karate")
     assert not tables.pending_reason
     editor.choose(mine)
-    assert "waiting" in tables.pending_reason
+    assert "incomplete" in tables.pending_reason
     assert tables.tables["edges"].rows[-1] == {"source": "x"}
     tables.edit("edges", widget_edits({4: {"target": "hub"}}))
     tables.edit("nodes", widget_edits({5: {"name": "y"}}))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
 from gcn_core.figures.classes import add_class_legend, legend_height
 from gcn_core.figures.matrices import Block, matrices_figure
-from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.network import NetworkPanel, ring_key_names
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
@@ -48,20 +48,21 @@ def network_chart(
     pick
         The setting that a click on a node sets to the node's name.
     legend
-        Whether a key to the classes stands below the graph.
+        Whether a key to the classes and the training nodes' rings stands below the graph.
     """
     bottom_margin = _NETWORK_MARGIN
     if legend:
-        bottom_margin += legend_height(graph, share)
+        bottom_margin += legend_height(graph, share, others=ring_key_names(graph, placement))
     builder = FigureBuilder(share, height, (_NETWORK_MARGIN, _NETWORK_MARGIN, _NETWORK_MARGIN, bottom_margin))
     # True to scale, the graph has the same shape as on the canvas.
     network = NetworkPanel.create(builder, graph, placement, true_to_scale=True)
     network.draw_edges()
     if graph.weighted:
         network.draw_weights()
-    network.draw_nodes(chosen, pick)
+    network.draw_nodes(chosen, pick, rings=True)
     if legend:
         add_class_legend(network.panel, graph)
+        network.add_ring_key()
     if not caption:
         caption = sentences.describe_drawn_part(DrawnPart.of(graph, placement.nodes))
     return Chart(NETWORK_CHART, builder.figure(), caption, network=(graph, placement))

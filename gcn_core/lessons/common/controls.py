@@ -132,12 +132,14 @@ class Panel(Enum):
     ``gcn_ui/view_page.py`` maps each to the function that draws it.
     """
 
-    #: The menu that saves and restores the whole library.
-    BACKUP = auto()
+    #: The menus that take the features and the labels from node columns.
+    NODE_COLUMNS = auto()
     #: The node columns that are neither features nor labels, with a way to drop them.
     OTHER_COLUMNS = auto()
     #: The two graphs of the Limits page as text, with Undo and Redo.
     PAIR_EDITOR = auto()
+    #: The menu that saves the graph as a file, and backs up the whole library.
+    SAVE_GRAPH = auto()
     #: The button that adds the neighbourhood on view to the user's graphs.
     TAKE_NEIGHBOURHOOD = auto()
     #: Train, Pause, Step and Stop.

@@ -68,14 +68,8 @@ class Body(Enum):
     FIGURES = auto()
     #: The figures, under a line of facts about the graph.
     FACTS = auto()
-    #: As ``FACTS``, with a canvas to draw on in place of the network.
-    CANVAS = auto()
-    #: As ``FACTS``, with the editable tables of nodes and edges above the figures.
-    TABLES = auto()
-    #: As ``FACTS``, with the choice of features and labels above the figures.
-    NODE_DATA = auto()
-    #: The line of facts, and the buttons that save the graph.
-    SAVE = auto()
+    #: As ``FACTS``, with a canvas in place of the network, or editable tables above the figures.
+    GRAPH_EDITOR = auto()
     #: The form that loads a graph.
     LOAD = auto()
     #: The figures of a training, with warnings about its features above and the tables of runs below.
