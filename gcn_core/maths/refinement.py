@@ -10,7 +10,12 @@ import numpy as np
 from gcn_core.graphs.graph import Array
 from gcn_core.text.translation import N_
 
-AGGREGATORS = {"sum": N_("Sum"), "mean": N_("Mean"), "max": N_("Maximum"), "gcn": "GCN"}
+AGGREGATORS = {
+    "sum": N_("Sum aggregation"),
+    "mean": N_("Mean aggregation"),
+    "max": N_("Max aggregation"),
+    "gcn": "GCN",
+}
 _HIDDEN_WIDTH = 16
 #: The standard deviation of the random biases.
 _BIAS_SCALE = 0.3

@@ -9,8 +9,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.limits.history import PairHistory
-from gcn_core.lessons.limits.pairs import OWN
-from gcn_core.lessons.limits.views import pair_texts
+from gcn_core.lessons.limits.views import as_own_pair, pair_texts
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.text.translation import _
 from gcn_ui import controls
@@ -35,8 +34,8 @@ def show_editor(session: Session, context: ViewContext[Settings]) -> None:
     except ExplorerError:
         texts = {}  # The view says why there is no pair.
     hint = _(
-        "1-2-3-1, 4 is a triangle and a lone node. Names that differ only in their last digits, such "
-        "as a1 and a2, start with the same features."
+        "Join nodes with dashes, and separate paths with commas: 1-2-3-1, 4 is a triangle and an isolated "
+        "node. To give nodes features, name them a1, a2, b1 and so on."
     )
     for side, text in texts.items():
         label = _("Left graph") if side == "left" else _("Right graph")
@@ -49,7 +48,7 @@ def show_editor(session: Session, context: ViewContext[Settings]) -> None:
 def _edit_side(session: Session, side: str, text: str) -> None:
     """Make the pair on view the user's own, with new text for one of its graphs."""
     texts = pair_texts(session.editor.context())
-    session.change_settings({**texts, "pair": OWN, side: text})
+    session.change_settings(as_own_pair(session.editor.settings, texts | {side: text}))
 
 
 def _show_undo_and_redo(session: Session) -> None:
@@ -60,7 +59,7 @@ def _show_undo_and_redo(session: Session) -> None:
             _("Undo"),
             lambda: editor.change(history.undo(editor.settings)),
             disabled=not history.can_undo,
-            help=_("Takes back the last edit, and brings back the pair that it replaced."),
+            help=_("Undo the last edit, and restore the pair that it replaced."),
         )
         controls.button(
             _("Redo"), lambda: editor.change(history.redo(editor.settings)), disabled=not history.can_redo

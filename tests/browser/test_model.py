@@ -15,6 +15,7 @@ def click_cell(user, name, row, column):
 def test_one_step_forward_and_backward_and_typed_over(visit):
     user = visit("/model")
     user.sees("L = 0.371")
+    user.sees("lowers the loss from 0.371 to 0.31")
     assert (
         user.page.get_by_test_id("stMain").evaluate(
             "(main) => main.querySelector('figcaption').getBoundingClientRect().bottom"
@@ -43,6 +44,6 @@ def test_one_step_forward_and_backward_and_typed_over(visit):
         user.page.evaluate("new Promise(requestAnimationFrame)")
     assert user.until("model", headings) == before, "no heading is lost on the way through Update and Run"
     user.press("Update")
-    user.sees("L falls from")
+    user.sees("With the new weights, L =")
     user.page.get_by_text("PyTorch").click()
     expect(user.page.locator(".gcn-code pre")).to_contain_text("torch.optim.SGD")

@@ -1,6 +1,9 @@
 """Shuffles against a permutation matrix, and colour refinement against NetworkX."""
 
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
+from urllib.parse import parse_qsl
 
 import networkx as nx
 import numpy as np
@@ -12,8 +15,17 @@ from numpy.testing import assert_allclose
 from gcn_core import Graph, load_graph, to_networkx
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.limits import pairs, sentences
-from gcn_core.lessons.limits.findings import EmbeddingComparison, RefinementRound, ShuffledLayer
+from gcn_core.lessons.limits.findings import (
+    EmbeddingComparison,
+    FirstDifference,
+    RefinementRound,
+    ShuffledLayer,
+)
 from gcn_core.lessons.limits.history import PairHistory
+from gcn_core.lessons.limits.views import as_own_pair
+from gcn_core.state.links import link_query, read_link
+from gcn_core.state.scenes import Scene
+from gcn_core.state.tab_state import TabState
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs
 from tests.support.graphs import AWKWARD, features
 from tests.support.views import view, words
@@ -36,22 +48,30 @@ def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
     assert_allclose(found.after, p @ a_hat(graph, *choice) @ x @ w, atol=1e-9)
     changed = (p @ a @ p.T != a).sum()
     if changed:
-        assert number(text, "^#") == changed and "the same row of H" in text
+        assert number(text, "changes #") == changed and "keeps its embedding" in text
     else:
-        assert "same A" in text or "first order" in text
+        assert "same adjacency matrix" in text or "original order" in text
 
 
 def weisfeiler_lehman_hash(graph, rounds):
     network = to_networkx(graph)
-    nx.set_node_attributes(network, {name: pairs.node_kind(name) + "." for name in network}, "kind")
+    nx.set_node_attributes(network, ".", "kind")
     return nx.weisfeiler_lehman_graph_hash(network, node_attr="kind", iterations=rounds)
+
+
+def colour_counts(graph, k):
+    """Return how many nodes have each of NetworkX's hashes after k rounds."""
+    network = to_networkx(graph)
+    nx.set_node_attributes(network, ".", "kind")
+    hashes = nx.weisfeiler_lehman_subgraph_hashes(network, node_attr="kind", iterations=k)
+    return Counter(by_round[-1] for by_round in hashes.values())
 
 
 def are_isomorphic(left, right):
     return nx.is_isomorphic(to_networkx(left), to_networkx(right))
 
 
-@checks(RefinementRound)
+@checks(RefinementRound, FirstDifference)
 @pytest.mark.filterwarnings("ignore:The hashes produced")
 @given(TEXTS, TEXTS | st.none())
 def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
@@ -67,12 +87,19 @@ def test_refinement_is_that_of_networkx_and_no_network_does_better(one, other):
 
     never_apart = weisfeiler_lehman_hash(left, 12) == weisfeiler_lehman_hash(right, 12)
     same = are_isomorphic(left, right)
-    text = sentences.describe_round(rounds, len(rounds) - 1)
+    text = sentences.describe_verdict(rounds)
     assert ("however deep" in text) == (never_apart and not same)
     assert ("the same graph" in text) == same
     if never_apart:
         verdicts = {comparison.verdict for current in rounds for comparison in current.comparisons.values()}
         assert verdicts == {"same"}
+    else:
+        first = next(k for k in range(1, 13) if colour_counts(left, k) != colour_counts(right, k))
+        assert number(text, "round #") == number(text, "with # layer") == first
+        on_left, on_right = colour_counts(left, first), colour_counts(right, first)
+        stated = number(text, "# on the left"), number(text, "# on the right")
+        assert stated[0] != stated[1]
+        assert stated in [(on_left[colour], on_right[colour]) for colour in on_left | on_right]
 
 
 @checks(EmbeddingComparison)
@@ -106,8 +133,7 @@ def test_the_classic_pairs(pair, k, aggregators):
 
 
 def verdict_and_notes(**settings):
-    built = view("limits", view="apart", **settings)
-    return built.charts[0].figure["layout"]["meta"]["frames"][-1]["caption"] + words(built)
+    return words(view("limits", view="apart", **settings))
 
 
 def test_rewiring_keeps_the_degrees():
@@ -170,8 +196,83 @@ def test_other_kinds_of_edge_list_are_refused_and_not_misread(text):
     assert "cannot be read" in words(view("limits", view="apart", pair="own", left=text))
 
 
-def test_letters_are_features_and_the_view_says_so():
-    assert "with 3 different" in words(view("limits", view="apart", pair="own", left="A-B-C", right="B-A-C"))
+@pytest.mark.parametrize(
+    ("left", "right", "letter_features", "verdict", "has_features"),
+    [
+        ("A-B-C-A", "D-E-F-D", None, "the same graph", False),
+        ("A-B-C", "B-A-C", None, "the same graph", False),
+        ("u1-u2-u3", "v1-v2-v3", None, "the same graph", False),
+        ("A-B-C", "B-A-C", True, "with 1 layer of", True),
+        ("a1-a2-b", "a1-b-a2", None, "with 1 layer of", True),
+        ("a1-a2-b", "a1-b-a2", False, "the same graph", False),
+        ("a1-a2", "a1-b1", None, "a count of 2 on the left and 1 on the right", True),
+        ("A-B-C", "D-E", None, "numbers of nodes: 3 and 2", False),
+    ],
+)
+def test_letters_are_features_only_if_asked_for(left, right, letter_features, verdict, has_features):
+    text = verdict_and_notes(pair="own", left=left, right=right, letter_features=letter_features)
+    assert verdict in text
+    assert ("are node features here" in text) == has_features
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "switches"),
+    [("1-2", "3-4", []), ("A-B", "C-D", [False]), ("a1-b1", "a1-a2", [True]), ("1->2", "a-b", [])],
+)
+def test_the_switch_shows_whether_letters_are_features_where_that_matters(left, right, switches):
+    context = Scene("limits", Settings(pair="own", left=left, right=right)).context()
+    _menu, _editor, *others = PAGES["limits"].views["apart"].sidebar(context)
+    assert [switch.value for switch in others] == switches
+
+
+def test_the_choice_of_features_belongs_to_my_own_pair():
+    classic = Settings(pair="mean", letter_features=False)
+    assert verdict_and_notes(pair="mean", letter_features=False) == verdict_and_notes(pair="mean")
+    history = PairHistory(classic)
+    edited = classic.with_changes(as_own_pair(classic, {"left": "a1-b1", "right": "a1-a2"}))
+    assert edited.letter_features is None
+    assert edited.with_changes(history.undo(edited)) == classic
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"pair": "trees"},
+        {"left": "1-2"},
+        {"right": "1"},
+        {"shuffles": 2},
+        {"graph": "ring"},
+        {"letter_features": True},
+    ],
+)
+def test_another_pair_opens_on_its_last_round(change):
+    editor = TabState().editor
+    editor.change({"round": 1})
+    editor.change({"held": "left:1"})
+    assert editor.frame_request.settings.round == editor.settings.round == 1
+    editor.change(change)
+    assert editor.frame_request.settings.round is editor.settings.round is None
+
+
+def test_a_link_keeps_its_round_and_its_features():
+    settings = Settings(view="apart", pair="own", left="A-B", letter_features=True, round=1)
+    query = dict(parse_qsl(link_query(Scene("limits", settings))))
+    assert read_link("limits", query)[0].settings == settings
+
+
+def test_every_mark_among_the_embeddings_is_in_the_key():
+    traces = view("limits", view="apart", pair="trees").charts[0].figure["data"]
+    in_key = {trace["marker"]["symbol"] for trace in traces if trace["showlegend"]}
+    assert in_key == {"square", "circle", "circle-open", "diamond"}
+
+
+@pytest.mark.parametrize("n_columns", [2, 9])
+def test_huge_features_are_scaled_down_and_said_to_be(n_columns):
+    star = load_graph("star")
+    built = view("limits", replace(star, features=np.full((6, n_columns), 1.7e308)), norm="sum")
+    small = view("limits", replace(star, features=np.full((6, n_columns), 1.7)), norm="sum")
+    assert built.answer == small.answer and "divided by 1×10³⁰⁸" in words(built)
+    assert_allclose(built.charts[2].tables[1].values, small.charts[2].tables[1].values)
 
 
 def test_a_long_name_keeps_its_number_through_a_shuffle():
@@ -186,5 +287,5 @@ def test_a_long_name_keeps_its_number_through_a_shuffle():
 def test_what_is_left_out_or_mixed_is_named():
     for name in ("directed", "weighted", "no labels"):
         text = words(view("limits", AWKWARD[name], view="apart", pair="sidebar"))
-        assert ("Arrows and weights are left out" in text) == (name != "no labels")
+        assert ("directions and weights of the edges are ignored" in text) == (name != "no labels")
     assert "34 columns" in words(view("limits")) and "columns" not in words(view("limits", graph="six-node"))

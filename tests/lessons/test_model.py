@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -13,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from gcn_core import ExplorerError, load_graph
+from gcn_core import ExplorerError, Graph, load_graph
 from gcn_core.cli import main
 from gcn_core.export.print_layout import at_frame
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.node_data import class_names, with_labels
-from gcn_core.lessons.catalogue import Settings, build_view
+from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model import sentences
 from gcn_core.lessons.model.explanations import explain_cell
@@ -28,6 +29,7 @@ from gcn_core.lessons.model.findings import (
     GradientReach,
     ReluCounts,
     Score,
+    UpdateEffect,
     contributing_rows,
 )
 from gcn_core.lessons.model.stages import BLOCKS, RUN_CODE, STAGE_OF_BLOCK, STAGES
@@ -81,19 +83,40 @@ def is_clearly_right(probabilities, label):
     return label >= 0 and probabilities[label] > np.delete(probabilities, label).max() + 1e-12
 
 
+def right_predictions(tensors):
+    return np.array([is_clearly_right(p, label) for p, label in zip(tensors["P"], tensors["y"], strict=True)])
+
+
+def training_score(tensors):
+    trains = tensors["train"]
+    return f"correct for {right_predictions(tensors)[trains].sum()} of {trains.sum()} training"
+
+
+def check_answer(answer, tensors, loss_after):
+    assert "Backpropagation" in answer
+    assert number(answer, "loss (?:from|at) #") == approx(tensors["L"], rel=0.006, abs=1e-9)
+    if "gradient of 0" in answer:
+        assert abs(tensors["dW0"]).max() + abs(tensors["dW1"]).max() < 1e-12
+    else:
+        assert number(answer, "at the # training") == tensors["train"].sum()
+    if not math.isclose(loss_after, tensors["L"], rel_tol=1e-6, abs_tol=1e-12):
+        assert ("lowers" if loss_after < tensors["L"] else "raises") in answer
+        assert number(answer, " to #") == approx(loss_after, rel=0.006, abs=1e-9)
+
+
 def check_loss_caption(caption, tensors):
     trains = tensors["train"]
     labels = tensors["y"]
-    is_right = np.array([is_clearly_right(p, label) for p, label in zip(tensors["P"], labels, strict=True)])
+    is_right = right_predictions(tensors)
     assert number(caption, "L = #") == approx(tensors["L"], rel=0.006, abs=1e-9)
-    assert f"right on {is_right[trains].sum()} of {trains.sum()} training" in caption
+    assert training_score(tensors) in caption
 
     n_stuck = (trains & ~tensors["AH"].any(axis=1)).sum()
-    stated_stuck = number(caption, "# training nodes? gather") if "zeros" in caption else 0
+    stated_stuck = number(caption, "# training nodes? ha") if "zeros" in caption else 0
     assert stated_stuck == n_stuck
 
     is_held_out = ~trains & (labels >= 0)
-    held_out_score = f"Of {is_held_out.sum()} label.*guesses {is_right[is_held_out].sum()}"
+    held_out_score = f"correct for {is_right[is_held_out].sum()} of {is_held_out.sum()} nodes? whose"
     assert bool(re.search(held_out_score, caption)) == is_held_out.any()
 
 
@@ -103,12 +126,13 @@ def check_gradient_caption(caption, tensors, dh):
     is_distant = ~tensors["A_hat"][trains].any(axis=0)
     assert not (gets_gradient & is_distant).any()
     assert number(caption, "reaches #") == gets_gradient.sum()
-    assert number(caption, "nodes?, #") == (gets_gradient & ~trains).sum()
-    stated_distant = number(caption, r"\. # nodes? sends? to no") if "to no" in caption else 0
+    stated_unlabelled = number(caption, "includes #") if "includes" in caption else 0
+    assert stated_unlabelled == (gets_gradient & ~trains).sum()
+    stated_distant = number(caption, "# nodes? gets? no gradient") if "no gradient" in caption else 0
     assert stated_distant == is_distant.sum()
 
 
-@checks(Score, GradientReach, ReluCounts)
+@checks(Score, GradientReach, ReluCounts, UpdateEffect)
 @examples(100)
 @given(models())
 def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(model):
@@ -122,7 +146,7 @@ def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(model):
     captions = sentences.describe_stages(model)
     check_loss_caption(captions["losses"], tensors)
     check_gradient_caption(captions["dh"], tensors, ours["dh"])
-    assert f"here {(tensors['H'] == 0).sum()} of {tensors['H'].size} cells" in captions["h"]
+    assert f"so {(tensors['H'] == 0).sum()} of the {tensors['H'].size} entries" in captions["h"]
     assert number(captions["dz0"], "in #") == (ours["dh"] != ours["dz0"]).sum()
 
     loss_after = run_in_torch(
@@ -132,9 +156,9 @@ def test_the_code_computes_each_stage_and_the_captions_say_what_it_found(model):
         "Z = A_hat @ (A_hat @ X @ W0).relu() @ W1",
         "L = torch.nn.functional.cross_entropy(Z[train], y[train])",
     )["L"]
-    if not math.isclose(loss_after, tensors["L"], rel_tol=1e-6, abs_tol=1e-12):
-        direction = "falls" if loss_after < tensors["L"] else "rises"
-        assert direction in captions["new0"]
+    assert number(captions["new0"], "L = #") == approx(loss_after, rel=0.006, abs=1e-9)
+    check_answer(sentences.describe_step(model), tensors, loss_after)
+    assert training_score(tensors) in sentences.describe_forward_pass(model)
 
 
 def test_the_code_of_run_ends_where_run_does():
@@ -145,7 +169,7 @@ def test_the_code_of_run_ends_where_run_does():
 def evaluate(text):
     """Work out a line of the page's arithmetic as a student would, by turning it into Python."""
     text = re.sub(r"×10([⁻⁰¹²³⁴-⁹]+)", lambda match: "e" + match[1].translate(SUPERSCRIPTS), text)
-    text = re.sub(r" from \d+ more", "", text)
+    text = re.sub(r" from the other \d+", "", text)
     text = text.replace("−", "-").replace("·", "*")
     text = re.sub(r"√(\d+)", r"sqrt(\1)", text)
     text = re.sub(r"ln (\S+)", r"log(\1)", text)
@@ -192,11 +216,12 @@ def heatmap(chart, name, frame=0):
 
 def test_a_bare_address_opens_the_worked_example_and_a_link_keeps_its_graph():
     example = read_link("model", {})[0]
-    chart = build_view("model", example.context()).charts[0]
+    built = build_view("model", example.context())
+    chart = built.charts[0]
     assert heatmap(chart, "W⁰")["z"] == [[1, -1], [0, 1]]
     assert heatmap(chart, "Z¹")["text"][1] == ["1.5", "0"]
     captions = [frame["caption"] for frame in chart.figure["layout"]["meta"]["frames"]]
-    assert "falls from 0.371 to 0.31" in captions[STAGE_OF_BLOCK["new0"]]
+    assert "Step 1 of gradient descent lowers the loss from 0.371 to 0.31." in built.answer
     assert "After 50 steps" in captions[-1]
     for scene in (example, Scene("model"), Scene("model", Settings(graph="worked", w0="1,2;3,4", taken=3))):
         query = dict(parse_qsl(link_query(scene)))
@@ -283,13 +308,59 @@ def test_on_cora_it_follows_one_paper_with_a_trained_model():
     assert is_right[graph.split == Role.TEST].mean() > 0.78
     one_hop = graph.adjacency[[model.centre]]
     assert set(model.shown["node"]) == set((one_hop + one_hop @ graph.adjacency).indices)
-    assert "trained here" in view("model", graph="cora", centre="35").charts[0].caption
+    assert "pretrained" in view("model", graph="cora", centre="35").charts[0].caption
 
 
-def test_a_rate_that_overflows_is_said_to():
-    built = view("model", graph="karate", norm="sum", rate=1e6, taken=2000)
-    assert built.charts or "overflow" in built.notes[0]
-    assert "overflow" in sentences.describe_update(loss_before=1.0, loss_after=None)
+def test_an_overflow_is_put_down_to_its_cause():
+    graph = load_graph("worked")
+    huge = replace(graph, features=5e307 * graph.inputs)
+    assert "very first step" in view("model", huge, norm="sum").answer
+    large = replace(graph, features=1e60 * graph.inputs)
+    assert "makes the numbers overflow" in view("model", large).answer
+    assert "overflow before this step" in view("model", large, taken=5).answer
+
+
+def test_the_answer_says_why_nothing_is_learned():
+    assert "no labels to train on" in view("model", graph="star").answer
+    assert "gradient of 0" in view("model", graph="worked", w0="-1,-1;-1,-1").answer
+
+
+def hint(context):
+    return list(PAGES["model"].views["step"].toolbar(context))[-1].text
+
+
+@pytest.mark.parametrize(
+    ("n_nodes", "n_features", "editable", "promise"),
+    [
+        (4, 2, {"X", "Y", "W⁰", "W¹", "η"}, "You can edit X, Y, W and η"),
+        (4, 300, {"X", "Y", "η"}, "You can edit X, Y and η, but W is too large"),
+        (51, 2, {"η"}, "X, Y and W cannot be edited"),
+    ],
+)
+def test_the_hint_names_what_can_be_edited(n_nodes, n_features, editable, promise):
+    path = Graph.from_edges(pairwise(range(n_nodes)))
+    context = model_of(replace(path, features=np.ones((n_nodes, n_features)))).context
+    traces = build_view("model", context).charts[0].figure["data"]
+    assert {trace["name"] for trace in traces if trace.get("meta", {}).get("edit")} == editable
+    assert promise in hint(context)
+
+
+def text_width(text):
+    """Return a number's width in ems, in the page's font."""
+    return sum({".": 0.25, "/": 0.35, "√": 0.56}.get(character, 0.5) for character in text)
+
+
+@pytest.mark.parametrize(
+    "name", ["worked", "four-node", "six-node", "circles", "star", "path", "ring", "complete", "bipartite"]
+)
+def test_numbers_are_legible_and_stand_clear_of_their_neighbours(name):
+    traces = view("model", graph=name).charts[0].figure["data"]
+    with_numbers = [trace for trace in traces if trace["type"] == "heatmap" and "text" in trace]
+    assert {"H", "P", "W⁰", "∂W¹"} <= {trace["name"] for trace in with_numbers}
+    for trace in with_numbers:
+        size = trace["textfont"]["size"]
+        ems = max(text_width(text) for row in trace["text"] for text in row)
+        assert size >= 12 and trace["dx"] - size * ems >= 5, trace["name"]
 
 
 def test_the_command_prints_a_step_that_autograd_confirms(capfd):

@@ -10,6 +10,7 @@ from gcn_core.figures.builder import (
     FRAMED_AXIS,
     HIDDEN_AXIS,
     FigureBuilder,
+    Panel,
     PlotlyDict,
     TraceChanges,
     escape_label,
@@ -26,7 +27,9 @@ from gcn_core.text.translation import _
 
 _FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
 #: The most colours whose counts are written under a graph.
-_MAX_COUNTED_COLOURS = 14
+MAX_COUNTED_COLOURS = 14
+_HEIGHT = 385
+_KEY_HEIGHT = 28
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def refinement_figure(
     texts
         Each graph as text, by side. A click sends them back, so that it can edit the pair that was drawn.
     """
-    builder = FigureBuilder(1, 430, (4, 4, 2, 4))
+    builder = FigureBuilder(1, _HEIGHT, (4, 4, 2, _KEY_HEIGHT))
     n_left = graphs["left"].n_nodes
     sides = [
         _Side("left", 0, graphs["left"], slice(n_left)),
@@ -66,6 +69,7 @@ def refinement_figure(
     parts = [_add_graph(builder, side, rounds, held, texts) for side in sides]
     verdict_panel = builder.add_panel(y=(0, 0.06), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     verdict_panel.set_ranges((0, len(AGGREGATORS)), (-1, 1))
+    _add_key(verdict_panel)
     for column, aggregator in enumerate(AGGREGATORS):
         parts.append(_add_embeddings(builder, sides, rounds, aggregator, column))
         verdict_trace = verdict_panel.add_text([column + 0.5], [0], [""], size=16)
@@ -81,6 +85,20 @@ def refinement_figure(
     return builder.figure()
 
 
+def _add_key(panel: Panel) -> None:
+    """Explain the squares under the graphs, and the dots, rings and diamonds among the embeddings."""
+    markers: dict[str, PlotlyDict] = {
+        _("Number of nodes of that colour"): {"symbol": "square"},
+        _("Embedding in the left graph"): {"symbol": "circle", "size": 9},
+        _("Embedding in the right graph"): {"symbol": "circle-open", "line": {"width": 2}},
+        _("Not found in the other graph"): {"symbol": "diamond"},
+    }
+    panel.builder.show_legend()
+    for name, marker in markers.items():
+        style = {"size": 14, "color": theme.MUTED} | marker
+        panel.add(name=name, x=[None], y=[None], mode="markers", marker=style, showlegend=True)
+
+
 def _add_graph(
     builder: FigureBuilder,
     side: _Side,
@@ -89,7 +107,7 @@ def _add_graph(
     texts: Mapping[str, str],
 ) -> list[TraceChanges]:
     """Add one graph above the counts of its colours, and return the changes for each round."""
-    x = (0.5 * side.number + 0.01, 0.5 * side.number + 0.49)
+    x = (0.5 * side.number + 0.03, 0.5 * side.number + 0.47)
     network = NetworkPanel.create(builder, side.graph, place_molecule(side.graph), x, (0.5, 1))
     network.draw_edges()
     click_values = [f"{side.name}:{name}" for name in side.graph.ids]
@@ -97,8 +115,8 @@ def _add_graph(
     node_trace = network.draw_nodes(held_node, pick="held")
     builder.data[node_trace]["meta"] |= {"rows": click_values, "also": dict(texts)}
 
-    count_panel = builder.add_panel(x, (0.42, 0.5), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-    count_panel.set_ranges((-_MAX_COUNTED_COLOURS / 2, _MAX_COUNTED_COLOURS / 2), (-1, 1))
+    count_panel = builder.add_panel(x, (0.415, 0.5), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    count_panel.set_ranges((-MAX_COUNTED_COLOURS / 2, MAX_COUNTED_COLOURS / 2), (-1, 1))
     square = {"size": 26, "symbol": "square"}
     count_trace = count_panel.add(mode="markers+text", marker=square, cliponaxis=False)
 
@@ -116,7 +134,7 @@ def _count_squares(current: RefinementRound, side: _Side) -> PlotlyDict:
     """Return a square with its count for each colour. Colours whose counts differ are chosen first."""
     left_counts, right_counts = current.colour_counts
     differing_first = np.argsort(left_counts == right_counts, kind="stable")
-    shown = np.sort(differing_first[:_MAX_COUNTED_COLOURS])
+    shown = np.sort(differing_first[:MAX_COUNTED_COLOURS])
     colours = theme.distinct_colours(shown.tolist())
     return {
         "x": to_json_list(np.arange(len(shown)) - (len(shown) - 1) / 2),
@@ -136,8 +154,8 @@ def _add_embeddings(
 ) -> list[TraceChanges]:
     """Add one aggregator's embeddings of both graphs, and return the changes for each round."""
     x = (column / 4 + 0.015, column / 4 + 0.235)
-    panel = builder.add_panel(x, (0.065, 0.335), _(AGGREGATORS[aggregator]), _FIXED_FRAME, _FIXED_FRAME)
-    panel.set_ranges((-1.25, 1.25), (-1.3, 1.3))
+    panel = builder.add_panel(x, (0.065, 0.32), _(AGGREGATORS[aggregator]), _FIXED_FRAME, _FIXED_FRAME)
+    panel.set_ranges((-1.25, 1.25), (-1.55, 1.55))
     # The right graph's markers are large and open, so that the left graph's show inside them.
     markers = {"left": {"size": 11}, "right": {"size": 21, "line": {"width": 2.5}}}
     symbol_suffixes = {"left": "", "right": "-open"}

@@ -1,6 +1,7 @@
 """What a shuffle changes, and what tells two graphs apart. Both are measured."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -10,7 +11,7 @@ from scipy.linalg import block_diag
 from scipy.spatial.distance import cdist
 
 from gcn_core.graphs.graph import Array, Graph
-from gcn_core.lessons.limits.pairs import node_kind
+from gcn_core.lessons.limits.pairs import name_stem, names_suggest_features
 from gcn_core.maths.isomorphism import is_isomorphic
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.refinement import AGGREGATORS, refine_colours, untrained_embeddings
@@ -91,12 +92,20 @@ class RefinementRound:
         return not np.array_equal(*self.colour_counts)
 
     @classmethod
-    def all_of(cls, left: Graph, right: Graph, seed: int) -> list["RefinementRound"]:
-        """Return the rounds up to the first that splits no colour, after which no round will."""
+    def all_of(
+        cls, left: Graph, right: Graph, seed: int, letter_features: bool | None = None
+    ) -> list["RefinementRound"]:
+        """Return the rounds up to the first that splits no colour, after which no round will.
+
+        All nodes start with one colour or, with ``letter_features``, with one for each stem of a name. None
+        leaves that choice to the names.
+        """
+        if letter_features is None:
+            letter_features = names_suggest_features(left, right)
+        features = [name_stem(name) if letter_features else "" for name in (*left.ids, *right.ids)]
         adjacency = block_diag(left.adjacency.toarray(), right.adjacency.toarray())
         n = left.n_nodes
-        kinds = np.array([node_kind(name) for name in (*left.ids, *right.ids)])
-        colourings = refine_colours(adjacency, kinds)
+        colourings = refine_colours(adjacency, np.array(features))
         are_isomorphic = is_isomorphic(adjacency[:n, :n], adjacency[n:, n:], colourings[0])
         layers = {}
         for aggregator in AGGREGATORS:
@@ -111,3 +120,23 @@ class RefinementRound:
             comparisons = {name: EmbeddingComparison.of(layers[name][k], n) for name in AGGREGATORS}
             rounds.append(cls(colours, (left_counts, right_counts), comparisons, are_isomorphic))
         return rounds
+
+
+@dataclass(frozen=True)
+class FirstDifference:
+    """The first round in which the Weisfeiler–Leman test tells two graphs apart."""
+
+    round: int
+    #: How many nodes of each graph have the colour whose counts differ most in that round.
+    n_left: int
+    n_right: int
+
+    @classmethod
+    def of(cls, rounds: Sequence[RefinementRound]) -> "FirstDifference | None":
+        """Find that round, or return None if the counts are the same in every round."""
+        for k, current in enumerate(rounds):
+            if current.counts_differ:
+                left_counts, right_counts = current.colour_counts
+                colour = abs(left_counts - right_counts).argmax()
+                return cls(k, int(left_counts[colour]), int(right_counts[colour]))
+        return None

@@ -1,6 +1,7 @@
 """Undo and redo for edits of the pair of graphs."""
 
 from collections import deque
+from typing import Any
 
 from gcn_core.lessons.limits.settings import LimitsSettings
 
@@ -16,8 +17,8 @@ class PairHistory:
 
     def __init__(self, settings: LimitsSettings) -> None:
         self._current = _pair_of(settings)
-        self._past: deque[dict[str, str]] = deque(maxlen=_UNDO_STEPS)
-        self._future: list[dict[str, str]] = []
+        self._past: deque[dict[str, Any]] = deque(maxlen=_UNDO_STEPS)
+        self._future: list[dict[str, Any]] = []
 
     @property
     def can_undo(self) -> bool:
@@ -36,7 +37,7 @@ class PairHistory:
             self._future.clear()
         self._current = _pair_of(settings)
 
-    def undo(self, settings: LimitsSettings) -> dict[str, str]:
+    def undo(self, settings: LimitsSettings) -> dict[str, Any]:
         """Take back the last edit, and return the changes to make to the settings."""
         self.observe(settings)
         if self._past:
@@ -44,7 +45,7 @@ class PairHistory:
             self._current = self._past.pop()
         return self._current | {"held": ""}
 
-    def redo(self, settings: LimitsSettings) -> dict[str, str]:
+    def redo(self, settings: LimitsSettings) -> dict[str, Any]:
         """Make the last undone edit again, and return the changes to make to the settings."""
         self.observe(settings)
         if self._future:
@@ -53,5 +54,5 @@ class PairHistory:
         return self._current | {"held": ""}
 
 
-def _pair_of(settings: LimitsSettings) -> dict[str, str]:
-    return {"pair": settings.pair, "left": settings.left, "right": settings.right}
+def _pair_of(settings: LimitsSettings) -> dict[str, Any]:
+    return settings.model_dump(include={"pair", "left", "right", "letter_features"})

@@ -1,13 +1,14 @@
 """The views of the Limits page, with their controls."""
 
+from gcn_core.errors import ExplorerError
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.controls import Button, Panel, Select
+from gcn_core.lessons.common.controls import Button, Panel, Select, Toggle
 from gcn_core.lessons.common.settings import MAX_SEED
 from gcn_core.lessons.common.shared_controls import features_control, seed_control
-from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, ViewSpec
-from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR
+from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, Topic, ViewSpec
+from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR, name_stem, names_suggest_features
 from gcn_core.lessons.limits.settings import LimitsSettings
-from gcn_core.lessons.limits.views import handle_node_click, shuffle_view, tell_apart_view
+from gcn_core.lessons.limits.views import handle_node_click, pair_graphs, shuffle_view, tell_apart_view
 from gcn_core.text.translation import N_, _
 
 
@@ -25,26 +26,54 @@ def _pair_needs(settings: LimitsSettings) -> Needs:
     )
 
 
+def _pair_sidebar(context: ViewContext[LimitsSettings]) -> Controls:
+    yield Select("pair", _("Pair"), PAIRS)
+    yield Panel.PAIR_EDITOR
+    if context.settings.pair == OWN:
+        yield from _letter_features_toggle(context)
+
+
+def _letter_features_toggle(context: ViewContext[LimitsSettings]) -> Controls:
+    """Yield the switch, unless the names would give all nodes the same features anyway."""
+    try:
+        left, right = pair_graphs(context).values()
+    except ExplorerError:
+        return  # The view says why there is no pair.
+    if len(set(map(name_stem, (*left.ids, *right.ids)))) == 1:
+        return
+    is_on = context.settings.letter_features
+    if is_on is None:
+        is_on = names_suggest_features(left, right)
+    explanation = _(
+        "When this is on, a1 and a2 start with the same features, and b1 with different ones. When it is "
+        "off, all nodes start with the same features."
+    )
+    yield Toggle("letter_features", _("Letters are features"), help=explanation, value=is_on)
+
+
 def _pair_toolbar(context: ViewContext[LimitsSettings]) -> Controls:
     if context.settings.pair == SIDEBAR:
-        yield Button(_("Rewire again"), _next_shuffle(context.settings))
+        explanation = _("Make a new copy in which two random edges swap ends, so that all degrees stay.")
+        yield Button(_("Rewire again"), _next_shuffle(context.settings), help=explanation)
 
 
 PAGE = PageSpec(
     N_("Limits"),
     {
         "shuffle": ViewSpec(
-            N_("Shuffle"),
+            N_("Node order"),
             shuffle_view,
-            more=lambda context: [features_control(), seed_control(_("Seed of W"))],
+            topic=Topic(N_("Does the order of the nodes matter to a GCN?"), ("equivariance",)),
+            more=lambda context: [features_control(), seed_control(_("Seed of the weights"))],
             toolbar=_shuffle_toolbar,
         ),
         "apart": ViewSpec(
-            N_("Tell apart"),
+            N_("Telling graphs apart"),
             tell_apart_view,
+            topic=Topic(N_("Can message passing tell these two graphs apart?"), ("wl", "aggregation")),
             needs=_pair_needs,
-            sidebar=lambda context: [Select("pair", _("Pair"), PAIRS), Panel.PAIR_EDITOR],
-            more=lambda context: [seed_control(_("Seed of W"))],
+            sidebar=_pair_sidebar,
+            more=lambda context: [seed_control(_("Seed of the weights"))],
             toolbar=_pair_toolbar,
             on_click=handle_node_click,
         ),

@@ -36,11 +36,11 @@ PAIRS = {
     "decalin": Pair(
         N_("Decalin and bicyclopentyl"), "1-2-3-4-5-6-1, 1-7-8-9-10-6", "1-2-3-4-5-1, 1-6-7-8-9-10-6"
     ),
-    "mean": Pair(N_("{a, b} and {a, a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a1, a2-c1-b2-c2-a2"),
-    "max": Pair(N_("{a, b} and {a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a2, c1-b2-c2"),
-    "regular": Pair(N_("Degree 2 and degree 3"), _HEXAGON, f"{_HEXAGON}, 1-4, 2-5, 3-6"),
+    "mean": Pair(N_("Neighbours {a, b} and {a, a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a1, a2-c1-b2-c2-a2"),
+    "max": Pair(N_("Neighbours {a, b} and {a, b, b}"), _TWO_PATHS, "a1-c1-b1-c2-a2, c1-b2-c2"),
+    "regular": Pair(N_("Regular graphs of degree 2 and 3"), _HEXAGON, f"{_HEXAGON}, 1-4, 2-5, 3-6"),
     "trees": Pair(N_("Two trees with the same degrees"), "1-2-3-4-5-6-7, 2-8", "1-2-3-4-5-6-7, 4-8"),
-    SIDEBAR: Pair(N_("The chosen graph, and rewired")),
+    SIDEBAR: Pair(N_("A graph and a rewired copy")),
     OWN: Pair(N_("My own pair"), "1-2-3-4", "1-2, 1-3, 1-4"),
 }
 
@@ -65,7 +65,7 @@ def parse_graph(text: str) -> Graph:
             raise _syntax_error(name)
     nodes = sorted(set(names), key=lambda name: (len(name), name))
     if not 0 < len(nodes) <= MAX_NODES:
-        raise ExplorerError(_("Each of the two graphs needs from 1 to {most} nodes.", most=MAX_NODES))
+        raise ExplorerError(_("Each of the two graphs must have between 1 and {most} nodes.", most=MAX_NODES))
     edges = [edge for path in paths for edge in pairwise(path)]
     return Graph.from_edges(edges, nodes=nodes)
 
@@ -84,16 +84,33 @@ def _syntax_error(text: str) -> ExplorerError:
     return ExplorerError(
         _(
             "“{text}” cannot be read. Write edges as 1-2, 2-3, with names of letters and digits, and without "
-            "arrows, weights or brackets. A graph from the Graph page comes here as “{pair}”.",
+            "arrows, weights or brackets. To use a graph that you have drawn or loaded, choose the pair "
+            "“{pair}”.",
             text=shorten(text, 24),
             pair=_(PAIRS[SIDEBAR].title),
         )
     )
 
 
-def node_kind(name: str) -> str:
-    """Return a node's name without its last digits. Nodes of one kind start with the same features."""
+def name_stem(name: str) -> str:
+    """Return a node's name without its last digits. Where letters are features, this is the feature."""
     return name.rstrip("0123456789")
+
+
+def names_suggest_features(left: Graph, right: Graph) -> bool:
+    """Return whether the names read as features with serial numbers, as a1, a2 and b1 do.
+
+    They do if some name is a stem with a number, and the two graphs have a stem in common. Otherwise they
+    only tell the nodes apart.
+
+    >>> def suggest(left, right):
+    ...     return names_suggest_features(parse_graph(left), parse_graph(right))
+    >>> suggest("a1-a2-b", "a1-b-a2"), suggest("A-B-C", "B-A-C"), suggest("u1-u2", "v1-v2")
+    (True, False, False)
+    """
+    has_numbered_stem = any(name_stem(name) not in ("", name) for name in (*left.ids, *right.ids))
+    common_stems = set(map(name_stem, left.ids)) & set(map(name_stem, right.ids))
+    return has_numbered_stem and bool(common_stems)
 
 
 def format_graph(graph: Graph) -> str:
@@ -122,7 +139,13 @@ def rewired_pair(graph: Graph, seed: int) -> Pair:
     The nodes are numbered, and weights and arrows are ignored.
     """
     if not 0 < graph.n_nodes <= MAX_NODES:
-        raise ExplorerError(_("Choose a graph of 1 to {most} nodes, or another pair.", most=MAX_NODES))
+        raise ExplorerError(
+            _(
+                "This view compares graphs that have between 1 and {most} nodes. Choose a graph of that "
+                "size, or another pair.",
+                most=MAX_NODES,
+            )
+        )
     names = graph.ids if all(map(str.isdecimal, graph.ids)) else [str(i + 1) for i in range(graph.n_nodes)]
     edges = [(names[i], names[j]) for i, j, _weight in zip(*graph.edge_list(), strict=True)]
     left = format_graph(Graph.from_edges(edges, nodes=names))

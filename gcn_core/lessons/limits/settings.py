@@ -19,6 +19,18 @@ class LimitsSettings(CommonSettings):
     #: The user's own pair. An edit of any other pair takes its place; see `PairHistory`.
     left: _GraphText = PAIRS[OWN].left
     right: _GraphText = PAIRS[OWN].right
+    #: Whether the letters in the names of the user's own pair are features. With None the names decide.
+    letter_features: bool | None = None
     #: The first end of an edge that is being clicked, as "side:name".
     held: Annotated[str, ResetBy("pair")] = ""
-    round: Annotated[int | None, FRAME] = Field(None, ge=0)
+    #: The round on show. None is the last, which has the verdict, and on which each new pair opens.
+    round: Annotated[
+        int | None,
+        FRAME,
+        ResetBy("pair"),
+        ResetBy("left"),
+        ResetBy("right"),
+        ResetBy("letter_features"),
+        ResetBy("graph"),
+        ResetBy("shuffles"),
+    ] = Field(None, ge=0)

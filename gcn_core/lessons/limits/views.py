@@ -28,13 +28,24 @@ _MAX_WHOLE_NODES = 10
 _MAX_PART_NODES = 7
 #: An X with more columns than this is projected first.
 _MAX_COLUMNS = 6
+#: Features above this size are scaled down, so that the layer cannot overflow.
+_MAX_FEATURE = 1e150
 _HEIGHT = 290
+
+
+def _feature_divisor(graph: Graph) -> float:
+    """Return 1 or, for huge features, the power of ten that brings them below 10."""
+    largest = abs(graph.inputs.data).max(initial=0)
+    if largest <= _MAX_FEATURE:
+        return 1.0
+    return float(10.0 ** np.floor(np.log10(largest)))
 
 
 def measure_shuffle(context: ViewContext[LimitsSettings]) -> ShuffledLayer:
     """Compute one untrained layer before and after the shuffle that the settings choose."""
     settings = context.settings
-    x = printable_features(context.graph.inputs, _MAX_COLUMNS)
+    features = context.graph.inputs / _feature_divisor(context.graph)
+    x = printable_features(features, _MAX_COLUMNS)
     # Minus signs would crowd the cells.
     weight = abs(small_weights(LayerRule(seed=settings.seed), x.shape[1])["W"])
     return ShuffledLayer.of(context.graph, x, weight, settings.norm, settings.loops, settings.shuffles)
@@ -50,14 +61,14 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
 
     notes = []
     if len(names) < graph.n_nodes:
-        notes.append(_("The whole graph is shuffled, and {n} of its nodes are shown.", n=len(names)))
+        notes.append(_("All the nodes are shuffled, but the figures show only {n} of them.", n=len(names)))
     if are_short(names):
         labels = {name: name for name in names}
     else:
         # A matrix would number long names by their places, which the shuffle changes. These numbers stay.
         labels = {name: str(number) for number, name in enumerate(names, 1)}
         key = join_with_semicolons(f"{label} = {shorten(name, 40, labels)}" for name, label in labels.items())
-        notes.append(_("Rows: {key}.", key=key))
+        notes.append(_("The numbers of the rows stand for these nodes: {key}.", key=key))
 
     def matrices(name: str, ordered: Graph, h: Array, titles: tuple[str, str], caption: str) -> Chart:
         rows = np.flatnonzero(np.isin(ordered.ids, names))
@@ -72,18 +83,24 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
         return matrix_chart(name, blocks, 0.365, _HEIGHT, caption)
 
     chosen = position_in(nearby, node)
+    unlabelled = Graph(graph.ids, graph.adjacency, graph.directed)  # Classes play no part in the layer.
+    of_graph = _("Shuffling changes only the order in which the nodes are listed, and not the graph itself.")
+    before = _("In the original order: the adjacency matrix A, and the output H of one untrained layer.")
+    after = _("In the shuffled order: P has reordered A and X, and the same layer is computed again.")
     charts = [
-        network_chart(graph, nearby, 0.27, _HEIGHT, _("The graph stays."), chosen, pick="node", legend=False),
-        matrices("unshuffled", graph, layer.before, ("A", "H"), _("One layer, with untrained weights.")),
-        matrices("shuffled", layer.graph, layer.after, ("PAPᵀ", "H′"), sentences.describe_shuffle(layer)),
+        network_chart(unlabelled, nearby, 0.27, _HEIGHT, of_graph, chosen, pick="node", legend=False),
+        matrices("unshuffled", graph, layer.before, ("A", "H"), before),
+        matrices("shuffled", layer.graph, layer.after, ("PAPᵀ", "H′"), after),
     ]
     formula = r"H = \hat A X W \qquad H' = (P \hat A P^\top)(P X)\, W = P H \qquad "
-    formula += latex_words(_("P reorders the nodes"))
+    formula += latex_words(_("P is a permutation matrix"))
     footnotes = [
-        _("Click a node to follow its row."),
+        _("Click a node to outline its rows. Blue cells are positive, and orange cells are negative."),
+        sentences.describe_scaling(_feature_divisor(graph)),
         sentences.describe_projection(graph.inputs.shape[1], _MAX_COLUMNS),
     ]
-    return View([charts], formula, [join_sentences(*notes)], footnotes=footnotes)
+    answer = sentences.describe_shuffle(layer)
+    return View([charts], formula, [join_sentences(*notes)], footnotes=footnotes, answer=answer)
 
 
 def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:
@@ -98,15 +115,26 @@ def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:
     return {"left": pair.left, "right": pair.right}
 
 
+def pair_graphs(context: ViewContext[LimitsSettings]) -> dict[str, Graph]:
+    """Return the chosen pair of graphs, under the keys "left" and "right"."""
+    return {side: pairs.parse_graph(text) for side, text in pair_texts(context).items()}
+
+
+def refine_pair(graphs: Mapping[str, Graph], settings: LimitsSettings) -> list[RefinementRound]:
+    """Run the Weisfeiler–Leman test on the pair. Only for the user's own can the features be chosen."""
+    letter_features = settings.letter_features if settings.pair == pairs.OWN else None
+    return RefinementRound.all_of(graphs["left"], graphs["right"], settings.seed, letter_features)
+
+
 def tell_apart_view(context: ViewContext[LimitsSettings]) -> View:
     """Show colour refinement on a pair of graphs, beside what each aggregator makes of them."""
     settings = context.settings
     try:
-        texts = pair_texts(context)
-        graphs = {side: pairs.parse_graph(text) for side, text in texts.items()}
+        graphs = pair_graphs(context)
     except ExplorerError as error:
-        return View(notes=[str(error)])
-    rounds = RefinementRound.all_of(graphs["left"], graphs["right"], settings.seed)
+        return View(answer=str(error))
+    texts = pair_texts(context)
+    rounds = refine_pair(graphs, settings)
     figure = figures.refinement_figure(graphs, rounds, settings.held, texts)
     chart = Chart("refinement", figure, tables=(_colour_table(graphs, rounds),), frame_setting="round")
 
@@ -116,13 +144,19 @@ def tell_apart_view(context: ViewContext[LimitsSettings]) -> View:
     elif settings.pair == pairs.SIDEBAR:
         notes.append(sentences.describe_simplification(context.graph))
         notes.append(sentences.describe_failed_rewiring(texts))
-    rule = _("Each round splits a colour whose nodes do not all see the same colours around them.")
-    key = _(
-        "Squares count up to 14 colours, first those that differ. Below are embeddings from "
-        "untrained layers, filled for the left graph and open for the right; a diamond has no like "
-        "in the other graph. Click two nodes to join or part them."
-    )
-    return View([[chart]], latex_words(rule), notes, footnotes=[key])
+    rule = _("Each round recolours every node by its own colour and the colours of its neighbours.")
+    footnotes = [
+        _("Click two nodes of one graph to add or remove the edge between them."),
+        _("The embeddings are projected to two dimensions."),
+    ]
+    if rounds[-1].colours.max() >= figures.MAX_COUNTED_COLOURS:
+        limit = _(
+            "The squares show at most {n} colours, chosen first from those whose counts differ.",
+            n=figures.MAX_COUNTED_COLOURS,
+        )
+        footnotes.append(limit)
+    answer = sentences.describe_verdict(rounds)
+    return View([[chart]], latex_words(rule), notes, footnotes=footnotes, answer=answer)
 
 
 def _colour_table(graphs: Mapping[str, Graph], rounds: Sequence[RefinementRound]) -> Table:
@@ -147,4 +181,12 @@ def handle_node_click(settings: LimitsSettings, changes: Mapping[str, Any]) -> M
     source = settings.model_dump() if settings.pair == pairs.OWN else changes
     texts = {"left": source["left"], "right": source["right"]}
     texts[side] = pairs.toggle_edge(source[side], held_node, node)
-    return {"held": "", "pair": pairs.OWN} | texts
+    return {"held": ""} | as_own_pair(settings, texts)
+
+
+def as_own_pair(settings: LimitsSettings, texts: Mapping[str, str]) -> dict[str, Any]:
+    """Return the changes to the settings that make an edit of the pair on view the user's own pair."""
+    changes: dict[str, Any] = {"pair": pairs.OWN, **texts}
+    if settings.pair != pairs.OWN:
+        changes["letter_features"] = None  # That choice belonged to the pair which is replaced.
+    return changes

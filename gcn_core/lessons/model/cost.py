@@ -64,4 +64,4 @@ class Cost:
                 )
             )
         if self.operations > MAX_OPERATIONS:
-            raise ExplorerError(_("So many steps would take too long on this graph. Go to the first step."))
+            raise ExplorerError(_("This many steps would take too long on this graph. Go back to step 1."))

@@ -25,7 +25,7 @@ from gcn_core.text.notation import (
     shorten,
     shorten_all,
 )
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, ngettext
 
 _INDEX_TEMPLATES = {
     "node": N_("node {name}"),
@@ -35,26 +35,26 @@ _INDEX_TEMPLATES = {
 }
 #: For each block, how one of its cells comes about.
 _RULES = {
-    "ax": N_("row of Â times column of X"),
-    "z0": N_("row of ÂX times column of W⁰"),
-    "ah": N_("row of Â times column of H"),
-    "z1": N_("row of ÂH times column of W¹"),
-    "dw1": N_("column of ÂH times column of ∂Z¹"),
-    "dh": N_("column of Â times column of ∂Z¹W¹ᵀ"),
-    "dw0": N_("column of ÂX times column of ∂Z⁰"),
-    "h": N_("ReLU keeps what is positive"),
-    "p": N_("softmax of the node's row of Z¹"),
-    "losses": N_("−ln of the probability of the node's label"),
-    "dz1": N_("P − Y, shared among the nodes that train"),
-    "dz0": N_("∂H passes where Z⁰ is positive"),
-    "new0": N_("the weight, less η times its gradient"),
-    "new1": N_("the weight, less η times its gradient"),
-    "a": N_("the weight with which the column's node sends to the row's"),
-    "x": N_("a feature, which is given"),
-    "y": N_("the label that this node trains with"),
-    "w0": N_("a weight, which all nodes share"),
-    "w1": N_("a weight, which all nodes share"),
-    "rate": N_("the learning rate: how far a step goes"),
+    "ax": N_("a row of Â times a column of X"),
+    "z0": N_("a row of ÂX times a column of W⁰"),
+    "ah": N_("a row of Â times a column of H"),
+    "z1": N_("a row of ÂH times a column of W¹"),
+    "dw1": N_("a column of ÂH times a column of ∂Z¹"),
+    "dh": N_("a column of Â times a column of ∂Z¹W¹ᵀ"),
+    "dw0": N_("a column of ÂX times a column of ∂Z⁰"),
+    "h": N_("ReLU turns a negative number into 0"),
+    "p": N_("the softmax of the node's row of Z¹"),
+    "losses": N_("the cross-entropy, which is −ln of the probability of the true class"),
+    "dz1": N_("P − Y, divided by the number of training nodes"),
+    "dz0": N_("the same as ∂H where Z⁰ is positive, and otherwise 0"),
+    "new0": N_("the old weight, minus η times its gradient"),
+    "new1": N_("the old weight, minus η times its gradient"),
+    "a": N_("the weight of the message from the second node to the first"),
+    "x": N_("an input feature"),
+    "y": N_("the true class, if this is a training node"),
+    "w0": N_("a learned weight, which all nodes share"),
+    "w1": N_("a learned weight, which all nodes share"),
+    "rate": N_("the learning rate, which sets the size of each step"),
 }
 #: These blocks have a meaning only in the rows of nodes that train.
 _TRAINING_BLOCKS = ("y", "losses", "dz1")
@@ -76,7 +76,7 @@ def explain_cell(arithmetic: CellArithmetic, model: WorkedModel) -> Explanation:
     cell = arithmetic.cell
     heading = _("{cell}: {rule}", cell=_cell_name(cell, model.graph), rule=_(_RULES[cell.block]))
     if cell.block in _TRAINING_BLOCKS and model.targets[cell.row] == NO_LABEL:
-        return Explanation(heading, _("This node does not train, so it has no part in the loss."))
+        return Explanation(heading, _("This is not a training node, so it does not count towards the loss."))
     if cell.block == "y":
         return Explanation(heading, shorten(model.graph.class_titles[int(arithmetic.value)], 60))
 
@@ -120,7 +120,7 @@ def _product_expression(arithmetic: CellArithmetic, model: WorkedModel) -> str:
     other_pairs = arithmetic.numbers[MAX_WRITTEN_TERMS:]
     if len(other_pairs):
         other_sum = format_decimal_factor(other_pairs.prod(axis=1).sum())
-        terms.append(_("{sum} from {n:,} more", sum=other_sum, n=len(other_pairs)))
+        terms.append(_("{sum} from the other {n:,}", sum=other_sum, n=len(other_pairs)))
     return " + ".join(terms)
 
 
@@ -180,10 +180,13 @@ def explain_node(model: WorkedModel, node: int) -> Explanation:
     """Say which rows a node's prediction comes from, and follow its own row to that prediction."""
     step = model.current_step
     rows = contributing_rows(model.a_hat, node)
-    heading = _(
-        "What goes into node {name} is outlined. Rows of H: {near:,}. Rows of X behind those: {far:,}.",
+    heading = ngettext(
+        "The prediction for node {name} uses {n:,} row of H, which in turn uses {far:,} of the rows of X "
+        "(outlined).",
+        "The prediction for node {name} uses {n:,} rows of H, which in turn use {far:,} of the rows of X "
+        "(outlined).",
+        len(rows["h"]),
         name=short_name(model.graph, node, 12),
-        near=len(rows["h"]),
         far=len(rows["x"]),
     )
     stages = {"ÂH": step.ah[node], "Z¹": step.z1[node], "P": step.p[node]}
@@ -199,6 +202,6 @@ def _describe_prediction(model: WorkedModel, node: int) -> str:
         return _("no prediction without a second class")
     (predicted,), (probability,) = predictions(model.current_step.p[[node]])
     if predicted == NO_LABEL:
-        return _("a tie")
+        return _("a tie between classes")
     name = shorten_all(model.graph.class_titles, 22)[predicted]
-    return _("“{name}”, at {share}", name=name, share=format_percent(probability))
+    return _("class “{name}”, with probability {share}", name=name, share=format_percent(probability))

@@ -17,11 +17,12 @@ from gcn_core.figures.builder import (
     plain_text,
     to_json_list,
 )
-from gcn_core.figures.classes import add_class_legend, class_palette, legend_height
+from gcn_core.figures.classes import class_palette
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.lessons.model import heatmaps, sentences
 from gcn_core.lessons.model.explanations import Explanation
 from gcn_core.lessons.model.graph_inset import GraphInset
+from gcn_core.lessons.model.key import Key
 from gcn_core.lessons.model.layout import (
     BLOCK_GAP,
     BOTTOM_ROW,
@@ -40,7 +41,7 @@ from gcn_core.lessons.model.stages import (
 )
 from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.text.notation import display_width, format_decimal, shorten_all, width_in_ems
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, ngettext
 
 #: A figure of the forward pass alone leaves out these blocks.
 _LEARNING_BLOCKS = {"rate", *(block for block, stage in STAGE_OF_BLOCK.items() if stage > LAST_FORWARD_STAGE)}
@@ -59,7 +60,7 @@ _SIGNS = {
 #: The length of a constant block's texts is measured in a corner of this many rows and columns.
 _MEASURED_CORNER = 12
 #: The two lines of the explanation take this many pixels.
-_FOOTER_HEIGHT = 44
+_FOOTER_HEIGHT = 42
 
 
 class Highlight(NamedTuple):
@@ -111,9 +112,10 @@ class ModelFigure:
         self._layout = ModelLayout.of(model.shown, self._text_lengths(), names_width)
 
         # The panel's units are pixels, with y growing downwards.
-        height = round(self._layout.footer_top + _FOOTER_HEIGHT)
-        legend = legend_height(model.graph, share=1, titled=True)
-        self._builder = FigureBuilder(height=height + legend, margin=(0, 0, 0, legend))
+        key = Key.of(model.graph)
+        key_top = self._layout.footer_top + _FOOTER_HEIGHT
+        height = round(key_top + key.height)
+        self._builder = FigureBuilder(height=height, margin=(0, 0, 0, 0))
         self._panel = self._builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
         self._panel.set_ranges((0, PAGE_WIDTH), (height, 0))
 
@@ -126,12 +128,11 @@ class ModelFigure:
         self._headings_trace = self._add_headings()
         self._stage_box_trace = self._draw_outlines([], theme.ACCENT, width=3)
         self._selection_traces = self._draw_selection()
-        graph_top = 1 - self._layout.lower_half_top / height
-        self._graph = GraphInset(self._builder, model, self.shown_values, selection.node, graph_top)
-        add_class_legend(self._panel, model.graph, title=_("Class"))
+        graph_span = (1 - key_top / height, 1 - self._layout.lower_half_top / height)
+        self._graph = GraphInset(self._builder, model, self.shown_values, selection.node, graph_span)
+        key.draw(self._panel, key_top)
 
-        # The browser animates the moving traces in a plot of their own. That plot has no legend, so the two
-        # would not line up if the legend could widen the margin.
+        # The browser animates the moving traces in a plot of their own, which must line up with this one.
         self._builder.layout["meta"]["moving"] = [self._stage_box_trace, *self._graph.token_traces]
         self._builder.layout["margin"]["autoexpand"] = False
 
@@ -239,7 +240,7 @@ class ModelFigure:
                 self._run_changes(step),
                 seconds=0.45,
                 caption=sentences.describe_later_step(self._model, step),
-                chapter=_("Run {steps}", steps=later_steps[-1] - taken),
+                chapter=ngettext("Run {n} step", "Run {n} steps", later_steps[-1] - taken),
                 code=RUN_CODE,
                 passing=True,
             )
@@ -322,7 +323,7 @@ class ModelFigure:
         if block == "losses" and reached >= LAST_FORWARD_STAGE and (self._model.targets != NO_LABEL).any():
             return _Heading(_("loss L"), symbol=format_decimal(self._model.steps[step].loss))
         if block in ("dw0", "dw1"):
-            return _Heading(_("gradient"), spec.symbol, sign="−η" if is_update else "")
+            return _Heading(_(spec.caption), spec.symbol, sign="−η" if is_update else "")
         # At the update, the bottom row reads: weights before, −η times their gradient, = weights after.
         if is_update and block in ("w0", "w1"):
             return _Heading(_("before"), spec.symbol)

@@ -71,15 +71,32 @@ class Score:
         is_right = predicted == labels
         trains = targets != NO_LABEL
         is_held_out = ~trains & (labels != NO_LABEL)
-        gathers_only_zeros = ~step.ah.any(axis=1)
+        aggregates_only_zeros = ~step.ah.any(axis=1)
         return cls(
             step.loss,
             training=int(trains.sum()),
             training_right=int(is_right[trains].sum()),
             others=int(is_held_out.sum()),
             others_right=int(is_right[is_held_out].sum()),
-            stuck=int((trains & gathers_only_zeros).sum()),
+            stuck=int((trains & aggregates_only_zeros).sum()),
         )
+
+
+@dataclass(frozen=True)
+class UpdateEffect:
+    """What one step of gradient descent does to the loss."""
+
+    before: float
+    #: None if the numbers overflow after the step.
+    after: float | None
+    #: Whether any weight has a gradient that is not 0.
+    has_gradient: bool
+
+    @classmethod
+    def of(cls, step: TrainingStep, next_step: TrainingStep | None) -> "UpdateEffect":
+        """Compare a step with the next, which is None if it overflows."""
+        after = None if next_step is None else next_step.loss
+        return cls(step.loss, after, has_gradient=bool(step.dw0.any() or step.dw1.any()))
 
 
 @dataclass(frozen=True)

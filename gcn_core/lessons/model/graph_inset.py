@@ -6,8 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, TraceChanges, to_json_list
-from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    PAGE_WIDTH,
+    FigureBuilder,
+    Interval,
+    TraceChanges,
+    to_json_list,
+)
+from gcn_core.figures.network import MAX_NODES_WITH_VALUES, NetworkPanel
 from gcn_core.figures.predictions import PredictedNodes
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import position_in
@@ -21,7 +28,10 @@ from gcn_core.lessons.model.stages import (
     UPDATE_STAGE,
 )
 from gcn_core.lessons.model.worked_model import WorkedModel
+from gcn_core.text.translation import _
 
+#: Where the nodes have numbers beside them, a title of this many pixels says what those are.
+_TITLE_HEIGHT = 16
 _MAX_TOKENS = 200
 #: At their own stage, tokens stop this far along their edges, where they can still be seen.
 _TOKEN_PROGRESS = 0.7
@@ -44,8 +54,8 @@ class GraphInset:
         The drawn part of each block at the step on show.
     selected_node
         The index in the graph of a node to mark.
-    top
-        The height of the graph's upper edge, as a fraction of the figure's.
+    y
+        The heights of the graph's lower and upper edges, as fractions of the figure's.
     """
 
     def __init__(
@@ -54,23 +64,29 @@ class GraphInset:
         model: WorkedModel,
         shown_values: Mapping[str, Array],
         selected_node: int | None,
-        top: float,
+        y: Interval,
     ) -> None:
         self._model = model
         self._shown_values = shown_values
         selected = position_in(model.placement, selected_node)
         x = (0, GRAPH_WIDTH / PAGE_WIDTH)
+        bottom, top = y
+        title_bottom = top - _TITLE_HEIGHT / builder.height
+        title_panel = builder.add_panel(x, (title_bottom, top), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+        title_panel.set_ranges((-1, 1), (-1, 1))
+        self._values_title_trace = title_panel.add_text([0], [0], [""], size=13, colour=theme.MUTED)
+        if len(model.placement.nodes) <= MAX_NODES_WITH_VALUES:
+            top = title_bottom
         self._network = NetworkPanel.create(
-            builder, model.graph, model.placement, x, y=(0, top), with_values=True, focus=selected
+            builder, model.graph, model.placement, x, (bottom, top), with_values=True, focus=selected
         )
         self._network.draw_edges()
         halo = {"color": theme.HIGHLIGHT, "opacity": 0.4, "line": {"width": 0}}
         self._halos_trace = self._network.draw_markers(self._network.points, halo)
         self._tokens_by_stage = self._add_tokens()
         self._predicted = PredictedNodes.create(self._network, selected, pick="node")
-        builder.data[self.nodes_trace]["meta"]["also"] = {
-            "block": ""
-        }  # A click on a node deselects the cell.
+        # A click on a node deselects the cell.
+        builder.data[self.nodes_trace]["meta"]["also"] = {"block": ""}
         self._values_trace = self._network.draw_values(None)
 
     @property
@@ -99,7 +115,10 @@ class GraphInset:
         is_gradient = block.startswith("d")
         halo_sizes = self._halo_sizes(values) if is_gradient else np.zeros(len(nodes))
         changes[self._halos_trace] = {"marker": {"size": to_json_list(halo_sizes, digits=3)}}
-        changes[self._values_trace] = {"text": self._network.value_texts(values)}
+        texts = self._network.value_texts(values)
+        title = _("Each node's row of {matrix}", matrix=BLOCKS[block].symbol)
+        changes[self._values_trace] = {"text": texts}
+        changes[self._values_title_trace] = {"text": [title if any(texts) else ""]}
         return changes
 
     def _add_tokens(self) -> dict[int, _Tokens]:

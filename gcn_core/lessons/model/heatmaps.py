@@ -20,8 +20,6 @@ CONSTANT_BLOCKS = ("a", "x", "ax", "y", "rate")
 #: A cell has room for about this many characters.
 CELL_LENGTH = 5
 _EDITABLE_BLOCKS = ("x", "y", "w0", "w1")
-#: Edited weights are stored as text in the settings, so a W⁰ with more cells cannot be edited.
-_MAX_EDITABLE_WEIGHTS = 500
 
 
 def shown_values(model: WorkedModel, matrices: dict[str, Any], block: str) -> Array:
@@ -146,8 +144,8 @@ def _edit_action(model: WorkedModel, block: str, values: Array) -> PlotlyDict | 
     if block == "y":
         names = np.array([*model.graph.classes, ""], dtype=object)
         return {"what": block, "texts": names[values].tolist(), "choices": list(model.graph.classes)}
-    step = model.current_step
-    if step.w0.size > _MAX_EDITABLE_WEIGHTS:
+    if not model.has_editable_weights:
         return None
+    step = model.current_step
     # The user types over the weights on show, which then become the starting weights, with no steps taken.
     return {"what": block, "also": {"w0": matrix_text(step.w0), "w1": matrix_text(step.w1), "taken": 0}}

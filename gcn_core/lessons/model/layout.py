@@ -22,15 +22,19 @@ GRAPH_WIDTH = 250
 BOTTOM_ROW_LEFT = GRAPH_WIDTH + 8
 BLOCK_GAP = 19
 _HEADING_HEIGHT = 46
-_CHARACTER_WIDTH = 6.6
-_MAX_CELL_HEIGHT = 34
+#: A character of a number is about this many times as wide as the type size.
+_CHARACTER_WIDTH = 0.47
+#: This much of a cell's width stays free, so that the numbers of neighbouring cells do not run together.
+_CELL_PADDING = 7
+_MIN_WIDTH_FOR_NUMBERS = 16
 _MIN_HEIGHT_FOR_NUMBERS = 14
-#: A row of blocks is taller where that lets its cells hold numbers, which needs few nodes or units.
-_ROW_HEIGHT = 140
-_TALL_ROW_HEIGHT = 165
+_MAX_CELL_HEIGHT = 30
+#: A block gives up its numbers before their width would force them below the smaller of these type sizes.
+_MIN_FONT_SIZE = 12
+_MAX_FONT_SIZE = 17
+#: A row of blocks is taller than this only where that lets the rows of all nodes hold numbers.
+_ROW_HEIGHT = 132
 _MAX_UNITS_WITH_NUMBERS = 8
-#: A row is squeezed by up to this factor before a block gives up its numbers.
-_MAX_SQUEEZE = 1.22
 #: Blocks give up their numbers in this order.
 _FIRST_WITHOUT_NUMBERS = (
     "a", "ax", "x", "dz0", "z0", "dw0", "w0", "dh", "h", "ah", "dw1", "w1", "dz1", "z1", "p",
@@ -108,11 +112,11 @@ class ModelLayout:
             The room for the nodes' names, to the left of the top row.
         """
         n_nodes = len(shown["node"])
-        height_for_units = _TALL_ROW_HEIGHT if len(shown["unit"]) <= _MAX_UNITS_WITH_NUMBERS else _ROW_HEIGHT
-        max_top_height = height_for_units if n_nodes <= MAX_NODES_WITH_NUMBERS else _ROW_HEIGHT
-        top_height = min(_MAX_CELL_HEIGHT * n_nodes, max_top_height)
-        bottom_height = max(top_height, height_for_units)
-        lower_half_top = _HEADING_HEIGHT + top_height + 8
+        bottom_height = _ROW_HEIGHT
+        if len(shown["unit"]) <= _MAX_UNITS_WITH_NUMBERS and n_nodes <= MAX_NODES_WITH_NUMBERS:
+            bottom_height = max(_ROW_HEIGHT, _MIN_HEIGHT_FOR_NUMBERS * n_nodes)
+        top_height = min(_MAX_CELL_HEIGHT * n_nodes, bottom_height)
+        lower_half_top = _HEADING_HEIGHT + top_height + 6
         bottom_row_top = lower_half_top + _HEADING_HEIGHT
 
         top_area = _Area(names_width, right=PAGE_WIDTH - 22, top=_HEADING_HEIGHT, height=top_height)
@@ -126,7 +130,7 @@ class ModelLayout:
             grids[block] = replace(
                 weights, left=replaced.left, cell_width=replaced.cell_width, font_size=font_size
             )
-        return cls(grids, lower_half_top, footer_top=bottom_row_top + bottom_height + 6)
+        return cls(grids, lower_half_top, footer_top=bottom_row_top + bottom_height + 4)
 
 
 @dataclass(frozen=True)
@@ -148,14 +152,15 @@ def _lay_out_row(
 
     def wanted_width(block: str) -> float:
         n_columns = len(columns[block])
+        heading_width = 30 if BLOCKS[block].columns == "one" else 48
         if block in with_numbers:
-            return max(30, n_columns * (5 + _CHARACTER_WIDTH * text_lengths[block]))
-        heading_width = 46 if n_columns > 1 else 30
+            text_width = _MIN_FONT_SIZE * _CHARACTER_WIDTH * text_lengths[block]
+            return max(heading_width, n_columns * max(_MIN_WIDTH_FOR_NUMBERS, text_width + _CELL_PADDING))
         return min(max(12 * n_columns, heading_width), 90)
 
     usable_width = area.right - area.left - BLOCK_GAP * (len(blocks) - 1)
     for block in _FIRST_WITHOUT_NUMBERS:
-        if sum(map(wanted_width, blocks)) > _MAX_SQUEEZE * usable_width:
+        if sum(map(wanted_width, blocks)) > usable_width:
             with_numbers.discard(block)
     scale = usable_width / sum(map(wanted_width, blocks))
 
@@ -166,8 +171,8 @@ def _lay_out_row(
         cell_height = cell_heights[block]
         font_size = 0.0
         if block in with_numbers:
-            size_to_fit_width = 1.95 * (cell_width - 2) / (text_lengths[block] + 0.4)
-            font_size = round(min(17, 0.85 * cell_height, size_to_fit_width), 1)
+            size_to_fit_width = (cell_width - _CELL_PADDING) / (_CHARACTER_WIDTH * text_lengths[block])
+            font_size = round(min(_MAX_FONT_SIZE, 0.85 * cell_height, size_to_fit_width), 1)
         grids[block] = BlockGrid(
             left, area.top, cell_width, cell_height, rows[block], columns[block], font_size
         )

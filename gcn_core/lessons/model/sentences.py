@@ -1,11 +1,109 @@
-"""The Model page's captions, which say what each stage does on this graph."""
+"""The Model page's answer, and the captions that say what each stage does on this graph."""
 
 from gcn_core.graphs.graph import short_name
 from gcn_core.learning.tasks.task import only_class
-from gcn_core.lessons.model.findings import GradientReach, ReluCounts, Score
+from gcn_core.lessons.model.findings import GradientReach, ReluCounts, Score, UpdateEffect
 from gcn_core.lessons.model.worked_model import PRETRAINING, WorkedModel
 from gcn_core.text.notation import format_decimal, format_distinct_from
 from gcn_core.text.translation import _, join_sentences, ngettext
+
+
+def describe_step(model: WorkedModel) -> str:
+    """Answer how the model learns, by what the step on show does to the loss."""
+    taken = model.context.settings.taken
+    n_training = _score_at(model, taken).training
+    if not n_training:
+        return _describe_missing_labels(model)
+    return describe_update(_update_effect(model), number=taken + 1, n_training=n_training)
+
+
+def describe_update(effect: UpdateEffect, number: int, n_training: int) -> str:
+    """Say what the step of this number, counted from 1, does to the loss, and where its gradient is from."""
+    if not effect.has_gradient:
+        return _(
+            "Step {number:,} of gradient descent leaves the loss at {loss}. Backpropagation, which passes "
+            "the errors back through both layers, finds a gradient of 0 for every weight, so no weight "
+            "changes.",
+            number=number,
+            loss=format_decimal(effect.before),
+        )
+    origin = ngettext(
+        "Backpropagation finds the gradient that it follows, by passing the error at the {n:,} training node "
+        "back through both layers.",
+        "Backpropagation finds the gradient that it follows, by passing the errors at the {n:,} training "
+        "nodes back through both layers.",
+        n_training,
+    )
+    return join_sentences(_describe_loss_change(effect, number), origin)
+
+
+def _describe_loss_change(effect: UpdateEffect, number: int) -> str:
+    if effect.after is None:
+        return _(
+            "Step {number:,} of gradient descent makes the numbers overflow, so try a smaller learning "
+            "rate η.",
+            number=number,
+        )
+    if abs(effect.after - effect.before) <= 1e-9 * effect.before:
+        return _(
+            "Step {number:,} of gradient descent leaves the loss at {loss}.",
+            number=number,
+            loss=format_decimal(effect.before),
+        )
+    before = format_distinct_from(effect.after, effect.before)
+    after = format_distinct_from(effect.before, effect.after)
+    if effect.after < effect.before:
+        return _(
+            "Step {number:,} of gradient descent lowers the loss from {before} to {after}.",
+            number=number,
+            before=before,
+            after=after,
+        )
+    return _(
+        "Step {number:,} of gradient descent overshoots and raises the loss from {before} to {after}, so try "
+        "a smaller learning rate η.",
+        number=number,
+        before=before,
+        after=after,
+    )
+
+
+def _describe_missing_labels(model: WorkedModel) -> str:
+    problem = _(
+        "This graph has no labels to train on, so there is no loss, and backpropagation has no error to pass "
+        "back through the layers."
+    )
+    if model.is_whole:
+        return join_sentences(problem, _("To add a label, click a cell of Y and type a class."))
+    return join_sentences(problem, _("You can add labels on the “Your graph” page."))
+
+
+def describe_forward_pass(model: WorkedModel) -> str:
+    """Answer how the model predicts, for the figure that has no gradients."""
+    score = _score_at(model, model.context.settings.taken)
+    method = _("Two layers and a softmax turn each node's features into a probability for each class.")
+    if not score.training:
+        return join_sentences(method, _("This graph has no labels to train on, so there is no loss."))
+    result = ngettext(
+        "The most probable class is correct for {right:,} of {n:,} training node.",
+        "The most probable class is correct for {right:,} of {n:,} training nodes.",
+        score.training,
+        right=score.training_right,
+    )
+    return join_sentences(method, result)
+
+
+def describe_overflow(model: WorkedModel) -> str:
+    """Say why the step on show could not be computed."""
+    if model.context.settings.taken:
+        return _(
+            "The numbers overflow before this step, so backpropagation cannot be shown. Go back to step 1, "
+            "and choose a smaller learning rate or another normalisation."
+        )
+    return _(
+        "The numbers overflow in the very first step, so backpropagation cannot be shown. Scale the features "
+        "or the edge weights down, or choose a smaller learning rate."
+    )
 
 
 def describe_stages(model: WorkedModel) -> dict[str, str]:
@@ -14,10 +112,7 @@ def describe_stages(model: WorkedModel) -> dict[str, str]:
     score = _score_at(model, model.context.settings.taken)
     learning = _describe_learning_stages(model, score, relu)
     if not score.training:
-        no_loss = _(
-            "No node has a label to train with, so there is no loss. Click a cell of Y, and type a class."
-        )
-        learning = dict.fromkeys(learning, no_loss)
+        learning = dict.fromkeys(learning, _("Without training labels, this stage has nothing to compute."))
     return _describe_prediction_stages(relu) | learning
 
 
@@ -25,22 +120,27 @@ def _describe_prediction_stages(relu: ReluCounts) -> dict[str, str]:
     """Return the captions of the stages up to the probabilities, which need no labels."""
     return {
         "x": _(
-            "Each row is a node, and X holds its features. Nodes with a black ring have a label to train "
-            "with."
+            "X has a row of features for each node, Â is the normalised adjacency matrix, and Y has the "
+            "labels of the training nodes."
         ),
-        "ax": _("ÂX: each node adds up the features that it is sent, each times its weight in Â."),
-        "z0": _("Z⁰ = ÂX·W⁰. The weights mix the columns, in the same way for every node."),
+        "ax": _(
+            "Aggregation: each node adds up the features that it receives, weighted by its row of Â. Small "
+            "squares are messages on their way."
+        ),
+        "z0": _(
+            "Z⁰ = ÂX·W⁰. The weights combine a node's aggregated features, in the same way at every node."
+        ),
         "h": _(
-            "ReLU keeps what is positive and gives 0 for the rest: here {shut:,} of {all:,} cells. H is what "
-            "the first layer makes of each node.",
+            "The activation ReLU turns negative numbers into 0, so {shut:,} of the {all:,} entries of H are "
+            "0. Each row of H is a node's embedding.",
             shut=relu.zeroed,
             all=relu.cells,
         ),
-        "ah": _("ÂH: the second layer gathers again, so a node now hears from two hops away."),
-        "z1": _("Z¹ = ÂH·W¹ gives each node a score for each class: its logits."),
+        "ah": _("The second layer aggregates again, so ÂH uses the features of nodes up to two hops away."),
+        "z1": _("Z¹ = ÂH·W¹ gives each node a score for each class. These scores are called logits."),
         "p": _(
-            "Softmax turns each row into probabilities. A node takes the colour of its likeliest class, "
-            "stronger where the model is surer."
+            "Softmax turns each node's scores into probabilities that add up to 1. In the graph, each node "
+            "has the colour of its most probable class."
         ),
     }
 
@@ -48,32 +148,36 @@ def _describe_prediction_stages(relu: ReluCounts) -> dict[str, str]:
 def _describe_learning_stages(model: WorkedModel, score: Score, relu: ReluCounts) -> dict[str, str]:
     """Return the captions of the loss, the backward pass and the update."""
     step = model.current_step
-    next_step = model.steps.get(model.context.settings.taken + 1)
     loss = _(
-        "L = {loss} is the mean of −ln P at the label, over the training nodes, which have black rings.",
+        "The loss L = {loss} is the cross-entropy: −ln of the true class's probability, averaged over the "
+        "training nodes.",
         loss=format_decimal(step.loss),
     )
     return {
         "losses": join_sentences(loss, _describe_score(score)),
         "dz1": ngettext(
-            "∂ is the gradient of L: how fast L grows with each number. It starts as P − Y at the {n} ringed "
-            "node, and is 0 at all others.",
-            "∂ is the gradient of L: how fast L grows with each number. It starts as (P − Y)/{n} at the {n} "
-            "ringed nodes, and is 0 at all others.",
+            "Backpropagation starts with ∂Z¹, the gradient of the loss with respect to Z¹. It is P − Y at "
+            "the {n:,} training node, and 0 at all others. The halo around a node shows the size of its "
+            "gradient.",
+            "Backpropagation starts with ∂Z¹, the gradient of the loss with respect to Z¹. It is "
+            "(P − Y)/{n:,} at the {n:,} training nodes, and 0 at all others. The halo around a node shows "
+            "the size of its gradient.",
             score.training,
         ),
         "dw1": _("∂W¹ = (ÂH)ᵀ ∂Z¹. All nodes share W¹, so its gradient is a sum over the nodes."),
         "dh": _describe_gradient_reach(GradientReach.of(step, model.a_hat, model.targets)),
         "dz0": ngettext(
-            "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cell.",
-            "A gradient passes ReLU only where Z⁰ is positive. Here that stops it in {n:,} cells.",
+            "The gradient passes back through ReLU only where Z⁰ is positive. Here ReLU blocks it in {n:,} "
+            "entry.",
+            "The gradient passes back through ReLU only where Z⁰ is positive. Here ReLU blocks it in {n:,} "
+            "entries.",
             relu.stopping,
         ),
         "dw0": _(
-            "∂W⁰ = (ÂX)ᵀ ∂Z⁰. ÂX holds what each node gathered, so features up to two hops from a label "
-            "shape W⁰."
+            "∂W⁰ = (ÂX)ᵀ ∂Z⁰. ÂX holds aggregated features, so nodes up to two hops from a training node "
+            "affect what W⁰ learns."
         ),
-        "new0": describe_update(step.loss, None if next_step is None else next_step.loss),
+        "new0": _describe_update_rule(_update_effect(model)),
     }
 
 
@@ -81,14 +185,18 @@ def describe_later_step(model: WorkedModel, number: int) -> str:
     """Give the loss and the score after ``number`` steps, for a frame of Run."""
     score = _score_at(model, number)
     if not score.training:
-        return _("Without a label, no step changes anything.")
+        return _("Without training labels, gradient descent changes nothing.")
     loss = ngettext(
-        "After {n:,} step, L = {loss}.",
-        "After {n:,} steps, L = {loss}.",
+        "After {n:,} step, the loss is L = {loss}.",
+        "After {n:,} steps, the loss is L = {loss}.",
         number,
         loss=format_decimal(score.loss),
     )
     return join_sentences(loss, _describe_score(score))
+
+
+def _update_effect(model: WorkedModel) -> UpdateEffect:
+    return UpdateEffect.of(model.current_step, model.steps.get(model.context.settings.taken + 1))
 
 
 def _score_at(model: WorkedModel, number: int) -> Score:
@@ -98,25 +206,25 @@ def _score_at(model: WorkedModel, number: int) -> Score:
 
 def _describe_score(score: Score) -> str:
     on_training_nodes = ngettext(
-        "It is right on {right:,} of {n:,} training node.",
-        "It is right on {right:,} of {n:,} training nodes.",
+        "The prediction is correct for {right:,} of {n:,} training node.",
+        "The prediction is correct for {right:,} of {n:,} training nodes.",
         score.training,
         right=score.training_right,
     )
     sentences = [on_training_nodes]
     if score.others:
         on_other_nodes = ngettext(
-            "Of {n:,} label that it is not shown, it guesses {right:,}.",
-            "Of {n:,} labels that it is not shown, it guesses {right:,}.",
+            "It is correct for {right:,} of {n:,} node whose label is held out.",
+            "It is correct for {right:,} of {n:,} nodes whose labels are held out.",
             score.others,
             right=score.others_right,
         )
         sentences.append(on_other_nodes)
     if score.stuck:
         warning = ngettext(
-            "{n:,} training node gathers only zeros, so it cannot learn: try other weights, or a smaller η.",
-            "{n:,} training nodes gather only zeros, so they cannot learn: try other weights, or a smaller "
-            "η.",
+            "{n:,} training node has only zeros in ÂH and cannot be learned. Try new weights or a smaller η.",
+            "{n:,} training nodes have only zeros in ÂH and cannot be learned. Try new weights or a "
+            "smaller η.",
             score.stuck,
         )
         sentences.append(warning)
@@ -125,44 +233,33 @@ def _describe_score(score: Score) -> str:
 
 def _describe_gradient_reach(reach: GradientReach) -> str:
     sentences = [
-        _("∂H = Âᵀ ∂Z¹ W¹ᵀ: the gradient travels against the messages."),
-        ngettext(
-            "It reaches {n:,} node, {unlabelled:,} without a ring.",
-            "It reaches {n:,} nodes, {unlabelled:,} of them without a ring.",
-            reach.nodes,
-            unlabelled=reach.unlabelled,
-        ),
+        _("∂H = Âᵀ ∂Z¹ W¹ᵀ: the gradient (small squares) travels back along the edges."),
+        ngettext("It reaches {n:,} node.", "It reaches {n:,} nodes.", reach.nodes),
     ]
     if reach.unlabelled:
-        sentences.append(_("That is how unlabelled nodes take part."))
+        unlabelled = ngettext(
+            "That includes {n:,} node without a training label.",
+            "That includes {n:,} nodes without a training label.",
+            reach.unlabelled,
+        )
+        sentences.append(unlabelled)
     if reach.distant:
         out_of_reach = ngettext(
-            "{n:,} node sends to no ringed one, and gets none.",
-            "{n:,} nodes send to no ringed one, and get none.",
+            "{n:,} node gets no gradient because it sends no message to a training node.",
+            "{n:,} nodes get no gradient because they send no message to a training node.",
             reach.distant,
         )
         sentences.append(out_of_reach)
     return join_sentences(*sentences)
 
 
-def describe_update(loss_before: float, loss_after: float | None) -> str:
-    """Say what the update does to the loss. ``loss_after`` is None if the numbers overflow."""
-    rule = _("Each weight moves against its gradient: W − η·∂W.")
-    if loss_after is None:
-        return join_sentences(rule, _("With this η the numbers then overflow. Choose a smaller one."))
-    if abs(loss_after - loss_before) <= 1e-9 * loss_before:
-        return join_sentences(rule, _("L stays at {loss}.", loss=format_decimal(loss_before)))
-    before = format_distinct_from(loss_after, loss_before)
-    after = format_distinct_from(loss_before, loss_after)
-    if loss_after < loss_before:
-        effect = _("L falls from {before} to {after}.", before=before, after=after)
-    else:
-        effect = _(
-            "L rises from {before} to {after}: the step went too far. Try a smaller η.",
-            before=before,
-            after=after,
-        )
-    return join_sentences(rule, effect)
+def _describe_update_rule(effect: UpdateEffect) -> str:
+    rule = _(
+        "Gradient descent moves each weight against its gradient, to W − η·∂W, where η is the learning rate."
+    )
+    if effect.after is None:
+        return rule
+    return join_sentences(rule, _("With the new weights, L = {loss}.", loss=format_decimal(effect.after)))
 
 
 def describe_single_class(model: WorkedModel) -> str:
@@ -180,18 +277,28 @@ def describe_shown_part(model: WorkedModel) -> str:
     """Say what a large graph's picture leaves out, and where its weights come from."""
     sentences = []
     if not model.is_whole:
-        nodes = _(
-            "Nodes within two hops of {name}: {n:,}, with {shown} shown.",
+        nodes = ngettext(
+            "This shows {shown} of the {n:,} node within two hops of node {name}.",
+            "This shows {shown} of the {n:,} nodes within two hops of node {name}.",
+            len(model.receptive_field),
             shown=len(model.shown["node"]),
-            n=len(model.receptive_field),
             name=short_name(model.graph, model.centre),
         )
         sentences.append(nodes)
     n_features = model.graph.inputs.shape[1]
     n_shown_features = len(model.shown["feature"])
     if n_shown_features < n_features:
-        sentences.append(_("Features shown: {shown} of {n:,}.", shown=n_shown_features, n=n_features))
+        sentences.append(_("Only {shown} of {n:,} features are shown.", shown=n_shown_features, n=n_features))
     if model.is_pretrained:
-        origin = _("The weights were trained here, for {steps} steps of Adam.", steps=PRETRAINING.steps)
-        sentences.append(origin)
+        sentences.append(_("The weights are pretrained."))
     return join_sentences(*sentences)
+
+
+def describe_pretraining(model: WorkedModel) -> str:
+    """Say how the weights of a large graph's model were trained, if they were."""
+    if not model.is_pretrained:
+        return ""
+    return _(
+        "Before step 1, the weights were trained on this graph for {steps} steps of the Adam optimiser.",
+        steps=PRETRAINING.steps,
+    )

@@ -24,3 +24,8 @@ class ModelSettings(CommonSettings):
     block: Annotated[str, one_of(["", *BLOCKS]), _RESET_BY_GRAPH] = ""
     block_row: Annotated[int, _RESET_BY_GRAPH] = Field(0, ge=0)
     block_column: Annotated[int, _RESET_BY_GRAPH] = Field(0, ge=0)
+
+    @property
+    def shows_only_forward_pass(self) -> bool:
+        """Whether the figure named "forward" is asked for, which has no gradients."""
+        return "forward" in self.figures

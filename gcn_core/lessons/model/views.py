@@ -13,7 +13,7 @@ from gcn_core.lessons.model.findings import Cell, CellArithmetic, contributing_r
 from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.worked_model import WorkedModel
-from gcn_core.text.translation import _, join_sentences, ngettext
+from gcn_core.text.translation import join_sentences
 
 
 def model_view(context: ViewContext[ModelSettings]) -> View:
@@ -21,13 +21,9 @@ def model_view(context: ViewContext[ModelSettings]) -> View:
     model = WorkedModel(context)
     settings = context.settings
     if settings.taken not in model.steps:
-        note = _(
-            "The numbers overflow. Go to the first step with a smaller learning rate, "
-            "or another normalisation."
-        )
-        return View(notes=[note])
+        return View(answer=sentences.describe_overflow(model))
 
-    forward_only = "forward" in settings.figures
+    forward_only = settings.shows_only_forward_pass
     if forward_only and not settings.node and not settings.block:
         selection = Selection()  # That figure is for beginners, so it points at nothing by default.
     else:
@@ -37,12 +33,13 @@ def model_view(context: ViewContext[ModelSettings]) -> View:
     chart = Chart(
         "forward" if forward_only else "model",
         drawing.figure(),
-        _caption(model),
+        join_sentences(sentences.describe_shown_part(model), sentences.describe_single_class(model)),
         tables=tuple(tables),
         network=(model.graph, model.placement),
         frame_setting="phase",
     )
-    return View([[chart]])
+    answer = sentences.describe_forward_pass(model) if forward_only else sentences.describe_step(model)
+    return View([[chart]], footnotes=[sentences.describe_pretraining(model)], answer=answer)
 
 
 def _cell_selection(model: WorkedModel) -> Selection | None:
@@ -78,14 +75,6 @@ def _node_selection(model: WorkedModel) -> Selection:
         cells=[Highlight("p", node, column=None)],
         inputs=[Highlight(block, rows, column=None) for block, rows in rows_by_block.items()],
         explanation=explain_node(model, node),
-    )
-
-
-def _caption(model: WorkedModel) -> str:
-    taken = model.context.settings.taken
-    progress = ngettext("This is after {n:,} step.", "This is after {n:,} steps.", taken) if taken else ""
-    return join_sentences(
-        progress, sentences.describe_shown_part(model), sentences.describe_single_class(model)
     )
 
 

@@ -34,6 +34,8 @@ MAX_NODES = 25_000
 PRETRAINING = Setup(plain_glorot=True)
 #: This many features are shown where there are too many to show all.
 _N_SHOWN_FEATURES = 12
+#: Edited weights are stored as text in the settings, so a W⁰ with more cells cannot be edited.
+_MAX_EDITABLE_WEIGHTS = 500
 #: In a small graph with up to this many features, dense products are quicker than sparse ones.
 _MAX_DENSE_FEATURES = 1000
 #: In a large graph, the default centre is the candidate whose receptive field is nearest to this size.
@@ -97,7 +99,7 @@ class WorkedModel:
             is_well_filled = 4 * x.nnz > np.prod(x.shape)
             return self.a_hat @ (x.toarray() if is_small or is_well_filled else x)
 
-        return cached(("gathered", *self._operator_key), multiply)
+        return cached(("aggregated", *self._operator_key), multiply)
 
     @property
     def _operator_key(self) -> tuple[object, ...]:
@@ -129,6 +131,11 @@ class WorkedModel:
             if name in earlier.graph.classes:
                 w1[:, column] = earlier_w1[:, earlier.graph.classes.index(name)]
         return w1
+
+    @property
+    def has_editable_weights(self) -> bool:
+        """Whether the user can type over W⁰ and W¹."""
+        return self.is_whole and self.graph.inputs.shape[1] * self._units <= _MAX_EDITABLE_WEIGHTS
 
     def _typed_w0(self) -> Array | None:
         """Return the W⁰ that the user typed, if it has a row for each feature."""
@@ -195,7 +202,9 @@ class WorkedModel:
         """The step on show and those that Run plays, by the number of steps before each."""
         settings = self.context.settings
         if self.graph.n_nodes > MAX_NODES:
-            raise ExplorerError(_("This page follows graphs of up to {limit:,} nodes.", limit=MAX_NODES))
+            raise ExplorerError(
+                _("This page can only show graphs of up to {limit:,} nodes.", limit=MAX_NODES)
+            )
         wanted = [settings.taken + further for further in (0, *RUN_STEPS)]
         cost = self.cost(wanted)
         cost.check()
@@ -274,13 +283,13 @@ class WorkedModel:
         }
 
     def _shown_features(self) -> Array:
-        """Return all features if they are few, and otherwise those of which the centre gathers most."""
+        """Return all features if they are few, and otherwise the largest in the centre's row of ÂX."""
         n_features = self.graph.inputs.shape[1]
         max_features = MAX_WHOLE if self.is_whole else _N_SHOWN_FEATURES
         if n_features <= max_features:
             return np.arange(n_features)
-        gathered = abs(self.a_hat[[self.centre]] @ self.graph.inputs).toarray()[0]
-        largest_first = np.argsort(-gathered, kind="stable")
+        aggregated = abs(self.a_hat[[self.centre]] @ self.graph.inputs).toarray()[0]
+        largest_first = np.argsort(-aggregated, kind="stable")
         return np.sort(largest_first[:_N_SHOWN_FEATURES])
 
 
