@@ -228,6 +228,14 @@ def test_a_bare_address_opens_the_worked_example_and_a_link_keeps_its_graph():
         assert read_link("model", query)[0].settings == scene.settings
 
 
+def test_the_update_shows_the_loss_with_the_new_weights():
+    figure = view("model", graph="worked", norm="row").charts[0].figure
+    for block, shown in (("dw0", ["loss L", "<b>0.371</b>"]), ("new0", ["new loss", "<b>0.31</b>"])):
+        traces = at_frame(figure, STAGE_OF_BLOCK[block])["data"]
+        headings = next(trace["text"] for trace in traces if "softmax" in trace.get("text", []))
+        assert set(shown) <= set(headings)
+
+
 def test_the_example_gives_way_to_a_graph_that_was_chosen():
     fresh = TabState().editor
     chosen = TabState().editor

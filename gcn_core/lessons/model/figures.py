@@ -321,7 +321,7 @@ class ModelFigure:
         spec = BLOCKS[block]
         is_update = reached == UPDATE_STAGE
         if block == "losses" and reached >= LAST_FORWARD_STAGE and (self._model.targets != NO_LABEL).any():
-            return _Heading(_("loss L"), symbol=format_decimal(self._model.steps[step].loss))
+            return self._loss_heading(step, is_update)
         if block in ("dw0", "dw1"):
             return _Heading(_(spec.caption), spec.symbol, sign="−η" if is_update else "")
         # At the update, the bottom row reads: weights before, −η times their gradient, = weights after.
@@ -330,6 +330,13 @@ class ModelFigure:
         if is_update and block in _HIDDEN_BY_UPDATE:
             return _replacement_heading(block)
         return _Heading(_(spec.caption), spec.symbol, _SIGNS.get(block, ""))
+
+    def _loss_heading(self, step: int, is_update: bool) -> _Heading:
+        """Give the step's loss or, at the update, the loss with the new weights, unless those overflow."""
+        steps = self._model.steps
+        if is_update and step + 1 in steps:
+            return _Heading(_("new loss"), symbol=format_decimal(steps[step + 1].loss))
+        return _Heading(_("loss L"), symbol=format_decimal(steps[step].loss))
 
 
 def _replacement_heading(hidden_block: str) -> _Heading:

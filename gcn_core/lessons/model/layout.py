@@ -120,7 +120,7 @@ class ModelLayout:
         bottom_row_top = lower_half_top + _HEADING_HEIGHT
 
         top_area = _Area(names_width, right=PAGE_WIDTH - 22, top=_HEADING_HEIGHT, height=top_height)
-        bottom_area = _Area(BOTTOM_ROW_LEFT, right=PAGE_WIDTH - 4, top=bottom_row_top, height=bottom_height)
+        bottom_area = _Area(BOTTOM_ROW_LEFT, right=PAGE_WIDTH - 10, top=bottom_row_top, height=bottom_height)
         grids = _lay_out_row(TOP_ROW, top_area, shown, text_lengths)
         grids |= _lay_out_row(BOTTOM_ROW, bottom_area, shown, text_lengths)
         for block, replaced_block in REPLACED_BLOCK.items():
