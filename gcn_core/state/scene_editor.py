@@ -28,6 +28,7 @@ from gcn_core.text.translation import _
 _GENERATOR_SETTINGS = {"size", "degree", "homophily", "noise", "bridge", "graph_seed"}
 #: These settings say which graph is shown, so Undo and Redo restore them.
 _GRAPH_SETTINGS = {"graph", "communities", "features"} | _GENERATOR_SETTINGS
+_FRAME_SETTINGS = Settings.fields_marked(FRAME)
 #: Choosing another graph resets these settings to these values.
 _NEW_GRAPH_DEFAULTS = Settings().model_dump(include=Settings.fields_marked(ResetBy("graph")))
 
@@ -388,10 +389,13 @@ class SceneEditor:
     def _show_settings(self, settings: Settings, changes: Mapping[str, Any], cue: bool) -> None:
         """Take the settings, and tell the canvas and the animations if the changes concern them."""
         graph_before = self._built_in_key()
+        frames_before = self.settings.model_dump(include=_FRAME_SETTINGS)
         self._set_settings(resolve_moved_view(self.page, settings))
         if self._built_in_key() != graph_before:
             self.refit_count += 1
-        if cue and changes.keys() & Settings.fields_marked(FRAME):
+        # A frame also changes when another setting resets it.
+        has_new_frame = self.settings.model_dump(include=_FRAME_SETTINGS) != frames_before
+        if cue and (has_new_frame or changes.keys() & _FRAME_SETTINGS):
             self._request_frame()
 
     def _set_settings(self, settings: Settings) -> None:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.limits import pairs, sentences
-from gcn_core.lessons.limits.findings import RefinementRound
-from gcn_core.lessons.limits.views import measure_shuffle, pair_texts
+from gcn_core.lessons.limits import sentences
+from gcn_core.lessons.limits.views import measure_shuffle, pair_graphs, refine_pair
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
 from gcn_core.lessons.questions.question import AnswerKey, Mistake, Question, QuestionContext
 from gcn_core.text.notation import format_decimal
@@ -64,9 +63,8 @@ def ask_shuffle_effect(context: QuestionContext) -> Question:
 
 def ask_distinguishable(context: QuestionContext) -> Question:
     """Ask whether message passing can tell two graphs apart, which colour refinement decides."""
-    left, right = map(pairs.parse_graph, pair_texts(context.after).values())
-    rounds = RefinementRound.all_of(left, right, context.after.settings.seed)
+    rounds = refine_pair(pair_graphs(context.after), context.after.settings)
     answer = "yes" if rounds[-1].counts_differ else "no"
-    key = AnswerKey([answer], sentences.describe_round(rounds, len(rounds) - 1))
+    key = AnswerKey([answer], sentences.describe_verdict(rounds))
     options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}
     return Question("prediction", _("Can message passing tell these two graphs apart?"), lambda: key, options)
