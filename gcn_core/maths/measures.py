@@ -44,24 +44,33 @@ class Measure:
 MEASURES = {
     "energy": Measure(
         N_("Dirichlet energy"),
-        N_("How much neighbours differ, allowing for degree and for the size of H. 0 is fully smoothed."),
+        N_(
+            "The Dirichlet energy measures how much the embeddings of neighbours differ, corrected for their "
+            "degrees and for the overall size of H. Over-smoothing drives it to 0."
+        ),
     ),
     "plain": Measure(
-        N_("Plain energy"),
-        N_("The sum of squared differences along edges. It can mislead, as it falls when H merely shrinks."),
+        N_("Unnormalised energy"),
+        N_(
+            "The unnormalised energy is the sum of the squared differences between neighbours. It can "
+            "mislead, because it also rises or falls when H only grows or shrinks."
+        ),
     ),
     "cosine": Measure(
-        N_("Mean cosine distance"), N_("How far apart the nodes' directions are, over all pairs.")
+        N_("Mean cosine distance"),
+        N_("The mean cosine distance measures how far apart the embeddings point, over all pairs of nodes."),
     ),
     "rank": Measure(
-        N_("Effective rank"), N_("How many independent directions H still uses."), logarithmic=False
+        N_("Effective rank"),
+        N_("The effective rank counts how many independent directions the embeddings still use."),
+        logarithmic=False,
     ),
-    "norm": Measure(N_("Norm of H"), N_("The size of all activations together.")),
+    "norm": Measure(N_("Norm of H"), N_("The norm of H is the overall size of all the embeddings together.")),
     "separation": Measure(
         N_("Class separation"),
         N_(
-            "The share of the spread in direction that lies between classes, however small that spread has "
-            "become."
+            "The class separation is the share of the variance in the embeddings' directions that lies "
+            "between the classes, however small that variance has become."
         ),
         logarithmic=False,
     ),
@@ -72,21 +81,22 @@ HEADLINE_MEASURES = {
     "angle": Measure(
         N_("Angular spread"),
         N_(
-            "The mean of sin² of the angle between two rows of one component. It is 0 when they all lie on "
-            "one line or have died away."
+            "The angular spread is the mean of sin² of the angle between two embeddings in the same "
+            "component. It is 0 when they all lie on one line or have faded to 0."
         ),
     ),
     "length": Measure(
         N_("Relative spread"),
         N_(
-            "How much the rows of one component differ, each taken relative to what equal inputs would give "
-            "that node. 0 is fully smoothed."
+            "The relative spread measures how much the embeddings in a component differ, beyond the "
+            "differences that identical input features would produce."
         ),
     ),
     "direction": Measure(
         N_("Cosine spread"),
         N_(
-            "The mean cosine distance between two rows of one component. It is 0 when they all point one way."
+            "The cosine spread is the mean cosine distance between two embeddings in the same component. It "
+            "is 0 when they all point the same way or have faded to 0."
         ),
     ),
 }

@@ -116,36 +116,38 @@ class PairNorm(Remedy):
 
 
 REMEDIES = {
-    "none": Remedy(N_("Plain GCN"), r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)})", N_("No remedy.")),
+    "none": Remedy(
+        N_("Plain GCN"), r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)})", N_("A plain GCN has no remedy.")
+    ),
     "residual": Residual(
         N_("Residual"),
         r"H^{(k+1)} = \sigma(\hat A H^{(k)} W^{(k)}) + H^{(k)}",
-        N_("Each layer adds to what the node already had."),
+        N_("A residual connection adds each layer's input to its output."),
         min_layers=3,
     ),
     "jumping": JumpingKnowledge(
         N_("Jumping knowledge"),
         r"Z^{(k)} = \max(H^{(1)}, \dots, H^{(k)})",
-        N_("The classifier reads every layer, so the early ones are never lost."),
+        N_("Jumping knowledge gives the classifier the embeddings of all layers, including the early ones."),
     ),
     "initial": InitialResidual(
         N_("Initial residual"),
         rf"H^{{(k+1)}} = \sigma\big(({1 - INITIAL_SHARE:g}\,\hat A H^{{(k)}}"
         rf" + {INITIAL_SHARE:g}\,H^{{(0)}})\,W^{{(k)}}\big)",
-        N_("Every layer mixes the starting point back in, as GCNII does."),
+        N_("An initial residual mixes the initial embeddings back in at every layer, as GCNII does."),
     ),
     "pairnorm": PairNorm(
         N_("PairNorm"),
         r"Z = \hat A H W \qquad h_i' = \sigma\big((z_i - \bar z) \big/ "
         r"\sqrt{\tfrac1n \textstyle\sum_j \lVert z_j - \bar z \rVert^2}\big)",
-        N_("Before each activation the nodes are centred, and pushed back to the same spread."),
+        N_("PairNorm centres the embeddings before each activation, and rescales them to a fixed spread."),
         min_layers=2,
         is_global=True,
     ),
     "dropedge": Remedy(
         N_("DropEdge"),
         r"H^{(k+1)} = \sigma(\hat A_{\mathrm{DropEdge}}\, H^{(k)} W^{(k)})",
-        N_("A random {share:.0%} of the edges is left out, the same in every layer."),
+        N_("DropEdge removes a random {share:.0%} of the edges. Here all layers lose the same edges."),
         drops_edges=True,
         is_global=True,
     ),

@@ -263,11 +263,29 @@ def choose_headline(graph: Graph, limits: Iterable[Limit], stack: Stack) -> str:
     """
     if not stack.saturates and all(limit.energy_detects_collapse for limit in limits):
         return "energy"
+    return "length" if inputs_lie_on_one_line(graph) else "angle"
+
+
+def inputs_lie_on_one_line(graph: Graph) -> bool:
+    """Return whether the features of each component lie on one line, so that only their lengths can differ.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> pair = Graph.from_edges([(1, 2)])
+    >>> inputs_lie_on_one_line(pair), inputs_lie_on_one_line(replace(pair, features=np.array([[1], [3]])))
+    (False, True)
+    """
     parts = collapse.Partition(components(graph.adjacency))
     units = collapse.directions(input_features(graph), parts, input_length=0.0)
-    if collapse.angular_spread(units, parts) > NOISE**2:
-        return "angle"
-    return "length"
+    return not collapse.angular_spread(units, parts) > NOISE**2
 
 
 def reference_layers(operator: Operator, stack: Stack) -> Iterator[Array]:

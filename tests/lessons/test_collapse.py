@@ -131,7 +131,7 @@ def test_rows_that_a_saturated_activation_has_made_equal_have_collapsed():
 
 
 def test_karate_keeps_the_energy_under_every_operator():
-    assert "Dirichlet energy: from 0.764" in words(view("depth", view="measure", overlay="operators"))
+    assert "Dirichlet energy goes from 0.764" in words(view("depth", view="measure", overlay="operators"))
 
 
 @pytest.mark.parametrize("graph", [SWAPPING, load_graph("cora")], ids=["swapping", "cora"])

@@ -1,6 +1,8 @@
 """The Depth page's findings and sentences, against dense powers of Â."""
 
 import colorsys
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,19 +10,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
+from scipy.sparse.csgraph import connected_components
 
-from gcn_core import Graph, load_graph
+from gcn_core import Graph, build_operator, load_graph
 from gcn_core.figures import theme
 from gcn_core.graphs.projection import aligned_pca
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.depth import sentences
-from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, RemedyRanking
+from gcn_core.lessons.depth import answers, sentences
+from gcn_core.lessons.depth.findings import LimitPrediction, MeasureChange, RemedyRanking, SmoothingVerdict
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
+from gcn_core.maths.smoothing import Stack, embeddings, input_features
 from gcn_core.runtime.scheduler import progress_reporter
+from gcn_core.state.scenes import Scene
 from tests.support.dense import (
     BREAKERS,
+    POWERS,
     a_hat,
     a_tilde,
     checks,
@@ -31,7 +37,7 @@ from tests.support.dense import (
     subject_of,
 )
 from tests.support.graphs import features, graphs
-from tests.support.views import view, words
+from tests.support.views import view, view_of, words
 
 
 def energy(graph, loops, h):
@@ -54,8 +60,10 @@ def test_the_prediction_is_where_many_layers_lead(graph, choice):
     study = DepthStudy(subject_of(graph, choice, depth=6))
     dense = a_hat(graph, *choice)
     found = LimitPrediction.of(graph, study.limit, study.operator.degrees)
-    text = sentences.describe_prediction(found, 6)
-    assert ("No edge" in text) == (not graph.n_edges)
+    text = sentences.describe_prediction(found)
+    if found.has_limit:
+        text += sentences.describe_rate(found, 6) + sentences.describe_rate_terms(found)
+    assert ("Without edges" in text) == (not graph.n_edges)
     if graph.directed or not graph.n_edges:
         assert "λ" not in text and "In the limit" not in text
         return
@@ -73,8 +81,9 @@ def test_the_prediction_is_where_many_layers_lead(graph, choice):
     )
     if "never settle" in text:
         return
+    assert found.has_limit
     degrees = a_tilde(graph, choice[1]).sum(axis=1)
-    for phrase, power in (("become equal", 0), ("with √degree", 0.5), ("with the degree", 1)):
+    for phrase, power in (("become equal", 0), ("to √degree", 0.5), ("to the degree", 1)):
         if phrase in text:
             assert all(
                 np.allclose(far[i] / degrees[i] ** power, far[j] / degrees[j] ** power)
@@ -83,7 +92,7 @@ def test_the_prediction_is_where_many_layers_lead(graph, choice):
     # In each component, the largest eigenvalue after the top one sets the rate. The slowest of them counts.
     rate = max(abs(values[:-1]).max(initial=0) / values[-1] for values in spectra)
     assert number(text, "λ = #") == approx(rate, rel=1e-3, abs=1e-7)
-    if "weighs each node" not in text and found.n_leading == found.n_components:
+    if "weights each node" not in text and found.n_leading == found.n_components:
         assert np.linalg.norm(dense / radius - far, 2) <= rate + 1e-6
     if rate > 1e-7:
         assert number(text, "at most # is left") == approx(rate**6, rel=0.05)
@@ -193,7 +202,7 @@ def test_pairnorm_shows_no_rounding_error_as_structure(graph, kind):
     if graph == "bipartite":
         assert all(np.ptp(h[2:]) < 1e-3 for h in profile.rows)
     else:
-        ends = {"zero": "0 from layer 1", "noise": "ends at 0"}
+        ends = {"zero": "0 from layer 1", "noise": "ends at layer 0"}
         assert profile.last_layer == 0
         assert built.charts[1].tables[0].rows[1] == ["PairNorm", ends[profile.stop_reason]]
 
@@ -203,10 +212,10 @@ def test_a_directed_ring_is_not_drawn_as_converging(norm):
     built = view("depth", BREAKERS["directed ring"], view="predict", norm=norm, loops=False)
     [curve] = [trace["y"] for trace in built.charts[0].figure["data"] if "name" in trace]
     assert curve[1:] == approx([2**0.5] * 64, rel=1e-4)
-    assert "still moves H" in words(built) and len(built.charts) == 1
+    assert "still moves the embeddings" in words(built) and len(built.charts) == 1
 
 
-def test_cure_says_that_it_does_not_use_the_trained_model():
+def test_the_remedies_say_that_they_do_not_use_the_trained_model():
     text = words(view("depth", view="cure", source="trained"))
     assert "compared on an untrained GCN" in text and "No model has been trained" not in text
 
@@ -237,3 +246,203 @@ def test_a_comparison_reports_its_progress_once_from_start_to_end():
     )
     progress_reporter.reset(before)
     assert shares == approx(np.arange(50) / 50)
+
+
+def cosine_spread(graph, h):
+    """Return the mean cosine distance from a node to the others of its component, pair by pair.
+
+    A row fades out below a thousandth of its component's longest, or of the input's, which has length 1.
+    """
+    together = joined(graph)
+    lengths = np.linalg.norm(h, axis=1)
+    floors = 1e-3 * np.minimum((together * lengths).max(axis=1), 1)
+    units = h / np.maximum(np.maximum(lengths, floors), 1e-300)[:, None]
+    sizes = np.linalg.norm(units, axis=1)
+    distances = (np.outer(sizes, sizes) - units @ units.T) * together
+    partners = together.sum(axis=1) - 1
+    return (distances.sum(axis=1)[partners > 0] / partners[partners > 0]).mean()
+
+
+def spread_shares(graph, layers):
+    """Return each layer's cosine spread as a share of the first one's."""
+    spreads = np.array([cosine_spread(graph, h) for h in layers])
+    return spreads / spreads[0]
+
+
+def powers(graph, choice, depth):
+    dense = a_hat(graph, *choice)
+    return [np.linalg.matrix_power(dense, k) for k in range(depth + 1)]
+
+
+def onset_of(shares):
+    """Return the layer from which all shares are below 1%, or None."""
+    return next((k for k in range(len(shares)) if (shares[k:] < 0.01).all()), None)
+
+
+def assert_verdict_holds(text, shares):
+    last = len(shares) - 1
+    if shares[last] < 0.01:
+        assert number(text, "^Over-smoothing sets in at layer #") == onset_of(shares)
+        return
+    assert number(text, "at layer #(?=, the| they)") == last
+    if "at least as much" in text:
+        assert shares[last] > 1 - 1e-9
+    else:
+        assert number(text, "# as much") == approx(shares[last], rel=0.05)
+    if text.startswith("Over-smoothing is slow"):
+        assert last >= 32 and shares[last] < min(shares[last - 1], 0.9 * shares[last // 2])
+    elif text.startswith("Over-smoothing is partial"):
+        assert shares[last] < 0.1 + 1e-9
+    elif text.startswith("Over-smoothing is only temporary"):
+        assert shares[int(number(text, "alike at layer #"))] < 0.01 and shares[last] > 0.1 - 1e-9
+    else:
+        assert text.startswith("No over-smoothing here") and shares[last] > 0.1 - 1e-9 and shares.min() > 0.01
+
+
+@checks(SmoothingVerdict)
+@on_awkward_graphs
+def test_the_verdict_is_what_dense_powers_do(graph, choice):
+    for depth in (2, 32):
+        text = answers.describe_verdict(
+            DepthStudy(subject_of(graph, choice, depth=depth, features="one-hot")).verdict
+        )
+        layers = powers(graph, choice, depth)
+        if not graph.n_edges:
+            assert text.startswith("No over-smoothing here: no edge")
+        elif not layers[-1].any():
+            assert number(text, "all 0 from layer #") == sum(h.any() for h in layers)
+        else:
+            assert_verdict_holds(text, spread_shares(graph, layers))
+
+
+@pytest.mark.parametrize("remedy", [name for name in REMEDIES if name != "dropedge"])
+def test_the_verdict_on_a_remedy(remedy):
+    karate = load_graph("karate")
+    layers = [np.eye(34), *(propagate_with_remedy(karate, remedy, k) for k in range(1, 65))]
+    assert_verdict_holds(view("depth", remedy=remedy).answer, spread_shares(karate, layers))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"source": "untrained"}, {"source": "trained"}, {"source": "trained", "layers": 16, "steps": 50}],
+)
+def test_the_verdict_on_layers_with_weights(settings):
+    built, context = view_of(Scene("depth", Settings(**{"graph": "karate", "steps": 3} | settings)))
+    study = DepthStudy(context)
+    layers = [rows[np.argsort(study.drawn_nodes)] for rows in study.profile.rows]
+    assert_verdict_holds(built.answer, spread_shares(context.graph, layers))
+    assert "Weights alone" in words(built)
+
+
+def test_weights_alone_can_make_embeddings_alike():
+    karate = load_graph("karate")
+    identity = build_operator(Graph.from_edges([], nodes=range(34)))
+    assert spread_shares(karate, embeddings(identity, np.eye(34), Stack(weights=True)))[-1] < 0.01
+
+
+def test_a_model_that_ignores_the_edges_does_not_over_smooth():
+    assert "ignores the edges" in view("depth", source="trained", model="mlp").answer
+
+
+def test_on_cora_neighbours_become_alike_long_before_distant_nodes():
+    """The page measures a random projection of X. X itself is far from smoothed as well."""
+    cora = load_graph("cora")
+    operator = build_operator(cora).matrix
+    _count, component = connected_components(cora.adjacency)
+
+    def spread(h):
+        units = h / np.linalg.norm(h, axis=1, keepdims=True)
+        parts = [units[component == number] for number in np.unique(component)]
+        return sum(len(part) * part.var(axis=0, ddof=1).sum() for part in parts)
+
+    def share_left(x):
+        h = x
+        for _layer in range(64):
+            h = operator @ h
+        return spread(h) / spread(x)
+
+    answer = view("depth", graph="cora").answer
+    assert answer.startswith("Over-smoothing is slow here")
+    assert number(answer, "differ #") == approx(share_left(input_features(cora)), rel=0.05)
+    assert number(answer, "down to #") < 0.01 < 0.05 < share_left(cora.inputs.toarray())
+
+
+def test_a_single_feature_is_judged_by_its_values():
+    """All its rows point the same way from the start, so their directions would say nothing."""
+    path = Graph.from_edges([(i, i + 1) for i in range(5)])
+    x = np.arange(1.0, 7)[:, None]
+    values = [power @ x for power in powers(path, ("row", True), 64)]
+    variances = np.array([h.var() / (h**2).mean() for h in values])
+    answer = view("depth", replace(path, features=x), norm="row").answer
+    assert number(answer, "sets in at layer #") == approx(onset_of(variances / variances[0]), abs=1)
+    assert "cannot be measured" in view("depth", path, features="constant").answer
+
+
+def test_components_are_named_where_each_has_its_own_limit():
+    assert "within the 2 components" in view("depth", BREAKERS["two cliques"]).answer
+
+
+@given(graphs(), st.booleans(), st.sampled_from([3, 32]))
+def test_a_comparison_puts_each_operator_where_dense_powers_do(graph, loops, depth):
+    answer = view("depth", graph, view="measure", loops=loops, depth=depth, features="one-hot").answer
+    all_layers = {norm: powers(graph, (norm, loops), depth) for norm in POWERS}
+    shares = {
+        norm: spread_shares(graph, layers)
+        for norm, layers in all_layers.items()
+        if graph.n_edges and layers[-1].any()
+    }
+    onsets = {name: int(layer) for name, layer in re.findall(r"(\w+) \(layer (\d+)\)", answer)}
+    assert onsets == {norm: onset_of(each) for norm, each in shares.items() if each[-1] < 0.01}
+
+    def named_after(phrase):
+        found = re.search(f"{phrase} ([a-z, ]+)", answer)
+        return set(re.split(", | and ", found[1])) if found else set()
+
+    absent = named_after("No over-smoothing for")
+    partial = named_after("slow or partial for")
+    assert sorted([*absent, *partial, *onsets]) == sorted(shares)
+    if absent:
+        least = min(1, *(shares[norm][-1] for norm in absent))
+        assert least > 0.1 - 1e-9 and number(answer, "at least #") == approx(least, rel=0.05)
+    elif partial:
+        assert number(answer, "up to #") == approx(max(shares[norm][-1] for norm in partial), rel=0.05)
+
+
+def test_the_marks_on_the_curves_are_at_the_layers_that_the_answer_names():
+    built = view("depth", view="cure")
+    traces = built.charts[0].figure["data"]
+    [marks] = [trace for trace in traces if trace.get("marker", {}).get("symbol") == "diamond"]
+    assert sorted(marks["x"]) == [int(layer) for layer in re.findall(r"\(layer (\d+)\)", built.answer)]
+    assert built.answer.startswith("No over-smoothing for Jumping knowledge, Initial residual and PairNorm")
+
+
+@pytest.mark.parametrize(("norm", "layer", "factor"), [("sym", 2, 1), ("sum", 8, 1e-6)])
+def test_the_numbers_of_h_are_printed_on_the_karate_club(norm, layer, factor):
+    built = view("depth", shown_as="numbers", norm=norm, layer=layer)
+    [chart] = built.charts
+    cells, labels = chart.figure["data"]
+    h = powers(load_graph("karate"), (norm, True), layer)[layer]
+    title, *row_names = labels["text"]
+    printed = [[number(text, "#") for text in row] for row in cells["text"]]
+    assert_allclose(printed, factor * h[list(map(int, row_names)), :16], atol=0.006)
+    assert ("× 10⁻⁶" in title) == (factor != 1) and cells["textfont"]["size"] >= 13
+    assert "10 of the 34 nodes" in chart.caption and "first 16 of the 34 columns" in chart.caption
+    assert_allclose(chart.tables[0].values, h)
+
+
+@pytest.mark.parametrize("shown_as", ["animation", "strip"])
+def test_the_key_names_the_marks_that_are_drawn(shown_as):
+    def key(**settings):
+        traces = view("depth", shown_as=shown_as, **settings).charts[0].figure["data"]
+        return " ".join(traces[-1]["text"])
+
+    assert "Shade" in key() and "Training node" in key() and "No label" not in key()
+    assert "Training node" not in key(graph="ring")
+    assert ("Layer shown" in key(), "sets in" in key()) == (shown_as == "animation",) * 2
+    assert "sets in" not in key(depth=2)
+
+
+def test_the_old_id_of_the_theory_shows_its_charts():
+    built = view("depth", view="predict", overlay="remedies")
+    assert [chart.name for chart in built.charts] == ["rate", "limit"]
+    assert number(built.answer, "λ = #") == 0.8961

@@ -1,6 +1,6 @@
 """The Depth page's figures: the embeddings layer by layer, and the curves that measure them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,11 +21,17 @@ from gcn_core.figures.classes import add_class_legend, legend_height
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
+from gcn_core.lessons.depth import keys
+from gcn_core.lessons.depth.keys import KEY_HEIGHT, KeyEntry, height_share
 from gcn_core.text.translation import _
 
 _FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
 #: The vertical extent of the animation's pictures. The curve stands below them.
-_PICTURES_Y = (0.28, 1)
+_PICTURES_Y = (0.38, 1)
+#: The pixels under a curve for its tick labels, and for those with the title of the axis.
+_TICKS_HEIGHT = 24
+_TITLED_TICKS_HEIGHT = 46
+_CURVES_HEIGHT = 385
 #: With more nodes than this, the edges are drawn faint.
 _MANY_NODES = 300
 #: A similarity below this is visibly negative, and needs a colour scale with two signs.
@@ -94,17 +100,25 @@ class CurvePanel(NamedTuple):
     title: str
     curves: Mapping[str, Array]
     logarithmic: bool = True
+    #: For each curve, the layer at which over-smoothing sets in, if that is to be marked.
+    onsets: Sequence[int | None] = ()
 
 
-def animation_figure(
-    pictures: LayerPictures, headline: Array, captions: Sequence[str], axis_title: str
-) -> PlotlyDict:
+class LayerCurve(NamedTuple):
+    """The headline measure at each layer, and the layer at which over-smoothing sets in, if it does."""
+
+    title: str
+    values: Array
+    onset: int | None
+
+
+def animation_figure(pictures: LayerPictures, headline: LayerCurve, captions: Sequence[str]) -> PlotlyDict:
     """Return the graph, the embeddings and their similarities, with a frame for each layer.
 
-    ``headline`` is the headline measure at each layer, which is plotted under the pictures.
+    The ``headline`` curve is plotted under the pictures.
     """
     graph = pictures.graph
-    builder = FigureBuilder(1, 430, (4, 8, 28, 36 + legend_height(graph, 1, titled=True)))
+    builder = FigureBuilder(1, 410, (4, 8, 26, 2 + legend_height(graph, 1, titled=True)))
     network = NetworkPanel.create(
         builder, graph, pictures.placement, (0, 0.35), _PICTURES_Y, _("Graph, shaded by embedding")
     )
@@ -114,9 +128,11 @@ def animation_figure(
     panel, cloud_trace = pictures.add_cloud(
         builder, pictures.points[0], (0.365, 0.665), _PICTURES_Y, _("Embeddings in 2-D")
     )
-    add_class_legend(panel, graph, _("Dots, by class:"))
+    add_class_legend(panel, graph, _("Class of each dot:"))
     heatmap_trace = _add_similarity_heatmap(builder, pictures)
-    cursor_trace = _add_headline_curve(builder, headline, axis_title, last_layer=len(pictures.points) - 1)
+    cursor_trace, curve_entries = _add_headline_curve(builder, headline, last_layer=len(pictures.points) - 1)
+    cloud_entries = keys.cloud_entries(builder.data[cloud_trace])
+    keys.add_key(builder, [*keys.shading_entries(), *cloud_entries, *curve_entries])
 
     for k, points in enumerate(pictures.points):
         x, y = (to_json_list(column, 4) for column in points.T)
@@ -124,7 +140,7 @@ def animation_figure(
             node_trace: {"marker": {"color": x}},
             cloud_trace: {"x": x, "y": y},
             heatmap_trace: {"z": pictures.similarities[k].round(2).tolist()},
-            cursor_trace: {"x": [k], "y": to_json_list([headline[k]])},
+            cursor_trace: {"x": [k], "y": to_json_list([headline.values[k]])},
         }
         # Most of the change comes early, so those layers are given longer.
         seconds = round(0.07 + 1.1 / (1 + 0.35 * k) ** 1.2, 2)
@@ -166,15 +182,20 @@ def _add_similarity_heatmap(builder: FigureBuilder, pictures: LayerPictures) -> 
     return trace
 
 
-def _add_headline_curve(builder: FigureBuilder, values: Array, axis_title: str, last_layer: int) -> int:
-    """Add the curve under the pictures, and return the number of the trace that marks the current layer."""
+def _add_headline_curve(
+    builder: FigureBuilder, headline: LayerCurve, last_layer: int
+) -> tuple[int, list[KeyEntry]]:
+    """Add the curve under the pictures. Return the trace that marks the current layer, and the marks' key."""
+    values = headline.values
     xaxis = {
         "range": [-0.01 * last_layer - 0.05, 1.01 * last_layer + 0.05],
         "dtick": max(1, last_layer // 8),
         "labelalias": {"0": _("layer 0")},
     }
-    yaxis = plots.axis(axis_title, logarithmic=True)
-    panel = builder.add_panel((0.075, 1), (0, 0.23), xaxis=xaxis, yaxis=yaxis)
+    # The panel is too low for a title of more than one word a line.
+    yaxis = plots.axis(headline.title.replace(" ", "<br>"), logarithmic=True)
+    y = (height_share(builder, KEY_HEIGHT + _TICKS_HEIGHT), _PICTURES_Y[0] - 0.04)
+    panel = builder.add_panel((0.095, 1), y, xaxis=xaxis, yaxis=yaxis)
     plots.add_layer_curves(panel, {"energy": values}, [theme.ACCENT], logarithmic=True, named=False)
 
     # A logarithmic axis has no place for 0, so a curve that ends early is explained in words.
@@ -185,32 +206,56 @@ def _add_headline_curve(builder: FigureBuilder, values: Array, axis_title: str, 
         note = _("0 from layer {k} on, to within rounding", k=zero_from)
         panel.add_text([0.75 * last_layer], [middle], [note], colour=theme.MUTED)
 
+    onset_entries = _mark_onsets(panel, _onset_points([values], [headline.onset]))
     marker = {"size": 13, "color": theme.HIGHLIGHT}
-    return panel.add(x=[0], y=[None], mode="markers", marker=marker, cliponaxis=False)
+    cursor_trace = panel.add(x=[0], y=[None], mode="markers", marker=marker, cliponaxis=False)
+    return cursor_trace, [KeyEntry(_("Layer shown"), theme.HIGHLIGHT), *onset_entries]
+
+
+def _onset_points(curves: Iterable[Array], onsets: Sequence[int | None]) -> list[tuple[int, float]]:
+    """Return the point of each curve at which over-smoothing sets in, if a logarithmic axis can show it."""
+    pairs = zip(curves, onsets, strict=False)
+    return [(onset, values[onset]) for values, onset in pairs if onset is not None and values[onset] > 0]
+
+
+def _mark_onsets(panel: Panel, points: Sequence[tuple[int, float]]) -> list[KeyEntry]:
+    """Draw a diamond at each point, and return their key, which is empty if there are none."""
+    if not points:
+        return []
+    entry = keys.onset_entry()
+    outline = {"color": theme.INK, "width": entry.outline_width}
+    marker = {"size": 10, "symbol": entry.symbol, "color": entry.colour, "line": outline}
+    layers, values = zip(*points, strict=True)
+    panel.add(x=list(layers), y=to_json_list(values), mode="markers", marker=marker, cliponaxis=False)
+    return [entry]
 
 
 def strip_figure(pictures: LayerPictures, layers: Sequence[int]) -> PlotlyDict:
     """Return these layers side by side, each as the shaded graph above its embeddings."""
-    builder = FigureBuilder(1, 440, (8, 8, 30, 10 + legend_height(pictures.graph, 1, titled=True)))
+    builder = FigureBuilder(1, 430, (8, 8, 30, 2 + legend_height(pictures.graph, 1, titled=True)))
+    clouds_y = (height_share(builder, KEY_HEIGHT + 6), 0.53)
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
         title = _("Layer {k}", k=k)
-        network = NetworkPanel.create(builder, pictures.graph, pictures.placement, x, (0.52, 1), title)
+        network = NetworkPanel.create(builder, pictures.graph, pictures.placement, x, (0.55, 1), title)
         network.draw_edges(faint=True)
         network.draw_nodes(shading=pictures.shading(k), only=pictures.sampled)
-        panel, cloud_trace = pictures.add_cloud(builder, pictures.points[k], x, (0, 0.5))
+        panel, cloud_trace = pictures.add_cloud(builder, pictures.points[k], x, clouds_y)
         builder.data[cloud_trace]["marker"]["size"] *= 0.7
         builder.data[cloud_trace]["name"] = title
-    add_class_legend(panel, pictures.graph, _("Dots, by class:"))
+    add_class_legend(panel, pictures.graph, _("Class of each dot:"))
+    keys.add_key(builder, [*keys.shading_entries(), *keys.cloud_entries(builder.data[cloud_trace])])
     return builder.figure()
 
 
 def limit_figure(pictures: LayerPictures, share: float) -> PlotlyDict:
     """Return the last layer's embeddings above their predicted limit, which is the last of the pictures."""
-    builder = FigureBuilder(share, 400, (8, 8, 30, 8))
+    builder = FigureBuilder(share, _CURVES_HEIGHT, (8, 8, 30, 2))
     *layers, limit = pictures.points
-    pictures.add_cloud(builder, layers[-1], (0, 1), (0.55, 1), _("Layer {k}", k=len(layers) - 1))
-    pictures.add_cloud(builder, limit, (0, 1), (0, 0.45), _("Predicted limit"))
+    pictures.add_cloud(builder, layers[-1], (0, 1), (0.58, 1), _("Layer {k}", k=len(layers) - 1))
+    y = (height_share(builder, KEY_HEIGHT + 4), 0.49)
+    _panel, cloud_trace = pictures.add_cloud(builder, limit, (0, 1), y, _("Predicted limit"))
+    keys.add_key(builder, keys.cloud_entries(builder.data[cloud_trace]))
     return builder.figure()
 
 
@@ -219,20 +264,26 @@ def curves_figure(panels: Sequence[CurvePanel], colours: Sequence[str], share: f
     left_margin = 58
     longest_name = max(len(plain_text(name)) for name in panels[0].curves)
     name_width = 14 + 8 * longest_name
-    builder = FigureBuilder(share, 400, (left_margin, name_width, 30, 48))
+    builder = FigureBuilder(share, _CURVES_HEIGHT, (left_margin, name_width, 30, 2))
+    onset_points = [_onset_points(measure.curves.values(), measure.onsets) for measure in panels]
+    key_height = KEY_HEIGHT if any(onset_points) else 0
+    y = (height_share(builder, key_height + _TITLED_TICKS_HEIGHT), 1)
     gap = (name_width + 64) / (builder.width - name_width - left_margin)
     pitch = (1 + gap) / len(panels)
     longest_curve = max(len(values) for measure in panels for values in measure.curves.values())
     last_layer = max(longest_curve - 1, 1)
     ticks_per_panel = 8 // len(panels)
 
-    for column, (title, curves, logarithmic) in enumerate(panels):
+    key_entries = []
+    for column, (title, curves, logarithmic, _onsets) in enumerate(panels):
         xaxis = plots.axis(_("Layer"), range=[0, last_layer], dtick=max(1, last_layer // ticks_per_panel))
         yaxis = {"type": "log"} if logarithmic else {}
         x = (column * pitch, min(1, (column + 1) * pitch - gap))
-        panel = builder.add_panel(x, title=title, xaxis=xaxis, yaxis=yaxis)
+        panel = builder.add_panel(x, y, title, xaxis=xaxis, yaxis=yaxis)
         plots.add_layer_curves(panel, curves, colours, logarithmic)
+        key_entries += _mark_onsets(panel, onset_points[column])
         if not any(np.isfinite(values).any() for values in curves.values()):
             height = 1 if logarithmic else 0.5
             panel.add_text([last_layer / 2], [height], [_("0 or undefined throughout")], colour=theme.MUTED)
+    keys.add_key(builder, key_entries)
     return builder.figure()

@@ -14,6 +14,78 @@ from gcn_core.maths.spectrum import Limit
 TOLERANCE = 1e-9
 #: For each shape of the limit, the power of the degree that a row's length is proportional to.
 _DEGREE_POWERS = {"equal": 0, "root": 0.5, "degree": 1}
+#: Embeddings are over-smoothed once less than this share of the input's spread is left.
+SMOOTHED_SHARE = 0.01
+#: They are partly over-smoothed below this share.
+_PARTIAL_SHARE = 0.1
+#: Over-smoothing is slow if at least so many layers have not been enough for it, and yet the spread has
+#: fallen steadily in the later half of them, to less than this share.
+_MANY_LAYERS = 32
+_STILL_FALLING_SHARE = 0.9
+#: An input with less spread than this has none to lose, since a small share of it would be rounding error.
+_MIN_INPUT_SPREAD = 1e-9
+
+#: Over-smoothing has "set in", or is "slow", "partial", "temporary" or "absent". The other kinds say why the
+#: question does not arise: the graph has "no edges", the model "ignores edges", the features are "alike" from
+#: the start, all embeddings have become "zero", or no layer could be measured ("unmeasured").
+VerdictKind = Literal[
+    "set in", "slow", "partial", "temporary", "absent",
+    "no edges", "ignores edges", "alike", "zero", "unmeasured",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class SmoothingVerdict:
+    """Whether a stack of layers over-smooths.
+
+    It is judged by a spread over all pairs of nodes in a component, and not by the Dirichlet energy. On a
+    large graph, neighbours become alike long before distant nodes do.
+    """
+
+    kind: VerdictKind
+    #: The last layer that was measured.
+    layer: int
+    #: The spread at that layer, as a share of the input's.
+    share: float = 1.0
+    #: If over-smoothing has set in, the layer from which the share stays below `SMOOTHED_SHARE`.
+    onset: int | None = None
+    #: The layer with the smallest share.
+    smoothest_layer: int = 0
+    n_components: int = 1
+
+    @classmethod
+    def of(cls, graph: Graph, profile: Profile, measure: str, n_components: int) -> "SmoothingVerdict":
+        """Judge by the profile's curve of this measure of spread."""
+        last = profile.last_layer
+        spreads = np.nan_to_num(profile.curves[measure])
+        if not graph.n_edges:
+            return cls("no edges", last)
+        if profile.stop_reason == "zero":
+            return cls("zero", last)
+        if spreads[0] < _MIN_INPUT_SPREAD:
+            return cls("alike", last)
+        if not last:
+            return cls("unmeasured", last)
+
+        shares = spreads / spreads[0]
+        kind = _kind_of_decline(shares)
+        last_distinct_layer = int(np.flatnonzero(shares >= SMOOTHED_SHARE)[-1])
+        onset = last_distinct_layer + 1 if kind == "set in" else None
+        return cls(kind, last, float(shares[-1]), onset, int(shares.argmin()), n_components)
+
+
+def _kind_of_decline(shares: Array) -> VerdictKind:
+    """Classify a spread that is given for each layer, as a share of the input's."""
+    last = len(shares) - 1
+    if shares[last] < SMOOTHED_SHARE:
+        return "set in"
+    later_half = shares[last // 2 :]
+    is_falling = (np.diff(later_half) < 0).all() and shares[last] < _STILL_FALLING_SHARE * later_half[0]
+    if last >= _MANY_LAYERS and is_falling:
+        return "slow"
+    if shares[last] < _PARTIAL_SHARE:
+        return "partial"
+    return "temporary" if shares.min() < SMOOTHED_SHARE else "absent"
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,24 @@
 from collections.abc import Iterator
 
 from gcn_core.lessons.common.formulas import latex_words
-from gcn_core.lessons.depth import sentences
-from gcn_core.lessons.depth.findings import MeasureChange
+from gcn_core.lessons.depth import answers, sentences
+from gcn_core.lessons.depth.findings import SMOOTHED_SHARE, MeasureChange
 from gcn_core.lessons.depth.study import DepthStudy
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.maths.smoothing import is_projected, projected_width
-from gcn_core.text.translation import _, join_sentences
+from gcn_core.text.translation import N_, _, join_sentences
+
+#: For each measure that a verdict can rest on, what counts as over-smoothing.
+_CRITERIA = {
+    "direction": N_(
+        "Embeddings count as over-smoothed when their mean cosine distance within components is below "
+        "{share:.0%} of the input's. Those that fade to 0 count as alike."
+    ),
+    "length": N_(
+        "These features can differ only in length. Embeddings count as over-smoothed when less than "
+        "{share:.0%} of that difference is left, beyond what identical features would produce."
+    ),
+}
 
 
 def layer_formula(study: DepthStudy) -> str:
@@ -23,9 +35,27 @@ def layer_formula(study: DepthStudy) -> str:
     return rf"{formula}\qquad W = I,\ {latex_words(_('no'))}\ \sigma"
 
 
+def describe_smoothing(study: DepthStudy) -> str:
+    """Say whether the study's layers over-smooth, and explain an energy that seems to say otherwise."""
+    verdict = answers.describe_verdict(study.verdict)
+    if study.headline != "energy":
+        return verdict
+    energy = MeasureChange.of(study.profile, "energy", study.profile.last_layer)
+    return join_sentences(verdict, answers.describe_local_smoothing(study.verdict, energy))
+
+
+def describe_criterion(study: DepthStudy) -> str:
+    """Say what counts as over-smoothing, and whether weights may have had a part in it."""
+    criterion = _(_CRITERIA[study.verdict_measure], share=SMOOTHED_SHARE)
+    if study.run is None and not study.stack.weights:
+        return criterion
+    caution = _("Weights alone can also make embeddings alike. To rule that out, choose “Propagation only”.")
+    return join_sentences(criterion, caution)
+
+
 def describe_outlook(study: DepthStudy) -> str:
     """Say where pure propagation leads. Where no limit is predicted, add how far H still moves."""
-    prediction = sentences.describe_prediction(study.prediction, study.stack.layers)
+    prediction = sentences.describe_prediction(study.prediction)
     if "change" not in study.profile.curves or study.prediction.kind == "no edges":
         return prediction
     movement = MeasureChange.of(study.profile, "change", study.profile.last_layer)
@@ -40,11 +70,11 @@ def describe_study(study: DepthStudy, *, shows_pictures: bool = False, shows_lim
     graph = study.graph
     notes = [sentences.describe_stop(study.profile), *_source_notes(study, shows_limit)]
     if graph.directed and "plain" in study.measures:
-        notes.append(_("The plain energy ignores the arrows."))
+        notes.append(_("The unnormalised energy ignores the direction of the edges."))
     if is_projected(graph):
         notes.append(
             _(
-                "X is projected from {all:,} to {n} random columns.",
+                "To save time, the {all:,} input features are reduced to {n} by a random projection.",
                 all=graph.inputs.shape[1],
                 n=projected_width(graph),
             )
@@ -64,17 +94,17 @@ def _source_notes(study: DepthStudy, shows_limit: bool) -> Iterator[str]:
         if study.shows_user_model:
             yield sentences.describe_layer_names(study.layer_names)
             if shows_limit:
-                yield _("Its own Â is not known, so the limit is that of sym with self-loops.")
+                yield _("The model's Â is not known, so the limit of sym with self-loops is used.")
         elif shows_limit and not study.run.setup.architecture.propagates_like_gcn:
-            yield _("It has no single Â, so the limit is that of sym with self-loops.")
+            yield _("The model has no single Â, so the limit of sym with self-loops is used.")
     elif study.context.settings.source == "trained":
         yield _(
-            "No model has been trained on this graph, so there are no weights here. Train one on the "
+            "No model has been trained on this graph, so layers without weights are shown. Train one on the "
             "Train page."
         )
     if study.graph is not study.context.graph:
         yield _(
-            "DropEdge left {n:,} of the {all:,} edges, and smoothness is measured along those.",
+            "DropEdge kept {n:,} of the {all:,} edges, and over-smoothing is measured on that thinner graph.",
             n=study.graph.n_edges,
             all=study.context.graph.n_edges,
         )
@@ -83,9 +113,9 @@ def _source_notes(study: DepthStudy, shows_limit: bool) -> Iterator[str]:
 def _picture_notes(study: DepthStudy) -> Iterator[str]:
     if len(study.sampled) < study.graph.n_nodes:
         yield _(
-            "Of {all:,} nodes, {drawn:,} are coloured in the pictures; the measures use all.",
+            "The pictures show {drawn:,} of the {all:,} nodes, but the measurements use all of them.",
             all=study.graph.n_nodes,
             drawn=len(study.sampled),
         )
     if not study.draws_directions and study.may_change_size:
-        yield _("Each layer is drawn at the same overall size, so that growth or shrinking hides nothing.")
+        yield _("Each layer is rescaled to the same overall size, so that its shape stays visible.")

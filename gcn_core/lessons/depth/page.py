@@ -1,6 +1,5 @@
 """The views of the Depth page, with their controls."""
 
-from functools import partial
 from typing import Protocol, cast
 
 from gcn_core.learning.setup import MAX_LAYERS, Setup, is_user_model
@@ -21,7 +20,6 @@ from gcn_core.lessons.depth.views import (
     SHOWN_AS,
     SOURCES,
     measure_view,
-    predict_view,
     watch_view,
 )
 from gcn_core.maths.measures import MEASURES
@@ -51,7 +49,7 @@ def _needs(settings: DepthSettings) -> Needs:
 def _source_controls(context: ViewContext[DepthSettings]) -> Controls:
     """Yield the menu of sources. Where there are models of the user's own, the menu of models follows."""
     settings = context.settings
-    yield Select("source", _("Layers of"), SOURCES)
+    yield Select("source", _("Type of network"), SOURCES)
     if (settings.shows_trained and MODEL_FILES) or _shows_user_model(settings):
         yield model_control(cast(_TrainSettings, settings).setups()[0].model)
 
@@ -65,8 +63,34 @@ def _watch_sidebar(context: ViewContext[DepthSettings]) -> Controls:
         yield MultiSelect("strip", _("Layers shown"), range(MAX_LAYERS + 1), max_selections=6)
 
 
+def _measure_topic(settings: DepthSettings) -> Topic:
+    if settings.overlay == "remedies":
+        return Topic(N_("Which remedies prevent over-smoothing?"), ("over-smoothing", "residual"))
+    second_term = "eigenvalue" if settings.overlay == "theory" else "energy"
+    return Topic(N_("How fast does over-smoothing set in?"), ("over-smoothing", second_term))
+
+
 def _measure_sidebar(context: ViewContext[DepthSettings]) -> Controls:
+    yield from _source_controls(context)
+    yield _comparison_control(context)
+    if context.settings.overlay != "theory":
+        yield _measure_control(context.settings)
+
+
+def _comparison_control(context: ViewContext[DepthSettings]) -> Select:
+    """Return the menu of comparisons. A trained model has its own Â, and a user's takes no remedies."""
     settings = context.settings
+    left_out: set[str] = set()
+    if settings.source == "trained" and context.graph.classes:
+        left_out = {"operators", "loops"}
+    if _shows_user_model(settings):
+        left_out = {"operators", "loops", "remedies"}
+    overlays = {name: title for name, title in OVERLAYS.items() if name not in left_out}
+    chosen = settings.overlay if settings.overlay in overlays else "none"
+    return Select("overlay", _("Compare"), overlays, value=chosen)
+
+
+def _measure_control(settings: DepthSettings) -> Select:
     # The value "energy" stands for the headline measure. It is always drawn, except when remedies are
     # compared: then there is room for one measure only.
     measures = {name: measure.title for name, measure in MEASURES.items() if name != "energy"}
@@ -76,23 +100,31 @@ def _measure_sidebar(context: ViewContext[DepthSettings]) -> Controls:
     else:
         label = _("Second measure")
     chosen = settings.measure if settings.measure in measures else "plain"
-    yield from _source_controls(context)
-    yield Select("measure", label, measures, value=chosen)
-    if not _shows_user_model(settings):  # It has neither our operators nor our remedies to compare.
-        yield Select("overlay", _("Compare"), OVERLAYS)
+    return Select("measure", label, measures, value=chosen)
 
 
-def _more(context: ViewContext[DepthSettings], draws_embeddings: bool = True) -> Controls:
+def _watch_more(context: ViewContext[DepthSettings]) -> Controls:
+    return _more(context, draws_embeddings=context.settings.shown_as != "numbers")
+
+
+def _measure_more(context: ViewContext[DepthSettings]) -> Controls:
+    settings = context.settings
+    draws_limit = (settings.overlay, settings.source, settings.remedy) == ("theory", "propagation", "none")
+    return _more(context, draws_embeddings=draws_limit)
+
+
+def _more(context: ViewContext[DepthSettings], draws_embeddings: bool) -> Controls:
     is_trained = context.settings.shows_trained and bool(context.graph.classes)
     if not is_trained:
-        hint = _("A change to the layer that resists over-smoothing.")
+        hint = _("A change to the layers that is meant to counter over-smoothing.")
         yield Select("remedy", _("Remedy"), REMEDIES, help=hint)
         yield Slider("depth", _("Layers"), 1, MAX_LAYERS)
     if draws_embeddings:
         hint = _(
-            "Draw only each embedding's direction. Under sym, nodes end with one direction but many lengths."
+            "Scale each embedding to length 1 before drawing it. With sym, over-smoothed embeddings point "
+            "the same way, but their lengths still depend on the node's degree."
         )
-        yield Toggle("unit_rows", _("Unit-length rows"), help=hint)
+        yield Toggle("unit_rows", _("Draw directions only"), help=hint)
     yield features_control()
     if context.settings.source == "untrained":
         yield Slider("scale", _("Weight scale"), 0.05, 4.0, step=0.05)
@@ -100,35 +132,32 @@ def _more(context: ViewContext[DepthSettings], draws_embeddings: bool = True) ->
         yield activation_control()
         yield Toggle("bottleneck", _("Last layer of width 2"))
     yield seed_control(_("Seed"))
-    hint = _("An untrained three-layer GCN on the karate club, with a seed picked for a clear picture.")
-    yield Button(_("Kipf's karate picture"), KIPF_KARATE, help=hint)
+    hint = _(
+        "Kipf and Welling's example: an untrained three-layer GCN on the karate club. The seed was chosen "
+        "because it gives a clear picture."
+    )
+    yield Button(_("Kipf's karate example"), KIPF_KARATE, help=hint)
 
 
 PAGE = PageSpec(
     N_("Depth"),
     {
         "watch": ViewSpec(
-            N_("Watch"),
+            N_("Over-smoothing"),
             watch_view,
-            topic=Topic(N_("What happens to the embeddings as layers are added?"), ("over-smoothing",)),
+            topic=Topic(N_("Do more layers lead to over-smoothing?"), ("over-smoothing", "embedding")),
             needs=_needs,
             sidebar=_watch_sidebar,
-            more=_more,
+            more=_watch_more,
             static_frames=lambda settings: {"layer"} if settings.shown_as == "numbers" else set(),
         ),
         "measure": ViewSpec(
-            N_("Measure and cure"),
+            N_("Speed and remedies"),
             measure_view,
+            topic=_measure_topic,
             needs=_needs,
             sidebar=_measure_sidebar,
-            more=partial(_more, draws_embeddings=False),
-        ),
-        "predict": ViewSpec(
-            N_("Predict"),
-            predict_view,
-            needs=_needs,
-            sidebar=_source_controls,
-            more=_more,
+            more=_measure_more,
         ),
     },
     example={"graph": "karate"},
@@ -136,5 +165,6 @@ PAGE = PageSpec(
         "strip": {"view": "watch", "shown_as": "strip"},
         "raw": {"view": "watch", "shown_as": "numbers"},
         "cure": {"view": "measure", "overlay": "remedies"},
+        "predict": {"view": "measure", "overlay": "theory"},
     },
 )

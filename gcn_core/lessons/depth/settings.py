@@ -26,12 +26,12 @@ class DepthSettings(CommonSettings):
     remedy: Annotated[str, one_of(REMEDIES)] = "none"
     unit_rows: bool = True
     measure: Annotated[str, one_of(MEASURES)] = "energy"
-    overlay: Literal["none", "operators", "loops", "remedies"] = "operators"
+    overlay: Literal["none", "operators", "loops", "remedies", "theory"] = "operators"
     strip: tuple[LayerNumber, ...] = Field((0, 2, 8, 24, 64), max_length=6)
 
     @property
     def plotted_measures(self) -> tuple[str, ...]:
-        """The measures that "Measure and cure" plots. Here "energy" stands for the headline measure."""
+        """The measures that a comparison plots. Here "energy" stands for the headline measure."""
         if self.overlay == "remedies":
             return (self.measure,)
         second = "plain" if self.measure == "energy" else self.measure

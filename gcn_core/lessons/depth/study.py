@@ -15,7 +15,7 @@ from gcn_core.learning.tasks.task import as_task
 from gcn_core.learning.user_setup import UserSetup
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.depth.figures import LayerPictures
-from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction
+from gcn_core.lessons.depth.findings import TOLERANCE, LimitPrediction, SmoothingVerdict
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.maths.measures import FLOAT32_NOISE, unit_rows
 from gcn_core.maths.operators import Operator
@@ -27,6 +27,7 @@ from gcn_core.maths.smoothing import (
     detect_rounding_noise,
     embeddings,
     input_features,
+    inputs_lie_on_one_line,
     measure_layers,
     reference_layers,
 )
@@ -111,12 +112,12 @@ class DepthStudy:
 
     @cached_property
     def headline(self) -> str:
-        """The key of ``HEADLINE_MEASURES`` by which over-smoothing is judged."""
+        """The key of ``HEADLINE_MEASURES`` that is plotted to show over-smoothing."""
         return self.shared_headline or common_headline([self])
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """The curves that the profile has, besides the norm."""
+        """The curves that the view can plot."""
         if self.only_measures:
             return tuple(self._measure_for(name) for name in self.only_measures)
         # The distance to the limit comes with the energy. Without a limit, the change is drawn in its place.
@@ -126,6 +127,25 @@ class DepthStudy:
 
     def _measure_for(self, name: str) -> str:
         return self.headline if name == "energy" else name
+
+    @cached_property
+    def verdict_measure(self) -> str:
+        """The key of ``HEADLINE_MEASURES`` by which the verdict compares the nodes of a component."""
+        if self.run is not None:
+            return "direction"
+        key = ("inputs on one line", self.graph.fingerprint)
+        return "length" if cached(key, lambda: inputs_lie_on_one_line(self.graph)) else "direction"
+
+    @property
+    def _taken_measures(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.measures, self.verdict_measure]))
+
+    @cached_property
+    def verdict(self) -> SmoothingVerdict:
+        """Whether these layers over-smooth."""
+        if self.run is not None and not self.run.setup.architecture.reach:
+            return SmoothingVerdict("ignores edges", self.profile.last_layer)
+        return SmoothingVerdict.of(self.graph, self.profile, self.verdict_measure, len(self.limit.radii))
 
     @cached_property
     def prediction(self) -> LimitPrediction:
@@ -188,12 +208,14 @@ class DepthStudy:
         layers = self._with_progress(embeddings(self.operator, x, self.stack))
         are_noise = detect_rounding_noise(self.operator, x, self.stack)
         equal_inputs = reference_layers(self.operator, self.stack)
-        return measure_layers(self.graph, self.limit, layers, nodes, are_noise, self.measures, equal_inputs)
+        return measure_layers(
+            self.graph, self.limit, layers, nodes, are_noise, self._taken_measures, equal_inputs
+        )
 
     def _measure_trained_model(self, nodes: Array) -> Profile:
         outputs = list(self._trained_outputs.values())
         layers = [input_features(self.graph), *outputs[:MAX_LAYERS]]
-        profile = measure_layers(self.graph, self.limit, layers, nodes, (), self.measures)
+        profile = measure_layers(self.graph, self.limit, layers, nodes, (), self._taken_measures)
         # A model computes in single precision, whose rounding noise starts higher.
         curves = dict(profile.curves)
         for name in curves.keys() & {"energy", "cosine"}:

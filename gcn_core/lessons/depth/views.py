@@ -1,4 +1,4 @@
-"""The Depth page's views: watching over-smoothing, measuring and curing it, and predicting its limit."""
+"""The Depth page's views: over-smoothing layer by layer, and its speed under other settings and remedies."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,49 +9,54 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrices import Block, matrices_figure
 from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.depth import figures, sentences
+from gcn_core.lessons.depth import answers, figures, sentences
 from gcn_core.lessons.depth.figures import CurvePanel
-from gcn_core.lessons.depth.findings import TOLERANCE, MeasureChange, RemedyRanking
-from gcn_core.lessons.depth.notes import describe_outlook, describe_study, layer_formula
+from gcn_core.lessons.depth.findings import MeasureChange, RemedyRanking
+from gcn_core.lessons.depth.notes import (
+    describe_criterion,
+    describe_outlook,
+    describe_smoothing,
+    describe_study,
+    layer_formula,
+)
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.depth.study import MAX_MATRIX_SIZE, DepthStudy, common_headline
+from gcn_core.lessons.depth.theory import theory_view
 from gcn_core.maths.measures import HEADLINE_MEASURES, MEASURES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import DROPPED_SHARE, REMEDIES
-from gcn_core.maths.smoothing import Profile, input_features, predicted_distance
-from gcn_core.text.notation import format_decimal, format_distinct_from
+from gcn_core.maths.smoothing import Profile
+from gcn_core.text.notation import format_decimal, superscript
 from gcn_core.text.translation import N_, _, join_sentences
 
 MAX_NODES = 50_000
 MAX_EDGES = 500_000
 _ALL_MEASURES = MEASURES | HEADLINE_MEASURES
-#: A bound on the distance is not drawn below this, where it would be lost in rounding error.
-_SMALLEST_BOUND = 1e-13
-#: Where a solver's eigenvector is this small it is only rounding error, and so would its picture be.
-_SMALLEST_EIGENVECTOR_ENTRY = 1e-12
+#: The most rows and columns of H whose numbers can be printed.
+_MAX_PRINTED_ROWS = 10
+_MAX_PRINTED_COLUMNS = 16
 
 SOURCES = {
-    "propagation": N_("Pure propagation"),
+    "propagation": N_("Propagation only"),
     "untrained": N_("An untrained GCN"),
     "trained": N_("The Train page's model"),
 }
 SHOWN_AS = {
     "animation": N_("An animation"),
     "strip": N_("Layers side by side"),
-    "numbers": N_("The numbers of H"),
+    "numbers": N_("The matrix H"),
 }
 OVERLAYS = {
-    "operators": N_("Operators"),
+    "operators": N_("Normalisations"),
     "loops": N_("Self-loops on and off"),
     "remedies": N_("Remedies"),
+    "theory": N_("With the theory"),
     "none": N_("Nothing"),
 }
 #: The untrained GCN of Kipf and Welling 2017. Of the first 30 seeds, this one parts the groups most clearly.
@@ -88,19 +93,19 @@ def _with_study(
         def build_if_possible(context: _Context) -> View:
             if context.graph.n_nodes > MAX_NODES or context.graph.n_edges > MAX_EDGES:
                 note = _(
-                    "This page's limit is {nodes:,} nodes and {edges:,} edges. Take a neighbourhood on the "
-                    "Graph page, or use the command gcn-explorer smooth.",
+                    "This page's limit is {nodes:,} nodes and {edges:,} edges. Extract a neighbourhood on "
+                    "the Graph page, or use the command gcn-explorer smooth.",
                     nodes=MAX_NODES,
                     edges=MAX_EDGES,
                 )
-                return View(notes=[note])
+                return View(answer=note)
             study = make_study(context)
             if not study.profile.rows:
                 note = _(
-                    "The features are all 0, or too large or small to measure. Choose others on the "
-                    "Graph page."
+                    "Over-smoothing cannot be measured here: the features are all 0, or too large or too "
+                    "small. Choose other features under Settings."
                 )
-                return View(notes=[note])
+                return View(answer=note)
             return build(study)
 
         return build_if_possible
@@ -116,6 +121,8 @@ def _single_study(context: _Context) -> DepthStudy:
 def _comparison_study(context: _Context) -> DepthStudy:
     """Return the study of a view that compares stacks. They share one headline and one progress bar."""
     settings = context.settings
+    if settings.overlay == "theory":
+        return _single_study(context)
     stack_counts = {"operators": len(NORMALISATIONS), "remedies": len(REMEDIES), "loops": 2}
     share_per_layer = 1 / (settings.depth + 1) / stack_counts.get(settings.overlay, 1)
     study = DepthStudy(context, settings.plotted_measures, count(0, share_per_layer))
@@ -137,7 +144,7 @@ def _compared_studies(study: DepthStudy) -> dict[str, DepthStudy]:
     if settings.overlay == "loops":
         return {
             _("With self-loops"): study.with_settings(loops=True),
-            _("Without"): study.with_settings(loops=False),
+            _("No self-loops"): study.with_settings(loops=False),
         }
     if study.stack.weights:
         scales = (1, settings.scale)
@@ -150,7 +157,7 @@ def watch_view(study: DepthStudy) -> View:
     """Show the embeddings layer by layer: as an animation, side by side, or as numbers."""
     builders = {"animation": _animation_view, "strip": _strip_view, "numbers": _numbers_view}
     build = builders[study.context.settings.shown_as]
-    return build(study)
+    return replace(build(study), answer=describe_smoothing(study), footnotes=[describe_criterion(study)])
 
 
 def _describe_layer(study: DepthStudy, k: int) -> str:
@@ -162,8 +169,10 @@ def _describe_layer(study: DepthStudy, k: int) -> str:
 def _animation_view(study: DepthStudy) -> View:
     profile = study.profile
     captions = [_describe_layer(study, k) for k in range(profile.last_layer + 1)]
-    axis_title = _("Energy") if study.headline == "energy" else _("Spread")
-    figure = figures.animation_figure(study.pictures(), profile.curves[study.headline], captions, axis_title)
+    curve = figures.LayerCurve(
+        _(HEADLINE_MEASURES[study.headline].title), profile.curves[study.headline], study.verdict.onset
+    )
+    figure = figures.animation_figure(study.pictures(), curve, captions)
     outlook = describe_outlook(study) if study.is_pure_propagation else ""
     chart = Chart("layers", figure, outlook, frame_setting="layer")
     return View([[chart]], layer_formula(study), [describe_study(study, shows_pictures=True)])
@@ -173,7 +182,7 @@ def _strip_view(study: DepthStudy) -> View:
     wanted = study.context.settings.strip or (0,)
     layers = sorted({min(k, study.profile.last_layer) for k in wanted})
     caption = join_sentences(
-        _("All layers share their axes and colours."), _describe_layer(study, layers[-1])
+        _("All layers are drawn with the same axes and colour scale."), _describe_layer(study, layers[-1])
     )
     chart = Chart("strip", figures.strip_figure(study.pictures(), layers), caption)
     return View([[chart]], layer_formula(study), [describe_study(study, shows_pictures=True)])
@@ -183,49 +192,86 @@ def _numbers_view(study: DepthStudy) -> View:
     graph = study.context.graph
     k = min(study.context.settings.layer, study.profile.last_layer)
     h = study.profile.rows[k]
-    names = [graph.ids[node] for node in study.drawn_nodes[:MAX_MATRIX_SIZE]]
-    values = h[:MAX_MATRIX_SIZE, :MAX_MATRIX_SIZE]
-    caption = _describe_layer(study, k)
-    if values.shape != (graph.n_nodes, h.shape[1]):
-        excerpt = _(
-            "Shown: {rows} × {columns} of its {all_rows:,} × {all_columns} entries.",
-            rows=len(names),
-            columns=values.shape[1],
-            all_rows=graph.n_nodes,
-            all_columns=h.shape[1],
-        )
-        caption = join_sentences(caption, excerpt)
-    block = Block(f"H<sup>({k})</sup>", values, names, square=False, exact=False)
-    chart = matrix_chart(f"h-{k}", [block], share=1, height=440, caption=caption)
+    names = [graph.ids[node] for node in study.drawn_nodes]
+    block = _printed_block(h, names, k)
+    caption = join_sentences(
+        _describe_layer(study, k), sentences.describe_excerpt(block.values.shape, (graph.n_nodes, h.shape[1]))
+    )
+    figure = matrices_figure([block], share=1, height=400)
+    chart = Chart(f"h-{k}", figure, caption, (_embedding_table(h, names, k),))
     return View([[chart]], layer_formula(study), [describe_study(study)])
+
+
+def _printed_block(h: Array, names: list[str], k: int) -> Block:
+    """Return evenly spaced rows and the first columns of layer ``k``, as numbers that are short to print."""
+    rows = np.linspace(0, len(h) - 1, min(len(h), _MAX_PRINTED_ROWS)).round().astype(int)
+    values = h[rows, :_MAX_PRINTED_COLUMNS]
+    title = f"H<sup>({k})</sup>"
+    largest = abs(values).max()
+    if largest and not 0.01 <= largest < 1000:
+        exponent = -int(np.floor(np.log10(largest)))
+        values = values * 10.0**exponent
+        title = f"{title} × 10{superscript(exponent)}"
+    return Block(title, values.round(3), [names[row] for row in rows], square=False, exact=False)
+
+
+def _embedding_table(h: Array, names: list[str], k: int) -> Table:
+    """Return the numbers of layer ``k`` for export: more than can be printed, and not rounded."""
+    values = h[:MAX_MATRIX_SIZE, :MAX_MATRIX_SIZE]
+    columns = [str(column + 1) for column in range(values.shape[1])]
+    table = Table.from_matrix(values, names[:MAX_MATRIX_SIZE], columns, exact=False)
+    return replace(table, title=f"H^({k})", symbol=rf"H\textsuperscript{{({k})}}")
 
 
 @_with_study(_comparison_study)
 def measure_view(study: DepthStudy) -> View:
-    """Plot measures of smoothness against the layer, for several operators, weight scales or remedies."""
-    settings = study.context.settings
-    if settings.overlay == "remedies":
-        return _remedies_view(study)
+    """Plot over-smoothing by layer, for several settings or remedies, or beside the theory."""
+    builders = {"remedies": _remedies_view, "theory": theory_view}
+    build = builders.get(study.context.settings.overlay, _curves_view)
+    return build(study)
+
+
+def _curves_view(study: DepthStudy) -> View:
     compared = _compared_studies(study)
     panels = []
     changes = []
     meanings = []
     for key in study.measures:
         measure = _ALL_MEASURES[key]
-        title = _(measure.title)
-        curves = {name: other.profile.curves[key] for name, other in compared.items()}
-        panels.append(CurvePanel(title, curves, measure.logarithmic))
+        panels.append(_curve_panel(key, compared))
         change = MeasureChange.of(study.profile, key, study.profile.last_layer)
-        changes.append(sentences.describe_change(change, title))
-        meanings.append(_("{name}: {sentence}", name=title, sentence=_(measure.meaning)))
+        changes.append(sentences.describe_change(change, _(measure.title)))
+        meanings.append(_(measure.meaning))
 
     figure = figures.curves_figure(panels, [theme.colour(i) for i in range(len(compared))])
     if len(compared) > 1:
+        settings = study.context.settings
         own_name = next(name for name, other in compared.items() if other.context.settings == settings)
-        changes.insert(0, _("These numbers are for “{name}”.", name=own_name))
+        changes.insert(0, _("The following numbers are for the curve “{name}”.", name=own_name))
     chart = Chart("measures", figure, join_sentences(*changes))
-    footnote = join_sentences(*meanings, _("A curve ends where it would be rounding noise."))
-    return View([[chart]], notes=[describe_study(study)], footnotes=[footnote])
+    footnote = join_sentences(*meanings, _("A curve ends where only rounding error would be left."))
+    return View(
+        [[chart]],
+        notes=[describe_study(study)],
+        footnotes=[footnote, describe_criterion(study)],
+        answer=_describe_compared(study, compared),
+    )
+
+
+def _curve_panel(key: str, compared: Mapping[str, DepthStudy]) -> CurvePanel:
+    """Return the named studies' curves of a measure. On the headline measure, each onset is marked."""
+    measure = _ALL_MEASURES[key]
+    curves = {name: other.profile.curves[key] for name, other in compared.items()}
+    onsets = [other.verdict.onset for other in compared.values()] if key in HEADLINE_MEASURES else []
+    return CurvePanel(_(measure.title), curves, measure.logarithmic, onsets)
+
+
+def _describe_compared(study: DepthStudy, compared: Mapping[str, DepthStudy]) -> str:
+    """Say which of the named studies over-smooth. With nothing to compare, speak of ``study`` alone."""
+    if len(compared) == 1:
+        return describe_smoothing(study)
+    verdicts = {name: other.verdict for name, other in compared.items()}
+    return answers.describe_comparison(verdicts, study.stack.layers) or describe_smoothing(study)
 
 
 def _remedies_view(study: DepthStudy) -> View:
@@ -234,27 +280,30 @@ def _remedies_view(study: DepthStudy) -> View:
     if settings.source == "trained":
         study = study.with_settings(source="untrained")
         notes.append(
-            _("Each remedy would need a training of its own, so they are compared on an untrained GCN here.")
+            _("Each remedy would need its own training run, so they are compared on an untrained GCN.")
         )
-    profiles = {remedy: other.profile for remedy, other in _compared_studies(study).items()}
+    studies = _compared_studies(study)
+    profiles = {remedy: other.profile for remedy, other in studies.items()}
     for remedy, profile in profiles.items():
         if profile.stop_reason and remedy != settings.remedy:
             stop = sentences.describe_stop(profile)
             notes.append(_("{name}: {sentence}", name=_(REMEDIES[remedy].title), sentence=stop))
-    charts = [_remedy_curves_chart(study, profiles), _remedy_table_chart(study, profiles)]
-    return View([charts], layer_formula(study), [join_sentences(*notes, describe_study(study))])
+    by_title = {_(REMEDIES[remedy].title): other for remedy, other in studies.items()}
+    colours = [_remedy_colour(remedy) for remedy in studies]
+    return View(
+        [[_remedy_curves_chart(study, by_title, colours), _remedy_table_chart(study, profiles)]],
+        layer_formula(study),
+        [join_sentences(*notes, describe_study(study))],
+        footnotes=[describe_criterion(study)],
+        answer=_describe_compared(study, by_title),
+    )
 
 
-def _remedy_curves_chart(study: DepthStudy, profiles: Mapping[str, Profile]) -> Chart:
+def _remedy_curves_chart(study: DepthStudy, compared: Mapping[str, DepthStudy], colours: list[str]) -> Chart:
     [key] = study.measures
-    measure = _ALL_MEASURES[key]
-    curves = {_(REMEDIES[remedy].title): profile.curves[key] for remedy, profile in profiles.items()}
-    colours = [_remedy_colour(remedy) for remedy in profiles]
-    panel = CurvePanel(_(measure.title), curves, measure.logarithmic)
-    figure = figures.curves_figure([panel], colours, share=0.64)
-
+    figure = figures.curves_figure([_curve_panel(key, compared)], colours, share=0.64)
     chosen = study.context.settings.remedy
-    explanation = measure.meaning if chosen == "none" else REMEDIES[chosen].idea
+    explanation = _ALL_MEASURES[key].meaning if chosen == "none" else REMEDIES[chosen].idea
     same_weights = _("All curves use the same weights.") if study.stack.weights else ""
     return Chart("remedies", figure, join_sentences(_(explanation, share=DROPPED_SHARE), same_weights))
 
@@ -283,94 +332,7 @@ def _format_last_value(profile: Profile, measure: str, value: float | None) -> s
     if profile.stop_reason == "zero" and measure in HEADLINE_MEASURES:
         return _("0 from layer {k}", k=profile.last_layer + 1)
     if profile.stop_reason:
-        return _("ends at {k}", k=profile.last_layer)
+        return _("ends at layer {k}", k=profile.last_layer)
     if value is not None:
         return format_decimal(value, 2)
     return "≈ 0" if _ALL_MEASURES[measure].logarithmic else "–"
-
-
-@_with_study(_single_study)
-def predict_view(study: DepthStudy) -> View:
-    """Compare the measured distance to the limit of Â with the bound that theory gives for it."""
-    if not study.prediction.has_limit:
-        return _no_limit_view(study)
-    limit = study.limit
-    profile = study.profile
-    x = input_features(study.graph)
-    keeps_size = abs(limit.radius - 1) < TOLERANCE
-    draws_limit = (
-        study.is_pure_propagation
-        and not profile.stop_reason
-        and limit.direction.min() > _SMALLEST_EIGENVECTOR_ENTRY
-    )
-
-    if keeps_size:
-        title = _("Distance to the limit of Â, relative to layer 0")
-    else:
-        title = _("Distance to the limit of Â, relative to layer 0 and to ρ<sup>k</sup>")
-    curves, caption = _distance_curves(study, n_features=x.shape[1])
-    colours = [theme.ACCENT, theme.HIGHLIGHT]
-    share = 0.68 if draws_limit else 1
-    figure = figures.curves_figure([CurvePanel(title, curves)], colours[: len(curves)], share)
-    charts = [Chart("rate", figure, caption)]
-    if draws_limit:
-        limit_rows = limit.asymptote(x, profile.last_layer)[study.drawn_nodes]
-        figure = figures.limit_figure(study.pictures(limit_rows), share=0.32)
-        charts.append(Chart("limit", figure, _("Both are on the same axes.")))
-    formula = _bound_formula(keeps_size) if study.is_pure_propagation else layer_formula(study)
-    return View([charts], formula, [describe_study(study, shows_limit=True)])
-
-
-def _no_limit_view(study: DepthStudy) -> View:
-    """Show how far each layer moves H, since there is no limit to measure a distance to."""
-    title = _("How far each layer moves H, in the part that moves most")
-    panel = CurvePanel(title, {_("Measured"): study.profile.curves["change"]})
-    if study.is_pure_propagation:
-        caption = describe_outlook(study)
-    else:
-        caption = _("No limit of Â is predicted on this graph.")
-    chart = Chart("rate", figures.curves_figure([panel], [theme.ACCENT]), caption)
-    return View([[chart]], layer_formula(study), [describe_study(study, shows_limit=True)])
-
-
-def _distance_curves(study: DepthStudy, n_features: int) -> tuple[dict[str, Array], str]:
-    """Return the measured distance to the limit, with its bound where one holds, and their caption."""
-    limit = study.limit
-    distance = study.profile.curves["distance"]
-    k = np.arange(study.profile.last_layer + 1)
-    # This is distance / distance[0] / ρᵏ, in logarithms so that ρᵏ cannot overflow.
-    curves = {_("Measured"): np.exp(np.log(distance / distance[0]) - k * np.log(limit.radius or 1))}
-    if np.isnan(distance[0]):
-        return curves, _(
-            "These features lie in the limit from the start, so there is no distance to shrink. Choose "
-            "others under Settings."
-        )
-
-    with np.errstate(over="ignore"):
-        bound = None if study.run else predicted_distance(limit, study.stack, n_features)
-    if bound is not None and limit.rate is not None:
-        symbol = "λ<sup>k</sup>" if study.is_pure_propagation else "(sλ)<sup>k</sup>"
-        visible_bound = np.where(bound > _SMALLEST_BOUND, bound, np.nan)
-        curves[_("At most {bound}", bound=symbol)] = visible_bound[: len(k)]
-
-    if study.is_pure_propagation:
-        return curves, describe_outlook(study)
-    if study.shows_user_model:
-        return curves, _("No bound is drawn, because it is not known whether the theorem covers your model.")
-    if bound is None or limit.rate is None:
-        return curves, _(
-            "The theorem covers undirected graphs with ReLU or no activation, and no bias or remedy. It does "
-            "not apply here."
-        )
-    return curves, _(
-        "A layer whose weights have the top singular value s multiplies the distance drawn here by "
-        "at most sλ, with λ = {rate} (Oono and Suzuki 2020).",
-        rate=format_distinct_from(1, limit.rate, 4),
-    )
-
-
-def _bound_formula(keeps_size: bool) -> str:
-    """Return the bound for pure propagation as LaTeX. It has the factor ρ unless Â keeps the size of H."""
-    factor = r"\lambda^k" if keeps_size else r"(\rho\lambda)^k"
-    limit = latex_words(_("limit"))
-    return rf"\mathrm{{dist}}(H^{{(k)}}, {limit}) \le {factor}\, \mathrm{{dist}}(X, {limit})"

@@ -1,0 +1,87 @@
+"""The line under a figure of the Depth page that says what its shades and marks stand for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gcn_core.figures import theme
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, PlotlyDict
+from gcn_core.text.notation import display_width
+from gcn_core.text.translation import _
+
+#: The pixels that a key takes at the foot of a figure.
+KEY_HEIGHT = 20
+#: These widths are in pixels. A character's leaves room for the larger type on a projector.
+_MARK_WIDTH = 13
+_CHARACTER_WIDTH = 7.4
+_ENTRY_GAP = 20
+
+
+class KeyEntry(NamedTuple):
+    """A mark with its meaning. One without a text belongs to the next."""
+
+    text: str
+    colour: str
+    outline_width: float = 0
+    symbol: str = "circle"
+
+
+def shading_entries() -> list[KeyEntry]:
+    """Return the key to the shades of the graph's nodes."""
+    low, middle, high = (str(colour) for _position, colour in theme.SHADES)
+    text = _("Shade: left to right in the 2-D plot")
+    return [KeyEntry("", low, 0.8), KeyEntry("", middle, 0.8), KeyEntry(text, high, 0.8)]
+
+
+def cloud_entries(cloud: PlotlyDict) -> list[KeyEntry]:
+    """Return the key to the rings and the hollow dots, if this trace of `add_node_cloud` has any."""
+    marker = cloud["marker"]
+    entries = []
+    if max(marker["line"]["width"]) > 1:
+        entries.append(KeyEntry(_("Training node"), theme.FAINT, 2.5))
+    if theme.PAPER in marker["color"]:
+        entries.append(KeyEntry(_("No label"), theme.PAPER, 1))
+    return entries
+
+
+def onset_entry() -> KeyEntry:
+    """Return the key to the diamond that marks on a curve where over-smoothing sets in."""
+    return KeyEntry(_("Over-smoothing sets in"), theme.PAPER, 2, "diamond")
+
+
+def add_key(builder: FigureBuilder, entries: Sequence[KeyEntry]) -> None:
+    """Draw the entries in one centred line, in the lowest `KEY_HEIGHT` pixels within the margins."""
+    if not entries:
+        return
+    panel = builder.add_panel(y=(0, height_share(builder, KEY_HEIGHT)), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    xs = []
+    width = 0.0
+    for entry in entries:
+        xs.append(round(width))
+        width += _MARK_WIDTH
+        if entry.text:
+            width += _CHARACTER_WIDTH * display_width(entry.text) + _ENTRY_GAP
+    blank = max(panel.width - width, _MARK_WIDTH) / 2
+    panel.set_ranges((-blank - _ENTRY_GAP, width + blank - _ENTRY_GAP), (-1, 1))
+    marker = {
+        "size": 11,
+        "color": [entry.colour for entry in entries],
+        "symbol": [entry.symbol for entry in entries],
+        "line": {"color": theme.INK, "width": [entry.outline_width for entry in entries]},
+        "opacity": 1,
+    }
+    panel.add(
+        x=xs,
+        y=[0] * len(entries),
+        marker=marker,
+        text=[f"\N{NO-BREAK SPACE}{entry.text}" for entry in entries],
+        mode="markers+text",
+        textposition="middle right",
+        textfont={"size": 13},
+        cliponaxis=False,
+    )
+
+
+def height_share(builder: FigureBuilder, pixels: float) -> float:
+    """Return the share that so many pixels have of the figure's height within its margins."""
+    margin = builder.layout["margin"]
+    return float(pixels / (builder.height - margin["t"] - margin["b"]))
