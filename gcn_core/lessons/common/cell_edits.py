@@ -23,7 +23,10 @@ def parse_number(text: str) -> float:
     value = evaluate(text)
     if value is None or abs(value) > _MAX_MAGNITUDE:
         raise ExplorerError(
-            _("“{text}” is not a number of up to a million, such as 2, −0.5 or 1/3.", text=text[:30])
+            _(
+                "“{text}” is not a number between minus and plus one million. Try 2, −0.5 or 1/3.",
+                text=text[:30],
+            )
         )
     return value
 

@@ -58,7 +58,7 @@ def operator_formula(operator: Operator, graph: Graph) -> str:
     definition = rf"\hat A = {operator_product(operator.norm, operator.self_loops, latex=True)}"
     if not operator.self_loops:
         return definition
-    added = latex_words(_("a loop wherever there is none")) if graph.n_self_loops else "I"
+    added = latex_words(_("a self-loop on each node that has none")) if graph.n_self_loops else "I"
     return rf"{definition}\qquad \tilde A = A + {added}"
 
 

@@ -27,6 +27,7 @@ def describe_feature_projection(columns: int, shown: int) -> str:
     if shown == columns:
         return ""
     return _(
-        "X has {n:,} columns, too many for this view, so H is X times a fixed random matrix of two columns.",
+        "X has {n:,} columns, too many to show, so H is a projection of X: X times a fixed random matrix "
+        "with two columns.",
         n=columns,
     )

@@ -14,10 +14,12 @@ from gcn_core.text.translation import N_, _
 
 _USUAL_SPLITS = ("60/20/20", "80/10/10", "80/0/20", "40/30/30", "10/10/80")
 _SPLIT_HELP = N_(
-    "The percentages of the labels for training, validation and testing. You can type your own.\n\n"
-    "**Automatic** is 60/20/20 for a graph of your own, and a fifth for training in a built-in one. With "
-    "very few labels it holds none out.\n\n"
-    "If some nodes are marked for a role, exactly those have it, and the other roles share the rest."
+    "The percentages of the labelled nodes that are used for training, validation and testing. You can type "
+    "your own.\n\n"
+    "**Automatic** uses 60/20/20 for a graph of your own, and trains on 20% of each class in a built-in "
+    "graph. If there are very few labels, all of them are used for training.\n\n"
+    "If you have assigned some nodes to one of the three sets, that set holds exactly those nodes, and the "
+    "remaining nodes are divided between the other sets."
 )
 
 
@@ -63,7 +65,7 @@ def split_controls(context: ViewContext[CommonSettings]) -> Iterator[Select]:
         return
     titles = {AUTOMATIC: _("Automatic")}
     titles |= {shares: shares for shares in _USUAL_SPLITS}
-    titles[FIFTH] = _("A fifth trains")
+    titles[FIFTH] = _("Train on 20% of each class")
     titles.setdefault(context.settings.split, context.settings.split)
     yield Select(
         "split", _("Train / validate / test"), titles, help=_(_SPLIT_HELP), translate=False, accepts_new=True
