@@ -385,6 +385,7 @@ def test_components_are_named_where_each_has_its_own_limit():
 @given(graphs(), st.booleans(), st.sampled_from([3, 32]))
 def test_a_comparison_puts_each_operator_where_dense_powers_do(graph, loops, depth):
     answer = view("depth", graph, view="measure", loops=loops, depth=depth, features="one-hot").answer
+    answer = re.sub("[“”]", "", answer)
     all_layers = {norm: powers(graph, (norm, loops), depth) for norm in POWERS}
     shares = {
         norm: spread_shares(graph, layers)

@@ -160,17 +160,15 @@ def _describe_spread(change: MeasureChange, headline: str) -> str:
     ratio = change.end / change.start
     holes = {"k": change.layer, "measure": _(measure.title), "value": format_decimal(change.end)}
     if abs(ratio - 1) < TOLERANCE:
-        return _(
-            "At layer {k}, embeddings differ just as much as at the input ({measure}: {value}).", **holes
-        )
+        return _("{measure} at layer {k} is {value}, the same as at the input.", **holes)
     if _SMALLEST_PERCENTAGE <= ratio < 1:
         return _(
-            "At layer {k}, embeddings differ {share} as much as at the input ({measure}: {value}).",
+            "{measure} at layer {k} is {value}, or {share} of its value at the input.",
             share=format_percent(ratio),
             **holes,
         )
     return _(
-        "At layer {k}, embeddings differ {times} times as much as at the input ({measure}: {value}).",
+        "{measure} at layer {k} is {value}, or {times} times its value at the input.",
         times=format_distinct_from(1, ratio, 2),
         **holes,
     )

@@ -133,7 +133,7 @@ class DepthStudy:
         """The key of ``HEADLINE_MEASURES`` by which the verdict compares the nodes of a component."""
         if self.run is not None:
             return "direction"
-        key = ("inputs on one line", self.graph.fingerprint)
+        key = ("collinear inputs", self.graph.fingerprint)
         return "length" if cached(key, lambda: inputs_lie_on_one_line(self.graph)) else "direction"
 
     @property

@@ -250,11 +250,13 @@ def _curves_view(study: DepthStudy) -> View:
         changes.insert(0, _("The following numbers are for the curve “{name}”.", name=own_name))
     chart = Chart("measures", figure, join_sentences(*changes))
     footnote = join_sentences(*meanings, _("A curve ends where only rounding error would be left."))
+    # Without quotation marks, a name such as "both" would be read as part of the sentence.
+    by_quoted_name = {_("“{name}”", name=name): other for name, other in compared.items()}
     return View(
         [[chart]],
         notes=[describe_study(study)],
         footnotes=[footnote, describe_criterion(study)],
-        answer=_describe_compared(study, compared),
+        answer=_describe_compared(study, by_quoted_name),
     )
 
 
