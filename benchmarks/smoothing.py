@@ -55,7 +55,7 @@ def time_measures(source: str | int) -> Timing:
 
 
 def time_view(overlay: str) -> float:
-    """Time the view Measure and cure, from a cold cache, on a random graph without features."""
+    """Time the view Speed and remedies, from a cold cache, on a random graph without features."""
     n = 20_000
     senders, receivers = np.random.default_rng(0).integers(n, size=(2, 4 * n))
     ids = tuple(map(str, range(n)))
@@ -85,7 +85,7 @@ def main() -> None:
     print_table(["Graph", "Edges", "Time", "Against the products", "The energy alone", "Peak memory"], rows)
     for overlay in ("operators", "remedies"):
         seconds, _peak = run_in_fresh_process(time_view, overlay)
-        print(f"Measure and cure on 20,000 nodes, comparing {overlay}: {seconds:.1f} s")
+        print(f"Speed and remedies on 20,000 nodes, comparing {overlay}: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def view(page: str, graph: Graph | str | Path | Any = None, **settings: Any) -> 
     --------
     >>> import gcn_core as gcn
     >>> gcn.view("depth", "karate", view="measure", norm="row", layers=16)
-    NotebookView('Depth: Measure and cure · Karate club', charts=['measures'])
+    NotebookView('How fast does over-smoothing set in? · Karate club', charts=['measures'])
     >>> triangle = gcn.Graph.from_edges([("a", "b"), ("b", "c"), ("c", "a")])
     >>> gcn.view("matrices", triangle, norm="sum").charts["a-hat"].caption
     'Every row sums to 3. Every column sums to 3.'

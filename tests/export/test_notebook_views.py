@@ -123,7 +123,7 @@ def test_a_view_trains_as_train_does():
     ("page", "arguments", "message"),
     [
         ("deep", {}, "page 'deep'.*depth"),
-        ("depth", {"view": "results"}, "view 'results'.*watch, measure, predict"),
+        ("depth", {"view": "results"}, "view 'results'.*watch, measure"),
         ("depth", {"nrom": "row"}, "setting 'nrom'.*norm"),
         ("depth", {"norm": "mean"}, "norm='mean'.*row"),
         ("depth", {"layers": 0}, "layers=0.*1"),

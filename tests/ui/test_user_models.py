@@ -73,7 +73,8 @@ def test_depth_shows_the_modules_own_layers(tmp_path):
     np.testing.assert_allclose(study.profile.rows[1], expected[study.drawn_nodes], atol=1e-6)
 
     app = opened("depth", source="trained", view="measure", model=MODEL)
-    assert labelled(app.selectbox, "Model").value == MODEL and not {"Compare", "Self-loops"} & labels(app)
+    assert labelled(app.selectbox, "Model").value == MODEL and "Self-loops" not in labels(app)
+    assert labelled(app.selectbox, "Compare").options == ["With the theory", "Nothing"]
 
 
 def test_an_error_is_shown_and_a_fixed_file_is_picked_up(tmp_path):
