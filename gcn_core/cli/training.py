@@ -148,7 +148,7 @@ def train(arguments: Namespace) -> Output:
 
 
 def experiment(arguments: Namespace) -> Output:
-    """Run an experiment, or load its stored result, and give its table."""
+    """Run an experiment, or load its stored result, and give its table and its conclusion."""
     from gcn_core.learning.experiments.result import stored_result
 
     if arguments.stored:
@@ -158,10 +158,27 @@ def experiment(arguments: Namespace) -> Output:
         result = _run_experiment(arguments)
     if arguments.json:
         return Output(asdict(result), text="")
-    from gcn_core.lessons.experiments.report import result_table
+    return Output({}, _experiment_report(result))
 
-    table = result_table(result)[0]
-    return Output({}, table.markdown())
+
+def _experiment_report(result: "Result") -> str:
+    """Return a result's tables in Markdown, with what they show and what they do not."""
+    from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+    from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
+    from gcn_core.lessons.experiments.findings import DepthCause
+    from gcn_core.lessons.experiments.report import ablation_table, result_table
+    from gcn_core.lessons.experiments.sentences import describe_gradients
+
+    table, _published_columns = result_table(result)
+    parts = [table.markdown()]
+    conclusion = describe_conclusion(result)
+    cause = DepthCause.of(result)
+    if cause is not None:
+        parts.append(ablation_table(result).markdown())
+        conclusion = join_sentences(conclusion, describe_gradients(cause))
+    conclusion = join_sentences(conclusion, describe_further_findings(result))
+    parts += [conclusion, EXPERIMENTS[result.experiment].limitation]
+    return "\n\n".join(part.rstrip("\n") for part in parts)
 
 
 def _chosen_setup(arguments: Namespace) -> Setup:

@@ -1,4 +1,4 @@
-"""The body of the Experiments page: the question, the choice of result, the progress and the figures."""
+"""The body of the Experiments page: its progress and figures, and in the sidebar the way to run it."""
 
 from dataclasses import replace
 
@@ -23,10 +23,10 @@ def show_experiment(session: Session, context: ViewContext[Settings], name: str)
         settings = session.editor.settings  # They include a number of seeds typed just before the click.
         experiments.start(name, settings.seeds, settings.device)
 
-    with st.container(horizontal=True, vertical_alignment="center", key="hide-in-talk-question"):
-        st.markdown(f"**{_(EXPERIMENTS[name].question)}**", width="stretch")
+    with st.sidebar, st.container():
+        is_unfinished = name in experiments.unfinished
+        controls.button(_("Run it here"), start, type="primary", disabled=is_unfinished, width="stretch")
         choice = _choose_result(session, name)
-        controls.button(_("Run it here"), start, type="primary", disabled=name in experiments.unfinished)
 
     if name in experiments.jobs:
         job_progress.rerun_on_progress(experiments.jobs[name])
@@ -34,7 +34,7 @@ def show_experiment(session: Session, context: ViewContext[Settings], name: str)
     with st.container():
         _show_progress(session, name, cancelled)
     if choice == STARTED and result is None:
-        view = View()
+        view = View(answer=_("No run has finished yet."))
     else:
         view = session.build_view(replace(context, result=result, cancelled=cancelled))
     # An experiment brings its own graphs, so a warning about the chosen graph does not apply.
@@ -48,25 +48,22 @@ def _choose_result(session: Session, name: str) -> str:
     choice = experiments.choice(name, in_talk=session.talk is not None)
     titles = {STORED: _("Stored result"), STARTED: _("This run")}
     for entry_id, result in experiments.results(name).items():
-        titles[entry_id] = ngettext("Mine, {n} seed", "Mine, {n} seeds", result.seeds)
+        titles[entry_id] = ngettext("My run with {n} seed", "My run with {n} seeds", result.seeds)
     labels = tuple(titles.get(offered) for offered in choices)
     key = f"result-{name}-{choice}-{hash(labels)}"
 
     def remember_choice() -> None:
         experiments.chosen[name] = st.session_state[key]
 
-    with st.container(width="content"):
-        if len(choices) > 1:
-            st.segmented_control(
-                _("Result"),
-                choices,
-                default=choice,
-                required=True,
-                format_func=titles.__getitem__,
-                key=key,
-                on_change=remember_choice,
-                label_visibility="collapsed",
-            )
+    if len(choices) > 1:
+        st.radio(
+            _("Result to show"),
+            choices,
+            index=choices.index(choice),
+            format_func=titles.__getitem__,
+            key=key,
+            on_change=remember_choice,
+        )
     return choice
 
 
@@ -83,7 +80,9 @@ def _show_progress(session: Session, name: str, cancelled: bool) -> None:
                 st.progress(job.latest.progress if job.latest else 0.0)
             else:
                 running = _(EXPERIMENTS[unfinished[0]].title)
-                st.text(_("It waits for its turn, as “{name}” is running.", name=running))
+                st.text(
+                    _("This experiment waits for its turn, because “{name}” is still running.", name=running)
+                )
     status = job_progress.describe_status(job)
     if status:
         frame.show_problem(status)

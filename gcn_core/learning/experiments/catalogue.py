@@ -80,11 +80,39 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """One change to the depth experiment's plain GCN, which tests one suspect for its failure.
+
+    Attributes
+    ----------
+    title
+        Its name in a legend.
+    setup
+        What is trained.
+    row
+        The row of the table that has its accuracy, if there is one. It is then not trained a second time.
+    initialisation
+        How the weights of the hidden layers start: ``glorot``, ``he`` or ``identity``.
+    smooths_features
+        Whether the depth counts products of the features with Â, and not the model's layers.
+    """
+
+    title: str
+    setup: Setup
+    row: str = ""
+    initialisation: str = "glorot"
+    smooths_features: bool = False
+
+
+@dataclass(frozen=True)
 class Experiment:
     """A table of trials, with the text that is shown beside it."""
 
     title: str
-    question: str
+    #: What the names of its rows mean.
+    key: str
+    #: What it does not show, whatever its result.
+    limitation: str
     #: The sentences that say how it is measured.
     protocol: tuple[str, ...]
     trials: tuple[Trial, ...]
@@ -98,10 +126,24 @@ class Experiment:
     differences: str = ""
     #: Whether the Dirichlet energy of the last hidden layer is measured too.
     measures_energy: bool = False
+    #: The depths at which each of the `VARIANTS` is measured, after the table.
+    ablation_depths: tuple[int, ...] = ()
     #: The rows that are drawn only after a click on the legend, so that no plot has more than five curves.
     hidden_rows: tuple[str, ...] = ()
     metric: str = N_("Test accuracy")
 
+
+_DEPTHS = (2, 4, 8, 16, 32, 64)
+_PLAIN = make_setup("deep")
+_NO_DROPOUT = make_setup("deep", dropout=0.0)
+
+VARIANTS = {
+    "plain": Variant(N_("Plain GCN"), _PLAIN, row="Plain GCN"),
+    "no-dropout": Variant(N_("No dropout"), _NO_DROPOUT, row="Plain, no dropout"),
+    "he": Variant(N_("He initialisation"), _PLAIN, initialisation="he"),
+    "identity": Variant(N_("Identity initialisation"), _PLAIN, initialisation="identity"),
+    "smoothing": Variant(N_("Smoothing alone: MLP on ÂᵏX"), Setup(model="mlp"), smooths_features=True),
+}
 
 _BASIC_MODELS = {"MLP": "mlp", N_("Sum-GNN"): "gnn", "GCN": "gcn"}
 
@@ -143,20 +185,19 @@ def _operator_trials() -> Iterator[Trial]:
 
 
 def _depth_trials() -> Iterator[Trial]:
-    setups = {N_("Plain GCN"): make_setup("deep"), N_("Plain, no dropout"): make_setup("deep", dropout=0.0)}
+    setups = {N_("Plain GCN"): _PLAIN, N_("Plain, no dropout"): _NO_DROPOUT}
     for name, remedy in REMEDIES.items():
         norm = "row" if name == "pairnorm" else "sym"
         setups[remedy.title] = make_setup("deep", remedy=name, norm=norm)
     setups["GCNII"] = make_setup("gcnii")
 
-    depths = (2, 4, 8, 16, 32, 64)
     results_by_depth = {
         N_("Plain GCN"): ("81.1", "80.4", "69.5", "64.9", "60.3", "28.7"),
         N_("Residual"): ("", "78.8", "75.6", "72.2", "76.6", "61.1"),
         N_("Jumping knowledge"): ("", "80.2", "80.7", "80.2", "81.1", "71.5"),
         "GCNII": ("82.2", "82.6", "84.2", "84.6", "85.4", "85.5"),
     }
-    for i, depth in enumerate(depths):
+    for i, depth in enumerate(_DEPTHS):
         for row, setup in setups.items():
             published = results_by_depth[row][i] if row in results_by_depth else ""
             yield Trial(row, str(depth), replace(setup, layers=depth), published=published)
@@ -191,19 +232,29 @@ def _molecule_trials() -> Iterator[Trial]:
     yield Trial(N_("Larger class"), "MUTAG", Setup(), "mutag", task="molecules", is_baseline=True)
 
 
+_BLOCK_MODEL_KEY = N_(
+    "The MLP ignores the edges, Sum-GNN adds up the neighbours, and the GCN normalises that sum. "
+    "GraphSAGE keeps a node's own features apart from its neighbours' mean."
+)
 _BLOCK_MODEL_PROTOCOL = N_(
-    "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and noisy "
-    "features. A fifth of the nodes train, with the recipe tutorial."
+    "Each column is one generated graph of 2,000 nodes in four classes, with a mean degree near 8 and "
+    "noisy features. The models learn from the labels of a fifth of the nodes, with the recipe "
+    "“tutorial”."
 )
 
 EXPERIMENTS = {
     "models": Experiment(
-        title=N_("MLP, sum-GNN, GCN"),
-        question=N_("What do the edges add, and what does normalising add?"),
+        title=N_("MLP against GCN"),
+        key=N_("Sum-GNN is a GCN without normalisation."),
+        limitation=N_(
+            "This does not show that edges always help. In these graphs most edges join nodes of the "
+            "same class, and no model was tuned."
+        ),
         protocol=(
             N_(
-                "Recipe tutorial: 2 layers, 16 hidden, 101 Adam steps. Cora has its public split. Facebook "
-                "is split by node id, with a 128-component SVD of its features or with all 4,714."
+                "Each model has 2 layers and 16 hidden units, and takes 101 steps of Adam (the recipe "
+                "“tutorial”). Cora has its public split. Facebook is split by node id, and has either all "
+                "its 4,714 features or 128 that an SVD makes from them."
             ),
         ),
         trials=tuple(_model_trials()),
@@ -215,12 +266,16 @@ EXPERIMENTS = {
         differences=N_("It does not say how its 128 Facebook features were made, so ours are not the same."),
     ),
     "propagation": Experiment(
-        title=N_("Kipf's Table 3"),
-        question=N_("Which propagation rule learns best?"),
+        title=N_("Layer rules"),
+        key=N_("The rows simplify a Chebyshev filter of degree K step by step."),
+        limitation=N_(
+            "This does not show which rule is best on other kinds of graph. These are all citation "
+            "networks, with one fixed split each."
+        ),
         protocol=(
             N_(
-                "Recipe kipf: 2 layers, 16 hidden, dropout 0.5, up to 200 steps with early stopping; public "
-                "splits."
+                "Each model has 2 layers, 16 hidden units and dropout of 0.5, and takes up to 200 steps "
+                "with early stopping (the recipe “kipf”). The splits are the public ones."
             ),
         ),
         trials=tuple(_propagation_trials()),
@@ -229,39 +284,70 @@ EXPERIMENTS = {
         differences=N_("Their figures are means of 100 seeds."),
     ),
     "operators": Experiment(
-        title=N_("Five operators"),
-        question=N_("How much do the normalisation and the self-loops matter?"),
-        protocol=(N_("Cora with its public split, recipe tutorial. Only Â changes."),),
+        title=N_("Normalisation"),
+        key=N_(
+            "Each message is divided by nothing (sum), the receiver's degree (row), the sender's (col), "
+            "their product (both) or its square root (sym)."
+        ),
+        limitation=N_(
+            "This does not show what happens in deeper models or on other graphs. It tests two layers "
+            "on Cora, with the same learning rate for all."
+        ),
+        protocol=(
+            N_(
+                "All models train on Cora's public split with the recipe “tutorial”. Only the matrix Â "
+                "differs."
+            ),
+        ),
         trials=tuple(_operator_trials()),
         seeds=20,
     ),
     "depth": Experiment(
         title=N_("Depth"),
-        question=N_("What happens to accuracy as layers are added?"),
+        key=N_(
+            "A grey name in the legend is a hidden curve. A low Dirichlet energy means that neighbours' "
+            "embeddings are alike."
+        ),
+        limitation=N_(
+            "This does not show that over-smoothing is harmless on graphs that smooth faster than Cora, nor "
+            "that these are the only causes."
+        ),
         protocol=(
             N_(
-                "Cora with its public split. Recipe deep (32 hidden, dropout 0.5, the best of 400 steps by "
-                "validation accuracy) at every depth; PairNorm with row; GCNII with its authors' recipe. "
-                "Energy is that of the last hidden layer, under the model's own Â."
+                "All models train on Cora's public split. They have 32 hidden units and dropout of 0.5, and "
+                "the best of 400 steps by validation accuracy is tested (the recipe “deep”). PairNorm uses "
+                "row normalisation, and GCNII its authors' recipe. The energy is that of the last hidden "
+                "layer, under the model's own Â."
+            ),
+            N_(
+                "Each test of the cause changes one thing in the plain GCN. He initialisation multiplies "
+                "the hidden layers' random weights by √2, and identity initialisation starts them at W = I. "
+                "The MLP has two layers and the recipe “tutorial”. The gradient is the norm for the first "
+                "layer's weights in the first step, as the median over the seeds."
             ),
         ),
         trials=tuple(_depth_trials()),
         seeds=3,
         axis=N_("Layers"),
         source=N_("Chen et al. 2020, Table 3, and for Residual the DropEdge repository's ResGCN"),
-        differences=N_(
-            "Those figures were tuned for each depth, and ours use one recipe throughout. The row without "
-            "dropout shows how much of the plain GCN's fall comes from dropping out half of every layer."
-        ),
+        differences=N_("Those were tuned for each depth, and ours use one recipe throughout."),
         measures_energy=True,
+        ablation_depths=_DEPTHS,
         hidden_rows=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
     ),
     "degrees": Experiment(
         title=N_("Uneven degrees"),
-        question=N_("Does normalising help because degrees are uneven?"),
+        key=_BLOCK_MODEL_KEY,
+        limitation=N_(
+            "This does not show how much the result varies between graphs: each value of σ has one "
+            "generated graph, and only the seeds of the models change."
+        ),
         protocol=(
             _BLOCK_MODEL_PROTOCOL,
-            N_("Homophily is 0.7. Degrees are log-normal with spread σ: 0 is nearly regular."),
+            N_(
+                "The homophily is 0.7. The degrees are log-normal with spread σ: at 0 they are nearly "
+                "equal, and at 2 a few hubs have very many neighbours."
+            ),
         ),
         trials=tuple(_degree_trials()),
         seeds=10,
@@ -269,23 +355,34 @@ EXPERIMENTS = {
     ),
     "homophily": Experiment(
         title=N_("Homophily"),
-        question=N_("When do neighbours stop helping?"),
+        key=_BLOCK_MODEL_KEY,
+        limitation=N_(
+            "This does not give a threshold for every graph. It comes from generated graphs with four "
+            "classes, and other features or degrees would move it."
+        ),
         protocol=(
             _BLOCK_MODEL_PROTOCOL,
-            N_("Homophily is the share of edges inside a class; at 0.25 edges say nothing about class."),
+            N_(
+                "Homophily is the share of edges that join nodes of the same class. At 0.25 the edges say "
+                "nothing about the classes, and below that the graph is heterophilous."
+            ),
         ),
         trials=tuple(_homophily_trials()),
         seeds=10,
         axis=N_("Homophily"),
     ),
     "links": Experiment(
-        title=N_("Links"),
-        question=N_("Can hidden citations be found?"),
+        title=N_("Link prediction"),
+        key=N_("Guessing would score 50%."),
+        limitation=N_(
+            "This does not show how much of the difference comes from the GCN: it also sees each "
+            "paper's words, and the count of common neighbours does not."
+        ),
         protocol=(
             N_(
-                "Each seed hides other edges of Cora: 5% for validation and 10% for the test, with as many "
-                "pairs that are no edge. The auto-encoder is a GCN of widths 32 and 16, after 200 steps. AUC "
-                "is how often a hidden edge outscores a non-edge."
+                "Each seed hides a different set of Cora's edges: 5% for validation and 10% for the test, "
+                "each with as many unlinked pairs. The auto-encoder is a GCN with layers of width 32 and "
+                "16, trained for 200 steps."
             ),
         ),
         trials=(
@@ -294,24 +391,26 @@ EXPERIMENTS = {
         ),
         seeds=10,
         source=N_("Kipf and Welling 2016, Variational Graph Auto-Encoders, Table 1"),
-        differences=N_("Their loss takes in every non-edge at each step, and ours a fresh sample."),
+        differences=N_("Their loss uses every unlinked pair at each step, and ours a new random sample."),
         metric=N_("Test AUC"),
     ),
     "molecules": Experiment(
         title=N_("Molecules"),
-        question=N_("Which layer and which pooling classify whole graphs best?"),
+        key=N_("“Larger class” always guesses the more common class."),
+        limitation=N_(
+            "This does not rank GCN and GIN in general: MUTAG has only 188 molecules. The published models "
+            "are deeper, and tuned on the folds that they report."
+        ),
         protocol=(
             N_(
-                "MUTAG in ten folds; a seed's figure is its accuracy over all ten. Three layers of 32 train "
-                "on eight folds for 150 steps, and the last step is tested. The ninth fold is only watched."
+                "This is ten-fold cross-validation on MUTAG, and a seed's result is its accuracy over all "
+                "ten test folds. Each model has three layers of width 32, trains on eight folds for 150 "
+                "steps, and is tested after the last step. The validation fold is not used to choose "
+                "anything."
             ),
         ),
         trials=tuple(_molecule_trials()),
         seeds=10,
         source=N_("Xu et al. 2019, Table 1, whose ± is over folds"),
-        differences=N_(
-            "The published models are deeper, and have the step and the settings that do best on the "
-            "folds that are scored. Here nothing is chosen on those, so less is to be expected."
-        ),
     ),
 }

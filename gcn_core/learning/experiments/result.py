@@ -29,6 +29,28 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Ablation:
+    """What one variant of the plain GCN measured at one depth, with one value for each seed.
+
+    Attributes
+    ----------
+    variant
+        A key of ``VARIANTS`` in the catalogue.
+    layers
+        The depth.
+    test
+        The test accuracy, as a fraction. It is empty for a variant that is a row of the table.
+    gradient
+        The norm of the gradient of the first layer's weights, in the first step. It is empty for the MLP.
+    """
+
+    variant: str
+    layers: int
+    test: tuple[float, ...]
+    gradient: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Result:
     """The cells of an experiment that have been measured so far, and how they were made."""
 
@@ -36,6 +58,7 @@ class Result:
     seeds: int
     command: str
     hardware: str
+    #: The time that the cells took.
     seconds: float = 0.0
     cells: tuple[Cell, ...] = ()
     #: The data sets that were left out because they are not downloaded.
@@ -44,6 +67,9 @@ class Result:
     progress: float = 0.0
     #: Why the CPU did some or all of the work although the machine has a GPU.
     gpu_note: str = ""
+    #: The tests of why a deep GCN fails, and the time that they took. A saved result may lack them.
+    ablations: tuple[Ablation, ...] = ()
+    ablation_seconds: float = 0.0
 
 
 @cache
@@ -56,4 +82,5 @@ def read_result(text: str | bytes) -> Result:
     """Read a result from its JSON."""
     fields = json.loads(text)
     fields["cells"] = tuple(Cell(**cell) for cell in fields["cells"])
+    fields["ablations"] = tuple(Ablation(**ablation) for ablation in fields.get("ablations", ()))
     return Result(**fields)

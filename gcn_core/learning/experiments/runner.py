@@ -3,13 +3,15 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from gcn_core.graphs.datasets import missing_download
 from gcn_core.graphs.graph import Role
-from gcn_core.learning.experiments.catalogue import EXPERIMENTS, Trial
+from gcn_core.learning.experiments.ablations import run_ablation
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS, VARIANTS, Trial
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
 from gcn_core.learning.hardware import DeviceChoice
@@ -36,6 +38,7 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
     seeds = seeds or experiment.seeds
     skipped = {trial.dataset for trial in experiment.trials if missing_download(trial.dataset)}
     trials = [trial for trial in experiment.trials if trial.dataset not in skipped]
+    n_ablations = len(experiment.ablation_depths) * len(VARIANTS)
     choice = DeviceChoice(device)
     result = Result(
         name,
@@ -58,8 +61,28 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
                     cells=(*earlier_cells, cell),
                     hardware=choice.hardware_description,
                     gpu_note=choice.problem_message,
-                    progress=(trials_done + len(cell.test) / seeds) / len(trials),
+                    progress=(trials_done + len(cell.test) / seeds) / (len(trials) + n_ablations),
                     seconds=round(time.perf_counter() - start, 1),
+                )
+            yield result
+    yield from add_ablations(result, choice)
+
+
+def add_ablations(result: Result, device: DeviceChoice) -> Iterator[Result]:
+    """Add its experiment's ablations to a result that has all its cells, and yield it after every step."""
+    start = time.perf_counter()
+    plan = list(product(EXPERIMENTS[result.experiment].ablation_depths, VARIANTS))
+    n_cells = len(result.cells)
+    for number, (layers, variant) in enumerate(plan, start=1):
+        for ablation in run_ablation(variant, layers, result.seeds, device):
+            if ablation is not None:
+                result = replace(
+                    result,
+                    ablations=(*result.ablations, ablation),
+                    hardware=device.hardware_description,
+                    gpu_note=device.problem_message,
+                    progress=(n_cells + number) / (n_cells + len(plan)),
+                    ablation_seconds=round(time.perf_counter() - start, 1),
                 )
             yield result
 

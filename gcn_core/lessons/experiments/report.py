@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcn_core.files.tables import Table
-from gcn_core.learning.experiments.catalogue import EXPERIMENTS
+from gcn_core.graphs.graph import Array
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS, VARIANTS
 from gcn_core.learning.experiments.result import Result
+from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _
 
 
@@ -16,6 +18,29 @@ def rows_and_columns(result: Result) -> tuple[list[str], list[str]]:
     rows = dict.fromkeys(trial.row for trial in trials)
     columns = dict.fromkeys(trial.column for trial in trials)
     return list(rows), list(columns)
+
+
+def complete_cells(result: Result) -> dict[tuple[str, str], Array]:
+    """Return the test accuracies in per cent by row and column, of the cells that have all their seeds."""
+    complete = [cell for cell in result.cells if len(cell.test) == result.seeds]
+    return {(cell.row, cell.column): 100 * np.array(cell.test) for cell in complete}
+
+
+def variant_accuracies(result: Result) -> dict[tuple[str, int], Array]:
+    """Return the test accuracies in per cent of the ablations, by variant and depth."""
+    cells = complete_cells(result)
+    accuracies = {}
+    for ablation in result.ablations:
+        row = VARIANTS[ablation.variant].row
+        percentages = cells[row, str(ablation.layers)] if row else 100 * np.array(ablation.test)
+        accuracies[ablation.variant, ablation.layers] = percentages
+    return accuracies
+
+
+def variant_gradients(result: Result) -> dict[tuple[str, int], float]:
+    """Return the median over the seeds of the first layer's gradient, by variant and depth."""
+    measured = [ablation for ablation in result.ablations if ablation.gradient]
+    return {(ablation.variant, ablation.layers): float(np.median(ablation.gradient)) for ablation in measured}
 
 
 def published_figures(result: Result) -> dict[tuple[str, str], str]:
@@ -47,6 +72,25 @@ def result_table(result: Result) -> tuple[Table, list[int]]:
             for row in rows:
                 body[row].append(published.get((row, column), ""))
     return Table(header, list(body.values())), published_columns
+
+
+def ablation_table(result: Result) -> Table:
+    """Return the test accuracy of each variant at each depth, and then its first layer's gradient."""
+    depths = EXPERIMENTS[result.experiment].ablation_depths
+    accuracies = {
+        place: _format_accuracy(list(percentages / 100), result.seeds)
+        for place, percentages in variant_accuracies(result).items()
+    }
+    gradients = {place: format_decimal(norm, digits=2) for place, norm in variant_gradients(result).items()}
+    accuracy_rows = []
+    gradient_rows = []
+    for name, variant in VARIANTS.items():
+        title = _(variant.title)
+        accuracy_rows.append([title, *(accuracies.get((name, layers), "…") for layers in depths)])
+        if not variant.smooths_features:
+            label = _("{variant}: gradient", variant=title)
+            gradient_rows.append([label, *(gradients.get((name, layers), "…") for layers in depths)])
+    return Table([_("Layers"), *map(str, depths)], accuracy_rows + gradient_rows)
 
 
 def _format_accuracy(accuracies: Sequence[float], n_seeds: int) -> str:

@@ -3,13 +3,14 @@
 from gcn_core.figures.plots import table_figure
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.learning.experiments.result import stored_result
+from gcn_core.learning.experiments.result import Result, stored_result
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.experiments import sentences
-from gcn_core.lessons.experiments.figures import result_figure
-from gcn_core.lessons.experiments.findings import PublishedAgreement
-from gcn_core.lessons.experiments.report import result_table
+from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
+from gcn_core.lessons.experiments.figures import ablation_figure, result_figure
+from gcn_core.lessons.experiments.findings import DepthCause
+from gcn_core.lessons.experiments.report import ablation_table, result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
@@ -23,29 +24,50 @@ def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
     is_stored = context.result is None
     result = context.result or stored_result(name)
 
-    notes = [sentences.describe_origin(result, is_stored=is_stored, is_cancelled=context.cancelled)]
+    origin = sentences.describe_origin(result, is_stored=is_stored, is_cancelled=context.cancelled)
     if result.skipped:
         titles = join_with_semicolons(_(DATASETS[dataset].title) for dataset in result.skipped)
-        notes.append(_("Left out, as not downloaded: {names}.", names=titles))
+        origin = join_sentences(origin, _("Left out because they are not downloaded: {names}.", names=titles))
     cost = sentences.describe_cost(result) if is_stored else ""
-    footnotes = [join_sentences(cost, *map(_, experiment.protocol))]
-    differences = _(experiment.differences)
-    agreement = PublishedAgreement.of(result)
-    if agreement.n_compared and not agreement.n_near:
-        # Where no figure agrees with the published one, the reason is too important for a footnote.
-        notes.append(differences)
-        differences = ""
+    footnotes = [
+        join_sentences(*map(_, experiment.protocol)),
+        join_sentences(sentences.describe_significance(result), cost),
+    ]
     if experiment.source:
-        source = _("Published: {source}.", source=_(experiment.source))
-        footnotes.append(join_sentences(source, differences))
+        source = _("The published figures are from: {source}.", source=_(experiment.source))
+        footnotes.append(join_sentences(source, _(experiment.differences)))
+    return View(
+        [[chart] for chart in _charts(result)],
+        answer=describe_conclusion(result, is_cancelled=context.cancelled),
+        notes=[_(experiment.limitation), origin],
+        footnotes=footnotes,
+    )
 
-    conclusion = sentences.describe_conclusion(result, is_cancelled=context.cancelled)
+
+def _charts(result: Result) -> list[Chart]:
+    """Return the result's table and plots, with the one that best shows the conclusion first."""
+    name = result.experiment
+    experiment = EXPERIMENTS[name]
     table, published_columns = result_table(result)
     table_picture = table_figure(table, muted=published_columns)
-    plot = result_figure(result)
-    # Along a scale the plot says more than the table does, so it comes first and carries the conclusion.
-    if experiment.axis:
-        charts = [Chart(name, plot, conclusion), Chart(f"{name}-table", table_picture, tables=(table,))]
-    else:
-        charts = [Chart(f"{name}-table", table_picture, conclusion, (table,)), Chart(name, plot)]
-    return View([[chart] for chart in charts], notes=notes, footnotes=footnotes)
+    numbers = sentences.describe_numbers(result)
+    lead = join_sentences(describe_further_findings(result), _(experiment.key))
+    if not experiment.axis:
+        table_chart = Chart(f"{name}-table", table_picture, join_sentences(lead, numbers), (table,))
+        return [table_chart, Chart(name, result_figure(result))]
+
+    caption = join_sentences(lead, sentences.describe_error_bars(result))
+    charts = [
+        Chart(name, result_figure(result), caption),
+        Chart(f"{name}-table", table_picture, numbers, (table,)),
+    ]
+    if result.ablations:
+        charts.insert(0, _ablation_chart(result))
+    return charts
+
+
+def _ablation_chart(result: Result) -> Chart:
+    cause = DepthCause.of(result)
+    gradients = "" if cause is None else sentences.describe_gradients(cause)
+    caption = join_sentences(gradients, sentences.describe_error_bars(result))
+    return Chart("depth-causes", ablation_figure(result), caption, (ablation_table(result),))
