@@ -192,6 +192,7 @@ def test_only_a_complete_table_has_a_conclusion(name, n_seeds, seed, share):
     built = view_of_result(result, cancelled=share < 1)
     assert (f"only {len(cells)} of its {len(whole.cells)} results" in built.answer) == (share < 1)
     assert ("Cancelled" in " ".join(built.notes)) == (share < 1)
+    assert (EXPERIMENTS[name].limitation in built.notes) == (share == 1)
     table, _published_columns = result_table(result)
     assert ("±" in "".join(row[1] for row in table.rows)) == (n_seeds > 1 and bool(cells))
     gaps = [

@@ -305,12 +305,12 @@ EXPERIMENTS = {
     "depth": Experiment(
         title=N_("Depth"),
         key=N_(
-            "A grey name in the legend is a hidden curve. A low Dirichlet energy means that neighbours' "
+            "A faded name in the legend is a hidden curve. A low Dirichlet energy means that neighbours' "
             "embeddings are alike."
         ),
         limitation=N_(
-            "This does not show that over-smoothing is harmless on graphs that smooth faster than Cora, nor "
-            "that these are the only causes."
+            "This does not show that over-smoothing is harmless on graphs that smooth faster than Cora, and "
+            "it does not test every possible cause."
         ),
         protocol=(
             N_(

@@ -11,7 +11,7 @@ from gcn_core.lessons.experiments.findings import (
     HomophilyThreshold,
     compare_rows,
 )
-from gcn_core.lessons.experiments.report import complete_cells, rows_and_columns
+from gcn_core.lessons.experiments.report import complete_cells, is_complete, rows_and_columns
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, join_with_semicolons
 
 #: These are the ids of rows in the results.
@@ -22,11 +22,11 @@ _SUM_GNN = N_("Sum-GNN")
 
 def describe_conclusion(result: Result, *, is_cancelled: bool = False) -> str:
     """Answer the experiment's question from this result, or say why it has no answer yet."""
-    rows, columns = rows_and_columns(result)
-    counts = {"done": len(complete_cells(result)), "all": len(rows) * len(columns)}
-    if counts["done"] == counts["all"]:
+    if is_complete(result):
         caveat = _("This is only one seed.") if result.seeds == 1 else ""
         return join_sentences(_ANSWERS[result.experiment](result), caveat)
+    rows, columns = rows_and_columns(result)
+    counts = {"done": len(complete_cells(result)), "all": len(rows) * len(columns)}
     if is_cancelled:
         return _(
             "There is no conclusion, because the experiment was cancelled with only {done} of its {all} "
@@ -40,8 +40,7 @@ def describe_conclusion(result: Result, *, is_cancelled: bool = False) -> str:
 
 def describe_further_findings(result: Result) -> str:
     """Say what else a complete table shows, for the experiments whose answer leaves much of it out."""
-    rows, columns = rows_and_columns(result)
-    if len(complete_cells(result)) < len(rows) * len(columns):
+    if not is_complete(result):
         return ""
     if result.experiment == "models":
         return _describe_harmful_sums(result)

@@ -26,14 +26,21 @@ def complete_cells(result: Result) -> dict[tuple[str, str], Array]:
     return {(cell.row, cell.column): 100 * np.array(cell.test) for cell in complete}
 
 
+def is_complete(result: Result) -> bool:
+    """Return whether every cell of the table has all its seeds."""
+    rows, columns = rows_and_columns(result)
+    return len(complete_cells(result)) == len(rows) * len(columns)
+
+
 def variant_accuracies(result: Result) -> dict[tuple[str, int], Array]:
     """Return the test accuracies in per cent of the ablations, by variant and depth."""
     cells = complete_cells(result)
     accuracies = {}
     for ablation in result.ablations:
         row = VARIANTS[ablation.variant].row
-        percentages = cells[row, str(ablation.layers)] if row else 100 * np.array(ablation.test)
-        accuracies[ablation.variant, ablation.layers] = percentages
+        percentages = cells.get((row, str(ablation.layers))) if row else 100 * np.array(ablation.test)
+        if percentages is not None:
+            accuracies[ablation.variant, ablation.layers] = percentages
     return accuracies
 
 

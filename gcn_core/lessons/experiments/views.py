@@ -10,7 +10,7 @@ from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
 from gcn_core.lessons.experiments.figures import ablation_figure, result_figure
 from gcn_core.lessons.experiments.findings import DepthCause
-from gcn_core.lessons.experiments.report import ablation_table, result_table
+from gcn_core.lessons.experiments.report import ablation_table, is_complete, result_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
@@ -36,10 +36,11 @@ def experiment_view(context: ViewContext[ExperimentsSettings]) -> View:
     if experiment.source:
         source = _("The published figures are from: {source}.", source=_(experiment.source))
         footnotes.append(join_sentences(source, _(experiment.differences)))
+    limitation = _(experiment.limitation) if is_complete(result) else ""
     return View(
         [[chart] for chart in _charts(result)],
         answer=describe_conclusion(result, is_cancelled=context.cancelled),
-        notes=[_(experiment.limitation), origin],
+        notes=[limitation, origin],
         footnotes=footnotes,
     )
 
