@@ -120,4 +120,4 @@ CHOICES = Codec[dict[str, Any]](
     encode=lambda choices: json.dumps(choices).encode(),
     decoders={1: TypeAdapter(dict[str, Any]).validate_json},
 )
-RESULT = Codec[Result](kind="experiment", encode=_write_dataclass, decoders={1: read_result})
+RESULT = Codec[Result](kind="experiment", encode=_write_dataclass, decoders={1: read_result, 2: read_result})

@@ -61,7 +61,9 @@ def test_train(run):
 @pytest.mark.slow
 def test_a_stored_result_can_be_made_again(run, monkeypatch, name, trials):
     monkeypatch.setitem(
-        EXPERIMENTS, name, replace(EXPERIMENTS[name], trials=EXPERIMENTS[name].trials[trials])
+        EXPERIMENTS,
+        name,
+        replace(EXPERIMENTS[name], trials=EXPERIMENTS[name].trials[trials], ablation_depths=()),
     )
     printed = run(f"experiment {name} --seeds 2 --device cpu --json")
     stored = stored_result(name).cells[trials]

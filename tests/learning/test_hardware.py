@@ -135,7 +135,9 @@ def test_a_full_gpu_leaves_one_run_to_the_cpu_and_takes_the_next(gpu):
 
 def test_an_experiment_goes_on_without_its_gpu_and_says_so(gpu, monkeypatch):
     trials = [Trial(row, "GCN", SETUP, "karate") for row in ("first", "second")]
-    monkeypatch.setitem(EXPERIMENTS, "small", SimpleNamespace(trials=trials, measures_energy=True))
+    monkeypatch.setitem(
+        EXPERIMENTS, "small", replace(EXPERIMENTS["depth"], trials=trials, ablation_depths=())
+    )
     expected = last(run_experiment("small", 2, "cpu"))
     gpu.fails_at = 10
     first, *_between, final = run_experiment("small", 2, "cuda")

@@ -1,6 +1,7 @@
 """The pages' Python, without a browser."""
 
 import json
+import re
 from dataclasses import replace
 from urllib.parse import parse_qsl
 
@@ -167,7 +168,9 @@ def test_an_experiment_runs_and_can_be_cancelled():
     app = opened("experiments", view="depth")
     labelled(app.button, "Run it here").click().run()
     labelled(app.button, "Cancel").click().run()
-    assert "leads" not in shown(app) and any("was cancelled" in text.value for text in app.text)
+    shown(app)
+    assert re.search("no conclusion|No run has", app.session_state["session"].view.answer)
+    assert any("was cancelled" in text.value for text in app.text)
     app = opened("experiments", app=app, view="homophily", seeds=1)
     labelled(app.button, "Run it here").click().run()
     assert "Computed here" in shown(app) and "of a single seed" in shown(app)

@@ -6,9 +6,8 @@ from gcn_core.export.display.notebook_view import NotebookView
 from gcn_core.export.staging import needs_training, train_for_view, with_runs
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.datasets import DATASETS
-from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.run import Run
-from gcn_core.lessons.catalogue import Settings, build_view, view_name, view_needs, view_spec, view_title
+from gcn_core.lessons.catalogue import Settings, build_view, view_needs, view_spec, view_title
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.specs import Body
 from gcn_core.lessons.common.view import View
@@ -84,8 +83,6 @@ def _title(scene: Scene) -> str:
 def _lead(scene: Scene, context: ViewContext[Settings]) -> list[str]:
     """Return the paragraphs that stand above the figures."""
     body = view_spec(scene.page, scene.settings).body
-    if body is Body.EXPERIMENT:
-        return [_(EXPERIMENTS[view_name(scene.page, scene.settings)].question)]
     if body in _BODIES_WITH_FACTS:
         return [describe_graph(context.graph)]
     if needs_training(scene) and not has_task(context) and not context.graph.classes:

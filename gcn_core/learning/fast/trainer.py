@@ -61,7 +61,8 @@ class Trainer(TrainingLoop):
     """Trains one of our models from several seeds. `TrainingLoop` has the parameters and the loop.
 
     A graph in place of the task stands for classifying its nodes. A trainer knows nothing of the memory
-    budget or of a GPU that fails. `Supervisor` handles those.
+    budget or of a GPU that fails. `Supervisor` handles those. ``reinitialise`` takes the initial weights of
+    each graph layer between the first and the last, and returns those to start from instead.
     """
 
     _early_stopping: EarlyStopping
@@ -73,6 +74,7 @@ class Trainer(TrainingLoop):
         seeds: Sequence[int],
         device: str | torch.device = "cpu",
         curves: bool = True,
+        reinitialise: Callable[[Tensor], Tensor] | None = None,
     ) -> None:
         task = as_task(task)
         setup = setup.resolved()
@@ -89,6 +91,10 @@ class Trainer(TrainingLoop):
             self._training_field = self._build_field(self._train_items, loss_items=self._train_items)
 
         self.network = _build_network(task, setup, self.seeds, self.device)
+        if reinitialise is not None:
+            for w in self.network.layers[1:-1]:
+                weight = w["weight"].detach()
+                weight.copy_(reinitialise(weight))
         groups = self.network.parameter_groups()
         self._optimiser = Adam(groups, setup.learning_rate)
         self._early_stopping = EarlyStopping(self._stopping_rule, groups)

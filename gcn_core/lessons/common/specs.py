@@ -74,7 +74,7 @@ class Body(Enum):
     LOAD = auto()
     #: The figures of a training, with warnings about its features above and the tables of runs below.
     TRAINING = auto()
-    #: The figures of an experiment, under its question and the controls that run it.
+    #: The figures of an experiment, with the controls that run it.
     EXPERIMENT = auto()
 
 

@@ -38,6 +38,7 @@ _TITLES = {
     "by-degree": N_("Accuracy by node degree"),
     "gradients": N_("Gradient size"),
     "t-sne": N_("Node embeddings"),
+    "depth-causes": N_("Why a deep GCN fails"),
     "prediction": N_("Prediction"),
 }
 
